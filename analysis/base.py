@@ -1,0 +1,84 @@
+"""The extension point for analyses: typed settings in, a result out."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.design import StudyDesign
+    from analysis.results import Result
+
+Progress = Callable[[float, str], None]
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+
+class Declaration(BaseModel):
+    """Anything that a researcher writes down: unknown keys are errors, and nothing changes afterwards."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+    )
+
+
+class Settings(Declaration):
+    """An analysis's settings. Its flags, forms and study-file entry all derive from these fields."""
+
+    seed: int = Field(default=1, ge=0)
+    """Seed for everything random in the analysis."""
+
+    def columns(self) -> list[str]:
+        """The columns that these settings may read, so that headers in another case are found."""
+        return []
+
+
+def ignore_progress(fraction: float, message: str) -> None:
+    """The progress callback of a caller who is not watching."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What an analysis is handed beside its table."""
+
+    study: StudyDesign | None = None
+    """The design behind the table, or None for a plain file or DataFrame."""
+    progress: Progress = ignore_progress
+    """Takes the fraction done and a few words. It raises to cancel, so call it often."""
+    map: Map = map
+    """Like the built-in, in order, but perhaps on other processes or machines: give it a module-level
+    function and arguments that pickle, in pieces of about a second or more."""
+
+
+S = TypeVar("S", bound=Settings)
+
+
+class Analysis(ABC, Generic[S]):
+    """One analysis. The first line of its docstring is its help text.
+
+    Keep the module that declares it light, and import SciPy or matplotlib inside `run`: the web
+    process reads declarations too.
+    """
+
+    settings: type[S]
+    hypothesis_test: ClassVar[bool] = False
+    """Runs by itself only once a study is full or closed, and is marked interim before that."""
+    slow: ClassVar[bool] = False
+    """Runs on the queue for long jobs."""
+    sees_excluded: ClassVar[bool] = False
+    """Is handed excluded rows too."""
+    needs_judgments: ClassVar[bool] = True
+    """False where a study's design alone is enough, so that an empty table is no error."""
+
+    @abstractmethod
+    def run(self, table: pd.DataFrame, settings: S, context: Context) -> Result:
+        """Analyse the table, whose missing cells are NA. Read its columns through `analysis.columns`."""

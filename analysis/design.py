@@ -1,0 +1,46 @@
+"""What an analysis may know about the study behind a judgments table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How a task's responses are measured. Analyses look at this, never at the task's name."""
+
+    level: Literal["nominal", "ordinal", "interval"]
+    value: Literal["response", "option"] = "response"
+    """The column in which two judgments of one stimulus are compared."""
+    categories: tuple[str, ...] = ()
+    """Every possible `response` in order, where they are the same on every trial."""
+    scored: bool = False
+    """Whether targets have a right answer, so that `correct` is filled."""
+
+
+@dataclass(frozen=True)
+class QuestionDesign:
+    """One question that a block asks of its stimuli: the rows with this `block` and `question`."""
+
+    block: str
+    question: str
+    """Empty (NA in the table) for the block's main task; a follow-up has a name."""
+    scale: Scale
+    factors: tuple[str, ...] = ()
+    """The design's factors, as columns of the judgments table."""
+
+
+@dataclass(frozen=True)
+class StudyDesign:
+    slug: str
+    title: str
+    questions: tuple[QuestionDesign, ...]
+    lists: pd.DataFrame
+    """A row for each stimulus on each list, all text: `list`, `block`, `kind`, `stimulus`, `item`,
+    `condition` and the items' own columns."""
+    participants_per_list: int
+    list_count: int

@@ -1,0 +1,113 @@
+"""What every analysis returns."""
+
+from __future__ import annotations
+
+import io
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from pydantic_core import to_json
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+FIGURE_FORMATS = ("svg", "png", "pdf")
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure that is drawn only when someone asks for it."""
+
+    caption: str
+    draw: Callable[[matplotlib.figure.Figure], None]
+    size: tuple[float, float] = (6.4, 4.0)
+    """Width and height in inches."""
+
+    def render(self, format: str = "svg") -> bytes:
+        from analysis.plotting import canvas
+
+        buffer = io.BytesIO()
+        with canvas(self.size) as figure:
+            self.draw(figure)
+            figure.savefig(buffer, format=format)
+        return buffer.getvalue()
+
+
+@dataclass
+class Result:
+    """An undefined statistic is None or NaN here and null in JSON, with its reason in `warnings`."""
+
+    summary: dict[str, Any] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    figures: dict[str, Figure] = field(default_factory=dict)
+    paragraph: str = ""
+    attachments: dict[str, str] = field(default_factory=dict)
+    """Further text files by name, such as an R script."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """An analysis puts here the defaults that it worked out; the runner adds the rest, and all below."""
+    analysis: str = ""
+    version: str = ""
+    seed: int = 0
+    input_hash: str = ""
+    simulated: bool = False
+    interim: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain JSON values. Figures appear by caption; `files` has the pictures."""
+        return _plain(
+            {
+                "analysis": self.analysis,
+                "settings": self.settings,
+                "summary": self.summary,
+                "tables": {name: table.to_dict("records") for name, table in self.tables.items()},
+                "warnings": self.warnings,
+                "paragraph": self.paragraph,
+                "figures": {name: figure.caption for name, figure in self.figures.items()},
+                "attachments": self.attachments,
+                "version": self.version,
+                "seed": self.seed,
+                "input_hash": self.input_hash,
+                "simulated": self.simulated,
+                "interim": self.interim,
+            }
+        )
+
+    def to_json(self) -> str:
+        return to_json(self.to_dict(), indent=2).decode()
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        """Every part of the result as a named file."""
+        from analysis.formats.writers import frame_to_csv
+
+        yield "result.json", self.to_json().encode()
+        yield "paragraph.txt", f"{self.paragraph}\n".encode()
+        for name, table in self.tables.items():
+            yield f"{name}.csv", frame_to_csv(table)
+        for name, text in self.attachments.items():
+            yield name, text.encode()
+        for name, figure in self.figures.items():
+            for format in FIGURE_FORMATS:
+                yield f"{name}.{format}", figure.render(format)
+
+    def save(self, folder: str | Path) -> None:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for name, content in self.files():
+            (Path(folder) / name).write_bytes(content)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_plain(inner) for inner in value]
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is pd.NA or value is pd.NaT or (isinstance(value, float) and not math.isfinite(value)):
+        return None
+    return value

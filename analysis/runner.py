@@ -1,0 +1,117 @@
+"""Running an analysis: choosing its rows, and stamping its result."""
+
+import hashlib
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from analysis.base import Context
+from analysis.columns import as_text, match_headers, require
+from analysis.errors import FlorpError, suggestion
+from analysis.faults import parse
+from analysis.formats.tables import read_table
+from analysis.registry import get_analysis
+from analysis.results import Result
+
+SOURCES = ("human", "simulated", "imported", "model")
+PEOPLE = ("human", "imported")
+# A table with all of these is a judgments table, whether it comes from a study or from its export.
+FLAGS = ("source", "status", "excluded")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which rows to analyse."""
+
+    where: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each column, the values to keep."""
+    sources: Collection[str] = ()
+    """Empty for people's rows, or for simulated ones where there are no others."""
+
+
+def run_analysis(
+    name: str,
+    data: pd.DataFrame | Path,
+    settings: Mapping[str, Any],
+    *,
+    selection: Selection | None = None,
+    context: Context | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Result:
+    analysis = get_analysis(name)
+    parsed = parse(analysis.settings, dict(settings))
+    selection = selection or Selection()
+    expected = [*parsed.columns(), *selection.where]
+    if isinstance(data, Path):
+        table = read_table(data, expected=expected, encoding=encoding, sheet=sheet)
+    else:
+        table = match_headers(data if data.index.is_unique else data.reset_index(drop=True), expected)
+    table = _keep_where(table.mask(table.isin([""])), selection.where)
+    notes: list[str] = []
+    if all(flag in table.columns for flag in FLAGS):
+        table = _keep_counted(_keep_sources(table, selection.sources), analysis.sees_excluded, notes)
+    elif selection.sources:
+        table = _keep_where(table, {"source": list(selection.sources)})
+    if table.empty and analysis.needs_judgments:
+        raise NothingToAnalyse(" ".join(["There are no judgments to analyse.", *notes]))
+
+    try:
+        result = analysis.run(table, parsed, context or Context())
+    except FlorpError as error:
+        if isinstance(data, Path):
+            raise FlorpError(f"{data}: {error}") from None
+        raise
+    result.analysis, result.version, result.seed = name, version("florp"), parsed.seed
+    result.settings = parsed.model_dump(mode="json") | result.settings
+    if selection.where:
+        result.settings["where"] = {column: list(values) for column, values in selection.where.items()}
+    result.input_hash = _hash(table)
+    result.warnings[:0] = notes
+    if "source" in table.columns and (table["source"] == "simulated").any():
+        result.simulated = True
+        result.warnings.insert(0, "These results come from simulated participants.")
+        result.paragraph = f"[Simulated data] {result.paragraph}"
+    return result
+
+
+class NothingToAnalyse(FlorpError):
+    """No rows are left, as in a study that nobody has finished yet."""
+
+
+def _keep_where(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    require(table, *where)
+    for column, values in where.items():
+        cells = as_text(table[column]).fillna("")
+        if len(table) and not cells.isin(values).any():
+            hint = suggestion(values[0], cells.unique())
+            raise NothingToAnalyse(f"No row has {column}={' or '.join(values)}. {hint}")
+        table = table[cells.isin(values)]
+    return table
+
+
+def _keep_sources(table: pd.DataFrame, sources: Collection[str]) -> pd.DataFrame:
+    if not sources:
+        finished = table["source"][table["status"] == "completed"]
+        sources = PEOPLE if finished.isin(PEOPLE).any() or "simulated" not in set(finished) else ["simulated"]
+    return table[table["source"].isin(sources)]
+
+
+def _keep_counted(table: pd.DataFrame, keep_excluded: bool, notes: list[str]) -> pd.DataFrame:
+    unfinished = table["status"] != "completed"
+    excluded = ~unfinished & as_text(table["excluded"]).isin(["1", "True"]) & (not keep_excluded)
+    for rows, reason in ((unfinished, "of people who did not complete the study"), (excluded, "as excluded")):
+        if count := int(rows.sum()):
+            notes.append(f"Left out {count:,} judgment{'s' * (count != 1)} {reason}.")
+    return table[~unfinished & ~excluded]
+
+
+def _hash(table: pd.DataFrame) -> str:
+    digest = hashlib.sha256(repr(list(table.columns)).encode())
+    for _, column in table.items():
+        digest.update(pd.util.hash_pandas_object(as_text(column), index=False).to_numpy().tobytes())
+    return digest.hexdigest()
