@@ -1,0 +1,39 @@
+"""Turning a file's bytes into text."""
+
+from charset_normalizer import from_bytes
+
+from analysis.errors import FlorpError
+
+# In order of preference. Left to guess among all encodings, the library misreads short Windows-1252 files.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Nearly any bytes are valid Windows-1252, so that reading must also look like text. Valid Unicode need
+# not: IPA and glosses look like noise to the library.
+MAX_CHAOS = 0.5
+
+
+def decode(content: bytes, name: str, encoding: str | None = None) -> str:
+    """The text of the file called `name`, without a byte-order mark."""
+    if encoding:
+        return _decode_as(content, name, encoding)
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1000, preemptive_behaviour=False)
+    best = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    if best is None or (best.encoding == "cp1252" and best.chaos > MAX_CHAOS):
+        raise FlorpError(
+            f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252. "
+            "Save it as UTF-8, or name its encoding."
+        )
+    return str(best).removeprefix("\ufeff")
+
+
+def _decode_as(content: bytes, name: str, encoding: str) -> str:
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise FlorpError(
+            f"{name}: there is no encoding '{encoding}'. Use a name such as utf-8, cp1251 or shift_jis."
+        ) from None
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise FlorpError(
+            f"{name}, line {line}: this is not {encoding} text. Save it as UTF-8, or name its encoding."
+        ) from None

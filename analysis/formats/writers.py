@@ -1,0 +1,136 @@
+"""Writing tables: result tables whole, and exports a batch at a time."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from pydantic_core import to_json
+
+from analysis.formats.xlsx_writer import write_workbook
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Batches = Iterable[Sequence[Sequence[object]]]
+
+FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+PARQUET_GROUP_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: Literal["text", "integer", "number"]
+    typed: bool = False
+    """Whether a participant may have typed the text."""
+
+
+class Writer(Protocol):
+    def __call__(self, columns: Sequence[Column], batches: Batches, exact: bool = False) -> Iterator[bytes]:
+        """The file in pieces. None is an empty cell; `exact` leaves would-be formulas in CSV as typed."""
+
+
+@dataclass(frozen=True)
+class Format:
+    media_type: str
+    write: Writer
+
+
+def frame_to_csv(frame: pd.DataFrame) -> bytes:
+    """A result table as CSV, in which no text runs as a formula."""
+    cells = frame.astype(object).where(frame.notna(), None)
+    rows = [frame.columns, *cells.itertuples(index=False, name=None)]
+    return _csv_lines([_defuse(cell) for cell in row] for row in rows)
+
+
+def _defuse(cell: object) -> object:
+    if isinstance(cell, str) and FORMULA.match(cell) and not PLAIN_NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
+
+
+def _csv_lines(rows: Iterable[Iterable[object]]) -> bytes:
+    lines: list[str] = []
+    # The csv module quotes a carriage return only if it ends lines with one, so that ending is cut off here.
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(rows)
+    return "".join([f"{line[:-2]}\n" for line in lines]).encode()
+
+
+def _write_csv(columns: Sequence[Column], batches: Batches, exact: bool = False) -> Iterator[bytes]:
+    typed = [] if exact else [place for place, column in enumerate(columns) if column.typed]
+
+    def defused(row: Sequence[object]) -> list[object]:
+        cells = list(row)
+        for place in typed:
+            cells[place] = _defuse(cells[place])
+        return cells
+
+    yield _csv_lines([[column.name for column in columns]])
+    for batch in batches:
+        yield _csv_lines(map(defused, batch) if typed else batch)
+
+
+def _write_jsonl(columns: Sequence[Column], batches: Batches, exact: bool = False) -> Iterator[bytes]:
+    names = [column.name for column in columns]
+    for batch in batches:
+        records = (dict(zip(names, row, strict=True)) for row in batch)
+        yield b"".join(to_json(record, inf_nan_mode="null") + b"\n" for record in records)
+
+
+class _Spool(io.RawIOBase):
+    """A file that forgets what has been taken from it."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._pieces.append(bytes(data))
+        return len(data)
+
+    def take(self) -> bytes:
+        pieces, self._pieces = self._pieces, []
+        return b"".join(pieces)
+
+
+def _write_xlsx(columns: Sequence[Column], batches: Batches, exact: bool = False) -> Iterator[bytes]:
+    spool = _Spool()
+    for _ in write_workbook(spool, [column.name for column in columns], batches):
+        yield spool.take()
+    yield spool.take()
+
+
+def _write_parquet(columns: Sequence[Column], batches: Batches, exact: bool = False) -> Iterator[bytes]:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    types = {"text": pa.string(), "integer": pa.int64(), "number": pa.float64()}
+    schema = pa.schema([(column.name, types[column.type]) for column in columns])
+    spool, group = _Spool(), schema.empty_table()
+    with ParquetWriter(spool, schema) as writer:
+        for batch in filter(len, batches):
+            group = pa.concat_tables([group, pa.table(list(zip(*batch, strict=True)), schema=schema)])
+            if len(group) >= PARQUET_GROUP_ROWS:
+                writer.write_table(group)
+                group = schema.empty_table()
+                yield spool.take()
+        if len(group):
+            writer.write_table(group)
+    yield spool.take()
+
+
+FORMATS = {
+    "csv": Format("text/csv; charset=utf-8", _write_csv),
+    "jsonl": Format("application/x-ndjson", _write_jsonl),
+    "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _write_xlsx),
+    "parquet": Format("application/vnd.apache.parquet", _write_parquet),
+}
