@@ -1,0 +1,170 @@
+"""The validation rules, as a researcher writes them."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from analysis.base import Declaration
+
+# With fewer values than this, none can lie outside Tukey's fences.
+SMALLEST_SAMPLE = 4
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Values = Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
+Side = Literal["low", "high", "both"]
+
+
+class ReadsAnswers(Declaration):
+    """A rule that reads some of each participation's rows."""
+
+    rule: str
+    question: str | None = None
+    """Read the answers to this follow-up question."""
+    where: dict[str, Values] = {}
+    """Read only the rows with these values, such as {block: main}."""
+
+
+class ReadsAccuracy(ReadsAnswers):
+    column: str | None = None
+    """A column of 1 for right and 0 for wrong, in place of the attention checks' `correct`."""
+
+
+class Fenced(ReadsAnswers):
+    iqrs: float = Field(default=1.5, gt=0)
+    """How many interquartile ranges a fence lies beyond its quartile."""
+
+
+class NeedsSample(Declaration):
+    """A rule that compares a participation with the rest."""
+
+    wait_for: int | None = Field(default=None, ge=SMALLEST_SAMPLE)
+    """In a running study, how many finishers fix the cut-off: 30 unless the study is smaller."""
+
+
+class Checks(ReadsAccuracy):
+    """Excludes whoever got too few attention checks right."""
+
+    rule: Literal["checks"]
+    min_accuracy: float = Field(gt=0, le=1)
+    """The lowest share of right answers that passes, such as 0.8."""
+
+
+class FirstPerParticipant(Declaration):
+    """Keeps only each person's first participation."""
+
+    rule: Literal["first_per_participant"]
+
+
+class FirstPerList(Declaration):
+    """Keeps only the first participations on each list."""
+
+    rule: Literal["first_per_list"]
+    n: int | None = Field(default=None, ge=1)
+    """How many to keep on a list. In a study it defaults to `participants_per_list`."""
+
+
+class SameAnswer(ReadsAnswers):
+    """Excludes whoever gave the same answer, or pressed the same place on the screen, throughout."""
+
+    rule: Literal["same_answer"]
+    share: float = Field(default=1, gt=0, le=1)
+    """The share of identical answers that excludes."""
+    min_trials: int = Field(default=5, ge=2)
+    """The fewest answers on which someone is judged."""
+    column: str | None = None
+    """The column of answers, in place of `response` and `response_position`."""
+
+
+class TimeAway(ReadsAnswers):
+    """Excludes whoever had the page hidden for too long."""
+
+    rule: Literal["time_away"]
+    max_seconds: float = Field(ge=0)
+    """The longest total time away that passes."""
+
+
+class RtMedian(Fenced, NeedsSample):
+    """Excludes whoever's median log time lies outside the Tukey fence of everyone's."""
+
+    rule: Literal["rt_median"]
+    side: Side = "low"
+    """Which fence excludes: low is too fast, high too slow."""
+
+
+class RtSpread(Fenced, NeedsSample):
+    """Excludes whoever's interquartile range of log time lies outside the Tukey fences of everyone's."""
+
+    rule: Literal["rt_spread"]
+    side: Side = "both"
+    """Which fence excludes: low is too regular, high too erratic."""
+
+
+class RtTrial(Fenced):
+    """Drops each trial whose log time lies outside the Tukey fence of that participant's own."""
+
+    rule: Literal["rt_trial"]
+    side: Side = "low"
+    """Which fence drops a trial: low is too fast, high too slow."""
+
+
+class RtFloor(ReadsAnswers):
+    """Drops each trial that was answered faster than a fixed time."""
+
+    rule: Literal["rt_floor"]
+    min_ms: float = Field(gt=0)
+    """The shortest time that passes, in milliseconds."""
+    max_share: float | None = Field(default=None, ge=0, lt=1)
+    """Also exclude whoever has more than this share of their trials under the floor."""
+
+
+class PeerAgreement(Fenced, NeedsSample):
+    """Excludes whoever agrees with nobody else on their list. It can remove a real dialect."""
+
+    rule: Literal["peer_agreement"]
+    measure: Literal["spearman", "pearson", "kappa"] | None = None
+    """How two people are compared. It defaults to spearman for ratings and kappa for choices."""
+    min: float | None = Field(default=None, gt=-1, le=1)
+    """A fixed cut-off, in place of the low Tukey fence of all pairings."""
+    peers: int | None = Field(default=None, ge=1)
+    """In a running study, how many others on the list to wait for: 4 unless the quota is smaller."""
+
+
+class AccuracyModel(ReadsAccuracy, NeedsSample):
+    """Excludes whoever a logistic mixed model finds far less accurate than the rest."""
+
+    rule: Literal["accuracy_model"]
+    formula: str | None = None
+    """The model, with a random intercept for the participant. It defaults to that intercept alone."""
+    min_z: float = Field(default=-2, lt=0)
+    """The lowest standardised participant effect that passes."""
+
+
+Rule = Annotated[
+    Checks
+    | FirstPerParticipant
+    | FirstPerList
+    | SameAnswer
+    | TimeAway
+    | RtMedian
+    | RtSpread
+    | RtTrial
+    | RtFloor
+    | PeerAgreement
+    | AccuracyModel,
+    Field(discriminator="rule"),
+]
+
+
+class Decision(Declaration):
+    """A researcher's verdict on one participation, which overrides every rule."""
+
+    participation: str
+    """The participation's id."""
+    excluded: bool
+    """True to exclude it, false to keep it."""
+    reason: str = Field(min_length=1)
+    """Why, in words for the record."""
