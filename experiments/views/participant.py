@@ -1,0 +1,63 @@
+"""The page on which a participant takes a study. Opening it takes no place and sets no cookie."""
+
+import base64
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from django.contrib.staticfiles import finders
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import get_script_prefix
+from django.utils import translation
+from django.views.decorators.http import require_safe
+
+from experiments.models.study import Study
+from experiments.spec.language import direction_of
+from experiments.views.strings import page_strings, strings_language
+
+
+@cache
+def stylesheet() -> str:
+    """The page holds its styles itself, so that its first paint waits for no second request."""
+    return Path(str(finders.find("florp/participant.css"))).read_text(encoding="utf-8")
+
+
+def content_security_policy() -> str:
+    digest = base64.b64encode(hashlib.sha256(stylesheet().encode()).digest()).decode()
+    return (
+        f"default-src 'none'; script-src 'self'; style-src 'sha256-{digest}'; connect-src 'self'; "
+        "img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    )
+
+
+@require_safe
+def study_page(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_object_or_404(Study, slug=slug)
+    tasks = list(study.version.task_names)
+    with translation.override(study.language):
+        voice = strings_language()
+        strings = page_strings()
+    context = {
+        "study": study,
+        "direction": direction_of(study.language),
+        "stylesheet": stylesheet(),
+        # The page fetches any further tasks once the first step is on screen.
+        "preloads": [
+            "florp/screen.js",
+            "florp/session.js",
+            *(f"florp/tasks/{name}.js" for name in tasks[:1]),
+        ],
+        "page": {
+            "slug": study.slug,
+            "api": f"{get_script_prefix()}api/v1/",
+            "tasks": tasks,
+            "voice": {"lang": voice, "dir": direction_of(voice)},
+            "strings": strings,
+        },
+    }
+    response = render(request, "participant/study.html", context)
+    response["Content-Security-Policy"] = content_security_policy()
+    response["Referrer-Policy"] = "no-referrer"
+    response["Cache-Control"] = "no-cache"
+    return response

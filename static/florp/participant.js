@@ -1,0 +1,198 @@
+// The course of a study: welcome, steps, ending.
+
+import * as ui from "./screen.js";
+import { Refusal, Session, sleep } from "./session.js";
+
+const BUSY_RETRY_MS = 4000;
+const FEEDBACK_WAIT_MS = 4000;
+const REDIRECT_MS = 3000;
+
+const { el, page, say } = ui;
+const byId = (id) => document.getElementById(id);
+const session = new Session(page.slug, page.api);
+const tasks = new Map();
+
+function loadTask(name) {
+  if (!tasks.has(name)) tasks.set(name, importTask(name));
+  return tasks.get(name);
+}
+
+async function importTask(name) {
+  // A browser remembers a failed import, so each new try needs a new address.
+  for (let attempt = 0; ; attempt++) {
+    const loading = import(`./tasks/${name}.js${attempt ? `?${attempt}` : ""}`).catch(() => sleep(2000));
+    const task = await Promise.race([loading, sleep(15_000)]);
+    if (!task) continue;
+    const sheet = byId("style").sheet;
+    sheet.insertRule(`@media all {${task.css ?? ""}}`, sheet.cssRules.length);
+    return task.default;
+  }
+}
+
+function message(name, mark, ...nodes) {
+  const heading = el("h2", { class: mark }, say(`${name}_title`));
+  document.body.className = "";
+  ui.show(el("div", { class: "message" }, heading, nodes.length ? nodes : el("p", {}, say(name))));
+}
+
+/** Awaits the work, and says so only if it takes long enough to notice. */
+async function waitFor(work, name) {
+  const timer = setTimeout(() => message(name, "waiting"), 400);
+  try {
+    return await work;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function showProgress(step) {
+  document.body.className = "under-way";
+  Object.assign(byId("progress"), { max: session.total, value: step.position - 1 });
+  const alike = session.steps.filter((other) => other.task !== "page" && !other.practice === !step.practice);
+  const count = { number: alike.indexOf(step) + 1, total: alike.length };
+  const name = step.practice ? "practice" : session.steps.length < session.total ? "count_so_far" : "count";
+  byId("count").replaceChildren(count.number ? say(name, count) : "");
+  byId("count").className = step.practice ? "practice" : "";
+}
+
+function showNotice(step) {
+  const notice = byId("notice");
+  const rejection = session.rejections.get(step?.position);
+  const name = rejection ? "rejected" : session.isOffline && step ? "offline" : "";
+  if (notice.className === name) return;
+  notice.className = name;
+  notice.replaceChildren(name && say(name, { detail: rejection }));
+}
+
+async function takePlace() {
+  document.body.className = "opening";
+  await ui.ask((reply) => [el("p", { class: "welcome" }, say("welcome")), ui.proceed("start", reply)]);
+  for (let isWaiting = false; ; isWaiting = true) {
+    try {
+      return await (isWaiting ? session.start() : waitFor(session.start(), "connecting"));
+    } catch (error) {
+      if (error.code !== "busy") throw error;
+      if (!isWaiting) message("busy", "waiting");
+      await sleep(BUSY_RETRY_MS * (0.75 + Math.random() / 2));
+    }
+  }
+}
+
+async function showPage(step) {
+  const prose = el("div", { class: "prose" });
+  prose.innerHTML = step.html;
+  for (const link of prose.querySelectorAll("a:not([href^='#'])")) link.target = "_blank";
+  // Consent has no key: it must not be given by pressing Enter once too often.
+  const consent = (reply) =>
+    el(
+      "div",
+      { class: "actions" },
+      ui.option({ response: "agree", class: "primary" }, reply, say("agree")),
+      ui.option({ response: "decline" }, reply, say("decline")),
+    );
+  showProgress(step);
+  const { response } = await ui.ask((reply) => [prose, step.consent ? consent(reply) : ui.proceed("continue", reply)]);
+  if (response === "decline") session.declined = true;
+  else session.pass(step);
+}
+
+async function showTrial(step) {
+  const task = await waitFor(loadTask(step.task), "connecting");
+  if (!session.isLive) return;
+  showProgress(step);
+  session.answer(step, await task(step, ui));
+  if (!step.feedback) return;
+  const trial = el("fieldset", { class: "answered", disabled: true }, [...document.querySelector("section").children]);
+  ui.show(trial);
+  const isSettled = () => session.isOffline || !session.queue.has(step.position);
+  await Promise.race([session.until(isSettled), sleep(FEEDBACK_WAIT_MS)]);
+  const { correct, text } = session.feedback[step.position] ?? {};
+  if (!session.isLive || (correct == null && !text)) return;
+  const verdict = correct == null ? "" : correct ? "right" : "wrong";
+  await ui.ask((reply) => [
+    trial,
+    el(
+      "div",
+      { class: `feedback ${verdict}`, autofocus: true },
+      verdict && el("strong", {}, say(verdict)),
+      text && el("p", {}, text),
+      ui.proceed("continue", reply),
+    ),
+  ]);
+}
+
+/** With no step to show: the outcome, or nothing if more steps have turned up. */
+async function settle() {
+  const canStop = () => session.declined || !session.isLive;
+  await session.until(() => !session.queue.size || !session.isLive);
+  while (!canStop() && !session.nextStep() && session.steps.length < session.total) {
+    await session.refresh();
+    if (!canStop() && !session.nextStep()) await sleep(2000);
+  }
+  return canStop() || !session.nextStep() ? session.finish() : null;
+}
+
+function codeBox(code, stay) {
+  const text = el("p", { class: "code", translate: "no", dir: "ltr" }, code);
+  const label = el("span", { "aria-live": "polite" }, say("copy"));
+  const copy = async () => {
+    stay();
+    getSelection().selectAllChildren(text);
+    // Plain HTTP, as on a lab's network, has no navigator.clipboard.
+    const isCopied = await navigator.clipboard?.writeText(code).then(() => true, () => false);
+    if (isCopied || document.execCommand("copy")) label.replaceChildren(say("copied"));
+  };
+  return el("div", { class: "code-box" }, say("code"), text, el("button", { type: "button", onclick: copy }, label));
+}
+
+function showEnding({ status, code, redirect }) {
+  // Only once, so that the Back button can reach the code again.
+  const leaves = redirect && !session.recall("redirected");
+  const leave = () => {
+    session.keep("redirected", true);
+    location.assign(redirect);
+  };
+  const timer = leaves && setTimeout(leave, REDIRECT_MS);
+  const note = el("p", { class: "quiet" }, leaves ? say("redirecting") : !code && !redirect && say("may_close"));
+  const stay = () => {
+    clearTimeout(timer);
+    note.replaceChildren();
+  };
+  const link = redirect && el("a", { class: "primary", href: redirect, onclick: () => session.keep("redirected", true) }, say("return"));
+  message(
+    status,
+    status === "completed" && "done",
+    el("p", {}, say(status)),
+    code && codeBox(code, stay),
+    link && el("div", { class: "actions" }, link),
+    note,
+  );
+}
+
+async function run() {
+  if (!(await waitFor(session.resume(), "connecting"))) await takePlace();
+  let step = null;
+  session.addEventListener("change", () => showNotice(step));
+  // Fetched while the first step is read, so that no later one waits for the network.
+  setTimeout(() => page.tasks.forEach(loadTask), 500);
+  const stopped = session.until(() => !session.isLive);
+  for (;;) {
+    step = session.isLive && !session.declined ? session.nextStep() : null;
+    showNotice(step);
+    if (step) {
+      await Promise.race([stopped, step.task === "page" ? showPage(step) : showTrial(step)]);
+    } else {
+      const outcome = await waitFor(settle(), "saving");
+      if (outcome) return outcome;
+    }
+  }
+}
+
+function showFailure(error) {
+  if (error.code === "full" || error.code === "closed") return message(error.code);
+  if (error instanceof Refusal) return message("refused", null, el("p", page.voice, error.detail));
+  message("failed");
+  throw error;
+}
+
+run().then(showEnding, showFailure);

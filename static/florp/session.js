@@ -1,0 +1,265 @@
+// One participation: what the server has said, what the browser keeps, and the queue between them.
+
+const HEARTBEAT_MS = 10_000;
+const IDLE_MS = 300_000;
+const TIMEOUT_MS = 10_000;
+const BATCH_ANSWERS = 200;
+const BATCH_CHARACTERS = 200_000;
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** The server's considered no, as opposed to a failure to reach it. */
+export class Refusal extends Error {
+  constructor(httpStatus, body) {
+    super(body.detail);
+    Object.assign(this, { httpStatus }, body);
+  }
+}
+
+// What local storage will not take goes in the tab's history entry, which also outlasts a reload.
+const spare = { ...history.state };
+const store = {
+  get(name) {
+    try {
+      return spare[name] ?? JSON.parse(localStorage.getItem(name));
+    } catch {
+      return null;
+    }
+  },
+  set(name, value) {
+    const wasSpare = name in spare;
+    delete spare[name];
+    try {
+      if (value == null) localStorage.removeItem(name);
+      else localStorage.setItem(name, JSON.stringify(value));
+    } catch {
+      if (value != null) spare[name] = value;
+    }
+    try {
+      if (wasSpare || name in spare) history.replaceState(spare, "");
+    } catch {
+      // Safari limits how often; the next write catches up.
+    }
+  },
+};
+
+/** Fires "change" whenever its state, or that of the connection, may be different. */
+export class Session extends EventTarget {
+  constructor(slug, api) {
+    super();
+    const query = new URLSearchParams(location.search);
+    this.params = Object.fromEntries(query);
+    query.delete("prolific_token");
+    query.sort();
+    Object.assign(this, { slug, api, name: `florp:${slug}?${query}`, steps: [], total: 0, isOffline: false });
+    this.answered = new Set();
+    this.queue = new Map();
+    this.rejections = new Map();
+    this.feedback = {};
+  }
+
+  // Each value has an entry of its own, so that two tabs never overwrite each other's answers.
+  recall(what) {
+    return store.get(`florp:${this.token}:${what}`);
+  }
+
+  keep(what, value) {
+    store.set(`florp:${this.token}:${what}`, value);
+  }
+
+  get isLive() {
+    return this.status === "started" || this.status === "abandoned";
+  }
+
+  /** Picks up this link's participation, and says whether there was one. */
+  async resume() {
+    this.token = store.get(`${this.name}:token`);
+    if (!this.token) return false;
+    try {
+      this.begin(await this.request(`participations/${this.token}`));
+      return true;
+    } catch (error) {
+      if (error.httpStatus !== 404) throw error;
+      store.set(`${this.name}:token`, null);
+      return false;
+    }
+  }
+
+  async start() {
+    const key = store.get(`${this.name}:key`) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+    store.set(`${this.name}:key`, key);
+    const state = await this.request(`studies/${this.slug}/participations`, { params: this.params, key });
+    this.token = state.token;
+    store.set(`${this.name}:token`, this.token);
+    this.begin(state);
+  }
+
+  begin(state) {
+    for (const { position } of state.steps) {
+      const answer = this.recall(position);
+      if (answer) this.queue.set(position, answer);
+    }
+    this.absorb(state);
+    this.passed = this.recall("passed") ?? 0;
+    this.watchPresence();
+    if (this.queue.size) this.sync();
+  }
+
+  absorb({ status, total, steps = [], answered = [], saved = [], conflicts = [], feedback }) {
+    const last = this.steps[this.steps.length - 1]?.position ?? 0;
+    this.steps.push(...steps.filter((step) => step.position > last));
+    this.status = status;
+    this.total = total ?? this.total;
+    Object.assign(this.feedback, feedback);
+    for (const position of [...answered, ...saved, ...conflicts]) {
+      this.answered.add(position);
+      this.dequeue(position);
+    }
+    this.changed();
+  }
+
+  dequeue(position) {
+    if (this.queue.delete(position)) this.keep(position, null);
+  }
+
+  changed() {
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** Resolves once isMet() is true, and rejects if the server has turned this participation away. */
+  until(isMet) {
+    return new Promise((resolve, reject) => {
+      const check = () => {
+        if (!this.failure && !isMet()) return;
+        this.removeEventListener("change", check);
+        if (this.failure) reject(this.failure);
+        else resolve();
+      };
+      this.addEventListener("change", check);
+      check();
+    });
+  }
+
+  /** The first trial without an answer, or page beyond the furthest point reached. */
+  nextStep() {
+    const furthest = Math.max(this.passed, ...this.answered, ...this.queue.keys());
+    return this.steps.find(({ task, position }) =>
+      task === "page" ? position > furthest : !this.answered.has(position) && !this.queue.has(position),
+    );
+  }
+
+  pass({ position }) {
+    this.keep("passed", (this.passed = position));
+  }
+
+  answer({ position }, given) {
+    const away = this.recall("away");
+    const answer = this.recall(position) ?? { position, ...given, ...(away && { away_ms: away }) };
+    this.keep(position, answer);
+    this.keep("away", null);
+    this.queue.set(position, answer);
+    this.rejections.delete(position);
+    this.sync();
+  }
+
+  /** Sends the queue, or a heartbeat if it is empty. One request is under way at a time. */
+  async sync() {
+    if (this.isSyncing) return;
+    this.isSyncing = true;
+    try {
+      do await this.sendBatch();
+      while (this.queue.size && this.isLive);
+    } catch (error) {
+      this.failure = error;
+    }
+    this.isSyncing = false;
+    this.changed();
+  }
+
+  async sendBatch() {
+    let size = 0;
+    const fits = (answer, index) => (size += JSON.stringify(answer).length) < BATCH_CHARACTERS || !index;
+    const answers = [...this.queue.values()].slice(0, BATCH_ANSWERS).filter(fits);
+    try {
+      const reply = await this.request(`participations/${this.token}/answers`, { answers });
+      this.absorb(reply);
+      // Another tab is ahead of this one.
+      if (reply.conflicts?.length) await this.refresh();
+    } catch (error) {
+      if (this.queue.has(error.position)) {
+        this.dequeue(error.position);
+        this.rejections.set(error.position, error.detail);
+        return;
+      }
+      await this.refresh();
+      if (this.isLive) throw error;
+    }
+  }
+
+  async refresh() {
+    this.absorb(await this.request(`participations/${this.token}`));
+  }
+
+  /** The outcome, or null if the server still lacks answers, which are then asked again. */
+  async finish() {
+    try {
+      const outcome = await this.request(`participations/${this.token}/finish`, this.declined ? { declined: true } : {});
+      this.absorb(outcome);
+      return outcome;
+    } catch (error) {
+      if (error.code !== "incomplete") throw error;
+      for (const position of error.missing) this.answered.delete(position);
+      await this.refresh();
+      if (!this.nextStep()) throw error;
+      return null;
+    }
+  }
+
+  /** Tries until Florp itself replies: an error page from a proxy or a hotel's network is no reply. */
+  async request(path, body) {
+    let timeout = TIMEOUT_MS;
+    for (let pause = 500; ; pause = Math.min(2 * pause, 5000)) {
+      const abort = new AbortController();
+      const timer = setTimeout(() => abort.abort(), timeout);
+      const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+      const [response, reply] = await fetch(this.api + path, { cache: "no-store", signal: abort.signal, ...post })
+        .then(async (got) => [got, await got.json()])
+        .catch(() => []);
+      clearTimeout(timer);
+      const isRefusal = reply?.code && response.status >= 400 && response.status < 500 && response.status !== 429;
+      this.isOffline = !isRefusal && !(response?.ok && reply?.status);
+      this.changed();
+      if (isRefusal) throw new Refusal(response.status, reply);
+      if (!this.isOffline) return reply;
+      // The connection may be slow rather than dead.
+      if (abort.signal.aborted) timeout = Math.min(2 * timeout, 60_000);
+      await new Promise((resolve) => {
+        addEventListener("online", resolve, { once: true });
+        setTimeout(resolve, pause * (0.75 + Math.random() / 2));
+      });
+    }
+  }
+
+  /** Holds the place while someone is there, and counts the time that the page is hidden. */
+  watchPresence() {
+    let lastInput = Date.now();
+    const beat = () => {
+      if (this.isLive && !this.failure && !document.hidden && Date.now() - lastInput < IDLE_MS) this.sync();
+    };
+    const countAway = () => {
+      const since = this.recall("hidden");
+      if (since) this.keep("away", this.recall("away") + Math.max(0, Date.now() - since));
+      this.keep("hidden", document.hidden && this.isLive ? Date.now() : null);
+    };
+    for (const type of ["keydown", "pointerdown", "pointermove", "input", "scroll"]) {
+      addEventListener(type, () => (lastInput = Date.now()), { capture: true, passive: true });
+    }
+    document.addEventListener("visibilitychange", () => {
+      countAway();
+      lastInput = Date.now();
+      beat();
+    });
+    countAway();
+    setInterval(beat, HEARTBEAT_MS);
+  }
+}
