@@ -1,0 +1,113 @@
+"""Judgments from the rows of Ibex's controllers, and of a lab's own."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from analysis.formats.ibex_lines import Line, Names, Warnings
+
+_NOT_AN_ANSWER = r"(?!.*\b(time|rt|correct|expected|right|number|position|order|options?|possible)\b)"
+# For each tidy column, the names that fill it, best first. They are matched in lower case, less brackets.
+MEANINGS = {
+    "correct": [r"whether or not .*correct|(is |was |answer |response )?correct|correctness|accuracy"],
+    "rt_ms": [
+        r"time taken to answer|reading time|rt|rt ms|(reaction|response|answer) time( ms)?",
+        r"time( taken| to|$).*|.*\b(rt|latency|(reaction|response|decision|answer) time)\b.*",
+    ],
+    "response": [
+        r"answer|field value",
+        r"response",
+        _NOT_AN_ANSWER + r".*\b(answer|response)\b.*",
+        _NOT_AN_ANSWER + r".*\b(rating|judge?ment|choice|chosen|selection|selected)\b.*",
+        r"(slider |scale )?value|key|key pressed|pressed key",
+    ],
+    "field": [r"field name"],
+    "prompt": [r"question"],
+    "sentence": [r"sentence( md5)?"],
+    "word_number": [r"word number"],
+    "word": [r"word"],
+    "newline": [r"newline"],
+}
+RIGHT_OR_WRONG = {"yes": "1", "true": "1", "no": "0", "false": "0"}
+
+
+@dataclass(slots=True)
+class Judgment:
+    line: Line
+    tidy: dict[str, str]
+    """The columns whose names Florp chooses."""
+    logged: dict[str, str] = field(default_factory=dict)
+    """The columns whose names the experiment's author chose."""
+
+    @property
+    def is_answer(self) -> bool:
+        return "response" in self.tidy or "rt_ms" in self.tidy
+
+
+def interpret(line: Line, cells: dict[str, str]) -> Judgment:
+    """Sort a controller's cells into those with a known meaning and the rest."""
+    meanings = _meanings(tuple(cells))
+    tidy = {meanings[name]: cell for name, cell in cells.items() if name in meanings}
+    if "correct" in tidy:
+        tidy["correct"] = RIGHT_OR_WRONG.get(tidy["correct"].lower(), tidy["correct"])
+    return Judgment(line, tidy, {name: cell for name, cell in cells.items() if name not in meanings})
+
+
+def combine(rows: Iterable[Judgment], warnings: Warnings) -> list[Judgment]:
+    """One item's judgments: a row that only says what was shown joins the answers that follow it."""
+    judgments: list[Judgment] = []
+    sentence, shown = "", []
+    for row in rows:
+        sentence = row.tidy.get("sentence", sentence)
+        if row.tidy.get("field") == "_REACTION_TIME_":
+            for earlier in judgments:
+                if "field" in earlier.tidy and not earlier.tidy.get("rt_ms"):
+                    earlier.tidy["rt_ms"] = row.tidy.get("response", "")
+        elif row.is_answer:
+            if len(shown) == 1 and shown[0].line.element == row.line.element:
+                stimulus = shown.pop()
+                row.tidy, row.logged = stimulus.tidy | row.tidy, _both(stimulus.logged, row.logged)
+            row.tidy["sentence"] = sentence
+            judgments += [*_unanswered(shown, warnings), row]
+            shown = []
+        elif row.logged or row.tidy.keys() - {"sentence", "controller"}:
+            shown.append(row)
+    return judgments + _unanswered(shown, warnings)
+
+
+def _both(shown: dict[str, str], answered: dict[str, str]) -> dict[str, str]:
+    clashing = {name for name in shown if answered.get(name, shown[name]) != shown[name]}
+    return shown | {f"{name}_2" if name in clashing else name: cell for name, cell in answered.items()}
+
+
+def _unanswered(rows: list[Judgment], warnings: Warnings) -> list[Judgment]:
+    for row in rows:
+        warnings.add(
+            row.line.number,
+            f"none of the columns of {row.line.controller} ({', '.join(row.line.cells)}) is named like an "
+            "answer, so `response` is empty. They are kept under their own names.",
+            limit=1,
+        )
+    return rows
+
+
+@lru_cache(maxsize=256)
+def _meanings(names: Names) -> dict[str, str]:
+    words = {name: _words(name) for name in names}
+    meanings: dict[str, str] = {}
+    for meaning, patterns in MEANINGS.items():
+        fitting = (
+            name
+            for pattern in patterns
+            for name in names
+            if name not in meanings and re.fullmatch(pattern, words[name])
+        )
+        if name := next(fitting, None):
+            meanings[name] = meaning
+    return meanings
+
+
+def _words(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\(.*\)", "", name))
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
