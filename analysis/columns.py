@@ -1,5 +1,6 @@
 """Reading a table's columns, whether they came from a file (all text) or from a caller's DataFrame."""
 
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,10 +8,16 @@ import pandas as pd
 
 from analysis.errors import FlorpError, suggestion
 
+# How R, pandas and spreadsheets write a missing number. Among words, these are words.
+MISSING_NUMBERS = ("NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>")
+DECIMAL_COMMA = r"[+-]?([0-9]*|[0-9]{1,3}(\.[0-9]{3})+),[0-9]+([eE][+-]?[0-9]+)?"
+THOUSANDS_COMMA = r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?"
+THOUSANDS_POINT = r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}"
+
 
 def fold(header: object) -> str:
     """A header as it is compared: case and stray spaces do not count."""
-    return " ".join(str(header).split()).casefold()
+    return " ".join(unicodedata.normalize("NFC", str(header)).split()).casefold()
 
 
 def match_headers(table: pd.DataFrame, expected: Iterable[str]) -> pd.DataFrame:
@@ -28,6 +35,13 @@ def require(table: pd.DataFrame, *names: str) -> None:
     for name in names:
         if name not in table.columns:
             raise FlorpError(f"The table has no column '{name}'. {suggestion(name, map(str, table.columns))}")
+        if list(table.columns).count(name) > 1:
+            raise FlorpError(f"The table has several columns called '{name}'. Rename all but one.")
+
+
+def first_present(table: pd.DataFrame, *names: str) -> str | None:
+    """The first of these columns that the table has, with something in it."""
+    return next((name for name in names if name in table.columns and table[name].notna().any()), None)
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -37,22 +51,73 @@ def as_text(column: pd.Series) -> pd.Series:
     return column.astype("str")
 
 
-def as_numbers(column: pd.Series) -> pd.Series:
-    """The column as floats, or an error that names the first cell that is no number."""
-    numbers = pd.to_numeric(column, errors="coerce").astype(float)
-    wrong = column[column.notna() & ~np.isfinite(numbers)]
-    if len(wrong):
-        raise FlorpError(
-            f"Column '{column.name}' needs numbers, but row {wrong.index[0]} holds '{wrong.iloc[0]}'. "
-            "Correct it, or leave the cell empty."
+def as_numbers(column: pd.Series, warnings: list[str] | None = None) -> pd.Series:
+    """The column as floats, or an error that names the first cell that is no number.
+
+    Decimal commas are read, and cells such as `NA` are missing, which is noted in `warnings`.
+    """
+    numbers, wrong, ambiguous = _read_numbers(column)
+    for cells, fix in (
+        (column[wrong], "Correct it, or leave the cell empty."),
+        (column[ambiguous], "That can be read in two ways: write decimals with a point, and thousands bare."),
+    ):
+        if len(cells):
+            raise FlorpError(
+                f"Column '{column.name}' needs numbers, but row {cells.index[0]} holds '{cells.iloc[0]}'. {fix}"
+            )
+    marked = column[column.notna() & numbers.isna()]
+    if warnings is not None and len(marked):
+        warnings.append(
+            f"In column '{column.name}', '{marked.iloc[0]}' counts as a missing number "
+            f"({len(marked):,} of {len(column):,} rows, first in row {marked.index[0]})."
         )
     return numbers
 
 
 def is_numeric(column: pd.Series) -> bool:
-    """Whether every value that is present is a number."""
-    try:
-        as_numbers(column)
-    except FlorpError:
-        return False
-    return True
+    """Whether every value that is present is a number, or a mark such as `NA` for a missing one."""
+    return not _read_numbers(column)[1].any()
+
+
+def as_values(column: pd.Series, warnings: list[str] | None = None) -> pd.Series:
+    """The column as floats if every value is a number, and otherwise as text."""
+    return as_numbers(column, warnings) if is_numeric(column) else as_text(column)
+
+
+def as_labels(column: pd.Series) -> pd.Series:
+    """Ids or levels as text, so that 007 is not 7. Among numbers alone, `NA` is missing."""
+    labels = as_text(column)
+    marked = labels.isin(MISSING_NUMBERS)
+    return labels.mask(marked) if marked.any() and is_numeric(labels) else labels
+
+
+def natural_order(labels: Iterable[str]) -> list[str]:
+    """The labels sorted by value if all are numbers, and otherwise by their characters."""
+    ordered = pd.Series(sorted(labels), dtype="str")
+    numbers, wrong, _ = _read_numbers(ordered)
+    return list(ordered if wrong.any() else ordered.iloc[np.argsort(numbers.to_numpy(), kind="stable")])
+
+
+def _read_numbers(column: pd.Series) -> tuple[pd.Series, np.ndarray, np.ndarray]:
+    """The numbers, the cells that hold something else, and those that could be either of two numbers."""
+    if pd.api.types.is_numeric_dtype(column):
+        numbers = column.astype(float)
+        return numbers, np.isinf(numbers.to_numpy()), np.zeros(len(column), dtype=bool)
+    if column.dtype == object:
+        column = column.map(lambda cell: int(cell) if isinstance(cell, bool | np.bool_) else cell)
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    cells = pd.Series(distinct).astype("str").fillna("").str.strip().str.replace("−", "-")
+    cells, ambiguous = _with_decimal_points(cells)
+    values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float)
+    wrong = ~np.isfinite(values) & ~cells.isin(["", *MISSING_NUMBERS]).to_numpy()
+    return pd.Series(values[codes], index=column.index, name=column.name), wrong[codes], ambiguous[codes]
+
+
+def _with_decimal_points(cells: pd.Series) -> tuple[pd.Series, np.ndarray]:
+    """Respell commas. The column's other cells say whether 1,234 is about one or about a thousand."""
+    decimal, thousands = cells.str.fullmatch(DECIMAL_COMMA), cells.str.fullmatch(THOUSANDS_COMMA)
+    if (decimal & ~thousands).any():
+        respelled = cells.str.replace(".", "").str.replace(",", ".")
+        return cells.mask(decimal, respelled), cells.str.fullmatch(THOUSANDS_POINT).to_numpy()
+    settled = (thousands & ~decimal).any()
+    return cells.mask(thousands, cells.str.replace(",", "")), (thousands & (not settled)).to_numpy()

@@ -1,12 +1,34 @@
 """Reading tables as people save them."""
 
+import gzip
 import io
-from collections.abc import Collection
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from zipfile import ZipFile
 
 import pandas as pd
 
 from analysis.columns import match_headers
+from analysis.errors import FlorpError
+from analysis.formats.delimited import parse_delimited
+from analysis.formats.grid import too_many_rows
+from analysis.formats.records import parse_json_lines, parse_parquet
+from analysis.formats.text import decode
+
+MAX_BYTES = 4_000_000_000
+"""The size after unpacking, where the caller sets no limit of its own."""
+
+GZIP, ZIP, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"PAR1"
+OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old Excel workbook (.xls), or one with a password",
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "rich text",
+    b"<!DOCTYPE": "a web page",
+    b"<html": "a web page",
+    b"<?xml": "XML",
+}
 
 
 def parse_table(
@@ -19,14 +41,85 @@ def parse_table(
     max_rows: int | None = None,
     max_bytes: int | None = None,
 ) -> pd.DataFrame:
-    """A table whose cells are all text ("" where empty), indexed by their row numbers in the file."""
-    compression = "gzip" if name.endswith(".gz") else None
-    table = pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False, compression=compression)
-    table.index += 2
-    return match_headers(table, expected)
+    """A table whose cells are all text ("" where empty), indexed by their row numbers in the file.
+
+    `expected` names columns that the caller will look for. They help to find the header and the delimiter,
+    and are respelled where they differ by case or spaces; none has to be there.
+    """
+    content = unpack(content, name, max_bytes)
+    if content.startswith(ZIP):
+        from analysis.formats.workbook import parse_workbook
+
+        with _unless_damaged(name, "xlsx workbook"):
+            _check_workbook(content, name, max_bytes)
+            table = parse_workbook(content, name, expected, sheet, max_rows)
+    elif content.startswith(PARQUET) and content.endswith(PARQUET):
+        with _unless_damaged(name, "Parquet file"):
+            table = match_headers(parse_parquet(content, name, max_rows), expected)
+    elif name.lower().removesuffix(".gz").endswith(".jsonl"):
+        table = match_headers(parse_json_lines(decode(content, name, encoding), name), expected)
+    else:
+        for start, kind in OTHER_FORMATS.items():
+            if content.startswith(start):
+                raise FlorpError(f"{name}: this is {kind}. Save the table as plain .xlsx or as CSV.")
+        table = parse_delimited(decode(content, name, encoding), name, expected, max_rows)
+    if max_rows is not None and len(table) > max_rows:
+        raise too_many_rows(name, max_rows)
+    return table
 
 
 def read_table(
     path: str | Path, *, expected: Collection[str] = (), encoding: str | None = None, sheet: str | None = None
 ) -> pd.DataFrame:
-    return parse_table(Path(path).read_bytes(), str(path), expected=expected, encoding=encoding, sheet=sheet)
+    try:
+        _check_size(Path(path).stat().st_size, str(path), None)
+        content = Path(path).read_bytes()
+    except OSError as error:
+        raise FlorpError(f"{path}: this file cannot be read ({error.strerror}). Check the path.") from None
+    return parse_table(content, str(path), expected=expected, encoding=encoding, sheet=sheet)
+
+
+def unpack(content: bytes, name: str, max_bytes: int | None = None) -> bytes:
+    """The content, unzipped if it is gzipped, or an error as soon as it passes the limit."""
+    _check_size(len(content), name, max_bytes)
+    if not content.startswith(GZIP):
+        return content
+    unpacked = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(content)) as file:
+            while piece := file.read(1 << 22):
+                unpacked.write(piece)
+                _check_size(unpacked.tell(), name, max_bytes)
+    except (OSError, EOFError, zlib.error):
+        raise FlorpError(f"{name}: this gzip file is damaged or cut short. Pack or copy it again.") from None
+    return unpacked.getvalue()
+
+
+def _check_size(size: int, name: str, max_bytes: int | None) -> None:
+    limit = MAX_BYTES if max_bytes is None else max_bytes
+    if size > limit:
+        raise FlorpError(
+            f"{name}: unpacked, this is more than {limit / 1e6:,g} MB, which is the limit. Split it up."
+        )
+
+
+def _check_workbook(content: bytes, name: str, max_bytes: int | None) -> None:
+    with ZipFile(io.BytesIO(content)) as archive:
+        # zipfile never unpacks more than the sizes that the archive declares.
+        _check_size(sum(entry.file_size for entry in archive.infolist()), name, max_bytes)
+        if "xl/workbook.xml" not in archive.namelist():
+            raise FlorpError(
+                f"{name}: this is no xlsx workbook, but a zip archive or another program's own format "
+                "(such as .ods or .numbers). Save the table as .xlsx or as CSV."
+            )
+
+
+@contextmanager
+def _unless_damaged(name: str, kind: str) -> Iterator[None]:
+    """The libraries answer a damaged file with whichever exception they happen to meet."""
+    try:
+        yield
+    except (FlorpError, MemoryError):
+        raise
+    except Exception as error:
+        raise FlorpError(f"{name}: this {kind} is damaged or cut short. Save or copy it again.") from error

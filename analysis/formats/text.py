@@ -6,18 +6,16 @@ from analysis.errors import FlorpError
 
 # In order of preference. Left to guess among all encodings, the library misreads short Windows-1252 files.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# Nearly any bytes are valid Windows-1252, so that reading must also look like text. Valid Unicode need
-# not: IPA and glosses look like noise to the library.
-MAX_CHAOS = 0.5
 
 
 def decode(content: bytes, name: str, encoding: str | None = None) -> str:
     """The text of the file called `name`, without a byte-order mark."""
     if encoding:
         return _decode_as(content, name, encoding)
+    # IPA, glosses and lists of accented words look like noise to the library, hence the threshold.
     matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1000, preemptive_behaviour=False)
     best = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if best is None or (best.encoding == "cp1252" and best.chaos > MAX_CHAOS):
+    if best is None:
         raise FlorpError(
             f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252. "
             "Save it as UTF-8, or name its encoding."

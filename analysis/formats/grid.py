@@ -1,0 +1,140 @@
+"""From a file's rows of cells to a table: finding the header, and dropping what is not data."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
+
+import pandas as pd
+
+from analysis.columns import fold, match_headers
+from analysis.errors import FlorpError
+
+Row = Sequence[str]
+
+HEAD_ROWS = 60
+"""How far down a file its header may stand."""
+MAX_COLUMNS = 5_000
+LABEL_LENGTH = 40
+"""Cells up to this length are labels, ids or numbers, where a space at either end is a slip."""
+SPACES = " \t\n\xa0\u3000\ufeff"
+BLOCK_ROWS = 20_000
+
+
+def filled(row: Row) -> int:
+    return sum(bool(cell.strip(SPACES)) for cell in row)
+
+
+def matches(row: Row, expected: Collection[str]) -> int:
+    return len({fold(cell) for cell in row} & {fold(name) for name in expected})
+
+
+def find_header(head: Sequence[Row], expected: Collection[str]) -> int | None:
+    """Which of a file's first rows is its header, or None if all are blank."""
+    places = [place for place, row in enumerate(head) if filled(row)]
+    if not places:
+        return None
+    by_shape = _first_below_titles(head, places)
+    by_name = max(places, key=lambda place: (matches(head[place], expected), filled(head[place]), -place))
+    found = matches(head[by_name], expected)
+    if found <= matches(head[by_shape], expected):
+        return by_shape
+    # One cell may be a value that happens to spell a column's name, as `target` does under `kind`.
+    if found == 1 and by_name > by_shape and not _could_be_header(head[by_name], head[by_name + 1 :]):
+        return by_shape
+    return by_name
+
+
+def _first_below_titles(head: Sequence[Row], places: list[int]) -> int:
+    places = [place for place in places if not head[place][0].startswith("# ")] or places
+    widths = Counter(filled(head[place]) for place in places)
+    usual = max(widths, key=lambda width: (widths[width] * width, width))
+    full = next(place for place in places if filled(head[place]) >= usual)
+    for place in places[: places.index(full)]:
+        width = filled(head[place])
+        if width == 1:
+            # A note beside some rows of a list, or commas in its sentences, do not make its header a title.
+            if not _could_be_header(head[full], head[full + 1 :]) and widths[1] * 2 > len(places):
+                return place
+            continue
+        stands_apart = width < usual - 1 or not filled(head[place + 1])
+        if not (stands_apart and _could_be_header(head[full], head[full + 1 :])):
+            return place
+    return full
+
+
+def _could_be_header(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row holds only words that do not come again in their columns."""
+    return all(
+        any(map(str.isalpha, cell)) and not any(list(other[place : place + 1]) == [cell] for other in below)
+        for place, cell in enumerate(row)
+        if cell.strip(SPACES)
+    )
+
+
+def too_many_rows(name: str, max_rows: int) -> FlorpError:
+    return FlorpError(f"{name}: the table has more than {max_rows:,} rows, which is the limit. Split it up.")
+
+
+def check_width(row: Row, name: str) -> None:
+    if len(row) > MAX_COLUMNS:
+        raise FlorpError(
+            f"{name}: the table has more than {MAX_COLUMNS:,} columns, which is the limit. "
+            "Delete those that you do not need."
+        )
+
+
+def collect(rows: Iterable[tuple[int, Row]], width: int, name: str, max_rows: int | None) -> pd.DataFrame:
+    """Numbered rows as a frame of `width` columns, a block at a time so that Python holds few cells."""
+    blocks, count = [], 0
+    rows = ((number, row) for number, row in rows if any(row))
+    while not blocks or len(blocks[-1]) == BLOCK_ROWS:
+        block = dict(islice(rows, BLOCK_ROWS))
+        cells = [[*row[:width], *[""] * (width - len(row))] for row in block.values()]
+        index = pd.Index(block, dtype="int64")
+        blocks.append(pd.DataFrame(cells, index=index, columns=range(width), dtype="str"))
+        count += len(block)
+        if max_rows is not None and count > max_rows + HEAD_ROWS:
+            raise too_many_rows(name, max_rows)
+    return pd.concat(blocks)
+
+
+def tidy(header: Row, number: int, body: pd.DataFrame, name: str, expected: Collection[str]) -> pd.DataFrame:
+    """The table under the header in row `number`, without nameless columns, blank rows or repeated headers."""
+    names = [cell.strip(SPACES) for cell in header]
+    padded = all(cell != cell.strip(" ") for cell in header[1:]) and len(header) > 1
+    columns: dict[str, pd.Series] = {}
+    blank = pd.Series(True, index=body.index)
+    repeated = pd.Series(filled(header) > 1, index=body.index)
+    for place, title in enumerate(names):
+        if not title:
+            continue
+        cells = _trim(body[place], padded)
+        blank &= cells == ""
+        repeated &= cells == title
+        twin = _twin(title, columns, expected)
+        if twin is None:
+            columns[title] = cells
+        elif not (cells.equals(columns[twin]) or (cells == "").all()):
+            if not expected or matches([title], expected):
+                raise FlorpError(
+                    f"{name}, row {number}: two columns are called '{title}', and they differ. "
+                    "Rename or delete one."
+                )
+            columns[f"{title} (column {place + 1})"] = cells
+    return match_headers(pd.DataFrame(columns)[~blank & ~repeated], expected)
+
+
+def _trim(cells: pd.Series, padded: bool) -> pd.Series:
+    trimmed = cells.str.strip(SPACES)
+    if padded or trimmed.equals(cells):
+        return trimmed
+    return trimmed.where(trimmed.str.len() <= LABEL_LENGTH, cells)
+
+
+def _twin(title: str, earlier: Collection[str], expected: Collection[str]) -> str | None:
+    """An earlier column that a caller could not tell from this one."""
+    if title in earlier:
+        return title
+    if title in expected or not matches([title], expected):
+        return None
+    return next((other for other in earlier if fold(other) == fold(title) and other not in expected), None)

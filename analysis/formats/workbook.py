@@ -1,0 +1,117 @@
+"""Reading the table in an xlsx workbook."""
+
+import io
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Any
+from zipfile import ZipFile
+
+import pandas as pd
+from openpyxl import load_workbook
+from openpyxl.utils import range_boundaries
+
+from analysis.columns import fold
+from analysis.errors import FlorpError, suggestion
+from analysis.formats.cell_formats import shown
+from analysis.formats.grid import (
+    HEAD_ROWS,
+    Row,
+    check_width,
+    collect,
+    filled,
+    find_header,
+    matches,
+    tidy,
+    too_many_rows,
+)
+
+# openpyxl's streaming reader reports none of these, so they are looked up in the sheet's XML.
+ROW_WITH_VALUE = re.compile(rb"</(?:v|is)>.*?(?:</row>|\Z)", re.DOTALL)
+MERGED_RANGE = re.compile(rb'<mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
+UNCALCULATED = re.compile(
+    rb'<c r="([A-Z]+)([0-9]+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
+
+
+def parse_workbook(
+    content: bytes, name: str, expected: Collection[str], sheet: str | None, max_rows: int | None
+) -> pd.DataFrame:
+    with warnings.catch_warnings(), ZipFile(io.BytesIO(content)) as archive:
+        warnings.filterwarnings("ignore", module="openpyxl")
+        book = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
+        worksheet = _choose_sheet(book.worksheets, name, expected, sheet)
+        xml = archive.read(worksheet._worksheet_path)
+        if max_rows is not None and any(islice(ROW_WITH_VALUE.finditer(xml), max_rows + HEAD_ROWS, None)):
+            raise too_many_rows(name, max_rows)
+        head = _head(worksheet)
+        place = find_header(head, expected)
+        if place is None:
+            raise FlorpError(f"{name}: there is no table in it. Put the columns' names in the first row.")
+        header = head[place]
+        check_width(header, name)
+        if b"<f" in xml and (formula := UNCALCULATED.search(xml)):
+            raise FlorpError(
+                f"{name}, row {int(formula[2])}: the formula in column {formula[1].decode()} has never been "
+                "calculated. Open the file in a spreadsheet, and save it."
+            )
+        rows = _fill_merged(enumerate(_rows(worksheet, len(header)), 1), xml, place + 1)
+        body = collect(islice(rows, place + 1, None), len(header), name, max_rows)
+    return tidy(header, place + 1, body, name, expected)
+
+
+def _choose_sheet(sheets: list[Any], name: str, expected: Collection[str], wanted: str | None) -> Any:
+    if wanted is not None:
+        for worksheet in sheets:
+            if fold(worksheet.title) == fold(wanted):
+                return worksheet
+        titles = [worksheet.title for worksheet in sheets]
+        raise FlorpError(f"{name}: there is no sheet '{wanted}'. {suggestion(wanted, titles)}")
+    scores = {}
+    for worksheet in sheets:
+        head = _head(worksheet)
+        if worksheet.sheet_state == "visible" and (place := find_header(head, expected)) is not None:
+            is_table = any(map(filled, head[place + 1 :]))
+            scores[worksheet] = (matches(head[place], expected), is_table, filled(head[place]) > 1)
+    best = [worksheet for worksheet, score in scores.items() if score == max(scores.values())]
+    if len(best) > 1:
+        titles = [f"'{worksheet.title}'" for worksheet in best]
+        raise FlorpError(
+            f"{name}: the sheets {' and '.join(titles)} could each be the table. "
+            "Name the sheet to read, or hide the others."
+        )
+    return (best or sheets)[0]
+
+
+def _head(worksheet: Any) -> list[Row]:
+    return list(islice(_rows(worksheet), HEAD_ROWS))
+
+
+def _rows(worksheet: Any, width: int | None = None) -> Iterator[list[str]]:
+    # Some programs record a wrong size for the sheet.
+    worksheet.reset_dimensions()
+    for cells in worksheet.iter_rows(max_col=width):
+        row = ["" if cell.value is None else shown(cell.value, cell.number_format) for cell in cells]
+        while width is None and row and not row[-1]:
+            row.pop()
+        yield row
+
+
+def _fill_merged(rows: Iterator[tuple[int, list[str]]], xml: bytes, below: int) -> Iterator[tuple[int, Row]]:
+    """A cell that is merged down several rows belongs to each of them."""
+    starts = defaultdict(list)
+    for merged in MERGED_RANGE.findall(xml):
+        column, top, _, bottom = range_boundaries(merged.decode())
+        if top > below:
+            starts[top].append((column - 1, bottom))
+    carried: dict[int, tuple[str, int]] = {}
+    for number, row in rows:
+        carried |= {
+            place: (row[place], bottom) for place, bottom in starts.get(number, ()) if place < len(row)
+        }
+        for place, (cell, bottom) in carried.items():
+            if number <= bottom and any(row):
+                row[place] = cell
+        yield number, row
