@@ -1,0 +1,115 @@
+"""Dividing a block's rows into lists."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from math import prod
+
+import pandas as pd
+
+from analysis.errors import FlorpError
+from experiments.lists.latin import latin_square
+from experiments.lists.levels import cells, folded, natural_key, refuse_empty
+from experiments.lists.settings import MAX_LISTS, ListDesign
+from experiments.lists.split import split
+from experiments.lists.verify import Lists, broken_constraints
+from experiments.lists.wording import counted, rows_named, some
+
+
+def make_lists(
+    table: pd.DataFrame, design: ListDesign, *, seed: int, name: str, word_columns: Sequence[str] = ()
+) -> list[list[int]]:
+    """Each list's rows, as ascending offsets into the table, whose index numbers the rows of the file `name`."""
+    if len(table) == 0:
+        raise FlorpError(f"{name}: the table has no rows. Add one for each stimulus.")
+    if design.design == "split":
+        lists = split(table, design, seed, name, word_columns)
+    elif design.design == "latin_square":
+        lists = latin_square(table, design.item or "item", design.factors, name)
+    elif design.column is not None:
+        lists = _given(table, design.column, name)
+    else:
+        lists = [list(range(len(table)))]
+    if broken := list(broken_constraints(table, design, lists, word_columns)):
+        raise RuntimeError(f"The lists made from {name} failed their check: {'; '.join(broken)}.")
+    return lists
+
+
+def _given(table: pd.DataFrame, column: str, name: str) -> list[list[int]]:
+    refuse_empty(table, [column], name)
+    lists = defaultdict(list)
+    for offset, label in enumerate(table[column].tolist()):
+        lists[label.strip()].append(offset)
+    if len(lists) > MAX_LISTS:
+        raise FlorpError(
+            f"{name}: '{column}' names {len(lists):,} lists, and the limit is {MAX_LISTS:,}. "
+            "Check that it is the column of lists."
+        )
+    return [lists[label] for label in sorted(lists, key=natural_key)]
+
+
+def list_warnings(table: pd.DataFrame, design: ListDesign, lists: Lists) -> list[str]:
+    """What is allowed about these lists, but may not be meant."""
+    warnings = list(_lookalike_levels(table, design))
+    if design.design == "latin_square":
+        warnings += _square_warnings(table, design, lists)
+    elif design.item is not None:
+        warnings += _repeated_items(table, design.item, lists)
+    if design.column is not None:
+        warnings += _given_warnings(table, design.column, lists)
+    return warnings
+
+
+def _lookalike_levels(table: pd.DataFrame, design: ListDesign) -> Iterator[str]:
+    for column in design.columns():
+        levels = table[column].str.strip() if column == design.column else table[column]
+        first: dict[str, str] = {}
+        for level in levels.unique().tolist():
+            if (other := first.setdefault(folded(level), level)) != level:
+                yield (
+                    f"In '{column}', '{other}' and '{level}' (row {levels.index[levels == level][0]}) differ "
+                    "only in case or spacing, and count as different. If they are one, spell them alike."
+                )
+                break
+
+
+def _square_warnings(table: pd.DataFrame, design: ListDesign, lists: Lists) -> Iterator[str]:
+    items, conditions = len(lists[0]), len(lists)
+    if items % conditions:
+        yield (
+            f"The number of items ({items:,}) is not a multiple of the {conditions:,} conditions, so each "
+            f"participant gets {items // conditions:,} of some conditions and {items // conditions + 1:,} of "
+            f"others. Add {counted(-items % conditions, 'item')} to even them."
+        )
+    if conditions == 1:
+        yield "The factors have only one condition, so the Latin square is a single list."
+    if conditions < (crossed := prod(table[factor].nunique() for factor in design.factors)):
+        yield (
+            f"The factors are not fully crossed: the items have {conditions:,} of the {crossed:,} "
+            "combinations of levels, and there is a list for each of those."
+        )
+
+
+def _repeated_items(table: pd.DataFrame, item: str, lists: Lists) -> Iterator[str]:
+    items = cells(table, [item])
+    for number, rows in enumerate(lists, 1):
+        key, times = Counter(items[row] for row in rows).most_common(1)[0]
+        if times > 1:
+            where = rows_named(table.index[[row for row in rows if items[row] == key]])
+            yield (
+                f"Item '{key[0]}' is on list {number} more than once ({where}), so a participant sees "
+                f"several versions of it. A Latin square, or a split with 'never_repeat: {item}', shows one."
+            )
+            return
+
+
+def _given_warnings(table: pd.DataFrame, column: str, lists: Lists) -> Iterator[str]:
+    labels = [label.strip() for label in table[column].iloc[[rows[0] for rows in lists]]]
+    sizes = [len(rows) for rows in lists]
+    if max(sizes) - min(sizes) > 1:
+        yield (
+            f"The lists in '{column}' are uneven: '{labels[sizes.index(min(sizes))]}' has "
+            f"{counted(min(sizes), 'row')} and '{labels[sizes.index(max(sizes))]}' has {max(sizes):,}."
+        )
+    moved = [f"'{label}' is list {n}" for n, label in enumerate(labels, 1) if label.lstrip("0") != str(n)]
+    if moved and any(label.isdecimal() for label in labels):
+        yield f"Lists are numbered from 1 without gaps, so in '{column}' {some(moved, 3)}."

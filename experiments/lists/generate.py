@@ -1,0 +1,54 @@
+"""Item tables made from a list of words."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import combinations, permutations
+from math import comb, perm
+
+import pandas as pd
+
+from analysis.errors import FlorpError
+from experiments.lists.settings import Generate
+
+MAX_ROWS = 200_000
+
+
+def generate_items(words: Sequence[str], settings: Generate) -> pd.DataFrame:
+    """Every pair or triad of the words, with the columns `item`, `word1`, `word2` and perhaps `word3`."""
+    width = 2 if settings.generate == "pairs" else 3
+    words = [word.strip() for word in words]
+    _check_words(words, width, settings)
+    if settings.ordered:
+        rows = list(permutations(words, width))
+    else:
+        rows = [tuple(words[i] for i in _rotated(row)) for row in combinations(range(len(words)), width)]
+    index = pd.RangeIndex(1, len(rows) + 1)
+    table = pd.DataFrame(rows, index=index, columns=[f"word{i + 1}" for i in range(width)], dtype=str)
+    table.insert(0, "item", index.astype(str))
+    return table
+
+
+def _rotated(row: tuple[int, ...]) -> tuple[int, ...]:
+    """Vary which word leads, or the first of the words would lead all its items."""
+    start = sum(row) % len(row)
+    return row[start:] + row[:start]
+
+
+def _check_words(words: Sequence[str], width: int, settings: Generate) -> None:
+    source = settings.words if isinstance(settings.words, str) else "words"
+    seen: dict[str, int] = {}
+    for number, word in enumerate(words, 1):
+        if not word:
+            raise FlorpError(f"{source}: word {number} is empty. Fill it in or remove it.")
+        first = seen.setdefault(unicodedata.normalize("NFC", word), number)
+        if first != number:
+            raise FlorpError(f"{source}: '{word}' is there twice (words {first} and {number}). Remove one.")
+    if len(words) < width:
+        raise FlorpError(f"{source}: {settings.generate} need at least {width} words, not {len(words)}.")
+    rows_for = perm if settings.ordered else comb
+    if (rows := rows_for(len(words), width)) > MAX_ROWS:
+        most = next(n for n in range(len(words)) if rows_for(n + 1, width) > MAX_ROWS)
+        raise FlorpError(
+            f"{source}: {len(words):,} words make {rows:,} {settings.generate}, and the limit is "
+            f"{MAX_ROWS:,}. Use at most {most} words."
+        )

@@ -1,0 +1,116 @@
+"""Latin squares: each list has every item once, and the conditions take turns."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+import pandas as pd
+
+from analysis.errors import FlorpError
+from experiments.lists.levels import Cell, cells, folded, refuse_empty
+from experiments.lists.settings import MAX_LISTS
+from experiments.lists.wording import cell_named, counted, rows_named, some
+
+Items = dict[str, dict[Cell, list[int]]]
+
+
+def latin_square(table: pd.DataFrame, item: str, factors: Sequence[str], name: str) -> list[list[int]]:
+    refuse_empty(table, [item, *factors], name)
+    items: Items = defaultdict(lambda: defaultdict(list))
+    for offset, (key, cell) in enumerate(zip(table[item].tolist(), cells(table, factors), strict=True)):
+        items[key][cell].append(offset)
+    usage = Counter(cell for versions in items.values() for cell in versions)
+    faulty = [key for key, versions in items.items() if [*map(len, versions.values())] != [1] * len(usage)]
+    if faulty:
+        raise FlorpError(f"{name}: {_fault(table, item, factors, items, usage)}")
+    conditions = list(usage)
+    if len(conditions) > MAX_LISTS:
+        raise FlorpError(
+            f"{name}: {len(conditions):,} conditions need as many lists, and the limit is {MAX_LISTS:,}. "
+            "Check that 'factors' names the columns of conditions."
+        )
+    return [
+        sorted(
+            versions[conditions[(place + shift) % len(conditions)]][0]
+            for place, versions in enumerate(items.values())
+        )
+        for shift in range(len(conditions))
+    ]
+
+
+def _fault(table: pd.DataFrame, item: str, factors: Sequence[str], items: Items, usage: Counter[Cell]) -> str:
+    """The likeliest cause. One mistyped level leaves every other item a cell short, but is the one to fix."""
+    for column in [item, *factors]:
+        if message := _respelling(table, column, item):
+            return message
+    if len(items) == len(table):
+        return (
+            f"every row has its own value in '{item}', such as item '{next(iter(items))}', so no item has "
+            "all the conditions. Give the versions of an item the same value, or name another 'item' column."
+        )
+    for factor in factors:
+        if message := _misspelling(table, factor, item) or _between_items(table, factor, item):
+            return message
+    usual = [cell for cell, times in usage.items() if 2 * times >= len(items)] or list(usage)
+    expected = set(usual)
+    faulty = [
+        key
+        for key, versions in items.items()
+        if versions.keys() != expected or any(len(offsets) > 1 for offsets in versions.values())
+    ]
+    versions, faults = items[faulty[0]], []
+    for cell, offsets in versions.items():
+        rows = rows_named(table.index[offsets[:1000]])
+        if cell not in expected:
+            faults.append(f"has {cell_named(factors, cell)} ({rows}), which most items lack")
+        elif len(offsets) > 1:
+            faults.append(f"has {cell_named(factors, cell)} more than once ({rows})")
+        if len(faults) == 2:
+            break
+    if missing := [cell_named(factors, cell) for cell in usual if cell not in versions]:
+        faults.append(f"has no row for {some(missing, 3)}")
+    start = table.index[min(offsets[0] for offsets in versions.values())]
+    others = f" Also at fault: {counted(len(faulty) - 1, 'item')} ({some(faulty[1:])})." if faulty[1:] else ""
+    return (
+        f"item '{faulty[0]}' (from row {start}) {', and '.join(faults)}. "
+        f"A Latin square needs exactly one row for each item in each condition.{others}"
+    )
+
+
+def _respelling(table: pd.DataFrame, column: str, item: str) -> str | None:
+    usual: dict[str, str] = {}
+    for level, _ in Counter(table[column].tolist()).most_common():
+        if (meant := usual.setdefault(folded(level), level)) != level:
+            return (
+                f"{_first_with(table, column, level, item)}, which differs from '{meant}' only in case or "
+                "spacing. Spell it the same way in every row."
+            )
+    return None
+
+
+def _misspelling(table: pd.DataFrame, factor: str, item: str) -> str | None:
+    levels = Counter(table[factor].tolist()).most_common()
+    (rarest, fewest), most = levels[-1], levels[0][1]
+    common = [level for level, times in levels[:100] if 2 * times > most and times > 2 * fewest]
+    if nearest := get_close_matches(rarest, common, n=1):
+        return (
+            f"{_first_with(table, factor, rarest, item)}, which is in only {counted(fewest, 'row')}. "
+            f"Did you mean '{nearest[0]}'?"
+        )
+    return None
+
+
+def _between_items(table: pd.DataFrame, factor: str, item: str) -> str | None:
+    if table[factor].nunique() == 1 or len(table[[item, factor]].drop_duplicates()) > table[item].nunique():
+        return None
+    return (
+        f"{_first_with(table, factor, table[factor].iloc[0], item)} and no other level, and every item has "
+        f"just one. A Latin square rotates only factors that vary within an item: take '{factor}' out of "
+        "'factors'. It stays a column of the results."
+    )
+
+
+def _first_with(table: pd.DataFrame, column: str, level: str, item: str) -> str:
+    row = table[table[column] == level].iloc[0]
+    owner = f"row {row.name}" if column == item else f"item '{row[item]}' (row {row.name})"
+    return f"{owner} has {cell_named([column], [level])}"

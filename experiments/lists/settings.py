@@ -1,0 +1,135 @@
+"""What a study file says about a block's lists, generated items and trial order."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+
+from analysis.base import Declaration
+
+MAX_LISTS = 10_000
+_DESIGN_OF_KEY = {
+    "column": "given",
+    "count": "split",
+    "balance": "split",
+    "never_repeat": "split",
+    "copies": "split",
+}
+
+
+def _listed(value: Any) -> Any:
+    if value is None:
+        return []
+    return [value] if isinstance(value, str | int | float) else value
+
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Names = Annotated[list[Name], BeforeValidator(_listed)]
+
+
+class ListDesign(Declaration):
+    """How a block's rows are divided into lists."""
+
+    design: Literal["all", "latin_square", "given", "split"] = "all"
+    """One list with every row, a Latin square, lists named in a column, or a split made by Florp."""
+    item: Name | None = None
+    """The column that says which rows are versions of each other."""
+    factors: Names = []
+    """The columns whose levels make up a row's condition."""
+    column: Name | None = None
+    """For `given`: the column that names each row's list."""
+    count: int | None = Field(default=None, ge=1, le=MAX_LISTS)
+    """For `split`: the number of lists."""
+    balance: Names = []
+    """For `split`: columns whose every level is spread evenly over the lists, to within one."""
+    never_repeat: Annotated[list[Names], BeforeValidator(_listed)] = []
+    """For `split`: groups of columns whose combination appears at most once on a list."""
+    copies: int = Field(default=1, ge=1)
+    """For `split`: how many different lists each row is on."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_item(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("design") == "latin_square" and data.get("item") is None:
+            return {**data, "item": "item"}
+        return data
+
+    @model_validator(mode="after")
+    def _keys_fit_design(self) -> Self:
+        for key, owner in _DESIGN_OF_KEY.items():
+            if owner != self.design and getattr(self, key) != ListDesign.model_fields[key].default:
+                raise ValueError(
+                    f"'{key}' belongs to the design '{owner}', but the design here is '{self.design}'. "
+                    f"Write 'design: {owner}', or remove '{key}'."
+                )
+        if self.design == "latin_square" and not self.factors:
+            raise ValueError("A Latin square needs 'factors', the columns that hold each row's condition.")
+        if self.design == "latin_square" and self.item in self.factors:
+            raise ValueError(f"'{self.item}' is the item column, so it cannot also be one of the factors.")
+        if self.design == "given" and self.column is None:
+            raise ValueError("The design 'given' needs 'column', the column that names each row's list.")
+        if self.design == "split" and self.count is None:
+            raise ValueError("The design 'split' needs 'count', the number of lists.")
+        if self.count is not None and self.copies > self.count:
+            raise ValueError(
+                f"'copies: {self.copies}' cannot hold with 'count: {self.count}', because a row is never "
+                "twice on one list. Lower 'copies' or raise 'count'."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        if [] in self.never_repeat:
+            raise ValueError("'never_repeat' has an empty group. Name its columns, as in [[verb, frame]].")
+        groups = [("never_repeat", group) for group in self.never_repeat]
+        for key, names in [("factors", self.factors), ("balance", self.balance), *groups]:
+            if doubled := [name for name in names if names.count(name) > 1]:
+                raise ValueError(f"'{key}' names the column '{doubled[0]}' twice. Remove one.")
+        return self
+
+    def columns(self) -> list[str]:
+        """Every column that the design names, once each."""
+        grouped = [name for group in self.never_repeat for name in group]
+        names = [self.item, *self.factors, self.column, *self.balance, *grouped]
+        return list(dict.fromkeys(name for name in names if name is not None))
+
+
+class Generate(Declaration):
+    """Items made from a list of words."""
+
+    generate: Literal["pairs", "triads"]
+    """Every pair of the words, or every triad."""
+    words: list[str] | str
+    """The words, or the path of a table that holds them."""
+    column: Name | None = None
+    """The column of that table that holds the words."""
+    ordered: bool = False
+    """Whether each order of the same words is an item of its own."""
+
+    @model_validator(mode="after")
+    def _column_needs_table(self) -> Self:
+        if self.column is not None and not isinstance(self.words, str):
+            raise ValueError("'column' is for words in a table, but these are listed here. Remove 'column'.")
+        return self
+
+
+class Order(Declaration):
+    """The order of a block's trials. Attention checks count as fillers."""
+
+    fixed: bool = False
+    """Keep the tables' order for everyone, with fillers spread evenly among the targets."""
+    max_run: int | None = Field(default=None, ge=1)
+    """The most targets of one condition in a row."""
+    fillers_between: int = Field(default=0, ge=0)
+    """The fewest fillers between two targets."""
+    fillers_first: int = Field(default=0, ge=0)
+    """The fewest fillers before the first target."""
+    break_every: int | None = Field(default=None, ge=1)
+    """Offer a break after every so many trials."""
+    break_page: str | None = None
+    """A Markdown file to show at each break."""
+
+    @model_validator(mode="after")
+    def _page_needs_breaks(self) -> Self:
+        if self.break_page is not None and self.break_every is None:
+            raise ValueError("'break_page' needs 'break_every', the number of trials between breaks.")
+        return self
