@@ -127,6 +127,8 @@ class PeerAgreement(Fenced, NeedsSample):
     rule: Literal["peer_agreement"]
     measure: Literal["spearman", "pearson", "kappa"] | None = None
     """How two people are compared. It defaults to spearman for ratings and kappa for choices."""
+    value: str | None = None
+    """The column in which answers are compared: `option` for choices, or else `response`."""
     min: float | None = Field(default=None, gt=-1, le=1)
     """A fixed cut-off, in place of the low Tukey fence of all pairings."""
     peers: int | None = Field(default=None, ge=1)

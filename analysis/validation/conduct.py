@@ -1,0 +1,130 @@
+"""The rules that judge a participation by its own answers and its place in line."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from analysis.columns import require
+from analysis.validation.rules import (
+    Checks,
+    FirstPerList,
+    FirstPerParticipant,
+    ReadsAccuracy,
+    SameAnswer,
+    TimeAway,
+)
+from analysis.validation.sample import NEVER_JUDGED, Failure, Ruling, Sample
+from analysis.validation.wording import count, percent
+
+
+def scored_answers(rule: ReadsAccuracy) -> str:
+    """What an accuracy rule reads, in a paper's words."""
+    if rule.question:
+        return f"'{rule.question}' questions"
+    if rule.column:
+        return f"answers scored in '{rule.column}'"
+    return "scored answers" if rule.where else "attention checks"
+
+
+def checks(rule: Checks, sample: Sample) -> Ruling:
+    scores = sample.scores(rule)
+    number = sample.number[scores.index]
+    asked = np.bincount(number, minlength=len(sample))
+    right = np.bincount(number, scores, minlength=len(sample)).astype(int)
+    what, least = scored_answers(rule), percent(rule.min_accuracy)
+    ruling = Ruling(f"getting fewer than {least} of the {what} right", asked > 0, what, low=rule.min_accuracy)
+    accuracy = right / np.maximum(asked, 1)
+    for each in np.flatnonzero(ruling.judged & (accuracy < rule.min_accuracy)).tolist():
+        reason = f"Got {right[each]} of the {asked[each]} {what} right, which is below {least}."
+        ruling.failed[each] = Failure(accuracy[each], reason)
+    return ruling
+
+
+def same_answer(rule: SameAnswer, sample: Sample) -> Ruling:
+    column = rule.column or sample.settings.value or "response"
+    require(sample.table, column)
+    extent = "throughout" if rule.share == 1 else f"on at least {percent(rule.share)} of the trials"
+    needs = count(rule.min_trials, "answer")
+    ruling = Ruling(f"giving the same answer {extent}", np.zeros(len(sample), bool), needs, high=rule.share)
+    habits = {column: "Gave the answer '{}'"}
+    if rule.column is None:
+        habits["response_position"] = "Picked the choice in place {} on the screen"
+    # Someone who rates everything 7 may still have noticed the checks.
+    trials = sample.trials(rule, never=(*NEVER_JUDGED, "check"))
+    for name, habit in habits.items():
+        answers = pd.DataFrame({"number": sample.number, "answer": sample.text(name)})[trials].dropna()
+        totals = np.bincount(answers["number"], minlength=len(sample))
+        ruling.judged |= totals >= rule.min_trials
+        tallies = answers.groupby(["number", "answer"]).size().rename("times").reset_index()
+        tallies["of"] = totals[tallies["number"]]
+        monotonous = tallies[
+            (tallies["of"] >= rule.min_trials) & (tallies["times"] / tallies["of"] >= rule.share)
+        ]
+        for each, answer, times, total in monotonous.itertuples(index=False):
+            reason = f"{habit.format(answer[:60])} on {times} of {total} trials."
+            ruling.failed.setdefault(each, Failure(times / total, reason))
+    return ruling
+
+
+def time_away(rule: TimeAway, sample: Sample) -> Ruling:
+    away = sample.numbers("away_ms", sample.rows(rule) & ~sample.text("kind").isin(NEVER_JUDGED).to_numpy())
+    number = sample.number[away.index]
+    seconds = np.bincount(number, away, minlength=len(sample)) / 1000
+    limit = f"{rule.max_seconds:g} s"
+    recorded = np.bincount(number, minlength=len(sample)) > 0
+    ruling = Ruling(
+        f"leaving the page for more than {limit} in all",
+        recorded,
+        "a record of time away",
+        high=rule.max_seconds,
+    )
+    for each in np.flatnonzero(seconds > rule.max_seconds).tolist():
+        reason = f"Had the page hidden for {seconds[each]:,.1f} s in all, which is more than {limit}."
+        ruling.failed[each] = Failure(seconds[each], reason)
+    return ruling
+
+
+def first_per_participant(rule: FirstPerParticipant, sample: Sample) -> Ruling:
+    ruling = Ruling("not being that person's first participation", sample.members)
+    if sample.settings.participation == sample.settings.participant:
+        ruling.judged = np.zeros(len(sample), bool)
+        ruling.needs = "a column `participation` that tells a person's sittings apart"
+    participants = sample.attribute(sample.settings.participant)
+    sittings: dict[str, list[int]] = {}
+    for each in np.flatnonzero(sample.members).tolist():
+        earlier = sittings.setdefault(participants[each], [])
+        if earlier:
+            reason = f"This person had already taken part, as participation {sample.ids[earlier[0]]}."
+            ruling.failed[each] = Failure(len(earlier) + 1, reason)
+        earlier.append(each)
+    return ruling
+
+
+def first_per_list(rule: FirstPerList, sample: Sample, usable: np.ndarray, undecided: np.ndarray) -> Ruling:
+    """Only the `usable` fill a place. Nobody is turned away for one that the `undecided` may yet give up."""
+    assert rule.n is not None
+    decided_at = np.arange(len(sample), dtype=float)
+    ruling = Ruling(
+        f"coming after the first {rule.n} on their list",
+        sample.members,
+        decided_at=decided_at,
+        awaits="the other rules' verdicts on earlier finishers",
+        high=rule.n,
+    )
+    finished: Counter[str] = Counter()
+    filled: Counter[str] = Counter()
+    held: Counter[str] = Counter()
+    for each, name in enumerate(sample.attribute(sample.settings.list_column)):
+        finished[name] += 1
+        if filled[name] + held[name] >= rule.n and sample.members[each]:
+            if undecided[each] or filled[name] < rule.n:
+                decided_at[each] = np.inf
+            else:
+                reason = (
+                    f"Was number {finished[name]} on list {name}, which already had "
+                    f"{count(rule.n, 'participation')}."
+                )
+                ruling.failed[each] = Failure(finished[name], reason)
+        (held if undecided[each] else filled)[name] += bool(usable[each])
+    return ruling

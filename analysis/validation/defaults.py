@@ -1,0 +1,78 @@
+"""Working out the settings that were left open, so that a result's settings repeat it on an export."""
+
+from typing import Any
+
+import pandas as pd
+
+from analysis.columns import is_numeric
+from analysis.design import QuestionDesign, StudyDesign
+from analysis.errors import FlorpError
+from analysis.validation.rules import SMALLEST_SAMPLE, FirstPerList, NeedsSample, PeerAgreement, Rule
+from analysis.validation.settings import ValidationSettings
+
+WAIT_FOR = 30
+# With a fifth of people answering at random, all of four peers do so for one person in 625.
+PEERS = 4
+
+
+def with_defaults(
+    settings: ValidationSettings, table: pd.DataFrame, study: StudyDesign | None
+) -> ValidationSettings:
+    def first_present(*names: str) -> str | None:
+        return next((name for name in names if name in table.columns), None)
+
+    settings = _fill(
+        settings,
+        sequential=study is not None,
+        participation=first_present("participation") or settings.participant,
+        unit=first_present("stimulus", "item") or "item",
+        position=first_present("position", "trial"),
+    )
+    rules = [_complete(rule, settings, table, study) for rule in settings.rules]
+    return settings.model_copy(update={"rules": rules})
+
+
+def _complete(
+    rule: Rule, settings: ValidationSettings, table: pd.DataFrame, study: StudyDesign | None
+) -> Rule:
+    if isinstance(rule, FirstPerList):
+        if rule.n is None and study is None:
+            raise FlorpError("The rule first_per_list needs `n` on a file: how many to keep on each list.")
+        return _fill(rule, n=study.participants_per_list) if study else rule
+    if isinstance(rule, NeedsSample) and settings.sequential:
+        quota = study.participants_per_list * study.list_count if study else WAIT_FOR
+        rule = _fill(rule, wait_for=max(min(WAIT_FOR, quota), SMALLEST_SAMPLE))
+    if isinstance(rule, PeerAgreement):
+        if settings.sequential:
+            rule = _fill(rule, peers=max(min(PEERS, study.participants_per_list - 1), 1) if study else PEERS)
+        rule = _fill(rule, value=settings.value)
+        return _compare_in_study(rule, study) if study else _compare_in_file(rule, table)
+    return rule
+
+
+def _compare_in_study(rule: PeerAgreement, study: StudyDesign) -> PeerAgreement:
+    """Answers on different scales cannot be pooled, so the first block with targets sets the scale."""
+    blocks = rule.where.get("block") or list(study.lists["block"][study.lists["kind"] == "target"].unique())
+    asked = [question for question in study.questions if question.block in blocks]
+    questions: list[QuestionDesign] = [each for each in asked if each.question == (rule.question or "")]
+    if not (questions := questions or asked):
+        return _fill(rule, value="response", measure="kappa")
+    scale = questions[0].scale
+    alike = list(dict.fromkeys(each.block for each in questions if each.scale == scale))
+    if any(each.block not in alike for each in questions):
+        rule = rule.model_copy(update={"where": {"block": alike} | rule.where})
+    return _fill(rule, value=scale.value, measure="kappa" if scale.level == "nominal" else "spearman")
+
+
+def _compare_in_file(rule: PeerAgreement, table: pd.DataFrame) -> PeerAgreement:
+    choices = "option" in table.columns and table["option"].notna().mean() > 0.5
+    rule = _fill(rule, value="option" if choices else "response")
+    if rule.measure or rule.value not in table.columns:
+        return rule
+    answers = table[rule.value][table["kind"] != "questionnaire"] if "kind" in table else table[rule.value]
+    return _fill(rule, measure="spearman" if rule.value != "option" and is_numeric(answers) else "kappa")
+
+
+def _fill(declaration: Any, **defaults: Any) -> Any:
+    open_keys = {key: value for key, value in defaults.items() if getattr(declaration, key) is None}
+    return declaration.model_copy(update=open_keys)

@@ -1,0 +1,159 @@
+"""The result of validation: its tables, summary and warnings."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from analysis.base import Context
+from analysis.columns import as_numbers, is_numeric
+from analysis.results import Figure, Result
+from analysis.validation.flow import draw_flow, flow_size
+from analysis.validation.paragraph import write_paragraph
+from analysis.validation.rules import PeerAgreement, ReadsAnswers
+from analysis.validation.sample import Sample
+from analysis.validation.sensitivity import with_and_without
+from analysis.validation.verdicts import NO_STEP, Step, Verdicts
+from analysis.validation.wording import count
+
+RESEARCHER = "researcher"
+
+
+def report(sample: Sample, context: Context) -> Result:
+    rules = sample.settings.rules
+    verdicts = Verdicts(sample, rules, context)
+    people, counts = _participations(verdicts), _counts(verdicts)
+    trials = _excluded_trials(verdicts, with_rows=context.study is None)
+    excluded = people.loc[verdicts.excluded, ["participation", "rule", "value", "reason"]]
+    result = Result(
+        summary={
+            "participations": len(sample),
+            "excluded": len(excluded),
+            "kept": len(sample) - len(excluded),
+            "restored": int((verdicts.restored & (verdicts.failed_step != NO_STEP)).sum()),
+            "waiting": int(verdicts.waiting.sum()),
+            "waiting_rules": list(counts["rule"][counts["waiting"] > 0]),
+            "judgments": len(sample.table),
+            "excluded_trials": int(counts["excluded_trials"].sum()),
+            "judgments_kept": int(verdicts.kept_rows.sum()),
+        },
+        tables={
+            "counts": counts,
+            "excluded": excluded.reset_index(drop=True),
+            "excluded_trials": trials,
+            "participations": people,
+        },
+        warnings=_warnings(verdicts),
+        settings=sample.settings.model_dump(mode="json"),
+    )
+    caption = "Participations left after each rule."
+    result.figures["flow"] = Figure(
+        caption, partial(draw_flow, counts=counts, total=len(sample)), flow_size(counts)
+    )
+    if any(step.ruling.pairs is not None for step in verdicts.steps):
+        without = Verdicts(sample, [rule for rule in rules if not isinstance(rule, PeerAgreement)], context)
+        people["excluded_without_agreement"] = without.excluded.astype(int)
+        result.tables |= with_and_without(verdicts, without)
+    result.paragraph = write_paragraph(verdicts, result.tables.get("with_and_without_agreement"))
+    return result
+
+
+def _participations(verdicts: Verdicts) -> pd.DataFrame:
+    rows = []
+    for number, (name, step) in enumerate(zip(verdicts.sample.ids, verdicts.failed_step, strict=True)):
+        rule = None if step == NO_STEP else verdicts.steps[step].rule.rule
+        if decision := verdicts.decisions.get(number):
+            rows.append((name, RESEARCHER, np.nan, decision.reason, rule))
+        elif rule:
+            rows.append((name, rule, *verdicts.steps[step].ruling.failed[number], None))
+        else:
+            rows.append((name, None, np.nan, None, None))
+    table = pd.DataFrame(rows, columns=["participation", "rule", "value", "reason", "overrides"])
+    table.insert(
+        1, "verdict", np.select([verdicts.excluded, verdicts.waiting], ["excluded", "waiting"], "kept")
+    )
+    return table.astype({"rule": "str", "value": float, "reason": "str", "overrides": "str"})
+
+
+def _excluded_trials(verdicts: Verdicts, *, with_rows: bool) -> pd.DataFrame:
+    sample = verdicts.sample
+    dropped = sorted(
+        (row, step.rule.rule, *step.ruling.dropped[row])
+        for index, step in enumerate(verdicts.steps)
+        for row in verdicts.dropped_by(index)
+    )
+    table = pd.DataFrame(dropped, columns=["row", "rule", "value", "reason"]).astype({"value": float})
+    rows = table.pop("row").to_numpy(int)
+    table.insert(0, "participation", sample.ids[sample.number[rows]])
+    table.insert(1, "position", _positions(sample, rows).array)
+    if with_rows:
+        return table.assign(row=sample.table.index[rows])
+    # A trial with several questions has several rows, but one time.
+    return table.drop_duplicates(["participation", "position"], ignore_index=True)
+
+
+def _positions(sample: Sample, rows: np.ndarray) -> pd.Series:
+    if sample.settings.position is None:
+        return (pd.Series(sample.number).groupby(sample.number).cumcount() + 1).iloc[rows]
+    positions = sample.text(sample.settings.position).iloc[rows]
+    return as_numbers(positions).convert_dtypes() if is_numeric(positions) else positions
+
+
+def _counts(verdicts: Verdicts) -> pd.DataFrame:
+    rows = [
+        (
+            step.rule.rule,
+            verdicts.excluded_by(index).sum(),
+            len(verdicts.dropped_by(index)),
+            (step.waiting & verdicts.waiting).sum(),
+            _unjudged(step, verdicts).sum(),
+            step.ruling.low,
+            step.ruling.high,
+        )
+        for index, step in enumerate(verdicts.steps)
+    ]
+    if verdicts.struck.any():
+        rows.append((RESEARCHER, verdicts.struck.sum(), 0, 0, 0, None, None))
+    whole = ["excluded", "excluded_trials", "waiting", "not_judged"]
+    table = pd.DataFrame(rows, columns=["rule", *whole, "low", "high"])
+    table = table.astype(dict.fromkeys(whole, int) | {"low": float, "high": float})
+    table.insert(2, "remaining", len(verdicts.sample) - table["excluded"].cumsum())
+    return table
+
+
+def _unjudged(step: Step, verdicts: Verdicts) -> np.ndarray:
+    return step.members & ~step.ruling.judged & ~step.waiting & ~verdicts.excluded
+
+
+def _warnings(verdicts: Verdicts) -> list[str]:
+    sample, warnings = verdicts.sample, []
+    if not verdicts.steps:
+        warnings.append("There are no rules, so nobody was checked. List some under `validation` or `rules`.")
+    for step in verdicts.steps:
+        name, ruling = step.rule.rule, step.ruling
+        unjudged = sample.ids[_unjudged(step, verdicts)]
+        if step.fault:
+            warnings.append(f"{name} could judge nobody. {step.fault}")
+        elif len(unjudged) and not (ruling.judged | step.waiting).any():
+            hint = sample.misspelt(step.rule) if isinstance(step.rule, ReadsAnswers) else ""
+            warnings.append(f"{name} could judge nobody, as it needs {ruling.needs}. {hint}".strip())
+        elif len(unjudged):
+            some = ", ".join(unjudged[:5]) + ", …" * (len(unjudged) > 5)
+            warnings.append(
+                f"{name} let {count(len(unjudged), 'participation')} pass unjudged ({some}), "
+                f"as it needs {ruling.needs}."
+            )
+        if waiting := int((step.waiting & verdicts.waiting).sum()):
+            warnings.append(
+                f"{name} has yet to judge {count(waiting, 'participation')}, kept for now. "
+                f"It waits for {ruling.awaits}."
+            )
+        warnings += ruling.warnings
+    known = set(sample.ids)
+    if unknown := [
+        each.participation for each in sample.settings.decisions if each.participation not in known
+    ]:
+        warnings.append(
+            f"These participations have a decision, but are not in the table: {', '.join(unknown)}."
+        )
+    return warnings

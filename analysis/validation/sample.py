@@ -1,0 +1,162 @@
+"""What a rule is handed, and what it hands back."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from analysis.columns import as_numbers, as_text, require
+from analysis.errors import FlorpError, suggestion
+from analysis.validation.rules import ReadsAccuracy, ReadsAnswers
+from analysis.validation.settings import ValidationSettings
+
+NEVER_JUDGED = ("practice", "questionnaire")
+TRUTH = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A table, and the participations that earlier rules have left in it.
+
+    A participation goes by its number: its place in the table, which in a study is its place in finishing.
+    """
+
+    table: pd.DataFrame
+    settings: ValidationSettings
+    ids: np.ndarray
+    """Each participation's id."""
+    number: np.ndarray
+    """For each row, the number of its participation."""
+    members: np.ndarray
+    """For each participation, whether it is still in."""
+    undropped: np.ndarray
+    """For each row, whether no rule has dropped its trial."""
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, settings: ValidationSettings) -> Self:
+        number, ids = pd.factorize(_identifiers(table, settings.participation or settings.participant))
+        everyone, every_row = np.ones(len(ids), bool), np.ones(len(table), bool)
+        return cls(table, settings, np.asarray(ids), number, everyone, every_row)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def attribute(self, column: str) -> np.ndarray:
+        """Each participation's one value of a column, such as its list."""
+        cells = _identifiers(self.table, column)
+        codes, values = pd.factorize(cells)
+        firsts = codes[np.unique(self.number, return_index=True)[1]]
+        if len(odd := np.flatnonzero(firsts[self.number] != codes)):
+            raise FlorpError(
+                f"Row {cells.index[odd[0]]} gives the participation '{self.ids[self.number[odd[0]]]}' a second "
+                f"value of '{column}'. Set `participation` to the column that identifies one sitting."
+            )
+        return np.asarray(values)[firsts]
+
+    def persons(self) -> np.ndarray:
+        """For each participation, a code that is shared by those whose answers are pooled.
+
+        A person's sittings are pooled, except in a running study, where a later one must not change a verdict.
+        """
+        if self.settings.sequential:
+            return np.arange(len(self))
+        return pd.factorize(self.attribute(self.settings.participant))[0]
+
+    def text(self, column: str) -> pd.Series:
+        """A column as text, or all missing if the table lacks it."""
+        if column in self.table.columns:
+            return as_text(self.table[column])
+        return pd.Series(index=self.table.index, dtype="str")
+
+    def rows(self, rule: ReadsAnswers) -> np.ndarray:
+        """The members' rows that pass the rule's own `question` and `where`."""
+        rows = self.members[self.number]
+        for column, values in (rule.where | ({"question": [rule.question]} if rule.question else {})).items():
+            require(self.table, column)
+            rows = rows & self.text(column).fillna("").isin(values).to_numpy()
+        return rows
+
+    def trials(self, rule: ReadsAnswers, *, never: Collection[str] = NEVER_JUDGED) -> np.ndarray:
+        """The rule's rows of the main task or, if it names one, of a follow-up question."""
+        rows = self.rows(rule) & ~self.text("kind").isin(never).to_numpy()
+        if rule.question is None and "question" not in rule.where:
+            main = self.text("question").isna().to_numpy()
+            # Where a task names all of its questions, none of them is a follow-up.
+            has_main = np.bincount(self.number[rows & main], minlength=len(self)) > 0
+            rows &= main | ~has_main[self.number]
+        return rows & self.undropped
+
+    def numbers(self, column: str, rows: np.ndarray) -> pd.Series:
+        """The numbers that these rows hold in a column, indexed by the rows' places in the table."""
+        require(self.table, column)
+        return as_numbers(self.table[column][rows]).set_axis(np.flatnonzero(rows)).dropna()
+
+    def scores(self, rule: ReadsAccuracy) -> pd.Series:
+        """1 for each right answer and 0 for each wrong one, indexed like `numbers`."""
+        column = rule.column or "correct"
+        require(self.table, column)
+        rows, kinds = self.rows(rule), self.text("kind")
+        if not (rule.column or rule.question or rule.where) and "kind" in self.table.columns:
+            rows &= (kinds == "check").to_numpy()
+        elif "kind" not in rule.where:
+            rows &= (kinds != "practice").to_numpy()
+        cells = self.text(column)
+        rows &= cells.notna().to_numpy()
+        scores = cells[rows].str.strip().str.lower().map(TRUTH).astype(float)
+        if len(wrong := cells[rows][scores.isna()]):
+            raise FlorpError(
+                f"Column '{column}' needs 1 or 0, but row {wrong.index[0]} holds '{wrong.iloc[0]}'. "
+                "Correct it, or leave the cell empty."
+            )
+        return scores.set_axis(np.flatnonzero(rows))
+
+    def misspelt(self, rule: ReadsAnswers) -> str:
+        """A sentence on a value that the rule asks for and no row has, if there is one."""
+        for column, values in (rule.where | ({"question": [rule.question]} if rule.question else {})).items():
+            known = self.text(column).dropna().unique()
+            if not set(values) & {"", *known}:
+                hint = suggestion(values[0], known) if len(known) else ""
+                return f"No row has {column}={' or '.join(values)}. {hint}".strip()
+        return ""
+
+
+class Failure(NamedTuple):
+    value: float
+    reason: str
+
+
+@dataclass
+class Ruling:
+    """What one rule makes of a sample."""
+
+    criterion: str
+    """What the rule excludes for, as a paper would say it after "for"."""
+    judged: np.ndarray
+    """For each participation, whether it had anything to be judged on."""
+    needs: str = ""
+    """What that would be."""
+    failed: dict[int, Failure] = field(default_factory=dict)
+    dropped: dict[int, Failure] = field(default_factory=dict)
+    """Trials, by their rows' places in the table."""
+    trial_criterion: str = ""
+    decided_at: np.ndarray | None = None
+    """For each participation, whose finishing settled its verdict: infinite while the rule waits, and
+    None for a rule that decides at once."""
+    awaits: str = ""
+    low: float | None = None
+    high: float | None = None
+    warnings: list[str] = field(default_factory=list)
+    pairs: pd.DataFrame | None = None
+    """The pairings behind a verdict on agreement."""
+
+
+def _identifiers(table: pd.DataFrame, column: str) -> pd.Series:
+    require(table, column)
+    cells = as_text(table[column])
+    if cells.hasnans:
+        raise FlorpError(
+            f"Row {cells.index[cells.isna()][0]} has no '{column}'. Fill it in, or delete the row."
+        )
+    return cells

@@ -1,0 +1,121 @@
+"""The rules on response times (White 2015, section 4.2)."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.validation.fences import decision_times, nth_time, tukey_fences
+from analysis.validation.rules import SMALLEST_SAMPLE, Fenced, RtFloor, RtMedian, RtSpread, RtTrial
+from analysis.validation.sample import Failure, Ruling, Sample
+from analysis.validation.wording import count, percent
+
+BEYOND = {
+    "low": "below the low Tukey fence",
+    "high": "above the high Tukey fence",
+    "both": "outside the Tukey fences",
+}
+TIMED_TRIALS = count(SMALLEST_SAMPLE, "timed trial")
+
+
+def rt_floor(rule: RtFloor, sample: Sample) -> Ruling:
+    times = sample.numbers(sample.settings.rt, sample.trials(rule))
+    fast = times[times < rule.min_ms]
+    timed = np.bincount(sample.number[times.index], minlength=len(sample))
+    floor = f"{rule.min_ms:,g} ms"
+    ruling = Ruling(
+        "", timed > 0, "response times", trial_criterion=f"taking less than {floor}", low=rule.min_ms
+    )
+    for row, time in fast.items():
+        ruling.dropped[row] = Failure(time, f"Answered in {time:,g} ms, which is less than {floor}.")
+    if rule.max_share is not None:
+        ruling.criterion = f"answering more than {percent(rule.max_share)} of the trials in less than {floor}"
+        rushed = np.bincount(sample.number[fast.index], minlength=len(sample))
+        shares = rushed / np.maximum(timed, 1)
+        for each in np.flatnonzero(shares > rule.max_share).tolist():
+            reason = f"Answered {rushed[each]} of {timed[each]} trials in less than {floor}."
+            ruling.failed[each] = Failure(shares[each], reason)
+    return ruling
+
+
+def rt_trial(rule: RtTrial, sample: Sample) -> Ruling:
+    logs, warnings = _log_times(rule, sample)
+    profiles = _profiles(logs, sample)
+    low, high = tukey_fences(profiles["q1"].to_numpy(), profiles["q3"].to_numpy(), rule.iqrs, rule.side)
+    ruling = Ruling(
+        "",
+        profiles["q1"].notna().to_numpy() & sample.members,
+        TIMED_TRIALS,
+        trial_criterion=f"a log response time {BEYOND[rule.side]} of the participant's own{_width(rule)}",
+        warnings=warnings,
+    )
+    number = sample.number[logs.index]
+    for row, log in logs[(logs < low[number]) | (logs > high[number])].items():
+        each = sample.number[row]
+        side, fence = ("below", low[each]) if log < low[each] else ("above", high[each])
+        reason = f"Answered in {np.exp(log):,.0f} ms, {side} this person's fence of {np.exp(fence):,.0f} ms."
+        ruling.dropped[row] = Failure(round(np.exp(log), 3), reason)
+    return ruling
+
+
+def rt_profile(rule: RtMedian | RtSpread, sample: Sample) -> Ruling:
+    logs, warnings = _log_times(rule, sample)
+    profiles = _profiles(logs, sample)
+    median = isinstance(rule, RtMedian)
+    values = (profiles["median"] if median else profiles["q3"] - profiles["q1"]).to_numpy()
+    judged = ~np.isnan(values) & sample.members
+    statistic = "a median" if median else "an interquartile range of"
+    criterion = f"{statistic} log response time {BEYOND[rule.side]} of all participants'{_width(rule)}"
+    ruling = Ruling(criterion, judged, TIMED_TRIALS, warnings=warnings)
+
+    reference = np.flatnonzero(judged)
+    if rule.wait_for and sample.settings.sequential:
+        ruling.decided_at = decision_times(judged, nth_time(reference, rule.wait_for))
+        ruling.awaits = f"{rule.wait_for} finishers with response times, and has {len(reference)}"
+        if len(reference) < rule.wait_for:
+            return ruling
+        reference = reference[: rule.wait_for]
+        ruling.criterion = criterion.replace("all participants'", f"the first {rule.wait_for} finishers'")
+    reference = reference[~pd.Index(sample.persons()[reference]).duplicated()]
+    if len(reference) < SMALLEST_SAMPLE:
+        ruling.judged, ruling.needs = (
+            np.zeros(len(sample), bool),
+            f"{SMALLEST_SAMPLE} people with {TIMED_TRIALS}",
+        )
+        return ruling
+
+    q1, q3 = np.quantile(values[reference], [0.25, 0.75])
+    low, high = tukey_fences(q1, q3, rule.iqrs, rule.side)
+    shown = np.exp if median else float
+    ruling.low, ruling.high = (shown(fence) if np.isfinite(fence) else None for fence in (low, high))
+    for each in np.flatnonzero(judged & ((values < low) | (values > high))).tolist():
+        value = shown(values[each])
+        side, fence = ("below", shown(low)) if values[each] < low else ("above", shown(high))
+        reason = (
+            f"Had a median time of {value:,.0f} ms, {side} the fence of {fence:,.0f} ms."
+            if median
+            else f"Had an interquartile range of {value:.3f} in log time, {side} the fence of {fence:.3f}."
+        )
+        ruling.failed[each] = Failure(round(value, 3), reason)
+    return ruling
+
+
+def _width(rule: Fenced) -> str:
+    return "" if rule.iqrs == 1.5 else f" ({rule.iqrs:g} interquartile ranges beyond the quartile)"
+
+
+def _log_times(rule: Fenced, sample: Sample) -> tuple[pd.Series, list[str]]:
+    times = sample.numbers(sample.settings.rt, sample.trials(rule))
+    warnings = []
+    if impossible := int((times <= 0).sum()):
+        warnings.append(
+            f"{rule.rule} passed over {count(impossible, 'time')} of 0 ms or less, for want of a logarithm. "
+            "Put rt_floor before it to drop such trials."
+        )
+    return np.log(times[times > 0]), warnings
+
+
+def _profiles(logs: pd.Series, sample: Sample) -> pd.DataFrame:
+    """For each participation, the quartiles of its person's log times, or NaN where there are too few."""
+    persons = sample.persons()
+    by_person = logs.groupby(persons[sample.number[logs.index]])
+    quartiles = {"q1": by_person.quantile(0.25), "median": by_person.median(), "q3": by_person.quantile(0.75)}
+    return pd.DataFrame(quartiles)[by_person.size() >= SMALLEST_SAMPLE].reindex(persons)

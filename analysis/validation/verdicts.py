@@ -1,0 +1,125 @@
+"""Applying the rules, and a researcher's decisions, to a sample.
+
+In a running study no verdict may depend on anyone who finished after it was reached. So there, a rule that
+needs a sample does not narrow the sample of the rules after it (they would have to wait too), and
+`first_per_list` comes last, so that a replacement finds the place free.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from analysis.base import Context
+from analysis.errors import FlorpError
+from analysis.validation.conduct import first_per_list
+from analysis.validation.rules import Decision, FirstPerList, NeedsSample, RtFloor, RtTrial, Rule
+from analysis.validation.sample import Ruling, Sample
+
+JUDGES = {
+    "checks": "conduct:checks",
+    "first_per_participant": "conduct:first_per_participant",
+    "same_answer": "conduct:same_answer",
+    "time_away": "conduct:time_away",
+    "rt_median": "times:rt_profile",
+    "rt_spread": "times:rt_profile",
+    "rt_trial": "times:rt_trial",
+    "rt_floor": "times:rt_floor",
+    "peer_agreement": "peers:peer_agreement",
+    "accuracy_model": "accuracy:accuracy_model",
+}
+NO_STEP = -1
+
+
+@dataclass(frozen=True)
+class Step:
+    rule: Rule
+    ruling: Ruling
+    members: np.ndarray
+    """The participations that the rule was handed."""
+    waiting: np.ndarray
+    fault: str = ""
+    """Why the rule could not run at all."""
+
+
+class Verdicts:
+    """Who is out, by which step, once the given rules have been applied."""
+
+    def __init__(self, sample: Sample, rules: list[Rule], context: Context) -> None:
+        self.sample, self.steps = sample, list[Step]()
+        numbers = {name: number for number, name in enumerate(sample.ids)}
+        self.decisions: dict[int, Decision] = {
+            numbers[each.participation]: each
+            for each in sample.settings.decisions
+            if each.participation in numbers
+        }
+        self.struck, self.restored = np.zeros((2, len(sample)), bool)
+        for number, decision in self.decisions.items():
+            (self.struck if decision.excluded else self.restored)[number] = True
+        self.failed_step = np.full(len(sample), NO_STEP)
+        """For each participation, the step that failed it first, whatever the researcher decided."""
+        self._failed_at = np.full(len(sample), np.inf)
+        self._undecided = np.zeros(len(sample), bool)
+
+        if sample.settings.sequential:
+            rules = sorted(rules, key=lambda rule: isinstance(rule, FirstPerList))
+        for done, rule in enumerate(rules):
+            context.progress(done / len(rules), f"Applying {rule.rule}")
+            sample = self._apply(rule, sample, forgiving=context.study is not None)
+
+    @property
+    def excluded(self) -> np.ndarray:
+        return self.struck | ((self.failed_step != NO_STEP) & ~self.restored)
+
+    @property
+    def waiting(self) -> np.ndarray:
+        """Those who count for now, while a rule has yet to decide on them."""
+        return self._undecided & ~self.excluded & ~self.restored
+
+    def excluded_by(self, step: int) -> np.ndarray:
+        return (self.failed_step == step) & ~self.struck & ~self.restored
+
+    def dropped_by(self, step: int) -> list[int]:
+        """The rows that a step dropped from the participations that are kept."""
+        excluded = self.excluded
+        return [row for row in self.steps[step].ruling.dropped if not excluded[self.sample.number[row]]]
+
+    @property
+    def kept_rows(self) -> np.ndarray:
+        rows = ~self.excluded[self.sample.number]
+        rows[[row for step in self.steps for row in step.ruling.dropped]] = False
+        return rows
+
+    def _apply(self, rule: Rule, sample: Sample, *, forgiving: bool) -> Sample:
+        if isinstance(rule, FirstPerList):
+            sample = replace(sample, members=self.failed_step == NO_STEP)
+        try:
+            ruling, fault = self._judge(rule, sample), ""
+        except FlorpError as error:
+            # One rule that does not suit a running study must not keep the others from refilling its lists.
+            if not forgiving:
+                raise FlorpError(f"The rule {rule.rule} cannot run. {error}") from None
+            ruling, fault = Ruling("", np.zeros(len(sample), bool)), str(error)
+
+        decided_at = np.arange(len(sample)) if ruling.decided_at is None else ruling.decided_at
+        members, undropped = sample.members.copy(), sample.undropped.copy()
+        for each in ruling.failed:
+            if decided_at[each] < self._failed_at[each]:
+                self.failed_step[each], self._failed_at[each] = len(self.steps), decided_at[each]
+        if not (sample.settings.sequential and isinstance(rule, NeedsSample)):
+            members[list(ruling.failed)] = False
+        undropped[list(ruling.dropped)] = False
+        self._undecided |= np.isinf(decided_at)
+        self.steps.append(Step(rule, ruling, sample.members, np.isinf(decided_at), fault))
+        return replace(sample, members=members, undropped=undropped)
+
+    def _judge(self, rule: Rule, sample: Sample) -> Ruling:
+        if isinstance(rule, FirstPerList):
+            return first_per_list(rule, sample, ~self.excluded, self.waiting)
+        if isinstance(rule, RtTrial | RtFloor):
+            # A decision keeps a person, not the trials that they rushed.
+            sample = replace(sample, members=sample.members | self.restored)
+        judge: Callable[[Any, Sample], Ruling] = resolve_name(f"analysis.validation.{JUDGES[rule.rule]}")
+        return judge(rule, sample)
