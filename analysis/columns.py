@@ -13,6 +13,8 @@ MISSING_NUMBERS = ("NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>")
 DECIMAL_COMMA = r"[+-]?([0-9]*|[0-9]{1,3}(\.[0-9]{3})+),[0-9]+([eE][+-]?[0-9]+)?"
 THOUSANDS_COMMA = r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?"
 THOUSANDS_POINT = r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}"
+# Full-width digits, the minus sign, and the unbreakable spaces that set thousands apart.
+TYPOGRAPHIC = str.maketrans("０１２３４５６７８９．－−", "0123456789.--", "\xa0\u202f")
 
 
 def fold(header: object) -> str:
@@ -63,7 +65,8 @@ def as_numbers(column: pd.Series, warnings: list[str] | None = None) -> pd.Serie
     ):
         if len(cells):
             raise FlorpError(
-                f"Column '{column.name}' needs numbers, but row {cells.index[0]} holds '{cells.iloc[0]}'. {fix}"
+                f"Column '{column.name}' needs numbers, but row {cells.index[0]} holds '{cells.iloc[0]}'. "
+                + fix
             )
     marked = column[column.notna() & numbers.isna()]
     if warnings is not None and len(marked):
@@ -81,12 +84,14 @@ def is_numeric(column: pd.Series) -> bool:
 
 def as_values(column: pd.Series, warnings: list[str] | None = None) -> pd.Series:
     """The column as floats if every value is a number, and otherwise as text."""
-    return as_numbers(column, warnings) if is_numeric(column) else as_text(column)
+    return as_numbers(column, warnings) if is_numeric(column) else as_labels(column)
 
 
 def as_labels(column: pd.Series) -> pd.Series:
-    """Ids or levels as text, so that 007 is not 7. Among numbers alone, `NA` is missing."""
+    """Ids or levels as text, so that 007 is not 7 and é has one spelling. Among numbers, `NA` is missing."""
     labels = as_text(column)
+    if not labels.dropna().str.isascii().all():
+        labels = labels.str.normalize("NFC")
     marked = labels.isin(MISSING_NUMBERS)
     return labels.mask(marked) if marked.any() and is_numeric(labels) else labels
 
@@ -106,7 +111,9 @@ def _read_numbers(column: pd.Series) -> tuple[pd.Series, np.ndarray, np.ndarray]
     if column.dtype == object:
         column = column.map(lambda cell: int(cell) if isinstance(cell, bool | np.bool_) else cell)
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    cells = pd.Series(distinct).astype("str").fillna("").str.strip().str.replace("−", "-")
+    cells = pd.Series(distinct).astype("str").fillna("").str.strip()
+    if not cells.str.isascii().all():
+        cells = cells.str.translate(TYPOGRAPHIC)
     cells, ambiguous = _with_decimal_points(cells)
     values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float)
     wrong = ~np.isfinite(values) & ~cells.isin(["", *MISSING_NUMBERS]).to_numpy()

@@ -24,7 +24,7 @@ def pair_table(
     within: str | Sequence[str] | None = (),
     measure: str,
 ) -> pd.DataFrame:
-    """A row for each two raters who share a unit: the `within` columns, `rater_1`, `rater_2`, `n`, `estimate`.
+    """For each two raters who share a unit: the `within` columns, `rater_1`, `rater_2`, `n`, `estimate`.
 
     Ids are text, and `rater_1` sorts first. `measure` is spearman, cohen or percent (a share, from 0 to 1).
     The estimate is NaN where it is undefined or rests on fewer than `MIN_SHARED` units. Rows with a

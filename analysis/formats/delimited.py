@@ -67,6 +67,8 @@ def parse_delimited(text: str, name: str, expected: Collection[str], max_rows: i
             "without a byte-order mark. Save it again as CSV in UTF-8."
         )
     text = text.rstrip("\n\x1a") + "\n"
+    if text.startswith("```"):  # Pasted from Markdown.
+        text = text[text.index("\n") :].removesuffix("```\n")
     if declared := SEPARATOR_LINE.match(text):
         text = text[declared.end() - 1 :]
     dialect = _choose_quoting(text, declared[1] if declared else _choose_delimiter(text, name, expected))

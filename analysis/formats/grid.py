@@ -99,7 +99,7 @@ def collect(rows: Iterable[tuple[int, Row]], width: int, name: str, max_rows: in
 
 
 def tidy(header: Row, number: int, body: pd.DataFrame, name: str, expected: Collection[str]) -> pd.DataFrame:
-    """The table under the header in row `number`, without nameless columns, blank rows or repeated headers."""
+    """The table under the header in row `number`, less nameless columns, blank rows and repeated headers."""
     names = [cell.strip(SPACES) for cell in header]
     padded = all(cell != cell.strip(" ") for cell in header[1:]) and len(header) > 1
     columns: dict[str, pd.Series] = {}

@@ -1,0 +1,56 @@
+"""The settings of the agreement analysis."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field, field_validator
+
+from analysis.base import Analysis, Context, Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.results import Result
+
+RATER_COLUMNS = ("participant", "rater", "annotator", "subject")
+UNIT_COLUMNS = ("stimulus", "item", "unit")
+
+
+class AgreementSettings(Settings):
+    rater: str | None = None
+    """The column that says who judged. By default participant, rater, annotator or subject."""
+    unit: list[str] = []
+    """The column, or columns, that say what was judged. By default stimulus, item or unit."""
+    value: str | None = None
+    """The column to compare. By default response, or option in a study's choice task."""
+    within: list[str] = []
+    """Compare raters only where they agree in these columns, such as list."""
+    measure: Literal["spearman", "cohen", "fleiss", "alpha", "percent"] | None = None
+    """By default spearman for ordered values and cohen for others, or alpha if a level is given."""
+    level: Literal["nominal", "ordinal", "interval"] | None = None
+    """How alpha measures the distance between values. By default the task's level, or the values' own."""
+    min_shared: int | None = Field(default=None, ge=1)
+    """The fewest units that a pair must share. By default 3 for spearman, 2 for cohen, 1 for percent."""
+    resamples: int = Field(default=1000, ge=0, le=100_000)
+    """Bootstrap resamples for the interval of fleiss and alpha; 0 for no interval."""
+
+    @field_validator("unit", "within", mode="before")
+    @classmethod
+    def _allow_one_name(cls, names: object) -> object:
+        return [names] if isinstance(names, str) else names or []
+
+    def columns(self) -> list[str]:
+        raters = [self.rater] if self.rater else RATER_COLUMNS
+        return [*raters, *(self.unit or UNIT_COLUMNS), self.value or "response", *self.within, "condition"]
+
+
+class Agreement(Analysis[AgreementSettings]):
+    """How far raters agree: Spearman's rho, Cohen's or Fleiss's kappa, Krippendorff's alpha, or percent."""
+
+    settings = AgreementSettings
+
+    def run(self, table: pd.DataFrame, settings: AgreementSettings, context: Context) -> Result:
+        from analysis.agreement.report import report
+
+        return report(table, settings, context)

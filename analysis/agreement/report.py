@@ -1,0 +1,142 @@
+"""The agreement result: each part assessed by itself, with figures and a paragraph."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from analysis.agreement.assessment import Assessment, assess
+from analysis.agreement.declaration import RATER_COLUMNS, UNIT_COLUMNS, AgreementSettings
+from analysis.agreement.pairwise import MIN_SHARED
+from analysis.base import Context
+from analysis.columns import first_present, require
+from analysis.errors import FlorpError, suggestion
+from analysis.parts import split_parts, stack
+from analysis.prose import coefficient, counted
+from analysis.results import Figure, Result
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+NAMES = {
+    "spearman": "Spearman's ρ",
+    "cohen": "Cohen's κ",
+    "percent": "proportion of identical judgments",
+    "fleiss": "Fleiss's κ",
+    "alpha": "Krippendorff's α",
+}
+
+
+def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -> Result:
+    rater = settings.rater or _default_column(table, "rater", RATER_COLUMNS)
+    unit = settings.unit or [_default_column(table, "unit", UNIT_COLUMNS)]
+    require(table, rater, *unit, *settings.within)
+    if rater in (*unit, *settings.within):
+        raise FlorpError(f"The column '{rater}' cannot be the rater and also a unit or group. Name another.")
+    first, *others = split_parts(table, context.study)
+    main = assess(first, rater, unit, settings, context.progress)
+    assessments, skipped = [main], []
+    for part in others:
+        if part.kind not in ("target", "filler") or part.is_free_text:
+            continue
+        try:
+            assessments.append(assess(part, rater, unit, settings, context.progress))
+        except FlorpError as error:
+            skipped.append(part.note(f"No agreement was computed: {error}"))
+
+    result = Result(
+        summary=first.heading | {"measure": main.measure} | main.statistics,
+        warnings=[each.part.note(warning) for each in assessments for warning in each.warnings] + skipped,
+        paragraph=" ".join(_sentences(each, settings) for each in assessments),
+        settings={
+            "rater": rater,
+            "unit": unit,
+            "value": main.value,
+            "measure": main.measure,
+            "level": main.level,
+        },
+    )
+    if main.measure in MIN_SHARED:
+        result.settings["min_shared"] = settings.min_shared or MIN_SHARED[main.measure]
+    for each in assessments[1:]:
+        if each.part.keys == first.keys | {"kind": "filler"}:
+            result.summary["fillers"] = each.statistics
+    result.tables["overview"] = stack(
+        [
+            (each.part, pd.DataFrame([{"value": each.value, "measure": each.measure} | each.statistics]))
+            for each in assessments
+        ]
+    )
+    for name in ("pairs", "raters", "groups"):
+        if tables := [(each.part, each.tables[name]) for each in assessments if name in each.tables]:
+            result.tables[name] = stack(tables)
+    if drawn := [each for each in assessments if len(_spread(each))][:6]:
+        caption = (
+            "Agreement of each pair of raters, with the median."
+            if main.measure in MIN_SHARED
+            else "Agreement in bootstrap resamples of the units, with the estimate and its 95% interval."
+        )
+        result.figures["agreement"] = Figure(caption, partial(_draw, drawn), (6.4, 0.8 + 2.2 * len(drawn)))
+    return result
+
+
+def _default_column(table: pd.DataFrame, setting: str, names: tuple[str, ...]) -> str:
+    if name := first_present(table, *names):
+        return name
+    raise FlorpError(
+        f"Say which column is the {setting}, with --{setting}. {suggestion(names[0], map(str, table.columns))}"
+    )
+
+
+def _measure_name(assessment: Assessment) -> str:
+    return NAMES[assessment.measure] + (f" ({assessment.level})" if assessment.measure == "alpha" else "")
+
+
+def _sentences(assessment: Assessment, settings: AgreementSettings) -> str:
+    found, name = assessment.statistics, _measure_name(assessment)
+    sample = f"{counted(found['raters'], 'rater')} and {counted(found['units'], 'unit')}"
+    if np.isnan(found.get("median", found.get("estimate"))):
+        return assessment.part.sentence(f"agreement was undefined, with {sample} to compare.")
+    if "median" in found:
+        within = f" within the same {' and '.join(settings.within)}" if settings.within else ""
+        text = (
+            f"the median {name} over {counted(found['pairs'], 'pair')} of raters{within} was "
+            f"{coefficient(found['median'])} (mean {coefficient(found['mean'])}, interquartile range "
+            f"{coefficient(found['q1'])} to {coefficient(found['q3'])}; {sample})."
+        )
+    else:
+        text = f"{name} was {coefficient(found['estimate'])} over {sample}"
+        if not np.isnan(found["ci_low"]):
+            text += (
+                f" (95% CI {coefficient(found['ci_low'])} to {coefficient(found['ci_high'])}, "
+                f"from {settings.resamples:,} bootstrap resamples of the units)"
+            )
+        text += "."
+    return assessment.part.sentence(text)
+
+
+def _spread(assessment: Assessment) -> np.ndarray:
+    pairs = assessment.tables.get("pairs")
+    return assessment.resampled if pairs is None else pairs["estimate"].dropna().to_numpy()
+
+
+def _draw(assessments: list[Assessment], figure: "matplotlib.figure.Figure") -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    panels = figure.subplots(len(assessments), squeeze=False)[:, 0]
+    for axes, assessment in zip(panels, assessments, strict=True):
+        found, spread = assessment.statistics, _spread(assessment)
+        if "median" in found:
+            lowest = min(np.floor(min(_spread(each).min() for each in assessments) * 10) / 10, 0)
+            axes.hist(spread.clip(max=1), bins=np.linspace(lowest, 1, 41), edgecolor="white", linewidth=0.5)
+            centre, label = found["median"], "median"
+        else:
+            axes.hist(spread.round(9), bins=30, edgecolor="white", linewidth=0.5)
+            axes.axvspan(found["ci_low"], found["ci_high"], color="0.9", zorder=0, label="95% interval")
+            centre, label = found["estimate"], "estimate"
+        axes.axvline(centre, color="C1", label=f"{label} {coefficient(centre)}")
+        axes.set(xlabel=_measure_name(assessment), ylabel="pairs" if "median" in found else "resamples")
+        axes.set_title(assessment.part.name, loc="left")
+        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncols=2, borderaxespad=0)

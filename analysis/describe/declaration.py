@@ -1,0 +1,49 @@
+"""The settings of the descriptive analysis."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import field_validator
+
+from analysis.base import Analysis, Context, Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.results import Result
+
+PARTICIPANT_COLUMNS = ("participant", "subject", "rater", "annotator")
+
+
+class DescribeSettings(Settings):
+    value: str = "response"
+    """The column to describe."""
+    by: list[str] = []
+    """The columns that make a condition. By default the design's factors, or condition."""
+    participant: str | None = None
+    """The column that says who judged. By default participant, subject, rater or annotator."""
+    level: Literal["nominal", "ordinal", "interval"] | None = None
+    """Nominal values get shares, and others means. By default the task's level, or the values' own."""
+    ridit: Literal["midpoint", "cumulative"] = "midpoint"
+    """A ridit is the share of a participant's ratings below this one, plus half or all of those equal to it."""
+
+    @field_validator("by", mode="before")
+    @classmethod
+    def _allow_one_name(cls, names: object) -> object:
+        return [names] if isinstance(names, str) else names or []
+
+    def columns(self) -> list[str]:
+        people = [self.participant] if self.participant else PARTICIPANT_COLUMNS
+        return [self.value, *(self.by or ["condition"]), *people, "stimulus", "item", "correct"]
+
+
+class Describe(Analysis[DescribeSettings]):
+    """Counts, means, shares and intervals by condition, with z-scores and ridits by participant."""
+
+    settings = DescribeSettings
+
+    def run(self, table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Result:
+        from analysis.describe.report import report
+
+        return report(table, settings, context)

@@ -1,0 +1,110 @@
+"""One part's judgments, made ready to describe."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from analysis.columns import as_labels, as_numbers, first_present, is_numeric, natural_order
+from analysis.describe.declaration import DescribeSettings
+from analysis.parts import KEYS, Level, Part, measured
+from analysis.prose import counted
+
+# A factor with one of these names is shown as item_<name>, like a reserved column in the judgments table.
+RESULT_COLUMNS = {
+    *("n", "participants", "mean", "sd", "median", "ci_low", "ci_high", "mean_z", "z_ci_low", "z_ci_high"),
+    *("mean_ridit", "accuracy", "accuracy_ci_low", "accuracy_ci_high", "response", "option", "share"),
+}
+TRUTH = {"true": "1", "false": "0"}
+
+
+@dataclass
+class Judgments:
+    part: Part
+    level: Level
+    by: list[str]
+    frame: pd.DataFrame
+    """A row for each judgment: `participant`, `cell`, `value`, and `stimulus` and `correct` where known."""
+    cells: pd.DataFrame
+    """A row for each condition, which `cell` points to, with the `by` columns."""
+    shown_as: str = "response"
+    """What the values are: `response`, or `option` where each item has its own choices."""
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def rated(self) -> bool:
+        return self.level != "nominal"
+
+    @property
+    def scored(self) -> bool:
+        return "correct" in self.frame
+
+    @property
+    def factors(self) -> pd.DataFrame:
+        """The `by` columns of `cells`, which may also hold the `condition` that they make up."""
+        return self.cells.iloc[:, self.cells.shape[1] - len(self.by) :]
+
+    @property
+    def labels(self) -> list[str]:
+        """Each condition's name."""
+        return ["/".join(levels) or "all" for levels in self.factors.fillna("(none)").to_numpy()]
+
+
+def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> Judgments:
+    rows = part.rows
+    warnings: list[str] = []
+    by_option = settings.value == "response" and not settings.level and _choices_vary(part)
+    values, level = measured(part, "option" if by_option else settings.value, settings.level, warnings)
+    by = list(dict.fromkeys(settings.by)) or _default_factors(part)
+    frame = pd.DataFrame({"value": values})
+    frame["participant"] = as_labels(rows[participant]) if participant else range(len(rows))
+    if missing := int(frame.isna().any(axis="columns").sum()):
+        warnings.append(f"Left out {counted(missing, 'row')} with a missing value or participant.")
+        rows = rows[frame.notna().all(axis="columns")]
+        frame = frame.dropna()
+    if stimulus := first_present(rows, "stimulus", "item"):
+        frame["stimulus"] = as_labels(rows[stimulus])
+    if settings.value == "response" and first_present(rows, "correct"):
+        marks = as_labels(rows["correct"]).str.lower().replace(TRUTH | {"na": ""})
+        if is_numeric(marks) and set(as_numbers(marks).dropna()) in ({0}, {1}, {0, 1}):
+            frame["correct"] = as_numbers(marks)
+
+    labels = pd.DataFrame({name: as_labels(rows[name]) for name in by}, index=rows.index)
+    ranked = labels.apply(lambda cells: pd.Categorical(cells, natural_order(cells.dropna().unique())).codes)
+    frame["cell"] = ranked.groupby(by).ngroup() if by and len(frame) else 0
+    cells = labels.groupby(frame["cell"]).first()
+    if "condition" not in cells and not settings.by and by:
+        cells.insert(0, "condition", as_labels(rows["condition"]).groupby(frame["cell"]).first())
+    names = {name: f"item_{name}" for name in by if name in RESULT_COLUMNS}
+    return Judgments(
+        part,
+        level,
+        by,
+        frame,
+        cells.rename(columns=names),
+        "option" if by_option else "response",
+        warnings,
+    )
+
+
+def _choices_vary(part: Part) -> bool:
+    if not part.is_choice or (part.scale and part.scale.categories):
+        return False
+    return part.rows["response"].nunique() > part.rows["option"].nunique()
+
+
+def _default_factors(part: Part) -> list[str]:
+    """The design's factors; in an export, the columns whose levels make up `condition`."""
+    if not first_present(part.rows, "condition"):
+        return []
+    if part.factors and all(first_present(part.rows, name) for name in part.factors):
+        return list(part.factors)
+    if not (part.rows["condition"] != "NA").any():
+        return []
+    sample = part.rows.groupby("condition").head(20)
+    pieces = as_labels(sample["condition"]).str.split("/", expand=True)
+    columns = {name: as_labels(cells) for name, cells in sample.items() if name not in ("condition", *KEYS)}
+    factors = [
+        next((name for name, cells in columns.items() if (cells == levels).all()), None)
+        for _, levels in pieces.items()
+    ]
+    return [name for name in dict.fromkeys(factors) if name] if all(factors) and part.keys else ["condition"]

@@ -1,0 +1,90 @@
+"""The tables that describe one part's judgments."""
+
+from typing import Any
+
+import pandas as pd
+
+from analysis.columns import as_text, natural_order
+from analysis.describe.intervals import clustered_mean
+from analysis.describe.judgments import Judgments
+
+MAX_CATEGORIES = 30
+"""Past this many distinct responses, only the commonest are listed."""
+
+
+def statistics(judgments: Judgments, cell: pd.Series) -> pd.DataFrame:
+    """Counts, and whichever means and intervals apply, for each value of `cell`."""
+    frame = judgments.frame
+    people, groups = frame["participant"], frame.groupby(cell)
+    table = pd.DataFrame({"n": groups.size(), "participants": groups["participant"].nunique()})
+    if judgments.rated:
+        binary = set(frame["value"].unique()) == {0, 1}
+        means = clustered_mean(frame["value"], cell, people, share=binary)
+        table = table.assign(mean=means["mean"], sd=groups["value"].std(), median=groups["value"].median())
+        table = table.join(means[["ci_low", "ci_high"]])
+    if "z" in frame:
+        z = clustered_mean(frame["z"], cell, people)
+        table = table.assign(mean_z=z["mean"], z_ci_low=z["ci_low"], z_ci_high=z["ci_high"])
+        table["mean_ridit"] = groups["ridit"].mean()
+    if judgments.scored:
+        right = clustered_mean(frame["correct"], cell, people, share=True)
+        table["accuracy"] = right["mean"]
+        table = table.join(right[["ci_low", "ci_high"]].add_prefix("accuracy_"))
+    return table
+
+
+def overall(judgments: Judgments) -> dict[str, Any]:
+    frame = judgments.frame
+    (found,) = statistics(judgments, pd.Series(0, index=frame.index)).to_dict("records")
+    counts = {"judgments": found.pop("n"), "participants": found.pop("participants")}
+    if "stimulus" in frame:
+        counts["stimuli"] = frame["stimulus"].nunique()
+    return counts | {"conditions": len(judgments.cells)} | found
+
+
+def by_condition(judgments: Judgments) -> pd.DataFrame:
+    return judgments.cells.join(statistics(judgments, judgments.frame["cell"]))
+
+
+def by_label(judgments: Judgments, column: str) -> pd.DataFrame:
+    """A row for each participant or stimulus."""
+    groups = judgments.frame.groupby(column)
+    wanted = {"n": ("value", "size")}
+    if judgments.rated:
+        wanted |= {"mean": ("value", "mean"), "sd": ("value", "std")}
+    if "z" in judgments.frame:
+        wanted |= {"mean_z": ("z", "mean"), "mean_ridit": ("ridit", "mean")}
+    if judgments.scored:
+        wanted["accuracy"] = ("correct", "mean")
+    table = groups.agg(**wanted)
+    return table.loc[natural_order(table.index)].reset_index()
+
+
+def responses(judgments: Judgments) -> pd.DataFrame:
+    """How often each response was given in each condition. A scale's unused points are listed too."""
+    frame, scale = judgments.frame, judgments.part.scale
+    labels = as_text(frame["value"])
+    given = labels.value_counts()
+    order = natural_order(given.index)
+    if scale and set(order) <= set(scale.categories):
+        order = list(scale.categories)
+    if len(order) > MAX_CATEGORIES and not (scale and scale.categories):
+        order = list(given.index[:MAX_CATEGORIES])
+    pieces = []
+    for label in order:
+        hits = (labels == label).astype(float)
+        shares = clustered_mean(hits, frame["cell"], frame["participant"], share=True)
+        piece = {
+            judgments.shown_as: label,
+            "n": hits.groupby(frame["cell"]).sum().astype(int),
+            "share": shares["mean"],
+        }
+        pieces.append(judgments.cells.assign(**piece).join(shares[["ci_low", "ci_high"]]))
+    return pd.concat(pieces).sort_index(kind="stable")
+
+
+def scores(judgments: Judgments) -> pd.DataFrame:
+    """What each participant's use of each rating stands for, to be joined to the judgments."""
+    groups = judgments.frame.groupby(["participant", "value"])
+    table = groups.agg(n=("ridit", "size"), z=("z", "first"), ridit=("ridit", "first"))
+    return table.reset_index().rename(columns={"value": "response"})

@@ -1,0 +1,173 @@
+"""Splitting a table into the parts that must not be pooled, and finding how each was measured."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import pandas as pd
+
+from analysis.columns import as_labels, as_numbers, as_text, as_values, first_present, is_numeric
+from analysis.design import Scale, StudyDesign
+from analysis.errors import FlorpError
+
+Level = Literal["nominal", "ordinal", "interval"]
+
+KINDS = {
+    "target": "targets",
+    "filler": "fillers",
+    "check": "checks",
+    "practice": "practice",
+    "questionnaire": "questionnaire",
+}
+KEYS = ("block", "question", "kind")
+MAX_POINTS = 11
+"""Whole numbers with no more distinct values than this are taken for points on a rating scale."""
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One kind of row, for one question of one block. A plain table is a single part without keys."""
+
+    rows: pd.DataFrame
+    keys: dict[str, str]
+    scale: Scale | None = None
+    """The study's scale, where there is a study."""
+    factors: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        return self.keys.get("kind", "target")
+
+    @property
+    def heading(self) -> dict[str, str | None]:
+        """The keys as a result shows them."""
+        return {key: text or None for key, text in self.keys.items()}
+
+    @property
+    def name(self) -> str:
+        """Such as "main, targets"."""
+        return ", ".join(filter(None, (self.keys | {"kind": KINDS[self.kind]}).values())) if self.keys else ""
+
+    @property
+    def is_choice(self) -> bool:
+        """Whether each response was picked from choices that belong to the item."""
+        return self.scale.value == "option" if self.scale else _has_numbers(self.rows, "option")
+
+    @property
+    def is_free_text(self) -> bool:
+        """Whether a named question takes typed words. Without a study, whether its answers look typed."""
+        if not self.keys.get("question") or self.is_choice or "response" not in self.rows:
+            return False
+        if self.scale:
+            return self.scale.level == "nominal" and not self.scale.categories
+        answers = as_text(self.rows["response"]).dropna()
+        varied = answers.nunique() > len(answers) / 3 or answers.str.len().max() > 40
+        return bool(varied) and not is_numeric(answers)
+
+    def note(self, message: str) -> str:
+        return f"[{self.name}] {message}" if self.keys else message
+
+    def sentence(self, clause: str) -> str:
+        """A sentence for a paper, which first says what it is about."""
+        if not self.keys:
+            return clause[0].upper() + clause[1:]
+        block, question = self.keys.get("block"), self.keys.get("question")
+        rows = "practice trials" if self.kind == "practice" else KINDS[self.kind]
+        about = f"the {rows}" + (f" of block “{block}”" if block else "")
+        return f"For question “{question}” on {about}, {clause}" if question else f"For {about}, {clause}"
+
+
+def split_parts(table: pd.DataFrame, study: StudyDesign | None) -> list[Part]:
+    """The parts, with the first block's targets first: a summary's top-level figures are theirs."""
+    if "kind" not in table.columns or not table["kind"].isin(list(KINDS)).all():
+        return [Part(table, {})]
+    keys = pd.DataFrame({key: as_text(table[key]) for key in KEYS if key in table.columns})
+    if "question" in keys and "block" not in keys:
+        del keys["question"]
+    # R writes the main task's empty question as NA.
+    keys = keys.fillna("").replace({"question": {"NA": ""}})
+    designs = {(each.block, each.question): each for each in study.questions} if study else {}
+    parts = []
+    for _, places in keys.groupby(list(keys), sort=False).indices.items():
+        part = Part(table.iloc[places], keys.iloc[places[0]].to_dict())
+        if design := designs.get((part.keys.get("block", ""), part.keys.get("question", ""))):
+            part = replace(part, scale=design.scale, factors=design.factors)
+        parts.append(part)
+    blocks = list(
+        dict.fromkeys([*(block for block, _ in designs), *keys.get("block", pd.Series([""])).unique()])
+    )
+    return sorted(
+        parts,
+        key=lambda part: (
+            part.kind not in ("target", "filler"),
+            bool(part.keys.get("question")),
+            list(KINDS).index(part.kind),
+            blocks.index(part.keys.get("block", "")),
+        ),
+    )
+
+
+def stack(tables: list[tuple[Part, pd.DataFrame]]) -> pd.DataFrame:
+    """The parts' tables as one, each row led by its part's keys."""
+    keys = list(tables[0][0].keys)
+    stacked = pd.concat(
+        [table.assign(**part.heading) for part, table in tables],
+        ignore_index=True,
+    )
+    return stacked[[*keys, *(name for name in stacked if name not in keys)]]
+
+
+def measured(part: Part, value: str, level: Level | None, warnings: list[str]) -> tuple[pd.Series, Level]:
+    """A column's values and their level: as asked, or as the study declares, or as the cells suggest."""
+    cells = part.rows[value]
+    scale = part.scale if value == "response" else None
+    if level is None and scale:
+        level = scale.level
+    elif level is None and (
+        value in ("option", "response_position") or (value == "response" and part.is_choice)
+    ):
+        level = "nominal"
+    if level == "nominal":
+        return as_labels(cells) if scale else as_values(cells, warnings), level
+    if (
+        level
+        and scale
+        and scale.level != "nominal"
+        and not is_numeric(pd.Series(scale.categories, dtype="str"))
+    ):
+        return as_text(cells).map({text: place + 1.0 for place, text in enumerate(scale.categories)}), level
+    if level is None and not is_numeric(cells):
+        _refuse_stray_words(cells)
+        return as_labels(cells), "nominal"
+    numbers = as_numbers(cells, warnings)
+    points = numbers.dropna().unique()
+    return numbers, level or (
+        "ordinal" if len(points) <= MAX_POINTS and not (points % 1).any() else "interval"
+    )
+
+
+def _refuse_stray_words(cells: pd.Series) -> None:
+    """A slip in a column of ratings must not quietly turn them all into unordered labels."""
+    if pd.to_numeric(as_text(cells).dropna().str.replace(",", "."), errors="coerce").notna().mean() >= 0.8:
+        try:
+            as_numbers(cells)
+        except FlorpError as error:
+            raise FlorpError(f"{error} If the values are labels, set the level to nominal.") from None
+
+
+def offered_columns(rows: pd.DataFrame, value: str) -> list[str]:
+    """The columns that hold each row's choices, found by the value always being one of their cells."""
+    rows = rows[rows[value].notna()]
+    sample = rows.iloc[:: max(len(rows) // 2000, 1)]
+    chosen = as_text(sample[value])
+    hits = pd.DataFrame({name: as_text(cells) == chosen for name, cells in sample.items() if name != value})
+    offered = [name for name in hits if hits[name].any()]
+    # A copy of the answer key, or a corrected response, is never the only column to hold the response.
+    for name in sorted(offered, key=lambda name: (-hits[name].sum(), -offered.index(name))):
+        others = [other for other in offered if other != name]
+        if hits[others].any(axis="columns")[hits[name]].all():
+            offered = others
+    return offered if len(offered) > 1 and hits[offered].any(axis="columns").all() else []
+
+
+def _has_numbers(rows: pd.DataFrame, name: str) -> bool:
+    return bool(first_present(rows, name) and is_numeric(rows[name]) and as_numbers(rows[name]).notna().any())
