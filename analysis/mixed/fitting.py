@@ -1,0 +1,228 @@
+"""Fitting a mixed model, and what a fit knows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import FlorpError
+from analysis.mixed.families import Family, Gaussian, Ordinal, Response
+from analysis.mixed.formula import parse_formula
+from analysis.mixed.gaussian import GaussianObjective
+from analysis.mixed.laplace import LaplaceObjective
+from analysis.mixed.matrices import whitening
+from analysis.mixed.model import Model, build_model
+from analysis.mixed.optimizer import Optimum, minimise
+from analysis.mixed.variables import Coding
+
+# An SD below this, on the scale of the residual or the link, is zero.
+SINGULAR_BELOW = 5e-4
+# A curvature below this leaves a parameter free to move a long way at no cost.
+FLAT_BELOW = 1e-3
+
+
+def fit_model(
+    table: pd.DataFrame,
+    formula: str,
+    family: str = "gaussian",
+    *,
+    link: str | None = None,
+    reml: bool = True,
+    coding: Coding | None = None,
+    order: Sequence[str] = (),
+) -> Fit:
+    """Fit a formula in lme4's notation. Only a gaussian model uses `reml`."""
+    return estimate(build_model(table, parse_formula(formula), family, link, coding, order), reml=reml)
+
+
+def estimate(
+    model: Model,
+    *,
+    reml: bool = True,
+    theta: np.ndarray | None = None,
+    exact: bool = True,
+    tick: Callable[[], None] = lambda: None,
+) -> Fit:
+    """Start near `theta` if it is given. Without `exact` the fit is quicker, and has no standard errors."""
+    reml = reml and model.family == "gaussian"
+    basis = whitening(model.fixed.values)
+    x = model.fixed.values @ basis
+    objective: GaussianObjective | LaplaceObjective
+    if isinstance(model.response, Family):
+        if isinstance(model.response, Ordinal):
+            x, basis = x[:, 1:], _with_thresholds(basis, len(model.response.categories) - 1)
+        objective = LaplaceObjective(model.structure, x, model.offset, model.response)
+    else:
+        objective = GaussianObjective(model.structure, x, model.response.y - model.offset, reml)
+        if np.abs(objective.data[:, -1]).max() <= 1e-11 * np.abs(model.response.y).max():
+            raise FlorpError("The predictors give the response exactly. Remove the one that is a copy of it.")
+    start = objective.start()
+    if theta is not None:
+        start[: len(theta)] = model.structure.restart(theta)
+    try:
+        return Fit(model, reml, basis, minimise(objective, start, exact=exact, tick=tick))
+    except np.linalg.LinAlgError:
+        raise FlorpError(
+            "The model could not be fitted, because its likelihood has no finite maximum within reach. Look "
+            "for a response that the groups or predictors fix exactly, or for extreme values or offsets."
+        ) from None
+
+
+def _with_thresholds(basis: np.ndarray, count: int) -> np.ndarray:
+    """The fit uses centred columns, and the thresholds take up what the centring moved."""
+    slopes = len(basis) - 1
+    return np.block(
+        [[basis[1:, 1:], np.zeros((slopes, count))], [-np.tile(basis[0, 1:], (count, 1)), np.eye(count)]]
+    )
+
+
+@dataclass(frozen=True)
+class Fit:
+    model: Model
+    reml: bool
+    basis: np.ndarray
+    """From the well-scaled coefficients that were optimised to `coefficients`."""
+    optimum: Optimum
+
+    @property
+    def converged(self) -> bool:
+        return self.optimum.converged
+
+    @property
+    def loglik(self) -> float:
+        rescaling = np.log(np.abs(np.diag(self.basis))).sum() if self.reml else 0
+        return float(rescaling - self.optimum.point.value)
+
+    @property
+    def parameter_count(self) -> int:
+        return len(self.basis) + len(self.theta) + (self.model.family == "gaussian")
+
+    @property
+    def theta(self) -> np.ndarray:
+        return self.optimum.point.x[: self.model.structure.count]
+
+    @property
+    def sigma(self) -> float:
+        """The residual SD of a gaussian model, and 1 for the rest."""
+        return float(np.sqrt(self.optimum.point.variance))
+
+    @property
+    def names(self) -> list[str]:
+        return self.model.fixed.names[self.model.family == "ordinal" :]
+
+    @property
+    def threshold_names(self) -> list[str]:
+        response = self.model.response
+        return [f"{a}|{b}" for a, b in pairwise(response.categories if isinstance(response, Ordinal) else ())]
+
+    @cached_property
+    def coefficients(self) -> np.ndarray:
+        """The fixed effects, and then any thresholds."""
+        return self.basis @ self.optimum.point.coefficients
+
+    @property
+    def thresholds(self) -> np.ndarray:
+        return self.coefficients[len(self.names) :]
+
+    @cached_property
+    def _theta_curvature(self) -> tuple[np.ndarray, np.ndarray]:
+        count, scale = len(self.theta), self.model.structure.scale(self.theta)
+        curvatures, axes = np.linalg.eigh(self.optimum.hessian[:count, :count] * np.outer(scale, scale))
+        return curvatures, axes * scale[:, None]
+
+    @cached_property
+    def theta_covariance(self) -> np.ndarray:
+        """With the optimised coefficients held fixed, and with flat directions left out."""
+        curvatures, axes = self._theta_curvature
+        steep = curvatures > FLAT_BELOW
+        return axes[:, steep] / curvatures[steep] @ axes[:, steep].T
+
+    @cached_property
+    def _information(self) -> tuple[np.ndarray, np.ndarray]:
+        count, hessian = len(self.theta), self.optimum.hessian
+        across = hessian[count:, :count]
+        return np.linalg.eigh(hessian[count:, count:] - across @ self.theta_covariance @ across.T)
+
+    @cached_property
+    def covariance(self) -> np.ndarray:
+        """Of `coefficients`. It holds for the combinations that are `finite`."""
+        if self.model.family == "gaussian":
+            return self.sigma**2 * self.basis @ self.optimum.point.unscaled_covariance @ self.basis.T
+        curvatures, axes = self._information
+        steep = self.basis @ axes[:, curvatures > FLAT_BELOW]
+        return steep / curvatures[curvatures > FLAT_BELOW] @ steep.T
+
+    def finite(self, contrasts: np.ndarray) -> np.ndarray:
+        """Which combinations of `coefficients` have a finite estimate. Under separation some have none."""
+        if self.model.family == "gaussian":
+            return np.ones(len(contrasts), dtype=bool)
+        curvatures, axes = self._information
+        inner = contrasts @ self.basis
+        loose = np.linalg.norm(inner @ axes[:, curvatures <= FLAT_BELOW], axis=1)
+        return loose <= 1e-3 * np.linalg.norm(inner, axis=1)
+
+    @cached_property
+    def _term_axes(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        roots = (self.model.structure.term_root(self.theta, i) for i in range(len(self.model.effects)))
+        return [(axes, sizes * (sizes >= SINGULAR_BELOW)) for axes, sizes, _ in map(np.linalg.svd, roots)]
+
+    @property
+    def singular_terms(self) -> list[int]:
+        return [index for index, (_, sizes) in enumerate(self._term_axes) if not sizes.all()]
+
+    @property
+    def singular(self) -> bool:
+        return bool(self.singular_terms)
+
+    def random_covariance(self, term: int) -> np.ndarray:
+        axes, sizes = self._term_axes[term]
+        root = self.sigma * self.model.structure.places[term].basis @ (axes * sizes)
+        return root @ root.T
+
+    @cached_property
+    def random_effects(self) -> np.ndarray:
+        return self.model.structure.times(self.optimum.point.roots, self.optimum.point.modes)
+
+    @property
+    def modes(self) -> pd.DataFrame:
+        """The conditional modes: `group`, `level`, `term`, `mode` and its conditional `sd`."""
+        structure, point, parts = self.model.structure, self.optimum.point, []
+        for index, term in enumerate(self.model.effects):
+            varies = np.diag(self.random_covariance(index)) > 0
+            variances = structure.term_variances(point.roots, point.inverse, index)
+            columns = {
+                "group": term.group,
+                "level": np.repeat(np.array(term.levels, dtype=object), len(term.names)),
+                "term": term.names * len(term.levels),
+                "mode": np.where(varies, structure.term_effects(self.random_effects, index), 0).ravel(),
+                "sd": (self.sigma * np.sqrt(np.maximum(variances, 0)) * varies).ravel(),
+            }
+            parts.append(pd.DataFrame(columns))
+        if not parts:
+            return pd.DataFrame(columns=["group", "level", "term", "mode", "sd"])
+        return pd.concat(parts, ignore_index=True)
+
+    @cached_property
+    def fixed_predictor(self) -> np.ndarray:
+        x = self.model.fixed.values[:, int(self.model.family == "ordinal") :]
+        return x @ self.coefficients[: len(self.names)] + self.model.offset
+
+    @property
+    def predictor(self) -> np.ndarray:
+        return self.fixed_predictor + self.model.structure.z @ self.random_effects
+
+    @property
+    def response(self) -> Response:
+        response = self.model.response
+        return replace(response, sd=self.sigma) if isinstance(response, Gaussian) else response
+
+    def simulate(self, random: np.random.Generator) -> Response:
+        """New responses to the same rows, from new levels of every group."""
+        structure = self.model.structure
+        effects = structure.times(self.optimum.point.roots, random.normal(0, self.sigma, structure.size))
+        return self.response.draw(self.fixed_predictor + structure.z @ effects, self.thresholds, random)

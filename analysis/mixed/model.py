@@ -1,0 +1,137 @@
+"""A formula joined to a table: everything that a fit needs, checked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import FlorpError
+from analysis.mixed.families import Response
+from analysis.mixed.formula import Formula, RandomTerm, Terms
+from analysis.mixed.matrices import Matrix, independent_columns, model_matrix
+from analysis.mixed.responses import choose_link, read_response
+from analysis.mixed.structure import Effects, Structure
+from analysis.mixed.syntax import Node, names_in
+from analysis.mixed.variables import Coding, Factor, Value, Variables, as_factor
+
+MAX_THETA = 400
+
+
+class RandomPart(NamedTuple):
+    effects: list[Effects]
+    structure: Structure
+
+
+@dataclass(frozen=True)
+class Model:
+    formula: Formula
+    family: str
+    response: Response
+    categories: tuple[str, ...]
+    variables: Variables
+    values: dict[Node, Value]
+    """The value of each fixed predictor."""
+    all_columns: Matrix
+    kept: np.ndarray
+    """The columns that are no combination of earlier ones. An ordinal model's intercept is among them."""
+    fixed: Matrix
+    offset: np.ndarray
+    effects: list[Effects]
+    structure: Structure
+
+    @property
+    def rows(self) -> int:
+        return len(self.offset)
+
+    @property
+    def group_sizes(self) -> dict[str, int]:
+        return {term.group: len(term.levels) for term in self.effects}
+
+    def with_random(self, terms: Sequence[RandomTerm]) -> Model:
+        effects, structure = _random_part(terms, self.variables, self.family)
+        formula = replace(self.formula, random=tuple(terms))
+        return replace(self, formula=formula, effects=effects, structure=structure)
+
+
+def build_model(
+    table: pd.DataFrame,
+    formula: Formula,
+    family: str,
+    link: str | None = None,
+    coding: Coding | None = None,
+    order: Sequence[str] = (),
+) -> Model:
+    link = choose_link(family, link)
+    if table.empty:
+        raise FlorpError("The table has no rows to fit a model to.")
+    variables = Variables(table, formula.columns, coding or Coding())
+    rows = len(variables.table)
+    response, categories = read_response(formula.response, variables, family, link, order)
+    if formula.response in formula.predictors:
+        raise FlorpError(f"{formula.response} is on both sides of the formula. Remove it from the right.")
+    if family == "ordinal" and not formula.fixed.intercept:
+        variables.notes.append("An ordinal model's thresholds are its intercepts, so 0 + changes nothing.")
+        formula = replace(formula, fixed=Terms(True, formula.fixed.terms))
+    values = {node: variables.predictor(node) for node in formula.fixed.variables}
+    columns = model_matrix(formula.fixed, values, rows)
+    kept = independent_columns(columns.values)
+    if len(kept) >= rows and family == "gaussian":
+        raise FlorpError(f"The model has as many coefficients as rows ({rows:,}). Use fewer predictors.")
+    offset = sum((variables.numbers(node) for node in formula.offsets), np.zeros(rows))
+    effects, structure = _random_part(formula.random, variables, family)
+    fixed = columns.select(kept)
+    return Model(
+        formula,
+        family,
+        response,
+        categories,
+        variables,
+        values,
+        columns,
+        kept,
+        fixed,
+        offset,
+        effects,
+        structure,
+    )
+
+
+def _random_part(terms: Sequence[RandomTerm], variables: Variables, family: str) -> RandomPart:
+    rows, effects = len(variables.table), []
+    groups = {term.name: term.group for term in terms}
+    factors = {name: _group(variables.table, names_in(*group)) for name, group in groups.items()}
+    for term in terms:
+        group = factors[term.name]
+        if len(group.levels) == 1:
+            raise FlorpError(
+                f"The group '{term.name}' has only one level ('{group.levels[0]}') in the rows used, so it has "
+                f"no variance to estimate. Remove {term} from the formula, or include more of its levels."
+            )
+        values = {node: variables.predictor(node) for node in term.effects.variables}
+        matrix = model_matrix(term.effects, values, rows)
+        if family == "gaussian" and len(group.levels) * len(matrix.names) >= rows:
+            advice = "Remove the term" if len(matrix.names) == 1 else "Remove its highest slope, or use ||"
+            raise FlorpError(
+                f"{term} has {len(group.levels) * len(matrix.names):,} random effects for {rows:,} rows, so "
+                f"they cannot be told apart from the residual. {advice}."
+            )
+        effects.append(Effects(term.name, group.levels, group.codes, matrix.names, matrix.values))
+        if sum(len(each.names) * (len(each.names) + 1) // 2 for each in effects) > MAX_THETA:
+            raise FlorpError(
+                f"With {term} the model has over {MAX_THETA} variances and correlations, which is the limit. "
+                "Use fewer random slopes, or || for no correlations."
+            )
+    return RandomPart(effects, Structure(effects, rows))
+
+
+def _group(table: pd.DataFrame, columns: list[str]) -> Factor:
+    group, *others = (as_factor(table[name]) for name in columns)
+    for other in others:
+        count = len(other.levels)
+        cells, codes = np.unique(group.codes * count + other.codes, return_inverse=True)
+        group = Factor(codes, tuple(f"{group.levels[c // count]}:{other.levels[c % count]}" for c in cells))
+    return group

@@ -1,0 +1,140 @@
+"""Reading a formula's response for its family."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import FlorpError, suggestion
+from analysis.mixed.families import LINKS, Binomial, Gaussian, Ordinal, Poisson, Response
+from analysis.mixed.syntax import Call, Name, Node
+from analysis.mixed.variables import Factor, Variables, as_factor
+
+MAX_CATEGORIES = 101
+
+
+class Reading(NamedTuple):
+    response: Response
+    categories: tuple[str, ...] = ()
+    """The cells' own spellings, from low to high, where the column was read as categories."""
+
+
+def choose_link(family: str, link: str | None) -> str:
+    if family not in LINKS:
+        raise FlorpError(f"There is no family '{family}'. {suggestion(family, LINKS)}")
+    if link is not None and link not in LINKS[family]:
+        raise FlorpError(f"The {family} family takes the link {' or '.join(LINKS[family])}, not {link}.")
+    return link or LINKS[family][0]
+
+
+def read_response(node: Node, variables: Variables, family: str, link: str, order: Sequence[str]) -> Reading:
+    match node:
+        case Call("cbind", (left, right)) if family == "binomial":
+            successes, failures = _counts(left, variables), _counts(right, variables)
+            if not successes.any() or not failures.any():
+                raise FlorpError(
+                    f"{node} has only successes or only failures, so there is nothing to explain."
+                )
+            return Reading(Binomial(link, successes, successes + failures))
+        case Call("cbind"):
+            raise FlorpError("cbind(successes, failures) takes two columns, and needs --family binomial.")
+        case Name(name) | Call("factor" | "as.factor" | "ordered" | "as.ordered", (Name(name),)):
+            if family == "ordinal":
+                return _ratings(name, variables, link, order)
+            if family == "binomial":
+                return _outcomes(name, variables, link, order)
+    if family == "ordinal":
+        raise FlorpError(f"An ordinal model's response is a column of ratings, and {node} is not a column.")
+    y = variables.numbers(node) if family == "gaussian" else _counts(node, variables)
+    if np.ptp(y) == 0:
+        raise _constant(str(node), f"{y[0]:g}")
+    if family == "binomial":
+        if y.max() > 1:
+            raise FlorpError(f"{node} must be 0 or 1. For counts, write cbind(successes, failures).")
+        return Reading(Binomial(link, y, np.ones(len(y))))
+    return Reading(Gaussian(link, y) if family == "gaussian" else Poisson(link, y))
+
+
+def _constant(name: str, value: str) -> FlorpError:
+    return FlorpError(f"The response '{name}' is {value} in every row used, so there is nothing to explain.")
+
+
+def _counts(node: Node, variables: Variables) -> np.ndarray:
+    values = variables.numbers(node)
+    wrong = (values < 0) | (np.abs(values - values.round()) > 1e-7)
+    if wrong.any():
+        raise FlorpError(
+            f"{node} must be a count (0, 1, 2, …), but in row {variables.table.index[wrong][0]} it is "
+            f"{values[wrong][0]:g}. Correct it, or choose another family."
+        )
+    return values.round()
+
+
+def _categories(name: str, variables: Variables, order: Sequence[str]) -> Factor:
+    column = variables.table[name]
+    if len(set(order)) < len(order):
+        raise FlorpError("--order names a category twice. List each once, from lowest to highest.")
+    by_value = name in variables.numeric and not isinstance(column.dtype, pd.CategoricalDtype)
+    # By value, 3 and 3.0 are one rating.
+    factor = as_factor(pd.Series(variables.numbers(Name(name))) if by_value else column)
+    if order and not set(factor.levels) <= set(order):
+        factor = as_factor(column)
+    if len(factor.levels) == 1:
+        raise _constant(name, f"'{factor.levels[0]}'")
+    if not order:
+        return factor
+    for code, level in enumerate(factor.levels):
+        if level not in order:
+            raise FlorpError(
+                f"Row {column.index[factor.codes == code][0]} of '{name}' holds '{level}', which is not on "
+                f"the scale ({', '.join(order)}). Correct it, or list it in --order."
+            )
+    used = [level for level in order if level in factor.levels]
+    return Factor(pd.Index(used).get_indexer(factor.levels)[factor.codes], tuple(used))
+
+
+def _outcomes(name: str, variables: Variables, link: str, order: Sequence[str]) -> Reading:
+    factor = _categories(name, variables, order)
+    if len(factor.levels) > 2:
+        raise FlorpError(
+            f"A binomial response has two values, but '{name}' has {len(factor.levels):,} "
+            f"({', '.join(factor.levels[:5])}{', …' * (len(factor.levels) > 5)}). Write counts or proportions "
+            "as cbind(successes, failures), or use --family ordinal for ratings."
+        )
+    if factor.levels not in (("0", "1"), ("FALSE", "TRUE")) and not order:
+        failure, success = factor.levels
+        variables.notes.append(
+            f"The model predicts '{success}' rather than '{failure}'. For the reverse, give "
+            f"--order {success},{failure}."
+        )
+    return Reading(Binomial(link, factor.codes.astype(float), np.ones(len(factor.codes))), factor.levels)
+
+
+def _ratings(name: str, variables: Variables, link: str, order: Sequence[str]) -> Reading:
+    factor, dtype = _categories(name, variables, order), variables.table[name].dtype
+    if len(factor.levels) > MAX_CATEGORIES:
+        raise FlorpError(
+            f"'{name}' has {len(factor.levels):,} different values, and an ordinal model takes "
+            f"{MAX_CATEGORIES} at most. Use --family gaussian."
+        )
+    if not order and isinstance(dtype, pd.CategoricalDtype):
+        order = as_factor(pd.Series(pd.Categorical(dtype.categories, dtype=dtype))).levels
+    elif not order:
+        numbers = pd.to_numeric(np.array(factor.levels, dtype=object), errors="coerce")
+        if np.isnan(numbers).any():
+            raise FlorpError(
+                f"'{name}' holds words, such as '{factor.levels[np.isnan(numbers).argmax()]}', whose order "
+                "is unknown. List the ratings from lowest to highest with --order, or correct those cells."
+            )
+        if (numbers % 1 == 0).all() and np.ptp(numbers) < 2 * len(numbers):
+            order = [str(n) for n in range(int(numbers[0]), int(numbers[-1]) + 1)]
+    if unused := [level for level in order if level not in factor.levels]:
+        variables.notes.append(
+            f"Nobody used the rating {' or '.join(unused)}, so it has no threshold: the thresholds lie between "
+            "the ratings that were used. The effects keep their meaning. If you expected such ratings, check "
+            "how the column is coded."
+        )
+    return Reading(Ordinal(link, factor.codes, factor.levels), factor.levels)

@@ -1,0 +1,259 @@
+"""From a table's columns to the numbers and factors that a formula names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from analysis.columns import as_numbers, as_text, require
+from analysis.errors import FlorpError, suggestion
+from analysis.mixed.syntax import Call, Name, Node, Number, names_in
+
+# What R, Stata and spreadsheets write for a missing number. Among words, these are words.
+MISSING_NUMBERS = ("NA", "NaN", "nan", "N/A", "#N/A", "NULL", ".")
+MAX_LEVELS = 500
+ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+}
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "I": np.positive,
+    "abs": np.abs,
+    "exp": np.exp,
+    "log": np.log,
+    "log10": np.log10,
+    "log1p": np.log1p,
+    "log2": np.log2,
+    "sqrt": np.sqrt,
+}
+USAGE = {name: f"{name}(x)" for name in [*FUNCTIONS, "factor", "as.factor"]} | {
+    "scale": "scale(x) or scale(x, scale = FALSE)",
+    "poly": "poly(x, 2), outside any other function",
+    "contrast": "contrast(f) or contrast(f, 2), where the factor f has that many contrasts",
+}
+
+
+@dataclass(frozen=True)
+class Coding:
+    """Which columns are factors, and how factors become numbers."""
+
+    factors: Collection[str] = ()
+    contrasts: Literal["treatment", "sum"] = "treatment"
+    reference: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Factor:
+    codes: np.ndarray
+    levels: tuple[str, ...]
+    sum_coded: bool = False
+
+    def contrasts(self) -> tuple[np.ndarray, list[str]]:
+        """A row for each level, and the columns' suffixes as R writes them."""
+        identity = np.eye(len(self.levels))
+        if self.sum_coded:
+            return identity[:, :-1] - identity[:, -1:], [str(n) for n in range(1, len(self.levels))]
+        return identity[:, 1:], list(self.levels[1:])
+
+
+Value = Factor | np.ndarray
+
+
+def sort_levels(levels: Iterable[str]) -> list[str]:
+    """Numbers by size and words by the alphabet, as R sorts them in an English locale."""
+    words = sorted(levels, key=lambda level: (level.casefold(), level.swapcase()))
+    numbers = pd.to_numeric(np.array(words, dtype=object), errors="coerce")
+    return words if np.isnan(numbers).any() else [words[i] for i in np.argsort(numbers, kind="stable")]
+
+
+def as_factor(column: pd.Series) -> Factor:
+    codes, distinct = pd.factorize(column, sort=isinstance(column.dtype, pd.CategoricalDtype))
+    if pd.api.types.is_bool_dtype(column):
+        names = ["TRUE" if value else "FALSE" for value in distinct]
+    else:
+        names = as_text(pd.Series(distinct.tolist())).tolist()
+    levels = names if isinstance(column.dtype, pd.CategoricalDtype) else sort_levels(set(names))
+    return Factor(pd.Index(levels).get_indexer(names)[codes], tuple(levels))
+
+
+class Variables:
+    """The rows that are complete in the given columns, and the value of any expression on them."""
+
+    def __init__(self, table: pd.DataFrame, columns: list[str], coding: Coding) -> None:
+        require(table, *columns, *coding.factors, *coding.reference)
+        self.coding = coding
+        self.notes: list[str] = []
+        self.factors: dict[str, Factor] = {}
+        """The columns that have been read as categorical predictors."""
+        self.numeric: set[str] = set()
+        """The columns that hold numbers alone, missing values apart."""
+        self._numbers: dict[str, np.ndarray] = {}
+        self._declared = {*coding.factors, *coding.reference}
+        missing = {name: self._inspect(table[name]) for name in columns}
+        self.complete = ~np.any(list(missing.values()), axis=0)
+        self.table = table.loc[self.complete, columns]
+        if not self.complete.all():
+            counts = ", ".join(f"{name} in {gaps.sum():,}" for name, gaps in missing.items() if gaps.any())
+            if self.table.empty:
+                raise FlorpError(f"Every row has a missing value ({counts}). Leave out the empty columns.")
+            self.notes.append(
+                f"Left out {len(table) - len(self.table):,} of {len(table):,} rows for missing values "
+                f"({counts}). The model assumes that being missing is unrelated to the response; if it is "
+                "not, or many rows are lost, fill the cells in or leave that column out."
+            )
+
+    def _inspect(self, column: pd.Series) -> np.ndarray:
+        """Note what kind of column this is, and return where it is missing."""
+        if isinstance(column, pd.DataFrame):
+            raise FlorpError(f"The table has two columns named '{column.columns[0]}'. Rename one.")
+        name = str(column.name)
+        codes, distinct = pd.factorize(column)
+        if isinstance(column.dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(column):
+            self._declared.add(name)
+        values = distinct.to_numpy()
+        blank, marked = np.zeros((2, len(values)), dtype=bool)
+        if values.dtype == object:
+            stripped = np.array([str(value).strip() for value in values], dtype=object)
+            blank, marked = stripped == "", pd.Index(stripped).isin(MISSING_NUMBERS)
+        numbers = pd.to_numeric(values, errors="coerce").astype(float)
+        if np.isfinite(numbers[~marked & ~blank]).all():
+            self.numeric.add(name)
+            self._numbers[name] = np.append(numbers, np.nan)[codes]
+            blank |= marked
+        elif "NA" in values[marked]:
+            self.notes.append(
+                f"'NA' in column '{name}' counts as a level. If it marks missing values, empty those cells."
+            )
+        return np.append(blank, True)[codes]
+
+    def numbers(self, node: Node) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            values = np.broadcast_to(self._calculate(node), len(self.table)).astype(float)
+        if not np.isfinite(values).all():
+            row = self.table.iloc[int(np.argmin(np.isfinite(values)))]
+            cells = ", ".join(f"{name} is {row[name]}" for name in names_in(node))
+            raise FlorpError(
+                f"{node} is undefined in row {row.name} ({cells}). Correct or remove such rows, or use "
+                "another transformation."
+            )
+        return values
+
+    def predictor(self, node: Node) -> Value:
+        match node:
+            case Name(name) if self._is_categorical(name):
+                return self.factor(name)
+            case Call("factor" | "as.factor", (Name(name),)):
+                return self.factor(name)
+            case Call("poly", (inner, Number(degree) | Call("=", (Name("degree"), Number(degree))))):
+                return self._polynomials(node, self.numbers(inner), degree)
+        return self.numbers(node)
+
+    def _is_categorical(self, name: str) -> bool:
+        if name in self._declared or name in self.numeric:
+            return name in self._declared
+        distinct = pd.Series(self.table[name].unique()).astype("str").str.replace(",", ".")
+        if pd.to_numeric(distinct, errors="coerce").notna().mean() > 0.5:
+            try:
+                as_numbers(self.table[name])
+            except FlorpError as error:
+                raise FlorpError(f"{error} If its values are categories, name it in --factors.") from None
+            return False
+        return True
+
+    def factor(self, name: str) -> Factor:
+        if name in self.factors:
+            return self.factors[name]
+        factor = as_factor(self.table[name])
+        levels, sum_coded = list(factor.levels), self.coding.contrasts == "sum"
+        if len(levels) == 1:
+            raise FlorpError(
+                f"'{name}' is '{levels[0]}' in every row used, so it can have no effect. Remove it from the "
+                "formula, or include rows with its other levels."
+            )
+        if len(levels) > MAX_LEVELS:
+            raise FlorpError(
+                f"'{name}' has {len(levels):,} levels, and a predictor may have {MAX_LEVELS}. Make it a "
+                f"group instead: (1 | {Name(name)})."
+            )
+        if len({level.strip().casefold() for level in levels}) < len(levels):
+            self.notes.append(
+                f"Some levels of '{name}' differ only in case or spaces, and count as different levels. "
+                "If they are meant to be one, spell them alike."
+            )
+        if (reference := self.coding.reference.get(name)) is not None:
+            if reference not in levels:
+                raise FlorpError(f"'{name}' has no level '{reference}'. {suggestion(reference, levels)}")
+            levels.remove(reference)
+            levels.insert(len(levels) if sum_coded else 0, reference)
+        codes = pd.Index(levels).get_indexer(factor.levels)[factor.codes]
+        self.factors[name] = Factor(codes, tuple(levels), sum_coded)
+        return self.factors[name]
+
+    def _calculate(self, node: Node) -> Any:
+        match node:
+            case Number(value):
+                return value
+            case Name(name) if name in self.numeric:
+                return self._numbers[name][self.complete]
+            case Name(name):
+                return as_numbers(self.table[name]).to_numpy()
+            case Call("(" | "+", (inner,)):
+                return self._calculate(inner)
+            case Call("-", (inner,)):
+                return -self._calculate(inner)
+            case Call(head, (left, right)) if head in ARITHMETIC:
+                return ARITHMETIC[head](self._calculate(left), self._calculate(right))
+            case Call(head, (inner,)) if head in FUNCTIONS:
+                return FUNCTIONS[head](self._calculate(inner))
+            case Call("log", (inner, Number(base) | Call("=", (Name("base"), Number(base))))):
+                return np.log(self._calculate(inner)) / np.log(base)
+            case Call("scale", (inner, *options)):
+                return self._scale(node, self.numbers(inner), options)
+            case Call("contrast", (Name(name),)):
+                return self._contrast(node, name, 1)
+            case Call("contrast", (Name(name), Number(column))):
+                return self._contrast(node, name, column)
+        raise _misuse(node)
+
+    def _contrast(self, node: Node, name: str, column: float) -> np.ndarray:
+        factor = self.factor(name)
+        if column not in range(1, len(factor.levels)):
+            raise _misuse(node)
+        return factor.contrasts()[0][factor.codes, int(column) - 1]
+
+    def _scale(self, node: Node, values: np.ndarray, options: list[Node]) -> np.ndarray:
+        wanted = {"center": True, "scale": True}
+        for option in options:
+            match option:
+                case Call("=", (Name(key), flag)) if key in wanted and str(flag) in ("TRUE", "FALSE"):
+                    wanted[key] = str(flag) == "TRUE"
+                case _:
+                    raise _misuse(node)
+        values = values - values.mean() * wanted["center"]
+        return values / np.sqrt(values @ values / (len(values) - 1)) if wanted["scale"] else values
+
+    def _polynomials(self, node: Node, values: np.ndarray, degree: float) -> np.ndarray:
+        if degree not in range(1, min(len(np.unique(values)), 11)):
+            raise FlorpError(f"The degree in {node} must be from 1 to 10, and below the number of values.")
+        q, r = np.linalg.qr(
+            np.vander((values - values.mean()) / values.std(), int(degree) + 1, increasing=True)
+        )
+        columns = (q * np.sign(np.diag(r)))[:, 1:]
+        return columns[:, 0] if degree == 1 else columns
+
+
+def _misuse(node: Node) -> FlorpError:
+    head = node.head if isinstance(node, Call) else ""
+    if head in USAGE and "factor" not in head:
+        return FlorpError(f"'{node}' cannot be calculated. Write {USAGE[head]}.")
+    return FlorpError(
+        f"'{node}' cannot be calculated. A formula may use + - * / ^ inside I(), and these functions: "
+        f"{', '.join(sorted(USAGE))}. For anything else, add a column to the table."
+    )
