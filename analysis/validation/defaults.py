@@ -56,12 +56,12 @@ def _compare_in_study(rule: PeerAgreement, study: StudyDesign) -> PeerAgreement:
     asked = [question for question in study.questions if question.block in blocks]
     questions: list[QuestionDesign] = [each for each in asked if each.question == (rule.question or "")]
     if not (questions := questions or asked):
-        return _fill(rule, value="response", measure="kappa")
+        return _fill(rule, value="response", measure="cohen")
     scale = questions[0].scale
     alike = list(dict.fromkeys(each.block for each in questions if each.scale == scale))
     if any(each.block not in alike for each in questions):
         rule = rule.model_copy(update={"where": {"block": alike} | rule.where})
-    return _fill(rule, value=scale.value, measure="kappa" if scale.level == "nominal" else "spearman")
+    return _fill(rule, value=scale.value, measure="cohen" if scale.level == "nominal" else "spearman")
 
 
 def _compare_in_file(rule: PeerAgreement, table: pd.DataFrame) -> PeerAgreement:
@@ -70,7 +70,7 @@ def _compare_in_file(rule: PeerAgreement, table: pd.DataFrame) -> PeerAgreement:
     if rule.measure or rule.value not in table.columns:
         return rule
     answers = table[rule.value][table["kind"] != "questionnaire"] if "kind" in table else table[rule.value]
-    return _fill(rule, measure="spearman" if rule.value != "option" and is_numeric(answers) else "kappa")
+    return _fill(rule, measure="spearman" if rule.value != "option" and is_numeric(answers) else "cohen")
 
 
 def _fill(declaration: Any, **defaults: Any) -> Any:

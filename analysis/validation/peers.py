@@ -10,7 +10,7 @@ from analysis.validation.rules import SMALLEST_SAMPLE, PeerAgreement
 from analysis.validation.sample import NEVER_JUDGED, Failure, Ruling, Sample
 from analysis.validation.wording import count
 
-MEASURES = {"spearman": "Spearman correlation", "pearson": "Pearson correlation", "kappa": "Cohen's kappa"}
+MEASURES = {"spearman": "Spearman correlation", "cohen": "Cohen's kappa", "percent": "share of like answers"}
 # Two people's correlation over two stimuli is always 1 or -1.
 FEWEST_SHARED = 3
 
@@ -18,9 +18,9 @@ FEWEST_SHARED = 3
 def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
     answers = _answers(rule, sample)
     pairs = _pairs(answers, rule, sample)
-    measure = MEASURES[rule.measure or "kappa"]
+    measure = MEASURES[rule.measure or "cohen"]
     ruling = Ruling(
-        f"agreeing with nobody else on their list (by {measure})",
+        "",
         np.zeros(len(sample), bool),
         f"someone else on the list with {FEWEST_SHARED} stimuli in common, and answers that vary",
         pairs=pairs,
@@ -44,7 +44,7 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
     ruling.criterion = (
         f"agreeing with nobody else on their list (every {measure} below {cutoff:.2f}, {source})"
     )
-    ruling.warnings += _chance_warnings(rule, cutoff, pairs)
+    ruling.warnings += _chance_warnings(rule, cutoff, pairs, answers)
 
     best, partners = np.full(len(sample), -np.inf), np.zeros(len(sample), int)
     for side in ("earlier", "later"):
@@ -72,14 +72,14 @@ def _answers(rule: PeerAgreement, sample: Sample) -> pd.DataFrame:
     lists = pd.factorize(sample.attribute(settings.list_column))[0] if listed else np.zeros(len(sample), int)
     stimuli = sample.text(settings.unit) + "\n" + sample.text("question").fillna("")
     values = sample.text(rule.value).reset_index(drop=True)[rows]
+    if rule.measure == "spearman":
+        values = sample.numbers(rule.value, rows).reindex(values.index)
     answers = pd.DataFrame(
         {
             "rater": sample.number[rows],
             "list": lists[sample.number[rows]],
             "unit": stimuli.reset_index(drop=True)[rows],
-            "value": values
-            if rule.measure == "kappa"
-            else sample.numbers(rule.value, rows).reindex(values.index),
+            "value": values,
         }
     )
     return answers.dropna().drop_duplicates(["rater", "unit"])
@@ -87,7 +87,7 @@ def _answers(rule: PeerAgreement, sample: Sample) -> pd.DataFrame:
 
 def _pairs(answers: pd.DataFrame, rule: PeerAgreement, sample: Sample) -> pd.DataFrame:
     found = pair_table(
-        answers, rater="rater", unit="unit", value="value", within="list", measure=rule.measure
+        answers, rater="rater", unit="unit", value="value", within="list", measure=rule.measure or "cohen"
     )
     first, second = (found[name].to_numpy().astype(int) for name in ("rater_1", "rater_2"))
     pairs = pd.DataFrame(
@@ -129,12 +129,20 @@ def _schedule(
     return fixed_at, ruling.decided_at
 
 
-def _chance_warnings(rule: PeerAgreement, cutoff: float, pairs: pd.DataFrame) -> list[str]:
+def _chance_warnings(
+    rule: PeerAgreement, cutoff: float, pairs: pd.DataFrame, answers: pd.DataFrame
+) -> list[str]:
     if pairs.empty:
         return []
-    # By chance each measure is 0, with a standard error of at most about 1 / sqrt(n - 1).
     shared = pairs["n"].median()
-    chance = 1.96 / np.sqrt(shared - 1)
+    # Someone who picks among k answers at random matches anyone else on one stimulus in k.
+    match = 1 / max(answers.groupby("unit")["value"].nunique().max(), 2)
+    mean, variance = {
+        "spearman": (0, 1 / (shared - 1)),
+        "cohen": (0, match / (1 - match) / shared),
+        "percent": (match, match * (1 - match) / shared),
+    }[rule.measure or "cohen"]
+    chance = mean + 1.96 * np.sqrt(variance)
     if cutoff >= chance:
         return []
     advice = "Attention checks are a better test"

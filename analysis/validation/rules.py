@@ -2,9 +2,12 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
 
 from analysis.base import Declaration
+from analysis.errors import FlorpError
+from analysis.mixed.formula import parse_formula
+from analysis.mixed.syntax import Name
 
 # With fewer values than this, none can lie outside Tukey's fences.
 SMALLEST_SAMPLE = 4
@@ -125,8 +128,8 @@ class PeerAgreement(Fenced, NeedsSample):
     """Excludes whoever agrees with nobody else on their list. It can remove a real dialect."""
 
     rule: Literal["peer_agreement"]
-    measure: Literal["spearman", "pearson", "kappa"] | None = None
-    """How two people are compared. It defaults to spearman for ratings and kappa for choices."""
+    measure: Literal["spearman", "cohen", "percent"] | None = None
+    """How two people are compared. It defaults to spearman for ratings and cohen for choices."""
     value: str | None = None
     """The column in which answers are compared: `option` for choices, or else `response`."""
     min: float | None = Field(default=None, gt=-1, le=1)
@@ -143,6 +146,16 @@ class AccuracyModel(ReadsAccuracy, NeedsSample):
     """The model, with a random intercept for the participant. It defaults to that intercept alone."""
     min_z: float = Field(default=-2, lt=0)
     """The lowest standardised participant effect that passes."""
+
+    @field_validator("formula")
+    @classmethod
+    def _parses(cls, formula: str | None) -> str | None:
+        try:
+            if formula is not None and not isinstance(parse_formula(formula).response, Name):
+                raise ValueError("the formula needs a column of 1 and 0 before its ~.")
+        except FlorpError as error:
+            raise ValueError(str(error)) from None
+        return formula
 
 
 Rule = Annotated[

@@ -50,15 +50,15 @@ class Sample:
         firsts = codes[np.unique(self.number, return_index=True)[1]]
         if len(odd := np.flatnonzero(firsts[self.number] != codes)):
             raise FlorpError(
-                f"Row {cells.index[odd[0]]} gives the participation '{self.ids[self.number[odd[0]]]}' a second "
-                f"value of '{column}'. Set `participation` to the column that identifies one sitting."
+                f"Row {cells.index[odd[0]]} gives the participation '{self.ids[self.number[odd[0]]]}' a "
+                f"second value of '{column}'. Set `participation` to the column that identifies one sitting."
             )
         return np.asarray(values)[firsts]
 
     def persons(self) -> np.ndarray:
         """For each participation, a code that is shared by those whose answers are pooled.
 
-        A person's sittings are pooled, except in a running study, where a later one must not change a verdict.
+        A person's sittings are pooled, except in a running study, where a later one may change nothing.
         """
         if self.settings.sequential:
             return np.arange(len(self))

@@ -45,7 +45,7 @@ def _by_condition(rule: PeerAgreement, versions: dict[str, Verdicts]) -> pd.Data
     conditions, answers = sample.text("condition").fillna("all"), sample.text(rule.value)
     rows &= answers.notna().to_numpy()
     columns = {}
-    if rule.measure != "kappa" and is_numeric(answers[rows]):
+    if rule.measure == "spearman" and is_numeric(answers[rows]):
         ratings = as_numbers(answers.where(rows))
         for name, verdicts in versions.items():
             columns[f"mean_{name}"] = ratings[rows & verdicts.kept_rows].groupby(conditions).mean()

@@ -3,7 +3,16 @@
 from pydantic import Field
 
 from analysis.base import Settings
-from analysis.validation.rules import Decision, PeerAgreement, ReadsAccuracy, ReadsAnswers, Rule, SameAnswer
+from analysis.mixed.formula import parse_formula
+from analysis.validation.rules import (
+    AccuracyModel,
+    Decision,
+    PeerAgreement,
+    ReadsAccuracy,
+    ReadsAnswers,
+    Rule,
+    SameAnswer,
+)
 
 
 class ValidationSettings(Settings):
@@ -41,4 +50,6 @@ class ValidationSettings(Settings):
                 names.append(rule.column)
             if isinstance(rule, PeerAgreement):
                 names.append(rule.value)
+            if isinstance(rule, AccuracyModel) and rule.formula:
+                names += parse_formula(rule.formula).columns
         return [name for name in dict.fromkeys(names) if name]

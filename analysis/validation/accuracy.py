@@ -1,0 +1,165 @@
+"""The rule on modelled accuracy (White 2015, section 4.3)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from analysis.columns import require
+from analysis.errors import FlorpError
+from analysis.mixed.fitting import fit_model
+from analysis.mixed.formula import Formula, parse_formula
+from analysis.mixed.syntax import names_in
+from analysis.validation.conduct import scored_answers
+from analysis.validation.fences import decision_times
+from analysis.validation.rules import SMALLEST_SAMPLE, AccuracyModel
+from analysis.validation.sample import Failure, Ruling, Sample
+
+DEFAULT_FORMULA = "correct ~ 1 + (1 | participant)"
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The scored answers, with the columns that the formula reads."""
+
+    formula: str
+    table: pd.DataFrame
+    group: str
+    """The column that the formula takes for the participant, which holds `person`."""
+    person: np.ndarray
+    """For each answer, who gave it: 0 for the first to finish, and so on."""
+    right: np.ndarray
+    cell: np.ndarray
+    """For each answer, a code for its combination of the formula's other columns."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where people stand, by a model of the first few."""
+
+    z: np.ndarray
+    covers: int
+    """How many people, from the first on, answered only in cells that the model has seen."""
+    warning: str = ""
+
+
+def accuracy_model(rule: AccuracyModel, sample: Sample) -> Ruling:
+    formula = parse_formula(rule.formula or DEFAULT_FORMULA)
+    if rule.column is None and (response := names_in(formula.response)[0]) != "correct":
+        rule = rule.model_copy(update={"column": response})
+    answers, person = _answers(rule, formula, sample)
+    people, what = person.max(initial=-1) + 1, scored_answers(rule)
+    criterion = (
+        f"a participant effect more than {-rule.min_z:g} standard deviations below the mean in a logistic "
+        f"mixed model of the {what} ({answers.formula})"
+    )
+    ruling = Ruling(criterion, person >= 0, what, low=rule.min_z)
+
+    if sample.settings.sequential:
+        z = _as_they_finish(rule, answers, ruling)
+    elif people >= SMALLEST_SAMPLE:
+        standing = _standing(answers, people)
+        z, ruling.warnings = standing.z, [standing.warning] * bool(standing.warning)
+    else:
+        return Ruling(criterion, np.zeros(len(sample), bool), f"{what} from {SMALLEST_SAMPLE} people")
+
+    asked, right = np.bincount(answers.person), np.bincount(answers.person, answers.right).astype(int)
+    for each in np.flatnonzero(ruling.judged).tolist():
+        if (score := z[who := person[each]]) < rule.min_z:
+            reason = (
+                f"Got {right[who]} of the {asked[who]} {what} right, which the model puts {-score:.2f} "
+                f"standard deviations below the mean; the limit is {-rule.min_z:g}."
+            )
+            ruling.failed[each] = Failure(round(score, 6), reason)
+    return ruling
+
+
+def _answers(rule: AccuracyModel, formula: Formula, sample: Sample) -> tuple[Answers, np.ndarray]:
+    """The answers, and for each participation its person among them, or -1."""
+    settings = sample.settings
+    names = ("participant", settings.participant, settings.participation)
+    terms = [term for term in formula.random if term.name in names]
+    if not terms or any(term.effects.terms for term in terms):
+        raise FlorpError(f"Its formula needs the term (1 | {settings.participant}), with no slopes.")
+    group = min((term.name for term in terms), key=names.index)
+    response = names_in(formula.response)[0]
+    others = [name for name in formula.columns if name not in (response, group)]
+    require(sample.table, *others)
+
+    scores = sample.scores(rule)
+    scores = scores[sample.table[others].iloc[scores.index].notna().all(axis=1).to_numpy()]
+    table = sample.table[others].iloc[scores.index]
+    owners = sample.persons() if group in names[:2] else np.arange(len(sample))
+    answering, person = np.unique(owners[sample.number[scores.index]], return_inverse=True)
+    cell = table.groupby(others, sort=False).ngroup().to_numpy() if others else np.zeros(len(table), int)
+    right = scores.to_numpy()
+    table = table.assign(**{response: right, group: person})
+    answers = Answers(rule.formula or DEFAULT_FORMULA, table, group, person, right, cell)
+    return answers, np.where(sample.members, pd.Index(answering).get_indexer(owners), -1)
+
+
+def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> np.ndarray:
+    """Each person's standing by the last model that was fitted when they finished.
+
+    The model is fitted again when the sample has doubled, or when someone brings a cell that is new to it.
+    """
+    assert rule.wait_for
+    finished = np.flatnonzero(ruling.judged)
+    z, fitted_at = np.full(len(finished), np.nan), np.full(len(ruling.judged), np.inf)
+    ruling.awaits = f"{rule.wait_for} finishers with {ruling.needs}, and has {len(finished)}"
+    done, size = 0, rule.wait_for
+    while size <= len(finished):
+        try:
+            standing = _standing(answers, size)
+        except FlorpError as error:
+            ruling.awaits = f"answers that its model can be fitted to. {str(error).removesuffix('.')}"
+            size += 1
+            continue
+        stop = min(max(standing.covers, size), 2 * size - 1)
+        z[done:stop], fitted_at[finished[done:stop]] = standing.z[done:stop], finished[size - 1]
+        ruling.warnings = [standing.warning] * bool(standing.warning)
+        done, size = stop, stop + 1
+    ruling.decided_at = decision_times(ruling.judged, fitted_at)
+    return z
+
+
+def _standing(answers: Answers, size: int) -> Standing:
+    """Fit the model to the first `size` people, and standardise everyone's mode by theirs."""
+    people, rows = answers.person.max() + 1, np.flatnonzero(answers.person < size)
+    alike = Standing(
+        np.zeros(people),
+        people,
+        f"accuracy_model found no differences in accuracy among {size:,} people, so nobody stood out. "
+        "With few scored answers each, the rule checks is the better test.",
+    )
+    if len(set(answers.right[rows])) == 1:
+        return alike
+    fit = fit_model(answers.table.iloc[rows], answers.formula, "binomial")
+    fitted = fit.modes.query("group == @answers.group")
+    modes = np.full(people, np.nan)
+    modes[fitted["level"].to_numpy().astype(int)] = fitted["mode"]
+    if not (spread := fitted["mode"].std()) > 1e-6:
+        return alike
+
+    rows = rows[fit.model.variables.complete]
+    expected = np.full(answers.cell.max() + 1, np.nan)
+    expected[answers.cell[rows]] = fit.predictor - modes[answers.person[rows]]
+    offsets = expected[answers.cell]
+    if size < people:
+        term = next(index for index, each in enumerate(fit.model.effects) if each.group == answers.group)
+        modes[size:] = _modes(answers, offsets, fit.random_covariance(term)[0, 0])[size:]
+    unseen = answers.person[np.isnan(offsets) & (answers.person >= size)]
+    warning = "" if fit.converged else "The model of accuracy_model did not converge. Simplify its formula."
+    return Standing((modes - fitted["mode"].mean()) / spread, unseen.min(initial=people), warning)
+
+
+def _modes(answers: Answers, offsets: np.ndarray, variance: float) -> np.ndarray:
+    """Each person's conditional mode, with the rest of the model held fixed, by bisection."""
+    reach = variance * np.bincount(answers.person)
+    modes = np.zeros(len(reach))
+    for _ in range(50):
+        surplus = np.bincount(answers.person, answers.right - expit(offsets + modes[answers.person]))
+        reach = reach / 2
+        modes += reach * np.sign(surplus - modes / variance)
+    return modes
