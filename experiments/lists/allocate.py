@@ -10,7 +10,6 @@ from analysis.errors import FlorpError
 from experiments.lists.latin import latin_square
 from experiments.lists.levels import cells, folded, natural_key, refuse_empty
 from experiments.lists.settings import MAX_LISTS, ListDesign
-from experiments.lists.split import split
 from experiments.lists.verify import Lists, broken_constraints
 from experiments.lists.wording import counted, rows_named, some
 
@@ -18,10 +17,12 @@ from experiments.lists.wording import counted, rows_named, some
 def make_lists(
     table: pd.DataFrame, design: ListDesign, *, seed: int, name: str, word_columns: Sequence[str] = ()
 ) -> list[list[int]]:
-    """Each list's rows, as ascending offsets into the table, whose index numbers the rows of the file `name`."""
+    """Each list's rows, as ascending offsets into the table. Its index numbers the rows of the file `name`."""
     if len(table) == 0:
         raise FlorpError(f"{name}: the table has no rows. Add one for each stimulus.")
     if design.design == "split":
+        from experiments.lists.split import split  # Only this design needs SciPy.
+
         lists = split(table, design, seed, name, word_columns)
     elif design.design == "latin_square":
         lists = latin_square(table, design.item or "item", design.factors, name)

@@ -10,7 +10,7 @@ _MOST_TRIALS_MOVED = 20_000_000
 
 
 def shuffle_with_short_runs(codes: list[int], max_run: int | None, rng: random.Random) -> list[int]:
-    """The codes in random order, none but FILLER more than `max_run` times in a row. Such an order must exist."""
+    """The codes in random order, with only FILLER ever more than `max_run` times in a row."""
     codes = list(codes)
     rng.shuffle(codes)
     if max_run is None:
@@ -46,7 +46,7 @@ def _put_back(row: list[int], surplus: deque[int], max_run: int, rng: random.Ran
 
 
 def _mix(row: list[int], max_run: int, rng: random.Random) -> None:
-    """Reverse random stretches where that is allowed. Each move undoes itself, so all orders get equal odds."""
+    """Reverse random stretches where allowed. Each move undoes itself, so the orders' odds even out."""
     size, draw = len(row) - 2, rng.random
     for _ in range(min(_REVERSALS_PER_TRIAL * size + 100, _MOST_TRIALS_MOVED // size)):
         start, end = 1 + int(draw() * size), 1 + int(draw() * size)

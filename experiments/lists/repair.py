@@ -1,0 +1,173 @@
+"""Mending a split by swapping rows between lists, for constraints that no construction meets together."""
+
+import numpy as np
+
+from experiments.lists.problem import Problem
+from experiments.lists.rounding import Ints, Random, ranks
+
+_CANDIDATES = 400
+_CAUTION = 5  # Each unit of harm makes a swap so many times less likely.
+_LARGE_TABLE = 2_000_000
+
+
+class Repair:
+    """A local search over cells, each a group on a list. Now and then it takes a swap that does harm.
+
+    It counts steps and not seconds, so it takes the same path on every machine.
+    """
+
+    def __init__(self, problem: Problem, solution: Ints, rng: Random) -> None:
+        self.problem, self.rng, self.lists = problem, rng, problem.lists
+        # A slot is one copy of a row.
+        self.list_of = solution.ravel().copy()
+        groups, self.least, self.most, self.names = _cells(problem)
+        self.groups = np.repeat(groups, problem.copies, axis=1)
+        self.first_cells = self.groups * self.lists
+        self.by_group = np.argsort(self.groups.ravel(), kind="stable") % len(self.list_of)
+        self.group_sizes = np.bincount(self.groups.ravel())
+        self.group_starts = np.cumsum(self.group_sizes) - self.group_sizes
+        self.seat = ranks(self.list_of)
+        self.seats = np.zeros((self.lists, self.seat.max() + 1), dtype=np.int64)
+        self.seats[self.list_of, self.seat] = np.arange(len(self.list_of))
+        self.sizes = np.bincount(self.list_of)
+        cells = (self.first_cells + self.list_of).ravel()
+        self.counts = np.bincount(cells, minlength=len(self.least)).astype(np.int32)
+        self.cost_in, self.cost_out = np.empty((2, len(self.counts)), dtype=np.int8)
+        self._price(slice(None))
+        self.wrong = np.flatnonzero((self.counts < self.least) | (self.counts > self.most)).tolist()
+        self.listed = set(self.wrong)
+        self.noise = rng.randint(1 << 30, size=1 << 16, dtype=np.int64)
+
+    def solution(self) -> Ints:
+        return self.list_of.reshape(self.problem.rows, self.problem.copies)
+
+    def distance(self) -> int:
+        """By how many rows the cells miss their bounds, in all."""
+        cells = np.array(self.wrong, dtype=np.int64)
+        misses = np.maximum(self.least[cells] - self.counts[cells], self.counts[cells] - self.most[cells])
+        return int(misses.clip(0).sum())
+
+    def unmet(self) -> list[str]:
+        return list(dict.fromkeys(self.names[c // self.lists] for c in sorted(self.wrong) if self._miss(c)))
+
+    def suspects(self) -> Ints:
+        """A row in the wrong cell with the smallest group, if any such cell has a row."""
+        cells = self.first_cells + self.list_of
+        wrong = (self.counts[cells] < self.least[cells]) | (self.counts[cells] > self.most[cells])
+        order = np.lexsort((cells[wrong], self.group_sizes[self.groups[wrong]]))
+        return np.nonzero(wrong)[1][order[:1]] // self.problem.copies
+
+    def run(self, steps: int) -> bool:
+        """Search on for so many steps at most, and say whether every constraint now holds."""
+        while self.wrong and steps:
+            place = self.rng.randint(len(self.wrong), dtype=np.int64)
+            cell = self.wrong[place]
+            if self._miss(cell):
+                self._step(cell)
+                steps -= 1
+            else:
+                self.listed.remove(cell)
+                self.wrong[place] = self.wrong[-1]
+                self.wrong.pop()
+        return self.distance() == 0
+
+    def _miss(self, cell: int) -> int:
+        count = self.counts[cell]
+        return 1 if count > self.most[cell] else -1 if count < self.least[cell] else 0
+
+    def _step(self, cell: int) -> None:
+        here = cell % self.lists
+        leaving, coming = self._candidates(cell)
+        there = self.list_of[coming]
+        ours, theirs = self.first_cells.take(leaving, axis=1), self.first_cells.take(coming, axis=1)
+        if self.problem.words is None:
+            ours_only = theirs_only = ours != theirs
+        else:
+            differ = ours[:, None] != theirs
+            ours_only, theirs_only = differ.all(axis=1), differ.all(axis=0)
+        change = (
+            (self.cost_out.take(ours + here) + self.cost_in.take(ours + there)) * ours_only
+            + (self.cost_out.take(theirs + there) + self.cost_in.take(theirs + here)) * theirs_only
+        ).sum(axis=0)
+        group = cell - here
+        useful = (there != here) & ((ours == group).any(axis=0) != (theirs == group).any(axis=0))
+        best = np.where(useful, change, 1 << 30).argmin()
+        harm = int(change[best])
+        if useful[best] and (harm <= 0 or self.rng.random_sample() * _CAUTION**harm < 1):
+            self._swap(leaving[best], coming[best])
+
+    def _candidates(self, cell: int) -> tuple[Ints, Ints]:
+        """Random swaps that would help the cell. Half are between rows that share a group, which it spares."""
+        group, here = divmod(cell, self.lists)
+        starts = self.rng.randint(len(self.noise) - _CANDIDATES, size=3, dtype=np.int64)
+        a, b, c = (self.noise[start : start + _CANDIDATES] for start in starts)
+        members = self.by_group[self.group_starts[group] :][: self.group_sizes[group]]
+        seated = self.seats[here, : self.sizes[here]]
+        if self._miss(cell) < 0:
+            return seated[a % len(seated)], members[b % len(members)]
+        inside = seated[(self.groups.take(seated, axis=1) == group).any(axis=0)]
+        leaving, coming = inside[a % len(inside)], b % len(self.list_of)
+        half = _CANDIDATES // 2
+        shared = self.groups[c[:half] % len(self.groups), leaving[:half]]
+        coming[:half] = self.by_group[self.group_starts[shared] + b[:half] % self.group_sizes[shared]]
+        return leaving, coming
+
+    def _swap(self, one: int, other: int) -> None:
+        here, there = self.list_of[one], self.list_of[other]
+        ours, theirs = self.first_cells[:, one], self.first_cells[:, other]
+        left, entered = (
+            np.concatenate([ours + here, theirs + there]),
+            np.concatenate([ours + there, theirs + here]),
+        )
+        self.counts[left] -= 1
+        self.counts[entered] += 1
+        self.list_of[one], self.list_of[other] = there, here
+        self.seats[here, self.seat[one]], self.seats[there, self.seat[other]] = other, one
+        self.seat[one], self.seat[other] = self.seat[other], self.seat[one]
+        cells = np.concatenate([left, entered])
+        self._price(cells)
+        counts = self.counts[cells]
+        for cell in cells[(counts < self.least[cells]) | (counts > self.most[cells])].tolist():
+            if cell not in self.listed:
+                self.listed.add(cell)
+                self.wrong.append(cell)
+
+    def _price(self, cells: Ints | slice) -> None:
+        """What one more row in each cell would cost, and one fewer."""
+        counts, least, most = self.counts[cells], self.least[cells], self.most[cells]
+        self.cost_in[cells] = (counts >= most).astype(np.int8) - (counts < least)
+        self.cost_out[cells] = (counts <= least).astype(np.int8) - (counts > most)
+
+
+def _cells(problem: Problem) -> tuple[Ints, np.ndarray, np.ndarray, list[str]]:
+    """Each row's groups (a line for each grouping), every cell's bounds, and each group's constraint."""
+    groupings = dict(problem.groupings)
+    if problem.copies > 1:
+        groupings[f"'copies: {problem.copies}'"] = np.arange(problem.rows)
+    lines, least, most, names = [], [], [], []
+    for name, groups in groupings.items():
+        groups = _packed(groups, problem)
+        low, high = problem.bounds(groups)
+        lines.append(groups + len(names))
+        least.append(np.repeat(low.astype(np.int32), problem.lists))
+        most.append(np.repeat(high.astype(np.int32), problem.lists))
+        names += [name] * len(low)
+    if problem.words is not None:
+        vocabulary = problem.words.max() + 1
+        low, high = problem.word_bounds(problem.words)
+        lines += list(problem.words.T + len(names))
+        least.append(np.tile(low.astype(np.int32), vocabulary))
+        most.append(np.tile(high.astype(np.int32), vocabulary))
+        names += ["an even use of the words"] * vocabulary
+    return np.array(lines), np.concatenate(least), np.concatenate(most), names
+
+
+def _packed(groups: Ints, problem: Problem) -> Ints:
+    """Merge groups that reach few of the lists, to save memory. Keeping them all apart is barely harder."""
+    sizes = np.bincount(groups) * problem.copies
+    if len(sizes) * problem.lists <= _LARGE_TABLE:
+        return groups
+    room = problem.lists // 16 + 1
+    small = sizes < room
+    bins = np.where(small, len(sizes) + np.cumsum(sizes * small) // room, np.arange(len(sizes)))
+    return np.unique(bins, return_inverse=True)[1][groups]
