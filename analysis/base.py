@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -57,6 +57,10 @@ class Context:
     map: Map = map
     """Like the built-in, in order, but perhaps on other processes or machines: give it a module-level
     function and arguments that pickle, in pieces of about a second or more."""
+    where: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The filter that the runner has applied already."""
+    origin: str = ""
+    """The name of the file that the table came from, if it came from one."""
 
 
 S = TypeVar("S", bound=Settings)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,3 +45,5 @@ class StudyDesign:
     `condition` and the items' own columns."""
     participants_per_list: int
     list_count: int
+    settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By analysis, the settings that the study supplies where the caller gives none."""

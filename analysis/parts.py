@@ -166,7 +166,12 @@ def offered_columns(rows: pd.DataFrame, value: str) -> list[str]:
         others = [other for other in offered if other != name]
         if hits[others].any(axis="columns")[hits[name]].all():
             offered = others
-    return offered if len(offered) > 1 and hits[offered].any(axis="columns").all() else []
+    if len(offered) < 2 or not hits[offered].any(axis="columns").all():
+        return []
+    # In a few rows, a column may never have been chosen. It still draws on the same words.
+    words = pd.concat([as_text(sample[name]) for name in offered]).dropna()
+    unchosen = [name for name in hits if not hits[name].any()]
+    return offered + [name for name in unchosen if as_text(sample[name]).isin(words).mean() > 0.5]
 
 
 def _has_numbers(rows: pd.DataFrame, name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -44,8 +44,11 @@ def run_analysis(
     sheet: str | None = None,
 ) -> Result:
     analysis = get_analysis(name)
-    parsed = parse(analysis.settings, dict(settings))
     selection = selection or Selection()
+    origin = data.name if isinstance(data, Path) else ""
+    context = replace(context or Context(), where=selection.where, origin=origin)
+    supplied = context.study.settings.get(name, {}) if context.study else {}
+    parsed = parse(analysis.settings, {**supplied, **settings})
     expected = [*parsed.columns(), *selection.where]
     if isinstance(data, Path):
         table = read_table(data, expected=expected, encoding=encoding, sheet=sheet)
@@ -61,7 +64,7 @@ def run_analysis(
         raise NothingToAnalyse(" ".join(["There are no judgments to analyse.", *notes]))
 
     try:
-        result = analysis.run(table, parsed, context or Context())
+        result = analysis.run(table, parsed, context)
     except FlorpError as error:
         if isinstance(data, Path):
             raise FlorpError(f"{data}: {error}") from None

@@ -103,7 +103,7 @@ def _add_pairs(assessment: Assessment, ratings: Ratings, min_shared: int, progre
         warnings.append(f"No estimate for {counted(constant, 'pair')} in which {who} throughout (0/0).")
     if len(estimates) and (usual := pairs["n"][estimates.index].median()) < FEW_UNITS:
         warnings.append(
-            f"A typical pair shares only {usual:g} units, so its estimate is rough. Alpha suits sparse overlap."
+            f"A typical pair shares {usual:g} units, so its estimate is rough. Alpha suits this better."
         )
 
 

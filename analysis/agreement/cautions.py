@@ -23,13 +23,13 @@ def cautions(part: Part, value: str, ratings: Ratings, measure: str, level: str)
             "than once, the first counts. If these were different things, name a finer unit."
         )
     if "NA" in ratings.categories.tolist():
-        yield f"'NA' stands among words in '{value}', so it counts as a category. Empty it if it means missing."
+        yield f"'NA' stands among words in '{value}', so it is a category. Empty it if it means missing."
     if "condition" in rows.columns:
         spans = as_labels(rows["condition"]).groupby(ratings.unit).nunique()
         if count := int((spans > 1).sum()):
             yield (
-                f"A unit spans several conditions in {count:,} of {len(spans):,} cases, so raters are compared "
-                "on different stimuli. Use the stimulus as the unit, or compare within condition."
+                f"A unit spans several conditions in {count:,} of {len(spans):,} cases, so raters are "
+                "compared on different stimuli. Use the stimulus as the unit, or compare within condition."
             )
     if level != "nominal" or measure == "percent":
         return
@@ -43,8 +43,8 @@ def cautions(part: Part, value: str, ratings: Ratings, measure: str, level: str)
         position = first_present(rows, "option", "response_position")
         instead = f"'{position}'" if position else "each choice's place among its unit's choices"
         yield (
-            f"The categories in '{value}' differ from unit to unit, which makes chance agreement look too low "
-            f"and inflates {name}. Compare {instead} instead."
+            f"The categories in '{value}' differ from unit to unit, which makes chance agreement look too "
+            f"low and inflates {name}. Compare {instead} instead."
         )
 
 

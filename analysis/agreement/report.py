@@ -85,7 +85,7 @@ def _default_column(table: pd.DataFrame, setting: str, names: tuple[str, ...]) -
     if name := first_present(table, *names):
         return name
     raise FlorpError(
-        f"Say which column is the {setting}, with --{setting}. {suggestion(names[0], map(str, table.columns))}"
+        f"Name the {setting}'s column with --{setting}. {suggestion(names[0], map(str, table.columns))}"
     )
 
 
@@ -96,7 +96,7 @@ def _measure_name(assessment: Assessment) -> str:
 def _sentences(assessment: Assessment, settings: AgreementSettings) -> str:
     found, name = assessment.statistics, _measure_name(assessment)
     sample = f"{counted(found['raters'], 'rater')} and {counted(found['units'], 'unit')}"
-    if np.isnan(found.get("median", found.get("estimate"))):
+    if np.isnan(found["median" if "median" in found else "estimate"]):
         return assessment.part.sentence(f"agreement was undefined, with {sample} to compare.")
     if "median" in found:
         within = f" within the same {' and '.join(settings.within)}" if settings.within else ""
@@ -139,4 +139,4 @@ def _draw(assessments: list[Assessment], figure: "matplotlib.figure.Figure") -> 
         axes.set(xlabel=_measure_name(assessment), ylabel="pairs" if "median" in found else "resamples")
         axes.set_title(assessment.part.name, loc="left")
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-        axes.legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncols=2, borderaxespad=0)
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)

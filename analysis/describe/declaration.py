@@ -26,7 +26,7 @@ class DescribeSettings(Settings):
     level: Literal["nominal", "ordinal", "interval"] | None = None
     """Nominal values get shares, and others means. By default the task's level, or the values' own."""
     ridit: Literal["midpoint", "cumulative"] = "midpoint"
-    """A ridit is the share of a participant's ratings below this one, plus half or all of those equal to it."""
+    """A ridit is the share of a participant's ratings below this one, plus half or all of the equal ones."""
 
     @field_validator("by", mode="before")
     @classmethod

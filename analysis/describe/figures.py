@@ -134,8 +134,8 @@ def _draw_interaction(
     for number, level in enumerate(series.unique()):
         own = (series == level).to_numpy()
         shift = (number - (series.nunique() - 1) / 2) * 0.05
-        style = {"marker": MARKERS[number], "capsize": 3}
-        lines.append(axes.errorbar(places[own] + shift, points["mid"][own], _reach(points[own]), **style))
+        x, y = places[own] + shift, points["mid"][own]
+        lines.append(axes.errorbar(x, y, _reach(points[own]), marker=MARKERS[number], capsize=3).lines[0])
     axes.set_xticks(range(len(levels)), map(_short, levels), rotation=20 if sum(map(len, levels)) > 40 else 0)
     axes.set(
         xlabel=across.name, ylabel=title, xlim=(-0.4, len(levels) - 0.6), ylim=limits and _padded(limits)
@@ -157,7 +157,7 @@ def _draw_shares(shares: pd.DataFrame, title: str, ordered: bool, canvas: Canvas
             shares = shares.assign(**{"(others)": 1 - shares.sum(axis=1)})
     axes, starts = canvas.subplots(), shares.cumsum(axis=1) - shares
     bars = [
-        axes.barh(range(len(shares)), shares[name], left=starts[name], color=colour, edgecolor="white")
+        axes.barh(range(len(shares)), shares[name], left=starts[name], color=colour, edgecolor="white")[0]
         for name, colour in zip(shares, colours, strict=False)
     ]
     _name_rows(axes, shares.index)
@@ -174,7 +174,8 @@ def _draw_similarity(pairs: pd.DataFrame, canvas: Canvas) -> None:
     from scipy.spatial.distance import squareform
 
     half = pairs.pivot(index="choice_1", columns="choice_2", values="share")
-    matrix = half.combine_first(half.T)
+    names = half.index.union(half.columns)
+    matrix = half.combine_first(half.T).reindex(index=names, columns=names)
     distances = squareform(1 - matrix.fillna(pairs["share"].mean()).to_numpy(), checks=False)
     order = leaves_list(linkage(distances, "average", optimal_ordering=True))
     matrix = matrix.iloc[order, order]

@@ -60,7 +60,8 @@ def _by_condition(conditions: list[dict[Any, Any]], name: str) -> str:
 def _commonest(judgments: Judgments, tables: dict[str, pd.DataFrame]) -> str:
     if "similarity" in tables:
         top = tables["choices"].head(3).itertuples()
-        return f"When offered, the likeliest to be picked were {listed([f'“{row.choice}” ({row.share:.0%})' for row in top])}."
+        picked = [f"“{row.choice}” ({row.share:.0%})" for row in top]
+        return f"When offered, the likeliest to be picked were {listed(picked)}."
     counts = tables["responses"].groupby(judgments.shown_as)["n"].sum().nlargest(3)
     form = "option {}" if judgments.shown_as == "option" else "“{}”"
     shares = [f"{form.format(label)} ({n / len(judgments.frame):.0%})" for label, n in counts.items() if n]

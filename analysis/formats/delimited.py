@@ -60,8 +60,8 @@ def parse_delimited(text: str, name: str, expected: Collection[str], max_rows: i
     if "\r" in text:
         text = re.sub(r"\r+\n|\r", "\n", text) if "\r\r\n" in text else text.replace("\r\n", "\n")
         text = text.replace("\r", "\n")
-    if (place := text.find("\0")) >= 0:
-        line = text.count("\n", 0, place) + 1
+    if (nul := text.find("\0")) >= 0:
+        line = text.count("\n", 0, nul) + 1
         raise FlorpError(
             f"{name}, row {line}: there is a NUL byte, so the file is damaged, is no table, or is UTF-16 "
             "without a byte-order mark. Save it again as CSV in UTF-8."

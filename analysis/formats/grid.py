@@ -85,7 +85,8 @@ def check_width(row: Row, name: str) -> None:
 
 def collect(rows: Iterable[tuple[int, Row]], width: int, name: str, max_rows: int | None) -> pd.DataFrame:
     """Numbered rows as a frame of `width` columns, a block at a time so that Python holds few cells."""
-    blocks, count = [], 0
+    blocks: list[pd.DataFrame] = []
+    count = 0
     rows = ((number, row) for number, row in rows if any(row))
     while not blocks or len(blocks[-1]) == BLOCK_ROWS:
         block = dict(islice(rows, BLOCK_ROWS))

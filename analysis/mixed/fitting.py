@@ -17,7 +17,7 @@ from analysis.mixed.gaussian import GaussianObjective
 from analysis.mixed.laplace import LaplaceObjective
 from analysis.mixed.matrices import whitening
 from analysis.mixed.model import Model, build_model
-from analysis.mixed.optimizer import Optimum, minimise
+from analysis.mixed.optimizer import Objective, Optimum, minimise
 from analysis.mixed.variables import Coding
 
 # An SD below this, on the scale of the residual or the link, is zero.
@@ -64,8 +64,18 @@ def estimate(
     start = objective.start()
     if theta is not None:
         start[: len(theta)] = model.structure.restart(theta)
+    return Fit(model, reml, basis, _minimise(objective, start, exact, tick))
+
+
+def finish(fit: Fit, tick: Callable[[], None] = lambda: None) -> Fit:
+    """Give standard errors to a fit that was made without `exact`."""
+    point = fit.optimum.point
+    return replace(fit, optimum=_minimise(point.objective, point.x, True, tick))
+
+
+def _minimise(objective: Objective, start: np.ndarray, exact: bool, tick: Callable[[], None]) -> Optimum:
     try:
-        return Fit(model, reml, basis, minimise(objective, start, exact=exact, tick=tick))
+        return minimise(objective, start, exact=exact, tick=tick)
     except np.linalg.LinAlgError:
         raise FlorpError(
             "The model could not be fitted, because its likelihood has no finite maximum within reach. Look "
@@ -129,18 +139,20 @@ class Fit:
     def thresholds(self) -> np.ndarray:
         return self.coefficients[len(self.names) :]
 
-    @cached_property
-    def _theta_curvature(self) -> tuple[np.ndarray, np.ndarray]:
-        count, scale = len(self.theta), self.model.structure.scale(self.theta)
-        curvatures, axes = np.linalg.eigh(self.optimum.hessian[:count, :count] * np.outer(scale, scale))
-        return curvatures, axes * scale[:, None]
+    def on_coefficients(self, contrasts: np.ndarray) -> np.ndarray:
+        """Restate rows of weights on the model's columns. An ordinal intercept is minus the mean threshold."""
+        if not (count := len(self.thresholds)):
+            return contrasts
+        return np.hstack([contrasts[:, 1:], np.repeat(-contrasts[:, :1] / count, count, axis=1)])
 
     @cached_property
     def theta_covariance(self) -> np.ndarray:
         """With the optimised coefficients held fixed, and with flat directions left out."""
-        curvatures, axes = self._theta_curvature
+        count, scale = len(self.theta), self.model.structure.scale(self.theta)
+        curvatures, axes = np.linalg.eigh(self.optimum.hessian[:count, :count] * np.outer(scale, scale))
         steep = curvatures > FLAT_BELOW
-        return axes[:, steep] / curvatures[steep] @ axes[:, steep].T
+        axes = axes[:, steep] * scale[:, None]
+        return axes / curvatures[steep] @ axes.T
 
     @cached_property
     def _information(self) -> tuple[np.ndarray, np.ndarray]:
@@ -180,9 +192,19 @@ class Fit:
         return bool(self.singular_terms)
 
     def random_covariance(self, term: int) -> np.ndarray:
+        return self.random_root(term) @ self.random_root(term).T
+
+    def spread(self, term: int) -> tuple[np.ndarray, np.ndarray]:
+        """A term's SDs and correlations. An effect with no variance has NaN for its correlations."""
+        covariance = self.random_covariance(term)
+        sds = np.sqrt(np.diag(covariance))
+        with np.errstate(invalid="ignore"):
+            return sds, np.clip(covariance / np.outer(sds, sds), -1, 1)
+
+    def random_root(self, term: int) -> np.ndarray:
+        """A matrix that, times its transpose, is the covariance of a term's effects."""
         axes, sizes = self._term_axes[term]
-        root = self.sigma * self.model.structure.places[term].basis @ (axes * sizes)
-        return root @ root.T
+        return self.sigma * self.model.structure.places[term].basis @ (axes * sizes)
 
     @cached_property
     def random_effects(self) -> np.ndarray:

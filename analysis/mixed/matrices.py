@@ -89,3 +89,16 @@ def whitening(values: np.ndarray) -> np.ndarray:
     """The triangular matrix that makes independent columns orthogonal, each with a mean square of one."""
     root = np.linalg.qr(values, mode="r")
     return np.linalg.inv(root * np.sign(np.diag(root))[:, None]) * np.sqrt(len(values))
+
+
+def regress(columns: np.ndarray, on: np.ndarray) -> np.ndarray:
+    """Least-squares weights on independent columns, with those that are mere rounding set to zero."""
+    basis = whitening(on)
+    weights = basis @ ((on @ basis).T @ columns) / len(on)
+    shares = np.abs(weights) * np.linalg.norm(on, axis=0)[:, None]
+    return np.where(shares > 1e-7 * np.linalg.norm(columns, axis=0), weights, 0)
+
+
+def spans(larger: np.ndarray, smaller: np.ndarray) -> bool:
+    """Whether every column of `smaller` is a combination of the columns of `larger`."""
+    return bool((independent_columns(np.hstack([larger, smaller])) < larger.shape[1]).all())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 from analysis.errors import FlorpError
 from analysis.mixed.families import Response
 from analysis.mixed.formula import Formula, RandomTerm, Terms
-from analysis.mixed.matrices import Matrix, independent_columns, model_matrix
+from analysis.mixed.matrices import Matrix, independent_columns, model_matrix, regress
 from analysis.mixed.responses import choose_link, read_response
 from analysis.mixed.structure import Effects, Structure
 from analysis.mixed.syntax import Node, names_in
@@ -50,6 +51,11 @@ class Model:
     @property
     def group_sizes(self) -> dict[str, int]:
         return {term.group: len(term.levels) for term in self.effects}
+
+    @cached_property
+    def aliases(self) -> np.ndarray:
+        """Each of all the columns as a combination of those kept."""
+        return regress(self.all_columns.values, self.fixed.values)
 
     def with_random(self, terms: Sequence[RandomTerm]) -> Model:
         effects, structure = _random_part(terms, self.variables, self.family)
@@ -108,8 +114,8 @@ def _random_part(terms: Sequence[RandomTerm], variables: Variables, family: str)
         group = factors[term.name]
         if len(group.levels) == 1:
             raise FlorpError(
-                f"The group '{term.name}' has only one level ('{group.levels[0]}') in the rows used, so it has "
-                f"no variance to estimate. Remove {term} from the formula, or include more of its levels."
+                f"The group '{term.name}' has only one level ('{group.levels[0]}') in the rows used, so it "
+                f"has no variance to estimate. Remove {term} from the formula, or include more of its levels."
             )
         values = {node: variables.predictor(node) for node in term.effects.variables}
         matrix = model_matrix(term.effects, values, rows)

@@ -19,7 +19,7 @@ MAX_CATEGORIES = 101
 class Reading(NamedTuple):
     response: Response
     categories: tuple[str, ...] = ()
-    """The cells' own spellings, from low to high, where the column was read as categories."""
+    """From low to high, where the column was read as categories."""
 
 
 def choose_link(family: str, link: str | None) -> str:
@@ -101,8 +101,8 @@ def _outcomes(name: str, variables: Variables, link: str, order: Sequence[str]) 
     if len(factor.levels) > 2:
         raise FlorpError(
             f"A binomial response has two values, but '{name}' has {len(factor.levels):,} "
-            f"({', '.join(factor.levels[:5])}{', …' * (len(factor.levels) > 5)}). Write counts or proportions "
-            "as cbind(successes, failures), or use --family ordinal for ratings."
+            f"({', '.join(factor.levels[:5])}{', …' * (len(factor.levels) > 5)}). Write counts or "
+            "proportions as cbind(successes, failures), or use --family ordinal for ratings."
         )
     if factor.levels not in (("0", "1"), ("FALSE", "TRUE")) and not order:
         failure, success = factor.levels
@@ -133,8 +133,8 @@ def _ratings(name: str, variables: Variables, link: str, order: Sequence[str]) -
             order = [str(n) for n in range(int(numbers[0]), int(numbers[-1]) + 1)]
     if unused := [level for level in order if level not in factor.levels]:
         variables.notes.append(
-            f"Nobody used the rating {' or '.join(unused)}, so it has no threshold: the thresholds lie between "
-            "the ratings that were used. The effects keep their meaning. If you expected such ratings, check "
-            "how the column is coded."
+            f"Nobody used the rating {' or '.join(unused)}, so it has no threshold: the thresholds lie "
+            "between the ratings that were used. The effects keep their meaning. If you expected such "
+            "ratings, check how the column is coded."
         )
     return Reading(Ordinal(link, factor.codes, factor.levels), factor.levels)

@@ -9,12 +9,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from analysis.columns import as_numbers, as_text, require
+from analysis.columns import MISSING_NUMBERS, as_labels, as_numbers, is_numeric, natural_order, require
 from analysis.errors import FlorpError, suggestion
 from analysis.mixed.syntax import Call, Name, Node, Number, names_in
 
-# What R, Stata and spreadsheets write for a missing number. Among words, these are words.
-MISSING_NUMBERS = ("NA", "NaN", "nan", "N/A", "#N/A", "NULL", ".")
 MAX_LEVELS = 500
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": np.add,
@@ -69,8 +67,7 @@ Value = Factor | np.ndarray
 def sort_levels(levels: Iterable[str]) -> list[str]:
     """Numbers by size and words by the alphabet, as R sorts them in an English locale."""
     words = sorted(levels, key=lambda level: (level.casefold(), level.swapcase()))
-    numbers = pd.to_numeric(np.array(words, dtype=object), errors="coerce")
-    return words if np.isnan(numbers).any() else [words[i] for i in np.argsort(numbers, kind="stable")]
+    return natural_order(words) if is_numeric(pd.Series(words, dtype="str")) else words
 
 
 def as_factor(column: pd.Series) -> Factor:
@@ -78,7 +75,7 @@ def as_factor(column: pd.Series) -> Factor:
     if pd.api.types.is_bool_dtype(column):
         names = ["TRUE" if value else "FALSE" for value in distinct]
     else:
-        names = as_text(pd.Series(distinct.tolist())).tolist()
+        names = as_labels(pd.Series(distinct.tolist())).tolist()
     levels = names if isinstance(column.dtype, pd.CategoricalDtype) else sort_levels(set(names))
     return Factor(pd.Index(levels).get_indexer(names)[codes], tuple(levels))
 
@@ -94,7 +91,8 @@ class Variables:
         """The columns that have been read as categorical predictors."""
         self.numeric: set[str] = set()
         """The columns that hold numbers alone, missing values apart."""
-        self._numbers: dict[str, np.ndarray] = {}
+        self.numbers_read: dict[str, np.ndarray] = {}
+        """The columns that have been read as numbers, each followed by its mean."""
         self._declared = {*coding.factors, *coding.reference}
         missing = {name: self._inspect(table[name]) for name in columns}
         self.complete = ~np.any(list(missing.values()), axis=0)
@@ -111,31 +109,38 @@ class Variables:
 
     def _inspect(self, column: pd.Series) -> np.ndarray:
         """Note what kind of column this is, and return where it is missing."""
-        if isinstance(column, pd.DataFrame):
-            raise FlorpError(f"The table has two columns named '{column.columns[0]}'. Rename one.")
         name = str(column.name)
-        codes, distinct = pd.factorize(column)
         if isinstance(column.dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(column):
             self._declared.add(name)
-        values = distinct.to_numpy()
-        blank, marked = np.zeros((2, len(values)), dtype=bool)
-        if values.dtype == object:
-            stripped = np.array([str(value).strip() for value in values], dtype=object)
-            blank, marked = stripped == "", pd.Index(stripped).isin(MISSING_NUMBERS)
-        numbers = pd.to_numeric(values, errors="coerce").astype(float)
-        if np.isfinite(numbers[~marked & ~blank]).all():
+        codes, distinct = pd.factorize(column)
+        if pd.api.types.is_numeric_dtype(column):
             self.numeric.add(name)
-            self._numbers[name] = np.append(numbers, np.nan)[codes]
-            blank |= marked
-        elif "NA" in values[marked]:
+            return codes < 0
+        cells = pd.Series(distinct.tolist(), dtype="str").str.strip()
+        missing = (cells == "").to_numpy()
+        if is_numeric(cells):
+            self.numeric.add(name)
+            missing = missing | cells.isin(MISSING_NUMBERS).to_numpy()
+        elif (cells == "NA").any():
             self.notes.append(
                 f"'NA' in column '{name}' counts as a level. If it marks missing values, empty those cells."
             )
-        return np.append(blank, True)[codes]
+        return np.append(missing, True)[codes]
 
     def numbers(self, node: Node) -> np.ndarray:
+        return self._with_typical(node)[:-1]
+
+    def typical(self, node: Node) -> np.ndarray:
+        """A numeric predictor's value where every column is at its mean, as one row."""
+        match node:
+            case Call("poly", (inner, Number(degree) | Call("=", (Name("degree"), Number(degree))))):
+                return self._polynomials(node, self._with_typical(inner), degree)[-1:]
+        return self._with_typical(node)[-1:]
+
+    def _with_typical(self, node: Node) -> np.ndarray:
         with np.errstate(all="ignore"):
-            values = np.broadcast_to(self._calculate(node), len(self.table)).astype(float)
+            result = np.broadcast_to(self._calculate(node), len(self.table) + 1).astype(float)
+        values = result[:-1]
         if not np.isfinite(values).all():
             row = self.table.iloc[int(np.argmin(np.isfinite(values)))]
             cells = ", ".join(f"{name} is {row[name]}" for name in names_in(node))
@@ -143,7 +148,7 @@ class Variables:
                 f"{node} is undefined in row {row.name} ({cells}). Correct or remove such rows, or use "
                 "another transformation."
             )
-        return values
+        return result
 
     def predictor(self, node: Node) -> Value:
         match node:
@@ -152,7 +157,7 @@ class Variables:
             case Call("factor" | "as.factor", (Name(name),)):
                 return self.factor(name)
             case Call("poly", (inner, Number(degree) | Call("=", (Name("degree"), Number(degree))))):
-                return self._polynomials(node, self.numbers(inner), degree)
+                return self._polynomials(node, self._with_typical(inner), degree)[:-1]
         return self.numbers(node)
 
     def _is_categorical(self, name: str) -> bool:
@@ -200,10 +205,11 @@ class Variables:
         match node:
             case Number(value):
                 return value
-            case Name(name) if name in self.numeric:
-                return self._numbers[name][self.complete]
             case Name(name):
-                return as_numbers(self.table[name]).to_numpy()
+                if name not in self.numbers_read:
+                    values = as_numbers(self.table[name]).to_numpy()
+                    self.numbers_read[name] = np.append(values, values.mean())
+                return self.numbers_read[name]
             case Call("(" | "+", (inner,)):
                 return self._calculate(inner)
             case Call("-", (inner,)):
@@ -215,7 +221,7 @@ class Variables:
             case Call("log", (inner, Number(base) | Call("=", (Name("base"), Number(base))))):
                 return np.log(self._calculate(inner)) / np.log(base)
             case Call("scale", (inner, *options)):
-                return self._scale(node, self.numbers(inner), options)
+                return self._scale(node, self._with_typical(inner), options)
             case Call("contrast", (Name(name),)):
                 return self._contrast(node, name, 1)
             case Call("contrast", (Name(name), Number(column))):
@@ -226,7 +232,8 @@ class Variables:
         factor = self.factor(name)
         if column not in range(1, len(factor.levels)):
             raise _misuse(node)
-        return factor.contrasts()[0][factor.codes, int(column) - 1]
+        by_level = factor.contrasts()[0][:, int(column) - 1]
+        return np.append(by_level[factor.codes], by_level.mean())
 
     def _scale(self, node: Node, values: np.ndarray, options: list[Node]) -> np.ndarray:
         wanted = {"center": True, "scale": True}
@@ -236,16 +243,15 @@ class Variables:
                     wanted[key] = str(flag) == "TRUE"
                 case _:
                     raise _misuse(node)
-        values = values - values.mean() * wanted["center"]
-        return values / np.sqrt(values @ values / (len(values) - 1)) if wanted["scale"] else values
+        values = values - values[:-1].mean() * wanted["center"]
+        return values / np.sqrt(values[:-1] @ values[:-1] / (len(values) - 2)) if wanted["scale"] else values
 
     def _polynomials(self, node: Node, values: np.ndarray, degree: float) -> np.ndarray:
-        if degree not in range(1, min(len(np.unique(values)), 11)):
+        if degree not in range(1, min(len(np.unique(values[:-1])), 11)):
             raise FlorpError(f"The degree in {node} must be from 1 to 10, and below the number of values.")
-        q, r = np.linalg.qr(
-            np.vander((values - values.mean()) / values.std(), int(degree) + 1, increasing=True)
-        )
-        columns = (q * np.sign(np.diag(r)))[:, 1:]
+        powers = np.vander((values - values.mean()) / values.std(), int(degree) + 1, increasing=True)
+        root = np.linalg.qr(powers[:-1], mode="r")
+        columns = (powers @ np.linalg.inv(root) * np.sign(np.diag(root)))[:, 1:]
         return columns[:, 0] if degree == 1 else columns
 
 

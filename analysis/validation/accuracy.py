@@ -49,7 +49,7 @@ def accuracy_model(rule: AccuracyModel, sample: Sample) -> Ruling:
     if rule.column is None and (response := names_in(formula.response)[0]) != "correct":
         rule = rule.model_copy(update={"column": response})
     answers, person = _answers(rule, formula, sample)
-    people, what = person.max(initial=-1) + 1, scored_answers(rule)
+    people, what = person.max(initial=-1) + 1, scored_answers(rule, sample)
     criterion = (
         f"a participant effect more than {-rule.min_z:g} standard deviations below the mean in a logistic "
         f"mixed model of the {what} ({answers.formula})"

@@ -18,13 +18,13 @@ from analysis.validation.sample import NEVER_JUDGED, Failure, Ruling, Sample
 from analysis.validation.wording import count, percent
 
 
-def scored_answers(rule: ReadsAccuracy) -> str:
+def scored_answers(rule: ReadsAccuracy, sample: Sample) -> str:
     """What an accuracy rule reads, in a paper's words."""
     if rule.question:
         return f"'{rule.question}' questions"
     if rule.column:
         return f"answers scored in '{rule.column}'"
-    return "scored answers" if rule.where else "attention checks"
+    return "attention checks" if "kind" in sample.table.columns and not rule.where else "scored answers"
 
 
 def checks(rule: Checks, sample: Sample) -> Ruling:
@@ -32,7 +32,7 @@ def checks(rule: Checks, sample: Sample) -> Ruling:
     number = sample.number[scores.index]
     asked = np.bincount(number, minlength=len(sample))
     right = np.bincount(number, scores, minlength=len(sample)).astype(int)
-    what, least = scored_answers(rule), percent(rule.min_accuracy)
+    what, least = scored_answers(rule, sample), percent(rule.min_accuracy)
     ruling = Ruling(f"getting fewer than {least} of the {what} right", asked > 0, what, low=rule.min_accuracy)
     accuracy = right / np.maximum(asked, 1)
     for each in np.flatnonzero(ruling.judged & (accuracy < rule.min_accuracy)).tolist():
@@ -86,7 +86,7 @@ def time_away(rule: TimeAway, sample: Sample) -> Ruling:
 
 
 def first_per_participant(rule: FirstPerParticipant, sample: Sample) -> Ruling:
-    ruling = Ruling("not being that person's first participation", sample.members)
+    ruling = Ruling("taking part again", sample.members)
     if sample.settings.participation == sample.settings.participant:
         ruling.judged = np.zeros(len(sample), bool)
         ruling.needs = "a column `participation` that tells a person's sittings apart"

@@ -1,5 +1,6 @@
 """The exclusions as a paragraph for a paper."""
 
+import numpy as np
 import pandas as pd
 
 from analysis.validation.verdicts import NO_STEP, Verdicts
@@ -23,7 +24,14 @@ def write_paragraph(verdicts: Verdicts, agreement: pd.DataFrame | None) -> str:
     if struck := int(verdicts.struck.sum()):
         grounds.append((struck, "by the researcher's decision"))
 
-    opening = f"Of {count(total, 'participation')}, we excluded "
+    participants = verdicts.sample.participants()
+    repeats = len(set(participants)) < total
+
+    def sittings(which: np.ndarray) -> str:
+        people = f" by {count(len(set(participants[which])), 'participant')}" if repeats else ""
+        return count(int(which.sum()), "participation") + people
+
+    opening = f"Of {sittings(np.ones(total, bool))}, we excluded "
     if not grounds:
         sentences = [opening + "none."]
     elif len(grounds) == 1:
@@ -38,7 +46,7 @@ def write_paragraph(verdicts: Verdicts, agreement: pd.DataFrame | None) -> str:
     if trials:
         sentences.append(f"From the rest we dropped {listing(trials)}.")
     judgments = count(int(verdicts.kept_rows.sum()), "judgment")
-    sentences.append(f"This left {count(total - excluded, 'participation')} and {judgments}.")
+    sentences.append(f"This left {sittings(~verdicts.excluded)}, with {judgments}.")
     if agreement is not None and agreement["pairings"].all():
         applied, without = agreement.itertuples()
         sentences.append(

@@ -68,7 +68,7 @@ def _answers(rule: PeerAgreement, sample: Sample) -> pd.DataFrame:
     require(sample.table, settings.unit, rule.value)
     rows = sample.trials(rule, never=(*NEVER_JUDGED, "check"))
     # Without lists, everyone is compared with everyone who saw the same stimuli.
-    listed = settings.list_column in sample.table.columns or "list_column" in settings.model_fields_set
+    listed = settings.list_column in sample.table.columns or settings.list_column != "list"
     lists = pd.factorize(sample.attribute(settings.list_column))[0] if listed else np.zeros(len(sample), int)
     stimuli = sample.text(settings.unit) + "\n" + sample.text("question").fillna("")
     values = sample.text(rule.value).reset_index(drop=True)[rows]
@@ -99,7 +99,7 @@ def _pairs(answers: pd.DataFrame, rule: PeerAgreement, sample: Sample) -> pd.Dat
             "estimate": found["estimate"].to_numpy(float).round(10),
         }
     )
-    people = pd.factorize(sample.attribute(sample.settings.participant))[0]
+    people = pd.factorize(sample.participants())[0]
     return pairs[(pairs["n"] >= FEWEST_SHARED) & (people[first] != people[second])].dropna()
 
 

@@ -30,6 +30,10 @@ def report(sample: Sample, context: Context) -> Result:
             "participations": len(sample),
             "excluded": len(excluded),
             "kept": len(sample) - len(excluded),
+            "participants": people["participant"].nunique(),
+            "participants_excluded": int(
+                pd.Series(verdicts.excluded).groupby(people["participant"]).all().sum()
+            ),
             "restored": int((verdicts.restored & (verdicts.failed_step != NO_STEP)).sum()),
             "waiting": int(verdicts.waiting.sum()),
             "waiting_rules": list(counts["rule"][counts["waiting"] > 0]),
@@ -72,6 +76,7 @@ def _participations(verdicts: Verdicts) -> pd.DataFrame:
     table.insert(
         1, "verdict", np.select([verdicts.excluded, verdicts.waiting], ["excluded", "waiting"], "kept")
     )
+    table.insert(1, "participant", verdicts.sample.participants())
     return table.astype({"rule": "str", "value": float, "reason": "str", "overrides": "str"})
 
 

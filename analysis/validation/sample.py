@@ -36,6 +36,7 @@ class Sample:
 
     @classmethod
     def of(cls, table: pd.DataFrame, settings: ValidationSettings) -> Self:
+        require(table, *filter(None, [settings.position]))
         number, ids = pd.factorize(_identifiers(table, settings.participation or settings.participant))
         everyone, every_row = np.ones(len(ids), bool), np.ones(len(table), bool)
         return cls(table, settings, np.asarray(ids), number, everyone, every_row)
@@ -55,6 +56,11 @@ class Sample:
             )
         return np.asarray(values)[firsts]
 
+    def participants(self) -> np.ndarray:
+        """Each participation's person. In a table that names none, each sitting is a person."""
+        column = self.settings.participant
+        return self.attribute(column) if column in self.table.columns or column != "participant" else self.ids
+
     def persons(self) -> np.ndarray:
         """For each participation, a code that is shared by those whose answers are pooled.
 
@@ -62,7 +68,7 @@ class Sample:
         """
         if self.settings.sequential:
             return np.arange(len(self))
-        return pd.factorize(self.attribute(self.settings.participant))[0]
+        return pd.factorize(self.participants())[0]
 
     def text(self, column: str) -> pd.Series:
         """A column as text, or all missing if the table lacks it."""

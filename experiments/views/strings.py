@@ -44,6 +44,8 @@ def page_strings() -> dict[str, str]:
         "agree": pgettext("participant", "I agree to take part"),
         "decline": pgettext("participant", "I do not agree"),
         "continue": pgettext("participant", "Continue"),
+        "break_title": pgettext("participant", "Time for a break"),
+        "break": pgettext("participant", "Rest for a moment, and continue when you are ready."),
         "progress": pgettext("participant", "Progress"),
         "count": pgettext("participant", "{number} of {total}"),
         "count_so_far": pgettext("participant", "Question {number}"),

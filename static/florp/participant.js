@@ -80,8 +80,8 @@ async function takePlace() {
 
 async function showPage(step) {
   const prose = el("div", { class: "prose" });
-  prose.innerHTML = step.html;
-  for (const link of prose.querySelectorAll("a:not([href^='#'])")) link.target = "_blank";
+  if (step.html) prose.innerHTML = step.html;
+  else prose.append(el("div", { class: "message" }, el("h2", {}, say("break_title")), el("p", {}, say("break"))));
   // Consent has no key: it must not be given by pressing Enter once too often.
   const consent = (reply) =>
     el(

@@ -1,6 +1,7 @@
 // Several questions on one screen. The response has an entry for each that was answered.
 
 const MOST_CHARACTERS = 10_000;
+const LARGEST_NUMBER = 1e15;
 
 export const css = `
 .question { margin: 0 0 1.9rem }
@@ -33,7 +34,7 @@ function readNumber(typed) {
 function problemWith(value, { type, required, whole, min, max }) {
   if (value === undefined) return required && "required";
   if (type !== "number") return [...value].length > MOST_CHARACTERS && "too_long";
-  if (!Number.isFinite(value)) return "not_number";
+  if (!(Math.abs(value) < LARGEST_NUMBER)) return "not_number";
   if (whole && !Number.isInteger(value)) return "not_whole";
   if (value < (min ?? -Infinity)) return "too_low";
   return value > (max ?? Infinity) && "too_high";

@@ -1,0 +1,82 @@
+"""Reading YAML that people type, and pointing back at its lines."""
+
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from analysis.errors import FlorpError
+from analysis.faults import InvalidDeclaration, KeyPath
+from analysis.formats.text import decode
+
+MAX_BYTES = 250_000
+MAX_VALUES = 100_000
+QUOTING_HINT = "Check the indentation (spaces, not tabs), and put quotes around text that holds : { [ or #."
+
+
+class _AsTyped(SafeConstructor):
+    """Makes a number only of what reads back the same, so that a code such as 007 or 1e5 survives."""
+
+    def construct_as_typed(self, node: ScalarNode) -> Any:
+        for number in (int, float):
+            with suppress(ValueError):
+                if str(number(node.value)) == node.value:
+                    return number(node.value)
+        return node.value
+
+
+for _tag in ("int", "float", "bool", "timestamp", "value"):
+    _AsTyped.add_constructor(f"tag:yaml.org,2002:{_tag}", _AsTyped.construct_as_typed)
+
+
+class YamlFile:
+    def __init__(self, content: bytes, name: str) -> None:
+        self.name = name
+        if len(content) > MAX_BYTES:
+            raise FlorpError(f"{name} is larger than {MAX_BYTES // 1000} kB. Move long lists into tables.")
+        yaml = YAML(typ="safe", pure=True)
+        yaml.Constructor = _AsTyped
+        try:
+            self._root: Node | None = yaml.compose(decode(content, name))
+            if _expanded_size(self._root) > MAX_VALUES:
+                raise FlorpError(f"{name} expands to more than {MAX_VALUES:,} values. Use fewer aliases.")
+            self.data: Any = self._root and yaml.constructor.construct_document(self._root)
+        except MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            raise FlorpError(f"{name}, line {mark.line + 1}: {error.problem}. {QUOTING_HINT}") from None
+        except (YAMLError, RecursionError, TypeError) as error:
+            reason = "it nests too deeply" if isinstance(error, RecursionError) else str(error).splitlines()[0]
+            raise FlorpError(f"{name} cannot be read: {reason}. {QUOTING_HINT}") from None
+        if not isinstance(self.data, dict):
+            raise FlorpError(f"{name} should hold keys and values, one `key: value` to a line.")
+
+    def explain(self, error: InvalidDeclaration) -> FlorpError:
+        """The same faults, each with its line in this file."""
+        return FlorpError("\n".join(f"{self.name}, line {self._line(f.path)}: {f}" for f in error.faults))
+
+    def _line(self, path: KeyPath) -> int:
+        node: Any = self._root
+        line = node.start_mark.line
+        for key in path:
+            if isinstance(node, SequenceNode) and isinstance(key, int) and key < len(node.value):
+                node = node.value[key]
+                line = node.start_mark.line
+            elif isinstance(node, MappingNode):
+                for name, value in node.value:
+                    if name.value == key:
+                        node, line = value, name.start_mark.line
+        return line + 1
+
+
+def _expanded_size(root: Node | None) -> int:
+    @cache
+    def size(node: Node | None) -> int:
+        if isinstance(node, MappingNode):
+            return 1 + sum(size(key) + size(value) for key, value in node.value)
+        return 1 + sum(map(size, node.value)) if isinstance(node, SequenceNode) else 1
+
+    return size(root)

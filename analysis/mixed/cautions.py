@@ -1,0 +1,152 @@
+"""What is wrong with a fit, in plain words, and what to try."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from analysis.mixed.families import Binomial
+from analysis.mixed.fitting import Fit
+from analysis.mixed.matrices import INTERCEPT, whitening
+from analysis.mixed.model import Model
+from analysis.mixed.variables import Factor
+from analysis.prose import listed
+
+FEW_LEVELS = 5
+HUGE_SD = 10
+
+
+def cautions(fit: Fit) -> list[str]:
+    checks = (_convergence, _collinearity, _separation, _identification, _singularity, _groups, _family)
+    return [*fit.model.variables.notes, *(message for check in checks for message in check(fit))]
+
+
+def _some(names: list[str]) -> str:
+    return listed(names if len(names) <= 8 else [*names[:6], f"{len(names) - 6} more"])
+
+
+def _convergence(fit: Fit) -> Iterator[str]:
+    if not fit.converged:
+        yield (
+            "The fit did not converge, so do not rely on its estimates or tests. Try fewer random slopes, or "
+            "--simplify true, and look for extreme values."
+        )
+
+
+def _collinearity(fit: Fit) -> Iterator[str]:
+    model = fit.model
+    dropped = np.setdiff1d(np.arange(len(model.all_columns.names)), model.kept)
+    if len(dropped):
+        names = [model.all_columns.names[column] for column in dropped]
+        sources = [model.fixed.names[i] for i in np.flatnonzero(model.aliases[:, dropped].any(axis=1))]
+        why = f"can be calculated from {_some(sources)}" if sources else "would be zero in every row"
+        yield (
+            f"Some columns are collinear: {_some(names)} {why}, so the model leaves "
+            f"{'it' if len(names) == 1 else 'them'} out, and the other coefficients carry the effect. Remove a "
+            "redundant predictor or, if a combination of levels has no rows, the interaction."
+        )
+
+
+def _separation(fit: Fit) -> Iterator[str]:
+    names = fit.names + fit.threshold_names
+    if loose := [name for name, finite in zip(names, fit.finite(np.eye(len(names))), strict=True) if not finite]:
+        yield (
+            f"There is separation: in some conditions the response is always at one extreme, so {_some(loose)} "
+            "can grow without limit, and no estimate or Wald test exists. A likelihood-ratio test (--lrt true) "
+            "is still usable. Otherwise merge levels, remove the term, or report those conditions as counts."
+        )
+    for index, term in enumerate(fit.model.effects if fit.model.family != "gaussian" else ()):
+        if np.linalg.norm(fit.model.structure.term_root(fit.theta, index), 2) > HUGE_SD:
+            yield (
+                f"The variance by {term.group} is enormous, which is separation by groups: most levels give "
+                "one response throughout. The Laplace approximation is poor there, so do not rely on this fit. "
+                f"Try a model with one row for each {term.group}."
+            )
+
+
+def _identification(fit: Fit) -> Iterator[str]:
+    model = fit.model
+    if terms := [str(model.formula.random[index]) for index in unidentified_terms(model)]:
+        yield (
+            f"The design cannot determine all the variances in {listed(terms)}, so other values would fit as "
+            "well as those shown. Remove a slope whose predictor does not vary within its group or has one row "
+            "for each value, a group that repeats another, or one that is also a fixed factor."
+        )
+    split = dict.fromkeys(model.formula.double_bar)
+    if factors := [str(node) for node in split if isinstance(model.variables.predictor(node), Factor)]:
+        yield (
+            f"As in lme4, || does not split a factor: each level of {listed(factors)} gets its own effect, and "
+            f"these stay correlated. For uncorrelated slopes write contrast({factors[0]}) before the ||, with "
+            f"contrast({factors[0]}, 2) and so on for further levels."
+        )
+
+
+def unidentified_terms(model: Model) -> list[int]:
+    """The random terms with a variance whose mark on the data some other parameters could make instead.
+
+    The rows' covariance is linear in the variances, so this is a rank check, made on a few random vectors.
+    """
+    structure, response = model.structure, model.response
+    counts = model.family == "poisson" or (isinstance(response, Binomial) and response.trials.max() > 1)
+    x = model.fixed.values @ whitening(model.fixed.values) / np.sqrt(model.rows)
+    identities = [np.eye(group.width) for group in structure.groups]
+    random = np.random.default_rng(0)
+    gram, sizes = np.zeros((structure.count + 1,) * 2), np.zeros(structure.count + 1)
+    for _ in range(1 + max(map(len, identities))):
+        probe = random.normal(size=model.rows)
+        probe -= x @ (x.T @ probe)
+        residual = random.normal(size=model.rows) if counts else probe
+        marks = structure.z @ structure.covariance_derivatives(identities, structure.zt @ probe)
+        marks = np.column_stack([marks, residual])
+        sizes += (marks**2).sum(axis=0)
+        marks -= x @ (x.T @ marks)
+        gram += marks.T @ marks
+    sizes = np.sqrt(np.maximum(sizes, 1e-12 * sizes[-1]))
+    values, axes = np.linalg.eigh(gram / np.outer(sizes, sizes))
+    involved = np.linalg.norm(axes[:-1, values < 1e-10], axis=1) > 1e-3
+    return [i for i in range(len(model.effects)) if structure.term_root(involved.astype(float), i).any()]
+
+
+def _singularity(fit: Fit) -> Iterator[str]:
+    findings = []
+    for index in fit.singular_terms:
+        term = fit.model.effects[index]
+        if fit.random_root(index).any():
+            findings.append(f"some effects by {term.group} are perfectly correlated or have no variance")
+        else:
+            names = ["the intercept" if name == INTERCEPT else name for name in term.names]
+            findings.append(f"{listed(names)} has no variance by {term.group}")
+    if findings:
+        slopes = any(fit.model.effects[index].names != [INTERCEPT] for index in fit.singular_terms)
+        advice = (
+            "The data do not support so many random parameters. Try --simplify true, which drops the "
+            "correlations and then the slopes with no variance."
+            if slopes
+            else "Its levels differ no more than chance predicts. Removing the term would give the same fit."
+        )
+        yield f"The fit is singular: {_some(findings)}. {advice}"
+
+
+def _groups(fit: Fit) -> Iterator[str]:
+    for name, count in fit.model.group_sizes.items():
+        if count < FEW_LEVELS:
+            yield (
+                f"The group '{name}' has only {count} levels, too few to estimate a variance well. Consider "
+                "making it a fixed factor."
+            )
+
+
+def _family(fit: Fit) -> Iterator[str]:
+    model, response = fit.model, fit.response
+    if model.family == "gaussian" and len(np.unique(response.y)) == 2:
+        yield "The response has only two values, which a gaussian model suits badly. Try --family binomial."
+    if model.family == "poisson" or (isinstance(response, Binomial) and response.trials.max() > 1):
+        mean, variance = response.moments(fit.predictor, fit.thresholds)
+        freedom = model.rows - fit.parameter_count
+        dispersion = ((response.y - mean) ** 2 / np.maximum(variance, 1e-12)).sum() / max(freedom, 1)
+        if freedom > 0 and dispersion > 1.2 + 3 * np.sqrt(2 / freedom):
+            yield (
+                f"The counts vary {dispersion:.1f} times as much as the {model.family} family allows, so the "
+                "standard errors are too small. Add a column that numbers the rows, and a random intercept by it."
+            )

@@ -1,0 +1,92 @@
+"""The settings of the mixed-model analysis."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field, field_validator
+
+from analysis.base import Analysis, Context, Settings
+from analysis.errors import FlorpError
+from analysis.mixed.formula import parse_formula
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.results import Result
+
+FamilyName = Literal["gaussian", "binomial", "poisson", "ordinal"]
+
+
+class MixedSettings(Settings):
+    formula: str | None = None
+    """The model in lme4's notation, such as "y ~ a * b + (1 + a | participant) + (1 | item)". On a study it
+    follows from the design by default."""
+    family: FamilyName | None = None
+    """How the response is distributed. By default what suits a study's task, or else gaussian."""
+    link: Literal["logit", "probit", "identity", "log"] | None = None
+    """logit (the default) or probit for binomial and ordinal. gaussian has identity, and poisson log."""
+    reml: bool | None = None
+    """Fit a gaussian model by REML (the default) or, if false, by maximum likelihood."""
+    factors: list[str] = []
+    """Columns of numbers to treat as categories. Columns of words always are."""
+    contrasts: Literal["treatment", "sum"] | None = None
+    """How factors are coded. By default treatment with a formula, and sum in a study's own model."""
+    reference: dict[str, str] = {}
+    """A factor's reference level, as FACTOR=LEVEL. By default its first, or its last with sum contrasts."""
+    order: list[str] = []
+    """The response's categories from lowest to highest; for binomial, the failure and then the success."""
+    test: Literal["t", "z"] | None = None
+    """t has Satterthwaite's df in a gaussian model, and else the smallest group's levels less one. By
+    default t for gaussian and for a study's own model, and otherwise z."""
+    simplify: bool | None = None
+    """If the fit is singular, drop the correlations and then the slopes with no variance. By default only
+    in a study's own model."""
+    compare: str | None = None
+    """A second formula, nested in the first or around it, for a likelihood-ratio test."""
+    lrt: bool = False
+    """Also test each fixed term by a likelihood ratio, which takes a fit for each."""
+    means: list[str] = []
+    """The factors by which to estimate means. By default as many as give 24 conditions or fewer."""
+    adjust: Literal["holm", "tukey", "bonferroni", "none"] = "holm"
+    """How the p values of the differences between means allow for their number."""
+    bootstrap: int = Field(default=0, ge=0, le=100_000)
+    """Resamples for a parametric bootstrap of the intervals, and of the test against --compare."""
+    confidence: float = Field(default=0.95, gt=0, lt=1)
+    """The coverage of every interval."""
+    block: str | None = None
+    """The block to model, where a study has several."""
+    question: str | None = None
+    """A follow-up question to model instead of the main task."""
+
+    @field_validator("factors", "order", "means", mode="before")
+    @classmethod
+    def _allow_one_name(cls, names: object) -> object:
+        return [names] if isinstance(names, str) else names or []
+
+    @field_validator("formula", "compare")
+    @classmethod
+    def _readable(cls, text: str | None) -> str | None:
+        if text is not None:
+            try:
+                parse_formula(text)
+            except FlorpError as error:
+                raise ValueError(str(error)) from None
+        return text
+
+    def columns(self) -> list[str]:
+        named = [name for text in (self.formula, self.compare) if text for name in parse_formula(text).columns]
+        return list(dict.fromkeys([*named, *self.factors, *self.reference, *self.means]))
+
+
+class Mixed(Analysis[MixedSettings]):
+    """A mixed-effects model: linear, logistic, Poisson or ordinal, with crossed or nested groups."""
+
+    settings = MixedSettings
+    hypothesis_test = True
+    slow = True
+
+    def run(self, table: pd.DataFrame, settings: MixedSettings, context: Context) -> Result:
+        from analysis.mixed.report import report
+
+        return report(table, settings, context)

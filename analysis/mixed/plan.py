@@ -1,0 +1,95 @@
+"""From the settings and the study to the rows and the model, with every default worked out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analysis.base import Context
+from analysis.columns import require
+from analysis.errors import FlorpError
+from analysis.mixed.declaration import MixedSettings
+from analysis.mixed.formula import Formula, parse_formula
+from analysis.mixed.inference import Test
+from analysis.mixed.maximal import GROUPS, Outcome, maximal_model, outcome_of
+from analysis.mixed.model import Model, build_model
+from analysis.mixed.rows import Rows, choose_question, designs_of, is_judgments, keep_for_formula, keep_question
+from analysis.mixed.syntax import Name
+from analysis.mixed.variables import Coding
+
+
+@dataclass(frozen=True)
+class Plan:
+    rows: Rows
+    formula: Formula
+    derived: bool
+    """Whether the formula follows from a study's design."""
+    family: str
+    link: str | None
+    coding: Coding
+    order: tuple[str, ...]
+    test: Test
+    simplify: bool
+
+    def build(self, formula: Formula) -> Model:
+        return build_model(self.rows.table, formula, self.family, self.link, self.coding, self.order)
+
+
+def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Plan:
+    rows, factors = Rows(table), list(settings.factors)
+    derived = settings.formula is None
+    if settings.formula is not None:
+        formula = parse_formula(settings.formula)
+        outcome = _choose_rows(rows, formula, settings, context)
+    elif context.study is None:
+        raise FlorpError(
+            'A table has no design to derive a model from. Give --formula, such as "response ~ condition + '
+            '(1 + condition | participant) + (1 | item)", and --family.'
+        )
+    else:
+        design = choose_question(context.study, settings.block, settings.question, rows)
+        keep_question(rows, design)
+        outcome = outcome_of(design.scale, rows.table)
+        require(rows.table, outcome.column, *GROUPS, *design.factors)
+        answered = rows.table.dropna(subset=outcome.column)
+        maximal = maximal_model(answered, outcome.column, design.factors)
+        formula, factors = maximal.formula, list(dict.fromkeys([*maximal.factors, *factors]))
+        rows.notes += maximal.notes
+    family = settings.family or outcome.family
+    categorical = family in ("binomial", "ordinal")
+    if settings.order and not categorical:
+        raise FlorpError("--order is for a response in categories. Add --family ordinal or binomial.")
+    if settings.reml and family != "gaussian":
+        rows.notes.append(f"REML is for gaussian models, so this {family} one has maximum likelihood.")
+    return Plan(
+        rows=rows,
+        formula=formula,
+        derived=derived,
+        family=family,
+        link=settings.link,
+        coding=Coding(factors, settings.contrasts or ("sum" if derived else "treatment"), settings.reference),
+        order=tuple(settings.order or outcome.order) if categorical else (),
+        test=settings.test or ("t" if derived or family == "gaussian" else "z"),
+        simplify=derived if settings.simplify is None else settings.simplify,
+    )
+
+
+def _choose_rows(rows: Rows, formula: Formula, settings: MixedSettings, context: Context) -> Outcome:
+    """Keep the rows that the formula is about, and say what the study knows of its response."""
+    column = formula.response.name if isinstance(formula.response, Name) else ""
+    unknown = Outcome(column, "binomial" if str(formula.response).startswith("cbind(") else "gaussian")
+    if not is_judgments(rows.table, context):
+        if settings.block is not None or settings.question is not None:
+            raise FlorpError("--block and --question are for a study or its export. Here, use --where.")
+        return unknown
+    keep_for_formula(rows, formula.columns, settings.block, settings.question, context)
+    scales = {design.scale for design in designs_of(rows, context)}
+    if column == "correct":
+        return Outcome(column, "binomial")
+    if column != "response" or len(scales) != 1:
+        return unknown
+    (scale,) = scales
+    if scale.level == "nominal":
+        return Outcome(column, "binomial", scale.categories[::-1])
+    return Outcome(column, "ordinal" if scale.level == "ordinal" else "gaussian", scale.categories)

@@ -1,0 +1,39 @@
+"""Spreading seeded repetitions over a context's workers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from analysis.base import Context
+
+Work = Callable[[Any, list[np.random.Generator]], list[Any]]
+
+
+def repeat(
+    work: Work, cases: Sequence[Any], count: int, *, seed: int, batch: int, context: Context, message: str
+) -> list[list[Any]]:
+    """For each case, `count` results of `work`, which gives one for each generator that it is handed.
+
+    Every repetition has its own seed, so the results do not depend on how the work is divided.
+    """
+    jobs = [
+        (work, case, seed, number, range(start, min(start + batch, count)))
+        for number, case in enumerate(cases)
+        for start in range(0, count, batch)
+    ]
+    results: list[list[Any]] = [[] for _ in cases]
+    context.progress(0, message)
+    for done, (job, outcomes) in enumerate(zip(jobs, context.map(_run, jobs), strict=True), start=1):
+        results[job[3]] += outcomes
+        context.progress(done / len(jobs), message)
+    return results
+
+
+def _run(job: tuple[Work, Any, int, int, range]) -> list[Any]:
+    work, case, seed, number, repetitions = job
+    with threadpool_limits(1):
+        return work(case, [np.random.default_rng([seed, number, each]) for each in repetitions])

@@ -1,0 +1,106 @@
+"""Choosing the rows of a judgments table that belong in one model."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from analysis.base import Context
+from analysis.columns import as_text
+from analysis.design import QuestionDesign, StudyDesign
+from analysis.errors import FlorpError, suggestion
+from analysis.prose import counted, listed
+from analysis.runner import FLAGS, NothingToAnalyse
+
+
+@dataclass
+class Rows:
+    table: pd.DataFrame
+    filters: dict[str, list[str]] = field(default_factory=dict)
+    """For each column, the values that were kept; an empty cell is ""."""
+    notes: list[str] = field(default_factory=list)
+
+    def cells(self, column: str) -> pd.Series:
+        cells = as_text(self.table[column]).fillna("")
+        # R writes the main task's empty question as NA.
+        return cells.replace("NA", "") if column == "question" else cells
+
+    def present(self, column: str) -> list[str]:
+        return list(self.cells(column).unique()) if column in self.table else []
+
+    def keep(self, column: str, values: Sequence[str], advice: str = "") -> None:
+        if column not in self.table:
+            return
+        kept = self.cells(column).isin(values)
+        if not kept.any():
+            hint = suggestion(values[0], filter(None, self.present(column)))
+            raise NothingToAnalyse(f"No judgment has {column}={' or '.join(values)}. {hint}")
+        if advice and not kept.all():
+            others = listed([value or "empty" for value in self.cells(column)[~kept].unique()])
+            self.notes.append(f"Left out {counted(int((~kept).sum()), 'row')} whose {column} is {others}. {advice}")
+        self.table, self.filters[column] = self.table[kept], list(values)
+
+
+def is_judgments(table: pd.DataFrame, context: Context) -> bool:
+    return context.study is not None or all(column in table for column in (*FLAGS, "kind"))
+
+
+def choose_question(
+    study: StudyDesign, block: str | None, question: str | None, rows: Rows
+) -> QuestionDesign:
+    """The question that was asked for; or else the first main task with factors, among those with rows."""
+    targets = set(study.lists.loc[study.lists["kind"] == "target", "block"])
+    choices = [each for each in study.questions if each.block in targets]
+    for key, wanted in (("block", block), ("question", question)):
+        known = [getattr(each, key) for each in choices]
+        if wanted is not None and wanted not in known:
+            hint = suggestion(wanted, dict.fromkeys(filter(None, known))) if any(known) else "It has none."
+            raise FlorpError(f"The study has no {key} '{wanted}' with target trials. {hint}")
+        values = rows.present(key) if wanted is None else [wanted]
+        choices = [each for each in choices if getattr(each, key) in values] or choices
+    if not choices:
+        raise FlorpError("The study has no block with target trials, so there is nothing to model.")
+    chosen = min(choices, key=lambda each: (bool(each.question), not each.factors))
+    if others := [each.block for each in choices if each.block != chosen.block and not each.question]:
+        rows.notes.append(f"This is for the block '{chosen.block}'. For {listed(others)}, give --block.")
+    return chosen
+
+
+def keep_question(rows: Rows, design: QuestionDesign) -> None:
+    rows.keep("block", [design.block])
+    rows.keep("question", [design.question])
+    rows.keep("kind", ["target"])
+
+
+def keep_for_formula(
+    rows: Rows, columns: Collection[str], block: str | None, question: str | None, context: Context
+) -> None:
+    """Keep the main task's targets, unless the formula, a setting or a filter says otherwise."""
+    if block is not None:
+        rows.keep("block", [block])
+    if question is not None:
+        rows.keep("question", [question])
+    if "kind" not in context.where and len(kinds := rows.present("kind")) > 1:
+        wanted = ["target", "filler"] if "kind" in columns or "target" not in kinds else ["target"]
+        rows.keep("kind", wanted, "To choose other kinds, give --where kind=….")
+    if "question" not in {*context.where, *columns} and len(questions := rows.present("question")) > 1:
+        if "" not in questions:
+            raise FlorpError(f"These rows answer several questions. Give --question. {suggestion('', questions)}")
+        rows.keep("question", [""], "To model a follow-up question, give --question.")
+    usable = Rows(rows.table.dropna(subset=[column for column in columns if column in rows.table]))
+    if (blocks := usable.present("block")) and len(blocks) < len(rows.present("block")):
+        rows.keep("block", blocks, "The formula's columns are empty there.")
+    if len(blocks) > 1 and "block" not in {*context.where, *columns}:
+        if "response" in columns and len({each.scale for each in designs_of(rows, context)}) > 1:
+            raise FlorpError(f"The blocks {listed(blocks)} have different scales. Choose one with --block.")
+        rows.notes.append(
+            f"The model pools the blocks {listed(blocks)}. Choose one with --block, or put block in the formula."
+        )
+
+
+def designs_of(rows: Rows, context: Context) -> list[QuestionDesign]:
+    blocks, questions = rows.present("block"), rows.present("question") or [""]
+    known = context.study.questions if context.study else ()
+    return [each for each in known if each.block in blocks and each.question in questions]

@@ -1,0 +1,75 @@
+"""The settings of the power analysis."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field, field_validator
+
+from analysis.base import Analysis, Context, Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.results import Result
+
+Size = Annotated[int, Field(ge=2, le=10_000)]
+Effect = Annotated[float, Field(ge=-100, le=100)]
+
+
+class PowerSettings(Settings):
+    participants: list[Size] = Field(default=[], max_length=50)
+    """The numbers of participants to try. By default five, up to twice the study's quota."""
+    items: list[Size] = Field(default=[], max_length=50)
+    """The numbers of target items to try. By default the study's own."""
+    simulations: int = Field(default=200, ge=1, le=100_000)
+    """How many experiments to simulate at each size."""
+    effects: dict[str, Effect] = {}
+    """A true effect in residual SDs, as TERM=SIZE: a=0.3 for a factor's last level less its first, and
+    a:b=0.5 for a difference of such differences. Terms left out are zero."""
+    means: dict[str, Effect] = {}
+    """Instead of effects, a condition's true mean in residual SDs, as CONDITION=MEAN. Others are zero."""
+    pilot: bool | None = None
+    """Take the variances, and the effects unless they are stated, from the judgments so far. By default
+    only if no effect is stated."""
+    participant_sd: float = Field(default=0.5, ge=0, le=100)
+    """Without a pilot, the SD of the participants' intercepts, in residual SDs."""
+    item_sd: float = Field(default=0.5, ge=0, le=100)
+    """Without a pilot, the SD of the items' intercepts, in residual SDs."""
+    slope_sd: float = Field(default=0.5, ge=0, le=100)
+    """Without a pilot, the SD of each effect over participants and over items, in residual SDs."""
+    baseline: float = Field(default=0.5, gt=0, lt=1)
+    """Without a pilot, the chance of a success before any effect, in a binomial model."""
+    family: Literal["gaussian", "binomial", "ordinal"] | None = None
+    """The model to simulate and fit. By default what suits the study's task."""
+    alpha: float = Field(default=0.05, gt=0, lt=1)
+    """The significance level of each test."""
+    target: float = Field(default=0.8, gt=0, lt=1)
+    """The power that is wanted."""
+    factors: list[str] = []
+    """The design's factors, where the source is a table of pilot judgments rather than a study."""
+    block: str | None = None
+    """The block to plan, where a study has several."""
+    question: str | None = None
+    """A follow-up question to plan for instead of the main task."""
+
+    @field_validator("participants", "items", "factors", mode="before")
+    @classmethod
+    def _allow_one(cls, values: object) -> object:
+        return [values] if isinstance(values, str | int) else values or []
+
+    def columns(self) -> list[str]:
+        return ["participant", "item", "response", *self.factors]
+
+
+class Power(Analysis[PowerSettings]):
+    """Power by number of participants and items, from simulating a study and refitting its mixed model."""
+
+    settings = PowerSettings
+    slow = True
+    needs_judgments = False
+
+    def run(self, table: pd.DataFrame, settings: PowerSettings, context: Context) -> Result:
+        from analysis.power.report import report
+
+        return report(table, settings, context)

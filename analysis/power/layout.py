@@ -1,0 +1,75 @@
+"""Who sees which item in which condition, for any number of participants and items."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from analysis.mixed.variables import as_factor
+
+
+@dataclass(frozen=True)
+class Layout:
+    levels: dict[str, tuple[str, ...]]
+    trials: pd.DataFrame
+    """The `list`, `item` and `cell` of each target, as numbers from 0. The last factor varies fastest."""
+
+    @property
+    def list_count(self) -> int:
+        return int(self.trials["list"].max()) + 1
+
+    @property
+    def item_count(self) -> int:
+        return int(self.trials["item"].max()) + 1
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        return pd.DataFrame(product(*self.levels.values()), columns=list(self.levels))
+
+    def without_repeated_lists(self) -> Layout:
+        ordered = self.trials.sort_values(["list", "item", "cell"])
+        contents = ordered.groupby("list")[["item", "cell"]].apply(lambda rows: rows.to_numpy().tobytes())
+        trials = ordered[ordered["list"].isin(contents.drop_duplicates().index)]
+        return Layout(self.levels, trials.assign(list=pd.factorize(trials["list"])[0]))
+
+    def assign(self, participants: int, items: int) -> pd.DataFrame:
+        """The `participant`, `item` and `cell` of each judgment. Lists, and items' roles, go in turn."""
+        people = pd.DataFrame({"participant": range(participants)})
+        people["list"] = people["participant"] % self.list_count
+        copies = pd.DataFrame({"copy": range(items)})
+        copies["item"] = copies["copy"] % self.item_count
+        trials = people.merge(self.trials.merge(copies, on="item"), on="list")
+        return trials[["participant", "copy", "cell"]].rename(columns={"copy": "item"})
+
+    def rows(self, participants: int, items: int) -> int:
+        """About how many judgments `assign` would give."""
+        return math.ceil(len(self.trials) * participants / self.list_count * items / self.item_count)
+
+    def table(self, trials: pd.DataFrame) -> pd.DataFrame:
+        """Assigned trials as a judgments table without responses."""
+        levels = self.cells.iloc[trials["cell"]].reset_index(drop=True)
+        return levels.assign(participant=trials["participant"].to_numpy(), item=trials["item"].to_numpy())
+
+
+def make_layout(lists: pd.Series, targets: pd.DataFrame, factors: Sequence[str]) -> Layout:
+    coded = {name: as_factor(targets[name]) for name in factors}
+    coded = {name: factor for name, factor in coded.items() if len(factor.levels) > 1}
+    cell = np.zeros(len(targets), dtype=int)
+    for factor in coded.values():
+        cell = cell * len(factor.levels) + factor.codes
+    trials = pd.DataFrame({"list": as_factor(lists).codes, "item": as_factor(targets["item"]).codes, "cell": cell})
+    trials["item"] = _interleaved(trials)[trials["item"]]
+    return Layout({name: factor.levels for name, factor in coded.items()}, trials)
+
+
+def _interleaved(trials: pd.DataFrame) -> np.ndarray:
+    """New numbers for the items, such that any first few are spread over the lists and conditions."""
+    slots = trials["list"] * (trials["cell"].max() + 1) + trials["cell"]
+    roles = pd.Series(pd.factorize(slots.groupby(trials["item"]).agg(lambda each: tuple(sorted(each))))[0])
+    turn = (roles.groupby(roles).cumcount() + 0.5) / roles.groupby(roles).transform("size")
+    return np.argsort(np.lexsort([roles, turn]))

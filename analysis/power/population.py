@@ -1,0 +1,141 @@
+"""The truth that experiments are simulated from: stated, or estimated from a pilot."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+from scipy import special
+from scipy.linalg import helmert
+
+from analysis.errors import FlorpError, suggestion
+from analysis.mixed.families import Binomial, Gaussian, Ordinal, Response
+from analysis.mixed.fitting import Fit
+from analysis.mixed.maximal import GROUPS, Slope, all_terms
+from analysis.mixed.means import estimable, marginal_means
+from analysis.power.declaration import PowerSettings
+from analysis.power.layout import Layout
+
+LOGISTIC_SD = np.pi / np.sqrt(3)
+
+
+@dataclass(frozen=True)
+class Population:
+    family: str
+    means: np.ndarray
+    """The linear predictor of each cell."""
+    roots: dict[str, np.ndarray]
+    """For each group, the matrix that turns standard normals into one level's shift in each cell."""
+    residual_sd: float
+    thresholds: np.ndarray
+
+    def draw(self, trials: pd.DataFrame, random: np.random.Generator) -> Response:
+        cell = trials["cell"].to_numpy()
+        predictor = self.means[cell]
+        for group, root in self.roots.items():
+            level = trials[group].to_numpy()
+            predictor = predictor + (random.normal(size=(level.max() + 1, root.shape[1])) @ root.T)[level, cell]
+        response: Response
+        if self.family == "gaussian":
+            response = Gaussian("identity", predictor, self.residual_sd)
+        elif self.family == "binomial":
+            response = Binomial("logit", predictor, np.ones(len(cell)))
+        else:
+            response = Ordinal("logit", predictor, tuple(map(str, range(len(self.thresholds) + 1))))
+        return response.draw(predictor, self.thresholds, random)
+
+    def effect(self, layout: Layout, term: Slope) -> float:
+        """A term's size in residual SDs: with two levels, its difference; else its widest difference."""
+        sizes = self.means.reshape([len(levels) for levels in layout.levels.values()]) / self.residual_sd
+        for axis, (name, levels) in enumerate(layout.levels.items()):
+            first, second = np.triu_indices(len(levels), 1)
+            differences = sizes.take(second, axis) - sizes.take(first, axis)
+            sizes = differences if name in term else sizes.mean(axis, keepdims=True)
+        return round(float(sizes.flat[np.abs(sizes).argmax()]), 10) + 0.0
+
+
+def stated(layout: Layout, slopes: Mapping[str, list[Slope]], family: str, points: int, settings: PowerSettings) -> Population:
+    """Outside the gaussian family, the residual is that of the latent logistic scale."""
+    unit = 1.0 if family == "gaussian" else LOGISTIC_SD
+    means = stated_means(layout, settings) * unit
+    roots = {}
+    for group, sd in zip(GROUPS, (settings.participant_sd, settings.item_sd), strict=True):
+        columns = [settings.slope_sd * _slope_columns(layout, term) for term in slopes.get(group, [])]
+        roots[group] = unit * np.hstack([np.full((len(means), 1), sd), *columns])
+    thresholds = np.empty(0)
+    if family == "binomial":
+        means = means + special.logit(settings.baseline)
+    elif family == "ordinal":
+        # Placed so that the ratings are used about equally often.
+        variance = unit**2 + means.var() + sum((root**2).sum(axis=1).mean() for root in roots.values())
+        thresholds = means.mean() + np.sqrt(variance) * special.ndtri(np.arange(1, points) / points)
+    return Population(family, means, roots, unit, thresholds)
+
+
+def _slope_columns(layout: Layout, term: Slope) -> np.ndarray:
+    """Contrasts scaled so that any two levels differ by one SD: ±0.5 for two levels."""
+    parts = (
+        helmert(len(levels)).T / np.sqrt(2) if name in term else np.ones((len(levels), 1))
+        for name, levels in layout.levels.items()
+    )
+    return reduce(np.kron, parts)
+
+
+def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
+    if settings.effects and settings.means:
+        raise FlorpError("Give either --effects or --means, not both.")
+    labels = ["/".join(cell) for cell in layout.cells.to_numpy()]
+    means = np.zeros(len(labels))
+    for label, mean in settings.means.items():
+        if label not in labels:
+            raise FlorpError(f"The design has no condition '{label}'. {suggestion(label, labels)}")
+        means[labels.index(label)] = mean
+    seen = set()
+    for key, size in settings.effects.items():
+        term = frozenset([key] if key in layout.levels else map(str.strip, key.replace("*", ":").split(":")))
+        if not term <= set(layout.levels):
+            known = map(":".join, all_terms(list(layout.levels)))
+            raise FlorpError(f"The design has no term '{key}'. {suggestion(key, known)}")
+        if term in seen:
+            raise FlorpError(f"--effects gives the term '{key}' twice. Keep one.")
+        seen.add(term)
+        parts = (
+            np.linspace(-0.5, 0.5, len(levels)) if name in term else np.ones(len(levels))
+            for name, levels in layout.levels.items()
+        )
+        means += size * reduce(np.kron, parts)
+    return means
+
+
+def from_pilot(layout: Layout, fit: Fit, settings: PowerSettings) -> Population:
+    """The pilot's variances and thresholds, with its means unless others are stated."""
+    model, labels = fit.model, ["/".join(cell) for cell in layout.cells.to_numpy()]
+    grid = marginal_means(model, [name for name in layout.levels if name in model.variables.factors])
+    contrasts = estimable(fit, grid.weights)
+    if grid.labels != labels or np.isnan(contrasts).any():
+        raise FlorpError("The pilot lacks some conditions. Collect more, or state --effects without a pilot.")
+    if not fit.converged or not fit.finite(contrasts).all():
+        raise FlorpError(
+            "The pilot's model has no sound estimates; `florp analyze mixed` says why. Collect more, or state "
+            "--effects without a pilot."
+        )
+    if missing := [group for group in GROUPS if group not in model.group_sizes]:
+        raise FlorpError(f"The pilot is too small to estimate how {missing[0]}s vary. State --effects instead.")
+    shape = [len(levels) for levels in layout.levels.values()]
+    cell = np.ravel_multi_index([model.variables.factors[name].codes for name in layout.levels], shape)
+    example = np.unique(cell, return_index=True)[1]
+    roots = {
+        group: np.hstack(
+            [term.values[example] @ fit.random_root(i) for i, term in enumerate(model.effects) if term.group == group]
+        )
+        for group in GROUPS
+    }
+    unit = fit.sigma if model.family == "gaussian" else LOGISTIC_SD
+    population = Population(model.family, fit.fixed_predictor[example], roots, unit, fit.thresholds)
+    if settings.effects or settings.means:
+        means = unit * stated_means(layout, settings)
+        return replace(population, means=means - means.mean() + population.means.mean())
+    return population

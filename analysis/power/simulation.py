@@ -1,0 +1,58 @@
+"""Simulating experiments, and analysing each as Florp would analyse the real one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import FlorpError
+from analysis.mixed.hypotheses import type_three
+from analysis.mixed.inference import Joint, Wald
+from analysis.mixed.maximal import Maximal, maximal_model
+from analysis.mixed.model import Model, build_model
+from analysis.mixed.simplify import Simplifier
+from analysis.mixed.variables import Coding
+from analysis.power.layout import Layout
+from analysis.power.population import Population
+
+
+@dataclass(frozen=True)
+class Experiment:
+    layout: Layout
+    population: Population
+    participants: int
+    items: int
+
+
+class Replication(NamedTuple):
+    tests: list[Joint]
+    """A test for each term, or none where the model could not be fitted."""
+    simplified: bool
+
+
+def default_model(table: pd.DataFrame, maximal: Maximal, family: str, order: tuple[str, ...] = ()) -> Model:
+    return build_model(table, maximal.formula, family, coding=Coding(maximal.factors, "sum"), order=order)
+
+
+def replicate(experiment: Experiment, generators: list[np.random.Generator]) -> list[Replication]:
+    layout, population = experiment.layout, experiment.population
+    trials = layout.assign(experiment.participants, experiment.items)
+    # The responses here only hold a place: the model's matrices are built once for every replication.
+    table = layout.table(trials).assign(response=np.arange(len(trials)) % 2)
+    model = default_model(table, maximal_model(table, "response", list(layout.levels)), population.family)
+    simplifier, hypotheses = Simplifier(model), type_three(model).values()
+    replications = []
+    for random in generators:
+        response = population.draw(trials, random)
+        try:
+            steps = simplifier.steps(response, prune=False) if np.ptp(response.y) else []
+        except FlorpError:
+            steps = []
+        tests = []
+        if steps and (fit := steps[-1].fit).converged:
+            tests = [Wald(fit, "t").joint(fit.on_coefficients(weights)) for weights in hypotheses]
+        replications.append(Replication(tests, len(steps) > 1))
+    return replications

@@ -1,0 +1,130 @@
+"""The blocks of a study file."""
+
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+from pydantic import Discriminator, Field, Tag, field_validator, model_validator
+
+from analysis.base import Declaration
+from analysis.faults import parse
+from experiments.lists.settings import Generate, ListDesign, Order
+from experiments.spec.language import Language
+from experiments.spec.questionnaire import Question
+from experiments.task_types.base import TaskType
+from experiments.task_types.registry import get_task_type
+
+Name = Annotated[str, Field(min_length=1, max_length=100)]
+
+
+class ConsentBlock(Declaration):
+    name: Name
+    consent: str
+    """A Markdown page that people must agree to."""
+
+
+class PageBlock(Declaration):
+    name: Name
+    page: str
+    """A Markdown page."""
+
+
+class QuestionnaireBlock(Declaration):
+    name: Name
+    questions: list[Question] = Field(min_length=1)
+    """The questions, all on one screen."""
+
+    @field_validator("questions")
+    @classmethod
+    def _names_differ(cls, questions: list[Question]) -> list[Question]:
+        refuse_repeats([question.name for question in questions], "questions")
+        return questions
+
+    @property
+    def screens(self) -> bool:
+        return any(question.screens for question in self.questions)
+
+
+class Asking(Declaration):
+    """A task with its options."""
+
+    name: Name
+    task: str
+    """The task type."""
+    options: dict[str, Any] = {}
+    """The task type's options."""
+
+    @field_validator("task")
+    @classmethod
+    def _task_exists(cls, task: str) -> str:
+        get_task_type(task)
+        return task
+
+    @model_validator(mode="after")
+    def _options_fit(self) -> Self:
+        self.task_type  # noqa: B018
+        return self
+
+    @cached_property
+    def task_type(self) -> TaskType:
+        return parse(get_task_type(self.task), self.options, at=("options",))
+
+
+class FollowUp(Asking):
+    """A second question about a trial, on the next screen, for the rows that fill its columns."""
+
+    name: Name = "follow_up"
+
+
+class TaskBlock(Asking):
+    items: Annotated[
+        Annotated[str, Tag("table")] | Annotated[Generate, Tag("Generate")],
+        Discriminator(lambda value: "Generate" if isinstance(value, dict | Generate) else "table"),
+    ]
+    """The table of stimuli, or how to generate them from words."""
+    fillers: str | None = None
+    """A table of stimuli that go on every list."""
+    checks: str | None = None
+    """A table of attention checks, mixed in unmarked, with the passing answers in `accept`."""
+    practice: str | None = None
+    """A table of trials that come first, with optional columns `accept` and `feedback`."""
+    follow_up: FollowUp | None = None
+    """A question that follows a trial."""
+    lists: ListDesign = ListDesign()
+    """How the items are spread over lists."""
+    order: Order = Order()
+    """Constraints on each participant's order."""
+    language: Language | None = None
+    """The language of the stimuli, where it is not the study's."""
+    encoding: str | None = None
+    """The tables' encoding, where it is not UTF-8, UTF-16 or Windows-1252."""
+    sheet: str | None = None
+    """The sheet that holds the items, in a workbook with several."""
+
+
+_MARKS = {"task": TaskBlock, "consent": ConsentBlock, "page": PageBlock, "questions": QuestionnaireBlock}
+
+
+def _kind_of_block(block: Any) -> str:
+    if not isinstance(block, dict):
+        return type(block).__name__ if type(block) in _MARKS.values() else "TaskBlock"
+    # With its own key misspelt, a block is taken for the kind that it resembles, which then suggests the key.
+    keys = [key for key in _MARKS if key in block] or [
+        mark for key in block for mark in get_close_matches(str(key), _MARKS, cutoff=0.75)
+    ]
+    return _MARKS[keys[0] if keys else "task"].__name__
+
+
+Block = Annotated[
+    Annotated[TaskBlock, Tag("TaskBlock")]
+    | Annotated[ConsentBlock, Tag("ConsentBlock")]
+    | Annotated[PageBlock, Tag("PageBlock")]
+    | Annotated[QuestionnaireBlock, Tag("QuestionnaireBlock")],
+    Discriminator(_kind_of_block),
+]
+
+
+def refuse_repeats(names: list[str], things: str) -> None:
+    for name in names:
+        if names.count(name) > 1:
+            raise ValueError(f"two {things} are named '{name}'. Rename one.")

@@ -1,0 +1,142 @@
+"""Reading a block's tables into stimuli."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analysis.columns import fold, match_headers
+from analysis.errors import FlorpError, suggestion
+from analysis.formats.tables import parse_table
+from experiments.lists.generate import generate_items
+from experiments.lists.settings import Generate
+from experiments.spec.blocks import TaskBlock
+from experiments.spec.columns import RESERVED
+from experiments.spec.folder import MAX_FILE_BYTES, STUDY_FILE, StudyFolder
+from experiments.spec.stimuli import ACCEPT, FEEDBACK, Stimulus, is_followed_up
+from experiments.task_types.base import BadItem, BadResponse
+
+MAX_ROWS = 200_000
+MAX_FAULTS = 10
+
+
+@dataclass(frozen=True)
+class ItemTable:
+    label: str
+    frame: pd.DataFrame
+    stimuli: list[Stimulus]
+    word_columns: Sequence[str] = ()
+
+
+def read_block(folder: StudyFolder, block: TaskBlock) -> dict[str, ItemTable]:
+    """The block's tables by the kind of stimulus that they hold."""
+    sources = {"target": block.items, "filler": block.fillers, "check": block.checks, "practice": block.practice}
+    return {kind: _read(folder, block, kind, source) for kind, source in sources.items() if source is not None}
+
+
+def _read(folder: StudyFolder, block: TaskBlock, kind: str, source: str | Generate) -> ItemTable:
+    task, follow_up = block.task_type, block.follow_up and block.follow_up.task_type
+    for_items = [*task.optional_columns(), *block.lists.columns()]
+    for_items += [*follow_up.columns(), *follow_up.optional_columns()] if follow_up else []
+    required = task.columns() + {"target": for_items, "check": [ACCEPT]}.get(kind, [])
+    expected = _with_defaults([*required, *for_items], ["item", *[ACCEPT, FEEDBACK] * (kind == "practice")])
+    words: list[str] = []
+    if isinstance(source, Generate):
+        label = f"{folder.label(STUDY_FILE)}: the generated items of block '{block.name}'"
+        frame = generate_items(_words(folder, block, source), source)
+        words = [column for column in frame.columns if column != "item"]
+    else:
+        label = folder.label(source)
+        frame = _table(folder, block, source, expected, block.sheet if kind == "target" else None)
+    frame = match_headers(frame, _with_defaults(expected, RESERVED))
+    _require(frame, required, label, block)
+    # A space after a level or an id is a slip of the hand; in any other cell it may be meant.
+    for column in frame.columns.intersection(["item", *block.lists.columns()]):
+        frame[column] = frame[column].str.strip()
+    return ItemTable(label, frame, _stimuli(frame, label, block, kind), words)
+
+
+def _with_defaults(named: Sequence[str], defaults: Sequence[str]) -> list[str]:
+    """The study's own spelling of a column wins over Florp's."""
+    taken = set(map(fold, named))
+    return list(dict.fromkeys([*named, *(name for name in defaults if name not in taken)]))
+
+
+def _table(
+    folder: StudyFolder, block: TaskBlock, name: str, expected: Sequence[str], sheet: str | None
+) -> pd.DataFrame:
+    frame = parse_table(
+        folder.read(name),
+        folder.label(name),
+        expected=expected,
+        encoding=block.encoding,
+        sheet=sheet,
+        max_rows=MAX_ROWS,
+        max_bytes=MAX_FILE_BYTES,
+    )
+    if frame.empty:
+        raise FlorpError(f"{folder.label(name)} has no rows below its header. Add the stimuli.")
+    return frame
+
+
+def _require(frame: pd.DataFrame, columns: Sequence[str], label: str, block: TaskBlock) -> None:
+    for column in columns:
+        if column not in frame.columns:
+            hint = suggestion(column, frame.columns)
+            raise FlorpError(f"{label} has no column '{column}', which block '{block.name}' needs. {hint}")
+
+
+def _words(folder: StudyFolder, block: TaskBlock, source: Generate) -> list[str]:
+    if not isinstance(source.words, str):
+        return list(source.words)
+    column = source.column or "word"
+    frame = _table(folder, block, source.words, [column], block.sheet)
+    # Guessing at a lone column would take the first word of a list without a header for the header.
+    _require(frame, [column], folder.label(source.words), block)
+    return [word.strip() for word in frame[column] if word.strip()]
+
+
+def _stimuli(frame: pd.DataFrame, label: str, block: TaskBlock, kind: str) -> list[Stimulus]:
+    item_column = next((name for name in (block.lists.item, "item") if name in frame.columns), None)
+    columns, factors = list(frame.columns), block.lists.factors
+    stimuli: list[Stimulus] = []
+    faults: list[str] = []
+    seen: Counter[str] = Counter()
+    rows = zip(frame.index, frame.to_numpy(dtype=object).tolist(), strict=True)
+    for ordinal, (row, values) in enumerate(rows, start=1):
+        cells = dict(zip(columns, values, strict=True))
+        item = cells[item_column] if item_column else str(ordinal)
+        item = item if kind == "target" else f"{kind}-{item or ordinal}"
+        levels = [cells.get(factor, "") for factor in factors]
+        condition = "/".join(levels) if all(levels) else ""
+        key = ":".join(filter(None, [block.name, item, condition]))
+        seen[key] += 1
+        key += f"#{seen[key]}" if seen[key] > 1 else ""
+        stimuli.append(Stimulus(key, block.name, kind, item, condition, cells))
+        try:
+            _check(stimuli[-1], block, [*filter(None, [item_column]), *factors])
+        except BadItem as fault:
+            faults.append(f"{label}, row {row}: {fault}")
+    if faults:
+        more = [f"… and {len(faults) - MAX_FAULTS} more rows."] * (len(faults) > MAX_FAULTS)
+        raise FlorpError("\n".join(faults[:MAX_FAULTS] + more))
+    return stimuli
+
+
+def _check(stimulus: Stimulus, block: TaskBlock, design_columns: Sequence[str]) -> None:
+    cells = stimulus.cells
+    if stimulus.kind == "target" and (empty := [name for name in design_columns if not cells[name]]):
+        raise BadItem(f"'{empty[0]}' is empty. Fill it on every row, or move the row to the fillers.")
+    block.task_type.check_item(cells)
+    if stimulus.kind == "check" and not stimulus.accepted():
+        raise BadItem(f"'{ACCEPT}' is empty. Write the answers that pass, such as 6|7.")
+    for answer in stimulus.accepted():
+        try:
+            block.task_type.read_response(cells, answer)
+        except BadResponse as fault:
+            raise BadItem(f"'{ACCEPT}' holds '{answer}', but {fault}. Separate answers with |.") from None
+    if block.follow_up and is_followed_up(block, cells):
+        if missing := [name for name in block.follow_up.task_type.columns() if name not in cells]:
+            raise BadItem(f"the follow-up needs a column '{missing[0]}'. Add it.")
+        block.follow_up.task_type.check_item(cells)

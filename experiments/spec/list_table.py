@@ -1,0 +1,44 @@
+"""A study's lists as one table, and its design as analyses see it."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from analysis.design import StudyDesign
+from experiments.spec.schema import StudySpec
+from experiments.spec.script import ListContents, Script
+from experiments.spec.stimuli import Stimulus
+
+
+def list_table(script: Script, stimuli: Sequence[Stimulus], lists: Sequence[ListContents]) -> pd.DataFrame:
+    """A row for each trial of each list, all text, with columns named as in the judgments table."""
+    own = script.own_columns()
+    rows = []
+    for stimulus in stimuli:
+        cells = script.own_cells(stimulus)
+        fields = [stimulus.block, stimulus.kind, stimulus.key, stimulus.item, stimulus.condition]
+        rows.append(fields + [cells.get(name, "") for name in own])
+    table = pd.DataFrame(rows, columns=["block", "kind", "stimulus", "item", "condition", *own], dtype="str")
+    placed = [
+        (str(offset + 1), number)
+        for offset, contents in enumerate(lists)
+        for _, numbers in contents
+        for number in numbers
+        if stimuli[number].kind != "questionnaire"
+    ]
+    table = table.iloc[[number for _, number in placed]].reset_index(drop=True)
+    table.insert(0, "list", pd.Series([name for name, _ in placed], dtype="str"))
+    return table
+
+
+def study_design(
+    spec: StudySpec, script: Script, stimuli: Sequence[Stimulus], lists: Sequence[ListContents]
+) -> StudyDesign:
+    return StudyDesign(
+        slug=spec.slug,
+        title=spec.title,
+        questions=tuple(script.questions()),
+        lists=list_table(script, stimuli, lists),
+        participants_per_list=spec.participants_per_list,
+        list_count=len(lists),
+    )

@@ -1,0 +1,74 @@
+"""The order of one participation's steps."""
+
+import random
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from experiments.lists.order import Trial, order_trials
+from experiments.lists.positions import Choice, choice_orders
+from experiments.spec.blocks import Asking, TaskBlock
+from experiments.spec.script import ListContents, Script
+from experiments.spec.stimuli import Stimulus, is_followed_up
+from experiments.task_types.base import Layout
+
+
+class PlannedStep(NamedTuple):
+    """Participations store these fields in this order, so that a resumed order never depends on a library."""
+
+    block: str
+    stimulus: int | None = None
+    """None for a page or a break."""
+    layout: Layout = ()
+    follow_up: bool = False
+
+
+def make_plan(
+    script: Script,
+    contents: ListContents,
+    stimuli: Mapping[int, Stimulus],
+    *,
+    list_number: int,
+    turn: int,
+    participation: int,
+) -> list[PlannedStep]:
+    """`turn` is the person's place on the list, from 0. It decides where the choices stand."""
+    plan: list[PlannedStep] = []
+    for name, numbers in contents:
+        block = script.by_name[name]
+        if isinstance(block, TaskBlock):
+            rng = random.Random(f"{script.seed}/{name}/order/{participation}")
+            shown = {number: stimuli[number] for number in numbers}
+            plan += _plan_block(block, shown, rng, turn, f"{script.seed}/{name}/choices/{list_number}")
+        else:
+            plan.append(PlannedStep(name, numbers[0] if numbers else None))
+    return plan
+
+
+def _plan_block(
+    block: TaskBlock, shown: dict[int, Stimulus], rng: random.Random, turn: int, seed: str
+) -> Iterator[PlannedStep]:
+    practice = [number for number, stimulus in shown.items() if stimulus.kind == "practice"]
+    rest = [number for number, stimulus in shown.items() if stimulus.kind != "practice"]
+    order = order_trials([Trial(shown[number].kind, shown[number].condition) for number in rest], block.order, rng)
+    layouts = _layouts(block, shown, turn, seed)
+    followed = {number: each for number, each in shown.items() if is_followed_up(block, each.cells)}
+    follow_up_layouts = _layouts(block.follow_up, followed, turn, f"{seed}/follow_up") if block.follow_up else {}
+    every = block.order.break_every
+    for done, number in enumerate(practice + [rest[offset] for offset in order], start=-len(practice)):
+        if every and done > 0 and done % every == 0:
+            yield PlannedStep(block.name)
+        yield PlannedStep(block.name, number, layouts.get(number, ()))
+        if number in followed:
+            yield PlannedStep(block.name, number, follow_up_layouts.get(number, ()), follow_up=True)
+
+
+def _layouts(asking: Asking, shown: dict[int, Stimulus], turn: int, seed: str) -> dict[int, Layout]:
+    layouts: dict[int, Layout] = {}
+    varying: dict[int, Choice] = {}
+    for number, stimulus in shown.items():
+        shuffle = asking.task_type.shuffle(stimulus.cells)
+        if shuffle and shuffle.each_trial:
+            varying[number] = Choice(shuffle.size, shuffle.anchor, f"{stimulus.kind}/{stimulus.condition}")
+        elif shuffle:
+            layouts[number] = [(offset + turn) % shuffle.size for offset in range(shuffle.size)]
+    return layouts | dict(zip(varying, choice_orders(list(varying.values()), turn=turn, seed=seed), strict=True))

@@ -1,0 +1,123 @@
+"""Questions about the participant, some of which may screen people out."""
+
+import math
+import random
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from analysis.base import Declaration
+from experiments.task_types.base import BadResponse, Judgment
+
+MAX_TYPED_CHARACTERS = 10_000
+KEYS_OF_TYPE = {
+    "choice": {"choices", "accept"},
+    "number": {"min", "max", "whole", "accept_min", "accept_max"},
+    "text": {"long"},
+}
+
+
+class Question(Declaration):
+    name: str = Field(min_length=1, max_length=100)
+    """Its name in the `question` column of the export."""
+    text: str = Field(min_length=1)
+    """The question as people read it."""
+    type: Literal["choice", "number", "text"] = "choice"
+    """What kind of answer it takes."""
+    required: bool = True
+    """Whether it must be answered."""
+    choices: list[str] = []
+    """For a choice: the answers to choose from."""
+    accept: list[str] = []
+    """For a choice: the answers that let a person go on. Any other screens them out."""
+    min: float | None = None
+    """For a number: the least that can be typed."""
+    max: float | None = None
+    """For a number: the most that can be typed."""
+    whole: bool = False
+    """For a number: whether it must be whole."""
+    accept_min: float | None = None
+    """For a number: anything lower screens the person out."""
+    accept_max: float | None = None
+    """For a number: anything higher screens the person out."""
+    long: bool = False
+    """For text: whether to give a box of several lines."""
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        given = set(self.model_dump(exclude_defaults=True))
+        for other, keys in KEYS_OF_TYPE.items():
+            if other != self.type and (strays := sorted(given & keys)):
+                raise ValueError(f"`{strays[0]}` belongs to a question with `type: {other}`.")
+        if self.type == "choice" and len(set(self.choices) - {""}) < max(2, len(self.choices)):
+            raise ValueError("give two or more different `choices`, or write `type: number` or `type: text`.")
+        if strays := [answer for answer in self.accept if answer not in self.choices]:
+            raise ValueError(f"`accept` has '{strays[0]}', which is none of the choices.")
+        if self.screens and not self.required:
+            raise ValueError("a question that screens people out must be required.")
+        low, high = self._accepted_range()
+        if low > high or (self.whole and math.isfinite(low) and math.ceil(low) > high):
+            raise ValueError("no number lies between its least and its most. Correct the limits.")
+        return self
+
+    @property
+    def screens(self) -> bool:
+        return bool(self.accept) or self.accept_min is not None or self.accept_max is not None
+
+    def _accepted_range(self) -> tuple[float, float]:
+        return (
+            max((limit for limit in (self.min, self.accept_min) if limit is not None), default=-math.inf),
+            min((limit for limit in (self.max, self.accept_max) if limit is not None), default=math.inf),
+        )
+
+    def show(self) -> dict[str, Any]:
+        shown = self.model_dump(exclude={"accept", "accept_min", "accept_max"}, exclude_defaults=True)
+        return shown | {"type": self.type, "required": self.required}
+
+    def judge(self, answer: Any) -> Judgment:
+        """The answer's row, in which `correct` says whether a screening question was passed."""
+        if answer is None or (isinstance(answer, str) and not answer.strip()):
+            if self.required:
+                raise BadResponse(f"'{self.name}' needs an answer")
+            return Judgment(self.name)
+        return {"choice": self._choice, "number": self._number, "text": self._text}[self.type](answer)
+
+    def _choice(self, answer: Any) -> Judgment:
+        if answer not in self.choices:
+            raise BadResponse(f"'{self.name}' takes one of {', '.join(map(repr, self.choices))}")
+        place = self.choices.index(answer) + 1
+        return Judgment(self.name, answer, place, place, int(answer in self.accept) if self.screens else None)
+
+    def _number(self, answer: Any) -> Judgment:
+        if type(answer) not in (int, float) or not abs(answer) < 1e15 or (self.whole and answer % 1):
+            raise BadResponse(f"'{self.name}' takes a {'whole ' * self.whole}number")
+        if self.min is not None and answer < self.min:
+            raise BadResponse(f"'{self.name}' is at least {self.min:g}")
+        if self.max is not None and answer > self.max:
+            raise BadResponse(f"'{self.name}' is at most {self.max:g}")
+        low, high = self._accepted_range()
+        passed = int(low <= answer <= high) if self.screens else None
+        return Judgment(self.name, str(answer).removesuffix(".0"), correct=passed)
+
+    def _text(self, answer: Any) -> Judgment:
+        if not isinstance(answer, str) or len(answer) > MAX_TYPED_CHARACTERS:
+            raise BadResponse(f"'{self.name}' takes text of at most {MAX_TYPED_CHARACTERS:,} characters")
+        return Judgment(self.name, answer)
+
+    def simulate(self, rng: random.Random) -> Any:
+        """An answer that passes the screener."""
+        if self.type == "choice":
+            return rng.choice(self.accept or self.choices)
+        if self.type == "text":
+            return "simulated answer"
+        low, high = self._accepted_range()
+        low = low if math.isfinite(low) else min(0, high)
+        high = min(high, low + 50)
+        return rng.randint(math.ceil(low), math.floor(high)) if math.ceil(low) <= high else low
+
+
+def judge_questionnaire(questions: list[Question], response: Any) -> list[Judgment]:
+    names = [question.name for question in questions]
+    if not isinstance(response, dict) or response.keys() - names:
+        raise BadResponse(f"a questionnaire takes an object with the keys {', '.join(names)}")
+    return [question.judge(response.get(question.name)) for question in questions]

@@ -1,0 +1,142 @@
+"""The schema of study.yaml."""
+
+import re
+from typing import Any, Self
+
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
+from analysis.base import Declaration
+from analysis.errors import FlorpError, suggestion
+from analysis.faults import Fault, InvalidDeclaration, parse
+from analysis.registry import get_analysis
+from analysis.validation.rules import Rule
+from experiments.spec.blocks import Block, ConsentBlock, PageBlock, TaskBlock, refuse_repeats
+from experiments.spec.language import Language
+from experiments.spec.recruitment import Recruitment
+
+FORMAT = 1
+# The keys that decide what participants see. A change to any other makes no new version.
+FROZEN_KEYS = {"language", "blocks", "counterbalance", "seed"}
+
+
+class PlannedAnalysis(Declaration):
+    """An analysis that runs by itself. Any further keys are its settings."""
+
+    model_config = ConfigDict(extra="allow")
+
+    analysis: str
+    """Which analysis."""
+    name: str | None = Field(default=None, max_length=200)
+    """What its result is called, where one analysis is listed twice."""
+    where: dict[str, str | list[str]] = {}
+    """For each column, the value or values to keep."""
+
+    @model_validator(mode="after")
+    def _settings_fit(self) -> Self:
+        try:
+            declaration = get_analysis(self.analysis)
+        except FlorpError as error:
+            raise InvalidDeclaration([Fault(("analysis",), str(error))]) from None
+        parse(declaration.settings, self.settings)
+        return self
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.model_extra or {}
+
+    @property
+    def label(self) -> str:
+        return self.name or self.analysis
+
+    @property
+    def filters(self) -> dict[str, list[str]]:
+        return {column: [kept] if isinstance(kept, str) else kept for column, kept in self.where.items()}
+
+
+class StudySpec(Declaration):
+    format: int = FORMAT
+    """The version of this file format."""
+    slug: str
+    """The study's name in links and commands."""
+    title: str = Field(min_length=1, max_length=200)
+    """The title that participants see."""
+    language: Language = "en"
+    """The language of the pages and stimuli."""
+    seed: int = Field(default=1, ge=0, lt=2**31)
+    """The seed from which lists and orders derive."""
+    participants_per_list: int = Field(default=10, ge=1, le=1_000_000)
+    """Each list's quota of usable participants."""
+    max_participants: float | None = Field(default=None, gt=0)
+    """The most people who may finish or be under way, usable or not. By default twice the total quota."""
+    abandon_after: float = Field(default=1800, gt=0)
+    """Seconds of silence after which a person's place is given back."""
+    takeover_after: float = Field(default=30, gt=0)
+    """Seconds of silence after which a newcomer may take the place, when no other is open."""
+    recruitment: Recruitment = Recruitment()
+    """Where participants come from."""
+    blocks: list[Block] = Field(min_length=1)
+    """The pages, questionnaires and tasks, in order."""
+    counterbalance: list[list[str]] = []
+    """Groups of blocks that swap places from list to list."""
+    validation: list[Rule] = []
+    """Rules that decide who is usable, applied in order."""
+    analyses: list[PlannedAnalysis] = []
+    """Analyses to run beside the task types' own."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_readable(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        if str(data.get("format", FORMAT)) != str(FORMAT):
+            message = f"this Florp reads format {FORMAT}. Upgrade it, or write `format: {FORMAT}`."
+            raise InvalidDeclaration([Fault(("format",), message)])
+        # A key with nothing after it, such as `validation:`, is as good as absent.
+        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+
+    @field_validator("slug")
+    @classmethod
+    def _slug_suits_a_link(cls, slug: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}", slug):
+            raise ValueError("use up to 80 letters, digits and hyphens, such as my-study.")
+        return slug
+
+    @field_validator("counterbalance", mode="before")
+    @classmethod
+    def _one_group_needs_no_nesting(cls, groups: Any) -> Any:
+        flat = isinstance(groups, list) and groups and not any(isinstance(name, list) for name in groups)
+        return [groups] if flat else groups
+
+    @field_validator("blocks")
+    @classmethod
+    def _blocks_make_a_study(cls, blocks: list[Block]) -> list[Block]:
+        refuse_repeats([block.name for block in blocks], "blocks")
+        asking = [n for n, block in enumerate(blocks) if not isinstance(block, ConsentBlock | PageBlock)]
+        if not asking:
+            raise ValueError("no block asks anything. Add one with a `task`.")
+        if late := [block for block in blocks[asking[0] :] if isinstance(block, ConsentBlock)]:
+            raise ValueError(
+                f"no answer is taken before consent, so move '{late[0].name}' above '{blocks[asking[0]].name}'."
+            )
+        return blocks
+
+    @field_validator("analyses")
+    @classmethod
+    def _analyses_differ(cls, analyses: list[PlannedAnalysis]) -> list[PlannedAnalysis]:
+        refuse_repeats([each.name for each in analyses if each.name], "analyses")
+        return analyses
+
+    @model_validator(mode="after")
+    def _counterbalances_tasks(self) -> Self:
+        tasks = [block.name for block in self.task_blocks]
+        named = [name for group in self.counterbalance for name in group]
+        faults = [f"'{name}' is no block with a task. {suggestion(name, tasks)}" for name in named if name not in tasks]
+        if len(set(named)) < len(named) or any(len(group) < 2 for group in self.counterbalance):
+            faults.append("each group needs two or more blocks, and a block can be in one group only.")
+        if faults:
+            raise InvalidDeclaration([Fault(("counterbalance",), fault) for fault in faults])
+        return self
+
+    @property
+    def task_blocks(self) -> list[TaskBlock]:
+        return [block for block in self.blocks if isinstance(block, TaskBlock)]

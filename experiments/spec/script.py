@@ -1,0 +1,57 @@
+"""What a version of a study freezes, apart from its stimuli and lists."""
+
+from functools import cached_property
+
+from analysis.base import Declaration
+from analysis.design import QuestionDesign
+from experiments.spec.blocks import Block, ConsentBlock, QuestionnaireBlock, TaskBlock
+from experiments.spec.stimuli import Stimulus
+
+ListContents = list[tuple[str, list[int]]]
+"""A list's blocks in the order in which they run, each with the numbers of its stimuli."""
+
+
+class Script(Declaration):
+    language: str
+    seed: int
+    blocks: list[Block]
+    pages: dict[str, str]
+    """HTML by the name of its Markdown file."""
+    columns: dict[str, list[tuple[str, str]]]
+    """By block, each of the items' own columns with its name in the judgments table."""
+
+    @cached_property
+    def by_name(self) -> dict[str, Block]:
+        return {block.name: block for block in self.blocks}
+
+    @property
+    def task_blocks(self) -> list[TaskBlock]:
+        return [block for block in self.blocks if isinstance(block, TaskBlock)]
+
+    @property
+    def needs_consent(self) -> bool:
+        return any(isinstance(block, ConsentBlock) for block in self.blocks)
+
+    def task_names(self) -> list[str]:
+        """The `task` of every step that is no page."""
+        names = [asked.task for block in self.task_blocks for asked in (block, block.follow_up) if asked]
+        names += ["questionnaire" for block in self.blocks if isinstance(block, QuestionnaireBlock)]
+        return list(dict.fromkeys(names))
+
+    def own_columns(self) -> list[str]:
+        names = (name for block in self.task_blocks for _, name in self.columns[block.name])
+        return list(dict.fromkeys(names))
+
+    def own_cells(self, stimulus: Stimulus) -> dict[str, str]:
+        """The stimulus's cells under their names in the judgments table."""
+        return {name: stimulus.cells.get(column, "") for column, name in self.columns.get(stimulus.block, [])}
+
+    def questions(self) -> list[QuestionDesign]:
+        questions = []
+        for block in self.task_blocks:
+            exported = dict(self.columns[block.name])
+            factors = tuple(exported.get(factor, factor) for factor in block.lists.factors)
+            questions.append(QuestionDesign(block.name, "", block.task_type.scale(), factors))
+            if follow_up := block.follow_up:
+                questions.append(QuestionDesign(block.name, follow_up.name, follow_up.task_type.scale(), factors))
+        return questions

@@ -1,0 +1,108 @@
+"""The kinds of screen: what each shows, and what it makes of a response."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from experiments.spec.blocks import Asking, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
+from experiments.spec.language import direction_of
+from experiments.spec.plan import PlannedStep
+from experiments.spec.questionnaire import judge_questionnaire
+from experiments.spec.script import Script
+from experiments.spec.stimuli import Stimulus
+from experiments.task_types.base import BadResponse, Judgment, Layout
+
+
+@dataclass(frozen=True)
+class PageStep:
+    html: str | None
+    """None for a break that has no page of its own."""
+    consent: bool = False
+
+    def show(self) -> dict[str, Any]:
+        return {"task": "page", "html": self.html} | ({"consent": True} if self.consent else {})
+
+    def judge(self, response: Any) -> list[Judgment]:
+        raise BadResponse("a page takes no answer")
+
+
+@dataclass(frozen=True)
+class QuestionnaireStep:
+    block: QuestionnaireBlock
+
+    def show(self) -> dict[str, Any]:
+        return {"task": "questionnaire", "questions": [question.show() for question in self.block.questions]}
+
+    def judge(self, response: Any) -> list[Judgment]:
+        return judge_questionnaire(self.block.questions, response)
+
+
+@dataclass(frozen=True)
+class TrialStep:
+    asking: Asking
+    stimulus: Stimulus
+    layout: Layout
+    language: str
+
+    @property
+    def is_follow_up(self) -> bool:
+        return not isinstance(self.asking, TaskBlock)
+
+    @property
+    def accepted(self) -> list[Any]:
+        """The responses that pass, where this is a check or a practice trial that names some."""
+        texts = [] if self.is_follow_up else self.stimulus.accepted()
+        return [self.asking.task_type.read_response(self.stimulus.cells, text) for text in texts]
+
+    @property
+    def _feedback_text(self) -> str:
+        return "" if self.is_follow_up else self.stimulus.feedback()
+
+    @property
+    def gives_feedback(self) -> bool:
+        return self.stimulus.kind == "practice" and bool(
+            self._feedback_text or self.accepted or self.asking.task_type.answer_key(self.stimulus.cells)
+        )
+
+    def show(self) -> dict[str, Any]:
+        shown = self.asking.task_type.show(self.stimulus.cells, self.layout)
+        step = {"task": self.asking.task} | {name: value for name, value in shown.items() if value != ""}
+        step |= {"language": self.language, "direction": direction_of(self.language)}
+        if self.stimulus.kind == "practice":
+            step |= {"practice": True, "feedback": self.gives_feedback}
+        return step
+
+    def judge(self, response: Any) -> list[Judgment]:
+        first, *others = self.asking.task_type.judge(self.stimulus.cells, self.layout, response)
+        if accepted := self.accepted:
+            first = first._replace(correct=int(response in accepted))
+        if self.is_follow_up:
+            name = self.asking.name
+            return [each._replace(question=f"{name}.{each.question}".rstrip(".")) for each in (first, *others)]
+        return [first, *others]
+
+    def feedback(self, response: Any) -> dict[str, Any]:
+        correct = self.judge(response)[0].correct
+        return {"correct": None if correct is None else bool(correct), "text": self._feedback_text}
+
+
+Step = PageStep | QuestionnaireStep | TrialStep
+
+
+def step_of(script: Script, planned: PlannedStep, stimuli: Mapping[int, Stimulus]) -> Step:
+    block = script.by_name[planned.block]
+    if isinstance(block, ConsentBlock):
+        return PageStep(script.pages[block.consent], consent=True)
+    if isinstance(block, PageBlock):
+        return PageStep(script.pages[block.page])
+    if isinstance(block, QuestionnaireBlock):
+        return QuestionnaireStep(block)
+    if planned.stimulus is None:
+        return PageStep(script.pages.get(block.order.break_page or ""))
+    asking = block.follow_up if planned.follow_up and block.follow_up else block
+    return TrialStep(asking, stimuli[planned.stimulus], planned.layout, block.language or script.language)
+
+
+def screener_positions(script: Script, plan: list[PlannedStep]) -> list[int]:
+    screeners = {each.name for each in script.blocks if isinstance(each, QuestionnaireBlock) and each.screens}
+    return [offset + 1 for offset, planned in enumerate(plan) if planned.block in screeners]

@@ -1,0 +1,97 @@
+"""The extension point for tasks.
+
+A task type is a module of this package that holds one subclass of `TaskType`, and the ES module of the
+same name in static/florp/tasks. Its example study, which `florp new` copies, is experiments/examples/NAME.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from analysis.base import Declaration
+from analysis.design import Scale
+from experiments.task_types.templates import Template, columns_in, fill
+
+Cells = Mapping[str, str]
+Layout = Sequence[int]
+"""For a task with choices, their offsets in the order of the screen. Empty where they stand as written."""
+Inclination = Callable[[str], float]
+"""How strongly a simulated person leans towards the named thing on this trial: about N(0, 1), and partly
+shared with other people."""
+
+
+class Judgment(NamedTuple):
+    """One answer to one question. Answers store these fields in this order, so add new ones at the end."""
+
+    question: str = ""
+    response: str = ""
+    option: int | None = None
+    response_position: int | None = None
+    correct: int | None = None
+    score: float | None = None
+
+
+class Shuffle(NamedTuple):
+    """A trial's choices, to be counterbalanced over the positions of the screen."""
+
+    size: int
+    anchor: int = 0
+    """The choice that must fall on each position equally often."""
+    each_trial: bool = True
+    """False where one order should hold for all of a person's trials."""
+
+
+class BadResponse(ValueError):
+    """A response that the step does not allow. The message says what it does allow."""
+
+
+class BadItem(ValueError):
+    """A row that cannot be shown. The message says why, and how to mend it."""
+
+
+class TaskType(Declaration):
+    """The fields are the block's `options`, and their docstrings are the help."""
+
+    prompt: Template | None = None
+    """The question that stands with each trial."""
+
+    def columns(self) -> list[str]:
+        """The columns that every table of the block must have."""
+        return columns_in(self.prompt)
+
+    def optional_columns(self) -> list[str]:
+        """The columns that the items must have, but that fillers, checks and practice may lack."""
+        return []
+
+    @abstractmethod
+    def check_item(self, cells: Cells) -> None:
+        """Raise BadItem for a row that would not make a trial."""
+
+    def shuffle(self, cells: Cells) -> Shuffle | None:
+        return None
+
+    def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
+        """What the browser may see: never a condition, or which answer is right."""
+        return {"prompt": fill(self.prompt, cells)}
+
+    def answer_key(self, cells: Cells) -> str:
+        """The right answer as text, or nothing where there is none."""
+        return ""
+
+    @abstractmethod
+    def judge(self, cells: Cells, layout: Layout, response: Any) -> list[Judgment]:
+        """The response's rows in the judgments table. Raises BadResponse."""
+
+    @abstractmethod
+    def read_response(self, cells: Cells, text: str) -> Any:
+        """A response from a cell of a table, such as `accept` or an import. Raises BadResponse."""
+
+    @abstractmethod
+    def simulate(self, cells: Cells, inclination: Inclination) -> Any:
+        """A plausible response."""
+
+    @abstractmethod
+    def scale(self) -> Scale: ...
+
+    def default_analyses(self, *, has_factors: bool) -> list[str]:
+        return ["describe", "agreement"]

@@ -1,0 +1,71 @@
+"""What every task that offers choices has in common."""
+
+from abc import abstractmethod
+from typing import Any
+
+from analysis.design import Scale
+from experiments.task_types.base import (
+    BadItem,
+    BadResponse,
+    Cells,
+    Inclination,
+    Judgment,
+    Layout,
+    Shuffle,
+    TaskType,
+)
+
+
+class ChoiceTask(TaskType):
+    @abstractmethod
+    def offered(self, cells: Cells) -> list[str]:
+        """The item's choices as written, with an empty text for one that this item lacks."""
+
+    def _present(self, cells: Cells) -> list[str]:
+        return [choice for choice in self.offered(cells) if choice]
+
+    def check_item(self, cells: Cells) -> None:
+        choices = self._present(cells)
+        if len(choices) < 2:
+            raise BadItem("there are fewer than two choices. Fill the empty cells, or delete the row.")
+        for choice in choices:
+            if choices.count(choice) > 1:
+                raise BadItem(f"the choice '{choice}' is there twice. Make the choices differ.")
+        if (right := self.answer_key(cells)) and right not in choices:
+            raise BadItem(f"the answer '{right}' is none of the choices ({', '.join(choices)}). Correct it.")
+
+    def shuffle(self, cells: Cells) -> Shuffle | None:
+        choices, right = self._present(cells), self.answer_key(cells)
+        return Shuffle(len(choices), choices.index(right) if right else 0)
+
+    def _on_screen(self, cells: Cells, layout: Layout) -> list[str]:
+        choices = self._present(cells)
+        return [choices[offset] for offset in layout] if layout else choices
+
+    def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
+        return super().show(cells, layout) | {"choices": self._on_screen(cells, layout)}
+
+    def judge(self, cells: Cells, layout: Layout, response: Any) -> list[Judgment]:
+        shown, right = self._on_screen(cells, layout), self.answer_key(cells)
+        if response not in shown:
+            raise BadResponse(f"the choices are {', '.join(map(repr, shown))}")
+        judgment = Judgment(
+            response=response,
+            option=self.offered(cells).index(response) + 1,
+            response_position=shown.index(response) + 1,
+            correct=int(response == right) if right else None,
+        )
+        return [judgment]
+
+    def read_response(self, cells: Cells, text: str) -> str:
+        choices, text = self._present(cells), text.strip()
+        alike = [choice for choice in choices if choice.casefold() == text.casefold()]
+        return self.judge(cells, (), alike[0] if len(alike) == 1 else text)[0].response
+
+    def simulate(self, cells: Cells, inclination: Inclination) -> str:
+        choices, right = self._present(cells), self.answer_key(cells)
+        appeal = [inclination(f"option {n}") + 1.5 * (choice == right) for n, choice in enumerate(choices)]
+        return choices[appeal.index(max(appeal))]
+
+    def scale(self) -> Scale:
+        return Scale("nominal", value="option")

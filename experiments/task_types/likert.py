@@ -1,0 +1,60 @@
+"""Rating on a numbered scale."""
+
+import re
+from typing import Any
+
+from pydantic import Field
+
+from analysis.design import Scale
+from experiments.task_types.base import BadItem, BadResponse, Cells, Inclination, Judgment, Layout, TaskType
+from experiments.task_types.templates import Template, columns_in, fill
+
+
+class Likert(TaskType):
+    text: Template
+    """What is rated, such as "{sentence}"."""
+    context: Template | None = None
+    """A sentence that stands above the text and is not rated."""
+    points: int = Field(default=7, ge=2, le=101)
+    """The number of points on the scale, which runs from 1."""
+    low: Template | None = None
+    """The label of the lowest point."""
+    high: Template | None = None
+    """The label of the highest point."""
+
+    def columns(self) -> list[str]:
+        return columns_in(self.text, self.prompt, self.low, self.high)
+
+    def optional_columns(self) -> list[str]:
+        return columns_in(self.context)
+
+    def check_item(self, cells: Cells) -> None:
+        names = columns_in(self.text)
+        if names and not any(cells[name].strip() for name in names):
+            raise BadItem(f"'{names[0]}' is empty, so there is nothing to rate. Fill it, or delete the row.")
+
+    def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
+        texts = {name: fill(getattr(self, name), cells) for name in ("text", "context", "low", "high")}
+        return super().show(cells, layout) | texts | {"points": self.points}
+
+    def judge(self, cells: Cells, layout: Layout, response: Any) -> list[Judgment]:
+        return [Judgment(response=str(self._rating(response)))]
+
+    def read_response(self, cells: Cells, text: str) -> int:
+        whole = re.fullmatch(r"(\d{1,3})([.,]0*)?", text.strip())
+        return self._rating(whole and int(whole[1]))
+
+    def _rating(self, response: Any) -> int:
+        if type(response) is not int or not 1 <= response <= self.points:
+            raise BadResponse(f"a rating is a whole number from 1 to {self.points}")
+        return response
+
+    def simulate(self, cells: Cells, inclination: Inclination) -> int:
+        rating = (self.points + 1) / 2 + inclination("high") * self.points / 4
+        return min(self.points, max(1, round(rating)))
+
+    def scale(self) -> Scale:
+        return Scale("ordinal", categories=tuple(str(point + 1) for point in range(self.points)))
+
+    def default_analyses(self, *, has_factors: bool) -> list[str]:
+        return super().default_analyses(has_factors=has_factors) + ["mixed"] * has_factors

@@ -1,0 +1,34 @@
+"""Finding task types: each is the module of its name in this package."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+from inspect import isabstract
+from pathlib import Path
+
+from analysis.errors import FlorpError, suggestion
+from experiments.task_types.base import TaskType
+
+
+class UnknownTask(FlorpError, ValueError):
+    pass
+
+
+@cache
+def task_names() -> list[str]:
+    modules = pkgutil.iter_modules([str(Path(__file__).parent)])
+    return [module.name for module in modules if _defined_in(module.name)]
+
+
+def get_task_type(name: str) -> type[TaskType]:
+    if name not in task_names():
+        raise UnknownTask(f"there is no task '{name}'. {suggestion(name, task_names())}")
+    return _defined_in(name)[0]
+
+
+@cache
+def _defined_in(name: str) -> list[type[TaskType]]:
+    module = import_module(f"{__package__}.{name}")
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    own = [each for each in classes if each.__module__ == module.__name__]
+    return [each for each in own if issubclass(each, TaskType) and not isabstract(each)]

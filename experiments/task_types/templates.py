@@ -1,0 +1,31 @@
+"""Text in which {column} takes an item's cell, and {{ or }} is a literal brace."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+_PART = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+
+
+def _check(template: str) -> str:
+    for part in _PART.finditer(template):
+        if part[0] not in ("{{", "}}") and not (part[1] or "").strip():
+            raise ValueError(
+                f"'{part[0]}' at character {part.start() + 1} names no column. "
+                "Write {column} for a cell, or {{ and }} for a brace."
+            )
+    return template
+
+
+Template = Annotated[str, AfterValidator(_check)]
+
+
+def columns_in(*templates: str | None) -> list[str]:
+    names = (part[1] for template in templates for part in _PART.finditer(template or ""))
+    return list(dict.fromkeys(name.strip() for name in names if name))
+
+
+def fill(template: str | None, cells: Mapping[str, str]) -> str:
+    return _PART.sub(lambda part: cells.get(part[1].strip(), "") if part[1] else part[0][0], template or "")

@@ -1,0 +1,233 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.agreement.pairwise import pair_table
+from analysis.base import Context
+from analysis.errors import FlorpError
+from analysis.runner import Selection, run_analysis
+from tests.analysis.judgment_tables import STUDY, judgments
+from tests.paths import SHARED, needs_shared
+
+REFERENCE = json.loads((Path(__file__).parent / "reference" / "agreement.json").read_text())["cases"]
+
+
+def ratings(*raters):
+    """A string of values for each rater, with a dot where there is none."""
+    rows = [
+        (rater, unit, None if value == "." else value)
+        for rater, line in enumerate(raters, 1)
+        for unit, value in enumerate(line.split())
+    ]
+    return pd.DataFrame(rows, columns=["rater", "unit", "response"])
+
+
+def agreement(table, study=None, where=None, **settings):
+    return run_analysis(
+        "agreement", table, settings, context=Context(study=study), selection=Selection(where or {})
+    )
+
+
+def warned(result, words):
+    return any(words in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize(("level", "alpha"), [("nominal", 0.743), ("ordinal", 0.815), ("interval", 0.849)])
+def test_krippendorffs_four_observers(level, alpha):
+    """The worked example of "Computing Krippendorff's alpha-reliability" (2011)."""
+    table = ratings(
+        "1 2 3 3 2 1 4 1 2 . . .",
+        "1 2 3 3 2 2 4 1 2 5 . 3",
+        ". 3 3 3 2 3 4 2 2 5 1 .",
+        "1 2 3 3 2 4 4 1 2 5 1 .",
+    )
+    summary = agreement(table, level=level, resamples=0).summary
+    assert summary["estimate"] == pytest.approx(alpha, abs=5e-4)
+    assert (summary["units"], summary["judgments"]) == (11, 40)
+
+
+def test_fourteen_raters_of_ten_subjects():
+    """The worked example of Wikipedia's "Fleiss' kappa": agreement .378 against .213 by chance."""
+    counts = (
+        "0 0 0 0 14,0 2 6 4 2,0 0 3 5 6,0 3 9 2 0,2 2 8 1 1,7 7 0 0 0,3 2 6 3 0,2 5 3 2 2,6 5 2 1 0,0 2 2 3 7"
+    )
+    units = [np.repeat(list("abcde"), [int(n) for n in unit.split()]) for unit in counts.split(",")]
+    summary = agreement(ratings(*map(" ".join, zip(*units, strict=True))), measure="fleiss").summary
+    found = [1 - summary["observed_disagreement"], 1 - summary["expected_disagreement"], summary["estimate"]]
+    assert found == pytest.approx([0.378, 0.213, 0.210], abs=5e-4)
+
+
+@pytest.mark.parametrize("name", REFERENCE)
+def test_every_measure_matches_other_packages(name):
+    case = REFERENCE[name]
+    table = ratings(*case["ratings"]).sample(frac=1, random_state=1)
+    for level, alpha in case["alpha"].items():
+        assert agreement(table, level=level, resamples=0).summary["estimate"] == pytest.approx(alpha)
+    if case["fleiss"] is not None:
+        assert agreement(table, measure="fleiss").summary["estimate"] == pytest.approx(case["fleiss"])
+    for measure, estimates in case["pairs"].items():
+        result = agreement(table, measure=measure)
+        assert list(result.tables["pairs"]["estimate"]) == pytest.approx(estimates)
+        figures = [result.summary[key] for key in ("q1", "median", "q3", "mean", "pooled")]
+        expected = [*np.quantile(estimates, [0.25, 0.5, 0.75]), np.mean(estimates), case["pooled"][measure]]
+        assert figures == pytest.approx(expected)
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("file", "where", "settings", "figures", "inflated"),
+    [
+        (
+            "acceptability",
+            {"authors_preprocessed": ["1"], "degree_frame": ["0"]},
+            {"within": "list", "measure": "spearman"},
+            {"median": 0.637, "pairs": 86},
+            False,
+        ),
+        (
+            "triad",
+            {"authors_analysed": ["1"]},
+            {"within": "list", "measure": "cohen"},
+            {"median": 0.454},
+            True,
+        ),
+        (
+            "triad",
+            {"authors_analysed": ["1"]},
+            {"within": "list", "measure": "cohen", "value": "response_position"},
+            {"median": 0.205},
+            False,
+        ),
+        ("similarity", {}, {"measure": "alpha", "level": "ordinal"}, {"estimate": 0.303}, False),
+    ],
+)
+def test_whites_figures(file, where, settings, figures, inflated):
+    path = SHARED / "data" / "white2015" / f"{file}_judgments.csv"
+    result = agreement(path, where=where, rater="submission", unit="item", **settings)
+    assert {key: result.summary[key] for key in figures} == pytest.approx(figures, abs=5e-4)
+    assert warned(result, "inflates kappa") == inflated
+
+
+def test_the_interval_is_seeded_and_as_wide_as_the_estimate_varies():
+    generator = np.random.default_rng(0)
+    scores = generator.normal(size=400) + generator.normal(size=(2, 400))
+    table = ratings(*(" ".join(map(str, row)) for row in scores))
+    first, again, other = (agreement(table, level="interval", seed=seed).summary for seed in (1, 1, 2))
+    assert first == again != other
+    # With two raters, interval alpha is a correlation, whose standard error is (1 - r²) / √n.
+    assert first["ci_high"] - first["ci_low"] == pytest.approx(2 * 1.96 * 0.75 / 20, rel=0.2)
+
+
+@pytest.mark.parametrize("measure", ["spearman", "cohen", "fleiss", "alpha"])
+@pytest.mark.parametrize(
+    ("raters", "reason"),
+    [
+        (["4 4 4 4", "4 4 4 4"], "0/0"),
+        (["1 2 . .", ". . 3 4"], "no unit was judged by two"),
+        (["1 2 3"], "no unit was judged by two"),
+        ([". .", ". ."], "no unit was judged by two"),
+    ],
+)
+def test_an_undefined_figure_is_null_with_its_reason(measure, raters, reason):
+    result = agreement(ratings(*raters), measure=measure)
+    figures = {
+        key: each
+        for key, each in result.to_dict()["summary"].items()
+        if key in ("median", "pooled", "estimate")
+    }
+    assert set(figures.values()) == {None}
+    assert warned(result, reason)
+    assert "undefined" in result.paragraph
+
+
+def test_a_constant_rater_and_a_brief_pair_do_not_count():
+    result = agreement(ratings("1 2 3 4", "1 2 4 3", "5 5 5 5", "1 2 . ."), measure="spearman")
+    assert (result.summary["pairs"], result.summary["median"]) == (1, pytest.approx(0.8))
+    assert warned(result, "3 pairs with fewer than 3 shared units")
+    assert warned(result, "2 pairs in which one rater gave the same value")
+
+
+def test_the_first_of_repeated_judgments_counts():
+    result = agreement(pd.concat([ratings("a b c", "a b c"), ratings("c c a")]), measure="percent")
+    assert result.tables["pairs"].to_numpy().tolist() == [["1", "2", 3, 1.0]]
+    assert warned(result, "3 repeated judgments")
+
+
+def test_na_is_missing_among_numbers_and_a_word_among_words():
+    numbers = agreement(ratings("1 2 NA 3", "1.0 1 NA 3"), measure="percent")
+    words = agreement(ratings("a b NA c", "a a NA c"), measure="percent")
+    assert (numbers.summary["median"], words.summary["median"]) == pytest.approx((2 / 3, 3 / 4))
+    assert warned(numbers, "counts as a missing number")
+    assert warned(words, "'NA' stands among words")
+
+
+def test_a_slip_among_ratings_is_refused_rather_than_made_a_category():
+    with pytest.raises(FlorpError, match="row 7 holds 'tree'"):
+        agreement(ratings("1 2 3 4 5", "1 2 tree 4 5"))
+
+
+def test_pairs_stay_within_their_groups_and_ids_sort_by_value():
+    table = ratings(*["1 2 3"] * 4).replace({"rater": {1: 10}})
+    table["list"] = np.where(table["rater"].isin([10, 2]), "a", "b")
+    pairs = pair_table(table, rater="rater", unit="unit", within=["list"], measure="cohen")
+    assert list(pairs) == ["list", "rater_1", "rater_2", "n", "estimate"]
+    assert pairs.to_numpy().tolist() == [["a", "2", "10", 3, 1.0], ["b", "3", "4", 3, 1.0]]
+    groups = agreement(table, within="list", measure="fleiss", resamples=0).tables["groups"]
+    assert groups.to_numpy().tolist() == [["a", 3, 1.0], ["b", 3, 1.0]]
+
+
+@pytest.mark.parametrize("study", [STUDY, None], ids=["study", "export"])
+def test_a_study_needs_no_settings_and_keeps_its_parts_apart(study):
+    table = judgments()
+    result = agreement(table, study)
+    assert result.tables["overview"][["block", "kind", "value", "measure"]].to_numpy().tolist() == [
+        ["main", "target", "response", "spearman"],
+        ["pick", "target", "option", "cohen"],
+        ["main", "filler", "response", "spearman"],
+    ]
+    assert (result.settings["rater"], result.settings["unit"]) == ("participant", ["stimulus"])
+    main = table[(table["block"] == "main") & table["question"].isna()]
+    for kind, found in (("target", result.summary), ("filler", result.summary["fillers"])):
+        alone = agreement(main.loc[main["kind"] == kind, ["participant", "stimulus", "response"]]).summary
+        assert (found["median"], found["pairs"]) == (alone["median"], alone["pairs"])
+    assert agreement(table, study, where={"block": ["pick"]}).settings["value"] == "option"
+    assert b"main, fillers" in result.figures["agreement"].render("svg")
+
+
+def test_a_unit_that_spans_conditions_is_warned_of():
+    assert warned(agreement(judgments(), STUDY, unit="item"), "spans several conditions in 12 of 12")
+    assert not warned(agreement(judgments(), STUDY), "spans")
+
+
+@pytest.mark.parametrize("hints", [["option"], ["good", "bad"], []])
+def test_categories_that_differ_by_unit_are_warned_of(hints):
+    table = judgments().query("block == 'pick'")[["participant", "stimulus", "response", *hints]]
+    assert warned(agreement(table, value="response"), "inflates kappa")
+
+
+def test_a_shared_set_of_labels_is_not_warned_of():
+    table = ratings("a b c d e a", "a b c e e b").assign(gold=list("abcdea") * 2)
+    assert not warned(agreement(table), "inflates")
+
+
+def test_a_measure_that_does_not_fit_a_later_block_leaves_it_out():
+    result = agreement(judgments(), STUDY, measure="spearman")
+    assert set(result.tables["overview"]["block"]) == {"main"}
+    assert warned(result, "[pick, targets] No agreement was computed")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"rater": "ratter"}, "Did you mean 'rater'"),
+        ({"measure": "spearman"}, "needs ordered numbers"),
+        ({"level": "ordinal"}, "row 0 holds 'a'"),
+        ({"unit": "rater"}, "cannot be the rater and also"),
+    ],
+)
+def test_settings_that_do_not_fit_are_explained(settings, message):
+    with pytest.raises(FlorpError, match=message):
+        agreement(ratings("a b", "a b"), **settings)

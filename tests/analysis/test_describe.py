@@ -1,0 +1,163 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from scipy import stats
+
+from analysis.base import Context
+from analysis.describe.intervals import clustered_mean
+from analysis.errors import FlorpError
+from analysis.runner import run_analysis
+from tests.analysis.judgment_tables import STUDY, judgments
+
+TABLE = judgments()
+MAIN = TABLE[(TABLE["block"] == "main") & TABLE["question"].isna()].astype({"response": float})
+
+
+def describe(table, study=None, **settings):
+    return run_analysis("describe", table, settings, context=Context(study=study))
+
+
+@pytest.fixture(scope="module")
+def result():
+    return describe(TABLE, STUDY)
+
+
+def test_the_summary_is_of_the_first_blocks_targets(result):
+    means = MAIN.groupby("kind")["response"].mean()
+    assert (result.summary["block"], result.summary["judgments"]) == ("main", 144)
+    assert result.summary["mean"] == pytest.approx(means["target"])
+    assert result.summary["fillers"]["mean"] == pytest.approx(means["filler"])
+    assert result.settings["by"] == ["structure", "gap"]
+
+
+def test_balanced_intervals_are_t_intervals_of_participants_means(result):
+    conditions = result.tables["conditions"].dropna(subset="condition").set_index("condition")
+    assert len(conditions) == 4
+    for condition, rows in MAIN.groupby("condition"):
+        interval = stats.ttest_1samp(rows.groupby("participant")["response"].mean(), 0).confidence_interval()
+        assert list(conditions.loc[condition, ["ci_low", "ci_high"]]) == pytest.approx(list(interval))
+
+
+@pytest.mark.parametrize("share", [False, True])
+def test_intervals_cover_the_truth_when_people_differ_and_answer_unequally(share):
+    generator = np.random.default_rng(2)
+    studies, people = 1000, 20
+    person = np.repeat(np.arange(studies * people), generator.integers(2, 16, studies * people))
+    latent = generator.normal(size=studies * people)[person] + generator.normal(size=len(person))
+    values, truth = (latent > -1, stats.norm.cdf(1 / np.sqrt(2))) if share else (latent, 0)
+    found = clustered_mean(
+        pd.Series(values, dtype=float), pd.Series(person // people), pd.Series(person), share
+    )
+    assert 0.93 < ((found["ci_low"] < truth) & (truth < found["ci_high"])).mean() < 0.975
+
+
+def test_unanimous_answers_still_leave_doubt():
+    table = pd.DataFrame({"participant": list("aabbcc"), "response": "yes", "correct": "TRUE"})
+    summary = describe(table).summary
+    assert summary["accuracy"] == summary["accuracy_ci_high"] == 1
+    assert 0 < summary["accuracy_ci_low"] < 0.5
+
+
+def test_z_scores_span_targets_and_fillers_but_not_practice(result):
+    rows = MAIN[MAIN["kind"] != "practice"]
+    z = rows.groupby("participant")["response"].transform(stats.zscore, ddof=1)
+    conditions = result.tables["conditions"].dropna(subset="condition")
+    assert list(conditions["mean_z"]) == pytest.approx(list(z.groupby(rows["condition"]).mean()))
+
+
+@pytest.mark.parametrize(
+    ("ridit", "expected"), [("midpoint", [0.25, 0.625, 0.875, 0.5]), ("cumulative", [0.5, 0.75, 1, 1])]
+)
+def test_ridits_and_a_participant_who_never_varies(ridit, expected):
+    table = pd.DataFrame({"participant": list("aaaabb"), "response": [1, 1, 2, 7, 4, 4]})
+    result = describe(table, ridit=ridit)
+    assert list(result.tables["scores"]["ridit"]) == expected
+    assert list(result.tables["scores"]["z"].isna()) == [False, False, False, True]
+    assert result.warnings == ["No z-scores for 1 participant whose values never vary."]
+
+
+def test_a_choice_block_gets_shares_and_accuracy(result):
+    right = (TABLE["correct"].dropna() == "1").mean()
+    assert list(result.tables["conditions"].query("block == 'pick'")["accuracy"]) == pytest.approx([right])
+    shares = result.tables["responses"].query("block == 'pick'").set_index("option")["share"]
+    assert shares.to_dict() == pytest.approx({"1": right, "2": 1 - right})
+    assert result.tables["positions"]["n"].sum() == 120
+
+
+def test_triads_give_odd_ones_out_and_similarities():
+    trials = ["cat dog car car", "dog car cat car", "car cat bus cat", "bus dog cat dog"]
+    table = pd.DataFrame([trial.split() for trial in trials], columns=["a", "b", "c", "response"])
+    result = describe(table.assign(participant=list("xyxy")))
+    choices = result.tables["choices"].set_index("choice")
+    assert list(choices.loc["car", ["offered", "chosen"]]) == [3, 2]
+    similarity = result.tables["similarity"].set_index(["choice_1", "choice_2"])["share"]
+    assert (similarity["cat", "dog"], similarity["bus", "car"]) == (pytest.approx(2 / 3), 1)
+
+    canvas = Figure()
+    result.figures["similarity"].draw(canvas)
+    axes = canvas.axes[0]
+    across, down = (
+        [each.get_text() for each in side] for side in (axes.get_xticklabels(), axes.get_yticklabels())
+    )
+    assert across == down
+    assert axes.images[0].get_array()[down.index("dog"), across.index("cat")] == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("study", [STUDY, None], ids=["study", "export"])
+def test_questionnaires_stand_apart_and_typed_text_is_only_counted(study):
+    result = describe(TABLE, study)
+    questions = result.tables["questions"].set_index("question")
+    assert questions["n"].to_dict() == {"why": 144, "age": 12, "hand": 12, "comment": 12}
+    assert questions.loc["age", "mean"] == 25.5
+    assert list(result.tables["answers"].query("response == 'right'")["n"]) == [12]
+    assert "secret" not in result.to_json()
+
+
+def test_an_export_that_went_through_r_gives_the_same_result(result, tmp_path):
+    TABLE.to_csv(tmp_path / "r.csv", na_rep="NA")
+    again = describe(tmp_path / "r.csv")
+    assert again.summary == result.summary
+    pd.testing.assert_frame_equal(again.tables["conditions"], result.tables["conditions"])
+
+
+def test_one_participant_gives_means_without_intervals():
+    result = describe(judgments(1), STUDY)
+    assert result.to_dict()["summary"]["ci_low"] is None
+    assert "[main, targets] No interval for 4 conditions with only one participant." in result.warnings
+    assert "nan" not in result.paragraph
+    assert b"island" in result.figures["means"].render("svg")
+
+
+def test_a_factor_may_share_a_name_with_a_result_and_hold_any_text():
+    table = pd.DataFrame(
+        {"subject": list("abab"), "n": ["$x_", "$x_", "_<b>", None], "response": [1, 3, 5, 7]}
+    )
+    result = describe(table, by="n")
+    conditions = result.tables["conditions"].fillna({"item_n": ""}).set_index("item_n")
+    assert conditions["mean"].to_dict() == {"": 7, "$x_": 2, "_<b>": 5}
+    assert b"_&lt;b&gt;" in result.figures["means"].render("svg")
+
+
+def test_figures_name_their_conditions(result):
+    assert list(result.figures) == ["means", "z_scores", "responses", "accuracy_2", "responses_2"]
+    assert b"plain/short" in result.figures["responses"].render("svg")
+
+
+def test_the_paragraph_gives_each_conditions_figures(result):
+    row = result.tables["conditions"].iloc[0]
+    assert (
+        f"{row['mean']:.2f} (95% CI {row.ci_low:.2f} to {row.ci_high:.2f}) for island/long"
+        in result.paragraph
+    )
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"by": "gapp"}, "Did you mean 'gap'"), ({"value": "stimulus", "level": "interval"}, "needs numbers")],
+)
+def test_settings_that_do_not_fit_are_explained(settings, message):
+    with pytest.raises(FlorpError, match=re.escape(message)):
+        describe(TABLE, STUDY, **settings)
