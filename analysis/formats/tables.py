@@ -14,6 +14,7 @@ from analysis.columns import match_headers
 from analysis.errors import FlorpError
 from analysis.formats.delimited import parse_delimited
 from analysis.formats.grid import too_many_rows
+from analysis.formats.ibex import is_ibex, parse_ibex
 from analysis.formats.records import parse_json_lines, parse_parquet
 from analysis.formats.text import decode
 
@@ -44,9 +45,11 @@ def parse_table(
     """A table whose cells are all text ("" where empty), indexed by their row numbers in the file.
 
     `expected` names columns that the caller will look for. They help to find the header and the delimiter,
-    and are respelled where they differ by case or spaces; none has to be there.
+    and are respelled where they differ by case or spaces; none has to be there. What was doubtful in the
+    file is in the table's `attrs["warnings"]`, a list of sentences.
     """
     content = unpack(content, name, max_bytes)
+    warnings: list[str] = []
     if content.startswith(ZIP):
         from analysis.formats.workbook import parse_workbook
 
@@ -56,6 +59,9 @@ def parse_table(
     elif content.startswith(PARQUET) and content.endswith(PARQUET):
         with _unless_damaged(name, "Parquet file"):
             table = match_headers(parse_parquet(content, name, max_rows), expected)
+    elif is_ibex(content):
+        table, warnings = parse_ibex(content, name, encoding=encoding)
+        table = match_headers(table, expected)
     elif name.lower().removesuffix(".gz").endswith(".jsonl"):
         table = match_headers(parse_json_lines(decode(content, name, encoding), name), expected)
     else:
@@ -65,6 +71,7 @@ def parse_table(
         table = parse_delimited(decode(content, name, encoding), name, expected, max_rows)
     if max_rows is not None and len(table) > max_rows:
         raise too_many_rows(name, max_rows)
+    table.attrs["warnings"] = warnings
     return table
 
 
