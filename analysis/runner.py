@@ -16,9 +16,8 @@ from analysis.faults import parse
 from analysis.formats.tables import read_table
 from analysis.registry import get_analysis
 from analysis.results import Result
+from analysis.sources import PEOPLE
 
-SOURCES = ("human", "simulated", "imported", "model")
-PEOPLE = ("human", "imported")
 # A table with all of these is a judgments table, whether it comes from a study or from its export.
 FLAGS = ("source", "status", "excluded")
 
@@ -54,12 +53,13 @@ def run_analysis(
         table = read_table(data, expected=expected, encoding=encoding, sheet=sheet)
     else:
         table = match_headers(data if data.index.is_unique else data.reset_index(drop=True), expected)
-    table = _keep_where(table.mask(table.isin([""])), selection.where)
-    notes: list[str] = []
+    notes: list[str] = list(table.attrs.get("warnings", []))
+    table = keep_where(table.mask(table.isin([""])), selection.where)
+    table.attrs = {}
     if all(flag in table.columns for flag in FLAGS):
         table = _keep_counted(_keep_sources(table, selection.sources), analysis.sees_excluded, notes)
     elif selection.sources:
-        table = _keep_where(table, {"source": list(selection.sources)})
+        table = keep_where(table, {"source": list(selection.sources)})
     if table.empty and analysis.needs_judgments:
         raise NothingToAnalyse(" ".join(["There are no judgments to analyse.", *notes]))
 
@@ -86,7 +86,7 @@ class NothingToAnalyse(FlorpError):
     """No rows are left, as in a study that nobody has finished yet."""
 
 
-def _keep_where(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+def keep_where(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.DataFrame:
     require(table, *where)
     for column, values in where.items():
         cells = as_text(table[column]).fillna("")

@@ -49,7 +49,9 @@ class YamlFile:
             mark = error.problem_mark or error.context_mark
             raise FlorpError(f"{name}, line {mark.line + 1}: {error.problem}. {QUOTING_HINT}") from None
         except (YAMLError, RecursionError, TypeError) as error:
-            reason = "it nests too deeply" if isinstance(error, RecursionError) else str(error).splitlines()[0]
+            reason = (
+                "it nests too deeply" if isinstance(error, RecursionError) else str(error).splitlines()[0]
+            )
             raise FlorpError(f"{name} cannot be read: {reason}. {QUOTING_HINT}") from None
         if not isinstance(self.data, dict):
             raise FlorpError(f"{name} should hold keys and values, one `key: value` to a line.")

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from analysis.errors import FlorpError
 from analysis.faults import InvalidDeclaration, parse
 from analysis.formats.yaml_file import YamlFile
 from experiments.lists.allocate import list_warnings, make_lists
+from experiments.lists.balance import balance_table
 from experiments.lists.combine import combine
 from experiments.lists.order import Trial, check_order
 from experiments.spec.blocks import ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
@@ -27,6 +30,10 @@ class BlockLists:
     block: TaskBlock
     tables: dict[str, ItemTable]
     lists: list[list[int]]
+
+    def balance(self) -> pd.DataFrame:
+        targets = self.tables["target"]
+        return balance_table(targets.frame, self.block.lists, self.lists, word_columns=targets.word_columns)
 
     def on_list(self, offset: int) -> list[Stimulus]:
         targets = self.tables["target"].stimuli
@@ -103,14 +110,20 @@ def _page_names(spec: StudySpec) -> Iterator[str]:
 def _make_block_lists(folder: StudyFolder, spec: StudySpec, block: TaskBlock) -> BlockLists:
     tables = read_block(folder, block)
     items = tables["target"]
-    lists = make_lists(items.frame, block.lists, seed=spec.seed, name=items.label, word_columns=items.word_columns)
+    lists = make_lists(
+        items.frame, block.lists, seed=spec.seed, name=items.label, word_columns=items.word_columns
+    )
     made = BlockLists(block, tables, lists)
     for offset in range(len(lists)):
-        trials = [Trial(each.kind, each.condition) for each in made.on_list(offset) if each.kind != "practice"]
+        trials = [
+            Trial(each.kind, each.condition) for each in made.on_list(offset) if each.kind != "practice"
+        ]
         try:
             check_order(trials, block.order)
         except FlorpError as error:
-            raise FlorpError(f"{folder.label(STUDY_FILE)}: block '{block.name}', list {offset + 1}: {error}") from None
+            raise FlorpError(
+                f"{folder.label(STUDY_FILE)}: block '{block.name}', list {offset + 1}: {error}"
+            ) from None
     return made
 
 

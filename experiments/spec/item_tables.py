@@ -31,8 +31,15 @@ class ItemTable:
 
 def read_block(folder: StudyFolder, block: TaskBlock) -> dict[str, ItemTable]:
     """The block's tables by the kind of stimulus that they hold."""
-    sources = {"target": block.items, "filler": block.fillers, "check": block.checks, "practice": block.practice}
-    return {kind: _read(folder, block, kind, source) for kind, source in sources.items() if source is not None}
+    sources = {
+        "target": block.items,
+        "filler": block.fillers,
+        "check": block.checks,
+        "practice": block.practice,
+    }
+    return {
+        kind: _read(folder, block, kind, source) for kind, source in sources.items() if source is not None
+    }
 
 
 def _read(folder: StudyFolder, block: TaskBlock, kind: str, source: str | Generate) -> ItemTable:

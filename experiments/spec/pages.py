@@ -19,7 +19,9 @@ IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 def render_page(folder: StudyFolder, name: str) -> str:
     """HTML written in the page stays text. Its pictures are embedded, so that no other host sees a visit."""
     label, content = folder.label(name), folder.read(name)
-    too_large = FlorpError(f"{label} is over {MAX_PAGE_BYTES // 10**6} MB with its pictures. Make it smaller.")
+    too_large = FlorpError(
+        f"{label} is over {MAX_PAGE_BYTES // 10**6} MB with its pictures. Make it smaller."
+    )
     size = len(content)
     if size > MAX_PAGE_BYTES:
         raise too_large
@@ -31,7 +33,9 @@ def render_page(folder: StudyFolder, name: str) -> str:
         source = unquote(str(image.attrs["src"]))
         media_type = mimetypes.guess_type(source)[0]
         if ":" in source or media_type not in IMAGE_TYPES:
-            raise FlorpError(f"{label}: the picture '{source:.80}' must be a PNG, JPEG, GIF or WebP in the folder.")
+            raise FlorpError(
+                f"{label}: the picture '{source:.80}' must be a PNG, JPEG, GIF or WebP in the folder."
+            )
         picture = folder.read(posixpath.join(posixpath.dirname(name), source))
         if (size := size + len(picture)) > MAX_PAGE_BYTES:
             raise too_large

@@ -49,10 +49,14 @@ def _plan_block(
 ) -> Iterator[PlannedStep]:
     practice = [number for number, stimulus in shown.items() if stimulus.kind == "practice"]
     rest = [number for number, stimulus in shown.items() if stimulus.kind != "practice"]
-    order = order_trials([Trial(shown[number].kind, shown[number].condition) for number in rest], block.order, rng)
+    order = order_trials(
+        [Trial(shown[number].kind, shown[number].condition) for number in rest], block.order, rng
+    )
     layouts = _layouts(block, shown, turn, seed)
     followed = {number: each for number, each in shown.items() if is_followed_up(block, each.cells)}
-    follow_up_layouts = _layouts(block.follow_up, followed, turn, f"{seed}/follow_up") if block.follow_up else {}
+    follow_up_layouts = (
+        _layouts(block.follow_up, followed, turn, f"{seed}/follow_up") if block.follow_up else {}
+    )
     every = block.order.break_every
     for done, number in enumerate(practice + [rest[offset] for offset in order], start=-len(practice)):
         if every and done > 0 and done % every == 0:
@@ -71,4 +75,6 @@ def _layouts(asking: Asking, shown: dict[int, Stimulus], turn: int, seed: str) -
             varying[number] = Choice(shuffle.size, shuffle.anchor, f"{stimulus.kind}/{stimulus.condition}")
         elif shuffle:
             layouts[number] = [(offset + turn) % shuffle.size for offset in range(shuffle.size)]
-    return layouts | dict(zip(varying, choice_orders(list(varying.values()), turn=turn, seed=seed), strict=True))
+    return layouts | dict(
+        zip(varying, choice_orders(list(varying.values()), turn=turn, seed=seed), strict=True)
+    )

@@ -130,7 +130,11 @@ class StudySpec(Declaration):
     def _counterbalances_tasks(self) -> Self:
         tasks = [block.name for block in self.task_blocks]
         named = [name for group in self.counterbalance for name in group]
-        faults = [f"'{name}' is no block with a task. {suggestion(name, tasks)}" for name in named if name not in tasks]
+        faults = [
+            f"'{name}' is no block with a task. {suggestion(name, tasks)}"
+            for name in named
+            if name not in tasks
+        ]
         if len(set(named)) < len(named) or any(len(group) < 2 for group in self.counterbalance):
             faults.append("each group needs two or more blocks, and a block can be in one group only.")
         if faults:

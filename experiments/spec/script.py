@@ -53,5 +53,7 @@ class Script(Declaration):
             factors = tuple(exported.get(factor, factor) for factor in block.lists.factors)
             questions.append(QuestionDesign(block.name, "", block.task_type.scale(), factors))
             if follow_up := block.follow_up:
-                questions.append(QuestionDesign(block.name, follow_up.name, follow_up.task_type.scale(), factors))
+                questions.append(
+                    QuestionDesign(block.name, follow_up.name, follow_up.task_type.scale(), factors)
+                )
         return questions

@@ -78,7 +78,9 @@ class TrialStep:
             first = first._replace(correct=int(response in accepted))
         if self.is_follow_up:
             name = self.asking.name
-            return [each._replace(question=f"{name}.{each.question}".rstrip(".")) for each in (first, *others)]
+            return [
+                each._replace(question=f"{name}.{each.question}".rstrip(".")) for each in (first, *others)
+            ]
         return [first, *others]
 
     def feedback(self, response: Any) -> dict[str, Any]:

@@ -1,0 +1,4 @@
+"""Where a judgment can come from."""
+
+SOURCES = ("human", "simulated", "imported", "model")
+PEOPLE = ("human", "imported")

@@ -1,0 +1,74 @@
+"""Running an analysis on whatever a user points at: a DataFrame, a file, a study's folder or its slug."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from analysis.base import Context, Progress, ignore_progress
+from analysis.columns import as_text
+from analysis.parallel import process_map
+from analysis.registry import get_analysis
+from analysis.results import Result
+from analysis.runner import Selection, run_analysis
+
+
+def analyze(
+    name: str,
+    data: pd.DataFrame | str | Path,
+    /,
+    *,
+    where: Mapping[str, Any] | None = None,
+    source: str | Sequence[str] = (),
+    encoding: str | None = None,
+    sheet: str | None = None,
+    progress: Progress = ignore_progress,
+    **settings: Any,
+) -> Result:
+    """Run the analysis `name` on a DataFrame, a table file or a study's slug.
+
+    `where` gives the value or values to keep in each column, and `source` the kinds of respondent. Any
+    other keyword is one of the analysis's settings. Raises FlorpError for input that it cannot use.
+    """
+    get_analysis(name)
+    kept = {column: _as_texts(values) for column, values in (where or {}).items()}
+    selection = Selection(kept, _as_texts(source))
+    context = Context(progress=progress, map=process_map)
+    if not isinstance(data, pd.DataFrame):
+        path = Path(data)
+        if not path.is_file() and (path.is_dir() or re.fullmatch(r"[\w-]+", str(data))):
+            return _analyze_study(name, str(data), settings, selection, context)
+        data = path
+    return run_analysis(
+        name, data, settings, selection=selection, context=context, encoding=encoding, sheet=sheet
+    )
+
+
+def _as_texts(values: Any) -> list[str]:
+    listed = list(values) if pd.api.types.is_list_like(values) else [values]
+    return [as_text(pd.Series([value])).fillna("")[0] for value in listed]
+
+
+def _analyze_study(
+    name: str, place: str, settings: dict[str, Any], selection: Selection, context: Context
+) -> Result:
+    from experiments.spec.design import read_design
+    from experiments.spec.list_table import study_design
+
+    if Path(place).is_dir():
+        design = read_design(place)
+        place = design.spec.slug
+        if not get_analysis(name).needs_judgments and not settings.get("pilot"):
+            study = study_design(design.spec, design.script, design.stimuli, design.lists)
+            return run_analysis(name, pd.DataFrame(), settings, context=replace(context, study=study))
+
+    from annotation_site.startup import start
+
+    start()
+    from experiments.operations.analyses import analyze_study
+    from experiments.operations.studies import find_study
+
+    return analyze_study(find_study(place), name, settings, selection=selection, context=context)

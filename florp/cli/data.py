@@ -1,0 +1,106 @@
+"""The commands that move judgments in and out."""
+
+from pathlib import Path
+
+import click
+
+from analysis.errors import FlorpError
+from florp.cli.database import study_named
+from florp.cli.options import encoding_option, sheet_option, source_option
+from florp.cli.terminal import progress_bar, tell, warn, write
+
+FORMAT_NAMES = ("csv", "jsonl", "xlsx", "parquet")
+exact_option = click.option(
+    "--exact", is_flag=True, help="In CSV, leave text that looks like a formula as typed."
+)
+
+
+@click.command()
+@click.argument("slug")
+@click.option("--participants", required=True, type=click.IntRange(1, 100_000), help="How many to add.")
+@click.option("--seed", default=1, type=click.IntRange(0), show_default=True, help="Seed for their answers.")
+def simulate(slug: str, participants: int, seed: int) -> None:
+    """Answer a study with simulated participants, who hold no places."""
+    study = study_named(slug)
+    from experiments.operations.simulating import simulate
+
+    with progress_bar() as progress:
+        simulate(study, participants, seed=seed, progress=progress)
+    tell(f"Simulated {participants:,} participants. To see them: florp export {slug} --source simulated")
+
+
+@click.command()
+@click.argument("file", type=Path)
+@encoding_option
+@exact_option
+def convert(file: Path, encoding: str | None, exact: bool) -> None:
+    """Print an Ibex or PCIbex results file as a tidy CSV."""
+    from analysis.formats.ibex import parse_ibex
+    from analysis.formats.tables import unpack
+    from analysis.formats.writers import FORMATS, Column
+
+    table, warnings = parse_ibex(unpack(file.read_bytes(), str(file)), str(file), encoding=encoding)
+    # Any column but the stimulus's own may hold what a participant typed.
+    columns = [
+        Column(name, "text", typed=name not in ("sentence", "word", "prompt")) for name in table.columns
+    ]
+    write(FORMATS["csv"].write(columns, [table.to_numpy().tolist()], exact))
+    warn(warnings)
+
+
+@click.command("import")
+@click.argument("slug")
+@click.argument("file", type=Path)
+@click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Import only these rows.")
+@click.option("--column", "columns", multiple=True, metavar="NAME=YOURS", help="Such as participant=subject.")
+@click.option("--skip-unmatched", is_flag=True, help="Leave out rows that fit no stimulus, and go on.")
+@encoding_option
+@sheet_option
+def import_judgments(
+    slug: str,
+    file: Path,
+    where: list[str],
+    columns: list[str],
+    skip_unmatched: bool,
+    encoding: str | None,
+    sheet: str | None,
+) -> None:
+    """Store outside judgments in a study, from a table or an Ibex file."""
+    study = study_named(slug)
+    from experiments.operations.importing import ImportOptions, import_file
+    from florp.cli.flags import pair, read_where
+
+    names = dict(pair(text, "--column") for text in columns)
+    report = import_file(
+        study, file, ImportOptions(read_where(where), names, skip_unmatched, encoding, sheet)
+    )
+    warn(report.warnings)
+    tell(f"Imported {report.judgments:,} judgments from {report.participations:,} participations.")
+
+
+@click.command()
+@click.argument("slug")
+@click.option("--format", type=click.Choice(FORMAT_NAMES), help="By default the ending of --out, or csv.")
+@source_option
+@click.option("--out", type=Path, metavar="FILE", help="Write here instead of to standard output.")
+@exact_option
+def export(slug: str, format: str | None, sources: list[str], out: Path | None, exact: bool) -> None:
+    """Print a study's judgments table."""
+    ending = out.suffix.lower().removeprefix(".") if out else ""
+    format = format or (ending if ending in FORMAT_NAMES else "csv")
+    if out is None and format in ("xlsx", "parquet") and click.get_text_stream("stdout").isatty():
+        raise FlorpError(f"{format} is no text, so add --out {slug}.{format}.")
+    study = study_named(slug)
+    from experiments.operations.judgments import export_judgments
+    from experiments.operations.validating import validate_if_due
+
+    validate_if_due(study)
+    pieces = export_judgments(study, format, sources=sources, exact=exact)
+    if out is None:
+        write(pieces)
+    else:
+        with click.open_file(out, "wb", atomic=True) as file:
+            file.writelines(pieces)
+        tell(f"Wrote {out}.")
+    if not sources and set(study.participations.values_list("source", flat=True)) == {"simulated"}:
+        warn(["This study has only simulated participants. To export them, add --source simulated."])

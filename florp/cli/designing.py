@@ -1,0 +1,50 @@
+"""The commands that work on a study's folder, and need no database."""
+
+from pathlib import Path
+
+import click
+
+from florp.cli.terminal import show_table, tell, warn, write
+
+MOST_LISTS = 60
+
+
+@click.command()
+@click.argument("task")
+@click.argument("folder", type=Path)
+def new(task: str, folder: Path) -> None:
+    """Write a working study of the task TASK, to edit."""
+    from experiments.spec.examples import copy_example
+
+    copy_example(task, folder)
+    tell(f"Wrote a {task} study in {folder}. Edit it, then run: florp check {folder}")
+
+
+@click.command()
+@click.argument("folder", type=Path)
+def check(folder: Path) -> None:
+    """Describe a study's design, or name each fault."""
+    from experiments.spec.design import read_design
+    from experiments.spec.outline import describe_block, describe_study
+
+    design = read_design(folder)
+    click.echo(describe_study(design))
+    for each in design.blocks:
+        click.echo(f"\n{describe_block(each)}")
+        show_table(each.balance(), MOST_LISTS, "`florp lists` prints every list.")
+    warn(design.warnings)
+    tell("\nNo faults found.")
+
+
+@click.command()
+@click.argument("folder", type=Path)
+def lists(folder: Path) -> None:
+    """Print a study's lists as CSV, a row for each trial of each list."""
+    from analysis.formats.writers import FORMATS, Column
+    from experiments.spec.design import read_design
+    from experiments.spec.list_table import list_table
+
+    design = read_design(folder)
+    table = list_table(design.script, design.stimuli, design.lists)
+    write(FORMATS["csv"].write([Column(name, "text") for name in table.columns], [table.to_numpy().tolist()]))
+    warn(design.warnings)

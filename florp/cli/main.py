@@ -1,0 +1,61 @@
+"""The `florp` command. Each subcommand imports what it needs only when it runs."""
+
+import io
+import sys
+from pkgutil import resolve_name
+
+import click
+
+from analysis.errors import FlorpError
+
+COMMANDS = {
+    "demo": "serving:demo",
+    "new": "designing:new",
+    "check": "designing:check",
+    "lists": "designing:lists",
+    "load": "running:load",
+    "serve": "serving:serve",
+    "worker": "serving:worker",
+    "status": "running:status",
+    "open": "running:open_study",
+    "pause": "running:pause",
+    "close": "running:close",
+    "exclude": "running:exclude",
+    "include": "running:include",
+    "reconcile": "recruiting:reconcile",
+    "simulate": "data:simulate",
+    "convert": "data:convert",
+    "import": "data:import_judgments",
+    "export": "data:export",
+    "analyze": "analyze:analyze",
+    "token": "serving:token",
+    "manage": "serving:manage",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        name = "analyze" if name == "analyse" else name
+        return resolve_name(f"florp.cli.{COMMANDS[name]}") if name in COMMANDS else None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="florp")
+def florp() -> None:
+    """Web experiments for linguists, from a spreadsheet of stimuli to a results section."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        florp(arguments, prog_name="florp")
+    except FlorpError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(
+            f"Error: {': '.join(str(part) for part in (error.filename, error.strerror or error) if part)}."
+        )
