@@ -15,7 +15,7 @@ from analysis.formats.text import decode
 COLUMNS = (
     *("participant", "participation", "trial", "item", "element", "type", "group", "controller", "field"),
     *("parameter", "sentence", "word_number", "word", "prompt", "response", "correct", "rt_ms"),
-    *("since_event_ms", "event_time", "newline", "comments", "design_number"),
+    *("since_event_ms", "event_time", "button", "newline", "comments", "design_number"),
 )
 # The other columns appear only where the file gives them a value.
 ALWAYS = {"participant", "participation", "trial", "item", "type", "controller", "response", "rt_ms"}
@@ -24,6 +24,7 @@ _COMMENT = re.compile(
     rb"[\r\n]# (Results on .*[\r\n]+\"?# USER AGENT|Design number was|(Columns|The lines) below this comment)"
 )
 _FIRST_ROW = re.compile(rb"\s*\d{9,10},[0-9a-f]{32},\w+,(\d+|DYNAMIC),(\d+|DYNAMIC),")
+_HALF_A_LETTER = re.compile(rb"([\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z")
 
 
 def is_ibex(content: bytes) -> bool:
@@ -36,6 +37,9 @@ def is_ibex(content: bytes) -> bool:
 def parse_ibex(content: bytes, name: str, *, encoding: str | None = None) -> tuple[pd.DataFrame, list[str]]:
     """The file's judgments, all text and indexed by line number, and warnings about its lines."""
     warnings = Warnings(name)
+    if not encoding:
+        # Ibex writes UTF-8, and a cut inside the last letter must not make the rest look like Windows-1252.
+        content = content[:-3] + _HALF_A_LETTER.sub(b"", content[-3:])
     judgments: list[Judgment] = []
     silent: list[Judgment] = []
     trials: Counter[str] = Counter()

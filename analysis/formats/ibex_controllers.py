@@ -20,7 +20,8 @@ MEANINGS = {
         r"response",
         _NOT_AN_ANSWER + r".*\b(answer|response)\b.*",
         _NOT_AN_ANSWER + r".*\b(rating|judge?ment|choice|chosen|selection|selected)\b.*",
-        r"(slider |scale )?value|key|key pressed|pressed key",
+        r"((slider|scale) )?value|slider( position)?|key( code| pressed)?|pressed key",
+        _NOT_AN_ANSWER + r".*\b(estimate|guess|completion|continuation|typed|entered|input|reply)\b.*",
     ],
     "field": [r"field name"],
     "prompt": [r"question"],
@@ -30,6 +31,8 @@ MEANINGS = {
     "newline": [r"newline"],
 }
 RIGHT_OR_WRONG = {"yes": "1", "true": "1", "no": "0", "false": "0"}
+# What Python and JavaScript print for a time that was never taken, as for the rest of a failed maze.
+NO_TIME = ("None", "null", "undefined", "NaN")
 
 
 @dataclass(slots=True)
@@ -51,6 +54,8 @@ def interpret(line: Line, cells: dict[str, str]) -> Judgment:
     tidy = {meanings[name]: cell for name, cell in cells.items() if name in meanings}
     if "correct" in tidy:
         tidy["correct"] = RIGHT_OR_WRONG.get(tidy["correct"].lower(), tidy["correct"])
+    if "rt_ms" in tidy:
+        tidy["rt_ms"] = "" if (time := tidy["rt_ms"].strip()) in NO_TIME else time
     return Judgment(line, tidy, {name: cell for name, cell in cells.items() if name not in meanings})
 
 
@@ -65,6 +70,8 @@ def combine(rows: Iterable[Judgment], warnings: Warnings) -> list[Judgment]:
                 if "field" in earlier.tidy and not earlier.tidy.get("rt_ms"):
                     earlier.tidy["rt_ms"] = row.tidy.get("response", "")
         elif row.is_answer:
+            if not row.tidy.keys() & {"response", "word"}:
+                _find_response(row, warnings)
             if len(shown) == 1 and shown[0].line.element == row.line.element:
                 stimulus = shown.pop()
                 row.tidy, row.logged = stimulus.tidy | row.tidy, _both(stimulus.logged, row.logged)
@@ -74,6 +81,16 @@ def combine(rows: Iterable[Judgment], warnings: Warnings) -> list[Judgment]:
         elif row.logged or row.tidy.keys() - {"sentence", "controller"}:
             shown.append(row)
     return judgments + _unanswered(shown, warnings)
+
+
+def _find_response(row: Judgment, warnings: Warnings) -> None:
+    """A row that was timed holds an answer. Where only one column is left over, that is it."""
+    if len(row.logged) == 1:
+        name, row.tidy["response"] = row.logged.popitem()
+        message = f"no column of {row.line.controller} is named like an answer, so '{name}' is `response`."
+        warnings.add(row.line.number, message, limit=1)
+    elif row.logged:
+        _unanswered([row], warnings)
 
 
 def _both(shown: dict[str, str], answered: dict[str, str]) -> dict[str, str]:

@@ -31,10 +31,17 @@ STANDARD: dict[str, tuple[Names, ...]] = {
 }
 WARNINGS_OF_A_KIND = 10
 
+_OPENINGS = ("Columns below this comment", "The lines below this comment")
+_BLANK = " \t,;\x1a"
+_PADDED = re.compile(r'"?#[^,\t]*?([,;\t])\1*')
+_ROW_START = re.compile(r'(?P<quote>"?)\d{9,10}(?P=quote)(?P<delimiter>[,;\t])')
+_ANY_HASH = re.compile(r"[,;\t][0-9a-f]{32}[,;\t]")
+_INLINE_OPENING = "...First 7..."
 _COLUMN = re.compile(r"(?:Col\. )?(\d{1,4})[.:] (.*?)\.?")
 _INLINE_COLUMN = re.compile(r"\[\d+\] (.*?)(?= -- \[\d+\] |$)")
 _DESIGN_NUMBER = re.compile(r"Design number was .*= *(\d+)")
 _EVENT_TIME = re.compile(r"\d{12,14}(\.\d+)?|Never")
+_DURATION = re.compile(r"-?[\d.]*|NULL|None")
 # Ibex leaves the percent sign itself alone, so anything else that looks like an escape is text.
 _ESCAPE = re.compile(r"%(2C|0A|0D|09)")
 
@@ -91,11 +98,11 @@ class Layout:
             self._group = self._group or [{}]
             self._last_named = int(column[1])
             self._group[-1][self._last_named] = column[2]
-        elif comment.startswith(("Columns below this comment", "The lines below this comment")):
+        elif comment.startswith(_OPENINGS):
             self._group = []
         elif re.fullmatch(r"Line \d+:", comment):
             self._group.append({})
-        elif comment.startswith("...First 7..."):
+        elif comment.startswith(_INLINE_OPENING):
             self._group = [dict(enumerate(_INLINE_COLUMN.findall(comment), LEADING + 1))]
             self._last_named = LEADING + len(self._group[0])
         else:
@@ -104,14 +111,14 @@ class Layout:
             return
         self._names, self.turn = [], 0
 
-    def names_for(self, controller: str, width: int) -> Names | None:
-        """The names for the next row, which has `width` cells after the leading ones."""
+    def names_for(self, controller: str, cells: list[str]) -> Names | None:
+        """The names for the next row's cells after the leading ones."""
         if not self._group:
-            return _standard_names(controller, width)
-        self._names = self._names or self._settle(width)
+            return _standard_names(controller, len(cells))
+        self._names = self._names or self._settle(len(cells))
         # A line that is missing from a group must not shift the names of all that follow.
         due = [(self.turn + step) % len(self._names) for step in range(len(self._names))]
-        turn = next((turn for turn in due if len(self._names[turn]) == width), self.turn)
+        turn = next((turn for turn in due if _fit(self._names[turn], cells)), self.turn)
         self.turn = (turn + 1) % len(self._names)
         return self._names[turn]
 
@@ -131,30 +138,30 @@ class Layout:
 def read_lines(text: str, warnings: Warnings) -> Iterator[Line]:
     """Every row of results, in the file's order."""
     lines = [line.rstrip("\r") for line in text.split("\n" if "\n" in text else "\r")]
-    last = next((n for n in range(len(lines), 0, -1) if lines[n - 1].strip(" \t,\x1a")), 0)
-    from_spreadsheet = bool(re.match(r"#,+$", lines[0]))
+    last = next((n for n in range(len(lines), 0, -1) if lines[n - 1].strip(_BLANK)), 0)
+    delimiter, any_row = _spreadsheet_delimiter(lines), False
     layout, submission, submission_start, rows_due = Layout(), None, 1, False
 
     for number, line in enumerate(lines[:last], 1):
-        cells = _unpadded(line) if from_spreadsheet else line.split(",")
+        cells = _unpadded(line, delimiter) if delimiter else line.split(",")
         if cells[0].startswith("#"):
             comment = ",".join(cells)[1:].strip()
             layout.read_comment(comment)
             if comment.startswith("Results on"):
                 submission, submission_start = None, number
-            rows_due = rows_due or comment.startswith(("Results on", "Columns below", "The lines below"))
+            rows_due = rows_due or comment.startswith((*_OPENINGS, _INLINE_OPENING))
             rows_due = rows_due or bool(_COLUMN.fullmatch(comment))
         elif len(cells) >= LEADING and cells[0].strip().isdecimal():
             if submission not in (None, cells[:2]):
                 submission_start = number
-            submission, rows_due = cells[:2], False
-            names = layout.names_for(cells[2], len(cells) - LEADING)
+            submission, rows_due, any_row = cells[:2], False, True
+            names = layout.names_for(cells[2], cells[LEADING:])
             if names is None:
                 raise FlorpError(
                     f"{warnings.name}, line {number}: no comment names the columns of this {cells[2]} row. "
                     "Use the results file as it was downloaded, with its lines that start with #."
                 )
-            if from_spreadsheet:
+            if delimiter:
                 cells += [""] * (LEADING + len(names) - len(cells))
             if len(cells) - LEADING >= len(names):
                 yield _line(number, cells, names, layout.design_number, warnings)
@@ -164,13 +171,27 @@ def read_lines(text: str, warnings: Warnings) -> Iterator[Line]:
                 warnings.add(number, "this row has fewer columns than its comments name, and was left out.")
         elif number == last and cells[0].isdecimal():
             raise _cut_off(warnings.name, number, submission_start)
-        elif line.strip(" \t,"):
+        elif line.strip(_BLANK):
             warnings.add(number, "this is neither a comment nor a row of results, and was left out.")
 
+    if not any_row and (odd := next((n for n, line in enumerate(lines, 1) if _ANY_HASH.search(line)), 0)):
+        raise FlorpError(
+            f"{warnings.name}, line {odd}: this row does not start with a time in whole seconds, nor does "
+            "any other. A spreadsheet may have changed them: use the results file as it was downloaded."
+        )
     if layout.turn or rows_due:
         raise _cut_off(warnings.name, last, submission_start)
-    if last == len(lines) and ",_Trial_,End," not in lines[-1]:
+    if submission is None and submission_start > 1:
+        # Ibex heads a submission even when it has no rows.
+        warnings.add(last, "the last submission has no rows, so check that the file is not cut off here.")
+    elif last == len(lines) and ",_Trial_,End," not in lines[-1]:
         warnings.add(last, "the file ends without a line break, so check that this line is not cut off.")
+
+
+def _fit(names: Names, cells: list[str]) -> bool:
+    """Bare commas can make a sentence as wide as a question, but they do not give it a time."""
+    times = (cell for name, cell in zip(names, cells, strict=False) if name in (QUESTION[-1], WORD[2]))
+    return len(names) == len(cells) and all(_DURATION.fullmatch(cell) for cell in times)
 
 
 def _cut_off(name: str, line: int, submission_start: int) -> FlorpError:
@@ -180,9 +201,19 @@ def _cut_off(name: str, line: int, submission_start: int) -> FlorpError:
     )
 
 
-def _unpadded(line: str) -> list[str]:
-    """The cells of a line that a spreadsheet has saved, with quotes and as many commas as the longest."""
-    return next(csv.reader([line.rstrip(",").replace("\r", "")])) or [""]
+def _spreadsheet_delimiter(lines: list[str]) -> str | None:
+    """What divides the cells, if the first line or the first row shows a spreadsheet's hand."""
+    first_row = next(filter(None, map(_ROW_START.match, lines)), None)
+    if first_row and (first_row["quote"] or first_row["delimiter"] != ","):
+        return first_row["delimiter"]
+    return padding[1] if (padding := _PADDED.fullmatch(lines[0])) else None
+
+
+def _unpadded(line: str, delimiter: str) -> list[str]:
+    """The cells of a line that a spreadsheet has saved, with quotes and as many cells as the longest."""
+    cells = next(csv.reader([line.rstrip(delimiter).replace("\r", "")], delimiter=delimiter)) or [""]
+    # A spreadsheet that expects semicolons leaves the commas unsplit.
+    return delimiter.join(cells).split(",") if "," in cells[0] else cells
 
 
 def _standard_names(controller: str, width: int) -> Names | None:
@@ -194,6 +225,8 @@ def _standard_names(controller: str, width: int) -> Names | None:
 
 def _line(number: int, cells: list[str], names: Names, design_number: str, warnings: Warnings) -> Line:
     rest = cells[LEADING:]
+    if names != FIELD and not any(rest[len(names) :]):
+        rest = rest[: len(names)]
     if len(rest) > len(names):
         rest, certain = _rejoin(rest, names)
         if not certain:
@@ -226,7 +259,7 @@ def _rejoin(cells: list[str], names: Names) -> tuple[list[str], bool]:
 def _plain(cell: str) -> str:
     if "%" in cell:
         return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), cell)
-    return "" if cell == "NULL" else cell
+    return "" if cell.rstrip() == "NULL" else cell
 
 
 @lru_cache(maxsize=256)

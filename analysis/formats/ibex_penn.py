@@ -40,8 +40,13 @@ def penn_judgments(trial: list[Line], warnings: Warnings) -> list[Judgment]:
     events = _final_events([line for line in trial if _takes_input(line)], warnings)
     variables = [line for line in events if line.cells[TYPE] == "Var"]
     buttons = [line for line in events if line.cells[TYPE] == "Button"]
+    clicked = [line for line in buttons if line.cells[TIME] != "Never"]
+    answers = [line for line in events if line.cells[TYPE] not in ("Var", "Button")]
     # Beside another answer a button only moves on, and a variable says something about that answer.
-    answers = [line for line in events if line.cells[TYPE] not in ("Var", "Button")] or buttons or variables
+    pressed = "|".join(line.cells[NAME] for line in clicked)
+    if all(map(_only_paces, answers)):
+        answers, pressed = sorted(answers + (clicked or buttons[:1]), key=lambda line: line.number), ""
+    answers = answers or variables
     noted = {line.cells[NAME]: line.cells[VALUE] for line in variables if answers is not variables}
 
     logged = _logged(start) if start else {}
@@ -53,12 +58,18 @@ def penn_judgments(trial: list[Line], warnings: Warnings) -> list[Judgment]:
         warnings,
     )
     for judgment in judgments:
+        judgment.tidy["button"] = pressed
         judgment.logged = noted | logged | judgment.logged
     return judgments or [Judgment(trial[0], {"controller": PENN}, logged)]
 
 
 def _takes_input(line: Line) -> bool:
     return line.cells[TYPE] not in PASSIVE and line.cells[PARAMETER] != "Print"
+
+
+def _only_paces(line: Line) -> bool:
+    """Whether an event only moves through a stimulus: a word read, or the space bar."""
+    return "Reading time" in line.cells or (line.cells[TYPE], line.cells[VALUE]) == ("Key", " ")
 
 
 def _final_events(events: list[Line], warnings: Warnings) -> list[Line]:
