@@ -40,8 +40,9 @@ class Standing:
 
     z: np.ndarray
     covers: int
-    """How many people, from the first on, answered only in cells that the model has seen."""
+    """How many people, from the first on, the model can speak for."""
     warning: str = ""
+    converged: bool = True
 
 
 def accuracy_model(rule: AccuracyModel, sample: Sample) -> Ruling:
@@ -51,8 +52,8 @@ def accuracy_model(rule: AccuracyModel, sample: Sample) -> Ruling:
     answers, person = _answers(rule, formula, sample)
     people, what = person.max(initial=-1) + 1, scored_answers(rule, sample)
     criterion = (
-        f"a participant effect more than {-rule.min_z:g} standard deviations below the mean in a logistic "
-        f"mixed model of the {what} ({answers.formula})"
+        f"a participant intercept more than {-rule.min_z:g} standard deviations below the mean in a logistic "
+        f"mixed model of the {what} [{answers.formula}]"
     )
     ruling = Ruling(criterion, person >= 0, what, low=rule.min_z)
 
@@ -102,7 +103,7 @@ def _answers(rule: AccuracyModel, formula: Formula, sample: Sample) -> tuple[Ans
 def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> np.ndarray:
     """Each person's standing by the last model that was fitted when they finished.
 
-    The model is fitted again when the sample has doubled, or when someone brings a cell that is new to it.
+    The model is fitted again when the sample has doubled, or when someone comes whom it cannot speak for.
     """
     assert rule.wait_for
     finished = np.flatnonzero(ruling.judged)
@@ -112,9 +113,13 @@ def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> np
     while size <= len(finished):
         try:
             standing = _standing(answers, size)
+            fault = "" if standing.converged else standing.warning
         except FlorpError as error:
-            ruling.awaits = f"answers that its model can be fitted to. {str(error).removesuffix('.')}"
-            size += 1
+            fault = str(error)
+        if fault:
+            ruling.awaits = f"answers that its model can be fitted to. {fault.removesuffix('.')}"
+            # Every run repeats the failed fits, so they must not be one for each finisher.
+            size += max(size // 4, 1)
             continue
         stop = min(max(standing.covers, size), 2 * size - 1)
         z[done:stop], fitted_at[finished[done:stop]] = standing.z[done:stop], finished[size - 1]
@@ -127,9 +132,11 @@ def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> np
 def _standing(answers: Answers, size: int) -> Standing:
     """Fit the model to the first `size` people, and standardise everyone's mode by theirs."""
     people, rows = answers.person.max() + 1, np.flatnonzero(answers.person < size)
+    accuracy = np.bincount(answers.person, answers.right) / np.bincount(answers.person)
+    # A model that found everyone alike would pass anyone, so it holds only until someone does worse.
     alike = Standing(
         np.zeros(people),
-        people,
+        np.flatnonzero(accuracy < accuracy[:size].min()).min(initial=people),
         f"accuracy_model found no differences in accuracy among {size:,} people, so nobody stood out. "
         "With few scored answers each, the rule checks is the better test.",
     )
@@ -151,7 +158,8 @@ def _standing(answers: Answers, size: int) -> Standing:
         modes[size:] = _modes(answers, offsets, fit.random_covariance(term)[0, 0])[size:]
     unseen = answers.person[np.isnan(offsets) & (answers.person >= size)]
     warning = "" if fit.converged else "The model of accuracy_model did not converge. Simplify its formula."
-    return Standing((modes - fitted["mode"].mean()) / spread, unseen.min(initial=people), warning)
+    z = (modes - fitted["mode"].mean()) / spread
+    return Standing(z, unseen.min(initial=people), warning, fit.converged)
 
 
 def _modes(answers: Answers, offsets: np.ndarray, variance: float) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.columns import require
+from analysis.prose import counted
 from analysis.validation.rules import (
     Checks,
     FirstPerList,
@@ -15,7 +16,7 @@ from analysis.validation.rules import (
     TimeAway,
 )
 from analysis.validation.sample import NEVER_JUDGED, Failure, Ruling, Sample
-from analysis.validation.wording import count, percent
+from analysis.validation.wording import percent
 
 
 def scored_answers(rule: ReadsAccuracy, sample: Sample) -> str:
@@ -33,7 +34,10 @@ def checks(rule: Checks, sample: Sample) -> Ruling:
     asked = np.bincount(number, minlength=len(sample))
     right = np.bincount(number, scores, minlength=len(sample)).astype(int)
     what, least = scored_answers(rule, sample), percent(rule.min_accuracy)
-    ruling = Ruling(f"getting fewer than {least} of the {what} right", asked > 0, what, low=rule.min_accuracy)
+    criterion = f"getting fewer than {least} of the {what} right"
+    if rule.min_accuracy == 1:
+        criterion = f"getting any of the {what} wrong"
+    ruling = Ruling(criterion, asked > 0, what, low=rule.min_accuracy)
     accuracy = right / np.maximum(asked, 1)
     for each in np.flatnonzero(ruling.judged & (accuracy < rule.min_accuracy)).tolist():
         reason = f"Got {right[each]} of the {asked[each]} {what} right, which is below {least}."
@@ -45,7 +49,7 @@ def same_answer(rule: SameAnswer, sample: Sample) -> Ruling:
     column = rule.column or sample.settings.value or "response"
     require(sample.table, column)
     extent = "throughout" if rule.share == 1 else f"on at least {percent(rule.share)} of the trials"
-    needs = count(rule.min_trials, "answer")
+    needs = counted(rule.min_trials, "answer")
     ruling = Ruling(f"giving the same answer {extent}", np.zeros(len(sample), bool), needs, high=rule.share)
     habits = {column: "Gave the answer '{}'"}
     if rule.column is None:
@@ -123,7 +127,7 @@ def first_per_list(rule: FirstPerList, sample: Sample, usable: np.ndarray, undec
             else:
                 reason = (
                     f"Was number {finished[name]} on list {name}, which already had "
-                    f"{count(rule.n, 'participation')}."
+                    f"{counted(rule.n, 'participation')}."
                 )
                 ruling.failed[each] = Failure(finished[name], reason)
         (held if undecided[each] else filled)[name] += bool(usable[each])

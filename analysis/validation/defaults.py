@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.columns import is_numeric
+from analysis.columns import first_present, is_numeric
 from analysis.design import QuestionDesign, StudyDesign
 from analysis.errors import FlorpError
 from analysis.validation.rules import SMALLEST_SAMPLE, FirstPerList, NeedsSample, PeerAgreement, Rule
@@ -18,15 +18,12 @@ PEERS = 4
 def with_defaults(
     settings: ValidationSettings, table: pd.DataFrame, study: StudyDesign | None
 ) -> ValidationSettings:
-    def first_present(*names: str) -> str | None:
-        return next((name for name in names if name in table.columns), None)
-
     settings = _fill(
         settings,
         sequential=study is not None,
-        participation=first_present("participation") or settings.participant,
-        unit=first_present("stimulus", "item") or "item",
-        position=first_present("position", "trial"),
+        participation=first_present(table, "participation") or settings.participant,
+        unit=first_present(table, "stimulus", "item") or "item",
+        position=first_present(table, "position", "trial"),
     )
     rules = [_complete(rule, settings, table, study) for rule in settings.rules]
     return settings.model_copy(update={"rules": rules})

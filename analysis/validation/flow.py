@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from analysis.validation.wording import count
+from analysis.prose import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,14 +46,14 @@ def draw_flow(figure: Figure, *, counts: pd.DataFrame, total: int) -> None:
     stages = [total, *counts["remaining"]] if len(counts) else [total, total]
     for level, remaining in enumerate(stages):
         last = level == len(stages) - 1
-        text = count(remaining, "participation") + " kept" * last if last or not level else f"{remaining:,}"
+        text = counted(remaining, "participation") + " kept" * last if last or not level else f"{remaining:,}"
         box(LEFT, level, text, COLOURS[0])
         if level:
             axes.annotate("", (LEFT, level - 0.17), (LEFT, level - 1), arrowprops=arrow)
     for level, step in enumerate(counts.itertuples()):
         lost = bool(step.excluded or step.excluded_trials)
         details = [f"{step.excluded:,} excluded"] if step.excluded or not lost else []
-        details += [f"{count(step.excluded_trials, 'trial')} dropped"] * bool(step.excluded_trials)
+        details += [f"{counted(step.excluded_trials, 'trial')} dropped"] * bool(step.excluded_trials)
         details += [f"{step.waiting:,} waiting"] * bool(step.waiting)
         details += [f"{step.not_judged:,} not judged"] * bool(step.not_judged)
         axes.annotate("", (RIGHT - 0.012, level + 0.5), (LEFT, level + 0.5), arrowprops=arrow)

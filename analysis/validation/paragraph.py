@@ -3,57 +3,73 @@
 import numpy as np
 import pandas as pd
 
+from analysis.prose import coefficient, counted, listed
+from analysis.validation.peers import MEASURES
+from analysis.validation.rules import PeerAgreement
 from analysis.validation.verdicts import NO_STEP, Verdicts
-from analysis.validation.wording import count, listing, percent
+from analysis.validation.wording import percent
 
 
 def write_paragraph(verdicts: Verdicts, agreement: pd.DataFrame | None) -> str:
-    total, excluded = len(verdicts.sample), int(verdicts.excluded.sum())
-    grounds, unmet, trials = [], [], []
+    sample, participants = verdicts.sample, verdicts.sample.participants()
+    repeats = len(set(participants)) < len(sample)
+    noun = "participation" if repeats else "participant"
+
+    def people(which: np.ndarray) -> str:
+        by = f" by {counted(len(set(participants[which])), 'participant')}" if repeats else ""
+        return counted(int(which.sum()), noun) + by
+
+    sentences = [f"Of {people(np.ones(len(sample), bool))}, we excluded {_exclusions(verdicts)}"]
+    if restored := int((verdicts.restored & (verdicts.failed_step != NO_STEP)).sum()):
+        sentences.append(f"By the researcher's decision we kept {counted(restored, noun)} despite a rule.")
+    if trials := _dropped_trials(verdicts):
+        sentences.append(
+            f"{'From the rest we' if verdicts.excluded.any() else 'We'} dropped {listed(trials)}."
+        )
+    judgments = counted(int(verdicts.kept_rows.sum()), "judgment")
+    sentences.append(f"This left {people(~verdicts.excluded)}, with {judgments}.")
+    if agreement is not None and agreement["pairings"].all():
+        applied, without = agreement.itertuples()
+        if applied.participations != without.participations:
+            rule = next(step.rule for step in verdicts.steps if isinstance(step.rule, PeerAgreement))
+            sentences.append(
+                f"The median {MEASURES[rule.measure or 'cohen']} between two people on a list was "
+                f"{coefficient(applied.median_agreement)} with the rule on agreement, and "
+                f"{coefficient(without.median_agreement)} without it "
+                f"({counted(without.participations, noun)})."
+            )
+    if waiting := int(verdicts.waiting.sum()):
+        sentences.append(f"[Provisional: a rule has yet to judge {counted(waiting, noun)}.]")
+    return " ".join(sentences)
+
+
+def _exclusions(verdicts: Verdicts) -> str:
+    """How many were excluded and on what grounds, and then the grounds that excluded nobody."""
+    grounds, unmet = [], []
     for index, step in enumerate(verdicts.steps):
-        ruling = step.ruling
-        # A rule that has judged nobody is no ground for saying that nobody failed it.
-        if not (ruling.judged & ~step.waiting).any():
-            continue
         if failed := int(verdicts.excluded_by(index).sum()):
-            grounds.append((failed, f"for {ruling.criterion}"))
-        elif ruling.criterion and not ruling.failed:
-            unmet.append(f"for {ruling.criterion}")
-        if ruling.trial_criterion:
-            trials.append(f"{count(len(verdicts.dropped_by(index)), 'trial')} for {ruling.trial_criterion}")
+            grounds.append((failed, f"for {step.ruling.criterion}"))
+        elif step.has_judged and step.ruling.criterion and not step.ruling.failed:
+            unmet.append(f"for {step.ruling.criterion}")
     if struck := int(verdicts.struck.sum()):
         grounds.append((struck, "by the researcher's decision"))
 
-    participants = verdicts.sample.participants()
-    repeats = len(set(participants)) < total
-
-    def sittings(which: np.ndarray) -> str:
-        people = f" by {count(len(set(participants[which])), 'participant')}" if repeats else ""
-        return count(int(which.sum()), "participation") + people
-
-    opening = f"Of {sittings(np.ones(total, bool))}, we excluded "
     if not grounds:
-        sentences = [opening + "none."]
-    elif len(grounds) == 1:
-        sentences = [opening + f"{excluded:,} ({percent(excluded / total)}) {grounds[0][1]}."]
-    else:
-        parts = listing([f"{n:,} {ground}" for n, ground in grounds], ";")
-        sentences = [opening + f"{excluded:,} ({percent(excluded / total)}): {parts}."]
-    if unmet:
-        sentences.append(f"None was excluded {', or '.join(unmet)}.")
-    if restored := int((verdicts.restored & (verdicts.failed_step != NO_STEP)).sum()):
-        sentences.append(f"We kept {count(restored, 'participation')} that a rule would have excluded.")
-    if trials:
-        sentences.append(f"From the rest we dropped {listing(trials)}.")
-    judgments = count(int(verdicts.kept_rows.sum()), "judgment")
-    sentences.append(f"This left {sittings(~verdicts.excluded)}, with {judgments}.")
-    if agreement is not None and agreement["pairings"].all():
-        applied, without = agreement.itertuples()
-        sentences.append(
-            f"Median agreement between two people on a list was {applied.median_agreement:.2f}; without the "
-            f"rule on agreement it would be {without.median_agreement:.2f}, with "
-            f"{count(without.participations, 'participation')}."
-        )
-    if waiting := int(verdicts.waiting.sum()):
-        sentences.append(f"[Provisional: a rule has yet to judge {count(waiting, 'participation')}.]")
-    return " ".join(sentences)
+        return f"none {', or '.join(unmet)}." if unmet else "none."
+    total = f"{verdicts.excluded.sum():,} ({percent(verdicts.excluded.mean())})"
+    *firsts, last = (f"{n:,} {ground}" for n, ground in grounds)
+    said = (
+        f"{total}, in this order: {'; '.join(firsts)}; and {last}." if firsts else f"{total} {grounds[0][1]}."
+    )
+    return f"{said} None was excluded {', or '.join(unmet)}." if unmet else said
+
+
+def _dropped_trials(verdicts: Verdicts) -> list[str]:
+    sample, phrases = verdicts.sample, []
+    trials = len(np.unique(sample.trial[~verdicts.excluded[sample.number]]))
+    for index, step in enumerate(verdicts.steps):
+        if step.has_judged and step.ruling.trial_criterion:
+            dropped = len(verdicts.dropped_by(index))
+            share = f" ({percent(dropped / trials)})" if dropped else ""
+            phrases.append(f"{counted(dropped, 'trial')}{share} for {step.ruling.trial_criterion}")
+    return phrases

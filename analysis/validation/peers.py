@@ -5,10 +5,10 @@ import pandas as pd
 
 from analysis.agreement.pairwise import pair_table
 from analysis.columns import require
+from analysis.prose import coefficient, counted
 from analysis.validation.fences import decision_times, nth_time, tukey_fences
 from analysis.validation.rules import SMALLEST_SAMPLE, PeerAgreement
 from analysis.validation.sample import NEVER_JUDGED, Failure, Ruling, Sample
-from analysis.validation.wording import count
 
 MEASURES = {"spearman": "Spearman correlation", "cohen": "Cohen's kappa", "percent": "share of like answers"}
 # Two people's correlation over two stimuli is always 1 or -1.
@@ -31,7 +31,7 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
         reference = pairs[pairs["later"] <= fixed_at] if np.isfinite(fixed_at) else pairs[:0]
 
     if rule.min is not None:
-        cutoff, source = rule.min, "the minimum"
+        cutoff, source = rule.min, "a fixed cut-off"
     elif len(reference) >= SMALLEST_SAMPLE:
         q1, q3 = reference["estimate"].quantile([0.25, 0.75])
         cutoff = tukey_fences(q1, q3, rule.iqrs, "low")[0]
@@ -42,7 +42,7 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
         return ruling
     ruling.low = cutoff
     ruling.criterion = (
-        f"agreeing with nobody else on their list (every {measure} below {cutoff:.2f}, {source})"
+        f"agreeing with nobody else on their list (every {measure} below {coefficient(cutoff)}, {source})"
     )
     ruling.warnings += _chance_warnings(rule, cutoff, pairs, answers)
 
@@ -55,7 +55,7 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
     decided = np.isfinite(seen_until) | (not sample.settings.sequential)
     for each in np.flatnonzero(ruling.judged & decided & (best < cutoff)).tolist():
         reason = (
-            f"Compared with {count(partners[each], 'other')} on the list, the best {measure} was "
+            f"Compared with {counted(partners[each], 'other')} on the list, the best {measure} was "
             f"{best[each]:.3f}, below the cut-off of {cutoff:.3f}."
         )
         ruling.failed[each] = Failure(best[each], reason)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.base import Context
 from analysis.columns import as_numbers, is_numeric
+from analysis.prose import counted
 from analysis.results import Figure, Result
 from analysis.validation.flow import draw_flow, flow_size
 from analysis.validation.paragraph import write_paragraph
@@ -14,7 +15,6 @@ from analysis.validation.rules import PeerAgreement, ReadsAnswers
 from analysis.validation.sample import Sample
 from analysis.validation.sensitivity import with_and_without
 from analysis.validation.verdicts import NO_STEP, Step, Verdicts
-from analysis.validation.wording import count
 
 RESEARCHER = "researcher"
 
@@ -55,7 +55,8 @@ def report(sample: Sample, context: Context) -> Result:
         caption, partial(draw_flow, counts=counts, total=len(sample)), flow_size(counts)
     )
     if any(step.ruling.pairs is not None for step in verdicts.steps):
-        without = Verdicts(sample, [rule for rule in rules if not isinstance(rule, PeerAgreement)], context)
+        others = [rule for rule in rules if not isinstance(rule, PeerAgreement)]
+        without = Verdicts(sample, others, context, verdicts.steps)
         people["excluded_without_agreement"] = without.excluded.astype(int)
         result.tables |= with_and_without(verdicts, without)
     result.paragraph = write_paragraph(verdicts, result.tables.get("with_and_without_agreement"))
@@ -91,10 +92,7 @@ def _excluded_trials(verdicts: Verdicts, *, with_rows: bool) -> pd.DataFrame:
     rows = table.pop("row").to_numpy(int)
     table.insert(0, "participation", sample.ids[sample.number[rows]])
     table.insert(1, "position", _positions(sample, rows).array)
-    if with_rows:
-        return table.assign(row=sample.table.index[rows])
-    # A trial with several questions has several rows, but one time.
-    return table.drop_duplicates(["participation", "position"], ignore_index=True)
+    return table.assign(row=sample.table.index[rows]) if with_rows else table
 
 
 def _positions(sample: Sample, rows: np.ndarray) -> pd.Series:
@@ -127,7 +125,7 @@ def _counts(verdicts: Verdicts) -> pd.DataFrame:
 
 
 def _unjudged(step: Step, verdicts: Verdicts) -> np.ndarray:
-    return step.members & ~step.ruling.judged & ~step.waiting & ~verdicts.excluded
+    return step.handed.members & ~step.ruling.judged & ~step.waiting & ~verdicts.excluded
 
 
 def _warnings(verdicts: Verdicts) -> list[str]:
@@ -145,12 +143,12 @@ def _warnings(verdicts: Verdicts) -> list[str]:
         elif len(unjudged):
             some = ", ".join(unjudged[:5]) + ", …" * (len(unjudged) > 5)
             warnings.append(
-                f"{name} let {count(len(unjudged), 'participation')} pass unjudged ({some}), "
+                f"{name} let {counted(len(unjudged), 'participation')} pass unjudged ({some}), "
                 f"as it needs {ruling.needs}."
             )
         if waiting := int((step.waiting & verdicts.waiting).sum()):
             warnings.append(
-                f"{name} has yet to judge {count(waiting, 'participation')}, kept for now. "
+                f"{name} has yet to judge {counted(waiting, 'participation')}, kept for now. "
                 f"It waits for {ruling.awaits}."
             )
         warnings += ruling.warnings

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from analysis.columns import as_numbers, as_text, require
+from analysis.columns import as_numbers, as_text, first_present, require
 from analysis.errors import FlorpError, suggestion
 from analysis.validation.rules import ReadsAccuracy, ReadsAnswers
 from analysis.validation.settings import ValidationSettings
@@ -29,6 +29,8 @@ class Sample:
     """Each participation's id."""
     number: np.ndarray
     """For each row, the number of its participation."""
+    trial: np.ndarray
+    """For each row, a code that it shares with the other questions of its trial."""
     members: np.ndarray
     """For each participation, whether it is still in."""
     undropped: np.ndarray
@@ -39,7 +41,14 @@ class Sample:
         require(table, *filter(None, [settings.position]))
         number, ids = pd.factorize(_identifiers(table, settings.participation or settings.participant))
         everyone, every_row = np.ones(len(ids), bool), np.ones(len(table), bool)
-        return cls(table, settings, np.asarray(ids), number, everyone, every_row)
+        trial = np.arange(len(table))
+        if (
+            settings.position == "position"
+            and first_present(table, "question")
+            and not table["position"].hasnans
+        ):
+            trial = pd.factorize(table["position"])[0] * len(ids) + number
+        return cls(table, settings, np.asarray(ids), number, trial, everyone, every_row)
 
     def __len__(self) -> int:
         return len(self.ids)

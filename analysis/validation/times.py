@@ -3,17 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from analysis.prose import counted
 from analysis.validation.fences import decision_times, nth_time, tukey_fences
 from analysis.validation.rules import SMALLEST_SAMPLE, Fenced, RtFloor, RtMedian, RtSpread, RtTrial
 from analysis.validation.sample import Failure, Ruling, Sample
-from analysis.validation.wording import count, percent
+from analysis.validation.wording import percent
 
 BEYOND = {
     "low": "below the low Tukey fence",
     "high": "above the high Tukey fence",
     "both": "outside the Tukey fences",
 }
-TIMED_TRIALS = count(SMALLEST_SAMPLE, "timed trial")
+TIMED_TRIALS = counted(SMALLEST_SAMPLE, "timed trial")
 
 
 def rt_floor(rule: RtFloor, sample: Sample) -> Ruling:
@@ -44,7 +45,7 @@ def rt_trial(rule: RtTrial, sample: Sample) -> Ruling:
         "",
         profiles["q1"].notna().to_numpy() & sample.members,
         TIMED_TRIALS,
-        trial_criterion=f"a log response time {BEYOND[rule.side]} of the participant's own{_width(rule)}",
+        trial_criterion=f"a log response time {BEYOND[rule.side]} of that person's times{_width(rule)}",
         warnings=warnings,
     )
     number = sample.number[logs.index]
@@ -63,8 +64,8 @@ def rt_profile(rule: RtMedian | RtSpread, sample: Sample) -> Ruling:
     values = (profiles["median"] if median else profiles["q3"] - profiles["q1"]).to_numpy()
     judged = ~np.isnan(values) & sample.members
     statistic = "a median" if median else "an interquartile range of"
-    criterion = f"{statistic} log response time {BEYOND[rule.side]} of all participants'{_width(rule)}"
-    ruling = Ruling(criterion, judged, TIMED_TRIALS, warnings=warnings)
+    criterion = f"{statistic} log response time {BEYOND[rule.side]} of {{}}{_width(rule)}"
+    ruling = Ruling(criterion.format("the whole sample"), judged, TIMED_TRIALS, warnings=warnings)
 
     reference = np.flatnonzero(judged)
     if rule.wait_for and sample.settings.sequential:
@@ -73,7 +74,7 @@ def rt_profile(rule: RtMedian | RtSpread, sample: Sample) -> Ruling:
         if len(reference) < rule.wait_for:
             return ruling
         reference = reference[: rule.wait_for]
-        ruling.criterion = criterion.replace("all participants'", f"the first {rule.wait_for} finishers'")
+        ruling.criterion = criterion.format(f"the first {rule.wait_for} finishers")
     reference = reference[~pd.Index(sample.persons()[reference]).duplicated()]
     if len(reference) < SMALLEST_SAMPLE:
         ruling.judged, ruling.needs = (
@@ -107,8 +108,8 @@ def _log_times(rule: Fenced, sample: Sample) -> tuple[pd.Series, list[str]]:
     warnings = []
     if impossible := int((times <= 0).sum()):
         warnings.append(
-            f"{rule.rule} passed over {count(impossible, 'time')} of 0 ms or less, for want of a logarithm. "
-            "Put rt_floor before it to drop such trials."
+            f"{rule.rule} passed over {counted(impossible, 'time')} of 0 ms or less, for want of a "
+            "logarithm. Put rt_floor before it to drop such trials."
         )
     return np.log(times[times > 0]), warnings
 

@@ -5,12 +5,13 @@ needs a sample does not narrow the sample of the rules after it (they would have
 `first_per_list` comes last, so that a replacement finds the place free.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from analysis.base import Context
 from analysis.errors import FlorpError
@@ -37,18 +38,27 @@ NO_STEP = -1
 class Step:
     rule: Rule
     ruling: Ruling
-    members: np.ndarray
-    """The participations that the rule was handed."""
+    handed: Sample
     waiting: np.ndarray
     fault: str = ""
     """Why the rule could not run at all."""
 
+    @property
+    def has_judged(self) -> bool:
+        """A rule that has judged nobody is no ground for saying that nobody failed it."""
+        return bool((self.ruling.judged & ~self.waiting).any())
+
 
 class Verdicts:
-    """Who is out, by which step, once the given rules have been applied."""
+    """Who is out, by which step, once the given rules have been applied.
 
-    def __init__(self, sample: Sample, rules: list[Rule], context: Context) -> None:
-        self.sample, self.steps = sample, list[Step]()
+    A step in `known` is not worked out again where its rule is handed the same sample.
+    """
+
+    def __init__(
+        self, sample: Sample, rules: list[Rule], context: Context, known: Sequence[Step] = ()
+    ) -> None:
+        self.sample, self.steps, self._known = sample, list[Step](), known
         numbers = {name: number for number, name in enumerate(sample.ids)}
         self.decisions: dict[int, Decision] = {
             numbers[each.participation]: each
@@ -68,6 +78,7 @@ class Verdicts:
         for done, rule in enumerate(rules):
             context.progress(done / len(rules), f"Applying {rule.rule}")
             sample = self._apply(rule, sample, forgiving=context.study is not None)
+        self._undropped = sample.undropped
 
     @property
     def excluded(self) -> np.ndarray:
@@ -82,15 +93,14 @@ class Verdicts:
         return (self.failed_step == step) & ~self.struck & ~self.restored
 
     def dropped_by(self, step: int) -> list[int]:
-        """The rows that a step dropped from the participations that are kept."""
-        excluded = self.excluded
-        return [row for row in self.steps[step].ruling.dropped if not excluded[self.sample.number[row]]]
+        """A row for each trial that a step dropped from the participations that are kept."""
+        rows = np.array(sorted(self.steps[step].ruling.dropped), int)
+        rows = rows[~self.excluded[self.sample.number[rows]]]
+        return rows[~pd.Index(self.sample.trial[rows]).duplicated()].tolist()
 
     @property
     def kept_rows(self) -> np.ndarray:
-        rows = ~self.excluded[self.sample.number]
-        rows[[row for step in self.steps for row in step.ruling.dropped]] = False
-        return rows
+        return ~self.excluded[self.sample.number] & self._undropped
 
     def _apply(self, rule: Rule, sample: Sample, *, forgiving: bool) -> Sample:
         if isinstance(rule, FirstPerList):
@@ -104,20 +114,26 @@ class Verdicts:
             ruling, fault = Ruling("", np.zeros(len(sample), bool)), str(error)
 
         decided_at = np.arange(len(sample)) if ruling.decided_at is None else ruling.decided_at
-        members, undropped = sample.members.copy(), sample.undropped.copy()
+        members = sample.members.copy()
         for each in ruling.failed:
             if decided_at[each] < self._failed_at[each]:
                 self.failed_step[each], self._failed_at[each] = len(self.steps), decided_at[each]
         if not (sample.settings.sequential and isinstance(rule, NeedsSample)):
             members[list(ruling.failed)] = False
-        undropped[list(ruling.dropped)] = False
+        undropped = sample.undropped & ~np.isin(sample.trial, sample.trial[list(ruling.dropped)])
         self._undecided |= np.isinf(decided_at)
-        self.steps.append(Step(rule, ruling, sample.members, np.isinf(decided_at), fault))
+        self.steps.append(Step(rule, ruling, sample, np.isinf(decided_at), fault))
         return replace(sample, members=members, undropped=undropped)
 
     def _judge(self, rule: Rule, sample: Sample) -> Ruling:
         if isinstance(rule, FirstPerList):
             return first_per_list(rule, sample, ~self.excluded, self.waiting)
+        for step in self._known:
+            same = (step.handed.members == sample.members).all() and (
+                step.handed.undropped == sample.undropped
+            ).all()
+            if step.rule is rule and same:
+                return step.ruling
         if isinstance(rule, RtTrial | RtFloor):
             # A decision keeps a person, not the trials that they rushed.
             sample = replace(sample, members=sample.members | self.restored)

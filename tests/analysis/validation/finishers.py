@@ -56,3 +56,11 @@ def excluded(result):
 
 def verdicts(result):
     return result.tables["participations"].set_index("participation")["verdict"].to_dict()
+
+
+def warned(result, words):
+    return any(words in warning for warning in result.warnings)
+
+
+def rule(name, **options):
+    return {"rule": name, **options}
