@@ -17,7 +17,7 @@ from experiments.lists.wording import counted, rows_named, some
 def make_lists(
     table: pd.DataFrame, design: ListDesign, *, seed: int, name: str, word_columns: Sequence[str] = ()
 ) -> list[list[int]]:
-    """Each list's rows, as ascending offsets into the table. Its index numbers the rows of the file `name`."""
+    """Each list's rows, as ascending offsets into the table, whose index numbers the rows of `name`."""
     if len(table) == 0:
         raise FlorpError(f"{name}: the table has no rows. Add one for each stimulus.")
     if design.design == "split":

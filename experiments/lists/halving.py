@@ -16,7 +16,7 @@ def halve(problem: Problem, rng: Random) -> Ints:
     chains = _two_chains(list(problem.groupings.values()))
     # Each entry is some copies of a row, bound for the `span` lists from `first` on.
     rows = np.arange(problem.rows)
-    copies, first, span = (np.full(problem.rows, value) for value in (problem.copies, 0, problem.lists))
+    copies, first, span = problem.copies, np.zeros_like(rows), np.full_like(rows, problem.lists)
     while span.max() > 1:
         half = span // 2
         left, right = (
@@ -28,7 +28,7 @@ def halve(problem: Problem, rng: Random) -> Ints:
         kept = copies > 0
         rows, copies = np.tile(rows, 2)[kept], copies[kept]
         first, span = np.concatenate([first, first + half])[kept], np.concatenate([half, span - half])[kept]
-    return problem.longer_first(first[np.argsort(rows, kind="stable")].reshape(problem.rows, problem.copies))
+    return problem.longer_first(first[np.argsort(rows, kind="stable")])
 
 
 def _two_chains(groupings: Sequence[Ints]) -> list[list[Ints]]:

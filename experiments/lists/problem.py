@@ -1,6 +1,7 @@
 """A split as numbers: groups of rows, each to be spread over the lists to within one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,28 +10,41 @@ from experiments.lists.rounding import Ints
 
 @dataclass(frozen=True)
 class Problem:
-    """A solution is an array with a line for each row, holding the lists of its copies.
+    """A slot is one copy of a row, and a solution is an array that holds the list of each slot.
 
     `never_repeat` needs nothing of its own: a group with no more copies than there are lists is
     spread to within one exactly when no list has it twice.
     """
 
-    rows: int
     lists: int
-    copies: int
+    copies: Ints
+    """How many lists each row goes on."""
     groupings: dict[str, Ints]
     """Each constraint's name for messages, and each row's group under it, from 0 without gaps."""
     words: Ints | None = None
     """For generated items, each row's words, which every list must use equally often to within one."""
 
+    @property
+    def rows(self) -> int:
+        return len(self.copies)
+
+    @cached_property
+    def row_of(self) -> Ints:
+        """Each slot's row, in ascending order."""
+        return np.repeat(np.arange(self.rows), self.copies)
+
+    def totals(self, groups: Ints) -> Ints:
+        """How many slots each group has."""
+        return np.bincount(groups[self.row_of])
+
     def sizes(self) -> Ints:
         """How long each list is. The longer ones come first."""
-        least, longer = divmod(self.rows * self.copies, self.lists)
+        least, longer = divmod(len(self.row_of), self.lists)
         return least + (np.arange(self.lists) < longer)
 
     def bounds(self, groups: Ints) -> tuple[Ints, Ints]:
         """The least and the most rows of each group on any list."""
-        total = np.bincount(groups) * self.copies
+        total = self.totals(groups)
         return total // self.lists, -(-total // self.lists)
 
     def word_bounds(self, words: Ints) -> tuple[Ints, Ints]:
@@ -39,10 +53,12 @@ class Problem:
         return uses // vocabulary, -(-uses // vocabulary)
 
     def spreads(self, solution: Ints) -> bool:
-        """Whether a solution keeps the groupings and the sizes."""
-        for groups in [np.zeros(self.rows, dtype=np.int64), *self.groupings.values()]:
+        """Whether a solution keeps the sizes and the groupings, and no list has a row twice."""
+        if np.ptp(np.bincount(solution, minlength=self.lists)) > 1:
+            return False
+        for groups in [*self.groupings.values(), np.arange(self.rows)]:
             least, most = self.bounds(groups)
-            cells, counts = np.unique(groups[:, None] * self.lists + solution, return_counts=True)
+            cells, counts = np.unique(groups[self.row_of] * self.lists + solution, return_counts=True)
             group = cells // self.lists
             absent = (np.bincount(group) < self.lists) & (least > 0)
             if absent.any() or (counts < least[group]).any() or (counts > most[group]).any():
@@ -51,5 +67,5 @@ class Problem:
 
     def longer_first(self, solution: Ints) -> Ints:
         """The same lists, renumbered to match `sizes`."""
-        order = np.argsort(-np.bincount(solution.ravel(), minlength=self.lists), kind="stable")
+        order = np.argsort(-np.bincount(solution, minlength=self.lists), kind="stable")
         return np.argsort(order)[solution]

@@ -18,7 +18,7 @@ _INFEASIBLE = 2
 
 
 def conflict(problem: Problem, suspects: Ints) -> list[str]:
-    """Constraints proved unable to hold together, or none. `suspects` are rows that a search left wrong."""
+    """Constraints proved unable to hold together, or none. `suspects` are rows that troubled a search."""
     if not _impossible(problem, suspects):
         return []
     for name in list(problem.groupings):
@@ -31,7 +31,7 @@ def conflict(problem: Problem, suspects: Ints) -> list[str]:
 def _impossible(problem: Problem, suspects: Ints) -> bool:
     """Try to fill every list, else just one list, else to place just the rows around the suspects."""
     words = [] if problem.words is None else list(problem.words.T)
-    kinds = renumbered(*problem.groupings.values(), *words)  # Rows of a kind are interchangeable.
+    kinds = renumbered(problem.copies, *problem.groupings.values(), *words)  # Interchangeable rows.
     every_row, every_list = np.arange(problem.rows), np.arange(problem.lists)
     if (kinds.max() + 1) * problem.lists <= _MOST_VARIABLES:
         return _unsolvable(problem, kinds, every_row, every_list)
@@ -44,8 +44,8 @@ def _impossible(problem: Problem, suspects: Ints) -> bool:
 
 
 def _around(problem: Problem, suspects: Ints, room: int) -> Ints:
-    """The suspects, and as many rows as fit of those that share the smallest groups with them."""
-    rows = suspects[:room]
+    """The first suspect, and as many rows as fit of those that it reaches through the smallest groups."""
+    rows = suspects[: min(room, 1)]
     sizes = [np.bincount(groups)[groups] for groups in problem.groupings.values()]
     while 0 < len(rows) < room:
         shared = [np.isin(groups, groups[rows]) for groups in problem.groupings.values()]
@@ -77,7 +77,7 @@ def _unsolvable(problem: Problem, kinds: Ints, rows: Ints, lists: Ints) -> bool:
         members = kron(csr_array((np.ones(len(kind)), (group, kind))), eye_array(len(lists)))
         least, most = (np.broadcast_to(b, (size, len(lists)))[used] for b in (least - absent[:, None], most))
         constraints.append(LinearConstraint(members, least.ravel(), most.ravel()))
-    needed = times * problem.copies
+    needed = times * problem.copies[examples]
     per_kind = kron(eye_array(len(examples)), np.ones((1, len(lists))))
     constraints.append(LinearConstraint(per_kind, needed - times * (problem.lists - len(lists)), needed))
     zeros = np.zeros(shape).ravel()

@@ -8,38 +8,35 @@ from experiments.lists.rounding import Ints, Random, ranks
 _CANDIDATES = 400
 _CAUTION = 5  # Each unit of harm makes a swap so many times less likely.
 _LARGE_TABLE = 2_000_000
+_SUSPECTS = 8
 
 
 class Repair:
-    """A local search over cells, each a group on a list. Now and then it takes a swap that does harm.
+    """A local search over cells, each a group on a list, for a swap that brings a cell within its bounds.
 
     It counts steps and not seconds, so it takes the same path on every machine.
     """
 
     def __init__(self, problem: Problem, solution: Ints, rng: Random) -> None:
         self.problem, self.rng, self.lists = problem, rng, problem.lists
-        # A slot is one copy of a row.
-        self.list_of = solution.ravel().copy()
+        self.list_of = solution.copy()
         groups, self.least, self.most, self.names = _cells(problem)
         self.groups = np.repeat(groups, problem.copies, axis=1)
         self.first_cells = self.groups * self.lists
         self.by_group = np.argsort(self.groups.ravel(), kind="stable") % len(self.list_of)
         self.group_sizes = np.bincount(self.groups.ravel())
         self.group_starts = np.cumsum(self.group_sizes) - self.group_sizes
+        self.visits = np.zeros_like(self.group_sizes)
         self.seat = ranks(self.list_of)
         self.seats = np.zeros((self.lists, self.seat.max() + 1), dtype=np.int64)
         self.seats[self.list_of, self.seat] = np.arange(len(self.list_of))
         self.sizes = np.bincount(self.list_of)
         cells = (self.first_cells + self.list_of).ravel()
         self.counts = np.bincount(cells, minlength=len(self.least)).astype(np.int32)
-        self.cost_in, self.cost_out = np.empty((2, len(self.counts)), dtype=np.int8)
-        self._price(slice(None))
+        self.weights, self.cost_in, self.cost_out = np.empty((3, len(self.counts)), dtype=np.int16)
         self.wrong = np.flatnonzero((self.counts < self.least) | (self.counts > self.most)).tolist()
         self.listed = set(self.wrong)
         self.noise = rng.randint(1 << 30, size=1 << 16, dtype=np.int64)
-
-    def solution(self) -> Ints:
-        return self.list_of.reshape(self.problem.rows, self.problem.copies)
 
     def distance(self) -> int:
         """By how many rows the cells miss their bounds, in all."""
@@ -51,19 +48,24 @@ class Repair:
         return list(dict.fromkeys(self.names[c // self.lists] for c in sorted(self.wrong) if self._miss(c)))
 
     def suspects(self) -> Ints:
-        """A row in the wrong cell with the smallest group, if any such cell has a row."""
-        cells = self.first_cells + self.list_of
-        wrong = (self.counts[cells] < self.least[cells]) | (self.counts[cells] > self.most[cells])
-        order = np.lexsort((cells[wrong], self.group_sizes[self.groups[wrong]]))
-        return np.nonzero(wrong)[1][order[:1]] // self.problem.copies
+        """A row from each of the few groups that the search has come back to most often, the worst first."""
+        worst = np.argsort(-self.visits, kind="stable")[:_SUSPECTS]
+        return self.problem.row_of[self.by_group[self.group_starts[worst]]]
 
-    def run(self, steps: int) -> bool:
-        """Search on for so many steps at most, and say whether every constraint now holds."""
+    def run(self, steps: int, *, weighing: bool) -> bool:
+        """Search on for so many steps at most, and say whether every constraint now holds.
+
+        Where every swap does harm, it makes the cell weigh more, or else takes the harm now and then.
+        Each way out solves designs that defeat the other.
+        """
+        self.weights[:] = 1
+        self._price(slice(None))
         while self.wrong and steps:
             place = self.rng.randint(len(self.wrong), dtype=np.int64)
             cell = self.wrong[place]
             if self._miss(cell):
-                self._step(cell)
+                self._step(cell, weighing)
+                self.visits[cell // self.lists] += 1
                 steps -= 1
             else:
                 self.listed.remove(cell)
@@ -75,7 +77,7 @@ class Repair:
         count = self.counts[cell]
         return 1 if count > self.most[cell] else -1 if count < self.least[cell] else 0
 
-    def _step(self, cell: int) -> None:
+    def _step(self, cell: int, weighing: bool) -> None:
         here = cell % self.lists
         leaving, coming = self._candidates(cell)
         there = self.list_of[coming]
@@ -93,24 +95,31 @@ class Repair:
         useful = (there != here) & ((ours == group).any(axis=0) != (theirs == group).any(axis=0))
         best = np.where(useful, change, 1 << 30).argmin()
         harm = int(change[best])
-        if useful[best] and (harm <= 0 or self.rng.random_sample() * _CAUTION**harm < 1):
+        if weighing and (harm > 0 or not useful[best]):
+            self.weights[cell] += 1
+            self._price(slice(cell, cell + 1))
+        elif useful[best] and (harm <= 0 or self.rng.random_sample() * _CAUTION**harm < 1):
             self._swap(leaving[best], coming[best])
 
     def _candidates(self, cell: int) -> tuple[Ints, Ints]:
-        """Random swaps that would help the cell. Half are between rows that share a group, which it spares."""
+        """Random swaps that would help the cell. Half are with lists that have the opposite need."""
         group, here = divmod(cell, self.lists)
         starts = self.rng.randint(len(self.noise) - _CANDIDATES, size=3, dtype=np.int64)
         a, b, c = (self.noise[start : start + _CANDIDATES] for start in starts)
-        members = self.by_group[self.group_starts[group] :][: self.group_sizes[group]]
+        half, cells = _CANDIDATES // 2, slice(cell - here, cell - here + self.lists)
         seated = self.seats[here, : self.sizes[here]]
         if self._miss(cell) < 0:
-            return seated[a % len(seated)], members[b % len(members)]
-        inside = seated[(self.groups.take(seated, axis=1) == group).any(axis=0)]
-        leaving, coming = inside[a % len(inside)], b % len(self.list_of)
-        half = _CANDIDATES // 2
+            members = self.by_group[self.group_starts[group] :][: self.group_sizes[group]]
+            costs = self.cost_out[cells][self.list_of[members]]
+            spare = members[costs == costs.min()]
+            return _drawn(seated, a), np.concatenate([_drawn(members, b[:half]), _drawn(spare, b[half:])])
+        leaving = _drawn(seated[(self.groups.take(seated, axis=1) == group).any(axis=0)], a)
+        # A swap between rows that share a group leaves that group alone.
         shared = self.groups[c[:half] % len(self.groups), leaving[:half]]
-        coming[:half] = self.by_group[self.group_starts[shared] + b[:half] % self.group_sizes[shared]]
-        return leaving, coming
+        alike = self.by_group[self.group_starts[shared] + b[:half] % self.group_sizes[shared]]
+        costs = self.cost_in[cells]
+        roomy = _drawn(np.flatnonzero(costs == costs.min()), c[half:])
+        return leaving, np.concatenate([alike, self.seats[roomy, b[half:] % self.sizes[roomy]]])
 
     def _swap(self, one: int, other: int) -> None:
         here, there = self.list_of[one], self.list_of[other]
@@ -135,15 +144,19 @@ class Repair:
     def _price(self, cells: Ints | slice) -> None:
         """What one more row in each cell would cost, and one fewer."""
         counts, least, most = self.counts[cells], self.least[cells], self.most[cells]
-        self.cost_in[cells] = (counts >= most).astype(np.int8) - (counts < least)
-        self.cost_out[cells] = (counts <= least).astype(np.int8) - (counts > most)
+        self.cost_in[cells] = ((counts >= most).astype(np.int8) - (counts < least)) * self.weights[cells]
+        self.cost_out[cells] = ((counts <= least).astype(np.int8) - (counts > most)) * self.weights[cells]
+
+
+def _drawn(values: Ints, noise: Ints) -> Ints:
+    return values[noise % len(values)]
 
 
 def _cells(problem: Problem) -> tuple[Ints, np.ndarray, np.ndarray, list[str]]:
     """Each row's groups (a line for each grouping), every cell's bounds, and each group's constraint."""
     groupings = dict(problem.groupings)
-    if problem.copies > 1:
-        groupings[f"'copies: {problem.copies}'"] = np.arange(problem.rows)
+    if problem.copies.max() > 1:
+        groupings["'copies'"] = np.arange(problem.rows)
     lines, least, most, names = [], [], [], []
     for name, groups in groupings.items():
         groups = _packed(groups, problem)
@@ -164,7 +177,7 @@ def _cells(problem: Problem) -> tuple[Ints, np.ndarray, np.ndarray, list[str]]:
 
 def _packed(groups: Ints, problem: Problem) -> Ints:
     """Merge groups that reach few of the lists, to save memory. Keeping them all apart is barely harder."""
-    sizes = np.bincount(groups) * problem.copies
+    sizes = problem.totals(groups)
     if len(sizes) * problem.lists <= _LARGE_TABLE:
         return groups
     room = problem.lists // 16 + 1

@@ -1,5 +1,6 @@
 """What a study file says about a block's lists, generated items and trial order."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
@@ -20,6 +21,14 @@ def _listed(value: Any) -> Any:
     if value is None:
         return []
     return [value] if isinstance(value, str | int | float) else value
+
+
+def _number_or_column(value: Any) -> Any:
+    if isinstance(value, str) and not re.fullmatch(r"[-+]?[0-9.]*", value.strip()):
+        return value.strip()
+    if not re.fullmatch(r"0*[1-9][0-9]{0,8}(\.0*)?", str(value).strip()):
+        raise ValueError("should be a whole number from 1, or the name of a column of such numbers.")
+    return int(float(value))
 
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -43,8 +52,8 @@ class ListDesign(Declaration):
     """For `split`: columns whose every level is spread evenly over the lists, to within one."""
     never_repeat: Annotated[list[Names], BeforeValidator(_listed)] = []
     """For `split`: groups of columns whose combination appears at most once on a list."""
-    copies: int = Field(default=1, ge=1)
-    """For `split`: how many different lists each row is on."""
+    copies: Annotated[int | str, BeforeValidator(_number_or_column)] = 1
+    """For `split`: how many different lists each row is on, or the column that says so for each row."""
 
     @model_validator(mode="before")
     @classmethod
@@ -69,7 +78,7 @@ class ListDesign(Declaration):
             raise ValueError("The design 'given' needs 'column', the column that names each row's list.")
         if self.design == "split" and self.count is None:
             raise ValueError("The design 'split' needs 'count', the number of lists.")
-        if self.count is not None and self.copies > self.count:
+        if self.count is not None and isinstance(self.copies, int) and self.copies > self.count:
             raise ValueError(
                 f"'copies: {self.copies}' cannot hold with 'count: {self.count}', because a row is never "
                 "twice on one list. Lower 'copies' or raise 'count'."
@@ -89,8 +98,8 @@ class ListDesign(Declaration):
     def columns(self) -> list[str]:
         """Every column that the design names, once each."""
         grouped = [name for group in self.never_repeat for name in group]
-        names = [self.item, *self.factors, self.column, *self.balance, *grouped]
-        return list(dict.fromkeys(name for name in names if name is not None))
+        names = [self.item, *self.factors, self.column, *self.balance, *grouped, self.copies]
+        return list(dict.fromkeys(name for name in names if isinstance(name, str)))
 
 
 class Generate(Declaration):

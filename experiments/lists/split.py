@@ -1,7 +1,6 @@
 """Splitting rows into lists under constraints: construct, then search, then try to prove it impossible."""
 
 import random
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,31 +9,31 @@ import pandas as pd
 from analysis.errors import FlorpError
 from experiments.lists.diagonals import diagonals
 from experiments.lists.halving import halve
-from experiments.lists.levels import cells
 from experiments.lists.problem import Problem
 from experiments.lists.repair import Repair
+from experiments.lists.rivals import rivals
 from experiments.lists.rounding import Ints, Random, renumbered
 from experiments.lists.settings import ListDesign
-from experiments.lists.word_sets import is_complete, spread_words
+from experiments.lists.word_sets import spread_words
 from experiments.lists.wording import cell_named, counted, rows_named, some
 
 MAX_PLACES = 1_000_000
 _FIRST_STEPS = 2_000
-_FURTHER_STEPS = 40_000
-_WORD_ORDERS = "keeping the orders of the same words on different lists"
+_FURTHER_STEPS = 10_000  # Twice this must fit the 16 bits of a weight.
+_WORD_ORDERS = "the rule that a list has the same words in only one order"
 
 
 def split(
     table: pd.DataFrame, design: ListDesign, seed: int, name: str, word_columns: Sequence[str]
 ) -> list[list[int]]:
     columns = {column: pd.factorize(table[column])[0] for column in _constrained(design)}
-    problem = _problem(table, design, columns, word_columns)
-    _check_sizes(problem, name)
+    problem = _problem(table, design, _copies(table, design, name, word_columns), columns, word_columns)
+    _check_sizes(design, problem, name)
     for group in design.never_repeat:
         _check_repeats(table, design, group, problem, name)
     rng = Random(random.Random(seed).getrandbits(32))
-    solution = _solve(problem, list(columns.values()), rng, name).ravel()
-    rows = np.argsort(solution, kind="stable") // problem.copies
+    solution = _solve(problem, list(columns.values()), rng, table.index, name)
+    rows = problem.row_of[np.argsort(solution, kind="stable")]
     return [part.tolist() for part in np.split(rows, np.cumsum(np.bincount(solution))[:-1])]
 
 
@@ -42,8 +41,29 @@ def _constrained(design: ListDesign) -> list[str]:
     return sorted({*design.balance, *(column for group in design.never_repeat for column in group)})
 
 
+def _copies(table: pd.DataFrame, design: ListDesign, name: str, word_columns: Sequence[str]) -> Ints:
+    if isinstance(design.copies, int):
+        return np.full(len(table), design.copies)
+    if word_columns:
+        raise FlorpError(f"{name}: every generated item has the same number of 'copies'. Write that number.")
+    typed = table[design.copies].str.strip()
+    numbers = typed.where(typed.str.fullmatch(r"[0-9]+(\.0*)?"), "0").map(float)
+    if len(wrong := typed[(numbers < 1) | (numbers > design.count)]):
+        found = f"'{wrong.iloc[0]:.60}'" if wrong.iloc[0] else "empty"
+        raise FlorpError(
+            f"{name}: '{design.copies}' is {found} in {rows_named(wrong.index[wrong == wrong.iloc[0]])}, but "
+            f"'copies' reads it as the number of lists that a row is on. Write a whole number from 1 to "
+            f"{design.count}, the 'count'."
+        )
+    return numbers.to_numpy(dtype=np.int64)
+
+
 def _problem(
-    table: pd.DataFrame, design: ListDesign, columns: dict[str, Ints], word_columns: Sequence[str]
+    table: pd.DataFrame,
+    design: ListDesign,
+    copies: Ints,
+    columns: dict[str, Ints],
+    word_columns: Sequence[str],
 ) -> Problem:
     groupings = {f"'balance: {column}'": columns[column] for column in sorted(design.balance)}
     for group in sorted(map(sorted, design.never_repeat)):
@@ -54,16 +74,16 @@ def _problem(
         sets = renumbered(*np.sort(words, axis=1).T)
         if sets.max() < len(table) - 1:
             groupings[_WORD_ORDERS] = sets
-    return Problem(len(table), design.count or 1, design.copies, groupings, words)
+    return Problem(design.count or 1, copies, groupings, words)
 
 
-def _check_sizes(problem: Problem, name: str) -> None:
-    places = problem.rows * problem.copies
-    rows = counted(problem.rows, "row") + (f" with 'copies: {problem.copies}'" if problem.copies > 1 else "")
+def _check_sizes(design: ListDesign, problem: Problem, name: str) -> None:
+    places = int(problem.copies.sum())
+    rows = counted(problem.rows, "row") + ("" if design.copies == 1 else f" with 'copies: {design.copies}'")
     if places > MAX_PLACES:
         raise FlorpError(
             f"{name}: {rows} take {places:,} places on the lists, and the limit is {MAX_PLACES:,}. "
-            f"Lower 'copies' to {MAX_PLACES // problem.rows}."
+            f"Lower 'copies' to {MAX_PLACES // problem.rows} a row."
         )
     if places < problem.lists:
         raise FlorpError(
@@ -72,10 +92,10 @@ def _check_sizes(problem: Problem, name: str) -> None:
         )
     if problem.words is not None and _WORD_ORDERS in problem.groupings:
         orders = int(np.bincount(problem.groupings[_WORD_ORDERS]).max())
-        if orders * problem.copies > problem.lists:
+        if (needed := orders * int(problem.copies[0])) > problem.lists:
             raise FlorpError(
                 f"{name}: 'count: {problem.lists}' cannot hold: the {orders} orders of the same words go on "
-                f"different lists, so {rows} need at least {orders * problem.copies} lists. "
+                f"different lists, so {rows} need at least {needed} lists. "
                 "Raise 'count', or leave out 'ordered'."
             )
 
@@ -83,13 +103,13 @@ def _check_sizes(problem: Problem, name: str) -> None:
 def _check_repeats(
     table: pd.DataFrame, design: ListDesign, group: Sequence[str], problem: Problem, name: str
 ) -> None:
-    keys = cells(table, group)
-    key, times = Counter(keys).most_common(1)[0]
-    needed = times * problem.copies
-    if needed <= problem.lists:
+    groups = renumbered(*(pd.factorize(table[column])[0] for column in group))
+    totals = problem.totals(groups)
+    if (needed := int(totals.max())) <= problem.lists:
         return
-    rows = rows_named(table.index[[offset for offset, other in enumerate(keys) if other == key]])
-    copies = f", each on {problem.copies} lists" if problem.copies > 1 else ""
+    members = table[groups == totals.argmax()]
+    key, times, rows = members[list(group)].iloc[0], len(members), rows_named(members.index)
+    copies = "" if needed == times else f" with 'copies: {design.copies}'"
     singles = [other[0] for other in design.never_repeat if len(other) == 1]
     hint = ""
     if len(group) == 1 and len(singles) > 1:
@@ -101,39 +121,52 @@ def _check_repeats(
     )
 
 
-def _solve(problem: Problem, columns: Sequence[Ints], rng: Random, name: str) -> Ints:
-    if problem.words is not None and is_complete(problem.words):
-        start, words_even = spread_words(problem, problem.words, rng), True
-    else:
-        start, words_even = halve(problem, rng), problem.words is None
-    if words_even and problem.spreads(start):
+def _solve(problem: Problem, columns: Sequence[Ints], rng: Random, numbers: pd.Index, name: str) -> Ints:
+    start = halve(problem, rng) if problem.words is None else spread_words(problem, problem.words, rng)
+    if problem.spreads(start):
         return start
     repair = Repair(problem, start, rng)
     distance = repair.distance()
-    if repair.run(_FIRST_STEPS):
-        return repair.solution()
+    if repair.run(_FIRST_STEPS, weighing=True):
+        return repair.list_of
     if problem.words is None:
         for candidate in diagonals(problem, columns, rng):
             if problem.spreads(candidate):
                 return candidate
+    _refuse_rivals(problem, repair.suspects(), numbers, name)
+    _refuse_conflict(problem, repair.suspects(), name)
+    # A large table needs many steps, but earns them only while it keeps improving.
+    while not any(repair.run(_FURTHER_STEPS, weighing=weighing) for weighing in (True, False)):
+        if 4 * repair.distance() > 3 * distance or repair.distance() < _FURTHER_STEPS // 50:
+            _refuse_rivals(problem, repair.suspects(), numbers, name)
+            raise FlorpError(
+                f"{name}: Florp found no way to keep every constraint on {counted(problem.lists, 'list')}, "
+                f"and gave up without proving that there is none. Its last try still broke "
+                f"{some(repair.unmet(), 20)}. Remove a constraint, or try another 'count' or 'seed'."
+            )
+        distance = repair.distance()
+    return repair.list_of
 
+
+def _refuse_rivals(problem: Problem, suspects: Ints, numbers: pd.Index, name: str) -> None:
+    lists = counted(problem.lists, "list")
+    if found := rivals(problem, suspects):
+        rows, names = found
+        raise FlorpError(
+            f"{name}: {some(names, 20)} cannot hold together on {lists}: no two of "
+            f"{rows_named(numbers[rows])} may share a list, which takes {problem.copies[rows].sum():,} "
+            "lists. Change one of those rows, remove a constraint, or raise 'count'."
+        )
+
+
+def _refuse_conflict(problem: Problem, suspects: Ints, name: str) -> None:
     from experiments.lists.proof import conflict  # SciPy's optimizers are slow to load.
 
     lists = counted(problem.lists, "list")
-    if names := conflict(problem, repair.suspects()):
+    if names := conflict(problem, suspects):
         if problem.words is not None:
             names.append("an even use of the words")
         raise FlorpError(
             f"{name}: {some(names, 20)} cannot hold together on {lists} of equal length: no split of these "
             "rows keeps them all. Remove one of them, or change 'count'."
         )
-    # A large table needs many steps, but earns them only while it keeps improving.
-    while not repair.run(_FURTHER_STEPS):
-        if 4 * repair.distance() > 3 * distance or repair.distance() < _FURTHER_STEPS // 100:
-            raise FlorpError(
-                f"{name}: Florp found no way to keep every constraint on {lists}, and gave up without "
-                f"proving that there is none. Its last try still broke {some(repair.unmet(), 20)}. "
-                "Remove a constraint, or change 'count'."
-            )
-        distance = repair.distance()
-    return repair.solution()

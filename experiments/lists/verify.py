@@ -15,7 +15,8 @@ def broken_constraints(
     table: pd.DataFrame, design: ListDesign, lists: Lists, word_columns: Sequence[str] = ()
 ) -> Iterator[str]:
     """Name each constraint that the lists break."""
-    if Counter(row for rows in lists for row in rows) != dict.fromkeys(range(len(table)), design.copies):
+    copies = table[design.copies] if isinstance(design.copies, str) else [design.copies] * len(table)
+    if Counter(row for rows in lists for row in rows) != dict(enumerate(map(float, copies))):
         yield "copies"
     if any(not rows or list(rows) != sorted(set(rows)) for rows in lists):
         yield "rows in table order, once each"

@@ -4,20 +4,10 @@ This is Baranyai's construction. Every list starts with empty sets. Each word in
 share of every list's unfinished sets, rounded so that each set is begun exactly as often as it is needed.
 """
 
-from math import comb
-
 import numpy as np
 
 from experiments.lists.problem import Problem
-from experiments.lists.rounding import Ints, Random, renumbered, round_together
-
-
-def is_complete(words: Ints) -> bool:
-    """Whether the rows hold every set of different words, each equally often."""
-    ordered = np.sort(words, axis=1)
-    times = np.bincount(renumbered(*ordered.T))
-    every_set = len(times) == comb(words.max() + 1, words.shape[1])
-    return bool(every_set and times.min() == times.max() and np.diff(ordered).all())
+from experiments.lists.rounding import Ints, Random, round_together
 
 
 def spread_words(problem: Problem, words: Ints, rng: Random) -> Ints:
@@ -40,7 +30,7 @@ def spread_words(problem: Problem, words: Ints, rng: Random) -> Ints:
         )
     lists, _, keys, _ = np.concatenate(finished, axis=1)
     row_keys = (np.sort(rng.permutation(vocabulary)[words], axis=1) + 1) @ base ** np.arange(width)[::-1]
-    solution = np.empty((problem.rows, problem.copies), dtype=np.int64)
+    solution = np.empty_like(problem.row_of)
     by_set = np.lexsort((rng.permutation(len(keys)), keys))
-    solution[np.argsort(row_keys, kind="stable")] = lists[by_set].reshape(solution.shape)
+    solution[np.argsort(row_keys[problem.row_of], kind="stable")] = lists[by_set]
     return solution
