@@ -14,6 +14,7 @@ from analysis.parallel import process_map
 from analysis.registry import get_analysis
 from analysis.results import Result
 from analysis.runner import Selection, run_analysis
+from analysis.sources import read_sources
 
 
 def analyze(
@@ -35,7 +36,7 @@ def analyze(
     """
     get_analysis(name)
     kept = {column: _as_texts(values) for column, values in (where or {}).items()}
-    selection = Selection(kept, _as_texts(source))
+    selection = Selection(kept, read_sources(_as_texts(source)))
     context = Context(progress=progress, map=process_map)
     if not isinstance(data, pd.DataFrame):
         path = Path(data)

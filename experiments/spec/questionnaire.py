@@ -104,6 +104,15 @@ class Question(Declaration):
             raise BadResponse(f"'{self.name}' takes text of at most {MAX_TYPED_CHARACTERS:,} characters")
         return Judgment(self.name, answer)
 
+    def read_response(self, text: str) -> Any:
+        """An answer from a cell of a table."""
+        if self.type != "number" or not text.strip():
+            return text
+        try:
+            return float(text)
+        except ValueError:
+            raise BadResponse(f"'{self.name}' takes a number") from None
+
     def simulate(self, rng: random.Random) -> Any:
         """An answer that passes the screener."""
         if self.type == "choice":

@@ -9,6 +9,7 @@ from analysis.base import Declaration
 from analysis.errors import FlorpError, suggestion
 from analysis.faults import Fault, InvalidDeclaration, parse
 from analysis.registry import get_analysis
+from analysis.sources import Source
 from analysis.validation.rules import Rule
 from experiments.spec.blocks import Block, ConsentBlock, PageBlock, TaskBlock, refuse_repeats
 from experiments.spec.language import Language
@@ -30,6 +31,8 @@ class PlannedAnalysis(Declaration):
     """What its result is called, where one analysis is listed twice."""
     where: dict[str, str | list[str]] = {}
     """For each column, the value or values to keep."""
+    source: Source | list[Source] = []
+    """Whose judgments. By default people's, or simulated ones where there are no others."""
 
     @model_validator(mode="after")
     def _settings_fit(self) -> Self:
@@ -47,6 +50,10 @@ class PlannedAnalysis(Declaration):
     @property
     def label(self) -> str:
         return self.name or self.analysis
+
+    @property
+    def sources(self) -> list[Source]:
+        return [self.source] if isinstance(self.source, str) else self.source
 
     @property
     def filters(self) -> dict[str, list[str]]:
@@ -116,7 +123,7 @@ class StudySpec(Declaration):
             raise ValueError("no block asks anything. Add one with a `task`.")
         if late := [block for block in blocks[asking[0] :] if isinstance(block, ConsentBlock)]:
             raise ValueError(
-                f"no answer is taken before consent, so move '{late[0].name}' above '{blocks[asking[0]].name}'."
+                f"consent comes before any answer, so move '{late[0].name}' above '{blocks[asking[0]].name}'."
             )
         return blocks
 

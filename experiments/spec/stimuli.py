@@ -29,7 +29,7 @@ class Stimulus:
 
 
 def is_followed_up(block: TaskBlock, cells: Cells) -> bool:
-    """A follow-up comes after the rows that fill any column that only it uses, or after all if it has none."""
+    """It follows the rows that fill any column that only it uses, or every row if it has none."""
     if block.follow_up is None:
         return False
     own = set(block.follow_up.task_type.columns()) - set(block.task_type.columns())

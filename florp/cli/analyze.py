@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from analysis.display import as_cell
 from analysis.errors import FlorpError
 from florp.cli.options import encoding_option, sheet_option, source_option
-from florp.cli.terminal import as_cell, progress_bar, show_table, tell, warn
+from florp.cli.terminal import progress_bar, show_table, tell, warn
 
 if TYPE_CHECKING:
     from analysis.results import Result
@@ -105,12 +106,12 @@ def _run(
 
 
 def _show(result: Result) -> None:
-    width = max(map(len, result.summary), default=0)
-    for key, value in result.summary.items():
+    plain, width = result.to_dict(), max(map(len, result.summary), default=0)
+    for key, value in plain["summary"].items():
         click.echo(f"{key:{width}}  {as_cell(value)}")
-    for name, table in result.tables.items():
-        if len(table):
+    for name, records in plain["tables"].items():
+        if records:
             click.secho(f"\n{name}", bold=True)
-            show_table(table, MOST_ROWS, "--out FOLDER saves them all.")
+            show_table(records, MOST_ROWS, "--out FOLDER saves them all.")
     if result.paragraph:
         click.echo(f"\n{result.paragraph}")

@@ -1,4 +1,4 @@
-"""Reaching a stored study from a command."""
+"""Reaching the database from a command. Operations can be imported only after `start`."""
 
 from __future__ import annotations
 
@@ -8,10 +8,13 @@ if TYPE_CHECKING:
     from experiments.models.study import Study
 
 
-def study_named(slug: str) -> Study:
-    """Starts Django, so operations can be imported only after this."""
-    from annotation_site.startup import start
+def start() -> None:
+    from annotation_site import startup
 
+    startup.start()
+
+
+def study_named(slug: str) -> Study:
     start()
     from experiments.operations.studies import find_study
 

@@ -31,7 +31,7 @@ def check(folder: Path) -> None:
     click.echo(describe_study(design))
     for each in design.blocks:
         click.echo(f"\n{describe_block(each)}")
-        show_table(each.balance(), MOST_LISTS, "`florp lists` prints every list.")
+        show_table(each.balance().to_dict("records"), MOST_LISTS, "`florp lists` prints every list.")
     warn(design.warnings)
     tell("\nNo faults found.")
 

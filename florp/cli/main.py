@@ -3,6 +3,7 @@
 import io
 import sys
 from pkgutil import resolve_name
+from typing import Any
 
 import click
 
@@ -20,9 +21,7 @@ COMMANDS = {
     "open": "running:open_study",
     "pause": "running:pause",
     "close": "running:close",
-    "exclude": "running:exclude",
-    "include": "running:include",
-    "reconcile": "recruiting:reconcile",
+    "decide": "running:decide",
     "simulate": "data:simulate",
     "convert": "data:convert",
     "import": "data:import_judgments",
@@ -48,6 +47,11 @@ def florp() -> None:
     """Web experiments for linguists, from a spreadsheet of stimuli to a results section."""
 
 
+def _database_errors() -> tuple[Any, ...]:
+    """None for a command that never started Django."""
+    return (sys.modules["django.db"].OperationalError,) if "django.db" in sys.modules else ()
+
+
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
@@ -55,6 +59,10 @@ def main(arguments: list[str] | None = None) -> None:
         florp(arguments, prog_name="florp")
     except FlorpError as error:
         sys.exit(f"Error: {error}")
+    except _database_errors() as error:
+        from annotation_site.startup import database_fault
+
+        sys.exit(f"Error: {database_fault(error)}")
     except OSError as error:
         sys.exit(
             f"Error: {': '.join(str(part) for part in (error.filename, error.strerror or error) if part)}."

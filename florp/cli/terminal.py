@@ -6,14 +6,14 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import click
 
-if TYPE_CHECKING:
-    import pandas as pd
+from analysis.display import as_cell
 
+if TYPE_CHECKING:
     from analysis.base import Progress
 
 
@@ -32,20 +32,6 @@ def write(pieces: Iterable[bytes]) -> None:
     sys.stdout.buffer.flush()
 
 
-def as_cell(value: Any) -> str:
-    import pandas as pd
-
-    if isinstance(value, dict):
-        return ", ".join(f"{key} {as_cell(inner)}" for key, inner in value.items())
-    if pd.api.types.is_list_like(value):
-        return ", ".join(map(as_cell, value))
-    if pd.isna(value):
-        return "–"
-    if isinstance(value, Real) and not isinstance(value, Integral):
-        return f"{value:.2f}" if abs(float(value)) >= 100 else f"{value:.4g}"
-    return "".join(each if each.isprintable() else " " for each in str(value))
-
-
 def show_rows(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     from rich import box
     from rich.console import Console
@@ -54,7 +40,7 @@ def show_rows(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, heading in enumerate(headings):
-        numeric = any(isinstance(row[place], Real) and row[place] == row[place] for row in rows)
+        numeric = any(isinstance(row[place], Real) for row in rows)
         table.add_column(str(heading), justify="right" if numeric else "left", max_width=60, overflow="fold")
     for row in rows:
         table.add_row(*map(as_cell, row))
@@ -63,10 +49,10 @@ def show_rows(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     Console(markup=False, emoji=False, highlight=False, width=width).print(table)
 
 
-def show_table(table: pd.DataFrame, most_rows: int, hint: str) -> None:
-    show_rows(list(table.columns), table.head(most_rows).itertuples(index=False, name=None))
-    if len(table) > most_rows:
-        click.echo(f"… and {len(table) - most_rows:,} more rows. {hint}")
+def show_table(records: Sequence[dict[str, Any]], most_rows: int, hint: str) -> None:
+    show_rows(list(records[0]), (list(record.values()) for record in records[:most_rows]))
+    if len(records) > most_rows:
+        click.echo(f"… and {len(records) - most_rows:,} more rows. {hint}")
 
 
 @contextmanager

@@ -1,0 +1,42 @@
+"""FLORP_HOME: the folder for whatever Florp stores outside PostgreSQL."""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from platformdirs import user_data_path
+
+from analysis.errors import FlorpError
+
+
+def florp_home() -> Path:
+    home = Path(os.environ.get("FLORP_HOME") or user_data_path("florp")).expanduser().resolve()
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise FlorpError(f"{home} cannot be made ({error.strerror}). Set FLORP_HOME to a folder.") from None
+    return home
+
+
+def secret_key(home: Path) -> str:
+    path = home / "secret_key"
+    if not path.exists():
+        # Linking a finished file means that processes which start together agree on one key.
+        with NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.fsync(draft.fileno())
+            os.link(draft.name, path)
+    return path.read_text(encoding="ascii").strip()
+
+
+def remember_address(address: str) -> None:
+    (florp_home() / "address").write_text(address, encoding="utf-8")
+
+
+def last_address(home: Path) -> str:
+    """Where the server last listened, so that other commands can print links."""
+    path = home / "address"
+    return path.read_text(encoding="utf-8") if path.exists() else "http://127.0.0.1:8000"

@@ -1,0 +1,14 @@
+"""Log lines that hold no credential."""
+
+import logging
+import re
+
+_TOKEN = re.compile(r"(?<=/participations/)[\w-]{20,}|(?<=/sign-in/)[\w/-]+")
+
+
+class WithoutTokens(logging.Formatter):
+    def __init__(self) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
+
+    def format(self, record: logging.LogRecord) -> str:
+        return _TOKEN.sub("…", super().format(record))

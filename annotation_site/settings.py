@@ -1,0 +1,130 @@
+"""Django's settings. docs/deployment.md lists the variables that they read."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+
+from analysis.errors import FlorpError
+from annotation_site.home import florp_home, last_address, secret_key
+
+env = environ.Env()
+FLORP_HOME = florp_home()
+SECRET_KEY = env.str("FLORP_SECRET_KEY", "") or secret_key(FLORP_HOME)
+DEBUG = False
+REDIS_URL = env.str("REDIS_URL", "")
+if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://", "redis+socket://")):
+    raise FlorpError("REDIS_URL should look like redis://HOST:6379/0.")
+
+_public = urlsplit(env.str("FLORP_URL", "").rstrip("/"))
+if _public.geturl() and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
+    raise FlorpError("FLORP_URL should look like https://studies.example.edu, with no path after the name.")
+FLORP_URL = _public.geturl() or last_address(FLORP_HOME)
+# Nothing that Florp sends is built from the Host header, so a server with no public name takes any.
+ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"] if _public.hostname else ["*"]
+CSRF_TRUSTED_ORIGINS = [_public.geturl()] if _public.hostname else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _public.scheme == "https" else None
+# The admin's cookies never travel with a participant's requests.
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = "/admin/"
+
+_database: dict[str, Any]
+if _database_url := env.str("DATABASE_URL", ""):
+    if not _database_url.startswith(("postgres://", "postgresql://")):
+        raise FlorpError("DATABASE_URL should look like postgres://USER:PASSWORD@HOST:5432/NAME.")
+    _database = env.db_url_config(_database_url)
+    _database["OPTIONS"] = {"connect_timeout": 5} | _database.get("OPTIONS", {})
+else:
+    _database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": FLORP_HOME / "florp.sqlite3",
+        "OPTIONS": {
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON",
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+        },
+    }
+DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "experiments.apps.Experiments",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "annotation_site.compression.CompressText",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "annotation_site.urls"
+LOGIN_URL = LOGIN_REDIRECT_URL = "admin:index"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2**20
+TIME_ZONE = "UTC"
+
+# A wheel carries the top-level templates/ and static/ inside this package.
+_package = Path(__file__).resolve().parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+WHITENOISE_USE_FINDERS = True
+
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
+UNFOLD = {"SITE_TITLE": "Florp", "SITE_HEADER": "Florp", "SITE_URL": None}
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["experiments.api.authentication.HashedTokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "experiments.api.base.IgnoreAccept",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "experiments.api.errors.error_reply",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Florp",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"()": "annotation_site.logs.WithoutTokens"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

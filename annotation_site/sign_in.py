@@ -1,0 +1,31 @@
+"""Links that sign a researcher in once, with no password."""
+
+from django.contrib.auth import login
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET
+
+
+class _SignInTokens(PasswordResetTokenGenerator):
+    key_salt = "florp.sign-in"
+
+    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+        # Signing in changes `last_login`, which spends the token.
+        return f"{user.pk}/{user.password}/{user.last_login}/{timestamp}"
+
+
+def sign_in_path(user: User) -> str:
+    return reverse("sign-in", args=[user.pk, _SignInTokens().make_token(user)])
+
+
+@require_GET
+@never_cache
+def sign_in(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
+    user = User.objects.filter(pk=user_id, is_active=True).first()
+    if user and _SignInTokens().check_token(user, token):
+        login(request, user)
+    return redirect("admin:index")

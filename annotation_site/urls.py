@@ -1,0 +1,30 @@
+from django.contrib import admin
+from django.db import DatabaseError, connection
+from django.http import HttpRequest, JsonResponse
+from django.urls import include, path
+from django.views.decorators.cache import never_cache
+from django.views.generic import RedirectView
+
+from annotation_site.sign_in import sign_in
+from experiments.views.participant import study_page
+
+
+@never_cache
+def healthz(request: HttpRequest) -> JsonResponse:
+    """Healthy while answers can be stored. The broker is no part of that."""
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return JsonResponse({"detail": "The database cannot be reached.", "code": "unavailable"}, status=503)
+    return JsonResponse({"status": "ok"})
+
+
+urlpatterns = [
+    path("api/v1/", include("experiments.api.urls")),
+    path("s/<slug:slug>/", study_page, name="study-page"),
+    path("healthz", healthz),
+    path("admin/sign-in/<int:user_id>/<str:token>/", sign_in, name="sign-in"),
+    path("admin/", admin.site.urls),
+    path("", RedirectView.as_view(pattern_name="admin:index")),
+]

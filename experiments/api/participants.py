@@ -1,0 +1,70 @@
+"""The participant protocol. The token is the only credential."""
+
+from dataclasses import asdict
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from experiments.api.base import read_body
+from experiments.api.errors import Error
+from experiments.api.protocol import Answers, Finish, Finished, ParticipationState, Saved, Start
+from experiments.models.study import Study
+from experiments.operations.answering import finish, record_answers, resume
+from experiments.operations.refusals import NotFound
+from experiments.operations.sitting import Sitting
+from experiments.operations.starting import start
+
+REFUSALS = dict.fromkeys((400, 404, 409, 413), Error)
+
+
+class OpenView(APIView):
+    authentication_classes = permission_classes = ()
+
+    @property
+    def default_response_headers(self) -> dict[str, str]:
+        return super().default_response_headers | {"Cache-Control": "no-store"}
+
+
+def _state(sitting: Sitting) -> dict[str, Any]:
+    return {
+        "token": sitting.participation.token,
+        "status": sitting.participation.status,
+        "steps": sitting.shown(),
+        "answered": sorted(sitting.answered),
+        "total": len(sitting.plan),
+    }
+
+
+class StartView(OpenView):
+    @extend_schema(request=Start, responses={200: ParticipationState, **REFUSALS}, tags=["participants"])
+    def post(self, request: Request, slug: str) -> Response:
+        """Take a place, or resume. A 409 has the code `busy`, `full` or `closed`."""
+        body, study = read_body(request, Start), Study.objects.filter(slug=slug).first()
+        if study is None:
+            raise NotFound(f"There is no study '{slug}'.")
+        return Response(_state(start(study, body.params, body.key or "")))
+
+
+class StateView(OpenView):
+    @extend_schema(responses={200: ParticipationState, 404: Error}, tags=["participants"])
+    def get(self, request: Request, token: str) -> Response:
+        """The steps, and which have been answered."""
+        return Response(_state(resume(token)))
+
+
+class AnswersView(OpenView):
+    @extend_schema(request=Answers, responses={200: Saved, **REFUSALS}, tags=["participants"])
+    def post(self, request: Request, token: str) -> Response:
+        """Store all of these answers or none. Sending them again changes nothing."""
+        receipt = record_answers(token, read_body(request, Answers).answers)
+        return Response(Saved(**vars(receipt)).model_dump(exclude_defaults=True))
+
+
+class FinishView(OpenView):
+    @extend_schema(request=Finish, responses={200: Finished, **REFUSALS}, tags=["participants"])
+    def post(self, request: Request, token: str) -> Response:
+        """End the participation. A 409 has the code `incomplete`, and the positions that are `missing`."""
+        return Response(asdict(finish(token, declined=read_body(request, Finish).declined)))

@@ -1,0 +1,65 @@
+"""The bodies of the participant protocol."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, StrictBool
+
+MOST_ANSWERS = 1000
+Milliseconds = Annotated[float, Field(strict=True, ge=0, le=1e12, allow_inf_nan=False)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, coerce_numbers_to_str=True)
+
+
+class Start(Body):
+    params: dict[str, str] = Field(default={}, max_length=100)
+    """The query of the study's link."""
+    key: str | None = Field(default=None, max_length=200)
+    """A random string that the browser keeps. Starting again with it resumes."""
+
+
+class GivenAnswer(Body):
+    position: int = Field(strict=True, ge=1, le=10_000_000)
+    response: Any
+    """An integer for a rating, the text for a choice, or an object keyed by question."""
+    rt_ms: Milliseconds | None = None
+    away_ms: Milliseconds | None = None
+    """How long the page was hidden since the last answer."""
+    revision: int | None = Field(default=None, strict=True, ge=0, lt=2**31)
+    """In an experiment the first answer stands, whatever its revision."""
+
+
+class Answers(Body):
+    answers: list[GivenAnswer] = Field(max_length=MOST_ANSWERS)
+    """An empty list only renews the hold."""
+
+
+class Finish(Body):
+    declined: StrictBool = False
+
+
+class ParticipationState(Body):
+    token: str
+    status: str
+    steps: list[dict[str, Any]]
+    """Each has `position`, `task` and what is shown. Those behind a screener come once it is passed."""
+    answered: list[int]
+    total: int
+    """The number of steps, including any that are still held back."""
+
+
+class Saved(Body):
+    status: str
+    saved: list[int]
+    conflicts: list[int]
+    """Positions at which a different answer stands already."""
+    feedback: dict[str, dict[str, Any]] = {}
+    """By position, `correct` and `text` for practice trials."""
+    steps: list[dict[str, Any]] = []
+
+
+class Finished(Body):
+    status: str
+    code: str | None
+    redirect: str | None

@@ -1,0 +1,52 @@
+"""Work for a worker. The row is the job; the broker only wakes someone to look at it."""
+
+from django.db import models
+from django.utils import timezone
+
+from experiments.models.fields import OrderedJSONField
+from experiments.models.study import Study
+
+
+class JobState(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Job(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=40)
+    subject = models.TextField(blank=True, help_text="Queued jobs of one study, kind and subject are merged.")
+    arguments = OrderedJSONField(default=dict)
+    queue = models.CharField(max_length=20)
+    state = models.CharField(max_length=10, choices=JobState, default=JobState.QUEUED)
+    progress = models.FloatField(default=0)
+    message = models.TextField(blank=True, help_text="What it is doing, or why it failed.")
+    attempts = models.PositiveIntegerField(default=0, help_text="How often a worker has taken it.")
+    crashes = models.PositiveIntegerField(default=0, help_text="How often its worker has died.")
+    worker = models.CharField(max_length=300, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    not_before = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "queue", "not_before"], name="jobs_due")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject}".strip()
+
+
+class JobPart(models.Model):
+    """One call of a running job's `map`, which any idle worker may take."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="parts")
+    call = models.BinaryField()
+    outcome = models.BinaryField(null=True)
+    worker = models.CharField(max_length=300, blank=True)
+
+    def __str__(self) -> str:
+        return f"part {self.pk}"

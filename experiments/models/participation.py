@@ -1,0 +1,117 @@
+"""One respondent working through one list, their answers, and what a researcher decided about them."""
+
+import secrets
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from analysis.sources import SOURCES
+from experiments.models.study import Study
+from experiments.models.version import Stimulus, StimulusList, Version
+
+
+class Status(models.TextChoices):
+    STARTED = "started"
+    COMPLETED = "completed"
+    DECLINED = "declined"
+    SCREENED_OUT = "screened_out"
+    RETURNED = "returned"
+
+
+ABANDONED = "abandoned"
+"""Never stored: a started participation is abandoned for as long as it holds no place."""
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def lapse_time(study: Study) -> datetime:
+    """A hold that has been silent since this time has lapsed."""
+    return seconds_ago(study.spec.abandon_after)
+
+
+def seconds_ago(seconds: float) -> datetime:
+    century = 100 * 365 * 86400
+    return timezone.now() - timedelta(seconds=min(seconds, century))
+
+
+class Participation(models.Model):
+    study = models.ForeignKey(Study, models.PROTECT, related_name="participations", db_index=False)
+    version = models.ForeignKey(Version, models.PROTECT, related_name="participations")
+    stimulus_list = models.ForeignKey(
+        StimulusList, models.PROTECT, null=True, related_name="participations", verbose_name="list"
+    )
+    number = models.PositiveIntegerField()
+    participant = models.TextField(help_text="A pseudonym, or an imported id.")
+    source = models.CharField(max_length=10, choices={name: name for name in SOURCES}, default="human")
+    model = models.TextField(blank=True)
+    token = models.CharField(max_length=64, unique=True, default=new_token)
+    key_digest = models.CharField(max_length=64, blank=True, help_text="Of the key that resumes it.")
+    turn = models.PositiveIntegerField(default=0, help_text="Its place on the list, from 0.")
+    plan = models.JSONField(default=list, help_text="Its steps in order: PlannedSteps.")
+
+    status = models.CharField(max_length=15, choices=Status, default=Status.STARTED)
+    holding = models.BooleanField(default=True, help_text="False from a takeover until the person returns.")
+    started_at = models.DateTimeField(default=timezone.now)
+    last_seen = models.DateTimeField(default=timezone.now)
+    consented_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    excluded = models.BooleanField(default=False)
+    exclusion_reason = models.TextField(blank=True)
+    excluded_trials = models.JSONField(default=dict, help_text="The reason, by position.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "number"], name="participation_number_once"),
+            models.UniqueConstraint(
+                fields=["study", "key_digest"], condition=~models.Q(key_digest=""), name="key_once"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.participant} (participation {self.number})"
+
+    def status_at(self, lapse: datetime) -> str:
+        lost = not self.holding or self.last_seen <= lapse
+        return ABANDONED if self.status == Status.STARTED and lost else self.status
+
+
+class Answer(models.Model):
+    participation = models.ForeignKey(Participation, models.CASCADE, related_name="answers", db_index=False)
+    position = models.PositiveIntegerField()
+    stimulus = models.ForeignKey(Stimulus, models.PROTECT, related_name="answers")
+    response = models.JSONField(help_text="As the browser sent it.")
+    judgments = models.JSONField(help_text="Its rows of the judgments table: Judgments.")
+    rt_ms = models.FloatField(null=True)
+    away_ms = models.FloatField(null=True)
+    answered_at = models.DateTimeField(null=True, help_text="When the server received it.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["participation", "position"], name="first_answer_stands")
+        ]
+
+    def __str__(self) -> str:
+        return f"answer {self.position}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise TypeError("An answer is never changed.")
+        super().save(*args, **kwargs)
+
+
+class Decision(models.Model):
+    """A researcher's verdict, which overrides every rule."""
+
+    participation = models.OneToOneField(Participation, models.CASCADE, related_name="decision")
+    excluded = models.BooleanField()
+    reason = models.TextField()
+    by = models.CharField(max_length=150, blank=True)
+    at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return self.reason

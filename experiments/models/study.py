@@ -1,0 +1,67 @@
+"""A study, its files, and the log of its changes."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db import models
+
+from experiments.models.fields import OrderedJSONField
+from experiments.spec.schema import StudySpec
+
+if TYPE_CHECKING:
+    from experiments.models.version import Version
+
+
+class State(models.TextChoices):
+    DRAFT = "draft"
+    OPEN = "open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+
+
+class Study(models.Model):
+    slug = models.SlugField(max_length=80, unique=True)
+    title = models.CharField(max_length=200)
+    language = models.CharField(max_length=40)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    definition = OrderedJSONField(help_text="The study file's keys, as last loaded.")
+    participations_made = models.PositiveIntegerField(default=0, help_text="So that no number is used twice.")
+    changes_to_validate = models.PositiveIntegerField(default=0, help_text="Counts what may alter a verdict.")
+    changes_validated = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @cached_property
+    def spec(self) -> StudySpec:
+        return StudySpec.model_validate(self.definition)
+
+    @cached_property
+    def version(self) -> Version:
+        """The version that a newcomer gets."""
+        return self.versions.defer("frozen").latest("number")
+
+    @property
+    def link(self) -> str:
+        return f"{settings.FLORP_URL}/s/{self.slug}/"
+
+    @property
+    def awaits_validation(self) -> bool:
+        return self.changes_validated < self.changes_to_validate
+
+
+class Change(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="changes")
+    at = models.DateTimeField(auto_now_add=True)
+    by = models.CharField(max_length=150, blank=True, help_text="Empty for the command line.")
+    description = models.TextField()
+
+    def __str__(self) -> str:
+        return self.description

@@ -1,0 +1,120 @@
+"""Storing a participant's answers, and finishing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from django.db import transaction
+from django.utils import timezone
+
+from experiments.models.participation import Answer, Status
+from experiments.operations.recruiting.endings import Ending, ending_of
+from experiments.operations.refusals import Invalid, Refusal
+from experiments.operations.scheduling import data_changed
+from experiments.operations.sitting import Sitting
+from experiments.operations.studies import locked
+from experiments.spec.steps import TrialStep
+from experiments.task_types.base import BadResponse, Judgment
+
+
+class Given(Protocol):
+    position: int
+    response: Any
+    rt_ms: float | None
+    away_ms: float | None
+
+
+@dataclass
+class Receipt:
+    status: str = ""
+    saved: list[int] = field(default_factory=list)
+    conflicts: list[int] = field(default_factory=list)
+    feedback: dict[str, dict[str, Any]] = field(default_factory=dict)
+    steps: list[dict[str, Any]] = field(default_factory=list)
+
+
+def resume(token: str) -> Sitting:
+    with transaction.atomic():
+        return Sitting.by_token(token, lock=True).touch()
+
+
+def record_answers(token: str, given: Sequence[Given]) -> Receipt:
+    """Store all of the answers or none. They are committed when this returns."""
+    with transaction.atomic():
+        sitting = Sitting.by_token(token, lock=True).touch()
+        receipt = _store(sitting, given) if given else Receipt()
+        receipt.status = sitting.participation.status
+    return receipt
+
+
+def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
+    participation, now = sitting.participation, timezone.now()
+    positions = sorted({each.position for each in given})
+    standing = {answer.position: answer for answer in participation.answers.filter(position__in=positions)}
+    new, agreeing, differing = [], set(), set()
+    for each in sorted(given, key=lambda each: each.position):
+        judgments = _judge(sitting, each)
+        if first := standing.get(each.position):
+            is_same = [Judgment(*row) for row in first.judgments] == judgments
+            (agreeing if is_same else differing).add(each.position)
+            continue
+        if participation.status not in (Status.STARTED, Status.RETURNED):
+            raise Refusal("finished", "This participation has ended, and takes no more answers.")
+        standing[each.position] = Answer(
+            participation=participation,
+            position=each.position,
+            stimulus_id=sitting.materials.ids[sitting.plan[each.position - 1].stimulus or 0],
+            response=each.response,
+            judgments=judgments,
+            rt_ms=each.rt_ms,
+            away_ms=each.away_ms,
+            answered_at=now,
+        )
+        new.append(standing[each.position])
+        agreeing.add(each.position)
+        if each.position in sitting.screeners:
+            sitting.answered.add(each.position)
+            if participation.status == Status.STARTED and any(row.correct == 0 for row in judgments):
+                sitting.end(Status.SCREENED_OUT)
+    Answer.objects.bulk_create(new)
+    if new and participation.consented_at is None and sitting.materials.script.needs_consent:
+        participation.consented_at = now
+        participation.save(update_fields=["consented_at"])
+
+    receipt = Receipt(saved=sorted(agreeing), conflicts=sorted(differing))
+    # A repeat gets these too, since the first reply may have been lost.
+    for position in positions:
+        if isinstance(step := sitting.step(position), TrialStep) and step.gives_feedback:
+            receipt.feedback[str(position)] = step.feedback(standing[position].response)
+    if passed := [position for position in positions if position in sitting.screeners]:
+        receipt.steps = sitting.shown(after=passed[0])
+    return receipt
+
+
+def _judge(sitting: Sitting, given: Given) -> list[Judgment]:
+    position = given.position
+    if position > sitting.reach():
+        raise Invalid("unknown_position", f"There is no step {position} to answer.", position=position)
+    try:
+        return sitting.step(position).judge(given.response)
+    except BadResponse as fault:
+        raise Invalid("invalid_response", f"Step {position}: {fault}.", position=position) from None
+
+
+def finish(token: str, *, declined: bool = False) -> Ending:
+    """End a participation that has every answer. Asking again gives the same ending."""
+    study = Sitting.by_token(token).participation.study
+    with locked(study) as study:
+        sitting = Sitting.by_token(token, lock=True).touch()
+        participation, missing = sitting.participation, []
+        participation.study = study
+        if participation.status == Status.STARTED:
+            if declined:
+                sitting.end(Status.DECLINED)
+            elif not (missing := sitting.missing()):
+                sitting.end(Status.COMPLETED)
+                data_changed(study)
+    if missing:
+        detail = f"The server does not have every answer yet: {len(missing):,} to go."
+        raise Refusal("incomplete", detail, missing=missing)
+    return ending_of(participation)

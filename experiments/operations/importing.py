@@ -1,0 +1,132 @@
+"""Storing judgments that were collected elsewhere."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+from django.utils import timezone
+
+from analysis.columns import require
+from analysis.errors import FlorpError, suggestion
+from analysis.formats.tables import read_table
+from analysis.runner import keep_where
+from experiments.lists.wording import counted
+from experiments.models.participation import ABANDONED, Answer, Decision, Participation, Status
+from experiments.models.study import Study
+from experiments.operations.materials import Materials, version_materials
+from experiments.operations.scheduling import data_changed
+from experiments.operations.studies import locked, log_change, take_numbers
+from experiments.operations.validating import validate_if_due
+from experiments.spec.columns import RESERVED
+from experiments.spec.fingerprints import digest
+from experiments.spec.outside import COLUMNS, OutsideSitting, OutsideTable
+
+BATCH = 2000
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    where: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """For each of Florp's names, the file's. An empty one means that the column is to be ignored."""
+    skip_unmatched: bool = False
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class Imported:
+    participations: int
+    judgments: int
+    warnings: list[str]
+
+
+def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
+    """Store all of the file or none of it. What is stored already is passed over."""
+    version = study.version
+    materials, rows = version_materials(version), version.lists.order_by("number")
+    lists = {str(each.number): {n for _, numbers in each.contents for n in numbers} for each in rows}
+    list_ids = {str(each.number): each.pk for each in rows}
+    table, warnings = _read(path, options, [*COLUMNS, *RESERVED, *materials.script.own_columns()])
+    outside = OutsideTable(table, str(path), materials.script, materials.stimuli, lists)
+    sittings = outside.sittings(skip_unmatched=options.skip_unmatched)
+    with locked(study) as study:
+        new = [each for each in sittings if not _is_stored(study, each, path)]
+        for sitting, number in zip(new, take_numbers(study, len(new)), strict=True):
+            place = Participation(study=study, version=version, number=number)
+            place.stimulus_list_id = list_ids.get(_list_of(sitting, lists))
+            _store(sitting, place, materials)
+        judgments = sum(len(answer.judgments) for sitting in new for answer in sitting.answers)
+        if new:
+            log_change(study, f"Imported {counted(judgments, 'judgment')} from {path.name}.")
+            data_changed(study, revalidate=True)
+    validate_if_due(study)
+    if repeated := len(sittings) - len(new):
+        warnings.append(f"Passed over {counted(repeated, 'participation')}, imported before.")
+    return Imported(len(new), judgments, warnings + outside.warnings)
+
+
+def _read(path: Path, options: ImportOptions, known: list[str]) -> tuple[pd.DataFrame, list[str]]:
+    for name in options.columns:
+        if name not in known:
+            raise FlorpError(f"--column: Florp reads no column '{name}'. {suggestion(name, known)}")
+    theirs = {ours: name for ours, name in options.columns.items() if name}
+    expected = [*theirs.values(), *options.where, *known]
+    table = read_table(path, expected=expected, encoding=options.encoding, sheet=options.sheet)
+    warnings = list(table.attrs.pop("warnings", []))
+    try:
+        require(table, *theirs.values())
+        table = keep_where(table, options.where)
+    except FlorpError as error:
+        raise FlorpError(f"{path}: {error}") from None
+    renamed = {ours: table[name] for ours, name in theirs.items()}
+    return table.drop(columns=list(options.columns), errors="ignore").assign(**renamed), warnings
+
+
+def _key(sitting: OutsideSitting) -> str:
+    return digest(["import", sitting.participant, sitting.label])
+
+
+def _is_stored(study: Study, sitting: OutsideSitting, path: Path) -> bool:
+    answers = Answer.objects.filter(participation__study=study, participation__key_digest=_key(sitting))
+    stored = list(answers.order_by("position").values_list("response", flat=True))
+    if stored and stored != [each.response for each in sorted(sitting.answers)]:
+        raise FlorpError(
+            f"{path}: '{sitting.participant}' was imported before, with other answers. Nothing was imported. "
+            "If this is someone else, give them another id; if another sitting, add a column 'participation'."
+        )
+    return bool(stored)
+
+
+def _list_of(sitting: OutsideSitting, lists: Mapping[str, set[int]]) -> str:
+    """The list that the file names, or else the only one that holds all of the sitting's stimuli."""
+    seen = {answer.stimulus for answer in sitting.answers}
+    if seen <= lists.get(stated := sitting.stated("list"), set()):
+        return stated
+    fitting = [name for name, stimuli in lists.items() if seen <= stimuli]
+    return fitting[0] if len(fitting) == 1 else ""
+
+
+def _store(sitting: OutsideSitting, participation: Participation, materials: Materials) -> None:
+    """An export keeps its flags: nobody simulated, unfinished or excluded comes to count."""
+    status, source = sitting.stated("status"), sitting.stated("source")
+    status = (
+        Status.STARTED if status == ABANDONED else status if status in Status.values else Status.COMPLETED
+    )
+    participation.participant, participation.key_digest = sitting.participant, _key(sitting)
+    participation.source = source if source in ("simulated", "model") else "imported"
+    participation.model = sitting.stated("model") if source == "model" else ""
+    participation.status, participation.holding = status, False
+    participation.finished_at = None if status == Status.STARTED else timezone.now()
+    participation.save()
+    if sitting.stated("excluded").lower() in ("1", "true"):
+        reason = sitting.stated("exclusion_reason") or "marked as excluded in the imported file"
+        Decision.objects.create(participation=participation, excluded=True, reason=reason)
+    answers = []
+    for each in sitting.answers:
+        fields = each._asdict()
+        answers.append(
+            Answer(participation=participation, stimulus_id=materials.ids[fields.pop("stimulus")], **fields)
+        )
+    Answer.objects.bulk_create(answers, BATCH)

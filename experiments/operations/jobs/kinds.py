@@ -1,0 +1,26 @@
+"""The kinds of job. Each is a function of the job and a Context, and is safe to run twice.
+
+It may return a few words on how it ended, raise FlorpError to fail with a reason, or raise TryAgain.
+"""
+
+from typing import NamedTuple
+
+VALIDATION, QUICK, LONG = QUEUES = ("validation", "quick", "long")
+
+
+class Kind(NamedTuple):
+    function: str
+    queue: str
+
+
+KINDS = {
+    "validation": Kind("experiments.operations.validating:validation_job", VALIDATION),
+    "analysis": Kind("experiments.operations.analyses:analysis_job", QUICK),
+    "slow_analysis": Kind("experiments.operations.analyses:analysis_job", LONG),
+}
+
+
+class TryAgain(Exception):
+    def __init__(self, reason: str, seconds: float) -> None:
+        super().__init__(reason)
+        self.seconds = seconds

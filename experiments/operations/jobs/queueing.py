@@ -1,0 +1,54 @@
+"""Asking for a job, and calling it off."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Value
+from django.db.models.functions import Least
+from django.dispatch import Signal
+from django.utils import timezone
+
+from experiments.models.job import Job, JobState
+from experiments.models.study import Study
+from experiments.operations.jobs.kinds import KINDS
+
+job_queued = Signal()
+"""Sent after commit with `queue` and `workers`. Where nobody listens, the next sweep finds the job."""
+
+
+def enqueue(
+    study: Study,
+    kind: str,
+    subject: str = "",
+    arguments: Mapping[str, Any] | None = None,
+    *,
+    delay: float = 0,
+) -> int:
+    """Queue a job, or join the like one that is waiting. Returns its id."""
+    due, queue = timezone.now() + timedelta(seconds=delay), KINDS[kind].queue
+    waiting = Job.objects.filter(study=study, kind=kind, subject=subject, state=JobState.QUEUED)
+    with transaction.atomic():
+        # The update locks the row, so no worker takes the job before it can see the caller's changes.
+        if waiting.update(arguments=arguments or {}, not_before=Least("not_before", Value(due))):
+            job = waiting.earliest("pk")
+        else:
+            job = Job.objects.create(
+                study=study,
+                kind=kind,
+                subject=subject,
+                arguments=arguments or {},
+                queue=queue,
+                not_before=due,
+            )
+        if not delay:
+            transaction.on_commit(partial(job_queued.send, Job, queue=queue, workers=1))
+    return job.pk
+
+
+def cancel(job: Job) -> None:
+    """A running job stops at its next report of progress."""
+    unfinished = Job.objects.filter(pk=job.pk, state__in=[JobState.QUEUED, JobState.RUNNING])
+    unfinished.update(state=JobState.CANCELLED, finished_at=timezone.now(), message="")

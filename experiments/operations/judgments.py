@@ -1,0 +1,114 @@
+"""The judgments table, from which every export and analysis starts."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import F
+
+from analysis.formats.writers import FORMATS, Column
+from analysis.sources import PEOPLE
+from experiments.models.participation import Answer, Participation, lapse_time
+from experiments.models.study import Study
+from experiments.models.version import Stimulus, StimulusList
+from experiments.operations.materials import script_of
+from experiments.spec.columns import AFTER_ITEM, BEFORE_ITEM
+from experiments.task_types.base import Judgment
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PARTICIPATIONS_PER_BATCH = 50
+STIMULI_PER_QUERY = 5000
+Row = tuple[Any, ...]
+
+
+class JudgmentsTable:
+    """Rows come in the order in which people finished, since rules about who came first read that order."""
+
+    def __init__(self, study: Study, sources: Collection[str], *, distinct_lists: bool = False) -> None:
+        self._lapse = lapse_time(study)
+        participations = study.participations.filter(source__in=sources or PEOPLE).defer("plan")
+        self._participations = list(participations.order_by(F("finished_at").asc(nulls_last=True), "number"))
+        versions = list(study.versions.defer("frozen").order_by("-number"))
+        self._versions = {version.pk: version.number for version in versions}
+        self._scripts = {version.pk: script_of(version) for version in versions}
+        self._own = list(
+            dict.fromkeys(name for script in self._scripts.values() for name in script.own_columns())
+        )
+        self._lists = _list_labels(study, distinct_lists)
+        self._stimuli: dict[int, tuple[str, Row]] = {}
+        self.columns = [*BEFORE_ITEM, *(Column(name, "text") for name in self._own), *AFTER_ITEM]
+
+    def batches(self) -> Iterator[list[Row]]:
+        fields = ("participation", "position", "stimulus", "judgments", "rt_ms", "away_ms", "answered_at")
+        for first in range(0, len(self._participations), PARTICIPATIONS_PER_BATCH):
+            people = self._participations[first : first + PARTICIPATIONS_PER_BATCH]
+            answers = defaultdict(list)
+            found = Answer.objects.filter(participation__in=people).order_by("participation", "position")
+            for participation, *answer in found.values_list(*fields):
+                answers[participation].append(answer)
+            self._fetch_stimuli({answer[1] for each in answers.values() for answer in each})
+            yield [row for person in people for row in self._rows(person, answers[person.pk])]
+
+    def _fetch_stimuli(self, ids: set[int]) -> None:
+        unseen = [each for each in ids if each not in self._stimuli]
+        for first in range(0, len(unseen), STIMULI_PER_QUERY):
+            for row in Stimulus.objects.filter(pk__in=unseen[first : first + STIMULI_PER_QUERY]):
+                cells = self._scripts[row.version_id].own_cells(row.as_designed())
+                fields = (row.kind, row.name, row.item, row.condition, *map(cells.get, self._own))
+                self._stimuli[row.pk] = row.block, tuple(field or None for field in fields)
+
+    def _rows(self, person: Participation, answers: list[list[Any]]) -> Iterator[Row]:
+        who = (person.participant, person.number, person.source, person.model or None)
+        who += (person.status_at(self._lapse), self._versions[person.version_id])  # type: ignore[assignment]
+        place = self._lists.get(person.stimulus_list_id)
+        for position, stimulus, judgments, rt_ms, away_ms, at in answers:
+            block, shown = self._stimuli[stimulus]
+            reason = person.exclusion_reason if person.excluded else person.excluded_trials.get(str(position))
+            when = at and at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+            rest = (rt_ms, away_ms, when, int(reason is not None), reason)
+            for question, response, *scored in (Judgment(*fields) for fields in judgments):
+                yield (
+                    *who,
+                    place,
+                    block,
+                    position,
+                    *shown,
+                    question or None,
+                    response or None,
+                    *scored,
+                    *rest,
+                )
+
+
+def _list_labels(study: Study, distinct: bool) -> dict[int | None, int | str]:
+    """With `distinct`, a list that has been replaced has a label of its own."""
+    lists = StimulusList.objects.filter(version__study=study).order_by("-version__number")
+    labels: dict[str, int | str] = {}
+    by_id: dict[int | None, int | str] = {}
+    for pk, number, fingerprint, version in lists.values_list(
+        "pk", "number", "fingerprint", "version__number"
+    ):
+        replaced = distinct and version != study.version.number
+        by_id[pk] = labels.setdefault(fingerprint, f"{number} (version {version})" if replaced else number)
+    return by_id
+
+
+def export_judgments(
+    study: Study, format: str, *, sources: Collection[str] = (), exact: bool = False
+) -> Iterator[bytes]:
+    table = JudgmentsTable(study, sources)
+    return FORMATS[format].write(table.columns, table.batches(), exact)
+
+
+def judgments_frame(study: Study, sources: Collection[str], *, distinct_lists: bool = False) -> pd.DataFrame:
+    """The table with every cell as text, just as an analysis would read its export."""
+    import pandas as pd
+
+    table = JudgmentsTable(study, sources, distinct_lists=distinct_lists)
+    names = [column.name for column in table.columns]
+    frames = [pd.DataFrame(batch, columns=names, dtype=object).astype("str") for batch in table.batches()]
+    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=names, dtype="str")

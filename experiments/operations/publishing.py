@@ -1,0 +1,156 @@
+"""Loading a design into the database, and opening, pausing and closing its study."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+
+from experiments.lists.wording import counted, some
+from experiments.models.study import State, Study
+from experiments.models.version import Stimulus, StimulusList, StudyFile, Version
+from experiments.operations.places import loads_by_fingerprint
+from experiments.operations.refusals import Refusal
+from experiments.operations.scheduling import data_changed, queue_analyses
+from experiments.operations.studies import locked, log_change
+from experiments.spec.design import Design
+from experiments.spec.fingerprints import digest, list_fingerprint, stimulus_fingerprints
+from experiments.spec.schema import FROZEN_KEYS, StudySpec
+
+BATCH = 2000
+
+
+@dataclass(frozen=True)
+class Loaded:
+    study: Study
+    changes: list[str]
+
+
+class _Frozen:
+    """A design as it is stored. It is worked out before the lock is taken."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.script = design.script.model_dump(mode="json")
+        self.stimuli = stimulus_fingerprints(design.script, design.stimuli)
+        self.lists = [
+            list_fingerprint(design.script, number, contents, self.stimuli)
+            for number, contents in enumerate(design.lists, 1)
+        ]
+        rows = [(each.key, each.item, each.condition, each.cells) for each in design.stimuli]
+        self.fingerprint = digest([self.script, rows, design.lists])
+
+
+def load(design: Design, *, open: bool = False, reset_quotas: bool = False, by: str = "") -> Loaded:
+    """Create or update the design's study, wholly or not at all."""
+    frozen, spec = _Frozen(design), design.spec
+    definition = spec.model_dump(mode="json", exclude_unset=True)
+    fields = {"title": spec.title, "language": spec.language, "definition": definition}
+    with transaction.atomic():
+        study, is_new = Study.objects.get_or_create(slug=spec.slug, defaults=fields)
+        with locked(study) as study:
+            changes = ["Created the study."] if is_new else list(_setting_changes(study.spec, spec))
+            version = study.versions.order_by("number").last()
+            if version is None or version.fingerprint != frozen.fingerprint:
+                changes += _quota_resets(study, frozen, reset_quotas) if version else []
+                version = _freeze(study, frozen, version)
+                changes += [] if is_new else [f"Froze the edited design as version {version.number}."]
+            version.files.all().delete()
+            StudyFile.objects.bulk_create(
+                StudyFile(version=version, path=path, content=content)
+                for path, content in design.files.items()
+            )
+            Study.objects.filter(pk=study.pk).update(**fields)
+            study = Study.objects.get(pk=study.pk)
+            for change in changes:
+                log_change(study, change, by)
+            if changes and study.participations.exists():
+                data_changed(study, revalidate=True)
+            return Loaded(set_state(study, State.OPEN, by) if open else study, changes)
+
+
+def set_state(study: Study, state: State, by: str = "") -> Study:
+    """Only an open study admits newcomers. People under way can always finish."""
+    with locked(study) as study:
+        if study.state != state:
+            log_change(study, f"Changed the state from {study.state} to {state}.", by)
+            study.state = state
+            study.save(update_fields=["state"])
+            if state == State.CLOSED:
+                queue_analyses(study)
+        return study
+
+
+def _setting_changes(old: StudySpec, new: StudySpec) -> Iterator[str]:
+    before, after = (spec.model_dump(mode="json", exclude=FROZEN_KEYS) for spec in (old, new))
+    for key, value in after.items():
+        if value != before[key]:
+            yield f"Changed {key} from {_written(old, key)} to {_written(new, key)}."
+
+
+def _written(spec: StudySpec, key: str) -> str:
+    value: Any = spec.model_dump(mode="json", include={key}, exclude_unset=True).get(key)
+    return "its default" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def _quota_resets(study: Study, frozen: _Frozen, allowed: bool) -> list[str]:
+    loads, kept = loads_by_fingerprint(study), set(frozen.lists)
+    lost = {
+        number: loads[fingerprint].total
+        for number, fingerprint in study.version.lists.order_by("number").values_list("number", "fingerprint")
+        if fingerprint not in kept and loads[fingerprint].total
+    }
+    if not lost:
+        return []
+    lists = f"list{'s' * (len(lost) > 1)} {some([str(number) for number in lost], 10)}"
+    people = counted(sum(lost.values()), "participant")
+    if not allowed:
+        raise Refusal(
+            "quotas_would_reset",
+            f"This edit changes {lists} of '{study.slug}', with {people} finished or under way. "
+            "Load it with --reset-quotas to fill what changed from zero; every answer so far is kept.",
+        )
+    return [f"Reset the quota of {lists}, which had {people}."]
+
+
+def _freeze(study: Study, frozen: _Frozen, previous: Version | None) -> Version:
+    design, number = frozen.design, previous.number + 1 if previous else 1
+    if previous and study.state == State.DRAFT and not previous.participations.exists():
+        number = previous.number
+        previous.delete()
+    version = Version.objects.create(
+        study=study,
+        number=number,
+        frozen=frozen.script,
+        task_names=design.script.task_names(),
+        fingerprint=frozen.fingerprint,
+    )
+    earlier = Stimulus.objects.filter(version__study=study)
+    names, taken = (
+        dict(earlier.values_list("fingerprint", "name")),
+        set(earlier.values_list("key", flat=True)),
+    )
+    rows = (
+        Stimulus(
+            version=version,
+            number=offset,
+            key=each.key,
+            # An edited sentence is another stimulus, and its judgments must not pool with the old one's.
+            name=names.get(fingerprint) or (f"{each.key}@{number}" if each.key in taken else each.key),
+            fingerprint=fingerprint,
+            block=each.block,
+            kind=each.kind,
+            item=each.item,
+            condition=each.condition,
+            cells=each.cells,
+        )
+        for offset, (each, fingerprint) in enumerate(zip(design.stimuli, frozen.stimuli, strict=True))
+    )
+    Stimulus.objects.bulk_create(rows, BATCH)
+    lists = (
+        StimulusList(version=version, number=offset + 1, contents=contents, fingerprint=frozen.lists[offset])
+        for offset, contents in enumerate(design.lists)
+    )
+    StimulusList.objects.bulk_create(lists, 200)
+    return version

@@ -1,0 +1,96 @@
+"""Plausible answers from simulated participants, for trying a study out before anyone is paid."""
+
+import random
+from collections import Counter
+from functools import cache, partial
+from typing import Any
+
+from django.utils import timezone
+
+from analysis.base import Progress, ignore_progress
+from experiments.models.participation import Answer, Participation, Status
+from experiments.models.study import Study
+from experiments.operations.materials import list_materials
+from experiments.operations.scheduling import data_changed
+from experiments.operations.studies import locked, take_numbers
+from experiments.operations.validating import validate_if_due
+from experiments.spec.steps import QuestionnaireStep, TrialStep
+from experiments.spec.stimuli import Stimulus
+
+# Short transactions, so that real participants never wait long for the lock.
+PARTICIPANTS_PER_TRANSACTION = 5
+PASSES_A_CHECK = 0.97
+
+
+def simulate(study: Study, participants: int, *, seed: int = 1, progress: Progress = ignore_progress) -> None:
+    for done in range(0, participants, PARTICIPANTS_PER_TRANSACTION):
+        progress(done / participants, "Simulating")
+        with locked(study) as study:
+            _add(study, min(PARTICIPANTS_PER_TRANSACTION, participants - done), seed)
+            data_changed(study)
+    validate_if_due(study)
+
+
+def _add(study: Study, count: int, seed: int) -> None:
+    lists = list(study.version.lists.order_by("number").values_list("pk", "fingerprint"))
+    earlier = study.participations.filter(source="simulated")
+    loads = Counter(earlier.values_list("stimulus_list__fingerprint", flat=True))
+    for number in take_numbers(study, count):
+        list_id, fingerprint = min(lists, key=lambda each: loads[each[1]])
+        materials, turn, now = list_materials(study.version, list_id), loads[fingerprint], timezone.now()
+        loads[fingerprint] += 1
+        plan = materials.plan(turn=turn, participation=number)
+        participation = Participation.objects.create(
+            study=study,
+            version=study.version,
+            stimulus_list_id=list_id,
+            number=number,
+            participant=f"S{number:04}",
+            source="simulated",
+            turn=turn,
+            plan=plan,
+            status=Status.COMPLETED,
+            finished_at=now,
+        )
+        person, answers = _Person(f"{study.spec.seed}/{seed}", number), []
+        for position, planned in enumerate(plan, 1):
+            step = materials.step(planned)
+            if planned.stimulus is not None and isinstance(step, TrialStep | QuestionnaireStep):
+                response = person.answer(step)
+                answer = Answer(participation=participation, position=position, response=response)
+                answer.stimulus_id, answer.judgments = materials.ids[planned.stimulus], step.judge(response)
+                answer.rt_ms, answer.answered_at = person.response_time(), now
+                answers.append(answer)
+        Answer.objects.bulk_create(answers)
+
+
+@cache
+def _effect(seed: str, *of: object) -> float:
+    """A standard normal draw that is the same for everyone who asks about the same thing."""
+    return random.Random(repr((seed, *of))).gauss()
+
+
+class _Person:
+    def __init__(self, seed: str, number: int) -> None:
+        self.seed, self.number, self.rng = seed, number, random.Random(f"{seed}/{number}")
+        self.log_time = self.rng.gauss(7.9, 0.25)
+
+    def answer(self, step: TrialStep | QuestionnaireStep) -> Any:
+        if isinstance(step, QuestionnaireStep):
+            return {question.name: question.simulate(self.rng) for question in step.block.questions}
+        if step.accepted and self.rng.random() < PASSES_A_CHECK:
+            return self.rng.choice(step.accepted)
+        inclination = partial(self._inclination, step.asking.name, step.stimulus)
+        return step.asking.task_type.simulate(step.stimulus.cells, inclination)
+
+    def _inclination(self, question: str, stimulus: Stimulus, towards: str) -> float:
+        effect = partial(_effect, self.seed, question, towards)
+        if stimulus.condition:
+            shared = 0.65 * effect(stimulus.condition) + 0.3 * effect("item", stimulus.item)
+            shared += 0.2 * effect("stimulus", stimulus.key) + 0.2 * effect(self.number, stimulus.condition)
+        else:
+            shared = 0.8 * effect("stimulus", stimulus.key)
+        return shared + 0.3 * effect(self.number) + self.rng.gauss(0, 0.5)
+
+    def response_time(self) -> float:
+        return round(self.rng.lognormvariate(self.log_time, 0.4), 1)

@@ -1,0 +1,76 @@
+"""A participation as its page sees it."""
+
+from functools import cached_property
+from typing import Any, Self
+
+from django.utils import timezone
+
+from experiments.models.participation import Participation, Status
+from experiments.operations.materials import ListMaterials, list_materials
+from experiments.operations.recruiting.endings import participation_ended
+from experiments.operations.refusals import NotFound
+from experiments.spec.plan import PlannedStep
+from experiments.spec.steps import Step, screener_positions
+
+
+class Sitting:
+    def __init__(self, participation: Participation) -> None:
+        self.participation = participation
+
+    @classmethod
+    def by_token(cls, token: str, *, lock: bool = False) -> Self:
+        found = Participation.objects.select_related("version").defer("version__frozen")
+        found = found.select_for_update(of=["self"], no_key=True) if lock else found
+        try:
+            return cls(found.get(token=token, source="human"))
+        except Participation.DoesNotExist:
+            raise NotFound("There is no such participation.") from None
+
+    @cached_property
+    def materials(self) -> ListMaterials:
+        assert self.participation.stimulus_list_id is not None
+        return list_materials(self.participation.version, self.participation.stimulus_list_id)
+
+    @cached_property
+    def plan(self) -> list[PlannedStep]:
+        return [PlannedStep(*fields) for fields in self.participation.plan]
+
+    @cached_property
+    def answered(self) -> set[int]:
+        return set(self.participation.answers.values_list("position", flat=True))
+
+    @cached_property
+    def screeners(self) -> list[int]:
+        return screener_positions(self.materials.script, self.plan)
+
+    def step(self, position: int) -> Step:
+        return self.materials.step(self.plan[position - 1])
+
+    def reach(self) -> int:
+        """The last position that may be shown. Nobody sees what lies behind a screener until they pass it."""
+        unpassed = [position for position in self.screeners if position not in self.answered]
+        if self.participation.status == Status.SCREENED_OUT:
+            return max(self.answered.intersection(self.screeners))
+        return min(unpassed, default=len(self.plan))
+
+    def shown(self, after: int = 0) -> list[dict[str, Any]]:
+        positions = range(after + 1, self.reach() + 1)
+        return [{"position": position} | self.step(position).show() for position in positions]
+
+    def missing(self) -> list[int]:
+        asked = (offset + 1 for offset, planned in enumerate(self.plan) if planned.stimulus is not None)
+        return [position for position in asked if position not in self.answered]
+
+    def touch(self) -> Self:
+        """Any request renews the hold, and wins it back if it was lost."""
+        if self.participation.status == Status.STARTED:
+            self.participation.holding, self.participation.last_seen = True, timezone.now()
+            self.participation.save(update_fields=["holding", "last_seen"])
+        return self
+
+    def end(self, status: Status) -> None:
+        """Only for a participation that was fetched with its lock."""
+        self.participation.status = status
+        self.participation.finished_at = self.participation.last_seen = timezone.now()
+        self.participation.save(update_fields=["status", "finished_at", "last_seen"])
+        participation_ended(self.participation)

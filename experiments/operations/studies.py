@@ -1,0 +1,48 @@
+"""Reaching a study, locking it, and logging what is done to it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from analysis.errors import suggestion
+from experiments.models.study import Change, Study
+from experiments.operations.refusals import NotFound
+
+
+def studies_for(user: Any) -> QuerySet[Study]:
+    """The one way from a researcher to studies, shared by the admin and the API."""
+    return Study.objects.all() if user.is_active and user.is_superuser else Study.objects.none()
+
+
+def find_study(slug: str) -> Study:
+    """For someone at the server's own command line, who may see every study."""
+    if study := Study.objects.filter(slug=slug).first():
+        return study
+    slugs = list(Study.objects.values_list("slug", flat=True))
+    hint = suggestion(slug, slugs) if slugs else "Load one with `florp load FOLDER`."
+    raise NotFound(f"There is no study '{slug}'. {hint}")
+
+
+@contextmanager
+def locked(study: Study) -> Iterator[Study]:
+    """A transaction in which nobody else changes the study's places, with the study as it now stands.
+
+    On SQLite every transaction takes the write lock. Lock a study before any of its participations.
+    """
+    with transaction.atomic():
+        # A lock that spares the key lets others go on inserting rows that refer to the study.
+        yield Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+
+
+def log_change(study: Study, description: str, by: str = "") -> None:
+    Change.objects.create(study=study, description=description, by=by)
+
+
+def take_numbers(study: Study, count: int) -> range:
+    """Numbers for new participations of a locked study."""
+    study.participations_made += count
+    study.save(update_fields=["participations_made"])
+    return range(study.participations_made - count + 1, study.participations_made + 1)

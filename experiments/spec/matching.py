@@ -1,0 +1,128 @@
+"""Finding the stimulus that a row of outside judgments is about."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+import nh3
+
+from experiments.spec.blocks import TaskBlock
+from experiments.spec.script import Script
+from experiments.spec.stimuli import Stimulus
+from experiments.task_types.base import Cells
+
+TEXT_COLUMNS = ("sentence", "text")
+Words = tuple[str, ...]
+
+
+class Unmatched(ValueError):
+    """The message says why no one stimulus fits."""
+
+
+def _words(text: str) -> Words:
+    """Another program shows the same sentence with its own markup, quotes and spacing."""
+    plain = nh3.clean(text.replace("<", " <"), tags=set()).replace("&amp;", "&") if "<" in text else text
+    return tuple(re.findall(r"\w+", unicodedata.normalize("NFKC", plain).casefold()))
+
+
+class Matcher:
+    """Goes by the row's `stimulus`, else by the text that was shown, else by its `item`."""
+
+    def __init__(
+        self,
+        script: Script,
+        stimuli: Mapping[int, Stimulus],
+        lists: Mapping[str, Collection[int]],
+        columns: Collection[str],
+    ) -> None:
+        self._script, self._stimuli, self._lists = script, stimuli, lists
+        self._names = {stimulus.key: number for number, stimulus in stimuli.items()}
+        self._text_column = next((name for name in TEXT_COLUMNS if name in columns), None)
+        self._item_columns = ["item", *(block.lists.item for block in script.task_blocks if block.lists.item)]
+        known = [
+            "stimulus",
+            "block",
+            "kind",
+            "item",
+            "condition",
+            "list",
+            *script.own_columns(),
+            *TEXT_COLUMNS,
+        ]
+        self.columns = [name for name in dict.fromkeys(known) if name in columns]
+        self._shown = {
+            block.name: [name for name in block.task_type.columns() if name in self.columns]
+            for block in script.task_blocks
+        }
+        self._by_item: dict[str, list[int]] = defaultdict(list)
+        self._by_text: dict[tuple[str, Words], list[int]] = defaultdict(list)
+        for number, stimulus in stimuli.items():
+            if stimulus.block in self._shown:
+                for item in {stimulus.item, stimulus.item.removeprefix(f"{stimulus.kind}-")}:
+                    self._by_item[item].append(number)
+                self._by_text[stimulus.block, _words(self._text_of(stimulus))].append(number)
+        self._found: dict[tuple[str, ...], int] = {}
+
+    def find(self, row: Cells) -> int:
+        key = tuple(row[name] for name in self.columns)
+        if key not in self._found:
+            self._found[key] = self._find(row)
+        return self._found[key]
+
+    def _text_of(self, stimulus: Stimulus) -> str:
+        block = self._script.by_name[stimulus.block]
+        assert isinstance(block, TaskBlock)
+        if columns := self._shown[block.name]:
+            return " ".join(stimulus.cells[name] for name in columns)
+        return block.task_type.show(stimulus.cells, ()).get("text", "") if self._text_column else ""
+
+    def _text_in(self, row: Cells, block: str) -> Words:
+        return _words(" ".join(row[name] for name in self._shown[block] or filter(None, [self._text_column])))
+
+    def _find(self, row: Cells) -> int:
+        if row.get("stimulus") in self._names:
+            return self._names[row["stimulus"]]
+        item = next((row[name].strip() for name in self._item_columns if row.get(name)), "")
+        texts = [(block, words) for block in self._shown if (words := self._text_in(row, block))]
+        candidates = [number for text in texts for number in self._by_text.get(text, ())]
+        if not candidates:
+            if item not in self._by_item:
+                what = f"the item '{item}'" if item else "this row's text" if texts else "an empty item"
+                raise Unmatched(f"the study has no stimulus with {what}")
+            candidates = [
+                number for number in self._by_item[item] if self._agrees(row, self._stimuli[number])
+            ]
+            if not candidates:
+                raise Unmatched(f"the study has the item '{item}', but not with this text or condition")
+        return self._narrow(candidates, row, item)
+
+    def _agrees(self, row: Cells, stimulus: Stimulus) -> bool:
+        block = self._script.by_name[stimulus.block]
+        assert isinstance(block, TaskBlock)
+        own = {word for text in (self._text_of(stimulus), *stimulus.cells.values()) for word in _words(text)}
+        fields = self._fields(stimulus)
+        levels = [name for name in block.lists.factors if row.get(name)]
+        return own.issuperset(self._text_in(row, block.name)) and all(
+            _words(row[name]) == _words(fields.get(name, "")) for name in levels
+        )
+
+    def _fields(self, stimulus: Stimulus) -> dict[str, str]:
+        fixed = {"block": stimulus.block, "kind": stimulus.kind, "condition": stimulus.condition}
+        return self._script.own_cells(stimulus) | fixed
+
+    def _narrow(self, candidates: Sequence[int], row: Cells, item: str) -> int:
+        """Each further column keeps the candidates that it fits, unless it fits none."""
+        for name in self.columns:
+            if len(candidates) > 1 and name not in ("item", "list"):
+                fitting = [
+                    n for n in candidates if self._fields(self._stimuli[n]).get(name, "") == row[name].strip()
+                ]
+                candidates = fitting or candidates
+        on_list = self._lists.get(row.get("list", ""), ())
+        candidates = [number for number in candidates if number in on_list] or candidates
+        candidates = [number for number in candidates if self._stimuli[number].item == item] or candidates
+        if len(candidates) > 1:
+            first, second, *_ = (self._stimuli[number].key for number in candidates)
+            raise Unmatched(f"this fits both '{first}' and '{second}', and no column says which")
+        return candidates[0]

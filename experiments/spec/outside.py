@@ -1,0 +1,206 @@
+"""Reading a table of outside judgments as sittings of a study."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from analysis.columns import as_numbers, first_present
+from analysis.errors import FlorpError
+from experiments.lists.wording import counted, some
+from experiments.spec.blocks import QuestionnaireBlock, TaskBlock
+from experiments.spec.matching import Matcher, Unmatched
+from experiments.spec.script import Script
+from experiments.spec.steps import TrialStep
+from experiments.spec.stimuli import Stimulus, is_followed_up
+from experiments.task_types.base import BadResponse, Cells, Judgment
+
+PERSON_COLUMNS = ("participant", "subject", "rater", "annotator")
+SITTING_COLUMNS = ("participation", "submission")
+POSITION_COLUMNS = ("position", "trial")
+NUMBER_COLUMNS = ("rt_ms", "away_ms", "response_position")
+OTHER_COLUMNS = ("response", "question", "status", "source", "excluded", "exclusion_reason", "answered_at")
+COLUMNS = (*PERSON_COLUMNS, *SITTING_COLUMNS, *POSITION_COLUMNS, *NUMBER_COLUMNS, *OTHER_COLUMNS)
+MOST_FAULTS = 10
+
+
+class OutsideAnswer(NamedTuple):
+    position: int
+    stimulus: int
+    response: Any
+    judgments: list[Judgment]
+    rt_ms: float | None
+    away_ms: float | None
+    answered_at: datetime | None
+
+
+@dataclass
+class OutsideSitting:
+    participant: str
+    label: str
+    """The file's own name for the sitting."""
+    rows: list[Cells] = field(default_factory=list)
+    answers: list[OutsideAnswer] = field(default_factory=list)
+
+    def stated(self, column: str) -> str:
+        """The column's value, if every row has the same."""
+        values = {row.get(column, "").strip() for row in self.rows}
+        return values.pop() if len(values) == 1 else ""
+
+
+class OutsideTable:
+    def __init__(
+        self,
+        table: pd.DataFrame,
+        name: str,
+        script: Script,
+        stimuli: Mapping[int, Stimulus],
+        lists: Mapping[str, Collection[int]],
+    ) -> None:
+        self.name, self.script, self.stimuli = name, script, stimuli
+        self.warnings: list[str] = []
+        self._unfit: list[tuple[int, Cells, str]] = []
+        self._types_found: set[str] = set()
+        self._sittings: dict[tuple[str, str], OutsideSitting] = {}
+        cells = table.mask(table == "")
+        self._person = first_present(cells, *PERSON_COLUMNS) or self._lacks("participant")
+        self._sitting = first_present(cells, *SITTING_COLUMNS) or self._person
+        self._position = first_present(cells, *POSITION_COLUMNS) or ""
+        first_present(cells, "response") or self._lacks("response")
+        self._matcher = Matcher(script, stimuli, lists, table.columns)
+        if not set(self._matcher.columns) - {"block", "kind", "condition", "list"}:
+            self._lacks("item")
+        self._read(table, self._numbers(cells))
+
+    def _lacks(self, column: str) -> str:
+        raise FlorpError(
+            f"{self.name} has no column '{column}'. Add it, or name yours: --column {column}=NAME."
+        )
+
+    def _numbers(self, cells: pd.DataFrame) -> pd.DataFrame:
+        try:
+            numbers = cells.reindex(columns=NUMBER_COLUMNS).apply(as_numbers, warnings=self.warnings)
+        except FlorpError as error:
+            raise FlorpError(f"{self.name}: {error}") from None
+        return numbers.astype(object).where(numbers.notna(), None)
+
+    def _read(self, table: pd.DataFrame, numbers: pd.DataFrame) -> None:
+        blank, columns = 0, list(table.columns)
+        rows = zip(
+            table.index, table.to_numpy(dtype=object).tolist(), numbers.to_numpy().tolist(), strict=True
+        )
+        for number, values, (rt_ms, away_ms, place) in rows:
+            row = dict(zip(columns, values, strict=True))
+            key = person, label = row[self._person].strip(), row[self._sitting].strip()
+            try:
+                if not person:
+                    raise Unmatched(f"'{self._person}' is empty")
+                stimulus = self._matcher.find(row)
+                judged = self._judge(self.stimuli[stimulus], row)
+                when = _time(row.get("answered_at", "").strip())
+            except (Unmatched, BadResponse) as fault:
+                self._unfit.append((number, row, str(fault)))
+                continue
+            if judged is None:
+                blank += 1
+                continue
+            # Where the choices stood is the file's to say.
+            response, judgments = (
+                judged[0],
+                [each._replace(response_position=place and int(place)) for each in judged[1]],
+            )
+            position = row.get(self._position, "").strip()
+            answer = OutsideAnswer(
+                int(position) if position.isdecimal() and len(position) < 9 else 0,
+                *(stimulus, response, judgments, rt_ms, away_ms, when),
+            )
+            self._add(self._sittings.setdefault(key, OutsideSitting(person, label)), row, answer)
+            self._types_found.add(row.get("type", ""))
+        if blank:
+            self.warnings.append(f"Left out {counted(blank, 'row')} with no response.")
+
+    def _judge(self, stimulus: Stimulus, row: Cells) -> tuple[Any, list[Judgment]] | None:
+        block, question, text = self.script.by_name[stimulus.block], row.get("question", ""), row["response"]
+        if isinstance(block, QuestionnaireBlock):
+            asked = next((each for each in block.questions if each.name == question), None)
+            if asked is None:
+                raise Unmatched(f"block '{block.name}' has no question '{question}'")
+            response = asked.read_response(text)
+            return {question: response}, [asked.judge(response)]
+        assert isinstance(block, TaskBlock)
+        follows = (
+            block.follow_up and block.follow_up.name == question and is_followed_up(block, stimulus.cells)
+        )
+        step = TrialStep(block.follow_up if follows and block.follow_up else block, stimulus, (), "")
+        try:
+            response = step.asking.task_type.read_response(stimulus.cells, text)
+        except BadResponse as fault:
+            if text.strip() in ("", "NA", "NULL", "NaN"):
+                return None
+            raise BadResponse(f"the response is '{text:.40}', but {fault}") from None
+        return response, step.judge(response)
+
+    def _add(self, sitting: OutsideSitting, row: Cells, answer: OutsideAnswer) -> None:
+        sitting.rows.append(row)
+        last = sitting.answers[-1] if sitting.answers else None
+        is_form = self.stimuli[answer.stimulus].kind == "questionnaire"
+        if (
+            last
+            and is_form
+            and last.stimulus == answer.stimulus
+            and last.response.keys().isdisjoint(answer.response)
+        ):
+            last.response.update(answer.response)
+            last.judgments.extend(answer.judgments)
+        else:
+            sitting.answers.append(answer)
+
+    def sittings(self, *, skip_unmatched: bool) -> list[OutsideSitting]:
+        """In the order of the file. Raises for rows that fit nothing, unless they are to be skipped."""
+        # An Ibex file also holds forms and practice, as whole types of which the study knows nothing.
+        foreign = Counter(row["type"] for _, row, _ in self._unfit if self._is_foreign(row))
+        faults = [f"{self.name}, row {n}: {why}." for n, row, why in self._unfit if not self._is_foreign(row)]
+        if faults and not (skip_unmatched and self._sittings):
+            more = f"… and {len(faults) - MOST_FAULTS:,} more rows. " * (len(faults) > MOST_FAULTS)
+            advice = (
+                f"{more}Nothing was imported. Correct these rows, or leave them out with --skip-unmatched."
+            )
+            raise FlorpError("\n".join([*faults[:MOST_FAULTS], advice]))
+        if not self._sittings:
+            raise FlorpError(f"{self.name} holds no judgments.")
+        if faults:
+            self.warnings.append(
+                f"Left out {counted(len(faults), 'row')} that did not fit. The first: {faults[0]}"
+            )
+        if foreign:
+            types = some(f"'{name}' ({count:,})" for name, count in foreign.items())
+            self.warnings.append(f"Left out the rows of these types, which the study lacks: {types}.")
+        for sitting in self._sittings.values():
+            sitting.answers = _numbered(sitting.answers)
+        return list(self._sittings.values())
+
+    def _is_foreign(self, row: Cells) -> bool:
+        return (
+            bool(self._types_found) and "controller" in row and row.get("type", "") not in self._types_found
+        )
+
+
+def _numbered(answers: list[OutsideAnswer]) -> list[OutsideAnswer]:
+    """The file's positions where they tell the answers apart, and else the order of its rows."""
+    positions = {answer.position for answer in answers}
+    if 0 not in positions and len(positions) == len(answers):
+        return answers
+    return [answer._replace(position=position) for position, answer in enumerate(answers, 1)]
+
+
+def _time(text: str) -> datetime | None:
+    try:
+        when = datetime.fromisoformat(text) if text else None
+    except ValueError:
+        raise BadResponse(
+            f"'answered_at' is '{text:.40}', but should look like 2026-01-31T14:05:00Z"
+        ) from None
+    return when and (when if when.tzinfo else when.replace(tzinfo=UTC))

@@ -1,0 +1,98 @@
+"""The commands that put a study in front of people, and watch it."""
+
+from pathlib import Path
+
+import click
+
+from florp.cli.database import start, study_named
+from florp.cli.terminal import show_rows, tell, warn
+
+
+@click.command()
+@click.argument("folder", type=Path)
+@click.option("--open", "opening", is_flag=True, help="Start admitting participants.")
+@click.option("--reset-quotas", is_flag=True, help="Fill the lists that this edit changes from zero.")
+def load(folder: Path, opening: bool, reset_quotas: bool) -> None:
+    """Create or update a study, and print its link."""
+    from experiments.spec.design import read_design
+
+    design = read_design(folder)
+    start()
+    from experiments.operations.publishing import load
+
+    loaded = load(design, open=opening, reset_quotas=reset_quotas)
+    study = loaded.study
+    warn(design.warnings)
+    tell("\n".join(loaded.changes) or "The study is as it was.")
+    hint = "" if study.state == "open" else f" To admit participants: florp open {study.slug}"
+    state = "a draft" if study.state == "draft" else study.state
+    tell(f"'{study.slug}' is {state}, at version {study.version.number}.{hint}")
+    click.echo(study.link)
+
+
+def _change_state(slug: str, state: str) -> None:
+    study = study_named(slug)
+    from experiments.models.study import State
+    from experiments.operations.publishing import set_state
+
+    set_state(study, State(state))
+    tell(f"'{slug}' is {state}.")
+
+
+@click.command("open")
+@click.argument("slug")
+def open_study(slug: str) -> None:
+    """Admit participants."""
+    _change_state(slug, "open")
+
+
+@click.command()
+@click.argument("slug")
+def pause(slug: str) -> None:
+    """Admit nobody new for now. People under way can finish."""
+    _change_state(slug, "paused")
+
+
+@click.command()
+@click.argument("slug")
+def close(slug: str) -> None:
+    """End recruiting, so that hypothesis tests run. People under way can finish."""
+    _change_state(slug, "closed")
+
+
+@click.command()
+@click.argument("slug", required=False)
+def status(slug: str | None) -> None:
+    """Show the places on a study's lists, or list the studies."""
+    start()
+    from experiments.models.study import Study
+    from experiments.operations.progress import ListProgress, progress_of
+
+    if slug is None:
+        columns = ["slug", "state", "version", "usable", "quota", "link"]
+        studies = map(progress_of, Study.objects.order_by("slug"))
+        show_rows(columns, ([getattr(each, name) for name in columns] for each in studies))
+        return
+    study = study_named(slug)
+    now = progress_of(study)
+    click.echo(f"{now.title} ({now.state}, version {now.version}): {now.usable:,} of {now.quota:,} usable.\n")
+    headings = [name.replace("_", " ") for name in ListProgress.model_fields]
+    show_rows(headings, (list(each.model_dump().values()) for each in now.lists))
+    latest = {str(job): job for job in study.jobs.order_by("pk")}
+    warn(f"The job '{name}' failed: {job.message}" for name, job in latest.items() if job.state == "failed")
+
+
+@click.command()
+@click.argument("slug")
+@click.argument("participation", type=click.IntRange(1, 2**31 - 1))
+@click.argument("verdict", type=click.Choice(["exclude", "include", "rules"]))
+@click.option("--reason", default="", help="Why, for the report.")
+def decide(slug: str, participation: int, verdict: str, reason: str) -> None:
+    """Overrule validation for one participation, or leave it to the rules again."""
+    study = study_named(slug)
+    from experiments.operations.validating import decide, validate_if_due
+
+    decide(study, participation, excluded=None if verdict == "rules" else verdict == "exclude", reason=reason)
+    validate_if_due(study)
+    excluded = study.participations.get(number=participation).excluded
+    tell(f"Participation {participation} is {'excluded' if excluded else 'included'}.")
