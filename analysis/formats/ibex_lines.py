@@ -35,7 +35,7 @@ _OPENINGS = ("Columns below this comment", "The lines below this comment")
 _BLANK = " \t,;\x1a"
 _PADDED = re.compile(r'"?#[^,\t]*?([,;\t])\1*')
 _ROW_START = re.compile(r'(?P<quote>"?)\d{9,10}(?P=quote)(?P<delimiter>[,;\t])')
-_ANY_HASH = re.compile(r"[,;\t][0-9a-f]{32}[,;\t]")
+_REWRITTEN_TIME = re.compile(r'"?\d+[.,][\d.,Ee+]+"?[,;\t][0-9a-f]{32}[,;\t]')
 _INLINE_OPENING = "...First 7..."
 _COLUMN = re.compile(r"(?:Col\. )?(\d{1,4})[.:] (.*?)\.?")
 _INLINE_COLUMN = re.compile(r"\[\d+\] (.*?)(?= -- \[\d+\] |$)")
@@ -139,7 +139,7 @@ def read_lines(text: str, warnings: Warnings) -> Iterator[Line]:
     """Every row of results, in the file's order."""
     lines = [line.rstrip("\r") for line in text.split("\n" if "\n" in text else "\r")]
     last = next((n for n in range(len(lines), 0, -1) if lines[n - 1].strip(_BLANK)), 0)
-    delimiter, any_row = _spreadsheet_delimiter(lines), False
+    delimiter = _spreadsheet_delimiter(lines)
     layout, submission, submission_start, rows_due = Layout(), None, 1, False
 
     for number, line in enumerate(lines[:last], 1):
@@ -154,7 +154,7 @@ def read_lines(text: str, warnings: Warnings) -> Iterator[Line]:
         elif len(cells) >= LEADING and cells[0].strip().isdecimal():
             if submission not in (None, cells[:2]):
                 submission_start = number
-            submission, rows_due, any_row = cells[:2], False, True
+            submission, rows_due = cells[:2], False
             names = layout.names_for(cells[2], cells[LEADING:])
             if names is None:
                 raise FlorpError(
@@ -171,14 +171,14 @@ def read_lines(text: str, warnings: Warnings) -> Iterator[Line]:
                 warnings.add(number, "this row has fewer columns than its comments name, and was left out.")
         elif number == last and cells[0].isdecimal():
             raise _cut_off(warnings.name, number, submission_start)
+        elif _REWRITTEN_TIME.match(line):
+            raise FlorpError(
+                f"{warnings.name}, line {number}: a spreadsheet has rewritten the time that starts this row. "
+                "Use the results file as it was downloaded."
+            )
         elif line.strip(_BLANK):
             warnings.add(number, "this is neither a comment nor a row of results, and was left out.")
 
-    if not any_row and (odd := next((n for n, line in enumerate(lines, 1) if _ANY_HASH.search(line)), 0)):
-        raise FlorpError(
-            f"{warnings.name}, line {odd}: this row does not start with a time in whole seconds, nor does "
-            "any other. A spreadsheet may have changed them: use the results file as it was downloaded."
-        )
     if layout.turn or rows_due:
         raise _cut_off(warnings.name, last, submission_start)
     if submission is None and submission_start > 1:

@@ -460,5 +460,5 @@ def test_rows_as_other_programs_write_them(respell):
 
 
 def test_times_that_a_spreadsheet_rounded_are_named_as_the_cause():
-    with pytest.raises(FlorpError, match=f"line {FIRST_ROW}: .*A spreadsheet may have changed them"):
+    with pytest.raises(FlorpError, match=f"line {FIRST_ROW}: a spreadsheet has rewritten the time"):
         convert(line.replace(str(RECEIVED), "1.7E+09") for line in RATINGS)
