@@ -67,7 +67,9 @@ def _compare_in_file(rule: PeerAgreement, table: pd.DataFrame) -> PeerAgreement:
     if rule.measure or rule.value not in table.columns:
         return rule
     answers = table[rule.value][table["kind"] != "questionnaire"] if "kind" in table else table[rule.value]
-    return _fill(rule, measure="spearman" if rule.value != "option" and is_numeric(answers) else "cohen")
+    # A stray word among ratings must be named as a fault, and not turn them all into choices.
+    ratings = is_numeric(answers) or pd.to_numeric(answers.dropna(), errors="coerce").notna().mean() >= 0.8
+    return _fill(rule, measure="spearman" if rule.value != "option" and ratings else "cohen")
 
 
 def _fill(declaration: Any, **defaults: Any) -> Any:

@@ -32,7 +32,7 @@ def flow_size(counts: pd.DataFrame) -> tuple[float, float]:
     return 5.6, 0.7 + 0.8 * max(len(counts), 1)
 
 
-def draw_flow(figure: Figure, *, counts: pd.DataFrame, total: int) -> None:
+def draw_flow(figure: Figure, *, counts: pd.DataFrame, total: int, noun: str) -> None:
     from analysis.plotting import COLOURS
 
     axes = figure.add_subplot(xlim=(0, 1), ylim=(max(len(counts), 1) + 0.3, -0.3))
@@ -46,7 +46,7 @@ def draw_flow(figure: Figure, *, counts: pd.DataFrame, total: int) -> None:
     stages = [total, *counts["remaining"]] if len(counts) else [total, total]
     for level, remaining in enumerate(stages):
         last = level == len(stages) - 1
-        text = counted(remaining, "participation") + " kept" * last if last or not level else f"{remaining:,}"
+        text = counted(remaining, noun) + " kept" * last if last or not level else f"{remaining:,}"
         box(LEFT, level, text, COLOURS[0])
         if level:
             axes.annotate("", (LEFT, level - 0.17), (LEFT, level - 1), arrowprops=arrow)

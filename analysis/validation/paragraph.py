@@ -12,12 +12,12 @@ from analysis.validation.wording import percent
 
 def write_paragraph(verdicts: Verdicts, agreement: pd.DataFrame | None) -> str:
     sample, participants = verdicts.sample, verdicts.sample.participants()
-    repeats = len(set(participants)) < len(sample)
-    noun = "participation" if repeats else "participant"
+    noun = sample.noun()
 
     def people(which: np.ndarray) -> str:
-        by = f" by {counted(len(set(participants[which])), 'participant')}" if repeats else ""
-        return counted(int(which.sum()), noun) + by
+        sittings, persons = int(which.sum()), len(set(participants[which]))
+        by = f"{counted(sittings, 'participation')} by " if sittings > persons else ""
+        return by + counted(persons, "participant")
 
     sentences = [f"Of {people(np.ones(len(sample), bool))}, we excluded {_exclusions(verdicts)}"]
     if restored := int((verdicts.restored & (verdicts.failed_step != NO_STEP)).sum()):
@@ -70,6 +70,6 @@ def _dropped_trials(verdicts: Verdicts) -> list[str]:
     for index, step in enumerate(verdicts.steps):
         if step.has_judged and step.ruling.trial_criterion:
             dropped = len(verdicts.dropped_by(index))
-            share = f" ({percent(dropped / trials)})" if dropped else ""
-            phrases.append(f"{counted(dropped, 'trial')}{share} for {step.ruling.trial_criterion}")
+            amount = f"{counted(dropped, 'trial')} ({percent(dropped / trials)})" if dropped else "no trials"
+            phrases.append(f"{amount} for {step.ruling.trial_criterion}")
     return phrases

@@ -1,6 +1,7 @@
 """The result of validation: its tables, summary and warnings."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,7 @@ def report(sample: Sample, context: Context) -> Result:
     )
     caption = "Participations left after each rule."
     result.figures["flow"] = Figure(
-        caption, partial(draw_flow, counts=counts, total=len(sample)), flow_size(counts)
+        caption, partial(draw_flow, counts=counts, total=len(sample), noun=sample.noun()), flow_size(counts)
     )
     if any(step.ruling.pairs is not None for step in verdicts.steps):
         others = [rule for rule in rules if not isinstance(rule, PeerAgreement)]
@@ -64,7 +65,7 @@ def report(sample: Sample, context: Context) -> Result:
 
 
 def _participations(verdicts: Verdicts) -> pd.DataFrame:
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     for number, (name, step) in enumerate(zip(verdicts.sample.ids, verdicts.failed_step, strict=True)):
         rule = None if step == NO_STEP else verdicts.steps[step].rule.rule
         if decision := verdicts.decisions.get(number):
@@ -103,7 +104,7 @@ def _positions(sample: Sample, rows: np.ndarray) -> pd.Series:
 
 
 def _counts(verdicts: Verdicts) -> pd.DataFrame:
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (
             step.rule.rule,
             verdicts.excluded_by(index).sum(),

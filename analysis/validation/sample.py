@@ -70,6 +70,10 @@ class Sample:
         column = self.settings.participant
         return self.attribute(column) if column in self.table.columns or column != "participant" else self.ids
 
+    def noun(self) -> str:
+        """What a report counts: people, unless someone took part twice."""
+        return "participation" if len(set(self.participants())) < len(self) else "participant"
+
     def persons(self) -> np.ndarray:
         """For each participation, a code that is shared by those whose answers are pooled.
 

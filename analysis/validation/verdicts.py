@@ -56,7 +56,7 @@ class Verdicts:
     """
 
     def __init__(
-        self, sample: Sample, rules: list[Rule], context: Context, known: Sequence[Step] = ()
+        self, sample: Sample, rules: Sequence[Rule], context: Context, known: Sequence[Step] = ()
     ) -> None:
         self.sample, self.steps, self._known = sample, list[Step](), known
         numbers = {name: number for number, name in enumerate(sample.ids)}

@@ -174,7 +174,7 @@ def test_the_paragraph_and_the_figure_give_the_counts():
         "200 ms. This left 1 participant, with 43 judgments."
     )
     figure = result.figures["flow"].render().decode()
-    assert all(words in figure for words in ("3 participations", "1 trial dropped", "1 participation kept"))
+    assert all(words in figure for words in ("3 participants", "1 trial dropped", "1 participant kept"))
 
 
 @pytest.mark.parametrize(
@@ -191,6 +191,7 @@ def test_the_paragraph_and_the_figure_give_the_counts():
         ({}, CHECKS | {"column": "corect"}, "no column 'corect'"),
         ({"correct": "maybe"}, CHECKS, "needs 1 or 0, but row 40 holds 'maybe'"),
         ({"rt_ms": "slow"}, rule("rt_trial"), "needs numbers, but row 0 holds 'slow'"),
+        ({"response": ["n.a."] + ["4"] * 43}, rule("peer_agreement"), "row 0 holds 'n.a.'"),
         ({"list": [1, 2] * 22}, rule("first_per_list", n=1), "a second value of 'list'"),
     ],
 )

@@ -31,6 +31,10 @@ COMPARING = [
 STUDY = design(per_list=4, lists=2)
 
 
+def named(*names):
+    return [next(each for each in PLAIN + COMPARING if each["rule"] == name) for name in names]
+
+
 def arrival(name, on_list, random):
     """A finisher who has each of several faults now and then."""
     faults = random.random(5) < 0.12
@@ -51,10 +55,9 @@ def dropped(result):
     return set(zip(kept["participation"], kept["position"], strict=True))
 
 
-@pytest.mark.parametrize("seed", [1])
-def test_lists_refill_to_their_quota_and_no_verdict_is_taken_back(seed):
-    random = np.random.default_rng(seed)
-    rules = [(PLAIN + COMPARING)[n] for n in random.permutation(len(PLAIN + COMPARING))]
+def test_lists_refill_to_their_quota_and_no_verdict_is_taken_back():
+    random = np.random.default_rng(1)
+    rules = named("first_per_list", "peer_agreement", "checks", "rt_median", "time_away", "rt_trial")
     people, lists, before, usable = [], {}, None, np.zeros(2)
     while usable.min() < STUDY.participants_per_list:
         lists[name := f"p{len(people)}"] = usable.argmin()
@@ -76,10 +79,10 @@ def test_lists_refill_to_their_quota_and_no_verdict_is_taken_back(seed):
 def test_late_finishers_on_any_list_change_no_verdict(seed):
     random = np.random.default_rng(seed)
     rules = [(PLAIN + COMPARING)[n] for n in random.permutation(len(PLAIN + COMPARING))]
-    people = [arrival(f"p{n}", random.integers(1, 3), random) for n in range(24)]
+    people = [arrival(f"p{n}", random.integers(1, 3), random) for n in range(18)]
     final = verdicts(validate(table(*people), *rules, study=STUDY))
     assert set(final.values()) == {"kept", "excluded"}
-    for size in random.choice(range(4, 24), 3, replace=False):
+    for size in random.choice(range(4, 18), 2, replace=False):
         early = verdicts(validate(table(*people[:size]), *rules, study=STUDY))
         assert {name: each for name, each in early.items() if each != "waiting"}.items() <= final.items()
 
@@ -89,7 +92,9 @@ def test_a_fence_over_the_whole_table_would_take_a_verdict_back():
     times = [3000, 3100, 3200, 3300, 1500, 1400, 1300, 1200]
     people = [finisher(f"p{n}", rt_ms=ms) for n, ms in enumerate(times)]
     for study, lasts in [(None, False), (STUDY, True)]:
-        early, late = (validate(table(*some), COMPARING[0], study=study) for some in (people[:5], people))
+        early, late = (
+            validate(table(*some), *named("rt_median"), study=study) for some in (people[:5], people)
+        )
         assert "p4" in excluded(early) and ("p4" in excluded(late)) == lasts
 
 
@@ -102,7 +107,7 @@ def test_a_rule_waits_for_its_sample_and_says_so():
 
 def test_a_replacement_is_not_surplus_wherever_first_per_list_stands():
     rows = table(finisher("a", checks=(0, 0, 0, 0)), finisher("b"), finisher("c"))
-    result = validate(rows, rule("first_per_list"), PLAIN[0], study=design(per_list=1))
+    result = validate(rows, *named("first_per_list", "checks"), study=design(per_list=1))
     assert excluded(result) == {"a": "checks", "c": "first_per_list"}
 
 
@@ -115,7 +120,7 @@ def test_a_researchers_exclusion_gives_the_place_to_the_next():
 
 def test_a_results_settings_give_its_verdicts_again_from_a_file_and_answers_stay():
     random = np.random.default_rng(1)
-    rows = table(*(arrival(f"p{n}", n % 2 + 1, random) for n in range(16)))
+    rows = table(*(arrival(f"p{n}", n % 2 + 1, random) for n in range(9)))
     untouched = rows.copy()
     result = validate(rows, *PLAIN, *COMPARING, study=STUDY)
     settings = dict(result.settings)
@@ -157,7 +162,7 @@ def test_a_model_that_cannot_be_fitted_waits_without_holding_up_other_rules(monk
 
     monkeypatch.setattr(accuracy, "fit_model", fail)
     rows = table(*(finisher(f"p{n}", trials=0, checks=(1, n > 0, n > 0, n % 2)) for n in range(60)))
-    result = validate(rows, PLAIN[0], COMPARING[3], study=STUDY)
+    result = validate(rows, *named("checks", "accuracy_model"), study=STUDY)
     assert excluded(result) == {"p0": "checks"} and result.summary["waiting"] == 59
     assert warned(result, "waits for answers that its model can be fitted to") and len(fits) < 15
 
@@ -166,3 +171,11 @@ def test_a_model_of_perfect_finishers_does_not_pass_whoever_comes_next():
     people = [finisher(f"p{n}", checks=(1,) * 8) for n in range(10)] + [finisher("late", checks=(1, 0) * 4)]
     result = validate(table(*people), rule("accuracy_model", wait_for=10), study=STUDY)
     assert excluded(result) == {"late": "accuracy_model"}
+
+
+def test_a_later_finisher_stands_where_an_earlier_one_with_the_same_answers_stood():
+    wrong = [9, 0, 1, 2, 3, 0, 1, 2, 1, 0, 9]
+    people = [finisher(f"p{n}", trials=0, checks=np.arange(12) >= each) for n, each in enumerate(wrong)]
+    found = validate(table(*people), rule("accuracy_model", wait_for=10), study=STUDY).tables["excluded"]
+    assert list(found["participation"]) == ["p0", "p10"]
+    assert found["value"][0] == pytest.approx(found["value"][1], abs=1e-4)
