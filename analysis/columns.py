@@ -96,6 +96,19 @@ def as_labels(column: pd.Series) -> pd.Series:
     return labels.mask(marked) if marked.any() and is_numeric(labels) else labels
 
 
+def lookalikes(labels: pd.Series) -> list[str]:
+    """A warning if two labels differ only as a slip makes them: in case, spacing, or a final `.` or `.0`."""
+    distinct = pd.Series(labels.dropna().unique(), dtype="str")
+    plain = distinct.str.normalize("NFKC").str.lower().str.replace(r"\s+|\.0*$", "", regex=True)
+    if plain.is_unique:
+        return []
+    one, other, *_ = distinct[plain == plain[plain.duplicated()].iloc[0]]
+    return [
+        f"In column '{labels.name}', '{one}' and '{other}' count as different. "
+        "If they mean the same, spell them alike."
+    ]
+
+
 def natural_order(labels: Iterable[str]) -> list[str]:
     """The labels sorted by value if all are numbers, and otherwise by their characters."""
     ordered = pd.Series(sorted(labels), dtype="str")
@@ -122,6 +135,8 @@ def _read_numbers(column: pd.Series) -> tuple[pd.Series, np.ndarray, np.ndarray]
 
 def _with_decimal_points(cells: pd.Series) -> tuple[pd.Series, np.ndarray]:
     """Respell commas. The column's other cells say whether 1,234 is about one or about a thousand."""
+    if not cells.str.contains(",", regex=False).any():
+        return cells, np.zeros(len(cells), dtype=bool)
     decimal, thousands = cells.str.fullmatch(DECIMAL_COMMA), cells.str.fullmatch(THOUSANDS_COMMA)
     if (decimal & ~thousands).any():
         respelled = cells.str.replace(".", "").str.replace(",", ".")

@@ -151,7 +151,10 @@ def _refuse_stray_words(cells: pd.Series) -> None:
         try:
             as_numbers(cells)
         except FlorpError as error:
-            raise FlorpError(f"{error} If the values are labels, set the level to nominal.") from None
+            raise FlorpError(
+                f"{error} If the values are labels, set the level to nominal. If some rows hold other "
+                "answers, choose the rows with --where."
+            ) from None
 
 
 def offered_columns(rows: pd.DataFrame, value: str) -> list[str]:

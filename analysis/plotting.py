@@ -1,26 +1,28 @@
 """One look for every figure."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
-from matplotlib.font_manager import get_font_names
+from matplotlib.font_manager import fontManager
+from matplotlib.ft2font import FT2Font
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-# For scripts that matplotlib's own font lacks, where the machine has them.
-FALLBACK_FONTS = ("Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS")
 
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "font.family": ["sans-serif", *sorted(set(FALLBACK_FONTS) & set(get_font_names()))],
     "font.size": 10,
     "legend.frameon": False,
-    "savefig.dpi": 150,
+    "savefig.dpi": 200,
     # Text stays text, which a browser can show in any script and an author can edit.
     "svg.fonttype": "none",
     "svg.hashsalt": "florp",
@@ -32,5 +34,33 @@ STYLE: dict[Any, Any] = {
 
 @contextmanager
 def canvas(size: tuple[float, float]) -> Iterator[Figure]:
-    with matplotlib.rc_context(STYLE):
-        yield Figure(figsize=size, layout="constrained")
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        # A character that no installed font has shows as a box, which says as much.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield Figure(figsize=size, layout=_AnyScriptLayout())
+
+
+class _AnyScriptLayout(ConstrainedLayoutEngine):
+    """Before labels are measured, gives each the installed fonts that its script needs."""
+
+    def execute(self, fig: Figure) -> Any:
+        for text in fig.findobj(Text):
+            families = {_family_with(character) for character in text.get_text() if not character.isascii()}
+            if families - {""}:
+                text.set_fontfamily(["sans-serif", *sorted(families - {""})])
+        return super().execute(fig)
+
+
+@cache
+def _family_with(character: str) -> str:
+    """An installed font for a character, or "" if the default font has it or none does."""
+    if FT2Font(fontManager.findfont("DejaVu Sans")).get_char_index(ord(character)):
+        return ""
+    upright = [font for font in fontManager.ttflist if font.style == "normal" and font.weight == 400]
+    for font in sorted(upright, key=lambda font: ("Sans" not in font.name, len(font.name), font.name)):
+        try:
+            if "Last" not in font.name and FT2Font(font.fname).get_char_index(ord(character)):
+                return font.name
+        except (OSError, RuntimeError):
+            continue  # Removed since matplotlib listed it.
+    return ""

@@ -9,10 +9,10 @@ import pandas as pd
 from analysis.agreement import coefficients
 from analysis.agreement.cautions import cautions
 from analysis.agreement.declaration import AgreementSettings
-from analysis.agreement.pairwise import MIN_SHARED, compare_pairs, pooled
+from analysis.agreement.pairwise import MIN_SHARED, compare_pairs, named, pooled, too_many_pairs
 from analysis.agreement.ratings import Ratings, collect_ratings
 from analysis.base import Progress
-from analysis.columns import require
+from analysis.columns import as_labels, lookalikes, require
 from analysis.errors import FlorpError
 from analysis.parts import Level, Part, measured
 from analysis.prose import counted
@@ -30,7 +30,8 @@ class Assessment:
     statistics: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-    resampled: np.ndarray = field(default_factory=lambda: np.empty(0))
+    spread: np.ndarray = field(default_factory=lambda: np.empty(0))
+    """The estimate of each pair, or of each resample."""
 
 
 def assess(
@@ -53,10 +54,18 @@ def assess(
             f"Spearman's correlation needs ordered numbers, but '{value}' holds categories. "
             "Use the measure cohen, fleiss or alpha."
         )
-    if measure == "alpha" and level != "nominal" and not (settings.level or part.scale):
-        warnings.append(f"The numbers in '{value}' were taken as {level}. Set the level if they are not.")
 
     ratings = collect_ratings(part.rows, values, rater, unit, settings.within)
+    if measure in MIN_SHARED and too_many_pairs(ratings):
+        cause = f"{len(ratings.rater_names):,} raters make too many pairs to compare"
+        if settings.measure:
+            raise FlorpError(f"{cause}. Use the measure alpha or fleiss, or compare --within list.")
+        measure = "alpha"
+        warnings.append(f"{cause}, so the measure is alpha.")
+    if measure == "alpha" and level != "nominal" and not (settings.level or part.scale):
+        warnings.append(f"The numbers in '{value}' were taken as {level}. Set the level if they are not.")
+    for name in (rater, *unit, *settings.within):
+        warnings += lookalikes(as_labels(part.rows[name]))
     warnings += cautions(part, value, ratings, measure, level)
     assessment = Assessment(part, value, measure, level, warnings=warnings)
     compared = np.bincount(ratings.unit)[ratings.unit] >= 2
@@ -70,28 +79,42 @@ def assess(
     elif alone := int((~compared).sum()):
         warnings.append(f"Left out {counted(alone, 'unit')} that only one rater judged.")
     if measure in MIN_SHARED:
-        _add_pairs(assessment, ratings, settings.min_shared or MIN_SHARED[measure], progress)
+        _add_pairs(assessment, ratings, settings, progress)
     else:
         _add_coefficient(assessment, ratings, settings, progress)
     return assessment
 
 
-def _add_pairs(assessment: Assessment, ratings: Ratings, min_shared: int, progress: Progress) -> None:
+def _add_pairs(
+    assessment: Assessment, ratings: Ratings, settings: AgreementSettings, progress: Progress
+) -> None:
     measure, warnings = assessment.measure, assessment.warnings
+    min_shared = settings.min_shared or MIN_SHARED[measure]
     pairs = compare_pairs(ratings, measure, min_shared, progress)
     estimates = pairs["estimate"].dropna()
+    assessment.spread = estimates.to_numpy()
+    q1, median, q3 = estimates.quantile([0.25, 0.5, 0.75])
     assessment.statistics |= {
         "pairs": len(estimates),
-        "median": estimates.median(),
+        "median": median,
         "mean": estimates.mean(),
-        "q1": estimates.quantile(0.25),
-        "q3": estimates.quantile(0.75),
+        "q1": q1,
+        "q3": q3,
         "pooled": pooled(ratings, measure),
     }
-    assessment.tables = {"pairs": pairs, "raters": _by_rater(pairs, ratings)}
+    listed = pairs
+    if len(pairs) > settings.listed_pairs:
+        chosen = np.random.default_rng(settings.seed).choice(len(pairs), settings.listed_pairs, replace=False)
+        listed = pairs.iloc[np.sort(chosen)]
+        warnings.append(
+            f"The table of pairs is a random {len(listed):,} of {len(pairs):,}. The figures use them all; "
+            "raise --listed-pairs to list more."
+        )
+    assessment.tables = {"pairs": named(listed, ratings), "raters": _by_rater(pairs, ratings)}
     if len(ratings.groups.columns):
-        by_group = pairs.groupby(list(ratings.groups), sort=False)["estimate"]
-        assessment.tables["groups"] = _beside(by_group.agg(pairs="count", median="median", mean="mean"))
+        groups = pairs.groupby("group")["estimate"].agg(pairs="count", median="median", mean="mean")
+        names = pd.MultiIndex.from_frame(ratings.groups.iloc[groups.index])
+        assessment.tables["groups"] = _beside(groups.set_axis(names))
 
     brief = int((pairs["n"] < min_shared).sum())
     if brief:
@@ -101,7 +124,7 @@ def _add_pairs(assessment: Assessment, ratings: Ratings, min_shared: int, progre
     if constant := len(pairs) - len(estimates) - brief:
         who = "one rater gave the same value" if measure == "spearman" else "both raters gave one value"
         warnings.append(f"No estimate for {counted(constant, 'pair')} in which {who} throughout (0/0).")
-    if len(estimates) and (usual := pairs["n"][estimates.index].median()) < FEW_UNITS:
+    if len(estimates) and (usual := pairs["n"][pairs["estimate"].notna()].median()) < FEW_UNITS:
         warnings.append(
             f"A typical pair shares {usual:g} units, so its estimate is rough. Alpha suits this better."
         )
@@ -110,7 +133,7 @@ def _add_pairs(assessment: Assessment, ratings: Ratings, min_shared: int, progre
 def _by_rater(pairs: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
     both = pd.concat([pairs.set_index(side)["estimate"] for side in ("rater_1", "rater_2")])
     raters = both.groupby(level=0).agg(pairs="count", median="median", mean="mean")
-    return raters.reindex([name for name in ratings.rater_names if name in raters.index]).reset_index(
+    return raters.set_axis(pd.Index(ratings.rater_names[raters.index], dtype="str")).reset_index(
         names="rater"
     )
 
@@ -135,10 +158,10 @@ def _add_coefficient(
         warnings.append("There is no interval, because only one unit was judged by two raters.")
     elif expected > 0 and settings.resamples:
         draws = coefficients.bootstrap(units, measure, level, settings.resamples, settings.seed, progress)
-        assessment.resampled = draws[np.isfinite(draws)]
-        if len(assessment.resampled):
-            low, high = np.quantile(assessment.resampled, [0.025, 0.975])
-        if undefined := len(draws) - len(assessment.resampled):
+        assessment.spread = draws[np.isfinite(draws)]
+        if len(assessment.spread):
+            low, high = np.quantile(assessment.spread, [0.025, 0.975])
+        if undefined := len(draws) - len(assessment.spread):
             warnings.append(f"The interval leaves out {counted(undefined, 'resample')} with only one value.")
         if len(units.sizes) < 2 * FEW_UNITS:
             warnings.append(f"With only {len(units.sizes)} units, the bootstrap interval is rough.")

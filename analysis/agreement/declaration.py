@@ -32,6 +32,8 @@ class AgreementSettings(Settings):
     """How alpha measures the distance between values. By default the task's level, or the values' own."""
     min_shared: int | None = Field(default=None, ge=1)
     """The fewest units that a pair must share. By default 3 for spearman, 2 for cohen, 1 for percent."""
+    listed_pairs: int = Field(default=20_000, ge=0)
+    """The most pairs to list for one part; beyond it, a random sample. The figures always use all."""
     resamples: int = Field(default=1000, ge=0, le=100_000)
     """Bootstrap resamples for the interval of fleiss and alpha; 0 for no interval."""
 

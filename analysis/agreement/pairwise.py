@@ -13,6 +13,9 @@ from analysis.errors import FlorpError
 # The fewest shared units that say anything: any two points correlate perfectly.
 MIN_SHARED = {"spearman": 3, "cohen": 2, "percent": 1}
 COLUMNS = ["rater_1", "rater_2", "n", "estimate"]
+MAX_PAIRS = 10_000_000
+MAX_SHARED = 1_000_000_000
+"""Shared units, summed over all pairs."""
 
 
 def pair_table(
@@ -33,14 +36,34 @@ def pair_table(
     units, groups = ([names] if isinstance(names, str) else list(names or ()) for names in (unit, within))
     require(table, rater, value, *units, *groups)
     values = as_numbers(table[value]) if measure == "spearman" else as_values(table[value])
-    return compare_pairs(collect_ratings(table, values, rater, units, groups), measure, MIN_SHARED[measure])
+    ratings = collect_ratings(table, values, rater, units, groups)
+    return named(compare_pairs(ratings, measure, MIN_SHARED[measure]), ratings)
+
+
+def too_many_pairs(ratings: Ratings) -> bool:
+    """Whether comparing every two raters would take minutes, or gigabytes."""
+    shared = _later_raters(ratings).sum()
+    raters = pd.Series(ratings.rater).groupby(ratings.group).nunique()
+    return bool(shared > MAX_SHARED or min(shared, (raters * (raters - 1) // 2).sum()) > MAX_PAIRS)
+
+
+def named(pairs: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
+    """The pairs with their groups' and raters' names in place of numbers."""
+    if taken := set(COLUMNS) & set(ratings.groups):
+        raise FlorpError(f"The table of pairs has its own column '{min(taken)}'. Rename yours.")
+    names = pd.array(ratings.rater_names, dtype="str")
+    return (
+        ratings.groups.iloc[pairs["group"]]
+        .reset_index(drop=True)
+        .assign(**{side: names.take(pairs[side].to_numpy()) for side in ("rater_1", "rater_2")})
+        .assign(n=pairs["n"].to_numpy(), estimate=pairs["estimate"].to_numpy())
+    )
 
 
 def compare_pairs(
     ratings: Ratings, measure: str, min_shared: int, progress: Progress = ignore_progress
 ) -> pd.DataFrame:
-    if taken := set(COLUMNS) & set(ratings.groups):
-        raise FlorpError(f"The table of pairs has its own column '{min(taken)}'. Rename yours.")
+    """A row for each pair, with `group` and the raters numbered as in `ratings`."""
     found = [np.empty((5, 0))]
     for count, piece in enumerate(_pairs_by_rater(ratings, measure)):
         found.append(piece)
@@ -48,15 +71,9 @@ def compare_pairs(
             progress(min(count / len(ratings.rater_names), 1), "Comparing raters")
     *integers, estimate = np.concatenate(found, axis=1)
     group, first, second, shared = (each.astype(int) for each in integers)
-    return (
-        ratings.groups.iloc[group]
-        .reset_index(drop=True)
-        .assign(
-            rater_1=pd.array(ratings.rater_names[first], dtype="str"),
-            rater_2=pd.array(ratings.rater_names[second], dtype="str"),
-            n=shared,
-            estimate=np.where(shared >= min_shared, estimate, np.nan),
-        )
+    estimate = np.where(shared >= min_shared, estimate, np.nan)
+    return pd.DataFrame(
+        {"group": group, "rater_1": first, "rater_2": second, "n": shared, "estimate": estimate}, copy=False
     )
 
 
@@ -126,9 +143,11 @@ def _centred_ranks(margins: np.ndarray) -> np.ndarray:
 def _spearman(pair: np.ndarray, mine: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     products, spread = np.ones(len(pair)), 1.0
     for codes in (mine, theirs):
-        margins = _margins(pair, codes, codes.max() + 1)
+        width = codes.max() + 1
+        cells = pair * width + codes
+        margins = np.bincount(cells, minlength=(pair.max() + 1) * width).reshape(-1, width)
         ranks = _centred_ranks(margins)
-        products *= ranks[pair, codes]
+        products *= ranks.take(cells)
         spread *= (margins * ranks**2).sum(axis=1)
     return _ratio(np.bincount(pair, products), np.sqrt(spread))
 

@@ -1,6 +1,7 @@
 """The agreement result: each part assessed by itself, with figures and a paragraph."""
 
 from functools import partial
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -71,7 +72,7 @@ def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -
     for name in ("pairs", "raters", "groups"):
         if tables := [(each.part, each.tables[name]) for each in assessments if name in each.tables]:
             result.tables[name] = stack(tables)
-    if drawn := [each for each in assessments if len(_spread(each))][:6]:
+    if drawn := [each for each in assessments if len(each.spread)][:6]:
         caption = (
             "Agreement of each pair of raters, with the median."
             if main.measure in MIN_SHARED
@@ -84,6 +85,8 @@ def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -
 def _default_column(table: pd.DataFrame, setting: str, names: tuple[str, ...]) -> str:
     if name := first_present(table, *names):
         return name
+    if empty := [name for name in names if name in table.columns]:
+        raise FlorpError(f"The column '{empty[0]}' is empty. Fill it, or name another with --{setting}.")
     raise FlorpError(
         f"Name the {setting}'s column with --{setting}. {suggestion(names[0], map(str, table.columns))}"
     )
@@ -116,20 +119,16 @@ def _sentences(assessment: Assessment, settings: AgreementSettings) -> str:
     return assessment.part.sentence(text)
 
 
-def _spread(assessment: Assessment) -> np.ndarray:
-    pairs = assessment.tables.get("pairs")
-    return assessment.resampled if pairs is None else pairs["estimate"].dropna().to_numpy()
-
-
 def _draw(assessments: list[Assessment], figure: "matplotlib.figure.Figure") -> None:
     from matplotlib.ticker import MaxNLocator
 
     panels = figure.subplots(len(assessments), squeeze=False)[:, 0]
     for axes, assessment in zip(panels, assessments, strict=True):
-        found, spread = assessment.statistics, _spread(assessment)
+        found, spread = assessment.statistics, assessment.spread
         if "median" in found:
-            lowest = min(np.floor(min(_spread(each).min() for each in assessments) * 10) / 10, 0)
-            axes.hist(spread.clip(max=1), bins=np.linspace(lowest, 1, 41), edgecolor="white", linewidth=0.5)
+            lowest = min(np.floor(min(each.spread.min() for each in assessments) * 10) / 10, 0)
+            edges = np.linspace(lowest, 1, round((1 - lowest) * (20 if len(spread) < 200 else 40)) + 1)
+            axes.hist(spread.clip(lowest, 1), bins=edges, edgecolor="white", linewidth=0.5)
             centre, label = found["median"], "median"
         else:
             axes.hist(spread.round(9), bins=30, edgecolor="white", linewidth=0.5)
@@ -137,6 +136,6 @@ def _draw(assessments: list[Assessment], figure: "matplotlib.figure.Figure") -> 
             centre, label = found["estimate"], "estimate"
         axes.axvline(centre, color="C1", label=f"{label} {coefficient(centre)}")
         axes.set(xlabel=_measure_name(assessment), ylabel="pairs" if "median" in found else "resamples")
-        axes.set_title(assessment.part.name, loc="left")
+        axes.set_title(shorten(assessment.part.name, 40, placeholder="…"), loc="left", fontsize="medium")
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)

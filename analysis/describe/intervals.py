@@ -14,22 +14,34 @@ def clustered_mean(
     interval is the t interval of their means. A `share` of 0s and 1s gets Wilson's interval instead, at the
     sample size that this standard error implies, so that it stays within 0 and 1.
     """
-    people = values.groupby([cell.rename("cell"), person.rename("person")]).agg(["sum", "count"])
-    people = people[people["count"] > 0].droplevel("person")
-    totals = people.groupby("cell").transform("sum")
-    without = (totals["sum"] - people["sum"]) / (totals["count"] - people["count"])
-    sums = people.groupby("cell").sum()
-    clusters, n, mean = people.groupby("cell").size(), sums["count"], sums["sum"] / sums["count"]
-    variance = without.groupby("cell").var(ddof=0) * (clusters - 1)
-    quantile = stdtrit((clusters - 1).where(clusters > 1), 0.975)
-    centre, reach = mean, quantile * np.sqrt(variance)
-    if share:
-        # Unanimous data cannot show how alike one person's answers are, so each person then counts once.
-        size = (mean * (1 - mean) / variance).clip(upper=n).where(mean.between(0, 1, "neither"), clusters)
-        pull = quantile**2 / size
-        centre = (mean + pull / 2) / (1 + pull)
-        reach = np.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
-    low, high = centre - reach, centre + reach
-    if share:
-        low, high = low.clip(lower=0, upper=mean), high.clip(lower=mean, upper=1)
-    return pd.DataFrame({"n": n, "participants": clusters, "mean": mean, "ci_low": low, "ci_high": high})
+    present = values.notna().to_numpy()
+    cell_of, cells = pd.factorize(cell[present], sort=True)
+    known = cell_of >= 0
+    person_of, people = pd.factorize(person[present][known])
+    cluster_of, clusters = pd.factorize(cell_of[known] * len(people) + person_of)
+    # A cluster is one person in one cell.
+    sums, counts = np.bincount(cluster_of, values.to_numpy()[present][known]), np.bincount(cluster_of)
+    own = clusters // max(len(people), 1)
+    total, n, participants = np.bincount(own, sums), np.bincount(cell_of[known]), np.bincount(own)
+    mean = total / n
+    quantile = stdtrit(np.where(participants > 1, participants - 1, np.nan), 0.975)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        without = (total[own] - sums) / (n[own] - counts)
+        deviations = without - (np.bincount(own, without) / participants)[own]
+        variance = np.bincount(own, deviations**2) * (participants - 1) / participants
+        if share:
+            # Unanimous data cannot show how alike one person's answers are, so each person then counts once.
+            size = np.where(
+                (mean > 0) & (mean < 1), np.minimum(mean * (1 - mean) / variance, n), participants
+            )
+            low, high = _wilson(mean, quantile**2 / size)
+        else:
+            low, high = mean - quantile * np.sqrt(variance), mean + quantile * np.sqrt(variance)
+    columns = {"n": n, "participants": participants, "mean": mean, "ci_low": low, "ci_high": high}
+    return pd.DataFrame(columns, index=cells)
+
+
+def _wilson(share: np.ndarray, pull: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    centre = (share + pull / 2) / (1 + pull)
+    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return (centre - reach).clip(0, share), (centre + reach).clip(share, 1)

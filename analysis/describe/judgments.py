@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from analysis.columns import as_labels, as_numbers, first_present, is_numeric, natural_order
+from analysis.columns import as_labels, as_numbers, first_present, is_numeric, lookalikes, natural_order
 from analysis.describe.declaration import DescribeSettings
 from analysis.parts import KEYS, Level, Part, measured
 from analysis.prose import counted
@@ -69,6 +69,10 @@ def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> 
             frame["correct"] = as_numbers(marks)
 
     labels = pd.DataFrame({name: as_labels(rows[name]) for name in by}, index=rows.index)
+    for name in by:
+        warnings += lookalikes(labels[name])
+    if level == "nominal" and frame["value"].dtype == "str":
+        warnings += lookalikes(frame["value"].rename(settings.value))
     ranked = labels.apply(lambda cells: pd.Categorical(cells, natural_order(cells.dropna().unique())).codes)
     frame["cell"] = ranked.groupby(by).ngroup() if by and len(frame) else 0
     cells = labels.groupby(frame["cell"]).first()

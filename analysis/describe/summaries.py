@@ -57,7 +57,7 @@ def by_label(judgments: Judgments, column: str) -> pd.DataFrame:
     if judgments.scored:
         wanted["accuracy"] = ("correct", "mean")
     table = groups.agg(**wanted)
-    return table.loc[natural_order(table.index)].reset_index()
+    return table.reindex(pd.Index(natural_order(table.index), dtype="str", name=column)).reset_index()
 
 
 def responses(judgments: Judgments) -> pd.DataFrame:

@@ -41,7 +41,7 @@ class Dialect:
     def head(self, text: str) -> list[Row]:
         head: list[Row] = []
         try:
-            for row in islice(self.rows(text[:SAMPLE_CHARACTERS]), HEAD_ROWS):
+            for row in islice(self.rows(_sample(text)), HEAD_ROWS):
                 head.append(row)
         except csv.Error:
             pass  # Reading the whole file meets the fault again, and reports it with its row.
@@ -87,9 +87,14 @@ def parse_delimited(text: str, name: str, expected: Collection[str], max_rows: i
     return tidy(header, place + 1, body, name, expected)
 
 
+def _sample(text: str) -> str:
+    """The first lines, each of them whole."""
+    return text[: text.rfind("\n", 0, SAMPLE_CHARACTERS) + 1]
+
+
 def _choose_delimiter(text: str, name: str, expected: Collection[str]) -> str:
     """The delimiter that shows most of the expected names, and then the most regular table."""
-    sample = text[: text.rfind("\n", 0, SAMPLE_CHARACTERS) + 1]
+    sample = _sample(text)
     scores: dict[str, tuple[int, int, int, int]] = {}
     usual = "\t" if {".tsv", ".tab"} & set(PurePath(name.lower()).suffixes) else ","
     for delimiter in DELIMITERS:

@@ -1,12 +1,14 @@
 """From a file's rows of cells to a table: finding the header, and dropping what is not data."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 
-from analysis.columns import fold, match_headers
+from analysis.columns import as_numbers, fold, match_headers
 from analysis.errors import FlorpError
 
 Row = Sequence[str]
@@ -14,10 +16,15 @@ Row = Sequence[str]
 HEAD_ROWS = 60
 """How far down a file its header may stand."""
 MAX_COLUMNS = 5_000
+CELLS_PER_ROW = 100
+"""With a limit on rows goes one on cells, since a small file of short rows can have a very wide header."""
 LABEL_LENGTH = 40
 """Cells up to this length are labels, ids or numbers, where a space at either end is a slip."""
 SPACES = " \t\n\xa0\u3000\ufeff"
 BLOCK_ROWS = 20_000
+SHEET_ROWS = 1_048_576
+"""As many blank rows as a spreadsheet can leave in a file."""
+TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totaal|totale|итого|合計|合计):?", re.IGNORECASE)
 
 
 def filled(row: Row) -> int:
@@ -86,17 +93,32 @@ def check_width(row: Row, name: str) -> None:
 def collect(rows: Iterable[tuple[int, Row]], width: int, name: str, max_rows: int | None) -> pd.DataFrame:
     """Numbered rows as a frame of `width` columns, a block at a time so that Python holds few cells."""
     blocks: list[pd.DataFrame] = []
-    count = 0
-    rows = ((number, row) for number, row in rows if any(row))
+    rows = _without_blanks(rows, width, name, max_rows)
     while not blocks or len(blocks[-1]) == BLOCK_ROWS:
         block = dict(islice(rows, BLOCK_ROWS))
         cells = [[*row[:width], *[""] * (width - len(row))] for row in block.values()]
         index = pd.Index(block, dtype="int64")
         blocks.append(pd.DataFrame(cells, index=index, columns=range(width), dtype="str"))
-        count += len(block)
+    return pd.concat(blocks)
+
+
+def _without_blanks(
+    rows: Iterable[tuple[int, Row]], width: int, name: str, max_rows: int | None
+) -> Iterator[tuple[int, Row]]:
+    count = 0
+    for number, row in rows:
+        if any(row):
+            count += 1
+            yield number, row
         if max_rows is not None and count > max_rows + HEAD_ROWS:
             raise too_many_rows(name, max_rows)
-    return pd.concat(blocks)
+        if max_rows is not None and count * width > max_rows * CELLS_PER_ROW:
+            raise FlorpError(
+                f"{name}: the table has more than {max_rows * CELLS_PER_ROW:,} cells, which is the limit. "
+                "Delete the columns that you do not need."
+            )
+        if number - count > SHEET_ROWS + HEAD_ROWS:
+            raise FlorpError(f"{name}: the table has more than {SHEET_ROWS:,} blank rows. Delete them.")
 
 
 def tidy(header: Row, number: int, body: pd.DataFrame, name: str, expected: Collection[str]) -> pd.DataFrame:
@@ -109,7 +131,7 @@ def tidy(header: Row, number: int, body: pd.DataFrame, name: str, expected: Coll
     for place, title in enumerate(names):
         if not title:
             continue
-        cells = _trim(body[place], padded)
+        cells = _one_spelling(_trim(body[place], padded))
         blank &= cells == ""
         repeated &= cells == title
         twin = _twin(title, columns, expected)
@@ -130,6 +152,29 @@ def _trim(cells: pd.Series, padded: bool) -> pd.Series:
     if padded or trimmed.equals(cells):
         return trimmed
     return trimmed.where(trimmed.str.len() <= LABEL_LENGTH, cells)
+
+
+def _one_spelling(cells: pd.Series) -> pd.Series:
+    """Cells that look the same (é as one character or two, a no-break space) take their commonest form."""
+    if cells.str.isascii().all():
+        return cells
+    forms = cells.value_counts().index.to_series()
+    looks = forms.str.normalize("NFC").str.replace("\xa0", " ")
+    return cells if looks.is_unique else cells.map(forms.groupby(looks).transform("first"))
+
+
+def ends_in_totals(table: pd.DataFrame) -> bool:
+    """Whether the last row says that it is a total, and its numbers do add up their columns."""
+    if len(table) < 3:
+        return False
+    label, *others = [name for name, cell in table.iloc[-1].items() if cell] or [None]
+    if not others or not TOTAL.fullmatch(table[label].iloc[-1]):
+        return False
+    try:
+        numbers = np.array([as_numbers(table[name]) for name in others])
+    except FlorpError:
+        return False
+    return bool(np.allclose(np.nansum(numbers[:, :-1], axis=1), numbers[:, -1], rtol=1e-3))
 
 
 def _twin(title: str, earlier: Collection[str], expected: Collection[str]) -> str | None:

@@ -10,11 +10,13 @@ from analysis.errors import FlorpError
 from analysis.formats.grid import too_many_rows
 
 
-def parse_json_lines(text: str, name: str) -> pd.DataFrame:
+def parse_json_lines(text: str, name: str, max_rows: int | None) -> pd.DataFrame:
     records = {}
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
+        if len(records) == max_rows:
+            raise too_many_rows(name, max_rows)
         try:
             records[number] = from_json(line)
         except ValueError:

@@ -13,7 +13,7 @@ import pandas as pd
 from analysis.columns import match_headers
 from analysis.errors import FlorpError
 from analysis.formats.delimited import parse_delimited
-from analysis.formats.grid import too_many_rows
+from analysis.formats.grid import ends_in_totals, too_many_rows
 from analysis.formats.ibex import is_ibex, parse_ibex
 from analysis.formats.records import parse_json_lines, parse_parquet
 from analysis.formats.text import decode
@@ -63,12 +63,15 @@ def parse_table(
         table, warnings = parse_ibex(content, name, encoding=encoding)
         table = match_headers(table, expected)
     elif name.lower().removesuffix(".gz").endswith(".jsonl"):
-        table = match_headers(parse_json_lines(decode(content, name, encoding), name), expected)
+        table = match_headers(parse_json_lines(decode(content, name, encoding), name, max_rows), expected)
     else:
         for start, kind in OTHER_FORMATS.items():
             if content.startswith(start):
                 raise FlorpError(f"{name}: this is {kind}. Save the table as plain .xlsx or as CSV.")
         table = parse_delimited(decode(content, name, encoding), name, expected, max_rows)
+    if ends_in_totals(table):
+        warnings.append(f"{name}, row {table.index[-1]}: this row holds totals, so it was left out.")
+        table = table.iloc[:-1]
     if max_rows is not None and len(table) > max_rows:
         raise too_many_rows(name, max_rows)
     table.attrs["warnings"] = warnings

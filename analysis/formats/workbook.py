@@ -28,8 +28,10 @@ from analysis.formats.grid import (
     too_many_rows,
 )
 
+SHEET_PART = re.compile(r"xl/worksheets/[^/]+\.xml")
 # openpyxl's streaming reader reports none of these, so they are looked up in the sheet's XML.
 ROW_WITH_VALUE = re.compile(rb"</(?:v|is)>.*?(?:</row>|\Z)", re.DOTALL)
+ROW_NUMBER = re.compile(rb'<row [^>]*?\br="([0-9]+)"')
 MERGED_RANGE = re.compile(rb'<mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 UNCALCULATED = re.compile(
     rb'<c r="([A-Z]+)([0-9]+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
@@ -41,25 +43,44 @@ def parse_workbook(
 ) -> pd.DataFrame:
     with warnings.catch_warnings(), ZipFile(io.BytesIO(content)) as archive:
         warnings.filterwarnings("ignore", module="openpyxl")
+        sheets = {part: archive.read(part) for part in archive.namelist() if SHEET_PART.fullmatch(part)}
+        # Merely opening a large workbook takes openpyxl many seconds.
+        if (
+            max_rows is not None
+            and sheets
+            and all(_longer(xml, max_rows + HEAD_ROWS) for xml in sheets.values())
+        ):
+            raise too_many_rows(name, max_rows)
         book = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
         worksheet = _choose_sheet(book.worksheets, name, expected, sheet)
-        xml = archive.read(worksheet._worksheet_path)
-        if max_rows is not None and any(islice(ROW_WITH_VALUE.finditer(xml), max_rows + HEAD_ROWS, None)):
-            raise too_many_rows(name, max_rows)
+        xml = sheets.get(worksheet._worksheet_path) or archive.read(worksheet._worksheet_path)
         head = _head(worksheet)
         place = find_header(head, expected)
         if place is None:
             raise FlorpError(f"{name}: there is no table in it. Put the columns' names in the first row.")
         header = head[place]
         check_width(header, name)
+        if max_rows is not None and _longer(xml, max_rows + sum(map(any, head[: place + 1]))):
+            raise too_many_rows(name, max_rows)
         if b"<f" in xml and (formula := UNCALCULATED.search(xml)):
             raise FlorpError(
                 f"{name}, row {int(formula[2])}: the formula in column {formula[1].decode()} has never been "
                 "calculated. Open the file in a spreadsheet, and save it."
             )
-        rows = _fill_merged(enumerate(_rows(worksheet, len(header)), 1), xml, place + 1)
+        rows = _fill_merged(enumerate(_rows(worksheet, len(header), _last_row(xml)), 1), xml, place + 1)
         body = collect(islice(rows, place + 1, None), len(header), name, max_rows)
     return tidy(header, place + 1, body, name, expected)
+
+
+def _longer(xml: bytes, rows: int) -> bool:
+    return any(islice(ROW_WITH_VALUE.finditer(xml), rows, None))
+
+
+def _last_row(xml: bytes) -> int | None:
+    """Where the values end. Formatting often runs on for a million rows."""
+    end = max(xml.rfind(b"</v>"), xml.rfind(b"</is>"), 0)
+    row = ROW_NUMBER.match(xml, xml.rfind(b"<row", 0, end))
+    return int(row[1]) if row else None
 
 
 def _choose_sheet(sheets: list[Any], name: str, expected: Collection[str], wanted: str | None) -> Any:
@@ -89,10 +110,10 @@ def _head(worksheet: Any) -> list[Row]:
     return list(islice(_rows(worksheet), HEAD_ROWS))
 
 
-def _rows(worksheet: Any, width: int | None = None) -> Iterator[list[str]]:
+def _rows(worksheet: Any, width: int | None = None, last: int | None = None) -> Iterator[list[str]]:
     # Some programs record a wrong size for the sheet.
     worksheet.reset_dimensions()
-    for cells in worksheet.iter_rows(max_col=width):
+    for cells in worksheet.iter_rows(max_col=width, max_row=last):
         row = ["" if cell.value is None else shown(cell.value, cell.number_format) for cell in cells]
         while width is None and row and not row[-1]:
             row.pop()

@@ -5,10 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis.agreement import pairwise
 from analysis.agreement.pairwise import pair_table
 from analysis.base import Context
 from analysis.errors import FlorpError
 from analysis.runner import Selection, run_analysis
+from florp.cli.main import main
 from tests.analysis.judgment_tables import STUDY, judgments
 from tests.paths import SHARED, needs_shared
 
@@ -76,39 +78,49 @@ def test_every_measure_matches_other_packages(name):
         assert figures == pytest.approx(expected)
 
 
+ACCEPTABILITY = "acceptability_judgments.csv --where authors_preprocessed=1 --where degree_frame=0"
+TRIADS = "triad_judgments.csv --where authors_analysed=1 --within list --measure cohen"
+
+
 @needs_shared
 @pytest.mark.parametrize(
-    ("file", "where", "settings", "figures", "inflated"),
+    ("arguments", "figures"),
     [
-        (
-            "acceptability",
-            {"authors_preprocessed": ["1"], "degree_frame": ["0"]},
-            {"within": "list", "measure": "spearman"},
-            {"median": 0.637, "pairs": 86},
-            False,
-        ),
-        (
-            "triad",
-            {"authors_analysed": ["1"]},
-            {"within": "list", "measure": "cohen"},
-            {"median": 0.454},
-            True,
-        ),
-        (
-            "triad",
-            {"authors_analysed": ["1"]},
-            {"within": "list", "measure": "cohen", "value": "response_position"},
-            {"median": 0.205},
-            False,
-        ),
-        ("similarity", {}, {"measure": "alpha", "level": "ordinal"}, {"estimate": 0.303}, False),
+        (f"{ACCEPTABILITY} --within list --measure spearman", {"median": 0.637, "pairs": 86}),
+        (TRIADS, {"median": 0.454}),
+        (f"{TRIADS} --value response_position", {"median": 0.205}),
+        ("similarity_judgments.csv --measure alpha --level ordinal", {"estimate": 0.303}),
     ],
 )
-def test_whites_figures(file, where, settings, figures, inflated):
-    path = SHARED / "data" / "white2015" / f"{file}_judgments.csv"
-    result = agreement(path, where=where, rater="submission", unit="item", **settings)
-    assert {key: result.summary[key] for key in figures} == pytest.approx(figures, abs=5e-4)
-    assert warned(result, "inflates kappa") == inflated
+def test_whites_figures(arguments, figures, capsys, monkeypatch):
+    monkeypatch.chdir(SHARED / "data" / "white2015")
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main(f"analyze agreement {arguments} --rater submission --unit item --json".split())
+    result = json.loads(capsys.readouterr().out)
+    assert {key: result["summary"][key] for key in figures} == pytest.approx(figures, abs=5e-4)
+    assert any("inflates kappa" in warning for warning in result["warnings"]) == (arguments == TRIADS)
+
+
+def test_a_long_table_of_pairs_is_sampled_but_the_figures_are_not():
+    whole, cut = (agreement(judgments(), STUDY, listed_pairs=count) for count in (100, 5))
+    assert cut.summary == whole.summary
+    assert cut.tables["raters"].equals(whole.tables["raters"])
+    assert len(cut.tables["pairs"].merge(whole.tables["pairs"])) == len(cut.tables["pairs"]) == 15
+    assert warned(cut, "a random 5 of 66")
+
+
+def test_too_many_raters_for_pairs_get_alpha_or_a_refusal(monkeypatch):
+    monkeypatch.setattr(pairwise, "MAX_PAIRS", 2)
+    table = ratings("1 2 3", "1 3 3", "2 2 3")
+    assert agreement(table).summary == agreement(table, measure="alpha").summary
+    with pytest.raises(FlorpError, match="3 raters make too many pairs"):
+        agreement(table, measure="cohen")
+
+
+def test_labels_that_differ_by_a_slip_are_warned_of():
+    assert warned(agreement(ratings("yes no no", "Yes no no")), "'Yes' and 'yes' count as different")
+    table = ratings("a b", "a b").assign(unit=["1", "2", "1.0", "2"])
+    assert warned(agreement(table), "In column 'unit', '1' and '1.0'")
 
 
 def test_the_interval_is_seeded_and_as_wide_as_the_estimate_varies():
@@ -162,6 +174,11 @@ def test_na_is_missing_among_numbers_and_a_word_among_words():
     assert (numbers.summary["median"], words.summary["median"]) == pytest.approx((2 / 3, 3 / 4))
     assert warned(numbers, "counts as a missing number")
     assert warned(words, "'NA' stands among words")
+
+
+def test_an_empty_rater_column_is_named():
+    with pytest.raises(FlorpError, match="'rater' is empty"):
+        agreement(ratings("1 2").assign(rater=""))
 
 
 def test_a_slip_among_ratings_is_refused_rather_than_made_a_category():

@@ -1,3 +1,4 @@
+import itertools
 import re
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import stats
 from analysis.base import Context
 from analysis.describe.intervals import clustered_mean
 from analysis.errors import FlorpError
+from analysis.plotting import canvas
 from analysis.runner import run_analysis
 from tests.analysis.judgment_tables import STUDY, judgments
 
@@ -96,9 +98,9 @@ def test_triads_give_odd_ones_out_and_similarities():
     similarity = result.tables["similarity"].set_index(["choice_1", "choice_2"])["share"]
     assert (similarity["cat", "dog"], similarity["bus", "car"]) == (pytest.approx(2 / 3), 1)
 
-    canvas = Figure()
-    result.figures["similarity"].draw(canvas)
-    axes = canvas.axes[0]
+    figure = Figure()
+    result.figures["similarity"].draw(figure)
+    axes = figure.axes[0]
     across, down = (
         [each.get_text() for each in side] for side in (axes.get_xticklabels(), axes.get_yticklabels())
     )
@@ -142,8 +144,44 @@ def test_a_factor_may_share_a_name_with_a_result_and_hold_any_text():
 
 
 def test_figures_name_their_conditions(result):
-    assert list(result.figures) == ["means", "z_scores", "responses", "accuracy_2", "responses_2"]
-    assert b"plain/short" in result.figures["responses"].render("svg")
+    assert list(result.figures) == [
+        *("means", "z_scores", "responses"),
+        *("accuracy_2", "accuracy_by_stimulus_2", "responses_2"),
+    ]
+    assert b"plain / short" in result.figures["responses"].render("svg")
+
+
+@pytest.mark.parametrize("levels", [(3,), (2, 3), (2, 2, 3), (8, 2), (7, 8), (2, 2, 2, 2)], ids=str)
+def test_long_labels_stay_distinct_and_inside_the_figure(levels):
+    cells = itertools.product(*map(range, levels))
+    table = pd.DataFrame(cells).map("an embedded clause of kind {}".format).rename(columns="f{}".format)
+    by = list(table)
+    table = pd.concat([table.assign(subject=who, response=table.index + who) for who in (0, 1)])
+    drawn = describe(table, by=by).figures["means"]
+    with canvas(drawn.size) as figure:
+        drawn.draw(figure)
+        figure.draw_without_rendering()
+        left, bottom, right, top = figure.get_tightbbox().extents
+    assert min(left, bottom, drawn.size[0] - right, drawn.size[1] - top) >= 0
+    axes = figure.axes[0]
+    assert axes.get_position().width > 0.2
+    for ticks in (axes.get_xticklabels(), axes.get_yticklabels()):
+        assert len({tick.get_text() for tick in ticks}) == len(ticks)
+
+
+def test_an_interaction_puts_each_mean_at_its_levels_and_skips_an_empty_cell():
+    table = pd.DataFrame({"a": list("xyy"), "b": ["10", "2", "10"], "response": [1, 4, 7]})
+    figure = Figure()
+    describe(table, by=["a", "b"]).figures["means"].draw(figure)
+    (axes,) = figure.axes
+    assert [tick.get_text() for tick in axes.get_xticklabels()] == ["2", "10"]
+    means = [list(bars.lines[0].get_ydata()) for bars in axes.containers]
+    np.testing.assert_array_equal(means, [[np.nan, 1], [4, 7]])
+
+
+def test_levels_that_differ_by_a_slip_are_warned_of():
+    table = pd.DataFrame({"subject": list("abab"), "condition": ["gap", "gap", "Gap.", "no"], "response": 1})
+    assert any("'gap' and 'Gap.' count as different" in each for each in describe(table).warnings)
 
 
 def test_the_paragraph_gives_each_conditions_figures(result):

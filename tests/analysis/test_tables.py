@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from analysis.errors import FlorpError
+from analysis.formats import grid
 from analysis.formats.tables import parse_table, read_table
 from analysis.formats.text import decode
 
@@ -137,6 +138,31 @@ def test_labels_lose_stray_spaces_and_running_text_keeps_them():
     assert cells(f"kind,text\nisland ,{passage}\n")[1] == ["island", passage]
 
 
+def test_cells_that_look_the_same_take_one_spelling_and_others_stay_as_typed():
+    labels = ["caf\xe9 noir", "cafe\u0301 noir", "caf\xe9\xa0noir", "caf\xe9 noir", "e\u0303"]
+    assert list(read(written([["label"], *zip(labels)]))["label"]) == ["caf\xe9 noir"] * 4 + ["e\u0303"]
+
+
+@pytest.mark.parametrize(
+    ("last", "kept"), [("Total;4,5", False), ("Total;3", True), ("total;", True), ("cat;4,5", True)]
+)
+def test_a_last_row_is_left_out_only_if_it_says_total_and_adds_up(last, kept):
+    table = read(f"word;rating\na;1,5\nb;3\n{last}\n")
+    assert len(table) == 2 + kept
+    assert table.attrs["warnings"] == ["t.csv, row 4: this row holds totals, so it was left out."] * (
+        not kept
+    )
+
+
+def test_ibex_results_are_a_table_too_and_bring_their_warnings():
+    line = "1700000000," + "d" * 32 + ",Question,{},0,test,NULL,Is it?,{},NULL,900\n"
+    content = line.format(1, "Yes") + "stray words\n" + line.format(2, "No")
+    table = read(gzip.compress(content.encode()), expected=["Response"])
+    assert table["Response"].to_dict() == {1: "Yes", 3: "No"}
+    (warning,) = table.attrs["warnings"]
+    assert warning.startswith("t.csv, line 2")
+
+
 def test_a_doubled_column_that_nobody_reads_is_kept_under_another_name():
     assert cells("id,note,note\n1,a,b\n", expected=["id"])[0] == ["id", "note", "note (column 3)"]
 
@@ -218,6 +244,29 @@ def test_the_row_limit_counts_rows_of_data(save, count):
     assert len(read(save(rows), max_rows=count)) == count
     with pytest.raises(FlorpError, match="more than 10 rows"):
         read(save(rows), max_rows=10)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,b\n1,2\n" + "\n" * 500 + "3,4\n", "more than 100 blank rows"),
+        (",".join(f"c{number}" for number in range(300)) + "\n1,2" * 5, "more than 1,000 cells"),
+        ("a," * 1_000_000, "row 1: .* more than 131,072 characters"),
+    ],
+    ids=["blank", "wide", "one line"],
+)
+def test_a_small_file_that_would_be_much_work_is_refused(content, message, monkeypatch):
+    monkeypatch.setattr(grid, "SHEET_ROWS", 100)
+    with pytest.raises(FlorpError, match=message):
+        read(content, max_rows=10)
+
+
+def test_formatting_below_a_sheets_values_is_not_read(monkeypatch):
+    def format_far_down(book):
+        book["S1"]["A500"].number_format = "0.00"
+
+    monkeypatch.setattr(grid, "SHEET_ROWS", 100)
+    assert cells(workbook([HEADER, *ROWS], change=format_far_down)) == [HEADER, *ROWS]
 
 
 def test_the_size_limit_holds_after_unpacking():
