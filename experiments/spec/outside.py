@@ -118,7 +118,7 @@ class OutsideTable:
                 *(stimulus, response, judgments, rt_ms, away_ms, when),
             )
             self._add(self._sittings.setdefault(key, OutsideSitting(person, label)), row, answer)
-            self._types_found.add(row.get("type", ""))
+            self._types_found.add(_ibex_type(row))
         if blank:
             self.warnings.append(f"Left out {counted(blank, 'row')} with no response.")
 
@@ -161,7 +161,7 @@ class OutsideTable:
     def sittings(self, *, skip_unmatched: bool) -> list[OutsideSitting]:
         """In the order of the file. Raises for rows that fit nothing, unless they are to be skipped."""
         # An Ibex file also holds forms and practice, as whole types of which the study knows nothing.
-        foreign = Counter(row["type"] for _, row, _ in self._unfit if self._is_foreign(row))
+        foreign = Counter(_ibex_type(row) for _, row, _ in self._unfit if self._is_foreign(row))
         faults = [f"{self.name}, row {n}: {why}." for n, row, why in self._unfit if not self._is_foreign(row)]
         if faults and not (skip_unmatched and self._sittings):
             more = f"… and {len(faults) - MOST_FAULTS:,} more rows. " * (len(faults) > MOST_FAULTS)
@@ -176,16 +176,18 @@ class OutsideTable:
                 f"Left out {counted(len(faults), 'row')} that did not fit. The first: {faults[0]}"
             )
         if foreign:
-            types = some(f"'{name}' ({count:,})" for name, count in foreign.items())
+            types = some(f"{name} ({count:,})" for name, count in foreign.items())
             self.warnings.append(f"Left out the rows of these types, which the study lacks: {types}.")
         for sitting in self._sittings.values():
             sitting.answers = _numbered(sitting.answers)
         return list(self._sittings.values())
 
     def _is_foreign(self, row: Cells) -> bool:
-        return (
-            bool(self._types_found) and "controller" in row and row.get("type", "") not in self._types_found
-        )
+        return bool(self._types_found) and _ibex_type(row) not in {"", *self._types_found}
+
+
+def _ibex_type(row: Cells) -> str:
+    return f"{row['controller']} '{row['type']}'" if row.keys() >= {"controller", "type"} else ""
 
 
 def _numbered(answers: list[OutsideAnswer]) -> list[OutsideAnswer]:

@@ -1,0 +1,54 @@
+import pytest
+
+from tests.deployment import read_csv
+from tests.studies import write_study
+
+
+@pytest.fixture
+def load_study(db, tmp_path):
+    """Writes the small study with these keys and files, and loads it. It is opened unless `open` is false."""
+    from experiments.operations.publishing import load
+    from experiments.spec.design import read_design
+
+    def load_study(files=None, *, open=True, reset_quotas=False, **keys):
+        folder = write_study(tmp_path / keys.get("slug", "small"), files, **keys)
+        return load(read_design(folder), open=open, reset_quotas=reset_quotas).study
+
+    return load_study
+
+
+@pytest.fixture
+def exported():
+    """A study's judgments table, as the rows of its CSV."""
+    from experiments.models.study import Study
+    from experiments.operations.judgments import export_judgments
+
+    def exported(study, **options):
+        return read_csv(b"".join(export_judgments(Study.objects.get(pk=study.pk), "csv", **options)).decode())
+
+    return exported
+
+
+@pytest.fixture
+def researcher(admin_user):
+    """A test client with an administrator's API token."""
+    from django.test import Client
+
+    from experiments.operations.api_tokens import issue_token
+
+    return Client(headers={"Authorization": f"Token {issue_token(admin_user.username)}"})
+
+
+@pytest.fixture
+def florp(capfd):
+    """Runs the command in this process, and gives its exit status, standard output and standard error."""
+    from florp.cli.main import main
+
+    def florp(*arguments):
+        with pytest.raises(SystemExit) as end:
+            main([str(each) for each in arguments])
+        out, err = capfd.readouterr()
+        code = end.value.code
+        return (1, out, err + code) if isinstance(code, str) else (code or 0, out, err)
+
+    return florp
