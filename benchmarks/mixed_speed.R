@@ -15,10 +15,8 @@ time <- system.time({
   model <- suppressWarnings(suppressMessages(fit()))
   vcov(model)
 })
-cat(jsonlite::toJSON(auto_unbox = TRUE, digits = NA, list(
-  wall = time[["elapsed"]],
+cat(jsonlite::toJSON(auto_unbox = TRUE, digits = NA, na = "null", list(
   cpu = time[["user.self"]] + time[["sys.self"]],
   loglik = as.numeric(logLik(model)),
-  blas = extSoftVersion()[["BLAS"]],
   version = as.character(packageVersion(case$engine))
 )))

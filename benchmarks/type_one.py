@@ -65,17 +65,18 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
-    print("| Family | Default test rejects | Monte Carlo SE | z would | Simplified | Converged | Wall s | CPU s |")
-    print("| --- |" + " --: |" * 7)
+    print("| Family | Rejects | Monte Carlo SE | z would | Simplified | Converged | CPU s |")
+    print("| --- |" + " --: |" * 6)
     passed = True
     for family in options.families:
-        started = time.perf_counter()
-        runs = pd.DataFrame(Parallel(options.jobs)(delayed(run)(family, seed) for seed in range(options.runs)))
+        runs = pd.DataFrame(
+            Parallel(options.jobs)(delayed(run)(family, seed) for seed in range(options.runs))
+        )
         rate = runs.mean()
         error = np.sqrt(rate["default"] * (1 - rate["default"]) / options.runs)
         print(
-            f"| {family} | {rate['default']:.1%} | {error:.1%} | {rate['z']:.1%} | {rate['simplified']:.0%} | "
-            f"{rate['converged']:.1%} | {time.perf_counter() - started:.0f} | {runs['cpu'].sum():.0f} |",
+            f"| {family} | {rate['default']:.1%} | {error:.1%} | {rate['z']:.1%} | "
+            f"{rate['simplified']:.0%} | {rate['converged']:.1%} | {runs['cpu'].sum():.0f} |",
             flush=True,
         )
         passed &= 0.035 <= rate["default"] <= 0.065

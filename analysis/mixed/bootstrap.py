@@ -30,7 +30,9 @@ def parameters(fit: Fit) -> dict[Parameter, float]:
         sds, correlations = fit.spread(index)
         for i, name in enumerate(term.names):
             found["sd", term.group, name] = sds[i]
-            found |= {("correlation", term.group, f"{term.names[j]}, {name}"): correlations[i, j] for j in range(i)}
+            found |= {
+                ("correlation", term.group, f"{term.names[j]}, {name}"): correlations[i, j] for j in range(i)
+            }
     if fit.model.family == "gaussian":
         found["sd", "Residual", ""] = fit.sigma
     return found
@@ -38,7 +40,9 @@ def parameters(fit: Fit) -> dict[Parameter, float]:
 
 def intervals(fit: Fit, count: int, confidence: float, seed: int, context: Context) -> pd.DataFrame:
     """Percentile intervals. `resamples` counts the refits in which each parameter had a value."""
-    (refits,) = repeat(_refit, [fit], count, seed=seed, batch=_batch(fit), context=context, message="Resampling")
+    (refits,) = repeat(
+        _refit, [fit], count, seed=seed, batch=_batch(fit), context=context, message="Resampling"
+    )
     rows = []
     for key, value in parameters(fit).items():
         draws = pd.Series([refit.get(key) for refit in refits], dtype=float).dropna()

@@ -14,11 +14,17 @@ from analysis.mixed.variables import Factor
 from analysis.prose import listed
 
 FEW_LEVELS = 5
+# On the scale of the link, and in residual SDs.
 HUGE_SD = 10
+HUGE_GAUSSIAN_SD = 1e5
+# The variance inflation factor of a column that the others explain to 99.9%.
+HUGE_INFLATION = 1000
 
 
 def cautions(fit: Fit) -> list[str]:
-    checks = (_convergence, _collinearity, _separation, _identification, _singularity, _groups, _family)
+    # A cause comes before what it may lead to.
+    causes = (_collinearity, _separation, _fixed_by_groups, _identification)
+    checks = (*causes, _convergence, _singularity, _groups, _family)
     return [*fit.model.variables.notes, *(message for check in checks for message in check(fit))]
 
 
@@ -43,42 +49,57 @@ def _collinearity(fit: Fit) -> Iterator[str]:
         why = f"can be calculated from {_some(sources)}" if sources else "would be zero in every row"
         yield (
             f"Some columns are collinear: {_some(names)} {why}, so the model leaves "
-            f"{'it' if len(names) == 1 else 'them'} out, and the other coefficients carry the effect. Remove a "
-            "redundant predictor or, if a combination of levels has no rows, the interaction."
+            f"{'it' if len(names) == 1 else 'them'} out, and the other coefficients carry the effect. "
+            "Remove a redundant predictor or, if a combination of levels has no rows, the interaction."
+        )
+    inflation = (whitening(model.fixed.values) ** 2).sum(axis=1) * model.fixed.values.var(axis=0)
+    if names := [model.fixed.names[i] for i in np.flatnonzero(inflation > HUGE_INFLATION)]:
+        yield (
+            f"Some columns are nearly collinear: the others explain over 99.9% of {_some(names)}, so "
+            "these coefficients are imprecise. Remove a predictor that repeats another, or centre one that "
+            "is in an interaction or a power: scale(x)."
         )
 
 
 def _separation(fit: Fit) -> Iterator[str]:
-    names = fit.names + fit.threshold_names
-    if loose := [name for name, finite in zip(names, fit.finite(np.eye(len(names))), strict=True) if not finite]:
+    names = np.array(fit.names + fit.threshold_names)
+    if loose := names[~fit.finite(np.eye(len(names)))].tolist():
+        ratio = "A likelihood-ratio test (--lrt true) is still usable. " * fit.converged
         yield (
-            f"There is separation: in some conditions the response is always at one extreme, so {_some(loose)} "
-            "can grow without limit, and no estimate or Wald test exists. A likelihood-ratio test (--lrt true) "
-            "is still usable. Otherwise merge levels, remove the term, or report those conditions as counts."
+            "There is separation: for some values of the predictors the response is always at one extreme, "
+            f"so {_some(loose)} can grow without limit, and no estimate or Wald test exists. {ratio}"
+            "You can merge levels, remove the term, or report those conditions as counts."
         )
-    for index, term in enumerate(fit.model.effects if fit.model.family != "gaussian" else ()):
-        if np.linalg.norm(fit.model.structure.term_root(fit.theta, index), 2) > HUGE_SD:
-            yield (
-                f"The variance by {term.group} is enormous, which is separation by groups: most levels give "
-                "one response throughout. The Laplace approximation is poor there, so do not rely on this fit. "
-                f"Try a model with one row for each {term.group}."
-            )
+
+
+def _fixed_by_groups(fit: Fit) -> Iterator[str]:
+    model = fit.model
+    sds = [np.linalg.norm(model.structure.term_root(fit.theta, i), 2) for i in range(len(model.effects))]
+    limit = HUGE_GAUSSIAN_SD if model.family == "gaussian" else HUGE_SD
+    if max(sds, default=0) > limit:
+        group = model.effects[np.argmax(sds)].group
+        yield (
+            f"The variance by {group} is enormous, so do not rely on this fit: the random effects fix the "
+            "response almost exactly, which is separation by groups. Try fewer random slopes or, if each "
+            f"{group} gives one response throughout, a table with one row for each."
+        )
 
 
 def _identification(fit: Fit) -> Iterator[str]:
     model = fit.model
     if terms := [str(model.formula.random[index]) for index in unidentified_terms(model)]:
         yield (
-            f"The design cannot determine all the variances in {listed(terms)}, so other values would fit as "
-            "well as those shown. Remove a slope whose predictor does not vary within its group or has one row "
-            "for each value, a group that repeats another, or one that is also a fixed factor."
+            f"The design cannot determine all the variances in {listed(terms)}, so other values would fit "
+            "as well as those shown. Remove a slope whose predictor does not vary within its "
+            "group or has one row for each value, a group with one row a level, one that repeats another, or "
+            "one that is also a fixed factor."
         )
     split = dict.fromkeys(model.formula.double_bar)
     if factors := [str(node) for node in split if isinstance(model.variables.predictor(node), Factor)]:
         yield (
-            f"As in lme4, || does not split a factor: each level of {listed(factors)} gets its own effect, and "
-            f"these stay correlated. For uncorrelated slopes write contrast({factors[0]}) before the ||, with "
-            f"contrast({factors[0]}, 2) and so on for further levels."
+            f"As in lme4, || does not split a factor: each level of {listed(factors)} gets its own effect, "
+            f"and these stay correlated. For uncorrelated slopes write contrast({factors[0]}) before the ||, "
+            f"with contrast({factors[0]}, 2) and so on for further levels."
         )
 
 
@@ -117,13 +138,13 @@ def _singularity(fit: Fit) -> Iterator[str]:
         else:
             names = ["the intercept" if name == INTERCEPT else name for name in term.names]
             findings.append(f"{listed(names)} has no variance by {term.group}")
-    if findings:
+    if findings and fit.converged:
         slopes = any(fit.model.effects[index].names != [INTERCEPT] for index in fit.singular_terms)
         advice = (
             "The data do not support so many random parameters. Try --simplify true, which drops the "
             "correlations and then the slopes with no variance."
             if slopes
-            else "Its levels differ no more than chance predicts. Removing the term would give the same fit."
+            else "The levels differ no more than chance predicts. Without such a term the fit is the same."
         )
         yield f"The fit is singular: {_some(findings)}. {advice}"
 
@@ -148,5 +169,6 @@ def _family(fit: Fit) -> Iterator[str]:
         if freedom > 0 and dispersion > 1.2 + 3 * np.sqrt(2 / freedom):
             yield (
                 f"The counts vary {dispersion:.1f} times as much as the {model.family} family allows, so the "
-                "standard errors are too small. Add a column that numbers the rows, and a random intercept by it."
+                "standard errors are too small. Number the rows in a column, and add a random intercept by "
+                "it."
             )

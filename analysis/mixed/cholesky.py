@@ -7,6 +7,7 @@ as in a nested design, each bundle of sets is a matrix of its own.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -76,8 +77,19 @@ class _Part:
         self.b_entries, self.b_places = entries[in_b][order], places[order]
         cells = lead * rest
         self.sparse = cells > SPARSE_ABOVE_CELLS and len(places) < SPARSE_BELOW_DENSITY * cells
-        self.b_starts = np.searchsorted(self.b_places, np.arange(lead + 1) * rest)
-        self.b_columns = self.b_places % max(rest, 1)
+        if self.sparse:
+            self.b_starts = np.searchsorted(self.b_places, np.arange(lead + 1) * rest)
+            self.b_columns = self.b_places % rest
+            self.batches = list(self._batches())
+
+    def _batches(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Levels with equally many entries in B, and those entries by level, row and column."""
+        starts = self.b_starts[:-1].reshape(-1, self.width)
+        lengths = np.diff(self.b_starts)[:: self.width]
+        for length in np.unique(lengths[lengths > 0]):
+            alike = np.flatnonzero(lengths == length)
+            for levels in np.array_split(alike, min(len(alike), 1 + len(alike) * length**2 // CHUNK_CELLS)):
+                yield levels, starts[levels, :, None] + np.arange(length)
 
 
 class Cholesky:
@@ -120,8 +132,9 @@ class _Elimination:
         self.e: Any
         if part.sparse:
             b = sparse.csr_array((entries[part.b_entries], part.b_columns, part.b_starts), shape=(lead, rest))
-            blocks = sparse.bsr_array((self.d_inverse, np.arange(len(d)), np.arange(len(d) + 1)))
-            self.e = blocks.tocsr() @ b
+            self.e = b.copy()
+            for levels, places in part.batches:
+                self.e.data[places] = self.d_inverse[levels] @ b.data[places]
             schur = (b.T.tocsr() @ self.e).toarray()
         else:
             b = np.zeros((lead, rest))
@@ -159,13 +172,15 @@ class _Elimination:
             inverse = np.add(lower, lower.T, order="C")
             inverse.ravel()[:: rest + 1] /= 2
             entries[part.c_entries] = inverse.ravel()[part.c_places]
-            step = width * max(CHUNK_CELLS // (rest * width), 64)
-            for start in range(0, part.lead, step):
-                end = min(start + step, part.lead)
-                e = self.e[start:end]
-                product = e @ inverse
-                chunk = slice(part.b_starts[start], part.b_starts[end])
-                entries[part.b_entries[chunk]] = -product.ravel()[part.b_places[chunk] - start * rest]
-                e = (e.toarray() if part.sparse else e).reshape(-1, width, rest)
-                blocks[start // width : end // width] += product.reshape(e.shape) @ e.transpose(0, 2, 1)
+            if part.sparse:
+                for levels, places in part.batches:
+                    e, columns = self.e.data[places], part.b_columns[places[:, 0]]
+                    product = e @ inverse.take(columns[:, :, None] * rest + columns[:, None, :])
+                    entries[part.b_entries[places]] = -product
+                    blocks[levels] += product @ e.transpose(0, 2, 1)
+            else:
+                product = self.e @ inverse
+                entries[part.b_entries] = -product.ravel()[part.b_places]
+                e = self.e.reshape(-1, width, rest)
+                blocks += product.reshape(e.shape) @ e.transpose(0, 2, 1)
         entries[part.d_entries] = blocks.ravel()

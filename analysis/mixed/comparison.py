@@ -50,12 +50,14 @@ def same_fixed_effects(first: Model, second: Model) -> bool:
     )
 
 
-def compare(first: Model, second: Model, *, reml: bool, tick: Callable[[], None] = lambda: None) -> Comparison:
+def compare(
+    first: Model, second: Model, *, reml: bool, tick: Callable[[], None] = lambda: None
+) -> Comparison:
     """Fit both models, or refuse with the reason why their likelihoods cannot be compared."""
     if not first.variables.table.index.equals(second.variables.table.index):
         raise FlorpError(
-            f"The models cannot be compared, because missing values leave them different rows ({first.rows:,} "
-            f"and {second.rows:,}). Remove the rows that either model cannot use."
+            "The models cannot be compared, because missing values leave them different rows "
+            f"({first.rows:,} and {second.rows:,}). Remove the rows that either model cannot use."
         )
     kinds = [(model.family, model.response.link, model.formula.response) for model in (first, second)]
     if kinds[0] != kinds[1]:

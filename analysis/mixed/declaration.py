@@ -20,32 +20,33 @@ FamilyName = Literal["gaussian", "binomial", "poisson", "ordinal"]
 
 class MixedSettings(Settings):
     formula: str | None = None
-    """The model in lme4's notation, such as "y ~ a * b + (1 + a | participant) + (1 | item)". On a study it
-    follows from the design by default."""
+    """The model in lme4's notation, such as "y ~ a * b + (1 + a | participant) + (1 | item)". By default it
+    is derived from the study's design, or from --factors."""
     family: FamilyName | None = None
-    """How the response is distributed. By default what suits a study's task, or else gaussian."""
+    """How the response is distributed. By default what suits the task; for a formula on a file, gaussian."""
     link: Literal["logit", "probit", "identity", "log"] | None = None
     """logit (the default) or probit for binomial and ordinal. gaussian has identity, and poisson log."""
     reml: bool | None = None
     """Fit a gaussian model by REML (the default) or, if false, by maximum likelihood."""
     factors: list[str] = []
-    """Columns of numbers to treat as categories. Columns of words always are."""
+    """With a formula, columns of numbers to treat as categories. Without one, the design's factors."""
     contrasts: Literal["treatment", "sum"] | None = None
-    """How factors are coded. By default treatment with a formula, and sum in a study's own model."""
+    """How factors are coded. By default treatment with a formula, and sum in a derived model."""
     reference: dict[str, str] = {}
     """A factor's reference level, as FACTOR=LEVEL. By default its first, or its last with sum contrasts."""
     order: list[str] = []
     """The response's categories from lowest to highest; for binomial, the failure and then the success."""
     test: Literal["t", "z"] | None = None
     """t has Satterthwaite's df in a gaussian model, and else the smallest group's levels less one. By
-    default t for gaussian and for a study's own model, and otherwise z."""
+    default t for gaussian and for a derived model, and otherwise z."""
     simplify: bool | None = None
     """If the fit is singular, drop the correlations and then the slopes with no variance. By default only
-    in a study's own model."""
+    in a derived model."""
     compare: str | None = None
     """A second formula, nested in the first or around it, for a likelihood-ratio test."""
-    lrt: bool = False
-    """Also test each fixed term by a likelihood ratio, which takes a fit for each."""
+    lrt: bool | None = None
+    """Test each fixed term by a likelihood ratio too, which takes a fit for each. By default only where
+    separation leaves a derived model without Wald tests."""
     means: list[str] = []
     """The factors by which to estimate means. By default as many as give 24 conditions or fewer."""
     adjust: Literal["holm", "tukey", "bonferroni", "none"] = "holm"
@@ -75,7 +76,10 @@ class MixedSettings(Settings):
         return text
 
     def columns(self) -> list[str]:
-        named = [name for text in (self.formula, self.compare) if text for name in parse_formula(text).columns]
+        named = [
+            name for text in (self.formula, self.compare) if text for name in parse_formula(text).columns
+        ]
+        named += [] if self.formula else ["participant", "item", "response"]
         return list(dict.fromkeys([*named, *self.factors, *self.reference, *self.means]))
 
 

@@ -24,9 +24,11 @@ MARKERS = "osD^v<>"
 def figures(fit: Fit, tables: dict[str, pd.DataFrame], by: list[str], confidence: float) -> dict[str, Figure]:
     family, interval = fit.model.family, f"{100 * confidence:g}% confidence intervals"
     found = {}
-    effects = tables["fixed"].dropna(subset="se").query("term != @INTERCEPT")
+    effects = tables["fixed"][tables["fixed"]["term"] != INTERCEPT].dropna(subset="se")
     if len(effects):
-        caption = f"Fixed effects{f' (the first {MAX_EFFECTS})' * (len(effects) > MAX_EFFECTS)}, with {interval}."
+        caption = (
+            f"Fixed effects{f' (the first {MAX_EFFECTS})' * (len(effects) > MAX_EFFECTS)}, with {interval}."
+        )
         effects, axis = effects.head(MAX_EFFECTS), "Estimate" + SCALES[fit.model.response.link]
         found["effects"] = Figure(caption, partial(_effects, effects, axis), (6.4, 1.2 + 0.32 * len(effects)))
     if by and len(tables["means"]) <= 100:
@@ -67,7 +69,11 @@ def _effects(table: pd.DataFrame, label: str, figure: Any) -> None:
 
 def _means(table: pd.DataFrame, by: list[str], label: str, figure: Any) -> None:
     axes = figure.subplots()
-    columns = ["expected", "expected_low", "expected_high"] if "expected" in table else ["estimate", "ci_low", "ci_high"]
+    columns = (
+        ["expected", "expected_low", "expected_high"]
+        if "expected" in table
+        else ["estimate", "ci_low", "ci_high"]
+    )
     crossed = len(by) > 1 and all(table[name].dtype == "str" for name in by)
     across = table[by[-1] if crossed else "condition"]
     lines = table[by[:-1]].agg("/".join, axis=1) if crossed else pd.Series("", table.index)
@@ -100,7 +106,9 @@ def _residuals(fitted: np.ndarray, residuals: np.ndarray, figure: Any) -> None:
 
 def _binned(predictor: np.ndarray, residuals: np.ndarray, figure: Any) -> None:
     axes = figure.subplots()
-    bins = np.array_split(np.lexsort([_shuffled(len(predictor)), predictor]), min(int(len(predictor) ** 0.5), 60))
+    bins = np.array_split(
+        np.lexsort([_shuffled(len(predictor)), predictor]), min(int(len(predictor) ** 0.5), 60)
+    )
     x, reach = [predictor[rows].mean() for rows in bins], 2 / np.sqrt([len(rows) for rows in bins])
     axes.fill_between(x, -reach, reach, color="0.9")
     axes.axhline(0, color="0.4", linewidth=0.8)
@@ -121,5 +129,5 @@ def _modes(panels: list[pd.DataFrame], figure: Any) -> None:
         axes.axhline(0, color="0.4", linewidth=0.8)
         axes.vlines(ranks, shown["mode"] - 2 * shown["sd"], shown["mode"] + 2 * shown["sd"], color="0.8")
         axes.plot(ranks, shown["mode"], ".", markersize=4)
-        axes.set_title(panel["term"].iloc[0][:45], fontsize=9)
-        axes.set(xlabel=panel["group"].iloc[0], xticks=[])
+        axes.set_title(f"{panel['term'].iloc[0][:40]}\nby {panel['group'].iloc[0][:40]}", fontsize=9)
+        axes.set(xticks=[])

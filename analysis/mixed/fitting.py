@@ -140,7 +140,7 @@ class Fit:
         return self.coefficients[len(self.names) :]
 
     def on_coefficients(self, contrasts: np.ndarray) -> np.ndarray:
-        """Restate rows of weights on the model's columns. An ordinal intercept is minus the mean threshold."""
+        """Restate weights on the model's columns. An ordinal intercept is minus the mean threshold."""
         if not (count := len(self.thresholds)):
             return contrasts
         return np.hstack([contrasts[:, 1:], np.repeat(-contrasts[:, :1] / count, count, axis=1)])
@@ -177,6 +177,10 @@ class Fit:
         inner = contrasts @ self.basis
         loose = np.linalg.norm(inner @ axes[:, curvatures <= FLAT_BELOW], axis=1)
         return loose <= 1e-3 * np.linalg.norm(inner, axis=1)
+
+    @property
+    def separated(self) -> bool:
+        return not self.finite(np.eye(len(self.coefficients))).all()
 
     @cached_property
     def _term_axes(self) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -72,9 +72,17 @@ def _columns(value: Value, full: bool) -> tuple[np.ndarray, list[str]]:
     return value[:, None], [""]
 
 
+def kronecker(parts: Iterable[np.ndarray]) -> np.ndarray:
+    """Each factor's part crossed with the others', so that the last factor varies fastest."""
+    product = np.ones(1)
+    for part in parts:
+        product = np.kron(product, part)
+    return product
+
+
 def independent_columns(values: np.ndarray) -> np.ndarray:
     """The columns that are no combination of earlier ones."""
-    compact = np.linalg.qr(values, mode="r")
+    compact = np.asarray(np.linalg.qr(values, mode="r"))
     basis, kept = np.empty((len(compact), 0)), []
     for place, column in enumerate(compact.T):
         rest = column - basis @ (basis.T @ column)

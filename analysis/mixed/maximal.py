@@ -5,21 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 
+from analysis.columns import as_labels, as_values, first_present, require
 from analysis.design import Scale
 from analysis.errors import FlorpError
 from analysis.mixed.formula import Formula, RandomTerm, Terms
+from analysis.mixed.matrices import kronecker
 from analysis.mixed.simplify import contrast_nodes
 from analysis.mixed.syntax import Name
 from analysis.mixed.variables import Factor, as_factor
 
 GROUPS = ("participant", "item")
 MAX_CELLS = 256
+MAX_POINTS = 11
 # Past these widths a group's slopes lose their correlations, and then their highest interactions.
 MAX_CORRELATED = 12
 MAX_SLOPES = 32
@@ -51,6 +53,24 @@ def outcome_of(scale: Scale, rows: pd.DataFrame | None = None) -> Outcome:
     )
 
 
+def apparent_scale(rows: pd.DataFrame) -> Scale:
+    """The scale that judgments seem to have, where no study says what the task was."""
+    if first_present(rows, "correct"):
+        return Scale("nominal", scored=True)
+    require(rows, "response")
+    answered = rows.dropna(subset="response")
+    values = as_values(answered["response"]).dropna()
+    levels = as_factor(values).levels
+    if first_present(answered, "option"):
+        pairs = answered[["option", "response"]].drop_duplicates().sort_values("option")
+        labelled = len(pairs) == len(levels) == 2
+        return Scale("nominal", "option", tuple(as_labels(pairs["response"])) if labelled else ())
+    if len(levels) == 2 or values.dtype != float:
+        return Scale("nominal", categories=levels[::-1])
+    rated = (values % 1 == 0).all() and values.max() - values.min() < MAX_POINTS
+    return Scale("ordinal" if rated else "interval")
+
+
 @dataclass(frozen=True)
 class Maximal:
     formula: Formula
@@ -70,11 +90,7 @@ def maximal_model(rows: pd.DataFrame, response: str, factors: Sequence[str]) -> 
         if len(factor.levels) < 2
     ]
     coded = {name: factor for name, factor in coded.items() if len(factor.levels) > 1}
-    if (cells := math.prod(len(factor.levels) for factor in coded.values())) > MAX_CELLS:
-        raise FlorpError(
-            f"The factors make {cells:,} conditions, and a model is derived for {MAX_CELLS} at most. Give "
-            "--formula, in which a factor with many levels can be a group: (1 | verb)."
-        )
+    check_conditions(coded)
     terms = all_terms(list(coded))
     random, slopes = [], {}
     for name in GROUPS:
@@ -96,7 +112,17 @@ def maximal_model(rows: pd.DataFrame, response: str, factors: Sequence[str]) -> 
         columns = (product(*(contrast_nodes(f, len(coded[f].levels)) for f in term)) for term in within)
         parts = [Terms(True, ()), *(Terms(False, (column,)) for each in columns for column in each)]
         random += [RandomTerm(part, (Name(name),)) for part in parts]
-    return Maximal(Formula(Name(response), _terms(terms, lead=""), (), tuple(random)), list(coded), slopes, notes)
+    return Maximal(
+        Formula(Name(response), _terms(terms, lead=""), (), tuple(random)), list(coded), slopes, notes
+    )
+
+
+def check_conditions(factors: dict[str, Factor]) -> None:
+    if (cells := math.prod(len(factor.levels) for factor in factors.values())) > MAX_CELLS:
+        raise FlorpError(
+            f"The factors make {cells:,} conditions, and a model is derived for {MAX_CELLS} at most. Name "
+            "fewer in --factors. In a --formula, a factor with many levels can be a group: (1 | verb)."
+        )
 
 
 def all_terms(factors: Sequence[str]) -> list[Slope]:
@@ -123,8 +149,10 @@ def _varying_within(group: Factor, factors: dict[str, Factor], terms: list[Slope
     patterns, counts = np.unique(seen, axis=0, return_counts=True)
 
     def indicators(term: Slope) -> np.ndarray:
-        parts = (np.eye(n) if name in term else np.ones((n, 1)) for name, n in zip(factors, shape, strict=True))
-        return reduce(np.kron, parts)
+        parts = (
+            np.eye(n) if name in term else np.ones((n, 1)) for name, n in zip(factors, shape, strict=True)
+        )
+        return kronecker(parts)
 
     def ranks(columns: np.ndarray) -> np.ndarray:
         return np.array([np.linalg.matrix_rank(columns[pattern]) for pattern in patterns])

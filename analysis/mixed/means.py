@@ -49,13 +49,14 @@ def conditions(model: Model) -> dict[str, Sequence[str]]:
 
 def usual_factors(model: Model) -> list[str]:
     """The leading factors, as many as give a table that can be read."""
-    levels, chosen = conditions(model), []
-    if math.prod(map(len, levels.values())) > MAX_GRID:
+    sizes = {name: len(levels) for name, levels in conditions(model).items()}
+    if math.prod(sizes.values()) > MAX_GRID:
         return []
-    for name in levels:
-        if not chosen or math.prod(len(levels[each]) for each in [*chosen, name]) <= USUAL_MEANS:
-            chosen.append(name)
-    return chosen
+    chosen: dict[str, int] = {}
+    for name, size in sizes.items():
+        if not chosen or size * math.prod(chosen.values()) <= USUAL_MEANS:
+            chosen[name] = size
+    return list(chosen)
 
 
 def marginal_means(model: Model, by: Sequence[str]) -> Means:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.mixed.formula import label
 from analysis.mixed.inference import Wald
 from analysis.mixed.plan import Plan
 from analysis.mixed.simplify import Step
@@ -23,14 +24,26 @@ MODELS = {
     ("ordinal", "logit"): "cumulative logit mixed model",
     ("ordinal", "probit"): "cumulative probit mixed model",
 }
+MEANS = {
+    "gaussian": "The estimated means",
+    "binomial": "With the random effects at zero, the probabilities",
+    "poisson": "With the random effects at zero, the expected counts",
+    "ordinal": "With the random effects at zero, the expected ratings",
+}
 MAX_TERMS = 15
+MAX_MEANS = 8
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "−": "$-$"} | {
     sign: f"${sign}$" for sign in "<>|"
 }
 
 
 def paragraph(result: Result, plan: Plan, steps: Sequence[Step], wald: Wald) -> str:
-    return " ".join([*_method(result, plan, steps, wald), *_findings(result, wald)])
+    return " ".join([*_method(result, plan, steps, wald), *_findings(result, wald), *_means(result, wald)])
+
+
+def _plain(text: str) -> str:
+    """Write contrast(a) as a, and contrast(a, 2) as a2, for a reader who does not know the notation."""
+    return re.sub(r"contrast\(([^,()]*)(?:, (\d+))?\)", r"\1\2", text)
 
 
 def _method(result: Result, plan: Plan, steps: Sequence[Step], wald: Wald) -> Iterator[str]:
@@ -42,16 +55,17 @@ def _method(result: Result, plan: Plan, steps: Sequence[Step], wald: Wald) -> It
         counted(count, group) if group in ("participant", "item") else f"{count:,} levels of {group}"
         for group, count in model.group_sizes.items()
     ]
-    yield f"We fitted a {name} to {model.rows:,} observations{' from ' * bool(sizes)}{listed(sizes)}, by {method}."
+    sample = f"{model.rows:,} observations{' from ' * bool(sizes)}{listed(sizes)}"
+    yield f"We fitted a {name} to {sample} in Florp, by {method}."
     if model.family == "binomial" and model.categories not in ((), ("0", "1")):
         yield f"It predicts that {model.formula.response} is “{model.categories[1]}”."
     if plan.derived:
         yield "We began with the maximal random structure that the design justifies (Barr et al., 2013)."
     if len(steps) > 1:
         trouble = "was singular" if steps[0].fit.singular else "did not converge"
-        changes = ", and then ".join(re.sub(r"contrast\(([^,()]*)\)", r"\1", step.change) for step in steps[1:])
+        changes = ", and then ".join(_plain(step.change) for step in steps[1:])
         yield f"Because the first fit {trouble}, we {changes}."
-    yield f"The {'final ' * (len(steps) > 1)}model was {result.summary['formula']}."
+    yield f"The {'final ' * (len(steps) > 1)}model was {_plain(result.summary['formula'])}."
     if factors := model.variables.factors:
         if plan.coding.contrasts == "sum":
             levels = [f"{name}: {factor.levels[-1]} = −1" for name, factor in factors.items()]
@@ -63,32 +77,22 @@ def _method(result: Result, plan: Plan, steps: Sequence[Step], wald: Wald) -> It
         yield "The fit did not converge."
     elif fit.singular:
         yield "The fit was singular."
+    if fit.separated:
+        yield "Because of separation, some coefficients have no finite estimate."
 
 
 def _findings(result: Result, wald: Wald) -> Iterator[str]:
-    fit, anova = wald.fit, result.tables["anova"]
+    by_ratio = "lrt" in result.tables
+    anova = result.tables["lrt" if by_ratio else "anova"]
     if len(anova):
-        if wald.test == "z":
-            yield "Terms were tested by type III Wald tests."
-        elif fit.model.family == "gaussian":
-            yield "Terms were tested by type III tests with Satterthwaite's degrees of freedom."
-        else:
-            yield "Terms were tested by type III Wald tests, with the smallest group's levels less one as df."
-    owners = [":".join(map(str, term)) for term in fit.model.fixed.terms[int(fit.model.family == "ordinal") :]]
+        yield f"Terms were tested by type III {_test_name(wald, by_ratio)}."
     for test in anova.head(MAX_TERMS).itertuples():
-        subject = f"The {test.term.replace(':', ' × ')} interaction" if ":" in test.term else f"The effect of {test.term}"
+        name = test.term.replace(":", " × ")
+        subject = f"The {name} interaction" if ":" in test.term else f"The effect of {name}"
         if math.isnan(test.p):
             yield f"{subject} could not be tested."
             continue
-        rows = result.tables["fixed"][[owner == test.term for owner in owners]]
-        row = rows.iloc[0]
-        # Under an interaction, a treatment-coded coefficient is a simple effect, with a test of its own.
-        if len(rows) == 1 and math.isclose(row["p"], test.p, rel_tol=1e-6):
-            detail = _coefficient(row, wald)
-        elif wald.test == "z":
-            detail = f"χ²({test.df}) = {test.statistic:.2f}"
-        else:
-            detail = f"F({test.df}, {_df(test.den_df)}) = {test.statistic:.2f}"
+        detail = _ratio_detail(test) if by_ratio else _wald_detail(test, result.tables["fixed"], wald)
         verdict = "significant" if test.p < 1 - wald.confidence else "not significant"
         yield f"{subject} was {verdict} ({detail}, {_p_clause(test.p)})."
     if len(anova) > MAX_TERMS:
@@ -98,8 +102,45 @@ def _findings(result: Result, wald: Wald) -> Iterator[str]:
         if not math.isnan(larger.p):
             yield (
                 f"A likelihood-ratio test of {larger.formula} against {smaller.formula} gave "
-                f"χ²({larger.df:.0f}) = {larger.statistic:.2f}, {_p_clause(larger.p)}."
+                f"{_ratio_detail(larger)}, {_p_clause(larger.p)}."
             )
+
+
+def _test_name(wald: Wald, by_ratio: bool) -> str:
+    if by_ratio:
+        return "likelihood-ratio tests" + " of maximum-likelihood fits" * wald.fit.reml
+    if wald.test == "z":
+        return "Wald tests"
+    if wald.fit.model.family == "gaussian":
+        return "tests with Satterthwaite's degrees of freedom"
+    return "Wald tests, with one degree of freedom fewer than the smallest group has levels"
+
+
+def _ratio_detail(test: Any) -> str:
+    return f"χ²({test.df:.0f}) = {test.statistic:.2f}"
+
+
+def _wald_detail(test: Any, fixed: pd.DataFrame, wald: Wald) -> str:
+    model = wald.fit.model
+    rows = fixed[[label(term) == test.term for term in model.fixed.terms[model.family == "ordinal" :]]]
+    # Under an interaction, a treatment-coded coefficient is a simple effect, with a test of its own.
+    if len(rows) == 1 and math.isclose(rows["p"].iloc[0], test.p, rel_tol=1e-6):
+        return _coefficient(rows.iloc[0], wald)
+    if wald.test == "z":
+        return _ratio_detail(test)
+    return f"F({test.df}, {_df(test.den_df)}) = {test.statistic:.2f}"
+
+
+def _means(result: Result, wald: Wald) -> Iterator[str]:
+    means = result.tables.get("means")
+    if means is None or len(means) > MAX_MEANS or means["estimate"].isna().any():
+        return
+    if "expected" in means:
+        values = [_number(value, 3 if value < 0.1 else 2) for value in means["expected"]]
+    else:
+        values = [_estimates(row)[0] for _, row in means.iterrows()]
+    each = [f"{value} for {name}" for value, name in zip(values, means["condition"], strict=True)]
+    yield f"{MEANS[wald.fit.model.family]} were {listed(each)}."
 
 
 def _coefficient(row: Any, wald: Wald) -> str:
@@ -146,15 +187,19 @@ def _grid(tables: dict[str, pd.DataFrame], wald: Wald) -> list[list[list[str]]]:
             sections[-1].append(cells)
     sections.append([["Random effect", "SD"]])
     for row in tables["random"].itertuples():
-        name = f"{row.term} by {row.group}" if pd.notna(row.term) else row.group
-        sections[-1].append([name, _number(row.sd, 2 if row.sd >= 0.1 or not row.sd else 1 - math.floor(math.log10(row.sd)))])
+        name = f"{_plain(row.term)} by {row.group}" if pd.notna(row.term) else row.group
+        sections[-1].append(
+            [name, _number(row.sd, 2 if row.sd >= 0.1 or not row.sd else 1 - math.floor(math.log10(row.sd)))]
+        )
     return [[row + [""] * (len(header) + 1 - len(row)) for row in rows] for rows in sections if len(rows) > 1]
 
 
 def markdown_table(tables: dict[str, pd.DataFrame], wald: Wald) -> str:
-    lines = []
+    lines: list[list[str]] = []
     for section in _grid(tables, wald):
-        header, *rows = ([re.sub(r"([\\`*_<>|&\[\]])", r"\\\1", " ".join(c.split())) for c in row] for row in section)
+        header, *rows = (
+            [re.sub(r"([\\`*_<>|&\[\]])", r"\\\1", " ".join(c.split())) for c in row] for row in section
+        )
         lines.append([f"**{cell}**" if cell and lines else cell for cell in header])
         if len(lines) == 1:
             lines.append([":--", *["--:"] * (len(header) - 1)])
@@ -169,6 +214,9 @@ def latex_table(tables: dict[str, pd.DataFrame], wald: Wald) -> str:
         return "{}" + " & ".join(" ".join(cell.split()) for cell in escaped) + r" \\"
 
     sections = _grid(tables, wald)
-    body = "\n\\midrule\n".join("\n".join([line(rows[0]), r"\midrule", *map(line, rows[1:])]) for rows in sections)
+    body = "\n\\midrule\n".join(
+        "\n".join([line(rows[0]), r"\midrule", *map(line, rows[1:])]) for rows in sections
+    )
     columns = "l" + "r" * (6 if wald.test == "t" else 5)
-    return f"% Needs the package booktabs.\n\\begin{{tabular}}{{{columns}}}\n\\toprule\n{body}\n\\bottomrule\n\\end{{tabular}}\n"
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", body, r"\bottomrule", r"\end{tabular}"]
+    return "\n".join(["% Needs the package booktabs.", *lines, ""])

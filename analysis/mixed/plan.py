@@ -8,13 +8,14 @@ import pandas as pd
 
 from analysis.base import Context
 from analysis.columns import require
+from analysis.design import Scale
 from analysis.errors import FlorpError
 from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.formula import Formula, parse_formula
 from analysis.mixed.inference import Test
 from analysis.mixed.maximal import GROUPS, Outcome, maximal_model, outcome_of
 from analysis.mixed.model import Model, build_model
-from analysis.mixed.rows import Rows, choose_question, designs_of, is_judgments, keep_for_formula, keep_question
+from analysis.mixed.rows import Rows, choose_design, designs_of, is_judgments, keep_for_formula
 from analysis.mixed.syntax import Name
 from analysis.mixed.variables import Coding
 
@@ -24,7 +25,7 @@ class Plan:
     rows: Rows
     formula: Formula
     derived: bool
-    """Whether the formula follows from a study's design."""
+    """Whether the formula follows from the design."""
     family: str
     link: str | None
     coding: Coding
@@ -42,19 +43,19 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
     if settings.formula is not None:
         formula = parse_formula(settings.formula)
         outcome = _choose_rows(rows, formula, settings, context)
-    elif context.study is None:
+    elif not factors and not context.study:
         raise FlorpError(
-            'A table has no design to derive a model from. Give --formula, such as "response ~ condition + '
-            '(1 + condition | participant) + (1 | item)", and --family.'
+            'Give --formula, such as "response ~ a + (1 + a | participant) + (1 | item)", and --family. Or '
+            "name the design's factors, as in --factors a,b, and Florp derives the model from them."
         )
     else:
-        design = choose_question(context.study, settings.block, settings.question, rows)
-        keep_question(rows, design)
-        outcome = outcome_of(design.scale, rows.table)
+        design = choose_design(rows, context, factors, settings.block, settings.question)
+        scale = Scale("ordinal", categories=tuple(settings.order)) if settings.order[2:] else design.scale
+        outcome = outcome_of(scale, rows.table)
         require(rows.table, outcome.column, *GROUPS, *design.factors)
         answered = rows.table.dropna(subset=outcome.column)
         maximal = maximal_model(answered, outcome.column, design.factors)
-        formula, factors = maximal.formula, list(dict.fromkeys([*maximal.factors, *factors]))
+        formula, factors = maximal.formula, maximal.factors
         rows.notes += maximal.notes
     family = settings.family or outcome.family
     categorical = family in ("binomial", "ordinal")
@@ -79,11 +80,9 @@ def _choose_rows(rows: Rows, formula: Formula, settings: MixedSettings, context:
     """Keep the rows that the formula is about, and say what the study knows of its response."""
     column = formula.response.name if isinstance(formula.response, Name) else ""
     unknown = Outcome(column, "binomial" if str(formula.response).startswith("cbind(") else "gaussian")
-    if not is_judgments(rows.table, context):
-        if settings.block is not None or settings.question is not None:
-            raise FlorpError("--block and --question are for a study or its export. Here, use --where.")
-        return unknown
     keep_for_formula(rows, formula.columns, settings.block, settings.question, context)
+    if not is_judgments(rows.table, context):
+        return unknown
     scales = {design.scale for design in designs_of(rows, context)}
     if column == "correct":
         return Outcome(column, "binomial")

@@ -28,8 +28,9 @@ READERS = {
 HELPER = """\
 # A column as text, found whatever the case of its header.
 column <- function(name) {
-  found <- c(which(names(raw) == name), which(tolower(trimws(sub("^\\ufeff", "", names(raw)))) == tolower(name)))
-  if (!length(found)) stop("No column ", name, ". This script reads a plain table in UTF-8, as Florp exports.")
+  headers <- tolower(trimws(sub("^\\ufeff", "", names(raw))))
+  found <- c(which(names(raw) == name), which(headers == tolower(name)))
+  if (!length(found)) stop("No column ", name, ". This script needs a plain UTF-8 table, as Florp exports.")
   cells <- as.character(raw[[found[1]]])
   ifelse(is.na(cells), "", cells)
 }"""
@@ -59,7 +60,7 @@ def r_script(
         f"# Florp's log-likelihood is {fit.loglik:.4f}. R may stop a little short of it.",
         f"model <- {_call(fit)}",
         "print(summary(model))",
-        "print(logLik(model), digits = 10)",
+        f"print(logLik(model{', REML = TRUE' * fit.reml}), digits = 10)",
         *_tests(wald, by, adjust),
     ]
     if others:
@@ -121,7 +122,7 @@ def _columns(models: list[Model]) -> Iterator[str]:
             missing = ["", *MISSING_NUMBERS] if name in variables.numeric else [""]
             yield f"{target} <- factor({cells}, exclude = {_vector(missing)})"
     yield "d <- droplevels(na.omit(d))"
-    yield f'if (nrow(d) != {main.rows}) warning("Florp used {main.rows} rows, and this table gives ", nrow(d))'
+    yield f'if (nrow(d) != {main.rows}) warning("Florp used {main.rows} rows; this table gives ", nrow(d))'
     coding = f"contr.{main.variables.coding.contrasts}"
     yield f'options(contrasts = c("{coding}", "{coding}"))'
     for node in dict.fromkeys(node for model in models for node in _contrasts(model.formula)):
@@ -133,7 +134,11 @@ def _columns(models: list[Model]) -> Iterator[str]:
 def _calculated(model: Model, name: str) -> bool:
     """Whether the formula does arithmetic with a column, which R refuses to do with a factor."""
     nodes = [model.formula.response, *model.formula.predictors]
-    calls = [node for node in nodes if isinstance(node, Call) and not re.search("factor|ordered|contrast", node.head)]
+    calls = [
+        node
+        for node in nodes
+        if isinstance(node, Call) and not re.search("factor|ordered|contrast", node.head)
+    ]
     return name in names_in(*calls, *model.formula.offsets)
 
 
@@ -181,7 +186,7 @@ def _tests(wald: Wald, by: list[str], adjust: str) -> Iterator[str]:
     if gaussian and model.effects and model.formula.fixed.terms:
         yield 'print(anova(model, type = "III"))'
     if not gaussian and wald.test == "t":
-        yield "# R prints z tests. Florp refers the same statistics to t, on the smallest group's levels less one."
+        yield "# R prints z tests. Florp refers them to t, on the smallest group's levels less one."
         yield f"print(2 * pt(-abs(coef(summary(model))[, 3]), df = {wald.freedom(wald.fit.coefficients)}))"
     if by:
         options = ', lmer.df = "satterthwaite", lmerTest.limit = Inf' * gaussian

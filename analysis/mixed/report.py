@@ -48,6 +48,7 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
     fixed, thresholds = tables.coefficient_tables(wald)
     seconds = time.perf_counter() - started
 
+    lrt = plan.derived and fit.separated if settings.lrt is None else settings.lrt
     result = Result(warnings=[*plan.rows.notes, *_simplification(steps), *cautions(fit)])
     result.summary = {
         "formula": settings.formula if settings.formula and len(steps) == 1 else written(fit.model.formula),
@@ -70,10 +71,11 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
         "order": list(plan.order),
         "test": plan.test,
         "simplify": plan.simplify,
+        "lrt": lrt,
     }
     random, correlations = tables.variance_tables(fit)
     result.tables = {"fixed": fixed, "random": random, "correlations": correlations, "thresholds": thresholds}
-    _test_terms(result, wald, settings.lrt, partial(context.progress, 0.3, "Testing the terms"))
+    _test_terms(result, wald, lrt, partial(context.progress, 0.3, "Testing the terms"))
     by = _estimate_means(result, wald, settings)
     comparison = _compare(result, plan, fit, settings, context) if settings.compare else None
     if settings.bootstrap:
@@ -104,7 +106,9 @@ def _test_terms(result: Result, wald: Wald, by_ratio: bool, tick: Callable[[], N
     hypotheses = type_three(fit.model)
     result.tables["anova"] = tables.anova_table(wald, hypotheses)
     if untestable := [term for term, weights in hypotheses.items() if not len(weights)]:
-        result.warnings.append(f"There is no type III test of {listed(untestable)}, for other terms cover it.")
+        result.warnings.append(
+            f"There is no type III test of {listed(untestable)}, for other terms cover it."
+        )
     if by_ratio:
         full = estimate(fit.model, reml=False, theta=fit.theta, tick=tick) if fit.reml else fit
         ratios = {term: without(full, weights, tick) for term, weights in hypotheses.items() if len(weights)}
@@ -129,8 +133,8 @@ def _estimate_means(result: Result, wald: Wald, settings: MixedSettings) -> list
         result.warnings.append(f"Means are compared only up to {means.MAX_COMPARED}. Name fewer in --means.")
     if unknown := int(table["estimate"].isna().sum()):
         result.warnings.append(
-            f"{unknown} of the {len(table)} means cannot be estimated, because of separation, collinearity or "
-            "a condition with no rows."
+            f"{unknown} of the {len(table)} means cannot be estimated, because of separation, collinearity "
+            "or a condition with no rows."
         )
     return by
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
 from analysis.base import Context
-from analysis.columns import as_text
+from analysis.columns import as_text, require
 from analysis.design import QuestionDesign, StudyDesign
 from analysis.errors import FlorpError, suggestion
+from analysis.mixed.maximal import GROUPS, apparent_scale
 from analysis.prose import counted, listed
 from analysis.runner import FLAGS, NothingToAnalyse
 
@@ -39,7 +40,9 @@ class Rows:
             raise NothingToAnalyse(f"No judgment has {column}={' or '.join(values)}. {hint}")
         if advice and not kept.all():
             others = listed([value or "empty" for value in self.cells(column)[~kept].unique()])
-            self.notes.append(f"Left out {counted(int((~kept).sum()), 'row')} whose {column} is {others}. {advice}")
+            self.notes.append(
+                f"Left out {counted(int((~kept).sum()), 'row')} whose {column} is {others}. {advice}"
+            )
         self.table, self.filters[column] = self.table[kept], list(values)
 
 
@@ -47,7 +50,24 @@ def is_judgments(table: pd.DataFrame, context: Context) -> bool:
     return context.study is not None or all(column in table for column in (*FLAGS, "kind"))
 
 
-def choose_question(
+def choose_design(
+    rows: Rows, context: Context, factors: Sequence[str], block: str | None, question: str | None
+) -> QuestionDesign:
+    """Keep one question's targets. Its design is the study's, or else is read off the rows."""
+    factors = tuple(dict.fromkeys(factors))
+    if context.study:
+        design = _choose_question(context.study, block, question, rows)
+        if not rows.table.empty:
+            rows.keep("block", [design.block])
+            rows.keep("question", [design.question])
+            rows.keep("kind", ["target"])
+        return replace(design, factors=factors or design.factors)
+    require(rows.table, *GROUPS, *factors)
+    keep_for_formula(rows, [*GROUPS, *factors], block, question, context)
+    return QuestionDesign(block or "", question or "", apparent_scale(rows.table), factors)
+
+
+def _choose_question(
     study: StudyDesign, block: str | None, question: str | None, rows: Rows
 ) -> QuestionDesign:
     """The question that was asked for; or else the first main task with factors, among those with rows."""
@@ -68,16 +88,14 @@ def choose_question(
     return chosen
 
 
-def keep_question(rows: Rows, design: QuestionDesign) -> None:
-    rows.keep("block", [design.block])
-    rows.keep("question", [design.question])
-    rows.keep("kind", ["target"])
-
-
 def keep_for_formula(
     rows: Rows, columns: Collection[str], block: str | None, question: str | None, context: Context
 ) -> None:
     """Keep the main task's targets, unless the formula, a setting or a filter says otherwise."""
+    if not is_judgments(rows.table, context):
+        if block is not None or question is not None:
+            raise FlorpError("--block and --question are for a study or its export. Here, use --where.")
+        return
     if block is not None:
         rows.keep("block", [block])
     if question is not None:
@@ -87,7 +105,9 @@ def keep_for_formula(
         rows.keep("kind", wanted, "To choose other kinds, give --where kind=….")
     if "question" not in {*context.where, *columns} and len(questions := rows.present("question")) > 1:
         if "" not in questions:
-            raise FlorpError(f"These rows answer several questions. Give --question. {suggestion('', questions)}")
+            raise FlorpError(
+                f"These rows answer several questions. Give --question. {suggestion('', questions)}"
+            )
         rows.keep("question", [""], "To model a follow-up question, give --question.")
     usable = Rows(rows.table.dropna(subset=[column for column in columns if column in rows.table]))
     if (blocks := usable.present("block")) and len(blocks) < len(rows.present("block")):
@@ -96,7 +116,7 @@ def keep_for_formula(
         if "response" in columns and len({each.scale for each in designs_of(rows, context)}) > 1:
             raise FlorpError(f"The blocks {listed(blocks)} have different scales. Choose one with --block.")
         rows.notes.append(
-            f"The model pools the blocks {listed(blocks)}. Choose one with --block, or put block in the formula."
+            f"The model pools the blocks {listed(blocks)}. Choose one with --block, or make block a term."
         )
 
 

@@ -39,7 +39,9 @@ class Simplifier:
         fit = steps[-1].fit
         terms = fit.model.formula.random
         zero = [
-            terms[i] for i in fit.singular_terms if not terms[i].effects.intercept and not fit.random_root(i).any()
+            terms[i]
+            for i in fit.singular_terms
+            if not terms[i].effects.intercept and not fit.random_root(i).any()
         ]
         if zero and prune and fit.converged:
             change = "removed the slopes with no variance: " + ", ".join(
@@ -92,7 +94,9 @@ def written(formula: Formula) -> str:
         terms = list(members)
         if len(terms) > 1 and all(term.effects.intercept + len(term.effects.terms) == 1 for term in terms):
             slopes = tuple(slope for term in terms for slope in term.effects.terms)
-            parts.append(f"({Terms(any(term.effects.intercept for term in terms), slopes)} || {label(group)})")
+            parts.append(
+                f"({Terms(any(term.effects.intercept for term in terms), slopes)} || {label(group)})"
+            )
         else:
             parts += map(str, terms)
     return " + ".join(parts)

@@ -64,7 +64,12 @@ def measures(fit: Fit) -> dict[str, float | bool]:
 
 
 def comparison_table(comparison: Comparison) -> pd.DataFrame:
-    test = {"test": "likelihood ratio", "statistic": comparison.statistic, "df": comparison.df, "p": comparison.p}
+    test = {
+        "test": "likelihood ratio",
+        "statistic": comparison.statistic,
+        "df": comparison.df,
+        "p": comparison.p,
+    }
     smaller, larger = (
         {"formula": written(fit.model.formula), "reml": fit.reml, **measures(fit)}
         for fit in (comparison.smaller, comparison.larger)

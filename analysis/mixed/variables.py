@@ -67,6 +67,11 @@ Value = Factor | np.ndarray
 def sort_levels(levels: Iterable[str]) -> list[str]:
     """Numbers by size and words by the alphabet, as R sorts them in an English locale."""
     words = sorted(levels, key=lambda level: (level.casefold(), level.swapcase()))
+    # Reading numbers takes longer than a small fit, so the two plain cases are settled first.
+    if all(word.isdecimal() for word in words):
+        return sorted(words, key=float)
+    if any(word[:1].isalpha() and word not in MISSING_NUMBERS for word in words):
+        return words
     return natural_order(words) if is_numeric(pd.Series(words, dtype="str")) else words
 
 

@@ -47,7 +47,7 @@ class PowerSettings(Settings):
     target: float = Field(default=0.8, gt=0, lt=1)
     """The power that is wanted."""
     factors: list[str] = []
-    """The design's factors, where the source is a table of pilot judgments rather than a study."""
+    """The columns that hold the design's factors. By default the study's own."""
     block: str | None = None
     """The block to plan, where a study has several."""
     question: str | None = None

@@ -10,6 +10,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from analysis.mixed.maximal import check_conditions
 from analysis.mixed.variables import as_factor
 
 
@@ -59,10 +60,13 @@ class Layout:
 def make_layout(lists: pd.Series, targets: pd.DataFrame, factors: Sequence[str]) -> Layout:
     coded = {name: as_factor(targets[name]) for name in factors}
     coded = {name: factor for name, factor in coded.items() if len(factor.levels) > 1}
+    check_conditions(coded)
     cell = np.zeros(len(targets), dtype=int)
     for factor in coded.values():
         cell = cell * len(factor.levels) + factor.codes
-    trials = pd.DataFrame({"list": as_factor(lists).codes, "item": as_factor(targets["item"]).codes, "cell": cell})
+    trials = pd.DataFrame(
+        {"list": as_factor(lists).codes, "item": as_factor(targets["item"]).codes, "cell": cell}
+    )
     trials["item"] = _interleaved(trials)[trials["item"]]
     return Layout({name: factor.levels for name, factor in coded.items()}, trials)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from scipy.linalg import helmert
 from analysis.errors import FlorpError, suggestion
 from analysis.mixed.families import Binomial, Gaussian, Ordinal, Response
 from analysis.mixed.fitting import Fit
+from analysis.mixed.matrices import kronecker
 from analysis.mixed.maximal import GROUPS, Slope, all_terms
 from analysis.mixed.means import estimable, marginal_means
 from analysis.power.declaration import PowerSettings
@@ -37,7 +37,9 @@ class Population:
         predictor = self.means[cell]
         for group, root in self.roots.items():
             level = trials[group].to_numpy()
-            predictor = predictor + (random.normal(size=(level.max() + 1, root.shape[1])) @ root.T)[level, cell]
+            predictor = (
+                predictor + (random.normal(size=(level.max() + 1, root.shape[1])) @ root.T)[level, cell]
+            )
         response: Response
         if self.family == "gaussian":
             response = Gaussian("identity", predictor, self.residual_sd)
@@ -57,7 +59,9 @@ class Population:
         return round(float(sizes.flat[np.abs(sizes).argmax()]), 10) + 0.0
 
 
-def stated(layout: Layout, slopes: Mapping[str, list[Slope]], family: str, points: int, settings: PowerSettings) -> Population:
+def stated(
+    layout: Layout, slopes: Mapping[str, list[Slope]], family: str, points: int, settings: PowerSettings
+) -> Population:
     """Outside the gaussian family, the residual is that of the latent logistic scale."""
     unit = 1.0 if family == "gaussian" else LOGISTIC_SD
     means = stated_means(layout, settings) * unit
@@ -81,7 +85,7 @@ def _slope_columns(layout: Layout, term: Slope) -> np.ndarray:
         helmert(len(levels)).T / np.sqrt(2) if name in term else np.ones((len(levels), 1))
         for name, levels in layout.levels.items()
     )
-    return reduce(np.kron, parts)
+    return kronecker(parts)
 
 
 def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
@@ -106,7 +110,7 @@ def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
             np.linspace(-0.5, 0.5, len(levels)) if name in term else np.ones(len(levels))
             for name, levels in layout.levels.items()
         )
-        means += size * reduce(np.kron, parts)
+        means += size * kronecker(parts)
     return means
 
 
@@ -119,17 +123,23 @@ def from_pilot(layout: Layout, fit: Fit, settings: PowerSettings) -> Population:
         raise FlorpError("The pilot lacks some conditions. Collect more, or state --effects without a pilot.")
     if not fit.converged or not fit.finite(contrasts).all():
         raise FlorpError(
-            "The pilot's model has no sound estimates; `florp analyze mixed` says why. Collect more, or state "
-            "--effects without a pilot."
+            "The pilot's model has no sound estimates; `florp analyze mixed` says why. Collect more, or "
+            "state --effects without a pilot."
         )
     if missing := [group for group in GROUPS if group not in model.group_sizes]:
-        raise FlorpError(f"The pilot is too small to estimate how {missing[0]}s vary. State --effects instead.")
+        raise FlorpError(
+            f"The pilot is too small to estimate how {missing[0]}s vary. State --effects instead."
+        )
     shape = [len(levels) for levels in layout.levels.values()]
     cell = np.ravel_multi_index([model.variables.factors[name].codes for name in layout.levels], shape)
     example = np.unique(cell, return_index=True)[1]
     roots = {
         group: np.hstack(
-            [term.values[example] @ fit.random_root(i) for i, term in enumerate(model.effects) if term.group == group]
+            [
+                term.values[example] @ fit.random_root(i)
+                for i, term in enumerate(model.effects)
+                if term.group == group
+            ]
         )
         for group in GROUPS
     }

@@ -19,7 +19,7 @@ MAX_PANELS = 9
 def curve(power: pd.DataFrame, target: float) -> Figure:
     shown = power[power["effect"] != 0] if power["effect"].any() else power
     panels = [panel for _, panel in shown.groupby("term", sort=False)][:MAX_PANELS]
-    caption = "Power by number of participants and items, with 95% Monte Carlo intervals. The dashed line is the target."
+    caption = "Power by participants and items, with 95% Monte Carlo intervals. The target is dashed."
     size = (6.4 if len(panels) == 1 else 8.4, 0.6 + 3.2 * -(-len(panels) // 3))
     return Figure(caption, partial(_draw, panels, target), size)
 
@@ -27,7 +27,9 @@ def curve(power: pd.DataFrame, target: float) -> Figure:
 def _draw(panels: list[pd.DataFrame], target: float, figure: Any) -> None:
     for index, panel in enumerate(panels):
         axes = figure.add_subplot(-(-len(panels) // 3), min(len(panels), 3), index + 1)
-        across, apart = ("participants", "items") if panel["participants"].nunique() > 1 else ("items", "participants")
+        across, apart = (
+            ("participants", "items") if panel["participants"].nunique() > 1 else ("items", "participants")
+        )
         axes.axhline(target, color="0.5", linestyle="--", linewidth=0.8)
         for number, (count, line) in enumerate(panel.groupby(apart)):
             axes.plot(line[across], line["power"], marker="osD^v<>"[number % 7], label=f"{count} {apart}")
@@ -47,9 +49,9 @@ def paragraph(result: Result, settings: PowerSettings) -> str:
 def _sentences(result: Result, settings: PowerSettings) -> Iterator[str]:
     summary, power = result.summary, result.tables["power"]
     yield (
-        f"We simulated {settings.simulations:,} experiments at each size from the study's lists, and fitted to "
-        f"each a {MODELS[summary['family']]} mixed model with the maximal random structure, simplified where "
-        f"singular, testing at α = {f'{settings.alpha:g}'.removeprefix('0')}."
+        f"We simulated {settings.simulations:,} experiments at each size from the study's lists, and fitted "
+        f"to each a {MODELS[summary['family']]} mixed model with the maximal random structure, simplified "
+        f"where singular, testing at α = {f'{settings.alpha:g}'.removeprefix('0')}."
     )
     unit = "residual SDs" + " of the latent scale" * (summary["family"] != "gaussian")
     if summary["basis"] == "stated":
@@ -63,14 +65,16 @@ def _sentences(result: Result, settings: PowerSettings) -> Iterator[str]:
         sizes = power[(power["term"] == row.term) & (power["items"] == row.items)]
         reached = pd.notna(row.participants)
         size = sizes[sizes["participants"] == row.participants].iloc[0] if reached else sizes.iloc[-1]
-        estimate = f"{size['power']:.0%} (95% Monte Carlo interval {size['ci_low']:.0%} to {size['ci_high']:.0%})"
+        estimate = (
+            f"{size['power']:.0%} (95% Monte Carlo interval {size['ci_low']:.0%} to {size['ci_high']:.0%})"
+        )
         outcome = (
             f"power was {estimate} with {size['participants']} participants, the fewest tried that reached"
             if reached
             else f"power was {estimate} with {size['participants']} participants, the most tried, short of"
         )
-        effect = f"{row.term.replace(':', ' × ')} effect of {size['effect']:.2g} {unit}"
-        yield f"For a {effect} and {row.items} items, {outcome} {settings.target:.0%}."
+        effect = f"{row.term.replace(':', ' × ')} at {size['effect']:.2g} {unit}"
+        yield f"For {effect} and {row.items} items, {outcome} {settings.target:.0%}."
     if null := list(power.loc[power["effect"] == 0, "term"].unique()):
         rate = power.loc[power["effect"] == 0, "power"].mean()
-        yield f"With no true effect of {listed(null)}, tests of them were significant {rate:.1%} of the time."
+        yield f"Where there was no true effect ({listed(null)}), {rate:.1%} of the tests were significant."

@@ -17,19 +17,21 @@ from analysis.columns import require
 from analysis.errors import FlorpError
 from analysis.mixed.maximal import GROUPS, Maximal, Outcome, all_terms, maximal_model, outcome_of
 from analysis.mixed.repeats import repeat
-from analysis.mixed.rows import Rows, choose_question, is_judgments, keep_for_formula, keep_question
+from analysis.mixed.rows import Rows, choose_design
 from analysis.mixed.simplify import Simplifier, written
 from analysis.power.declaration import PowerSettings
 from analysis.power.layout import Layout, make_layout
 from analysis.power.population import Population, from_pilot, stated
 from analysis.power.presentation import curve, paragraph
 from analysis.power.simulation import Experiment, Replication, default_model, replicate
+from analysis.prose import listed
 from analysis.results import Result
 
 MAX_ROWS = 500_000
 MAX_SIMULATIONS = 200_000
 ROWS_PER_BATCH = 25_000
 SMALL_PILOT = 20
+USUAL_QUOTA = 40
 
 
 @dataclass(frozen=True)
@@ -44,14 +46,14 @@ def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Re
     started = time.perf_counter()
     is_stated = bool(settings.effects or settings.means)
     piloted = not is_stated if settings.pilot is None else settings.pilot
-    source = _from_study(table, settings, context, piloted) if context.study else _from_table(table, settings, context)
+    source = _source(table, settings, context, piloted)
     layout, family = source.layout, settings.family or source.outcome.family
     if not layout.levels:
-        raise FlorpError("The design has no factors, so it has no effect to detect. Name them under `lists`.")
+        raise FlorpError("The design has no factors, so no effect to detect. Name them with --factors.")
     if (piloted and source.pilot.table.empty) or not (piloted or is_stated):
         example = ":".join(layout.levels)
         raise FlorpError(
-            f"Power needs pilot judgments or a stated effect. State one in residual SDs: --effects {example}=0.5."
+            f"Power needs pilot judgments, or an effect stated in residual SDs: --effects {example}=0.5."
         )
     participants = sorted(set(settings.participants)) or _usual_sizes(source)
     items = sorted(set(settings.items)) or [layout.item_count]
@@ -67,10 +69,18 @@ def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Re
     experiments = [Experiment(layout, population, *size) for size in sizes]
     batch = int(np.clip(ROWS_PER_BATCH // layout.rows(*sizes[-1]), 1, 25))
     runs = repeat(
-        replicate, experiments, settings.simulations, seed=settings.seed, batch=batch, context=context, message="Simulating"
+        replicate,
+        experiments,
+        settings.simulations,
+        seed=settings.seed,
+        batch=batch,
+        context=context,
+        message="Simulating",
     )
     power = pd.concat(map(partial(_tally, alpha=settings.alpha), experiments, runs), ignore_index=True)
-    power = power.sort_values("term", key=lambda terms: pd.factorize(terms)[0], kind="stable", ignore_index=True)
+    power = power.sort_values(
+        "term", key=lambda terms: pd.factorize(terms)[0], kind="stable", ignore_index=True
+    )
     needed = _needed(power, settings.target)
     result = Result(
         summary={
@@ -91,32 +101,28 @@ def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Re
     return result
 
 
-def _from_study(table: pd.DataFrame, settings: PowerSettings, context: Context, piloted: bool) -> Source:
-    study, rows = context.study, Rows(table if piloted else table[:0])
-    assert study is not None
-    design = choose_question(study, settings.block, settings.question, rows)
-    if not rows.table.empty:
-        keep_question(rows, design)
-    targets = study.lists[(study.lists["block"] == design.block) & (study.lists["kind"] == "target")]
+def _source(table: pd.DataFrame, settings: PowerSettings, context: Context, piloted: bool) -> Source:
+    study = context.study
+    if not study and not settings.factors:
+        raise FlorpError("Power needs a study, or else a table of pilot judgments with --factors.")
+    rows = Rows(table[:0] if study and not piloted else table)
+    design = choose_design(rows, context, settings.factors, settings.block, settings.question)
     outcome = outcome_of(design.scale, None if rows.table.empty else rows.table)
-    layout = make_layout(targets["list"], targets, design.factors)
-    return Source(layout, outcome, study.participants_per_list * study.list_count, rows)
-
-
-def _from_table(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Source:
-    """Without a study, what each participant of the pilot saw stands for a list."""
-    if not settings.factors or not settings.family:
-        raise FlorpError("Power needs a study, or else a table of pilot judgments with --factors and --family.")
-    columns = [*GROUPS, "response", *settings.factors]
-    require(table, *columns)
-    rows = Rows(table)
-    if is_judgments(table, context):
-        keep_for_formula(rows, columns, settings.block, settings.question, context)
-    targets = rows.table.dropna(subset=[*GROUPS, *settings.factors])
+    if outcome.column == "option" and rows.table.empty:
+        rows.notes.append("The simulations take each trial to have two choices.")
+    targets = rows.table
+    if study:
+        targets = study.lists[(study.lists["block"] == design.block) & (study.lists["kind"] == "target")]
+    require(targets, *design.factors)
+    targets = targets.replace("", None).dropna(subset=[*(["item"] if study else GROUPS), *design.factors])
     if targets.empty:
-        raise FlorpError(f"No row has all of {', '.join(columns)}. Check the table and --factors.")
-    layout = make_layout(targets["participant"], targets, settings.factors).without_repeated_lists()
-    return Source(layout, Outcome("response", settings.family), max(targets["participant"].nunique(), 40), rows)
+        raise FlorpError(f"No target has a value for {listed(design.factors)}. Check --factors.")
+    if study:
+        layout = make_layout(targets["list"], targets, design.factors)
+        return Source(layout, outcome, study.participants_per_list * study.list_count, rows)
+    # Without a study, what each participant of the pilot saw stands for a list.
+    layout = make_layout(targets["participant"], targets, design.factors).without_repeated_lists()
+    return Source(layout, outcome, max(targets["participant"].nunique(), USUAL_QUOTA), rows)
 
 
 def _usual_sizes(source: Source) -> list[int]:
@@ -129,11 +135,13 @@ def _check_sizes(layout: Layout, sizes: list[tuple[int, int]], simulations: int)
     if (rows := layout.rows(*sizes[-1])) > MAX_ROWS:
         raise FlorpError(f"The largest experiment has {rows:,} judgments, and the limit is {MAX_ROWS:,}.")
     if (total := len(sizes) * simulations) > MAX_SIMULATIONS:
-        raise FlorpError(f"That is {total:,} simulations, and the limit is {MAX_SIMULATIONS:,}. Ask for fewer.")
+        raise FlorpError(
+            f"That is {total:,} simulations, and the limit is {MAX_SIMULATIONS:,}. Ask for fewer."
+        )
     smallest = layout.assign(*sizes[0])
     if smallest["cell"].nunique() < layout.trials["cell"].nunique() or len(smallest) <= 2 * len(layout.cells):
         raise FlorpError(
-            f"{sizes[0][0]} participants and {sizes[0][1]} items are too few to fill every condition. Try more."
+            f"{sizes[0][0]} participants and {sizes[0][1]} items are too few for the conditions. Try more."
         )
 
 
@@ -148,12 +156,14 @@ def _pilot_population(
     maximal = maximal_model(table.dropna(subset=outcome.column), outcome.column, list(source.layout.levels))
     model = default_model(table, maximal, family, outcome.order if family != "gaussian" else ())
     with threadpool_limits(1):
-        steps = Simplifier(model, tick=partial(context.progress, 0, "Fitting the pilot")).steps(model.response)
+        steps = Simplifier(model, tick=partial(context.progress, 0, "Fitting the pilot")).steps(
+            model.response
+        )
     warnings += [f"In the pilot: {note}" for note in (*maximal.notes, *model.variables.notes)]
     if len(steps) > 1:
         warnings.append(
-            f"The pilot's maximal model was singular, so the variances come from {written(steps[-1].fit.model.formula)}. "
-            "Slopes that a pilot misses make power look too high."
+            "The pilot's maximal model was singular, so the variances come from "
+            f"{written(steps[-1].fit.model.formula)}. Slopes that a pilot misses make power look too high."
         )
     if not (settings.effects or settings.means):
         warnings.append(
@@ -169,7 +179,7 @@ def _tally(experiment: Experiment, runs: list[Replication], alpha: float) -> pd.
     """A replication without a test counts as one that found nothing."""
     layout, rows, count = experiment.layout, [], len(runs)
     for index, term in enumerate(all_terms(list(layout.levels))):
-        p = np.array([run.tests[index].p if run.tests else np.nan for run in runs])
+        p = np.array([run.p[index] if run.p else np.nan for run in runs])
         found = int((p < alpha).sum())
         rows.append(
             {
@@ -201,16 +211,20 @@ def _needed(power: pd.DataFrame, target: float) -> pd.DataFrame:
 def _conditions(layout: Layout, population: Population) -> pd.DataFrame:
     sds = {f"{group}_sd": np.linalg.norm(root, axis=1) for group, root in population.roots.items()}
     labels = ["/".join(cell) for cell in layout.cells.to_numpy()]
-    return pd.DataFrame({"condition": labels, "mean": population.means, **sds, "residual_sd": population.residual_sd})
+    return pd.DataFrame(
+        {"condition": labels, "mean": population.means, **sds, "residual_sd": population.residual_sd}
+    )
 
 
 def _cautions(power: pd.DataFrame, layout: Layout, participants: list[int]) -> list[str]:
     cautions = []
     if failed := power["failed"].max():
         cautions.append(
-            f"At one size, {failed:,} of {power['simulations'].max():,} simulations gave no test, through "
-            "separation or a failed fit. They count as finding nothing."
+            f"At one size, {failed:,} of {power['simulations'].max():,} simulations gave no test, because "
+            "the model could not be fitted. They count as finding nothing."
         )
     if any(count % layout.list_count for count in participants):
-        cautions.append(f"Some sizes are no multiple of the {layout.list_count} lists, so lists differ in size.")
+        cautions.append(
+            f"Some sizes are no multiple of the {layout.list_count} lists, so lists differ in size."
+        )
     return cautions

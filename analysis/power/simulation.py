@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import FlorpError
+from analysis.mixed.comparison import without
+from analysis.mixed.fitting import Fit
 from analysis.mixed.hypotheses import type_three
-from analysis.mixed.inference import Joint, Wald
+from analysis.mixed.inference import Wald
 from analysis.mixed.maximal import Maximal, maximal_model
 from analysis.mixed.model import Model, build_model
 from analysis.mixed.simplify import Simplifier
@@ -28,8 +31,8 @@ class Experiment:
 
 
 class Replication(NamedTuple):
-    tests: list[Joint]
-    """A test for each term, or none where the model could not be fitted."""
+    p: list[float]
+    """The p value of each term, or none where the model could not be fitted."""
     simplified: bool
 
 
@@ -47,12 +50,18 @@ def replicate(experiment: Experiment, generators: list[np.random.Generator]) -> 
     replications = []
     for random in generators:
         response = population.draw(trials, random)
-        try:
-            steps = simplifier.steps(response, prune=False) if np.ptp(response.y) else []
-        except FlorpError:
-            steps = []
-        tests = []
-        if steps and (fit := steps[-1].fit).converged:
-            tests = [Wald(fit, "t").joint(fit.on_coefficients(weights)) for weights in hypotheses]
-        replications.append(Replication(tests, len(steps) > 1))
+        replication = Replication([], False)
+        if np.ptp(response.y):
+            with suppress(FlorpError):
+                steps = simplifier.steps(response, prune=False)
+                replication = Replication([_p(steps[-1].fit, each) for each in hypotheses], len(steps) > 1)
+        replications.append(replication)
     return replications
+
+
+def _p(fit: Fit, hypothesis: np.ndarray) -> float:
+    if not fit.converged or not len(hypothesis):
+        return np.nan
+    if fit.separated:
+        return without(fit, hypothesis).p
+    return Wald(fit, "t").joint(fit.on_coefficients(hypothesis)).p

@@ -1,0 +1,123 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import stats
+
+from analysis.base import Context
+from analysis.design import Scale
+from analysis.errors import FlorpError
+from analysis.power.declaration import PowerSettings
+from analysis.power.layout import make_layout
+from analysis.power.population import stated
+from analysis.runner import run_analysis
+from tests.analysis.mixed.designs import latin_square, rated, study_of
+
+PILOT = latin_square()
+FACTORS = ["length", "voice"]
+LISTS = study_of(PILOT).lists
+LAYOUT = make_layout(LISTS["list"], LISTS, FACTORS)
+
+
+def power(table=None, study=None, map=map, **settings):
+    context = Context(study or study_of(PILOT), map=map)
+    settings = {"participants": [12], "simulations": 2, **settings}
+    return run_analysis("power", pd.DataFrame() if table is None else table, settings, context=context)
+
+
+def test_power_is_what_the_noncentral_t_distribution_gives():
+    result = power(factors=["voice"], effects={"voice": 0.8}, slope_sd=1, participants=[24], simulations=120)
+    (row,) = result.tables["power"].itertuples()
+    by_people, by_items, residual = 1 / 24, 1 / 16, 4 / (24 * 16)
+    variance = by_people + by_items + residual
+    df = variance**2 / ((by_people + residual) ** 2 / 23 + (by_items + residual) ** 2 / 15)
+    assert row.ci_low < stats.nct.sf(stats.t.ppf(0.975, df), df, 0.8 / variance**0.5) < row.ci_high
+    assert (row.ci_low, row.ci_high) == approx(stats.binomtest(round(row.power * 120), 120).proportion_ci())
+
+
+@pytest.mark.parametrize("items", [8, 16, 40])
+def test_the_latin_square_stays_balanced_with_fewer_or_more_items(items):
+    trials = LAYOUT.assign(12, items)
+    assert (pd.crosstab(trials["participant"], trials["cell"]) == items // 4).all(axis=None)
+    assert (pd.crosstab(trials["item"], trials["cell"]) == 3).all(axis=None)
+    assert not trials.duplicated(["participant", "item"]).any()
+
+
+def test_simulated_effects_and_slopes_have_the_stated_sizes():
+    settings = PowerSettings(effects={"length": 0.3, "length:voice": 0.5}, participant_sd=0.8, item_sd=0)
+    population = stated(LAYOUT, {"participant": [("length", "voice")]}, "gaussian", 0, settings)
+    trials = LAYOUT.assign(2000, 80)
+    y = pd.Series(population.draw(trials, np.random.default_rng(1)).y)
+    cells = y.groupby([trials["participant"], trials["cell"]]).mean().unstack().to_numpy()
+    interaction = cells @ [1, -1, -1, 1]
+    assert (cells @ [-0.5, -0.5, 0.5, 0.5]).mean() == approx(0.3, abs=0.02)
+    assert interaction.mean() == approx(0.5, abs=0.04)
+    assert interaction.var() == approx(0.5**2 + 4 / 20, rel=0.1)
+    assert cells.mean(axis=1).var() == approx(0.8**2 + 1 / 80, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("scale", "family"),
+    [(Scale("ordinal", categories=tuple("12345")), "ordinal"), (Scale("nominal", scored=True), "binomial")],
+)
+def test_the_family_follows_the_task_and_a_large_effect_is_found(scale, family):
+    result = power(study=study_of(PILOT, scale), effects={"voice": 1.5}, participants=[24])
+    assert result.summary["family"] == family
+    assert result.tables["power"].set_index("term").loc["voice", "power"] == 1
+    assert result.tables["needed"].to_dict("records") == [{"term": "voice", "items": 16, "participants": 24}]
+    assert "power was 100%" in result.paragraph
+
+
+def test_a_pilot_gives_its_own_estimates_and_stated_effects_replace_them():
+    fitted = run_analysis("mixed", PILOT, {"factors": FACTORS})
+    piloted = power(PILOT)
+    assert list(piloted.tables["conditions"]["mean"]) == approx(
+        list(fitted.tables["means"]["estimate"]), abs=1e-5
+    )
+    assert piloted.tables["conditions"]["residual_sd"][0] == approx(fitted.summary["residual_sd"], rel=1e-4)
+    assert "often too large" in " ".join(piloted.warnings)
+    mixed = power(PILOT, pilot=True, means={"short/passive": 0.4})
+    assert list(mixed.tables["power"]["effect"]) == approx([0.2, 0.2, 0.4])
+    assert list(mixed.tables["conditions"]["item_sd"]) == approx(
+        list(piloted.tables["conditions"]["item_sd"])
+    )
+
+
+def test_a_table_of_pilot_judgments_stands_for_its_study():
+    table, settings = rated(PILOT), {"participants": [12], "simulations": 1}
+    alone = run_analysis("power", table, {"factors": FACTORS, **settings})
+    study = power(table, study_of(PILOT, Scale("ordinal", categories=tuple("1234567"))), **settings)
+    assert alone.summary["family"] == "ordinal"
+    pd.testing.assert_frame_equal(alone.tables["conditions"], study.tables["conditions"])
+
+
+def test_results_do_not_depend_on_the_workers_and_the_curve_has_a_line_for_each_item_count():
+    def elsewhere(function, jobs):
+        return [function(pickle.loads(pickle.dumps(job))) for job in reversed(list(jobs))][::-1]
+
+    settings = {"factors": ["voice"], "effects": {"voice": 0.6}, "participants": [8, 12], "items": [8, 12]}
+    result = power(**settings)
+    assert result.tables["power"].equals(power(map=elsewhere, **settings).tables["power"])
+    drawn = result.figures["curve"].render().decode()
+    assert "8 items" in drawn and "12 items" in drawn
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({}, "--effects length:voice=0.5"),
+        ({"effects": {"vioce": 1}}, "Did you mean 'voice'"),
+        ({"effects": {"voice:length": 1, "length:voice": 1}}, "twice"),
+        ({"means": {"long": 1}}, "no condition 'long'"),
+        ({"effects": {"voice": 1}, "means": {"long/active": 1}}, "not both"),
+        ({"effects": {"voice": 1}, "factors": ["vioce"]}, "no column 'vioce'"),
+        ({"effects": {"voice": 1}, "participants": [2], "items": [2]}, "too few"),
+        ({"effects": {"voice": 1}, "participants": [10_000], "items": [10_000]}, "the limit is 500,000"),
+        ({"effects": {"voice": 1}, "participants": [8, 12, 16], "simulations": 100_000}, "Ask for fewer"),
+    ],
+)
+def test_what_cannot_be_simulated_is_refused(settings, words):
+    with pytest.raises(FlorpError, match=words):
+        power(**settings)
