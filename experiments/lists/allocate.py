@@ -20,6 +20,11 @@ def make_lists(
     """Each list's rows, as ascending offsets into the table, whose index numbers the rows of `name`."""
     if len(table) == 0:
         raise FlorpError(f"{name}: the table has no rows. Add one for each stimulus.")
+    if design.design != "split" and (orders := _most_orders(table, word_columns)) > 1:
+        raise FlorpError(
+            f"{name}: the {orders} orders of the same words go on different lists. "
+            f"Write 'lists: {{design: split, count: {orders}}}', or leave out 'ordered'."
+        )
     if design.design == "split":
         from experiments.lists.split import split  # Only this design needs SciPy.
 
@@ -33,6 +38,10 @@ def make_lists(
     if broken := list(broken_constraints(table, design, lists, word_columns)):
         raise RuntimeError(f"The lists made from {name} failed their check: {'; '.join(broken)}.")
     return lists
+
+
+def _most_orders(table: pd.DataFrame, word_columns: Sequence[str]) -> int:
+    return max(Counter(map(frozenset, cells(table, word_columns))).values(), default=1)
 
 
 def _given(table: pd.DataFrame, column: str, name: str) -> list[list[int]]:
@@ -53,8 +62,8 @@ def list_warnings(table: pd.DataFrame, design: ListDesign, lists: Lists) -> list
     warnings = list(_lookalike_levels(table, design))
     if design.design == "latin_square":
         warnings += _square_warnings(table, design, lists)
-    elif design.item is not None:
-        warnings += _repeated_items(table, design.item, lists)
+    elif (item := design.item or "item") in table.columns:
+        warnings += _repeated_items(table, item, lists)
     if design.column is not None:
         warnings += _given_warnings(table, design.column, lists)
     return warnings

@@ -21,8 +21,8 @@ def balance_table(
         ("rows", [len(rows) for rows in lists]),
     ]
     room = _MOST_COLUMNS
-    groups = [design.factors] if design.factors else []
-    for group in groups + [[column] for column in design.balance if [column] not in groups]:
+    groups = [design.factors, *design.balance]
+    for group in (group for place, group in enumerate(groups) if group and group not in groups[:place]):
         keys = cells(table, group)
         levels = list(dict.fromkeys(keys))
         counts = [Counter(keys[row] for row in rows) for rows in lists]
@@ -30,7 +30,7 @@ def balance_table(
             room -= len(levels)
             columns += [(_heading(group, level, design), [c[level] for c in counts]) for level in levels]
         else:
-            label = "condition" if group == design.factors else group[0]
+            label = "condition" if group == design.factors else "+".join(group)
             columns.append((f"per {label}", [_extent(count, len(levels)) for count in counts]))
     if word_columns:
         words = cells(table, word_columns)

@@ -51,6 +51,11 @@ def _fault(table: pd.DataFrame, item: str, factors: Sequence[str], items: Items,
     for factor in factors:
         if message := _misspelling(table, factor, item) or _between_items(table, factor, item):
             return message
+    if forgotten := _forgotten_factor(table, [item, *factors], len(items)):
+        return (
+            f"item '{next(iter(items))}', like every other, has several rows in each condition, which differ "
+            f"in '{forgotten}'. If that column is a factor, add it to 'factors'."
+        )
     usual = [cell for cell, times in usage.items() if 2 * times >= len(items)] or list(usage)
     expected = set(usual)
     faulty = [
@@ -108,6 +113,17 @@ def _between_items(table: pd.DataFrame, factor: str, item: str) -> str | None:
         f"just one. A Latin square rotates only factors that vary within an item: take '{factor}' out of "
         "'factors'. It stays a column of the results."
     )
+
+
+def _forgotten_factor(table: pd.DataFrame, named: list[str], items: int) -> str | None:
+    """A column that would complete the square."""
+    if not table.duplicated(named, keep=False).all():
+        return None
+    for column in table.columns.drop(named):
+        conditions = len(table[[*named[1:], column]].drop_duplicates())
+        if conditions * items == len(table) and not table.duplicated([*named, column]).any():
+            return str(column)
+    return None
 
 
 def _first_with(table: pd.DataFrame, column: str, level: str, item: str) -> str:

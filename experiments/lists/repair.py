@@ -157,7 +157,8 @@ def _cells(problem: Problem) -> tuple[Ints, np.ndarray, np.ndarray, list[str]]:
     groupings = dict(problem.groupings)
     if problem.copies.max() > 1:
         groupings["'copies'"] = np.arange(problem.rows)
-    lines, least, most, names = [], [], [], []
+    names: list[str] = []
+    lines, least, most = [], [], []
     for name, groups in groupings.items():
         groups = _packed(groups, problem)
         low, high = problem.bounds(groups)

@@ -15,7 +15,8 @@ def shuffle_with_short_runs(codes: list[int], max_run: int | None, rng: random.R
     rng.shuffle(codes)
     if max_run is None:
         return codes
-    row, surplus, run = [_EDGE], [], 0
+    surplus: list[int] = []
+    row, run = [_EDGE], 0
     for code in codes:
         run = run + 1 if code == row[-1] and code != FILLER else 1
         (row if run <= max_run else surplus).append(code)

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, StringConstraints, Tag, model_validator
 
 from analysis.base import Declaration
 
@@ -33,6 +33,7 @@ def _number_or_column(value: Any) -> Any:
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Names = Annotated[list[Name], BeforeValidator(_listed)]
+Groups = Annotated[list[Names], BeforeValidator(_listed)]
 
 
 class ListDesign(Declaration):
@@ -48,9 +49,9 @@ class ListDesign(Declaration):
     """For `given`: the column that names each row's list."""
     count: int | None = Field(default=None, ge=1, le=MAX_LISTS)
     """For `split`: the number of lists."""
-    balance: Names = []
-    """For `split`: columns whose every level is spread evenly over the lists, to within one."""
-    never_repeat: Annotated[list[Names], BeforeValidator(_listed)] = []
+    balance: Groups = []
+    """For `split`: columns, or groups of them, whose levels are spread over the lists to within one."""
+    never_repeat: Groups = []
     """For `split`: groups of columns whose combination appears at most once on a list."""
     copies: Annotated[int | str, BeforeValidator(_number_or_column)] = 1
     """For `split`: how many different lists each row is on, or the column that says so for each row."""
@@ -87,18 +88,18 @@ class ListDesign(Declaration):
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
-        if [] in self.never_repeat:
-            raise ValueError("'never_repeat' has an empty group. Name its columns, as in [[verb, frame]].")
-        groups = [("never_repeat", group) for group in self.never_repeat]
-        for key, names in [("factors", self.factors), ("balance", self.balance), *groups]:
+        groups = [(key, group) for key in ("balance", "never_repeat") for group in getattr(self, key)]
+        if empty := [key for key, group in groups if not group]:
+            raise ValueError(f"'{empty[0]}' has an empty group. Name its columns, as in [[verb, frame]].")
+        for key, names in [("factors", self.factors), *groups]:
             if doubled := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"'{key}' names the column '{doubled[0]}' twice. Remove one.")
         return self
 
     def columns(self) -> list[str]:
         """Every column that the design names, once each."""
-        grouped = [name for group in self.never_repeat for name in group]
-        names = [self.item, *self.factors, self.column, *self.balance, *grouped, self.copies]
+        grouped = [name for group in self.balance + self.never_repeat for name in group]
+        names = [self.item, *self.factors, self.column, *grouped, self.copies]
         return list(dict.fromkeys(name for name in names if isinstance(name, str)))
 
 
@@ -107,7 +108,10 @@ class Generate(Declaration):
 
     generate: Literal["pairs", "triads"]
     """Every pair of the words, or every triad."""
-    words: list[str] | str
+    words: Annotated[
+        Annotated[list[str], Tag("listed")] | Annotated[str, Tag("path")],
+        Discriminator(lambda value: "path" if isinstance(value, str) else "listed"),
+    ]
     """The words, or the path of a table that holds them."""
     column: Name | None = None
     """The column of that table that holds the words."""

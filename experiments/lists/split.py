@@ -38,7 +38,11 @@ def split(
 
 
 def _constrained(design: ListDesign) -> list[str]:
-    return sorted({*design.balance, *(column for group in design.never_repeat for column in group)})
+    return sorted({column for group in design.balance + design.never_repeat for column in group})
+
+
+def _constraint_named(key: str, group: Sequence[str]) -> str:
+    return f"'{key}: {group[0]}'" if len(group) == 1 else f"'{key}: [[{', '.join(group)}]]'"
 
 
 def _copies(table: pd.DataFrame, design: ListDesign, name: str, word_columns: Sequence[str]) -> Ints:
@@ -65,9 +69,11 @@ def _problem(
     columns: dict[str, Ints],
     word_columns: Sequence[str],
 ) -> Problem:
-    groupings = {f"'balance: {column}'": columns[column] for column in sorted(design.balance)}
-    for group in sorted(map(sorted, design.never_repeat)):
-        groupings[f"'never_repeat: [{', '.join(group)}]'"] = renumbered(*(columns[c] for c in group))
+    groupings = {
+        _constraint_named(key, group): renumbered(*(columns[column] for column in group))
+        for key, groups in (("balance", design.balance), ("never_repeat", design.never_repeat))
+        for group in sorted(map(sorted, groups))
+    }
     words = None
     if word_columns:
         words = pd.factorize(table[list(word_columns)].to_numpy().ravel())[0].reshape(len(table), -1)
@@ -115,7 +121,7 @@ def _check_repeats(
     if len(group) == 1 and len(singles) > 1:
         hint = f" If only the combination must not repeat, write [[{', '.join(singles)}]]."
     raise FlorpError(
-        f"{name}: 'never_repeat: [{', '.join(group)}]' cannot hold: {cell_named(group, key)} is in "
+        f"{name}: {_constraint_named('never_repeat', group)} cannot hold: {cell_named(group, key)} is in "
         f"{times:,} rows ({rows}){copies}, which takes {needed:,} lists, but 'count' is {problem.lists}. "
         f"Raise 'count' to {needed}, or remove some of those rows.{hint}"
     )

@@ -33,7 +33,7 @@ def broken_constraints(
     if design.design == "split":
         if len(lists) != design.count or not _spread([""] * len(table), lists):
             yield "count"
-        yield from (f"balance: {c}" for c in design.balance if not _spread(table[c].tolist(), lists))
+        yield from (f"balance: {g}" for g in design.balance if not _spread(cells(table, g), lists))
         yield from (f"never_repeat: {g}" for g in design.never_repeat if _repeats(cells(table, g), lists))
         if word_columns:
             yield from _broken_by_words(cells(table, word_columns), lists)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import product
+from operator import itemgetter
 
 import pandas as pd
 from hypothesis import settings
@@ -44,9 +45,10 @@ def keeps_split(records, lists, count, balance=(), never_repeat=(), copies=1):
         return False
     if len(lists) != count or not all(lists) or not within_one(map(len, lists)):
         return False
-    for column in balance:
-        counts = [Counter(records[row][column] for row in rows) for rows in lists]
-        if not all(within_one(c[level] for c in counts) for level in {r[column] for r in records}):
+    for group in balance:
+        levels = [itemgetter(*([group] if isinstance(group, str) else group))(record) for record in records]
+        counts = [Counter(levels[row] for row in rows) for rows in lists]
+        if not all(within_one(count[level] for count in counts) for level in set(levels)):
             return False
     return all(
         len({tuple(records[row][column] for column in group) for row in rows}) == len(rows)

@@ -9,7 +9,7 @@ from experiments.lists.balance import balance_table
 from experiments.lists.settings import ListDesign
 from tests.lists.tables import crossed, seeded, table
 
-GIVEN = ListDesign(design="given", column="list", item="item")
+GIVEN = ListDesign(design="given", column="list")
 
 
 def allocate(items, design=GIVEN):
@@ -57,7 +57,7 @@ def test_given_lists_that_may_not_be_meant_get_a_warning(items, labels, warning)
         ({"design": "given"}, "needs 'column'"),
         ({"design": "latin_square"}, "needs 'factors'"),
         ({"design": "split", "count": 2, "copies": 3}, "'copies: 3' cannot hold with 'count: 2'"),
-        ({"design": "split", "count": 2, "balance": ["a", "a"]}, "names the column 'a' twice"),
+        ({"design": "split", "count": 2, "balance": [["a", "a"]]}, "names the column 'a' twice"),
         ({"design": "split", "count": 2, "never_repeat": [[]]}, "empty group"),
         *(
             ({"design": "split", "count": 2, "copies": bad}, "whole number")

@@ -74,6 +74,12 @@ def test_both_orders_of_a_pair_need_two_lists():
         split_words(generate(5, "pairs", ordered=True), count=3, copies=2)
 
 
+def test_ordered_pairs_are_not_all_put_on_one_list():
+    items = generate(5, "pairs", ordered=True)
+    with pytest.raises(FlorpError, match="design: split, count: 2"):
+        make_lists(items, ListDesign(), seed=1, name="items", word_columns=["word1", "word2"])
+
+
 def test_generated_items_have_no_column_of_copies():
     with pytest.raises(FlorpError, match="same number of 'copies'"):
         split_words(generate(3, "pairs"), count=3, copies="item")

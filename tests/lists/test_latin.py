@@ -75,6 +75,13 @@ def test_a_factor_between_items_is_recognised():
         square(table(["item", "gap", "verb"], rows))
 
 
+def test_a_forgotten_factor_is_suggested():
+    items = crossed(item=4, gap=2, verb=2)
+    items.insert(1, "sentence", [f"Sentence {n}" for n in range(16)])
+    with pytest.raises(FlorpError, match=r"item '0'.*differ in 'verb'"):
+        make_lists(items, ListDesign(design="latin_square", factors=["gap"]), seed=1, name="items.csv")
+
+
 def test_row_numbers_taken_for_items_are_recognised():
     with pytest.raises(FlorpError, match="every row has its own value in 'item'"):
         square(table(["item", "gap"], enumerate("xyxy")))

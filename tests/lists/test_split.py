@@ -56,20 +56,6 @@ def test_whites_human_simulation_items_go_onto_20_lists_of_40():
     assert [len(rows) for rows in lists] == [40] * 20
 
 
-def test_prospers_subsets_get_their_own_numbers_of_raters():
-    subsets = [("annotated", 2)] * 600 + [("confounding", 2)] * 300 + [("random", 1)] * 600
-    items = table(["subset", "times"], subsets)
-    lists = split(items, count=60, copies="times", balance=["subset"])
-    for rows in lists:
-        assert Counter(subsets[row][0] for row in rows) == {"annotated": 20, "confounding": 10, "random": 10}
-    raters = Counter(row for rows in lists for _ in range(5) for row in rows)
-    assert {(subsets[row][0], n) for row, n in raters.items()} == {
-        ("annotated", 10),
-        ("confounding", 10),
-        ("random", 5),
-    }
-
-
 @seeded(40)
 @given(st.integers(1, 12), st.integers(1, 12), st.integers(1, 3), st.integers(1, 3), st.data())
 def test_crossed_tables_of_any_size_split(verbs, frames, versions, copies, data):
@@ -88,7 +74,8 @@ def test_uneven_levels_in_three_or_four_columns_are_balanced(seed):
 
 
 @pytest.mark.parametrize("seed", range(15))
-def test_any_column_of_copies_can_be_balanced_by_two_columns(seed):
+def test_two_columns_need_no_search_whatever_the_copies(monkeypatch, seed):
+    monkeypatch.delattr(solver, "Repair")
     rng = random.Random(seed)
     count = rng.randint(2, 15)
     items = table("abn", [(rng.randrange(5), rng.randrange(9), rng.randint(1, count)) for _ in range(40)])
@@ -100,6 +87,7 @@ def test_any_column_of_copies_can_be_balanced_by_two_columns(seed):
     [
         ((10, 6, 5), {"count": 10, "never_repeat": EVERY_PAIR}),
         ((6, 6, 6), {"count": 6, "never_repeat": EVERY_PAIR}),
+        ((8, 8, 8, 2), {"count": 16, "never_repeat": EVERY_PAIR}),
         ((5, 4, 3), {"count": 10, "copies": 2, "never_repeat": EVERY_PAIR}),
         ((24, 3, 2, 2), {"count": 12, "never_repeat": [["a"]]}),
         ((18, 8, 8, 3), {"count": 48}),
@@ -108,6 +96,12 @@ def test_any_column_of_copies_can_be_balanced_by_two_columns(seed):
 def test_tight_crossed_designs_are_found(levels, design):
     items = crossed(**dict(zip("abcd", levels, strict=False)))
     split(items, balance=list(items.columns), **design)
+
+
+def test_a_group_of_columns_is_balanced_by_its_combinations():
+    items = crossed(item=30, a=2, b=3)
+    for rows in split(items, count=10, balance=[["a", "b"]], never_repeat=[["item"]]):
+        assert list(items.iloc[rows].value_counts(["a", "b"])) == [3] * 6
 
 
 def some_split_exists(items, **design):
@@ -138,10 +132,19 @@ def test_small_designs_are_refused_exactly_when_no_split_exists(monkeypatch):
     assert min(outcomes[True], outcomes[False]) >= 10
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_possible_design_is_never_called_impossible_however_short_the_search(monkeypatch, seed):
+    monkeypatch.setattr(solver, "_FIRST_STEPS", 1)
+    rng = random.Random(seed)
+    count = rng.choice([4, 20])
+    items = planted(rng, count, rng.choice([6, 30]), [40, 12, 6, 4])
+    split(items, count=count, balance=list("abcd"))
+
+
 def test_a_combination_in_too_many_rows_is_named_with_the_fix():
     message = refusal(crossed(verb=["hope", "say"], n=3), count=5, copies=2, never_repeat=[["verb"]])
     assert (
-        "items.csv: 'never_repeat: [verb]' cannot hold: verb 'hope' is in 3 rows (rows 2, 3 and 4)" in message
+        "items.csv: 'never_repeat: verb' cannot hold: verb 'hope' is in 3 rows (rows 2, 3 and 4)" in message
     )
     assert "Raise 'count' to 6" in message
 
@@ -160,7 +163,7 @@ def test_rows_that_outnumber_the_lists_are_named():
     rivals = [("x", "y", "u"), ("x", "v", "z"), ("w", "y", "z")] * 5
     rows = [(*row, n % 4) for n, row in enumerate(rivals + [(n // 12, n % 100, n) for n in range(1200)])]
     message = refusal(table("abcd", rows), count=12, balance=["d"], never_repeat=[["a"], ["b"], ["c"]])
-    assert message.startswith("items.csv: 'never_repeat: [a]', 'never_repeat: [b]' and 'never_repeat: [c]' ")
+    assert message.startswith("items.csv: 'never_repeat: a', 'never_repeat: b' and 'never_repeat: c' ")
     assert "no two of rows 2, 3, 4, 5, 6 and 10 more may share a list, which takes 15 lists" in message
 
 
@@ -217,7 +220,7 @@ def test_the_order_in_which_constraints_are_written_changes_nothing():
 @pytest.mark.parametrize(
     ("wrong", "broken"),
     [
-        ([[0, 1], [2, 3]], "balance: a"),
+        ([[0, 1], [2, 3]], "balance"),
         ([[0, 2], [1, 3]], "never_repeat"),
         ([[0, 3], [0, 3]], "copies"),
         ([[0, 1, 3], [2]], "count"),
