@@ -2,10 +2,11 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import experiments.models.fields
-import experiments.models.participation
 from django.conf import settings
 from django.db import migrations, models
+
+import experiments.models.fields
+import experiments.models.participation
 
 
 class Migration(migrations.Migration):
