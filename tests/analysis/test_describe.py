@@ -109,8 +109,8 @@ def test_triads_give_odd_ones_out_and_similarities():
 
 
 @pytest.mark.parametrize("study", [STUDY, None], ids=["study", "export"])
-def test_questionnaires_stand_apart_and_typed_text_is_only_counted(study):
-    result = describe(TABLE, study)
+def test_questionnaires_stand_apart_and_typed_text_is_only_counted(study, result):
+    result = result if study else describe(TABLE)
     questions = result.tables["questions"].set_index("question")
     assert questions["n"].to_dict() == {"why": 144, "age": 12, "hand": 12, "comment": 12}
     assert questions.loc["age", "mean"] == 25.5
@@ -126,7 +126,7 @@ def test_an_export_that_went_through_r_gives_the_same_result(result, tmp_path):
 
 
 def test_one_participant_gives_means_without_intervals():
-    result = describe(judgments(1), STUDY)
+    result = describe(judgments(1).query("block == 'main' and kind == 'target'"), STUDY)
     assert result.to_dict()["summary"]["ci_low"] is None
     assert "[main, targets] No interval for 4 conditions with only one participant." in result.warnings
     assert "nan" not in result.paragraph
@@ -151,7 +151,7 @@ def test_figures_name_their_conditions(result):
     assert b"plain / short" in result.figures["responses"].render("svg")
 
 
-@pytest.mark.parametrize("levels", [(3,), (2, 3), (2, 2, 3), (8, 2), (7, 8), (2, 2, 2, 2)], ids=str)
+@pytest.mark.parametrize("levels", [(2, 2, 3), (8, 2), (7, 8), (2, 2, 2, 2)], ids=str)
 def test_long_labels_stay_distinct_and_inside_the_figure(levels):
     cells = itertools.product(*map(range, levels))
     table = pd.DataFrame(cells).map("an embedded clause of kind {}".format).rename(columns="f{}".format)

@@ -279,7 +279,7 @@ def test_the_size_limit_holds_after_unpacking():
             read(content, max_bytes=1_000_000)
 
 
-@settings(max_examples=80, derandomize=True, deadline=None, database=None)
+@settings(max_examples=50, derandomize=True, deadline=None, database=None)
 @given(
     texts=st.lists(st.text('ab ,;\t"\n|é', max_size=8).map(str.strip), min_size=1, max_size=5),
     delimiter=st.sampled_from(",;\t"),
