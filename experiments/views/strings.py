@@ -50,6 +50,7 @@ def page_strings() -> dict[str, str]:
         "count": pgettext("participant", "{number} of {total}"),
         "count_so_far": pgettext("participant", "Question {number}"),
         "practice": pgettext("participant", "Practice {number} of {total}"),
+        "checking": pgettext("participant", "Checking your answer…"),
         "right": pgettext("participant", "Correct"),
         "wrong": pgettext("participant", "Not quite"),
         "offline": pgettext(
@@ -62,6 +63,7 @@ def page_strings() -> dict[str, str]:
         "choice_prompt": pgettext("participant", "Choose one."),
         "triad_prompt": pgettext("participant", "Which is the odd one out?"),
         "rating": pgettext("participant", "Your rating"),
+        "slider": pgettext("participant", "Tap or click anywhere on the line."),
         "unrated": pgettext("participant", "Not rated yet"),
         "rating_keys": pgettext("participant", "You can also press a key from 1 to {points}."),
         "rating_number": pgettext(
@@ -94,7 +96,7 @@ def page_strings() -> dict[str, str]:
         "code": pgettext("participant", "Your completion code"),
         "copy": pgettext("participant", "Copy code"),
         "copied": pgettext("participant", "Copied"),
-        "return": pgettext("participant", "Return to the recruiting site"),
+        "return": pgettext("participant", "Return to {hostname}"),
         "redirecting": pgettext("participant", "Taking you back in a moment."),
         "may_close": pgettext("participant", "You can close this page."),
     }

@@ -4,7 +4,6 @@ import * as ui from "./screen.js";
 import { Refusal, Session, sleep } from "./session.js";
 
 const BUSY_RETRY_MS = 4000;
-const FEEDBACK_WAIT_MS = 4000;
 const REDIRECT_MS = 3000;
 
 const { el, page, say } = ui;
@@ -48,7 +47,8 @@ async function waitFor(work, name) {
 function showProgress(step) {
   document.body.className = "under-way";
   Object.assign(byId("progress"), { max: session.total, value: step.position - 1 });
-  const alike = session.steps.filter((other) => other.task !== "page" && !other.practice === !step.practice);
+  const trials = session.steps.filter(({ task }) => task !== "page" && task !== "questionnaire");
+  const alike = trials.filter((other) => !other.practice === !step.practice);
   const count = { number: alike.indexOf(step) + 1, total: alike.length };
   const name = step.practice ? "practice" : session.steps.length < session.total ? "count_so_far" : "count";
   byId("count").replaceChildren(count.number ? say(name, count) : "");
@@ -101,11 +101,15 @@ async function showTrial(step) {
   if (!session.isLive) return;
   showProgress(step);
   session.answer(step, await task(step, ui));
-  if (!step.feedback) return;
-  const trial = el("fieldset", { class: "answered", disabled: true }, [...document.querySelector("section").children]);
-  ui.show(trial);
-  const isSettled = () => session.isOffline || !session.queue.has(step.position);
-  await Promise.race([session.until(isSettled), sleep(FEEDBACK_WAIT_MS)]);
+  if (step.feedback) await showFeedback(step);
+}
+
+/** Only the server knows what is right, so with no connection there is no feedback. */
+async function showFeedback(step) {
+  const section = document.querySelector("section");
+  const trial = el("fieldset", { class: "answered", disabled: true }, [...section.children]);
+  section.append(trial, el("p", { class: "welcome late" }, say("checking")));
+  await session.until(() => session.isOffline || !session.queue.has(step.position));
   const { correct, text } = session.feedback[step.position] ?? {};
   if (!session.isLive || (correct == null && !text)) return;
   const verdict = correct == null ? "" : correct ? "right" : "wrong";
@@ -113,7 +117,7 @@ async function showTrial(step) {
     trial,
     el(
       "div",
-      { class: `feedback ${verdict}`, autofocus: true },
+      { class: `feedback ${verdict}`, "data-focus": true },
       verdict && el("strong", {}, say(verdict)),
       text && el("p", {}, text),
       ui.proceed("continue", reply),
@@ -148,8 +152,10 @@ function codeBox(code, stay) {
 function showEnding({ status, code, redirect }) {
   // Only once, so that the Back button can reach the code again.
   const leaves = redirect && !session.recall("redirected");
+  const remember = () => session.keep("redirected", true);
   const leave = () => {
-    session.keep("redirected", true);
+    remember();
+    stay();
     location.assign(redirect);
   };
   const timer = leaves && setTimeout(leave, REDIRECT_MS);
@@ -158,7 +164,7 @@ function showEnding({ status, code, redirect }) {
     clearTimeout(timer);
     note.replaceChildren();
   };
-  const link = redirect && el("a", { class: "primary", href: redirect, onclick: () => session.keep("redirected", true) }, say("return"));
+  const link = redirect && el("a", { class: "primary", href: redirect, onclick: remember }, say("return", new URL(redirect)));
   message(
     status,
     status === "completed" && "done",
@@ -190,7 +196,7 @@ async function run() {
 
 function showFailure(error) {
   if (error.code === "full" || error.code === "closed") return message(error.code);
-  if (error instanceof Refusal) return message("refused", null, el("p", page.voice, error.detail));
+  if (error instanceof Refusal) return message("refused", null, el("p", { lang: "en", dir: "ltr" }, error.detail));
   message("failed");
   throw error;
 }

@@ -12,13 +12,12 @@
 export const page = JSON.parse(document.getElementById("page").textContent);
 
 const DOUBLE_TAP_MS = 350;
-const DOUBLE_KEY_MS = 200;
 
 const main = document.querySelector("main");
 const heldKeys = new Map();
 let current = { keys: [] };
 let lastPress = null;
-let replyPress = null;
+let replyTapTime = -Infinity;
 let tapIsEcho = false;
 
 /** An element. Strings become text, never HTML; `onclick` and its like become listeners. */
@@ -41,12 +40,12 @@ export function say(name, values = {}) {
 /** Replaces the screen, and moves the focus so that a screen reader starts at its beginning. */
 export function show(...nodes) {
   const section = el("section", {}, ...nodes);
-  const start = section.querySelector("[autofocus]") ?? section.firstElementChild;
+  const start = section.querySelector("[data-focus]") ?? section.firstElementChild;
   current = { keys: [] };
   main.replaceChildren(section);
   if (start.tabIndex < 0) start.tabIndex = -1;
   scrollTo(0, 0);
-  start.focus({ preventScroll: !start.hasAttribute("autofocus") });
+  start.focus({ preventScroll: !start.dataset.focus });
 }
 
 /**
@@ -59,8 +58,8 @@ export function ask(build) {
     const reply = (response, event) => {
       if (current !== screen || event.timeStamp < screen.onset) return;
       current = { keys: [] };
-      replyPress = { code: lastPress?.code, time: event.timeStamp };
       if (lastPress?.type === "pointerdown") {
+        replyTapTime = event.timeStamp;
         main.classList.add("settling");
         setTimeout(() => main.classList.remove("settling"), DOUBLE_TAP_MS);
       }
@@ -149,10 +148,9 @@ function onKeyDown(event) {
   if (event.isComposing || event.keyCode === 229 || event.ctrlKey || event.metaKey || event.altKey) return;
   const isHeld = event.repeat || heldKeys.has(code);
   if (!isHeld && code) heldKeys.set(code, current);
-  const isEcho = code === replyPress?.code && event.timeStamp - replyPress.time < DOUBLE_KEY_MS;
-  if (isHeld || isEcho) {
+  if (isHeld) {
     // Such a key may still scroll or type on the screen where it went down, but presses no button.
-    if (isEcho || key === "Enter" || heldKeys.get(code) !== current) event.preventDefault();
+    if (key === "Enter" || heldKeys.get(code) !== current) event.preventDefault();
     return;
   }
   lastPress = event;
@@ -164,7 +162,7 @@ function onKeyDown(event) {
 }
 
 function onPointerDown(event) {
-  tapIsEcho = Boolean(replyPress) && !replyPress.code && event.timeStamp - replyPress.time < DOUBLE_TAP_MS;
+  tapIsEcho = event.timeStamp - replyTapTime < DOUBLE_TAP_MS;
   lastPress = event;
 }
 

@@ -150,6 +150,8 @@ export class Session extends EventTarget {
 
   pass({ position }) {
     this.keep("passed", (this.passed = position));
+    // Leaving during a break, or by a link in the instructions, is not time away from a trial.
+    this.keep("away", null);
   }
 
   answer({ position }, given) {

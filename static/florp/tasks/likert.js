@@ -4,15 +4,17 @@ const MOST_BUTTONS = 11;
 
 export const css = `
 .scale { display: flex; gap: min(.5rem, 1.2vw) }
-.scale.many { gap: min(.375rem, .6vw) }
 .scale button { flex: 1; min-width: 0; height: 3.75rem; padding: 0; font-size: 1.2rem }
+.scale.many { gap: min(.375rem, .6vw) }
+.scale.many button { border-radius: .5rem; font-size: min(1.2rem, 4.4vw) }
 .ends { display: flex; justify-content: space-between; gap: 2rem; margin: .6rem .15rem; color: var(--quiet) }
 .ends > :last-child { text-align: end }
 .slider { position: relative; height: 3rem; margin: 0 1rem; touch-action: pan-y; cursor: pointer; border-radius: .5rem }
 .slider::before { content: ""; position: absolute; inset: 1.3rem -.5rem; border-radius: 1rem; background: var(--edge) }
 .slider.set::after { content: ""; position: absolute; inset-inline-start: calc(var(--at) - 1rem); top: .5rem;
   box-sizing: border-box; width: 2rem; height: 2rem; border: 1rem solid var(--accent); border-radius: 50% }
-.reading { height: 2.5rem; margin: 0; font-size: 1.75rem; font-weight: 600; text-align: center }`;
+.reading { height: 2.5rem; margin: 0; font-size: 1.75rem; font-weight: 600; text-align: center }
+.reading span { color: var(--quiet); font-size: .875rem; font-weight: 400 }`;
 
 /** Calls choose(number) as digits are typed. A digit that would pass the top starts a new number. */
 function onNumber(ui, points, choose) {
@@ -63,7 +65,7 @@ function slider({ points }, ui, reply) {
     event.preventDefault();
     set((value ?? points / 2) + moves[event.key]);
   };
-  const reading = ui.el("p", { class: "reading", "aria-hidden": true });
+  const reading = ui.el("p", { class: "reading", "aria-hidden": true }, ui.say("slider"));
   const track = ui.el("div", {
     class: "slider",
     role: "slider",

@@ -14,6 +14,8 @@ export const css = `
 .radio:has(:checked) { border-color: var(--accent); background: var(--tint) }
 .radio input { flex: none; width: 1.25rem; height: 1.25rem; margin: 0; accent-color: var(--accent) }
 .question button { min-height: 2.25rem; padding: 0 .9rem; font-size: .9rem }
+.question:not(:has(:checked)) button { visibility: hidden }
+.question:has(button) { margin-bottom: .5rem }
 .question [aria-invalid=true] { border-color: var(--wrong) }
 .problem { margin: .4rem 0 0; color: var(--wrong) }`;
 
@@ -43,7 +45,10 @@ function problemWith(value, { type, required, whole, min, max }) {
 function radios(question, shared, title, { el, say }) {
   const inputs = question.choices.map(() => el("input", { type: "radio", name: shared.id, "aria-describedby": shared["aria-describedby"] }));
   const labels = inputs.map((input, index) => el("label", { class: "radio" }, input, el("bdi", {}, question.choices[index])));
-  const clear = () => inputs.forEach((input) => (input.checked = false));
+  const clear = () => {
+    for (const input of inputs) input.checked = false;
+    inputs[0].focus();
+  };
   const undo = !question.required && el("button", { type: "button", onclick: clear }, say("clear"));
   return {
     node: el("fieldset", { class: "question" }, el("legend", {}, title), labels, undo),
@@ -96,7 +101,14 @@ export default (step, ui) =>
       const entries = fields.map(({ name, read }) => [name, read()]);
       reply(Object.fromEntries(entries.filter(([, value]) => value !== undefined)), event);
     };
+    // Enter would send the form with the later questions unseen.
+    const onkeydown = (event) => {
+      const next = fields[fields.findIndex(({ node }) => node.contains(event.target)) + 1];
+      if (event.key !== "Enter" || event.isComposing || !event.target.matches("input") || !next) return;
+      event.preventDefault();
+      next.input.focus();
+    };
     const actions = ui.el("div", { class: "actions" }, ui.el("button", { class: "primary" }, ui.say("continue")));
     const nodes = fields.map(({ node }) => node);
-    return [ui.prompt(step), ui.el("form", { novalidate: true, autocomplete: "off", onsubmit }, nodes, actions)];
+    return [ui.el("form", { novalidate: true, autocomplete: "off", onsubmit, onkeydown }, nodes, actions)];
   });
