@@ -1,8 +1,8 @@
 """A blocked Cholesky factorisation whose pattern is analysed once.
 
-The matrix is [[D, B], [B', C]]. D belongs to the largest group and is block diagonal, so it is eliminated
-level by level; the Schur complement C - B' D^-1 B is dense. Where the levels fall into unconnected sets,
-as in a nested design, each bundle of sets is a matrix of its own.
+The matrix is [[D, B], [B', C]]. D belongs to one large group, with any small ones nested in it, and is block
+diagonal, so it is eliminated level by level; the Schur complement C - B' D^-1 B is dense. Where the levels
+fall into unconnected sets, as in a nested design, each bundle of sets is a matrix of its own.
 """
 
 from __future__ import annotations
@@ -26,25 +26,40 @@ CHUNK_CELLS = 250_000
 
 
 class Pattern:
-    """Where the entries lie: `rows` and `columns` cover the diagonal blocks and the blocks above them."""
+    """Where the entries lie: `rows` and `columns` cover the diagonal blocks and the blocks above them.
 
-    def __init__(self, rows: np.ndarray, columns: np.ndarray, size: int, levels: int, width: int) -> None:
+    `blocks` gives each effect's block of D, or -1. Blocks are padded to one width with effects of no weight.
+    """
+
+    def __init__(self, rows: np.ndarray, columns: np.ndarray, blocks: np.ndarray) -> None:
         self.entries = len(rows)
-        bundle = np.zeros(size, dtype=int)
-        if size - levels * width > 2 * BUNDLE:
-            graph = sparse.coo_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=(size, size))
-            component = connected_components(graph, directed=False)[1]
-            dense_sizes = np.bincount(component[levels * width :])
+        leading, others = np.flatnonzero(blocks >= 0), np.flatnonzero(blocks < 0)
+        leading = leading[np.argsort(blocks[leading], kind="stable")]
+        widths = np.bincount(blocks[leading])
+        width = int(widths.max())
+        lead = len(widths) * width
+        self.size = lead + len(others)
+        self.places = np.empty(len(blocks), dtype=int)
+        self.places[leading] = np.flatnonzero(np.arange(width) < widths[:, None])
+        self.places[others] = np.arange(lead, self.size)
+        rows, columns = self.places[rows], self.places[columns]
+        below = (rows >= lead) & (columns < lead)
+        rows[below], columns[below] = columns[below], rows[below]
+
+        bundle = np.zeros(self.size, dtype=int)
+        if len(others) > 2 * BUNDLE:
+            node = np.concatenate([np.arange(lead) // width, len(widths) + np.arange(len(others))])
+            links = (np.ones(len(rows), dtype=bool), (node[rows], node[columns]))
+            component = connected_components(sparse.coo_array(links, (node[-1] + 1,) * 2), directed=False)[1]
+            dense_sizes = np.bincount(component[len(widths) :])
             starts = (np.cumsum(dense_sizes) - dense_sizes) // BUNDLE
-            bundle = np.unique(starts, return_inverse=True)[1][component]
-        place = np.empty(size, dtype=int)
+            bundle = np.unique(starts, return_inverse=True)[1][component][node]
+        own = np.empty(self.size, dtype=int)
         self.parts = []
         for members, entries in zip(_split(bundle), _split(bundle[rows]), strict=True):
-            place[members] = np.arange(len(members))
-            lead = int(np.searchsorted(members, levels * width))
-            self.parts.append(
-                _Part(members, lead, width, entries, place[rows[entries]], place[columns[entries]])
-            )
+            own[members] = np.arange(len(members))
+            in_d = int(np.searchsorted(members, lead))
+            self.parts.append(_Part(members, in_d, width, entries, own[rows[entries]], own[columns[entries]]))
 
 
 def _split(labels: np.ndarray) -> list[np.ndarray]:
@@ -70,16 +85,20 @@ class _Part:
             )
         in_d, in_c = columns < lead, rows >= lead
         in_b = ~in_d & ~in_c
-        self.d_entries = entries[in_d][np.argsort(rows[in_d] * width + columns[in_d] % width)]
+        self.d_entries, self.d_places = entries[in_d], rows[in_d] * width + columns[in_d] % width
+        self.d_mirrors = columns[in_d] * width + rows[in_d] % width
         self.c_entries, self.c_places = entries[in_c], (rows[in_c] - lead) * rest + columns[in_c] - lead
-        places = rows[in_b] * rest + columns[in_b] - lead
-        order = np.argsort(places)
-        self.b_entries, self.b_places = entries[in_b][order], places[order]
-        cells = lead * rest
-        self.sparse = cells > SPARSE_ABOVE_CELLS and len(places) < SPARSE_BELOW_DENSITY * cells
+        rows, columns = rows[in_b], columns[in_b] - lead
+        self.b_entries, self.b_places = entries[in_b], rows * rest + columns
+        self.sparse = False
+        if lead * rest > SPARSE_ABOVE_CELLS and len(rows) < SPARSE_BELOW_DENSITY * lead * rest:
+            # D^-1 B fills a column in every row of a block, so those rows are stored alike.
+            level, column = np.divmod(np.unique(rows // width * rest + columns), rest)
+            stored = np.sort(((level * width + np.arange(width)[:, None]) * rest + column).ravel())
+            self.sparse = len(stored) < SPARSE_BELOW_DENSITY * lead * rest
         if self.sparse:
-            self.b_starts = np.searchsorted(self.b_places, np.arange(lead + 1) * rest)
-            self.b_columns = self.b_places % rest
+            self.b_places, self.b_columns = np.searchsorted(stored, self.b_places), stored % rest
+            self.b_starts = np.searchsorted(stored, np.arange(lead + 1) * rest)
             self.batches = list(self._batches())
 
     def _batches(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -101,13 +120,12 @@ class Cholesky:
         self.logdet = sum(part.logdet for part in self.parts)
 
     def solve(self, right: np.ndarray) -> np.ndarray:
-        columns = right.reshape(len(right), -1)
-        if len(self.parts) == 1:
-            return self.parts[0].solve(columns).reshape(right.shape)
-        solution = np.empty_like(columns)
+        columns = np.zeros((self.pattern.size, right[0].size))
+        columns[self.pattern.places] = right.reshape(len(right), -1)
         for each in self.parts:
-            solution[each.part.members] = each.solve(columns[each.part.members])
-        return solution.reshape(right.shape)
+            members = each.part.members if len(self.parts) > 1 else slice(None)
+            columns[members] = each.solve(columns[members])
+        return columns[self.pattern.places].reshape(right.shape)
 
     def inverse_entries(self) -> np.ndarray:
         """The inverse, only where the matrix has entries: all that a log-determinant's gradient needs."""
@@ -121,7 +139,9 @@ class _Elimination:
     def __init__(self, part: _Part, entries: np.ndarray) -> None:
         self.part = part
         width, lead, rest = part.width, part.lead, part.rest
-        d = entries[part.d_entries].reshape(-1, width, width) + np.eye(width)
+        d = np.zeros((lead // width, width, width))
+        d.ravel()[part.d_places] = d.ravel()[part.d_mirrors] = entries[part.d_entries]
+        d += np.eye(width)
         if width == 1:
             self.d_inverse, self.logdet = 1 / d, np.log(d).sum()
         else:
@@ -131,7 +151,8 @@ class _Elimination:
         # E is D^-1 B, in the same form as B.
         self.e: Any
         if part.sparse:
-            b = sparse.csr_array((entries[part.b_entries], part.b_columns, part.b_starts), shape=(lead, rest))
+            b = sparse.csr_array((np.zeros(len(part.b_columns)), part.b_columns, part.b_starts), (lead, rest))
+            b.data[part.b_places] = entries[part.b_entries]
             self.e = b.copy()
             for levels, places in part.batches:
                 self.e.data[places] = self.d_inverse[levels] @ b.data[places]
@@ -173,14 +194,14 @@ class _Elimination:
             inverse.ravel()[:: rest + 1] /= 2
             entries[part.c_entries] = inverse.ravel()[part.c_places]
             if part.sparse:
+                product = np.empty(len(part.b_columns))
                 for levels, places in part.batches:
                     e, columns = self.e.data[places], part.b_columns[places[:, 0]]
-                    product = e @ inverse.take(columns[:, :, None] * rest + columns[:, None, :])
-                    entries[part.b_entries[places]] = -product
-                    blocks[levels] += product @ e.transpose(0, 2, 1)
+                    product[places] = e @ inverse.take(columns[:, :, None] * rest + columns[:, None, :])
+                    blocks[levels] += product[places] @ e.transpose(0, 2, 1)
             else:
                 product = self.e @ inverse
-                entries[part.b_entries] = -product.ravel()[part.b_places]
                 e = self.e.reshape(-1, width, rest)
                 blocks += product.reshape(e.shape) @ e.transpose(0, 2, 1)
-        entries[part.d_entries] = blocks.ravel()
+            entries[part.b_entries] = -product.ravel()[part.b_places]
+        entries[part.d_entries] = blocks.ravel()[part.d_places]

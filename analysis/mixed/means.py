@@ -116,12 +116,12 @@ def _expected(fit: Fit, predictor: np.ndarray) -> np.ndarray:
 
 
 def contrasts_table(wald: Wald, means: Means, adjust: str) -> pd.DataFrame:
-    """Every difference between two means, and for a two-by-two design the difference of differences."""
+    """Every difference between two means, and the difference of differences for a 2x2 interaction."""
     labels, weights = means.labels, means.weights
     pairs = list(combinations(range(len(labels)), 2))
     names = [f"{labels[a]} − {labels[b]}" for a, b in pairs]
     differences = [weights[a] - weights[b] for a, b in pairs]
-    if means.cells.shape == (4, 2):
+    if means.cells.shape == (4, 2) and not np.allclose(differences[0], differences[-1], rtol=1e-9, atol=0):
         names.append(f"({names[0]}) − ({names[-1]})")
         differences.append(differences[0] - differences[-1])
     table = wald.table(estimable(wald.fit, np.array(differences)))

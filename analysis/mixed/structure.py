@@ -19,6 +19,8 @@ from analysis.errors import FlorpError
 from analysis.mixed.cholesky import Cholesky, Pattern
 from analysis.mixed.matrices import MAX_CELLS, independent_columns, whitening
 
+# Effects of nested groups join their parent's blocks up to this width.
+MAX_BLOCK = 32
 Roots = list[np.ndarray]
 
 
@@ -69,7 +71,7 @@ class Structure:
         for index, term in enumerate(terms):
             members.setdefault(term.group, []).append(index)
         self.size = self.count = 0
-        for indices in sorted(members.values(), key=lambda m: -sum(_size(terms[i]) for i in m)):
+        for indices in members.values():
             owners: list[int] = []
             for index in indices:
                 span = slice(len(owners), len(owners) + len(terms[index].names))
@@ -116,10 +118,21 @@ class Structure:
             start += row.size
         self._products = _by_rows(products, targets, start)
         self._sums = self._products.T
-        lead = self.groups[0]
-        self._pattern = Pattern(
-            np.concatenate(rows), np.concatenate(columns), self.size, lead.levels, lead.width
-        )
+        blocks = min(map(self._blocks, self.groups), key=_cost)
+        self._pattern = Pattern(np.concatenate(rows), np.concatenate(columns), blocks)
+
+    def _blocks(self, parent: _Group) -> np.ndarray:
+        """For each effect, the level of `parent` with which it can be eliminated, or -1."""
+        blocks = np.full(self.size, -1)
+        blocks[parent.span] = np.repeat(np.arange(parent.levels), parent.width)
+        for group in self.groups:
+            owners = np.empty(group.levels, dtype=int)
+            owners[group.codes] = parent.codes
+            if (owners[group.codes] == parent.codes).all():
+                wider = blocks.copy()
+                wider[group.span] = np.repeat(owners, group.width)
+                blocks = wider if np.bincount(wider + 1)[1:].max() <= MAX_BLOCK else blocks
+        return blocks
 
     def start(self) -> np.ndarray:
         roots = [np.diag([0.7] + [0.35] * (group.width - 1)) for group in self.groups]
@@ -243,8 +256,10 @@ class Structure:
         return np.einsum("ai,ilj,aj->la", root, inverse[span].reshape(group.width, -1, group.width), root)
 
 
-def _size(term: Effects) -> int:
-    return len(term.levels) * len(term.names)
+def _cost(blocks: np.ndarray) -> int:
+    """About how many multiplications a factorisation takes with these blocks eliminated first."""
+    rest, *widths = np.bincount(blocks + 1).tolist()
+    return len(widths) * max(widths) * (max(widths) + rest) ** 2 + rest**3
 
 
 def _basis(values: np.ndarray) -> np.ndarray:

@@ -18,17 +18,21 @@ def term(name, codes, width, random):
 
 
 @pytest.mark.parametrize("layout", ["dense", "sparse", "bundled"])
-@pytest.mark.parametrize("width", [1, 2])
-def test_the_factorisation_agrees_with_dense_arithmetic(layout, width):
+@pytest.mark.parametrize(("width", "nested"), [(1, False), (2, False), (1, True)])
+def test_the_factorisation_agrees_with_dense_arithmetic(layout, width, nested):
     random = np.random.default_rng(0)
-    sizes = (30, 10) if layout == "dense" else (600 // width, 240 // width)
+    sizes = (30, 10) if layout == "dense" else (600 // (width + nested), 240 // width)
     first, second = random.integers(sizes, size=(1500, 2)).T
-    if layout != "dense":
-        # Each level meets a few neighbours, which chains all together, or else only one.
-        second = (first * 2 // 5 + second % 9 * (layout == "sparse")) % sizes[1]
-    structure = Structure([term("p", first, width, random), term("i", second, width, random)], 1500)
-    parts = structure._pattern.parts
-    assert (parts[0].sparse, len(parts) > 1) == (layout == "sparse", layout == "bundled")
+    if layout == "sparse":
+        second = (first * 7 + second % 9) % sizes[1]
+    elif layout == "bundled":
+        second += first % 4 - second % 4
+    terms = [term("i", second, width, random), term("p", first, width, random)]
+    terms += [term("p:a", 2 * first + random.integers(2, size=1500), 1, random)] * nested
+    structure = Structure(terms, 1500)
+    first_part, *other_parts = structure._pattern.parts
+    assert (first_part.sparse, bool(other_parts)) == (layout == "sparse", layout == "bundled")
+    assert first_part.width == width + 2 * nested
 
     roots, weights = structure.roots(random.normal(size=structure.count)), random.random(1500)
     factor = structure.factorise(roots, structure.cross_products(weights))

@@ -128,3 +128,9 @@ def test_the_r_script_gives_the_same_fit(tmp_path):
     assert [float(value) for value in re.findall(r"'log Lik.' (\S+)", run.stdout)] == approx(
         logliks, abs=0.002
     )
+
+
+def test_the_difference_of_differences_is_the_interaction_and_comes_only_with_it():
+    crossed, added = (fit(f"y ~ a {sign} age + x + (1 | item)").tables for sign in "*+")
+    assert crossed["contrasts"]["estimate"][6] == approx(crossed["fixed"]["estimate"].iloc[-1])
+    assert len(added["contrasts"]) == 6
