@@ -29,6 +29,12 @@ SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _public.scheme 
 # The admin's cookies never travel with a participant's requests.
 SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = "/admin/"
 
+FLORP_PROLIFIC_URL = env.str("FLORP_PROLIFIC_URL", "").rstrip("/") or "https://api.prolific.com"
+if not FLORP_PROLIFIC_URL.startswith(("http://", "https://")):
+    raise FlorpError("FLORP_PROLIFIC_URL should look like https://api.prolific.com.")
+FLORP_PROLIFIC_TOKEN = env.str("FLORP_PROLIFIC_TOKEN", "").strip()
+FLORP_PROLIFIC_WEBHOOK_SECRET = env.str("FLORP_PROLIFIC_WEBHOOK_SECRET", "").strip()
+
 _database: dict[str, Any]
 if _database_url := env.str("DATABASE_URL", ""):
     if not _database_url.startswith(("postgres://", "postgresql://")):
@@ -126,5 +132,9 @@ LOGGING = {
     "formatters": {"plain": {"()": "annotation_site.logs.WithoutTokens"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        # It would log each address that it calls, and Sona's holds a secret.
+        "httpx": {"level": "WARNING"},
+    },
 }

@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from experiments.api import analyses, participants, studies
+from experiments.api import analyses, participants, recruiters, studies
 from experiments.api.errors import no_such_route
 
 urlpatterns = [
@@ -17,6 +17,7 @@ urlpatterns = [
     path("studies/<slug:slug>/jobs", analyses.JobsView.as_view()),
     path("jobs/<int:id>", analyses.JobView.as_view()),
     path("jobs/<int:id>/cancel", analyses.CancelView.as_view()),
+    path("webhooks/prolific", recruiters.ProlificWebhookView.as_view()),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", SpectacularSwaggerSplitView.as_view(url_name="schema")),
     re_path("", no_such_route),

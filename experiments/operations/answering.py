@@ -114,6 +114,10 @@ def finish(token: str, *, declined: bool = False) -> Ending:
             elif not (missing := sitting.missing()):
                 sitting.end(Status.COMPLETED)
                 data_changed(study)
+        elif participation.status == Status.RETURNED and not (participation.finished_at or sitting.missing()):
+            # It counts for no place, but whoever finishes gets their code.
+            participation.finished_at = timezone.now()
+            participation.save(update_fields=["finished_at"])
     if missing:
         detail = f"The server does not have every answer yet: {len(missing):,} to go."
         raise Refusal("incomplete", detail, missing=missing)

@@ -11,11 +11,13 @@ from experiments.lists.wording import counted, some
 from experiments.models.study import State, Study
 from experiments.models.version import Stimulus, StimulusList, StudyFile, Version
 from experiments.operations.places import loads_by_fingerprint
+from experiments.operations.recruiting.setting_up import study_loaded
 from experiments.operations.refusals import Refusal
 from experiments.operations.scheduling import data_changed, queue_analyses
 from experiments.operations.studies import locked, log_change
 from experiments.spec.design import Design
 from experiments.spec.fingerprints import digest, list_fingerprint, stimulus_fingerprints
+from experiments.spec.recruitment import FOR_THE_LOG
 from experiments.spec.schema import FROZEN_KEYS, StudySpec
 
 BATCH = 2000
@@ -63,6 +65,7 @@ def load(design: Design, *, open: bool = False, reset_quotas: bool = False, by: 
             )
             Study.objects.filter(pk=study.pk).update(**fields)
             study = Study.objects.get(pk=study.pk)
+            study_loaded(study)
             for change in changes:
                 log_change(study, change, by)
             if changes and study.participations.exists():
@@ -90,7 +93,7 @@ def _setting_changes(old: StudySpec, new: StudySpec) -> Iterator[str]:
 
 
 def _written(spec: StudySpec, key: str) -> str:
-    value: Any = spec.model_dump(mode="json", include={key}, exclude_unset=True).get(key)
+    value: Any = spec.model_dump(mode="json", include={key}, exclude_unset=True, context=FOR_THE_LOG).get(key)
     return "its default" if value is None else json.dumps(value, ensure_ascii=False)
 
 

@@ -13,7 +13,7 @@ from analysis.sources import Source
 from analysis.validation.rules import Rule
 from experiments.spec.blocks import Block, ConsentBlock, PageBlock, TaskBlock, refuse_repeats
 from experiments.spec.language import Language
-from experiments.spec.recruitment import Recruitment
+from experiments.spec.recruitment import Link, Recruitment
 
 FORMAT = 1
 # The keys that decide what participants see. A change to any other makes no new version.
@@ -79,7 +79,7 @@ class StudySpec(Declaration):
     """Seconds of silence after which a person's place is given back."""
     takeover_after: float = Field(default=30, gt=0)
     """Seconds of silence after which a newcomer may take the place, when no other is open."""
-    recruitment: Recruitment = Recruitment()
+    recruitment: Recruitment = Link()
     """Where participants come from."""
     blocks: list[Block] = Field(min_length=1)
     """The pages, questionnaires and tasks, in order."""

@@ -22,6 +22,8 @@ COMMANDS = {
     "pause": "running:pause",
     "close": "running:close",
     "decide": "running:decide",
+    "recruits": "recruiting:recruits",
+    "reconcile": "recruiting:reconcile",
     "simulate": "data:simulate",
     "convert": "data:convert",
     "import": "data:import_judgments",

@@ -19,14 +19,17 @@ def load(folder: Path, opening: bool, reset_quotas: bool) -> None:
     design = read_design(folder)
     start()
     from experiments.operations.publishing import load
+    from experiments.operations.recruiting.setting_up import cautions, instructions
 
     loaded = load(design, open=opening, reset_quotas=reset_quotas)
     study = loaded.study
-    warn(design.warnings)
+    warn([*design.warnings, *cautions(study)])
     tell("\n".join(loaded.changes) or "The study is as it was.")
     hint = "" if study.state == "open" else f" To admit participants: florp open {study.slug}"
     state = "a draft" if study.state == "draft" else study.state
     tell(f"'{study.slug}' is {state}, at version {study.version.number}.{hint}")
+    for line in instructions(study):
+        tell(line)
     click.echo(study.link)
 
 

@@ -17,6 +17,8 @@ KINDS = {
     "validation": Kind("experiments.operations.validating:validation_job", VALIDATION),
     "analysis": Kind("experiments.operations.analyses:analysis_job", QUICK),
     "slow_analysis": Kind("experiments.operations.analyses:analysis_job", LONG),
+    "prolific_poll": Kind("experiments.operations.recruiting.polling:poll_job", QUICK),
+    "sona_credit": Kind("experiments.operations.recruiting.sona:credit_job", QUICK),
 }
 
 

@@ -1,9 +1,17 @@
-"""What a person gets when their participation ends."""
+"""What a person gets when their participation ends. Exclusion from analysis has no say in it."""
 
 from dataclasses import dataclass
+from itertools import count
 from urllib.parse import urlencode
 
-from experiments.models.participation import Participation
+from experiments.models.participation import Participation, Status
+from experiments.models.recruit import Recruit
+from experiments.models.study import State, Study
+from experiments.operations.places import Places
+from experiments.operations.recruiting.disjoint_lists import lists_left
+from experiments.operations.recruiting.people import may_take_another, participations_of
+from experiments.operations.recruiting.sona import queue_credit
+from experiments.spec.recruitment import Link
 
 
 @dataclass(frozen=True)
@@ -13,18 +21,50 @@ class Ending:
     redirect: str | None
 
 
+@dataclass(frozen=True)
+class EndingWithMore(Ending):
+    next: str
+    """The link by which this person takes another list."""
+
+
+def outcome_of(participation: Participation) -> str:
+    """How far they got here, whatever they did on the recruiter's site."""
+    finished_anyway = participation.status == Status.RETURNED and participation.finished_at
+    return Status.COMPLETED if finished_anyway else participation.status
+
+
 def ending_of(participation: Participation) -> Ending:
-    recruitment = participation.study.spec.recruitment
-    codes = {
-        "completed": recruitment.completion_code,
-        "screened_out": recruitment.screened_out_code,
-        "declined": recruitment.declined_code,
-    }
-    code, redirect = codes.get(participation.status), None
-    if code and recruitment.platform == "prolific":
-        redirect = f"https://app.prolific.com/submissions/complete?{urlencode({'cc': code})}"
-    return Ending(participation.status, code, redirect)
+    study, status, person_id = participation.study, participation.status, _person_id(participation)
+    recruitment = study.spec.recruitment
+    code, redirect = recruitment.code(outcome_of(participation)), recruitment.redirect(status, person_id)
+    if status == Status.COMPLETED and (link := _next_link(study, person_id)):
+        return EndingWithMore(status, code, redirect, link)
+    return Ending(status, code, redirect)
 
 
 def participation_ended(participation: Participation) -> None:
     """Called once, in the transaction that ends it."""
+    if person_id := _person_id(participation):
+        queue_credit(participation.study, person_id)
+
+
+def _person_id(participation: Participation) -> str:
+    ids = Recruit.objects.filter(participation=participation).values_list("person_id", flat=True)
+    return ids.first() or ""
+
+
+def _next_link(study: Study, person_id: str) -> str | None:
+    """Only for a plain link. On a recruiter's site, another list is another paid submission."""
+    link = study.spec.recruitment
+    if not (isinstance(link, Link) and link.lists_per_person > 1 and person_id and study.state == State.OPEN):
+        return None
+    theirs, places = participations_of(study, person_id), Places(study)
+    done = [each for each in theirs if each.status != Status.STARTED]
+    unfilled = {each.number for each in places.lists if each.load.usable < places.quota}
+    if places.at_limit or not (
+        may_take_another(study, theirs) and unfilled & lists_left(study.version, done)
+    ):
+        return None
+    used, names = {each.recruit.submission_id for each in done}, link.parameters()
+    unused = next(number for number in count(2) if str(number) not in used)
+    return f"{study.link}?{urlencode({names['person']: person_id, names['submission']: unused})}"

@@ -1,0 +1,39 @@
+"""The ids that a recruiter puts in a study's link."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from experiments.models.recruit import LONGEST_ID
+from experiments.operations.refusals import Invalid
+from experiments.spec.recruitment import Platform
+
+# Such as {{%PROLIFIC_PID%}}, %SURVEY_CODE%, ${e://Field/id}, [id] or <id>, also after one more round of
+# encoding or decoding, and what a script writes for a value that it lacks.
+NO_ID = re.compile(
+    r".*([{}\ufffd]|%7b).*|%.*%(25)?|\[.*\]|<.*>|null|undefined|none", re.IGNORECASE | re.DOTALL
+)
+
+
+@dataclass(frozen=True)
+class Identity:
+    person: str = ""
+    submission: str = ""
+    project: str = ""
+
+
+def identity_in(params: Mapping[str, str], recruitment: Platform) -> Identity:
+    """A parameter's name may be in any case."""
+    folded = {name.lower(): value for name, value in params.items()}
+    ids = {
+        role: _id(params.get(name) or folded.get(name.lower(), ""), name)
+        for role, name in recruitment.parameters().items()
+    }
+    return Identity(**ids)
+
+
+def _id(value: str, parameter: str) -> str:
+    value = value.strip()
+    if len(value) > LONGEST_ID:
+        raise Invalid("invalid", f"This link's {parameter} is longer than {LONGEST_ID} characters.")
+    return "" if NO_ID.fullmatch(value) or value == parameter else value

@@ -1,0 +1,102 @@
+"""Asking Prolific who has returned or timed out, for as long as anyone still might."""
+
+import logging
+import time
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.cache import cache
+from django.db.models import Count, Max, QuerySet
+from django.utils import timezone
+
+from analysis.base import Context
+from analysis.errors import FlorpError
+from experiments.models.job import Job, JobState
+from experiments.models.recruit import Recruit
+from experiments.models.study import State, Study
+from experiments.operations.jobs.kinds import TryAgain
+from experiments.operations.jobs.queueing import enqueue
+from experiments.operations.places import Places
+from experiments.operations.recruiting.calling import Unavailable
+from experiments.operations.recruiting.prolific_api import (
+    LISTING_SECONDS,
+    Submission,
+    UnknownStudy,
+    list_submissions,
+)
+from experiments.operations.recruiting.returns import PAID, apply_statuses
+from experiments.operations.refusals import Refusal
+from experiments.spec.recruitment import Prolific
+
+logger = logging.getLogger(__name__)
+SOONEST_SECONDS, LATEST_SECONDS = 30, 3600
+# Prolific approves whatever awaits review after 21 days, and then nothing can be returned.
+WATCHED_FOR = timedelta(days=22)
+MOST_STUDIES = 20
+AT_THE_DOOR_SECONDS = 4
+
+
+def _recruits(study: Study) -> QuerySet[Recruit]:
+    return Recruit.objects.filter(participation__study=study, platform="prolific")
+
+
+def prolific_study_ids(study: Study) -> list[str]:
+    """Those that the study file names, or else the commonest in participants' links."""
+    if isinstance(recruitment := study.spec.recruitment, Prolific) and recruitment.study_id:
+        return recruitment.study_id
+    named = _recruits(study).exclude(project_id="").values("project_id").annotate(people=Count("pk"))
+    return [row["project_id"] for row in named.order_by("-people", "project_id")[:MOST_STUDIES]]
+
+
+def fetch_submissions(study: Study, seconds: float = LISTING_SECONDS) -> tuple[list[Submission], list[str]]:
+    """With a warning for each study that Prolific does not know: anyone can put an id in a link."""
+    deadline, submissions, warnings = time.monotonic() + seconds, [], []
+    for study_id in (study_ids := prolific_study_ids(study)):
+        try:
+            submissions += list_submissions(study_id, deadline=deadline)
+        except UnknownStudy as error:
+            warnings.append(str(error))
+    if len(warnings) == len(study_ids):
+        cause = warnings[0] if warnings else "No participant's link has named the study on Prolific."
+        raise FlorpError(f"{cause} Put its id under `recruitment` as `study_id`, and load the study again.")
+    return submissions, warnings
+
+
+def start_polling(study: Study) -> None:
+    if settings.FLORP_PROLIFIC_TOKEN and _recruits(study).exists() and prolific_study_ids(study):
+        enqueue(study, "prolific_poll", delay=SOONEST_SECONDS)
+
+
+def poll_job(job: Job, context: Context) -> str:
+    if not settings.FLORP_PROLIFIC_TOKEN:
+        raise FlorpError("The worker has no FLORP_PROLIFIC_TOKEN. Give it the one that the server has.")
+    try:
+        submissions, _ = fetch_submissions(job.study)
+        words = f"Of {len(submissions):,} submissions, {apply_statuses(job.study, submissions):,} had news."
+    except Unavailable as error:
+        words = str(error)
+    unsettled = _recruits(job.study).exclude(recruiter_status__in=["RETURNED", "SCREENED OUT", *PAID])
+    latest = unsettled.aggregate(latest=Max("participation__last_seen"))["latest"]
+    successor = Job.objects.filter(study=job.study, kind=job.kind, state=JobState.QUEUED)
+    if latest is None or (quiet := timezone.now() - latest) > WATCHED_FOR or successor.exists():
+        return words
+    raise TryAgain(words, min(max(quiet.total_seconds() / 10, SOONEST_SECONDS), LATEST_SECONDS))
+
+
+def poll_before_refusing(study: Study, person_id: str) -> None:
+    """Prolific sends a replacement within moments of a return, so a full study asks before it says no."""
+    if not (settings.FLORP_PROLIFIC_TOKEN and person_id and study.state == State.OPEN):
+        return
+    if _recruits(study).filter(person_id=person_id).exists() or not Places(study).is_full:
+        return
+    # One request at a time waits on Prolific, and none for a while after a failure.
+    name = f"prolific-at-the-door-{study.pk}"
+    if cache.add(name, "asking", 2 * AT_THE_DOOR_SECONDS):
+        try:
+            apply_statuses(study, fetch_submissions(study, AT_THE_DOOR_SECONDS)[0])
+            cache.delete(name)
+        except FlorpError as error:
+            cache.set(name, "failed", SOONEST_SECONDS)
+            logger.warning("'%s' is full, and could not ask about returns: %s", study.slug, error)
+    elif cache.get(name) == "asking":
+        raise Refusal("busy", "A place may be about to open, so try again.")

@@ -1,0 +1,76 @@
+"""Recruiting's part in loading a study, and what the researcher must then tell the recruiter."""
+
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from analysis.errors import FlorpError, suggestion
+from experiments.models.study import Study
+from experiments.operations.recruiting.disjoint_lists import has_disjoint_lists
+from experiments.operations.recruiting.polling import start_polling
+from experiments.operations.recruiting.sona import queue_credit
+from experiments.spec.blocks import QuestionnaireBlock
+from experiments.spec.folder import STUDY_FILE
+from experiments.spec.recruitment import LOOPBACK, KnowsPeople, Link, Outcome, Prolific
+
+
+def study_loaded(study: Study) -> None:
+    """In the transaction that loads it. Refuses what cannot work, and takes up calls that had failed."""
+    if isinstance(recruitment := study.spec.recruitment, KnowsPeople):
+        _check_excluded_studies(study, recruitment)
+        if recruitment.lists_per_person > 1 and not has_disjoint_lists(study.version):
+            raise FlorpError(
+                f"{STUDY_FILE}: recruitment.lists_per_person: every two lists share an item, so nobody could "
+                "take a second. Remove this key, or divide the items with `design: split`."
+            )
+    queue_credit(study)
+    start_polling(study)
+
+
+def _check_excluded_studies(study: Study, recruitment: KnowsPeople) -> None:
+    others = list(Study.objects.exclude(pk=study.pk).order_by("slug").values_list("slug", flat=True))
+    for slug in recruitment.exclude_studies:
+        if slug not in others:
+            fix = suggestion(slug, others) if others else "Load that study first."
+            raise FlorpError(
+                f"{STUDY_FILE}: recruitment.exclude_studies: this server has no other study '{slug}'. {fix}"
+            )
+
+
+def recruiter_link(study: Study) -> str:
+    """The link as the recruiter wants it, with its placeholders."""
+    query = "&".join(f"{name}={mark}" for name, mark in study.spec.recruitment.placeholders().items())
+    return f"{study.link}?{query}" if query else study.link
+
+
+def instructions(study: Study) -> list[str]:
+    recruitment, link = study.spec.recruitment, recruiter_link(study)
+    if isinstance(recruitment, Link):
+        return [f"Give each person this link, with their id for {{id}}:\n  {link}"] * (link != study.link)
+    lines = [f"Paste this into {recruitment.called} as the study's URL:\n  {link}"]
+    if urlsplit(link).hostname in LOOPBACK:
+        lines.append("That address works on this computer only. Set FLORP_URL to the server's public one.")
+    if isinstance(recruitment, Prolific) and not (
+        settings.FLORP_PROLIFIC_TOKEN or settings.FLORP_PROLIFIC_WEBHOOK_SECRET
+    ):
+        lines.append("To hear of returns on Prolific, give the server an API token in FLORP_PROLIFIC_TOKEN.")
+    return lines
+
+
+def cautions(study: Study) -> list[str]:
+    spec, recruitment = study.spec, study.spec.recruitment
+    outcomes: list[Outcome] = ["completed"]
+    if any(isinstance(block, QuestionnaireBlock) and block.screens for block in spec.blocks):
+        outcomes.append("screened_out")
+    found = recruitment.cautions(outcomes)
+    if isinstance(recruitment, KnowsPeople):
+        for other in Study.objects.filter(slug__in=recruitment.exclude_studies).order_by("slug"):
+            if not (isinstance(theirs := other.spec.recruitment, KnowsPeople) and theirs.id_parameter):
+                found.append(
+                    f"'{other.slug}' keeps no lasting ids, so its participants cannot be known here."
+                )
+        if recruitment.lists_per_person > 1 and any(
+            r.rule == "first_per_participant" for r in spec.validation
+        ):
+            found.append("The rule first_per_participant excludes every list after a person's first.")
+    return found

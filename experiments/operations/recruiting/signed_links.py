@@ -1,0 +1,107 @@
+"""Prolific's secure external URL: a signature that is good for two minutes, and is checked once."""
+
+import json
+import logging
+import time
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+from urllib.parse import urlsplit
+
+import jwt
+from django.core.cache import cache
+from django.utils import timezone
+
+from experiments.models.recruit import VerifiedLink
+from experiments.models.study import Study
+from experiments.operations.recruiting.calling import Unavailable
+from experiments.operations.recruiting.identity import Identity, identity_in
+from experiments.operations.recruiting.prolific_api import call_prolific
+from experiments.operations.refusals import Refusal
+from experiments.spec.fingerprints import digest
+from experiments.spec.recruitment import Prolific
+
+logger = logging.getLogger(__name__)
+ISSUER = "https://www.prolific.com"
+CLOCK_SLACK_SECONDS = 10
+REMEMBERED_FOR = timedelta(days=1)
+KEYS_FRESH_SECONDS = 3600
+ASK_AGAIN_SECONDS = 10
+FETCH_SECONDS = 4.0
+REOPEN = "Please open the study again from Prolific."
+
+
+def signed_identity(study: Study, recruitment: Prolific, params: Mapping[str, str]) -> Identity:
+    """The ids that Prolific vouches for, or a Refusal."""
+    token = params.get("prolific_token", "")
+    name, since = digest([study.slug, token]), timezone.now() - REMEMBERED_FOR
+    is_known = VerifiedLink.objects.filter(digest=name, at__gt=since).exists()
+    try:
+        claims = jwt.decode(token, options={"verify_signature": False}) if is_known else _verified(token)
+        identity = _identity(claims, study, recruitment, identity_in(params, recruitment))
+    except jwt.ExpiredSignatureError:
+        raise Refusal("expired_link", f"This link has expired. {REOPEN}") from None
+    except jwt.PyJWTError:
+        raise Refusal("unsigned_link", f"This link is not one that Prolific made for you. {REOPEN}") from None
+    if not is_known:
+        VerifiedLink.objects.filter(at__lte=since).delete()
+        VerifiedLink.objects.bulk_create([VerifiedLink(digest=name)], ignore_conflicts=True)
+    return identity
+
+
+def _verified(token: str) -> dict[str, Any]:
+    return jwt.decode(
+        token,
+        _key(jwt.get_unverified_header(token).get("kid")),
+        algorithms=["RS256"],
+        issuer=ISSUER,
+        leeway=CLOCK_SLACK_SECONDS,
+        # The audience holds a query, so it cannot be compared whole. A slow clock here makes `iat` lie ahead.
+        options={"require": ["exp", "aud", "sub"], "verify_aud": False, "verify_iat": False},
+    )
+
+
+def _identity(claims: dict[str, Any], study: Study, recruitment: Prolific, plain: Identity) -> Identity:
+    audiences = claims["aud"] if isinstance(claims["aud"], list) else [claims["aud"]]
+    if _place(study.link) not in map(_place, audiences):
+        logger.warning("Prolific signed a link for another address than %s. Check FLORP_URL.", study.link)
+        raise jwt.InvalidAudienceError
+    values = claims["prolific"] if isinstance(claims.get("prolific"), dict) else {}
+    stated = identity_in({name: str(value) for name, value in values.items()}, recruitment)
+    signed = Identity(stated.person, claims["sub"], stated.project)
+    is_altered = any(value and value != vars(signed)[role] for role, value in vars(plain).items())
+    is_anothers = recruitment.study_id and signed.project not in recruitment.study_id
+    if is_altered or is_anothers or not signed.person:
+        raise jwt.InvalidTokenError
+    return signed
+
+
+def _place(url: Any) -> tuple[str, str]:
+    parts = urlsplit(str(url))
+    return parts.netloc.lower(), parts.path.rstrip("/")
+
+
+def _key(kid: str | None) -> jwt.PyJWK:
+    """Old keys serve while Prolific is down, and made-up ids cannot set off a stream of calls to it."""
+    keys, fetched_at = cache.get("prolific-keys", ({}, 0))
+    is_due = kid not in keys or time.time() - fetched_at > KEYS_FRESH_SECONDS
+    if is_due and cache.add("prolific-keys-asked", True, ASK_AGAIN_SECONDS) and (fresh := _fetch_keys()):
+        keys, fetched_at = fresh, time.time()
+        cache.set("prolific-keys", (keys, fetched_at), None)
+    if kid in keys:
+        return jwt.PyJWK(keys[kid], "RS256")
+    if time.time() - fetched_at > ASK_AGAIN_SECONDS:
+        raise Refusal("busy", "Your link cannot be checked with Prolific just now, so try again.")
+    raise jwt.InvalidKeyError
+
+
+def _fetch_keys() -> dict[str, Any]:
+    try:
+        published = json.loads(call_prolific("/.well-known/study/jwks.json", FETCH_SECONDS).body)["keys"]
+        usable = {key.key_id for key in jwt.PyJWKSet(published).keys}
+        return {each["kid"]: each for each in published if each["kid"] in usable}
+    except Unavailable as error:
+        logger.warning("Prolific's signing keys could not be fetched: %s", error)
+    except (jwt.PyJWTError, ValueError, KeyError, TypeError, AttributeError):
+        logger.warning("Prolific's reply holds no signing keys. It may need FLORP_PROLIFIC_TOKEN.")
+    return {}

@@ -1,0 +1,94 @@
+"""Granting credit on Sona from the server, so that no participant sees the credit token."""
+
+import re
+from urllib.parse import parse_qs, urlencode, urlsplit
+from xml.etree.ElementTree import ParseError
+
+from defusedxml.ElementTree import fromstring
+from django.db.models import Min, QuerySet
+from django.utils import timezone
+
+from analysis.base import Context
+from analysis.errors import FlorpError
+from experiments.models.job import Job
+from experiments.models.recruit import Recruit
+from experiments.models.study import Study
+from experiments.operations.jobs.kinds import TryAgain
+from experiments.operations.jobs.queueing import enqueue
+from experiments.operations.recruiting import calling
+from experiments.spec.recruitment import Sona
+
+FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 15, 3600
+MOST_ATTEMPTS = 80
+# What a repeat is told, after a call whose reply was lost or credit that was granted by hand.
+GRANTED_BEFORE = re.compile(r"already\W+(\w+\W+){0,2}(credit|granted|participated)", re.IGNORECASE)
+TO_TRY_AGAIN = "Loading the study again tries again; or grant the credit on Sona by hand."
+
+
+def _recruits(study: Study) -> QuerySet[Recruit]:
+    return Recruit.objects.filter(participation__study=study, platform="sona")
+
+
+def queue_credit(study: Study, survey_code: str | None = None) -> int:
+    """Queue what is owed to one survey code, or to all. Returns how many are owed."""
+    if not isinstance(sona := study.spec.recruitment, Sona) or not sona.credit_url:
+        return 0
+    recruits = _recruits(study).filter(person_id=survey_code) if survey_code else _recruits(study)
+    earned = recruits.filter(participation__status__in=sona.credit_for).values("person_id")
+    granted = recruits.filter(credited_at__isnull=False).values("person_id")
+    owed = recruits.filter(person_id__in=earned).exclude(person_id__in=granted)
+    # Jobs with one subject never run at once, so all of a code's participations go by its first.
+    firsts = list(owed.values_list("person_id").annotate(first=Min("participation__number")))
+    for _, number in firsts:
+        enqueue(study, "sona_credit", f"for participation {number}", {"participation": number})
+    return len(firsts)
+
+
+def credit_job(job: Job, context: Context) -> str:
+    recruits, sona = _recruits(job.study), job.study.spec.recruitment
+    if (first := recruits.filter(participation__number=job.arguments["participation"]).first()) is None:
+        return "The survey code has been erased."
+    recruits = recruits.filter(person_id=first.person_id)
+    if recruits.filter(credited_at__isnull=False).exists():
+        return "The credit was granted earlier."
+    if not isinstance(sona, Sona) or not sona.credit_url:
+        raise FlorpError(f"The study no longer has a `credit_url`. {TO_TRY_AGAIN}")
+    try:
+        words = _grant(sona.credit_url, first.person_id)
+    except calling.Unavailable as error:
+        if job.attempts >= MOST_ATTEMPTS:
+            raise FlorpError(f"{error} That was the last of {job.attempts} tries. {TO_TRY_AGAIN}") from None
+        wait = min(FIRST_WAIT_SECONDS * 2 ** (job.attempts - 1), LONGEST_WAIT_SECONDS)
+        raise TryAgain(str(error), wait) from None
+    recruits.update(credited_at=timezone.now())
+    return words
+
+
+def _grant(credit_url: str, survey_code: str) -> str:
+    url = f"{credit_url}&{urlencode({'survey_code': survey_code})}"
+    status, body = calling.get("Sona", url, seconds=calling.SECONDS)
+    credit_status, errors = _read(body)
+    if credit_status == "G":
+        return "Sona granted the credit."
+    if GRANTED_BEFORE.search(errors):
+        return "Sona had granted the credit already."
+    if errors or credit_status:
+        (token,) = parse_qs(urlsplit(credit_url).query)["credit_token"]
+        secrets = rf"{re.escape(token)}|(?<=credit_token=)[^\s&]+|\b{re.escape(survey_code)}\b"
+        reason = re.sub(
+            secrets, "…", errors or f"the credit's status is {credit_status}", flags=re.IGNORECASE
+        )
+        raise FlorpError(f'Sona granted no credit: "{reason:.300}". {TO_TRY_AGAIN}')
+    if status >= 400:
+        raise FlorpError(f"Sona replied with the status {status}. Check `credit_url`. {TO_TRY_AGAIN}")
+    raise calling.Unavailable(f"Sona's reply (status {status}) says nothing of credit.")
+
+
+def _read(body: bytes) -> tuple[str, str]:
+    """The credit's status and the errors, in whatever namespace. A page about maintenance has neither."""
+    try:
+        root = fromstring(body)
+    except (ParseError, ValueError, LookupError):
+        return "", ""
+    errors = " ".join(text for each in root.iterfind(".//{*}Errors") for text in each.itertext())
+    return root.findtext(".//{*}Result/{*}credit_status", "").strip(), " ".join(errors.split())

@@ -1,0 +1,161 @@
+"""Local stand-ins for Prolific and Sona, and what a test needs to talk about them."""
+
+import json
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+from django.utils import timezone
+
+from experiments.models.job import Job
+from experiments.operations.jobs.running import work_through
+from tests.studies import CONSENT, MAIN, Person
+
+API_TOKEN, WEBHOOK_SECRET, CREDIT_TOKEN = "api-token", "webhook-secret", "5ec2e7c0ffee5ec2e7"
+PROLIFIC = {
+    "platform": "prolific",
+    "completion_code": "DONE",
+    "screened_out_code": "SCREENED",
+    "declined_code": "DECLINED",
+}
+SCREENER = {
+    "name": "about",
+    "questions": [
+        {"name": "native", "text": "Is English yours?", "choices": ["yes", "no"], "accept": ["yes"]}
+    ],
+}
+SCREENED = [CONSENT, SCREENER, MAIN]
+ONE_PLACE = {"participants_per_list": 1, "blocks": [MAIN | {"lists": {"design": "all"}}]}
+SILENCE, TRICKLE, HANG_UP = "silence", "trickle", "hang up"
+
+
+class Recruiter:
+    """A server on this machine. It works through `mishaps` before it replies properly."""
+
+    def __init__(self):
+        self.requests, self.mishaps, self._stopping = [], [], threading.Event()
+        recruiter = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                with suppress(ConnectionError):
+                    recruiter._handle(self)
+
+            def log_message(self, *arguments):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+
+    def stop(self):
+        self._stopping.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def _handle(self, request):
+        parts = urlsplit(request.path)
+        query = dict(parse_qsl(parts.query))
+        self.requests.append((parts.path, query))
+        mishap = self.mishaps.pop(0) if self.mishaps else None
+        if mishap == SILENCE:
+            self._stopping.wait(30)
+        elif mishap == TRICKLE:
+            request.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
+            while not self._stopping.wait(0.02):
+                request.wfile.write(b" ")
+        elif mishap == HANG_UP:
+            self.reply(parts.path, query, request.headers)
+        else:
+            status, body = mishap or self.reply(parts.path, query, request.headers)
+            request.send_response(status)
+            request.end_headers()
+            request.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
+
+
+class FakeProlific(Recruiter):
+    largest_page = 3
+
+    def __init__(self):
+        super().__init__()
+        self.keys, self.submissions, self.counts = [], {}, True
+
+    def note(self, name, status, code=None, *, submission=None):
+        submission = submission or f"s-{name}"
+        self.submissions[submission] = {
+            "id": submission,
+            "participant_id": name,
+            "status": status,
+            "study_code": code,
+        }
+
+    def reply(self, path, query, headers):
+        if path == "/.well-known/study/jwks.json":
+            return 200, {"keys": self.keys}
+        if headers["Authorization"] != f"Token {API_TOKEN}":
+            return 401, {"error": {"detail": "Invalid token."}}
+        size = min(int(query.get("page_size", 20)), self.largest_page)
+        start = (int(query.get("page", 1)) - 1) * size
+        results = list(self.submissions.values())[start : start + size]
+        if path != "/api/v1/submissions/" or query["study"] != "study1" or (start and not results):
+            return 404, {"error": {"detail": "Not found."}}
+        return 200, {"results": results} | ({"meta": {"count": len(self.submissions)}} if self.counts else {})
+
+
+class FakeSona(Recruiter):
+    def __init__(self):
+        super().__init__()
+        self.credited = []
+
+    def credit_url(self, token=CREDIT_TOKEN):
+        return f"{self.url}/webstudy_credit.aspx?experiment_id=123&credit_token={token}&survey_code=XXXX"
+
+    def reply(self, path, query, headers):
+        if path != "/services/SonaAPI.svc/WebstudyCredit":
+            return 404, "<html>Not found</html>"
+        if (query["experiment_id"], query["credit_token"]) != ("123", CREDIT_TOKEN):
+            return self.error(f"Invalid credit_token {query['credit_token']} for {query['survey_code']}.")
+        if query["survey_code"] in self.credited:
+            return self.error("You have already received credit for this study.")
+        self.credited.append(query["survey_code"])
+        return self._xml('<a:Errors i:nil="true"/><a:Result><a:credit_status>G</a:credit_status></a:Result>')
+
+    def error(self, text):
+        return self._xml(f'<a:Errors xmlns:b="urn:b"><b:string>{text}</b:string></a:Errors><a:Result/>')
+
+    def _xml(self, inner):
+        return 200, (
+            '<WebstudyCreditResponse xmlns="urn:s"><WebstudyCreditResult xmlns:a="urn:a" xmlns:i="urn:i">'
+            f"{inner}</WebstudyCreditResult></WebstudyCreditResponse>"
+        )
+
+
+def prolific_params(name, submission=None):
+    return {"PROLIFIC_PID": name, "STUDY_ID": "study1", "SESSION_ID": submission or f"s-{name}"}
+
+
+def from_prolific(client, name, submission=None, **body):
+    return Person(client, params=prolific_params(name, submission), **body)
+
+
+def fail_the_screener(person):
+    person.answer((person.trials[0]["position"], {"native": "no"}))
+    return person.finish().json()
+
+
+def pass_and_complete(person):
+    person.state["steps"] = person.answer((person.trials[0]["position"], {"native": "yes"})).json()["steps"]
+    return person.complete()
+
+
+def run_now(kind):
+    """Run the jobs of this kind without their wait, and give the latest."""
+    Job.objects.filter(state="queued").exclude(kind=kind).delete()
+    Job.objects.filter(kind=kind).update(not_before=timezone.now())
+    work_through("quick")
+    return Job.objects.filter(kind=kind).latest("pk")
+
+
+def wait_of(job):
+    return (job.not_before - timezone.now()).total_seconds()
