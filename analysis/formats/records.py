@@ -1,6 +1,7 @@
 """Reading JSON Lines and Parquet, so that an export can be analysed in whichever format it was made."""
 
 import io
+from typing import Any
 
 import pandas as pd
 from pydantic_core import from_json
@@ -11,7 +12,7 @@ from analysis.formats.grid import too_many_rows
 
 
 def parse_json_lines(text: str, name: str, max_rows: int | None) -> pd.DataFrame:
-    records = {}
+    records: dict[int, Any] = {}
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
