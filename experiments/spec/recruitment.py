@@ -1,7 +1,7 @@
 """Where participants come from, and what they get at the end. Each platform is one class."""
 
 import re
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from pydantic import (
@@ -59,8 +59,6 @@ class Platform(Declaration):
     """The parameter of the link that holds the person's id."""
     require_id: bool = False
     """Turn away whoever comes without an id."""
-
-    called: ClassVar[str]
 
     @model_validator(mode="before")
     @classmethod
@@ -136,8 +134,6 @@ class Link(Redirecting):
     guessable_ids: bool = False
     """For ids such as student numbers: an id alone then resumes nothing."""
 
-    called = "your participants"
-
     @model_validator(mode="after")
     def _has_the_ids_it_needs(self) -> Self:
         needing = ["require_id", "guessable_ids", "exclude_studies", "lists_per_person"]
@@ -166,8 +162,6 @@ class Connect(Redirecting):
     """The parameter that holds the assignment's id."""
     study_parameter: Parameter = "projectId"
     """The parameter that holds the project's id."""
-
-    called = "Connect"
 
     @model_validator(mode="after")
     def _only_finishers_complete(self) -> Self:
@@ -203,8 +197,6 @@ class Prolific(KnowsPeople):
     """Prolific's id for the study, or several. By default, those that participants' links name."""
     signed_url: bool = False
     """Admit only links that Prolific has signed (its "secure external URL")."""
-
-    called = "Prolific"
 
     @field_validator("completion_code", "screened_out_code", "declined_code")
     @classmethod
@@ -244,8 +236,6 @@ class Sona(Platform):
     """The completion URL that Sona shows for the study, whole. It holds a secret."""
     credit_for: Annotated[list[Outcome], BeforeValidator(_as_list)] = ["completed"]
     """The outcomes that earn credit."""
-
-    called = "Sona"
 
     @field_validator("credit_url")
     @classmethod

@@ -1,6 +1,7 @@
 """Prolific's secure external URL."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import cache as once
 
@@ -60,6 +61,12 @@ def test_signed_links_are_admitted_on_one_fetch_of_the_keys(client, prolific):
     assert list(Recruit.objects.order_by("pk").values_list("person_id", "submission_id")) == [
         (name, f"s-{name}") for name in ("ann", "bob", "cy")
     ]
+    assert len(prolific.requests) == 1
+
+
+def test_a_crowd_at_launch_waits_for_that_fetch(prolific):
+    with ThreadPoolExecutor(6) as crowd:
+        assert [key.key_id for key in crowd.map(signed_links._key, ["first"] * 6)] == ["first"] * 6
     assert len(prolific.requests) == 1
 
 

@@ -1,10 +1,17 @@
-"""One person's participations in a study."""
+"""Looking up a study's recruits, and one person's participations in it."""
 
 from collections.abc import Sequence
 
+from django.db.models import QuerySet
+
 from experiments.models.participation import Participation, Status
+from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.spec.recruitment import KnowsPeople
+
+
+def recruits_on(study: Study, platform: str) -> QuerySet[Recruit]:
+    return Recruit.objects.filter(participation__study=study, platform=platform)
 
 
 def participations_of(study: Study, person_id: str) -> list[Participation]:

@@ -6,18 +6,18 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.core.cache import cache
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max
 from django.utils import timezone
 
 from analysis.base import Context
 from analysis.errors import FlorpError
 from experiments.models.job import Job, JobState
-from experiments.models.recruit import Recruit
 from experiments.models.study import State, Study
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.places import Places
 from experiments.operations.recruiting.calling import Unavailable
+from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.prolific_api import (
     LISTING_SECONDS,
     Submission,
@@ -36,15 +36,16 @@ MOST_STUDIES = 20
 AT_THE_DOOR_SECONDS = 4
 
 
-def _recruits(study: Study) -> QuerySet[Recruit]:
-    return Recruit.objects.filter(participation__study=study, platform="prolific")
-
-
 def prolific_study_ids(study: Study) -> list[str]:
     """Those that the study file names, or else the commonest in participants' links."""
     if isinstance(recruitment := study.spec.recruitment, Prolific) and recruitment.study_id:
         return recruitment.study_id
-    named = _recruits(study).exclude(project_id="").values("project_id").annotate(people=Count("pk"))
+    named = (
+        recruits_on(study, "prolific")
+        .exclude(project_id="")
+        .values("project_id")
+        .annotate(people=Count("pk"))
+    )
     return [row["project_id"] for row in named.order_by("-people", "project_id")[:MOST_STUDIES]]
 
 
@@ -63,7 +64,11 @@ def fetch_submissions(study: Study, seconds: float = LISTING_SECONDS) -> tuple[l
 
 
 def start_polling(study: Study) -> None:
-    if settings.FLORP_PROLIFIC_TOKEN and _recruits(study).exists() and prolific_study_ids(study):
+    if (
+        settings.FLORP_PROLIFIC_TOKEN
+        and recruits_on(study, "prolific").exists()
+        and prolific_study_ids(study)
+    ):
         enqueue(study, "prolific_poll", delay=SOONEST_SECONDS)
 
 
@@ -75,7 +80,9 @@ def poll_job(job: Job, context: Context) -> str:
         words = f"Of {len(submissions):,} submissions, {apply_statuses(job.study, submissions):,} had news."
     except Unavailable as error:
         words = str(error)
-    unsettled = _recruits(job.study).exclude(recruiter_status__in=["RETURNED", "SCREENED OUT", *PAID])
+    unsettled = recruits_on(job.study, "prolific").exclude(
+        recruiter_status__in=["RETURNED", "SCREENED OUT", *PAID]
+    )
     latest = unsettled.aggregate(latest=Max("participation__last_seen"))["latest"]
     successor = Job.objects.filter(study=job.study, kind=job.kind, state=JobState.QUEUED)
     if latest is None or (quiet := timezone.now() - latest) > WATCHED_FOR or successor.exists():
@@ -87,7 +94,7 @@ def poll_before_refusing(study: Study, person_id: str) -> None:
     """Prolific sends a replacement within moments of a return, so a full study asks before it says no."""
     if not (settings.FLORP_PROLIFIC_TOKEN and person_id and study.state == State.OPEN):
         return
-    if _recruits(study).filter(person_id=person_id).exists() or not Places(study).is_full:
+    if recruits_on(study, "prolific").filter(person_id=person_id).exists() or not Places(study).is_full:
         return
     # One request at a time waits on Prolific, and none for a while after a failure.
     name = f"prolific-at-the-door-{study.pk}"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from experiments.models.participation import Participation, Status
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
+from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.prolific_api import Submission
 from experiments.operations.scheduling import data_changed
 from experiments.operations.studies import locked, log_change
@@ -44,7 +45,7 @@ def match(recruits: Sequence[Recruit], submissions: Sequence[Submission]) -> dic
 
 
 def prolific_recruits(study: Study) -> list[Recruit]:
-    return list(Recruit.objects.filter(participation__study=study, platform="prolific").order_by("pk"))
+    return list(recruits_on(study, "prolific").order_by("pk"))
 
 
 def apply_statuses(study: Study, submissions: Sequence[Submission]) -> int:

@@ -46,8 +46,10 @@ def recruiter_link(study: Study) -> str:
 def instructions(study: Study) -> list[str]:
     recruitment, link = study.spec.recruitment, recruiter_link(study)
     if isinstance(recruitment, Link):
-        return [f"Give each person this link, with their id for {{id}}:\n  {link}"] * (link != study.link)
-    lines = [f"Paste this into {recruitment.called} as the study's URL:\n  {link}"]
+        return (
+            [f"Give each person this link, with their id for {{id}}:\n  {link}"] if link != study.link else []
+        )
+    lines = [f"Paste this into {recruitment.platform.title()} as the study's URL:\n  {link}"]
     if urlsplit(link).hostname in LOOPBACK:
         lines.append("That address works on this computer only. Set FLORP_URL to the server's public one.")
     if isinstance(recruitment, Prolific) and not (

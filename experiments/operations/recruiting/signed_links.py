@@ -2,6 +2,7 @@
 
 import json
 import logging
+import threading
 import time
 from collections.abc import Mapping
 from datetime import timedelta
@@ -29,6 +30,7 @@ KEYS_FRESH_SECONDS = 3600
 ASK_AGAIN_SECONDS = 10
 FETCH_SECONDS = 4.0
 REOPEN = "Please open the study again from Prolific."
+_fetching = threading.Lock()
 
 
 def signed_identity(study: Study, recruitment: Prolific, params: Mapping[str, str]) -> Identity:
@@ -85,9 +87,14 @@ def _key(kid: str | None) -> jwt.PyJWK:
     """Old keys serve while Prolific is down, and made-up ids cannot set off a stream of calls to it."""
     keys, fetched_at = cache.get("prolific-keys", ({}, 0))
     is_due = kid not in keys or time.time() - fetched_at > KEYS_FRESH_SECONDS
-    if is_due and cache.add("prolific-keys-asked", True, ASK_AGAIN_SECONDS) and (fresh := _fetch_keys()):
-        keys, fetched_at = fresh, time.time()
-        cache.set("prolific-keys", (keys, fetched_at), None)
+    # The crowd at a study's launch waits for one fetch. Nobody waits for another's refresh of a known key.
+    if is_due and _fetching.acquire(blocking=kid not in keys):
+        try:
+            if cache.add("prolific-keys-asked", True, ASK_AGAIN_SECONDS) and (fresh := _fetch_keys()):
+                cache.set("prolific-keys", (fresh, time.time()), None)
+        finally:
+            _fetching.release()
+        keys, fetched_at = cache.get("prolific-keys", ({}, 0))
     if kid in keys:
         return jwt.PyJWK(keys[kid], "RS256")
     if time.time() - fetched_at > ASK_AGAIN_SECONDS:

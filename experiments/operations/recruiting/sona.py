@@ -5,17 +5,17 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 from xml.etree.ElementTree import ParseError
 
 from defusedxml.ElementTree import fromstring
-from django.db.models import Min, QuerySet
+from django.db.models import Min
 from django.utils import timezone
 
 from analysis.base import Context
 from analysis.errors import FlorpError
 from experiments.models.job import Job
-from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.recruiting import calling
+from experiments.operations.recruiting.people import recruits_on
 from experiments.spec.recruitment import Sona
 
 FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 15, 3600
@@ -25,27 +25,22 @@ GRANTED_BEFORE = re.compile(r"already\W+(\w+\W+){0,2}(credit|granted|participate
 TO_TRY_AGAIN = "Loading the study again tries again; or grant the credit on Sona by hand."
 
 
-def _recruits(study: Study) -> QuerySet[Recruit]:
-    return Recruit.objects.filter(participation__study=study, platform="sona")
-
-
-def queue_credit(study: Study, survey_code: str | None = None) -> int:
-    """Queue what is owed to one survey code, or to all. Returns how many are owed."""
+def queue_credit(study: Study, survey_code: str | None = None) -> None:
+    """Queue what is owed to one survey code, or to all."""
     if not isinstance(sona := study.spec.recruitment, Sona) or not sona.credit_url:
-        return 0
-    recruits = _recruits(study).filter(person_id=survey_code) if survey_code else _recruits(study)
+        return
+    recruits = recruits_on(study, "sona")
+    recruits = recruits.filter(person_id=survey_code) if survey_code else recruits
     earned = recruits.filter(participation__status__in=sona.credit_for).values("person_id")
     granted = recruits.filter(credited_at__isnull=False).values("person_id")
     owed = recruits.filter(person_id__in=earned).exclude(person_id__in=granted)
     # Jobs with one subject never run at once, so all of a code's participations go by its first.
-    firsts = list(owed.values_list("person_id").annotate(first=Min("participation__number")))
-    for _, number in firsts:
+    for _, number in list(owed.values_list("person_id").annotate(Min("participation__number"))):
         enqueue(study, "sona_credit", f"for participation {number}", {"participation": number})
-    return len(firsts)
 
 
 def credit_job(job: Job, context: Context) -> str:
-    recruits, sona = _recruits(job.study), job.study.spec.recruitment
+    recruits, sona = recruits_on(job.study, "sona"), job.study.spec.recruitment
     if (first := recruits.filter(participation__number=job.arguments["participation"]).first()) is None:
         return "The survey code has been erased."
     recruits = recruits.filter(person_id=first.person_id)
