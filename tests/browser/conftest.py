@@ -1,0 +1,64 @@
+"""One server and one browser for the package. Django refuses queries while Playwright runs, so no longer."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.browser.chromium import PHONE, chromium, serving
+from tests.browser.participant import PATIENCE_MS, Participant
+from tests.paths import SHARED
+from tests.studies import MAIN, write_study
+
+ONE_LIST = {"blocks": [MAIN | {"items": "fillers.csv", "fillers": None, "lists": {}}]}
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    home = tmp_path_factory.mktemp("browser")
+    folders = [
+        *Path(__file__).with_name("studies").iterdir(),
+        *SHARED.glob("studies/islands"),
+        write_study(home / "single", slug="single", participants_per_list=1, **ONE_LIST),
+        write_study(home / "capped", slug="capped", max_participants=1),
+    ]
+    with serving(home, folders, drafts=[write_study(home / "draft", slug="draft")]) as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def api(server):
+    with server.researcher() as client:
+        yield client
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def visit(server, api, browser):
+    """Opens a study's link in a browser of its own, or `beside` someone's tab. No script may fail."""
+    contexts, faults = [], []
+
+    def new_context(device):
+        context = browser.new_context(**device, reduced_motion="reduce")
+        context.set_default_timeout(PATIENCE_MS)
+        context.route("https://app.prolific.com/**", lambda route: route.fulfill(body="The recruiter"))
+        context.on("weberror", lambda fault: faults.append(fault.error))
+        context.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        contexts.append(context)
+        return context
+
+    def visit(slug, query="", *, device=PHONE, script=None, beside=None):
+        page = (beside.page.context if beside else new_context(device)).new_page()
+        if script:
+            page.add_init_script(script)
+        page.goto(f"{server.url}/s/{slug}/{query}")
+        return Participant(page, slug, api)
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not faults

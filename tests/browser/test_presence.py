@@ -1,0 +1,88 @@
+"""Waiting for a place, keeping it, and being turned away."""
+
+import pytest
+
+from tests.browser.accessibility import check_screen
+from tests.browser.participant import ANSWERS
+from tests.studies import Person
+
+pytestmark = pytest.mark.xdist_group("browser")
+
+MINUTE = 60_000
+
+
+def set_hidden(person, hidden, at):
+    """A headless tab is always visible, so this does what a browser would."""
+    person.page.evaluate(
+        """([hidden, at]) => {
+          Date.now = () => at;
+          Object.defineProperty(document, "hidden", {value: hidden, configurable: true});
+          document.dispatchEvent(new Event("visibilitychange"));
+        }""",
+        [hidden, at],
+    )
+
+
+def test_opening_the_link_takes_no_place_and_sets_no_cookie(visit, api):
+    before = api.get("studies/short/participations").json()
+    person = visit("short")
+    person.sees("Start")
+    assert api.get("studies/short/participations").json() == before
+    person.starts()
+    assert api.get("studies/short/participations").json() != before
+    assert person.page.context.cookies() == []
+
+
+def test_a_busy_study_starts_by_itself_when_a_place_comes_free(visit, api):
+    holder, person = Person(api, "single"), visit("single")
+    person.clicks("Start")
+    person.sees("Waiting for a place")
+    check_screen(person)
+    holder.finish(declined=True)
+    person.is_at(1, 2)
+
+
+def test_full_closed_and_other_refusals_are_explained(visit, api):
+    assert Person(api, "capped").token
+    refused = visit("short")
+    refused.gets_reply("**/participations", 403, code="new_kind", detail="You took <b>part</b> before.")
+    for person, message in [
+        (visit("capped"), "This study is full"),
+        (visit("draft"), "This study is not open"),
+        (refused, "You took <b>part</b> before."),
+    ]:
+        person.clicks("Start")
+        person.sees(message)
+        check_screen(person)
+
+
+def test_the_heartbeat_goes_on_only_while_someone_is_there(visit):
+    person = visit("short").starts()
+    page = person.page
+    page.clock.install(time=0)
+    page.clock.pause_at(86_400)
+    page.reload()
+    person.is_at(1, 4)
+    page.evaluate("() => { const real = fetch; window.sent = 0; fetch = (...all) => (sent++, real(...all)) }")
+
+    page.clock.fast_forward(6 * MINUTE)
+    page.clock.run_for(MINUTE)
+    assert page.evaluate("sent") == 0
+
+    page.keyboard.press("Shift")
+    with page.expect_response(ANSWERS) as beat:
+        page.clock.run_for(10_000)
+    assert beat.value.request.post_data_json == {"answers": []}
+    assert beat.value.json()["status"] == "started"
+
+
+def test_time_away_is_recorded_for_trials_but_not_for_pages(visit):
+    person = visit("hebrew").starts()
+    set_hidden(person, True, at=1_000)
+    set_hidden(person, False, at=61_000)
+    person.clicks("Continue")
+    set_hidden(person, True, at=70_000)
+    set_hidden(person, False, at=72_500)
+    person.rates(5)
+    assert person.responses() == ["5"]
+    assert float(person.rows[0]["away_ms"]) == 2500
