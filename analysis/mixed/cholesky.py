@@ -138,6 +138,7 @@ class Cholesky:
 class _Elimination:
     def __init__(self, part: _Part, entries: np.ndarray) -> None:
         self.part = part
+        self.d_inverse: np.ndarray
         width, lead, rest = part.width, part.lead, part.rest
         d = np.zeros((lead // width, width, width))
         d.ravel()[part.d_places] = d.ravel()[part.d_mirrors] = entries[part.d_entries]

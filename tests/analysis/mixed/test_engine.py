@@ -31,7 +31,7 @@ def test_the_factorisation_agrees_with_dense_arithmetic(layout, width, nested):
     terms += [term("p:a", 2 * first + random.integers(2, size=1500), 1, random)] * nested
     structure = Structure(terms, 1500)
     first_part, *other_parts = structure._pattern.parts
-    assert (first_part.sparse, bool(other_parts)) == (layout == "sparse", layout == "bundled")
+    assert (first_part.sparse, len(other_parts) > 1) == (layout == "sparse", layout == "bundled")
     assert first_part.width == width + 2 * nested
 
     roots, weights = structure.roots(random.normal(size=structure.count)), random.random(1500)
