@@ -63,3 +63,5 @@ class Finished(Body):
     status: str
     code: str | None
     redirect: str | None
+    next: str | None = None
+    """The link to another list, given only where this person may take one."""

@@ -97,6 +97,7 @@ def page_strings() -> dict[str, str]:
         "copy": pgettext("participant", "Copy code"),
         "copied": pgettext("participant", "Copied"),
         "return": pgettext("participant", "Return to {hostname}"),
+        "another": pgettext("participant", "Take another set of questions"),
         "redirecting": pgettext("participant", "Taking you back in a moment."),
         "may_close": pgettext("participant", "You can close this page."),
     }

@@ -128,7 +128,7 @@ async function showFeedback(step) {
 /** With no step to show: the outcome, or nothing if more steps have turned up. */
 async function settle() {
   const canStop = () => session.declined || !session.isLive;
-  await session.until(() => !session.queue.size || !session.isLive);
+  await session.until(() => !session.queue.size || !session.takesAnswers);
   while (!canStop() && !session.nextStep() && session.steps.length < session.total) {
     await session.refresh();
     if (!canStop() && !session.nextStep()) await sleep(2000);
@@ -149,9 +149,9 @@ function codeBox(code, stay) {
   return el("div", { class: "code-box" }, say("code"), text, el("button", { type: "button", onclick: copy }, label));
 }
 
-function showEnding({ status, code, redirect }) {
+function showEnding({ status, code, redirect, next }) {
   // Only once, so that the Back button can reach the code again.
-  const leaves = redirect && !session.recall("redirected");
+  const leaves = redirect && !next && !session.recall("redirected");
   const remember = () => session.keep("redirected", true);
   const leave = () => {
     remember();
@@ -171,6 +171,7 @@ function showEnding({ status, code, redirect }) {
     el("p", {}, say(status)),
     code && codeBox(code, stay),
     link && el("div", { class: "actions" }, link),
+    next && el("div", { class: "actions" }, el("a", { class: "primary", href: next }, say("another"))),
     note,
   );
 }

@@ -71,6 +71,11 @@ export class Session extends EventTarget {
     return this.status === "started" || this.status === "abandoned";
   }
 
+  /** Someone who has returned their place is asked nothing more, but what they answered is still sent. */
+  get takesAnswers() {
+    return this.isLive || this.status === "returned";
+  }
+
   /** Picks up this link's participation, and says whether there was one. */
   async resume() {
     this.token = store.get(`${this.name}:token`);
@@ -170,7 +175,7 @@ export class Session extends EventTarget {
     this.isSyncing = true;
     try {
       do await this.sendBatch();
-      while (this.queue.size && this.isLive);
+      while (this.queue.size && this.takesAnswers);
     } catch (error) {
       this.failure = error;
     }
@@ -194,7 +199,7 @@ export class Session extends EventTarget {
         return;
       }
       await this.refresh();
-      if (this.isLive) throw error;
+      if (this.takesAnswers) throw error;
     }
   }
 

@@ -16,8 +16,8 @@ LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EX
 
 @contextmanager
 def chromium():
+    """With none on the system, Playwright's own, which `make test` then installs."""
     path = os.environ.get("FLORP_TEST_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
-    assert path, "Chromium is not on PATH. Install it, or set FLORP_TEST_CHROMIUM to its program."
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=path, args=LOOPBACK_ONLY)
         yield browser

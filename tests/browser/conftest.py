@@ -10,6 +10,10 @@ from tests.paths import SHARED
 from tests.studies import MAIN, write_study
 
 ONE_LIST = {"blocks": [MAIN | {"items": "fillers.csv", "fillers": None, "lists": {}}]}
+ROUNDS = {
+    "blocks": [ONE_LIST["blocks"][0] | {"lists": {"design": "split", "count": 2}}],
+    "recruitment": {"id_parameter": "id", "require_id": True, "lists_per_person": 2},
+}
 
 
 @pytest.fixture(scope="package")
@@ -20,6 +24,7 @@ def server(tmp_path_factory):
         *SHARED.glob("studies/islands"),
         write_study(home / "single", slug="single", participants_per_list=1, **ONE_LIST),
         write_study(home / "capped", slug="capped", max_participants=1),
+        write_study(home / "rounds", slug="rounds", **ROUNDS),
     ]
     with serving(home, folders, drafts=[write_study(home / "draft", slug="draft")]) as running:
         yield running

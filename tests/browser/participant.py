@@ -70,8 +70,3 @@ class Participant:
         """What the export holds once the page has said that all is saved."""
         self.sees("all your answers are saved")
         return [row["response"] for row in self.rows]
-
-    def gets_reply(self, address, http_status, **body):
-        """Stands in for the server at one address."""
-
-        self.page.route(address, lambda route: route.fulfill(status=http_status, json=body))

@@ -7,6 +7,9 @@ from tests.browser.participant import ANSWERS
 
 pytestmark = pytest.mark.xdist_group("browser")
 
+# Skips the pause in which a person reads their code.
+HURRY = "{ const later = setTimeout; setTimeout = (work, ms) => later(work, ms === 3000 ? 100 : ms) }"
+
 
 def answer_screener(person, answer):
     person.clicks("I agree to take part")
@@ -33,7 +36,7 @@ def is_sent_back_with(person, code):
 
 @pytest.mark.parametrize(("rating", "verdict", "correct"), [(1, "Correct", "1"), (5, "Not quite", "0")])
 def test_whoever_finishes_gets_the_code_however_they_did(visit, rating, verdict, correct):
-    person = visit("recruited", f"?PROLIFIC_PID=5f000000000000000000001{rating}").starts()
+    person = visit("recruited", f"?PROLIFIC_PID=5f000000000000000000001{rating}", script=HURRY).starts()
     reach_practice(person)
     person.rates(rating)
     person.sees(verdict)
@@ -57,7 +60,7 @@ def test_whoever_finishes_gets_the_code_however_they_did(visit, rating, verdict,
 
 
 def test_screened_out(visit):
-    person = visit("recruited", "?PROLIFIC_PID=5f0000000000000000000020").starts()
+    person = visit("recruited", "?PROLIFIC_PID=5f0000000000000000000020", script=HURRY).starts()
     answer_screener(person, "No")
     is_sent_back_with(person, "SCREENED")
     person.sees("looking for a different group of people")
@@ -65,7 +68,7 @@ def test_screened_out(visit):
 
 
 def test_declined(visit):
-    person = visit("recruited", "?PROLIFIC_PID=5f0000000000000000000021").starts()
+    person = visit("recruited", "?PROLIFIC_PID=5f0000000000000000000021", script=HURRY).starts()
     check_screen(person)
     person.clicks("I do not agree")
     is_sent_back_with(person, "DECLINED")
@@ -73,12 +76,30 @@ def test_declined(visit):
     assert (person.participation["status"], person.rows) == ("declined", [])
 
 
-def test_returned(visit):
+def test_a_return_on_the_recruiter_s_site_ends_the_study(visit, server):
     person = visit("short").starts()
-    person.gets_reply("**/finish", 200, status="returned", code=None, redirect=None)
-    person.rates(1, 2, 3, 4)
+    script = (
+        "from experiments.models.participation import Participation\n"
+        "Participation.objects.filter(pk=Participation.objects.latest('pk').pk).update(status='returned')"
+    )
+    person.page.route(ANSWERS, lambda route: route.abort())
+    person.rates(1, 2)
+    server.run("manage", "shell", "-v0", "-c", script)
+    person.page.unroute(ANSWERS)
     person.sees("You have left this study")
+    assert "SHORT1" not in person.page.content()
+    assert [row["response"] for row in person.rows] == ["1", "2"]
     check_screen(person)
+
+
+def test_someone_who_may_take_two_lists_is_offered_the_second(visit):
+    person = visit("rounds", "?id=someone").starts()
+    another = person.page.get_by_role("link", name="Take another set of questions")
+    first = person.rates(1)
+    another.click()
+    assert person.starts().rates(2) != first
+    assert person.responses() == ["2"]
+    assert another.count() == 0
 
 
 def test_practice_goes_on_without_feedback_when_there_is_no_connection(visit):

@@ -44,12 +44,10 @@ def test_a_busy_study_starts_by_itself_when_a_place_comes_free(visit, api):
 
 def test_full_closed_and_other_refusals_are_explained(visit, api):
     assert Person(api, "capped").token
-    refused = visit("short")
-    refused.gets_reply("**/participations", 403, code="new_kind", detail="You took <b>part</b> before.")
     for person, message in [
         (visit("capped"), "This study is full"),
         (visit("draft"), "This study is not open"),
-        (refused, "You took <b>part</b> before."),
+        (visit("rounds"), "This link does not say who you are."),
     ]:
         person.clicks("Start")
         person.sees(message)
