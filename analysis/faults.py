@@ -56,6 +56,11 @@ def _explain(model: type[BaseModel], data: Any, detail: Mapping[str, Any]) -> It
         yield Fault(path, f"'{given}' is not allowed here. {suggestion(str(given), known)}")
     elif kind == "union_tag_not_found":
         yield Fault(path, f"the key {context['discriminator']} is missing. Add it.")
+    elif kind == "model_type" and path and isinstance(path[-1], str):
+        example = f"{path[-1]}: {{{_known_keys(model, detail['loc'])[0]}: …}}"
+        yield Fault(
+            path, f"should hold keys and values, as in `{example}`, but is {_describe(detail['input'])}."
+        )
     elif kind == "value_error":
         yield Fault(path, str(context["error"]))
     else:

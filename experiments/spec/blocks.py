@@ -54,6 +54,11 @@ class Asking(Declaration):
     options: dict[str, Any] = {}
     """The task type's options."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_keys_are_absent(cls, data: Any) -> Any:
+        return without_empty_keys(cls, data)
+
     @field_validator("task")
     @classmethod
     def _task_exists(cls, task: str) -> str:
@@ -122,6 +127,13 @@ Block = Annotated[
     | Annotated[QuestionnaireBlock, Tag("QuestionnaireBlock")],
     Discriminator(_kind_of_block),
 ]
+
+
+def without_empty_keys(model: type[Declaration], data: Any) -> Any:
+    """A key with nothing after it, such as `validation:`, is as good as absent."""
+    if not isinstance(data, dict):
+        return data
+    return {key: value for key, value in data.items() if value is not None or key not in model.model_fields}
 
 
 def refuse_repeats(names: list[str], things: str) -> None:

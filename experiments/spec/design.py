@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.errors import FlorpError
-from analysis.faults import InvalidDeclaration, parse
+from analysis.faults import Fault, InvalidDeclaration, parse
 from analysis.formats.yaml_file import YamlFile
 from experiments.lists.allocate import list_warnings, make_lists
 from experiments.lists.balance import balance_table
@@ -62,6 +62,8 @@ def read_design(path: str | Path) -> Design:
         raise study_file.explain(error) from None
     pages = {name: render_page(folder, name) for name in _page_names(spec)}
     blocks = {block.name: _make_block_lists(folder, spec, block) for block in spec.task_blocks}
+    if faults := [fault for each in blocks.values() for fault in _order_faults(spec, each)]:
+        raise study_file.explain(InvalidDeclaration(faults))
     combination = combine({name: len(each.lists) for name, each in blocks.items()}, spec.counterbalance)
 
     questionnaires = {
@@ -113,18 +115,21 @@ def _make_block_lists(folder: StudyFolder, spec: StudySpec, block: TaskBlock) ->
     lists = make_lists(
         items.frame, block.lists, seed=spec.seed, name=items.label, word_columns=items.word_columns
     )
-    made = BlockLists(block, tables, lists)
-    for offset in range(len(lists)):
+    return BlockLists(block, tables, lists)
+
+
+def _order_faults(spec: StudySpec, made: BlockLists) -> list[Fault]:
+    for offset in range(len(made.lists)):
         trials = [
             Trial(each.kind, each.condition) for each in made.on_list(offset) if each.kind != "practice"
         ]
         try:
-            check_order(trials, block.order)
+            check_order(trials, made.block.order)
         except FlorpError as error:
-            raise FlorpError(
-                f"{folder.label(STUDY_FILE)}: block '{block.name}', list {offset + 1}: {error}"
-            ) from None
-    return made
+            return [
+                Fault(("blocks", spec.blocks.index(made.block), "order"), f"on list {offset + 1}, {error}")
+            ]
+    return []
 
 
 def _own_columns(made: BlockLists, study_lists: int) -> list[tuple[str, str]]:
@@ -141,6 +146,10 @@ def _own_columns(made: BlockLists, study_lists: int) -> list[tuple[str, str]]:
 def _warnings(made: BlockLists) -> Iterator[str]:
     block, items = made.block, made.tables["target"].frame
     warnings = list_warnings(items, block.lists, made.lists)
+    warnings += [warning for table in made.tables.values() for warning in table.warnings]
+    others = sum(len(made.tables[kind].stimuli) for kind in ("filler", "check") if kind in made.tables)
+    if (every := block.order.break_every) and every >= (longest := max(map(len, made.lists)) + others):
+        warnings.append(f"'break_every: {every}' gives no break, since no list has over {longest} trials.")
     if "condition" in items.columns and not block.lists.factors:
         warnings.append("To analyse by the column 'condition', add `factors: [condition]` under `lists`.")
     return (f"Block '{block.name}': {warning}" for warning in warnings)

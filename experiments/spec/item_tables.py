@@ -26,7 +26,8 @@ class ItemTable:
     label: str
     frame: pd.DataFrame
     stimuli: list[Stimulus]
-    word_columns: Sequence[str] = ()
+    word_columns: Sequence[str]
+    warnings: Sequence[str]
 
 
 def read_block(folder: StudyFolder, block: TaskBlock) -> dict[str, ItemTable]:
@@ -56,12 +57,13 @@ def _read(folder: StudyFolder, block: TaskBlock, kind: str, source: str | Genera
     else:
         label = folder.label(source)
         frame = _table(folder, block, source, expected, block.sheet if kind == "target" else None)
+    warnings = frame.attrs.pop("warnings", [])
     frame = match_headers(frame, _with_defaults(expected, RESERVED))
     _require(frame, required, label, block)
     # A space after a level or an id is a slip of the hand; in any other cell it may be meant.
     for column in frame.columns.intersection(["item", *block.lists.columns()]):
         frame[column] = frame[column].str.strip()
-    return ItemTable(label, frame, _stimuli(frame, label, block, kind), words)
+    return ItemTable(label, frame, _stimuli(frame, label, block, kind), words, warnings)
 
 
 def _with_defaults(named: Sequence[str], defaults: Sequence[str]) -> list[str]:
@@ -100,7 +102,11 @@ def _words(folder: StudyFolder, block: TaskBlock, source: Generate) -> list[str]
     column = source.column or "word"
     frame = _table(folder, block, source.words, [column], block.sheet)
     # Guessing at a lone column would take the first word of a list without a header for the header.
-    _require(frame, [column], folder.label(source.words), block)
+    if column not in frame.columns:
+        raise FlorpError(
+            f"{folder.label(source.words)} has no column '{column}'. Write '{column}' above the first word, "
+            "or name your own header with `column`."
+        )
     return [word.strip() for word in frame[column] if word.strip()]
 
 

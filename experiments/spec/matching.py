@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import nh3
 
@@ -13,7 +14,15 @@ from experiments.spec.stimuli import Stimulus
 from experiments.task_types.base import Cells
 
 TEXT_COLUMNS = ("sentence", "text")
+IBEX_NUMBER = "ibex_number"
+"""An item's place in an Ibex script, counting its instructions and practice. It is only a guess at `item`."""
 Words = tuple[str, ...]
+
+
+class Match(NamedTuple):
+    stimulus: int
+    guessed: bool = False
+    """Whether it rests on Ibex's number alone."""
 
 
 class Unmatched(ValueError):
@@ -40,15 +49,11 @@ class Matcher:
         self._names = {stimulus.key: number for number, stimulus in stimuli.items()}
         self._text_column = next((name for name in TEXT_COLUMNS if name in columns), None)
         self._item_columns = ["item", *(block.lists.item for block in script.task_blocks if block.lists.item)]
+        self._guesses = not set(self._item_columns) & set(columns) and IBEX_NUMBER in columns
+        self._item_columns += [IBEX_NUMBER] * self._guesses
         known = [
-            "stimulus",
-            "block",
-            "kind",
-            "item",
-            "condition",
-            "list",
-            *script.own_columns(),
-            *TEXT_COLUMNS,
+            *("stimulus", "block", "kind", *self._item_columns, "condition", "list"),
+            *(*script.own_columns(), *TEXT_COLUMNS, *(["prompt", "type"] if IBEX_NUMBER in columns else [])),
         ]
         self.columns = [name for name in dict.fromkeys(known) if name in columns]
         self._shown = {
@@ -57,45 +62,64 @@ class Matcher:
         }
         self._by_item: dict[str, list[int]] = defaultdict(list)
         self._by_text: dict[tuple[str, Words], list[int]] = defaultdict(list)
+        self._by_prompt: dict[Words, list[int]] = defaultdict(list)
         for number, stimulus in stimuli.items():
             if stimulus.block in self._shown:
+                if (
+                    IBEX_NUMBER in columns
+                    and "prompt" in columns
+                    and (words := _words(self._screen(stimulus)))
+                ):
+                    self._by_prompt[words].append(number)
                 for item in {stimulus.item, stimulus.item.removeprefix(f"{stimulus.kind}-")}:
                     self._by_item[item].append(number)
                 self._by_text[stimulus.block, _words(self._text_of(stimulus))].append(number)
-        self._found: dict[tuple[str, ...], int] = {}
+        self._found: dict[tuple[str, ...], Match] = {}
 
-    def find(self, row: Cells) -> int:
+    def find(self, row: Cells) -> Match:
         key = tuple(row[name] for name in self.columns)
         if key not in self._found:
             self._found[key] = self._find(row)
         return self._found[key]
 
-    def _text_of(self, stimulus: Stimulus) -> str:
+    def _screen(self, stimulus: Stimulus) -> str:
         block = self._script.by_name[stimulus.block]
         assert isinstance(block, TaskBlock)
-        if columns := self._shown[block.name]:
+        return block.task_type.show(stimulus.cells, ()).get("text", "")
+
+    def _text_of(self, stimulus: Stimulus) -> str:
+        if columns := self._shown[stimulus.block]:
             return " ".join(stimulus.cells[name] for name in columns)
-        return block.task_type.show(stimulus.cells, ()).get("text", "") if self._text_column else ""
+        return self._screen(stimulus) if self._text_column else ""
 
     def _text_in(self, row: Cells, block: str) -> Words:
         return _words(" ".join(row[name] for name in self._shown[block] or filter(None, [self._text_column])))
 
-    def _find(self, row: Cells) -> int:
+    def _find(self, row: Cells) -> Match:
         if row.get("stimulus") in self._names:
-            return self._names[row["stimulus"]]
+            return Match(self._names[row["stimulus"]])
         item = next((row[name].strip() for name in self._item_columns if row.get(name)), "")
         texts = [(block, words) for block in self._shown if (words := self._text_in(row, block))]
         candidates = [number for text in texts for number in self._by_text.get(text, ())]
-        if not candidates:
-            if item not in self._by_item:
-                what = f"the item '{item}'" if item else "this row's text" if texts else "an empty item"
-                raise Unmatched(f"the study has no stimulus with {what}")
-            candidates = [
-                number for number in self._by_item[item] if self._agrees(row, self._stimuli[number])
-            ]
-            if not candidates:
-                raise Unmatched(f"the study has the item '{item}', but not with this text or condition")
-        return self._narrow(candidates, row, item)
+        if candidates := candidates or self._by_prompt.get(_words(row.get("prompt", "")), []):
+            return Match(self._narrow(candidates, row, item))
+        if item not in self._by_item:
+            what = f"the item '{item}'" if item else "this row's text" if texts else "an empty item"
+            raise Unmatched(f"the study has no stimulus with {what}")
+        candidates = [number for number in self._by_item[item] if self._agrees(row, self._stimuli[number])]
+        if not (candidates := self._of_type(candidates, row)):
+            raise Unmatched(f"the study has the item '{item}', but not with this text or condition")
+        return Match(self._narrow(candidates, row, item), guessed=self._guesses and not texts)
+
+    def _of_type(self, candidates: list[int], row: Cells) -> list[int]:
+        """Authors number their practice items and fillers from 1 too, and only Ibex's type tells."""
+        label = row.get("type", "").lower() if IBEX_NUMBER in row else ""
+        kind = "practice" if re.search("practi[cs]e", label) else "filler" if "fill" in label else None
+        if kind is None:
+            return candidates
+        alike = [number for number in candidates if self._stimuli[number].kind == kind]
+        # A study can keep its fillers among its items.
+        return alike if kind == "practice" else alike or candidates
 
     def _agrees(self, row: Cells, stimulus: Stimulus) -> bool:
         block = self._script.by_name[stimulus.block]
@@ -114,7 +138,7 @@ class Matcher:
     def _narrow(self, candidates: Sequence[int], row: Cells, item: str) -> int:
         """Each further column keeps the candidates that it fits, unless it fits none."""
         for name in self.columns:
-            if len(candidates) > 1 and name not in ("item", "list"):
+            if len(candidates) > 1 and name not in ("item", "list", "prompt", IBEX_NUMBER):
                 fitting = [
                     n for n in candidates if self._fields(self._stimuli[n]).get(name, "") == row[name].strip()
                 ]

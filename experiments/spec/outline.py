@@ -1,7 +1,8 @@
 """A design in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from experiments.lists.settings import Order
 from experiments.lists.wording import counted
 from experiments.spec.design import BlockLists, Design
 
@@ -34,7 +35,20 @@ def describe_block(made: BlockLists) -> str:
     others = [
         counted(len(made.tables[kind].stimuli), noun) for kind, noun in OTHERS.items() if kind in made.tables
     ]
-    return f"{text} Every list also has {', '.join(others)}." if others else text
+    text += f" Every list also has {', '.join(others)}." if others else ""
+    return f"{text} The order is {', '.join(_order_in_words(block.order))}."
+
+
+def _order_in_words(order: Order) -> Iterator[str]:
+    yield "the same for everyone" if order.fixed else "shuffled for each participant"
+    if order.fillers_first:
+        yield f"{counted(order.fillers_first, 'filler')} first"
+    if order.fillers_between:
+        yield f"at least {counted(order.fillers_between, 'filler')} between targets"
+    if order.max_run:
+        yield f"at most {order.max_run} of a condition in a row"
+    if order.break_every:
+        yield f"with a break every {counted(order.break_every, 'trial')}"
 
 
 def _extent(counts: Sequence[int]) -> str:

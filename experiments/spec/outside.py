@@ -1,5 +1,6 @@
 """Reading a table of outside judgments as sittings of a study."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -10,9 +11,10 @@ import pandas as pd
 
 from analysis.columns import as_numbers, first_present
 from analysis.errors import FlorpError
+from analysis.formats.ibex_answers import form_fields, is_converted
 from experiments.lists.wording import counted, some
 from experiments.spec.blocks import QuestionnaireBlock, TaskBlock
-from experiments.spec.matching import Matcher, Unmatched
+from experiments.spec.matching import IBEX_NUMBER, Matcher, Unmatched
 from experiments.spec.script import Script
 from experiments.spec.steps import TrialStep
 from experiments.spec.stimuli import Stimulus, is_followed_up
@@ -25,6 +27,7 @@ NUMBER_COLUMNS = ("rt_ms", "away_ms", "response_position")
 OTHER_COLUMNS = ("response", "question", "status", "source", "excluded", "exclusion_reason", "answered_at")
 COLUMNS = (*PERSON_COLUMNS, *SITTING_COLUMNS, *POSITION_COLUMNS, *NUMBER_COLUMNS, *OTHER_COLUMNS)
 MOST_FAULTS = 10
+LOGGED_ITEM = re.compile(r"(logged_)?item[ _.-]?(id|n[or]|num|number)?", re.IGNORECASE)
 
 
 class OutsideAnswer(NamedTuple):
@@ -42,13 +45,22 @@ class OutsideSitting:
     participant: str
     label: str
     """The file's own name for the sitting."""
-    rows: list[Cells] = field(default_factory=list)
+    rows_by_stimulus: list[tuple[int, Cells]] = field(default_factory=list)
     answers: list[OutsideAnswer] = field(default_factory=list)
 
     def stated(self, column: str) -> str:
         """The column's value, if every row has the same."""
-        values = {row.get(column, "").strip() for row in self.rows}
+        values = {row.get(column, "").strip() for _, row in self.rows_by_stimulus}
         return values.pop() if len(values) == 1 else ""
+
+
+def with_authors_items(table: pd.DataFrame) -> pd.DataFrame:
+    """In an Ibex file, `item` becomes the item that its author logged, if any."""
+    if not is_converted(table) or "item" not in table.columns:
+        return table
+    table = table.rename(columns={"item": IBEX_NUMBER})
+    logged = sorted(filter(LOGGED_ITEM.fullmatch, table.columns), key=lambda name: name != "logged_item")
+    return table.assign(item=table[logged[0]]) if logged else table
 
 
 class OutsideTable:
@@ -74,6 +86,7 @@ class OutsideTable:
         if not set(self._matcher.columns) - {"block", "kind", "condition", "list"}:
             self._lacks("item")
         self._read(table, self._numbers(cells))
+        self._check_repeats()
 
     def _lacks(self, column: str) -> str:
         raise FlorpError(
@@ -88,17 +101,13 @@ class OutsideTable:
         return numbers.astype(object).where(numbers.notna(), None)
 
     def _read(self, table: pd.DataFrame, numbers: pd.DataFrame) -> None:
-        blank, columns = 0, list(table.columns)
-        rows = zip(
-            table.index, table.to_numpy(dtype=object).tolist(), numbers.to_numpy().tolist(), strict=True
-        )
-        for number, values, (rt_ms, away_ms, place) in rows:
-            row = dict(zip(columns, values, strict=True))
+        blank, measures = 0, dict(zip(numbers.index, numbers.to_numpy().tolist(), strict=True))
+        for number, row, stimulus in self._matched(table):
+            rt_ms, away_ms, place = measures[number]
             key = person, label = row[self._person].strip(), row[self._sitting].strip()
             try:
                 if not person:
                     raise Unmatched(f"'{self._person}' is empty")
-                stimulus = self._matcher.find(row)
                 judged = self._judge(self.stimuli[stimulus], row)
                 when = _time(row.get("answered_at", "").strip())
             except (Unmatched, BadResponse) as fault:
@@ -122,6 +131,50 @@ class OutsideTable:
         if blank:
             self.warnings.append(f"Left out {counted(blank, 'row')} with no response.")
 
+    def _matched(self, table: pd.DataFrame) -> list[tuple[int, Cells, int]]:
+        """The number, cells and stimulus of each row that has one."""
+        columns, matches = list(table.columns), []
+        forms = set(table.index[form_fields(table)]) if is_converted(table) else set()
+        for number, values in zip(table.index, table.to_numpy(dtype=object).tolist(), strict=True):
+            row = dict(zip(columns, values, strict=True))
+            try:
+                if number in forms:
+                    raise Unmatched("this is a field of a form")
+                matches.append((number, row, self._matcher.find(row)))
+            except Unmatched as fault:
+                self._unfit.append((number, row, str(fault)))
+        if any(not match.guessed for *_, match in matches):
+            why = "the study has no stimulus with this row's text"
+            self._unfit += [(number, row, why) for number, row, match in matches if match.guessed]
+            matches = [each for each in matches if not each[2].guessed]
+        elif matches:
+            self.warnings.append(
+                f"{self.name} holds no text of the study's, so its rows were matched by Ibex's item number, "
+                "which also counts instructions and practice. Check that the study's items have those numbers."
+            )
+        return [(number, row, match.stimulus) for number, row, match in matches]
+
+    def _check_repeats(self) -> None:
+        """A second answer about a stimulus may be to another question, and must not pass for the first's."""
+        repeats = []
+        for sitting in self._sittings.values():
+            seen: dict[tuple[int, str], Cells] = {}
+            for stimulus, row in sitting.rows_by_stimulus:
+                first = seen.setdefault((stimulus, row.get("question", "")), row)
+                if first is row:
+                    continue
+                said = f"'{sitting.participant}' answers '{self.stimuli[stimulus].key}' more than once"
+                if _ibex_type(row) and first.get("trial") == row.get("trial"):
+                    for column in ("controller", "field", "element"):
+                        if first.get(column) != row.get(column):
+                            raise FlorpError(
+                                f"{self.name}: in one trial, {said}. Nothing was imported. Choose with "
+                                f"--where {column}={first[column]} or --where {column}={row[column]}."
+                            )
+                repeats.append(said)
+        if repeats:
+            self.warnings.append(f"{repeats[0]}. Kept {counted(len(repeats), 'such repeat')}.")
+
     def _judge(self, stimulus: Stimulus, row: Cells) -> tuple[Any, list[Judgment]] | None:
         block, question, text = self.script.by_name[stimulus.block], row.get("question", ""), row["response"]
         if isinstance(block, QuestionnaireBlock):
@@ -144,7 +197,7 @@ class OutsideTable:
         return response, step.judge(response)
 
     def _add(self, sitting: OutsideSitting, row: Cells, answer: OutsideAnswer) -> None:
-        sitting.rows.append(row)
+        sitting.rows_by_stimulus.append((answer.stimulus, row))
         last = sitting.answers[-1] if sitting.answers else None
         is_form = self.stimuli[answer.stimulus].kind == "questionnaire"
         if (
@@ -160,6 +213,7 @@ class OutsideTable:
 
     def sittings(self, *, skip_unmatched: bool) -> list[OutsideSitting]:
         """In the order of the file. Raises for rows that fit nothing, unless they are to be skipped."""
+        self._unfit.sort(key=lambda unfit: unfit[0])
         # An Ibex file also holds forms and practice, as whole types of which the study knows nothing.
         foreign = Counter(_ibex_type(row) for _, row, _ in self._unfit if self._is_foreign(row))
         faults = [f"{self.name}, row {n}: {why}." for n, row, why in self._unfit if not self._is_foreign(row)]

@@ -11,7 +11,14 @@ from analysis.faults import Fault, InvalidDeclaration, parse
 from analysis.registry import get_analysis
 from analysis.sources import Source
 from analysis.validation.rules import Rule
-from experiments.spec.blocks import Block, ConsentBlock, PageBlock, TaskBlock, refuse_repeats
+from experiments.spec.blocks import (
+    Block,
+    ConsentBlock,
+    PageBlock,
+    TaskBlock,
+    refuse_repeats,
+    without_empty_keys,
+)
 from experiments.spec.language import Language
 from experiments.spec.recruitment import Link, Recruitment
 
@@ -93,13 +100,10 @@ class StudySpec(Declaration):
     @model_validator(mode="before")
     @classmethod
     def _is_readable(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
-            return data
-        if str(data.get("format", FORMAT)) != str(FORMAT):
+        if isinstance(data, dict) and str(data.get("format", FORMAT)) != str(FORMAT):
             message = f"this Florp reads format {FORMAT}. Upgrade it, or write `format: {FORMAT}`."
             raise InvalidDeclaration([Fault(("format",), message)])
-        # A key with nothing after it, such as `validation:`, is as good as absent.
-        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+        return without_empty_keys(cls, data)
 
     @field_validator("slug")
     @classmethod

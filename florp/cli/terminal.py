@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +16,8 @@ from analysis.display import as_cell
 
 if TYPE_CHECKING:
     from analysis.base import Progress
+
+_RANGE = re.compile(r"\d+–\d+")
 
 
 def tell(message: str) -> None:
@@ -40,7 +43,7 @@ def show_rows(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, heading in enumerate(headings):
-        numeric = any(isinstance(row[place], Real) for row in rows)
+        numeric = any(isinstance(row[place], Real) or _RANGE.fullmatch(str(row[place])) for row in rows)
         table.add_column(str(heading), justify="right" if numeric else "left", max_width=60, overflow="fold")
     for row in rows:
         table.add_row(*map(as_cell, row))

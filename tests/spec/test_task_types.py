@@ -1,0 +1,45 @@
+import random
+
+import pytest
+
+from experiments.spec.design import read_design
+from experiments.spec.examples import EXAMPLES
+from experiments.task_types.base import BadItem, BadResponse
+from experiments.task_types.forced_choice import ForcedChoice
+from experiments.task_types.likert import Likert
+from experiments.task_types.registry import task_names
+from tests.paths import ROOT
+
+CELLS = {"a": "in", "b": "on", "c": "", "right": "on"}
+CHOICE = ForcedChoice(choices=["a", "c", "b"], answer="right")
+
+
+@pytest.mark.parametrize("name", task_names())
+def test_a_task_type_has_its_script_and_an_example_that_it_can_answer(name):
+    assert (ROOT / f"static/florp/tasks/{name}.js").is_file()
+    design, rng = read_design(EXAMPLES / name), random.Random(1)
+    (block,) = (each for each in design.spec.task_blocks if each.task == name)
+    assert not design.warnings
+    for stimulus in (each for each in design.stimuli if each.block == block.name):
+        response = block.task_type.simulate(stimulus.cells, lambda towards: rng.gauss())
+        assert block.task_type.judge(stimulus.cells, (), response)[0].response
+
+
+@pytest.mark.parametrize("response", [0, 6, True, 4.5, 4.0, "4", None, [4]])
+def test_a_rating_is_a_whole_number_on_the_scale(response):
+    with pytest.raises(BadResponse, match="from 1 to 5"):
+        Likert(text="x", points=5).judge({}, (), response)
+
+
+def test_a_choice_records_its_column_and_its_place_on_the_screen():
+    assert CHOICE.show(CELLS, (1, 0))["choices"] == ["on", "in"]
+    (judgment,) = CHOICE.judge(CELLS, (1, 0), "on")
+    assert (judgment.option, judgment.response_position, judgment.correct) == (3, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"), [({"b": ""}, "fewer than two"), ({"b": "in"}, "twice"), ({"right": "at"}, "none of")]
+)
+def test_a_row_that_makes_no_choice_is_refused(cells, words):
+    with pytest.raises(BadItem, match=words):
+        CHOICE.check_item(CELLS | cells)
