@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import socket
 from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -40,3 +41,10 @@ def last_address(home: Path) -> str:
     """Where the server last listened, so that other commands can print links."""
     path = home / "address"
     return path.read_text(encoding="utf-8") if path.exists() else "http://127.0.0.1:8000"
+
+
+def note_worker_is_alive() -> None:
+    """A worker has no port, so a health check reads this file's age. A full disk must not stop the jobs."""
+    with suppress(OSError, FlorpError):
+        (folder := florp_home() / "workers").mkdir(exist_ok=True)
+        (folder / socket.gethostname()).touch()

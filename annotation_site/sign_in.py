@@ -13,7 +13,7 @@ from django.views.decorators.http import require_GET
 class _SignInTokens(PasswordResetTokenGenerator):
     key_salt = "florp.sign-in"
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         # Signing in changes `last_login`, which spends the token.
         return f"{user.pk}/{user.password}/{user.last_login}/{timestamp}"
 

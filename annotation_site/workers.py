@@ -11,6 +11,7 @@ from multiprocessing.process import BaseProcess
 from celery.exceptions import SecurityWarning
 from django.db import DatabaseError, close_old_connections
 
+from annotation_site.home import note_worker_is_alive
 from annotation_site.processes import exit_with_parent, spawning
 from annotation_site.startup import configure
 
@@ -72,6 +73,7 @@ class Supervisor:
         except DatabaseError as error:
             logger.warning("Jobs wait, because the database cannot be reached: %s", error)
             return
+        note_worker_is_alive()
         self._woken = {queue: when for queue, when in self._woken.items() if queue in waiting}
         for queue in waiting:
             if time.monotonic() >= self._woken.get(queue, -WAKE_AGAIN_SECONDS) + WAKE_AGAIN_SECONDS:

@@ -43,7 +43,8 @@ class Deployment:
         httpx.get(f"{florp.url}/healthz")
     """
 
-    def __init__(self, folder, *, postgres=bool(POSTGRES_URL), env=None):
+    def __init__(self, folder, *, postgres=bool(POSTGRES_URL), env=None, program=FLORP):
+        self.program = str(program)
         self.folder, self.postgres, self.port = Path(folder), postgres, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.folder / "processes.log"
@@ -75,7 +76,7 @@ class Deployment:
 
     def run(self, *arguments, check=True):
         """Run a florp command to its end."""
-        command = [FLORP, *map(str, arguments)]
+        command = [self.program, *map(str, arguments)]
         done = subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True, encoding="utf-8")
         assert not check or done.returncode == 0, done.stderr
         return done
@@ -93,9 +94,11 @@ class Deployment:
 
     def serve(self, processes=1):
         """Start the server, and in production a worker too unless one is running."""
-        self.launch("server", [FLORP, "serve", "--port", str(self.port), "--processes", str(processes)])
+        self.launch(
+            "server", [self.program, "serve", "--port", str(self.port), "--processes", str(processes)]
+        )
         if self.postgres and "worker" not in self.processes:
-            self.launch("worker", [FLORP, "worker", "--processes", "1"])
+            self.launch("worker", [self.program, "worker", "--processes", "1"])
         self.wait_until_healthy()
 
     def wait_until_healthy(self):

@@ -10,15 +10,18 @@ from analysis.formats.ibex_lines import Line, Names, Warnings
 _NOT_AN_ANSWER = r"(?!.*\b(time|rt|correct|expected|right|number|position|order|options?|possible)\b)"
 # For each tidy column, the names that fill it, best first. They are matched in lower case, less brackets.
 MEANINGS = {
-    "correct": [r"whether or not .*correct|(is |was |answer |response )?correct|correctness|accuracy"],
+    "correct": [
+        r"(whether|was|is) .*correct|(answer |response )?correct|correctness|accuracy",
+    ],
     "rt_ms": [
         r"time taken to answer|reading time|rt|rt ms|(reaction|response|answer) time( ms)?",
-        r"time( taken| to|$).*|.*\b(rt|latency|(reaction|response|decision|answer) time)\b.*",
+        r"reading time .*|time( taken| to|$).*|.*\b(rt|latency|(reaction|response|decision|answer) time)\b.*",
+        r"(time |trial )?(elapsed|duration|spent)( time)?( in)?( ms)?|(time )?(in )?(ms|msec|milliseconds)",
     ],
     "response": [
         r"answer|field value",
         r"response",
-        _NOT_AN_ANSWER + r".*\b(answer|response)\b.*",
+        _NOT_AN_ANSWER + r".*\b(answers?|responses?)\b.*",
         _NOT_AN_ANSWER + r".*\b(rating|judge?ment|choice|chosen|selection|selected)\b.*",
         r"((slider|scale) )?value|slider( position)?|key( code| pressed)?|pressed key",
         _NOT_AN_ANSWER + r".*\b(estimate|guess|completion|continuation|typed|entered|input|reply)\b.*",
@@ -30,6 +33,7 @@ MEANINGS = {
     "word": [r"word"],
     "newline": [r"newline"],
 }
+IN_SECONDS = re.compile(r"\(s\)|(\b|_)sec(ond)?s?\b", re.IGNORECASE)
 RIGHT_OR_WRONG = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 # What Python and JavaScript print for a time that was never taken, as for the rest of a failed maze.
 NO_TIME = ("None", "null", "undefined", "NaN")
@@ -62,9 +66,10 @@ def interpret(line: Line, cells: dict[str, str]) -> Judgment:
 def combine(rows: Iterable[Judgment], warnings: Warnings) -> list[Judgment]:
     """One item's judgments: a row that only says what was shown joins the answers that follow it."""
     judgments: list[Judgment] = []
-    sentence, shown = "", []
+    sentence, shown, unrated = "", list[Judgment](), None
     for row in rows:
         sentence = row.tidy.get("sentence", sentence)
+        unrated = row.line if row.line.controller.endswith("Judgment") and not row.is_answer else None
         if row.tidy.get("field") == "_REACTION_TIME_":
             for earlier in judgments:
                 if "field" in earlier.tidy and not earlier.tidy.get("rt_ms"):
@@ -80,6 +85,10 @@ def combine(rows: Iterable[Judgment], warnings: Warnings) -> list[Judgment]:
             shown = []
         elif row.logged or row.tidy.keys() - {"sentence", "controller"}:
             shown.append(row)
+    if unrated:
+        warnings.add(
+            unrated.number, "this sentence has no answer, so check that the file is not cut off here."
+        )
     return judgments + _unanswered(shown, warnings)
 
 
@@ -118,7 +127,7 @@ def _meanings(names: Names) -> dict[str, str]:
             name
             for pattern in patterns
             for name in names
-            if name not in meanings and re.fullmatch(pattern, words[name])
+            if name not in meanings and re.fullmatch(pattern, words[name]) and not IN_SECONDS.search(name)
         )
         if name := next(fitting, None):
             meanings[name] = meaning

@@ -69,7 +69,7 @@ def _request_schema() -> type[BaseModel]:
         )
         for name in ANALYSES
     ]
-    return create_model("AnalysisRequest", __base__=RootModel[reduce(or_, variants)])  # type: ignore[misc]
+    return create_model("AnalysisRequest", __base__=RootModel[reduce(or_, variants)])  # type: ignore[misc, call-overload]
 
 
 def _job_reply(job: Job, status: int = 200) -> Response:
@@ -97,7 +97,9 @@ class AnalysesView(APIView):
 
 
 class ResultFileView(APIView):
-    @extend_schema(responses={(200, "application/octet-stream"): bytes, **REFUSALS})
+    @extend_schema(
+        operation_id="result_file", responses={(200, "application/octet-stream"): bytes, **REFUSALS}
+    )
     def get(self, request: Request, slug: str, id: int, name: str) -> HttpResponse:
         """One table, figure or script of a result."""
         file = get_object_or_404(ResultFile, result__study=study_for(request, slug), result=id, name=name)

@@ -51,7 +51,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
     participation, now = sitting.participation, timezone.now()
     positions = sorted({each.position for each in given})
     standing = {answer.position: answer for answer in participation.answers.filter(position__in=positions)}
-    new, agreeing, differing = [], set(), set()
+    new, agreeing, differing = [], set[int](), set[int]()
     for each in sorted(given, key=lambda each: each.position):
         judgments = _judge(sitting, each)
         if first := standing.get(each.position):

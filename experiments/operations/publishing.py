@@ -41,7 +41,9 @@ class _Frozen:
             for number, contents in enumerate(design.lists, 1)
         ]
         rows = [(each.key, each.item, each.condition, each.cells) for each in design.stimuli]
-        self.fingerprint = digest([self.script, rows, design.lists])
+        # Without defaults, so that an option which a later Florp adds makes no new version.
+        stated = design.script.model_dump(mode="json", exclude_defaults=True)
+        self.fingerprint = digest([stated, rows, design.lists])
 
 
 def load(design: Design, *, open: bool = False, reset_quotas: bool = False, by: str = "") -> Loaded:

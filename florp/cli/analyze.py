@@ -93,8 +93,9 @@ def _run(
     reading = {"where": written_filters | read_where(where), "encoding": encoding, "sheet": sheet}
     try:
         with progress_bar() as progress:
-            keywords = {str(key): value for key, value in settings.items()} | reading
-            return analyze(name, data, **(keywords | {"source": sources, "progress": progress}))
+            keywords: dict[str, Any] = {str(key): value for key, value in settings.items()} | reading
+            keywords.update(source=sources, progress=progress)
+            return analyze(name, data, **keywords)
     except InvalidDeclaration as error:
         lines = [
             f"{flag_for(str(fault.path[0]))}{str(fault).removeprefix(str(fault.path[0]))}"

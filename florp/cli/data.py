@@ -1,5 +1,6 @@
 """The commands that move judgments in and out."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -88,7 +89,7 @@ def export(slug: str, format: str | None, sources: list[str], out: Path | None, 
     """Print a study's judgments table."""
     ending = out.suffix.lower().removeprefix(".") if out else ""
     format = format or (ending if ending in FORMAT_NAMES else "csv")
-    if out is None and format in ("xlsx", "parquet") and click.get_text_stream("stdout").isatty():
+    if out is None and format in ("xlsx", "parquet") and sys.stdout.isatty():
         raise FlorpError(f"{format} is no text, so add --out {slug}.{format}.")
     study = study_named(slug)
     from experiments.operations.judgments import export_judgments

@@ -1,0 +1,101 @@
+import pytest
+
+from analysis.errors import FlorpError
+from experiments.operations.importing import ImportOptions, import_file
+from experiments.operations.judgments import export_judgments
+from experiments.operations.progress import progress_of
+from experiments.operations.publishing import load
+from experiments.operations.validating import validate_if_due
+from experiments.spec.design import read_design
+from tests.deployment import read_csv
+from tests.paths import SHARED, needs_shared
+from tests.server.test_steps import SCREENER
+from tests.studies import CHECKED, Person
+
+
+@pytest.fixture
+def importing(load_study, tmp_path, exported):
+    study = load_study(open=False)
+
+    def importing(text, *columns, **options):
+        (tmp_path / "outside.csv").write_text(text)
+        import_file(study, tmp_path / "outside.csv", ImportOptions(**options))
+        return [" ".join(row[name] for name in columns) for row in exported(study)]
+
+    return importing
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "participant,item,voice,response,rt_ms\nann,2,passive,3,812\nann,1,,6.0,\n",
+        "Subject; Item ;Condition;Response;RT_ms\nann;2;passive;3;812,0\nann;filler-1;;6;NA\n",
+        "participant,sentence,response,rt_ms\n"
+        "ann,<b>sentence 2</b> in the passive,3,812\nann,A plain filler.,6,\n",
+        "participant,list,kind,item,response,rt_ms\nann,1,target,2,3,812\nann,1,filler,1,6,\nann,1,target,3,,\n",
+    ],
+)
+def test_rows_find_their_stimuli(importing, text):
+    assert importing(text, "participant", "source", "status", "list", "stimulus", "response", "rt_ms") == [
+        "ann imported completed 1 main:2:passive 3 812.0",
+        "ann imported completed 1 main:filler-1 6 ",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "complaint"),
+    [
+        ("bob,9,active,,3", "no stimulus with the item '9'"),
+        ("bob,2,middle,,3", "not with this text or condition"),
+        ("bob,2,active,Something else.,3", "not with this text or condition"),
+        ("bob,2,,,3", "fits both"),
+        ("bob,2,active,,8", "the response is '8', but a rating is a whole number from 1 to 7"),
+        (",2,active,,3", "'participant' is empty"),
+    ],
+)
+def test_one_bad_row_stops_the_import_unless_it_is_skipped(importing, row, complaint):
+    text = f"participant,item,voice,sentence,response\nann,3,active,,3\n{row}\n".replace("bob,2", "bob,3")
+    with pytest.raises(FlorpError, match=f"outside.csv, row 3: .*{complaint}"):
+        importing(text)
+    assert importing("participant,item,voice,response\ncy,4,active,1\n", "participant") == ["cy"]
+    assert importing(text, "participant", skip_unmatched=True) == ["cy", "ann"]
+
+
+def test_importing_twice_adds_nothing_and_other_answers_are_refused(importing):
+    text = "who,item,voice,rating\nann,3,active,3\n"
+    with pytest.raises(FlorpError, match="no column 'participant'"):
+        importing(text)
+    columns = {"participant": "who", "response": "rating"}
+    assert (
+        importing(text, "response", columns=columns) == importing(text, "response", columns=columns) == ["3"]
+    )
+    with pytest.raises(FlorpError, match="'ann' was imported before"):
+        importing(text.replace("e,3", "e,4"), columns=columns)
+
+
+def test_an_export_imports_whole_and_holds_no_place(client, load_study, exported, tmp_path):
+    keys = CHECKED | {"blocks": [SCREENER, *CHECKED["blocks"]]}
+    study = load_study(**keys)
+    for rating in (7, 1, None):
+        person = Person(client)
+        person.state |= person.answer((1, {"native": "Yes", "age": 30.5})).json()
+        rating and person.complete(lambda step, rating=rating: rating)
+    person.fall_silent(2000)
+    validate_if_due(study)
+    (tmp_path / "export.xlsx").write_bytes(b"".join(export_judgments(study, "xlsx")))
+    copy = load_study(**keys, slug="copy")
+    import_file(copy, tmp_path / "export.xlsx", ImportOptions())
+    aside = {"source": "", "exclusion_reason": ""}
+    assert [row | aside for row in exported(copy)] == [row | aside for row in exported(study)]
+    assert progress_of(copy).usable == 0
+
+
+@needs_shared
+def test_an_ibex_file_imports_directly(db, exported):
+    study = load(read_design(SHARED / "studies/white-acceptability")).study
+    report = import_file(study, SHARED / "data/white2015/raw/acceptability.ibex", ImportOptions())
+    tidy = read_csv((SHARED / "data/white2015/acceptability_judgments.csv").read_text())
+    assert (report.participations, report.judgments) == (96, 9792) and "Form 'consent'" in report.warnings[-1]
+    assert [(row["list"], row["item"], row["response"], float(row["rt_ms"])) for row in exported(study)] == [
+        (row["list"], row["item"], row["response"], float(row["rt_ms"])) for row in tidy
+    ]
