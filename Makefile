@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint chromium
+
+demo: .venv/installed
+	$(BIN)/florp demo $(if $(PORT),--port $(PORT))
+
+test: .venv/installed-dev chromium
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
+
+lint: .venv/installed-dev node_modules/.package-lock.json
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npx eslint .
+
+chromium: .venv/installed-dev
+	@sh .ci/install-chromium $(BIN)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit("Florp needs Python 3.11 or newer, as in: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing Florp into .venv…"
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	@echo "Installing Florp and its test tools into .venv…"
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@ .venv/installed
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund

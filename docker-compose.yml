@@ -1,0 +1,62 @@
+# Florp with PostgreSQL and Redis. docs/deployment.md explains the variables, which go in a file named .env.
+x-florp: &florp
+  build: .
+  restart: unless-stopped
+  init: true
+  environment:
+    DATABASE_URL: postgres://florp:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@postgres:5432/florp
+    REDIS_URL: redis://redis:6379/0
+    FLORP_URL: ${FLORP_URL:-}
+    FLORP_PROLIFIC_TOKEN: ${FLORP_PROLIFIC_TOKEN:-}
+    FLORP_PROLIFIC_WEBHOOK_SECRET: ${FLORP_PROLIFIC_WEBHOOK_SECRET:-}
+  volumes:
+    - home:/data
+    - ./studies:/home/florp/studies:ro
+  depends_on:
+    postgres: {condition: service_healthy}
+    redis: {condition: service_healthy}
+
+services:
+  web:
+    <<: *florp
+    command: [florp, serve, --host, 0.0.0.0, --port, "8000"]
+    ports: ["127.0.0.1:8000:8000"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
+      interval: 10s
+      timeout: 8s
+      start_period: 60s
+
+  worker:
+    <<: *florp
+    command: [florp, worker]
+    healthcheck:
+      test: [CMD-SHELL, 'find "$$FLORP_HOME/workers/$$(uname -n)" -mmin -1 | grep -q .']
+      interval: 30s
+      timeout: 10s
+      start_period: 60s
+
+  postgres:
+    image: postgres:15
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: florp
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
+    volumes: [postgres:/var/lib/postgresql/data]
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, florp]
+      interval: 5s
+      start_period: 30s
+
+  # Jobs are rows in PostgreSQL, so Redis holds nothing worth keeping.
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    command: [redis-server, --save, ""]
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+
+volumes:
+  home:
+  postgres:
