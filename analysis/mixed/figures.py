@@ -29,6 +29,8 @@ def figures(fit: Fit, tables: dict[str, pd.DataFrame], by: list[str], confidence
         caption = (
             f"Fixed effects{f' (the first {MAX_EFFECTS})' * (len(effects) > MAX_EFFECTS)}, with {interval}."
         )
+        if fit.model.variables.factors and fit.model.variables.coding.contrasts == "sum":
+            caption += " A factor's numbered effect is that level's distance from the mean of its levels."
         effects, axis = effects.head(MAX_EFFECTS), "Estimate" + SCALES[fit.model.response.link]
         found["effects"] = Figure(caption, partial(_effects, effects, axis), (6.4, 1.2 + 0.32 * len(effects)))
     if by and len(tables["means"]) <= 100:
@@ -130,4 +132,4 @@ def _modes(panels: list[pd.DataFrame], figure: Any) -> None:
         axes.vlines(ranks, shown["mode"] - 2 * shown["sd"], shown["mode"] + 2 * shown["sd"], color="0.8")
         axes.plot(ranks, shown["mode"], ".", markersize=4)
         axes.set_title(f"{panel['term'].iloc[0][:40]}\nby {panel['group'].iloc[0][:40]}", fontsize=9)
-        axes.set(xticks=[])
+        axes.set(xticks=[], ylabel="Conditional mode" * (index % 2 == 0))

@@ -65,6 +65,8 @@ def apparent_scale(rows: pd.DataFrame) -> Scale:
         pairs = answered[["option", "response"]].drop_duplicates().sort_values("option")
         labelled = len(pairs) == len(levels) == 2
         return Scale("nominal", "option", tuple(as_labels(pairs["response"])) if labelled else ())
+    if len(levels) == 3:
+        levels = tuple(level for level in levels if level != "NA")
     if len(levels) == 2 or values.dtype != float:
         return Scale("nominal", categories=levels[::-1])
     rated = (values % 1 == 0).all() and values.max() - values.min() < MAX_POINTS

@@ -14,10 +14,10 @@ from analysis.errors import FlorpError
 from analysis.mixed.families import Response
 from analysis.mixed.formula import Formula, RandomTerm, Terms
 from analysis.mixed.matrices import Matrix, independent_columns, model_matrix, regress
-from analysis.mixed.responses import choose_link, read_response
+from analysis.mixed.responses import choose_link, read_response, without_na
 from analysis.mixed.structure import Effects, Structure
 from analysis.mixed.syntax import Node, names_in
-from analysis.mixed.variables import Coding, Factor, Value, Variables, as_factor
+from analysis.mixed.variables import Coding, Factor, Value, Variables, as_factor, check_functions
 
 MAX_THETA = 400
 
@@ -72,9 +72,10 @@ def build_model(
     order: Sequence[str] = (),
 ) -> Model:
     link = choose_link(family, link)
+    check_functions(formula.response, *formula.predictors, *formula.offsets)
     if table.empty:
         raise FlorpError("The table has no rows to fit a model to.")
-    variables = Variables(table, formula.columns, coding or Coding())
+    variables = Variables(without_na(table, formula.response, order), formula.columns, coding or Coding())
     rows = len(variables.table)
     response, categories = read_response(formula.response, variables, family, link, order)
     if formula.response in formula.predictors:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from analysis.base import Context
-from analysis.columns import require
+from analysis.columns import first_present, is_numeric, require
 from analysis.design import Scale
 from analysis.errors import FlorpError
 from analysis.mixed.declaration import MixedSettings
@@ -18,6 +18,7 @@ from analysis.mixed.model import Model, build_model
 from analysis.mixed.rows import Rows, choose_design, designs_of, is_judgments, keep_for_formula
 from analysis.mixed.syntax import Name
 from analysis.mixed.variables import Coding
+from analysis.prose import listed
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
     if settings.formula is not None:
         formula = parse_formula(settings.formula)
         outcome = _choose_rows(rows, formula, settings, context)
-    elif not factors and not context.study:
+    elif not factors and not context.study and not first_present(table, "condition"):
         raise FlorpError(
             'Give --formula, such as "response ~ a + (1 + a | participant) + (1 | item)", and --family. Or '
             "name the design's factors, as in --factors a,b, and Florp derives the model from them."
@@ -61,6 +62,8 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
     categorical = family in ("binomial", "ordinal")
     if settings.order and not categorical:
         raise FlorpError("--order is for a response in categories. Add --family ordinal or binomial.")
+    if unused := [name for name in settings.reference if name not in formula.columns]:
+        rows.notes.append(f"--reference changes nothing for {listed(unused)}, which the model does not use.")
     if settings.reml and family != "gaussian":
         rows.notes.append(f"REML is for gaussian models, so this {family} one has maximum likelihood.")
     return Plan(
@@ -83,7 +86,15 @@ def _choose_rows(rows: Rows, formula: Formula, settings: MixedSettings, context:
     keep_for_formula(rows, formula.columns, settings.block, settings.question, context)
     if not is_judgments(rows.table, context):
         return unknown
-    scales = {design.scale for design in designs_of(rows, context)}
+    designs = designs_of(rows, context)
+    declared = {*settings.factors, *settings.reference}
+    for name in dict.fromkeys(name for design in designs for name in design.factors):
+        if Name(name) in formula.predictors and name not in declared and is_numeric(rows.table[name]):
+            rows.notes.append(
+                f"The levels of '{name}' are numbers, so the formula fits a straight line through them. To "
+                f"treat them as categories, as the design does, give --factors {name}."
+            )
+    scales = {design.scale for design in designs}
     if column == "correct":
         return Outcome(column, "binomial")
     if column != "response" or len(scales) != 1:

@@ -185,11 +185,12 @@ def _tests(wald: Wald, by: list[str], adjust: str) -> Iterator[str]:
     gaussian = model.family == "gaussian"
     if gaussian and model.effects and model.formula.fixed.terms:
         yield 'print(anova(model, type = "III"))'
+    options = ', lmer.df = "satterthwaite", lmerTest.limit = Inf' * gaussian
     if not gaussian and wald.test == "t":
+        options = f", df = {wald.freedom(wald.fit.coefficients)}"
         yield "# R prints z tests. Florp refers them to t, on the smallest group's levels less one."
-        yield f"print(2 * pt(-abs(coef(summary(model))[, 3]), df = {wald.freedom(wald.fit.coefficients)}))"
+        yield f"print(2 * pt(-abs(coef(summary(model))[, 3]){options}))"
     if by:
-        options = ', lmer.df = "satterthwaite", lmerTest.limit = Inf' * gaussian
         yield 'if (requireNamespace("emmeans", quietly = TRUE)) try({'
         yield f"  means <- emmeans::emmeans(model, {_vector(by[::-1])}{options})"
         yield "  print(means)"

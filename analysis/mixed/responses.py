@@ -30,6 +30,18 @@ def choose_link(family: str, link: str | None) -> str:
     return link or LINKS[family][0]
 
 
+def without_na(table: pd.DataFrame, node: Node, order: Sequence[str]) -> pd.DataFrame:
+    """R writes a missing word as NA. It is missing where it cannot be one of the response's categories."""
+    name = node.name if isinstance(node, Name) else ""
+    if (
+        list(table.columns).count(name) != 1
+        or "NA" in order
+        or not (marked := table[name].isin(["NA"])).any()
+    ):
+        return table
+    return table.assign(**{name: table[name].mask(marked)}) if order or table[name].nunique() == 3 else table
+
+
 def read_response(node: Node, variables: Variables, family: str, link: str, order: Sequence[str]) -> Reading:
     match node:
         case Call("cbind", (left, right)) if family == "binomial":
@@ -132,6 +144,7 @@ def _ratings(name: str, variables: Variables, link: str, order: Sequence[str]) -
         if (numbers % 1 == 0).all() and np.ptp(numbers) < 2 * len(numbers):
             order = [str(n) for n in range(int(numbers[0]), int(numbers[-1]) + 1)]
     if unused := [level for level in order if level not in factor.levels]:
+        unused[5:] = [f"{len(unused) - 5} others"] if len(unused) > 6 else unused[5:]
         variables.notes.append(
             f"Nobody used the rating {' or '.join(unused)}, so it has no threshold: the thresholds lie "
             "between the ratings that were used. The effects keep their meaning. If you expected such "

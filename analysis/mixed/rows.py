@@ -62,9 +62,47 @@ def choose_design(
             rows.keep("question", [design.question])
             rows.keep("kind", ["target"])
         return replace(design, factors=factors or design.factors)
-    require(rows.table, *GROUPS, *factors)
-    keep_for_formula(rows, [*GROUPS, *factors], block, question, context)
+    columns = [*GROUPS, *(factors or ["condition"])]
+    require(rows.table, *columns)
+    if block is None and "block" not in context.where and is_judgments(rows.table, context):
+        block = _first_block(rows, columns, question)
+    keep_for_formula(rows, columns, block, question, context)
+    factors = factors or _factors_of_conditions(rows.table)
     return QuestionDesign(block or "", question or "", apparent_scale(rows.table), factors)
+
+
+def _first_block(rows: Rows, columns: list[str], question: str | None) -> str | None:
+    """As in a study, one block at a time: another may have another task."""
+    if "block" in columns:
+        return None
+    wanted = rows.cells("kind") == "target"
+    if question is not None and "question" in rows.table:
+        wanted &= rows.cells("question") == question
+    blocks = Rows(rows.table[wanted].dropna(subset=columns)).present("block")
+    if blocks[1:]:
+        rows.notes.append(_other_blocks(blocks[0], blocks[1:]))
+    return blocks[0] if blocks else None
+
+
+def _other_blocks(chosen: str, others: list[str]) -> str:
+    return f"This is for the block '{chosen}'. For {listed(others)}, give --block."
+
+
+def _factors_of_conditions(table: pd.DataFrame) -> tuple[str, ...]:
+    """The columns whose cells, joined by /, make `condition`; or else that column itself."""
+    table = table.loc[table["condition"].notna(), ~table.columns.duplicated()]
+    table = table.drop(columns=[*GROUPS, "response"], errors="ignore")
+    steady = table.columns[table.groupby("condition").nunique(dropna=False).max().reindex(table.columns) == 1]
+    examples = table.drop_duplicates("condition")
+    levels = {name: list(as_text(examples[name]).fillna("") + "/") for name in steady}
+    rests, factors = list(as_text(examples["condition"]) + "/"), []
+    while any(rests):
+        name = next((name for name in levels if all(map(str.startswith, rests, levels[name]))), None)
+        if name is None:
+            break
+        rests = list(map(str.removeprefix, rests, levels.pop(name)))
+        factors.append(name)
+    return tuple(factors) if factors and not any(rests) else ("condition",)
 
 
 def _choose_question(
@@ -84,7 +122,7 @@ def _choose_question(
         raise FlorpError("The study has no block with target trials, so there is nothing to model.")
     chosen = min(choices, key=lambda each: (bool(each.question), not each.factors))
     if others := [each.block for each in choices if each.block != chosen.block and not each.question]:
-        rows.notes.append(f"This is for the block '{chosen.block}'. For {listed(others)}, give --block.")
+        rows.notes.append(_other_blocks(chosen.block, others))
     return chosen
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.columns import MISSING_NUMBERS, as_labels, as_numbers, is_numeric, natural_order, require
 from analysis.errors import FlorpError, suggestion
-from analysis.mixed.syntax import Call, Name, Node, Number, names_in
+from analysis.mixed.syntax import BINDING, Call, Name, Node, Number, names_in, walk
 
 MAX_LEVELS = 500
 ARITHMETIC: dict[str, Callable[..., Any]] = {
@@ -260,11 +260,20 @@ class Variables:
         return columns[:, 0] if degree == 1 else columns
 
 
+def check_functions(*nodes: Node) -> None:
+    """An unknown function is named before its arguments are looked for among the columns."""
+    known = {*USAGE, *BINDING, "(", "=", "cbind", "ordered", "as.ordered"}
+    for part in (part for node in nodes for part in walk(node)):
+        if isinstance(part, Call) and part.head not in known:
+            raise _misuse(part)
+
+
 def _misuse(node: Node) -> FlorpError:
     head = node.head if isinstance(node, Call) else ""
     if head in USAGE and "factor" not in head:
         return FlorpError(f"'{node}' cannot be calculated. Write {USAGE[head]}.")
     return FlorpError(
         f"'{node}' cannot be calculated. A formula may use + - * / ^ inside I(), and these functions: "
-        f"{', '.join(sorted(USAGE))}. For anything else, add a column to the table."
+        f"{', '.join(sorted(USAGE))}. For a factor's coding, give --contrasts or --reference. For "
+        "anything else, add a column to the table."
     )

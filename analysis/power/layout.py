@@ -33,10 +33,12 @@ class Layout:
         return pd.DataFrame(product(*self.levels.values()), columns=list(self.levels))
 
     def without_repeated_lists(self) -> Layout:
+        """One of each list, in an order such that any first few are spread over between-group conditions."""
         ordered = self.trials.sort_values(["list", "item", "cell"])
         contents = ordered.groupby("list")[["item", "cell"]].apply(lambda rows: rows.to_numpy().tobytes())
         trials = ordered[ordered["list"].isin(contents.drop_duplicates().index)]
-        return Layout(self.levels, trials.assign(list=pd.factorize(trials["list"])[0]))
+        lists = pd.factorize(trials["list"])[0]
+        return Layout(self.levels, trials.assign(list=_interleaved(trials["cell"], lists)[lists]))
 
     def assign(self, participants: int, items: int) -> pd.DataFrame:
         """The `participant`, `item` and `cell` of each judgment. Lists, and items' roles, go in turn."""
@@ -67,13 +69,13 @@ def make_layout(lists: pd.Series, targets: pd.DataFrame, factors: Sequence[str])
     trials = pd.DataFrame(
         {"list": as_factor(lists).codes, "item": as_factor(targets["item"]).codes, "cell": cell}
     )
-    trials["item"] = _interleaved(trials)[trials["item"]]
+    slots = trials["list"] * (cell.max() + 1) + cell
+    trials["item"] = _interleaved(slots, trials["item"].to_numpy())[trials["item"]]
     return Layout({name: factor.levels for name, factor in coded.items()}, trials)
 
 
-def _interleaved(trials: pd.DataFrame) -> np.ndarray:
-    """New numbers for the items, such that any first few are spread over the lists and conditions."""
-    slots = trials["list"] * (trials["cell"].max() + 1) + trials["cell"]
-    roles = pd.Series(pd.factorize(slots.groupby(trials["item"]).agg(lambda each: tuple(sorted(each))))[0])
+def _interleaved(slots: pd.Series, owners: np.ndarray) -> np.ndarray:
+    """New numbers for the owners, such that any first few are spread over their sets of slots."""
+    roles = pd.Series(pd.factorize(slots.groupby(owners).agg(lambda each: tuple(sorted(set(each)))))[0])
     turn = (roles.groupby(roles).cumcount() + 0.5) / roles.groupby(roles).transform("size")
     return np.argsort(np.lexsort([roles, turn]))

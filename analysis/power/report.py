@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -13,7 +14,7 @@ from scipy import special
 from threadpoolctl import threadpool_limits
 
 from analysis.base import Context
-from analysis.columns import require
+from analysis.columns import first_present, require
 from analysis.errors import FlorpError
 from analysis.mixed.maximal import GROUPS, Maximal, Outcome, all_terms, maximal_model, outcome_of
 from analysis.mixed.repeats import repeat
@@ -26,12 +27,14 @@ from analysis.power.presentation import curve, paragraph
 from analysis.power.simulation import Experiment, Replication, default_model, replicate
 from analysis.prose import listed
 from analysis.results import Result
+from analysis.runner import keep_where
 
 MAX_ROWS = 500_000
 MAX_SIMULATIONS = 200_000
 ROWS_PER_BATCH = 25_000
 SMALL_PILOT = 20
 USUAL_QUOTA = 40
+STATED_ONLY = ("participant_sd", "item_sd", "slope_sd", "baseline")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Source:
     layout: Layout
     outcome: Outcome
     quota: int
+    cycle: int
+    """The number of participants after which the lists are in balance."""
     pilot: Rows
 
 
@@ -60,7 +65,7 @@ def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Re
     sizes = list(product(participants, items))
     _check_sizes(layout, sizes, settings.simulations)
     maximal = _maximal(layout, *sizes[-1])
-    warnings = [*source.pilot.notes, *maximal.notes]
+    warnings = [*source.pilot.notes, *maximal.notes, *_unused(table, settings, family, piloted)]
     if piloted:
         population = _pilot_population(source, family, settings, context, warnings)
     else:
@@ -93,7 +98,7 @@ def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Re
             "seconds": time.perf_counter() - started,
         },
         tables={"power": power, "needed": needed, "conditions": _conditions(layout, population)},
-        warnings=[*warnings, *_cautions(power, layout, participants)],
+        warnings=[*warnings, *_cautions(power, source.cycle, participants)],
         figures={"curve": curve(power, settings.target)},
         settings={"participants": participants, "items": items, "family": family, "pilot": piloted},
     )
@@ -103,7 +108,7 @@ def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Re
 
 def _source(table: pd.DataFrame, settings: PowerSettings, context: Context, piloted: bool) -> Source:
     study = context.study
-    if not study and not settings.factors:
+    if not study and not settings.factors and not first_present(table, "condition"):
         raise FlorpError("Power needs a study, or else a table of pilot judgments with --factors.")
     rows = Rows(table[:0] if study and not piloted else table)
     design = choose_design(rows, context, settings.factors, settings.block, settings.question)
@@ -113,20 +118,38 @@ def _source(table: pd.DataFrame, settings: PowerSettings, context: Context, pilo
     targets = rows.table
     if study:
         targets = study.lists[(study.lists["block"] == design.block) & (study.lists["kind"] == "target")]
+        targets = keep_where(targets, {key: kept for key, kept in context.where.items() if key in targets})
     require(targets, *design.factors)
     targets = targets.replace("", None).dropna(subset=[*(["item"] if study else GROUPS), *design.factors])
     if targets.empty:
         raise FlorpError(f"No target has a value for {listed(design.factors)}. Check --factors.")
     if study:
         layout = make_layout(targets["list"], targets, design.factors)
-        return Source(layout, outcome, study.participants_per_list * study.list_count, rows)
+        return Source(
+            layout, outcome, study.participants_per_list * study.list_count, layout.list_count, rows
+        )
     # Without a study, what each participant of the pilot saw stands for a list.
     layout = make_layout(targets["participant"], targets, design.factors).without_repeated_lists()
-    return Source(layout, outcome, max(targets["participant"].nunique(), USUAL_QUOTA), rows)
+    people = targets["participant"].nunique()
+    # Where most people saw a selection of their own, no number of them is more balanced than another.
+    cycle = layout.list_count if 2 * layout.list_count <= people else 1
+    return Source(layout, outcome, max(people, USUAL_QUOTA), cycle, rows)
+
+
+def _unused(table: pd.DataFrame, settings: PowerSettings, family: str, piloted: bool) -> Iterator[str]:
+    """What was given, and plays no part in the simulations."""
+    changed = settings.model_dump(exclude_defaults=True)
+    flags = [f"--{name.replace('_', '-')}" for name in STATED_ONLY if name in changed]
+    if piloted and flags:
+        yield f"The pilot's estimates take the place of {listed(flags)}. To state them, give --pilot false."
+    elif "baseline" in changed and family != "binomial":
+        yield f"--baseline is for a binomial model, and changes nothing in this {family} one."
+    if not piloted and settings.pilot is None and len(table):
+        yield "The variances are the stated ones. To take them from the judgments so far, give --pilot true."
 
 
 def _usual_sizes(source: Source) -> list[int]:
-    lists = source.layout.list_count
+    lists = source.cycle
     step = lists * max(round(0.4 * source.quota / lists), -(-4 // lists))
     return [step * multiple for multiple in range(1, 6)]
 
@@ -216,15 +239,13 @@ def _conditions(layout: Layout, population: Population) -> pd.DataFrame:
     )
 
 
-def _cautions(power: pd.DataFrame, layout: Layout, participants: list[int]) -> list[str]:
+def _cautions(power: pd.DataFrame, cycle: int, participants: list[int]) -> list[str]:
     cautions = []
     if failed := power["failed"].max():
         cautions.append(
             f"At one size, {failed:,} of {power['simulations'].max():,} simulations gave no test, because "
             "the model could not be fitted. They count as finding nothing."
         )
-    if any(count % layout.list_count for count in participants):
-        cautions.append(
-            f"Some sizes are no multiple of the {layout.list_count} lists, so lists differ in size."
-        )
+    if any(count % cycle for count in participants):
+        cautions.append(f"Some sizes are no multiple of the {cycle} lists, so lists differ in size.")
     return cautions

@@ -91,6 +91,7 @@ def test_separation_leaves_only_the_runaway_coefficient_undefined(response, fami
         ("log(x) ~ a + (1 | item)", {}, "is undefined in row"),
         ("y ~ x + (1 | itme)", {}, "Did you mean 'item'"),
         ("y ~ print(x)", {}, "cannot be calculated"),
+        ("y ~ C(three, Sum)", {}, "give --contrasts"),
         ("y ~ a", {"reference": {"a": "shrot"}}, "Did you mean 'short'"),
         ("y ~ a", {"link": "probit"}, "takes the link identity"),
         ("y ~ a", {"means": ["x"]}, "is not one"),
@@ -121,3 +122,7 @@ def test_a_file_from_a_european_spreadsheet_gives_the_same_fit(tmp_path):
     )
     from_file = run_analysis("mixed", path, {"formula": formula})
     pd.testing.assert_frame_equal(from_file.tables["fixed"], fit(formula).tables["fixed"])
+
+
+def test_a_reference_level_that_changes_nothing_is_named():
+    assert "changes nothing for a" in fit("y ~ x + (1 | item)", reference={"a": "short"}).warnings[0]

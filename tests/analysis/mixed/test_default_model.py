@@ -124,3 +124,30 @@ def test_what_has_no_default_model_says_what_to_give():
         on_study(TABLE, block="mian")
     with pytest.raises(FlorpError, match="no block with target trials"):
         run_analysis("mixed", TABLE, {}, context=Context(replace(study_of(TABLE), questions=())))
+
+
+def test_an_export_needs_no_settings_for_its_first_block():
+    voice = TABLE["voice"].replace("active", "active/middle")
+    main = TABLE.assign(voice=voice, condition=voice + "/" + TABLE["length"], copy=TABLE["length"])
+    later = rated(main).assign(block="later", condition=main["item"].str[-1:].isin(list("123")).astype(str))
+    export = pd.concat([main, later], ignore_index=True)
+    result = run_analysis("mixed", export, {})
+    assert (result.settings["factors"], result.summary["n"]) == (["voice", "length"], len(TABLE))
+    assert "For later, give --block" in result.warnings[0]
+    assert run_analysis("mixed", export, {"block": "later"}).settings["factors"] == ["condition"]
+
+
+def test_a_formula_says_when_it_takes_a_factor_of_the_design_for_a_number():
+    table, formula = TABLE.assign(voice=TABLE["list"]), "response ~ voice + (1 | item)"
+    assert "straight line" in on_study(table, formula=formula).warnings[0]
+    assert on_study(table, formula=formula, factors=["voice"]).warnings == []
+
+
+def test_na_among_two_words_is_a_missing_response():
+    words = CHOSEN.map({"1": "no", "2": "yes"})
+    marked, empty = (
+        run_analysis("mixed", TABLE.assign(response=words.mask(TABLE.index < 9, gap)), {"factors": ["voice"]})
+        for gap in ("NA", None)
+    )
+    assert marked.summary["n"] == len(TABLE) - 9
+    pd.testing.assert_frame_equal(marked.tables["fixed"], empty.tables["fixed"])

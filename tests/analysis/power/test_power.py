@@ -12,7 +12,7 @@ from analysis.errors import FlorpError
 from analysis.power.declaration import PowerSettings
 from analysis.power.layout import make_layout
 from analysis.power.population import stated
-from analysis.runner import run_analysis
+from analysis.runner import Selection, run_analysis
 from tests.analysis.mixed.designs import latin_square, rated, study_of
 
 PILOT = latin_square()
@@ -121,3 +121,30 @@ def test_results_do_not_depend_on_the_workers_and_the_curve_has_a_line_for_each_
 def test_what_cannot_be_simulated_is_refused(settings, words):
     with pytest.raises(FlorpError, match=words):
         power(**settings)
+
+
+def test_a_pilot_sorted_by_its_groups_gives_balanced_groups_at_any_size():
+    own = latin_square(40).sample(frac=0.9, random_state=1)
+    own["age"] = np.where(own["participant"].astype(int) < 20, "adult", "child")
+    layout = make_layout(own["participant"], own, ["age"]).without_repeated_lists()
+    assert list(layout.assign(12, 16).groupby("cell")["participant"].nunique()) == [6, 6]
+    result = run_analysis("power", own, {"factors": ["age"], "effects": {"age": 1}, "simulations": 1})
+    assert result.settings["participants"] == [16, 32, 48, 64, 80]
+
+
+def test_a_filter_narrows_the_lists_as_well_as_the_pilot():
+    settings, only = {"participants": [12], "simulations": 1}, Selection({"length": ["long"]})
+    result = run_analysis("power", PILOT, settings, selection=only, context=Context(study_of(PILOT)))
+    assert list(result.tables["power"]["term"]) == ["voice"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"slope_sd": 2}, "take the place of --slope-sd"),
+        ({"effects": {"voice": 1}}, "give --pilot true"),
+        ({"effects": {"voice": 1}, "baseline": 0.9}, "--baseline is for a binomial model"),
+    ],
+)
+def test_what_plays_no_part_is_named(settings, words):
+    assert words in " ".join(power(PILOT, factors=["voice"], **settings).warnings)
