@@ -90,7 +90,14 @@ class TimeAway(ReadsAnswers):
     """The longest total time away that passes."""
 
 
-class RtMedian(Fenced, NeedsSample):
+class RtProfile(Fenced, NeedsSample):
+    """A rule on one statistic of each person's log times."""
+
+    weighted: bool = False
+    """In everyone's quartiles, count each person once for each of their trials."""
+
+
+class RtMedian(RtProfile):
     """Excludes whoever's median log time lies outside the Tukey fence of everyone's."""
 
     rule: Literal["rt_median"]
@@ -98,7 +105,7 @@ class RtMedian(Fenced, NeedsSample):
     """Which fence excludes: low is too fast, high too slow."""
 
 
-class RtSpread(Fenced, NeedsSample):
+class RtSpread(RtProfile):
     """Excludes whoever's interquartile range of log time lies outside the Tukey fences of everyone's."""
 
     rule: Literal["rt_spread"]

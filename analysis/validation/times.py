@@ -65,6 +65,7 @@ def rt_profile(rule: RtMedian | RtSpread, sample: Sample) -> Ruling:
     judged = ~np.isnan(values) & sample.members
     statistic = "a median" if median else "an interquartile range of"
     criterion = f"{statistic} log response time {BEYOND[rule.side]} of {{}}{_width(rule)}"
+    criterion += ", with each person weighted by their number of trials" * rule.weighted
     ruling = Ruling(criterion.format("the whole sample"), judged, TIMED_TRIALS, warnings=warnings)
 
     reference = np.flatnonzero(judged)
@@ -83,7 +84,8 @@ def rt_profile(rule: RtMedian | RtSpread, sample: Sample) -> Ruling:
         )
         return ruling
 
-    q1, q3 = np.quantile(values[reference], [0.25, 0.75])
+    weights = profiles["trials"].to_numpy()[reference].astype(int) if rule.weighted else 1
+    q1, q3 = np.quantile(np.repeat(values[reference], weights), [0.25, 0.75])
     low, high = tukey_fences(q1, q3, rule.iqrs, rule.side)
     shown = np.exp if median else float
     ruling.low, ruling.high = (shown(fence) if np.isfinite(fence) else None for fence in (low, high))
@@ -119,4 +121,5 @@ def _profiles(logs: pd.Series, sample: Sample) -> pd.DataFrame:
     persons = sample.persons()
     by_person = logs.groupby(persons[sample.number[logs.index]])
     quartiles = {"q1": by_person.quantile(0.25), "median": by_person.median(), "q3": by_person.quantile(0.75)}
-    return pd.DataFrame(quartiles)[by_person.size() >= SMALLEST_SAMPLE].reindex(persons)
+    profiles = pd.DataFrame(quartiles | {"trials": by_person.size()})
+    return profiles[profiles["trials"] >= SMALLEST_SAMPLE].reindex(persons)

@@ -27,16 +27,30 @@ def test_the_command_keeps_the_submissions_that_the_authors_analysed(capsys):
 
 
 def test_norming_loses_four_people_to_memory_and_six_trials_to_speed():
-    rules = [rule("checks", column="memory_correct", min_accuracy=0.8), rule("rt_trial")]
+    times = [rule("rt_median"), rule("rt_spread", side="low"), rule("rt_trial")]
+    rules = [rule("checks", column="memory_correct", min_accuracy=0.8), *times]
     settings = {"participation": "submission", "rules": rules}
     summary = run_analysis("validation", DATA / "hsp_norming_responses.csv", settings).summary
     assert [summary[name] for name in ("excluded", "excluded_trials", "judgments_kept")] == [4, 6, 26_953]
 
 
-def test_the_accuracy_model_excludes_25_people_and_9920_ratings():
+def test_the_spatial_experiment_keeps_125412_ratings():
     formula = "correct ~ lexical*informativity*training_size + (1|participant) + (1|verb)"
     settings = {"participation": "submission", "rules": [rule("accuracy_model", formula=formula)]}
     dinner = Selection({"context": ["dinner"]})
-    summary = run_analysis("validation", DATA / "spatial_memory.csv.gz", settings, selection=dinner).summary
-    ratings_a_submission = 62
+    memory = run_analysis("validation", DATA / "spatial_memory.csv.gz", settings, selection=dinner)
+    summary, people, ratings_a_submission = memory.summary, memory.tables["participations"], 62
     assert (summary["participants_excluded"], summary["excluded"] * ratings_a_submission) == (25, 9920)
+
+    ratings = pd.read_csv(DATA / "spatial_judgments.csv.gz", usecols=["participant", "submission", "rt_ms"])
+    ratings = ratings[
+        ratings["submission"].astype(str).isin(people["participation"][people["verdict"] == "kept"])
+    ]
+    profiles = [rule("rt_median", weighted=True), rule("rt_spread", weighted=True)]
+    rules = [rule("rt_floor", min_ms=1), *profiles, rule("rt_trial")]
+    result = run_analysis("validation", ratings, {"rules": rules})
+    assert list(result.tables["counts"]["excluded"]) == [0, 9, 11, 0]
+    assert (result.tables["counts"]["excluded_trials"].iloc[-1], result.summary["judgments_kept"]) == (
+        685,
+        125_412,
+    )
