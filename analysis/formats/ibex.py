@@ -71,7 +71,9 @@ def _trials(lines: Iterable[Line]) -> Iterator[list[Line]]:
     for line in lines:
         key = (line.received, line.participant, line.item, line.type, is_event(line))
         starts = is_marker(line, "Start")
-        if trial and (key != current or (starts and started)):
+        # Items that were inserted at run time all have one number, so each ends with its answer.
+        answered = bool(trial) and trial[-1].item == "DYNAMIC" and "Answer" in trial[-1].cells
+        if trial and (key != current or (starts and started) or answered):
             yield trial
             trial, started = [], False
         trial.append(line)

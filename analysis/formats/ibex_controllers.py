@@ -127,7 +127,8 @@ def _meanings(names: Names) -> dict[str, str]:
             name
             for pattern in patterns
             for name in names
-            if name not in meanings and re.fullmatch(pattern, words[name]) and not IN_SECONDS.search(name)
+            if name not in meanings and re.fullmatch(pattern, words[name])
+            if meaning != "rt_ms" or not IN_SECONDS.search(name)
         )
         if name := next(fitting, None):
             meanings[name] = meaning

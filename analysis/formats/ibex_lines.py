@@ -43,7 +43,7 @@ _DESIGN_NUMBER = re.compile(r"Design number was .*= *(\d+)")
 _EVENT_TIME = re.compile(r"\d{12,14}(\.\d+)?|Never")
 _DURATION = re.compile(r"-?[\d.]*|NULL|None")
 # Ibex leaves the percent sign itself alone, so anything else that looks like an escape is text.
-_ESCAPE = re.compile(r"%(2C|0A|0D|09)")
+_ESCAPE = re.compile(r"%(2C|09|[01][A-F])")
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,7 @@ from experiments.operations.studies import locked, log_change, take_numbers
 from experiments.operations.validating import validate_if_due
 from experiments.spec.columns import RESERVED
 from experiments.spec.fingerprints import digest
-from experiments.spec.outside import COLUMNS, OutsideSitting, OutsideTable
+from experiments.spec.outside import COLUMNS, OutsideSitting, OutsideTable, with_authors_items
 
 BATCH = 2000
 
@@ -81,6 +81,7 @@ def _read(path: Path, options: ImportOptions, known: list[str]) -> tuple[pd.Data
     except FlorpError as error:
         raise FlorpError(f"{path}: {error}") from None
     renamed = {ours: table[name] for ours, name in theirs.items()}
+    table = with_authors_items(table.assign(item="") if "item" in options.columns else table)
     return table.drop(columns=list(options.columns), errors="ignore").assign(**renamed), warnings
 
 

@@ -143,14 +143,15 @@ class OutsideTable:
                 matches.append((number, row, self._matcher.find(row)))
             except Unmatched as fault:
                 self._unfit.append((number, row, str(fault)))
-        if any(not match.guessed for *_, match in matches):
+        # Where most rows are known by their text, one that is not is a questionnaire's or the like.
+        if 2 * sum(match.guessed for *_, match in matches) < len(matches):
             why = "the study has no stimulus with this row's text"
             self._unfit += [(number, row, why) for number, row, match in matches if match.guessed]
             matches = [each for each in matches if not each[2].guessed]
         elif matches:
             self.warnings.append(
-                f"{self.name} holds no text of the study's, so its rows were matched by Ibex's item number, "
-                "which also counts instructions and practice. Check that the study's items have those numbers."
+                f"{self.name}: rows without the study's text were matched by Ibex's item number, which also "
+                "counts instructions and practice. Check that the study's items have those numbers."
             )
         return [(number, row, match.stimulus) for number, row, match in matches]
 
@@ -241,7 +242,7 @@ class OutsideTable:
 
 
 def _ibex_type(row: Cells) -> str:
-    return f"{row['controller']} '{row['type']}'" if row.keys() >= {"controller", "type"} else ""
+    return f"{row['controller']} '{row['type']}'" if IBEX_NUMBER in row else ""
 
 
 def _numbered(answers: list[OutsideAnswer]) -> list[OutsideAnswer]:

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from analysis.errors import FlorpError
 from analysis.formats.ibex import is_ibex, parse_ibex
+from analysis.formats.ibex_answers import task_rows
+from analysis.runner import run_analysis
 from florp.cli.main import main
 from tests.analysis.ibex_files import (
     EVENT,
@@ -143,6 +145,14 @@ class TestControllers:
         )
         assert rated(table)[1:] == RATED
 
+    def test_items_inserted_at_run_time_are_trials_of_their_own(self):
+        shown, asked = (
+            row("FlashSentence", "DYNAMIC", "Owls hunt."),
+            row("Question", "DYNAMIC", "Q", "a", 1, 5),
+        )
+        table, _ = convert(columns(SENTENCE), shown, columns(QUESTION), asked, asked)
+        assert cells(table, "trial", "sentence") == [("1", "Owls hunt."), ("2", "")]
+
     def test_a_comment_before_each_row(self):
         comments = [inline(SENTENCE), inline(QUESTION)] * 2
         assert rated(convert(*zip(comments, RATINGS[-4:], strict=True))[0]) == RATED
@@ -166,7 +176,9 @@ class TestALabsOwnControllers:
             "Typed completion",
         ],
     )
-    @pytest.mark.parametrize("time", ["Time taken to answer", "RT (ms)", "Response time", "reaction_time"])
+    @pytest.mark.parametrize(
+        "time", ["Time taken to answer", "RT (ms)", "Response time", "reaction_time", "Elapsed", "Time in ms"]
+    )
     def test_the_answer_and_its_time_are_found_by_name(self, answer, time):
         names = ["Picture", time, "Correct answer", "Answer position", answer]
         table, warnings = convert(columns(names), row("Ours", 1, "owl.png", 650, "left", 2, "41"))
@@ -174,6 +186,10 @@ class TestALabsOwnControllers:
         assert cells(table, "response", "rt_ms", "Picture", "Correct answer") == [
             ("41", "650", "owl.png", "left")
         ]
+
+    def test_seconds_do_not_pass_for_milliseconds(self):
+        table, _ = convert(columns(["Answer(s)", "RT (s)"]), row("Ours", 1, "yes", 1.5))
+        assert cells(table, "response", "rt_ms", "RT (s)") == [("yes", "", "1.5")]
 
     def test_a_stimulus_row_joins_the_answer_after_it(self):
         table, _ = convert(
@@ -197,9 +213,9 @@ class TestALabsOwnControllers:
         assert "none of the columns of Array" in warnings[0]
 
     def test_a_maze_that_was_failed_has_no_further_times(self):
-        names = ["Word number", "Word", "Alternative", "Word on (0=left, 1=right)", "Correct", "Reading time"]
+        names = ["Word number", "Word", "Alternative", "Word on (0=left, 1=right)", "Correct"]
         table, warnings = convert(
-            columns(names),
+            columns([*names, "Reading time to first answer"]),
             row("Maze", 1, 0, "Owls", "x-x-x", 0, "yes", 700),
             row("Maze", 1, 1, "hunt", "of", 1, "no", "None"),
         )
@@ -325,6 +341,32 @@ class TestPCIbex:
         assert f"line {len(HEADER) + len(lines)}: this trial never ends" in convert(lines)[1][0]
 
 
+class TestAnalysing:
+    def test_a_form_field_does_not_hide_someone_who_always_answers_alike(self):
+        ratings = [row("Question", item, "NULL", 4, "NULL", 900) for item in range(1, 6)]
+        table, _ = convert(columns(FIELD), row("Form", 0, "age", 30), columns(QUESTION), ratings)
+        result = run_analysis("validation", table, {"rules": [{"rule": "same_answer"}]})
+        assert result.summary["excluded"] == 1
+        assert result.warnings == ["Left out 1 form field. For those, give --where controller=Form."]
+
+    def test_forms_are_the_task_where_they_are_most_of_the_file(self):
+        gaps = [row("FormDE", item, f"gap{item}", "florp") for item in (1, 2)]
+        table, _ = convert(columns(FIELD), gaps, columns(QUESTION), row("Question", 3, "Q", "a", 1, 5))
+        rows, warnings = task_rows(table)
+        assert len(rows) == 3 and "pools the rows of FormDE (2) and Question (1)" in warnings[0]
+
+    def test_two_scales_and_practice_are_pointed_out(self):
+        scales = ("Scale", "rating", "Choice", 2, 900), ("Scale", "sure", "Choice", 7, 1900)
+        table, _ = convert(PENN, trial(1, scales[0], kind="Practice"), trial(2, *scales))
+        pooled, practice = task_rows(table)[1]
+        assert "--where field=rating" in pooled and "1 row that may be practice" in practice
+
+    def test_a_table_that_only_shares_the_column_names_passes_whole(self):
+        table = pd.DataFrame({"participation": "1", "controller": ["Form", "a", "b"], "type": "practice"})
+        rows, warnings = task_rows(table)
+        assert (len(rows), warnings) == (3, [])
+
+
 class TestDamage:
     def test_a_stray_line_is_named_and_shifts_nothing(self):
         table, warnings = convert(RATINGS[:-3], "checked up to here, AB", "", RATINGS[-3:])
@@ -337,7 +379,9 @@ class TestDamage:
         assert len(warnings) == 11 and "50 lines in all" in warnings[-1]
 
     def test_a_deleted_line_shifts_nothing(self):
-        assert rated(convert(RATINGS[:-3], RATINGS[-2:])[0]) == RATED[1:]
+        table, warnings = convert(RATINGS[:-3], RATINGS[-2:])
+        assert rated(table) == RATED[1:]
+        assert f"line {FIRST_ROW}: this sentence has no answer" in warnings[0]
 
     def test_a_short_row_is_left_out(self):
         table, warnings = convert(RATINGS[:-3], RATINGS[-3][:-10], RATINGS[-2:])

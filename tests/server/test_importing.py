@@ -7,6 +7,7 @@ from experiments.operations.progress import progress_of
 from experiments.operations.publishing import load
 from experiments.operations.validating import validate_if_due
 from experiments.spec.design import read_design
+from tests.analysis import ibex_files as ibex
 from tests.deployment import read_csv
 from tests.paths import SHARED, needs_shared
 from tests.server.test_steps import SCREENER
@@ -19,7 +20,7 @@ def importing(load_study, tmp_path, exported):
 
     def importing(text, *columns, **options):
         (tmp_path / "outside.csv").write_text(text)
-        import_file(study, tmp_path / "outside.csv", ImportOptions(**options))
+        importing.warnings = import_file(study, tmp_path / "outside.csv", ImportOptions(**options)).warnings
         return [" ".join(row[name] for name in columns) for row in exported(study)]
 
     return importing
@@ -88,6 +89,56 @@ def test_an_export_imports_whole_and_holds_no_place(client, load_study, exported
     aside = {"source": "", "exclusion_reason": ""}
     assert [row | aside for row in exported(copy)] == [row | aside for row in exported(study)]
     assert progress_of(copy).usable == 0
+
+
+def test_a_stimulus_answered_twice_is_kept_with_a_warning(importing):
+    assert importing("participant,item,voice,response\nann,3,active,3\nann,3,active,4\n", "response") == [
+        "3",
+        "4",
+    ]
+    assert "'ann' answers 'main:3:active' more than once" in importing.warnings[0]
+
+
+def rating(number, value, *logged, kind="target"):
+    return ibex.trial(number, ("Scale", "rating", "Choice", value, 900), logged=logged, kind=kind)
+
+
+@pytest.mark.parametrize("name", ["item", "Item", "itemID"])
+def test_pcibex_rows_go_by_the_logged_item_and_their_type(importing, name):
+    text = ibex.text(
+        *(ibex.HEADER, ibex.columns([*ibex.EVENT, name, "voice", "Comments"])),
+        *(rating(1, 7, 1, "active", kind="practice"), rating(2, 3, 1, "active")),
+        rating(3, 5, 1, "", kind="filler"),
+    )
+    assert importing(text, "stimulus", "response") == ["main:1:active 3", "main:filler-1 5"]
+
+
+def test_ibex_questions_go_by_their_text_and_others_never_by_their_number(importing):
+    text = ibex.text(
+        *(ibex.HEADER, ibex.columns(ibex.FIELD), ibex.row("Form", 1, "native", 1, kind="fill_in")),
+        ibex.columns(ibex.QUESTION),
+        ibex.row("Question", 2, "How tired are you?", 2, "NULL", 500, kind="fill_in"),
+        ibex.row("Question", 3, "Sentence 1 in the active.", 6, "NULL", 500),
+        ibex.row("Question", 4, "Sentence 2 in the passive.", 4, "NULL", 500),
+    )
+    assert importing(text, "stimulus", "response") == ["main:1:active 6", "main:2:passive 4"]
+
+
+def test_matching_by_ibexs_number_alone_is_said(importing):
+    text = ibex.text(ibex.HEADER, ibex.columns([*ibex.EVENT, "voice", "Comments"]), rating(2, 3, "active"))
+    assert importing(text, "stimulus") == ["main:2:active"]
+    assert "matched by Ibex's item number" in importing.warnings[0]
+
+
+def test_a_trials_second_scale_does_not_pass_for_a_rating(importing):
+    scales = ("Scale", "rating", "Choice", 2, 900), ("Scale", "sure", "Choice", 7, 1900)
+    text = ibex.text(
+        *(ibex.HEADER, ibex.columns([*ibex.EVENT, "Sentence", "Comments"])),
+        ibex.trial(9, *scales, logged=["A plain filler."]),
+    )
+    with pytest.raises(FlorpError, match="--where field=rating or --where field=sure"):
+        importing(text)
+    assert importing(text, "stimulus", "response", where={"field": ["rating"]}) == ["main:filler-1 2"]
 
 
 @needs_shared
