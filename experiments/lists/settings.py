@@ -141,6 +141,11 @@ class Order(Declaration):
     break_page: str | None = None
     """A Markdown file to show at each break."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _one_word_will_do(cls, data: Any) -> Any:
+        return {"fixed": data == "fixed"} if data in ("fixed", "random") else data
+
     @model_validator(mode="after")
     def _page_needs_breaks(self) -> Self:
         if self.break_page is not None and self.break_every is None:

@@ -132,3 +132,7 @@ def test_the_seed_decides_a_shuffled_order():
 def test_a_refusal_names_the_rule_and_the_fix(spelt, rules, message):
     with pytest.raises(FlorpError, match=message):
         draw(spelt, random.Random(1), **rules)
+
+
+def test_one_word_names_an_order():
+    assert [Order.model_validate(word) for word in ("fixed", "random")] == [Order(fixed=True), Order()]
