@@ -28,6 +28,7 @@ class Study(models.Model):
     language = models.CharField(max_length=40)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     definition = OrderedJSONField(help_text="The study file's keys, as last loaded.")
+    revision = models.PositiveIntegerField(default=0, help_text="Counts the loads that changed its files.")
     participations_made = models.PositiveIntegerField(default=0, help_text="So that no number is used twice.")
     changes_to_validate = models.PositiveIntegerField(default=0, help_text="Counts what may alter a verdict.")
     changes_validated = models.PositiveIntegerField(default=0)

@@ -1,0 +1,25 @@
+"""Who works on a study, and in what role."""
+
+from django.conf import settings
+from django.db import models
+
+from experiments.models.study import Study
+
+
+class Role(models.TextChoices):
+    OWNER = "owner"
+    EDITOR = "editor"
+    ANALYST = "analyst"
+    ANNOTATOR = "annotator"
+
+
+class Membership(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="memberships", db_index=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_role_in_a_study")]
+
+    def __str__(self) -> str:
+        return self.role
