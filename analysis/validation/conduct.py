@@ -57,7 +57,7 @@ def same_answer(rule: SameAnswer, sample: Sample) -> Ruling:
     # Someone who rates everything 7 may still have noticed the checks.
     trials = sample.trials(rule, never=(*NEVER_JUDGED, "check"))
     for name, habit in habits.items():
-        answers = pd.DataFrame({"number": sample.number, "answer": sample.text(name)})[trials].dropna()
+        answers = pd.DataFrame({"number": sample.number, "answer": sample.answers(name)})[trials].dropna()
         totals = np.bincount(answers["number"], minlength=len(sample))
         ruling.judged |= totals >= rule.min_trials
         tallies = answers.groupby(["number", "answer"]).size().rename("times").reset_index()
@@ -72,7 +72,7 @@ def same_answer(rule: SameAnswer, sample: Sample) -> Ruling:
 
 
 def time_away(rule: TimeAway, sample: Sample) -> Ruling:
-    away = sample.numbers("away_ms", sample.rows(rule) & ~sample.text("kind").isin(NEVER_JUDGED).to_numpy())
+    away = sample.numbers("away_ms", sample.rows(rule) & ~sample.kinds().isin(NEVER_JUDGED).to_numpy())
     number = sample.number[away.index]
     seconds = np.bincount(number, away, minlength=len(sample)) / 1000
     limit = f"{rule.max_seconds:g} s"

@@ -1,6 +1,6 @@
 """What a rule is handed, and what it hands back."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -89,6 +89,15 @@ class Sample:
             return as_text(self.table[column])
         return pd.Series(index=self.table.index, dtype="str")
 
+    def answers(self, column: str) -> pd.Series:
+        """A column as text, in which 4, 4.0 and a 4 with a stray space are one answer."""
+        return _respelt(
+            self.text(column), lambda cells: cells.str.strip().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+        )
+
+    def kinds(self) -> pd.Series:
+        return _respelt(self.text("kind"), lambda kinds: kinds.str.strip().str.lower())
+
     def rows(self, rule: ReadsAnswers) -> np.ndarray:
         """The members' rows that pass the rule's own `question` and `where`."""
         rows = self.members[self.number]
@@ -99,7 +108,7 @@ class Sample:
 
     def trials(self, rule: ReadsAnswers, *, never: Collection[str] = NEVER_JUDGED) -> np.ndarray:
         """The rule's rows of the main task or, if it names one, of a follow-up question."""
-        rows = self.rows(rule) & ~self.text("kind").isin(never).to_numpy()
+        rows = self.rows(rule) & ~self.kinds().isin(never).to_numpy()
         if rule.question is None and "question" not in rule.where:
             main = self.text("question").isna().to_numpy()
             # Where a task names all of its questions, none of them is a follow-up.
@@ -115,13 +124,16 @@ class Sample:
     def scores(self, rule: ReadsAccuracy) -> pd.Series:
         """1 for each right answer and 0 for each wrong one, indexed like `numbers`."""
         column = rule.column or "correct"
-        require(self.table, column)
-        rows, kinds = self.rows(rule), self.text("kind")
+        if column == "correct" and not first_present(self.table, column) and "accept" in self.table.columns:
+            cells = self._accepted()
+        else:
+            require(self.table, column)
+            cells = self.text(column)
+        rows, kinds = self.rows(rule), self.kinds()
         if not (rule.column or rule.question or rule.where) and "kind" in self.table.columns:
             rows &= (kinds == "check").to_numpy()
         elif "kind" not in rule.where:
             rows &= (kinds != "practice").to_numpy()
-        cells = self.text(column)
         rows &= cells.notna().to_numpy()
         scores = cells[rows].str.strip().str.lower().map(TRUTH).astype(float)
         if len(wrong := cells[rows][scores.isna()]):
@@ -130,6 +142,17 @@ class Sample:
                 "Correct it, or leave the cell empty."
             )
         return scores.set_axis(np.flatnonzero(rows))
+
+    def _accepted(self) -> pd.Series:
+        """For a table that has no `correct`, but the passing answers as a study's checks list them."""
+        column = self.settings.value or "response"
+        require(self.table, column)
+        pairs = zip(self.answers(column).fillna(""), self.answers("accept").fillna(""), strict=True)
+        scores = [
+            str(int(answer in map(str.strip, accept.split("|")))) if accept else None
+            for answer, accept in pairs
+        ]
+        return pd.Series(scores, index=self.table.index, dtype="str")
 
     def misspelt(self, rule: ReadsAnswers) -> str:
         """A sentence on a value that the rule asks for and no row has, if there is one."""
@@ -169,6 +192,12 @@ class Ruling:
     warnings: list[str] = field(default_factory=list)
     pairs: pd.DataFrame | None = None
     """The pairings behind a verdict on agreement."""
+
+
+def _respelt(cells: pd.Series, respell: Callable[[pd.Series], pd.Series]) -> pd.Series:
+    """Each distinct cell is respelt once, as a study has millions of rows and a handful of answers."""
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    return respell(pd.Series(distinct, dtype="str")).iloc[codes].set_axis(cells.index)
 
 
 def _identifiers(table: pd.DataFrame, column: str) -> pd.Series:

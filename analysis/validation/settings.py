@@ -41,7 +41,7 @@ class ValidationSettings(Settings):
         names = [
             *(self.participant, self.participation, self.unit, self.value, self.list_column, self.position),
             *(self.rt, "participation", "stimulus", "item", "option", "response", "position", "trial"),
-            *("kind", "question", "correct", "response_position", "away_ms", "condition"),
+            *("kind", "question", "correct", "accept", "response_position", "away_ms", "condition"),
         ]
         for rule in self.rules:
             if isinstance(rule, ReadsAnswers):

@@ -34,6 +34,20 @@ def test_checks_read_only_checks_unless_told_otherwise():
     assert warned(validate(rows, CHECKS | {"question": "memroy"}), "Did you mean 'memory'?")
 
 
+def test_checks_can_be_scored_from_the_answers_that_they_accept():
+    rows = pd.DataFrame(
+        [("a", "Check", "6 | 7", "7.0"), ("a", "target", "", "1"), ("b", "check", "6|7", "5")],
+        columns=["participant", "kind", "accept", "response"],
+    )
+    result = validate(rows, CHECKS)
+    assert (failures(result), result.warnings) == ([("b", "checks", 0)], [])
+
+
+def test_the_same_answer_is_the_same_however_it_was_saved():
+    rows = pd.DataFrame({"participant": "a", "response": ["4", "4.0", " 4", "4", "4"]})
+    assert excluded(validate(rows, rule("same_answer"))) == {"a": "same_answer"}
+
+
 def test_someone_without_checks_passes_with_a_warning():
     result = validate(table(finisher("a"), finisher("b", checks=())), CHECKS)
     assert not excluded(result)
