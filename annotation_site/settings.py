@@ -55,11 +55,12 @@ DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS":
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
-    "unfold",
-    "django.contrib.admin",
+    "unfold.apps.BasicAppConfig",
+    "experiments.apps.Admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
+    "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "rest_framework",
@@ -79,7 +80,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "annotation_site.urls"
-LOGIN_URL = LOGIN_REDIRECT_URL = "admin:index"
+LOGIN_URL, LOGIN_REDIRECT_URL = "admin:login", "admin:index"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2**20
 TIME_ZONE = "UTC"
 
@@ -108,7 +109,19 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword")
 ]
-UNFOLD = {"SITE_TITLE": "Florp", "SITE_HEADER": "Florp", "SITE_URL": None}
+_TEAL = "effaf8 d5f1ec abe3da 7acdc3 4aafa5 1f8a81 0e6660 0d5652 0e4643 103a38 062221".split()  # noqa: SIM905
+UNFOLD = {
+    "SITE_TITLE": "Florp",
+    "SITE_HEADER": "Florp",
+    "SITE_URL": None,
+    "STYLES": [f"{STATIC_URL}florp/admin/admin.css"],
+    "COLORS": {
+        "primary": {
+            str(weight): f"#{colour}"
+            for weight, colour in zip([50, *range(100, 1000, 100), 950], _TEAL, strict=True)
+        }
+    },
+}
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["experiments.api.authentication.HashedTokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],

@@ -1,24 +1,22 @@
 import pkgutil
 from importlib import import_module
 
-from django.apps import AppConfig, apps
-
-
-def _import_modules_of(name: str) -> None:
-    for module in pkgutil.iter_modules(import_module(name).__path__):
-        import_module(f"{name}.{module.name}")
+from django.apps import AppConfig
+from django.contrib.admin.apps import SimpleAdminConfig
 
 
 class Experiments(AppConfig):
-    """Imports the modules of `models` and `admin`, since their `__init__` files are empty."""
+    """Imports the modules of `models`, since its `__init__` file is empty."""
 
     name = "experiments"
     verbose_name = "Florp"
 
     def import_models(self) -> None:
         super().import_models()
-        _import_modules_of("experiments.models")
+        for module in pkgutil.iter_modules(import_module("experiments.models").__path__):
+            import_module(f"experiments.models.{module.name}")
 
-    def ready(self) -> None:
-        if apps.is_installed("django.contrib.admin"):
-            _import_modules_of("experiments.admin")
+
+class Admin(SimpleAdminConfig):
+    default = False
+    default_site = "experiments.admin.site.FlorpSite"

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
+from django.urls import path
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, ConfigDict, RootModel, create_model
 from rest_framework.request import Request
@@ -19,9 +20,9 @@ from experiments.api.base import read_body, study_for
 from experiments.api.errors import Error
 from experiments.models.job import Job
 from experiments.models.result import ResultFile, StoredResult
+from experiments.operations.access import Right, reach
 from experiments.operations.jobs.queueing import cancel
 from experiments.operations.scheduling import request_analysis
-from experiments.operations.studies import studies_for
 from experiments.spec.schema import PlannedAnalysis
 
 REFUSALS = {401: Error, 404: Error}
@@ -92,7 +93,8 @@ class AnalysesView(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Run an analysis as a job. The body is written as an entry of `analyses` in a study file."""
         return _job_reply(
-            request_analysis(study_for(request, slug), read_body(request, PlannedAnalysis)), 202
+            request_analysis(study_for(request, slug, Right.ANALYSE), read_body(request, PlannedAnalysis)),
+            202,
         )
 
 
@@ -118,14 +120,23 @@ class JobView(APIView):
     @extend_schema(responses={200: JobRow, **REFUSALS})
     def get(self, request: Request, id: int) -> Response:
         """A job, with its progress or the reason why it failed."""
-        return _job_reply(get_object_or_404(Job, pk=id, study__in=studies_for(request.user)))
+        return _job_reply(reach(request.user, Right.READ, jobs=id).jobs.get(pk=id))
 
 
 class CancelView(APIView):
     @extend_schema(request=None, responses={200: JobRow, **REFUSALS})
     def post(self, request: Request, id: int) -> Response:
         """Call a job off, if it has not ended."""
-        job = get_object_or_404(Job, pk=id, study__in=studies_for(request.user))
+        job = reach(request.user, Right.ANALYSE, jobs=id).jobs.get(pk=id)
         cancel(job)
         job.refresh_from_db()
         return _job_reply(job)
+
+
+urlpatterns = [
+    path("studies/<slug:slug>/analyses", AnalysesView.as_view()),
+    path("studies/<slug:slug>/analyses/<int:id>/<str:name>", ResultFileView.as_view()),
+    path("studies/<slug:slug>/jobs", JobsView.as_view()),
+    path("jobs/<int:id>", JobView.as_view()),
+    path("jobs/<int:id>/cancel", CancelView.as_view()),
+]

@@ -10,8 +10,8 @@ from rest_framework.request import Request
 
 from analysis.faults import parse
 from experiments.models.study import Study
-from experiments.operations.refusals import Invalid, NotFound
-from experiments.operations.studies import studies_for
+from experiments.operations.access import Right, reach
+from experiments.operations.refusals import Invalid
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -39,7 +39,5 @@ def read_body(request: Request, model: type[M]) -> M:
     return parse(model, data)
 
 
-def study_for(request: Request, slug: str) -> Study:
-    if study := studies_for(request.user).filter(slug=slug).first():
-        return study
-    raise NotFound(f"There is no study '{slug}'.")
+def study_for(request: Request, slug: str, right: Right = Right.READ) -> Study:
+    return reach(request.user, right, slug=slug)

@@ -12,7 +12,8 @@ from rest_framework.exceptions import APIException
 from rest_framework.response import Response
 
 from analysis.errors import FlorpError
-from experiments.operations.refusals import Invalid, NotFound, Refusal
+from analysis.faults import InvalidDeclaration
+from experiments.operations.refusals import Forbidden, Invalid, NotFound, Refusal
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +28,10 @@ def error_reply(error: Exception, context: Any) -> Response:
         return _reply(400 if isinstance(error, Invalid) else 409, error.code, str(error), **error.facts)
     if isinstance(error, NotFound | Http404):
         return _reply(404, "not_found", str(error))
+    if isinstance(error, Forbidden):
+        return _reply(403, "forbidden", str(error))
+    if isinstance(error, InvalidDeclaration):
+        return _reply(400, "invalid", str(error), faults=[vars(fault) for fault in error.faults])
     if isinstance(error, FlorpError):
         return _reply(400, "invalid", str(error))
     if isinstance(error, RequestDataTooBig):

@@ -19,3 +19,7 @@ class Invalid(Refusal):
 
 class NotFound(FlorpError):
     pass
+
+
+class Forbidden(FlorpError):
+    """Someone on the study's team whose role does not allow this. An outsider gets NotFound."""

@@ -1,20 +1,13 @@
-"""Reaching a study, locking it, and logging what is done to it."""
+"""Finding a study, locking it, and logging what is done to it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from analysis.errors import suggestion
 from experiments.models.study import Change, Study
 from experiments.operations.refusals import NotFound
-
-
-def studies_for(user: Any) -> QuerySet[Study]:
-    """The one way from a researcher to studies, shared by the admin and the API."""
-    return Study.objects.all() if user.is_active and user.is_superuser else Study.objects.none()
 
 
 def find_study(slug: str) -> Study:

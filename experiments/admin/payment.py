@@ -1,0 +1,16 @@
+"""To be written."""
+
+from django.urls import path
+
+from experiments.admin.pages import show, study_view
+from experiments.operations.access import Right
+
+urlpatterns = [
+    path(
+        "studies/<slug:slug>/payment/",
+        study_view(Right.READ)(
+            lambda request, study: show(request, "refusal", "payment", study=study, tab="payment")
+        ),
+        name="payment",
+    ),
+]

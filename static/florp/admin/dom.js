@@ -1,0 +1,30 @@
+// Making elements, and talking to the server.
+
+/** An element. Strings become text, never HTML; `onclick` and its like become listeners. */
+export function el(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value != null && value !== false) node.setAttribute(name, value);
+  }
+  node.append(...children.flat().filter((child) => child || child === 0));
+  return node;
+}
+
+/** What Django's `json_script` put in the page. */
+export const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
+
+/** GETs, or POSTs an object or FormData. Gives the JSON reply with `ok`; a failure has a `detail` to show. */
+export async function send(url, body) {
+  const token = document.querySelector("meta[name=csrf-token]").content;
+  const post = body && { method: "POST", body: body instanceof FormData ? body : JSON.stringify(body) };
+  let response;
+  try {
+    response = await fetch(url, { headers: { Accept: "application/json", "X-CSRFToken": token }, ...post });
+    return { ok: response.ok, ...(await response.json()) };
+  } catch {
+    const isSignedOut = response?.redirected || response?.status === 403;
+    const detail = isSignedOut ? "You have been signed out. Sign in again in another tab." : "The server cannot be reached.";
+    return { ok: false, code: "unreachable", detail };
+  }
+}

@@ -1,0 +1,32 @@
+"""A researcher's browser, and what every screen of the admin must pass."""
+
+import os
+from pathlib import Path
+
+from tests.browser.accessibility import AXE, VIOLATIONS, WCAG_22_AA
+
+LAPTOP = {"viewport": {"width": 1360, "height": 860}}
+
+
+def sign_in_link(server, username="researcher", *, superuser=False):
+    """For a new account that may create studies."""
+    script = (
+        "from django.contrib.auth.models import User\n"
+        "from annotation_site.sign_in import sign_in_path\n"
+        f"print(sign_in_path(User.objects.create_user({username!r}, is_staff=True, is_superuser={superuser})))"
+    )
+    return server.url + server.run("manage", "shell", "-v0", "-c", script).stdout.strip()
+
+
+def check_page(page, name):
+    """With FLORP_TEST_SCREENSHOTS set to a folder, also leaves a picture there."""
+    page.wait_for_selector("html:not([x-cloak])")
+    if folder := os.environ.get("FLORP_TEST_SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE)
+    violations = page.evaluate(VIOLATIONS, WCAG_22_AA)
+    page.evaluate("document.documentElement.classList.add('dark')")
+    violations += page.evaluate(VIOLATIONS, ["color-contrast"])
+    page.evaluate("document.documentElement.classList.remove('dark')")
+    assert not violations, "\n".join([name, *violations])
