@@ -12,6 +12,13 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name="participation",
+            name="withdrawn_at",
+            field=models.DateTimeField(
+                help_text="When its answers were erased. It is `returned`.", null=True
+            ),
+        ),
+        migrations.AddField(
             model_name="study",
             name="revision",
             field=models.PositiveIntegerField(
@@ -57,6 +64,101 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="draft",
                         to="experiments.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Payment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(choices=[("approval", "Approval"), ("bonus", "Bonus")], max_length=10),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("prepared", "Prepared"),
+                            ("discarded", "Discarded"),
+                            ("unknown", "Unknown"),
+                            ("accepted", "Accepted"),
+                            ("failed", "Failed"),
+                        ],
+                        default="prepared",
+                        max_length=10,
+                    ),
+                ),
+                ("project_name", models.TextField(help_text="What the study is called on Prolific.")),
+                ("currency", models.TextField(blank=True)),
+                ("cents", models.PositiveBigIntegerField(help_text="What participants get in all.")),
+                (
+                    "cents_with_fees",
+                    models.PositiveBigIntegerField(help_text="Where Prolific says.", null=True),
+                ),
+                (
+                    "batch_id",
+                    models.TextField(blank=True, help_text="Prolific's id for bonuses that are set up."),
+                ),
+                (
+                    "left_over",
+                    models.PositiveIntegerField(default=0, help_text="How many need a further payment."),
+                ),
+                ("prepared_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("sent_at", models.DateTimeField(null=True)),
+                ("sent_by", models.CharField(blank=True, max_length=150)),
+                (
+                    "message",
+                    models.TextField(blank=True, help_text="Why it failed, or why its outcome is unknown."),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="payments",
+                        to="experiments.study",
+                    ),
+                ),
+            ],
+            options={
+                "permissions": [("send_payment", "Can approve and pay with the server's Prolific token")],
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="PaymentLine",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "submission_id",
+                    models.CharField(blank=True, help_text="Empty once withdrawn.", max_length=200),
+                ),
+                ("cents", models.PositiveBigIntegerField()),
+                (
+                    "participation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="payment_lines",
+                        to="experiments.participation",
+                    ),
+                ),
+                (
+                    "payment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="lines",
+                        to="experiments.payment",
                     ),
                 ),
             ],

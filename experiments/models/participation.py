@@ -59,6 +59,9 @@ class Participation(models.Model):
     last_seen = models.DateTimeField(default=timezone.now)
     consented_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
+    withdrawn_at = models.DateTimeField(
+        null=True, help_text="When its answers were erased. It is `returned`."
+    )
 
     excluded = models.BooleanField(default=False)
     exclusion_reason = models.TextField(blank=True)
