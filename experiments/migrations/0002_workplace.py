@@ -3,6 +3,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import experiments.models.fields
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -19,10 +21,50 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="storedresult",
+            name="basis",
+            field=models.CharField(blank=True, help_text="A digest of what it rests on.", max_length=64),
+        ),
+        migrations.AddField(
+            model_name="storedresult",
+            name="preview",
+            field=experiments.models.fields.OrderedJSONField(
+                default=dict, help_text="The same with its long tables cut short."
+            ),
+        ),
+        migrations.AddField(
+            model_name="storedresult",
+            name="request",
+            field=experiments.models.fields.OrderedJSONField(
+                default=dict, help_text="What was asked for: a PlannedAnalysis."
+            ),
+        ),
+        migrations.AddField(
             model_name="study",
             name="revision",
             field=models.PositiveIntegerField(
                 default=0, help_text="Counts the loads that changed its files."
+            ),
+        ),
+        migrations.AlterField(
+            model_name="job",
+            name="study",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="jobs",
+                to="experiments.study",
+            ),
+        ),
+        migrations.AlterField(
+            model_name="storedresult",
+            name="study",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="results",
+                to="experiments.study",
             ),
         ),
         migrations.CreateModel(
@@ -64,6 +106,68 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="draft",
                         to="experiments.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DraftFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("path", models.TextField()),
+                ("content", models.BinaryField()),
+                (
+                    "draft",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="files",
+                        to="experiments.draft",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("owner", "Owner"),
+                            ("editor", "Editor"),
+                            ("analyst", "Analyst"),
+                            ("annotator", "Annotator"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to="experiments.study",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
@@ -164,7 +268,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="DraftFile",
+            name="Preregistration",
             fields=[
                 (
                     "id",
@@ -172,65 +276,94 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("path", models.TextField()),
-                ("content", models.BinaryField()),
+                ("at", models.DateTimeField()),
+                ("by", models.CharField(blank=True, help_text="Empty for the command line.", max_length=150)),
                 (
-                    "draft",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="files",
-                        to="experiments.draft",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("draft", "path"), name="draft_path_once")],
-            },
-        ),
-        migrations.CreateModel(
-            name="Membership",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    "begun",
+                    models.PositiveIntegerField(
+                        help_text="How many participations there were, simulated ones aside."
                     ),
                 ),
                 (
-                    "role",
-                    models.CharField(
-                        choices=[
-                            ("owner", "Owner"),
-                            ("editor", "Editor"),
-                            ("analyst", "Analyst"),
-                            ("annotator", "Annotator"),
-                        ],
-                        max_length=10,
+                    "plan",
+                    experiments.models.fields.OrderedJSONField(
+                        help_text="What later changes are measured against: a Plan."
                     ),
                 ),
+                ("fingerprint", models.CharField(help_text="Of the plan.", max_length=64)),
+                ("document", models.TextField(help_text="The HTML file.")),
                 (
                     "study",
                     models.ForeignKey(
-                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
+                        related_name="preregistrations",
                         to="experiments.study",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
                 (
-                    "user",
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("content", models.BinaryField(help_text="The file as it was sent.")),
+                ("encoding", models.CharField(blank=True, max_length=100)),
+                ("sheet", models.CharField(blank=True, max_length=100)),
+                ("rows", models.PositiveIntegerField()),
+                ("columns", experiments.models.fields.OrderedJSONField()),
+                (
+                    "first_rows",
+                    experiments.models.fields.OrderedJSONField(help_text="To show how the file was read."),
+                ),
+                ("warnings", experiments.models.fields.OrderedJSONField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "owner",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
+                        related_name="uploads",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("study", "user"), name="one_role_in_a_study")
-                ],
-            },
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="upload",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="jobs",
+                to="experiments.upload",
+            ),
+        ),
+        migrations.AddField(
+            model_name="storedresult",
+            name="upload",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="results",
+                to="experiments.upload",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="storedresult",
+            constraint=models.UniqueConstraint(fields=("upload", "name"), name="upload_result_name_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="draftfile",
+            constraint=models.UniqueConstraint(fields=("draft", "path"), name="draft_path_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="membership",
+            constraint=models.UniqueConstraint(fields=("study", "user"), name="one_role_in_a_study"),
         ),
     ]

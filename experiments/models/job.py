@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from experiments.models.fields import OrderedJSONField
 from experiments.models.study import Study
+from experiments.models.upload import Upload
 
 
 class JobState(models.TextChoices):
@@ -16,7 +17,8 @@ class JobState(models.TextChoices):
 
 
 class Job(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="jobs")
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="jobs")
     kind = models.CharField(max_length=40)
     subject = models.TextField(blank=True, help_text="Queued jobs of one study, kind and subject are merged.")
     arguments = OrderedJSONField(default=dict)

@@ -1,22 +1,30 @@
-"""The latest result of each of a study's analyses."""
+"""The latest result of each analysis of a study, or of an uploaded table."""
 
 from django.db import models
 
 from experiments.models.fields import OrderedJSONField
 from experiments.models.study import Study
+from experiments.models.upload import Upload
 
 
 class StoredResult(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="results", db_index=False)
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="results", db_index=False)
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="results", db_index=False)
     name = models.TextField()
     analysis = models.CharField(max_length=40)
     content = OrderedJSONField(help_text="The result, as `florp analyze --json` prints it.")
+    preview = OrderedJSONField(default=dict, help_text="The same with its long tables cut short.")
+    request = OrderedJSONField(default=dict, help_text="What was asked for: a PlannedAnalysis.")
+    basis = models.CharField(max_length=64, blank=True, help_text="A digest of what it rests on.")
     as_of = models.DateTimeField(help_text="When its judgments were read.")
     seconds = models.FloatField()
 
     class Meta:
         verbose_name = "result"
-        constraints = [models.UniqueConstraint(fields=["study", "name"], name="result_name_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="result_name_once"),
+            models.UniqueConstraint(fields=["upload", "name"], name="upload_result_name_once"),
+        ]
 
     def __str__(self) -> str:
         return self.name
