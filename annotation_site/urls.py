@@ -3,12 +3,14 @@ from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
 from django.views.generic import RedirectView
 
 from annotation_site.sign_in import sign_in
 from experiments.views.participant import study_page
 
 
+@require_safe
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
     """Healthy while answers can be stored. The broker is no part of that."""
@@ -26,5 +28,5 @@ urlpatterns = [
     path("healthz", healthz),
     path("admin/sign-in/<int:user_id>/<str:token>/", sign_in, name="sign-in"),
     path("admin/", admin.site.urls),
-    path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("", require_safe(RedirectView.as_view(pattern_name="admin:index"))),
 ]

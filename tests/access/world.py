@@ -1,0 +1,86 @@
+"""The people and the rows that the walk asks for. A function marked `@rows` adds ids for rules to name.
+
+They run in order. Each is given the World, with `study`, `users` by role and the `ids` so far. A row that
+belongs to a person and not to a study is the owner's.
+"""
+
+from types import SimpleNamespace
+
+from django.contrib.auth.models import User
+from django.test import Client
+
+from experiments.models.draft import Draft, DraftFile
+from experiments.models.team import Membership, Role
+from experiments.operations.jobs.running import work_through
+from experiments.operations.publishing import load
+from experiments.operations.scheduling import request_analysis
+from experiments.operations.validating import validate_if_due
+from experiments.spec.design import read_design
+from experiments.spec.schema import PlannedAnalysis
+from tests.access.rule import CREATORS, SIGNED_IN
+from tests.studies import Person, write_study
+
+TITLE = "Private title"
+RECRUITER_ID = "8675309"
+SONA_TOKEN = "5ec2e75ec2e75ec2e75ec2e75ec2e7aa"
+MAKERS = []
+
+
+def rows(maker):
+    MAKERS.append(maker)
+    return maker
+
+
+def make_world(folder, sona):
+    """The study `ours`, with one member in each role, and `theirs`, which the outsider owns."""
+    users = {
+        name: User.objects.create_user(name, is_staff=name in CREATORS, is_superuser=name == "superuser")
+        for name in sorted(SIGNED_IN)
+    }
+    recruitment = {"platform": "sona", "credit_url": sona.credit_url(SONA_TOKEN)}
+    ours = write_study(
+        folder / "ours", slug="ours", title=TITLE, recruitment=recruitment, participants_per_list=3
+    )
+    study = load(read_design(ours), open=True).study
+    theirs = load(read_design(write_study(folder / "theirs", slug="theirs")), open=True).study
+    for role in Role.values:
+        Membership.objects.create(study=study, user=users[role], role=role)
+    Membership.objects.create(study=theirs, user=users["outsider"], role=Role.OWNER)
+    world = SimpleNamespace(study=study, users=users, folder=ours, ids={"slug": study.slug})
+    for maker in MAKERS:
+        world.ids |= maker(world)
+    return world
+
+
+@rows
+def participations(world):
+    """Three who finished, and one under way."""
+    people = [Person(Client(), "ours", params={"survey_code": f"{RECRUITER_ID}{n}"}) for n in range(4)]
+    for offset, person in enumerate(people[:3]):
+        person.complete(lambda step, offset=offset: 1 + (len(step["text"]) + offset) % 7)
+    world.study.refresh_from_db()
+    validate_if_due(world.study)
+    return {"token": people[0].token, "number": people[0].row.number, "participation": people[0].row.pk}
+
+
+@rows
+def result_and_job(world):
+    world.study.jobs.all().delete()
+    request_analysis(world.study, PlannedAnalysis(analysis="agreement"))
+    work_through("quick")
+    result = world.study.results.get()
+    job = request_analysis(world.study, PlannedAnalysis(analysis="describe"))
+    return {"result": result.pk, "result_file": result.files.earliest("pk").name, "job": job.pk}
+
+
+@rows
+def drafts(world):
+    """The study's own, and one that has no study yet."""
+    made = {
+        "draft": Draft.objects.create(study=world.study, title=TITLE, based_on=world.study.revision),
+        "new_draft": Draft.objects.create(creator=world.users["owner"], title=TITLE),
+    }
+    for draft in made.values():
+        for file in world.folder.iterdir():
+            DraftFile.objects.create(draft=draft, path=file.name, content=file.read_bytes())
+    return {name: draft.pk for name, draft in made.items()}
