@@ -191,7 +191,8 @@ def read_lines(text: str, warnings: Warnings) -> Iterator[Line]:
 def _fit(names: Names, cells: list[str]) -> bool:
     """Bare commas can make a sentence as wide as a question, but they do not give it a time."""
     times = (cell for name, cell in zip(names, cells, strict=False) if name in (QUESTION[-1], WORD[2]))
-    return len(names) == len(cells) and all(_DURATION.fullmatch(cell) for cell in times)
+    padded_at_most = len(cells) >= len(names) and not any(cells[len(names) :])
+    return padded_at_most and all(_DURATION.fullmatch(cell) for cell in times)
 
 
 def _cut_off(name: str, line: int, submission_start: int) -> FlorpError:

@@ -82,7 +82,8 @@ def _read(path: Path, options: ImportOptions, known: list[str]) -> tuple[pd.Data
         raise FlorpError(f"{path}: {error}") from None
     renamed = {ours: table[name] for ours, name in theirs.items()}
     table = with_authors_items(table.assign(item="") if "item" in options.columns else table)
-    return table.drop(columns=list(options.columns), errors="ignore").assign(**renamed), warnings
+    ignored = {"rt_ms": ""} if "rt_ms" in options.columns else {}
+    return table.drop(columns=list(options.columns), errors="ignore").assign(**ignored | renamed), warnings
 
 
 def _key(sitting: OutsideSitting) -> str:

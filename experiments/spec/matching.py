@@ -1,5 +1,6 @@
 """Finding the stimulus that a row of outside judgments is about."""
 
+import html
 import re
 import unicodedata
 from collections import defaultdict
@@ -31,7 +32,7 @@ class Unmatched(ValueError):
 
 def _words(text: str) -> Words:
     """Another program shows the same sentence with its own markup, quotes and spacing."""
-    plain = nh3.clean(text.replace("<", " <"), tags=set()).replace("&amp;", "&") if "<" in text else text
+    plain = html.unescape(nh3.clean(text.replace("<", " <"), tags=set()) if "<" in text else text)
     return tuple(re.findall(r"\w+", unicodedata.normalize("NFKC", plain).casefold()))
 
 

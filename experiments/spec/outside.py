@@ -27,6 +27,8 @@ NUMBER_COLUMNS = ("rt_ms", "away_ms", "response_position")
 OTHER_COLUMNS = ("response", "question", "status", "source", "excluded", "exclusion_reason", "answered_at")
 COLUMNS = (*PERSON_COLUMNS, *SITTING_COLUMNS, *POSITION_COLUMNS, *NUMBER_COLUMNS, *OTHER_COLUMNS)
 MOST_FAULTS = 10
+LIKE_SECONDS = 60
+TIME_LIKE = re.compile(r"(rt|(reaction|response)[ _.-]?time)([\W_]*ms\W*)?", re.IGNORECASE)
 LOGGED_ITEM = re.compile(r"(logged_)?item[ _.-]?(id|n[or]|num|number)?", re.IGNORECASE)
 
 
@@ -77,6 +79,8 @@ class OutsideTable:
         self._unfit: list[tuple[int, Cells, str]] = []
         self._types_found: set[str] = set()
         self._sittings: dict[tuple[str, str], OutsideSitting] = {}
+        if table.empty:
+            raise FlorpError(f"{name} holds no judgments.")
         cells = table.mask(table == "")
         self._person = first_present(cells, *PERSON_COLUMNS) or self._lacks("participant")
         self._sitting = first_present(cells, *SITTING_COLUMNS) or self._person
@@ -94,10 +98,20 @@ class OutsideTable:
         )
 
     def _numbers(self, cells: pd.DataFrame) -> pd.DataFrame:
+        time = "rt_ms" if "rt_ms" in cells else next(filter(TIME_LIKE.fullmatch, cells.columns), "rt_ms")
         try:
-            numbers = cells.reindex(columns=NUMBER_COLUMNS).apply(as_numbers, warnings=self.warnings)
+            numbers = cells.reindex(columns=[time, *NUMBER_COLUMNS[1:]]).apply(
+                as_numbers, warnings=self.warnings
+            )
         except FlorpError as error:
             raise FlorpError(f"{self.name}: {error}") from None
+        if time != "rt_ms":
+            if (numbers[time] < LIKE_SECONDS).mean() > 0.5:
+                raise FlorpError(
+                    f"{self.name}: '{time}' looks like seconds. Add a column 'rt_ms' with milliseconds, "
+                    "or import without times: --column rt_ms=."
+                )
+            self.warnings.append(f"The column '{time}' was read as milliseconds.")
         return numbers.astype(object).where(numbers.notna(), None)
 
     def _read(self, table: pd.DataFrame, numbers: pd.DataFrame) -> None:

@@ -383,6 +383,9 @@ class TestDamage:
         assert rated(table) == RATED[1:]
         assert f"line {FIRST_ROW}: this sentence has no answer" in warnings[0]
 
+    def test_a_padded_sentence_does_not_pass_for_an_answer(self):
+        assert rated(convert(RATINGS[:-2], RATINGS[-2] + ",,,", RATINGS[-1])[0]) == RATED
+
     def test_a_short_row_is_left_out(self):
         table, warnings = convert(RATINGS[:-3], RATINGS[-3][:-10], RATINGS[-2:])
         assert rated(table) == RATED[1:]

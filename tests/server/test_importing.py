@@ -32,7 +32,7 @@ def importing(load_study, tmp_path, exported):
         "participant,item,voice,response,rt_ms\nann,2,passive,3,812\nann,1,,6.0,\n",
         "Subject; Item ;Condition;Response;RT_ms\nann;2;passive;3;812,0\nann;filler-1;;6;NA\n",
         "participant,sentence,response,rt_ms\n"
-        "ann,<b>sentence 2</b> in the passive,3,812\nann,A plain filler.,6,\n",
+        "ann,<b>sentence&nbsp;2</b> in the passive,3,812\nann,A plain filler.,6,\n",
         "participant,list,kind,item,response,rt_ms\nann,1,target,2,3,812\nann,1,filler,1,6,\nann,1,target,3,,\n",
     ],
 )
@@ -97,6 +97,14 @@ def test_a_stimulus_answered_twice_is_kept_with_a_warning(importing):
         "4",
     ]
     assert "'ann' answers 'main:3:active' more than once" in importing.warnings[0]
+
+
+def test_times_under_another_name_are_read_unless_they_look_like_seconds(importing):
+    text = "participant,item,voice,response,RT\nann,3,active,3,0.812\n"
+    with pytest.raises(FlorpError, match="'RT' looks like seconds"):
+        importing(text)
+    assert importing(text, "rt_ms", columns={"rt_ms": ""}) == [""]
+    assert importing(text.replace("ann", "bo").replace("0.", ""), "rt_ms") == ["", "812.0"]
 
 
 def rating(number, value, *logged, kind="target"):
