@@ -107,17 +107,17 @@ class TaskBlock(Asking):
     """The sheet that holds the items, in a workbook with several."""
 
 
-_MARKS = {"task": TaskBlock, "consent": ConsentBlock, "page": PageBlock, "questions": QuestionnaireBlock}
+BLOCK_KINDS = {"task": TaskBlock, "consent": ConsentBlock, "page": PageBlock, "questions": QuestionnaireBlock}
 
 
 def _kind_of_block(block: Any) -> str:
     if not isinstance(block, dict):
-        return type(block).__name__ if type(block) in _MARKS.values() else "TaskBlock"
+        return type(block).__name__ if type(block) in BLOCK_KINDS.values() else "TaskBlock"
     # With its own key misspelt, a block is taken for the kind that it resembles, which then suggests the key.
-    keys = [key for key in _MARKS if key in block] or [
-        mark for key in block for mark in get_close_matches(str(key), _MARKS, cutoff=0.75)
+    keys = [key for key in BLOCK_KINDS if key in block] or [
+        mark for key in block for mark in get_close_matches(str(key), BLOCK_KINDS, cutoff=0.75)
     ]
-    return _MARKS[keys[0] if keys else "task"].__name__
+    return BLOCK_KINDS[keys[0] if keys else "task"].__name__
 
 
 Block = Annotated[

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from analysis.base import Declaration
 from analysis.design import Scale
+from experiments.task_types.guesses import Table
 from experiments.task_types.templates import Template, columns_in, fill
 
 Cells = Mapping[str, str]
@@ -54,6 +55,11 @@ class TaskType(Declaration):
 
     prompt: Template | None = None
     """The question that stands with each trial."""
+
+    @classmethod
+    def guess_options(cls, table: Table) -> dict[str, Any]:
+        """The options that name columns, as they look likely for a table without its design's columns."""
+        return {}
 
     def columns(self) -> list[str]:
         """The columns that every table of the block must have."""

@@ -7,19 +7,22 @@ from pydantic import Field, model_validator
 from analysis.design import Scale
 from experiments.task_types.base import Cells, Layout, Shuffle
 from experiments.task_types.choosing import ChoiceTask
-from experiments.task_types.templates import Template, columns_in, fill
+from experiments.task_types.guesses import Table, choices_in, holds_sentences, named, texts_in
+from experiments.task_types.templates import ColumnName, Template, columns_in, fill
 
 
 class ForcedChoice(ChoiceTask):
+    """People choose one of several words or sentences, or answer yes or no."""
+
     text: Template | None = None
     """A sentence or passage that stands above the choices, with ___ for a blank."""
     context: Template | None = None
     """A sentence that stands above the text."""
-    choices: list[str] = Field(default=[], max_length=26)
+    choices: list[ColumnName] = Field(default=[], max_length=26)
     """The columns that hold the choices. An empty cell is one choice fewer."""
     labels: list[str] = Field(default=[], max_length=26)
     """Instead of `choices`: the same choices on every trial, such as [Yes, No]."""
-    answer: str | None = None
+    answer: ColumnName | None = None
     """The column that holds the right choice. An empty cell means that none is right."""
     counterbalance: bool | None = None
     """Whether the choices change places. By default `choices` do, and `labels` stand as written."""
@@ -32,6 +35,20 @@ class ForcedChoice(ChoiceTask):
         if len({name.strip() for name in given} - {""}) < max(2, len(given)):
             raise ValueError("give two or more choices, all different.")
         return self
+
+    @classmethod
+    def guess_options(cls, table: Table) -> dict[str, Any]:
+        choices = choices_in(table)
+        rest = {name: cells for name, cells in table.items() if name not in choices}
+        if not choices:
+            return texts_in(table) | {"labels": ["Yes", "No"]}
+        sentences = {name: cells for name, cells in rest.items() if holds_sentences(cells)}
+        guess = texts_in(sentences) | {"choices": choices}
+        for answer in named(table, "answer|correct|right|key|expected|target|good|grammatical"):
+            rows = zip(table[answer], *(table[name] for name in choices), strict=True)
+            if all(not right or right in offered for right, *offered in rows):
+                return guess | {"answer": answer}
+        return guess
 
     def columns(self) -> list[str]:
         return [*columns_in(self.text, self.prompt), *self.choices]

@@ -7,10 +7,13 @@ from pydantic import Field
 
 from analysis.design import Scale
 from experiments.task_types.base import BadItem, BadResponse, Cells, Inclination, Judgment, Layout, TaskType
+from experiments.task_types.guesses import Table, texts_in
 from experiments.task_types.templates import Template, columns_in, fill
 
 
 class Likert(TaskType):
+    """People rate a sentence, a word or a pair on a numbered scale."""
+
     text: Template
     """What is rated, such as "{sentence}"."""
     context: Template | None = None
@@ -21,6 +24,10 @@ class Likert(TaskType):
     """The label of the lowest point."""
     high: Template | None = None
     """The label of the highest point."""
+
+    @classmethod
+    def guess_options(cls, table: Table) -> dict[str, Any]:
+        return texts_in(table)
 
     def columns(self) -> list[str]:
         return columns_in(self.text, self.prompt, self.low, self.high)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
@@ -19,7 +20,15 @@ def _check(template: str) -> str:
     return template
 
 
-Template = Annotated[str, AfterValidator(_check)]
+@dataclass(frozen=True)
+class Input:
+    """Tells a form what a text names, so that it can offer the right control."""
+
+    kind: Literal["template", "column", "table", "page", "block"]
+
+
+Template = Annotated[str, AfterValidator(_check), Input("template")]
+ColumnName = Annotated[str, Input("column")]
 
 
 def columns_in(*templates: str | None) -> list[str]:
