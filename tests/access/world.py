@@ -9,9 +9,10 @@ from types import SimpleNamespace
 from django.contrib.auth.models import User
 from django.test import Client
 
+from analysis.base import Context
 from experiments.models.draft import Draft, DraftFile
 from experiments.models.team import Membership, Role
-from experiments.operations.jobs.running import work_through
+from experiments.operations.analyses import analysis_job
 from experiments.operations.publishing import load
 from experiments.operations.scheduling import request_analysis
 from experiments.operations.validating import validate_if_due
@@ -66,8 +67,9 @@ def participations(world):
 @rows
 def result_and_job(world):
     world.study.jobs.all().delete()
-    request_analysis(world.study, PlannedAnalysis(analysis="agreement"))
-    work_through("quick")
+    first = request_analysis(world.study, PlannedAnalysis(analysis="agreement"))
+    # A worker's heartbeat would wait for this transaction.
+    analysis_job(world.study.jobs.get(pk=first), Context())
     result = world.study.results.get()
     job = request_analysis(world.study, PlannedAnalysis(analysis="describe"))
     return {"result": result.pk, "result_file": result.files.earliest("pk").name, "job": job.pk}
