@@ -17,7 +17,10 @@ class JobState(models.TextChoices):
 
 
 class Job(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="jobs")
+    # Only the analysis of an upload has no study, so every other kind may count on one.
+    study: "models.ForeignKey[Study, Study]" = models.ForeignKey(
+        Study, models.CASCADE, null=True, related_name="jobs"
+    )
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="jobs")
     kind = models.CharField(max_length=40)
     subject = models.TextField(blank=True, help_text="Queued jobs of one study, kind and subject are merged.")
