@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from analysis.columns import require
 from analysis.errors import FlorpError, suggestion
 from analysis.mixed.families import LINKS, Binomial, Gaussian, Ordinal, Poisson, Response
 from analysis.mixed.syntax import Call, Name, Node
@@ -32,14 +33,13 @@ def choose_link(family: str, link: str | None) -> str:
 
 def without_na(table: pd.DataFrame, node: Node, order: Sequence[str]) -> pd.DataFrame:
     """R writes a missing word as NA. It is missing where it cannot be one of the response's categories."""
-    name = node.name if isinstance(node, Name) else ""
-    if (
-        list(table.columns).count(name) != 1
-        or "NA" in order
-        or not (marked := table[name].isin(["NA"])).any()
-    ):
+    if not isinstance(node, Name) or "NA" in order:
         return table
-    return table.assign(**{name: table[name].mask(marked)}) if order or table[name].nunique() == 3 else table
+    require(table, node.name)
+    column = table[node.name]
+    if pd.api.types.is_numeric_dtype(column) or not (order or column.nunique() == 3):
+        return table
+    return table.assign(**{node.name: column.mask(column.isin(["NA"]))})
 
 
 def read_response(node: Node, variables: Variables, family: str, link: str, order: Sequence[str]) -> Reading:

@@ -100,7 +100,13 @@ def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Re
         tables={"power": power, "needed": needed, "conditions": _conditions(layout, population)},
         warnings=[*warnings, *_cautions(power, source.cycle, participants)],
         figures={"curve": curve(power, settings.target)},
-        settings={"participants": participants, "items": items, "family": family, "pilot": piloted},
+        settings={
+            "participants": participants,
+            "items": items,
+            "family": family,
+            "pilot": piloted,
+            "factors": list(layout.levels),
+        },
     )
     result.paragraph = paragraph(result, settings)
     return result
