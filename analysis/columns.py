@@ -8,8 +8,10 @@ import pandas as pd
 
 from analysis.errors import FlorpError, suggestion
 
-# How R, pandas and spreadsheets write a missing number. Among words, these are words.
-MISSING_NUMBERS = ("NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>")
+# How R, pandas, spreadsheets, SPSS and Stata write a missing number. Among words, these are words.
+MISSING_NUMBERS = ("NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", ".")
+# These may as well be a category, such as "none of these".
+PERHAPS_MISSING = {*map(str.lower, MISSING_NUMBERS), "null", "none", "missing", "-", "--", "–", "?"}
 DECIMAL_COMMA = r"[+-]?([0-9]*|[0-9]{1,3}(\.[0-9]{3})+),[0-9]+([eE][+-]?[0-9]+)?"
 THOUSANDS_COMMA = r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?"
 THOUSANDS_POINT = r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}"
@@ -84,7 +86,26 @@ def is_numeric(column: pd.Series) -> bool:
 
 def as_values(column: pd.Series, warnings: list[str] | None = None) -> pd.Series:
     """The column as floats if every value is a number, and otherwise as text."""
-    return as_numbers(column, warnings) if is_numeric(column) else as_labels(column)
+    if not is_numeric(column):
+        return as_labels(column)
+    numbers = as_numbers(column, warnings)
+    if warnings is not None:
+        warnings += _merged_spellings(column, numbers)
+    return numbers
+
+
+def _merged_spellings(column: pd.Series, numbers: pd.Series) -> list[str]:
+    """A warning if two cells are one number, as the verb classes 9.1 and 9.10 are."""
+    first = (~column.duplicated() & numbers.notna()).to_numpy()
+    # A whole number with or without its .0 is no class of its own.
+    spellings = as_text(column[first]).str.strip().str.replace(r"[.,]0+$", "", regex=True)
+    for _, alike in spellings[numbers[first].duplicated(keep=False)].groupby(numbers[first]).unique().items():
+        if len(alike) > 1:
+            return [
+                f"In column '{column.name}', '{alike[0]}' and '{alike[1]}' count as the same number. "
+                "If they are different labels, put a letter before each label."
+            ]
+    return []
 
 
 def as_labels(column: pd.Series) -> pd.Series:
@@ -106,6 +127,18 @@ def lookalikes(labels: pd.Series) -> list[str]:
     return [
         f"In column '{labels.name}', '{one}' and '{other}' count as different. "
         "If they mean the same, spell them alike."
+    ]
+
+
+def perhaps_missing(labels: pd.Series) -> list[str]:
+    """A warning for each category that is spelled as some people spell a missing value."""
+    distinct = pd.Series(labels.dropna().unique(), dtype="str")
+    doubtful = distinct.str.lower().isin(PERHAPS_MISSING)
+    among = "numbers" if is_numeric(distinct[~doubtful]) and not doubtful.all() else "words"
+    return [
+        f"'{label}' stands among {among} in '{labels.name}', so it is a category. "
+        "Empty those cells if it means missing."
+        for label in distinct[doubtful]
     ]
 
 

@@ -13,9 +13,12 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+
+STAMP_INCHES = 0.2
 
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),
@@ -39,6 +42,13 @@ def canvas(size: tuple[float, float]) -> Iterator[Figure]:
         # A character that no installed font has shows as a box, which says as much.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield Figure(figsize=size, layout=_AnyScriptLayout())
+
+
+def add_stamp(figure: Figure, words: str) -> Bbox:
+    """Write in a strip below the picture, so that nothing is covered. Returns the area to save."""
+    width, height = figure.get_size_inches()
+    figure.text(0.99, -STAMP_INCHES / 2 / height, words, ha="right", va="center", size="small", color="0.35")
+    return Bbox([[0, -STAMP_INCHES], [width, height]])
 
 
 class _AnyScriptLayout(ConstrainedLayoutEngine):

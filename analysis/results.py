@@ -24,17 +24,20 @@ class Figure:
     """A figure that is drawn only when someone asks for it."""
 
     caption: str
-    draw: Callable[[matplotlib.figure.Figure], None]
+    draw: Callable[[matplotlib.figure.Figure], None] = field(repr=False)
     size: tuple[float, float] = (6.4, 4.0)
     """Width and height in inches."""
+    stamp: str = ""
+    """Words below the picture, which stay with it wherever it is pasted."""
 
     def render(self, format: str = "svg") -> bytes:
-        from analysis.plotting import canvas
+        from analysis.plotting import add_stamp, canvas
 
         buffer = io.BytesIO()
         with canvas(self.size) as figure:
             self.draw(figure)
-            figure.savefig(buffer, format=format)
+            area = add_stamp(figure, self.stamp) if self.stamp else None
+            figure.savefig(buffer, format=format, bbox_inches=area)
         return buffer.getvalue()
 
 
@@ -57,6 +60,10 @@ class Result:
     input_hash: str = ""
     simulated: bool = False
     interim: bool = False
+
+    def __repr__(self) -> str:
+        shown = {"summary": _plain(self.summary), "tables": list(self.tables), "warnings": self.warnings}
+        return f"<Result of {self.analysis}: {', '.join(f'{key}={value}' for key, value in shown.items())}>"
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain JSON values. Figures appear by caption; `files` has the pictures."""

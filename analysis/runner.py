@@ -13,7 +13,9 @@ from analysis.base import Context
 from analysis.columns import as_text, match_headers, require
 from analysis.errors import FlorpError, suggestion
 from analysis.faults import parse
+from analysis.formats.ibex_answers import task_rows
 from analysis.formats.tables import read_table
+from analysis.prose import counted
 from analysis.registry import get_analysis
 from analysis.results import Result
 from analysis.sources import PEOPLE
@@ -52,16 +54,23 @@ def run_analysis(
     if isinstance(data, Path):
         table = read_table(data, expected=expected, encoding=encoding, sheet=sheet)
     else:
-        table = match_headers(data if data.index.is_unique else data.reset_index(drop=True), expected)
+        table = match_headers(_with_plain_index(data), expected)
     notes: list[str] = list(table.attrs.get("warnings", []))
-    table = keep_where(table.mask(table.isin([""])), selection.where)
+    table = keep_where(_without_blanks(table), selection.where)
     table.attrs = {}
+    table, set_aside = task_rows(table)
+    notes += set_aside
     if all(flag in table.columns for flag in FLAGS):
-        table = _keep_counted(_keep_sources(table, selection.sources), analysis.sees_excluded, notes)
-    elif selection.sources:
-        table = keep_where(table, {"source": list(selection.sources)})
+        table = _keep_counted(_keep_sources(table, selection, notes), analysis.sees_excluded, notes)
+    else:
+        if selection.sources:
+            table = keep_where(table, {"source": list(selection.sources)})
+        if "excluded" in table.columns and "excluded" not in selection.where and not analysis.sees_excluded:
+            table = _leave_out(table, _is_excluded(table), "as excluded", notes)
     if table.empty and analysis.needs_judgments:
-        raise NothingToAnalyse(" ".join(["There are no judgments to analyse.", *notes]))
+        whose = f"{' or '.join(selection.sources)} " if selection.sources else ""
+        message = " ".join([f"There are no {whose}judgments to analyse.", *notes])
+        raise NothingToAnalyse(f"{data}: {message}" if isinstance(data, Path) else message)
 
     try:
         result = analysis.run(table, parsed, context)
@@ -79,11 +88,28 @@ def run_analysis(
         result.simulated = True
         result.warnings.insert(0, "These results come from simulated participants.")
         result.paragraph = f"[Simulated data] {result.paragraph}"
+        result.figures = {key: replace(each, stamp="Simulated data") for key, each in result.figures.items()}
     return result
 
 
 class NothingToAnalyse(FlorpError):
     """No rows are left, as in a study that nobody has finished yet."""
+
+
+def _with_plain_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """A named index, as `groupby` and `set_index` leave, holds columns."""
+    if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(named)
+    return frame if frame.index.is_unique else frame.reset_index(drop=True)
+
+
+def _without_blanks(table: pd.DataFrame) -> pd.DataFrame:
+    """A cell that is empty, or holds only spaces, is missing."""
+    blank = table.isin([""])
+    for place, (_, cells) in enumerate(table.items()):
+        if not pd.api.types.is_numeric_dtype(cells):
+            blank.iloc[:, place] |= cells.astype("str").str.isspace().to_numpy()
+    return table.mask(blank)
 
 
 def keep_where(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.DataFrame:
@@ -97,20 +123,34 @@ def keep_where(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.Da
     return table
 
 
-def _keep_sources(table: pd.DataFrame, sources: Collection[str]) -> pd.DataFrame:
+def _keep_sources(table: pd.DataFrame, selection: Selection, notes: list[str]) -> pd.DataFrame:
+    sources = selection.sources or selection.where.get("source")
     if not sources:
         finished = table["source"][table["status"] == "completed"]
         sources = PEOPLE if finished.isin(PEOPLE).any() or "simulated" not in set(finished) else ["simulated"]
-    return table[table["source"].isin(sources)]
+    kept = table["source"].isin(sources)
+    if len(others := table["source"].dropna().unique()) and not kept.any():
+        notes.append(f"The rows' source is {' or '.join(map(str, others[:4]))}: choose with --source.")
+    return table[kept]
 
 
 def _keep_counted(table: pd.DataFrame, keep_excluded: bool, notes: list[str]) -> pd.DataFrame:
-    unfinished = table["status"] != "completed"
-    excluded = ~unfinished & as_text(table["excluded"]).isin(["1", "True"]) & (not keep_excluded)
-    for rows, reason in ((unfinished, "of people who did not complete the study"), (excluded, "as excluded")):
-        if count := int(rows.sum()):
-            notes.append(f"Left out {count:,} judgment{'s' * (count != 1)} {reason}.")
-    return table[~unfinished & ~excluded]
+    table = _leave_out(
+        table, table["status"] != "completed", "of people who did not complete the study", notes
+    )
+    return table if keep_excluded else _leave_out(table, _is_excluded(table), "as excluded", notes)
+
+
+def _is_excluded(table: pd.DataFrame) -> pd.Series:
+    """However R, pandas or a spreadsheet has respelled the 1."""
+    require(table, "excluded")
+    return as_text(table["excluded"]).str.lower().isin(["1", "1.0", "true"])
+
+
+def _leave_out(table: pd.DataFrame, rows: pd.Series, reason: str, notes: list[str]) -> pd.DataFrame:
+    if count := int(rows.sum()):
+        notes.append(f"Left out {counted(count, 'judgment')} {reason}.")
+    return table[~rows]
 
 
 def _hash(table: pd.DataFrame) -> str:

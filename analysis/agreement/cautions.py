@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.agreement.ratings import Ratings
-from analysis.columns import as_labels, first_present, lookalikes
+from analysis.columns import as_labels, first_present, lookalikes, perhaps_missing
 from analysis.parts import Part, offered_columns
 from analysis.prose import counted
 
@@ -22,10 +22,11 @@ def cautions(part: Part, value: str, ratings: Ratings, measure: str, level: str)
             f"Left out {counted(ratings.repeated, 'repeated judgment')}: where a rater judged a unit more "
             "than once, the first counts. If these were different things, name a finer unit."
         )
-    if "NA" in ratings.categories.tolist():
-        yield f"'NA' stands among words in '{value}', so it is a category. Empty it if it means missing."
     if ratings.categories.dtype.kind != "f":
-        yield from lookalikes(pd.Series(ratings.categories, name=value))
+        categories = pd.Series(ratings.categories, name=value)
+        yield from lookalikes(categories)
+        if not (part.scale and value == "response"):
+            yield from perhaps_missing(categories)
     if "condition" in rows.columns:
         spans = as_labels(rows["condition"]).groupby(ratings.unit).nunique()
         if count := int((spans > 1).sum()):

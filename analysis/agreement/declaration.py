@@ -42,6 +42,13 @@ class AgreementSettings(Settings):
     def _allow_one_name(cls, names: object) -> object:
         return [names] if isinstance(names, str) else names or []
 
+    @field_validator("measure", mode="before")
+    @classmethod
+    def _ask_which_kappa(cls, measure: object) -> object:
+        if measure == "kappa":
+            raise ValueError("say which kappa: cohen for each pair of raters, or fleiss for all at once.")
+        return measure
+
     def columns(self) -> list[str]:
         raters = [self.rater] if self.rater else RATER_COLUMNS
         return [*raters, *(self.unit or UNIT_COLUMNS), self.value or "response", *self.within, "condition"]

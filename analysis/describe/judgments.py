@@ -4,7 +4,15 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from analysis.columns import as_labels, as_numbers, first_present, is_numeric, lookalikes, natural_order
+from analysis.columns import (
+    as_labels,
+    as_numbers,
+    first_present,
+    is_numeric,
+    lookalikes,
+    natural_order,
+    perhaps_missing,
+)
 from analysis.describe.declaration import DescribeSettings
 from analysis.parts import KEYS, Level, Part, measured
 from analysis.prose import counted
@@ -73,6 +81,8 @@ def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> 
         warnings += lookalikes(labels[name])
     if level == "nominal" and frame["value"].dtype == "str":
         warnings += lookalikes(frame["value"].rename(settings.value))
+        if not (part.scale and settings.value == "response"):
+            warnings += perhaps_missing(frame["value"].rename(settings.value))
     ranked = labels.apply(lambda cells: pd.Categorical(cells, natural_order(cells.dropna().unique())).codes)
     frame["cell"] = ranked.groupby(by).ngroup() if by and len(frame) else 0
     cells = labels.groupby(frame["cell"]).first()

@@ -133,8 +133,6 @@ def _cautions(judgments: Judgments, tables: dict[str, pd.DataFrame]) -> Iterator
         return
     if (count := frame["value"].nunique()) > tables["responses"][judgments.shown_as].nunique():
         yield f"Of {count:,} different responses, the {summaries.MAX_CATEGORIES} commonest are listed."
-    if (frame["value"] == "NA").any():
-        yield "'NA' stands among words, so it counts as a response. Empty those cells if it means missing."
 
 
 def _counts(table: pd.DataFrame, participant: str | None) -> dict[str, Any]:

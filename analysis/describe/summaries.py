@@ -23,7 +23,7 @@ def statistics(judgments: Judgments, cell: pd.Series) -> pd.DataFrame:
         table = table.assign(mean=means["mean"], sd=groups["value"].std(), median=groups["value"].median())
         table = table.join(means[["ci_low", "ci_high"]])
     if "z" in frame:
-        z = clustered_mean(frame["z"], cell, people)
+        z = _without_dust(clustered_mean(frame["z"], cell, people))
         table = table.assign(mean_z=z["mean"], z_ci_low=z["ci_low"], z_ci_high=z["ci_high"])
         table["mean_ridit"] = groups["ridit"].mean()
     if judgments.scored:
@@ -31,6 +31,11 @@ def statistics(judgments: Judgments, cell: pd.Series) -> pd.DataFrame:
         table["accuracy"] = right["mean"]
         table = table.join(right[["ci_low", "ci_high"]].add_prefix("accuracy_"))
     return table
+
+
+def _without_dust(z: pd.DataFrame) -> pd.DataFrame:
+    """All of a person's z-scores average 0, which floating point makes 2e-17."""
+    return z.mask(z.abs() < 1e-12, 0)
 
 
 def overall(judgments: Judgments) -> dict[str, Any]:
@@ -57,6 +62,8 @@ def by_label(judgments: Judgments, column: str) -> pd.DataFrame:
     if judgments.scored:
         wanted["accuracy"] = ("correct", "mean")
     table = groups.agg(**wanted)
+    if "mean_z" in table:
+        table[["mean_z"]] = _without_dust(table[["mean_z"]])
     return table.reindex(pd.Index(natural_order(table.index), dtype="str", name=column)).reset_index()
 
 

@@ -65,8 +65,12 @@ def _csv_lines(rows: Iterable[Iterable[object]]) -> bytes:
 
 def _write_csv(columns: Sequence[Column], batches: Batches, exact: bool = False) -> Iterator[bytes]:
     typed = [] if exact else [place for place, column in enumerate(columns) if column.typed]
+    option = next((place for place, column in enumerate(columns) if column.name == "option"), None)
 
-    def defused(row: Sequence[object]) -> list[object]:
+    def defused(row: Sequence[object]) -> Sequence[object]:
+        # A choice such as -ed or +human is the researcher's text, and has to match the item's own cell.
+        if option is not None and row[option] is not None:
+            return row
         cells = list(row)
         for place in typed:
             cells[place] = _defuse(cells[place])

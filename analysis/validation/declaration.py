@@ -20,12 +20,8 @@ class Validation(Analysis[ValidationSettings]):
     sees_excluded = True
 
     def run(self, table: pd.DataFrame, settings: ValidationSettings, context: Context) -> Result:
-        from analysis.formats.ibex_answers import task_rows
         from analysis.validation.defaults import with_defaults
         from analysis.validation.report import report
         from analysis.validation.sample import Sample
 
-        table, warnings = task_rows(table)
-        result = report(Sample.of(table, with_defaults(settings, table, context.study)), context)
-        result.warnings[:0] = warnings
-        return result
+        return report(Sample.of(table, with_defaults(settings, table, context.study)), context)

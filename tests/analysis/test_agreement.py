@@ -248,3 +248,43 @@ def test_a_measure_that_does_not_fit_a_later_block_leaves_it_out():
 def test_settings_that_do_not_fit_are_explained(settings, message):
     with pytest.raises(FlorpError, match=message):
         agreement(ratings("a b", "a b"), **settings)
+
+
+@pytest.mark.parametrize(("mark", "units"), [(".", 3), (" ", 3), ("null", 4), ("None", 4), ("?", 4)])
+def test_a_mark_for_no_answer_is_left_out_or_pointed_out(mark, units):
+    result = agreement(ratings("1 2 x 3", "1 1 x 3").replace("x", mark), measure="cohen")
+    assert result.summary["units"] == units
+    assert warned(result, f"'{mark}' stands among numbers" if units == 4 else "Left out 2 rows")
+
+
+def test_labels_that_are_one_number_are_pointed_out():
+    assert warned(
+        agreement(ratings("9.1 9.2", "9.10 9.2"), measure="cohen"), "'9.1' and '9.10' count as the same"
+    )
+    assert not warned(agreement(ratings("9 2", "9.0 2"), measure="cohen"), "count as the same")
+
+
+@pytest.mark.parametrize("flag", ["1", "1.0", "TRUE", True])
+@pytest.mark.parametrize("others", [{}, {"source": "human", "status": "completed"}])
+def test_excluded_rows_stay_out_of_an_export_that_was_saved_again(flag, others):
+    table = ratings("a b c", "a b c", "c a b").assign(excluded=[0] * 6 + [flag] * 3, **others)
+    result = agreement(table, measure="percent")
+    assert (result.summary["raters"], result.summary["mean"]) == (2, 1)
+    assert warned(result, "Left out 3 judgments as excluded")
+
+
+def test_a_model_s_rows_are_named_when_they_are_all_there_is():
+    table = ratings("a b", "a b").assign(source="model", status="completed", excluded=0)
+    with pytest.raises(FlorpError, match="source is model: choose with --source"):
+        agreement(table)
+    assert agreement(table, where={"source": ["model"]}).summary["median"] == 1
+
+
+def test_a_frame_s_named_index_holds_columns():
+    assert agreement(ratings("a b", "a b").set_index(["rater", "unit"])).summary["median"] == 1
+
+
+def test_a_figure_of_simulated_data_says_so():
+    for source in ("simulated", "human"):
+        figure = agreement(ratings("a b", "a b").assign(source=source)).figures["agreement"]
+        assert (b"Simulated data" in figure.render("svg")) == (source == "simulated")

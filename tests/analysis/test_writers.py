@@ -80,3 +80,9 @@ def test_a_full_sheet_continues_on_the_next(monkeypatch):
 def test_a_result_table_keeps_numbers_and_defuses_text():
     frame = pd.DataFrame({"=name": ["=x", None], "n": [-1, 2], "mean": [-0.25, np.nan]})
     assert frame_to_csv(frame) == b"'=name,n,mean\n'=x,-1,-0.25\n,2,\n"
+
+
+def test_a_chosen_suffix_is_not_typed_text():
+    columns = [Column("response", "text", typed=True), Column("option", "integer")]
+    content = b"".join(FORMATS["csv"].write(columns, [[("-ed", 2), ("-ed", None)]]))
+    assert csv_rows(content)[1:] == [["-ed", "2"], ["'-ed", ""]]
