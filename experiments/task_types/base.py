@@ -73,6 +73,12 @@ class TaskType(Declaration):
     def check_item(self, cells: Cells) -> None:
         """Raise BadItem for a row that would not make a trial."""
 
+    def check_braces(self, cells: Cells, *options: str) -> None:
+        """Raise BadItem where a text is a column's bare name, which every trial would show as it stands."""
+        for option in options:
+            if (name := getattr(self, option)) in cells:
+                raise BadItem(f"`{option}` would show the word '{name}'. For the cell, write \"{{{name}}}\".")
+
     def shuffle(self, cells: Cells) -> Shuffle | None:
         return None
 

@@ -25,6 +25,7 @@ class ChoiceTask(TaskType):
         return [choice for choice in self.offered(cells) if choice]
 
     def check_item(self, cells: Cells) -> None:
+        self.check_braces(cells, "prompt")
         choices = self._present(cells)
         if len(choices) < 2:
             raise BadItem("there are fewer than two choices. Fill the empty cells, or delete the row.")

@@ -5,7 +5,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from analysis.design import Scale
-from experiments.task_types.base import Cells, Layout, Shuffle
+from experiments.task_types.base import BadItem, Cells, Layout, Shuffle
 from experiments.task_types.choosing import ChoiceTask
 from experiments.task_types.guesses import Table, choices_in, holds_sentences, named, texts_in
 from experiments.task_types.templates import ColumnName, Template, columns_in, fill
@@ -55,6 +55,18 @@ class ForcedChoice(ChoiceTask):
 
     def optional_columns(self) -> list[str]:
         return [*columns_in(self.context), *filter(None, [self.answer])]
+
+    def check_item(self, cells: Cells) -> None:
+        self.check_braces(cells, "text", "context")
+        if self.labels:
+            names = columns_in(self.text, self.context, self.prompt)
+            if names and not any(cells.get(name, "").strip() for name in names):
+                raise BadItem(
+                    f"'{names[0]}' is empty, so there is nothing to judge. Fill it, or delete the row."
+                )
+            if not (self.text or self.context or self.prompt):
+                raise BadItem('only the labels would be shown. Add an option such as text: "{sentence}".')
+        super().check_item(cells)
 
     def offered(self, cells: Cells) -> list[str]:
         return [choice.strip() for choice in self.labels or (cells[column] for column in self.choices)]

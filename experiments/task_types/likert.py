@@ -36,6 +36,7 @@ class Likert(TaskType):
         return columns_in(self.context)
 
     def check_item(self, cells: Cells) -> None:
+        self.check_braces(cells, "text", "context", "prompt")
         names = columns_in(self.text)
         if names and not any(cells[name].strip() for name in names):
             raise BadItem(f"'{names[0]}' is empty, so there is nothing to rate. Fill it, or delete the row.")

@@ -43,3 +43,18 @@ def test_a_choice_records_its_column_and_its_place_on_the_screen():
 def test_a_row_that_makes_no_choice_is_refused(cells, words):
     with pytest.raises(BadItem, match=words):
         CHOICE.check_item(CELLS | cells)
+
+
+@pytest.mark.parametrize(
+    ("task", "words"),
+    [
+        (Likert(text="a"), r'`text` would show the word .a.\. For the cell, write "\{a\}"'),
+        (Likert(text="{a}", context="b"), "`context` would show the word 'b'"),
+        (ForcedChoice(choices=["a", "b"], prompt="right"), "`prompt` would show"),
+        (ForcedChoice(labels=["Yes", "No"], text="Is “{c}” a word?"), "'c' is empty"),
+        (ForcedChoice(labels=["Yes", "No"]), "only the labels"),
+    ],
+)
+def test_a_trial_that_would_show_nothing_of_its_row_is_refused(task, words):
+    with pytest.raises(BadItem, match=words):
+        task.check_item(CELLS)
