@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
@@ -12,6 +13,16 @@ PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touc
 DESKTOP = {"viewport": {"width": 1100, "height": 700}}
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# Each window would load pages for its address bar, which cost more than a test does. The flag replaces
+# Playwright's own, so the last line repeats what matters of that.
+FEWER_FEATURES = (
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,SpareRendererForSitePerProcess,"
+    "AimEnabled,HttpsUpgrades,LensOverlay,MediaRouter,OptimizationHints,PaintHolding,Translate"
+)
+SERVE_WITHOUT_WORKERS = (
+    "from experiments.operations.jobs import kinds; kinds.QUEUES = ()\n"
+    "from florp.cli.main import main; main()"
+)
 
 
 @contextmanager
@@ -19,13 +30,13 @@ def chromium():
     """With none on the system, Playwright's own, which `make test` then installs."""
     path = os.environ.get("FLORP_TEST_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
     with sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=path, args=LOOPBACK_ONLY)
+        browser = driver.chromium.launch(executable_path=path, args=[*LOOPBACK_ONLY, FEWER_FEATURES])
         yield browser
         browser.close()
 
 
 @contextmanager
-def serving(home, folders, drafts=()):
+def serving(home, folders, drafts=(), *, workers=True):
     """A server with these studies open. One process loads them all, which is much quicker."""
     studies = {str(folder): folder not in drafts for folder in (*folders, *drafts)}
     script = (
@@ -36,5 +47,10 @@ def serving(home, folders, drafts=()):
     )
     with Deployment(home) as server:
         server.run("manage", "shell", "-v0", "-c", script)
-        server.serve()
+        if workers:
+            server.serve()
+        else:
+            flags = ["--port", str(server.port), "--processes", "1"]
+            server.launch("server", [sys.executable, "-c", SERVE_WITHOUT_WORKERS, "serve", *flags])
+            server.wait_until_healthy()
         yield server

@@ -22,11 +22,12 @@ def server(tmp_path_factory):
     folders = [
         *Path(__file__).with_name("studies").iterdir(),
         *SHARED.glob("studies/islands"),
-        write_study(home / "single", slug="single", participants_per_list=1, **ONE_LIST),
+        write_study(home / "single", slug="single", participants_per_list=1, takeover_after=600, **ONE_LIST),
         write_study(home / "capped", slug="capped", max_participants=1),
         write_study(home / "rounds", slug="rounds", **ROUNDS),
     ]
-    with serving(home, folders, drafts=[write_study(home / "draft", slug="draft")]) as running:
+    # Taking a study needs no worker, and one would draw figures after every test.
+    with serving(home, folders, [write_study(home / "draft", slug="draft")], workers=False) as running:
         yield running
 
 

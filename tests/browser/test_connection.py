@@ -8,6 +8,8 @@ from tests.paths import needs_shared
 pytestmark = pytest.mark.xdist_group("browser")
 
 NO_STORAGE = "Object.defineProperty(window, 'localStorage', {get() { throw new Error('blocked') }})"
+# For a test that a heartbeat would disturb, on a machine so slow that one falls due.
+NO_HEARTBEAT = "setInterval = () => {}"
 
 
 @needs_shared
@@ -73,7 +75,8 @@ def test_answers_left_in_a_closed_tab_are_sent_by_the_next(visit):
 def test_trials_do_not_wait_for_a_server_that_is_silent(visit):
     person, held = visit("short").starts(), []
     person.page.route(ANSWERS, lambda route: held.append(route))
-    assert len(set(person.rates(1, 2, 3))) == 3
+    with person.page.expect_request(ANSWERS):
+        assert len(set(person.rates(1, 2, 3))) == 3
     person.is_at(4, 4)
     assert held
     assert person.rows == []
@@ -95,7 +98,7 @@ def test_a_lost_reply_and_a_hotel_s_login_page_are_both_tried_again(visit):
 
 def test_a_second_tab_shares_the_participation_and_the_first_answer_stands(visit):
     first = visit("short").starts()
-    second = visit("short", beside=first)
+    second = visit("short", beside=first, script=NO_HEARTBEAT)
     second.is_at(1, 4)
     first.rates(1, 2, 3, 4)
     first.sees("SHORT1")
@@ -118,7 +121,7 @@ def test_a_recruiter_s_id_resumes_on_another_device(visit):
 
 
 def test_an_answer_that_the_server_rejects_is_asked_again(visit):
-    person = visit("short").starts()
+    person = visit("short", script=NO_HEARTBEAT).starts()
     spoilt = {"answers": [{"position": 1, "response": 99}]}
     person.page.route(ANSWERS, lambda route: route.continue_(post_data=spoilt), times=1)
     with person.page.expect_response(ANSWERS) as refusal:
