@@ -1,16 +1,164 @@
-"""To be written."""
+"""Designing a study: beginning one, and the editor's page and requests."""
 
-from django.urls import path
+from typing import Any
 
-from experiments.admin.pages import show, study_view
+from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.urls import include, path, reverse
+from pydantic import BaseModel, Json
+
+from analysis.errors import FlorpError
+from analysis.faults import parse
+from experiments.admin import preview
+from experiments.admin.editor_state import draft_state, guess_for
+from experiments.admin.fields import describe_study, summary_of
+from experiments.admin.pages import download, page_view, show, study_view
+from experiments.admin.wording import label_for
+from experiments.api.base import read_body
+from experiments.models.study import State, Study
+from experiments.operations import drafts
 from experiments.operations.access import Right
+from experiments.operations.authoring import require_author
+from experiments.operations.studies import log_change
+from experiments.spec.archive import pack, unpack
+from experiments.spec.folder import MAX_FILE_BYTES
+from experiments.task_types.registry import get_task_type, task_names
+
+
+class AtRevision(BaseModel):
+    revision: int
+
+
+class Edit(AtRevision):
+    definition: dict[str, Any]
+    pages: dict[str, str] = {}
+
+
+class Upload(AtRevision):
+    replaces: str = ""
+    block: Json[dict[str, Any]] | None = None
+    """The block whose items these are."""
+
+
+class Publish(AtRevision):
+    open: bool = False
+    reset_quotas: bool = False
+    over: int | None = None
+
+
+def _uploaded(request: HttpRequest) -> UploadedFile:
+    if not isinstance(file := request.FILES.get("file"), UploadedFile):
+        raise FlorpError("Choose a file first.")
+    return file
+
+
+@page_view("GET", "POST")
+def new_study(request: HttpRequest) -> HttpResponse:
+    require_author(request.user)
+    fault = ""
+    if request.method == "POST":
+        try:
+            if task := request.POST.get("task"):
+                return redirect("admin:draft", drafts.begin_task(request.user, task).pk)
+            file = _uploaded(request)
+            return redirect("admin:draft", drafts.begin(request.user, unpack(file, str(file.name))).pk)
+        except FlorpError as error:
+            fault = str(error)
+    tasks = [(name, label_for(name, "task"), summary_of(get_task_type(name))) for name in task_names()]
+    return show(request, "new_study", "New study", status=400 if fault else 200, tasks=tasks, fault=fault)
+
+
+@study_view(Right.EDIT)
+def design(request: HttpRequest, study: Study) -> HttpResponse:
+    return redirect("admin:draft", drafts.draft_of(study).pk)
+
+
+@study_view(Right.EDIT, "POST")
+def duplicate(request: HttpRequest, study: Study) -> HttpResponse:
+    draft = drafts.duplicate(request.user, study)
+    if study.spec.recruitment.platform != "link":
+        messages.warning(request, "This copy has the original's codes for the recruiter. Give it its own.")
+    return redirect("admin:draft", draft.pk)
+
+
+@page_view()
+def editor(request: HttpRequest, pk: int) -> HttpResponse:
+    draft = drafts.reach_draft(request.user, pk)
+    draft = drafts.draft_of(draft.study) if draft.study else draft
+    setup = {"url": request.path, "schema": describe_study(), "state": draft_state(request.user, draft)}
+    title = "Design" if draft.study else "New study"
+    return show(request, "editor", title, study=draft.study, tab="design", draft=draft, setup=setup)
+
+
+@page_view("GET", "POST")
+def state(request: HttpRequest, pk: int) -> HttpResponse:
+    draft = drafts.reach_draft(request.user, pk)
+    if request.method == "POST":
+        edit = read_body(request, Edit)
+        draft = drafts.save(draft, edit.revision, edit.definition, edit.pages, request.user.get_username())
+    return JsonResponse(draft_state(request.user, draft))
+
+
+@page_view("POST")
+def add_file(request: HttpRequest, pk: int) -> HttpResponse:
+    draft, by = drafts.reach_draft(request.user, pk), request.user.get_username()
+    upload, file = parse(Upload, request.POST.dict()), _uploaded(request)
+    if (file.size or 0) > MAX_FILE_BYTES:
+        raise FlorpError(f"{file.name} is larger than {MAX_FILE_BYTES // 10**6} MB. Split the study.")
+    content = file.read()
+    draft, name = drafts.add_file(draft, upload.revision, str(file.name), content, upload.replaces, by)
+    guess = upload.block and guess_for(upload.block, name, content)
+    return JsonResponse({"revision": draft.revision, "name": name, "guess": guess})
+
+
+@page_view("GET", "POST")
+def folder(request: HttpRequest, pk: int) -> HttpResponse:
+    draft, by = drafts.reach_draft(request.user, pk), request.user.get_username()
+    if request.method == "POST":
+        revision, file = parse(AtRevision, request.POST.dict()).revision, _uploaded(request)
+        draft = drafts.replace_files(draft, revision, unpack(file, str(file.name)), by)
+        return JsonResponse({"revision": draft.revision})
+    if draft.study:
+        log_change(draft.study, "Downloaded the study's folder.", by)
+    name, files = drafts.as_folder(draft)
+    return download(pack(name, files), f"{name}.zip", "application/zip")
+
+
+@page_view("POST")
+def publish(request: HttpRequest, pk: int) -> HttpResponse:
+    draft, asked = drafts.reach_draft(request.user, pk), read_body(request, Publish)
+    study = drafts.publish(request.user, draft, **asked.model_dump()).study
+    if asked.open:
+        messages.success(request, "The study is open.")
+    else:
+        messages.success(
+            request, "Saved. It is not open yet." if study.state == State.DRAFT else "Your changes apply."
+        )
+    return JsonResponse(
+        {name: reverse(f"admin:{name}", args=[study.slug]) for name in ("dashboard", "preregistration")}
+    )
+
+
+@page_view("POST")
+def discard(request: HttpRequest, pk: int) -> HttpResponse:
+    draft = drafts.reach_draft(request.user, pk)
+    drafts.discard(draft, read_body(request, AtRevision).revision, request.user.get_username())
+    return JsonResponse(
+        {"next": reverse("admin:draft", args=[pk]) if draft.study else reverse("admin:index")}
+    )
+
 
 urlpatterns = [
-    path(
-        "studies/<slug:slug>/design/",
-        study_view(Right.READ)(
-            lambda request, study: show(request, "refusal", "design", study=study, tab="design")
-        ),
-        name="design",
-    ),
+    path("new/", new_study, name="new-study"),
+    path("studies/<slug:slug>/design/", design, name="design"),
+    path("studies/<slug:slug>/duplicate/", duplicate, name="duplicate"),
+    path("drafts/<int:pk>/", editor, name="draft"),
+    path("drafts/<int:pk>/state", state),
+    path("drafts/<int:pk>/files", add_file),
+    path("drafts/<int:pk>/folder.zip", folder, name="draft-folder"),
+    path("drafts/<int:pk>/publish", publish),
+    path("drafts/<int:pk>/discard", discard),
+    path("drafts/<int:pk>/preview/<int:number>/<int:start>/", include(preview.urlpatterns)),
 ]

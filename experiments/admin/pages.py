@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from django.contrib import admin
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -50,7 +51,7 @@ def page_view(*methods: str) -> Callable[[View], View]:
         def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             try:
                 return view(request, **arguments)
-            except (FlorpError, Http404) as error:
+            except (FlorpError, Http404, RequestDataTooBig) as error:
                 return _refusal(request, error)
 
         return guarded
@@ -110,4 +111,4 @@ def _refusal(request: HttpRequest, error: Exception) -> HttpResponse:
     if request.headers.get("Accept") == "application/json":
         return JsonResponse(reply.data, status=reply.status_code)
     heading = HEADINGS.get(reply.status_code, "That did not work")
-    return show(request, "refusal", heading, status=reply.status_code, detail=str(error))
+    return show(request, "refusal", heading, status=reply.status_code, detail=reply.data["detail"])

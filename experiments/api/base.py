@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
+from django.http import HttpRequest
 from pydantic import BaseModel
 from pydantic_core import from_json
 from rest_framework.negotiation import BaseContentNegotiation
@@ -27,7 +28,7 @@ class IgnoreAccept(BaseContentNegotiation):
         return renderer, renderer.media_type
 
 
-def read_body(request: Request, model: type[M]) -> M:
+def read_body(request: Request | HttpRequest, model: type[M]) -> M:
     body = request.body or b"{}"
     # PostgreSQL stores no NUL. Escaped backslashes go first, so that a typed \u0000 is left alone.
     if rb"\u0000" in body.replace(rb"\\", b""):

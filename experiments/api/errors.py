@@ -35,7 +35,9 @@ def error_reply(error: Exception, context: Any) -> Response:
     if isinstance(error, FlorpError):
         return _reply(400, "invalid", str(error))
     if isinstance(error, RequestDataTooBig):
-        return _reply(413, "too_large", "A request holds at most 1 MB. Send fewer answers at a time.")
+        return _reply(
+            413, "too_large", "A request holds at most 1 MB, apart from files. Send less at a time."
+        )
     if isinstance(error, APIException):
         reply = _reply(error.status_code, error.default_code, str(error.detail))
         if error.status_code == 401:

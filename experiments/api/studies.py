@@ -1,38 +1,186 @@
-"""Studies, for researchers."""
+"""Studies, for researchers: checking, creating, changing, opening and closing them."""
 
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpResponse
 from django.urls import path
-from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, Field
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from experiments.api.base import study_for
+from analysis.errors import FlorpError
+from analysis.faults import parse
+from experiments.api.base import read_body, study_for
 from experiments.api.errors import Error
+from experiments.api.paging import PAGING, Page, page_of
+from experiments.models.study import State, Study
+from experiments.operations import authoring
 from experiments.operations.access import Right, studies_for
-from experiments.operations.progress import StudyProgress, progress_of
+from experiments.operations.progress import StudyOverview, overviews_of
+from experiments.operations.publishing import Loaded, files_of, set_state
+from experiments.operations.reviewing import read_files, review
+from experiments.operations.studies import log_change
+from experiments.spec.archive import pack, unpack
+from experiments.spec.design import read_design
+from experiments.spec.folder import STUDY_FILE, Files, leaves_folder, normal_name
+from experiments.spec.rewriting import write_definition
+
+REFUSALS = dict.fromkeys((400, 401, 403, 404, 409), Error)
+OPEN = OpenApiParameter("open", bool, description="Also start admitting participants.")
 
 
-class Studies(BaseModel):
-    studies: list[StudyProgress]
+class FolderAsJson(BaseModel):
+    definition: dict[str, Any] | None = None
+    """The keys of study.yaml, unless that is among the files."""
+    files: dict[str, str] = {}
+    """The text of each table and page, by its name."""
 
 
-class StudiesView(APIView):
-    @extend_schema(operation_id="list_studies", responses={200: Studies, 401: Error})
+FOLDER = {
+    "application/json": FolderAsJson,
+    "multipart/form-data": {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}},
+}
+
+
+class Loading(BaseModel):
+    open: bool = False
+
+
+class Reloading(Loading):
+    revision: int = Field(ge=0)
+    reset_quotas: bool = False
+
+
+class StudyRow(StudyOverview):
+    revision: int
+    """Counts the changes to its folder."""
+
+
+class Studies(Page):
+    studies: list[StudyRow]
+
+
+class LoadedStudy(StudyRow):
+    changes: list[str]
+    warnings: list[str]
+
+
+class Verdict(BaseModel):
+    valid: bool
+    faults: list[dict[str, Any]]
+    """Each has a `message`, and the `path` of its key."""
+    warnings: list[str]
+    design: dict[str, Any] | None
+    """Its `lists`, `trials`, `participants` and `minutes`, and each block's balance."""
+    effects: dict[str, Any] | None
+    """What loading it would do to the study of the same slug, if the caller may edit one."""
+
+
+def _rows(studies: list[Study]) -> list[dict[str, Any]]:
+    pairs = zip(studies, overviews_of(studies), strict=True)
+    return [overview.model_dump() | {"revision": study.revision} for study, overview in pairs]
+
+
+class FolderView(APIView):
+    parser_classes = [MultiPartParser]
+
+    def files(self, request: Request) -> Files:
+        if request.content_type.startswith("multipart/"):
+            if not isinstance(file := request.FILES.get("file"), UploadedFile):
+                raise FlorpError("Send the study's folder as a zip, in the field `file`.")
+            return unpack(file, str(file.name))
+        folder = read_body(request, FolderAsJson)
+        if outside := [name for name in folder.files if leaves_folder(name)]:
+            raise FlorpError(f"'{outside[0]:.100}' leads outside the study's folder.")
+        files = {normal_name(name): text.encode() for name, text in folder.files.items()}
+        return files | ({STUDY_FILE: write_definition(folder.definition)} if folder.definition else {})
+
+    def reply(self, loaded: Loaded, warnings: list[str]) -> Response:
+        (row,) = _rows([loaded.study])
+        return Response(
+            row | {"changes": loaded.changes, "warnings": warnings}, 201 if loaded.is_new else 200
+        )
+
+
+class ValidateView(FolderView):
+    @extend_schema(request=FOLDER, responses={200: Verdict, **REFUSALS})
+    def post(self, request: Request) -> Response:
+        """Check a study's folder, and store nothing."""
+        reading, editable = read_files(self.files(request)), studies_for(request.user, Right.EDIT)
+        study = editable.filter(slug=reading.design.spec.slug).first() if reading.design else None
+        found = review(request.user, reading, study)
+        return Response({"valid": not found["faults"]} | found)
+
+
+class StudiesView(FolderView):
+    @extend_schema(operation_id="list_studies", parameters=PAGING, responses={200: Studies, **REFUSALS})
     def get(self, request: Request) -> Response:
-        """Every study, with the places on its lists."""
-        studies = [progress_of(study) for study in studies_for(request.user, Right.READ).order_by("slug")]
-        return Response(Studies(studies=studies).model_dump())
+        """The studies whose data the caller may read, with the places on their lists."""
+        studies, page = page_of(request, studies_for(request.user, Right.READ).order_by("slug"))
+        return Response(page | {"studies": _rows(list(studies))})
+
+    @extend_schema(request=FOLDER, parameters=[OPEN], responses={201: LoadedStudy, **REFUSALS})
+    def post(self, request: Request) -> Response:
+        """Create a study, with the caller as its owner."""
+        authoring.require_author(request.user)
+        asked, design = parse(Loading, request.query_params.dict()), read_design(self.files(request))
+        return self.reply(authoring.create(request.user, design, open=asked.open), design.warnings)
 
 
-class StudyView(APIView):
-    @extend_schema(responses={200: StudyProgress, 401: Error, 404: Error})
+class StudyView(FolderView):
+    @extend_schema(responses={200: StudyRow, **REFUSALS})
     def get(self, request: Request, slug: str) -> Response:
         """A study, with the places on its lists."""
-        return Response(progress_of(study_for(request, slug)).model_dump())
+        return Response(_rows([study_for(request, slug)])[0])
+
+    @extend_schema(
+        request=FOLDER,
+        parameters=[
+            OpenApiParameter("revision", int, required=True, description="The study's, as last seen."),
+            OpenApiParameter("reset_quotas", bool, description="Fill the lists that change from zero."),
+            OPEN,
+        ],
+        responses={200: LoadedStudy, **REFUSALS},
+    )
+    def put(self, request: Request, slug: str) -> Response:
+        """Load a study's folder again. A 409 has the code `edited_elsewhere` or `quotas_would_reset`."""
+        study, asked = study_for(request, slug, Right.EDIT), parse(Reloading, request.query_params.dict())
+        design = read_design(self.files(request))
+        return self.reply(
+            authoring.update(request.user, study, design, **asked.model_dump()), design.warnings
+        )
+
+
+class ArchiveView(APIView):
+    @extend_schema(responses={(200, "application/zip"): bytes, **REFUSALS})
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        """The study's folder, as last loaded."""
+        study = study_for(request, slug, Right.EDIT)
+        log_change(study, "Downloaded the study's folder.", request.user.get_username())
+        disposition = {"Content-Disposition": f'attachment; filename="{study.slug}.zip"'}
+        return HttpResponse(pack(study.slug, files_of(study)), "application/zip", headers=disposition)
+
+
+class StateView(APIView):
+    state = State.OPEN
+
+    @extend_schema(request=None, responses={200: StudyRow, **REFUSALS})
+    def post(self, request: Request, slug: str) -> Response:
+        """Only an open study admits newcomers. People under way can always finish."""
+        study = set_state(study_for(request, slug, Right.EDIT), self.state, request.user.get_username())
+        return Response(_rows([study])[0])
 
 
 urlpatterns = [
+    path("validate", ValidateView.as_view()),
     path("studies", StudiesView.as_view()),
     path("studies/<slug:slug>", StudyView.as_view()),
+    path("studies/<slug:slug>/folder.zip", ArchiveView.as_view()),
+    path("studies/<slug:slug>/open", StateView.as_view(state=State.OPEN)),
+    path("studies/<slug:slug>/pause", StateView.as_view(state=State.PAUSED)),
+    path("studies/<slug:slug>/close", StateView.as_view(state=State.CLOSED)),
 ]

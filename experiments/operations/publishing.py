@@ -27,6 +27,23 @@ BATCH = 2000
 class Loaded:
     study: Study
     changes: list[str]
+    is_new: bool
+
+
+@dataclass(frozen=True)
+class LostLists:
+    """The lists that an edit changes, and the people on them, in words."""
+
+    lists: str
+    people: str
+
+
+@dataclass(frozen=True)
+class Consequences:
+    settings: list[str]
+    makes_version: bool
+    under_way: int
+    resets: LostLists | None
 
 
 class _Frozen:
@@ -56,6 +73,7 @@ def load(design: Design, *, open: bool = False, reset_quotas: bool = False, by: 
         with locked(study) as study:
             changes = ["Created the study."] if is_new else list(_setting_changes(study.spec, spec))
             version = study.versions.order_by("number").last()
+            revision = study.revision + (is_new or files_of(study) != design.files)
             if version is None or version.fingerprint != frozen.fingerprint:
                 changes += _quota_resets(study, frozen, reset_quotas) if version else []
                 version = _freeze(study, frozen, version)
@@ -65,14 +83,31 @@ def load(design: Design, *, open: bool = False, reset_quotas: bool = False, by: 
                 StudyFile(version=version, path=path, content=content)
                 for path, content in design.files.items()
             )
-            Study.objects.filter(pk=study.pk).update(**fields)
+            Study.objects.filter(pk=study.pk).update(**fields, revision=revision)
             study = Study.objects.get(pk=study.pk)
             study_loaded(study)
             for change in changes:
                 log_change(study, change, by)
             if changes and study.participations.exists():
                 data_changed(study, revalidate=True)
-            return Loaded(set_state(study, State.OPEN, by) if open else study, changes)
+            return Loaded(set_state(study, State.OPEN, by) if open else study, changes, is_new)
+
+
+def files_of(study: Study) -> dict[str, bytes]:
+    """Its folder, as last loaded."""
+    return {path: bytes(content) for path, content in study.version.files.values_list("path", "content")}
+
+
+def consequences(study: Study, design: Design) -> Consequences:
+    """What loading this design would do, without doing it."""
+    frozen = _Frozen(design)
+    is_edited = study.version.fingerprint != frozen.fingerprint
+    return Consequences(
+        settings=list(_setting_changes(study.spec, design.spec)),
+        makes_version=is_edited and not _is_untried(study, study.version),
+        under_way=sum(load.holds for load in loads_by_fingerprint(study).values()),
+        resets=_lost_lists(study, frozen) if is_edited else None,
+    )
 
 
 def set_state(study: Study, state: State, by: str = "") -> Study:
@@ -99,7 +134,7 @@ def _written(spec: StudySpec, key: str) -> str:
     return "its default" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def _quota_resets(study: Study, frozen: _Frozen, allowed: bool) -> list[str]:
+def _lost_lists(study: Study, frozen: _Frozen) -> LostLists | None:
     loads, kept = loads_by_fingerprint(study), set(frozen.lists)
     lost = {
         number: loads[fingerprint].total
@@ -107,21 +142,30 @@ def _quota_resets(study: Study, frozen: _Frozen, allowed: bool) -> list[str]:
         if fingerprint not in kept and loads[fingerprint].total
     }
     if not lost:
-        return []
+        return None
     lists = f"list{'s' * (len(lost) > 1)} {some([str(number) for number in lost], 10)}"
-    people = counted(sum(lost.values()), "participant")
+    return LostLists(lists, counted(sum(lost.values()), "participant"))
+
+
+def _quota_resets(study: Study, frozen: _Frozen, allowed: bool) -> list[str]:
+    if (lost := _lost_lists(study, frozen)) is None:
+        return []
     if not allowed:
         raise Refusal(
             "quotas_would_reset",
-            f"This edit changes {lists} of '{study.slug}', with {people} finished or under way. "
+            f"This edit changes {lost.lists} of '{study.slug}', with {lost.people} finished or under way. "
             "Load it with --reset-quotas to fill what changed from zero; every answer so far is kept.",
         )
-    return [f"Reset the quota of {lists}, which had {people}."]
+    return [f"Reset the quota of {lost.lists}, which had {lost.people}."]
+
+
+def _is_untried(study: Study, version: Version) -> bool:
+    return study.state == State.DRAFT and not version.participations.exists()
 
 
 def _freeze(study: Study, frozen: _Frozen, previous: Version | None) -> Version:
     design, number = frozen.design, previous.number + 1 if previous else 1
-    if previous and study.state == State.DRAFT and not previous.participations.exists():
+    if previous and _is_untried(study, previous):
         number = previous.number
         previous.delete()
     version = Version.objects.create(

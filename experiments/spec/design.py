@@ -7,16 +7,17 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.errors import FlorpError
-from analysis.faults import Fault, InvalidDeclaration, parse
-from analysis.formats.yaml_file import YamlFile
+from analysis.faults import Fault, KeyPath, parse
+from analysis.validation.rules import Checks
 from experiments.lists.allocate import list_warnings, make_lists
 from experiments.lists.balance import balance_table
 from experiments.lists.combine import combine
 from experiments.lists.order import Trial, check_order
 from experiments.spec.blocks import ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.columns import export_names
-from experiments.spec.folder import STUDY_FILE, StudyFolder
-from experiments.spec.item_tables import ItemTable, read_block
+from experiments.spec.fault_finder import FaultFinder
+from experiments.spec.folder import Files, FolderInMemory, FolderOnDisk, StudyFolder
+from experiments.spec.item_tables import TABLE_KEYS, ItemTable, read_items
 from experiments.spec.pages import render_page
 from experiments.spec.schema import StudySpec
 from experiments.spec.script import ListContents, Script
@@ -53,18 +54,24 @@ class Design:
     warnings: list[str]
 
 
-def read_design(path: str | Path) -> Design:
-    folder = StudyFolder(path)
-    study_file = YamlFile(folder.read(STUDY_FILE), folder.label(STUDY_FILE))
-    try:
-        spec = parse(StudySpec, study_file.data)
-    except InvalidDeclaration as error:
-        raise study_file.explain(error) from None
-    pages = {name: render_page(folder, name) for name in _page_names(spec)}
-    blocks = {block.name: _make_block_lists(folder, spec, block) for block in spec.task_blocks}
-    if faults := [fault for each in blocks.values() for fault in _order_faults(spec, each)]:
-        raise study_file.explain(InvalidDeclaration(faults))
-    combination = combine({name: len(each.lists) for name, each in blocks.items()}, spec.counterbalance)
+def read_design(source: str | Path | Files) -> Design:
+    """From a folder or its files. Raises FaultyStudy, with the faults of every page and table at once."""
+    folder = FolderOnDisk(source) if isinstance(source, str | Path) else FolderInMemory(source)
+    faults = FaultFinder(folder)
+    with faults.at():
+        spec = parse(StudySpec, faults.study_file.data)
+    faults.raise_any()
+    pages, blocks = {}, {}
+    for path, name in _page_names(spec):
+        with faults.at(*path):
+            pages[name] = render_page(folder, name)
+    for place, block in enumerate(spec.blocks):
+        if isinstance(block, TaskBlock) and (made := _make_block_lists(folder, spec, block, faults, place)):
+            blocks[block.name] = made
+    faults.raise_any()
+    with faults.at("blocks"):
+        combination = combine({name: len(each.lists) for name, each in blocks.items()}, spec.counterbalance)
+    faults.raise_any()
 
     questionnaires = {
         block.name: Stimulus(block.name, block.name, "questionnaire", block.name, "", {})
@@ -76,7 +83,8 @@ def read_design(path: str | Path) -> Design:
     numbers = {stimulus.key: number for number, stimulus in enumerate(stimuli)}
     if len(numbers) < len(stimuli):
         key = next(each.key for number, each in enumerate(stimuli) if numbers[each.key] != number)
-        raise FlorpError(f"{study_file.name}: two stimuli would both be called '{key}'. Rename one's item.")
+        faults.add(Fault(("blocks",), f"two stimuli would both be called '{key}'. Rename one's item."))
+        faults.raise_any()
 
     lists: list[ListContents] = []
     for entry in combination.lists:
@@ -94,42 +102,55 @@ def read_design(path: str | Path) -> Design:
         columns={name: _own_columns(each, len(lists)) for name, each in blocks.items()},
     )
     warnings = [*(warning for each in blocks.values() for warning in _warnings(each)), *combination.warnings]
-    if spec.max_participants and spec.max_participants < (quota := spec.participants_per_list * len(lists)):
-        warnings.append(f"max_participants is below the total quota of {quota}, so the lists cannot fill.")
+    warnings += _study_warnings(spec, len(lists))
     return Design(spec, script, stimuli, lists, list(blocks.values()), folder.used, warnings)
 
 
-def _page_names(spec: StudySpec) -> Iterator[str]:
-    for block in spec.blocks:
+def _page_names(spec: StudySpec) -> Iterator[tuple[KeyPath, str]]:
+    for place, block in enumerate(spec.blocks):
         if isinstance(block, ConsentBlock):
-            yield block.consent
+            yield ("blocks", place, "consent"), block.consent
         elif isinstance(block, PageBlock):
-            yield block.page
+            yield ("blocks", place, "page"), block.page
         elif isinstance(block, TaskBlock) and block.order.break_page:
-            yield block.order.break_page
+            yield ("blocks", place, "order", "break_page"), block.order.break_page
 
 
-def _make_block_lists(folder: StudyFolder, spec: StudySpec, block: TaskBlock) -> BlockLists:
-    tables = read_block(folder, block)
-    items = tables["target"]
-    lists = make_lists(
-        items.frame, block.lists, seed=spec.seed, name=items.label, word_columns=items.word_columns
-    )
-    return BlockLists(block, tables, lists)
-
-
-def _order_faults(spec: StudySpec, made: BlockLists) -> list[Fault]:
-    for offset in range(len(made.lists)):
+def _make_block_lists(
+    folder: StudyFolder, spec: StudySpec, block: TaskBlock, faults: FaultFinder, place: int
+) -> BlockLists | None:
+    tables, lists, known = {}, [], len(faults.found)
+    for kind, key in TABLE_KEYS.items():
+        if (source := getattr(block, key)) is not None:
+            with faults.at("blocks", place, key):
+                tables[kind] = read_items(folder, block, kind, source)
+    if items := tables.get("target"):
+        with faults.at("blocks", place, "lists"):
+            lists = make_lists(
+                items.frame, block.lists, seed=spec.seed, name=items.label, word_columns=items.word_columns
+            )
+    if len(faults.found) > known:
+        return None
+    made = BlockLists(block, tables, lists)
+    for offset in range(len(lists)):
         trials = [
             Trial(each.kind, each.condition) for each in made.on_list(offset) if each.kind != "practice"
         ]
         try:
-            check_order(trials, made.block.order)
+            check_order(trials, block.order)
         except FlorpError as error:
-            return [
-                Fault(("blocks", spec.blocks.index(made.block), "order"), f"on list {offset + 1}, {error}")
-            ]
-    return []
+            faults.add(Fault(("blocks", place, "order"), f"on list {offset + 1}, {error}"))
+            break
+    return made
+
+
+def _study_warnings(spec: StudySpec, lists: int) -> Iterator[str]:
+    if spec.max_participants and spec.max_participants < (quota := spec.participants_per_list * lists):
+        yield f"max_participants is below the total quota of {quota}, so the lists cannot fill."
+    rules = [rule for rule in spec.validation if isinstance(rule, Checks)]
+    reads_checks = any(not (rule.column or rule.question or rule.where) for rule in rules)
+    if reads_checks and not any(block.checks for block in spec.task_blocks):
+        yield "The rule 'checks' will exclude nobody, since no block has attention checks."
 
 
 def _own_columns(made: BlockLists, study_lists: int) -> list[tuple[str, str]]:

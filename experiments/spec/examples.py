@@ -6,6 +6,8 @@ from pathlib import Path
 
 from analysis.errors import FlorpError
 from experiments.spec.folder import STUDY_FILE
+from experiments.spec.rewriting import read_definition, write_definition
+from experiments.spec.schema import FORMAT
 from experiments.task_types.registry import get_task_type
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -21,3 +23,22 @@ def copy_example(task: str, folder: Path) -> None:
     study_file = folder / STUDY_FILE
     text = study_file.read_text(encoding="utf-8")
     study_file.write_text(re.sub(r"(?m)^slug: \S+", f'slug: "{slug}"', text), encoding="utf-8")
+
+
+def starting_point(task: str, slug: str) -> dict[str, bytes]:
+    """The files of a new study: its task's example without the stimuli."""
+    get_task_type(task)
+    example = read_definition((EXAMPLES / task / STUDY_FILE).read_bytes())
+    options = next(block for block in example["blocks"] if block.get("task") == task).get("options", {})
+    blocks = [
+        {"name": "consent", "consent": "consent.md"},
+        {"name": "instructions", "page": "instructions.md"},
+        {"name": "main", "task": task, "options": options},
+    ]
+    definition = {"format": FORMAT, "slug": slug, "title": "Untitled study", "participants_per_list": 10}
+    pages = {name: (EXAMPLES / task / name).read_bytes() for name in ("consent.md", "instructions.md")}
+    return pages | {STUDY_FILE: write_definition(definition | {"blocks": blocks})}
+
+
+def is_example_consent(content: bytes) -> bool:
+    return b"This is an example study." in content

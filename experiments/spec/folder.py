@@ -1,39 +1,78 @@
 """The files of a study."""
 
 import posixpath
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
 
 from analysis.errors import FlorpError, suggestion
 
 STUDY_FILE = "study.yaml"
 MAX_FILE_BYTES = 100_000_000
+Files = Mapping[str, bytes]
 
 
-class StudyFolder:
+def normal_name(name: str) -> str:
+    return posixpath.normpath(name.replace("\\", "/"))
+
+
+def leaves_folder(name: str) -> bool:
+    return normal_name(name).startswith(("/", "../")) or normal_name(name) == ".."
+
+
+class StudyFolder(ABC):
     """Reads files from inside one folder, and remembers those that the study used."""
 
+    def __init__(self) -> None:
+        self.used: dict[str, bytes] = {}
+
+    def label(self, name: str) -> str:
+        """The file's name in messages."""
+        return name
+
+    def read(self, name: str) -> bytes:
+        if (inside := normal_name(name)) not in self.used:
+            if leaves_folder(inside):
+                raise self._outside(name)
+            self.used[inside] = self._read(inside)
+        return self.used[inside]
+
+    def _outside(self, name: str) -> FlorpError:
+        return FlorpError(
+            f"'{name}' lies outside the study's folder. Copy it in beside {self.label(STUDY_FILE)}."
+        )
+
+    @abstractmethod
+    def _read(self, name: str) -> bytes: ...
+
+
+class FolderInMemory(StudyFolder):
+    def __init__(self, files: Files) -> None:
+        super().__init__()
+        self.files = files
+
+    def _read(self, name: str) -> bytes:
+        if name not in self.files:
+            raise FlorpError(f"{name} is not among the study's files. {suggestion(name, self.files)}")
+        return self.files[name]
+
+
+class FolderOnDisk(StudyFolder):
     def __init__(self, path: str | Path) -> None:
+        super().__init__()
         path = Path(path)
         self.root = path.parent if path.name == STUDY_FILE and path.is_file() else path
-        self.used: dict[str, bytes] = {}
         if not self.root.is_dir():
             raise FlorpError(f"{path} is not a folder. Give the folder that holds {STUDY_FILE}.")
 
     def label(self, name: str) -> str:
-        """The file's name in messages."""
         return str(self.root / name)
-
-    def read(self, name: str) -> bytes:
-        inside = posixpath.normpath(name.replace("\\", "/"))
-        if inside not in self.used:
-            self.used[inside] = self._read(inside)
-        return self.used[inside]
 
     def _read(self, name: str) -> bytes:
         path = self.root / name
         try:
-            if name.startswith(("/", "../")) or not path.resolve().is_relative_to(self.root.resolve()):
-                raise FlorpError(f"'{name}' lies outside the study's folder. Copy it into {self.root}.")
+            if not path.resolve().is_relative_to(self.root.resolve()):
+                raise self._outside(name)
             if not path.is_file():
                 present = [entry.name for entry in self.root.iterdir() if entry.is_file()]
                 hint = suggestion(name, present) if present else "`florp new` writes a study to start from."

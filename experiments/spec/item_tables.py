@@ -19,6 +19,8 @@ from experiments.task_types.base import BadItem, BadResponse
 
 MAX_ROWS = 200_000
 MAX_FAULTS = 10
+TABLE_KEYS = {"target": "items", "filler": "fillers", "check": "checks", "practice": "practice"}
+"""For each kind of stimulus, the block's key that names its table."""
 
 
 @dataclass(frozen=True)
@@ -30,25 +32,18 @@ class ItemTable:
     warnings: Sequence[str]
 
 
-def read_block(folder: StudyFolder, block: TaskBlock) -> dict[str, ItemTable]:
-    """The block's tables by the kind of stimulus that they hold."""
-    sources = {
-        "target": block.items,
-        "filler": block.fillers,
-        "check": block.checks,
-        "practice": block.practice,
-    }
-    return {
-        kind: _read(folder, block, kind, source) for kind, source in sources.items() if source is not None
-    }
-
-
-def _read(folder: StudyFolder, block: TaskBlock, kind: str, source: str | Generate) -> ItemTable:
+def wanted_columns(block: TaskBlock, kind: str) -> tuple[list[str], list[str]]:
+    """The columns that a table of this kind must have, and all that it is searched for."""
     task, follow_up = block.task_type, block.follow_up and block.follow_up.task_type
     for_items = [*task.optional_columns(), *block.lists.columns()]
     for_items += [*follow_up.columns(), *follow_up.optional_columns()] if follow_up else []
     required = task.columns() + {"target": for_items, "check": [ACCEPT]}.get(kind, [])
-    expected = _with_defaults([*required, *for_items], ["item", *[ACCEPT, FEEDBACK] * (kind == "practice")])
+    defaults = ["item", *[ACCEPT, FEEDBACK] * (kind == "practice")]
+    return required, _with_defaults([*required, *for_items], defaults)
+
+
+def read_items(folder: StudyFolder, block: TaskBlock, kind: str, source: str | Generate) -> ItemTable:
+    required, expected = wanted_columns(block, kind)
     words: list[str] = []
     if isinstance(source, Generate):
         label = f"{folder.label(STUDY_FILE)}: the generated items of block '{block.name}'"

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_safe
 
 from experiments.models.study import Study
 from experiments.spec.language import direction_of
+from experiments.spec.schema import StudySpec
 from experiments.views.strings import page_strings, strings_language
 
 
@@ -23,18 +24,24 @@ def stylesheet() -> str:
     return Path(str(finders.find("florp/participant.css"))).read_text(encoding="utf-8")
 
 
-def content_security_policy() -> str:
+def content_security_policy(framed_by: str) -> str:
     digest = base64.b64encode(hashlib.sha256(stylesheet().encode()).digest()).decode()
     return (
         f"default-src 'none'; script-src 'self'; style-src 'sha256-{digest}'; connect-src 'self'; "
-        "img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+        f"img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors {framed_by}"
     )
 
 
 @require_safe
 def study_page(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
-    tasks = list(study.version.task_names)
+    return participant_page(request, study, list(study.version.task_names), f"{get_script_prefix()}api/v1/")
+
+
+def participant_page(
+    request: HttpRequest, study: Study | StudySpec, tasks: list[str], api: str, *, is_preview: bool = False
+) -> HttpResponse:
+    """`api` is where the page finds the participant protocol."""
     with translation.override(study.language):
         voice = strings_language()
         strings = page_strings()
@@ -42,6 +49,7 @@ def study_page(request: HttpRequest, slug: str) -> HttpResponse:
         "study": study,
         "direction": direction_of(study.language),
         "stylesheet": stylesheet(),
+        "is_preview": is_preview,
         # The page fetches any further tasks once the first step is on screen.
         "preloads": [
             "florp/screen.js",
@@ -50,14 +58,14 @@ def study_page(request: HttpRequest, slug: str) -> HttpResponse:
         ],
         "page": {
             "slug": study.slug,
-            "api": f"{get_script_prefix()}api/v1/",
+            "api": api,
             "tasks": tasks,
             "voice": {"lang": voice, "dir": direction_of(voice)},
             "strings": strings,
         },
     }
     response = render(request, "participant/study.html", context)
-    response["Content-Security-Policy"] = content_security_policy()
+    response["Content-Security-Policy"] = content_security_policy("'self'" if is_preview else "'none'")
     response["Referrer-Policy"] = "no-referrer"
     response["Cache-Control"] = "no-cache"
     return response

@@ -12,8 +12,8 @@ export class Form {
    * `description` may instead be a function of the form that returns its nodes. Of the options, `columns` is a
    * list of names or a function of a path, and `inputs` has further controls by a description's `input`.
    */
-  constructor(container, description, value, { columns = [], onChange = () => {}, inputs = {} } = {}) {
-    Object.assign(this, { container, description, value, onChange, inputs, faults: [] });
+  constructor(container, description, value, { columns = [], onChange = () => {}, onDraw = () => {}, inputs = {} } = {}) {
+    Object.assign(this, { container, description, value, onChange, onDraw, inputs, faults: [] });
     this.columns = typeof columns === "function" ? columns : () => columns;
     this.prefix = `form${++forms}`;
     this.opened = new Map();
@@ -66,6 +66,7 @@ export class Form {
     if (target) target.focus({ preventScroll: true });
     if (target && selectionStart != null && target.selectionStart != null) target.setSelectionRange(selectionStart, selectionEnd);
     this.showFaults(this.faults);
+    this.onDraw();
   }
 
   field(description, path) {
@@ -76,12 +77,12 @@ export class Form {
   }
 
   /** A group's fields. The rarer ones are folded away unless they have a value. */
-  fields(descriptions, path, { known = descriptions.map(({ name }) => name), more = "More options" } = {}) {
+  fields(descriptions, path, { known = descriptions.map(({ name }) => name), more = "More options", open = true } = {}) {
     const draw = (each) => this.field(each, [...path, each.name]);
     const rare = descriptions.filter((each) => each.advanced);
     const value = this.get(path);
     const strays = value?.constructor === Object ? Object.keys(value).filter((key) => !known.includes(key)) : [];
-    const isUsed = rare.some(({ name }) => !isEmpty(value?.[name]) && name !== "name");
+    const isUsed = open && rare.some(({ name }) => !isEmpty(value?.[name]) && name !== "name");
     return [
       ...descriptions.filter((each) => !each.advanced).map(draw),
       ...strays.map((key) => this.field({ kind: "stray" }, [...path, key])),

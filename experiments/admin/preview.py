@@ -1,0 +1,107 @@
+"""The participant's own page on a draft. It speaks the protocol, but stores nothing and takes no place."""
+
+import secrets
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import path
+from django.views.decorators.clickjacking import xframe_options_sameorigin
+from django.views.decorators.csrf import csrf_exempt
+
+from experiments.admin.pages import page_view
+from experiments.api.base import read_body
+from experiments.api.protocol import Answers, Finish
+from experiments.operations.drafts import reach_draft
+from experiments.operations.refusals import Invalid, NotFound
+from experiments.operations.reviewing import read_draft
+from experiments.spec.design import Design
+from experiments.spec.plan import make_plan
+from experiments.spec.steps import QuestionnaireStep, Step, TrialStep, step_of
+from experiments.task_types.base import BadResponse
+from experiments.views.participant import participant_page
+
+SCREENED_OUT = "preview screened out"
+
+
+def _design(request: HttpRequest, pk: int) -> Design:
+    if (design := read_draft(reach_draft(request.user, pk)).design) is None:
+        raise Invalid("invalid", "The preview returns once the study has no faults.")
+    return design
+
+
+def _steps(design: Design, number: int, start: int) -> list[Step]:
+    """Those of list `number`, from the block at offset `start` of the study file."""
+    if not (1 <= number <= len(design.lists) and start < len(design.script.blocks)):
+        raise NotFound("The study has no such list or block.")
+    stimuli = dict(enumerate(design.stimuli))
+    plan = make_plan(
+        design.script, design.lists[number - 1], stimuli, list_number=number, turn=0, participation=1
+    )
+    blocks = [planned.block for planned in plan]
+    first = blocks.index(design.script.blocks[start].name) if start else 0
+    return [step_of(design.script, planned, stimuli) for planned in plan[first:]]
+
+
+@xframe_options_sameorigin
+@page_view()
+def page(request: HttpRequest, pk: int, **place: int) -> HttpResponse:
+    design = _design(request, pk)
+    # Under a name of its own, so that the browser never mixes it up with the real study.
+    shown = design.spec.model_copy(update={"slug": "preview."})
+    return participant_page(request, shown, design.script.task_names(), request.path, is_preview=True)
+
+
+# The participant's page sends no CSRF token, and these change nothing but the preview's own ending.
+@csrf_exempt
+@page_view("POST")
+def start(request: HttpRequest, pk: int, **place: int) -> HttpResponse:
+    steps = _steps(_design(request, pk), **place)
+    shown = [{"position": position} | step.show() for position, step in enumerate(steps, 1)]
+    token = f"preview-{secrets.token_hex(4)}"
+    return JsonResponse(
+        {"token": token, "status": "started", "steps": shown, "answered": [], "total": len(shown)}
+    )
+
+
+@page_view()
+def resume(request: HttpRequest, pk: int, **place: Any) -> HttpResponse:
+    reach_draft(request.user, pk)
+    return JsonResponse({"detail": "A preview always starts afresh.", "code": "not_found"}, status=404)
+
+
+@csrf_exempt
+@page_view("POST")
+def answers(request: HttpRequest, pk: int, token: str, **place: int) -> HttpResponse:
+    steps = dict(enumerate(_steps(_design(request, pk), **place), 1))
+    reply: dict[str, Any] = {"status": "started", "saved": [], "feedback": {}}
+    for given in read_body(request, Answers).answers:
+        try:
+            judgments = steps[given.position].judge(given.response)
+        except (BadResponse, KeyError) as fault:
+            detail = {"detail": f"Step {given.position}: {fault}.", "position": given.position}
+            return JsonResponse(detail | {"code": "invalid_response"}, status=400)
+        reply["saved"].append(given.position)
+        step = steps[given.position]
+        if isinstance(step, TrialStep) and step.gives_feedback:
+            reply["feedback"][given.position] = step.feedback(given.response)
+        if isinstance(step, QuestionnaireStep) and any(each.correct == 0 for each in judgments):
+            reply["status"], request.session[SCREENED_OUT] = "screened_out", token
+    return JsonResponse(reply)
+
+
+@csrf_exempt
+@page_view("POST")
+def finish(request: HttpRequest, pk: int, token: str, **place: int) -> HttpResponse:
+    recruitment = _design(request, pk).spec.recruitment
+    status = "screened_out" if request.session.get(SCREENED_OUT) == token else "completed"
+    status = "declined" if read_body(request, Finish).declined else status
+    return JsonResponse({"status": status, "code": recruitment.code(status), "redirect": None})
+
+
+urlpatterns = [
+    path("", page),
+    path("studies/preview./participations", start),
+    path("participations/<slug:token>", resume),
+    path("participations/<slug:token>/answers", answers),
+    path("participations/<slug:token>/finish", finish),
+]

@@ -1,0 +1,65 @@
+"""Loading a study for a user, who may reach only some studies. The command line may reach all."""
+
+from typing import Any
+
+from django.db import transaction
+
+from analysis.faults import Fault, InvalidDeclaration
+from experiments.models.study import Study
+from experiments.models.team import Membership, Role
+from experiments.operations.access import Right, may_create_studies, studies_for
+from experiments.operations.publishing import Loaded, load
+from experiments.operations.refusals import Forbidden, Refusal
+from experiments.operations.studies import locked
+from experiments.spec.design import Design
+
+TAKEN = Fault(("slug",), "another study has this name. Choose another.")
+
+
+def require_author(user: Any) -> None:
+    if not may_create_studies(user):
+        raise Forbidden("Your account cannot create studies. Ask whoever runs this Florp.")
+
+
+def faults_for(user: Any, design: Design, study: Study | None) -> list[Fault]:
+    """What is sound in itself, but not for this user and this study, which is None for a new one."""
+    faults, spec = [], design.spec
+    if study is None and Study.objects.filter(slug=spec.slug).exists():
+        faults.append(TAKEN)
+    if study is not None and study.slug != spec.slug:
+        message = f"links and data depend on the name '{study.slug}'. For another, duplicate the study."
+        faults.append(Fault(("slug",), message))
+    # Whom a study turns away tells who took the other one.
+    named = set(getattr(spec.recruitment, "exclude_studies", ()))
+    named -= set(getattr(study and study.spec.recruitment, "exclude_studies", ()))
+    known = studies_for(user, Right.IDENTIFY).filter(slug__in=named).exclude(slug=spec.slug)
+    for slug in sorted(named - set(known.values_list("slug", flat=True))):
+        message = f"you are no owner or editor of another study named '{slug}'."
+        faults.append(Fault(("recruitment", "exclude_studies"), message))
+    return faults
+
+
+def create(user: Any, design: Design, *, open: bool = False) -> Loaded:
+    require_author(user)
+    with transaction.atomic():
+        if faults := faults_for(user, design, None):
+            raise InvalidDeclaration(faults)
+        loaded = load(design, open=open, by=user.get_username())
+        # Someone else took the name a moment ago. Raising undoes the load.
+        if not loaded.is_new:
+            raise InvalidDeclaration([TAKEN])
+        Membership.objects.create(study=loaded.study, user=user, role=Role.OWNER)
+        return loaded
+
+
+def update(
+    user: Any, study: Study, design: Design, *, revision: int, open: bool = False, reset_quotas: bool = False
+) -> Loaded:
+    """`revision` is the one that the user began from."""
+    with locked(study) as study:
+        if study.revision != revision:
+            detail = "Someone else has changed this study since you began. Look at their changes first."
+            raise Refusal("edited_elsewhere", detail, revision=study.revision)
+        if faults := faults_for(user, design, study):
+            raise InvalidDeclaration(faults)
+        return load(design, open=open, reset_quotas=reset_quotas, by=user.get_username())

@@ -1,0 +1,59 @@
+"""How long a study should take, before anyone has taken it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+import nh3
+
+from experiments.spec.design import Design
+from experiments.spec.plan import make_plan
+from experiments.spec.steps import step_of
+
+# About 200 English words a minute. A character of Chinese or Japanese counts as three.
+CHARACTERS_PER_SECOND = 19
+SECONDS_PER_ANSWER = 2.5
+SECONDS_PER_TYPED_ANSWER = 15
+LISTS_SAMPLED = 5
+_NOT_READ = {"task", "language", "direction", "name", "type"}
+
+
+def expected_minutes(design: Design) -> float:
+    """For the longest of the first few lists. A prompt or label that repeats is read once."""
+    return max(_seconds(design, offset) for offset in range(min(LISTS_SAMPLED, len(design.lists)))) / 60
+
+
+def _seconds(design: Design, offset: int) -> float:
+    stimuli = dict(enumerate(design.stimuli))
+    plan = make_plan(
+        design.script, design.lists[offset], stimuli, list_number=offset + 1, turn=0, participation=1
+    )
+    steps = [step_of(design.script, planned, stimuli).show() for planned in plan]
+    asked = [
+        question for step in steps if step["task"] != "page" for question in step.get("questions", [step])
+    ]
+    answering = sum(
+        SECONDS_PER_TYPED_ANSWER if each.get("type") == "text" else SECONDS_PER_ANSWER for each in asked
+    )
+    return answering + sum(map(_length, set(_texts(steps)))) / CHARACTERS_PER_SECOND
+
+
+def _texts(shown: Any) -> Iterator[str]:
+    if isinstance(shown, dict):
+        for key, value in shown.items():
+            if key not in _NOT_READ:
+                yield from _texts(nh3.clean(value, tags=set()) if key == "html" and value else value)
+    elif isinstance(shown, list):
+        # Choices are read afresh whenever they are a new set.
+        yield from (
+            [" ".join(sorted(shown))]
+            if all(isinstance(each, str) for each in shown)
+            else (text for each in shown for text in _texts(each))
+        )
+    elif isinstance(shown, str):
+        yield shown
+
+
+def _length(text: str) -> int:
+    return sum(3 if unicodedata.east_asian_width(each) == "W" else 1 for each in re.sub(r"\s+", " ", text))

@@ -1,0 +1,46 @@
+"""Gathering a study's faults, each with the key of study.yaml that it belongs to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from analysis.errors import FlorpError
+from analysis.faults import Fault, InvalidDeclaration
+from analysis.formats.yaml_file import YamlFile
+from experiments.spec.folder import STUDY_FILE, StudyFolder
+
+
+class FaultyStudy(InvalidDeclaration):
+    """Its message names files and lines, for a terminal. Its faults name keys, for a form."""
+
+    def __init__(self, message: str, faults: list[Fault]) -> None:
+        super().__init__(faults)
+        self.args = (message,)
+
+
+class FaultFinder:
+    def __init__(self, folder: StudyFolder) -> None:
+        self.found: list[Fault] = []
+        self._lines: list[str] = []
+        with self.at():
+            self.study_file = YamlFile(folder.read(STUDY_FILE), folder.label(STUDY_FILE))
+        self.raise_any()
+
+    def add(self, *faults: Fault) -> None:
+        """Faults of study.yaml itself."""
+        self.found += faults
+        self._lines.append(str(self.study_file.explain(InvalidDeclaration(list(faults)))))
+
+    @contextmanager
+    def at(self, *path: str | int) -> Iterator[None]:
+        """Note what goes wrong with the file that this key names, and go on."""
+        try:
+            yield
+        except InvalidDeclaration as error:
+            self.add(*(Fault(path + fault.path, fault.message) for fault in error.faults))
+        except FlorpError as error:
+            self.found += [Fault(path, line) for line in str(error).splitlines()]
+            self._lines.append(str(error))
+
+    def raise_any(self) -> None:
+        if self.found:
+            raise FaultyStudy("\n".join(dict.fromkeys(self._lines)), self.found)

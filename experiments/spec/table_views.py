@@ -1,0 +1,81 @@
+"""How a study's tables were read, for someone who is still mending the study."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+
+from analysis.errors import FlorpError
+from analysis.faults import Fault, KeyPath, parse
+from analysis.formats.tables import parse_table
+from experiments.lists.generate import generate_items
+from experiments.lists.settings import Generate
+from experiments.spec.blocks import TaskBlock
+from experiments.spec.folder import MAX_FILE_BYTES, Files, FolderInMemory
+from experiments.spec.item_tables import MAX_ROWS, TABLE_KEYS, wanted_columns
+
+ROWS_SHOWN = 40
+LONGEST_CELL = 300
+
+
+def read_as_is(files: Files, name: str, block: dict[str, Any], kind: str = "target") -> pd.DataFrame:
+    """With as much of the block's help as its faults allow."""
+    expected: list[str] = []
+    with suppress(FlorpError):
+        expected = wanted_columns(parse(TaskBlock, block), kind)[1]
+    encoding, sheet = (
+        text if isinstance(text := block.get(key), str) else None for key in ("encoding", "sheet")
+    )
+    return parse_table(
+        FolderInMemory(files).read(name),
+        name,
+        expected=expected,
+        encoding=encoding,
+        sheet=sheet if kind == "target" else None,
+        max_rows=MAX_ROWS,
+        max_bytes=MAX_FILE_BYTES,
+    )
+
+
+def table_views(
+    files: Files, definition: dict[str, Any], faults: Sequence[Fault]
+) -> Iterator[dict[str, Any]]:
+    """Each has its key's `path`, its `columns`, its `count` of rows, and the first and the faulty `rows`."""
+    for place, block in enumerate(blocks_of(definition)):
+        for kind, key in TABLE_KEYS.items():
+            path, source = ("blocks", place, key), block.get(key)
+            if isinstance(source, dict):
+                with suppress(FlorpError):
+                    example = parse(Generate, source | {"words": ["a", "b", "c"], "column": None})
+                    yield {"path": path, "columns": list(generate_items(example.words, example).columns)}
+                path, source = (*path, "words"), source.get("words")
+            if isinstance(source, str):
+                with suppress(FlorpError):
+                    yield _view(path, source, read_as_is(files, source, block, kind), faults)
+
+
+def blocks_of(definition: dict[str, Any]) -> list[dict[str, Any]]:
+    blocks = definition.get("blocks")
+    return [each if isinstance(each, dict) else {} for each in blocks] if isinstance(blocks, list) else []
+
+
+def _view(path: KeyPath, name: str, table: pd.DataFrame, faults: Sequence[Fault]) -> dict[str, Any]:
+    wrong: dict[int, str] = {}
+    for fault in faults:
+        if fault.path[:2] == path[:2] and fault.message.startswith(name):
+            found = re.search(r"\brows? (\d+(?:(?:, | and )\d+)*)", fault.message)
+            words = re.sub(r"^(, row \d+)?: ", "", fault.message.removeprefix(name))
+            wrong |= dict.fromkeys(map(int, re.findall(r"\d+", found[1] if found else "")), words)
+    numbers = [number for number in wrong if number in table.index]
+    numbers += [number for number in table.index[:ROWS_SHOWN] if number not in wrong]
+    rows = [
+        {
+            "number": int(number),
+            "cells": [cell[:LONGEST_CELL] for cell in table.loc[number]],
+            "fault": wrong.get(number),
+        }
+        for number in numbers
+    ]
+    return {"path": path, "columns": list(table.columns), "count": len(table), "rows": rows}

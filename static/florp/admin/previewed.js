@@ -1,0 +1,13 @@
+// Runs before the participant's page, when that is a preview beside the editor.
+
+// Until someone reaches for the page, it must not take the focus from what they are typing.
+const { focus } = HTMLElement.prototype;
+HTMLElement.prototype.focus = function (...options) {
+  if (document.hasFocus()) focus.apply(this, options);
+};
+
+// The welcome screen says nothing about the design, so Start is pressed at once.
+const pressing = setInterval(() => {
+  if (document.body.classList.contains("opening")) document.querySelector("main .primary")?.click();
+  else clearInterval(pressing);
+}, 50);

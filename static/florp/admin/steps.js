@@ -1,0 +1,101 @@
+// The editor's steps, and which keys of a study file each one shows.
+
+import { arrangers, button, variantChooser, variantOf } from "./controls.js";
+import { el } from "./dom.js";
+import { freeName, newPage } from "./inputs.js";
+
+export const STEPS = { stimuli: "Stimuli", pages: "Pages", participants: "Participants", analyses: "Analyses", review: "Review" };
+const KEYS = {
+  pages: ["title", "slug", "language", "blocks", "counterbalance"],
+  analyses: ["analyses"],
+};
+const FIRST_FOR_PARTICIPANTS = ["participants_per_list", "recruitment", "validation"];
+const KINDS = { consent: "Consent", page: "Page", questions: "Questionnaire", task: "Task" };
+
+export const kindOf = (block) => Object.keys(KINDS).find((mark) => block?.[mark] !== undefined) ?? "task";
+export const blocksOf = ({ blocks }) => (Array.isArray(blocks) ? blocks : []);
+
+export function stepOf({ path, message }, definition) {
+  const [key = message.match(/^the key '(\w+)'/)?.[1], place] = path;
+  if (key === "blocks" && place != null && kindOf(blocksOf(definition)[place]) === "task") return "stimuli";
+  return Object.keys(KEYS).find((step) => KEYS[step].includes(key)) ?? "participants";
+}
+
+const card = (path, ...nodes) => el("section", { class: "card", "data-path": path && JSON.stringify(path) }, ...nodes);
+
+export function drawStep(step, form, schema, draft, go) {
+  const described = (name) => schema.fields.find((each) => each.name === name);
+  const field = (name) => form.field(described(name), [name]);
+  const blocks = blocksOf(form.value);
+  const tasks = blocks.flatMap((block, place) => (kindOf(block) === "task" ? [place] : []));
+
+  const add = (stem, block, at = blocks.length) => {
+    const name = freeName(stem, blocks.map((each) => each?.name));
+    form.reshape(["blocks"], blocks.toSpliced(at, 0, { name, ...block }), form.id(["blocks", at, "name"]));
+  };
+  const addTask = () => {
+    add("task", { task: blocks[tasks[0]]?.task ?? schema.blocks.task.variants[0].name });
+    go("stimuli");
+  };
+
+  function taskCard(place) {
+    const path = ["blocks", place];
+    const fields = variantOf(form, schema.blocks.task, path)?.fields ?? [];
+    const known = ["task", ...fields.map(({ name }) => name)];
+    // Until there is a table, the questions about its columns would only be in the way.
+    const shown = blocks[place]?.items ? fields : fields.map((each) => ({ ...each, advanced: each.name !== "items" }));
+    return card(
+      path,
+      tasks.length > 1 && el("h3", {}, el("bdi", {}, blocks[place]?.name ?? "Task")),
+      el("div", { class: "faults" }),
+      variantChooser(form, schema.blocks.task, path),
+      form.fields(shown, path, { known, more: "Checks, practice, order and more", open: Boolean(blocks[place]?.items) }),
+    );
+  }
+
+  function blockCard(block, place) {
+    const path = ["blocks", place];
+    const kind = kindOf(block);
+    const head = el("div", { class: "block-head" }, el("h3", {}, `${KINDS[kind]}: `, el("bdi", {}, block?.name ?? "")), arrangers(form, ["blocks"], place, block?.name ?? "block"));
+    if (kind === "task") return card(null, head, el("p", {}, button("Edit its stimuli", () => go("stimuli"), { class: "link" })));
+    const fields = schema.blocks[kind].fields.map((each) => ({ ...each, advanced: each.name === "name", label: each.input === "page" ? "Text" : each.label }));
+    return card(path, head, el("div", { class: "faults" }), form.fields(fields, path, { more: "Rename" }));
+  }
+
+  const steps = {
+    stimuli: () => [...tasks.map(taskCard), button("Add another task", addTask)],
+    pages: () => [
+      card(null, ["title", "slug", "language"].map(field)),
+      el(
+        "div",
+        { "data-path": JSON.stringify(["blocks"]) },
+        el("p", {}, "Participants see these in order."),
+        el("div", { class: "faults" }),
+        blocks.map(blockCard),
+        el(
+          "div",
+          { class: "row" },
+          button("Add a page", () => add("page", { page: newPage(draft, "page") }), { id: form.id(["blocks"], "add") }),
+          button("Add a questionnaire or screener", () => add("questions", { questions: [{ type: "choice" }] }, tasks[0])),
+          button("Add a task", addTask),
+          !blocks.some((block) => kindOf(block) === "consent") && button("Add consent", () => add("consent", { consent: newPage(draft, "consent") }, 0)),
+        ),
+      ),
+      (tasks.length > 1 || form.value.counterbalance) && field("counterbalance"),
+    ],
+    participants: () => {
+      const elsewhere = ["format", ...Object.values(KEYS).flat()];
+      const own = schema.fields.filter(({ name }) => !elsewhere.includes(name) || (name === "format" && (form.value.format ?? "1") !== "1"));
+      const fields = own.map((each) => ({ ...each, advanced: !FIRST_FOR_PARTICIPANTS.includes(each.name) }));
+      return card(null, form.fields(fields, [], { known: [...elsewhere, ...own.map(({ name }) => name)], more: "Limits, time-outs and seed" }));
+    },
+    analyses: () =>
+      card(
+        null,
+        el("p", {}, "You need add nothing here. Descriptions and agreement update as people finish. Where the design has factors, a mixed model that suits it runs once the study is full or closed."),
+        field("analyses"),
+      ),
+    review: () => [],
+  };
+  return steps[step]();
+}
