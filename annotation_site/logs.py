@@ -3,7 +3,9 @@
 import logging
 import re
 
-_TOKEN = re.compile(r"(?<=/participations/)[\w-]{20,}|(?<=/sign-in/)[\w/-]+")
+_TOKEN = re.compile(
+    r"(/participations/)[\w-]{20,}|((?:/|%2F)admin(?:/|%2F)(?:sign-in|join|new-password)(?:/|%2F))[\w/%-]+"
+)
 
 
 class WithoutTokens(logging.Formatter):
@@ -11,4 +13,4 @@ class WithoutTokens(logging.Formatter):
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
 
     def format(self, record: logging.LogRecord) -> str:
-        return _TOKEN.sub("…", super().format(record))
+        return _TOKEN.sub(r"\1\2…", super().format(record))

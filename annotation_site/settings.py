@@ -8,6 +8,7 @@ import environ
 
 from analysis.errors import FlorpError
 from annotation_site.home import florp_home, last_address, secret_key
+from annotation_site.mail import email_settings
 
 env = environ.Env()
 FLORP_HOME = florp_home()
@@ -28,6 +29,15 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _public.scheme == "https" else None
 # The admin's cookies never travel with a participant's requests.
 SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = "/admin/"
+
+_proxies = env.str("FLORP_PROXIES", "") or ("1" if _public.scheme == "https" else "0")
+if not _proxies.isdecimal():
+    raise FlorpError("FLORP_PROXIES should be the number of proxies in front of Florp, such as 1.")
+FLORP_PROXIES = int(_proxies)
+
+EMAIL_URL = env.str("EMAIL_URL", "")
+vars().update(email_settings(EMAIL_URL))
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"florp@{_public.hostname or 'localhost'}"
 
 FLORP_PROLIFIC_URL = env.str("FLORP_PROLIFIC_URL", "").rstrip("/") or "https://api.prolific.com"
 if not FLORP_PROLIFIC_URL.startswith(("http://", "https://")):
@@ -81,6 +91,7 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "annotation_site.urls"
 LOGIN_URL, LOGIN_REDIRECT_URL = "admin:login", "admin:index"
+CSRF_FAILURE_VIEW = "experiments.admin.entrance.stale_form"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2**20
 TIME_ZONE = "UTC"
 

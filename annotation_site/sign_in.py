@@ -1,6 +1,6 @@
 """Links that sign a researcher in once, with no password."""
 
-from django.contrib.auth import login
+from django.contrib import messages
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +8,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
+
+from experiments.admin.visitors import enter
+from experiments.operations.accounts import log_event
 
 
 class _SignInTokens(PasswordResetTokenGenerator):
@@ -27,5 +30,8 @@ def sign_in_path(user: User) -> str:
 def sign_in(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
     user = User.objects.filter(pk=user_id, is_active=True).first()
     if user and _SignInTokens().check_token(user, token):
-        login(request, user)
+        log_event(f"Signed in as {user} by a link.", user.username)
+        return enter(request, user, "admin:index")
+    if not request.user.is_authenticated:
+        messages.warning(request, "That link has been used or has expired. `florp demo` prints a new one.")
     return redirect("admin:index")

@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from unfold.sites import UnfoldAdminSite
 
 AREAS = ("overview", "design", "watch", "people", "payment", "results", "report", "team", "account")
+TEAM_AREAS = ("entrance", "joining", "log", "users")
 
 
 class FlorpSite(UnfoldAdminSite):
@@ -15,6 +16,9 @@ class FlorpSite(UnfoldAdminSite):
         return request.user.is_active
 
     def get_urls(self) -> list[Any]:
-        import_module("experiments.admin.users")
-        ours = [route for area in AREAS for route in import_module(f"experiments.admin.{area}").urlpatterns]
-        return [*ours, *super().get_urls()]
+        """None of Django's or unfold's own, which serve lists of models."""
+        areas = (*AREAS, *TEAM_AREAS)
+        return [route for area in areas for route in import_module(f"experiments.admin.{area}").urlpatterns]
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        return []

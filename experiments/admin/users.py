@@ -1,16 +1,149 @@
-"""User accounts, for superusers."""
+"""Everyone's accounts and their log, for superusers."""
 
-from django.contrib import admin
-from django.contrib.auth.admin import UserAdmin
-from django.contrib.auth.models import Group, User
-from unfold import forms
-from unfold.admin import ModelAdmin
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
-admin.site.unregister([User, Group])
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.db.models.functions import Lower
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import path
+
+from experiments.admin.account_forms import NewNameForm, email_field
+from experiments.admin.entrance import posted
+from experiments.admin.log import PER_PAGE, log_page, words_asked
+from experiments.admin.pages import View, page_view, show
+from experiments.admin.visitors import account_of
+from experiments.models.account import AccountEvent
+from experiments.operations.api_tokens import revoke_token
+from experiments.operations.passwords import LINK_DAYS, password_link
+from experiments.operations.refusals import NotFound
+from experiments.operations.users import add_user, change_user, delete_user, owned_alone
 
 
-@admin.register(User)
-class StyledUserAdmin(UserAdmin, ModelAdmin):
-    form = forms.UserChangeForm
-    add_form = forms.UserCreationForm
-    change_password_form = forms.AdminPasswordChangeForm
+def superuser_view(*methods: str) -> Callable[[View], View]:
+    """The view is handed the `account` in place of its id."""
+
+    def decorate(view: View) -> View:
+        @page_view(*methods)
+        @wraps(view)
+        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+            if not account_of(request).is_superuser:
+                raise NotFound("There is no such page.")
+            if "account" in arguments:
+                arguments["account"] = User.objects.filter(pk=arguments["account"]).first()
+                if arguments["account"] is None:
+                    raise NotFound("There is no such account.")
+            return view(request, **arguments)
+
+        return guarded
+
+    return decorate
+
+
+class RightsForm(forms.Form):
+    is_staff = forms.BooleanField(label="May create studies", required=False, initial=True)
+    is_superuser = forms.BooleanField(
+        label="Superuser", required=False, help_text="Can do everything in every study, and manages accounts."
+    )
+
+
+class NewUserForm(RightsForm, NewNameForm):
+    pass
+
+
+class UserForm(RightsForm):
+    email = email_field(required=False)
+    is_active = forms.BooleanField(
+        label="Switched on",
+        required=False,
+        help_text="An account that is off keeps its roles, but cannot sign in or use its tokens.",
+    )
+    field_order = ["email", "is_active"]
+
+
+def _user_form(request: HttpRequest, account: User, data: Any = None) -> UserForm:
+    form = UserForm(data, initial=vars(account))
+    for name in ("is_active", "is_superuser"):
+        form.fields[name].disabled = account == request.user
+    return form
+
+
+@superuser_view()
+def users(request: HttpRequest) -> HttpResponse:
+    words = words_asked(request)
+    found = User.objects.filter(Q(username__icontains=words) | Q(email__icontains=words))
+    rows = found.annotate(studies=Count("memberships")).order_by(Lower("username"), "pk")
+    page = Paginator(rows, PER_PAGE).get_page(request.GET.get("page"))
+    return show(request, "accounts/users", "Users", page=page, words=words)
+
+
+@superuser_view()
+def events(request: HttpRequest) -> HttpResponse:
+    return show(request, "accounts/events", "Account log", **log_page(request, AccountEvent.objects.all()))
+
+
+@superuser_view("GET", "HEAD", "POST")
+def new_user(request: HttpRequest) -> HttpResponse:
+    form, by = NewUserForm(posted(request)), account_of(request)
+    if not form.is_valid():
+        return show(request, "accounts/new_user", "Add a user", form=form)
+    account = add_user(form.cleaned_data["username"], form.cleaned_data, by)
+    return _page(request, account, link=password_link(account, by.username))
+
+
+def _page(request: HttpRequest, account: User, **context: Any) -> HttpResponse:
+    context = {
+        "account": account,
+        "form": _user_form(request, account),
+        "memberships": account.memberships.select_related("study").order_by("study__title"),
+        "owned_alone": owned_alone(account),
+        "tokens": account.api_tokens.order_by("-pk"),
+        "days": LINK_DAYS,
+    } | context
+    return show(request, "accounts/user", account.username, **context)
+
+
+@superuser_view("GET", "HEAD", "POST")
+def user(request: HttpRequest, account: User) -> HttpResponse:
+    form = _user_form(request, account, posted(request))
+    if not form.is_valid():
+        return _page(request, account, form=form)
+    change_user(account, form.cleaned_data, account_of(request))
+    messages.success(request, "The account is saved.")
+    return redirect("admin:user", account.pk)
+
+
+@superuser_view("POST")
+def make_link(request: HttpRequest, account: User) -> HttpResponse:
+    return _page(request, account, link=password_link(account, request.user.get_username()))
+
+
+@superuser_view("POST")
+def revoke(request: HttpRequest, account: User, api_token: int) -> HttpResponse:
+    revoke_token(account, api_token, request.user.get_username())
+    messages.success(request, "That token no longer works.")
+    return redirect("admin:user", account.pk)
+
+
+@superuser_view("POST")
+def delete(request: HttpRequest, account: User) -> HttpResponse:
+    delete_user(account, account_of(request))
+    messages.success(request, f"The account {account} is deleted.")
+    return redirect("admin:users")
+
+
+urlpatterns = [
+    path("users/", users, name="users"),
+    path("users/log/", events, name="account-log"),
+    path("users/new/", new_user, name="new-user"),
+    path("users/<int:account>/", user, name="user"),
+    path("users/<int:account>/password-link/", make_link, name="password-link"),
+    path("users/<int:account>/tokens/<int:api_token>/revoke/", revoke, name="revoke-users-token"),
+    path("users/<int:account>/delete/", delete, name="delete-user"),
+]

@@ -13,7 +13,7 @@ class HashedTokenAuthentication(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[Any, None]:
         if user := user_with(key):
             return user, None
-        raise AuthenticationFailed("This token is not valid. `florp token USER` prints a new one.")
+        raise AuthenticationFailed("This token is not valid. Make a new one on your account page.")
 
 
 class TokenScheme(OpenApiAuthenticationExtension):
@@ -21,5 +21,5 @@ class TokenScheme(OpenApiAuthenticationExtension):
     name = "token"
 
     def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
-        description = "`Token ` and then what `florp token USER` prints."
+        description = "`Token ` and then a token from your account page or from `florp token USER`."
         return {"type": "apiKey", "in": "header", "name": "Authorization", "description": description}

@@ -1,25 +1,41 @@
-"""Issuing and recognising researchers' API tokens."""
+"""Issuing, recognising and revoking researchers' API tokens."""
 
 import secrets
+from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.utils import timezone
 
-from analysis.errors import FlorpError, suggestion
 from experiments.models.api_token import ApiToken
+from experiments.operations.accounts import find_user, log_event
+from experiments.operations.refusals import NotFound
 from experiments.spec.fingerprints import digest
 
+# So that a busy script does not write to the database with every request.
+USE_NOTED_EVERY = timedelta(minutes=1)
 
-def issue_token(username: str) -> str:
+
+def issue_token(username: str, name: str = "Command line", by: str = "") -> str:
     """A new token. It cannot be shown again, and earlier ones stay valid."""
-    user = User.objects.filter(username=username, is_active=True).first()
-    if user is None:
-        names = list(User.objects.filter(is_active=True).values_list("username", flat=True))
-        hint = f"{suggestion(username, names)} " if names else ""
-        raise FlorpError(f"There is no user '{username}'. {hint}Add one with `florp manage createsuperuser`.")
-    token = secrets.token_hex(20)
-    ApiToken.objects.create(user=user, digest=digest(token))
+    user, token = find_user(username), secrets.token_hex(20)
+    ApiToken.objects.create(user=user, name=name, digest=digest(token))
+    log_event(f"Made the API token “{name}” for {user}.", by)
     return token
 
 
 def user_with(token: str) -> User | None:
-    return User.objects.filter(api_tokens__digest=digest(token), is_active=True).first()
+    found = ApiToken.objects.filter(digest=digest(token), user__is_active=True).select_related("user").first()
+    if found is None:
+        return None
+    now = timezone.now()
+    if found.last_used_at is None or found.last_used_at < now - USE_NOTED_EVERY:
+        ApiToken.objects.filter(pk=found.pk).update(last_used_at=now)
+    return found.user
+
+
+def revoke_token(user: User, token_id: int, by: str) -> None:
+    token = user.api_tokens.filter(pk=token_id).first()
+    if token is None:
+        raise NotFound("There is no such token. It may have been revoked already.")
+    token.delete()
+    log_event(f"Revoked the API token “{token}” of {user}.", by)

@@ -22,6 +22,7 @@ COMMANDS = {
     "pause": "running:pause",
     "close": "running:close",
     "decide": "running:decide",
+    "withdraw": "running:withdraw",
     "recruits": "recruiting:recruits",
     "reconcile": "recruiting:reconcile",
     "simulate": "data:simulate",
@@ -29,7 +30,11 @@ COMMANDS = {
     "import": "data:import_judgments",
     "export": "data:export",
     "analyze": "analyze:analyze",
-    "token": "serving:token",
+    "preregister": "data:preregister",
+    "report": "data:report",
+    "team": "accounts:team",
+    "password": "accounts:password",
+    "token": "accounts:token",
     "manage": "serving:manage",
 }
 

@@ -74,16 +74,6 @@ def demo(host: str, port: int) -> None:
     _serve(host, port, 1, invite)
 
 
-@click.command()
-@click.argument("user")
-def token(user: str) -> None:
-    """Print a new API token for a user."""
-    start()
-    from experiments.operations.api_tokens import issue_token
-
-    click.echo(issue_token(user))
-
-
 # These look at the schema or change it, so migrating first would spoil them.
 ABOUT_THE_SCHEMA = {"migrate", "makemigrations", "showmigrations", "sqlmigrate", "check", "dbshell", "help"}
 

@@ -47,7 +47,49 @@ RESULTS = [
 
 TEAMS = [
     Rule("GET /admin/studies/<slug>/team/", ANALYSTS),
+    Rule("POST /admin/studies/<slug>/team/invite/", OWNERS, body={"role": "owner"}),
+    Rule("POST /admin/studies/<slug>/team/invitations/<invitation>/revoke/", OWNERS, body={}),
+    Rule("POST /admin/studies/<slug>/team/<member>/role/", OWNERS, body={"role": "owner"}),
+    Rule("POST /admin/studies/<slug>/team/<member>/remove/", OWNERS, body={}),
     Rule("GET /admin/studies/<slug>/log/", ANALYSTS),
+    Rule("GET /api/v1/studies/<slug>/members", ANALYSTS),
+    Rule("PATCH /api/v1/studies/<slug>/members/<member>", OWNERS, body={"role": "owner"}),
+    Rule("DELETE /api/v1/studies/<slug>/members/<member>", OWNERS, body={}),
+    Rule("GET /api/v1/studies/<slug>/invitations", OWNERS),
+    Rule("POST /api/v1/studies/<slug>/invitations", OWNERS, body={"role": "owner"}),
+    Rule("DELETE /api/v1/studies/<slug>/invitations/<invitation>", OWNERS, body={}),
+    Rule("GET /api/v1/studies/<slug>/log", ANALYSTS),
 ]
 
-RULES = [*OPEN, *DESIGN, *WATCH, *RESULTS, *TEAMS]
+NEW_PASSWORD = {"new_password": "colourless ideas", "repeated": "colourless ideas"}
+ACCOUNTS = [
+    Rule("GET /admin/login/", ANYONE),
+    Rule("POST /admin/login/", ANYONE, body={"username": "owner", "password": "a guess"}),
+    Rule("POST /admin/logout/", ANYONE, body={}),
+    Rule("GET /admin/forgotten/", ANYONE),
+    Rule("POST /admin/forgotten/", ANYONE, body={"email": "owner@example.edu"}),
+    # The secret in each of these links is its only credential.
+    Rule("GET /admin/sign-in/<user_id>/<token>/", ANYONE, user_id="{account}", token="{sign_in_secret}"),
+    Rule("GET /admin/new-password/<account>/<secret>/", ANYONE, secret="{password_secret}"),
+    Rule(
+        "POST /admin/new-password/<account>/<secret>/", ANYONE, secret="{password_secret}", body=NEW_PASSWORD
+    ),
+    Rule("GET /admin/join/<secret>/", ANYONE, secret="{invitation_secret}"),
+    Rule("POST /admin/join/<secret>/", ANYONE, secret="{invitation_secret}", body={}),
+    Rule("GET /admin/account/", SIGNED_IN),
+    Rule("POST /admin/account/password/", SIGNED_IN, body=NEW_PASSWORD),
+    Rule("POST /admin/account/email/", SIGNED_IN, body={"email": "new@example.edu"}),
+    Rule("POST /admin/account/tokens/", SIGNED_IN, body={"name": "R"}),
+    Rule("POST /admin/account/tokens/<api_token>/revoke/", {"owner"}, body={}),
+    Rule("GET /admin/users/", SUPERUSERS),
+    Rule("GET /admin/users/log/", SUPERUSERS),
+    Rule("GET /admin/users/new/", SUPERUSERS),
+    Rule("POST /admin/users/new/", SUPERUSERS, body={"username": "new", "is_superuser": "on"}),
+    Rule("GET /admin/users/<account>/", SUPERUSERS),
+    Rule("POST /admin/users/<account>/", SUPERUSERS, body={"is_superuser": "on"}),
+    Rule("POST /admin/users/<account>/password-link/", SUPERUSERS, body={}),
+    Rule("POST /admin/users/<account>/tokens/<api_token>/revoke/", SUPERUSERS, body={}),
+    Rule("POST /admin/users/<account>/delete/", SUPERUSERS, body={}),
+]
+
+RULES = [*OPEN, *DESIGN, *WATCH, *RESULTS, *TEAMS, *ACCOUNTS]

@@ -70,11 +70,8 @@ class Walker:
     """Asks as any of the world's people: for pages by session, and of the API by token."""
 
     def __init__(self, world):
-        self.ids, self.sessions, self.tokens = world.ids, {}, {"participant": world.ids["token"]}
-        for name, user in world.users.items():
-            client = Client()
-            client.force_login(user)
-            self.sessions[name] = client.cookies["sessionid"].value
+        self.ids, self.sessions, self.tokens = world.ids, world.sessions, {"participant": world.ids["token"]}
+        for name in world.users:
             self.tokens[name] = issue_token(name)
             # A token's first use is noted, which must not pass for a refused request's doing.
             user_with(self.tokens[name])

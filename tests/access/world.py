@@ -7,14 +7,20 @@ belongs to a person and not to a study is the owner's.
 from types import SimpleNamespace
 
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from analysis.base import Context
+from annotation_site.sign_in import sign_in_path
 from experiments.models.draft import Draft, DraftFile
 from experiments.models.team import Membership, Role
 from experiments.operations.analyses import analysis_job
+from experiments.operations.api_tokens import issue_token
+from experiments.operations.invitations import invite
+from experiments.operations.passwords import password_link
 from experiments.operations.publishing import load
 from experiments.operations.scheduling import request_analysis
+from experiments.operations.uploads import add_upload
 from experiments.operations.validating import validate_if_due
 from experiments.spec.design import read_design
 from experiments.spec.schema import PlannedAnalysis
@@ -32,12 +38,20 @@ def rows(maker):
     return maker
 
 
+def _session_of(user):
+    client = Client()
+    client.force_login(user)
+    user.refresh_from_db()
+    return client.cookies["sessionid"].value
+
+
 def make_world(folder, sona):
     """The study `ours`, with one member in each role, and `theirs`, which the outsider owns."""
     users = {
         name: User.objects.create_user(name, is_staff=name in CREATORS, is_superuser=name == "superuser")
         for name in sorted(SIGNED_IN)
     }
+    sessions = {name: _session_of(user) for name, user in users.items()}
     recruitment = {"platform": "sona", "credit_url": sona.credit_url(SONA_TOKEN)}
     ours = write_study(
         folder / "ours", slug="ours", title=TITLE, recruitment=recruitment, participants_per_list=3
@@ -47,7 +61,9 @@ def make_world(folder, sona):
     for role in Role.values:
         Membership.objects.create(study=study, user=users[role], role=role)
     Membership.objects.create(study=theirs, user=users["outsider"], role=Role.OWNER)
-    world = SimpleNamespace(study=study, users=users, folder=ours, ids={"slug": study.slug})
+    world = SimpleNamespace(
+        study=study, users=users, sessions=sessions, folder=ours, ids={"slug": study.slug}
+    )
     for maker in MAKERS:
         world.ids |= maker(world)
     return world
@@ -69,7 +85,7 @@ def result_and_job(world):
     world.study.jobs.all().delete()
     first = request_analysis(world.study, PlannedAnalysis(analysis="agreement"))
     # A worker's heartbeat would wait for this transaction.
-    analysis_job(world.study.jobs.get(pk=first), Context())
+    analysis_job(first, Context())
     result = world.study.results.get()
     job = request_analysis(world.study, PlannedAnalysis(analysis="describe"))
     return {"result": result.pk, "result_file": result.files.earliest("pk").name, "job": job.pk}
@@ -86,3 +102,23 @@ def drafts(world):
         for file in world.folder.iterdir():
             DraftFile.objects.create(draft=draft, path=file.name, content=file.read_bytes())
     return {name: draft.pk for name, draft in made.items()}
+
+
+@rows
+def team_and_account(world):
+    owner = world.users["owner"]
+    invitation, link = invite(world.study, Role.ANNOTATOR, "", owner)
+    issue_token(owner.username)
+    links = {"invitation": link, "password": password_link(owner), "sign_in": sign_in_path(owner)}
+    return {f"{name}_secret": link.split("/")[-2] for name, link in links.items()} | {
+        "invitation": invitation.pk,
+        "member": world.study.memberships.get(role=Role.ANALYST).pk,
+        "account": owner.pk,
+        "api_token": owner.api_tokens.get().pk,
+    }
+
+
+@rows
+def uploaded_table(world):
+    table = SimpleUploadedFile(f"{TITLE}.csv", b"rater,unit,response\na,1,x\nb,1,x\na,2,y\nb,2,x\n")
+    return {"upload": add_upload(world.users["owner"], table).pk}

@@ -1,0 +1,37 @@
+"""Finding an account by its name, and the log of what happens to accounts."""
+
+import unicodedata
+
+from django.contrib.auth.models import User
+
+from analysis.errors import suggestion
+from experiments.models.account import AccountEvent
+from experiments.operations.refusals import NotFound
+
+
+def log_event(description: str, by: str = "") -> None:
+    AccountEvent.objects.create(description=description, by=by)
+
+
+def folded(username: str) -> str:
+    """The same for every way of typing a name."""
+    return unicodedata.normalize("NFKC", username).casefold().strip()
+
+
+def user_named(username: str) -> User | None:
+    """However it is typed. Among names that differ only in case, the exact one comes first."""
+    wanted = folded(username)
+    alike = [name for name in User.objects.values_list("username", flat=True) if folded(name) == wanted]
+    return User.objects.filter(username=username if username in alike else min(alike, default="")).first()
+
+
+def find_user(username: str) -> User:
+    """For someone at the server's own command line, who may know every name."""
+    user = user_named(username)
+    if user is None:
+        names = list(User.objects.filter(is_active=True).values_list("username", flat=True))
+        hint = f"{suggestion(username, names)} " if names else ""
+        raise NotFound(f"There is no user '{username}'. {hint}Add one with `florp manage createsuperuser`.")
+    if not user.is_active:
+        raise NotFound(f"The account '{user}' is switched off. A superuser can switch it on under Users.")
+    return user

@@ -1,0 +1,47 @@
+"""Limits on how often something may be tried, counted in the database that all web processes share."""
+
+import math
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from experiments.lists.wording import counted
+from experiments.models.account import Attempt
+from experiments.operations.refusals import Refusal
+
+WINDOW = timedelta(minutes=10)
+
+
+class Limit(NamedTuple):
+    most: int
+    subject: tuple[str, ...]
+
+    @property
+    def counter(self) -> str:
+        """Neither an address nor a password typed as a name can be read from it."""
+        return salted_hmac("florp.attempts", repr(self.subject), algorithm="sha256").hexdigest()
+
+    def is_reached(self) -> bool:
+        return Attempt.objects.filter(counter=self.counter).count() >= self.most
+
+
+def count_attempt(limits: Sequence[Limit]) -> list[int]:
+    """Refuses an attempt past any of the limits. That one is not counted, so insisting prolongs no wait."""
+    now = timezone.now()
+    Attempt.objects.filter(at__lte=now - WINDOW).delete()
+    # Writing before counting means that attempts made at the same moment see each other.
+    ours = [Attempt.objects.create(counter=limit.counter, at=now).pk for limit in limits]
+    others = Attempt.objects.exclude(pk__in=ours).order_by("-at").values_list("at", flat=True)
+    blocking = [at for limit in limits for at in others.filter(counter=limit.counter)[limit.most - 1 :][:1]]
+    if blocking:
+        take_back(ours)
+        minutes = math.ceil((min(max(blocking), now) + WINDOW - now) / timedelta(minutes=1))
+        raise Refusal("too_many_attempts", f"Too many attempts. Try again in {counted(minutes, 'minute')}.")
+    return ours
+
+
+def take_back(attempts: Sequence[int]) -> None:
+    Attempt.objects.filter(pk__in=attempts).delete()
