@@ -1,15 +1,31 @@
 """The first page: the user's studies."""
 
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
 from experiments.admin.pages import page_view, show
 from experiments.operations.access import Right, studies_for
+from experiments.operations.drafts import drafts_of
+from experiments.operations.progress import overviews_of
+
+PER_PAGE = 24
 
 
 @page_view()
 def overview(request: HttpRequest) -> HttpResponse:
-    return show(request, "overview", "Studies", studies=studies_for(request.user, Right.SEE))
+    studies = studies_for(request.user, Right.SEE).order_by("-created_at", "-pk")
+    page = Paginator(studies, PER_PAGE).get_page(request.GET.get("page"))
+    readable = studies_for(request.user, Right.READ).filter(pk__in=[each.pk for each in page])
+    figures = {each.slug: each for each in overviews_of(list(readable))}
+    return show(
+        request,
+        "overview",
+        "Studies",
+        page=page,
+        rows=[(each, figures.get(each.slug)) for each in page],
+        drafts=[] if page.has_previous() else list(drafts_of(request.user)),
+    )
 
 
 urlpatterns = [path("", overview, name="index")]

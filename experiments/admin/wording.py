@@ -72,6 +72,7 @@ _LABELS = {
     "ListDesign.count": "Number of lists",
     "Order.max_run": "Longest run of a condition",
     "Order.fixed": "Fixed order",
+    "task.likert": "Rating scale",
     "design.all": "Everyone sees every row",
     "design.latin_square": "Latin square",
     "design.given": "Lists named in a column",

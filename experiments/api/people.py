@@ -1,37 +1,63 @@
-"""A study's participations, for researchers."""
+"""A study's participations and its dashboard, for researchers."""
 
-from datetime import datetime
-from typing import Any
+from typing import Any, get_args
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, StrictBool
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from experiments.api.base import study_for
+from analysis.faults import parse
+from analysis.sources import SOURCES
+from experiments.api.base import read_body, study_for
 from experiments.api.errors import Error
+from experiments.api.paging import PAGING, Page, page_of
 from experiments.api.participants import StartView
-from experiments.models.participation import lapse_time
+from experiments.models.study import Study
+from experiments.operations.access import Right
+from experiments.operations.dashboard import Dashboard, dashboard_of
+from experiments.operations.participations import (
+    ParticipationDetail,
+    ParticipationFilter,
+    ParticipationRow,
+    Standing,
+    detail_of,
+    matching,
+    rows_of,
+)
+from experiments.operations.validating import decide
+from experiments.operations.withdrawing import withdraw
+
+REFUSALS = dict.fromkeys((401, 403, 404), Error)
+FILTERS = [
+    OpenApiParameter("search", str, description="Part of a pseudonym, or a whole recruiter id."),
+    OpenApiParameter("standing", str, enum=get_args(Standing)),
+    OpenApiParameter("source", str, enum=SOURCES),
+    OpenApiParameter("list", int),
+]
 
 
-class ParticipationRow(BaseModel):
-    participation: int
-    participant: str
-    source: str
-    status: str
-    version: int
-    list: int | None
-    started_at: datetime
-    consented_at: datetime | None
-    finished_at: datetime | None
-    excluded: bool
-    exclusion_reason: str
-
-
-class Participations(BaseModel):
+class Participations(Page):
     participations: list[ParticipationRow]
+
+
+class Deciding(BaseModel, extra="forbid"):
+    """`excluded` is true to exclude, false to count, and null to leave it to the rules."""
+
+    excluded: StrictBool | None
+    reason: str = ""
+
+
+class Withdrawing(BaseModel, extra="forbid"):
+    """`confirm` is the person's pseudonym."""
+
+    confirm: str
+
+
+def _row_reply(study: Study, number: int) -> Response:
+    return Response(rows_of(study, [number])[0].model_dump(mode="json"))
 
 
 class ParticipationsView(StartView):
@@ -47,27 +73,57 @@ class ParticipationsView(StartView):
     def _is_start(self) -> bool:
         return getattr(self.request, "method", None) == "POST"
 
-    @extend_schema(responses={200: Participations, 401: Error, 404: Error})
+    @extend_schema(
+        operation_id="list_participations",
+        parameters=[*FILTERS, *PAGING],
+        responses={200: Participations, 400: Error, **REFUSALS},
+    )
     def get(self, request: Request, slug: str) -> Response:
-        """Everyone who started, with or without answers."""
+        """Everyone who started, with or without answers, oldest first."""
         study = study_for(request, slug)
-        found = study.participations.select_related("version", "stimulus_list").order_by("number")
-        lapse = lapse_time(study)
-        rows = [
-            ParticipationRow.model_validate(
-                vars(each)
-                | {
-                    "participation": each.number,
-                    "status": each.status_at(lapse),
-                    "version": each.version.number,
-                }
-                | {"list": each.stimulus_list and each.stimulus_list.number}
-            )
-            for each in found.defer("plan", "version__frozen", "stimulus_list__contents")
-        ]
-        return Response(Participations(participations=rows).model_dump(mode="json"))
+        wanted = parse(ParticipationFilter, request.query_params.dict())
+        numbers, page = page_of(request, matching(study, wanted, request.user))
+        return Response(
+            Participations(participations=rows_of(study, numbers), **page).model_dump(mode="json")
+        )
+
+
+class ParticipationView(APIView):
+    @extend_schema(responses={200: ParticipationDetail, **REFUSALS})
+    def get(self, request: Request, slug: str, number: int) -> Response:
+        """One participation, with its answers, times and verdicts."""
+        return Response(detail_of(study_for(request, slug), number, request.user).model_dump(mode="json"))
+
+
+class DecisionView(APIView):
+    @extend_schema(request=Deciding, responses={200: ParticipationRow, 400: Error, 409: Error, **REFUSALS})
+    def post(self, request: Request, slug: str, number: int) -> Response:
+        """Exclude or restore a participation. One that is left to the rules gets its verdict from a job."""
+        study, body = study_for(request, slug, Right.EDIT), read_body(request, Deciding)
+        decide(study, number, excluded=body.excluded, reason=body.reason, by=request.user.get_username())
+        return _row_reply(study, number)
+
+
+class WithdrawView(APIView):
+    @extend_schema(request=Withdrawing, responses={200: ParticipationRow, 400: Error, **REFUSALS})
+    def post(self, request: Request, slug: str, number: int) -> Response:
+        """Erase this person's answers and recruiter id for good, in all of their participations."""
+        study, body = study_for(request, slug, Right.EDIT), read_body(request, Withdrawing)
+        withdraw(study, number, confirm=body.confirm, by=request.user.get_username())
+        return _row_reply(study, number)
+
+
+class DashboardView(APIView):
+    @extend_schema(responses={200: Dashboard, **REFUSALS})
+    def get(self, request: Request, slug: str) -> Response:
+        """Places, drop-outs, durations, agreement and jobs."""
+        return Response(dashboard_of(study_for(request, slug)).model_dump(mode="json"))
 
 
 urlpatterns = [
+    path("studies/<slug:slug>/dashboard", DashboardView.as_view()),
     path("studies/<slug:slug>/participations", ParticipationsView.as_view()),
+    path("studies/<slug:slug>/participations/<int:number>", ParticipationView.as_view()),
+    path("studies/<slug:slug>/participations/<int:number>/decision", DecisionView.as_view()),
+    path("studies/<slug:slug>/participations/<int:number>/withdraw", WithdrawView.as_view()),
 ]

@@ -91,6 +91,8 @@ def _key(sitting: OutsideSitting) -> str:
 
 
 def _is_stored(study: Study, sitting: OutsideSitting, path: Path) -> bool:
+    if study.participations.filter(key_digest=_key(sitting), withdrawn_at__isnull=False).exists():
+        return True
     answers = Answer.objects.filter(participation__study=study, participation__key_digest=_key(sitting))
     stored = list(answers.order_by("position").values_list("response", flat=True))
     if stored and stored != [each.response for each in sorted(sitting.answers)]:

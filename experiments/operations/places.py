@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import count
 
@@ -13,6 +13,7 @@ from experiments.models.study import Study
 from experiments.operations.refusals import Refusal
 
 USABLE = Q(status=Status.COMPLETED, excluded=False)
+EXCLUDED = Q(status=Status.COMPLETED, excluded=True)
 VALIDATION_WAIT_SECONDS = 120
 
 
@@ -45,7 +46,7 @@ def _humans(study: Study) -> QuerySet[Participation]:
     return study.participations.filter(source="human")
 
 
-def _live(study: Study) -> Q:
+def live_holds(study: Study) -> Q:
     return Q(status=Status.STARTED, holding=True, last_seen__gt=lapse_time(study))
 
 
@@ -53,19 +54,26 @@ def loads_by_fingerprint(study: Study) -> defaultdict[str, Load]:
     counts = _humans(study).values_list("stimulus_list__fingerprint")
     rows = counts.annotate(
         usable=Count("pk", filter=USABLE),
-        holds=Count("pk", filter=_live(study)),
-        out=Count("pk", filter=Q(status=Status.COMPLETED, excluded=True)),
+        holds=Count("pk", filter=live_holds(study)),
+        out=Count("pk", filter=EXCLUDED),
     )
     return defaultdict(Load, {fingerprint: Load(*numbers) for fingerprint, *numbers in rows})
 
 
 class Places:
-    """A study's lists and their loads, at one moment."""
+    """A study's lists and their loads, at one moment. Whoever has read either already can hand it in."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(
+        self,
+        study: Study,
+        loads: defaultdict[str, Load] | None = None,
+        rows: Iterable[tuple[int, int, str]] | None = None,
+    ) -> None:
         self.study, self.quota = study, study.spec.participants_per_list
-        loads = loads_by_fingerprint(study)
-        rows = study.version.lists.order_by("number").values_list("pk", "number", "fingerprint")
+        if loads is None:
+            loads = loads_by_fingerprint(study)
+        if rows is None:
+            rows = study.version.lists.order_by("number").values_list("pk", "number", "fingerprint")
         self.lists = [
             ListPlaces(pk, number, fingerprint, loads[fingerprint]) for pk, number, fingerprint in rows
         ]
@@ -106,7 +114,7 @@ def take_place(study: Study, barred: Collection[int] = ()) -> tuple[ListPlaces, 
         chosen = _take_over(study, unfilled, places.quota)
     if chosen is None:
         raise Refusal("busy", "Every place is taken just now. One may open shortly, so try again.")
-    on_list = _humans(study).filter(USABLE | _live(study), stimulus_list__fingerprint=chosen.fingerprint)
+    on_list = _humans(study).filter(USABLE | live_holds(study), stimulus_list__fingerprint=chosen.fingerprint)
     # A replacement inherits the turn that was given back, which keeps choice positions balanced.
     taken = set(on_list.values_list("turn", flat=True))
     return chosen, next(turn for turn in count() if turn not in taken)
@@ -120,7 +128,7 @@ def _verdicts_are_near(study: Study) -> bool:
 
 def _take_over(study: Study, lists: list[ListPlaces], quota: int) -> ListPlaces | None:
     """Release the longest-silent hold whose list then has room. An overfull list takes more than one."""
-    silent = _humans(study).filter(_live(study), last_seen__lte=seconds_ago(study.spec.takeover_after))
+    silent = _humans(study).filter(live_holds(study), last_seen__lte=seconds_ago(study.spec.takeover_after))
     holds = defaultdict(list)
     for pk, fingerprint in silent.order_by("last_seen").values_list("pk", "stimulus_list__fingerprint"):
         holds[fingerprint].append(pk)

@@ -1,9 +1,17 @@
 """How far a study has come."""
 
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import reduce
+from operator import or_
+
+from django.db.models import Count, OuterRef, Q, Subquery
 from pydantic import BaseModel
 
+from experiments.models.participation import Participation
 from experiments.models.study import State, Study
-from experiments.operations.places import Places
+from experiments.models.version import StimulusList, Version
+from experiments.operations.places import EXCLUDED, USABLE, Load, Places, live_holds
 
 
 class ListProgress(BaseModel):
@@ -29,8 +37,84 @@ class StudyProgress(BaseModel):
     lists: list[ListProgress]
 
 
+class SourceCounts(BaseModel):
+    started: int
+    usable: int
+    excluded: int
+    usable_by_list: dict[int, int]
+
+
+class StudyOverview(StudyProgress):
+    filled: int
+    """The usable participants who are within their lists' quotas."""
+    under_way: int
+    excluded: int
+    open: int
+    over_quota: int
+    sources: dict[str, SourceCounts]
+    """For each source that the study has, in all of its versions. Only `human` takes places."""
+
+
 def progress_of(study: Study) -> StudyProgress:
-    places = Places(study)
+    return _progress(Places(study), study.version.number)
+
+
+def overviews_of(studies: Sequence[Study]) -> list[StudyOverview]:
+    """In two queries, however many studies there are."""
+    if not studies:
+        return []
+    latest = Version.objects.filter(study=OuterRef("pk")).order_by("-number").values("pk")[:1]
+    current = Study.objects.filter(pk__in=[study.pk for study in studies]).values(last=Subquery(latest))
+    found = StimulusList.objects.filter(version__in=current).order_by("number")
+    lists, versions = defaultdict(list), {}
+    for study_id, version, pk, number, fingerprint in found.values_list(
+        "version__study", "version__number", "pk", "number", "fingerprint"
+    ):
+        lists[study_id].append((pk, number, fingerprint))
+        versions[study_id] = version
+
+    live = reduce(or_, (Q(study=study) & live_holds(study) for study in studies))
+    groups = Participation.objects.filter(study__in=studies).values_list(
+        "study", "source", "stimulus_list__fingerprint"
+    )
+    loads = defaultdict[int, defaultdict[str, defaultdict[str, Load]]](
+        lambda: defaultdict(lambda: defaultdict(Load))
+    )
+    started = Counter[tuple[int, str]]()
+    for study_id, source, fingerprint, everyone, *numbers in groups.annotate(
+        everyone=Count("pk"),
+        usable=Count("pk", filter=USABLE),
+        holds=Count("pk", filter=live),
+        out=Count("pk", filter=EXCLUDED),
+    ):
+        loads[study_id][source][fingerprint] = Load(*numbers)
+        started[study_id, source] += everyone
+
+    overviews = []
+    for study in studies:
+        sources = {
+            source: SourceCounts(
+                started=started[study.pk, source],
+                usable=sum(load.usable for load in theirs.values()),
+                excluded=sum(load.excluded for load in theirs.values()),
+                usable_by_list={
+                    number: theirs[fingerprint].usable for _, number, fingerprint in lists[study.pk]
+                },
+            )
+            for source, theirs in loads[study.pk].items()
+        }
+        progress = _progress(Places(study, loads[study.pk]["human"], lists[study.pk]), versions[study.pk])
+        totals = {
+            name: sum(getattr(each, name) for each in progress.lists)
+            for name in ("under_way", "excluded", "open", "over_quota")
+        }
+        totals["filled"] = progress.usable - totals["over_quota"]
+        overviews.append(StudyOverview(**dict(progress), **totals, sources=sources))
+    return overviews
+
+
+def _progress(places: Places, version: int) -> StudyProgress:
+    study = places.study
     lists = [
         ListProgress(
             list=each.number,
@@ -47,7 +131,7 @@ def progress_of(study: Study) -> StudyProgress:
         slug=study.slug,
         title=study.title,
         state="full" if study.state == State.OPEN and places.is_full else study.state,
-        version=study.version.number,
+        version=version,
         link=study.link,
         usable=sum(each.usable for each in lists),
         quota=places.quota * len(lists),

@@ -8,7 +8,7 @@ from django.utils import timezone
 from experiments.models.participation import Participation, Status
 from experiments.operations.materials import ListMaterials, list_materials
 from experiments.operations.recruiting.endings import participation_ended
-from experiments.operations.refusals import NotFound
+from experiments.operations.refusals import NotFound, Refusal
 from experiments.spec.plan import PlannedStep
 from experiments.spec.steps import Step, screener_positions
 
@@ -62,7 +62,11 @@ class Sitting:
         return [position for position in asked if position not in self.answered]
 
     def touch(self) -> Self:
-        """Any request renews the hold, and wins it back if it was lost."""
+        """Any request renews the hold, and wins it back if it was lost. After a withdrawal, none gets by."""
+        if self.participation.withdrawn_at:
+            raise Refusal(
+                "withdrawn", "You have been withdrawn from this study, and your answers have been erased."
+            )
         if self.participation.status == Status.STARTED:
             self.participation.holding, self.participation.last_seen = True, timezone.now()
             self.participation.save(update_fields=["holding", "last_seen"])

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from analysis.base import Context
-from analysis.errors import FlorpError
 from experiments.models.job import Job
 from experiments.models.participation import Decision, Participation, Status
 from experiments.models.study import Study
-from experiments.operations.refusals import NotFound
+from experiments.operations.participations import numbered
+from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.scheduling import data_changed, queue_analyses
 from experiments.operations.studies import locked, log_change
 
 VERDICT_FIELDS = ["excluded", "exclusion_reason", "excluded_trials"]
+LONGEST_REASON = 1000
 
 
 @dataclass
@@ -69,7 +70,10 @@ def _altered(study: Study, verdicts: defaultdict[int, Verdict]) -> Iterator[Part
     for decision in Decision.objects.filter(participation__study=study).select_related("participation"):
         verdict = verdicts[decision.participation.number]
         verdict.excluded, verdict.exclusion_reason = decision.excluded, _reason_for(decision)
-    for participation in study.participations.only("number", "study", *VERDICT_FIELDS):
+    # Someone who withdrew while the rules ran keeps no verdict, since its reason describes their answers.
+    for participation in study.participations.filter(withdrawn_at=None).only(
+        "number", "study", *VERDICT_FIELDS
+    ):
         verdict = verdicts[participation.number]
         if any(getattr(participation, name) != getattr(verdict, name) for name in VERDICT_FIELDS):
             vars(participation).update(vars(verdict))
@@ -80,16 +84,21 @@ def _reason_for(decision: Decision) -> str:
     return f"researcher: {decision.reason}" if decision.excluded else ""
 
 
+def decision_heading(number: int, excluded: bool) -> str:
+    """What stands before the reason in the log."""
+    return f"{'Excluded' if excluded else 'Included'} participation {number}: "
+
+
 def decide(study: Study, number: int, *, excluded: bool | None, reason: str, by: str = "") -> None:
     """Overrule the rules for one participation, or with None leave it to them again."""
-    if excluded is not None and not reason.strip():
-        raise FlorpError("A decision needs a reason, which goes into the report.")
+    if excluded is not None and not (reason := reason.strip()):
+        raise Invalid("invalid", "A decision needs a reason, which goes into the report.")
+    if len(reason) > LONGEST_REASON or "\0" in reason:
+        raise Invalid("invalid", f"A reason is plain text of at most {LONGEST_REASON:,} characters.")
     with locked(study) as study:
-        participation = study.participations.filter(number=number).first()
-        if participation is None:
-            raise NotFound(
-                f"'{study.slug}' has no participation {number}. The export's column has the numbers."
-            )
+        participation = numbered(study, number)
+        if participation.withdrawn_at:
+            raise Refusal("withdrawn", f"Participation {number} was withdrawn, and has no answers to judge.")
         Decision.objects.filter(participation=participation).delete()
         if excluded is None:
             log_change(study, f"Left participation {number} to the rules.", by)
@@ -99,7 +108,5 @@ def decide(study: Study, number: int, *, excluded: bool | None, reason: str, by:
             )
             participation.excluded, participation.exclusion_reason = excluded, _reason_for(decision)
             participation.save(update_fields=["excluded", "exclusion_reason"])
-            log_change(
-                study, f"{'Excluded' if excluded else 'Included'} participation {number}: {reason}", by
-            )
+            log_change(study, decision_heading(number, excluded) + reason, by)
         data_changed(study, revalidate=True)

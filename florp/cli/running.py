@@ -99,3 +99,26 @@ def decide(slug: str, participation: int, verdict: str, reason: str) -> None:
     validate_if_due(study)
     excluded = study.participations.get(number=participation).excluded
     tell(f"Participation {participation} is {'excluded' if excluded else 'included'}.")
+
+
+@click.command()
+@click.argument("slug")
+@click.argument("participation", type=click.IntRange(1, 2**31 - 1))
+@click.option(
+    "--confirm", metavar="PSEUDONYM", help="The person's pseudonym, in place of being asked for it."
+)
+def withdraw(slug: str, participation: int, confirm: str | None) -> None:
+    """Erase a person's answers and recruiter id for good, and reopen their place."""
+    study = study_named(slug)
+    from experiments.lists.wording import some
+    from experiments.operations.participations import numbered
+    from experiments.operations.validating import validate_if_due
+    from experiments.operations.withdrawing import withdraw
+
+    person = numbered(study, participation)
+    if confirm is None and not person.withdrawn_at:
+        question = f"This erases every answer of {person.participant}, for good. To go on, type that name"
+        confirm = click.prompt(question, err=True)
+    erased = withdraw(study, participation, confirm=confirm or "")
+    validate_if_due(study)
+    tell(f"Withdrew participation {some(erased)}." if erased else "This person was withdrawn earlier.")

@@ -26,9 +26,39 @@ DESIGN = [
 WATCH = [
     Rule("GET /admin/", SIGNED_IN),
     Rule("GET /admin/studies/<slug>/", TEAM),
+    Rule("GET /admin/studies/<slug>/live/", ANALYSTS),
+    Rule("POST /admin/studies/<slug>/live/<job>/cancel/", ANALYSTS, body={}),
+    Rule("POST /admin/studies/<slug>/state/", EDITORS, body={"state": "paused"}),
+    Rule("POST /admin/studies/<slug>/simulate/", EDITORS, body={"participants": "2"}),
     Rule("GET /admin/studies/<slug>/people/", ANALYSTS),
+    Rule("GET /admin/studies/<slug>/people/<number>/", ANALYSTS),
+    Rule(
+        "POST /admin/studies/<slug>/people/<number>/decide/",
+        EDITORS,
+        body={"verdict": "exclude", "reason": "Asleep"},
+    ),
+    Rule("GET /admin/studies/<slug>/people/<number>/withdraw/", EDITORS),
+    Rule("POST /admin/studies/<slug>/people/<number>/withdraw/", EDITORS, body={"confirm": "P0001"}),
     Rule("GET /admin/studies/<slug>/payment/", EDITORS),
+    Rule("GET /admin/studies/<slug>/payment/recruits.csv", EDITORS),
+    Rule("GET /admin/studies/<slug>/payment/approve.csv", EDITORS),
+    Rule("POST /admin/studies/<slug>/payment/bonuses.csv", EDITORS),
+    Rule("POST /admin/studies/<slug>/payment/reconcile/", EDITORS),
+    Rule("POST /admin/studies/<slug>/payment/credit/", EDITORS, body={}),
+    Rule("GET /admin/studies/<slug>/payment/<payment>/", EDITORS),
+    # An owner also needs permission to use the server's token.
+    Rule("POST /admin/studies/<slug>/payment/prepare/", SUPERUSERS),
+    Rule("POST /admin/studies/<slug>/payment/<payment>/send/", SUPERUSERS, body={}),
+    Rule("POST /admin/studies/<slug>/payment/<payment>/settle/", OWNERS, body={"went_through": "no"}),
+    Rule("GET /api/v1/studies/<slug>/dashboard", ANALYSTS),
     Rule("GET /api/v1/studies/<slug>/participations", ANALYSTS),
+    Rule("GET /api/v1/studies/<slug>/participations/<number>", ANALYSTS),
+    Rule(
+        "POST /api/v1/studies/<slug>/participations/<number>/decision",
+        EDITORS,
+        body={"excluded": True, "reason": "Asleep"},
+    ),
+    Rule("POST /api/v1/studies/<slug>/participations/<number>/withdraw", EDITORS, body={"confirm": "P0001"}),
 ]
 
 RESULTS = [

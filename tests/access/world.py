@@ -92,6 +92,13 @@ def result_and_job(world):
 
 
 @rows
+def payment(world):
+    sent = world.study.payments.create(kind="bonus", state="unknown", project_name=TITLE, cents=50)
+    sent.lines.create(participation_id=world.ids["participation"], submission_id=RECRUITER_ID, cents=50)
+    return {"payment": sent.pk}
+
+
+@rows
 def drafts(world):
     """The study's own, and one that has no study yet."""
     made = {

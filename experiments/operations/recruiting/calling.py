@@ -4,7 +4,7 @@ import ssl
 import time
 from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -18,6 +18,10 @@ class Unavailable(FlorpError):
     """The same call may work later."""
 
 
+class Unreached(Unavailable):
+    """No connection was made, so nothing was sent."""
+
+
 class Reply(NamedTuple):
     status: int
     body: bytes
@@ -29,13 +33,28 @@ def _certificates() -> ssl.SSLContext:
 
 
 def get(who: str, url: str, *, headers: Mapping[str, str] | None = None, seconds: float = SECONDS) -> Reply:
-    """The reply, unless it is late or says to try later. A redirect is not followed."""
+    """The reply, unless it is late or says to try later."""
+    reply = _call(who, "GET", url, headers, None, seconds)
+    if reply.status in (408, 429) or reply.status >= 500:
+        raise Unavailable(f"{who} replied with the error {reply.status}.")
+    return reply
+
+
+def post(who: str, url: str, body: Mapping[str, Any], *, headers: Mapping[str, str]) -> Reply:
+    """Any reply. After Unavailable the request may have taken effect, unless it is Unreached."""
+    return _call(who, "POST", url, headers, body, SECONDS)
+
+
+def _call(
+    who: str, method: str, url: str, headers: Mapping[str, str] | None, json: Any, seconds: float
+) -> Reply:
+    """One request on a connection of its own. It is never repeated, and a redirect is not followed."""
     deadline, body = time.monotonic() + seconds, bytearray()
     late = Unavailable(f"{who} did not reply in time.")
     try:
-        with httpx.stream("GET", url, headers=headers, timeout=seconds, verify=_certificates()) as response:
-            if response.status_code in (408, 429) or response.status_code >= 500:
-                raise Unavailable(f"{who} replied with the error {response.status_code}.")
+        with httpx.stream(
+            method, url, headers=headers, json=json, timeout=seconds, verify=_certificates()
+        ) as response:
             # The library's timeout is for each read, and so never ends a reply that trickles.
             for piece in response.iter_bytes():
                 body += piece
@@ -43,6 +62,8 @@ def get(who: str, url: str, *, headers: Mapping[str, str] | None = None, seconds
                     raise late
                 if len(body) > MOST_BYTES:
                     raise Unavailable(f"{who}'s reply is too long to be one of its own.")
+    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+        raise Unreached(f"{who} could not be reached ({type(error).__name__}).") from None
     except httpx.TimeoutException:
         raise late from None
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:

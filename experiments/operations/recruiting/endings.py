@@ -30,7 +30,7 @@ class EndingWithMore(Ending):
 def outcome_of(participation: Participation) -> str:
     """How far they got here, whatever they did on the recruiter's site."""
     finished_anyway = participation.status == Status.RETURNED and participation.finished_at
-    return Status.COMPLETED if finished_anyway else participation.status
+    return Status.COMPLETED if finished_anyway and not participation.withdrawn_at else participation.status
 
 
 def ending_of(participation: Participation) -> Ending:

@@ -1,10 +1,10 @@
-"""Reading submissions from Prolific's API."""
+"""Prolific's API: reading submissions and studies, and posting to it."""
 
 import re
 import time
 from itertools import count
-from typing import Annotated
-from urllib.parse import urlencode
+from typing import Annotated, Any
+from urllib.parse import quote, urlencode
 
 from django.conf import settings
 from pydantic import (
@@ -43,14 +43,37 @@ class _Page(BaseModel):
     total: int | None = Field(default=None, validation_alias=AliasPath("meta", "count"))
 
 
+class Project(BaseModel):
+    """A study on Prolific."""
+
+    name: str = ""
+    reward: float = Field(ge=0, allow_inf_nan=False)
+    """In cents."""
+    currency_code: str | None = None
+
+
 class UnknownStudy(FlorpError):
     pass
 
 
+def _headers() -> dict[str, str]:
+    return {"Authorization": f"Token {token}"} if (token := settings.FLORP_PROLIFIC_TOKEN) else {}
+
+
 def call_prolific(path: str, seconds: float) -> calling.Reply:
-    token = settings.FLORP_PROLIFIC_TOKEN
-    headers = {"Authorization": f"Token {token}"} if token else {}
-    return calling.get("Prolific", settings.FLORP_PROLIFIC_URL + path, headers=headers, seconds=seconds)
+    return calling.get("Prolific", settings.FLORP_PROLIFIC_URL + path, headers=_headers(), seconds=seconds)
+
+
+def post_to_prolific(path: str, body: dict[str, Any]) -> calling.Reply:
+    return calling.post("Prolific", settings.FLORP_PROLIFIC_URL + path, body, headers=_headers())
+
+
+def read_project(study_id: str) -> Project:
+    status, body = call_prolific(f"/api/v1/studies/{quote(study_id, safe='')}/", calling.SECONDS)
+    try:
+        return Project.model_validate_json(body)
+    except ValidationError:
+        raise calling.Unavailable(f"Prolific's reply (status {status}) does not give the reward.") from None
 
 
 def list_submissions(study_id: str, *, deadline: float) -> list[Submission]:

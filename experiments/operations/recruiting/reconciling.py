@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.db.models import Count
 
@@ -13,6 +13,9 @@ from experiments.operations.recruiting.endings import outcome_of
 from experiments.operations.recruiting.prolific_api import Submission
 from experiments.operations.recruiting.returns import PAID, match, prolific_recruits
 from experiments.operations.recruiting.roster import people_of, recruit_of
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FINDINGS = {
     "claimed_no_data": "submitted on Prolific, with no answers here",
@@ -26,10 +29,12 @@ FINDINGS = {
     "finished_returned": "finished here, and returned on Prolific",
     "not_on_prolific": "started here with ids that match no submission",
     "no_id": "started here without a Prolific id",
+    "withdrawn": "was withdrawn here, so their submission can no longer be matched",
     "under_way": "not yet done, here or on Prolific",
     "left": "did not finish, and claims nothing",
     "ok": "the two records agree",
 }
+UNREMARKABLE = ("withdrawn", "under_way", "left", "ok")
 CLAIMED = ("AWAITING REVIEW", *PAID)
 WORKING = ("RESERVED", "ACTIVE")
 HEADERS = {
@@ -38,6 +43,8 @@ HEADERS = {
     "status": ("Status",),
     "study_code": ("Completion code", "completion_code", "entered_code"),
 }
+EXPECTED = [name for names in HEADERS.values() for name in names]
+LARGEST_UPLOAD = 20_000_000
 
 
 class Reconciled(NamedTuple):
@@ -59,8 +66,18 @@ def read_submissions(
     """From the file that Prolific offers as a study's demographic data."""
     from analysis.formats.tables import read_table
 
-    expected = [name for names in HEADERS.values() for name in names]
-    table, columns = read_table(path, expected=expected, encoding=encoding, sheet=sheet), {}
+    return _submissions_in(read_table(path, expected=EXPECTED, encoding=encoding, sheet=sheet), str(path))
+
+
+def parse_submissions(content: bytes, name: str) -> list[Submission]:
+    """The same from an upload."""
+    from analysis.formats.tables import parse_table
+
+    return _submissions_in(parse_table(content, name, expected=EXPECTED, max_bytes=LARGEST_UPLOAD), name)
+
+
+def _submissions_in(table: "pd.DataFrame", path: str) -> list[Submission]:
+    columns = {}
     for field, names in HEADERS.items():
         if (name := next((each for each in names if each in table.columns), None)) is None:
             raise FlorpError(
@@ -91,6 +108,7 @@ def _rows(study: Study, submissions: Sequence[Submission]) -> Iterator[Reconcile
             yield Reconciled(finding, recruit.person_id, found.id, found.status, found.code, *ours)
         else:
             finding = "not_on_prolific" if recruit.person_id else "no_id"
+            finding = "withdrawn" if each.withdrawn_at else finding
             yield Reconciled(finding, recruit.person_id, recruit.submission_id, "", None, *ours)
     taken = {each.id for each in matched.values()}
     for found in {each.id: each for each in submissions if each.id not in taken}.values():

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from analysis.formats.writers import FORMATS, Column
-from experiments.models.participation import Participation, lapse_time
+from experiments.models.participation import Participation, Status, lapse_time
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.recruiting.endings import outcome_of
@@ -26,9 +28,16 @@ class RosterRow(NamedTuple):
     credited_at: str | None
 
 
-def people_of(study: Study) -> list[Participation]:
+def people_of(study: Study) -> QuerySet[Participation]:
     found = study.participations.filter(source="human").select_related("recruit").defer("plan")
-    return list(found.order_by("number"))
+    return found.order_by("number")
+
+
+def finished(study: Study) -> QuerySet[Participation]:
+    """Whoever reached an ending, a screener's included, and has not been withdrawn."""
+    return (
+        people_of(study).filter(finished_at__isnull=False, withdrawn_at=None).exclude(status=Status.DECLINED)
+    )
 
 
 def recruit_of(participation: Participation) -> Recruit:
@@ -36,9 +45,9 @@ def recruit_of(participation: Participation) -> Recruit:
     return getattr(participation, "recruit", None) or Recruit()
 
 
-def roster(study: Study) -> Iterator[RosterRow]:
+def roster(study: Study, people: Iterable[Participation] | None = None) -> Iterator[RosterRow]:
     lapse = lapse_time(study)
-    for each in people_of(study):
+    for each in people_of(study) if people is None else people:
         recruit, end = recruit_of(each), each.finished_at
         yield RosterRow(
             participant=each.participant,

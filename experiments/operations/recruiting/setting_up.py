@@ -43,18 +43,30 @@ def recruiter_link(study: Study) -> str:
     return f"{study.link}?{query}" if query else study.link
 
 
+def what_to_do_with_the_link(study: Study) -> str:
+    if not isinstance(recruitment := study.spec.recruitment, Link):
+        return f"Paste this into {recruitment.platform.title()} as the study's URL"
+    if recruitment.placeholders():
+        return "Give each person this link, with their id for {id}"
+    return "Give this link to your participants"
+
+
+def link_is_local(study: Study) -> bool:
+    return urlsplit(study.link).hostname in LOOPBACK
+
+
+def misses_returns(study: Study) -> bool:
+    hears = settings.FLORP_PROLIFIC_TOKEN or settings.FLORP_PROLIFIC_WEBHOOK_SECRET
+    return isinstance(study.spec.recruitment, Prolific) and not hears
+
+
 def instructions(study: Study) -> list[str]:
-    recruitment, link = study.spec.recruitment, recruiter_link(study)
-    if isinstance(recruitment, Link):
-        return (
-            [f"Give each person this link, with their id for {{id}}:\n  {link}"] if link != study.link else []
-        )
-    lines = [f"Paste this into {recruitment.platform.title()} as the study's URL:\n  {link}"]
-    if urlsplit(link).hostname in LOOPBACK:
+    lines = [f"{what_to_do_with_the_link(study)}:\n  {recruiter_link(study)}"]
+    if isinstance(study.spec.recruitment, Link):
+        return lines if recruiter_link(study) != study.link else []
+    if link_is_local(study):
         lines.append("That address works on this computer only. Set FLORP_URL to the server's public one.")
-    if isinstance(recruitment, Prolific) and not (
-        settings.FLORP_PROLIFIC_TOKEN or settings.FLORP_PROLIFIC_WEBHOOK_SECRET
-    ):
+    if misses_returns(study):
         lines.append("To hear of returns on Prolific, give the server an API token in FLORP_PROLIFIC_TOKEN.")
     return lines
 

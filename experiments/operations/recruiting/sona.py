@@ -5,12 +5,12 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 from xml.etree.ElementTree import ParseError
 
 from defusedxml.ElementTree import fromstring
-from django.db.models import Min
+from django.db.models import Max, Min
 from django.utils import timezone
 
 from analysis.base import Context
 from analysis.errors import FlorpError
-from experiments.models.job import Job
+from experiments.models.job import Job, JobState
 from experiments.models.study import Study
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
@@ -37,6 +37,15 @@ def queue_credit(study: Study, survey_code: str | None = None) -> None:
     # Jobs with one subject never run at once, so all of a code's participations go by its first.
     for _, number in list(owed.values_list("person_id").annotate(Min("participation__number"))):
         enqueue(study, "sona_credit", f"for participation {number}", {"participation": number})
+
+
+def credit_failures(study: Study) -> list[str]:
+    """Why credit was not granted, where that is still the last word."""
+    latest = study.jobs.filter(kind="sona_credit").values("subject").annotate(last=Max("pk")).values("last")
+    failed = study.jobs.filter(pk__in=latest, state=JobState.FAILED)
+    return sorted(
+        {message.removesuffix(TO_TRY_AGAIN) for message in failed.values_list("message", flat=True)}
+    )
 
 
 def credit_job(job: Job, context: Context) -> str:

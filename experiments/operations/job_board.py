@@ -1,0 +1,70 @@
+"""A study's jobs as a researcher watches them."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import Case, Exists, Max, OuterRef, Q, When
+from django.utils import timezone
+from pydantic import BaseModel
+
+from experiments.models.job import Job, JobState
+from experiments.models.study import Study
+from experiments.operations.jobs.sweeping import SILENT_FOR
+from experiments.operations.scheduling import ANALYSIS_KINDS
+
+MOST_JOBS = 12
+PATIENCE = timedelta(seconds=20)
+UNFINISHED = (JobState.RUNNING, JobState.QUEUED)
+LABELS = {
+    "validation": "Checking who is usable",
+    "simulation": "Simulating participants",
+    "prolific_poll": "Asking Prolific about returns",
+    "sona_credit": "Granting Sona credit",
+}
+# Cancelling any other would silently cost a participant their credit, or leave a place wrongly filled.
+CANCELLABLE = (*ANALYSIS_KINDS, "simulation")
+
+
+class WatchedJob(BaseModel):
+    id: int
+    label: str
+    is_analysis: bool
+    state: str
+    progress: float
+    message: str
+    """What it is doing, or why it failed."""
+    can_be_cancelled: bool
+    finished_at: datetime | None
+
+
+def watched_jobs(study: Study) -> list[WatchedJob]:
+    """What runs, has failed or waits, and then what ended last. A later run replaces one that has ended."""
+    latest = study.jobs.values("kind", "subject").annotate(last=Max("pk")).values("last")
+    urgency = (JobState.RUNNING, JobState.FAILED, JobState.QUEUED)
+    rank = Case(*(When(state=state, then=place) for place, state in enumerate(urgency)), default=len(urgency))
+    jobs = study.jobs.filter(Q(pk__in=latest) | Q(state__in=UNFINISHED)).defer("arguments")
+    return [
+        WatchedJob(
+            id=job.pk,
+            label=_label(job),
+            is_analysis=job.kind in ANALYSIS_KINDS,
+            state=job.state,
+            progress=job.progress,
+            message=job.message,
+            can_be_cancelled=job.state in UNFINISHED and job.kind in CANCELLABLE,
+            finished_at=job.finished_at,
+        )
+        for job in jobs.order_by(rank, "-pk")[:MOST_JOBS]
+    ]
+
+
+def needs_a_worker(study: Study) -> bool:
+    """Whether a job is overdue while nothing on its queue shows life. Workers may be on other machines."""
+    now = timezone.now()
+    alive = Job.objects.filter(queue=OuterRef("queue"), heartbeat_at__gt=now - SILENT_FOR)
+    waiting = Q(state=JobState.QUEUED, not_before__lt=now - PATIENCE)
+    orphaned = Q(state=JobState.RUNNING, heartbeat_at__lt=now - SILENT_FOR - PATIENCE)
+    return study.jobs.filter(waiting | orphaned, ~Exists(alive)).exists()
+
+
+def _label(job: Job) -> str:
+    return f"{LABELS.get(job.kind, 'Analysis:')} {job.subject}".strip()

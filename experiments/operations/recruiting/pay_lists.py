@@ -1,0 +1,123 @@
+"""Lists to approve and to bonus, for any recruiter. Exclusion from analysis has no say in them."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from experiments.models.participation import Status
+from experiments.models.payment import PaymentKind, PaymentLine, PaymentState
+from experiments.models.recruit import Recruit
+from experiments.models.study import Study
+from experiments.operations.recruiting.returns import PAID
+from experiments.operations.refusals import Invalid
+from experiments.spec.recruitment import Connect, Prolific, Sona
+
+SETTLED = ("REJECTED", "SCREENED OUT", "RETURNED", *PAID)
+# Whoever holds the link chooses their id, and could otherwise add a line, an amount or a formula to a list.
+PLAIN_ID = re.compile(r"\w[\w .@+/=:|-]*")
+AMOUNT = re.compile(r"[£$€]?\s*(?=[.,]?[0-9])([0-9]{0,6}(?:[.,][0-9]{1,2})?)")
+
+
+class PayList(NamedTuple):
+    ids: list[str]
+    unfit: list[str]
+    """The pseudonyms of those whose ids cannot safely stand in a list."""
+
+
+class Bonus(NamedTuple):
+    listed_id: str
+    participation_id: int
+    cents: int
+
+
+def _recruits(study: Study) -> QuerySet[Recruit]:
+    return Recruit.objects.filter(participation__study=study).order_by("participation__number")
+
+
+def sent_lines(study: Study, kind: str) -> QuerySet[PaymentLine]:
+    """Those that Prolific has taken, or may have."""
+    return PaymentLine.objects.filter(
+        payment__study=study,
+        payment__kind=kind,
+        payment__state__in=[PaymentState.ACCEPTED, PaymentState.UNKNOWN],
+    )
+
+
+def finishers(study: Study) -> QuerySet[Recruit]:
+    return _recruits(study).filter(participation__status=Status.COMPLETED)
+
+
+def unapproved(study: Study) -> QuerySet[Recruit]:
+    """Those who have earned payment or credit, and are not known to have had it or been refused it."""
+    if isinstance(sona := study.spec.recruitment, Sona):
+        credited = _recruits(study).filter(credited_at__isnull=False).values("person_id")
+        return (
+            _recruits(study).filter(participation__status__in=sona.credit_for).exclude(person_id__in=credited)
+        )
+    approved = sent_lines(study, PaymentKind.APPROVAL).values("participation")
+    return finishers(study).exclude(recruiter_status__in=SETTLED).exclude(participation__in=approved)
+
+
+def pay_list(study: Study, recruits: QuerySet[Recruit]) -> PayList:
+    """People's ids, or their submissions' where one person can be paid for several."""
+    recruitment, ids, unfit = study.spec.recruitment, [], []
+    several = isinstance(recruitment, Prolific | Connect) and recruitment.lists_per_person > 1
+    for person, submission, pseudonym in recruits.values_list(
+        "person_id", "submission_id", "participation__participant"
+    ):
+        if PLAIN_ID.fullmatch(listed := submission if several and submission else person):
+            ids.append(listed)
+        else:
+            unfit.append(pseudonym)
+    return PayList(list(dict.fromkeys(ids)), unfit)
+
+
+def as_amount(cents: int) -> str:
+    return f"{cents // 100}.{cents % 100:02}"
+
+
+def read_amount(text: str) -> int:
+    """In cents. A thousands separator is refused, since 1,500 could be meant either way."""
+    if not (found := AMOUNT.fullmatch(text.strip())) or not (amount := Decimal(found[1].replace(",", "."))):
+        raise Invalid(
+            "invalid", f"“{text.strip():.40}” is not an amount. Write one above zero, such as 1.50."
+        )
+    return int(amount * 100)
+
+
+def bonus_lines(bonuses: Iterable[tuple[str, int]]) -> str:
+    return "".join(f"{listed_id},{as_amount(cents)}\n" for listed_id, cents in bonuses)
+
+
+def read_bonuses(study: Study, text: str) -> list[Bonus]:
+    """Lines of a person's or submission's id and an amount, as typed or pasted from a spreadsheet."""
+    known: dict[str, int] = {}
+    # Of one person's participations, the last that they finished comes last, and so stands for them.
+    for recruits in (_recruits(study), finishers(study)):
+        for participation, *ids in recruits.values_list("participation", "person_id", "submission_id"):
+            known |= {each: participation for each in ids if PLAIN_ID.fullmatch(each)}
+    bonuses: dict[int, Bonus] = {}
+    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+        if not line.strip():
+            continue
+        listed_id, *amount = (
+            part.strip().strip('"') for part in re.split(r"[,;\t]", line.strip(), maxsplit=1)
+        )
+        try:
+            if listed_id not in known:
+                raise Invalid("invalid", f"nobody in this study has the id “{listed_id:.60}”.")
+            if known[listed_id] in bonuses:
+                raise Invalid("invalid", "this person is on an earlier line too. Keep one.")
+            if not amount:
+                raise Invalid("invalid", "there is no amount. Write the id, a comma and an amount.")
+            bonuses[known[listed_id]] = Bonus(listed_id, known[listed_id], read_amount(amount[0]))
+        except Invalid as fault:
+            raise Invalid("invalid", f"Line {number}: {fault}") from None
+    if not bonuses:
+        raise Invalid(
+            "invalid", "The list is empty. Write a line for each person: their id, a comma and an amount."
+        )
+    return list(bonuses.values())

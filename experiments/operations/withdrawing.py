@@ -1,0 +1,131 @@
+"""Erasing a person's answers and recruiter id, with every copy that the database holds."""
+
+import re
+from collections.abc import Collection
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from experiments.lists.wording import some
+from experiments.models.job import JobState
+from experiments.models.participation import Answer, Decision, Participation, Status
+from experiments.models.payment import PaymentLine, PaymentState
+from experiments.models.recruit import Recruit
+from experiments.models.study import Study
+from experiments.operations.jobs.queueing import cancel
+from experiments.operations.participations import numbered
+from experiments.operations.refusals import Invalid
+from experiments.operations.scheduling import ANALYSIS_KINDS, data_changed, planned_analyses, queue_analysis
+from experiments.operations.studies import locked, log_change
+from experiments.operations.validating import decision_heading
+from experiments.spec.schema import PlannedAnalysis
+
+ERASED = "[erased]"
+SHORTEST_ID = 5
+"""A shorter id, such as 12, cannot be told from any other number in a sentence."""
+
+
+def same_person(participation: Participation) -> QuerySet[Participation]:
+    """All of this person's participations in the study, which are withdrawn together."""
+    return Participation.objects.filter(
+        study=participation.study_id,
+        source=participation.source,
+        participant=participation.participant,
+        withdrawn_at=None,
+    ).order_by("number")
+
+
+def withdraw(study: Study, number: int, *, confirm: str, by: str = "") -> list[int]:
+    """`confirm` is the person's pseudonym. Returns the participations erased: none, the second time.
+
+    Each keeps its row, as `returned`, so that a page left open or a file imported again is turned away.
+    """
+    with locked(study) as study:
+        asked = numbered(study, number)
+        if asked.withdrawn_at:
+            return []
+        if confirm.strip().casefold() != asked.participant.strip().casefold():
+            raise Invalid(
+                "not_confirmed", f"Nothing was erased. To confirm, give the pseudonym {asked.participant}."
+            )
+        # The rows' locks wait for answers that are being stored, and hold back any that follow.
+        theirs = list(same_person(asked).select_for_update(no_key=True).defer("plan"))
+        numbers, recruits = [each.number for each in theirs], Recruit.objects.filter(participation__in=theirs)
+        ids = {each for pair in recruits.values_list("person_id", "submission_id") for each in pair}
+        # An imported person goes by the id in their file, which may well be a recruiter's.
+        pseudonym = f"withdrawn-{numbers[0]}" if asked.source == "imported" else asked.participant
+        ids |= {asked.participant} - {pseudonym}
+
+        recruits.delete()
+        Decision.objects.filter(participation__in=theirs).delete()
+        had_answers = Answer.objects.filter(participation__in=theirs).delete()[0] > 0
+        study.participations.filter(number__in=numbers).update(
+            withdrawn_at=timezone.now(),
+            status=Status.RETURNED,
+            holding=False,
+            participant=pseudonym,
+            plan=[],
+            excluded=False,
+            exclusion_reason="",
+            excluded_trials={},
+        )
+        PaymentLine.objects.filter(participation__in=theirs).update(submission_id="")
+        unsent = study.payments.filter(state=PaymentState.PREPARED, lines__participation__in=theirs)
+        unsent.update(state=PaymentState.DISCARDED)
+        _erase_reasons(study, numbers)
+        if had_answers:
+            _redo_results(study)
+        _erase_ids(study, [each for each in ids if len(each) >= SHORTEST_ID])
+        log_change(study, f"Withdrew participation {some(numbers, 100)}, erasing answers and ids.", by)
+        data_changed(study, revalidate=True)
+        return numbers
+
+
+def _redo_results(study: Study) -> None:
+    """Any table or figure may show the person. Planned results come back by themselves; others are queued."""
+    jobs, planned = study.jobs.filter(kind__in=ANALYSIS_KINDS), planned_analyses(study.spec)
+    stored = study.results.values_list("name", "request")
+    again = {name: request for name, request in stored if request and name not in planned}
+    # A job that has read the answers would store them again, unless it finds itself cancelled.
+    for job in jobs.filter(state__in=[JobState.QUEUED, JobState.RUNNING]):
+        cancel(job)
+        job.parts.all().delete()
+        again[job.subject] = job.arguments
+    study.results.all().only("pk").delete()
+    # The reason for a failure can quote an answer.
+    jobs.filter(state=JobState.FAILED).update(message="The reason was erased when someone withdrew.")
+    for name, request in again.items():
+        queue_analysis(study, name, PlannedAnalysis.model_validate(request))
+
+
+def _erase_reasons(study: Study, numbers: Collection[int]) -> None:
+    for heading in (decision_heading(number, excluded) for number in numbers for excluded in (True, False)):
+        study.changes.filter(description__startswith=heading).update(description=heading + ERASED)
+
+
+def _erase_ids(study: Study, ids: Collection[str]) -> None:
+    """Wherever a researcher typed one, or a failure quoted it."""
+    if not ids:
+        return
+    whole = re.compile(
+        rf"(?<!\w)({'|'.join(map(re.escape, sorted(ids, key=len, reverse=True)))})(?!\w)", re.I
+    )
+
+    def naming(rows: QuerySet[Any], field: str) -> list[Any]:
+        near = rows.filter(reduce(or_, (Q(**{f"{field}__icontains": each}) for each in ids)))
+        return [row for row in near if whole.search(str(getattr(row, field)))]
+
+    for rows, field in (
+        (study.changes.all(), "description"),
+        (study.jobs.all(), "message"),
+        (study.payments.all(), "message"),
+        (study.participations.all(), "exclusion_reason"),
+        (Decision.objects.filter(participation__study=study), "reason"),
+    ):
+        for row in naming(rows, field):
+            rows.filter(pk=row.pk).update(**{field: whole.sub(ERASED, getattr(row, field))})
+    jobs = study.jobs.filter(kind__in=ANALYSIS_KINDS)
+    jobs.filter(pk__in=[job.pk for job in naming(jobs, "subject") + naming(jobs, "arguments")]).delete()
