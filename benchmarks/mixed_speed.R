@@ -17,6 +17,7 @@ time <- system.time({
 })
 cat(jsonlite::toJSON(auto_unbox = TRUE, digits = NA, na = "null", list(
   cpu = time[["user.self"]] + time[["sys.self"]],
+  wall = time[["elapsed"]],
   loglik = as.numeric(logLik(model)),
   version = as.character(packageVersion(case$engine))
 )))

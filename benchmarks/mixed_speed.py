@@ -1,10 +1,10 @@
-"""Florp's mixed models beside lme4, ordinal and glmmTMB: CPU time and peak memory, on one thread.
+"""Florp's mixed models beside lme4, ordinal and glmmTMB: time and peak memory, on one thread.
 
     python benchmarks/mixed_speed.py ../shared/data/mixed-models [CASE ...] [--without-r]
 
 Each fit has a process of its own. R is timed for the fit and its standard errors, and Florp for its whole
 analysis, tests and means included; neither for starting or for reading the file. R is made to use SciPy's
-own OpenBLAS, which takes Linux and a C compiler. Exits 1 if a target is missed.
+own OpenBLAS, which takes Linux and a C compiler. Exits 1 if a target is missed by CPU time.
 """
 
 import argparse
@@ -41,9 +41,10 @@ def time_florp(case: Case) -> dict[str, float]:
         copies = [table.assign(**{case["people"]: people + f"-{copy}"}) for copy in range(case["copies"])]
         table = pd.concat(copies, ignore_index=True)
     settings = {key: case[key] for key in ("formula", "family", "link", "reml", "factors")}
-    started = time.process_time()
+    cpu, wall = time.process_time(), time.perf_counter()
     summary = run_analysis("mixed", table, settings).summary
-    return {"cpu": time.process_time() - started, "loglik": summary["loglik"], "rows": summary["n"]}
+    cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
+    return {"cpu": cpu, "wall": wall, "loglik": summary["loglik"], "rows": summary["n"]}
 
 
 def measure(command: list[str], case: Case, **environment: str) -> dict[str, Any]:
@@ -107,6 +108,14 @@ def missed_targets(ratios: dict[tuple[str, str], float]) -> list[str]:
     return missed
 
 
+def costs(run: dict[str, Any]) -> list[str]:
+    return [f"{run['cpu']:.3f}", f"{run['wall']:.3f}", f"{run['mb']:.0f}"]
+
+
+def show(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, help="holds expected.json and the data")
@@ -117,25 +126,19 @@ def main() -> int:
     ratios = {}
     with tempfile.TemporaryDirectory() as folder:
         preload = "" if options.without_r else scipy_blas_for_r(Path(folder))
-        print("| Case | Rows | Engine | CPU s | Peak MB | Times Florp's | Log-likelihood less Florp's |")
-        print("| --- | --: | --- | --: | --: | --: | --: |")
+        show("Case", "Rows", "Engine", "CPU s", "Wall s", "Peak MB", "CPU ratio", "Wall ratio", "Loglik gap")
+        show("---", "--:", "---", *["--:"] * 6)
         for name, case in read_cases(options.folder, options.cases).items():
             ours = measure(florp, case)
             for run in (ours, measure(florp, case | {"copies": 10})):
-                print(
-                    f"| {name} | {run['rows']:,} | Florp | {run['cpu']:.2f} | {run['mb']:.0f} | | |",
-                    flush=True,
-                )
+                show(name, f"{run['rows']:,}", "Florp", *costs(run), "", "", "")
             engines = ["ordinal"] if case["family"] == "ordinal" else ["lme4", "glmmTMB"]
             for engine in [] if options.without_r else engines:
                 run = measure(r, case | {"engine": engine}, LD_PRELOAD=preload)
                 ratios[name, engine] = run["cpu"] / ours["cpu"]
+                times = [f"{run[clock] / ours[clock]:.1f}" for clock in ("cpu", "wall")]
                 gap = f"{run['loglik'] - ours['loglik']:z.4f}" if run["loglik"] else "none"
-                print(
-                    f"| {name} | {ours['rows']:,} | {engine} {run['version']} | {run['cpu']:.1f} | "
-                    f"{run['mb']:.0f} | {ratios[name, engine]:.1f} | {gap} |",
-                    flush=True,
-                )
+                show(name, f"{ours['rows']:,}", f"{engine} {run['version']}", *costs(run), *times, gap)
     if missed := missed_targets(ratios):
         print(f"Missed: {', '.join(missed)}")
     return 1 if missed else 0
