@@ -74,6 +74,10 @@ def _expectation(detail: Mapping[str, Any]) -> str:
         return "should be a list, such as [a, b]"
     if detail["type"] == "string_type":
         return "should be text (put it in quotes)"
+    if detail["type"] in ("int_parsing", "int_type", "int_from_float"):
+        return "should be a whole number"
+    if detail["type"] in ("float_parsing", "float_type"):
+        return "should be a number"
     return str(detail["msg"]).split(", ")[0].removesuffix(" after validation").partition(" ")[2]
 
 

@@ -41,6 +41,12 @@ def write_study(folder, files=None, **keys):
     return folder
 
 
+def files_in(folder):
+    return {
+        file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()
+    }
+
+
 def any_response(step):
     """A response that the step allows. It passes the small study's check."""
     return step["choices"][0] if "choices" in step else step["points"]

@@ -62,6 +62,8 @@ def new_study(request: HttpRequest) -> HttpResponse:
         try:
             if task := request.POST.get("task"):
                 return redirect("admin:draft", drafts.begin_task(request.user, task).pk)
+            if task := request.POST.get("example"):
+                return redirect("admin:draft", drafts.begin_example(request.user, task).pk)
             file = _uploaded(request)
             return redirect("admin:draft", drafts.begin(request.user, unpack(file, str(file.name))).pk)
         except FlorpError as error:

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from analysis.registry import ANALYSES, get_analysis
-from experiments.admin.wording import FIRST, INPUTS, KINDS, SHAPES, label_for
+from experiments.admin.wording import FIRST, INPUTS, KINDS, RARE, SHAPES, label_for
 from experiments.spec.blocks import BLOCK_KINDS, Asking, TaskBlock
 from experiments.spec.schema import PlannedAnalysis, StudySpec
 from experiments.task_types.registry import get_task_type, task_names
@@ -83,7 +83,8 @@ def _fields(model: type[BaseModel], without: str = "") -> Iterator[Description]:
     names = [name for name in _names(model) if name != without]
     first = next((FIRST[each] for each in model.__mro__ if each in FIRST), None)
     if first is None:
-        first = names if len(names) <= SHOWN_AT_FIRST + 1 else names[:SHOWN_AT_FIRST]
+        usual = [name for name in names if not any(name in RARE.get(each, ()) for each in model.__mro__)]
+        first = usual if len(usual) <= SHOWN_AT_FIRST + 1 else usual[:SHOWN_AT_FIRST]
     for name in dict.fromkeys([*(name for name in first if name in names), *names]):
         field = model.model_fields[name]
         marks = [*field.metadata, *(INPUTS[each, name] for each in model.__mro__ if (each, name) in INPUTS)]

@@ -6,7 +6,6 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
 from django.views.decorators.clickjacking import xframe_options_sameorigin
-from django.views.decorators.csrf import csrf_exempt
 
 from experiments.admin.pages import page_view
 from experiments.api.base import read_body
@@ -51,8 +50,6 @@ def page(request: HttpRequest, pk: int, **place: int) -> HttpResponse:
     return participant_page(request, shown, design.script.task_names(), request.path, is_preview=True)
 
 
-# The participant's page sends no CSRF token, and these change nothing but the preview's own ending.
-@csrf_exempt
 @page_view("POST")
 def start(request: HttpRequest, pk: int, **place: int) -> HttpResponse:
     steps = _steps(_design(request, pk), **place)
@@ -69,7 +66,6 @@ def resume(request: HttpRequest, pk: int, **place: Any) -> HttpResponse:
     return JsonResponse({"detail": "A preview always starts afresh.", "code": "not_found"}, status=404)
 
 
-@csrf_exempt
 @page_view("POST")
 def answers(request: HttpRequest, pk: int, token: str, **place: int) -> HttpResponse:
     steps = dict(enumerate(_steps(_design(request, pk), **place), 1))
@@ -89,7 +85,6 @@ def answers(request: HttpRequest, pk: int, token: str, **place: int) -> HttpResp
     return JsonResponse(reply)
 
 
-@csrf_exempt
 @page_view("POST")
 def finish(request: HttpRequest, pk: int, token: str, **place: int) -> HttpResponse:
     recruitment = _design(request, pk).spec.recruitment

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from pydantic import BaseModel
 
-from analysis.validation.rules import Checks
+from analysis.validation.rules import Checks, ReadsAnswers
 from experiments.lists.settings import Generate, ListDesign, Order
 from experiments.spec.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock
 from experiments.spec.questionnaire import KEYS_OF_TYPE, Question
@@ -25,6 +25,9 @@ FIRST: dict[type[BaseModel], list[str]] = {
     Connect: ["completion_url", "completion_code"],
 }
 """The fields that show before "More options" is opened."""
+
+RARE: dict[type[BaseModel], list[str]] = {ReadsAnswers: list(ReadsAnswers.model_fields)}
+"""Those that wait behind it, however few the others are."""
 
 KINDS: dict[type[BaseModel], tuple[str, Mapping[str, Collection[str]]]] = {
     ListDesign: (
@@ -51,7 +54,7 @@ INPUTS: dict[tuple[type, str], Input] = {
     (Order, "break_page"): Input("page"),
     (StudySpec, "counterbalance"): Input("block"),
 }
-SHAPES = {"text": "From a table", "list": "Typed here", "group": "Generated from words"}
+SHAPES = {"text": "Use a table", "list": "Type them here", "group": "Generate them from words"}
 
 _LABELS = {
     "slug": "Name in links",
@@ -72,6 +75,8 @@ _LABELS = {
     "ListDesign.count": "Number of lists",
     "Order.max_run": "Longest run of a condition",
     "Order.fixed": "Fixed order",
+    "min_trials": "Fewest trials",
+    "min_accuracy": "Lowest accuracy",
     "task.likert": "Rating scale",
     "design.all": "Everyone sees every row",
     "design.latin_square": "Latin square",

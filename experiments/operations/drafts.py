@@ -22,7 +22,7 @@ from experiments.operations.refusals import NotFound, Refusal
 from experiments.operations.studies import locked, log_change
 from experiments.spec.archive import refuse_too_much
 from experiments.spec.design import read_design
-from experiments.spec.examples import starting_point
+from experiments.spec.examples import example_files, starting_point
 from experiments.spec.folder import STUDY_FILE, Files, leaves_folder, normal_name
 from experiments.spec.rewriting import read_definition, write_definition
 
@@ -67,12 +67,20 @@ def begin_task(user: Any, task: str) -> Draft:
     return begin(user, starting_point(task, _free_slug("study")))
 
 
+def begin_example(user: Any, task: str) -> Draft:
+    return _begin_copy(user, example_files(task))
+
+
 def duplicate(user: Any, study: Study) -> Draft:
-    files = files_of(study)
-    definition = read_definition(files[STUDY_FILE]) | {"slug": _free_slug(f"{study.slug[:70]}-copy")}
-    draft = begin(user, files | {STUDY_FILE: write_definition(definition, files[STUDY_FILE])})
+    draft = _begin_copy(user, files_of(study))
     log_change(study, "Duplicated the design.", user.get_username())
     return draft
+
+
+def _begin_copy(user: Any, files: dict[str, bytes]) -> Draft:
+    definition = read_definition(files[STUDY_FILE])
+    definition["slug"] = _free_slug(f"{definition['slug'][:70]}-copy")
+    return begin(user, files | {STUDY_FILE: write_definition(definition, files[STUDY_FILE])})
 
 
 def _free_slug(stem: str) -> str:

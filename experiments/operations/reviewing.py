@@ -16,7 +16,7 @@ from experiments.operations.publishing import Consequences, consequences
 from experiments.spec.blocks import ConsentBlock, QuestionnaireBlock
 from experiments.spec.design import Design, read_design
 from experiments.spec.duration import expected_minutes
-from experiments.spec.examples import is_example_consent
+from experiments.spec.examples import UNTITLED, is_example_consent
 from experiments.spec.fault_finder import FaultyStudy
 from experiments.spec.folder import Files, normal_name
 from experiments.spec.outline import describe_block
@@ -64,6 +64,8 @@ def review(user: Any, reading: Reading, study: Study | None) -> dict[str, Any]:
 def _warnings(design: Design) -> Iterator[str]:
     spec = design.spec
     yield from design.warnings
+    if spec.title == UNTITLED:
+        yield f"Participants will see the title '{UNTITLED}'. Give the study its own under Pages."
     consents = [block.consent for block in spec.blocks if isinstance(block, ConsentBlock)]
     if any(is_example_consent(design.files[normal_name(name)]) for name in consents):
         yield "The consent page is still the example's. Replace it with the text that you had approved."

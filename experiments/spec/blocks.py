@@ -52,7 +52,7 @@ class Asking(Declaration):
     task: str
     """The task type."""
     options: dict[str, Any] = {}
-    """The task type's options."""
+    """In a text, {column} stands for that column's cell in the row that is shown."""
 
     @model_validator(mode="before")
     @classmethod

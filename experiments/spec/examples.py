@@ -11,6 +11,7 @@ from experiments.spec.schema import FORMAT
 from experiments.task_types.registry import get_task_type
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+UNTITLED = "Untitled study"
 
 
 def copy_example(task: str, folder: Path) -> None:
@@ -25,18 +26,23 @@ def copy_example(task: str, folder: Path) -> None:
     study_file.write_text(re.sub(r"(?m)^slug: \S+", f'slug: "{slug}"', text), encoding="utf-8")
 
 
+def example_files(task: str) -> dict[str, bytes]:
+    get_task_type(task)
+    return {file.name: file.read_bytes() for file in (EXAMPLES / task).iterdir()}
+
+
 def starting_point(task: str, slug: str) -> dict[str, bytes]:
     """The files of a new study: its task's example without the stimuli."""
-    get_task_type(task)
-    example = read_definition((EXAMPLES / task / STUDY_FILE).read_bytes())
+    files = example_files(task)
+    example = read_definition(files[STUDY_FILE])
     options = next(block for block in example["blocks"] if block.get("task") == task).get("options", {})
     blocks = [
         {"name": "consent", "consent": "consent.md"},
         {"name": "instructions", "page": "instructions.md"},
         {"name": "main", "task": task, "options": options},
     ]
-    definition = {"format": FORMAT, "slug": slug, "title": "Untitled study", "participants_per_list": 10}
-    pages = {name: (EXAMPLES / task / name).read_bytes() for name in ("consent.md", "instructions.md")}
+    definition = {"format": FORMAT, "slug": slug, "title": UNTITLED, "participants_per_list": 10}
+    pages = {name: files[name] for name in ("consent.md", "instructions.md")}
     return pages | {STUDY_FILE: write_definition(definition | {"blocks": blocks})}
 
 

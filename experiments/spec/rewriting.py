@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from analysis.formats.text import decode
 from analysis.formats.yaml_file import YamlFile
@@ -73,7 +74,7 @@ def _update(node: Any, before: Any, after: Any) -> Any:
 def _unquoted(value: Any) -> Any:
     """Numbers and switches are written as people write them, where they read back the same."""
     if isinstance(value, dict):
-        return {key: _unquoted(inner) for key, inner in value.items()}
+        return {_escaped(key): _unquoted(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return list(map(_unquoted, value))
     if value in ("true", "false"):
@@ -81,4 +82,9 @@ def _unquoted(value: Any) -> Any:
     if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", value):
         number = float(value) if "." in value else int(value)
         return number if str(number) == value else value
-    return value
+    return _escaped(value)
+
+
+def _escaped(value: Any) -> Any:
+    """In any other style, YAML would fold a character such as U+0085 into a space."""
+    return DoubleQuotedScalarString(value) if isinstance(value, str) and not value.isprintable() else value

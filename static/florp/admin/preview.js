@@ -23,6 +23,7 @@ export class Preview {
     const { design, definition, revision } = this.draft.state;
     const isPaused = !design && !frame.hidden;
     note.textContent = design ? "" : isPaused ? "This is from before the fault." : "The preview appears here once the study has its stimuli, and no faults.";
+    for (const control of [list, start, again]) control.disabled = !design;
     if (!design) return;
     const names = blocksOf(definition).map((block) => block.name);
     const place = Math.min(this.place ?? Number(start.value), names.length - 1);

@@ -6,6 +6,11 @@ HTMLElement.prototype.focus = function (...options) {
   if (document.hasFocus()) focus.apply(this, options);
 };
 
+// These requests go to the admin, which takes none without the editor's token.
+const { fetch } = window;
+const token = parent.document.querySelector("meta[name=csrf-token]")?.content;
+window.fetch = (url, options) => fetch(url, { ...options, headers: { ...options?.headers, "X-CSRFToken": token } });
+
 // The welcome screen says nothing about the design, so Start is pressed at once.
 const pressing = setInterval(() => {
   if (document.body.classList.contains("opening")) document.querySelector("main .primary")?.click();
