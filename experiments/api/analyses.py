@@ -1,6 +1,6 @@
-"""Analyses, their results and their jobs, for researchers."""
+"""Analyses of a study or of an uploaded table, and their results, for researchers."""
 
-import mimetypes
+from collections.abc import Sequence
 from datetime import datetime
 from functools import reduce
 from operator import or_
@@ -9,8 +9,8 @@ from typing import Any, Literal
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, ConfigDict, RootModel, create_model
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from pydantic import BaseModel, RootModel, create_model
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -18,44 +18,33 @@ from rest_framework.views import APIView
 from analysis.registry import ANALYSES, get_analysis
 from experiments.api.base import read_body, study_for
 from experiments.api.errors import Error
-from experiments.models.job import Job
+from experiments.api.files import file_reply
+from experiments.api.jobs import REFUSALS, JobDetail, job_reply
+from experiments.api.paging import PAGING, Page, page_of
 from experiments.models.result import ResultFile, StoredResult
-from experiments.operations.access import Right, reach
-from experiments.operations.jobs.queueing import cancel
+from experiments.models.study import Study
+from experiments.models.upload import Upload
+from experiments.operations.access import Right
+from experiments.operations.results import remove_analysis, standings
 from experiments.operations.scheduling import request_analysis
+from experiments.operations.uploads import reach_upload
 from experiments.spec.schema import PlannedAnalysis
-
-REFUSALS = {401: Error, 404: Error}
-MOST_JOBS = 200
-
-
-class JobRow(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
-
-    id: int
-    kind: str
-    subject: str
-    state: str
-    progress: float
-    message: str
-    attempts: int
-    created_at: datetime
-    finished_at: datetime | None
-
-
-class Jobs(BaseModel):
-    jobs: list[JobRow]
 
 
 class ResultRow(BaseModel):
     id: int
     name: str
     as_of: datetime
+    """When its judgments were read."""
+    planned: bool
+    current: bool
+    """False once the data, the rules or its settings have changed."""
     files: list[str]
     result: dict[str, Any]
+    """As `florp analyze --json` prints it."""
 
 
-class Results(BaseModel):
+class Results(Page):
     analyses: list[ResultRow]
 
 
@@ -73,70 +62,83 @@ def _request_schema() -> type[BaseModel]:
     return create_model("AnalysisRequest", __base__=RootModel[reduce(or_, variants)])  # type: ignore[misc, call-overload]
 
 
-def _job_reply(job: Job, status: int = 200) -> Response:
-    return Response(JobRow.model_validate(job).model_dump(mode="json"), status)
+def _holder(request: Request, right: Right, slug: str = "", upload: int = 0) -> Study | Upload:
+    return study_for(request, slug, right) if slug else reach_upload(request.user, pk=upload)
 
 
-def _result_row(stored: StoredResult) -> ResultRow:
-    files = list(stored.files.order_by("pk").values_list("name", flat=True))
-    return ResultRow(id=stored.pk, name=stored.name, as_of=stored.as_of, files=files, result=stored.content)
+def _rows(holder: Study | Upload, results: Sequence[StoredResult]) -> list[ResultRow]:
+    known = standings(holder)
+    return [
+        ResultRow(
+            id=stored.pk,
+            name=stored.name,
+            as_of=stored.as_of,
+            planned=any(each.is_planned for each in known if each.name == stored.name),
+            current=any(each.is_current for each in known if each.name == stored.name),
+            files=list(stored.files.order_by("pk").values_list("name", flat=True)),
+            result=stored.content,
+        )
+        for stored in results
+    ]
 
 
 class AnalysesView(APIView):
-    @extend_schema(responses={200: Results, **REFUSALS})
-    def get(self, request: Request, slug: str) -> Response:
+    @extend_schema(operation_id="list_results", parameters=PAGING, responses={200: Results, **REFUSALS})
+    def get(self, request: Request, **whose: Any) -> Response:
         """The latest result of each analysis."""
-        rows = map(_result_row, study_for(request, slug).results.order_by("name"))
-        return Response(Results(analyses=list(rows)).model_dump(mode="json"))
+        holder = _holder(request, Right.READ, **whose)
+        results, page = page_of(request, holder.results.order_by("name"))
+        return Response(Results(analyses=_rows(holder, results), **page).model_dump(mode="json"))
 
-    @extend_schema(request=_request_schema(), responses={202: JobRow, 400: Error, **REFUSALS})
-    def post(self, request: Request, slug: str) -> Response:
+    @extend_schema(request=_request_schema(), responses={202: JobDetail, 400: Error, **REFUSALS})
+    def post(self, request: Request, **whose: Any) -> Response:
         """Run an analysis as a job. The body is written as an entry of `analyses` in a study file."""
-        return _job_reply(
-            request_analysis(study_for(request, slug, Right.ANALYSE), read_body(request, PlannedAnalysis)),
-            202,
-        )
+        holder, planned = _holder(request, Right.ANALYSE, **whose), read_body(request, PlannedAnalysis)
+        return job_reply(request_analysis(holder, planned, request.user.get_username()), 202)
+
+
+@extend_schema_view(get=extend_schema(operation_id="list_upload_results"))
+class UploadAnalysesView(AnalysesView):
+    pass
+
+
+class ResultView(APIView):
+    @extend_schema(responses={200: ResultRow, **REFUSALS})
+    def get(self, request: Request, id: int, **whose: Any) -> Response:
+        """One result, whole."""
+        holder = _holder(request, Right.READ, **whose)
+        (row,) = _rows(holder, [get_object_or_404(holder.results, pk=id)])
+        return Response(row.model_dump(mode="json"))
+
+    @extend_schema(responses={204: None, 409: Error, **REFUSALS})
+    def delete(self, request: Request, id: int, **whose: Any) -> Response:
+        """Delete a result that is no part of the study's plan."""
+        holder = _holder(request, Right.ANALYSE, **whose)
+        name = get_object_or_404(holder.results.only("name"), pk=id).name
+        remove_analysis(holder, name, request.user.get_username())
+        return Response(status=204)
 
 
 class ResultFileView(APIView):
     @extend_schema(
         operation_id="result_file", responses={(200, "application/octet-stream"): bytes, **REFUSALS}
     )
-    def get(self, request: Request, slug: str, id: int, name: str) -> HttpResponse:
+    def get(self, request: Request, id: int, name: str, **whose: Any) -> HttpResponse:
         """One table, figure or script of a result."""
-        file = get_object_or_404(ResultFile, result__study=study_for(request, slug), result=id, name=name)
-        return HttpResponse(bytes(file.content), mimetypes.guess_type(name)[0] or "text/plain; charset=utf-8")
+        results = _holder(request, Right.READ, **whose).results.filter(pk=id)
+        return file_reply(get_object_or_404(ResultFile, result__in=results, name=name).content, name)
 
 
-class JobsView(APIView):
-    @extend_schema(responses={200: Jobs, **REFUSALS})
-    def get(self, request: Request, slug: str) -> Response:
-        """The study's latest 200 jobs, newest first."""
-        rows = map(JobRow.model_validate, study_for(request, slug).jobs.order_by("-pk")[:MOST_JOBS])
-        return Response(Jobs(jobs=list(rows)).model_dump(mode="json"))
-
-
-class JobView(APIView):
-    @extend_schema(responses={200: JobRow, **REFUSALS})
-    def get(self, request: Request, id: int) -> Response:
-        """A job, with its progress or the reason why it failed."""
-        return _job_reply(reach(request.user, Right.READ, jobs=id).jobs.get(pk=id))
-
-
-class CancelView(APIView):
-    @extend_schema(request=None, responses={200: JobRow, **REFUSALS})
-    def post(self, request: Request, id: int) -> Response:
-        """Call a job off, if it has not ended."""
-        job = reach(request.user, Right.ANALYSE, jobs=id).jobs.get(pk=id)
-        cancel(job)
-        job.refresh_from_db()
-        return _job_reply(job)
+@extend_schema_view(get=extend_schema(operation_id="upload_result_file"))
+class UploadResultFileView(ResultFileView):
+    pass
 
 
 urlpatterns = [
     path("studies/<slug:slug>/analyses", AnalysesView.as_view()),
+    path("studies/<slug:slug>/analyses/<int:id>", ResultView.as_view()),
     path("studies/<slug:slug>/analyses/<int:id>/<str:name>", ResultFileView.as_view()),
-    path("studies/<slug:slug>/jobs", JobsView.as_view()),
-    path("jobs/<int:id>", JobView.as_view()),
-    path("jobs/<int:id>/cancel", CancelView.as_view()),
+    path("uploads/<int:upload>/analyses", UploadAnalysesView.as_view()),
+    path("uploads/<int:upload>/analyses/<int:id>", ResultView.as_view()),
+    path("uploads/<int:upload>/analyses/<int:id>/<str:name>", UploadResultFileView.as_view()),
 ]

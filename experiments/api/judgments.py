@@ -7,34 +7,41 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from analysis.formats.writers import FORMATS
-from analysis.sources import SOURCES, read_sources
+from analysis.sources import SOURCES
 from experiments.api.base import study_for
 from experiments.api.errors import Error
-from experiments.operations.judgments import export_judgments
-from experiments.operations.refusals import NotFound
+from experiments.api.files import export_reply
+from experiments.operations.exporting import read_filters, take_export
+from experiments.operations.judgments import VALUES
+
+FILTERS = [
+    OpenApiParameter("source", enum=[*SOURCES, "all"], many=True, description="By default people's."),
+    *(OpenApiParameter(column, enum=list(values), many=True) for column, values in VALUES.items()),
+    *(OpenApiParameter(column, many=True) for column in ("block", "list", "version")),
+    OpenApiParameter("where", many=True, description="`COLUMN=VALUE`, for a column of any name."),
+]
 
 
 class JudgmentsView(APIView):
     @extend_schema(
         parameters=[
             OpenApiParameter("ending", location="path", enum=list(FORMATS)),
-            OpenApiParameter("source", enum=[*SOURCES, "all"], many=True, description="By default people's."),
+            *FILTERS,
             OpenApiParameter("exact", bool, description="In CSV, leave would-be formulas as typed."),
         ],
-        responses={**{(200, each.media_type): bytes for each in FORMATS.values()}, 401: Error, 404: Error},
+        responses={
+            **{(200, each.media_type): bytes for each in FORMATS.values()},
+            **dict.fromkeys((400, 401, 403, 404), Error),
+        },
     )
     def get(self, request: Request, slug: str, ending: str) -> StreamingHttpResponse:
-        """The judgments table, streamed."""
-        study = study_for(request, slug)
-        if ending not in FORMATS:
-            raise NotFound(f"There is no format '{ending}'. Choose from: {', '.join(FORMATS)}.")
-        sources = read_sources(request.query_params.getlist("source"))
-        exact = request.query_params.get("exact", "false").lower() in ("", "1", "true")
-        return StreamingHttpResponse(
-            export_judgments(study, ending, sources=sources, exact=exact),
-            content_type=FORMATS[ending].media_type,
-            headers={"Content-Disposition": f'attachment; filename="{study.slug}.{ending}"'},
-        )
+        """The judgments table, streamed. Any column's name is a parameter, with the values to keep."""
+        study, where = study_for(request, slug), dict(request.query_params.lists())
+        exact = where.pop("exact", ["false"])[-1].lower() in ("", "1", "true")
+        for column, values in read_filters(where.pop("where", [])).items():
+            where[column] = [*where.get(column, []), *values]
+        pieces = take_export(study, ending, where, exact=exact, by=request.user.get_username())
+        return export_reply(pieces, study.slug, ending)
 
 
 urlpatterns = [

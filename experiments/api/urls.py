@@ -1,7 +1,18 @@
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from experiments.api import analyses, judgments, participants, people, recruiters, studies
+from experiments.api import (
+    analyses,
+    jobs,
+    judgments,
+    participants,
+    people,
+    recruiters,
+    reports,
+    studies,
+    teams,
+    uploads,
+)
 from experiments.api.errors import no_such_route
 
 urlpatterns = [
@@ -12,6 +23,10 @@ urlpatterns = [
     *studies.urlpatterns,
     *judgments.urlpatterns,
     *analyses.urlpatterns,
+    *jobs.urlpatterns,
+    *reports.urlpatterns,
+    *uploads.urlpatterns,
+    *teams.urlpatterns,
     path("webhooks/prolific", recruiters.ProlificWebhookView.as_view()),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", SpectacularSwaggerSplitView.as_view(url_name="schema")),

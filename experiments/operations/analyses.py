@@ -1,25 +1,31 @@
-"""Analysing a stored study."""
+"""Analysing a stored study or an uploaded table, and storing the result."""
 
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 
 from analysis.base import Context
+from analysis.errors import FlorpError
 from analysis.registry import get_analysis
 from analysis.results import Result
 from analysis.runner import NothingToAnalyse, Selection, run_analysis
 from analysis.sources import PEOPLE
-from experiments.models.job import Job
+from experiments.models.job import Job, JobState
 from experiments.models.participation import Status
-from experiments.models.result import ResultFile, StoredResult
+from experiments.models.result import ResultFile
 from experiments.models.study import Study
+from experiments.models.upload import Upload
 from experiments.operations.designs import design_of
 from experiments.operations.judgments import judgments_frame
-from experiments.operations.scheduling import is_final
-from experiments.operations.studies import locked
+from experiments.operations.results import Basis, holder_of, preview_of
+from experiments.operations.scheduling import is_final, request_of
 from experiments.operations.validating import validate_if_due
 from experiments.spec.schema import PlannedAnalysis
 
@@ -36,7 +42,7 @@ def analyze_study(
     validate_if_due(study)
     study = Study.objects.get(pk=study.pk)
     interim = analysis.hypothesis_test and not is_final(study)
-    sources = selection.sources or _default_sources(study)
+    sources = selection.sources or default_sources(study)
     table = judgments_frame(study, sources, distinct_lists=analysis.sees_excluded)
     context = replace(context, study=design_of(study))
     result = run_analysis(
@@ -54,7 +60,7 @@ def analyze_study(
     return result
 
 
-def _default_sources(study: Study) -> tuple[str, ...]:
+def default_sources(study: Study) -> tuple[str, ...]:
     finished = set(study.participations.filter(status=Status.COMPLETED).values_list("source", flat=True))
     return ("simulated",) if "simulated" in finished and finished.isdisjoint(PEOPLE) else PEOPLE
 
@@ -66,30 +72,71 @@ def _spans_edited_lists(study: Study, sources: list[str]) -> bool:
     return counted.exclude(stimulus_list__fingerprint__in=study.version.lists.values("fingerprint")).exists()
 
 
-def analysis_job(job: Job, context: Context) -> str | None:
-    planned = PlannedAnalysis.model_validate(job.arguments)
-    as_of, clock = timezone.now(), time.monotonic()
-    selection = Selection(planned.filters, planned.sources)
-    try:
-        result = analyze_study(
-            job.study, planned.analysis, planned.settings, selection=selection, context=context
-        )
-    except NothingToAnalyse as nothing:
-        job.study.results.filter(name=job.subject, as_of__lt=as_of).delete()
-        return str(nothing)
-    files = []
-    for name, content in result.files():
-        context.progress(1, f"Writing {name}")
-        files.append(ResultFile(name=name, content=content))
-    fields = {"analysis": planned.analysis, "content": result.to_dict(), "seconds": time.monotonic() - clock}
-    with locked(job.study) as study:
-        # A slower run on older data must not replace a newer one.
-        if not study.results.filter(name=job.subject, as_of__gt=as_of).exists():
-            stored, _ = StoredResult.objects.update_or_create(
-                study=study, name=job.subject, defaults=fields | {"as_of": as_of}
+def analyze_upload(upload: Upload, planned: PlannedAnalysis, context: Context) -> Result:
+    """Just as `florp analyze` would with the file."""
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, upload.name)).write_bytes(upload.content)
+        try:
+            result = run_analysis(
+                planned.analysis,
+                path,
+                planned.settings,
+                selection=Selection(planned.filters, planned.sources),
+                context=context,
+                encoding=upload.encoding or None,
+                sheet=upload.sheet or None,
             )
-            stored.files.all().delete()
-            for file in files:
-                file.result = stored
-            ResultFile.objects.bulk_create(files, 10)
+        except FlorpError as error:
+            raise FlorpError(str(error).replace(str(path), upload.name)) from None
+    result.warnings = [warning.replace(str(path), upload.name) for warning in result.warnings]
+    return result
+
+
+def analyze_as_planned(study: Study, planned: PlannedAnalysis, context: Context) -> Result:
+    selection = Selection(planned.filters, planned.sources)
+    return analyze_study(study, planned.analysis, planned.settings, selection=selection, context=context)
+
+
+def analysis_job(job: Job, context: Context) -> str | None:
+    planned, holder = PlannedAnalysis.model_validate(job.arguments), holder_of(job)
+    as_of, clock, basis = timezone.now(), time.monotonic(), None
+    if isinstance(holder, Upload):
+        result = analyze_upload(holder, planned, context)
+    else:
+        validate_if_due(holder)
+        basis = Basis.of(holder)
+        try:
+            result = analyze_as_planned(holder, planned, context)
+        except NothingToAnalyse as nothing:
+            holder.results.filter(name=job.subject, as_of__lt=as_of).delete()
+            return str(nothing)
+    files = []
+    for name, data in result.files():
+        context.progress(1, f"Writing {name}")
+        files.append(ResultFile(name=name, content=data))
+    content = result.to_dict()
+    fields = {
+        "analysis": planned.analysis,
+        "request": request_of(planned),
+        "content": content,
+        "preview": preview_of(content),
+        "basis": basis.under(content) if basis else "",
+        "seconds": time.monotonic() - clock,
+    }
+    _store(job, holder, as_of, fields, files)
     return None
+
+
+@transaction.atomic
+def _store(
+    job: Job, holder: Study | Upload, as_of: datetime, fields: dict[str, Any], files: list[ResultFile]
+) -> None:
+    list(type(holder).objects.select_for_update(no_key=True).filter(pk=holder.pk).values("pk"))
+    is_wanted = Job.objects.filter(pk=job.pk).exclude(state=JobState.CANCELLED).exists()
+    # A slower run on older data must not replace a newer one.
+    if is_wanted and not holder.results.filter(name=job.subject, as_of__gt=as_of).exists():
+        stored, _ = holder.results.update_or_create(name=job.subject, defaults=fields | {"as_of": as_of})
+        stored.files.all().delete()
+        for file in files:
+            file.result = stored
+        ResultFile.objects.bulk_create(files, 10)

@@ -8,8 +8,12 @@ from pydantic import BaseModel
 
 from experiments.models.job import Job, JobState
 from experiments.models.study import Study
+from experiments.models.upload import Upload
+from experiments.operations.jobs.queueing import cancel
 from experiments.operations.jobs.sweeping import SILENT_FOR
+from experiments.operations.refusals import Refusal
 from experiments.operations.scheduling import ANALYSIS_KINDS
+from experiments.operations.studies import log_change
 
 MOST_JOBS = 12
 PATIENCE = timedelta(seconds=20)
@@ -57,13 +61,24 @@ def watched_jobs(study: Study) -> list[WatchedJob]:
     ]
 
 
-def needs_a_worker(study: Study) -> bool:
+def needs_a_worker(holder: Study | Upload) -> bool:
     """Whether a job is overdue while nothing on its queue shows life. Workers may be on other machines."""
     now = timezone.now()
     alive = Job.objects.filter(queue=OuterRef("queue"), heartbeat_at__gt=now - SILENT_FOR)
     waiting = Q(state=JobState.QUEUED, not_before__lt=now - PATIENCE)
     orphaned = Q(state=JobState.RUNNING, heartbeat_at__lt=now - SILENT_FOR - PATIENCE)
-    return study.jobs.filter(waiting | orphaned, ~Exists(alive)).exists()
+    return holder.jobs.filter(waiting | orphaned, ~Exists(alive)).exists()
+
+
+def call_off(job: Job, by: str) -> bool:
+    """Whether it had yet to end."""
+    if job.kind not in CANCELLABLE:
+        raise Refusal(
+            "needed", "Participants' credit or places depend on this job, so it cannot be cancelled."
+        )
+    if (was_under_way := cancel(job)) and job.upload_id is None:
+        log_change(job.study, f"Cancelled the job “{_label(job)}”.", by)
+    return was_under_way
 
 
 def _label(job: Job) -> str:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import F
 
+from analysis.errors import FlorpError, suggestion
 from analysis.formats.writers import FORMATS, Column
 from analysis.sources import PEOPLE
-from experiments.models.participation import Answer, Participation, lapse_time
+from experiments.models.participation import ABANDONED, Answer, Participation, Status, lapse_time
 from experiments.models.study import Study
-from experiments.models.version import Stimulus, StimulusList
+from experiments.models.version import Stimulus, StimulusList, Version
 from experiments.operations.materials import script_of
 from experiments.spec.columns import AFTER_ITEM, BEFORE_ITEM
 from experiments.task_types.base import Judgment
@@ -23,6 +24,11 @@ if TYPE_CHECKING:
 PARTICIPATIONS_PER_BATCH = 50
 STIMULI_PER_QUERY = 5000
 Row = tuple[Any, ...]
+Where = Mapping[str, Sequence[str]]
+"""For each column, the values to keep. An empty text stands for an empty cell."""
+KINDS = ("target", "filler", "check", "practice", "questionnaire")
+# A slip in one of these would give an empty table, and no word of why.
+VALUES = {"kind": KINDS, "status": (*Status.values, ABANDONED), "excluded": ("0", "1")}
 
 
 class JudgmentsTable:
@@ -35,9 +41,7 @@ class JudgmentsTable:
         versions = list(study.versions.defer("frozen").order_by("-number"))
         self._versions = {version.pk: version.number for version in versions}
         self._scripts = {version.pk: script_of(version) for version in versions}
-        self._own = list(
-            dict.fromkeys(name for script in self._scripts.values() for name in script.own_columns())
-        )
+        self._own = _own_columns(versions)
         self._lists = _list_labels(study, distinct_lists)
         self._stimuli: dict[int, tuple[str, Row]] = {}
         self.columns = [*BEFORE_ITEM, *(Column(name, "text") for name in self._own), *AFTER_ITEM]
@@ -84,6 +88,15 @@ class JudgmentsTable:
                 )
 
 
+def _own_columns(versions: Sequence[Version]) -> list[str]:
+    return list(dict.fromkeys(name for version in versions for name in script_of(version).own_columns()))
+
+
+def column_names(study: Study) -> list[str]:
+    own = _own_columns(list(study.versions.defer("frozen").order_by("-number")))
+    return [*(column.name for column in BEFORE_ITEM), *own, *(column.name for column in AFTER_ITEM)]
+
+
 def _list_labels(study: Study, distinct: bool) -> dict[int | None, int | str]:
     """With `distinct`, a list that has been replaced has a label of its own."""
     lists = StimulusList.objects.filter(version__study=study).order_by("-version__number")
@@ -98,10 +111,33 @@ def _list_labels(study: Study, distinct: bool) -> dict[int | None, int | str]:
 
 
 def export_judgments(
-    study: Study, format: str, *, sources: Collection[str] = (), exact: bool = False
+    study: Study,
+    format: str,
+    *,
+    sources: Collection[str] = (),
+    where: Where | None = None,
+    exact: bool = False,
 ) -> Iterator[bytes]:
+    """A filter that is wrong raises at once, before any piece is asked for."""
     table = JudgmentsTable(study, sources)
-    return FORMATS[format].write(table.columns, table.batches(), exact)
+    batches = table.batches()
+    if wanted := _by_place(where or {}, [column.name for column in table.columns]):
+        batches = ([row for row in batch if _fits(row, wanted)] for batch in batches)
+    return FORMATS[format].write(table.columns, batches, exact)
+
+
+def _by_place(where: Where, names: list[str]) -> list[tuple[int, set[str]]]:
+    for column, values in where.items():
+        if column not in names:
+            raise FlorpError(f"There is no column '{column}' to filter by. {suggestion(column, names)}")
+        for value in values:
+            if value not in VALUES.get(column, [value]):
+                raise FlorpError(f"'{column}' is never '{value}'. {suggestion(value, VALUES[column])}")
+    return [(names.index(column), set(values)) for column, values in where.items()]
+
+
+def _fits(row: Row, wanted: list[tuple[int, set[str]]]) -> bool:
+    return all(("" if row[place] is None else str(row[place])) in values for place, values in wanted)
 
 
 def judgments_frame(study: Study, sources: Collection[str], *, distinct_lists: bool = False) -> pd.DataFrame:

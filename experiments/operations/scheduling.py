@@ -1,18 +1,29 @@
-"""What runs by itself when a study's data or settings change."""
+"""What runs by itself when a study's data or settings change, and what a researcher asks for."""
 
-import json
 from collections.abc import Iterator
+from typing import Any
 
+from analysis.display import as_cell
+from analysis.errors import suggestion
+from analysis.faults import Fault, InvalidDeclaration
 from analysis.registry import get_analysis
 from experiments.models.job import Job
+from experiments.models.participation import Status
 from experiments.models.study import State, Study
+from experiments.models.upload import Upload
 from experiments.operations.jobs.queueing import enqueue
+from experiments.operations.judgments import column_names
 from experiments.operations.places import Places
+from experiments.operations.studies import log_change
+from experiments.spec.fingerprints import digest
 from experiments.spec.schema import PlannedAnalysis, StudySpec
 
 RERUN_SECONDS = 2
 REST_PER_SECOND_OF_WORK = 3
 LONGEST_REST_SECONDS = 120
+LONGEST_NAME = 150
+ANALYSIS_KINDS = ("analysis", "slow_analysis")
+EARLY_LOOK = "Asked for an interim test"
 
 
 def data_changed(study: Study, *, revalidate: bool = False) -> None:
@@ -52,6 +63,14 @@ def is_final(study: Study) -> bool:
     return study.state == State.CLOSED or Places(study).is_complete
 
 
+def is_early_look(holder: Study | Upload, analysis: str) -> bool:
+    """Whether this would test a hypothesis on real data that is still arriving."""
+    if isinstance(holder, Upload) or not get_analysis(analysis).hypothesis_test:
+        return False
+    finished = holder.participations.filter(status=Status.COMPLETED).exclude(source="simulated")
+    return finished.exists() and not is_final(holder)
+
+
 def queue_analyses(study: Study) -> None:
     final, results = is_final(study), dict(study.results.values_list("name", "seconds"))
     for name, planned in planned_analyses(study.spec).items():
@@ -63,14 +82,62 @@ def queue_analyses(study: Study) -> None:
         queue_analysis(study, name, planned, delay=0 if final or name not in results else rest)
 
 
-def request_analysis(study: Study, planned: PlannedAnalysis) -> Job:
+def request_analysis(holder: Study | Upload, planned: PlannedAnalysis, by: str = "") -> Job:
     """Run an analysis now. Unless it is named, other settings give another result, so none is overwritten."""
-    asked = planned.model_dump(mode="json", exclude_defaults=True, exclude={"analysis"})
-    name = planned.name or f"{planned.analysis} {json.dumps(asked, ensure_ascii=False) if asked else ''}"
-    return Job.objects.get(pk=queue_analysis(study, name.strip()[:500], planned))
+    _check_filters(holder, planned)
+    name = _name_for(planned, planned_analyses(holder.spec) if isinstance(holder, Study) else {})
+    if isinstance(holder, Study):
+        is_early = is_early_look(holder, planned.analysis)
+        log_change(holder, f"{EARLY_LOOK if is_early else 'Asked for an analysis'}: {name}.", by)
+    return Job.objects.get(pk=queue_analysis(holder, name, planned))
 
 
-def queue_analysis(study: Study, name: str, planned: PlannedAnalysis, *, delay: float = 0) -> int:
+def _check_filters(holder: Study | Upload, planned: PlannedAnalysis) -> None:
+    columns = column_names(holder) if isinstance(holder, Study) else holder.columns
+    known = {name.strip().casefold() for name in columns}
+    faults = []
+    for column, values in planned.filters.items():
+        if column.strip().casefold() not in known:
+            faults.append(Fault(("where", column), f"there is no such column. {suggestion(column, columns)}"))
+        elif not values:
+            faults.append(Fault(("where", column), "give a value to keep."))
+    if faults:
+        raise InvalidDeclaration(faults)
+
+
+def _name_for(asked: PlannedAnalysis, plan: dict[str, PlannedAnalysis]) -> str:
+    """Only the planned analysis itself may replace a planned analysis's result."""
+    request = request_of(asked)
+    alike = [name for name, each in plan.items() if request_of(each) == request]
+    if asked.name in plan and asked.name not in alike:
+        message = "a planned analysis has this name, and other settings. Choose another, or leave it empty."
+        raise InvalidDeclaration([Fault(("name",), message)])
+    if asked.name or alike:
+        return asked.name or alike[0]
+    stated = "; ".join(f"{key}: {_in_full(value)}" for key, value in request.items() if key != "analysis")
+    if len(stated) > LONGEST_NAME:
+        stated = f"{stated[:LONGEST_NAME]}… {digest(request)[:6]}"
+    name = f"{asked.analysis} ({stated})" if stated else asked.analysis
+    return f"{name} (unplanned)" if name in plan else name
+
+
+def _in_full(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} = {_in_full(inner)}" for key, inner in value.items())
+    if isinstance(value, list):
+        return f"[{', '.join(map(_in_full, value))}]" if len(value) != 1 else _in_full(value[0])
+    return repr(value) if isinstance(value, float) else as_cell(value)
+
+
+def request_of(planned: PlannedAnalysis) -> dict[str, Any]:
+    """What is asked, whatever its result is called and however a single value was written."""
+    selection = {"where": planned.filters, "source": planned.sources}
+    declared = get_analysis(planned.analysis).settings.model_validate(planned.settings)
+    settings = declared.model_dump(mode="json", exclude_unset=True)
+    return {"analysis": planned.analysis, **settings} | {key: kept for key, kept in selection.items() if kept}
+
+
+def queue_analysis(holder: Study | Upload, name: str, planned: PlannedAnalysis, *, delay: float = 0) -> int:
     """Returns the job's id. Its result is stored under `name`."""
     kind = "slow_analysis" if get_analysis(planned.analysis).slow else "analysis"
-    return enqueue(study, kind, name, planned.model_dump(mode="json"), delay=delay)
+    return enqueue(holder, kind, name, planned.model_dump(mode="json"), delay=delay)

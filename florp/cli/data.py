@@ -1,6 +1,8 @@
-"""The commands that move judgments in and out."""
+"""The commands that move judgments in and out, and that write about them."""
 
+import math
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -11,6 +13,9 @@ from florp.cli.options import encoding_option, sheet_option, source_option
 from florp.cli.terminal import progress_bar, tell, warn, write
 
 FORMAT_NAMES = ("csv", "jsonl", "xlsx", "parquet")
+out_option = click.option(
+    "--out", type=Path, metavar="FILE", help="Write here instead of to standard output."
+)
 exact_option = click.option(
     "--exact", is_flag=True, help="In CSV, leave text that looks like a formula as typed."
 )
@@ -83,25 +88,60 @@ def import_judgments(
 @click.argument("slug")
 @click.option("--format", type=click.Choice(FORMAT_NAMES), help="By default the ending of --out, or csv.")
 @source_option
-@click.option("--out", type=Path, metavar="FILE", help="Write here instead of to standard output.")
+@click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Keep these rows; repeat it for more.")
+@out_option
 @exact_option
-def export(slug: str, format: str | None, sources: list[str], out: Path | None, exact: bool) -> None:
+def export(
+    slug: str, format: str | None, sources: list[str], where: list[str], out: Path | None, exact: bool
+) -> None:
     """Print a study's judgments table."""
     ending = out.suffix.lower().removeprefix(".") if out else ""
     format = format or (ending if ending in FORMAT_NAMES else "csv")
     if out is None and format in ("xlsx", "parquet") and sys.stdout.isatty():
         raise FlorpError(f"{format} is no text, so add --out {slug}.{format}.")
     study = study_named(slug)
-    from experiments.operations.judgments import export_judgments
-    from experiments.operations.validating import validate_if_due
+    from experiments.operations.exporting import take_export
+    from florp.cli.flags import read_where
 
-    validate_if_due(study)
-    pieces = export_judgments(study, format, sources=sources, exact=exact)
+    filters = read_where(where)
+    _deliver(take_export(study, format, filters, sources=sources, exact=exact), out)
+    is_chosen = sources or "source" in filters
+    if not is_chosen and set(study.participations.values_list("source", flat=True)) == {"simulated"}:
+        warn(["This study has only simulated participants. To export them, add --source simulated."])
+
+
+@click.command()
+@click.argument("slug")
+@out_option
+def report(slug: str, out: Path | None) -> None:
+    """Write a study's report as one HTML file, first working out any result that is out of date."""
+    study = study_named(slug)
+    from experiments.operations.reporting.report import write_report
+
+    with progress_bar() as progress:
+        written = write_report(study, seconds=math.inf, progress=progress)
+    _deliver([written.html.encode()], out)
+    warn(written.cautions)
+
+
+@click.command()
+@click.argument("slug")
+@out_option
+def preregister(slug: str, out: Path | None) -> None:
+    """Record a study's design, sample size, exclusion rules and planned models, and write them as HTML."""
+    study = study_named(slug)
+    from experiments.operations.reporting.preregistering import preregister
+
+    registered = preregister(study)
+    _deliver([registered.document.encode()], out)
+    if registered.begun:
+        warn(["This study has data already, and the document says so."])
+
+
+def _deliver(pieces: Iterable[bytes], out: Path | None) -> None:
     if out is None:
         write(pieces)
     else:
         with click.open_file(out, "wb", atomic=True) as file:
             file.writelines(pieces)
         tell(f"Wrote {out}.")
-    if not sources and set(study.participations.values_list("source", flat=True)) == {"simulated"}:
-        warn(["This study has only simulated participants. To export them, add --source simulated."])

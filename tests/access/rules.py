@@ -17,10 +17,37 @@ OPEN = [
     Rule("POST /api/v1/webhooks/prolific", ANYONE, status=403),
 ]
 
+
+def _draft_rules(pk, who):
+    draft, preview = "/admin/drafts/<pk>/", "/admin/drafts/<pk>/preview/<number>/<start>/"
+    place = {"pk": pk, "number": "1", "start": "0"}
+    return [
+        *(Rule(f"GET {draft}{rest}", who, pk=pk) for rest in ("", "state", "folder.zip")),
+        *(Rule(f"POST {draft}{rest}", who, pk=pk) for rest in ("files", "folder.zip", "publish")),
+        Rule(f"POST {draft}state", who, pk=pk, json=True, body={"revision": 0, "definition": {}}),
+        Rule(f"POST {draft}discard", who, pk=pk, json=True, body={"revision": 0}),
+        Rule(f"GET {preview}", who, **place),
+        Rule(f"POST {preview}studies/preview./participations", who, json=True, body={}, **place),
+        Rule(f"GET {preview}participations/<token>", who, status=404, **place),
+        Rule(f"POST {preview}participations/<token>/answers", who, json=True, body={"answers": []}, **place),
+        Rule(f"POST {preview}participations/<token>/finish", who, json=True, body={}, **place),
+    ]
+
+
 DESIGN = [
     Rule("GET /admin/studies/<slug>/design/", EDITORS),
+    Rule("GET /admin/new/", CREATORS),
+    Rule("POST /admin/new/", CREATORS, body={"task": "likert"}),
+    Rule("POST /admin/studies/<slug>/duplicate/", EDITORS, body={}),
+    *_draft_rules("{draft}", EDITORS),
+    *_draft_rules("{new_draft}", OWNERS),
+    Rule("POST /api/v1/validate", SIGNED_IN, body={}),
     Rule("GET /api/v1/studies", SIGNED_IN),
+    Rule("POST /api/v1/studies", CREATORS),
     Rule("GET /api/v1/studies/<slug>", ANALYSTS),
+    Rule("PUT /api/v1/studies/<slug>", EDITORS, query={"revision": "1"}, body={}, status=400),
+    Rule("GET /api/v1/studies/<slug>/folder.zip", EDITORS),
+    *(Rule(f"POST /api/v1/studies/<slug>/{verb}", EDITORS, body={}) for verb in ("open", "pause", "close")),
 ]
 
 WATCH = [
@@ -61,18 +88,70 @@ WATCH = [
     Rule("POST /api/v1/studies/<slug>/participations/<number>/withdraw", EDITORS, body={"confirm": "P0001"}),
 ]
 
+UPLOADER = {"owner", "superuser"}
+MINE = {"name": "mine"}
 RESULTS = [
-    Rule("GET /admin/studies/<slug>/results/", ANALYSTS),
+    *(
+        rule
+        for root, who, id in (
+            ("/admin/studies/<slug>/results/", ANALYSTS, "{result}"),
+            ("/admin/tables/<upload>/", UPLOADER, "{upload_result}"),
+        )
+        for rule in (
+            Rule(f"GET {root}", who, export=True),
+            Rule(f"GET {root}run/", who, query=MINE),
+            Rule(f"POST {root}run/", who, body={"analysis": "describe"}, json=True),
+            Rule(f"POST {root}again/", who, body=MINE),
+            Rule(f"POST {root}cancel/", who, body=MINE),
+            Rule(f"POST {root}remove/", who, body=MINE),
+            Rule(f"GET {root}files/<result>/<name>", who, export=True, result=id, name="{result_file}"),
+        )
+    ),
+    *(
+        rule
+        for root, who, id in (
+            ("/api/v1/studies/<slug>/analyses", ANALYSTS, "{result}"),
+            ("/api/v1/uploads/<upload>/analyses", UPLOADER, "{upload_result}"),
+        )
+        for rule in (
+            Rule(f"GET {root}", who, export=True),
+            Rule(f"POST {root}", who, body={"analysis": "describe"}),
+            Rule(f"GET {root}/<id>", who, export=True, id=id),
+            Rule(f"DELETE {root}/<id>", who, body={}, id=id),
+            Rule(f"GET {root}/<id>/<name>", who, export=True, id=id, name="{result_file}"),
+        )
+    ),
+    Rule("GET /admin/studies/<slug>/results/export/", ANALYSTS),
+    Rule(
+        "GET /admin/studies/<slug>/results/export/",
+        ANALYSTS,
+        export=True,
+        query={"format": "csv", "source": "human", "kind": "target"},
+    ),
+    Rule("GET /admin/studies/<slug>/report/", ANALYSTS, export=True),
+    Rule("GET /admin/studies/<slug>/preregistration/", ANALYSTS, export=True),
+    Rule("POST /admin/studies/<slug>/preregistration/record/", EDITORS, body={}),
+    Rule("GET /admin/studies/<slug>/preregistration/<preregistration>/", ANALYSTS, export=True),
+    Rule("GET /admin/tables/", SIGNED_IN),
+    Rule("POST /admin/tables/", SIGNED_IN),
+    Rule("POST /admin/tables/<upload>/delete/", UPLOADER, body={}),
     Rule("GET /api/v1/studies/<slug>/judgments.<ending>", ANALYSTS, export=True, ending="csv"),
     Rule("GET /api/v1/studies/<slug>/judgments.<ending>", ANALYSTS, export=True, ending="jsonl"),
     Rule("GET /api/v1/studies/<slug>/judgments.<ending>", ANALYSTS, export=True, ending="xlsx"),
     Rule("GET /api/v1/studies/<slug>/judgments.<ending>", ANALYSTS, export=True, ending="parquet"),
-    Rule("GET /api/v1/studies/<slug>/analyses", ANALYSTS, export=True),
-    Rule("POST /api/v1/studies/<slug>/analyses", ANALYSTS, body={"analysis": "describe"}),
-    Rule("GET /api/v1/studies/<slug>/analyses/<id>/<name>", ANALYSTS, id="{result}", name="{result_file}"),
+    Rule("GET /api/v1/studies/<slug>/report", ANALYSTS, export=True),
+    Rule("GET /api/v1/studies/<slug>/preregistrations", ANALYSTS, export=True),
+    Rule("POST /api/v1/studies/<slug>/preregistrations", EDITORS, body={}),
+    Rule("GET /api/v1/studies/<slug>/preregistrations/<id>", ANALYSTS, export=True, id="{preregistration}"),
     Rule("GET /api/v1/studies/<slug>/jobs", ANALYSTS),
     Rule("GET /api/v1/jobs/<id>", ANALYSTS, id="{job}"),
     Rule("POST /api/v1/jobs/<id>/cancel", ANALYSTS, id="{job}"),
+    Rule("GET /api/v1/jobs/<id>", UPLOADER, id="{upload_job}"),
+    Rule("POST /api/v1/jobs/<id>/cancel", UPLOADER, id="{upload_job}"),
+    Rule("GET /api/v1/uploads", SIGNED_IN),
+    Rule("POST /api/v1/uploads", SIGNED_IN),
+    Rule("GET /api/v1/uploads/<upload>", UPLOADER),
+    Rule("DELETE /api/v1/uploads/<upload>", UPLOADER, body={}),
 ]
 
 TEAMS = [

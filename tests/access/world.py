@@ -19,6 +19,7 @@ from experiments.operations.api_tokens import issue_token
 from experiments.operations.invitations import invite
 from experiments.operations.passwords import password_link
 from experiments.operations.publishing import load
+from experiments.operations.reporting.preregistering import preregister
 from experiments.operations.scheduling import request_analysis
 from experiments.operations.uploads import add_upload
 from experiments.operations.validating import validate_if_due
@@ -80,15 +81,22 @@ def participations(world):
     return {"token": people[0].token, "number": people[0].row.number, "participation": people[0].row.pk}
 
 
-@rows
-def result_and_job(world):
-    world.study.jobs.all().delete()
-    first = request_analysis(world.study, PlannedAnalysis(analysis="agreement"))
+def _result(holder, **planned):
+    job = request_analysis(holder, PlannedAnalysis(**planned))
     # A worker's heartbeat would wait for this transaction.
-    analysis_job(first, Context())
-    result = world.study.results.get()
-    job = request_analysis(world.study, PlannedAnalysis(analysis="describe"))
-    return {"result": result.pk, "result_file": result.files.earliest("pk").name, "job": job.pk}
+    analysis_job(job, Context())
+    return holder.results.get(name=job.subject).pk, job.pk
+
+
+@rows
+def results_and_job(world):
+    """The planned ones too, or else each report would work them out."""
+    world.study.jobs.all().delete()
+    _result(world.study, analysis="agreement")
+    _, job = _result(world.study, analysis="describe")
+    result, _ = _result(world.study, analysis="validation", name="mine")
+    registered = preregister(world.study).pk
+    return {"result": result, "result_file": "result.json", "job": job, "preregistration": registered}
 
 
 @rows
@@ -128,4 +136,6 @@ def team_and_account(world):
 @rows
 def uploaded_table(world):
     table = SimpleUploadedFile(f"{TITLE}.csv", b"rater,unit,response\na,1,x\nb,1,x\na,2,y\nb,2,x\n")
-    return {"upload": add_upload(world.users["owner"], table).pk}
+    upload = add_upload(world.users["owner"], table)
+    result, job = _result(upload, analysis="agreement", name="mine")
+    return {"upload": upload.pk, "upload_result": result, "upload_job": job}

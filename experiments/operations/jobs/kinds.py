@@ -17,6 +17,7 @@ KINDS = {
     "validation": Kind("experiments.operations.validating:validation_job", VALIDATION),
     "analysis": Kind("experiments.operations.analyses:analysis_job", QUICK),
     "slow_analysis": Kind("experiments.operations.analyses:analysis_job", LONG),
+    "simulation": Kind("experiments.operations.trying_out:simulation_job", QUICK),
     "prolific_poll": Kind("experiments.operations.recruiting.polling:poll_job", QUICK),
     "sona_credit": Kind("experiments.operations.recruiting.sona:credit_job", QUICK),
 }

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from experiments.models.job import Job, JobState
 from experiments.models.study import Study
+from experiments.models.upload import Upload
 from experiments.operations.jobs.kinds import KINDS
 
 job_queued = Signal()
@@ -20,7 +21,7 @@ job_queued = Signal()
 
 
 def enqueue(
-    study: Study,
+    holder: Study | Upload,
     kind: str,
     subject: str = "",
     arguments: Mapping[str, Any] | None = None,
@@ -29,14 +30,13 @@ def enqueue(
 ) -> int:
     """Queue a job, or join the like one that is waiting. Returns its id."""
     due, queue = timezone.now() + timedelta(seconds=delay), KINDS[kind].queue
-    waiting = Job.objects.filter(study=study, kind=kind, subject=subject, state=JobState.QUEUED)
+    waiting = holder.jobs.filter(kind=kind, subject=subject, state=JobState.QUEUED)
     with transaction.atomic():
         # The update locks the row, so no worker takes the job before it can see the caller's changes.
         if waiting.update(arguments=arguments or {}, not_before=Least("not_before", Value(due))):
             job = waiting.earliest("pk")
         else:
-            job = Job.objects.create(
-                study=study,
+            job = holder.jobs.create(
                 kind=kind,
                 subject=subject,
                 arguments=arguments or {},
@@ -48,7 +48,7 @@ def enqueue(
     return job.pk
 
 
-def cancel(job: Job) -> None:
-    """A running job stops at its next report of progress."""
+def cancel(job: Job) -> bool:
+    """False if it had ended. A running job stops at its next report of progress."""
     unfinished = Job.objects.filter(pk=job.pk, state__in=[JobState.QUEUED, JobState.RUNNING])
-    unfinished.update(state=JobState.CANCELLED, finished_at=timezone.now(), message="")
+    return bool(unfinished.update(state=JobState.CANCELLED, finished_at=timezone.now(), message=""))

@@ -1,0 +1,120 @@
+"""An analysis as the Results tab shows it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from analysis.registry import ANALYSES, get_analysis
+from analysis.results import FIGURE_FORMATS
+from experiments.admin.fields import summary_of
+from experiments.admin.wording import label_for
+from experiments.models.job import JobState
+from experiments.operations.reporting.tables import Table, as_text
+from experiments.operations.results import Standing, preview
+from experiments.spec.schema import PlannedAnalysis
+
+LONGEST_FIGURE = 14
+
+
+class Badge(NamedTuple):
+    words: str
+    tone: str = ""
+
+
+class Shown:
+    def __init__(self, standing: Standing) -> None:
+        self.standing, self.name, self.analysis = standing, standing.name, standing.analysis
+        self.stored, self.job = standing.stored, standing.job
+        self.is_known = self.analysis in ANALYSES
+        self.result = preview(self.stored) if self.stored else {}
+
+    @property
+    def title(self) -> str:
+        return self.name[:1].upper() + self.name[1:] if self.name.startswith(self.analysis) else self.name
+
+    @property
+    def purpose(self) -> str:
+        return summary_of(type(get_analysis(self.analysis))) if self.is_known else ""
+
+    @property
+    def has_failed(self) -> bool:
+        return self.job is not None and self.job.state == JobState.FAILED
+
+    @property
+    def badge(self) -> Badge:
+        if self.standing.is_under_way:
+            return Badge("Updating" if self.stored else "Working")
+        if self.has_failed:
+            return Badge("Failed", "error")
+        if self.stored:
+            return (
+                Badge("Up to date", "success")
+                if self.standing.is_current
+                else Badge("Out of date", "warning")
+            )
+        return Badge("At the end" if self.standing.waits_for_the_end else "No result")
+
+    @property
+    def news(self) -> str:
+        """What its job is doing, or why that gave no result."""
+        return self._in_the_forms_words(self.job.message) if self.job else ""
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(map(self._in_the_forms_words, self.result["warnings"]))
+
+    def _in_the_forms_words(self, text: str) -> str:
+        """Messages name settings by their flags."""
+        settings = get_analysis(self.analysis).settings.model_fields if self.is_known else {}
+
+        def field(flag: re.Match[str]) -> str:
+            name = flag[1].replace("-", "_")
+            return (
+                f"“{label_for(name)}”"
+                if name in settings or name in PlannedAnalysis.model_fields
+                else flag[0]
+            )
+
+        return re.sub(r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)", field, text)
+
+    @cached_property
+    def _summary(self) -> dict[str, str]:
+        return dict(_labelled(self.result["summary"]))
+
+    @property
+    def headline(self) -> list[tuple[str, str]]:
+        return [(label, text) for label, text in self._summary.items() if len(text) <= LONGEST_FIGURE]
+
+    @property
+    def details(self) -> list[tuple[str, str]]:
+        return [(label, text) for label, text in self._summary.items() if len(text) > LONGEST_FIGURE]
+
+    @property
+    def settings(self) -> list[tuple[str, str]]:
+        return list(
+            _labelled({key: each for key, each in self.result["settings"].items() if each is not None})
+        )
+
+    @property
+    def tables(self) -> list[tuple[str, Table]]:
+        """Each with its file's name."""
+        lengths = self.result["lengths"]
+        return [
+            (f"{name}.csv", Table.of(label_for(name), rows, lengths[name]))
+            for name, rows in self.result["tables"].items()
+            if rows
+        ]
+
+    @property
+    def other_files(self) -> list[str]:
+        shown = {f"{name}.{ending}" for name in self.result["figures"] for ending in FIGURE_FORMATS}
+        shown |= {f"{name}.csv" for name in self.result["tables"]}
+        names = self.stored.files.order_by("pk").values_list("name", flat=True) if self.stored else []
+        return [name for name in names if name not in shown]
+
+
+def _labelled(values: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for key, value in values.items():
+        if value not in ([], {}, ""):
+            yield label_for(key), f"{value:,}" if type(value) is int else as_text(value)

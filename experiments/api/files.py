@@ -1,0 +1,27 @@
+"""Sending files whose content comes from users."""
+
+import mimetypes
+from collections.abc import Iterator
+
+from django.http import HttpResponse, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from analysis.formats.writers import FORMATS
+
+# Were a browser to show such a file as a page, it would run no script and have no origin.
+INERT = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def _headers(name: str) -> dict[str, str]:
+    disposition = content_disposition_header(as_attachment=True, filename=name)
+    return {"Content-Disposition": disposition or "attachment", "Content-Security-Policy": INERT}
+
+
+def file_reply(content: bytes | memoryview | str, name: str) -> HttpResponse:
+    media_type = mimetypes.guess_type(name)[0] or "text/plain"
+    charset = "; charset=utf-8" if media_type.startswith("text/") else ""
+    return HttpResponse(content, media_type + charset, headers=_headers(name))
+
+
+def export_reply(pieces: Iterator[bytes], slug: str, format: str) -> StreamingHttpResponse:
+    return StreamingHttpResponse(pieces, FORMATS[format].media_type, headers=_headers(f"{slug}.{format}"))

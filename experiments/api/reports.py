@@ -1,0 +1,95 @@
+"""The report and the preregistration, for researchers."""
+
+from datetime import datetime
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel, ConfigDict
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from experiments.api.base import study_for
+from experiments.api.files import file_reply
+from experiments.api.jobs import REFUSALS
+from experiments.api.paging import PAGING, Page, page_of
+from experiments.operations.access import Right
+from experiments.operations.reporting.preregistering import (
+    binding_preregistration,
+    changes_since,
+    preregister,
+    preregistrations_of,
+)
+
+
+class PreregistrationRow(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    id: int
+    at: datetime
+    by: str
+    begun: int
+    """How many participations had begun, simulated ones aside."""
+    fingerprint: str
+
+
+class PlanChange(BaseModel):
+    subject: str
+    text: str
+
+
+class Preregistrations(Page):
+    preregistrations: list[PreregistrationRow]
+    binding: int | None
+    """The id of the one that the report compares with."""
+    changes: list[PlanChange]
+
+
+class ReportView(APIView):
+    @extend_schema(responses={(200, "text/html"): str, **REFUSALS})
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        """The report, as one HTML file. Results that are out of date are worked out first."""
+        from experiments.operations.reporting.report import write_report
+
+        study = study_for(request, slug)
+        return file_reply(write_report(study, request.user.get_username()).html, f"{slug}-report.html")
+
+
+class PreregistrationsView(APIView):
+    @extend_schema(
+        operation_id="list_preregistrations", parameters=PAGING, responses={200: Preregistrations, **REFUSALS}
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """What has been exported, oldest first, and what has changed since."""
+        study = study_for(request, slug)
+        (found, page), binding = page_of(request, preregistrations_of(study)), binding_preregistration(study)
+        reply = Preregistrations(
+            preregistrations=list(map(PreregistrationRow.model_validate, found)),
+            binding=binding.pk if binding else None,
+            changes=[PlanChange(**each._asdict()) for each in changes_since(binding)] if binding else [],
+            **page,
+        )
+        return Response(reply.model_dump(mode="json"))
+
+    @extend_schema(request=None, responses={201: PreregistrationRow, **REFUSALS})
+    def post(self, request: Request, slug: str) -> Response:
+        """Record the study's plan as it now stands."""
+        registered = preregister(study_for(request, slug, Right.EDIT), request.user.get_username())
+        return Response(PreregistrationRow.model_validate(registered).model_dump(mode="json"), 201)
+
+
+class PreregistrationView(APIView):
+    @extend_schema(responses={(200, "text/html"): str, **REFUSALS})
+    def get(self, request: Request, slug: str, id: int) -> HttpResponse:
+        """The document, just as it was exported."""
+        registered = get_object_or_404(preregistrations_of(study_for(request, slug)), pk=id)
+        return file_reply(registered.document, f"{slug}-preregistration.html")
+
+
+urlpatterns = [
+    path("studies/<slug:slug>/report", ReportView.as_view()),
+    path("studies/<slug:slug>/preregistrations", PreregistrationsView.as_view()),
+    path("studies/<slug:slug>/preregistrations/<int:id>", PreregistrationView.as_view()),
+]

@@ -1,0 +1,189 @@
+"""A study's design as a paper describes it. Every number is counted from the lists."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+
+import pandas as pd
+
+from analysis.columns import natural_order
+from analysis.prose import counted, listed
+from experiments.lists.settings import Order
+from experiments.models.study import Study
+from experiments.operations.designs import design_of
+from experiments.operations.materials import version_materials
+from experiments.operations.reporting.tables import Table
+from experiments.spec.blocks import Asking, Block, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
+from experiments.spec.questionnaire import Question
+from experiments.spec.stimuli import Stimulus, is_followed_up
+
+NOUNS = {"target": "target", "filler": "filler", "check": "attention check", "practice": "practice trial"}
+SPREAD = {"latin_square": "distributed in a Latin square", "given": "assigned", "split": "divided"}
+MOST_LEVELS = 6
+MOST_EXAMPLES = 8
+
+
+class DesignInWords:
+    def __init__(self, study: Study) -> None:
+        self.spec, self.design = study.spec, design_of(study)
+        materials = version_materials(study.version)
+        self.script, self.stimuli = materials.script, list(materials.stimuli.values())
+        self.tasks = {block.name: TaskInWords(block, self) for block in self.script.task_blocks}
+
+    def sentences(self, *, past: bool) -> Iterator[str]:
+        for task in self.tasks.values():
+            said = list(task.sentences(past=past))
+            if len(self.tasks) > 1:
+                said[0] = f"In the block “{task.block.name}”, {said[0][0].lower()}{said[0][1:]}"
+            yield from said
+        for group in self.spec.counterbalance:
+            names = listed([f"“{name}”" for name in group])
+            yield f"The order of the blocks {names} {'was' if past else 'is'} counterbalanced over the lists."
+
+    @property
+    def blocks(self) -> Table:
+        return Table("The study, in order", ["Block", "What it is"], list(map(self._row, self.script.blocks)))
+
+    def _row(self, block: Block) -> list[str]:
+        if isinstance(block, ConsentBlock | PageBlock):
+            return [block.name, "A consent form" if isinstance(block, ConsentBlock) else "A page to read"]
+        if isinstance(block, QuestionnaireBlock):
+            return [block.name, f"A questionnaire: {'; '.join(map(_question, block.questions))}"]
+        return [block.name, f"The task {block.task}: {self.tasks[block.name].per_list(NOUNS)} on each list"]
+
+    @property
+    def examples(self) -> list[Table]:
+        return [example for task in self.tasks.values() if (example := task.example)]
+
+    @property
+    def screeners(self) -> list[str]:
+        blocks = [block for block in self.script.blocks if isinstance(block, QuestionnaireBlock)]
+        return [_question(question) for block in blocks for question in block.questions if question.screens]
+
+
+def _question(question: Question) -> str:
+    accepted = [" or ".join(f"“{answer}”" for answer in question.accept)]
+    accepted += [f"at least {question.accept_min:g}"] if question.accept_min is not None else []
+    accepted += [f"at most {question.accept_max:g}"] if question.accept_max is not None else []
+    needs = f" (to go on: {' and '.join(filter(None, accepted))})" if question.screens else ""
+    return f"“{question.text}”{needs}"
+
+
+@dataclass
+class TaskInWords:
+    block: TaskBlock
+    whole: DesignInWords
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        lists = self.whole.design.lists
+        return lists[lists["block"] == self.block.name]
+
+    @cached_property
+    def targets(self) -> list[Stimulus]:
+        return [each for each in self.whole.stimuli if (each.block, each.kind) == (self.block.name, "target")]
+
+    def sentences(self, *, past: bool) -> Iterator[str]:
+        were, saw = ("were", "saw") if past else ("are", "sees")
+        yield f"The materials {were} {self._items()}."
+        lists, design = self.whole.design.list_count, self.block.lists.design
+        seen = self.per_list({"target": "target"}) + self._per_condition()
+        if others := self.per_list({kind: NOUNS[kind] for kind in ("filler", "check")}):
+            seen += f" with {others}"
+        if practice := self.per_list({"practice": NOUNS["practice"]}):
+            seen += f", after {practice}"
+        spread = (
+            f"They {were} {SPREAD[design]} over {counted(lists, 'list')}, and each"
+            if design in SPREAD
+            else ""
+        )
+        yield f"{spread or 'Each'} participant {saw} {seen}."
+        yield f"The order of trials {'was' if past else 'is'} {self._order(self.block.order)}."
+        yield f"On each trial, participants {_task(self.block, self.targets, past)}."
+        followed = [each for each in self.targets if is_followed_up(self.block, each.cells)]
+        if self.block.follow_up and followed:
+            when = "each target" if len(followed) == len(self.targets) else "some targets"
+            yield f"After {when}, they {_task(self.block.follow_up, followed, past)}."
+
+    def _items(self) -> str:
+        items, factors = counted(len({each.item for each in self.targets}), "item"), self.block.lists.factors
+        if not factors:
+            versions = len(self.targets) > len({each.item for each in self.targets})
+            return items + f" ({counted(len(self.targets), 'stimulus', 'stimuli')})" * versions
+        levels = {
+            name: natural_order({each.cells[name].strip() for each in self.targets}) for name in factors
+        }
+        named = listed([f"{name} ({_levels(values)})" for name, values in levels.items()])
+        conditions, sizes = len({each.condition for each in self.targets}), list(map(len, levels.values()))
+        filled = Counter(item for item, _ in {(each.item, each.condition) for each in self.targets})
+        each = ", each in" if set(filled.values()) == {conditions} else " over"
+        if len(factors) > 1 and prod(sizes) == conditions:
+            shape = " × ".join(map(str, sizes))
+            return f"{items}{each} the {conditions} conditions of a {shape} design crossing {named}"
+        return f"{items}{each} {counted(conditions, 'condition')} of {named}"
+
+    def per_list(self, nouns: dict[str, str]) -> str:
+        counts = pd.crosstab(self.trials["list"], self.trials["kind"])
+        return listed([_extent(counts[kind], noun) for kind, noun in nouns.items() if kind in counts])
+
+    def _per_condition(self) -> str:
+        targets = self.trials[self.trials["kind"] == "target"]
+        counts = pd.crosstab(targets["list"], targets["condition"]).to_numpy()
+        is_even = self.block.lists.factors and counts.shape[1] > 1 and counts.min() == counts.max()
+        return f" ({counts.min():,} in each condition)" if is_even else ""
+
+    def _order(self, order: Order) -> str:
+        limits = [
+            order.fillers_first and f"at least {counted(order.fillers_first, 'filler')} first",
+            order.fillers_between and f"at least {counted(order.fillers_between, 'filler')} between targets",
+            order.max_run and f"at most {counted(order.max_run, 'target')} of one condition in a row",
+            order.break_every and f"a break after every {counted(order.break_every, 'trial')}",
+        ]
+        stated = listed([limit for limit in limits if limit])
+        how = "fixed" if order.fixed else "randomised for each participant"
+        return f"{how}, with {stated}" if stated else how
+
+    @property
+    def example(self) -> Table | None:
+        """The first item, in the columns that people see."""
+        task, factors = self.block.task_type, self.block.lists.factors
+        first = [each for each in self.targets if each.item == self.targets[0].item][:MOST_EXAMPLES]
+        named = dict.fromkeys([*factors, *task.optional_columns(), *task.columns()])
+        if not (columns := [name for name in named if any(each.cells.get(name) for each in first)]):
+            return None
+        rows = [[each.cells.get(name, "") for name in columns] for each in first]
+        return Table(f"The first item of “{self.block.name}”", columns, rows)
+
+
+def _levels(values: list[str]) -> str:
+    return " vs. ".join(values) if len(values) <= MOST_LEVELS else counted(len(values), "level")
+
+
+def _extent(counts: pd.Series, noun: str) -> str:
+    least, most = int(counts.min()), int(counts.max())
+    return f"{least:,} to " * (least < most) + counted(most, noun)
+
+
+def _task(asking: Asking, stimuli: list[Stimulus], past: bool) -> str:
+    """From the task's scale, and from what it shows alike on every trial."""
+    task, scale = asking.task_type, asking.task_type.scale()
+    shown = [task.show(each.cells, ()) for each in stimuli]
+
+    def always(key: str) -> str:
+        values = {str(each.get(key) or "") for each in shown}
+        return values.pop() if len(values) == 1 else ""
+
+    gave, chose = ("gave", "chose") if past else ("give", "choose")
+    if scale.level != "nominal" and scale.categories:
+        ends = [(scale.categories[0], always("low")), (scale.categories[-1], always("high"))]
+        low, high = (f"{point} (“{label}”)" if label else point for point, label in ends)
+        said = f"{gave} a rating on a scale of {len(scale.categories)} points, from {low} to {high}"
+    elif scale.categories:
+        said = f"{chose} between {listed([f'“{label}”' for label in scale.categories])}"
+    elif all("choices" in each for each in shown):
+        said = f"{chose} one of {_extent(pd.Series([len(each['choices']) for each in shown]), 'option')}"
+    else:
+        said = f"{gave} a response in the task {asking.task}"
+    return f"{said}, under the prompt “{always('prompt')}”" if always("prompt") else said

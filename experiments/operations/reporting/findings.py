@@ -1,0 +1,123 @@
+"""The results that a report may show: those of the data as it is now."""
+
+import math
+import threading
+import time
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from analysis.base import Context, Progress
+from analysis.errors import FlorpError
+from analysis.registry import ANALYSES, get_analysis
+from experiments.models.participation import Answer
+from experiments.models.study import Study
+from experiments.operations.analyses import analyze_as_planned
+from experiments.operations.reporting.tables import Table
+from experiments.operations.results import Basis, Standing, preview, preview_of, standings
+from experiments.operations.scheduling import queue_analysis
+from experiments.spec.schema import PlannedAnalysis
+
+MOST_ANSWERS_WHILE_WAITING = 300_000
+WAITS = "This test waits until the study is full or closed, since looking early inflates false positives."
+LATE = (
+    "It is still being worked out for the latest data, so it is left out. Download the report again once the "
+    "Results tab shows it as up to date."
+)
+# These have a row for each person, stimulus or trial. They are for the result's own files.
+LISTINGS = {"pairs", "raters", "scores", "modes", "stimuli", "excluded", "excluded_trials"}
+# Matplotlib's settings belong to the whole process, and participants need the rest of it.
+_one_at_a_time = threading.Lock()
+
+
+@dataclass
+class Finding:
+    name: str
+    analysis: str
+    is_planned: bool
+    result: Mapping[str, Any] = field(default_factory=dict)
+    pictures: Mapping[str, bytes] = field(default_factory=dict)
+    gap: str = ""
+    """Why there is no result."""
+    is_overdue: bool = False
+    """Whether a finished report should have had one."""
+
+    @property
+    def figures(self) -> list[tuple[str, str]]:
+        """Each caption, and an address that holds the picture. As an image, an SVG runs no script."""
+        return [
+            (caption, f"data:image/svg+xml;base64,{b64encode(self.pictures[name]).decode()}")
+            for name, caption in self.result["figures"].items()
+            if name in self.pictures
+        ]
+
+    @property
+    def tables(self) -> list[Table]:
+        # An imported participant's name may be a recruiter's id.
+        return [
+            Table.of(name.replace("_", " ").capitalize(), rows, self.result["lengths"][name])
+            for name, rows in self.result["tables"].items()
+            if rows and name not in LISTINGS and "participant" not in rows[0]
+        ]
+
+
+class _OutOfTime(BaseException):
+    """An analysis's `except Exception` lets this by."""
+
+
+class Findings:
+    """Works out what is missing or out of date until `seconds` have passed, and leaves the rest to jobs."""
+
+    def __init__(self, seconds: float, progress: Progress) -> None:
+        self._deadline, self._progress = time.monotonic() + seconds, progress
+
+    def of(self, study: Study, basis: Basis, *, is_simulated: bool) -> Iterator[Finding]:
+        for each in standings(study, basis):
+            if each.is_planned or each.stored:
+                finding = Finding(each.name, each.analysis, each.is_planned)
+                self._fill(finding, each, study, may_test=basis.is_final or is_simulated)
+                yield finding
+
+    def _fill(self, finding: Finding, standing: Standing, study: Study, *, may_test: bool) -> None:
+        if standing.stored and standing.is_current:
+            files = standing.stored.files.filter(name__endswith=".svg")
+            finding.result = preview(standing.stored)
+            finding.pictures = {file.name.removesuffix(".svg"): bytes(file.content) for file in files}
+        elif standing.analysis not in ANALYSES:
+            finding.gap = "This version of Florp has no such analysis."
+        elif get_analysis(standing.analysis).hypothesis_test and not may_test:
+            earlier = " An interim result from earlier is out of date, and is not shown."
+            finding.gap = WAITS + earlier * bool(standing.stored)
+        else:
+            planned = PlannedAnalysis.model_validate(standing.request)
+            try:
+                self._work_out(finding, study, planned, standing.stored.seconds if standing.stored else 0)
+            except FlorpError as error:
+                finding.gap = f"There is no result. {error}"
+                finding.is_overdue = standing.is_planned and may_test
+            except _OutOfTime:
+                if not standing.is_under_way:
+                    queue_analysis(study, standing.name, planned)
+                finding.gap, finding.is_overdue = LATE, True
+
+    def _work_out(self, finding: Finding, study: Study, planned: PlannedAnalysis, last_took: float) -> None:
+        left, analysis = self._deadline - time.monotonic(), get_analysis(planned.analysis)
+        if math.isfinite(left):
+            answers = Answer.objects.filter(participation__study=study)
+            is_long = last_took > left or (analysis.slow and not analysis.hypothesis_test)
+            if is_long or answers[MOST_ANSWERS_WHILE_WAITING:].exists():
+                raise _OutOfTime
+        if not _one_at_a_time.acquire(timeout=min(max(left, 0), threading.TIMEOUT_MAX)):
+            raise _OutOfTime
+        try:
+            result = analyze_as_planned(study, planned, Context(progress=self._tick))
+            finding.pictures = {name: figure.render("svg") for name, figure in result.figures.items()}
+            finding.result = preview_of(result.to_dict())
+        finally:
+            _one_at_a_time.release()
+
+    def _tick(self, fraction: float, message: str) -> None:
+        if time.monotonic() > self._deadline:
+            raise _OutOfTime
+        self._progress(fraction, message)

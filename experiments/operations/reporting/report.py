@@ -1,0 +1,127 @@
+"""A study's report: one HTML file that needs nothing else."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from analysis.base import Progress, ignore_progress
+from analysis.prose import counted
+from analysis.registry import ANALYSES, get_analysis
+from experiments.models.study import Study
+from experiments.operations.analyses import default_sources
+from experiments.operations.places import Places
+from experiments.operations.reporting.design import DesignInWords
+from experiments.operations.reporting.findings import Finding, Findings
+from experiments.operations.reporting.intentions import rules_in_words
+from experiments.operations.reporting.methods import methods_paragraph
+from experiments.operations.reporting.plan import Difference
+from experiments.operations.reporting.preregistering import (
+    binding_preregistration,
+    changes_since,
+    preregistrations_of,
+)
+from experiments.operations.reporting.sample import Sample
+from experiments.operations.reporting.tables import Table
+from experiments.operations.results import Basis
+from experiments.operations.studies import log_change
+from experiments.operations.validating import validate_if_due
+
+PATIENCE_SECONDS = 40
+"""For someone who waits on a request, which a proxy commonly cuts off after a minute."""
+ATTEMPTS = 3
+SECTIONS = {"describe": "responses", "agreement": "agreement"}
+
+
+@dataclass(frozen=True)
+class Report:
+    html: str
+    cautions: list[str]
+
+
+def write_report(
+    study: Study, by: str = "", *, seconds: float = PATIENCE_SECONDS, progress: Progress = ignore_progress
+) -> Report:
+    """It begins again if the data changes meanwhile, so that all its parts count the same people."""
+    findings = Findings(seconds, progress)
+    for _ in range(ATTEMPTS):
+        validate_if_due(study)
+        basis = Basis.of(study)
+        context = _contents(Study.objects.get(pk=study.pk), basis, findings)
+        if basis.is_settled and Basis.of(study) == basis:
+            break
+    else:
+        context["cautions"].append(
+            "Data kept arriving while this report was written, so its parts may count different people."
+        )
+    log_change(study, "Exported the report.", by)
+    return Report(render_to_string("documents/report.html", context), context["cautions"])
+
+
+def _contents(study: Study, basis: Basis, source: Findings) -> dict[str, Any]:
+    sample, design = Sample(study, default_sources(study)), DesignInWords(study)
+    findings = list(source.of(study, basis, is_simulated=sample.is_simulated))
+    exclusions = next((each for each in findings if each.is_planned and each.name == "validation"), None)
+    sections: dict[str, list[Finding]] = {"responses": [], "agreement": [], "models": [], "others": []}
+    for finding in findings:
+        if finding is not exclusions:
+            sections[_section_of(finding)].append(finding)
+    # Verdicts are given within each source, so an analysis that pools two may not match them.
+    if exclusions and exclusions.result.get("summary", {}).get("kept") != len(sample.usable):
+        exclusions = None
+    registered = binding_preregistration(study)
+    changes = [*changes_since(registered), *_departures(study, basis, sample, findings)] if registered else []
+    return sections | {
+        "study": study,
+        "at": timezone.now(),
+        "florp": version("florp"),
+        "cautions": list(_cautions(basis, sample, findings)),
+        "methods": methods_paragraph(sample, design, exclusions, findings, is_final=basis.is_final),
+        "design": design,
+        "design_text": " ".join(design.sentences(past=True)),
+        "sample": sample,
+        "sample_text": " ".join([*sample.sentences(), *sample.duration()]),
+        "rules": rules_in_words(study.spec, design.design),
+        "exclusions": exclusions,
+        "registered": registered,
+        "other_exports": list(preregistrations_of(study).exclude(pk=registered.pk)) if registered else [],
+        "changes": Table("What changed afterwards", ["Subject", "Change"], changes),
+    }
+
+
+def _section_of(finding: Finding) -> str:
+    if finding.analysis in ANALYSES and get_analysis(finding.analysis).hypothesis_test:
+        return "models"
+    return SECTIONS.get(finding.analysis, "others")
+
+
+def _cautions(basis: Basis, sample: Sample, findings: list[Finding]) -> Iterator[str]:
+    if sample.is_simulated:
+        yield "These are simulated data. No person gave these judgments, and they are no evidence."
+    elif not sample.finished:
+        yield "Nobody has finished this study yet."
+    elif not basis.is_final:
+        yield "This is an interim report: the study is neither full nor closed."
+    for finding in findings:
+        if finding.is_overdue and sample.finished:
+            yield f"The analysis “{finding.name}” is missing. {finding.gap}"
+
+
+def _departures(study: Study, basis: Basis, sample: Sample, findings: list[Finding]) -> Iterator[Difference]:
+    """What differs from the plan although nobody edited it."""
+    places = Places(study)
+    if basis.is_final and not sample.is_simulated:
+        planned, usable = places.quota * len(places.lists), len(sample.usable)
+        if usable != planned or not places.quotas_met:
+            short = sum(each.load.usable < places.quota for each in places.lists)
+            lists = f", and {counted(short, 'list')} short of the quota" if short and sample.recruited else ""
+            text = f"It ended with {counted(usable, 'usable participation')} of {planned:,} planned{lists}."
+            yield Difference("Sample size", text)
+    for finding in findings:
+        if not finding.is_planned:
+            yield Difference(
+                "Analyses", f"The analysis “{finding.name}” was run, and is no part of the plan."
+            )

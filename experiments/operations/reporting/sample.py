@@ -1,0 +1,173 @@
+"""Who took part in a study, and what became of them."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from datetime import date
+from statistics import median
+
+from analysis.prose import counted, listed
+from experiments.models.participation import Decision, Participation, Status, lapse_time
+from experiments.models.recruit import Recruit
+from experiments.models.study import Study
+from experiments.operations.reporting.tables import Table
+
+PLATFORMS = {"prolific": "Prolific", "sona": "Sona", "connect": "CloudResearch Connect", "link": "a link"}
+FATES = {
+    "declined": "declined consent",
+    "screened_out": "did not pass the screening questions",
+    "abandoned": "left before the end",
+    "returned": "returned the submission",
+    "started": "had not yet finished",
+}
+MOST_LISTS = 50
+
+
+class Sample:
+    def __init__(self, study: Study, sources: Collection[str]) -> None:
+        self.study, self.is_simulated = study, "simulated" in sources
+        rows = study.participations.filter(source__in=sources).select_related("stimulus_list")
+        self.everyone = list(rows.defer("plan", "stimulus_list__contents").order_by("number"))
+        self.finished = [each for each in self.everyone if each.status == Status.COMPLETED]
+        self.usable = [each for each in self.finished if not each.excluded]
+        self.recruited = [each for each in self.everyone if each.source == "human"]
+        lapse = lapse_time(study)
+        self.fates = Counter(
+            each.status_at(lapse) for each in self.everyone if each.status != Status.COMPLETED
+        )
+
+    @property
+    def outcomes(self) -> Table:
+        rows = [
+            ["Began", len(self.everyone)],
+            *([_fate(key).capitalize(), n] for key, n in self.fates.items()),
+        ]
+        rows += [["Finished", len(self.finished)], ["Excluded", len(self.finished) - len(self.usable)]]
+        return Table(
+            "What became of each participation", ["Outcome", "Number"], [*rows, ["Usable", len(self.usable)]]
+        )
+
+    @property
+    def lists(self) -> Table:
+        """A list that has since been edited is a row of its own."""
+        current = dict(self.study.version.lists.order_by("number").values_list("fingerprint", "number"))
+
+        def label(each: Participation) -> str:
+            if each.stimulus_list is None:
+                return "none"
+            is_current = each.stimulus_list.fingerprint in current
+            return f"{each.stimulus_list.number}{'' if is_current else ' (since edited)'}"
+
+        finished, usable = Counter(map(label, self.finished)), Counter(map(label, self.usable))
+        quotas = dict.fromkeys(map(str, current.values()), self.study.spec.participants_per_list)
+        rows = [
+            [name, quotas.get(name), usable[name], finished[name] - usable[name]]
+            for name in {**quotas, **finished}
+        ]
+        headings = ["List", "Quota", "Usable", "Excluded"]
+        return Table("Participations by list", headings, rows[:MOST_LISTS], max(0, len(rows) - MOST_LISTS))
+
+    @property
+    def exclusions(self) -> Table | None:
+        out = [each for each in self.finished if each.excluded]
+        reasons = without_ids(self.study, {each.number: each.exclusion_reason for each in out})
+        rows = [[str(number), *reason.partition(": ")[::2]] for number, reason in reasons.items()]
+        return Table("Who was excluded", ["Participation", "Excluded by", "Reason"], rows) if rows else None
+
+    @property
+    def restorations(self) -> Table | None:
+        numbers = {each.number for each in self.usable}
+        rows = [
+            [str(number), reason]
+            for number, reason in decision_reasons(self.study).items()
+            if number in numbers
+        ]
+        return (
+            Table("Who was kept by a researcher's decision", ["Participation", "Reason"], rows)
+            if rows
+            else None
+        )
+
+    @property
+    def earlier_versions(self) -> int:
+        return sum(each.version_id != self.study.version.pk for each in self.usable)
+
+    def sentences(self) -> Iterator[str]:
+        """On recruitment, up to who finished."""
+        if not self.everyone:
+            yield "Nobody has taken part yet."
+            return
+        if self.is_simulated:
+            yield f"We simulated {people(self.everyone)}."
+        if self.recruited:
+            platform = self.study.spec.recruitment.platform
+            days = [(each.finished_at or each.last_seen).date() for each in self.recruited]
+            when = _span(min(each.started_at.date() for each in self.recruited), max(days))
+            yield f"We recruited {people(self.recruited)} through {PLATFORMS.get(platform, platform)} {when}."
+        if imported := [each for each in self.everyone if each.source == "imported"]:
+            yield f"We imported the judgments of {people(imported)}, which were collected elsewhere."
+        if self.fates:
+            fates = [f"{count:,} {_fate(key)}" for key, count in self.fates.items()]
+            yield f"Of these, {listed([*fates, f'{len(self.finished):,} finished'])}."
+
+    def duration(self) -> Iterator[str]:
+        timed = [each for each in self.usable if each.source == "human"]
+        if seconds := [
+            (each.finished_at - each.started_at).total_seconds() for each in timed if each.finished_at
+        ]:
+            middle = median(seconds)
+            length = counted(round(middle), "second") if middle < 90 else f"{middle / 60:.1f} minutes"
+            yield f"The median time that usable participants took was {length}."
+
+    def exclusions_in_brief(self) -> str:
+        grounds = Counter(each.exclusion_reason.partition(": ")[0] for each in self.finished if each.excluded)
+        said = [
+            f"{count:,} by the researcher's decision"
+            if name == "researcher"
+            else f"{count:,} by the rule {name}"
+            for name, count in grounds.items()
+        ]
+        left = f", which left {people(self.usable)}" if said else ""
+        trials = sum(len(each.excluded_trials) for each in self.usable)
+        dropped = f" We dropped {counted(trials, 'trial')} of theirs." if trials else ""
+        return (
+            f"Of {people(self.finished)} who finished, we excluded {listed(said) or 'none'}{left}.{dropped}"
+        )
+
+
+def people(participations: list[Participation]) -> str:
+    persons = len({(each.source, each.participant) for each in participations})
+    sittings = f" ({counted(len(participations), 'participation')})" * (len(participations) > persons)
+    return counted(persons, "participant") + sittings
+
+
+def _fate(status: str) -> str:
+    return FATES.get(status, status.replace("_", " "))
+
+
+def _span(first: date, last: date) -> str:
+    start, end = (f"{day.day} {day:%B %Y}" for day in (first, last))
+    return f"on {start}" if first == last else f"between {start} and {end}"
+
+
+def decision_reasons(study: Study) -> dict[int, str]:
+    decisions = Decision.objects.filter(participation__study=study).order_by("participation__number")
+    return without_ids(study, dict(decisions.values_list("participation__number", "reason")))
+
+
+def without_ids(study: Study, reasons: dict[int, str]) -> dict[int, str]:
+    """A researcher may have named a person by their recruiter's id, which a reader must not learn."""
+    typed = {number: reason for number, reason in reasons.items() if reason}
+    recruits = Recruit.objects.filter(participation__study=study).values_list("person_id", "submission_id")
+    text = " ".join(typed.values()).casefold()
+    named = {
+        each
+        for ids in (recruits if typed else ())
+        for each in ids
+        if len(each) > 3 and each.casefold() in text
+    }
+    if not named:
+        return reasons
+    ids = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<![^\W_])(?:{ids})(?![^\W_])", re.IGNORECASE)
+    return {number: pattern.sub("[id]", reason) for number, reason in reasons.items()}

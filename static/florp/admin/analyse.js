@@ -1,0 +1,32 @@
+// The form that runs an analysis, drawn from the analyses' declarations.
+
+import { el, embedded, send } from "./dom.js";
+import { Form } from "./form.js";
+
+const { description, value, columns, early } = embedded("setup");
+const page = document.getElementById("analyse");
+const refusal = document.getElementById("refusal");
+const run = page.querySelector("button.primary");
+
+const warnOfLookingEarly = (settings) => (document.getElementById("early").hidden = !early.includes(settings.analysis));
+
+function onChange(path) {
+  warnOfLookingEarly(form.value);
+  // Another analysis has other fields, so the faults are no longer its own.
+  if (!path.length) form.faults = [];
+  refusal.replaceChildren();
+}
+
+const form = new Form(document.getElementById("settings"), description, value, { columns, onChange });
+warnOfLookingEarly(form.value);
+
+page.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  run.disabled = true;
+  const reply = await send(location.href, form.value);
+  run.disabled = false;
+  if (reply.ok) return location.assign(reply.url);
+  form.showFaults(reply.faults);
+  refusal.replaceChildren(el("p", { class: "note error" }, reply.faults ? "Nothing was run. See what is marked above." : reply.detail));
+  (page.querySelector("[aria-invalid]") ?? page.querySelector("[data-fault]")?.parentElement.querySelector("input, textarea") ?? run).focus();
+});
