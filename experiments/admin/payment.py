@@ -16,28 +16,27 @@ from experiments.admin.pages import download, show, study_view
 from experiments.models.payment import Payment, PaymentKind, PaymentState
 from experiments.models.study import Study
 from experiments.operations.access import Right
-from experiments.operations.recruiting import pay_lists, paying, roster
+from experiments.operations.recruiting import disclosing, pay_lists, paying, roster
 from experiments.operations.recruiting.polling import fetch_submissions
 from experiments.operations.recruiting.reconciling import (
     FINDINGS,
     LARGEST_UPLOAD,
     UNREMARKABLE,
-    compare,
+    apply_and_compare,
     parse_submissions,
 )
-from experiments.operations.recruiting.returns import apply_statuses
-from experiments.operations.recruiting.sona import credit_failures, queue_credit
+from experiments.operations.recruiting.sona import ask_again, credit_failures
 from experiments.operations.refusals import Forbidden, Invalid, Refusal
-from experiments.operations.studies import log_change
 
 PER_PAGE, MOST_FINDINGS = 50, 1000
 CSV = "text/csv; charset=utf-8"
 
 
 def _show(request: HttpRequest, study: Study, **context: Any) -> HttpResponse:
-    log_change(study, "Saw recruiter ids on the payment screen.", request.user.get_username())
     platform, finished = study.spec.recruitment.platform, roster.finished(study)
     page = Paginator(finished, PER_PAGE).get_page(request.GET.get("page"))
+    if page.paginator.count:
+        disclosing.log_sight(study, "Saw recruiter ids on the payment screen.", request.user.get_username())
     sent = study.payments.exclude(sent_at=None).annotate(people=Count("lines")).order_by("-pk")
     return show(
         request,
@@ -74,48 +73,40 @@ def payment(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_view(Right.IDENTIFY)
 def download_roster(request: HttpRequest, study: Study) -> HttpResponse:
-    log_change(study, "Downloaded everyone's recruiter ids.", request.user.get_username())
-    content = b"".join(roster.as_csv(roster.RosterRow._fields, roster.roster(study)))
+    content = disclosing.roster_csv(study, request.user.get_username())
     return download(content, f"{study.slug}-recruits.csv", CSV)
 
 
 @study_view(Right.IDENTIFY)
 def download_approvals(request: HttpRequest, study: Study) -> HttpResponse:
-    log_change(study, "Downloaded the list to approve.", request.user.get_username())
-    ids = pay_lists.pay_list(study, pay_lists.unapproved(study)).ids
-    return download("".join(f"{each}\n" for each in ids).encode(), f"{study.slug}-approve.csv", CSV)
+    content = disclosing.approvals_csv(study, request.user.get_username())
+    return download(content, f"{study.slug}-approve.csv", CSV)
 
 
 @study_view(Right.IDENTIFY, "POST")
 def download_bonuses(request: HttpRequest, study: Study) -> HttpResponse:
     text = request.POST.get("bonuses", "")
     try:
-        bonuses = pay_lists.read_bonuses(study, text)
+        content = disclosing.bonuses_csv(study, text, request.user.get_username())
     except Invalid as fault:
         return _show(request, study, bonuses=text, fault={"bonuses": str(fault)})
-    log_change(study, "Downloaded a list of bonuses.", request.user.get_username())
-    lines = pay_lists.bonus_lines((each.listed_id, each.cents) for each in bonuses)
-    return download(lines.encode(), f"{study.slug}-bonuses.csv", CSV)
+    return download(content, f"{study.slug}-bonuses.csv", CSV)
 
 
 @study_view(Right.IDENTIFY, "POST")
 def reconcile(request: HttpRequest, study: Study) -> HttpResponse:
     """The findings are shown and not stored, since they hold the ids of people who left no data here."""
+    warnings: list[str] = []
     try:
         if file := request.FILES.get("file"):
-            submissions, warnings = (
-                parse_submissions(file.read(LARGEST_UPLOAD + 1), str(file.name)),
-                list[str](),
-            )
+            submissions = parse_submissions(file.read(LARGEST_UPLOAD + 1), str(file.name))
         elif settings.FLORP_PROLIFIC_TOKEN and "ask" in request.POST:
             submissions, warnings = fetch_submissions(study, paying.LISTING_SECONDS)
         else:
             raise FlorpError("Choose the file of demographic data that Prolific lets you download.")
     except FlorpError as fault:
         return _show(request, study, fault={"reconcile": str(fault)})
-    apply_statuses(study, submissions)
-    log_change(study, f"Compared {len(submissions):,} Prolific submissions.", request.user.get_username())
-    rows = compare(study, submissions)
+    rows = apply_and_compare(study, submissions, request.user.get_username())
     remarkable = [(row, FINDINGS[row.finding]) for row in rows if row.finding not in UNREMARKABLE]
     compared = {
         "tally": [(FINDINGS[finding], n) for finding, n in Counter(row.finding for row in rows).items()],
@@ -128,8 +119,7 @@ def reconcile(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_view(Right.IDENTIFY, "POST")
 def retry_credit(request: HttpRequest, study: Study) -> HttpResponse:
-    queue_credit(study)
-    log_change(study, "Asked again for the Sona credit that is owed.", request.user.get_username())
+    ask_again(study, request.user.get_username())
     messages.success(request, "Sona is being asked again for the credit that is owed.")
     return redirect("admin:payment", study.slug)
 
@@ -158,7 +148,7 @@ def _payment(study: Study, number: int) -> Payment:
 @study_view(Right.IDENTIFY)
 def review(request: HttpRequest, study: Study, payment: int) -> HttpResponse:
     found = _payment(study, payment)
-    log_change(study, f"Saw the submission ids of payment {found.pk}.", request.user.get_username())
+    disclosing.log_sight(study, f"Saw the submission ids of payment {found.pk}.", request.user.get_username())
     lines = found.lines.order_by("pk").values_list("participation__participant", "submission_id", "cents")
     return show(
         request,

@@ -23,7 +23,7 @@ from experiments.models.account import AccountEvent
 from experiments.operations.api_tokens import revoke_token
 from experiments.operations.passwords import LINK_DAYS, password_link
 from experiments.operations.refusals import NotFound
-from experiments.operations.users import add_user, change_user, delete_user, owned_alone
+from experiments.operations.users import add_user, change_user, delete_user, may_pay, owned_alone
 
 
 def superuser_view(*methods: str) -> Callable[[View], View]:
@@ -64,11 +64,16 @@ class UserForm(RightsForm):
         required=False,
         help_text="An account that is off keeps its roles, but cannot sign in or use its tokens.",
     )
+    may_pay = forms.BooleanField(
+        label="May send payments",
+        required=False,
+        help_text="In studies that they own, from the Prolific account that this server is connected to.",
+    )
     field_order = ["email", "is_active"]
 
 
 def _user_form(request: HttpRequest, account: User, data: Any = None) -> UserForm:
-    form = UserForm(data, initial=vars(account))
+    form = UserForm(data, initial=vars(account) | {"may_pay": may_pay(account)})
     for name in ("is_active", "is_superuser"):
         form.fields[name].disabled = account == request.user
     return form

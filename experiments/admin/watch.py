@@ -9,12 +9,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
 
 from experiments.admin.pages import show, study_view
-from experiments.models.job import JobState
 from experiments.models.study import State, Study
 from experiments.operations.access import Right, reach, rights_of
 from experiments.operations.dashboard import dashboard_of
-from experiments.operations.job_board import CANCELLABLE
-from experiments.operations.jobs.queueing import call_off
+from experiments.operations.job_board import call_off
 from experiments.operations.publishing import set_state
 from experiments.operations.recruiting import setting_up
 from experiments.operations.refusals import Invalid, Refusal
@@ -92,13 +90,11 @@ def simulate(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_view(Right.ANALYSE, "POST")
 def cancel_job(request: HttpRequest, study: Study, job: int) -> HttpResponse:
-    found = get_object_or_404(study.jobs, pk=job, kind__in=CANCELLABLE)
+    found = get_object_or_404(study.jobs, pk=job)
     if found.kind not in ANALYSIS_KINDS:
         reach(request.user, Right.EDIT, pk=study.pk)
-    call_off(found, request.user.get_username())
-    found.refresh_from_db()
-    is_cancelled = found.state == JobState.CANCELLED
-    messages.info(request, "The job is cancelled." if is_cancelled else "The job had ended already.")
+    was_under_way = call_off(found, request.user.get_username())
+    messages.info(request, "The job is cancelled." if was_under_way else "The job had ended already.")
     return redirect("admin:dashboard", study.slug)
 
 

@@ -146,13 +146,16 @@ def _histogram(seconds: list[float]) -> list[Band]:
     """The last band has no upper end, so that one tab left open overnight does not flatten the rest."""
     unit, name = (60, "min") if statistics.median(seconds) >= 180 else (1, "s")
     times = [max(0, each) / unit for each in seconds]
-    width = _round_width(times[len(times) * 9 // 10] - times[0])
+    usual = min(times[len(times) * 9 // 10], 3 * statistics.median(times))
+    top = max(each for each in times if each <= usual)
+    width = _round_width(top - times[0])
     first = int(times[0] // width)
-    people = Counter(min(int(each // width) - first, MOST_BANDS) for each in times)
+    last = int(top // width) - first + 1
+    people = Counter(min(int(each // width) - first, last) for each in times)
     bands = []
     for band in range(max(people) + 1):
         low = (first + band) * width
-        label = f"{low:,} {name} or more" if band == MOST_BANDS else f"{low:,} to {low + width:,} {name}"
+        label = f"{low:,} {name} or more" if band == last else f"{low:,} to {low + width:,} {name}"
         bands.append(Band(label=label, people=people[band]))
     return bands
 

@@ -13,8 +13,8 @@ from experiments.models.study import Study
 from experiments.operations.access import Right, rights_of
 from experiments.operations.materials import script_of
 from experiments.operations.places import EXCLUDED, USABLE, live_holds
+from experiments.operations.recruiting.disclosing import log_sight
 from experiments.operations.refusals import NotFound
-from experiments.operations.studies import log_change
 from experiments.spec.blocks import TaskBlock
 from experiments.task_types.base import Judgment
 
@@ -30,7 +30,7 @@ class ParticipationFilter(BaseModel):
     """What has become of them."""
     source: Source | None = None
     """Where their judgments came from."""
-    list: int | None = Field(default=None, ge=1)
+    list: int | None = Field(default=None, ge=1, le=10_000)
     """Their list's number."""
 
     @model_validator(mode="before")
@@ -137,7 +137,7 @@ def matching(study: Study, wanted: ParticipationFilter, user: Any) -> QuerySet[A
         if Right.IDENTIFY in rights_of(user, study):
             by_id = Q(recruit__person_id=wanted.search) | Q(recruit__submission_id=wanted.search)
             if numbers := list(found.filter(by_id).values_list("number", flat=True)):
-                log_change(study, f"Found participation {min(numbers)} by its recruiter id.", user.username)
+                log_sight(study, f"Found participation {min(numbers)} by its recruiter id.", user.username)
                 named |= Q(number__in=numbers)
         found = found.filter(named)
     if wanted.standing:
@@ -178,7 +178,7 @@ def detail_of(study: Study, number: int, user: Any) -> ParticipationDetail:
     participation = numbered(study, number)
     recruit = getattr(participation, "recruit", None) if Right.IDENTIFY in rights_of(user, study) else None
     if recruit:
-        log_change(study, f"Saw the recruiter id of participation {number}.", user.username)
+        log_sight(study, f"Saw the recruiter id of participation {number}.", user.username)
     parts = {
         "decision": getattr(participation, "decision", None),
         "recruit": recruit,

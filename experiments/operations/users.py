@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Permission, User
 from django.db import transaction
 
 from experiments.models.draft import Draft
@@ -55,6 +55,15 @@ def change_user(user: User, fields: Mapping[str, Any], by: User) -> None:
         log_event(WHEN_OFF_AND_ON[name][value].format(user), by.username)
     user.save(update_fields=list(flags))
     set_email(user, fields.get("email", user.email), by)
+    if fields.get("may_pay") not in (None, had := may_pay(user)):
+        permission = Permission.objects.get(codename="send_payment")
+        (user.user_permissions.remove if had else user.user_permissions.add)(permission)
+        words = "Stopped {} from sending payments." if had else "Let {} send payments."
+        log_event(words.format(user), by.username)
+
+
+def may_pay(user: User) -> bool:
+    return user.user_permissions.filter(codename="send_payment").exists()
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ from experiments.models.job import Job
 from experiments.models.participation import Decision, Participation, Status
 from experiments.models.study import Study
 from experiments.operations.participations import numbered
+from experiments.operations.recruiting.people import with_pseudonyms
 from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.scheduling import data_changed, queue_analyses
 from experiments.operations.studies import locked, log_change
@@ -95,6 +96,7 @@ def decide(study: Study, number: int, *, excluded: bool | None, reason: str, by:
         raise Invalid("invalid", "A decision needs a reason, which goes into the report.")
     if len(reason) > LONGEST_REASON or "\0" in reason:
         raise Invalid("invalid", f"A reason is plain text of at most {LONGEST_REASON:,} characters.")
+    reason = with_pseudonyms(study, reason)
     with locked(study) as study:
         participation = numbered(study, number)
         if participation.withdrawn_at:

@@ -1,6 +1,5 @@
 """Erasing a person's answers and recruiter id, with every copy that the database holds."""
 
-import re
 from collections.abc import Collection
 from functools import reduce
 from operator import or_
@@ -17,6 +16,7 @@ from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.jobs.queueing import cancel
 from experiments.operations.participations import numbered
+from experiments.operations.recruiting.people import SHORTEST_ID, id_pattern
 from experiments.operations.refusals import Invalid
 from experiments.operations.scheduling import ANALYSIS_KINDS, data_changed, planned_analyses, queue_analysis
 from experiments.operations.studies import locked, log_change
@@ -24,8 +24,6 @@ from experiments.operations.validating import decision_heading
 from experiments.spec.schema import PlannedAnalysis
 
 ERASED = "[erased]"
-SHORTEST_ID = 5
-"""A shorter id, such as 12, cannot be told from any other number in a sentence."""
 
 
 def same_person(participation: Participation) -> QuerySet[Participation]:
@@ -110,9 +108,7 @@ def _erase_ids(study: Study, ids: Collection[str]) -> None:
     """Wherever a researcher typed one, or a failure quoted it."""
     if not ids:
         return
-    whole = re.compile(
-        rf"(?<!\w)({'|'.join(map(re.escape, sorted(ids, key=len, reverse=True)))})(?!\w)", re.I
-    )
+    whole = id_pattern(ids)
 
     def naming(rows: QuerySet[Any], field: str) -> list[Any]:
         near = rows.filter(reduce(or_, (Q(**{f"{field}__icontains": each}) for each in ids)))

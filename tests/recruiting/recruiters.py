@@ -1,6 +1,7 @@
 """Local stand-ins for Prolific and Sona, and what a test needs to talk about them."""
 
 import json
+import re
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -42,6 +43,8 @@ class Recruiter:
                 with suppress(ConnectionError):
                     recruiter._handle(self)
 
+            do_POST = do_GET
+
             def log_message(self, *arguments):
                 pass
 
@@ -57,6 +60,8 @@ class Recruiter:
     def _handle(self, request):
         parts = urlsplit(request.path)
         query = dict(parse_qsl(parts.query))
+        if request.command == "POST":
+            query = json.loads(request.rfile.read(int(request.headers["Content-Length"])))
         self.requests.append((parts.path, query))
         mishap = self.mishaps.pop(0) if self.mishaps else None
         if mishap == SILENCE:
@@ -80,6 +85,7 @@ class FakeProlific(Recruiter):
     def __init__(self):
         super().__init__()
         self.keys, self.submissions, self.counts = [], {}, True
+        self.batches, self.paid = [], []
 
     def note(self, name, status, code=None, *, submission=None):
         submission = submission or f"s-{name}"
@@ -95,12 +101,33 @@ class FakeProlific(Recruiter):
             return 200, {"keys": self.keys}
         if headers["Authorization"] != f"Token {API_TOKEN}":
             return 401, {"error": {"detail": "Invalid token."}}
+        if path != "/api/v1/submissions/":
+            return self._about_money(path, query)
         size = min(int(query.get("page_size", 20)), self.largest_page)
         start = (int(query.get("page", 1)) - 1) * size
         results = list(self.submissions.values())[start : start + size]
-        if path != "/api/v1/submissions/" or query["study"] != "study1" or (start and not results):
+        if query["study"] != "study1" or (start and not results):
             return 404, {"error": {"detail": "Not found."}}
         return 200, {"results": results} | ({"meta": {"count": len(self.submissions)}} if self.counts else {})
+
+    def _about_money(self, path, body):
+        """A reward is in cents and a bonus in whole units. Paying a batch again pays again."""
+        if path == "/api/v1/studies/study1/":
+            return 200, {"name": "Rate <b>sentences</b>", "reward": 250, "currency_code": "GBP"}
+        if path == "/api/v1/submissions/bulk-approve/":
+            for submission in body["submission_ids"]:
+                self.submissions[submission]["status"] = "APPROVED"
+                self.paid.append((submission, 250))
+            return 200, '"The request to bulk approve has been made successfully."'
+        if path == "/api/v1/submissions/bonus-payments/" and body["study_id"] == "study1":
+            pairs = (line.split(",") for line in body["csv_bonuses"].splitlines())
+            self.batches.append([(id, round(float(amount) * 100)) for id, amount in pairs])
+            cents = sum(cents for _, cents in self.batches[-1])
+            return 201, {"id": str(len(self.batches)), "amount": cents, "total_amount": cents * 1.4}
+        if batch := re.fullmatch(r"/api/v1/bulk-bonus-payments/(\d+)/pay/", path):
+            self.paid += self.batches[int(batch[1]) - 1]
+            return 202, '"Your bonus payment will be paid asynchronously."'
+        return 404, {"error": {"detail": "Not found."}}
 
 
 class FakeSona(Recruiter):

@@ -129,12 +129,3 @@ def test_the_table_for_paying_joins_pseudonyms_to_ids_and_ignores_exclusion(clie
     ]
     decide(study, 1, excluded=True, reason="Careless.")
     assert florp("recruits", "small")[1] == out
-
-
-def test_an_administrator_can_look_an_id_up(client, admin_client, study):
-    from_prolific(client, "ann")
-    recruit = from_prolific(client, "bob").row.recruit
-    page = admin_client.get("/admin/experiments/recruit/?q=s-bob").text
-    assert "P0002" in page
-    assert "P0001" not in page
-    assert "s-bob" in admin_client.get(f"/admin/experiments/recruit/{recruit.pk}/change/").text

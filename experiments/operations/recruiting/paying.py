@@ -20,7 +20,7 @@ from experiments.models.study import Study
 from experiments.operations.access import Right, rights_of
 from experiments.operations.recruiting import calling
 from experiments.operations.recruiting.pay_lists import as_amount, bonus_lines, read_bonuses, unapproved
-from experiments.operations.recruiting.people import recruits_on
+from experiments.operations.recruiting.people import with_pseudonyms
 from experiments.operations.recruiting.polling import prolific_study_ids
 from experiments.operations.recruiting.prolific_api import (
     Project,
@@ -189,9 +189,8 @@ def _set_up(study: Study, study_id: str, lines: Collection[PaymentLine]) -> _Bat
 
 def _store(study: Study, payment: Payment, project: Project, lines: Collection[PaymentLine]) -> Payment:
     """For a locked study. Only the latest can be sent, so two tabs cannot each send a copy of one list."""
-    if Recruit.objects.filter(participation__in=[line.participation_id for line in lines]).count() < len(
-        lines
-    ):
+    still_known = Recruit.objects.filter(participation__in=[line.participation_id for line in lines])
+    if still_known.count() < len(lines):
         raise Refusal("changed", "Someone on the list has just been withdrawn. Look at the list again.")
     study.payments.filter(state=PaymentState.PREPARED).update(state=PaymentState.DISCARDED)
     payment.study, payment.cents = study, sum(line.cents for line in lines)
@@ -271,12 +270,7 @@ def _what_prolific_said(study: Study, reply: calling.Reply) -> str:
         said = ""
     for key in ("error", "detail"):
         said = said.get(key, said) if isinstance(said, Mapping) else said
-    words = " ".join(str(said).replace("\0", "").split())[:2000]
-    for pseudonym, *ids in recruits_on(study, "prolific").values_list(
-        "participation__participant", "submission_id", "person_id"
-    ):
-        for each in ids:
-            words = words.replace(each, pseudonym) if len(each) > 4 else words
+    words = with_pseudonyms(study, " ".join(str(said).replace("\0", "").split())[:2000])
     return f"Prolific replied with the status {reply.status}" + (f": “{words:.300}”" if words else ".")
 
 

@@ -1,6 +1,7 @@
 """Looking up a study's recruits, and one person's participations in it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
 from django.db.models import QuerySet
 
@@ -8,6 +9,29 @@ from experiments.models.participation import Participation, Status
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.spec.recruitment import KnowsPeople
+
+SHORTEST_ID = 5
+"""A shorter id, such as 12, cannot be told from any other number in a sentence."""
+
+
+def id_pattern(ids: Collection[str]) -> re.Pattern[str]:
+    """Finds these ids, whole, in what someone has typed."""
+    telling = sorted((each for each in ids if len(each) >= SHORTEST_ID), key=len, reverse=True)
+    return re.compile(rf"(?<!\w)({'|'.join(map(re.escape, telling)) or '(?!)'})(?!\w)", re.IGNORECASE)
+
+
+def with_pseudonyms(study: Study, text: str) -> str:
+    """For text that analysts will read: each of the study's recruiter ids gives way to its pseudonym."""
+    recruits, folded = Recruit.objects.filter(participation__study=study), text.lower()
+    pseudonyms = {
+        each.lower(): pseudonym
+        for pseudonym, *ids in recruits.values_list(
+            "participation__participant", "person_id", "submission_id"
+        )
+        for each in ids
+        if each.lower() in folded
+    }
+    return id_pattern(pseudonyms).sub(lambda found: pseudonyms.get(found[0].lower(), "someone"), text)
 
 
 def recruits_on(study: Study, platform: str) -> QuerySet[Recruit]:

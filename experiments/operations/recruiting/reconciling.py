@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from django.db.models import Count
 
 from analysis.errors import FlorpError
+from experiments.lists.wording import counted
 from experiments.models.participation import Participation, Status, lapse_time
 from experiments.models.study import Study
 from experiments.operations.recruiting.endings import outcome_of
 from experiments.operations.recruiting.prolific_api import Submission
-from experiments.operations.recruiting.returns import PAID, match, prolific_recruits
+from experiments.operations.recruiting.returns import PAID, apply_statuses, match, prolific_recruits
 from experiments.operations.recruiting.roster import people_of, recruit_of
+from experiments.operations.studies import log_change
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,6 +94,12 @@ def compare(study: Study, submissions: Sequence[Submission]) -> list[Reconciled]
     """A row for each participation and each submission without one. What needs a look comes first."""
     order = list(FINDINGS)
     return sorted(_rows(study, submissions), key=lambda row: order.index(row.finding))
+
+
+def apply_and_compare(study: Study, submissions: Sequence[Submission], by: str) -> list[Reconciled]:
+    apply_statuses(study, submissions)
+    log_change(study, f"Compared the study with {counted(len(submissions), 'Prolific submission')}.", by)
+    return compare(study, submissions)
 
 
 def _rows(study: Study, submissions: Sequence[Submission]) -> Iterator[Reconciled]:

@@ -16,6 +16,7 @@ from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.recruiting import calling
 from experiments.operations.recruiting.people import recruits_on
+from experiments.operations.studies import log_change
 from experiments.spec.recruitment import Sona
 
 FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 15, 3600
@@ -37,6 +38,11 @@ def queue_credit(study: Study, survey_code: str | None = None) -> None:
     # Jobs with one subject never run at once, so all of a code's participations go by its first.
     for _, number in list(owed.values_list("person_id").annotate(Min("participation__number"))):
         enqueue(study, "sona_credit", f"for participation {number}", {"participation": number})
+
+
+def ask_again(study: Study, by: str) -> None:
+    queue_credit(study)
+    log_change(study, "Asked again for the Sona credit that is owed.", by)
 
 
 def credit_failures(study: Study) -> list[str]:
