@@ -4,7 +4,8 @@ import logging
 import re
 
 _TOKEN = re.compile(
-    r"(/participations/)[\w-]{20,}|((?:/|%2F)admin(?:/|%2F)(?:sign-in|join|new-password)(?:/|%2F))[\w/%-]+"
+    r"(/participations/)[\w-]{20,}"
+    r"|((?:/|%2F)admin(?:/|%2F)(?:sign-in|join|new-password|first-account)(?:/|%2F))[\w/%-]+"
 )
 
 

@@ -33,5 +33,7 @@ def sign_in(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
         log_event(f"Signed in as {user} by a link.", user.username)
         return enter(request, user, "admin:index")
     if not request.user.is_authenticated:
-        messages.warning(request, "That link has been used or has expired. `florp demo` prints a new one.")
+        messages.warning(
+            request, "That link has been used or has expired. Run “florp demo” again for a new one."
+        )
     return redirect("admin:index")

@@ -48,7 +48,7 @@ class Deployment:
         self.folder, self.postgres, self.port = Path(folder), postgres, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.folder / "processes.log"
-        ours = ("DATABASE_URL", "REDIS_URL", "FLORP_URL", "DJANGO_SETTINGS_MODULE")
+        ours = ("DATABASE_URL", "REDIS_URL", "FLORP_URL", "EMAIL_URL", "DJANGO_SETTINGS_MODULE")
         self.env = {name: value for name, value in os.environ.items() if name not in ours}
         self.env |= {"FLORP_HOME": str(self.folder / "home"), **(env or {})}
         self.processes = {}

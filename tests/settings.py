@@ -8,7 +8,7 @@ import tempfile
 os.environ["FLORP_HOME"] = tempfile.mkdtemp(prefix="florp-test-")
 atexit.register(shutil.rmtree, os.environ["FLORP_HOME"], ignore_errors=True)
 # Whatever a developer's shell points at holds real data.
-for name in ("DATABASE_URL", "REDIS_URL", "FLORP_URL", "FLORP_PROLIFIC_TOKEN"):
+for name in ("DATABASE_URL", "REDIS_URL", "FLORP_URL", "FLORP_PROXIES", "EMAIL_URL", "FLORP_PROLIFIC_TOKEN"):
     os.environ.pop(name, None)
 if url := os.environ.get("FLORP_TEST_DATABASE_URL"):
     os.environ["DATABASE_URL"] = url

@@ -1,4 +1,4 @@
-"""The pages for someone who is not signed in: signing in and out, and a forgotten password."""
+"""The pages for someone who is not signed in: the first account, signing in, a forgotten password."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -9,6 +9,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.sessions.backends.db import SessionStore
+from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
@@ -16,10 +17,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
-from experiments.admin.account_forms import NewPasswordForm, SignInForm, email_field
+from experiments.admin.account_forms import NewcomerForm, NewPasswordForm, SignInForm, email_field
 from experiments.admin.pages import View, show
 from experiments.admin.visitors import enter, visitor
 from experiments.operations.accounts import user_named
+from experiments.operations.first_account import check_first_link, make_first_account, needs_first_account
 from experiments.operations.passwords import check_password, email_links, holder_of_link, use_link
 from experiments.operations.refusals import Invalid, NotFound, Refusal
 
@@ -70,7 +72,24 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         else:
             SessionStore.clear_expired()
             return enter(request, user, destination)
-    return show(request, "accounts/sign_in", "Sign in", form=form, status=status)
+    return show(
+        request, "accounts/sign_in", "Sign in", form=form, is_new=needs_first_account(), status=status
+    )
+
+
+@open_view
+def first_account(request: HttpRequest, secret: str) -> HttpResponse:
+    check_first_link(secret)
+    form = NewcomerForm(posted(request))
+    if form.is_valid():
+        newcomer = form.unsaved_user()
+        try:
+            make_first_account(secret, newcomer)
+        except IntegrityError:
+            form.add_error("username", "That name is taken.")
+        else:
+            return enter(request, newcomer, "admin:index")
+    return show(request, "accounts/first_account", "Welcome to Florp", form=form)
 
 
 @require_POST
@@ -119,6 +138,7 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 urlpatterns = [
     path("login/", sign_in, name="login"),
     path("logout/", sign_out, name="logout"),
+    path("first-account/<str:secret>/", first_account, name="first-account"),
     path("forgotten/", forgotten, name="forgotten"),
     path("new-password/<int:account>/<str:secret>/", new_password, name="new-password"),
 ]

@@ -30,8 +30,8 @@ def find_user(username: str) -> User:
     user = user_named(username)
     if user is None:
         names = list(User.objects.filter(is_active=True).values_list("username", flat=True))
-        hint = f"{suggestion(username, names)} " if names else ""
-        raise NotFound(f"There is no user '{username}'. {hint}Add one with `florp manage createsuperuser`.")
+        hint = suggestion(username, names) if names else "`florp serve` prints a link that makes the first."
+        raise NotFound(f"There is no user '{username}'. {hint}")
     if not user.is_active:
         raise NotFound(f"The account '{user}' is switched off. A superuser can switch it on under Users.")
     return user

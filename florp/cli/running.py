@@ -12,19 +12,30 @@ from florp.cli.terminal import show_rows, tell, warn
 @click.argument("folder", type=Path)
 @click.option("--open", "opening", is_flag=True, help="Start admitting participants.")
 @click.option("--reset-quotas", is_flag=True, help="Fill the lists that this edit changes from zero.")
-def load(folder: Path, opening: bool, reset_quotas: bool) -> None:
+@click.option(
+    "--owner", metavar="USER", help="Make this user an owner. Only superusers see a study with no team."
+)
+def load(folder: Path, opening: bool, reset_quotas: bool, owner: str | None) -> None:
     """Create or update a study, and print its link."""
     from experiments.spec.design import read_design
 
     design = read_design(folder)
     start()
+    from experiments.models.team import Role
+    from experiments.operations.accounts import find_user
     from experiments.operations.publishing import load
     from experiments.operations.recruiting.setting_up import cautions, instructions
+    from experiments.operations.teams import set_role
 
+    user = None if owner is None else find_user(owner)
     loaded = load(design, open=opening, reset_quotas=reset_quotas)
     study = loaded.study
+    if user:
+        set_role(study, user, Role.OWNER)
     warn([*design.warnings, *cautions(study)])
     tell("\n".join(loaded.changes) or "The study is as it was.")
+    if user:
+        tell(f"{user} is an owner.")
     hint = "" if study.state == "open" else f" To admit participants: florp open {study.slug}"
     state = "a draft" if study.state == "draft" else study.state
     tell(f"'{study.slug}' is {state}, at version {study.version.number}.{hint}")

@@ -25,7 +25,17 @@ port_option = click.option("--port", default=8000, type=click.IntRange(0, 65535)
 def serve(host: str, port: int, processes: int) -> None:
     """Migrate the database and serve. Without Redis, also run the jobs."""
     start()
-    _serve(host, port, processes, lambda address: tell(f"Florp is serving at {address}/"))
+    from experiments.operations.first_account import first_account_path, needs_first_account
+
+    path = first_account_path() if needs_first_account() else None
+
+    def announce(address: str) -> None:
+        tell(f"Florp is serving at {address}/")
+        if path:
+            tell("Open this link to make the first account. It works once:")
+            click.echo(f"{address}{path}")
+
+    _serve(host, port, processes, announce)
 
 
 def _serve(host: str, port: int, processes: int, when_ready: Callable[[str], None]) -> None:

@@ -1,6 +1,6 @@
 """Who may use each route, stated apart from the code that enforces it. rule.py explains a line."""
 
-from tests.access.rule import ANALYSTS, ANYONE, CREATORS, EDITORS, OWNERS, SIGNED_IN, SUPERUSERS, TEAM, Rule  # noqa: F401
+from tests.access.rule import ANALYSTS, ANYONE, CREATORS, EDITORS, OWNERS, SIGNED_IN, SUPERUSERS, TEAM, Rule
 
 OPEN = [
     Rule("GET /", ANYONE),
@@ -183,6 +183,8 @@ ACCOUNTS = [
     Rule(
         "POST /admin/new-password/<account>/<secret>/", ANYONE, secret="{password_secret}", body=NEW_PASSWORD
     ),
+    Rule("GET /admin/first-account/<secret>/", ANYONE, secret="a-guess", status=404),
+    Rule("POST /admin/first-account/<secret>/", ANYONE, secret="a-guess", body=NEW_PASSWORD, status=404),
     Rule("GET /admin/join/<secret>/", ANYONE, secret="{invitation_secret}"),
     Rule("POST /admin/join/<secret>/", ANYONE, secret="{invitation_secret}", body={}),
     Rule("GET /admin/account/", SIGNED_IN),

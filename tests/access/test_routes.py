@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.access.rule import ANYONE, EDITORS, SIGNED_IN, TEAM
+from tests.access.rule import ANALYSTS, ANYONE, EDITORS, SIGNED_IN, TEAM, Rule
 from tests.access.rules import RULES
 from tests.access.walking import Walker, routes, template_of, undone
 from tests.access.world import RECRUITER_ID, SONA_TOKEN, TITLE, make_world
@@ -48,10 +48,13 @@ def secrets_from(rule, person, walker):
         yield walker.ids["token"]
 
 
+def unruled_routes():
+    return sorted(set(routes()) - {rule.route for rule in RULES})
+
+
 def test_every_route_has_a_rule_and_every_rule_a_route():
-    existing, ruled = set(routes()), {rule.route for rule in RULES}
-    assert not sorted(existing - ruled), "Say in tests/access/rules.py who may use these."
-    assert not sorted(ruled - existing)
+    assert not unruled_routes(), "\n".join(["Say in tests/access/rules.py who may use:", *unruled_routes()])
+    assert not sorted({rule.route for rule in RULES} - set(routes()))
 
 
 def test_no_route_takes_a_method_that_has_no_rule(walker):
@@ -64,8 +67,7 @@ def test_no_route_takes_a_method_that_has_no_rule(walker):
     assert not taken, "Say in tests/access/rules.py who may use these."
 
 
-@pytest.mark.parametrize("rule", RULES, ids=str)
-def test_a_route_serves_those_whom_its_rule_names(walker, rule):
+def faults_against(rule, walker):
     faults = []
     for person in sorted(ANYONE):
         reply = walker.ask(rule, person)
@@ -79,7 +81,34 @@ def test_a_route_serves_those_whom_its_rule_names(walker, rule):
         faults += [
             f"{person} sees {each}" for each in secrets_from(rule, person, walker) if each in reply.text
         ]
+    return faults
+
+
+@pytest.mark.parametrize("rule", RULES, ids=str)
+def test_a_route_serves_those_whom_its_rule_names(walker, rule):
+    faults = faults_against(rule, walker)
     assert not faults, "\n".join(faults)
+
+
+@pytest.mark.urls("tests.access.careless")
+def test_a_new_route_with_no_rule_is_noticed():
+    assert "/admin/careless/<slug>/unguarded/" in unruled_routes()
+
+
+@pytest.mark.urls("tests.access.careless")
+@pytest.mark.parametrize(
+    ("view", "fault"),
+    [
+        ("unguarded", "anonymous is not allowed, but gets 200"),
+        ("unguarded", f"outsider sees {TITLE}"),
+        ("admitting", "outsider is not allowed, but gets 403"),
+        ("naming", f"analyst sees {RECRUITER_ID}"),
+        ("hasty", "annotator is refused, but changes ['Change']"),
+        ("strict", "analyst is allowed, but gets 403"),
+    ],
+)
+def test_the_walk_catches_a_careless_view(walker, view, fault):
+    assert fault in "\n".join(faults_against(Rule(f"GET /admin/careless/<slug>/{view}/", ANALYSTS), walker))
 
 
 def rows_named(value):

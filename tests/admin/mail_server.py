@@ -24,7 +24,9 @@ class _Conversation(socketserver.StreamRequestHandler):
 
 @contextmanager
 def mail_server():
-    with socketserver.TCPServer(("127.0.0.1", 0), _Conversation) as server:
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Conversation) as server:
+        # A client that fails halfway may never hang up.
+        server.daemon_threads = True
         server.inbox, server.url = queue.Queue(), f"smtp://127.0.0.1:{server.server_address[1]}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server

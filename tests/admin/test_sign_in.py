@@ -19,6 +19,8 @@ from annotation_site.logs import WithoutTokens
 from annotation_site.mail import email_settings
 from annotation_site.sign_in import sign_in_path
 from experiments.models.account import AccountEvent, Attempt
+from experiments.operations.demo import demo_user
+from experiments.operations.first_account import first_account_path
 from experiments.operations.invitations import invite
 from experiments.operations.passwords import password_link
 from tests.access.walking import snapshot
@@ -127,6 +129,19 @@ def test_guesses_at_the_same_moment_get_no_more_tries(transactional_db):
     assert statuses.count(LOCKED) >= 7 and set(statuses) <= {WRONG, LOCKED}
 
 
+def test_only_the_printed_link_makes_the_first_account_and_only_once(db, client):
+    demo_user()
+    path, page = first_account_path(), client.get("/admin/login/").text
+    assert "florp serve" in page and path.split("/")[-2] not in page
+    assert client.post(f"{path[:-2]}é/", NEW | {"username": "first"}).status_code == 404
+    assert "is taken" in client.post(path, NEW | {"username": "Demo"}).text
+    assert client.post(path, NEW | {"username": "first"}, follow=True).request["PATH_INFO"] == "/admin/"
+    assert client.get("/admin/users/").status_code == 200
+    User.objects.update(is_active=False)
+    assert Client().post(path, NEW | {"username": "second"}).status_code == 404
+    assert User.objects.count() == 2 and "florp serve" not in Client().get("/admin/login/").text
+
+
 def test_a_sign_in_link_works_once(admin_user):
     path = sign_in_path(admin_user)
     assert Client().get(path, follow=True).request["PATH_INFO"] == "/admin/"
@@ -200,7 +215,8 @@ def test_an_email_url_is_read_or_refused_plainly():
 
 
 def test_no_link_reaches_the_servers_log(kim, load_study):
-    for link in (sign_in_path(kim), password_link(kim), invite(load_study(), "owner", "", kim)[1]):
+    _, invitation = invite(load_study(), "owner", "", kim)
+    for link in (sign_in_path(kim), password_link(kim), invitation, first_account_path()):
         line = logging.makeLogRecord({"msg": "%s ?next=%s", "args": (link, quote(link, safe=""))})
         assert link.split("/")[-2][-12:] not in WithoutTokens().format(line)
 

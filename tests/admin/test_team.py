@@ -8,10 +8,12 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
+from experiments.models.study import Study
 from experiments.models.team import Invitation
 from experiments.operations.api_tokens import issue_token
 from experiments.operations.studies import log_change
 from tests.access.walking import snapshot
+from tests.studies import write_study
 
 TEAM = "/admin/studies/small/team/"
 API = "/api/v1/studies/small"
@@ -180,3 +182,14 @@ def test_a_command_gives_a_loaded_study_its_owner(study, florp, monkeypatch):
     assert "Did you mean 'kim'" in florp("team", "small", "kimm", "owner")[2]
     assert re.search(r"kim +owner", florp("team", "small", "kim", "owner")[1])
     assert "only owner" in florp("team", "small", "kim", "none")[2] and roles(study) == {"kim": "owner"}
+
+
+def test_loading_names_an_owner_or_else_loads_nothing(db, florp, monkeypatch, tmp_path):
+    monkeypatch.setattr("annotation_site.startup.start", lambda: None)
+    folder = write_study(tmp_path / "small")
+    status, _, said = florp("load", folder, "--owner", "kim")
+    assert status == 1 and "florp serve" in said and not Study.objects.exists()
+    for name in ("kim", "noor"):
+        User.objects.create_user(name)
+    assert [florp("load", folder, "--owner", name)[0] for name in ("kim", "KIM", "noor")] == [0, 0, 0]
+    assert roles(Study.objects.get()) == {"kim": "owner", "noor": "owner"}
