@@ -21,7 +21,7 @@ WHAT_ROLES_DO: dict[str, str] = {
     Role.OWNER: "Does all that an editor does, and manages the team and payments.",
     Role.EDITOR: "Designs and runs the study, excludes people, and sees their recruiter ids.",
     Role.ANALYST: "Reads, analyses and exports the data, but never sees recruiter ids.",
-    Role.ANNOTATOR: "Finds the study among their own, but sees none of its data.",
+    Role.ANNOTATOR: "Sees the study’s title and link, but none of its data.",
 }
 
 

@@ -21,10 +21,11 @@ def test_the_demo_prints_a_link_to_results_and_stops_cleanly(tmp_path):
         florp.launch("server", [florp.program, "demo", "--port", str(florp.port)])
         link = wait_for(lambda: re.search(r"http\S+/sign-in/\S+", florp.log.read_text()), what="the link")[0]
         browser.get(link)
-        assert "Rating English sentences" in browser.get(f"{florp.url}/admin/experiments/study/").text
+        assert "Rating English sentences" in browser.get(f"{florp.url}/admin/").text
 
         def shows(name):
-            return f">{name}</a>" in browser.get(f"{florp.url}/admin/experiments/storedresult/").text
+            page = browser.get(f"{florp.url}/admin/studies/example-ratings/results/?name={name}").text
+            return "For a paper" in page and "Simulated" in page
 
         wait_for(lambda: shows("agreement") and shows("mixed"), what="results")
         assert "DEBUG" not in browser.get(f"{florp.url}/nowhere").text
