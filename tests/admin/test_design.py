@@ -1,3 +1,5 @@
+import io
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -54,7 +56,7 @@ class Editor:
         return reply
 
     def folder(self):
-        return unpack(SimpleUploadedFile("", self.client.get(f"{self.url}folder.zip").content), "")
+        return unpack(io.BytesIO(self.client.get(f"{self.url}folder.zip").content), "")
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from experiments.spec.archive import pack, unpack
-from experiments.spec.examples import EXAMPLES
+from experiments.spec.examples import EXAMPLES, example_files
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 from tests.studies import ITEMS, Person
 
@@ -15,7 +15,7 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="module")
 def designer(server, browser):
     context, faults = browser.new_context(**LAPTOP), []
-    context.on("weberror", lambda fault: faults.append(fault.error))
+    context.on("weberror", lambda fault: faults.append(fault.error.stack))
     context.new_page().goto(sign_in_link(server, "designer"))
     yield context
     context.close()
@@ -44,10 +44,6 @@ def upload(page, label, name, content):
 def begin_from(page, files):
     upload(page, "The folder, as a zip file", "study.zip", pack("study", files))
     press(page, "Upload")
-
-
-def example(task):
-    return {file.name: file.read_bytes() for file in (EXAMPLES / task).iterdir()}
 
 
 def test_a_pasted_table_is_mended_previewed_and_opened(page, server):
@@ -111,7 +107,7 @@ def test_a_pasted_table_is_mended_previewed_and_opened(page, server):
     with server.client() as api:
         person = Person(api, "voice-of-a-cafe")
         assert [step["points"] for step in person.trials] == [5] * 4
-        page.get_by_role("link", name="Design").click()
+        page.get_by_role("link", name="Design", exact=True).click()
         page.get_by_label("Points").fill("7")
         press(page, "5. Review")
         expect(page.get_by_text("The 1 participant under way will finish the old version.")).to_be_visible()
@@ -125,7 +121,7 @@ def test_a_pasted_table_is_mended_previewed_and_opened(page, server):
 
 
 def test_two_editors_changes_are_joined_and_a_clash_is_put_to_the_second(page, designer):
-    begin_from(page, example("likert"))
+    begin_from(page, example_files("likert"))
     press(page, "2. Pages")
     other = designer.new_page()
     other.goto(page.url)
@@ -153,9 +149,9 @@ def test_walking_through_the_editor_leaves_a_folder_as_it_was(page):
     check_page(page, "design-bad-zip")
     for task in sorted(each.name for each in EXAMPLES.iterdir()):
         page.goto(page.url.partition("/admin/")[0] + "/admin/new/")
-        begin_from(page, example(task))
+        begin_from(page, example_files(task))
         for _ in range(4):
             press(page, "Next: ")
         with page.expect_download() as download:
             page.get_by_role("link", name="Download as a folder").click()
-        assert unpack(io.BytesIO(download.value.path().read_bytes()), task) == example(task)
+        assert unpack(io.BytesIO(download.value.path().read_bytes()), task) == example_files(task)
