@@ -30,6 +30,10 @@ class MixedSettings(Settings):
     """Fit a gaussian model by REML (the default) or, if false, by maximum likelihood."""
     factors: list[str] = []
     """With a formula, columns of numbers to treat as categories. Without one, the design's factors."""
+    value: str | None = None
+    """For a table with no formula, the column to model. By default correct, or else response."""
+    groups: list[str] = []
+    """For a table with no formula, its columns of participants and of items, if they have other names."""
     contrasts: Literal["treatment", "sum"] | None = None
     """How factors are coded. By default treatment with a formula, and sum in a derived model."""
     reference: dict[str, str] = {}
@@ -60,7 +64,7 @@ class MixedSettings(Settings):
     question: str | None = None
     """A follow-up question to model instead of the main task."""
 
-    @field_validator("factors", "order", "means", mode="before")
+    @field_validator("factors", "groups", "order", "means", mode="before")
     @classmethod
     def _allow_one_name(cls, names: object) -> object:
         return [names] if isinstance(names, str) else names or []
@@ -79,7 +83,7 @@ class MixedSettings(Settings):
         named = [
             name for text in (self.formula, self.compare) if text for name in parse_formula(text).columns
         ]
-        named += [] if self.formula else ["participant", "item", "response"]
+        named += [] if self.formula else [*(self.groups or ["participant", "item"]), self.value or "response"]
         return list(dict.fromkeys([*named, *self.factors, *self.reference, *self.means]))
 
 

@@ -53,11 +53,18 @@ def outcome_of(scale: Scale, rows: pd.DataFrame | None = None) -> Outcome:
     )
 
 
+def require_named(rows: pd.DataFrame, flag: str, *names: str) -> None:
+    try:
+        require(rows, *names)
+    except FlorpError as error:
+        raise FlorpError(f"{error} To use other columns, give {flag}.") from None
+
+
 def apparent_scale(rows: pd.DataFrame) -> Scale:
     """The scale that judgments seem to have, where no study says what the task was."""
     if first_present(rows, "correct"):
         return Scale("nominal", scored=True)
-    require(rows, "response")
+    require_named(rows, "--value COLUMN", "response")
     answered = rows.dropna(subset="response")
     values = as_values(answered["response"]).dropna()
     levels = as_factor(values).levels
@@ -82,9 +89,11 @@ class Maximal:
     notes: list[str]
 
 
-def maximal_model(rows: pd.DataFrame, response: str, factors: Sequence[str]) -> Maximal:
+def maximal_model(
+    rows: pd.DataFrame, response: str, factors: Sequence[str], groups: Sequence[str] = GROUPS
+) -> Maximal:
     """Each group gets a slope for every term that varies within it, as far as its rows can support."""
-    rows = rows.dropna(subset=[*GROUPS, *factors])
+    rows = rows.dropna(subset=[*groups, *factors])
     coded = {name: as_factor(rows[name]) for name in factors}
     notes = [
         f"'{name}' has one level in these rows, so the model leaves it out."
@@ -95,7 +104,7 @@ def maximal_model(rows: pd.DataFrame, response: str, factors: Sequence[str]) -> 
     check_conditions(coded)
     terms = all_terms(list(coded))
     random, slopes = [], {}
-    for name in GROUPS:
+    for name in groups:
         group = as_factor(rows[name])
         if not 1 < len(group.levels) < len(rows):
             why = f"There is only one {name}" if len(group.levels) < 2 else f"Each {name} has one judgment"

@@ -65,7 +65,9 @@ def _method(result: Result, plan: Plan, steps: Sequence[Step], wald: Wald) -> It
         trouble = "was singular" if steps[0].fit.singular else "did not converge"
         changes = ", and then ".join(_plain(step.change) for step in steps[1:])
         yield f"Because the first fit {trouble}, we {changes}."
-    yield f"The {'final ' * (len(steps) > 1)}model was {_plain(result.summary['formula'])}."
+    formula = result.summary["formula"]
+    coded = ", with the random slopes on the factors' contrast codes" * (_plain(formula) != formula)
+    yield f"The {'final ' * (len(steps) > 1)}model was {_plain(formula)}{coded}."
     if factors := model.variables.factors:
         if plan.coding.contrasts == "sum":
             levels = [f"{name}: {factor.levels[-1]} = −1" for name, factor in factors.items()]

@@ -13,7 +13,7 @@ from analysis.errors import FlorpError
 from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.formula import Formula, parse_formula
 from analysis.mixed.inference import Test
-from analysis.mixed.maximal import GROUPS, Outcome, maximal_model, outcome_of
+from analysis.mixed.maximal import Outcome, maximal_model
 from analysis.mixed.model import Model, build_model
 from analysis.mixed.rows import Rows, choose_design, designs_of, is_judgments, keep_for_formula
 from analysis.mixed.syntax import Name
@@ -42,6 +42,8 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
     rows, factors = Rows(table), list(settings.factors)
     derived = settings.formula is None
     if settings.formula is not None:
+        if settings.value or settings.groups:
+            raise FlorpError("The formula names its own columns, so leave out --value and --groups.")
         formula = parse_formula(settings.formula)
         outcome = _choose_rows(rows, formula, settings, context)
     elif not factors and not context.study and not first_present(table, "condition"):
@@ -50,12 +52,13 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
             "name the design's factors, as in --factors a,b, and Florp derives the model from them."
         )
     else:
-        design = choose_design(rows, context, factors, settings.block, settings.question)
-        scale = Scale("ordinal", categories=tuple(settings.order)) if settings.order[2:] else design.scale
-        outcome = outcome_of(scale, rows.table)
-        require(rows.table, outcome.column, *GROUPS, *design.factors)
+        design = choose_design(rows, context, settings)
+        if settings.order[2:]:
+            design = design._replace(scale=Scale("ordinal", categories=tuple(settings.order)))
+        outcome = design.outcome(rows.table)
+        require(rows.table, outcome.column, *design.groups, *design.factors)
         answered = rows.table.dropna(subset=outcome.column)
-        maximal = maximal_model(answered, outcome.column, design.factors)
+        maximal = maximal_model(answered, outcome.column, design.factors, design.groups)
         formula, factors = maximal.formula, maximal.factors
         rows.notes += maximal.notes
     family = settings.family or outcome.family

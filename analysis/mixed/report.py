@@ -67,6 +67,9 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
         "link": model.response.link,
         "reml": fit.reml,
         "factors": list(plan.coding.factors),
+        # The formula names these now.
+        "value": None,
+        "groups": [],
         "contrasts": plan.coding.contrasts,
         "order": list(plan.order),
         "test": plan.test,

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
 from analysis.base import Context
 from analysis.columns import as_text, require
-from analysis.design import QuestionDesign, StudyDesign
+from analysis.design import QuestionDesign, Scale, StudyDesign
 from analysis.errors import FlorpError, suggestion
-from analysis.mixed.maximal import GROUPS, apparent_scale
+from analysis.mixed.maximal import GROUPS, Outcome, apparent_scale, outcome_of, require_named
 from analysis.prose import counted, listed
 from analysis.runner import FLAGS, NothingToAnalyse
+
+if TYPE_CHECKING:
+    from analysis.mixed.declaration import MixedSettings
+    from analysis.power.declaration import PowerSettings
 
 
 @dataclass
@@ -50,25 +55,44 @@ def is_judgments(table: pd.DataFrame, context: Context) -> bool:
     return context.study is not None or all(column in table for column in (*FLAGS, "kind"))
 
 
-def choose_design(
-    rows: Rows, context: Context, factors: Sequence[str], block: str | None, question: str | None
-) -> QuestionDesign:
+class Design(NamedTuple):
+    block: str
+    scale: Scale
+    factors: tuple[str, ...]
+    groups: Sequence[str] = GROUPS
+    value: str | None = None
+
+    def outcome(self, table: pd.DataFrame | None) -> Outcome:
+        outcome = outcome_of(self.scale, table)
+        return replace(outcome, column=self.value or outcome.column)
+
+
+def choose_design(rows: Rows, context: Context, settings: MixedSettings | PowerSettings) -> Design:
     """Keep one question's targets. Its design is the study's, or else is read off the rows."""
-    factors = tuple(dict.fromkeys(factors))
+    factors, block, question = tuple(dict.fromkeys(settings.factors)), settings.block, settings.question
     if context.study:
+        if settings.value or settings.groups:
+            raise FlorpError("--value and --groups are for a table. Use them on the study's export.")
         design = _choose_question(context.study, block, question, rows)
         if not rows.table.empty:
             rows.keep("block", [design.block])
             rows.keep("question", [design.question])
             rows.keep("kind", ["target"])
-        return replace(design, factors=factors or design.factors)
-    columns = [*GROUPS, *(factors or ["condition"])]
+        return Design(design.block, design.scale, factors or design.factors)
+    groups, value = settings.groups or GROUPS, settings.value
+    if len(groups) != 2:
+        raise FlorpError("--groups takes two columns, the participants' and then the items': subj,sentence.")
+    columns = [*groups, *(factors or ["condition"]), *filter(None, [value])]
+    if twice := [name for name in columns if columns.count(name) > 1]:
+        raise FlorpError(f"'{twice[0]}' can be only one of a factor, a group and the value.")
+    require_named(rows.table, "--groups PARTICIPANT,ITEM", *groups)
     require(rows.table, *columns)
     if block is None and "block" not in context.where and is_judgments(rows.table, context):
         block = _first_block(rows, columns, question)
     keep_for_formula(rows, columns, block, question, context)
-    factors = factors or _factors_of_conditions(rows.table)
-    return QuestionDesign(block or "", question or "", apparent_scale(rows.table), factors)
+    factors = factors or _factors_of_conditions(rows.table.drop(columns=[*groups, value], errors="ignore"))
+    scale = apparent_scale(rows.table[value].to_frame("response") if value else rows.table)
+    return Design(block or "", scale, factors, groups, value)
 
 
 def _first_block(rows: Rows, columns: list[str], question: str | None) -> str | None:
@@ -91,7 +115,7 @@ def _other_blocks(chosen: str, others: list[str]) -> str:
 def _factors_of_conditions(table: pd.DataFrame) -> tuple[str, ...]:
     """The columns whose cells, joined by /, make `condition`; or else that column itself."""
     table = table.loc[table["condition"].notna(), ~table.columns.duplicated()]
-    table = table.drop(columns=[*GROUPS, "response"], errors="ignore")
+    table = table.drop(columns="response", errors="ignore")
     steady = table.columns[table.groupby("condition").nunique(dropna=False).max().reindex(table.columns) == 1]
     examples = table.drop_duplicates("condition")
     levels = {name: list(as_text(examples[name]).fillna("") + "/") for name in steady}

@@ -48,18 +48,22 @@ class PowerSettings(Settings):
     """The power that is wanted."""
     factors: list[str] = []
     """The columns that hold the design's factors. By default the study's own."""
+    value: str | None = None
+    """In a pilot's table, the column of judgments. By default correct, or else response."""
+    groups: list[str] = []
+    """In a pilot's table, its columns of participants and of items, if they have other names."""
     block: str | None = None
     """The block to plan, where a study has several."""
     question: str | None = None
     """A follow-up question to plan for instead of the main task."""
 
-    @field_validator("participants", "items", "factors", mode="before")
+    @field_validator("participants", "items", "factors", "groups", mode="before")
     @classmethod
     def _allow_one(cls, values: object) -> object:
         return [values] if isinstance(values, str | int) else values or []
 
     def columns(self) -> list[str]:
-        return ["participant", "item", "response", *self.factors]
+        return [*(self.groups or ["participant", "item"]), self.value or "response", *self.factors]
 
 
 class Power(Analysis[PowerSettings]):

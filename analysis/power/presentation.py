@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.power.declaration import PowerSettings
-from analysis.prose import listed
+from analysis.prose import counted, listed
 from analysis.results import Figure, Result
 
 MODELS = {"gaussian": "linear", "binomial": "logistic", "ordinal": "cumulative logit"}
@@ -37,7 +37,7 @@ def _draw(panels: list[pd.DataFrame], target: float, figure: Any) -> None:
         axes.set(xlabel=across.capitalize(), ylabel="Power" * (index % 3 == 0), ylim=(0, 1.02))
         if panel[across].nunique() <= 10:
             axes.set_xticks(panel[across].unique())
-        axes.set_title(f"{panel['term'].iloc[0]} = {panel['effect'].iloc[0]:.2g} SD", fontsize=10)
+        axes.set_title(f"{panel['term'].iloc[0]} = {_size(panel)} SD", fontsize=10)
     handles, labels = axes.get_legend_handles_labels()
     figure.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), 4))
 
@@ -49,32 +49,36 @@ def paragraph(result: Result, settings: PowerSettings) -> str:
 def _sentences(result: Result, settings: PowerSettings) -> Iterator[str]:
     summary, power = result.summary, result.tables["power"]
     yield (
-        f"We simulated {settings.simulations:,} experiments at each size from the study's lists, and fitted "
-        f"to each a {MODELS[summary['family']]} mixed model with the maximal random structure, simplified "
-        f"where singular, testing at α = {f'{settings.alpha:g}'.removeprefix('0')}."
+        f"We simulated {counted(settings.simulations, 'experiment')} at each size from the study's lists, "
+        f"and fitted to each a {MODELS[summary['family']]} mixed model with the maximal random structure, "
+        f"simplified where singular, testing at α = {f'{settings.alpha:g}'.removeprefix('0')}."
     )
-    unit = "residual SDs" + " of the latent scale" * (summary["family"] != "gaussian")
+    yield f"Sizes are in residual SDs{' of the latent scale' * (summary['family'] != 'gaussian')}."
     if summary["basis"] == "stated":
         yield (
-            f"In {unit}, intercepts had an SD of {settings.participant_sd:g} by participant and "
-            f"{settings.item_sd:g} by item, and slopes one of {settings.slope_sd:g}."
+            f"Intercepts had an SD of {settings.participant_sd:g} by participant and {settings.item_sd:g} by "
+            f"item, and slopes one of {settings.slope_sd:g}."
         )
     else:
         yield f"The {'effects and ' * (summary['basis'] == 'pilot')}variances were estimated from pilot data."
-    for row in result.tables["needed"].itertuples():
-        sizes = power[(power["term"] == row.term) & (power["items"] == row.items)]
-        reached = pd.notna(row.participants)
-        size = sizes[sizes["participants"] == row.participants].iloc[0] if reached else sizes.iloc[-1]
-        estimate = (
-            f"{size['power']:.0%} (95% Monte Carlo interval {size['ci_low']:.0%} to {size['ci_high']:.0%})"
-        )
-        outcome = (
-            f"power was {estimate} with {size['participants']} participants, the fewest tried that reached"
-            if reached
-            else f"power was {estimate} with {size['participants']} participants, the most tried, short of"
-        )
-        effect = f"{row.term.replace(':', ' × ')} at {size['effect']:.2g} {unit}"
-        yield f"For {effect} and {row.items} items, {outcome} {settings.target:.0%}."
+    for term, needed in result.tables["needed"].groupby("term", sort=False):
+        sizes = power[power["term"] == term]
+        subject = f"the {term.replace(':', ' × ')} interaction" if ":" in term else f"the effect of {term}"
+        outcomes = "; ".join(_outcome(row, sizes, settings.target) for row in needed.itertuples())
+        yield f"With {subject} at {_size(sizes)}, power {outcomes}."
     if null := list(power.loc[power["effect"] == 0, "term"].unique()):
         rate = power.loc[power["effect"] == 0, "power"].mean()
         yield f"Where there was no true effect ({listed(null)}), {rate:.1%} of the tests were significant."
+
+
+def _outcome(needed: Any, sizes: pd.DataFrame, target: float) -> str:
+    sizes, reached = sizes[sizes["items"] == needed.items], pd.notna(needed.participants)
+    size = sizes[sizes["participants"] == needed.participants].iloc[0] if reached else sizes.iloc[-1]
+    sample = f"{size['participants']:,} participants and {needed.items:,} items"
+    interval = f"95% Monte Carlo interval {size['ci_low']:.0%} to {size['ci_high']:.0%}"
+    verb = "reached" if reached else "fell short of"
+    return f"{verb} {target:.0%} with {sample}, at {size['power']:.0%} ({interval})"
+
+
+def _size(sizes: pd.DataFrame) -> str:
+    return f"{sizes['effect'].iloc[0]:.2g}".replace("-", "−")

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from analysis.base import Context
 from analysis.columns import first_present, require
 from analysis.errors import FlorpError
-from analysis.mixed.maximal import GROUPS, Maximal, Outcome, all_terms, maximal_model, outcome_of
+from analysis.mixed.maximal import GROUPS, Maximal, Outcome, all_terms, maximal_model
 from analysis.mixed.repeats import repeat
 from analysis.mixed.rows import Rows, choose_design
 from analysis.mixed.simplify import Simplifier, written
@@ -117,8 +117,14 @@ def _source(table: pd.DataFrame, settings: PowerSettings, context: Context, pilo
     if not study and not settings.factors and not first_present(table, "condition"):
         raise FlorpError("Power needs a study, or else a table of pilot judgments with --factors.")
     rows = Rows(table[:0] if study and not piloted else table)
-    design = choose_design(rows, context, settings.factors, settings.block, settings.question)
-    outcome = outcome_of(design.scale, None if rows.table.empty else rows.table)
+    design = choose_design(rows, context, settings)
+    outcome = design.outcome(None if rows.table.empty else rows.table)
+    if settings.groups:
+        if taken := [name for name in GROUPS if name in (*design.factors, outcome.column)]:
+            raise FlorpError(f"Power keeps the name '{taken[0]}' for a group. Rename that column.")
+        rows.table = rows.table.assign(
+            **{a: rows.table[b] for a, b in zip(GROUPS, design.groups, strict=True)}
+        )
     if outcome.column == "option" and rows.table.empty:
         rows.notes.append("The simulations take each trial to have two choices.")
     targets = rows.table

@@ -72,6 +72,7 @@ def test_a_singular_model_is_simplified_by_the_rule_and_says_so():
     assert steps["change"][1] == "removed the correlations"
     assert steps["loglik"][2] == approx(steps["loglik"][1], abs=1e-6)
     assert "Because the first fit was singular, we removed the correlations" in result.paragraph
+    assert "with the random slopes on the factors' contrast codes" in result.paragraph
     assert "The first model was singular" in result.warnings[0]
     assert on_study(table, simplify=False).summary["singular"]
 
@@ -135,6 +136,40 @@ def test_an_export_needs_no_settings_for_its_first_block():
     assert (result.settings["factors"], result.summary["n"]) == (["voice", "length"], len(TABLE))
     assert "For later, give --block" in result.warnings[0]
     assert run_analysis("mixed", export, {"block": "later"}).settings["factors"] == ["condition"]
+
+
+OWN_NAMES = rated(TABLE).rename(columns={"participant": "subj", "item": "sentence", "response": "rating"})
+NAMING = {"factors": ["voice"], "value": "rating", "groups": ["subj", "sentence"]}
+
+
+def test_a_table_may_have_its_own_names_for_columns():
+    result = run_analysis("mixed", OWN_NAMES.assign(correct="1"), NAMING)
+    assert result.settings["formula"] == "rating ~ voice + (1 + voice | subj) + (1 + voice | sentence)"
+    usual = run_analysis("mixed", rated(TABLE), {"factors": ["voice"]})
+    pd.testing.assert_frame_equal(result.tables["fixed"], usual.tables["fixed"])
+    assert run_analysis("mixed", OWN_NAMES, result.settings).summary["loglik"] == approx(
+        usual.summary["loglik"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"value": None}, "no column 'response'.*give --value"),
+        ({"groups": []}, "no column 'participant'.*give --groups"),
+        ({"groups": ["subj"]}, "takes two columns"),
+        ({"value": "voice"}, "'voice' can be only one"),
+        ({"formula": "rating ~ voice"}, "names its own columns"),
+    ],
+)
+def test_columns_that_are_named_wrongly_are_explained(change, words):
+    with pytest.raises(FlorpError, match=words):
+        run_analysis("mixed", OWN_NAMES, NAMING | change)
+
+
+def test_a_study_knows_its_own_columns():
+    with pytest.raises(FlorpError, match="are for a table"):
+        on_study(TABLE, value="list")
 
 
 def test_a_formula_says_when_it_takes_a_factor_of_the_design_for_a_number():

@@ -67,7 +67,7 @@ def test_the_family_follows_the_task_and_a_large_effect_is_found(scale, family):
     assert result.summary["family"] == family
     assert result.tables["power"].set_index("term").loc["voice", "power"] == 1
     assert result.tables["needed"].to_dict("records") == [{"term": "voice", "items": 16, "participants": 24}]
-    assert "power was 100%" in result.paragraph
+    assert "power reached 80% with 24 participants and 16 items, at 100%" in result.paragraph
 
 
 def test_a_pilot_gives_its_own_estimates_and_stated_effects_replace_them():
@@ -91,6 +91,14 @@ def test_a_table_of_pilot_judgments_stands_for_its_study():
     study = power(table, study_of(PILOT, Scale("ordinal", categories=tuple("1234567"))), **settings)
     assert alone.summary["family"] == "ordinal"
     pd.testing.assert_frame_equal(alone.tables["conditions"], study.tables["conditions"])
+
+
+def test_a_pilot_may_have_its_own_names_for_columns():
+    settings = {"factors": ["voice"], "participants": [12], "simulations": 2}
+    own = PILOT.rename(columns={"participant": "subj", "item": "sentence", "response": "z"}).assign(item=1)
+    named = run_analysis("power", own, {"value": "z", "groups": ["subj", "sentence"], **settings})
+    for name, table in run_analysis("power", PILOT, settings).tables.items():
+        pd.testing.assert_frame_equal(named.tables[name], table)
 
 
 def test_results_do_not_depend_on_the_workers_and_the_curve_has_a_line_for_each_item_count():
