@@ -64,7 +64,7 @@ def _sentences(result: Result, settings: PowerSettings) -> Iterator[str]:
     for term, needed in result.tables["needed"].groupby("term", sort=False):
         sizes = power[power["term"] == term]
         subject = f"the {term.replace(':', ' × ')} interaction" if ":" in term else f"the effect of {term}"
-        outcomes = "; ".join(_outcome(row, sizes, settings.target) for row in needed.itertuples())
+        outcomes = "; it ".join(_outcome(row, sizes, settings.target) for row in needed.itertuples())
         yield f"With {subject} at {_size(sizes)}, power {outcomes}."
     if null := list(power.loc[power["effect"] == 0, "term"].unique()):
         rate = power.loc[power["effect"] == 0, "power"].mean()

@@ -80,6 +80,14 @@ def test_shared_cases(name):
     errors = r.get("threshold_se", {}) | r.get("glmmTMB", r)["se"]
     assert_same_fit(result, r["loglik"], estimates, errors, se_within=0.03 if rough else 0.01)
     assert_same_variances(result, r["random_effects"])
+    for term in r["random_effects"]:
+        correlations = result.tables["correlations"]
+        for row in correlations[correlations["group"] == term["group"]].itertuples():
+            theirs = term["correlation"][term["terms"].index(row.term)][term["terms"].index(row.other)]
+            assert row.correlation == approx(theirs, abs=0.01)
+    anova = result.tables["anova"].set_index("term")
+    for term, test in r.get("anova_type3", {}).items():
+        assert list(anova.loc[term, ["statistic", "den_df"]]) == approx([test["F"], test["den_df"]], rel=0.01)
     assert result.summary["parameters"] == r["n_parameters"]
     assert result.summary["singular"] == r.get("singular", False)
     if "df_satterthwaite" in r:
