@@ -55,14 +55,14 @@ class TokenForm(forms.Form):
 
 
 def _page(request: HttpRequest, **context: Any) -> HttpResponse:
-    context = {
+    usual: dict[str, Any] = {
         "password_form": PasswordForm(request),
         "email_form": EmailForm(request),
         "token_form": TokenForm(),
         "tokens": account_of(request).api_tokens.order_by("-pk"),
         "sends_email": bool(settings.EMAIL_URL),
-    } | context
-    return show(request, "accounts/account", "Your account", **context)
+    }
+    return show(request, "accounts/account", "Your account", **usual | context)
 
 
 @page_view()

@@ -1,5 +1,7 @@
 """The page that an invitation's link opens."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db import IntegrityError
@@ -19,7 +21,7 @@ from experiments.operations.invitations import accept, adds_nothing, invitation_
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     invitation, user = invitation_with(secret), request.user
     dashboard = reverse("admin:dashboard", args=[invitation.study.slug])
-    context = {
+    context: dict[str, Any] = {
         "invitation": invitation,
         "what_it_does": WHAT_ROLES_DO[invitation.role],
         "dashboard": dashboard,

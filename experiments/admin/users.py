@@ -103,15 +103,15 @@ def new_user(request: HttpRequest) -> HttpResponse:
 
 
 def _page(request: HttpRequest, account: User, **context: Any) -> HttpResponse:
-    context = {
+    usual: dict[str, Any] = {
         "account": account,
         "form": _user_form(request, account),
         "memberships": account.memberships.select_related("study").order_by("study__title"),
         "owned_alone": owned_alone(account),
         "tokens": account.api_tokens.order_by("-pk"),
         "days": LINK_DAYS,
-    } | context
-    return show(request, "accounts/user", account.username, **context)
+    }
+    return show(request, "accounts/user", account.username, **usual | context)
 
 
 @superuser_view("GET", "HEAD", "POST")
