@@ -21,6 +21,8 @@ class Scale:
     """Every possible `response` in order, where they are the same on every trial."""
     scored: bool = False
     """Whether targets have a right answer, so that `correct` is filled."""
+    typed: bool = False
+    """Whether the responses are typed words, which can be coded."""
 
 
 @dataclass(frozen=True)
