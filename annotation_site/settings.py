@@ -139,12 +139,15 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "experiments.api.base.IgnoreAccept",
     "DEFAULT_METADATA_CLASS": None,
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "experiments.api.schema.Schema",
     "EXCEPTION_HANDLER": "experiments.api.errors.error_reply",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Florp",
+    "DESCRIPTION": "Researchers send `Authorization: Token …`, with a token from their account page. "
+    "An error has a `detail` for people and a stable `code` for programs.",
     "VERSION": "1",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "defaultModelsExpandDepth": 0, "validatorUrl": None},
     "OAS_VERSION": "3.1.0",
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],

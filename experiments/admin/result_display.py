@@ -11,6 +11,7 @@ from experiments.admin.fields import summary_of
 from experiments.admin.wording import label_for
 from experiments.models.job import JobState
 from experiments.operations.reporting.tables import Table, as_text
+from experiments.operations.reporting.wording import capitalised, heading_of, sort_warnings, title_of
 from experiments.operations.results import Standing, preview
 from experiments.spec.schema import PlannedAnalysis
 
@@ -31,7 +32,7 @@ class Shown:
 
     @property
     def title(self) -> str:
-        return self.name[:1].upper() + self.name[1:] if self.name.startswith(self.analysis) else self.name
+        return title_of(self.name, self.analysis)
 
     @property
     def purpose(self) -> str:
@@ -61,8 +62,8 @@ class Shown:
         return self._in_the_forms_words(self.job.message) if self.job else ""
 
     @property
-    def warnings(self) -> list[str]:
-        return list(map(self._in_the_forms_words, self.result["warnings"]))
+    def warnings(self) -> dict[str, list[str]]:
+        return sort_warnings(map(self._in_the_forms_words, self.result["warnings"]))
 
     def _in_the_forms_words(self, text: str) -> str:
         """Messages name settings by their flags."""
@@ -101,7 +102,7 @@ class Shown:
         """Each with its file's name."""
         lengths = self.result["lengths"]
         return [
-            (f"{name}.csv", Table.of(label_for(name), rows, lengths[name]))
+            (f"{name}.csv", Table.of(name, rows, lengths[name]))
             for name, rows in self.result["tables"].items()
             if rows
         ]
@@ -117,4 +118,4 @@ class Shown:
 def _labelled(values: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for key, value in values.items():
         if value not in ([], {}, ""):
-            yield label_for(key), f"{value:,}" if type(value) is int else as_text(value)
+            yield capitalised(heading_of(key)), f"{value:,}" if type(value) is int else as_text(value)

@@ -92,7 +92,7 @@ def run(request: HttpRequest, holder: Holder) -> HttpResponse:
     description = describe(PlannedAnalysis)
     setup = {
         "description": description,
-        "value": standing_of(holder, earlier).request if earlier else {},
+        "value": standing_of(holder, earlier).last_asked if earlier else {},
         "columns": column_names(holder) if isinstance(holder, Study) else holder.columns,
         "early": [each["name"] for each in description["variants"] if is_early_look(holder, each["name"])],
     }

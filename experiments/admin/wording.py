@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from analysis.validation.rules import Checks, ReadsAnswers
 from experiments.lists.settings import Generate, ListDesign, Order
+from experiments.operations.reporting.wording import TITLES
 from experiments.spec.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock
 from experiments.spec.questionnaire import KEYS_OF_TYPE, Question
 from experiments.spec.recruitment import Connect, Link, Prolific, Sona
@@ -77,6 +78,7 @@ _LABELS = {
     "Order.fixed": "Fixed order",
     "min_trials": "Fewest trials",
     "min_accuracy": "Lowest accuracy",
+    **{f"analysis.{name}": title for name, title in TITLES.items()},
     "task.likert": "Rating scale",
     "design.all": "Everyone sees every row",
     "design.latin_square": "Latin square",

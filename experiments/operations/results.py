@@ -26,7 +26,7 @@ from experiments.spec.fingerprints import digest
 from experiments.spec.schema import PlannedAnalysis
 
 PREVIEW_ROWS = 50
-DELETED = "Deleted an unplanned analysis"
+DELETED_LOOK = "Deleted an unplanned result"
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,7 @@ class Basis:
 
     def under(self, content: Mapping[str, Any]) -> str:
         """The digest to store with this result."""
-        needs_data = get_analysis(content["analysis"]).needs_judgments or content["settings"].get("pilot")
-        return self.data if needs_data else self.design
+        return self.data if rests_on_data(content) else self.design
 
     def bears_out(self, stored: StoredResult) -> bool:
         if stored.analysis not in ANALYSES:
@@ -65,6 +64,13 @@ class Basis:
         if get_analysis(stored.analysis).hypothesis_test and preview(stored)["interim"] == self.is_final:
             return False
         return stored.basis == self.design or (stored.basis == self.data and self.is_settled)
+
+
+def rests_on_data(result: Mapping[str, Any]) -> bool:
+    """Unless it is known to rest on the design alone."""
+    if result.get("analysis") not in ANALYSES:
+        return True
+    return get_analysis(result["analysis"]).needs_judgments or bool(result["settings"].get("pilot"))
 
 
 @dataclass(frozen=True)
@@ -83,6 +89,16 @@ class Standing:
     @property
     def analysis(self) -> str:
         return self.request["analysis"]
+
+    @property
+    def last_asked(self) -> dict[str, Any]:
+        """What to amend or to try again: a failed job's settings come before an older result's."""
+        if self.is_planned or self.job is None:
+            return self.request
+        asked = {key: value for key, value in self.job.arguments.items() if value not in (None, [], {})}
+        # A name that Florp made up lists the settings, and would not fit others.
+        is_made_up = self.name.startswith(f"{self.analysis} (")
+        return {key: value for key, value in asked.items() if key != "name" or not is_made_up}
 
     @property
     def is_under_way(self) -> bool:
@@ -166,7 +182,7 @@ def preview_of(content: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def run_again(holder: Study | Upload, name: str, by: str = "") -> Job:
-    asked = parse(PlannedAnalysis, standing_of(holder, name).request | {"name": name})
+    asked = parse(PlannedAnalysis, standing_of(holder, name).last_asked | {"name": name})
     return request_analysis(holder, asked, by)
 
 
@@ -180,10 +196,11 @@ def run_instead(holder: Study | Upload, planned: PlannedAnalysis, earlier: str, 
 
 def remove_analysis(holder: Study | Upload, name: str, by: str = "") -> None:
     """Delete a result that someone asked for, with its jobs."""
-    standing_of(holder, name)
+    stored = standing_of(holder, name).stored
     if isinstance(holder, Study):
         if name in planned_analyses(holder.spec):
             raise Refusal("planned", "This analysis is part of the study's plan, so its result stays.")
-        log_change(holder, f"{DELETED}: {name}.", by)
+        was_a_look = stored and rests_on_data(preview(stored)) and not preview(stored)["simulated"]
+        log_change(holder, f"{DELETED_LOOK if was_a_look else 'Deleted an analysis'}: {name}.", by)
     holder.jobs.filter(kind__in=ANALYSIS_KINDS, subject=name).delete()
     holder.results.filter(name=name).delete()

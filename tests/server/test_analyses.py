@@ -1,14 +1,13 @@
 import pandas as pd
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 import florp
 from analysis.results import Result
-from experiments.models.job import Job
-from experiments.operations.jobs.kinds import QUEUES
-from experiments.operations.jobs.running import work_through
 from experiments.operations.judgments import export_judgments
 from experiments.operations.publishing import set_state
 from experiments.operations.simulating import simulate
+from tests.admin.analysing import run_jobs
 from tests.studies import CHECKED, Person
 
 
@@ -16,12 +15,6 @@ from tests.studies import CHECKED, Person
 def no_drawing(monkeypatch):
     """The figures have their own tests, and take most of the time."""
     monkeypatch.setattr(Result, "files", lambda result: [("result.json", result.to_json().encode())])
-
-
-def run_jobs():
-    for queue in QUEUES:
-        Job.objects.update(not_before="2000-01-01T00:00Z")
-        work_through(queue)
 
 
 def by_length(step):
@@ -114,3 +107,19 @@ def test_the_api_runs_an_analysis_as_a_job(load_study, researcher):
     assert results.keys() == {"describe", "agreement", "mine"}
     file = researcher.get(f"/api/v1/studies/small/analyses/{results['mine']['id']}/result.json")
     assert file.json() == results["mine"]["result"] and file.json()["settings"]["measure"] == "alpha"
+    assert [(each["planned"], each["current"]) for each in results.values()].count((True, True)) == 2
+
+
+def test_the_api_analyses_an_uploaded_table(db, researcher):
+    table = SimpleUploadedFile("labels.csv", b"rater,unit,response\na,1,x\nb,1,x\na,2,y\nb,2,x\n")
+    upload = researcher.post("/api/v1/uploads", {"file": table}).json()
+    assert (upload["rows"], upload["columns"]) == (4, ["rater", "unit", "response"])
+    url = f"/api/v1/uploads/{upload['id']}/analyses"
+    body = {"analysis": "agreement", "measure": "percent"}
+    job = researcher.post(url, body, content_type="application/json").json()
+    assert job["result"] is None
+    run_jobs()
+    job = researcher.get(f"/api/v1/jobs/{job['id']}").json()
+    result = f"{url}/{job['result']}"
+    assert researcher.get(result).json()["result"]["summary"]["median"] == 0.5
+    assert researcher.delete(result).status_code == 204 and researcher.get(url).json()["count"] == 0

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pandas as pd
 import pytest
@@ -6,7 +7,9 @@ from django.core.management import call_command
 from django.test import Client
 
 from experiments.operations.api_tokens import issue_token
+from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.simulating import simulate
+from tests.paths import ROOT
 from tests.studies import MAIN, Person
 
 READERS = {
@@ -70,6 +73,65 @@ def test_participations_are_listed_without_their_tokens(client, load_study, rese
     (row,) = reply.json()["participations"]
     assert (row["participant"], row["status"], row["list"]) == ("P0001", "abandoned", 1)
     assert person.token not in reply.content.decode()
+
+
+def test_an_export_takes_filters(client, load_study, researcher):
+    load_study()
+    Person(client).complete()
+    Person(client).answer((1, 4))
+    assert [
+        len(download(researcher, "csv", query))
+        for query in ("", "?status=completed", "?status=completed&kind=target&voice=active", "?where=list=2")
+    ] == [7, 6, 2, 1]
+    assert set(download(researcher, "csv", "?item=1&item=2&status=completed")["item"]) == {"1", "2"}
+
+
+@pytest.mark.parametrize(
+    ("query", "status", "words"),
+    [
+        (".csv?vioce=active", 400, "Did you mean 'voice'"),
+        (".csv?status=complete", 400, "Did you mean 'completed'"),
+        (".csv?source=humans", 400, "Did you mean 'human'"),
+        (".csv?where=list", 400, "COLUMN=VALUE"),
+        (".xls", 404, "Did you mean 'xlsx'"),
+    ],
+)
+def test_a_slip_in_an_export_is_an_error_and_not_an_empty_table(load_study, researcher, query, status, words):
+    load_study()
+    reply = researcher.get(f"/api/v1/studies/small/judgments{query}")
+    assert reply.status_code == status and words in reply.json()["detail"]
+
+
+def test_following_next_gives_every_job_once(load_study, researcher):
+    study = load_study()
+    queued = [enqueue(study, "analysis", f"number {number}") for number in range(5)]
+    url, pages = "/api/v1/studies/small/jobs?page_size=2", []
+    while url:
+        reply = researcher.get(url).json()
+        url, pages = reply["next"], [*pages, [job["id"] for job in reply["jobs"]]]
+    assert reply["count"] == 5 and pages == [queued[:2:-1], queued[2:0:-1], queued[:1]]
+    assert researcher.get("/api/v1/studies/small/jobs?page_size=1001").status_code == 400
+
+
+def test_a_plan_is_recorded_and_reported_on(load_study, researcher):
+    load_study()
+    url = "/api/v1/studies/small/preregistrations"
+    registered = researcher.post(url).json()
+    assert registered["fingerprint"] in researcher.get(f"{url}/{registered['id']}").text
+    load_study(participants_per_list=9)
+    listing = researcher.get(url).json()
+    (change,) = listing["changes"]
+    assert listing["binding"] == registered["id"] and "from 2 to 9" in change["text"]
+    assert change["text"] in researcher.get("/api/v1/studies/small/report").text
+
+
+def test_the_manual_names_every_route():
+    from experiments.api.urls import urlpatterns
+
+    named = re.findall(r"`(?:[A-Z]+ )?([a-z…][^` ?]*)", (ROOT / "docs/api.md").read_text())
+    named = {re.sub(r"[A-Z]+", "*", route.replace("…", "studies/SLUG")) for route in named}
+    routes = {re.sub(r"<[^>]*>", "*", str(each.pattern)) for each in urlpatterns} - {""}
+    assert not sorted(routes - named)
 
 
 def test_the_schema_is_valid_and_has_every_route(client, tmp_path):

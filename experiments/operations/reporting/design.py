@@ -51,7 +51,8 @@ class DesignInWords:
             return [block.name, "A consent form" if isinstance(block, ConsentBlock) else "A page to read"]
         if isinstance(block, QuestionnaireBlock):
             return [block.name, f"A questionnaire: {'; '.join(map(_question, block.questions))}"]
-        return [block.name, f"The task {block.task}: {self.tasks[block.name].per_list(NOUNS)} on each list"]
+        task = block.task.replace("_", " ")
+        return [block.name, f"The {task} task: {self.tasks[block.name].per_list(NOUNS)} on each list"]
 
     @property
     def examples(self) -> list[Table]:
@@ -101,11 +102,16 @@ class TaskInWords:
         )
         yield f"{spread or 'Each'} participant {saw} {seen}."
         yield f"The order of trials {'was' if past else 'is'} {self._order(self.block.order)}."
-        yield f"On each trial, participants {_task(self.block, self.targets, past)}."
+        yield _ended(f"On each trial, participants {_task(self.block, self.targets, past)}")
+        if shuffle := next(
+            filter(None, (self.block.task_type.shuffle(each.cells) for each in self.targets)), None
+        ):
+            over = "trials" if shuffle.each_trial else "participants"
+            yield f"The positions of the options on the screen {were} counterbalanced over {over}."
         followed = [each for each in self.targets if is_followed_up(self.block, each.cells)]
         if self.block.follow_up and followed:
             when = "each target" if len(followed) == len(self.targets) else "some targets"
-            yield f"After {when}, they {_task(self.block.follow_up, followed, past)}."
+            yield _ended(f"After {when}, they {_task(self.block.follow_up, followed, past)}")
 
     def _items(self) -> str:
         items, factors = counted(len({each.item for each in self.targets}), "item"), self.block.lists.factors
@@ -151,10 +157,18 @@ class TaskInWords:
         task, factors = self.block.task_type, self.block.lists.factors
         first = [each for each in self.targets if each.item == self.targets[0].item][:MOST_EXAMPLES]
         named = dict.fromkeys([*factors, *task.optional_columns(), *task.columns()])
+        # In the order of the researcher's own table.
+        named = dict.fromkeys(
+            [*factors, *(name for name in first[0].cells if name in named)] if first else []
+        )
         if not (columns := [name for name in named if any(each.cells.get(name) for each in first)]):
             return None
         rows = [[each.cells.get(name, "") for name in columns] for each in first]
         return Table(f"The first item of “{self.block.name}”", columns, rows)
+
+
+def _ended(sentence: str) -> str:
+    return sentence if sentence.endswith(("?”", ".”", "!”")) else f"{sentence}."
 
 
 def _levels(values: list[str]) -> str:

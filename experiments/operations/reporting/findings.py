@@ -14,11 +14,15 @@ from analysis.registry import ANALYSES, get_analysis
 from experiments.models.participation import Answer
 from experiments.models.study import Study
 from experiments.operations.analyses import analyze_as_planned
+from experiments.operations.reporting.identifiers import id_hider
 from experiments.operations.reporting.tables import Table
+from experiments.operations.reporting.wording import sort_warnings, title_of
 from experiments.operations.results import Basis, Standing, preview, preview_of, standings
 from experiments.operations.scheduling import queue_analysis
 from experiments.spec.schema import PlannedAnalysis
 
+SIMULATED = "[Simulated data]"
+MOST_ROWS_IN_THE_TEXT = 16
 MOST_ANSWERS_WHILE_WAITING = 300_000
 WAITS = "This test waits until the study is full or closed, since looking early inflates false positives."
 LATE = (
@@ -44,6 +48,18 @@ class Finding:
     """Whether a finished report should have had one."""
 
     @property
+    def title(self) -> str:
+        return title_of(self.name, self.analysis) + ("" if self.is_planned else " (not planned)")
+
+    @property
+    def unmarked(self) -> str:
+        return self.result["paragraph"].removeprefix("[Interim] ").removeprefix(f"{SIMULATED} ")
+
+    @property
+    def warnings(self) -> dict[str, list[str]]:
+        return sort_warnings(self.result["warnings"])
+
+    @property
     def figures(self) -> list[tuple[str, str]]:
         """Each caption, and an address that holds the picture. As an image, an SVG runs no script."""
         return [
@@ -54,12 +70,17 @@ class Finding:
 
     @property
     def tables(self) -> list[Table]:
-        # An imported participant's name may be a recruiter's id.
-        return [
-            Table.of(name.replace("_", " ").capitalize(), rows, self.result["lengths"][name])
-            for name, rows in self.result["tables"].items()
-            if rows and name not in LISTINGS and "participant" not in rows[0]
-        ]
+        return [table for table in self._tables() if len(table.rows) <= MOST_ROWS_IN_THE_TEXT]
+
+    @property
+    def long_tables(self) -> list[Table]:
+        return [table for table in self._tables() if len(table.rows) > MOST_ROWS_IN_THE_TEXT]
+
+    def _tables(self) -> Iterator[Table]:
+        for name, rows in self.result.get("tables", {}).items():
+            # An imported participant's name may be a recruiter's id.
+            if rows and name not in LISTINGS and "participant" not in rows[0]:
+                yield Table.of(name, rows, self.result["lengths"][name])
 
 
 class _OutOfTime(BaseException):
@@ -73,10 +94,14 @@ class Findings:
         self._deadline, self._progress = time.monotonic() + seconds, progress
 
     def of(self, study: Study, basis: Basis, *, is_simulated: bool) -> Iterator[Finding]:
+        hide = id_hider(study)
         for each in standings(study, basis):
             if each.is_planned or each.stored:
-                finding = Finding(each.name, each.analysis, each.is_planned)
+                finding = Finding(hide(each.name), each.analysis, each.is_planned)
                 self._fill(finding, each, study, may_test=basis.is_final or is_simulated)
+                finding.gap = hide(finding.gap)
+                if result := finding.result:
+                    finding.result = {**result, "warnings": list(map(hide, result["warnings"]))}
                 yield finding
 
     def _fill(self, finding: Finding, standing: Standing, study: Study, *, may_test: bool) -> None:

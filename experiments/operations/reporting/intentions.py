@@ -7,6 +7,8 @@ from inspect import getdoc
 import pandas as pd
 from pydantic import BaseModel
 
+from analysis.agreement.declaration import AgreementSettings
+from analysis.agreement.report import NAMES
 from analysis.base import Context
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
@@ -21,8 +23,10 @@ from analysis.runner import keep_where
 from analysis.validation.defaults import with_defaults
 from analysis.validation.flow import LABELS
 from analysis.validation.settings import ValidationSettings
+from experiments.operations.reporting.plan import analyses_beside_the_rules
 from experiments.operations.reporting.tables import as_text
-from experiments.operations.scheduling import planned_analyses, request_of
+from experiments.operations.reporting.wording import capitalised, title_of
+from experiments.operations.scheduling import request_of
 from experiments.spec.schema import PlannedAnalysis, StudySpec
 
 MOST_ROWS = 1_000_000
@@ -60,12 +64,15 @@ def _settings(rule: BaseModel) -> Iterator[str]:
 
 
 def analyses_in_words(spec: StudySpec, design: StudyDesign) -> list[Intention]:
-    return [_analysis(name, planned, design) for name, planned in planned_analyses(spec).items()]
+    return [_analysis(name, each, design) for name, each in analyses_beside_the_rules(spec).items()]
 
 
 def _analysis(name: str, planned: PlannedAnalysis, design: StudyDesign) -> Intention:
     analysis = get_analysis(planned.analysis)
-    settings, intention = parse(analysis.settings, planned.settings), Intention(name, _purpose(analysis))
+    settings = parse(analysis.settings, planned.settings)
+    intention = Intention(title_of(name, planned.analysis), _purpose(analysis))
+    if isinstance(settings, AgreementSettings):
+        intention.purpose = _agreement(settings)
     if isinstance(settings, MixedSettings):
         try:
             plan = make_plan(_full_study(design, planned), settings, Context(design, where=planned.filters))
@@ -73,7 +80,7 @@ def _analysis(name: str, planned: PlannedAnalysis, design: StudyDesign) -> Inten
             intention.details.append(f"Florp could not work this model out from the design: {error}")
         else:
             intention.formula = settings.formula or written(plan.formula)
-            intention.purpose = f"{_model_name(plan.family, plan.link).capitalize()}."
+            intention.purpose = f"{capitalised(_model_name(plan.family, plan.link))}."
             intention.details += _model(plan, settings)
     stated = {key: value for key, value in request_of(planned).items() if key != "analysis"}
     if words := [f"{key} = {as_text(value)}" for key, value in stated.items() if key != "formula"]:
@@ -83,6 +90,12 @@ def _analysis(name: str, planned: PlannedAnalysis, design: StudyDesign) -> Inten
             "It runs once the study is full or closed. Any earlier run is marked interim."
         )
     return intention
+
+
+def _agreement(settings: AgreementSettings) -> str:
+    if measure := settings.measure or (settings.level and "alpha"):
+        return f"Agreement between raters, by {'the ' * (measure == 'percent')}{NAMES[measure]}."
+    return f"Agreement between raters, by {NAMES['spearman']} for ratings and {NAMES['cohen']} for choices."
 
 
 def _model_name(family: str, link: str | None) -> str:

@@ -1,55 +1,99 @@
-"""The methods paragraph of a paper."""
+"""The methods of a paper."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from importlib.metadata import version
 
 from analysis.agreement.report import NAMES
+from analysis.prose import counted, listed
+from experiments.models.preregistration import Preregistration
 from experiments.operations.reporting.design import DesignInWords
-from experiments.operations.reporting.findings import Finding
+from experiments.operations.reporting.findings import SIMULATED, Finding
 from experiments.operations.reporting.sample import Sample
 
-SIMULATED = "[Simulated data]"
 INTERIM = "[Interim: the study is neither full nor closed.]"
+REFERENCES = {
+    "(Barr et al., 2013)": "Barr, D. J., Levy, R., Scheepers, C., & Tily, H. J. (2013). Random effects "
+    "structure for confirmatory hypothesis testing: Keep it maximal. Journal of Memory and Language, 68(3), "
+    "255–278.",
+}
 
 
-def methods_paragraph(
-    sample: Sample,
-    design: DesignInWords,
-    exclusions: Finding | None,
-    findings: list[Finding],
-    *,
-    is_final: bool,
-) -> str:
-    said = [SIMULATED] if sample.is_simulated else [] if is_final else [INTERIM]
-    said += sample.sentences()
-    if sample.recruited:
-        people = [each for each in sample.finished if each.source == "human"]
-        has_consent = people and all(each.consented_at for each in people)
-        consent = ", and everyone who finished had given informed consent" if has_consent else ""
-        said.append(f"The study ran in participants' own browsers on Florp {version('florp')}{consent}.")
-    said += design.sentences(past=True)
-    if earlier := sample.earlier_versions:
-        said.append(
-            f"This describes the study as last edited; {earlier:,} of those kept took an earlier version."
-        )
-    if sample.finished:
-        said += [_unmarked(exclusions) if exclusions else sample.exclusions_in_brief(), *sample.duration()]
-    planned = [each for each in findings if each.is_planned and each.result]
-    said += dict.fromkeys(sentence for each in planned for sentence in _analysis(each))
-    return " ".join(said)
+@dataclass
+class Methods:
+    sample: Sample
+    design: DesignInWords
+    exclusions: Finding | None
+    findings: list[Finding]
+    registered: Preregistration | None
+    changes: int
+    is_final: bool
+
+    @property
+    def paragraphs(self) -> list[tuple[str, str]]:
+        """Each with the heading that runs into it."""
+        parts = {
+            "Participants": self._participants(),
+            "Materials and procedure": self._procedure(),
+            "Analysis": self._analysis(),
+        }
+        return [(heading, text) for heading, said in parts.items() if (text := " ".join(said))]
+
+    @property
+    def references(self) -> list[str]:
+        cited = " ".join(each.result["paragraph"] for each in self.findings if each.result)
+        return [reference for citation, reference in REFERENCES.items() if citation in cited]
+
+    def _participants(self) -> Iterator[str]:
+        sample = self.sample
+        if sample.is_simulated or not self.is_final:
+            yield SIMULATED if sample.is_simulated else INTERIM
+        yield from sample.sentences()
+        if screeners := self.design.screeners:
+            yield f"They were screened by {listed(screeners)}."
+        if sample.finished:
+            yield self.exclusions.unmarked if self.exclusions else sample.exclusions_in_brief()
+        if sample.recruited:
+            lists, quota = self.design.design.list_count, self.design.spec.participants_per_list
+            spread = f" ({quota:,} on each of {lists:,} lists)" * (lists > 1)
+            yield (
+                f"The target was {counted(quota * lists, 'usable participation')}{spread}, and the place of "
+                "anyone who left or was excluded was offered again."
+            )
+
+    def _procedure(self) -> Iterator[str]:
+        sample = self.sample
+        yield from self.design.sentences(past=True)
+        if earlier := sample.earlier_versions:
+            yield f"This describes the study's last version; {earlier:,} of those kept took an earlier one."
+        if sample.recruited:
+            people = [each for each in sample.finished if each.source == "human"]
+            has_consent = people and all(each.consented_at for each in people)
+            consent = ", and everyone who finished had given informed consent" if has_consent else ""
+            yield f"The study ran in participants' own browsers on Florp {version('florp')}{consent}."
+        yield from sample.duration()
+
+    def _analysis(self) -> Iterator[str]:
+        planned = [each for each in self.findings if each.is_planned and each.result]
+        if planned and self.sample.is_simulated:
+            yield SIMULATED
+        yield from dict.fromkeys(sentence for each in planned for sentence in _method_of(each))
+        if self.registered:
+            day = f"{self.registered.at.day} {self.registered.at:%B %Y}"
+            when = "after data collection had begun" if self.registered.begun else "before data collection"
+            since = f"we report {counted(self.changes, 'departure')}" if self.changes else "we did not depart"
+            yield (
+                f"The design, sample size, exclusion rules and analyses were recorded on {day}, {when}, and "
+                f"{since} from that plan."
+            )
 
 
-def _analysis(finding: Finding) -> Iterator[str]:
+def _method_of(finding: Finding) -> Iterator[str]:
     if finding.analysis == "agreement":
         measure = finding.result["summary"]["measure"]
-        yield f"Agreement was measured by {'the ' * (measure == 'percent')}{NAMES[measure]}."
+        yield f"Agreement between raters was measured by {'the ' * (measure == 'percent')}{NAMES[measure]}."
     if finding.analysis == "mixed":
         # A model's paragraph gives its method, which ends with how terms were tested, and then its findings.
-        paragraph = _unmarked(finding)
-        method = re.match(r".*?Terms were tested by [^.]*\.", paragraph, re.DOTALL)
-        yield method[0] if method else paragraph
-
-
-def _unmarked(finding: Finding) -> str:
-    return finding.result["paragraph"].removeprefix("[Interim] ").removeprefix(f"{SIMULATED} ")
+        method = re.match(r".*?Terms were tested by [^.]*\.", finding.unmarked, re.DOTALL)
+        yield method[0] if method else finding.unmarked

@@ -13,6 +13,7 @@ from experiments.models.study import Study
 from experiments.operations.materials import version_materials
 from experiments.operations.scheduling import planned_analyses, request_of
 from experiments.spec.fingerprints import digest
+from experiments.spec.schema import PlannedAnalysis, StudySpec
 from experiments.spec.script import Script
 
 SETTINGS = {
@@ -88,9 +89,15 @@ def plan_of(study: Study) -> Plan:
         },
         lists=[digest(each)[:16] for each in lists],
         rules=[rule.model_dump(mode="json", exclude_defaults=True) for rule in spec.validation],
-        analyses={name: request_of(planned) for name, planned in planned_analyses(spec).items()},
+        analyses={name: request_of(planned) for name, planned in analyses_beside_the_rules(spec).items()},
         decisions=dict(decisions.values_list("participation__number", "excluded")),
     )
+
+
+def analyses_beside_the_rules(spec: StudySpec) -> dict[str, PlannedAnalysis]:
+    """The planned ones, less the one that only applies the exclusion rules."""
+    planned = planned_analyses(spec).items()
+    return {name: each for name, each in planned if request_of(each) != {"analysis": "validation"}}
 
 
 def _pages(script: Script) -> Iterator[tuple[str, str]]:

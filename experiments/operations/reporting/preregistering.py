@@ -15,8 +15,10 @@ from experiments.models.preregistration import Preregistration
 from experiments.models.study import State, Study
 from experiments.operations.places import Places
 from experiments.operations.refusals import Refusal
+from experiments.operations.reporting.identifiers import id_hider
 from experiments.operations.reporting.plan import SETTINGS, Difference, Plan, differences, plan_of
 from experiments.operations.reporting.sample import PLATFORMS, decision_reasons
+from experiments.operations.results import DELETED_LOOK
 from experiments.operations.scheduling import EARLY_LOOK
 from experiments.operations.studies import locked, log_change
 
@@ -130,4 +132,8 @@ def changes_since(registered: Preregistration) -> list[Difference]:
         found.append(
             Difference("Analyses", f"A test was asked for {times} before the study was full or closed.")
         )
-    return found
+    if deleted := log.filter(description__startswith=DELETED_LOOK).count():
+        results = counted(deleted, "unplanned analysis was", "unplanned analyses were")
+        found.append(Difference("Analyses", f"{results} run on the data, and then deleted."))
+    hide = id_hider(study)
+    return [Difference(subject, hide(text)) for subject, text in found]

@@ -17,7 +17,7 @@ from experiments.operations.places import Places
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.findings import Finding, Findings
 from experiments.operations.reporting.intentions import rules_in_words
-from experiments.operations.reporting.methods import methods_paragraph
+from experiments.operations.reporting.methods import Methods
 from experiments.operations.reporting.plan import Difference
 from experiments.operations.reporting.preregistering import (
     binding_preregistration,
@@ -26,7 +26,7 @@ from experiments.operations.reporting.preregistering import (
 )
 from experiments.operations.reporting.sample import Sample
 from experiments.operations.reporting.tables import Table
-from experiments.operations.results import Basis
+from experiments.operations.results import Basis, rests_on_data
 from experiments.operations.studies import log_change
 from experiments.operations.validating import validate_if_due
 
@@ -79,13 +79,14 @@ def _contents(study: Study, basis: Basis, source: Findings) -> dict[str, Any]:
         "at": timezone.now(),
         "florp": version("florp"),
         "cautions": list(_cautions(basis, sample, findings)),
-        "methods": methods_paragraph(sample, design, exclusions, findings, is_final=basis.is_final),
+        "methods": Methods(sample, design, exclusions, findings, registered, len(changes), basis.is_final),
         "design": design,
         "design_text": " ".join(design.sentences(past=True)),
         "sample": sample,
         "sample_text": " ".join([*sample.sentences(), *sample.duration()]),
         "rules": rules_in_words(study.spec, design.design),
         "exclusions": exclusions,
+        "appended": [each for each in findings if each.long_tables],
         "registered": registered,
         "other_exports": list(preregistrations_of(study).exclude(pk=registered.pk)) if registered else [],
         "changes": Table("What changed afterwards", ["Subject", "Change"], changes),
@@ -121,7 +122,8 @@ def _departures(study: Study, basis: Basis, sample: Sample, findings: list[Findi
             text = f"It ended with {counted(usable, 'usable participation')} of {planned:,} planned{lists}."
             yield Difference("Sample size", text)
     for finding in findings:
-        if not finding.is_planned:
+        # A result from simulated data, or from the design alone, was no look at the data.
+        if not finding.is_planned and not sample.is_simulated and rests_on_data(finding.result):
             yield Difference(
                 "Analyses", f"The analysis “{finding.name}” was run, and is no part of the plan."
             )

@@ -1,6 +1,5 @@
 """Who took part in a study, and what became of them."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import date
@@ -8,11 +7,16 @@ from statistics import median
 
 from analysis.prose import counted, listed
 from experiments.models.participation import Decision, Participation, Status, lapse_time
-from experiments.models.recruit import Recruit
 from experiments.models.study import Study
+from experiments.operations.reporting.identifiers import id_hider
 from experiments.operations.reporting.tables import Table
 
-PLATFORMS = {"prolific": "Prolific", "sona": "Sona", "connect": "CloudResearch Connect", "link": "a link"}
+PLATFORMS = {
+    "prolific": "Prolific",
+    "sona": "Sona",
+    "connect": "CloudResearch Connect",
+    "link": "a link to the study",
+}
 FATES = {
     "declined": "declined consent",
     "screened_out": "did not pass the screening questions",
@@ -70,8 +74,8 @@ class Sample:
     @property
     def exclusions(self) -> Table | None:
         out = [each for each in self.finished if each.excluded]
-        reasons = without_ids(self.study, {each.number: each.exclusion_reason for each in out})
-        rows = [[str(number), *reason.partition(": ")[::2]] for number, reason in reasons.items()]
+        hide = id_hider(self.study)
+        rows = [[str(each.number), *hide(each.exclusion_reason).partition(": ")[::2]] for each in out]
         return Table("Who was excluded", ["Participation", "Excluded by", "Reason"], rows) if rows else None
 
     @property
@@ -117,7 +121,7 @@ class Sample:
         ]:
             middle = median(seconds)
             length = counted(round(middle), "second") if middle < 90 else f"{middle / 60:.1f} minutes"
-            yield f"The median time that usable participants took was {length}."
+            yield f"The study took those who were kept a median of {length}."
 
     def exclusions_in_brief(self) -> str:
         grounds = Counter(each.exclusion_reason.partition(": ")[0] for each in self.finished if each.excluded)
@@ -130,9 +134,8 @@ class Sample:
         left = f", which left {people(self.usable)}" if said else ""
         trials = sum(len(each.excluded_trials) for each in self.usable)
         dropped = f" We dropped {counted(trials, 'trial')} of theirs." if trials else ""
-        return (
-            f"Of {people(self.finished)} who finished, we excluded {listed(said) or 'none'}{left}.{dropped}"
-        )
+        excluded = listed(said) or "none"
+        return f"Of the {people(self.finished)} who finished, we excluded {excluded}{left}.{dropped}"
 
 
 def people(participations: list[Participation]) -> str:
@@ -152,22 +155,7 @@ def _span(first: date, last: date) -> str:
 
 def decision_reasons(study: Study) -> dict[int, str]:
     decisions = Decision.objects.filter(participation__study=study).order_by("participation__number")
-    return without_ids(study, dict(decisions.values_list("participation__number", "reason")))
-
-
-def without_ids(study: Study, reasons: dict[int, str]) -> dict[int, str]:
-    """A researcher may have named a person by their recruiter's id, which a reader must not learn."""
-    typed = {number: reason for number, reason in reasons.items() if reason}
-    recruits = Recruit.objects.filter(participation__study=study).values_list("person_id", "submission_id")
-    text = " ".join(typed.values()).casefold()
-    named = {
-        each
-        for ids in (recruits if typed else ())
-        for each in ids
-        if len(each) > 3 and each.casefold() in text
+    hide = id_hider(study)
+    return {
+        number: hide(reason) for number, reason in decisions.values_list("participation__number", "reason")
     }
-    if not named:
-        return reasons
-    ids = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<![^\W_])(?:{ids})(?![^\W_])", re.IGNORECASE)
-    return {number: pattern.sub("[id]", reason) for number, reason in reasons.items()}

@@ -1,0 +1,53 @@
+"""What results' parts are called in documents and pages. Whatever is not named here keeps its own name."""
+
+from collections.abc import Iterable
+
+TITLES = {
+    "describe": "Descriptive statistics",
+    "validation": "Exclusions",
+    "mixed": "Mixed model",
+}
+_CAPTIONS = {
+    "counts": "Exclusions by rule",
+    "conditions": "By condition",
+    "responses": "Shares of the responses",
+    "positions": "Choices by position on the screen",
+    "fixed": "Fixed effects",
+    "random": "Random effects",
+    "anova": "Tests of the terms",
+    "lrt": "Likelihood-ratio tests",
+    "means": "Estimated means",
+    "contrasts": "Differences between means",
+    "steps": "Steps of simplification",
+    "modes": "Conditional modes",
+}
+_WORDS = {word: word.upper() for word in ("ci", "sd", "se", "aic", "bic", "rt", "reml", "lrt", "q1", "q3")}
+_WORDS |= {"loglik": "log-likelihood"}
+
+
+def title_of(name: str, analysis: str) -> str:
+    """A result's name, with its analysis spelt out unless a researcher chose the name."""
+    if name != analysis and not name.startswith(f"{analysis} "):
+        return name
+    return (TITLES.get(analysis) or caption_of(analysis)) + name.removeprefix(analysis)
+
+
+def caption_of(table: str) -> str:
+    return _CAPTIONS.get(table) or capitalised(heading_of(table))
+
+
+def heading_of(key: str) -> str:
+    return " ".join(_WORDS.get(word, word) for word in key.split("_"))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def sort_warnings(warnings: Iterable[str]) -> dict[str, list[str]]:
+    """Those that only count the rows left out, which nearly every result has, and those that need thought."""
+    routine: list[str] = []
+    serious: list[str] = []
+    for each in warnings:
+        (routine if each.startswith("Left out ") else serious).append(each)
+    return {"routine": routine, "serious": serious}
