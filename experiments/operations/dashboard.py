@@ -7,7 +7,8 @@ from collections import Counter
 from datetime import datetime
 from itertools import count
 
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum, TextField, Value
+from django.db.models.functions import Concat
 from pydantic import BaseModel
 
 from analysis.sources import PEOPLE
@@ -97,9 +98,11 @@ def _drop_outs(study: Study, people: QuerySet[Participation]) -> list[Band]:
 
 
 def _stops(leavers: QuerySet[Participation], number: int) -> list[Band]:
-    latest = Answer.objects.filter(participation=OuterRef("pk")).order_by("-position").values("pk")[:1]
-    last = Answer.objects.filter(pk__in=leavers.values(last=Subquery(latest))).order_by("position")
-    stops = list(last.values_list("position", "stimulus__block").annotate(people=Count("pk")))
+    # A subquery gives one value. With both in it, each leaver costs one look into the index of answers.
+    place = Concat("position", Value(" "), "stimulus__block", output_field=TextField())
+    latest = Answer.objects.filter(participation=OuterRef("pk")).order_by("-position").values(place=place)
+    found = Counter(leavers.values_list(Subquery(latest[:1]), flat=True))
+    stops = sorted((int(each.split()[0]), each.split(" ", 1)[1], n) for each, n in found.items() if each)
     width = _round_width(max((position for position, _, _ in stops), default=1))
     people, positions = Counter[tuple[int, str]](), dict[tuple[int, str], list[int]]()
     for position, block, stopped in stops:

@@ -8,7 +8,7 @@ from operator import or_
 from django.db.models import Count, OuterRef, Q, Subquery
 from pydantic import BaseModel
 
-from experiments.models.participation import Participation
+from experiments.models.participation import Participation, Status
 from experiments.models.study import State, Study
 from experiments.models.version import StimulusList, Version
 from experiments.operations.places import EXCLUDED, USABLE, Load, Places, live_holds
@@ -73,7 +73,8 @@ def overviews_of(studies: Sequence[Study]) -> list[StudyOverview]:
         lists[study_id].append((pk, number, fingerprint))
         versions[study_id] = version
 
-    live = reduce(or_, (Q(study=study) & live_holds(study) for study in studies))
+    # The status goes first, to spare most rows a test for each study.
+    live = Q(status=Status.STARTED) & reduce(or_, (Q(study=study) & live_holds(study) for study in studies))
     groups = Participation.objects.filter(study__in=studies).values_list(
         "study", "source", "stimulus_list__fingerprint"
     )
