@@ -115,6 +115,57 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Coding",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("answer", models.TextField(help_text="In its distinct form.")),
+                (
+                    "digest",
+                    models.CharField(
+                        help_text="Of the answer, which can be too long for an index.", max_length=64
+                    ),
+                ),
+                ("corrected", models.TextField()),
+                ("lemma", models.TextField(blank=True)),
+                ("nonword", models.BooleanField(default=False)),
+                ("nonverb", models.BooleanField(default=False)),
+                (
+                    "how",
+                    models.CharField(
+                        choices=[
+                            ("confirmed", "Confirmed"),
+                            ("accepted", "Accepted"),
+                            ("imported", "Imported"),
+                        ],
+                        help_text="`accepted` is a suggestion taken unread.",
+                        max_length=10,
+                    ),
+                ),
+                ("by", models.CharField(blank=True, help_text="Empty for the command line.", max_length=150)),
+                ("at", models.DateTimeField()),
+                (
+                    "revision",
+                    models.PositiveIntegerField(
+                        help_text="From 1, so that a coder can say which one they saw."
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="codings",
+                        to="experiments.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Draft",
             fields=[
                 (
@@ -446,6 +497,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="storedresult",
             constraint=models.UniqueConstraint(fields=("upload", "name"), name="upload_result_name_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="coding",
+            constraint=models.UniqueConstraint(fields=("study", "digest"), name="answer_coded_once"),
         ),
         migrations.AddConstraint(
             model_name="draftfile",

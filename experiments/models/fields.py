@@ -1,5 +1,8 @@
 """Field types."""
 
+import json
+from typing import Any
+
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
@@ -9,3 +12,7 @@ class OrderedJSONField(models.JSONField):
 
     def db_type(self, connection: BaseDatabaseWrapper) -> str:
         return "text"
+
+    def get_db_prep_value(self, value: Any, connection: BaseDatabaseWrapper, prepared: bool = False) -> str:
+        """Django would send it by way of jsonb, whatever the column's type."""
+        return json.dumps(value if prepared else self.get_prep_value(value), cls=self.encoder)

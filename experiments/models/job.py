@@ -18,7 +18,7 @@ class JobState(models.TextChoices):
 
 class Job(models.Model):
     # Only the analysis of an upload has no study, so every other kind may count on one.
-    study: "models.ForeignKey[Study, Study]" = models.ForeignKey(
+    study: "models.ForeignKey[Study, Study]" = models.ForeignKey(  # type: ignore[assignment]
         Study, models.CASCADE, null=True, related_name="jobs"
     )
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="jobs")
