@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +37,14 @@ class QuestionDesign:
     """The design's factors, as columns of the judgments table."""
 
 
+class Blank(NamedTuple):
+    """What someone saw when they typed a word."""
+
+    sentence: str
+    placeholder: str
+    language: str
+
+
 @dataclass(frozen=True)
 class StudyDesign:
     slug: str
@@ -49,3 +57,5 @@ class StudyDesign:
     list_count: int
     settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """By analysis, the settings that the study supplies where the caller gives none."""
+    blanks: Mapping[tuple[str, str], Blank] = field(default_factory=dict)
+    """By stimulus and question, for the questions whose responses are typed words."""

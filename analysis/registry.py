@@ -11,7 +11,12 @@ ANALYSES = {
     "agreement": "analysis.agreement.declaration:Agreement",
     "validation": "analysis.validation.declaration:Validation",
     "mixed": "analysis.mixed.declaration:Mixed",
+    "coding": "analysis.coding.declaration:Coding",
     "power": "analysis.power.declaration:Power",
+    "norming": "analysis.hsp.declaration:Norming",
+    "norming_models": "analysis.hsp.declaration:NormingModels",
+    "informativity": "analysis.hsp.declaration:Informativity",
+    "spatial": "analysis.hsp.declaration:Spatial",
 }
 
 

@@ -30,7 +30,7 @@ class Page(BaseModel):
     """The path of the next page, with its query."""
 
 
-def page_of(request: Request, rows: QuerySet[Any]) -> tuple[Sequence[Any], dict[str, Any]]:
+def page_of(request: Request, rows: QuerySet[Any] | Sequence[Any]) -> tuple[Sequence[Any], dict[str, Any]]:
     """The ordered rows of the page that was asked for, and the fields of its `Page`."""
     asked = parse(_Asked, request.query_params.dict())
     paginator = Paginator(rows, asked.page_size)

@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 
 from experiments.api import (
     analyses,
+    codings,
     jobs,
     judgments,
     participants,
@@ -22,6 +23,7 @@ urlpatterns = [
     *people.urlpatterns,
     *studies.urlpatterns,
     *judgments.urlpatterns,
+    *codings.urlpatterns,
     *analyses.urlpatterns,
     *jobs.urlpatterns,
     *reports.urlpatterns,

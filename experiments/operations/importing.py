@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 from django.utils import timezone
 
+from analysis.coding.codes import NAMES as CODING_COLUMNS
 from analysis.columns import require
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.tables import read_table
@@ -14,6 +15,7 @@ from analysis.runner import keep_where
 from experiments.lists.wording import counted
 from experiments.models.participation import ABANDONED, Answer, Decision, Participation, Status
 from experiments.models.study import Study
+from experiments.operations.coding.sheets import add_missing_codings, codes_in_judgments
 from experiments.operations.materials import Materials, version_materials
 from experiments.operations.scheduling import data_changed
 from experiments.operations.studies import locked, log_change, take_numbers
@@ -48,9 +50,12 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
     materials, rows = version_materials(version), version.lists.order_by("number")
     lists = {str(each.number): {n for _, numbers in each.contents for n in numbers} for each in rows}
     list_ids = {str(each.number): each.pk for each in rows}
-    table, warnings = _read(path, options, [*COLUMNS, *RESERVED, *materials.script.own_columns()])
+    table, warnings = _read(
+        path, options, [*COLUMNS, *RESERVED, *CODING_COLUMNS, *materials.script.own_columns()]
+    )
     outside = OutsideTable(table, str(path), materials.script, materials.stimuli, lists)
     sittings = outside.sittings(skip_unmatched=options.skip_unmatched)
+    codes, doubts = codes_in_judgments(study, table, str(path))
     with locked(study) as study:
         new = [each for each in sittings if not _is_stored(study, each, path)]
         for sitting, number in zip(new, take_numbers(study, len(new)), strict=True):
@@ -61,6 +66,7 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
         if new:
             log_change(study, f"Imported {counted(judgments, 'judgment')} from {path.name}.")
             data_changed(study, revalidate=True)
+        warnings += doubts + add_missing_codings(study, codes, str(path))
     validate_if_due(study)
     if repeated := len(sittings) - len(new):
         warnings.append(f"Passed over {counted(repeated, 'participation')}, imported before.")

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from django.db.models import F
 
+from analysis.coding import codes
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.writers import FORMATS, Column
 from analysis.sources import PEOPLE
 from experiments.models.participation import ABANDONED, Answer, Participation, Status, lapse_time
 from experiments.models.study import Study
 from experiments.models.version import Stimulus, StimulusList, Version
+from experiments.operations.coding.answers import codes_of, typed_in
 from experiments.operations.materials import script_of
-from experiments.spec.columns import AFTER_ITEM, BEFORE_ITEM
+from experiments.spec.columns import AFTER_ITEM, BEFORE_ITEM, export_names
 from experiments.task_types.base import Judgment
 
 if TYPE_CHECKING:
@@ -44,7 +46,10 @@ class JudgmentsTable:
         self._own = _own_columns(versions)
         self._lists = _list_labels(study, distinct_lists)
         self._stimuli: dict[int, tuple[str, Row]] = {}
-        self.columns = [*BEFORE_ITEM, *(Column(name, "text") for name in self._own), *AFTER_ITEM]
+        self._typed = typed_in(study)
+        self._codes = codes_of(study) if self._typed else {}
+        self._uncoded = (None,) * len(codes.COLUMNS) if self._typed else ()
+        self.columns = _columns(self._own, is_typed=bool(self._typed))
 
     def batches(self) -> Iterator[list[Row]]:
         fields = ("participation", "position", "stimulus", "judgments", "rt_ms", "away_ms", "answered_at")
@@ -85,7 +90,20 @@ class JudgmentsTable:
                     response or None,
                     *scored,
                     *rest,
+                    *(self._coding(response) if (block, question) in self._typed else self._uncoded),
                 )
+
+    def _coding(self, response: str) -> Row:
+        code = self._codes.get(codes.distinct_form(response))
+        return code.cells() if code else self._uncoded
+
+
+def _columns(own: list[str], *, is_typed: bool) -> list[Column]:
+    if is_typed:
+        # An earlier version, which asked for no typed words, may have used one of these names.
+        own = [name for _, name in export_names(own, (), codes.NAMES)]
+    own_columns = (Column(name, "text") for name in own)
+    return [*BEFORE_ITEM, *own_columns, *AFTER_ITEM, *(codes.COLUMNS if is_typed else ())]
 
 
 def _own_columns(versions: Sequence[Version]) -> list[str]:
@@ -94,7 +112,7 @@ def _own_columns(versions: Sequence[Version]) -> list[str]:
 
 def column_names(study: Study) -> list[str]:
     own = _own_columns(list(study.versions.defer("frozen").order_by("-number")))
-    return [*(column.name for column in BEFORE_ITEM), *own, *(column.name for column in AFTER_ITEM)]
+    return [column.name for column in _columns(own, is_typed=bool(typed_in(study)))]
 
 
 def _list_labels(study: Study, distinct: bool) -> dict[int | None, int | str]:

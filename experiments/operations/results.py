@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Max
+from django.db.models import Count, Max, Sum
 
 from analysis.faults import parse
 from analysis.registry import ANALYSES, get_analysis
@@ -16,6 +16,7 @@ from experiments.models.upload import Upload
 from experiments.operations.refusals import NotFound, Refusal
 from experiments.operations.scheduling import (
     ANALYSIS_KINDS,
+    check_columns,
     is_final,
     planned_analyses,
     request_analysis,
@@ -52,6 +53,8 @@ class Basis:
             *finished.values_list("number", "excluded", "exclusion_reason", "excluded_trials"),
             *decisions.values_list("participation", "excluded", "reason"),
         ]
+        codings = study.codings.aggregate(count=Count("pk"), revisions=Sum("revision"), last=Max("at"))
+        rows += [tuple(map(str, codings.values()))] if codings["count"] else []
         return cls(design, digest([design, rows]), is_final(study), not study.awaits_validation)
 
     def under(self, content: Mapping[str, Any]) -> str:
@@ -187,7 +190,8 @@ def run_again(holder: Study | Upload, name: str, by: str = "") -> Job:
 
 
 def run_instead(holder: Study | Upload, planned: PlannedAnalysis, earlier: str, by: str = "") -> Job:
-    """Run an analysis whose settings amend an earlier one's. If that one failed, it is cleared away."""
+    """Run an analysis from a form, which may amend an `earlier` one. If that failed, it is cleared away."""
+    check_columns(holder, planned)
     job = request_analysis(holder, planned, by)
     if not isinstance(holder, Study) or earlier not in planned_analyses(holder.spec):
         holder.jobs.filter(kind__in=ANALYSIS_KINDS, subject=earlier, state=JobState.FAILED).delete()

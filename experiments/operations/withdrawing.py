@@ -14,6 +14,7 @@ from experiments.models.participation import Answer, Decision, Participation, St
 from experiments.models.payment import PaymentLine, PaymentState
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
+from experiments.operations.coding.answers import erase_unused_codings
 from experiments.operations.jobs.queueing import cancel
 from experiments.operations.participations import numbered
 from experiments.operations.recruiting.people import SHORTEST_ID, id_pattern
@@ -75,6 +76,7 @@ def withdraw(study: Study, number: int, *, confirm: str, by: str = "") -> list[i
         unsent.update(state=PaymentState.DISCARDED)
         _erase_reasons(study, numbers)
         if had_answers:
+            erase_unused_codings(study)
             _redo_results(study)
         _erase_ids(study, [each for each in ids if len(each) >= SHORTEST_ID])
         log_change(study, f"Withdrew participation {some(numbers, 100)}, erasing answers and ids.", by)

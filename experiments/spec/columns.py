@@ -35,13 +35,15 @@ AFTER_ITEM = (
 RESERVED = tuple(column.name for column in BEFORE_ITEM + AFTER_ITEM)
 
 
-def export_names(own: Iterable[str], supplied: Collection[str]) -> list[tuple[str, str]]:
+def export_names(
+    own: Iterable[str], supplied: Collection[str], taken: Collection[str] = ()
+) -> list[tuple[str, str]]:
     """Each of an item's own columns with its name in the table, less those that supplied a field."""
     own = list(own)
     names = []
     for column in own:
         name = column
-        while name in RESERVED or (name != column and name in own):
+        while name in RESERVED or name in taken or (name != column and name in own):
             name = f"item_{name}"
         if column not in supplied:
             names.append((column, name))

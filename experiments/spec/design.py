@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.coding import codes
 from analysis.errors import FlorpError
 from analysis.faults import Fault, KeyPath, parse
 from analysis.validation.rules import Checks
@@ -13,6 +14,7 @@ from experiments.lists.allocate import list_warnings, make_lists
 from experiments.lists.balance import balance_table
 from experiments.lists.combine import combine
 from experiments.lists.order import Trial, check_order
+from experiments.spec.blanks import asks_for_words
 from experiments.spec.blocks import ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.columns import export_names
 from experiments.spec.fault_finder import FaultFinder
@@ -94,12 +96,13 @@ def read_design(source: str | Path | Files) -> Design:
             shown += blocks[name].on_list(entry.block_lists[name]) if name in blocks else []
             lists[-1].append((name, [numbers[stimulus.key] for stimulus in shown]))
 
+    taken = codes.NAMES if asks_for_words(spec.task_blocks) else ()
     script = Script(
         language=spec.language,
         seed=spec.seed,
         blocks=spec.blocks,
         pages=pages,
-        columns={name: _own_columns(each, len(lists)) for name, each in blocks.items()},
+        columns={name: _own_columns(each, len(lists), taken) for name, each in blocks.items()},
     )
     warnings = [*(warning for each in blocks.values() for warning in _warnings(each)), *combination.warnings]
     warnings += _study_warnings(spec, len(lists))
@@ -153,7 +156,7 @@ def _study_warnings(spec: StudySpec, lists: int) -> Iterator[str]:
         yield "The rule 'checks' will exclude nobody, since no block has attention checks."
 
 
-def _own_columns(made: BlockLists, study_lists: int) -> list[tuple[str, str]]:
+def _own_columns(made: BlockLists, study_lists: int, taken: tuple[str, ...]) -> list[tuple[str, str]]:
     design, items = made.block.lists, made.tables["target"].frame
     supplied = {"item"} if design.item in (None, "item") else set()
     if design.factors == ["condition"]:
@@ -161,7 +164,7 @@ def _own_columns(made: BlockLists, study_lists: int) -> list[tuple[str, str]]:
     if design.column == "list" and set(items["list"]) == {str(n + 1) for n in range(study_lists)}:
         supplied.add("list")
     own = dict.fromkeys(column for table in made.tables.values() for column in table.frame.columns)
-    return export_names(own, supplied)
+    return export_names(own, supplied, taken)
 
 
 def _warnings(made: BlockLists) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from analysis.design import StudyDesign
+from experiments.spec.blanks import asks_for_words, blanks_of
 from experiments.spec.schema import StudySpec
 from experiments.spec.script import ListContents, Script
 from experiments.spec.stimuli import Stimulus
@@ -34,6 +35,7 @@ def list_table(script: Script, stimuli: Sequence[Stimulus], lists: Sequence[List
 def study_design(
     spec: StudySpec, script: Script, stimuli: Sequence[Stimulus], lists: Sequence[ListContents]
 ) -> StudyDesign:
+    typed = stimuli if asks_for_words(script.task_blocks) else []
     return StudyDesign(
         slug=spec.slug,
         title=spec.title,
@@ -41,4 +43,5 @@ def study_design(
         lists=list_table(script, stimuli, lists),
         participants_per_list=spec.participants_per_list,
         list_count=len(lists),
+        blanks={(each.key, name): blank for each in typed for name, blank in blanks_of(script, each).items()},
     )

@@ -104,7 +104,7 @@ def export(
     from florp.cli.flags import read_where
 
     filters = read_where(where)
-    _deliver(take_export(study, format, filters, sources=sources, exact=exact), out)
+    deliver(take_export(study, format, filters, sources=sources, exact=exact), out)
     is_chosen = sources or "source" in filters
     if not is_chosen and set(study.participations.values_list("source", flat=True)) == {"simulated"}:
         warn(["This study has only simulated participants. To export them, add --source simulated."])
@@ -120,7 +120,7 @@ def report(slug: str, out: Path | None) -> None:
 
     with progress_bar() as progress:
         written = write_report(study, seconds=math.inf, progress=progress)
-    _deliver([written.html.encode()], out)
+    deliver([written.html.encode()], out)
     warn(written.cautions)
 
 
@@ -133,12 +133,12 @@ def preregister(slug: str, out: Path | None) -> None:
     from experiments.operations.reporting.preregistering import preregister
 
     registered = preregister(study)
-    _deliver([registered.document.encode()], out)
+    deliver([registered.document.encode()], out)
     if registered.begun:
         warn(["This study has data already, and the document says so."])
 
 
-def _deliver(pieces: Iterable[bytes], out: Path | None) -> None:
+def deliver(pieces: Iterable[bytes], out: Path | None) -> None:
     if out is None:
         write(pieces)
     else:

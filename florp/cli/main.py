@@ -29,6 +29,7 @@ COMMANDS = {
     "convert": "data:convert",
     "import": "data:import_judgments",
     "export": "data:export",
+    "code": "coding:code",
     "analyze": "analyze:analyze",
     "preregister": "data:preregister",
     "report": "data:report",

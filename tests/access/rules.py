@@ -170,6 +170,14 @@ TEAMS = [
     Rule("GET /api/v1/studies/<slug>/log", ANALYSTS),
 ]
 
+CODING = [
+    Rule("GET /api/v1/studies/<slug>/codings", ANALYSTS, export=True),
+    Rule("POST /api/v1/studies/<slug>/codings", ANALYSTS, body={"codings": []}),
+    Rule("GET /api/v1/studies/<slug>/codings.csv", ANALYSTS, export=True),
+    Rule("POST /api/v1/studies/<slug>/codings/import", ANALYSTS),
+    Rule("POST /api/v1/studies/<slug>/codings/accept", ANALYSTS, body={}),
+]
+
 NEW_PASSWORD = {"new_password": "colourless ideas", "repeated": "colourless ideas"}
 ACCOUNTS = [
     Rule("GET /admin/login/", ANYONE),
@@ -203,4 +211,4 @@ ACCOUNTS = [
     Rule("POST /admin/users/<account>/delete/", SUPERUSERS, body={}),
 ]
 
-RULES = [*OPEN, *DESIGN, *WATCH, *RESULTS, *TEAMS, *ACCOUNTS]
+RULES = [*OPEN, *DESIGN, *WATCH, *RESULTS, *CODING, *TEAMS, *ACCOUNTS]

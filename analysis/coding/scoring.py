@@ -1,0 +1,33 @@
+"""Precision and recall of suggestions against confirmed codings."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from analysis.coding.codes import Code
+
+Compared = tuple[str, Code, Code, int]
+"""An answer, its suggestion, its confirmed coding, and its weight."""
+
+# What a coding says on each point, or nothing. A suggestion is right only if it says the very same.
+CLAIMS: Mapping[str, Callable[[str, Code], object]] = {
+    "correction": lambda answer, code: code.corrected != answer and code.corrected,
+    "nonword": lambda answer, code: code.nonword,
+    "nonverb": lambda answer, code: code.nonverb,
+    "lemma": lambda answer, code: code.lemma,
+}
+
+
+def score(point: str, compared: Iterable[Compared]) -> dict[str, Any]:
+    suggested = confirmed = agreed = 0
+    for answer, suggestion, coding, weight in compared:
+        ours, theirs = CLAIMS[point](answer, suggestion), CLAIMS[point](answer, coding)
+        suggested += weight * bool(ours)
+        confirmed += weight * bool(theirs)
+        agreed += weight * bool(ours and ours == theirs)
+    return {
+        "suggested": suggested,
+        "confirmed": confirmed,
+        "agreed": agreed,
+        "precision": agreed / suggested if suggested else None,
+        "recall": agreed / confirmed if confirmed else None,
+    }

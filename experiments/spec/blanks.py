@@ -1,0 +1,32 @@
+"""The questions whose responses are typed words, and what people saw as they typed."""
+
+from analysis.design import Blank
+from experiments.spec.blocks import Asking, TaskBlock
+from experiments.spec.script import Script
+from experiments.spec.stimuli import Stimulus, is_followed_up
+
+
+def typed_questions(block: TaskBlock) -> dict[str, Asking]:
+    """By their names in the judgments table."""
+    return {
+        asking.question_name(name): asking
+        for asking in filter(None, [block, block.follow_up])
+        for name, scale in asking.task_type.questions().items()
+        if scale.typed
+    }
+
+
+def asks_for_words(blocks: list[TaskBlock]) -> bool:
+    return any(map(typed_questions, blocks))
+
+
+def blanks_of(script: Script, stimulus: Stimulus) -> dict[str, Blank]:
+    """By question."""
+    block, blanks = script.by_name[stimulus.block], {}
+    if isinstance(block, TaskBlock):
+        for question, asking in typed_questions(block).items():
+            if asking is block or is_followed_up(block, stimulus.cells):
+                shown = asking.task_type.show(stimulus.cells, ())
+                language = block.language or script.language
+                blanks[question] = Blank(shown.get("text", ""), shown.get("placeholder", ""), language)
+    return blanks
