@@ -34,6 +34,7 @@ def test_agreement_reruns_as_people_finish_and_tests_wait_for_the_end(client, lo
     second = study.results.get(name="agreement").content
     assert len(second["tables"]["pairs"]) > len(first["tables"]["pairs"])
     assert second["summary"]["median"] == pytest.approx(1)
+    assert list(second["tables"]["pairs"][0]) == list(florp.analyze("agreement", "small").tables["pairs"])
     assert study.jobs.filter(subject="mixed").exists()
 
 
