@@ -93,9 +93,7 @@ class Shown:
 
     @property
     def settings(self) -> list[tuple[str, str]]:
-        return list(
-            _labelled({key: each for key, each in self.result["settings"].items() if each is not None})
-        )
+        return list(_labelled(self.result["settings"]))
 
     @property
     def tables(self) -> list[tuple[str, Table]]:
@@ -117,5 +115,5 @@ class Shown:
 
 def _labelled(values: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for key, value in values.items():
-        if value not in ([], {}, ""):
+        if value not in ([], {}, "", None):
             yield capitalised(heading_of(key)), f"{value:,}" if type(value) is int else as_text(value)

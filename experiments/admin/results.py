@@ -21,9 +21,8 @@ from experiments.models.study import Study
 from experiments.models.upload import Upload
 from experiments.operations.access import Right, reach
 from experiments.operations.job_board import call_off, needs_a_worker
-from experiments.operations.judgments import column_names
 from experiments.operations.results import remove_analysis, run_again, run_instead, standing_of, standings
-from experiments.operations.scheduling import is_early_look
+from experiments.operations.scheduling import columns_of, is_early_look
 from experiments.operations.uploads import first_rows, reach_upload
 from experiments.spec.schema import PlannedAnalysis
 
@@ -93,7 +92,7 @@ def run(request: HttpRequest, holder: Holder) -> HttpResponse:
     setup = {
         "description": description,
         "value": standing_of(holder, earlier).last_asked if earlier else {},
-        "columns": column_names(holder) if isinstance(holder, Study) else holder.columns,
+        "columns": columns_of(holder),
         "early": [each["name"] for each in description["variants"] if is_early_look(holder, each["name"])],
     }
     return _show(request, holder, "run", "Run an analysis", setup=setup)

@@ -15,7 +15,7 @@ from analysis.base import Context
 from analysis.errors import FlorpError
 from analysis.registry import get_analysis
 from analysis.results import Result
-from analysis.runner import NothingToAnalyse, Selection, run_analysis
+from analysis.runner import NothingToAnalyse, OpenTable, Selection, run_analysis
 from analysis.sources import PEOPLE
 from experiments.models.job import Job, JobState
 from experiments.models.participation import Status
@@ -36,7 +36,13 @@ INTERIM = (
 
 
 def analyze_study(
-    study: Study, name: str, settings: Mapping[str, Any], *, selection: Selection, context: Context
+    study: Study,
+    name: str,
+    settings: Mapping[str, Any],
+    *,
+    selection: Selection,
+    context: Context,
+    open_table: OpenTable | None = None,
 ) -> Result:
     analysis = get_analysis(name)
     validate_if_due(study)
@@ -45,9 +51,8 @@ def analyze_study(
     sources = selection.sources or default_sources(study)
     table = judgments_frame(study, sources, distinct_lists=analysis.sees_excluded)
     context = replace(context, study=design_of(study))
-    result = run_analysis(
-        name, table, settings, selection=replace(selection, sources=sources), context=context
-    )
+    selection = replace(selection, sources=sources)
+    result = run_analysis(name, table, settings, selection=selection, context=context, open_table=open_table)
     if "version" not in selection.where and _spans_edited_lists(study, list(sources)):
         result.warnings.append(
             f"Some judgments were made on lists that have since been edited. To leave them out, add "

@@ -5,7 +5,7 @@ from typing import Any
 
 from analysis.display import as_cell
 from analysis.errors import suggestion
-from analysis.faults import Fault, InvalidDeclaration
+from analysis.faults import Fault, InvalidDeclaration, parse
 from analysis.registry import get_analysis
 from experiments.models.job import Job
 from experiments.models.participation import Status
@@ -92,8 +92,27 @@ def request_analysis(holder: Study | Upload, planned: PlannedAnalysis, by: str =
     return Job.objects.get(pk=queue_analysis(holder, name, planned))
 
 
+def columns_of(holder: Study | Upload) -> list[str]:
+    return column_names(holder) if isinstance(holder, Study) else holder.columns
+
+
+def check_columns(holder: Study | Upload, planned: PlannedAnalysis) -> None:
+    """Faults at the settings that name a column which is not there. A formula is left to the job."""
+    columns, settings = columns_of(holder), parse(get_analysis(planned.analysis).settings, planned.settings)
+    known = {name.strip().casefold() for name in columns}
+    missing = [name for name in settings.columns() if name.strip().casefold() not in known]
+    faults = [
+        Fault((key,), f"there is no column '{name}'. {suggestion(name, columns)}")
+        for key, value in planned.settings.items()
+        for name in (value if isinstance(value, list) else [value])
+        if name in missing and "column" in (type(settings).model_fields[key].description or "")
+    ]
+    if faults:
+        raise InvalidDeclaration(faults)
+
+
 def _check_filters(holder: Study | Upload, planned: PlannedAnalysis) -> None:
-    columns = column_names(holder) if isinstance(holder, Study) else holder.columns
+    columns = columns_of(holder)
     known = {name.strip().casefold() for name in columns}
     faults = []
     for column, values in planned.filters.items():

@@ -62,7 +62,8 @@ def add_upload(user: Any, file: UploadedFile | None, *, encoding: str = "", shee
             max_bytes=MOST_BYTES_UNPACKED,
         )
     except FlorpError as error:
-        raise InvalidDeclaration([Fault(("file",), str(error))]) from None
+        blamed = (key for key, text in reading.items() if text and f"{key} '{text}'" in str(error))
+        raise InvalidDeclaration([Fault((next(blamed, "file"),), str(error))]) from None
     return Upload.objects.create(
         owner=user,
         name=name,

@@ -27,7 +27,7 @@ class Verdict:
 
 def validation_job(job: Job, context: Context) -> None:
     validate_if_due(job.study, context)
-    queue_analyses(Study.objects.get(pk=job.study_id))
+    queue_analyses(Study.objects.get(pk=job.study.pk))
 
 
 def validate_if_due(study: Study, context: Context | None = None) -> None:

@@ -137,7 +137,7 @@ def test_a_report_that_runs_out_of_time_says_what_is_missing_and_has_it_worked_o
     [
         ("likert", "12 items, each in the 4 conditions of a 2 × 2 design crossing particle"),
         ("forced_choice", "chose one of 2 options. The positions of the options on the screen were counter"),
-        ("triad", "84 items. They were divided over 4 lists, and each participant saw 21 targets."),
+        ("triad", "84 items. They were divided into 4 lists, and each participant saw 21 targets."),
     ],
 )
 def test_each_example_is_described(db, task, words):

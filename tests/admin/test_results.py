@@ -139,6 +139,7 @@ def test_simulated_results_say_so(load_study, member):
         ({"analysis": "agreement", "min_shared": "many"}, ["min_shared"]),
         ({"analysis": "mixed", "formula": "response ~ (voice"}, ["formula"]),
         ({"analysis": "describe", "where": {"vioce": "active"}}, ["where", "vioce"]),
+        ({"analysis": "agreement", "unit": ["Item", "vioce"]}, ["unit"]),
         ({"analysis": "describe", "name": "agreement"}, ["name"]),
     ],
 )
@@ -149,12 +150,12 @@ def test_a_fault_names_its_field_and_runs_nothing(study, analyst, body, path):
 
 
 def test_a_failure_is_readable_and_its_settings_come_back_to_be_mended(study, analyst):
-    page = outcome(analyst, analysis="agreement", rater="partcipant", min_shared="2")
-    assert "could not be done" in page.text and "Did you mean 'participant'" in page.text
+    asked = {"analysis": "mixed", "formula": "response ~ vioce + (1 | item)", "confidence": "0.9"}
+    page = outcome(analyst, **asked)
+    assert "could not be done" in page.text and "Did you mean 'voice'" in page.text
     amend = next(url for url in page.values("href") if "run/?name=" in url)
-    settings = setup_of(analyst.get(amend))["value"]
-    assert settings == {"analysis": "agreement", "rater": "partcipant", "min_shared": "2"}
-    page = outcome(analyst, query=f"?{amend.partition('?')[2]}", **settings | {"rater": "participant"})
+    assert setup_of(analyst.get(amend))["value"] == asked
+    page = outcome(analyst, query=f"?{amend.partition('?')[2]}", analysis="agreement")
     assert "For a paper" in page.text and "Failed" not in page.text
 
 
@@ -187,7 +188,7 @@ def test_a_script_stays_text(load_study, member, client):
     )
     pages = [
         outcome(owner, analysis="describe", name=SCRIPT),
-        outcome(owner, analysis="agreement", rater=SCRIPT + "?"),
+        outcome(owner, analysis="agreement", where={"voice": f"{SCRIPT}?"}),
         outcome(owner, table.json()["url"], analysis="describe", by=[SCRIPT]),
         *(Page(owner.get(url)) for url in (f"{HOME}run/", f"{HOME}export/", f"{table.json()['url']}run/")),
         Page(
@@ -207,7 +208,7 @@ def test_an_uploaded_table_is_shown_as_read_analysed_and_deleted(db, member):
     assert Page(person.get(home)).tables["The first rows, as they were read"][1] == ["a", "1", "x"]
     # Three of four agree, where chance gives a half.
     assert outcome(person, home, analysis="agreement").table("Overview")[0]["median"] == "0.500"
-    failure = outcome(person, home, analysis="describe", value="rating").text
+    failure = outcome(person, home, analysis="mixed").text
     assert "ratings.csv: " in failure and "/tmp" not in failure
     person.post(f"{home}delete/")
     assert person.get(home).status_code == 404 and not Job.objects.exists()
@@ -236,7 +237,7 @@ def test_an_ibex_file_can_be_analysed(db, member):
     [
         (b"", {}, "file", "no table in it"),
         (RATINGS * 2, {}, "file", "MB at most"),
-        (RATINGS, {"encoding": "klingon"}, "file", "klingon"),
+        (RATINGS, {"encoding": "klingon"}, "encoding", "klingon"),
         (RATINGS, {"sheet": "\0"}, "sheet", "not the name"),
     ],
 )

@@ -1,5 +1,7 @@
 """Results, uploaded tables, exports and documents, as a researcher meets them."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -82,15 +84,15 @@ def test_a_study_is_preregistered_analysed_exported_and_reported(server, api, an
 
     press(page, "Results")
     ask_for_agreement(page)
-    page.get_by_label("Rater", exact=True).fill("partcipant")
-    page.get_by_text("More options").click()
-    page.get_by_label("Resamples").fill("many")
+    page.get_by_label("Measure", exact=True).select_option("spearman")
+    value = page.get_by_label("Value", exact=True)
+    value.fill("sentense")
     press(page, "Run")
-    expect(page.get_by_label("Resamples")).to_be_focused()
-    expect(page.get_by_label("Resamples")).to_have_attribute("aria-invalid", "true")
-    expect(page.get_by_label("Rater", exact=True)).to_have_value("partcipant")
+    expect(value).to_be_focused()
+    expect(value).to_have_accessible_description(re.compile("Did you mean 'sentence'"))
+    expect(page.get_by_label("Measure", exact=True)).to_have_value("spearman")
     check_page(page, "analyse-fault")
-    page.get_by_label("Resamples").fill("")
+    value.fill("sentence")
     press(page, "Run")
     expect(page.get_by_text("Waiting for its turn.")).to_be_visible()
     check_page(page, "results-working")
@@ -103,7 +105,7 @@ def test_a_study_is_preregistered_analysed_exported_and_reported(server, api, an
     tables.get_by_text("More options").click()
     tables.get_by_label("Encoding").fill("klingon")
     press(tables, "Upload")
-    expect(tables.locator("#file-fault")).to_contain_text("klingon")
+    expect(tables.locator("#encoding-fault")).to_contain_text("klingon")
     check_page(tables, "tables-fault")
     tables.get_by_label("Encoding").fill("mac_roman")
     press(tables, "Upload")
@@ -123,10 +125,10 @@ def test_a_study_is_preregistered_analysed_exported_and_reported(server, api, an
     press(tables, "Delete the table")
     expect(tables.get_by_text("You have uploaded none.")).to_be_visible()
 
-    expect(page.get_by_role("alert")).to_contain_text("Did you mean 'participant'?")
+    expect(page.get_by_role("alert")).to_contain_text("number")
     check_page(page, "results-failed")
     press(page, "Change the settings")
-    expect(page.get_by_label("Rater", exact=True)).to_have_value("partcipant")
+    expect(value).to_have_value("sentence")
     page.get_by_label("Analysis", exact=True).select_option("mixed")
     expect(page.get_by_text("you looked early")).to_be_visible()
     press(page, "Back to the results")

@@ -20,7 +20,11 @@ from experiments.spec.questionnaire import Question
 from experiments.spec.stimuli import Stimulus, is_followed_up
 
 NOUNS = {"target": "target", "filler": "filler", "check": "attention check", "practice": "practice trial"}
-SPREAD = {"latin_square": "distributed in a Latin square", "given": "assigned", "split": "divided"}
+SPREAD = {
+    "latin_square": "distributed in a Latin square over",
+    "given": "assigned to",
+    "split": "divided into",
+}
 MOST_LEVELS = 6
 MOST_EXAMPLES = 8
 
@@ -96,9 +100,7 @@ class TaskInWords:
         if practice := self.per_list({"practice": NOUNS["practice"]}):
             seen += f", after {practice}"
         spread = (
-            f"They {were} {SPREAD[design]} over {counted(lists, 'list')}, and each"
-            if design in SPREAD
-            else ""
+            f"They {were} {SPREAD[design]} {counted(lists, 'list')}, and each" if design in SPREAD else ""
         )
         yield f"{spread or 'Each'} participant {saw} {seen}."
         yield f"The order of trials {'was' if past else 'is'} {self._order(self.block.order)}."
@@ -190,7 +192,9 @@ def _task(asking: Asking, stimuli: list[Stimulus], past: bool) -> str:
         return values.pop() if len(values) == 1 else ""
 
     gave, chose = ("gave", "chose") if past else ("give", "choose")
-    if scale.level != "nominal" and scale.categories:
+    if own := task.procedure(past=past):
+        said = own
+    elif scale.level != "nominal" and scale.categories:
         ends = [(scale.categories[0], always("low")), (scale.categories[-1], always("high"))]
         low, high = (f"{point} (“{label}”)" if label else point for point, label in ends)
         said = f"{gave} a rating on a scale of {len(scale.categories)} points, from {low} to {high}"

@@ -49,7 +49,7 @@ class Finding:
 
     @property
     def title(self) -> str:
-        return title_of(self.name, self.analysis) + ("" if self.is_planned else " (not planned)")
+        return title_of(self.name, self.analysis) + ("" if self.is_planned else ", not planned")
 
     @property
     def unmarked(self) -> str:

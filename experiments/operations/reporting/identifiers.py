@@ -1,13 +1,11 @@
 """Keeping people's outside names out of documents."""
 
-import re
 from collections.abc import Callable
 from functools import cache
 
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
-
-SHORTEST = 4
+from experiments.operations.recruiting.people import id_pattern
 
 
 def id_hider(study: Study) -> Callable[[str], str]:
@@ -19,12 +17,10 @@ def id_hider(study: Study) -> Callable[[str], str]:
             "person_id", "submission_id"
         )
         imported = study.participations.filter(source="imported").values_list("participant")
-        return {each.casefold() for row in (*recruits, *imported) for each in row if len(each) >= SHORTEST}
+        return {each.lower() for row in (*recruits, *imported) for each in row}
 
     def hide(text: str) -> str:
-        folded = text.casefold()
-        named = sorted((each for each in ids() if each in folded), key=len, reverse=True) if text else []
-        pattern = rf"(?<![^\W_])(?:{'|'.join(map(re.escape, named))})(?![^\W_])"
-        return re.sub(pattern, "[id]", text, flags=re.IGNORECASE) if named else text
+        folded = text.lower()
+        return text and id_pattern([each for each in ids() if each in folded]).sub("[id]", text)
 
     return hide

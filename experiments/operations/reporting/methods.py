@@ -79,13 +79,13 @@ class Methods:
         if planned and self.sample.is_simulated:
             yield SIMULATED
         yield from dict.fromkeys(sentence for each in planned for sentence in _method_of(each))
-        if self.registered:
+        if self.registered and not self.sample.is_simulated:
             day = f"{self.registered.at.day} {self.registered.at:%B %Y}"
             when = "after data collection had begun" if self.registered.begun else "before data collection"
             since = f"we report {counted(self.changes, 'departure')}" if self.changes else "we did not depart"
             yield (
                 f"The design, sample size, exclusion rules and analyses were recorded on {day}, {when}, and "
-                f"{since} from that plan."
+                f"{since} from that plan{'' if self.is_final else ' so far'}."
             )
 
 

@@ -156,7 +156,7 @@ def _named(old: Mapping[str, dict[str, Any]], new: Mapping[str, dict[str, Any]],
 
 
 def _flat(keys: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in keys.items():
         if key == "questions":
             value = {question["name"]: question for question in value}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from importlib.metadata import version
+from typing import Any
 
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
@@ -72,7 +73,7 @@ def draw_up(study: Study, plan: Plan) -> str:
     return render_to_string("documents/preregistration.html", context)
 
 
-def contents(study: Study) -> dict[str, object]:
+def contents(study: Study) -> dict[str, Any]:
     """What an export would say now."""
     from experiments.operations.reporting.design import DesignInWords
     from experiments.operations.reporting.intentions import analyses_in_words, rules_in_words

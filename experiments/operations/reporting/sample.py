@@ -22,6 +22,7 @@ FATES = {
     "screened_out": "did not pass the screening questions",
     "abandoned": "left before the end",
     "returned": "returned the submission",
+    "withdrawn": "withdrew their data",
     "started": "had not yet finished",
 }
 MOST_LISTS = 50
@@ -37,7 +38,9 @@ class Sample:
         self.recruited = [each for each in self.everyone if each.source == "human"]
         lapse = lapse_time(study)
         self.fates = Counter(
-            each.status_at(lapse) for each in self.everyone if each.status != Status.COMPLETED
+            "withdrawn" if each.withdrawn_at else each.status_at(lapse)
+            for each in self.everyone
+            if each.status != Status.COMPLETED
         )
 
     @property

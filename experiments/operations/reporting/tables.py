@@ -21,9 +21,9 @@ class Table:
 
     @classmethod
     def of(cls, name: str, records: Sequence[Mapping[str, Any]], length: int = 0) -> "Table":
-        """A result's table. A column with nothing in it is left out, unless rows are left out too."""
+        """A result's table. Most have a column for follow-up questions, which few studies fill."""
         more = max(0, length - len(records))
-        keys = [key for key in records[0] if more or any(each[key] not in (None, "") for each in records)]
+        keys = [key for key in records[0] if key != "question" or more or any(each[key] for each in records)]
         rows = [[record[key] for key in keys] for record in records]
         return cls(caption_of(name), list(map(heading_of, keys)), rows, more)
 
