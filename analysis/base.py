@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 
 Progress = Callable[[float, str], None]
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+TableName = Annotated[str, Field(min_length=1, max_length=1000), "names a table"]
+"""The type of a setting that names a second table, which the analysis then finds in `Context.tables`.
+A further setting `NAME_where`, of the type `Where`, chooses that table's rows."""
+Where = dict[str, str | list[str]]
 
 
 class Declaration(BaseModel):
@@ -41,6 +46,20 @@ class Settings(Declaration):
         """The columns that these settings may read, so that headers in another case are found."""
         return []
 
+    @classmethod
+    def table_settings(cls) -> list[str]:
+        """The settings whose type is `TableName`."""
+        mark = get_args(TableName)[-1]
+        return [
+            name
+            for name, each in cls.model_fields.items()
+            if mark in each.metadata or TableName in get_args(each.annotation)
+        ]
+
+    def named_tables(self) -> dict[str, str]:
+        """For each of those that is set, what it names."""
+        return {name: named for name in self.table_settings() if (named := getattr(self, name))}
+
 
 def ignore_progress(fraction: float, message: str) -> None:
     """The progress callback of a caller who is not watching."""
@@ -61,6 +80,8 @@ class Context:
     """The filter that the runner has applied already."""
     origin: str = ""
     """The name of the file that the table came from, if it came from one."""
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """For each setting that names a second table, those of its rows that count."""
 
 
 S = TypeVar("S", bound=Settings)

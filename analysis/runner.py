@@ -1,7 +1,7 @@
 """Running an analysis: choosing its rows, and stamping its result."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.base import Context
+from analysis.base import Context, Settings
 from analysis.columns import as_text, match_headers, require
 from analysis.errors import FlorpError, suggestion
 from analysis.faults import parse
@@ -34,6 +34,10 @@ class Selection:
     """Empty for people's rows, or for simulated ones where there are no others."""
 
 
+OpenTable = Callable[[str, str], pd.DataFrame | Path]
+"""From a setting, and what it names, to the whole of that table."""
+
+
 def run_analysis(
     name: str,
     data: pd.DataFrame | Path,
@@ -43,37 +47,29 @@ def run_analysis(
     context: Context | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    open_table: OpenTable | None = None,
 ) -> Result:
+    """A setting's second table comes from `open_table` alone: only the caller knows what may be opened."""
     analysis = get_analysis(name)
     selection = selection or Selection()
     origin = data.name if isinstance(data, Path) else ""
     context = replace(context or Context(), where=selection.where, origin=origin)
     supplied = context.study.settings.get(name, {}) if context.study else {}
     parsed = parse(analysis.settings, {**supplied, **settings})
-    expected = [*parsed.columns(), *selection.where]
-    if isinstance(data, Path):
-        table = read_table(data, expected=expected, encoding=encoding, sheet=sheet)
-    else:
-        table = match_headers(_with_plain_index(data), expected)
-    notes: list[str] = list(table.attrs.get("warnings", []))
-    table = keep_where(_without_blanks(table), selection.where)
-    table.attrs = {}
-    table, set_aside = task_rows(table)
-    notes += set_aside
-    if all(flag in table.columns for flag in FLAGS):
-        table = _keep_counted(_keep_sources(table, selection, notes), analysis.sees_excluded, notes)
-    else:
-        if selection.sources:
-            table = keep_where(table, {"source": list(selection.sources)})
-        if "excluded" in table.columns and "excluded" not in selection.where and not analysis.sees_excluded:
-            table = _leave_out(table, _is_excluded(table), "as excluded", notes)
+    notes: list[str] = []
+    table = _read(data, [*parsed.columns(), *selection.where], notes, encoding, sheet)
+    table = _choose_rows(table, selection, analysis.sees_excluded, notes)
     if table.empty and analysis.needs_judgments:
         whose = f"{' or '.join(selection.sources)} " if selection.sources else ""
         message = " ".join([f"There are no {whose}judgments to analyse.", *notes])
         raise NothingToAnalyse(f"{data}: {message}" if isinstance(data, Path) else message)
+    others = {
+        setting: _second_table(setting, parsed, selection, open_table, notes)
+        for setting in parsed.named_tables()
+    }
 
     try:
-        result = analysis.run(table, parsed, context)
+        result = analysis.run(table, parsed, replace(context, tables=others))
     except FlorpError as error:
         if isinstance(data, Path):
             raise FlorpError(f"{data}: {error}") from None
@@ -82,9 +78,9 @@ def run_analysis(
     result.settings = parsed.model_dump(mode="json") | result.settings
     if selection.where:
         result.settings["where"] = {column: list(values) for column, values in selection.where.items()}
-    result.input_hash = _hash(table)
+    result.input_hash = _hash(table, *others.values())
     result.warnings[:0] = notes
-    if "source" in table.columns and (table["source"] == "simulated").any():
+    if any("source" in each and (each["source"] == "simulated").any() for each in (table, *others.values())):
         result.simulated = True
         result.warnings.insert(0, "These results come from simulated participants.")
         result.paragraph = f"[Simulated data] {result.paragraph}"
@@ -94,6 +90,59 @@ def run_analysis(
 
 class NothingToAnalyse(FlorpError):
     """No rows are left, as in a study that nobody has finished yet."""
+
+
+def _read(
+    data: pd.DataFrame | Path,
+    expected: list[str],
+    notes: list[str],
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> pd.DataFrame:
+    if isinstance(data, Path):
+        table = read_table(data, expected=expected, encoding=encoding, sheet=sheet)
+    else:
+        table = match_headers(_with_plain_index(data), expected)
+    notes += table.attrs.get("warnings", [])
+    table = _without_blanks(table)
+    table.attrs = {}
+    return table
+
+
+def _choose_rows(
+    table: pd.DataFrame, selection: Selection, keep_excluded: bool, notes: list[str]
+) -> pd.DataFrame:
+    table, set_aside = task_rows(keep_where(table, selection.where))
+    notes += set_aside
+    if all(flag in table.columns for flag in FLAGS):
+        return _keep_counted(_keep_sources(table, selection, notes), keep_excluded, notes)
+    if selection.sources:
+        table = keep_where(table, {"source": list(selection.sources)})
+    if "excluded" in table.columns and "excluded" not in selection.where and not keep_excluded:
+        table = _leave_out(table, _is_excluded(table), "as excluded", notes)
+    return table
+
+
+def _second_table(
+    setting: str, settings: Settings, first: Selection, open_table: OpenTable | None, notes: list[str]
+) -> pd.DataFrame:
+    named, about = settings.named_tables()[setting], f"In the table for '{setting}':"
+    if open_table is None:
+        raise FlorpError(f"The setting '{setting}' names a second table, which cannot be opened here.")
+    filters = getattr(settings, f"{setting}_where", {})
+    where = {column: [kept] if isinstance(kept, str) else kept for column, kept in filters.items()}
+    own: list[str] = []
+    table = _read(open_table(setting, named), [*settings.columns(), *where], own)
+    # A model's answers may well be scored by people's ratings, so the first table's source is only preferred.
+    has_same = "source" in table and "source" not in where and table["source"].isin(first.sources).any()
+    try:
+        table = _choose_rows(table, Selection(where, first.sources if has_same else ()), False, own)
+    except FlorpError as error:
+        raise type(error)(f"{about} {error}") from None
+    if table.empty:
+        raise NothingToAnalyse(" ".join([f"{about} There are no rows to use yet.", *own]))
+    notes += [f"{about} {note}" for note in own]
+    return table
 
 
 def _with_plain_index(frame: pd.DataFrame) -> pd.DataFrame:
@@ -115,6 +164,8 @@ def _without_blanks(table: pd.DataFrame) -> pd.DataFrame:
 def keep_where(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.DataFrame:
     require(table, *where)
     for column, values in where.items():
+        if not values:
+            raise FlorpError(f"The filter on '{column}' keeps nothing. Give it a value.")
         cells = as_text(table[column]).fillna("")
         if len(table) and not cells.isin(values).any():
             hint = suggestion(values[0], cells.unique())
@@ -153,8 +204,10 @@ def _leave_out(table: pd.DataFrame, rows: pd.Series, reason: str, notes: list[st
     return table[~rows]
 
 
-def _hash(table: pd.DataFrame) -> str:
-    digest = hashlib.sha256(repr(list(table.columns)).encode())
-    for _, column in table.items():
-        digest.update(pd.util.hash_pandas_object(as_text(column), index=False).to_numpy().tobytes())
+def _hash(*tables: pd.DataFrame) -> str:
+    digest = hashlib.sha256()
+    for table in tables:
+        digest.update(repr(list(table.columns)).encode())
+        for _, column in table.items():
+            digest.update(pd.util.hash_pandas_object(as_text(column), index=False).to_numpy().tobytes())
     return digest.hexdigest()

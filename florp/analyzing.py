@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from analysis.columns import as_text
 from analysis.parallel import process_map
 from analysis.registry import get_analysis
 from analysis.results import Result
-from analysis.runner import Selection, run_analysis
+from analysis.runner import OpenTable, Selection, run_analysis
 from analysis.sources import read_sources
 
 
@@ -32,20 +33,55 @@ def analyze(
     """Run the analysis `name` on a DataFrame, a table file or a study's slug.
 
     `where` gives the value or values to keep in each column, and `source` the kinds of respondent. Any
-    other keyword is one of the analysis's settings. Raises FlorpError for input that it cannot use.
+    other keyword is one of the analysis's settings, and one that names a second table takes whatever `data`
+    does. Raises FlorpError for input that it cannot use.
     """
-    get_analysis(name)
+    others = {key: settings[key] for key in get_analysis(name).settings.table_settings() if key in settings}
+    for key, other in others.items():
+        if isinstance(other, pd.DataFrame | PathLike):
+            settings[key] = "(a DataFrame)" if isinstance(other, pd.DataFrame) else fspath(other)
+        if isinstance(filters := settings.get(f"{key}_where"), Mapping):
+            settings[f"{key}_where"] = {column: _as_texts(values) for column, values in filters.items()}
     kept = {column: _as_texts(values) for column, values in (where or {}).items()}
     selection = Selection(kept, read_sources(_as_texts(source)))
     context = Context(progress=progress, map=process_map)
+
+    def open_table(setting: str, named: str) -> pd.DataFrame | Path:
+        return others[setting] if isinstance(others[setting], pd.DataFrame) else _open(named)
+
     if not isinstance(data, pd.DataFrame):
-        path = Path(data)
-        if not path.is_file() and (path.is_dir() or re.fullmatch(r"[\w-]+", str(data))):
-            return _analyze_study(name, str(data), settings, selection, context)
-        data = path
+        if _is_study(data):
+            return _analyze_study(name, str(data), settings, selection, context, open_table)
+        data = Path(data)
     return run_analysis(
-        name, data, settings, selection=selection, context=context, encoding=encoding, sheet=sheet
+        name,
+        data,
+        settings,
+        selection=selection,
+        context=context,
+        encoding=encoding,
+        sheet=sheet,
+        open_table=open_table,
     )
+
+
+def _is_study(place: str | Path) -> bool:
+    path = Path(place)
+    return not path.is_file() and (path.is_dir() or bool(re.fullmatch(r"[\w-]+", str(place))))
+
+
+def _open(place: str) -> pd.DataFrame | Path:
+    if not _is_study(place):
+        return Path(place)
+    from annotation_site.startup import start
+    from experiments.spec.design import read_design
+
+    slug = read_design(place).spec.slug if Path(place).is_dir() else place
+    start()
+    from experiments.operations.second_tables import study_table
+    from experiments.operations.studies import find_study
+
+    return study_table(find_study(slug))
 
 
 def _as_texts(values: Any) -> list[str]:
@@ -54,7 +90,12 @@ def _as_texts(values: Any) -> list[str]:
 
 
 def _analyze_study(
-    name: str, place: str, settings: dict[str, Any], selection: Selection, context: Context
+    name: str,
+    place: str,
+    settings: dict[str, Any],
+    selection: Selection,
+    context: Context,
+    open_table: OpenTable,
 ) -> Result:
     from experiments.spec.design import read_design
     from experiments.spec.list_table import study_design
@@ -64,7 +105,9 @@ def _analyze_study(
         place = design.spec.slug
         if not get_analysis(name).needs_judgments and not settings.get("pilot"):
             study = study_design(design.spec, design.script, design.stimuli, design.lists)
-            return run_analysis(name, pd.DataFrame(), settings, context=replace(context, study=study))
+            return run_analysis(
+                name, pd.DataFrame(), settings, context=replace(context, study=study), open_table=open_table
+            )
 
     from annotation_site.startup import start
 
@@ -72,4 +115,6 @@ def _analyze_study(
     from experiments.operations.analyses import analyze_study
     from experiments.operations.studies import find_study
 
-    return analyze_study(find_study(place), name, settings, selection=selection, context=context)
+    return analyze_study(
+        find_study(place), name, settings, selection=selection, context=context, open_table=open_table
+    )

@@ -62,7 +62,7 @@ def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> 
     warnings: list[str] = []
     by_option = settings.value == "response" and not settings.level and _choices_vary(part)
     values, level = measured(part, "option" if by_option else settings.value, settings.level, warnings)
-    by = list(dict.fromkeys(settings.by)) or _default_factors(part)
+    by = list(dict.fromkeys(settings.by)) or default_factors(part)
     frame = pd.DataFrame({"value": values})
     frame["participant"] = as_labels(rows[participant]) if participant else range(len(rows))
     if missing := int(frame.isna().any(axis="columns").sum()):
@@ -106,7 +106,7 @@ def _choices_vary(part: Part) -> bool:
     return part.rows["response"].nunique() > part.rows["option"].nunique()
 
 
-def _default_factors(part: Part) -> list[str]:
+def default_factors(part: Part) -> list[str]:
     """The design's factors; in an export, the columns whose levels make up `condition`."""
     if not first_present(part.rows, "condition"):
         return []

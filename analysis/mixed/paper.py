@@ -96,7 +96,7 @@ def _findings(result: Result, wald: Wald) -> Iterator[str]:
             continue
         detail = _ratio_detail(test) if by_ratio else _wald_detail(test, result.tables["fixed"], wald)
         verdict = "significant" if test.p < 1 - wald.confidence else "not significant"
-        yield f"{subject} was {verdict} ({detail}, {_p_clause(test.p)})."
+        yield f"{subject} was {verdict} ({detail}, {p_clause(test.p)})."
     if len(anova) > MAX_TERMS:
         yield f"The table has the other {counted(len(anova) - MAX_TERMS, 'term')}."
     if "comparison" in result.tables:
@@ -104,7 +104,7 @@ def _findings(result: Result, wald: Wald) -> Iterator[str]:
         if not math.isnan(larger.p):
             yield (
                 f"A likelihood-ratio test of {larger.formula} against {smaller.formula} gave "
-                f"{_ratio_detail(larger)}, {_p_clause(larger.p)}."
+                f"{_ratio_detail(larger)}, {p_clause(larger.p)}."
             )
 
 
@@ -170,7 +170,7 @@ def _p(value: float) -> str:
     return "< .001" if value < 0.001 else "> .999" if value > 0.999 else _number(value, 3).removeprefix("0")
 
 
-def _p_clause(value: float) -> str:
+def p_clause(value: float) -> str:
     return f"p {_p(value)}" if _p(value)[0] in "<>" else f"p = {_p(value)}"
 
 

@@ -1,0 +1,225 @@
+"""A norming study's typed answers, with what is known of each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from analysis.base import Context
+from analysis.columns import as_labels, as_text, is_numeric, natural_order, require
+from analysis.errors import FlorpError, suggestion
+from analysis.hsp.declaration import MARKS, NORMING_FACTORS, PEOPLE, SITTINGS, TRUE_WORDS, NormingSettings
+from analysis.hsp.reading import (
+    NO,
+    NO_LEVEL,
+    find,
+    find_or_ask,
+    marks,
+    read_factors,
+    require_column,
+    shown,
+    words,
+)
+from analysis.hsp.similarity import Similarities, read_similarities
+from analysis.parts import Part, split_parts
+from analysis.prose import counted, listed
+from analysis.runner import NothingToAnalyse
+
+CODING = {
+    "corrected": "response_corrected",
+    "lemma": "response_lemma",
+    "nonword": "nonword",
+    "nonverb": "nonverb",
+}
+# These describe an answer, even where each item has had only one.
+OF_THE_ANSWER = {
+    *("source", "model", "status", "version", "list", "block", "position", "trial", "kind", "condition"),
+    *("question", "option", "response_position", "score", "rt_ms", "away_ms", "answered_at", "excluded"),
+    *("exclusion_reason", "memory_correct", "memory_rt_ms", *PEOPLE, *SITTINGS, *MARKS, *CODING.values()),
+}
+
+
+@dataclass(frozen=True)
+class Answers:
+    frame: pd.DataFrame
+    """A row for each answer but the nonwords: `participant`, `item`, `verb`, the factors, `unit` (a row of
+    `items`), the corrected `word`, its `lemma`, whether it is `coded`, and `accurate` and `nonverb` (1, 0 or
+    NaN). An answer that is not coded has its typed text for a word, and no lemma."""
+    factors: list[str]
+    has_verbs: bool
+    nonwords: int
+    nonverbs_from: Literal["marks", "ratings", "lemmas"]
+    own: pd.DataFrame
+    """The rows of `frame`, in the columns that may belong to the items."""
+    similarities: Similarities | None
+    settings: dict[str, Any]
+    """The defaults that were worked out."""
+
+    @property
+    def scored(self) -> bool:
+        return bool(self.frame["accurate"].notna().any())
+
+    @property
+    def keys(self) -> list[str]:
+        """What makes a verb's condition."""
+        return ["verb"] * self.has_verbs + self.factors
+
+    @cached_property
+    def items(self) -> pd.DataFrame:
+        """A row for each item in each of its conditions, with the columns that never vary within one."""
+        unit = self.frame["unit"]
+        steady = self.own.loc[:, self.own.groupby(unit).nunique(dropna=False).max() == 1]
+        steady = steady.dropna(axis="columns", how="all").rename(columns=shown)
+        named = self.frame[["item", *self.keys]]
+        steady = steady.drop(columns=named.columns, errors="ignore")
+        return named.join(steady).groupby(unit).first().rename_axis(None)
+
+
+def read_answers(
+    table: pd.DataFrame, settings: NormingSettings, context: Context, notes: list[str]
+) -> Answers:
+    require_column(table, settings.value, "the typed answers", "--value")
+    part = _choose_part(table, settings, context, notes)
+    rows = part.rows
+    person = find_or_ask(rows, settings.participant, PEOPLE, "who answered", "--participant")
+    item = require_column(rows, settings.item, "the items", "--item")
+    verb = find(rows, settings.verb, "verb")
+    names, levels = read_factors(part, settings.factors, NORMING_FACTORS, [person, item, verb], notes)
+    coding = {key: find(rows, getattr(settings, key), usual) for key, usual in CODING.items()}
+    typed = words(rows[settings.value])
+    accurate, scoring = _accuracy(rows, typed, settings)
+    frame = pd.DataFrame(
+        {
+            "participant": as_labels(rows[person]),
+            "item": as_labels(rows[item]),
+            "verb": words(rows[verb]).fillna(NO_LEVEL) if verb else NO_LEVEL,
+            "word": typed,
+            "accurate": accurate,
+        }
+    ).join(levels)
+    frame = frame.dropna(subset=["participant", "item", "word"])
+    if missing := len(rows) - len(frame):
+        notes.append(f"Left out {counted(missing, 'row')} with a missing answer, participant or item.")
+    frame, is_nonword = _with_coding(frame, rows.loc[frame.index], coding)
+    if nonwords := int(is_nonword.sum()):
+        notes.append(f"Left out {counted(nonwords, 'answer')} marked as a nonword.")
+    frame = frame[~is_nonword]
+    if frame.empty:
+        raise NothingToAnalyse(" ".join(["There are no typed words to analyse.", *notes]))
+
+    similarities = None
+    source: Literal["marks", "ratings", "lemmas"] = (
+        "marks" if "nonverb" in rows or settings.nonverb else "lemmas"
+    )
+    if "similarity" in context.tables:
+        if not verb:
+            raise FlorpError(
+                "The similarity ratings need each item's true verb. Name its column with --verb."
+            )
+        similarities = read_similarities(context.tables["similarity"], settings, notes)
+        if source == "lemmas":
+            source = "ratings"
+            rated = similarities.in_either_order(frame["verb"], frame["lemma"])["ridit"].notna()
+            frame["nonverb"] = frame["nonverb"].mask(frame["coded"] & ~rated, 1.0)
+    # The true word is a verb, whether or not anyone has coded it.
+    is_true = (frame["accurate"] == 1) | (frame["lemma"] == frame["verb"])
+    frame["nonverb"] = frame["nonverb"].mask(is_true & (frame["coded"] | (frame["verb"] != NO_LEVEL)), 0.0)
+    frame["lemma"] = frame["lemma"].mask(is_true & (frame["verb"] != NO_LEVEL), frame["verb"])
+    frame["unit"] = _in_order(frame[["item", "verb", *levels]])
+
+    used = {"participant": person, "verb": verb, "factors": names, **scoring, **coding}
+    read = {*OF_THE_ANSWER, settings.value, person, item, verb, *names, scoring["correct"], *coding.values()}
+    own = rows.loc[frame.index, [name for name in rows if name not in read]]
+    own = own.loc[:, ~own.columns.duplicated()].rename(columns=str).apply(as_text)
+    used |= {"block": part.keys.get("block") or None} | (similarities.settings if similarities else {})
+    return Answers(frame, list(levels), bool(verb), nonwords, source, own, similarities, used)
+
+
+def _choose_part(table: pd.DataFrame, settings: NormingSettings, context: Context, notes: list[str]) -> Part:
+    """One block's targets. An export does not say which blocks took typed words, so its answers must."""
+    parts = split_parts(table, context.study)
+    if not parts[0].keys:
+        if settings.block:
+            raise FlorpError("--block is for a study or its export. Here, use --where.")
+        return parts[0]
+    typed = {
+        part.keys.get("block", ""): part
+        for part in parts
+        if part.kind == "target" and not part.keys.get("question")
+        if (part.scale.typed if part.scale else not (part.is_choice or is_numeric(part.rows[settings.value])))
+    }
+    if not typed:
+        raise NothingToAnalyse("No target trial has a typed answer, so there is nothing to analyse.")
+    block = settings.block or next(iter(typed))
+    if block not in typed:
+        raise NothingToAnalyse(f"The block '{block}' has no typed answers. {suggestion(block, typed)}")
+    if not settings.block and (others := list(typed)[1:]):
+        notes.append(f"This is for the block '{block}'. For {listed(others)}, give --block.")
+    return typed[block]
+
+
+def _accuracy(
+    rows: pd.DataFrame, typed: pd.Series, settings: NormingSettings
+) -> tuple[pd.Series, dict[str, str | None]]:
+    if settings.correct and settings.answer:
+        raise FlorpError("Give either --correct or --answer, since each decides which answers are accurate.")
+    if not settings.answer and (correct := find(rows, settings.correct, *MARKS)):
+        return marks(rows[correct]), {"correct": correct, "answer": None}
+    if answer := find(rows, settings.answer, *TRUE_WORDS):
+        true = words(rows[answer])
+        return (typed == true).astype(float).where(true.notna()), {"correct": None, "answer": answer}
+    return pd.Series(np.nan, rows.index), {"correct": None, "answer": None}
+
+
+def _with_coding(
+    frame: pd.DataFrame, rows: pd.DataFrame, columns: dict[str, str | None]
+) -> tuple[pd.DataFrame, pd.Series]:
+    """The frame with each answer's coding, and which answers are nonwords."""
+    require(rows, *filter(None, columns.values()))
+    empty = pd.Series(np.nan, rows.index, dtype="str")
+    # R writes an empty cell as NA.
+    cells = {key: as_text(rows[name]).replace("NA", None) if name else empty for key, name in columns.items()}
+    corrected, lemma, nonword = (words(cells[key]) for key in ("corrected", "lemma", "nonword"))
+    if columns["nonverb"]:
+        nonverb = marks(cells["nonverb"])
+        coded = nonverb.notna() | lemma.notna()
+        # A sheet in which only the nonverbs were ticked.
+        nonverb = nonverb.fillna(0).where(coded)
+    else:
+        coded = lemma.notna() | (corrected.notna() | (not columns["corrected"])) & bool(columns["lemma"])
+        nonverb = lemma.isna().astype(float).where(coded)
+    word = corrected.fillna(frame["word"])
+    return frame.assign(
+        word=word, lemma=lemma, nonverb=nonverb, coded=coded
+    ), nonword.notna() & ~nonword.isin(NO)
+
+
+def _in_order(keys: pd.DataFrame) -> pd.Series:
+    """A number for each distinct row, with item 10 after item 9."""
+    ranks = keys.apply(lambda cells: pd.Categorical(cells, natural_order(cells.unique())).codes)
+    return ranks.groupby(list(ranks)).ngroup()
+
+
+def nonverb_caveats(answers: Answers) -> list[str]:
+    """Why the share of nonverbs is undefined, or how far to trust it."""
+    frame = answers.frame
+    if not frame["coded"].any():
+        return ["No answer is coded yet, so there are no lemmas and the share of nonverbs is undefined."]
+    caveats = []
+    if uncoded := int(frame["nonverb"].isna().sum()):
+        caveats.append(
+            f"The share of nonverbs leaves out {counted(uncoded, 'answer')} not yet coded. Rare answers are "
+            "more often nonverbs, so it may rise once they are."
+        )
+    if answers.nonverbs_from == "lemmas":
+        caveats.append(
+            "No column marks nonverbs, so only a word with no lemma counts as one. If nonverbs have lemmas "
+            "too, their share is too low: name a column with --nonverb, or give --similarity."
+        )
+    if answers.nonverbs_from == "ratings":
+        caveats.append(
+            "No column marks nonverbs, so a wrong answer that is not in the similarity ratings counts as one."
+        )
+    return caveats

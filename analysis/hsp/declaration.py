@@ -1,0 +1,172 @@
+"""The analyses of the Human Simulation Paradigm (White 2015, chapter 4), and their settings."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from analysis.base import Analysis, Context, Settings, TableName, Where
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.results import Result
+
+PEOPLE = ("participant", "subject", "rater", "annotator")
+SITTINGS = ("participation", "submission")
+MARKS = ("correct", "accurate")
+TRUE_WORDS = ("true_word", "answer")
+NORMING_FACTORS = ("lexical", "context")
+SPATIAL_FACTORS = ("lexical", "informativity", "training_size", "context")
+PAIRS = (("verb", "response_lemma"), ("verb1", "verb2"))
+
+Names = Annotated[
+    list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names or [])
+]
+
+
+class ChainSettings(Settings):
+    """What every link of the chain reads: who answered, about which verb, and in which condition."""
+
+    factors: Names = []
+    """The columns that make a condition. By default the design's factors, or White's where they vary."""
+    verb: str | None = None
+    """The column of true verbs, as lemmas. By default verb."""
+    participant: str | None = None
+    """The column that says who answered. By default participant, subject, rater or annotator."""
+    value: str = "response"
+    """The column of answers."""
+    similarity: TableName | None = None
+    """Similarity ratings of pairs of verbs: a second table, or a study."""
+    similarity_where: Where = {}
+    """The rows to keep in the similarity ratings, as COLUMN=VALUE."""
+    similarity_pair: Names = Field(default=[], max_length=2)
+    """Their two columns of verbs. By default verb and response_lemma, or verb1 and verb2."""
+    similarity_rater: str | None = None
+    """Their column of raters, by default found as the participants' is."""
+    similarity_value: str = "response"
+    """Their column of ratings, in which higher is more alike."""
+
+    def columns(self) -> list[str]:
+        own = [*self.factors, self.verb, self.participant, self.value, *PEOPLE, "condition"]
+        rated = [*self.similarity_pair, self.similarity_rater, self.similarity_value, *sum(PAIRS, ())]
+        return [name for name in dict.fromkeys([*own, *rated]) if name]
+
+
+class NormingSettings(ChainSettings):
+    item: str = "item"
+    """The column that identifies a sentence."""
+    correct: str | None = None
+    """The column that marks an accurate answer with 1. By default correct or accurate."""
+    answer: str | None = None
+    """The column of true words, to compare the answers with instead. By default true_word or answer."""
+    corrected: str | None = None
+    """The column of answers with their spelling corrected. By default response_corrected."""
+    lemma: str | None = None
+    """The column of the answers' lemmas. By default response_lemma."""
+    nonword: str | None = None
+    """The column that marks a nonword, with 1 or with a reason. By default nonword."""
+    nonverb: str | None = None
+    """The column that marks a word that is no verb with 1. By default nonverb."""
+    block: str | None = None
+    """The block to analyse, where a study has several."""
+
+    def columns(self) -> list[str]:
+        named = [self.item, self.correct, self.answer, self.corrected, self.lemma, self.nonword, self.nonverb]
+        usual = [*MARKS, *TRUE_WORDS, *NORMING_FACTORS, "response_corrected", "nonword", "nonverb"]
+        return [name for name in dict.fromkeys([*super().columns(), *named, *usual]) if name]
+
+
+class NormingModelsSettings(NormingSettings):
+    features: Names = []
+    """The items' columns whose importance to measure. By default all that are numbers or categories."""
+    items: TableName | None = None
+    """A table of the items, where their features are not beside the answers."""
+    trees: int = Field(default=200, ge=10, le=5000)
+    """The size of each random forest."""
+    reference: dict[str, str] = {}
+    """A factor's reference level, as FACTOR=LEVEL. By default its first."""
+
+    def columns(self) -> list[str]:
+        return [*super().columns(), *self.features]
+
+
+class InformativitySettings(NormingSettings):
+    similarity: TableName
+    """Similarity ratings of each true verb and the verbs offered for it: a second table, or a study."""
+    unrated: Literal["omit", "zero"] | None = None
+    """Whether a verb that nobody rated is left out of its item's mean, or counts as 0. By default it is left
+    out, unless no column marks nonverbs."""
+    reference: dict[str, str] = {}
+    """A factor's reference level, as FACTOR=LEVEL. By default its first."""
+
+
+class SpatialSettings(ChainSettings):
+    participation: str | None = None
+    """The column that identifies one sitting. By default participation or submission, or else the person."""
+    pair: Names = Field(default=["verb1", "verb2"], min_length=2, max_length=2)
+    """The two columns of verbs that were rated. In a novel pair the first is the nonce verb."""
+    pair_type: str | None = None
+    """The column that says whether a pair is novel or known. By default pair_type."""
+    true_similarity: str | None = None
+    """Without a second table, the column of the true verb's similarities. By default true_similarity."""
+    ordered_pairs: bool = False
+    """Use only the second table's ratings that have the true verb first, and not both orders."""
+    reference: dict[str, str] = {}
+    """A factor's reference level, as FACTOR=LEVEL. By default low, small, or else its first."""
+
+    def columns(self) -> list[str]:
+        named = [self.participation, *self.pair, self.pair_type, self.true_similarity]
+        usual = [*SITTINGS, *SPATIAL_FACTORS, "pair_type", "true_similarity"]
+        return [name for name in dict.fromkeys([*super().columns(), *named, *usual]) if name]
+
+
+class Norming(Analysis[NormingSettings]):
+    """Guesses at a missing word: accuracy, nonverbs and commonest answers, by verb, condition and item."""
+
+    settings = NormingSettings
+
+    def run(self, table: pd.DataFrame, settings: NormingSettings, context: Context) -> Result:
+        from analysis.hsp.norming import report
+
+        return report(table, settings, context)
+
+
+class NormingModels(Analysis[NormingModelsSettings]):
+    """What predicts a right guess: logistic mixed models, and item features by random forest."""
+
+    settings = NormingModelsSettings
+    hypothesis_test = True
+    slow = True
+
+    def run(self, table: pd.DataFrame, settings: NormingModelsSettings, context: Context) -> Result:
+        from analysis.hsp.norming_models import report
+
+        return report(table, settings, context)
+
+
+class Informativity(Analysis[InformativitySettings]):
+    """How near the guesses for each sentence came to its true verb, by a second study's ratings."""
+
+    settings = InformativitySettings
+    hypothesis_test = True
+    slow = True
+
+    def run(self, table: pd.DataFrame, settings: InformativitySettings, context: Context) -> Result:
+        from analysis.hsp.informativity import report
+
+        return report(table, settings, context)
+
+
+class Spatial(Analysis[SpatialSettings]):
+    """How closely the ratings of a newly learned verb follow those of the true verb, by condition."""
+
+    settings = SpatialSettings
+    hypothesis_test = True
+    slow = True
+
+    def run(self, table: pd.DataFrame, settings: SpatialSettings, context: Context) -> Result:
+        from analysis.hsp.spatial import report
+
+        return report(table, settings, context)

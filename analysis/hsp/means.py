@@ -1,0 +1,29 @@
+"""Means by condition, with intervals that count a participant's many answers as one cluster."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from analysis.describe.intervals import clustered_mean
+
+
+def cell_of(frame: pd.DataFrame, keys: Sequence[str]) -> pd.Series:
+    return frame.groupby(list(keys)).ngroup() if keys else pd.Series(0, frame.index)
+
+
+def counts(frame: pd.DataFrame, keys: Sequence[str], name: str = "n") -> pd.DataFrame:
+    """A row for each combination of the keys, indexed by `cell_of`, with its rows and `participants`."""
+    cells = frame.groupby(cell_of(frame, keys))
+    sizes = pd.DataFrame({name: cells.size(), "participants": cells["participant"].nunique()})
+    return pd.concat([cells[list(keys)].first(), sizes], axis="columns")
+
+
+def mean_with_interval(
+    frame: pd.DataFrame, keys: Sequence[str], column: str, names: Sequence[str], share: bool = False
+) -> pd.DataFrame:
+    """`names` are for the mean and the ends of its interval, which are NaN where nothing is known."""
+    cell = cell_of(frame, keys)
+    if frame[column].isna().all():
+        return pd.DataFrame(index=sorted(cell.unique()), columns=list(names), dtype=float)
+    means = clustered_mean(frame[column], cell, frame["participant"], share)
+    return means[["mean", "ci_low", "ci_high"]].set_axis(list(names), axis="columns")

@@ -1,0 +1,151 @@
+"""A spatial study's ratings, each beside what its pair should have had."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.base import Context
+from analysis.columns import as_labels, as_numbers
+from analysis.describe.scores import standardise
+from analysis.errors import FlorpError
+from analysis.hsp.declaration import PEOPLE, SITTINGS, SPATIAL_FACTORS, SpatialSettings
+from analysis.hsp.reading import NO_LEVEL, find, find_or_ask, read_factors, require_column, words
+from analysis.hsp.similarity import read_similarities
+from analysis.parts import Part, split_parts
+from analysis.prose import counted, listed
+from analysis.runner import NothingToAnalyse
+
+
+@dataclass(frozen=True)
+class Ratings:
+    novel: pd.DataFrame
+    """The nonce verb against a known one: `participant`, `participation`, the true `verb`, the factors, the
+    `other` verb, the `rating`, its `z`, and the `true_similarity`, which may be NaN."""
+    known: pd.DataFrame
+    """Two known verbs: as `novel`, with `first` for `verb`, and without the factors."""
+    factors: list[str]
+    known_against: str
+    """What the known pairs' `true_similarity` is, in words."""
+    settings: dict[str, Any]
+
+
+def read_ratings(
+    table: pd.DataFrame, settings: SpatialSettings, context: Context, notes: list[str]
+) -> Ratings:
+    first, other = settings.pair
+    require_column(table, settings.value, "the ratings", "--value")
+    require_column(table, other, "the verb that the nonce verb was compared with", "--pair A,B")
+    parts = [
+        part
+        for part in split_parts(table, context.study)
+        if part.kind == "target" and not part.keys.get("question") and part.rows[other].notna().any()
+    ]
+    if not parts:
+        raise NothingToAnalyse(
+            f"No target trial has a verb in '{other}', so there are no ratings to analyse."
+        )
+    rows = pd.concat([part.rows for part in parts]).dropna(subset=other)
+    person = find_or_ask(rows, settings.participant, PEOPLE, "who rated", "--participant")
+    sitting = find(rows, settings.participation, *SITTINGS) or person
+    verb = find_or_ask(rows, settings.verb, ["verb"], "the true verbs", "--verb")
+    pair_type = find(rows, settings.pair_type, "pair_type")
+    frame = pd.DataFrame(
+        {
+            "participant": as_labels(rows[person]),
+            "participation": as_labels(rows[sitting]),
+            "other": words(rows[other]),
+            "rating": as_numbers(rows[settings.value], notes),
+        }
+    ).dropna()
+    if missing := len(rows) - len(frame):
+        notes.append(f"Left out {counted(missing, 'row')} with a missing rating or participant.")
+    rows = rows.loc[frame.index]
+    if frame.groupby("participation")["participant"].nunique().max() > 1:
+        # Each person's sittings are numbered from 1.
+        frame["participation"] = frame["participant"] + "/" + frame["participation"]
+    frame["z"] = standardise(frame["rating"], frame["participant"], "midpoint")["z"]
+    if constant := frame["participant"][frame["z"].isna()].nunique():
+        notes.append(f"Left out {counted(constant, 'participant')} whose ratings never vary.")
+    frame = frame.dropna(subset="z")
+    rows = rows.loc[frame.index]
+    is_novel = _is_novel(rows[pair_type]) if pair_type else pd.Series(True, rows.index)
+    if not is_novel.any():
+        raise NothingToAnalyse(" ".join(["There are no ratings of the nonce verb to analyse.", *notes]))
+
+    designed = next((part for part in parts if is_novel.reindex(part.rows.index).eq(True).any()), parts[0])
+    own = Part(rows[is_novel], designed.keys, designed.scale, designed.factors)
+    groups = [person, sitting, verb, first, other, pair_type]
+    names, levels = read_factors(own, settings.factors, SPATIAL_FACTORS, groups, notes)
+    novel = frame[is_novel].assign(verb=words(own.rows[verb]).fillna(NO_LEVEL)).join(levels)
+    known = frame[~is_novel]
+    if len(known):
+        require_column(rows, first, "the first verb of a known pair", "--pair A,B")
+    known = known.assign(first=words(rows.loc[known.index, first]) if len(known) else "")
+    used = {
+        "participant": person,
+        "participation": sitting,
+        "verb": verb,
+        "factors": names,
+        "pair_type": pair_type,
+    }
+
+    if "similarity" in context.tables:
+        similarities = read_similarities(context.tables["similarity"], settings, notes)
+        look_up = similarities.as_rated if settings.ordered_pairs else similarities.in_both_orders
+        novel["true_similarity"] = look_up(novel["verb"], novel["other"])["z"]
+        known["true_similarity"] = look_up(known["first"], known["other"])["z"]
+        used |= similarities.settings
+    elif column := find(rows, settings.true_similarity, "true_similarity"):
+        values = as_numbers(rows[column], notes)
+        novel["true_similarity"], known["true_similarity"] = values[novel.index], values[known.index]
+        used["true_similarity"] = column
+    else:
+        raise FlorpError(
+            "Nothing says how similar the true verb is to the others. Name a table of similarity ratings "
+            "with --similarity, or a column with --true-similarity."
+        )
+    _note_gaps(novel, notes)
+    against = "the earlier ratings"
+    if known["true_similarity"].isna().all():
+        known["true_similarity"], against = _others_mean(known), "the other participants' ratings"
+    return Ratings(novel, known, list(levels), against, used)
+
+
+def _is_novel(cells: pd.Series) -> pd.Series:
+    kinds = words(cells)
+    if len(wrong := cells[~kinds.isin(["novel", "nonce", "known", "real"])]):
+        raise FlorpError(
+            f"Column '{cells.name}' needs novel or known, but row {wrong.index[0]} holds "
+            f"'{wrong.fillna('').iloc[0]}'. Correct it, or leave such rows out with --where."
+        )
+    return kinds.isin(["novel", "nonce"])
+
+
+def _note_gaps(novel: pd.DataFrame, notes: list[str]) -> None:
+    gaps = novel[novel["true_similarity"].isna()]
+    if len(gaps) == len(novel):
+        raise FlorpError(
+            f"No pair has a true similarity, not even '{gaps['verb'].iloc[0]}' and "
+            f"'{gaps['other'].iloc[0]}'. Check that the similarity ratings are of the same verbs."
+        )
+    if itself := int((gaps["verb"] == gaps["other"]).sum()):
+        notes.append(
+            f"Left out {counted(itself, 'rating')} of the nonce verb against the true verb itself, from the "
+            "correlations and the model: a verb was not rated against itself."
+        )
+    if len(gaps := gaps[gaps["verb"] != gaps["other"]]):
+        pairs = (gaps["verb"] + "/" + gaps["other"]).unique()
+        notes.append(
+            f"There is no true similarity for {counted(len(pairs), 'pair')}, such as "
+            f"{listed(list(pairs[:3]))}, so the correlations and the model leave out "
+            f"{counted(len(gaps), 'rating')}."
+        )
+
+
+def _others_mean(known: pd.DataFrame) -> pd.Series:
+    """For each rating, everyone else's mean for its pair."""
+    pair, own = known.groupby(["first", "other"])["z"], known.groupby(["first", "other", "participant"])["z"]
+    count = pair.transform("count") - own.transform("count")
+    return (pair.transform("sum") - own.transform("sum")) / count.replace(0, np.nan)

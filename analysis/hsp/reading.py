@@ -1,0 +1,83 @@
+"""Reading the columns that these analyses have in common."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from analysis.columns import as_labels, first_present, lookalikes, require
+from analysis.describe.judgments import RESULT_COLUMNS, default_factors
+from analysis.errors import FlorpError, suggestion
+from analysis.parts import Part
+
+NO_LEVEL = "(none)"
+NO = ("0", "0.0", "false", "no")
+YES = ("1", "1.0", "true", "yes")
+OWN_NAMES = RESULT_COLUMNS | {
+    *("participant", "participation", "item", "verb", "items", "rank", "word", "count", "lemma", "rated"),
+    *("accurate", "nonverb", "nonverb_rate", "nonverb_ci_low", "nonverb_ci_high", "lemma_accuracy", "coded"),
+    *("informativity_score", "similarity", "true_similarity", "rating", "z", "ridit", "score", "other"),
+    *("correlation", "slope", "se", "unrated", "commonest", "pairs", "sittings", "unit", "is_novel"),
+}
+"""The names that results use. A factor or an item's column with one of them is shown as item_<name>."""
+
+
+def shown(column: str) -> str:
+    return f"item_{column}" if column in OWN_NAMES else column
+
+
+def find(rows: pd.DataFrame, named: str | None, *usual: str) -> str | None:
+    """The column that a setting names, or else the first usual one that holds anything."""
+    found = named or first_present(rows, *usual)
+    if found:
+        require(rows, found)
+    return found
+
+
+def find_or_ask(rows: pd.DataFrame, named: str | None, usual: Sequence[str], what: str, flag: str) -> str:
+    return require_column(rows, find(rows, named, *usual) or usual[0], what, flag)
+
+
+def require_column(rows: pd.DataFrame, name: str, what: str, flag: str) -> str:
+    if name not in rows:
+        hint = suggestion(name, map(str, rows.columns))
+        raise FlorpError(f"The table has no column '{name}' for {what}. Name one with {flag}. {hint}")
+    require(rows, name)
+    return name
+
+
+def words(cells: pd.Series) -> pd.Series:
+    """Words as they are compared: case and stray spaces do not count."""
+    plain = as_labels(cells).str.strip().str.replace(r"\s+", " ", regex=True).str.lower()
+    return plain.mask(plain == "")
+
+
+def marks(cells: pd.Series) -> pd.Series:
+    """1, 0 or NaN, however R, pandas or a spreadsheet has respelled them."""
+    plain = words(cells).replace("na", None)
+    if len(wrong := cells[plain.notna() & ~plain.isin([*YES, *NO])]):
+        raise FlorpError(
+            f"Column '{cells.name}' needs 1 or 0, but row {wrong.index[0]} holds '{wrong.iloc[0]}'. "
+            "Correct it, or leave the cell empty."
+        )
+    return plain.isin(YES).astype(float).where(plain.notna())
+
+
+def read_factors(
+    part: Part, named: Sequence[str], usual: Sequence[str], groups: Sequence[str | None], notes: list[str]
+) -> tuple[list[str], pd.DataFrame]:
+    """The factors' columns, and their levels under the names that results show. No group is a factor."""
+    rows = part.rows
+    require(rows, *named)
+    if both := [name for name in named if name in groups]:
+        raise FlorpError(f"Results are given for each '{both[0]}' already, so leave it out of --factors.")
+    names = list(dict.fromkeys(named))
+    if not names:
+        designed = [name for name in default_factors(part) if name not in groups]
+        standard = [name for name in usual if name in rows and name not in groups]
+        # A plain table's `condition` often only joins the usual factors.
+        chosen = standard if standard and designed in ([], ["condition"]) else designed
+        names = [name for name in chosen if rows[name].nunique() > 1]
+    levels = pd.DataFrame({name: as_labels(rows[name]).fillna(NO_LEVEL) for name in names}, index=rows.index)
+    for name in names:
+        notes += lookalikes(levels[name])
+    return names, levels.rename(columns=shown)

@@ -1,0 +1,89 @@
+"""How alike pairs of verbs are, from a table of ratings."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analysis.columns import as_labels, as_numbers, first_present, require
+from analysis.describe.scores import standardise
+from analysis.errors import FlorpError
+from analysis.hsp.declaration import PAIRS, PEOPLE, ChainSettings
+from analysis.hsp.reading import find_or_ask, require_column, words
+from analysis.parts import split_parts
+from analysis.prose import counted
+
+
+@dataclass(frozen=True)
+class Similarities:
+    ratings: pd.DataFrame
+    """A row for each rating: `first`, `second`, `rater`, and its `z` and `ridit` among that rater's."""
+    settings: dict[str, object]
+
+    def as_rated(self, first: pd.Series, second: pd.Series) -> pd.DataFrame:
+        """For each pair in this order: its mean `z` and `ridit`, and how many `ratings` it has, or NaN."""
+        return _look_up(self.ratings, first, second)
+
+    def in_either_order(self, first: pd.Series, second: pd.Series) -> pd.DataFrame:
+        """As rated, or else as rated the other way round."""
+        return self.as_rated(first, second).fillna(self.as_rated(second, first))
+
+    def in_both_orders(self, first: pd.Series, second: pd.Series) -> pd.DataFrame:
+        """With the ratings of the two orders pooled."""
+        turned = self.ratings.rename(columns={"first": "second", "second": "first"})
+        return _look_up(pd.concat([self.ratings, turned[turned["first"] != turned["second"]]]), first, second)
+
+
+def _look_up(ratings: pd.DataFrame, first: pd.Series, second: pd.Series) -> pd.DataFrame:
+    means = ratings.groupby(["first", "second"]).agg(
+        z=("z", "mean"), ridit=("ridit", "mean"), ratings=("ridit", "size")
+    )
+    return means.reindex(pd.MultiIndex.from_arrays([first, second])).set_axis(first.index)
+
+
+def read_similarities(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Similarities:
+    about = "In the table for 'similarity':"
+    own: list[str] = []
+    try:
+        found = _read(table, settings, own)
+    except FlorpError as error:
+        raise FlorpError(f"{about} {error}") from None
+    notes += [f"{about} {note}" for note in own]
+    return found
+
+
+def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Similarities:
+    usual = (list(pair) for pair in PAIRS if all(first_present(table, name) for name in pair))
+    pair = settings.similarity_pair or next(usual, [])
+    if len(set(pair)) != 2:
+        raise FlorpError("Name the two columns of verbs that were compared, with --similarity-pair A,B.")
+    rater = find_or_ask(table, settings.similarity_rater, PEOPLE, "the raters", "--similarity-rater")
+    require_column(table, settings.similarity_value, "the ratings", "--similarity-value")
+    require(table, *pair)
+    parts = [
+        part
+        for part in split_parts(table, None)
+        if part.kind in ("target", "filler") and not part.keys.get("question")
+    ]
+    # A block's fillers are on its scale, so they help to show how a rater uses it.
+    blocks = {part.keys.get("block") for part in parts if part.rows[pair].notna().all(axis="columns").any()}
+    if not blocks:
+        raise FlorpError(f"No rating has both '{pair[0]}' and '{pair[1]}'.")
+    rows = pd.concat([part.rows for part in parts if part.keys.get("block") in blocks])
+    ratings = pd.DataFrame(
+        {
+            "first": words(rows[pair[0]]),
+            "second": words(rows[pair[1]]),
+            "rater": as_labels(rows[rater]),
+            "value": as_numbers(rows[settings.similarity_value], notes),
+        }
+    ).dropna(subset=["rater", "value"])
+    if missing := len(rows) - len(ratings):
+        notes.append(f"Left out {counted(missing, 'row')} with a missing rating or rater.")
+    ratings = ratings.join(standardise(ratings["value"], ratings["rater"], "midpoint"))
+    if constant := ratings["rater"][ratings["z"].isna()].nunique():
+        notes.append(
+            f"The ratings of {counted(constant, 'rater')} never vary, so they have a ridit of .5 and no "
+            f"z-score."
+        )
+    used = {"similarity_pair": pair, "similarity_rater": rater}
+    return Similarities(ratings.dropna(subset=["first", "second"]), dict(used))
