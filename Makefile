@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint chromium
+.PHONY: demo test lint replicate chromium
 
 demo: .venv/installed
 	$(BIN)/florp demo $(if $(PORT),--port $(PORT))
@@ -15,6 +15,9 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npx eslint .
+
+replicate: .venv/installed
+	$(BIN)/python -m replications $(SUBJECT)
 
 chromium: .venv/installed-dev
 	@sh .ci/install-chromium $(BIN)

@@ -1,0 +1,1 @@
+"""Published figures beside Florp's. `python -m replications` prints them."""
