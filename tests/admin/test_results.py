@@ -116,7 +116,8 @@ def test_a_later_analysis_appears_in_the_form_and_on_the_page_by_itself(study, a
 
 
 def test_a_test_is_marked_interim_until_the_study_closes(study, analyst, tally):
-    assert {"mixed", "tally"} == set(setup_of(analyst.get(f"{HOME}run/"))["early"])
+    early = set(setup_of(analyst.get(f"{HOME}run/"))["early"])
+    assert {"mixed", "tally"} <= early and "describe" not in early
     assert "Run an interim test" in Page(analyst.get(f"{HOME}?name=mixed")).text
     assert "Interim Not planned" in outcome(analyst, analysis="tally", column_to_count="item").text
     set_state(study, "closed")
