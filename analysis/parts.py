@@ -48,6 +48,11 @@ class Part:
         return ", ".join(filter(None, (self.keys | {"kind": KINDS[self.kind]}).values())) if self.keys else ""
 
     @property
+    def is_unanswered(self) -> bool:
+        """Whether these are trials that ask nothing, such as sentences to read."""
+        return bool(self.keys) and "response" in self.rows and not first_present(self.rows, "response")
+
+    @property
     def is_choice(self) -> bool:
         """Whether each response was picked from choices that belong to the item."""
         return self.scale.value == "option" if self.scale else _has_numbers(self.rows, "option")
@@ -98,6 +103,7 @@ def split_parts(table: pd.DataFrame, study: StudyDesign | None) -> list[Part]:
     return sorted(
         parts,
         key=lambda part: (
+            part.is_unanswered,
             part.kind not in ("target", "filler"),
             bool(part.keys.get("question")),
             list(KINDS).index(part.kind),

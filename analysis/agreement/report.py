@@ -39,7 +39,7 @@ def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -
     main = assess(first, rater, unit, settings, context.progress)
     assessments, skipped = [main], []
     for part in others:
-        if part.kind not in ("target", "filler") or part.is_free_text:
+        if part.kind not in ("target", "filler") or part.is_free_text or part.is_unanswered:
             continue
         try:
             assessments.append(assess(part, rater, unit, settings, context.progress))

@@ -30,6 +30,8 @@ def report(table: pd.DataFrame, settings: DescribeSettings, context: Context) ->
     require(table, settings.value, *settings.by, *([participant] if participant else []))
     result = Result(settings={"participant": participant})
     parts = split_parts(table, context.study)
+    if settings.value == "response":
+        parts = [part for part in parts if not part.is_unanswered] or parts
     asked = [part for part in parts if part.kind == "questionnaire" or part.is_free_text]
     described = _prepare_all([part for part in parts if part not in asked], participant, settings, result)
     if participant:

@@ -80,6 +80,7 @@ _LABELS = {
     "min_accuracy": "Lowest accuracy",
     **{f"analysis.{name}": title for name, title in TITLES.items()},
     "task.likert": "Rating scale",
+    "task.hsp": "Guess the word (HSP)",
     "design.all": "Everyone sees every row",
     "design.latin_square": "Latin square",
     "design.given": "Lists named in a column",

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from analysis.base import Declaration
+from analysis.columns import fold
 from analysis.faults import parse
 from experiments.lists.settings import Generate, ListDesign, Order
 from experiments.spec.language import Language
@@ -74,11 +75,18 @@ class Asking(Declaration):
     def task_type(self) -> TaskType:
         return parse(get_task_type(self.task), self.options, at=("options",))
 
+    def question_name(self, own: str) -> str:
+        """The name in the judgments table of one of the task's questions."""
+        return own
+
 
 class FollowUp(Asking):
     """A second question about a trial, on the next screen, for the rows that fill its columns."""
 
     name: Name = "follow_up"
+
+    def question_name(self, own: str) -> str:
+        return f"{self.name}.{own}".rstrip(".")
 
 
 class TaskBlock(Asking):
@@ -105,6 +113,21 @@ class TaskBlock(Asking):
     """The tables' encoding, where it is not UTF-8, UTF-16 or Windows-1252."""
     sheet: str | None = None
     """The sheet that holds the items, in a workbook with several."""
+
+    @model_validator(mode="after")
+    def _follow_up_fits(self) -> Self:
+        if self.follow_up:
+            task = self.follow_up.task_type
+            used = {*map(fold, [*task.columns(), *task.optional_columns()])}
+            shown = used - {*map(fold, task.secret_columns())}
+            if secrets := [name for name in self.task_type.secret_columns() if fold(name) in shown]:
+                raise ValueError(
+                    f"the follow-up would send the answers in '{secrets[0]}' to the browser, before they are "
+                    "asked for. Use another column."
+                )
+            if self.follow_up.name in self.task_type.questions():
+                raise ValueError(f"the task has a question '{self.follow_up.name}'. Rename the follow-up.")
+        return self
 
 
 BLOCK_KINDS = {"task": TaskBlock, "consent": ConsentBlock, "page": PageBlock, "questions": QuestionnaireBlock}

@@ -9,11 +9,11 @@ import nh3
 
 from experiments.spec.design import Design
 from experiments.spec.plan import make_plan
-from experiments.spec.steps import step_of
+from experiments.spec.steps import QuestionnaireStep, Step, TrialStep, step_of
+from experiments.task_types.base import SECONDS_PER_ANSWER
 
 # About 200 English words a minute. A character of Chinese or Japanese counts as three.
 CHARACTERS_PER_SECOND = 19
-SECONDS_PER_ANSWER = 2.5
 SECONDS_PER_TYPED_ANSWER = 15
 LISTS_SAMPLED = 5
 _NOT_READ = {"task", "language", "direction", "name", "type"}
@@ -29,14 +29,16 @@ def _seconds(design: Design, offset: int) -> float:
     plan = make_plan(
         design.script, design.lists[offset], stimuli, list_number=offset + 1, turn=0, participation=1
     )
-    steps = [step_of(design.script, planned, stimuli).show() for planned in plan]
-    asked = [
-        question for step in steps if step["task"] != "page" for question in step.get("questions", [step])
-    ]
-    answering = sum(
-        SECONDS_PER_TYPED_ANSWER if each.get("type") == "text" else SECONDS_PER_ANSWER for each in asked
-    )
-    return answering + sum(map(_length, set(_texts(steps)))) / CHARACTERS_PER_SECOND
+    steps = [step_of(design.script, planned, stimuli) for planned in plan]
+    texts = set(_texts([step.show() for step in steps]))
+    return sum(map(_answering, steps)) + sum(map(_length, texts)) / CHARACTERS_PER_SECOND
+
+
+def _answering(step: Step) -> float:
+    if isinstance(step, TrialStep):
+        return step.asking.task_type.seconds_to_answer(step.stimulus.cells)
+    questions = step.block.questions if isinstance(step, QuestionnaireStep) else []
+    return sum(SECONDS_PER_TYPED_ANSWER if each.type == "text" else SECONDS_PER_ANSWER for each in questions)
 
 
 def _texts(shown: Any) -> Iterator[str]:

@@ -58,7 +58,20 @@ def read_items(folder: StudyFolder, block: TaskBlock, kind: str, source: str | G
     # A space after a level or an id is a slip of the hand; in any other cell it may be meant.
     for column in frame.columns.intersection(["item", *block.lists.columns()]):
         frame[column] = frame[column].str.strip()
-    return ItemTable(label, frame, _stimuli(frame, label, block, kind), words, warnings)
+    stimuli = _stimuli(frame, label, block, kind)
+    return ItemTable(label, frame, stimuli, words, [*warnings, *_row_warnings(frame, label, block, stimuli)])
+
+
+def _row_warnings(frame: pd.DataFrame, label: str, block: TaskBlock, stimuli: list[Stimulus]) -> list[str]:
+    warnings = []
+    for row, stimulus in zip(frame.index, stimuli, strict=True):
+        follow_up = block.follow_up if is_followed_up(block, stimulus.cells) else None
+        for asking in filter(None, [block, follow_up]):
+            warnings += [
+                f"{label}, row {row}: {each}" for each in asking.task_type.item_warnings(stimulus.cells)
+            ]
+    more = f"{label} has {len(warnings) - MAX_FAULTS:,} more such warnings."
+    return warnings[:MAX_FAULTS] + [more] * (len(warnings) > MAX_FAULTS)
 
 
 def _with_defaults(named: Sequence[str], defaults: Sequence[str]) -> list[str]:

@@ -13,7 +13,7 @@ from analysis.columns import as_numbers, first_present
 from analysis.errors import FlorpError
 from analysis.formats.ibex_answers import form_fields, is_converted
 from experiments.lists.wording import counted, some
-from experiments.spec.blocks import QuestionnaireBlock, TaskBlock
+from experiments.spec.blocks import Asking, QuestionnaireBlock, TaskBlock
 from experiments.spec.matching import IBEX_NUMBER, Matcher, Unmatched
 from experiments.spec.script import Script
 from experiments.spec.steps import TrialStep
@@ -49,6 +49,8 @@ class OutsideSitting:
     """The file's own name for the sitting."""
     rows_by_stimulus: list[tuple[int, Cells]] = field(default_factory=list)
     answers: list[OutsideAnswer] = field(default_factory=list)
+    latest: dict[int, int] = field(default_factory=dict)
+    """By stimulus, the offset of its last answer."""
 
     def stated(self, column: str) -> str:
         """The column's value, if every row has the same."""
@@ -199,32 +201,31 @@ class OutsideTable:
             response = asked.read_response(text)
             return {question: response}, [asked.judge(response)]
         assert isinstance(block, TaskBlock)
-        follows = (
-            block.follow_up and block.follow_up.name == question and is_followed_up(block, stimulus.cells)
-        )
-        step = TrialStep(block.follow_up if follows and block.follow_up else block, stimulus, (), "")
+        asking: Asking = block
+        if (follow_up := block.follow_up) and is_followed_up(block, stimulus.cells):
+            names = map(follow_up.question_name, ["", *follow_up.task_type.questions()])
+            asking = follow_up if question in names else block
         try:
-            response = step.asking.task_type.read_response(stimulus.cells, text)
+            return TrialStep(asking, stimulus, (), "").read(question, text)
         except BadResponse as fault:
             if text.strip() in ("", "NA", "NULL", "NaN"):
                 return None
             raise BadResponse(f"the response is '{text:.40}', but {fault}") from None
-        return response, step.judge(response)
 
     def _add(self, sitting: OutsideSitting, row: Cells, answer: OutsideAnswer) -> None:
         sitting.rows_by_stimulus.append((answer.stimulus, row))
-        last = sitting.answers[-1] if sitting.answers else None
-        is_form = self.stimuli[answer.stimulus].kind == "questionnaire"
-        if (
-            last
-            and is_form
-            and last.stimulus == answer.stimulus
-            and last.response.keys().isdisjoint(answer.response)
-        ):
-            last.response.update(answer.response)
-            last.judgments.extend(answer.judgments)
-        else:
+        place = sitting.latest.get(answer.stimulus)
+        if place is None or not _are_parts_of_one_step(sitting.answers[place], answer):
+            sitting.latest[answer.stimulus] = len(sitting.answers)
             sitting.answers.append(answer)
+            return
+        # A trial's time is that of its main question, whichever row comes first.
+        first, second = sorted(
+            [sitting.answers[place], answer], key=lambda each: bool(each.judgments[0].question)
+        )
+        sitting.answers[place] = first._replace(
+            response=first.response | second.response, judgments=first.judgments + second.judgments
+        )
 
     def sittings(self, *, skip_unmatched: bool) -> list[OutsideSitting]:
         """In the order of the file. Raises for rows that fit nothing, unless they are to be skipped."""
@@ -253,6 +254,13 @@ class OutsideTable:
 
     def _is_foreign(self, row: Cells) -> bool:
         return bool(self._types_found) and _ibex_type(row) not in {"", *self._types_found}
+
+
+def _are_parts_of_one_step(one: OutsideAnswer, other: OutsideAnswer) -> bool:
+    if not (isinstance(one.response, dict) and isinstance(other.response, dict)):
+        return False
+    questions = {each.question for each in one.judgments}
+    return one.response.keys().isdisjoint(other.response) and other.judgments[0].question not in questions
 
 
 def _ibex_type(row: Cells) -> str:

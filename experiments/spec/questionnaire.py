@@ -7,9 +7,8 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from analysis.base import Declaration
-from experiments.task_types.base import BadResponse, Judgment
+from experiments.task_types.base import MAX_TYPED_CHARACTERS, BadResponse, Judgment
 
-MAX_TYPED_CHARACTERS = 10_000
 KEYS_OF_TYPE = {
     "choice": {"choices", "accept"},
     "number": {"min", "max", "whole", "accept_min", "accept_max"},

@@ -51,9 +51,9 @@ class Script(Declaration):
         for block in self.task_blocks:
             exported = dict(self.columns[block.name])
             factors = tuple(exported.get(factor, factor) for factor in block.lists.factors)
-            questions.append(QuestionDesign(block.name, "", block.task_type.scale(), factors))
-            if follow_up := block.follow_up:
-                questions.append(
-                    QuestionDesign(block.name, follow_up.name, follow_up.task_type.scale(), factors)
-                )
+            questions += [
+                QuestionDesign(block.name, asking.question_name(name), scale, factors)
+                for asking in filter(None, [block, block.follow_up])
+                for name, scale in asking.task_type.questions().items()
+            ]
         return questions

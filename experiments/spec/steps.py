@@ -73,15 +73,21 @@ class TrialStep:
         return step
 
     def judge(self, response: Any) -> list[Judgment]:
-        first, *others = self.asking.task_type.judge(self.stimulus.cells, self.layout, response)
-        if accepted := self.accepted:
-            first = first._replace(correct=int(response in accepted))
-        if self.is_follow_up:
-            name = self.asking.name
-            return [
-                each._replace(question=f"{name}.{each.question}".rstrip(".")) for each in (first, *others)
-            ]
-        return [first, *others]
+        judgments = self.asking.task_type.judge(self.stimulus.cells, self.layout, response)
+        return self._as_stored(response, judgments)
+
+    def read(self, question: str, text: str) -> tuple[Any, list[Judgment]]:
+        """One row of an import, as its part of the response and its judgments."""
+        task = self.asking.task_type
+        own = next((name for name in task.questions() if self.asking.question_name(name) == question), "")
+        response, judgments = task.read_answer(self.stimulus.cells, own, text)
+        return response, self._as_stored(response, judgments)
+
+    def _as_stored(self, response: Any, judgments: list[Judgment]) -> list[Judgment]:
+        (first, *others), comparable = judgments, self.asking.task_type.comparable
+        if not first.question and (accepted := self.accepted):
+            first = first._replace(correct=int(comparable(response) in map(comparable, accepted)))
+        return [each._replace(question=self.asking.question_name(each.question)) for each in (first, *others)]
 
     def feedback(self, response: Any) -> dict[str, Any]:
         correct = self.judge(response)[0].correct

@@ -5,13 +5,16 @@ same name in static/florp/tasks. Its example study, which `florp new` copies, is
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from analysis.base import Declaration
 from analysis.design import Scale
 from experiments.task_types.guesses import Table
 from experiments.task_types.templates import Template, columns_in, fill
+
+MAX_TYPED_CHARACTERS = 10_000
+SECONDS_PER_ANSWER = 2.5
 
 Cells = Mapping[str, str]
 Layout = Sequence[int]
@@ -69,9 +72,17 @@ class TaskType(Declaration):
         """The columns that the items must have, but that fillers, checks and practice may lack."""
         return []
 
+    def secret_columns(self) -> list[str]:
+        """The columns that nothing in the block may send to the browser."""
+        return []
+
     @abstractmethod
     def check_item(self, cells: Cells) -> None:
         """Raise BadItem for a row that would not make a trial."""
+
+    def item_warnings(self, cells: Cells) -> Iterator[str]:
+        """What is doubtful about a row that does make a trial."""
+        return iter(())
 
     def check_braces(self, cells: Cells, *options: str) -> None:
         """Raise BadItem where a text is a column's bare name, which every trial would show as it stands."""
@@ -98,12 +109,33 @@ class TaskType(Declaration):
     def read_response(self, cells: Cells, text: str) -> Any:
         """A response from a cell of a table, such as `accept` or an import. Raises BadResponse."""
 
+    def read_answer(self, cells: Cells, question: str, text: str) -> tuple[Any, list[Judgment]]:
+        """One row of an import, as its part of the response and its judgments. Raises BadResponse."""
+        response = self.read_response(cells, text)
+        return response, self.judge(cells, (), response)
+
+    def comparable(self, response: Any) -> Any:
+        """What must be equal for a response to be the one that a check accepts."""
+        return response
+
     @abstractmethod
     def simulate(self, cells: Cells, inclination: Inclination) -> Any:
         """A plausible response."""
 
     @abstractmethod
     def scale(self) -> Scale: ...
+
+    def questions(self) -> dict[str, Scale]:
+        """The scale of each `question` that the task's rows can have."""
+        return {"": self.scale()}
+
+    def seconds_to_answer(self, cells: Cells) -> float:
+        """About how long a trial takes once it has been read."""
+        return SECONDS_PER_ANSWER
+
+    def procedure(self, *, past: bool) -> str:
+        """What participants do, for a paper, where the scale does not say it."""
+        return ""
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         return ["describe", "agreement"]

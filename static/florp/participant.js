@@ -100,7 +100,10 @@ async function showTrial(step) {
   const task = await waitFor(loadTask(step.task), "connecting");
   if (!session.isLive) return;
   showProgress(step);
-  session.answer(step, await task(step, ui));
+  const name = `${step.position}:note`;
+  const note = { recall: () => session.recall(name), keep: (value) => session.keep(name, value) };
+  session.answer(step, await task(step, ui, note));
+  note.keep(null);
   if (step.feedback) await showFeedback(step);
 }
 

@@ -6,7 +6,8 @@
 //   export default (step, ui) =>
 //     ui.ask((reply) => [ui.stimulus(step), ui.choices(step, reply)]);
 //
-// A trial in several parts awaits ask() once for each and returns them as one response.
+// A trial in several parts awaits ask() once for each and returns them as one response. A third
+// argument, `note`, can keep() the earlier parts and recall() them after a reload.
 // Wording that only one task needs can come in its step, from its Python module.
 
 export const page = JSON.parse(document.getElementById("page").textContent);
@@ -134,6 +135,19 @@ export function choices(step, reply) {
 /** The button that moves on, which Enter presses too. */
 export function proceed(name, reply) {
   return el("div", { class: "actions" }, option({ key: "Enter", class: "primary" }, reply, say(name)));
+}
+
+/**
+ * Asks with build(), and then the step's `memory` question if it has one. The response is then
+ * {memory}, with the first under `name` if given, and the first's time. A reload never goes back to it.
+ */
+export async function askThenRecall(step, note, name, build) {
+  if (!step.memory) return ask(build);
+  const first = note.recall() ?? (await ask(build));
+  note.keep(first);
+  const question = { ...step, prompt: step.memory_prompt, choices: step.memory };
+  const { response } = await ask((reply) => [prompt(question, "memory_prompt"), choices(question, reply)]);
+  return { response: { ...(name && { [name]: first.response }), memory: response }, rt_ms: first.rt_ms };
 }
 
 // Where a layout has no digit or Latin letter on a key, as French and Hebrew, its place counts.

@@ -22,7 +22,8 @@ def test_a_task_type_has_its_script_and_an_example_that_it_can_answer(name):
     assert not design.warnings
     for stimulus in (each for each in design.stimuli if each.block == block.name):
         response = block.task_type.simulate(stimulus.cells, lambda towards: rng.gauss())
-        assert block.task_type.judge(stimulus.cells, (), response)[0].response
+        judgments = block.task_type.judge(stimulus.cells, (), response)
+        assert all(each.response for each in judgments if each.question in block.task_type.questions())
 
 
 @pytest.mark.parametrize("response", [0, 6, True, 4.5, 4.0, "4", None, [4]])
