@@ -18,6 +18,7 @@ from analysis.errors import FlorpError
 from experiments.api.errors import error_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right, may_create_studies, reach, rights_of
+from experiments.spec.blanks import asks_for_words
 
 View = Callable[..., HttpResponseBase]
 HEADINGS = {403: "Your role does not allow this", 404: "There is nothing here"}
@@ -27,6 +28,7 @@ class Tab(NamedTuple):
     name: str
     label: str
     right: Right
+    applies: Callable[[Study], bool] = lambda study: True
 
 
 TABS = (
@@ -34,6 +36,7 @@ TABS = (
     Tab("design", "Design", Right.EDIT),
     Tab("people", "People", Right.READ),
     Tab("payment", "Payment", Right.IDENTIFY),
+    Tab("coding", "Coding", Right.ANALYSE, lambda study: asks_for_words(study.spec.task_blocks)),
     Tab("results", "Results", Right.READ),
     Tab("team", "Team", Right.READ),
     Tab("log", "Log", Right.READ),
@@ -94,7 +97,7 @@ def show(
                 "on": each.name == tab,
             }
             for each in TABS
-            if each.right in rights
+            if each.right in rights and each.applies(study)
         ]
         context |= {"study": study, "study_tabs": tabs, "may": {right.name: True for right in rights}}
     context = admin.site.each_context(request) | context

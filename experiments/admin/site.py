@@ -6,7 +6,7 @@ from typing import Any
 from django.http import HttpRequest
 from unfold.sites import UnfoldAdminSite
 
-AREAS = ("overview", "design", "watch", "people", "payment", "results", "report", "team", "account")
+AREAS = ("overview", "design", "watch", "people", "payment", "coding", "results", "report", "team", "account")
 TEAM_AREAS = ("entrance", "joining", "log", "users")
 
 

@@ -171,6 +171,13 @@ TEAMS = [
 ]
 
 CODING = [
+    *(
+        Rule(f"GET /admin/studies/<slug>/coding/{rest}", ANALYSTS, export=True)
+        for rest in ("", "answers", "lemma", "codings.csv")
+    ),
+    Rule("POST /admin/studies/<slug>/coding/answers", ANALYSTS, body={"codings": []}, json=True),
+    Rule("POST /admin/studies/<slug>/coding/accept", ANALYSTS, body={}),
+    Rule("POST /admin/studies/<slug>/coding/import", ANALYSTS),
     Rule("GET /api/v1/studies/<slug>/codings", ANALYSTS, export=True),
     Rule("POST /api/v1/studies/<slug>/codings", ANALYSTS, body={"codings": []}),
     Rule("GET /api/v1/studies/<slug>/codings.csv", ANALYSTS, export=True),

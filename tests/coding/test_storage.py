@@ -247,3 +247,11 @@ def test_the_rest_api(study, researcher):
     sheet = SimpleUploadedFile("codes.csv", researcher.get(f"{API}.csv").content)
     assert researcher.post(f"{API}/import", {"file": sheet}).json()["accepted"] == 4
     assert researcher.get(f"{API}?show=uncoded").json()["count"] == 0
+
+
+def test_only_a_study_with_typed_answers_has_the_tab(study, load_study, admin_client):
+    load_study(slug="rated")
+    tabs = [
+        admin_client.get(f"/admin/studies/{slug}/log/").context["study_tabs"] for slug in ("small", "rated")
+    ]
+    assert ["Coding" in {tab["label"] for tab in each} for each in tabs] == [True, False]
