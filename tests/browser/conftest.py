@@ -22,6 +22,7 @@ def server(tmp_path_factory):
     folders = [
         *Path(__file__).with_name("studies").iterdir(),
         *SHARED.glob("studies/islands"),
+        *SHARED.glob("studies/white-hsp"),
         write_study(home / "single", slug="single", participants_per_list=1, takeover_after=600, **ONE_LIST),
         write_study(home / "capped", slug="capped", max_participants=1),
         write_study(home / "rounds", slug="rounds", **ROUNDS),
