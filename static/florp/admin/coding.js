@@ -15,6 +15,7 @@ let list = { rows: new Map(), order: [], more: 0, at: 0, isLoaded: false };
 let draft;
 let progress;
 let loadTrouble = "";
+/** The timer of the search for a typed spelling's lemma, for as long as that is wanted. */
 let lookingUp;
 
 const current = () => list.order[list.at];
@@ -65,7 +66,7 @@ function afterSaving(reply) {
 
 function drawCurrent() {
   const row = current();
-  clearTimeout(lookingUp);
+  stopLookingUp();
   part("current").hidden = !row;
   part("finished").hidden = Boolean(row);
   if (row) {
@@ -212,19 +213,27 @@ part("coding").addEventListener("click", ({ target }) => ACTIONS[target.closest(
 spelling.addEventListener("input", () => {
   const [row, word] = [current(), spelling.value.trim().toLowerCase()];
   const known = list.order.map((each) => codeOf(each) ?? each.suggestion).find((each) => each?.corrected === word && !each.nonword);
-  clearTimeout(lookingUp);
+  stopLookingUp();
   setDraft(known ?? unknownCode(word || row.response));
   if (known || !word) return;
-  const asked = draft;
-  lookingUp = setTimeout(async () => {
+  const timer = setTimeout(async () => {
     const { found } = await send(`lemma?spelling=${encodeURIComponent(word)}${row.suggestion ? "&guess" : ""}`);
-    if (!found || draft !== asked || current() !== row) return;
+    if (!found || lookingUp !== timer) return;
     setDraft(found);
     if (document.activeElement === lemma) lemma.select();
   }, TYPING_PAUSE_MS);
+  lookingUp = timer;
 });
 
-lemma.addEventListener("input", () => setDraft({ ...unknownCode(draft.corrected), lemma: lemma.value }));
+lemma.addEventListener("input", () => {
+  stopLookingUp();
+  setDraft({ ...unknownCode(draft.corrected), lemma: lemma.value });
+});
+
+function stopLookingUp() {
+  clearTimeout(lookingUp);
+  lookingUp = null;
+}
 
 // Around the card
 
@@ -263,6 +272,10 @@ part("import").addEventListener("submit", async (event) => {
   else event.target.reset();
 });
 
+// A stray click on the page must not leave the keys dead.
+addEventListener("click", () => {
+  if (document.activeElement.matches("body, main") && getSelection().isCollapsed) card.focus({ preventScroll: true });
+});
 addEventListener("beforeunload", (event) => outbox.entries.size && event.preventDefault());
 addEventListener("online", () => outbox.flush());
 

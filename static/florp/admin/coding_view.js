@@ -13,11 +13,12 @@ const short = (text, most = 40) => (text.length > most ? `${[...text].slice(0, m
 const typed = (text, most) => el("bdi", { lang }, short(text, most));
 const markOf = (code) => (code.nonword ? "nonword" : code.nonverb ? "nonverb" : "");
 
-/** Such as “tell”, “told → tell” for an answer that is respelled, or “nonword”. */
+/** Such as “tell”, “→ told (tell)” for an answer that is respelled, or “nonword”. */
 function describe(code, response) {
   const [mark, isRespelled] = [markOf(code), code.corrected !== response];
   const what = mark ? el("em", {}, mark) : typed(code.lemma);
-  return isRespelled ? [typed(code.corrected), " → ", what] : [what];
+  if (!isRespelled) return [what];
+  return code.lemma === code.corrected ? ["→ ", what] : ["→ ", typed(code.corrected), " (", what, ")"];
 }
 
 export function drawProgress({ distinct, coded, answers, answers_coded }) {
@@ -53,7 +54,7 @@ export function drawTroubles(outbox, loadTrouble, settle) {
     const words = [who, " has coded “", typed(response), "” as ", describe(theirs, response), ". Yours is ", describe(code, response), "."];
     return note(words, button("Keep theirs", entry, false), button("Use mine", entry, true));
   });
-  const kept = "Your codings are kept in this browser, and will be sent when that is possible, even after you reload the page.";
+  const kept = "This browser keeps your codings, and will send them when it can. If this lasts, reload the page.";
   if (outbox.trouble) notes.unshift(note([`${outbox.trouble} ${kept}`]));
   else if (loadTrouble) notes.unshift(note([`${loadTrouble} Florp will try again.`]));
   part("troubles").replaceChildren(...notes);
