@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from dataclasses import dataclass
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,6 @@ def analysis_by_command(*arguments: str | Path) -> dict[str, Any]:
     return json.loads(command("analyze", *arguments, "--json"))
 
 
-def read(path: Path) -> pd.DataFrame:
+def read(path: Path | StringIO) -> pd.DataFrame:
     """Every cell as text. Only an empty one is missing, since `null` and `none` are among the answers."""
     return pd.read_csv(path, dtype="str", keep_default_na=False, na_values=[""])

@@ -111,8 +111,9 @@ class SpatialSettings(ChainSettings):
     """The column that says whether a pair is novel or known. By default pair_type."""
     true_similarity: str | None = None
     """Without a second table, the column of the true verb's similarities. By default true_similarity."""
-    ordered_pairs: bool = False
-    """Use only the second table's ratings that have the true verb first, and not both orders."""
+    pool_orders: bool = False
+    """Pool the second table's ratings of A against B with those of B against A. By default the true verb
+    comes first, and the other order only fills gaps."""
     reference: dict[str, str] = {}
     """A factor's reference level, as FACTOR=LEVEL. By default low, small, or else its first."""
 

@@ -93,7 +93,7 @@ def read_ratings(
 
     if "similarity" in context.tables:
         similarities = read_similarities(context.tables["similarity"], settings, notes)
-        look_up = similarities.as_rated if settings.ordered_pairs else similarities.in_both_orders
+        look_up = similarities.in_both_orders if settings.pool_orders else similarities.in_either_order
         novel["true_similarity"] = look_up(novel["verb"], novel["other"])["z"]
         known["true_similarity"] = look_up(known["first"], known["other"])["z"]
         used |= similarities.settings

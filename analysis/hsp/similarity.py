@@ -19,13 +19,9 @@ class Similarities:
     """A row for each rating: `first`, `second`, `rater`, and its `z` and `ridit` among that rater's."""
     settings: dict[str, object]
 
-    def as_rated(self, first: pd.Series, second: pd.Series) -> pd.DataFrame:
-        """For each pair in this order: its mean `z` and `ridit`, and how many `ratings` it has, or NaN."""
-        return _look_up(self.ratings, first, second)
-
     def in_either_order(self, first: pd.Series, second: pd.Series) -> pd.DataFrame:
-        """As rated, or else as rated the other way round."""
-        return self.as_rated(first, second).fillna(self.as_rated(second, first))
+        """Each pair's mean `z` and `ridit` and its count of `ratings`: in this order, or else the other."""
+        return _look_up(self.ratings, first, second).fillna(_look_up(self.ratings, second, first))
 
     def in_both_orders(self, first: pd.Series, second: pd.Series) -> pd.DataFrame:
         """With the ratings of the two orders pooled."""

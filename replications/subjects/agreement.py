@@ -7,6 +7,7 @@ from typing import Any
 import florp
 from replications.subject import Figure, rounded
 
+MORE_DIGITS = "The dissertation prints {}; the third digit is from its data."
 NOT_PRINTED = "The dissertation does not print this; the figure to match was worked out from its data."
 
 
@@ -16,10 +17,11 @@ def replicate(shared: Path) -> Iterator[Figure]:
         return florp.analyze("agreement", path, rater="submission", unit="item", **settings).summary
 
     ratings = summary("acceptability", where={"authors_preprocessed": 1, "degree_frame": 0}, within="list")
-    yield rounded("Acceptability: median Spearman", 0.637, ratings["median"], 3)
+    yield rounded("Acceptability: median Spearman", 0.637, ratings["median"], 3, MORE_DIGITS.format(".64"))
     yield Figure("Acceptability: pairs of raters", 86, ratings["pairs"])
     triads: dict[str, Any] = {"where": {"authors_analysed": 1}, "within": "list", "measure": "cohen"}
-    yield rounded("Triads: median kappa on the verb", 0.454, summary("triad", **triads)["median"], 3)
+    by_verb = summary("triad", **triads)["median"]
+    yield rounded("Triads: median kappa on the verb", 0.454, by_verb, 3, MORE_DIGITS.format(".45"))
     by_place = summary("triad", value="response_position", **triads)["median"]
     yield rounded("Triads: median kappa on its position", 0.205, by_place, 3, NOT_PRINTED)
     alpha = summary("similarity", measure="alpha", level="ordinal")["estimate"]

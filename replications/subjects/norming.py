@@ -1,0 +1,77 @@
+"""The norming studies of White (2015), section 4.2: exclusions, accuracy, models and informativity."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import florp
+from replications.subject import Figure, read, rounded
+
+RULES = [{"rule": "checks", "column": "memory_correct", "min_accuracy": 0.8}, {"rule": "rt_trial"}]
+
+
+def replicate(shared: Path) -> Iterator[Figure]:
+    folder = shared / "data" / "white2015"
+    validation, answers = validated(folder)
+    note = "The dissertation says 3, but the 26,953 answers that it keeps need 4."
+    yield Figure("Participants out for memory", 4, validation.summary["participants_excluded"], note=note)
+    yield Figure("Trials below their participant's fence", 6, validation.summary["excluded_trials"])
+    yield Figure("Answers left", 26_953, len(answers))
+    yield from descriptions(answers)
+    ratings = {"similarity": folder / "hsp_similarity_norming.csv", "similarity_where": {"authors_analysed": 1}}
+    yield from _models(answers, folder, ratings)
+    yield from _informativity(answers, folder, ratings)
+
+
+def validated(folder: Path) -> tuple[Any, pd.DataFrame]:
+    """The exclusions, and the answers that they leave."""
+    answers = read(folder / "hsp_norming_responses.csv")
+    result = florp.analyze("validation", answers, participation="submission", rules=RULES)
+    answers = answers.drop(index=result.tables["excluded_trials"]["row"])
+    return result, answers[~answers["submission"].isin(result.tables["excluded"]["participation"])]
+
+
+def descriptions(answers: pd.DataFrame) -> Iterator[Figure]:
+    result = florp.analyze("norming", answers, factors=["lexical"])
+    yield Figure("Answers without the nonwords", 26_636, result.summary["n"])
+    yield Figure("Their types, after correction", 1328, result.summary["types"])
+    accuracy = result.tables["conditions"].set_index("lexical")["accuracy"]
+    yield rounded("Accuracy in real contexts", 0.355, accuracy["real"], 3)
+    yield rounded("Accuracy in nonce contexts", 0.235, accuracy["nonce"], 3)
+
+
+def _column(result: Any, table: str, column: str) -> pd.Series:
+    return result.tables[table].set_index("term")[column]
+
+
+def _models(answers: pd.DataFrame, folder: Path, ratings: dict[str, Any]) -> Iterator[Figure]:
+    result = florp.analyze("norming_models", answers, items=folder / "hsp_items.csv", **ratings)
+    fixed = _column(result, "accuracy_fixed", "estimate")
+    note = "The dissertation prints -2.404, 1.112 and -12,620.7. These data do not give that log-likelihood."
+    yield rounded("Table 4.1: intercept", -2.41, fixed["(Intercept)"], 2)
+    yield rounded("Table 4.1: real context", 1.12, fixed["lexicalreal"], 2)
+    yield rounded("Table 4.1: log-likelihood", -10_347.6, result.summary["accuracy_model"]["loglik"], 1, note)
+    print(result.tables["accuracy_lrt"], result.tables["nonverb_lrt"], result.tables["nonverb_fixed"], result.tables["importance"], result.summary, result.warnings, result.paragraph)
+    result.save("/tmp/an/models")
+    words = answers[answers["nonword"].isna()].merge(read(folder / "hsp_items.csv")[["item", "verb_log_freq"]])
+    formula = "accurate ~ lexical + verb_log_freq + (1 | participant) + (1 | verb) + (1 | item)"
+    r = florp.analyze("mixed", words, formula=formula, family="binomial"); print(r.summary, r.tables["fixed"])
+
+
+def _informativity(answers: pd.DataFrame, folder: Path, ratings: dict[str, Any]) -> Iterator[Figure]:
+    result = florp.analyze("informativity", answers, **ratings)
+    fixed, model = _column(result, "similarity_fixed", "estimate"), result.summary["similarity_model"]
+    yield Figure("Table 4.5: observations", 17_104, model["n"])
+    yield rounded("Table 4.5: intercept", 0.445, fixed["(Intercept)"], 3)
+    yield rounded("Table 4.5: real context", 0.126, fixed["lexicalreal"], 3)
+    yield rounded("Table 4.5: play", 0.091, fixed["contextplay"], 3)
+    yield rounded("Table 4.5: log-likelihood", -18_301.7, model["loglik"], 1)
+    tests = _column(result, "similarity_lrt", "statistic")
+    for term, published in {"lexical": 14.961, "context": 7.807, "lexical:context": 0.002}.items():
+        yield rounded(f"Its test of {term}, chi-square", published, tests[term], 3)
+    ours = result.tables["items"].set_index("item")["informativity_score"]
+    theirs = read(folder / "hsp_items.csv").set_index("item")["informativity_score"].astype(float)
+    yield Figure("Items with an informativity", len(theirs), ours.count())
+    yield Figure("Its correlation with the authors' score", 1, ours.corr(theirs), digits=3, bounds=(0.99, 1))
