@@ -7,7 +7,7 @@ from collections import Counter
 from datetime import datetime
 from itertools import count
 
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum, TextField, Value
+from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, Sum, TextField, Value, When
 from django.db.models.functions import Concat
 from pydantic import BaseModel
 
@@ -87,29 +87,32 @@ def _drop_outs(study: Study, people: QuerySet[Participation]) -> list[Band]:
         "Finished, then returned the study": has["returned"] & ~Q(finished_at=None),
         "Withdrawn": has["withdrawn"],
     }
-    unfinished = people.exclude(status=Status.COMPLETED)
-    found = unfinished.aggregate(**{f"n{n}": Count("pk", filter=q) for n, q in enumerate(ends.values())})
-    bands = []
-    for label, number in zip(ends, found.values(), strict=True):
-        bands += (
-            _stops(unfinished.filter(left), number) if label == "left" else [Band(label=label, people=number)]
-        )
-    return [band for band in bands if band.people]
-
-
-def _stops(leavers: QuerySet[Participation], number: int) -> list[Band]:
     # A subquery gives one value. With both in it, each leaver costs one look into the index of answers.
     place = Concat("position", Value(" "), "stimulus__block", output_field=TextField())
     latest = Answer.objects.filter(participation=OuterRef("pk")).order_by("-position").values(place=place)
-    found = Counter(leavers.values_list(Subquery(latest[:1]), flat=True))
-    stops = sorted((int(each.split()[0]), each.split(" ", 1)[1], n) for each, n in found.items() if each)
+    unfinished = people.exclude(status=Status.COMPLETED).values_list(
+        Case(*(When(condition, then=Value(label)) for label, condition in ends.items())),
+        Case(When(left, then=Subquery(latest[:1]))),
+    )
+    rows = list(unfinished)
+    found, bands = Counter(label for label, _ in rows), []
+    for label in ends:
+        if label == "left":
+            bands += _stops(Counter(stop for _, stop in rows if stop), found[label])
+        else:
+            bands.append(Band(label=label, people=found[label]))
+    return [band for band in bands if band.people]
+
+
+def _stops(found: Counter[str], number: int) -> list[Band]:
+    stops = sorted((int(each.split()[0]), each.split(" ", 1)[1], n) for each, n in found.items())
     width = _round_width(max((position for position, _, _ in stops), default=1))
     people, positions = Counter[tuple[int, str]](), dict[tuple[int, str], list[int]]()
     for position, block, stopped in stops:
         key = ((position - 1) // width, block)
         people[key] += stopped
         positions.setdefault(key, []).append(position)
-    bands = [Band(label="Before their first answer", people=max(0, number - people.total()))]
+    bands = [Band(label="Before their first answer", people=number - people.total())]
     for (band, block), seen in positions.items():
         screens = f"screens {seen[0]} to {seen[-1]}" if len(seen) > 1 else f"screen {seen[0]}"
         bands.append(Band(label=f"In “{block}”, after {screens}", people=people[band, block]))

@@ -60,7 +60,7 @@ def progress_of(study: Study) -> StudyProgress:
 
 
 def overviews_of(studies: Sequence[Study]) -> list[StudyOverview]:
-    """In two queries, however many studies there are."""
+    """In two or three queries, however many studies there are."""
     if not studies:
         return []
     latest = Version.objects.filter(study=OuterRef("pk")).order_by("-number").values("pk")[:1]
@@ -73,23 +73,8 @@ def overviews_of(studies: Sequence[Study]) -> list[StudyOverview]:
         lists[study_id].append((pk, number, fingerprint))
         versions[study_id] = version
 
-    # The status goes first, to spare most rows a test for each study.
-    live = Q(status=Status.STARTED) & reduce(or_, (Q(study=study) & live_holds(study) for study in studies))
-    groups = Participation.objects.filter(study__in=studies).values_list(
-        "study", "source", "stimulus_list__fingerprint"
-    )
-    loads = defaultdict[int, defaultdict[str, defaultdict[str, Load]]](
-        lambda: defaultdict(lambda: defaultdict(Load))
-    )
-    started = Counter[tuple[int, str]]()
-    for study_id, source, fingerprint, everyone, *numbers in groups.annotate(
-        everyone=Count("pk"),
-        usable=Count("pk", filter=USABLE),
-        holds=Count("pk", filter=live),
-        out=Count("pk", filter=EXCLUDED),
-    ):
-        loads[study_id][source][fingerprint] = Load(*numbers)
-        started[study_id, source] += everyone
+    known = {pk: fingerprint for theirs in lists.values() for pk, _, fingerprint in theirs}
+    loads, started = _loads(studies, known)
 
     overviews = []
     for study in studies:
@@ -112,6 +97,33 @@ def overviews_of(studies: Sequence[Study]) -> list[StudyOverview]:
         totals["filled"] = progress.usable - totals["over_quota"]
         overviews.append(StudyOverview(**dict(progress), **totals, sources=sources))
     return overviews
+
+
+def _loads(
+    studies: Sequence[Study], fingerprints: dict[int, str]
+) -> tuple[defaultdict[int, defaultdict[str, defaultdict[str, Load]]], Counter[tuple[int, str]]]:
+    """By study, source and fingerprint, and how many started. Counting by ids spares every row a join."""
+    # The status goes first, to spare most rows a test for each study.
+    live = Q(status=Status.STARTED) & reduce(or_, (Q(study=study) & live_holds(study) for study in studies))
+    groups = Participation.objects.filter(study__in=studies).values_list("study", "source", "stimulus_list")
+    rows = groups.annotate(
+        everyone=Count("pk"),
+        usable=Count("pk", filter=USABLE),
+        holds=Count("pk", filter=live),
+        out=Count("pk", filter=EXCLUDED),
+    )
+    earlier = {row[2] for row in rows} - {None, *fingerprints}
+    fingerprints |= StimulusList.objects.filter(pk__in=earlier).values_list("pk", "fingerprint")
+    loads = defaultdict[int, defaultdict[str, defaultdict[str, Load]]](
+        lambda: defaultdict(lambda: defaultdict(Load))
+    )
+    started = Counter[tuple[int, str]]()
+    for study_id, source, list_id, everyone, usable, holds, out in rows:
+        theirs, key = loads[study_id][source], fingerprints.get(list_id, "")
+        load = theirs[key]
+        theirs[key] = Load(load.usable + usable, load.holds + holds, load.excluded + out)
+        started[study_id, source] += everyone
+    return loads, started
 
 
 def _progress(places: Places, version: int) -> StudyProgress:

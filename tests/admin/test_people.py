@@ -10,6 +10,7 @@ from experiments.operations.analyses import analysis_job
 from experiments.operations.api_tokens import issue_token
 from experiments.operations.importing import ImportOptions, import_file
 from experiments.operations.progress import progress_of
+from experiments.operations.reporting.sample import Sample
 from experiments.operations.scheduling import request_analysis
 from experiments.operations.simulating import simulate
 from experiments.operations.validating import decide, validate_if_due
@@ -184,6 +185,7 @@ def test_a_page_left_open_cannot_bring_answers_back(load_study, client, exported
     for reply in (person.answer((1, 3)), person.finish(), Person(client, key=key).reply):
         assert (reply.status_code, reply.json()["code"]) == (409, "withdrawn")
     assert not exported(study)
+    assert Sample(study, ["human"]).fates == {"withdrawn": 1}
 
 
 def test_an_imported_person_loses_their_id_and_is_not_imported_again(load_study, tmp_path, exported):

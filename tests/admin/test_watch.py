@@ -58,7 +58,7 @@ def test_the_pages_take_the_same_queries_for_any_amount(
         simulate(study, 2)
         study.jobs.create(kind="analysis", subject=more)
         Membership.objects.create(study=load_study(slug=more), user=owner.user, role="owner")
-        for path, queries in (("/admin/", 8), (PAGE, 14), (f"{PAGE}live/", 13)):
+        for path, queries in (("/admin/", 8), (PAGE, 13), (f"{PAGE}live/", 12)):
             with django_assert_num_queries(queries):
                 assert owner.get(path).status_code == 200
 
@@ -79,6 +79,15 @@ def test_each_list_shows_its_places_and_any_excess(load_study, client, researche
     assert [[each[name] for name in names] for each in now["lists"]] == [[2, 0, 0, 0, 1], [0, 1, 1, 0, 0]]
     assert [now[name] for name in (*names, "filled")] == [2, 1, 1, 0, 1, 1]
     assert now["sources"]["simulated"]["usable"] == 1
+
+
+def test_a_list_counts_its_people_from_every_version(load_study, client, researcher):
+    for words in ("Do you agree?", "Do you still agree?"):
+        load_study({"consent.md": words}, blocks=[CONSENT, MAIN])
+        for _ in range(2):
+            Person(client).complete()
+    now = researcher.get(API).json()
+    assert (now["version"], now["state"], [each["usable"] for each in now["lists"]]) == (2, "full", [2, 2])
 
 
 def test_drop_outs_are_counted_by_where_they_stopped(load_study, client, researcher):
