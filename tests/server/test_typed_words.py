@@ -126,10 +126,10 @@ def test_memory_excludes_and_an_export_imports_again(load_study, client, exporte
         "response_position",
         "correct",
     )
-    theirs, ours = (
-        sorted([row[name] for name in names] for row in table) for table in (exported(copy), rows)
+    # Reading a table drops the spaces around a short cell.
+    assert sorted([row[name] for name in names] for row in exported(copy)) == sorted(
+        [row[name].strip() for name in names] for row in rows
     )
-    assert theirs == ours
 
 
 def test_simulated_people_vary_and_their_memory_is_analysed_apart(load_study):
