@@ -144,4 +144,4 @@ class Hsp(RememberingTask):
         return f"{typed} the word that was missing from a sentence{self.then_memory(past=past)}"
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:
-        return ["describe"]
+        return ["norming", "norming_models"]
