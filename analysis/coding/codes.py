@@ -18,9 +18,9 @@ _SPACES = re.compile(r"[\s\ufeff\u200b]+")
 
 
 def distinct_form(text: str) -> str:
-    """The same for answers that differ only in case, spacing or the way that Unicode writes them."""
+    """The same for answers that differ only in case, spacing, a phone's curly apostrophe or Unicode form."""
     plain = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).lower())
-    return _SPACES.sub(" ", plain).strip()
+    return _SPACES.sub(" ", plain).strip().replace("’", "'")
 
 
 class Code(NamedTuple):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.coding.codes import NAMES, BadCode, Code, checked_code, distinct_form
 from analysis.coding.sheet import SUGGESTED, SUGGESTED_NAMES
-from analysis.columns import as_text
+from analysis.columns import as_text, fold
 from analysis.formats.writers import FORMULA
 
 READ_COLUMNS = ("response", *NAMES, "state", *SUGGESTED_NAMES, "revision")
@@ -30,6 +30,16 @@ class CodedRow(NamedTuple):
 
 def has_codings(table: pd.DataFrame) -> bool:
     return "response_lemma" in table.columns
+
+
+def with_usual_headers(table: pd.DataFrame) -> pd.DataFrame:
+    """Reads `Response Corrected` and `non-word` as ours, or what they hold would be lost unnoticed."""
+    absent = {_letters(name): name for name in READ_COLUMNS if name not in table.columns}
+    return table.rename(columns=lambda header: absent.pop(_letters(header), header))
+
+
+def _letters(header: object) -> str:
+    return "".join(filter(str.isalnum, fold(header)))
 
 
 def read_rows(table: pd.DataFrame) -> tuple[list[CodedRow], list[str]]:

@@ -56,6 +56,11 @@ def report(table: pd.DataFrame, settings: CodingSettings, context: Context) -> R
     result.paragraph = _paragraph(result.summary)
     if any(suggestions[answer] for answer in confirmed):
         _compare(result, suggestions, confirmed, rows)
+        if "nonverb" not in table.columns:
+            result.warnings.append(
+                "The table has no column 'nonverb', so only a word with no lemma counts as one. If nonverbs "
+                "were given lemmas too, disregard the figures for nonverbs and lemmas."
+            )
     result.tables["codings"] = sheet_of(
         tally, suggestions, {key: Confirmed(each) for key, each in confirmed.items()}
     )

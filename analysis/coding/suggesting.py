@@ -80,7 +80,7 @@ class Suggester:
             and reading(each).lemma not in ("", code.lemma)
         ]
         if code.nonverb:
-            reason = "This is seldom a verb." if others else "This is listed as no verb."
+            reason = "This is seldom a verb." if others else "This is not listed as a verb."
         else:
             reason = "This is a form of several verbs." if others else "This is a form of a verb."
         if slips := self._likeliest(slips, word, answer):
@@ -117,8 +117,8 @@ class Suggester:
                 reading(near[0]), f"This is near “{near[0]}”, {whose}.", others=_codes(near[1:])
             )
         if is_listed:
-            return Suggestion(code, "This is a rare word, listed as no verb.")
-        return Suggestion(nonword, "This is not in the dictionary, or near enough to a word.")
+            return Suggestion(code, "This is a rare word, and is not listed as a verb.")
+        return Suggestion(nonword, "This is not in the dictionary, and is no likely slip for a word.")
 
     def _likeliest(self, words: Iterable[str], typed: str, answer: str) -> list[str]:
         """By Bayes's rule: how much each word was to be expected here, times the ease of the slip."""

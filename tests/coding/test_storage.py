@@ -170,6 +170,18 @@ def test_a_sheet_comes_back_as_a_spreadsheet_saves_it(study):
     assert import_codings(study, codings_csv(study), "codes.csv").imported == 0
 
 
+def test_a_sheet_typed_by_hand_has_looser_headers_and_apostrophes(typed_study):
+    study = typed_study([("don’t", "thnik", "zzz"), ("don't", "thnik", "zzz")])
+    sheet = "Response,Response Corrected,response.lemma,Non-word,non verb\n"
+    sheet += "don’t,,do\nthnik,think,think\nzzz,,,x\n"
+    assert not import_codings(study, sheet.encode(), "mine.csv").warnings
+    assert codes_of(study) == {
+        "don't": Code("don't", "do"),
+        "thnik": Code("think", "think"),
+        "zzz": Code("zzz", nonword=True),
+    }
+
+
 @pytest.mark.parametrize(
     ("change", "fault"),
     [

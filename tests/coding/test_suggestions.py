@@ -120,6 +120,7 @@ def test_precision_and_recall_by_type_and_token():
         ("lemma", "token"): [8 / 10, 8 / 10],
     }
     assert (result.summary["distinct"], result.summary["confirmed"]) == (8, 7)
+    assert "no column 'nonverb'" in result.warnings[-1]
     without = florp.analyze("coding", table[:5])
     assert without.summary["nonword_precision"] is None
     assert "No nonword was suggested, so its precision is undefined." in without.warnings

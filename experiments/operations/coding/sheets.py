@@ -13,6 +13,7 @@ from analysis.coding.reading import (
     commonest_codes,
     has_codings,
     read_rows,
+    with_usual_headers,
     without_guard,
 )
 from analysis.coding.sheet import sheet_of
@@ -86,6 +87,7 @@ def import_codings(
         max_rows=MOST_ROWS,
         max_bytes=MOST_BYTES,
     )
+    table = with_usual_headers(table)
     try:
         require(table, "response", "response_lemma")
     except FlorpError as error:

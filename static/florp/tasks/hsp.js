@@ -10,7 +10,7 @@ export const css = `
 .hsp .stimulus .text { line-height: 1.65 }
 .hsp .stimulus .medium { font-size: clamp(1.2rem, 4.5vw, 1.6rem) }
 .hsp .gap { white-space: nowrap }
-.hsp input { max-width: min(75vw, 30rem); margin: 0; padding: 0 .3em; border: 0; border-bottom: 2px solid var(--accent);
+.hsp input { max-width: min(75vw, 30rem); margin: 0 .15em; padding: 0 .3em; border: 0; border-bottom: 2px solid var(--accent);
   border-radius: .3em .3em 0 0; background: var(--tint); color: var(--accent); font: inherit; line-height: 1.4; text-align: center }
 .hsp input:focus-visible { outline-width: 2px; outline-offset: 0 }
 .hsp input::placeholder { color: var(--quiet); font-style: italic; opacity: 1 }
