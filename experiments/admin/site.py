@@ -6,8 +6,19 @@ from typing import Any
 from django.http import HttpRequest
 from unfold.sites import UnfoldAdminSite
 
-AREAS = ("overview", "design", "watch", "people", "payment", "coding", "results", "report", "team", "account")
-TEAM_AREAS = ("entrance", "joining", "log", "users")
+AREAS = (
+    "overview",
+    "design",
+    "corpus",
+    "watch",
+    "people",
+    "payment",
+    "coding",
+    "results",
+    "report",
+    "next_study",
+)
+TEAM_AREAS = ("team", "account", "entrance", "joining", "log", "users")
 
 
 class FlorpSite(UnfoldAdminSite):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from typing import Any
@@ -13,6 +13,9 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from analysis.errors import FlorpError
+from experiments.materials.sampling import Corpus
+from experiments.materials.settings import MaterialsSettings
+from experiments.materials.study import Materials, make_materials
 from experiments.models.draft import Draft, DraftFile
 from experiments.models.study import Study
 from experiments.operations import authoring
@@ -64,11 +67,19 @@ def begin(user: Any, files: Files) -> Draft:
 
 
 def begin_task(user: Any, task: str) -> Draft:
-    return begin(user, starting_point(task, _free_slug("study")))
+    return begin(user, starting_point(task, free_slug("study")))
 
 
 def begin_example(user: Any, task: str) -> Draft:
     return _begin_copy(user, example_files(task))
+
+
+def begin_from_corpus(
+    user: Any, corpora: Sequence[Corpus], settings: MaterialsSettings
+) -> tuple[Draft, Materials]:
+    authoring.require_author(user)
+    made = make_materials(corpora, settings, _free_slug("missing-word"))
+    return begin(user, made.files), made
 
 
 def duplicate(user: Any, study: Study) -> Draft:
@@ -79,11 +90,11 @@ def duplicate(user: Any, study: Study) -> Draft:
 
 def _begin_copy(user: Any, files: dict[str, bytes]) -> Draft:
     definition = read_definition(files[STUDY_FILE])
-    definition["slug"] = _free_slug(f"{definition['slug'][:70]}-copy")
+    definition["slug"] = free_slug(f"{definition['slug'][:70]}-copy")
     return begin(user, files | {STUDY_FILE: write_definition(definition, files[STUDY_FILE])})
 
 
-def _free_slug(stem: str) -> str:
+def free_slug(stem: str) -> str:
     taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
     return next(slug for number in count(1) if (slug := f"{stem}-{number}".removesuffix("-1")) not in taken)
 

@@ -1,11 +1,9 @@
 """The example studies: one for each task type."""
 
 import re
-import shutil
 from pathlib import Path
 
-from analysis.errors import FlorpError
-from experiments.spec.folder import STUDY_FILE
+from experiments.spec.folder import STUDY_FILE, slug_for_new, write_folder
 from experiments.spec.rewriting import read_definition, write_definition
 from experiments.spec.schema import FORMAT
 from experiments.task_types.registry import get_task_type
@@ -14,16 +12,19 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 UNTITLED = "Untitled study"
 
 
-def copy_example(task: str, folder: Path) -> None:
-    """The copy takes its slug from its folder, so that two copies never overwrite each other when loaded."""
-    get_task_type(task)
+def require_new_folder(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise FlorpError(f"{folder} exists already. Name a new or empty folder.")
-    shutil.copytree(EXAMPLES / task, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    slug = "-".join(re.findall(r"[A-Za-z0-9_]+", folder.resolve().name)).strip("_-")[:80] or "my-study"
-    study_file = folder / STUDY_FILE
-    text = study_file.read_text(encoding="utf-8")
-    study_file.write_text(re.sub(r"(?m)^slug: \S+", f'slug: "{slug}"', text), encoding="utf-8")
+
+
+def slug_for(folder: Path) -> str:
+    return "-".join(re.findall(r"[A-Za-z0-9_]+", folder.resolve().name)).strip("_-")[:80] or "my-study"
+
+
+def copy_example(task: str, folder: Path) -> None:
+    files, slug = example_files(task), slug_for_new(folder)
+    files[STUDY_FILE] = re.sub(rb"(?m)^slug: \S+", f'slug: "{slug}"'.encode(), files[STUDY_FILE])
+    write_folder(folder, files)
 
 
 def example_files(task: str) -> dict[str, bytes]:

@@ -12,6 +12,7 @@ from analysis.errors import FlorpError
 COMMANDS = {
     "demo": "serving:demo",
     "new": "designing:new",
+    "materials": "materials:materials",
     "check": "designing:check",
     "lists": "designing:lists",
     "load": "running:load",
@@ -30,6 +31,7 @@ COMMANDS = {
     "import": "data:import_judgments",
     "export": "data:export",
     "code": "coding:code",
+    "next": "chain:next_study",
     "analyze": "analyze:analyze",
     "preregister": "data:preregister",
     "report": "data:report",

@@ -1,0 +1,217 @@
+"""CoNLL-U, with any further columns, as in CoNLL-U Plus and CoNLL-U-Lex.
+
+The `conllu` library names no line in its faults, and accepts lines with columns missing.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from analysis.errors import FlorpError
+from analysis.formats.tables import unpack
+from analysis.formats.text import decode
+
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+BLANK = " \t\xa0\u3000\ufeff\x1a"
+LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
+ID = re.compile(r"([0-9]{1,6})(?:([-.])([0-9]{1,6}))?")
+QUOTED = re.compile(r'"((?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*)"')
+"""A cell as a spreadsheet saves one that holds a quote mark or a comma."""
+
+
+class Token(NamedTuple):
+    """A line of a sentence. A column that holds `_` is empty here, unless the word itself is `_`."""
+
+    id: str
+    """Such as 3 for a word, 3-4 for a multiword token, and 3.1 for an empty node."""
+    form: str
+    lemma: str = ""
+    upos: str = ""
+    xpos: str = ""
+    feats: str = ""
+    head: str = ""
+    deprel: str = ""
+    deps: str = ""
+    misc: str = ""
+    extra: tuple[str, ...] = ()
+    """The columns beyond the standard ten."""
+    line: int = 0
+
+    @property
+    def features(self) -> dict[str, str]:
+        return _pairs(self.feats)
+
+    @property
+    def notes(self) -> dict[str, str]:
+        return _pairs(self.misc)
+
+    @property
+    def space_after(self) -> bool:
+        return self.notes.get("SpaceAfter", "").lower() != "no"
+
+    @property
+    def span(self) -> range:
+        """The places in its sentence's `words` that a word or a multiword token covers."""
+        first, _, last = self.id.partition("-")
+        return range(int(first) - 1, int(last or first))
+
+
+@dataclass
+class Sentence:
+    line: int
+    """Where it begins in its file."""
+    comments: list[str] = field(default_factory=list)
+    """In order, without their #."""
+    words: list[Token] = field(default_factory=list)
+    multiword_tokens: list[Token] = field(default_factory=list)
+    empty_nodes: list[Token] = field(default_factory=list)
+    extra_columns: tuple[str, ...] = ()
+    """The names of each token's `extra`, where the file has a `global.columns` line."""
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        """The comments of the form `key = value`, such as `sent_id` and `text`."""
+        parts = (comment.partition("=") for comment in self.comments)
+        return {key.strip(): value.strip() for key, equals, value in parts if equals}
+
+    @property
+    def surface(self) -> list[Token]:
+        """The tokens as written, with each multiword token in place of its words."""
+        tokens = dict(enumerate(self.words))
+        for multiword in self.multiword_tokens:
+            for place in multiword.span:
+                del tokens[place]
+            tokens[multiword.span.start] = multiword
+        return [tokens[place] for place in sorted(tokens)]
+
+    @property
+    def text(self) -> str:
+        """As the tokens spell it."""
+        return "".join(token.form + " " * token.space_after for token in self.surface).rstrip(" ")
+
+
+def _pairs(cell: str) -> dict[str, str]:
+    return {key: value for key, _, value in (pair.partition("=") for pair in cell.split("|") if pair)}
+
+
+def parse_conllu(
+    content: bytes, name: str, *, encoding: str | None = None, max_bytes: int | None = None
+) -> Iterator[Sentence]:
+    """The sentences of the file called `name`, one at a time, in Unicode's composed form."""
+    text = unicodedata.normalize("NFC", decode(unpack(content, name, max_bytes), name, encoding))
+    columns, found = COLUMNS, False
+    for number, comments, rows in _blocks(text):
+        sentence = Sentence(number, comments)
+        if declared := sentence.metadata.get("global.columns"):
+            columns = _declared_columns(declared, f"{name}, line {number}")
+        sentence.extra_columns = tuple(column for column in columns if column not in COLUMNS)
+        for line, row in rows:
+            try:
+                _add(sentence, _token(row, line, columns))
+            except FlorpError as error:
+                raise FlorpError(f"{name}, line {line}: {error}") from None
+        _check_references(sentence, name)
+        found = True
+        yield sentence
+    if not found:
+        raise FlorpError(f"{name}: there is no sentence in it. CoNLL-U has a line for each word.")
+
+
+def _blocks(text: str) -> Iterator[tuple[int, list[str], list[tuple[int, str]]]]:
+    """Each sentence's first line number, comments and numbered rows, even where a blank line is lost."""
+    start, comments, rows = 0, list[str](), list[tuple[int, str]]()
+    for number, match in enumerate(LINE.finditer(text), 1):
+        line = match[1].strip(BLANK)
+        if line.startswith('"#') and (quoted := QUOTED.fullmatch(line)):
+            line = quoted[1].replace('""', '"')
+        if line.startswith("```"):  # Pasted from Markdown.
+            continue
+        starts_again = line.startswith(("1\t", "1-")) and rows and rows[-1][1][:2] not in ("1-", "0.", "1\t")
+        if rows and (not line or line[0] == "#" or starts_again):
+            yield start, comments, rows
+            start, comments, rows = 0, [], []
+        if line:
+            start = start or number
+            if line[0] == "#":
+                comments.append(line[1:].strip(BLANK))
+            else:
+                rows.append((number, match[1].lstrip(BLANK)))
+    if rows:
+        yield start, comments, rows
+
+
+def _declared_columns(declared: str, where: str) -> tuple[str, ...]:
+    columns = tuple(declared.split())
+    if not {"ID", "FORM"} <= set(columns) or len(set(columns)) < len(columns):
+        raise FlorpError(f"{where}: global.columns needs ID and FORM, and no name twice.")
+    return columns
+
+
+def _token(row: str, line: int, columns: tuple[str, ...]) -> Token:
+    cells = [cell.strip(BLANK) for cell in row.split("\t")]
+    if len(cells) == 1 and len(row.split()) == len(columns):
+        cells = row.split()
+    while len(cells) > len(columns) and not cells[-1]:
+        cells.pop()
+    if len(cells) < len(columns):
+        raise FlorpError(
+            f"a word's line needs {len(columns)} columns with tabs between them, but '{row:.60}' has "
+            f"{len(cells)}. Write _ in an empty column, and # before a comment."
+        )
+    if '\t"' in row:
+        cells = [cell[1:-1].replace('""', '"') if QUOTED.fullmatch(cell) else cell for cell in cells]
+    if columns != COLUMNS:
+        named: Mapping[str, str] = dict(zip(columns, cells, strict=False))
+        further = [named[column] for column in columns if column not in COLUMNS] + cells[len(columns) :]
+        cells = [named.get(column, "_") for column in COLUMNS] + further
+    form = cells[1]
+    if not form:
+        raise FlorpError("the word's form is empty. Fill it in, or remove the tab that is too many.")
+    id_, _, lemma, upos, xpos, feats, head, deprel, deps, misc, *extra = (
+        "" if cell == "_" else cell for cell in cells
+    )
+    lemma = cells[2] if form == "_" else lemma
+    return Token(id_, form, lemma, upos, xpos, feats, head, deprel, deps, misc, tuple(extra), line)
+
+
+def _add(sentence: Sentence, token: Token) -> None:
+    following = len(sentence.words) + 1
+    if token.id == str(following):
+        sentence.words.append(token)
+        return
+    parts = ID.fullmatch(token.id)
+    if not parts:
+        raise FlorpError(
+            f"'{token.id:.40}' is no id. Write 3 for a word, 3-4 for a multiword token (which spreadsheets "
+            "turn into a date), or 3.1 for an empty node."
+        )
+    first, mark, last = int(parts[1]), parts[2], int(parts[3] or 0)
+    overlaps = sentence.multiword_tokens and sentence.multiword_tokens[-1].span.stop >= first
+    if mark == "-" and following == first < last and not overlaps:
+        sentence.multiword_tokens.append(token)
+    elif mark == "." and first == following - 1 and last:
+        sentence.empty_nodes.append(token)
+    else:
+        raise FlorpError(
+            f"the id {token.id} is out of order, since word {following} comes next. Number each sentence's "
+            "words from 1, with a blank line between sentences and none inside one."
+        )
+
+
+def _check_references(sentence: Sentence, name: str) -> None:
+    count = len(sentence.words)
+    heads = {"", "0", *(word.id for word in sentence.words)}
+    for word in sentence.words:
+        if word.head not in heads or word.head == word.id:
+            raise FlorpError(
+                f"{name}, line {word.line}: the head '{word.head:.40}' is neither 0 nor another of this "
+                f"sentence's {count} words. Correct it, or see whether the sentence is cut short."
+            )
+    for token in sentence.multiword_tokens:
+        if token.span.stop > count:
+            raise FlorpError(
+                f"{name}, line {token.line}: the multiword token {token.id} runs past the sentence's "
+                f"{count} words. Correct it, or see whether the sentence is cut short."
+            )
