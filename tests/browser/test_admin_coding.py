@@ -57,6 +57,7 @@ def stored(page, api, slug):
     }
 
 
+@pytest.mark.slow
 def test_coding_a_study(coders, api):
     ana, ben = coders
     ana.goto("/admin/studies/untyped/coding/")

@@ -104,6 +104,7 @@ def test_words_and_memory_questions_on_a_phone(visit):
 
 
 @needs_shared
+@pytest.mark.slow
 def test_white_s_norming_study_is_taken_to_its_end(visit):
     person = visit("white-hsp").starts()
     for number in range(1, 41):
