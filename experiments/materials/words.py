@@ -77,7 +77,7 @@ def _word_class(token: Token, name: str) -> str:
 
 def _is_content(token: Token, upos: str) -> bool:
     form = plain(token.form)
-    if upos not in OPEN_CLASSES or not any(map(str.isalpha, form)) or CLITIC.match(form):
+    if upos not in OPEN_CLASSES or not any(map(str.isalpha, form)) or form[0].isdigit() or CLITIC.match(form):
         return False
     form = CLITIC.sub("", form)
     return not (QUANTIFIERS.fullmatch(form) or (upos == "ADV" and FUNCTION_ADVERBS.fullmatch(form)))

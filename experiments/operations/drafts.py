@@ -78,7 +78,7 @@ def begin_from_corpus(
     user: Any, corpora: Sequence[Corpus], settings: MaterialsSettings
 ) -> tuple[Draft, Materials]:
     authoring.require_author(user)
-    made = make_materials(corpora, settings, _free_slug("missing-word"))
+    made = make_materials(corpora, settings, free_slug("missing-word"))
     return begin(user, made.files), made
 
 
