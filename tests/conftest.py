@@ -52,3 +52,28 @@ def florp(capfd):
         return (1, out, err + code) if isinstance(code, str) else (code or 0, out, err)
 
     return florp
+
+
+@pytest.fixture
+def stored(db, monkeypatch):
+    """For commands that use the database, which the tests have migrated already."""
+    monkeypatch.setattr("annotation_site.startup.start", lambda: None)
+
+
+@pytest.fixture
+def member(django_user_model):
+    """A client signed in with this role in the study, or with None as staff who have no part in it."""
+    from django.test import Client
+
+    from experiments.models.team import Membership
+
+    def member(study, role):
+        user, _ = django_user_model.objects.get_or_create(username=role or "outsider", is_staff=True)
+        if role:
+            Membership.objects.create(study=study, user=user, role=role)
+        client = Client()
+        client.force_login(user)
+        client.user = user
+        return client
+
+    return member
