@@ -88,6 +88,16 @@ def run_analysis(
     return result
 
 
+def rows_to_analyse(
+    data: pd.DataFrame | Path, expected: list[str], selection: Selection, notes: list[str]
+) -> pd.DataFrame:
+    """The rows that an analysis would be handed."""
+    table = _choose_rows(_read(data, [*expected, *selection.where], notes), selection, False, notes)
+    if table.empty:
+        raise NothingToAnalyse(" ".join(["There are no judgments to use yet.", *notes]))
+    return table
+
+
 class NothingToAnalyse(FlorpError):
     """No rows are left, as in a study that nobody has finished yet."""
 

@@ -70,13 +70,20 @@ def _is_study(place: str | Path) -> bool:
     return not path.is_file() and (path.is_dir() or bool(re.fullmatch(r"[\w-]+", str(place))))
 
 
-def _open(place: str) -> pd.DataFrame | Path:
+def slug_of(place: str) -> str | None:
+    """None for a table file."""
     if not _is_study(place):
-        return Path(place)
-    from annotation_site.startup import start
+        return None
     from experiments.spec.design import read_design
 
-    slug = read_design(place).spec.slug if Path(place).is_dir() else place
+    return read_design(place).spec.slug if Path(place).is_dir() else place
+
+
+def _open(place: str) -> pd.DataFrame | Path:
+    if (slug := slug_of(place)) is None:
+        return Path(place)
+    from annotation_site.startup import start
+
     start()
     from experiments.operations.second_tables import study_table
     from experiments.operations.studies import find_study

@@ -38,6 +38,7 @@ TABS = (
     Tab("payment", "Payment", Right.IDENTIFY),
     Tab("coding", "Coding", Right.ANALYSE, lambda study: asks_for_words(study.spec.task_blocks)),
     Tab("results", "Results", Right.READ),
+    Tab("next", "Next study", Right.EDIT, lambda study: asks_for_words(study.spec.task_blocks)),
     Tab("team", "Team", Right.READ),
     Tab("log", "Log", Right.READ),
 )

@@ -65,7 +65,7 @@ def list_warnings(table: pd.DataFrame, design: ListDesign, lists: Lists) -> list
     elif (item := design.item or "item") in table.columns:
         warnings += _repeated_items(table, item, lists)
     if design.column is not None:
-        warnings += _given_warnings(table, design.column, lists)
+        warnings += _given_warnings(table, design.column, design.factors, lists)
     return warnings
 
 
@@ -112,10 +112,21 @@ def _repeated_items(table: pd.DataFrame, item: str, lists: Lists) -> Iterator[st
             return
 
 
-def _given_warnings(table: pd.DataFrame, column: str, lists: Lists) -> Iterator[str]:
+def _length_is_manipulated(table: pd.DataFrame, factors: list[str], lists: Lists) -> bool:
+    """Whether a factor varies between lists alone, and each level has one length, on several lists."""
+    for factor in factors:
+        cells = table[factor].to_numpy()
+        kinds = Counter((frozenset(cells[rows]), len(rows)) for rows in lists)
+        levels = [each for each, _ in kinds]
+        if all(len(each) == 1 for each in levels) and len(set(levels)) == len(levels) < len(lists):
+            return True
+    return False
+
+
+def _given_warnings(table: pd.DataFrame, column: str, factors: list[str], lists: Lists) -> Iterator[str]:
     labels = [label.strip() for label in table[column].iloc[[rows[0] for rows in lists]]]
     sizes = [len(rows) for rows in lists]
-    if max(sizes) - min(sizes) > 1:
+    if max(sizes) - min(sizes) > 1 and not _length_is_manipulated(table, factors, lists):
         yield (
             f"The lists in '{column}' are uneven: '{labels[sizes.index(min(sizes))]}' has "
             f"{counted(min(sizes), 'row')} and '{labels[sizes.index(max(sizes))]}' has {max(sizes):,}."

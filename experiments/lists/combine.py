@@ -1,7 +1,7 @@
 """A study's lists, from its blocks' lists and the orders of its blocks."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from math import gcd, lcm
@@ -24,13 +24,23 @@ class Combination:
     warnings: list[str]
 
 
-def combine(list_counts: Mapping[str, int], counterbalance: Sequence[Sequence[str]]) -> Combination:
-    """Go round every block's lists and every group's orders together, until all come out even."""
+def combine(
+    list_counts: Mapping[str, int], counterbalance: Sequence[Sequence[str]], given: Collection[str] = ()
+) -> Combination:
+    """Go round every block's lists and every group's orders together, until all come out even.
+
+    The blocks in `given` name their own lists, so those with equally many are meant to be tied.
+    """
     for block, times in Counter(block for group in counterbalance for block in group).items():
         if times > 1:
             raise FlorpError(f"counterbalance: the block '{block}' is named more than once. Name it once.")
     groups = [(group, _balanced_orders(len(group))) for group in counterbalance if group]
-    cycles = {f"the {count:,} lists of '{block}'": count for block, count in list_counts.items() if count > 1}
+    leaders = {list_counts[block]: block for block in reversed(list(given))}
+    cycles = {
+        f"the {count:,} lists of '{block}'": count
+        for block, count in list_counts.items()
+        if count > 1 and (block not in given or block == leaders[count])
+    }
     for group, orders in groups:
         if len(orders) > 1:
             cycles[f"the {len(orders)} orders of [{', '.join(group)}]"] = len(orders)

@@ -130,7 +130,12 @@ class TaskBlock(Asking):
         return self
 
 
-BLOCK_KINDS = {"task": TaskBlock, "consent": ConsentBlock, "page": PageBlock, "questions": QuestionnaireBlock}
+BLOCK_KINDS: dict[str, type[Declaration]] = {
+    "task": TaskBlock,
+    "consent": ConsentBlock,
+    "page": PageBlock,
+    "questions": QuestionnaireBlock,
+}
 
 
 def _kind_of_block(block: Any) -> str:

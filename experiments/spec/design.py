@@ -72,7 +72,9 @@ def read_design(source: str | Path | Files) -> Design:
             blocks[block.name] = made
     faults.raise_any()
     with faults.at("blocks"):
-        combination = combine({name: len(each.lists) for name, each in blocks.items()}, spec.counterbalance)
+        counts = {name: len(each.lists) for name, each in blocks.items()}
+        given = [name for name, each in blocks.items() if each.block.lists.design == "given"]
+        combination = combine(counts, spec.counterbalance, given)
     faults.raise_any()
 
     questionnaires = {

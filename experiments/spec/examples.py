@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from experiments.spec.folder import STUDY_FILE, slug_for_new, write_folder
+from analysis.errors import FlorpError
+from experiments.spec.folder import STUDY_FILE, write_folder
 from experiments.spec.rewriting import read_definition, write_definition
 from experiments.spec.schema import FORMAT
 from experiments.task_types.registry import get_task_type
@@ -18,11 +19,13 @@ def require_new_folder(folder: Path) -> None:
 
 
 def slug_for(folder: Path) -> str:
+    """A new study takes its slug from its folder, so that two never overwrite each other when loaded."""
     return "-".join(re.findall(r"[A-Za-z0-9_]+", folder.resolve().name)).strip("_-")[:80] or "my-study"
 
 
 def copy_example(task: str, folder: Path) -> None:
-    files, slug = example_files(task), slug_for_new(folder)
+    files, slug = example_files(task), slug_for(folder)
+    require_new_folder(folder)
     files[STUDY_FILE] = re.sub(rb"(?m)^slug: \S+", f'slug: "{slug}"'.encode(), files[STUDY_FILE])
     write_folder(folder, files)
 

@@ -20,6 +20,12 @@ def leaves_folder(name: str) -> bool:
     return normal_name(name).startswith(("/", "../")) or normal_name(name) == ".."
 
 
+def write_folder(folder: Path, files: Files) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
 class StudyFolder(ABC):
     """Reads files from inside one folder, and remembers those that the study used."""
 

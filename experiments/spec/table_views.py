@@ -45,7 +45,8 @@ def table_views(
     """Each has its key's `path`, its `columns`, its `count` of rows, and the first and the faulty `rows`."""
     for place, block in enumerate(blocks_of(definition)):
         for kind, key in TABLE_KEYS.items():
-            path, source = ("blocks", place, key), block.get(key)
+            path: KeyPath = ("blocks", place, key)
+            source = block.get(key)
             if isinstance(source, dict):
                 with suppress(FlorpError):
                     example = parse(Generate, source | {"words": ["a", "b", "c"], "column": None})

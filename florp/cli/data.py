@@ -73,6 +73,7 @@ def import_judgments(
 ) -> None:
     """Store outside judgments in a study, from a table or an Ibex file."""
     study = study_named(slug)
+    from analysis.prose import counted
     from experiments.operations.importing import ImportOptions, import_file
     from florp.cli.flags import pair, read_where
 
@@ -81,7 +82,8 @@ def import_judgments(
         study, file, ImportOptions(read_where(where), names, skip_unmatched, encoding, sheet)
     )
     warn(report.warnings)
-    tell(f"Imported {report.judgments:,} judgments from {report.participations:,} participations.")
+    people = counted(report.participations, "participation")
+    tell(f"Imported {counted(report.judgments, 'judgment')} from {people}.")
 
 
 @click.command()

@@ -6,6 +6,7 @@ import pytest
 
 from tests.browser.chromium import PHONE, chromium, serving
 from tests.browser.participant import PATIENCE_MS, Participant
+from tests.chain.tables import write_spatial
 from tests.paths import SHARED
 from tests.studies import MAIN, write_study
 
@@ -23,6 +24,7 @@ def server(tmp_path_factory):
         *Path(__file__).with_name("studies").iterdir(),
         *SHARED.glob("studies/islands"),
         *SHARED.glob("studies/white-hsp"),
+        write_spatial(home / "spatial"),
         write_study(home / "single", slug="single", participants_per_list=1, takeover_after=600, **ONE_LIST),
         write_study(home / "capped", slug="capped", max_participants=1),
         write_study(home / "rounds", slug="rounds", **ROUNDS),

@@ -13,7 +13,8 @@ def sign_in_link(server, username="researcher", *, superuser=False):
     script = (
         "from django.contrib.auth.models import User\n"
         "from annotation_site.sign_in import sign_in_path\n"
-        f"print(sign_in_path(User.objects.create_user({username!r}, is_staff=True, is_superuser={superuser})))"
+        f"user = User.objects.create_user({username!r}, is_staff=True, is_superuser={superuser})\n"
+        "print(sign_in_path(user))"
     )
     return server.url + server.run("manage", "shell", "-v0", "-c", script).stdout.strip()
 

@@ -1,0 +1,98 @@
+"""A norming study's sentences as training sentences: the nonce verb in the blank, and a memory question."""
+
+import os
+import random
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+import pandas as pd
+
+from analysis.errors import FlorpError
+from experiments.task_types.hsp import Hsp
+from experiments.task_types.remembering import plain
+from experiments.task_types.templates import columns_in, fill
+
+BLANK = re.compile("_{3,}")
+WORD = re.compile(r"(?<![\w'’-])[^\W\d_]{3,}(?![\w'’-])")
+FOILS = 4
+
+
+class Sentences(NamedTuple):
+    nonce: str
+    table: pd.DataFrame
+    """For each item, its `sentence` and `memory_options`."""
+
+
+def usual_task(items: pd.DataFrame) -> Hsp:
+    """For a table with no study file, the columns that `florp materials` writes."""
+    named = {"placeholder": ("placeholder", "{placeholder}"), "answer": ("true_word", "true_word")}
+    named["memory"] = ("memory_options", "memory_options")
+    options = {option: value for option, (column, value) in named.items() if column in items}
+    return Hsp.model_validate({"text": "{sentence}", **options})
+
+
+def training_sentences(items: pd.DataFrame, task: Hsp, conditions: list[str]) -> Sentences:
+    # An item's column whose name the judgments table needs has a prefix there.
+    cells = [
+        {name.removeprefix("item_"): cell for name, cell in row.items()} | row
+        for row in items.astype("str").fillna("").to_dict("records")
+    ]
+    if missing := [name for name in columns_in(task.text) if name not in cells[0]]:
+        raise FlorpError(f"The table has no column '{missing[0]}', the same for all of an item's answers.")
+    placeholders = [fill(task.placeholder, row).strip() or "florp" for row in cells]
+    sentences = pd.Series(
+        [
+            _filled(fill(task.text, row), word, row["item"])
+            for row, word in zip(cells, placeholders, strict=True)
+        ],
+        items.index,
+    )
+    true_words = [task.answer_key(row) for row in cells]
+    telling = {plain(word) for word in (*placeholders, *true_words, *items["verb"])}
+    condition = items[conditions].agg("/".join, axis="columns") if conditions else pd.Series("", items.index)
+    pools = {name: _words(" ".join(texts), telling) for name, texts in sentences.groupby(condition)}
+    questions = []
+    for row, sentence, name in zip(cells, sentences, condition, strict=True):
+        options = task.memory_options(row)
+        if not options or not telling.isdisjoint(map(plain, options)) or any(task.item_warnings(row)):
+            options = _memory_question(sentence, pools[name], telling)
+        questions.append("|".join(options))
+    nonce = _bare_form(placeholders, true_words, list(items["verb"]))
+    return Sentences(nonce, pd.DataFrame({"sentence": sentences, "memory_options": questions}))
+
+
+def _filled(sentence: str, word: str, item: str) -> str:
+    if len(blanks := list(BLANK.finditer(sentence))) != 1:
+        raise FlorpError(f"The sentence of item {item} needs ___ once, for the nonce verb.")
+    before, after = sentence[: blanks[0].start()], sentence[blanks[0].end() :]
+    begins = not re.search(r"\w", before) and not sentence.islower()
+    return before + (word[:1].upper() + word[1:] if begins or not before else word) + after
+
+
+def _bare_form(placeholders: list[str], true_words: list[str], verbs: list[str]) -> str:
+    """The placeholder where the true word was its own lemma, or else what all of them begin with."""
+    forms = [word.lower() for word in placeholders]
+    bare = [form for form, word, verb in zip(forms, true_words, verbs, strict=True) if plain(word) == verb]
+    nonce = min(bare, key=len) if bare else os.path.commonprefix(forms)  # noqa: RUF071
+    if not nonce or any(form[:2] != nonce[:2] for form in forms):
+        raise FlorpError("The placeholders are not all forms of one made-up verb, so nobody could learn it.")
+    return nonce
+
+
+def _words(text: str, telling: Collection[str]) -> list[str]:
+    """Only those in lower case, since a capital would mark an option out."""
+    return sorted(
+        {word for word in WORD.findall(text) if word == word.lower() and plain(word) not in telling}
+    )
+
+
+def _memory_question(sentence: str, pool: list[str], telling: Collection[str]) -> list[str]:
+    """One of its longest words, among words of the same condition that are about as long."""
+    chance, text = random.Random(sentence), plain(sentence)
+    own, foils = _words(sentence, telling), [word for word in pool if plain(word) not in text]
+    if not own or not foils:
+        return []
+    right = chance.choice(sorted(own, key=len)[-2:])
+    chance.shuffle(foils)
+    return [right, *sorted(foils, key=lambda word: abs(len(word) - len(right)) // 2)[:FOILS]]

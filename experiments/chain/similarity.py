@@ -1,0 +1,67 @@
+"""The second link: ratings of each true verb against each verb that people offered for it."""
+
+import pandas as pd
+
+from analysis.base import Context
+from analysis.errors import FlorpError
+from analysis.hsp.answers import Answers, nonverb_caveats, read_answers
+from analysis.hsp.declaration import NormingSettings
+from analysis.hsp.reading import NO_LEVEL
+from analysis.prose import counted, listed
+from experiments.chain.earlier import Earlier, is_simulated
+from experiments.chain.writing import PROMPT, SCALE, NextStudy, as_csv, assemble, page
+
+PAIRS_PER_LIST, RATERS = 60, 5
+
+
+def similarity_study(norming: Earlier, slug: str, *, verb: str | None = None) -> NextStudy:
+    settings, notes = NormingSettings(verb=verb), list[str]()
+    rows = norming.rows(settings.columns(), notes)
+    answers = read_answers(rows, settings, Context(study=norming.design), notes)
+    pairs = offered_pairs(answers)
+    notes += nonverb_caveats(answers)
+    notes.append("The second verbs began as participants' answers. Read them before anyone else does.")
+    lists = max(1, round(len(pairs) / PAIRS_PER_LIST))
+    ratings = {
+        "name": "ratings",
+        "task": "likert",
+        "options": {"text": "{verb} – {response_lemma}", "prompt": PROMPT, **SCALE},
+        "items": "pairs.csv",
+        "lists": {"design": "split", "count": lists, "balance": ["verb"]},
+    }
+    definition = {
+        "slug": slug,
+        "title": "How alike are these verbs?",
+        "participants_per_list": RATERS,
+        "blocks": [{"name": "instructions", "page": "similarity.md"}, ratings],
+        "validation": [{"rule": "same_answer"}],
+    }
+    files = {"pairs.csv": as_csv(pairs, ["response_lemma"]), "similarity.md": page("similarity.md")}
+    design = assemble(norming, definition, files, notes, simulated=is_simulated(rows))
+    summary = (
+        f"{counted(len(pairs), 'pair')} for {counted(pairs['verb'].nunique(), 'true verb')}, on "
+        f"{counted(lists, 'list')} with {RATERS} raters each."
+    )
+    return NextStudy(design, summary, notes)
+
+
+def offered_pairs(answers: Answers) -> pd.DataFrame:
+    """A row for each true `verb` and each other verb offered for it, and how many `times_offered`."""
+    frame = answers.frame[answers.frame["verb"] != NO_LEVEL]
+    if frame.empty:
+        raise FlorpError(
+            "The items do not say what their true verbs are. Give them a column `verb` of lemmas."
+        )
+    wrong = frame[frame["lemma"] != frame["verb"]]
+    if len(uncoded := wrong.loc[~wrong["coded"], "word"].value_counts()):
+        examples = listed([f"'{word:.40}'" for word in uncoded.index[:3]])
+        raise FlorpError(
+            f"There is no coding yet for {counted(len(uncoded), 'distinct answer')}, such as {examples}. "
+            "Code them first, so that each verb is rated once and by its lemma."
+        )
+    verbs = wrong[wrong["nonverb"] == 0].dropna(subset="lemma")
+    if verbs.empty:
+        raise FlorpError("Nobody offered a verb but the true one, so there is nothing to rate.")
+    pairs = verbs.groupby(["verb", "lemma"]).size().reset_index(name="times_offered")
+    pairs.insert(0, "item", pairs["verb"] + "/" + pairs["lemma"])
+    return pairs.rename(columns={"lemma": "response_lemma"})

@@ -1,0 +1,167 @@
+"""The third link: learning a nonce verb from a training set, then rating it against known verbs."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from analysis.base import Context
+from analysis.columns import as_labels, as_numbers, require
+from analysis.errors import FlorpError
+from analysis.hsp.declaration import NORMING_FACTORS, ChainSettings, NormingSettings
+from analysis.hsp.reading import NO_LEVEL, shown, words
+from analysis.hsp.similarity import read_similarities
+from analysis.prose import counted
+from analysis.runner import run_analysis
+from experiments.chain.comparisons import comparisons, known_pairs
+from experiments.chain.earlier import Earlier, is_simulated
+from experiments.chain.sentences import training_sentences, usual_task
+from experiments.chain.training import SCORE, training_sets
+from experiments.chain.writing import PROMPT, SCALE, NextStudy, as_csv, assemble, page
+from experiments.task_types.hsp import Hsp
+
+PEOPLE_PER_LIST = 15
+LEAST_RECALL = 0.6
+
+
+class Scored(NamedTuple):
+    items: pd.DataFrame
+    factors: list[str]
+    block: str | None = None
+
+
+def spatial_study(
+    norming: Earlier, similarity: Earlier | None, known: Earlier | None, slug: str, *, verb: str | None = None
+) -> NextStudy:
+    """`known` holds ratings among known verbs. Without it, the similarity study's verbs serve."""
+    notes, expected = list[str](), [*NormingSettings(verb=verb).columns(), SCORE]
+    answers = norming.rows(expected, notes)
+    rated = _ratings(similarity, "similarity", expected, notes)
+    compared = _ratings(known, "known", expected, notes) if known else rated
+    if "response" not in answers and SCORE in answers:
+        items, factors, block = _already_scored(answers, verb, notes)
+    else:
+        items, factors, block = _score(answers, norming, rated, verb, notes)
+    if compared is None:
+        raise FlorpError("Name the similarity ratings, from which the known verbs are chosen.")
+    similarities = read_similarities(compared, ChainSettings(), notes)
+
+    nonce, sentences = training_sentences(items, _task_of(norming, block, items), factors)
+    same_sentence = items["sentence_id" if "sentence_id" in items else "item"].fillna(items["item"])
+    items = items[["item", "verb", *factors, SCORE]].join(sentences)
+    items = items.assign(norming_item=items["item"], item=items["verb"] + "/" + same_sentence)
+    conditions = ["verb", *factors, "informativity", "training_size"]
+    training = training_sets(items, ["verb", *factors], notes)
+    lists = training[["list", *conditions]].drop_duplicates()
+    verbs = list(lists["verb"].unique())
+    novel = pd.concat(comparisons(similarities, each).assign(verb=each) for each in verbs)
+    pairs = known_pairs(similarities)
+    files = {
+        "training.csv": as_csv(training[["list", "item", *conditions, *sentences, "norming_item", SCORE]]),
+        "novel.csv": _pairs_csv(lists.merge(novel, on="verb").assign(verb1=nonce, pair_type="novel")),
+        "known.csv": _pairs_csv(lists.merge(pairs, how="cross").assign(pair_type="known")),
+        **{
+            f"{name}.md": page(f"{name}.md").replace(b"NONCE", nonce.encode())
+            for name in ("training", "novel", "known")
+        },
+    }
+    definition = _definition(slug, conditions, len(verbs), norming)
+    simulated = is_simulated(*(table for table in (answers, rated, compared) if table is not None))
+    design = assemble(norming, definition, files, notes, simulated=simulated)
+    summary = (
+        f"{counted(len(lists), 'training set')} for {counted(len(verbs), 'true verb')}, with "
+        f"{PEOPLE_PER_LIST} people each, who learn '{nonce}'."
+    )
+    return NextStudy(design, summary, list(dict.fromkeys(notes)))
+
+
+def _ratings(source: Earlier | None, name: str, expected: list[str], notes: list[str]) -> pd.DataFrame | None:
+    own, about = list[str](), f"In the {name} ratings:"
+    try:
+        rows = source.rows(expected, own) if source else None
+    except FlorpError as error:
+        raise FlorpError(f"{about} {error}") from None
+    notes += [f"{about} {note}" for note in own]
+    return rows
+
+
+def _score(
+    answers: pd.DataFrame, norming: Earlier, rated: pd.DataFrame | None, verb: str | None, notes: list[str]
+) -> Scored:
+    if rated is None:
+        raise FlorpError("Name the similarity ratings, which say how informative each sentence was.")
+    result = run_analysis(
+        "informativity",
+        answers,
+        {"similarity": "ratings", **({"verb": verb} if verb else {})},
+        selection=norming.selection,
+        context=Context(study=norming.design),
+        open_table=lambda setting, named: rated,
+    )
+    summary = result.summary
+    if summary["uncoded"]:
+        raise FlorpError(
+            f"There is no coding yet for {counted(summary['uncoded'], 'answer')}, so the sentences would "
+            "seem more informative than they are. Code them first."
+        )
+    if summary["unrated"]:
+        fate = "count as nonverbs" if result.settings["unrated"] == "zero" else "are left out"
+        notes.append(
+            f"Answers with no similarity rating ({summary['unrated']:,} of {summary['n']:,}) {fate}."
+        )
+    items = result.tables["items"]
+    factors = [shown(name) for name in result.settings["factors"]]
+    return Scored(items[items["verb"] != NO_LEVEL], factors, result.settings["block"])
+
+
+def _already_scored(table: pd.DataFrame, verb: str | None, notes: list[str]) -> Scored:
+    """A table of items, as the analysis `informativity` writes it."""
+    require(table, "item", verb or "verb")
+    factors = [name for name in NORMING_FACTORS if name in table and table[name].nunique() > 1]
+    items = table.apply(as_labels).fillna(dict.fromkeys(factors, NO_LEVEL))
+    items = items.assign(verb=words(table[verb or "verb"]), **{SCORE: as_numbers(table[SCORE], notes)})
+    if len(unnamed := items.index[items[["item", "verb"]].isna().any(axis="columns")]):
+        raise FlorpError(f"Row {unnamed[0]} has no item or no verb. Fill it, or delete the row.")
+    if len(again := items["item"][items.duplicated(["item", "verb", *factors])]):
+        raise FlorpError(f"Item {again.iloc[0]} has several rows in one condition. Keep one.")
+    return Scored(items, factors)
+
+
+def _task_of(norming: Earlier, block: str | None, items: pd.DataFrame) -> Hsp:
+    for each in norming.spec.task_blocks if norming.spec else []:
+        if isinstance(each.task_type, Hsp) and block in (None, each.name):
+            return each.task_type
+    return usual_task(items)
+
+
+def _pairs_csv(pairs: pd.DataFrame) -> bytes:
+    # Lists of one true verb share their items, and so nobody is given two of them.
+    pairs.insert(1, "item", pairs["verb"] + ": " + pairs["verb1"] + "/" + pairs["verb2"])
+    last = ["pair_type", "verb1", "verb2", "true_similarity"]
+    pairs = pairs[[*pairs.columns.drop(last), *last]].round({"true_similarity": 4})
+    return as_csv(pairs, ["verb1", "verb2"])
+
+
+def _definition(slug: str, conditions: list[str], verbs: int, norming: Earlier) -> dict[str, Any]:
+    def phase(name: str, task: str, options: dict[str, Any], **lists: Any) -> list[dict[str, Any]]:
+        given = {"design": "given", "column": "list", "item": "item", **lists}
+        trials = {"name": name, "task": task, "options": options, "items": f"{name}.csv", "lists": given}
+        return [{"name": f"before {name}", "page": f"{name}.md"}, trials]
+
+    reading = {"text": "{sentence}", "memory": "memory_options"}
+    rating = {"text": "{verb1} – {verb2}", "prompt": PROMPT, **SCALE}
+    recruitment: dict[str, Any] = {"platform": "link", "id_parameter": "id", "lists_per_person": verbs}
+    if norming.spec:
+        recruitment["exclude_studies"] = [norming.spec.slug]
+    return {
+        "slug": slug,
+        "title": "Learning a new verb",
+        "participants_per_list": PEOPLE_PER_LIST,
+        "recruitment": recruitment,
+        "blocks": [
+            *phase("training", "reading", reading, factors=conditions[1:]),
+            *phase("novel", "likert", rating),
+            *phase("known", "likert", rating),
+        ],
+        "validation": [{"rule": "checks", "question": "memory", "min_accuracy": LEAST_RECALL}],
+        "analyses": [{"analysis": "spatial", "factors": conditions[1:]}],
+    }
