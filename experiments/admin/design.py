@@ -21,6 +21,7 @@ from experiments.models.study import State, Study
 from experiments.operations import drafts
 from experiments.operations.access import Right
 from experiments.operations.authoring import require_author
+from experiments.operations.second_tables import tables_for
 from experiments.operations.studies import log_change
 from experiments.spec.archive import pack, unpack
 from experiments.spec.folder import MAX_FILE_BYTES
@@ -90,6 +91,7 @@ def editor(request: HttpRequest, pk: int) -> HttpResponse:
     draft = drafts.reach_draft(request.user, pk)
     draft = drafts.draft_of(draft.study) if draft.study else draft
     setup = {"url": request.path, "schema": describe_study(), "state": draft_state(request.user, draft)}
+    setup |= {"tables": tables_for(request.user)}
     title = "Design" if draft.study else "New study"
     return show(request, "editor", title, study=draft.study, tab="design", draft=draft, setup=setup)
 

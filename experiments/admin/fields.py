@@ -1,7 +1,7 @@
 """Declarations as descriptions of forms, which static/florp/admin/form.js draws.
 
-A description has a `kind`: text, number, boolean, choice, list (of `item`), map (of `item`), group (of
-`fields`), union (of `variants`, told apart by the key `tag`) or either (of `shapes`).
+A description has a `kind`: text, number, boolean, choice, second_table, list (of `item`), map (of `item`),
+group (of `fields`), union (of `variants`, told apart by the key `tag`) or either (of `shapes`).
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from analysis.base import TableName
 from analysis.registry import ANALYSES, get_analysis
 from experiments.admin.wording import FIRST, INPUTS, KINDS, RARE, SHAPES, label_for
 from experiments.spec.blocks import BLOCK_KINDS, Asking, TaskBlock
@@ -113,6 +114,8 @@ def _value(annotation: Any, marks: Iterable[Any]) -> Description:
         return {"kind": "map", "item": _value(arguments[1], [])}
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return describe(annotation)
+    if get_args(TableName)[-1] in marks:
+        return {"kind": "second_table"}
     kind = {bool: "boolean", int: "number", float: "number"}.get(annotation, "text")
     return {"kind": kind, "input": next((mark.kind for mark in marks if isinstance(mark, Input)), None)}
 

@@ -23,6 +23,7 @@ from experiments.operations.access import Right, reach
 from experiments.operations.job_board import call_off, needs_a_worker
 from experiments.operations.results import remove_analysis, run_again, run_instead, standing_of, standings
 from experiments.operations.scheduling import columns_of, is_early_look
+from experiments.operations.second_tables import tables_for
 from experiments.operations.uploads import first_rows, reach_upload
 from experiments.spec.schema import PlannedAnalysis
 
@@ -86,13 +87,14 @@ def run(request: HttpRequest, holder: Holder) -> HttpResponse:
     """With `name`, the form starts from that analysis's settings."""
     earlier = request.GET.get("name", "").replace("\0", "")
     if request.method == "POST":
-        job = run_instead(holder, read_body(request, PlannedAnalysis), earlier, request.user.get_username())
+        job = run_instead(request.user, holder, read_body(request, PlannedAnalysis), earlier)
         return JsonResponse({"url": _home(holder, job.subject)})
     description = describe(PlannedAnalysis)
     setup = {
         "description": description,
         "value": standing_of(holder, earlier).last_asked if earlier else {},
         "columns": columns_of(holder),
+        "tables": tables_for(request.user),
         "early": [each["name"] for each in description["variants"] if is_early_look(holder, each["name"])],
     }
     return _show(request, holder, "run", "Run an analysis", setup=setup)
@@ -100,7 +102,7 @@ def run(request: HttpRequest, holder: Holder) -> HttpResponse:
 
 @holder_view(Right.ANALYSE, "POST")
 def again(request: HttpRequest, holder: Holder) -> HttpResponse:
-    job = run_again(holder, request.POST.get("name", ""), request.user.get_username())
+    job = run_again(request.user, holder, request.POST.get("name", ""))
     return redirect(_home(holder, job.subject))
 
 

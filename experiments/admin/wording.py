@@ -4,6 +4,12 @@ from collections.abc import Collection, Mapping
 
 from pydantic import BaseModel
 
+from analysis.hsp.declaration import (
+    InformativitySettings,
+    NormingModelsSettings,
+    NormingSettings,
+    SpatialSettings,
+)
 from analysis.validation.rules import Checks, ReadsAnswers
 from experiments.lists.settings import Generate, ListDesign, Order
 from experiments.operations.reporting.wording import TITLES
@@ -20,6 +26,10 @@ FIRST: dict[type[BaseModel], list[str]] = {
     ListDesign: ["item", "factors", "column", "count", "balance", "never_repeat"],
     Question: ["name", "text", "choices", "accept", "min", "max", "accept_min", "accept_max", "long"],
     Checks: [],
+    NormingSettings: ["factors", "verb"],
+    NormingModelsSettings: ["factors", "verb", "features", "items"],
+    InformativitySettings: ["similarity", "factors", "verb", "unrated"],
+    SpatialSettings: ["similarity", "factors", "verb"],
     Link: ["completion_code"],
     Prolific: ["completion_code", "screened_out_code"],
     Sona: ["credit_url"],
@@ -76,6 +86,9 @@ _LABELS = {
     "ListDesign.count": "Number of lists",
     "Order.max_run": "Longest run of a condition",
     "Order.fixed": "Fixed order",
+    "similarity": "Similarity ratings",
+    "similarity_where": "Only similarity ratings with",
+    "NormingModelsSettings.items": "Table of the items",
     "min_trials": "Fewest trials",
     "min_accuracy": "Lowest accuracy",
     **{f"analysis.{name}": title for name, title in TITLES.items()},

@@ -25,8 +25,7 @@ from experiments.models.result import ResultFile, StoredResult
 from experiments.models.study import Study
 from experiments.models.upload import Upload
 from experiments.operations.access import Right
-from experiments.operations.results import remove_analysis, standings
-from experiments.operations.scheduling import request_analysis
+from experiments.operations.results import remove_analysis, run_for, standings
 from experiments.operations.uploads import reach_upload
 from experiments.spec.schema import PlannedAnalysis
 
@@ -38,7 +37,7 @@ class ResultRow(BaseModel):
     """When its judgments were read."""
     planned: bool
     current: bool
-    """False once the data, the rules or its settings have changed."""
+    """False once the data, the rules, its settings or a second table have changed."""
     files: list[str]
     result: dict[str, Any]
     """As `florp analyze --json` prints it."""
@@ -94,7 +93,7 @@ class AnalysesView(APIView):
     def post(self, request: Request, **whose: Any) -> Response:
         """Run an analysis as a job. The body is written as an entry of `analyses` in a study file."""
         holder, planned = _holder(request, Right.ANALYSE, **whose), read_body(request, PlannedAnalysis)
-        return job_reply(request_analysis(holder, planned, request.user.get_username()), 202)
+        return job_reply(run_for(request.user, holder, planned), 202)
 
 
 @extend_schema_view(get=extend_schema(operation_id="list_upload_results"))

@@ -24,8 +24,9 @@ from experiments.models.study import Study
 from experiments.models.upload import Upload
 from experiments.operations.designs import design_of
 from experiments.operations.judgments import judgments_frame
-from experiments.operations.results import Basis, holder_of, preview_of
-from experiments.operations.scheduling import is_final, request_of
+from experiments.operations.results import Basis, holder_of, preview_of, tables_behind, with_tables
+from experiments.operations.scheduling import is_final, planned_analyses, request_of
+from experiments.operations.second_tables import check_for_team, opener_for
 from experiments.operations.validating import validate_if_due
 from experiments.spec.schema import PlannedAnalysis
 
@@ -90,6 +91,7 @@ def analyze_upload(upload: Upload, planned: PlannedAnalysis, context: Context) -
                 context=context,
                 encoding=upload.encoding or None,
                 sheet=upload.sheet or None,
+                open_table=opener_for(planned),
             )
         except FlorpError as error:
             raise FlorpError(str(error).replace(str(path), upload.name)) from None
@@ -99,12 +101,18 @@ def analyze_upload(upload: Upload, planned: PlannedAnalysis, context: Context) -
 
 def analyze_as_planned(study: Study, planned: PlannedAnalysis, context: Context) -> Result:
     selection = Selection(planned.filters, planned.sources)
-    return analyze_study(study, planned.analysis, planned.settings, selection=selection, context=context)
+    name, opener = planned.analysis, opener_for(planned)
+    return analyze_study(
+        study, name, planned.settings, selection=selection, context=context, open_table=opener
+    )
 
 
 def analysis_job(job: Job, context: Context) -> str | None:
     planned, holder = PlannedAnalysis.model_validate(job.arguments), holder_of(job)
+    if isinstance(holder, Study) and job.subject in planned_analyses(holder.spec):
+        check_for_team(holder, planned)
     as_of, clock, basis = timezone.now(), time.monotonic(), None
+    others = tables_behind(request_of(planned), settle=True)
     if isinstance(holder, Upload):
         result = analyze_upload(holder, planned, context)
     else:
@@ -125,7 +133,7 @@ def analysis_job(job: Job, context: Context) -> str | None:
         "request": request_of(planned),
         "content": content,
         "preview": preview_of(content),
-        "basis": basis.under(content) if basis else "",
+        "basis": with_tables(basis.under(content) if basis else "", others),
         "seconds": time.monotonic() - clock,
     }
     _store(job, holder, as_of, fields, files)

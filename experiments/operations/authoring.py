@@ -10,6 +10,7 @@ from experiments.models.team import Membership, Role
 from experiments.operations.access import Right, may_create_studies, studies_for
 from experiments.operations.publishing import Loaded, load
 from experiments.operations.refusals import Forbidden, Refusal
+from experiments.operations.second_tables import table_faults
 from experiments.operations.studies import locked
 from experiments.spec.design import Design
 
@@ -36,6 +37,10 @@ def faults_for(user: Any, design: Design, study: Study | None) -> list[Fault]:
     for slug in sorted(named - set(known.values_list("slug", flat=True))):
         message = f"you are no owner or editor of another study named '{slug}'."
         faults.append(Fault(("recruitment", "exclude_studies"), message))
+    # Other settings can show other parts of a second table, so an edited analysis counts as new.
+    for place, planned in enumerate(spec.analyses):
+        if study is None or planned not in study.spec.analyses:
+            faults += table_faults(user, planned, ("analyses", place))
     return faults
 
 

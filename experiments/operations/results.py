@@ -1,7 +1,7 @@
 """Stored results: what each rests on, and whether that still holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 from django.db.models import Count, Max, Sum
@@ -22,7 +22,9 @@ from experiments.operations.scheduling import (
     request_analysis,
     request_of,
 )
+from experiments.operations.second_tables import check_tables, find_table, further_columns, named_tables
 from experiments.operations.studies import log_change
+from experiments.operations.validating import validate_if_due
 from experiments.spec.fingerprints import digest
 from experiments.spec.schema import PlannedAnalysis
 
@@ -66,7 +68,24 @@ class Basis:
             return False
         if get_analysis(stored.analysis).hypothesis_test and preview(stored)["interim"] == self.is_final:
             return False
-        return stored.basis == self.design or (stored.basis == self.data and self.is_settled)
+        others = tables_behind(stored.request)
+        own = [self.design, self.data] if self.is_settled else [self.design]
+        return stored.basis in [with_tables(each, others) for each in own]
+
+
+def tables_behind(request: Mapping[str, Any], *, settle: bool = False) -> list[Any]:
+    """How each second table stands now. An upload never changes, but it can be deleted."""
+    states: list[Any] = []
+    for table in map(find_table, named_tables(request).values()):
+        if isinstance(table, Study) and settle:
+            validate_if_due(table)
+        states.append(table and [table.pk, astuple(Basis.of(table)) if isinstance(table, Study) else None])
+    return states
+
+
+def with_tables(own: str, others: list[Any]) -> str:
+    """The digest of a result's own basis and of its second tables."""
+    return digest([own, others]) if others else own
 
 
 def rests_on_data(result: Mapping[str, Any]) -> bool:
@@ -104,6 +123,10 @@ class Standing:
         return {key: value for key, value in asked.items() if key != "name" or not is_made_up}
 
     @property
+    def has_second_table(self) -> bool:
+        return bool(named_tables(self.request))
+
+    @property
     def is_under_way(self) -> bool:
         return self.job is not None and self.job.state in (JobState.QUEUED, JobState.RUNNING)
 
@@ -129,6 +152,8 @@ def standings(holder: Study | Upload, basis: Basis | None = None) -> list[Standi
             waits = (
                 name in planned and not basis.is_final and get_analysis(request["analysis"]).hypothesis_test
             )
+        elif stored is not None and is_current:
+            is_current = stored.basis == with_tables("", tables_behind(request))
         found.append(Standing(name, request, name in planned, stored, is_current, waits, job))
     return found
 
@@ -184,15 +209,22 @@ def preview_of(content: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def run_again(holder: Study | Upload, name: str, by: str = "") -> Job:
+def run_for(user: Any, holder: Study | Upload, planned: PlannedAnalysis) -> Job:
+    """For someone who may analyse the holder. They must be able to read any second table too."""
+    check_tables(user, planned)
+    return request_analysis(holder, planned, user.get_username())
+
+
+def run_again(user: Any, holder: Study | Upload, name: str) -> Job:
     asked = parse(PlannedAnalysis, standing_of(holder, name).last_asked | {"name": name})
-    return request_analysis(holder, asked, by)
+    return run_for(user, holder, asked)
 
 
-def run_instead(holder: Study | Upload, planned: PlannedAnalysis, earlier: str, by: str = "") -> Job:
+def run_instead(user: Any, holder: Study | Upload, planned: PlannedAnalysis, earlier: str) -> Job:
     """Run an analysis from a form, which may amend an `earlier` one. If that failed, it is cleared away."""
-    check_columns(holder, planned)
-    job = request_analysis(holder, planned, by)
+    check_tables(user, planned)
+    check_columns(holder, planned, further_columns(planned))
+    job = request_analysis(holder, planned, user.get_username())
     if not isinstance(holder, Study) or earlier not in planned_analyses(holder.spec):
         holder.jobs.filter(kind__in=ANALYSIS_KINDS, subject=earlier, state=JobState.FAILED).delete()
     return job

@@ -1,6 +1,6 @@
 """What runs by itself when a study's data or settings change, and what a researcher asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from analysis.display import as_cell
@@ -96,9 +96,10 @@ def columns_of(holder: Study | Upload) -> list[str]:
     return column_names(holder) if isinstance(holder, Study) else holder.columns
 
 
-def check_columns(holder: Study | Upload, planned: PlannedAnalysis) -> None:
+def check_columns(holder: Study | Upload, planned: PlannedAnalysis, further: Sequence[str] = ()) -> None:
     """Faults at the settings that name a column which is not there. A formula is left to the job."""
-    columns, settings = columns_of(holder), parse(get_analysis(planned.analysis).settings, planned.settings)
+    columns = list(dict.fromkeys([*columns_of(holder), *further]))
+    settings = parse(get_analysis(planned.analysis).settings, planned.settings)
     known = {name.strip().casefold() for name in columns}
     missing = [name for name in settings.columns() if name.strip().casefold() not in known]
     faults = [

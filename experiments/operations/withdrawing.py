@@ -1,6 +1,7 @@
 """Erasing a person's answers and recruiter id, with every copy that the database holds."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from analysis.errors import FlorpError
 from experiments.lists.wording import some
 from experiments.models.job import JobState
 from experiments.models.participation import Answer, Decision, Participation, Status
@@ -20,6 +22,7 @@ from experiments.operations.participations import numbered
 from experiments.operations.recruiting.people import SHORTEST_ID, id_pattern
 from experiments.operations.refusals import Invalid
 from experiments.operations.scheduling import ANALYSIS_KINDS, data_changed, planned_analyses, queue_analysis
+from experiments.operations.second_tables import check_for_team
 from experiments.operations.studies import locked, log_change
 from experiments.operations.validating import decision_heading
 from experiments.spec.schema import PlannedAnalysis
@@ -98,7 +101,11 @@ def _redo_results(study: Study) -> None:
     # The reason for a failure can quote an answer.
     jobs.filter(state=JobState.FAILED).update(message="The reason was erased when someone withdrew.")
     for name, request in again.items():
-        queue_analysis(study, name, PlannedAnalysis.model_validate(request))
+        asked = PlannedAnalysis.model_validate(request)
+        # A result whose second table the team can no longer read stays deleted.
+        with suppress(FlorpError):
+            check_for_team(study, asked)
+            queue_analysis(study, name, asked)
 
 
 def _erase_reasons(study: Study, numbers: Collection[int]) -> None:

@@ -19,6 +19,7 @@ from experiments.operations.reporting.tables import Table
 from experiments.operations.reporting.wording import sort_warnings, title_of
 from experiments.operations.results import Basis, Standing, preview, preview_of, standings
 from experiments.operations.scheduling import queue_analysis
+from experiments.operations.second_tables import check_for_team
 from experiments.spec.schema import PlannedAnalysis
 
 SIMULATED = "[Simulated data]"
@@ -117,6 +118,7 @@ class Findings:
         else:
             planned = PlannedAnalysis.model_validate(standing.request)
             try:
+                check_for_team(study, planned)
                 self._work_out(finding, study, planned, standing.stored.seconds if standing.stored else 0)
             except FlorpError as error:
                 finding.gap = f"There is no result. {error}"

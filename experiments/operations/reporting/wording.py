@@ -6,6 +6,10 @@ TITLES = {
     "describe": "Descriptive statistics",
     "validation": "Exclusions",
     "mixed": "Mixed model",
+    "norming": "Norming (HSP)",
+    "norming_models": "Norming models (HSP)",
+    "informativity": "Informativity (HSP)",
+    "spatial": "Spatial test (HSP)",
 }
 _CAPTIONS = {
     "counts": "Exclusions by rule",
@@ -19,6 +23,10 @@ _CAPTIONS = {
     "means": "Estimated means",
     "contrasts": "Differences between means",
     "steps": "Steps of simplification",
+    "commonest": "Commonest answers",
+    "importance": "Importance of the items' features",
+    "known": "Known pairs",
+    "neighbours": "Verbs rated most like the nonce verb",
     "modes": "Conditional modes",
 }
 _WORDS = {word: word.upper() for word in ("ci", "sd", "se", "aic", "bic", "rt", "reml", "lrt", "q1", "q3")}

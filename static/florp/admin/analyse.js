@@ -3,7 +3,7 @@
 import { el, embedded, send } from "./dom.js";
 import { Form } from "./form.js";
 
-const { description, value, columns, early } = embedded("setup");
+const { description, value, columns, tables, early } = embedded("setup");
 const page = document.getElementById("analyse");
 const refusal = document.getElementById("refusal");
 const run = page.querySelector("button.primary");
@@ -17,7 +17,7 @@ function onChange(path) {
   refusal.replaceChildren();
 }
 
-const form = new Form(document.getElementById("settings"), description, value, { columns, onChange });
+const form = new Form(document.getElementById("settings"), description, value, { columns, tables, onChange });
 warnOfLookingEarly(form.value);
 
 page.addEventListener("submit", async (event) => {

@@ -19,10 +19,15 @@ export function grouped(form, description, path, nodes, kind = "field") {
   return el("fieldset", { class: legend && kind }, legend, helpOf(form, description, path), el("div", { class: "faults" }), nodes);
 }
 
+function unchosen({ input, kind, required }) {
+  if (input === "column") return "(none)";
+  return required ? "(choose)" : kind === "second_table" ? "(none)" : "(automatic)";
+}
+
 function select(form, description, path, choices) {
   const chosen = String(form.get(path) ?? "");
   const fallback = choices.find(([value]) => value === String(description.default));
-  const listed = fallback ? choices : [["", description.input === "column" ? "(none)" : description.required ? "(choose)" : "(automatic)"], ...choices];
+  const listed = fallback ? choices : [["", unchosen(description)], ...choices];
   if (chosen && !listed.some(([value]) => value === chosen)) listed.push([chosen, chosen]);
   const options = listed.map(([value, label]) => option(value, label, chosen || fallback?.[0]));
   return labelled(form, description, path, el("select", { onchange: ({ target }) => form.set(path, target.value) }, options));
@@ -209,6 +214,7 @@ export const CONTROLS = {
   union,
   either,
   choice: (form, description, path) => select(form, description, path, description.choices.map((each) => [each, each])),
+  second_table: (form, description, path) => select(form, description, path, form.tables),
   group: (form, description, path) => withSwitch(form, description, path, () => form.fields(description.fields, path)),
   stray: (form, _, path) => el("div", { class: "field" }, el("code", {}, `${path.at(-1)}: ${JSON.stringify(form.get(path))} `), button("Remove", () => form.reshape(path, null))),
 };

@@ -10,7 +10,7 @@ import { drawReview } from "./review.js";
 import { STEPS, blocksOf, drawStep, kindOf, stepOf } from "./steps.js";
 
 const byId = (id) => document.getElementById(id);
-const { url, schema, state } = embedded("setup");
+const { url, schema, state, tables } = embedded("setup");
 const draft = new Draft(url, state);
 const preview = new Preview(draft);
 const names = Object.keys(STEPS);
@@ -42,7 +42,7 @@ function onChange(path) {
 }
 
 const draw = (drawing) => drawStep(step, drawing, schema, draft, go);
-const form = new Form(byId("form"), draw, draft.content.definition, { columns, onChange, inputs: inputsFor(draft), onDraw: () => showTables(byId("form"), draft) });
+const form = new Form(byId("form"), draw, draft.content.definition, { columns, tables, onChange, inputs: inputsFor(draft), onDraw: () => showTables(byId("form"), draft) });
 
 function go(next) {
   step = next;

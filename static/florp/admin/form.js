@@ -10,10 +10,11 @@ let forms = 0;
 export class Form {
   /**
    * `description` may instead be a function of the form that returns its nodes. Of the options, `columns` is a
-   * list of names or a function of a path, and `inputs` has further controls by a description's `input`.
+   * list of names or a function of a path, `tables` has the name and label of each second table on offer, and
+   * `inputs` has further controls by a description's `input`.
    */
-  constructor(container, description, value, { columns = [], onChange = () => {}, onDraw = () => {}, inputs = {} } = {}) {
-    Object.assign(this, { container, description, value, onChange, onDraw, inputs, faults: [] });
+  constructor(container, description, value, { columns = [], tables = [], onChange = () => {}, onDraw = () => {}, inputs = {} } = {}) {
+    Object.assign(this, { container, description, value, tables, onChange, onDraw, inputs, faults: [] });
     this.columns = typeof columns === "function" ? columns : () => columns;
     this.prefix = `form${++forms}`;
     this.opened = new Map();
