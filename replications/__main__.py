@@ -35,7 +35,7 @@ def main(arguments: list[str] | None = None) -> int:
         try:
             for figure in module.replicate(given.shared):
                 print(_row(figure), flush=True)
-                count += 1
+                count += figure.is_checked
                 failures += [f"{name}: {figure.name}"] * (not figure.holds)
         except Exception as error:
             # The other subjects are still worth seeing.
@@ -44,7 +44,7 @@ def main(arguments: list[str] | None = None) -> int:
     if failures:
         print("\nNot replicated:", *failures, sep="\n  ")
     else:
-        print(f"\nAll {count} figures are within their tolerances.")
+        print(f"\nAll {count} figures that have a tolerance are within it.")
     return 1 if failures else 0
 
 
@@ -54,13 +54,13 @@ def _row(figure: Figure) -> str:
 
     finer = figure.digits + bool(figure.digits)
     if figure.bounds:
-        tolerance = f"{figure.bounds[0]:g} to {figure.bounds[1]:g}"
-    elif figure.published is None:
+        tolerance = " to ".join(number(bound, figure.digits) for bound in figure.bounds)
+    elif not figure.is_checked:
         tolerance = "none"
     else:
         tolerance = f"± {figure.within:.2g}" if figure.within else "exact"
     numbers = [number(figure.published, figure.digits), number(figure.florp, finer)]
-    verdict = "ok" if figure.holds else "DIFFERS"
+    verdict = "DIFFERS" if not figure.holds else "ok" if figure.is_checked else "only reported"
     row = ROW.format(figure.name, *numbers, number(figure.difference, finer, "+"), tolerance, verdict)
     return f"{row}\n      {figure.note}" if figure.note else row
 

@@ -17,8 +17,8 @@ class Figure:
     published: float | None
     """None where there is nothing to compare with, and Florp's figure is only reported."""
     florp: float | None
-    within: float = 0
-    """The largest difference that passes."""
+    within: float | None = 0
+    """The largest difference that passes. None for a figure that is known to differ, and only reported."""
     digits: int = 0
     bounds: tuple[float, float] | None = None
     """The range that passes, in place of `within`."""
@@ -29,13 +29,17 @@ class Figure:
         return None if self.published is None or self.florp is None else self.florp - self.published
 
     @property
+    def is_checked(self) -> bool:
+        return bool(self.bounds) or (self.published is not None and self.within is not None)
+
+    @property
     def holds(self) -> bool:
         """An undefined figure never does."""
         if self.florp is None or pd.isna(self.florp):
             return False
         if self.bounds:
             return self.bounds[0] <= self.florp <= self.bounds[1]
-        return self.difference is None or abs(self.difference) <= self.within
+        return self.difference is None or self.within is None or abs(self.difference) <= self.within
 
 
 def rounded(name: str, published: float, florp: float | None, digits: int, note: str = "") -> Figure:

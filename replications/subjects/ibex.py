@@ -16,7 +16,9 @@ def replicate(shared: Path) -> Iterator[Figure]:
     for name, (kind, size) in FILES.items():
         ours = read(io.StringIO(command("convert", folder / "raw" / f"{name}.ibex")))
         ours = ours[(ours["type"] == kind) & (ours["controller"] != "Form")]
-        rows = [table[COMPARED].to_numpy().tolist() for table in (ours, read(folder / f"{name}_judgments.csv"))]
+        rows = [
+            table[COMPARED].to_numpy().tolist() for table in (ours, read(folder / f"{name}_judgments.csv"))
+        ]
         yield Figure(f"{name}.ibex: judgments", size, len(ours))
         differing = sum(one != other for one, other in zip_longest(*rows))
         yield Figure(f"{name}.ibex: rows with another item, response or time", 0, differing)

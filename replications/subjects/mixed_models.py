@@ -39,7 +39,9 @@ def _compared(name: str, result: Any, r: dict[str, Any]) -> Iterator[Figure]:
     is_rough = r["family"] in ("binomial", "poisson") and "glmmTMB" not in r
     ratios = [ours[term].se / value - 1 for term, value in errors.items()]
     yield gap("standard errors, as a share", ratios, 0.03 if is_rough else 0.01)
-    variances = result.tables["random"].query("group != 'Residual'").sort_values(["group", "term", "variance"])
+    variances = (
+        result.tables["random"].query("group != 'Residual'").sort_values(["group", "term", "variance"])
+    )
     theirs = sorted(
         (each["group"], *pair)
         for each in r["random_effects"]
@@ -51,4 +53,6 @@ def _compared(name: str, result: Any, r: dict[str, Any]) -> Iterator[Figure]:
     ]
     yield gap("variances, as a share", shares, 0.02)
     if freedom := r.get("df_satterthwaite"):
-        yield gap("Satterthwaite df, as a share", [ours[term].df / df - 1 for term, df in freedom.items()], 0.01)
+        yield gap(
+            "Satterthwaite df, as a share", [ours[term].df / df - 1 for term, df in freedom.items()], 0.01
+        )

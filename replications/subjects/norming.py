@@ -10,6 +10,9 @@ import florp
 from replications.subject import Figure, read, rounded
 
 RULES = [{"rule": "checks", "column": "memory_correct", "min_accuracy": 0.8}, {"rule": "rt_trial"}]
+FREQUENCY = "accurate ~ lexical + verb_log_freq + (1 | participant) + (1 | verb) + (1 | item)"
+# How far two programs' Laplace log-likelihoods may lie apart. It is the rounding allowed in Table 4.1's.
+LAPLACE = 0.05
 
 
 def replicate(shared: Path) -> Iterator[Figure]:
@@ -20,7 +23,10 @@ def replicate(shared: Path) -> Iterator[Figure]:
     yield Figure("Trials below their participant's fence", 6, validation.summary["excluded_trials"])
     yield Figure("Answers left", 26_953, len(answers))
     yield from descriptions(answers)
-    ratings = {"similarity": folder / "hsp_similarity_norming.csv", "similarity_where": {"authors_analysed": 1}}
+    ratings = {
+        "similarity": folder / "hsp_similarity_norming.csv",
+        "similarity_where": {"authors_analysed": 1},
+    }
     yield from _models(answers, folder, ratings)
     yield from _informativity(answers, folder, ratings)
 
@@ -49,15 +55,28 @@ def _column(result: Any, table: str, column: str) -> pd.Series:
 def _models(answers: pd.DataFrame, folder: Path, ratings: dict[str, Any]) -> Iterator[Figure]:
     result = florp.analyze("norming_models", answers, items=folder / "hsp_items.csv", **ratings)
     fixed = _column(result, "accuracy_fixed", "estimate")
-    note = "The dissertation prints -2.404, 1.112 and -12,620.7. These data do not give that log-likelihood."
+    note = "The dissertation prints -2.404 and 1.112."
     yield rounded("Table 4.1: intercept", -2.41, fixed["(Intercept)"], 2)
-    yield rounded("Table 4.1: real context", 1.12, fixed["lexicalreal"], 2)
-    yield rounded("Table 4.1: log-likelihood", -10_347.6, result.summary["accuracy_model"]["loglik"], 1, note)
-    print(result.tables["accuracy_lrt"], result.tables["nonverb_lrt"], result.tables["nonverb_fixed"], result.tables["importance"], result.summary, result.warnings, result.paragraph)
-    result.save("/tmp/an/models")
-    words = answers[answers["nonword"].isna()].merge(read(folder / "hsp_items.csv")[["item", "verb_log_freq"]])
-    formula = "accurate ~ lexical + verb_log_freq + (1 | participant) + (1 | verb) + (1 | item)"
-    r = florp.analyze("mixed", words, formula=formula, family="binomial"); print(r.summary, r.tables["fixed"])
+    yield rounded("Table 4.1: real context", 1.12, fixed["lexicalreal"], 2, note)
+    loglik = result.summary["accuracy_model"]["loglik"]
+    note = "The dissertation prints -12,620.7, but its Table 4.2 and its test of frequency imply -10,347.6."
+    yield rounded("Table 4.1: log-likelihood", -10_347.6, loglik, 1, note)
+    tests = _column(result, "accuracy_lrt", "statistic")
+    for term, published in {"lexical": 64.077, "context": 0.110, "lexical:context": 0.129}.items():
+        yield Figure(f"Its test of {term}, chi-square", published, tests[term], 2 * LAPLACE, 3)
+
+    frequencies = read(folder / "hsp_items.csv")[["item", "verb_log_freq"]]
+    words = answers[answers["nonword"].isna()].merge(frequencies)
+    fuller = florp.analyze("mixed", words, formula=FREQUENCY, family="binomial").summary["loglik"]
+    yield Figure("Table 4.2: log-likelihood", -10_345.66, fuller, LAPLACE, 2)
+    yield Figure("Its test of frequency, chi-square", 3.847, 2 * (fuller - loglik), 2 * LAPLACE, 3)
+
+    fixed = _column(result, "nonverb_fixed", "estimate")
+    note = (
+        "The authors' nonverb marks are not in the data. Here a wrong answer that nobody rated is a nonverb."
+    )
+    yield Figure("Table 4.3: real context", -1.396, fixed["lexicalreal"], None, 3)
+    yield Figure("Table 4.3: play", -0.762, fixed["contextplay"], None, 3, note=note)
 
 
 def _informativity(answers: pd.DataFrame, folder: Path, ratings: dict[str, Any]) -> Iterator[Figure]:

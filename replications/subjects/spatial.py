@@ -17,10 +17,17 @@ TIMES = [
     {"rule": "rt_trial"},
 ]
 TABLE_4_8 = {
+    "(Intercept)": -0.095,
     "true_similarity": 0.375,
+    "lexicalreal": -0.096,
+    "informativityhigh": -0.019,
+    "training_sizebig": 0.050,
     "true_similarity:lexicalreal": 0.068,
     "true_similarity:informativityhigh": 0.005,
     "true_similarity:training_sizebig": -0.035,
+    "lexicalreal:informativityhigh": -0.026,
+    "lexicalreal:training_sizebig": 0.028,
+    "informativityhigh:training_sizebig": -0.025,
     "true_similarity:informativityhigh:training_sizebig": 0.114,
 }
 
@@ -40,18 +47,21 @@ def replicate(shared: Path) -> Iterator[Figure]:
     yield Figure("Ratings left after the rules on times", 125_412, len(ratings))
 
     earlier = {"similarity": folder / "similarity_judgments.csv", "similarity_where": {"authors_analysed": 1}}
-    pooled = florp.analyze("spatial", ratings, **earlier)
-    note = "With both orders of a pair pooled, as the dissertation says. Its script kept one order, as below."
-    slope = pooled.summary["slope"]
-    yield Figure("Table 4.8: slope on true similarity", 0.375, slope, digits=3, bounds=(0.35, 0.39), note=note)
-    ordered = florp.analyze("spatial", ratings, ordered_pairs=True, **earlier)
-    for r in (pooled, ordered): print(r.summary, r.tables["lrt"], r.tables["fixed"].iloc[:, :3], r.tables["slopes"], r.tables["known"], r.warnings, r.paragraph)
-    pooled.save("/tmp/an/spatial")
-    yield Figure("With ordered pairs: observations", 60_568, ordered.summary["n"])
-    fixed = ordered.tables["fixed"].set_index("term")["estimate"]
+    result = florp.analyze("spatial", ratings, **earlier)
+    yield Figure("Table 4.8: observations", 60_568, result.summary["n"])
+    yield Figure("Table 4.8: slope on true similarity", 0.375, result.summary["slope"], 0, 3, (0.35, 0.39))
+    fixed = result.tables["fixed"].set_index("term")["estimate"]
     for term, published in TABLE_4_8.items():
         yield rounded(f"  {term}", published, fixed.get(term), 3)
-    yield rounded("  log-likelihood", -71_436.7, ordered.summary["model"]["loglik"], 1)
+    note = "The text says that both orders were pooled, but its table comes out with the true verb first."
+    pooled = florp.analyze("spatial", ratings, pool_orders=True, **earlier).summary["slope"]
+    yield Figure("The slope with both orders pooled", 0.375, pooled, None, 3, note=note)
+    note = (
+        "The table's coefficients come out with random effects by sitting, and its log-likelihood by person."
+    )
+    yield Figure("Table 4.8: log-likelihood", -71_436.7, result.summary["model"]["loglik"], None, 1)
+    by_person = florp.analyze("spatial", ratings, participation="participant", **earlier).summary["model"]
+    yield rounded("  with random effects by person", -71_436.7, by_person["loglik"], 1, note)
 
 
 def _without(ratings: pd.DataFrame, validation: Any) -> pd.DataFrame:
