@@ -60,6 +60,8 @@ def _from_features(features: dict[str, str], upos: str) -> str | None:
 
 
 def _from_spelling(form: str, upos: str, lemma: str) -> str:
+    if (form, upos) == ("gon", "VERB"):  # Of gonna.
+        return "VBG"
     listed = _forms(lemma, upos)
     if form == lemma and listed:
         return _BARE[upos]

@@ -60,8 +60,9 @@ def words_of(sentence: Sentence, name: str) -> list[Word]:
         content = [token for token in tokens if _is_content(token, classes[token.span.start])]
         token = (content or tokens)[0]
         upos = classes[token.span.start]
-        lemma = lemma_of(token, upos)
-        tag = form_of(token, upos, lemma)
+        bare = token._replace(form=CLITIC.sub("", token.form) or token.form)
+        lemma = lemma_of(bare, upos)
+        tag = form_of(bare, upos, lemma)
         words.append(Word(text, space_after, token, upos, lemma, tag, bool(content), len(tokens) > 1))
     return words
 
