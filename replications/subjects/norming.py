@@ -11,7 +11,7 @@ from replications.subject import Figure, read, rounded
 
 RULES = [{"rule": "checks", "column": "memory_correct", "min_accuracy": 0.8}, {"rule": "rt_trial"}]
 FREQUENCY = "accurate ~ lexical + verb_log_freq + (1 | participant) + (1 | verb) + (1 | item)"
-# How far two programs' Laplace log-likelihoods may lie apart. It is the rounding allowed in Table 4.1's.
+# lme4 stops a little short of the optimum, so log-likelihoods are compared to one decimal.
 LAPLACE = 0.05
 
 
@@ -55,7 +55,7 @@ def _column(result: Any, table: str, column: str) -> pd.Series:
 def _models(answers: pd.DataFrame, folder: Path, ratings: dict[str, Any]) -> Iterator[Figure]:
     result = florp.analyze("norming_models", answers, items=folder / "hsp_items.csv", **ratings)
     fixed = _column(result, "accuracy_fixed", "estimate")
-    note = "The dissertation prints -2.404 and 1.112."
+    note = "The dissertation prints -2.404 and 1.112, where lme4 stops at its default inner tolerance."
     yield rounded("Table 4.1: intercept", -2.41, fixed["(Intercept)"], 2)
     yield rounded("Table 4.1: real context", 1.12, fixed["lexicalreal"], 2, note)
     loglik = result.summary["accuracy_model"]["loglik"]
