@@ -13,7 +13,7 @@ from analysis.errors import FlorpError
 from analysis.formats.tables import unpack
 from analysis.formats.text import decode
 
-COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+COLUMNS: tuple[str, ...] = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 BLANK = " \t\xa0\u3000\ufeff\x1a"
 LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
 ID = re.compile(r"([0-9]{1,6})(?:([-.])([0-9]{1,6}))?")

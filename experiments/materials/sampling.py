@@ -120,8 +120,10 @@ def _find(corpora: Sequence[Corpus], settings: MaterialsSettings) -> list[Cell]:
 def _in_contexts(corpora: Sequence[Corpus], pool: bool) -> Iterator[tuple[str, str, Sentence]]:
     """A sentence's context is the last that its file named, or else the file's own name."""
     contexts: dict[str, str] = {}
-    for corpus in corpora:
-        context = PurePath(corpus.name.removesuffix(".gz")).stem
+    stems = [PurePath(corpus.name.removesuffix(".gz")).stem for corpus in corpora]
+    for corpus, context in zip(corpora, stems, strict=True):
+        if not pool and sum(stem.casefold() == context.casefold() for stem in stems) > 1:
+            raise FlorpError(f"Several files would make the context '{context}'. Rename one, or pool them.")
         for sentence in corpus.sentences:
             context = "" if pool else sentence.metadata.get("context") or context
             context = contexts.setdefault(context.casefold(), context)

@@ -155,6 +155,7 @@ def test_too_few_sentences_are_accounted_for(florp, table, tmp_path):
     ("arguments", "fault"),
     [
         (["--verbs", "think"], "Name a corpus file"),
+        ([EXAMPLE_CORPUS, EXAMPLE_CORPUS, "--verbs", "say"], "would make the context 'example'"),
         ([EXAMPLE_CORPUS], "--verbs: name 1 to 200 verbs"),
         (["--example", "--sentences", 1], "--sentences: should be greater than or equal to 2"),
         (["--example", "--placeholder", "walk"], "--placeholder: 'walk' will not do"),
