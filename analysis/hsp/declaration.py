@@ -30,7 +30,7 @@ class ChainSettings(Settings):
     """What every link of the chain reads: who answered, about which verb, and in which condition."""
 
     factors: Names = []
-    """The columns that make a condition. By default the design's factors, or White's where they vary."""
+    """The columns that make a condition. By default the design's factors, or usual ones such as lexical."""
     verb: str | None = None
     """The column of true verbs, as lemmas. By default verb."""
     participant: str | None = None

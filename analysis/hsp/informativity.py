@@ -105,7 +105,8 @@ def _pairs(frame: pd.DataFrame) -> pd.DataFrame:
 def _means(frame: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     if (frame := frame.dropna(subset="score")).empty:
         return pd.DataFrame(columns=[*keys, "n", "participants", *SCORE])
-    return counts(frame, keys).join(mean_with_interval(frame, keys, "score", SCORE)).reset_index(drop=True)
+    means = mean_with_interval(frame, keys, "score", SCORE).clip(0, 1)
+    return counts(frame, keys).join(means).reset_index(drop=True)
 
 
 def _gaps(answers: Answers, result: Result) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """How alike pairs of verbs are, from a table of ratings."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -17,7 +18,7 @@ from analysis.prose import counted
 class Similarities:
     ratings: pd.DataFrame
     """A row for each rating: `first`, `second`, `rater`, and its `z` and `ridit` among that rater's."""
-    settings: dict[str, object]
+    settings: dict[str, Any]
 
     def in_either_order(self, first: pd.Series, second: pd.Series) -> pd.DataFrame:
         """Each pair's mean `z` and `ridit` and its count of `ratings`: in this order, or else the other."""

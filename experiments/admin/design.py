@@ -90,8 +90,12 @@ def duplicate(request: HttpRequest, study: Study) -> HttpResponse:
 def editor(request: HttpRequest, pk: int) -> HttpResponse:
     draft = drafts.reach_draft(request.user, pk)
     draft = drafts.draft_of(draft.study) if draft.study else draft
-    setup = {"url": request.path, "schema": describe_study(), "state": draft_state(request.user, draft)}
-    setup |= {"tables": tables_for(request.user)}
+    setup = {
+        "url": request.path,
+        "schema": describe_study(),
+        "state": draft_state(request.user, draft),
+        "tables": tables_for(request.user),
+    }
     title = "Design" if draft.study else "New study"
     return show(request, "editor", title, study=draft.study, tab="design", draft=draft, setup=setup)
 

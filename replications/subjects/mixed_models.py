@@ -18,7 +18,7 @@ def replicate(shared: Path) -> Iterator[Figure]:
     folder = shared / "data" / "mixed-models"
     for name, case in json.loads((folder / "expected.json").read_text(encoding="utf-8")).items():
         # R writes an empty mapping as an empty list.
-        r = {key: {} if value == [] else value for key, value in case.items()}
+        r: dict[str, Any] = {key: {} if value == [] else value for key, value in case.items()}
         settings = {key: r[key] for key in ("formula", "family", "link", "reml")}
         settings |= {"factors": list(r["factor_levels"]), "reference": r["reference_levels"]}
         yield from _compared(name, florp.analyze("mixed", folder / r["data"], **settings), r)

@@ -6,10 +6,10 @@ TITLES = {
     "describe": "Descriptive statistics",
     "validation": "Exclusions",
     "mixed": "Mixed model",
-    "norming": "Norming (HSP)",
-    "norming_models": "Norming models (HSP)",
-    "informativity": "Informativity (HSP)",
-    "spatial": "Spatial test (HSP)",
+    "norming": "HSP norming",
+    "norming_models": "HSP norming models",
+    "informativity": "Item informativity",
+    "spatial": "Spatial HSP",
 }
 _CAPTIONS = {
     "counts": "Exclusions by rule",

@@ -81,6 +81,7 @@ def test_informativity_is_the_mean_of_ones_zeros_and_ridits():
     result = informativity()
     assert scores(result) == pytest.approx([(1 + 1 + THINK) / 3, (0 + THINK + EAT + 1) / 4])
     assert [result.summary[kind] for kind in ("accurate", "nonverb", "rated", "unrated")] == [3, 1, 3, 0]
+    assert result.tables["conditions"]["ci_high"].tolist() == [1, 1]
 
 
 def test_a_pair_rated_the_other_way_round_counts():
