@@ -10,7 +10,7 @@ from experiments.spec.schema import StudySpec
 from experiments.task_types.likert import Likert
 from tests.paths import SHARED
 
-CONTROLS = {"text", "number", "boolean", "choice", "list", "map", "group", "union", "either"}
+CONTROLS = {"text", "number", "boolean", "choice", "second_table", "list", "map", "group", "union", "either"}
 
 
 def described(description):
