@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: demo test lint replicate chromium
+.PHONY: demo test test-slow lint replicate chromium
 
 demo: .venv/installed
 	$(BIN)/florp demo $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-dev chromium
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/installed-dev chromium
+	$(PYTEST) -m slow
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -25,13 +25,17 @@ def fold(header: object) -> str:
 
 
 def match_headers(table: pd.DataFrame, expected: Iterable[str]) -> pd.DataFrame:
-    """Respell the headers that differ from an expected name only by case or spaces."""
+    """Respell the headers that differ from an expected name only by case or spaces, or a space for its _."""
     expected = list(expected)
-    renamed = {}
-    for name in expected:
-        alike = [header for header in table.columns if fold(header) == fold(name) and header not in expected]
-        if name not in table.columns and len(alike) == 1:
-            renamed[alike[0]] = name
+    renamed: dict[str, str] = {}
+    for gap in "_ ":
+        for name in [name for name in expected if name not in {*table.columns, *renamed.values()}]:
+            spare = (header for header in table.columns if header not in expected and header not in renamed)
+            if (
+                len(alike := [header for header in spare if fold(header) == fold(name.replace("_", gap))])
+                == 1
+            ):
+                renamed[alike[0]] = name
     return table.rename(columns=renamed)
 
 

@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -13,8 +14,10 @@ from django.apps import apps
 from django.db import connection, transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
+from django.utils import timezone
 
-from experiments.operations.api_tokens import issue_token, user_with
+from experiments.models.api_token import ApiToken
+from experiments.operations.api_tokens import issue_token
 
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 
@@ -71,10 +74,9 @@ class Walker:
 
     def __init__(self, world):
         self.ids, self.sessions, self.tokens = world.ids, world.sessions, {"participant": world.ids["token"]}
-        for name in world.users:
-            self.tokens[name] = issue_token(name)
-            # A token's first use is noted, which must not pass for a refused request's doing.
-            user_with(self.tokens[name])
+        self.tokens |= {name: issue_token(name) for name in world.users}
+        # A token's use is noted now and then, which must not pass for a refused request's doing.
+        ApiToken.objects.update(last_used_at=timezone.now() + timedelta(days=1))
         self.client, self.before = Client(raise_request_exception=False), snapshot()
 
     def ask(self, rule, person, *, method=None, csrf=False, **ids):

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.columns import as_labels, as_numbers, is_numeric
+from analysis.columns import as_labels, as_numbers, is_numeric, match_headers
 from analysis.errors import FlorpError
 
 
@@ -51,3 +51,9 @@ def test_na_is_missing_only_among_numbers():
 
 def test_an_accent_has_one_spelling_in_labels():
     assert as_labels(column("caf\xe9", "cafe\u0301")).nunique() == 1
+
+
+def test_a_space_can_stand_for_an_underscore_unless_a_header_is_nearer():
+    expected = ["response_lemma", "true_word"]
+    table = pd.DataFrame(columns=["Response Lemma", "true word", "True_Word"])
+    assert list(match_headers(table, expected)) == ["response_lemma", "true word", "true_word"]

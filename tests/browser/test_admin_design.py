@@ -8,7 +8,7 @@ from experiments.spec.examples import EXAMPLES, example_files
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 from tests.studies import ITEMS, Person
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
 expect.set_options(timeout=30_000)
 
 

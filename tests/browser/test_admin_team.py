@@ -203,6 +203,7 @@ def forget_the_password(lab, page):
     check(page, "stale-form", "Nothing was saved")
 
 
+@pytest.mark.slow
 def test_a_newcomer_gets_from_an_empty_home_to_a_team(lab):
     owner = make_the_first_account(lab)
     guest = build_a_team(lab, owner)
@@ -213,6 +214,7 @@ def test_a_newcomer_gets_from_an_empty_home_to_a_team(lab):
     forget_the_password(lab, owner)
 
 
+@pytest.mark.slow
 def test_with_no_email_a_forgotten_password_has_another_way(server, browser):
     with browser.new_context(**LAPTOP) as context:
         page = context.new_page()

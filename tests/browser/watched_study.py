@@ -19,7 +19,7 @@ SCRIPT = "<img src=x onerror=alert(1)>"
 
 def set_up(folder, url):
     """Prints the sign-in paths of a newcomer and of the owner."""
-    newcomer, owner = (User.objects.create_user(name, is_staff=True) for name in ("newcomer", "watcher"))
+    newcomer, owner = (User.objects.create_user(name, is_staff=True) for name in ("unpractised", "watcher"))
     owner.user_permissions.add(Permission.objects.get(codename="send_payment"))
     keys = {
         "recruitment": {"platform": "prolific", "completion_code": "DONE"},

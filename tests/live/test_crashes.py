@@ -44,6 +44,7 @@ def job_when(api, job, **facts):
     return wait_for(matching, what=f"a job with {facts}")
 
 
+@pytest.mark.slow
 def test_acknowledged_answers_and_running_jobs_outlive_the_server_and_the_worker(server, api):
     people, ledger = [Person(api) for _ in range(4)], {}
 

@@ -16,6 +16,7 @@ from tests.paths import ROOT
 from tests.studies import Person, write_study
 
 
+@pytest.mark.slow
 def test_the_demo_prints_a_link_to_results_and_stops_cleanly(tmp_path):
     with Deployment(tmp_path, postgres=False) as florp, httpx.Client(follow_redirects=True) as browser:
         florp.launch("server", [florp.program, "demo", "--port", str(florp.port)])
