@@ -21,7 +21,8 @@ OPTIONS = {"text": "{sentence}", "placeholder": "{shown}", "answer": "truth", "m
 TASK = Hsp(**OPTIONS)
 CELLS = {"sentence": "I ___ it didn't rain.", "shown": "florped", "truth": "knew", "recall": "rain|did|moon"}
 FILES = {
-    "items.csv": "sentence,shown,truth,recall\nI ___ it rained.,florped,knew,rained|sun|moon\nWe ___ so.,florp,hope,\n",
+    "items.csv": "sentence,shown,truth,recall\n"
+    "I ___ it rained.,florped,knew,rained|sun|moon\nWe ___ so.,florp,hope,\n",
     "read.csv": "sentence,recall\nI blick tea.,tea|jam\nWe blick.,\n",
     "checks.csv": "sentence,accept,recall\nType ___ as blue.,blue,Type|cat\n",
 }
