@@ -67,9 +67,9 @@ def assemble(
         notes.append("The title, instructions and scale labels are in English. Translate them.")
     if simulated:
         notes.insert(0, SIMULATED)
-    keys = {"format": FORMAT, "language": language} | definition
-    keys["title"] += " (from simulated answers)" * simulated
-    keys["blocks"] = [*opening, *definition["blocks"]]
+    title = definition["title"] + " (from simulated answers)" * simulated
+    keys = {"format": FORMAT, "slug": definition["slug"], "title": title, "language": language}
+    keys |= definition | {"title": title, "blocks": [*opening, *definition["blocks"]]}
     design = read_design(before | dict(files) | {STUDY_FILE: write_definition(keys)})
     notes += design.warnings
     return design
