@@ -4,6 +4,12 @@ from tests.deployment import read_csv
 from tests.studies import write_study
 
 
+@pytest.fixture(autouse=True)
+def no_heartbeat(monkeypatch):
+    """Its thread cannot see into a test's transaction, and would take a long job for a cancelled one."""
+    monkeypatch.setattr("experiments.operations.jobs.running.HEARTBEAT_SECONDS", 3600)
+
+
 @pytest.fixture
 def load_study(db, tmp_path):
     """Writes the small study with these keys and files, and loads it. It is opened unless `open` is false."""

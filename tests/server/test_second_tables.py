@@ -207,7 +207,7 @@ def test_a_norming_studys_default_analyses_run_as_jobs(load_study):
     simulate(study, 12)
     set_state(study, "closed")
     run_jobs()
-    assert not Job.objects.exclude(state="done").exists()
+    assert not list(Job.objects.exclude(state="done").values_list("state", "message"))
     assert all(standing_of(study, name).is_current for name in ("norming", "norming_models"))
     summary = study.results.get(name="norming_models").content["summary"]
     assert (summary["accuracy_model"]["n"], summary["items"]) == (12 * 24, 24)
