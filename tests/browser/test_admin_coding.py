@@ -9,7 +9,7 @@ from tests.browser.workplace import LAPTOP, check_page
 from tests.deployment import read_csv
 from tests.paths import ROOT
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
 expect.set_options(timeout=30_000)
 SCRIPT = "<img src=x onerror=alert(1)>"
 
@@ -57,7 +57,6 @@ def stored(page, api, slug):
     }
 
 
-@pytest.mark.slow
 def test_coding_a_study(coders, api):
     ana, ben = coders
     ana.goto("/admin/studies/untyped/coding/")

@@ -1,6 +1,10 @@
 """A spatial study, as Florp writes it, on a phone."""
 
+import pytest
+
 from tests.browser.accessibility import check_screen
+
+pytestmark = pytest.mark.xdist_group("browser")
 
 
 def test_a_spatial_study_is_taken_to_its_end(visit):

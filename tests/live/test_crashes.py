@@ -11,7 +11,7 @@ import pytest
 from tests.deployment import Deployment, wait_for
 from tests.studies import MAIN, Person, write_study
 
-pytestmark = pytest.mark.xdist_group("crashes")
+pytestmark = [pytest.mark.xdist_group("crashes"), pytest.mark.slow]
 LONG_LIST = "sentence\n" + "".join(f"Sentence {number}.\n" for number in range(500))
 POWER = {"analysis": "power", "effects": {"voice": 0.5}, "family": "gaussian", "participants": [8]}
 
@@ -44,7 +44,6 @@ def job_when(api, job, **facts):
     return wait_for(matching, what=f"a job with {facts}")
 
 
-@pytest.mark.slow
 def test_acknowledged_answers_and_running_jobs_outlive_the_server_and_the_worker(server, api):
     people, ledger = [Person(api) for _ in range(4)], {}
 

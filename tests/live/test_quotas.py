@@ -13,7 +13,7 @@ from tests.deployment import Deployment, wait_for
 from tests.paths import SHARED, needs_shared
 from tests.studies import CHECKED, Person, write_study
 
-pytestmark = pytest.mark.xdist_group("quotas")
+pytestmark = [pytest.mark.xdist_group("quotas"), pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +64,6 @@ def usable_by_list(api, slug):
 
 
 @needs_shared
-@pytest.mark.slow
 def test_forty_at_once_with_ten_replaced_fill_every_list_evenly(server, api, tmp_path):
     folder = shutil.copytree(SHARED / "studies/islands", tmp_path / "islands", copy_function=shutil.copyfile)
     with (folder / "study.yaml").open("a") as file:
@@ -119,7 +118,6 @@ def open_checked_study(server, folder, **keys):
     server.run("load", write_study(folder, recruitment=recruitment, **CHECKED | keys), "--open")
 
 
-@pytest.mark.slow
 def test_lists_refill_by_themselves_as_people_leave_and_fail(server, api, tmp_path):
     open_checked_study(server, tmp_path, slug="stream", participants_per_list=20, takeover_after=3)
     fates = stream(api, "stream", leave=0.2, fail=0.15)
