@@ -24,6 +24,8 @@ def nonce_sentence(use: Use, stems: Stems) -> str:
                 long = len(word.lemma) >= LONG_WORD
                 chosen[word.lemma] = stems.new(long=long, vowel_first=word.lemma in after_an)
             texts.append(_stand_in(word, chosen[word.lemma]))
+        elif before and before.is_content and not before.space_after and _is_plural_s(before, word.text):
+            texts.append(word.text[0])
         elif before and before.is_content and not before.space_after:
             texts.append(RUN_TOGETHER.get(plain(word.text), word.text))
         else:
@@ -31,8 +33,14 @@ def nonce_sentence(use: Use, stems: Stems) -> str:
     return use.blanked(texts)
 
 
+def _is_plural_s(noun: Word, ending: str) -> bool:
+    """As in children's. A stand-in's plural is regular, and takes the apostrophe alone."""
+    return noun.tag in ("NNS", "NNPS") and plain(ending) == "'s"
+
+
 def _stand_in(word: Word, stem: str) -> str:
     clitic = found[0] if (found := CLITIC.search(word.text)) else ""
+    clitic = clitic[0] if _is_plural_s(word, clitic) else clitic
     text = inflect(stem, word.tag)
     if word.tag == "RB" and plain(word.text).endswith("ly"):
         text += "y" if text.endswith("ll") else "ly"

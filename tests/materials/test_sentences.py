@@ -63,6 +63,11 @@ def use_in(text, verb, name="t.tsv"):
             "I ___ children went singing",
             "I ___ blicks daxed wugging",
         ),
+        (
+            "I/PRP think/VBP children/NNS 's/POS hats/NNS are/VBP men's/NNS",
+            "I ___ children's hats are men's",
+            "I ___ blicks' daxes are wugs'",
+        ),
     ],
 )
 def test_content_words_are_replaced_and_the_rest_stays(tagged, real, nonce):
