@@ -1,11 +1,13 @@
 """The pairs that a spatial study asks about, chosen to span the scale of earlier ratings."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from analysis.errors import FlorpError
 from analysis.hsp.similarity import Similarities
-from analysis.prose import counted
+from analysis.prose import counted, listed
 
 MOST_COMPARISONS = KNOWN_PAIRS = 30
 FEWEST_COMPARISONS = 3
@@ -17,19 +19,31 @@ def spanning(rows: pd.DataFrame, count: int) -> pd.DataFrame:
     return ranked.iloc[np.linspace(0, len(ranked) - 1, min(count, len(ranked))).round().astype(int)]
 
 
-def comparisons(similarities: Similarities, verb: str) -> pd.DataFrame:
-    """The known verbs, `verb2`, to rate the nonce verb against. The true verb is among them."""
+def comparisons(similarities: Similarities, verbs: Sequence[str], notes: list[str]) -> pd.DataFrame:
+    """For each true `verb`, the known verbs, `verb2`, to rate the nonce verb against, and the verb itself."""
+    rated = {verb: _rated_against(similarities, verb) for verb in verbs}
+    if few := [verb for verb in verbs if len(rated[verb]) < FEWEST_COMPARISONS]:
+        counts = listed([f"'{verb}' with {counted(len(rated[verb]), 'other verb')}" for verb in few[:5]])
+        why = (
+            f"The ratings compare {counts}, and it takes at least {FEWEST_COMPARISONS}. Check that they are "
+            "of the same verbs and that their study is full, or choose the known verbs from other ratings."
+        )
+        if len(few) == len(verbs):
+            raise FlorpError(why)
+        notes.append(f"Left out {counted(len(few), 'true verb')}. {why}")
+    chosen = []
+    for verb in (verb for verb in verbs if verb not in few):
+        itself = pd.DataFrame({"verb": [verb], "verb2": [verb], "true_similarity": np.nan})
+        chosen += [spanning(rated[verb], MOST_COMPARISONS), itself]
+    return pd.concat(chosen, ignore_index=True)
+
+
+def _rated_against(similarities: Similarities, verb: str) -> pd.DataFrame:
     ratings = similarities.ratings
     partners = {*ratings["second"][ratings["first"] == verb], *ratings["first"][ratings["second"] == verb]}
-    rows = pd.DataFrame({"verb1": verb, "verb2": sorted(partners - {verb})}, dtype="str")
-    rows["true_similarity"] = similarities.in_either_order(rows["verb1"], rows["verb2"])["z"]
-    if len(rows := rows.dropna()) < FEWEST_COMPARISONS:
-        raise FlorpError(
-            f"The ratings compare '{verb}' with {counted(len(rows), 'other verb')}, and it takes at least "
-            f"{FEWEST_COMPARISONS}. Check that they are of the same verbs, and that their study is full."
-        )
-    chosen = spanning(rows, MOST_COMPARISONS).drop(columns="verb1")
-    return pd.concat([chosen, pd.DataFrame({"verb2": [verb], "true_similarity": np.nan})], ignore_index=True)
+    rows = pd.DataFrame({"verb": verb, "verb2": sorted(partners - {verb})}, dtype="str")
+    rows["true_similarity"] = similarities.in_either_order(rows["verb"], rows["verb2"])["z"]
+    return rows.dropna()
 
 
 def known_pairs(similarities: Similarities) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from analysis.coding.lexicon import is_familiar
 from analysis.errors import FlorpError
 from experiments.task_types.hsp import Hsp
 from experiments.task_types.remembering import plain
@@ -88,11 +89,16 @@ def _words(text: str, telling: Collection[str]) -> list[str]:
 
 
 def _memory_question(sentence: str, pool: list[str], telling: Collection[str]) -> list[str]:
-    """One of its longest words, among words of the same condition that are about as long."""
+    """One of its longest words, among words of the same condition that are about as long.
+
+    They are as real or as made up as it is, or it would be the odd one out.
+    """
     chance, text = random.Random(sentence), plain(sentence)
     own, foils = _words(sentence, telling), [word for word in pool if plain(word) not in text]
     if not own or not foils:
         return []
     right = chance.choice(sorted(own, key=len)[-2:])
     chance.shuffle(foils)
-    return [right, *sorted(foils, key=lambda word: abs(len(word) - len(right)) // 2)[:FOILS]]
+    is_real = is_familiar(right)
+    foils.sort(key=lambda word: (is_familiar(word) != is_real, abs(len(word) - len(right)) // 2))
+    return [right, *foils[:FOILS]]

@@ -3,11 +3,13 @@
 import pandas as pd
 
 from analysis.base import Context
+from analysis.coding.lexicon import is_english, verb_lemmas
 from analysis.errors import FlorpError
 from analysis.hsp.answers import Answers, nonverb_caveats, read_answers
 from analysis.hsp.declaration import NormingSettings
 from analysis.hsp.reading import NO_LEVEL
 from analysis.prose import counted, listed
+from experiments.chain.comparisons import FEWEST_COMPARISONS
 from experiments.chain.earlier import Earlier, is_simulated
 from experiments.chain.writing import PROMPT, SCALE, NextStudy, as_csv, assemble, page
 
@@ -20,6 +22,9 @@ def similarity_study(norming: Earlier, slug: str, *, verb: str | None = None) ->
     answers = read_answers(rows, settings, Context(study=norming.design), notes)
     pairs = offered_pairs(answers)
     notes += nonverb_caveats(answers)
+    if not norming.spec or is_english(norming.spec.language):
+        notes += _doubtful_verbs(pairs)
+    notes += _too_few_pairs(pairs, answers)
     notes.append("The second verbs began as participants' answers. Read them before anyone else does.")
     lists = max(1, round(len(pairs) / PAIRS_PER_LIST))
     ratings = {
@@ -65,3 +70,34 @@ def offered_pairs(answers: Answers) -> pd.DataFrame:
     pairs = verbs.groupby(["verb", "lemma"]).size().reset_index(name="times_offered")
     pairs.insert(0, "item", pairs["verb"] + "/" + pairs["lemma"])
     return pairs.rename(columns={"lemma": "response_lemma"})
+
+
+def _doubtful_verbs(pairs: pd.DataFrame) -> list[str]:
+    """Codings from elsewhere often give every word a lemma, and mark no nonverbs."""
+    offered = pairs.groupby("response_lemma")["times_offered"].sum()
+    doubtful = offered[[not verb_lemmas(lemma) for lemma in offered.index]]
+    if doubtful.empty:
+        return []
+    examples = listed([f"'{lemma:.40}'" for lemma in doubtful.nlargest(5).index])
+    return [
+        f"The English dictionary has no verb for {counted(len(doubtful), 'lemma')} to be rated, such as "
+        f"{examples}. Code any that is no verb as a nonverb, and make this study again."
+    ]
+
+
+def _too_few_pairs(pairs: pd.DataFrame, answers: Answers) -> list[str]:
+    """Said now, before anyone is paid to rate them."""
+    both = pd.concat([pairs[["verb", "response_lemma"]], _turned(pairs)]).drop_duplicates()
+    partners = both["verb"].value_counts()
+    verbs = sorted(set(answers.frame["verb"]) - {NO_LEVEL})
+    few = [f"'{verb}'" for verb in verbs if partners.get(verb, 0) < FEWEST_COMPARISONS]
+    if not few:
+        return []
+    return [
+        f"These pairs compare {listed(few)} with fewer than {FEWEST_COMPARISONS} other verbs, which is too "
+        "few for the spatial study. Add pairs, or have other ratings from which to choose its known verbs."
+    ]
+
+
+def _turned(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({"verb": pairs["response_lemma"], "response_lemma": pairs["verb"]})

@@ -50,10 +50,10 @@ def spatial_study(
     items = items[["item", "verb", *factors, SCORE]].join(sentences)
     items = items.assign(norming_item=items["item"], item=items["verb"] + "/" + same_sentence)
     conditions = ["verb", *factors, "informativity", "training_size"]
-    training = training_sets(items, ["verb", *factors], notes)
+    novel = comparisons(similarities, sorted(set(items["verb"])), notes)
+    training = training_sets(items[items["verb"].isin(novel["verb"])], ["verb", *factors], notes)
     lists = training[["list", *conditions]].drop_duplicates()
     verbs = list(lists["verb"].unique())
-    novel = pd.concat(comparisons(similarities, each).assign(verb=each) for each in verbs)
     pairs = known_pairs(similarities)
     files = {
         "training.csv": as_csv(training[["list", "item", *conditions, *sentences, "norming_item", SCORE]]),
@@ -104,7 +104,8 @@ def _score(
             "seem more informative than they are. Code them first."
         )
     if summary["unrated"]:
-        fate = "count as nonverbs" if result.settings["unrated"] == "zero" else "are left out"
+        fate = "are left out. Code any that is no verb as a nonverb, so that it counts as 0"
+        fate = "count as nonverbs" if result.settings["unrated"] == "zero" else fate
         notes.append(
             f"Answers with no similarity rating ({summary['unrated']:,} of {summary['n']:,}) {fate}."
         )

@@ -57,6 +57,30 @@ def test_uncoded_answers_are_refused_by_name():
         similarity_study(Earlier(read(f"{ANSWERS}d,2,know,gess,0,,,\n".encode())), "next")
 
 
+def test_unmarked_nonverbs_and_verbs_with_few_pairs_are_told_before_anyone_rates():
+    more = "f,1,think,the,0,the,0,0\ng,1,think,see,0,see,0,0\nh,3,want,want,1,want,0,0\n"
+    told = " ".join(similarity_study(Earlier(read((ANSWERS + more).encode())), "next").warnings)
+    assert "no verb for 2 lemmas to be rated, such as '=sum' and 'the'." in told
+    assert "compare 'know' and 'want' with fewer than 3 other verbs" in told
+
+
+def test_a_verb_with_too_few_ratings_does_not_stop_the_others():
+    made = spatial(rated=ratings().query("verb1 == 'think' or verb2 == 'see'"))
+    assert made.warnings[0].startswith("Left out 1 true verb. The ratings compare 'want' with 1 other verb,")
+    assert {*read(made.design.files["training.csv"])["verb"]} == {"think"} and len(made.design.lists) == 8
+
+
+def test_a_memory_question_s_words_are_all_real_or_all_made_up():
+    made_up = ["thwoint", "shrorp", "spluic", "phrount", "scusk", "gwelch", "snesk", "smord"]
+    items = scored_items().drop(columns="memory_options")
+    items["sentence"] = [
+        f"___ a {word}." for word in (*NOUNS[:5], *made_up[:3], *made_up[3:], *NOUNS[5:]) * 2
+    ]
+    items["lexical"] = "nonce"
+    for cell in read(spatial(items).design.files["training.csv"])["memory_options"]:
+        assert len({word in NOUNS for word in cell.split("|")}) == 1
+
+
 def test_big_sets_are_halves_and_small_ones_outer_quarters(made):
     sets = read(made.design.files["training.csv"]).groupby(CONDITION)["item"]
     numbers = {key: "".join(sorted(item[-1] for item in items)) for key, items in sets}
@@ -114,7 +138,7 @@ def test_known_pairs_span_the_scale_in_one_order_each():
         (scored_items().drop(columns="sentence"), None, "no column 'sentence'"),
         (scored_items().assign(sentence="No blank."), None, "item think-0-real needs ___ once"),
         (scored_items().assign(placeholder=["dax", "wug"] * 16), None, "forms of one made-up verb"),
-        (None, ratings().query("verb1 == 'think'"), "compare 'want' with 0 other verbs"),
+        (None, ratings().query("verb2 == 'see'"), "'think' with 1 other verb and 'want' with 1 other verb"),
     ],
     ids=["few", "no sentences", "no blank", "two verbs", "unrated"],
 )
