@@ -12,15 +12,16 @@ from pydantic import BaseModel, Json
 from analysis.errors import FlorpError
 from analysis.faults import parse
 from experiments.admin import preview
-from experiments.admin.editor_state import draft_state, guess_for
+from experiments.admin.editor_state import draft_state
 from experiments.admin.fields import describe_study, summary_of
+from experiments.admin.first_guess import guess_for
 from experiments.admin.pages import download, page_view, show, study_view
-from experiments.admin.wording import label_for
 from experiments.api.base import read_body
 from experiments.models.study import State, Study
 from experiments.operations import drafts
 from experiments.operations.access import Right
 from experiments.operations.authoring import require_author
+from experiments.operations.form_words import label_for
 from experiments.operations.second_tables import tables_for
 from experiments.operations.studies import log_change
 from experiments.spec.archive import pack, unpack
@@ -117,7 +118,7 @@ def add_file(request: HttpRequest, pk: int) -> HttpResponse:
         raise FlorpError(f"{file.name} is larger than {MAX_FILE_BYTES // 10**6} MB. Split the study.")
     content = file.read()
     draft, name = drafts.add_file(draft, upload.revision, str(file.name), content, upload.replaces, by)
-    guess = upload.block and guess_for(upload.block, name, content)
+    guess = upload.block and guess_for(upload.block, name, {name: content})
     return JsonResponse({"revision": draft.revision, "name": name, "guess": guess})
 
 

@@ -1,35 +1,39 @@
 """What the editor's script is told about a draft."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from analysis.errors import FlorpError
-from analysis.faults import parse
+from analysis.faults import Fault, KeyPath
 from analysis.formats.text import decode
+from experiments.admin.first_guess import guess_for
 from experiments.models.draft import Draft
-from experiments.operations.reviewing import read_draft, review
-from experiments.spec.blocks import TaskBlock
+from experiments.operations.form_words import label_for, without_keys
+from experiments.operations.reviewing import Reading, read_draft, review
 from experiments.spec.folder import STUDY_FILE, Files, FolderInMemory
-from experiments.spec.guessing import guess_block
-from experiments.spec.item_tables import wanted_columns
-from experiments.spec.rewriting import as_texts, read_definition
-from experiments.spec.table_views import blocks_of, read_as_is, table_views
-from experiments.task_types.base import TaskType
-from experiments.task_types.registry import get_task_type
+from experiments.spec.rewriting import read_definition
+from experiments.spec.table_views import blocks_of, table_views
 
 
 def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
     reading, study = read_draft(draft), draft.study
     definition = read_definition(reading.files[STUDY_FILE])
-    return review(user, reading, study) | {
+    reviewed = review(user, reading, study)
+    faults = [_in_the_forms_words(Fault(**each)) for each in reviewed["faults"]]
+    views = table_views(reading.files, definition, faults)
+    return reviewed | {
+        "faults": [vars(fault) for fault in faults],
+        "faulty_fields": [_field_of(fault.path) for fault in faults],
+        "warnings": list(map(without_keys, reviewed["warnings"])),
         "revision": draft.revision,
         "is_edited": draft.is_edited,
         "saved_by": draft.saved_by,
         "definition": definition,
         "pages": dict(_pages(reading.files, definition)),
         "files": list(reading.files),
-        "tables": list(table_views(reading.files, definition, reading.faults)),
+        "tables": [_with_guess(view, definition, reading) for view in views],
         "study": study
         and {"state": study.state, "overtaken_by": study.revision != draft.based_on and study.revision},
     }
@@ -44,29 +48,26 @@ def _pages(files: Files, definition: dict[str, Any]) -> Iterator[tuple[str, str]
                     yield name, decode(FolderInMemory(files).read(name), name)
 
 
-def guess_for(block: dict[str, Any], name: str, content: bytes) -> dict[str, Any] | None:
-    """The block's `lists` and `options` for a new table of items. None where those that it has still fit."""
-    try:
-        task, table = get_task_type(str(block.get("task"))), read_as_is({name: content}, name, block)
-    except FlorpError:
-        return None
-    with suppress(FlorpError):
-        if set(wanted_columns(parse(TaskBlock, block), "target")[0]) <= set(table.columns):
-            return None
-    if table.empty:
-        return None
-    guess = guess_block(task, {column: table[column].tolist() for column in table.columns})
-    options = block["options"] if isinstance(block.get("options"), dict) else {}
-    return as_texts(guess | {"options": _kept_options(task, options, guess["options"]) | guess["options"]})
+def _with_guess(view: dict[str, Any], definition: dict[str, Any], reading: Reading) -> dict[str, Any]:
+    """Another task, sheet or encoding can leave a block naming columns that its items lack."""
+    path, guess = view["path"], None
+    at_columns = {path, (*path[:2], "options"), (*path[:2], "options", "choices")}
+    if path[2:] == ("items",) and "rows" in view and any(each.path in at_columns for each in reading.faults):
+        block = blocks_of(definition)[path[1]]
+        guess = guess_for(block, block["items"], reading.files) or {}
+        guess = guess if any(value != block.get(key, {}) for key, value in guess.items()) else None
+    return view | {"guess": guess}
 
 
-def _kept_options(task: type[TaskType], options: dict[str, Any], guessed: dict[str, Any]) -> dict[str, Any]:
-    """Those that name no column of the old table, and that fit beside the guesses."""
-    kept: dict[str, Any] = {}
-    for key, value in options.items():
-        with suppress(FlorpError):
-            named = parse(task, guessed | kept | {key: value})
-            plain = parse(task, guessed)
-            if {*named.columns(), *named.optional_columns()} <= {*plain.columns(), *plain.optional_columns()}:
-                kept[key] = value
-    return kept if guessed else options
+def _in_the_forms_words(fault: Fault) -> Fault:
+    message = without_keys(fault.message)
+    if fault.path[2:] in (("fillers",), ("checks",), ("practice",)):
+        # The form has no column to choose for these tables.
+        advice = "Its headers must match those of the items. Rename the column, and upload or paste it again."
+        message = re.sub(r"(has no column '(?!accept').*'), which block .*", rf"\1. {advice}", message)
+    return Fault(fault.path, message)
+
+
+def _field_of(path: KeyPath) -> str:
+    key = next((each for each in reversed(path) if isinstance(each, str)), "blocks")
+    return "" if key == "blocks" else label_for(key, "ListDesign" if "lists" in path else "")

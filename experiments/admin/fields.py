@@ -14,7 +14,8 @@ from pydantic.fields import FieldInfo
 
 from analysis.base import TableName
 from analysis.registry import ANALYSES, get_analysis
-from experiments.admin.wording import FIRST, INPUTS, KINDS, RARE, SHAPES, label_for
+from experiments.admin.wording import FIRST, INPUTS, KINDS, RARE, SHAPES
+from experiments.operations.form_words import label_for, without_flags
 from experiments.spec.blocks import BLOCK_KINDS, Asking, TaskBlock
 from experiments.spec.schema import PlannedAnalysis, StudySpec
 from experiments.task_types.registry import get_task_type, task_names
@@ -54,7 +55,8 @@ def summary_of(thing: Any) -> str:
 def _analysis(name: str) -> Description:
     analysis = get_analysis(name)
     shared = [each | {"advanced": True} for each in _fields(PlannedAnalysis)]
-    return {"about": summary_of(type(analysis)), "fields": [*_fields(analysis.settings), *shared]}
+    own = [each | {"help": without_flags(each["help"], name)} for each in _fields(analysis.settings)]
+    return {"about": summary_of(type(analysis)), "fields": [*own, *shared]}
 
 
 def _asking(model: type[Asking], task: str) -> Description:

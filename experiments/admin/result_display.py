@@ -1,6 +1,5 @@
 """An analysis as the Results tab shows it."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,12 +7,11 @@ from typing import Any, NamedTuple
 from analysis.registry import ANALYSES, get_analysis
 from analysis.results import FIGURE_FORMATS
 from experiments.admin.fields import summary_of
-from experiments.admin.wording import label_for
 from experiments.models.job import JobState
+from experiments.operations.form_words import without_flags
 from experiments.operations.reporting.tables import Table, as_text
 from experiments.operations.reporting.wording import capitalised, heading_of, sort_warnings, title_of
 from experiments.operations.results import Standing, preview
-from experiments.spec.schema import PlannedAnalysis
 
 LONGEST_FIGURE = 14
 
@@ -59,25 +57,11 @@ class Shown:
     @property
     def news(self) -> str:
         """What its job is doing, or why that gave no result."""
-        return self._in_the_forms_words(self.job.message) if self.job else ""
+        return without_flags(self.job.message, self.analysis) if self.job else ""
 
     @property
     def warnings(self) -> dict[str, list[str]]:
-        return sort_warnings(map(self._in_the_forms_words, self.result["warnings"]))
-
-    def _in_the_forms_words(self, text: str) -> str:
-        """Messages name settings by their flags."""
-        settings = get_analysis(self.analysis).settings.model_fields if self.is_known else {}
-
-        def field(flag: re.Match[str]) -> str:
-            name = flag[1].replace("-", "_")
-            return (
-                f"“{label_for(name)}”"
-                if name in settings or name in PlannedAnalysis.model_fields
-                else flag[0]
-            )
-
-        return re.sub(r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)", field, text)
+        return sort_warnings(without_flags(each, self.analysis) for each in self.result["warnings"])
 
     @cached_property
     def _summary(self) -> dict[str, str]:

@@ -9,9 +9,11 @@ from pydantic import BaseModel
 from experiments.models.job import Job, JobState
 from experiments.models.study import Study
 from experiments.models.upload import Upload
+from experiments.operations.form_words import without_flags
 from experiments.operations.jobs.queueing import cancel
 from experiments.operations.jobs.sweeping import SILENT_FOR
 from experiments.operations.refusals import Refusal
+from experiments.operations.reporting.wording import title_of
 from experiments.operations.scheduling import ANALYSIS_KINDS
 from experiments.operations.studies import log_change
 
@@ -45,7 +47,7 @@ def watched_jobs(study: Study) -> list[WatchedJob]:
     latest = study.jobs.values("kind", "subject").annotate(last=Max("pk")).values("last")
     urgency = (JobState.RUNNING, JobState.FAILED, JobState.QUEUED)
     rank = Case(*(When(state=state, then=place) for place, state in enumerate(urgency)), default=len(urgency))
-    jobs = study.jobs.filter(Q(pk__in=latest) | Q(state__in=UNFINISHED)).defer("arguments")
+    jobs = study.jobs.filter(Q(pk__in=latest) | Q(state__in=UNFINISHED))
     return [
         WatchedJob(
             id=job.pk,
@@ -53,7 +55,7 @@ def watched_jobs(study: Study) -> list[WatchedJob]:
             is_analysis=job.kind in ANALYSIS_KINDS,
             state=job.state,
             progress=job.progress,
-            message=job.message,
+            message=without_flags(job.message, _analysis(job)),
             can_be_cancelled=job.state in UNFINISHED and job.kind in CANCELLABLE,
             finished_at=job.finished_at,
         )
@@ -81,5 +83,9 @@ def call_off(job: Job, by: str) -> bool:
     return was_under_way
 
 
+def _analysis(job: Job) -> str:
+    return job.arguments.get("analysis", "")
+
+
 def _label(job: Job) -> str:
-    return f"{LABELS.get(job.kind, 'Analysis:')} {job.subject}".strip()
+    return f"{LABELS.get(job.kind, 'Analysis:')} {title_of(job.subject, _analysis(job))}".strip()

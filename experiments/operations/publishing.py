@@ -154,7 +154,8 @@ def _quota_resets(study: Study, frozen: _Frozen, allowed: bool) -> list[str]:
         raise Refusal(
             "quotas_would_reset",
             f"This edit changes {lost.lists} of '{study.slug}', with {lost.people} finished or under way. "
-            "Load it with --reset-quotas to fill what changed from zero; every answer so far is kept.",
+            "Load it with --reset-quotas to fill what changed from zero; every answer so far is kept. "
+            "In the API, that is reset_quotas=true.",
         )
     return [f"Reset the quota of {lost.lists}, which had {lost.people}."]
 

@@ -13,6 +13,7 @@ from experiments.models.study import Study
 from experiments.operations.authoring import faults_for
 from experiments.operations.drafts import files_in
 from experiments.operations.publishing import Consequences, consequences
+from experiments.operations.table_doubts import table_doubts
 from experiments.spec.blocks import ConsentBlock, QuestionnaireBlock
 from experiments.spec.design import Design, read_design
 from experiments.spec.duration import expected_minutes
@@ -64,6 +65,7 @@ def review(user: Any, reading: Reading, study: Study | None) -> dict[str, Any]:
 def _warnings(design: Design) -> Iterator[str]:
     spec = design.spec
     yield from design.warnings
+    yield from table_doubts(design)
     if spec.title == UNTITLED:
         yield f"Participants will see the title '{UNTITLED}'. Give the study its own under Pages."
     consents = [block.consent for block in spec.blocks if isinstance(block, ConsentBlock)]

@@ -27,7 +27,7 @@ def request_simulation(study: Study, participants: int, by: str = "") -> int:
             raise Refusal(
                 "too_many",
                 f"That would make more than {MOST_IN_ALL:,} simulated participants. "
-                "For more, use `florp simulate` on the server.",
+                "Whoever runs this server can add more.",
             )
         log_change(study, f"Asked for {counted(participants, 'simulated participant')}.", by)
         return enqueue(study, "simulation", arguments={"total": total})

@@ -1,4 +1,5 @@
 import io
+import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -222,3 +223,52 @@ def test_a_refused_zip_begins_no_draft(author):
     assert reply.status_code == 400
     assert "leads outside" in reply.text
     assert not Draft.objects.exists()
+
+
+def begun_with(author, task, table):
+    editor = Editor(author, author.post("/admin/new/", {"task": task}).url)
+    *pages, block = editor.state["definition"]["blocks"]
+    reply = editor.upload("items.csv", table, block=json.dumps(block))
+    editor.save(blocks=[*pages, block | {"items": reply["name"]} | reply["guess"]])
+    return editor
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "think\nknow\nwant\nsay\nhope\n",
+        "Verbs\nthink\nknow\nwant\nsay\nhope\n",
+        "No.;Verb;Class\n1;think;a\n2;know;a\n3;want;b\n4;say;c\n5;hope;b\n",
+    ],
+)
+def test_a_list_of_words_becomes_all_their_triads(author, table):
+    state = begun_with(author, "triad", table).state
+    assert state["faults"] == [] and state["design"]["trials"] == [10, 10]
+    assert "least like" in state["definition"]["blocks"][-1]["options"]["prompt"]
+
+
+@pytest.mark.parametrize(
+    ("table", "doubts"),
+    [
+        ("The dog ran.\nThe cat sat down.\nA bird sang.\n", ["has the header 'The dog ran.'"]),
+        ("Active,Passive\nA dog bit the man.,The man was bitten by a dog.\n", ["never 'Active'"]),
+        ("Sentence to be rated,Note\nA dog bit the man.,Ask Kim about this\n", []),
+    ],
+)
+def test_stimuli_that_nobody_would_see_get_a_warning(author, table, doubts):
+    warnings = [each for each in begun_with(author, "likert", table).state["warnings"] if "items.csv" in each]
+    assert len(warnings) == len(doubts) and all(map(str.__contains__, warnings, doubts))
+
+
+def test_another_task_is_offered_a_new_guess_and_faults_name_fields(author):
+    editor = begun_with(author, "likert", "Sentence A,Sentence B\nThe old dog barks.,The old dog bark.\n")
+    assert editor.state["tables"][0]["guess"] is None
+    *pages, block = editor.state["definition"]["blocks"]
+    block |= {"task": "forced_choice", "options": {}}
+    editor.save(blocks=[*pages, block])
+    assert "either “Choices” (columns of the table) or “Labels”" in editor.state["faults"][0]["message"]
+    block |= editor.state["tables"][0]["guess"]
+    assert block["options"]["choices"] == ["Sentence A", "Sentence B"]
+    editor.save(blocks=[*pages, block | {"fillers": editor.upload("fillers.csv", "x,y\nOne,Two\n")["name"]}])
+    assert editor.state["faulty_fields"] == ["Fillers"]
+    assert "no column 'Sentence A'. Its headers must match" in editor.state["faults"][0]["message"]

@@ -155,3 +155,13 @@ def test_walking_through_the_editor_leaves_a_folder_as_it_was(page):
         with page.expect_download() as download:
             page.get_by_role("link", name="Download as a folder").click()
         assert unpack(io.BytesIO(download.value.path().read_bytes()), task) == example_files(task)
+
+
+def test_columns_are_guessed_again_for_another_task_and_words_become_triads(page):
+    press(page, "Rating scale")
+    upload(page, "Upload a table: Items", "verbs.csv", b"Verb;Class\nthink;a\nknow;a\nwant;b\nsay;c\n")
+    expect(page.get_by_text("Florp read 4 rows.")).to_be_visible()
+    page.get_by_label("Task", exact=True).select_option("Triad")
+    press(page, "Guess the columns again")
+    expect(page.frame_locator("#preview").get_by_text("1 of 4")).to_be_visible()
+    check_page(page, "design-triads")

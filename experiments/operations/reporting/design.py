@@ -110,6 +110,10 @@ class TaskInWords:
         ):
             over = "trials" if shuffle.each_trial else "participants"
             yield f"The positions of the options on the screen {were} counterbalanced over {over}."
+        # Results speak of "option 1", which is a column and not a place on the screen.
+        if columns := getattr(self.block.task_type, "choices", None):
+            numbered = [f"option {n} is the column “{name}”" for n, name in enumerate(columns, 1)]
+            yield f"In the results, {listed(numbered)}."
         followed = [each for each in self.targets if is_followed_up(self.block, each.cells)]
         if self.block.follow_up and followed:
             when = "each target" if len(followed) == len(self.targets) else "some targets"

@@ -14,6 +14,7 @@ from analysis.registry import ANALYSES, get_analysis
 from experiments.models.participation import Answer
 from experiments.models.study import Study
 from experiments.operations.analyses import analyze_as_planned
+from experiments.operations.form_words import without_flags
 from experiments.operations.reporting.identifiers import id_hider
 from experiments.operations.reporting.tables import Table
 from experiments.operations.reporting.wording import sort_warnings, title_of
@@ -58,7 +59,7 @@ class Finding:
 
     @property
     def warnings(self) -> dict[str, list[str]]:
-        return sort_warnings(self.result["warnings"])
+        return sort_warnings(without_flags(each, self.analysis) for each in self.result["warnings"])
 
     @property
     def figures(self) -> list[tuple[str, str]]:
@@ -121,7 +122,7 @@ class Findings:
                 check_for_team(study, planned)
                 self._work_out(finding, study, planned, standing.stored.seconds if standing.stored else 0)
             except FlorpError as error:
-                finding.gap = f"There is no result. {error}"
+                finding.gap = f"There is no result. {without_flags(str(error), standing.analysis)}"
                 finding.is_overdue = standing.is_planned and may_test
             except _OutOfTime:
                 if not standing.is_under_way:

@@ -23,6 +23,7 @@ from analysis.runner import keep_where
 from analysis.validation.defaults import with_defaults
 from analysis.validation.flow import LABELS
 from analysis.validation.settings import ValidationSettings
+from experiments.operations.form_words import without_flags
 from experiments.operations.reporting.plan import analyses_beside_the_rules
 from experiments.operations.reporting.tables import as_text
 from experiments.operations.reporting.wording import capitalised, title_of
@@ -77,7 +78,8 @@ def _analysis(name: str, planned: PlannedAnalysis, design: StudyDesign) -> Inten
         try:
             plan = make_plan(_full_study(design, planned), settings, Context(design, where=planned.filters))
         except FlorpError as error:
-            intention.details.append(f"Florp could not work this model out from the design: {error}")
+            cause = without_flags(str(error), planned.analysis)
+            intention.details.append(f"Florp could not work this model out from the design: {cause}")
         else:
             intention.formula = settings.formula or written(plan.formula)
             intention.purpose = f"{capitalised(_model_name(plan.family, plan.link))}."
@@ -123,7 +125,7 @@ def _model(plan: Plan, settings: MixedSettings) -> Iterator[str]:
         yield f"It is fitted to the usable judgments whose {' and whose '.join(kept)}."
     if plan.derived:
         yield "Its random effects are the maximal ones that the design justifies (Barr et al., 2013)."
-        yield from plan.rows.notes
+        yield from (without_flags(note, "mixed") for note in plan.rows.notes)
     if plan.family == "binomial" and len(plan.order) == 2:
         yield f"It predicts that {plan.formula.response} is “{plan.order[1]}”."
     yield f"Factors are {plan.coding.contrasts}-coded."

@@ -42,7 +42,7 @@ function onChange(path) {
 }
 
 const draw = (drawing) => drawStep(step, drawing, schema, draft, go);
-const form = new Form(byId("form"), draw, draft.content.definition, { columns, tables, onChange, inputs: inputsFor(draft), onDraw: () => showTables(byId("form"), draft) });
+const form = new Form(byId("form"), draw, draft.content.definition, { columns, tables, onChange, inputs: inputsFor(draft), onDraw: (drawing) => showTables(drawing, draft) });
 
 function go(next) {
   step = next;
@@ -116,7 +116,7 @@ function refresh() {
   if (isNew("columns", draft.state.tables.map((view) => [view.path, view.columns]))) form.redraw();
   const own = faults.filter((fault) => stepOf(fault, draft.state.definition) === step && !isAtRow(fault));
   if (isNew("faults", [step, own])) form.showFaults(own);
-  showTables(byId("form"), draft);
+  showTables(form, draft);
   const { design, effects, study, warnings, is_edited: isEdited } = draft.state;
   if (isNew("review", step === "review" && [design, effects, study, warnings, isEdited, faults])) byId("review").replaceChildren(...(step === "review" ? drawReview(draft, go) : []));
   if (draft.isSaved) preview.show();

@@ -67,7 +67,7 @@ export class Form {
     if (target) target.focus({ preventScroll: true });
     if (target && selectionStart != null && target.selectionStart != null) target.setSelectionRange(selectionStart, selectionEnd);
     this.showFaults(this.faults);
-    this.onDraw();
+    this.onDraw(this);
   }
 
   field(description, path) {

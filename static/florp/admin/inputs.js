@@ -24,11 +24,19 @@ function tableView(view, label) {
 }
 
 /** Tables are drawn apart from the form, so that one can change while someone types. */
-export function showTables(container, draft) {
-  for (const slot of container.querySelectorAll("[data-table]")) {
+export function showTables(form, draft) {
+  for (const slot of form.container.querySelectorAll("[data-table]")) {
     const view = viewAt(draft, JSON.parse(slot.dataset.table));
-    if (slot.drawn !== (slot.drawn = JSON.stringify(view))) slot.replaceChildren(...tableView(view, slot.dataset.label));
+    if (slot.drawn === (slot.drawn = JSON.stringify(view))) continue;
+    slot.replaceChildren(...tableView(view, slot.dataset.label));
+    if (view?.guess) slot.append(el("p", {}, button("Guess the columns again", () => takeGuess(form, view.path, view.guess))));
   }
+}
+
+/** `path` is that of a block's table. */
+function takeGuess(form, path, guess, name = form.get(path)) {
+  for (const [key, value] of Object.entries(guess ?? {})) form.set([...path.slice(0, -1), key], value);
+  form.reshape(path, guess?.items ?? name, form.id(path, guess?.items ? "shape" : "file"));
 }
 
 function picker(label, name, attributes, take) {
@@ -52,10 +60,9 @@ export function inputsFor(draft) {
       const replaces = name && usesOf(form.value, name) === 1 ? name : null;
       const reply = await draft.act("files", { file, block, replaces });
       if (!reply.ok) return void (refusal.textContent = reply.detail);
-      for (const [key, value] of Object.entries(reply.guess ?? {})) form.set([...path.slice(0, -1), key], value);
       pasted.delete(id);
       form.opened.delete(`${id}-paste`);
-      form.reshape(path, reply.name, id);
+      takeGuess(form, path, reply.guess, reply.name);
       await draft.review();
     };
     const box = el("textarea", { class: "paste", rows: 6, "aria-label": `Paste ${description.label}`, placeholder: "Copy the cells in your spreadsheet, with their header, and paste them here.", oninput: () => pasted.set(id, box.value) });

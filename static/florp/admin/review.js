@@ -85,11 +85,12 @@ function publishing(draft) {
 
 export function drawReview(draft, go) {
   const { faults, warnings, design, definition } = draft.state;
-  const fault = (each) => {
+  const fault = (each, place) => {
     const step = stepOf(each, definition);
     const isTable = /^the key 'items'/.test(each.message);
-    const key = each.path.findLast((part) => typeof part === "string")?.replaceAll("_", " ");
-    const words = isTable ? "There is no table of items yet." : `${key && key !== "blocks" ? `${key}: ` : ""}${each.message.replaceAll("`", "")}`;
+    const field = draft.state.faulty_fields[place];
+    const message = each.message.replaceAll("`", "").replace(/^the key '(\w+)' is missing. Add it/, (_, key) => `“${key.replaceAll("_", " ")}” is needed`);
+    const words = isTable ? "There is no table of items yet." : `${field && `${field}: `}${message}`;
     return note("error", `${words} `, button(`Go to ${STEPS[step]}`, () => go(step)));
   };
   return [

@@ -1,0 +1,92 @@
+"""What forms call the keys of a study file, for messages too. A key not named here keeps its own name."""
+
+import re
+from typing import Any, get_args
+
+from analysis.registry import ANALYSES, get_analysis
+from experiments.operations.reporting.wording import TITLES
+from experiments.spec.schema import PlannedAnalysis
+
+_LABELS = {
+    "slug": "Name in links",
+    "participants_per_list": "Participants on each list",
+    "max_participants": "Most participants in all",
+    "abandon_after": "Give a place back after (seconds)",
+    "takeover_after": "Let a newcomer take over after (seconds)",
+    "validation": "Exclusion rules",
+    "counterbalance": "Counterbalancing",
+    "checks": "Attention checks",
+    "practice": "Practice trials",
+    "follow_up": "Follow-up question",
+    "options": "What participants see",
+    "where": "Only rows with",
+    "ListDesign.item": "Item column",
+    "ListDesign.factors": "Factor columns",
+    "ListDesign.column": "List column",
+    "ListDesign.count": "Number of lists",
+    "Order.max_run": "Longest run of a condition",
+    "Order.fixed": "Fixed order",
+    "similarity": "Similarity ratings",
+    "similarity_where": "Only similarity ratings with",
+    "NormingModelsSettings.items": "Table of the items",
+    "min_trials": "Fewest trials",
+    "min_accuracy": "Lowest accuracy",
+    **{f"analysis.{name}": title for name, title in TITLES.items()},
+    "task.likert": "Rating scale",
+    "task.hsp": "Guess the word (HSP)",
+    "design.all": "Everyone sees every row",
+    "design.latin_square": "Latin square",
+    "design.given": "Lists named in a column",
+    "design.split": "Split into balanced lists",
+    "platform.link": "A plain link",
+    "platform.connect": "CloudResearch Connect",
+    "rule.checks": "Failed attention checks",
+    "rule.rt_median": "Unusual median time",
+    "rule.rt_spread": "Unusual spread of times",
+    "rule.rt_trial": "Trials with an unusual time",
+    "rule.rt_floor": "Trials that are too fast",
+}
+_CAPITALS = {"url", "sd", "reml", "lrt", "id", "rt", "iqrs"}
+
+
+def label_for(name: str, owner: str = "") -> str:
+    words = " ".join(word.upper() if word in _CAPITALS else word for word in name.split("_"))
+    return _LABELS.get(f"{owner}.{name}") or _LABELS.get(name) or words[:1].upper() + words[1:]
+
+
+_FLAG = re.compile(r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)(?: ([^\s“]*[^\s.,;:]))?")
+_SWITCHES = {"true": "yes", "false": "no"}
+
+
+def without_flags(text: str, analysis: str) -> str:
+    """An analysis's message names its settings by their flags. This names them as its form does."""
+    settings = get_analysis(analysis).settings if analysis in ANALYSES else PlannedAnalysis
+    fields = settings.model_fields | PlannedAnalysis.model_fields
+
+    def field(flag: re.Match[str]) -> str:
+        name, following = flag[1].replace("-", "_"), flag[2] or ""
+        if name not in fields:
+            return flag[0]
+        label = label_for(name, settings.__name__)
+        is_value = "=" in following or following.isdecimal() or following in _SWITCHES
+        if is_value or following in _choices(fields[name].annotation):
+            return f"“{label}: {_SWITCHES.get(following, following)}”"
+        # Capitals stand for a value to fill in, as in --value COLUMN.
+        return f"“{label}”" if following.isupper() else f"“{label}” {following}".rstrip()
+
+    text = re.sub(r"`florp analyze (\w+)`", lambda found: f"“{label_for(found[1], 'analysis')}”", text)
+    return _FLAG.sub(field, text)
+
+
+def _choices(annotation: Any) -> list[str]:
+    if isinstance(annotation, str):
+        return [annotation]
+    return [choice for each in get_args(annotation) for choice in _choices(each)]
+
+
+def without_keys(text: str) -> str:
+    """A study's faults and cautions name keys of the study file. This names their fields."""
+    text = re.sub(r"Add `(\w+)` to `recruitment`", r"Fill in `\1` under Participants", text)
+    text = re.sub(r"Add an option such as (\w+): ", r"Fill in `\1`, as in ", text)
+    text = re.sub(r"write (`\w+: \w+`)", r"choose \1", text)
+    return re.sub(r"`([a-z_]+)(: \w+)?`", lambda key: f"“{label_for(key[1])}{key[2] or ''}”", text)

@@ -1,0 +1,60 @@
+"""Pages and documents name settings as the forms do."""
+
+import json
+import re
+
+import pytest
+
+from experiments.admin.fields import describe_study
+from experiments.operations.form_words import without_flags
+from experiments.operations.publishing import load
+from experiments.operations.reporting.design import DesignInWords
+from experiments.operations.reporting.report import write_report
+from experiments.operations.scheduling import request_analysis
+from experiments.spec.design import read_design
+from experiments.spec.examples import EXAMPLES
+from experiments.spec.schema import PlannedAnalysis
+from tests.admin.analysing import Page, by_length, run_jobs
+from tests.studies import Person
+
+FLAG = re.compile(r"\s--[a-z]")
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("Try --simplify true, or --family binomial.", "Try “Simplify: yes”, or “Family: binomial”."),
+        ("Add --where version=2.", "Add “Only rows with: version=2”."),
+        ("--value and --groups PARTICIPANT,ITEM.", "“Value” and “Groups”."),
+        ("The cell holds '--well then'.", "The cell holds '--well then'."),
+    ],
+)
+def test_flags_become_fields(message, shown):
+    assert without_flags(message, "mixed") == shown
+
+
+def test_no_form_s_help_names_a_flag():
+    assert not FLAG.search(json.dumps(describe_study()))
+
+
+def test_the_dashboard_and_the_report_say_in_the_form_s_words_why_an_analysis_failed(
+    load_study, client, member
+):
+    planned = {"analysis": "mixed", "family": "gaussian", "order": ["1", "2"]}
+    study = load_study(participants_per_list=1, analyses=[planned])
+    for offset in range(2):
+        Person(client).complete(by_length(offset))
+    study.jobs.all().delete()
+    request_analysis(study, PlannedAnalysis(**planned))
+    run_jobs()
+    dashboard = Page(member(study, "owner").get("/admin/studies/small/")).text
+    assert "Analysis: Mixed model" in dashboard
+    for text in (dashboard, Page(write_report(study).html).text):
+        assert "“Order” is for a response in categories" in text and not FLAG.search(text)
+
+
+def test_documents_say_which_column_each_option_is(db):
+    study = load(read_design(EXAMPLES / "forced_choice")).study
+    first, second = study.spec.task_blocks[0].task_type.choices
+    said = " ".join(DesignInWords(study).sentences(past=True))
+    assert f"option 1 is the column “{first}” and option 2 is the column “{second}”" in said
