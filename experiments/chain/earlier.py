@@ -5,7 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.columns import first_present
 from analysis.design import StudyDesign
+from analysis.errors import FlorpError
+from analysis.hsp.declaration import PAIRS, PEOPLE
 from analysis.runner import Selection, rows_to_analyse
 from experiments.spec.folder import Files
 from experiments.spec.schema import StudySpec
@@ -28,3 +31,21 @@ class Earlier:
 
 def is_simulated(*tables: pd.DataFrame) -> bool:
     return any("source" in table and (table["source"] == "simulated").any() for table in tables)
+
+
+def require_answers(table: pd.DataFrame) -> None:
+    """Here, and for ratings, the analyses' own messages would offer settings that a next study lacks."""
+    _require(table, "Typed answers", ["item", "response"])
+
+
+def require_ratings(table: pd.DataFrame) -> None:
+    _require(table, "Ratings", ["response"])
+    if not any(all(first_present(table, name) for name in pair) for pair in PAIRS):
+        usual = ", or ".join(f"'{first}' and '{second}'" for first, second in PAIRS)
+        raise FlorpError(f"No two columns hold the verbs that were compared. They must be called {usual}.")
+
+
+def _require(table: pd.DataFrame, what: str, names: list[str]) -> None:
+    for usual in (PEOPLE, *([name] for name in names)):
+        if not first_present(table, *usual):
+            raise FlorpError(f"{what} need a column '{usual[0]}', and here it is missing or empty.")

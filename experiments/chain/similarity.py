@@ -5,12 +5,12 @@ import pandas as pd
 from analysis.base import Context
 from analysis.coding.lexicon import is_english, verb_lemmas
 from analysis.errors import FlorpError
-from analysis.hsp.answers import Answers, nonverb_caveats, read_answers
+from analysis.hsp.answers import Answers, read_answers
 from analysis.hsp.declaration import NormingSettings
 from analysis.hsp.reading import NO_LEVEL
 from analysis.prose import counted, listed
 from experiments.chain.comparisons import FEWEST_COMPARISONS
-from experiments.chain.earlier import Earlier, is_simulated
+from experiments.chain.earlier import Earlier, is_simulated, require_answers
 from experiments.chain.writing import PROMPT, SCALE, NextStudy, as_csv, assemble, page
 
 PAIRS_PER_LIST, RATERS = 60, 5
@@ -19,9 +19,11 @@ PAIRS_PER_LIST, RATERS = 60, 5
 def similarity_study(norming: Earlier, slug: str, *, verb: str | None = None) -> NextStudy:
     settings, notes = NormingSettings(verb=verb), list[str]()
     rows = norming.rows(settings.columns(), notes)
+    require_answers(rows)
     answers = read_answers(rows, settings, Context(study=norming.design), notes)
     pairs = offered_pairs(answers)
-    notes += nonverb_caveats(answers)
+    if answers.nonverbs_from == "lemmas":
+        notes.append("No column 'nonverb' marks nonverbs, so every word with a lemma counts as a verb.")
     if not norming.spec or is_english(norming.spec.language):
         notes += _doubtful_verbs(pairs)
     notes += _too_few_pairs(pairs, answers)

@@ -1,5 +1,6 @@
 """The third link: learning a nonce verb from a training set, then rating it against known verbs."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -13,7 +14,7 @@ from analysis.hsp.similarity import read_similarities
 from analysis.prose import counted
 from analysis.runner import run_analysis
 from experiments.chain.comparisons import comparisons, known_pairs
-from experiments.chain.earlier import Earlier, is_simulated
+from experiments.chain.earlier import Earlier, is_simulated, require_answers, require_ratings
 from experiments.chain.sentences import training_sentences, usual_task
 from experiments.chain.training import SCORE, training_sets
 from experiments.chain.writing import PROMPT, SCALE, NextStudy, as_csv, assemble, page
@@ -46,6 +47,9 @@ def spatial_study(
     similarities = read_similarities(compared, ChainSettings(), notes)
 
     nonce, sentences = training_sentences(items, _task_of(norming, block, items), factors)
+    # An earlier spatial study's ratings include the nonce verb, which is no known one.
+    is_known = (similarities.ratings[["first", "second"]] != nonce).all(axis="columns")
+    similarities = replace(similarities, ratings=similarities.ratings[is_known])
     same_sentence = items["sentence_id" if "sentence_id" in items else "item"].fillna(items["item"])
     items = items[["item", "verb", *factors, SCORE]].join(sentences)
     items = items.assign(norming_item=items["item"], item=items["verb"] + "/" + same_sentence)
@@ -78,6 +82,8 @@ def _ratings(source: Earlier | None, name: str, expected: list[str], notes: list
     own, about = list[str](), f"In the {name} ratings:"
     try:
         rows = source.rows(expected, own) if source else None
+        if rows is not None:
+            require_ratings(rows)
     except FlorpError as error:
         raise FlorpError(f"{about} {error}") from None
     notes += [f"{about} {note}" for note in own]
@@ -89,6 +95,7 @@ def _score(
 ) -> Scored:
     if rated is None:
         raise FlorpError("Name the similarity ratings, which say how informative each sentence was.")
+    require_answers(answers)
     result = run_analysis(
         "informativity",
         answers,

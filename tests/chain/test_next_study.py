@@ -70,6 +70,12 @@ def test_a_verb_with_too_few_ratings_does_not_stop_the_others():
     assert {*read(made.design.files["training.csv"])["verb"]} == {"think"} and len(made.design.lists) == 8
 
 
+def test_the_nonce_verb_is_never_a_known_one():
+    earlier = pd.concat([ratings(), ratings().assign(verb1="florp", verb2="think")], ignore_index=True)
+    files = spatial(rated=earlier).design.files
+    assert b"florp" not in files["known.csv"] and "florp" not in set(read(files["novel.csv"])["verb2"])
+
+
 def test_a_memory_question_s_words_are_all_real_or_all_made_up():
     made_up = ["thwoint", "shrorp", "spluic", "phrount", "scusk", "gwelch", "snesk", "smord"]
     items = scored_items().drop(columns="memory_options")
@@ -139,8 +145,11 @@ def test_known_pairs_span_the_scale_in_one_order_each():
         (scored_items().assign(sentence="No blank."), None, "item think-0-real needs ___ once"),
         (scored_items().assign(placeholder=["dax", "wug"] * 16), None, "forms of one made-up verb"),
         (None, ratings().query("verb2 == 'see'"), "'think' with 1 other verb and 'want' with 1 other verb"),
+        (None, ratings().drop(columns="verb2"), "similarity ratings: No two columns hold the verbs"),
+        (None, ratings().drop(columns="participant"), "Ratings need a column 'participant'"),
+        (read(ANSWERS.encode()).drop(columns="item"), None, "Typed answers need a column 'item'"),
     ],
-    ids=["few", "no sentences", "no blank", "two verbs", "unrated"],
+    ids=["few", "no sentences", "no blank", "two verbs", "unrated", "no pairs", "no raters", "no items"],
 )
 def test_what_cannot_make_a_spatial_study_says_why(items, rated, message):
     with pytest.raises(FlorpError, match=message):
