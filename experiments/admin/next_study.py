@@ -32,8 +32,8 @@ def next_study(request: HttpRequest, study: Study) -> HttpResponse:
             faults[kind] = str(error)
         else:
             messages.success(request, f"Here is a draft of the {kind} study: {made.summary}")
-            if made.warnings:
-                messages.warning(request, " ".join(made.warnings))
+            for warning in made.warnings:
+                messages.warning(request, warning)
             return redirect("admin:draft", draft.pk)
     tables = [(name, label) for name, label in tables_for(user) if name != study.slug]
     own = [name for name, _ in tables if name.startswith(slug_stem(study, "similarity"))]
@@ -48,6 +48,7 @@ def next_study(request: HttpRequest, study: Study) -> HttpResponse:
         has_answers=study.participations.filter(status=Status.COMPLETED).exists(),
         uncoded=count_uncoded(study),
         tables=tables,
+        made=own[-1] if own else "",
         similarity=asked.get("similarity", own[-1] if own else ""),
         known=asked.get("known", ""),
     )
