@@ -17,6 +17,7 @@ from experiments.task_types.templates import columns_in, fill
 BLANK = re.compile("_{3,}")
 WORD = re.compile(r"(?<![\w'’-])[^\W\d_]{3,}(?![\w'’-])")
 FOILS = 4
+USUAL_COLUMNS = ("sentence", "sentence_id", "placeholder", "true_word", "memory_options")
 
 
 class Sentences(NamedTuple):
@@ -40,7 +41,7 @@ def training_sentences(items: pd.DataFrame, task: Hsp, conditions: list[str]) ->
         for row in items.astype("str").fillna("").to_dict("records")
     ]
     if missing := [name for name in columns_in(task.text) if name not in cells[0]]:
-        raise FlorpError(f"The table has no column '{missing[0]}', the same for all of an item's answers.")
+        raise FlorpError(f"The table has no column '{missing[0]}', or it differs among the rows of one item.")
     placeholders = [fill(task.placeholder, row).strip() or "florp" for row in cells]
     sentences = pd.Series(
         [

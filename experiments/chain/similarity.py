@@ -63,8 +63,8 @@ def offered_pairs(answers: Answers) -> pd.DataFrame:
     if len(uncoded := wrong.loc[~wrong["coded"], "word"].value_counts()):
         examples = listed([f"'{word:.40}'" for word in uncoded.index[:3]])
         raise FlorpError(
-            f"There is no coding yet for {counted(len(uncoded), 'distinct answer')}, such as {examples}. "
-            "Code them first, so that each verb is rated once and by its lemma."
+            f"There is no coding yet for {counted(len(uncoded), 'distinct wrong answer')}, such as "
+            f"{examples}. Code them first, so that each verb is rated once and by its lemma."
         )
     verbs = wrong[wrong["nonverb"] == 0].dropna(subset="lemma")
     if verbs.empty:

@@ -15,7 +15,7 @@ from analysis.prose import counted
 from analysis.runner import run_analysis
 from experiments.chain.comparisons import comparisons, known_pairs
 from experiments.chain.earlier import Earlier, is_simulated, require_answers, require_ratings
-from experiments.chain.sentences import training_sentences, usual_task
+from experiments.chain.sentences import USUAL_COLUMNS, training_sentences, usual_task
 from experiments.chain.training import SCORE, training_sets
 from experiments.chain.writing import PROMPT, SCALE, NextStudy, as_csv, assemble, page
 from experiments.task_types.hsp import Hsp
@@ -34,7 +34,7 @@ def spatial_study(
     norming: Earlier, similarity: Earlier | None, known: Earlier | None, slug: str, *, verb: str | None = None
 ) -> NextStudy:
     """`known` holds ratings among known verbs. Without it, the similarity study's verbs serve."""
-    notes, expected = list[str](), [*NormingSettings(verb=verb).columns(), SCORE]
+    notes, expected = list[str](), [*NormingSettings(verb=verb).columns(), *USUAL_COLUMNS, SCORE]
     answers = norming.rows(expected, notes)
     rated = _ratings(similarity, "similarity", expected, notes)
     compared = _ratings(known, "known", expected, notes) if known else rated

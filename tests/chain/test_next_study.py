@@ -53,7 +53,7 @@ def test_each_true_verb_meets_each_other_verb_offered_for_it():
 
 
 def test_uncoded_answers_are_refused_by_name():
-    with pytest.raises(FlorpError, match="no coding yet for 1 distinct answer, such as 'gess'"):
+    with pytest.raises(FlorpError, match="no coding yet for 1 distinct wrong answer, such as 'gess'"):
         similarity_study(Earlier(read(f"{ANSWERS}d,2,know,gess,0,,,\n".encode())), "next")
 
 
@@ -68,6 +68,16 @@ def test_a_verb_with_too_few_ratings_does_not_stop_the_others():
     made = spatial(rated=ratings().query("verb1 == 'think' or verb2 == 'see'"))
     assert made.warnings[0].startswith("Left out 1 true verb. The ratings compare 'want' with 1 other verb,")
     assert {*read(made.design.files["training.csv"])["verb"]} == {"think"} and len(made.design.lists) == 8
+
+
+def test_headers_may_be_in_capitals_and_words(made):
+    items = scored_items().rename(columns=lambda name: name.replace("_", " ").upper())
+    assert spatial(items).design.files["training.csv"] == made.design.files["training.csv"]
+    answers = read(ANSWERS.encode()).assign(source="human", status="completed", excluded=[0] * 7 + [1])
+    pairs = read(
+        similarity_study(Earlier(answers.rename(columns=str.upper)), "next").design.files["pairs.csv"]
+    )
+    assert list(pairs["item"]) == ["know/think", "think/know"]
 
 
 def test_the_nonce_verb_is_never_a_known_one():
