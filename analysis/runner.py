@@ -10,11 +10,12 @@ from typing import Any
 import pandas as pd
 
 from analysis.base import Context, Settings
-from analysis.columns import as_text, match_headers, require
+from analysis.columns import as_text, fold, match_headers, require
 from analysis.errors import FlorpError, suggestion
 from analysis.faults import parse
 from analysis.formats.ibex_answers import task_rows
 from analysis.formats.tables import read_table
+from analysis.parts import KEYS
 from analysis.prose import counted
 from analysis.registry import get_analysis
 from analysis.results import Result
@@ -114,8 +115,20 @@ def _read(
     else:
         table = match_headers(_with_plain_index(data), expected)
     notes += table.attrs.get("warnings", [])
-    table = _without_blanks(table)
+    table = _with_plain_flags(_without_blanks(table), expected)
     table.attrs = {}
+    return table
+
+
+def _with_plain_flags(table: pd.DataFrame, expected: list[str]) -> pd.DataFrame:
+    """The columns that say which rows count, in whatever case a spreadsheet has left them."""
+    if not all(flag in match_headers(table[:0], FLAGS) for flag in FLAGS):
+        return match_headers(table, [*expected, "excluded"])
+    table = match_headers(table, [*expected, *FLAGS, *KEYS])
+    for name in ("source", "status", "kind"):
+        if list(table.columns).count(name) == 1:
+            odd = [cell for cell in table[name].unique() if isinstance(cell, str) and cell != fold(cell)]
+            table[name] = table[name].replace(odd, list(map(fold, odd))) if odd else table[name]
     return table
 
 

@@ -20,8 +20,6 @@ TRUE_WORDS = ("true_word", "answer")
 NORMING_FACTORS = ("lexical", "context")
 SPATIAL_FACTORS = ("lexical", "informativity", "training_size", "context")
 PAIRS = (("verb", "response_lemma"), ("verb1", "verb2"))
-EXPORTED = ("source", "status", "excluded", "block", "kind", "question")
-"""An export's columns that say which rows count."""
 
 Names = Annotated[
     list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names or [])
@@ -51,7 +49,7 @@ class ChainSettings(Settings):
     """Their column of ratings, in which higher is more alike."""
 
     def columns(self) -> list[str]:
-        own = [*self.factors, self.verb, self.participant, self.value, *PEOPLE, "condition", *EXPORTED]
+        own = [*self.factors, self.verb, self.participant, self.value, *PEOPLE, "condition"]
         rated = [*self.similarity_pair, self.similarity_rater, self.similarity_value, *sum(PAIRS, ())]
         return [name for name in dict.fromkeys([*own, *rated]) if name]
 

@@ -27,6 +27,10 @@ FEWEST_PAIRS = 3
 NEIGHBOURS = 3
 # The condition that should be hardest, in the levels that Florp gives its training sets.
 HARDEST = {"informativity": "low", "training_size": "small"}
+FIXED_SETS = (
+    "The model is White's, with no random effect for training sets or pairs. Its tests of conditions hold "
+    "for these very sentences, and overstate the evidence for others."
+)
 
 
 def report(table: pd.DataFrame, settings: SpatialSettings, context: Context) -> Result:
@@ -102,6 +106,8 @@ def _add_model(
     result.summary["model"] = findings.summary
     result.summary["slope"] = result.tables["fixed"].set_index("term")["estimate"].get(SLOPE)
     result.warnings += findings.warnings
+    if ratings.factors:
+        result.warnings.append(FIXED_SETS)
     return findings
 
 

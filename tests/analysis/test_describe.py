@@ -199,3 +199,11 @@ def test_the_paragraph_gives_each_conditions_figures(result):
 def test_settings_that_do_not_fit_are_explained(settings, message):
     with pytest.raises(FlorpError, match=re.escape(message)):
         describe(TABLE, STUDY, **settings)
+
+
+def test_an_export_in_capitals_counts_the_same_rows():
+    table = judgments()
+    table.loc[table["participant"] == table["participant"][0], "excluded"] = "1"
+    loud = table.assign(**{name: table[name].str.title() for name in ("source", "status", "kind")})
+    loud = loud.rename(columns={name: name.upper() for name in ("source", "excluded", "kind", "question")})
+    assert run_analysis("describe", loud, {}).summary == run_analysis("describe", table, {}).summary

@@ -169,8 +169,8 @@ class TaskInWords:
         )
         if not (columns := [name for name in named if any(each.cells.get(name) for each in first)]):
             return None
-        rows = [[each.cells.get(name, "") for name in columns] for each in first]
-        return Table(f"The first item of “{self.block.name}”", columns, rows)
+        rows = dict.fromkeys(tuple(each.cells.get(name, "") for name in columns) for each in first)
+        return Table(f"The first item of “{self.block.name}”", columns, list(map(list, rows)))
 
 
 def _ended(sentence: str) -> str:

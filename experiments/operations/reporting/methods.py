@@ -97,3 +97,5 @@ def _method_of(finding: Finding) -> Iterator[str]:
         # A model's paragraph gives its method, which ends with how terms were tested, and then its findings.
         method = re.match(r".*?Terms were tested by [^.]*\.", finding.unmarked, re.DOTALL)
         yield method[0] if method else finding.unmarked
+    else:
+        yield from re.findall(r"We modelled .*?\.(?= |$)", finding.unmarked)
