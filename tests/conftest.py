@@ -1,7 +1,14 @@
+import gc
+
 import pytest
 
 from tests.deployment import read_csv
 from tests.studies import write_study
+
+
+def pytest_collection_finish():
+    """What has been imported stays, so the garbage collector need not walk it again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -20,3 +20,5 @@ os.environ.pop("DATABASE_URL", None)
 # On SQLite, a file rather than memory, so that threads meet the real locks.
 DATABASES["default"]["TEST"] = {"NAME": f"test_florp_{os.getpid()}" if url else FLORP_HOME / "test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise each test client lists every static file anew. The real servers of other tests still do.
+WHITENOISE_AUTOREFRESH = True

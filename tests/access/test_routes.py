@@ -57,6 +57,7 @@ def test_every_route_has_a_rule_and_every_rule_a_route():
     assert not sorted({rule.route for rule in RULES} - set(routes()))
 
 
+@pytest.mark.slow
 def test_no_route_takes_a_method_that_has_no_rule(walker):
     taken = []
     for route, rule in {rule.route: rule for rule in RULES}.items():
@@ -85,6 +86,7 @@ def faults_against(rule, walker):
 
 
 @pytest.mark.parametrize("rule", RULES, ids=str)
+@pytest.mark.slow
 def test_a_route_serves_those_whom_its_rule_names(walker, rule):
     faults = faults_against(rule, walker)
     assert not faults, "\n".join(faults)
@@ -107,6 +109,7 @@ def test_a_new_route_with_no_rule_is_noticed():
         ("strict", "analyst is allowed, but gets 403"),
     ],
 )
+@pytest.mark.slow
 def test_the_walk_catches_a_careless_view(walker, view, fault):
     assert fault in "\n".join(faults_against(Rule(f"GET /admin/careless/<slug>/{view}/", ANALYSTS), walker))
 
@@ -115,6 +118,7 @@ def rows_named(value):
     return set(re.findall(r"\{(\w+)\}", str(value)))
 
 
+@pytest.mark.slow
 def test_a_slug_of_ones_own_reaches_no_row_of_another_study(walker):
     faults = []
     for rule in RULES:
@@ -128,6 +132,7 @@ def test_a_slug_of_ones_own_reaches_no_row_of_another_study(walker):
     assert not faults
 
 
+@pytest.mark.slow
 def test_no_other_site_can_post_to_a_page(walker):
     posts = [rule for rule in RULES if rule.method not in ("GET", "*") and rule.route.startswith("/admin/")]
     assert posts and not [str(rule) for rule in posts if walker.ask(rule, "owner", csrf=True).status != 403]

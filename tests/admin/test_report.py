@@ -22,6 +22,7 @@ from experiments.spec.schema import PlannedAnalysis
 from tests.admin.analysing import SCRIPT, SVG, Page, by_length, run_jobs
 from tests.studies import CHECKED, CONSENT, ITEMS, MAIN, Person
 
+pytestmark = pytest.mark.slow
 DRAW = Figure.render
 PROLIFIC = {"platform": "prolific", "completion_code": "C0DE1234"}
 WORKER = "5f3a9c0b1d2e4f6a7b8c9d0"

@@ -5,7 +5,7 @@ import pytest
 from tests.browser.accessibility import check_screen
 from tests.browser.participant import ANSWERS
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
 
 # Skips the pause in which a person reads their code.
 HURRY = "{ const later = setTimeout; setTimeout = (work, ms) => later(work, ms === 3000 ? 100 : ms) }"

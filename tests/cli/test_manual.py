@@ -53,6 +53,7 @@ def test_every_link_leads_somewhere_and_every_page_is_linked():
     assert not [page.name for page in DOCS.glob("*.md") if f"(docs/{page.name})" not in readme]
 
 
+@pytest.mark.slow
 def test_the_manuals_study_runs_as_written(florp, stored, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     commands = re.findall(r"(?m)^florp ([^>\n]*)", (DOCS / "command-line.md").read_text(encoding="utf-8"))

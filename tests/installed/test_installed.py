@@ -35,7 +35,7 @@ def installed(request, environment, tmp_path_factory):
         run(sys.executable, "-m", "build", "--outdir", dist, ROOT)
         (source,) = dist.glob("*.whl")
     run(environment / "pip", "uninstall", "--yes", "florp")
-    run(environment / "pip", "install", source)
+    run(environment / "pip", "install", "--no-compile", source)
     return environment
 
 

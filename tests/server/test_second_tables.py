@@ -23,6 +23,7 @@ from experiments.spec.design import read_design
 from tests.admin.analysing import SVG, Page, run_jobs
 from tests.studies import Person, write_study
 
+pytestmark = pytest.mark.slow
 ANSWERS = b"""participant,item,verb,response,response_lemma,nonverb
 a,1,know,knew,know,0
 b,1,know,thought,think,0
@@ -197,7 +198,6 @@ def test_a_withdrawal_does_not_rerun_what_the_team_may_no_longer_read(ana, pairs
     assert not guesses.results.filter(name="extra").exists()
 
 
-@pytest.mark.slow
 def test_a_norming_studys_default_analyses_run_as_jobs(load_study):
     items = "item,verb,lexical,sentence\n" + "".join(
         f"{item},{verb},{['real', 'nonce'][item // 3 % 2]},On day {item} I ___ it.\n"

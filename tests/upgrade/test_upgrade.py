@@ -12,6 +12,7 @@ from tests.deployment import Deployment, read_csv
 from tests.studies import Person
 from tests.upgrade.freeze import respond
 
+pytestmark = pytest.mark.slow
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/database.sql.gz"))
 
 
