@@ -1,0 +1,96 @@
+"""Binary features and their loadings, as `projection` saves them or as a researcher types them."""
+
+import pandas as pd
+
+from analysis.columns import as_labels, as_numbers, first_present, lookalikes, require
+from analysis.errors import FlorpError
+from analysis.hsp.reading import NO, YES, words
+from analysis.structure.declaration import FEATURE_COLUMNS, LOADING_COLUMNS, ROW_COLUMNS
+from analysis.structure.reading import places_in, quoted
+
+MARKS = dict.fromkeys([*YES, "1,0", "y", "+", "x", "✓"], 1.0) | dict.fromkeys(
+    [*NO, "0,0", "n", "-", "−", "–"], 0.0
+)
+
+
+def read_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """1 or 0 for each row and feature."""
+    if "feature" in table:
+        require(table, *FEATURE_COLUMNS)
+        features = _spread(table, "row", "feature", _marks(table["present"]))
+    else:
+        features = _typed_features(table, notes)
+    notes += lookalikes(features.index.to_series().rename("row"))
+    empty = features.isna().stack()
+    if empty.any():
+        if (features == 0).any(axis=None):
+            row, feature = empty.index[empty][0]
+            raise FlorpError(f"Nothing says whether '{row}' has the feature '{feature}'. Give it 1 or 0.")
+        notes.append("No feature is marked as absent, so whatever is not marked counts as absent.")
+    return features.fillna(0)
+
+
+def read_loadings(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:
+    """A row for each of these features, and a column for each frame."""
+    require(table, *LOADING_COLUMNS)
+    values = as_numbers(table["loading"])
+    if len(wrong := values[~(values >= 0)]):
+        raise FlorpError(f"Row {wrong.index[0]} needs a loading of 0 or more. Correct it.")
+    loadings = _spread(table, "feature", "column", values)
+    places = places_in(list(loadings.index), features)
+    if (places < 0).any() or len(loadings) != len(features):
+        raise FlorpError(
+            f"These are loadings of the features {quoted(list(loadings.index))}, but the table of features "
+            f"has {quoted(features)}. Take both tables from one run of projection."
+        )
+    if len(gaps := loadings.columns[loadings.isna().any()]):
+        raise FlorpError(f"'{gaps[0]}' lacks a loading for some feature. Add it, with 0 for none.")
+    return loadings.iloc[places]
+
+
+def _spread(table: pd.DataFrame, down: str, across: str, values: pd.Series) -> pd.DataFrame:
+    keys = pd.DataFrame({name: _filled(table[name]) for name in (down, across)})
+    if len(again := keys[keys.duplicated()]):
+        raise FlorpError(
+            f"Row {again.index[0]} gives {down} '{again[down].iloc[0]}' and {across} "
+            f"'{again[across].iloc[0]}' a second time. Delete one of the two."
+        )
+    wide = keys.assign(value=values).pivot(index=down, columns=across, values="value")
+    return wide.reindex(index=keys[down].unique(), columns=keys[across].unique())
+
+
+def _typed_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    if pd.api.types.is_string_dtype(table.index):
+        table = table.reset_index(names="(row)")
+    require(table, *table.columns)
+    binary = [name for name in table if words(table[name]).dropna().isin(MARKS).mean() > 0.5]
+    others = [name for name in table if name not in binary and table[name].notna().any()]
+    if not binary or not others:
+        raise FlorpError(
+            "A table of features needs a column of words, with a heading, and then a column of 1 and 0 for "
+            "each feature; or else the columns row, feature and present."
+        )
+    label = first_present(table[others], *ROW_COLUMNS) or others[0]
+    labels = _filled(table[label])
+    if len(again := labels[labels.duplicated()]):
+        raise FlorpError(f"Row {again.index[0]} has '{again.iloc[0]}' a second time. Delete one of the two.")
+    if ignored := [str(name) for name in table if name != label and name not in binary]:
+        notes.append(f"Left out {quoted(ignored)}, since a feature's column holds 1 and 0.")
+    return pd.DataFrame({str(name): _marks(table[name]) for name in binary}).set_axis(list(labels))
+
+
+def _filled(cells: pd.Series) -> pd.Series:
+    labels = as_labels(cells)
+    if labels.isna().any():
+        raise FlorpError(f"Column '{cells.name}' is empty in row {labels.index[labels.isna()][0]}. Fill it.")
+    return labels
+
+
+def _marks(cells: pd.Series) -> pd.Series:
+    marks = words(cells).map(MARKS).astype(float)
+    if len(wrong := cells[cells.notna() & marks.isna()]):
+        raise FlorpError(
+            f"Column '{cells.name}' needs 1 or 0, but row {wrong.index[0]} holds '{wrong.iloc[0]}'. "
+            "Correct it."
+        )
+    return marks

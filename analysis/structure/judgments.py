@@ -1,0 +1,159 @@
+"""Judgments of similarity: triads with an odd one out, or ratings of pairs."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.columns import as_labels, as_numbers, first_present, fold, require
+from analysis.design import StudyDesign
+from analysis.errors import FlorpError
+from analysis.hsp.reading import require_column, words
+from analysis.parts import Part, offered_columns
+from analysis.prose import counted, listed
+from analysis.structure.declaration import PAIR_COLUMNS, ComparisonSettings, Score
+from analysis.structure.reading import complete_rows, distinct_labels, main_part, read_raters, read_scores
+
+NUMBERED = re.compile(r"(.*?)[ _.]?([1-9]|(?<=[ _.])[a-d])")
+# For each of a triad's three places, the other two.
+OTHER_TWO = np.array([[1, 2], [0, 2], [0, 1]])
+
+
+@dataclass(frozen=True)
+class Judgments:
+    labels: list[str]
+    shown: np.ndarray
+    """For each judgment, the places in `labels` of its two or three words."""
+    answer: np.ndarray
+    """A pair's score, or which of the three was the odd one out, from 0."""
+    rater: np.ndarray
+    rows: pd.DataFrame
+    settings: dict[str, Any]
+
+    @property
+    def are_triads(self) -> bool:
+        return self.shown.shape[1] == 3
+
+    @property
+    def task(self) -> str:
+        return "triads" if self.are_triads else "pair ratings"
+
+    @property
+    def raters(self) -> int | None:
+        return len(set(self.rater)) if self.settings["rater"] else None
+
+    @property
+    def sample(self) -> str:
+        """Such as "120 triads from 4 participants"."""
+        judgments = counted(len(self.answer), "triad" if self.are_triads else "pair rating")
+        return judgments + (f" from {counted(self.raters, 'participant')}" if self.raters else "")
+
+    def pairs(self) -> np.ndarray:
+        """For each judgment its pair, or the pair that each possible answer leaves; the lower place first."""
+        return np.sort(self.shown[:, OTHER_TWO] if self.are_triads else self.shown[:, None], axis=2)
+
+    def keep(self, kept: np.ndarray) -> "Judgments":
+        shown, answer, rater = self.shown[kept], self.answer[kept], self.rater[kept]
+        return replace(self, shown=shown, answer=answer, rater=rater, rows=self.rows[kept])
+
+    def screen_positions(self) -> np.ndarray:
+        """Where each odd one out stood, from 0. Without a column that says, its own column's place."""
+        if not first_present(self.rows, "response_position"):
+            return self.answer
+        positions = as_numbers(self.rows["response_position"])
+        if len(wrong := positions[positions.notna() & ~positions.isin([1, 2, 3])]):
+            raise FlorpError(
+                f"Column 'response_position' needs 1, 2 or 3, but row {wrong.index[0]} holds "
+                f"{wrong.iloc[0]:g}. Correct it, or rename the column."
+            )
+        return np.where(positions.isna(), self.answer, positions - 1).astype(int)
+
+
+def compared_columns(rows: pd.DataFrame, settings: ComparisonSettings) -> list[str]:
+    """The columns that were compared, or none where that is not evident."""
+    if settings.compared:
+        return settings.compared if all(first_present(rows, name) for name in settings.compared) else []
+    rows = rows.dropna(axis="columns", how="all")
+    families: dict[str, list[str]] = {}
+    for name in rows:
+        if isinstance(name, str) and (numbered := NUMBERED.fullmatch(fold(name))):
+            families.setdefault(numbered[1], []).append(name)
+    found = [sorted(names, key=fold) for names in families.values() if len(names) in (2, 3)]
+    if all(name in rows for name in PAIR_COLUMNS):
+        found.append(list(PAIR_COLUMNS))
+    if len(found) != 1 and settings.value in rows:
+        offered = offered_columns(
+            rows.drop(columns=["option", "response_position"], errors="ignore"), settings.value
+        )
+        if len(offered) == 3:
+            return offered
+    return found[0] if len(found) == 1 else []
+
+
+def read_judgments(
+    table: pd.DataFrame,
+    settings: ComparisonSettings,
+    score: Score,
+    study: StudyDesign | None,
+    notes: list[str],
+) -> Judgments:
+    require_column(table, settings.value, "the answers", "--value")
+    part, with_fillers = main_part(table, study, lambda part: compared_columns(part.rows, settings), notes)
+    compared = settings.compared or compared_columns(part.rows, settings)
+    if not compared:
+        raise FlorpError(
+            "Name the two columns of a rated pair, or the three of a triad, with --compared A,B or "
+            f"--compared A,B,C. The table has: {', '.join(map(str, table.columns[:30]))}."
+        )
+    require(table, *compared)
+    triads = len(compared) == 3
+    if triads and score != "raw":
+        notes.append("Triads are choices, so --score does not apply to them.")
+    rater, raters = read_raters(with_fillers.rows, settings, needed=score != "raw" and not triads)
+    shown = pd.DataFrame({place: as_labels(part.rows[name]) for place, name in enumerate(compared)})
+    if triads:
+        answers = _odd_ones(part, shown.dropna(), settings.value, compared, notes)
+    else:
+        answers = read_scores(with_fillers, settings.value, raters, score, notes)
+    frame = complete_rows(shown.assign(answer=answers, rater=raters), notes)
+    cells = pd.concat([frame[place] for place in shown]).rename(", ".join(compared))
+    labels = distinct_labels(cells, notes)
+    places = pd.Index(labels).get_indexer(cells).reshape(len(compared), -1).T
+    judgments = Judgments(
+        labels,
+        places,
+        frame["answer"].to_numpy(dtype=int if triads else float),
+        pd.factorize(frame["rater"], sort=True)[0],
+        part.rows.loc[frame.index],
+        {"compared": compared, "rater": rater},
+    )
+    different = np.diff(np.sort(places)).all(axis=1)
+    if not different.any():
+        raise FlorpError(f"Every row has one word twice in {listed(compared)}. Name others with --compared.")
+    if twice := int((~different).sum()):
+        notes.append(f"Left out {counted(twice, 'judgment')} in which a word was compared with itself.")
+    return judgments.keep(different)
+
+
+def _odd_ones(
+    part: Part, shown: pd.DataFrame, value: str, compared: list[str], notes: list[str]
+) -> pd.Series:
+    answers = as_labels(part.rows[value]).loc[shown.index].dropna()
+    shown = shown.loc[answers.index]
+    hits = shown.eq(answers, axis="index")
+    # Only a row with no exact match may differ in case.
+    loosely = pd.DataFrame({place: words(cells) == words(answers) for place, cells in shown.items()})
+    hits |= loosely.mul(~hits.any(axis="columns"), axis="index").astype(bool)
+    found = hits.any(axis="columns")
+    if len(answers) and not found.all() and answers.isin(["1", "2", "3"]).all():
+        notes.append(f"The answers 1, 2 and 3 are taken to pick {listed(compared)} as the odd one out.")
+        return answers.astype(int) - 1
+    if len(wrong := answers[~found & (answers != "NA")]):
+        raise FlorpError(
+            f"Row {wrong.index[0]} has '{wrong.iloc[0]}' in '{value}', which is none of its "
+            f"{listed(compared)}. Correct it, or leave the cell empty. For ratings, name the two columns "
+            "of the pair with --compared."
+        )
+    return pd.Series(hits.to_numpy().argmax(axis=1), hits.index)[found]

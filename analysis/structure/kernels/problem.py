@@ -1,0 +1,109 @@
+"""Joining judgments to the features of their words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import FlorpError
+from analysis.parts import MAX_POINTS
+from analysis.prose import counted
+from analysis.structure.judgments import Judgments
+from analysis.structure.kernels.responses import Ratings, Responses, Triads
+from analysis.structure.reading import places_in, quoted
+
+MAX_JUDGMENTS = 200_000
+MAX_FEATURES = 100
+
+
+@dataclass(frozen=True)
+class Problem:
+    judgments: Judgments
+    responses: Responses
+    differences: np.ndarray
+    """1 where a pair's words differ. Features that part the same pairs have one column."""
+    column: np.ndarray
+    """Each feature's column, or -1 if it parts no pairs or all."""
+
+    @property
+    def copies(self) -> np.ndarray:
+        return np.bincount(self.column[self.column >= 0])
+
+    def of_features(self, weights: np.ndarray) -> np.ndarray:
+        """The columns' weights, shared out among their features."""
+        return np.where(self.column >= 0, (weights / self.copies)[self.column], np.nan)
+
+
+def pose(judgments: Judgments, features: pd.DataFrame, notes: list[str]) -> Problem:
+    if len(judgments.answer) > MAX_JUDGMENTS or features.shape[1] > MAX_FEATURES:
+        raise FlorpError(
+            f"Kernels take up to {MAX_JUDGMENTS:,} judgments and {MAX_FEATURES} features, but there are "
+            f"{len(judgments.answer):,} and {features.shape[1]:,}. Keep fewer."
+        )
+    places = places_in(list(features.index), judgments.labels)
+    judgments = _with_features(judgments, places, list(features.index), notes)
+    pairs, pair = np.unique(places[judgments.pairs()].reshape(-1, 2), axis=0, return_inverse=True)
+    present = features.to_numpy()
+    differences, column = _distinct(
+        np.abs(present[pairs[:, 0]] - present[pairs[:, 1]]), features.columns, notes
+    )
+    responses: Responses
+    if judgments.are_triads:
+        responses = Triads(
+            pair.reshape(-1, 3), judgments.rater, judgments.answer, judgments.screen_positions()
+        )
+    else:
+        responses = Ratings(pair.ravel(), judgments.rater, _points(judgments.answer, notes))
+    if responses.raters < 2:
+        notes.append(
+            "There are no participant effects, since the table names fewer than two raters (--rater)."
+        )
+    return Problem(judgments, responses, differences, column)
+
+
+def _with_features(judgments: Judgments, places: np.ndarray, known: list[str], notes: list[str]) -> Judgments:
+    kept = (places[judgments.shown] >= 0).all(axis=1)
+    unknown = quoted([judgments.labels[place] for place in np.flatnonzero(places < 0)])
+    if not kept.any():
+        raise FlorpError(
+            f"No judgment is of words that all have features: there are none for {unknown}. The table of "
+            f"features has {quoted(known, 3)}."
+        )
+    if not kept.all():
+        notes.append(
+            f"Left out {counted(int((~kept).sum()), 'judgment')}, for lack of features of {unknown}."
+        )
+    return judgments.keep(kept)
+
+
+def _distinct(differences: np.ndarray, names: pd.Index, notes: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    varies = np.ptp(differences, axis=0) > 0
+    if not varies.any():
+        raise FlorpError(
+            "No feature makes some of the judged pairs more alike than others. Add one that does."
+        )
+    if not varies.all():
+        notes.append(
+            f"There is no weight for {quoted(list(names[~varies]))}: such a feature makes no judged pair "
+            "more alike than another."
+        )
+    column = np.full(len(names), -1)
+    distinct, column[varies] = np.unique(differences[:, varies], axis=1, return_inverse=True)
+    for twins in np.flatnonzero(np.bincount(column[varies]) > 1):
+        notes.append(f"{quoted(list(names[column == twins]))} part the same words, so they share one weight.")
+    if np.linalg.matrix_rank(distinct - distinct[:1]) < distinct.shape[1]:
+        notes.append("The judged pairs cannot tell all features apart, so other weights may fit as well.")
+    return distinct, column
+
+
+def _points(ratings: np.ndarray, notes: list[str]) -> np.ndarray:
+    count = len(np.unique(ratings))
+    if count < 2:
+        raise FlorpError("Every rating is the same, so there is nothing to predict.")
+    if count <= MAX_POINTS:
+        return ratings
+    # Joining neighbouring points leaves a cumulative model's weights as they were.
+    bands = np.searchsorted(np.sort(ratings), ratings) * MAX_POINTS // len(ratings)
+    bands = np.maximum(bands, ratings == ratings.max())
+    notes.append(f"The ratings take {count:,} values, so they were put into {len(set(bands))} ordered bands.")
+    return bands

@@ -1,0 +1,79 @@
+"""The matrix of mean ratings, of rows by columns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.columns import as_labels, first_present
+from analysis.design import StudyDesign
+from analysis.errors import FlorpError
+from analysis.hsp.reading import require_column
+from analysis.parts import Part
+from analysis.prose import counted
+from analysis.structure.declaration import COLUMN_COLUMNS, ROW_COLUMNS, StructureSettings
+from analysis.structure.reading import complete_rows, distinct_labels, main_part, read_raters, read_scores
+
+
+@dataclass(frozen=True)
+class Means:
+    matrix: pd.DataFrame
+    """NaN where nobody rated the cell. The axes are named after the table's columns."""
+    cells: pd.DataFrame
+    raters: int | None
+    settings: dict[str, Any]
+
+    @property
+    def filled(self) -> np.ndarray:
+        return self.matrix.fillna(self.matrix.mean()).to_numpy()
+
+
+def axes_of(part: Part, settings: StructureSettings) -> tuple[str | None, str | None]:
+    """The columns that name rows and columns: as asked, or usual ones, or else a design's two factors."""
+    row = settings.row or first_present(part.rows, *(n for n in ROW_COLUMNS if n != settings.column))
+    column = settings.column or first_present(part.rows, *(n for n in COLUMN_COLUMNS if n != row))
+    spare = [name for name in part.factors if name not in (row, column)]
+    if len(spare) == [row, column].count(None):
+        return row or spare.pop(0), column or spare.pop(0)
+    return row, column
+
+
+def has_axes(part: Part, settings: StructureSettings) -> bool:
+    return all(name and first_present(part.rows, name) for name in axes_of(part, settings))
+
+
+def read_means(
+    table: pd.DataFrame, settings: StructureSettings, study: StudyDesign | None, notes: list[str]
+) -> Means:
+    part, with_fillers = main_part(table, study, lambda part: has_axes(part, settings), notes)
+    row, column = axes_of(part, settings)
+    row = require_column(part.rows, row or "verb", "the matrix's rows", "--row")
+    column = require_column(part.rows, column or "frame", "the matrix's columns", "--column")
+    if row == column:
+        raise FlorpError(f"The column '{row}' cannot be both --row and --column. Name another.")
+    rater, raters = read_raters(with_fillers.rows, settings, needed=settings.score != "raw")
+    scores = read_scores(with_fillers, settings.value, raters, settings.score, notes)
+    labels = {"row": as_labels(part.rows[row]), "column": as_labels(part.rows[column])}
+    ratings = complete_rows(pd.DataFrame(labels).assign(score=scores, rater=raters), notes)
+    rows = distinct_labels(ratings["row"].rename(row), notes, least=2)
+    columns = distinct_labels(ratings["column"].rename(column), notes, least=2)
+    cells = ratings.groupby(["row", "column"])["score"].agg(mean="mean", sd="std", n="size")
+    size = len(rows) * len(columns)
+    if len(cells) <= size / 2:
+        raise FlorpError(
+            f"Only {len(cells):,} of the {size:,} combinations of '{row}' and '{column}' have a rating, and "
+            "more than half must. Name two columns that are crossed, with --row and --column."
+        )
+    if empty := size - len(cells):
+        notes.append(
+            f"There is no rating in {counted(empty, 'cell')} of {size:,}. Distances and components take such "
+            "a cell to be its column's mean."
+        )
+    matrix = cells["mean"].unstack().reindex(index=rows, columns=columns)
+    return Means(
+        matrix.rename_axis(index=row, columns=column),
+        cells.reset_index(),
+        ratings["rater"].nunique() if rater else None,
+        {"row": row, "column": column, "rater": rater},
+    )

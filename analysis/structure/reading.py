@@ -1,0 +1,110 @@
+"""Choosing the rows of a judgments table, and reading their labels, raters and scores."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from analysis.agreement.declaration import RATER_COLUMNS
+from analysis.columns import as_labels, fold, lookalikes, natural_order
+from analysis.describe.scores import standardise
+from analysis.design import StudyDesign
+from analysis.errors import FlorpError
+from analysis.hsp.reading import find, find_or_ask, require_column
+from analysis.parts import Part, measured, split_parts
+from analysis.prose import counted, listed
+from analysis.structure.declaration import JudgmentSettings, Score
+
+MAX_LABELS = 2000
+SCORES = {"raw": "rating", "z": "z-score", "ridit": "ridit score"}
+
+
+def main_part(
+    table: pd.DataFrame, study: StudyDesign | None, suits: Callable[[Part], object], notes: list[str]
+) -> tuple[Part, Part]:
+    """The first targets that suit, or else the first of all; and the same with their block's fillers."""
+    parts = split_parts(table, study)
+    first, *others = [part for part in parts if part.kind == "target" and suits(part)] or parts[:1]
+    if others:
+        notes.append(
+            f"Only “{first.name}” was analysed, and not {quoted([part.name for part in others])}. "
+            "Choose with --where block=NAME or --where question=NAME."
+        )
+    fillers = [
+        part.rows for part in parts if part is not first and part.keys == first.keys | {"kind": "filler"}
+    ]
+    return first, replace(first, rows=pd.concat([first.rows, *fillers]))
+
+
+def read_raters(
+    rows: pd.DataFrame, settings: JudgmentSettings, needed: bool = False
+) -> tuple[str | None, pd.Series]:
+    """The raters' column and its labels. Without one, everything is by one rater."""
+    if needed:
+        find_or_ask(rows, settings.rater, RATER_COLUMNS, "the raters", "--rater")
+    name = find(rows, settings.rater, *RATER_COLUMNS)
+    return name, as_labels(rows[name]) if name else pd.Series("", rows.index)
+
+
+def read_scores(part: Part, value: str, raters: pd.Series, score: Score, notes: list[str]) -> pd.Series:
+    """Each rating on the chosen footing. Fillers count, since they too show how a rater uses the scale."""
+    require_column(part.rows, value, "the ratings", "--value")
+    ratings = measured(part, value, "interval", notes)[0]
+    if score == "raw":
+        return ratings
+    scores = standardise(ratings, raters, "midpoint")[score]
+    if constant := raters[ratings.notna() & scores.isna()].nunique():
+        notes.append(f"Left out {counted(constant, 'rater')} whose ratings never vary, and have no z-score.")
+    return scores
+
+
+def complete_rows(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    kept = frame.dropna()
+    if kept.empty:
+        raise FlorpError(
+            " ".join(["No judgment has its labels, its rater and its answer filled in.", *notes])
+        )
+    if missing := len(frame) - len(kept):
+        first = frame.index.difference(kept.index, sort=False)[0]
+        notes.append(f"Left out {counted(missing, 'judgment')} with something missing, first in row {first}.")
+    return kept
+
+
+def distinct_labels(cells: pd.Series, notes: list[str], least: int = 3) -> list[str]:
+    """The labels in order, provided that a matrix can be made of them."""
+    count = cells.nunique()
+    if count < least:
+        raise FlorpError(f"'{cells.name}' holds {counted(count, 'label')}, and at least {least} are needed.")
+    if count > MAX_LABELS:
+        raise FlorpError(
+            f"'{cells.name}' holds {count:,} different labels, and {MAX_LABELS:,} is the limit. "
+            "Check that it is the right column, or keep fewer with --where."
+        )
+    notes += lookalikes(cells)
+    return natural_order(cells.unique())
+
+
+def places_in(known: Sequence[str], labels: Sequence[str]) -> np.ndarray:
+    """Each label's place among those of another table, or -1. Case counts only where it tells two apart."""
+    if all(len(set(map(fold, each))) == len(each) for each in (known, labels)):
+        known, labels = list(map(fold, known)), list(map(fold, labels))
+    return pd.Index(known).get_indexer(pd.Index(labels))
+
+
+def quoted(labels: Sequence[str], most: int = 5) -> str:
+    more = [counted(len(labels) - most, "other")] if len(labels) > most else []
+    return listed([*(f"'{label}'" for label in labels[:most]), *more])
+
+
+@contextmanager
+def about(setting: str, notes: list[str]) -> Iterator[list[str]]:
+    """Has errors and notes say which second table they are about."""
+    lead = f"In the table for '{setting}':"
+    own: list[str] = []
+    try:
+        yield own
+    except FlorpError as error:
+        raise FlorpError(f"{lead} {error}") from None
+    notes += [f"{lead} {note}" for note in own]
