@@ -1,0 +1,89 @@
+"""The settings of the two models that find binary features behind a table."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from pydantic import Field, field_validator
+
+from analysis.base import Analysis, Context, Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.results import Result
+
+MOST_FEATURES = 40
+SPAN = re.compile(r"([0-9]{1,6})(?:\s*(?:-|–|:|\.\.|to)\s*([0-9]{1,6}))?")
+
+
+def feature_counts(text: str) -> list[int]:
+    """The numbers that `14`, `1-15` or `2,4,8` stands for."""
+    counts: set[int] = set()
+    for piece in text.split(","):
+        if not (span := SPAN.fullmatch(piece.strip())):
+            raise ValueError("give a number such as 14, a range such as 1-15, or a list such as 2,4,8.")
+        first, last = int(span[1]), int(span[2] or span[1])
+        if not 1 <= first <= last <= MOST_FEATURES:
+            raise ValueError(f"give numbers from 1 to {MOST_FEATURES}, and a range's smaller end first.")
+        counts.update(range(first, last + 1))
+    return sorted(counts)
+
+
+class LatentSettings(Settings):
+    features: str = "1-6"
+    """How many features: a number, a range such as 1-15, or a list such as 2,4,8. WAIC chooses among them."""
+    chains: int = Field(default=4, ge=1, le=32)
+    """Independent runs of the sampler for each number of features."""
+    sweeps: int | None = Field(default=None, ge=40, le=1_000_000)
+    """The length of each chain, warm-up included. By default it grows with the number of features."""
+
+    @field_validator("features", mode="before")
+    @classmethod
+    def _read_features(cls, given: object) -> str:
+        text = ",".join(map(str, given)) if isinstance(given, list | tuple | range) else str(given)
+        feature_counts(text)
+        return text
+
+
+class ProjectionSettings(LatentSettings):
+    row: str = "verb"
+    """The column that names what has the features."""
+    column: str = "frame"
+    """The column that names what the features project onto."""
+    rater: str = "participant"
+    """The column that says who judged."""
+    value: str = "response"
+    """The column of ratings."""
+
+    def columns(self) -> list[str]:
+        return [self.row, self.column, self.rater, self.value]
+
+
+class Projection(Analysis[ProjectionSettings]):
+    """Binary features of rows that explain their ratings in each column: White's projection model."""
+
+    settings = ProjectionSettings
+    slow = True
+
+    def run(self, table: pd.DataFrame, settings: ProjectionSettings, context: Context) -> Result:
+        from analysis.structure.latent.projection import project
+
+        return project(table, settings, context)
+
+
+class BootstrappingSettings(LatentSettings):
+    pass
+
+
+class Bootstrapping(Analysis[BootstrappingSettings]):
+    """Binary features of verbs, learned from how often each occurs in each frame of a corpus."""
+
+    settings = BootstrappingSettings
+    slow = True
+
+    def run(self, table: pd.DataFrame, settings: BootstrappingSettings, context: Context) -> Result:
+        from analysis.structure.latent.bootstrapping import bootstrap
+
+        return bootstrap(table, settings, context)

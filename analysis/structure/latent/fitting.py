@@ -1,0 +1,76 @@
+"""Running the chains of several models side by side, a few seconds at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from threadpoolctl import threadpool_limits
+
+from analysis.base import Context, Progress
+from analysis.structure.latent.chain import Chain
+from analysis.structure.latent.posterior import Posterior, summarise
+from analysis.structure.latent.response import Response
+
+STRETCH = 1.2e7
+"""The work in one piece that is handed to `map`, in sweeps times their cost: about two seconds."""
+MOST_HELD = 3e6
+"""Models wait their turn once the chains under way hold this many observations between them."""
+
+
+@dataclass(frozen=True)
+class Model:
+    response: Response
+    features: int
+    sweeps: int
+    pinned: int | None = None
+
+
+def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[Posterior]:
+    """A chain's random numbers follow from the seed, its number and its count of features alone."""
+    total = chains * sum(each.sweeps * each.response.cost(each.features) for each in models)
+    done, posteriors = 0.0, list[Posterior]()
+    report = partial(_report, context.progress, total)
+    report(done)
+    for batch in _batches(models, chains):
+        running = [
+            Chain(each.response, each.features, each.sweeps, [seed, each.features, number], each.pinned)
+            for each in batch
+            for number in range(chains)
+        ]
+        while places := [place for place, chain in enumerate(running) if chain.done < chain.sweeps]:
+            before = [_work(running[place]) for place in places]
+            advanced = context.map(_advance, [running[place] for place in places])
+            for place, earlier, chain in zip(places, before, advanced, strict=True):
+                running[place] = chain
+                done += _work(chain) - earlier
+                report(done)
+        groups = [running[first : first + chains] for first in range(0, len(running), chains)]
+        for posterior in context.map(_summarise, groups):
+            posteriors.append(posterior)
+            report(done)
+    return posteriors
+
+
+def _report(progress: Progress, total: float, done: float) -> None:
+    progress(0.99 * done / total, "Sampling features")
+
+
+def _batches(models: list[Model], chains: int) -> Iterator[list[Model]]:
+    size = max(int(MOST_HELD / (chains * max(each.response.observations for each in models))), 1)
+    return (models[first : first + size] for first in range(0, len(models), size))
+
+
+def _work(chain: Chain) -> float:
+    return chain.done * chain.state.response.cost(len(chain.state.loadings))
+
+
+def _advance(chain: Chain) -> Chain:
+    # The matrices are too small to gain from threads, which could also change the order of a sum.
+    with threadpool_limits(1):
+        chain.advance(max(round(STRETCH / chain.state.response.cost(len(chain.state.loadings))), 5))
+    return chain
+
+
+def _summarise(chains: list[Chain]) -> Posterior:
+    with threadpool_limits(1):
+        return summarise(chains)

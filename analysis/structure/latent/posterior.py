@@ -1,0 +1,109 @@
+"""What the finished chains of one model say together, and how far they agree."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.structure.latent.alignment import aligned, overlap
+from analysis.structure.latent.chain import Chain
+from analysis.structure.latent.convergence import effective_size, rhat
+from analysis.structure.latent.waic import Waic, waic
+
+MOST_RHAT = 1.1
+MOST_CHECKED_CELLS = 1000
+
+
+@dataclass(frozen=True)
+class Posterior:
+    by_chain: np.ndarray
+    """Feature probabilities, as chains by rows by features."""
+    loadings: dict[str, np.ndarray]
+    """Their mean, the ends of their 95% interval and their mean in the best chain, as features by columns."""
+    best: int
+    """The chain whose features and loadings have the highest mean of log likelihood plus log prior."""
+    agreement: np.ndarray
+    """For each feature, the mean overlap of its rows between two chains."""
+    waic: Waic
+    chains: pd.DataFrame
+    traces: np.ndarray
+    diagnostics: dict[str, Any]
+    sweeps: int
+
+    @property
+    def count(self) -> int:
+        return self.by_chain.shape[2]
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        return self.by_chain.mean(axis=0)
+
+    @property
+    def present(self) -> np.ndarray:
+        """Where the chains are split evenly, the best one decides."""
+        return self.probabilities + 0.1 * (self.by_chain[self.best] - 0.5) > 0.5
+
+
+def summarise(chains: list[Chain]) -> Posterior:
+    traces = np.array([chain.log_likelihoods for chain in chains])
+    densities = (traces + [chain.log_priors for chain in chains]).mean(axis=1)
+    best = int(densities.argmax())
+    features, loadings = aligned(
+        np.array([chain.features for chain in chains]),
+        np.array([chain.loadings for chain in chains]),
+        best,
+        fixed=int(not chains[0].state.free.all()),
+    )
+    by_chain = features.mean(axis=1)
+    pairs = [overlap(one, other) for one, other in combinations(by_chain, 2)]
+    agreement = np.mean(pairs, axis=0) if pairs else np.full(by_chain.shape[2], np.nan)
+    low, high = np.quantile(loadings, [0.025, 0.975], axis=(0, 1)).astype(float)
+    means = loadings.mean(axis=1, dtype=float)
+
+    # Strengths and the likelihood do not depend on the features' order, so no alignment can flatter them.
+    checked = np.dstack([traces, _some_strengths(features, loadings)])
+    rhats = pd.Series(rhat(checked)).dropna()
+    table = pd.DataFrame(
+        {
+            "chain": np.arange(len(chains)) + 1,
+            "waic": [waic([chain.sums]).total for chain in chains],
+            "log_likelihood": traces.mean(axis=1),
+            "log_prior": densities - traces.mean(axis=1),
+            "ess": [pd.Series(effective_size(own[None])).median() for own in checked],
+            "flips": (features[:, 1:] != features[:, :-1]).sum(axis=(2, 3)).mean(axis=1),
+        }
+    )
+    diagnostics = {
+        "converged": bool(rhats.max() < MOST_RHAT) if pairs else None,
+        "rhat_max": rhats.max(),
+        "rhat_median": rhats.median(),
+        "ess": pd.Series(effective_size(checked)).median(),
+        "ess_within_chains": table["ess"].sum(),
+        "agreement": agreement.mean(),
+    }
+    return Posterior(
+        by_chain,
+        {"loading": means.mean(axis=0), "ci_low": low, "ci_high": high, "best_chain": means[best]},
+        best,
+        agreement,
+        waic([chain.sums for chain in chains]),
+        table,
+        traces,
+        diagnostics,
+        chains[0].sweeps,
+    )
+
+
+def _some_strengths(features: np.ndarray, loadings: np.ndarray) -> np.ndarray:
+    """Of every cell, or of cells spread evenly over a large table."""
+    size = features.shape[2] * loadings.shape[3]
+    cells = np.linspace(0, size - 1, min(size, MOST_CHECKED_CELLS)).round().astype(int)
+    rows, columns = np.divmod(cells, loadings.shape[3])
+    return np.stack(
+        [
+            np.einsum("dck,dkc->dc", s[:, rows], p[:, :, columns])
+            for s, p in zip(features, loadings, strict=True)
+        ]
+    )

@@ -1,0 +1,112 @@
+"""The projection analysis: from a table of ratings to the features behind them."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.base import Context
+from analysis.columns import as_labels, lookalikes, natural_order, require
+from analysis.errors import FlorpError
+from analysis.parts import measured, split_parts
+from analysis.prose import counted, listed
+from analysis.results import Result
+from analysis.structure.latent.declaration import ProjectionSettings, feature_counts
+from analysis.structure.latent.fitting import Model, fit
+from analysis.structure.latent.ordinal import OrdinalResponse
+from analysis.structure.latent.report import Labels, report
+
+MOST_POINTS = 21
+MOST_RATINGS = 500_000
+MOST_CELLS = 100_000
+MOST_LABELS = 5000
+
+
+def project(table: pd.DataFrame, settings: ProjectionSettings, context: Context) -> Result:
+    warnings: list[str] = []
+    ratings = _ratings(table, settings, context, warnings)
+    levels = {name: natural_order(ratings[name].unique()) for name in ("row", "column", "rater")}
+    points = np.sort(ratings["value"].unique())
+    _check_size(levels, len(points), len(ratings), settings)
+    codes = [pd.Index(labels).get_indexer(ratings[name]) for name, labels in levels.items()]
+    # Sorted, so that the order of the table's lines changes nothing.
+    coded = np.array([*codes, np.searchsorted(points, ratings["value"])])
+    row, column, rater, rating = coded[:, np.lexsort(coded[::-1])]
+    rows, columns, raters = map(len, levels.values())
+    response = OrdinalResponse((rows, columns), row * columns + column, rater, rating, len(points))
+    warnings += _strays(points, ratings["value"], settings.value)
+
+    models = [
+        Model(response, count, settings.sweeps or 1000 + 200 * count)
+        for count in feature_counts(settings.features)
+    ]
+    result = report(
+        fit(models, settings.chains, settings.seed, context), Labels(levels["row"], levels["column"])
+    )
+    result.summary |= {"ratings": len(ratings), "rows": rows, "columns": columns, "raters": raters}
+    result.warnings[:0] = warnings
+    result.paragraph = (
+        f"White's (2015) non-negative projection model was fitted to {counted(len(ratings), 'rating')} of "
+        f"{rows:,} levels of {settings.row} by {columns:,} of {settings.column}, from "
+        f"{counted(raters, 'rater')}. It has binary features, loadings with exponential priors, and an ordinal "
+        f"logit response with each rater's own cutpoints. {result.paragraph}"
+    )
+    return result
+
+
+def _ratings(
+    table: pd.DataFrame, settings: ProjectionSettings, context: Context, warnings: list[str]
+) -> pd.DataFrame:
+    named = {name: getattr(settings, name) for name in ("row", "column", "rater", "value")}
+    for setting, name in named.items():
+        try:
+            require(table, name)
+        except FlorpError as error:
+            raise FlorpError(f"{error} Name the {setting}'s column with --{setting}.") from None
+    if len(set(named.values())) < len(named):
+        raise FlorpError("--row, --column, --rater and --value must name four different columns.")
+    part, *others = split_parts(table, context.study)
+    if others:
+        warnings.append(f"Only these rows were modelled: {part.name}. Choose others with --where.")
+    ratings = pd.DataFrame({name: as_labels(part.rows[named[name]]) for name in ("row", "column", "rater")})
+    for name in ratings:
+        warnings += lookalikes(ratings[name].rename(named[name]))
+    ratings["value"] = measured(part, settings.value, "ordinal", warnings)[0]
+    lacking = ratings.isna()
+    names = listed([f"'{named[name]}'" for name in ratings if lacking[name].any()])
+    if (incomplete := lacking.any(axis="columns")).all():
+        raise FlorpError(f"No rating is complete, because of empty cells in {names}. Name other columns.")
+    if incomplete.any():
+        warnings.append(f"Left out {counted(int(incomplete.sum()), 'rating')} for empty cells in {names}.")
+    return ratings[~incomplete]
+
+
+def _check_size(
+    levels: dict[str, list[str]], points: int, ratings: int, settings: ProjectionSettings
+) -> None:
+    for name in ("row", "column"):
+        if not 2 <= len(levels[name]) <= MOST_LABELS:
+            raise FlorpError(
+                f"Column '{getattr(settings, name)}' has {counted(len(levels[name]), 'level')}, but the model "
+                f"takes 2 to {MOST_LABELS:,}. Name another with --{name}."
+            )
+    if not 2 <= points <= MOST_POINTS:
+        raise FlorpError(
+            f"Column '{settings.value}' has {counted(points, 'different value')}, but the model takes a scale "
+            f"of 2 to {MOST_POINTS} points. Round a slider's values, or name another column with --value."
+        )
+    cells = len(levels["row"]) * len(levels["column"])
+    if ratings > MOST_RATINGS or cells > MOST_CELLS:
+        raise FlorpError(
+            f"There are {ratings:,} ratings in {cells:,} cells, but the limits are {MOST_RATINGS:,} and "
+            f"{MOST_CELLS:,}. Choose fewer rows with --where."
+        )
+
+
+def _strays(points: np.ndarray, values: pd.Series, name: str) -> list[str]:
+    """A slip such as 77, or a code such as -99, would pass for one more point of the scale."""
+    gaps = np.diff(points)
+    return [
+        f"In column '{name}', {point:g} (first in row {values.index[values == point][0]}) is far from the other "
+        "ratings, and counts as the scale's end point. Empty those cells if it means missing."
+        for point, gap in ((points[0], gaps[0]), (points[-1], gaps[-1]))
+        if gap > 3 * np.median(gaps)
+    ]
