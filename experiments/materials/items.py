@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 
-from experiments.materials import frames
+from analysis.formats import frames
 from experiments.materials.inflection import VERB_FORMS, inflect, verb_forms
 from experiments.materials.memory import MemoryQuestions
 from experiments.materials.nonce import nonce_sentence

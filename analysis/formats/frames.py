@@ -5,6 +5,7 @@ import re
 from analysis.formats.conllu import Sentence, Token
 
 COLUMNS = ("complement", "embedded_subject", "has_object", "has_oblique")
+SUBJECTS = ("expl", "nsubj", "nsubjpass", "csubj")
 WH_WORD = re.compile(r"who|whom|whose|what|which|when|where|why|how")
 CASES = {
     **dict.fromkeys(("i", "he", "she", "we", "they"), "nominative"),
@@ -16,26 +17,30 @@ def frame_of(sentence: Sentence, verb: Token) -> dict[str, str]:
     """Empty for a sentence without a parse."""
     if not (verb.head and verb.deprel):
         return {}
-    clause = next(iter(_dependents(sentence, verb, "ccomp", "xcomp")), None)
-    objects = _dependents(sentence, verb, "obj", "dobj", "iobj")
-    obliques = _dependents(sentence, verb, "obl", "nmod")
-    subjects = _dependents(sentence, clause, "expl", "nsubj", "nsubjpass", "csubj") if clause else []
+    clause = next(iter(dependents(sentence, verb, "ccomp", "xcomp")), None)
+    objects = dependents(sentence, verb, "obj", "dobj", "iobj")
+    obliques = dependents(sentence, verb, "obl", "nmod")
     return {
         "complement": _kind(sentence, clause) if clause else "noun phrase" if objects else "none",
-        "embedded_subject": CASES.get(subjects[0].form.lower(), "caseless") if subjects else "none",
+        "embedded_subject": subject_case(sentence, clause) if clause else "none",
         "has_object": "yes" if objects else "no",
-        "has_oblique": "yes" if any(_dependents(sentence, each, "case") for each in obliques) else "no",
+        "has_oblique": "yes" if any(dependents(sentence, each, "case") for each in obliques) else "no",
     }
 
 
-def _dependents(sentence: Sentence, head: Token, *relations: str) -> list[Token]:
+def subject_case(sentence: Sentence, clause: Token) -> str:
+    subjects = dependents(sentence, clause, *SUBJECTS)
+    return CASES.get(subjects[0].form.lower(), "caseless") if subjects else "none"
+
+
+def dependents(sentence: Sentence, head: Token, *relations: str) -> list[Token]:
     return [
         word for word in sentence.words if word.head == head.id and word.deprel.split(":")[0] in relations
     ]
 
 
 def _kind(sentence: Sentence, clause: Token) -> str:
-    marks = {word.form.lower() for word in _dependents(sentence, clause, "mark")}
+    marks = {word.form.lower() for word in dependents(sentence, clause, "mark")}
     if marks & {"if", "whether"}:
         return "polar question"
     if _opens_with_wh(sentence, clause):
