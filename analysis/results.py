@@ -60,6 +60,8 @@ class Result:
     input_hash: str = ""
     simulated: bool = False
     interim: bool = False
+    downloads: dict[str, Callable[[], bytes]] = field(default_factory=dict)
+    """Files that are too large for the JSON, such as a trained model. Each is made when it is saved."""
 
     def __repr__(self) -> str:
         shown = {"summary": _plain(self.summary), "tables": list(self.tables), "warnings": self.warnings}
@@ -98,6 +100,8 @@ class Result:
             yield f"{name}.csv", frame_to_csv(table)
         for name, text in self.attachments.items():
             yield name, text.encode()
+        for name, make in self.downloads.items():
+            yield name, make()
         for name, figure in self.figures.items():
             for format in FIGURE_FORMATS:
                 yield f"{name}.{format}", figure.render(format)

@@ -12,6 +12,7 @@ FOLDERS = ("/usr/share/wordnet", "/opt/homebrew/opt/wordnet/dict", "/usr/local/o
 FILES = {"NOUN": "noun", "PROPN": "noun", "VERB": "verb", "ADJ": "adj", "ADV": "adv"}
 HOLONYMS = ("#m", "#p", "#s")
 HYPERNYMS = ("@", "@i")
+HOW_TO_INSTALL = "Install it (apt install wordnet-base), or set WNSEARCHDIR to the folder with its data.noun."
 
 
 class Synset(NamedTuple):
@@ -26,7 +27,9 @@ def wordnet_folder() -> Path | None:
     """WNSEARCHDIR is WordNet's own name for the place, and settles it where it is set."""
     named = os.environ.get("WNSEARCHDIR")
     for folder in map(Path, [named] if named else FOLDERS):
-        if all((folder / f"{kind}.{part}").is_file() for kind in ("index", "data") for part in FILES.values()):
+        if all(
+            (folder / f"{kind}.{part}").is_file() for kind in ("index", "data") for part in FILES.values()
+        ):
             return folder
     return None
 

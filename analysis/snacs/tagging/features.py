@@ -1,0 +1,131 @@
+"""The feature-rich tagger: linear support vector machines on the words around a target."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from analysis.base import Progress
+from analysis.errors import FlorpError
+from analysis.formats.conllu import Token
+from analysis.snacs.sentences import Sentence, Target
+from analysis.snacs.tagging.classifier import Classifier, Pair, Training, label_numbers, part_of
+from analysis.snacs.tagging.parsing import entity_of
+from analysis.snacs.tagging.syntax import attachment, lemma_of, neighbours
+from analysis.snacs.tagging.wordnet import HOW_TO_INSTALL, wordnet_features, wordnet_folder
+
+COST = 0.02
+OWN_WEIGHT = 3.0
+"""The target's few features would otherwise drown among its neighbours' many."""
+CONTEXT_WEIGHT = 0.5
+"""Of the neighbours that are found by their order alone."""
+AFFIXES = {
+    "noun": ((), ("tion", "sion", "ment", "ness", "ity", "ance", "ence", "ship", "hood", "ism")),
+    "agent": ((), ("er", "or", "ist", "ian", "ee")),
+    "verb": (("en", "re"), ("ize", "ise", "ify", "ate")),
+    "adjective": (("un", "non"), ("able", "ible", "ful", "less", "ous", "ive", "al", "ic", "ish")),
+    "spatial": (("sub", "inter", "trans", "over", "under", "out"), ("ward", "wards", "side", "where")),
+    "temporal": (("pre", "post", "fore", "mid"), ("day", "time", "night")),
+    "gerund": ((), ("ing",)),
+}
+
+
+class FeatureRich(Classifier):
+    """One machine for roles and one for functions. The best pair is the known one with the highest sum."""
+
+    @classmethod
+    def train(cls, training: Training) -> Self:
+        wordnet = wordnet_folder()
+        rows = _rows(training.sentences, wordnet, part_of(training.progress, 0, 0.3))
+        counts = Counter(name for row in rows for name in row)
+        # In a corpus of any size, what occurs once triples the saved tagger and does not improve it.
+        names = [name for name, count in counts.items() if count > (len(rows) > 1000)]
+        matrix, arrays = _matrix(rows, names), {}
+        for step, (side, labels) in enumerate(
+            zip(("role", "function"), label_numbers(training.pairs), strict=True)
+        ):
+            training.progress(0.3 + 0.35 * step, f"Learning {side}s")
+            arrays[side] = _fit(matrix, labels[training.answers], training.seed).astype(np.float16)
+        return cls({"features": names, "wordnet": wordnet is not None}, arrays)
+
+    def scores(self, sentences: Sequence[Sentence], pairs: Sequence[Pair], progress: Progress) -> np.ndarray:
+        wordnet = wordnet_folder() if self.facts["wordnet"] else None
+        if self.facts["wordnet"] and wordnet is None:
+            raise FlorpError(f"This tagger was trained with WordNet, which is not here. {HOW_TO_INSTALL}")
+        matrix = _matrix(_rows(sentences, wordnet, progress), self.facts["features"])
+        roles, functions = label_numbers(pairs)
+        margins = {side: matrix @ weights.astype(np.float32) for side, weights in self.arrays.items()}
+        return margins["role"][:, roles] + margins["function"][:, functions]
+
+
+def _fit(matrix: csr_matrix, labels: np.ndarray, seed: int) -> np.ndarray:
+    """A column of weights for each label."""
+    from sklearn.svm import LinearSVC
+
+    if not labels.any():
+        return np.zeros((matrix.shape[1], 1))
+    with warnings.catch_warnings():
+        # With a handful of targets, scikit-learn suspects that so many labels are a mistake.
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        machine = LinearSVC(C=COST, dual=True, tol=0.01, fit_intercept=False, random_state=seed % 2**32)
+        weights = machine.fit(matrix, labels).coef_.T
+    return np.hstack([-weights, weights]) if labels.max() == 1 else weights
+
+
+def _matrix(rows: list[dict[str, float]], names: list[str]) -> csr_matrix:
+    columns = {name: column for column, name in enumerate(names)}
+    known = [[name for name in row if name in columns] for row in rows]
+    values = [row[name] for row, each in zip(rows, known, strict=True) for name in each]
+    places = [columns[name] for each in known for name in each]
+    starts = np.cumsum([0, *map(len, known)])
+    return csr_matrix((values, places, starts), shape=(len(rows), len(names)), dtype=float)
+
+
+def _rows(sentences: Sequence[Sentence], wordnet: Path | None, progress: Progress) -> list[dict[str, float]]:
+    rows = []
+    for number, sentence in enumerate(sentences):
+        if number % 200 == 0:
+            progress(number / len(sentences), "Gathering features")
+        rows += [_features(sentence, target, wordnet) for target in sentence.targets]
+    return rows
+
+
+def _features(sentence: Sentence, target: Target, wordnet: Path | None) -> dict[str, float]:
+    words, first = sentence.words, sentence.words[target.tokens[0] - 1]
+    marker = sentence.lemma(target.tokens[-1:]).lower()
+    attached = attachment(words, target.tokens)
+    own = ["any", f"lemma={sentence.lemma(target.tokens).lower()}", f"last={marker}"]
+    features = dict.fromkeys([*own, f"tag={first.upos} {first.xpos}"], OWN_WEIGHT)
+
+    def add(name: str, weight: float) -> None:
+        features[name] = features[f"{marker} & {name}"] = weight
+
+    add(f"construction={attached.construction}", 1)
+    for side, place in (("before", target.tokens[0] - 2), ("after", target.tokens[-1])):
+        if 0 <= place < len(words):
+            add(f"{side}={lemma_of(words[place])}", 1)
+            add(f"{side} tag={words[place].xpos or words[place].upos}", 1)
+    for side, neighbour in neighbours(words, target.tokens).items():
+        weight = 1 if side in ("governor", "object") else CONTEXT_WEIGHT
+        for name in ["none"] if neighbour is None else _word_features(words[neighbour], wordnet):
+            add(f"{side} {name}", weight)
+    return features
+
+
+def _word_features(word: Token, wordnet: Path | None) -> Iterator[str]:
+    form = word.form.lower()
+    yield from (f"word={form}", f"lemma={lemma_of(word)}", f"capital={word.form[0].isupper()}")
+    yield from (f"upos={word.upos}", f"xpos={word.xpos}", f"relation={word.deprel}")
+    yield from (f"{size} first={form[:size]}" for size in (2, 3))
+    yield from (f"{size} last={form[-size:]}" for size in (2, 3))
+    for kind, (prefixes, suffixes) in AFFIXES.items():
+        if form.startswith(prefixes) or form.endswith(suffixes):
+            yield f"affix={kind}"
+    if entity := entity_of(word):
+        yield f"entity={entity}"
+    if wordnet:
+        yield from wordnet_features(wordnet, lemma_of(word).lower(), word.upos)
