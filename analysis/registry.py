@@ -17,6 +17,15 @@ ANALYSES = {
     "norming_models": "analysis.hsp.declaration:NormingModels",
     "informativity": "analysis.hsp.declaration:Informativity",
     "spatial": "analysis.hsp.declaration:Spatial",
+    "snacs_agreement": "analysis.snacs.declaration:SnacsAgreement",
+    "snacs_corpus": "analysis.snacs.declaration:SnacsCorpus",
+    "snacs_tagger": "analysis.snacs.tagging.declaration:SnacsTagger",
+    "structure": "analysis.structure.declaration:Structure",
+    "similarity": "analysis.structure.declaration:Similarity",
+    "compare_spaces": "analysis.structure.declaration:CompareSpaces",
+    "kernels": "analysis.structure.declaration:Kernels",
+    "projection": "analysis.structure.latent.declaration:Projection",
+    "bootstrapping": "analysis.structure.latent.declaration:Bootstrapping",
 }
 
 
