@@ -5,15 +5,16 @@ The `conllu` library names no line in its faults, and accepts lines with columns
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from analysis.errors import FlorpError
-from analysis.formats.tables import unpack
+from analysis.formats.packing import unpack
 from analysis.formats.text import decode
 
 COLUMNS: tuple[str, ...] = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+LEX_COLUMNS = ("SMWE", "LEXCAT", "LEXLEMMA", "SS", "SS2", "WMWE", "WCAT", "WLEMMA", "LEXTAG")
 BLANK = " \t\xa0\u3000\ufeff\x1a"
 LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
 ID = re.compile(r"([0-9]{1,6})(?:([-.])([0-9]{1,6}))?")
@@ -112,11 +113,23 @@ def parse_conllu(
                 _add(sentence, _token(row, line, columns))
             except FlorpError as error:
                 raise FlorpError(f"{name}, line {line}: {error}") from None
-        _check_references(sentence, name)
+        check_references(sentence, name)
         found = True
         yield sentence
     if not found:
         raise FlorpError(f"{name}: there is no sentence in it. CoNLL-U has a line for each word.")
+
+
+def placed(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, str, str]]:
+    """Each sentence with its id, or else its number, and the id of its document, if the file has any."""
+    document, documents = "", 0
+    for number, sentence in enumerate(sentences, 1):
+        metadata = sentence.metadata
+        named = metadata.get("newdoc id") or metadata.get("newdoc_id") or metadata.get("newdoc")
+        if named or "newdoc" in sentence.comments:
+            documents += 1
+            document = named or str(documents)
+        yield sentence, metadata.get("sent_id") or str(number), document
 
 
 def _blocks(text: str) -> Iterator[tuple[int, list[str], list[tuple[int, str]]]]:
@@ -200,7 +213,7 @@ def _add(sentence: Sentence, token: Token) -> None:
         )
 
 
-def _check_references(sentence: Sentence, name: str) -> None:
+def check_references(sentence: Sentence, name: str) -> None:
     count = len(sentence.words)
     heads = {"", "0", *(word.id for word in sentence.words)}
     for word in sentence.words:

@@ -1,8 +1,6 @@
 """Reading tables as people save them."""
 
-import gzip
 import io
-import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,16 +10,16 @@ import pandas as pd
 
 from analysis.columns import match_headers
 from analysis.errors import FlorpError
+from analysis.formats.conllu import parse_conllu
 from analysis.formats.delimited import parse_delimited
 from analysis.formats.grid import ends_in_totals, too_many_rows
 from analysis.formats.ibex import is_ibex, parse_ibex
+from analysis.formats.packing import check_size, unpack
 from analysis.formats.records import parse_json_lines, parse_parquet
 from analysis.formats.text import decode
+from analysis.formats.word_table import is_conllu, word_table
 
-MAX_BYTES = 4_000_000_000
-"""The size after unpacking, where the caller sets no limit of its own."""
-
-GZIP, ZIP, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"PAR1"
+ZIP, PARQUET = b"PK\x03\x04", b"PAR1"
 OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old Excel workbook (.xls), or one with a password",
     b"%PDF-": "a PDF",
@@ -46,7 +44,7 @@ def parse_table(
 
     `expected` names columns that the caller will look for. They help to find the header and the delimiter,
     and are respelled where they differ by case or spaces; none has to be there. What was doubtful in the
-    file is in the table's `attrs["warnings"]`, a list of sentences.
+    file is in the table's `attrs["warnings"]`, a list of sentences. CoNLL-U gives a row for each word.
     """
     content = unpack(content, name, max_bytes)
     warnings: list[str] = []
@@ -59,6 +57,11 @@ def parse_table(
     elif content.startswith(PARQUET) and content.endswith(PARQUET):
         with _unless_damaged(name, "Parquet file"):
             table = match_headers(parse_parquet(content, name, max_rows), expected)
+    elif is_conllu(content, name):
+        words = word_table(parse_conllu(content, name, encoding=encoding, max_bytes=max_bytes), name, max_rows)
+        words = match_headers(words, expected)
+        words.attrs["warnings"] = warnings
+        return words
     elif is_ibex(content):
         table, warnings = parse_ibex(content, name, encoding=encoding)
         table = match_headers(table, expected)
@@ -82,41 +85,17 @@ def read_table(
     path: str | Path, *, expected: Collection[str] = (), encoding: str | None = None, sheet: str | None = None
 ) -> pd.DataFrame:
     try:
-        _check_size(Path(path).stat().st_size, str(path), None)
+        check_size(Path(path).stat().st_size, str(path), None)
         content = Path(path).read_bytes()
     except OSError as error:
         raise FlorpError(f"{path}: this file cannot be read ({error.strerror}). Check the path.") from None
     return parse_table(content, str(path), expected=expected, encoding=encoding, sheet=sheet)
 
 
-def unpack(content: bytes, name: str, max_bytes: int | None = None) -> bytes:
-    """The content, unzipped if it is gzipped, or an error as soon as it passes the limit."""
-    _check_size(len(content), name, max_bytes)
-    if not content.startswith(GZIP):
-        return content
-    unpacked = io.BytesIO()
-    try:
-        with gzip.open(io.BytesIO(content)) as file:
-            while piece := file.read(1 << 22):
-                unpacked.write(piece)
-                _check_size(unpacked.tell(), name, max_bytes)
-    except (OSError, EOFError, zlib.error):
-        raise FlorpError(f"{name}: this gzip file is damaged or cut short. Pack or copy it again.") from None
-    return unpacked.getvalue()
-
-
-def _check_size(size: int, name: str, max_bytes: int | None) -> None:
-    limit = MAX_BYTES if max_bytes is None else max_bytes
-    if size > limit:
-        raise FlorpError(
-            f"{name}: unpacked, this is more than {limit / 1e6:,g} MB, which is the limit. Split it up."
-        )
-
-
 def _check_workbook(content: bytes, name: str, max_bytes: int | None) -> None:
     with ZipFile(io.BytesIO(content)) as archive:
         # zipfile never unpacks more than the sizes that the archive declares.
-        _check_size(sum(entry.file_size for entry in archive.infolist()), name, max_bytes)
+        check_size(sum(entry.file_size for entry in archive.infolist()), name, max_bytes)
         if "xl/workbook.xml" not in archive.namelist():
             raise FlorpError(
                 f"{name}: this is no xlsx workbook, but a zip archive or another program's own format "

@@ -1,0 +1,164 @@
+"""A sentence with its targets, and the row of text cells in which a study stores one."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from analysis.errors import FlorpError
+from analysis.formats.conllu import Token
+from analysis.snacs.candidates import candidate_spans
+from analysis.snacs.inventory import PREFIX, with_prefix
+from analysis.snacs.tokenising import tokenise
+
+COLUMNS = ("sent_id", "document", "text", "tokens", "lemmas", "targets")
+TEXT_COLUMNS = ("tokens", "text", "sentence")
+NO_BREAK = "\xa0"
+ESCAPES = {ord(character): f"%{ord(character):02X}" for character in "%;>=~→↝⤳"}
+ARROW = re.compile(r"[-~]?>|[~→↝⤳]")
+SPAN_PART = re.compile(r"(\d{1,4})(?:[-–](\d{1,4})|\.0)?")
+
+
+@dataclass(frozen=True)
+class Target:
+    tokens: tuple[int, ...]
+    """Its words' ids, from 1 and in order, perhaps with gaps."""
+    role: str = ""
+    """A supersense, a special label, or empty where it is unlabelled."""
+    function: str = ""
+    """Empty beside a special label."""
+    lexcat: str = ""
+    """Such as P or PRON.POSS, where the corpus says."""
+
+    @property
+    def has_supersense(self) -> bool:
+        return self.role.startswith(PREFIX)
+
+
+@dataclass
+class Sentence:
+    id: str
+    document: str
+    words: list[Token]
+    targets: list[Target] = field(default_factory=list)
+    other_units: list[tuple[int, ...]] = field(default_factory=list)
+    """The word ids of each strong multiword unit that is no target."""
+    text: str = ""
+    """As written, where that is known."""
+
+    def form(self, tokens: Iterable[int]) -> str:
+        return " ".join(self.words[token - 1].form for token in tokens)
+
+    def lemma(self, tokens: Iterable[int]) -> str:
+        """A word without a lemma stands in lower case."""
+        words = (self.words[token - 1] for token in tokens)
+        return " ".join(word.lemma or word.form.lower() for word in words)
+
+    def cells(self) -> dict[str, str]:
+        lemmas = [word.lemma for word in self.words]
+        return {
+            "sent_id": self.id,
+            "document": self.document,
+            "text": self.text or " ".join(word.form for word in self.words),
+            "tokens": _joined(word.form for word in self.words),
+            "lemmas": _joined(lemma or "_" for lemma in lemmas) if any(lemmas) else "",
+            "targets": format_targets(self.targets),
+        }
+
+
+def sentence_from_cells(cells: Mapping[str, object], line: int = 0) -> Sentence:
+    """The inverse of `Sentence.cells`. Without `tokens`, the `text` or `sentence` is split into words."""
+    given = {
+        name: unicodedata.normalize("NFC", cell.strip()) if isinstance(cell := cells.get(name), str) else ""
+        for name in (*COLUMNS, "sentence")
+    }
+    text = " ".join((given["text"] or given["sentence"]).split())
+    forms = _parted(given["tokens"]) or tokenise(text)
+    if not forms:
+        raise FlorpError("the sentence is empty. Fill it in, or delete the row.")
+    lemmas = _parted(given["lemmas"]) or [""] * len(forms)
+    if len(lemmas) != len(forms):
+        raise FlorpError(f"there are {len(forms)} tokens but {len(lemmas)} lemmas. Write _ for a missing one.")
+    words = [
+        Token(str(number), form, "" if lemma == "_" != form else lemma, line=line)
+        for number, (form, lemma) in enumerate(zip(forms, lemmas, strict=True), 1)
+    ]
+    targets = parse_targets(given["targets"])
+    check_targets(targets, len(words))
+    return Sentence(given["sent_id"], given["document"], words, targets, text=text)
+
+
+def _joined(words: Iterable[str]) -> str:
+    joined = " ".join(word.replace(" ", NO_BREAK) for word in words)
+    return json.dumps(joined.split(" "), ensure_ascii=False) if _json_list(joined) else joined
+
+
+def _parted(cell: str) -> list[str]:
+    words = _json_list(cell) or re.split(r"[ \t\r\n]+", cell)
+    return [word.replace(NO_BREAK, " ") for word in words if word]
+
+
+def _json_list(cell: str) -> list[str]:
+    """The words of a cell such as `["in", "time"]`, as JSON Lines gives."""
+    try:
+        return [" ".join(str(word).split()) for word in json.loads(cell)] if cell.startswith('["') else []
+    except (ValueError, RecursionError):
+        return []
+
+
+def format_span(tokens: Iterable[int]) -> str:
+    return " ".join(map(str, tokens))
+
+
+def parse_span(text: str) -> tuple[int, ...]:
+    """Word ids such as `4 5 9`, `4,5,9` or `4-5 9`."""
+    parts = [SPAN_PART.fullmatch(part) for part in text.replace(",", " ").split()]
+    ranges = [range(int(part[1]), int(part[2] or part[1]) + 1) if part else range(0) for part in parts]
+    if not ranges or not all(ranges):
+        raise FlorpError(
+            f"'{text.strip():.40}' is no list of word numbers. Write targets as in 4 5=Locus; 9=Goal>Locus; 12."
+        )
+    return tuple(sorted({token for each in ranges for token in each}))
+
+
+def format_targets(targets: Iterable[Target]) -> str:
+    """Such as `4 5=p.Locus; 9=p.Goal>p.Locus; 12`. One supersense alone is both role and function."""
+    written = []
+    for target in targets:
+        labels = target.role.translate(ESCAPES)
+        if target.function != (target.role if target.has_supersense else ""):
+            labels += f">{target.function.translate(ESCAPES)}"
+        written.append(format_span(target.tokens) + (f"={labels}" if labels else ""))
+    return "; ".join(written)
+
+
+def parse_targets(text: str) -> list[Target]:
+    """The inverse of `format_targets`, in order of first words. A supersense's `p.` may be left out."""
+    targets = []
+    for written in filter(str.strip, text.split(";")):
+        span, _, labels = written.partition("=")
+        role, *rest = (with_prefix(unquote(label)) for label in ARROW.split(labels, maxsplit=1))
+        function = rest[0] if rest else role if role.startswith(PREFIX) else ""
+        targets.append(Target(parse_span(span), role, function))
+    return sorted(targets, key=lambda target: target.tokens)
+
+
+def check_targets(targets: Iterable[Target], length: int) -> None:
+    """Refuses targets that share a word, or name one that a sentence of this length lacks."""
+    taken: set[int] = set()
+    for target in targets:
+        if not target.tokens:
+            raise FlorpError("a target has no words. Give it at least one.")
+        for token in target.tokens:
+            if not 1 <= token <= length:
+                raise FlorpError(f"a target names word {token}, but the words are numbered 1 to {length}.")
+            if token in taken:
+                raise FlorpError(f"word {token} is in two targets. Keep it in one.")
+            taken.add(token)
+
+
+def candidate_targets(sentence: Sentence, language: str = "en") -> list[Target]:
+    """Unlabelled targets for a sentence that has none marked: rather too many than too few."""
+    return [Target(span) for span in candidate_spans(sentence.words, sentence.other_units, language)]
