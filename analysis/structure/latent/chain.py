@@ -13,7 +13,7 @@ from analysis.structure.latent.waic import PointwiseSums
 WARM_UP = 0.7
 MOST_DRAWS = 250
 WARM_OBSERVATIONS = 40
-"""At first the likelihood is tempered to the worth of so many observations a row, and features flip freely."""
+"""At first the likelihood is tempered to the worth of so many observations a row, so features flip freely."""
 
 
 class Chain:

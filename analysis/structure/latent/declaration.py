@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
 
-from analysis.base import Analysis, Context, Settings
+from analysis.base import Analysis, Context, Settings, Where
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from analysis.results import Result
 
 MOST_FEATURES = 40
+# White, Hacquard and Lidz's (2017) tables: a frame's columns, the main clauses, and their frame.
+WHITE_FRAME = ("obj", "prep1", "comp", "embtense", "embsubj")
+WHITE_MAIN = {"matrix": "True", "subj": "True"}
+WHITE_MAIN_FRAME = {"subj": "True", "embtense": "TENSED", "embsubj": "True"}
 SPAN = re.compile(r"([0-9]{1,6})(?:\s*(?:-|–|:|\.\.|to)\s*([0-9]{1,6}))?")
 
 
@@ -74,7 +78,35 @@ class Projection(Analysis[ProjectionSettings]):
 
 
 class BootstrappingSettings(LatentSettings):
-    pass
+    features: str = "1-4"
+    """How many features: a number, a range such as 1-15, or a list such as 2,4,8. WAIC chooses among them."""
+    verb: str = "verb"
+    """In a table of counts, the column of verbs."""
+    frame: list[str] = []
+    """The column, or columns, that make up a frame. By default frame, or else all the others."""
+    count: str | None = None
+    """The column of counts. By default count; a table without one has a line for each occurrence."""
+    verbs: list[str] = []
+    """Model only these verbs. Unlike a filter, it leaves the other verbs' main clauses to count."""
+    min_count: int = Field(default=10, ge=1)
+    """Verbs and frames that occur less often are left out."""
+    main_clauses: bool = False
+    """Count main clauses as complements of the pseudo-verb ASSERT, which has feature 1 and no other."""
+    main_where: Where = {}
+    """In a table of counts, the lines that are declarative main clauses, such as matrix=True."""
+    main_frame: dict[str, str] = {}
+    """In a table of counts, the frame of a complement that looks like a main clause, such as frame=S."""
+    curve: int = Field(default=4, ge=0, le=10)
+    """Smaller samples for the learning curve, each a third of the next; 0 for no curve."""
+
+    @field_validator("frame", "verbs", mode="before")
+    @classmethod
+    def _allow_one_name(cls, names: object) -> object:
+        return [names] if isinstance(names, str) else names or []
+
+    def columns(self) -> list[str]:
+        frame = self.frame or ["frame", *WHITE_FRAME]
+        return [self.verb, self.count or "count", *frame, *(self.main_where or WHITE_MAIN), *self.main_frame]
 
 
 class Bootstrapping(Analysis[BootstrappingSettings]):

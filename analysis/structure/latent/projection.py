@@ -46,8 +46,8 @@ def project(table: pd.DataFrame, settings: ProjectionSettings, context: Context)
     result.paragraph = (
         f"White's (2015) non-negative projection model was fitted to {counted(len(ratings), 'rating')} of "
         f"{rows:,} levels of {settings.row} by {columns:,} of {settings.column}, from "
-        f"{counted(raters, 'rater')}. It has binary features, loadings with exponential priors, and an ordinal "
-        f"logit response with each rater's own cutpoints. {result.paragraph}"
+        f"{counted(raters, 'rater')}. It has binary features, loadings with exponential priors, and an "
+        f"ordinal logit response with each rater's own cutpoints. {result.paragraph}"
     )
     return result
 
@@ -85,13 +85,13 @@ def _check_size(
     for name in ("row", "column"):
         if not 2 <= len(levels[name]) <= MOST_LABELS:
             raise FlorpError(
-                f"Column '{getattr(settings, name)}' has {counted(len(levels[name]), 'level')}, but the model "
-                f"takes 2 to {MOST_LABELS:,}. Name another with --{name}."
+                f"Column '{getattr(settings, name)}' has {counted(len(levels[name]), 'level')}, but the "
+                f"model takes 2 to {MOST_LABELS:,}. Name another with --{name}."
             )
     if not 2 <= points <= MOST_POINTS:
         raise FlorpError(
-            f"Column '{settings.value}' has {counted(points, 'different value')}, but the model takes a scale "
-            f"of 2 to {MOST_POINTS} points. Round a slider's values, or name another column with --value."
+            f"Column '{settings.value}' has {counted(points, 'different value')}, but the model takes a "
+            f"scale of 2 to {MOST_POINTS} points. Round a slider's values, or name another column with --value."
         )
     cells = len(levels["row"]) * len(levels["column"])
     if ratings > MOST_RATINGS or cells > MOST_CELLS:
@@ -105,8 +105,8 @@ def _strays(points: np.ndarray, values: pd.Series, name: str) -> list[str]:
     """A slip such as 77, or a code such as -99, would pass for one more point of the scale."""
     gaps = np.diff(points)
     return [
-        f"In column '{name}', {point:g} (first in row {values.index[values == point][0]}) is far from the other "
-        "ratings, and counts as the scale's end point. Empty those cells if it means missing."
+        f"In column '{name}', {point:g} (first in row {values.index[values == point][0]}) is far from the "
+        "other ratings, and counts as the scale's end point. Empty those cells if it means missing."
         for point, gap in ((points[0], gaps[0]), (points[-1], gaps[-1]))
         if gap > 3 * np.median(gaps)
     ]

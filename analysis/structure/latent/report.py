@@ -153,13 +153,13 @@ def _sentences(posteriors: list[Posterior], best: Posterior, enough: int) -> str
         )
         text += f", and {enough} came within two standard errors of it." if enough < best.count else "."
     text += (
-        f" Its posterior was sampled by {counted(len(best.chains), 'Markov chain')} of {best.sweeps:,} sweeps, "
-        "after annealing in the warm-up."
+        f" Its posterior was sampled by {counted(len(best.chains), 'Markov chain')} of {best.sweeps:,} "
+        "sweeps, after annealing in the warm-up."
     )
     if found["converged"] is None:
         return f"{text} Convergence was not assessed."
     return (
         f"{text} The chains {'converged' if found['converged'] else 'did not converge'} (largest R-hat "
-        f"{found['rhat_max']:.2f}), and their aligned features overlapped by {coefficient(found['agreement'])} "
-        "on average (Jaccard's index)."
+        f"{found['rhat_max']:.2f}), and their aligned features overlapped by "
+        f"{coefficient(found['agreement'])} on average (Jaccard's index)."
     )

@@ -1,0 +1,59 @@
+"""The bootstrapping analysis: from counts of verbs in frames to the features behind them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from analysis.base import Context
+from analysis.prose import counted
+from analysis.results import Result
+from analysis.structure.latent.counts import count_matrix
+from analysis.structure.latent.declaration import BootstrappingSettings, feature_counts
+from analysis.structure.latent.fitting import Model, fit
+from analysis.structure.latent.learning import add_curve, growing_samples
+from analysis.structure.latent.poisson import PoissonResponse
+from analysis.structure.latent.report import Labels, best_of, report
+
+SWEEPS = 1500
+
+
+def bootstrap(table: pd.DataFrame, settings: BootstrappingSettings, context: Context) -> Result:
+    warnings: list[str] = []
+    matrix, worked_out = count_matrix(table, settings, warnings)
+    counts, labels = matrix.to_numpy(), Labels(list(matrix.index), list(matrix.columns))
+    fixed, sizes = int(worked_out["main_clauses"]), feature_counts(settings.features)
+    rng = np.random.default_rng(settings.seed)
+    samples = growing_samples(counts, settings.curve, rng)
+    share = len(sizes) / (len(sizes) + len(samples))
+
+    def model(seen: np.ndarray, features: int) -> Model:
+        return Model(PoissonResponse(seen), features, settings.sweeps or SWEEPS, 0 if fixed else None)
+
+    early = replace(context, progress=lambda done, words: context.progress(share * done, words))
+    posteriors = fit([model(counts, size) for size in sizes], settings.chains, settings.seed, early)
+    best, result = best_of(posteriors), report(posteriors, labels)
+    if samples:
+        late = replace(
+            context, progress=lambda done, _: context.progress(share + (1 - share) * done, "Learning curve")
+        )
+        fits = fit([model(sample, best.count) for sample in samples], settings.chains, settings.seed, late)
+        add_curve(result, [*zip(samples, fits, strict=True), (counts, best)], labels, fixed, rng)
+
+    verbs, occurrences = len(counts) - fixed, int(counts[fixed:].sum())
+    result.summary |= {"occurrences": occurrences, "verbs": verbs, "frames": counts.shape[1]}
+    result.tables["counts"] = matrix.stack().loc[lambda each: each > 0].rename("count").reset_index()
+    result.settings, result.warnings = worked_out, warnings + result.warnings
+    result.paragraph = (
+        f"White's (2015) model of syntactic bootstrapping was fitted to {counted(occurrences, 'occurrence')} of "
+        f"{verbs:,} verbs in {counts.shape[1]:,} frames. It has binary features, loadings with exponential "
+        f"priors, and Poisson counts with a prevalence for each verb. {result.paragraph}"
+    )
+    if fixed:
+        main_clauses, sharing = int(counts[0].sum()), int(best.present[1:, 0].sum())
+        result.summary |= {"main_clauses": main_clauses, "verbs_like_assert": sharing}
+        result.paragraph += (
+            f" The pseudo-verb ASSERT took {counted(main_clauses, 'main clause')} as complements and had one "
+            f"fixed feature, which it shared with {counted(sharing, 'verb')}."
+        )
+    return result
