@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -12,6 +12,7 @@ from experiments.api.base import read_body
 from experiments.api.errors import Error
 from experiments.api.protocol import Answers, Finish, Finished, ParticipationState, Saved, Start
 from experiments.models.study import Study
+from experiments.operations.annotation.batches import batch, opening
 from experiments.operations.answering import finish, record_answers, resume
 from experiments.operations.refusals import NotFound
 from experiments.operations.sitting import Sitting
@@ -28,14 +29,18 @@ class OpenView(APIView):
         return super().default_response_headers | {"Cache-Control": "no-store"}
 
 
-def _state(sitting: Sitting) -> dict[str, Any]:
-    return {
+def _state(sitting: Sitting, number: str = "") -> dict[str, Any]:
+    state = {
         "token": sitting.participation.token,
         "status": sitting.participation.status,
-        "steps": sitting.shown(),
         "answered": sorted(sitting.answered),
         "total": len(sitting.plan),
     }
+    if not sitting.is_in_batches:
+        return state | {"steps": sitting.shown()}
+    if number:
+        return state | batch(sitting, int(number) if number.isdecimal() and len(number) < 10 else 0)
+    return state | opening(sitting)
 
 
 class StartView(OpenView):
@@ -49,10 +54,14 @@ class StartView(OpenView):
 
 
 class StateView(OpenView):
-    @extend_schema(responses={200: ParticipationState, 404: Error}, tags=["participants"])
+    @extend_schema(
+        parameters=[OpenApiParameter("batch", int, description="From 1, in a study with annotation.")],
+        responses={200: ParticipationState, **REFUSALS},
+        tags=["participants"],
+    )
     def get(self, request: Request, token: str) -> Response:
         """The steps, and which have been answered."""
-        return Response(_state(resume(token)))
+        return Response(_state(resume(token), request.query_params.get("batch", "")))
 
 
 class AnswersView(OpenView):

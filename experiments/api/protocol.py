@@ -27,7 +27,7 @@ class GivenAnswer(Body):
     away_ms: Milliseconds | None = None
     """How long the page was hidden since the last answer."""
     revision: int | None = Field(default=None, strict=True, ge=0, lt=2**31)
-    """In an experiment the first answer stands, whatever its revision."""
+    """In an annotation block the highest stands. In an experiment the first answer does, whatever this is."""
 
 
 class Answers(Body):
@@ -47,6 +47,14 @@ class ParticipationState(Body):
     answered: list[int]
     total: int
     """The number of steps, including any that are still held back."""
+    batch_size: int | None = None
+    """In a study with annotation, `steps` is one batch of so many. `?batch=N` asks for another."""
+    responses: dict[str, dict[str, Any]] = {}
+    """By position in this batch, the `response` and `revision` that stand, where they can be revised."""
+    pages: list[int] = []
+    """With batches, the positions that need no answer. Not given with `?batch=N`."""
+    references: dict[str, dict[str, Any]] = {}
+    """By annotation block, what all of its steps share, such as the labels. Not given with `?batch=N`."""
 
 
 class Saved(Body):
@@ -57,6 +65,9 @@ class Saved(Body):
     feedback: dict[str, dict[str, Any]] = {}
     """By position, `correct` and `text` for practice trials."""
     steps: list[dict[str, Any]] = []
+    """Those behind a screener that was just passed, or the next batch."""
+    responses: dict[str, dict[str, Any]] = {}
+    """What stands in that batch, and wherever another revision stands than the one that was sent."""
 
 
 class Finished(Body):

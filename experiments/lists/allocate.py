@@ -9,15 +9,25 @@ import pandas as pd
 from analysis.errors import FlorpError
 from experiments.lists.latin import latin_square
 from experiments.lists.levels import cells, folded, natural_key, refuse_empty
+from experiments.lists.passages import deal_passages
 from experiments.lists.settings import MAX_LISTS, ListDesign
 from experiments.lists.verify import Lists, broken_constraints
 from experiments.lists.wording import counted, rows_named, some
 
 
 def make_lists(
-    table: pd.DataFrame, design: ListDesign, *, seed: int, name: str, word_columns: Sequence[str] = ()
+    table: pd.DataFrame,
+    design: ListDesign,
+    *,
+    seed: int,
+    name: str,
+    word_columns: Sequence[str] = (),
+    in_passages: bool = False,
 ) -> list[list[int]]:
-    """Each list's rows, as ascending offsets into the table, whose index numbers the rows of `name`."""
+    """Each list's rows, as ascending offsets into the table, whose index numbers the rows of `name`.
+
+    With `in_passages`, a split that has no constraint keeps neighbouring rows together.
+    """
     if len(table) == 0:
         raise FlorpError(f"{name}: the table has no rows. Add one for each stimulus.")
     if design.design != "split" and (orders := _most_orders(table, word_columns)) > 1:
@@ -25,7 +35,9 @@ def make_lists(
             f"{name}: the {orders} orders of the same words go on different lists. "
             f"Write 'lists: {{design: split, count: {orders}}}', or leave out 'ordered'."
         )
-    if design.design == "split":
+    if in_passages and not word_columns and (dealt := deal_passages(len(table), design)):
+        lists = dealt
+    elif design.design == "split":
         from experiments.lists.split import split  # Only this design needs SciPy.
 
         lists = split(table, design, seed, name, word_columns)

@@ -8,6 +8,7 @@ from django.db import models
 from django.utils import timezone
 
 from analysis.sources import SOURCES
+from experiments.models.annotator import Annotator
 from experiments.models.study import Study
 from experiments.models.version import Stimulus, StimulusList, Version
 
@@ -48,10 +49,11 @@ class Participation(models.Model):
     participant = models.TextField(help_text="A pseudonym, or an imported id.")
     source = models.CharField(max_length=10, choices={name: name for name in SOURCES}, default="human")
     model = models.TextField(blank=True)
+    annotator = models.ForeignKey(Annotator, models.PROTECT, null=True, related_name="participations")
     token = models.CharField(max_length=64, unique=True, default=new_token)
     key_digest = models.CharField(max_length=64, blank=True, help_text="Of the key that resumes it.")
     turn = models.PositiveIntegerField(default=0, help_text="Its place on the list, from 0.")
-    plan = models.JSONField(default=list, help_text="Its steps in order: PlannedSteps.")
+    plan = models.JSONField(default=list, help_text="Its steps in order: a StoredPlan.")
 
     status = models.CharField(max_length=15, choices=Status, default=Status.STARTED)
     holding = models.BooleanField(default=True, help_text="False from a takeover until the person returns.")
@@ -79,11 +81,18 @@ class Participation(models.Model):
         return f"{self.participant} (participation {self.number})"
 
     def status_at(self, lapse: datetime) -> str:
-        lost = not self.holding or self.last_seen <= lapse
+        lost = not self.holding or (self.last_seen <= lapse and not self.annotator_id)
         return ABANDONED if self.status == Status.STARTED and lost else self.status
 
 
+class Standing(models.Manager["Answer"]):
+    def get_queryset(self) -> models.QuerySet["Answer"]:
+        return super().get_queryset().filter(superseded=False)
+
+
 class Answer(models.Model):
+    """`objects` has those that stand, and `every` also the revisions that a higher one has superseded."""
+
     participation = models.ForeignKey(Participation, models.CASCADE, related_name="answers", db_index=False)
     position = models.PositiveIntegerField()
     stimulus = models.ForeignKey(Stimulus, models.PROTECT, related_name="answers")
@@ -92,10 +101,15 @@ class Answer(models.Model):
     rt_ms = models.FloatField(null=True)
     away_ms = models.FloatField(null=True)
     answered_at = models.DateTimeField(null=True, help_text="When the server received it.")
+    revision = models.PositiveIntegerField(default=0, db_default=0, help_text="Always 0 in an experiment.")
+    superseded = models.BooleanField(default=False, db_default=False)
+
+    objects = Standing()
+    every = models.Manager["Answer"]()
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["participation", "position"], name="first_answer_stands")
+            models.UniqueConstraint(fields=["participation", "position", "revision"], name="revision_once")
         ]
 
     def __str__(self) -> str:

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from analysis.base import Context
@@ -18,7 +19,7 @@ from analysis.results import Result
 from analysis.runner import NothingToAnalyse, OpenTable, Selection, run_analysis
 from analysis.sources import PEOPLE
 from experiments.models.job import Job, JobState
-from experiments.models.participation import Status
+from experiments.models.participation import Answer, Status
 from experiments.models.result import ResultFile
 from experiments.models.study import Study
 from experiments.models.upload import Upload
@@ -68,6 +69,9 @@ def analyze_study(
 
 def default_sources(study: Study) -> tuple[str, ...]:
     finished = set(study.participations.filter(status=Status.COMPLETED).values_list("source", flat=True))
+    if study.spec.has_annotation:
+        answers = Answer.objects.filter(participation=OuterRef("pk"), stimulus__kind="target")
+        finished.update(study.participations.filter(Exists(answers)).values_list("source", flat=True))
     return ("simulated",) if "simulated" in finished and finished.isdisjoint(PEOPLE) else PEOPLE
 
 

@@ -23,4 +23,4 @@ def design_of(study: Study) -> StudyDesign:
             )
         ],
     }
-    return replace(design, settings={"validation": validation})
+    return replace(design, settings={**design.settings, "validation": validation})

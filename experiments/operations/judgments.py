@@ -17,7 +17,7 @@ from experiments.models.study import Study
 from experiments.models.version import Stimulus, StimulusList, Version
 from experiments.operations.coding.answers import codes_of, typed_in
 from experiments.operations.materials import script_of
-from experiments.spec.columns import AFTER_ITEM, BEFORE_ITEM, export_names
+from experiments.spec.columns import AFTER_ITEM, BEFORE_ITEM, REVISION, added_columns, export_names
 from experiments.task_types.base import Judgment
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 PARTICIPATIONS_PER_BATCH = 50
 STIMULI_PER_QUERY = 5000
+SUPERSEDED = "a later revision stands"
 Row = tuple[Any, ...]
 Where = Mapping[str, Sequence[str]]
 """For each column, the values to keep. An empty text stands for an empty cell."""
@@ -36,8 +37,11 @@ VALUES = {"kind": KINDS, "status": (*Status.values, ABANDONED), "excluded": ("0"
 class JudgmentsTable:
     """Rows come in the order in which people finished, since rules about who came first read that order."""
 
-    def __init__(self, study: Study, sources: Collection[str], *, distinct_lists: bool = False) -> None:
-        self._lapse = lapse_time(study)
+    def __init__(
+        self, study: Study, sources: Collection[str], *, distinct_lists: bool = False, revisions: bool = False
+    ) -> None:
+        """With `revisions`, those that were superseded are there too, as excluded."""
+        self._lapse, self._answers = lapse_time(study), Answer.every if revisions else Answer.objects
         participations = study.participations.filter(source__in=sources or PEOPLE).defer("plan")
         self._participations = list(participations.order_by(F("finished_at").asc(nulls_last=True), "number"))
         versions = list(study.versions.defer("frozen").order_by("-number"))
@@ -49,14 +53,28 @@ class JudgmentsTable:
         self._typed = typed_in(study)
         self._codes = codes_of(study) if self._typed else {}
         self._uncoded = (None,) * len(codes.COLUMNS) if self._typed else ()
-        self.columns = _columns(self._own, is_typed=bool(self._typed))
+        self._added = _added_columns(versions)
+        self.columns = _columns(self._own, self._added, is_typed=bool(self._typed))
 
     def batches(self) -> Iterator[list[Row]]:
-        fields = ("participation", "position", "stimulus", "judgments", "rt_ms", "away_ms", "answered_at")
-        for first in range(0, len(self._participations), PARTICIPATIONS_PER_BATCH):
-            people = self._participations[first : first + PARTICIPATIONS_PER_BATCH]
+        fields: tuple[str, ...] = (
+            "participation",
+            "position",
+            "stimulus",
+            "judgments",
+            "rt_ms",
+            "away_ms",
+            "answered_at",
+        )
+        fields += ("revision", "superseded")
+        # One annotator may have a whole corpus.
+        size = 1 if REVISION in self._added else PARTICIPATIONS_PER_BATCH
+        for first in range(0, len(self._participations), size):
+            people = self._participations[first : first + size]
             answers = defaultdict(list)
-            found = Answer.objects.filter(participation__in=people).order_by("participation", "position")
+            found = self._answers.filter(participation__in=people).order_by(
+                "participation", "position", "revision"
+            )
             for participation, *answer in found.values_list(*fields):
                 answers[participation].append(answer)
             self._fetch_stimuli({answer[1] for each in answers.values() for answer in each})
@@ -74,12 +92,15 @@ class JudgmentsTable:
         who = (person.participant, person.number, person.source, person.model or None)
         who += (person.status_at(self._lapse), self._versions[person.version_id])  # type: ignore[assignment]
         place = self._lists.get(person.stimulus_list_id)
-        for position, stimulus, judgments, rt_ms, away_ms, at in answers:
+        revisable = self._scripts[person.version_id].annotation_blocks
+        for position, stimulus, judgments, rt_ms, away_ms, at, revision, superseded in answers:
             block, shown = self._stimuli[stimulus]
             reason = person.exclusion_reason if person.excluded else person.excluded_trials.get(str(position))
+            reason = SUPERSEDED if superseded else reason
+            revised = {REVISION.name: revision} if block in revisable else {}
             when = at and at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
             rest = (rt_ms, away_ms, when, int(reason is not None), reason)
-            for question, response, *scored in (Judgment(*fields) for fields in judgments):
+            for question, response, *scored, details in (Judgment(*fields) for fields in judgments):
                 yield (
                     *who,
                     place,
@@ -91,6 +112,7 @@ class JudgmentsTable:
                     *scored,
                     *rest,
                     *(self._coding(response) if (block, question) in self._typed else self._uncoded),
+                    *(detail_cells(self._added, {**(details or {}), **revised}) if self._added else ()),
                 )
 
     def _coding(self, response: str) -> Row:
@@ -98,12 +120,19 @@ class JudgmentsTable:
         return code.cells() if code else self._uncoded
 
 
-def _columns(own: list[str], *, is_typed: bool) -> list[Column]:
-    if is_typed:
-        # An earlier version, which asked for no typed words, may have used one of these names.
-        own = [name for _, name in export_names(own, (), codes.NAMES)]
-    own_columns = (Column(name, "text") for name in own)
-    return [*BEFORE_ITEM, *own_columns, *AFTER_ITEM, *(codes.COLUMNS if is_typed else ())]
+def detail_cells(columns: Sequence[Column], details: Mapping[str, Any]) -> Row:
+    return tuple(None if (cell := details.get(column.name)) == "" else cell for column in columns)
+
+
+def _columns(own: list[str], added: list[Column], *, is_typed: bool) -> list[Column]:
+    last = [*(codes.COLUMNS if is_typed else ()), *added]
+    # An earlier version, which had none of these columns, may have used one of their names.
+    own_columns = (Column(name, "text") for _, name in export_names(own, (), [each.name for each in last]))
+    return [*BEFORE_ITEM, *own_columns, *AFTER_ITEM, *last]
+
+
+def _added_columns(versions: Sequence[Version]) -> list[Column]:
+    return added_columns(block for version in versions for block in script_of(version).task_blocks)
 
 
 def _own_columns(versions: Sequence[Version]) -> list[str]:
@@ -111,8 +140,9 @@ def _own_columns(versions: Sequence[Version]) -> list[str]:
 
 
 def column_names(study: Study) -> list[str]:
-    own = _own_columns(list(study.versions.defer("frozen").order_by("-number")))
-    return [column.name for column in _columns(own, is_typed=bool(typed_in(study)))]
+    versions = list(study.versions.defer("frozen").order_by("-number"))
+    columns = _columns(_own_columns(versions), _added_columns(versions), is_typed=bool(typed_in(study)))
+    return [column.name for column in columns]
 
 
 def _list_labels(study: Study, distinct: bool) -> dict[int | None, int | str]:
@@ -135,9 +165,10 @@ def export_judgments(
     sources: Collection[str] = (),
     where: Where | None = None,
     exact: bool = False,
+    revisions: bool = False,
 ) -> Iterator[bytes]:
     """A filter that is wrong raises at once, before any piece is asked for."""
-    table = JudgmentsTable(study, sources)
+    table = JudgmentsTable(study, sources, revisions=revisions)
     batches = table.batches()
     if wanted := _by_place(where or {}, [column.name for column in table.columns]):
         batches = ([row for row in batch if _fits(row, wanted)] for batch in batches)

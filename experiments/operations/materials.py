@@ -1,8 +1,10 @@
 """A version's script and stimuli. They never change, so each process keeps those that it has read."""
 
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Generic, TypeVar
 
 from experiments.models.version import Stimulus as StoredStimulus
 from experiments.models.version import StimulusList, Version
@@ -12,6 +14,8 @@ from experiments.spec.steps import Step, step_of
 from experiments.spec.stimuli import Stimulus
 
 MOST_NUMBERS_IN_A_QUERY = 5000
+PAGE_SIZE = 100
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -19,8 +23,8 @@ class Materials:
     """Stimuli by their numbers: those of one list, or of a whole version."""
 
     script: Script
-    stimuli: dict[int, Stimulus]
-    ids: dict[int, int]
+    stimuli: Mapping[int, Stimulus]
+    ids: Mapping[int, int]
 
     def step(self, planned: PlannedStep) -> Step:
         return step_of(self.script, planned, self.stimuli)
@@ -42,6 +46,22 @@ class ListMaterials(Materials):
         )
 
 
+class _OnDemand(Mapping[int, T], Generic[T]):
+    """It iterates over a list's numbers, and fetches any of its version's, a page at a time."""
+
+    def __init__(self, numbers: list[int], page: Callable[[int], Mapping[int, T]]) -> None:
+        self._numbers, self._page = numbers, page
+
+    def __getitem__(self, number: int) -> T:
+        return self._page(number // PAGE_SIZE)[number]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+
 def script_of(version: Version) -> Script:
     return _script(version.pk, version.created_at)
 
@@ -51,9 +71,7 @@ def list_materials(version: Version, list_id: int) -> ListMaterials:
 
 
 def version_materials(version: Version) -> Materials:
-    rows = list(version.stimuli.order_by("number"))
-    stimuli = {row.number: row.as_designed() for row in rows}
-    return Materials(script_of(version), stimuli, {row.number: row.pk for row in rows})
+    return _materials(script_of(version), list(version.stimuli.order_by("number")))
 
 
 # The time is part of each key because ids come round again in a database that was restored.
@@ -65,9 +83,25 @@ def _script(version_id: int, created_at: datetime) -> Script:
 @lru_cache(maxsize=512)
 def _list_materials(version_id: int, created_at: datetime, list_id: int) -> ListMaterials:
     number, contents = StimulusList.objects.values_list("number", "contents").get(pk=list_id)
-    wanted = {each for _, numbers in contents for each in numbers}
+    script, listed = _script(version_id, created_at), [each for _, numbers in contents for each in numbers]
+    if script.annotation_blocks:
+        page = partial(_page, version_id, created_at)
+        on_demand = _OnDemand(listed, lambda at: page(at).stimuli), _OnDemand(listed, lambda at: page(at).ids)
+        return ListMaterials(script, *on_demand, number, contents)
+    wanted = set(listed)
     stored = StoredStimulus.objects.filter(version_id=version_id)
     stored = stored.filter(number__in=wanted) if len(wanted) <= MOST_NUMBERS_IN_A_QUERY else stored
-    rows = [row for row in stored if row.number in wanted]
-    stimuli, ids = {row.number: row.as_designed() for row in rows}, {row.number: row.pk for row in rows}
-    return ListMaterials(_script(version_id, created_at), stimuli, ids, number, contents)
+    whole = _materials(script, [row for row in stored if row.number in wanted])
+    return ListMaterials(script, whole.stimuli, whole.ids, number, contents)
+
+
+@lru_cache(maxsize=256)
+def _page(version_id: int, created_at: datetime, page: int) -> Materials:
+    numbers = (page * PAGE_SIZE, (page + 1) * PAGE_SIZE - 1)
+    rows = list(StoredStimulus.objects.filter(version_id=version_id, number__range=numbers))
+    return _materials(_script(version_id, created_at), rows)
+
+
+def _materials(script: Script, rows: list[StoredStimulus]) -> Materials:
+    stimuli = {row.number: row.as_designed() for row in rows}
+    return Materials(script, stimuli, {row.number: row.pk for row in rows})

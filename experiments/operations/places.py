@@ -47,7 +47,9 @@ def _humans(study: Study) -> QuerySet[Participation]:
 
 
 def live_holds(study: Study) -> Q:
-    return Q(status=Status.STARTED, holding=True, last_seen__gt=lapse_time(study))
+    """An invited annotator's hold never lapses."""
+    is_present = Q(last_seen__gt=lapse_time(study)) | Q(annotator__isnull=False)
+    return Q(status=Status.STARTED, holding=True) & is_present
 
 
 def loads_by_fingerprint(study: Study) -> defaultdict[str, Load]:
@@ -129,7 +131,7 @@ def _verdicts_are_near(study: Study) -> bool:
 def _take_over(study: Study, lists: list[ListPlaces], quota: int) -> ListPlaces | None:
     """Release the longest-silent hold whose list then has room. An overfull list takes more than one."""
     silent = _humans(study).filter(live_holds(study), last_seen__lte=seconds_ago(study.spec.takeover_after))
-    holds = defaultdict(list)
+    silent, holds = silent.filter(annotator=None), defaultdict(list)
     for pk, fingerprint in silent.order_by("last_seen").values_list("pk", "stimulus_list__fingerprint"):
         holds[fingerprint].append(pk)
     by_fingerprint = {each.fingerprint: each for each in lists}

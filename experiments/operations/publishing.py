@@ -13,7 +13,7 @@ from experiments.models.version import Stimulus, StimulusList, StudyFile, Versio
 from experiments.operations.places import loads_by_fingerprint
 from experiments.operations.recruiting.setting_up import study_loaded
 from experiments.operations.refusals import Refusal
-from experiments.operations.scheduling import data_changed, queue_analyses
+from experiments.operations.scheduling import data_changed, queue_analyses, queue_proposals
 from experiments.operations.studies import locked, log_change
 from experiments.spec.design import Design
 from experiments.spec.fingerprints import digest, list_fingerprint, stimulus_fingerprints
@@ -86,6 +86,7 @@ def load(design: Design, *, open: bool = False, reset_quotas: bool = False, by: 
             Study.objects.filter(pk=study.pk).update(**fields, revision=revision)
             study = Study.objects.get(pk=study.pk)
             study_loaded(study)
+            queue_proposals(study)
             for change in changes:
                 log_change(study, change, by)
             if changes and study.participations.exists():

@@ -9,7 +9,7 @@ from django.db.models import Count, Max, Sum
 from analysis.faults import parse
 from analysis.registry import ANALYSES, get_analysis
 from experiments.models.job import Job, JobState
-from experiments.models.participation import Decision, Status
+from experiments.models.participation import Answer, Decision, Status
 from experiments.models.result import StoredResult
 from experiments.models.study import Study
 from experiments.models.upload import Upload
@@ -57,6 +57,9 @@ class Basis:
         ]
         codings = study.codings.aggregate(count=Count("pk"), revisions=Sum("revision"), last=Max("at"))
         rows += [tuple(map(str, codings.values()))] if codings["count"] else []
+        if spec.has_annotation:
+            answers = Answer.every.filter(participation__study=study)
+            rows += [tuple(answers.aggregate(count=Count("pk"), last=Max("pk")).values())]
         return cls(design, digest([design, rows]), is_final(study), not study.awaits_validation)
 
     def under(self, content: Mapping[str, Any]) -> str:

@@ -17,8 +17,10 @@ from experiments.operations.places import Places
 from experiments.operations.studies import log_change
 from experiments.spec.fingerprints import digest
 from experiments.spec.schema import PlannedAnalysis, StudySpec
+from experiments.task_types.capabilities import Proposes
 
 RERUN_SECONDS = 2
+GATHER_SECONDS = 60
 REST_PER_SECOND_OF_WORK = 3
 LONGEST_REST_SECONDS = 120
 LONGEST_NAME = 150
@@ -32,6 +34,18 @@ def data_changed(study: Study, *, revalidate: bool = False) -> None:
         study.changes_to_validate += 1
         study.save(update_fields=["changes_to_validate"])
     enqueue(study, "validation")
+
+
+def annotation_arrived(study: Study) -> None:
+    """An annotator's work counts as it arrives. The wait gathers many answers into one run."""
+    enqueue(study, "validation", delay=GATHER_SECONDS)
+    queue_proposals(study, delay=GATHER_SECONDS)
+
+
+def queue_proposals(study: Study, delay: float = 0) -> None:
+    tasks = (block.task_type for block in study.spec.task_blocks if block.is_annotation)
+    if any(isinstance(task, Proposes) and task.learns() for task in tasks):
+        enqueue(study, "proposals", delay=delay)
 
 
 def planned_analyses(spec: StudySpec) -> dict[str, PlannedAnalysis]:

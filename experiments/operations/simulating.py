@@ -16,6 +16,7 @@ from experiments.operations.studies import locked, take_numbers
 from experiments.operations.validating import validate_if_due
 from experiments.spec.steps import QuestionnaireStep, TrialStep
 from experiments.spec.stimuli import Stimulus
+from experiments.spec.stored_plan import pack
 
 # Short transactions, so that real participants never wait long for the lock.
 PARTICIPANTS_PER_TRANSACTION = 5
@@ -48,7 +49,7 @@ def _add(study: Study, count: int, seed: int) -> None:
             participant=f"S{number:04}",
             source="simulated",
             turn=turn,
-            plan=plan,
+            plan=pack(plan),
             status=Status.COMPLETED,
             finished_at=now,
         )

@@ -9,8 +9,8 @@ from experiments.models.participation import Participation, Status
 from experiments.operations.materials import ListMaterials, list_materials
 from experiments.operations.recruiting.endings import participation_ended
 from experiments.operations.refusals import NotFound, Refusal
-from experiments.spec.plan import PlannedStep
 from experiments.spec.steps import Step, screener_positions
+from experiments.spec.stored_plan import StoredPlan
 
 
 class Sitting:
@@ -32,8 +32,12 @@ class Sitting:
         return list_materials(self.participation.version, self.participation.stimulus_list_id)
 
     @cached_property
-    def plan(self) -> list[PlannedStep]:
-        return [PlannedStep(*fields) for fields in self.participation.plan]
+    def plan(self) -> StoredPlan:
+        return StoredPlan(self.participation.plan)
+
+    @property
+    def is_in_batches(self) -> bool:
+        return bool(self.materials.script.annotation_blocks)
 
     @cached_property
     def answered(self) -> set[int]:
@@ -44,7 +48,7 @@ class Sitting:
         return screener_positions(self.materials.script, self.plan)
 
     def step(self, position: int) -> Step:
-        return self.materials.step(self.plan[position - 1])
+        return self.materials.step(self.plan.at(position))
 
     def reach(self) -> int:
         """The last position that may be shown. Nobody sees what lies behind a screener until they pass it."""
@@ -54,12 +58,13 @@ class Sitting:
         return min(unpassed, default=len(self.plan))
 
     def shown(self, after: int = 0) -> list[dict[str, Any]]:
-        positions = range(after + 1, self.reach() + 1)
-        return [{"position": position} | self.step(position).show() for position in positions]
+        return [self.show(position) for position in range(after + 1, self.reach() + 1)]
+
+    def show(self, position: int) -> dict[str, Any]:
+        return {"position": position} | self.step(position).show()
 
     def missing(self) -> list[int]:
-        asked = (offset + 1 for offset, planned in enumerate(self.plan) if planned.stimulus is not None)
-        return [position for position in asked if position not in self.answered]
+        return [position for position in self.plan.asked() if position not in self.answered]
 
     def touch(self) -> Self:
         """Any request renews the hold, and wins it back if it was lost. After a withdrawal, none gets by."""

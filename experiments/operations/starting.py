@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from experiments.models.participation import Participation
 from experiments.models.study import State, Study
+from experiments.operations.annotation.annotators import enter, is_by_invitation
 from experiments.operations.materials import list_materials
 from experiments.operations.places import take_place
 from experiments.operations.recruiting.entry import Visitor
@@ -11,9 +12,13 @@ from experiments.operations.refusals import Refusal
 from experiments.operations.sitting import Sitting
 from experiments.operations.studies import locked, take_numbers
 from experiments.spec.fingerprints import digest
+from experiments.spec.stored_plan import pack
 
 
 def start(study: Study, params: Mapping[str, str], key: str = "") -> Sitting:
+    if is_by_invitation(study) and not _began_earlier(study, key):
+        with locked(study) as study:
+            return Sitting(enter(study, params)).touch()
     visitor = Visitor(study, params, key_digest=digest(["key", key]) if key else "")
     with locked(study) as study:
         if earlier := visitor.resumable(study):
@@ -31,7 +36,12 @@ def start(study: Study, params: Mapping[str, str], key: str = "") -> Sitting:
             participant=admission.pseudonym or f"P{number:04}",
             key_digest=visitor.key_digest,
             turn=turn,
-            plan=list_materials(study.version, place.id).plan(turn=turn, participation=number),
+            plan=pack(list_materials(study.version, place.id).plan(turn=turn, participation=number)),
         )
         visitor.record(participation)
         return Sitting(participation)
+
+
+def _began_earlier(study: Study, key: str) -> bool:
+    """Whether this browser took a place while the study still had an open link."""
+    return bool(key) and study.participations.filter(key_digest=digest(["key", key])).exists()

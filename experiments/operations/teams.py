@@ -7,6 +7,7 @@ from experiments.models.study import Study
 from experiments.models.team import Membership, Role
 from experiments.operations.access import may_create_studies
 from experiments.operations.accounts import log_event
+from experiments.operations.annotation.annotators import revoke
 from experiments.operations.refusals import NotFound, Refusal
 from experiments.operations.studies import locked, log_change
 
@@ -38,6 +39,8 @@ def set_role(study: Study, user: User, role: Role | None, by: User | None = None
             raise Refusal("last_owner", f"{user} is the only owner. Make someone else an owner first.")
         if role is None:
             theirs.delete()
+            for name in study.annotators.filter(user=user).values_list("name", flat=True):
+                revoke(study, name, by.username if by else "")
             change = f"Removed {user}, who was an {before}, from the team."
         else:
             Membership.objects.update_or_create(study=study, user=user, defaults={"role": role})

@@ -16,6 +16,7 @@ from experiments.models.participation import Answer, Decision, Participation, St
 from experiments.models.payment import PaymentLine, PaymentState
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
+from experiments.operations.annotation.annotators import erase_annotator
 from experiments.operations.coding.answers import erase_unused_codings
 from experiments.operations.jobs.queueing import cancel
 from experiments.operations.participations import numbered
@@ -58,22 +59,26 @@ def withdraw(study: Study, number: int, *, confirm: str, by: str = "") -> list[i
         numbers, recruits = [each.number for each in theirs], Recruit.objects.filter(participation__in=theirs)
         ids = {each for pair in recruits.values_list("person_id", "submission_id") for each in pair}
         # An imported person goes by the id in their file, which may well be a recruiter's.
-        pseudonym = f"withdrawn-{numbers[0]}" if asked.source == "imported" else asked.participant
+        is_named = asked.source == "imported" or asked.annotator_id
+        pseudonym = f"withdrawn-{numbers[0]}" if is_named else asked.participant
         ids |= {asked.participant} - {pseudonym}
 
         recruits.delete()
         Decision.objects.filter(participation__in=theirs).delete()
-        had_answers = Answer.objects.filter(participation__in=theirs).delete()[0] > 0
+        had_answers = Answer.every.filter(participation__in=theirs).delete()[0] > 0
         study.participations.filter(number__in=numbers).update(
             withdrawn_at=timezone.now(),
             status=Status.RETURNED,
             holding=False,
             participant=pseudonym,
             plan=[],
+            annotator=None,
             excluded=False,
             exclusion_reason="",
             excluded_trials={},
         )
+        if asked.annotator:
+            erase_annotator(study, asked.annotator, pseudonym)
         PaymentLine.objects.filter(participation__in=theirs).update(submission_id="")
         unsent = study.payments.filter(state=PaymentState.PREPARED, lines__participation__in=theirs)
         unsent.update(state=PaymentState.DISCARDED)

@@ -13,9 +13,10 @@ from experiments.lists.settings import Generate, ListDesign, Order
 from experiments.spec.language import Language
 from experiments.spec.questionnaire import Question
 from experiments.task_types.base import TaskType
-from experiments.task_types.registry import get_task_type
+from experiments.task_types.registry import get_task_type, task_names
 
 Name = Annotated[str, Field(min_length=1, max_length=100)]
+YES = ("true", "yes", "on", "1", "t", "y")
 
 
 class ConsentBlock(Declaration):
@@ -113,10 +114,27 @@ class TaskBlock(Asking):
     """The tables' encoding, where it is not UTF-8, UTF-16 or Windows-1252."""
     sheet: str | None = None
     """The sheet that holds the items, in a workbook with several."""
+    annotation: bool | None = None
+    """Whether people may go back and revise, and their answers are adjudicated. The task has a default."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _annotation_keeps_the_tables_order(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or data.get("task") not in task_names():
+            return data
+        stated, order = data.get("annotation"), data.get("order") or {}
+        annotates = get_task_type(data["task"]).annotates if stated is None else str(stated).lower() in YES
+        return data | {"order": {"fixed": True} | order} if annotates and isinstance(order, dict) else data
+
+    @property
+    def is_annotation(self) -> bool:
+        return self.task_type.annotates if self.annotation is None else self.annotation
 
     @model_validator(mode="after")
     def _follow_up_fits(self) -> Self:
         if self.follow_up:
+            if self.is_annotation:
+                raise ValueError("an annotation block has no follow-up. Ask that in a block of its own.")
             task = self.follow_up.task_type
             used = {*map(fold, [*task.columns(), *task.optional_columns()])}
             shown = used - {*map(fold, task.secret_columns())}

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from analysis.formats.writers import Column
+from experiments.spec.blocks import TaskBlock
 
 BEFORE_ITEM = (
     Column("participant", "text"),
@@ -33,6 +34,18 @@ AFTER_ITEM = (
     Column("exclusion_reason", "text"),
 )
 RESERVED = tuple(column.name for column in BEFORE_ITEM + AFTER_ITEM)
+REVISION = Column("revision", "integer")
+"""Filled in the rows of annotation blocks, and in no others."""
+
+
+def added_columns(blocks: Iterable[TaskBlock]) -> list[Column]:
+    """Those that only a study with these blocks has."""
+    columns: dict[str, Column] = {}
+    for block in blocks:
+        tasks = (asking.task_type for asking in (block, block.follow_up) if asking)
+        own = [column for task in tasks for column in task.detail_columns]
+        columns |= {column.name: column for column in own + [REVISION] * block.is_annotation}
+    return list(columns.values())
 
 
 def export_names(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +17,7 @@ from experiments.lists.combine import combine
 from experiments.lists.order import Trial, check_order
 from experiments.spec.blanks import asks_for_words
 from experiments.spec.blocks import ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
-from experiments.spec.columns import export_names
+from experiments.spec.columns import added_columns, export_names
 from experiments.spec.fault_finder import FaultFinder
 from experiments.spec.folder import Files, FolderInMemory, FolderOnDisk, StudyFolder
 from experiments.spec.item_tables import TABLE_KEYS, ItemTable, read_items
@@ -63,13 +64,18 @@ def read_design(source: str | Path | Files) -> Design:
     with faults.at():
         spec = parse(StudySpec, faults.study_file.data)
     faults.raise_any()
-    pages, blocks = {}, {}
+    pages, blocks, resources = {}, {}, {}
     for path, name in _page_names(spec):
         with faults.at(*path):
             pages[name] = render_page(folder, name)
     for place, block in enumerate(spec.blocks):
-        if isinstance(block, TaskBlock) and (made := _make_block_lists(folder, spec, block, faults, place)):
-            blocks[block.name] = made
+        if isinstance(block, TaskBlock):
+            with faults.at("blocks", place, "options"):
+                if read := block.task_type.read_resources(partial(folder.file, encoding=block.encoding)):
+                    resources[block.name] = read
+                    block.task_type.use_resources(read)
+                if made := _make_block_lists(folder, spec, block, faults, place):
+                    blocks[block.name] = made
     faults.raise_any()
     with faults.at("blocks"):
         counts = {name: len(each.lists) for name, each in blocks.items()}
@@ -99,12 +105,14 @@ def read_design(source: str | Path | Files) -> Design:
             lists[-1].append((name, [numbers[stimulus.key] for stimulus in shown]))
 
     taken = codes.NAMES if asks_for_words(spec.task_blocks) else ()
+    taken += tuple(column.name for column in added_columns(spec.task_blocks))
     script = Script(
         language=spec.language,
         seed=spec.seed,
         blocks=spec.blocks,
         pages=pages,
         columns={name: _own_columns(each, len(lists), taken) for name, each in blocks.items()},
+        resources=resources,
     )
     warnings = [*(warning for each in blocks.values() for warning in _warnings(each)), *combination.warnings]
     warnings += _study_warnings(spec, len(lists))
@@ -132,7 +140,12 @@ def _make_block_lists(
     if items := tables.get("target"):
         with faults.at("blocks", place, "lists"):
             lists = make_lists(
-                items.frame, block.lists, seed=spec.seed, name=items.label, word_columns=items.word_columns
+                items.frame,
+                block.lists,
+                seed=spec.seed,
+                name=items.label,
+                word_columns=items.word_columns,
+                in_passages=block.is_annotation and block.order.fixed,
             )
     if len(faults.found) > known:
         return None

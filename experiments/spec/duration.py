@@ -16,7 +16,7 @@ from experiments.task_types.base import SECONDS_PER_ANSWER
 CHARACTERS_PER_SECOND = 19
 SECONDS_PER_TYPED_ANSWER = 15
 LISTS_SAMPLED = 5
-_NOT_READ = {"task", "language", "direction", "name", "type"}
+_NOT_READ = {"task", "language", "direction", "name", "type", "before", "after", "lemmas", "targets"}
 
 
 def expected_minutes(design: Design) -> float:

@@ -46,6 +46,8 @@ def starting_point(task: str, slug: str) -> dict[str, bytes]:
         {"name": "main", "task": task, "options": options},
     ]
     definition = {"format": FORMAT, "slug": slug, "title": UNTITLED, "participants_per_list": 10}
+    if example.get("recruitment", {}).get("platform") == "invitation":
+        definition |= {key: example[key] for key in ("participants_per_list", "recruitment")}
     pages = {name: files[name] for name in ("consent.md", "instructions.md")}
     return pages | {STUDY_FILE: write_definition(definition | {"blocks": blocks})}
 

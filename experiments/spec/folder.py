@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from analysis.errors import FlorpError, suggestion
+from experiments.task_types.base import File
 
 STUDY_FILE = "study.yaml"
 MAX_FILE_BYTES = 100_000_000
@@ -42,6 +43,9 @@ class StudyFolder(ABC):
                 raise self._outside(name)
             self.used[inside] = self._read(inside)
         return self.used[inside]
+
+    def file(self, name: str, encoding: str | None = None, sheet: str | None = None) -> File:
+        return File(self.read(name), self.label(name), encoding, sheet)
 
     def _outside(self, name: str) -> FlorpError:
         return FlorpError(

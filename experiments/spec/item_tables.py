@@ -15,7 +15,7 @@ from experiments.spec.blocks import TaskBlock
 from experiments.spec.columns import RESERVED
 from experiments.spec.folder import MAX_FILE_BYTES, STUDY_FILE, StudyFolder
 from experiments.spec.stimuli import ACCEPT, FEEDBACK, Stimulus, is_followed_up
-from experiments.task_types.base import BadItem, BadResponse
+from experiments.task_types.base import BadItem, BadResponse, File, TaskType
 
 MAX_ROWS = 200_000
 MAX_FAULTS = 10
@@ -83,17 +83,20 @@ def _with_defaults(named: Sequence[str], defaults: Sequence[str]) -> list[str]:
 def _table(
     folder: StudyFolder, block: TaskBlock, name: str, expected: Sequence[str], sheet: str | None
 ) -> pd.DataFrame:
-    frame = parse_table(
-        folder.read(name),
-        folder.label(name),
-        expected=expected,
-        encoding=block.encoding,
-        sheet=sheet,
-        max_rows=MAX_ROWS,
-        max_bytes=MAX_FILE_BYTES,
-    )
+    frame = read_rows(block.task_type, folder.file(name, block.encoding, sheet), expected)
     if frame.empty:
         raise FlorpError(f"{folder.label(name)} has no rows below its header. Add the stimuli.")
+    return frame
+
+
+def read_rows(task: TaskType | None, file: File, expected: Sequence[str]) -> pd.DataFrame:
+    if task is None or (frame := task.read_rows(file)) is None:
+        limits = {"max_rows": MAX_ROWS, "max_bytes": MAX_FILE_BYTES}
+        return parse_table(
+            file.content, file.name, expected=expected, encoding=file.encoding, sheet=file.sheet, **limits
+        )
+    if len(frame) > MAX_ROWS:
+        raise FlorpError(f"{file.name} has {len(frame):,} items, and the limit is {MAX_ROWS:,}. Split it.")
     return frame
 
 

@@ -43,5 +43,10 @@ def study_design(
         lists=list_table(script, stimuli, lists),
         participants_per_list=spec.participants_per_list,
         list_count=len(lists),
+        settings={
+            name: settings
+            for block in script.task_blocks
+            for name, settings in block.task_type.analysis_settings().items()
+        },
         blanks={(each.key, name): blank for each in typed for name, blank in blanks_of(script, each).items()},
     )

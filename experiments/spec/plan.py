@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 from experiments.lists.order import Trial, order_trials
@@ -35,13 +36,27 @@ def make_plan(
     plan: list[PlannedStep] = []
     for name, numbers in contents:
         block = script.by_name[name]
-        if isinstance(block, TaskBlock):
+        if isinstance(block, TaskBlock) and _runs_straight(block, stimuli[numbers[0]]):
+            plan += _straight(name, numbers, stimuli)
+        elif isinstance(block, TaskBlock):
             rng = random.Random(f"{script.seed}/{name}/order/{participation}")
             shown = {number: stimuli[number] for number in numbers}
             plan += _plan_block(block, shown, rng, turn, f"{script.seed}/{name}/choices/{list_number}")
         else:
             plan.append(PlannedStep(name, numbers[0] if numbers else None))
     return plan
+
+
+def _runs_straight(block: TaskBlock, first: Stimulus) -> bool:
+    """Whether its order is known without reading its stimuli, of which a corpus has very many."""
+    is_plain = block.order.fixed and not (block.order.break_every or block.fillers or block.checks)
+    return block.is_annotation and is_plain and block.task_type.shuffle(first.cells) is None
+
+
+def _straight(name: str, numbers: list[int], stimuli: Mapping[int, Stimulus]) -> list[PlannedStep]:
+    practice = sum(1 for _ in takewhile(lambda each: stimuli[each].kind == "practice", reversed(numbers)))
+    targets = len(numbers) - practice
+    return [PlannedStep(name, number) for number in numbers[targets:] + numbers[:targets]]
 
 
 def _plan_block(

@@ -264,9 +264,27 @@ class Sona(Platform):
         return [] if self.credit_url else ["Nobody gets credit on Sona until `recruitment` has `credit_url`."]
 
 
+class Invitation(Platform):
+    """Each person gets a link of their own, and keeps their place for as long as they take."""
+
+    platform: Literal["invitation"] = "invitation"
+
+    @model_validator(mode="after")
+    def _needs_no_ids(self) -> Self:
+        if self.id_parameter or self.require_id:
+            raise ValueError("an invitation says who a person is. Remove `id_parameter` and `require_id`.")
+        return self
+
+
 _HAPPENED = {"completed": "finishes", "screened_out": "is screened out"}
 _KEY = {"completed": "completion", "screened_out": "screened_out"}
-PLATFORMS: dict[str, type[Platform]] = {"link": Link, "prolific": Prolific, "sona": Sona, "connect": Connect}
+PLATFORMS: dict[str, type[Platform]] = {
+    "link": Link,
+    "prolific": Prolific,
+    "sona": Sona,
+    "connect": Connect,
+    "invitation": Invitation,
+}
 
 
 def _a_link_by_default(data: Any) -> Any:
@@ -274,5 +292,7 @@ def _a_link_by_default(data: Any) -> Any:
 
 
 Recruitment = Annotated[
-    Link | Prolific | Sona | Connect, Field(discriminator="platform"), BeforeValidator(_a_link_by_default)
+    Link | Prolific | Sona | Connect | Invitation,
+    Field(discriminator="platform"),
+    BeforeValidator(_a_link_by_default),
 ]

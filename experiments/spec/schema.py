@@ -20,7 +20,7 @@ from experiments.spec.blocks import (
     without_empty_keys,
 )
 from experiments.spec.language import Language
-from experiments.spec.recruitment import Link, Recruitment
+from experiments.spec.recruitment import Invitation, Link, Recruitment
 
 FORMAT = 1
 # The keys that decide what participants see. A change to any other makes no new version.
@@ -87,7 +87,7 @@ class StudySpec(Declaration):
     takeover_after: float = Field(default=30, gt=0)
     """Seconds of silence after which a newcomer may take the place, when no other is open."""
     recruitment: Recruitment = Link()
-    """Where participants come from."""
+    """Where participants come from. By default a plain link, or for annotation an invitation."""
     blocks: list[Block] = Field(min_length=1)
     """The pages, questionnaires and tasks, in order."""
     counterbalance: list[list[str]] = []
@@ -104,6 +104,16 @@ class StudySpec(Declaration):
             message = f"this Florp reads format {FORMAT}. Upgrade it, or write `format: {FORMAT}`."
             raise InvalidDeclaration([Fault(("format",), message)])
         return without_empty_keys(cls, data)
+
+    @model_validator(mode="after")
+    def _annotators_are_invited(self) -> Self:
+        if "recruitment" not in self.model_fields_set and self.has_annotation:
+            vars(self)["recruitment"] = Invitation()
+        return self
+
+    @property
+    def has_annotation(self) -> bool:
+        return any(block.is_annotation for block in self.task_blocks)
 
     @field_validator("slug")
     @classmethod

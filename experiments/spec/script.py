@@ -1,6 +1,9 @@
 """What a version of a study freezes, apart from its stimuli and lists."""
 
 from functools import cached_property
+from typing import Any, Self
+
+from pydantic import model_validator
 
 from analysis.base import Declaration
 from analysis.design import QuestionDesign
@@ -19,6 +22,18 @@ class Script(Declaration):
     """HTML by the name of its Markdown file."""
     columns: dict[str, list[tuple[str, str]]]
     """By block, each of the items' own columns with its name in the judgments table."""
+    resources: dict[str, dict[str, Any]] = {}
+    """By block, what its task has read from the files that its options name."""
+
+    @model_validator(mode="after")
+    def _tasks_have_their_resources(self) -> Self:
+        for block in self.task_blocks:
+            block.task_type.use_resources(self.resources.get(block.name, {}))
+        return self
+
+    @cached_property
+    def annotation_blocks(self) -> dict[str, TaskBlock]:
+        return {block.name: block for block in self.task_blocks if block.is_annotation}
 
     @cached_property
     def by_name(self) -> dict[str, Block]:

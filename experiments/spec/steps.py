@@ -1,7 +1,8 @@
 """The kinds of screen: what each shows, and what it makes of a response."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from experiments.spec.blocks import Asking, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
@@ -10,7 +11,10 @@ from experiments.spec.plan import PlannedStep
 from experiments.spec.questionnaire import judge_questionnaire
 from experiments.spec.script import Script
 from experiments.spec.stimuli import Stimulus
+from experiments.spec.stored_plan import StoredPlan
 from experiments.task_types.base import BadResponse, Judgment, Layout
+
+ROWS_BEFORE, ROWS_AFTER = 10, 5
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,16 @@ class TrialStep:
     stimulus: Stimulus
     layout: Layout
     language: str
+    neighbours: Callable[[], dict[str, list[str]]] = dict
+
+    @property
+    def is_annotation(self) -> bool:
+        return isinstance(self.asking, TaskBlock) and self.asking.is_annotation
+
+    @property
+    def is_revisable(self) -> bool:
+        """Training is not, since its feedback gives the answer away."""
+        return self.is_annotation and self.stimulus.kind != "practice"
 
     @property
     def is_follow_up(self) -> bool:
@@ -65,12 +79,15 @@ class TrialStep:
         )
 
     def show(self) -> dict[str, Any]:
-        shown = self.asking.task_type.show(self.stimulus.cells, self.layout)
+        task, is_practice = self.asking.task_type, self.stimulus.kind == "practice"
+        shown = (task.show_practice if is_practice else task.show)(self.stimulus.cells, self.layout)
         step = {"task": self.asking.task} | {name: value for name, value in shown.items() if value != ""}
         step |= {"language": self.language, "direction": direction_of(self.language)}
-        if self.stimulus.kind == "practice":
+        if is_practice:
             step |= {"practice": True, "feedback": self.gives_feedback}
-        return step
+        if self.is_annotation:
+            step |= {"block": self.asking.name, "revisable": self.is_revisable}
+        return step | self.neighbours()
 
     def judge(self, response: Any) -> list[Judgment]:
         judgments = self.asking.task_type.judge(self.stimulus.cells, self.layout, response)
@@ -85,13 +102,16 @@ class TrialStep:
 
     def _as_stored(self, response: Any, judgments: list[Judgment]) -> list[Judgment]:
         (first, *others), comparable = judgments, self.asking.task_type.comparable
-        if not first.question and (accepted := self.accepted):
+        if (self.is_annotation or not first.question) and (accepted := self.accepted):
             first = first._replace(correct=int(comparable(response) in map(comparable, accepted)))
         return [each._replace(question=self.asking.question_name(each.question)) for each in (first, *others)]
 
     def feedback(self, response: Any) -> dict[str, Any]:
-        correct = self.judge(response)[0].correct
-        return {"correct": None if correct is None else bool(correct), "text": self._feedback_text}
+        judgments = self.judge(response)
+        scored = judgments if self.is_annotation and not self.accepted else judgments[:1]
+        marks = [each.correct for each in scored if each.correct is not None]
+        texts = [self.asking.task_type.explain(self.stimulus.cells, response), self._feedback_text]
+        return {"correct": all(marks) if marks else None, "text": "\n".join(filter(None, texts))}
 
 
 Step = PageStep | QuestionnaireStep | TrialStep
@@ -108,9 +128,30 @@ def step_of(script: Script, planned: PlannedStep, stimuli: Mapping[int, Stimulus
     if planned.stimulus is None:
         return PageStep(script.pages.get(block.order.break_page or ""))
     asking = block.follow_up if planned.follow_up and block.follow_up else block
-    return TrialStep(asking, stimuli[planned.stimulus], planned.layout, block.language or script.language)
+    language, neighbours = (
+        block.language or script.language,
+        partial(_around, asking, stimuli, planned.stimulus),
+    )
+    return TrialStep(asking, stimuli[planned.stimulus], planned.layout, language, neighbours)
 
 
-def screener_positions(script: Script, plan: list[PlannedStep]) -> list[int]:
+def _around(asking: Asking, stimuli: Mapping[int, Stimulus], number: int) -> dict[str, list[str]]:
+    """The texts before and after a row in its document. A table's rows have consecutive numbers."""
+    if not (columns := asking.task_type.document_columns):
+        return {}
+    (document, text), own = columns, stimuli[number]
+
+    def texts(numbers: range) -> Iterator[str]:
+        for other in map(stimuli.get, numbers):
+            is_same_table = other and (other.block, other.kind) == (own.block, own.kind)
+            if not (other and is_same_table and other.cells.get(document) == own.cells.get(document)):
+                return
+            yield other.cells[text]
+
+    before = list(texts(range(number - 1, number - 1 - ROWS_BEFORE, -1)))[::-1]
+    return {"before": before, "after": list(texts(range(number + 1, number + 1 + ROWS_AFTER)))}
+
+
+def screener_positions(script: Script, plan: StoredPlan) -> list[int]:
     screeners = {each.name for each in script.blocks if isinstance(each, QuestionnaireBlock) and each.screens}
-    return [offset + 1 for offset, planned in enumerate(plan) if planned.block in screeners]
+    return plan.positions_in(screeners) if screeners else []

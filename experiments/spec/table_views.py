@@ -9,12 +9,12 @@ import pandas as pd
 
 from analysis.errors import FlorpError
 from analysis.faults import Fault, KeyPath, parse
-from analysis.formats.tables import parse_table
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate
 from experiments.spec.blocks import TaskBlock
-from experiments.spec.folder import MAX_FILE_BYTES, Files, FolderInMemory
-from experiments.spec.item_tables import MAX_ROWS, TABLE_KEYS, wanted_columns
+from experiments.spec.folder import Files, FolderInMemory
+from experiments.spec.item_tables import TABLE_KEYS, read_rows, wanted_columns
+from experiments.task_types.registry import get_task_type
 
 ROWS_SHOWN = 40
 LONGEST_CELL = 300
@@ -23,20 +23,16 @@ LONGEST_CELL = 300
 def read_as_is(files: Files, name: str, block: dict[str, Any], kind: str = "target") -> pd.DataFrame:
     """With as much of the block's help as its faults allow."""
     expected: list[str] = []
+    task = None
+    with suppress(FlorpError):
+        task = parse(get_task_type(str(block.get("task"))), {})
     with suppress(FlorpError):
         expected = wanted_columns(parse(TaskBlock, block), kind)[1]
     encoding, sheet = (
         text if isinstance(text := block.get(key), str) else None for key in ("encoding", "sheet")
     )
-    return parse_table(
-        FolderInMemory(files).read(name),
-        name,
-        expected=expected,
-        encoding=encoding,
-        sheet=sheet if kind == "target" else None,
-        max_rows=MAX_ROWS,
-        max_bytes=MAX_FILE_BYTES,
-    )
+    file = FolderInMemory(files).file(name, encoding, sheet if kind == "target" else None)
+    return read_rows(task, file, expected)
 
 
 def table_views(

@@ -4,14 +4,23 @@ A task type is a module of this package that holds one subclass of `TaskType`, a
 same name in static/florp/tasks. Its example study, which `florp new` copies, is experiments/examples/NAME.
 """
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from pydantic import PrivateAttr
 
 from analysis.base import Declaration
 from analysis.design import Scale
+from analysis.formats.writers import Column
 from experiments.task_types.guesses import Table
+from experiments.task_types.parts import Partition
 from experiments.task_types.templates import Template, columns_in, fill
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_TYPED_CHARACTERS = 10_000
 SECONDS_PER_ANSWER = 2.5
@@ -33,6 +42,20 @@ class Judgment(NamedTuple):
     response_position: int | None = None
     correct: int | None = None
     score: float | None = None
+    details: Mapping[str, Any] | None = None
+    """Its cells in the task's `detail_columns`."""
+
+
+class File(NamedTuple):
+    """One of the study's files."""
+
+    content: bytes
+    name: str
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+Read = Callable[[str], File]
 
 
 class Shuffle(NamedTuple):
@@ -58,6 +81,26 @@ class TaskType(Declaration):
 
     prompt: Template | None = None
     """The question that stands with each trial."""
+
+    annotates: ClassVar[bool] = False
+    """Whether its blocks are annotation unless they say otherwise."""
+    detail_columns: ClassVar[tuple[Column, ...]] = ()
+    """The columns that it adds to the judgments table."""
+    document_columns: ClassVar[tuple[str, str] | None] = None
+    """The columns with a row's document and its text. A step then has its neighbours as `before`, `after`."""
+
+    _resources: Mapping[str, Any] = PrivateAttr(default={})
+
+    def read_resources(self, read: Read) -> dict[str, Any]:
+        """What it needs from the files that its options name, as JSON. A version freezes it."""
+        return {}
+
+    def use_resources(self, resources: Mapping[str, Any]) -> None:
+        self._resources = resources
+
+    def read_rows(self, file: File) -> pd.DataFrame | None:
+        """For items that come in a format of the task's own: a table of texts, indexed by line number."""
+        return None
 
     @classmethod
     def guess_options(cls, table: Table) -> dict[str, Any]:
@@ -97,6 +140,17 @@ class TaskType(Declaration):
         """What the browser may see: never a condition, or which answer is right."""
         return {"prompt": fill(self.prompt, cells)}
 
+    def reference(self, earlier: Sequence[Judgment]) -> dict[str, Any]:
+        """What every step has as `reference`, sent once. `earlier` are this annotator's own judgments."""
+        return {}
+
+    def show_practice(self, cells: Cells, layout: Layout) -> dict[str, Any]:
+        return self.show(cells, layout)
+
+    def explain(self, cells: Cells, response: Any) -> str:
+        """Feedback on a practice trial, beside the researcher's own."""
+        return ""
+
     def answer_key(self, cells: Cells) -> str:
         """The right answer as text, or nothing where there is none."""
         return ""
@@ -113,6 +167,14 @@ class TaskType(Declaration):
         """One row of an import, as its part of the response and its judgments. Raises BadResponse."""
         response = self.read_response(cells, text)
         return response, self.judge(cells, (), response)
+
+    def partition(self, cells: Cells) -> Partition:
+        """How its responses to this item are adjudicated."""
+        return Partition()
+
+    def judge_part(self, cells: Cells, name: str, value: Any) -> list[Judgment]:
+        """The rows for one part of a response."""
+        return self.judge(cells, (), value)
 
     def comparable(self, response: Any) -> Any:
         """What must be equal for a response to be the one that a check accepts."""
@@ -139,3 +201,7 @@ class TaskType(Declaration):
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         return ["describe", "agreement"]
+
+    def analysis_settings(self) -> dict[str, dict[str, Any]]:
+        """By analysis, the settings that follow from the task's options."""
+        return {}

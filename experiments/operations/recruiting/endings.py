@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from experiments.models.participation import Participation, Status
 from experiments.models.recruit import Recruit
 from experiments.models.study import State, Study
+from experiments.operations.annotation.annotators import has_more_work
 from experiments.operations.places import Places
 from experiments.operations.recruiting.disjoint_lists import lists_left
 from experiments.operations.recruiting.people import may_take_another, participations_of
@@ -38,6 +39,10 @@ def ending_of(participation: Participation) -> Ending:
     recruitment = study.spec.recruitment
     code, redirect = recruitment.code(outcome_of(participation)), recruitment.redirect(status, person_id)
     if status == Status.COMPLETED and (link := _next_link(study, person_id)):
+        return EndingWithMore(status, code, redirect, link)
+    if participation.annotator and has_more_work(study, participation):
+        # A browser keeps one participation for each address.
+        link = f"{participation.annotator.link}&version={study.version.number}"
         return EndingWithMore(status, code, redirect, link)
     return Ending(status, code, redirect)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
 from analysis.errors import FlorpError
 from experiments.lists.wording import counted
@@ -104,7 +104,8 @@ def apply_and_compare(study: Study, submissions: Sequence[Submission], by: str) 
 
 def _rows(study: Study, submissions: Sequence[Submission]) -> Iterator[Reconciled]:
     matched, lapse = match(prolific_recruits(study), submissions), lapse_time(study)
-    answers = dict(study.participations.filter(source="human").values_list("pk").annotate(Count("answers")))
+    standing = Count("answers", filter=Q(answers__superseded=False))
+    answers = dict(study.participations.filter(source="human").values_list("pk").annotate(n=standing))
     with_data = set()
     for each in people_of(study):
         recruit, code = recruit_of(each), study.spec.recruitment.code(outcome_of(each))

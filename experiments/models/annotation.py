@@ -1,0 +1,41 @@
+"""What is said about an item beside its annotators' answers: rulings on them, and a tagger's proposals."""
+
+from django.db import models
+
+from experiments.models.study import Study
+from experiments.models.version import Stimulus
+
+
+class How(models.TextChoices):
+    PICKED = "picked"
+    OVERRIDDEN = "overridden"
+    ACCEPTED = "accepted"
+    UNDONE = "undone"
+
+
+class Ruling(models.Model):
+    """An adjudicator's decision on one part of an item. Rows are only added, and the latest stands."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="rulings", db_index=False)
+    stimulus = models.TextField(help_text="Its name, which is the same in every version that shows it.")
+    part = models.TextField(blank=True)
+    value = models.JSONField(null=True, help_text="Null where the item has no such part.")
+    how = models.CharField(max_length=10, choices=How)
+    basis = models.CharField(max_length=16, help_text="A digest of what the annotators had said.")
+    simulated = models.BooleanField(default=False, help_text="Whether those annotators were simulated.")
+    by = models.CharField(max_length=150, blank=True)
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["study", "stimulus"], name="rulings_on_an_item")]
+
+    def __str__(self) -> str:
+        return f"{self.stimulus} {self.part}".strip()
+
+
+class Proposal(models.Model):
+    stimulus = models.OneToOneField(Stimulus, models.CASCADE, primary_key=True, related_name="proposal")
+    content = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"proposal {self.pk}"
