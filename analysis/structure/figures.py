@@ -163,7 +163,9 @@ def _label_points(
     taken = [Bbox([dot - 2 * pixels, dot + 2 * pixels]) for dot in dots]
     sides = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)]
     for label, point, dot in zip(labels, points, dots, strict=False):
-        size = np.array([4.9 * width(label), 9]) * pixels
+        probe = axes.text(0, 0, label, size=8)
+        size = probe.get_window_extent().size + pixels
+        probe.remove()
         offsets = [
             np.array(side) * (size / 2 + gap * pixels) for gap, side in product((3, 12, 22, 34), sides)
         ]

@@ -12,6 +12,7 @@ from analysis.columns import as_labels, fold, lookalikes, natural_order
 from analysis.describe.scores import standardise
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
+from analysis.formats.writers import FORMULA
 from analysis.hsp.reading import find, find_or_ask, require_column
 from analysis.parts import Part, measured, split_parts
 from analysis.prose import counted, listed
@@ -88,9 +89,15 @@ def distinct_labels(cells: pd.Series, notes: list[str], least: int = 3) -> list[
 
 def places_in(known: Sequence[str], labels: Sequence[str]) -> np.ndarray:
     """Each label's place among those of another table, or -1. Case counts only where it tells two apart."""
-    if all(len(set(map(fold, each))) == len(each) for each in (known, labels)):
-        known, labels = list(map(fold, known)), list(map(fold, labels))
+    for plain in (lambda label: fold(_undefused(label)), _undefused):
+        if all(len(set(map(plain, each))) == len(each) for each in (known, labels)):
+            return pd.Index(map(plain, known)).get_indexer(pd.Index(map(plain, labels)))
     return pd.Index(known).get_indexer(pd.Index(labels))
+
+
+def _undefused(label: str) -> str:
+    """A saved table has '-ness for -ness, lest a spreadsheet run it."""
+    return label[1:] if label.startswith("'") and FORMULA.match(label[1:]) else label
 
 
 def quoted(labels: Sequence[str], most: int = 5) -> str:

@@ -13,7 +13,7 @@ from analysis.results import Result
 from analysis.structure import figures
 from analysis.structure.declaration import SimilaritySettings
 from analysis.structure.judgments import read_judgments
-from analysis.structure.reading import SCORES
+from analysis.structure.reading import SCORES, quoted
 from analysis.structure.scaling import scale
 from analysis.structure.space import Space, from_judgments
 
@@ -88,6 +88,9 @@ def _add_map(result: Result, space: Space, settings: SimilaritySettings, context
         f" Non-metric multidimensional scaling in {settings.dimensions} dimensions had a stress "
         f"(Kruskal's formula 1) of {coefficient(stress)}."
     )
+    partners = (~np.isnan(space.values)).sum(axis=1)
+    if loose := [space.labels[place] for place in np.flatnonzero(partners <= settings.dimensions)]:
+        result.warnings.append(f"Too few pairs were judged to fix the place on the map of {quoted(loose)}.")
     if stress > POOR_STRESS:
         result.warnings.append(
             f"The map's stress is {coefficient(stress)}, so its distances are only a rough guide. "
