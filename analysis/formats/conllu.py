@@ -17,7 +17,9 @@ COLUMNS: tuple[str, ...] = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEA
 LEX_COLUMNS = ("SMWE", "LEXCAT", "LEXLEMMA", "SS", "SS2", "WMWE", "WCAT", "WLEMMA", "LEXTAG")
 BLANK = " \t\xa0\u3000\ufeff\x1a"
 LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
+BEFORE_THE_FIRST = ("1-", "0.", "0\t", "1\t")
 ID = re.compile(r"([0-9]{1,6})(?:([-.])([0-9]{1,6}))?")
+NEEDS_TIDYING = re.compile('[ "\xa0\u3000\ufeff\x1a]')
 QUOTED = re.compile(r'"((?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*)"')
 """A cell as a spreadsheet saves one that holds a quote mark or a comma."""
 
@@ -98,22 +100,37 @@ def _pairs(cell: str) -> dict[str, str]:
 
 
 def parse_conllu(
-    content: bytes, name: str, *, encoding: str | None = None, max_bytes: int | None = None
+    content: bytes,
+    name: str,
+    *,
+    encoding: str | None = None,
+    max_bytes: int | None = None,
+    mended: dict[str, list[int]] | None = None,
 ) -> Iterator[Sentence]:
-    """The sentences of the file called `name`, one at a time, in Unicode's composed form."""
+    """The sentences of the file called `name`, one at a time, in Unicode's composed form.
+
+    With `mended`, words numbered from 0 and heads that lead nowhere are no errors. It gets each fault's lines.
+    """
     text = unicodedata.normalize("NFC", decode(unpack(content, name, max_bytes), name, encoding))
     columns, found = COLUMNS, False
+    spellings = {"_": ""}  # Sharing equal cells halves the memory of a large corpus.
     for number, comments, rows in _blocks(text):
         sentence = Sentence(number, comments)
         if declared := sentence.metadata.get("global.columns"):
             columns = _declared_columns(declared, f"{name}, line {number}")
         sentence.extra_columns = tuple(column for column in columns if column not in COLUMNS)
+        if mended is not None and rows[0][1].startswith("0\t"):
+            mended.setdefault("the words are numbered from 0, and count from 1 here", []).append(rows[0][0])
+            rows = [
+                (line, re.sub(r"^[0-9]{1,6}(?=\t)", lambda id_: str(int(id_[0]) + 1), row))
+                for line, row in rows
+            ]
         for line, row in rows:
             try:
-                _add(sentence, _token(row, line, columns))
+                _add(sentence, _token(row, line, columns, spellings))
             except FlorpError as error:
                 raise FlorpError(f"{name}, line {line}: {error}") from None
-        check_references(sentence, name)
+        check_references(sentence, name, mended)
         found = True
         yield sentence
     if not found:
@@ -135,13 +152,16 @@ def placed(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, str, str]]
 def _blocks(text: str) -> Iterator[tuple[int, list[str], list[tuple[int, str]]]]:
     """Each sentence's first line number, comments and numbered rows, even where a blank line is lost."""
     start, comments, rows = 0, list[str](), list[tuple[int, str]]()
-    for number, match in enumerate(LINE.finditer(text), 1):
-        line = match[1].strip(BLANK)
+    for number, written in enumerate(LINE.findall(text) if "\r" in text else text.split("\n"), 1):
+        line = written.strip(BLANK)
+        if rows and "2" <= line[:1] <= "9":
+            rows.append((number, written.lstrip(BLANK)))
+            continue
         if line.startswith('"#') and (quoted := QUOTED.fullmatch(line)):
             line = quoted[1].replace('""', '"')
         if line.startswith("```"):  # Pasted from Markdown.
             continue
-        starts_again = line.startswith(("1\t", "1-")) and rows and rows[-1][1][:2] not in ("1-", "0.", "1\t")
+        starts_again = line.startswith(("1\t", "1-")) and rows and rows[-1][1][:2] not in BEFORE_THE_FIRST
         if rows and (not line or line[0] == "#" or starts_again):
             yield start, comments, rows
             start, comments, rows = 0, [], []
@@ -150,7 +170,7 @@ def _blocks(text: str) -> Iterator[tuple[int, list[str], list[tuple[int, str]]]]
             if line[0] == "#":
                 comments.append(line[1:].strip(BLANK))
             else:
-                rows.append((number, match[1].lstrip(BLANK)))
+                rows.append((number, written.lstrip(BLANK)))
     if rows:
         yield start, comments, rows
 
@@ -162,7 +182,20 @@ def _declared_columns(declared: str, where: str) -> tuple[str, ...]:
     return columns
 
 
-def _token(row: str, line: int, columns: tuple[str, ...]) -> Token:
+def _token(row: str, line: int, columns: tuple[str, ...], spellings: dict[str, str]) -> Token:
+    cells = row.split("\t")
+    if columns is not COLUMNS or len(cells) < 10 or not cells[-1] or NEEDS_TIDYING.search(row):
+        cells = _tidied(row, columns)
+    if not cells[1]:
+        raise FlorpError("the word's form is empty. Fill it in, or remove the tab that is too many.")
+    read = tuple(map(spellings.setdefault, cells, cells))
+    if not read[1]:
+        read = (read[0], *cells[1:3], *read[3:])
+    return tuple.__new__(Token, (*read[:10], read[10:], line))
+
+
+def _tidied(row: str, columns: tuple[str, ...]) -> list[str]:
+    """The standard ten cells, and then any others."""
     cells = [cell.strip(BLANK) for cell in row.split("\t")]
     if len(cells) == 1 and len(row.split()) == len(columns):
         cells = row.split()
@@ -179,14 +212,7 @@ def _token(row: str, line: int, columns: tuple[str, ...]) -> Token:
         named: Mapping[str, str] = dict(zip(columns, cells, strict=False))
         further = [named[column] for column in columns if column not in COLUMNS] + cells[len(columns) :]
         cells = [named.get(column, "_") for column in COLUMNS] + further
-    form = cells[1]
-    if not form:
-        raise FlorpError("the word's form is empty. Fill it in, or remove the tab that is too many.")
-    id_, _, lemma, upos, xpos, feats, head, deprel, deps, misc, *extra = (
-        "" if cell == "_" else cell for cell in cells
-    )
-    lemma = cells[2] if form == "_" else lemma
-    return Token(id_, form, lemma, upos, xpos, feats, head, deprel, deps, misc, tuple(extra), line)
+    return cells
 
 
 def _add(sentence: Sentence, token: Token) -> None:
@@ -213,15 +239,20 @@ def _add(sentence: Sentence, token: Token) -> None:
         )
 
 
-def check_references(sentence: Sentence, name: str) -> None:
+def check_references(sentence: Sentence, name: str, mended: dict[str, list[int]] | None = None) -> None:
     count = len(sentence.words)
     heads = {"", "0", *(word.id for word in sentence.words)}
     for word in sentence.words:
-        if word.head not in heads or word.head == word.id:
+        if word.head in heads and word.head != word.id:
+            continue
+        if mended is None:
             raise FlorpError(
                 f"{name}, line {word.line}: the head '{word.head:.40}' is neither 0 nor another of this "
                 f"sentence's {count} words. Correct it, or see whether the sentence is cut short."
             )
+        fault = "the head is no other word of the sentence, which may be cut short, so it is ignored"
+        mended.setdefault(fault, []).append(word.line)
+        sentence.words[int(word.id) - 1] = word._replace(head="")
     for token in sentence.multiword_tokens:
         if token.span.stop > count:
             raise FlorpError(

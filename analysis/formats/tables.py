@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.columns import match_headers
 from analysis.errors import FlorpError
-from analysis.formats.conllu import parse_conllu
+from analysis.formats.conllulex import parse_labelled
 from analysis.formats.delimited import parse_delimited
 from analysis.formats.grid import ends_in_totals, too_many_rows
 from analysis.formats.ibex import is_ibex, parse_ibex
@@ -58,8 +58,8 @@ def parse_table(
         with _unless_damaged(name, "Parquet file"):
             table = match_headers(parse_parquet(content, name, max_rows), expected)
     elif is_conllu(content, name):
-        words = word_table(parse_conllu(content, name, encoding=encoding, max_bytes=max_bytes), name, max_rows)
-        words = match_headers(words, expected)
+        sentences, warnings = parse_labelled(content, name, encoding=encoding, max_bytes=max_bytes)
+        words = match_headers(word_table(sentences, name, max_rows), expected)
         words.attrs["warnings"] = warnings
         return words
     elif is_ibex(content):

@@ -1,6 +1,8 @@
 """Turning a file's bytes into text."""
 
-from charset_normalizer import from_bytes
+import codecs
+
+from charset_normalizer import CharsetMatch, from_bytes
 
 from analysis.errors import FlorpError
 
@@ -12,6 +14,20 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> str:
     """The text of the file called `name`, without a byte-order mark."""
     if encoding:
         return _decode_as(content, name, encoding)
+    return str(_best_match(content, name)).removeprefix("\ufeff")
+
+
+def exact_encoding(content: bytes, name: str, encoding: str | None = None) -> str:
+    """The codec in which the file's text, with any byte-order mark, encodes to the same bytes again."""
+    codec = codecs.lookup(encoding or _best_match(content, name).encoding).name.removesuffix("-sig")
+    if codec in ("utf-16", "utf-32"):
+        return (
+            f"{codec}-be" if content.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else f"{codec}-le"
+        )
+    return codec
+
+
+def _best_match(content: bytes, name: str) -> CharsetMatch:
     # IPA, glosses and lists of accented words look like noise to the library, hence the threshold.
     matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1000, preemptive_behaviour=False)
     best = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
@@ -20,7 +36,7 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> str:
             f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252. "
             "Save it as UTF-8, or name its encoding."
         )
-    return str(best).removeprefix("\ufeff")
+    return best
 
 
 def _decode_as(content: bytes, name: str, encoding: str) -> str:

@@ -17,7 +17,7 @@ NAMED_CONLLU = re.compile(r"\.conllu\w*(\.gz)?$", re.IGNORECASE)
 # Comments, and then a first word whose seventh column is a head.
 BEGINS_AS_CONLLU = re.compile(
     rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(?:#[^\r\n]*[\r\n]\s*)*"
-    rb"1(?:-\d+)?(?:\t[^\t\r\n]+){5}\t(?:\d+|_)(?:\t[^\t\r\n]+){3}"
+    rb"[01](?:-\d+)?(?:\t[^\t\r\n]+){5}\t(?:\d+|_)(?:\t[^\t\r\n]+){3}"
 )
 
 
@@ -35,7 +35,8 @@ def word_table(sentences: Iterable[Sentence], name: str = "", max_rows: int | No
         if max_rows is not None and len(rows) > max_rows:
             raise too_many_rows(name, max_rows)
     width = max(map(len, rows), default=12)
-    names = [*PLACE, *STANDARD, *map(str.lower, declared or (LEXICAL if width >= 21 else ()))]
+    lexical = LEXICAL[: width - 12] if width - 12 > LEXICAL.index("ss") else ()
+    names = [*PLACE, *STANDARD, *map(str.lower, declared or lexical)]
     names += [f"column_{place - 1}" for place in range(len(names), width)]
     return pd.DataFrame(rows, index=lines, columns=names, dtype="str").fillna("")
 

@@ -80,7 +80,9 @@ def sentence_from_cells(cells: Mapping[str, object], line: int = 0) -> Sentence:
         raise FlorpError("the sentence is empty. Fill it in, or delete the row.")
     lemmas = _parted(given["lemmas"]) or [""] * len(forms)
     if len(lemmas) != len(forms):
-        raise FlorpError(f"there are {len(forms)} tokens but {len(lemmas)} lemmas. Write _ for a missing one.")
+        raise FlorpError(
+            f"there are {len(forms)} tokens but {len(lemmas)} lemmas. Write _ for a missing one."
+        )
     words = [
         Token(str(number), form, "" if lemma == "_" != form else lemma, line=line)
         for number, (form, lemma) in enumerate(zip(forms, lemmas, strict=True), 1)

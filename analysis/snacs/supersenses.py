@@ -101,7 +101,10 @@ _RATE = ("The unit for each of which something holds, as in a rate.", "four euro
 _FORCE = ("Something without a will that brings an event about.", "The tent was flattened [by] the wind.")
 
 MEANINGS = {
-    "Circumstance": ("The occasion or setting of an event, if nothing narrower fits.", "We met [at] a wedding."),
+    "Circumstance": (
+        "The occasion or setting of an event, if nothing narrower fits.",
+        "We met [at] a wedding.",
+    ),
     "Temporal": ("Groups the labels of time. Choose one of those below it.", "[at] noon, [for] an hour"),
     "Time": ("When something happens.", "The ferry leaves [at] noon."),
     "StartTime": ("When something begins.", "It has rained [since] Tuesday."),

@@ -6,7 +6,9 @@ import unicodedata
 CLITIC = re.compile(r"(.+?)(n['’]t|['’](?:s|m|d|re|ve|ll))", re.IGNORECASE)
 ABBREVIATION = re.compile(r"(?:[A-Za-z]\.){2,}|(?:Mrs?|Ms|Dr|Prof|St|vs|etc)\.")
 # Without a dictionary, each character of a script that has no spaces is a word, which annotators can join.
-ALWAYS_APART = re.compile(r"([\u3001-\u30ff\u3400-\u9fff！，：；？（）—…]|-{2,}|\.{2,}|(?<=[^\W\d]),(?=[^\W\d]))")
+ALWAYS_APART = re.compile(
+    r"([\u3001-\u30ff\u3400-\u9fff！，：；？（）—…]|-{2,}|\.{2,}|(?<=[^\W\d]),(?=[^\W\d]))"
+)
 
 
 def tokenise(text: str) -> list[str]:
