@@ -109,7 +109,7 @@ def parse_conllu(
 ) -> Iterator[Sentence]:
     """The sentences of the file called `name`, one at a time, in Unicode's composed form.
 
-    With `mended`, words numbered from 0 and heads that lead nowhere are no errors. It gets each fault's lines.
+    With `mended`, words numbered from 0 and heads that lead nowhere are no errors, but noted there.
     """
     text = unicodedata.normalize("NFC", decode(unpack(content, name, max_bytes), name, encoding))
     columns, found = COLUMNS, False

@@ -47,7 +47,7 @@ def candidate_spans(
         unit = tuple(sorted([number, *fixed.get(number, ())]))
         if unit[1:] and any(_by_tags(words[token - 1]) for token in unit):
             options.append(unit)
-        if _by_tags(word) or english and _by_english_form(word, forms, number):
+        if _by_tags(word) or (english and _by_english_form(word, forms, number)):
             options.append((number,))
         if span := next((each for each in options if taken.isdisjoint(each)), None):
             spans.append(span)
@@ -69,7 +69,7 @@ def _by_english_form(word: Token, forms: list[str], number: int) -> bool:
     form, before = forms[number - 1], forms[number - 2] if number > 1 else ""
     if word.upos:
         untold = word.upos in ("PRON", "DET", "PART") and not (word.feats or word.xpos)
-        return word.upos in ADPOSITIONAL_TAGS and form in PREPOSITIONS or untold and form in POSSESSIVES
+        return (word.upos in ADPOSITIONAL_TAGS and form in PREPOSITIONS) or (untold and form in POSSESSIVES)
     if form in ("'s", "’s"):
         return before not in NOT_POSSESSORS
-    return form in PREPOSITIONS or form in POSSESSIVES or form in ("'", "’") and before.endswith("s")
+    return form in PREPOSITIONS or form in POSSESSIVES or (form in ("'", "’") and before.endswith("s"))

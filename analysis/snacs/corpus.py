@@ -98,8 +98,8 @@ def sentences_in_rows(table: pd.DataFrame) -> list[Sentence]:
         return with_targets(table_sentences(table))
     if not first_present(table, *TEXT_COLUMNS):
         raise FlorpError(
-            "This is neither CoNLL-U nor a table of sentences, which needs rows under a column text or tokens. "
-            f"Its columns are: {', '.join(map(str, table.columns)):.200}."
+            "This is neither CoNLL-U nor a table of sentences, which needs rows under a column text or "
+            f"tokens. Its columns are: {', '.join(map(str, table.columns)):.200}."
         )
     sources = {
         name: first_present(table, name, *OTHER_NAMES.get(name, ())) for name in (*COLUMNS, "sentence")

@@ -139,7 +139,7 @@ def inventory_from_rows(rows: Iterable[Mapping[str, Any]]) -> Inventory:
 
 
 def _text(cell: object) -> str:
-    missing = cell is None or isinstance(cell, float) and cell != cell or str(cell) == "<NA>"
+    missing = cell is None or (isinstance(cell, float) and cell != cell) or str(cell) == "<NA>"
     return "" if missing else str(cell).strip()
 
 

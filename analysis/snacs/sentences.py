@@ -120,7 +120,7 @@ def parse_span(text: str) -> tuple[int, ...]:
     ranges = [range(int(part[1]), int(part[2] or part[1]) + 1) if part else range(0) for part in parts]
     if not ranges or not all(ranges):
         raise FlorpError(
-            f"'{text.strip():.40}' is no list of word numbers. Write targets as in 4 5=Locus; 9=Goal>Locus; 12."
+            f"'{text.strip():.40}' is no list of word numbers. Write targets as in 4 5=Locus; 9=Goal>Locus."
         )
     return tuple(sorted({token for each in ranges for token in each}))
 

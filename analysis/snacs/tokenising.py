@@ -16,7 +16,7 @@ def tokenise(text: str) -> list[str]:
 
 
 def _split(chunk: str) -> list[str]:
-    if chunk.isalnum() or len(set(chunk)) == 1 or CLITIC.fullmatch(f"x{chunk}") and len(chunk) < 4:
+    if chunk.isalnum() or len(set(chunk)) == 1 or (CLITIC.fullmatch(f"x{chunk}") and len(chunk) < 4):
         return [chunk]
     start, end = 0, len(chunk)
     while start < end and _is_mark(chunk[start]):
