@@ -18,7 +18,8 @@ NAMES = {
     "role": ("role", "scene_role", "scene", "ss"),
     "function": ("function", "ss2"),
 }
-EXPECTED = (*(name for names in NAMES.values() for name in names), "question", "response", "kind")
+DOCUMENTS = ("document", "doc_id", "chapter")
+EXPECTED = (*(name for names in NAMES.values() for name in names), *DOCUMENTS, "question", "response", "kind")
 SIDE_IN_HEADER = re.compile(r"(?<![a-z])(scene[ _]role|scene|role|function|ss2|ss)(?![a-z])", re.IGNORECASE)
 FINAL = ("adjudicated", "adjudication", "gold", "final", "consensus")
 TARGET = ["sentence", "span"]
@@ -39,6 +40,10 @@ class Annotations:
 def is_judgments(table: pd.DataFrame) -> bool:
     present = {"participant", "item", "question", "response", "span"} <= set(table.columns)
     return present and bool(table["question"].isin(["targets", "role"]).any())
+
+
+def has_label_columns(table: pd.DataFrame) -> bool:
+    return bool(_columns_by_annotator(table))
 
 
 def read_annotations(table: pd.DataFrame) -> Annotations:
@@ -88,11 +93,14 @@ def _from_judgments(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 def _from_spreadsheet(table: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
     found = {name: first_present(table, *names) for name, names in NAMES.items()}
     require(table, *filter(None, found.values()))
-    cells = pd.DataFrame(
-        {name: _text(table[source]) if source else "" for name, source in found.items()}, table.index
-    )
+    cells = pd.DataFrame({name: _text(table[at]) if at else "" for name, at in found.items()}, table.index)
     # People write a sentence's id beside its first target only.
     cells["sentence"] = cells["sentence"].replace("", None).ffill().fillna("")
+    if document := first_present(table, *DOCUMENTS):
+        within = _text(table[document]).replace("", None).ffill().fillna("")
+        if (within.groupby(cells["sentence"]).nunique() > 1).any():
+            cells["sentence"] = within + "/" + cells["sentence"]
+    cells["span"] = cells["span"].str.replace(r"(?<=[0-9])[,; ]+(?=[0-9])", " ", regex=True)
     if found["annotator"] and found["role"]:
         return _by_rows(cells, found, warnings)
     if not found["span"] or cells.duplicated(TARGET).any():
@@ -100,17 +108,16 @@ def _from_spreadsheet(table: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
     columns = _columns_by_annotator(table)
     if not columns:
         raise FlorpError(
-            "These are no SNACS annotations. A spreadsheet needs the columns sent_id, token_id, annotator, role "
-            "and function, or a row for each target with columns such as role_A, function_A, role_B and "
-            f"function_B. This one has: {', '.join(map(str, table.columns)):.200}."
+            "These are no SNACS annotations. A spreadsheet needs the columns sent_id, token_id, annotator, "
+            "role and function, or a row for each target with columns such as role_A, function_A, role_B "
+            f"and function_B. This one has: {', '.join(map(str, table.columns)):.200}."
         )
-    each = [
+    labels = pd.concat(
         cells.assign(
             annotator=name, **{side: _text(table[own[side]]) if side in own else "" for side in SIDES}
         )
         for name, own in columns.items()
-    ]
-    labels = pd.concat(each)
+    )
     return labels[(labels["role"] != "") | (labels["function"] != "")]
 
 
@@ -144,10 +151,10 @@ def _columns_by_annotator(table: pd.DataFrame) -> dict[str, dict[str, str]]:
                 next((known for known in columns if fold(known) == fold(name)), name), {}
             )
             own.setdefault("function" if side[1].lower() in NAMES["function"] else "role", header)
-    if len(columns) > 1 and "" in columns:
+    if "" in columns:
         columns["final"] = columns.pop("")
     require(table, *(header for own in columns.values() for header in own.values()))
-    return {name: own for name, own in columns.items() if name and "role" in own}
+    return {name: own for name, own in columns.items() if "role" in own}
 
 
 def _text(cells: pd.Series) -> pd.Series:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 class InventorySettings(Settings):
     inventory: Literal["2.0", "2.6"] | None = None
-    """The version of the hierarchy. By default the study's, or 2.6 unless only 2.0 fits the labels."""
+    """The version of the hierarchy. By default the study's, or 2.6 unless 2.0 fits the labels better."""
     hierarchy: TableName | None = None
     """A hierarchy of your own: a table with the columns label and parent."""
     labels: list[dict[str, Any]] = []
@@ -29,7 +29,16 @@ class InventorySettings(Settings):
         return f"{version:.1f}" if isinstance(version, int | float) else version
 
     def columns(self) -> list[str]:
-        return list(inventories.COLUMNS)
+        return [
+            *inventories.COLUMNS,
+            "sent_id",
+            "token_id",
+            "annotator",
+            "role",
+            "function",
+            "text",
+            "tokens",
+        ]
 
 
 class SnacsAgreementSettings(InventorySettings):

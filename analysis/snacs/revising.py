@@ -14,11 +14,12 @@ from analysis.snacs.units import (
     target_category,
 )
 
+EXCEPTIONS = {("NOUN", "DISC"): "`d", ("VERB", "DISC"): "`d", ("VERB", "ADJ"): "`j"}
 NO_LONGER_A_TARGET = {"P": "X", "POSS": "X", "PRON.POSS": "PRON"}
 
 
 def revised(units: Units, targets: Sequence[Target], words: Sequence[Token]) -> Units:
-    """A target takes its words from whichever units held them. One that is new and unlabelled adds nothing."""
+    """A target takes its words from whichever units held them. A new one without labels adds nothing."""
     before = {target.tokens: target for unit in units.strong if (target := as_target(unit, words))}
     wanted = {target.tokens: target for target in targets if target.role or target.tokens in before}
     taken = {token for tokens in wanted for token in tokens}
@@ -56,6 +57,15 @@ def completed(units: Units, words: Sequence[Token]) -> Units:
             category = {"n.": "N", "v.": "V"}.get(unit.role[:2], category)
         lemma = unit.lemma or joined_lemma(unit.tokens, words)
         strong.append(unit._replace(category=unit.category or category, lemma=lemma))
+    return Units(strong, units.weak)
+
+
+def with_exceptions_marked(units: Units, words: Sequence[Token]) -> Units:
+    """CoNLL-U has no category for a single word, so a noun or verb that is used as none gets a label."""
+    strong = []
+    for unit in units.strong:
+        label = "" if unit.tokens[1:] else EXCEPTIONS.get((words[unit.tokens[0] - 1].upos, unit.category), "")
+        strong.append(unit._replace(role=unit.role or label))
     return Units(strong, units.weak)
 
 

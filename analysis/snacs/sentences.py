@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from ast import literal_eval
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote
@@ -18,6 +19,8 @@ TEXT_COLUMNS = ("tokens", "text", "sentence")
 NO_BREAK = "\xa0"
 ESCAPES = {ord(character): f"%{ord(character):02X}" for character in "%;>=~→↝⤳"}
 ARROW = re.compile(r"[-~]?>|[~→↝⤳]")
+STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+LIST = re.compile(rf"\[(?:(?:{STRING}),?\s*)+\]")
 SPAN_PART = re.compile(r"(\d{1,4})(?:[-–](\d{1,4})|\.0)?")
 
 
@@ -103,11 +106,17 @@ def _parted(cell: str) -> list[str]:
 
 
 def _json_list(cell: str) -> list[str]:
-    """The words of a cell such as `["in", "time"]`, as JSON Lines gives."""
-    try:
-        return [" ".join(str(word).split()) for word in json.loads(cell)] if cell.startswith('["') else []
-    except (ValueError, RecursionError):
+    """The words of a cell such as `["in", "time"]`, as JSON, Python or NumPy writes a list."""
+    if not LIST.fullmatch(cell):
         return []
+    try:
+        words = [
+            json.loads(each) if each[0] == '"' and "\\u" in each else literal_eval(each)
+            for each in re.findall(STRING, cell)
+        ]
+    except (ValueError, SyntaxError):
+        return []
+    return [" ".join(word.split()) for word in words]
 
 
 def format_span(tokens: Iterable[int]) -> str:

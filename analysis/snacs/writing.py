@@ -13,7 +13,7 @@ from analysis.formats.text import exact_encoding
 from analysis.snacs.corpus import is_corpus_file, read_corpus, units_of
 from analysis.snacs.lex_columns import groups, marked_up, write_columns
 from analysis.snacs.misc_column import KEY, read_misc, write_misc
-from analysis.snacs.revising import completed, revised
+from analysis.snacs.revising import completed, revised, with_exceptions_marked
 from analysis.snacs.sentences import Sentence, Target, check_targets
 from analysis.snacs.units import Units
 
@@ -95,7 +95,7 @@ class _File:
     def _changes(self, old: Units, new: Units, words: list[Token]) -> list[Cells]:
         """For each word, the cells to set. A key that ends in `=` is an attribute of MISC."""
         if not self.lexical:
-            before = write_misc(read_misc(words), words)
+            before, new = write_misc(read_misc(words), words), with_exceptions_marked(new, words)
             return [
                 _attribute_changes(*each) for each in zip(words, before, write_misc(new, words), strict=True)
             ]
