@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.cluster import hierarchy
 
 from analysis.base import Context
+from analysis.columns import natural_order
 from analysis.errors import FlorpError
 from analysis.prose import counted, listed
 from analysis.results import Result
@@ -124,7 +125,7 @@ def _clustered(
 
 def _paragraph(result: Result, means: Means, settings: StructureSettings) -> str:
     found, row, column = result.summary, means.settings["row"], means.settings["column"]
-    groups = result.tables["rows"].groupby("cluster")["row"].agg(sorted)
+    groups = result.tables["rows"].groupby("cluster")["row"].agg(natural_order)
     if found["rows"] <= MAX_NAMED:
         members = ": " + listed([f"{{{', '.join(group)}}}" for group in groups])
     else:

@@ -48,6 +48,11 @@ def read_loadings(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:
     return loadings.iloc[places]
 
 
+def binary_columns(table: pd.DataFrame) -> list[str]:
+    """Those that mostly hold marks, so that a slip in one is named and not passed over."""
+    return [name for name, cells in table.items() if words(cells).dropna().isin(MARKS).mean() > 0.5]
+
+
 def _spread(table: pd.DataFrame, down: str, across: str, values: pd.Series) -> pd.DataFrame:
     keys = pd.DataFrame({name: _filled(table[name]) for name in (down, across)})
     if len(again := keys[keys.duplicated()]):
@@ -63,7 +68,7 @@ def _typed_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if pd.api.types.is_string_dtype(table.index):
         table = table.reset_index(names="(row)")
     require(table, *table.columns)
-    binary = [name for name in table if words(table[name]).dropna().isin(MARKS).mean() > 0.5]
+    binary = binary_columns(table)
     others = [name for name in table if name not in binary and table[name].notna().any()]
     if not binary or not others:
         raise FlorpError(
@@ -75,7 +80,7 @@ def _typed_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if len(again := labels[labels.duplicated()]):
         raise FlorpError(f"Row {again.index[0]} has '{again.iloc[0]}' a second time. Delete one of the two.")
     if ignored := [str(name) for name in table if name != label and name not in binary]:
-        notes.append(f"Left out {quoted(ignored)}, since a feature's column holds 1 and 0.")
+        notes.append(f"Left out {quoted(ignored)}, since a feature's column must hold 1 and 0.")
     return pd.DataFrame({str(name): _marks(table[name]) for name in binary}).set_axis(list(labels))
 
 

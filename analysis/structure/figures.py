@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
+from scipy.spatial.distance import cdist
 
 from analysis.describe.labels import CHARACTER_INCHES, LINE_INCHES, width, wrap
 from analysis.results import Figure
@@ -162,7 +163,10 @@ def _label_points(
     dots = axes.transData.transform(points)
     taken = [Bbox([dot - 2 * pixels, dot + 2 * pixels]) for dot in dots]
     sides = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)]
-    for label, point, dot in zip(labels, points, dots, strict=False):
+    # The most crowded points choose first, while there is still room beside them.
+    neighbours = (cdist(dots, dots) < 20 * pixels).sum(axis=1)
+    for index in np.argsort(-neighbours, kind="stable") if labels else []:
+        label, point, dot = labels[index], points[index], dots[index]
         probe = axes.text(0, 0, label, size=8)
         size = probe.get_window_extent().size + pixels
         probe.remove()
@@ -170,8 +174,10 @@ def _label_points(
             np.array(side) * (size / 2 + gap * pixels) for gap, side in product((3, 12, 22, 34), sides)
         ]
         boxes = [Bbox([dot + offset - size / 2, dot + offset + size / 2]) for offset in offsets]
+        # A label would seem to belong to whatever lies between it and its point.
+        crossed = [Bbox([dot, dot + offset]).count_overlaps(taken) for offset in offsets]
         covered = [box.count_overlaps(taken) + 2 * (4 - area.count_contains(box.corners())) for box in boxes]
-        best = int(np.argmin(covered))
+        best = int(np.argmin(3 * np.array(covered) + crossed))
         taken.append(boxes[best])
         line = (
             {"arrowstyle": "-", "color": "0.6", "linewidth": 0.5, "shrinkA": 0}

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from analysis.agreement.declaration import RATER_COLUMNS
-from analysis.columns import as_labels, fold, lookalikes, natural_order
+from analysis.columns import as_labels, first_present, fold, is_numeric, lookalikes, natural_order
 from analysis.describe.scores import standardise
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.formats.writers import FORMULA
-from analysis.hsp.reading import find, find_or_ask, require_column
+from analysis.hsp.reading import find, find_or_ask, require_column, words
 from analysis.parts import Part, measured, split_parts
 from analysis.prose import counted, listed
 from analysis.structure.declaration import JudgmentSettings, Score
@@ -52,13 +52,32 @@ def read_raters(
 def read_scores(part: Part, value: str, raters: pd.Series, score: Score, notes: list[str]) -> pd.Series:
     """Each rating on the chosen footing. Fillers count, since they too show how a rater uses the scale."""
     require_column(part.rows, value, "the ratings", "--value")
-    ratings = measured(part, value, "interval", notes)[0]
+    ratings = _two_answers(part, value, notes)
+    if ratings is None:
+        ratings = measured(part, value, "interval", notes)[0]
     if score == "raw":
         return ratings
     scores = standardise(ratings, raters, "midpoint")[score]
     if constant := raters[ratings.notna() & scores.isna()].nunique():
         notes.append(f"Left out {counted(constant, 'rater')} whose ratings never vary, and have no z-score.")
     return scores
+
+
+def _two_answers(part: Part, value: str, notes: list[str]) -> pd.Series | None:
+    """1 and 0 for yes and no, or for the first and second of a forced choice's two labels."""
+    if is_numeric(part.rows[value]):
+        return None
+    answers, known = words(part.rows[value]), [["yes", "no"], ["true", "false"]]
+    if value == "response" and first_present(part.rows, "option"):
+        offered = pd.DataFrame({"label": answers, "option": as_labels(part.rows["option"])})
+        offered = offered.dropna().drop_duplicates().sort_values("option")
+        if list(offered["option"]) == ["1", "2"] and offered["label"].is_unique:
+            known.append(list(offered["label"]))
+    for high, low in known:
+        if answers.isin([high, low]).any() and answers.dropna().isin([high, low, "na"]).all():
+            notes.append(f"The answer '{high}' counts as 1, and '{low}' as 0.")
+            return answers.map({high: 1, low: 0}).astype(float)
+    return None
 
 
 def complete_rows(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

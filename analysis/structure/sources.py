@@ -14,7 +14,7 @@ from analysis.structure.declaration import (
     SimilaritySettings,
     StructureSettings,
 )
-from analysis.structure.features import read_features
+from analysis.structure.features import binary_columns, read_features
 from analysis.structure.judgments import compared_columns, read_judgments
 from analysis.structure.means import has_axes, read_means
 from analysis.structure.reading import SCORES, complete_rows, distinct_labels, places_in, quoted
@@ -25,11 +25,7 @@ def read_space(table: pd.DataFrame, score: Score, study: StudyDesign | None, not
     if (square := _square(table)) is not None:
         return _from_matrix(square, fold(table.columns[0]).rstrip("_"), notes)
     if all(name in table for name in FEATURE_COLUMNS):
-        features = read_features(table, notes)
-        labels = distinct_labels(features.index.to_series().rename("row"), [])
-        return from_points(
-            labels, features.loc[labels].to_numpy(), "cityblock", "number of unshared features"
-        )
+        return _from_features(table, notes)
     if "response" in table:
         pairs, ratings = SimilaritySettings(), StructureSettings(score=score)
         for part in split_parts(table, study):
@@ -43,11 +39,20 @@ def read_space(table: pd.DataFrame, score: Score, study: StudyDesign | None, not
     measure = next((name for name in MEASURES if name in table), None)
     if measure and (pair := _pair_columns(table, measure)):
         return _from_pairs(table, pair, measure, notes)
+    if len(binary_columns(table)) >= max(table.shape[1] - 1, 1):
+        return _from_features(table, notes)
     raise FlorpError(
         "This table does not say how alike pairs are. It needs the columns first, second, and similarity or "
-        "distance; or a square matrix with the same labels across and down. For judgments, run `similarity` "
-        "or `structure` with --out, and name the pairs.csv that it saves."
+        "distance; a square matrix with the same labels across and down; or a column of words and columns "
+        "of 1 and 0. For judgments, run `similarity` or `structure` with --out, and name the pairs.csv that "
+        "it saves."
     )
+
+
+def _from_features(table: pd.DataFrame, notes: list[str]) -> Space:
+    features = read_features(table, notes)
+    labels = distinct_labels(features.index.to_series().rename("row"), [])
+    return from_points(labels, features.loc[labels].to_numpy(), "cityblock", "number of unshared features")
 
 
 def _pair_columns(table: pd.DataFrame, measure: str) -> list[str]:

@@ -21,11 +21,6 @@ class Space:
     meaning: str
     """What the values are, in a few words."""
 
-    @property
-    def likeness(self) -> np.ndarray:
-        """The values, turned so that higher is more alike."""
-        return self.values if self.measure == "similarity" else -self.values
-
     def among(self, places: np.ndarray) -> "Space":
         labels = [self.labels[place] for place in places]
         return replace(self, labels=labels, values=self.values[np.ix_(places, places)])

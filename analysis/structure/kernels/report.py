@@ -65,8 +65,11 @@ def report(table: pd.DataFrame, settings: KernelsSettings, context: Context) -> 
         warnings=notes,
         settings=judgments.settings,
     )
-    if result.summary["aic_without_features"] <= best["aic"] + CLOSE:
-        notes.append("No kernel clearly beats a model without features, so the weights mean little.")
+    if not _features_help(result):
+        notes.append(
+            "No kernel clearly beats a model without features, so the weights mean little."
+            + " Check that a higher rating means more alike." * (not judgments.are_triads)
+        )
     if loadings is not None:
         result.tables["informativity"] = found = informativity(loadings, weights[learned].to_numpy(), notes)
         result.figures["informativity"] = figures.informativity(found, learned)
@@ -125,6 +128,10 @@ def _models(fits: dict[tuple[str, str], Fit], judgments: int, notes: list[str]) 
     return models
 
 
+def _features_help(result: Result) -> bool:
+    return bool(result.summary["aic_without_features"] > result.summary["aic"] + CLOSE)
+
+
 def _name(model: pd.Series | dict[str, object]) -> str:
     return f"{model['kernel']} kernel with {model['weighting']} weights"
 
@@ -146,6 +153,8 @@ def _sentences(result: Result, problem: Problem) -> list[str]:
         if found["best_by_bic"] == found["best_by_aic"]
         else f"BIC preferred the {found['best_by_bic']}.",
     ]
+    if not _features_help(result):
+        return [*sentences, "No kernel clearly improved on the model without features."]
     weights = result.tables["weights"].set_index("feature")[found["weights_from"]]
     if heaviest := [
         f"{name} ({size:.2f})" for name, size in weights[weights > 0].nlargest(MAX_NAMED).items()

@@ -61,6 +61,7 @@ def test_ratings_by_frame_and_features_are_spaces_of_distances():
     features = kinds.stack().rename_axis(["row", "feature"]).reset_index(name="present")
     result = compare(ratings, features)
     assert result.summary["pearson"] > 0.95 and set(result.tables["pairs"]["other"]) == {0, 2}
+    assert compare(ratings, kinds.rename_axis("verb")).summary == result.summary
 
 
 def test_a_pair_that_was_moved_is_the_outlier():

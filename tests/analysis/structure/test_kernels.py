@@ -89,7 +89,7 @@ def test_judgments_that_ignore_the_features_are_reported():
     assert (
         "lack of features of 'w00'" in result.warnings[0] and "no participant effects" in result.warnings[1]
     )
-    assert "No kernel clearly beats" in result.warnings[-1]
+    assert "No kernel clearly beats" in result.warnings[-1] and "most weight" not in result.paragraph
     assert list(result.tables["models"]["parameters"]) == [3, 6, 4, 7]
 
 

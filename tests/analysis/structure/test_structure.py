@@ -52,6 +52,16 @@ def test_scores_undo_how_a_rater_uses_the_scale(score):
     assert one["mean"].mean() == pytest.approx({"z": 0, "ridit": 0.5}[score])
 
 
+@pytest.mark.parametrize(("high", "low", "option"), [("Yes", "no", 2), ("Odd", "fine", 1)])
+def test_two_answers_give_the_share_of_yes_or_else_of_the_first_option(high, low, option):
+    table = simulated.acceptability().sample(frac=1, random_state=0)
+    good = table["response"] > 5
+    answers = {"response": np.where(good, high, low), "option": np.where(good, option, 3 - option)}
+    result = florp.analyze("structure", table.assign(**answers))
+    assert list(result.tables["cells"]["mean"]) == list(good.groupby([table["verb"], table["frame"]]).mean())
+    assert result.warnings == [f"The answer '{high.lower()}' counts as 1, and '{low}' as 0."]
+
+
 def test_gaps_and_constant_columns_are_reported():
     table = simulated.acceptability().query("verb != 'say0' or frame != 'frame 0'")
     table.loc[table["frame"] == "frame 5", "response"] = 7
@@ -79,6 +89,7 @@ def test_fillers_count_towards_scores_but_not_as_cells():
         (lambda table: table.assign(frame=table["verb"]), {}, "crossed"),
         (lambda table: table.assign(response=4), {}, "nothing to cluster"),
         (lambda table: table.assign(response="good"), {}, "needs numbers"),
+        (lambda table: table.assign(response=["yes", "no", "maybe"] * 72), {}, "needs numbers"),
         (lambda table: table.drop(columns="participant"), {"score": "z"}, "--rater"),
         (lambda table: pd.concat([table] * 10).assign(verb=range(2160)), {}, "2,000 is the limit"),
     ],
