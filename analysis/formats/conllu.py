@@ -116,9 +116,9 @@ def parse_conllu(
     spellings = {"_": ""}  # Sharing equal cells halves the memory of a large corpus.
     for number, comments, rows in _blocks(text):
         sentence = Sentence(number, comments)
-        if declared := sentence.metadata.get("global.columns"):
+        if "global.columns" in "".join(comments) and (declared := sentence.metadata.get("global.columns")):
             columns = _declared_columns(declared, f"{name}, line {number}")
-        sentence.extra_columns = tuple(column for column in columns if column not in COLUMNS)
+        sentence.extra_columns = () if columns is COLUMNS else tuple(c for c in columns if c not in COLUMNS)
         if mended is not None and rows[0][1].startswith("0\t"):
             mended.setdefault("the words are numbered from 0, and count from 1 here", []).append(rows[0][0])
             rows = [

@@ -3,8 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from analysis.formats.conllu import LEX_COLUMNS, Sentence, Token, parse_conllu
+from analysis.errors import FlorpError
+from analysis.formats.conllu import BLANK, COLUMNS, LEX_COLUMNS, LINE, Sentence, Token, parse_conllu
+from analysis.formats.packing import unpack
+from analysis.formats.text import decode
 
+WIDTH = len(COLUMNS + LEX_COLUMNS)
 SS = LEX_COLUMNS.index("SS")
 OF_NOUN_OR_VERB = ("n.", "v.")
 LABEL_IN_MISC = re.compile(r"(?:^|\|)Supersense(?:\[scene\])?=(?![nv]\.)")
@@ -16,6 +20,18 @@ def parse_labelled(
     """The sentences, and warnings. Labels do not depend on syntax, so a fault in that is no error."""
     mended: dict[str, list[int]] = {}
     sentences = list(parse_conllu(content, name, encoding=encoding, max_bytes=max_bytes, mended=mended))
+    if odd := _of_odd_width(sentences):
+        lines = LINE.findall(decode(unpack(content, name, max_bytes), name, encoding))
+        for line in odd:
+            if 1 < (width := lines[line - 1].count("\t") + 1) < WIDTH:
+                raise FlorpError(
+                    f"{name}, line {line}: this word has {width} columns where the others have {WIDTH}. "
+                    "Write _ in an empty column, or see whether the file is cut short."
+                )
+            if len(lines[line - 1].strip(BLANK).split("\t")) > WIDTH:
+                mended.setdefault(
+                    f"there are more than {WIDTH} columns, so check the labels' places", []
+                ).append(line)
     if nodes := _labelled(node for each in sentences for node in each.empty_nodes):
         if len(nodes) > len(_labelled(word for each in sentences for word in each.words)):
             mended["the labels are on empty nodes, so those count as words here"] = nodes
@@ -23,11 +39,11 @@ def parse_labelled(
                 _count_nodes_as_words(sentence)
         else:
             mended["an empty node has a label, which stays in the file but is no target"] = nodes
-    return sentences, [f"{at_lines(name, lines)}: {fault}." for fault, lines in mended.items()]
+    return sentences, [f"{_at_lines(name, lines)}: {fault}." for fault, lines in mended.items()]
 
 
-def at_lines(name: str, lines: Sequence[int], unit: str = "line") -> str:
-    return f"{name}, {unit} {lines[0]}" + (f" and {len(lines) - 1:,} more" if lines[1:] else "")
+def _at_lines(name: str, lines: Sequence[int]) -> str:
+    return f"{name}, line {lines[0]}" + (f" and {len(lines) - 1:,} more" if lines[1:] else "")
 
 
 def has_lexical_columns(sentence: Sentence) -> bool:
@@ -45,6 +61,13 @@ def lexical_cells(sentence: Sentence) -> list[tuple[str, ...]]:
         ]
     named = (dict(zip(names, word.extra, strict=False)) for word in sentence.words)
     return [tuple(cells.get(column, "") for column in LEX_COLUMNS) for cells in named]
+
+
+def _of_odd_width(sentences: list[Sentence]) -> list[int]:
+    """The lines of the few words, if there are but few, that lack the usual columns."""
+    words = [word for each in sentences if not each.extra_columns for word in each.words]
+    odd = [word.line for word in words if len(word.extra) != len(LEX_COLUMNS)]
+    return odd if 2 * len(odd) <= len(words) else []
 
 
 def _labelled(tokens: Iterable[Token]) -> list[int]:

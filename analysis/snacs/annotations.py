@@ -38,7 +38,7 @@ class Annotations:
 
 
 def is_judgments(table: pd.DataFrame) -> bool:
-    present = {"participant", "item", "question", "response", "span"} <= set(table.columns)
+    present = {"participant", "item", "question", "response"} <= set(table.columns)
     return present and bool(table["question"].isin(["targets", "role"]).any())
 
 
@@ -71,7 +71,7 @@ def counted_rows(judgments: pd.DataFrame) -> pd.DataFrame:
         rows = rows[rows["kind"] != "practice"]
     if rows.empty:
         raise FlorpError("Only practice sentences have been labelled so far, and those do not count.")
-    require(rows, "participant", "item", "response", "span")
+    require(rows, "participant", "item", "response", *["span"] * bool((rows["question"] != "targets").any()))
     item = _text(rows["item"])
     if "block" in rows and rows["block"].nunique() > 1:
         item = _text(rows["block"]) + "/" + item

@@ -73,16 +73,16 @@ def is_corpus_file(content: bytes, name: str) -> bool:
     return is_conllu(content, name) and not content.startswith((ZIP, PARQUET))
 
 
-def units_of(sentence: conllu.Sentence) -> Units:
-    units = read_columns(lexical_cells(sentence)) if has_lexical_columns(sentence) else Units()
-    return units if units.strong or units.weak else read_misc(sentence.words)
+def units_of(sentence: conllu.Sentence, *, every_word: bool = True) -> Units:
+    cells = lexical_cells(sentence) if has_lexical_columns(sentence) else []
+    return read_columns(cells, every_word=every_word) if any(map(any, cells)) else read_misc(sentence.words)
 
 
 def with_targets(parsed: Iterable[conllu.Sentence]) -> list[Sentence]:
     sentences = []
     for each, id_, document in conllu.placed(parsed):
         sentence = Sentence(id_, document, each.words, text=each.metadata.get("text") or each.text)
-        for unit in sorted(units_of(each).strong):
+        for unit in sorted(units_of(each, every_word=False).strong):
             if target := as_target(unit, each.words):
                 sentence.targets.append(target)
             elif unit.tokens[1:]:

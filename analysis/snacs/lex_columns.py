@@ -4,17 +4,25 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from analysis.formats.conllu import LEX_COLUMNS, Token
-from analysis.snacs.units import Unit, Units
+from analysis.formats.conllulex import OF_NOUN_OR_VERB
+from analysis.snacs.units import ADPOSITIONAL, Unit, Units
+
+NO_LABEL = ("", *OF_NOUN_OR_VERB)
 
 
-def read_columns(rows: Sequence[tuple[str, ...]]) -> Units:
-    """From each word's cells, in the order of LEX_COLUMNS."""
+def read_columns(rows: Sequence[tuple[str, ...]], *, every_word: bool = True) -> Units:
+    """From each word's cells, in the order of LEX_COLUMNS. Passing over plain words is quicker."""
     units, strong, weak = Units(), dict[str, list[int]](), dict[str, list[int]]()
     for number, cells in enumerate(rows, 1):
         if cells[0]:
             strong.setdefault(cells[0].partition(":")[0], []).append(number)
-        elif any(said := cells[1:5]):
-            units.strong.append(Unit((number,), *said))
+        elif (
+            cells[4]
+            or cells[3][:2] not in NO_LABEL
+            or cells[1] in ADPOSITIONAL
+            or (every_word and any(cells[1:4]))
+        ):
+            units.strong.append(Unit((number,), *cells[1:5]))
         if cells[5]:
             weak.setdefault(cells[5].partition(":")[0], []).append(number)
     for tokens in strong.values():

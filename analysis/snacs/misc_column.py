@@ -38,13 +38,13 @@ def _multiword(notes: dict[str, str], kind: str, first: int, words: Sequence[Tok
     lemma, length = notes.get(f"MWELemma{kind}", ""), notes.get(f"MWELen{kind}", "")
     if not (lemma or length):
         return None
-    *pieces, ending = GAP.split(lemma)
+    # The lemma leaves out the second half of a word that was split by mistake.
+    *pieces, ending = GAP.split(notes.get(f"MWEString{kind}", lemma))
     tokens, following = [], first
     for piece, gap in zip(pieces[::2], pieces[1::2], strict=True):
         left = len(piece.split())
-        while following <= len(words) and (left > 0 or _has_no_lemma(words[following - 1])):
-            word = words[following - 1]
-            left -= 0 if _has_no_lemma(word) else len((word.lemma or word.form).split())
+        while following <= len(words) and left > 0:
+            left -= len(words[following - 1].form.split())
             tokens.append(following)
             following += 1
         following += int(gap)
@@ -56,10 +56,6 @@ def _multiword(notes: dict[str, str], kind: str, first: int, words: Sequence[Tok
         )
     category = notes.get(f"MWECat{kind}", "")
     return Unit((*tokens, *range(following, end)), category, GAP.sub("", lemma).replace(r"\p", "|"))
-
-
-def _has_no_lemma(word: Token) -> bool:
-    return word.deprel == "goeswith" and not word.lemma
 
 
 def write_misc(units: Units, words: Sequence[Token]) -> list[dict[str, str]]:
@@ -81,7 +77,8 @@ def _attributes(unit: Unit, words: Sequence[Token]) -> dict[str, str]:
     lemmas, forms = [], []
     for earlier, token in zip((unit.tokens[0] - 1, *unit.tokens), unit.tokens, strict=False):
         word, gap = words[token - 1], [f"<{token - earlier - 1}>"] * (token - earlier > 1)
-        lemmas += gap if _has_no_lemma(word) else [*gap, word.lemma or word.form]
+        if word.lemma or word.deprel != "goeswith" or gap or not lemmas:
+            lemmas += [*gap, word.lemma or word.form]
         forms += [*gap, word.form]
     lemma, string = " ".join(lemmas), " ".join(forms)
     length = unit.tokens[-1] - unit.tokens[0] + 1

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from ast import literal_eval
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -20,7 +21,7 @@ NO_BREAK = "\xa0"
 ESCAPES = {ord(character): f"%{ord(character):02X}" for character in "%;>=~→↝⤳"}
 ARROW = re.compile(r"[-~]?>|[~→↝⤳]")
 STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-LIST = re.compile(rf"\[(?:(?:{STRING}),?\s*)+\]")
+LIST = re.compile(rf"\[(?:(?:{STRING}|[0-9.]++),?\s*+)++\]")
 SPAN_PART = re.compile(r"(\d{1,4})(?:[-–](\d{1,4})|\.0)?")
 
 
@@ -107,16 +108,14 @@ def _parted(cell: str) -> list[str]:
 
 def _json_list(cell: str) -> list[str]:
     """The words of a cell such as `["in", "time"]`, as JSON, Python or NumPy writes a list."""
-    if not LIST.fullmatch(cell):
-        return []
-    try:
-        words = [
-            json.loads(each) if each[0] == '"' and "\\u" in each else literal_eval(each)
-            for each in re.findall(STRING, cell)
-        ]
-    except (ValueError, SyntaxError):
-        return []
-    return [" ".join(word.split()) for word in words]
+    words = []
+    with suppress(ValueError, RecursionError):
+        if cell.startswith('["') and cell.endswith("]"):
+            words = json.loads(cell)
+    with suppress(ValueError, SyntaxError):
+        if not words and cell.startswith(("['", '["')) and LIST.fullmatch(cell):
+            words = [literal_eval(word) for word in re.findall(f"{STRING}|[0-9.]+", cell)]
+    return [" ".join(str(word).split()) for word in words]
 
 
 def format_span(tokens: Iterable[int]) -> str:

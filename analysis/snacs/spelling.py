@@ -93,6 +93,6 @@ def unknown_warning(unknown: pd.DataFrame, inventory: Inventory, outcome: str) -
     ]
     more = ", …" if len(named) > NAMED_IN_WARNING else ""
     return [
-        f"These labels are not in {inventory.title}, and {outcome}: {', '.join(named[:NAMED_IN_WARNING])}{more}. "
-        "The table unknown_labels has their rows. Correct them, or give a hierarchy of your own."
+        f"These labels are not in {inventory.title}, and {outcome}: {', '.join(named[:NAMED_IN_WARNING])}"
+        f"{more}. The table unknown_labels has their rows. Correct them, or give a hierarchy of your own."
     ]

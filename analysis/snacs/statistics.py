@@ -159,7 +159,7 @@ def _paragraph(summary: dict[str, Any], labels: pd.DataFrame) -> str:
     role, function = (labels["label"][labels[f"as_{side}"].idxmax()].removeprefix(PREFIX) for side in SIDES)
     return (
         f"{text} They use {counted(summary['roles'], 'scene role')} and "
-        f"{counted(summary['functions'], 'function')} in {counted(summary['pairs'], 'combination')}, and role "
+        f"{counted(summary['functions'], 'function')} in {counted(summary['pairs'], 'pairing')}, and role "
         f"and function are the same in {summary['role_is_function'] / summary['targets']:.1%} of targets. "
         f"The commonest role is {role}, and the commonest function is {function}."
     )

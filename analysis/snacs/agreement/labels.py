@@ -74,7 +74,7 @@ def annotator_agreement(
         most = count.groupby(votes["unit"]).transform("max")
         tied = (count == most).groupby(votes["unit"]).transform("sum") / most
         votes["plurality"] = (count == most) / tied
-        # Without their own vote, only a sole leader's label can still lead, level with any that were one behind.
+        # Less one vote, only a sole leader still leads, level with any labels that were one behind.
         behind = (count == most - 1).groupby(votes["unit"]).transform("sum") / (most - 1).clip(lower=1)
         votes["plurality_of_others"] = ((count == most) & (tied == 1)) / (1 + behind)
         measures = {name: (name, "mean") for name in ("plurality", "plurality_of_others")}

@@ -13,7 +13,7 @@ from analysis.snacs.inventory import Inventory
 
 @dataclass(frozen=True)
 class _Tally:
-    """The steps between two labels are the nodes that lie above exactly one, so nodes can be counted singly."""
+    """The steps between two labels are the nodes above exactly one of them, so each node counts alone."""
 
     below: sparse.csr_array
     """For each node and target, the judgments at or below the node."""
