@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.columns import as_labels, as_text, first_present, fold, lookalikes, match_headers, require
 from analysis.errors import FlorpError
 from analysis.prose import counted
+from analysis.runner import NothingToAnalyse
 
 SIDES = ("role", "function")
 NAMES = {
@@ -70,7 +71,7 @@ def counted_rows(judgments: pd.DataFrame) -> pd.DataFrame:
     if "kind" in rows:
         rows = rows[rows["kind"] != "practice"]
     if rows.empty:
-        raise FlorpError("Only practice sentences have been labelled so far, and those do not count.")
+        raise NothingToAnalyse("Only practice sentences have been labelled so far, and those do not count.")
     require(rows, "participant", "item", "response", *["span"] * bool((rows["question"] != "targets").any()))
     item = _text(rows["item"])
     if "block" in rows and rows["block"].nunique() > 1:

@@ -32,9 +32,10 @@ def pair_agreement(
         raise FlorpError(
             f"{len(placed.rater_names):,} annotators make too many pairs. Choose some with --where."
         )
-    depths, pairs = [], []
+    depths, pairs = list[dict[str, object]](), []
+    deepest = max((inventory.depth(label) for side in SIDES for label in labels[side].unique()), default=1)
     for aspect in aspects:
-        for depth in range(1, inventory.max_depth + 1):
+        for depth in range(1, deepest + 1):
             category, categories = pd.factorize(values(labels, aspect, inventory, depth).iloc[placed.row])
             ratings = replace(placed, category=category, categories=np.asarray(categories))
             each = _pairs(ratings)
@@ -51,6 +52,7 @@ def pair_agreement(
                     "unanimous": int((distinct == 1).sum()),
                 }
             )
+        depths += [depths[-1] | {"depth": depth} for depth in range(deepest + 1, inventory.max_depth + 1)]
         pairs.append(each.assign(label=aspect)[["label", *each.columns]])
     return pd.DataFrame(depths), pd.concat(pairs, ignore_index=True)
 

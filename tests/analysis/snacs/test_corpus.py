@@ -99,7 +99,7 @@ def test_other_teams_corpora_are_read_kept_and_relabelled(shape):
     [
         (MISC.replace(b"MWELen=3", b"MWELen=9"), "a.conllu", "a.conllu, line 4: MWELen"),
         (MISC.replace(b"on <1> own", b"on your own"), "a.conllu", "line 5: this word's unit overlaps"),
-        (LEX[:-70], "a.conllulex", "line 27: this word has 1. columns where the others have 19"),
+        (LEX[:-70], "a.conllulex", "line 26: this word has 16 columns where the others have 19"),
         (b"", "a.conllulex", "no sentence"),
         (b"colour,size\nred,3\n", "a.csv", "a.csv: This is neither CoNLL-U nor a table of sentences"),
         (b"text,targets\nGo to bed,2\nGo in,7=Goal\n", "a.csv", "a.csv, row 3: a target names word 7"),
