@@ -152,7 +152,7 @@ def _paragraph(summary: dict[str, Any], tables: dict[str, pd.DataFrame], invento
         )
     text = (
         f"On the {counted(summary['targets'], 'target')} to which at least two of "
-        f"{counted(summary['annotators'], 'annotator')} gave labels of {inventory.title}, pairs of annotators "
+        f"{counted(summary['annotators'], 'annotator')} gave labels of {inventory.title}, pairs of them "
         f"agreed {', '.join(clauses)}. Cohen's κ is pooled over pairs, and Krippendorff's α counts the "
         "steps between two labels in the hierarchy."
     )
