@@ -8,14 +8,14 @@ import pandas as pd
 from analysis.base import Context
 from analysis.prose import counted
 from analysis.results import Result
+from analysis.structure.latent.chain import Model
+from analysis.structure.latent.count_moves import CountState
 from analysis.structure.latent.counts import count_matrix
 from analysis.structure.latent.declaration import BootstrappingSettings, feature_counts
-from analysis.structure.latent.fitting import Model, fit
+from analysis.structure.latent.fitting import fit
 from analysis.structure.latent.learning import add_curve, growing_samples
 from analysis.structure.latent.poisson import PoissonResponse
 from analysis.structure.latent.report import Labels, best_of, report
-
-SWEEPS = 1500
 
 
 def bootstrap(table: pd.DataFrame, settings: BootstrappingSettings, context: Context) -> Result:
@@ -28,7 +28,8 @@ def bootstrap(table: pd.DataFrame, settings: BootstrappingSettings, context: Con
     share = len(sizes) / (len(sizes) + len(samples))
 
     def model(seen: np.ndarray, features: int) -> Model:
-        return Model(PoissonResponse(seen), features, settings.sweeps or SWEEPS, 0 if fixed else None)
+        sweeps = settings.sweeps or 800 + 100 * features
+        return Model(CountState, PoissonResponse(seen), features, sweeps, 0 if fixed else None)
 
     early = replace(context, progress=lambda done, words: context.progress(share * done, words))
     posteriors = fit([model(counts, size) for size in sizes], settings.chains, settings.seed, early)

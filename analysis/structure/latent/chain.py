@@ -1,13 +1,15 @@
 """One Markov chain: an annealed warm-up, and then draws from the posterior itself."""
 
 from copy import copy
+from dataclasses import dataclass
 from math import ceil
 
-import numpy as np
-from scipy.special import betaln
+from typing import Any
 
-from analysis.structure.latent.moves import State
+import numpy as np
+
 from analysis.structure.latent.response import Response
+from analysis.structure.latent.state import State
 from analysis.structure.latent.waic import PointwiseSums
 
 WARM_UP = 0.7
@@ -16,23 +18,30 @@ WARM_OBSERVATIONS = 40
 """At first the likelihood is tempered to the worth of so many observations a row, so features flip freely."""
 
 
+@dataclass(frozen=True)
+class Model:
+    kind: type[State[Any]]
+    response: Response
+    features: int
+    sweeps: int
+    pinned: int | None = None
+    """The row that has the first feature, and no other."""
+
+
 class Chain:
     """It carries its own random numbers, so it may stop after any sweep and go on in another process."""
 
-    def __init__(
-        self, response: Response, count: int, sweeps: int, seed: list[int], pinned: int | None = None
-    ) -> None:
-        """The row `pinned` has the first of the `count` features, and no other."""
+    def __init__(self, model: Model, seed: list[int]) -> None:
+        response, count, sweeps, pinned = model.response, model.features, model.sweeps, model.pinned
         self.rng = np.random.default_rng(seed)
         rows, columns = response.shape
         features = (self.rng.random((rows, count)) < 0.5).astype(float)
         if pinned is not None:
             features[pinned] = np.arange(count) == 0
         loadings = self.rng.exponential(min(4 / count, 0.5), (count, columns))
-        self.state = State(copy(response), features, loadings, pinned)
+        self.state = model.kind(copy(response), features, loadings, pinned)
         self.sweeps, self.done, self.warm_up = sweeps, 0, round(WARM_UP * sweeps)
         self._thinning = ceil((sweeps - self.warm_up) / MOST_DRAWS)
-        self._near = self.state.strengths.copy()
         self.sums = PointwiseSums(response.observations)
         self.features: list[np.ndarray] = []
         self.loadings: list[np.ndarray] = []
@@ -43,28 +52,12 @@ class Chain:
         # An impossible proposal has a likelihood of NaN or minus infinity, and is refused.
         with np.errstate(all="ignore"):
             for _ in range(min(sweeps, self.sweeps - self.done)):
-                self._sweep()
+                if warming := self.done < self.warm_up:
+                    self.state.heat = self._heat()
+                self.state.sweep(self.done, warming, self.rng)
                 self.done += 1
                 if self.done > self.warm_up and (self.sweeps - self.done) % self._thinning == 0:
                     self._record()
-
-    def _sweep(self) -> None:
-        state, rng, count = self.state, self.rng, len(self.state.loadings)
-        if self.done < self.warm_up:
-            state.heat = self._heat()
-            self._near += 0.05 * (state.strengths - self._near)
-        # While the data count for little, learned shares would empty most features, which seldom refill.
-        if state.heat == 1:
-            state.draw_shares(rng)
-        if quadratic := state.response.quadratic(self._near):
-            state.redraw_block(quadratic, rng)
-            state.redraw_block(quadratic, rng)
-            state.glide_loadings(quadratic, rng)
-        for feature in [self.done % count] if quadratic else range(count):
-            state.flip_features(rng)
-            state.scale_loadings(feature, rng)
-        if self.done % 2 == 0 or not quadratic:
-            state.update_response(rng)
 
     def _heat(self) -> float:
         """Slow while the features set, quick after that, and 1 for the last of the warm-up."""
@@ -76,11 +69,9 @@ class Chain:
 
     def _record(self) -> None:
         state = self.state
-        pointwise, free = state.response.pointwise(state.strengths), state.features[state.free]
+        pointwise = state.response.pointwise(state.strengths)
         self.sums.add(pointwise)
         self.features.append(state.features.astype(bool))
         self.loadings.append(state.loadings.astype(np.float32))
         self.log_likelihoods.append(pointwise.sum())
-        self.log_priors.append(
-            betaln(1 + free.sum(axis=0), 1 + (1 - free).sum(axis=0)).sum() - state.loadings.sum()
-        )
+        self.log_priors.append(state.log_prior())

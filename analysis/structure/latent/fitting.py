@@ -1,28 +1,18 @@
 """Running the chains of several models side by side, a few seconds at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from threadpoolctl import threadpool_limits
 
 from analysis.base import Context, Progress
-from analysis.structure.latent.chain import Chain
+from analysis.structure.latent.chain import Chain, Model
 from analysis.structure.latent.posterior import Posterior, summarise
-from analysis.structure.latent.response import Response
 
 STRETCH = 1.2e7
 """The work in one piece that is handed to `map`, in sweeps times their cost: about two seconds."""
 MOST_HELD = 3e6
 """Models wait their turn once the chains under way hold this many observations between them."""
-
-
-@dataclass(frozen=True)
-class Model:
-    response: Response
-    features: int
-    sweeps: int
-    pinned: int | None = None
 
 
 def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[Posterior]:
@@ -32,11 +22,7 @@ def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[P
     report = partial(_report, context.progress, total)
     report(done)
     for batch in _batches(models, chains):
-        running = [
-            Chain(each.response, each.features, each.sweeps, [seed, each.features, number], each.pinned)
-            for each in batch
-            for number in range(chains)
-        ]
+        running = [Chain(each, [seed, each.features, number]) for each in batch for number in range(chains)]
         while places := [place for place, chain in enumerate(running) if chain.done < chain.sweeps]:
             before = [_work(running[place]) for place in places]
             advanced = context.map(_advance, [running[place] for place in places])

@@ -4,13 +4,26 @@ P(rating <= j) = logistic(c_j - strength). The first cutpoint and the gaps are E
 rater's rate is Exponential(1). With the rate integrated out, J cutpoints have density J!/(1 + c_J)^(J+1).
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
-from analysis.structure.latent.response import Quadratic, Response, accepted
+from analysis.structure.latent.response import Response, accepted
 
 MOST_FACTORS = 10
 """Ratings whose likelihoods are multiplied before one logarithm is taken. Many more could overflow."""
+
+
+@dataclass(frozen=True)
+class Quadratic:
+    """Roughly a cell's log likelihood: pull * strength - weight * strength**2 / 2. It only ever proposes."""
+
+    pull: np.ndarray
+    weight: np.ndarray
+
+    def at(self, strengths: np.ndarray) -> np.ndarray:
+        return strengths * (self.pull - 0.5 * self.weight * strengths)
 
 
 class OrdinalResponse(Response):
@@ -44,6 +57,7 @@ class OrdinalResponse(Response):
         self._stacked = _odds(cutpoints).take(self._bounds)
 
     def cells(self, strengths: np.ndarray) -> np.ndarray:
+        """Each cell's log likelihood, up to a term that the strengths do not change."""
         factors = self._stacked * np.exp(strengths).take(self._stack_cell)
         factors += 1
         return self._cell_above_lowest * strengths - self._by_cell(np.log(factors.prod(axis=0)))
@@ -61,6 +75,7 @@ class OrdinalResponse(Response):
         return self._above_lowest * own + np.log(_gaps(odds).take(self._group) / below)
 
     def update(self, strengths: np.ndarray, heat: float, rng: np.random.Generator) -> None:
+        """Move the cutpoints, with the likelihood raised to the power `heat`."""
         raised, step = np.exp(strengths).take(self._cell), self._step / np.sqrt(heat)
         cutpoints = self.cutpoints.copy()
         current = self._by_point(cutpoints, raised)
@@ -88,6 +103,7 @@ class OrdinalResponse(Response):
     def rescale(
         self, strengths: np.ndarray, loadings: np.ndarray, heat: float, rng: np.random.Generator
     ) -> float:
+        """Stretch the cutpoints together with the loadings. Returns the loadings' factor."""
         factor = float(np.exp(2.2 * rng.standard_normal() / np.sqrt(heat * self.observations + 20)))
 
         def density(scale: float) -> float:

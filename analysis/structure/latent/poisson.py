@@ -1,49 +1,82 @@
 """Counts from strengths: count ~ Poisson(g d), with d ~ Beta(strength, 1) and g the verb's prevalence.
 
-Prevalences are Exponential(rate) and the rate is Exponential(1). The rate and every d are integrated out.
+Prevalences are Exponential(rate), and the rate is Exponential(1).
+
+Each cell keeps a hidden time t. Where the pair was seen, t = g d. Where it was not, t is the wait for a
+Poisson process's first event, which came later than g d, and d is integrated out. Either way the likelihood
+of a strength is strength^seen exp(-strength exposure), with exposure = max(log(g / t), 0).
 """
 
 import numpy as np
-from scipy.special import gammainc, gammaln
+from scipy.sparse import csr_array
+from scipy.special import gammainc, gammaincinv, gammaln
 
 from analysis.structure.latent.response import Response, accepted
 
 LEAST_STRENGTH = 1e-9
-"""Stands for the 0 of a verb without features, for which the beta distribution is undefined."""
+"""Added to every strength, since the beta distribution is undefined at the 0 of a verb without features."""
 
 
 class PoissonResponse(Response):
     def __init__(self, counts: np.ndarray) -> None:
         self.shape, self.observations = (counts.shape[0], counts.shape[1]), counts.size
-        self.counts = counts.astype(float)
-        self.prevalence = self.counts.max(axis=1, keepdims=True) + 1
-        self._factorials = gammaln(self.counts + 1)
-        self._finest_step = 1 / np.sqrt(self.prevalence)
-
-    def cells(self, strengths: np.ndarray) -> np.ndarray:
-        return self._cells(strengths, self.prevalence)
+        self.counts = counts.astype(float, order="C")
+        self.seen = np.flatnonzero(counts)
+        self.seen_rows, self.seen_columns = np.divmod(self.seen, self.shape[1])
+        places = np.arange(len(self.seen))
+        self.by_row = csr_array((np.ones(len(places)), (self.seen_rows, places)), (len(counts), len(places)))
+        """Sums values of the cells that were seen."""
+        self._events = np.maximum(self.counts, 1)
+        self._place(self.counts.max(axis=1, keepdims=True) + 1, self._events)
 
     def pointwise(self, strengths: np.ndarray) -> np.ndarray:
-        return (self.cells(strengths) - self._factorials).ravel()
+        """With d integrated out: a d^(a-1) (g d)^x exp(-g d) comes to a g^-a times an incomplete gamma."""
+        strengths = strengths + LEAST_STRENGTH
+        shapes = self.counts + strengths
+        complete = np.log(strengths) - strengths * np.log(self.prevalence) + gammaln(shapes)
+        return (complete + np.log(gammainc(shapes, self.prevalence)) - gammaln(self.counts + 1)).ravel()
 
-    def update(self, strengths: np.ndarray, heat: float, rng: np.random.Generator) -> None:
-        rate = rng.gamma(1 + self.shape[0], 1 / (1 + self.prevalence.sum()))
-        # A prevalence is held tightly from below, by the largest count, and loosely from above.
-        step = 2 * self._finest_step ** rng.random() * rng.standard_normal(self.prevalence.shape)
-        proposed = self.prevalence * np.exp(step)
-        change = (self._cells(strengths, proposed) - self.cells(strengths)).sum(axis=1, keepdims=True)
-        taken = accepted(heat * change - rate * (proposed - self.prevalence) + step, rng)
-        self.prevalence = np.where(taken, proposed, self.prevalence)
+    def update(self, strengths: np.ndarray, rng: np.random.Generator) -> None:
+        strengths = strengths + LEAST_STRENGTH
+        rate = rng.gamma(1 + self.shape[0]) / (1 + self.prevalence.sum())
+        times = self._draw_times(strengths, rng)
+        prevalence = self._walk_prevalence(strengths, times, rate, rng)
+        # The times hold a prevalence tightly from below, so they also stretch together with it.
+        stretch = rng.gamma(1 + self._events.sum(axis=1, keepdims=True))
+        stretch /= rate * prevalence + times.sum(axis=1, keepdims=True)
+        self._place(stretch * prevalence, stretch * times)
 
     def cost(self, features: int) -> float:
-        return (500 + self.observations) * (2 * features + 3) / 2
+        return 1500 + 0.6 * self.observations + 0.4 * features * len(self.seen)
 
-    def _cells(self, strengths: np.ndarray, prevalence: np.ndarray) -> np.ndarray:
-        """The integral over d of a d^(a-1) (g d)^x exp(-g d) is a g^-a times a lower incomplete gamma."""
-        strengths = np.maximum(strengths, LEAST_STRENGTH)
-        shapes = self.counts + strengths
-        complete = np.log(strengths) + gammaln(shapes) - strengths * np.log(prevalence)
-        # The dearest step is skipped where it would come to 1 within a millionth of a millionth.
-        short = prevalence < shapes + 7 * np.sqrt(shapes) + 24
-        complete[short] += np.log(gammainc(shapes[short], np.broadcast_to(prevalence, self.shape)[short]))
-        return complete
+    def _place(self, prevalence: np.ndarray, times: np.ndarray) -> None:
+        self.prevalence, self._times = prevalence, times
+        self.exposure = np.log(np.maximum(prevalence / times, 1))
+
+    def _draw_times(self, strengths: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A time is a gamma below g. Above g it is impossible in a cell that was seen, and rarer in others."""
+        shapes = self._events + strengths
+        times = rng.standard_gamma(shapes)
+        late = np.nonzero((times >= self.prevalence) | (self._times > self.prevalence))
+        new, old, limit, seen = (
+            times[late],
+            self._times[late],
+            self.prevalence[late[0], 0],
+            self.counts[late] > 0,
+        )
+        ratio = strengths[late] * np.log(np.maximum(old, limit) / np.maximum(new, limit))
+        shape = shapes[late][seen]
+        new[seen] = gammaincinv(shape, rng.random(len(shape)) * gammainc(shape, limit[seen]))
+        times[late] = np.where(np.where(seen, (new > 0) & (new < limit), accepted(ratio, rng)), new, old)
+        return times
+
+    def _walk_prevalence(
+        self, strengths: np.ndarray, times: np.ndarray, rate: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        own, logs = self.prevalence, np.log(times)
+        step = 2 * rng.standard_normal(own.shape) / (0.5 + strengths.sum(axis=1, keepdims=True))
+        proposed = own * np.exp(step)
+        change = np.maximum(np.log(proposed), logs) - np.maximum(np.log(own), logs)
+        ratio = step - rate * (proposed - own) - (strengths * change).sum(axis=1, keepdims=True)
+        least = (times * (self.counts > 0)).max(axis=1, keepdims=True)
+        return np.where(accepted(ratio, rng) & (proposed > least), proposed, own)

@@ -9,9 +9,11 @@ from analysis.errors import FlorpError
 from analysis.parts import measured, split_parts
 from analysis.prose import counted, listed
 from analysis.results import Result
+from analysis.structure.latent.chain import Model
 from analysis.structure.latent.declaration import ProjectionSettings, feature_counts
-from analysis.structure.latent.fitting import Model, fit
+from analysis.structure.latent.fitting import fit
 from analysis.structure.latent.ordinal import OrdinalResponse
+from analysis.structure.latent.rating_moves import RatingState
 from analysis.structure.latent.report import Labels, report
 
 MOST_POINTS = 21
@@ -35,7 +37,7 @@ def project(table: pd.DataFrame, settings: ProjectionSettings, context: Context)
     warnings += _strays(points, ratings["value"], settings.value)
 
     models = [
-        Model(response, count, settings.sweeps or 1000 + 200 * count)
+        Model(RatingState, response, count, settings.sweeps or 1000 + 200 * count)
         for count in feature_counts(settings.features)
     ]
     result = report(

@@ -1,14 +1,10 @@
-"""The sampler's moves on features S and loadings P. Each leaves the tempered posterior as it is.
-
-Given P the rows are independent, and given S the columns are, so a move is made in all of them at once.
-Feature k is Bernoulli(share_k) with a uniform share, and a loading is Exponential(1).
-"""
-
-from functools import cache
+"""The moves of the rating model, whose loadings are Exponential(1). Each is accepted by Metropolis's rule."""
 
 import numpy as np
 
-from analysis.structure.latent.response import Quadratic, Response, accepted
+from analysis.structure.latent.ordinal import OrdinalResponse, Quadratic
+from analysis.structure.latent.response import accepted
+from analysis.structure.latent.state import State, all_patterns, drawn_places
 
 BLOCK = 7
 LEAPS = 10
@@ -16,20 +12,29 @@ TRUST = 0.8
 """The quadratic is flattened by this, so that a row can leave a state that the quadratic underrates."""
 
 
-class State:
+class RatingState(State[OrdinalResponse]):
     def __init__(
-        self, response: Response, features: np.ndarray, loadings: np.ndarray, pinned: int | None = None
+        self, response: OrdinalResponse, features: np.ndarray, loadings: np.ndarray, pinned: int | None = None
     ) -> None:
-        """The features of the row `pinned` never change."""
-        self.response, self.features, self.loadings = response, features, loadings
-        self.free = np.arange(len(features)) != pinned
-        self.heat = 1.0
-        self.log_odds = np.zeros(len(loadings))
+        super().__init__(response, features, loadings, pinned)
         self._refresh()
+        self._near = self.strengths.copy()
 
-    def draw_shares(self, rng: np.random.Generator) -> None:
-        having = self.features[self.free].sum(axis=0)
-        self.log_odds = np.log(rng.gamma(1 + having) / rng.gamma(1 + self.free.sum() - having))
+    def sweep(self, number: int, warming: bool, rng: np.random.Generator) -> None:
+        if warming:
+            self._near += 0.05 * (self.strengths - self._near)
+        self.draw_shares(rng)
+        quadratic = self.response.quadratic(self._near)
+        self.redraw_block(quadratic, rng)
+        self.redraw_block(quadratic, rng)
+        self.glide_loadings(quadratic, rng)
+        self.flip_features(rng)
+        self.scale_loadings(number % len(self.loadings), rng)
+        if number % 2 == 0:
+            self.update_response(rng)
+
+    def log_prior(self) -> float:
+        return super().log_prior() - self.loadings.sum()
 
     def flip_features(self, rng: np.random.Generator) -> None:
         """Each row turns one feature over, or two, which lets it trade one for another."""
@@ -43,13 +48,12 @@ class State:
     def redraw_block(self, quadratic: Quadratic, rng: np.random.Generator) -> None:
         """Each row draws several features at once, from every pattern of them weighed by the quadratic."""
         block = rng.permutation(len(self.loadings))[:BLOCK]
-        patterns, trust = _patterns(len(block)), TRUST * self.heat
+        patterns, trust = all_patterns(len(block)), TRUST * self.heat
         rest = self.strengths - self.features[:, block] @ self.loadings[block]
         added = patterns @ self.loadings[block]
         fit = (quadratic.pull - quadratic.weight * rest) @ added.T - 0.5 * quadratic.weight @ (added**2).T
         scores = trust * fit + patterns @ self.log_odds[block]
-        mass = np.exp(scores - scores.max(axis=1, keepdims=True)).cumsum(axis=1)
-        chosen = (mass < rng.random((len(mass), 1)) * mass[:, -1:]).sum(axis=1)
+        chosen = drawn_places(np.exp(scores - scores.max(axis=1, keepdims=True)), rng)
         proposed = self.features.copy()
         proposed[:, block] = patterns[chosen]
         strengths = proposed @ self.loadings
@@ -104,8 +108,3 @@ class State:
         taken = accepted(self.heat * (cells - self._cells).sum(axis=0) + prior + log_ratio, rng)
         for own, offered in ((self.loadings, loadings), (self.strengths, strengths), (self._cells, cells)):
             np.copyto(own, offered, where=taken)
-
-
-@cache
-def _patterns(count: int) -> np.ndarray:
-    return (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(float)
