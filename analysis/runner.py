@@ -200,7 +200,7 @@ def keep_where(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.Da
 def _keep_sources(table: pd.DataFrame, selection: Selection, notes: list[str]) -> pd.DataFrame:
     sources = selection.sources or selection.where.get("source")
     if not sources:
-        finished = table["source"][table["status"] == "completed"]
+        finished = table["source"][(table["status"] == "completed") | _is_annotation_under_way(table)]
         sources = PEOPLE if finished.isin(PEOPLE).any() or "simulated" not in set(finished) else ["simulated"]
     kept = table["source"].isin(sources)
     if len(others := table["source"].dropna().unique()) and not kept.any():
@@ -209,10 +209,18 @@ def _keep_sources(table: pd.DataFrame, selection: Selection, notes: list[str]) -
 
 
 def _keep_counted(table: pd.DataFrame, keep_excluded: bool, notes: list[str]) -> pd.DataFrame:
-    table = _leave_out(
-        table, table["status"] != "completed", "of people who did not complete the study", notes
-    )
+    counts = (table["status"] == "completed") | (_is_annotation_under_way(table) & (not keep_excluded))
+    table = _leave_out(table, ~counts, "of people who did not complete the study", notes)
     return table if keep_excluded else _leave_out(table, _is_excluded(table), "as excluded", notes)
+
+
+def _is_annotation_under_way(table: pd.DataFrame) -> pd.Series:
+    """An annotator's work counts as it arrives. Its rows alone have a revision."""
+    names = list(table.columns)
+    # An item's own columns stand before `excluded`, and one of them may have this name.
+    if names.count("revision") != 1 or names.index("revision") < names.index("excluded"):
+        return pd.Series(False, table.index)
+    return table["revision"].notna() & table["status"].isin(["started", "abandoned"])
 
 
 def _is_excluded(table: pd.DataFrame) -> pd.Series:

@@ -25,7 +25,7 @@ from experiments.operations.form_words import label_for
 from experiments.operations.second_tables import tables_for
 from experiments.operations.studies import log_change
 from experiments.spec.archive import pack, unpack
-from experiments.spec.folder import MAX_FILE_BYTES
+from experiments.task_types.base import MAX_FILE_BYTES
 from experiments.task_types.registry import get_task_type, task_names
 
 

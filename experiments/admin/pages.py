@@ -18,6 +18,7 @@ from analysis.errors import FlorpError
 from experiments.api.errors import error_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right, may_create_studies, reach, rights_of
+from experiments.operations.annotation.annotators import is_by_invitation
 from experiments.spec.blanks import asks_for_words
 
 View = Callable[..., HttpResponseBase]
@@ -35,7 +36,18 @@ TABS = (
     Tab("dashboard", "Dashboard", Right.SEE),
     Tab("design", "Design", Right.EDIT),
     Tab("people", "People", Right.READ),
-    Tab("payment", "Payment", Right.IDENTIFY),
+    Tab(
+        "annotation",
+        "Annotation",
+        Right.READ,
+        lambda study: study.spec.has_annotation or is_by_invitation(study),
+    ),
+    Tab(
+        "payment",
+        "Payment",
+        Right.IDENTIFY,
+        lambda study: not is_by_invitation(study) or study.payments.exists(),
+    ),
     Tab("coding", "Coding", Right.ANALYSE, lambda study: asks_for_words(study.spec.task_blocks)),
     Tab("results", "Results", Right.READ),
     Tab("next", "Next study", Right.EDIT, lambda study: asks_for_words(study.spec.task_blocks)),

@@ -20,6 +20,7 @@ from experiments.task_types.base import BadResponse
 from experiments.views.participant import participant_page
 
 SCREENED_OUT = "preview screened out"
+MOST_ANNOTATION_STEPS = 100
 
 
 def _design(request: HttpRequest, pk: int) -> Design:
@@ -38,7 +39,8 @@ def _steps(design: Design, number: int, start: int) -> list[Step]:
     )
     blocks = [planned.block for planned in plan]
     first = blocks.index(design.script.blocks[start].name) if start else 0
-    return [step_of(design.script, planned, stimuli) for planned in plan[first:]]
+    last = first + MOST_ANNOTATION_STEPS if design.script.annotation_blocks else None
+    return [step_of(design.script, planned, stimuli) for planned in plan[first:last]]
 
 
 @xframe_options_sameorigin
@@ -52,12 +54,13 @@ def page(request: HttpRequest, pk: int, **place: int) -> HttpResponse:
 
 @page_view("POST")
 def start(request: HttpRequest, pk: int, **place: int) -> HttpResponse:
-    steps = _steps(_design(request, pk), **place)
+    steps = _steps(design := _design(request, pk), **place)
     shown = [{"position": position} | step.show() for position, step in enumerate(steps, 1)]
+    blocks = design.script.annotation_blocks
+    references = {name: block.task_type.reference([]) for name, block in blocks.items()}
     token = f"preview-{secrets.token_hex(4)}"
-    return JsonResponse(
-        {"token": token, "status": "started", "steps": shown, "answered": [], "total": len(shown)}
-    )
+    state = {"token": token, "status": "started", "steps": shown, "answered": [], "total": len(shown)}
+    return JsonResponse(state | {"references": references})
 
 
 @page_view()

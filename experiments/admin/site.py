@@ -14,6 +14,7 @@ AREAS = (
     "people",
     "payment",
     "coding",
+    "annotation",
     "results",
     "report",
     "next_study",

@@ -11,6 +11,7 @@ from django.urls import path
 from experiments.admin.pages import show, study_view
 from experiments.models.study import State, Study
 from experiments.operations.access import Right, reach, rights_of
+from experiments.operations.annotation.annotators import is_by_invitation
 from experiments.operations.dashboard import dashboard_of
 from experiments.operations.form_words import without_keys
 from experiments.operations.job_board import call_off
@@ -44,7 +45,14 @@ def _figures(request: HttpRequest, study: Study) -> dict[str, Any]:
 @study_view(Right.SEE)
 def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
     if Right.READ not in rights_of(request.user, study):
-        return show(request, "dashboard_annotator", "Dashboard", study=study, tab="dashboard")
+        return show(
+            request,
+            "dashboard_annotator",
+            "Dashboard",
+            study=study,
+            tab="dashboard",
+            by_invitation=is_by_invitation(study),
+        )
     figures = _figures(request, study)
     return show(
         request,
@@ -52,6 +60,7 @@ def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
         "Dashboard",
         study=study,
         tab="dashboard",
+        by_invitation=is_by_invitation(study),
         link=setting_up.recruiter_link(study),
         link_advice=setting_up.what_to_do_with_the_link(study),
         link_is_local=setting_up.link_is_local(study),
@@ -74,7 +83,8 @@ def change_state(request: HttpRequest, study: Study) -> HttpResponse:
     if (state := next((each for each in NEWS if each == request.POST.get("state")), None)) is None:
         raise Invalid("invalid", "A study can be opened, paused or closed.")
     set_state(study, state, request.user.get_username())
-    messages.success(request, NEWS[state])
+    news = NEWS[state].replace("its link", "an invitation") if is_by_invitation(study) else NEWS[state]
+    messages.success(request, news)
     return redirect("admin:dashboard", study.slug)
 
 

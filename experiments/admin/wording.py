@@ -14,7 +14,7 @@ from analysis.validation.rules import Checks, ReadsAnswers
 from experiments.lists.settings import Generate, ListDesign, Order
 from experiments.spec.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock
 from experiments.spec.questionnaire import KEYS_OF_TYPE, Question
-from experiments.spec.recruitment import Connect, Link, Prolific, Sona
+from experiments.spec.recruitment import Connect, Invitation, Link, Prolific, Sona
 from experiments.spec.schema import StudySpec
 from experiments.task_types.templates import Input
 
@@ -29,6 +29,7 @@ FIRST: dict[type[BaseModel], list[str]] = {
     NormingModelsSettings: ["factors", "verb", "features", "items"],
     InformativitySettings: ["similarity", "factors", "verb", "unrated"],
     SpatialSettings: ["similarity", "factors", "verb"],
+    Invitation: [],
     Link: ["completion_code"],
     Prolific: ["completion_code", "screened_out_code"],
     Sona: ["credit_url"],

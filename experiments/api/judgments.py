@@ -14,6 +14,7 @@ from experiments.api.files import export_reply
 from experiments.operations.exporting import read_filters, take_export
 from experiments.operations.judgments import VALUES
 
+YES = ("", "1", "true")
 FILTERS = [
     OpenApiParameter("source", enum=[*SOURCES, "all"], many=True, description="By default people's."),
     *(OpenApiParameter(column, enum=list(values), many=True) for column, values in VALUES.items()),
@@ -28,6 +29,9 @@ class JudgmentsView(APIView):
             OpenApiParameter("ending", location="path", enum=list(FORMATS)),
             *FILTERS,
             OpenApiParameter("exact", bool, description="In CSV, leave would-be formulas as typed."),
+            OpenApiParameter(
+                "superseded", bool, description="Also annotators' earlier revisions, as excluded."
+            ),
         ],
         responses={
             **{(200, each.media_type): bytes for each in FORMATS.values()},
@@ -37,10 +41,15 @@ class JudgmentsView(APIView):
     def get(self, request: Request, slug: str, ending: str) -> StreamingHttpResponse:
         """The judgments table, streamed. Any column's name is a parameter, with the values to keep."""
         study, where = study_for(request, slug), dict(request.query_params.lists())
-        exact = where.pop("exact", ["false"])[-1].lower() in ("", "1", "true")
+        exact = where.pop("exact", ["false"])[-1].lower() in YES
+        # An experiment's item may have a column of this name.
+        asked = where.pop("superseded", ["false"]) if study.spec.has_annotation else ["false"]
+        revisions = asked[-1].lower() in YES
         for column, values in read_filters(where.pop("where", [])).items():
             where[column] = [*where.get(column, []), *values]
-        pieces = take_export(study, ending, where, exact=exact, by=request.user.get_username())
+        pieces = take_export(
+            study, ending, where, exact=exact, revisions=revisions, by=request.user.get_username()
+        )
         return export_reply(pieces, study.slug, ending)
 
 

@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 
 from experiments.api import (
     analyses,
+    annotation,
     codings,
     jobs,
     judgments,
@@ -23,6 +24,7 @@ urlpatterns = [
     *people.urlpatterns,
     *studies.urlpatterns,
     *judgments.urlpatterns,
+    *annotation.urlpatterns,
     *codings.urlpatterns,
     *analyses.urlpatterns,
     *jobs.urlpatterns,

@@ -32,6 +32,7 @@ def take_export(
     *,
     sources: Collection[str] = (),
     exact: bool = False,
+    revisions: bool = False,
     by: str = "",
 ) -> Iterator[bytes]:
     """`source` among the filters chooses whose rows, as `sources` does."""
@@ -40,7 +41,7 @@ def take_export(
     sources = [*sources, *read_sources(where.get("source", ()))]
     where = {column: values for column, values in where.items() if column != "source"}
     validate_if_due(study)
-    pieces = export_judgments(study, format, sources=sources, where=where, exact=exact)
+    pieces = export_judgments(study, format, sources=sources, where=where, exact=exact, revisions=revisions)
     filters = [
         f"{column} is {' or '.join(value or 'empty' for value in values)}"
         for column, values in {"source": sources, **where}.items()

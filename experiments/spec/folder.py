@@ -6,10 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from analysis.errors import FlorpError, suggestion
-from experiments.task_types.base import File
+from experiments.task_types.base import MAX_FILE_BYTES, File
 
 STUDY_FILE = "study.yaml"
-MAX_FILE_BYTES = 100_000_000
 Files = Mapping[str, bytes]
 
 

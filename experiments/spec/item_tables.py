@@ -13,9 +13,9 @@ from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate
 from experiments.spec.blocks import TaskBlock
 from experiments.spec.columns import RESERVED
-from experiments.spec.folder import MAX_FILE_BYTES, STUDY_FILE, StudyFolder
+from experiments.spec.folder import STUDY_FILE, StudyFolder
 from experiments.spec.stimuli import ACCEPT, FEEDBACK, Stimulus, is_followed_up
-from experiments.task_types.base import BadItem, BadResponse, File, TaskType
+from experiments.task_types.base import MAX_FILE_BYTES, BadItem, BadResponse, File, TaskType
 
 MAX_ROWS = 200_000
 MAX_FAULTS = 10

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_TYPED_CHARACTERS = 10_000
+MAX_FILE_BYTES = 100_000_000
 SECONDS_PER_ANSWER = 2.5
 
 Cells = Mapping[str, str]

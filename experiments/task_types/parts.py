@@ -35,6 +35,10 @@ class Partition:
             return "; ".join(f"{key}: {self.describe(inner)}" for key, inner in value.items())
         return str(value)
 
+    def is_blank(self, value: Any) -> bool:
+        """Whether this says only that there is such a part, and so cannot be a decision."""
+        return False
+
     def marks(self, name: str) -> list[int]:
         """Which of the step's `tokens` a part is about, from 1."""
         return []

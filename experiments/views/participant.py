@@ -4,6 +4,7 @@ import base64
 import hashlib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from django.contrib.staticfiles import finders
 from django.http import HttpRequest, HttpResponse
@@ -39,9 +40,16 @@ def study_page(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def participant_page(
-    request: HttpRequest, study: Study | StudySpec, tasks: list[str], api: str, *, is_preview: bool = False
+    request: HttpRequest,
+    study: Study | StudySpec,
+    tasks: list[str],
+    api: str,
+    *,
+    is_preview: bool = False,
+    script: str = "participant",
+    facts: dict[str, Any] | None = None,
 ) -> HttpResponse:
-    """`api` is where the page finds the participant protocol."""
+    """`api` is where the page finds its protocol. Another `script` may run it, and be given `facts`."""
     with translation.override(study.language):
         voice = strings_language()
         strings = page_strings()
@@ -50,6 +58,7 @@ def participant_page(
         "direction": direction_of(study.language),
         "stylesheet": stylesheet(),
         "is_preview": is_preview,
+        "script": f"florp/{script}.js",
         # The page fetches any further tasks once the first step is on screen.
         "preloads": [
             "florp/screen.js",
@@ -62,6 +71,7 @@ def participant_page(
             "tasks": tasks,
             "voice": {"lang": voice, "dir": direction_of(voice)},
             "strings": strings,
+            **(facts or {}),
         },
     }
     response = render(request, "participant/study.html", context)

@@ -13,6 +13,8 @@ from florp.cli.options import encoding_option, sheet_option, source_option
 from florp.cli.terminal import progress_bar, tell, warn, write
 
 FORMAT_NAMES = ("csv", "jsonl", "xlsx", "parquet")
+CORPUS_FORMATS = ("conllulex", "conllu")
+TABLES = ("judgments", "revisions", "adjudicated", "decisions")
 out_option = click.option(
     "--out", type=Path, metavar="FILE", help="Write here instead of to standard output."
 )
@@ -88,25 +90,57 @@ def import_judgments(
 
 @click.command()
 @click.argument("slug")
-@click.option("--format", type=click.Choice(FORMAT_NAMES), help="By default the ending of --out, or csv.")
+@click.option(
+    "--format",
+    type=click.Choice(FORMAT_NAMES + CORPUS_FORMATS),
+    help="By default the ending of --out, or csv.",
+)
+@click.option("--table", type=click.Choice(TABLES), default="judgments", help="The others are of annotation.")
+@click.option("--annotator", help="In a corpus, this annotator's labels instead of the adjudicated ones.")
+@click.option("--block", help="The corpus to write, in a study with several.")
 @source_option
 @click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Keep these rows; repeat it for more.")
 @out_option
 @exact_option
 def export(
-    slug: str, format: str | None, sources: list[str], where: list[str], out: Path | None, exact: bool
+    slug: str,
+    format: str | None,
+    table: str,
+    annotator: str | None,
+    block: str | None,
+    sources: list[str],
+    where: list[str],
+    out: Path | None,
+    exact: bool,
 ) -> None:
-    """Print a study's judgments table."""
+    """Print a study's judgments table, or the corpus that it annotates."""
     ending = out.suffix.lower().removeprefix(".") if out else ""
-    format = format or (ending if ending in FORMAT_NAMES else "csv")
+    format = format or (ending if ending in FORMAT_NAMES + CORPUS_FORMATS else "csv")
+    if format in CORPUS_FORMATS and table not in ("judgments", "adjudicated"):
+        raise click.UsageError(f"--table {table} is no corpus. Choose a format such as csv.")
+    if format not in CORPUS_FORMATS and (annotator or block):
+        raise click.UsageError("--annotator and --block are for a corpus. For a table, use --where.")
+    if where and (format in CORPUS_FORMATS or table in ("adjudicated", "decisions")):
+        raise click.UsageError("--where is for the judgments, with or without their revisions.")
     if out is None and format in ("xlsx", "parquet") and sys.stdout.isatty():
         raise FlorpError(f"{format} is no text, so add --out {slug}.{format}.")
     study = study_named(slug)
+    from experiments.operations.annotation.exports import DECISION_TABLES, export_corpus, export_decisions
     from experiments.operations.exporting import take_export
     from florp.cli.flags import read_where
 
-    filters = read_where(where)
-    deliver(take_export(study, format, filters, sources=sources, exact=exact), out)
+    if format in CORPUS_FORMATS:
+        corpus = export_corpus(
+            study, format, annotator=annotator or "", block=block or "", sources=tuple(sources)
+        )
+        deliver([corpus.content], out)
+        warn(corpus.warnings)
+        return
+    if table in DECISION_TABLES:
+        deliver(export_decisions(study, table, format, sources=tuple(sources), exact=exact), out)
+        return
+    filters, revisions = read_where(where), table == "revisions"
+    deliver(take_export(study, format, filters, sources=sources, exact=exact, revisions=revisions), out)
     is_chosen = sources or "source" in filters
     if not is_chosen and set(study.participations.values_list("source", flat=True)) == {"simulated"}:
         warn(["This study has only simulated participants. To export them, add --source simulated."])

@@ -24,6 +24,8 @@ COMMANDS = {
     "close": "running:close",
     "decide": "running:decide",
     "withdraw": "running:withdraw",
+    "invite": "annotating:invite",
+    "adjudicate": "annotating:adjudicate",
     "recruits": "recruiting:recruits",
     "reconcile": "recruiting:reconcile",
     "simulate": "data:simulate",

@@ -1,32 +1,14 @@
 // The course of a study: welcome, steps, ending.
 
 import * as ui from "./screen.js";
-import { Refusal, Session, sleep } from "./session.js";
+import { Refusal, Session } from "./session.js";
 
 const BUSY_RETRY_MS = 4000;
 const REDIRECT_MS = 3000;
 
-const { el, page, say } = ui;
+const { el, loadTask, page, say, sleep } = ui;
 const byId = (id) => document.getElementById(id);
 const session = new Session(page.slug, page.api);
-const tasks = new Map();
-
-function loadTask(name) {
-  if (!tasks.has(name)) tasks.set(name, importTask(name));
-  return tasks.get(name);
-}
-
-async function importTask(name) {
-  // A browser remembers a failed import, so each new try needs a new address.
-  for (let attempt = 0; ; attempt++) {
-    const loading = import(`./tasks/${name}.js${attempt ? `?${attempt}` : ""}`).catch(() => sleep(2000));
-    const task = await Promise.race([loading, sleep(15_000)]);
-    if (!task) continue;
-    const sheet = byId("style").sheet;
-    sheet.insertRule(`@media all {${task.css ?? ""}}`, sheet.cssRules.length);
-    return task.default;
-  }
-}
 
 function message(name, mark, ...nodes) {
   const heading = el("h2", { class: mark }, say(`${name}_title`));
@@ -49,8 +31,8 @@ function showProgress(step) {
   Object.assign(byId("progress"), { max: session.total, value: step.position - 1 });
   const trials = session.steps.filter(({ task }) => task !== "page" && task !== "questionnaire");
   const alike = trials.filter((other) => !other.practice === !step.practice);
-  const count = { number: alike.indexOf(step) + 1, total: alike.length };
-  const name = step.practice ? "practice" : session.steps.length < session.total ? "count_so_far" : "count";
+  const count = { number: step.number ?? alike.indexOf(step) + 1, total: step.count ?? alike.length };
+  const name = step.practice ? "practice" : !step.count && session.steps.length < session.total ? "count_so_far" : "count";
   byId("count").replaceChildren(count.number ? say(name, count) : "");
   byId("count").className = step.practice ? "practice" : "";
 }
@@ -96,13 +78,20 @@ async function showPage(step) {
   else session.pass(step);
 }
 
-async function showTrial(step) {
+async function taskFor(step) {
   const task = await waitFor(loadTask(step.task), "connecting");
+  if (session.isLive) showProgress(step);
+  return task;
+}
+
+const withReference = (step) => ({ ...step, reference: session.opening.references?.[step.block] });
+
+async function showTrial(step) {
+  const task = await taskFor(step);
   if (!session.isLive) return;
-  showProgress(step);
   const name = `${step.position}:note`;
   const note = { recall: () => session.recall(name), keep: (value) => session.keep(name, value) };
-  session.answer(step, await task(step, ui, note));
+  session.answer(step, await task(withReference(step), ui, note));
   note.keep(null);
   if (step.feedback) await showFeedback(step);
 }
@@ -182,10 +171,14 @@ function showEnding({ status, code, redirect, next }) {
 async function run() {
   if (!(await waitFor(session.resume(), "connecting"))) await takePlace();
   let step = null;
-  session.addEventListener("change", () => showNotice(step));
   // Fetched while the first step is read, so that no later one waits for the network.
   setTimeout(() => page.tasks.forEach(loadTask), 500);
   const stopped = session.until(() => !session.isLive);
+  if (session.opening.batch_size) {
+    const annotate = await waitFor(ui.load("annotating"), "connecting");
+    return annotate(session, { showPage, showTrial, taskFor, withReference, waitFor, stopped });
+  }
+  session.addEventListener("change", () => showNotice(step));
   for (;;) {
     step = session.isLive && !session.declined ? session.nextStep() : null;
     showNotice(step);

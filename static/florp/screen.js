@@ -1,13 +1,14 @@
 // What is on screen, and which input counts as an answer to it.
 //
 // A task type is a module, tasks/NAME.js. Its default export takes a step and this module, and
-// resolves to {response, rt_ms}. It may also export `css`. It imports nothing.
+// resolves to {response, rt_ms}. It may also export `css`. It imports only files of its own.
 //
 //   export default (step, ui) =>
 //     ui.ask((reply) => [ui.stimulus(step), ui.choices(step, reply)]);
 //
 // A trial in several parts awaits ask() once for each and returns them as one response. A third
 // argument, `note`, can keep() the earlier parts and recall() them after a reload.
+// In an annotation block it has more, which annotating.js explains.
 // Wording that only one task needs can come in its step, from its Python module.
 
 export const page = JSON.parse(document.getElementById("page").textContent);
@@ -20,6 +21,31 @@ let current = { keys: [] };
 let lastPress = null;
 let replyTapTime = -Infinity;
 let tapIsEcho = false;
+const tasks = new Map();
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export function addStyle(css = "") {
+  const { sheet } = document.getElementById("style");
+  sheet.insertRule(`@media all {${css}}`, sheet.cssRules.length);
+}
+
+/** The default export of a module beside this one, once its styles are in. It tries until it has it. */
+export async function load(path) {
+  // A browser remembers a failed import, so each new try needs a new address.
+  for (let attempt = 0; ; attempt++) {
+    const loading = import(`./${path}.js${attempt ? `?${attempt}` : ""}`).catch(() => sleep(2000));
+    const loaded = await Promise.race([loading, sleep(15_000)]);
+    if (!loaded) continue;
+    addStyle(loaded.css);
+    return loaded.default;
+  }
+}
+
+export function loadTask(name) {
+  if (!tasks.has(name)) tasks.set(name, load(`tasks/${name}`));
+  return tasks.get(name);
+}
 
 /** An element. Strings become text, never HTML; `onclick` and its like become listeners. */
 export function el(tag, attributes = {}, ...children) {

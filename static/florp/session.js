@@ -6,8 +6,6 @@ const TIMEOUT_MS = 10_000;
 const BATCH_ANSWERS = 200;
 const BATCH_CHARACTERS = 200_000;
 
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-
 /** The server's considered no, as opposed to a failure to reach it. */
 export class Refusal extends Error {
   constructor(httpStatus, body) {
@@ -24,6 +22,13 @@ const store = {
       return spare[name] ?? JSON.parse(localStorage.getItem(name));
     } catch {
       return null;
+    }
+  },
+  names() {
+    try {
+      return Object.keys({ ...localStorage, ...spare });
+    } catch {
+      return Object.keys(spare);
     }
   },
   set(name, value) {
@@ -100,17 +105,21 @@ export class Session extends EventTarget {
   }
 
   begin(state) {
-    for (const { position } of state.steps) {
+    const kept = store.names().map((name) => +name.replace(`florp:${this.token}:`, "")).filter((position) => position > 0);
+    for (const position of kept.sort((one, other) => one - other)) {
       const answer = this.recall(position);
       if (answer) this.queue.set(position, answer);
     }
+    this.opening = state;
     this.absorb(state);
     this.passed = this.recall("passed") ?? 0;
     this.watchPresence();
     if (this.queue.size) this.sync();
   }
 
-  absorb({ status, total, steps = [], answered = [], saved = [], conflicts = [], feedback }) {
+  /** `sent` are the answers that this replies to. `onReply`, where it is set, hears of both. */
+  absorb(reply, sent = []) {
+    const { status, total, steps = [], answered = [], saved = [], conflicts = [], feedback } = reply;
     const last = this.steps[this.steps.length - 1]?.position ?? 0;
     this.steps.push(...steps.filter((step) => step.position > last));
     this.status = status;
@@ -118,8 +127,11 @@ export class Session extends EventTarget {
     Object.assign(this.feedback, feedback);
     for (const position of [...answered, ...saved, ...conflicts]) {
       this.answered.add(position);
-      this.dequeue(position);
+      // That the server has an answer does not mean that it has this revision.
+      const waiting = this.queue.get(position);
+      if (waiting?.revision == null || sent.includes(waiting)) this.dequeue(position);
     }
+    this.onReply?.(reply, sent);
     this.changed();
   }
 
@@ -161,7 +173,8 @@ export class Session extends EventTarget {
 
   answer({ position }, given) {
     const away = this.recall("away");
-    const answer = this.recall(position) ?? { position, ...given, ...(away && { away_ms: away }) };
+    const first = given.revision == null ? this.recall(position) : null;
+    const answer = first ?? { position, ...given, ...(away && { away_ms: away }) };
     this.keep(position, answer);
     this.keep("away", null);
     this.queue.set(position, answer);
@@ -189,7 +202,7 @@ export class Session extends EventTarget {
     const answers = [...this.queue.values()].slice(0, BATCH_ANSWERS).filter(fits);
     try {
       const reply = await this.request(`participations/${this.token}/answers`, { answers });
-      this.absorb(reply);
+      this.absorb(reply, answers);
       // Another tab is ahead of this one.
       if (reply.conflicts?.length) await this.refresh();
     } catch (error) {
@@ -203,12 +216,12 @@ export class Session extends EventTarget {
     }
   }
 
-  async refresh() {
-    this.absorb(await this.request(`participations/${this.token}`));
+  async refresh(query = "") {
+    this.absorb(await this.request(`participations/${this.token}${query}`));
   }
 
   /** The outcome, or null if the server still lacks answers, which are then asked again. */
-  async finish() {
+  async finish(hasMoreToAsk = () => this.nextStep()) {
     try {
       const outcome = await this.request(`participations/${this.token}/finish`, this.declined ? { declined: true } : {});
       this.absorb(outcome);
@@ -217,7 +230,7 @@ export class Session extends EventTarget {
       if (error.code !== "incomplete") throw error;
       for (const position of error.missing) this.answered.delete(position);
       await this.refresh();
-      if (!this.nextStep()) throw error;
+      if (!hasMoreToAsk()) throw error;
       return null;
     }
   }

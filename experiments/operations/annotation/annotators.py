@@ -184,7 +184,7 @@ def annotator_rows(study: Study, *, with_links: bool) -> list[AnnotatorRow]:
         )
     for each in theirs:
         row = rows[each.annotator_id or 0]
-        row.list, row.last_seen = each.stimulus_list and each.stimulus_list.number, each.last_seen
+        row.list, row.last_seen = each.stimulus_list.number if each.stimulus_list else None, each.last_seen
         row.answered += counts[each.pk]
         row.total = (row.total or 0) + sum(1 for _ in StoredPlan(each.plan).asked())
         if row.status != "revoked":

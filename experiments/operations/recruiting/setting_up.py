@@ -11,7 +11,7 @@ from experiments.operations.recruiting.polling import start_polling
 from experiments.operations.recruiting.sona import queue_credit
 from experiments.spec.blocks import QuestionnaireBlock
 from experiments.spec.folder import STUDY_FILE
-from experiments.spec.recruitment import LOOPBACK, KnowsPeople, Link, Outcome, Prolific
+from experiments.spec.recruitment import LOOPBACK, Invitation, KnowsPeople, Link, Outcome, Prolific
 
 
 def study_loaded(study: Study) -> None:
@@ -61,6 +61,8 @@ def misses_returns(study: Study) -> bool:
 
 
 def instructions(study: Study) -> list[str]:
+    if isinstance(study.spec.recruitment, Invitation):
+        return [f"Each annotator needs a link of their own: florp invite {study.slug} NAME"]
     lines = [f"{what_to_do_with_the_link(study)}:\n  {recruiter_link(study)}"]
     if isinstance(study.spec.recruitment, Link):
         return lines if recruiter_link(study) != study.link else []

@@ -16,6 +16,7 @@ PLATFORMS = {
     "sona": "Sona",
     "connect": "CloudResearch Connect",
     "link": "a link to the study",
+    "invitation": "personal invitations",
 }
 FATES = {
     "declined": "declined consent",

@@ -10,6 +10,15 @@ TITLES = {
     "norming_models": "HSP norming models",
     "informativity": "Item informativity",
     "spatial": "Spatial HSP",
+    "snacs_agreement": "SNACS agreement",
+    "snacs_corpus": "SNACS corpus statistics",
+    "snacs_tagger": "SNACS tagger",
+    "structure": "Clusters and components",
+    "similarity": "Similarity matrix and map",
+    "compare_spaces": "Comparison of two spaces",
+    "projection": "Projection model",
+    "kernels": "Features against similarity",
+    "bootstrapping": "Syntactic bootstrapping",
 }
 _CAPTIONS = {
     "counts": "Exclusions by rule",
@@ -29,7 +38,9 @@ _CAPTIONS = {
     "neighbours": "Verbs rated most like the nonce verb",
     "modes": "Conditional modes",
 }
-_WORDS = {word: word.upper() for word in ("ci", "sd", "se", "aic", "bic", "rt", "reml", "lrt", "q1", "q3")}
+_WORDS = {
+    word: word.upper() for word in ("ci", "sd", "se", "aic", "bic", "rt", "reml", "lrt", "q1", "q3", "waic")
+}
 _WORDS |= {"loglik": "log-likelihood"}
 
 

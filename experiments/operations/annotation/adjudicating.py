@@ -1,0 +1,117 @@
+"""Deciding cases. A decision is a new row, and no annotator's answer is touched."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+from pydantic import BaseModel, StrictBool, model_validator
+
+from analysis.prose import counted
+from experiments.models.annotation import How, Ruling
+from experiments.models.study import Study
+from experiments.operations.annotation.cases import Case, CaseRow, all_cases, case_row, cases_of
+from experiments.operations.annotation.labels import Item, Labels
+from experiments.operations.refusals import Invalid, NotFound, Refusal
+from experiments.operations.scheduling import GATHER_SECONDS, queue_proposals
+from experiments.operations.studies import locked, log_change
+from experiments.task_types.base import BadResponse
+from experiments.task_types.parts import Parts
+
+
+class CaseDecision(BaseModel, extra="forbid"):
+    """Give one of `pick` (an option's id), `response` (as an annotator would answer) and `undo`."""
+
+    stimulus: str
+    part: str = ""
+    basis: str
+    pick: str | None = None
+    response: Any = None
+    undo: StrictBool = False
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        if (self.pick is not None) + (self.response is not None) + self.undo != 1:
+            raise ValueError("give one of `pick`, `response` and `undo`.")
+        return self
+
+
+def decide_case(study: Study, decision: CaseDecision, by: str = "") -> CaseRow:
+    """Returns the case as it then stands."""
+    with locked(study) as study:
+        labels = Labels(study)
+        case = _find(labels, decision.stimulus, [decision.part])
+        if case.basis != decision.basis:
+            detail = "An annotator has changed their answer since this case was shown. Look at it again."
+            raise Refusal("changed", detail, case=case_row(labels, case).model_dump(mode="json"))
+        if decision.undo:
+            rulings = _rulings(labels, case, dict.fromkeys(case.within(case.item.rulings)), How.UNDONE, by)
+        elif decision.pick is None:
+            rulings = _override(labels, case, decision.response, by)
+        elif (parts := case.options().get(decision.pick)) is not None:
+            rulings = _rulings(labels, case, dict.fromkeys(case.names) | dict(parts), How.PICKED, by)
+        else:
+            raise Invalid("invalid", f"This case has no option '{decision.pick:.40}'.")
+        Ruling.objects.bulk_create(rulings)
+        queue_proposals(study, delay=GATHER_SECONDS)
+        try:
+            return case_row(labels, _find(labels, decision.stimulus, case.names))
+        except NotFound:
+            # All that there was to it has been undone.
+            return case_row(labels, Case(Item(case.item.stimulus, case.item.block, {}, {}), case.names))
+
+
+def _find(labels: Labels, stimulus: str, names: list[str]) -> Case:
+    cases = cases_of(item) if (item := labels.item(stimulus)) else []
+    if case := next((each for each in cases if set(each.names) & set(names)), None):
+        return case
+    raise NotFound("There is no such case. An annotator may have removed it.")
+
+
+def _override(labels: Labels, case: Case, response: Any, by: str) -> list[Ruling]:
+    """It may bring parts of its own, which set aside any others that they rule out."""
+    item, partition = case.item, case.item.partition
+    try:
+        item.block.task_type.judge(item.stimulus.cells, (), response)
+    except BadResponse as fault:
+        raise Invalid("invalid_response", f"That cannot be the decision: {fault}.") from None
+    parts = partition.split(response)
+    if any(map(partition.is_blank, parts.values())):
+        raise Invalid("invalid_response", "A decision needs a label for each of its parts.")
+    known = {name for each in cases_of(item) for name in each.names}
+    rivals = [name for name in known for new in parts if len(partition.cases({name, new})) == 1]
+    values = dict.fromkeys([*case.names, *rivals]) | dict(parts)
+    regrouped = (Case(item, names) for names in partition.cases({*known, *parts}))
+    return [
+        row for each in regrouped for row in _rulings(labels, each, each.within(values), How.OVERRIDDEN, by)
+    ]
+
+
+def _rulings(labels: Labels, case: Case, values: Parts, how: How, by: str) -> list[Ruling]:
+    facts = {"how": how, "basis": case.basis, "simulated": labels.are_simulated, "by": by}
+    return [
+        Ruling(study=labels.study, stimulus=case.item.stimulus.name, part=name, value=value, **facts)
+        for name, value in values.items()
+    ]
+
+
+def accept_agreed(study: Study, *, single: bool = False, by: str = "") -> int:
+    """Every case on which all annotators agree, and with `single` also those that only one has answered."""
+    labels, states = Labels(study), ("unanimous", "single") if single else ("unanimous",)
+    latest = study.rulings.order_by("pk").values_list("pk", flat=True).last() or 0
+    # Worked out before the lock is taken. An answer that changes meanwhile reopens its case by its basis.
+    agreed = [
+        _rulings(labels, case, dict.fromkeys(case.names) | dict(case.distinct[0]), How.ACCEPTED, by)
+        for case in all_cases(labels)
+        if case.state in states
+    ]
+    with locked(study) as study:
+        meanwhile = set(study.rulings.filter(pk__gt=latest).values_list("stimulus", flat=True))
+        agreed = [rulings for rulings in agreed if rulings[0].stimulus not in meanwhile]
+        Ruling.objects.bulk_create(_flat(agreed), 500)
+        if agreed:
+            which = "that nobody disputes" if single else "on which the annotators agree"
+            log_change(study, f"Accepted {counted(len(agreed), 'case')} {which}.", by)
+    return len(agreed)
+
+
+def _flat(groups: Iterable[list[Ruling]]) -> list[Ruling]:
+    return [ruling for group in groups for ruling in group]

@@ -1,0 +1,211 @@
+// The course of an annotator's work: over many sittings, back and forth, until they hand it in.
+//
+// A step that can be revised gives its task more in the third argument: `earlier` (the response that stands),
+// save(response), go(1 or -1), jump(number), and `isBackwards` if the annotator came from the step after it.
+
+import { Batches } from "./batches.js";
+import * as ui from "./screen.js";
+
+const { el } = ui;
+export const css = `
+dialog { max-width: min(42rem, 92vw); border: 1px solid var(--edge); border-radius: 1rem; background: var(--paper); color: inherit }
+.work { display: flex; flex-wrap: wrap; align-items: center; gap: .4rem; margin-top: .6rem; font-size: .85rem }
+.work button, .work input { min-height: 1.9rem; padding: .1rem .6rem; border: 1px solid var(--line); border-radius: .5rem;
+  background: var(--card); color: inherit; font: inherit }
+.work input { width: 5.5rem }
+.work form { padding: 0 }
+.work .saved { margin-inline-start: auto; color: var(--quiet) }
+.work p { flex-basis: 100%; margin: 0; padding: .3rem .7rem; border-radius: .5rem; background: var(--warm) }
+.work p:empty { display: none }`;
+const UNFINISHED = "Your change here is not finished, and so not saved. Finish it before you move on.";
+const KEYS = { PageUp: -1, PageDown: 1 };
+
+const english = (tag, attributes, ...children) => el(tag, { lang: "en", dir: "ltr", ...attributes }, ...children);
+const counted = (count, word) => `${count.toLocaleString("en")} ${word}${count === 1 ? "" : "s"}`;
+// A task whose response is more than a few values shows it by itself.
+const valuesIn = (response) => (typeof response === "object" ? Object.values(response) : [response]);
+const isPlain = (response) => valuesIn(response).every((value) => typeof value !== "object");
+
+class Course {
+  /** `page` has participant.js's ways of showing a step, and of waiting. */
+  constructor(session, page) {
+    Object.assign(this, { session, page, news: "" });
+    this.batches = new Batches(session, (position) => {
+      const { number } = this.batches.steps.get(position) ?? {};
+      this.news = `${number ? `Number ${number}` : "An answer"} was changed in another tab or on another device, and that version stands. Please look at it again.`;
+    });
+    this.saved = el("span", { class: "saved" });
+    this.notice = el("p", { role: "status" });
+    session.addEventListener("change", () => this.showStatus());
+    addEventListener("keydown", (event) => {
+      const by = KEYS[event.key] ?? (event.altKey && { ArrowUp: -1, ArrowDown: 1 }[event.key]);
+      if (!by || !this.leave || event.defaultPrevented || event.ctrlKey) return;
+      event.preventDefault();
+      this.leave({ by });
+    });
+  }
+
+  showStatus() {
+    const waiting = this.session.queue.size;
+    this.saved.textContent = !waiting ? "All saved" : this.session.isOffline ? `${counted(waiting, "answer")} still to send` : "Saving…";
+    const [position, detail] = [...this.session.rejections][0] ?? [];
+    const refusal = detail && `Number ${this.batches.steps.get(position)?.number ?? position} was not saved. ${detail}`;
+    const text = refusal || this.news;
+    if (this.notice.textContent !== text) this.notice.textContent = text;
+  }
+
+  step(position) {
+    return this.page.waitFor(this.batches.step(position), "connecting");
+  }
+
+  async run() {
+    let [position] = this.batches.toDo();
+    for (let isBackwards = false; ; ) {
+      const step = position && this.session.isLive && !this.session.declined ? await this.step(position) : null;
+      const move = await Promise.race([this.page.stopped, step ? this.show(step, isBackwards) : this.atTheEnd()]);
+      this.leave = null;
+      this.bar?.remove();
+      if (!this.session.isLive || this.session.declined || move.handsIn) {
+        const outcome = await this.page.waitFor(this.finish(), "saving");
+        if (outcome) return outcome;
+        [position] = this.batches.toDo();
+      } else {
+        position = await this.destination(step, move);
+        isBackwards = move.by < 0;
+      }
+    }
+  }
+
+  async finish() {
+    await this.session.until(() => !this.session.queue.size || !this.session.takesAnswers);
+    const canFinish = !this.session.isLive || this.session.declined || !(this.batches.toDo().length || this.session.rejections.size);
+    return canFinish ? this.session.finish(() => this.batches.toDo().length) : null;
+  }
+
+  /** The position to show next, or nothing for the end. */
+  async destination(step, { by, number, to }) {
+    const here = step?.position ?? this.session.total + 1;
+    if (to) return to;
+    if (number) return this.numbered(step, Math.min(number, step.count));
+    if (!by) {
+      const toDo = this.batches.toDo();
+      return toDo.find((each) => each > here) ?? toDo[0];
+    }
+    const toDo = new Set(by > 0 ? this.batches.toDo() : []);
+    for (let position = here + by; position > 0 && position <= this.session.total; position += by) {
+      if (toDo.has(position) || (!this.batches.pages.has(position) && (await this.step(position))?.revisable)) return position;
+    }
+    return by < 0 ? step?.position : null;
+  }
+
+  numbered({ position, number }, wanted) {
+    const by = Math.sign(wanted - number);
+    for (let left = Math.abs(wanted - number); left; left -= !this.batches.pages.has(position)) position += by;
+    return position;
+  }
+
+  async show(step, isBackwards) {
+    if (step.revisable) return this.revise(step, isBackwards);
+    await (step.task === "page" ? this.page.showPage(step) : this.page.showTrial(step));
+    return {};
+  }
+
+  async revise(step, isBackwards) {
+    const task = await this.page.taskFor(step);
+    const earlier = this.batches.standing.get(step.position);
+    // A draft belongs to the revision that it was begun on.
+    const name = () => `${step.position}:draft:${this.batches.standing.get(step.position)?.revision ?? ""}`;
+    const shownAt = performance.now();
+    let draftName = name();
+    const keep = (draft) => {
+      this.session.keep(draftName, null);
+      this.session.keep((draftName = name()), draft);
+    };
+    const save = (given) => {
+      this.batches.save(step, given);
+      this.showStatus();
+    };
+    const leaving = new Promise((resolve) => {
+      this.leave = (move) => {
+        const isHalfRevised = this.session.recall(draftName) && this.batches.standing.has(step.position);
+        this.news = isHalfRevised ? UNFINISHED : "";
+        this.showStatus();
+        if (!isHalfRevised) resolve(move);
+      };
+    });
+    const work = {
+      earlier: earlier?.response,
+      isBackwards,
+      recall: () => this.session.recall(draftName),
+      keep,
+      save: (response) => save({ response, rt_ms: Math.round(performance.now() - shownAt) }),
+      go: (by) => this.leave({ by }),
+      jump: (number) => this.leave({ number }),
+    };
+    const answering = task(this.page.withReference(step), ui, work).then((given) => {
+      save(given);
+      keep(null);
+      if (this.news === UNFINISHED) this.news = "";
+      return { by: 1 };
+    });
+    this.showBar(step, earlier && isPlain(earlier.response) && `Your answer: ${valuesIn(earlier.response).join(", ")}`);
+    return Promise.race([leaving, answering]);
+  }
+
+  showBar(step, answer) {
+    const button = (text, title, move) => el("button", { type: "button", title, onclick: () => this.leave(move) }, text);
+    const field = el("input", { type: "text", inputmode: "numeric", "aria-label": "Go to number", placeholder: "Go to…" });
+    const onsubmit = (event) => {
+      event.preventDefault();
+      if (+field.value >= 1) this.leave({ number: Math.floor(field.value) });
+    };
+    this.bar = english(
+      "nav",
+      { class: "work", "aria-label": "Your work" },
+      button("‹ Back", "Page Up, or Alt and ↑", { by: -1 }),
+      button("Next ›", "Page Down, or Alt and ↓", { by: 1 }),
+      button("Next to do", null, {}),
+      el("form", { onsubmit }, field),
+      el("button", { type: "button", onclick: () => this.showInstructions(step) }, "Instructions"),
+      answer && el("strong", { dir: "auto" }, answer),
+      this.saved,
+      this.notice,
+    );
+    document.querySelector("header").after(this.bar);
+    this.showStatus();
+  }
+
+  async showInstructions({ position }) {
+    const before = [...this.batches.pages].filter((each) => each < position && each <= this.batches.size);
+    const pages = await Promise.all(before.map((each) => this.batches.step(each)));
+    const prose = el("div", { class: "prose" });
+    prose.innerHTML = pages.map((each) => (each?.consent ? "" : (each?.html ?? ""))).join("") || "<p>This study has no instructions.</p>";
+    const close = english("div", { class: "actions" }, el("button", { class: "primary", type: "button", onclick: () => dialog.close() }, "Close"));
+    const dialog = el("dialog", { "aria-label": "Instructions", onclose: () => (dialog.remove(), document.querySelector("[data-focus]")?.focus()) }, prose, close);
+    document.body.append(dialog);
+    dialog.showModal();
+  }
+
+  /** Handing in ends all revising, so no key that labels can do it. */
+  async atTheEnd() {
+    if (!this.session.isLive || this.session.declined) return {};
+    await this.page.waitFor(this.session.until(() => !this.session.queue.size || !this.session.takesAnswers), "saving");
+    const [first, ...others] = [...new Set([...this.session.rejections.keys(), ...this.batches.toDo()])];
+    const [title, text] = first
+      ? ["You have reached the end", `You passed over ${counted(others.length + 1, "item")}. What you have done is saved.`]
+      : ["You have done them all", "Everything is saved. You can still go back and revise, now or another day. Once you hand it in, you cannot."];
+    document.body.className = "";
+    const { response } = await ui.ask((reply) => {
+      const back = ui.option({ response: { by: -1 }, key: "ArrowLeft" }, reply, "Go back and revise");
+      ui.onKey((key, event) => key === "PageUp" && reply({ by: -1 }, event));
+      const onwards = first
+        ? ui.option({ response: { to: first }, key: "Enter", class: "primary" }, reply, "Go to the first of them")
+        : ui.option({ response: { handsIn: true }, class: "primary" }, reply, "Hand in my work");
+      return [english("div", { class: "message" }, el("h2", {}, title), el("p", {}, text), this.news && el("p", {}, this.news), el("div", { class: "actions" }, onwards, back))];
+    });
+    return response;
+  }
+}
+
+/** Resolves to the participation's outcome. */
+export default (session, page) => new Course(session, page).run();
