@@ -113,7 +113,7 @@ def parse_conllu(
     """
     text = unicodedata.normalize("NFC", decode(unpack(content, name, max_bytes), name, encoding))
     columns, found = COLUMNS, False
-    spellings = {"_": ""}  # Sharing equal cells halves the memory of a large corpus.
+    tokens = _Tokens()
     for number, comments, rows in _blocks(text):
         sentence = Sentence(number, comments)
         if "global.columns" in "".join(comments) and (declared := sentence.metadata.get("global.columns")):
@@ -127,7 +127,7 @@ def parse_conllu(
             ]
         for line, row in rows:
             try:
-                _add(sentence, _token(row, line, columns, spellings))
+                _add(sentence, tokens.make(row, line, columns))
             except FlorpError as error:
                 raise FlorpError(f"{name}, line {line}: {error}") from None
         check_references(sentence, name, mended)
@@ -182,16 +182,29 @@ def _declared_columns(declared: str, where: str) -> tuple[str, ...]:
     return columns
 
 
-def _token(row: str, line: int, columns: tuple[str, ...], spellings: dict[str, str]) -> Token:
-    cells = row.split("\t")
-    if columns is not COLUMNS or len(cells) < 10 or not cells[-1] or NEEDS_TIDYING.search(row):
-        cells = _tidied(row, columns)
-    if not cells[1]:
-        raise FlorpError("the word's form is empty. Fill it in, or remove the tab that is too many.")
-    read = tuple(map(spellings.setdefault, cells, cells))
-    if not read[1]:
-        read = (read[0], *cells[1:3], *read[3:])
-    return tuple.__new__(Token, (*read[:10], read[10:], line))
+class _Tokens:
+    """Makes tokens that share their equal cells, which saves a large corpus much time and memory."""
+
+    def __init__(self) -> None:
+        self._cells = {"_": ""}
+        self._extras: dict[str, tuple[str, ...]] = {}
+
+    def make(self, row: str, line: int, columns: tuple[str, ...]) -> Token:
+        cells = row.split("\t", 10)
+        further = cells.pop() if len(cells) > 10 else ""
+        extra = self._extras.get(further)
+        is_tidy = len(cells) == 10 and not NEEDS_TIDYING.search(row, 0, len(row) - len(further))
+        if extra is None or columns is not COLUMNS or not is_tidy:
+            cells = _tidied(row, columns)
+            cells, extra = cells[:10], tuple(map(self._cells.setdefault, cells[10:], cells[10:]))
+            if is_tidy and columns is COLUMNS:
+                self._extras[further] = extra
+        if not cells[1]:
+            raise FlorpError("the word's form is empty. Fill it in, or remove the tab that is too many.")
+        read: list[object] = [*map(self._cells.setdefault, cells, cells), extra, line]
+        if cells[1] == "_":
+            read[1:3] = cells[1:3]
+        return tuple.__new__(Token, read)
 
 
 def _tidied(row: str, columns: tuple[str, ...]) -> list[str]:
