@@ -33,6 +33,8 @@ class Selection:
     """For each column, the values to keep."""
     sources: Collection[str] = ()
     """Empty for people's rows, or for simulated ones where there are no others."""
+    further_sources: Collection[str] = ()
+    """Kept beside those, where `sources` is empty."""
 
 
 OpenTable = Callable[[str, str], pd.DataFrame | Path]
@@ -52,7 +54,7 @@ def run_analysis(
 ) -> Result:
     """A setting's second table comes from `open_table` alone: only the caller knows what may be opened."""
     analysis = get_analysis(name)
-    selection = selection or Selection()
+    selection = replace(selection or Selection(), further_sources=analysis.further_sources)
     origin = data.name if isinstance(data, Path) else ""
     context = replace(context or Context(), where=selection.where, origin=origin)
     supplied = context.study.settings.get(name, {}) if context.study else {}
@@ -202,6 +204,7 @@ def _keep_sources(table: pd.DataFrame, selection: Selection, notes: list[str]) -
     if not sources:
         finished = table["source"][(table["status"] == "completed") | _is_annotation_under_way(table)]
         sources = PEOPLE if finished.isin(PEOPLE).any() or "simulated" not in set(finished) else ["simulated"]
+        sources = [*sources, *selection.further_sources]
     kept = table["source"].isin(sources)
     if len(others := table["source"].dropna().unique()) and not kept.any():
         notes.append(f"The rows' source is {' or '.join(map(str, others[:4]))}: choose with --source.")

@@ -50,7 +50,7 @@ def analyze_study(
     validate_if_due(study)
     study = Study.objects.get(pk=study.pk)
     interim = analysis.hypothesis_test and not is_final(study)
-    sources = selection.sources or default_sources(study)
+    sources = selection.sources or (*default_sources(study), *analysis.further_sources)
     table = judgments_frame(study, sources, distinct_lists=analysis.sees_excluded)
     context = replace(context, study=design_of(study))
     selection = replace(selection, sources=sources)
