@@ -9,7 +9,7 @@ of a strength is strength^seen exp(-strength exposure), with exposure = max(log(
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import gammainc, gammaincinv, gammaln
+from scipy.special import gammainc, gammaincinv, gammaln, hyp1f1
 
 from analysis.structure.latent.response import Response, accepted
 
@@ -33,8 +33,14 @@ class PoissonResponse(Response):
         """With d integrated out: a d^(a-1) (g d)^x exp(-g d) comes to a g^-a times an incomplete gamma."""
         strengths = strengths + LEAST_STRENGTH
         shapes = self.counts + strengths
-        complete = np.log(strengths) - strengths * np.log(self.prevalence) + gammaln(shapes)
-        return (complete + np.log(gammainc(shapes, self.prevalence)) - gammaln(self.counts + 1)).ravel()
+        prevalence = np.broadcast_to(self.prevalence, self.shape)
+        share = gammainc(shapes, prevalence)
+        incomplete = gammaln(shapes) + np.log(np.maximum(share, 1e-200))
+        # Where that underflows, Kummer's series is short.
+        shape, limit = shapes[tiny := share < 1e-200], prevalence[tiny]
+        incomplete[tiny] = shape * np.log(limit) - limit + np.log(hyp1f1(1, shape + 1, limit) / shape)
+        factor = np.log(strengths) - strengths * np.log(self.prevalence)
+        return (factor + incomplete - gammaln(self.counts + 1)).ravel()
 
     def update(self, strengths: np.ndarray, rng: np.random.Generator) -> None:
         strengths = strengths + LEAST_STRENGTH
