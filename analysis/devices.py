@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     import torch
 
 PART = r"\w[\w.-]*"
-# Weights in safetensors and a tokenizer's tables: no pickle, and no code.
-MODEL_FILES = ["*.safetensors", "*.json", "*.txt", "*.model"]
+# Weights in safetensors, a tokenizer's tables and its chat template: no pickle, and no code.
+MODEL_FILES = ["*.safetensors", "*.json", "*.txt", "*.model", "*.jinja"]
 
 
 def require_models(purpose: str, libraries: tuple[str, ...] = ("torch", "transformers")) -> None:
@@ -45,7 +45,7 @@ def own_model(name: str) -> Path | None:
     return folder if root and (folder := Path(root).expanduser() / name).is_dir() else None
 
 
-def model_folder(name: str) -> Path:
+def model_folder(name: str, revision: str | None = None) -> Path:
     """A model's files, from FLORP_MODELS, else from the Hugging Face Hub, which is asked only once."""
     if folder := own_model(name):
         return folder
@@ -56,7 +56,11 @@ def model_folder(name: str) -> Path:
         try:
             folder = Path(
                 snapshot_download(
-                    name, allow_patterns=MODEL_FILES, ignore_patterns="*/*", local_files_only=cached
+                    name,
+                    revision=revision,
+                    allow_patterns=MODEL_FILES,
+                    ignore_patterns="*/*",
+                    local_files_only=cached,
                 )
             )
         except Exception as error:  # The client passes on those of its HTTP library too.
@@ -66,5 +70,6 @@ def model_folder(name: str) -> Path:
             return folder
     raise FlorpError(
         f"The model '{name}' could not be fetched from huggingface.co with weights in safetensors. Check "
-        "its name and the connection, or put its folder in the one that FLORP_MODELS names."
+        f"its name{', the revision' if revision else ''} and the connection, or put its folder in the one "
+        "that FLORP_MODELS names."
     ) from failure

@@ -1,0 +1,122 @@
+"""Pretrained language models by name or folder: safetensors only, and never a model's own code."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from analysis.devices import choose_device, model_folder, own_model, require_models
+from analysis.errors import FlorpError
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    name: str
+    folder: Path
+    revision: str
+    """The commit on the Hub, or for a folder "sha256:" and a digest of its files."""
+
+    def config(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder / "config.json").read_bytes()))
+        except (OSError, ValueError, TypeError):
+            raise FlorpError(
+                f"The model '{self.name}' has no readable config.json. Save it again with save_pretrained."
+            ) from None
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    kind: Literal["masked", "causal", "seq2seq"]
+    tokenizer: Any
+    model: Any
+    """With its language head, in evaluation mode, on the GPU if there is one."""
+
+
+def find_model(name: str, revision: str | None = None, *, paths: bool = False) -> ModelFiles:
+    """A folder in FLORP_MODELS, else a model on the Hub. Set `paths` only for the operator's own command."""
+    path = Path(name).expanduser()
+    folder = path if paths and name and path.is_dir() else None
+    if paths and not folder and name.startswith(("/", ".", "~")):
+        raise FlorpError(f"There is no folder '{name}'. Name a model's folder, or a model on huggingface.co.")
+    if folder := folder or own_model(name):
+        if revision:
+            raise FlorpError(f"The model '{name}' is a folder, which has no revisions. Leave 'revision' out.")
+        if not any(folder.glob("*.safetensors")):
+            raise FlorpError(
+                f"The folder '{name}' holds no weights in safetensors, and other formats can run code when "
+                "they are opened. Save the model again with save_pretrained."
+            )
+        return ModelFiles(name, folder, digest(folder))
+    require_models(f"The model '{name}'")
+    folder = model_folder(name, revision)
+    return ModelFiles(name, folder, folder.name)
+
+
+def digest(folder: Path) -> str:
+    whole = hashlib.sha256()
+    for path in sorted(folder.iterdir()):
+        if path.suffix in (".safetensors", ".json", ".txt", ".model", ".jinja") and path.is_file():
+            with path.open("rb") as file:
+                whole.update(hashlib.file_digest(file, "sha256").digest())
+    return f"sha256:{whole.hexdigest()[:40]}"
+
+
+def load_pretrained(files: ModelFiles, dtype: str = "float32") -> Pretrained:
+    """`dtype` may be "auto", for the precision that the weights were saved in."""
+    require_models(f"The model '{files.name}'")
+    import transformers
+
+    # Otherwise it draws a bar of its own, and lists the heads that are not used.
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    kind = _kind(files)
+    loader = {
+        "masked": transformers.AutoModelForMaskedLM,
+        "causal": transformers.AutoModelForCausalLM,
+        "seq2seq": transformers.AutoModelForSeq2SeqLM,
+    }[kind]
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
+        model, found = loader.from_pretrained(
+            files.folder, use_safetensors=True, trust_remote_code=False, dtype=dtype, output_loading_info=True
+        )
+        model = model.to(choose_device()).eval()
+    except Exception as error:  # Damaged files raise whatever the library that reads them does.
+        cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
+        raise FlorpError(f"The model '{files.name}' cannot be loaded: {cause}") from None
+    if found["missing_keys"]:
+        # They would be drawn at random, and so would the answers.
+        raise FlorpError(
+            f"The model '{files.name}' lacks weights for predicting words ({min(found['missing_keys'])}). "
+            "Name a language model, such as FacebookAI/roberta-base or openai-community/gpt2."
+        )
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+        raise FlorpError(f"The model '{files.name}' lacks its tokenizer. Save that in the same folder.")
+    return Pretrained(kind, tokenizer, model)
+
+
+def _kind(files: ModelFiles) -> Literal["masked", "causal", "seq2seq"]:
+    from transformers.models.auto import configuration_auto, modeling_auto
+
+    config = files.config()
+    family = str(config.get("model_type"))
+    if family not in configuration_auto.CONFIG_MAPPING_NAMES:
+        needs = "needs code of its own, which Florp never runs" if "auto_map" in config else "is unknown"
+        raise FlorpError(
+            f"The kind of the model '{files.name}' ({family}) {needs}. A newer transformers may know it."
+        )
+    saved_as = config.get("architectures") or []
+    causal = modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.get(family)
+    if family in modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES and causal not in saved_as:
+        return "seq2seq"
+    if family in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES and not (
+        config.get("is_decoder") or config.get("causal")
+    ):
+        return "masked"
+    if causal:
+        return "causal"
+    raise FlorpError(f"The model '{files.name}' ({family}) is no language model.")

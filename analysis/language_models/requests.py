@@ -1,0 +1,112 @@
+"""What a language model can be asked, and what it answers. Every score is a natural logarithm."""
+
+import re
+from dataclasses import dataclass
+
+BLANK = re.compile("_{3,}")
+TIE = 1e-5
+"""Scores this close are equal: single precision cannot tell them apart."""
+
+
+@dataclass(frozen=True)
+class Blank:
+    """A passage with a gap and what may fill it. A filled passage is `before + choice + after`."""
+
+    before: str
+    """As written, with the space that precedes the gap, if there is one."""
+    after: str
+    choices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A whole text. To choose among sentences, ask for each and hand the answers to `Choice`."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class OpenBlank:
+    """A passage with a gap that any word may fill."""
+
+    before: str
+    after: str
+    true_word: str = ""
+
+
+@dataclass(frozen=True)
+class Score:
+    """The answer to a `Sentence`, and the score of one choice or word."""
+
+    log_probability: float
+    """Summed over the tokens that were scored. Of a masked model, the pseudo-log-likelihood."""
+    tokens: int
+    words: int
+    cut: bool = False
+    """The text was too long for the model, which read only as much around each token as it could."""
+    unknown: bool = False
+    """The model's vocabulary lacks some of what was scored, which got the score of an unknown word."""
+
+    @property
+    def per_token(self) -> float:
+        return self.log_probability / self.tokens
+
+    @property
+    def per_word(self) -> float:
+        return self.log_probability / self.words
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The answer to a `Blank`."""
+
+    scores: tuple[Score, ...]
+    """One for each choice, in their order."""
+
+    @property
+    def best(self) -> tuple[int, ...]:
+        """The places, from 0, of the choices with the highest log-probability."""
+        top = max(score.log_probability for score in self.scores)
+        return tuple(at for at, score in enumerate(self.scores) if score.log_probability >= top - TIE)
+
+    @property
+    def tie(self) -> bool:
+        """A tie is no correct answer, even if the right choice is among the best."""
+        return len(self.best) > 1
+
+    @property
+    def cut(self) -> bool:
+        return any(score.cut for score in self.scores)
+
+
+@dataclass(frozen=True)
+class Guesses:
+    """The answer to an `OpenBlank`."""
+
+    words: tuple[tuple[str, float], ...]
+    """The likeliest words with their log-probabilities, best first: those of one token, and the true one."""
+    true_score: Score | None = None
+    true_rank: int | None = None
+    """From 1, among those words. Whatever ties with the true word ranks above it. None without one."""
+    cut: bool = False
+
+    @property
+    def tie(self) -> bool:
+        return len(self.words) > 1 and self.words[1][1] >= self.words[0][1] - TIE
+
+
+@dataclass(frozen=True)
+class Unscorable:
+    """The answer to any request that this model cannot score, such as an empty choice."""
+
+    reason: str
+
+
+Request = Blank | Sentence | OpenBlank
+Answer = Choice | Score | Guesses | Unscorable
+
+
+def around_blank(text: str) -> tuple[str, str] | None:
+    """What stands before and after the ___ of a text, or None unless there is exactly one."""
+    parts = BLANK.split(text)
+    return (parts[0], parts[1]) if len(parts) == 2 else None
