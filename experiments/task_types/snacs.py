@@ -147,6 +147,9 @@ class Snacs(TaskType, WritesCorpus, Proposes):
         sentence = sentence_from_cells(cells)
         return responses.read_annotation(response, sentence, self.labels), sentence
 
+    def answer_key(self, cells: Cells) -> str:
+        return cells["targets"] if "=" in cells["targets"] else ""
+
     def judge(self, cells: Cells, layout: Layout, response: Any) -> list[Judgment]:
         return responses.judgments_of(*self._read(cells, response))
 

@@ -56,7 +56,8 @@ def invite(
                 f"'{study.slug}' recruits by {study.spec.recruitment.platform}. For personal links, write "
                 "`recruitment: {platform: invitation}`.",
             )
-        if list_number is not None and not 1 <= list_number <= (lists := study.version.lists.count()):
+        lists = study.version.lists.count()
+        if list_number is not None and not 1 <= list_number <= lists:
             raise Invalid("invalid", f"There is no list {list_number}: the study has lists 1 to {lists}.")
         annotator = _named(study, name) or _new(study, name)
         if list_number is not None and list_number != annotator.list_number:

@@ -29,7 +29,8 @@ def opening(sitting: Sitting) -> dict[str, Any]:
 
 
 def batch(sitting: Sitting, number: int) -> dict[str, Any]:
-    if not 1 <= number <= (last := batch_of(len(sitting.plan))):
+    last = batch_of(len(sitting.plan))
+    if not 1 <= number <= last:
         raise Invalid("invalid", f"The batches are numbered from 1 to {last}.")
     positions = range((number - 1) * BATCH_SIZE + 1, min(number * BATCH_SIZE, sitting.reach()) + 1)
     steps = [sitting.show(position) for position in positions]
