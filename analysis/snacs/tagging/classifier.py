@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -42,6 +42,8 @@ class Classifier(ABC):
 
     facts: dict[str, Any]
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    plain_every: ClassVar[int] = 0
+    """Of every so many parsed sentences, one is learned again as plain text. 0 for none."""
 
     @classmethod
     @abstractmethod

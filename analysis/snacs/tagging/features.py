@@ -1,8 +1,9 @@
 """The feature-rich tagger: linear support vector machines on the words around a target."""
 
 import warnings
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Self
 
@@ -37,14 +38,17 @@ AFFIXES = {
 class FeatureRich(Classifier):
     """One machine for roles and one for functions. The best pair is the known one with the highest sum."""
 
+    plain_every = 1
+
     @classmethod
     def train(cls, training: Training) -> Self:
         wordnet = wordnet_folder()
         rows = _rows(training.sentences, wordnet, part_of(training.progress, 0, 0.3))
-        counts = Counter(name for row in rows for name in row)
+        columns: dict[str, int] = {}
+        matrix = _matrix(rows, columns, grow=True)
         # In a corpus of any size, what occurs once triples the saved tagger and does not improve it.
-        names = [name for name, count in counts.items() if count > (len(rows) > 1000)]
-        matrix, arrays = _matrix(rows, names), {}
+        kept = matrix.getnnz(axis=0) > (matrix.shape[0] > 1000)
+        matrix, names, arrays = matrix[:, kept], list(compress(columns, kept)), {}
         for step, (side, labels) in enumerate(
             zip(("role", "function"), label_numbers(training.pairs), strict=True)
         ):
@@ -56,7 +60,8 @@ class FeatureRich(Classifier):
         wordnet = wordnet_folder() if self.facts["wordnet"] else None
         if self.facts["wordnet"] and wordnet is None:
             raise FlorpError(f"This tagger was trained with WordNet, which is not here. {HOW_TO_INSTALL}")
-        matrix = _matrix(_rows(sentences, wordnet, progress), self.facts["features"])
+        columns = {name: column for column, name in enumerate(self.facts["features"])}
+        matrix = _matrix(_rows(sentences, wordnet, progress), columns, grow=False)
         roles, functions = label_numbers(pairs)
         margins = {side: matrix @ weights.astype(np.float32) for side, weights in self.arrays.items()}
         return margins["role"][:, roles] + margins["function"][:, functions]
@@ -76,22 +81,25 @@ def _fit(matrix: csr_matrix, labels: np.ndarray, seed: int) -> np.ndarray:
     return np.hstack([-weights, weights]) if labels.max() == 1 else weights
 
 
-def _matrix(rows: list[dict[str, float]], names: list[str]) -> csr_matrix:
-    columns = {name: column for column, name in enumerate(names)}
-    known = [[name for name in row if name in columns] for row in rows]
-    values = [row[name] for row, each in zip(rows, known, strict=True) for name in each]
-    places = [columns[name] for each in known for name in each]
-    starts = np.cumsum([0, *map(len, known)])
-    return csr_matrix((values, places, starts), shape=(len(rows), len(names)), dtype=float)
+def _matrix(rows: Iterable[dict[str, float]], columns: dict[str, int], *, grow: bool) -> csr_matrix:
+    """Row by row, since all the names of a large corpus's features would fill gigabytes."""
+    values, places, starts = array("d"), array("i"), array("i", [0])
+    for row in rows:
+        for name, value in row.items():
+            if grow or name in columns:
+                places.append(columns.setdefault(name, len(columns)))
+                values.append(value)
+        starts.append(len(places))
+    return csr_matrix((values, places, starts), shape=(len(starts) - 1, len(columns)))
 
 
-def _rows(sentences: Sequence[Sentence], wordnet: Path | None, progress: Progress) -> list[dict[str, float]]:
-    rows = []
+def _rows(
+    sentences: Sequence[Sentence], wordnet: Path | None, progress: Progress
+) -> Iterator[dict[str, float]]:
     for number, sentence in enumerate(sentences):
         if number % 200 == 0:
             progress(number / len(sentences), "Gathering features")
-        rows += [_features(sentence, target, wordnet) for target in sentence.targets]
-    return rows
+        yield from (_features(sentence, target, wordnet) for target in sentence.targets)
 
 
 def _features(sentence: Sentence, target: Target, wordnet: Path | None) -> dict[str, float]:

@@ -82,14 +82,15 @@ def _stretches(sentence: Sentence, longest: int = 6) -> Iterator[tuple[tuple[int
 
 def _learn_units(sentences: Sequence[Sentence]) -> dict[str, bool]:
     """A run of lemmas is listed if it was a unit at least half of the times that it occurred."""
-    listed, seen = {True: Counter[str](), False: Counter[str]()}, Counter[str]()
+    listed = {True: Counter[str](), False: Counter[str]()}
     for sentence in sentences:
         targets = _spans(sentence)
         units = {*sentence.other_units, *(each.tokens for each in sentence.targets if each.role != UNCLEAR)}
         for span, key in _stretches(sentence):
-            seen[key] += 1
             if span in units:
                 listed[span in targets][key] += 1
+    keys = {*listed[True], *listed[False]}
+    seen = Counter(key for sentence in sentences for _, key in _stretches(sentence) if key in keys)
     return {
         key: is_target
         for is_target in (False, True)

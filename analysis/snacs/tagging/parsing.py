@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 DEFAULT_PARSER = "en_core_web_sm"
+HOW_TO_INSTALL_PARSER = (
+    f"They need Florp's extra `models`, and then: python -m spacy download {DEFAULT_PARSER}"
+)
 ENTITY = "Entity type"
 """A key of MISC that, with its space, no corpus has."""
 # spaCy's English pipelines follow ClearNLP, and its others Universal Dependencies already.

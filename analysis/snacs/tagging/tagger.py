@@ -1,11 +1,13 @@
 """Training a tagger, using it, and saving it as a table of JSON and numbers."""
 
 import base64
+import hashlib
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,6 +31,8 @@ METHODS = {
 NEURAL = ("bilstm", "transformer")
 FORMAT = "Florp SNACS tagger 1"
 """Change the number whenever features or networks change, since earlier weights then mean something else."""
+LAYERS = ("lemma", "upos", "xpos", "head", "deprel")
+SENTENCES_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -46,23 +50,36 @@ class Tagger:
     """All that it can propose."""
     finder: TargetFinder
     classifier: Classifier
+    layers: list[str]
+    """Those of LAYERS that it met in training. The others would only mislead it."""
     parsing: Parsing | None = None
 
-    def find_targets(self, sentences: Sequence[Sentence]) -> list[list[Target]]:
+    def find_targets(
+        self, sentences: Sequence[Sentence], *, progress: Progress = ignore_progress
+    ) -> list[list[Target]]:
         """Unlabelled, and with no regard to the targets that the sentences have."""
         if self.parsing and self.parsing.syntax:
-            sentences = _prepared(sentences, self.parsing, ignore_progress)
-        return [self.finder.find(sentence) for sentence in sentences]
+            sentences = _prepared(sentences, self.parsing, part_of(progress, 0, 0.9))
+        found = []
+        for number, sentence in enumerate(sentences):
+            if number % SENTENCES_AT_ONCE == 0:
+                progress(0.9 + 0.1 * number / len(sentences), "Finding targets")
+            found.append(self.finder.find(_with_only(self.layers, sentence)))
+        return found
 
     def rank(
         self, sentences: Sequence[Sentence], top: int = 5, *, progress: Progress = ignore_progress
     ) -> list[list[list[Pair]]]:
         """For each target of each sentence, the best of the pairs that were seen in training."""
         best: list[list[int]] = []
-        if asked := [sentence for sentence in sentences if sentence.targets]:
-            asked = _prepared(asked, self.parsing, part_of(progress, 0, 0.3))
-            scores = self.classifier.scores(asked, self.pairs, part_of(progress, 0.3, 1))
-            best = np.argsort(-scores, axis=1, kind="stable")[:, :top].tolist()
+        asked = [sentence for sentence in sentences if sentence.targets]
+        for start in range(0, len(asked), SENTENCES_AT_ONCE):
+            some = asked[start : start + SENTENCES_AT_ONCE]
+            step = part_of(progress, start / len(asked), (start + len(some)) / len(asked))
+            some = _prepared(some, self.parsing, part_of(step, 0, 0.3))
+            some = [_with_only(self.layers, sentence) for sentence in some]
+            scores = self.classifier.scores(some, self.pairs, part_of(step, 0.3, 1))
+            best += np.argsort(-scores, axis=1, kind="stable")[:, :top].tolist()
         rows = iter(best)
         return [[[self.pairs[number] for number in next(rows)] for _ in each.targets] for each in sentences]
 
@@ -74,12 +91,14 @@ class Tagger:
             "pairs": self.pairs,
             "finder": vars(self.finder),
             "classifier": self.classifier.facts,
+            "layers": self.layers,
             "parsing": self.parsing and asdict(self.parsing),
         }
         parts = {FORMAT: json.dumps(facts)}
         for name, array in self.classifier.arrays.items():
             np.save(buffer := io.BytesIO(), array, allow_pickle=False)
             parts[name] = base64.b64encode(buffer.getvalue()).decode()
+        parts["checksum"] = _checksum(parts)
         table = pd.DataFrame(parts.items(), columns=["part", "content"])
         return table.to_parquet(compression="zstd", index=False)
 
@@ -112,8 +131,13 @@ def train_tagger(
         if (targets := [target for target in sentence.targets if can_learn_from(target, inventory)])
     ]
     pairs = list(dict.fromkeys((each.role, each.function) for s in labelled for each in s.targets))
+    layers = [name for name in LAYERS if any(getattr(word, name) for each in labelled for word in each.words)]
+    if kind.plain_every:
+        # A tagger that has only ever seen trees is lost on plain text.
+        parsed = [sentence for sentence in labelled if sentence.words[0].head]
+        labelled += [_with_only((), sentence) for sentence in parsed[:: kind.plain_every]]
     classifier = kind.train(Training(labelled, pairs, seed, model, part_of(progress, start, 1)))
-    return Tagger(method, inventory, pairs, learn_finder(sentences), classifier, parsing)
+    return Tagger(method, inventory, pairs, learn_finder(sentences), classifier, layers, parsing)
 
 
 def load_tagger(content: bytes) -> Tagger:
@@ -123,6 +147,8 @@ def load_tagger(content: bytes) -> Tagger:
 def tagger_in(table: pd.DataFrame) -> Tagger:
     try:
         parts = dict(zip(table["part"], table["content"], strict=True))
+        if parts.pop("checksum") != _checksum(parts):
+            raise ValueError("changed since it was saved")
         facts = json.loads(parts.pop(FORMAT))
         arrays = {
             name: np.load(io.BytesIO(base64.b64decode(text)), allow_pickle=False)
@@ -135,6 +161,7 @@ def tagger_in(table: pd.DataFrame) -> Tagger:
             [(role, function) for role, function in facts["pairs"]],
             TargetFinder(**facts["finder"]),
             _classifier(facts["method"])(facts["classifier"], arrays),
+            facts["layers"],
             facts["parsing"] and Parsing(**facts["parsing"]),
         )
     except (KeyError, TypeError, ValueError, EOFError):
@@ -142,6 +169,15 @@ def tagger_in(table: pd.DataFrame) -> Tagger:
             "The tagger is damaged, or is none that this version of Florp saved. Name the file "
             "tagger.parquet from an earlier result, or train it again."
         ) from None
+
+
+def _checksum(parts: Mapping[str, str]) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def _with_only(layers: Collection[str], sentence: Sentence) -> Sentence:
+    blank: dict[str, Any] = {name: "" for name in LAYERS if name not in layers}
+    return replace(sentence, words=[word._replace(**blank) for word in sentence.words]) if blank else sentence
 
 
 def _classifier(method: str) -> type[Classifier]:
