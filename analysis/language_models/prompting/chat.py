@@ -1,0 +1,90 @@
+"""What is said to an instruction-tuned model and what it replies, wherever it runs."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol
+
+from analysis.errors import FlorpError
+
+ALTERNATIVES = 20
+Ending = Literal["finished", "cut_off", "refused", "too_long"]
+
+
+class Message(NamedTuple):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """One call."""
+
+    messages: tuple[Message, ...]
+    most_tokens: int
+    labels: tuple[str, ...] = ()
+    """The one-token answers whose log-probabilities are wanted."""
+    temperature: float = 0
+    seed: int = 1
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """Just as it came."""
+    ending: Ending = "finished"
+    """`too_long` is said of the prompt, and then there is no text."""
+    scored: str = ""
+    """The first of the prompt's labels that the reply wrote."""
+    scores: dict[str, float] = field(default_factory=dict)
+    """Each label's log-probability in that place. One that is missing is unknown, not impossible."""
+    revision: str = ""
+    """What answered, as exactly as can be known."""
+    facts: dict[str, Any] = field(default_factory=dict)
+    """The parameters that were used, and whatever else a server said."""
+
+
+class Token(NamedTuple):
+    """One that a model wrote, and the texts and log-probabilities of those that it might have."""
+
+    text: str
+    alternatives: Sequence[tuple[str, float]]
+
+
+class Overloaded(FlorpError):
+    """The same call may work after so many seconds."""
+
+    def __init__(self, reason: str, seconds: float) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+
+
+class Chat(Protocol):
+    at_once: int
+    """How many threads may wait for `reply` together."""
+    warnings: list[str]
+
+    def reply(self, prompt: Prompt) -> Reply: ...
+
+    def close(self) -> None:
+        """Give up whatever is waiting to be tried again."""
+
+
+def label_scores(tokens: Iterable[Token], labels: Sequence[str]) -> tuple[str, dict[str, float]]:
+    """A Reply's `scored` and `scores`. Spellings that differ in case or spacing add up."""
+    by_spelling = {label.casefold(): label for label in labels}
+    for token in tokens:
+        if written := by_spelling.get(token.text.strip().casefold()):
+            found: dict[str, list[float]] = {}
+            for text, score in dict(token.alternatives).items():
+                if label := by_spelling.get(text.strip().casefold()):
+                    found.setdefault(label, []).append(score)
+            # The token 1 may be the start of 10.
+            sure = [each for each in found if not any(o != each and o.startswith(each) for o in labels)]
+            return written, {label: _log_sum(found[label]) for label in sure}
+    return "", {}
+
+
+def _log_sum(scores: list[float]) -> float:
+    top = max(scores)
+    return top + math.log(sum(math.exp(score - top) for score in scores))

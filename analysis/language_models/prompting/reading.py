@@ -1,0 +1,111 @@
+"""Finding the answer in a reply. Where a reply could mean two things, it means none."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
+
+from analysis.language_models.prompting.chat import Reply
+
+T = TypeVar("T")
+Match = Callable[[str], T | None]
+
+_THOUGHTS = re.compile(r"(?s)^\s*<think>.*?(</think>|\Z)")
+_FINISHED = re.compile(r"(?s).*(\n|[.!?]\s)")
+_REFUSAL = re.compile(
+    r"(?i)^[^\n]{0,80}?\bI(?: can ?not| can['’]t| won['’]t| will not| must decline| refuse"
+    r"|(?: am|['’]m) (?:not able|unable))(?: to)? "
+    r"(?:help|assist|comply|provide|answer|rate|judge|do (?:that|this)|fulfil|engage|participate|complete)"
+)
+_LEAD_IN = re.compile(r"(?i)^[\W_]*(?:(?:final |my )?answer|rating|word|choice|option|label)[*_]*\s*:")
+_TRIMMED = " \t\r*_\"'“”‘’«»[]().,;:!"
+_MARKED = re.compile(r"\*+([^*\n]+)\*|[\"“]([^\"”\n]+)[\"”]|(?<!\w)['‘`]([^'’`\n]+)['’`](?!\w)")
+_STATED = re.compile(r"(?m)(?:\bis\b:?|\bwould be\b|:)\s+(?=([^.,!\n]+)(?:[.,!](?!\d)|$))")
+_OPENING = re.compile(r"[.,:;!)](?!\d)|\s[(–—-]\D|\n")
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
+_WORD = r"[^\W\d_](?:[\w'’-]|[^\x00-\x7f\s“”«»…])*"
+
+
+def usable_text(reply: Reply) -> str:
+    """Without a reasoning model's thoughts, or an unfinished last sentence, where a 1 may have been 10."""
+    text = _THOUGHTS.sub("", reply.text).lstrip()
+    if reply.ending == "cut_off":
+        text = finished[0] if (finished := _FINISHED.match(text)) else ""
+    return text.strip()
+
+
+def is_refusal(text: str) -> bool:
+    return bool(_REFUSAL.match(text))
+
+
+def find_answer(text: str, match: Match[T], *, opening: bool = True) -> T | None:
+    """Offers `match` the places where answers stand: lines, the opening, emphasis, and after "is".
+
+    `match` gives what a bare piece of text means, or None. The first kind of place with a match decides.
+    """
+    text = _LEAD_IN.sub("", text).strip()
+    places: list[Iterable[str]] = [
+        (_LEAD_IN.sub("", line) for line in text.splitlines()),
+        _OPENING.split(text, maxsplit=1)[:1] * opening,
+        (found[found.lastindex or 0] for found in _MARKED.finditer(text)),
+        (found[1] for found in _STATED.finditer(text)),
+    ]
+    for pieces in places:
+        meanings = [meaning for piece in pieces if (meaning := match(piece.strip(_TRIMMED))) is not None]
+        if meanings:
+            return meanings[0] if all(each == meanings[0] for each in meanings) else None
+    return None
+
+
+def read_label(text: str, choices: Mapping[str, str]) -> str | None:
+    """`choices` has each label's text, and a reply may give either, or both if they agree."""
+    meanings: dict[str, set[str]] = {}
+    for label, choice in choices.items():
+        meanings.setdefault(_plain(choice), set()).add(label)
+    meanings |= {_plain(label): {label} for label in choices}
+
+    def match(piece: str) -> frozenset[str] | None:
+        piece = re.sub(r"^(option|number|choice|sentence) (?=\w{1,2}\b)", "", _plain(piece))
+        if piece in meanings:
+            return frozenset(meanings[piece])
+        both = [_plain(part) for part in re.split(r"[.):]\s+|\s+[(–—-]\s*", piece, maxsplit=1)]
+        agree = len(both) == 2 and all(part in meanings for part in both)
+        return frozenset(meanings[both[0]] | meanings[both[1]]) if agree else None
+
+    found = find_answer(text, match)
+    return next(iter(found)) if found and len(found) == 1 else None
+
+
+def read_number(text: str, lowest: int, highest: int) -> int | None:
+    """A point of a scale. Mentions of the scale itself, as in "5 out of 7", are passed over."""
+    scale = rf"\b{lowest}\s*(?:\([^)]*\)\s*)?(?:to|and|[–-])\s*{highest}\b"
+    text = re.sub(rf"{scale}|\s*(?:out of|/)\s*{highest}\b|\b{highest}-point", "", text)
+    found = find_answer(text, lambda piece: piece if _NUMBER.fullmatch(piece) else None)
+    if found is None and len(numbers := set(_NUMBER.findall(text))) == 1:
+        found = numbers.pop()
+    whole = re.fullmatch(r"(\d{1,4})([.,]0+)?", found or "")
+    return int(whole[1]) if whole and lowest <= int(whole[1]) <= highest else None
+
+
+def read_word(text: str, before: str = "", after: str = "") -> str | None:
+    """One word: given alone, or in the sentence whose blank lies between `before` and `after`."""
+    left, right = (r"\s+".join(map(re.escape, side.strip(_TRIMMED).split())) for side in (before, after))
+    if (left or right) and (filled := re.search(rf"(?i){left}\W*\b({_WORD})\b\W*{right}", text)):
+        return filled[1]
+    return find_answer(text, lambda piece: piece if re.fullmatch(_WORD, piece) else None, opening=False)
+
+
+def read_json(text: str) -> Any:
+    """The reply's first object or array, which may stand in a code fence or among words."""
+    if start := re.search(r"[{\[]", text):
+        try:
+            return json.JSONDecoder().raw_decode(text, start.start())[0]
+        except (ValueError, RecursionError):
+            pass
+    return None
+
+
+def _plain(text: str) -> str:
+    folded = " ".join(unicodedata.normalize("NFC", text).casefold().replace("’", "'").split())
+    return folded.strip(_TRIMMED) or folded
