@@ -140,6 +140,8 @@ def _around(asking: Asking, stimuli: Mapping[int, Stimulus], number: int) -> dic
     if not (columns := asking.task_type.document_columns):
         return {}
     (document, text), own = columns, stimuli[number]
+    if own.kind != "target" and not own.cells.get(document):
+        return {}
 
     def texts(numbers: range) -> Iterator[str]:
         for other in map(stimuli.get, numbers):

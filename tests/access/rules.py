@@ -1,5 +1,7 @@
 """Who may use each route, stated apart from the code that enforces it. rule.py explains a line."""
 
+from functools import partial
+
 from tests.access.rule import ANALYSTS, ANYONE, CREATORS, EDITORS, OWNERS, SIGNED_IN, SUPERUSERS, TEAM, Rule
 
 OPEN = [
@@ -38,6 +40,8 @@ DESIGN = [
     Rule("GET /admin/studies/<slug>/design/", EDITORS),
     Rule("GET /admin/new/", CREATORS),
     Rule("POST /admin/new/", CREATORS, body={"task": "likert"}),
+    Rule("GET /admin/new/passages/", CREATORS),
+    Rule("POST /admin/new/passages/", CREATORS, body={}, status=400),
     Rule("GET /admin/new/corpus/", CREATORS),
     Rule("POST /admin/new/corpus/", CREATORS, body={}, status=400),
     Rule("POST /admin/studies/<slug>/duplicate/", EDITORS, body={}),
@@ -189,6 +193,27 @@ CODING = [
     Rule("POST /api/v1/studies/<slug>/codings/accept", ANALYSTS, body={}),
 ]
 
+
+def _annotation_rules():
+    page, api = "/admin/studies/<slug>/annotation/", "/api/v1/studies/<slug>/"
+    name, decision = {"name": "A1"}, {"stimulus": "main:s1", "part": "3", "basis": "{basis}", "undo": True}
+    rule = partial(Rule, slug="{corpus}")
+    reads = [page + rest for rest in ("", "adjudicate/", "adjudicate/cases", "corpus")]
+    reads += [api + rest for rest in ("annotators", "cases", "cases/counts")]
+    invites = (f"{page}invite/", f"{page}revoke/", f"{api}annotators", f"{api}annotators/revoke")
+    return [
+        *(rule(f"GET {route}", ANALYSTS) for route in reads),
+        *(rule(f"POST {route}", EDITORS, body=name) for route in invites),
+        rule(f"POST {page}begin/", EDITORS | {"annotator"}, body={}),
+        *(rule(f"POST {route}", ANALYSTS, body={}) for route in (f"{page}accept/", f"{api}cases/accept")),
+        rule(f"POST {page}adjudicate/cases", ANALYSTS, body=decision, json=True),
+        rule(f"POST {api}cases", ANALYSTS, body=decision),
+        rule(f"GET {page}<table>.csv", ANALYSTS, table="decisions"),
+        rule(f"GET {api}cases/<table>.<ending>", ANALYSTS, table="adjudicated", ending="csv"),
+        rule(f"GET {api}corpus.<ending>", ANALYSTS, ending="conllu"),
+    ]
+
+
 NEW_PASSWORD = {"new_password": "colourless ideas", "repeated": "colourless ideas"}
 ACCOUNTS = [
     Rule("GET /admin/login/", ANYONE),
@@ -222,4 +247,4 @@ ACCOUNTS = [
     Rule("POST /admin/users/<account>/delete/", SUPERUSERS, body={}),
 ]
 
-RULES = [*OPEN, *DESIGN, *WATCH, *RESULTS, *CODING, *TEAMS, *ACCOUNTS]
+RULES = [*OPEN, *DESIGN, *WATCH, *RESULTS, *CODING, *_annotation_rules(), *TEAMS, *ACCOUNTS]

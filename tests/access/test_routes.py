@@ -46,6 +46,8 @@ def secrets_from(rule, person, walker):
         yield TITLE
     if "{token}" not in template_of(rule):
         yield walker.ids["token"]
+    if person not in EDITORS:
+        yield walker.ids["annotator_secret"]
 
 
 def unruled_routes():

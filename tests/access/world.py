@@ -15,6 +15,8 @@ from annotation_site.sign_in import sign_in_path
 from experiments.models.draft import Draft, DraftFile
 from experiments.models.team import Membership, Role
 from experiments.operations.analyses import analysis_job
+from experiments.operations.annotation.cases import all_cases
+from experiments.operations.annotation.labels import Labels
 from experiments.operations.api_tokens import issue_token
 from experiments.operations.invitations import invite
 from experiments.operations.passwords import password_link
@@ -26,6 +28,7 @@ from experiments.operations.validating import validate_if_due
 from experiments.spec.design import read_design
 from experiments.spec.schema import PlannedAnalysis
 from tests.access.rule import CREATORS, SIGNED_IN
+from tests.annotation.studies import Annotator, snacs, target
 from tests.studies import Person, write_study
 
 TITLE = "Private title"
@@ -131,6 +134,22 @@ def team_and_account(world):
         "account": owner.pk,
         "api_token": owner.api_tokens.get().pk,
     }
+
+
+@rows
+def annotation(world):
+    """A third study with the same team, in which two annotators disagree."""
+    keys = snacs()
+    folder = write_study(
+        world.folder.with_name("corpus"), keys.pop("files"), slug="corpus", title=TITLE, **keys
+    )
+    study = load(read_design(folder), open=True).study
+    for role in Role.values:
+        Membership.objects.create(study=study, user=world.users[role], role=role)
+    for name, role in (("A1", "Goal"), ("A2", "Path")):
+        Annotator(study, name).labels(1, target([3], role))
+    basis, secret = next(all_cases(Labels(study))).basis, study.annotators.get(name="A1").secret
+    return {"corpus": study.slug, "basis": basis, "annotator_secret": secret}
 
 
 @rows

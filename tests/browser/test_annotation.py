@@ -106,7 +106,7 @@ def test_two_annotate_twenty_targets_and_a_third_adjudicates(enter, api, server,
     page.goto(sign_in_link(server, "adjudicator", superuser=True))
     page.goto(f"{server.url}/admin/studies/pair/annotation/")
     check_page(page, "annotation-tab")
-    page.get_by_role("button", name="Accept the 17 unanimous").press("Enter")
+    page.get_by_role("button", name="Accept the 18 unanimous").press("Enter")
     page.get_by_role("link", name="Adjudicate").press("Enter")
     judge = type(one)(page, "pair")
     judge.sees("Disputed 1 of 3")
