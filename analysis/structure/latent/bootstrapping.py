@@ -46,9 +46,9 @@ def bootstrap(table: pd.DataFrame, settings: BootstrappingSettings, context: Con
     result.tables["counts"] = matrix.stack().loc[lambda each: each > 0].rename("count").reset_index()
     result.settings, result.warnings = worked_out, warnings + result.warnings
     result.paragraph = (
-        f"White's (2015) model of syntactic bootstrapping was fitted to {counted(occurrences, 'occurrence')} of "
-        f"{verbs:,} verbs in {counts.shape[1]:,} frames. It has binary features, loadings with exponential "
-        f"priors, and Poisson counts with a prevalence for each verb. {result.paragraph}"
+        f"White's (2015) model of syntactic bootstrapping was fitted to {counted(occurrences, 'use')} of "
+        f"{verbs:,} verbs in {counts.shape[1]:,} frames. It has binary features, exponential loadings with a "
+        f"learned rate, and Poisson counts with a prevalence for each verb. {result.paragraph}"
     )
     if fixed:
         main_clauses, sharing = int(counts[0].sum()), int(best.present[1:, 0].sum())

@@ -3,7 +3,6 @@
 from copy import copy
 from dataclasses import dataclass
 from math import ceil
-
 from typing import Any
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""The Gibbs sampler of the count model, in which a cell's likelihood is strength^seen exp(-strength exposure).
+"""The Gibbs sampler of the count model. A cell's likelihood is strength^seen exp(-strength exposure).
 
 A loading is Exponential(rate), and the rate is Exponential(1). Most frames are rare, so most loadings are
 far below 1: at a fixed rate of 1 a feature would cost so much that few were used.

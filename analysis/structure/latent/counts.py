@@ -112,7 +112,8 @@ def _main_clauses(
     if not where or not (parts := settings.main_frame or usual):
         raise FlorpError(
             "ASSERT needs main clauses. Say which lines count them with --main-where COLUMN=VALUE, and what "
-            "frame they would be as a complement with --main-frame COLUMN=VALUE. Or give ASSERT lines of its own."
+            "frame they would be as a complement with --main-frame COLUMN=VALUE. Or give ASSERT lines of "
+            "its own."
         )
     if stray := [name for name in parts if name not in frame]:
         raise FlorpError(
@@ -139,19 +140,21 @@ def _matrix(
         kept = kept[kept.groupby(name)["count"].transform("sum") >= settings.min_count]
     kept = kept[kept["count"] > 0]
     verbs, frames = sorted(kept["verb"].unique()), sorted(kept["frame"].unique())
-    found = f"{counted(len(verbs), 'verb')} and {counted(len(frames), 'frame')} occur {settings.min_count:,} times or more"
+    found = f"{counted(len(verbs), 'verb')} and {counted(len(frames), 'frame')}"
+    found += f" occur {settings.min_count:,} times or more"
     if min(len(verbs), len(frames)) < 2:
         raise FlorpError(
             f"Only {found}, and the model needs two of each. Lower --min-count, or give more data."
         )
     if len(verbs) * len(frames) > MOST_CELLS or max(len(verbs), len(frames)) > MOST_LABELS:
         raise FlorpError(
-            f"{found}, but the limits are {MOST_LABELS:,} of each and {MOST_CELLS:,} pairs. Raise --min-count."
+            f"{found}, but the limits are {MOST_LABELS:,} of each and {MOST_CELLS:,} pairs. Raise "
+            "--min-count."
         )
     if lost := int(spoken["count"].sum() - kept["count"].sum()):
         warnings.append(
-            f"Left out {lost:,} of {int(spoken['count'].sum()):,} occurrences, whose verb or frame occurs under "
-            f"{settings.min_count:,} times. Change that with --min-count."
+            f"Left out {lost:,} of {int(spoken['count'].sum()):,} occurrences, whose verb or frame occurs "
+            f"under {settings.min_count:,} times. Change that with --min-count."
         )
     if with_assert:
         own = lines[(lines["verb"] == ASSERT) & (lines["count"] > 0)]

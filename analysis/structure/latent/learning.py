@@ -62,7 +62,8 @@ def add_curve(
     )
     if unsettled := sum(row["converged"] is False for row in rows[:-1]):
         result.warnings.append(
-            f"The chains did not converge for {unsettled} of the learning curve's {len(rows) - 1} smaller samples."
+            f"The chains did not converge for {unsettled} of the learning curve's {len(rows) - 1} smaller "
+            "samples."
         )
 
 

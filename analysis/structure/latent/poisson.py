@@ -60,7 +60,7 @@ class PoissonResponse(Response):
         self.exposure = np.log(np.maximum(prevalence / times, 1))
 
     def _draw_times(self, strengths: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """A time is a gamma below g. Above g it is impossible in a cell that was seen, and rarer in others."""
+        """A time is a gamma below g. Above g it is impossible in a cell that was seen, and else rarer."""
         shapes = self._events + strengths
         times = rng.standard_gamma(shapes)
         late = np.nonzero((times >= self.prevalence) | (self._times > self.prevalence))

@@ -93,7 +93,8 @@ def _check_size(
     if not 2 <= points <= MOST_POINTS:
         raise FlorpError(
             f"Column '{settings.value}' has {counted(points, 'different value')}, but the model takes a "
-            f"scale of 2 to {MOST_POINTS} points. Round a slider's values, or name another column with --value."
+            f"scale of 2 to {MOST_POINTS} points. Round a slider's values, or name another column with "
+            "--value."
         )
     cells = len(levels["row"]) * len(levels["column"])
     if ratings > MOST_RATINGS or cells > MOST_CELLS:

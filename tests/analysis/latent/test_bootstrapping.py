@@ -56,7 +56,6 @@ def test_assert_labels_the_feature_whose_frame_it_takes(feature):
     result = bootstrap(table, main_clauses=True, sweeps=150)
     present = result.tables["features"].pivot_table("present", "row", "feature")
     assert list(present.loc["ASSERT"]) == [1, 0]
-    print(data.loadings.sum(axis=1), result.tables["overview"])
     assert list(present[1].drop("ASSERT")) == list(data.features[:, feature])
 
 

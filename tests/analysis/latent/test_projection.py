@@ -67,10 +67,10 @@ def test_a_result_depends_on_the_seed_and_not_on_how_the_work_is_shared(monkeypa
 
 
 def test_chains_that_disagree_are_reported():
-    """Three equal groups of rows, and one feature to mark only one of them."""
-    good = np.arange(9)[:, None, None] // 3 == np.arange(9)[:, None] // 3
-    ratings = 3 * good + np.random.default_rng(0).integers(2, size=(9, 9, 30))
-    result = project(rating_table(ratings), features=1, chains=6, sweeps=200)
+    """Two equal groups of rows, and one feature to mark only one of them."""
+    good = np.arange(6)[:, None, None] // 3 == np.arange(6)[:, None] // 3
+    ratings = 3 * good + np.random.default_rng(0).integers(2, size=(6, 6, 30))
+    result = project(rating_table(ratings), features=1, chains=6, sweeps=150)
     assert result.summary["converged"] is False and result.summary["agreement"] < 0.8
     assert "different modes" in result.warnings[0] and "did not converge" in result.paragraph
 

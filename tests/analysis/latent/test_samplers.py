@@ -38,7 +38,6 @@ def test_the_rating_sampler_visits_each_state_as_often_as_enumeration_says():
     states, strengths = distances(
         Model(RatingState, response, 2, 200), exact_ratings(TINY_RATINGS, 2), 10_000
     )
-    print(states, strengths)
     assert states < 0.05 and strengths < 0.02
 
 
@@ -48,7 +47,6 @@ def test_the_count_sampler_visits_each_state_as_often_as_enumeration_says(pinned
     monkeypatch.setattr("analysis.structure.latent.count_moves.BLOCK", block)
     model = Model(CountState, PoissonResponse(TINY_COUNTS), 2, 200, pinned)
     states, strengths = distances(model, exact_counts(TINY_COUNTS, 2, pinned == 0), 12_000)
-    print(states, strengths)
     assert states < 0.05 and strengths < 0.03
 
 

@@ -21,7 +21,7 @@ def test_waic_from_running_sums_is_waic_from_all_the_draws():
 
 
 def test_diagnostics_agree_with_arviz():
-    """The values are ArviZ 0.23.4's, for chains that agree, that differ in place and that differ in spread."""
+    """ArviZ 0.23.4's values, for chains that agree, that differ in place and that differ in spread."""
     draws = lfilter([1], [1, -0.7], np.random.default_rng(0).standard_normal((4, 400, 3)), axis=1)
     draws[0, :, 1] += 2
     draws[1, :, 2] *= 4
