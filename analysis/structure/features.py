@@ -8,9 +8,7 @@ from analysis.hsp.reading import NO, YES, words
 from analysis.structure.declaration import FEATURE_COLUMNS, LOADING_COLUMNS, ROW_COLUMNS
 from analysis.structure.reading import places_in, quoted
 
-MARKS = dict.fromkeys([*YES, "1,0", "y", "+", "x", "✓"], 1.0) | dict.fromkeys(
-    [*NO, "0,0", "n", "-", "−", "–"], 0.0
-)
+MARKS = dict.fromkeys([*YES, "y", "+", "x", "✓"], 1.0) | dict.fromkeys([*NO, "n", "-", "−", "–"], 0.0)
 
 
 def read_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -50,7 +48,7 @@ def read_loadings(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:
 
 def binary_columns(table: pd.DataFrame) -> list[str]:
     """Those that mostly hold marks, so that a slip in one is named and not passed over."""
-    return [name for name, cells in table.items() if words(cells).dropna().isin(MARKS).mean() > 0.5]
+    return [name for name, cells in table.items() if _ones_and_zeros(cells).count() > cells.count() / 2]
 
 
 def _spread(table: pd.DataFrame, down: str, across: str, values: pd.Series) -> pd.DataFrame:
@@ -91,8 +89,14 @@ def _filled(cells: pd.Series) -> pd.Series:
     return labels
 
 
+def _ones_and_zeros(cells: pd.Series) -> pd.Series:
+    plain = words(cells)
+    numbers = pd.to_numeric(plain.str.replace(",", "."), errors="coerce").astype(float)
+    return numbers.where(numbers.isin([0, 1]), plain.map(MARKS).astype(float))
+
+
 def _marks(cells: pd.Series) -> pd.Series:
-    marks = words(cells).map(MARKS).astype(float)
+    marks = _ones_and_zeros(cells)
     if len(wrong := cells[cells.notna() & marks.isna()]):
         raise FlorpError(
             f"Column '{cells.name}' needs 1 or 0, but row {wrong.index[0]} holds '{wrong.iloc[0]}'. "

@@ -39,7 +39,7 @@ def read_space(table: pd.DataFrame, score: Score, study: StudyDesign | None, not
     measure = next((name for name in MEASURES if name in table), None)
     if measure and (pair := _pair_columns(table, measure)):
         return _from_pairs(table, pair, measure, notes)
-    if len(binary_columns(table)) >= max(table.shape[1] - 1, 1):
+    if _is_grid_of_features(table):
         return _from_features(table, notes)
     raise FlorpError(
         "This table does not say how alike pairs are. It needs the columns first, second, and similarity or "
@@ -47,6 +47,12 @@ def read_space(table: pd.DataFrame, score: Score, study: StudyDesign | None, not
         "of 1 and 0. For judgments, run `similarity` or `structure` with --out, and name the pairs.csv that "
         "it saves."
     )
+
+
+def _is_grid_of_features(table: pd.DataFrame) -> bool:
+    """Judgments may have columns of 1 and 0 too, but their first labels repeat."""
+    rest = table.drop(columns=binary_columns(table))
+    return table.shape[1] - rest.shape[1] > 1 and (rest.shape[1] < 2 or rest.iloc[:, 0].is_unique)
 
 
 def _from_features(table: pd.DataFrame, notes: list[str]) -> Space:

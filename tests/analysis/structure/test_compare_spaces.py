@@ -61,7 +61,7 @@ def test_ratings_by_frame_and_features_are_spaces_of_distances():
     features = kinds.stack().rename_axis(["row", "feature"]).reset_index(name="present")
     result = compare(ratings, features)
     assert result.summary["pearson"] > 0.95 and set(result.tables["pairs"]["other"]) == {0, 2}
-    assert compare(ratings, kinds.rename_axis("verb")).summary == result.summary
+    assert compare(ratings, kinds.rename_axis("verb").assign(gloss="a verb")).summary == result.summary
 
 
 def test_a_pair_that_was_moved_is_the_outlier():
@@ -106,6 +106,7 @@ def test_the_line_minimises_hubers_loss_and_the_spread_is_gammas():
         (OTHER.replace(WORDS[:4], list("abcd")), "share 3 labels"),
         (OTHER.assign(similarity=1), "same value in the other table"),
         (OTHER.rename(columns={"similarity": "score"}), "table for 'other': This table does not say"),
+        (OTHER.drop(columns="similarity").assign(kept=1, seen=0), "This table does not say"),
         (SQUARE.rename(columns={"oak": "oka"}).rename_axis("word"), "'oak' and 'oka' on one side only"),
     ],
 )

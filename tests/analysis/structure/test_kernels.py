@@ -107,6 +107,7 @@ def test_a_sliders_ratings_are_put_into_bands():
         FEATURES.set_index("word").rename_axis(None),
         FEATURES.replace({1: "+", 0: "−"}).assign(gloss="a word"),
         FEATURES.replace({1: "x", 0: None}),
+        FEATURES.replace({1: "1,00", 0: "0.0e+00"}),
         FEATURES.replace({1: "Yes", 0: "no"}).rename(columns={"word": "lemma"}),
     ],
 )

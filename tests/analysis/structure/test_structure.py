@@ -6,6 +6,9 @@ import pytest
 from sklearn.decomposition import PCA
 
 import florp
+from analysis.base import Context
+from analysis.design import QuestionDesign, Scale, StudyDesign
+from analysis.runner import run_analysis
 from replications.subjects.structure import replicate
 from tests.analysis.structure import simulated
 from tests.paths import SHARED, needs_shared
@@ -79,6 +82,15 @@ def test_fillers_count_towards_scores_but_not_as_cells():
     own = pd.concat([targets, fillers]).groupby("participant")["response"]
     expected = ((targets.groupby("participant")["response"].mean() - own.mean()) / own.std()).mean()
     assert set(cells["n"]) == {4} and cells["mean"].mean() == pytest.approx(expected)
+
+
+def test_a_studys_two_factors_are_the_rows_and_columns():
+    table = simulated.acceptability().rename(columns={"verb": "length", "frame": "gap"})
+    question = QuestionDesign("main", "", Scale("ordinal"), ("length", "gap"))
+    context = Context(StudyDesign("gaps", "Gaps", (question,), pd.DataFrame(), 4, 1))
+    result = run_analysis("structure", table.assign(block="main", kind="target"), {}, context=context)
+    assert (result.settings["row"], result.settings["column"]) == ("length", "gap")
+    assert (result.summary["rows"], result.summary["columns"]) == (9, 6)
 
 
 @pytest.mark.parametrize(
