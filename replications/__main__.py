@@ -11,12 +11,15 @@ from replications.subject import Figure
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SUBJECTS = [module.name for module in pkgutil.iter_modules(subjects.__path__)]
+ON_REQUEST = ["neural_taggers"]
+"""These take many minutes, and need the extra `models`."""
+USUAL = [name for name in SUBJECTS if name not in ON_REQUEST]
 ROW = "  {:<58} {:>12} {:>13} {:>11}  {:<14} {}"
 
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser("python -m replications", description=__doc__)
-    parser.add_argument("subjects", nargs="*", metavar="SUBJECT", help=f"by default: {', '.join(SUBJECTS)}")
+    parser.add_argument("subjects", nargs="*", metavar="SUBJECT", help=f"by default: {', '.join(USUAL)}")
     parser.add_argument("--shared", type=Path, default=SHARED, help="the folder that holds data/")
     given = parser.parse_args(arguments)
     if unknown := [name for name in given.subjects if name not in SUBJECTS]:
@@ -28,7 +31,7 @@ def main(arguments: list[str] | None = None) -> int:
             f"--shared."
         )
     count, failures = 0, []
-    for name in given.subjects or SUBJECTS:
+    for name in given.subjects or USUAL:
         module = import_module(f"{subjects.__name__}.{name}")
         print(f"\n{name}: {module.__doc__}")
         print(ROW.format("", "published", "Florp", "difference", "tolerance", "").rstrip())

@@ -1,4 +1,4 @@
-"""The neural tagger of Schneider et al. (2018): a BiLSTM's states at a target, its governor and its object."""
+"""The tagger of Schneider et al. (2018): a BiLSTM's states at a target, its governor and its object."""
 
 from collections import Counter
 from collections.abc import Sequence

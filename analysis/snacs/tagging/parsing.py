@@ -1,4 +1,4 @@
-"""Automatic lemmas, tags, trees and named entities, from a spaCy pipeline. The words stay as they are split."""
+"""Automatic lemmas, tags, trees and named entities, from a spaCy pipeline. It splits no words itself."""
 
 from __future__ import annotations
 

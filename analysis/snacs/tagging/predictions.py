@@ -59,8 +59,8 @@ def _from_corpus(tagged: list[Sentence], sentences: Sequence[Sentence]) -> list[
             raise FlorpError(f"the sentence '{each.id:.40}' is there twice. Keep it once.")
         if len(each.words) != len(sentences[number].words):
             raise FlorpError(
-                f"the sentence '{each.id:.40}' has {len(each.words)} words, but {len(sentences[number].words)} "
-                "in the corpus. Tag the corpus's own words."
+                f"the sentence '{each.id:.40}' has {len(each.words)} words, but "
+                f"{len(sentences[number].words)} in the corpus. Tag the corpus's own words."
             )
         done.add(number)
         predicted[number] = [target for target in each.targets if target.role]

@@ -107,7 +107,8 @@ def _train(
     progress: Progress,
 ) -> Tagger:
     method, parsing = settings.method or "features", None
-    if settings.syntax == "auto" or settings.parser or method in WITH_ENTITIES and has_parser(DEFAULT_PARSER):
+    asked_for = settings.syntax == "auto" or settings.parser
+    if asked_for or (method in WITH_ENTITIES and has_parser(DEFAULT_PARSER)):
         parsing = Parsing(settings.parser or DEFAULT_PARSER, settings.syntax == "auto")
     elif method in WITH_ENTITIES:
         result.warnings.append(f"The tagger has no named-entity features. {HOW_TO_INSTALL_PARSER}")
@@ -202,8 +203,9 @@ def _score(
     every_row = scoring.side_by_side(sentences, predicted)
     rows = scoring.counted_rows(every_row)
     found = scoring.target_scores(rows)
-    result.summary |= {"targets": found["gold"], "predicted": sum(map(len, predicted))}
+    result.summary |= {"targets": found["gold"], "predicted": found["predicted"]}
     if not found["gold"]:
+        result.summary["predicted"] = sum(map(len, predicted))
         result.warnings.append("The scores are undefined, since the tagged corpus has no labels of its own.")
         result.paragraph += f" It labelled {counted(result.summary['predicted'], 'target')}."
         result.tables["predictions"] = every_row

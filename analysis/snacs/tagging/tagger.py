@@ -119,7 +119,7 @@ def train_tagger(
     model: str | None = None,
     parsing: Parsing | None = None,
 ) -> Tagger:
-    """Whatever in these sentences is no target is learned as such, so leave out those that nobody has read."""
+    """Whatever is no target here is learned as such, so leave out the sentences that nobody has read."""
     kind = _classifier(method)
     if not any(can_learn_from(target, inventory) for each in sentences for target in each.targets):
         raise FlorpError("No target has a role and a function to learn from. Label some first.")
