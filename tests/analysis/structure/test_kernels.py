@@ -71,6 +71,7 @@ def test_frames_are_ranked_by_the_gini_of_their_weighted_loadings():
     assert b"weighted" in result.figures["informativity"].render()
 
 
+@pytest.mark.slow
 def test_idle_and_twin_features_add_no_parameters():
     plain = florp.analyze("kernels", FEW, features=FEATURES)
     result = florp.analyze("kernels", FEW, features=FEATURES.assign(every=1, twin=1 - FEATURES["f1"]))
@@ -93,6 +94,7 @@ def test_judgments_that_ignore_the_features_are_reported():
     assert list(result.tables["models"]["parameters"]) == [3, 6, 4, 7]
 
 
+@pytest.mark.slow
 def test_a_sliders_ratings_are_put_into_bands():
     table = simulated.ratings(FEATURES, [1] * 4, raters=4, cuts=np.linspace(-4, 4, 100))
     result = florp.analyze("kernels", table, features=FEATURES)
