@@ -1,7 +1,7 @@
 """What the finished chains of one model say together, and how far they agree."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
@@ -14,16 +14,18 @@ from analysis.structure.latent.waic import Waic, waic
 
 MOST_RHAT = 1.1
 MOST_CHECKED_CELLS = 1000
+MOST_SHORTFALL = 4
+"""A chain whose log density is so many standard deviations below the best's is stuck, and is not pooled."""
 
 
 @dataclass(frozen=True)
 class Posterior:
     by_chain: np.ndarray
-    """Feature probabilities, as chains by rows by features."""
+    """Feature probabilities, as pooled chains by rows by features."""
     loadings: dict[str, np.ndarray]
     """Their mean, the ends of their 95% interval and their mean in the best chain, as features by columns."""
     best: int
-    """The chain whose features and loadings have the highest mean of log likelihood plus log prior."""
+    """Of the pooled chains, the one with the highest mean of log likelihood plus log prior."""
     agreement: np.ndarray
     """For each feature, the mean overlap of its rows between two chains."""
     waic: Waic
@@ -48,8 +50,10 @@ class Posterior:
 
 def summarise(chains: list[Chain]) -> Posterior:
     traces = np.array([chain.log_likelihoods for chain in chains])
-    densities = (traces + [chain.log_priors for chain in chains]).mean(axis=1)
+    each_density = traces + [chain.log_priors for chain in chains]
+    densities = each_density.mean(axis=1)
     best = int(densities.argmax())
+    pooled = densities >= densities[best] - MOST_SHORTFALL * each_density.std(axis=1).max()
     features, loadings = aligned(
         np.array([chain.features for chain in chains]),
         np.array([chain.loadings for chain in chains]),
@@ -59,7 +63,7 @@ def summarise(chains: list[Chain]) -> Posterior:
     by_chain = features.mean(axis=1)
     pairs = [overlap(one, other) for one, other in combinations(by_chain, 2)]
     agreement = np.mean(pairs, axis=0) if pairs else np.full(by_chain.shape[2], np.nan)
-    low, high = np.quantile(loadings, [0.025, 0.975], axis=(0, 1)).astype(float)
+    low, high = np.quantile(loadings[pooled], [0.025, 0.975], axis=(0, 1)).astype(float)
     means = loadings.mean(axis=1, dtype=float)
 
     # Strengths and the likelihood do not depend on the features' order, so no alignment can flatter them.
@@ -68,6 +72,7 @@ def summarise(chains: list[Chain]) -> Posterior:
     table = pd.DataFrame(
         {
             "chain": np.arange(len(chains)) + 1,
+            "pooled": pooled.astype(int),
             "waic": [waic([chain.sums]).total for chain in chains],
             "log_likelihood": traces.mean(axis=1),
             "log_prior": densities - traces.mean(axis=1),
@@ -84,11 +89,11 @@ def summarise(chains: list[Chain]) -> Posterior:
         "agreement": agreement.mean(),
     }
     return Posterior(
-        by_chain,
-        {"loading": means.mean(axis=0), "ci_low": low, "ci_high": high, "best_chain": means[best]},
-        best,
+        by_chain[pooled],
+        {"loading": means[pooled].mean(axis=0), "ci_low": low, "ci_high": high, "best_chain": means[best]},
+        int(pooled[:best].sum()),
         agreement,
-        waic([chain.sums for chain in chains]),
+        waic([chain.sums for chain in compress(chains, pooled)]),
         table,
         traces,
         diagnostics,

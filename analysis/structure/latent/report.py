@@ -107,9 +107,9 @@ def _cautions(posteriors: list[Posterior], best: Posterior, enough: int) -> list
     elif not found["converged"] and found["ess_within_chains"] > 4 * found["ess"]:
         warnings.append(
             f"With {counted(best.count, 'feature')}, the chains settled in different modes (R-hat up to "
-            f"{found['rhat_max']:.2f}), so several sets of features fit about equally well. A probability is "
-            "then mostly the share of chains that found the feature; trust the features whose agreement is "
-            f"high. WAIC pools the chains, and so pays for their differences: each alone has "
+            f"{found['rhat_max']:.2f}), each with its own set of features. A probability is then mostly the "
+            "share of chains that found the feature; trust the features whose agreement is high. WAIC pools "
+            "the chains, and so pays for their differences: each alone has "
             f"{best.chains['waic'].min():,.0f} to {best.chains['waic'].max():,.0f}."
         )
     elif not found["converged"]:
@@ -117,6 +117,15 @@ def _cautions(posteriors: list[Posterior], best: Posterior, enough: int) -> list
             f"With {counted(best.count, 'feature')}, the chains have not converged (R-hat up to "
             f"{found['rhat_max']:.2f}, where under {MOST_RHAT} is wanted). Run more sweeps, and trust only "
             "the features whose agreement is high."
+        )
+    if stuck := [
+        f"{left} with {counted(each.count, 'feature')}"
+        for each in posteriors
+        if (left := len(each.chains) - len(each.by_chain))
+    ]:
+        warnings.append(
+            f"Chains that fitted far worse than the best were left out of the estimates ({listed(stuck)}), "
+            "though not out of the diagnostics. More chains might find a better fit still."
         )
     if others := [
         str(each.count) for each in posteriors if each is not best and each.diagnostics["converged"] is False
@@ -158,6 +167,8 @@ def _sentences(posteriors: list[Posterior], best: Posterior, enough: int) -> str
     )
     if found["converged"] is None:
         return f"{text} Convergence was not assessed."
+    if left := len(best.chains) - len(best.by_chain):
+        text += f" The estimates leave out {counted(left, 'chain')} that fitted far worse than the best."
     return (
         f"{text} The chains {'converged' if found['converged'] else 'did not converge'} (largest R-hat "
         f"{found['rhat_max']:.2f}), and their aligned features overlapped by "

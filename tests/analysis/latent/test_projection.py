@@ -10,7 +10,7 @@ import pytest
 from analysis.base import Context
 from analysis.errors import FlorpError
 from analysis.runner import run_analysis
-from replications.known_features import rating_table, simulated_ratings
+from replications.known_features import simulated_ratings
 
 SMALL = simulated_ratings(rows=6, columns=5, count=2, raters=4, seed=0).table
 
@@ -64,15 +64,6 @@ def test_a_result_depends_on_the_seed_and_not_on_how_the_work_is_shared(monkeypa
     monkeypatch.setattr("analysis.structure.latent.fitting.STRETCH", 1)
     shuffled = SMALL.sample(frac=1, random_state=0)
     assert waic(project(shuffled, Context(map=elsewhere), features="1-2")) == alone
-
-
-def test_chains_that_disagree_are_reported():
-    """Two equal groups of rows, and one feature to mark only one of them."""
-    good = np.arange(6)[:, None, None] // 3 == np.arange(6)[:, None] // 3
-    ratings = 3 * good + np.random.default_rng(0).integers(2, size=(6, 6, 30))
-    result = project(rating_table(ratings), features=1, chains=6, sweeps=150)
-    assert result.summary["converged"] is False and result.summary["agreement"] < 0.8
-    assert "different modes" in result.warnings[0] and "did not converge" in result.paragraph
 
 
 def test_one_chain_claims_no_convergence():

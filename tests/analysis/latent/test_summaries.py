@@ -5,7 +5,12 @@ import pytest
 from scipy.signal import lfilter
 
 from analysis.structure.latent.alignment import aligned
+from analysis.structure.latent.chain import Chain, Model
 from analysis.structure.latent.convergence import effective_size, rhat
+from analysis.structure.latent.ordinal import OrdinalResponse
+from analysis.structure.latent.posterior import summarise
+from analysis.structure.latent.rating_moves import RatingState
+from analysis.structure.latent.report import Labels, report
 from analysis.structure.latent.waic import PointwiseSums, waic
 
 
@@ -39,3 +44,32 @@ def test_alignment_undoes_any_order_of_the_features(fixed):
     found = aligned(features.T[orders].swapaxes(2, 3), loadings[orders], 1, fixed)
     widest_first = [0, 1, 2, 3] if fixed else [1, 2, 3, 0]
     assert (found[0] == features[:, widest_first]).all() and (found[1] == loadings[widest_first]).all()
+
+
+def one_chain_in_each_mode(misfits):
+    """Two groups of rows, and one feature between them. The second group has so many low ratings a cell."""
+    row, column, rater = np.indices((6, 6, 20)).reshape(3, -1)
+    good = (row // 3 == column // 3) & ((rater + 6 * row + column) % 20 >= np.where(row < 3, 1, misfits))
+    model = Model(RatingState, OrdinalResponse((6, 6), 6 * row + column, rater, good.astype(int), 2), 1, 300)
+    chains = [Chain(model, [group]) for group in range(2)]
+    for group, chain in enumerate(chains):
+        own = (np.arange(6) // 3 == group).astype(float)
+        chain.state = RatingState(chain.state.response, own[:, None].copy(), 0.1 + 4 * own[None])
+        chain.done = chain.warm_up - 25
+        chain.advance(model.sweeps)
+    return report([summarise(chains)], Labels(list("abcdef"), list("uvwxyz")))
+
+
+def test_chains_in_equal_modes_are_pooled_and_reported():
+    result = one_chain_in_each_mode(misfits=1)
+    assert list(result.tables["features"]["probability"]) == [0.5] * 6
+    assert result.summary["converged"] is False and result.summary["agreement"] == 0
+    assert "different modes" in result.warnings[0] and "did not converge" in result.paragraph
+    assert result.summary["waic"] > result.tables["chains"]["waic"].max()
+
+
+def test_a_chain_in_a_far_worse_mode_is_left_out_of_the_estimates_alone():
+    result = one_chain_in_each_mode(misfits=6)
+    assert list(result.tables["features"]["probability"]) == [1, 1, 1, 0, 0, 0]
+    assert result.summary["converged"] is False and "far worse" in result.warnings[1]
+    assert result.summary["waic"] == result.tables["chains"]["waic"].min()
