@@ -77,8 +77,8 @@ def keys(home: Path, corpus: Path, learn_from: Path | None) -> int:
     empty = sum(not sentence.targets for sentence in sentences)
     print(
         f"{len(counts)} targets: median {statistics.median(counts):g} keys, "
-        f"mean {statistics.mean(counts):.2f}, most {max(counts)}; {counts.count(1) / len(counts):.0%} took one. "
-        f"{empty} sentences with no target took a key each."
+        f"mean {statistics.mean(counts):.2f}, most {max(counts)}; "
+        f"{counts.count(1) / len(counts):.0%} took one. {empty} sentences with no target took a key each."
     )
     return int(statistics.median(counts) > MOST_KEYS)
 

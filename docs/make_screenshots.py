@@ -1,4 +1,4 @@
-"""Draws docs/images/participant.png from the example studies: python -m docs.make_screenshots"""
+"""Draws participant.png and snacs.png in docs/images from the example studies: python -m docs.make_screenshots"""
 
 import base64
 import io
@@ -32,9 +32,27 @@ def photograph(browser: Browser, link: str, trials_done: int) -> bytes:
     return page.screenshot()
 
 
+def photograph_the_editor(browser: Browser, link: str) -> None:
+    page = browser.new_page(viewport={"width": 960, "height": 620}, device_scale_factor=1.5)
+    page.goto(link)
+    person = Participant(page, link).starts()
+    person.clicks("I agree to take part", "Continue")
+    for keys in ("time\n", "goal loc\n", "topic\npossessor\n"):
+        page.locator("#box:focus").wait_for()
+        page.keyboard.type(keys)
+        person.clicks("Continue")
+    for number, keys in enumerate(("loc\ndur\n", "goal\nwho\n", "ins\n", "possessor\ns"), 1):
+        person.is_at(number, 8)
+        page.keyboard.type(keys)
+    person.sees("All saved")
+    picture = Image.open(io.BytesIO(page.screenshot()))
+    picture.convert("RGB").quantize(128).save(ROOT / "docs/images/snacs.png", optimize=True)
+
+
 def main() -> None:
-    folders = [ROOT / "experiments/examples" / task for task in EXAMPLES]
+    folders = [ROOT / "experiments/examples" / task for task in (*EXAMPLES, "snacs")]
     with tempfile.TemporaryDirectory() as home, serving(home, folders) as server, chromium() as browser:
+        photograph_the_editor(browser, server.run("invite", "example-snacs", "AB").stdout.strip())
         screens = [
             photograph(browser, f"{server.url}/s/{slug}/", TRIALS_DONE[task])
             for task, slug in EXAMPLES.items()
