@@ -20,6 +20,7 @@ ANALYSES = {
     "snacs_agreement": "analysis.snacs.declaration:SnacsAgreement",
     "snacs_corpus": "analysis.snacs.declaration:SnacsCorpus",
     "snacs_tagger": "analysis.snacs.tagging.declaration:SnacsTagger",
+    "human_vs_model": "analysis.language_models.comparison.declaration:HumanVsModel",
     "structure": "analysis.structure.declaration:Structure",
     "similarity": "analysis.structure.declaration:Similarity",
     "compare_spaces": "analysis.structure.declaration:CompareSpaces",

@@ -34,14 +34,14 @@ def clustered_mean(
             size = np.where(
                 (mean > 0) & (mean < 1), np.minimum(mean * (1 - mean) / variance, n), participants
             )
-            low, high = _wilson(mean, quantile**2 / size)
+            low, high = wilson(mean, quantile**2 / size)
         else:
             low, high = mean - quantile * np.sqrt(variance), mean + quantile * np.sqrt(variance)
     columns = {"n": n, "participants": participants, "mean": mean, "ci_low": low, "ci_high": high}
     return pd.DataFrame(columns, index=cells)
 
 
-def _wilson(share: np.ndarray, pull: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def wilson(share: np.ndarray, pull: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     centre = (share + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return (centre - reach).clip(0, share), (centre + reach).clip(share, 1)

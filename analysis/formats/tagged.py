@@ -23,15 +23,15 @@ Rows = list[tuple[int, dict[str, str]]]
 
 
 def tagged_sentences(table: pd.DataFrame, name: str) -> Iterator[Sentence]:
-    """From what `parse_table` gives when it expects EXPECTED. A `context` cell becomes a comment."""
+    """From what `parse_table` gives when it expects EXPECTED. `doc_id` and `context` become comments."""
     if table.empty:
         raise FlorpError(f"{name}: there is no sentence under the table's header.")
     word, tags = _first(table, WORDS), [column for column in TAGS if column in table]
     if word and tags:
         return _from_token_rows(table, name, word, tags)
     for column in dict.fromkeys([*(each for each in TEXTS if each in table), *table.columns]):
-        if _is_tagged(" ".join(table[column].head(50))):
-            if _is_tagged(column) and " " in column:
+        if is_tagged(" ".join(table[column].head(50))):
+            if is_tagged(column) and " " in column:
                 raise FlorpError(
                     f"{name}: the first sentence stands as the header. Write `sentence` above it."
                 )
@@ -47,7 +47,7 @@ def _first(table: pd.DataFrame, names: tuple[str, ...]) -> str | None:
     return next((name for name in names if name in table), None)
 
 
-def _is_tagged(text: str) -> bool:
+def is_tagged(text: str) -> bool:
     words = text.split()
     return 2 * sum(bool((at := TAGGED_WORD.fullmatch(w)) and universal_tag(at[2])) for w in words) > len(
         words
@@ -98,7 +98,8 @@ def _from_sentence_rows(table: pd.DataFrame, name: str, column: str) -> Iterator
 
 
 def _sentence(number: int, row: dict[str, str], words: list[Token]) -> Sentence:
-    return Sentence(number, [f"{CONTEXT} = {row[CONTEXT]}"] if CONTEXT in row else [], words)
+    comments = {"newdoc id": DOCUMENT, CONTEXT: CONTEXT}
+    return Sentence(number, [f"{key} = {row[name]}" for key, name in comments.items() if name in row], words)
 
 
 def _token(place: int, form: str, tags: list[str], lemma: str, name: str, number: int) -> Token:

@@ -128,12 +128,12 @@ def contrasts_table(wald: Wald, means: Means, adjust: str) -> pd.DataFrame:
     table.insert(0, "contrast", names)
     known = table[: len(pairs)].dropna(subset="p")
     table["p_adjusted"], table["adjustment"] = table["p"], "none"
-    table.loc[known.index, "p_adjusted"] = _adjusted(known, adjust, len(labels))
+    table.loc[known.index, "p_adjusted"] = adjusted_p(known, adjust, len(labels))
     table.loc[known.index, "adjustment"] = adjust
     return table
 
 
-def _adjusted(tests: pd.DataFrame, method: str, means: int) -> np.ndarray:
+def adjusted_p(tests: pd.DataFrame, method: str, means: int) -> np.ndarray:
     p = tests["p"].to_numpy()
     if method == "tukey":
         from scipy.stats import studentized_range

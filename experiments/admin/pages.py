@@ -32,6 +32,11 @@ class Tab(NamedTuple):
     applies: Callable[[Study], bool] = lambda study: True
 
 
+def _has_model_errors(study: Study) -> bool:
+    is_scored = any(block.task_type.scale().scored for block in study.spec.task_blocks)
+    return is_scored and study.participations.filter(source="model").exists()
+
+
 TABS = (
     Tab("dashboard", "Dashboard", Right.SEE),
     Tab("design", "Design", Right.EDIT),
@@ -51,6 +56,7 @@ TABS = (
     Tab("coding", "Coding", Right.ANALYSE, lambda study: asks_for_words(study.spec.task_blocks)),
     Tab("results", "Results", Right.READ),
     Tab("next", "Next study", Right.EDIT, lambda study: asks_for_words(study.spec.task_blocks)),
+    Tab("hardest", "Hardest items", Right.EDIT, _has_model_errors),
     Tab("team", "Team", Right.READ),
     Tab("log", "Log", Right.READ),
 )

@@ -28,6 +28,13 @@ def verb_forms(lemma: str) -> frozenset[str]:
     return frozenset(regular_forms(lemma).union(*_forms(lemma, "VERB").values()))
 
 
+def conjugation(lemma: str) -> dict[str, tuple[str, ...]]:
+    """A real verb's spellings by Penn tag, the usual one first. Those that the lexicon lacks are regular."""
+    listed = _forms(lemma, "VERB")
+    forms = {tag: listed.get(tag) or (inflect(lemma, tag),) for tag in VERB_FORMS if tag != "VBP"}
+    return forms | {"VB": (lemma,)}
+
+
 def lemma_of(token: Token, upos: str) -> str:
     """The corpus's own, or else the lexicon's. The tag tells `found` a city from `found` a key."""
     form = token.form.lower()
@@ -42,10 +49,15 @@ def form_of(token: Token, upos: str, lemma: str) -> str:
     """A Penn tag: the corpus's own, or else from the features, or else from the spelling."""
     if upos not in _BARE:
         return token.xpos
+    return stated_form(token, upos) or _from_spelling(token.form.lower(), upos, lemma)
+
+
+def stated_form(token: Token, upos: str) -> str | None:
+    """The Penn tag that the corpus's tags or features give."""
     for tag in (token.xpos.upper(), token.upos.upper()):
         if PENN.get(tag) == upos:
             return tag
-    return _from_features(token.features, upos) or _from_spelling(token.form.lower(), upos, lemma)
+    return _from_features(token.features, upos)
 
 
 def _from_features(features: dict[str, str], upos: str) -> str | None:

@@ -61,7 +61,7 @@ class Materials:
 
 def make_materials(corpora: Sequence[Corpus], settings: MaterialsSettings, slug: str) -> Materials:
     cells = sample(corpora, settings)
-    _require_english(cells)
+    require_english([word.text for cell in cells for use in cell.drawn for word in use.words])
     rows = item_rows(cells, settings)
     cell = "verb and context" if cells[0].context else "verb"
     definition = DEFINITION.format(settings=settings, cell=cell, format=FORMAT, slug=slug)
@@ -72,7 +72,7 @@ def make_materials(corpora: Sequence[Corpus], settings: MaterialsSettings, slug:
     pages = example_files("hsp")
     files = {
         STUDY_FILE: definition.encode(),
-        "items.csv": _as_csv(rows),
+        "items.csv": as_csv(rows),
         "consent.md": pages["consent.md"],
         "instructions.md": pages["instructions.md"].replace(b"florp", settings.placeholder.encode()),
     }
@@ -83,13 +83,13 @@ def make_materials(corpora: Sequence[Corpus], settings: MaterialsSettings, slug:
     return Materials(files, cells, summary, _warnings(rows, fewest))
 
 
-def _require_english(cells: Sequence[Cell]) -> None:
-    words = [word.text for cell in cells for use in cell.drawn for word in use.words if word.text.isalpha()]
+def require_english(tokens: Sequence[str]) -> None:
+    words = [token for token in tokens if token.isalpha()]
     if 2 * sum(map(is_word, words)) < len(words):
         raise FlorpError("Most words of these sentences are not English, which materials have to be.")
 
 
-def _as_csv(rows: Sequence[Row]) -> bytes:
+def as_csv(rows: Sequence[Row]) -> bytes:
     table = io.StringIO()
     writer = csv.DictWriter(table, list(rows[0]), lineterminator="\n")
     writer.writeheader()

@@ -13,6 +13,8 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from analysis.errors import FlorpError
+from experiments.materials.passages.settings import PassageSettings
+from experiments.materials.passages.study import Passages, make_passages
 from experiments.materials.sampling import Corpus
 from experiments.materials.settings import MaterialsSettings
 from experiments.materials.study import Materials, make_materials
@@ -79,6 +81,14 @@ def begin_from_corpus(
 ) -> tuple[Draft, Materials]:
     authoring.require_author(user)
     made = make_materials(corpora, settings, free_slug("missing-word"))
+    return begin(user, made.files), made
+
+
+def begin_from_passages(
+    user: Any, corpora: Sequence[Corpus], settings: PassageSettings
+) -> tuple[Draft, Passages]:
+    authoring.require_author(user)
+    made = make_passages(corpora, settings, free_slug("competing-verbs"))
     return begin(user, made.files), made
 
 

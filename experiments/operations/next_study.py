@@ -1,8 +1,8 @@
-"""Making the draft of a next study from a stored norming study."""
+"""Making the draft of a next study from a stored one."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
 from experiments.models.draft import Draft
@@ -48,6 +48,15 @@ def draft_spatial(user: Any, study: Study, similarity: str, known: str) -> tuple
     ratings = _ratings(user, similarity), _ratings(user, known)
     made = spatial_study(as_earlier(study), *ratings, drafts.free_slug(slug_stem(study, "spatial")))
     return _begin(user, study, made, "spatial")
+
+
+def draft_hardest(user: Any, study: Study, chosen: Mapping[str, Any]) -> tuple[Draft, NextStudy]:
+    from experiments.chain.hardest import HardestSettings, hardest_study
+
+    require_author(user)
+    slug = drafts.free_slug(slug_stem(study, "hardest"))
+    made = hardest_study(as_earlier(study), slug, HardestSettings.model_validate(chosen))
+    return _begin(user, study, made, "hardest-items")
 
 
 def _ratings(user: Any, named: str) -> Earlier | None:

@@ -1,10 +1,10 @@
-"""`florp next`: the next study of a Human Simulation chain, from the answers to the last."""
+"""`florp next`: the next study, from the answers to the last."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -21,7 +21,7 @@ verb_option = click.option("--verb", metavar="COLUMN", help="The column of true 
 
 @click.group("next")
 def next_study() -> None:
-    """Write the next Human Simulation study from the last."""
+    """Write the next study from the answers to the last."""
 
 
 @next_study.command()
@@ -58,6 +58,27 @@ def spatial(
     slug = _slug_of_new(folder)
     rated, compared = (_earlier(place) if place else None for place in (similarity, known))
     _write(spatial_study(_earlier(norming, sources), rated, compared, slug, verb=verb), folder)
+
+
+@next_study.command()
+@click.argument("slug")
+@click.argument("folder", type=Path)
+@click.option("--count", type=click.IntRange(1), help="The most items to keep. By default 300.")
+@click.option("--pool", type=click.IntRange(1), help="Each model's worst errors to pool. By default 1000.")
+@click.option("--per-list", type=click.IntRange(1), help="The most items for one person. By default 40.")
+@click.option("--models", multiple=True, help="Parts of their names, such as gpt2,roberta. By default all.")
+@click.option("--block", help="The block, in a study with several.")
+def hardest(slug: str, folder: Path, models: tuple[str, ...], **chosen: Any) -> None:
+    """The same study with only the items that most language models miss."""
+    from experiments.chain.hardest import HardestSettings, hardest_study
+    from florp.analyzing import slug_of
+
+    if slug_of(slug) is None:
+        raise click.UsageError(f"{slug} is a file. Name the study that the models took, by its slug.")
+    new = _slug_of_new(folder)
+    names = tuple(name.strip() for text in models for name in text.split(",") if name.strip())
+    settings = HardestSettings(models=names, **{key: value for key, value in chosen.items() if value})
+    _write(hardest_study(_earlier(slug), new, settings), folder)
 
 
 def _slug_of_new(folder: Path) -> str:

@@ -1,7 +1,10 @@
 """Making a study's materials from a corpus."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -9,7 +12,14 @@ from analysis.errors import FlorpError
 from florp.cli.options import encoding_option, sheet_option
 from florp.cli.terminal import show_rows, tell, warn
 
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from analysis.formats.conllu import Sentence
+    from experiments.materials.sampling import Corpus
+
 MAX_BYTES = 200_000_000
+S = TypeVar("S", bound="BaseModel")
 
 
 @click.command()
@@ -37,37 +47,20 @@ def materials(
 
     A CORPUS is CoNLL-U or a table of tagged sentences. With several, each is a context.
     """
-    from analysis.faults import InvalidDeclaration, parse
     from analysis.formats.corpus import parse_corpus
-    from experiments.materials.sampling import Corpus
     from experiments.materials.settings import MaterialsSettings
     from experiments.materials.study import EXAMPLE_CORPUS, EXAMPLE_VERBS, make_materials
     from experiments.spec.examples import require_new_folder, slug_for
+    from experiments.spec.folder import write_folder
 
     if bool(corpora) == example:
         raise click.UsageError("Name a corpus file, or else use --example.")
     if example:
         corpora, chosen["verbs"] = (str(EXAMPLE_CORPUS),), chosen["verbs"] or EXAMPLE_VERBS
-    try:
-        settings = parse(
-            MaterialsSettings, {key: value for key, value in chosen.items() if value is not None}
-        )
-    except InvalidDeclaration as error:
-        flags = ("".join(f"--{key}: ".replace("_", "-") for key in each.path) for each in error.faults)
-        lines = (flag + each.message for flag, each in zip(flags, error.faults, strict=True))
-        raise FlorpError("\n".join(lines)) from None
+    settings = _settings(MaterialsSettings, chosen)
     require_new_folder(folder)
-    read = []
-    for name in corpora:
-        with Path(name).open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        read.append(
-            Corpus(name, parse_corpus(content, name, encoding=encoding, sheet=sheet, max_bytes=MAX_BYTES))
-        )
-    made = make_materials(read, settings, slug_for(folder))
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in made.files.items():
-        (folder / name).write_bytes(content)
+    made = make_materials(_read(corpora, parse_corpus, encoding, sheet), settings, slug_for(folder))
+    write_folder(folder, made.files)
     has_contexts = bool(made.cells[0].context)
     show_rows(
         ["verb", *["context"] * has_contexts, "drawn", "usable", "passed over"],
@@ -84,3 +77,79 @@ def materials(
     )
     warn(made.warnings)
     tell(f"Wrote {made.summary}. Read {folder / 'items.csv'}, then run: florp check {folder}")
+
+
+@click.command()
+@click.argument(
+    "corpora", metavar="CORPUS...", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False)
+)
+@click.option("--competing", multiple=True, required=True, help="Such as come,go. Repeat it for more sets.")
+@click.option("--out", "folder", type=Path, required=True, help="A new folder for the study.")
+@click.option("--passages", type=int, help="The most for each verb. By default 100.")
+@click.option("--before", type=int, help="Sentences before the verb's own. By default 2.")
+@click.option("--after", type=int, help="Sentences after it. By default 1.")
+@click.option("--min-words", type=int, help="The shortest passage. By default 8.")
+@click.option("--max-words", type=int, help="The longest passage. By default 150.")
+@click.option("--per-list", type=int, help="The most passages that one person gets. By default 40.")
+@click.option("--overlap", is_flag=True, help="Let a passage show the word that another lacks.")
+@click.option("--seed", type=int, help="Another seed draws other passages. By default 1.")
+@encoding_option
+@sheet_option
+def passages(
+    corpora: tuple[str, ...], folder: Path, encoding: str | None, sheet: str | None, **chosen: Any
+) -> None:
+    """Write a study in which people choose among competing verbs, from a corpus.
+
+    A CORPUS is CoNLL-U, a table of tagged sentences, or plain text in a .txt file.
+    """
+    from experiments.materials.passages.running_text import read_corpus
+    from experiments.materials.passages.settings import PassageSettings
+    from experiments.materials.passages.study import make_passages
+    from experiments.spec.examples import require_new_folder, slug_for
+    from experiments.spec.folder import write_folder
+
+    settings = _settings(PassageSettings, chosen)
+    require_new_folder(folder)
+    made = make_passages(_read(corpora, read_corpus, encoding, sheet), settings, slug_for(folder))
+    write_folder(folder, made.files)
+    show_rows(
+        ["verb", "against", "drawn", "usable", "passed over"],
+        (
+            [
+                verb,
+                ", ".join(settings.competitors[verb]),
+                len(own.drawn),
+                len(own.usable),
+                own.passed_over.total(),
+            ]
+            for verb, own in made.finds.items()
+        ),
+    )
+    warn(made.warnings)
+    tell(f"Wrote {made.summary}. Read {folder / 'items.csv'}, then run: florp check {folder}")
+
+
+def _settings(model: type[S], chosen: dict[str, Any]) -> S:
+    from analysis.faults import InvalidDeclaration, parse
+
+    try:
+        return parse(model, {key: value for key, value in chosen.items() if value is not None})
+    except InvalidDeclaration as error:
+        flags = ("".join(f"--{key}: ".replace("_", "-") for key in each.path) for each in error.faults)
+        lines = (flag + each.message for flag, each in zip(flags, error.faults, strict=True))
+        raise FlorpError("\n".join(lines)) from None
+
+
+def _read(
+    names: Iterable[str], parse: Callable[..., Iterable[Sentence]], encoding: str | None, sheet: str | None
+) -> list[Corpus]:
+    from experiments.materials.sampling import Corpus
+
+    corpora = []
+    for name in names:
+        with Path(name).open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        corpora.append(
+            Corpus(name, parse(content, name, encoding=encoding, sheet=sheet, max_bytes=MAX_BYTES))
+        )
+    return corpora

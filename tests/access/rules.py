@@ -45,6 +45,8 @@ DESIGN = [
     Rule("GET /admin/new/corpus/", CREATORS),
     Rule("POST /admin/new/corpus/", CREATORS, body={}, status=400),
     Rule("POST /admin/studies/<slug>/duplicate/", EDITORS, body={}),
+    Rule("GET /admin/studies/<slug>/hardest/", EDITORS),
+    Rule("POST /admin/studies/<slug>/hardest/", EDITORS, body={}, status=400),
     Rule("GET /admin/studies/<slug>/next/", EDITORS),
     Rule("POST /admin/studies/<slug>/next/", EDITORS, body={}, status=400),
     *_draft_rules("{draft}", EDITORS),

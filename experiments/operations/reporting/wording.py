@@ -13,6 +13,7 @@ TITLES = {
     "snacs_agreement": "SNACS agreement",
     "snacs_corpus": "SNACS corpus statistics",
     "snacs_tagger": "SNACS tagger",
+    "human_vs_model": "People and models",
     "structure": "Clusters and components",
     "similarity": "Similarity matrix and map",
     "compare_spaces": "Comparison of two spaces",
@@ -36,6 +37,14 @@ _CAPTIONS = {
     "importance": "Importance of the items' features",
     "known": "Known pairs",
     "neighbours": "Verbs rated most like the nonce verb",
+    "accuracy_by": "Accuracy by group",
+    "means_by": "Means by group",
+    "failures": "Where people and models fail",
+    "failures_by": "Where they fail, by group",
+    "difference": "Each model's accuracy less people's",
+    "difference_by": "That difference by group",
+    "interaction": "Whether the difference varies by group",
+    "gaps": "Largest gaps",
     "modes": "Conditional modes",
 }
 _WORDS = {

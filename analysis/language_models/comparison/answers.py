@@ -1,0 +1,273 @@
+"""People's and models' answers to one question, on one measure."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import pandas as pd
+
+from analysis.columns import (
+    as_labels,
+    as_numbers,
+    as_text,
+    first_present,
+    fold,
+    lookalikes,
+    natural_order,
+    require,
+)
+from analysis.design import StudyDesign
+from analysis.errors import FlorpError, suggestion
+from analysis.language_models.comparison.declaration import (
+    PERSON_COLUMNS,
+    USUAL_COLUMNS,
+    HumanVsModelSettings,
+)
+from analysis.language_models.comparison.probabilities import probability_of_right
+from analysis.parts import Part, measured, split_parts
+from analysis.prose import counted, listed
+
+PEOPLE, MAJORITY = "people", "majority of people"
+NO_LEVEL = "(empty)"
+MOST_MODELS, MOST_GROUPS = 40, 200
+TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+Measure = Literal["accuracy", "agreement", "rating"]
+Groups = dict[tuple[str, ...], pd.Index]
+"""For each combination of the levels of `by`, in their order, its stimuli."""
+
+
+@dataclass(frozen=True)
+class Answers:
+    measure: Measure
+    rows: pd.DataFrame
+    """For each judgment: `respondent`, `person` (NA for a model), `stimulus`, `item`, `value`, and
+    `strength`, which is a model's probability of being right where that is known, and else the value."""
+    cells: pd.DataFrame
+    """By stimulus, the items' own columns."""
+    by: list[str]
+    models: list[str]
+    part: Part
+
+    @property
+    def people(self) -> pd.DataFrame:
+        return self.rows[self.rows["respondent"] == PEOPLE]
+
+    @cached_property
+    def groups(self) -> Groups:
+        levels = self.cells[self.by].fillna(NO_LEVEL)
+        places = [
+            {level: n for n, level in enumerate(natural_order(levels[name].unique()))} for name in levels
+        ]
+        found = (
+            [(key, own.index) for key, own in levels.groupby([levels[name] for name in levels])]
+            if self.by
+            else []
+        )
+        return dict(
+            sorted(
+                found, key=lambda group: [place[level] for place, level in zip(places, group[0], strict=True)]
+            )
+        )
+
+
+def read_answers(
+    table: pd.DataFrame, settings: HumanVsModelSettings, study: StudyDesign | None, notes: list[str]
+) -> Answers:
+    part = choose_part(table, settings.block, settings.question, study, notes)
+    table = part.rows
+    rows = identities(table)
+    is_model = rows["person"].isna()
+    measure, rows["value"] = _values(part, rows, settings.score, notes)
+    rows["strength"] = rows["value"]
+    if measure == "accuracy":
+        rows["strength"] = probability_of_right(table, rows).fillna(rows["value"])
+    models = choose_models(list(rows.loc[is_model, "respondent"].unique()), settings.models)
+    rows = rows[~is_model | rows["respondent"].isin(models)]
+    rows = _answered(rows, notes)
+    models = [name for name in models if (rows["respondent"] == name).any()]
+    rows = _on_shared_stimuli(rows, settings.shared_only, notes)
+    by = list(dict.fromkeys(part.factors[:3] if settings.by is None else settings.by))
+    if settings.by is None and not by and part.keys and first_present(table, "condition"):
+        by = ["condition"]
+    answers = Answers(measure, rows, _cells(table.loc[rows.index], rows["stimulus"], by), by, models, part)
+    if (count := len(answers.groups)) > MOST_GROUPS:
+        raise FlorpError(f"--by makes {count:,} groups, and the limit is {MOST_GROUPS}. Name other columns.")
+    notes += [warning for name in by for warning in lookalikes(answers.cells[name])]
+    return answers
+
+
+def choose_part(
+    table: pd.DataFrame, block: str | None, question: str | None, study: StudyDesign | None, notes: list[str]
+) -> Part:
+    parts = split_parts(table, study)
+    for key, wanted in (("block", block), ("question", question)):
+        known = list(dict.fromkeys(filter(None, (part.keys.get(key) for part in parts))))
+        if wanted and wanted not in known:
+            raise FlorpError(f"No row has the {key} '{wanted}'. {suggestion(wanted, known) * bool(known)}")
+        parts = [part for part in parts if not wanted or part.keys[key] == wanted]
+    parts = [part for part in parts if not part.is_unanswered or first_present(part.rows, "score")] or parts
+    chosen = next((part for part in parts if _is_model(part.rows).any()), parts[0])
+    if others := {each.keys.get("block") for each in parts if each.kind == "target"} - {
+        chosen.keys.get("block")
+    }:
+        notes.append(
+            f"This is for the block '{chosen.keys['block']}'. For '{min(map(str, others))}', use --block."
+        )
+    return chosen
+
+
+def _is_model(table: pd.DataFrame) -> pd.Series:
+    if "source" in table and (marked := as_text(table["source"]).str.strip().str.lower() == "model").any():
+        return marked
+    if "model" not in table:
+        return pd.Series(False, table.index)
+    # R writes an empty cell as NA.
+    names = as_text(table["model"]).fillna("na").str.strip().str.lower()
+    return ~names.isin(["na", "human", "humans", "person", PEOPLE])
+
+
+def identities(table: pd.DataFrame) -> pd.DataFrame:
+    """Who answered each row, and about what."""
+    require(table, *(name for name in (*USUAL_COLUMNS, *PERSON_COLUMNS) if name in table))
+    is_model, who = _is_model(table), first_present(table, *PERSON_COLUMNS)
+    if not (key := first_present(table, "stimulus", "item")):
+        raise FlorpError("The table needs a column 'item' or 'stimulus', which says what each row is about.")
+    if not who and not is_model.all():
+        raise FlorpError("The table needs a column 'participant', which says who gave each answer.")
+    stimulus = _filled(table[key])
+    if key == "item" and first_present(table, "condition"):
+        stimulus = (stimulus + ":" + as_labels(table["condition"]).fillna("")).str.removesuffix(":")
+    person = _filled(table.loc[~is_model, who or key]).reindex(table.index)
+    named = first_present(table[is_model], "model", *PERSON_COLUMNS)
+    model = as_text(table[named]).fillna("model") if named else "model"
+    item = as_labels(table["item"]).fillna(stimulus) if "item" in table else stimulus
+    respondent = pd.Series(PEOPLE, table.index, dtype="str").mask(is_model, model)
+    return pd.DataFrame({"respondent": respondent, "person": person, "stimulus": stimulus, "item": item})
+
+
+def _filled(column: pd.Series) -> pd.Series:
+    if (labels := as_labels(column).str.strip()).isna().any():
+        raise FlorpError(f"Column '{column.name}' is empty in row {labels.isna().idxmax()}. Fill it in.")
+    return labels
+
+
+def choose_models(present: list[str], wanted: list[str]) -> list[str]:
+    """A whole name means that model alone, so that one can be chosen whose name is within another's."""
+    chosen = [] if wanted else present
+    for part in wanted:
+        fitting = [part] if part in present else [name for name in present if fold(part) in fold(name)]
+        if not fitting:
+            raise FlorpError(f"No model's name holds '{part}'. {suggestion(part, present) * bool(present)}")
+        chosen += fitting
+    if len(chosen := list(dict.fromkeys(chosen))) > MOST_MODELS:
+        raise FlorpError(
+            f"There are {len(chosen)} models, and the limit is {MOST_MODELS}. Choose with --models."
+        )
+    return chosen
+
+
+def correctness(column: pd.Series, notes: list[str]) -> pd.Series:
+    spelt = as_text(column).str.strip().str.lower()
+    values = as_numbers(as_text(column).mask(spelt.isin(TRUTH), spelt.map(TRUTH)), notes)
+    if len(odd := column[values.notna() & ~values.isin([0, 1])]):
+        raise FlorpError(f"Column 'correct' needs 1 or 0, but row {odd.index[0]} holds '{odd.iloc[0]}'.")
+    return values
+
+
+def _values(part: Part, rows: pd.DataFrame, score: str, notes: list[str]) -> tuple[Measure, pd.Series]:
+    table, is_model = part.rows, rows["person"].isna()
+    if "correct" in table and (correct := correctness(table["correct"], notes)).notna().any():
+        return "accuracy", correct
+    if not first_present(table[~is_model], "response"):
+        raise FlorpError(
+            "There is nothing to compare by: no row has 1 or 0 in a column 'correct', and no person has a "
+            "'response'."
+        )
+    values, level = measured(part, "response", None, notes)
+    if level == "nominal":
+        notes.append(
+            "No answer is marked as right, so the commonest answer of people counts as right. A person is "
+            "held to the commonest answer of the others. Where two are equally common, neither counts."
+        )
+        return "agreement", _agrees_with_people(values, rows)
+    # A model that was not asked for a rating has only its score for the sentence.
+    if (is_scored := is_model & ~values.notna().groupby(rows["respondent"]).transform("any")).any():
+        require(table, score)
+        values = values.mask(is_scored, as_numbers(table.loc[is_scored, score], notes))
+    return "rating", values
+
+
+def _agrees_with_people(responses: pd.Series, rows: pd.DataFrame) -> pd.Series:
+    given = rows.assign(response=responses, own=rows["person"].notna().astype(int)).dropna(subset="response")
+    votes = given.groupby(["stimulus", "response"])["own"].sum()
+    rivals = {}
+    for stimulus, counts in votes.groupby("stimulus"):
+        for (_, response), count in counts.items():
+            others = counts.drop((stimulus, response)).nlargest(2).tolist()
+            rivals[stimulus, response] = (count, *others, 0, 0)[:3]
+    agrees = pd.Series(float("nan"), rows.index)
+    keys = zip(given["stimulus"], given["response"], strict=True)
+    same, first, second = pd.DataFrame(map(rivals.__getitem__, keys), given.index).T.to_numpy()
+    same = same - given["own"].to_numpy()
+    agrees[given.index[same > first]] = 1.0
+    agrees[given.index[(first > same) & (first > second)]] = 0.0
+    return agrees
+
+
+def _answered(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    for name, own in rows.groupby("respondent", sort=False)["value"]:
+        if missing := int(own.isna().sum()):
+            notes.append(
+                f"Left out {missing:,} of the {len(own):,} rows of {name}, which have no usable answer."
+            )
+    if (rows := rows.dropna(subset="value")).empty:
+        raise FlorpError("No row has an answer that can be compared.")
+    return rows
+
+
+def _on_shared_stimuli(rows: pd.DataFrame, shared_only: bool, notes: list[str]) -> pd.DataFrame:
+    is_shared = rows.groupby("stimulus")["respondent"].transform("nunique") == rows["respondent"].nunique()
+    if is_shared.all():
+        return rows
+    shared, every = rows.loc[is_shared, "stimulus"].nunique(), rows["stimulus"].nunique()
+    if not shared_only:
+        notes.append(
+            f"Only {shared:,} of the {every:,} stimuli have an answer from {listed(list(rows['respondent'].unique()))}. "
+            "Each accuracy is over its own stimuli, and each comparison over those that its two sides share. "
+            "--shared-only true keeps those that all answered."
+        )
+        return rows
+    if not shared:
+        raise FlorpError("No stimulus was answered by people and by every model. Choose fewer with --models.")
+    notes.append(f"Left out {counted(every - shared, 'stimulus', 'stimuli')} that not all have answered.")
+    return rows[is_shared]
+
+
+def _cells(table: pd.DataFrame, stimulus: pd.Series, by: list[str]) -> pd.DataFrame:
+    require(table, *by)
+    names = list(table.columns)
+    if {"condition", "question", "excluded"} <= set(names):
+        own = ["item", *names[names.index("condition") : names.index("question")]]
+    else:
+        own = [
+            "item",
+            "condition",
+            *(name for name in names if name not in (*USUAL_COLUMNS, *PERSON_COLUMNS)),
+        ]
+    own = [
+        name
+        for name in dict.fromkeys([*own, *by])
+        if (names.count(name) == 1 and table[name].notna().any()) or name in by
+    ]
+    groups = pd.DataFrame({name: as_labels(table[name]) for name in own}, table.index).groupby(
+        stimulus, sort=False
+    )
+    varies = groups.nunique() > 1
+    for name in by:
+        if varies[name].any():
+            raise FlorpError(
+                f"--by needs columns that describe the items, but '{name}' differs among the rows of "
+                f"'{varies[name].idxmax()}'. If the items were edited, choose one version with --where."
+            )
+    # In a plain table, a column that varies within a stimulus is about the answer.
+    return groups.first()[[name for name in own if "excluded" in names or not varies[name].any()]]

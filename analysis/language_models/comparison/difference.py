@@ -1,0 +1,97 @@
+"""A mixed model of how much more often a model is right than a person, on the same stimulus.
+
+The model is linear, as in Masis and Anderson (2021). A language model answers each stimulus once, so on
+the logit scale its own variation by item cannot be estimated. In the difference it can.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.base import Progress
+from analysis.errors import FlorpError
+from analysis.language_models.comparison.answers import Groups
+from analysis.language_models.comparison.stimuli import ByStimulus
+from analysis.mixed.cautions import FEW_LEVELS
+from analysis.mixed.fitting import estimate
+from analysis.mixed.formula import parse_formula
+from analysis.mixed.inference import Wald
+from analysis.mixed.means import adjusted_p
+from analysis.mixed.model import build_model
+from analysis.mixed.variables import Coding
+
+SHOWN = ["estimate", "se", "ci_low", "ci_high", "statistic", "df", "p"]
+
+
+class Difference:
+    """Of one model from people."""
+
+    def __init__(self, table: ByStimulus, model: str, progress: Progress, notes: list[str]) -> None:
+        people = table.answers.people.rename(columns={"person": "participant"})
+        rows = people.assign(difference=people["stimulus"].map(table.values[model]) - people["value"])
+        self._rows, self._model, self._notes = rows.dropna(subset="difference"), model, notes
+        done = 0.2 + 0.8 * table.answers.models.index(model) / len(table.answers.models)
+        self._tick = partial(progress, done, f"Fitting the difference for {model}")
+
+    def overall(self) -> dict[str, Any]:
+        record, why_not = self._mean(self._rows)
+        if why_not:
+            self._notes.append(f"There is no test of the difference for {self._model}: {why_not}")
+        return record | {"formula": None if why_not else _formula(self._rows, "1")}
+
+    def by_group(self, groups: Groups) -> pd.DataFrame:
+        """Each group has its own fit, since accuracies near 50% vary more than those near 100%."""
+        fits = [self._mean(rows) for rows in self._split(groups)]
+        if reasons := [why_not for _, why_not in fits if why_not]:
+            self._notes.append(
+                f"For {self._model}, {len(reasons)} of the {len(groups)} groups have no test of the difference. "
+                f"In the first, {reasons[0]}"
+            )
+        table = pd.DataFrame([record for record, _ in fits])
+        tested = table.dropna(subset="p")
+        return table.assign(p_holm=pd.Series(adjusted_p(tested, "holm", len(tested)), tested.index))
+
+    def interaction(self, groups: Groups) -> dict[str, Any]:
+        """Whether the difference is the same in every group."""
+        parts = [rows.assign(cell=n) for n, rows in enumerate(self._split(groups))]
+        rows = pd.concat(parts)
+        each = np.eye(rows["cell"].nunique())
+        try:
+            if not 1 < len(each) < rows["stimulus"].nunique():
+                raise FlorpError("that takes two groups or more, and more stimuli than groups.")
+            test = self._fit(rows, "0 + cell").joint(each[1:] - each[0])._asdict()
+        except FlorpError as error:
+            self._notes.append(f"For {self._model} there is no test of whether the groups differ: {error}")
+            test = dict.fromkeys(("statistic", "df", "den_df", "p"), np.nan)
+        return {"model": self._model, **test}
+
+    def _split(self, groups: Groups) -> Iterator[pd.DataFrame]:
+        return (self._rows[self._rows["stimulus"].isin(stimuli)] for stimuli in groups.values())
+
+    def _mean(self, rows: pd.DataFrame) -> tuple[dict[str, Any], str]:
+        record = {"model": self._model, "stimuli": rows["stimulus"].nunique()}
+        try:
+            return record | self._fit(rows, "1").table(np.eye(1))[SHOWN].iloc[0].to_dict(), ""
+        except FlorpError as error:
+            return record | dict.fromkeys(SHOWN, np.nan) | {"estimate": rows["difference"].mean()}, str(error)
+
+    def _fit(self, rows: pd.DataFrame, fixed: str) -> Wald:
+        if rows["item"].nunique() < FEW_LEVELS:
+            raise FlorpError(f"the model and people share fewer than {FEW_LEVELS} items.")
+        if rows["difference"].nunique() == 1:
+            raise FlorpError("the difference never varies.")
+        formula, coding = parse_formula(_formula(rows, fixed)), Coding(["cell"] * ("cell" in rows))
+        fit = estimate(build_model(rows, formula, "gaussian", coding=coding), tick=self._tick)
+        if not fit.converged:
+            raise FlorpError("the fit did not converge.")
+        return Wald(fit, "t")
+
+
+def _formula(rows: pd.DataFrame, fixed: str) -> str:
+    """With each random effect that has a variance to estimate."""
+    groups = ["participant", "item"] + ["stimulus"] * (rows["stimulus"].nunique() > rows["item"].nunique())
+    random = (f" + (1 | {group})" for group in groups if 1 < rows[group].nunique() < len(rows))
+    return f"difference ~ {fixed}{''.join(random)}"
