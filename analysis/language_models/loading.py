@@ -11,6 +11,8 @@ from typing import Any, Literal
 from analysis.devices import choose_device, model_folder, own_model, require_models
 from analysis.errors import FlorpError
 
+BASELINE_ARRAYS = "baseline.npz"
+
 
 @dataclass(frozen=True)
 class ModelFiles:
@@ -45,7 +47,7 @@ def find_model(name: str, revision: str | None = None, *, paths: bool = False) -
     if folder := folder or own_model(name):
         if revision:
             raise FlorpError(f"The model '{name}' is a folder, which has no revisions. Leave 'revision' out.")
-        if not any(folder.glob("*.safetensors")):
+        if not any(folder.glob("*.safetensors")) and not (folder / BASELINE_ARRAYS).is_file():
             raise FlorpError(
                 f"The folder '{name}' holds no weights in safetensors, and other formats can run code when "
                 "they are opened. Save the model again with save_pretrained."
@@ -59,7 +61,7 @@ def find_model(name: str, revision: str | None = None, *, paths: bool = False) -
 def digest(folder: Path) -> str:
     whole = hashlib.sha256()
     for path in sorted(folder.iterdir()):
-        if path.suffix in (".safetensors", ".json", ".txt", ".model", ".jinja") and path.is_file():
+        if path.suffix in (".safetensors", ".json", ".txt", ".model", ".jinja", ".npz") and path.is_file():
             with path.open("rb") as file:
                 whole.update(hashlib.file_digest(file, "sha256").digest())
     return f"sha256:{whole.hexdigest()[:40]}"

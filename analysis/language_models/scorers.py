@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import Protocol
 
 from analysis.base import Progress, ignore_progress
+from analysis.devices import require_models
+from analysis.errors import FlorpError
+from analysis.language_models.loading import find_model
 from analysis.language_models.requests import Answer, Request
-from analysis.language_models.settings import ScoringSettings
+from analysis.language_models.settings import BASELINES, ScoringSettings
 
 
 @dataclass(frozen=True)
@@ -46,4 +49,23 @@ def load_scorer(
 
     The folder of a saved baseline is a model like any other. Whatever is wrong is a `FlorpError`.
     """
-    raise NotImplementedError
+    from analysis.language_models.baselines import saving
+
+    settings = settings or ScoringSettings()
+    if name in BASELINES:
+        if training is None:
+            raise FlorpError(f"The baseline '{name}' is trained on a text of yours. Give it one to train on.")
+        if settings.revision:
+            raise FlorpError(f"The baseline '{name}' has no revisions. Leave 'revision' out.")
+        files = saving.trained(name, training.text, training.store, settings, progress)
+    elif training is not None:
+        raise FlorpError(f"Only {' and '.join(BASELINES)} are trained on a text. Leave it out for '{name}'.")
+    else:
+        progress(0, f"Loading {name}")
+        files = find_model(name, settings.revision, paths=paths)
+    if saving.is_baseline(files):
+        return saving.open_baseline(files, settings)
+    require_models(f"The model '{name}'")
+    from analysis.language_models.pretrained import open_pretrained
+
+    return open_pretrained(files, settings)

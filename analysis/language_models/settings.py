@@ -14,8 +14,10 @@ class ScoringSettings(Declaration):
     revision: str | None = Field(default=None, pattern=r"^\w[\w./-]*$", max_length=100)
     """The branch, tag or commit of a model on the Hugging Face Hub. By default main, as first fetched."""
     context: Literal["left", "sentence"] = "left"
-    """What a causal model or baseline scores at a blank: the choice after its left context, or all the text."""
-    top_words: int = Field(default=10, ge=1, le=100)
+    """What a causal model or baseline scores: a choice after its left context, or the whole passage."""
+    start_token: bool = False
+    """Put a causal model's start token before the left context. Llama and Gemma expect one."""
+    top_words: int = Field(default=10, ge=2, le=100)
     """How many of the likeliest words to keep for a blank without choices."""
     epochs: int = Field(default=6, ge=1, le=100)
     """The most passes that the lstm baseline makes over its training text."""

@@ -1,0 +1,97 @@
+"""A baseline's folder: JSON and plain arrays, so that opening one runs no code."""
+
+import hashlib
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from analysis.base import Progress
+from analysis.devices import require_models
+from analysis.errors import FlorpError
+from analysis.language_models.baselines import trigram
+from analysis.language_models.baselines.words import BOUNDARY, Words, number_words
+from analysis.language_models.causal import CausalPlanner
+from analysis.language_models.engine import Engine
+from analysis.language_models.loading import BASELINE_ARRAYS, ModelFiles, digest
+from analysis.language_models.settings import ScoringSettings
+
+FORMAT = 1
+MAX_CHARACTERS = 100_000_000
+MIN_TOKENS = 20
+LONGEST_PASSAGE = 4096
+
+
+def is_baseline(files: ModelFiles) -> bool:
+    return (files.folder / BASELINE_ARRAYS).is_file()
+
+
+def trained(kind: str, text: str, store: Path, settings: ScoringSettings, progress: Progress) -> ModelFiles:
+    """Trained now, unless the store has one from the same words and settings."""
+    if kind == "lstm":
+        require_models("The baseline lstm", ("torch",))
+    if len(text) > MAX_CHARACTERS:
+        raise FlorpError(f"The training text has over {MAX_CHARACTERS:,} characters. Give a part of it.")
+    progress(0, "Reading the training text")
+    listed, stream = number_words(text)
+    if (tokens := int((stream != BOUNDARY).sum())) < MIN_TOKENS:
+        raise FlorpError(f"The training text has fewer than {MIN_TOKENS} words. Give a longer one.")
+    if kind == "trigram" and len(listed) > trigram.MAX_WORDS:
+        raise FlorpError(
+            f"The training text has over {trigram.MAX_WORDS:,} different words. Give a part of it."
+        )
+    config = {"format": FORMAT, "kind": kind, "training_words": tokens}
+    config |= settings.model_dump(include={"epochs", "seed"}) if kind == "lstm" else {}
+    key = hashlib.sha256(json.dumps([config, listed]).encode() + stream.tobytes()).hexdigest()
+    folder = store / f"{kind}-{key[:12]}"
+    if not folder.is_dir():
+        if kind == "lstm":
+            from analysis.language_models.baselines import lstm
+
+            listed = listed[: lstm.vocabulary_size(stream)]
+            arrays = lstm.train(stream, len(listed), settings.epochs, settings.seed, progress)
+        else:
+            arrays = trigram.train(stream, len(listed))
+        _save(folder, config | {"vocabulary": listed}, arrays)
+    return ModelFiles(kind, folder, digest(folder))
+
+
+def open_baseline(files: ModelFiles, settings: ScoringSettings) -> Engine:
+    config = files.config()
+    if config.get("format") != FORMAT:
+        raise FlorpError(f"The baseline in {files.folder} was saved by another Florp. Train it again.")
+    network: Any = trigram.Trigram
+    if config.get("kind") == "lstm":
+        require_models("The baseline lstm", ("torch",))
+        from analysis.language_models.baselines.lstm import Lstm
+
+        network = Lstm
+    try:
+        words = Words(config.pop("vocabulary"))
+        with np.load(files.folder / BASELINE_ARRAYS, allow_pickle=False) as arrays:
+            network = network(arrays, len(words.listed))
+    except (OSError, ValueError, TypeError, KeyError, EOFError, RuntimeError, BadZipFile):
+        raise FlorpError(
+            f"The baseline in {files.folder} is damaged. Delete it and train it again."
+        ) from None
+    facts = {name: config[name] for name in ("kind", "training_words", "epochs", "seed") if name in config}
+    facts |= {"revision": files.revision, "device": network.device, "context": settings.context}
+    planner = CausalPlanner(words, LONGEST_PASSAGE, BOUNDARY, True, settings.context == "sentence")
+    return Engine(planner, network, settings.top_words, files.revision, facts)
+
+
+def _save(folder: Path, config: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """The folder appears whole or not at all, even if two jobs train at once."""
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder.parent) as scratch:
+            (draft := Path(scratch, "draft")).mkdir()
+            (draft / "config.json").write_text(json.dumps(config))
+            np.savez(draft / BASELINE_ARRAYS, allow_pickle=False, **arrays)
+            draft.rename(folder)
+    except OSError as error:
+        if not folder.is_dir():
+            raise FlorpError(f"The baseline cannot be saved in {folder.parent}: {error.strerror}.") from None

@@ -1,0 +1,50 @@
+"""A scorer from a pretrained model's files."""
+
+from importlib.metadata import version
+
+from analysis.errors import FlorpError
+from analysis.language_models.causal import CausalPlanner
+from analysis.language_models.engine import Engine
+from analysis.language_models.loading import ModelFiles, load_pretrained
+from analysis.language_models.masked import MaskedPlanner
+from analysis.language_models.settings import ScoringSettings
+from analysis.language_models.subwords import Subwords
+from analysis.language_models.transformer import Transformer
+
+
+def open_pretrained(files: ModelFiles, settings: ScoringSettings) -> Engine:
+    planner, network = planner_and_network(files, settings)
+    facts: dict[str, str | int | None] = {
+        "kind": "causal" if network.causal else "masked",
+        "revision": files.revision,
+        "device": network.model.device.type,
+        **(settings.model_dump(include={"context", "start_token"}) if network.causal else {}),
+        **{library: version(library) for library in ("torch", "transformers")},
+    }
+    return Engine(planner, network, settings.top_words, files.revision, facts)
+
+
+def planner_and_network(
+    files: ModelFiles, settings: ScoringSettings
+) -> tuple[CausalPlanner | MaskedPlanner, Transformer]:
+    loaded = load_pretrained(files)
+    tokenizer, about = loaded.tokenizer, f"The model '{files.name}'"
+    if loaded.kind == "seq2seq":
+        raise FlorpError(
+            f"{about} is an encoder with a decoder, which can be prompted but does not score text. Name a "
+            "masked model such as FacebookAI/roberta-base, or a causal one such as openai-community/gpt2."
+        )
+    if not tokenizer.is_fast:
+        raise FlorpError(
+            f"{about} has no tokenizer.json, without which a blank cannot be found in its tokens."
+        )
+    vocabulary = Subwords(tokenizer)
+    network = Transformer(loaded.model, tokenizer, causal=loaded.kind == "causal")
+    if network.causal:
+        starts = (tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.cls_token_id)
+        start = next((token for token in starts if token is not None), None)
+        whole = settings.context == "sentence"
+        return CausalPlanner(vocabulary, network.limit, start, settings.start_token, whole), network
+    if tokenizer.mask_token_id is None:
+        raise FlorpError(f"{about} has no mask token, and so cannot fill a blank.")
+    return MaskedPlanner(vocabulary, network.limit, tokenizer.mask_token_id, *vocabulary.frame()), network
