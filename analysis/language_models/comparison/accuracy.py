@@ -12,7 +12,9 @@ COLUMNS = ("respondent", "judgments", "stimuli", "accuracy", "ci_low", "ci_high"
 
 def with_majority(answers: Answers) -> pd.DataFrame:
     """The rows, and the people as one more respondent, who is right where more than half of them are."""
-    votes = answers.people.groupby("stimulus", sort=False).agg(item=("item", "first"), share=("value", "mean"))
+    votes = answers.people.groupby("stimulus", sort=False).agg(
+        item=("item", "first"), share=("value", "mean")
+    )
     majority = votes.assign(respondent=MAJORITY, value=(votes["share"] > 0.5).astype(float)).reset_index()
     has_vote = len(votes) and answers.measure == "accuracy"
     return pd.concat([answers.rows, majority], ignore_index=True) if has_vote else answers.rows
@@ -21,7 +23,9 @@ def with_majority(answers: Answers) -> pd.DataFrame:
 def accuracy_table(rows: pd.DataFrame, models: list[str]) -> pd.DataFrame:
     groups = dict(list(rows.groupby("respondent")))
     present = [(name, groups[name]) for name in (PEOPLE, MAJORITY, *models) if name in groups]
-    records = [(name, len(own), own["stimulus"].nunique(), *share_with_interval(own)) for name, own in present]
+    records = [
+        (name, len(own), own["stimulus"].nunique(), *share_with_interval(own)) for name, own in present
+    ]
     return pd.DataFrame(records, columns=list(COLUMNS))
 
 
@@ -33,7 +37,8 @@ def share_with_interval(rows: pd.DataFrame) -> tuple[float, float, float]:
     values, share = rows["value"].to_numpy(), float(rows["value"].mean())
     items, people = (pd.factorize(rows[name])[0] for name in ("item", "person"))
     clusters = [items, people] if people.max() > 0 else [items]
-    if (size := fewest := min(each.max() + 1 for each in clusters)) < 2:
+    size = fewest = min(each.max() + 1 for each in clusters)
+    if fewest < 2:
         return share, np.nan, np.nan
     if 0 < share < 1:
         variances = [_jackknife(values, each) for each in clusters]

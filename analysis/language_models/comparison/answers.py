@@ -25,7 +25,7 @@ from analysis.language_models.comparison.declaration import (
 )
 from analysis.language_models.comparison.probabilities import probability_of_right
 from analysis.parts import Part, measured, split_parts
-from analysis.prose import counted, listed
+from analysis.prose import counted
 
 PEOPLE, MAJORITY = "people", "majority of people"
 NO_LEVEL = "(empty)"
@@ -84,6 +84,7 @@ def read_answers(
     models = choose_models(list(rows.loc[is_model, "respondent"].unique()), settings.models)
     rows = rows[~is_model | rows["respondent"].isin(models)]
     rows = _answered(rows, notes)
+    notes += _not_answers(table.loc[rows.index], rows["respondent"])
     models = [name for name in models if (rows["respondent"] == name).any()]
     rows = _on_shared_stimuli(rows, settings.shared_only, notes)
     by = list(dict.fromkeys(part.factors[:3] if settings.by is None else settings.by))
@@ -176,6 +177,12 @@ def correctness(column: pd.Series, notes: list[str]) -> pd.Series:
 
 def _values(part: Part, rows: pd.DataFrame, score: str, notes: list[str]) -> tuple[Measure, pd.Series]:
     table, is_model = part.rows, rows["person"].isna()
+    if yes := _yes_against_scores(part, is_model, score):
+        notes.append(f"The models only scored the sentences, so people's rating is their share of '{yes}'.")
+        said = as_text(table["response"])
+        return "rating", (said == yes).astype(float).where(said.notna()).mask(
+            is_model, as_numbers(table[score])
+        )
     if "correct" in table and (correct := correctness(table["correct"], notes)).notna().any():
         return "accuracy", correct
     if not first_present(table[~is_model], "response"):
@@ -195,6 +202,17 @@ def _values(part: Part, rows: pd.DataFrame, score: str, notes: list[str]) -> tup
         require(table, score)
         values = values.mask(is_scored, as_numbers(table.loc[is_scored, score], notes))
     return "rating", values
+
+
+def _yes_against_scores(part: Part, is_model: pd.Series, score: str) -> str | None:
+    """The first of two labels such as Yes and No, where the models have scores and no answers."""
+    models, people = part.rows[is_model], part.rows[~is_model]
+    if first_present(models, "response", "correct") or not first_present(models, score):
+        return None
+    if not (first_present(people, "response") and first_present(people, "option")):
+        return None
+    labels = as_text(people["response"]).groupby(as_numbers(people["option"])).unique()
+    return labels[1][0] if list(labels.map(len).items()) == [(1, 1), (2, 1)] else None
 
 
 def _agrees_with_people(responses: pd.Series, rows: pd.DataFrame) -> pd.Series:
@@ -225,6 +243,17 @@ def _answered(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return rows
 
 
+def _not_answers(table: pd.DataFrame, respondent: pd.Series) -> list[str]:
+    """Ties, refusals and the like, which count as wrong."""
+    if "model_outcome" not in table:
+        return []
+    odd = as_text(table["model_outcome"]).loc[lambda cells: cells.notna() & ~cells.isin(["answered", "NA"])]
+    return [
+        f"For {name}, {counted(len(own), 'row')} with no answer ({', '.join(own.unique())}) counted as wrong."
+        for name, own in odd.groupby(respondent)
+    ]
+
+
 def _on_shared_stimuli(rows: pd.DataFrame, shared_only: bool, notes: list[str]) -> pd.DataFrame:
     is_shared = rows.groupby("stimulus")["respondent"].transform("nunique") == rows["respondent"].nunique()
     if is_shared.all():
@@ -232,7 +261,7 @@ def _on_shared_stimuli(rows: pd.DataFrame, shared_only: bool, notes: list[str]) 
     shared, every = rows.loc[is_shared, "stimulus"].nunique(), rows["stimulus"].nunique()
     if not shared_only:
         notes.append(
-            f"Only {shared:,} of the {every:,} stimuli have an answer from {listed(list(rows['respondent'].unique()))}. "
+            f"Only {shared:,} of the {every:,} stimuli have an answer from every side. "
             "Each accuracy is over its own stimuli, and each comparison over those that its two sides share. "
             "--shared-only true keeps those that all answered."
         )
@@ -246,19 +275,13 @@ def _on_shared_stimuli(rows: pd.DataFrame, shared_only: bool, notes: list[str]) 
 def _cells(table: pd.DataFrame, stimulus: pd.Series, by: list[str]) -> pd.DataFrame:
     require(table, *by)
     names = list(table.columns)
-    if {"condition", "question", "excluded"} <= set(names):
+    if is_export := {"condition", "question", "excluded"} <= set(names):
         own = ["item", *names[names.index("condition") : names.index("question")]]
     else:
-        own = [
-            "item",
-            "condition",
-            *(name for name in names if name not in (*USUAL_COLUMNS, *PERSON_COLUMNS)),
-        ]
-    own = [
-        name
-        for name in dict.fromkeys([*own, *by])
-        if (names.count(name) == 1 and table[name].notna().any()) or name in by
-    ]
+        own = [name for name in names if name not in (*USUAL_COLUMNS, *PERSON_COLUMNS)]
+        own = ["item", "condition", *(name for name in own if not str(name).startswith(("score_", "model_")))]
+    own = [name for name in own if names.count(name) == 1 and table[name].notna().any()]
+    own = list(dict.fromkeys([*own, *by]))
     groups = pd.DataFrame({name: as_labels(table[name]) for name in own}, table.index).groupby(
         stimulus, sort=False
     )
@@ -270,4 +293,4 @@ def _cells(table: pd.DataFrame, stimulus: pd.Series, by: list[str]) -> pd.DataFr
                 f"'{varies[name].idxmax()}'. If the items were edited, choose one version with --where."
             )
     # In a plain table, a column that varies within a stimulus is about the answer.
-    return groups.first()[[name for name in own if "excluded" in names or not varies[name].any()]]
+    return groups.first()[[name for name in own if is_export or not varies[name].any()]]

@@ -47,8 +47,8 @@ class Difference:
         fits = [self._mean(rows) for rows in self._split(groups)]
         if reasons := [why_not for _, why_not in fits if why_not]:
             self._notes.append(
-                f"For {self._model}, {len(reasons)} of the {len(groups)} groups have no test of the difference. "
-                f"In the first, {reasons[0]}"
+                f"For {self._model}, {len(reasons)} of the {len(groups)} groups have no test of the "
+                f"difference. In the first, {reasons[0]}"
             )
         table = pd.DataFrame([record for record, _ in fits])
         tested = table.dropna(subset="p")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import textwrap
-from collections import Counter
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
@@ -124,7 +123,7 @@ def _grouped(grouped: Estimates, by: list[str], caption: str, what: str) -> Figu
     """With several columns, the first makes the panels."""
     names = list(dict.fromkeys(name for table in grouped.values() for name in table["respondent"]))
     names = sorted((name for name in names if name != MAJORITY), key=lambda name: name != PEOPLE)
-    split = int(len(by) > 1 and len(Counter(key[0] for key in grouped)) <= MOST_PANELS)
+    split = int(len(by) > 1 and len({key[0] for key in grouped}) <= MOST_PANELS)
     panels = list(dict.fromkeys(key[:split] for key in grouped))
     levels = list(dict.fromkeys(key[split:] for key in grouped))
     labels, across = [", ".join(level) for level in levels], min(len(panels), 3)

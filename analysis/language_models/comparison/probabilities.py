@@ -1,12 +1,42 @@
 """How likely a model finds the right option, among those offered (Masis and Anderson 2021, note 12)."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
-OPTION_SCORE = re.compile(r"score_([0-9]+)")
+from analysis.columns import as_numbers
+
+MOST_OPTIONS = 26
+ENOUGH_TO_BE_A_RULE = 10
 
 
 def probability_of_right(table: pd.DataFrame, rows: pd.DataFrame) -> pd.Series:
-    return pd.Series(np.nan, table.index)
+    """From the options' log-probabilities, `score_1` and on. NaN where it cannot be known.
+
+    `rows` has each row's `stimulus`, and as `value` whether it is correct.
+    """
+    names = {number: f"score_{number}" for number in range(1, MOST_OPTIONS + 1) if f"score_{number}" in table}
+    if len(names) < 2 or "option" not in table:
+        return pd.Series(np.nan, table.index)
+    scores = pd.DataFrame({number: as_numbers(table[name]) for number, name in names.items()})
+    odds = np.exp(scores.sub(scores.max(axis="columns"), axis="index"))
+    is_right = _right_options(as_numbers(table["option"]), rows, scores.notna())
+    # A tie of all options leaves the right one unknown, and its probability known.
+    share = odds.where(is_right).sum(axis="columns", min_count=1).mask(odds.min(axis="columns") == 1, 1)
+    return (share / odds.sum(axis="columns")).where(odds.count(axis="columns") > 1)
+
+
+def _right_options(option: pd.Series, rows: pd.DataFrame, offered: pd.DataFrame) -> pd.DataFrame:
+    """The table does not name the right option. It is one that was judged right, or else the only one not
+    judged wrong, or else the one that is right on every other stimulus, as with `answer: target`."""
+
+    def anywhere(marks: pd.DataFrame) -> pd.DataFrame:
+        return marks.groupby(rows["stimulus"]).transform("any")
+
+    chosen = pd.DataFrame({number: option == number for number in offered})
+    right, wrong = (anywhere(chosen.mul(rows["value"] == value, axis="index")) for value in (1, 0))
+    possible = right.where(right.any(axis="columns"), anywhere(offered) & ~wrong, axis="index")
+    is_known = possible.sum(axis="columns") == 1
+    ever_right = possible[is_known].any()
+    if ever_right.sum() == 1 and rows.loc[is_known, "stimulus"].nunique() >= ENOUGH_TO_BE_A_RULE:
+        return possible & ever_right
+    return possible.mul(is_known, axis="index")

@@ -1,6 +1,6 @@
 """Running the comparison of people with models, from a table to its result."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -124,12 +124,11 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
             )
             yield f"{who} {did} {share} of {counted(row.stimuli, 'stimulus', 'stimuli')}."
     if "difference" in tables and len(tested := tables["difference"].dropna(subset="p")):
-        yield "Each model's difference from people was estimated by a linear mixed model, with Satterthwaite's df."
+        yield "Differences from people come from linear mixed models, with Satterthwaite's df."
         for row in tested.itertuples():
-            points = f"{100 * row.estimate:+z.1f} percentage points" + _interval(
-                row, lambda end: f"{100 * end:z.1f}"
-            )
-            yield f"For {row.model} it was {points}, t({row.df:.1f}) = {row.statistic:z.2f}, {p_clause(row.p)}."
+            interval = _interval(row, lambda end: f"{100 * end:z.1f}")
+            test = f"t({row.df:.1f}) = {row.statistic:z.2f}, {p_clause(row.p)}"
+            yield f"{row.model} differed by {100 * row.estimate:+z.1f} percentage points{interval}, {test}."
     if "correlation" in tables:
         for row in tables["correlation"].query("first == @PEOPLE").dropna().itertuples():
             other = row.second if row.second in answers.models else f"the {row.second}"
@@ -137,5 +136,5 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
             yield f"By item, people correlated with {other} at Spearman's ρ = {rho}."
 
 
-def _interval(row: Any, written: Any) -> str:
+def _interval(row: Any, written: Callable[[float], str]) -> str:
     return "" if pd.isna(row.ci_low) else f" (95% CI {written(row.ci_low)} to {written(row.ci_high)})"
