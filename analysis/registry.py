@@ -21,6 +21,11 @@ ANALYSES = {
     "snacs_corpus": "analysis.snacs.declaration:SnacsCorpus",
     "snacs_tagger": "analysis.snacs.tagging.declaration:SnacsTagger",
     "human_vs_model": "analysis.language_models.comparison.declaration:HumanVsModel",
+    "protorole_agreement": "analysis.roles.declaration:ProtoroleAgreement",
+    "srl_agreement": "analysis.roles.declaration:SrlAgreement",
+    "role_scores": "analysis.roles.declaration:RoleScores",
+    "property_effect": "analysis.roles.declaration:PropertyEffect",
+    "role_properties": "analysis.roles.declaration:RoleProperties",
     "structure": "analysis.structure.declaration:Structure",
     "similarity": "analysis.structure.declaration:Similarity",
     "compare_spaces": "analysis.structure.declaration:CompareSpaces",
@@ -34,3 +39,8 @@ def get_analysis(name: str) -> Analysis[Any]:
     if name not in ANALYSES:
         raise FlorpError(f"There is no analysis '{name}'. {suggestion(name, ANALYSES)}")
     return resolve_name(ANALYSES[name])()
+
+
+def is_agreement(name: str) -> bool:
+    """A task's own measure of agreement is named for it, as `snacs_agreement` is."""
+    return name.endswith("agreement")

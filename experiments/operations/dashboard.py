@@ -11,6 +11,7 @@ from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, Sum, Text
 from django.db.models.functions import Concat
 from pydantic import BaseModel
 
+from analysis.registry import is_agreement
 from analysis.sources import PEOPLE
 from experiments.models.participation import Answer, Participation, Status
 from experiments.models.result import ResultFile
@@ -168,7 +169,7 @@ def _histogram(seconds: list[float]) -> list[Band]:
 
 def _agreement(study: Study) -> list[Agreement]:
     """From two small files of each planned result, since the result itself can list thousands of pairs."""
-    names = [name for name, each in planned_analyses(study.spec).items() if each.analysis == "agreement"]
+    names = [name for name, each in planned_analyses(study.spec).items() if is_agreement(each.analysis)]
     stored = ResultFile.objects.filter(
         result__study=study, result__name__in=names, name__in=["overview.csv", "paragraph.txt"]
     )
@@ -177,7 +178,7 @@ def _agreement(study: Study) -> list[Agreement]:
         results.setdefault((name, as_of), {})[file] = bytes(content).decode("utf-8-sig")
     found = []
     for (name, as_of), files in sorted(results.items()):
-        main = next(csv.DictReader(io.StringIO(files["overview.csv"], newline="")))
+        main = next(csv.DictReader(io.StringIO(files.get("overview.csv", ""), newline="")), {})
         estimate = main.get("median") or main.get("estimate")
         found.append(
             Agreement(

@@ -23,9 +23,10 @@ def guess_block(task: type[TaskType], table: Table) -> dict[str, Any]:
     given = next((name for name in named(table, "lists?") if 1 < len(set(table[name])) <= rows / 2), None)
     labels = {name: cells for name, cells in table.items() if name != given}
     lists: dict[str, Any] = {}
-    if square := _latin_square(labels):
+    # Annotators need overlap, and how much is for the researcher to say.
+    if square := {} if task.annotates else _latin_square(labels):
         lists = {"design": "latin_square"} | square
-    elif rows > LONGEST_SINGLE_LIST:
+    elif rows > LONGEST_SINGLE_LIST and not task.annotates:
         lists = {"design": "split", "count": math.ceil(rows / TRIALS_ON_A_SPLIT_LIST)}
     if given:
         lists = {"design": "given", "column": given} | square

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from analysis.base import Progress, ignore_progress
 from analysis.prose import counted
-from analysis.registry import ANALYSES, get_analysis
+from analysis.registry import ANALYSES, get_analysis, is_agreement
 from experiments.models.study import Study
 from experiments.operations.analyses import default_sources
 from experiments.operations.places import Places
@@ -33,7 +33,7 @@ from experiments.operations.validating import validate_if_due
 PATIENCE_SECONDS = 40
 """For someone who waits on a request, which a proxy commonly cuts off after a minute."""
 ATTEMPTS = 3
-SECTIONS = {"describe": "responses", "agreement": "agreement"}
+SECTIONS = {"describe": "responses"}
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _contents(study: Study, basis: Basis, source: Findings) -> dict[str, Any]:
 def _section_of(finding: Finding) -> str:
     if finding.analysis in ANALYSES and get_analysis(finding.analysis).hypothesis_test:
         return "models"
-    return SECTIONS.get(finding.analysis, "others")
+    return "agreement" if is_agreement(finding.analysis) else SECTIONS.get(finding.analysis, "others")
 
 
 def _cautions(basis: Basis, sample: Sample, findings: list[Finding]) -> Iterator[str]:

@@ -117,9 +117,13 @@ class Sample:
         if self.fates:
             fates = [f"{count:,} {_fate(key)}" for key, count in self.fates.items()]
             yield f"Of these, {listed([*fates, f'{len(self.finished):,} finished'])}."
+        if self.study.spec.has_annotation and self.fates.keys() & {"started", "abandoned"}:
+            yield "Annotation that was not handed in is analysed too."
 
     def duration(self) -> Iterator[str]:
         timed = [each for each in self.usable if each.source == "human"]
+        # An annotator's time runs over many sittings.
+        timed = [each for each in timed if not each.annotator_id]
         if seconds := [
             (each.finished_at - each.started_at).total_seconds() for each in timed if each.finished_at
         ]:
