@@ -43,11 +43,9 @@ def heat_map(matrix: pd.DataFrame, trees: list[np.ndarray], unit: str, caption: 
 
     def draw(figure: matplotlib.figure.Figure) -> None:
         if trees:
-            ratios = {
-                "width_ratios": [TREE_INCHES, span(columns)],
-                "height_ratios": [TREE_INCHES, span(rows)],
-            }
-            (corner, top), (left, axes) = figure.subplots(2, 2, **ratios)
+            (corner, top), (left, axes) = figure.subplots(
+                2, 2, width_ratios=[TREE_INCHES, span(columns)], height_ratios=[TREE_INCHES, span(rows)]
+            )
             _branches(left, trees[0], sideways=True)
             _branches(top, trees[1], sideways=False)
             for each in (corner, top, left):
@@ -126,7 +124,7 @@ def point_map(
 ) -> Figure:
     def draw(figure: matplotlib.figure.Figure) -> None:
         axes = figure.subplots()
-        axes.scatter(*points[:, :2].T, s=14, c=[f"C{group - 1}" for group in groups] or "C0")
+        axes.scatter(points[:, 0], points[:, 1], s=14, c=[f"C{group - 1}" for group in groups] or "C0")
         axes.set(xlabel=axis_names[0], ylabel=axis_names[1])
         axes.margins(0.12)
         axes.set_aspect("equal", adjustable="datalim")
@@ -168,7 +166,7 @@ def _label_points(
     for index in np.argsort(-neighbours, kind="stable") if labels else []:
         label, point, dot = labels[index], points[index], dots[index]
         probe = axes.text(0, 0, label, size=8)
-        size = probe.get_window_extent().size + pixels
+        size = np.array(probe.get_window_extent().size) + pixels
         probe.remove()
         offsets = [
             np.array(side) * (size / 2 + gap * pixels) for gap, side in product((3, 12, 22, 34), sides)
@@ -179,10 +177,12 @@ def _label_points(
         covered = [box.count_overlaps(taken) + 2 * (4 - area.count_contains(box.corners())) for box in boxes]
         best = int(np.argmin(3 * np.array(covered) + crossed))
         taken.append(boxes[best])
-        line = (
-            {"arrowstyle": "-", "color": "0.6", "linewidth": 0.5, "shrinkA": 0}
-            if best >= len(sides)
-            else None
+        line = {"arrowstyle": "-", "color": "0.6", "linewidth": 0.5, "shrinkA": 0}
+        text = axes.annotate(
+            label,
+            tuple(point),
+            tuple(offsets[best] / pixels),
+            textcoords="offset points",
+            arrowprops=line if best >= len(sides) else None,
         )
-        place = {"xytext": tuple(offsets[best] / pixels), "textcoords": "offset points", "arrowprops": line}
-        axes.annotate(label, tuple(point), ha="center", va="center", size=8, in_layout=False, **place)
+        text.set(ha="center", va="center", size=8, in_layout=False)

@@ -129,7 +129,7 @@ def read_judgments(
         part.rows.loc[frame.index],
         {"compared": compared, "rater": rater},
     )
-    different = np.diff(np.sort(places)).all(axis=1)
+    different = np.diff(np.sort(places)).min(axis=1) > 0
     if not different.any():
         raise FlorpError(f"Every row has one word twice in {listed(compared)}. Name others with --compared.")
     if twice := int((~different).sum()):

@@ -99,7 +99,8 @@ def fit_kernels(
     progress: Callable[[float], None],
 ) -> tuple[Fit, dict[tuple[str, str], Fit]]:
     """The model without features, and each kernel. A column of `differences` stands for `copies` features."""
-    random, fits = np.random.default_rng(seed), {}
+    random = np.random.default_rng(seed)
+    fits: dict[tuple[str, str], Fit] = {}
 
     def fitter(columns: np.ndarray, decays: bool) -> Fitter:
         return Fitter(Likelihood(responses, columns), decays, lambda: progress(len(fits) / 4))

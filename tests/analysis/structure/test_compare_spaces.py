@@ -52,6 +52,7 @@ def test_a_saved_table_is_the_space_of_its_judgments(saved, tmp_path):
     result = compare(judgments, path)
     assert result.summary["pairs"] == 21 and result.summary["pearson"] == pytest.approx(1)
     assert np.isnan(result.summary["lowest_residual"]) and "on one line" in result.warnings[0]
+    assert b"ash" not in result.figures["pairs"].render()
 
 
 def test_ratings_by_frame_and_features_are_spaces_of_distances():
