@@ -32,6 +32,7 @@ ANALYSES = {
     "kernels": "analysis.structure.declaration:Kernels",
     "projection": "analysis.structure.latent.declaration:Projection",
     "bootstrapping": "analysis.structure.latent.declaration:Bootstrapping",
+    "hidden_states": "analysis.language_models.states.declaration:HiddenStates",
 }
 
 

@@ -1,6 +1,7 @@
 """A scorer from a pretrained model's files."""
 
 from importlib.metadata import version
+from typing import TypeVar
 
 from analysis.errors import FlorpError
 from analysis.language_models.causal import CausalPlanner
@@ -11,9 +12,11 @@ from analysis.language_models.settings import ScoringSettings
 from analysis.language_models.subwords import Subwords
 from analysis.language_models.transformer import Transformer
 
+T = TypeVar("T", bound=Transformer)
+
 
 def open_pretrained(files: ModelFiles, settings: ScoringSettings) -> Engine:
-    planner, network = planner_and_network(files, settings)
+    planner, network = planner_and_network(files, settings, Transformer)
     facts: dict[str, str | int | None] = {
         "kind": "causal" if network.causal else "masked",
         "revision": files.revision,
@@ -25,8 +28,8 @@ def open_pretrained(files: ModelFiles, settings: ScoringSettings) -> Engine:
 
 
 def planner_and_network(
-    files: ModelFiles, settings: ScoringSettings
-) -> tuple[CausalPlanner | MaskedPlanner, Transformer]:
+    files: ModelFiles, settings: ScoringSettings, network_type: type[T]
+) -> tuple[CausalPlanner | MaskedPlanner, T]:
     loaded = load_pretrained(files)
     tokenizer, about = loaded.tokenizer, f"The model '{files.name}'"
     if loaded.kind == "seq2seq":
@@ -39,7 +42,7 @@ def planner_and_network(
             f"{about} has no tokenizer.json, without which a blank cannot be found in its tokens."
         )
     vocabulary = Subwords(tokenizer)
-    network = Transformer(loaded.model, tokenizer, causal=loaded.kind == "causal")
+    network = network_type(loaded.model, tokenizer, causal=loaded.kind == "causal")
     if network.causal:
         starts = (tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.cls_token_id)
         start = next((token for token in starts if token is not None), None)
