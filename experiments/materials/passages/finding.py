@@ -159,7 +159,7 @@ def _passage(
     if _length(own.text) > settings.max_words:
         raise _Unusable(f"over {settings.max_words} words")
     blanked = joined(words, (BLANK if word is verb else word.text for word in words))
-    if verb.is_fused or JOINED.search(blanked):
+    if verb.is_fused or ("__" not in own.text and JOINED.search(blanked)):
         raise _Unusable("with the verb joined to another word")
     if not (tag := tag_of(words, place, settings.conjugations[lemma])):
         raise _Unusable("in a form that could be either of two")

@@ -1,0 +1,158 @@
+"""People beside models, on tables whose figures can be worked out by hand, and on simulated ones."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import florp
+from analysis.errors import FlorpError
+from analysis.language_models.comparison.accuracy import share_with_interval
+
+# How many of four people were right, and the model's probability of the right option, which is option 1.
+ITEMS = {"a": (4, 0.9), "b": (4, 0.1), "c": (3, 0.8), "d": (2, 0.7), "e": (1, 0.4), "f": (0, 0.95)}
+
+
+def judgments(items=ITEMS):
+    rows = []
+    for place, (item, (right, probability)) in enumerate(items.items()):
+        own = {"item": item, "text": f"Text {item}", "verb": ["come", "go"][place % 2]}
+        own |= {"status": "completed", "excluded": 0}
+        for n in range(4):
+            correct = int((n + place) % 4 < right)
+            rows.append(
+                own | {"source": "human", "participant": f"p{n}", "correct": correct, "option": 2 - correct}
+            )
+        correct = int(probability > 0.5)
+        scores = {"score_1": np.log(probability) - 5, "score_2": np.log(1 - probability) - 5}
+        rows.append(
+            own | scores | {"source": "model", "model": "org/m", "correct": correct, "option": 2 - correct}
+        )
+    return pd.DataFrame(rows)
+
+
+def compare(table, **settings):
+    return florp.analyze("human_vs_model", table, **settings)
+
+
+def test_a_small_table_gives_the_figures_worked_out_by_hand():
+    result = compare(judgments(), by="verb", gaps=1)
+    assert result.summary["human_accuracy"] == 14 / 24
+    assert result.summary["majority_accuracy"] == 3 / 6, "two of four is no majority"
+    assert result.summary["model_accuracy"] == {"org/m": 4 / 6}
+    by_verb = result.tables["accuracy_by"].set_index(["verb", "respondent"])["accuracy"]
+    assert (by_verb["come", "people"], by_verb["go", "people"]) == (8 / 12, 6 / 12)
+    right, probability = zip(*ITEMS.values(), strict=True)
+    correlation = result.tables["correlation"].iloc[0]
+    assert correlation["spearman"] == pytest.approx(stats.spearmanr(right, probability).statistic)
+    assert correlation["pearson"] == pytest.approx(stats.pearsonr(right, probability).statistic)
+    assert result.tables["failures"].iloc[0].tolist() == ["org/m", 6, 2, 2, 1, 1, 1.0]
+    gaps = result.tables["gaps"]
+    assert gaps[["text", "easier_for"]].to_numpy().tolist() == [["Text b", "people"], ["Text f", "the model"]]
+    assert gaps["gap"].tolist() == pytest.approx([-0.9, 0.95])
+    assert result.tables["difference_by"]["p"].isna().all() and "fewer than 5 items" in str(result.warnings)
+    assert len(result.figures) == 4 and all(b"<svg" in each.render() for each in result.figures.values())
+
+
+def test_where_people_do_not_vary_the_difference_is_a_paired_t_test_over_items():
+    table = judgments()
+    table["participant"] = table.index.astype(str)
+    row = compare(table).tables["difference"].iloc[0]
+    test = stats.ttest_rel(*zip(*((p > 0.5, right / 4) for right, p in ITEMS.values()), strict=True))
+    assert row[["statistic", "df", "p"]].tolist() == pytest.approx([test.statistic, 5, test.pvalue], rel=1e-4)
+
+
+def test_a_difference_in_one_group_is_found_there_and_nowhere_else():
+    chance = np.random.default_rng(1)
+    items = {
+        f"i{n}": (chance.binomial(4, 0.8), chance.uniform(*[(0.4, 0.9), (0.1, 0.6)][n % 2]))
+        for n in range(120)
+    }
+    tables = compare(judgments(items), by=["verb"]).tables
+    come, go = tables["difference_by"].itertuples()
+    assert come.ci_low < 0 < come.ci_high and go.ci_low < -0.6 < go.ci_high and go.p_holm < 0.001
+    assert tables["interaction"]["p"][0] < 0.001
+
+
+def test_peoples_interval_allows_for_both_the_people_and_the_items():
+    chance, covered = np.random.default_rng(2), 0
+    rows = pd.MultiIndex.from_product([range(15), range(15)], names=["person", "item"]).to_frame(index=False)
+    for _ in range(300):
+        ease = chance.normal(size=(15, 1)) + chance.normal(size=(1, 15)) + chance.normal(size=(15, 15))
+        _, low, high = share_with_interval(rows.assign(value=(ease.ravel() > -1).astype(float)))
+        covered += low <= stats.norm.cdf(1 / np.sqrt(3)) <= high
+    assert 0.93 <= covered / 300 <= 0.99
+
+
+def test_the_right_option_of_three_is_found_where_nobody_chose_it():
+    table = judgments({f"i{n}": (0, 0.8 if n else 0.2) for n in range(12)}).query("source == 'model'")
+    table = table.assign(score_3=np.log(0.1) - 5)
+    assert compare(table).tables["stimuli"]["probability"][0] == pytest.approx(0.2 / 1.1)
+    assert compare(table[:3]).tables["stimuli"]["probability"][0] == 0, (
+        "too few to say that it is always first"
+    )
+
+
+def test_stimuli_that_only_one_side_answered_are_named_and_can_be_left_out():
+    table = judgments().query("not (item == 'b' and source == 'human')")
+    every, shared = compare(table), compare(table, shared_only=True)
+    assert every.summary["model_accuracy"]["org/m"] == 4 / 6 and "Only 5 of the 6" in every.warnings[0]
+    assert shared.summary["model_accuracy"]["org/m"] == 4 / 5
+    assert every.tables["difference"].equals(shared.tables["difference"])
+
+
+def test_a_plain_table_as_r_writes_it_gives_the_same(tmp_path):
+    table = judgments().drop(columns=["source", "status", "excluded"])
+    table.assign(correct=table["correct"].map({1: "TRUE", 0: "FALSE"})).to_csv(
+        tmp_path / "r.csv", na_rep="NA"
+    )
+    assert compare(tmp_path / "r.csv").paragraph == compare(judgments()).paragraph
+
+
+def test_ratings_are_set_beside_scores():
+    ratings = pd.DataFrame(
+        {"participant": list("ppppqqqq"), "item": list("abcd") * 2, "response": [1, 3, 5, 7] * 2}
+    )
+    scores = pd.DataFrame(
+        {"model": "m", "item": list("abcd"), "score": [-9, -7, -8, -1], "per_word": [-4, -3, -2, -1]}
+    )
+    table = pd.concat([ratings, scores])
+    assert compare(table).summary["correlation"] == {"m": pytest.approx(0.8)}
+    assert compare(table, score="per_word").summary["correlation"] == {"m": pytest.approx(1)}
+    labelled = table.assign(response=["No", "No", "Yes", "Yes"] * 2 + [None] * 4)
+    labelled["option"] = labelled["response"].map({"Yes": 1, "No": 2})
+    assert compare(labelled).summary["correlation"] == {"m": pytest.approx(1 / np.sqrt(5))}
+
+
+def test_without_right_answers_a_person_is_held_to_the_others():
+    given = {"a": "xxxyx", "b": "xxyyx", "c": "xxxxy"}
+    rows = [
+        {"item": item, "response": response, **({"model": "m"} if n == 4 else {"participant": n})}
+        for item, responses in given.items()
+        for n, response in enumerate(responses)
+    ]
+    summary = compare(pd.DataFrame(rows)).summary
+    assert (summary["measure"], summary["human_accuracy"]) == ("agreement", 7 / 12)
+    assert summary["model_accuracy"] == {"m": 1 / 2}
+
+
+@pytest.mark.parametrize(
+    ("change", "settings", "message"),
+    [
+        ({}, {"by": ["vreb"]}, "Did you mean 'verb'"),
+        ({}, {"by": ["participant"]}, "'participant' differs among the rows of 'a'"),
+        ({}, {"models": ["gpt"]}, "No model's name holds 'gpt'"),
+        ({"correct": 2}, {}, "needs 1 or 0, but row 0 holds '2'"),
+        ({"correct": None}, {}, "nothing to compare by"),
+        ({"participant": None}, {}, "needs a column 'participant'"),
+    ],
+)
+def test_bad_input_is_named(change, settings, message):
+    with pytest.raises(FlorpError, match=message):
+        compare(judgments().assign(**change), **settings)
+
+
+def test_an_undefined_correlation_says_why():
+    result = compare(judgments({item: (4, p) for item, (_, p) in ITEMS.items()}))
+    assert result.to_dict()["summary"]["correlation"] == {"org/m": None}
+    assert "all stimuli are alike for people" in str(result.warnings)
