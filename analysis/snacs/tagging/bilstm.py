@@ -54,6 +54,8 @@ class Network(nn.Module):
 
 
 class BiLstm(Classifier):
+    plain_every = 3
+
     @classmethod
     def train(cls, training: Training) -> Self:
         sentences = training.sentences
