@@ -15,6 +15,7 @@ from analysis.sources import PEOPLE
 from experiments.models.participation import ABANDONED, Answer, Participation, Status, lapse_time
 from experiments.models.study import Study
 from experiments.models.version import Stimulus, StimulusList, Version
+from experiments.operations.asking.columns import model_columns, run_details
 from experiments.operations.coding.answers import codes_of, typed_in
 from experiments.operations.materials import script_of
 from experiments.spec.columns import AFTER_ITEM, BEFORE_ITEM, REVISION, added_columns, export_names
@@ -53,7 +54,8 @@ class JudgmentsTable:
         self._typed = typed_in(study)
         self._codes = codes_of(study) if self._typed else {}
         self._uncoded = (None,) * len(codes.COLUMNS) if self._typed else ()
-        self._added = _added_columns(versions)
+        self._runs = run_details(study) if "model" in sources else {}
+        self._added = _added_columns(versions, study if self._runs else None)
         self.columns = _columns(self._own, self._added, is_typed=bool(self._typed))
 
     def batches(self) -> Iterator[list[Row]]:
@@ -67,8 +69,8 @@ class JudgmentsTable:
             "answered_at",
         )
         fields += ("revision", "superseded")
-        # One annotator may have a whole corpus.
-        size = 1 if REVISION in self._added else PARTICIPATIONS_PER_BATCH
+        # One annotator may have a whole corpus, and so may a model.
+        size = 1 if REVISION in self._added or self._runs else PARTICIPATIONS_PER_BATCH
         for first in range(0, len(self._participations), size):
             people = self._participations[first : first + size]
             answers = defaultdict(list)
@@ -93,6 +95,7 @@ class JudgmentsTable:
         who += (person.status_at(self._lapse), self._versions[person.version_id])  # type: ignore[assignment]
         place = self._lists.get(person.stimulus_list_id)
         revisable = self._scripts[person.version_id].annotation_blocks
+        run = self._runs.get(person.pk, {})
         for position, stimulus, judgments, rt_ms, away_ms, at, revision, superseded in answers:
             block, shown = self._stimuli[stimulus]
             reason = person.exclusion_reason if person.excluded else person.excluded_trials.get(str(position))
@@ -112,7 +115,11 @@ class JudgmentsTable:
                     *scored,
                     *rest,
                     *(self._coding(response) if (block, question) in self._typed else self._uncoded),
-                    *(detail_cells(self._added, {**(details or {}), **revised}) if self._added else ()),
+                    *(
+                        detail_cells(self._added, {**run, **(details or {}), **revised})
+                        if self._added
+                        else ()
+                    ),
                 )
 
     def _coding(self, response: str) -> Row:
@@ -131,8 +138,9 @@ def _columns(own: list[str], added: list[Column], *, is_typed: bool) -> list[Col
     return [*BEFORE_ITEM, *own_columns, *AFTER_ITEM, *last]
 
 
-def _added_columns(versions: Sequence[Version]) -> list[Column]:
-    return added_columns(block for version in versions for block in script_of(version).task_blocks)
+def _added_columns(versions: Sequence[Version], with_models_of: Study | None) -> list[Column]:
+    columns = added_columns(block for version in versions for block in script_of(version).task_blocks)
+    return list(dict.fromkeys([*columns, *(model_columns(with_models_of) if with_models_of else ())]))
 
 
 def _own_columns(versions: Sequence[Version]) -> list[str]:
@@ -141,7 +149,9 @@ def _own_columns(versions: Sequence[Version]) -> list[str]:
 
 def column_names(study: Study) -> list[str]:
     versions = list(study.versions.defer("frozen").order_by("-number"))
-    columns = _columns(_own_columns(versions), _added_columns(versions), is_typed=bool(typed_in(study)))
+    columns = _columns(
+        _own_columns(versions), _added_columns(versions, study), is_typed=bool(typed_in(study))
+    )
     return [column.name for column in columns]
 
 

@@ -55,6 +55,8 @@ class Basis:
             *finished.values_list("number", "excluded", "exclusion_reason", "excluded_trials"),
             *decisions.values_list("participation", "excluded", "reason"),
         ]
+        # A model that has finished can be asked about more stimuli.
+        rows += [(str(at),) for at in finished.filter(model_run__isnull=False).values_list("finished_at")]
         codings = study.codings.aggregate(count=Count("pk"), revisions=Sum("revision"), last=Max("at"))
         rows += [tuple(map(str, codings.values()))] if codings["count"] else []
         if spec.has_annotation:

@@ -36,7 +36,8 @@ def validate_if_due(study: Study, context: Context | None = None) -> None:
     if not study.awaits_validation:
         return
     changes, verdicts = study.changes_to_validate, defaultdict[int, Verdict](Verdict)
-    finished = study.participations.filter(status=Status.COMPLETED)
+    # The rules are about people's attention, and a model's mistakes are its result.
+    finished = study.participations.filter(status=Status.COMPLETED).exclude(source="model")
     for source in set(finished.values_list("source", flat=True)) if study.spec.validation else ():
         verdicts.update(_apply_rules(study, source, context or Context()))
     with locked(study) as study:

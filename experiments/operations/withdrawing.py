@@ -12,6 +12,7 @@ from django.utils import timezone
 from analysis.errors import FlorpError
 from experiments.lists.wording import some
 from experiments.models.job import JobState
+from experiments.models.model_run import ModelRun
 from experiments.models.participation import Answer, Decision, Participation, Status
 from experiments.models.payment import PaymentLine, PaymentState
 from experiments.models.recruit import Recruit
@@ -65,6 +66,7 @@ def withdraw(study: Study, number: int, *, confirm: str, by: str = "") -> list[i
 
         recruits.delete()
         Decision.objects.filter(participation__in=theirs).delete()
+        ModelRun.objects.filter(participation__in=theirs).delete()
         had_answers = Answer.every.filter(participation__in=theirs).delete()[0] > 0
         study.participations.filter(number__in=numbers).update(
             withdrawn_at=timezone.now(),

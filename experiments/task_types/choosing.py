@@ -14,9 +14,16 @@ from experiments.task_types.base import (
     Shuffle,
     TaskType,
 )
+from experiments.task_types.model_answers.prompted import (
+    Conversation,
+    Interview,
+    Prompted,
+    paragraphs,
+    unanswered,
+)
 
 
-class ChoiceTask(TaskType):
+class ChoiceTask(TaskType, Prompted):
     @abstractmethod
     def offered(self, cells: Cells) -> list[str]:
         """The item's choices as written, with an empty text for one that this item lacks."""
@@ -67,6 +74,23 @@ class ChoiceTask(TaskType):
         choices, right = self._present(cells), self.answer_key(cells)
         appeal = [inclination(f"option {n}") + 1.5 * (choice == right) for n, choice in enumerate(choices)]
         return choices[appeal.index(max(appeal))]
+
+    def usual_question(self, cells: Cells) -> str:
+        """What a model is asked where the block has no `prompt`."""
+        return "Which do you choose?"
+
+    def converse(self, interview: Interview) -> Conversation:
+        cells, layout = interview.cells, interview.layout
+        shown = self.show(cells, layout)
+        question = shown["prompt"] or self.usual_question(cells)
+        text = paragraphs(shown.get("context", ""), shown.get("text", ""), question)
+        heard, choice, scores = yield from interview.choose(text, shown["choices"], self.offered(cells))
+        row = (
+            self.judge(cells, layout, choice)[0]
+            if choice
+            else unanswered(has_key=bool(self.answer_key(cells)))
+        )
+        return [heard.onto(row._replace(details=scores))]
 
     def scale(self) -> Scale:
         return Scale("nominal", value="option")

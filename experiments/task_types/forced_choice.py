@@ -1,17 +1,29 @@
 """Choosing one of several words or sentences, with or without a blank to fill."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from analysis.design import Scale
-from experiments.task_types.base import BadItem, Cells, Layout, Shuffle
+from analysis.language_models.requests import BLANK, Answer, Blank, Choice, Request, around_blank
+from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle
 from experiments.task_types.choosing import ChoiceTask
 from experiments.task_types.guesses import Table, choices_in, holds_sentences, named, texts_in
+from experiments.task_types.model_answers.columns import OUTCOME, option_scores
+from experiments.task_types.model_answers.prompted import unanswered
+from experiments.task_types.model_answers.scored import (
+    CUT,
+    UNKNOWN,
+    Scored,
+    scores_in,
+    text_details,
+    whole_text,
+)
 from experiments.task_types.templates import ColumnName, Template, columns_in, fill
 
 
-class ForcedChoice(ChoiceTask):
+class ForcedChoice(ChoiceTask, Scored):
     """People choose one of several words or sentences, or answer yes or no."""
 
     text: Template | None = None
@@ -82,6 +94,39 @@ class ForcedChoice(ChoiceTask):
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
         texts = {"text": fill(self.text, cells), "context": fill(self.context, cells)}
         return super().show(cells, layout) | texts
+
+    def usual_question(self, cells: Cells) -> str:
+        has_blank = BLANK.search(fill(self.text, cells))
+        return "Which best fills the blank?" if has_blank else super().usual_question(cells)
+
+    def requests(self, cells: Cells) -> list[Request]:
+        context, text = fill(self.context, cells).strip(), fill(self.text, cells).strip()
+        choices = self._present(cells)
+        if sides := around_blank(text):
+            return [Blank(f"{context} {sides[0]}" if context else sides[0], sides[1], tuple(choices))]
+        if BLANK.search(text):
+            return [whole_text(choice.join(BLANK.split(text)), context) for choice in choices]
+        if self.labels:
+            # Yes and No continue no sentence, so the sentence itself is scored, as for a rating.
+            return [whole_text(text, context) if text else whole_text(context or fill(self.prompt, cells))]
+        # A text that is the same on every trial is a question to people, and no part of the stimulus.
+        lead = f"{context} {text}" if columns_in(self.text) else context
+        return [whole_text(choice, lead) for choice in choices]
+
+    def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> Judgment:
+        if len(scores := scores_in(answers)) == 1:
+            return super().judge_scores(cells, answers)
+        choices, choice = self._present(cells), Choice(tuple(scores))
+        by_choice = {text: each.log_probability for text, each in zip(choices, scores, strict=True)}
+        best = choice.best[0]
+        details: dict[str, Any] = text_details(scores[best]) | option_scores(
+            map(by_choice.get, self.offered(cells))
+        )
+        details |= {CUT.name: int(choice.cut), UNKNOWN.name: int(any(each.unknown for each in scores))}
+        row = self.judge(cells, (), choices[best])[0]
+        if choice.tie:
+            row, details[OUTCOME.name] = unanswered(has_key=bool(self.answer_key(cells))), "tie"
+        return row._replace(response_position=None, score=scores[best].log_probability, details=details)
 
     def scale(self) -> Scale:
         labels = tuple(label.strip() for label in self.labels)

@@ -1,13 +1,16 @@
 """The Human Simulation Paradigm: typing the word that a sentence lacks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from pydantic import model_validator
 
 from analysis.columns import fold
 from analysis.design import Scale
+from analysis.formats.writers import Column
+from analysis.language_models.prompting.reading import read_word
+from analysis.language_models.requests import BLANK, Answer, Guesses, OpenBlank, Request
 from experiments.task_types.base import (
     MAX_TYPED_CHARACTERS,
     BadItem,
@@ -18,15 +21,31 @@ from experiments.task_types.base import (
     Layout,
 )
 from experiments.task_types.guesses import Table, holds_sentences, named, texts_in
+from experiments.task_types.model_answers.columns import OUTCOME
+from experiments.task_types.model_answers.prompted import (
+    Conversation,
+    Interview,
+    Prompted,
+    paragraphs,
+    unanswered,
+)
+from experiments.task_types.model_answers.scored import CUT, Scored
 from experiments.task_types.remembering import MEMORY, RememberingTask, memory_column, plain
 from experiments.task_types.simulated_words import simulated_word
 from experiments.task_types.templates import ColumnName, Template, columns_in, fill
 
 WORD = "word"
 SECONDS_TO_TYPE = 5
+GUESS_COLUMNS = (
+    Column("likeliest_words", "text", typed=True),
+    Column("likeliest_scores", "text"),
+    Column("true_word_rank", "integer"),
+    Column("true_word_score", "number"),
+    CUT,
+)
 
 
-class Hsp(RememberingTask):
+class Hsp(RememberingTask, Scored, Prompted):
     """People type the word that a sentence lacks, as in the Human Simulation Paradigm."""
 
     text: Template
@@ -35,6 +54,8 @@ class Hsp(RememberingTask):
     """The made-up word that the empty box shows, such as "{placeholder}" for one that is inflected."""
     answer: ColumnName | None = None
     """The column that holds the true word. It is never sent to the browser."""
+
+    score_columns = GUESS_COLUMNS
 
     @model_validator(mode="after")
     def _keeps_the_answer(self) -> Self:
@@ -129,6 +150,50 @@ class Hsp(RememberingTask):
         if not self.memory_options(cells):
             return word
         return {WORD: word, MEMORY: self.simulate_memory(cells, inclination)}
+
+    def requests(self, cells: Cells) -> list[Request]:
+        before, after = BLANK.split(fill(self.text, cells).strip())
+        return [OpenBlank(before, after, self.answer_key(cells))]
+
+    def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> Judgment:
+        (guesses,) = answers
+        assert isinstance(guesses, Guesses)
+        words, scores = zip(*guesses.words, strict=True)
+        values = (
+            "|".join(words),
+            "|".join(f"{score:.4f}" for score in scores),
+            guesses.true_rank,
+            guesses.true_score and guesses.true_score.log_probability,
+            int(guesses.cut),
+        )
+        details: dict[str, Any] = {
+            column.name: value for column, value in zip(GUESS_COLUMNS, values, strict=True)
+        }
+        row = self._judge_word(cells, words[0])
+        if guesses.tie:
+            row, details[OUTCOME.name] = unanswered(has_key=bool(self.answer_key(cells))), "tie"
+        return row._replace(score=scores[0], details=details)
+
+    def converse(self, interview: Interview) -> Conversation:
+        """It is spared the memory question, since it can still read the sentence."""
+        cells = interview.cells
+        shown = self.show(cells, interview.layout)
+        before, after = BLANK.split(shown["text"])
+        stand_in = shown["placeholder"]
+        # People see the made-up word too, and its inflection is a clue.
+        sentence = f"{before}[{stand_in or '___'}]{after}"
+        question = shown["prompt"] or "Which real word belongs in the square brackets?"
+
+        def read(said: str) -> str | None:
+            word = read_word(said, before, after)
+            return None if word and plain(word) == plain(stand_in) else word
+
+        request = f"{question} Reply with that one word, and nothing else."
+        heard = yield from interview.ask(paragraphs(sentence, request), read)
+        has_key = bool(self.answer_key(cells))
+        return [
+            heard.onto(self._judge_word(cells, heard.value) if heard.value else unanswered(has_key=has_key))
+        ]
 
     def scale(self) -> Scale:
         return Scale("nominal", scored=self.answer is not None, typed=True)

@@ -6,12 +6,16 @@ from typing import Any
 from pydantic import Field
 
 from analysis.design import Scale
+from analysis.language_models.prompting.reading import read_number
+from analysis.language_models.requests import Request
 from experiments.task_types.base import BadItem, BadResponse, Cells, Inclination, Judgment, Layout, TaskType
 from experiments.task_types.guesses import Table, texts_in
+from experiments.task_types.model_answers.prompted import Conversation, Interview, Prompted, paragraphs
+from experiments.task_types.model_answers.scored import Scored, whole_text
 from experiments.task_types.templates import Template, columns_in, fill
 
 
-class Likert(TaskType):
+class Likert(TaskType, Scored, Prompted):
     """People rate a sentence, a word or a pair on a numbered scale."""
 
     text: Template
@@ -60,6 +64,17 @@ class Likert(TaskType):
     def simulate(self, cells: Cells, inclination: Inclination) -> int:
         rating = (self.points + 1) / 2 + inclination("high") * self.points / 4
         return min(self.points, max(1, round(rating)))
+
+    def requests(self, cells: Cells) -> list[Request]:
+        return [whole_text(fill(self.text, cells), fill(self.context, cells))]
+
+    def converse(self, interview: Interview) -> Conversation:
+        shown, points = self.show(interview.cells, ()), self.scale().categories
+        low, high = (f" ({shown[end]})" if shown[end] else "" for end in ("low", "high"))
+        request = f"Rate it from 1{low} to {self.points}{high}. Reply with one number, and nothing else."
+        text = paragraphs(shown["context"], shown["text"], f"{shown['prompt']} {request}")
+        heard = yield from interview.ask(text, lambda said: read_number(said, 1, self.points), labels=points)
+        return [heard.onto(Judgment(response=str(heard.value or ""), details=heard.scores_of(points)))]
 
     def scale(self) -> Scale:
         return Scale("ordinal", categories=tuple(str(point + 1) for point in range(self.points)))

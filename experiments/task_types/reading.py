@@ -3,14 +3,24 @@
 from typing import Any
 
 from analysis.design import Scale
+from analysis.language_models.requests import Request
 from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout
 from experiments.task_types.guesses import Table, texts_in
+from experiments.task_types.model_answers.prompted import (
+    Conversation,
+    Interview,
+    Prompted,
+    paragraphs,
+    unanswered,
+)
+from experiments.task_types.model_answers.scored import Scored, whole_text
 from experiments.task_types.remembering import MEMORY, RememberingTask, memory_column
+from experiments.task_types.templates import fill
 
 SECONDS_TO_GO_ON = 1
 
 
-class Reading(RememberingTask):
+class Reading(RememberingTask, Scored, Prompted):
     """People read a sentence and go on, and may then be asked which word was in it."""
 
     @classmethod
@@ -41,6 +51,20 @@ class Reading(RememberingTask):
 
     def simulate(self, cells: Cells, inclination: Inclination) -> Any:
         return {MEMORY: self.simulate_memory(cells, inclination)} if self.memory_options(cells) else True
+
+    def requests(self, cells: Cells) -> list[Request]:
+        return [whole_text(fill(self.text, cells))]
+
+    def converse(self, interview: Interview) -> Conversation:
+        """Only the memory question has an answer."""
+        cells, layout = interview.cells, interview.layout
+        if not (options := self.memory_options(cells)):
+            return []
+        shown = self.show(cells, layout)
+        text = paragraphs(shown["text"], shown["memory_prompt"] or "Which word was in that sentence?")
+        heard, choice, scores = yield from interview.choose(text, shown[MEMORY], options)
+        row = self.judge_memory(cells, layout, choice) if choice else unanswered(MEMORY, has_key=True)
+        return [heard.onto(row._replace(details=scores))]
 
     def scale(self) -> Scale:
         return Scale("nominal")

@@ -25,8 +25,9 @@ from experiments.task_types.base import (
     TaskType,
 )
 from experiments.task_types.capabilities import Proposes, WritesCorpus
+from experiments.task_types.model_answers.prompted import Conversation, Interview, Prompted
 from experiments.task_types.parts import Parts
-from experiments.task_types.supersenses import proposals, responses
+from experiments.task_types.supersenses import prompts, proposals, responses
 from experiments.task_types.supersenses.partition import ByTarget, targets_in
 from experiments.task_types.supersenses.rows import CANDIDATES, corpus_in, is_marked, rows_of
 from experiments.task_types.supersenses.simulation import simulated_target
@@ -39,7 +40,7 @@ FileName = Annotated[str, Input("table")]
 SECONDS_PER_TARGET = 10
 
 
-class Snacs(TaskType, WritesCorpus, Proposes):
+class Snacs(TaskType, WritesCorpus, Proposes, Prompted):
     """Annotators give each preposition and possessive a scene role and a function, as in SNACS."""
 
     inventory: Literal["2.0", "2.6"] = "2.6"
@@ -183,6 +184,15 @@ class Snacs(TaskType, WritesCorpus, Proposes):
         sentence = sentence_from_cells(cells)
         spans = self._spans(cells) or [target.tokens for target in sentence.targets]
         return responses.as_response([simulated_target(s, sentence, self.labels, inclination) for s in spans])
+
+    def converse(self, interview: Interview) -> Conversation:
+        spans = None if self.targets == "none" else self._spans(interview.cells)
+        return prompts.annotate(interview, sentence_from_cells(interview.cells), spans, self.labels)
+
+    def count_calls(self, interview: Interview) -> tuple[int, int]:
+        if self.targets == "none":
+            return 1, 1 + len(sentence_from_cells(interview.cells).words)
+        return (calls := len(self._spans(interview.cells))), calls
 
     def scale(self) -> Scale:
         return Scale("nominal")

@@ -27,6 +27,9 @@ class Triad(ChoiceTask):
     def offered(self, cells: Cells) -> list[str]:
         return [cells[column].strip() for column in self.choices]
 
+    def usual_question(self, cells: Cells) -> str:
+        return "Which is the odd one out?"
+
     def check_item(self, cells: Cells) -> None:
         for column in self.choices:
             if not cells[column].strip():

@@ -16,14 +16,14 @@ def flag_for(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def options_for(settings: type[Settings]) -> Iterator[click.Option]:
+def options_for(settings: type[BaseModel]) -> Iterator[click.Option]:
     """Every flag yields text, so that the settings' own checks are the only ones."""
     for name, field in settings.model_fields.items():
         shape = _shape(field.annotation)
         text = " ".join((field.description or "").split())
         if field.default_factory is None and field.default not in (None, [], {}):
             text += f"  [default: {str(field.default).lower() if shape == 'true|false' else field.default}]"
-        if name in settings.table_settings():
+        if issubclass(settings, Settings) and name in settings.table_settings():
             shape = "SOURCE"
         bare: dict[str, Any] = {"is_flag": False, "flag_value": "true"} if shape == "true|false" else {}
         yield click.Option([flag_for(name), name], metavar=shape, multiple=True, help=text, **bare)

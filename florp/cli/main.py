@@ -42,6 +42,8 @@ COMMANDS = {
     "team": "accounts:team",
     "password": "accounts:password",
     "token": "accounts:token",
+    "backup": "keeping:backup",
+    "restore": "keeping:restore",
     "manage": "serving:manage",
 }
 

@@ -76,7 +76,7 @@ def label_scores(tokens: Iterable[Token], labels: Sequence[str]) -> tuple[str, d
     for token in tokens:
         if written := by_spelling.get(token.text.strip().casefold()):
             found: dict[str, list[float]] = {}
-            for text, score in dict(token.alternatives).items():
+            for text, score in token.alternatives:
                 if label := by_spelling.get(text.strip().casefold()):
                     found.setdefault(label, []).append(score)
             # The token 1 may be the start of 10.

@@ -5,7 +5,7 @@ from typing import Literal
 
 from analysis.formats.writers import Column
 
-Outcome = Literal["answered", "tie", "unreadable", "refused", "cut_off", "too_long"]
+Outcome = Literal["answered", "tie", "unreadable", "refused", "cut_off", "too_long", "unscorable"]
 OUTCOME = Column("model_outcome", "text")
 REPLY = Column("model_reply", "text", typed=True)
 REVISION = Column("model_revision", "text")
@@ -17,5 +17,5 @@ def score_column(option: int) -> Column:
     return Column(f"score_{option}", "number")
 
 
-def option_scores(scores: Iterable[float | None]) -> dict[str, float]:
-    return {score_column(option).name: each for option, each in enumerate(scores, 1) if each is not None}
+def option_scores(scores: Iterable[float | None]) -> dict[str, float | None]:
+    return {score_column(option).name: each for option, each in enumerate(scores, 1)}

@@ -68,7 +68,7 @@ class Heard(Generic[T]):
         score = self.scores.get(self.label) if outcome == "answered" else None
         return judgment._replace(score=score, details=said | dict(judgment.details or {}))
 
-    def scores_of(self, labels: Sequence[str]) -> dict[str, float]:
+    def scores_of(self, labels: Sequence[str]) -> dict[str, float | None]:
         """As the details score_1, score_2 and so on, in this order."""
         return option_scores(map(self.scores.get, labels))
 
@@ -123,7 +123,7 @@ class Interview:
 
     def choose(
         self, text: str, shown: Sequence[str], written: Sequence[str], *, alone: bool = False
-    ) -> Generator[Prompt, Reply, tuple[Heard[str], str, dict[str, float]]]:
+    ) -> Generator[Prompt, Reply, tuple[Heard[str], str, dict[str, float | None]]]:
         """Lists the choices as `shown`. Gives the chosen one or nothing, and their scores as `written`."""
         is_lettered = len(shown) > 9 or any(choice.strip(".").isdecimal() for choice in shown)
         labels = (
@@ -147,7 +147,7 @@ class NoSettings(Declaration):
     pass
 
 
-class Prompted:
+class Prompted(Declaration):
     """An instruction-tuned model can answer it."""
 
     prompt_settings: ClassVar[type[Declaration]] = NoSettings

@@ -1,0 +1,147 @@
+"""An instruction-tuned model on this machine."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import takewhile
+from operator import eq
+from typing import Any
+
+import torch
+from jinja2 import TemplateError
+from transformers import DynamicCache, GenerationConfig
+
+from analysis.errors import FlorpError
+from analysis.language_models.loading import ModelFiles, Pretrained, load_pretrained
+from analysis.language_models.prompting.chat import ALTERNATIVES, Message, Prompt, Reply, Token, label_scores
+
+NO_LIMIT = 10**9
+
+
+class LocalChat:
+    """Prompts share their instructions, and a conversation its past, so the last prompt's states are kept."""
+
+    at_once = 1
+
+    def __init__(self, files: ModelFiles) -> None:
+        self.files = files
+        self.warnings: list[str] = []
+        self._cache: Any = None
+        self._cached: list[int] = []
+
+    def close(self) -> None:
+        self._cache = None
+
+    @cached_property
+    def _loaded(self) -> Pretrained:
+        # Most processors are slow at half precision, and most GPUs too small for full.
+        loaded = load_pretrained(self.files, "auto" if torch.cuda.is_available() else "float32")
+        if loaded.kind == "masked":
+            raise FlorpError(
+                f"'{self.files.name}' is a masked model, which fills blanks but cannot be prompted. "
+                "Name an instruction-tuned one, such as HuggingFaceTB/SmolLM2-360M-Instruct."
+            )
+        if loaded.kind == "causal" and not loaded.tokenizer.chat_template:
+            self.warnings.append(
+                f"'{self.files.name}' has no chat template, so it may not be tuned to follow instructions."
+            )
+        # Whatever else the model's makers chose, such as a penalty on repeats, would bend its answers.
+        own, tokenizer = loaded.model.generation_config, loaded.tokenizer
+        ends = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
+        ends = [each for each in dict.fromkeys([*ends, tokenizer.eos_token_id]) if each is not None]
+        loaded.model.generation_config = GenerationConfig(
+            eos_token_id=ends or None,
+            pad_token_id=next(iter(ends), 0),
+            decoder_start_token_id=own.decoder_start_token_id,
+        )
+        return loaded
+
+    def reply(self, prompt: Prompt) -> Reply:
+        tokenizer, model = self._loaded.tokenizer, self._loaded.model
+        ids, is_causal = self._encode(prompt.messages), self._loaded.kind == "causal"
+        room = getattr(model.config.get_text_config(), "max_position_embeddings", None) or NO_LIMIT
+        if len(ids) >= room:
+            return Reply("", "too_long", revision=self.files.revision)
+        parameters: dict[str, Any] = {"max_new_tokens": min(prompt.most_tokens, room - len(ids) * is_causal)}
+        if prompt.temperature:
+            parameters |= {"do_sample": True, "temperature": prompt.temperature, "top_k": 0}
+            # From the prompt too, so that a reply does not depend on what was asked before it.
+            torch.manual_seed(zlib.crc32(repr((prompt.seed, ids)).encode()))
+        inputs = torch.tensor([ids], device=model.device)
+        try:
+            with torch.inference_mode():
+                output = model.generate(
+                    inputs,
+                    attention_mask=torch.ones_like(inputs),
+                    return_dict_in_generate=True,
+                    output_logits=bool(prompt.labels),
+                    **parameters | self._past(ids),
+                )
+        except torch.OutOfMemoryError:
+            raise FlorpError(f"The GPU has too little memory for '{self.files.name}'.") from None
+        sequence = output.sequences[0].tolist()
+        if is_causal:
+            self._cache, self._cached = getattr(output, "past_key_values", None), sequence[:-1]
+        written = sequence[len(ids) if is_causal else 1 :]
+        tokens = (
+            self._token(each, logits[0], prompt.labels)
+            for each, logits in zip(written, output.logits or (), strict=False)
+        )
+        return Reply(
+            tokenizer.decode(written, skip_special_tokens=True).replace("\0", "\ufffd"),
+            "finished" if written[-1] in (model.generation_config.eos_token_id or ()) else "cut_off",
+            *label_scores(tokens, prompt.labels),
+            revision=self.files.revision,
+            facts={"parameters": parameters, "device": model.device.type, "dtype": str(model.dtype)},
+        )
+
+    def _past(self, ids: list[int]) -> dict[str, Any]:
+        """A sliding window or a recurrent state cannot be wound back."""
+        shared = sum(takewhile(bool, map(eq, self._cached, ids[:-1])))
+        cache, self._cache = self._cache, None
+        if not (shared and type(cache) is DynamicCache):
+            return {}
+        if any(type(layer).__name__ != "DynamicLayer" for layer in cache.layers):
+            return {}
+        if surplus := cache.get_seq_length() - shared:
+            cache.crop(-surplus)
+        return {"past_key_values": cache}
+
+    def _encode(self, messages: Sequence[Message]) -> list[int]:
+        tokenizer = self._loaded.tokenizer
+        if not tokenizer.chat_template:
+            turns = (
+                f"{text}\nAnswer:" if role == "user" else text for role, text in _without_system(messages)
+            )
+            text = "".join(f" {turn}\n\n" if place % 2 else turn for place, turn in enumerate(turns))
+            return tokenizer.encode(text)
+        for tried in (messages, _without_system(messages)):
+            try:
+                said = [message._asdict() for message in tried]
+                text = tokenizer.apply_chat_template(said, add_generation_prompt=True, tokenize=False)
+                return tokenizer.encode(text, add_special_tokens=False)
+            except TemplateError as error:
+                fault = error
+        raise FlorpError(f"The chat template of '{self.files.name}' refuses the prompt: {fault}")
+
+    def _token(self, written: int, logits: torch.Tensor, labels: Sequence[str]) -> Token:
+        """With the likeliest alternatives, as a server gives them, and also every label's."""
+        tokenizer, scores = self._loaded.tokenizer, logits.float().log_softmax(-1)
+        spellings = {
+            f"{space}{case}"
+            for label in labels
+            for case in (label, label.capitalize())
+            for space in ("", " ")
+        }
+        others = {each for text in spellings for each in tokenizer.encode(text, add_special_tokens=False)}
+        others |= {written, *scores.topk(min(ALTERNATIVES, len(scores))).indices.tolist()}
+        alternatives = [(tokenizer.decode([each]), scores[each].item()) for each in sorted(others)]
+        return Token(tokenizer.decode([written]), alternatives)
+
+
+def _without_system(messages: Sequence[Message]) -> list[Message]:
+    """For a model with no place for a system prompt, which then opens the first question."""
+    first, *rest = messages
+    if first.role != "system":
+        return list(messages)
+    return [Message("user", f"{first.content}\n\n{rest[0].content}"), *rest[1:]]

@@ -1,0 +1,254 @@
+"""A model behind an OpenAI-compatible chat endpoint. Neither its key nor its address leaves this module."""
+
+import json
+import math
+import random
+import re
+import threading
+import time
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any, NamedTuple
+
+import httpx
+from pydantic import BaseModel, Field, ValidationError
+
+from analysis.errors import FlorpError
+from analysis.language_models.prompting.chat import (
+    ALTERNATIVES,
+    Ending,
+    Overloaded,
+    Prompt,
+    Reply,
+    Token,
+    label_scores,
+)
+from analysis.language_models.prompting.endpoints import LIMIT_NAMES, Endpoint
+
+TRIES = 8
+FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 0.5, 8, 120
+REPLY_SECONDS = 600
+MOST_BYTES = 20_000_000
+UNKNOWN = -9999.0
+"""What stands for a token that is not among the likeliest."""
+ENDINGS: dict[str | None, Ending] = {"length": "cut_off", "content_filter": "refused"}
+_FILTERED = re.compile("content_filter|content_policy|invalid_prompt")
+_TOO_LONG = re.compile("(?i)context[ _](length|size|window)|prompt is too long")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class _Message(BaseModel):
+    content: str | list[dict[str, Any]] | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+    logprobs: Any = None
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    model: str | None = None
+    system_fingerprint: str | None = None
+    usage: Any = None
+
+
+class _Response(NamedTuple):
+    status: int
+    """0 where none came."""
+    headers: httpx.Headers
+    body: Any
+
+    @property
+    def error(self) -> dict[str, Any]:
+        error = self.body.get("error", self.body) if isinstance(self.body, dict) else self.body
+        return error if isinstance(error, dict) else {"message": error or ""}
+
+    def says(self, *keys: str) -> str:
+        return " ".join(str(self.error.get(key) or "") for key in keys).strip()
+
+
+class RemoteChat:
+    def __init__(self, endpoint: Endpoint, model: str) -> None:
+        self.endpoint, self.model, self.at_once = endpoint, model, endpoint.at_once
+        self.warnings: list[str] = []
+        self._who = f"The endpoint '{endpoint.name}'"
+        self._client = httpx.Client(
+            headers={"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {},
+            timeout=httpx.Timeout(REPLY_SECONDS, connect=10),
+        )
+        self._rejected: set[str] = set()
+        self._closed, self._quiet_until = threading.Event(), 0.0
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def reply(self, prompt: Prompt) -> Reply:
+        failures = 0
+        while True:
+            # Failed calls count towards a rate limit too, so every thread keeps the pause.
+            while (pause := self._quiet_until - time.monotonic()) > 0 and not self._closed.wait(pause):
+                pass
+            if self._closed.is_set():
+                raise FlorpError("The asking was stopped.")
+            parameters = self._parameters(prompt)
+            messages = [message._asdict() for message in prompt.messages]
+            response = self._post({"model": self.model, "messages": messages} | parameters)
+            if "insufficient_quota" in response.says("type", "code") or response.status == 402:
+                raise FlorpError(
+                    f"{self._who} has run out of quota or credit. The answers so far are kept. "
+                    "Add some, and ask again to go on from there."
+                )
+            if response.status == 200:
+                return self._read(response, prompt, parameters)
+            if self._adapt(response, parameters):
+                continue
+            if not _is_worth_retrying(response):
+                return self._declined(response, parameters)
+            self._wait_after(response, failures := failures + 1)
+
+    def _parameters(self, prompt: Prompt) -> dict[str, Any]:
+        limit = self.endpoint.limit_name
+        limit = next(name for name in LIMIT_NAMES if name != limit) if limit in self._rejected else limit
+        parameters: dict[str, Any] = {"temperature": prompt.temperature, "seed": prompt.seed}
+        if prompt.labels and "logprobs" not in self._rejected:
+            parameters |= {"logprobs": True, "top_logprobs": ALTERNATIVES}
+        kept = {name: value for name, value in parameters.items() if name not in self._rejected}
+        return {limit: prompt.most_tokens} | kept
+
+    def _adapt(self, response: _Response, parameters: dict[str, Any]) -> bool:
+        """Whether the server named a parameter that it does not take, which is then left out."""
+        complaint = response.says("param") or response.says("message", "detail")
+        if response.status not in (400, 403, 422, 500, 501) or _TOO_LONG.search(
+            response.says("code", "message")
+        ):
+            return False
+        for name in (self.endpoint.limit_name, "logprobs", "temperature", "seed"):
+            if name in parameters and name in complaint:
+                self._rejected.add(name)
+                if name == "temperature":
+                    self._warn(f"{self._who} takes no temperature for {self.model}, so its own applies.")
+                return True
+        return False
+
+    def _post(self, body: dict[str, Any]) -> _Response:
+        content, deadline = bytearray(), time.monotonic() + REPLY_SECONDS
+        try:
+            with self._client.stream("POST", self.endpoint.url, json=body) as response:
+                for piece in response.iter_bytes():
+                    content += piece
+                    if len(content) > MOST_BYTES or time.monotonic() > deadline:
+                        raise FlorpError(f"{self._who} sent a reply that does not end.")
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            return _Response(0, httpx.Headers(), type(error).__name__)
+        try:
+            parsed = json.loads(content, parse_constant=lambda name: None)
+            return _Response(response.status_code, response.headers, self._harmless(parsed))
+        except (ValueError, RecursionError):
+            return _Response(response.status_code, response.headers, None)
+
+    def _harmless(self, value: Any) -> Any:
+        """Without the key, which servers quote in errors, or characters that a database refuses."""
+        if isinstance(value, dict):
+            return {name: self._harmless(inner) for name, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(self._harmless, value))
+        if not isinstance(value, str):
+            return value
+        # Local servers are given keys such as "x" or "none", which are no secret and occur in words.
+        hidden = value.replace(self.endpoint.key, "[key]") if len(self.endpoint.key) >= 8 else value
+        return _UNSTORABLE.sub("\ufffd", hidden)
+
+    def _wait_after(self, response: _Response, failures: int) -> None:
+        asked = _wait_asked_for(response.headers)
+        state = {0: f"cannot be reached ({response.body})", 429: "is limiting the rate of calls"}
+        reason = f"{self._who} {state.get(response.status, f'replies with the error {response.status}')}"
+        if failures >= TRIES or (asked or 0) > LONGEST_WAIT:
+            when = f"in {asked:,.0f} seconds" if asked and asked > 1 else "later"
+            advice = f"The answers so far are kept. Ask again {when} to go on from there."
+            raise Overloaded(f"{reason}. {advice}", max(asked or 0, LONGEST_WAIT))
+        backoff = min(FIRST_WAIT * 2 ** (failures - 1), LONGEST_BACKOFF) * random.uniform(0.75, 1)
+        self._quiet_until = max(self._quiet_until, time.monotonic() + (asked or backoff))
+
+    def _declined(self, response: _Response, parameters: dict[str, Any]) -> Reply:
+        """A fault of this one prompt is its outcome. Any other would be every prompt's."""
+        said, facts = response.says("message", "detail"), {"parameters": parameters, "error": response.error}
+        if response.status == 400 and _FILTERED.search(response.says("code", "type")):
+            return Reply(said, "refused", facts=facts)
+        if response.status == 413 or _TOO_LONG.search(response.says("code", "message")):
+            return Reply("", "too_long", facts=facts)
+        variable = f"FLORP_ENDPOINT_{self.endpoint.name.upper()}"
+        if response.status == 401:
+            # Its message may quote part of the key.
+            raise FlorpError(
+                f"{self._who} did not accept the key. Whoever runs this server sets {variable}_KEY."
+            )
+        raise FlorpError(
+            f"{self._who} replied with the error {response.status}{f' ({said:.300})' if said else ''}. "
+            f"Check the model's name, '{self.model}', and {variable}_URL."
+        )
+
+    def _read(self, response: _Response, prompt: Prompt, parameters: dict[str, Any]) -> Reply:
+        try:
+            completion = _Completion.model_validate(response.body)
+        except ValidationError:
+            said = response.says("message")
+            raise FlorpError(
+                f"{self._who} replied with no chat completion{f' ({said:.300})' if said else ''}. "
+                f"Check FLORP_ENDPOINT_{self.endpoint.name.upper()}_URL."
+            ) from None
+        choice = completion.choices[0]
+        content, refusal = choice.message.content or "", choice.message.refusal
+        text = content if isinstance(content, str) else "".join(str(part.get("text", "")) for part in content)
+        tokens = _tokens(choice.logprobs)
+        if prompt.labels and text and not tokens:
+            self._warn(f"{self._who} gave no probabilities for some or all replies, whose scores are empty.")
+        facts = {"parameters": parameters, "finish_reason": choice.finish_reason, "usage": completion.usage}
+        return Reply(
+            refusal or text,
+            "refused" if refusal else ENDINGS.get(choice.finish_reason, "finished"),
+            *label_scores(tokens, prompt.labels),
+            revision=" ".join(filter(None, [completion.model or self.model, completion.system_fingerprint])),
+            facts=facts,
+        )
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+
+def _tokens(logprobs: Any) -> list[Token]:
+    """None where they are missing or of another shape, since the reply is good without them."""
+    try:
+        return [Token(str(token["token"]), _alternatives(token)) for token in logprobs["content"]]
+    except (TypeError, KeyError, AttributeError):
+        return []
+
+
+def _alternatives(token: dict[str, Any]) -> list[tuple[str, float]]:
+    """The token that was written is not always among them."""
+    scores = {str(each["token"]): each["logprob"] for each in [*(token.get("top_logprobs") or []), token]}
+    return [
+        (text, score) for text, score in scores.items() if score is not None and UNKNOWN < score < math.inf
+    ]
+
+
+def _is_worth_retrying(response: _Response) -> bool:
+    if (advice := response.headers.get("x-should-retry")) in ("true", "false"):
+        return advice == "true"
+    return response.status in (0, 408, 409, 429) or response.status >= 500
+
+
+def _wait_asked_for(headers: httpx.Headers) -> float | None:
+    readings = (
+        lambda: float(headers["retry-after-ms"]) / 1000,
+        lambda: float(headers["retry-after"]),
+        lambda: parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(),
+    )
+    for read in readings:
+        with suppress(KeyError, ValueError, OverflowError):
+            if 0 < (seconds := read()) < 10**7:
+                return seconds
+    return None

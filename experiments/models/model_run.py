@@ -1,0 +1,50 @@
+"""A language model as a respondent, and what was said to it."""
+
+from django.db import models
+
+from experiments.models.fields import OrderedJSONField
+from experiments.models.job import Job
+from experiments.models.participation import Participation
+
+
+class ModelRun(models.Model):
+    """One model with one set of settings, in one version of a study."""
+
+    participation = models.OneToOneField(Participation, models.CASCADE, related_name="model_run")
+    setup = models.CharField(max_length=64, help_text="A digest of its name, its settings and what it reads.")
+    revision = models.TextField(blank=True, help_text="Empty for an endpoint, where each reply has its own.")
+    settings = OrderedJSONField(help_text="All that bear on it, with its device and libraries.")
+    details = OrderedJSONField(help_text="The cells that all of its rows have.")
+    columns = models.JSONField(help_text="Those that its rows add to the judgments table: Columns.")
+    options = models.PositiveIntegerField(default=0, help_text="How many options' scores a row may have.")
+
+    def __str__(self) -> str:
+        return self.participation.model
+
+
+class ModelCall(models.Model):
+    """Stored as soon as the reply is in, so that no call is paid for twice."""
+
+    run = models.ForeignKey(ModelRun, models.CASCADE, related_name="calls", db_index=False)
+    position = models.PositiveIntegerField(help_text="Of the answer that it leads to.")
+    number = models.PositiveIntegerField(help_text="Its place in the conversation, from 1.")
+    # As text, since PostgreSQL's jsonb refuses some of what a server may send.
+    messages = OrderedJSONField()
+    reply = OrderedJSONField(help_text="A Reply.")
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "position", "number"], name="model_call_once")]
+
+    def __str__(self) -> str:
+        return f"call {self.number} for answer {self.position}"
+
+
+class TrainingText(models.Model):
+    """What a job's baselines learn from. Kept apart, since every look at a job reads its arguments."""
+
+    job = models.OneToOneField(Job, models.CASCADE, related_name="training")
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return f"training text of job {self.job_id}"

@@ -1,0 +1,24 @@
+"""What a study's models add to its judgments table."""
+
+from typing import Any
+
+from analysis.formats.writers import Column
+from experiments.models.model_run import ModelRun
+from experiments.models.study import Study
+from experiments.task_types.model_answers.columns import OUTCOME, REVISION, SETTINGS, score_column
+
+
+def model_columns(study: Study) -> list[Column]:
+    runs = list(
+        ModelRun.objects.filter(participation__study=study).order_by("pk").values_list("options", "columns")
+    )
+    if not runs:
+        return []
+    scores = map(score_column, range(1, max(options for options, _ in runs) + 1))
+    own = {fields[0]: Column(*fields) for _, columns in runs for fields in columns}
+    return [*scores, OUTCOME, *own.values(), REVISION, SETTINGS]
+
+
+def run_details(study: Study) -> dict[int, dict[str, Any]]:
+    """By the participation's id, the cells of each row that has no others of its own."""
+    return dict(ModelRun.objects.filter(participation__study=study).values_list("participation", "details"))

@@ -1,0 +1,189 @@
+"""Counting what a grid of models and conditions takes, and working through it."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from itertools import groupby
+
+from django.conf import settings
+from pydantic import BaseModel
+
+from analysis.base import Progress, ignore_progress
+from analysis.devices import own_model, require_models
+from analysis.language_models.loading import ModelFiles, find_model
+from analysis.language_models.prompting.chat import Chat, Prompt
+from analysis.language_models.prompting.endpoints import endpoint_for
+from analysis.language_models.settings import BASELINES
+from analysis.prose import counted, listed
+from experiments.models.study import Study
+from experiments.operations.asking.outcomes import Outcomes, outcomes_of
+from experiments.operations.asking.prompting import conversation, count_calls, prompt_stimuli
+from experiments.operations.asking.questions import Questions
+from experiments.operations.asking.request import Asked
+from experiments.operations.asking.respondents import Respondent, respondents_of
+from experiments.operations.asking.runs import Run
+from experiments.operations.asking.scoring import score_stimuli
+from experiments.operations.refusals import Invalid
+
+MOST_ANSWERS = 2_000_000
+
+
+class Estimate(BaseModel):
+    respondents: list[str]
+    """Each model in each condition."""
+    stimuli: int
+    scorings: int
+    """The most stimuli that are still to be scored, over all respondents."""
+    fewest_calls: int
+    """The prompts that are still to be answered, without any retries."""
+    most_calls: int
+    """More than the fewest where replies decide what is asked next."""
+    warnings: list[str]
+
+    def in_words(self) -> str:
+        calls = counted(self.most_calls, "call")
+        calls = calls if self.fewest_calls == self.most_calls else f"{self.fewest_calls:,} to {calls}"
+        work = [f"make {calls}"] * bool(self.most_calls)
+        work += [f"score {counted(self.scorings, 'stimulus', 'stimuli')}"] * bool(self.scorings)
+        size = (
+            f"{counted(len(self.respondents), 'respondent')}, {counted(self.stimuli, 'stimulus', 'stimuli')}"
+        )
+        return f"{size}. This will {listed(work)}." if work else f"{size}. Nothing is left to ask."
+
+    def for_the_log(self) -> str:
+        return f"Asked {listed(self.respondents):.500} about {counted(self.stimuli, 'stimulus', 'stimuli')}."
+
+
+class Grid:
+    def __init__(self, study: Study, asked: Asked, *, training: str = "", paths: bool = False) -> None:
+        """Checks all that it can without a model. `paths` lets the operator's own command name any folder."""
+        self.questions, self._training, self._paths = Questions(study.version), training, paths
+        if not self.questions.stimuli:
+            raise Invalid("invalid", "This study has no trials for a model to answer.")
+        self.respondents = respondents_of(asked, self.questions, paths=paths)
+        self.stimuli = self.questions.choose(asked.where, asked.sample)
+        if len(self.respondents) * len(self.stimuli) > MOST_ANSWERS:
+            raise Invalid("too_many", f"That makes over {MOST_ANSWERS:,} answers. Ask for fewer at a time.")
+        baselines = [name for name in asked.models if name in BASELINES]
+        if baselines and not training.strip():
+            raise Invalid("invalid", f"The {baselines[0]} baseline needs a text to be trained on. Give one.")
+        if training and not baselines:
+            raise Invalid("invalid", f"Only the baselines {listed(BASELINES)} are trained on a text.")
+        for each in self._pretrained() if not paths else ():
+            own_model(each.model)
+        self._files: dict[tuple[str, str | None], ModelFiles] = {}
+
+    def _pretrained(self) -> Iterator[Respondent]:
+        return (each for each in self.respondents if not each.is_remote and each.model not in BASELINES)
+
+    def find_models(self) -> None:
+        """Fetch them all first, so that a slip in the last name does not show only hours later."""
+        for each in self._pretrained():
+            if (key := _source(each)) not in self._files:
+                self._files[key] = find_model(*key, paths=self._paths)
+
+    def estimate(self) -> Estimate:
+        scorings = fewest = most = 0
+        counts: dict[tuple[str, int], tuple[int, int]] = {}
+        labels = []
+        for each in self.respondents:
+            files = self._files.get(_source(each))
+            run = Run(self.questions, each, files and files.revision)
+            labels.append(each.label(each.stated(defaults=False)))
+            pending = run.pending(self.stimuli)
+            if not each.is_prompted:
+                scorings += len(pending)
+                continue
+            made, condition = run.unfinished_calls(), repr(each.task_settings)
+            for number in pending:
+                if (condition, number) not in counts:
+                    counts[condition, number] = count_calls(self.questions, each, number)
+                low, high = (max(0, n - len(made.get(number, ()))) for n in counts[condition, number])
+                fewest, most = fewest + low, most + high
+        return Estimate(
+            respondents=labels,
+            stimuli=len(self.stimuli),
+            scorings=scorings,
+            fewest_calls=fewest,
+            most_calls=most,
+            warnings=list(dict.fromkeys(self._passed_over())),
+        )
+
+    def _passed_over(self) -> Iterator[str]:
+        chosen = dict.fromkeys(self.questions.stimuli[each].block for each in self.stimuli)
+        for each in self.respondents:
+            able = [block.name for block in each.blocks(self.questions)]
+            how = "prompted" if each.is_prompted else "scored"
+            yield from (
+                f"The block '{name}' cannot be {how}, and is passed over."
+                for name in chosen
+                if name not in able
+            )
+
+    def first_prompts(self) -> list[Prompt]:
+        """One for each condition that differs."""
+        prompts = []
+        for each in (each for each in self.respondents if each.is_prompted):
+            able = {block.name for block in each.blocks(self.questions)}
+            numbers = (number for number in self.stimuli if self.questions.stimuli[number].block in able)
+            firsts = (next(conversation(self.questions, each, number), None) for number in numbers)
+            prompts.append(next(filter(None, firsts), None))
+        return list(dict.fromkeys(filter(None, prompts)))
+
+    def run(self, progress: Progress = ignore_progress) -> Iterator[Outcomes]:
+        """Asks whatever has no answer yet, and gives each respondent's outcomes as it finishes."""
+        progress(0, "Fetching the models")
+        self.find_models()
+        places = groupby(enumerate(self.respondents), lambda each: (_source(each[1]), each[1].is_prompted))
+        for (_, is_prompted), alike in places:
+            turns = [(each, partial(self._report, progress, place)) for place, each in alike]
+            yield from self._prompt(turns) if is_prompted else (self._score(*turn) for turn in turns)
+
+    def _report(self, progress: Progress, place: int, fraction: float, message: str) -> None:
+        count = len(self.respondents)
+        which = f" ({place + 1} of {count})" * (count > 1)
+        progress((place + fraction) / count, f"{self.respondents[place].name}{which}: {message}")
+
+    def _score(self, respondent: Respondent, progress: Progress) -> Outcomes:
+        from analysis.language_models.scorers import Training, load_scorer
+
+        progress(0, "loading")
+        store = settings.FLORP_HOME / "baselines"
+        scorer = load_scorer(
+            respondent.model,
+            respondent.scoring_settings(),
+            training=Training(self._training, store) if respondent.model in BASELINES else None,
+            paths=self._paths,
+            progress=progress,
+        )
+        run = Run(self.questions, respondent, scorer.revision, scorer.facts)
+        warnings = score_stimuli(run, scorer, run.pending(self.stimuli), progress)
+        run.finish()
+        return outcomes_of(run, self.stimuli, warnings)
+
+    def _prompt(self, turns: list[tuple[Respondent, Progress]]) -> Iterator[Outcomes]:
+        first = turns[0][0]
+        files = self._files.get(_source(first))
+        with closing(_chat(first, files)) as chat:
+            for respondent, progress in turns:
+                run = Run(self.questions, respondent, files.revision if files else "")
+                prompt_stimuli(run, chat, run.pending(self.stimuli), progress)
+                run.finish()
+                yield outcomes_of(run, self.stimuli, chat.warnings)
+
+
+def _source(respondent: Respondent) -> tuple[str, str | None]:
+    return respondent.model, respondent.settings.revision
+
+
+def _chat(respondent: Respondent, files: ModelFiles | None) -> Chat:
+    if files:
+        require_models(f"The model '{files.name}'")
+        from analysis.language_models.prompting.local import LocalChat
+
+        return LocalChat(files)
+    from analysis.language_models.prompting.remote import RemoteChat
+
+    found = endpoint_for(respondent.model)
+    assert found
+    return RemoteChat(*found)

@@ -1,0 +1,129 @@
+"""Holding each stimulus's conversation with an instruction-tuned model."""
+
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, replace
+from threading import Thread
+
+from analysis.base import Progress
+from analysis.language_models.prompting.chat import Chat, Prompt, Reply
+from experiments.models.model_run import ModelCall
+from experiments.operations.asking.questions import Questions
+from experiments.operations.asking.respondents import Respondent
+from experiments.operations.asking.runs import Answered, Run
+from experiments.task_types.base import Judgment
+from experiments.task_types.model_answers.prompted import Prompted
+
+REPORT_SECONDS = 0.5
+
+
+def count_calls(questions: Questions, respondent: Respondent, number: int) -> tuple[int, int]:
+    """The fewest and the most for one stimulus."""
+    interviews = questions.interviews(number, respondent.task_settings, respondent.settings.order)
+    counts = [
+        asking.task_type.count_calls(each)
+        for asking, each in interviews
+        if isinstance(asking.task_type, Prompted)
+    ]
+    return sum(fewest for fewest, _ in counts), sum(most for _, most in counts)
+
+
+def conversation(
+    questions: Questions, respondent: Respondent, number: int
+) -> Generator[Prompt, Reply, Answered]:
+    responses, judgments = [], list[Judgment]()
+    for asking, interview in questions.interviews(
+        number, respondent.task_settings, respondent.settings.order
+    ):
+        assert isinstance(asking.task_type, Prompted)
+        response, rows = questions.as_stored(
+            number, asking, (yield from asking.task_type.converse(interview))
+        )
+        responses.append(response if interview.response is None else interview.response)
+        judgments += rows
+    return Answered(number, responses[0], judgments)
+
+
+@dataclass
+class _Talk:
+    """A conversation under way."""
+
+    stimulus: int
+    steps: Generator[Prompt, Reply, Answered]
+    earlier: list[ModelCall]
+    calls: int = 0
+
+    def advance(self, reply: Reply | None) -> Prompt | Answered:
+        """To the next call that was not made before a crash, or to the end."""
+        try:
+            while True:
+                prompt = next(self.steps) if reply is None else self.steps.send(reply)
+                self.calls += 1
+                stored = self.earlier.pop(0) if self.earlier else None
+                if not stored or stored.messages != [list(message) for message in prompt.messages]:
+                    return prompt
+                reply = Reply(**stored.reply)
+        except StopIteration as end:
+            return end.value
+
+
+def prompt_stimuli(run: Run, chat: Chat, numbers: Sequence[int], progress: Progress) -> None:
+    """Only the calls run in threads. The first goes alone, to find out what the server accepts."""
+    earlier, settings = run.unfinished_calls(), run.respondent.settings
+    talks: Iterator[_Talk] = (
+        _Talk(each, conversation(run.questions, run.respondent, each), earlier.get(each, []))
+        for each in numbers
+    )
+    waiting: dict[Future[Reply], tuple[_Talk, Prompt]] = {}
+    done, at_once, failure = 0, 1, None
+
+    def go_on(talk: _Talk, reply: Reply | None) -> None:
+        nonlocal done
+        if isinstance(step := talk.advance(reply), Answered):
+            done += 1
+            if step.judgments:
+                run.keep_answers([step])
+        elif not failure:
+            prompt = replace(
+                step,
+                most_tokens=settings.max_tokens or step.most_tokens,
+                labels=step.labels if settings.probabilities else (),
+                temperature=settings.temperature,
+                seed=settings.seed,
+            )
+            waiting[_call(chat, prompt)] = talk, prompt
+
+    while True:
+        while len(waiting) < at_once and not failure and (talk := next(talks, None)):
+            go_on(talk, None)
+        if not waiting:
+            break
+        progress(done / len(numbers), f"{done:,} of {len(numbers):,} stimuli")
+        for call in wait(waiting, REPORT_SECONDS, FIRST_COMPLETED).done:
+            talk, prompt = waiting.pop(call)
+            # After a failure, the replies that are on their way have been paid for, and so are kept.
+            if error := call.exception():
+                failure = failure or error
+                chat.close()
+            else:
+                at_once = chat.at_once
+                go_on(talk, run.keep_call(talk.stimulus, talk.calls, prompt, call.result()))
+    if failure:
+        raise failure
+
+
+def _call(chat: Chat, prompt: Prompt) -> Future[Reply]:
+    """A pool's threads would hold up Ctrl-C until a slow server had replied."""
+    call: Future[Reply] = Future()
+
+    def make() -> None:
+        try:
+            call.set_result(chat.reply(prompt))
+        except Exception as error:
+            call.set_exception(error)
+
+    if chat.at_once > 1:
+        Thread(target=make, daemon=True).start()
+    else:
+        make()
+    return call

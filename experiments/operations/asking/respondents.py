@@ -1,0 +1,114 @@
+"""The grid: each model in each condition is one respondent."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from analysis.errors import suggestion
+from analysis.faults import parse
+from analysis.language_models.prompting.endpoints import endpoint_for
+from analysis.language_models.settings import BASELINES, ScoringSettings
+from experiments.operations.asking.questions import Questions, TaskSettings
+from experiments.operations.asking.request import PROMPTING, Asked, AskSettings
+from experiments.operations.refusals import Invalid
+from experiments.spec.blocks import TaskBlock
+from experiments.task_types.model_answers.prompted import Prompted
+from experiments.task_types.model_answers.scored import Scored
+
+
+@dataclass(frozen=True)
+class Respondent:
+    model: str
+    """As it was asked for."""
+    name: str
+    """The same, but of a folder only the last part."""
+    is_remote: bool
+    settings: AskSettings
+    task_settings: TaskSettings
+
+    @property
+    def is_prompted(self) -> bool:
+        return self.settings.method == "prompt"
+
+    def blocks(self, questions: Questions) -> list[TaskBlock]:
+        return questions.able(Prompted if self.is_prompted else Scored)
+
+    def scoring_settings(self) -> ScoringSettings:
+        return ScoringSettings(**self.settings.model_dump(include=set(ScoringSettings.model_fields)))
+
+    def stated(self, *, defaults: bool) -> dict[str, Any]:
+        """The settings that bear on its method."""
+        own = {*PROMPTING, "seed"} if self.is_prompted else set(ScoringSettings.model_fields) - {"revision"}
+        stated = self.settings.model_dump(mode="json", include=own, exclude_defaults=not defaults)
+        return self.of_tasks(defaults=defaults) | stated
+
+    def of_tasks(self, *, defaults: bool) -> dict[str, Any]:
+        dumps = (
+            each.model_dump(mode="json", exclude_defaults=not defaults)
+            for each in self.task_settings.values()
+        )
+        return {name: value for dump in dumps for name, value in dump.items()}
+
+    def label(self, stated: dict[str, Any]) -> str:
+        """For the column `model`."""
+        stated = {"method": "prompt"} | stated if self.is_prompted and not self.is_remote else stated
+        said = " ".join(
+            f"{name}={str(value).lower() if isinstance(value, bool) else value}"
+            for name, value in stated.items()
+        )
+        return f"{self.name} ({said})" if said else self.name
+
+
+def respondents_of(asked: Asked, questions: Questions, *, paths: bool) -> list[Respondent]:
+    """A model's conditions stand together, so that it is loaded once."""
+    respondents: dict[str, Respondent] = {}
+    conditions = list(asked.cells_of_the_grid())
+    for model in asked.models:
+        for condition in conditions:
+            each = _respondent(model, condition, questions, paths=paths)
+            identity = (model, each.settings.method, each.settings.revision, each.stated(defaults=True))
+            respondents.setdefault(repr(identity), each)
+    return list(respondents.values())
+
+
+def _respondent(model: str, condition: dict[str, Any], questions: Questions, *, paths: bool) -> Respondent:
+    declared = {name: task.prompt_settings for name, task in questions.prompted_tasks().items()}
+    of_tasks = [name for each in declared.values() for name in each.model_fields]
+    for name in condition:
+        if name not in (known := [*AskSettings.model_fields, *of_tasks]):
+            raise Invalid("invalid", f"There is no setting '{name:.60}'. {suggestion(name, known)}")
+
+    def part_for(settings: Any) -> Any:
+        return parse(
+            settings, {name: value for name, value in condition.items() if name in settings.model_fields}
+        )
+
+    settings, folder = part_for(AskSettings), Path(model).expanduser() if paths else None
+    is_folder = bool(folder and model not in BASELINES and folder.is_dir())
+    is_remote = not is_folder and endpoint_for(model) is not None
+    wants_a_prompt = is_remote or not condition.keys().isdisjoint([*PROMPTING, *of_tasks])
+    method = settings.method or ("score" if questions.able(Scored) and not wants_a_prompt else "prompt")
+    _check_method(model, method, questions, is_remote=is_remote)
+    if is_remote and settings.revision:
+        raise Invalid("invalid", f"An endpoint has no revisions. Name the exact model in place of '{model}'.")
+    return Respondent(
+        model,
+        folder.resolve().name if folder and is_folder else model,
+        is_remote,
+        settings.model_copy(update={"method": method}),
+        {name: part_for(each) for name, each in declared.items()} if method == "prompt" else {},
+    )
+
+
+def _check_method(model: str, method: str, questions: Questions, *, is_remote: bool) -> None:
+    if method == "score" and is_remote:
+        fault = f"An endpoint gives no probabilities for a stimulus, so '{model}' can only be prompted."
+    elif method == "prompt" and model in BASELINES:
+        fault = f"The {model} baseline cannot be prompted. It scores blanks and sentences."
+    elif method == "score" and not questions.able(Scored):
+        fault = "This study has no blanks or sentences to score. Prompt an instruction-tuned model instead."
+    elif method == "prompt" and not questions.able(Prompted):
+        fault = "This study has no task that a model can be prompted with."
+    else:
+        return
+    raise Invalid("invalid", fault)

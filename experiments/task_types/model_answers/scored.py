@@ -1,0 +1,44 @@
+"""How a masked or causal model answers a task: by the probabilities that it gives to text."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from analysis.base import Declaration
+from analysis.formats.writers import Column
+from analysis.language_models.requests import Answer, Blank, Choice, Request, Score, Sentence
+from experiments.task_types.base import Cells, Judgment
+
+CUT, UNKNOWN = Column("passage_cut", "integer"), Column("unknown_token", "integer")
+TOKENS = Column("scored_tokens", "integer")
+PER_TOKEN, PER_WORD = Column("score_per_token", "number"), Column("score_per_word", "number")
+TEXT_COLUMNS = (TOKENS, PER_TOKEN, PER_WORD, CUT, UNKNOWN)
+
+
+class Scored(Declaration):
+    """A model that only predicts words can answer it, in one row."""
+
+    score_columns: ClassVar[tuple[Column, ...]] = TEXT_COLUMNS
+    """The details of that row, apart from the outcome and the options' scores."""
+
+    def requests(self, cells: Cells) -> list[Request]:
+        raise NotImplementedError
+
+    def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> Judgment:
+        """From an answer to each request, none of them `Unscorable`. By default, one text's score."""
+        (score,) = scores_in(answers)
+        return Judgment(score=score.log_probability, details=text_details(score))
+
+
+def whole_text(text: str, context: str = "") -> Request:
+    """The context is read, but not scored."""
+    return Blank(f"{context.strip()} ", "", (text.strip(),)) if context.strip() else Sentence(text.strip())
+
+
+def scores_in(answers: Sequence[Answer]) -> list[Score]:
+    parts = (part for each in answers for part in (each.scores if isinstance(each, Choice) else [each]))
+    return [part for part in parts if isinstance(part, Score)]
+
+
+def text_details(score: Score) -> dict[str, float]:
+    values = (score.tokens, score.per_token, score.per_word, int(score.cut), int(score.unknown))
+    return {column.name: value for column, value in zip(TEXT_COLUMNS, values, strict=True)}
