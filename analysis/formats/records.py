@@ -4,7 +4,7 @@ import io
 from typing import Any
 
 import pandas as pd
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from analysis.columns import as_text
 from analysis.errors import FlorpError
@@ -24,6 +24,9 @@ def parse_json_lines(text: str, name: str, max_rows: int | None) -> pd.DataFrame
             records[number] = None
         if not isinstance(records[number], dict):
             raise FlorpError(f"{name}, row {number}: this is no JSON object. Put one object on each line.")
+        for key, value in records[number].items():
+            if isinstance(value, list | dict):
+                records[number][key] = to_json(value).decode()
     return _all_text(pd.DataFrame(list(records.values()), index=list(records), dtype=object))
 
 

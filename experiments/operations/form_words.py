@@ -6,6 +6,7 @@ from typing import Any, get_args
 from analysis.registry import ANALYSES, get_analysis
 from experiments.operations.reporting.wording import TITLES
 from experiments.spec.schema import PlannedAnalysis
+from experiments.task_types.registry import get_task_type, task_names
 
 _LABELS = {
     "slug": "Name in links",
@@ -54,6 +55,8 @@ _CAPITALS = {"url", "sd", "reml", "lrt", "id", "rt", "iqrs"}
 
 
 def label_for(name: str, owner: str = "") -> str:
+    if owner == "task" and name in task_names() and (title := get_task_type(name).title):
+        return title
     words = " ".join(word.upper() if word in _CAPITALS else word for word in name.split("_"))
     return _LABELS.get(f"{owner}.{name}") or _LABELS.get(name) or words[:1].upper() + words[1:]
 

@@ -20,7 +20,7 @@ from experiments.operations.materials import Materials, version_materials
 from experiments.operations.scheduling import data_changed
 from experiments.operations.studies import locked, log_change, take_numbers
 from experiments.operations.validating import validate_if_due
-from experiments.spec.columns import RESERVED
+from experiments.spec.columns import RESERVED, added_columns
 from experiments.spec.fingerprints import digest
 from experiments.spec.outside import COLUMNS, OutsideSitting, OutsideTable, with_authors_items
 
@@ -50,8 +50,9 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
     materials, rows = version_materials(version), version.lists.order_by("number")
     lists = {str(each.number): {n for _, numbers in each.contents for n in numbers} for each in rows}
     list_ids = {str(each.number): each.pk for each in rows}
+    details = [column.name for column in added_columns(materials.script.task_blocks)]
     table, warnings = _read(
-        path, options, [*COLUMNS, *RESERVED, *CODING_COLUMNS, *materials.script.own_columns()]
+        path, options, [*COLUMNS, *RESERVED, *CODING_COLUMNS, *details, *materials.script.own_columns()]
     )
     outside = OutsideTable(table, str(path), materials.script, materials.stimuli, lists)
     sittings = outside.sittings(skip_unmatched=options.skip_unmatched)

@@ -40,6 +40,9 @@ def starting_point(task: str, slug: str) -> dict[str, bytes]:
     files = example_files(task)
     example = read_definition(files[STUDY_FILE])
     options = next(block for block in example["blocks"] if block.get("task") == task).get("options", {})
+    options = {
+        key: value for key, value in options.items() if not (isinstance(value, str) and value in files)
+    }
     blocks = [
         {"name": "consent", "consent": "consent.md"},
         {"name": "instructions", "page": "instructions.md"},

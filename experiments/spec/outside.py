@@ -14,6 +14,7 @@ from analysis.errors import FlorpError
 from analysis.formats.ibex_answers import form_fields, is_converted
 from experiments.lists.wording import counted, some
 from experiments.spec.blocks import Asking, QuestionnaireBlock, TaskBlock
+from experiments.spec.columns import added_columns
 from experiments.spec.matching import IBEX_NUMBER, Matcher, Unmatched
 from experiments.spec.script import Script
 from experiments.spec.steps import TrialStep
@@ -174,10 +175,11 @@ class OutsideTable:
     def _check_repeats(self) -> None:
         """A second answer about a stimulus may be to another question, and must not pass for the first's."""
         repeats = []
+        details = [each.name for each in added_columns(self.script.task_blocks) if each.type == "text"]
         for sitting in self._sittings.values():
-            seen: dict[tuple[int, str], Cells] = {}
+            seen: dict[tuple[object, ...], Cells] = {}
             for stimulus, row in sitting.rows_by_stimulus:
-                first = seen.setdefault((stimulus, row.get("question", "")), row)
+                first = seen.setdefault((stimulus, *map(row.get, ["question", *details])), row)
                 if first is row:
                     continue
                 said = f"'{sitting.participant}' answers '{self.stimuli[stimulus].key}' more than once"
@@ -206,7 +208,7 @@ class OutsideTable:
             names = map(follow_up.question_name, ["", *follow_up.task_type.questions()])
             asking = follow_up if question in names else block
         try:
-            return TrialStep(asking, stimulus, (), "").read(question, text)
+            return TrialStep(asking, stimulus, (), "").read(question, text, row)
         except BadResponse as fault:
             if text.strip() in ("", "NA", "NULL", "NaN"):
                 return None
@@ -259,8 +261,8 @@ class OutsideTable:
 def _are_parts_of_one_step(one: OutsideAnswer, other: OutsideAnswer) -> bool:
     if not (isinstance(one.response, dict) and isinstance(other.response, dict)):
         return False
-    questions = {each.question for each in one.judgments}
-    return one.response.keys().isdisjoint(other.response) and other.judgments[0].question not in questions
+    asked, new = [(each.question, each.details) for each in one.judgments], other.judgments[0]
+    return one.response.keys().isdisjoint(other.response) and (new.question, new.details) not in asked
 
 
 def _ibex_type(row: Cells) -> str:

@@ -12,7 +12,7 @@ from experiments.spec.questionnaire import judge_questionnaire
 from experiments.spec.script import Script
 from experiments.spec.stimuli import Stimulus
 from experiments.spec.stored_plan import StoredPlan
-from experiments.task_types.base import BadResponse, Judgment, Layout
+from experiments.task_types.base import BadResponse, Cells, Judgment, Layout
 
 ROWS_BEFORE, ROWS_AFTER = 10, 5
 
@@ -93,17 +93,17 @@ class TrialStep:
         judgments = self.asking.task_type.judge(self.stimulus.cells, self.layout, response)
         return self._as_stored(response, judgments)
 
-    def read(self, question: str, text: str) -> tuple[Any, list[Judgment]]:
+    def read(self, question: str, text: str, row: Cells | None = None) -> tuple[Any, list[Judgment]]:
         """One row of an import, as its part of the response and its judgments."""
         task = self.asking.task_type
         own = next((name for name in task.questions() if self.asking.question_name(name) == question), "")
-        response, judgments = task.read_answer(self.stimulus.cells, own, text)
+        response, judgments = task.read_row(self.stimulus.cells, own, {**(row or {}), "response": text})
         return response, self._as_stored(response, judgments)
 
     def _as_stored(self, response: Any, judgments: list[Judgment]) -> list[Judgment]:
-        (first, *others), comparable = judgments, self.asking.task_type.comparable
+        (first, *others), accepts = judgments, self.asking.task_type.accepts
         if (self.is_annotation or not first.question) and (accepted := self.accepted):
-            first = first._replace(correct=int(comparable(response) in map(comparable, accepted)))
+            first = first._replace(correct=int(any(accepts(each, response) for each in accepted)))
         return [each._replace(question=self.asking.question_name(each.question)) for each in (first, *others)]
 
     def feedback(self, response: Any) -> dict[str, Any]:

@@ -83,6 +83,8 @@ class TaskType(Declaration):
     prompt: Template | None = None
     """The question that stands with each trial."""
 
+    title: ClassVar[str] = ""
+    """What forms call it, where its name would not do."""
     annotates: ClassVar[bool] = False
     """Whether its blocks are annotation unless they say otherwise."""
     detail_columns: ClassVar[tuple[Column, ...]] = ()
@@ -169,6 +171,14 @@ class TaskType(Declaration):
         response = self.read_response(cells, text)
         return response, self.judge(cells, (), response)
 
+    def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
+        """The same, for a task that also reads its `detail_columns` from the row."""
+        return self.read_answer(cells, question, row["response"])
+
+    def check_decision(self, cells: Cells, response: Any) -> None:
+        """Raise BadResponse for what an adjudicator cannot give. It may cover only the parts of one case."""
+        self.judge(cells, (), response)
+
     def partition(self, cells: Cells) -> Partition:
         """How its responses to this item are adjudicated."""
         return Partition()
@@ -180,6 +190,10 @@ class TaskType(Declaration):
     def comparable(self, response: Any) -> Any:
         """What must be equal for a response to be the one that a check accepts."""
         return response
+
+    def accepts(self, accepted: Any, response: Any) -> bool:
+        """Whether a response passes a check, for a task in which equality is too much to ask."""
+        return self.comparable(accepted) == self.comparable(response)
 
     @abstractmethod
     def simulate(self, cells: Cells, inclination: Inclination) -> Any:

@@ -97,7 +97,7 @@ async function override({ step, draft }) {
   const task = await ui.loadTask(step.task);
   return new Promise((resolve) => {
     const cancel = () => resolve(null);
-    task({ ...step, reference: page.references[step.block] }, ui, { earlier: draft, go: cancel, recall: () => null, keep: () => {} }).then(resolve);
+    task({ ...step, reference: page.references[step.block] }, ui, { earlier: draft, isDecision: true, go: cancel, recall: () => null, keep: () => {} }).then(resolve);
     document.querySelector("section").append(english("div", { class: "tools" }, el("button", { type: "button", onclick: cancel }, "Cancel")));
   });
 }

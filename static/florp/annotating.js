@@ -2,6 +2,7 @@
 //
 // A step that can be revised gives its task more in the third argument: `earlier` (the response that stands),
 // save(response), go(1 or -1), jump(number), and `isBackwards` if the annotator came from the step after it.
+// For an adjudicator it has `isDecision` and no save(), and `earlier` holds only the parts to decide.
 
 import { Batches } from "./batches.js";
 import * as ui from "./screen.js";

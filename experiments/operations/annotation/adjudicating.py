@@ -70,7 +70,7 @@ def _override(labels: Labels, case: Case, response: Any, by: str) -> list[Ruling
     """It may bring parts of its own, which set aside any others that they rule out."""
     item, partition = case.item, case.item.partition
     try:
-        item.block.task_type.judge(item.stimulus.cells, (), response)
+        item.block.task_type.check_decision(item.stimulus.cells, response)
     except BadResponse as fault:
         raise Invalid("invalid_response", f"That cannot be the decision: {fault}.") from None
     parts = partition.split(response)

@@ -73,7 +73,7 @@ export function inputsFor(draft) {
         "div",
         { class: "row" },
         name && el("strong", {}, el("bdi", {}, String(name))),
-        picker(name ? "Replace the table" : "Upload a table", description.label, { id, accept: ".csv,.tsv,.txt,.xlsx,.gz,.conllu,.conllulex,.parquet" }, take),
+        picker(name ? "Replace the table" : "Upload a table", description.label, { id, accept: ".csv,.tsv,.txt,.xlsx,.gz,.conllu,.conllulex,.parquet,.jsonl,.xml,.zip" }, take),
         name && !description.required && button("Remove", () => form.reshape(path, null, id), { "aria-label": `Remove ${description.label}` }),
         !name && el("span", { class: "quiet" }, "Excel, CSV or TSV, with a header row."),
       ),
