@@ -1,0 +1,102 @@
+"""How properties and roles go together, as in Table 1 of Spaulding et al. (2025)."""
+
+import pandas as pd
+
+from analysis.base import Context
+from analysis.errors import FlorpError
+from analysis.prose import counted
+from analysis.results import Result
+from analysis.roles.charts import grids
+from analysis.roles.labels import OF_ARGUMENT, STEPS, gold_for, read_labels
+from analysis.roles.predicates import CORE, ROLE
+from analysis.roles.properties import FALSE, INAPPLICABLE, TRUE, in_order
+
+GOLD, OTHER = "gold", "other"
+VALUES = (TRUE, FALSE, INAPPLICABLE)
+
+
+def _together(who: str, properties: pd.DataFrame, roles: pd.DataFrame, source: str) -> pd.DataFrame:
+    """Every combination, so that one which never occurs has a count of 0."""
+    role = roles["value"].where(roles["value"].str.fullmatch(CORE), OTHER)
+    rows = properties[properties["value"] != ""].merge(roles[OF_ARGUMENT].assign(role=role), on=OF_ARGUMENT)
+    levels = [in_order(list(rows["question"].unique())), VALUES, sorted(set(rows["role"]))]
+    every = pd.MultiIndex.from_product(levels, names=["property", "value", "role"])
+    counts = rows.groupby(["question", "value", "role"]).size().reindex(every, fill_value=0)
+    table = pd.DataFrame(
+        {
+            "arguments": counts,
+            "share_of_value": counts / counts.groupby(["property", "value"]).transform("sum"),
+            "share_of_role": counts / counts.groupby(["property", "role"]).transform("sum"),
+        }
+    ).reset_index()
+    table.insert(0, "roles", source)
+    table.insert(0, "respondent", who)
+    return table
+
+
+def report(table: pd.DataFrame, context: Context) -> Result:
+    labels = read_labels(table)
+    gold = gold_for(labels, context).rename(columns={"gold": "value"})
+    gold_roles, gold_properties = gold[gold["question"] == ROLE], gold[~gold["question"].isin(STEPS)]
+    parts = [_together(GOLD, gold_properties, gold_roles, GOLD)]
+    for who, rows in labels.rows.groupby("who", sort=False) if labels.is_judgments else ():
+        roles, properties = rows[rows["question"] == ROLE], rows[~rows["question"].isin(STEPS)]
+        parts.append(
+            _together(
+                who,
+                properties if len(properties) else gold_properties,
+                roles if len(roles) else gold_roles,
+                "predicted" if len(roles) else GOLD,
+            )
+        )
+        parts[-1].insert(2, "properties", "predicted" if len(properties) else GOLD)
+    parts[0].insert(2, "properties", GOLD)
+    if not (parts := [each for each in parts if len(each)]):
+        raise FlorpError("No argument here has both a role and properties. Name a table of them with --gold.")
+    counts = pd.concat(parts, ignore_index=True)
+    true = counts[counts["value"] == TRUE]
+    names = in_order(list(true["property"].unique()))
+
+    def panels(share: str) -> dict[str, pd.DataFrame]:
+        wide = true.pivot(index=["respondent", "property"], columns="role", values=share)
+        return {who: wide.loc[who].reindex(names) for who in true["respondent"].unique()}
+
+    figures = {
+        "roles_by_property": grids(
+            "Of the arguments of which a property is true, the percentage in each role.",
+            panels("share_of_value"),
+            across="Role",
+        ),
+        "properties_by_role": grids(
+            "Of the arguments in a role, the percentage of which a property is true.",
+            panels("share_of_role"),
+            across="Role",
+        ),
+    }
+    first = parts[0]
+    arguments = int(first.groupby("property")["arguments"].sum().max())
+    undefined = ["A share is undefined where no argument has that value, or that role."] * bool(
+        counts.isna().any(axis=None)
+    )
+    return Result(
+        {"arguments": arguments, "properties": len(names), "respondents": len(parts)},
+        {"counts": counts},
+        labels.warnings + undefined,
+        figures,
+        _paragraph(first, arguments),
+    )
+
+
+def _paragraph(counts: pd.DataFrame, arguments: int) -> str:
+    who = counts["respondent"].iloc[0]
+    shares = counts[counts["value"] == TRUE].pivot(index="property", columns="role", values="share_of_role")
+    whose = "gold labels" if who == GOLD else f"labels of {who}"
+    start = f"Among {counted(arguments, 'argument')} in the {whose}"
+    if not {"ARG0", "ARG1"} <= set(shares) or (gaps := (shares["ARG0"] - shares["ARG1"]).dropna()).empty:
+        return f"{start}, too few were ARG0 and ARG1 for those roles to be compared."
+    ends = (
+        f"{name.replace('_', ' ')} (true of {shares.at[name, 'ARG0']:.0%} of ARG0 and "
+        f"{shares.at[name, 'ARG1']:.0%} of ARG1)"
+        for name in (gaps.idxmax(), gaps.idxmin())
+    )
+    return f"{start}, the property that leaned most towards ARG0 was {next(ends)}, and least, {next(ends)}."

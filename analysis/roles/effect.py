@@ -1,0 +1,104 @@
+"""The change in accuracy between two respondents who labelled the same arguments."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binomtest, norm
+
+from analysis.base import Context
+from analysis.errors import FlorpError, suggestion
+from analysis.prose import counted
+from analysis.results import Result
+from analysis.roles.charts import dots
+from analysis.roles.declaration import EffectSettings
+from analysis.roles.labels import OF_ARGUMENT, Labels, gold_for, read_labels
+from analysis.roles.score_report import MOST_IN_WORDS, NO_GOLD
+from analysis.roles.scoring import scored_roles
+
+ALL = "all"
+OF_PROPERTIES = ("properties", "property_source", "allow_na")
+"""The settings in which a condition may differ from its baseline."""
+
+
+def paired_change(before: pd.Series, after: pd.Series) -> dict[str, Any]:
+    """McNemar's exact test, and a 95% Wald interval with one added to the gains and one to the losses."""
+    n, gained, lost = len(before), int((after & ~before).sum()), int((before & ~after).sum())
+    up, down = (gained + 1) / (n + 2), (lost + 1) / (n + 2)
+    reach = norm.ppf(0.975) * np.sqrt((up + down - (up - down) ** 2) / (n + 2))
+    return {
+        "arguments": n,
+        "baseline_accuracy": before.mean(),
+        "accuracy": after.mean(),
+        "change": (gained - lost) / n,
+        "low": max(-1.0, up - down - reach),
+        "high": min(1.0, up - down + reach),
+        "gained": gained,
+        "lost": lost,
+        "p": binomtest(gained, gained + lost).pvalue if gained + lost else 1.0,
+    }
+
+
+def _pairs(labels: Labels, respondents: list[str], baseline: str | None) -> Iterator[tuple[str, str]]:
+    if baseline is not None:
+        if baseline not in respondents:
+            raise FlorpError(f"No respondent '{baseline}' gave roles. {suggestion(baseline, respondents)}")
+        yield from ((baseline, who) for who in respondents if who != baseline)
+    elif "properties" in labels.conditions:
+        conditions = labels.conditions.reindex(respondents).dropna(subset="properties")
+        # The two are compared on the arguments that they share, whichever each was asked about.
+        others = conditions.drop(columns=[*OF_PROPERTIES, "rated_only"], errors="ignore")
+        for _, alike in conditions.groupby([cells for _, cells in others.items()], dropna=False, sort=False):
+            is_plain = alike["properties"] == "none"
+            yield from ((plain, who) for who in alike.index[~is_plain] for plain in alike.index[is_plain])
+
+
+def report(table: pd.DataFrame, settings: EffectSettings, context: Context) -> Result:
+    labels = read_labels(table)
+    roles = scored_roles(labels, gold_for(labels, context))
+    if roles.empty:
+        raise FlorpError(NO_GOLD)
+    roles["hit"] = roles["exact"].fillna(roles["right"].astype(float)).astype(bool)
+    by_respondent = dict(iter(roles.groupby("who", sort=False)))
+    rows = []
+    for baseline, who in _pairs(labels, list(by_respondent), settings.baseline):
+        both = by_respondent[baseline].merge(by_respondent[who], on=[*OF_ARGUMENT, "gold"])
+        for role, each in [(ALL, both), *both.groupby("gold")] if len(both) else ():
+            names = {"respondent": who, "baseline": baseline, "role": role}
+            rows.append(names | paired_change(each["hit_x"], each["hit_y"]))
+    if not rows:
+        raise FlorpError(
+            "There is nothing to compare. Ask a model about the same arguments with and without properties "
+            "(properties=none,all), or name a respondent with --baseline."
+        )
+    changes = pd.DataFrame(rows)
+    overall = changes[changes["role"] == ALL].drop(columns="role").reset_index(drop=True)
+    warnings = labels.warnings + [
+        f"The p-values of the {len(overall)} comparisons are not corrected for their number."
+    ] * (len(overall) > 1)
+    series = {
+        role: each.drop_duplicates("respondent")
+        .set_index("respondent")[["change", "low", "high"]]
+        .rename(columns={"change": "value"})
+        * 100
+        for role, each in changes.groupby("role", sort=False)
+    }
+    caption = "The change in accuracy from the baseline, on all core roles and on each, with 95% intervals."
+    return Result(
+        {"comparisons": len(overall)} | (overall.iloc[0].to_dict() if len(overall) == 1 else {}),
+        {"overall": overall, "by_role": changes[changes["role"] != ALL].reset_index(drop=True)},
+        warnings,
+        {"changes": dots(caption, series, "Change in accuracy (percentage points)", line=0)},
+        " ".join(map(_in_words, overall.head(MOST_IN_WORDS).itertuples())),
+    )
+
+
+def _in_words(row: Any) -> str:
+    p = "< .001" if row.p < 0.001 else "= " + f"{row.p:.3f}".removeprefix("0")
+    return (
+        f"On {counted(row.arguments, 'core argument')}, accuracy was {row.accuracy:.1%} for "
+        f"{row.respondent} and {row.baseline_accuracy:.1%} for {row.baseline}: a change of "
+        f"{row.change * 100:+z.1f} points (95% CI {row.low * 100:z.1f} to {row.high * 100:z.1f}; McNemar's "
+        f"exact p {p})."
+    )

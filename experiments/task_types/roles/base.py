@@ -1,0 +1,66 @@
+"""What the two tasks about arguments share: their properties, and being put to a language model."""
+
+from typing import Annotated, Any
+
+from analysis.errors import FlorpError
+from analysis.roles.predicates import PREDICATE, ROLE, SENSE, SPANS
+from analysis.roles.properties import SETS, STATEMENTS
+from experiments.task_types.base import File, Read
+from experiments.task_types.model_answers.prompted import Interview
+from experiments.task_types.model_answers.templated import Templated
+from experiments.task_types.roles.rows import table_in
+from experiments.task_types.templates import Input, columns_in
+
+FileName = Annotated[str, Input("table")]
+MAX_PROPERTIES = 100
+
+
+class AboutArguments(Templated):
+    own_properties: FileName | None = None
+    """Proto-role properties of your own: a table with the columns property and statement."""
+
+    annotates = True
+
+    def read_resources(self, read: Read) -> dict[str, Any]:
+        resources = super().read_resources(read)
+        if self.own_properties:
+            # As pairs, since a database need not keep an object's keys in order.
+            resources["statements"] = [
+                list(pair) for pair in _statements_in(read(self.own_properties)).items()
+            ]
+        return resources
+
+    @property
+    def statements(self) -> dict[str, str]:
+        """By property, those that the block asks about."""
+        return dict(self._resources.get("statements", ())) or {
+            name: STATEMENTS[name] for name in SETS["spr2"]
+        }
+
+    def begin(self, interview: Interview) -> dict[str, str]:
+        """Gives the statements of the condition. The pages for people, which explain keys, are left out."""
+        if interview.settings.guidelines and not self.guidelines:
+            raise FlorpError(
+                "The block has no guidelines. Name their text file with the option `guidelines`."
+            )
+        interview.system = self.guidelines_text if interview.settings.guidelines else ""
+        return interview.settings.chosen(
+            self.statements, STATEMENTS | dict(self._resources.get("statements", ()))
+        )
+
+
+def _statements_in(file: File) -> dict[str, str]:
+    table = table_in(file, "property", "statement")
+    if not {"property", "statement"} <= set(table.columns) or not 0 < len(table) <= MAX_PROPERTIES:
+        raise FlorpError(
+            f"{file.name} needs the columns property and statement, and 1 to {MAX_PROPERTIES} rows."
+        )
+    statements: dict[str, str] = {}
+    for number, typed, text in zip(table.index, table["property"], table["statement"], strict=True):
+        at, name = f"{file.name}, row {number}:", "_".join(typed.lower().split())
+        if not name.replace("_", "").isalnum() or name in (*statements, SENSE, ROLE, PREDICATE, SPANS):
+            raise FlorpError(f"{at} give the property a name of its own, in letters, digits and _.")
+        statements[name] = text.strip() or STATEMENTS.get(name, "")
+        if not statements[name] or set(columns_in(text)) - {"argument", "predicate"}:
+            raise FlorpError(f"{at} write a statement, with no braces but {{argument}} and {{predicate}}.")
+    return statements
