@@ -54,6 +54,7 @@ TABS = (
         lambda study: not is_by_invitation(study) or study.payments.exists(),
     ),
     Tab("coding", "Coding", Right.ANALYSE, lambda study: asks_for_words(study.spec.task_blocks)),
+    Tab("models", "Models", Right.READ),
     Tab("results", "Results", Right.READ),
     Tab("next", "Next study", Right.EDIT, lambda study: asks_for_words(study.spec.task_blocks)),
     Tab("hardest", "Hardest items", Right.EDIT, _has_model_errors),

@@ -15,6 +15,7 @@ AREAS = (
     "payment",
     "coding",
     "annotation",
+    "asking",
     "results",
     "report",
     "next_study",

@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 from experiments.api import (
     analyses,
     annotation,
+    asking,
     codings,
     jobs,
     judgments,
@@ -25,6 +26,7 @@ urlpatterns = [
     *studies.urlpatterns,
     *judgments.urlpatterns,
     *annotation.urlpatterns,
+    *asking.urlpatterns,
     *codings.urlpatterns,
     *analyses.urlpatterns,
     *jobs.urlpatterns,

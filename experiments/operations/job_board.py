@@ -23,11 +23,12 @@ UNFINISHED = (JobState.RUNNING, JobState.QUEUED)
 LABELS = {
     "validation": "Checking who is usable",
     "simulation": "Simulating participants",
+    "asking": "Asking",
     "prolific_poll": "Asking Prolific about returns",
     "sona_credit": "Granting Sona credit",
 }
 # Cancelling any other would silently cost a participant their credit, or leave a place wrongly filled.
-CANCELLABLE = (*ANALYSIS_KINDS, "simulation")
+CANCELLABLE = (*ANALYSIS_KINDS, "simulation", "asking")
 
 
 class WatchedJob(BaseModel):
@@ -42,12 +43,12 @@ class WatchedJob(BaseModel):
     finished_at: datetime | None
 
 
-def watched_jobs(study: Study) -> list[WatchedJob]:
+def watched_jobs(study: Study, kind: str = "") -> list[WatchedJob]:
     """What runs, has failed or waits, and then what ended last. A later run replaces one that has ended."""
     latest = study.jobs.values("kind", "subject").annotate(last=Max("pk")).values("last")
     urgency = (JobState.RUNNING, JobState.FAILED, JobState.QUEUED)
     rank = Case(*(When(state=state, then=place) for place, state in enumerate(urgency)), default=len(urgency))
-    jobs = study.jobs.filter(Q(pk__in=latest) | Q(state__in=UNFINISHED))
+    jobs = study.jobs.filter(Q(pk__in=latest) | Q(state__in=UNFINISHED), Q(kind=kind) if kind else Q())
     return [
         WatchedJob(
             id=job.pk,

@@ -14,7 +14,7 @@ from florp.cli.terminal import progress_bar, tell, warn, write
 
 FORMAT_NAMES = ("csv", "jsonl", "xlsx", "parquet")
 CORPUS_FORMATS = ("conllulex", "conllu")
-TABLES = ("judgments", "revisions", "adjudicated", "decisions")
+TABLES = ("judgments", "revisions", "adjudicated", "decisions", "calls")
 out_option = click.option(
     "--out", type=Path, metavar="FILE", help="Write here instead of to standard output."
 )
@@ -92,10 +92,10 @@ def import_judgments(
 @click.argument("slug")
 @click.option(
     "--format",
-    type=click.Choice(FORMAT_NAMES + CORPUS_FORMATS),
+    type=click.Choice([*FORMAT_NAMES, *CORPUS_FORMATS, "psych-ds"]),
     help="By default the ending of --out, or csv.",
 )
-@click.option("--table", type=click.Choice(TABLES), default="judgments", help="The others are of annotation.")
+@click.option("--table", type=click.Choice(TABLES), default="judgments", help="Calls are models' prompts.")
 @click.option("--annotator", help="In a corpus, this annotator's labels instead of the adjudicated ones.")
 @click.option("--block", help="The corpus to write, in a study with several.")
 @source_option
@@ -120,8 +120,13 @@ def export(
         raise click.UsageError(f"--table {table} is no corpus. Choose a format such as csv.")
     if format not in CORPUS_FORMATS and (annotator or block):
         raise click.UsageError("--annotator and --block are for a corpus. For a table, use --where.")
-    if where and (format in CORPUS_FORMATS or table in ("adjudicated", "decisions")):
+    if where and (format in CORPUS_FORMATS or table in ("adjudicated", "decisions", "calls")):
         raise click.UsageError("--where is for the judgments, with or without their revisions.")
+    if format == "psych-ds":
+        if where or table != "judgments" or exact or out is None:
+            raise click.UsageError("psych-ds takes --out FOLDER or --out FILE.zip, and perhaps --source.")
+        _export_data_set(slug, sources, out)
+        return
     if out is None and format in ("xlsx", "parquet") and sys.stdout.isatty():
         raise FlorpError(f"{format} is no text, so add --out {slug}.{format}.")
     study = study_named(slug)
@@ -136,6 +141,11 @@ def export(
         deliver([corpus.content], out)
         warn(corpus.warnings)
         return
+    if table == "calls":
+        from experiments.operations.asking.listing import export_calls
+
+        deliver(export_calls(study, format, exact=exact), out)
+        return
     if table in DECISION_TABLES:
         deliver(export_decisions(study, table, format, sources=tuple(sources), exact=exact), out)
         return
@@ -144,6 +154,22 @@ def export(
     is_chosen = sources or "source" in filters
     if not is_chosen and set(study.participations.values_list("source", flat=True)) == {"simulated"}:
         warn(["This study has only simulated participants. To export them, add --source simulated."])
+
+
+def _export_data_set(slug: str, sources: list[str], out: Path) -> None:
+    study = study_named(slug)
+    from experiments.operations.psych_ds import psych_ds_files, zipped
+    from experiments.spec.examples import require_new_folder
+
+    if out.suffix.lower() == ".zip":
+        deliver(zipped(psych_ds_files(study, sources), slug), out)
+        return
+    require_new_folder(out)
+    for name, pieces in psych_ds_files(study, sources):
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        with (out / name).open("wb") as file:
+            file.writelines(pieces)
+    tell(f"Wrote {out}. Read the typed answers before you publish it.")
 
 
 @click.command()

@@ -67,6 +67,12 @@ WATCH = [
     Rule("POST /admin/studies/<slug>/live/<job>/cancel/", ANALYSTS, body={}),
     Rule("POST /admin/studies/<slug>/state/", EDITORS, body={"state": "paused"}),
     Rule("POST /admin/studies/<slug>/simulate/", EDITORS, body={"participants": "2"}),
+    Rule("GET /admin/studies/<slug>/models/", ANALYSTS),
+    Rule("POST /admin/studies/<slug>/models/", EDITORS, body={"models": "some/model"}),
+    Rule("GET /admin/studies/<slug>/models/calls.csv", ANALYSTS, export=True),
+    Rule("GET /api/v1/studies/<slug>/models", ANALYSTS),
+    Rule("POST /api/v1/studies/<slug>/models", EDITORS, body={"models": ["some/model"]}),
+    Rule("GET /api/v1/studies/<slug>/calls.<ending>", ANALYSTS, ending="csv", export=True),
     Rule("GET /admin/studies/<slug>/people/", ANALYSTS),
     Rule("GET /admin/studies/<slug>/people/<number>/", ANALYSTS),
     Rule(
@@ -101,6 +107,8 @@ WATCH = [
 UPLOADER = {"owner", "superuser"}
 MINE = {"name": "mine"}
 RESULTS = [
+    Rule("GET /admin/studies/<slug>/results/psych-ds.zip", ANALYSTS, export=True),
+    Rule("GET /api/v1/studies/<slug>/psych-ds.zip", ANALYSTS, export=True),
     *(
         rule
         for root, who, id in (

@@ -55,8 +55,10 @@ class Overloaded(FlorpError):
     """The same call may work after so many seconds."""
 
     def __init__(self, reason: str, seconds: float) -> None:
-        super().__init__(reason)
-        self.seconds = seconds
+        super().__init__(
+            f"{reason}. The answers so far are kept. Ask again in {seconds:,.0f} seconds to go on."
+        )
+        self.reason, self.seconds = reason, seconds
 
 
 class Chat(Protocol):

@@ -166,9 +166,7 @@ class RemoteChat:
         state = {0: f"cannot be reached ({response.body})", 429: "is limiting the rate of calls"}
         reason = f"{self._who} {state.get(response.status, f'replies with the error {response.status}')}"
         if failures >= TRIES or (asked or 0) > LONGEST_WAIT:
-            when = f"in {asked:,.0f} seconds" if asked and asked > 1 else "later"
-            advice = f"The answers so far are kept. Ask again {when} to go on from there."
-            raise Overloaded(f"{reason}. {advice}", max(asked or 0, LONGEST_WAIT))
+            raise Overloaded(reason, max(asked or 0, LONGEST_WAIT))
         backoff = min(FIRST_WAIT * 2 ** (failures - 1), LONGEST_BACKOFF) * random.uniform(0.75, 1)
         self._quiet_until = max(self._quiet_until, time.monotonic() + (asked or backoff))
 

@@ -97,5 +97,7 @@ class Labels:
         responses: dict[str, dict[str, Any]] = defaultdict(dict)
         found = Answer.every.filter(pk__in=ids).order_by("pk")
         for stimulus, person, response in found.values_list("stimulus__name", "participation", "response"):
-            responses[stimulus][self._people[person].participant] = response
+            # A model's reply may have been unreadable.
+            if response != "":
+                responses[stimulus][self._people[person].participant] = response
         return responses

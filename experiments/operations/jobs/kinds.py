@@ -19,6 +19,7 @@ KINDS = {
     "slow_analysis": Kind("experiments.operations.analyses:analysis_job", LONG),
     "simulation": Kind("experiments.operations.trying_out:simulation_job", QUICK),
     "proposals": Kind("experiments.operations.annotation.proposing:proposals_job", LONG),
+    "asking": Kind("experiments.operations.asking.job:asking_job", LONG),
     "prolific_poll": Kind("experiments.operations.recruiting.polling:poll_job", QUICK),
     "sona_credit": Kind("experiments.operations.recruiting.sona:credit_job", QUICK),
 }

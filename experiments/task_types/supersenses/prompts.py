@@ -58,7 +58,7 @@ def annotate(
 
 def _described(labels: Inventory) -> str:
     lines = [
-        f"{each.name.removeprefix(PREFIX)}{' (only as a role)' * (not each.can_be_function)}: {each.definition}"
+        f"{each.name.removeprefix(PREFIX)}{' (role only)' * (not each.can_be_function)}: {each.definition}"
         for each in labels.labels
     ]
     lines += [f"{name}: {meaning}" for name, meaning in labels.specials.items()]

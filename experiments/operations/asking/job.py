@@ -1,0 +1,42 @@
+"""Asking models from the admin or the API: a grid as one job, which goes on where it stopped."""
+
+from analysis.base import Context
+from analysis.errors import FlorpError
+from analysis.language_models.prompting.chat import Overloaded
+from experiments.models.job import Job
+from experiments.models.model_run import TrainingText
+from experiments.models.study import Study
+from experiments.operations.asking.grid import Estimate, Grid
+from experiments.operations.asking.request import Asked
+from experiments.operations.jobs.kinds import TryAgain
+from experiments.operations.jobs.queueing import enqueue
+from experiments.operations.studies import locked, log_change
+from experiments.spec.fingerprints import digest
+
+KIND = "asking"
+MOST_ATTEMPTS = 30
+
+
+def request_answers(study: Study, asked: Asked, *, training: str = "", by: str = "") -> tuple[Job, Estimate]:
+    estimate, arguments = Grid(study, asked, training=training).estimate(), asked.model_dump(mode="json")
+    # Waiting jobs with one subject are merged, so it has to tell any two requests apart.
+    subject = f"{', '.join(asked.models):.100} ({digest([arguments, training]):.6})"
+    with locked(study) as study:
+        job = Job.objects.get(pk=enqueue(study, KIND, subject, arguments))
+        if training:
+            TrainingText.objects.get_or_create(job=job, defaults={"text": training})
+        log_change(study, estimate.for_the_log(), by)
+    return job, estimate
+
+
+def asking_job(job: Job, context: Context) -> str:
+    training = TrainingText.objects.filter(job=job).values_list("text", flat=True).first()
+    grid = Grid(job.study, Asked.model_validate(job.arguments), training=training or "")
+    try:
+        outcomes = list(grid.run(context.progress))
+    except Overloaded as error:
+        if job.attempts >= MOST_ATTEMPTS:
+            raise FlorpError(str(error)) from None
+        raise TryAgain(f"{error.reason}. The job will go on by itself.", error.seconds) from None
+    warnings = dict.fromkeys(warning for each in outcomes for warning in each.warnings)
+    return "\n".join([*(f"{each.label}: {each.words}." for each in outcomes), *warnings])
