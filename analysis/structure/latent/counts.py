@@ -32,9 +32,11 @@ def count_matrix(
     wanted = bool(settings.main_clauses or settings.main_where or settings.main_frame)
     if is_word_table(table) and settings.verb not in table:
         if settings.main_where or settings.main_frame:
-            raise FlorpError("A corpus shows its main clauses by itself. Give only --main-clauses.")
+            raise FlorpError("A corpus shows its main clauses by itself. Give only --main-clauses true.")
         table = verb_uses(table_sentences(table))
         settings = settings.model_copy(update={"verb": "verb", "frame": settings.frame or list(FRAME)})
+    elif not wanted and settings.verb in table and table[settings.verb].isin([ASSERT]).to_numpy().any():
+        warnings.append("The lines of ASSERT were left out. Count them with --main-clauses true.")
     try:
         require(table, settings.verb)
     except FlorpError as error:

@@ -98,6 +98,11 @@ def test_main_clauses_of_verbs_that_are_left_out_still_count():
     assert "Left out 2 of 73 occurrences" in result.warnings[0]
 
 
+def test_lines_of_assert_are_not_dropped_in_silence():
+    result = bootstrap(SMALL.replace("doubt", "ASSERT"))
+    assert result.summary["verbs"] == 2 and "--main-clauses true" in result.warnings[0]
+
+
 def test_a_line_for_each_occurrence_gives_the_same_result_as_counts():
     lines = SMALL.loc[SMALL.index.repeat(SMALL["count"]), ["verb", "frame"]]
     assert bootstrap(lines).summary["waic"] == bootstrap().summary["waic"]
