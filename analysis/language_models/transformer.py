@@ -8,16 +8,18 @@ import torch
 
 from analysis.base import Progress
 from analysis.errors import FlorpError
+from analysis.language_models.kernels import use_quick_kernels
 from analysis.language_models.plans import Read
 from analysis.language_models.rows import Row, batches, separate_rows, shared_rows
 
 MAX_TOKENS = 4096
-BATCH_TOKENS = {"cpu": 1024, "cuda": 8192}
+BATCH_TOKENS = {"cpu": 512, "cuda": 8192}
 BATCH_LOGITS = 2**25
 
 
 class Transformer:
     def __init__(self, model: Any, tokenizer: Any, *, causal: bool) -> None:
+        use_quick_kernels(model)
         self.model, self.causal = model, causal
         self.config = model.config.get_text_config()
         self.pad = tokenizer.pad_token_id or 0
