@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -30,6 +31,7 @@ def start() -> None:
     try:
         with _one_at_a_time():
             if _needs_migrating():
+                _back_up_an_embedded_database()
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except DatabaseError as error:
         raise database_fault(error) from None
@@ -38,6 +40,14 @@ def start() -> None:
 def database_fault(error: DatabaseError) -> FlorpError:
     where = "DATABASE_URL" if os.environ.get("DATABASE_URL") else settings.DATABASES["default"]["NAME"]
     return FlorpError(f"The database cannot be used: {str(error).strip().splitlines()[0]}. Check {where}.")
+
+
+def _back_up_an_embedded_database() -> None:
+    from annotation_site.backups.contents import applied_migrations
+    from annotation_site.backups.writing import back_up_before
+
+    if connection.vendor == "sqlite" and any(app == "experiments" for app, _ in applied_migrations()):
+        print(f"Upgrading the database. It is backed up in {back_up_before('upgrade')}.", file=sys.stderr)
 
 
 def _needs_migrating() -> bool:

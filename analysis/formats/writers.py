@@ -6,7 +6,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -30,6 +30,8 @@ class Column:
     type: Literal["text", "integer", "number"]
     typed: bool = False
     """Whether a participant may have typed the text."""
+    meaning: str = field(default="", compare=False)
+    """For a codebook."""
 
 
 class Writer(Protocol):

@@ -11,6 +11,7 @@ from analysis.formats.writers import FORMATS
 from analysis.sources import SOURCES
 from experiments.admin.pages import show, study_view
 from experiments.api.files import export_reply
+from experiments.api.judgments import data_set_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right
 from experiments.operations.analyses import default_sources
@@ -67,4 +68,7 @@ def _download(request: HttpRequest, study: Study) -> HttpResponseBase:
     return export_reply(take_export(study, format, where, exact="exact" in asked, by=by), study.slug, format)
 
 
-urlpatterns = [path("studies/<slug:slug>/results/export/", export, name="export")]
+urlpatterns = [
+    path("studies/<slug:slug>/results/export/", export, name="export"),
+    path("studies/<slug:slug>/results/psych-ds.zip", study_view(Right.READ)(data_set_reply), name="psych-ds"),
+]

@@ -23,5 +23,9 @@ def file_reply(content: bytes | memoryview | str, name: str) -> HttpResponse:
     return HttpResponse(content, media_type + charset, headers=_headers(name))
 
 
+def zip_reply(pieces: Iterator[bytes], name: str) -> StreamingHttpResponse:
+    return StreamingHttpResponse(pieces, "application/zip", headers=_headers(f"{name}.zip"))
+
+
 def export_reply(pieces: Iterator[bytes], slug: str, format: str) -> StreamingHttpResponse:
     return StreamingHttpResponse(pieces, FORMATS[format].media_type, headers=_headers(f"{slug}.{format}"))

@@ -1,18 +1,20 @@
 """The judgments table, for researchers."""
 
-from django.http import StreamingHttpResponse
+from django.http import HttpRequest, StreamingHttpResponse
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from analysis.formats.writers import FORMATS
-from analysis.sources import SOURCES
+from analysis.sources import SOURCES, read_sources
 from experiments.api.base import study_for
 from experiments.api.errors import Error
-from experiments.api.files import export_reply
+from experiments.api.files import export_reply, zip_reply
+from experiments.models.study import Study
 from experiments.operations.exporting import read_filters, take_export
 from experiments.operations.judgments import VALUES
+from experiments.operations.psych_ds import psych_ds_files, zipped
 
 YES = ("", "1", "true")
 FILTERS = [
@@ -53,6 +55,22 @@ class JudgmentsView(APIView):
         return export_reply(pieces, study.slug, ending)
 
 
+def data_set_reply(request: Request | HttpRequest, study: Study) -> StreamingHttpResponse:
+    files = psych_ds_files(study, read_sources(request.GET.getlist("source")), request.user.get_username())
+    return zip_reply(zipped(files, study.slug), f"{study.slug}-psych-ds")
+
+
+class DataSetView(APIView):
+    @extend_schema(
+        parameters=FILTERS[:1],
+        responses={(200, "application/zip"): bytes, **dict.fromkeys((400, 401, 403, 404), Error)},
+    )
+    def get(self, request: Request, slug: str) -> StreamingHttpResponse:
+        """The study as a Psych-DS data set, with its materials and a codebook."""
+        return data_set_reply(request, study_for(request, slug))
+
+
 urlpatterns = [
+    path("studies/<slug:slug>/psych-ds.zip", DataSetView.as_view()),
     path("studies/<slug:slug>/judgments.<slug:ending>", JudgmentsView.as_view()),
 ]

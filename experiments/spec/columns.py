@@ -6,35 +6,37 @@ from analysis.formats.writers import Column
 from experiments.spec.blocks import TaskBlock
 
 BEFORE_ITEM = (
-    Column("participant", "text"),
-    Column("participation", "integer"),
-    Column("source", "text"),
-    Column("model", "text"),
-    Column("status", "text"),
-    Column("version", "integer"),
-    Column("list", "integer"),
-    Column("block", "text"),
-    Column("position", "integer"),
-    Column("kind", "text"),
-    Column("stimulus", "text"),
-    Column("item", "text"),
-    Column("condition", "text"),
+    Column("participant", "text", meaning="A pseudonym."),
+    Column("participation", "integer", meaning="The number of one sitting."),
+    Column("source", "text", meaning="human, simulated, imported or model."),
+    Column("model", "text", meaning="A language model's name and settings."),
+    Column("status", "text", meaning="started, completed, abandoned, declined, screened_out or returned."),
+    Column("version", "integer", meaning="The version of the study that was taken."),
+    Column("list", "integer", meaning="The list of stimuli, from 1."),
+    Column("block", "text", meaning="The part of the study."),
+    Column("position", "integer", meaning="The screen, from 1."),
+    Column("kind", "text", meaning="target, filler, check, practice or questionnaire."),
+    Column("stimulus", "text", meaning="The row that was shown, unique in the study."),
+    Column("item", "text", meaning="Shared by the stimuli that are versions of each other."),
+    Column("condition", "text", meaning="The factors' levels, joined by /."),
 )
 AFTER_ITEM = (
-    Column("question", "text"),
-    Column("response", "text", typed=True),
-    Column("option", "integer"),
-    Column("response_position", "integer"),
-    Column("correct", "integer"),
-    Column("score", "number"),
-    Column("rt_ms", "number"),
-    Column("away_ms", "number"),
-    Column("answered_at", "text"),
-    Column("excluded", "integer"),
-    Column("exclusion_reason", "text"),
+    Column("question", "text", meaning="Which question was answered. Empty for a trial's main one."),
+    Column("response", "text", typed=True, meaning="The rating, or the text that was chosen or typed."),
+    Column("option", "integer", meaning="A choice's place among the item's choices, from 1."),
+    Column("response_position", "integer", meaning="A choice's place on the screen, from 1."),
+    Column("correct", "integer", meaning="1 or 0, where an answer is right or wrong."),
+    Column("score", "number", meaning="A language model's log-probability."),
+    Column("rt_ms", "number", meaning="The response time, in milliseconds."),
+    Column("away_ms", "number", meaning="How long the page was hidden, in milliseconds."),
+    Column("answered_at", "text", meaning="When the server received the answer, in UTC."),
+    Column("excluded", "integer", meaning="1 if the person or the trial is excluded, else 0."),
+    Column("exclusion_reason", "text", meaning="Why it is excluded."),
 )
 RESERVED = tuple(column.name for column in BEFORE_ITEM + AFTER_ITEM)
-REVISION = Column("revision", "integer")
+REVISION = Column(
+    "revision", "integer", meaning="0 for an annotator's first answer, and higher for a later one."
+)
 """Filled in the rows of annotation blocks, and in no others."""
 
 

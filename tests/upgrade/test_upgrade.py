@@ -38,3 +38,9 @@ def test_a_released_database_study_file_and_export_still_work(release, tmp_path)
         assert (
             f"Imported {len(then)} judgments" in florp.run("import", "frozen", release / "export.csv").stderr
         )
+
+    (before,) = (tmp_path / "home/backups").glob("before-upgrade-*.zip")
+    with Deployment(tmp_path / "restored") as florp:
+        florp.run("restore", before)
+        now = florp.export("frozen", "--source", "all")
+        assert [{column: row[column] for column in then[0]} for row in now] == then

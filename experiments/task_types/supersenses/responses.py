@@ -13,12 +13,12 @@ from experiments.task_types.base import MAX_TYPED_CHARACTERS, BadResponse, Judgm
 
 TARGETS, ROLE, FUNCTION = "targets", "role", "function"
 DETAILS = (
-    Column("span", "text"),
-    Column("span_text", "text"),
-    Column("span_lemma", "text"),
-    Column("note", "text", typed=True),
-    Column("flagged", "integer"),
-    Column("proposal_shown", "integer"),
+    Column("span", "text", meaning="The numbers of the target's words, from 1."),
+    Column("span_text", "text", meaning="The target's words."),
+    Column("span_lemma", "text", meaning="Their lemmas."),
+    Column("note", "text", typed=True, meaning="The annotator's note."),
+    Column("flagged", "integer", meaning="1 if it is flagged for discussion, else 0."),
+    Column("proposal_shown", "integer", meaning="1 if the annotator saw a proposal, else 0."),
 )
 
 

@@ -1,0 +1,132 @@
+"""Putting a backup in place of the database's contents, wholly or not at all."""
+
+import json
+import os
+import subprocess
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DatabaseError, connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from analysis.base import Progress, ignore_progress
+from analysis.errors import FlorpError
+from annotation_site.backups import contents
+from annotation_site.backups.contents import Manifest
+from annotation_site.backups.writing import back_up_before, write_backup
+
+MADE_BY_MIGRATING = {"auth.permission", "contenttypes.contenttype"}
+DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, ValidationError)
+
+
+def restore(path: Path, *, overwrite: bool = False, progress: Progress = ignore_progress) -> Path | None:
+    """Returns where it has kept what the database held before, if that was anything."""
+    manifest, ours = read_manifest(path), contents.applied_migrations()
+    if manifest.format > contents.FORMAT or not set(manifest.migrations) <= set(ours):
+        raise FlorpError(
+            f"{path} was written by a newer Florp ({manifest.florp}). Upgrade Florp to restore it."
+        )
+    tables = contents.models_after(ours)
+    if (is_used := _holds_data(tables)) and not overwrite:
+        raise FlorpError(
+            "This database is in use: it holds studies or accounts. To replace all of them with the backup, "
+            "stop the server and add --overwrite."
+        )
+    with _up_to_date(path, manifest.migrations == ours) as current:
+        kept = back_up_before("restore") if is_used else None
+        _load(current, tables, progress)
+    return kept
+
+
+def read_manifest(path: Path) -> Manifest:
+    try:
+        with ZipFile(path) as archive:
+            return Manifest.model_validate_json(archive.read(contents.MANIFEST))
+    except DAMAGE:
+        raise FlorpError(f"{path} is no backup from `florp backup`, or it is damaged.") from None
+
+
+def _holds_data(tables: dict[str, Any]) -> bool:
+    own = tables.keys() - MADE_BY_MIGRATING - contents.PASSING
+    return any(tables[label]._base_manager.exists() for label in own)
+
+
+@contextmanager
+def _up_to_date(path: Path, is_current: bool) -> Iterator[Path]:
+    """An older backup is migrated in a scratch database, so that a failure leaves the real one alone."""
+    if is_current:
+        yield path
+        return
+    with TemporaryDirectory(dir=settings.FLORP_HOME) as scratch:
+        newer = Path(scratch, "migrated.zip")
+        script = (
+            "import sys; from annotation_site.startup import configure; configure()\n"
+            f"from {__name__} import migrate_backup; migrate_backup(*sys.argv[1:])"
+        )
+        apart = os.environ | {"FLORP_HOME": scratch, "DATABASE_URL": "", "REDIS_URL": ""}
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", script, path, newer], env=apart, capture_output=True
+        )
+        if done.returncode:
+            reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].rpartition("Error: ")[2]
+            raise FlorpError(f"{path} could not be brought up to date, and nothing has changed. {reason}")
+        yield newer
+
+
+def migrate_backup(old: str, new: str) -> None:
+    """For a process whose database is empty."""
+    migrations = read_manifest(Path(old)).migrations
+    executor = MigrationExecutor(connection)
+    executor.migrate(list(dict(migrations).items()))
+    _load(Path(old), contents.models_after(migrations), ignore_progress)
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    write_backup(Path(new))
+
+
+def _load(path: Path, tables: dict[str, Any], progress: Progress) -> None:
+    manifest, done = read_manifest(path), 0
+    total = sum(table.rows for table in manifest.tables.values())
+    names = [model._meta.db_table for model in tables.values()]
+    try:
+        with ZipFile(path) as archive, transaction.atomic(), connection.cursor() as cursor:
+            for statement in connection.ops.sql_flush(no_style(), names, reset_sequences=True):
+                cursor.execute(statement)
+            for label in tables.keys() - contents.PASSING:
+                rows = _rows(archive, label, tables[label], manifest.tables[label].columns)
+                while batch := list(islice(rows, contents.rows_at_once(tables[label]))):
+                    tables[label]._base_manager.bulk_create(batch)
+                    progress((done := done + len(batch)) / total, "Restoring")
+            if done != total:
+                raise BadZipFile(f"it should have {total:,} rows, and has {done:,}")
+            for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
+                cursor.execute(statement)
+    except (*DAMAGE, DatabaseError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise FlorpError(f"{path} could not be restored, and nothing has changed: {reason:.200}.") from None
+
+
+def _rows(archive: ZipFile, label: str, model: Any, columns: list[str]) -> Iterator[Any]:
+    by_name = {field.attname: field for field in model._meta.concrete_fields}
+    as_text = [
+        by_name[name]
+        for name in columns
+        if isinstance(by_name[name], models.DateTimeField | models.BinaryField)
+    ]
+    for field in as_text:
+        # The model is a copy, and its rows must keep their own times.
+        field.auto_now = field.auto_now_add = False
+    with archive.open(contents.entry_for(label)) as file:
+        for line in file:
+            cells = dict(zip(columns, json.loads(line), strict=True))
+            yield model(**cells | {field.attname: field.to_python(cells[field.attname]) for field in as_text})

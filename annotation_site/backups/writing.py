@@ -1,0 +1,105 @@
+"""Taking a backup, as of one moment, while answers keep arriving."""
+
+import base64
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.utils import timezone
+
+from analysis.base import Progress, ignore_progress
+from analysis.errors import FlorpError
+from annotation_site.backups import contents
+from annotation_site.backups.contents import Manifest, Table
+
+
+def dated_name(stem: str = "florp") -> str:
+    return f"{stem}-{timezone.now():%Y%m%d-%H%M%S}.zip"
+
+
+def back_up_before(event: str) -> Path:
+    (folder := settings.FLORP_HOME / "backups").mkdir(exist_ok=True)
+    write_backup(path := folder / dated_name(f"before-{event}"))
+    return path
+
+
+def write_backup(path: Path, progress: Progress = ignore_progress) -> Manifest:
+    """The file appears whole or not at all, and only its owner can read it."""
+    if path.exists() and not _is_backup(path):
+        raise FlorpError(f"{path} exists, and is no backup. Choose another name.")
+    if not path.parent.is_dir():
+        raise FlorpError(f"There is no folder {path.parent}. Make it first.")
+    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
+        try:
+            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=3) as archive, _one_moment():
+                manifest = _write_tables(archive, progress)
+            draft.flush()
+            os.fsync(draft.fileno())
+            Path(draft.name).replace(path)
+        finally:
+            Path(draft.name).unlink(missing_ok=True)
+    return manifest
+
+
+def _is_backup(path: Path) -> bool:
+    if not is_zipfile(path):
+        return False
+    with ZipFile(path) as archive:
+        return contents.MANIFEST in archive.namelist()
+
+
+@contextmanager
+def _one_moment() -> Iterator[None]:
+    """A snapshot that holds up no writer. On SQLite, Django's own transaction would take the write lock."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with transaction.atomic():
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+                yield
+        else:
+            cursor.execute("BEGIN DEFERRED")
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+
+
+def _write_tables(archive: ZipFile, progress: Progress) -> Manifest:
+    taken_at, migrations, tables = timezone.now(), contents.applied_migrations(), {}
+    models = {
+        key: each for key, each in contents.models_after(migrations).items() if key not in contents.PASSING
+    }
+    encode = json.JSONEncoder(default=_as_text, separators=(",", ":")).encode
+    for place, (label, model) in enumerate(models.items()):
+        progress(place / len(models), "Backing up")
+        table = tables[label] = Table(
+            columns=[field.attname for field in model._meta.concrete_fields], rows=0
+        )
+        rows, count = model._base_manager.order_by("pk").values_list(*table.columns), 0
+        with archive.open(contents.entry_for(label), "w", force_zip64=True) as file:
+            for row in rows.iterator(contents.rows_at_once(model)):
+                file.write(f"{encode(row)}\n".encode())
+                count += 1
+        table.rows = count
+    manifest = Manifest(
+        format=contents.FORMAT,
+        florp=version("florp"),
+        taken_at=taken_at,
+        migrations=migrations,
+        tables=tables,
+    )
+    archive.writestr(contents.MANIFEST, manifest.model_dump_json(indent=1))
+    return manifest
+
+
+def _as_text(value: Any) -> str:
+    return value.isoformat() if isinstance(value, datetime) else base64.b64encode(value).decode()
