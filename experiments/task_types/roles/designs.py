@@ -49,8 +49,7 @@ class PropertyInterview:
 
     @property
     def values(self) -> str:
-        *others, last = self.interview.settings.values
-        return f"{', '.join(others)} or {last}"
+        return _either(self.interview.settings.values)
 
     def start_afresh(self, exchange: Callable[[Self, Argument, Roleset], tuple[str, str]]) -> None:
         """The next question sees no earlier one, but the examples if they are wanted."""
@@ -253,7 +252,12 @@ class RoleInterview(PropertyInterview):
 
 def _described(roleset: Roleset) -> dict[str, str]:
     roles = "\n".join(f"{role}: {description}" for role, description in roleset.roles.items())
-    return {"roleset": f"{roleset.id} ({roleset.name})" if roleset.name else roleset.id, "roles": roles}
+    name = f"{roleset.id} ({roleset.name})" if roleset.name else roleset.id
+    return {"roleset": name, "roles": roles, "labels": _either(list(roleset.roles))}
+
+
+def _either(words: Sequence[str]) -> str:
+    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def _told(values: Values) -> str:

@@ -20,7 +20,10 @@ from analysis.roles.predicates import (
 from experiments.task_types.base import BadResponse, Judgment
 from experiments.task_types.parts import Partition, Parts
 
-DETAILS = (Column("span", "text"), Column("span_text", "text"))
+DETAILS = (
+    Column("span", "text", meaning="The numbers of the argument's first and last words, from 1."),
+    Column("span_text", "text", meaning="The argument's words."),
+)
 
 
 class Labelling(NamedTuple):

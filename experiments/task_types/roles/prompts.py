@@ -10,7 +10,7 @@ Label an argument with its PropBank role. The predicate is marked *like this*, a
 Sentence: {sentence}
 Roles of {roleset}:
 {roles}{properties}
-Which role does "{argument}" have? Reply with one label, and nothing else.""",
+Which role does "{argument}" have? Answer with only its label: {labels}.""",
     "property": """\
 Say whether a statement is likely to be true of an event. The event is marked *like this*, and a participant \
 [like this].
@@ -51,7 +51,7 @@ Reply with this JSON object, with each ... filled in as {values}, and nothing el
 Sentence: {sentence}
 Roles of {roleset}:
 {roles}{properties}
-Which role does "{argument}" have? Reply with one label, and nothing else.""",
+Which role does "{argument}" have? Answer with only its label: {labels}.""",
 }
 
 _GATE = {

@@ -10,7 +10,9 @@ from experiments.task_types.base import BadResponse
 from experiments.task_types.parts import Partition, Parts
 from experiments.task_types.templates import fill
 
-APPLICABLE = Column("applicable", "integer")
+APPLICABLE = Column(
+    "applicable", "integer", meaning="0 if the rater said that the property does not apply, else 1."
+)
 
 
 def read_rating(name: str, given: Any) -> Rating:
