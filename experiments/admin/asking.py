@@ -63,7 +63,7 @@ class AskForm(forms.Form):
     training = forms.FileField(
         label="Text for the baselines (optional)",
         required=False,
-        help_text=f"Plain text of up to {MAX_TRAINING_BYTES // 10**6} MB, on which trigram and lstm are trained.",
+        help_text=f"Plain text of up to {MAX_TRAINING_BYTES // 10**6} MB, to train trigram and lstm on.",
     )
 
     def asked(self) -> Asked:

@@ -105,7 +105,7 @@ class LocalChat:
             return {}
         if surplus := cache.get_seq_length() - shared:
             cache.crop(-surplus)
-        return {"past_key_values": cache}
+        return {"cache": cache}
 
     def _encode(self, messages: Sequence[Message]) -> list[int]:
         tokenizer = self._loaded.tokenizer

@@ -22,7 +22,7 @@ _LEAD_IN = re.compile(r"(?i)^[\W_]*(?:(?:final |my )?answer|rating|word|choice|o
 _TRIMMED = " \t\r*_\"'“”‘’«»[]().,;:!"
 _MARKED = re.compile(r"\*+([^*\n]+)\*|[\"“]([^\"”\n]+)[\"”]|(?<!\w)['‘`]([^'’`\n]+)['’`](?!\w)")
 _STATED = re.compile(r"(?m)(?:\bis\b:?|\bwould be\b|:)\s+(?=([^.,!\n]+)(?:[.,!](?!\d)|$))")
-_OPENING = re.compile(r"[.,:;!)](?!\d)|\s[(–—-]\D|\n")
+_OPENING = re.compile(r"[.,:;!)](?!\d)|\s[(–—-]\s*(?!\d)")
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 _WORD = r"[^\W\d_](?:[\w'’-]|[^\x00-\x7f\s“”«»…])*"
 
@@ -47,7 +47,7 @@ def find_answer(text: str, match: Match[T], *, opening: bool = True) -> T | None
     text = _LEAD_IN.sub("", text).strip()
     places: list[Iterable[str]] = [
         (_LEAD_IN.sub("", line) for line in text.splitlines()),
-        _OPENING.split(text, maxsplit=1)[:1] * opening,
+        _openings(text, match) if opening else (),
         (found[found.lastindex or 0] for found in _MARKED.finditer(text)),
         (found[1] for found in _STATED.finditer(text)),
     ]
@@ -56,6 +56,13 @@ def find_answer(text: str, match: Match[T], *, opening: bool = True) -> T | None
         if meanings:
             return meanings[0] if all(each == meanings[0] for each in meanings) else None
     return None
+
+
+def _openings(text: str, match: Match[T]) -> list[str]:
+    """With whatever would show the first to be only the start of a list."""
+    first, *others = (_OPENING.split(line) for line in text.splitlines() or [""])
+    is_answer = match(first[0].strip(_TRIMMED)) is not None
+    return [*first[:2], *(pieces[0] for pieces in others)] * is_answer
 
 
 def read_label(text: str, choices: Mapping[str, str]) -> str | None:
@@ -70,17 +77,19 @@ def read_label(text: str, choices: Mapping[str, str]) -> str | None:
         if piece in meanings:
             return frozenset(meanings[piece])
         both = [_plain(part) for part in re.split(r"[.):]\s+|\s+[(–—-]\s*", piece, maxsplit=1)]
-        agree = len(both) == 2 and all(part in meanings for part in both)
-        return frozenset(meanings[both[0]] | meanings[both[1]]) if agree else None
+        # Where the two contradict each other, that is a match which means nothing.
+        are_known = len(both) == 2 and all(part in meanings for part in both)
+        return frozenset(meanings[both[0]] & meanings[both[1]]) if are_known else None
 
     found = find_answer(text, match)
     return next(iter(found)) if found and len(found) == 1 else None
 
 
 def read_number(text: str, lowest: int, highest: int) -> int | None:
-    """A point of a scale. Mentions of the scale itself, as in "5 out of 7", are passed over."""
+    """A point of a scale. Quoted sentences and the scale itself, as in "5 out of 7", are passed over."""
     scale = rf"\b{lowest}\s*(?:\([^)]*\)\s*)?(?:to|and|[–-])\s*{highest}\b"
     text = re.sub(rf"{scale}|\s*(?:out of|/)\s*{highest}\b|\b{highest}-point", "", text)
+    text = re.sub(r'(?<!\S)["“]\w[^"”\n]* [^"”\n]*["”]', "…", text)
     found = find_answer(text, lambda piece: piece if _NUMBER.fullmatch(piece) else None)
     if found is None and len(numbers := set(_NUMBER.findall(text))) == 1:
         found = numbers.pop()

@@ -49,7 +49,8 @@ class Run:
         self.questions, self.respondent, self.study = questions, respondent, questions.version.study
         self._facts = dict(facts or {})
         stated = respondent.stated(defaults=False)
-        self._stated = {name: value for name, value in stated.items() if facts is None or name in facts}
+        bearing = stated if facts is None else {*facts, "top_words"}
+        self._stated = {name: value for name, value in stated.items() if name in bearing}
         read = questions.as_read(respondent.blocks(questions), prompted=respondent.is_prompted)
         self._setup = digest([respondent.name, respondent.settings.method, self._stated, read])
         alike = _runs_of(self.study).filter(setup=self._setup)
