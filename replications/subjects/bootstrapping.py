@@ -1,4 +1,4 @@
-"""The count models of White (2015), chapters 3 and 5, on simulated data and the Gleason corpus's counts."""
+"""The count models of White (2015), chapters 3 and 5, on simulated data and two small corpora."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -51,6 +51,15 @@ def replicate(shared: Path) -> Iterator[Figure]:
     tensed = counts["count"].where(counts["embtense"] == "TENSED", 0).groupby(counts["verb"]).sum()
     share = (tensed / counts.groupby("verb")["count"].sum())[VERBS]
     yield Figure("No model, the share of tensed complements: AUC", None, _areas(share.to_numpy()), digits=2)
+
+    corpus = shared / "data" / "streusle" / "v4.7.1" / "streusle.ud_train.rebuilt.conllulex.gz"
+    result = florp.analyze("bootstrapping", corpus, features=2, main_clauses=True, curve=0)
+    yield Figure(
+        f"STREUSLE: verbs with ASSERT's feature, of {result.summary['verbs']}",
+        None,
+        result.summary["verbs_like_assert"],
+        note=result.tables["overview"]["rows"][0],
+    )
 
 
 def _separation(name: str, tables: dict[str, pd.DataFrame]) -> Figure:

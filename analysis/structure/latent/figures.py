@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 MOST_LABELS = 120
-LONGEST_LABEL = 48
+LONGEST_LABEL = 72
 
 
 def figures(

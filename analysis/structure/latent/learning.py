@@ -57,7 +57,8 @@ def add_curve(
     curve = pd.DataFrame(rows)
     result.tables |= {"learning": curve, "learning_features": pd.concat(features, ignore_index=True)}
     result.figures["learning"] = Figure(
-        "How far the features found in a sample overlap with those found in all the counts.",
+        "How far the features found in a sample overlap with those found in all the counts, which are the "
+        "last point and so overlap fully.",
         partial(_draw, curve),
     )
     if unsettled := sum(row["converged"] is False for row in rows[:-1]):
