@@ -81,7 +81,7 @@ class LocalChat:
             raise FlorpError(f"The GPU has too little memory for '{self.files.name}'.") from None
         sequence = output.sequences[0].tolist()
         if is_causal:
-            self._cache, self._cached = getattr(output, "past_key_values", None), sequence[:-1]
+            self._cache, self._cached = output.cache, sequence[:-1]
         written = sequence[len(ids) if is_causal else 1 :]
         tokens = (
             self._token(each, logits[0], prompt.labels)
