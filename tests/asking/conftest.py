@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.asking.chat_server import ChatServer
+from replications.chat_server import ChatServer
 from tests.deployment import read_csv
 from tests.paths import ROOT
 
@@ -17,7 +17,7 @@ def chat(monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.setattr("analysis.language_models.prompting.remote.FIRST_WAIT", 0.001)
     yield server
-    server.stop()
+    server.close()
 
 
 @pytest.fixture

@@ -7,9 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from experiments.models.participation import Participation
-from tests.asking.chat_server import HANG_UP, KEY, completion, error
-
-QUOTA = error(429, "You exceeded your current quota.", type="insufficient_quota", code="insufficient_quota")
+from replications.chat_server import HANG_UP, KEY, QUOTA, completion, error
 
 
 @pytest.fixture(autouse=True)

@@ -13,7 +13,7 @@ from experiments.models.job import Job
 from experiments.operations.jobs.running import work_through
 from experiments.operations.results import Basis
 from experiments.operations.withdrawing import withdraw
-from tests.asking.chat_server import error
+from replications.chat_server import error
 from tests.deployment import Deployment, read_csv, wait_for
 from tests.studies import write_study
 

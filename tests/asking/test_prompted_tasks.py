@@ -14,7 +14,7 @@ from analysis.formats.writers import Column
 from experiments.task_types import registry
 from experiments.task_types.base import Judgment
 from experiments.task_types.model_answers.templated import Templated
-from tests.asking.chat_server import completion, error
+from replications.chat_server import completion, error
 from tests.studies import CHECKED, CONSENT, ITEMS, MAIN
 
 
