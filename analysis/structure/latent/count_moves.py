@@ -33,12 +33,12 @@ class CountState(State[PoissonResponse]):
 
         Without this a chain would keep whichever class of verbs first formed around that row.
         """
-        other, row = rng.integers(len(self.loadings)), self.free.argmin()
-        offered = self.loadings[[0, other]] + LEAST_STRENGTH
+        pair, row = np.array([0, rng.integers(len(self.loadings))]), int(self.free.argmin())
+        offered = self.loadings[pair] + LEAST_STRENGTH
         fit = np.log(offered) @ (self.response.counts[row] > 0) - offered @ self.response.exposure[row]
         if accepted(self.heat * (fit[1] - fit[0]), rng):
-            self.loadings[[0, other]] = self.loadings[[other, 0]]
-            self.features[np.ix_(self.free, [0, other])] = self.features[np.ix_(self.free, [other, 0])]
+            self.loadings[pair] = self.loadings[pair[::-1]]
+            self.features[np.ix_(self.free, pair)] = self.features[np.ix_(self.free, pair[::-1])]
 
     def draw_block(self, block: np.ndarray, rng: np.random.Generator) -> None:
         """Each row draws several features at once, from every pattern of them."""
