@@ -53,6 +53,8 @@ class ParticipationState(Body):
     """By position in this batch, the `response` and `revision` that stand, where they can be revised."""
     pages: list[int] = []
     """With batches, the positions that need no answer. Not given with `?batch=N`."""
+    instructions: list[int] = []
+    """Those of `pages` that are neither consent nor a break."""
     references: dict[str, dict[str, Any]] = {}
     """By annotation block, what all of its steps share, such as the labels. Not given with `?batch=N`."""
 

@@ -8,6 +8,8 @@ from typing import Any
 from django.db import transaction
 
 from experiments.lists.wording import counted, some
+from experiments.models.annotation import Proposal
+from experiments.models.participation import Answer
 from experiments.models.study import State, Study
 from experiments.models.version import Stimulus, StimulusList, StudyFile, Version
 from experiments.operations.places import loads_by_fingerprint
@@ -77,6 +79,8 @@ def load(design: Design, *, open: bool = False, reset_quotas: bool = False, by: 
             if version is None or version.fingerprint != frozen.fingerprint:
                 changes += _quota_resets(study, frozen, reset_quotas) if version else []
                 version = _freeze(study, frozen, version)
+                # The edit may have turned proposals off. If not, they are made again below.
+                Proposal.objects.filter(stimulus__version__study=study).delete()
                 changes += [] if is_new else [f"Froze the edited design as version {version.number}."]
             version.files.all().delete()
             StudyFile.objects.bulk_create(
@@ -156,9 +160,23 @@ def _quota_resets(study: Study, frozen: _Frozen, allowed: bool) -> list[str]:
             "quotas_would_reset",
             f"This edit changes {lost.lists} of '{study.slug}', with {lost.people} finished or under way. "
             "Load it with --reset-quotas to fill what changed from zero; every answer so far is kept. "
-            "In the API, that is reset_quotas=true.",
+            f"In the API, that is reset_quotas=true. {_lost_annotation(study, frozen)}".strip(),
         )
-    return [f"Reset the quota of {lost.lists}, which had {lost.people}."]
+    reset = f"Reset the quota of {lost.lists}, which had {lost.people}."
+    return [f"{reset} {_lost_annotation(study, frozen)}".strip()]
+
+
+def _lost_annotation(study: Study, frozen: _Frozen) -> str:
+    answers = Answer.objects.filter(participation__study=study).exclude(participation__source="simulated")
+    items = study.version.stimuli.filter(block__in=frozen.design.script.annotation_blocks, kind="target")
+    answered = items.filter(name__in=answers.values("stimulus__name")).values_list("fingerprint", flat=True)
+    if not (lost := len(set(answered) - set(frozen.stimuli))):
+        return ""
+    return (
+        f"The edit changes, renumbers or removes {counted(lost, 'annotated item')}, whose work then leaves "
+        "adjudication and the exported corpus. To keep rows that have only moved, give each its earlier "
+        "number as its `item` or `sent_id`."
+    )
 
 
 def _is_untried(study: Study, version: Version) -> bool:

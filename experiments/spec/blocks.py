@@ -131,6 +131,17 @@ class TaskBlock(Asking):
         return self.task_type.annotates if self.annotation is None else self.annotation
 
     @model_validator(mode="after")
+    def _editors_are_for_annotation(self) -> Self:
+        """Only an annotator's page is sent a task's `reference`."""
+        for asking in filter(None, [self.follow_up, None if self.is_annotation else self]):
+            if asking.task_type.reference([]):
+                raise ValueError(
+                    f"the task '{asking.task}' is always annotation, in a block of its own. For an open "
+                    "link, write `recruitment: {platform: link}`."
+                )
+        return self
+
+    @model_validator(mode="after")
     def _follow_up_fits(self) -> Self:
         if self.follow_up:
             if self.is_annotation:

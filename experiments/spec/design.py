@@ -70,6 +70,7 @@ def read_design(source: str | Path | Files) -> Design:
             pages[name] = render_page(folder, name)
     for place, block in enumerate(spec.blocks):
         if isinstance(block, TaskBlock):
+            block.task_type.use_language(block.language or spec.language)
             with faults.at("blocks", place, "options"):
                 if read := block.task_type.read_resources(partial(folder.file, encoding=block.encoding)):
                     resources[block.name] = read

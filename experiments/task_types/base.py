@@ -93,6 +93,7 @@ class TaskType(Declaration):
     """The columns with a row's document and its text. A step then has its neighbours as `before`, `after`."""
 
     _resources: Mapping[str, Any] = PrivateAttr(default={})
+    _language: str = PrivateAttr(default="en")
 
     def read_resources(self, read: Read) -> dict[str, Any]:
         """What it needs from the files that its options name, as JSON. A version freezes it."""
@@ -100,6 +101,10 @@ class TaskType(Declaration):
 
     def use_resources(self, resources: Mapping[str, Any]) -> None:
         self._resources = resources
+
+    def use_language(self, language: str) -> None:
+        """That of the block's stimuli, before its tables are read."""
+        self._language = language
 
     def read_rows(self, file: File) -> pd.DataFrame | None:
         """For items that come in a format of the task's own: a table of texts, indexed by line number."""

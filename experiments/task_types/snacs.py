@@ -29,7 +29,7 @@ from experiments.task_types.model_answers.prompted import Conversation, Intervie
 from experiments.task_types.parts import Parts
 from experiments.task_types.supersenses import prompts, proposals, responses
 from experiments.task_types.supersenses.partition import ByTarget, targets_in
-from experiments.task_types.supersenses.rows import CANDIDATES, corpus_in, is_marked, rows_of
+from experiments.task_types.supersenses.rows import CANDIDATES, corpus_in, kept_corpus, rows_of
 from experiments.task_types.supersenses.simulation import simulated_target
 from experiments.task_types.templates import Input
 
@@ -91,7 +91,12 @@ class Snacs(TaskType, WritesCorpus, Proposes, Prompted):
             if not resources["uses"]:
                 raise FlorpError(f"{self.learn_from} has no labels of {inventory.title} to learn from.")
         if self.tagger:
-            read(self.tagger)
+            from analysis.snacs.tagging.tagger import saved_pairs
+
+            if not any(
+                proposals.is_allowed(*pair, inventory) for pair in saved_pairs(read(self.tagger).content)
+            ):
+                raise FlorpError(f"{self.tagger} knows no labels of {inventory.title}. Train one that does.")
         return resources
 
     @cached_property
@@ -103,7 +108,7 @@ class Snacs(TaskType, WritesCorpus, Proposes, Prompted):
         return self._own_hierarchy if "labels" in self._resources else inventories.built_in(self.inventory)
 
     def read_rows(self, file: File) -> pd.DataFrame:
-        return rows_of(file, self.labels, self.targets)
+        return rows_of(file, self.labels, self.targets, self._language)
 
     def columns(self) -> list[str]:
         return ["tokens", *super().columns()]
@@ -241,16 +246,16 @@ class Snacs(TaskType, WritesCorpus, Proposes, Prompted):
     ) -> dict[int, Any]:
         from analysis.snacs.tagging.tagger import can_learn_from, load_tagger, train_tagger
 
-        sentences = corpus_in(file).sentences
+        sentences = kept_corpus(file)
         if self.tagger:
             tagger = load_tagger(read(self.tagger).content)
         else:
-            lessons = corpus_in(read(self.learn_from)).sentences if self.learn_from else []
+            lessons = kept_corpus(read(self.learn_from)).sentences() if self.learn_from else []
             lessons += [each for each in map(sentence_from_cells, practice) if each.targets]
             lessons += [replace(sentences[row], targets=targets_in(parts)) for row, parts in labelled.items()]
             if not any(can_learn_from(target, self.labels) for each in lessons for target in each.targets):
                 return {}
             tagger = train_tagger(self.proposals or "", lessons, self.labels, progress=progress)
-        finds = self.targets != "marked" or not is_marked(sentences)
+        finds = self.targets != "marked" or not sentences.is_marked
         asked = {row: sentences[row] for row in wanted}
         return proposals.tagged(tagger, asked, self.labels, finds=finds, progress=progress)

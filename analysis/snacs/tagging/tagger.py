@@ -4,7 +4,8 @@ import base64
 import hashlib
 import io
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pkgutil import resolve_name
 from typing import Any
@@ -144,11 +145,14 @@ def load_tagger(content: bytes) -> Tagger:
     return tagger_in(parse_table(content, "The saved tagger"))
 
 
+def saved_pairs(content: bytes) -> list[Pair]:
+    """What a saved tagger can propose, read without loading its model."""
+    with _sound_parts(parse_table(content, "The saved tagger")) as parts:
+        return [(role, function) for role, function in json.loads(parts[FORMAT])["pairs"]]
+
+
 def tagger_in(table: pd.DataFrame) -> Tagger:
-    try:
-        parts = dict(zip(table["part"], table["content"], strict=True))
-        if parts.pop("checksum") != _checksum(parts):
-            raise ValueError("changed since it was saved")
+    with _sound_parts(table) as parts:
         facts = json.loads(parts.pop(FORMAT))
         arrays = {
             name: np.load(io.BytesIO(base64.b64decode(text)), allow_pickle=False)
@@ -164,6 +168,15 @@ def tagger_in(table: pd.DataFrame) -> Tagger:
             facts["layers"],
             facts["parsing"] and Parsing(**facts["parsing"]),
         )
+
+
+@contextmanager
+def _sound_parts(table: pd.DataFrame) -> Iterator[dict[str, str]]:
+    try:
+        parts = dict(zip(table["part"], table["content"], strict=True))
+        if parts.pop("checksum") != _checksum(parts):
+            raise ValueError("changed since it was saved")
+        yield parts
     except (KeyError, TypeError, ValueError, EOFError):
         raise FlorpError(
             "The tagger is damaged, or is none that this version of Florp saved. Name the file "

@@ -16,12 +16,14 @@ from experiments.operations.materials import list_materials
 from experiments.operations.places import Places
 from experiments.operations.refusals import Invalid, NotFound, Refusal
 from experiments.operations.studies import locked, log_change, take_numbers
+from experiments.spec.page_words import WORDS
 from experiments.spec.plan import PlannedStep
 from experiments.spec.recruitment import Invitation
 from experiments.spec.stored_plan import StoredPlan, pack
 
 MOST_ANNOTATORS = 1000
 INVITED, REVOKED = "Invited the annotator {}.", "Revoked the link of the annotator {}."
+PROGRESS: dict[str, str] = {Status.STARTED: "under_way", Status.COMPLETED: "finished"}
 
 
 class AnnotatorRow(BaseModel):
@@ -29,7 +31,7 @@ class AnnotatorRow(BaseModel):
     link: str | None
     """Empty once it is revoked, and null for a role that may not see it."""
     status: str
-    """invited, under_way, finished or revoked."""
+    """invited, under_way, finished, declined, screened_out or revoked."""
     list: int | None
     answered: int
     total: int | None
@@ -121,7 +123,7 @@ def enter(study: Study, params: Mapping[str, str]) -> Participation:
     """For a locked study. Whoever is invited gets a place, whatever the quotas."""
     secret = params.get("invitation", "").strip()
     if (annotator := study.annotators.filter(secret=secret).first() if secret else None) is None:
-        raise Refusal("no_invitation", "This study is by invitation. Ask the researcher for your own link.")
+        raise Refusal("no_invitation", WORDS["no_invitation"])
     latest = annotator.participations.order_by("number").last()
     if latest and not has_more_work(study, latest):
         return latest
@@ -163,8 +165,19 @@ def _work_for(study: Study, annotator: Annotator) -> tuple[int, int, list[Planne
     if wanted and earlier.exists():
         answered = Answer.objects.filter(participation__annotator=annotator).values("stimulus__name")
         done = set(study.version.stimuli.filter(name__in=answered).values_list("number", flat=True))
-        plan = [step for step in plan if step.stimulus not in done]
+        plan = _without(done, plan, {block.name for block in materials.script.task_blocks})
     return chosen.id, turn, plan
+
+
+def _without(done: set[int], plan: list[PlannedStep], task_blocks: set[str]) -> list[PlannedStep]:
+    """A break stays only after a trial that does."""
+    kept: list[PlannedStep] = []
+    for step in plan:
+        is_break = step.stimulus is None and step.block in task_blocks
+        follows_trial = bool(kept) and kept[-1].block == step.block and kept[-1].stimulus is not None
+        if follows_trial if is_break else step.stimulus not in done:
+            kept.append(step)
+    return kept
 
 
 def annotator_rows(study: Study, *, with_links: bool) -> list[AnnotatorRow]:
@@ -189,5 +202,5 @@ def annotator_rows(study: Study, *, with_links: bool) -> list[AnnotatorRow]:
         row.answered += counts[each.pk]
         row.total = (row.total or 0) + sum(1 for _ in StoredPlan(each.plan).asked())
         if row.status != "revoked":
-            row.status = "under_way" if each.status == Status.STARTED else "finished"
+            row.status = PROGRESS.get(each.status, each.status)
     return list(rows.values())

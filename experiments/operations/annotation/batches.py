@@ -7,6 +7,7 @@ from typing import Any
 from experiments.models.annotation import Proposal
 from experiments.operations.refusals import Invalid
 from experiments.operations.sitting import Sitting
+from experiments.spec.blocks import PageBlock
 from experiments.spec.steps import TrialStep
 from experiments.task_types.base import Judgment
 
@@ -24,6 +25,9 @@ def opening(sitting: Sitting) -> dict[str, Any]:
     asked = set(sitting.plan.asked())
     return batch(sitting, batch_of(min(first, sitting.reach()))) | {
         "pages": [position for position in range(1, len(sitting.plan) + 1) if position not in asked],
+        "instructions": sitting.plan.positions_in(
+            {block.name for block in sitting.materials.script.blocks if isinstance(block, PageBlock)}
+        ),
         "references": _references(sitting),
     }
 

@@ -92,6 +92,11 @@ def export_corpus(
             f"{counted(undecided, 'case')} still to decide. The file has the last decision on each, or else "
             f"what the corpus had. To take those that nobody disputes: florp adjudicate {study.slug} --accept"
         )
+    if gone := labels.left_behind():
+        warnings.append(
+            f"The file lacks the work on {counted(gone, 'item')} that an edit has changed, renumbered or "
+            f"removed. The answers are in: florp export {study.slug}"
+        )
     return CorpusExport(content, simulated, warnings)
 
 

@@ -60,6 +60,15 @@ class Labels:
     def annotators(self) -> list[str]:
         return sorted({each.participant for each in self._people.values()})
 
+    def left_behind(self) -> int:
+        """How many answered items an edit has since changed or removed."""
+        answers = Answer.objects.filter(participation__in=list(self._people), stimulus__kind="target")
+        earlier = answers.filter(stimulus__block__in=self.blocks).exclude(
+            stimulus__version=self.study.version
+        )
+        gone = earlier.exclude(stimulus__name__in=self.study.version.stimuli.values("name"))
+        return gone.values("stimulus__name").distinct().count()
+
     def item(self, name: str) -> Item | None:
         return next(self.items(name=name), None)
 
@@ -88,9 +97,9 @@ class Labels:
             for ruling in rulings.filter(stimulus__in=names.values()).order_by("pk"):
                 standing[ruling.stimulus][ruling.part] = ruling
             for stimulus in Stimulus.objects.filter(pk__in=names).order_by("number"):
-                ruled = {
-                    part: each for part, each in standing[stimulus.name].items() if each.how != How.UNDONE
-                }
+                # What was accepted unseen rests on the annotators alone, and goes when the last of them does.
+                void = (How.UNDONE,) if responses[stimulus.name] else (How.UNDONE, How.ACCEPTED)
+                ruled = {part: each for part, each in standing[stimulus.name].items() if each.how not in void}
                 yield Item(stimulus, self.blocks[stimulus.block], responses[stimulus.name], ruled)
 
     def _responses(self, ids: list[int]) -> dict[str, dict[str, Any]]:

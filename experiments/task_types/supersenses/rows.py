@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import pickle
+import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from analysis.errors import FlorpError
 from analysis.snacs.inventory import Inventory
 from analysis.snacs.sentences import COLUMNS, Sentence, candidate_targets, format_targets
 from experiments.task_types.base import MAX_FILE_BYTES, File
@@ -16,6 +20,10 @@ if TYPE_CHECKING:
 
 CANDIDATES = "candidates"
 """The column with the targets that annotators start from, where those are not the corpus's own."""
+NO_CANDIDATES = (
+    "no word is a candidate, so annotators must add every target. Florp goes by part-of-speech tags, and "
+    "where the block's `language` is English also by a list of words."
+)
 
 
 def corpus_in(file: File) -> Corpus:
@@ -26,7 +34,26 @@ def corpus_in(file: File) -> Corpus:
     )
 
 
-def rows_of(file: File, inventory: Inventory, targets: str) -> pd.DataFrame:
+class KeptCorpus:
+    """A corpus as a worker keeps it between rounds of proposals: packed, since it needs few sentences."""
+
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self.is_marked = is_marked(sentences)
+        self._packed = [zlib.compress(pickle.dumps(each), 1) for each in sentences]
+
+    def __getitem__(self, row: int) -> Sentence:
+        return pickle.loads(zlib.decompress(self._packed[row]))
+
+    def sentences(self) -> list[Sentence]:
+        return [self[row] for row in range(len(self._packed))]
+
+
+@lru_cache(maxsize=4)
+def kept_corpus(file: File) -> KeptCorpus:
+    return KeptCorpus(corpus_in(file).sentences)
+
+
+def rows_of(file: File, inventory: Inventory, targets: str, language: str) -> pd.DataFrame:
     import pandas as pd
 
     from analysis.snacs.corpus import label_warnings
@@ -37,18 +64,17 @@ def rows_of(file: File, inventory: Inventory, targets: str) -> pd.DataFrame:
     frame = pd.DataFrame(
         [each.cells() for each in sentences], index=lines, columns=list(COLUMNS), dtype="str"
     )
-    if targets != "marked" or not is_marked(sentences):
-        frame[CANDIDATES] = [
-            format_targets(candidate_targets(s)) if targets != "none" else "" for s in sentences
-        ]
+    warnings = label_warnings(sentences, inventory)
+    if targets == "none":
+        frame[CANDIDATES] = ""
+    elif targets == "candidates" or not is_marked(sentences):
+        frame[CANDIDATES] = [format_targets(candidate_targets(each, language)) for each in sentences]
+        warnings += [NO_CANDIDATES] * bool(frame[CANDIDATES].eq("").all())
     if corpus.format == "table":
         frame = _with_other_columns(frame, file)
     if "item" not in frame and frame["sent_id"].is_unique and frame["sent_id"].ne("").all():
         frame["item"] = frame["sent_id"]
-    frame.attrs["warnings"] = [
-        *corpus.warnings,
-        *(f"{file.name}: {warning}" for warning in label_warnings(sentences, inventory)),
-    ]
+    frame.attrs["warnings"] = [*corpus.warnings, *(f"{file.name}: {warning}" for warning in warnings)]
     return frame
 
 
@@ -64,4 +90,6 @@ def _with_other_columns(frame: pd.DataFrame, file: File) -> pd.DataFrame:
     table = parse_table(file.content, file.name, expected=COLUMNS, encoding=file.encoding, sheet=file.sheet)
     if len(table) != len(frame):
         return frame
+    if clash := next((name for name in table if fold(name) == CANDIDATES), None):
+        raise FlorpError(f"{file.name}: Florp fills a column '{CANDIDATES}' itself. Rename your '{clash}'.")
     return frame.assign(**{name: table[name].to_numpy() for name in table if fold(name) not in frame})
