@@ -54,7 +54,7 @@ class Roleset(NamedTuple):
     roles: dict[str, str]
     """Each role's description."""
     frame: str = ""
-    """The lemma whose file it is in."""
+    """The lemma under which it is filed."""
     aliases: tuple[str, ...] = ()
 
 
@@ -104,8 +104,13 @@ def _from_xml(text: str, name: str) -> Iterator[Roleset]:
         root = ElementTree.fromstring(text.lstrip())
     except (ElementTree.ParseError, DefusedXmlException) as error:
         raise FlorpError(f"{name} is no PropBank frame file, or is damaged ({error}).") from None
-    frame = next((each.get("lemma", "") for each in root.iter("predicate")), "")
+    lemmas = {
+        roleset: predicate.get("lemma", "").split("_")[0]
+        for predicate in root.iter("predicate")
+        for roleset in predicate.iter("roleset")
+    }
     for roleset in root.iter("roleset"):
+        frame = lemmas.get(roleset, "")
         if not (id := roleset.get("id", "").strip()):
             raise FlorpError(f"{name} has a roleset with no id. Give it one, such as eat.01.")
         roles = [(f"ARG{r.get('n', '')}", r.get("f"), r.get("descr")) for r in roleset.findall("roles/role")]

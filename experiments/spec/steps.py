@@ -69,6 +69,11 @@ class TrialStep:
         return [self.asking.task_type.read_response(self.stimulus.cells, text) for text in texts]
 
     @property
+    def _is_one_whole(self) -> bool:
+        """Whether no one question is the trial's main one."""
+        return self.is_annotation or "" not in self.asking.task_type.questions()
+
+    @property
     def _feedback_text(self) -> str:
         return "" if self.is_follow_up else self.stimulus.feedback()
 
@@ -102,13 +107,13 @@ class TrialStep:
 
     def _as_stored(self, response: Any, judgments: list[Judgment]) -> list[Judgment]:
         (first, *others), accepts = judgments, self.asking.task_type.accepts
-        if (self.is_annotation or not first.question) and (accepted := self.accepted):
+        if (self._is_one_whole or not first.question) and (accepted := self.accepted):
             first = first._replace(correct=int(any(accepts(each, response) for each in accepted)))
         return [each._replace(question=self.asking.question_name(each.question)) for each in (first, *others)]
 
     def feedback(self, response: Any) -> dict[str, Any]:
         judgments = self.judge(response)
-        scored = judgments if self.is_annotation and not self.accepted else judgments[:1]
+        scored = judgments if self._is_one_whole and not self.accepted else judgments[:1]
         marks = [each.correct for each in scored if each.correct is not None]
         texts = [self.asking.task_type.explain(self.stimulus.cells, response), self._feedback_text]
         return {"correct": all(marks) if marks else None, "text": "\n".join(filter(None, texts))}

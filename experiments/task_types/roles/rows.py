@@ -89,7 +89,7 @@ def _from_spr(
                 f"row {number}: '{sentence:.60}' is too short for these token numbers."
             ) from None
         cells = {name: table.at[number, name] for name in (*KEYS, BEGIN, END)}
-        yield number, cells | {"item": f"{sentence}#{position}", "sent_id": sentence}, predicate
+        yield number, cells | {"item": sentence, "sent_id": sentence}, predicate
 
 
 def sentences_in(file: File) -> dict[str, str]:

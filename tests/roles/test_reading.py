@@ -1,0 +1,114 @@
+"""Frames, JSON Lines and the SPR tables."""
+
+import gzip
+import io
+import json
+from zipfile import ZipFile
+
+import pytest
+
+from analysis.errors import FlorpError
+from analysis.roles.frames import Frames, read_frames
+from analysis.roles.predicates import predicate_from_cells
+from experiments.task_types.base import File
+from experiments.task_types.roles.rows import argument_rows, predicate_rows
+from tests.paths import SHARED, needs_shared
+from tests.roles.studies import FRAMES
+
+DATA = SHARED / "data" / "protoroles"
+RECORD = {
+    "id": "s1#2",
+    "tokens": ["The", "cook", "broke", "two eggs", "."],
+    "predicate": 2,
+    "roleset": "break.01",
+    "arguments": [
+        {"start": 3, "end": 4, "text": "two eggs", "role": "ARG1"},
+        {"start": 0, "end": 2, "role": "ARG0", "spr2": {"volition": [[5, True], [2, False], [None, True]]}},
+    ],
+}
+SPR = (
+    "Annotator.ID\tSentence.ID\tPred.Token\tArg.Tokens.Begin\tArg.Tokens.End\tProperty\tResponse\tApplicable\n"
+    "7\ts 1\t2\t0\t1\tvolition\t5\tyes\n"
+    "9\ts 1\t2\t0\t1\tvolition\t2\tno\n"
+    "7\ts 1\t2\t3\t3\tvolition\t1\tyes\n"
+    "9\ts 1\t2\t3\t3\tvolition\tnan\tyes\n"
+)
+
+
+def from_lines(record):
+    return predicate_rows(File(json.dumps(record).encode(), "in.jsonl"), lambda predicate: "break")
+
+
+@needs_shared
+@pytest.mark.parametrize("lemma", ["break", "come", "eat", "give", "go"])
+def test_both_layouts_give_the_rolesets_of_the_json_lines(lemma):
+    lines = gzip.decompress((DATA / "propbank_rolesets.jsonl.gz").read_bytes()).splitlines()
+    listed = read_frames(b"\n".join(line for line in lines if f'"{lemma}.xml"'.encode() in line), "all.jsonl")
+    paths = (DATA / "frames_sample" / f"{lemma}.v{version}.xml" for version in ("3.1", "3.4"))
+    old, new = ({each.id: each for each in read_frames(path.read_bytes(), path.name)} for path in paths)
+    assert {each.id: each.roles for each in listed} == {id: each.roles for id, each in old.items()}
+    first = new[f"{lemma}.01"]
+    assert first.roles.keys() == old[first.id].roles.keys() and lemma in first.aliases
+    assert "eater" not in first.aliases
+
+
+def test_frames_come_in_a_zip_and_give_a_lemma_its_senses():
+    with ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("frames/all.xml", FRAMES.decode().encode("utf-16"))
+        archive.writestr("__MACOSX/frames/._all.xml", b"\0")
+    frames = Frames(read_frames(packed.getvalue(), "frames.zip"))
+    assert [each.id for each in frames.senses("leave")] == ["leave.01", "leave.02", "leave.LV", "none"]
+    assert [each.id for each in frames.senses("break")] == ["break.01", "break.02", "break.LV", "none"]
+    assert frames.lemma_of("left") == frames.lemma_of("left", "leave.02") == "leave"
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (FRAMES[:400], "is no PropBank frame file, or is damaged"),
+        (b'<!DOCTYPE a [<!ENTITY e "text">]><frameset>&e;</frameset>', "is no PropBank frame file"),
+        (b"<frameset/>", "has no rolesets"),
+        (b'{"roleset": "a.01", "roles": []}\n{"id": 1}', "row 2: this is no roleset"),
+    ],
+)
+def test_what_is_no_frame_file_is_refused(content, words):
+    with pytest.raises(FlorpError, match=words):
+        read_frames(content, "frames")
+
+
+def test_json_lines_count_from_0_and_leave_out_the_end():
+    (row,) = from_lines(RECORD).to_dict("records")
+    assert (row["item"], row["tokens"], row["predicate"]) == ("s1#2", "The cook broke two_eggs .", "3")
+    assert (row["arguments"], row["ratings"]) == ("1..2=ARG0; 4=ARG1", "1..2: volition=5,2 n/a")
+    assert predicate_from_cells(row).cells().items() <= row.items()
+
+
+def test_an_inclusive_end_in_json_lines_is_caught_by_its_text():
+    with pytest.raises(FlorpError, match=r"in\.jsonl, row 1: .* is not its text 'The cook'"):
+        from_lines(RECORD | {"arguments": [{"start": 0, "end": 1, "text": "The cook"}]})
+
+
+def test_an_spr_table_includes_the_end():
+    rows = argument_rows(File(SPR.encode(), "spr.tsv"), {"s 1": "The cook broke it ."}, rated_only=False)
+    assert rows[["predicate", "argument", "ratings"]].to_numpy().tolist() == [
+        ["3", "1..2", "volition=5,2 n/a"],
+        ["3", "4", "volition=1"],
+    ]
+    with pytest.raises(FlorpError, match="option `sentences`"):
+        argument_rows(File(SPR.encode(), "spr.tsv"), {}, rated_only=False)
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        ({"predicate": "0"}, "run from 1 to 5"),
+        ({"predicate": "bit"}, "nowhere among"),
+        ({"arguments": "the"}, "more than once"),
+        ({"arguments": "1..2; 2"}, "share a word"),
+        ({"arguments": "1..2", "ratings": "4: volition=5"}, "name no argument"),
+        ({"argument": "1", "ratings": "volition=6"}, "'6' is no rating"),
+    ],
+)
+def test_a_cell_that_could_be_misread_is_refused(cells, words):
+    with pytest.raises(FlorpError, match=words):
+        predicate_from_cells({"tokens": "The dog saw the cat", "predicate": "saw"} | cells)
