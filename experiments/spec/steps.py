@@ -70,8 +70,8 @@ class TrialStep:
 
     @property
     def _is_one_whole(self) -> bool:
-        """Whether no one question is the trial's main one."""
-        return self.is_annotation or "" not in self.asking.task_type.questions()
+        """Whether all its questions count alike, also where an annotation task is put to crowd workers."""
+        return self.is_annotation or self.asking.task_type.annotates
 
     @property
     def _feedback_text(self) -> str:
