@@ -8,6 +8,7 @@ x-florp: &florp
     REDIS_URL: redis://redis:6379/0
     FLORP_URL: ${FLORP_URL:-}
     FLORP_PROXIES: ${FLORP_PROXIES:-}
+    FLORP_STARTS_PER_MINUTE: ${FLORP_STARTS_PER_MINUTE:-}
     EMAIL_URL: ${EMAIL_URL:-}
     EMAIL_FROM: ${EMAIL_FROM:-}
     FLORP_PROLIFIC_TOKEN: ${FLORP_PROLIFIC_TOKEN:-}
@@ -39,6 +40,16 @@ services:
       timeout: 10s
       start_period: 60s
 
+  # It gets and renews the certificate for FLORP_URL, and redirects plain HTTP.
+  proxy:
+    image: caddy:2
+    profiles: [https]
+    restart: unless-stopped
+    ports: ["80:80", "443:443"]
+    configs: [{source: caddy, target: /etc/caddy/Caddyfile}]
+    volumes: [certificates:/data]
+    depends_on: [web]
+
   postgres:
     image: postgres:15
     restart: unless-stopped
@@ -60,6 +71,22 @@ services:
       test: [CMD, redis-cli, ping]
       interval: 5s
 
+configs:
+  caddy:
+    # Its log of requests that fail would hold addresses and tokens.
+    content: |
+      {
+        log {
+          exclude http.log.error http.handlers.reverse_proxy
+        }
+      }
+      ${FLORP_URL:-https://localhost} {
+        reverse_proxy web:8000 {
+          lb_try_duration 5s
+        }
+      }
+
 volumes:
+  certificates:
   home:
   postgres:

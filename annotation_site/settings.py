@@ -27,6 +27,9 @@ ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"] if _public
 CSRF_TRUSTED_ORIGINS = [_public.geturl()] if _public.hostname else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _public.scheme == "https" else None
+SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS = 30 * 24 * 3600, True
+# The proxy redirects to HTTPS, as health checks come without it. Preloading is the domain owner's choice.
+SILENCED_SYSTEM_CHECKS = ["security.W008", "security.W021"]
 # The admin's cookies never travel with a participant's requests.
 SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = "/admin/"
 
@@ -34,6 +37,11 @@ _proxies = env.str("FLORP_PROXIES", "") or ("1" if _public.scheme == "https" els
 if not _proxies.isdecimal():
     raise FlorpError("FLORP_PROXIES should be the number of proxies in front of Florp, such as 1.")
 FLORP_PROXIES = int(_proxies)
+
+_starts = env.str("FLORP_STARTS_PER_MINUTE", "") or "1000"
+if not _starts.isdecimal() or not int(_starts):
+    raise FlorpError("FLORP_STARTS_PER_MINUTE should be a whole number above 0, such as 1000.")
+FLORP_STARTS_PER_MINUTE = int(_starts)
 
 EMAIL_URL = env.str("EMAIL_URL", "")
 vars().update(email_settings(EMAIL_URL))
@@ -80,6 +88,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "annotation_site.content_policy.content_policy",
     "annotation_site.compression.CompressText",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -120,19 +129,6 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword")
 ]
-_TEAL = "effaf8 d5f1ec abe3da 7acdc3 4aafa5 1f8a81 0e6660 0d5652 0e4643 103a38 062221".split()  # noqa: SIM905
-UNFOLD = {
-    "SITE_TITLE": "Florp",
-    "SITE_HEADER": "Florp",
-    "SITE_URL": None,
-    "STYLES": [f"{STATIC_URL}florp/admin/admin.css"],
-    "COLORS": {
-        "primary": {
-            str(weight): f"#{colour}"
-            for weight, colour in zip([50, *range(100, 1000, 100), 950], _TEAL, strict=True)
-        }
-    },
-}
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["experiments.api.authentication.HashedTokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],

@@ -92,7 +92,7 @@ def made_up(count: int) -> str:
 def until_the_editor(page: Page, act: Callable[[], object]) -> float:
     began = time.perf_counter()
     act()
-    page.wait_for_function("document.activeElement.id === 'box'")
+    page.wait_for_function("() => document.activeElement.id === 'box'")
     return time.perf_counter() - began
 
 

@@ -10,6 +10,7 @@ from django.urls import path, reverse
 
 from analysis.prose import counted
 from experiments.admin.pages import show, study_view
+from experiments.admin.visitors import account_of
 from experiments.api.annotation import asked_cases, corpus_reply, decisions_reply, store_sent_decision
 from experiments.models.study import Study
 from experiments.operations.access import Right, rights_of
@@ -73,7 +74,8 @@ def annotate(request: HttpRequest, study: Study) -> HttpResponse:
     rights = rights_of(request.user, study)
     if Right.READ in rights and Right.EDIT not in rights:
         raise Forbidden("An analyst adds no answers to a study. Ask its owner for an invitation.")
-    return redirect(annotators.invitation_of(study, request.user).link)  # type: ignore[arg-type]
+    secret = annotators.invitation_of(study, account_of(request)).secret
+    return redirect(reverse("study-page", args=[study.slug], query={"invitation": secret}))
 
 
 @study_view(Right.ANALYSE, "POST")

@@ -17,6 +17,7 @@ from analysis.registry import ANALYSES, get_analysis
 from experiments.admin.wording import FIRST, INPUTS, KINDS, RARE, SHAPES
 from experiments.operations.form_words import label_for, without_flags
 from experiments.spec.blocks import BLOCK_KINDS, Asking, TaskBlock
+from experiments.spec.page_words import WORDS
 from experiments.spec.schema import PlannedAnalysis, StudySpec
 from experiments.task_types.registry import get_task_type, task_names
 from experiments.task_types.templates import Input
@@ -44,7 +45,7 @@ def describe(model: type[BaseModel]) -> Description:
 def describe_study() -> Description:
     """A study's own keys, and apart from them each kind of block, under the key that marks it."""
     blocks = {mark: describe(model) for mark, model in BLOCK_KINDS.items()}
-    return {"fields": list(_fields(StudySpec, without="blocks")), "blocks": blocks}
+    return {"fields": list(_fields(StudySpec, without="blocks")), "blocks": blocks, "wordings": list(WORDS)}
 
 
 def summary_of(thing: Any) -> str:

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from analysis.errors import FlorpError
 from analysis.faults import InvalidDeclaration
-from experiments.operations.refusals import Forbidden, Invalid, NotFound, Refusal
+from experiments.operations.refusals import Forbidden, Invalid, NotFound, Refusal, TooOften
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +24,10 @@ class Error(BaseModel):
 
 
 def error_reply(error: Exception, context: Any) -> Response:
+    if isinstance(error, TooOften):
+        reply = _reply(429, error.code, str(error))
+        reply["Retry-After"] = "10"
+        return reply
     if isinstance(error, Refusal):
         return _reply(400 if isinstance(error, Invalid) else 409, error.code, str(error), **error.facts)
     if isinstance(error, NotFound | Http404):

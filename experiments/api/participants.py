@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from experiments.api.addresses import network_of
 from experiments.api.base import read_body
 from experiments.api.errors import Error
 from experiments.api.protocol import Answers, Finish, Finished, ParticipationState, Saved, Start
@@ -44,13 +45,15 @@ def _state(sitting: Sitting, number: str = "") -> dict[str, Any]:
 
 
 class StartView(OpenView):
-    @extend_schema(request=Start, responses={200: ParticipationState, **REFUSALS}, tags=["participants"])
+    @extend_schema(
+        request=Start, responses={200: ParticipationState, 429: Error, **REFUSALS}, tags=["participants"]
+    )
     def post(self, request: Request, slug: str) -> Response:
         """Take a place, or resume. A 409 has the code `busy`, `full` or `closed`."""
         body, study = read_body(request, Start), Study.objects.filter(slug=slug).first()
         if study is None:
             raise NotFound(f"There is no study '{slug}'.")
-        return Response(_state(start(study, body.params, body.key or "")))
+        return Response(_state(start(study, body.params, body.key or "", network_of(request))))
 
 
 class StateView(OpenView):

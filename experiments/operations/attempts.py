@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.conf import settings
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from experiments.lists.wording import counted
 from experiments.models.account import Attempt
-from experiments.operations.refusals import Refusal
+from experiments.operations.refusals import Refusal, TooOften
 
 WINDOW = timedelta(minutes=10)
+START_WINDOW = timedelta(minutes=1)
 
 
 class Limit(NamedTuple):
@@ -31,7 +33,7 @@ class Limit(NamedTuple):
 def count_attempt(limits: Sequence[Limit]) -> list[int]:
     """Refuses an attempt past any of the limits. That one is not counted, so insisting prolongs no wait."""
     now = timezone.now()
-    Attempt.objects.filter(at__lte=now - WINDOW).delete()
+    forget_old_attempts()
     # Writing before counting means that attempts made at the same moment see each other.
     ours = [Attempt.objects.create(counter=limit.counter, at=now).pk for limit in limits]
     others = Attempt.objects.exclude(pk__in=ours).order_by("-at").values_list("at", flat=True)
@@ -41,6 +43,22 @@ def count_attempt(limits: Sequence[Limit]) -> list[int]:
         minutes = math.ceil((min(max(blocking), now) + WINDOW - now) / timedelta(minutes=1))
         raise Refusal("too_many_attempts", f"Too many attempts. Try again in {counted(minutes, 'minute')}.")
     return ours
+
+
+def count_start(network: str) -> None:
+    """In the transaction that takes the place, so that a start which is refused does not count."""
+    limit, now = Limit(settings.FLORP_STARTS_PER_MINUTE, ("start", network)), timezone.now()
+    if Attempt.objects.filter(counter=limit.counter, at__gt=now - START_WINDOW).count() >= limit.most:
+        raise TooOften(
+            "too_many_starts", "Too many people have just started from your network. Try again shortly."
+        )
+    Attempt.objects.create(counter=limit.counter, at=now)
+
+
+def forget_old_attempts() -> None:
+    # Looking before writing spares SQLite a write lock every second.
+    if (old := Attempt.objects.filter(at__lte=timezone.now() - WINDOW)).exists():
+        old.delete()
 
 
 def take_back(attempts: Sequence[int]) -> None:

@@ -17,6 +17,10 @@ class Invalid(Refusal):
     """The request itself is wrong."""
 
 
+class TooOften(Refusal):
+    """The same request will do in a little while."""
+
+
 class NotFound(FlorpError):
     pass
 

@@ -6,6 +6,8 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+from django.conf import settings
+
 from analysis.faults import Fault
 from experiments.lists.wording import counted
 from experiments.models.draft import Draft
@@ -21,6 +23,7 @@ from experiments.spec.examples import UNTITLED, is_example_consent
 from experiments.spec.fault_finder import FaultyStudy
 from experiments.spec.folder import Files, normal_name
 from experiments.spec.outline import describe_block
+from experiments.spec.reach import out_of_reach
 from experiments.spec.recruitment import Outcome
 
 MOST_LISTS_SHOWN = 60
@@ -76,6 +79,7 @@ def _warnings(design: Design) -> Iterator[str]:
     screens = any(isinstance(block, QuestionnaireBlock) and block.screens for block in spec.blocks)
     outcomes: list[Outcome] = ["completed", "screened_out"] if screens else ["completed"]
     yield from spec.recruitment.cautions(outcomes)
+    yield from filter(None, [out_of_reach(settings.FLORP_URL)])
 
 
 def _outline(design: Design) -> dict[str, Any]:

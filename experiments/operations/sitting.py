@@ -9,6 +9,7 @@ from experiments.models.participation import Participation, Status
 from experiments.operations.materials import ListMaterials, list_materials
 from experiments.operations.recruiting.endings import participation_ended
 from experiments.operations.refusals import NotFound, Refusal
+from experiments.spec.page_words import WORDS
 from experiments.spec.steps import Step, screener_positions
 from experiments.spec.stored_plan import StoredPlan
 
@@ -69,9 +70,7 @@ class Sitting:
     def touch(self) -> Self:
         """Any request renews the hold, and wins it back if it was lost. After a withdrawal, none gets by."""
         if self.participation.withdrawn_at:
-            raise Refusal(
-                "withdrawn", "You have been withdrawn from this study, and your answers have been erased."
-            )
+            raise Refusal("withdrawn", WORDS["withdrawn"])
         if self.participation.status == Status.STARTED:
             self.participation.holding, self.participation.last_seen = True, timezone.now()
             self.participation.save(update_fields=["holding", "last_seen"])

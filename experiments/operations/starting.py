@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from experiments.models.participation import Participation
 from experiments.models.study import State, Study
 from experiments.operations.annotation.annotators import enter, is_by_invitation
+from experiments.operations.attempts import count_start
 from experiments.operations.materials import list_materials
 from experiments.operations.places import take_place
 from experiments.operations.recruiting.entry import Visitor
@@ -15,7 +16,7 @@ from experiments.spec.fingerprints import digest
 from experiments.spec.stored_plan import pack
 
 
-def start(study: Study, params: Mapping[str, str], key: str = "") -> Sitting:
+def start(study: Study, params: Mapping[str, str], key: str = "", network: str = "") -> Sitting:
     if is_by_invitation(study) and not _began_earlier(study, key):
         with locked(study) as study:
             return Sitting(enter(study, params)).touch()
@@ -27,6 +28,7 @@ def start(study: Study, params: Mapping[str, str], key: str = "") -> Sitting:
             raise Refusal("closed", "This study is not taking participants.")
         admission = visitor.admit(study)
         place, turn = take_place(study, admission.barred_lists)
+        count_start(network)
         (number,) = take_numbers(study, 1)
         participation = Participation.objects.create(
             study=study,

@@ -20,6 +20,7 @@ from experiments.spec.blocks import (
     without_empty_keys,
 )
 from experiments.spec.language import Language
+from experiments.spec.page_words import check_wording
 from experiments.spec.recruitment import Invitation, Link, Recruitment
 
 FORMAT = 1
@@ -76,6 +77,8 @@ class StudySpec(Declaration):
     """The title that participants see."""
     language: Language = "en"
     """The language of the pages and stimuli."""
+    wording: dict[str, str] = {}
+    """Your own words for the page's buttons and messages, by name, such as start or continue."""
     seed: int = Field(default=1, ge=0, lt=2**31)
     """The seed from which lists and orders derive."""
     participants_per_list: int = Field(default=10, ge=1, le=1_000_000)
@@ -114,6 +117,11 @@ class StudySpec(Declaration):
     @property
     def has_annotation(self) -> bool:
         return any(block.is_annotation for block in self.task_blocks)
+
+    @model_validator(mode="after")
+    def _rewords_what_there_is(self) -> Self:
+        check_wording(self.wording)
+        return self
 
     @field_validator("slug")
     @classmethod

@@ -53,6 +53,7 @@ def participant_page(
     with translation.override(study.language):
         voice = strings_language()
         strings = page_strings()
+    wording = (study.spec if isinstance(study, Study) else study).wording
     context = {
         "study": study,
         "direction": direction_of(study.language),
@@ -70,7 +71,8 @@ def participant_page(
             "api": api,
             "tasks": tasks,
             "voice": {"lang": voice, "dir": direction_of(voice)},
-            "strings": strings,
+            "strings": strings | wording,
+            "reworded": list(wording),
             **(facts or {}),
         },
     }

@@ -1,5 +1,6 @@
 """The commands that work on a study's folder, and need no database."""
 
+import os
 from pathlib import Path
 
 import click
@@ -26,6 +27,7 @@ def check(folder: Path) -> None:
     """Describe a study's design, or name each fault."""
     from experiments.spec.design import read_design
     from experiments.spec.outline import describe_block, describe_study
+    from experiments.spec.reach import out_of_reach
 
     design = read_design(folder)
     click.echo(describe_study(design))
@@ -34,6 +36,12 @@ def check(folder: Path) -> None:
         show_table(each.balance().to_dict("records"), MOST_LISTS, "`florp lists` prints every list.")
     warn(design.warnings)
     tell("\nNo faults found.")
+    if reason := out_of_reach(os.environ.get("FLORP_URL", "")):
+        # A lab may well run a study on its own computer, but a recruiter's people are elsewhere.
+        if design.spec.recruitment.platform in ("link", "invitation"):
+            tell(reason)
+        else:
+            warn([reason])
 
 
 @click.command()

@@ -193,6 +193,7 @@ async function run() {
 
 function showFailure(error) {
   if (error.code === "full" || error.code === "closed") return message(error.code);
+  if (error.code in page.strings) return message("refused", null, el("p", {}, say(error.code)));
   if (error instanceof Refusal) return message("refused", null, el("p", { lang: "en", dir: "ltr" }, error.detail));
   message("failed");
   throw error;

@@ -61,7 +61,7 @@ export function el(tag, attributes = {}, ...children) {
 /** One of the page's own strings, as an element marked with their language. */
 export function say(name, values = {}) {
   const text = page.strings[name].replace(/\{(\w+)\}/g, (_, key) => values[key]);
-  return el("span", page.voice, text);
+  return el("span", page.reworded.includes(name) ? {} : page.voice, text);
 }
 
 /** Replaces the screen, and moves the focus so that a screen reader starts at its beginning. */
@@ -195,7 +195,7 @@ function onKeyDown(event) {
   }
   lastPress = event;
   const isNative = key === "Enter" || key === " " ? "a, button" : "select";
-  if (target.matches?.(`${isNative}, textarea, input[type=text]`)) return;
+  if (target.matches?.(`${isNative}, textarea, input[type=text]`) || document.querySelector("dialog[open]")) return;
   const screen = current;
   for (const handle of screen.keys) handle(keyName(event), event);
   if (current !== screen) event.preventDefault();

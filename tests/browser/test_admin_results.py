@@ -132,7 +132,7 @@ def test_a_study_is_preregistered_analysed_exported_and_reported(server, api, an
     page.get_by_label("Analysis", exact=True).select_option("mixed")
     expect(page.get_by_text("you looked early")).to_be_visible()
     press(page, "Back to the results")
-    page.wait_for_function("document.querySelector('figure img').naturalWidth > 0")
+    page.wait_for_function("() => document.querySelector('figure img').naturalWidth > 0")
     check_page(page, "results-full")
     press(page, "Copy")
     expect(page.get_by_role("button", name="Copied")).to_be_visible()

@@ -21,7 +21,7 @@ def sign_in_link(server, username="researcher", *, superuser=False):
 
 def check_page(page, name):
     """With FLORP_TEST_SCREENSHOTS set to a folder, also leaves a picture there."""
-    page.wait_for_selector("html:not([x-cloak])")
+    page.wait_for_load_state()
     if folder := os.environ.get("FLORP_TEST_SCREENSHOTS"):
         page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
     if not page.evaluate("'axe' in window"):

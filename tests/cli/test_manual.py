@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from analysis.registry import ANALYSES
+from docs.make_reference import PAGE, reference
 from experiments.spec.blocks import TaskBlock
 from experiments.spec.columns import RESERVED
 from experiments.spec.questionnaire import Question
@@ -32,6 +33,10 @@ SETTINGS = (ROOT / "annotation_site/settings.py").read_text(encoding="utf-8")
 def test_a_page_names_all_of_its_subject(page, names):
     text = (DOCS / page).read_text(encoding="utf-8")
     assert names and not [name for name in names if not re.search(rf"`{name}[`: ]", text)]
+
+
+def test_the_command_reference_is_up_to_date():
+    assert PAGE.read_text(encoding="utf-8") == reference(), "Run: python -m docs.make_reference"
 
 
 def test_every_analysis_is_in_the_manual():

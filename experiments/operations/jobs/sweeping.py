@@ -8,6 +8,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from experiments.models.job import Job, JobPart, JobState
+from experiments.operations.attempts import forget_old_attempts
 
 SILENT_FOR = timedelta(seconds=15)
 KEPT_FOR = timedelta(days=7)
@@ -28,6 +29,7 @@ def sweep() -> set[str]:
         _requeue(silent, crashed=True)
     if old.exists():
         old.delete()
+    forget_old_attempts()
     return set(Job.objects.filter(state=JobState.QUEUED, not_before__lte=now).values_list("queue", flat=True))
 
 

@@ -14,6 +14,7 @@ from experiments.operations.recruiting.identity import Identity, identity_in
 from experiments.operations.recruiting.people import may_take_another, participations_of
 from experiments.operations.recruiting.polling import poll_before_refusing, start_polling
 from experiments.operations.refusals import Refusal
+from experiments.spec.page_words import WORDS
 from experiments.spec.recruitment import KnowsPeople, Prolific
 
 
@@ -70,15 +71,9 @@ class Visitor:
 
     def admit(self, study: Study) -> Admission:
         if self.recruitment.require_id and not self.identity.person:
-            raise Refusal(
-                "no_id", "This link does not say who you are. Please use the one that you were given."
-            )
+            raise Refusal("no_id", WORDS["no_id"])
         if self._took_an_excluded_study():
-            raise Refusal(
-                "took_earlier_study",
-                "You took part in a related study, so you cannot take this one. "
-                "If you signed up on a recruiting site, please give your place back there.",
-            )
+            raise Refusal("took_earlier_study", WORDS["took_earlier_study"])
         if not self._earlier:
             return Admission()
         latest, allowed = self._earlier[-1], set[int]()
@@ -88,7 +83,7 @@ class Visitor:
             elif self._asks_for_another():
                 allowed = lists_left(study.version, self._earlier)
         if not allowed:
-            raise Refusal("already_took_part", "You have already taken part in this study.")
+            raise Refusal("already_took_part", WORDS["already_took_part"])
         return Admission(
             latest.participant, set(study.version.lists.values_list("number", flat=True)) - allowed
         )

@@ -132,7 +132,7 @@ function map(form, description, path) {
     return name;
   };
   Object.entries(form.get(path) ?? {}).forEach(addRow);
-  const offers = el("datalist", { id: form.id(path, "offers") }, form.columns(path).map((each) => option(each)));
+  const offers = el("datalist", { id: form.id(path, "offers") }, (description.offers ?? form.columns(path)).map((each) => option(each)));
   return grouped(form, description, path, [body, offers, button("Add", () => addRow(["", ""]).focus(), { "aria-label": `Add to ${description.label}` })]);
 }
 

@@ -6,7 +6,7 @@ import { freeName, newPage } from "./inputs.js";
 
 export const STEPS = { stimuli: "Stimuli", pages: "Pages", participants: "Participants", analyses: "Analyses", review: "Review" };
 const KEYS = {
-  pages: ["title", "slug", "language", "blocks", "counterbalance"],
+  pages: ["title", "slug", "language", "wording", "blocks", "counterbalance"],
   analyses: ["analyses"],
 };
 const FIRST_FOR_PARTICIPANTS = ["participants_per_list", "recruitment", "validation"];
@@ -38,6 +38,11 @@ export function drawStep(step, form, schema, draft, go) {
     go("stimuli");
   };
 
+  const wording = () => {
+    const box = form.field({ ...described("wording"), offers: schema.wordings }, ["wording"]);
+    return form.fold(form.id(["wording"], "more"), "Reword the buttons and messages", box, Boolean(form.value.wording));
+  };
+
   function taskCard(place) {
     const path = ["blocks", place];
     const fields = variantOf(form, schema.blocks.task, path)?.fields ?? [];
@@ -65,7 +70,7 @@ export function drawStep(step, form, schema, draft, go) {
   const steps = {
     stimuli: () => [...tasks.map(taskCard), button("Add another task", addTask)],
     pages: () => [
-      card(null, ["title", "slug", "language"].map(field)),
+      card(null, ["title", "slug", "language"].map(field), wording()),
       el(
         "div",
         { "data-path": JSON.stringify(["blocks"]) },

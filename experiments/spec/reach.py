@@ -1,0 +1,21 @@
+"""Whether participants could open a link to this server."""
+
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from experiments.spec.recruitment import LOOPBACK
+
+LOCAL_ENDINGS = (".local", ".lan", ".internal", ".home.arpa", ".localhost")
+
+
+def out_of_reach(address: str) -> str:
+    """Why they could not, or nothing. It goes by the name alone, and calls nobody."""
+    host = urlsplit(address).hostname or LOOPBACK[0]
+    try:
+        is_public = ip_address(host).is_global
+    except ValueError:
+        is_public = "." in host and not host.endswith(LOCAL_ENDINGS)
+    if is_public:
+        return ""
+    where = "on this computer only" if host in LOOPBACK else f"only inside the network of {host}"
+    return f"The study's link will work {where}. For others to take part, set FLORP_URL to a public address."

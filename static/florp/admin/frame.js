@@ -1,2 +1,0 @@
-// Unfold takes every file input for its own widget, and fails on finding no text box beside it.
-window.fileInputUpdatePath = () => {};
