@@ -38,7 +38,7 @@ class Simulated:
 
 
 def recovery(analysis: str, data: Simulated, **settings: Any) -> Iterator[Figure]:
-    count = len(data.loadings)
+    count, settings = len(data.loadings), {"chains": 2, "sweeps": 800} | settings
     name = f"Simulated, {count} features"
     right, correlation = data.recovered(
         florp.analyze(analysis, data.table, features=count, **settings).tables

@@ -29,7 +29,7 @@ def replicate(shared: Path) -> Iterator[Figure]:
         yield from known_features.recovery("projection", data)
 
     table = known_features.rating_table(known_features.TINY_RATINGS)
-    one, two = (florp.analyze("projection", table, features=each, chains=24, sweeps=2500) for each in (1, 2))
+    one, two = (florp.analyze("projection", table, features=each, chains=16, sweeps=1500) for each in (1, 2))
     exact = known_features.exact_ratings(known_features.TINY_RATINGS, 1, 2**18)
     for place, found in enumerate(one.tables["features"]["probability"]):
         yield Figure(
