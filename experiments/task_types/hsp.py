@@ -179,17 +179,11 @@ class Hsp(RememberingTask, Scored, Prompted):
         cells = interview.cells
         shown = self.show(cells, interview.layout)
         before, after = BLANK.split(shown["text"])
-        stand_in = shown["placeholder"]
         # People see the made-up word too, and its inflection is a clue.
-        sentence = f"{before}[{stand_in or '___'}]{after}"
-        question = shown["prompt"] or "Which real word belongs in the square brackets?"
-
-        def read(said: str) -> str | None:
-            word = read_word(said, before, after)
-            return None if word and plain(word) == plain(stand_in) else word
-
-        request = f"{question} Reply with that one word, and nothing else."
-        heard = yield from interview.ask(paragraphs(sentence, request), read)
+        clue = f"Made-up word: {shown['placeholder']}\n" if shown["placeholder"] else ""
+        question = shown["prompt"] or "Which real word fills the blank?"
+        text = paragraphs(f"{clue}Sentence: {shown['text']}", f"{question} Answer with only that one word.")
+        heard = yield from interview.ask(text, lambda said: read_word(said, before, after))
         has_key = bool(self.answer_key(cells))
         return [
             heard.onto(self._judge_word(cells, heard.value) if heard.value else unanswered(has_key=has_key))

@@ -71,8 +71,10 @@ class Likert(TaskType, Scored, Prompted):
     def converse(self, interview: Interview) -> Conversation:
         shown, points = self.show(interview.cells, ()), self.scale().categories
         low, high = (f" ({shown[end]})" if shown[end] else "" for end in ("low", "high"))
-        request = f"Rate it from 1{low} to {self.points}{high}. Reply with one number, and nothing else."
-        text = paragraphs(shown["context"], shown["text"], f"{shown['prompt']} {request}")
+        context = f'Context: "{shown["context"]}"\n' if shown["context"] else ""
+        scale = f"On a scale from 1{low} to {self.points}{high}, which number do you give it?"
+        request = f"{shown['prompt']}\n{scale} Answer with only the number."
+        text = paragraphs(f'{context}Text: "{shown["text"]}"', request)
         heard = yield from interview.ask(text, lambda said: read_number(said, 1, self.points), labels=points)
         return [heard.onto(Judgment(response=str(heard.value or ""), details=heard.scores_of(points)))]
 

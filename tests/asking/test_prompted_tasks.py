@@ -40,10 +40,13 @@ def test_choices_are_counterbalanced_and_scores_follow_the_choice_as_written(cha
 
 
 def test_hsp_and_reading_ask_one_question_and_never_give_the_answer_away(chat, ask, rows, example):
-    chat.script = ["I think the kettle is still warm.", "florp"]
+    chat.script = ["I think the kettle is still warm.", "Either will do."]
     ask("--where", "sentence_id=1", slug=(slug := example("hsp")))
     assert [(row["response"], row["correct"]) for row in rows(slug=slug)] == [("think", "1"), ("", "0")]
-    assert chat.questions[0].startswith("I [florp] the kettle") and "think" not in chat.questions[0]
+    assert (
+        chat.questions[0].startswith("Made-up word: florp\nSentence: I ___")
+        and "think" not in chat.questions[0]
+    )
     ask(slug=(slug := example("reading")))
     assert {(row["question"], row["response_position"]) for row in rows(slug=slug)} == {("memory", "1")}
     assert len(chat.requests) == 2 + len(rows(slug=slug))

@@ -86,6 +86,7 @@ def test_a_word_stands_alone_or_in_its_sentence():
         "42": None,
     }
     assert not misread(lambda text: read_word(text, "I ", " the kettle is still warm."), cases)
+    assert read_word("I think the word is run.", "I ", ".") == "run"
 
 
 def test_json_is_found_in_a_fence_but_never_mended():

@@ -100,7 +100,9 @@ def read_number(text: str, lowest: int, highest: int) -> int | None:
 def read_word(text: str, before: str = "", after: str = "") -> str | None:
     """One word: given alone, or in the sentence whose blank lies between `before` and `after`."""
     left, right = (r"\s+".join(map(re.escape, side.strip(_TRIMMED).split())) for side in (before, after))
-    if (left or right) and (filled := re.search(rf"(?i){left}\W*\b({_WORD})\b\W*{right}", text)):
+    if (left or right) and (
+        filled := re.search(rf"(?im)(?:\A|:)\W*{left}\W*\b({_WORD})\b\W*{right}\W*$", text)
+    ):
         return filled[1]
     return find_answer(text, lambda piece: piece if re.fullmatch(_WORD, piece) else None, opening=False)
 

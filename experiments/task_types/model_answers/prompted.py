@@ -131,7 +131,7 @@ class Interview:
         )
         choices = dict(zip(labels, shown, strict=True))
         listed = "\n".join(f"{label}. {choice}" for label, choice in choices.items())
-        request = f"Reply with the {'letter' if is_lettered else 'number'} of your choice, and nothing else."
+        request = f"Answer with only the {'letter' if is_lettered else 'number'} of your choice."
         heard = yield from self.ask(
             paragraphs(text, listed, request),
             lambda said: read_label(said, choices),
