@@ -3,9 +3,9 @@
     pip install --no-deps --target /tmp/peer minicons wonderwords
     PYTHONPATH=/tmp/peer python benchmarks/language_models.py ../shared/studies/prosper-annotated/items.csv
 
-Each contender has a process of its own, and loading is not timed. minicons is given its passages sorted by
-length, so that it pads little. Exits 1 if scores or choices differ, or if Florp is under 3 times as fast as
-minicons' `conditional_score`. With a GPU, all run there, and Florp runs on the CPU too.
+Prints CSV. Each contender has a process of its own, and loading is not timed. minicons is given its passages
+sorted by length, so that it pads little. Exits 1 if scores or choices differ, or if Florp is under 3 times as
+fast as minicons' `conditional_score`. With a GPU, all run there, and Florp runs on the CPU too.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import os
 import resource
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from multiprocessing import get_context
@@ -59,29 +59,58 @@ def florp_on_cpu(kind: str, batch: int) -> Work:
 
 
 def minicons(kind: str, batch: int) -> Work:
+    """Its scores for choices of any length."""
+    model = _peer(kind)
+
+    def score(rows: list[tuple[str, ...]]) -> list[float]:
+        before, choices, after = map(list, zip(*rows, strict=True))
+        options: dict[str, Any] = {"reduction": lambda each: each.sum().item(), "separator": ""}
+        if kind == "masked":
+            options |= {"suffix": after, "PLL_metric": "within_word_l2r"}
+        return model.conditional_score(before, choices, **options)
+
+    return lambda blanks: _by_length(
+        model, score, batch, [_row(kind, blank, f" {each}") for blank in blanks for each in blank.choices]
+    )
+
+
+def minicons_one_token(kind: str, batch: int) -> Work:
+    """Its distribution at each blank, which serves only where every choice is one token."""
+    model = _peer(kind)
+
+    def distributions(rows: list[tuple[str, ...]]) -> Any:
+        if kind == "masked":
+            return model.cloze_distribution([("".join(row), "___") for row in rows])
+        return model.next_word_distribution([row[0] for row in rows])
+
+    def work(blanks: list[Blank]) -> list[list[float]]:
+        found = _by_length(model, distributions, batch, [_row(kind, blank, " ___") for blank in blanks])
+        return [
+            [logs[model.tokenizer.encode(f" {each}", add_special_tokens=False)].item() for each in b.choices]
+            for b, logs in zip(blanks, found, strict=True)
+        ]
+
+    return work
+
+
+def _peer(kind: str) -> Any:
     from minicons import scorer
 
     loader = scorer.MaskedLMScorer if kind == "masked" else scorer.IncrementalLMScorer
-    model = loader(str(model_folder(MODELS[kind])), choose_device().type)
+    return loader(str(model_folder(MODELS[kind])), choose_device().type)
 
-    def work(blanks: list[Blank]) -> list[float]:
-        rows = [(b.before.rstrip(), each, b.after.removeprefix(" ")) for b in blanks for each in b.choices]
-        read = [" ".join(row if kind == "masked" else row[:2]) for row in rows]
-        order = np.argsort([len(ids) for ids in model.tokenizer(read)["input_ids"]], kind="stable")
-        scores = np.empty(len(rows))
-        for first in range(0, len(rows), batch):
-            chosen = order[first : first + batch]
-            before, choices, after = map(list, zip(*(rows[at] for at in chosen), strict=True))
-            options: dict[str, Any] = {"reduction": lambda each: each.sum().item()}
-            if kind == "masked":
-                # It counts a choice's tokens without the space before it, unless that is part of the choice.
-                choices = [f" {choice}" for choice in choices]
-                after = [text and f" {text}" for text in after]
-                options |= {"suffix": after, "separator": "", "PLL_metric": "within_word_l2r"}
-            scores[chosen] = model.conditional_score(before, choices, **options)
-        return list(scores)
 
-    return work
+def _row(kind: str, blank: Blank, choice: str) -> tuple[str, ...]:
+    return blank.before.rstrip(), choice, blank.after if kind == "masked" else ""
+
+
+def _by_length(model: Any, score: Callable[[Any], Any], batch: int, rows: list[tuple[str, ...]]) -> list[Any]:
+    order = np.argsort([len(model.tokenizer.encode("".join(row))) for row in rows], kind="stable")
+    found = {}
+    for first in range(0, len(rows), batch):
+        chosen = order[first : first + batch]
+        found |= zip(chosen, score([rows[at] for at in chosen]), strict=True)
+    return [found[at] for at in range(len(rows))]
 
 
 def measure(contender: Callable[[str, int], Work], kind: str, batch: int, blanks: list[Blank]) -> Run:
@@ -96,28 +125,27 @@ def measure(contender: Callable[[str, int], Work], kind: str, batch: int, blanks
     return Run(scores, *seconds, peak, torch.cuda.max_memory_allocated() / 2**20)
 
 
-def compare(kind: str, blanks: list[Blank], given: argparse.Namespace) -> bool:
-    contenders = {"Florp": (florp, 0)} | {f"minicons, batch {size}": (minicons, size) for size in given.batch}
-    if choose_device().type != "cpu":
-        contenders["Florp on the CPU"] = (florp_on_cpu, 0)
-    if given.singly:
-        contenders["Florp, choice by choice"] = (florp_singly, 0)
-    print(f"\n{MODELS[kind]}, {len(blanks)} items, on {choose_device()}")
-    print(f"{'':<24} seconds  CPU s  × Florp  peak MB  GPU MB  largest gap  other choices")
-    runs, holds = [], True
-    for name, (contender, batch) in contenders.items():
+def compare(kind: str, blanks: list[Blank], given: argparse.Namespace) -> Iterator[dict[str, Any]]:
+    contenders = [(florp, 0), *((minicons, size) for size in given.batch)]
+    contenders += [(minicons_one_token, given.batch[0]), (florp_singly, 0)] * given.all
+    contenders += [(florp_on_cpu, 0)] * (choose_device().type != "cpu")
+    runs = []
+    for contender, batch in contenders:
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             runs.append(run := process.submit(measure, contender, kind, batch, blanks).result())
         ratio = run.cpu_seconds / runs[0].cpu_seconds if given.cpu_time else run.seconds / runs[0].seconds
-        gap = np.abs(run.scores - runs[0].scores).max()
-        others = (run.scores.argmax(axis=1) != runs[0].scores.argmax(axis=1)).sum()
-        print(
-            f"{name:<24} {run.seconds:7.1f} {run.cpu_seconds:6.1f} {ratio:8.2f} {run.megabytes:8.0f} "
-            f"{run.gpu_megabytes:7.0f} {gap:12.1e} {others:14}",
-            flush=True,
-        )
-        holds &= gap < ROUNDING and not others and (contender is not minicons or ratio >= TARGET)
-    return holds
+        gap = float(np.abs(run.scores - runs[0].scores).max())
+        others = int((run.scores.argmax(axis=1) != runs[0].scores.argmax(axis=1)).sum())
+        yield {
+            "kind": kind,
+            "contender": contender.__name__,
+            "batch": batch or "",
+            **{name: round(getattr(run, name), 1) for name in Run._fields[1:]},
+            "times_florp": round(ratio, 2),
+            "largest_gap": f"{gap:.1e}",
+            "other_choices": others,
+            "holds": int(gap < ROUNDING and not others and (contender is not minicons or ratio >= TARGET)),
+        }
 
 
 def main() -> int:
@@ -126,7 +154,7 @@ def main() -> int:
     parser.add_argument("--kind", nargs="+", choices=list(MODELS), default=list(MODELS))
     parser.add_argument("--batch", nargs="+", type=int, default=[8], help="minicons' batch sizes")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth item")
-    parser.add_argument("--singly", action="store_true", help="also score each choice by itself")
+    parser.add_argument("--all", action="store_true", help="add minicons' one-token way, and Florp unbatched")
     parser.add_argument("--cpu-time", action="store_true", help="compare CPU seconds, on a busy machine")
     given = parser.parse_args()
     if not find_spec("minicons"):
@@ -134,7 +162,12 @@ def main() -> int:
     with given.items.open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))[:: given.every]
     blanks = [Blank(*BLANK.split(row["passage"]), (row["target"], row["competitor"])) for row in rows]
-    verdicts = [compare(kind, blanks, given) for kind in given.kind]
+    verdicts: list[int] = []
+    for row in (row for kind in given.kind for row in compare(kind, blanks, given)):
+        if not verdicts:
+            print(*row, sep=",")
+        print(*row.values(), sep=",", flush=True)
+        verdicts.append(row["holds"])
     return int(not all(verdicts))
 
 

@@ -11,7 +11,7 @@ from replications.subject import Figure
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SUBJECTS = [module.name for module in pkgutil.iter_modules(subjects.__path__)]
-ON_REQUEST = ["neural_taggers"]
+ON_REQUEST = ["neural_taggers", "scoring_speed"]
 """These take many minutes, and need the extra `models`."""
 USUAL = [name for name in SUBJECTS if name not in ON_REQUEST]
 ROW = "  {:<58} {:>12} {:>13} {:>11}  {:<14} {}"

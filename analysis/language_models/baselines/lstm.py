@@ -11,7 +11,7 @@ from torch import nn
 
 from analysis.base import Progress
 from analysis.devices import choose_device
-from analysis.language_models.baselines.words import RESERVED, UNKNOWN
+from analysis.language_models.baselines.words import BOUNDARY, RESERVED, UNKNOWN
 from analysis.language_models.plans import Read
 from analysis.language_models.rows import batches, shared_rows
 
@@ -28,9 +28,11 @@ class Layers(nn.Module):
         self.lstm = nn.LSTM(WIDTH, WIDTH, batch_first=True)
         self.dropout = nn.Dropout(0.3)
         self.bias = nn.Parameter(torch.zeros(size))
+        self.opening = nn.Buffer(torch.zeros(2, 1, 1, WIDTH))
         nn.init.uniform_(self.embedding.weight, -0.1, 0.1)
 
     def forward(self, ids: torch.Tensor, memory: Any = None) -> tuple[torch.Tensor, Any]:
+        memory = memory or tuple(self.opening.repeat(1, 1, len(ids), 1))
         states, memory = self.lstm(self.dropout(self.embedding(ids)), memory)
         return self.dropout(states), tuple(each.detach() for each in memory)
 
@@ -69,8 +71,17 @@ def train(stream: np.ndarray, size: int, epochs: int, seed: int, progress: Progr
                 best, lowest = copy.deepcopy(layers), held_out
             else:
                 optimizer.param_groups[0]["lr"] /= 4
+    best.opening = _memory_between_lines(best.eval(), ids)
     weights = {name: each.cpu().numpy() for name, each in best.state_dict().items()}
     return weights | {"rare_words": np.array(rare_words)}
+
+
+@torch.no_grad()
+def _memory_between_lines(layers: Layers, ids: torch.Tensor) -> torch.Tensor:
+    """Its mean. In training a line hardly ever began with an empty memory, so a passage should not."""
+    ends = (ids == BOUNDARY).nonzero()
+    windows = ends[:: 1 + len(ends) // 200] + torch.arange(-STEPS, 0, device=ids.device)
+    return torch.stack(layers(ids[:-1][windows % (len(ids) - 1)])[1]).mean(dim=2, keepdim=True)
 
 
 def _losses(layers: Layers, ids: torch.Tensor) -> Iterator[tuple[float, torch.Tensor]]:

@@ -124,15 +124,15 @@ def test_the_lstm_learns_what_a_trigram_cannot_see(tmp_path):
     draw = random.Random(1)
     pairs = [("dog", "barks"), ("dogs", "bark")]
     lines = [
-        f"{noun} over there {verb} at n{at}" for at, (noun, verb) in enumerate(draw.choices(pairs, k=120))
+        f"{noun} over there {verb} at n{at}" for at, (noun, verb) in enumerate(draw.choices(pairs, k=400))
     ]
-    training, settings = Training("\n".join(lines), tmp_path), ScoringSettings(epochs=10)
+    training, settings = Training("\n".join(lines), tmp_path), ScoringSettings()
     blanks = [Blank(f"{noun} over there ", "", ("barks", "bark")) for noun, _ in pairs]
     model = load_scorer("lstm", settings, training=training)
     *choices, rare = model.score([*blanks, Blank("dog over there barks at ", "", ("unseen",))])
-    assert all(each.scores[at].log_probability > math.log(0.8) for at, each in enumerate(choices))
-    # Some unknown word is certain there, and each of the 120 has its share.
-    assert rare.scores[0].log_probability == pytest.approx(-math.log(120), abs=0.3)
+    assert all(each.scores[at].log_probability > math.log(0.9) for at, each in enumerate(choices))
+    # Some unknown word is certain there, and each of the 400 has its share.
+    assert rare.scores[0].log_probability == pytest.approx(-math.log(400), abs=0.3)
     messages = []
     again = load_scorer("lstm", settings, training=training, progress=lambda _, words: messages.append(words))
     assert again.revision == model.revision and not any("Training" in words for words in messages)
