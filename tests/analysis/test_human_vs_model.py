@@ -62,6 +62,12 @@ def test_where_people_do_not_vary_the_difference_is_a_paired_t_test_over_items()
     assert row[["statistic", "df", "p"]].tolist() == pytest.approx([test.statistic, 5, test.pvalue], rel=1e-4)
 
 
+def test_where_people_are_unanimous_each_item_counts_once():
+    row = compare(judgments({item: (4, p) for item, (_, p) in ITEMS.items()})).tables["difference"].iloc[0]
+    test = stats.ttest_1samp([0, -1, 0, 0, -1, 0], 0)
+    assert row[["statistic", "df", "p"]].tolist() == pytest.approx([test.statistic, 5, test.pvalue])
+
+
 def test_a_difference_in_one_group_is_found_there_and_nowhere_else():
     chance = np.random.default_rng(1)
     items = {

@@ -262,7 +262,7 @@ def _on_shared_stimuli(rows: pd.DataFrame, shared_only: bool, notes: list[str]) 
     if not shared_only:
         notes.append(
             f"Only {shared:,} of the {every:,} stimuli have an answer from every side. "
-            "Each accuracy is over its own stimuli, and each comparison over those that its two sides share. "
+            "Each mean is over its own stimuli, and each comparison over those that its two sides share. "
             "--shared-only true keeps those that all answered."
         )
         return rows

@@ -21,6 +21,7 @@ from analysis.mixed.formula import parse_formula
 from analysis.mixed.inference import Wald
 from analysis.mixed.means import adjusted_p
 from analysis.mixed.model import build_model
+from analysis.mixed.simplify import written
 from analysis.mixed.variables import Coding
 
 SHOWN = ["estimate", "se", "ci_low", "ci_high", "statistic", "df", "p"]
@@ -40,7 +41,7 @@ class Difference:
         record, why_not = self._mean(self._rows)
         if why_not:
             self._notes.append(f"There is no test of the difference for {self._model}: {why_not}")
-        return record | {"formula": None if why_not else _formula(self._rows, "1")}
+        return record
 
     def by_group(self, groups: Groups) -> pd.DataFrame:
         """Each group has its own fit, since accuracies near 50% vary more than those near 100%."""
@@ -56,13 +57,13 @@ class Difference:
 
     def interaction(self, groups: Groups) -> dict[str, Any]:
         """Whether the difference is the same in every group."""
-        parts = [rows.assign(cell=n) for n, rows in enumerate(self._split(groups))]
+        parts = [rows.assign(group=n) for n, rows in enumerate(self._split(groups))]
         rows = pd.concat(parts)
-        each = np.eye(rows["cell"].nunique())
+        each = np.eye(rows["group"].nunique())
         try:
             if not 1 < len(each) < rows["stimulus"].nunique():
                 raise FlorpError("that takes two groups or more, and more stimuli than groups.")
-            test = self._fit(rows, "0 + cell").joint(each[1:] - each[0])._asdict()
+            test = self._fit(rows, "0 + group").joint(each[1:] - each[0])._asdict()
         except FlorpError as error:
             self._notes.append(f"For {self._model} there is no test of whether the groups differ: {error}")
             test = dict.fromkeys(("statistic", "df", "den_df", "p"), np.nan)
@@ -72,22 +73,34 @@ class Difference:
         return (self._rows[self._rows["stimulus"].isin(stimuli)] for stimuli in groups.values())
 
     def _mean(self, rows: pd.DataFrame) -> tuple[dict[str, Any], str]:
-        record = {"model": self._model, "stimuli": rows["stimulus"].nunique()}
+        record: dict[str, Any] = {"model": self._model, "stimuli": rows["stimulus"].nunique()}
         try:
-            return record | self._fit(rows, "1").table(np.eye(1))[SHOWN].iloc[0].to_dict(), ""
+            wald = self._fit(rows, "1")
         except FlorpError as error:
-            return record | dict.fromkeys(SHOWN, np.nan) | {"estimate": rows["difference"].mean()}, str(error)
+            record |= dict.fromkeys([*SHOWN, "formula"], np.nan) | {"estimate": rows["difference"].mean()}
+            return record, str(error)
+        record |= wald.table(np.eye(1))[SHOWN].iloc[0].to_dict()
+        return record | {"formula": written(wald.fit.model.formula)}, ""
 
     def _fit(self, rows: pd.DataFrame, fixed: str) -> Wald:
         if rows["item"].nunique() < FEW_LEVELS:
             raise FlorpError(f"the model and people share fewer than {FEW_LEVELS} items.")
         if rows["difference"].nunique() == 1:
             raise FlorpError("the difference never varies.")
-        formula, coding = parse_formula(_formula(rows, fixed)), Coding(["cell"] * ("cell" in rows))
-        fit = estimate(build_model(rows, formula, "gaussian", coding=coding), tick=self._tick)
-        if not fit.converged:
-            raise FlorpError("the fit did not converge.")
-        return Wald(fit, "t")
+        rows, coding = _informative(rows), Coding(["group"] * ("group" in rows))
+        # Where few people have two answers, their variance can swallow the residual.
+        for tried in (rows, rows.assign(participant="all")):
+            model = build_model(tried, parse_formula(_formula(tried, fixed)), "gaussian", coding=coding)
+            if (fit := estimate(model, tick=self._tick)).converged:
+                return Wald(fit, "t")
+        raise FlorpError("the fit did not converge.")
+
+
+def _informative(rows: pd.DataFrame) -> pd.DataFrame:
+    """Where people are unanimous on every stimulus there is no residual, so each stimulus is one row."""
+    if rows.groupby("stimulus")["difference"].nunique().max() > 1:
+        return rows
+    return rows.drop_duplicates("stimulus").assign(participant="all")
 
 
 def _formula(rows: pd.DataFrame, fixed: str) -> str:

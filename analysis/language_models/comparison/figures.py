@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 MARKERS = "os^vDP"
 ALL = ("all items",)
-MOST_PANELS, MOST_LABEL_LINES = 12, 3
+MOST_PANELS, MOST_LABEL_LINES, TALL = 12, 3, 15
 Estimates = dict[tuple[str, ...], pd.DataFrame]
 """For each group, its table of accuracies."""
 
@@ -43,7 +43,10 @@ def _label(text: str, width: int = 28) -> str:
     """A long one keeps its end, where models' settings differ."""
     most = width * (MOST_LABEL_LINES - 1)
     text = text if len(text) <= most + width // 2 else f"{text[: most // 2]}…{text[-most // 2 :]}"
-    return textwrap.fill(text, width)
+    # Names such as long_distance break after an underscore.
+    return textwrap.fill(
+        text.replace("_", "_\t"), width, expand_tabs=False, replace_whitespace=False
+    ).replace("\t", "")
 
 
 def _style(name: str, names: list[str]) -> dict[str, Any]:
@@ -65,6 +68,7 @@ def _rows_of(axes: Axes, labels: list[str], what: str) -> None:
     axes.set(ylim=(len(labels) - 0.5, -0.5), xlim=(-0.02, 1.02), xlabel=what)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="x", color="0.9")
+    axes.tick_params(labeltop=len(labels) > TALL)
     axes.set_axisbelow(True)
 
 
@@ -104,7 +108,7 @@ def _boxes(table: ByStimulus, caption: str, what: str) -> Figure:
         _rows_of(axes, list(means), f"{what} of people")
 
     caption += ". A box holds the middle half of the items, and a diamond is their mean."
-    return Figure(caption, draw, (6.4, 1.0 + _height(list(means), 0.5 if len(means) < 15 else 0.25)))
+    return Figure(caption, draw, (6.4, 1.0 + _height(list(means), 0.5 if len(means) <= TALL else 0.25)))
 
 
 def _overall(table: pd.DataFrame, what: str) -> Figure:
