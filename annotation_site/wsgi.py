@@ -11,7 +11,9 @@ configure()
 application = get_wsgi_application()
 
 from annotation_site.celery import wake_workers_from_here  # noqa: E402
+from experiments.operations.failed_writes import prepare_mark  # noqa: E402
 
+prepare_mark()
 wake_workers_from_here()
 # Importing the views now spares the first participant the wait.
 get_resolver().url_patterns  # noqa: B018

@@ -36,6 +36,7 @@ def wait_for(condition, seconds=90, what="the condition"):
 
 class Deployment:
     """Embedded, or with `postgres` (by default where FLORP_TEST_DATABASE_URL is set) as in production.
+    It may also be the URL of a PostgreSQL server.
 
     with Deployment(tmp_path) as florp:
         florp.run("load", folder, "--open")
@@ -46,6 +47,7 @@ class Deployment:
     def __init__(self, folder, *, postgres=bool(POSTGRES_URL), env=None, program=FLORP):
         self.program = str(program)
         self.folder, self.postgres, self.port = Path(folder), postgres, free_port()
+        self._postgres_url = postgres if isinstance(postgres, str) else POSTGRES_URL
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.folder / "processes.log"
         ours = ("DATABASE_URL", "REDIS_URL", "FLORP_URL", "EMAIL_URL", "DJANGO_SETTINGS_MODULE")
@@ -58,7 +60,9 @@ class Deployment:
         self.folder.mkdir(parents=True, exist_ok=True)
         if self.postgres:
             self._administer(f"CREATE DATABASE {self._database}")
-            self.env["DATABASE_URL"] = urlsplit(POSTGRES_URL)._replace(path=f"/{self._database}").geturl()
+            self.env["DATABASE_URL"] = (
+                urlsplit(self._postgres_url)._replace(path=f"/{self._database}").geturl()
+            )
             self.env["REDIS_URL"] = f"redis://127.0.0.1:{self._redis_port}/0"
             self.start_redis()
         return self
@@ -70,7 +74,7 @@ class Deployment:
             self._administer(f"DROP DATABASE {self._database} WITH (FORCE)")
 
     def _administer(self, statement):
-        with closing(psycopg2.connect(POSTGRES_URL)) as connection:
+        with closing(psycopg2.connect(self._postgres_url)) as connection:
             connection.autocommit = True
             connection.cursor().execute(statement)
 

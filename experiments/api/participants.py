@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.db import DatabaseError, InterfaceError
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,6 +16,7 @@ from experiments.api.protocol import Answers, Finish, Finished, ParticipationSta
 from experiments.models.study import Study
 from experiments.operations.annotation.batches import batch, opening
 from experiments.operations.answering import finish, record_answers, resume
+from experiments.operations.failed_writes import note_failed_write
 from experiments.operations.refusals import NotFound
 from experiments.operations.sitting import Sitting
 from experiments.operations.starting import start
@@ -28,6 +30,11 @@ class OpenView(APIView):
     @property
     def default_response_headers(self) -> dict[str, str]:
         return super().default_response_headers | {"Cache-Control": "no-store"}
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, DatabaseError | InterfaceError):
+            note_failed_write()
+        return super().handle_exception(exc)
 
 
 def _state(sitting: Sitting, number: str = "") -> dict[str, Any]:

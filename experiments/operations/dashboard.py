@@ -16,6 +16,7 @@ from analysis.sources import PEOPLE
 from experiments.models.participation import Answer, Participation, Status
 from experiments.models.result import ResultFile
 from experiments.models.study import Study
+from experiments.operations.failed_writes import last_failed_write
 from experiments.operations.job_board import WatchedJob, needs_a_worker, watched_jobs
 from experiments.operations.participations import standings
 from experiments.operations.progress import StudyOverview, overviews_of
@@ -58,6 +59,8 @@ class Dashboard(StudyOverview):
     awaits_validation: bool
     jobs: list[WatchedJob]
     needs_a_worker: bool
+    failed_write_at: datetime | None
+    """When this server last failed to store a participant's request, if that was within a day."""
 
 
 def dashboard_of(study: Study) -> Dashboard:
@@ -74,6 +77,7 @@ def dashboard_of(study: Study) -> Dashboard:
         awaits_validation=study.awaits_validation,
         jobs=watched_jobs(study),
         needs_a_worker=needs_a_worker(study),
+        failed_write_at=last_failed_write(),
     )
 
 
