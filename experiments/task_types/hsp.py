@@ -37,10 +37,10 @@ from experiments.task_types.templates import ColumnName, Template, columns_in, f
 WORD = "word"
 SECONDS_TO_TYPE = 5
 GUESS_COLUMNS = (
-    Column("likeliest_words", "text", typed=True),
-    Column("likeliest_scores", "text"),
-    Column("true_word_rank", "integer"),
-    Column("true_word_score", "number"),
+    Column("likeliest_words", "text", typed=True, meaning="A model's likeliest words, separated by |."),
+    Column("likeliest_scores", "text", meaning="The log-probabilities of the likeliest words."),
+    Column("true_word_rank", "integer", meaning="The true word's rank among a model's words, from 1."),
+    Column("true_word_score", "number", meaning="A model's log-probability for the true word."),
     CUT,
 )
 

@@ -33,7 +33,7 @@ def replicate(shared: Path) -> Iterator[Figure]:
             slugs[task] = command("load", folder).strip().rstrip("/").rpartition("/")[2]
         yield from _against_a_server(chat, slugs["likert"])
         for task, slug in slugs.items():
-            command("ask", slug, "--model", MODEL, "--method", "prompt", "--sample", str(SAMPLE))
+            command("ask", slug, "--model", MODEL, "--sample", str(SAMPLE))
             yield from _of_a_real_model(TASKS[task], _rows(slug, f"{MODEL} (method=prompt)"))
 
 

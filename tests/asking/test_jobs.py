@@ -1,8 +1,5 @@
 """Asking from the admin and the API, and across a crash."""
 
-import os
-import signal
-import threading
 from collections import Counter
 
 import pytest
@@ -77,33 +74,40 @@ def test_further_answers_outdate_results_and_a_withdrawn_model_starts_afresh(cha
     assert "This will make 10 calls." in ask()[2] and {row["model"] for row in rows()} == {"lab:talker"}
 
 
+WORK = """
+from datetime import timedelta
+from django.db.models import F
+from experiments.models.job import Job
+from experiments.models.study import Study
+from experiments.operations.asking.job import request_answers
+from experiments.operations.asking.request import Asked
+from experiments.operations.jobs.running import work_through
+from experiments.operations.jobs.sweeping import sweep
+
+if not Job.objects.filter(kind="asking").update(heartbeat_at=F("heartbeat_at") - timedelta(minutes=1)):
+    request_answers(Study.objects.get(), Asked(models=["lab:talker"]))
+sweep()
+work_through("long")
+print(*Job.objects.values_list("state", "attempts").get(kind="asking"))
+"""
+
+
 @pytest.mark.slow
 def test_a_killed_job_neither_loses_nor_doubles_an_answer(chat, tmp_path):
-    """The worker dies while it waits for its fourth reply. Its supervisor starts another."""
-    killed = threading.Event()
+    """One worker is killed while it waits for its fourth reply, and another comes a minute later."""
 
     def reply(body):
         if (number := len(chat.requests)) == 4:
-            killed.wait(90)
+            florp.kill("doomed")
         return f"{number % 7 + 1}\nReply {number}"
 
-    chat.usual = reply
+    chat.usual, work = reply, ("manage", "shell", "-v0", "-c", WORK)
     with Deployment(tmp_path / "florp", env=chat.env) as florp:
         florp.run("load", write_study(tmp_path / "study"))
-        api = florp.researcher()
-        florp.serve()
-        job = api.post("studies/small/models", json={"models": ["lab:talker"]}).json()["job"]["id"]
-        wait_for(lambda: len(chat.requests) == 4, what="the fourth call")
-        script = f"from experiments.models.job import Job; print(Job.objects.get(pk={job}).worker)"
-        os.kill(
-            int(florp.run("manage", "shell", "-v0", "-c", script).stdout.rpartition(":")[2]), signal.SIGKILL
-        )
-        killed.set()
-        ended = wait_for(
-            lambda: (now := api.get(f"jobs/{job}").json())["finished_at"] and now, what="the job"
-        )
-        found = read_csv(api.get("studies/small/judgments.csv?source=model").text)
-    assert (ended["state"], ended["attempts"]) == ("done", 2)
+        florp.launch("doomed", [florp.program, *work])
+        wait_for(lambda: "doomed" not in florp.processes, what="the fourth call")
+        assert florp.run(*work).stdout == "done 2\n"
+        found = florp.export("small", "--source", "model")
     assert [int(row["model_reply"].split()[-1]) for row in found] == [1, 2, 3, *range(5, 12)]
     assert len({row["stimulus"] for row in found}) == 10
     assert sorted(Counter(chat.questions).values()) == [1] * 9 + [2]

@@ -24,6 +24,7 @@ from experiments.operations.asking.respondents import Respondent, respondents_of
 from experiments.operations.asking.runs import Run
 from experiments.operations.asking.scoring import score_stimuli
 from experiments.operations.refusals import Invalid
+from experiments.operations.room import require_room
 
 MOST_ANSWERS = 2_000_000
 
@@ -64,6 +65,7 @@ class Grid:
         self.stimuli = self.questions.choose(asked.where, asked.sample)
         if len(self.respondents) * len(self.stimuli) > MOST_ANSWERS:
             raise Invalid("too_many", f"That makes over {MOST_ANSWERS:,} answers. Ask for fewer at a time.")
+        require_room(study, len(self.respondents) * len(self.stimuli))
         baselines = [name for name in asked.models if name in BASELINES]
         if baselines and not training.strip():
             raise Invalid("invalid", f"The {baselines[0]} baseline needs a text to be trained on. Give one.")

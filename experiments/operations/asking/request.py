@@ -21,7 +21,7 @@ ModelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1
 class AskSettings(ScoringSettings):
     method: Literal["score", "prompt"] | None = None
     """Read the answer off the model's probabilities, or have it read the instructions and reply. By default
-    score, unless the model is behind an endpoint, or the task or the other settings call for a prompt."""
+    score, unless the model is behind an endpoint or named as instruction-tuned, or the task needs that."""
     order: int = Field(default=1, ge=1, le=10_000)
     """Which counterbalanced order a prompt's choices have. Of three, 1 to 3 put each in each place."""
     temperature: float = Field(default=0, ge=0, le=2)
@@ -35,7 +35,8 @@ class AskSettings(ScoringSettings):
 
 
 PROMPTING = ("order", "temperature", "max_tokens", "probabilities")
-"""The settings that only a prompt has."""
+SCORING = tuple(name for name in ScoringSettings.model_fields if name not in ("revision", "seed"))
+"""The settings that only one of the methods has."""
 
 
 class Asked(Declaration):

@@ -1,5 +1,6 @@
 """The grid: each model in each condition is one respondent."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,14 @@ from analysis.faults import parse
 from analysis.language_models.prompting.endpoints import endpoint_for
 from analysis.language_models.settings import BASELINES, ScoringSettings
 from experiments.operations.asking.questions import Questions, TaskSettings
-from experiments.operations.asking.request import PROMPTING, Asked, AskSettings
+from experiments.operations.asking.request import PROMPTING, SCORING, Asked, AskSettings
 from experiments.operations.refusals import Invalid
 from experiments.spec.blocks import TaskBlock
 from experiments.task_types.model_answers.prompted import Prompted
 from experiments.task_types.model_answers.scored import Scored
+
+# By its name, since the calls are counted before a model is fetched. Many untuned ones have a chat template.
+_TUNED = re.compile(r"(?i)(?<![a-z])(instruct|chat|flan)(?![a-z])|gemma.*-it\b")
 
 
 @dataclass(frozen=True)
@@ -86,14 +90,16 @@ def _respondent(model: str, condition: dict[str, Any], questions: Questions, *, 
     settings, folder = part_for(AskSettings), Path(model).expanduser() if paths else None
     is_folder = bool(folder and model not in BASELINES and folder.is_dir())
     is_remote = not is_folder and endpoint_for(model) is not None
-    wants_a_prompt = is_remote or not condition.keys().isdisjoint([*PROMPTING, *of_tasks])
+    name = folder.resolve().name if folder and is_folder else model
+    is_tuned = _TUNED.search(name) and condition.keys().isdisjoint(SCORING)
+    wants_a_prompt = is_remote or is_tuned or not condition.keys().isdisjoint([*PROMPTING, *of_tasks])
     method = settings.method or ("score" if questions.able(Scored) and not wants_a_prompt else "prompt")
     _check_method(model, method, questions, is_remote=is_remote)
     if is_remote and settings.revision:
         raise Invalid("invalid", f"An endpoint has no revisions. Name the exact model in place of '{model}'.")
     return Respondent(
         model,
-        folder.resolve().name if folder and is_folder else model,
+        name,
         is_remote,
         settings.model_copy(update={"method": method}),
         {name: part_for(each) for name, each in declared.items()} if method == "prompt" else {},

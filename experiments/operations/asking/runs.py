@@ -162,15 +162,14 @@ class Run:
             REVISION.name: self.revision,
             SETTINGS.name: json.dumps(settings),
         }
+        of_settings = (Column(name, "text", meaning="A setting of the model's prompts.") for name in varied)
         return ModelRun.objects.create(
             participation=participation,
             setup=self._setup,
             revision=self.revision,
             settings=settings,
             details=details,
-            columns=[
-                astuple(each) for each in [*self._columns(), *(Column(name, "text") for name in varied)]
-            ],
+            columns=[astuple(each) for each in [*self._columns(), *of_settings]],
         )
 
     def _columns(self) -> Iterator[Column]:

@@ -8,9 +8,11 @@ from analysis.formats.writers import Column
 from analysis.language_models.requests import Answer, Blank, Choice, Request, Score, Sentence
 from experiments.task_types.base import Cells, Judgment
 
-CUT, UNKNOWN = Column("passage_cut", "integer"), Column("unknown_token", "integer")
-TOKENS = Column("scored_tokens", "integer")
-PER_TOKEN, PER_WORD = Column("score_per_token", "number"), Column("score_per_word", "number")
+CUT = Column("passage_cut", "integer", meaning="1 if the passage was cut to fit the model.")
+UNKNOWN = Column("unknown_token", "integer", meaning="1 if the model's vocabulary lacks some of the text.")
+TOKENS = Column("scored_tokens", "integer", meaning="How many tokens the score is summed over.")
+PER_TOKEN = Column("score_per_token", "number", meaning="The score, divided by the number of tokens.")
+PER_WORD = Column("score_per_word", "number", meaning="The score, divided by the number of words.")
 TEXT_COLUMNS = (TOKENS, PER_TOKEN, PER_WORD, CUT, UNKNOWN)
 
 
