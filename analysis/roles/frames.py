@@ -162,7 +162,7 @@ class Frames:
         return [*found, self.roleset(light), self.roleset(NONE)]
 
     def roleset(self, id: str) -> Roleset:
-        name = "a light verb" if id.endswith(".LV") else "none of these fits" if id == NONE else ""
+        name = "a light verb" if id.endswith(".LV") else "no sense here fits" if id == NONE else ""
         known = self.by_id.get(id)
         return known if known and known.roles else Roleset(id, known.name if known else name, _UNFRAMED_ROLES)
 

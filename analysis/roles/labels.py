@@ -204,6 +204,14 @@ def gold_for(labels: Labels, context: Context) -> pd.DataFrame:
     if "source" in table and (is_person := table["source"] != "model").any():
         table = table[is_person]
     try:
-        return settled(read_labels(table).rows)
+        gold = read_labels(table)
     except FlorpError as error:
         raise FlorpError(f"In the table for 'gold': {error}") from None
+    # Where both tables have the words, those decide which sentence is which.
+    ours = {tuple(tokens): name for name, tokens in labels.sentences.items()}
+    renamed = {
+        name: ours.get(tuple(tokens), f"{name} (gold)")
+        for name, tokens in gold.sentences.items()
+        if ours and labels.sentences.get(name) != tokens
+    }
+    return settled(gold.rows.assign(sentence=[renamed.get(name, name) for name in gold.rows["sentence"]]))

@@ -68,11 +68,20 @@ class Predicate:
 
     def argument_cells(self, argument: Argument) -> dict[str, str]:
         """As a row about one argument."""
-        own = {"argument": str(argument.span), "role": argument.role}
+        own = {
+            "argument": str(argument.span),
+            "argument_text": self.words(argument.span),
+            "role": argument.role,
+        }
         return self._cells() | own | {"ratings": format_ratings(argument.ratings)}
 
     def _cells(self) -> dict[str, str]:
-        return {"tokens": " ".join(self.tokens), "predicate": str(self.position), "roleset": self.roleset}
+        return {
+            "tokens": " ".join(self.tokens),
+            "predicate": str(self.position),
+            "predicate_text": self.word,
+            "roleset": self.roleset,
+        }
 
 
 def predicate_from_cells(cells: Mapping[str, str]) -> Predicate:

@@ -65,6 +65,8 @@ def _view(path: KeyPath, name: str, table: pd.DataFrame, faults: Sequence[Fault]
             found = re.search(r"\brows? (\d+(?:(?:, | and )\d+)*)", fault.message)
             words = re.sub(r"^(, row \d+)?: ", "", fault.message.removeprefix(name))
             wrong |= dict.fromkeys(map(int, re.findall(r"\d+", found[1] if found else "")), words)
+    # A task may make several items of one row of the file.
+    table, count = table[~table.index.duplicated()], len(table)
     numbers = [number for number in wrong if number in table.index]
     numbers += [number for number in table.index[:ROWS_SHOWN] if number not in wrong]
     rows = [
@@ -75,4 +77,4 @@ def _view(path: KeyPath, name: str, table: pd.DataFrame, faults: Sequence[Fault]
         }
         for number in numbers
     ]
-    return {"path": path, "columns": list(table.columns), "count": len(table), "rows": rows}
+    return {"path": path, "columns": list(table.columns), "count": count, "rows": rows}

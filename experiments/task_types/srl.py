@@ -40,7 +40,7 @@ SECONDS_PER_DECISION = 6
 class Srl(AboutArguments):
     """Annotators choose a predicate's PropBank sense, and give each of its arguments a role."""
 
-    frames: FileName | Annotated[list[FileName], Field(min_length=1)]
+    frames: FileName | Annotated[list[FileName], Field(min_length=1)] | None = None
     """The rolesets: PropBank frame files, a zip archive of them, or JSON Lines."""
     spans: Literal["given", "marked"] = "given"
     """Whether the items give the arguments' words, or annotators mark them."""
@@ -51,6 +51,8 @@ class Srl(AboutArguments):
     default_templates = TEMPLATES
 
     def read_resources(self, read: Read) -> dict[str, Any]:
+        if not self.frames:
+            raise FlorpError("The task needs its rolesets. Name PropBank's frame files in `frames`.")
         files = map(read, [self.frames] if isinstance(self.frames, str) else self.frames)
         rolesets = (each for file in files for each in read_frames(file.content, file.name, file.encoding))
         return super().read_resources(read) | {
@@ -59,13 +61,15 @@ class Srl(AboutArguments):
 
     @cached_property
     def rolesets(self) -> Frames:
-        stored = (Roleset(*each) for each in self._resources["rolesets"])
+        stored = (Roleset(*each) for each in self._resources.get("rolesets", ()))
         # A database need not keep an object's keys in order.
         return Frames(each._replace(roles=dict(sorted(each.roles.items()))) for each in stored)
 
     def read_rows(self, file: File) -> pd.DataFrame:
         return predicate_rows(
-            file, lambda predicate: self.rolesets.lemma_of(predicate.word, predicate.roleset)
+            file,
+            lambda predicate: self.rolesets.lemma_of(predicate.word, predicate.roleset),
+            spans=self.spans == "given",
         )
 
     def columns(self) -> list[str]:

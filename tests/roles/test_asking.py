@@ -99,6 +99,7 @@ def test_sprl_annotate_with_examples(model):
     assert [each["content"] for each in model.heard[1] if each["role"] == "assistant"] == ["false", "true"]
 
 
+@pytest.mark.slow
 def test_all_args_keeps_each_kind_of_malformed_reply_and_counts_it_wrong(model, florp):
     cook, eggs = {"volition": True, "role": "ARG0"}, {"Volition": "false", "role": "ARG1"}
     whole = json.dumps({"1": cook, "2": eggs})
@@ -124,6 +125,7 @@ def test_all_args_keeps_each_kind_of_malformed_reply_and_counts_it_wrong(model, 
     assert [row["accuracy"] for row in result["tables"]["roles"]] == [1] + [0] * 7 + [0.5] * 3
 
 
+@pytest.mark.slow
 def test_the_pipeline_sees_its_answers_and_pays_for_each_malformed_step(model, florp):
     with_properties = [*PIPELINE[:3], '{"volition": true}', "ARG0", "{volition", "ARG1"]
     rows = model.asks("design=pipeline properties=volition", with_properties, name="whole")

@@ -104,7 +104,7 @@ def test_gold_can_be_other_people_s_judgments():
     said = properties([("volition", "1", "true"), ("was_used", "1", "true")]).drop(columns="ratings")
     with pytest.raises(FlorpError, match="--gold"):
         florp.analyze("role_scores", said)
-    people = said.assign(response=["5", "2"], question=["volition", "manipulated_by_another"])
+    people = said.assign(response=["5", "2"], question=["volition", "manipulated_by_another"], sent_id=[1, 2])
     assert florp.analyze("role_scores", said, gold=people).summary["micro_f1"] == approx(2 / 3)
 
 

@@ -115,7 +115,7 @@ class WithItsSense(Partition):
         self._predicate = predicate
 
     def split(self, response: Any) -> Parts:
-        return respelled(response)
+        return respelled(response or {})
 
     def join(self, parts: Parts) -> Any:
         return dict(parts)

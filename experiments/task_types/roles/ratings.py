@@ -39,7 +39,7 @@ class ByProperty(Partition):
         self._predicate, self._statements = predicate, statements
 
     def split(self, response: Any) -> Parts:
-        return {name: as_given(read_rating(name, given)) for name, given in response.items()}
+        return {name: as_given(read_rating(name, given)) for name, given in (response or {}).items()}
 
     def join(self, parts: Parts) -> Any:
         return dict(parts)

@@ -25,8 +25,10 @@ def table_in(file: File, *expected: str) -> pd.DataFrame:
     )
 
 
-def predicate_rows(file: File, lemma_of: Callable[[Predicate], str]) -> pd.DataFrame:
+def predicate_rows(file: File, lemma_of: Callable[[Predicate], str], *, spans: bool = True) -> pd.DataFrame:
     def rows(table: pd.DataFrame) -> Iterator[Row]:
+        if spans and "arguments" not in table:
+            raise FlorpError("There is no column 'arguments'. Add it, or have them found: `spans: marked`.")
         for number, cells, predicate in _predicates(table):
             lemma = predicate.lemma or lemma_of(predicate)
             yield number, cells | predicate.cells() | {"lemma": lemma, "argument": "", "role": ""}
