@@ -97,7 +97,10 @@ def _peer(kind: str) -> Any:
     from minicons import scorer
 
     loader = scorer.MaskedLMScorer if kind == "masked" else scorer.IncrementalLMScorer
-    return loader(str(model_folder(MODELS[kind])), choose_device().type)
+    model = loader(str(model_folder(MODELS[kind])), choose_device().type)
+    # It calls the tokenizer by a name that transformers 5 has dropped.
+    model.tokenizer.batch_encode_plus = model.tokenizer
+    return model
 
 
 def _row(kind: str, blank: Blank, choice: str) -> tuple[str, ...]:

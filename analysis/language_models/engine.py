@@ -23,8 +23,9 @@ from analysis.language_models.requests import (
 )
 from analysis.language_models.tokens import CannotScore, split_space
 
-# Each open blank keeps a number for the whole vocabulary until its round is over.
-ROUND = 600
+# These bound the memory: an open blank keeps a number for each word, and a masked text a copy for each token.
+ROUND_REQUESTS = 600
+ROUND_TOKENS = 2_000_000
 
 
 @dataclass
@@ -37,21 +38,25 @@ class Engine:
 
     def score(self, requests: Sequence[Request], progress: Progress = ignore_progress) -> list[Answer]:
         answers: list[Answer] = []
-        while batch := requests[len(answers) : len(answers) + ROUND]:
-            share = share_of(progress, len(answers) / len(requests), len(batch) / len(requests))
-            answers += self._round(batch, share)
+        while len(answers) < len(requests):
+            waiting = requests[len(answers) : len(answers) + ROUND_REQUESTS]
+            planned, reads = self._plan_round(waiting)
+            share = share_of(progress, len(answers) / len(requests), len(planned) / len(requests))
+            found = self.network.read(reads, share)
+            for request, plans in zip(waiting, planned, strict=False):
+                answers.append(self._answer(request, plans, found) if isinstance(plans, list) else plans)
         return answers
 
-    def _round(self, requests: Sequence[Request], progress: Progress) -> list[Answer]:
-        planned = list(map(self._plan, requests))
-        reads = [
-            read for plans in planned if isinstance(plans, list) for plan in plans for read in plan.reads
-        ]
-        found = self.network.read(list(dict.fromkeys(reads)), progress)
-        return [
-            self._answer(request, plans, found) if isinstance(plans, list) else plans
-            for request, plans in zip(requests, planned, strict=True)
-        ]
+    def _plan_round(self, requests: Sequence[Request]) -> tuple[list[list[Plan] | Unscorable], list[Read]]:
+        """The plans of as many as fit in a round, and their reads, each once."""
+        planned, reads, tokens = [], [], 0
+        for plans in map(self._plan, requests):
+            planned.append(plans)
+            own = [read for plan in plans for read in plan.reads] if isinstance(plans, list) else []
+            reads += own
+            if (tokens := tokens + sum(len(read.ids) for read in own)) > ROUND_TOKENS:
+                break
+        return planned, list(dict.fromkeys(reads))
 
     def _plan(self, request: Request) -> list[Plan] | Unscorable:
         try:

@@ -40,8 +40,10 @@ class Pretrained:
 
 def find_model(name: str, revision: str | None = None, *, paths: bool = False) -> ModelFiles:
     """A folder in FLORP_MODELS, else a model on the Hub. Set `paths` only for the operator's own command."""
-    path = Path(name).expanduser()
-    folder = path if paths and name and path.is_dir() else None
+    try:
+        folder = path if paths and name and (path := Path(name).expanduser()).is_dir() else None
+    except (OSError, RuntimeError):  # Too long for a path, or the home of nobody.
+        folder = None
     if paths and not folder and name.startswith(("/", ".", "~")):
         raise FlorpError(f"There is no folder '{name}'. Name a model's folder, or a model on huggingface.co.")
     if folder := folder or own_model(name):
@@ -111,6 +113,8 @@ def _kind(files: ModelFiles) -> Literal["masked", "causal", "seq2seq"]:
         raise FlorpError(
             f"The kind of the model '{files.name}' ({family}) {needs}. A newer transformers may know it."
         )
+    if any("/" in str(value) for key, value in config.items() if "_implementation" in key):
+        raise FlorpError(f"The model '{files.name}' asks for code from the Hub, which Florp never runs.")
     saved_as = config.get("architectures") or []
     causal = modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.get(family)
     if family in modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES and causal not in saved_as:

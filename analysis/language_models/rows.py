@@ -18,6 +18,10 @@ class Row:
     reads: dict[int, list[Read]] = field(default_factory=dict)
     """By the place whose output answers them."""
 
+    @property
+    def is_tree(self) -> bool:
+        return len(self.paths) > 1
+
     def add(self, ids: Ids, shared: int, reads: list[Read]) -> None:
         """The first `shared` tokens are those of the sequence that was added last."""
         stem = self.paths[-1][:shared] if shared else []
@@ -60,9 +64,11 @@ def batches(rows: list[Row], tokens: int, outputs: int, *, padded: bool) -> Iter
     """Rows of like length, longest first, so that memory runs out at once if it is going to."""
     batch: list[Row] = []
     count = 0
-    for row in sorted(rows, key=lambda row: -len(row.ids)):
+    for row in sorted(rows, key=lambda row: (row.is_tree, -len(row.ids))):
         width = len(batch[0].ids) if batch else 0
         alike = len(row.ids) >= (0.9 * width - 2 if padded else width)
+        # A tree's mask replaces the model's own, whose window a longer sequence may need.
+        alike = alike and all(other.is_tree == row.is_tree for other in batch[:1])
         count += len(row.reads)
         if batch and not (alike and (len(batch) + 1) * width <= tokens and count <= outputs):
             yield batch

@@ -11,7 +11,7 @@ BASELINES = ("trigram", "lstm")
 
 
 class ScoringSettings(Declaration):
-    revision: str | None = Field(default=None, pattern=r"^\w[\w./-]*$", max_length=100)
+    revision: str | None = Field(default=None, pattern=r"^\w[\w-]*([./][\w-]+)*$", max_length=100)
     """The branch, tag or commit of a model on the Hugging Face Hub. By default main, as first fetched."""
     context: Literal["left", "sentence"] = "left"
     """What a causal model or baseline scores: a choice after its left context, or the whole passage."""

@@ -85,7 +85,7 @@ class Transformer:
         width = max(len(row.ids) for row in batch)
         ids = torch.tensor([row.ids + [self.pad] * (width - len(row.ids)) for row in batch])
         inputs = {"input_ids": ids}
-        if any(len(row.paths) > 1 for row in batch):
+        if batch[0].is_tree:
             inputs |= _tree_inputs(batch, width, self.model.dtype)
         elif not self.causal:  # No token sees the padding to its right in a causal model.
             inputs["attention_mask"] = torch.tensor(

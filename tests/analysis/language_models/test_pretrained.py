@@ -158,6 +158,18 @@ def test_batching_never_changes_a_masked_score(tiny_model, family, config):
     assert logs(*scorer(folder).score(BLANKS)) == close(expected)
 
 
+def test_a_sliding_window_holds_beside_a_shared_context(tiny_model):
+    folder = tiny_model("mistral", sliding_window=8, num_key_value_heads=2)
+    texts = ["They will walk home by", "They will walk to bed by", "They drive home and we go to bed by noon"]
+    found = scorer(folder).score([Sentence(text) for text in texts])
+    assert [score.log_probability for score in found] == close([Plain(folder).whole(text) for text in texts])
+
+
+def test_an_open_blank_needs_no_true_word(masked):
+    [guesses] = scorer(masked, top_words=3).score([OpenBlank("we will ", " home")])
+    assert (len(guesses.words), guesses.true_rank) == (3, None)
+
+
 def test_choices_of_one_token_take_one_pass_and_one_output(causal, masked):
     for folder in (causal, masked):
         model, blank = scorer(folder), Blank(BEFORE, AFTER, ("come", "go", "walk", "drive"))
@@ -224,6 +236,11 @@ def with_own_code(folder):
     (folder / "config.json").write_text(json.dumps(config))
 
 
+def with_attention_from_the_hub(folder):
+    config = json.loads((folder / "config.json").read_text()) | {"attn_implementation": "someone/kernel"}
+    (folder / "config.json").write_text(json.dumps(config))
+
+
 def without_head(folder):
     import transformers
 
@@ -234,6 +251,7 @@ def without_head(folder):
     ("spoil", "message"),
     [
         (with_own_code, "code of its own"),
+        (with_attention_from_the_hub, "code from the Hub"),
         (without_head, "lacks weights for predicting words"),
         (lambda folder: (folder / "model.safetensors").rename(folder / "pytorch_model.bin"), "safetensors"),
         (lambda folder: (folder / "model.safetensors").write_bytes(b"cut short"), "cannot be loaded"),
