@@ -130,7 +130,8 @@ def role_report(table: pd.DataFrame, settings: AgreementSettings) -> Result:
     measures = pd.DataFrame([_on_labels(about, rows) for about, rows in subsets.items()])
 
     marked = labels.of(ROLE)[~labels.of(ROLE)["value"].isin([NONE, ""])]
-    chances = marked.merge(_pairs(senses, OF_PREDICATE)[["who", "who_2", *OF_PREDICATE]])
+    readers = labels.rows.drop_duplicates(["who", *OF_PREDICATE])
+    chances = marked.merge(_pairs(readers, OF_PREDICATE)[["who", "who_2", *OF_PREDICATE]])
     theirs = marked[["who", *OF_ARGUMENT, "value"]].rename(columns={"who": "who_2", "value": "value_2"})
     chances = chances.merge(theirs, how="left")
     sense, role = measures.iloc[0], measures.iloc[1]
@@ -151,7 +152,7 @@ def role_report(table: pd.DataFrame, settings: AgreementSettings) -> Result:
     confusion = confusion.rename_axis(["role", "other_role"]).reset_index(name="pairs")
     confusion["pairs"] //= 1 + (confusion["role"] == confusion["other_role"])
     caption = "Where one annotator gave the row's role, the percentage in which another gave the column's."
-    shares = {"": counts.div(counts.sum(axis=1), axis=0)}
+    shares = {"": counts.where(counts > 0).div(counts.sum(axis=1), axis=0)}
     paragraph = "Agreement was undefined, because no argument had roles from two annotators."
     if role["n"]:
         on_senses = f"on the sense of {sense['agreement']:.1%} of {counted(sense['n'], 'predicate')}, and "

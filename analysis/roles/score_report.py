@@ -15,6 +15,7 @@ from analysis.roles.declaration import ScoreSettings
 from analysis.roles.errors import error_page, error_table, some_errors
 from analysis.roles.labels import Labels, gold_for, read_labels
 from analysis.roles.predicates import CORE, PREDICATE, SPANS
+from analysis.roles.properties import in_order
 from analysis.roles.scoring import ANSWERED, MODES
 
 MOST_IN_WORDS = 6
@@ -171,7 +172,7 @@ def _property_figures(tables: dict[str, pd.DataFrame], mode: str) -> dict[str, F
     names = {"micro_f1": "Micro F1", "macro_f1": "Macro F1", "majority_micro_f1": "Majority baseline, micro"}
     series = {label: averages.set_index("who")[name].to_frame("value") for name, label in names.items()}
     panels = {
-        who: rows.set_index("property")["f1"].to_frame("value")
+        who: rows.set_index("property")["f1"].to_frame("value").loc[in_order(list(rows["property"]))]
         for who, rows in each.groupby("who", sort=False)
     }
     how = f"with inapplicable cases {_in_words(mode)}"
