@@ -38,6 +38,8 @@ class LostLists:
 
     lists: str
     people: str
+    annotation: str
+    """What it does to annotated items, if anything."""
 
 
 @dataclass(frozen=True)
@@ -149,7 +151,7 @@ def _lost_lists(study: Study, frozen: _Frozen) -> LostLists | None:
     if not lost:
         return None
     lists = f"list{'s' * (len(lost) > 1)} {some([str(number) for number in lost], 10)}"
-    return LostLists(lists, counted(sum(lost.values()), "participant"))
+    return LostLists(lists, counted(sum(lost.values()), "participant"), _lost_annotation(study, frozen))
 
 
 def _quota_resets(study: Study, frozen: _Frozen, allowed: bool) -> list[str]:
@@ -160,15 +162,16 @@ def _quota_resets(study: Study, frozen: _Frozen, allowed: bool) -> list[str]:
             "quotas_would_reset",
             f"This edit changes {lost.lists} of '{study.slug}', with {lost.people} finished or under way. "
             "Load it with --reset-quotas to fill what changed from zero; every answer so far is kept. "
-            f"In the API, that is reset_quotas=true. {_lost_annotation(study, frozen)}".strip(),
+            f"In the API, that is reset_quotas=true. {lost.annotation}".strip(),
         )
-    reset = f"Reset the quota of {lost.lists}, which had {lost.people}."
-    return [f"{reset} {_lost_annotation(study, frozen)}".strip()]
+    return [f"Reset the quota of {lost.lists}, which had {lost.people}. {lost.annotation}".strip()]
 
 
 def _lost_annotation(study: Study, frozen: _Frozen) -> str:
+    if not (blocks := frozen.design.script.annotation_blocks):
+        return ""
     answers = Answer.objects.filter(participation__study=study).exclude(participation__source="simulated")
-    items = study.version.stimuli.filter(block__in=frozen.design.script.annotation_blocks, kind="target")
+    items = study.version.stimuli.filter(block__in=blocks, kind="target")
     answered = items.filter(name__in=answers.values("stimulus__name")).values_list("fingerprint", flat=True)
     if not (lost := len(set(answered) - set(frozen.stimuli))):
         return ""

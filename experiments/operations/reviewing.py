@@ -122,4 +122,6 @@ def _effects(of: Consequences) -> dict[str, Any]:
         f"This changes {of.resets.lists}, with {of.resets.people} finished or under way. They will no longer "
         "count towards the quotas, so as many more will be recruited."
     )
+    if of.resets and of.resets.annotation:
+        reset = f"{reset} {of.resets.annotation}"
     return {"said": said, "reset": reset}

@@ -40,7 +40,7 @@ class Course {
     session.addEventListener("change", () => this.showStatus());
     addEventListener("keydown", (event) => {
       const by = KEYS[event.key] ?? (event.altKey && { ArrowUp: -1, ArrowDown: 1 }[event.key]);
-      if (!by || !this.leave || event.defaultPrevented || event.ctrlKey) return;
+      if (!by || !this.leave || event.defaultPrevented || event.ctrlKey || document.querySelector("dialog[open]")) return;
       event.preventDefault();
       this.leave({ by });
     });
@@ -118,12 +118,17 @@ class Course {
     const name = () => `${step.position}:draft:${this.batches.standing.get(step.position)?.revision ?? ""}`;
     const shownAt = performance.now();
     let draftName = name();
+    // The screen stays up while the next one is fetched, and keys typed ahead must not change this answer.
+    let isLeft = false;
+    let shown = earlier;
     const keep = (draft) => {
+      if (isLeft) return;
       this.session.keep(draftName, null);
       this.session.keep((draftName = name()), draft);
     };
     const save = (given) => {
-      this.batches.save(step, given);
+      if (isLeft) return;
+      shown = this.batches.save(step, given, shown);
       this.showStatus();
     };
     const leaving = new Promise((resolve) => {
@@ -140,8 +145,8 @@ class Course {
       recall: () => this.session.recall(draftName),
       keep,
       save: (response) => save({ response, rt_ms: Math.round(performance.now() - shownAt) }),
-      go: (by) => this.leave({ by }),
-      jump: (number) => this.leave({ number }),
+      go: (by) => isLeft || this.leave?.({ by }),
+      jump: (number) => isLeft || this.leave?.({ number }),
     };
     const answering = task(this.page.withReference(step), ui, work).then((given) => {
       save(given);
@@ -150,7 +155,9 @@ class Course {
       return { by: 1 };
     });
     this.showBar(step, earlier && isPlain(earlier.response) && `Your answer: ${valuesIn(earlier.response).join(", ")}`);
-    return Promise.race([leaving, answering]);
+    const move = await Promise.race([leaving, answering]);
+    isLeft = true;
+    return move;
   }
 
   showBar(step, answer) {
@@ -177,10 +184,10 @@ class Course {
   }
 
   async showInstructions({ position }) {
-    const before = [...this.batches.pages].filter((each) => each < position && each <= this.batches.size);
+    const before = this.session.opening.instructions.filter((each) => each < position);
     const pages = await Promise.all(before.map((each) => this.batches.step(each)));
     const prose = el("div", { class: "prose" });
-    prose.innerHTML = pages.map((each) => (each?.consent ? "" : (each?.html ?? ""))).join("") || "<p>This study has no instructions.</p>";
+    prose.innerHTML = pages.map((each) => each?.html ?? "").join("") || "<p>This study has no instructions.</p>";
     const close = english("div", { class: "actions" }, el("button", { class: "primary", type: "button", onclick: () => dialog.close() }, "Close"));
     const dialog = el("dialog", { "aria-label": "Instructions", onclose: () => (dialog.remove(), document.querySelector("[data-focus]")?.focus()) }, prose, close);
     document.body.append(dialog);

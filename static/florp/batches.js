@@ -64,14 +64,17 @@ export class Batches {
     return positions.filter((each) => (this.pages.has(each) ? each > reached : !this.isAnswered(each)));
   }
 
-  /** Sends a new revision, unless nothing has changed. */
-  save(step, given) {
-    const earlier = this.standing.get(step.position);
+  /**
+   * Sends a new revision, unless nothing has changed, and returns what the screen now shows.
+   * It follows the `earlier` one that was on screen, so it cannot undo one from another device unseen.
+   */
+  save(step, given, earlier) {
     const isRefused = this.session.rejections.has(step.position);
-    if (earlier && !isRefused && isSame(earlier.response, given.response)) return;
+    if (earlier && !isRefused && isSame(earlier.response, given.response)) return earlier;
     const answer = { ...given, revision: earlier ? earlier.revision + 1 : 0 };
     this.standing.set(step.position, answer);
     this.session.answer(step, answer);
+    return answer;
   }
 }
 

@@ -21,6 +21,11 @@ CORPUS = (
     + "walks,Snow lay <b>on</b> it and they gave up .,9\n"
 )
 LONG = "tokens,targets\n" + "".join(f"Sentence {n} is on the list .,4\n" for n in range(1, 121))
+GUIDES = {"how.md": "Rate with care.", "rest.md": "Have a rest."}
+GUIDED = [
+    {"name": "how", "page": "how.md"},
+    MAIN | {"annotation": True, "fillers": None, "order": {"break_every": 1, "break_page": "rest.md"}},
+]
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +37,7 @@ def studies(server, tmp_path_factory):
         write_study(home / "a", {"sentences.csv": CORPUS}, slug="pair", blocks=[BLOCK]),
         write_study(home / "b", {"sentences.csv": LONG}, slug="long", blocks=[BLOCK]),
         write_study(home / "c", slug="ratings", blocks=[MAIN | {"annotation": True, "fillers": None}]),
+        write_study(home / "d", GUIDES, slug="guided", blocks=GUIDED),
     ]
     script = (
         "from experiments.operations.publishing import load\n"
@@ -182,3 +188,57 @@ def test_a_rating_can_be_revised_where_the_block_is_annotation(enter):
     person.presses("6", "PageDown", "3", "3")
     person.sees("You passed over 1 item")
     assert [(row["response"], row["revision"]) for row in person.rows] == [("6", "1"), ("3", "0"), ("3", "0")]
+
+
+def test_keys_typed_ahead_of_a_slow_batch_leave_the_last_sentence_alone(enter, api):
+    person, held = enter("long", "A3"), []
+    person.is_at(1, 120)
+    person.types("loc\n@1\n")
+    person.sees("All saved")
+    person.page.clock.install()
+    person.page.clock.pause_at(2**32)
+    person.page.route("**/*batch=3", lambda route: held.append(route))
+    with person.page.expect_request("**/*batch=3"):
+        person.types("@110\ngoal\n")
+    person.page.clock.resume()
+    person.looks()
+    held[0].continue_()
+    person.is_at(110, 120)
+    person.sees("All saved")
+    assert corpus(api, "long", "?annotator=A3")[0] == "4=Locus"
+
+
+def test_passing_over_a_stale_sentence_does_not_undo_another_device(enter, api):
+    here = enter("long", "A4")
+    here.is_at(1, 120)
+    here.types("loc\n")
+    here.sees("All saved")
+    there = enter("long", "A4")
+    there.is_at(2, 120)
+    there.types("@1\ngoal\n")
+    there.is_at(2, 120)
+    there.sees("All saved")
+    # After a minute, the page shows what it has while it fetches the batch again.
+    here.page.clock.set_system_time(2**32)
+    with here.page.expect_response("**/*batch=1") as refreshed:
+        here.presses("PageUp")
+    refreshed.value.finished()
+    here.presses("Shift", "ArrowRight")
+    here.is_at(2, 120)
+    here.sees("All saved")
+    assert corpus(api, "long", "?annotator=A4")[0] == "4=Goal"
+
+
+def test_the_instructions_come_without_breaks_and_keys_do_not_reach_behind_them(enter):
+    person = enter("guided", "A1")
+    person.clicks("Continue")
+    person.is_at(1, 4)
+    person.presses("2")
+    person.clicks("Continue")
+    person.is_at(2, 4)
+    person.clicks("Instructions")
+    expect(person.page.locator("dialog .prose")).to_have_text("Rate with care.")
+    person.presses("5", "PageUp", "Escape")
+    person.is_at(2, 4)
+    person.sees("All saved")
+    assert [row["response"] for row in person.rows] == ["2"]

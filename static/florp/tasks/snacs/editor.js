@@ -34,7 +34,9 @@ export class Editor {
   }
 
   proposedFor({ tokens }) {
-    return this.step.proposal?.targets.find((each) => `${each.tokens}` === `${tokens}`)?.labels ?? [];
+    const pairs = this.step.proposal?.targets.find((each) => `${each.tokens}` === `${tokens}`)?.labels ?? [];
+    // A tagger follows the study's latest hierarchy, and an annotator keeps the one they began with.
+    return pairs.filter((pair) => pair.every((name) => !name || this.ranking.labels.has(name)));
   }
 
   /** Empties the box. With a role, the next pick is its function. */

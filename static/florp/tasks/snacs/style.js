@@ -21,6 +21,7 @@ body:has(.snacs) { max-width: 58rem }
 .snacs li { display: flex; align-items: baseline; gap: .6rem; padding: .15rem .6rem; border-radius: .4rem; cursor: pointer }
 .snacs li[aria-selected=true] { background: var(--tint); font-weight: 600 }
 .snacs li[aria-disabled=true] { color: var(--quiet); font-style: italic }
+.snacs li:has(small) span { flex: none }
 .snacs li small { margin-inline-start: auto; color: var(--quiet); font-weight: 400 }
 .snacs kbd { color: var(--quiet); font: .8rem monospace }
 .snacs .meaning { min-height: 7rem; padding: .5rem .9rem; border-radius: .75rem; background: var(--card); font-size: .9rem }
