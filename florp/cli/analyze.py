@@ -56,13 +56,15 @@ def _command_for(name: str) -> click.Command:
         if out is not None:
             out.mkdir(parents=True, exist_ok=True)
         result = _run(name, **given)
+        # Before printing, which ends the command if its reader has gone, as `head` does.
+        if out is not None:
+            result.save(out)
         if as_json:
             click.echo(result.to_json())
         else:
             _show(result)
         warn(result.warnings)
         if out is not None:
-            result.save(out)
             tell(f"Saved the result in {out}.")
 
     return command

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -17,6 +17,7 @@ from analysis.display import as_cell
 if TYPE_CHECKING:
     from analysis.base import Progress
 
+WIDEST_COLUMN, WIDEST_TABLE = 60, 200
 _RANGE = re.compile(r"\d+–\d+")
 
 
@@ -44,7 +45,8 @@ def show_rows(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, heading in enumerate(headings):
         numeric = any(isinstance(row[place], Real) or _RANGE.fullmatch(str(row[place])) for row in rows)
-        table.add_column(str(heading), justify="right" if numeric else "left", max_width=60, overflow="fold")
+        justify: Literal["left", "right"] = "right" if numeric else "left"
+        table.add_column(str(heading), justify=justify, max_width=WIDEST_COLUMN, overflow="fold")
     for row in rows:
         table.add_row(*map(as_cell, row))
     # A number that is cut short or folded misleads, so a wide table runs past the edge instead.
@@ -53,9 +55,26 @@ def show_rows(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def show_table(records: Sequence[dict[str, Any]], most_rows: int, hint: str) -> None:
-    show_rows(list(records[0]), (list(record.values()) for record in records[:most_rows]))
-    if len(records) > most_rows:
-        click.echo(f"… and {len(records) - most_rows:,} more rows. {hint}")
+    """The first rows and columns. The hint says where the others are."""
+    headings = list(records[0])
+    shown = _first_columns(headings, records[:most_rows])
+    show_rows(shown, ([record[heading] for heading in shown] for record in records[:most_rows]))
+    hidden = {"row": len(records) - most_rows, "column": len(headings) - len(shown)}
+    if more := [f"{count:,} more {what}{'s' * (count > 1)}" for what, count in hidden.items() if count > 0]:
+        click.echo(f"… and {' and '.join(more)}. {hint}")
+
+
+def _first_columns(headings: list[str], records: Sequence[dict[str, Any]]) -> list[str]:
+    """As many as fit the terminal, or a line of WIDEST_TABLE characters if that is longer."""
+    from rich.cells import cell_len
+
+    room = max(shutil.get_terminal_size().columns, WIDEST_TABLE)
+    for place, heading in enumerate(headings):
+        cells = [str(heading), *(as_cell(record[heading]) for record in records)]
+        room -= min(max(map(cell_len, cells)), WIDEST_COLUMN) + 2
+        if room < 0:
+            return headings[:place]
+    return headings
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import florp as public
+from florp.cli.terminal import show_table
 from tests.deployment import read_csv
 from tests.paths import ROOT
 from tests.studies import ITEMS, Person, write_study
@@ -99,6 +100,24 @@ def test_flags_a_settings_file_and_python_give_one_result(florp, ratings, tmp_pa
     assert by_flags["summary"]["median"] == pytest.approx(0.8)
     assert by_flags == json.loads((tmp_path / "out/result.json").read_text())
     assert by_flags["summary"] == in_python.to_dict()["summary"]
+
+
+def test_a_result_is_saved_though_its_reader_has_gone(florp, ratings, tmp_path, monkeypatch):
+    def closed_pipe(result):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("florp.cli.analyze._show", closed_pipe)
+    assert florp("analyze", "agreement", ratings, *AGREEMENT, "--out", tmp_path / "out")[0] == 1
+    assert json.loads((tmp_path / "out/result.json").read_text())["summary"]["median"] == pytest.approx(0.8)
+
+
+def test_a_very_wide_table_shows_its_first_columns_and_says_where_the_rest_are(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    show_table([{f"verb{n:03}": 0.125 for n in range(300)}] * 3, 2, "--out saves them.")
+    heading, _, *rows, rest = capsys.readouterr().out.splitlines()
+    assert heading.split() == [f"verb{n:03}" for n in range(22)] and len(heading) <= 200
+    assert [row.split() for row in rows] == [["0.125"] * 22] * 2
+    assert rest == "… and 1 more row and 278 more columns. --out saves them."
 
 
 def test_analysing_a_file_starts_no_django_even_beside_the_users_own_analysis_py(ratings):
