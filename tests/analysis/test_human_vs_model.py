@@ -8,6 +8,9 @@ from scipy import stats
 import florp
 from analysis.errors import FlorpError
 from analysis.language_models.comparison.accuracy import share_with_interval
+from replications.subject import read
+from replications.subjects.blimp import write_study
+from tests.paths import SHARED, needs_shared
 
 # How many of four people were right, and the model's probability of the right option, which is option 1.
 ITEMS = {"a": (4, 0.9), "b": (4, 0.1), "c": (3, 0.8), "d": (2, 0.7), "e": (1, 0.4), "f": (0, 0.95)}
@@ -109,7 +112,7 @@ def test_stimuli_that_only_one_side_answered_are_named_and_can_be_left_out():
 
 def test_a_plain_table_as_r_writes_it_gives_the_same(tmp_path):
     table = judgments().drop(columns=["source", "status", "excluded"])
-    table.assign(correct=table["correct"].map({1: "TRUE", 0: "FALSE"})).to_csv(
+    table.assign(correct=table["correct"].map({1: "TRUE", 0: "FALSE"})).rename(columns=str.title).to_csv(
         tmp_path / "r.csv", na_rep="NA"
     )
     assert compare(tmp_path / "r.csv").paragraph == compare(judgments()).paragraph
@@ -162,3 +165,12 @@ def test_an_undefined_correlation_says_why():
     result = compare(judgments({item: (4, p) for item, (_, p) in ITEMS.items()}))
     assert result.to_dict()["summary"]["correlation"] == {"org/m": None}
     assert "all stimuli are alike for people" in str(result.warnings)
+
+
+@needs_shared
+def test_blimps_people_are_right_as_often_as_published(tmp_path):
+    write_study(SHARED / "data" / "prosper", tmp_path)
+    rows = read(tmp_path / "responses.csv").merge(read(tmp_path / "items.csv")).dropna()
+    rows["correct"] = rows["response"] == rows["sentence_good"]
+    summary = compare(rows, where={"approved": 1}).summary
+    assert [round(summary[f"{who}_accuracy"], 3) for who in ("human", "majority")] == [0.886, 0.964]

@@ -80,7 +80,14 @@ def read_answers(
     measure, rows["value"] = _values(part, rows, settings.score, notes)
     rows["strength"] = rows["value"]
     if measure == "accuracy":
-        rows["strength"] = probability_of_right(table, rows).fillna(rows["value"])
+        probability = probability_of_right(table, rows)
+        rows["strength"] = probability.fillna(rows["value"])
+        notes += [
+            f"For {name}, the scores give no probability of the right option in "
+            f"{counted(int(own.isna().sum()), 'row')}, so 1 or 0 stands for it."
+            for name, own in probability.groupby(rows["respondent"])
+            if own.isna().any() and own.notna().any()
+        ]
     models = choose_models(list(rows.loc[is_model, "respondent"].unique()), settings.models)
     rows = rows[~is_model | rows["respondent"].isin(models)]
     rows = _answered(rows, notes)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 PERSON_COLUMNS = ("participant", "subject", "rater", "annotator")
 USUAL_COLUMNS = ("source", "model", "stimulus", "item", "condition", "response", "option", "correct", "score")
+OPTION_SCORES = {number: f"score_{number}" for number in range(1, 27)}
 
 
 class HumanVsModelSettings(Settings):
@@ -39,7 +40,8 @@ class HumanVsModelSettings(Settings):
         return [names] if isinstance(names, str) else names
 
     def columns(self) -> list[str]:
-        return list(dict.fromkeys([*(self.by or []), self.score, *PERSON_COLUMNS, *USUAL_COLUMNS]))
+        usual = [*PERSON_COLUMNS, *USUAL_COLUMNS, *OPTION_SCORES.values(), "model_outcome"]
+        return list(dict.fromkeys([*(self.by or []), self.score, *usual]))
 
 
 class HumanVsModel(Analysis[HumanVsModelSettings]):
@@ -47,6 +49,7 @@ class HumanVsModel(Analysis[HumanVsModelSettings]):
 
     settings = HumanVsModelSettings
     hypothesis_test = True
+    slow = True
     further_sources = ("model",)
 
     def run(self, table: pd.DataFrame, settings: HumanVsModelSettings, context: Context) -> Result:

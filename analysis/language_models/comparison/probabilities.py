@@ -4,20 +4,22 @@ import numpy as np
 import pandas as pd
 
 from analysis.columns import as_numbers
+from analysis.language_models.comparison.declaration import OPTION_SCORES
 
-MOST_OPTIONS = 26
 ENOUGH_TO_BE_A_RULE = 10
 
 
 def probability_of_right(table: pd.DataFrame, rows: pd.DataFrame) -> pd.Series:
     """From the options' log-probabilities, `score_1` and on. NaN where it cannot be known.
 
-    `rows` has each row's `stimulus`, and as `value` whether it is correct.
+    `rows` has each row's `stimulus` and `person`, and as `value` whether it is correct.
     """
-    names = {number: f"score_{number}" for number in range(1, MOST_OPTIONS + 1) if f"score_{number}" in table}
+    names = {number: name for number, name in OPTION_SCORES.items() if name in table}
     if len(names) < 2 or "option" not in table:
         return pd.Series(np.nan, table.index)
-    scores = pd.DataFrame({number: as_numbers(table[name]) for number, name in names.items()})
+    scores = pd.DataFrame(
+        {number: as_numbers(table[name].where(rows["person"].isna())) for number, name in names.items()}
+    )
     odds = np.exp(scores.sub(scores.max(axis="columns"), axis="index"))
     is_right = _right_options(as_numbers(table["option"]), rows, scores.notna())
     # A tie of all options leaves the right one unknown, and its probability known.
