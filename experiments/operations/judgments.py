@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import F
+from django.db.models import F, TextField
+from django.db.models.functions import Cast
 
 from analysis.coding import codes
 from analysis.errors import FlorpError, suggestion
@@ -59,16 +62,8 @@ class JudgmentsTable:
         self.columns = _columns(self._own, self._added, is_typed=bool(self._typed))
 
     def batches(self) -> Iterator[list[Row]]:
-        fields: tuple[str, ...] = (
-            "participation",
-            "position",
-            "stimulus",
-            "judgments",
-            "rt_ms",
-            "away_ms",
-            "answered_at",
-        )
-        fields += ("revision", "superseded")
+        fields: list[Any] = ["participation", "position", "stimulus", Cast("judgments", TextField()), "rt_ms"]
+        fields += ["away_ms", "answered_at", "revision", "superseded"]
         # One annotator may have a whole corpus, and so may a model.
         size = 1 if REVISION in self._added or self._runs else PARTICIPATIONS_PER_BATCH
         for first in range(0, len(self._participations), size):
@@ -77,9 +72,9 @@ class JudgmentsTable:
             found = self._answers.filter(participation__in=people).order_by(
                 "participation", "position", "revision"
             )
-            for participation, *answer in found.values_list(*fields):
-                answers[participation].append(answer)
-            self._fetch_stimuli({answer[1] for each in answers.values() for answer in each})
+            for answer in found.values_list(*fields):
+                answers[answer[0]].append(answer)
+            self._fetch_stimuli({answer[2] for each in answers.values() for answer in each})
             yield [row for person in people for row in self._rows(person, answers[person.pk])]
 
     def _fetch_stimuli(self, ids: set[int]) -> None:
@@ -90,29 +85,27 @@ class JudgmentsTable:
                 fields = (row.kind, row.name, row.item, row.condition, *map(cells.get, self._own))
                 self._stimuli[row.pk] = row.block, tuple(field or None for field in fields)
 
-    def _rows(self, person: Participation, answers: list[list[Any]]) -> Iterator[Row]:
+    def _rows(self, person: Participation, answers: list[Row]) -> Iterator[Row]:
         who = (person.participant, person.number, person.source, person.model or None)
         who += (person.status_at(self._lapse), self._versions[person.version_id])  # type: ignore[assignment]
         place = self._lists.get(person.stimulus_list_id)
         revisable = self._scripts[person.version_id].annotation_blocks
         run = self._runs.get(person.pk, {})
-        for position, stimulus, judgments, rt_ms, away_ms, at, revision, superseded in answers:
+        for _, position, stimulus, judgments, rt_ms, away_ms, at, revision, superseded in answers:
             block, shown = self._stimuli[stimulus]
             reason = person.exclusion_reason if person.excluded else person.excluded_trials.get(str(position))
             reason = SUPERSEDED if superseded else reason
             revised = {REVISION.name: revision} if block in revisable else {}
             when = at and at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
             rest = (rt_ms, away_ms, when, int(reason is not None), reason)
-            for question, response, *scored, details in (Judgment(*fields) for fields in judgments):
+            for question, response, said, details in _read_judgments(judgments):
                 yield (
                     *who,
                     place,
                     block,
                     position,
                     *shown,
-                    question or None,
-                    response or None,
-                    *scored,
+                    *said,
                     *rest,
                     *(self._coding(response) if (block, question) in self._typed else self._uncoded),
                     *(
@@ -125,6 +118,16 @@ class JudgmentsTable:
     def _coding(self, response: str) -> Row:
         code = self._codes.get(codes.distinct_form(response))
         return code.cells() if code else self._uncoded
+
+
+@lru_cache(maxsize=1024)
+def _read_judgments(stored: str) -> list[tuple[str, str, Row, Mapping[str, Any] | None]]:
+    """Most of a study's answers are one of a few, so each is read once. The third field has its cells."""
+    judgments = (Judgment(*fields) for fields in json.loads(stored))
+    return [
+        (question, response, (question or None, response or None, *scored), details)
+        for question, response, *scored, details in judgments
+    ]
 
 
 def detail_cells(columns: Sequence[Column], details: Mapping[str, Any]) -> Row:

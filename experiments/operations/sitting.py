@@ -3,15 +3,19 @@
 from functools import cached_property
 from typing import Any, Self
 
+from django.db import connection
 from django.utils import timezone
 
 from experiments.models.participation import Participation, Status
-from experiments.operations.materials import ListMaterials, list_materials
+from experiments.operations.materials import ListMaterials, list_materials, version_of
 from experiments.operations.recruiting.endings import participation_ended
 from experiments.operations.refusals import NotFound, Refusal
 from experiments.spec.page_words import WORDS
 from experiments.spec.steps import Step, screener_positions
 from experiments.spec.stored_plan import StoredPlan
+
+# Every answer asks this, and having the ORM write it out took nearly half of an answer's time.
+BY_TOKEN = "SELECT * FROM experiments_participation WHERE token = %s AND source = 'human'"
 
 
 class Sitting:
@@ -20,12 +24,11 @@ class Sitting:
 
     @classmethod
     def by_token(cls, token: str, *, lock: bool = False) -> Self:
-        found = Participation.objects.select_related("version").defer("version__frozen")
-        found = found.select_for_update(of=["self"], no_key=True) if lock else found
-        try:
-            return cls(found.get(token=token, source="human"))
-        except Participation.DoesNotExist:
-            raise NotFound("There is no such participation.") from None
+        locking = " FOR NO KEY UPDATE" if lock and connection.features.has_select_for_update else ""
+        for participation in Participation.objects.raw(BY_TOKEN + locking, [token]):
+            participation.version = version_of(participation)
+            return cls(participation)
+        raise NotFound("There is no such participation.")
 
     @cached_property
     def materials(self) -> ListMaterials:

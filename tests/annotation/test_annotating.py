@@ -15,6 +15,7 @@ from experiments.models.participation import Answer
 from experiments.operations.analyses import analyze_study
 from experiments.operations.annotation.annotators import annotator_rows, revoke
 from experiments.operations.places import Places
+from experiments.operations.teams import set_role
 from experiments.operations.withdrawing import withdraw
 from experiments.spec.plan import PlannedStep
 from experiments.spec.stored_plan import StoredPlan, pack
@@ -36,11 +37,22 @@ def test_only_an_invitation_lets_someone_in_and_it_resumes_on_any_device(client,
     assert Places(study).lists[0].load.holds == 1
 
 
-@pytest.mark.parametrize("body", [{"name": " "}, {"name": "=1"}, {"name": "A", "list": 0}, {"name": "A", "list": 2}])
+@pytest.mark.parametrize(
+    "body", [{"name": " "}, {"name": "=1"}, {"name": "A", "list": 0}, {"name": "A", "list": 2}]
+)
 def test_a_bad_invitation_is_refused(researcher, load_study, body):
     study = load_study(**snacs())
     reply = researcher.post("/api/v1/studies/small/annotators", body, content_type="application/json")
     assert reply.status_code == 400 and not study.annotators.exists()
+
+
+def test_a_member_annotates_from_the_dashboard_until_they_leave_the_team(client, load_study, member):
+    study = load_study(**snacs())
+    theirs = member(study, "annotator")
+    secret = theirs.post("/admin/studies/small/annotation/begin/")["Location"].partition("=")[2]
+    assert Person(client, params={"invitation": secret}).row.participant == "annotator"
+    set_role(study, theirs.user, None)
+    assert Person(client, params={"invitation": secret}).refusal == "no_invitation"
 
 
 def test_a_revoked_link_stops_and_a_new_one_leads_to_the_same_work(client, load_study):

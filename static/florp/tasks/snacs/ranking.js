@@ -3,7 +3,11 @@
 export const bare = (label) => label.replace(/^p\./, "");
 
 /** A role and a function, as the SNACS guidelines write them. */
-export const written = ([role, fn]) => (fn && fn !== role ? `${bare(role)} ↝ ${bare(fn)}` : bare(role));
+export function written([role, fn]) {
+  // Between two right-to-left names, the arrow would point from the function to the role.
+  const mark = /[\u0590-\u08ff]/.test(role) ? "\u200e" : "";
+  return fn && fn !== role ? `${bare(role)}${mark} ↝ ${bare(fn)}` : bare(role);
+}
 
 // Phones and some layouts make a backtick hard to type.
 const folded = (text) => bare(text.trim().toLowerCase()).replace(/[\s-]/g, "").replace(/^['‘’´]/, "`");
