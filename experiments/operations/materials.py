@@ -1,13 +1,11 @@
 """A version's script and stimuli. They never change, so each process keeps those that it has read."""
 
 from collections.abc import Callable, Iterator, Mapping
-from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache, partial
 from typing import Generic, TypeVar
 
-from experiments.models.participation import Participation
 from experiments.models.version import Stimulus as StoredStimulus
 from experiments.models.version import StimulusList, Version
 from experiments.spec.plan import PlannedStep, make_plan
@@ -64,10 +62,6 @@ class _OnDemand(Mapping[int, T], Generic[T]):
         return len(self._numbers)
 
 
-def version_of(participation: Participation) -> Version:
-    return copy(_version(participation.version_id, participation.token))
-
-
 def script_of(version: Version) -> Script:
     return _script(version.pk, version.created_at)
 
@@ -99,12 +93,6 @@ def _list_materials(version_id: int, created_at: datetime, list_id: int) -> List
     stored = stored.filter(number__in=wanted) if len(wanted) <= MOST_NUMBERS_IN_A_QUERY else stored
     whole = _materials(script, [row for row in stored if row.number in wanted])
     return ListMaterials(script, whole.stimuli, whole.ids, number, contents)
-
-
-@lru_cache(maxsize=4096)
-def _version(version_id: int, token: str) -> Version:
-    """Under a token too, since an id can come round again after a restore."""
-    return Version.objects.defer("frozen").get(pk=version_id)
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """A participation as its page sees it."""
 
+from datetime import UTC
 from functools import cached_property
 from typing import Any, Self
 
@@ -7,7 +8,8 @@ from django.db import connection
 from django.utils import timezone
 
 from experiments.models.participation import Participation, Status
-from experiments.operations.materials import ListMaterials, list_materials, version_of
+from experiments.models.version import Version
+from experiments.operations.materials import ListMaterials, list_materials
 from experiments.operations.recruiting.endings import participation_ended
 from experiments.operations.refusals import NotFound, Refusal
 from experiments.spec.page_words import WORDS
@@ -15,7 +17,10 @@ from experiments.spec.steps import Step, screener_positions
 from experiments.spec.stored_plan import StoredPlan
 
 # Every answer asks this, and having the ORM write it out took nearly half of an answer's time.
-BY_TOKEN = "SELECT * FROM experiments_participation WHERE token = %s AND source = 'human'"
+BY_TOKEN = """
+    SELECT p.*, v.created_at AS frozen_at
+    FROM experiments_participation p JOIN experiments_version v ON v.id = p.version_id
+    WHERE p.token = %s AND p.source = 'human'"""
 
 
 class Sitting:
@@ -24,9 +29,12 @@ class Sitting:
 
     @classmethod
     def by_token(cls, token: str, *, lock: bool = False) -> Self:
-        locking = " FOR NO KEY UPDATE" if lock and connection.features.has_select_for_update else ""
+        locking = " FOR NO KEY UPDATE OF p" if lock and connection.features.has_select_for_update else ""
         for participation in Participation.objects.raw(BY_TOKEN + locking, [token]):
-            participation.version = version_of(participation)
+            # SQLite does not say that it is UTC. The version's other fields load on demand.
+            frozen_at = vars(participation)["frozen_at"].replace(tzinfo=UTC)
+            fields = {"id": participation.version_id, "created_at": frozen_at}
+            participation.version = Version.from_db(connection.alias, list(fields), list(fields.values()))
             return cls(participation)
         raise NotFound("There is no such participation.")
 
