@@ -12,7 +12,6 @@ from experiments.task_types.base import (
     Judgment,
     Layout,
     Shuffle,
-    TaskType,
 )
 from experiments.task_types.model_answers.prompted import (
     Conversation,
@@ -23,7 +22,7 @@ from experiments.task_types.model_answers.prompted import (
 )
 
 
-class ChoiceTask(TaskType, Prompted):
+class ChoiceTask(Prompted):
     @abstractmethod
     def offered(self, cells: Cells) -> list[str]:
         """The item's choices as written, with an empty text for one that this item lacks."""

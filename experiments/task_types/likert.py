@@ -8,14 +8,14 @@ from pydantic import Field
 from analysis.design import Scale
 from analysis.language_models.prompting.reading import read_number
 from analysis.language_models.requests import Request
-from experiments.task_types.base import BadItem, BadResponse, Cells, Inclination, Judgment, Layout, TaskType
+from experiments.task_types.base import BadItem, BadResponse, Cells, Inclination, Judgment, Layout
 from experiments.task_types.guesses import Table, texts_in
 from experiments.task_types.model_answers.prompted import Conversation, Interview, Prompted, paragraphs
 from experiments.task_types.model_answers.scored import Scored, whole_text
 from experiments.task_types.templates import Template, columns_in, fill
 
 
-class Likert(TaskType, Scored, Prompted):
+class Likert(Scored, Prompted):
     """People rate a sentence, a word or a pair on a numbered scale."""
 
     text: Template

@@ -22,7 +22,6 @@ from experiments.task_types.base import (
     Judgment,
     Layout,
     Read,
-    TaskType,
 )
 from experiments.task_types.capabilities import Proposes, WritesCorpus
 from experiments.task_types.model_answers.prompted import Conversation, Interview, Prompted
@@ -40,7 +39,7 @@ FileName = Annotated[str, Input("table")]
 SECONDS_PER_TARGET = 10
 
 
-class Snacs(TaskType, WritesCorpus, Proposes, Prompted):
+class Snacs(Prompted, WritesCorpus, Proposes):
     """Annotators give each preposition and possessive a scene role and a function, as in SNACS."""
 
     inventory: Literal["2.0", "2.6"] = "2.6"

@@ -1,6 +1,6 @@
 """Counting what a grid of models and conditions takes, and working through it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import groupby
@@ -90,7 +90,7 @@ class Grid:
         labels = []
         for each in self.respondents:
             files = self._files.get(_source(each))
-            run = Run(self.questions, each, files and files.revision)
+            run = Run(self.questions, each, files.revision if files else None)
             labels.append(each.label(each.stated(defaults=False)))
             pending = run.pending(self.stimuli)
             if not each.is_prompted:
@@ -163,7 +163,7 @@ class Grid:
         run.finish()
         return outcomes_of(run, self.stimuli, warnings)
 
-    def _prompt(self, turns: list[tuple[Respondent, Progress]]) -> Iterator[Outcomes]:
+    def _prompt(self, turns: Sequence[tuple[Respondent, Progress]]) -> Iterator[Outcomes]:
         first = turns[0][0]
         files = self._files.get(_source(first))
         with closing(_chat(first, files)) as chat:

@@ -31,7 +31,7 @@ def count_calls(questions: Questions, respondent: Respondent, number: int) -> tu
 def conversation(
     questions: Questions, respondent: Respondent, number: int
 ) -> Generator[Prompt, Reply, Answered]:
-    responses, judgments = [], list[Judgment]()
+    responses, judgments = list[object](), list[Judgment]()
     for asking, interview in questions.interviews(
         number, respondent.task_settings, respondent.settings.order
     ):

@@ -1,12 +1,12 @@
 """How an instruction-tuned model answers a task: the extension point for `florp ask --method prompt`.
 
-A task type inherits `Prompted`, or `Templated` from templated.py, and writes `converse`:
+A task type inherits `Prompted` (or `Templated`, of templated.py) in place of `TaskType`, and writes `converse`:
 
     class Asked(Declaration):
         hints: bool = False
         '''Whether to ask for the verb first.'''
 
-    class Roles(TaskType, Prompted):
+    class Roles(Prompted):
         prompt_settings = Asked
 
         def converse(self, interview: Interview) -> Conversation:
@@ -37,7 +37,7 @@ from analysis.errors import FlorpError
 from analysis.formats.writers import Column
 from analysis.language_models.prompting.chat import Message, Prompt, Reply
 from analysis.language_models.prompting.reading import is_refusal, read_label, usable_text
-from experiments.task_types.base import BadResponse, Cells, Judgment, Layout
+from experiments.task_types.base import BadResponse, Cells, Judgment, Layout, TaskType
 from experiments.task_types.model_answers.columns import OUTCOME, REPLY, REVISION, Outcome, option_scores
 
 T = TypeVar("T")
@@ -147,7 +147,7 @@ class NoSettings(Declaration):
     pass
 
 
-class Prompted(Declaration):
+class Prompted(TaskType):
     """An instruction-tuned model can answer it."""
 
     prompt_settings: ClassVar[type[Declaration]] = NoSettings

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from analysis.base import Declaration
 from analysis.formats.writers import Column
 from analysis.language_models.requests import Answer, Blank, Choice, Request, Score, Sentence
-from experiments.task_types.base import Cells, Judgment
+from experiments.task_types.base import Cells, Judgment, TaskType
 
 CUT = Column("passage_cut", "integer", meaning="1 if the passage was cut to fit the model.")
 UNKNOWN = Column("unknown_token", "integer", meaning="1 if the model's vocabulary lacks some of the text.")
@@ -16,7 +15,7 @@ PER_WORD = Column("score_per_word", "number", meaning="The score, divided by the
 TEXT_COLUMNS = (TOKENS, PER_TOKEN, PER_WORD, CUT, UNKNOWN)
 
 
-class Scored(Declaration):
+class Scored(TaskType):
     """A model that only predicts words can answer it, in one row."""
 
     score_columns: ClassVar[tuple[Column, ...]] = TEXT_COLUMNS

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError, field_validator
 
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.text import decode
-from experiments.task_types.base import Read, TaskType
+from experiments.task_types.base import Read
 from experiments.task_types.model_answers.prompted import Prompted
 from experiments.task_types.templates import Input, Template, columns_in, fill
 
@@ -15,7 +15,7 @@ MOST_CHARACTERS = 200_000
 TextFile = Annotated[str, Input("page")]
 
 
-class Templated(TaskType, Prompted):
+class Templated(Prompted):
     """Inherit this in place of TaskType, and fill `default_templates`. In `converse`:
 
         interview.system = self.guidelines_text if interview.settings.guidelines else ""
