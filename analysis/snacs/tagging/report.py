@@ -71,6 +71,11 @@ def report(table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context)
     if not test:
         result.warnings.append("The tagger was not scored. Name a corpus that it has not seen with --test.")
         return result
+    has_trees = result.settings["syntax"] == "auto" or any(each.words[0].head for each in test)
+    if "head" in tagger.layers and not has_trees:
+        result.warnings.append(
+            "The tagger learned from trees, and this corpus has none. It would do better with --syntax auto."
+        )
     result.settings["targets"] = "auto" if finds else "gold"
     predicted = _tag(tagger, test, finds, part_of(context.progress, share, 1))
     _score(result, test, predicted, inventory, finds)

@@ -44,9 +44,9 @@ class Transformer(Classifier):
         answers = torch.from_numpy(training.answers)
         with seeded(training.seed):
             committee = Committee(inputs.shape[1], training.pairs)
-            committee.centre = inputs.mean(dim=0)
+            committee.centre.copy_(inputs.mean(dim=0))
             # Among few targets, a dimension may hardly vary by chance.
-            committee.spread = inputs.std(dim=0, correction=0).clamp(min=0.05)
+            committee.spread.copy_(inputs.std(dim=0, correction=0).clamp(min=0.05))
             inputs = committee.to(choose_device()).standardised(inputs)
             for number, member in enumerate(committee.members):
                 fit(

@@ -138,6 +138,21 @@ def test_whatever_makes_a_score_misleading_is_a_warning(monkeypatch, tmp_path):
         assert words in warnings
 
 
+def test_plain_text_for_a_tagger_that_knows_trees_is_a_warning():
+    words = pd.DataFrame(
+        {
+            "sent_id": "a",
+            "id": [1, 2],
+            "form": ["in", "bed"],
+            "head": [2, 0],
+            "misc": ["Supersense=p.Locus", ""],
+        }
+    )
+    for test, expected in ((GOLD, True), (words.assign(sent_id="b"), False)):
+        warnings = florp.analyze("snacs_tagger", words, test=test, method="most_frequent").warnings
+        assert any("--syntax auto" in each for each in warnings) == expected
+
+
 @needs_shared
 @pytest.mark.slow
 @pytest.mark.parametrize("part", [taggers.scorer, taggers.baseline])
