@@ -54,7 +54,14 @@ def test_a_small_table_gives_the_figures_worked_out_by_hand():
     assert gaps[["text", "easier_for"]].to_numpy().tolist() == [["Text b", "people"], ["Text f", "the model"]]
     assert gaps["gap"].tolist() == pytest.approx([-0.9, 0.95])
     assert result.tables["difference_by"]["p"].isna().all() and "fewer than 5 items" in str(result.warnings)
-    assert len(result.figures) == 4 and all(b"<svg" in each.render() for each in result.figures.values())
+
+
+@pytest.mark.slow
+def test_each_figure_names_what_it_shows():
+    figures = compare(judgments(), by=["verb", "text"]).figures
+    shown = {"people_by_item": "go, Text b", "accuracy": "majority", "accuracy_by": "come"}
+    for name, words in (shown | {"item_against_item": "org/m"}).items():
+        assert words in figures[name].render().decode()
 
 
 def test_where_people_do_not_vary_the_difference_is_a_paired_t_test_over_items():

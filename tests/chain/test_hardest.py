@@ -64,6 +64,7 @@ def test_an_answer_to_an_item_since_edited_does_not_count(asked, load_study, flo
     assert [each.key for each in read_design(tmp_path / "hard").stimuli] == ["main:1:small"]
 
 
+@pytest.mark.slow
 def test_the_admin_makes_a_draft_from_the_chosen_models(asked, admin_client):
     page = admin_client.get("/admin/studies/small/hardest/")
     assert "Hardest items" in [tab["label"] for tab in page.context["study_tabs"]]
@@ -72,6 +73,7 @@ def test_the_admin_makes_a_draft_from_the_chosen_models(asked, admin_client):
     assert Draft.objects.count() == 1 and "missed by more than half of 2 models" in reply.content.decode()
 
 
+@pytest.mark.slow
 def test_a_study_is_compared_with_its_models_without_naming_sources(asked, florp, stored):
     florp("simulate", "small", "--participants", 4)
     status, out, _ = florp("analyze", "human_vs_model", "small", "--json")

@@ -107,6 +107,7 @@ def test_unusable_verbs_are_named(competing, message):
         items(STORY, competing=competing)
 
 
+@pytest.mark.slow
 def test_the_admin_makes_a_draft(admin_client):
     typed = admin_client.get("/admin/new/passages/").context["form"].initial | {
         "competing": "come, go\r\nwalk, drive"
