@@ -96,10 +96,13 @@ def _frame_labels(parts: pd.DataFrame) -> pd.Series:
 
 def _counts(cells: pd.Series, warnings: list[str]) -> pd.Series:
     counts = as_numbers(cells, warnings)
-    if len(wrong := cells[(counts < 0) | (counts % 1 > 0) | (counts > MOST_COUNT)]):
+    if counts.isna().all():
+        raise FlorpError(f"Column '{cells.name}' is empty. Name the column of counts with --count.")
+    grouped = cells.astype("str").str.fullmatch(r"\s*[1-9]\d{0,2}\.\d{3}\s*")
+    if len(wrong := cells[grouped | (counts < 0) | (counts % 1 > 0) | (counts > MOST_COUNT)]):
         raise FlorpError(
             f"Column '{cells.name}' needs whole numbers from 0 to {MOST_COUNT:,}, but row {wrong.index[0]} "
-            f"holds '{wrong.iloc[0]}'. Give counts, not proportions."
+            f"holds '{wrong.iloc[0]}'. Give counts, not proportions, and write thousands bare."
         )
     return counts
 
@@ -146,7 +149,8 @@ def _matrix(
     found += f" occur {settings.min_count:,} times or more"
     if min(len(verbs), len(frames)) < 2:
         raise FlorpError(
-            f"Only {found}, and the model needs two of each. Lower --min-count, or give more data."
+            f"Only {found}, and the model needs two of each. Lower --min-count, name the column of counts "
+            "with --count, or give more data."
         )
     if len(verbs) * len(frames) > MOST_CELLS or max(len(verbs), len(frames)) > MOST_LABELS:
         raise FlorpError(

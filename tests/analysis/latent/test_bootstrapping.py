@@ -125,6 +125,8 @@ def test_the_gleason_counts_need_no_settings():
     [
         (SMALL.assign(count=0.5), {}, "not proportions"),
         (SMALL.assign(count=-1), {}, "whole numbers"),
+        (SMALL.assign(count="2.000"), {}, "thousands bare"),
+        (SMALL.assign(count=""), {}, "is empty"),
         (SMALL, {"verb": "lemma"}, "with --verb"),
         (SMALL, {"frame": "verb"}, "different columns"),
         (SMALL, {"min_count": 100}, "Lower --min-count"),
