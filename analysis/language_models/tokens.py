@@ -62,8 +62,8 @@ def is_word(text: str) -> bool:
 
 def split_space(before: str) -> tuple[str, str]:
     """The left context, and the one space that belongs to the word after it."""
-    context = before.rstrip(SPACES) if before.strip() else ""
-    return context, " " * (context not in ("", before))
+    context = before.lstrip().rstrip(SPACES)
+    return context, " " * (context != before.lstrip())
 
 
 def fill(vocabulary: Vocabulary, before: str, choices: Sequence[str], after: str) -> list[Filled]:
@@ -74,7 +74,7 @@ def fill(vocabulary: Vocabulary, before: str, choices: Sequence[str], after: str
     if not choices or not all(choice.strip() for choice in choices):
         raise CannotScore("A choice is empty, and so has no probability.")
     context, space = split_space(before)
-    after = after if after.strip() else ""
+    after = after.rstrip()
     texts = [context + space + choice.strip() + after for choice in choices]
     encoded = [vocabulary.encode(text) for text in texts]
     left = _shared([[token for token in each if context and token.end <= len(context)] for each in encoded])

@@ -180,7 +180,7 @@ def test_choices_of_one_token_take_one_pass_and_one_output(causal, masked):
 
 
 def test_spaces_before_the_blank_belong_to_the_word(causal):
-    plain, befores = Plain(causal), ["we will ", "we will \u00a0 ", 'we will "', "we will\n"]
+    plain, befores = Plain(causal), ["we will ", " we will \u00a0 ", 'we will "', "we will\n"]
     found = logs(*scorer(causal).score([Blank(before, "", (" go ",)) for before in befores]))
     pairs = [("we will", " go"), ("we will", " go"), ('we will "', "go"), ("we will\n", "go")]
     assert found == close([plain.after(plain.ids(context), plain.ids(word)) for context, word in pairs])
