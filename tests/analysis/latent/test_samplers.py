@@ -82,3 +82,15 @@ def test_the_count_likelihood_is_a_poisson_averaged_over_a_beta(strength):
         for (row, _), x in np.ndenumerate(counts)
     ]
     assert response.pointwise(np.full((2, 3), strength)) == pytest.approx(np.log(averaged), abs=1e-5)
+
+
+def test_a_prevalence_follows_its_posterior_at_given_strengths():
+    counts, strengths = np.array([[5, 0, 1]]), np.array([[0.6, 0.2, 0.3]])
+    response, rng, drawn = PoissonResponse(counts), np.random.default_rng(0), []
+    for _ in range(5000):
+        response.update(strengths, rng)
+        drawn.append(response.prevalence.item())
+    grid, quantiles = np.geomspace(0.01, 2000, 200), (np.arange(500) + 0.5) / 500
+    chances = poisson.pmf(counts.T, grid[:, None, None] * quantiles ** (1 / strengths.T)).mean(axis=2)
+    weights = chances.prod(axis=1) * grid / (1 + grid) ** 2
+    assert np.log(drawn).mean() == pytest.approx(np.average(np.log(grid), weights=weights), abs=0.05)
