@@ -1,5 +1,7 @@
 """Asking from the admin and the API, and across a crash."""
 
+import html
+import re
 from collections import Counter
 
 import pytest
@@ -47,7 +49,10 @@ def test_the_admin_shows_the_number_of_calls_before_it_starts(chat, load_study, 
     assert not Job.objects.exists()
     assert editor.post(PAGE, form | {"agreed": words}).status_code == 302
     work_through("long")
-    assert "lab:talker (temperature=1.0): 2 judgments." in editor.get(PAGE).text and len(chat.requests) == 4
+    page = editor.get(PAGE).text
+    assert "lab:talker (temperature=1.0): 2 judgments." in page and len(chat.requests) == 4
+    link = html.unescape(re.search(r'href="([^"]+)">Download their answers', page)[1])
+    assert len(read_csv(b"".join(editor.get(link)).decode())) == 4
 
 
 def test_the_admin_trains_a_baseline_on_an_uploaded_text(load_study, member, exported):

@@ -1,6 +1,6 @@
 """How an instruction-tuned model answers a task: the extension point for `florp ask --method prompt`.
 
-A task type inherits `Prompted` (or `Templated`, of templated.py) in place of `TaskType`, and writes `converse`:
+In place of `TaskType`, a task inherits `Prompted` (or `Templated`, of templated.py), and writes `converse`:
 
     class Asked(Declaration):
         hints: bool = False
