@@ -4,7 +4,7 @@ PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
 # The tests start Florp many times, and each start would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow lint replicate chromium
+.PHONY: demo test test-slow lint fuzz replicate chromium
 
 demo: .venv/installed
 	$(BIN)/florp demo $(if $(PORT),--port $(PORT))
@@ -21,6 +21,10 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npx eslint .
+
+fuzz: .venv/installed-dev
+	$(BIN)/pip install -q -e '.[stress]'
+	$(BIN)/python -m tests.fuzz.api $(FLAGS)
 
 replicate: .venv/installed
 	$(BIN)/python -m replications $(SUBJECT)
