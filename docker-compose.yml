@@ -1,6 +1,8 @@
 # Florp with PostgreSQL and Redis. docs/deployment.md explains the variables, which go in a file named .env.
 x-florp: &florp
-  build: .
+  build: {context: ., args: {EXTRAS: "${FLORP_EXTRAS:-}"}}
+  # For the variables whose names vary, such as an endpoint's.
+  env_file: [{path: .env, required: false}]
   restart: unless-stopped
   init: true
   environment:

@@ -220,7 +220,7 @@ class Snacs(Prompted, WritesCorpus, Proposes):
 
     def analysis_settings(self) -> dict[str, dict[str, Any]]:
         settings = {"labels": self.labels.rows()} if self.hierarchy else {"inventory": self.inventory}
-        return dict.fromkeys(self.default_analyses(has_factors=False), settings)
+        return dict.fromkeys([*self.default_analyses(has_factors=False), "snacs_tagger"], settings)
 
     def write_corpus(self, file: File, format: str, parts: Mapping[int, Parts]) -> bytes:
         from analysis.snacs.writing import write_corpus
