@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path
 
+from analysis.base import Declaration
 from analysis.errors import FlorpError
 from analysis.faults import parse
 from analysis.formats.text import decode
@@ -135,7 +136,8 @@ def models(request: HttpRequest, study: Study) -> HttpResponse:
 def _settings(study: Study) -> Iterator[tuple[str, str, str]]:
     """Each one's name, values and help, with the tasks' own first."""
     tasks = (block.task_type for block in study.spec.task_blocks)
-    for declared in [*(task.prompt_settings for task in tasks if isinstance(task, Prompted)), AskSettings]:
+    own: list[type[Declaration]] = [task.prompt_settings for task in tasks if isinstance(task, Prompted)]
+    for declared in (*own, AskSettings):
         for name, field in declared.model_fields.items():
             words = [each for each in get_args(field.annotation) if isinstance(each, str)]
             default = "" if field.default is None else str(field.default).lower()

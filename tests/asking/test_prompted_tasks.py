@@ -11,6 +11,8 @@ from analysis.base import Declaration
 from analysis.design import Scale
 from analysis.errors import FlorpError
 from analysis.formats.writers import Column
+from experiments.operations.asking.grid import Grid
+from experiments.operations.asking.request import Asked
 from experiments.task_types import registry
 from experiments.task_types.base import Judgment
 from experiments.task_types.model_answers.templated import Templated
@@ -197,3 +199,16 @@ def test_a_slip_in_a_template_or_a_request_is_named_before_any_call(chat, ask, l
         status, _, said = ask(*flags)
         assert status == 1 and words in said, said
     assert not chat.requests
+
+
+@pytest.mark.parametrize(
+    ("models", "settings", "prompted"),
+    [
+        (["a/base", "a/Base-7B-Instruct", "lab:talker"], {"order": 2}, [False, True, True]),
+        (["a/base"], {"order": 2}, [True]),
+        (["a/Base-7B-Instruct"], {"context": "sentence"}, [False]),
+    ],
+)
+def test_the_method_follows_from_the_name_and_the_settings(chat, load_study, models, settings, prompted):
+    grid = Grid(load_study(), Asked(models=models, settings=settings))
+    assert [each.is_prompted for each in grid.respondents] == prompted

@@ -67,15 +67,19 @@ def respondents_of(asked: Asked, questions: Questions, *, paths: bool) -> list[R
     """A model's conditions stand together, so that it is loaded once."""
     respondents: dict[str, Respondent] = {}
     conditions = list(asked.cells_of_the_grid())
+    is_mixed = any(":" in model or _TUNED.search(model) for model in asked.models)
     for model in asked.models:
         for condition in conditions:
-            each = _respondent(model, condition, questions, paths=paths)
+            each = _respondent(model, condition, questions, paths=paths, is_mixed=is_mixed)
             identity = (model, each.settings.method, each.settings.revision, each.stated(defaults=True))
             respondents.setdefault(repr(identity), each)
     return list(respondents.values())
 
 
-def _respondent(model: str, condition: dict[str, Any], questions: Questions, *, paths: bool) -> Respondent:
+def _respondent(
+    model: str, condition: dict[str, Any], questions: Questions, *, paths: bool, is_mixed: bool
+) -> Respondent:
+    """`is_mixed` says that some model is plainly one to prompt, so prompts' settings are meant for it."""
     declared = {name: task.prompt_settings for name, task in questions.prompted_tasks().items()}
     of_tasks = [name for each in declared.values() for name in each.model_fields]
     for name in condition:
@@ -92,7 +96,8 @@ def _respondent(model: str, condition: dict[str, Any], questions: Questions, *, 
     is_remote = not is_folder and endpoint_for(model) is not None
     name = folder.resolve().name if folder and is_folder else model
     is_tuned = _TUNED.search(name) and condition.keys().isdisjoint(SCORING)
-    wants_a_prompt = is_remote or is_tuned or not condition.keys().isdisjoint([*PROMPTING, *of_tasks])
+    is_implied = not is_mixed and not condition.keys().isdisjoint([*PROMPTING, *of_tasks])
+    wants_a_prompt = is_remote or is_tuned or is_implied
     method = settings.method or ("score" if questions.able(Scored) and not wants_a_prompt else "prompt")
     _check_method(model, method, questions, is_remote=is_remote)
     if is_remote and settings.revision:
