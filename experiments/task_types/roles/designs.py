@@ -67,7 +67,7 @@ class PropertyInterview:
         return question, truth_of(argument.ratings, EXAMPLE_PROPERTY)
 
     def ask_each_property(self, argument: Argument) -> Asking[Values]:
-        said, values = {}, self.interview.settings.values
+        said, values = dict[str, str](), self.interview.settings.values
         for name, statement in self.statements.items():
             self.start_afresh(PropertyInterview.property_example)
             heard = yield from self.interview.ask(

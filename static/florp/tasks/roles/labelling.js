@@ -25,16 +25,22 @@ export class Labelling {
   }
 
   get draft() {
-    return { sense: this.sense?.id, ...Object.fromEntries(this.spans.filter(this.roleOf).map((span) => [nameOf(span), this.roleOf(span)])) };
+    // A marked span whose role is to be asked again has an empty one.
+    const known = this.spans.map(nameOf).filter((name) => this.roles.has(name));
+    return { sense: this.sense?.id, ...Object.fromEntries(known.map((name) => [name, this.roles.get(name)])) };
   }
 
   get response() {
     return this.sense && !this.open ? this.draft : null;
   }
 
-  roleOf = (span) => span && this.roles.get(nameOf(span));
+  roleOf(span) {
+    return span && this.roles.get(nameOf(span));
+  }
 
-  isSelected = (number) => !this.isChoosingSense && this.selection && overlap([number, number], this.selection);
+  isSelected(number) {
+    return !this.isChoosingSense && this.selection && overlap([number, number], this.selection);
+  }
 
   /** The argument with this word in it, or else the word. */
   around(number) {
