@@ -136,8 +136,9 @@ def models(request: HttpRequest, study: Study) -> HttpResponse:
 def _settings(study: Study) -> Iterator[tuple[str, str, str]]:
     """Each one's name, values and help, with the tasks' own first."""
     tasks = (block.task_type for block in study.spec.task_blocks)
-    own: list[type[Declaration]] = [task.prompt_settings for task in tasks if isinstance(task, Prompted)]
-    for declared in (*own, AskSettings):
+    every: list[type[Declaration]] = [task.prompt_settings for task in tasks if isinstance(task, Prompted)]
+    every.append(AskSettings)
+    for declared in every:
         for name, field in declared.model_fields.items():
             words = [each for each in get_args(field.annotation) if isinstance(each, str)]
             default = "" if field.default is None else str(field.default).lower()
