@@ -56,7 +56,9 @@ class Dialect:
         )
 
 
-def parse_delimited(text: str, name: str, expected: Collection[str], max_rows: int | None) -> pd.DataFrame:
+def parse_delimited(
+    text: str, name: str, expected: Collection[str], max_rows: int | None, max_bytes: int | None
+) -> pd.DataFrame:
     if "\r" in text:
         text = re.sub(r"\r+\n|\r", "\n", text) if "\r\r\n" in text else text.replace("\r\n", "\n")
         text = text.replace("\r", "\n")
@@ -83,7 +85,8 @@ def parse_delimited(text: str, name: str, expected: Collection[str], max_rows: i
     if max_rows is None or text.count("\n") <= max_rows + HEAD_ROWS:
         body = _read_regular(text, dialect, head[: place + 1])
     if body is None:
-        body = collect(_rows_below(text, dialect, name, place + 1, header), len(header), name, max_rows)
+        rows = _rows_below(text, dialect, name, place + 1, header)
+        body = collect(rows, len(header), name, max_rows, max_bytes)
     return tidy(header, place + 1, body, name, expected)
 
 

@@ -10,14 +10,13 @@ import pandas as pd
 
 from analysis.columns import as_numbers, fold, match_headers
 from analysis.errors import FlorpError
+from analysis.formats.packing import check_cells, check_size
 
 Row = Sequence[str]
 
 HEAD_ROWS = 60
 """How far down a file its header may stand."""
 MAX_COLUMNS = 5_000
-CELLS_PER_ROW = 100
-"""With a limit on rows goes one on cells, since a small file of short rows can have a very wide header."""
 LABEL_LENGTH = 40
 """Cells up to this length are labels, ids or numbers, where a space at either end is a slip."""
 SPACES = " \t\n\xa0\u3000\ufeff"
@@ -90,10 +89,12 @@ def check_width(row: Row, name: str) -> None:
         )
 
 
-def collect(rows: Iterable[tuple[int, Row]], width: int, name: str, max_rows: int | None) -> pd.DataFrame:
+def collect(
+    rows: Iterable[tuple[int, Row]], width: int, name: str, max_rows: int | None, max_bytes: int | None
+) -> pd.DataFrame:
     """Numbered rows as a frame of `width` columns, a block at a time so that Python holds few cells."""
     blocks: list[pd.DataFrame] = []
-    rows = _without_blanks(rows, width, name, max_rows)
+    rows = _without_blanks(rows, width, name, max_rows, max_bytes)
     while not blocks or len(blocks[-1]) == BLOCK_ROWS:
         block = dict(islice(rows, BLOCK_ROWS))
         cells = [[*row[:width], *[""] * (width - len(row))] for row in block.values()]
@@ -103,20 +104,18 @@ def collect(rows: Iterable[tuple[int, Row]], width: int, name: str, max_rows: in
 
 
 def _without_blanks(
-    rows: Iterable[tuple[int, Row]], width: int, name: str, max_rows: int | None
+    rows: Iterable[tuple[int, Row]], width: int, name: str, max_rows: int | None, max_bytes: int | None
 ) -> Iterator[tuple[int, Row]]:
-    count = 0
+    count = characters = 0
     for number, row in rows:
         if any(row):
-            count += 1
+            # A workbook stores a text once, however many cells show it.
+            count, characters = count + 1, characters + sum(map(len, row))
+            check_size(characters, name, max_bytes)
+            check_cells(count * width, name, max_rows, max_bytes)
             yield number, row
         if max_rows is not None and count > max_rows + HEAD_ROWS:
             raise too_many_rows(name, max_rows)
-        if max_rows is not None and count * width > max_rows * CELLS_PER_ROW:
-            raise FlorpError(
-                f"{name}: the table has more than {max_rows * CELLS_PER_ROW:,} cells, which is the limit. "
-                "Delete the columns that you do not need."
-            )
         if number - count > SHEET_ROWS + HEAD_ROWS:
             raise FlorpError(f"{name}: the table has more than {SHEET_ROWS:,} blank rows. Delete them.")
 

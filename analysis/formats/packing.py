@@ -1,4 +1,4 @@
-"""Unpacking a gzipped file, within a limit on its size."""
+"""Limits on what a file unpacks to, and unpacking a gzipped one within them."""
 
 import gzip
 import io
@@ -8,6 +8,8 @@ from analysis.errors import FlorpError
 
 MAX_BYTES = 4_000_000_000
 """The size after unpacking, where the caller sets no limit of its own."""
+BYTES_PER_CELL, CELLS_PER_ROW = 5, 100
+"""With a limit on size or rows goes one on cells, since short rows can have a very wide header."""
 
 GZIP = b"\x1f\x8b"
 
@@ -33,4 +35,13 @@ def check_size(size: int, name: str, max_bytes: int | None) -> None:
     if size > limit:
         raise FlorpError(
             f"{name}: unpacked, this is more than {limit / 1e6:,g} MB, which is the limit. Split it up."
+        )
+
+
+def check_cells(cells: int, name: str, max_rows: int | None, max_bytes: int | None) -> None:
+    limit = max_rows * CELLS_PER_ROW if max_rows else (max_bytes or MAX_BYTES) // BYTES_PER_CELL
+    if cells > limit:
+        raise FlorpError(
+            f"{name}: the table has more than {limit:,} cells, which is the limit. "
+            "Delete the columns that you do not need."
         )

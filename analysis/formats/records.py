@@ -9,9 +9,10 @@ from pydantic_core import from_json, to_json
 from analysis.columns import as_text
 from analysis.errors import FlorpError
 from analysis.formats.grid import too_many_rows
+from analysis.formats.packing import check_cells, check_size
 
 
-def parse_json_lines(text: str, name: str, max_rows: int | None) -> pd.DataFrame:
+def parse_json_lines(text: str, name: str, max_rows: int | None, max_bytes: int | None) -> pd.DataFrame:
     records: dict[int, Any] = {}
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
@@ -27,17 +28,45 @@ def parse_json_lines(text: str, name: str, max_rows: int | None) -> pd.DataFrame
         for key, value in records[number].items():
             if isinstance(value, list | dict):
                 records[number][key] = to_json(value).decode()
+    check_cells(len(records) * len(set().union(*records.values())), name, max_rows, max_bytes)
     return _all_text(pd.DataFrame(list(records.values()), index=list(records), dtype=object))
 
 
-def parse_parquet(content: bytes, name: str, max_rows: int | None) -> pd.DataFrame:
+def parse_parquet(content: bytes, name: str, max_rows: int | None, max_bytes: int | None) -> pd.DataFrame:
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(io.BytesIO(content))
     if max_rows is not None and file.metadata.num_rows > max_rows:
         raise too_many_rows(name, max_rows)
+    _check_parquet(content, file.metadata, name, max_rows, max_bytes)
     table = file.read().to_pandas(ignore_metadata=True, integer_object_nulls=True)
     return _all_text(table.set_axis(table.index + 1))
+
+
+def _check_parquet(
+    content: bytes, metadata: Any, name: str, max_rows: int | None, max_bytes: int | None
+) -> None:
+    """A run of equal values takes next to no room in the file, and neither does a text that comes again."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    from pyarrow.parquet import ParquetFile
+
+    groups = [metadata.row_group(number) for number in range(metadata.num_row_groups)]
+    chunks = [
+        (n, group.column(place)) for n, group in enumerate(groups) for place in range(group.num_columns)
+    ]
+    check_cells(sum(chunk.num_values for _, chunk in chunks), name, max_rows, max_bytes)
+    check_size(sum(group.total_byte_size for group in groups), name, max_bytes)
+    size = 0
+    for group, chunk in chunks:
+        if chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page:
+            column = [chunk.path_in_schema]
+            file = ParquetFile(io.BytesIO(content), metadata=metadata, read_dictionary=column)
+            read = file.read_row_group(group, column)
+            for texts in (piece for cells in read.columns for piece in cells.chunks):
+                if pa.types.is_dictionary(texts.type):
+                    size += pc.sum(pc.binary_length(texts.dictionary).take(texts.indices)).as_py() or 0
+            check_size(size, name, max_bytes)
 
 
 def _all_text(table: pd.DataFrame) -> pd.DataFrame:

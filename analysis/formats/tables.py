@@ -53,10 +53,10 @@ def parse_table(
 
         with _unless_damaged(name, "xlsx workbook"):
             _check_workbook(content, name, max_bytes)
-            table = parse_workbook(content, name, expected, sheet, max_rows)
+            table = parse_workbook(content, name, expected, sheet, max_rows, max_bytes)
     elif content.startswith(PARQUET) and content.endswith(PARQUET):
         with _unless_damaged(name, "Parquet file"):
-            table = match_headers(parse_parquet(content, name, max_rows), expected)
+            table = match_headers(parse_parquet(content, name, max_rows, max_bytes), expected)
     elif is_conllu(content, name):
         sentences, warnings = parse_labelled(content, name, encoding=encoding, max_bytes=max_bytes)
         words = match_headers(word_table(sentences, name, max_rows), expected)
@@ -66,12 +66,13 @@ def parse_table(
         table, warnings = parse_ibex(content, name, encoding=encoding)
         table = match_headers(table, expected)
     elif name.lower().removesuffix(".gz").endswith(".jsonl"):
-        table = match_headers(parse_json_lines(decode(content, name, encoding), name, max_rows), expected)
+        records = parse_json_lines(decode(content, name, encoding), name, max_rows, max_bytes)
+        table = match_headers(records, expected)
     else:
         for start, kind in OTHER_FORMATS.items():
             if content.startswith(start):
                 raise FlorpError(f"{name}: this is {kind}. Save the table as plain .xlsx or as CSV.")
-        table = parse_delimited(decode(content, name, encoding), name, expected, max_rows)
+        table = parse_delimited(decode(content, name, encoding), name, expected, max_rows, max_bytes)
     if ends_in_totals(table):
         warnings.append(f"{name}, row {table.index[-1]}: this row holds totals, so it was left out.")
         table = table.iloc[:-1]

@@ -38,7 +38,8 @@ def word_table(sentences: Iterable[Sentence], name: str = "", max_rows: int | No
     lexical = LEXICAL[: width - 12] if width - 12 > LEXICAL.index("ss") else ()
     names = [*PLACE, *STANDARD, *map(str.lower, declared or lexical)]
     names += [f"column_{place - 1}" for place in range(len(names), width)]
-    return pd.DataFrame(rows, index=lines, columns=names, dtype="str").fillna("")
+    padded = [row + ("",) * (len(names) - len(row)) for row in rows]
+    return pd.DataFrame(padded, index=lines, columns=names, dtype="str")
 
 
 def is_word_table(table: pd.DataFrame) -> bool:

@@ -39,7 +39,12 @@ UNCALCULATED = re.compile(
 
 
 def parse_workbook(
-    content: bytes, name: str, expected: Collection[str], sheet: str | None, max_rows: int | None
+    content: bytes,
+    name: str,
+    expected: Collection[str],
+    sheet: str | None,
+    max_rows: int | None,
+    max_bytes: int | None,
 ) -> pd.DataFrame:
     with warnings.catch_warnings(), ZipFile(io.BytesIO(content)) as archive:
         warnings.filterwarnings("ignore", module="openpyxl")
@@ -68,7 +73,7 @@ def parse_workbook(
                 "calculated. Open the file in a spreadsheet, and save it."
             )
         rows = _fill_merged(enumerate(_rows(worksheet, len(header), _last_row(xml)), 1), xml, place + 1)
-        body = collect(islice(rows, place + 1, None), len(header), name, max_rows)
+        body = collect(islice(rows, place + 1, None), len(header), name, max_rows, max_bytes)
     return tidy(header, place + 1, body, name, expected)
 
 

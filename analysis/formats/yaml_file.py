@@ -15,6 +15,7 @@ from analysis.formats.text import decode
 
 MAX_BYTES = 250_000
 MAX_VALUES = 100_000
+CHARACTERS_PER_VALUE = 100
 QUOTING_HINT = "Check the indentation (spaces, not tabs), and put quotes around text that holds : { [ or #."
 
 
@@ -75,10 +76,14 @@ class YamlFile:
 
 
 def _expanded_size(root: Node | None) -> int:
+    """A long text counts as several values, since each alias of it is stored as a copy."""
+
     @cache
     def size(node: Node | None) -> int:
         if isinstance(node, MappingNode):
             return 1 + sum(size(key) + size(value) for key, value in node.value)
-        return 1 + sum(map(size, node.value)) if isinstance(node, SequenceNode) else 1
+        if isinstance(node, SequenceNode):
+            return 1 + sum(map(size, node.value))
+        return 1 + len(node.value) // CHARACTERS_PER_VALUE if node else 1
 
     return size(root)

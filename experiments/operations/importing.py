@@ -17,6 +17,7 @@ from experiments.models.participation import ABANDONED, Answer, Decision, Partic
 from experiments.models.study import Study
 from experiments.operations.coding.sheets import add_missing_codings, codes_in_judgments
 from experiments.operations.materials import Materials, version_materials
+from experiments.operations.room import require_room
 from experiments.operations.scheduling import data_changed
 from experiments.operations.studies import locked, log_change, take_numbers
 from experiments.operations.validating import validate_if_due
@@ -59,11 +60,12 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
     codes, doubts = codes_in_judgments(study, table, str(path))
     with locked(study) as study:
         new = [each for each in sittings if not _is_stored(study, each, path)]
+        judgments = sum(len(answer.judgments) for sitting in new for answer in sitting.answers)
+        require_room(study, judgments)
         for sitting, number in zip(new, take_numbers(study, len(new)), strict=True):
             place = Participation(study=study, version=version, number=number)
             place.stimulus_list_id = list_ids.get(_list_of(sitting, lists))
             _store(sitting, place, materials)
-        judgments = sum(len(answer.judgments) for sitting in new for answer in sitting.answers)
         if new:
             log_change(study, f"Imported {counted(judgments, 'judgment')} from {path.name}.")
             data_changed(study, revalidate=True)

@@ -11,6 +11,7 @@ from analysis.base import Progress, ignore_progress
 from experiments.models.participation import Answer, Participation, Status
 from experiments.models.study import Study
 from experiments.operations.materials import list_materials
+from experiments.operations.room import require_room
 from experiments.operations.scheduling import data_changed
 from experiments.operations.studies import locked, take_numbers
 from experiments.operations.validating import validate_if_due
@@ -24,6 +25,8 @@ PASSES_A_CHECK = 0.97
 
 
 def simulate(study: Study, participants: int, *, seed: int = 1, progress: Progress = ignore_progress) -> None:
+    lists = study.version.lists.values_list("contents", flat=True)
+    require_room(study, participants * min(sum(len(shown) for _, shown in each) for each in lists.iterator()))
     for done in range(0, participants, PARTICIPANTS_PER_TRANSACTION):
         progress(done / participants, "Simulating")
         with locked(study) as study:

@@ -26,6 +26,8 @@ from experiments.spec.schema import StudySpec
 from experiments.spec.script import ListContents, Script
 from experiments.spec.stimuli import Stimulus
 
+MAX_JUDGMENTS = 10_000_000
+
 
 @dataclass(frozen=True)
 class BlockLists:
@@ -38,6 +40,11 @@ class BlockLists:
     def balance(self) -> pd.DataFrame:
         targets = self.tables["target"]
         return balance_table(targets.frame, self.block.lists, self.lists, word_columns=targets.word_columns)
+
+    def trials(self) -> int:
+        """On all lists together."""
+        others = sum(len(table.stimuli) for kind, table in self.tables.items() if kind != "target")
+        return sum(map(len, self.lists)) + others * len(self.lists)
 
     def on_list(self, offset: int) -> list[Stimulus]:
         targets = self.tables["target"].stimuli
@@ -82,6 +89,9 @@ def read_design(source: str | Path | Files) -> Design:
         counts = {name: len(each.lists) for name, each in blocks.items()}
         given = [name for name, each in blocks.items() if each.block.lists.design == "given"]
         combination = combine(counts, spec.counterbalance, given)
+        rounds = len(combination.lists)
+        trials = sum(each.trials() * rounds // len(each.lists) for each in blocks.values())
+        _check_trials(trials)
     faults.raise_any()
 
     questionnaires = {
@@ -116,7 +126,7 @@ def read_design(source: str | Path | Files) -> Design:
         resources=resources,
     )
     warnings = [*(warning for each in blocks.values() for warning in _warnings(each)), *combination.warnings]
-    warnings += _study_warnings(spec, len(lists))
+    warnings += _study_warnings(spec, len(lists), trials)
     return Design(spec, script, stimuli, lists, list(blocks.values()), folder.used, warnings)
 
 
@@ -151,6 +161,10 @@ def _make_block_lists(
     if len(faults.found) > known:
         return None
     made = BlockLists(block, tables, lists)
+    with faults.at("blocks", place, "lists"):
+        _check_trials(made.trials())
+    if len(faults.found) > known:
+        return None
     for offset in range(len(lists)):
         trials = [
             Trial(each.kind, each.condition) for each in made.on_list(offset) if each.kind != "practice"
@@ -163,7 +177,17 @@ def _make_block_lists(
     return made
 
 
-def _study_warnings(spec: StudySpec, lists: int) -> Iterator[str]:
+def _check_trials(trials: int) -> None:
+    if trials > MAX_JUDGMENTS:
+        raise FlorpError(
+            f"One person on each list would give {trials:,} judgments, and a study's limit is "
+            f"{MAX_JUDGMENTS:,}. Make fewer or shorter lists."
+        )
+
+
+def _study_warnings(spec: StudySpec, lists: int, trials: int) -> Iterator[str]:
+    if (judgments := trials * spec.participants_per_list) > MAX_JUDGMENTS:
+        yield f"Full lists would give {judgments:,} judgments, past a study's limit of {MAX_JUDGMENTS:,}."
     if spec.max_participants and spec.max_participants < (quota := spec.participants_per_list * lists):
         yield f"max_participants is below the total quota of {quota}, so the lists cannot fill."
     rules = [rule for rule in spec.validation if isinstance(rule, Checks)]
