@@ -28,7 +28,7 @@ class Layers(nn.Module):
         self.lstm = nn.LSTM(WIDTH, WIDTH, batch_first=True)
         self.dropout = nn.Dropout(0.3)
         self.bias = nn.Parameter(torch.zeros(size))
-        self.opening = nn.Buffer(torch.zeros(2, 1, 1, WIDTH))
+        self.opening: torch.Tensor = nn.Buffer(torch.zeros(2, 1, 1, WIDTH))
         nn.init.uniform_(self.embedding.weight, -0.1, 0.1)
 
     def forward(self, ids: torch.Tensor, memory: Any = None) -> tuple[torch.Tensor, Any]:

@@ -77,7 +77,9 @@ def open_baseline(files: ModelFiles, settings: ScoringSettings) -> Engine:
         raise FlorpError(
             f"The baseline in {files.folder} is damaged. Delete it and train it again."
         ) from None
-    facts = {name: config[name] for name in ("kind", "training_words", "epochs", "seed") if name in config}
+    facts = {
+        name: each for name, each in config.items() if name in ("kind", "training_words", "epochs", "seed")
+    }
     facts |= {"revision": files.revision, "device": network.device, "context": settings.context}
     planner = CausalPlanner(words, LONGEST_PASSAGE, BOUNDARY, True, settings.context == "sentence")
     return Engine(planner, network, settings.top_words, files.revision, facts)
