@@ -202,13 +202,15 @@ def test_text_that_spells_a_special_token_stays_text(masked):
 
 
 def test_a_long_passage_is_cut_around_the_blank_and_flagged(causal, masked):
-    long = Blank("They" + " drive" * 60 + " we ", " home" * 60, ("go", "walk down"))
-    for folder, settings, kept in [
-        (masked, {}, (" drive" * 13 + " we ", " home" * 14)),
-        (causal, {}, (" drive" * 30 + " we ", "")),
-        (causal, {"context": "sentence"}, (" drive" * 14 + " we ", " home" * 15)),
+    choices = ("go", "walk down")
+    for folder, settings, left, right in [
+        (masked, {}, 14, 14),
+        (causal, {}, 31, 0),
+        (causal, {"context": "sentence"}, 15, 15),
     ]:
-        cut, fitting = scorer(folder, **settings).score([long, Blank(*kept, long.choices)])
+        kept = Blank("." + " drive" * (left - 1) + " ", " home" * right, choices)
+        long = Blank("They" + " walk" * 60 + kept.before, " home" * 60, choices)
+        cut, fitting = scorer(folder, **settings).score([long, kept])
         assert (cut.cut, fitting.cut) == (True, False)
         assert logs(cut) == close(logs(fitting))
 
