@@ -47,7 +47,7 @@ def argument_rows(file: File, sentences: Mapping[str, str], *, rated_only: bool)
                 raise FlorpError(f"row {number}: 'argument' is empty. Write its words, or their numbers.")
             for argument in predicate.arguments:
                 own = cells | predicate.argument_cells(argument) | {"arguments": ""}
-                if "argument" not in table and cells.get("item"):
+                if "arguments" in table and cells.get("item"):
                     own["item"] += f":{argument.span}"
                 if argument.ratings or not rated_only:
                     yield number, own
