@@ -26,7 +26,7 @@ fuzz: .venv/installed-dev
 	$(BIN)/pip install -q -e '.[stress]'
 	$(BIN)/python -m tests.fuzz.api $(FLAGS)
 
-replicate: .venv/installed
+replicate: .venv/installed-dev
 	$(BIN)/python -m replications $(SUBJECT)
 
 chromium: .venv/installed-dev
