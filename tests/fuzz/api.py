@@ -33,6 +33,7 @@ def real_values(path, ids):
     has_row = re.search(r"\{(id|member|invitation)\}", path)
     return {
         "slug": ["ours"] if has_row else next(s for words, s in STUDIES.items() if re.search(words, path)),
+        "ending": ["csv", "jsonl", "conllulex"],
         "token": ids["tokens"],
         "name": [ids["result_file"]],
         "id": [ids[name] for part, name in rows.items() if part in path],
@@ -46,8 +47,8 @@ def with_real_values(schema, ids):
         real = real_values(path, ids)
         for operation in operations.values():
             for parameter in operation.get("parameters", []):
-                if parameter["in"] == "path" and "enum" not in parameter["schema"]:
-                    parameter["schema"]["enum"] = real[parameter["name"]]
+                if parameter["in"] == "path" and (values := real.get(parameter["name"])):
+                    parameter["schema"].setdefault("enum", values)
     return schema
 
 
