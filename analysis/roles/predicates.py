@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
+from unicodedata import normalize
 
 from analysis.errors import FlorpError
 from analysis.roles.properties import Ratings, format_ratings, parse_ratings
@@ -152,12 +153,16 @@ def locate(text: str, tokens: Sequence[str]) -> Span:
     return found[0]
 
 
+def _folded(text: str) -> str:
+    return normalize("NFC", text).casefold()
+
+
 def occurrences(text: str, tokens: Sequence[str]) -> list[Span]:
     """Where whole tokens spell the text, whatever its case and spacing."""
-    wanted, found = "".join(text.casefold().split()), []
+    wanted, found = "".join(_folded(text).split()), []
     for first in range(len(tokens)):
         spelt, last = "", first
         while last < len(tokens) and len(spelt) < len(wanted) and wanted.startswith(spelt):
-            spelt, last = spelt + tokens[last].casefold(), last + 1
+            spelt, last = spelt + _folded(tokens[last]), last + 1
         found += [Span(first + 1, last)] * bool(wanted and spelt == wanted)
     return found
