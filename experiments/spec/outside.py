@@ -210,7 +210,7 @@ class OutsideTable:
         try:
             return TrialStep(asking, stimulus, (), "").read(question, text, row)
         except BadResponse as fault:
-            if text.strip() in ("", "NA", "NULL", "NaN"):
+            if text.strip() in ("", "NA", "NULL", "NaN", "nan"):
                 return None
             raise BadResponse(f"the response is '{text:.40}', but {fault}") from None
 
