@@ -91,6 +91,7 @@ MIDDLEWARE = [
     "annotation_site.content_policy.content_policy",
     "annotation_site.compression.CompressText",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "experiments.api.nul.refuse_nul",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

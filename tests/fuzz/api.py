@@ -19,7 +19,7 @@ from tests.paths import ROOT
 
 FLAGS = ["--checks", "not_a_server_error", "--phases", "coverage,fuzzing", "--mode", "all"]
 FLAGS += ["--continue-on-failure", "--suppress-health-check", "all", "--generation-database", "none"]
-DEFAULTS = ["--seed", "1", "--max-examples", "50"]
+DEFAULTS = ["--seed", "1", "--max-examples", "50", "--request-timeout", "60"]
 LAST = "^(DELETE .*|POST .*/(close|pause|cancel|revoke|withdraw|finish))$"
 """These take away what the other routes need."""
 STUDIES = {"annotators|cases|corpus": ["corpus"], "codings": ["typed"], "": ["ours", "typed", "corpus"]}
