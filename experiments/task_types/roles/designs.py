@@ -148,9 +148,7 @@ class RoleInterview(PropertyInterview):
             **_described(roleset),
             arguments="\n".join(lines),
             properties=f"\nAlso say of each whether these are {self.values}:\n{statements}" * self.predicts,
-            form=json.dumps(
-                dict.fromkeys(numbered, dict.fromkeys([*names, "role"], BLANK) if names else BLANK)
-            ),
+            form=json.dumps(dict.fromkeys(numbered, dict.fromkeys([*names, "role"], BLANK))),
         )
         most_tokens = TOKENS_FOR_A_KEY * (4 + len(numbered) * (1 + len(names)))
         heard = yield from self.interview.ask(text, replies.read_object, most_tokens=most_tokens)
