@@ -10,8 +10,8 @@ from florp.cli.main import florp
 PAGE = Path(__file__).with_name("commands.md")
 HEAD = """# Command reference
 
-What `--help` says of each command. [Command line](command-line.md) is the guide, and `florp analyze NAME --help` lists an
-analysis's own flags.
+What `--help` says of each command. [Command line](command-line.md) is the guide, and
+`florp analyze NAME --help` lists an analysis's own flags.
 """
 
 
@@ -24,7 +24,8 @@ def sections(command: click.Command, context: click.Context) -> Iterator[str]:
 
 
 def reference() -> str:
-    return HEAD + "".join(sections(florp, click.Context(florp, info_name="florp", terminal_width=110)))
+    context = click.Context(florp, info_name="florp", terminal_width=110, **florp.context_settings)
+    return HEAD + "".join(sections(florp, context))
 
 
 if __name__ == "__main__":

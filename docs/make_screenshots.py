@@ -1,4 +1,4 @@
-"""Draws participant.png and snacs.png in docs/images from the example studies: python -m docs.make_screenshots"""
+"""Draws participant.png and snacs.png from the example studies: python -m docs.make_screenshots"""
 
 import base64
 import io

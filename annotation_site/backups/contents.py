@@ -37,7 +37,7 @@ def applied_migrations() -> list[tuple[str, str]]:
 
 def models_after(migrations: list[tuple[str, str]]) -> dict[str, Any]:
     """By label. They are copies, with plain managers that hide no row."""
-    apps = MigrationLoader(connection).project_state(migrations).apps  # type: ignore[arg-type]
+    apps = MigrationLoader(connection).project_state(migrations).apps
     return {model._meta.label_lower: model for model in apps.get_models(include_auto_created=True)}
 
 

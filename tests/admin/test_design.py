@@ -91,7 +91,12 @@ def test_every_task_s_example_table_is_understood_with_no_help(author, task):
     table = (EXAMPLES / task / source).read_text() if isinstance(source, str) else "a,b,c\nrun,walk,sing\n"
     reply = editor.upload("My table.csv", table, block=f'{{"name": "main", "task": "{task}"}}')
     assert reply["name"] == "My-table.csv"
-    editor.save(blocks=[*pages, block | reply["guess"] | {"items": reply["name"]}])
+    block |= reply["guess"] | {"items": reply["name"]}
+    if task == "srl":
+        # Rolesets cannot be guessed from a table.
+        frames = editor.upload("frames.xml", (EXAMPLES / task / "frames.xml").read_text())
+        block["options"] |= {"frames": frames["name"]}
+    editor.save(blocks=[*pages, block])
     assert editor.state["faults"] == []
     assert editor.state["design"]["trials"][0] > 0
     assert any("Untitled" in warning for warning in editor.state["warnings"])
