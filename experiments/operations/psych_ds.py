@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from tempfile import TemporaryFile
@@ -62,7 +62,7 @@ def psych_ds_files(study: Study, sources: Collection[str] = (), by: str = "") ->
     yield from _materials(study)
 
 
-def _description(study: Study, description: str, meanings: list[tuple[str, str, str]]) -> bytes:
+def _description(study: Study, description: str, meanings: Sequence[tuple[str, str, str]]) -> bytes:
     facts = {
         "@context": "https://schema.org/",
         "@type": "Dataset",
