@@ -52,7 +52,7 @@ def read_raters(
 def read_scores(part: Part, value: str, raters: pd.Series, score: Score, notes: list[str]) -> pd.Series:
     """Each rating on the chosen footing. Fillers count, since they too show how a rater uses the scale."""
     require_column(part.rows, value, "the ratings", "--value")
-    ratings = _two_answers(part, value, notes)
+    ratings = two_answers(part, value, notes)
     if ratings is None:
         ratings = measured(part, value, "interval", notes)[0]
     if score == "raw":
@@ -63,7 +63,7 @@ def read_scores(part: Part, value: str, raters: pd.Series, score: Score, notes: 
     return scores
 
 
-def _two_answers(part: Part, value: str, notes: list[str]) -> pd.Series | None:
+def two_answers(part: Part, value: str, notes: list[str]) -> pd.Series | None:
     """1 and 0 for yes and no, or for the first and second of a forced choice's two labels."""
     if is_numeric(part.rows[value]):
         return None

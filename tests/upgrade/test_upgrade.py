@@ -11,9 +11,11 @@ import pytest
 from tests.deployment import Deployment, read_csv
 from tests.studies import Person
 from tests.upgrade.freeze import respond
+from tests.upgrade.freeze_backup import TABLES
 
 pytestmark = pytest.mark.slow
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/database.sql.gz"))
+BACKUPS = sorted(Path(__file__).parent.glob("*/backup.zip"))
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -44,3 +46,13 @@ def test_a_released_database_study_file_and_export_still_work(release, tmp_path)
         florp.run("restore", before)
         now = florp.export("frozen", "--source", "all")
         assert [{column: row[column] for column in then[0]} for row in now] == then
+
+
+@pytest.mark.parametrize("backup", BACKUPS, ids=lambda file: file.parent.name)
+def test_a_released_backup_restores_with_its_annotation(backup, tmp_path):
+    with Deployment(tmp_path, postgres=False) as florp:
+        florp.run("restore", backup)
+        for table in TABLES:
+            then = read_csv(backup.with_name(f"{table}.csv").read_text(encoding="utf-8"))
+            now = florp.export("frozen", "--table", table)
+            assert then and [{column: row[column] for column in then[0]} for row in now] == then

@@ -44,7 +44,8 @@ def _uses(sentence: Sentence) -> Iterator[dict[str, str]]:
             }
         if word.head == "0" and _is_declarative(sentence, word):
             case = subject_case(sentence, word)
-            yield {"verb": ASSERT, "complement": "bare clause", "embedded_subject": case}
+            plain = {"subject": "none", "passive": "no", "objects": "none", "oblique": "no"}
+            yield plain | {"verb": ASSERT, "complement": "bare clause", "embedded_subject": case}
 
 
 def _is_declarative(sentence: Sentence, root: Token) -> bool:

@@ -35,8 +35,11 @@ def count_matrix(
             raise FlorpError("A corpus shows its main clauses by itself. Give only --main-clauses true.")
         table = verb_uses(table_sentences(table))
         settings = settings.model_copy(update={"verb": "verb", "frame": settings.frame or list(FRAME)})
-    elif not wanted and settings.verb in table and table[settings.verb].isin([ASSERT]).to_numpy().any():
-        warnings.append("The lines of ASSERT were left out. Count them with --main-clauses true.")
+    else:
+        if not wanted and settings.verb in table and table[settings.verb].isin([ASSERT]).to_numpy().any():
+            warnings.append("The lines of ASSERT were left out. Count them with --main-clauses true.")
+        if not settings.count and "count" not in table:
+            warnings.append("There is no column 'count', so each line counts once. Name one with --count.")
     try:
         require(table, settings.verb)
     except FlorpError as error:
@@ -77,8 +80,6 @@ def _default_frame(
         warnings.append(f"Frames were made of {listed(list(map(str, frame)))}. Choose others with --frame.")
     else:
         raise FlorpError("The table has no column for the frame. Add one.")
-    if not count:
-        warnings.append("There is no column 'count', so each line counts once. Name another with --count.")
     return frame
 
 

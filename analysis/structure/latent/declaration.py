@@ -83,7 +83,7 @@ class BootstrappingSettings(LatentSettings):
     verb: str = "verb"
     """In a table of counts, the column of verbs."""
     frame: list[str] = []
-    """The column, or columns, that make up a frame. By default frame, or else worked out from the table."""
+    """What makes up a frame: headings of the table, or parts of a corpus's frames. By default frame."""
     count: str | None = None
     """The column of counts. By default count; a table without one has a line for each occurrence."""
     verbs: list[str] = []

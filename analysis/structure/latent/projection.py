@@ -6,7 +6,7 @@ import pandas as pd
 from analysis.base import Context
 from analysis.columns import as_labels, lookalikes, natural_order, require
 from analysis.errors import FlorpError
-from analysis.parts import measured, split_parts
+from analysis.parts import measured
 from analysis.prose import counted, listed
 from analysis.results import Result
 from analysis.structure.latent.chain import Model
@@ -15,6 +15,7 @@ from analysis.structure.latent.fitting import fit
 from analysis.structure.latent.ordinal import OrdinalResponse
 from analysis.structure.latent.rating_moves import RatingState
 from analysis.structure.latent.report import Labels, report
+from analysis.structure.reading import main_part, two_answers
 
 MOST_POINTS = 21
 MOST_RATINGS = 500_000
@@ -65,13 +66,13 @@ def _ratings(
             raise FlorpError(f"{error} Name the {setting}'s column with --{setting}.") from None
     if len(set(named.values())) < len(named):
         raise FlorpError("--row, --column, --rater and --value must name four different columns.")
-    part, *others = split_parts(table, context.study)
-    if others:
-        warnings.append(f"Only these rows were modelled: {part.name}. Choose others with --where.")
+    labels = [settings.row, settings.column]
+    part, _ = main_part(table, context.study, lambda each: each.rows[labels].notna().any().all(), warnings)
     ratings = pd.DataFrame({name: as_labels(part.rows[named[name]]) for name in ("row", "column", "rater")})
     for name in ratings:
         warnings += lookalikes(ratings[name].rename(named[name]))
-    ratings["value"] = measured(part, settings.value, "ordinal", warnings)[0]
+    values = two_answers(part, settings.value, warnings)
+    ratings["value"] = measured(part, settings.value, "ordinal", warnings)[0] if values is None else values
     lacking = ratings.isna()
     names = listed([f"'{named[name]}'" for name in ratings if lacking[name].any()])
     if (incomplete := lacking.any(axis="columns")).all():

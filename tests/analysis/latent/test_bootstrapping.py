@@ -139,3 +139,8 @@ def test_the_gleason_counts_need_no_settings():
 def test_what_cannot_be_modelled_is_refused(table, settings, message):
     with pytest.raises(FlorpError, match=message):
         bootstrap(table, **settings)
+
+
+def test_a_column_of_counts_under_another_name_is_not_ignored_in_silence():
+    result = bootstrap(SMALL.rename(columns={"count": "n"}), frame=["frame"], min_count=1)
+    assert any("each line counts once" in warning for warning in result.warnings)

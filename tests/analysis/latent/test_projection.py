@@ -97,3 +97,11 @@ def test_gaps_and_a_code_for_missing_are_pointed_out():
 def test_what_cannot_be_modelled_is_refused(table, settings, message):
     with pytest.raises(FlorpError, match=message):
         project(table, **settings)
+
+
+def test_yes_and_no_are_a_scale_and_a_block_without_rows_and_columns_is_passed_over():
+    accepted = SMALL["response"] > SMALL["response"].median()
+    words = SMALL.assign(response=accepted.map({True: "Yes", False: "No"}), block="ratings", kind="target")
+    triads = pd.DataFrame({"participant": ["a"], "response": ["think"], "block": "triads", "kind": "target"})
+    typed = project(pd.concat([triads, words], ignore_index=True))
+    assert typed.summary["waic"] == project(SMALL.assign(response=accepted.astype(int))).summary["waic"]
