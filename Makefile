@@ -4,7 +4,7 @@ PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
 # The tests start Florp many times, and each start would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow lint fuzz replicate chromium
+.PHONY: demo test test-slow lint docs fuzz replicate chromium
 
 demo: .venv/installed
 	$(BIN)/florp demo $(if $(PORT),--port $(PORT))
@@ -21,6 +21,9 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npx eslint .
+
+docs: .venv/installed-docs
+	$(BIN)/zensical build --clean --strict
 
 fuzz: .venv/installed-dev
 	$(BIN)/pip install -q -e '.[stress]'
@@ -44,7 +47,11 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	@echo "Installing Florp and its test tools into .venv…"
 	$(BIN)/pip install -q -e '.[dev]'
-	touch $@ .venv/installed
+	touch $@ .venv/installed .venv/installed-docs
+
+.venv/installed-docs: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e '.[docs]'
+	touch $@
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund

@@ -16,7 +16,13 @@ from florp.cli.main import COMMANDS
 from tests.paths import ROOT
 
 DOCS = ROOT / "docs"
-MODELS = [StudySpec, TaskBlock, Question, *map(get_task_type, task_names())]
+MODELS = [StudySpec, TaskBlock, Question]
+TASKS = (DOCS / "study-file.md").read_text(encoding="utf-8").split("\n## Tasks")[1].split("\n## ")[0]
+GUIDES = dict.fromkeys(task_names()) | {
+    task: page
+    for tasks, page in re.findall(r"(?m)^\| (`.*?`) \|.*\]\(([\w-]+\.md)", TASKS)
+    for task in re.findall(r"\w+", tasks)
+}
 SETTINGS = (ROOT / "annotation_site/settings.py").read_text(encoding="utf-8")
 
 
@@ -24,6 +30,7 @@ SETTINGS = (ROOT / "annotation_site/settings.py").read_text(encoding="utf-8")
     ("page", "names"),
     [
         ("study-file.md", [*task_names(), *(key for model in MODELS for key in model.model_fields)]),
+        *((page, set(get_task_type(task).model_fields) - {"prompt"}) for task, page in GUIDES.items()),
         ("data.md", RESERVED),
         ("command-line.md", COMMANDS),
         ("deployment.md", re.findall(r'env\.\w+\("(\w+)"', SETTINGS)),
@@ -54,8 +61,9 @@ def test_every_link_leads_somewhere_and_every_page_is_linked():
                 assert anchor in {re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings}, (
                     page.name
                 )
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert not [page.name for page in DOCS.glob("*.md") if f"(docs/{page.name})" not in readme]
+    pages = {page.name for page in DOCS.glob("*.md")} - {"index.md"}
+    for contents in (DOCS / "index.md", ROOT / "mkdocs.yml"):
+        assert not pages - set(re.findall(r"[\w-]+\.md", contents.read_text(encoding="utf-8"))), contents.name
 
 
 @pytest.mark.slow
