@@ -7,10 +7,10 @@ from typing import NamedTuple
 from analysis.formats.writers import Column
 
 COLUMNS = (
-    Column("response_corrected", "text", typed=True),
-    Column("response_lemma", "text", typed=True),
-    Column("nonword", "integer"),
-    Column("nonverb", "integer"),
+    Column("response_corrected", "text", typed=True, meaning="A coded answer, with its spelling corrected."),
+    Column("response_lemma", "text", typed=True, meaning="Its lemma, if it is a verb."),
+    Column("nonword", "integer", meaning="1 if it is coded as no word, else 0."),
+    Column("nonverb", "integer", meaning="1 if it is coded as a word that is no verb, else 0."),
 )
 NAMES = tuple(column.name for column in COLUMNS)
 LONGEST_SPELLING = 200

@@ -2,13 +2,11 @@
 
 import base64
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
 
@@ -18,6 +16,7 @@ from django.utils import timezone
 
 from analysis.base import Progress, ignore_progress
 from analysis.errors import FlorpError
+from analysis.formats.whole_file import whole_file
 from annotation_site.backups import contents
 from annotation_site.backups.contents import Manifest, Table
 
@@ -36,18 +35,12 @@ def write_backup(path: Path, progress: Progress = ignore_progress) -> Manifest:
     """The file appears whole or not at all, and only its owner can read it."""
     if path.exists() and not _is_backup(path):
         raise FlorpError(f"{path} exists, and is no backup. Choose another name.")
-    if not path.parent.is_dir():
-        raise FlorpError(f"There is no folder {path.parent}. Make it first.")
-    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
-        try:
-            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=3) as archive, _one_moment():
-                manifest = _write_tables(archive, progress)
-            draft.flush()
-            os.fsync(draft.fileno())
-            Path(draft.name).replace(path)
-        finally:
-            Path(draft.name).unlink(missing_ok=True)
-    return manifest
+    with (
+        whole_file(path, private=True) as file,
+        ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive,
+        _one_moment(),
+    ):
+        return _write_tables(archive, progress)
 
 
 def _is_backup(path: Path) -> bool:

@@ -23,7 +23,8 @@ from experiments.spec.rewriting import read_definition, write_definition
 
 Files = Iterator[tuple[str, Iterable[bytes]]]
 WORD = re.compile(r"[A-Za-z0-9]{4,}(?:[-_.@][A-Za-z0-9]+)*")
-PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
+PART = re.compile(r"[A-Za-z0-9]{4,}")
+PROLIFIC_ID = re.compile(r"[0-9a-f]{24,}", re.IGNORECASE)
 SHORTEST_IMPORTED_ID = 12
 README = """# {title}
 
@@ -55,7 +56,7 @@ def psych_ds_files(study: Study, sources: Collection[str] = (), by: str = "") ->
     yield "dataset_description.json", [_description(study, description, meanings)]
     codebook = [Column(name, "text", typed=True) for name in ("column", "type", "meaning")]
     yield "documentation/codebook.csv", FORMATS["csv"].write(codebook, [meanings])
-    anonymous = _anonymiser(study, [each.name for each in columns])
+    anonymous = _anonymiser(study, columns)
     rows = ([anonymous(row) for row in batch] for batch in table.batches())
     name = re.sub(r"[^A-Za-z0-9]", "", study.slug) or "florp"
     yield f"data/study-{name}_data.csv", FORMATS["csv"].write(columns, rows)
@@ -76,7 +77,7 @@ def _description(study: Study, description: str, meanings: Sequence[tuple[str, s
     return json.dumps(facts, indent=2, ensure_ascii=False).encode()
 
 
-def _anonymiser(study: Study, columns: list[str]) -> Callable[[Row], Row]:
+def _anonymiser(study: Study, columns: list[Column]) -> Callable[[Row], Row]:
     """Imported people and annotators go by outside names, and anyone may have typed their id as an answer."""
     renamed: dict[tuple[str, str], str] = {}
     for source, name, number, annotator in study.participations.order_by("-number").values_list(
@@ -87,13 +88,15 @@ def _anonymiser(study: Study, columns: list[str]) -> Callable[[Row], Row]:
     recruits = Recruit.objects.filter(participation__study=study).values_list("person_id", "submission_id")
     ids = {each.lower() for pair in recruits for each in pair}
     ids |= {name.lower() for _, name in renamed if len(name) >= SHORTEST_IMPORTED_ID}
-    who, source_at, *texts = map(columns.index, ("participant", "source", "response", "exclusion_reason"))
-    texts += [
-        columns.index(name) for name in ("note", "response_corrected", "response_lemma") if name in columns
-    ]
+    names = [each.name for each in columns]
+    who, source_at, *texts = map(names.index, ("participant", "source", "exclusion_reason"))
+    texts += [place for place, each in enumerate(columns) if each.typed]
 
     def hide(word: re.Match[str]) -> str:
-        return "[id]" if word[0].lower() in ids or PROLIFIC_ID.fullmatch(word[0].lower()) else word[0]
+        # It may be part of a longer word, as in the email address that Prolific gives each person.
+        folded = word[0].lower()
+        is_id = not ids.isdisjoint([folded, *PART.findall(folded)]) or PROLIFIC_ID.search(folded)
+        return "[id]" if is_id else word[0]
 
     def anonymous(row: Row) -> Row:
         cells = list(row)

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from analysis.errors import FlorpError
+from analysis.formats.whole_file import whole_file
 from florp.cli.database import study_named
 from florp.cli.options import encoding_option, sheet_option, source_option
 from florp.cli.terminal import progress_bar, tell, warn, write
@@ -204,6 +205,6 @@ def deliver(pieces: Iterable[bytes], out: Path | None) -> None:
     if out is None:
         write(pieces)
     else:
-        with click.open_file(out, "wb", atomic=True) as file:
+        with whole_file(out) as file:
             file.writelines(pieces)
         tell(f"Wrote {out}.")

@@ -9,14 +9,16 @@ from florp.cli.terminal import progress_bar, tell
 
 
 @click.command()
-@click.argument("file", type=Path, required=False)
-@click.option("--out", type=Path, metavar="FILE", help="The same as FILE.")
-def backup(file: Path | None, out: Path | None) -> None:
+@click.argument("file", required=False)
+@click.option("--out", metavar="FILE", help="The same as FILE.")
+def backup(file: str | None, out: str | None) -> None:
     """Save every study, answer and account in one file. Studies can go on meanwhile."""
     start()
     from annotation_site.backups.writing import dated_name, write_backup
 
-    path = file or out or Path()
+    path = Path(name := file or out or "")
+    if name.endswith("/"):
+        path.mkdir(mode=0o700, exist_ok=True)
     path = path / dated_name() if path.is_dir() else path
     with progress_bar() as progress:
         tables = write_backup(path, progress).tables

@@ -81,6 +81,20 @@ def test_a_foreseeable_failure_is_one_message(
     assert status != 0 and out == "" and words in err and err.count("Error") == 1
 
 
+def test_an_export_that_fails_leaves_the_earlier_file(florp, stored, load_study, tmp_path, monkeypatch):
+    def half(*arguments, **options):
+        yield b"participant"
+        raise OSError(28, "No space left on device")
+
+    load_study()
+    (out := tmp_path / "exports").mkdir()
+    (out / "small.csv").write_text("Yesterday's.")
+    monkeypatch.setattr("experiments.operations.exporting.export_judgments", half)
+    assert "No space" in florp("export", "small", "--out", out / "small.csv")[2]
+    assert [file.read_text() for file in out.iterdir()] == ["Yesterday's."]
+    assert "There is no folder" in florp("export", "small", "--out", out / "new/small.csv")[2]
+
+
 def test_a_failed_load_changes_nothing(florp, stored, client, tmp_path):
     florp("load", write_study(tmp_path), "--open")
     assert (

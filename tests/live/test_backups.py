@@ -49,7 +49,7 @@ def taken(tmp_path_factory):
             try:
                 wait_for(lambda: len(ledger) > 20, what="some answers")
                 before = set(ledger)
-                path = home / florp.run("backup").stdout.strip()
+                path = home / florp.run("backup", "nightly/").stdout.strip()
             finally:
                 stop.set()
             list(answering)
@@ -59,7 +59,7 @@ def taken(tmp_path_factory):
 
 def test_a_backup_under_load_restores_whole_and_overwrites_only_when_told(taken, tmp_path):
     path, acknowledged = taken
-    assert path.stat().st_mode & 0o077 == 0
+    assert path.stat().st_mode & 0o077 == 0 and path.parent.name == "nightly"
     with Deployment(tmp_path) as florp:
         florp.run("restore", path)
         florp.run("backup", "again.zip")

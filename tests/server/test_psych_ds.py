@@ -9,6 +9,7 @@ from tests.deployment import read_csv
 from tests.studies import MAIN, Person, files_in
 
 PROLIFIC_ID, WORKER = "5f3a9c0d1e2b4a6c8d0e1f23", "A2EXAMPLEWORKER"
+TYPED = f"It is {PROLIFIC_ID.upper()}, ID{PROLIFIC_ID}, {PROLIFIC_ID}@email.prolific.com or mturk-{WORKER}."
 ABOUT = {"name": "about", "questions": [{"name": "id", "text": "Your id?", "type": "text"}]}
 
 
@@ -18,7 +19,7 @@ def data_set(client, load_study, florp, stored, tmp_path):
     files = {"fillers.csv": "row_id,sentence\n1,A plain filler.\n"}
     load_study(files, slug="two-words", blocks=[ABOUT, MAIN], recruitment=recruitment)
     person = Person(client, "two-words", params={"PROLIFIC_PID": PROLIFIC_ID})
-    person.complete(lambda step: step.get("points") or {"id": f"It is {PROLIFIC_ID.upper()}."})
+    person.complete(lambda step: step.get("points") or {"id": TYPED})
     (tmp_path / "old.csv").write_text(f"participant,sentence,response\n{WORKER},A plain filler.,1\n")
     assert florp("import", "two-words", tmp_path / "old.csv")[0] == 0
     assert florp("export", "two-words", "--format", "psych-ds", "--out", tmp_path / "set")[0] == 0
@@ -30,7 +31,7 @@ def test_a_data_set_has_its_codebook_and_working_materials_and_no_ids_or_codes(d
     assert not [each for each in (PROLIFIC_ID, WORKER, "SECRETCODE") if each.lower() in everything]
     rows = read_csv((data_set / "data/study-twowords_data.csv").read_text())
     assert {row["participant"] for row in rows} == {"P0001", "I0002"}
-    assert {row["response"] for row in rows} == {"It is [id].", "7", "1"}
+    assert {row["response"] for row in rows} == {"It is [id], [id], [id] or [id].", "7", "1"}
     assert [row["column"] for row in read_csv((data_set / "documentation/codebook.csv").read_text())] == [
         *rows[0]
     ]

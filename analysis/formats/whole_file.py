@@ -1,0 +1,38 @@
+"""Writing a file so that a failure or an interruption leaves the earlier one as it was."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from analysis.errors import FlorpError
+
+
+@contextmanager
+def whole_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """Only its owner can read one that is `private`. Any other keeps the permissions that it had."""
+    if path.exists() and not path.is_file():
+        # Such as a pipe, which must not be replaced.
+        with path.open("wb") as file:
+            yield file
+        return
+    if not path.parent.is_dir():
+        raise FlorpError(f"There is no folder {path.parent}. Make it first.")
+    target = path.resolve()
+    mode = 0o600 if private else target.stat().st_mode if target.exists() else 0o666
+    draft = target.with_name(f".florp-{secrets.token_hex(6)}")
+    try:
+        with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        if error.filename == str(draft):
+            error.filename = str(path)
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
