@@ -101,6 +101,8 @@ class Analysis(ABC, Generic[S]):
     """Runs on the queue for long jobs."""
     sees_excluded: ClassVar[bool] = False
     """Is handed excluded rows too."""
+    sees_adjudication: ClassVar[bool] = False
+    """Finds the adjudicators' decisions in the study's design."""
     further_sources: ClassVar[tuple[str, ...]] = ()
     """Whose rows it is handed beside people's, unless the caller names the sources."""
     needs_judgments: ClassVar[bool] = True

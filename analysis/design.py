@@ -59,3 +59,5 @@ class StudyDesign:
     """By analysis, the settings that the study supplies where the caller gives none."""
     blanks: Mapping[tuple[str, str], Blank] = field(default_factory=dict)
     """By stimulus and question, for the questions whose responses are typed words."""
+    adjudicated: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By stimulus and part, what adjudicators decided: None where they ruled that there is no such part."""

@@ -31,7 +31,12 @@ LISTED_WORDS = 200
 def report(table: pd.DataFrame, settings: InventorySettings, context: Context) -> Result:
     table, warnings = match_headers(table, EXPECTED), list[str]()
     is_spreadsheet = has_label_columns(table) and not is_word_table(table) and "response" not in table
-    size, marked = _in_spreadsheet(table, warnings) if is_spreadsheet else _in_sentences(sentences_in(table))
+    if is_spreadsheet:
+        size, marked = _in_spreadsheet(table, warnings)
+    else:
+        is_of_everyone = context.where.keys().isdisjoint(("participant", "participation"))
+        decided = context.study.adjudicated if context.study and is_of_everyone else {}
+        size, marked = _in_sentences(sentences_in(table, decided))
     inventory = choose_inventory(settings, context, marked[list(SIDES)].to_numpy().flat)
     marked, unknown, notes = respell(marked, inventory)
     warnings += unknown_warning(unknown, inventory, "are counted as they stand") + notes

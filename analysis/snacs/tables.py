@@ -1,6 +1,8 @@
 """The sentences and targets in whichever table an analysis is handed."""
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -12,11 +14,14 @@ from analysis.snacs.sentences import COLUMNS, Sentence, Target, check_targets, p
 from analysis.snacs.units import spelled
 
 
-def sentences_in(table: pd.DataFrame) -> list[Sentence]:
+def sentences_in(
+    table: pd.DataFrame, decided: Mapping[str, Mapping[str, Any]] | None = None
+) -> list[Sentence]:
     """From a corpus's words, a table of sentences, or a study's judgments.
 
     Judgments give each sentence once, with the targets that at least half of its annotators marked, and
-    their commonest labels. A tie goes to the earlier row.
+    their commonest labels. A tie goes to the earlier row. What is `decided`, by stimulus and span, comes
+    before any of that.
     """
     table = match_headers(table, (*EXPECTED, *COLUMNS))
     if not is_judgments(table):
@@ -41,4 +46,15 @@ def sentences_in(table: pd.DataFrame) -> list[Sentence]:
         is_free = all(set(target.tokens).isdisjoint(other.tokens) for other in sentence.targets)
         if is_free and 2 * labels.total() >= readers[item]:
             sentence.targets = sorted([*sentence.targets, target], key=lambda each: each.tokens)
+    if decided:
+        for item, stimulus in zip(items["item"], items["stimulus"], strict=True):
+            _overrule(sentences[item], decided.get(stimulus, {}))
     return list(sentences.values())
+
+
+def _overrule(sentence: Sentence, decided: Mapping[str, Any]) -> None:
+    spans = {parse_span(span): labels for span, labels in decided.items()}
+    ruled_on = {token for span in spans for token in span}
+    targets = [each for each in sentence.targets if ruled_on.isdisjoint(each.tokens)]
+    targets += [Target(span, *labels) for span, labels in spans.items() if labels]
+    sentence.targets = sorted(targets, key=lambda each: each.tokens)

@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from analysis.base import Context
@@ -17,17 +16,18 @@ from analysis.errors import FlorpError
 from analysis.registry import get_analysis
 from analysis.results import Result
 from analysis.runner import NothingToAnalyse, OpenTable, Selection, run_analysis
-from analysis.sources import PEOPLE
 from experiments.models.job import Job, JobState
-from experiments.models.participation import Answer, Status
+from experiments.models.participation import Status
 from experiments.models.result import ResultFile
 from experiments.models.study import Study
 from experiments.models.upload import Upload
+from experiments.operations.annotation.labels import decided_parts
 from experiments.operations.designs import design_of
 from experiments.operations.judgments import judgments_frame
 from experiments.operations.results import Basis, holder_of, preview_of, tables_behind, with_tables
 from experiments.operations.scheduling import is_final, planned_analyses, request_of
 from experiments.operations.second_tables import check_for_team, opener_for
+from experiments.operations.sources import default_sources
 from experiments.operations.validating import validate_if_due
 from experiments.spec.schema import PlannedAnalysis
 
@@ -52,7 +52,10 @@ def analyze_study(
     interim = analysis.hypothesis_test and not is_final(study)
     sources = selection.sources or (*default_sources(study), *analysis.further_sources)
     table = judgments_frame(study, sources, distinct_lists=analysis.sees_excluded)
-    context = replace(context, study=design_of(study))
+    design = design_of(study)
+    if analysis.sees_adjudication and set(sources) <= set(default_sources(study)):
+        design = replace(design, adjudicated=decided_parts(study))
+    context = replace(context, study=design)
     selection = replace(selection, sources=sources)
     result = run_analysis(name, table, settings, selection=selection, context=context, open_table=open_table)
     if "version" not in selection.where and _spans_edited_lists(study, list(sources)):
@@ -65,14 +68,6 @@ def analyze_study(
         result.warnings.insert(0, INTERIM)
         result.paragraph = f"[Interim] {result.paragraph}"
     return result
-
-
-def default_sources(study: Study) -> tuple[str, ...]:
-    finished = set(study.participations.filter(status=Status.COMPLETED).values_list("source", flat=True))
-    if study.spec.has_annotation:
-        answers = Answer.objects.filter(participation=OuterRef("pk"), stimulus__kind="target")
-        finished.update(study.participations.filter(Exists(answers)).values_list("source", flat=True))
-    return ("simulated",) if "simulated" in finished and finished.isdisjoint(PEOPLE) else PEOPLE
 
 
 def _spans_edited_lists(study: Study, sources: list[str]) -> bool:

@@ -13,9 +13,9 @@ from django.utils import timezone
 from analysis.formats.writers import FORMATS, Column
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
-from experiments.operations.analyses import default_sources
 from experiments.operations.judgments import JudgmentsTable, Row
 from experiments.operations.reporting.design import DesignInWords
+from experiments.operations.sources import default_sources
 from experiments.operations.studies import log_change
 from experiments.operations.validating import validate_if_due
 from experiments.spec.folder import STUDY_FILE

@@ -62,6 +62,7 @@ class Basis:
         if spec.has_annotation:
             answers = Answer.every.filter(participation__study=study)
             rows += [tuple(answers.aggregate(count=Count("pk"), last=Max("pk")).values())]
+            rows += study.rulings.order_by("-pk").values_list("pk")[:1]
         return cls(design, digest([design, rows]), is_final(study), not study.awaits_validation)
 
     def under(self, content: Mapping[str, Any]) -> str:

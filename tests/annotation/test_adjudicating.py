@@ -3,10 +3,14 @@
 import pytest
 
 from analysis.base import Context
+from analysis.runner import Selection
 from analysis.snacs.corpus import read_corpus
 from experiments.models.annotation import Proposal
 from experiments.models.participation import Answer
+from experiments.models.study import Study
+from experiments.operations.analyses import analyze_study
 from experiments.operations.annotation.proposing import proposals_job
+from experiments.operations.results import Basis
 from experiments.operations.simulating import simulate
 from tests.annotation.studies import Annotator, snacs, target
 from tests.deployment import read_csv
@@ -68,6 +72,21 @@ def pair(load_study):
     one.labels(2, target([3, 4], "Goal"))
     other.labels(2, target([3], "Direction"), target([4], "Source"))
     return one, other
+
+
+def test_the_corpus_statistics_count_a_decision_before_the_commonest_label(pair, judge):
+    def roles(**where):
+        result = analyze_study(study, "snacs_corpus", {}, selection=Selection(where), context=Context())
+        return dict(result.tables["labels"].query("as_role > 0")[["label", "as_role"]].to_numpy())
+
+    study = Study.objects.get()
+    first, basis = {"p.Goal": 2, "p.Path": 1}, Basis.of(study)
+    assert roles() == first
+    labels, spans = judge.cases()
+    judge.decides(labels, response={"targets": [target([6], "Time")]})
+    judge.sides_with(spans, "A2")
+    assert roles() == {"p.Goal": 1, "p.Time": 1, "p.Direction": 1, "p.Source": 1}
+    assert roles(participant=["A1"]) == first and Basis.of(study).data != basis.data
 
 
 def test_decisions_reach_the_corpus_and_the_log_and_leave_the_answers(pair, judge):

@@ -11,7 +11,7 @@ from experiments.models.study import Study
 from experiments.operations.annotation.cases import Case, CaseRow, all_cases, case_row, cases_of
 from experiments.operations.annotation.labels import Item, Labels
 from experiments.operations.refusals import Invalid, NotFound, Refusal
-from experiments.operations.scheduling import GATHER_SECONDS, queue_proposals
+from experiments.operations.scheduling import annotation_arrived
 from experiments.operations.studies import locked, log_change
 from experiments.task_types.base import BadResponse
 from experiments.task_types.parts import Parts
@@ -51,7 +51,7 @@ def decide_case(study: Study, decision: CaseDecision, by: str = "") -> CaseRow:
         else:
             raise Invalid("invalid", f"This case has no option '{decision.pick:.40}'.")
         Ruling.objects.bulk_create(rulings)
-        queue_proposals(study, delay=GATHER_SECONDS)
+        annotation_arrived(study)
         try:
             return case_row(labels, _find(labels, decision.stimulus, case.names))
         except NotFound:
@@ -110,6 +110,7 @@ def accept_agreed(study: Study, *, single: bool = False, by: str = "") -> int:
         if agreed:
             which = "that nobody disputes" if single else "on which the annotators agree"
             log_change(study, f"Accepted {counted(len(agreed), 'case')} {which}.", by)
+            annotation_arrived(study)
     return len(agreed)
 
 

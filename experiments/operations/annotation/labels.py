@@ -10,9 +10,9 @@ from experiments.models.annotation import How, Ruling
 from experiments.models.participation import Answer, Status
 from experiments.models.study import Study
 from experiments.models.version import Stimulus
-from experiments.operations.analyses import default_sources
 from experiments.operations.materials import script_of
 from experiments.operations.refusals import Refusal
+from experiments.operations.sources import default_sources
 from experiments.spec.blocks import TaskBlock
 from experiments.task_types.parts import Partition, Parts
 
@@ -110,3 +110,14 @@ class Labels:
             if response != "":
                 responses[stimulus][self._people[person].participant] = response
         return responses
+
+
+def decided_parts(study: Study) -> dict[str, Parts]:
+    """By stimulus, the values of the rulings that stand."""
+    if not (study.spec.has_annotation and study.rulings.exists()):
+        return {}
+    return {
+        item.stimulus.name: {part: ruling.value for part, ruling in item.rulings.items()}
+        for item in Labels(study).items()
+        if item.rulings
+    }

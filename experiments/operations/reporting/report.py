@@ -12,7 +12,6 @@ from analysis.base import Progress, ignore_progress
 from analysis.prose import counted
 from analysis.registry import ANALYSES, get_analysis, is_agreement
 from experiments.models.study import Study
-from experiments.operations.analyses import default_sources
 from experiments.operations.places import Places
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.findings import Finding, Findings
@@ -27,6 +26,7 @@ from experiments.operations.reporting.preregistering import (
 from experiments.operations.reporting.sample import Sample
 from experiments.operations.reporting.tables import Table
 from experiments.operations.results import Basis, rests_on_data
+from experiments.operations.sources import default_sources
 from experiments.operations.studies import log_change
 from experiments.operations.validating import validate_if_due
 
