@@ -88,7 +88,7 @@ def _from_archive(content: bytes, name: str) -> Iterator[Roleset]:
     try:
         with ZipFile(io.BytesIO(content)) as archive:
             paths = ((entry, PurePosixPath(entry.filename)) for entry in archive.infolist())
-            files = [entry for entry, path in paths if path.suffix == ".xml" and path.name[0] != "."]
+            files = [entry for entry, path in paths if path.suffix.lower() == ".xml" and path.name[0] != "."]
             check_size(sum(entry.file_size for entry in files), name, MAX_BYTES)
             for entry in files:
                 label = f"{name}/{entry.filename}"

@@ -41,11 +41,16 @@ def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
 
 def _pages(files: Files, definition: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for block in blocks_of(definition):
-        order = block["order"] if isinstance(block.get("order"), dict) else {}
-        for name in (block.get("consent"), block.get("page"), order.get("break_page")):
+        order, options = _part(block, "order"), _part(block, "options")
+        for_models = [options.get("guidelines"), *_part(options, "templates").values()]
+        for name in (block.get("consent"), block.get("page"), order.get("break_page"), *for_models):
             with suppress(FlorpError):
                 if isinstance(name, str):
                     yield name, decode(FolderInMemory(files).read(name), name)
+
+
+def _part(whole: dict[str, Any], key: str) -> dict[str, Any]:
+    return whole[key] if isinstance(whole.get(key), dict) else {}
 
 
 def _with_guess(view: dict[str, Any], definition: dict[str, Any], reading: Reading) -> dict[str, Any]:

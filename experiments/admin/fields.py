@@ -19,6 +19,7 @@ from experiments.operations.form_words import label_for, without_flags
 from experiments.spec.blocks import BLOCK_KINDS, Asking, TaskBlock
 from experiments.spec.page_words import WORDS
 from experiments.spec.schema import PlannedAnalysis, StudySpec
+from experiments.task_types.model_answers.templated import Templated
 from experiments.task_types.registry import get_task_type, task_names
 from experiments.task_types.templates import Input
 
@@ -61,9 +62,14 @@ def _analysis(name: str) -> Description:
 
 
 def _asking(model: type[Asking], task: str) -> Description:
-    shown = [each | {"advanced": False} for each in _fields(get_task_type(task))]
-    options = {"kind": "group", "fields": shown}
-    return {"fields": [each | options if each["name"] == "options" else each for each in _fields(model)]}
+    kind = get_task_type(task)
+    texts = {"texts": list(kind.default_templates.items())} if issubclass(kind, Templated) else {}
+    shown = [
+        each | {"advanced": False} | (texts if each.get("input") == "texts" else {}) for each in _fields(kind)
+    ]
+    own: Description = {"options": {"kind": "group", "fields": shown}}
+    own |= {"items": {"help": kind.items_help}} if kind.items_help else {}
+    return {"fields": [each | own.get(each["name"], {}) for each in _fields(model)]}
 
 
 def _union(tag: str, variants: Mapping[str, Description]) -> Description:
@@ -94,7 +100,7 @@ def _fields(model: type[BaseModel], without: str = "") -> Iterator[Description]:
         marks = [*field.metadata, *(INPUTS[each, name] for each in model.__mro__ if (each, name) in INPUTS)]
         yield {
             "name": name,
-            "label": label_for(name, model.__name__),
+            "label": field.title or label_for(name, model.__name__),
             "help": " ".join((field.description or "").replace("`", "").split()),
             "required": field.is_required(),
             "optional": NoneType in get_args(field.annotation),
@@ -107,6 +113,10 @@ def _value(annotation: Any, marks: Iterable[Any]) -> Description:
     origin, arguments, marks = get_origin(annotation), get_args(annotation), list(marks)
     if origin is Annotated:
         return _value(arguments[0], [*marks, *arguments[1:]])
+    if Input("files") in marks:
+        return {"kind": "list", "input": "files", "item": {"kind": "text"}}
+    if Input("texts") in marks:
+        return {"kind": "map", "input": "texts", "item": {"kind": "text"}}
     if origin in (Union, UnionType):
         return _one_of([each for each in arguments if each is not NoneType], marks)
     if origin is Literal:

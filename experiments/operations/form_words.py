@@ -33,11 +33,6 @@ _LABELS = {
     "min_trials": "Fewest trials",
     "min_accuracy": "Lowest accuracy",
     **{f"analysis.{name}": title for name, title in TITLES.items()},
-    "task.likert": "Rating scale",
-    "task.hsp": "Guess the word (HSP)",
-    "task.snacs": "Label prepositions (SNACS)",
-    "Snacs.hierarchy": "Your own hierarchy",
-    "Snacs.tagger": "A saved tagger",
     "platform.invitation": "Personal invitations",
     "design.all": "Everyone sees every row",
     "design.latin_square": "Latin square",
@@ -55,7 +50,7 @@ _CAPITALS = {"url", "sd", "reml", "lrt", "id", "rt", "iqrs"}
 
 
 def label_for(name: str, owner: str = "") -> str:
-    if owner == "task" and name in task_names() and (title := get_task_type(name).title):
+    if owner == "task" and name in task_names() and (title := vars(get_task_type(name)).get("title")):
         return title
     words = " ".join(word.upper() if word in _CAPITALS else word for word in name.split("_"))
     return _LABELS.get(f"{owner}.{name}") or _LABELS.get(name) or words[:1].upper() + words[1:]

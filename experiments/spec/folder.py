@@ -1,11 +1,15 @@
 """The files of a study."""
 
+import io
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from analysis.errors import FlorpError, suggestion
+from analysis.formats.packing import check_size
 from experiments.task_types.base import MAX_FILE_BYTES, File
 
 STUDY_FILE = "study.yaml"
@@ -43,8 +47,27 @@ class StudyFolder(ABC):
             self.used[inside] = self._read(inside)
         return self.used[inside]
 
-    def file(self, name: str, encoding: str | None = None, sheet: str | None = None) -> File:
-        return File(self.read(name), self.label(name), encoding, sheet)
+    def file(
+        self, name: str, encoding: str | None = None, sheet: str | None = None, *, folder_of: str = ""
+    ) -> File:
+        packed = self._packed(normal_name(name), folder_of) if folder_of and not leaves_folder(name) else None
+        return File(packed or self.read(name), self.label(name), encoding, sheet)
+
+    def _packed(self, name: str, ending: str) -> bytes | None:
+        """A folder may have more files than a study can. So the study keeps a zip, which stands in for it."""
+        below, kept_as = self._below(name), f"{name}{ending}.zip".lstrip(".")
+        paths = [path for path in below or () if path.lower().endswith(ending) and "/." not in f"/{path}"]
+        if paths:
+            with ZipFile(packed := io.BytesIO(), "w") as archive:
+                for path in sorted(paths):
+                    archive.writestr(ZipInfo(path), self._read(normal_name(f"{name}/{path}")), ZIP_DEFLATED)
+                    check_size(packed.tell(), self.label(name), MAX_FILE_BYTES)
+            self.used[kept_as] = packed.getvalue()
+        with suppress(FlorpError):
+            return self.read(kept_as)
+        if below is not None:
+            raise FlorpError(f"The folder {self.label(name)} has no {ending} files. Copy them into it.")
+        return None
 
     def _outside(self, name: str) -> FlorpError:
         return FlorpError(
@@ -53,6 +76,10 @@ class StudyFolder(ABC):
 
     @abstractmethod
     def _read(self, name: str) -> bytes: ...
+
+    @abstractmethod
+    def _below(self, name: str) -> list[str] | None:
+        """The files in a folder, at any depth and relative to it. None if it is no folder."""
 
 
 class FolderInMemory(StudyFolder):
@@ -65,6 +92,10 @@ class FolderInMemory(StudyFolder):
             raise FlorpError(f"{name} is not among the study's files. {suggestion(name, self.files)}")
         return self.files[name]
 
+    def _below(self, name: str) -> list[str] | None:
+        start = "" if name == "." else f"{name}/"
+        return [path.removeprefix(start) for path in self.files if path.startswith(start)] or None
+
 
 class FolderOnDisk(StudyFolder):
     def __init__(self, path: str | Path) -> None:
@@ -76,6 +107,14 @@ class FolderOnDisk(StudyFolder):
 
     def label(self, name: str) -> str:
         return str(self.root / name)
+
+    def _below(self, name: str) -> list[str] | None:
+        with suppress(OSError):
+            if (folder := self.root / name).is_dir():
+                if not folder.resolve().is_relative_to(self.root.resolve()):
+                    raise self._outside(name)
+                return [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
+        return None
 
     def _read(self, name: str) -> bytes:
         path = self.root / name

@@ -27,7 +27,8 @@ def read_as_is(files: Files, name: str, block: dict[str, Any], kind: str = "targ
     with suppress(FlorpError):
         task = parse(get_task_type(str(block.get("task"))), {})
     with suppress(FlorpError):
-        expected = wanted_columns(parse(TaskBlock, block), kind)[1]
+        whole = parse(TaskBlock, block)
+        task, expected = whole.task_type, wanted_columns(whole, kind)[1]
     encoding, sheet = (
         text if isinstance(text := block.get(key), str) else None for key in ("encoding", "sheet")
     )
@@ -49,8 +50,11 @@ def table_views(
                     yield {"path": path, "columns": list(generate_items(example.words, example).columns)}
                 path, source = (*path, "words"), source.get("words")
             if isinstance(source, str):
-                with suppress(FlorpError):
-                    yield _view(path, source, read_as_is(files, source, block, kind), faults)
+                # Where the task's own reader refuses a row, the plain table can still show it.
+                for reading in (block, block | {"task": None}):
+                    with suppress(FlorpError):
+                        yield _view(path, source, read_as_is(files, source, reading, kind), faults)
+                        break
 
 
 def blocks_of(definition: dict[str, Any]) -> list[dict[str, Any]]:

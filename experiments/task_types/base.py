@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from pydantic import PrivateAttr
 
@@ -56,7 +56,9 @@ class File(NamedTuple):
     sheet: str | None = None
 
 
-Read = Callable[[str], File]
+class Read(Protocol):
+    def __call__(self, name: str, *, folder_of: str = "") -> File:
+        """With `folder_of`, an ending such as .xml, it may name a folder: those files come as one zip."""
 
 
 class Shuffle(NamedTuple):
@@ -85,6 +87,8 @@ class TaskType(Declaration):
 
     title: ClassVar[str] = ""
     """What forms call it, where its name would not do."""
+    items_help: ClassVar[str] = ""
+    """What the editor says of its items, where their columns have fixed names."""
     annotates: ClassVar[bool] = False
     """Whether its blocks are annotation unless they say otherwise."""
     detail_columns: ClassVar[tuple[Column, ...]] = ()

@@ -55,6 +55,7 @@ class Hsp(RememberingTask, Scored, Prompted):
     answer: ColumnName | None = None
     """The column that holds the true word. It is never sent to the browser."""
 
+    title = "Guess the word (HSP)"
     score_columns = GUESS_COLUMNS
 
     @model_validator(mode="after")

@@ -29,6 +29,8 @@ class Likert(Scored, Prompted):
     high: Template | None = None
     """The label of the highest point."""
 
+    title = "Rating scale"
+
     @classmethod
     def guess_options(cls, table: Table) -> dict[str, Any]:
         return texts_in(table)

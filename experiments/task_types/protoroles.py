@@ -50,7 +50,7 @@ class Protoroles(AboutArguments):
 
     properties: Literal["spr2", "spr1"] = "spr2"
     """The built-in set of properties."""
-    only: list[str] = []
+    only: list[str] = Field(default=[], title="Only these properties")
     """Ask about these properties alone, in this order."""
     sentences: FileName | None = None
     """Where the items are an SPR2 table: the file with its sentence_id and tokens."""
@@ -60,12 +60,16 @@ class Protoroles(AboutArguments):
     """The label of the lowest point."""
     high: str = "very likely"
     """The label of the highest point."""
-    applies: str = "Does this property apply here at all?"
+    applies: str = Field(default="Does this property apply here at all?", title="Further question")
     """The question that follows a rating of 3 or less."""
     answers: list[str] = Field(default=["Yes", "No"], min_length=2, max_length=2)
     """That question's two answers."""
 
     title = "Rate proto-role properties"
+    items_help = (
+        "JSON Lines, an SPR2 table, or a table with the columns tokens (the sentence), predicate (one of its "
+        "words) and argument (some of its words)."
+    )
     detail_columns = (APPLICABLE,)
     prompt_settings = PropertyCondition
     default_templates: ClassVar[Mapping[str, str]] = {"property": TEMPLATES["property"]}

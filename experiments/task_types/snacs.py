@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from analysis.base import Progress
 from analysis.design import Scale
@@ -44,7 +44,7 @@ class Snacs(Prompted, WritesCorpus, Proposes):
 
     inventory: Literal["2.0", "2.6"] = "2.6"
     """The version of the SNACS hierarchy."""
-    hierarchy: FileName | None = None
+    hierarchy: FileName | None = Field(default=None, title="Your own hierarchy")
     """A hierarchy of your own: a table with the columns label and parent."""
     targets: Literal["marked", "candidates", "none"] = "marked"
     """What annotators start from. A corpus with no marked targets gets candidates: words that may be one."""
@@ -52,9 +52,10 @@ class Snacs(Prompted, WritesCorpus, Proposes):
     """A labelled corpus, from which the editor learns each lemma's usual labels, and a tagger too."""
     proposals: Literal["corpus", "most_frequent", "features", "bilstm", "transformer"] | None = None
     """Propose the corpus's own labels, or those of a tagger that keeps learning. They bias people."""
-    tagger: FileName | None = None
+    tagger: FileName | None = Field(default=None, title="A saved tagger")
     """Propose the labels of this saved tagger, which learns no more."""
 
+    title = "Label prepositions (SNACS)"
     annotates = True
     detail_columns = responses.DETAILS
     document_columns = ("document", "text")

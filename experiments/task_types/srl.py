@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import Field
-
 from analysis.design import Scale
 from analysis.errors import FlorpError
 from analysis.roles.frames import MODIFIERS, Frames, Roleset, allows, read_frames
@@ -24,12 +22,13 @@ from experiments.task_types.base import (
 )
 from experiments.task_types.model_answers.prompted import Conversation, Interview
 from experiments.task_types.roles import labelling
-from experiments.task_types.roles.base import AboutArguments, FileName
+from experiments.task_types.roles.base import AboutArguments
 from experiments.task_types.roles.conditions import RoleCondition
 from experiments.task_types.roles.designs import RoleInterview
 from experiments.task_types.roles.labelling import Labelling, WithItsSense
 from experiments.task_types.roles.prompts import TEMPLATES
 from experiments.task_types.roles.rows import predicate_rows
+from experiments.task_types.templates import Input
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,20 +39,25 @@ SECONDS_PER_DECISION = 6
 class Srl(AboutArguments):
     """Annotators choose a predicate's PropBank sense, and give each of its arguments a role."""
 
-    frames: FileName | Annotated[list[FileName], Field(min_length=1)] | None = None
-    """The rolesets: PropBank frame files, a zip archive of them, or JSON Lines."""
+    frames: Annotated[str | list[str] | None, Input("files")] = None
+    """The rolesets: PropBank frame files, a folder or a zip archive of them, or JSON Lines."""
     spans: Literal["given", "marked"] = "given"
     """Whether the items give the arguments' words, or annotators mark them."""
 
     title = "Label semantic roles (PropBank)"
+    items_help = (
+        "JSON Lines, or a table with the columns tokens (the sentence), predicate (one of its words) and "
+        "arguments (as in: The cook; two eggs). The frames come next."
+    )
     detail_columns = labelling.DETAILS
     prompt_settings = RoleCondition
     default_templates = TEMPLATES
 
     def read_resources(self, read: Read) -> dict[str, Any]:
         if not self.frames:
-            raise FlorpError("The task needs its rolesets. Name PropBank's frame files in `frames`.")
-        files = map(read, [self.frames] if isinstance(self.frames, str) else self.frames)
+            raise FlorpError("The task needs its rolesets. Give PropBank's frame files in `frames`.")
+        names = [self.frames] if isinstance(self.frames, str) else self.frames
+        files = (read(name, folder_of=".xml") for name in names)
         rolesets = (each for file in files for each in read_frames(file.content, file.name, file.encoding))
         return super().read_resources(read) | {
             "rolesets": [[*each[:-1], list(each.aliases)] for each in rolesets]

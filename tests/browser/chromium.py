@@ -35,9 +35,8 @@ def chromium():
         browser.close()
 
 
-@contextmanager
-def serving(home, folders, drafts=(), *, workers=True):
-    """A server with these studies open. One process loads them all, which is much quicker."""
+def load_studies(server, folders, drafts=()):
+    """Opens all but the drafts. One process loads them all, which is much quicker."""
     studies = {str(folder): folder not in drafts for folder in (*folders, *drafts)}
     script = (
         "from pathlib import Path\n"
@@ -45,8 +44,14 @@ def serving(home, folders, drafts=(), *, workers=True):
         "from experiments.spec.design import read_design\n"
         f"for folder, opened in {studies!r}.items(): load(read_design(Path(folder)), open=opened)"
     )
+    server.run("manage", "shell", "-v0", "-c", script)
+
+
+@contextmanager
+def serving(home, folders, drafts=(), *, workers=True):
+    """A server with these studies open."""
     with Deployment(home) as server:
-        server.run("manage", "shell", "-v0", "-c", script)
+        load_studies(server, folders, drafts)
         if workers:
             server.serve()
         else:

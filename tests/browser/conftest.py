@@ -6,6 +6,7 @@ import pytest
 
 from tests.browser.chromium import PHONE, chromium, serving
 from tests.browser.participant import PATIENCE_MS, Participant
+from tests.browser.workplace import LAPTOP
 from tests.chain.tables import write_spatial
 from tests.paths import SHARED
 from tests.studies import MAIN, write_study
@@ -71,3 +72,16 @@ def visit(server, api, browser):
     for context in contexts:
         context.close()
     assert not faults
+
+
+@pytest.fixture
+def enter(studies, api, visit):
+    """As an invited annotator, into one of the `studies` that the test's own module loads."""
+
+    def enter(slug, name, device=LAPTOP):
+        link = api.post(f"studies/{slug}/annotators", json={"name": name}).json()["link"]
+        person = visit(slug, "?" + link.partition("?")[2], device=device).starts()
+        person.types = person.page.keyboard.type
+        return person
+
+    return enter

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from analysis.snacs.corpus import read_corpus
 from experiments.spec.examples import copy_example
 from tests.annotation.studies import BLOCK
-from tests.browser.chromium import PHONE
+from tests.browser.chromium import PHONE, load_studies
 from tests.browser.participant import ANSWERS, PATIENCE_MS
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 from tests.studies import MAIN, write_study
@@ -39,23 +39,7 @@ def studies(server, tmp_path_factory):
         write_study(home / "c", slug="ratings", blocks=[MAIN | {"annotation": True, "fillers": None}]),
         write_study(home / "d", GUIDES, slug="guided", blocks=GUIDED),
     ]
-    script = (
-        "from experiments.operations.publishing import load\n"
-        "from experiments.spec.design import read_design\n"
-        f"for folder in {list(map(str, folders))!r}: load(read_design(folder), open=True)"
-    )
-    server.run("manage", "shell", "-v0", "-c", script)
-
-
-@pytest.fixture
-def enter(studies, api, visit):
-    def enter(slug, name, device=LAPTOP):
-        link = api.post(f"studies/{slug}/annotators", json={"name": name}).json()["link"]
-        person = visit(slug, "?" + link.partition("?")[2], device=device).starts()
-        person.types = person.page.keyboard.type
-        return person
-
-    return enter
+    load_studies(server, folders)
 
 
 def labels(person):

@@ -1,14 +1,18 @@
 """Proto-roles and semantic roles, by keyboard alone and on a phone."""
 
+import io
+
 import pytest
 from playwright.sync_api import expect
 
+from experiments.spec.archive import unpack
+from experiments.task_types.roles.prompts import TEMPLATES
 from tests.browser.accessibility import check_screen
-from tests.browser.chromium import PHONE
+from tests.browser.chromium import PHONE, load_studies
 from tests.browser.participant import PATIENCE_MS, Participant
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 from tests.deployment import read_csv
-from tests.roles.studies import ARGUMENTS, PREDICATES, protoroles, srl
+from tests.roles.studies import ARGUMENTS, FRAMES, PREDICATES, protoroles, srl
 from tests.studies import write_study
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
@@ -23,25 +27,8 @@ def studies(server, tmp_path_factory):
         "given": srl(PREDICATES + "The butter melted,melted,melt.01,The butter,\n"),
         "marked": srl(spans="marked"),
     }
-    folders = [str(write_study(home / slug, slug=slug, **each)) for slug, each in keys.items()]
-    script = (
-        "from experiments.operations.publishing import load\n"
-        "from experiments.spec.design import read_design\n"
-        f"for folder in {folders!r}: load(read_design(folder), open=True)"
-    )
-    server.run("manage", "shell", "-v0", "-c", script)
-
-
-@pytest.fixture
-def enter(studies, api, visit):
-    def enter(slug, name, device=LAPTOP):
-        link = api.post(f"studies/{slug}/annotators", json={"name": name}).json()["link"]
-        person = visit(slug, "?" + link.partition("?")[2], device=device).starts()
-        person.page.locator(".roles").wait_for()
-        person.types = person.page.keyboard.type
-        return person
-
-    return enter
+    folders = [write_study(home / slug, slug=slug, **each) for slug, each in keys.items()]
+    load_studies(server, folders)
 
 
 def saved(person, *columns):
@@ -51,6 +38,7 @@ def saved(person, *columns):
 
 def test_properties_are_rated_revised_and_adjudicated_by_keyboard(enter, api, server, browser):
     one = enter("properties", "A1")
+    one.sees("very unlikely")
     one.types("51n2y4")
     one.presses("Enter")
     one.sees("Please answer the marked row first.")
@@ -70,6 +58,7 @@ def test_properties_are_rated_revised_and_adjudicated_by_keyboard(enter, api, se
     assert saved(one, "response", "applicable") == ["3 1", "1 0", "2 1", *["4 1"] * 11, *["5 1"] * 14]
 
     other = enter("properties", "A2", PHONE)
+    other.sees("very unlikely")
     other.looks()
     for place, names in enumerate([["3", "Yes"], ["1", "Yes"], ["2", "Yes"], *[["4"]] * 11]):
         for name in names:
@@ -99,6 +88,7 @@ def test_properties_are_rated_revised_and_adjudicated_by_keyboard(enter, api, se
 
 def test_given_spans_get_roles_by_keyboard_and_lose_their_numbers_with_the_sense(enter):
     person = enter("given", "A1")
+    person.sees("Which sense")
     check_page(person.page, "srl-senses")
     person.types("201t")
     person.presses("Escape", "ArrowUp", "Enter")
@@ -118,6 +108,7 @@ def test_given_spans_get_roles_by_keyboard_and_lose_their_numbers_with_the_sense
 def test_spans_are_marked_by_keyboard_and_by_tapping(enter):
     expected = ["break.01", "1..2 ARG0", "4..5 ARG1"]
     person = enter("marked", "A1")
+    person.sees("Which sense")
     person.presses("1", " ", " ", "0", "Shift+ArrowRight", "1", "t", "x", "Enter")
     assert saved(person, "span", "response") == expected
 
@@ -131,3 +122,32 @@ def test_spans_are_marked_by_keyboard_and_by_tapping(enter):
     check_screen(person)
     person.clicks("Continue")
     assert saved(person, "span", "response") == expected
+
+
+def test_a_study_is_made_in_the_editor_with_frame_files_and_a_prompt_of_its_own(server, browser):
+    def upload(label, files):
+        files = [{"name": name, "mimeType": "text/plain", "buffer": each} for name, each in files.items()]
+        page.get_by_label(label).set_input_files(files)
+
+    page = browser.new_context(**LAPTOP).new_page()
+    page.goto(sign_in_link(server, "role-designer"))
+    page.goto(f"{server.url}/admin/new/")
+    page.get_by_role("button", name="Label semantic roles").first.click()
+    upload("Upload a table: Items", {"items.csv": PREDICATES.encode()})
+    expect(page.get_by_text("The task needs its rolesets.")).to_be_visible()
+    upload("Add files: Frames", {"a.xml": FRAMES, "b.xml": b"<frameset>"})
+    expect(page.get_by_text("b.xml is no PropBank frame file")).to_be_visible()
+    page.get_by_role("button", name="Remove b.xml").click()
+    expect(page.frame_locator("#preview").get_by_text("break.02")).to_be_visible()
+    page.get_by_label("Guidelines").fill("Be brief.")
+    page.get_by_text("Reword the prompts").click()
+    expect(page.get_by_label("one_arg")).to_have_value(TEMPLATES["one_arg"])
+    page.get_by_label("one_arg").fill("{argumnet}?")
+    expect(page.get_by_text("nothing fills {argumnet}")).to_be_visible()
+    check_page(page, "srl-editor")
+    page.get_by_label("one_arg").fill("{argument}?")
+    expect(page.locator(".fault:not(:empty)")).to_have_count(0)
+    files = unpack(io.BytesIO(page.request.get(f"{page.url.partition('#')[0]}folder.zip").body()), "")
+    page.context.close()
+    assert (files["one_arg.txt"], files["guidelines.txt"]) == (b"{argument}?", b"Be brief.")
+    assert b"frames: a.xml" in files["study.yaml"]

@@ -10,10 +10,13 @@ import pytest
 from analysis.errors import FlorpError
 from analysis.roles.frames import Frames, read_frames
 from analysis.roles.predicates import predicate_from_cells
+from experiments.spec.design import read_design
+from experiments.spec.folder import write_folder
 from experiments.task_types.base import File
 from experiments.task_types.roles.rows import argument_rows, predicate_rows
 from tests.paths import SHARED, needs_shared
-from tests.roles.studies import FRAMES
+from tests.roles.studies import FRAMES, PREDICATES, srl
+from tests.studies import write_study
 
 DATA = SHARED / "data" / "protoroles"
 RECORD = {
@@ -60,6 +63,31 @@ def test_frames_come_in_a_zip_and_give_a_lemma_its_senses():
     assert [each.id for each in frames.senses("leave")] == ["leave.01", "leave.02", "leave.LV", "none"]
     assert [each.id for each in frames.senses("break")] == ["break.01", "break.02", "break.LV", "none"]
     assert frames.lemma_of("left") == frames.lemma_of("left", "leave.02") == "leave"
+
+
+def test_a_folder_of_frames_is_kept_as_one_file_that_stands_in_for_it(tmp_path):
+    files = {
+        "pb/verbs/all.XML": FRAMES,
+        "pb/._all.xml": b"\0",
+        "pb/frameset.dtd": b"",
+        "pb/in.csv": PREDICATES.encode(),
+    }
+    write_folder(tmp_path / "s", files)
+    folder = write_study(tmp_path / "s", **srl(frames="pb/", block={"items": "pb/in.csv"}))
+    design = read_design(folder)
+    assert len(design.script.resources["main"]["rolesets"]) == 5
+    assert {name for name in design.files if name.startswith("pb")} == {"pb.xml.zip", "pb/in.csv"}
+    write_folder(tmp_path / "copy", design.files)
+    uploaded = files | design.files
+    del uploaded["pb.xml.zip"]
+    for source in (design.files, tmp_path / "copy", uploaded):
+        assert read_design(source).files == design.files
+
+    (folder / "pb/eat.xml").write_text("<frameset>")
+    with pytest.raises(FlorpError, match=r"pb/eat\.xml is no PropBank frame file"):
+        read_design(folder)
+    with pytest.raises(FlorpError, match=r"The folder pb has no \.xml files"):
+        read_design({name: each for name, each in design.files.items() if name != "pb.xml.zip"})
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ blocks:
   - name: main
     task: srl
     options:
-      frames: frames.xml              # or a list of PropBank's frame files, or a zip archive of them
+      frames: frames.xml              # or a folder of PropBank's frame files, or a zip archive of them
       spans: given                    # or `marked`, where annotators find the arguments
       guidelines: guidelines.txt      # only for language models
     items: predicates.csv

@@ -12,7 +12,6 @@ from experiments.task_types.model_answers.prompted import Prompted
 from experiments.task_types.templates import Input, Template, columns_in, fill
 
 MOST_CHARACTERS = 200_000
-TextFile = Annotated[str, Input("page")]
 
 
 class Templated(Prompted):
@@ -25,9 +24,9 @@ class Templated(Prompted):
     frozen with the version, so a model that is asked after an edit counts as another respondent.
     """
 
-    templates: dict[str, str] = {}
+    templates: Annotated[dict[str, str], Input("texts")] = {}
     """For language models: by a prompt's name, the text file that replaces it."""
-    guidelines: TextFile | None = None
+    guidelines: Annotated[str | None, Input("text")] = None
     """For language models: a text file of guidelines, to serve as the system prompt."""
 
     default_templates: ClassVar[Mapping[str, str]] = {}

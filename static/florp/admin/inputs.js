@@ -1,4 +1,4 @@
-// The editor's controls for files: a table to upload or paste, and a page to write.
+// The editor's controls for files: a table to upload or paste, a page or a text to write, and others to upload.
 
 import { button, grouped, labelled } from "./controls.js";
 import { el } from "./dom.js";
@@ -41,7 +41,7 @@ function takeGuess(form, path, guess, name = form.get(path)) {
 
 function picker(label, name, attributes, take) {
   const onchange = ({ target }) => {
-    if (target.files[0]) take(target.files[0]);
+    if (target.files[0]) take(...target.files);
     target.value = "";
   };
   return el("label", { class: "button small picker" }, label, el("input", { type: "file", class: "sr-only", "aria-label": `${label}: ${name}`, onchange, ...attributes }));
@@ -108,7 +108,50 @@ export function inputsFor(draft) {
     return labelled(form, { ...description, help: "" }, path, box, tools, refusal);
   }
 
-  return { table, page };
+  /** Files that are no tables, one or several. */
+  function files(form, description, path) {
+    const names = () => [form.get(path) ?? []].flat();
+    const id = form.id(path, "file");
+    const keep = (kept) => form.reshape(path, kept.length > 1 ? kept : kept[0], id);
+    const refusal = el("p", { class: "fault", role: "alert" });
+    const take = async (...chosen) => {
+      const added = [];
+      for (const file of chosen) {
+        const reply = await draft.act("files", { file });
+        if (!reply.ok) return void (refusal.textContent = reply.detail);
+        added.push(reply.name);
+      }
+      keep([...names(), ...added]);
+    };
+    const row = (name, place) =>
+      el("div", { class: "row pair" }, el("strong", {}, el("bdi", {}, String(name))), button("Remove", () => keep(names().toSpliced(place, 1)), { "aria-label": `Remove ${name}` }));
+    const hint = el("span", { class: "quiet" }, "Compress a whole folder into one zip file first.");
+    return grouped(form, description, path, [...names().map(row), el("div", { class: "row" }, picker("Add files", description.label, { id, multiple: "" }, take), hint), refusal]);
+  }
+
+  /** A plain text file. It is named only while it says something other than `usual`. */
+  function text(form, description, path) {
+    const { usual = "" } = description;
+    let name = form.get(path);
+    const write = () => {
+      name ||= newPage(draft, path.at(-1), ".txt");
+      draft.content.pages[name] = box.value;
+      form.set(path, box.value.trim() && box.value !== usual ? name : null);
+    };
+    const box = el("textarea", { dir: "auto", rows: Math.max(3, usual.split("\n").length + 2), placeholder: usual, oninput: write });
+    box.value = draft.content.pages[name] ?? usual;
+    return labelled(form, description, path, box);
+  }
+
+  function texts(form, description, path) {
+    const usuals = new Map(description.texts);
+    const box = (label) => form.field(usuals.has(label) ? { input: "text", label, usual: usuals.get(label) } : { kind: "stray" }, [...path, label]);
+    const boxes = [...new Set([...usuals.keys(), ...Object.keys(form.get(path) ?? {})])].map(box);
+    const hint = el("p", { class: "quiet" }, "Florp fills in the words in braces. Empty a box to have its usual prompt back.");
+    return el("div", {}, form.fold(form.id(path, "more"), "Reword the prompts for language models", [hint, ...boxes], Boolean(form.get(path))));
+  }
+
+  return { table, page, files, text, texts };
 }
 
 /** The first of `stem`, `stem-2` and so on that is free. */
@@ -119,8 +162,8 @@ export function freeName(stem, taken, ending = "") {
   }
 }
 
-export function newPage(draft, stem) {
-  const name = freeName(stem, [...draft.state.files, ...Object.keys(draft.content.pages)], ".md");
+export function newPage(draft, stem, ending = ".md") {
+  const name = freeName(stem, [...draft.state.files, ...Object.keys(draft.content.pages)], ending);
   draft.content.pages[name] = "";
   return name;
 }
