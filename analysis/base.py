@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +22,12 @@ TableName = Annotated[str, Field(min_length=1, max_length=1000), "names a table"
 """The type of a setting that names a second table, which the analysis then finds in `Context.tables`.
 A further setting `NAME_where`, of the type `Where`, chooses that table's rows."""
 Where = dict[str, str | list[str]]
+Names = Annotated[
+    list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names or [])
+]
+"""A list, for which one name may stand alone."""
+PERSON_COLUMNS = ("participant", "subject", "rater", "annotator")
+"""The usual headers of the column that says who judged."""
 
 
 class Declaration(BaseModel):

@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.columns import as_labels, as_numbers, as_text, as_values, first_present, is_numeric
 from analysis.design import Scale, StudyDesign
 from analysis.errors import FlorpError
+from analysis.prose import capitalised
 
 Level = Literal["nominal", "ordinal", "interval"]
 
@@ -74,7 +75,7 @@ class Part:
     def sentence(self, clause: str) -> str:
         """A sentence for a paper, which first says what it is about."""
         if not self.keys:
-            return clause[0].upper() + clause[1:]
+            return capitalised(clause)
         block, question = self.keys.get("block"), self.keys.get("question")
         rows = "practice trials" if self.kind == "practice" else KINDS[self.kind]
         about = f"the {rows}" + (f" of block “{block}”" if block else "")

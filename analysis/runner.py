@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.base import Context, Settings
 from analysis.columns import as_text, fold, match_headers, require
-from analysis.errors import FlorpError, suggestion
+from analysis.errors import FlorpError, about_table, suggestion
 from analysis.faults import parse
 from analysis.formats.ibex_answers import task_rows
 from analysis.formats.tables import read_table
@@ -151,22 +151,20 @@ def _choose_rows(
 def _second_table(
     setting: str, settings: Settings, first: Selection, open_table: OpenTable | None, notes: list[str]
 ) -> pd.DataFrame:
-    named, about = settings.named_tables()[setting], f"In the table for '{setting}':"
+    named = settings.named_tables()[setting]
     if open_table is None:
         raise FlorpError(f"The setting '{setting}' names a second table, which cannot be opened here.")
     filters = getattr(settings, f"{setting}_where", {})
     where = {column: [kept] if isinstance(kept, str) else kept for column, kept in filters.items()}
-    own: list[str] = []
-    table = _read(open_table(setting, named), [*settings.columns(), *where], own)
+    read_notes: list[str] = []
+    table = _read(open_table(setting, named), [*settings.columns(), *where], read_notes)
     # A model's answers may well be scored by people's ratings, so the first table's source is only preferred.
     has_same = "source" in table and "source" not in where and table["source"].isin(first.sources).any()
-    try:
+    with about_table(setting, notes) as own:
+        own += read_notes
         table = _choose_rows(table, Selection(where, first.sources if has_same else ()), False, own)
-    except FlorpError as error:
-        raise type(error)(f"{about} {error}") from None
-    if table.empty:
-        raise NothingToAnalyse(" ".join([f"{about} There are no rows to use yet.", *own]))
-    notes += [f"{about} {note}" for note in own]
+        if table.empty:
+            raise NothingToAnalyse(" ".join(["There are no rows to use yet.", *own]))
     return table
 
 

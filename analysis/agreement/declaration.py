@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, field_validator
 
-from analysis.base import Analysis, Context, Settings
+from analysis.base import Analysis, Context, Names, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,11 +20,11 @@ UNIT_COLUMNS = ("stimulus", "item", "unit")
 class AgreementSettings(Settings):
     rater: str | None = None
     """The column that says who judged. By default participant, rater, annotator or subject."""
-    unit: list[str] = []
+    unit: Names = []
     """The column, or columns, that say what was judged. By default stimulus, item or unit."""
     value: str | None = None
     """The column to compare. By default response, or option in a study's choice task."""
-    within: list[str] = []
+    within: Names = []
     """Compare raters only where they agree in these columns, such as list."""
     measure: Literal["spearman", "cohen", "fleiss", "alpha", "percent"] | None = None
     """By default spearman for ordered values and cohen for others, or alpha if a level is given."""
@@ -36,11 +36,6 @@ class AgreementSettings(Settings):
     """The most pairs to list for one part; beyond it, a random sample. The figures always use all."""
     resamples: int = Field(default=1000, ge=0, le=100_000)
     """Bootstrap resamples for the interval of fleiss and alpha; 0 for no interval."""
-
-    @field_validator("unit", "within", mode="before")
-    @classmethod
-    def _allow_one_name(cls, names: object) -> object:
-        return [names] if isinstance(names, str) else names or []
 
     @field_validator("measure", mode="before")
     @classmethod

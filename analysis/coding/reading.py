@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.coding.codes import NAMES, BadCode, Code, checked_code, distinct_form
 from analysis.coding.sheet import SUGGESTED, SUGGESTED_NAMES
 from analysis.columns import as_text, fold
-from analysis.formats.writers import FORMULA
+from analysis.formats.writers import without_guard
 
 READ_COLUMNS = ("response", *NAMES, "state", *SUGGESTED_NAMES, "revision")
 # Florp writes its own words in lower case, so these come from R, pandas or a spreadsheet.
@@ -76,11 +76,6 @@ def commonest_codes(rows: Sequence[CodedRow]) -> tuple[dict[str, Code], list[str
         for first in split[:1]
     ]
     return {answer: codes.most_common(1)[0][0] for answer, codes in votes.items()}, warnings
-
-
-def without_guard(text: str) -> str:
-    """Less the apostrophe that keeps a spreadsheet from running a cell as a formula."""
-    return text[1:] if text.startswith("'") and FORMULA.match(text[1:]) else text
 
 
 def _code_in(row: Mapping[str, str], answer: str, names: Sequence[str]) -> Code | None:

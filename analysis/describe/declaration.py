@@ -4,22 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import field_validator
-
-from analysis.base import Analysis, Context, Settings
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from analysis.results import Result
 
-PARTICIPANT_COLUMNS = ("participant", "subject", "rater", "annotator")
-
 
 class DescribeSettings(Settings):
     value: str = "response"
     """The column to describe."""
-    by: list[str] = []
+    by: Names = []
     """The columns that make a condition. By default the design's factors, or condition."""
     participant: str | None = None
     """The column that says who judged. By default participant, subject, rater or annotator."""
@@ -28,13 +24,8 @@ class DescribeSettings(Settings):
     ridit: Literal["midpoint", "cumulative"] = "midpoint"
     """A ridit is the share of a participant's ratings below this one, plus half or all of the equal ones."""
 
-    @field_validator("by", mode="before")
-    @classmethod
-    def _allow_one_name(cls, names: object) -> object:
-        return [names] if isinstance(names, str) else names or []
-
     def columns(self) -> list[str]:
-        people = [self.participant] if self.participant else PARTICIPANT_COLUMNS
+        people = [self.participant] if self.participant else PERSON_COLUMNS
         return [self.value, *(self.by or ["condition"]), *people, "stimulus", "item", "correct"]
 
 

@@ -8,6 +8,7 @@ from analysis.describe import charts
 from analysis.describe.charts import Measure
 from analysis.describe.judgments import Judgments
 from analysis.describe.labels import joined
+from analysis.prose import capitalised
 from analysis.results import Figure
 
 MAX_ROWS = 40
@@ -60,7 +61,7 @@ def figures(
 
 def _by_condition(judgments: Judgments, points: pd.DataFrame, measure: Measure, about: str) -> Figure:
     """The chart that suits the number of factors and levels."""
-    what = f"{measure.title[0].upper()}{measure.title[1:]}"
+    what = capitalised(measure.title)
     factors = judgments.factors.fillna("(none)")
     factors = factors.loc[:, factors.nunique() > 1]
     levels = factors.nunique()

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.base import Context
+from analysis.base import PERSON_COLUMNS, Context
 from analysis.columns import first_present, require
 from analysis.describe import summaries
 from analysis.describe.choices import choice_tables
-from analysis.describe.declaration import PARTICIPANT_COLUMNS, DescribeSettings
+from analysis.describe.declaration import DescribeSettings
 from analysis.describe.figures import figures
 from analysis.describe.judgments import Judgments, prepare
 from analysis.describe.paragraph import method, sentences
@@ -26,7 +26,7 @@ MAX_CONDITIONS = 10_000
 
 
 def report(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Result:
-    participant = settings.participant or first_present(table, *PARTICIPANT_COLUMNS)
+    participant = settings.participant or first_present(table, *PERSON_COLUMNS)
     require(table, settings.value, *settings.by, *([participant] if participant else []))
     result = Result(settings={"participant": participant})
     parts = split_parts(table, context.study)

@@ -58,6 +58,11 @@ def _defuse(cell: object) -> object:
     return cell
 
 
+def without_guard(text: str) -> str:
+    """Less the apostrophe that keeps a spreadsheet from running a cell as a formula."""
+    return text[1:] if text.startswith("'") and FORMULA.match(text[1:]) else text
+
+
 def _csv_lines(rows: Iterable[Iterable[object]]) -> bytes:
     lines: list[str] = []
     # The csv module quotes a carriage return only if it ends lines with one, so that ending is cut off here.

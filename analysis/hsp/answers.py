@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from analysis.base import Context
+from analysis.base import PERSON_COLUMNS, Context
 from analysis.columns import as_labels, as_text, is_numeric, natural_order, require
 from analysis.errors import FlorpError, suggestion
-from analysis.hsp.declaration import MARKS, NORMING_FACTORS, PEOPLE, SITTINGS, TRUE_WORDS, NormingSettings
+from analysis.hsp.declaration import MARKS, NORMING_FACTORS, SITTINGS, TRUE_WORDS, NormingSettings
 from analysis.hsp.reading import (
     NO,
     NO_LEVEL,
@@ -37,7 +37,15 @@ CODING = {
 OF_THE_ANSWER = {
     *("source", "model", "status", "version", "list", "block", "position", "trial", "kind", "condition"),
     *("question", "option", "response_position", "score", "rt_ms", "away_ms", "answered_at", "excluded"),
-    *("exclusion_reason", "memory_correct", "memory_rt_ms", *PEOPLE, *SITTINGS, *MARKS, *CODING.values()),
+    *(
+        "exclusion_reason",
+        "memory_correct",
+        "memory_rt_ms",
+        *PERSON_COLUMNS,
+        *SITTINGS,
+        *MARKS,
+        *CODING.values(),
+    ),
 }
 
 
@@ -83,7 +91,7 @@ def read_answers(
     require_column(table, settings.value, "the typed answers", "--value")
     part = _choose_part(table, settings, context, notes)
     rows = part.rows
-    person = find_or_ask(rows, settings.participant, PEOPLE, "who answered", "--participant")
+    person = find_or_ask(rows, settings.participant, PERSON_COLUMNS, "who answered", "--participant")
     item = require_column(rows, settings.item, "the items", "--item")
     verb = find(rows, settings.verb, "verb")
     names, levels = read_factors(part, settings.factors, NORMING_FACTORS, [person, item, verb], notes)

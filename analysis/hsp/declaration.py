@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from analysis.base import Analysis, Context, Settings, TableName, Where
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings, TableName, Where
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from analysis.results import Result
 
-PEOPLE = ("participant", "subject", "rater", "annotator")
 SITTINGS = ("participation", "submission")
 MARKS = ("correct", "accurate")
 TRUE_WORDS = ("true_word", "answer")
 NORMING_FACTORS = ("lexical", "context")
 SPATIAL_FACTORS = ("lexical", "informativity", "training_size", "context")
 PAIRS = (("verb", "response_lemma"), ("verb1", "verb2"))
-
-Names = Annotated[
-    list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names or [])
-]
 
 
 class ChainSettings(Settings):
@@ -49,7 +44,7 @@ class ChainSettings(Settings):
     """Their column of ratings, in which higher is more alike."""
 
     def columns(self) -> list[str]:
-        own = [*self.factors, self.verb, self.participant, self.value, *PEOPLE, "condition"]
+        own = [*self.factors, self.verb, self.participant, self.value, *PERSON_COLUMNS, "condition"]
         rated = [*self.similarity_pair, self.similarity_rater, self.similarity_value, *sum(PAIRS, ())]
         return [name for name in dict.fromkeys([*own, *rated]) if name]
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.base import Context
+from analysis.base import PERSON_COLUMNS, Context
 from analysis.columns import as_labels, as_numbers
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError
-from analysis.hsp.declaration import PEOPLE, SITTINGS, SPATIAL_FACTORS, SpatialSettings
+from analysis.hsp.declaration import SITTINGS, SPATIAL_FACTORS, SpatialSettings
 from analysis.hsp.reading import NO_LEVEL, find, find_or_ask, read_factors, require_column, words
 from analysis.hsp.similarity import read_similarities
 from analysis.parts import Part, split_parts
@@ -47,7 +47,7 @@ def read_ratings(
             f"No target trial has a verb in '{other}', so there are no ratings to analyse."
         )
     rows = pd.concat([part.rows for part in parts]).dropna(subset=other)
-    person = find_or_ask(rows, settings.participant, PEOPLE, "who rated", "--participant")
+    person = find_or_ask(rows, settings.participant, PERSON_COLUMNS, "who rated", "--participant")
     sitting = find(rows, settings.participation, *SITTINGS) or person
     verb = find_or_ask(rows, settings.verb, ["verb"], "the true verbs", "--verb")
     pair_type = find(rows, settings.pair_type, "pair_type")

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from analysis.hsp.models import ALPHA, Findings
-from analysis.mixed.paper import p_clause
-from analysis.prose import coefficient, listed
+from analysis.prose import coefficient, listed, p_clause
 
 MAX_NAMED = 8
 

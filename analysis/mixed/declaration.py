@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, field_validator
 
-from analysis.base import Analysis, Context, Settings
+from analysis.base import Analysis, Context, Names, Settings
 from analysis.errors import FlorpError
 from analysis.mixed.formula import parse_formula
 
@@ -28,17 +28,17 @@ class MixedSettings(Settings):
     """logit (the default) or probit for binomial and ordinal. gaussian has identity, and poisson log."""
     reml: bool | None = None
     """Fit a gaussian model by REML (the default) or, if false, by maximum likelihood."""
-    factors: list[str] = []
+    factors: Names = []
     """With a formula, columns of numbers to treat as categories. Without one, the design's factors."""
     value: str | None = None
     """For a table with no formula, the column to model. By default correct, or else response."""
-    groups: list[str] = []
+    groups: Names = []
     """For a table with no formula, its columns of participants and of items, if they have other names."""
     contrasts: Literal["treatment", "sum"] | None = None
     """How factors are coded. By default treatment with a formula, and sum in a derived model."""
     reference: dict[str, str] = {}
     """A factor's reference level, as FACTOR=LEVEL. By default its first, or its last with sum contrasts."""
-    order: list[str] = []
+    order: Names = []
     """The response's categories from lowest to highest; for binomial, the failure and then the success."""
     test: Literal["t", "z"] | None = None
     """t has Satterthwaite's df in a gaussian model, and else the smallest group's levels less one. By
@@ -51,7 +51,7 @@ class MixedSettings(Settings):
     lrt: bool | None = None
     """Test each fixed term by a likelihood ratio too, which takes a fit for each. By default only where
     separation leaves a derived model without Wald tests."""
-    means: list[str] = []
+    means: Names = []
     """The factors by which to estimate means. By default as many as give 24 conditions or fewer."""
     adjust: Literal["holm", "tukey", "bonferroni", "none"] = "holm"
     """How the p values of the differences between means allow for their number."""
@@ -63,11 +63,6 @@ class MixedSettings(Settings):
     """The block to model, where a study has several."""
     question: str | None = None
     """A follow-up question to model instead of the main task."""
-
-    @field_validator("factors", "groups", "order", "means", mode="before")
-    @classmethod
-    def _allow_one_name(cls, names: object) -> object:
-        return [names] if isinstance(names, str) else names or []
 
     @field_validator("formula", "compare")
     @classmethod

@@ -13,7 +13,7 @@ from analysis.mixed.formula import label
 from analysis.mixed.inference import Wald
 from analysis.mixed.plan import Plan
 from analysis.mixed.simplify import Step
-from analysis.prose import counted, listed
+from analysis.prose import counted, listed, p_clause, p_value
 from analysis.results import Result
 
 MODELS = {
@@ -166,14 +166,6 @@ def _df(value: float) -> str:
     return _number(value, 1).removesuffix(".0")
 
 
-def _p(value: float) -> str:
-    return "< .001" if value < 0.001 else "> .999" if value > 0.999 else _number(value, 3).removeprefix("0")
-
-
-def p_clause(value: float) -> str:
-    return f"p {_p(value)}" if _p(value)[0] in "<>" else f"p = {_p(value)}"
-
-
 def _grid(tables: dict[str, pd.DataFrame], wald: Wald) -> list[list[list[str]]]:
     """The table's sections, each a header and its rows."""
     tests = ["t", "df", "p"] if wald.test == "t" else ["z", "p"]
@@ -185,7 +177,11 @@ def _grid(tables: dict[str, pd.DataFrame], wald: Wald) -> list[list[list[str]]]:
             estimate, se, low, high = _estimates(row)
             cells = [row["term"], estimate or "undefined", se, f"[{low}, {high}]" if low else ""]
             if name == "fixed":
-                cells += [_number(row["statistic"]), *[_df(row["df"])] * (wald.test == "t"), _p(row["p"])]
+                cells += [
+                    _number(row["statistic"]),
+                    *[_df(row["df"])] * (wald.test == "t"),
+                    p_value(row["p"]),
+                ]
             sections[-1].append(cells)
     sections.append([["Random effect", "SD"]])
     for row in tables["random"].itertuples():

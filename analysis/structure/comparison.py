@@ -7,14 +7,13 @@ import pandas as pd
 from scipy import stats
 
 from analysis.base import Context
-from analysis.errors import FlorpError
-from analysis.mixed.paper import p_clause
-from analysis.prose import coefficient, counted, listed
+from analysis.errors import FlorpError, about_table
+from analysis.prose import coefficient, counted, listed, p_clause
 from analysis.results import Result
 from analysis.structure import figures
 from analysis.structure.declaration import CompareSpacesSettings
 from analysis.structure.mantel import mantel
-from analysis.structure.reading import about, places_in, quoted
+from analysis.structure.reading import places_in, quoted
 from analysis.structure.regression import robust_line
 from analysis.structure.sources import read_space
 from analysis.structure.space import Space
@@ -29,7 +28,7 @@ def report(table: pd.DataFrame, settings: CompareSpacesSettings, context: Contex
         raise FlorpError("Name the table or study to compare this one with, using --other.")
     notes: list[str] = []
     one = read_space(table, settings.score, context.study, notes)
-    with about("other", notes) as own:
+    with about_table("other", notes) as own:
         other = read_space(context.tables["other"], settings.score, None, own)
     one, other = _shared(one, other, notes)
     pairs = one.pairs(other=other.values).rename(columns={one.measure: "value"}).dropna(ignore_index=True)

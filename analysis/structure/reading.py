@@ -1,7 +1,6 @@
 """Choosing the rows of a judgments table, and reading their labels, raters and scores."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +11,7 @@ from analysis.columns import as_labels, first_present, fold, is_numeric, lookali
 from analysis.describe.scores import standardise
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
-from analysis.formats.writers import FORMULA
+from analysis.formats.writers import without_guard
 from analysis.hsp.reading import find, find_or_ask, require_column, words
 from analysis.parts import Part, measured, split_parts
 from analysis.prose import counted, listed
@@ -108,29 +107,12 @@ def distinct_labels(cells: pd.Series, notes: list[str], least: int = 3) -> list[
 
 def places_in(known: Sequence[str], labels: Sequence[str]) -> np.ndarray:
     """Each label's place among those of another table, or -1. Case counts only where it tells two apart."""
-    for plain in (lambda label: fold(_undefused(label)), _undefused):
+    for plain in (lambda label: fold(without_guard(label)), without_guard):
         if all(len(set(map(plain, each))) == len(each) for each in (known, labels)):
             return pd.Index(map(plain, known)).get_indexer(pd.Index(map(plain, labels)))
     return pd.Index(known).get_indexer(pd.Index(labels))
 
 
-def _undefused(label: str) -> str:
-    """A saved table has '-ness for -ness, lest a spreadsheet run it."""
-    return label[1:] if label.startswith("'") and FORMULA.match(label[1:]) else label
-
-
 def quoted(labels: Sequence[str], most: int = 5) -> str:
     more = [counted(len(labels) - most, "other")] if len(labels) > most else []
     return listed([*(f"'{label}'" for label in labels[:most]), *more])
-
-
-@contextmanager
-def about(setting: str, notes: list[str]) -> Iterator[list[str]]:
-    """Has errors and notes say which second table they are about."""
-    lead = f"In the table for '{setting}':"
-    own: list[str] = []
-    try:
-        yield own
-    except FlorpError as error:
-        raise FlorpError(f"{lead} {error}") from None
-    notes += [f"{lead} {note}" for note in own]

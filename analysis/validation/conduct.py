@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.columns import require
-from analysis.prose import counted
+from analysis.prose import counted, percent
 from analysis.validation.rules import (
     Checks,
     FirstPerList,
@@ -16,7 +16,6 @@ from analysis.validation.rules import (
     TimeAway,
 )
 from analysis.validation.sample import NEVER_JUDGED, Failure, Ruling, Sample
-from analysis.validation.wording import percent
 
 
 def scored_answers(rule: ReadsAccuracy, sample: Sample) -> str:

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from analysis.prose import coefficient, counted, listed
+from analysis.prose import coefficient, counted, listed, percent
 from analysis.validation.peers import MEASURES
 from analysis.validation.rules import PeerAgreement
 from analysis.validation.verdicts import NO_STEP, Verdicts
-from analysis.validation.wording import percent
 
 
 def write_paragraph(verdicts: Verdicts, agreement: pd.DataFrame | None) -> str:

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from analysis.prose import counted
+from analysis.prose import counted, percent
 from analysis.validation.fences import decision_times, nth_time, tukey_fences
 from analysis.validation.rules import SMALLEST_SAMPLE, Fenced, RtFloor, RtMedian, RtSpread, RtTrial
 from analysis.validation.sample import Failure, Ruling, Sample
-from analysis.validation.wording import percent
 
 BEYOND = {
     "low": "below the low Tukey fence",

@@ -15,6 +15,7 @@ from analysis.faults import InvalidDeclaration, parse
 from analysis.formats.conllu import Sentence
 from analysis.formats.corpus import parse_corpus
 from analysis.formats.tables import unpack
+from analysis.prose import capitalised
 from experiments.admin.pages import page_view, show
 from experiments.materials.passages.running_text import read_corpus
 from experiments.materials.passages.settings import PassageSettings
@@ -103,9 +104,7 @@ def _page(
             draft, made = begin(form.cleaned_data)
         except InvalidDeclaration as error:
             for each in error.faults:
-                form.add_error(
-                    str(each.path[0]) if each.path else None, each.message[0].upper() + each.message[1:]
-                )
+                form.add_error(str(each.path[0]) if each.path else None, capitalised(each.message))
         except FlorpError as error:
             fault = str(error)
         else:

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from analysis.prose import capitalised
 from analysis.registry import ANALYSES, get_analysis
 from analysis.results import FIGURE_FORMATS
 from experiments.admin.fields import summary_of
 from experiments.models.job import JobState
 from experiments.operations.form_words import without_flags
 from experiments.operations.reporting.tables import Table, as_text
-from experiments.operations.reporting.wording import capitalised, heading_of, sort_warnings, title_of
+from experiments.operations.reporting.wording import heading_of, sort_warnings, title_of
 from experiments.operations.results import Standing, preview
 
 LONGEST_FIGURE = 14

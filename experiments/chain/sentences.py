@@ -10,11 +10,12 @@ import pandas as pd
 
 from analysis.coding.lexicon import is_familiar
 from analysis.errors import FlorpError
+from analysis.language_models.requests import BLANK
+from analysis.prose import capitalised
 from experiments.task_types.hsp import Hsp
 from experiments.task_types.remembering import plain
 from experiments.task_types.templates import columns_in, fill
 
-BLANK = re.compile("_{3,}")
 WORD = re.compile(r"(?<![\w'’-])[^\W\d_]{3,}(?![\w'’-])")
 FOILS = 4
 USUAL_COLUMNS = ("sentence", "sentence_id", "placeholder", "true_word", "memory_options")
@@ -69,7 +70,7 @@ def _filled(sentence: str, word: str, item: str) -> str:
         raise FlorpError(f"The sentence of item {item} needs ___ once, for the nonce verb.")
     before, after = sentence[: blanks[0].start()], sentence[blanks[0].end() :]
     begins = not re.search(r"\w", before) and not sentence.islower()
-    return before + (word[:1].upper() + word[1:] if begins or not before else word) + after
+    return before + (capitalised(word) if begins or not before else word) + after
 
 
 def _bare_form(placeholders: list[str], true_words: list[str], verbs: list[str]) -> str:

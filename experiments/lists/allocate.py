@@ -7,12 +7,13 @@ from math import prod
 import pandas as pd
 
 from analysis.errors import FlorpError
+from analysis.prose import counted, some
 from experiments.lists.latin import latin_square
 from experiments.lists.levels import cells, folded, natural_key, refuse_empty
 from experiments.lists.passages import deal_passages
 from experiments.lists.settings import MAX_LISTS, ListDesign
 from experiments.lists.verify import Lists, broken_constraints
-from experiments.lists.wording import counted, rows_named, some
+from experiments.lists.wording import rows_named
 
 
 def make_lists(

@@ -7,6 +7,7 @@ from itertools import combinations
 from math import gcd, lcm
 
 from analysis.errors import FlorpError
+from analysis.prose import capitalised
 from experiments.lists.settings import MAX_LISTS
 
 
@@ -76,7 +77,7 @@ def _ties(cycles: Mapping[str, int]) -> Iterator[str]:
     for (first, m), (second, n) in combinations(cycles.items(), 2):
         if gcd(m, n) > 1:
             yield (
-                f"{first[0].upper()}{first[1:]} are tied to {second}: only {lcm(m, n):,} of their "
+                f"{capitalised(first)} are tied to {second}: only {lcm(m, n):,} of their "
                 f"{m * n:,} combinations occur, so an effect of one can pass for an effect of the other. "
                 "Numbers with no common factor cross fully."
             )

@@ -7,9 +7,10 @@ from difflib import get_close_matches
 import pandas as pd
 
 from analysis.errors import FlorpError
+from analysis.prose import counted, some
 from experiments.lists.levels import Cell, cells, folded, refuse_empty
 from experiments.lists.settings import MAX_LISTS
-from experiments.lists.wording import cell_named, counted, rows_named, some
+from experiments.lists.wording import cell_named, rows_named
 
 Items = dict[str, dict[Cell, list[int]]]
 

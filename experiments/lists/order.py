@@ -8,9 +8,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from analysis.errors import FlorpError
+from analysis.prose import counted
 from experiments.lists.runs import FILLER, shuffle_with_short_runs
 from experiments.lists.settings import Order
-from experiments.lists.wording import counted
 
 
 class Trial(NamedTuple):

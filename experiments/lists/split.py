@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import FlorpError
+from analysis.prose import counted, some
 from experiments.lists.diagonals import diagonals
 from experiments.lists.halving import halve
 from experiments.lists.problem import Problem
@@ -15,7 +16,7 @@ from experiments.lists.rivals import rivals
 from experiments.lists.rounding import Ints, Random, renumbered
 from experiments.lists.settings import ListDesign
 from experiments.lists.word_sets import spread_words
-from experiments.lists.wording import cell_named, counted, rows_named, some
+from experiments.lists.wording import cell_named, rows_named
 
 MAX_PLACES = 1_000_000
 _FIRST_STEPS = 2_000

@@ -2,17 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def some(values: Iterable[object], most: int = 5) -> str:
-    """The first few values, and how many more there are."""
-    names = [str(value) for value in values]
-    if len(names) > most:
-        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+from analysis.prose import some
 
 
 def rows_named(numbers: Iterable[object]) -> str:

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from experiments.lists.wording import counted
+from analysis.prose import counted
 from experiments.models.account import Attempt
 from experiments.operations.refusals import Refusal, TooOften
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
-from experiments.lists.wording import counted, some
+from analysis.prose import counted, some
 from experiments.models.annotation import Proposal
 from experiments.models.participation import Answer
 from experiments.models.study import State, Study

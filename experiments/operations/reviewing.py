@@ -9,7 +9,7 @@ from typing import Any
 from django.conf import settings
 
 from analysis.faults import Fault
-from experiments.lists.wording import counted
+from analysis.prose import counted
 from experiments.models.draft import Draft
 from experiments.models.study import Study
 from experiments.operations.authoring import faults_for

@@ -1,7 +1,7 @@
 """Simulated participants at the press of a button."""
 
 from analysis.base import Context
-from experiments.lists.wording import counted
+from analysis.prose import counted
 from experiments.models.job import Job, JobState
 from experiments.models.study import Study
 from experiments.operations.jobs.queueing import enqueue

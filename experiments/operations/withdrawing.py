@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from analysis.errors import FlorpError
-from experiments.lists.wording import some
+from analysis.prose import some
 from experiments.models.job import JobState
 from experiments.models.model_run import ModelRun
 from experiments.models.participation import Answer, Decision, Participation, Status

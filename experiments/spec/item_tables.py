@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from analysis.columns import fold, match_headers
-from analysis.errors import FlorpError, suggestion
+from analysis.errors import MOST_FAULTS, FlorpError, faulty_rows, suggestion
 from analysis.formats.tables import parse_table
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate
@@ -18,7 +18,6 @@ from experiments.spec.stimuli import ACCEPT, FEEDBACK, Stimulus, is_followed_up
 from experiments.task_types.base import MAX_FILE_BYTES, BadItem, BadResponse, File, TaskType
 
 MAX_ROWS = 200_000
-MAX_FAULTS = 10
 TABLE_KEYS = {"target": "items", "filler": "fillers", "check": "checks", "practice": "practice"}
 """For each kind of stimulus, the block's key that names its table."""
 
@@ -70,8 +69,8 @@ def _row_warnings(frame: pd.DataFrame, label: str, block: TaskBlock, stimuli: li
             warnings += [
                 f"{label}, row {row}: {each}" for each in asking.task_type.item_warnings(stimulus.cells)
             ]
-    more = f"{label} has {len(warnings) - MAX_FAULTS:,} more such warnings."
-    return warnings[:MAX_FAULTS] + [more] * (len(warnings) > MAX_FAULTS)
+    more = f"{label} has {len(warnings) - MOST_FAULTS:,} more such warnings."
+    return warnings[:MOST_FAULTS] + [more] * (len(warnings) > MOST_FAULTS)
 
 
 def _with_defaults(named: Sequence[str], defaults: Sequence[str]) -> list[str]:
@@ -143,8 +142,7 @@ def _stimuli(frame: pd.DataFrame, label: str, block: TaskBlock, kind: str) -> li
         except BadItem as fault:
             faults.append(f"{label}, row {row}: {fault}")
     if faults:
-        more = [f"… and {len(faults) - MAX_FAULTS} more rows."] * (len(faults) > MAX_FAULTS)
-        raise FlorpError("\n".join(faults[:MAX_FAULTS] + more))
+        raise faulty_rows(faults)
     return stimuli
 
 

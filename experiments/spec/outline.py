@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from analysis.prose import counted
 from experiments.lists.settings import Order
-from experiments.lists.wording import counted
 from experiments.spec.design import BlockLists, Design
 
 DESIGNS = {"all": "all shown to everyone", "latin_square": "in a Latin square", "given": "on given lists"}

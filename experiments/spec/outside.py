@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from analysis.base import PERSON_COLUMNS
 from analysis.columns import as_numbers, first_present
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, faulty_rows
 from analysis.formats.ibex_answers import form_fields, is_converted
-from experiments.lists.wording import counted, some
+from analysis.prose import counted, some
 from experiments.spec.blocks import Asking, QuestionnaireBlock, TaskBlock
 from experiments.spec.columns import added_columns
 from experiments.spec.matching import IBEX_NUMBER, Matcher, Unmatched
@@ -21,13 +22,11 @@ from experiments.spec.steps import TrialStep
 from experiments.spec.stimuli import Stimulus, is_followed_up
 from experiments.task_types.base import BadResponse, Cells, Judgment
 
-PERSON_COLUMNS = ("participant", "subject", "rater", "annotator")
 SITTING_COLUMNS = ("participation", "submission")
 POSITION_COLUMNS = ("position", "trial")
 NUMBER_COLUMNS = ("rt_ms", "away_ms", "response_position")
 OTHER_COLUMNS = ("response", "question", "status", "source", "excluded", "exclusion_reason", "answered_at")
 COLUMNS = (*PERSON_COLUMNS, *SITTING_COLUMNS, *POSITION_COLUMNS, *NUMBER_COLUMNS, *OTHER_COLUMNS)
-MOST_FAULTS = 10
 LIKE_SECONDS = 60
 TIME_LIKE = re.compile(r"(rt|(reaction|response)[ _.-]?time)([\W_]*ms\W*)?", re.IGNORECASE)
 LOGGED_ITEM = re.compile(r"(logged_)?item[ _.-]?(id|n[or]|num|number)?", re.IGNORECASE)
@@ -236,11 +235,9 @@ class OutsideTable:
         foreign = Counter(_ibex_type(row) for _, row, _ in self._unfit if self._is_foreign(row))
         faults = [f"{self.name}, row {n}: {why}." for n, row, why in self._unfit if not self._is_foreign(row)]
         if faults and not (skip_unmatched and self._sittings):
-            more = f"… and {len(faults) - MOST_FAULTS:,} more rows. " * (len(faults) > MOST_FAULTS)
-            advice = (
-                f"{more}Nothing was imported. Correct these rows, or leave them out with --skip-unmatched."
+            raise faulty_rows(
+                faults, "Nothing was imported. Correct these rows, or leave them out with --skip-unmatched."
             )
-            raise FlorpError("\n".join([*faults[:MOST_FAULTS], advice]))
         if not self._sittings:
             raise FlorpError(f"{self.name} holds no judgments.")
         if faults:

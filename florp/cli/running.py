@@ -121,7 +121,7 @@ def decide(slug: str, participation: int, verdict: str, reason: str) -> None:
 def withdraw(slug: str, participation: int, confirm: str | None) -> None:
     """Erase a person's answers and recruiter id for good, and reopen their place."""
     study = study_named(slug)
-    from experiments.lists.wording import some
+    from analysis.prose import some
     from experiments.operations.participations import numbered
     from experiments.operations.validating import validate_if_due
     from experiments.operations.withdrawing import withdraw

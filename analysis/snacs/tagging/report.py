@@ -1,13 +1,12 @@
 """The result of snacs_tagger: a tagger is trained or loaded, or its predictions are read, and then scored."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
 from analysis.base import Context, Progress
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, about_table
 from analysis.prose import counted
 from analysis.results import Result
 from analysis.snacs.corpus import label_warnings
@@ -35,7 +34,7 @@ NAMES = {
 def report(table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context) -> Result:
     source = sentences_in(table)
     trains = not (settings.tagger or settings.predictions)
-    with _about("test"):
+    with about_table("test", []):
         test = sentences_in(context.tables["test"]) if settings.test else [] if trains else source
     training = source if trains else []
     tagger = tagger_in(context.tables["tagger"]) if settings.tagger else None
@@ -50,7 +49,7 @@ def report(table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context)
         sentence.targets = _respelled(sentence.targets, inventory)
 
     if settings.predictions:
-        with _about("predictions"):
+        with about_table("predictions", []):
             given = predictions_in(context.tables["predictions"], test)
         labelled = [replace(each, targets=targets) for each, targets in zip(test, given, strict=True)]
         result.warnings += [f"Among the predictions: {each}" for each in label_warnings(labelled, inventory)]
@@ -80,14 +79,6 @@ def report(table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context)
     predicted = _tag(tagger, test, finds, part_of(context.progress, share, 1))
     _score(result, test, predicted, inventory, finds)
     return result
-
-
-@contextmanager
-def _about(setting: str) -> Iterator[None]:
-    try:
-        yield
-    except FlorpError as error:
-        raise FlorpError(f"In the table for '{setting}': {error}") from None
 
 
 def _respelled(targets: Sequence[Target], inventory: Inventory) -> list[Target]:

@@ -5,7 +5,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.base import Context
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, about_table
 from analysis.prose import counted, listed
 from analysis.results import Result
 from analysis.structure.declaration import KernelsSettings
@@ -14,7 +14,6 @@ from analysis.structure.judgments import read_judgments
 from analysis.structure.kernels import figures
 from analysis.structure.kernels.fitting import LIMIT, Fit, fit_kernels
 from analysis.structure.kernels.problem import Problem, pose
-from analysis.structure.reading import about
 
 # Differences in AIC up to this are no reason to prefer a model.
 CLOSE = 2
@@ -28,9 +27,9 @@ def report(table: pd.DataFrame, settings: KernelsSettings, context: Context) -> 
         )
     notes: list[str] = []
     judgments = read_judgments(table, settings, "raw", context.study, notes)
-    with about("features", notes) as own:
+    with about_table("features", notes) as own:
         features = read_features(context.tables["features"], own)
-    with about("loadings", notes):
+    with about_table("loadings", notes):
         named = context.tables.get("loadings")
         loadings = None if named is None else read_loadings(named, list(features))
     problem = pose(judgments, features, notes)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
 
-from analysis.base import Analysis, Context, Settings, Where
+from analysis.base import Analysis, Context, Names, Settings, Where
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -82,11 +82,11 @@ class BootstrappingSettings(LatentSettings):
     """How many features: a number, a range such as 1-15, or a list such as 2,4,8. WAIC chooses among them."""
     verb: str = "verb"
     """In a table of counts, the column of verbs."""
-    frame: list[str] = []
+    frame: Names = []
     """What makes up a frame: headings of the table, or parts of a corpus's frames. By default frame."""
     count: str | None = None
     """The column of counts. By default count; a table without one has a line for each occurrence."""
-    verbs: list[str] = []
+    verbs: Names = []
     """Model only these verbs. Unlike a filter, it leaves the other verbs' main clauses to count."""
     min_count: int = Field(default=10, ge=1)
     """Verbs and frames that occur less often are left out."""
@@ -98,11 +98,6 @@ class BootstrappingSettings(LatentSettings):
     """In a table of counts, the frame of a complement that looks like a main clause, such as frame=S."""
     curve: int = Field(default=4, ge=0, le=10)
     """Smaller samples for the learning curve, each a third of the next; 0 for no curve."""
-
-    @field_validator("frame", "verbs", mode="before")
-    @classmethod
-    def _allow_one_name(cls, names: object) -> object:
-        return [names] if isinstance(names, str) else names or []
 
     def columns(self) -> list[str]:
         frame = self.frame or ["frame", *WHITE_FRAME]

@@ -14,15 +14,14 @@ from analysis.coding.reading import (
     has_codings,
     read_rows,
     with_usual_headers,
-    without_guard,
 )
 from analysis.coding.sheet import sheet_of
 from analysis.coding.suggesting import Suggester
 from analysis.coding.tally import Tally
 from analysis.columns import require
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, faulty_rows
 from analysis.formats.tables import parse_table
-from analysis.formats.writers import frame_to_csv
+from analysis.formats.writers import frame_to_csv, without_guard
 from analysis.prose import counted
 from analysis.sources import SOURCES
 from experiments.models.coding import Coding, How
@@ -33,7 +32,6 @@ from experiments.operations.studies import log_change
 
 MOST_BYTES = 100_000_000
 MOST_ROWS = 1_000_000
-MOST_FAULTS = 10
 
 
 @dataclass(frozen=True)
@@ -156,9 +154,7 @@ def _overtaken(row: CodedRow, stored: Coding) -> str:
 
 def _refuse(name: str, faults: Sequence[str]) -> None:
     if faults:
-        more = f"… and {len(faults) - MOST_FAULTS:,} more rows. " * (len(faults) > MOST_FAULTS)
-        lines = [f"{name}, {fault}" for fault in faults[:MOST_FAULTS]]
-        raise FlorpError("\n".join([*lines, f"{more}Nothing was imported."]))
+        raise faulty_rows([f"{name}, {fault}" for fault in faults], "Nothing was imported.")
 
 
 def codes_in_judgments(study: Study, table: pd.DataFrame, name: str) -> tuple[dict[str, Code], list[str]]:

@@ -13,7 +13,7 @@ from django.utils import timezone
 from pydantic import BaseModel, Field, ValidationError
 
 from analysis.errors import FlorpError
-from experiments.lists.wording import counted, some
+from analysis.prose import counted, some
 from experiments.models.payment import Payment, PaymentKind, PaymentLine, PaymentState
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study

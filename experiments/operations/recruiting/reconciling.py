@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from django.db.models import Count, Q
 
 from analysis.errors import FlorpError
-from experiments.lists.wording import counted
+from analysis.prose import counted
 from experiments.models.participation import Participation, Status, lapse_time
 from experiments.models.study import Study
 from experiments.operations.recruiting.endings import outcome_of

@@ -18,6 +18,7 @@ from analysis.mixed.maximal import MAX_SLOPES
 from analysis.mixed.paper import MODELS
 from analysis.mixed.plan import Plan, make_plan
 from analysis.mixed.simplify import written
+from analysis.prose import capitalised
 from analysis.registry import get_analysis
 from analysis.runner import keep_where
 from analysis.validation.defaults import with_defaults
@@ -26,7 +27,7 @@ from analysis.validation.settings import ValidationSettings
 from experiments.operations.form_words import without_flags
 from experiments.operations.reporting.plan import analyses_beside_the_rules
 from experiments.operations.reporting.tables import as_text
-from experiments.operations.reporting.wording import capitalised, title_of
+from experiments.operations.reporting.wording import title_of
 from experiments.operations.scheduling import request_of
 from experiments.spec.schema import PlannedAnalysis, StudySpec
 

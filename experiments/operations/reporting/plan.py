@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from analysis.prose import counted
-from experiments.lists.wording import some
+from analysis.prose import counted, some
 from experiments.models.participation import Decision
 from experiments.models.study import Study
 from experiments.operations.materials import version_materials

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from analysis.prose import capitalised
+
 TITLES = {
     "describe": "Descriptive statistics",
     "validation": "Exclusions",
@@ -71,10 +73,6 @@ def caption_of(table: str) -> str:
 
 def heading_of(key: str) -> str:
     return " ".join(_WORDS.get(word, word) for word in key.split("_"))
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def sort_warnings(warnings: Iterable[str]) -> dict[str, list[str]]:
