@@ -41,7 +41,9 @@ def start(study: Study, params: Mapping[str, str], key: str = "", network: str =
             plan=pack(list_materials(study.version, place.id).plan(turn=turn, participation=number)),
         )
         visitor.record(participation)
-        return Sitting(participation)
+    sitting = Sitting(participation)
+    sitting.answered = set()
+    return sitting
 
 
 def _began_earlier(study: Study, key: str) -> bool:

@@ -10,13 +10,12 @@ from django.contrib.staticfiles import finders
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import get_script_prefix
-from django.utils import translation
 from django.views.decorators.http import require_safe
 
 from experiments.models.study import Study
 from experiments.spec.language import direction_of
 from experiments.spec.schema import StudySpec
-from experiments.views.strings import page_strings, strings_language
+from experiments.views.strings import page_strings
 
 
 @cache
@@ -50,9 +49,7 @@ def participant_page(
     facts: dict[str, Any] | None = None,
 ) -> HttpResponse:
     """`api` is where the page finds its protocol. Another `script` may run it, and be given `facts`."""
-    with translation.override(study.language):
-        voice = strings_language()
-        strings = page_strings()
+    voice, strings = page_strings(study.language)
     wording = (study.spec if isinstance(study, Study) else study).wording
     context = {
         "study": study,

@@ -1,6 +1,8 @@
-"""The participant page's own wording, in the language that is active."""
+"""The participant page's own wording, in a study's language."""
 
-from django.utils.translation import pgettext
+from functools import lru_cache
+
+from django.utils.translation import override, pgettext
 
 from experiments.spec.page_words import WORDS
 
@@ -8,10 +10,9 @@ CONTEXT = "participant"
 """So that Django's own catalogues do not translate a stray few."""
 
 
-def strings_language() -> str:
-    """The language that the strings are really in: English, where no catalogue translates them."""
-    return pgettext("language of the participant page", "en")
-
-
-def page_strings() -> dict[str, str]:
-    return {name: pgettext(CONTEXT, text) for name, text in WORDS.items()}
+@lru_cache(maxsize=64)
+def page_strings(language: str) -> tuple[str, dict[str, str]]:
+    """With the language that they are really in: English, where no catalogue translates them."""
+    with override(language):
+        voice = pgettext("language of the participant page", "en")
+        return voice, {name: pgettext(CONTEXT, text) for name, text in WORDS.items()}

@@ -17,6 +17,11 @@ from experiments.operations.refusals import Refusal
 from experiments.spec.page_words import WORDS
 from experiments.spec.recruitment import KnowsPeople, Prolific
 
+# Starts wait for each other, so they spare the ORM's time. SQLite uses the index only given its condition.
+BY_KEY = """
+    SELECT * FROM experiments_participation
+    WHERE study_id = %s AND key_digest = %s AND NOT (key_digest = '')"""
+
 
 @dataclass(frozen=True)
 class Admission:
@@ -40,7 +45,10 @@ class Visitor:
             poll_before_refusing(study, self.identity.person)
 
     def _by_key(self, study: Study) -> Participation | None:
-        return study.participations.filter(key_digest=self.key_digest).first() if self.key_digest else None
+        for participation in Participation.objects.raw(BY_KEY, [study.pk, self.key_digest]):
+            participation.study = study
+            return participation
+        return None
 
     def resumable(self, study: Study) -> Participation | None:
         if by_key := self._by_key(study):
