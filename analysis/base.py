@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -117,3 +118,7 @@ class Analysis(ABC, Generic[S]):
     @abstractmethod
     def run(self, table: pd.DataFrame, settings: S, context: Context) -> Result:
         """Analyse the table, whose missing cells are NA. Read its columns through `analysis.columns`."""
+
+    def method(self, summary: Mapping[str, Any], paragraph: str) -> list[str]:
+        """What a paper's methods say of one of its results."""
+        return re.findall(r"We modelled .*?\.(?= |$)", paragraph)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -58,3 +59,11 @@ class Agreement(Analysis[AgreementSettings]):
         from analysis.agreement.report import report
 
         return report(table, settings, context)
+
+    def method(self, summary: Mapping[str, Any], paragraph: str) -> list[str]:
+        from analysis.agreement.report import NAMES
+
+        measure = summary["measure"]
+        return [
+            f"Agreement between raters was measured by {'the ' * (measure == 'percent')}{NAMES[measure]}."
+        ]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -93,3 +95,8 @@ class Mixed(Analysis[MixedSettings]):
         from analysis.mixed.report import report
 
         return report(table, settings, context)
+
+    def method(self, summary: Mapping[str, Any], paragraph: str) -> list[str]:
+        # The paragraph gives the method, which ends with how terms were tested, and then the findings.
+        method = re.match(r".*?Terms were tested by [^.]*\.", paragraph, re.DOTALL)
+        return [method[0] if method else paragraph]

@@ -16,7 +16,7 @@ from experiments.admin.pages import download, show, study_view
 from experiments.models.payment import Payment, PaymentKind, PaymentState
 from experiments.models.study import Study
 from experiments.operations.access import Right
-from experiments.operations.recruiting import disclosing, pay_lists, paying, roster
+from experiments.operations.recruiting import disclosing, pay_lists, paying, preparing, roster
 from experiments.operations.recruiting.polling import fetch_submissions
 from experiments.operations.recruiting.reconciling import (
     FINDINGS,
@@ -101,7 +101,7 @@ def reconcile(request: HttpRequest, study: Study) -> HttpResponse:
         if file := request.FILES.get("file"):
             submissions = parse_submissions(file.read(LARGEST_UPLOAD + 1), str(file.name))
         elif settings.FLORP_PROLIFIC_TOKEN and "ask" in request.POST:
-            submissions, warnings = fetch_submissions(study, paying.LISTING_SECONDS)
+            submissions, warnings = fetch_submissions(study, preparing.LISTING_SECONDS)
         else:
             raise FlorpError("Choose the file of demographic data that Prolific lets you download.")
     except FlorpError as fault:
@@ -129,9 +129,9 @@ def prepare(request: HttpRequest, study: Study) -> HttpResponse:
     text = request.POST.get("bonuses")
     try:
         if text is None:
-            prepared = paying.prepare_approval(study, request.user)
+            prepared = preparing.prepare_approval(study, request.user)
         else:
-            prepared = paying.prepare_bonuses(study, text, request.user)
+            prepared = preparing.prepare_bonuses(study, text, request.user)
     except Forbidden:
         raise
     except FlorpError as fault:

@@ -31,7 +31,8 @@ def _doubts(name: str, block: TaskBlock, rows: Sequence[Cells]) -> Iterator[str]
             f"{name} has the header '{header}', which nobody will be shown. If that is a stimulus, put a row "
             "of headers above it."
         )
-    if len(shown) == 1 and not block.lists.factors and block.task == "likert":
+    is_rating = block.task_type.scale().level != "nominal" and not block.task_type.annotates
+    if is_rating and len(shown) == 1 and not block.lists.factors:
         unused = (each for each in rows[0] if each not in (*shown, *block.task_type.optional_columns()))
         if other := next((each for each in unused if _are_versions(rows, shown[0], each)), None):
             yield (

@@ -5,10 +5,9 @@ from pathlib import Path
 import click
 
 from analysis.errors import FlorpError
-from florp.cli.data import deliver, out_option
 from florp.cli.database import study_named
-from florp.cli.options import encoding_option, sheet_option
-from florp.cli.terminal import progress_bar, tell, warn
+from florp.cli.options import encoding_option, out_option, sheet_option
+from florp.cli.terminal import deliver, progress_bar, tell, warn
 
 
 @click.command()

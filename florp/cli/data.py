@@ -1,27 +1,12 @@
-"""The commands that move judgments in and out, and that write about them."""
+"""The commands that bring judgments in: simulated ones, and those from elsewhere."""
 
-import math
-import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
-from analysis.errors import FlorpError
-from analysis.formats.whole_file import whole_file
 from florp.cli.database import study_named
-from florp.cli.options import encoding_option, sheet_option, source_option
+from florp.cli.options import encoding_option, exact_option, sheet_option
 from florp.cli.terminal import progress_bar, tell, warn, write
-
-FORMAT_NAMES = ("csv", "jsonl", "xlsx", "parquet")
-CORPUS_FORMATS = ("conllulex", "conllu")
-TABLES = ("judgments", "revisions", "adjudicated", "decisions", "calls")
-out_option = click.option(
-    "--out", type=Path, metavar="FILE", help="Write here instead of to standard output."
-)
-exact_option = click.option(
-    "--exact", is_flag=True, help="In CSV, leave text that looks like a formula as typed."
-)
 
 
 @click.command()
@@ -87,124 +72,3 @@ def import_judgments(
     warn(report.warnings)
     people = counted(report.participations, "participation")
     tell(f"Imported {counted(report.judgments, 'judgment')} from {people}.")
-
-
-@click.command()
-@click.argument("slug")
-@click.option(
-    "--format",
-    type=click.Choice([*FORMAT_NAMES, *CORPUS_FORMATS, "psych-ds"]),
-    help="By default the ending of --out, or csv.",
-)
-@click.option("--table", type=click.Choice(TABLES), default="judgments", help="Calls are models' prompts.")
-@click.option("--annotator", help="In a corpus, this annotator's labels instead of the adjudicated ones.")
-@click.option("--block", help="The corpus to write, in a study with several.")
-@source_option
-@click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Keep these rows; repeat it for more.")
-@out_option
-@exact_option
-def export(
-    slug: str,
-    format: str | None,
-    table: str,
-    annotator: str | None,
-    block: str | None,
-    sources: list[str],
-    where: list[str],
-    out: Path | None,
-    exact: bool,
-) -> None:
-    """Print a study's judgments table, or the corpus that it annotates."""
-    ending = out.suffix.lower().removeprefix(".") if out else ""
-    format = format or (ending if ending in FORMAT_NAMES + CORPUS_FORMATS else "csv")
-    if format in CORPUS_FORMATS and table not in ("judgments", "adjudicated"):
-        raise click.UsageError(f"--table {table} is no corpus. Choose a format such as csv.")
-    if format not in CORPUS_FORMATS and (annotator or block):
-        raise click.UsageError("--annotator and --block are for a corpus. For a table, use --where.")
-    if where and (format in CORPUS_FORMATS or table in ("adjudicated", "decisions", "calls")):
-        raise click.UsageError("--where is for the judgments, with or without their revisions.")
-    if format == "psych-ds":
-        if where or table != "judgments" or exact or out is None:
-            raise click.UsageError("psych-ds takes --out FOLDER or --out FILE.zip, and perhaps --source.")
-        _export_data_set(slug, sources, out)
-        return
-    if out is None and format in ("xlsx", "parquet") and sys.stdout.isatty():
-        raise FlorpError(f"{format} is no text, so add --out {slug}.{format}.")
-    study = study_named(slug)
-    from experiments.operations.annotation.exports import DECISION_TABLES, export_corpus, export_decisions
-    from experiments.operations.exporting import take_export
-    from florp.cli.flags import read_where
-
-    if format in CORPUS_FORMATS:
-        corpus = export_corpus(
-            study, format, annotator=annotator or "", block=block or "", sources=tuple(sources)
-        )
-        deliver([corpus.content], out)
-        warn(corpus.warnings)
-        return
-    if table == "calls":
-        from experiments.operations.asking.listing import export_calls
-
-        deliver(export_calls(study, format, exact=exact), out)
-        return
-    if table in DECISION_TABLES:
-        deliver(export_decisions(study, table, format, sources=tuple(sources), exact=exact), out)
-        return
-    filters, revisions = read_where(where), table == "revisions"
-    deliver(take_export(study, format, filters, sources=sources, exact=exact, revisions=revisions), out)
-    is_chosen = sources or "source" in filters
-    if not is_chosen and set(study.participations.values_list("source", flat=True)) == {"simulated"}:
-        warn(["This study has only simulated participants. To export them, add --source simulated."])
-
-
-def _export_data_set(slug: str, sources: list[str], out: Path) -> None:
-    study = study_named(slug)
-    from experiments.operations.psych_ds import psych_ds_files, zipped
-    from experiments.spec.examples import require_new_folder
-
-    if out.suffix.lower() == ".zip":
-        deliver(zipped(psych_ds_files(study, sources), slug), out)
-        return
-    require_new_folder(out)
-    for name, pieces in psych_ds_files(study, sources):
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        with (out / name).open("wb") as file:
-            file.writelines(pieces)
-    tell(f"Wrote {out}. Read the typed answers before you publish it.")
-
-
-@click.command()
-@click.argument("slug")
-@out_option
-def report(slug: str, out: Path | None) -> None:
-    """Write a study's report as one HTML file, first working out any result that is out of date."""
-    study = study_named(slug)
-    from experiments.operations.reporting.report import write_report
-
-    with progress_bar() as progress:
-        written = write_report(study, seconds=math.inf, progress=progress)
-    deliver([written.html.encode()], out)
-    warn(written.cautions)
-
-
-@click.command()
-@click.argument("slug")
-@out_option
-def preregister(slug: str, out: Path | None) -> None:
-    """Record a study's design, sample size, exclusion rules and planned models, and write them as HTML."""
-    study = study_named(slug)
-    from experiments.operations.reporting.preregistering import preregister
-
-    registered = preregister(study)
-    deliver([registered.document.encode()], out)
-    if registered.begun:
-        warn(["This study has data already, and the document says so."])
-
-
-def deliver(pieces: Iterable[bytes], out: Path | None) -> None:
-    if out is None:
-        write(pieces)
-    else:
-        with whole_file(out) as file:
-            file.writelines(pieces)
-        tell(f"Wrote {out}.")

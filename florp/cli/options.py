@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+from pathlib import Path
+
 import click
 
 from analysis.sources import SOURCES, read_sources
@@ -14,3 +16,9 @@ source_option = click.option(
 )
 encoding_option = click.option("--encoding", help="The file's, if it is not UTF-8, UTF-16 or Windows-1252.")
 sheet_option = click.option("--sheet", help="The sheet to read, in a workbook with several.")
+out_option = click.option(
+    "--out", type=Path, metavar="FILE", help="Write here instead of to standard output."
+)
+exact_option = click.option(
+    "--exact", is_flag=True, help="In CSV, leave text that looks like a formula as typed."
+)

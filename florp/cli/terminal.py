@@ -8,11 +8,13 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Real
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
 from analysis.display import as_cell
+from analysis.formats.whole_file import whole_file
 
 if TYPE_CHECKING:
     from analysis.base import Progress
@@ -34,6 +36,15 @@ def write(pieces: Iterable[bytes]) -> None:
     for piece in pieces:
         sys.stdout.buffer.write(piece)
     sys.stdout.buffer.flush()
+
+
+def deliver(pieces: Iterable[bytes], out: Path | None) -> None:
+    if out is None:
+        write(pieces)
+    else:
+        with whole_file(out) as file:
+            file.writelines(pieces)
+        tell(f"Wrote {out}.")
 
 
 def show_rows(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -1,12 +1,11 @@
 """The methods of a paper."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 
-from analysis.agreement.report import NAMES
 from analysis.prose import counted, listed
+from analysis.registry import get_analysis
 from experiments.models.preregistration import Preregistration
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.findings import SIMULATED, Finding
@@ -78,7 +77,10 @@ class Methods:
         planned = [each for each in self.findings if each.is_planned and each.result]
         if planned and self.sample.is_simulated:
             yield SIMULATED
-        yield from dict.fromkeys(sentence for each in planned for sentence in _method_of(each))
+        methods = (
+            get_analysis(each.analysis).method(each.result["summary"], each.unmarked) for each in planned
+        )
+        yield from dict.fromkeys(sentence for method in methods for sentence in method)
         if self.registered and not self.sample.is_simulated:
             day = f"{self.registered.at.day} {self.registered.at:%B %Y}"
             when = "after data collection had begun" if self.registered.begun else "before data collection"
@@ -87,15 +89,3 @@ class Methods:
                 f"The design, sample size, exclusion rules and analyses were recorded on {day}, {when}, and "
                 f"{since} from that plan{'' if self.is_final else ' so far'}."
             )
-
-
-def _method_of(finding: Finding) -> Iterator[str]:
-    if finding.analysis == "agreement":
-        measure = finding.result["summary"]["measure"]
-        yield f"Agreement between raters was measured by {'the ' * (measure == 'percent')}{NAMES[measure]}."
-    if finding.analysis == "mixed":
-        # A model's paragraph gives its method, which ends with how terms were tested, and then its findings.
-        method = re.match(r".*?Terms were tested by [^.]*\.", finding.unmarked, re.DOTALL)
-        yield method[0] if method else finding.unmarked
-    else:
-        yield from re.findall(r"We modelled .*?\.(?= |$)", finding.unmarked)
