@@ -41,13 +41,14 @@ class CausalPlanner(Planner):
         true = self._after_left(blank.before, (blank.true_word,)) if blank.true_word else []
         return [Plan([Read(context, len(context) - 1, None)], cut=around.cut), *true]
 
-    def whole(self, text: str, tokens: list[Token]) -> Plan:
+    def whole(self, passage: Filled) -> Plan:
+        tokens = passage.tokens
         reads = self._reads(self._start(), tokens[: self.limit])
         # Further on, each token has at least half a window before it.
         step = self.limit // 2
         for first in range(self.limit, len(tokens), step):
             reads += self._reads(ids_of(tokens[first - step : first]), tokens[first : first + step])
-        return Plan.of(reads, text, tokens, len(tokens) > self.limit)
+        return Plan.of(reads[len(passage.left) :], passage.text, passage.choice, len(tokens) > self.limit)
 
     def _after_left(self, before: str, choices: tuple[str, ...]) -> list[Plan]:
         return [

@@ -61,7 +61,7 @@ class Engine:
     def _plan(self, request: Request) -> list[Plan] | Unscorable:
         try:
             if isinstance(request, Sentence):
-                return [self.planner.sentence(request.text)]
+                return [self.planner.sentence(request)]
             if isinstance(request, Blank):
                 return self.planner.blank(request)
             return self.planner.open_blank(replace(request, true_word=request.true_word.strip()))

@@ -50,16 +50,16 @@ class MaskedPlanner(Planner):
         true = self.blank(Blank(blank.before, blank.after, (blank.true_word,))) if blank.true_word else []
         return [Plan([every], cut=around.cut), *true]
 
-    def whole(self, text: str, tokens: list[Token]) -> Plan:
-        if len(tokens) > MAX_SCORED_TOKENS:
+    def whole(self, passage: Filled) -> Plan:
+        if (count := len(passage.choice)) > MAX_SCORED_TOKENS:
             raise CannotScore(
-                f"The text has {len(tokens):,} tokens, and a masked model's limit is {MAX_SCORED_TOKENS:,}."
+                f"The text has {count:,} tokens, and a masked model's limit is {MAX_SCORED_TOKENS:,}."
             )
-        reads = []
-        for at in range(len(tokens)):
+        tokens, reads = passage.tokens, []
+        for at in range(len(passage.left), len(tokens)):
             first = max(0, min(at - self.room // 2, len(tokens) - self.room))
             reads.append(self._read((), tokens[first : first + self.room], (), at - first))
-        return Plan.of(reads, text, tokens, len(tokens) > self.room)
+        return Plan.of(reads, passage.text, passage.choice, len(tokens) > self.room)
 
     def _read(self, left: Ids, scored: list[Token], right: Ids, at: int) -> Read:
         """The token is hidden with the rest of its word, which would give it away."""

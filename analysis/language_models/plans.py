@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from analysis.base import Progress
-from analysis.language_models.requests import Blank, OpenBlank
-from analysis.language_models.tokens import CannotScore, Ids, Token, Vocabulary
+from analysis.language_models.requests import Blank, OpenBlank, Sentence
+from analysis.language_models.tokens import CannotScore, Filled, Ids, Token, Vocabulary, fill
 
 
 class Read(NamedTuple):
@@ -55,9 +55,11 @@ class Planner(ABC):
         """The read of every token, and then the true word's plan, if there is one."""
 
     @abstractmethod
-    def whole(self, text: str, tokens: list[Token]) -> Plan: ...
+    def whole(self, passage: Filled) -> Plan:
+        """Of its `choice`, however long, after its `left`."""
 
-    def sentence(self, text: str) -> Plan:
-        if not (tokens := self.vocabulary.encode(text.strip())):
+    def sentence(self, sentence: Sentence) -> Plan:
+        if not self.vocabulary.encode(sentence.text.strip()):
             raise CannotScore("The text is empty.")
-        return self.whole(text.strip(), tokens)
+        [passage] = fill(self.vocabulary, f"{sentence.context.strip()} ", [sentence.text], "")
+        return self.whole(passage)

@@ -23,6 +23,8 @@ class Sentence:
     """A whole text. To choose among sentences, ask for each and hand the answers to `Choice`."""
 
     text: str
+    context: str = ""
+    """What stands before it, which is read but never scored."""
 
 
 @dataclass(frozen=True)

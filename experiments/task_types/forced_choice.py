@@ -1,26 +1,22 @@
 """Choosing one of several words or sentences, with or without a blank to fill."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from analysis.design import Scale
-from analysis.language_models.requests import BLANK, Answer, Blank, Choice, Request, around_blank
+from analysis.language_models.requests import BLANK, Answer, Blank, Choice, Request, Sentence, around_blank
 from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle
 from experiments.task_types.choosing import ChoiceTask
 from experiments.task_types.guesses import Table, choices_in, holds_sentences, named, texts_in
 from experiments.task_types.model_answers.columns import OUTCOME, option_scores
 from experiments.task_types.model_answers.prompted import unanswered
-from experiments.task_types.model_answers.scored import (
-    CUT,
-    UNKNOWN,
-    Scored,
-    scores_in,
-    text_details,
-    whole_text,
-)
+from experiments.task_types.model_answers.scored import CUT, UNKNOWN, Scored, scores_in, text_details
 from experiments.task_types.templates import ColumnName, Template, columns_in, fill
+
+MEANT_AS_A_BLANK = re.compile(r"(?i)(?<!\w)__?(?!\w)|[\[<](mask|blank)[\]>]")
 
 
 class ForcedChoice(ChoiceTask, Scored):
@@ -80,6 +76,11 @@ class ForcedChoice(ChoiceTask, Scored):
                 raise BadItem('only the labels would be shown. Add an option such as text: "{sentence}".')
         super().check_item(cells)
 
+    def item_warnings(self, cells: Cells) -> Iterator[str]:
+        text = fill(self.text, cells)
+        if not BLANK.search(text) and (found := MEANT_AS_A_BLANK.search(text)):
+            yield f"'{found[0]}' is shown and scored as text. For a blank, write ___."
+
     def offered(self, cells: Cells) -> list[str]:
         return [choice.strip() for choice in self.labels or (cells[column] for column in self.choices)]
 
@@ -100,18 +101,24 @@ class ForcedChoice(ChoiceTask, Scored):
         return "Which best fills the blank?" if has_blank else super().usual_question(cells)
 
     def requests(self, cells: Cells) -> list[Request]:
-        context, text = fill(self.context, cells).strip(), fill(self.text, cells).strip()
-        choices = self._present(cells)
-        if sides := around_blank(text):
-            return [Blank(f"{context} {sides[0]}" if context else sides[0], sides[1], tuple(choices))]
+        choices = tuple(self._present(cells))
+        context, text, prompt = (fill(each, cells).strip() for each in (self.context, self.text, self.prompt))
+        # What is the same on every trial is a question to people, and no part of the stimulus.
+        own_text, own_prompt = text * bool(columns_in(self.text)), prompt * bool(columns_in(self.prompt))
         if BLANK.search(text):
-            return [whole_text(choice.join(BLANK.split(text)), context) for choice in choices]
+            lead, passage = context, text
+        else:
+            lead, passage = "", " ".join(filter(None, [context, own_text, own_prompt]))
+        if sides := around_blank(passage):
+            return [Blank(f"{lead} {sides[0]}" if lead else sides[0], sides[1], choices)]
+        if BLANK.search(passage):
+            return [Sentence(choice.join(BLANK.split(passage)), lead) for choice in choices]
         if self.labels:
             # Yes and No continue no sentence, so the sentence itself is scored, as for a rating.
-            return [whole_text(text, context) if text else whole_text(context or fill(self.prompt, cells))]
-        # A text that is the same on every trial is a question to people, and no part of the stimulus.
-        lead = f"{context} {text}" if columns_in(self.text) else context
-        return [whole_text(choice, lead) for choice in choices]
+            return [Sentence(text, context) if text else Sentence(context or prompt)]
+        if own_text or own_prompt:
+            return [Blank(f"{passage} ", "", choices)]
+        return [Sentence(choice, context) for choice in choices]
 
     def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> Judgment:
         if len(scores := scores_in(answers)) == 1:

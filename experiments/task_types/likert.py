@@ -7,11 +7,11 @@ from pydantic import Field
 
 from analysis.design import Scale
 from analysis.language_models.prompting.reading import read_number
-from analysis.language_models.requests import Request
+from analysis.language_models.requests import Request, Sentence
 from experiments.task_types.base import BadItem, BadResponse, Cells, Inclination, Judgment, Layout
 from experiments.task_types.guesses import Table, texts_in
 from experiments.task_types.model_answers.prompted import Conversation, Interview, Prompted, paragraphs
-from experiments.task_types.model_answers.scored import Scored, whole_text
+from experiments.task_types.model_answers.scored import Scored
 from experiments.task_types.templates import Template, columns_in, fill
 
 
@@ -68,7 +68,7 @@ class Likert(Scored, Prompted):
         return min(self.points, max(1, round(rating)))
 
     def requests(self, cells: Cells) -> list[Request]:
-        return [whole_text(fill(self.text, cells), fill(self.context, cells))]
+        return [Sentence(fill(self.text, cells), fill(self.context, cells))]
 
     def converse(self, interview: Interview) -> Conversation:
         shown, points = self.show(interview.cells, ()), self.scale().categories

@@ -3,7 +3,7 @@
 from typing import Any
 
 from analysis.design import Scale
-from analysis.language_models.requests import Request
+from analysis.language_models.requests import Request, Sentence
 from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout
 from experiments.task_types.guesses import Table, texts_in
 from experiments.task_types.model_answers.prompted import (
@@ -13,7 +13,7 @@ from experiments.task_types.model_answers.prompted import (
     paragraphs,
     unanswered,
 )
-from experiments.task_types.model_answers.scored import Scored, whole_text
+from experiments.task_types.model_answers.scored import Scored
 from experiments.task_types.remembering import MEMORY, RememberingTask, memory_column
 from experiments.task_types.templates import fill
 
@@ -53,7 +53,7 @@ class Reading(RememberingTask, Scored, Prompted):
         return {MEMORY: self.simulate_memory(cells, inclination)} if self.memory_options(cells) else True
 
     def requests(self, cells: Cells) -> list[Request]:
-        return [whole_text(fill(self.text, cells))]
+        return [Sentence(fill(self.text, cells))]
 
     def converse(self, interview: Interview) -> Conversation:
         """Only the memory question has an answer."""

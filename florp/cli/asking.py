@@ -65,8 +65,8 @@ def ask(
     warn(estimate.warnings)
     tell(estimate.in_words())
     if dry_run:
-        prompts = (each.messages for each in grid.first_prompts())
-        click.echo("\n\n".join(f"[{role}]\n{text}" for messages in prompts for role, text in messages))
+        if messages := [message for each in grid.first_prompts() for message in each.messages]:
+            click.echo("\n\n".join(f"[{role}]\n{text}" for role, text in messages))
         return
     log_change(study, estimate.for_the_log())
     with progress_bar() as progress:

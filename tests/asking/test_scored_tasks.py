@@ -60,10 +60,30 @@ def test_hsp_gets_the_likeliest_words_and_the_true_words_rank(score):
     ]
 
 
-def test_a_sentence_gets_a_score_and_its_normalised_forms_but_no_rating(score):
-    row = score("likert", {"context": "the cat", "text": "{right} on the mat"})[0][0]
+@pytest.mark.parametrize("context", ["left", "sentence"])
+def test_a_sentence_gets_a_score_and_its_normalised_forms_but_no_rating(score, context):
+    row = score("likert", {"context": "the cat", "text": "{right} on the mat"}, "--context", context)[0][0]
     assert (row["response"], row["correct"], row["scored_tokens"]) == ("", "", "4")
     assert float(row["score_per_word"]) == pytest.approx(float(row["score"]) / 4)
+
+
+def test_conditions_that_a_model_has_no_use_for_are_one_respondent(score):
+    found, said = score("likert", {"text": "{right}"}, "--condition", "epochs=1,2")
+    assert len(found) == 3 and said.count("trigram: 3 judgments") == 1
+
+
+def test_another_training_text_makes_another_respondent(score, ask, tmp_path):
+    score("likert", {"text": "{right}"})
+    (tmp_path / "text.txt").write_text(TEXT + "the cat blorped .")
+    said = ask("--train", tmp_path / "text.txt", model="trigram")[2]
+    assert "score up to 3 stimuli" in said and "trigram #2: 3 judgments" in said
+
+
+@pytest.mark.parametrize(
+    ("text", "warned"), [("We [MASK] up", 1), ("We _ up", 1), ("We ___ _", 0), ("a_b is", 0)]
+)
+def test_a_blank_that_is_written_otherwise_is_pointed_out(text, warned):
+    assert len(list(ForcedChoice(text="{x}", choices=["a", "b"]).item_warnings({"x": text}))) == warned
 
 
 @pytest.mark.parametrize(
@@ -72,7 +92,12 @@ def test_a_sentence_gets_a_score_and_its_normalised_forms_but_no_rating(score):
         ({"context": "Hm.", "text": "It {x} ___."}, [Blank("Hm. It is ", ".", ("A", "B"))]),
         ({"text": "___ {x} ___"}, [Sentence("A is A"), Sentence("B is B")]),
         ({"text": "Which is better?"}, [Sentence("A"), Sentence("B")]),
-        ({"text": "It {x}"}, [Blank("It is ", "", ("A",)), Blank("It is ", "", ("B",))]),
+        ({"text": "It {x}"}, [Blank("It is ", "", ("A", "B"))]),
+        ({"context": "It {x}.", "text": "Which?"}, [Sentence("A", "It is."), Sentence("B", "It is.")]),
+        ({"context": "It {x} ___.", "text": "Which?"}, [Blank("It is ", ".", ("A", "B"))]),
+        ({"prompt": "It {x} ___."}, [Blank("It is ", ".", ("A", "B"))]),
+        ({"text": "It {x}.", "prompt": "What {x}?"}, [Blank("It is. What is? ", "", ("A", "B"))]),
+        ({"text": "It {x} ___.", "prompt": "Fill the ___."}, [Blank("It is ", ".", ("A", "B"))]),
         ({"text": "It {x}.", "choices": [], "labels": ["Yes", "No"]}, [Sentence("It is.")]),
     ],
 )

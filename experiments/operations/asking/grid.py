@@ -45,7 +45,7 @@ class Estimate(BaseModel):
         calls = counted(self.most_calls, "call")
         calls = calls if self.fewest_calls == self.most_calls else f"{self.fewest_calls:,} to {calls}"
         work = [f"make {calls}"] * bool(self.most_calls)
-        work += [f"score {counted(self.scorings, 'stimulus', 'stimuli')}"] * bool(self.scorings)
+        work += [f"score up to {counted(self.scorings, 'stimulus', 'stimuli')}"] * bool(self.scorings)
         size = (
             f"{counted(len(self.respondents), 'respondent')}, {counted(self.stimuli, 'stimulus', 'stimuli')}"
         )
@@ -90,7 +90,9 @@ class Grid:
         labels = []
         for each in self.respondents:
             files = self._files.get(_source(each))
-            run = Run(self.questions, each, files.revision if files else None)
+            # Only training tells whether a baseline's text is one that it has had before.
+            unknown = "" if each.model in BASELINES else None
+            run = Run(self.questions, each, files.revision if files else unknown)
             labels.append(each.label(each.stated(defaults=False)))
             pending = run.pending(self.stimuli)
             if not each.is_prompted:
@@ -136,6 +138,14 @@ class Grid:
         """Asks whatever has no answer yet, and gives each respondent's outcomes as it finishes."""
         progress(0, "Fetching the models")
         self.find_models()
+        # Conditions may differ only in what this kind of model has no use for, and are then one respondent.
+        given = set[str]()
+        for outcomes in self._in_turn(progress):
+            if outcomes.label not in given:
+                given.add(outcomes.label)
+                yield outcomes
+
+    def _in_turn(self, progress: Progress) -> Iterator[Outcomes]:
         places = groupby(enumerate(self.respondents), lambda each: (_source(each[1]), each[1].is_prompted))
         for (_, is_prompted), alike in places:
             turns = [(each, partial(self._report, progress, place)) for place, each in alike]

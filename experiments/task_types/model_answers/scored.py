@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from analysis.formats.writers import Column
-from analysis.language_models.requests import Answer, Blank, Choice, Request, Score, Sentence
+from analysis.language_models.requests import Answer, Choice, Request, Score
 from experiments.task_types.base import Cells, Judgment, TaskType
 
 CUT = Column("passage_cut", "integer", meaning="1 if the passage was cut to fit the model.")
@@ -28,11 +28,6 @@ class Scored(TaskType):
         """From an answer to each request, none of them `Unscorable`. By default, one text's score."""
         (score,) = scores_in(answers)
         return Judgment(score=score.log_probability, details=text_details(score))
-
-
-def whole_text(text: str, context: str = "") -> Request:
-    """The context is read, but not scored."""
-    return Blank(f"{context.strip()} ", "", (text.strip(),)) if context.strip() else Sentence(text.strip())
 
 
 def scores_in(answers: Sequence[Answer]) -> list[Score]:

@@ -223,6 +223,20 @@ def test_every_token_of_a_long_text_is_scored(causal, masked):
     assert [(each.tokens, each.cut) for each in (by_causal, by_masked)] == [(len(ids), True)] * 2
 
 
+def test_a_sentences_context_is_read_after_the_start_token_and_never_scored(causal, masked):
+    asked = [Sentence("We go home.", "They drive."), Sentence("They" + " drive home" * 20, "We go.")]
+    plain = Plain(causal)
+    for settings in ({}, {"context": "sentence"}):
+        short, long = scorer(causal, **settings).score(asked)
+        assert short.log_probability == close(
+            plain.whole("They drive. We go home.") - plain.whole("They drive.")
+        )
+        assert (short.words, short.cut, long.words, long.cut) == (3, False, 41, True)
+    short, long = scorer(masked).score(asked)
+    expected = Plain(masked, masked=True).between("They drive.", [" We", " go", " home", "."], "")
+    assert short.log_probability == close(expected) and (long.words, long.cut) == (41, True)
+
+
 def test_what_cannot_be_scored_says_why_and_spoils_nothing(masked):
     bad = [replace(BLANKS[1], choices=("go", "q" * 40)), Sentence(" "), Sentence("q" * 2001)]
     *refused, answered = scorer(masked).score([*bad, BLANKS[1]])
