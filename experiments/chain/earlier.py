@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.base import PERSON_COLUMNS
 from analysis.columns import first_present
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
-from analysis.hsp.declaration import PAIRS, PEOPLE
+from analysis.hsp.declaration import PAIRS
 from analysis.runner import Selection, rows_to_analyse
 from experiments.spec.folder import Files
 from experiments.spec.schema import StudySpec
@@ -46,6 +47,6 @@ def require_ratings(table: pd.DataFrame) -> None:
 
 
 def _require(table: pd.DataFrame, what: str, names: list[str]) -> None:
-    for usual in (PEOPLE, *([name] for name in names)):
+    for usual in (PERSON_COLUMNS, *([name] for name in names)):
         if not first_present(table, *usual):
             raise FlorpError(f"{what} need a column '{usual[0]}', and here it is missing or empty.")
