@@ -31,7 +31,10 @@ def short_names(labels: Iterable[object], width: int = 38) -> list[str]:
             return text if " " in text else text.replace("_", " ")
         return " ".join([found[1], *(each for each in found[2].split() if each not in shared)]) + found[3]
 
-    return [textwrap.fill(name, width, max_lines=5) for name in map(short, texts, models)]
+    def wrapped(name: str) -> str:
+        return textwrap.fill(name.replace("+", " + "), width, max_lines=6)
+
+    return list(map(wrapped, map(short, texts, models)))
 
 
 def dots(

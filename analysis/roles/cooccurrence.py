@@ -17,6 +17,7 @@ VALUES = (TRUE, FALSE, INAPPLICABLE)
 
 def _together(who: str, properties: pd.DataFrame, roles: pd.DataFrame, source: str) -> pd.DataFrame:
     """Every combination, so that one which never occurs has a count of 0."""
+    roles = roles[roles["value"] != ""]
     role = roles["value"].where(roles["value"].str.fullmatch(CORE), OTHER)
     rows = properties[properties["value"] != ""].merge(roles[OF_ARGUMENT].assign(role=role), on=OF_ARGUMENT)
     levels = [in_order(list(rows["question"].unique())), VALUES, sorted(set(rows["role"]))]
@@ -59,7 +60,9 @@ def report(table: pd.DataFrame, context: Context) -> Result:
 
     def panels(share: str) -> dict[str, pd.DataFrame]:
         wide = true.pivot(index=["respondent", "property"], columns="role", values=share)
-        return {who: wide.loc[who].reindex(names) for who in true["respondent"].unique()}
+        # Only the first are drawn, so those whose roles and properties have one source come first.
+        ordered = true["respondent"].iloc[(true["roles"] != true["properties"]).argsort(kind="stable")]
+        return {who: wide.loc[who].reindex(names) for who in ordered.unique()}
 
     figures = {
         "roles_by_property": grids(

@@ -18,6 +18,8 @@ from analysis.roles.score_report import MOST_IN_WORDS, NO_GOLD
 from analysis.roles.scoring import scored_roles
 
 ALL = "all"
+FEWEST_DRAWN = 10
+"""A rarer role's interval is so wide that no other could be read."""
 OF_PROPERTIES = ("properties", "property_source", "allow_na")
 """The settings in which a condition may differ from its baseline."""
 
@@ -59,13 +61,21 @@ def report(table: pd.DataFrame, settings: EffectSettings, context: Context) -> R
     roles = scored_roles(labels, gold_for(labels, context))
     if roles.empty:
         raise FlorpError(NO_GOLD)
-    roles["hit"] = roles["exact"].fillna(roles["right"].astype(float)).astype(bool)
+    if "oracle" in labels.conditions:
+        # An oracle puts the earlier steps right, so only the role is the model's own.
+        has_oracle = labels.conditions["oracle"].str.lower().isin(["1", "1.0", "true"])
+        roles["exact"] = roles["exact"].mask(roles["who"].isin(labels.conditions.index[has_oracle]))
     by_respondent = dict(iter(roles.groupby("who", sort=False)))
     rows = []
     for baseline, who in _pairs(labels, list(by_respondent), settings.baseline):
         both = by_respondent[baseline].merge(by_respondent[who], on=[*OF_ARGUMENT, "gold"])
+        is_exact = both["exact_x"].notna().any() and both["exact_y"].notna().any()
+        for side in "xy":
+            right = both[f"right_{side}"]
+            both[f"hit_{side}"] = right & (both[f"exact_{side}"] != 0) if is_exact else right
         for role, each in [(ALL, both), *both.groupby("gold")] if len(both) else ():
             names = {"respondent": who, "baseline": baseline, "role": role}
+            names["measure"] = "exact match" if is_exact else "accuracy"
             rows.append(names | paired_change(each["hit_x"], each["hit_y"]))
     if not rows:
         raise FlorpError(
@@ -83,8 +93,12 @@ def report(table: pd.DataFrame, settings: EffectSettings, context: Context) -> R
         .rename(columns={"change": "value"})
         * 100
         for role, each in changes.groupby("role", sort=False)
+        if role == ALL or each["arguments"].max() >= FEWEST_DRAWN
     }
-    caption = "The change in accuracy from the baseline, on all core roles and on each, with 95% intervals."
+    caption = (
+        "The change in accuracy from the baseline, with 95% intervals, on all core roles and on each that "
+        f"has {FEWEST_DRAWN} arguments or more."
+    )
     return Result(
         {"comparisons": len(overall)} | (overall.iloc[0].to_dict() if len(overall) == 1 else {}),
         {"overall": overall, "by_role": changes[changes["role"] != ALL].reset_index(drop=True)},
@@ -97,7 +111,7 @@ def report(table: pd.DataFrame, settings: EffectSettings, context: Context) -> R
 def _in_words(row: Any) -> str:
     p = "< .001" if row.p < 0.001 else "= " + f"{row.p:.3f}".removeprefix("0")
     return (
-        f"On {counted(row.arguments, 'core argument')}, accuracy was {row.accuracy:.1%} for "
+        f"On {counted(row.arguments, 'core argument')}, {row.measure} was {row.accuracy:.1%} for "
         f"{row.respondent} and {row.baseline_accuracy:.1%} for {row.baseline}: a change of "
         f"{row.change * 100:+z.1f} points (95% CI {row.low * 100:z.1f} to {row.high * 100:z.1f}; McNemar's "
         f"exact p {p})."

@@ -67,7 +67,7 @@ class _Role(BaseModel):
 class _Record(BaseModel):
     roleset: str
     name: str | None = None
-    frame_file: str = ""
+    frame_file: str | None = None
     roles: list[_Role]
 
 
@@ -75,10 +75,10 @@ def read_frames(content: bytes, name: str, encoding: str | None = None) -> list[
     content = unpack(content, name, MAX_BYTES)
     if content.startswith(b"PK\x03\x04"):
         rolesets = list(_from_archive(content, name))
-    elif (text := decode(content, name, encoding)).lstrip().startswith("{"):
+    elif (text := decode(content, name, encoding)).lstrip().startswith(("{", "[")):
         rolesets = list(_from_lines(text, name))
     else:
-        rolesets = list(_from_xml(text, name))
+        rolesets = list(_from_xml(text, name)) if text.strip() else []
     if not rolesets:
         raise FlorpError(f"{name} has no rolesets. Give PropBank frame files, or a zip archive of them.")
     return rolesets
@@ -115,22 +115,24 @@ def _from_xml(text: str, name: str) -> Iterator[Roleset]:
             raise FlorpError(f"{name} has a roleset with no id. Give it one, such as eat.01.")
         roles = [(f"ARG{r.get('n', '')}", r.get("f"), r.get("descr")) for r in roleset.findall("roles/role")]
         aliases = dict.fromkeys(each.text.strip() for each in roleset.findall("aliases/alias") if each.text)
-        yield Roleset(id, roleset.get("name", "").strip(), _described(roles), frame, tuple(aliases))
+        yield Roleset(id, _plain(roleset.get("name")), _described(roles), frame, tuple(aliases))
 
 
 def _from_lines(text: str, name: str) -> Iterator[Roleset]:
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if not line.strip():
             continue
         try:
             record = _Record.model_validate_json(line)
         except ValidationError:
             raise FlorpError(
-                f"{name}, row {number}: this is no roleset. It needs `roleset`, and `roles` that each have a "
-                "`label` and a `description`."
+                f"{name}, row {number}: this is no roleset. Each line needs one JSON object with `roleset`, "
+                "and `roles` that each have a `label` and a `description`."
             ) from None
         roles = _described((each.label, each.function, each.description) for each in record.roles)
-        yield Roleset(record.roleset, record.name or "", roles, record.frame_file.removesuffix(".xml"))
+        yield Roleset(
+            _plain(record.roleset), _plain(record.name), roles, _plain(record.frame_file).removesuffix(".xml")
+        )
 
 
 def _described(roles: Iterable[tuple[str, str | None, str | None]]) -> dict[str, str]:
@@ -138,8 +140,12 @@ def _described(roles: Iterable[tuple[str, str | None, str | None]]) -> dict[str,
     for label, function, description in roles:
         role = spelled_role(label)
         role = f"{role}-{function.upper()}" if role == "ARGM" and function else role
-        described[role] = " ".join((description or "").split())
+        described[role] = _plain(description)
     return dict(sorted(described.items()))
+
+
+def _plain(text: str | None) -> str:
+    return " ".join((text or "").replace("\0", "").split())
 
 
 class Frames:

@@ -19,6 +19,7 @@ NONE = "none"
 """The sense where no roleset fits, and the role of words that are no argument."""
 CORE = r"ARG\d"
 COLUMNS = ("sent_id", "tokens", "predicate", "lemma", "roleset", "arguments", "argument", "role", "ratings")
+_PUNCTUATION = ".,;:!?\"'()[]“”„‘’«»…¿¡।،؟。，"
 _SPAN = re.compile(r"([0-9]{1,6})(?:\s*[-–]\s*([0-9]{1,6}))?")
 
 
@@ -129,7 +130,9 @@ def check_apart(spans: Sequence[Span]) -> None:
 
 def spelled_role(text: str) -> str:
     """Arg0, A0 and 0 are ARG0, and AM-TMP is ARGM-TMP."""
-    role = re.sub(r"^((?:[RC]-)?)(?:ARG ?|A)?(\d|M-\w+)$", r"\1ARG\2", text.strip().upper())
+    role = re.sub(
+        r"^((?:[RC]-)?)(?:ARG ?|A)?(\d|M-\w+)$", r"\1ARG\2", text.strip().upper().removesuffix(".0")
+    )
     return NONE if role == NONE.upper() else role
 
 
@@ -144,7 +147,7 @@ def locate(text: str, tokens: Sequence[str]) -> Span:
     if span := parse_span(text):
         if not 1 <= span.first <= span.last <= len(tokens):
             raise FlorpError(
-                f"'{text.strip()}' is not among the sentence's words, which run from 1 to {len(tokens)}."
+                f"'{text.strip()}' is read as word numbers, and the sentence's run from 1 to {len(tokens)}."
             )
         return span
     if len(found := occurrences(text, tokens)) != 1:
@@ -158,11 +161,12 @@ def _folded(text: str) -> str:
 
 
 def occurrences(text: str, tokens: Sequence[str]) -> list[Span]:
-    """Where whole tokens spell the text, whatever its case and spacing."""
-    wanted, found = "".join(_folded(text).split()), []
-    for first in range(len(tokens)):
-        spelt, last = "", first
-        while last < len(tokens) and len(spelt) < len(wanted) and wanted.startswith(spelt):
-            spelt, last = spelt + _folded(tokens[last]), last + 1
-        found += [Span(first + 1, last)] * bool(wanted and spelt == wanted)
+    """Where whole tokens spell the text, whatever its case and spacing, and any punctuation on their ends."""
+    wanted, words, found = "".join(_folded(text).split()), list(map(_folded, tokens)), []
+    for first, word in enumerate(words if wanted else (), 1):
+        spelt, last = word if wanted.startswith(word[:1]) else word.lstrip(_PUNCTUATION), first
+        while last < len(words) and 0 < len(spelt) < len(wanted) and wanted.startswith(spelt):
+            spelt, last = spelt + words[last], last + 1
+        if spelt.startswith(wanted) and not spelt.removeprefix(wanted).strip(_PUNCTUATION):
+            found.append(Span(first, last))
     return found

@@ -28,7 +28,7 @@ class _Argument(BaseModel):
     end: int
     text: str | None = None
     role: str | None = None
-    spr2: dict[str, list[tuple[int | None, bool]]] = {}
+    spr2: dict[str, list[tuple[int | None, bool]] | None] | None = None
 
 
 class _Record(BaseModel):
@@ -65,7 +65,7 @@ def listed_tokens(cell: str) -> list[str] | None:
         tokens = from_json(cell) if cell.startswith('["') else None
     except ValueError:
         return None
-    return tokens and ["_".join(str(token).split()) or "_" for token in tokens]
+    return tokens and ["_".join(str(token).replace("\0", "").split()) or "_" for token in tokens]
 
 
 def _from_record(cells: Mapping[str, str]) -> Predicate:
@@ -92,7 +92,7 @@ def _from_record(cells: Mapping[str, str]) -> Predicate:
 
 def _argument(given: _Argument, tokens: list[str]) -> Argument:
     words = "".join(tokens[given.start : given.end]).replace("_", "")
-    is_other_text = given.text is not None and "".join(given.text.split()).replace("_", "") != words
+    is_other_text = given.text and "".join(given.text.split()).replace("_", "") != words
     if not 0 <= given.start < given.end <= len(tokens) or is_other_text:
         what = f"is not its text '{given.text:.40}'" if is_other_text else "holds no words of the sentence"
         raise FlorpError(
@@ -101,7 +101,8 @@ def _argument(given: _Argument, tokens: list[str]) -> Argument:
         )
     ratings = {
         name: [Rating(value, applies) for value, applies in each if value is not None]
-        for name, each in given.spr2.items()
+        for name, each in (given.spr2 or {}).items()
+        if each
     }
     if any(not 1 <= rating.value <= POINTS for each in ratings.values() for rating in each):
         raise FlorpError(

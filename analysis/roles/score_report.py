@@ -42,6 +42,11 @@ def report(table: pd.DataFrame, settings: ScoreSettings, context: Context) -> Re
     if len(roles):
         tables |= {"roles": _accuracy(roles), "by_role": _by_role(roles)}
         figures |= _role_figures(tables["roles"], roles)
+        if (sizes := tables["roles"]["arguments"]).nunique() > 1:
+            warnings.append(
+                f"The respondents were scored on different cases: {sizes.min():,} to {sizes.max():,} "
+                "arguments. `florp analyze property_effect` compares them on those that they share."
+            )
     if len(steps := _steps(labels, senses, roles)):
         tables["steps"] = steps
     if len(properties["false"]):

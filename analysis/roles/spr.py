@@ -34,7 +34,7 @@ def read_spr(table: pd.DataFrame) -> pd.DataFrame:
         spans = pd.Series([str(Span(*ends)) for ends in zip(first, last, strict=True)], table.index)
     roles = as_text(table["Arg"]).map(spelled_role, na_action="ignore") if "Arg" in table else None
     rows = {
-        "who": as_text(table["Annotator.ID"]) if "Annotator.ID" in table else "SPR",
+        "who": as_text(table["Annotator.ID"]).str.removesuffix(".0") if "Annotator.ID" in table else "SPR",
         "sentence": as_text(table["Sentence.ID"]).str.strip(),
         "predicate": _position(table["Pred.Token"]),
         "span": spans,

@@ -30,6 +30,10 @@ class Partition:
         """What a part is about, for people."""
         return name
 
+    def label(self, name: str, parts: Parts) -> str:
+        """A part's value for people, where the others of its case may say what it means."""
+        return self.describe(parts[name])
+
     def describe(self, value: Any) -> str:
         if isinstance(value, dict):
             return "; ".join(f"{key}: {self.describe(inner)}" for key, inner in value.items())

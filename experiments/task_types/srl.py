@@ -159,7 +159,7 @@ class Srl(AboutArguments):
         return labelling.respelled(response)
 
     def partition(self, cells: Cells) -> WithItsSense:
-        return WithItsSense(predicate_from_cells(cells))
+        return WithItsSense(predicate_from_cells(cells), self.rolesets)
 
     def simulate(self, cells: Cells, inclination: Inclination) -> Any:
         predicate = predicate_from_cells(cells)

@@ -38,7 +38,7 @@ def saved(person, *columns):
 
 def test_properties_are_rated_revised_and_adjudicated_by_keyboard(enter, api, server, browser):
     one = enter("properties", "A1")
-    one.sees("very unlikely")
+    one.sees("by choice")
     one.types("51n2y4")
     one.presses("Enter")
     one.sees("Please answer the marked row first.")
@@ -58,12 +58,13 @@ def test_properties_are_rated_revised_and_adjudicated_by_keyboard(enter, api, se
     assert saved(one, "response", "applicable") == ["3 1", "1 0", "2 1", *["4 1"] * 11, *["5 1"] * 14]
 
     other = enter("properties", "A2", PHONE)
-    other.sees("very unlikely")
+    other.sees("by choice")
     other.looks()
     for place, names in enumerate([["3", "Yes"], ["1", "Yes"], ["2", "Yes"], *[["4"]] * 11]):
         for name in names:
             other.page.get_by_role("group").nth(place).get_by_role("button", name=name).tap()
         if place == 1:
+            expect(other.page.locator(".current .ends")).to_be_in_viewport()
             check_page(other.page, "protoroles-phone")
     check_screen(other)
     other.clicks("Continue")
@@ -118,6 +119,7 @@ def test_spans_are_marked_by_keyboard_and_by_tapping(enter):
         for word in (first, last):
             person.page.locator(".word").get_by_text(word, exact=True).tap()
         person.page.get_by_role("button", name=role).tap()
+    expect(person.button("Continue")).to_be_in_viewport()
     check_page(person.page, "srl-phone")
     check_screen(person)
     person.clicks("Continue")

@@ -96,6 +96,12 @@ def test_a_predicate_is_checked_against_its_sense_and_decided_whole(load_study, 
         ("role", "today", "ARG2", "0"),
     ]
     (case,) = judge.cases()
+    labels = {part["label"] for each in case["options"] for part in each["parts"]}
+    assert {
+        "break.01 (come or take apart)",
+        "ARG1 (what ends up broken)",
+        "ARG1 (the rule or promise)",
+    } < labels
     judge.decides(case, pick=next(each["id"] for each in case["options"] if each["in_corpus"]))
     assert [row["response"] for row in judge.table("adjudicated")] == list(RIGHT.values())
 

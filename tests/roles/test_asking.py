@@ -6,7 +6,7 @@ from threading import Thread
 
 import pytest
 
-from tests.roles.studies import protoroles, srl
+from tests.roles.studies import PREDICATES, protoroles, srl
 
 PIPELINE = ["broke", "break.01", "The cook\n- two eggs", "ARG0", "ARG1"]
 
@@ -71,6 +71,13 @@ def test_one_arg_with_and_without_gold_properties(model, florp):
     assert "False of it: volition." in eggs and all(len(messages) == 1 for messages in model.heard)
     summary = analysed(florp, "property_effect")["summary"]
     assert (summary["change"], summary["gained"], summary["lost"]) == (0.5, 1, 0)
+
+
+def test_gold_properties_are_compared_only_where_there_are_any(model, florp):
+    keys = srl(PREDICATES + "The butter melted,melted,melt.01,The butter=ARG1,\n")
+    model.asks("design=one_arg,all_args properties=none,volition property_source=gold", ["ARG0"] * 8, keys)
+    assert [row["arguments"] for row in analysed(florp, "property_effect")["tables"]["overall"]] == [2, 2]
+    assert any("2 to 3 arguments" in each for each in analysed(florp, "role_scores")["warnings"])
 
 
 def test_one_arg_with_predicted_properties_guidelines_and_a_template(model):

@@ -5,11 +5,13 @@ import io
 import json
 from zipfile import ZipFile
 
+import pandas as pd
 import pytest
 
 from analysis.errors import FlorpError
 from analysis.roles.frames import Frames, read_frames
-from analysis.roles.predicates import predicate_from_cells
+from analysis.roles.predicates import locate, predicate_from_cells
+from analysis.roles.spr import read_spr
 from experiments.spec.design import read_design
 from experiments.spec.folder import write_folder
 from experiments.task_types.base import File
@@ -140,3 +142,30 @@ def test_an_spr_table_includes_the_end():
 def test_a_cell_that_could_be_misread_is_refused(cells, words):
     with pytest.raises(FlorpError, match=words):
         predicate_from_cells({"tokens": "The dog saw the cat", "predicate": "saw"} | cells)
+
+
+def test_sentences_can_be_written_as_people_write_them():
+    items = 'Sentence,predicate,argument\n"“The cook,” she said, “broke the eggs.”",said,the eggs\n'
+    (row,) = argument_rows(File(items.encode(), "in.csv"), {}, rated_only=False).to_dict("records")
+    assert (row["predicate"], row["argument"]) == ("4", "6..7")
+    with pytest.raises(FlorpError, match="no argument with ratings"):
+        argument_rows(File(items.encode(), "in.csv"), {}, rated_only=True)
+    with pytest.raises(FlorpError, match="more than once"):
+        locate("eggs", ["Eggs", "broke", "eggs."])
+    assert locate("two eggs", ["(", "two", "eggs", "."]) == (2, 3)
+    assert locate("the U.S.", ["in", "the", "U.S.", "."]) == (2, 3)
+
+
+def test_json_lines_may_have_the_nulls_that_a_data_frame_writes():
+    arguments = [{"start": 0, "end": 2, "spr2": None}, {"start": 3, "end": 4, "spr2": {"volition": None}}]
+    (row,) = from_lines(RECORD | {"arguments": arguments}).to_dict("records")
+    assert row["arguments"] == "1..2; 4" and "ratings" not in row
+    lines = b'{"roleset": "a.01", "name": "x\\u0000", "frame_file": null, "roles": []}\r' * 2
+    assert [each.name for each in read_frames(lines, "all.jsonl")] == ["x", "x"]
+
+
+def test_spr1_s_roles_survive_being_saved_as_decimals():
+    cells = {"Sentence.ID": "s", "Pred.Token": "1.0", "Arg.Pos": "0:1", "Arg": "0.0", "Property": "volition"}
+    assert list(read_spr(pd.DataFrame([cells | {"Response": "5.0", "Applicable": "True"}]))["role"]) == [
+        "ARG0"
+    ]

@@ -117,6 +117,25 @@ def test_mcnemar_on_a_case_worked_by_hand():
     assert (change["low"], change["high"]) == approx((0.3 - reach, 0.3 + reach), abs=1e-6)
 
 
+def test_an_effect_is_on_exact_matches_only_where_both_sides_took_every_step_alone():
+    roles = {"1..2": "ARG0", "4..5": "ARG1"}
+    steps = {"predicate": "3", "spans": "1..2; 4..5"} | roles
+    table = labelled(plain={"sense": "break.01"} | steps, told={"sense": "break.02"} | steps, given=roles)
+
+    def changes(table):
+        overall = florp.analyze("property_effect", table, baseline="told").tables["overall"]
+        return overall[["measure", "change"]].to_numpy().tolist()
+
+    assert changes(table) == [["exact match", 1], ["accuracy", 0]]
+    assert changes(table.assign(prompt_oracle="true")) == [["accuracy", 0], ["accuracy", 0]]
+
+
+def test_a_malformed_reply_is_no_role_that_a_property_could_go_with():
+    table = labelled(m={"1..2": "ARG0", "4..5": ""}).assign(ratings="1..2: volition=5 | 4..5: volition=5")
+    counts = florp.analyze("role_properties", table).tables["counts"]
+    assert set(counts.query("respondent == 'm'")["role"]) == {"ARG0"}
+
+
 def test_properties_are_counted_by_role():
     cases = [
         ("volition", "5", "false"),

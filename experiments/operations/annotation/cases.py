@@ -157,9 +157,9 @@ def case_row(labels: Labels, case: Case) -> CaseRow:
     def shown(parts: Parts) -> list[ShownPart]:
         return [
             ShownPart(
-                title=partition.title(name), label=partition.describe(value), marks=partition.marks(name)
+                title=partition.title(name), label=partition.label(name, parts), marks=partition.marks(name)
             )
-            for name, value in parts.items()
+            for name in parts
         ]
 
     options = [

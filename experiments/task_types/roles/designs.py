@@ -108,6 +108,12 @@ class RoleInterview(PropertyInterview):
             design != "pipeline" or self.predicate.arguments or self.settings.rated_only
         ):
             return []
+        if self.settings.property_source == "gold":
+            # With nothing to tell, the prompt would be the baseline's, and would water down the comparison.
+            rated = [each for each in self.arguments if any(self.gold(each).values())]
+            if not rated:
+                return []
+            self.arguments = rated if design == "one_arg" else self.arguments
         if not self.predicate.roleset and (design in ("one_arg", "all_args") or self.settings.oracle):
             raise FlorpError(
                 f"The design {design} tells the model the sense, but '{self.predicate.word}' has none. "

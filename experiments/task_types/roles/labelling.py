@@ -111,8 +111,8 @@ def differences(labelling: Labelling, predicate: Predicate) -> Iterator[str]:
 class WithItsSense(Partition):
     """A role's number means something only under a sense, so a predicate is decided as a whole."""
 
-    def __init__(self, predicate: Predicate) -> None:
-        self._predicate = predicate
+    def __init__(self, predicate: Predicate, frames: Frames) -> None:
+        self._predicate, self._frames = predicate, frames
 
     def split(self, response: Any) -> Parts:
         return respelled(response or {})
@@ -131,6 +131,11 @@ class WithItsSense(Partition):
     def title(self, name: str) -> str:
         span = parse_span(name)
         return self._predicate.words(span) if span else self._predicate.word
+
+    def label(self, name: str, parts: Parts) -> str:
+        roleset = self._frames.roleset(parts.get(SENSE, ""))
+        meaning = roleset.name if name == SENSE else roleset.roles.get(parts[name]) if SENSE in parts else ""
+        return f"{parts[name]} ({meaning})" if meaning else parts[name]
 
     def marks(self, name: str) -> list[int]:
         return [self._predicate.position] if name == SENSE else []

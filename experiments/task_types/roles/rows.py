@@ -52,12 +52,17 @@ def argument_rows(file: File, sentences: Mapping[str, str], *, rated_only: bool)
                 if argument.ratings or not rated_only:
                     yield number, own
 
-    return _frame(file, rows, ["tokens", "predicate", "argument"])
+    frame = _frame(file, rows, ["tokens", "predicate", "argument"])
+    if frame.empty and rated_only:
+        raise FlorpError(f"{file.name} has no argument with ratings. Add some, or turn off `rated_only`.")
+    return frame
 
 
 def _predicates(table: pd.DataFrame) -> Iterator[tuple[int, dict[str, str], Predicate]]:
     from analysis.roles.reading import predicates_in
 
+    if "tokens" not in table:
+        table = table.rename(columns={"sentence": "tokens"})
     if "item" not in table and "id" in table and table["id"].is_unique and table["id"].ne("").all():
         table = table.rename(columns={"id": "item"})
     return predicates_in(table)
@@ -109,9 +114,9 @@ def _frame(file: File, rows: Callable[[pd.DataFrame], Iterator[Row]], always: li
 
     from analysis.roles import spr
 
-    table = table_in(file, *COLUMNS, "item", *spr.COLUMNS)
+    table = table_in(file, *COLUMNS, "item", "sentence", *spr.COLUMNS)
     try:
-        found = list(rows(table))
+        found = list(rows(table)) if len(table) else []
     except FlorpError as error:
         raise FlorpError(f"{file.name}{',' if str(error).startswith('row ') else ':'} {error}") from None
     frame = pd.DataFrame([cells for _, cells in found], index=[number for number, _ in found], dtype="str")

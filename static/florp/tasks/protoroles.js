@@ -13,7 +13,10 @@ export const css = `${shared}
 .protoroles .row .follow-up { color: var(--quiet); font-size: .9rem; text-align: end }
 .protoroles .row .applies button { font-size: .9rem }
 .answered .protoroles .row.current { border-color: transparent; background: none }
+.protoroles [role=group] .ends { display: none }
 @media (max-width: 40rem) {
+  .protoroles .row:not([role]) { display: none }
+  .protoroles [role=group] .ends { display: flex; grid-column: auto; line-height: 1 }
   .protoroles .row { grid-template-columns: minmax(0, 1fr); padding: .5rem .4rem }
   .protoroles .row button { min-height: 2.75rem }
   .protoroles .row .follow-up { text-align: start }
@@ -49,6 +52,9 @@ export default (step, ui, work) =>
     const rows = properties.map((_, index) => el("div", { class: "row", role: "group", "aria-labelledby": `statement-${index}` }));
     const problem = el("p", { class: "problem", role: "alert", ...ENGLISH });
 
+    // A phone shows only a few rows, so there each has the scale's ends.
+    const ends = () => el("div", { class: "ends" }, el("span", {}, `1 ${step.low}`), el("span", {}, `${step.high} ${step.points}`));
+
     function draw(index) {
       const { name, statement } = properties[index];
       const { rating, applicable } = given[name] ?? {};
@@ -59,6 +65,7 @@ export default (step, ui, work) =>
       rows[index].replaceChildren(
         el("p", { id: `statement-${index}`, dir: "auto" }, statement.split(/(\{\w+\})/).map((part) => blanks[part]?.() ?? part)),
         el("div", { class: "points" }, points),
+        ends(),
         ...(rating < step.applies_below ? followUp : []),
       );
     }
@@ -104,7 +111,6 @@ export default (step, ui, work) =>
     properties.forEach((_, index) => draw(index));
     moveTo(current);
     rows[current].setAttribute("data-focus", "");
-    const ends = el("div", { class: "row" }, el("div", { class: "ends" }, el("span", {}, `1 ${step.low}`), el("span", {}, `${step.high} ${step.points}`)));
     const hint = el("p", { class: "hint", ...ENGLISH }, HINT);
-    return [el("div", { class: "roles protoroles" }, sentence, ui.prompt(step), ends, rows, problem, ui.proceed("continue", finish), hint)];
+    return [el("div", { class: "roles protoroles" }, sentence, ui.prompt(step), el("div", { class: "row" }, ends()), rows, problem, ui.proceed("continue", finish), hint)];
   });

@@ -19,6 +19,7 @@ export const css = `${shared}
 .srl .modifiers button { border-color: var(--line) }
 .srl .sense { display: flex; align-items: center; justify-content: space-between; gap: .6rem; margin: 0 }
 .srl .sense button { flex: none; font-size: .85rem }
+.srl .desk.whole ~ .actions { position: sticky; bottom: .5rem }
 .answered .srl :is(.offers, .prompt, .sense button) { display: none }
 .answered .srl .word.selected { background: none; color: inherit }`;
 
@@ -106,6 +107,8 @@ export default (step, ui, work) =>
     function draw() {
       sentence.replaceChildren(...sentenceOf(labelling, ui, act));
       desk.replaceChildren(...deskOf(labelling, ui, act));
+      // Once every argument has a role, Continue is in view, however many modifiers stand above it.
+      desk.classList.toggle("whole", Boolean(labelling.response) && !labelling.isChoosingSense && Boolean(step.spans || labelling.roles.size));
       hint.textContent = HINTS[labelling.isChoosingSense ? "sense" : step.spans ? "given" : "marked"];
     }
 
