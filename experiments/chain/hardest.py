@@ -9,8 +9,8 @@ from pydantic import Field
 
 from analysis.base import Declaration
 from analysis.errors import FlorpError
-from analysis.language_models.comparison.answers import choose_models, correctness, identities
 from analysis.language_models.comparison.probabilities import probability_of_right
+from analysis.language_models.comparison.respondents import choose_models, correctness, identities
 from analysis.prose import counted, listed
 from analysis.runner import Selection, rows_to_analyse
 from experiments.chain.earlier import Earlier

@@ -1,5 +1,7 @@
 """People beside models, on tables whose figures can be worked out by hand, and on simulated ones."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -150,6 +152,30 @@ def test_without_right_answers_a_person_is_held_to_the_others():
     summary = compare(pd.DataFrame(rows)).summary
     assert (summary["measure"], summary["human_accuracy"]) == ("agreement", 7 / 12)
     assert summary["model_accuracy"] == {"m": 1 / 2}
+
+
+@pytest.mark.parametrize("people", [2, 3, 4])
+def test_a_model_that_answers_as_people_do_agrees_with_them_as_often(people):
+    # Every way in which they and the model can answer, once each.
+    rows = [
+        {"item": "".join(given), "response": response, **({"participant": n} if n else {"model": "m"})}
+        for given in product("xy", repeat=people + 1)
+        for n, response in enumerate(given)
+    ]
+    summary = compare(pd.DataFrame(rows)).summary
+    assert summary["stimuli"] == 2 ** (people + 1)
+    assert (summary["human_accuracy"], summary["model_accuracy"]["m"]) == pytest.approx((0.5, 0.5))
+
+
+def test_an_option_that_a_prompted_model_has_no_score_for_may_be_the_right_one():
+    table = judgments({"a": (0, 0.3), "b": (4, 0.8)}).assign(score_3=np.nan)
+    is_model = table["source"] == "model"
+    table.loc[is_model & (table["item"] == "b"), "score_3"] = -50
+    found = [
+        compare(each).tables["stimuli"].query("stimulus == 'a'")["probability"].max()
+        for each in (table, table.assign(model_reply=table["option"].astype("str").where(is_model)))
+    ]
+    assert found == pytest.approx([0.3, 0])
 
 
 @pytest.mark.parametrize(

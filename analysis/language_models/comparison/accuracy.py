@@ -5,7 +5,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from analysis.describe.intervals import wilson
-from analysis.language_models.comparison.answers import MAJORITY, PEOPLE, Answers
+from analysis.language_models.comparison.answers import MAJORITY, Answers
+from analysis.language_models.comparison.respondents import PEOPLE
 
 COLUMNS = ("respondent", "judgments", "stimuli", "accuracy", "ci_low", "ci_high")
 

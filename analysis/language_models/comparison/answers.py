@@ -1,11 +1,12 @@
 """People's and models' answers to one question, on one measure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import pandas as pd
 
+from analysis.base import PERSON_COLUMNS
 from analysis.columns import (
     as_labels,
     as_numbers,
@@ -18,19 +19,22 @@ from analysis.columns import (
 )
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError, suggestion
-from analysis.language_models.comparison.declaration import (
-    PERSON_COLUMNS,
-    USUAL_COLUMNS,
-    HumanVsModelSettings,
-)
+from analysis.language_models.comparison.consensus import agreement_with_people
+from analysis.language_models.comparison.declaration import USUAL_COLUMNS, HumanVsModelSettings
 from analysis.language_models.comparison.probabilities import probability_of_right
+from analysis.language_models.comparison.respondents import (
+    PEOPLE,
+    choose_models,
+    correctness,
+    identities,
+    is_models_row,
+)
 from analysis.parts import Part, measured, split_parts
 from analysis.prose import counted
 
-PEOPLE, MAJORITY = "people", "majority of people"
+MAJORITY = "majority of people"
 NO_LEVEL = "(empty)"
-MOST_MODELS, MOST_GROUPS = 40, 200
-TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+MOST_GROUPS = 200
 Measure = Literal["accuracy", "agreement", "rating"]
 Groups = dict[tuple[str, ...], pd.Index]
 """For each combination of the levels of `by`, in their order, its stimuli."""
@@ -74,13 +78,16 @@ def read_answers(
     table: pd.DataFrame, settings: HumanVsModelSettings, study: StudyDesign | None, notes: list[str]
 ) -> Answers:
     part = choose_part(table, settings.block, settings.question, study, notes)
-    table = part.rows
-    rows = identities(table)
-    is_model = rows["person"].isna()
-    measure, rows["value"] = _values(part, rows, settings.score, notes)
-    rows["strength"] = rows["value"]
+    table, everyone = part.rows, identities(part.rows)
+    is_model = everyone["person"].isna()
+    models = choose_models(list(everyone.loc[is_model, "respondent"].unique()), settings.models)
+    # The measure depends on how the chosen models answered, and not on any others.
+    rows = everyone[~is_model | everyone["respondent"].isin(models)]
+    measure, values = _values(replace(part, rows=table.loc[rows.index]), rows, settings.score, notes)
+    rows = rows.assign(value=values, strength=values)
     if measure == "accuracy":
-        probability = probability_of_right(table, rows)
+        judged = everyone.assign(value=correctness(table["correct"], []))
+        probability = probability_of_right(table, judged)[rows.index]
         rows["strength"] = probability.fillna(rows["value"])
         notes += [
             f"For {name}, the scores give no probability of the right option in "
@@ -88,8 +95,6 @@ def read_answers(
             for name, own in probability.groupby(rows["respondent"])
             if own.isna().any() and own.notna().any()
         ]
-    models = choose_models(list(rows.loc[is_model, "respondent"].unique()), settings.models)
-    rows = rows[~is_model | rows["respondent"].isin(models)]
     rows = _answered(rows, notes)
     notes += _not_answers(table.loc[rows.index], rows["respondent"])
     models = [name for name in models if (rows["respondent"] == name).any()]
@@ -114,7 +119,7 @@ def choose_part(
             raise FlorpError(f"No row has the {key} '{wanted}'. {suggestion(wanted, known) * bool(known)}")
         parts = [part for part in parts if not wanted or part.keys[key] == wanted]
     parts = [part for part in parts if not part.is_unanswered or first_present(part.rows, "score")] or parts
-    chosen = next((part for part in parts if _is_model(part.rows).any()), parts[0])
+    chosen = next((part for part in parts if is_models_row(part.rows).any()), parts[0])
     if others := {each.keys.get("block") for each in parts if each.kind == "target"} - {
         chosen.keys.get("block")
     }:
@@ -122,64 +127,6 @@ def choose_part(
             f"This is for the block '{chosen.keys['block']}'. For '{min(map(str, others))}', use --block."
         )
     return chosen
-
-
-def _is_model(table: pd.DataFrame) -> pd.Series:
-    if "source" in table and (marked := as_text(table["source"]).str.strip().str.lower() == "model").any():
-        return marked
-    if "model" not in table:
-        return pd.Series(False, table.index)
-    # R writes an empty cell as NA.
-    names = as_text(table["model"]).fillna("na").str.strip().str.lower()
-    return ~names.isin(["na", "human", "humans", "person", PEOPLE])
-
-
-def identities(table: pd.DataFrame) -> pd.DataFrame:
-    """Who answered each row, and about what."""
-    require(table, *(name for name in (*USUAL_COLUMNS, *PERSON_COLUMNS) if name in table))
-    is_model, who = _is_model(table), first_present(table, *PERSON_COLUMNS)
-    if not (key := first_present(table, "stimulus", "item")):
-        raise FlorpError("The table needs a column 'item' or 'stimulus', which says what each row is about.")
-    if not who and not is_model.all():
-        raise FlorpError("The table needs a column 'participant', which says who gave each answer.")
-    stimulus = _filled(table[key])
-    if key == "item" and first_present(table, "condition"):
-        stimulus = (stimulus + ":" + as_labels(table["condition"]).fillna("")).str.removesuffix(":")
-    person = _filled(table.loc[~is_model, who or key]).reindex(table.index)
-    named = first_present(table[is_model], "model", *PERSON_COLUMNS)
-    model = as_text(table[named]).fillna("model") if named else "model"
-    item = as_labels(table["item"]).fillna(stimulus) if "item" in table else stimulus
-    respondent = pd.Series(PEOPLE, table.index, dtype="str").mask(is_model, model)
-    return pd.DataFrame({"respondent": respondent, "person": person, "stimulus": stimulus, "item": item})
-
-
-def _filled(column: pd.Series) -> pd.Series:
-    if (labels := as_labels(column).str.strip()).isna().any():
-        raise FlorpError(f"Column '{column.name}' is empty in row {labels.isna().idxmax()}. Fill it in.")
-    return labels
-
-
-def choose_models(present: list[str], wanted: list[str]) -> list[str]:
-    """A whole name means that model alone, so that one can be chosen whose name is within another's."""
-    chosen = [] if wanted else present
-    for part in wanted:
-        fitting = [part] if part in present else [name for name in present if fold(part) in fold(name)]
-        if not fitting:
-            raise FlorpError(f"No model's name holds '{part}'. {suggestion(part, present) * bool(present)}")
-        chosen += fitting
-    if len(chosen := list(dict.fromkeys(chosen))) > MOST_MODELS:
-        raise FlorpError(
-            f"There are {len(chosen)} models, and the limit is {MOST_MODELS}. Choose with --models."
-        )
-    return chosen
-
-
-def correctness(column: pd.Series, notes: list[str]) -> pd.Series:
-    spelt = as_text(column).str.strip().str.lower()
-    values = as_numbers(as_text(column).mask(spelt.isin(TRUTH), spelt.map(TRUTH)), notes)
-    if len(odd := column[values.notna() & ~values.isin([0, 1])]):
-        raise FlorpError(f"Column 'correct' needs 1 or 0, but row {odd.index[0]} holds '{odd.iloc[0]}'.")
-    return values
 
 
 def _values(part: Part, rows: pd.DataFrame, score: str, notes: list[str]) -> tuple[Measure, pd.Series]:
@@ -200,10 +147,13 @@ def _values(part: Part, rows: pd.DataFrame, score: str, notes: list[str]) -> tup
     values, level = measured(part, "response", None, notes)
     if level == "nominal":
         notes.append(
-            "No answer is marked as right, so the commonest answer of people counts as right. A person is "
-            "held to the commonest answer of the others. Where two are equally common, neither counts."
+            "No answer is marked as right. Each person is held to the commonest answer of the others, and a "
+            "model to those same answers. Where several are equally common, they share the credit."
         )
-        return "agreement", _agrees_with_people(values, rows)
+        if part.scale and part.scale.typed:
+            values = values.map(fold, na_action="ignore")
+        failed = _failures(table).index
+        return "agreement", agreement_with_people(values.mask(values.index.isin(failed), ""), rows)
     # A model that was not asked for a rating has only its score for the sentence.
     if (is_scored := is_model & ~values.notna().groupby(rows["respondent"]).transform("any")).any():
         require(table, score)
@@ -222,23 +172,6 @@ def _yes_against_scores(part: Part, is_model: pd.Series, score: str) -> str | No
     return labels[1][0] if list(labels.map(len).items()) == [(1, 1), (2, 1)] else None
 
 
-def _agrees_with_people(responses: pd.Series, rows: pd.DataFrame) -> pd.Series:
-    given = rows.assign(response=responses, own=rows["person"].notna().astype(int)).dropna(subset="response")
-    votes = given.groupby(["stimulus", "response"])["own"].sum()
-    rivals = {}
-    for stimulus, counts in votes.groupby("stimulus"):
-        for (_, response), count in counts.items():
-            others = counts.drop((stimulus, response)).nlargest(2).tolist()
-            rivals[stimulus, response] = (count, *others, 0, 0)[:3]
-    agrees = pd.Series(float("nan"), rows.index)
-    keys = zip(given["stimulus"], given["response"], strict=True)
-    same, first, second = pd.DataFrame(map(rivals.__getitem__, keys), given.index).T.to_numpy()
-    same = same - given["own"].to_numpy()
-    agrees[given.index[same > first]] = 1.0
-    agrees[given.index[(first > same) & (first > second)]] = 0.0
-    return agrees
-
-
 def _answered(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     for name, own in rows.groupby("respondent", sort=False)["value"]:
         if missing := int(own.isna().sum()):
@@ -250,14 +183,16 @@ def _answered(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return rows
 
 
+def _failures(table: pd.DataFrame) -> pd.Series:
+    """The outcomes that are ties, refusals and the like, which count as wrong."""
+    outcomes = as_text(table["model_outcome"]) if "model_outcome" in table else pd.Series(dtype="str")
+    return outcomes[outcomes.notna() & ~outcomes.isin(["answered", "NA"])]
+
+
 def _not_answers(table: pd.DataFrame, respondent: pd.Series) -> list[str]:
-    """Ties, refusals and the like, which count as wrong."""
-    if "model_outcome" not in table:
-        return []
-    odd = as_text(table["model_outcome"]).loc[lambda cells: cells.notna() & ~cells.isin(["answered", "NA"])]
     return [
         f"For {name}, {counted(len(own), 'row')} with no answer ({', '.join(own.unique())}) counted as wrong."
-        for name, own in odd.groupby(respondent)
+        for name, own in _failures(table).groupby(respondent)
     ]
 
 

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
 
-from analysis.base import Analysis, Context, Settings
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from analysis.results import Result
 
-PERSON_COLUMNS = ("participant", "subject", "rater", "annotator")
 USUAL_COLUMNS = ("source", "model", "stimulus", "item", "condition", "response", "option", "correct", "score")
 OPTION_SCORES = {number: f"score_{number}" for number in range(1, 27)}
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from analysis.language_models.comparison.answers import MAJORITY, PEOPLE
+from analysis.language_models.comparison.answers import MAJORITY
+from analysis.language_models.comparison.respondents import PEOPLE
 from analysis.language_models.comparison.stimuli import ByStimulus
 from analysis.results import Figure
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.columns import as_numbers
+from analysis.columns import as_numbers, as_text
 from analysis.language_models.comparison.declaration import OPTION_SCORES
 
 ENOUGH_TO_BE_A_RULE = 10
@@ -21,7 +21,13 @@ def probability_of_right(table: pd.DataFrame, rows: pd.DataFrame) -> pd.Series:
         {number: as_numbers(table[name].where(rows["person"].isna())) for number, name in names.items()}
     )
     odds = np.exp(scores.sub(scores.max(axis="columns"), axis="index"))
-    is_right = _right_options(as_numbers(table["option"]), rows, scores.notna())
+    offered = scores.notna()
+    if "model_reply" in table:
+        # A prompted model's scores may lack an option that it was offered.
+        is_prompted = as_text(table["model_reply"]).fillna("NA") != "NA"
+        is_told = (offered.any(axis="columns") & ~is_prompted).groupby(rows["stimulus"]).transform("any")
+        offered = offered.mul(~is_prompted, axis="index") | np.outer(~is_told, offered.any())
+    is_right = _right_options(as_numbers(table["option"]), rows, offered)
     # A tie of all options leaves the right one unknown, and its probability known.
     share = odds.where(is_right).sum(axis="columns", min_count=1).mask(odds.min(axis="columns") == 1, 1)
     return (share / odds.sum(axis="columns")).where(odds.count(axis="columns") > 1)

@@ -8,10 +8,11 @@ from threadpoolctl import threadpool_limits
 
 from analysis.base import Context, Progress
 from analysis.language_models.comparison.accuracy import accuracy_table, with_majority
-from analysis.language_models.comparison.answers import MAJORITY, PEOPLE, Answers, read_answers
+from analysis.language_models.comparison.answers import MAJORITY, Answers, read_answers
 from analysis.language_models.comparison.declaration import HumanVsModelSettings
 from analysis.language_models.comparison.difference import Difference
 from analysis.language_models.comparison.figures import Estimates, figures
+from analysis.language_models.comparison.respondents import PEOPLE
 from analysis.language_models.comparison.stimuli import ByStimulus, apart_from
 from analysis.mixed.paper import p_clause
 from analysis.prose import coefficient, counted, listed

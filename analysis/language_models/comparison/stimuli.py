@@ -7,7 +7,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from analysis.language_models.comparison.answers import PEOPLE, Answers
+from analysis.language_models.comparison.answers import Answers
+from analysis.language_models.comparison.respondents import PEOPLE
 
 ALL_MODELS = "mean of the models"
 FEWEST_ITEMS = 4
