@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from analysis.language_models.requests import Passage
 
 
 @dataclass(frozen=True)
@@ -59,5 +61,7 @@ class StudyDesign:
     """By analysis, the settings that the study supplies where the caller gives none."""
     blanks: Mapping[tuple[str, str], Blank] = field(default_factory=dict)
     """By stimulus and question, for the questions whose responses are typed words."""
+    passages: Callable[[], Mapping[str, Passage]] = dict
+    """Gives, by stimulus, each blank with choices as a language model is asked it."""
     adjudicated: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """By stimulus and part, what adjudicators decided: None where they ruled that there is no such part."""

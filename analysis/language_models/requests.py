@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 BLANK = re.compile("_{3,}")
 TIE = 1e-5
@@ -16,6 +17,16 @@ class Blank:
     """As written, with the space that precedes the gap, if there is one."""
     after: str
     choices: tuple[str, ...]
+
+
+class Passage(NamedTuple):
+    """A blank as an item of a table or a study."""
+
+    item: str
+    blank: Blank
+    columns: tuple[str, ...]
+    """Where each choice came from."""
+    answer: str
 
 
 @dataclass(frozen=True)

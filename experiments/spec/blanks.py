@@ -1,9 +1,13 @@
-"""The questions whose responses are typed words, and what people saw as they typed."""
+"""A study's blanks: those that people type a word into, and those with choices."""
+
+from collections.abc import Iterable
 
 from analysis.design import Blank
+from analysis.language_models.requests import Passage
 from experiments.spec.blocks import Asking, TaskBlock
 from experiments.spec.script import Script
 from experiments.spec.stimuli import Stimulus, is_followed_up
+from experiments.task_types.model_answers.scored import Scored
 
 
 def typed_questions(block: TaskBlock) -> dict[str, Asking]:
@@ -30,3 +34,14 @@ def blanks_of(script: Script, stimulus: Stimulus) -> dict[str, Blank]:
                 language = block.language or script.language
                 blanks[question] = Blank(shown.get("text", ""), shown.get("placeholder", ""), language)
     return blanks
+
+
+def passages_of(script: Script, stimuli: Iterable[Stimulus]) -> dict[str, Passage]:
+    """By stimulus."""
+    tasks = {block.name: block.task_type for block in script.task_blocks}
+    return {
+        each.key: passage
+        for each in stimuli
+        if isinstance(task := tasks.get(each.block), Scored)
+        and (passage := task.passage(each.item, each.cells))
+    }

@@ -1,11 +1,12 @@
 """A study's lists as one table, and its design as analyses see it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 
 from analysis.design import StudyDesign
-from experiments.spec.blanks import asks_for_words, blanks_of
+from experiments.spec.blanks import asks_for_words, blanks_of, passages_of
 from experiments.spec.schema import StudySpec
 from experiments.spec.script import ListContents, Script
 from experiments.spec.stimuli import Stimulus
@@ -49,4 +50,5 @@ def study_design(
             for name, settings in block.task_type.analysis_settings().items()
         },
         blanks={(each.key, name): blank for each in typed for name, blank in blanks_of(script, each).items()},
+        passages=partial(passages_of, script, stimuli),
     )

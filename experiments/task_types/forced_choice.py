@@ -2,12 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from analysis.design import Scale
-from analysis.language_models.requests import BLANK, Answer, Blank, Choice, Request, Sentence, around_blank
+from analysis.language_models.requests import (
+    BLANK,
+    Answer,
+    Blank,
+    Choice,
+    Passage,
+    Request,
+    Sentence,
+    around_blank,
+)
 from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle
 from experiments.task_types.choosing import ChoiceTask
 from experiments.task_types.guesses import Table, choices_in, holds_sentences, named, texts_in
@@ -119,6 +129,12 @@ class ForcedChoice(ChoiceTask, Scored):
         if own_text or own_prompt:
             return [Blank(f"{passage} ", "", choices)]
         return [Sentence(choice, context) for choice in choices]
+
+    def passage(self, item: str, cells: Cells) -> Passage | None:
+        if not isinstance(blank := self.requests(cells)[0], Blank):
+            return None
+        columns = compress(self.choices or self.labels, self.offered(cells))
+        return Passage(item, blank, tuple(columns), self.answer_key(cells))
 
     def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> Judgment:
         if len(scores := scores_in(answers)) == 1:

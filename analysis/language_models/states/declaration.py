@@ -18,11 +18,11 @@ class HiddenStatesSettings(Settings):
     model: str = Field(default="FacebookAI/roberta-base", min_length=1, max_length=200)
     """A masked language model, by its Hugging Face name or its folder's name in FLORP_MODELS."""
     text: str | None = None
-    """The column of passages with ___. By default the one that has them, or else prefix and suffix."""
+    """The column of passages with ___. By default the study's, prefix and suffix, or the one with blanks."""
     choices: list[str] = []
-    """The columns of the words to put in the blank. By default form_…, or else target and competitor."""
+    """The columns of the words for the blank. By default form_…, the study's, or target and competitor."""
     answer: str | None = None
-    """The column of the right word. By default target or answer, if there is one."""
+    """The column of the right word. By default the study's, or else target or answer."""
     fit_on: TableName | None = None
     """The passages to fit the components on, with the same columns. By default SOURCE."""
     fit_on_where: Where = {}

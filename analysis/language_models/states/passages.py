@@ -1,46 +1,44 @@
 """Passages and their choices, from a table of items or of judgments."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Mapping
 
 import pandas as pd
 
 from analysis.coding.lexicon import lemmas
 from analysis.columns import as_text, first_present, fold, require
 from analysis.errors import FlorpError
-from analysis.language_models.requests import BLANK, Blank, around_blank
+from analysis.language_models.requests import BLANK, Blank, Passage, around_blank
 from analysis.language_models.states.declaration import HiddenStatesSettings
 from analysis.prose import counted
 
 USUAL_CHOICES = (r"form[_ ].+", r"target|competitor[_ ]?\d*", r"(choice|option|verb|word)[_ ]?\w")
+NO_PASSAGE = Passage("", Blank("", "", ()), (), "")
 
 
-class Passage(NamedTuple):
-    item: str
-    blank: Blank
-    columns: tuple[str, ...]
-    """Where each choice came from."""
-    answer: str
-
-
-def read_passages(table: pd.DataFrame, settings: HiddenStatesSettings, warnings: list[str]) -> list[Passage]:
+def read_passages(
+    table: pd.DataFrame, settings: HiddenStatesSettings, warnings: list[str], asked: Mapping[str, Passage]
+) -> list[Passage]:
+    """`asked` has a study's passages by stimulus, which supply whatever the settings do not name."""
+    if asked and not settings.text:
+        table = table[table["stimulus"].isin(list(asked))]
     if table.empty:
         raise FlorpError("There are no passages to analyse.")
-    choices = settings.choices or _choice_columns(table)
+    own = [asked.get(each, NO_PASSAGE) for each in table["stimulus"]] if asked else []
     answer = settings.answer or first_present(table, "target", "answer")
     item = first_present(table, "item", "item_id", "stimulus")
-    require(table, *choices, *filter(None, [answer, item]))
+    require(table, *filter(None, [answer, item]))
     rows = zip(
         _cells(table, item),
-        _contexts(table, settings.text),
-        zip(*(_cells(table, name) for name in choices), strict=True),
-        _cells(table, answer),
+        _contexts(table, settings.text, own),
+        _choices(table, settings.choices, own),
+        [each.answer for each in own] if own and not settings.answer else _cells(table, answer),
         strict=True,
     )
     passages, unusable = [], 0
     # A judgments table has each passage once for every participant.
-    for number, (name, around, words, right) in enumerate(dict.fromkeys(rows), 1):
-        offered = {word: column for word, column in zip(words, choices, strict=True) if word}
+    for number, (name, around, choices, right) in enumerate(dict.fromkeys(rows), 1):
+        offered = {word: column for word, column in choices if word}
         if around and len(offered) > 1:
             blank = Blank(*around, tuple(offered))
             passages.append(Passage(name or str(number), blank, tuple(offered.values()), right))
@@ -64,14 +62,22 @@ def _cells(table: pd.DataFrame, name: str | None) -> list[str]:
     return list(as_text(table[name]).fillna("").str.strip()) if name else [""] * len(table)
 
 
-def _choice_columns(table: pd.DataFrame) -> list[str]:
-    for pattern in USUAL_CHOICES:
-        if len(found := [name for name in table.columns if re.fullmatch(pattern, fold(name))]) > 1:
-            return found
-    raise FlorpError("Name the columns that hold the words for the blank, with 'choices'.")
+def _choices(table: pd.DataFrame, names: list[str], own: list[Passage]) -> list[tuple[tuple[str, str], ...]]:
+    """For each row, its words with their columns. Every verb's form says more than a study's two choices."""
+    for pattern in USUAL_CHOICES[: 1 if own else None]:
+        found = [name for name in table.columns if re.fullmatch(pattern, fold(name))]
+        names = names or found * (len(found) > 1)
+    if names:
+        require(table, *names)
+        return list(zip(*([(word, name) for word in _cells(table, name)] for name in names), strict=True))
+    if not own:
+        raise FlorpError("Name the columns that hold the words for the blank, with 'choices'.")
+    return [tuple(zip(each.blank.choices, each.columns, strict=True)) for each in own]
 
 
-def _contexts(table: pd.DataFrame, text: str | None) -> list[tuple[str, str] | None]:
+def _contexts(table: pd.DataFrame, text: str | None, own: list[Passage]) -> list[tuple[str, str] | None]:
+    if own and not text:
+        return [(each.blank.before, each.blank.after) for each in own]
     if not text and {"prefix", "suffix"} <= set(table.columns):
         require(table, "prefix", "suffix")
         pairs = zip(_cells(table, "prefix"), _cells(table, "suffix"), strict=True)

@@ -12,10 +12,10 @@ from analysis.columns import match_headers
 from analysis.devices import require_models
 from analysis.errors import FlorpError
 from analysis.language_models.engine import share_of
-from analysis.language_models.requests import Choice
+from analysis.language_models.requests import Choice, Passage
 from analysis.language_models.states.declaration import HiddenStatesSettings
 from analysis.language_models.states.figure import AXES, OUTCOMES, states_figure
-from analysis.language_models.states.passages import Passage, label_words, read_passages
+from analysis.language_models.states.passages import label_words, read_passages
 from analysis.prose import counted
 from analysis.results import Result
 from analysis.runner import keep_where
@@ -26,7 +26,8 @@ MAX_PASSAGES = 10_000
 def report(table: pd.DataFrame, settings: HiddenStatesSettings, context: Context) -> Result:
     require_models("The analysis hidden_states")
     warnings: list[str] = []
-    shown = read_passages(_stimuli(table, settings, context), settings, warnings)
+    asked = context.study.passages() if context.study else {}
+    shown = read_passages(_stimuli(table, settings, context), settings, warnings, asked)
     if len(shown) > MAX_PASSAGES:
         raise FlorpError(f"There are over {MAX_PASSAGES:,} passages. Choose some of them with --where.")
     fitted = _fitting_passages(shown, settings, context, warnings)
@@ -105,7 +106,7 @@ def _fitting_passages(
         about = "In the table for 'fit_on':"
         own: list[str] = []
         try:
-            passages = read_passages(context.tables["fit_on"], settings, own)
+            passages = read_passages(context.tables["fit_on"], settings, own, {})
         except FlorpError as error:
             raise FlorpError(f"{about} {error}") from None
         warnings += [f"{about} {note}" for note in own]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from analysis.formats.writers import Column
-from analysis.language_models.requests import Answer, Choice, Request, Score
+from analysis.language_models.requests import Answer, Choice, Passage, Request, Score
 from experiments.task_types.base import Cells, Judgment, TaskType
 
 CUT = Column("passage_cut", "integer", meaning="1 if the passage was cut to fit the model.")
@@ -23,6 +23,10 @@ class Scored(TaskType):
 
     def requests(self, cells: Cells) -> list[Request]:
         raise NotImplementedError
+
+    def passage(self, item: str, cells: Cells) -> Passage | None:
+        """For the analysis hidden_states, where the trial has a blank with choices."""
+        return None
 
     def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> Judgment:
         """From an answer to each request, none of them `Unscorable`. By default, one text's score."""

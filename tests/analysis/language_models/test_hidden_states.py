@@ -4,9 +4,10 @@ import pytest
 
 import florp
 from analysis.errors import FlorpError
-from analysis.language_models.requests import Blank, around_blank
+from analysis.language_models.requests import Blank, Passage, around_blank
 from analysis.language_models.scorers import load_scorer
-from analysis.language_models.states.passages import label_words
+from analysis.language_models.states.declaration import HiddenStatesSettings
+from analysis.language_models.states.passages import label_words, read_passages
 
 PASSAGES = [
     "we will ___ down to the harbour",
@@ -70,6 +71,25 @@ def test_blanks_are_projected_on_the_components_of_the_other_tables_words(model)
 def test_a_table_without_passages_or_choices_is_refused(table, message):
     with pytest.raises(FlorpError, match=message):
         florp.analyze("hidden_states", table)
+
+
+def test_a_study_supplies_its_passages_whatever_its_columns_are_called(load_study):
+    from experiments.operations.designs import design_of
+
+    options = {"context": "{lead}", "text": "{left} ___{right}", "choices": ["A", "none", "response"]}
+    blocks = [
+        {"name": "main", "task": "forced_choice", "options": options | {"answer": "Gold"}, "items": "a.csv"},
+        {"name": "rate", "task": "likert", "options": {"text": "{left}"}, "items": "a.csv"},
+    ]
+    items = "lead,left,right,A,none,response,Gold,other\nHi.,We,.,come,,go,go,walk\n"
+    design, warnings = design_of(load_study({"a.csv": items}, blocks=blocks, open=False)), []
+
+    def read(**settings):
+        return read_passages(design.lists, HiddenStatesSettings(**settings), warnings, design.passages())
+
+    assert read() == [Passage("1", Blank("Hi. We ", ".", ("come", "go")), ("A", "response"), "go")]
+    named = Passage("1", Blank("Hi. We ", ".", ("come", "walk")), ("A", "other"), "walk")
+    assert read(choices=["A", "other"], answer="other") == [named] and not warnings
 
 
 def test_words_that_change_columns_are_grouped_by_lemma():
