@@ -31,7 +31,7 @@ class PreregistrationRow(BaseModel):
     at: datetime
     by: str
     begun: int
-    """How many participations had begun, simulated ones aside."""
+    """How many participations had begun, simulated ones and models' aside."""
     fingerprint: str
 
 

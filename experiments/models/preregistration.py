@@ -17,3 +17,8 @@ class Preregistration(models.Model):
 
     def __str__(self) -> str:
         return f"preregistration {self.pk}"
+
+    @property
+    def models_asked(self) -> int:
+        """How many language models had answered by then. They are not among those who had begun."""
+        return self.study.participations.filter(source="model", started_at__lte=self.at).count()

@@ -116,3 +116,15 @@ def test_a_killed_job_neither_loses_nor_doubles_an_answer(chat, tmp_path):
     assert [int(row["model_reply"].split()[-1]) for row in found] == [1, 2, 3, *range(5, 12)]
     assert len({row["stimulus"] for row in found}) == 10
     assert sorted(Counter(chat.questions).values()) == [1] * 9 + [2]
+
+
+def test_a_preregistration_after_models_comes_before_peoples_data_and_names_them(
+    chat, load_study, ask, florp
+):
+    load_study(open=False)
+    assert ask()[0] == 0
+    _, document, said = florp("preregister", "small")
+    assert "No data had been collected from people" in document and "had begun" not in document + said
+    assert ask("--temperature", 1)[0] == 0
+    for text in (document, florp("report", "small")[1]):
+        assert "1 language model had already answered." in text

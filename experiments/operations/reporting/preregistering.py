@@ -23,6 +23,7 @@ from experiments.operations.results import DELETED_LOOK
 from experiments.operations.scheduling import EARLY_LOOK
 from experiments.operations.studies import locked, log_change
 
+NOT_PEOPLE = ("simulated", "model")
 LOGGED_KEYS = SETTINGS | {"validation": "The set of exclusion rules", "analyses": "The set of analyses"}
 
 
@@ -37,7 +38,7 @@ def binding_preregistration(study: Study) -> Preregistration | None:
 
 def count_begun(study: Study) -> int:
     """By the numbers given out, so that people who have since been erased still count."""
-    return study.participations_made - study.participations.filter(source="simulated").count()
+    return study.participations_made - study.participations.filter(source__in=NOT_PEOPLE).count()
 
 
 def preregister(study: Study, by: str = "") -> Preregistration:
@@ -79,11 +80,12 @@ def contents(study: Study) -> dict[str, Any]:
     from experiments.operations.reporting.intentions import analyses_in_words, rules_in_words
 
     spec, words = study.spec, DesignInWords(study)
-    finished = study.participations.filter(status=Status.COMPLETED).exclude(source="simulated")
+    finished = study.participations.filter(status=Status.COMPLETED).exclude(source__in=NOT_PEOPLE)
     return {
         "study": study,
         "begun": count_begun(study),
         "finished": finished.count(),
+        "models_asked": study.participations.filter(source="model").count(),
         "was_opened": study.state != State.DRAFT,
         "design": words,
         "design_text": " ".join(words.sentences(past=False)),
