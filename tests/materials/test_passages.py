@@ -38,6 +38,7 @@ def items(text, name="story.txt", **settings):
         ("The ones we have all come to like.", MOTION, "come gone"),
         ("Let's come back later.", MOTION, "come go"),
         ("We walked all day.", MOTION, "walked drove"),
+        ("We had lunch and walked home.", MOTION, "walked drove"),
         ("We'd walked all day.", MOTION, "walked driven"),
         ("The dog was walked to the park.", MOTION, "walked driven"),
         ("Whatever it was we walked past it.", MOTION, "walked drove"),
@@ -58,6 +59,9 @@ def test_a_competitor_takes_the_verbs_form(sentence, competing, choices):
     [
         ("We took a walk there.", MOTION, "probably no verb"),
         ("I said he'd come home.", MOTION, "either of two"),
+        ("Has the man come back?", MOTION, "either of two"),
+        ("She has washed up and walked home.", MOTION, "either of two"),
+        ("The time has, at last, come.", MOTION, "either of two"),
         ("We put it there.", "put,throw", "either of two"),
         ("They lay there.", "lie,lay", "spelt like another"),
         ("We came to ____ Street.", MOTION, "misread"),

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from experiments.materials.inflection import stated_form
+from analysis.coding.lexicon import verb_lemmas
+from experiments.materials.inflection import conjugation, stated_form
 from experiments.materials.passages.settings import Conjugation
 from experiments.materials.words import BE, HAVE, Word, plain
 
@@ -18,6 +19,7 @@ ADVERB = re.compile(
     r"\w+ly|not|n't|never|ever|just|already|also|always|often|still|even|all|both|now|then|since|long|once"
 )
 PRONOUN = re.compile(r"i|you|he|she|it|we|they|(any|every|some)(one|body)")
+OPENS_A_QUESTION = re.compile(r"\W+|wh\w+|how|nor|neither")
 GET = re.compile(r"gets?|got|gotten|getting")
 
 
@@ -43,7 +45,8 @@ def tag_of(words: Sequence[Word], place: int, forms: Conjugation) -> str | None:
     stated = stated_form(word.token, "VERB") or "VB" * is_base
     if (stated := stated.replace("VBP", "VB")) in possible:
         return stated
-    auxiliary = _auxiliary([plain(each.text) for each in words[:place]])
+    before = [text for each in words[:place] if not ADVERB.fullmatch(text := plain(each.text))]
+    auxiliary = _auxiliary(before)
     # 'd is `had` or `would`, and only `had` fits a word that cannot be a base form.
     if auxiliary == "'d" and {"VB", "VBN"} <= set(possible):
         return None
@@ -51,16 +54,34 @@ def tag_of(words: Sequence[Word], place: int, forms: Conjugation) -> str | None:
         return "VBN"
     if "VB" in possible and BEFORE_A_BASE.fullmatch(auxiliary):
         return "VB"
+    if "VBN" in possible and _may_lean_on_an_earlier_auxiliary(before):
+        return None
     finite = [tag for tag in possible if tag != "VBN"]
     return finite[0] if len(finite) == 1 else None
 
 
-def _auxiliary(before: list[str]) -> str:
-    """The word where an auxiliary would stand: before any adverbs, and before the subject of a question."""
-    rest = [word for word in before if not ADVERB.fullmatch(word)]
+def _may_lean_on_an_earlier_auxiliary(before: list[str]) -> bool:
+    """As in `has eaten and come`, `has, at last, come` and `Has the man come?`"""
+    for at, word in enumerate(before[:-1]):
+        if HAVE.fullmatch(word) or BE.fullmatch(word):
+            since = before[at + 1 :]
+            if since[-1] in ("and", "or", "but", ",") and (since[0] == "," or _is_participle(since[0])):
+                return True
+            asks = not at or OPENS_A_QUESTION.fullmatch(before[at - 1])
+            if asks and not (PRONOUN.fullmatch(since[-1]) or any(map(_is_participle, since))):
+                return True
+    return False
+
+
+def _is_participle(word: str) -> bool:
+    return any(word in conjugation(lemma)["VBN"] for lemma in verb_lemmas(word))
+
+
+def _auxiliary(rest: list[str]) -> str:
+    """Of the words but adverbs before a verb, the one where an auxiliary would stand, even in a question."""
     if rest[-2:] == ["let", "'s"]:
         return "let"
-    asks = len(rest) == 2 or (len(rest) > 2 and re.fullmatch(r"\W+|wh\w+|how|nor|neither", rest[-3]))
+    asks = len(rest) == 2 or (len(rest) > 2 and OPENS_A_QUESTION.fullmatch(rest[-3]))
     if asks and PRONOUN.fullmatch(rest[-1]) and not (BE.fullmatch(rest[-2]) or GET.fullmatch(rest[-2])):
         return rest[-2]
     return rest[-1] if rest else ""
