@@ -46,7 +46,7 @@ def describe(model: type[BaseModel]) -> Description:
 def describe_study() -> Description:
     """A study's own keys, and apart from them each kind of block, under the key that marks it."""
     blocks = {mark: describe(model) for mark, model in BLOCK_KINDS.items()}
-    return {"fields": list(_fields(StudySpec, without="blocks")), "blocks": blocks, "wordings": list(WORDS)}
+    return {"fields": list(_fields(StudySpec, without="blocks")), "blocks": blocks, "wordings": WORDS}
 
 
 def summary_of(thing: Any) -> str:

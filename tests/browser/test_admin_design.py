@@ -165,3 +165,15 @@ def test_columns_are_guessed_again_for_another_task_and_words_become_triads(page
     press(page, "Guess the columns again")
     expect(page.frame_locator("#preview").get_by_text("1 of 4")).to_be_visible()
     check_page(page, "design-triads")
+
+
+def test_a_button_is_reworded_by_a_name_that_is_offered_with_its_english(page):
+    press(page, "Example: Triad")
+    press(page, "Next: Pages")
+    page.get_by_text("Reword the buttons and messages").click()
+    press(page, "Add to Wording")
+    expect(page.locator("datalist option[value=agree]")).to_have_text("I agree to take part")
+    page.get_by_label("Wording: name").fill("agree")
+    page.get_by_label("Wording: value").fill("Count me in")
+    expect(page.frame_locator("#preview").get_by_role("button", name="Count me in")).to_be_visible()
+    check_page(page, "design-wording")

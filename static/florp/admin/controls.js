@@ -125,14 +125,15 @@ function map(form, description, path) {
   };
   const addRow = ([key, value]) => {
     const name = el("input", { "aria-label": `${description.label}: name`, placeholder: "Name", list: form.id(path, "offers"), value: key, oninput: save });
-    const cell = el(isSeveral ? "textarea" : "input", { "aria-label": `${description.label}: value`, placeholder: isSeveral ? "Values, one to a line" : "Value", rows: isSeveral && 2, oninput: save });
+    const cell = el(isSeveral ? "textarea" : "input", { "aria-label": `${description.label}: value`, placeholder: isSeveral ? "Values, one to a line" : "Value", rows: isSeveral && 2, dir: "auto", oninput: save });
     cell.value = asList(value).join("\n");
     const row = el("div", { class: "row pair" }, name, cell, button("Remove", () => (row.remove(), save())));
     body.append(row);
     return name;
   };
   Object.entries(form.get(path) ?? {}).forEach(addRow);
-  const offers = el("datalist", { id: form.id(path, "offers") }, (description.offers ?? form.columns(path)).map((each) => option(each)));
+  const offered = description.offers ? Object.entries(description.offers) : form.columns(path).map((each) => [each]);
+  const offers = el("datalist", { id: form.id(path, "offers") }, offered.map(([name, label]) => option(name, label)));
   return grouped(form, description, path, [body, offers, button("Add", () => addRow(["", ""]).focus(), { "aria-label": `Add to ${description.label}` })]);
 }
 
