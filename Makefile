@@ -23,7 +23,7 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	npx eslint .
 
 docs: .venv/installed-docs
-	$(BIN)/zensical build --clean --strict
+	$(BIN)/python -m zensical build --clean --strict
 
 fuzz: .venv/installed-dev
 	$(BIN)/pip install -q -e '.[stress]'

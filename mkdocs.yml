@@ -2,22 +2,25 @@
 site_name: Florp
 site_description: Web experiments and annotation for linguists
 site_dir: site
-# So that the site also opens from a folder, with no server.
+# So that the pages also open from a folder, with no server.
 use_directory_urls: false
 exclude_docs: |
   *.py
   __pycache__/
 
+extra_css: [site.css]
+
 theme:
   font: false
   features: [content.code.copy, navigation.footer, navigation.path]
   palette:
-    - {media: "(prefers-color-scheme: light)", scheme: default, primary: teal, accent: teal}
-    - {media: "(prefers-color-scheme: dark)", scheme: slate, primary: teal, accent: teal}
+    - {media: "(prefers-color-scheme: light)", scheme: default, primary: custom, accent: custom}
+    - {media: "(prefers-color-scheme: dark)", scheme: slate, primary: custom, accent: custom}
 
 # Only what GitHub shows alike, since the pages are read there too.
 markdown_extensions:
   - tables
+  - docs.table_bars
   - toc: {permalink: true}
   - pymdownx.highlight
   - pymdownx.superfences

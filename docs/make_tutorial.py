@@ -103,7 +103,7 @@ def watch(page: Page) -> None:
 def main() -> None:
     expect.set_options(timeout=120_000)
     with tempfile.TemporaryDirectory() as home, serving(home, []) as server, chromium() as browser:
-        page = browser.new_page(viewport={"width": 1280, "height": 860})
+        page = browser.new_page(viewport={"width": 1280, "height": 920})
         page.goto(sign_in_link(server))
         design(page)
         expect(page.locator("#usable")).to_be_visible()

@@ -6,6 +6,7 @@ import sys
 from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
+from textwrap import dedent
 from typing import NamedTuple
 
 import click
@@ -37,9 +38,9 @@ class Example(NamedTuple):
 
 
 EXAMPLES = [
-    Example(page, *found)
+    Example(page, language, file, dedent(code))
     for page, text in PAGES.items()
-    for found in re.findall(r'(?ms)^```(\w*)(?: title="(.*?)")?\n(.*?)^```', text)
+    for language, file, code in re.findall(r'(?ms)^ *```(\w*)(?: title="(.*?)")?\n(.*?)^ *```', text)
 ]
 
 
