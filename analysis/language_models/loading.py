@@ -38,12 +38,16 @@ class Pretrained:
     """With its language head, in evaluation mode, on the GPU if there is one."""
 
 
+def folder_at(name: str) -> Path | None:
+    try:
+        return path if name and (path := Path(name).expanduser()).is_dir() else None
+    except (OSError, RuntimeError):  # Too long for a path, or the home of nobody.
+        return None
+
+
 def find_model(name: str, revision: str | None = None, *, paths: bool = False) -> ModelFiles:
     """A folder in FLORP_MODELS, else a model on the Hub. Set `paths` only for the operator's own command."""
-    try:
-        folder = path if paths and name and (path := Path(name).expanduser()).is_dir() else None
-    except (OSError, RuntimeError):  # Too long for a path, or the home of nobody.
-        folder = None
+    folder = folder_at(name) if paths else None
     if paths and not folder and name.startswith(("/", ".", "~")):
         raise FlorpError(f"There is no folder '{name}'. Name a model's folder, or a model on huggingface.co.")
     if folder := folder or own_model(name):

@@ -212,3 +212,16 @@ def test_a_slip_in_a_template_or_a_request_is_named_before_any_call(chat, ask, l
 def test_the_method_follows_from_the_name_and_the_settings(chat, load_study, models, settings, prompted):
     grid = Grid(load_study(), Asked(models=models, settings=settings))
     assert [each.is_prompted for each in grid.respondents] == prompted
+
+
+def test_a_setting_that_no_model_uses_is_pointed_out(chat, ask, load_study):
+    load_study()
+    flags = ["--context", "sentence", "--temperature", 1, "--dry-run"]
+    assert ask(*flags)[2].count("does nothing") == 1
+    assert "does nothing" not in ask(*flags, "--model", "https://huggingface.co/a/base")[2]
+
+
+def test_a_folder_that_is_not_there_is_named(ask, load_study):
+    load_study()
+    status, _, said = ask(model="~models/mine")
+    assert status == 1 and "There is no folder '~models/mine'" in said

@@ -20,8 +20,14 @@ _REFUSAL = re.compile(
 )
 _LEAD_IN = re.compile(r"(?i)^[\W_]*(?:(?:final |my )?answer|rating|word|choice|option|label)[*_]*\s*:")
 _TRIMMED = " \t\r*_\"'“”‘’«»[]().,;:!"
-_MARKED = re.compile(r"\*+([^*\n]+)\*|[\"“]([^\"”\n]+)[\"”]|(?<!\w)['‘`]([^'’`\n]+)['’`](?!\w)")
-_STATED = re.compile(r"(?m)(?:\bis\b:?|\bwould be\b|:)\s+(?=([^.,!\n]+)(?:[.,!](?!\d)|$))")
+_MARKED = re.compile(
+    r"\*+([^*\n]+)\*|[\"“]([^\"”\n]+)[\"”]|(?<!\w)['‘`]([^'’`\n]+)['’`](?!\w)"
+    r"|\\boxed\{([^}\n]+)}|<answer>([^<\n]+)</"
+)
+_STATED = re.compile(
+    r"(?m)(?:\bis\b:?|\bwould be\b|:|\bI(?:['’]d|['’]ll| would| will)? (?:choose|pick|select|go with))"
+    r"\s+(?=([^.,!\n]+)(?:[.,!](?!\d)|$))"
+)
 _OPENING = re.compile(r"[.,:;!)](?!\d)|\s[(–—-]\s*(?!\d)")
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 _WORD = r"[^\W\d_](?:[\w'’-]|[^\x00-\x7f\s“”«»…])*"
@@ -40,7 +46,7 @@ def is_refusal(text: str) -> bool:
 
 
 def find_answer(text: str, match: Match[T], *, opening: bool = True) -> T | None:
-    """Offers `match` the places where answers stand: lines, the opening, emphasis, and after "is".
+    """Offers `match` the places where answers stand: lines, the opening, emphasis, after "is" or "I pick".
 
     `match` gives what a bare piece of text means, or None. The first kind of place with a match decides.
     """

@@ -62,6 +62,7 @@ class Grid:
         if not self.questions.stimuli:
             raise Invalid("invalid", "This study has no trials for a model to answer.")
         self.respondents = respondents_of(asked, self.questions, paths=paths)
+        self._named = dict.fromkeys(name for each in (asked.settings, *asked.conditions) for name in each)
         self.stimuli = self.questions.choose(asked.where, asked.sample)
         if len(self.respondents) * len(self.stimuli) > MOST_ANSWERS:
             raise Invalid("too_many", f"That makes over {MOST_ANSWERS:,} answers. Ask for fewer at a time.")
@@ -110,7 +111,7 @@ class Grid:
             scorings=scorings,
             fewest_calls=fewest,
             most_calls=most,
-            warnings=list(dict.fromkeys(self._passed_over())),
+            warnings=list(dict.fromkeys([*self._passed_over(), *self._idle_settings()])),
         )
 
     def _passed_over(self) -> Iterator[str]:
@@ -123,6 +124,13 @@ class Grid:
                 for name in chosen
                 if name not in able
             )
+
+    def _idle_settings(self) -> Iterator[str]:
+        used = {"method", "revision"}.union(*(each.stated(defaults=True) for each in self.respondents))
+        how = "prompted" if self.respondents[0].is_prompted else "scored"
+        for name in self._named:
+            if name not in used:
+                yield f"The setting '{name}' does nothing for a model that is {how}."
 
     def first_prompts(self) -> list[Prompt]:
         """One for each condition that differs."""

@@ -36,6 +36,10 @@ def outcomes_of(run: Run, numbers: Sequence[int], warnings: Iterable[str]) -> Ou
         parts.append(f"{marks[1]:,} of {marked:,} correct ({marks[1] / marked:.1%})")
     parts += [f"{count:,} {WORDS.get(name, name)}" for name, count in outcomes.items() if name != "answered"]
     notes = list(warnings)
+    if numbers and not outcomes:
+        notes.append(
+            f"No stimulus has what {run.label} needs, such as gold ratings, so it was asked nothing."
+        )
     if cut:
         notes.append(f"{counted(cut, 'passage')} had to be cut to fit the model. See the column {CUT.name}.")
     if outcomes["cut_off"]:

@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from analysis.base import Declaration, Where
 from analysis.language_models.settings import ScoringSettings
@@ -15,7 +15,11 @@ from experiments.operations.refusals import Invalid
 MOST_RESPONDENTS = 200
 Value = bool | int | float | str
 Condition = dict[str, Value | list[Value]]
-ModelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+ModelName = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=500),
+    AfterValidator(lambda name: name.removeprefix("https://huggingface.co/")),
+]
 
 
 class AskSettings(ScoringSettings):

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from analysis.errors import suggestion
 from analysis.faults import parse
+from analysis.language_models.loading import folder_at
 from analysis.language_models.prompting.endpoints import endpoint_for
 from analysis.language_models.settings import BASELINES, ScoringSettings
 from experiments.operations.asking.questions import Questions, TaskSettings
@@ -91,10 +91,9 @@ def _respondent(
             settings, {name: value for name, value in condition.items() if name in settings.model_fields}
         )
 
-    settings, folder = part_for(AskSettings), Path(model).expanduser() if paths else None
-    is_folder = bool(folder and model not in BASELINES and folder.is_dir())
-    is_remote = not is_folder and endpoint_for(model) is not None
-    name = folder.resolve().name if folder and is_folder else model
+    settings, folder = part_for(AskSettings), folder_at(model) if paths and model not in BASELINES else None
+    is_remote = not folder and endpoint_for(model) is not None
+    name = folder.resolve().name if folder else model
     is_tuned = _TUNED.search(name) and condition.keys().isdisjoint(SCORING)
     is_implied = not is_mixed and not condition.keys().isdisjoint([*PROMPTING, *of_tasks])
     wants_a_prompt = is_remote or is_tuned or is_implied
