@@ -29,7 +29,7 @@ def parse_json_lines(text: str, name: str, max_rows: int | None, max_bytes: int 
             if isinstance(value, list | dict):
                 records[number][key] = to_json(value).decode()
     check_cells(len(records) * len(set().union(*records.values())), name, max_rows, max_bytes)
-    return _all_text(pd.DataFrame(list(records.values()), index=list(records), dtype=object))
+    return _all_text(pd.DataFrame(list(records.values()), index=list(records), dtype=object), name)
 
 
 def parse_parquet(content: bytes, name: str, max_rows: int | None, max_bytes: int | None) -> pd.DataFrame:
@@ -40,7 +40,7 @@ def parse_parquet(content: bytes, name: str, max_rows: int | None, max_bytes: in
         raise too_many_rows(name, max_rows)
     _check_parquet(content, file.metadata, name, max_rows, max_bytes)
     table = file.read().to_pandas(ignore_metadata=True, integer_object_nulls=True)
-    return _all_text(table.set_axis(table.index + 1))
+    return _all_text(table.set_axis(table.index + 1), name)
 
 
 def _check_parquet(
@@ -69,5 +69,9 @@ def _check_parquet(
             check_size(size, name, max_bytes)
 
 
-def _all_text(table: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({name: as_text(cells).fillna("") for name, cells in table.items()})
+def _all_text(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    texts = pd.DataFrame({header: as_text(cells).fillna("") for header, cells in table.items()})
+    for header, cells in texts.items():
+        if len(rows := cells.index[cells.str.contains("\0", regex=False) | ("\0" in str(header))]):
+            raise FlorpError(f"{name}, row {rows[0]}: {header!r:.60} holds a NUL character. Remove it.")
+    return texts

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from ruamel.yaml import YAML
-from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.constructor import ConstructorError, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
@@ -29,9 +29,18 @@ class _AsTyped(SafeConstructor):
                     return number(node.value)
         return node.value
 
+    def construct_text(self, node: ScalarNode) -> str:
+        """Escapes can spell what no database stores. JSON writes a rare character as a pair of them."""
+        with suppress(UnicodeError):
+            text = self.construct_scalar(node).encode("utf-16", "surrogatepass").decode("utf-16")
+            if "\0" not in text:
+                return text
+        raise ConstructorError(None, None, "an escape here is a NUL or half a character", node.start_mark)
+
 
 for _tag in ("int", "float", "bool", "timestamp", "value"):
     _AsTyped.add_constructor(f"tag:yaml.org,2002:{_tag}", _AsTyped.construct_as_typed)
+_AsTyped.add_constructor("tag:yaml.org,2002:str", _AsTyped.construct_text)
 
 
 class YamlFile:

@@ -189,7 +189,7 @@ def _write(draft: Draft, files: Files) -> None:
     refuse_too_much(sizes, "This study")
     DraftFile.objects.bulk_create(DraftFile(draft=draft, path=path, content=files[path]) for path in files)
     if STUDY_FILE in files:
-        draft.title = str(read_definition(files[STUDY_FILE]).get("title") or "").replace("\0", "")[:200]
+        draft.title = str(read_definition(files[STUDY_FILE]).get("title") or "")[:200]
     draft.revision, draft.saved_at = draft.revision + 1, timezone.now()
     draft.save()
 

@@ -4,6 +4,7 @@ import io
 import zipfile
 from datetime import datetime, time
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -310,3 +311,11 @@ def test_another_encoding_can_be_named():
         decode(b"a", "t", "klingon")
     with pytest.raises(FlorpError, match="t, line 2: this is not utf-8"):
         decode(b"a\n\xe9", "t", "utf-8")
+
+
+@pytest.mark.parametrize("name", ["items.jsonl", "items.parquet"])
+def test_a_nul_is_refused_in_the_formats_that_can_spell_one(name):
+    table = pd.DataFrame({"sentence": ["Fine.", "a\0b"]})
+    content = table.to_json(orient="records", lines=True).encode() if "json" in name else table.to_parquet()
+    with pytest.raises(FlorpError, match="row 2: 'sentence' holds a NUL"):
+        parse_table(content, name)

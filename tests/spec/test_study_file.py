@@ -43,6 +43,10 @@ def test_the_reference_studies_read_unchanged(name, lists, trials):
     assert {sum(len(numbers) for _, numbers in contents) for contents in design.lists} == trials
 
 
+def test_a_study_written_as_json_keeps_a_character_that_takes_two_escapes(tmp_path):
+    assert read_design(write_study(tmp_path, title="𠮷野")).spec.title == "𠮷野"
+
+
 def test_words_and_codes_stay_as_typed(tmp_path):
     design = read_design(write_study(tmp_path, {"study.yaml": TYPED.replace("null", "'null'")}))
     spec = design.spec
@@ -55,6 +59,8 @@ def test_words_and_codes_stay_as_typed(tmp_path):
     ("old", "new", "words"),
     [
         ("title: no", "titel: no", "line 3: titel: this key is unknown. Did you mean 'title'?"),
+        ("title: no", r'title: "a\0"', "line 3: an escape here is a NUL"),
+        ("title: no", r'title: "\ud83d"', "line 3: an escape here is a NUL or half a character"),
         ("format: 1", "format: 2", "line 1: format: this Florp reads format 1."),
         ("slug: typed", "slug: a b", "line 2: slug: use up to 80 letters"),
         ("task: forced_choice", "task: forced-choice", "line 9: blocks[1].task: there is no task"),
