@@ -30,8 +30,9 @@ const isPlain = (response) => valuesIn(response).every((value) => typeof value !
 class Course {
   /** `page` has participant.js's ways of showing a step, and of waiting. */
   constructor(session, page) {
-    Object.assign(this, { session, page, news: "" });
+    Object.assign(this, { session, page, news: "", tooLate: new Set() });
     this.batches = new Batches(session, (position) => {
+      if (!session.isLive) this.tooLate.add(position);
       const { number } = this.batches.steps.get(position) ?? {};
       this.news = `${number ? `Number ${number}` : "An answer"} was changed in another tab or on another device, and that version stands. Please look at it again.`;
     });
@@ -68,7 +69,7 @@ class Course {
       this.bar?.remove();
       if (!this.session.isLive || this.session.declined || move.handsIn) {
         const outcome = await this.page.waitFor(this.finish(), "saving");
-        if (outcome) return outcome;
+        if (outcome) return { ...outcome, caveat: this.caveat(outcome) };
         [position] = this.batches.toDo();
       } else {
         position = await this.destination(step, move);
@@ -78,9 +79,16 @@ class Course {
   }
 
   async finish() {
-    await this.session.until(() => !this.session.queue.size || !this.session.takesAnswers);
+    await this.session.until(() => !this.session.queue.size || !(this.session.takesAnswers || this.session.isSyncing));
     const canFinish = !this.session.isLive || this.session.declined || !(this.batches.toDo().length || this.session.rejections.size);
     return canFinish ? this.session.finish(() => this.batches.toDo().length) : null;
+  }
+
+  /** What to say instead of "all saved", where changes came after the work was handed in elsewhere. */
+  caveat({ status }) {
+    const { size } = new Set([...this.tooLate, ...this.session.queue.keys()]);
+    const text = `Your work had been handed in from another tab or device, and stands as it was then. ${counted(size, "change")} from here could not be saved. Please tell the researcher.`;
+    return status === "completed" && size ? english("p", {}, text) : null;
   }
 
   /** The position to show next, or nothing for the end. */

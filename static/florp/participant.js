@@ -141,7 +141,7 @@ function codeBox(code, stay) {
   return el("div", { class: "code-box" }, say("code"), text, el("button", { type: "button", onclick: copy }, label));
 }
 
-function showEnding({ status, code, redirect, next }) {
+function showEnding({ status, code, redirect, next, caveat }) {
   // Only once, so that the Back button can reach the code again.
   const leaves = redirect && !next && !session.recall("redirected");
   const remember = () => session.keep("redirected", true);
@@ -160,7 +160,7 @@ function showEnding({ status, code, redirect, next }) {
   message(
     status,
     status === "completed" && "done",
-    el("p", {}, say(status)),
+    caveat ?? el("p", {}, say(status)),
     code && codeBox(code, stay),
     link && el("div", { class: "actions" }, link),
     next && el("div", { class: "actions" }, el("a", { class: "primary", href: next }, say("another"))),

@@ -174,6 +174,21 @@ def test_a_rating_can_be_revised_where_the_block_is_annotation(enter):
     assert [(row["response"], row["revision"]) for row in person.rows] == [("6", "1"), ("3", "0"), ("3", "0")]
 
 
+@pytest.mark.parametrize(("name", "keys"), [("A2", ["6"]), ("A3", ["6", "PageUp", "5"])])
+def test_a_change_after_another_device_handed_in_is_not_called_saved(enter, name, keys):
+    here, there = enter("ratings", name), enter("ratings", name)
+    here.page.route(ANSWERS, lambda route: route.abort())
+    here.is_at(1, 4)
+    here.presses(*keys)
+    there.is_at(1, 4)
+    there.presses("2", "2", "2", "2")
+    there.clicks("Hand in my work")
+    there.sees("all your answers are saved")
+    here.page.unroute(ANSWERS)
+    here.sees("1 change from here could not be saved")
+    assert [row["response"] for row in here.rows] == ["2"] * 4
+
+
 def test_keys_typed_ahead_of_a_slow_batch_leave_the_last_sentence_alone(enter, api):
     person, held = enter("long", "A3"), []
     person.is_at(1, 120)
