@@ -13,8 +13,8 @@ from analysis.prose import counted
 from analysis.results import Result
 from analysis.roles.charts import dots
 from analysis.roles.declaration import EffectSettings
-from analysis.roles.labels import OF_ARGUMENT, Labels, gold_for, read_labels
-from analysis.roles.score_report import MOST_IN_WORDS, NO_GOLD
+from analysis.roles.labels import OF_ARGUMENT, Labels, gold_for, no_gold, read_labels
+from analysis.roles.score_report import MOST_IN_WORDS
 from analysis.roles.scoring import scored_roles
 
 ALL = "all"
@@ -60,7 +60,7 @@ def report(table: pd.DataFrame, settings: EffectSettings, context: Context) -> R
     labels = read_labels(table)
     roles = scored_roles(labels, gold_for(labels, context))
     if roles.empty:
-        raise FlorpError(NO_GOLD)
+        raise no_gold(context)
     if "oracle" in labels.conditions:
         # An oracle puts the earlier steps right, so only the role is the model's own.
         has_oracle = labels.conditions["oracle"].str.lower().isin(["1", "1.0", "true"])

@@ -4,6 +4,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
@@ -84,7 +85,10 @@ def read_frames(content: bytes, name: str, encoding: str | None = None) -> list[
     return rolesets
 
 
-def _from_archive(content: bytes, name: str) -> Iterator[Roleset]:
+# The editor reads a study again at each change, and all of PropBank takes seconds.
+@lru_cache(maxsize=1)
+def _from_archive(content: bytes, name: str) -> tuple[Roleset, ...]:
+    rolesets: list[Roleset] = []
     try:
         with ZipFile(io.BytesIO(content)) as archive:
             paths = ((entry, PurePosixPath(entry.filename)) for entry in archive.infolist())
@@ -92,9 +96,10 @@ def _from_archive(content: bytes, name: str) -> Iterator[Roleset]:
             check_size(sum(entry.file_size for entry in files), name, MAX_BYTES)
             for entry in files:
                 label = f"{name}/{entry.filename}"
-                yield from _from_xml(decode(archive.read(entry), label), label)
-    except (BadZipFile, DamagedData, RuntimeError):
+                rolesets += _from_xml(decode(archive.read(entry), label), label)
+    except (BadZipFile, DamagedData, RuntimeError, EOFError):
         raise FlorpError(f"{name}: this zip archive is damaged or has a password. Pack it again.") from None
+    return tuple(rolesets)
 
 
 def _from_xml(text: str, name: str) -> Iterator[Roleset]:

@@ -65,7 +65,7 @@ def read_labels(table: pd.DataFrame) -> Labels:
     if "response" in table:
         return _from_judgments(table)
     items = _Items(table)
-    return Labels(items.gold, items.gold, items.sentences)
+    return Labels(items.gold.replace({"who": {"gold": "labels"}}), items.gold, items.sentences)
 
 
 def _shaped(rows: pd.DataFrame) -> pd.DataFrame:
@@ -215,3 +215,12 @@ def gold_for(labels: Labels, context: Context) -> pd.DataFrame:
         if ours and labels.sentences.get(name) != tokens
     }
     return settled(gold.rows.assign(sentence=[renamed.get(name, name) for name in gold.rows["sentence"]]))
+
+
+def no_gold(context: Context) -> FlorpError:
+    advice = "Give the items roles or ratings, or name a table: --gold."
+    if "gold" in context.tables:
+        advice = (
+            "The gold table must have the same sentences or their ids, and the same predicates and spans."
+        )
+    return FlorpError(f"None of these judgments has a right answer. {advice}")

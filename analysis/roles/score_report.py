@@ -13,15 +13,12 @@ from analysis.roles import scoring
 from analysis.roles.charts import dots, grids
 from analysis.roles.declaration import ScoreSettings
 from analysis.roles.errors import error_page, error_table, some_errors
-from analysis.roles.labels import Labels, gold_for, read_labels
+from analysis.roles.labels import Labels, gold_for, no_gold, read_labels
 from analysis.roles.predicates import CORE, PREDICATE, SPANS
 from analysis.roles.properties import in_order
 from analysis.roles.scoring import ANSWERED, MODES
 
 MOST_IN_WORDS = 6
-NO_GOLD = (
-    "None of these judgments has a right answer. Give the items roles or ratings, or name a table: --gold."
-)
 
 
 def report(table: pd.DataFrame, settings: ScoreSettings, context: Context) -> Result:
@@ -34,7 +31,7 @@ def report(table: pd.DataFrame, settings: ScoreSettings, context: Context) -> Re
     roles, senses = scoring.scored_roles(labels, gold), scoring.scored_senses(labels, gold)
     properties = {mode: scoring.scored_properties(labels, gold, mode) for mode in MODES}
     if roles.empty and senses.empty and properties["false"].empty:
-        raise FlorpError(NO_GOLD)
+        raise no_gold(context)
     if unscored := len(labels.properties) - len(properties["false"]):
         warnings.append(f"Left out {counted(unscored, 'judgment')} of a property that has no gold rating.")
 

@@ -170,3 +170,7 @@ def test_a_condition_that_cannot_work_is_refused_before_any_call(
     model.heard = []
     status, _, err = florp("ask", "small", "--model", "test:m", "--condition", condition)
     assert status and words in err and not model.heard
+
+
+def test_a_condition_with_no_gold_to_tell_says_so(model):
+    assert not model.asks("properties=partitive", []) and "such as gold ratings" in model.said

@@ -108,6 +108,14 @@ def test_gold_can_be_other_people_s_judgments():
     assert florp.analyze("role_scores", said, gold=people).summary["micro_f1"] == approx(2 / 3)
 
 
+def test_a_table_of_predicates_is_scored_against_another():
+    said, gold = pd.DataFrame([COOK | {"arguments": "1..2=ARG0"}]), pd.DataFrame([COOK])
+    (row,) = florp.analyze("role_scores", said, gold=gold).tables["roles"].itertuples()
+    assert (row.respondent, row.accuracy) == ("labels", 0.5)
+    with pytest.raises(FlorpError, match="must have the same sentences"):
+        florp.analyze("role_scores", said, gold=gold.assign(tokens="A b c d e f"))
+
+
 def test_mcnemar_on_a_case_worked_by_hand():
     before, after = pd.Series([False] * 8 + [True] * 10), pd.Series([True] * 8 + [False] * 2 + [True] * 8)
     change = paired_change(before, after)
