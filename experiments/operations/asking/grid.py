@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 
 from django.conf import settings
 from pydantic import BaseModel
@@ -62,7 +62,7 @@ class Grid:
         if not self.questions.stimuli:
             raise Invalid("invalid", "This study has no trials for a model to answer.")
         self.respondents = respondents_of(asked, self.questions, paths=paths)
-        self._named = dict.fromkeys(name for each in (asked.settings, *asked.conditions) for name in each)
+        self._named = dict.fromkeys(chain(asked.settings, *asked.conditions))
         self.stimuli = self.questions.choose(asked.where, asked.sample)
         if len(self.respondents) * len(self.stimuli) > MOST_ANSWERS:
             raise Invalid("too_many", f"That makes over {MOST_ANSWERS:,} answers. Ask for fewer at a time.")
