@@ -91,26 +91,37 @@ def read_ratings(
         "pair_type": pair_type,
     }
 
-    if "similarity" in context.tables:
-        similarities = read_similarities(context.tables["similarity"], settings, notes)
-        look_up = similarities.in_both_orders if settings.pool_orders else similarities.in_either_order
-        novel["true_similarity"] = look_up(novel["verb"], novel["other"])["z"]
-        known["true_similarity"] = look_up(known["first"], known["other"])["z"]
-        used |= similarities.settings
-    elif column := find(rows, settings.true_similarity, "true_similarity"):
-        values = as_numbers(rows[column], notes)
-        novel["true_similarity"], known["true_similarity"] = values[novel.index], values[known.index]
-        used["true_similarity"] = column
-    else:
-        raise FlorpError(
-            "Nothing says how similar the true verb is to the others. Name a table of similarity ratings "
-            "with --similarity, or a column with --true-similarity."
-        )
+    used |= _add_true_similarity(novel, known, rows, settings, context, notes)
     _note_gaps(novel, notes)
     against = "the earlier ratings"
     if known["true_similarity"].isna().all():
         known["true_similarity"], against = _others_mean(known), "the other participants' ratings"
     return Ratings(novel, known, list(levels), against, used)
+
+
+def _add_true_similarity(
+    novel: pd.DataFrame,
+    known: pd.DataFrame,
+    rows: pd.DataFrame,
+    settings: SpatialSettings,
+    context: Context,
+    notes: list[str],
+) -> dict[str, Any]:
+    """To both kinds of pair, from the second table or from a column. Returns the settings that it used."""
+    if "similarity" in context.tables:
+        similarities = read_similarities(context.tables["similarity"], settings, notes)
+        look_up = similarities.in_both_orders if settings.pool_orders else similarities.in_either_order
+        novel["true_similarity"] = look_up(novel["verb"], novel["other"])["z"]
+        known["true_similarity"] = look_up(known["first"], known["other"])["z"]
+        return similarities.settings
+    if column := find(rows, settings.true_similarity, "true_similarity"):
+        values = as_numbers(rows[column], notes)
+        novel["true_similarity"], known["true_similarity"] = values[novel.index], values[known.index]
+        return {"true_similarity": column}
+    raise FlorpError(
+        "Nothing says how similar the true verb is to the others. Name a table of similarity ratings "
+        "with --similarity, or a column with --true-similarity."
+    )
 
 
 def _is_novel(cells: pd.Series) -> pd.Series:
