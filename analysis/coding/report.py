@@ -19,7 +19,7 @@ from analysis.design import Blank
 from analysis.errors import FlorpError
 from analysis.prose import counted
 from analysis.results import Result
-from analysis.runner import NothingToAnalyse
+from analysis.selection import NothingToAnalyse
 
 USUAL_PLACEHOLDER = "florp"
 Suggestions = Mapping[str, Suggestion | None]

@@ -25,7 +25,7 @@ from analysis.hsp.reading import (
 from analysis.hsp.similarity import Similarities, read_similarities
 from analysis.parts import Part, split_parts
 from analysis.prose import counted, listed
-from analysis.runner import NothingToAnalyse
+from analysis.selection import NothingToAnalyse
 
 CODING = {
     "corrected": "response_corrected",

@@ -15,7 +15,7 @@ from analysis.hsp.reading import NO_LEVEL, find, find_or_ask, read_factors, requ
 from analysis.hsp.similarity import read_similarities
 from analysis.parts import Part, split_parts
 from analysis.prose import counted, listed
-from analysis.runner import NothingToAnalyse
+from analysis.selection import NothingToAnalyse
 
 
 @dataclass(frozen=True)

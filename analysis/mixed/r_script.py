@@ -15,7 +15,7 @@ from analysis.mixed.inference import Wald
 from analysis.mixed.model import Model
 from analysis.mixed.plan import Plan
 from analysis.mixed.syntax import Call, Name, Node, escape, names_in, walk
-from analysis.runner import FLAGS
+from analysis.selection import FLAGS
 
 TEXT = 'colClasses = "character", na.strings = NULL, check.names = FALSE, encoding = "UTF-8"'
 READERS = {

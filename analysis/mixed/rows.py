@@ -14,7 +14,7 @@ from analysis.design import QuestionDesign, Scale, StudyDesign
 from analysis.errors import FlorpError, suggestion
 from analysis.mixed.maximal import GROUPS, Outcome, apparent_scale, outcome_of, require_named
 from analysis.prose import counted, listed
-from analysis.runner import FLAGS, NothingToAnalyse
+from analysis.selection import FLAGS, NothingToAnalyse
 
 if TYPE_CHECKING:
     from analysis.mixed.declaration import MixedSettings

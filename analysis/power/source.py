@@ -19,7 +19,7 @@ from analysis.power.layout import Layout, make_layout
 from analysis.power.population import Population, from_pilot
 from analysis.power.simulation import default_model
 from analysis.prose import listed
-from analysis.runner import keep_where
+from analysis.selection import keep_where
 
 SMALL_PILOT = 20
 USUAL_QUOTA = 40

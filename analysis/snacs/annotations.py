@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.columns import as_labels, as_text, first_present, fold, lookalikes, match_headers, require
 from analysis.errors import FlorpError
 from analysis.prose import counted
-from analysis.runner import NothingToAnalyse
+from analysis.selection import NothingToAnalyse
 
 SIDES = ("role", "function")
 NAMES = {

@@ -10,7 +10,7 @@ from analysis.columns import first_present
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.hsp.declaration import PAIRS
-from analysis.runner import Selection, rows_to_analyse
+from analysis.selection import Selection, rows_to_analyse
 from experiments.spec.folder import Files
 from experiments.spec.schema import StudySpec
 

@@ -12,7 +12,7 @@ from analysis.errors import FlorpError
 from analysis.language_models.comparison.probabilities import probability_of_right
 from analysis.language_models.comparison.respondents import choose_models, correctness, identities
 from analysis.prose import counted, listed
-from analysis.runner import Selection, rows_to_analyse
+from analysis.selection import Selection, rows_to_analyse
 from experiments.chain.earlier import Earlier
 from experiments.chain.writing import NextStudy, as_csv
 from experiments.spec.design import BlockLists, Design, read_design

@@ -15,7 +15,8 @@ from analysis.base import Context
 from analysis.errors import FlorpError
 from analysis.registry import get_analysis
 from analysis.results import Result
-from analysis.runner import NothingToAnalyse, OpenTable, Selection, run_analysis
+from analysis.runner import OpenTable, run_analysis
+from analysis.selection import NothingToAnalyse, Selection
 from experiments.models.job import Job, JobState
 from experiments.models.participation import Status
 from experiments.models.result import ResultFile

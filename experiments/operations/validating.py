@@ -49,7 +49,8 @@ def validate_if_due(study: Study, context: Context | None = None) -> None:
 
 def _apply_rules(study: Study, source: str, context: Context) -> dict[int, Verdict]:
     """Each source is its own sample, so that simulated or imported data never costs a person their place."""
-    from analysis.runner import NothingToAnalyse, Selection, run_analysis
+    from analysis.runner import run_analysis
+    from analysis.selection import NothingToAnalyse, Selection
     from experiments.operations.designs import design_of
     from experiments.operations.judgments import judgments_frame
 

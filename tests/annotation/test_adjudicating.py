@@ -3,7 +3,7 @@
 import pytest
 
 from analysis.base import Context
-from analysis.runner import Selection
+from analysis.selection import Selection
 from analysis.snacs.corpus import read_corpus
 from experiments.models.annotation import Proposal
 from experiments.models.participation import Answer

@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from analysis.base import Context
 from analysis.coding.codes import NAMES, Code
 from analysis.errors import FlorpError
-from analysis.runner import Selection
+from analysis.selection import Selection
 from experiments.models.participation import Answer
 from experiments.operations.analyses import analyze_study
 from experiments.operations.coding.answers import codes_of, count_uncoded, tally_of

@@ -18,7 +18,7 @@ from analysis.language_models.states.figure import AXES, OUTCOMES, states_figure
 from analysis.language_models.states.passages import label_words, read_passages
 from analysis.prose import counted
 from analysis.results import Result
-from analysis.runner import keep_where
+from analysis.selection import keep_where
 
 MAX_PASSAGES = 10_000
 

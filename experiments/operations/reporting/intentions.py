@@ -20,7 +20,7 @@ from analysis.mixed.plan import Plan, make_plan
 from analysis.mixed.simplify import written
 from analysis.prose import capitalised
 from analysis.registry import get_analysis
-from analysis.runner import keep_where
+from analysis.selection import keep_where
 from analysis.validation.defaults import with_defaults
 from analysis.validation.flow import LABELS
 from analysis.validation.settings import ValidationSettings

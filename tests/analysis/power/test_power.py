@@ -12,7 +12,8 @@ from analysis.errors import FlorpError
 from analysis.power.declaration import PowerSettings
 from analysis.power.layout import make_layout
 from analysis.power.population import stated
-from analysis.runner import Selection, run_analysis
+from analysis.runner import run_analysis
+from analysis.selection import Selection
 from tests.analysis.mixed.designs import latin_square, rated, study_of
 
 PILOT = latin_square()
