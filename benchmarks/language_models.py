@@ -104,7 +104,7 @@ def _peer(kind: str) -> Any:
 
 
 def _row(kind: str, blank: Blank, choice: str) -> tuple[str, ...]:
-    return blank.before.rstrip(), choice, blank.after if kind == "masked" else ""
+    return blank.before.strip(), choice, blank.after if kind == "masked" else ""
 
 
 def _by_length(model: Any, score: Callable[[Any], Any], batch: int, rows: list[tuple[str, ...]]) -> list[Any]:

@@ -10,9 +10,7 @@ from transformers.pytorch_utils import Conv1D
 
 
 def use_quick_kernels(model: nn.Module) -> None:
-    """PyTorch multiplies by MKL, which is slow on AMD's processors. oneDNN, which it also has, is not."""
-    on_cpu = next(model.parameters()).device.type == "cpu"
-    one_dnn = on_cpu and torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
+    one_dnn = next(model.parameters()).device.type == "cpu" and _one_dnn_is_quicker()
     layers: list[Any] = list(model.modules())
     for layer in layers:
         kind = type(layer)
@@ -21,7 +19,15 @@ def use_quick_kernels(model: nn.Module) -> None:
         elif one_dnn and kind is nn.Linear:
             layer.forward = partial(_linear, layer.weight, layer.bias)
         elif one_dnn and kind is Conv1D:
+            # oneDNN loses a fifth of its speed unless each output's weights lie together.
+            layer.weight.data = layer.weight.data.T.contiguous().T
             layer.forward = partial(_linear, layer.weight.T, layer.bias)
+
+
+def _one_dnn_is_quicker() -> bool:
+    """PyTorch multiplies by MKL, which leaves AVX-512 unused on AMD's processors. Without that, MKL wins."""
+    has_both = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
+    return has_both and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 def _linear(weight: torch.Tensor, bias: torch.Tensor | None, states: torch.Tensor) -> torch.Tensor:

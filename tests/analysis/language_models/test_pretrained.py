@@ -279,3 +279,15 @@ def test_a_folder_that_is_no_safe_language_model_is_refused(masked, tmp_path, sp
     spoil(shutil.copytree(masked, tmp_path / "model"))
     with pytest.raises(FlorpError, match=message):
         scorer(tmp_path / "model")
+
+
+@pytest.mark.parametrize("family", ["gpt2", "llama"])
+@pytest.mark.parametrize("one_dnn", [False, True])
+def test_either_way_of_multiplying_gives_the_plain_scores(tiny_model, monkeypatch, family, one_dnn):
+    import torch
+
+    if one_dnn and not torch.backends.mkl.is_available():
+        pytest.skip("oneDNN is used on x86 only.")
+    monkeypatch.setattr("analysis.language_models.kernels._one_dnn_is_quicker", lambda: one_dnn)
+    [found] = scorer(folder := tiny_model(family)).score([Sentence(BEFORE.strip())])
+    assert found.log_probability == pytest.approx(Plain(folder).whole(BEFORE.strip()), abs=1e-3)
