@@ -15,7 +15,7 @@ from sklearn.metrics import f1_score
 import florp
 from replications.subject import Figure, analysis_by_command, command, rounded
 
-MODEL = os.environ.get("FLORP_REPLICATE_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
+MODEL = os.environ.get("FLORP_REPLICATE_MODEL", "HuggingFaceTB/SmolLM2-360M-Instruct")
 ITEMS, FRAMES = "ewt_srl_test.jsonl.gz", "propbank_rolesets.jsonl.gz"
 BLOCKS = {
     "ewt-roles": {"task": "srl", "options": {"frames": FRAMES}},
