@@ -14,8 +14,12 @@ if TYPE_CHECKING:
     import torch
 
 PART = r"\w[\w.-]*"
-# Weights in safetensors, a tokenizer's tables and its chat template: no pickle, and no code.
-MODEL_FILES = ["*.safetensors", "*.json", "*.txt", "*.model", "*.jinja"]
+CONFIG = "config.json"
+# Only what transformers reads: no pickle, no code, and no logs of the training.
+MODEL_FILES = [
+    *(CONFIG, "generation_config.json", "*.safetensors", "*.safetensors.index.json", "chat_template.j*"),
+    *("*token*.json", "*vocab*.json", "*vocab*.txt", "merges.txt", "dict.txt", "tekken.json", "*.model"),
+]
 
 
 def require_models(purpose: str, libraries: tuple[str, ...] = ("torch", "transformers")) -> None:
@@ -49,27 +53,40 @@ def model_folder(name: str, revision: str | None = None) -> Path:
     """A model's files, from FLORP_MODELS, else from the Hugging Face Hub, which is asked only once."""
     if folder := own_model(name):
         return folder
-    from huggingface_hub import snapshot_download
-
     failure = None
-    for cached in (True, False):
-        try:
-            folder = Path(
-                snapshot_download(
-                    name,
-                    revision=revision,
-                    allow_patterns=MODEL_FILES,
-                    ignore_patterns="*/*",
-                    local_files_only=cached,
-                )
-            )
-        except Exception as error:  # The client passes on those of its HTTP library too.
-            failure = error
-            continue
-        if any(folder.glob("*.safetensors")) and (not cached or (folder / "config.json").exists()):
+    try:
+        if folder := _cached(name, revision) or _downloaded(name, revision):
             return folder
+    except Exception as error:  # The client passes on those of its HTTP library too.
+        failure = error
     raise FlorpError(
         f"The model '{name}' could not be fetched from huggingface.co with weights in safetensors. Check "
         f"its name{', the revision' if revision else ''} and the connection, or put its folder in the one "
         "that FLORP_MODELS names."
     ) from failure
+
+
+def _cached(name: str, revision: str | None) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(name, CONFIG, revision=revision)
+    if not isinstance(config, str):
+        return None
+    # Another program may have fetched only the weights, or only the tokenizer.
+    folder = Path(config).parent
+    return folder if any(folder.glob("*.safetensors")) and any(folder.glob("tokenizer*")) else None
+
+
+def _downloaded(name: str, revision: str | None) -> Path | None:
+    """File by file, as transformers does: `snapshot_download` needs a listing that some mirrors lack."""
+    from huggingface_hub import hf_hub_download, model_info
+    from huggingface_hub.utils import filter_repo_objects
+
+    offered = [each.rfilename for each in model_info(name, revision=revision).siblings or ()]
+    files = list(filter_repo_objects(offered, allow_patterns=MODEL_FILES, ignore_patterns="*/*"))
+    if not any(file.endswith(".safetensors") for file in files):
+        return None
+    # With the configuration last, an interrupted download does not pass for a whole one.
+    for file in sorted(files, key=lambda file: file == CONFIG):
+        path = hf_hub_download(name, file, revision=revision)
+    return Path(path).parent

@@ -1,4 +1,4 @@
-"""A real instruction-tuned model."""
+"""Real models that are prompted on this machine."""
 
 import json
 
@@ -8,35 +8,60 @@ from analysis.language_models.loading import find_model
 from analysis.language_models.prompting.chat import Message, Prompt
 
 pytestmark = pytest.mark.slow
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TUNED, CAUSAL = "google/flan-t5-small", "distilbert/distilgpt2"
+# It leads a model that follows no instructions to write a number.
+TEMPLATE = (
+    "{% for each in messages %}<{{ each.role }}>{{ each.content }}\n{% endfor %}Votes: 1, 3, 2, 2, 1, 3,"
+)
 
 
-def test_it_takes_three_tasks_and_its_scores_are_those_of_a_plain_pass(ask, rows, example, monkeypatch):
-    import torch
-
+@pytest.fixture
+def loaded_once(monkeypatch):
     from analysis.language_models.prompting import local
 
-    files = find_model(MODEL)
-    loaded, found = local.load_pretrained(files), {}
-    monkeypatch.setattr(local, "load_pretrained", lambda *arguments: loaded)
-    for task in ("likert", "hsp", "triad"):
-        status, _, said = ask("--sample", 2, "--max-tokens", 5, model=MODEL, slug=(slug := example(task)))
-        found[task] = rows(slug=slug)
-        assert status == 0 and len(found[task]) == 2, said
-        assert all(row["model_reply"] and row["model_revision"] == files.revision for row in found[task])
+    def load(name):
+        loaded = local.load_pretrained(find_model(name))
+        monkeypatch.setattr(local, "load_pretrained", lambda *arguments: loaded)
+        return loaded
 
-    # The second call went on from the states of the first.
-    row, call = found["triad"][1], rows("--table", "calls", slug=slug)[1]
-    ids = loaded.tokenizer.apply_chat_template(
-        json.loads(call["messages"]), add_generation_prompt=True, return_tensors="pt"
+    return load
+
+
+def test_an_instruction_tuned_model_takes_three_tasks(ask, rows, example, loaded_once):
+    loaded_once(TUNED)
+    for task in ("likert", "hsp", "triad"):
+        status, _, said = ask("--sample", 2, "--max-tokens", 5, model=TUNED, slug=(slug := example(task)))
+        found = rows(slug=slug)
+        assert status == 0 and len(found) == 2, said
+        assert all(row["model_reply"] for row in found)
+        assert {row["model_revision"] for row in found} == {find_model(TUNED).revision}
+
+
+def test_scores_from_kept_states_are_those_of_a_plain_pass(ask, rows, example, loaded_once):
+    import torch
+
+    from analysis.language_models.prompting.local import LocalChat
+
+    loaded, slug = loaded_once(CAUSAL), example("triad")
+    tokenizer = loaded.tokenizer
+    tokenizer.chat_template, widths = TEMPLATE, []
+    loaded.model.generation_config.eos_token_id = tokenizer.encode(",")
+    loaded.model.get_input_embeddings().register_forward_hook(
+        lambda _, ids, __: widths.append(ids[0].shape[1])
     )
+    status, _, said = ask("--sample", 2, "--max-tokens", 5, model=CAUSAL, slug=slug)
+    assert status == 0, said
+    first, second = (width for width in widths if width > 1)
+    assert second < first / 2
+
+    row, call = rows(slug=slug)[1], rows("--table", "calls", slug=slug)[1]
+    ids = tokenizer.apply_chat_template(json.loads(call["messages"]), return_tensors="pt")
     with torch.inference_mode():
         scores = loaded.model(**ids.to(loaded.model.device)).logits[0, -1].log_softmax(-1)
-    plain = [scores[loaded.tokenizer.convert_tokens_to_ids(label)].item() for label in "123"]
+    plain = [scores[tokenizer.encode(f"{n} {n}")].logsumexp(0).item() for n in "123"]
     assert sorted(float(row[f"score_{n}"]) for n in "123") == pytest.approx(sorted(plain), abs=1e-3)
-    assert row["response"] == row[f"word{row['option']}"] and float(row["score"]) == pytest.approx(
-        max(plain), abs=1e-3
-    )
+    assert row["response"] == row[f"word{row['option']}"]
+    assert float(row["score"]) == pytest.approx(max(plain), abs=1e-3)
 
     endless = Prompt((Message("user", "and " * 9000),), 5)
-    assert local.LocalChat(files).reply(endless).ending == "too_long"
+    assert LocalChat(find_model(CAUSAL)).reply(endless).ending == "too_long"
