@@ -25,9 +25,10 @@ def use_quick_kernels(model: nn.Module) -> None:
 
 
 def _one_dnn_is_quicker() -> bool:
-    """PyTorch multiplies by MKL, which leaves AVX-512 unused on AMD's processors. Without that, MKL wins."""
+    """PyTorch multiplies by MKL, which leaves AVX-512 unused on AMD's processors. Elsewhere, MKL wins."""
     has_both = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
-    return has_both and torch.backends.cpu.get_cpu_capability() == "AVX512"
+    by_intel = "intel" in str(torch.cpu.get_capabilities().get("cpu_name")).lower()
+    return has_both and not by_intel and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 def _linear(weight: torch.Tensor, bias: torch.Tensor | None, states: torch.Tensor) -> torch.Tensor:

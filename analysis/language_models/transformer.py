@@ -1,4 +1,4 @@
-"""Running a pretrained transformer, with its output layer only at the places that are read."""
+"""Running a pretrained transformer, with its last layers only at the places that are read."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -9,11 +9,12 @@ import torch
 from analysis.base import Progress
 from analysis.errors import FlorpError
 from analysis.language_models.kernels import use_quick_kernels
+from analysis.language_models.narrowing import last_layers, only_at
 from analysis.language_models.plans import Read
 from analysis.language_models.rows import Row, batches, separate_rows, shared_rows
 
 MAX_TOKENS = 4096
-BATCH_TOKENS = {"cpu": 512, "cuda": 8192}
+BATCH_TOKENS = {"cpu": 1536, "cuda": 8192}
 BATCH_LOGITS = 2**25
 
 
@@ -36,7 +37,7 @@ class Transformer:
         rows = shared_rows(reads, self._largest_tree) if self.causal else separate_rows(reads)
         found: dict[Read, Any] = {}
         for batch in self.batches(rows, progress, "Scoring"):
-            outputs = self._log_probabilities(batch)
+            outputs = self._log_probabilities(batch, self._last_layers)
             asked = list(enumerate(own for row in batch for own in row.reads.values()))
             named = {read: at for at, own in asked for read in own if read.token is not None}
             values = outputs[list(named.values()), [read.token for read in named]]
@@ -53,8 +54,8 @@ class Transformer:
             yield batch
             done += sum(len(row.ids) for row in batch)
 
-    def run(self, batch: list[Row], **options: bool) -> tuple[torch.Tensor, Any]:
-        """The logits at each place that is read, and all that the model returned."""
+    def run(self, batch: list[Row], last: Sequence[Any], **options: bool) -> tuple[torch.Tensor, Any]:
+        """The logits at each place that is read, and all that the model returned. `last` run only there."""
         places = (
             [number for number, row in enumerate(batch) for _ in row.reads],
             [place for row in batch for place in row.reads],
@@ -69,8 +70,10 @@ class Transformer:
         # The model's own forward pass still runs, with whatever it does to the logits afterwards.
         head = self.model.get_output_embeddings() or torch.nn.Identity()
         try:
-            with head.register_forward_pre_hook(narrow), torch.inference_mode():
-                output = self.model(**self._inputs(batch), **options)
+            inputs = self._inputs(batch)
+            only_there = only_at(places, inputs["input_ids"].shape, last)
+            with head.register_forward_pre_hook(narrow), only_there, torch.inference_mode():
+                output = self.model(**inputs, **options)
         except torch.OutOfMemoryError:
             raise FlorpError(
                 "The GPU's memory is too small for this model. Set CUDA_VISIBLE_DEVICES to nothing, "
@@ -78,8 +81,8 @@ class Transformer:
             ) from None
         return output.logits[0] if narrowed else output.logits[places], output
 
-    def _log_probabilities(self, batch: list[Row]) -> torch.Tensor:
-        return self.run(batch)[0].float().log_softmax(dim=-1)
+    def _log_probabilities(self, batch: list[Row], last: Sequence[Any] = ()) -> torch.Tensor:
+        return self.run(batch, last)[0].float().log_softmax(dim=-1)
 
     def _inputs(self, batch: list[Row]) -> dict[str, Any]:
         width = max(len(row.ids) for row in batch)
@@ -109,6 +112,22 @@ class Transformer:
         )
         largest = min([self.limit, *(size for size in windows if isinstance(size, int) and size > 0)])
         return largest if _alike(together, self._log_probabilities(separate_rows(reads))) else 0
+
+    @cached_property
+    def _last_layers(self) -> list[Any]:
+        """Those after the last attention, which a trial finds whatever a family calls them."""
+        rows = separate_rows([Read(tuple(range(11, 18)), 4, None)])
+        plain = self._log_probabilities(rows)
+
+        def may_narrow(layers: list[Any]) -> bool:
+            ran = []
+            try:
+                with layers[-1].register_forward_hook(lambda *_: ran.append(True)):
+                    return _alike(self._log_probabilities(rows, layers), plain) and bool(ran)
+            except ValueError:
+                return False
+
+        return last_layers(self.model, may_narrow)
 
     @cached_property
     def _ignores_padding(self) -> bool:

@@ -26,8 +26,8 @@ class Watched(Transformer):
     layer = -1
     states: dict[tuple[Ids, int], np.ndarray]
 
-    def run(self, batch: list[Row], **options: bool) -> tuple[torch.Tensor, Any]:
-        logits, output = super().run(batch, output_hidden_states=True)
+    def run(self, batch: list[Row], last: Sequence[Any], **options: bool) -> tuple[torch.Tensor, Any]:
+        logits, output = super().run(batch, last, output_hidden_states=True)
         for row, states in zip(batch, output.hidden_states[self.layer], strict=False):
             self.states |= {(tuple(row.ids), at): states[at].cpu().numpy().copy() for at in row.reads}
         return logits, output

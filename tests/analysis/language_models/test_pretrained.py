@@ -291,3 +291,25 @@ def test_either_way_of_multiplying_gives_the_plain_scores(tiny_model, monkeypatc
     monkeypatch.setattr("analysis.language_models.kernels._one_dnn_is_quicker", lambda: one_dnn)
     [found] = scorer(folder := tiny_model(family)).score([Sentence(BEFORE.strip())])
     assert found.log_probability == pytest.approx(Plain(folder).whole(BEFORE.strip()), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("family", "masked", "config", "layers"),
+    [
+        ("gpt2", False, {}, 3),
+        ("llama", False, {}, 4),
+        ("opt", False, {"ffn_dim": 32, "word_embed_proj_dim": 32}, 0),
+        ("roberta", True, {}, 4),
+        # Its layers share their weights, so only the head's comes after the last attention.
+        ("albert", True, {}, 1),
+    ],
+)
+def test_only_layers_after_the_last_attention_skip_unread_places(tiny_model, family, masked, config, layers):
+    model = scorer(folder := tiny_model(family, masked=masked, **config))
+    plain, before = Plain(folder, masked), BEFORE.rstrip()
+    expected = [
+        plain.between(before, [word], AFTER) if masked else plain.after(plain.ids(before), plain.ids(word))
+        for word in (" come", " skedaddle")
+    ]
+    assert logs(*model.score([Blank(BEFORE, AFTER, ("come", "skedaddle"))])) == close(expected)
+    assert len(model.network._last_layers) == layers
