@@ -17,11 +17,11 @@ def use_quick_kernels(model: nn.Module) -> None:
         if kind is NewGELUActivation:  # GPT-2's, written out as eight steps.
             layer.forward = partial(nn.functional.gelu, approximate="tanh")
         elif one_dnn and kind is nn.Linear:
-            layer.forward = partial(_linear, layer.weight, layer.bias)
+            layer.forward = partial(_linear, layer)
         elif one_dnn and kind is Conv1D:
             # oneDNN loses a fifth of its speed unless each output's weights lie together.
             layer.weight.data = layer.weight.data.T.contiguous().T
-            layer.forward = partial(_linear, layer.weight.T, layer.bias)
+            layer.forward = partial(_linear, layer)
 
 
 def _one_dnn_is_quicker() -> bool:
@@ -31,5 +31,6 @@ def _one_dnn_is_quicker() -> bool:
     return has_both and not by_intel and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
-def _linear(weight: torch.Tensor, bias: torch.Tensor | None, states: torch.Tensor) -> torch.Tensor:
-    return torch.ops.mkldnn._linear_pointwise(states, weight, bias, "none", [], "")
+def _linear(layer: Any, states: torch.Tensor) -> torch.Tensor:
+    weight = layer.weight.T if type(layer) is Conv1D else layer.weight
+    return torch.ops.mkldnn._linear_pointwise(states, weight, layer.bias, "none", [], "")

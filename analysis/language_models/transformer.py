@@ -1,20 +1,22 @@
 """Running a pretrained transformer, with its last layers only at the places that are read."""
 
-from collections.abc import Iterator, Sequence
+import copy
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import torch
 
 from analysis.base import Progress
 from analysis.errors import FlorpError
 from analysis.language_models.kernels import use_quick_kernels
+from analysis.language_models.lanes import side_by_side, twin_of, two_lanes_pay
 from analysis.language_models.narrowing import last_layers, only_at
 from analysis.language_models.plans import Read
 from analysis.language_models.rows import Row, batches, separate_rows, shared_rows
 
 MAX_TOKENS = 4096
-BATCH_TOKENS = {"cpu": 1536, "cuda": 8192}
+BATCH_TOKENS = {"cpu": 1024, "cuda": 8192}
 BATCH_LOGITS = 2**25
 
 
@@ -35,24 +37,34 @@ class Transformer:
 
     def read(self, reads: Sequence[Read], progress: Progress) -> dict[Read, Any]:
         rows = shared_rows(reads, self._largest_tree) if self.causal else separate_rows(reads)
+        sizes = BATCH_TOKENS[self.model.device.type], BATCH_LOGITS // self.config.vocab_size
+        work = list(batches(rows, *sizes, padded=self.causal or self._ignores_padding))
+        networks = [self, self._twin()] if two_lanes_pay(self.model, len(work)) else [self]
         found: dict[Read, Any] = {}
-        for batch in self.batches(rows, progress, "Scoring"):
-            outputs = self._log_probabilities(batch, self._last_layers)
-            asked = list(enumerate(own for row in batch for own in row.reads.values()))
-            named = {read: at for at, own in asked for read in own if read.token is not None}
-            values = outputs[list(named.values()), [read.token for read in named]]
-            found |= zip(named, values.tolist(), strict=True)
-            for at, own in asked:
-                found |= {read: outputs[at].cpu().numpy().copy() for read in own if read.token is None}
+        done, total = 0, sum(len(row.ids) for row in rows)
+        with side_by_side([network._read_batch for network in networks], work) as results:
+            for batch in work:
+                progress(done / total, "Scoring")
+                found |= next(results)
+                done += sum(len(row.ids) for row in batch)
         return found
 
-    def batches(self, rows: list[Row], progress: Progress, doing: str) -> Iterator[list[Row]]:
-        done, total = 0, sum(len(row.ids) for row in rows)
-        sizes = BATCH_TOKENS[self.model.device.type], BATCH_LOGITS // self.config.vocab_size
-        for batch in batches(rows, *sizes, padded=self.causal or self._ignores_padding):
-            progress(done / total, doing)
-            yield batch
-            done += sum(len(row.ids) for row in batch)
+    def _twin(self) -> Self:
+        twin = copy.copy(self)
+        twin.model = twin_of(self.model)
+        copies = dict(zip(self.model.modules(), twin.model.modules(), strict=True))
+        twin._last_layers = [copies[layer] for layer in self._last_layers]
+        return twin
+
+    def _read_batch(self, batch: list[Row]) -> dict[Read, Any]:
+        outputs = self._log_probabilities(batch, self._last_layers)
+        asked = list(enumerate(own for row in batch for own in row.reads.values()))
+        named = {read: at for at, own in asked for read in own if read.token is not None}
+        values = outputs[list(named.values()), [read.token for read in named]]
+        found: dict[Read, Any] = dict(zip(named, values.tolist(), strict=True))
+        for at, own in asked:
+            found |= {read: outputs[at].cpu().numpy().copy() for read in own if read.token is None}
+        return found
 
     def run(self, batch: list[Row], last: Sequence[Any], **options: bool) -> tuple[torch.Tensor, Any]:
         """The logits at each place that is read, and all that the model returned. `last` run only there."""

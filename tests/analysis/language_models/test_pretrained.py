@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 from dataclasses import replace
 
 import pytest
@@ -313,3 +314,47 @@ def test_only_layers_after_the_last_attention_skip_unread_places(tiny_model, fam
     ]
     assert logs(*model.score([Blank(BEFORE, AFTER, ("come", "skedaddle"))])) == close(expected)
     assert len(model.network._last_layers) == layers
+
+
+@pytest.fixture
+def two_lanes(monkeypatch):
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    monkeypatch.setattr("analysis.language_models.transformer.BATCH_TOKENS", {"cpu": 24, "cuda": 24})
+    yield [Sentence(" ".join([word, *BEFORE.split()[:end]])) for word in CHOICES for end in (3, 5, 7)]
+    assert torch.get_num_threads() == 2
+    torch.set_num_threads(before)
+
+
+@pytest.mark.parametrize("one_dnn", [False, True])
+@pytest.mark.parametrize("family", ["gpt2", "roberta"])
+def test_two_batches_at_once_share_the_weights_and_change_no_score(
+    tiny_model, two_lanes, monkeypatch, family, one_dnn
+):
+    import torch
+
+    if torch.cuda.is_available() or (one_dnn and not torch.backends.mkl.is_available()):
+        pytest.skip("Lanes are for the CPU, and oneDNN for x86.")
+    monkeypatch.setattr("analysis.language_models.kernels._one_dnn_is_quicker", lambda: one_dnn)
+    model, passes = scorer(tiny_model(family, masked=family == "roberta")), []
+    monkeypatch.setattr("analysis.language_models.lanes.FEWEST_BATCHES", 1000)
+    alone = [found.log_probability for found in model.score(two_lanes)]
+    monkeypatch.setattr("analysis.language_models.lanes.FEWEST_BATCHES", 2)
+    model.network.model.register_forward_hook(lambda used, *_: passes.append((used, torch.get_num_threads())))
+    assert [found.log_probability for found in model.score(two_lanes)] == close(alone)
+    (one, threads), (other, _) = set(passes)
+    assert threads == 1 and one is not other
+    assert list(map(id, one.parameters())) == list(map(id, other.parameters()))
+
+
+def test_a_cancelled_job_leaves_no_lane_running(causal, two_lanes):
+    def cancel(fraction, message):
+        if fraction:
+            raise KeyboardInterrupt
+
+    model, threads = scorer(causal), set(threading.enumerate())
+    with pytest.raises(KeyboardInterrupt):
+        model.score(two_lanes, cancel)
+    assert set(threading.enumerate()) <= threads
