@@ -16,6 +16,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from functools import cache
 from importlib.util import find_spec
 from multiprocessing import get_context
 from pathlib import Path
@@ -32,7 +34,10 @@ from analysis.language_models.scorers import load_scorer
 MODELS = {"masked": "FacebookAI/roberta-base", "causal": "openai-community/gpt2"}
 TARGET = 3
 ROUNDING = 1e-3
+# As many as `florp ask` scores at once.
+TURN = 128
 Work = Callable[[list[Blank]], list[Any]]
+Contender = Callable[[str, int], Work]
 
 
 class Run(NamedTuple):
@@ -116,11 +121,17 @@ def _by_length(model: Any, score: Callable[[Any], Any], batch: int, rows: list[t
     return [found[at] for at in range(len(rows))]
 
 
-def measure(contender: Callable[[str, int], Work], kind: str, batch: int, blanks: list[Blank]) -> Run:
+@cache
+def ready(contender: Contender, kind: str, batch: int) -> Work:
+    work = contender(kind, batch)
+    work([Blank("We will ", " home.", ("come", "go"))])
+    return work
+
+
+def measure(contender: Contender, kind: str, batch: int, blanks: list[Blank]) -> Run:
     import torch
 
-    work = contender(kind, batch)
-    work(blanks[:1])
+    work = ready(contender, kind, batch)
     start, cpu_start = time.perf_counter(), time.process_time()
     scores = np.reshape(work(blanks), (len(blanks), -1))
     seconds = time.perf_counter() - start, time.process_time() - cpu_start
@@ -128,14 +139,33 @@ def measure(contender: Callable[[str, int], Work], kind: str, batch: int, blanks
     return Run(scores, *seconds, peak, torch.cuda.max_memory_allocated() / 2**20)
 
 
+def in_turns(contenders: list[tuple[Contender, int]], kind: str, blanks: list[Blank]) -> list[Run]:
+    """A shared machine's speed drifts within minutes, so nobody does all the items at a stretch."""
+    ordered = sorted(blanks, key=lambda blank: len(blank.before + blank.after * (kind == "masked")))
+    turns: list[list[Run]] = [[] for _ in contenders]
+    with ExitStack() as stack:
+        processes = [stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"))) for _ in contenders]
+        for first in range(0, len(ordered), TURN):
+            for process, (contender, batch), own in zip(processes, contenders, turns, strict=True):
+                own.append(
+                    process.submit(measure, contender, kind, batch, ordered[first : first + TURN]).result()
+                )
+    return [
+        own[-1]._replace(
+            scores=np.concatenate([turn.scores for turn in own]),
+            seconds=sum(turn.seconds for turn in own),
+            cpu_seconds=sum(turn.cpu_seconds for turn in own),
+        )
+        for own in turns
+    ]
+
+
 def compare(kind: str, blanks: list[Blank], given: argparse.Namespace) -> Iterator[dict[str, Any]]:
     contenders = [(florp, 0), *((minicons, size) for size in given.batch)]
     contenders += [(minicons_one_token, given.batch[0]), (florp_singly, 0)] * given.all
     contenders += [(florp_on_cpu, 0)] * (choose_device().type != "cpu")
-    runs = []
-    for contender, batch in contenders:
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            runs.append(run := process.submit(measure, contender, kind, batch, blanks).result())
+    runs = in_turns(contenders, kind, blanks)
+    for (contender, batch), run in zip(contenders, runs, strict=True):
         ratio = run.cpu_seconds / runs[0].cpu_seconds if given.cpu_time else run.seconds / runs[0].seconds
         gap = float(np.abs(run.scores - runs[0].scores).max())
         others = int((run.scores.argmax(axis=1) != runs[0].scores.argmax(axis=1)).sum())
