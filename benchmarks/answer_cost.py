@@ -2,13 +2,13 @@
 
     python -m benchmarks.answer_cost [--people 40] [--otree PROGRAM] [--potato PROGRAM]
 
-With FLORP_TEST_DATABASE_URL it runs on PostgreSQL, whose own time is not counted. It needs Linux.
+With FLORP_TEST_DATABASE_URL it runs on PostgreSQL, whose own time is not counted.
+It needs psutil, from the extra `stress`.
 To time oTree and Potato too, install `otree` and `potato-annotation` in environments of their own.
 Exits 1 past twice the minimal view's.
 """
 
 import argparse
-import os
 import signal
 import sys
 import tempfile
@@ -18,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import httpx
+import psutil
 
 from benchmarks import peers
 from benchmarks.launch_day import ITEMS, TRIALS
@@ -30,15 +31,9 @@ MOST_RATIO = 2
 
 def cpu_seconds(pid: int) -> float:
     """Of a process and all below it."""
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    children = (
-        each
-        for task in Path(f"/proc/{pid}/task").iterdir()
-        for each in (task / "children").read_text().split()
-    )
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK") + sum(
-        map(cpu_seconds, map(int, children))
-    )
+    process = psutil.Process(pid)
+    times = (each.cpu_times() for each in (process, *process.children(recursive=True)))
+    return sum(each.user + each.system for each in times)
 
 
 def sitting(api: httpx.Client, route: str) -> Iterator[None]:
