@@ -25,8 +25,8 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, seconds=90, what="the condition"):
-    """The condition's first true value."""
+def wait_for(condition, seconds=300, what="the condition"):
+    """The condition's first true value. The deadline only ends a hang, so it allows for a slow machine."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
