@@ -3,12 +3,25 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any
+
+from analysis.messages import Message, as_message, joined
 
 MOST_FAULTS = 10
 
 
 class FlorpError(Exception):
-    """A foreseeable failure. Its message names the file, the row or key, and the fix."""
+    """A foreseeable failure. Its message names the file, the row or key, and the fix.
+
+    With a `code`, the first argument is a template for the values, as `analysis.messages` explains.
+    """
+
+    def __init__(self, message: str = "", /, *, code: str = "", **values: Any) -> None:
+        super().__init__(Message(message, code=code, severity="fault", **values) if code else message)
+
+    @property
+    def message(self) -> Message:
+        return as_message(self, "fault")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -22,18 +35,23 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 def faulty_rows(faults: Sequence[str], advice: str = "") -> FlorpError:
     """The first faults, a line each, and how many more there are."""
-    more = f"… and {len(faults) - MOST_FAULTS:,} more rows. " * (len(faults) > MOST_FAULTS)
-    return FlorpError("\n".join([*faults[:MOST_FAULTS], more + advice]).rstrip())
+    last = [advice] if advice else []
+    if len(faults) > MOST_FAULTS:
+        last.insert(
+            0, Message("… and {count:,} more rows.", code="more_rows", count=len(faults) - MOST_FAULTS)
+        )
+    lines = [*faults[:MOST_FAULTS], *([joined(last)] if last else [])]
+    return FlorpError(joined(lines, "\n").as_severity("fault"))
 
 
 @contextmanager
 def about_table(setting: str, notes: list[str]) -> Iterator[list[str]]:
     """Has errors, and the notes put in the list that it gives, say which second table they are about."""
-    lead = f"In the table for '{setting}':"
+    template = "In the table for '{setting}': {message}"
     own: list[str] = []
     try:
         yield own
     except FlorpError as error:
-        error.args = (f"{lead} {error}",)
+        error.args = (error.message.within(template, setting=setting),)
         raise
-    notes += [f"{lead} {note}" for note in own]
+    notes += [as_message(note).within(template, setting=setting) for note in own]

@@ -13,6 +13,8 @@ import numpy as np
 import pandas as pd
 from pydantic_core import to_json
 
+from analysis.messages import as_message
+
 if TYPE_CHECKING:
     import matplotlib.figure
 
@@ -48,6 +50,7 @@ class Result:
     summary: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    """Each is a `Message`, with a code and a severity, or else plain words."""
     figures: dict[str, Figure] = field(default_factory=dict)
     paragraph: str = ""
     attachments: dict[str, str] = field(default_factory=dict)
@@ -75,7 +78,8 @@ class Result:
                 "settings": self.settings,
                 "summary": self.summary,
                 "tables": {name: table.to_dict("records") for name, table in self.tables.items()},
-                "warnings": self.warnings,
+                "warnings": list(map(str, self.warnings)),
+                "messages": [as_message(each).to_dict() for each in self.warnings],
                 "paragraph": self.paragraph,
                 "figures": {name: figure.caption for name, figure in self.figures.items()},
                 "attachments": self.attachments,

@@ -3,6 +3,7 @@
 import re
 from typing import Any, get_args
 
+from analysis.messages import Names, as_message
 from analysis.registry import ANALYSES, get_analysis
 from experiments.operations.reporting.wording import TITLES
 from experiments.spec.schema import PlannedAnalysis
@@ -56,6 +57,29 @@ def label_for(name: str, owner: str = "") -> str:
     return _LABELS.get(f"{owner}.{name}") or _LABELS.get(name) or words[:1].upper() + words[1:]
 
 
+class FormNames(Names):
+    """Calls settings, keys and analyses what their forms do. `owner` is the class that declares them."""
+
+    def __init__(self, owner: str = "") -> None:
+        self._owner = owner
+
+    def setting(self, name: str, value: str) -> str:
+        # Capitals stand for a value to fill in, as in --value COLUMN.
+        shown = "" if value in _BLANKS else _SWITCHES.get(value, value)
+        return f"“{label_for(name, self._owner)}{': ' if shown else ''}{shown}”"
+
+    key = setting
+
+    def analysis(self, name: str, value: str) -> str:
+        return f"“{label_for(name, 'analysis')}”"
+
+
+def in_form_words(said: str | BaseException, analysis: str = "") -> str:
+    owner = get_analysis(analysis).settings.__name__ if analysis in ANALYSES else ""
+    return as_message(said).worded(FormNames(owner))
+
+
+_BLANKS = {"COLUMN", "COLUMNS", "FILE", "NAME", "NUMBER", "TABLE", "VALUE"}
 _FLAG = re.compile(r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)(?: ([^\s“]*[^\s.,;:]))?")
 _SWITCHES = {"true": "yes", "false": "no"}
 
