@@ -1,8 +1,11 @@
 """Work for a worker. The row is the job; the broker only wakes someone to look at it."""
 
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
+from analysis.messages import Message
 from experiments.models.fields import OrderedJSONField
 from experiments.models.study import Study
 from experiments.models.upload import Upload
@@ -29,6 +32,8 @@ class Job(models.Model):
     state = models.CharField(max_length=10, choices=JobState, default=JobState.QUEUED)
     progress = models.FloatField(default=0)
     message = models.TextField(blank=True, help_text="What it is doing, or why it failed.")
+    message_data = models.JSONField(null=True, help_text="The same with its code and values: a Message.")
+    run = models.PositiveIntegerField(default=0, db_default=0, help_text="For an analysis, as in its result.")
     attempts = models.PositiveIntegerField(default=0, help_text="How often a worker has taken it.")
     crashes = models.PositiveIntegerField(default=0, help_text="How often its worker has died.")
     worker = models.CharField(max_length=300, blank=True)
@@ -43,6 +48,17 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}".strip()
+
+    @property
+    def said(self) -> str:
+        """Its message as a Message, or as plain text where only that was stored."""
+        return Message.from_dict(self.message_data) if self.message_data else self.message
+
+
+def saying(message: str) -> dict[str, Any]:
+    """The two fields that hold a job's message. Always write them together."""
+    data = message.to_dict() if isinstance(message, Message) else None
+    return {"message": str(message), "message_data": data}
 
 
 class JobPart(models.Model):

@@ -19,6 +19,7 @@ class Status(models.TextChoices):
     DECLINED = "declined"
     SCREENED_OUT = "screened_out"
     RETURNED = "returned"
+    REJECTED = "rejected"
 
 
 ABANDONED = "abandoned"
@@ -39,8 +40,23 @@ def seconds_ago(seconds: float) -> datetime:
     return timezone.now() - timedelta(seconds=min(seconds, century))
 
 
+class Staging(models.Model):
+    """An import or simulation that is being written. Its participations join the study all at once."""
+
+    version = models.ForeignKey(Version, models.CASCADE, related_name="stagings")
+    written_at = models.DateTimeField(default=timezone.now, help_text="When its writer last showed life.")
+    is_given_up = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"staging {self.pk}"
+
+
 class Participation(models.Model):
-    study = models.ForeignKey(Study, models.PROTECT, related_name="participations", db_index=False)
+    # Only a staged participation has no study, which is what hides it from every reader.
+    study: "models.ForeignKey[Study, Study]" = models.ForeignKey(  # type: ignore[assignment]
+        Study, models.PROTECT, null=True, related_name="participations", db_index=False
+    )
+    staging = models.ForeignKey(Staging, models.PROTECT, null=True, related_name="participations")
     version = models.ForeignKey(Version, models.PROTECT, related_name="participations")
     stimulus_list = models.ForeignKey(
         StimulusList, models.PROTECT, null=True, related_name="participations", verbose_name="list"
@@ -57,6 +73,14 @@ class Participation(models.Model):
 
     status = models.CharField(max_length=15, choices=Status, default=Status.STARTED)
     holding = models.BooleanField(default=True, help_text="False from a takeover until the person returns.")
+    answering = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="Set by an answer. They then count against the maximum even after a takeover.",
+    )
+    over_budget = models.BooleanField(
+        default=False, db_default=False, help_text="They finished when the maximum left no room for them."
+    )
     started_at = models.DateTimeField(default=timezone.now)
     last_seen = models.DateTimeField(default=timezone.now)
     consented_at = models.DateTimeField(null=True)
@@ -65,6 +89,9 @@ class Participation(models.Model):
         null=True, help_text="When its answers were erased. It is `returned`."
     )
 
+    judged = models.BooleanField(
+        default=False, db_default=False, help_text="Whether every rule has reached its verdict on them."
+    )
     excluded = models.BooleanField(default=False)
     exclusion_reason = models.TextField(blank=True)
     excluded_trials = models.JSONField(default=dict, help_text="The reason, by position.")

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from experiments.models.participation import Participation
+from experiments.models.study import Study
 
 LONGEST_ID = 200
 
@@ -21,10 +22,41 @@ class Recruit(models.Model):
     recruiter_status = models.CharField(
         max_length=40, blank=True, help_text="The furthest status that the recruiter has reported."
     )
+    return_requested = models.BooleanField(default=False, db_default=False)
+    finding = models.CharField(
+        max_length=40, blank=True, db_default="", help_text="Of the latest comparison, until there is news."
+    )
     credited_at = models.DateTimeField(null=True, help_text="When Sona confirmed the credit.")
 
     def __str__(self) -> str:
         return f"{self.platform} {self.person_id}"
+
+
+class WithdrawnSubmission(models.Model):
+    """Recognises a withdrawn person's submission, without saying which participation was theirs."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="withdrawn_submissions")
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+class ProlificPlaces(models.Model):
+    """What Prolific last said of a study's places, and what it would take to fill the lists."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="prolific_places")
+    project_id = models.CharField(max_length=LONGEST_ID)
+    status = models.CharField(max_length=40)
+    total = models.PositiveIntegerField()
+    wanted = models.PositiveIntegerField(help_text="The total that would fill the lists, within the maximum.")
+    is_stalled = models.BooleanField(help_text="Lists are short, and Prolific will send nobody.")
+    cents = models.PositiveBigIntegerField(null=True, help_text="What the further places cost, with fees.")
+    currency = models.TextField(blank=True)
+    paused_by_florp = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"{self.total} places"
 
 
 class VerifiedLink(models.Model):

@@ -17,6 +17,7 @@ class StoredResult(models.Model):
     request = OrderedJSONField(default=dict, help_text="What was asked for: a PlannedAnalysis.")
     basis = models.CharField(max_length=64, blank=True, help_text="A digest of what it rests on.")
     as_of = models.DateTimeField(help_text="When its judgments were read.")
+    run = models.PositiveIntegerField(default=0, db_default=0, help_text="A later run read later judgments.")
     seconds = models.FloatField()
 
     class Meta:

@@ -32,6 +32,10 @@ class Study(models.Model):
     participations_made = models.PositiveIntegerField(default=0, help_text="So that no number is used twice.")
     changes_to_validate = models.PositiveIntegerField(default=0, help_text="Counts what may alter a verdict.")
     changes_validated = models.PositiveIntegerField(default=0)
+    change_for_everyone = models.PositiveIntegerField(
+        default=0, db_default=0, help_text="The latest of those changes that may alter earlier verdicts."
+    )
+    analyses_run = models.PositiveIntegerField(default=0, db_default=0, help_text="Numbers its jobs' runs.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

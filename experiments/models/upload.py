@@ -16,6 +16,7 @@ class Upload(models.Model):
     columns = OrderedJSONField()
     first_rows = OrderedJSONField(help_text="To show how the file was read.")
     warnings = OrderedJSONField()
+    analyses_run = models.PositiveIntegerField(default=0, db_default=0, help_text="Numbers its jobs' runs.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
