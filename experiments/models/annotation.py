@@ -1,9 +1,27 @@
-"""What is said about an item beside its annotators' answers: rulings on them, and a tagger's proposals."""
+"""What goes with annotators' answers: their latest edits, rulings on them, and a tagger's proposals."""
 
 from django.db import models
 
+from experiments.models.participation import Participation
 from experiments.models.study import Study
 from experiments.models.version import Stimulus
+
+
+class LatestEdit(models.Model):
+    """An annotator's last change to an item. The next one has to build on it."""
+
+    participation = models.ForeignKey(Participation, models.CASCADE, related_name="edits", db_index=False)
+    position = models.PositiveIntegerField()
+    edit = models.CharField(max_length=64, help_text="The name that the browser gave it.")
+    serial = models.PositiveIntegerField(help_text="Its place among all of the participation's edits.")
+    draft = models.TextField(blank=True, help_text="Half-finished work, as JSON. It is no answer.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["participation", "position"], name="latest_edit_once")]
+        indexes = [models.Index(fields=["participation", "serial"], name="edits_in_order")]
+
+    def __str__(self) -> str:
+        return f"edit {self.serial}"
 
 
 class How(models.TextChoices):
@@ -21,6 +39,7 @@ class Ruling(models.Model):
     part = models.TextField(blank=True)
     value = models.JSONField(null=True, help_text="Null where the item has no such part.")
     how = models.CharField(max_length=10, choices=How)
+    came_with = models.TextField(blank=True, help_text="The part whose override added this one, if any.")
     basis = models.CharField(max_length=16, help_text="A digest of what the annotators had said.")
     simulated = models.BooleanField(default=False, help_text="Whether those annotators were simulated.")
     by = models.CharField(max_length=150, blank=True)

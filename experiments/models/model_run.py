@@ -18,6 +18,9 @@ class ModelRun(models.Model):
     columns = models.JSONField(help_text="Those that its rows add to the judgments table: Columns.")
     options = models.PositiveIntegerField(default=0, help_text="How many options' scores a row may have.")
 
+    class Meta:
+        permissions = [("use_endpoints", "Can ask models behind the server's endpoints")]
+
     def __str__(self) -> str:
         return self.participation.model
 

@@ -62,7 +62,10 @@ class Participation(models.Model):
         StimulusList, models.PROTECT, null=True, related_name="participations", verbose_name="list"
     )
     number = models.PositiveIntegerField()
-    participant = models.TextField(help_text="A pseudonym, or an imported id.")
+    participant = models.TextField(help_text="A pseudonym, or a name that a researcher chose to keep.")
+    imported_name = models.TextField(
+        blank=True, db_default="", help_text="What the file called them. As private as a recruiter id."
+    )
     source = models.CharField(max_length=10, choices={name: name for name in SOURCES}, default="human")
     model = models.TextField(blank=True)
     annotator = models.ForeignKey(Annotator, models.PROTECT, null=True, related_name="participations")
@@ -126,6 +129,7 @@ class Answer(models.Model):
     response = models.JSONField(help_text="As the browser sent it.")
     judgments = models.JSONField(help_text="Its rows of the judgments table: Judgments.")
     rt_ms = models.FloatField(null=True)
+    memory_rt_ms = models.FloatField(null=True, help_text="The time to answer the trial's memory question.")
     away_ms = models.FloatField(null=True)
     answered_at = models.DateTimeField(null=True, help_text="When the server received it.")
     revision = models.PositiveIntegerField(default=0, db_default=0, help_text="Always 0 in an experiment.")
