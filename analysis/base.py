@@ -27,7 +27,7 @@ Names = Annotated[
     list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names or [])
 ]
 """A list, for which one name may stand alone."""
-PERSON_COLUMNS = ("participant", "subject", "rater", "annotator")
+PERSON_COLUMNS = ("participant", "rater", "annotator", "subject")
 """The usual headers of the column that says who judged."""
 
 
@@ -52,6 +52,11 @@ class Settings(Declaration):
     def columns(self) -> list[str]:
         """The columns that these settings may read, so that headers in another case are found."""
         return []
+
+    def named_columns(self) -> list[str]:
+        """Those of them that the caller named, beyond the usual ones."""
+        usual = type(self).model_construct().columns()
+        return [name for name in self.columns() if name not in usual]
 
     @classmethod
     def table_settings(cls) -> list[str]:
@@ -112,6 +117,8 @@ class Analysis(ABC, Generic[S]):
     """Finds the adjudicators' decisions in the study's design."""
     further_sources: ClassVar[tuple[str, ...]] = ()
     """Whose rows it is handed beside people's, unless the caller names the sources."""
+    reads_corpus: ClassVar[bool] = False
+    """Its table holds running words, in which `NA` is a word like any other."""
     needs_judgments: ClassVar[bool] = True
     """False where a study's design alone is enough, so that an empty table is no error."""
 

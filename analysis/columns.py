@@ -1,17 +1,27 @@
 """Reading a table's columns, whether they came from a file (all text) or from a caller's DataFrame."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from analysis.errors import FlorpError, suggestion
+from analysis.messages import Message, setting
 
-# How R, pandas, spreadsheets, SPSS and Stata write a missing number. Among words, these are words.
+# How R, pandas, spreadsheets, SPSS and Stata write a missing number.
 MISSING_NUMBERS = ("NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", ".")
-# These may as well be a category, such as "none of these".
-PERHAPS_MISSING = {*map(str.lower, MISSING_NUMBERS), "null", "none", "missing", "-", "--", "–", "?"}
+# Beside a number, these are missing in any case of letters. In a factor they are levels.
+PERHAPS_MISSING = {
+    *map(str.lower, MISSING_NUMBERS),
+    "null",
+    "none",
+    "nil",
+    "missing",
+    "undefined",
+    *"-–—?",
+    "--",
+}
 DECIMAL_COMMA = r"[+-]?([0-9]*|[0-9]{1,3}(\.[0-9]{3})+),[0-9]+([eE][+-]?[0-9]+)?"
 THOUSANDS_COMMA = r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?"
 THOUSANDS_POINT = r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}"
@@ -42,9 +52,48 @@ def match_headers(table: pd.DataFrame, expected: Iterable[str]) -> pd.DataFrame:
 def require(table: pd.DataFrame, *names: str) -> None:
     for name in names:
         if name not in table.columns:
-            raise FlorpError(f"The table has no column '{name}'. {suggestion(name, map(str, table.columns))}")
+            hint = suggestion(name, map(str, table.columns))
+            raise FlorpError(
+                "The table has no column '{column}'. {hint}", code="no_column", column=name, hint=hint
+            )
         if list(table.columns).count(name) > 1:
-            raise FlorpError(f"The table has several columns called '{name}'. Rename all but one.")
+            raise FlorpError(
+                "The table has several columns called '{column}'. Rename all but one.",
+                code="repeated_column",
+                column=name,
+            )
+
+
+def find_column(table: pd.DataFrame, named: str | None, *usual: str) -> str | None:
+    """The column that a setting names, or else the first usual one that holds anything."""
+    found = named or first_present(table, *usual)
+    if found:
+        require(table, found)
+    return found
+
+
+def need_column(table: pd.DataFrame, named: str | None, usual: Sequence[str], what: str, key: str) -> str:
+    """Like `find_column`, but without one it asks for the setting `key`. `what` is what the column holds."""
+    found = named or first_present(table, *usual)
+    if found and found in table.columns:
+        require(table, found)
+        return found
+    if not found and (empty := [name for name in usual if name in table.columns]):
+        raise FlorpError(
+            "The column '{column}' is empty. Fill it, or name another for {what} with {setting}.",
+            code="empty_column",
+            column=empty[0],
+            what=what,
+            setting=setting(key),
+        )
+    raise FlorpError(
+        "The table has no column '{column}' for {what}. Name one with {setting}. {hint}",
+        code="no_column",
+        column=found or usual[0],
+        what=what,
+        setting=setting(key),
+        hint=suggestion(found or usual[0], map(str, table.columns)),
+    )
 
 
 def first_present(table: pd.DataFrame, *names: str) -> str | None:
@@ -65,20 +114,32 @@ def as_numbers(column: pd.Series, warnings: list[str] | None = None) -> pd.Serie
     Decimal commas are read, and cells such as `NA` are missing, which is noted in `warnings`.
     """
     numbers, wrong, ambiguous = _read_numbers(column)
-    for cells, fix in (
-        (column[wrong], "Correct it, or leave the cell empty."),
-        (column[ambiguous], "That can be read in two ways: write decimals with a point, and thousands bare."),
+    place = "Column '{column}' needs numbers, but row {row} holds '{cell}'. "
+    for cells, code, fix in (
+        (column[wrong], "not_a_number", "Correct it, or leave the cell empty."),
+        (
+            column[ambiguous],
+            "ambiguous_number",
+            "That can be read in two ways: write decimals with a point, and thousands bare.",
+        ),
     ):
         if len(cells):
             raise FlorpError(
-                f"Column '{column.name}' needs numbers, but row {cells.index[0]} holds '{cells.iloc[0]}'. "
-                + fix
+                place + fix, code=code, column=column.name, row=cells.index[0], cell=cells.iloc[0]
             )
     marked = column[column.notna() & numbers.isna()]
     if warnings is not None and len(marked):
         warnings.append(
-            f"In column '{column.name}', '{marked.iloc[0]}' counts as a missing number "
-            f"({len(marked):,} of {len(column):,} rows, first in row {marked.index[0]})."
+            Message(
+                "In column '{column}', '{mark}' counts as a missing number "
+                "({count:,} of {total:,} rows, first in row {row}).",
+                code="missing_mark",
+                column=column.name,
+                mark=marked.iloc[0],
+                count=len(marked),
+                total=len(column),
+                row=marked.index[0],
+            )
         )
     return numbers
 
@@ -106,19 +167,64 @@ def _merged_spellings(column: pd.Series, numbers: pd.Series) -> list[str]:
     for _, alike in spellings[numbers[first].duplicated(keep=False)].groupby(numbers[first]).unique().items():
         if len(alike) > 1:
             return [
-                f"In column '{column.name}', '{alike[0]}' and '{alike[1]}' count as the same number. "
-                "If they are different labels, put a letter before each label."
+                Message(
+                    "In column '{column}', '{one}' and '{other}' count as the same number. "
+                    "If they are different labels, put a letter before each label.",
+                    code="labels_are_one_number",
+                    column=column.name,
+                    one=alike[0],
+                    other=alike[1],
+                )
             ]
     return []
 
 
 def as_labels(column: pd.Series) -> pd.Series:
-    """Ids or levels as text, so that 007 is not 7 and é has one spelling. Among numbers, `NA` is missing."""
+    """Ids or levels as text, so that 007 is not 7 and é has one spelling."""
     labels = as_text(column)
-    if not labels.dropna().str.isascii().all():
-        labels = labels.str.normalize("NFC")
-    marked = labels.isin(MISSING_NUMBERS)
-    return labels.mask(marked) if marked.any() and is_numeric(labels) else labels
+    return labels if labels.dropna().str.isascii().all() else labels.str.normalize("NFC")
+
+
+def as_ranks(column: pd.Series, order: Sequence[str]) -> pd.Series:
+    """Each cell's place in `order`, from 1, or an error that names the first cell that is not in it."""
+    scale = as_labels(pd.Series(order, dtype="str"))
+    if not scale.is_unique:
+        raise FlorpError(
+            "{--order} names a category twice. List each once, from lowest to highest.",
+            code="repeated_in_order",
+        )
+    labels, places = as_labels(column), np.arange(1.0, len(scale) + 1)
+    ranks = labels.map(dict(zip(scale, places, strict=True))).astype(float)
+    unlisted = labels.notna() & ranks.isna()
+    if unlisted.any() and is_numeric(labels[unlisted | labels.str.contains("[0-9]")]):
+        # By value, 3 and 3.0 are one rating, and a mark such as null is missing.
+        numbers, points = _read_numbers(labels)[0], _read_numbers(scale)[0]
+        ranks = ranks.fillna(numbers.dropna().map(dict(zip(points, places, strict=True))))
+        unlisted = numbers.notna() & ranks.isna()
+    if len(wrong := labels[unlisted]):
+        raise FlorpError(
+            "Row {row} of '{column}' holds '{cell}', which is not on the scale ({scale}). "
+            "Correct it, or list it in {--order}.",
+            code="not_on_scale",
+            row=wrong.index[0],
+            column=column.name,
+            cell=wrong.iloc[0],
+            scale=", ".join(order),
+        )
+    return ranks
+
+
+def unknown_order(column: pd.Series) -> FlorpError:
+    """The error for ratings that are words, where nobody has said how they are ordered."""
+    words = column[_read_numbers(column)[1]]
+    return FlorpError(
+        "Column '{column}' needs numbers, but row {row} holds '{cell}'. If the ratings are words, list them "
+        "from lowest to highest with {--order}. If not, correct the cell.",
+        code="unknown_order",
+        column=column.name,
+        cell=words.iloc[0],
+        row=words.index[0],
+    )
 
 
 def lookalikes(labels: pd.Series) -> list[str]:
@@ -129,20 +235,29 @@ def lookalikes(labels: pd.Series) -> list[str]:
         return []
     one, other, *_ = distinct[plain == plain[plain.duplicated()].iloc[0]]
     return [
-        f"In column '{labels.name}', '{one}' and '{other}' count as different. "
-        "If they mean the same, spell them alike."
+        Message(
+            "In column '{column}', '{one}' and '{other}' count as different. "
+            "If they mean the same, spell them alike.",
+            code="lookalike_labels",
+            column=labels.name,
+            one=one,
+            other=other,
+        )
     ]
 
 
 def perhaps_missing(labels: pd.Series) -> list[str]:
-    """A warning for each category that is spelled as some people spell a missing value."""
+    """A warning for each answer among words that is spelled as some people spell a missing value."""
     distinct = pd.Series(labels.dropna().unique(), dtype="str")
-    doubtful = distinct.str.lower().isin(PERHAPS_MISSING)
-    among = "numbers" if is_numeric(distinct[~doubtful]) and not doubtful.all() else "words"
     return [
-        f"'{label}' stands among {among} in '{labels.name}', so it is a category. "
-        "Empty those cells if it means missing."
-        for label in distinct[doubtful]
+        Message(
+            "'{label}' stands among words in '{column}', so it is a category. "
+            "Empty those cells if it means missing.",
+            code="perhaps_missing",
+            label=label,
+            column=labels.name,
+        )
+        for label in distinct[distinct.str.lower().isin(PERHAPS_MISSING)]
     ]
 
 
@@ -166,7 +281,10 @@ def _read_numbers(column: pd.Series) -> tuple[pd.Series, np.ndarray, np.ndarray]
         cells = cells.str.translate(TYPOGRAPHIC)
     cells, ambiguous = _with_decimal_points(cells)
     values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float)
-    wrong = ~np.isfinite(values) & ~cells.isin(["", *MISSING_NUMBERS]).to_numpy()
+    missing = cells.isin(["", *MISSING_NUMBERS])
+    if np.isfinite(values).any():
+        missing |= cells.str.lower().isin(PERHAPS_MISSING)
+    wrong = ~np.isfinite(values) & ~missing.to_numpy()
     return pd.Series(values[codes], index=column.index, name=column.name), wrong[codes], ambiguous[codes]
 
 

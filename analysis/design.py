@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
     from analysis.language_models.requests import Passage
 
+MAX_POINTS = 11
+"""A rating scale with more points than this is interval."""
+
 
 @dataclass(frozen=True)
 class Scale:

@@ -1,13 +1,24 @@
 """Splitting a table into the parts that must not be pooled, and finding how each was measured."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import pandas as pd
 
-from analysis.columns import as_labels, as_numbers, as_text, as_values, first_present, is_numeric
-from analysis.design import Scale, StudyDesign
+from analysis.columns import (
+    as_labels,
+    as_numbers,
+    as_ranks,
+    as_text,
+    as_values,
+    first_present,
+    is_numeric,
+    unknown_order,
+)
+from analysis.design import MAX_POINTS, Scale, StudyDesign
 from analysis.errors import FlorpError
+from analysis.messages import as_message
 from analysis.prose import capitalised
 
 Level = Literal["nominal", "ordinal", "interval"]
@@ -20,8 +31,6 @@ KINDS = {
     "questionnaire": "questionnaire",
 }
 KEYS = ("block", "question", "kind")
-MAX_POINTS = 11
-"""Whole numbers with no more distinct values than this are taken for points on a rating scale."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +79,7 @@ class Part:
         return bool(varied) and not is_numeric(answers)
 
     def note(self, message: str) -> str:
-        return f"[{self.name}] {message}" if self.keys else message
+        return as_message(message).within("[{part}] {message}", part=self.name) if self.keys else message
 
     def sentence(self, clause: str) -> str:
         """A sentence for a paper, which first says what it is about."""
@@ -82,15 +91,19 @@ class Part:
         return f"For question “{question}” on {about}, {clause}" if question else f"For {about}, {clause}"
 
 
+def has_kinds(table: pd.DataFrame) -> bool:
+    """Whether a column `kind` sorts the rows as Florp does."""
+    return list(table.columns).count("kind") == 1 and bool(table["kind"].isin(list(KINDS)).all())
+
+
 def split_parts(table: pd.DataFrame, study: StudyDesign | None) -> list[Part]:
     """The parts, with the first block's targets first: a summary's top-level figures are theirs."""
-    if "kind" not in table.columns or not table["kind"].isin(list(KINDS)).all():
+    if not has_kinds(table):
         return [Part(table, {})]
     keys = pd.DataFrame({key: as_text(table[key]) for key in KEYS if key in table.columns})
     if "question" in keys and "block" not in keys:
         del keys["question"]
-    # R writes the main task's empty question as NA.
-    keys = keys.fillna("").replace({"question": {"NA": ""}})
+    keys = keys.fillna("")
     designs = {(each.block, each.question): each for each in study.questions} if study else {}
     parts = []
     for _, places in keys.groupby(list(keys), sort=False).indices.items():
@@ -123,9 +136,21 @@ def stack(tables: list[tuple[Part, pd.DataFrame]]) -> pd.DataFrame:
     return stacked[[*keys, *(name for name in stacked if name not in keys)]]
 
 
-def measured(part: Part, value: str, level: Level | None, warnings: list[str]) -> tuple[pd.Series, Level]:
-    """A column's values and their level: as asked, or as the study declares, or as the cells suggest."""
+def measured(
+    part: Part, value: str, level: Level | None, warnings: list[str], order: Sequence[str] = ()
+) -> tuple[pd.Series, Level]:
+    """A column's values and their level: as asked, or as the study declares, or as the cells suggest.
+
+    With an `order`, the values are places in it, from 1.
+    """
     cells = part.rows[value]
+    if order:
+        ranks = as_ranks(cells, order)
+        return (
+            (as_labels(cells).where(ranks.notna()), level)
+            if level == "nominal"
+            else (ranks, level or "ordinal")
+        )
     scale = part.scale if value == "response" else None
     if level is None and scale:
         level = scale.level
@@ -141,15 +166,21 @@ def measured(part: Part, value: str, level: Level | None, warnings: list[str]) -
         and scale.level != "nominal"
         and not is_numeric(pd.Series(scale.categories, dtype="str"))
     ):
-        return as_text(cells).map({text: place + 1.0 for place, text in enumerate(scale.categories)}), level
-    if level is None and not is_numeric(cells):
+        return as_ranks(cells, scale.categories), level
+    if not is_numeric(cells):
         _refuse_stray_words(cells)
+        if level:
+            raise unknown_order(cells)
         return as_labels(cells), "nominal"
     numbers = as_numbers(cells, warnings)
+    return numbers, level or level_of(numbers)
+
+
+def level_of(numbers: pd.Series) -> Level:
+    """Whole numbers that fit on a short rating scale are ordinal, and any others interval."""
     points = numbers.dropna().unique()
-    return numbers, level or (
-        "ordinal" if len(points) <= MAX_POINTS and not (points % 1).any() else "interval"
-    )
+    is_short = not len(points) or (not (points % 1).any() and points.max() - points.min() < MAX_POINTS)
+    return "ordinal" if is_short else "interval"
 
 
 def _refuse_stray_words(cells: pd.Series) -> None:
@@ -159,8 +190,10 @@ def _refuse_stray_words(cells: pd.Series) -> None:
             as_numbers(cells)
         except FlorpError as error:
             raise FlorpError(
-                f"{error} If the values are labels, set the level to nominal. If some rows hold other "
-                "answers, choose the rows with --where."
+                error.message.within(
+                    "{message} If the values are labels, set the level to nominal. If some rows hold other "
+                    "answers, choose the rows with {--where}."
+                )
             ) from None
 
 

@@ -1,7 +1,8 @@
 """Running an analysis, and stamping its result."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -13,9 +14,11 @@ from analysis.base import Context, Settings
 from analysis.columns import as_text
 from analysis.errors import FlorpError, about_table
 from analysis.faults import parse
+from analysis.messages import Message
 from analysis.registry import get_analysis
 from analysis.results import Result
-from analysis.selection import NothingToAnalyse, Selection, choose_rows, plain_table
+from analysis.row_types import one_type_of_row
+from analysis.selection import Selection, choose_rows, no_rows, plain_table, with_missing_values
 
 OpenTable = Callable[[str, str], pd.DataFrame | Path]
 """From a setting, and what it names, to the whole of that table."""
@@ -42,21 +45,24 @@ def run_analysis(
     notes: list[str] = []
     table = plain_table(data, [*parsed.columns(), *selection.where], notes, encoding, sheet)
     table = choose_rows(table, selection, analysis.sees_excluded, notes)
+    if not (context.study or analysis.reads_corpus):
+        table = with_missing_values(table, selection, parsed.columns(), getattr(parsed, "order", ()), notes)
+        # An analysis that judges who counts needs every row.
+        if not analysis.sees_excluded:
+            with _in_file(data):
+                table = one_type_of_row(table, selection.where, parsed.named_columns(), notes)
     if table.empty and analysis.needs_judgments:
         whose = f"{' or '.join(selection.sources)} " if selection.sources else ""
-        message = " ".join([f"There are no {whose}judgments to analyse.", *notes])
-        raise NothingToAnalyse(f"{data}: {message}" if isinstance(data, Path) else message)
+        message = Message("There are no {whose}judgments to analyse.", code="no_judgments", whose=whose)
+        with _in_file(data):
+            raise no_rows(message, notes)
     others = {
         setting: _second_table(setting, parsed, selection, open_table, notes)
         for setting in parsed.named_tables()
     }
 
-    try:
+    with _in_file(data):
         result = analysis.run(table, parsed, replace(context, tables=others))
-    except FlorpError as error:
-        if isinstance(data, Path):
-            raise FlorpError(f"{data}: {error}") from None
-        raise
     result.analysis, result.version, result.seed = name, version("florp"), parsed.seed
     result.settings = parsed.model_dump(mode="json") | result.settings
     if selection.where:
@@ -65,10 +71,23 @@ def run_analysis(
     result.warnings[:0] = notes
     if any("source" in each and (each["source"] == "simulated").any() for each in (table, *others.values())):
         result.simulated = True
-        result.warnings.insert(0, "These results come from simulated participants.")
+        result.warnings.insert(
+            0, Message("These results come from simulated participants.", code="simulated")
+        )
         result.paragraph = f"[Simulated data] {result.paragraph}"
         result.figures = {key: replace(each, stamp="Simulated data") for key, each in result.figures.items()}
     return result
+
+
+@contextmanager
+def _in_file(data: pd.DataFrame | Path) -> Iterator[None]:
+    """Has errors name the file."""
+    try:
+        yield
+    except FlorpError as error:
+        if isinstance(data, Path):
+            error.args = (error.message.within("{path}: {message}", path=data),)
+        raise
 
 
 def _second_table(
@@ -85,9 +104,11 @@ def _second_table(
     has_same = "source" in table and "source" not in where and table["source"].isin(first.sources).any()
     with about_table(setting, notes) as own:
         own += read_notes
-        table = choose_rows(table, Selection(where, first.sources if has_same else ()), False, own)
+        selection = Selection(where, first.sources if has_same else ())
+        table = with_missing_values(choose_rows(table, selection, False, own), selection, (), (), own)
+        table = one_type_of_row(table, where, (), own)
         if table.empty:
-            raise NothingToAnalyse(" ".join(["There are no rows to use yet.", *own]))
+            raise no_rows(Message("There are no rows to use yet.", code="no_judgments"), own)
     return table
 
 

@@ -10,6 +10,8 @@ from analysis.columns import as_text, fold, match_headers, require
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.ibex_answers import task_rows
 from analysis.formats.tables import read_table
+from analysis.messages import Message, joined
+from analysis.missing import has_empty_cells, without_marks
 from analysis.parts import KEYS
 from analysis.prose import counted
 from analysis.sources import PEOPLE
@@ -34,14 +36,33 @@ def rows_to_analyse(
     data: pd.DataFrame | Path, expected: list[str], selection: Selection, notes: list[str]
 ) -> pd.DataFrame:
     """The rows that an analysis would be handed."""
-    table = choose_rows(plain_table(data, [*expected, *selection.where], notes), selection, False, notes)
+    whole = plain_table(data, [*expected, *selection.where], notes)
+    table = with_missing_values(choose_rows(whole, selection, False, notes), selection, expected, (), notes)
     if table.empty:
-        raise NothingToAnalyse(" ".join(["There are no judgments to use yet.", *notes]))
+        raise no_rows(Message("There are no judgments to use yet.", code="no_judgments"), notes)
     return table
 
 
 class NothingToAnalyse(FlorpError):
     """No rows are left, as in a study that nobody has finished yet."""
+
+
+def no_rows(message: Message, notes: list[str]) -> NothingToAnalyse:
+    """The error for an empty selection, followed by the notes that say where the rows went."""
+    return NothingToAnalyse(joined([message, *notes]).as_severity("fault"))
+
+
+def with_missing_values(
+    table: pd.DataFrame, selection: Selection, read: Collection[str], order: Sequence[str], notes: list[str]
+) -> pd.DataFrame:
+    """`NA` and its like as missing, unless the table is an export as Florp wrote it.
+
+    A mark stays in a column that is filtered by it, and on a scale whose `order` lists it.
+    """
+    if all(flag in table.columns for flag in FLAGS):
+        return table if has_empty_cells(table) else without_marks(table, (), (), notes)
+    scales = [str(name) for name, cells in table.items() if order and cells.dropna().isin(order).all()]
+    return without_marks(table, [*selection.where, *scales], read, notes)
 
 
 def plain_table(
@@ -107,11 +128,19 @@ def keep_where(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.Da
     require(table, *where)
     for column, values in where.items():
         if not values:
-            raise FlorpError(f"The filter on '{column}' keeps nothing. Give it a value.")
+            raise FlorpError(
+                "The filter on '{column}' keeps nothing. Give it a value.", code="empty_filter", column=column
+            )
         cells = as_text(table[column]).fillna("")
         if len(table) and not cells.isin(values).any():
             hint = suggestion(values[0], cells.unique())
-            raise NothingToAnalyse(f"No row has {column}={' or '.join(values)}. {hint}")
+            raise NothingToAnalyse(
+                "No row has {column}={kept}. {hint}",
+                code="no_such_rows",
+                column=column,
+                kept=" or ".join(values),
+                hint=hint,
+            )
         table = table[cells.isin(values)]
     return table
 
@@ -124,7 +153,13 @@ def _keep_sources(table: pd.DataFrame, selection: Selection, notes: list[str]) -
         sources = [*sources, *selection.further_sources]
     kept = table["source"].isin(sources)
     if len(others := table["source"].dropna().unique()) and not kept.any():
-        notes.append(f"The rows' source is {' or '.join(map(str, others[:4]))}: choose with --source.")
+        notes.append(
+            Message(
+                "The rows' source is {sources}: choose with {--source}.",
+                code="other_sources",
+                sources=" or ".join(map(str, others[:4])),
+            )
+        )
     return table[kept]
 
 
@@ -151,5 +186,13 @@ def _is_excluded(table: pd.DataFrame) -> pd.Series:
 
 def _leave_out(table: pd.DataFrame, rows: pd.Series, reason: str, notes: list[str]) -> pd.DataFrame:
     if count := int(rows.sum()):
-        notes.append(f"Left out {counted(count, 'judgment')} {reason}.")
+        notes.append(
+            Message(
+                "Left out {rows} {reason}.",
+                code="rows_left_out",
+                severity="note",
+                rows=counted(count, "judgment"),
+                reason=reason,
+            )
+        )
     return table[~rows]

@@ -45,7 +45,7 @@ def assess(
         if level not in (None, "nominal"):
             warnings.append(f"The measure {settings.measure} ignores order. For {level} values, use alpha.")
         level = "nominal"
-    values, level = measured(part, value, level, warnings)
+    values, level = measured(part, value, level, warnings, settings.order)
     measure = settings.measure or (
         "alpha" if settings.level else "cohen" if level == "nominal" else "spearman"
     )

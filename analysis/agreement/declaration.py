@@ -31,6 +31,8 @@ class AgreementSettings(Settings):
     """By default spearman for ordered values and cohen for others, or alpha if a level is given."""
     level: Literal["nominal", "ordinal", "interval"] | None = None
     """How alpha measures the distance between values. By default the task's level, or the values' own."""
+    order: Names = []
+    """Ratings that are words, from lowest to highest."""
     min_shared: int | None = Field(default=None, ge=1)
     """The fewest units that a pair must share. By default 3 for spearman, 2 for cohen, 1 for percent."""
     listed_pairs: int = Field(default=20_000, ge=0)

@@ -18,9 +18,11 @@ class DescribeSettings(Settings):
     by: Names = []
     """The columns that make a condition. By default the design's factors, or condition."""
     participant: str | None = None
-    """The column that says who judged. By default participant, subject, rater or annotator."""
+    """The column that says who judged. By default participant, rater, annotator or subject."""
     level: Literal["nominal", "ordinal", "interval"] | None = None
     """Nominal values get shares, and others means. By default the task's level, or the values' own."""
+    order: Names = []
+    """Ratings that are words, from lowest to highest."""
     ridit: Literal["midpoint", "cumulative"] = "midpoint"
     """A ridit is the share of a participant's ratings below this one, plus half or all of the equal ones."""
 

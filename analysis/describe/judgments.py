@@ -14,7 +14,8 @@ from analysis.columns import (
     perhaps_missing,
 )
 from analysis.describe.declaration import DescribeSettings
-from analysis.parts import KEYS, Level, Part, measured
+from analysis.factors import design_factors
+from analysis.parts import Level, Part, measured
 from analysis.prose import counted
 
 # A factor with one of these names is shown as item_<name>, like a reserved column in the judgments table.
@@ -61,8 +62,10 @@ def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> 
     rows = part.rows
     warnings: list[str] = []
     by_option = settings.value == "response" and not settings.level and _choices_vary(part)
-    values, level = measured(part, "option" if by_option else settings.value, settings.level, warnings)
-    by = list(dict.fromkeys(settings.by)) or default_factors(part)
+    values, level = measured(
+        part, "option" if by_option else settings.value, settings.level, warnings, settings.order
+    )
+    by = list(dict.fromkeys(settings.by)) or design_factors(part)
     frame = pd.DataFrame({"value": values})
     frame["participant"] = as_labels(rows[participant]) if participant else range(len(rows))
     if missing := int(frame.isna().any(axis="columns").sum()):
@@ -72,13 +75,15 @@ def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> 
     if stimulus := first_present(rows, "stimulus", "item"):
         frame["stimulus"] = as_labels(rows[stimulus])
     if settings.value == "response" and first_present(rows, "correct"):
-        marks = as_labels(rows["correct"]).str.lower().replace(TRUTH | {"na": ""})
+        marks = as_labels(rows["correct"]).str.lower().replace(TRUTH)
         if is_numeric(marks) and set(as_numbers(marks).dropna()) in ({0}, {1}, {0, 1}):
             frame["correct"] = as_numbers(marks)
 
     labels = pd.DataFrame({name: as_labels(rows[name]) for name in by}, index=rows.index)
     for name in by:
         warnings += lookalikes(labels[name])
+    if participant:
+        warnings += lookalikes(frame["participant"].rename(participant))
     if level == "nominal" and frame["value"].dtype == "str":
         warnings += lookalikes(frame["value"].rename(settings.value))
         if not (part.scale and settings.value == "response"):
@@ -104,21 +109,3 @@ def _choices_vary(part: Part) -> bool:
     if not part.is_choice or (part.scale and part.scale.categories):
         return False
     return part.rows["response"].nunique() > part.rows["option"].nunique()
-
-
-def default_factors(part: Part) -> list[str]:
-    """The design's factors; in an export, the columns whose levels make up `condition`."""
-    if not first_present(part.rows, "condition"):
-        return []
-    if part.factors and all(first_present(part.rows, name) for name in part.factors):
-        return list(part.factors)
-    if not (part.rows["condition"] != "NA").any():
-        return []
-    sample = part.rows.groupby("condition").head(20)
-    pieces = as_labels(sample["condition"]).str.split("/", expand=True)
-    columns = {name: as_labels(cells) for name, cells in sample.items() if name not in ("condition", *KEYS)}
-    factors = [
-        next((name for name, cells in columns.items() if (cells == levels).all()), None)
-        for _, levels in pieces.items()
-    ]
-    return [name for name in dict.fromkeys(factors) if name] if all(factors) and part.keys else ["condition"]

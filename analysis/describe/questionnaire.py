@@ -3,7 +3,8 @@
 import pandas as pd
 
 from analysis.columns import as_labels, as_numbers, is_numeric, natural_order
-from analysis.parts import MAX_POINTS, Part
+from analysis.design import MAX_POINTS
+from analysis.parts import Part
 
 
 def question_tables(part: Part) -> dict[str, pd.DataFrame]:

@@ -5,9 +5,8 @@ import re
 import pandas as pd
 
 from analysis.columns import as_text
-from analysis.prose import counted, listed
-
-MOST_NAMED = 4
+from analysis.messages import Message
+from analysis.prose import counted
 
 
 def is_converted(table: pd.DataFrame) -> bool:
@@ -20,44 +19,28 @@ def is_converted(table: pd.DataFrame) -> bool:
 
 def form_fields(table: pd.DataFrame) -> pd.Series:
     """The fields of forms that stand beside the task. Where most rows are fields, they are the task."""
-    fields = _is_field(table)
+    fields = is_field(table)
     return fields & (2 * fields.sum() < len(table))
 
 
 def task_rows(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """The rows to analyse, and warnings where they still pool different answers. Other tables pass whole."""
-    if not is_converted(table):
+    """An Ibex file's rows without its forms' fields, and a note on those. Other tables pass whole."""
+    if not is_converted(table) or not (aside := form_fields(table)).any():
         return table, []
-    warnings = []
-    if (aside := form_fields(table)).any():
-        warnings.append(
-            f"Left out {counted(int(aside.sum()), 'form field')}. "
-            f"For those, give --where controller={table['controller'][aside].iloc[0]}."
-        )
-        table = table[~aside]
-    pooled = {"controller": table["controller"]}
-    if "field" in table.columns:
-        pooled["field"] = table["field"][~_is_field(table)]
-    for column, cells in pooled.items():
-        if len(sizes := cells.value_counts()) > 1:
-            named = [f"{name} ({size:,})" for name, size in sizes.head(MOST_NAMED).items()]
-            named += ["more"] * (len(sizes) > MOST_NAMED)
-            warnings.append(
-                f"This pools the rows of {listed(named)}. To choose, give --where {column}={sizes.index[0]}."
-            )
-            break
-    if 0 < (practice := is_practice(table["type"])).sum() < len(table):
-        warnings.append(
-            f"This includes {counted(int(practice.sum()), 'row')} that may be practice, such as of the type "
-            f"'{table['type'][practice].iloc[0]}'. To choose types, give --where type=… for each."
-        )
-    return table, warnings
+    note = Message(
+        "Left out {fields}. For those, give {--where:controller={controller}}.",
+        code="form_fields_left_out",
+        severity="note",
+        fields=counted(int(aside.sum()), "form field"),
+        controller=table["controller"][aside].iloc[0],
+    )
+    return table[~aside], [note]
 
 
 def is_practice(types: pd.Series) -> pd.Series:
     return as_text(types).fillna("").str.contains("practi[cs]e", case=False)
 
 
-def _is_field(table: pd.DataFrame) -> pd.Series:
+def is_field(table: pd.DataFrame) -> pd.Series:
     """Labs copy Form under names such as FormDE, and PCIbex calls it Html."""
     return as_text(table["controller"]).fillna("").str.contains("Form(?![a-z])|^Html$")

@@ -8,17 +8,14 @@ import numpy as np
 import pandas as pd
 
 from analysis.base import PERSON_COLUMNS, Context
-from analysis.columns import as_labels, as_text, is_numeric, natural_order, require
+from analysis.columns import as_labels, as_text, find_column, is_numeric, natural_order, need_column, require
 from analysis.errors import FlorpError, suggestion
 from analysis.hsp.declaration import MARKS, NORMING_FACTORS, SITTINGS, TRUE_WORDS, NormingSettings
 from analysis.hsp.reading import (
     NO,
     NO_LEVEL,
-    find,
-    find_or_ask,
     marks,
     read_factors,
-    require_column,
     shown,
     words,
 )
@@ -88,14 +85,14 @@ class Answers:
 def read_answers(
     table: pd.DataFrame, settings: NormingSettings, context: Context, notes: list[str]
 ) -> Answers:
-    require_column(table, settings.value, "the typed answers", "--value")
+    need_column(table, settings.value, (), "the typed answers", "value")
     part = _choose_part(table, settings, context, notes)
     rows = part.rows
-    person = find_or_ask(rows, settings.participant, PERSON_COLUMNS, "who answered", "--participant")
-    item = require_column(rows, settings.item, "the items", "--item")
-    verb = find(rows, settings.verb, "verb")
+    person = need_column(rows, settings.participant, PERSON_COLUMNS, "who answered", "participant")
+    item = need_column(rows, settings.item, (), "the items", "item")
+    verb = find_column(rows, settings.verb, "verb")
     names, levels = read_factors(part, settings.factors, NORMING_FACTORS, [person, item, verb], notes)
-    coding = {key: find(rows, getattr(settings, key), usual) for key, usual in CODING.items()}
+    coding = {key: find_column(rows, getattr(settings, key), usual) for key, usual in CODING.items()}
     typed = words(rows[settings.value])
     accurate, scoring = _accuracy(rows, typed, settings)
     frame = pd.DataFrame(
@@ -173,9 +170,9 @@ def _accuracy(
 ) -> tuple[pd.Series, dict[str, str | None]]:
     if settings.correct and settings.answer:
         raise FlorpError("Give either --correct or --answer, since each decides which answers are accurate.")
-    if not settings.answer and (correct := find(rows, settings.correct, *MARKS)):
+    if not settings.answer and (correct := find_column(rows, settings.correct, *MARKS)):
         return marks(rows[correct]), {"correct": correct, "answer": None}
-    if answer := find(rows, settings.answer, *TRUE_WORDS):
+    if answer := find_column(rows, settings.answer, *TRUE_WORDS):
         true = words(rows[answer])
         return (typed == true).astype(float).where(true.notna()), {"correct": None, "answer": answer}
     return pd.Series(np.nan, rows.index), {"correct": None, "answer": None}
@@ -188,7 +185,7 @@ def _with_coding(
     require(rows, *filter(None, columns.values()))
     empty = pd.Series(np.nan, rows.index, dtype="str")
     # R writes an empty cell as NA.
-    cells = {key: as_text(rows[name]).replace("NA", None) if name else empty for key, name in columns.items()}
+    cells = {key: as_text(rows[name]) if name else empty for key, name in columns.items()}
     corrected, lemma, nonword = (words(cells[key]) for key in ("corrected", "lemma", "nonword"))
     if columns["nonverb"]:
         nonverb = marks(cells["nonverb"])

@@ -29,7 +29,7 @@ class ChainSettings(Settings):
     verb: str | None = None
     """The column of true verbs, as lemmas. By default verb."""
     participant: str | None = None
-    """The column that says who answered. By default participant, subject, rater or annotator."""
+    """The column that says who answered. By default participant, rater, annotator or subject."""
     value: str = "response"
     """The column of answers."""
     similarity: TableName | None = None

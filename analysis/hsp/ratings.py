@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.base import PERSON_COLUMNS, Context
-from analysis.columns import as_labels, as_numbers
+from analysis.columns import as_labels, as_numbers, find_column, need_column
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError
 from analysis.hsp.declaration import SITTINGS, SPATIAL_FACTORS, SpatialSettings
-from analysis.hsp.reading import NO_LEVEL, find, find_or_ask, read_factors, require_column, words
+from analysis.hsp.reading import NO_LEVEL, read_factors, words
 from analysis.hsp.similarity import read_similarities
 from analysis.parts import Part, split_parts
 from analysis.prose import counted, listed
@@ -35,8 +35,8 @@ def read_ratings(
     table: pd.DataFrame, settings: SpatialSettings, context: Context, notes: list[str]
 ) -> Ratings:
     first, other = settings.pair
-    require_column(table, settings.value, "the ratings", "--value")
-    require_column(table, other, "the verb that the nonce verb was compared with", "--pair A,B")
+    need_column(table, settings.value, (), "the ratings", "value")
+    need_column(table, other, (), "the verb that the nonce verb was compared with", "pair")
     parts = [
         part
         for part in split_parts(table, context.study)
@@ -47,10 +47,10 @@ def read_ratings(
             f"No target trial has a verb in '{other}', so there are no ratings to analyse."
         )
     rows = pd.concat([part.rows for part in parts]).dropna(subset=other)
-    person = find_or_ask(rows, settings.participant, PERSON_COLUMNS, "who rated", "--participant")
-    sitting = find(rows, settings.participation, *SITTINGS) or person
-    verb = find_or_ask(rows, settings.verb, ["verb"], "the true verbs", "--verb")
-    pair_type = find(rows, settings.pair_type, "pair_type")
+    person = need_column(rows, settings.participant, PERSON_COLUMNS, "who rated", "participant")
+    sitting = find_column(rows, settings.participation, *SITTINGS) or person
+    verb = need_column(rows, settings.verb, ["verb"], "the true verbs", "verb")
+    pair_type = find_column(rows, settings.pair_type, "pair_type")
     frame = pd.DataFrame(
         {
             "participant": as_labels(rows[person]),
@@ -81,7 +81,7 @@ def read_ratings(
     novel = frame[is_novel].assign(verb=words(own.rows[verb]).fillna(NO_LEVEL)).join(levels)
     known = frame[~is_novel]
     if len(known):
-        require_column(rows, first, "the first verb of a known pair", "--pair A,B")
+        need_column(rows, first, (), "the first verb of a known pair", "pair")
     known = known.assign(first=words(rows.loc[known.index, first]) if len(known) else "")
     used = {
         "participant": person,
@@ -114,7 +114,7 @@ def _add_true_similarity(
         novel["true_similarity"] = look_up(novel["verb"], novel["other"])["z"]
         known["true_similarity"] = look_up(known["first"], known["other"])["z"]
         return similarities.settings
-    if column := find(rows, settings.true_similarity, "true_similarity"):
+    if column := find_column(rows, settings.true_similarity, "true_similarity"):
         values = as_numbers(rows[column], notes)
         novel["true_similarity"], known["true_similarity"] = values[novel.index], values[known.index]
         return {"true_similarity": column}

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.columns import as_labels, first_present, lookalikes, require
-from analysis.describe.judgments import RESULT_COLUMNS, default_factors
-from analysis.errors import FlorpError, suggestion
+from analysis.columns import as_labels, lookalikes, require
+from analysis.describe.judgments import RESULT_COLUMNS
+from analysis.errors import FlorpError
+from analysis.factors import design_factors
 from analysis.parts import Part
 
 NO_LEVEL = "(none)"
@@ -23,26 +24,6 @@ OWN_NAMES = RESULT_COLUMNS | {
 
 def shown(column: str) -> str:
     return f"item_{column}" if column in OWN_NAMES else column
-
-
-def find(rows: pd.DataFrame, named: str | None, *usual: str) -> str | None:
-    """The column that a setting names, or else the first usual one that holds anything."""
-    found = named or first_present(rows, *usual)
-    if found:
-        require(rows, found)
-    return found
-
-
-def find_or_ask(rows: pd.DataFrame, named: str | None, usual: Sequence[str], what: str, flag: str) -> str:
-    return require_column(rows, find(rows, named, *usual) or usual[0], what, flag)
-
-
-def require_column(rows: pd.DataFrame, name: str, what: str, flag: str) -> str:
-    if name not in rows:
-        hint = suggestion(name, map(str, rows.columns))
-        raise FlorpError(f"The table has no column '{name}' for {what}. Name one with {flag}. {hint}")
-    require(rows, name)
-    return name
 
 
 def words(cells: pd.Series) -> pd.Series:
@@ -72,7 +53,7 @@ def read_factors(
         raise FlorpError(f"Results are given for each '{both[0]}' already, so leave it out of --factors.")
     names = list(dict.fromkeys(named))
     if not names:
-        designed = [name for name in default_factors(part) if name not in groups]
+        designed = [name for name in design_factors(part) if name not in groups]
         standard = [name for name in usual if name in rows and name not in groups]
         # A plain table's `condition` often only joins the usual factors.
         chosen = standard if standard and designed in ([], ["condition"]) else designed

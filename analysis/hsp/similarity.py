@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 
 from analysis.base import PERSON_COLUMNS
-from analysis.columns import as_labels, as_numbers, first_present, require
+from analysis.columns import as_labels, as_numbers, first_present, need_column, require
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError
 from analysis.hsp.declaration import PAIRS, ChainSettings
-from analysis.hsp.reading import find_or_ask, require_column, words
+from analysis.hsp.reading import words
 from analysis.parts import split_parts
 from analysis.prose import counted
 
@@ -54,8 +54,8 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
     pair = settings.similarity_pair or next(usual, [])
     if len(set(pair)) != 2:
         raise FlorpError("Name the two columns of verbs that were compared, with --similarity-pair A,B.")
-    rater = find_or_ask(table, settings.similarity_rater, PERSON_COLUMNS, "the raters", "--similarity-rater")
-    require_column(table, settings.similarity_value, "the ratings", "--similarity-value")
+    rater = need_column(table, settings.similarity_rater, PERSON_COLUMNS, "the raters", "similarity_rater")
+    need_column(table, settings.similarity_value, (), "the ratings", "similarity_value")
     require(table, *pair)
     parts = [
         part

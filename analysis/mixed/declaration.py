@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, field_validator
 
-from analysis.base import Analysis, Context, Names, Settings
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings
 from analysis.errors import FlorpError
 from analysis.mixed.formula import parse_formula
 
@@ -80,7 +80,9 @@ class MixedSettings(Settings):
         named = [
             name for text in (self.formula, self.compare) if text for name in parse_formula(text).columns
         ]
-        named += [] if self.formula else [*(self.groups or ["participant", "item"]), self.value or "response"]
+        named += (
+            [] if self.formula else [*(self.groups or [*PERSON_COLUMNS, "item"]), self.value or "response"]
+        )
         return list(dict.fromkeys([*named, *self.factors, *self.reference, *self.means]))
 
 

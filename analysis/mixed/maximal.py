@@ -10,7 +10,6 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-from analysis.columns import as_labels, as_values, first_present, require
 from analysis.design import Scale
 from analysis.errors import FlorpError
 from analysis.mixed.formula import Formula, RandomTerm, Terms
@@ -21,7 +20,6 @@ from analysis.mixed.variables import Factor, as_factor
 
 GROUPS = ("participant", "item")
 MAX_CELLS = 256
-MAX_POINTS = 11
 # Past these widths a group's slopes lose their correlations, and then their highest interactions.
 MAX_CORRELATED = 12
 MAX_SLOPES = 32
@@ -39,6 +37,8 @@ def outcome_of(scale: Scale, rows: pd.DataFrame | None = None) -> Outcome:
     """What to model for a task. Of two labels or options, the first counts as the success."""
     if scale.scored:
         return Outcome("correct", "binomial")
+    if scale.level == "ordinal" and len(scale.categories) == 2:
+        return Outcome("response", "binomial", scale.categories)
     if scale.level != "nominal":
         return Outcome("response", "ordinal" if scale.level == "ordinal" else "gaussian", scale.categories)
     if len(scale.categories) == 2:
@@ -51,33 +51,6 @@ def outcome_of(scale: Scale, rows: pd.DataFrame | None = None) -> Outcome:
         "This task's responses are unordered, with more than two values and no right answer, so no model "
         "follows from its design. Give --formula and --family for a column of numbers or of two values."
     )
-
-
-def require_named(rows: pd.DataFrame, flag: str, *names: str) -> None:
-    try:
-        require(rows, *names)
-    except FlorpError as error:
-        raise FlorpError(f"{error} To use other columns, give {flag}.") from None
-
-
-def apparent_scale(rows: pd.DataFrame) -> Scale:
-    """The scale that judgments seem to have, where no study says what the task was."""
-    if first_present(rows, "correct"):
-        return Scale("nominal", scored=True)
-    require_named(rows, "--value COLUMN", "response")
-    answered = rows.dropna(subset="response")
-    values = as_values(answered["response"]).dropna()
-    levels = as_factor(values).levels
-    if first_present(answered, "option"):
-        pairs = answered[["option", "response"]].drop_duplicates().sort_values("option")
-        labelled = len(pairs) == len(levels) == 2
-        return Scale("nominal", "option", tuple(as_labels(pairs["response"])) if labelled else ())
-    if len(levels) == 3:
-        levels = tuple(level for level in levels if level != "NA")
-    if len(levels) == 2 or values.dtype != float:
-        return Scale("nominal", categories=levels[::-1])
-    rated = (values % 1 == 0).all() and values.max() - values.min() < MAX_POINTS
-    return Scale("ordinal" if rated else "interval")
 
 
 @dataclass(frozen=True)

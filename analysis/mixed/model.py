@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from analysis.columns import as_labels, lookalikes
 from analysis.errors import FlorpError
 from analysis.mixed.families import Response
 from analysis.mixed.formula import Formula, RandomTerm, Terms
 from analysis.mixed.matrices import Matrix, independent_columns, model_matrix, regress
-from analysis.mixed.responses import choose_link, read_response, without_na
+from analysis.mixed.responses import choose_link, read_response
 from analysis.mixed.structure import Effects, Structure
-from analysis.mixed.syntax import Node, names_in
+from analysis.mixed.syntax import Call, Node, names_in
 from analysis.mixed.variables import Coding, Factor, Value, Variables, as_factor, check_functions
 
 MAX_THETA = 400
@@ -75,8 +76,10 @@ def build_model(
     check_functions(formula.response, *formula.predictors, *formula.offsets)
     if table.empty:
         raise FlorpError("The table has no rows to fit a model to.")
-    variables = Variables(without_na(table, formula.response, order), formula.columns, coding or Coding())
+    variables = Variables(table, formula.columns, coding or Coding(), _as_labels(formula), order)
     rows = len(variables.table)
+    for name in names_in(*(node for term in formula.random for node in term.group)):
+        variables.notes += lookalikes(as_labels(variables.table[name].drop_duplicates()))
     response, categories = read_response(formula.response, variables, family, link, order)
     if formula.response in formula.predictors:
         raise FlorpError(f"{formula.response} is on both sides of the formula. Remove it from the right.")
@@ -105,6 +108,12 @@ def build_model(
         effects,
         structure,
     )
+
+
+def _as_labels(formula: Formula) -> list[str]:
+    """The columns that the formula itself makes categories of: its groups, and those inside factor()."""
+    calls = [node for node in formula.predictors if isinstance(node, Call) and node.head.endswith("factor")]
+    return names_in(*calls, *(node for term in formula.random for node in term.group))
 
 
 def _random_part(terms: Sequence[RandomTerm], variables: Variables, family: str) -> RandomPart:

@@ -15,6 +15,7 @@ from analysis.mixed.formula import Formula, parse_formula
 from analysis.mixed.inference import Test
 from analysis.mixed.maximal import Outcome, maximal_model
 from analysis.mixed.model import Model, build_model
+from analysis.mixed.responses import family_named_by, family_of_order
 from analysis.mixed.rows import Rows, choose_design, designs_of, is_judgments, keep_for_formula
 from analysis.mixed.syntax import Name
 from analysis.mixed.variables import Coding
@@ -85,7 +86,7 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
 def _choose_rows(rows: Rows, formula: Formula, settings: MixedSettings, context: Context) -> Outcome:
     """Keep the rows that the formula is about, and say what the study knows of its response."""
     column = formula.response.name if isinstance(formula.response, Name) else ""
-    unknown = Outcome(column, "binomial" if str(formula.response).startswith("cbind(") else "gaussian")
+    unknown = Outcome(column, family_named_by(formula.response) or family_of_order(settings.order))
     keep_for_formula(rows, formula.columns, settings.block, settings.question, context)
     if not is_judgments(rows.table, context):
         return unknown

@@ -119,7 +119,7 @@ def _columns(models: list[Model]) -> Iterator[str]:
         elif levels:
             yield f"{target} <- factor({cells}, levels = {_vector(levels)})"
         else:
-            missing = ["", *MISSING_NUMBERS] if name in variables.numeric else [""]
+            missing = ["", *(mark for mark in MISSING_NUMBERS if mark not in set(variables.table[name]))]
             yield f"{target} <- factor({cells}, exclude = {_vector(missing)})"
     yield "d <- droplevels(na.omit(d))"
     yield f'if (nrow(d) != {main.rows}) warning("Florp used {main.rows} rows; this table gives ", nrow(d))'

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.columns import require
+from analysis.columns import as_labels, as_ranks, lookalikes, unknown_order
 from analysis.errors import FlorpError, suggestion
 from analysis.mixed.families import LINKS, Binomial, Gaussian, Ordinal, Poisson, Response
 from analysis.mixed.syntax import Call, Name, Node
 from analysis.mixed.variables import Factor, Variables, as_factor
 
 MAX_CATEGORIES = 101
+FACTOR_CALLS = ("factor", "as.factor", "ordered", "as.ordered")
 
 
 class Reading(NamedTuple):
@@ -31,15 +32,17 @@ def choose_link(family: str, link: str | None) -> str:
     return link or LINKS[family][0]
 
 
-def without_na(table: pd.DataFrame, node: Node, order: Sequence[str]) -> pd.DataFrame:
-    """R writes a missing word as NA. It is missing where it cannot be one of the response's categories."""
-    if not isinstance(node, Name) or "NA" in order:
-        return table
-    require(table, node.name)
-    column = table[node.name]
-    if pd.api.types.is_numeric_dtype(column) or not (order or column.nunique() == 3):
-        return table
-    return table.assign(**{node.name: column.mask(column.isin(["NA"]))})
+def family_named_by(node: Node) -> str | None:
+    """The family that the formula's left side asks for, as it would in R."""
+    if isinstance(node, Call) and node.head in FACTOR_CALLS:
+        return "ordinal"
+    return "binomial" if isinstance(node, Call) and node.head == "cbind" else None
+
+
+def family_of_order(order: Sequence[str]) -> str:
+    if not order:
+        return "gaussian"
+    return "binomial" if len(order) == 2 else "ordinal"
 
 
 def read_response(node: Node, variables: Variables, family: str, link: str, order: Sequence[str]) -> Reading:
@@ -58,6 +61,21 @@ def read_response(node: Node, variables: Variables, family: str, link: str, orde
                 return _ratings(name, variables, link, order)
             if family == "binomial":
                 return _outcomes(name, variables, link, order)
+            if isinstance(node, Call):
+                raise FlorpError(
+                    "{response} is in categories, which a {family} model does not take. Give "
+                    "{--family:ordinal} or {--family:binomial}, or write the column's name alone.",
+                    code="factor_response",
+                    response=str(node),
+                    family=family,
+                )
+            if name not in variables.numeric and not variables.is_mostly_numbers(name):
+                raise FlorpError(
+                    "'{column}' holds words. For ratings, list them from lowest to highest with {--order}. "
+                    "For two answers, give {--family:binomial}.",
+                    code="words_as_response",
+                    column=name,
+                )
     if family == "ordinal":
         raise FlorpError(f"An ordinal model's response is a column of ratings, and {node} is not a column.")
     y = variables.numbers(node) if family == "gaussian" else _counts(node, variables)
@@ -87,25 +105,18 @@ def _counts(node: Node, variables: Variables) -> np.ndarray:
 
 def _categories(name: str, variables: Variables, order: Sequence[str]) -> Factor:
     column = variables.table[name]
-    if len(set(order)) < len(order):
-        raise FlorpError("--order names a category twice. List each once, from lowest to highest.")
-    by_value = name in variables.numeric and not isinstance(column.dtype, pd.CategoricalDtype)
-    # By value, 3 and 3.0 are one rating.
-    factor = as_factor(pd.Series(variables.numbers(Name(name))) if by_value else column)
-    if order and not set(factor.levels) <= set(order):
+    if order:
+        used, codes = np.unique(as_ranks(column, order), return_inverse=True)
+        factor = Factor(codes, tuple(order[int(rank) - 1] for rank in used))
+    elif name in variables.numeric and not isinstance(column.dtype, pd.CategoricalDtype):
+        # By value, 3 and 3.0 are one rating.
+        factor = as_factor(pd.Series(variables.numbers(Name(name))))
+    else:
         factor = as_factor(column)
+        variables.notes += lookalikes(as_labels(column))
     if len(factor.levels) == 1:
         raise _constant(name, f"'{factor.levels[0]}'")
-    if not order:
-        return factor
-    for code, level in enumerate(factor.levels):
-        if level not in order:
-            raise FlorpError(
-                f"Row {column.index[factor.codes == code][0]} of '{name}' holds '{level}', which is not on "
-                f"the scale ({', '.join(order)}). Correct it, or list it in --order."
-            )
-    used = [level for level in order if level in factor.levels]
-    return Factor(pd.Index(used).get_indexer(factor.levels)[factor.codes], tuple(used))
+    return factor
 
 
 def _outcomes(name: str, variables: Variables, link: str, order: Sequence[str]) -> Reading:
@@ -135,12 +146,9 @@ def _ratings(name: str, variables: Variables, link: str, order: Sequence[str]) -
     if not order and isinstance(dtype, pd.CategoricalDtype):
         order = as_factor(pd.Series(pd.Categorical(dtype.categories, dtype=dtype))).levels
     elif not order:
-        numbers = pd.to_numeric(np.array(factor.levels, dtype=object), errors="coerce")
-        if np.isnan(numbers).any():
-            raise FlorpError(
-                f"'{name}' holds words, such as '{factor.levels[np.isnan(numbers).argmax()]}', whose order "
-                "is unknown. List the ratings from lowest to highest with --order, or correct those cells."
-            )
+        if name not in variables.numeric:
+            raise unknown_order(variables.table[name])
+        numbers = np.array(factor.levels, dtype=float)
         if (numbers % 1 == 0).all() and np.ptp(numbers) < 2 * len(numbers):
             order = [str(n) for n in range(int(numbers[0]), int(numbers[-1]) + 1)]
     if unused := [level for level in order if level not in factor.levels]:

@@ -8,11 +8,22 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
-from analysis.base import Context
-from analysis.columns import as_text, require
+from analysis.base import PERSON_COLUMNS, Context
+from analysis.columns import (
+    as_labels,
+    as_text,
+    as_values,
+    first_present,
+    is_numeric,
+    need_column,
+    require,
+)
 from analysis.design import QuestionDesign, Scale, StudyDesign
 from analysis.errors import FlorpError, suggestion
-from analysis.mixed.maximal import GROUPS, Outcome, apparent_scale, outcome_of, require_named
+from analysis.factors import design_factors
+from analysis.mixed.maximal import GROUPS, Outcome, outcome_of
+from analysis.mixed.variables import as_factor
+from analysis.parts import Part, has_kinds, level_of
 from analysis.prose import counted, listed
 from analysis.selection import FLAGS, NothingToAnalyse
 
@@ -29,9 +40,7 @@ class Rows:
     notes: list[str] = field(default_factory=list)
 
     def cells(self, column: str) -> pd.Series:
-        cells = as_text(self.table[column]).fillna("")
-        # R writes the main task's empty question as NA.
-        return cells.replace("NA", "") if column == "question" else cells
+        return as_text(self.table[column]).fillna("")
 
     def present(self, column: str) -> list[str]:
         return list(self.cells(column).unique()) if column in self.table else []
@@ -79,20 +88,64 @@ def choose_design(rows: Rows, context: Context, settings: MixedSettings | PowerS
             rows.keep("question", [design.question])
             rows.keep("kind", ["target"])
         return Design(design.block, design.scale, factors or design.factors)
-    groups, value = settings.groups or GROUPS, settings.value
-    if len(groups) != 2:
+    value = settings.value
+    if len(settings.groups) not in (0, 2):
         raise FlorpError("--groups takes two columns, the participants' and then the items': subj,sentence.")
+    people, items = settings.groups or (None, None)
+    usual_people = [name for name in PERSON_COLUMNS if name not in factors]
+    groups = (
+        need_column(rows.table, people, usual_people or PERSON_COLUMNS, "the participants", "groups"),
+        need_column(rows.table, items, ("item", "stimulus"), "the items", "groups"),
+    )
     columns = [*groups, *(factors or ["condition"]), *filter(None, [value])]
     if twice := [name for name in columns if columns.count(name) > 1]:
         raise FlorpError(f"'{twice[0]}' can be only one of a factor, a group and the value.")
-    require_named(rows.table, "--groups PARTICIPANT,ITEM", *groups)
     require(rows.table, *columns)
     if block is None and "block" not in context.where and is_judgments(rows.table, context):
         block = _first_block(rows, columns, question)
     keep_for_formula(rows, columns, block, question, context)
-    factors = factors or _factors_of_conditions(rows.table.drop(columns=[*groups, value], errors="ignore"))
-    scale = apparent_scale(rows.table[value].to_frame("response") if value else rows.table)
+    factors = factors or tuple(design_factors(Part(rows.table, {}), [*groups, value]))
+    if value:
+        scale = apparent_scale(rows.table[value].to_frame("response"))
+    elif _is_scored(rows.table, context):
+        scale = Scale("nominal", scored=True)
+    else:
+        scale = apparent_scale(rows.table)
     return Design(block or "", scale, factors, groups, value)
+
+
+def _is_scored(table: pd.DataFrame, context: Context) -> bool:
+    """Whether to model `correct`. Where `response` could be modelled as well, only an export says which."""
+    if not first_present(table, "correct"):
+        return False
+    if is_judgments(table, context) or not first_present(table, "response"):
+        return True
+    answers = table[["response", "correct"]].dropna().drop_duplicates()
+    count = answers["response"].nunique()
+    if not is_numeric(table["response"]) and count > 2:
+        return True
+    if len(answers) == count == answers["correct"].nunique() == 2:
+        return True
+    raise FlorpError(
+        "Both 'response' and 'correct' could be what to model. Choose with {--value:response} or "
+        "{--value:correct}.",
+        code="which_response",
+    )
+
+
+def apparent_scale(rows: pd.DataFrame) -> Scale:
+    """The scale that `response` seems to have, where no study says what the task was."""
+    need_column(rows, "response", (), "the responses", "value")
+    answered = rows.dropna(subset="response")
+    values = as_values(answered["response"]).dropna()
+    levels = as_factor(values).levels
+    if first_present(answered, "option"):
+        pairs = answered[["option", "response"]].drop_duplicates().sort_values("option")
+        labelled = len(pairs) == len(levels) == 2
+        return Scale("nominal", "option", tuple(as_labels(pairs["response"])) if labelled else ())
+    if len(levels) == 2 or values.dtype != float:
+        return Scale("nominal", categories=levels[::-1])
+    return Scale(level_of(values))
 
 
 def _first_block(rows: Rows, columns: list[str], question: str | None) -> str | None:
@@ -110,23 +163,6 @@ def _first_block(rows: Rows, columns: list[str], question: str | None) -> str | 
 
 def _other_blocks(chosen: str, others: list[str]) -> str:
     return f"This is for the block '{chosen}'. For {listed(others)}, give --block."
-
-
-def _factors_of_conditions(table: pd.DataFrame) -> tuple[str, ...]:
-    """The columns whose cells, joined by /, make `condition`; or else that column itself."""
-    table = table.loc[table["condition"].notna(), ~table.columns.duplicated()]
-    table = table.drop(columns="response", errors="ignore")
-    steady = table.columns[table.groupby("condition").nunique(dropna=False).max().reindex(table.columns) == 1]
-    examples = table.drop_duplicates("condition")
-    levels = {name: list(as_text(examples[name]).fillna("") + "/") for name in steady}
-    rests, factors = list(as_text(examples["condition"]) + "/"), []
-    while any(rests):
-        name = next((name for name in levels if all(map(str.startswith, rests, levels[name]))), None)
-        if name is None:
-            break
-        rests = list(map(str.removeprefix, rests, levels.pop(name)))
-        factors.append(name)
-    return tuple(factors) if factors and not any(rests) else ("condition",)
 
 
 def _choose_question(
@@ -154,17 +190,21 @@ def keep_for_formula(
     rows: Rows, columns: Collection[str], block: str | None, question: str | None, context: Context
 ) -> None:
     """Keep the main task's targets, unless the formula, a setting or a filter says otherwise."""
-    if not is_judgments(rows.table, context):
-        if block is not None or question is not None:
-            raise FlorpError("--block and --question are for a study or its export. Here, use --where.")
-        return
+    judgments = is_judgments(rows.table, context)
+    if not judgments and (block is not None or question is not None):
+        raise FlorpError(
+            "{--block} and {--question} are for a study or its export. Here, use {--where}.",
+            code="block_without_study",
+        )
     if block is not None:
         rows.keep("block", [block])
     if question is not None:
         rows.keep("question", [question])
-    if "kind" not in context.where and len(kinds := rows.present("kind")) > 1:
+    if has_kinds(rows.table) and "kind" not in context.where and len(kinds := rows.present("kind")) > 1:
         wanted = ["target", "filler"] if "kind" in columns or "target" not in kinds else ["target"]
         rows.keep("kind", wanted, "To choose other kinds, give --where kind=….")
+    if not judgments:
+        return
     if "question" not in {*context.where, *columns} and len(questions := rows.present("question")) > 1:
         if "" not in questions:
             raise FlorpError(

@@ -9,11 +9,20 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from analysis.columns import MISSING_NUMBERS, as_labels, as_numbers, is_numeric, natural_order, require
+from analysis.columns import (
+    MISSING_NUMBERS,
+    as_labels,
+    as_numbers,
+    is_numeric,
+    lookalikes,
+    natural_order,
+    require,
+)
 from analysis.errors import FlorpError, suggestion
 from analysis.mixed.syntax import BINDING, Call, Name, Node, Number, names_in, walk
 
 MAX_LEVELS = 500
+FEW_LEVELS = 4
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
@@ -88,7 +97,15 @@ def as_factor(column: pd.Series) -> Factor:
 class Variables:
     """The rows that are complete in the given columns, and the value of any expression on them."""
 
-    def __init__(self, table: pd.DataFrame, columns: list[str], coding: Coding) -> None:
+    def __init__(
+        self,
+        table: pd.DataFrame,
+        columns: list[str],
+        coding: Coding,
+        labels: Collection[str] = (),
+        order: Collection[str] = (),
+    ) -> None:
+        """`labels` are further columns that are no numbers, and `order` lists the response's categories."""
         require(table, *columns, *coding.factors, *coding.reference)
         self.coding = coding
         self.notes: list[str] = []
@@ -99,7 +116,9 @@ class Variables:
         self.numbers_read: dict[str, np.ndarray] = {}
         """The columns that have been read as numbers, each followed by its mean."""
         self._declared = {*coding.factors, *coding.reference}
-        missing = {name: self._inspect(table[name]) for name in columns}
+        self._marks: dict[str, set[str]] = {}
+        """By column of numbers, the words in it that count as missing."""
+        missing = {name: self._inspect(table[name], name in labels, order) for name in columns}
         self.complete = ~np.any(list(missing.values()), axis=0)
         self.table = table.loc[self.complete, columns]
         if not self.complete.all():
@@ -112,7 +131,7 @@ class Variables:
                 "not, or many rows are lost, fill the cells in or leave that column out."
             )
 
-    def _inspect(self, column: pd.Series) -> np.ndarray:
+    def _inspect(self, column: pd.Series, is_label: bool, order: Collection[str]) -> np.ndarray:
         """Note what kind of column this is, and return where it is missing."""
         name = str(column.name)
         if isinstance(column.dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(column):
@@ -124,12 +143,12 @@ class Variables:
         cells = pd.Series(distinct.tolist(), dtype="str").str.strip()
         missing = (cells == "").to_numpy()
         if is_numeric(cells):
-            self.numeric.add(name)
-            missing = missing | cells.isin(MISSING_NUMBERS).to_numpy()
-        elif (cells == "NA").any():
-            self.notes.append(
-                f"'NA' in column '{name}' counts as a level. If it marks missing values, empty those cells."
-            )
+            marks = as_numbers(cells.mask(cells.str.contains("[0-9]"), "0")).isna() & ~missing
+            levels = marks & ~cells.isin(MISSING_NUMBERS) & (is_label or name in self._declared)
+            if not (levels | (marks & cells.isin(order))).any():
+                self.numeric.add(name)
+                self._marks[name] = set(cells[marks].str.lower())
+                missing = missing | marks.to_numpy()
         return np.append(missing, True)[codes]
 
     def numbers(self, node: Node) -> np.ndarray:
@@ -165,15 +184,30 @@ class Variables:
                 return self._polynomials(node, self._with_typical(inner), degree)[:-1]
         return self.numbers(node)
 
-    def _is_categorical(self, name: str) -> bool:
-        if name in self._declared or name in self.numeric:
-            return name in self._declared
+    def is_mostly_numbers(self, name: str) -> bool:
         distinct = pd.Series(self.table[name].unique()).astype("str").str.replace(",", ".")
-        if pd.to_numeric(distinct, errors="coerce").notna().mean() > 0.5:
+        return bool(pd.to_numeric(distinct, errors="coerce").notna().mean() > 0.5)
+
+    def _is_categorical(self, name: str) -> bool:
+        if name in self._declared:
+            return True
+        if name in self.numeric:
+            words = self._marks.get(name, set()) & {"none", "null"}
+            if words and self.table[name].nunique() <= FEW_LEVELS:
+                raise FlorpError(
+                    "In column '{column}', '{word}' could be a level or a missing number. If it is a level, "
+                    "give {--factors:{column}}. If not, empty those cells.",
+                    code="level_or_missing",
+                    column=name,
+                    word=min(words),
+                )
+            return False
+        if self.is_mostly_numbers(name):
             try:
                 as_numbers(self.table[name])
             except FlorpError as error:
-                raise FlorpError(f"{error} If its values are categories, name it in --factors.") from None
+                advice = "{message} If its values are categories, name it in {--factors}."
+                raise FlorpError(error.message.within(advice)) from None
             return False
         return True
 
@@ -192,11 +226,7 @@ class Variables:
                 f"'{name}' has {len(levels):,} levels, and a predictor may have {MAX_LEVELS}. Make it a "
                 f"group instead: (1 | {Name(name)})."
             )
-        if len({level.strip().casefold() for level in levels}) < len(levels):
-            self.notes.append(
-                f"Some levels of '{name}' differ only in case or spaces, and count as different levels. "
-                "If they are meant to be one, spell them alike."
-            )
+        self.notes += lookalikes(pd.Series(levels, name=name))
         if (reference := self.coding.reference.get(name)) is not None:
             if reference not in levels:
                 raise FlorpError(f"'{name}' has no level '{reference}'. {suggestion(reference, levels)}")

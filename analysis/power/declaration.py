@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from analysis.base import Analysis, Context, Settings
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,7 +63,7 @@ class PowerSettings(Settings):
         return [values] if isinstance(values, str | int) else values or []
 
     def columns(self) -> list[str]:
-        return [*(self.groups or ["participant", "item"]), self.value or "response", *self.factors]
+        return [*(self.groups or [*PERSON_COLUMNS, "item"]), self.value or "response", *self.factors]
 
 
 class Power(Analysis[PowerSettings]):

@@ -42,7 +42,7 @@ def read_source(table: pd.DataFrame, settings: PowerSettings, context: Context, 
     rows = Rows(table[:0] if study and not piloted else table)
     design = choose_design(rows, context, settings)
     outcome = design.outcome(None if rows.table.empty else rows.table)
-    if settings.groups:
+    if tuple(design.groups) != GROUPS:
         if taken := [name for name in GROUPS if name in (*design.factors, outcome.column)]:
             raise FlorpError(f"Power keeps the name '{taken[0]}' for a group. Rename that column.")
         rows.table = rows.table.assign(

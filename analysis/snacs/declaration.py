@@ -61,6 +61,7 @@ class SnacsCorpus(Analysis[InventorySettings]):
     """What a SNACS corpus holds: sentences, targets of each kind, and how often each label is used."""
 
     settings = InventorySettings
+    reads_corpus = True
     sees_adjudication = True
 
     def run(self, table: pd.DataFrame, settings: InventorySettings, context: Context) -> Result:

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, field_validator
 
-from analysis.agreement.declaration import RATER_COLUMNS
-from analysis.base import Analysis, Context, Settings, TableName, Where
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Settings, TableName, Where
 from analysis.hsp.declaration import Names
 
 if TYPE_CHECKING:
@@ -30,9 +29,11 @@ class JudgmentSettings(Settings):
     """The column that says who judged. By default participant, rater, annotator or subject."""
     value: str = "response"
     """The column of answers."""
+    order: Names = []
+    """Ratings that are words, from lowest to highest."""
 
     def columns(self) -> list[str]:
-        return [*([self.rater] if self.rater else RATER_COLUMNS), self.value]
+        return [*([self.rater] if self.rater else PERSON_COLUMNS), self.value]
 
 
 class StructureSettings(JudgmentSettings):

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.columns import as_labels, as_numbers, first_present, fold, require
+from analysis.columns import as_labels, as_numbers, first_present, fold, need_column, require
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
-from analysis.hsp.reading import require_column, words
+from analysis.hsp.reading import words
 from analysis.parts import Part, offered_columns
 from analysis.prose import counted, listed
 from analysis.structure.declaration import PAIR_COLUMNS, ComparisonSettings, Score
@@ -99,7 +99,7 @@ def read_judgments(
     study: StudyDesign | None,
     notes: list[str],
 ) -> Judgments:
-    require_column(table, settings.value, "the answers", "--value")
+    need_column(table, settings.value, (), "the answers", "value")
     part, with_fillers = main_part(table, study, lambda part: compared_columns(part.rows, settings), notes)
     compared = settings.compared or compared_columns(part.rows, settings)
     if not compared:
@@ -116,7 +116,7 @@ def read_judgments(
     if triads:
         answers = _odd_ones(part, shown.dropna(), settings.value, compared, notes)
     else:
-        answers = read_scores(with_fillers, settings.value, raters, score, notes)
+        answers = read_scores(with_fillers, settings, raters, score, notes)
     frame = complete_rows(shown.assign(answer=answers, rater=raters), notes)
     cells = pd.concat([frame[place] for place in shown]).rename(", ".join(compared))
     labels = distinct_labels(cells, notes)
@@ -150,7 +150,7 @@ def _odd_ones(
     if len(answers) and not found.all() and answers.isin(["1", "2", "3"]).all():
         notes.append(f"The answers 1, 2 and 3 are taken to pick {listed(compared)} as the odd one out.")
         return answers.astype(int) - 1
-    if len(wrong := answers[~found & (answers != "NA")]):
+    if len(wrong := answers[~found]):
         raise FlorpError(
             f"Row {wrong.index[0]} has '{wrong.iloc[0]}' in '{value}', which is none of its "
             f"{listed(compared)}. Correct it, or leave the cell empty. For ratings, name the two columns "

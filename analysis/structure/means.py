@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.columns import as_labels, first_present
+from analysis.columns import as_labels, first_present, need_column
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
-from analysis.hsp.reading import require_column
 from analysis.parts import Part
 from analysis.prose import counted
 from analysis.structure.declaration import COLUMN_COLUMNS, ROW_COLUMNS, StructureSettings
@@ -48,12 +47,12 @@ def read_means(
 ) -> Means:
     part, with_fillers = main_part(table, study, lambda part: has_axes(part, settings), notes)
     row, column = axes_of(part, settings)
-    row = require_column(part.rows, row or "verb", "the matrix's rows", "--row")
-    column = require_column(part.rows, column or "frame", "the matrix's columns", "--column")
+    row = need_column(part.rows, row or "verb", (), "the matrix's rows", "row")
+    column = need_column(part.rows, column or "frame", (), "the matrix's columns", "column")
     if row == column:
         raise FlorpError(f"The column '{row}' cannot be both --row and --column. Name another.")
     rater, raters = read_raters(with_fillers.rows, settings, needed=settings.score != "raw")
-    scores = read_scores(with_fillers, settings.value, raters, settings.score, notes)
+    scores = read_scores(with_fillers, settings, raters, settings.score, notes)
     labels = {"row": as_labels(part.rows[row]), "column": as_labels(part.rows[column])}
     ratings = complete_rows(pd.DataFrame(labels).assign(score=scores, rater=raters), notes)
     rows = distinct_labels(ratings["row"].rename(row), notes, least=2)

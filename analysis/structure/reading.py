@@ -6,13 +6,22 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from analysis.agreement.declaration import RATER_COLUMNS
-from analysis.columns import as_labels, first_present, fold, is_numeric, lookalikes, natural_order
+from analysis.base import PERSON_COLUMNS
+from analysis.columns import (
+    as_labels,
+    find_column,
+    first_present,
+    fold,
+    is_numeric,
+    lookalikes,
+    natural_order,
+    need_column,
+)
 from analysis.describe.scores import standardise
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.formats.writers import without_guard
-from analysis.hsp.reading import find, find_or_ask, require_column, words
+from analysis.hsp.reading import words
 from analysis.parts import Part, measured, split_parts
 from analysis.prose import counted, listed
 from analysis.structure.declaration import JudgmentSettings, Score
@@ -43,17 +52,22 @@ def read_raters(
 ) -> tuple[str | None, pd.Series]:
     """The raters' column and its labels. Without one, everything is by one rater."""
     if needed:
-        find_or_ask(rows, settings.rater, RATER_COLUMNS, "the raters", "--rater")
-    name = find(rows, settings.rater, *RATER_COLUMNS)
+        need_column(rows, settings.rater, PERSON_COLUMNS, "the raters", "rater")
+    name = find_column(rows, settings.rater, *PERSON_COLUMNS)
     return name, as_labels(rows[name]) if name else pd.Series("", rows.index)
 
 
-def read_scores(part: Part, value: str, raters: pd.Series, score: Score, notes: list[str]) -> pd.Series:
+def read_ratings(part: Part, value: str, order: Sequence[str], notes: list[str]) -> pd.Series:
+    need_column(part.rows, value, (), "the ratings", "value")
+    ratings = None if order else _two_answers(part, value, notes)
+    return measured(part, value, "interval", notes, order)[0] if ratings is None else ratings
+
+
+def read_scores(
+    part: Part, settings: JudgmentSettings, raters: pd.Series, score: Score, notes: list[str]
+) -> pd.Series:
     """Each rating on the chosen footing. Fillers count, since they too show how a rater uses the scale."""
-    require_column(part.rows, value, "the ratings", "--value")
-    ratings = two_answers(part, value, notes)
-    if ratings is None:
-        ratings = measured(part, value, "interval", notes)[0]
+    ratings = read_ratings(part, settings.value, settings.order, notes)
     if score == "raw":
         return ratings
     scores = standardise(ratings, raters, "midpoint")[score]
@@ -62,7 +76,7 @@ def read_scores(part: Part, value: str, raters: pd.Series, score: Score, notes: 
     return scores
 
 
-def two_answers(part: Part, value: str, notes: list[str]) -> pd.Series | None:
+def _two_answers(part: Part, value: str, notes: list[str]) -> pd.Series | None:
     """1 and 0 for yes and no, or for the first and second of a forced choice's two labels."""
     if is_numeric(part.rows[value]):
         return None
@@ -73,7 +87,7 @@ def two_answers(part: Part, value: str, notes: list[str]) -> pd.Series | None:
         if list(offered["option"]) == ["1", "2"] and offered["label"].is_unique:
             known.append(list(offered["label"]))
     for high, low in known:
-        if answers.isin([high, low]).any() and answers.dropna().isin([high, low, "na"]).all():
+        if answers.isin([high, low]).any() and answers.dropna().isin([high, low]).all():
             notes.append(f"The answer '{high}' counts as 1, and '{low}' as 0.")
             return answers.map({high: 1, low: 0}).astype(float)
     return None

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from analysis.design import Scale
+from analysis.design import MAX_POINTS, Scale
 from analysis.language_models.prompting.reading import read_number
 from analysis.language_models.requests import Request, Sentence
 from experiments.task_types.base import BadItem, BadResponse, Cells, Inclination, Judgment, Layout
@@ -81,7 +81,8 @@ class Likert(Scored, Prompted):
         return [heard.onto(Judgment(response=str(heard.value or ""), details=heard.scores_of(points)))]
 
     def scale(self) -> Scale:
-        return Scale("ordinal", categories=tuple(str(point + 1) for point in range(self.points)))
+        points = tuple(str(point + 1) for point in range(self.points))
+        return Scale("ordinal" if self.points <= MAX_POINTS else "interval", categories=points)
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         return super().default_analyses(has_factors=has_factors) + ["mixed"] * has_factors

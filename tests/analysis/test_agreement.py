@@ -169,12 +169,13 @@ def test_the_first_of_repeated_judgments_counts():
     assert warned(result, "3 repeated judgments")
 
 
-def test_na_is_missing_among_numbers_and_a_word_among_words():
-    numbers = agreement(ratings("1 2 NA 3", "1.0 1 NA 3"), measure="percent")
-    words = agreement(ratings("a b NA c", "a a NA c"), measure="percent")
-    assert (numbers.summary["median"], words.summary["median"]) == pytest.approx((2 / 3, 3 / 4))
-    assert warned(numbers, "counts as a missing number")
-    assert warned(words, "'NA' stands among words")
+def test_na_is_missing_among_words_too_unless_the_order_lists_it():
+    table = ratings("a b NA c", "a a NA c")
+    result = agreement(table, measure="percent")
+    assert result.summary["median"] == pytest.approx(2 / 3)
+    assert warned(result, "'NA' counts as missing (2 of 8 rows")
+    assert agreement(table, measure="percent", order=["a", "b", "c", "NA"]).summary["median"] == 3 / 4
+    assert warned(agreement(table.replace("NA", "none"), measure="percent"), "'none' stands among words")
 
 
 def test_an_empty_rater_column_is_named():
@@ -251,11 +252,11 @@ def test_settings_that_do_not_fit_are_explained(settings, message):
         agreement(ratings("a b", "a b"), **settings)
 
 
-@pytest.mark.parametrize(("mark", "units"), [(".", 3), (" ", 3), ("null", 4), ("None", 4), ("?", 4)])
-def test_a_mark_for_no_answer_is_left_out_or_pointed_out(mark, units):
+@pytest.mark.parametrize("mark", [".", " ", "null", "None", "?"])
+def test_a_mark_for_no_answer_among_numbers_is_left_out(mark):
     result = agreement(ratings("1 2 x 3", "1 1 x 3").replace("x", mark), measure="cohen")
-    assert result.summary["units"] == units
-    assert warned(result, f"'{mark}' stands among numbers" if units == 4 else "Left out 2 rows")
+    assert result.summary["units"] == 3
+    assert warned(result, "Left out 2 rows")
 
 
 def test_labels_that_are_one_number_are_pointed_out():

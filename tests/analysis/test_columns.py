@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.columns import as_labels, as_numbers, is_numeric, match_headers
+from analysis.columns import as_labels, as_numbers, as_ranks, is_numeric, match_headers
 from analysis.errors import FlorpError
 
 
@@ -40,13 +40,23 @@ def test_other_cells_are_refused_with_their_row(cells, message):
         as_numbers(column(*cells))
 
 
-def test_na_is_missing_only_among_numbers():
+@pytest.mark.parametrize("mark", ["NA", "null", "NULL", "None", "?", "-"])
+def test_a_mark_beside_numbers_is_missing_and_noted(mark):
     warnings = []
-    as_numbers(column("1", "NA"), warnings)
-    assert warnings == ["In column 'rt', 'NA' counts as a missing number (1 of 2 rows, first in row 3)."]
-    assert list(as_labels(column("007", "NA")).fillna("")) == ["007", ""]
-    assert list(as_labels(column("EU", "NA"))) == ["EU", "NA"]
-    assert not is_numeric(column("EU", "NA"))
+    assert as_numbers(column("1", mark), warnings).isna().tolist() == [False, True]
+    assert warnings == [f"In column 'rt', '{mark}' counts as a missing number (1 of 2 rows, first in row 3)."]
+
+
+def test_null_and_none_alone_are_words():
+    assert not is_numeric(column("null", "none"))
+
+
+def test_an_order_ranks_words_and_numbers_by_value():
+    ranks = as_ranks(column("good", "bad", None), ["bad", "fair", "good"])
+    np.testing.assert_array_equal(ranks, [3, 1, np.nan])
+    np.testing.assert_array_equal(as_ranks(column("1.0", "2", "null"), ["2", "1"]), [2, 1, np.nan])
+    with pytest.raises(FlorpError, match="Row 3 of 'rt' holds 'god', which is not on the scale"):
+        as_ranks(column("bad", "god"), ["bad", "good"])
 
 
 def test_an_accent_has_one_spelling_in_labels():

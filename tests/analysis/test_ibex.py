@@ -10,6 +10,7 @@ from analysis.errors import FlorpError
 from analysis.formats.ibex import is_ibex, parse_ibex
 from analysis.formats.ibex_answers import task_rows
 from analysis.runner import run_analysis
+from analysis.selection import Selection
 from florp.cli.main import main
 from tests.analysis.ibex_files import (
     EVENT,
@@ -352,14 +353,17 @@ class TestAnalysing:
     def test_forms_are_the_task_where_they_are_most_of_the_file(self):
         gaps = [row("FormDE", item, f"gap{item}", "florp") for item in (1, 2)]
         table, _ = convert(columns(FIELD), gaps, columns(QUESTION), row("Question", 3, "Q", "a", 1, 5))
-        rows, warnings = task_rows(table)
-        assert len(rows) == 3 and "pools the rows of FormDE (2) and Question (1)" in warnings[0]
+        with pytest.raises(FlorpError, match=r"several types: FormDE \(2\) and Question \(1\)"):
+            run_analysis("describe", table, {})
 
-    def test_two_scales_and_practice_are_pointed_out(self):
+    def test_two_scales_are_never_pooled_and_practice_is_left_out(self):
         scales = ("Scale", "rating", "Choice", 2, 900), ("Scale", "sure", "Choice", 7, 1900)
         table, _ = convert(PENN, trial(1, scales[0], kind="Practice"), trial(2, *scales))
-        pooled, practice = task_rows(table)[1]
-        assert "--where field=rating" in pooled and "1 row that may be practice" in practice
+        with pytest.raises(FlorpError, match="--where field=rating"):
+            run_analysis("describe", table, {})
+        result = run_analysis("describe", table, {}, selection=Selection({"field": ["rating"]}))
+        assert result.summary["judgments"] == 1
+        assert result.warnings[0].code == "practice_left_out"
 
     def test_a_table_that_only_shares_the_column_names_passes_whole(self):
         table = pd.DataFrame({"participation": "1", "controller": ["Form", "a", "b"], "type": "practice"})

@@ -49,6 +49,7 @@ class HiddenStates(Analysis[HiddenStatesSettings]):
     """Principal components of a masked model's states for each choice, with the blanks projected in."""
 
     settings = HiddenStatesSettings
+    reads_corpus = True
     slow = True
     needs_judgments = False
     further_sources = ("model",)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analysis.design import MAX_POINTS
 from analysis.errors import FlorpError
-from analysis.parts import MAX_POINTS
 from analysis.prose import counted
 from analysis.structure.judgments import Judgments
 from analysis.structure.kernels.responses import Ratings, Responses, Triads

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
 
-from analysis.base import Analysis, Context, Names, Settings, Where
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings, Where
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,13 +56,15 @@ class ProjectionSettings(LatentSettings):
     """The column that names what has the features."""
     column: str = "frame"
     """The column that names what the features project onto."""
-    rater: str = "participant"
-    """The column that says who judged."""
+    rater: str | None = None
+    """The column that says who judged. By default participant, rater, annotator or subject."""
     value: str = "response"
     """The column of ratings."""
+    order: Names = []
+    """Ratings that are words, from lowest to highest."""
 
     def columns(self) -> list[str]:
-        return [self.row, self.column, self.rater, self.value]
+        return [self.row, self.column, *([self.rater] if self.rater else PERSON_COLUMNS), self.value]
 
 
 class Projection(Analysis[ProjectionSettings]):
@@ -108,6 +110,7 @@ class Bootstrapping(Analysis[BootstrappingSettings]):
     """Binary features of verbs, learned from how often each occurs in each frame of a corpus."""
 
     settings = BootstrappingSettings
+    reads_corpus = True
     slow = True
 
     def run(self, table: pd.DataFrame, settings: BootstrappingSettings, context: Context) -> Result:

@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from analysis.base import Context
-from analysis.columns import as_labels, lookalikes, natural_order, require
+from analysis.base import PERSON_COLUMNS, Context
+from analysis.columns import as_labels, lookalikes, natural_order, need_column
 from analysis.errors import FlorpError
-from analysis.parts import measured
 from analysis.prose import counted, listed
 from analysis.results import Result
 from analysis.structure.latent.chain import Model
@@ -15,7 +14,7 @@ from analysis.structure.latent.fitting import fit
 from analysis.structure.latent.ordinal import OrdinalResponse
 from analysis.structure.latent.rating_moves import RatingState
 from analysis.structure.latent.report import Labels, report
-from analysis.structure.reading import main_part, two_answers
+from analysis.structure.reading import main_part, read_ratings
 
 MOST_POINTS = 21
 MOST_RATINGS = 500_000
@@ -25,6 +24,8 @@ MOST_LABELS = 5000
 
 def project(table: pd.DataFrame, settings: ProjectionSettings, context: Context) -> Result:
     warnings: list[str] = []
+    rater_column = need_column(table, settings.rater, PERSON_COLUMNS, "the raters", "rater")
+    settings = settings.model_copy(update={"rater": rater_column})
     ratings = _ratings(table, settings, context, warnings)
     levels = {name: natural_order(ratings[name].unique()) for name in ("row", "column", "rater")}
     points = np.sort(ratings["value"].unique())
@@ -45,6 +46,7 @@ def project(table: pd.DataFrame, settings: ProjectionSettings, context: Context)
         fit(models, settings.chains, settings.seed, context), Labels(levels["row"], levels["column"])
     )
     result.summary |= {"ratings": len(ratings), "rows": rows, "columns": columns, "raters": raters}
+    result.settings["rater"] = rater_column
     result.warnings[:0] = warnings
     result.paragraph = (
         f"White's (2015) non-negative projection model was fitted to {counted(len(ratings), 'rating')} of "
@@ -58,12 +60,10 @@ def project(table: pd.DataFrame, settings: ProjectionSettings, context: Context)
 def _ratings(
     table: pd.DataFrame, settings: ProjectionSettings, context: Context, warnings: list[str]
 ) -> pd.DataFrame:
-    named = {name: getattr(settings, name) for name in ("row", "column", "rater", "value")}
-    for setting, name in named.items():
-        try:
-            require(table, name)
-        except FlorpError as error:
-            raise FlorpError(f"{error} Name the {setting}'s column with --{setting}.") from None
+    named = {
+        name: need_column(table, getattr(settings, name), (), f"the {name}s", name)
+        for name in ("row", "column", "rater", "value")
+    }
     if len(set(named.values())) < len(named):
         raise FlorpError("--row, --column, --rater and --value must name four different columns.")
     labels = [settings.row, settings.column]
@@ -71,8 +71,7 @@ def _ratings(
     ratings = pd.DataFrame({name: as_labels(part.rows[named[name]]) for name in ("row", "column", "rater")})
     for name in ratings:
         warnings += lookalikes(ratings[name].rename(named[name]))
-    values = two_answers(part, settings.value, warnings)
-    ratings["value"] = measured(part, settings.value, "ordinal", warnings)[0] if values is None else values
+    ratings["value"] = read_ratings(part, settings.value, settings.order, warnings)
     lacking = ratings.isna()
     names = listed([f"'{named[name]}'" for name in ratings if lacking[name].any()])
     if (incomplete := lacking.any(axis="columns")).all():

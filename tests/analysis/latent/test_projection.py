@@ -91,7 +91,7 @@ def test_gaps_and_a_code_for_missing_are_pointed_out():
         (SMALL.assign(verb="think"), {}, "has 1 level"),
         (SMALL.assign(response=4), {}, "1 different value"),
         (SMALL.assign(response=range(len(SMALL))), {}, "Round a slider"),
-        (SMALL.assign(participant=""), {}, "empty cells in 'participant'"),
+        (SMALL.assign(participant=""), {}, "'participant' is empty"),
     ],
 )
 def test_what_cannot_be_modelled_is_refused(table, settings, message):

@@ -155,8 +155,8 @@ def test_a_table_may_have_its_own_names_for_columns():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"value": None}, "no column 'response'.*give --value"),
-        ({"groups": []}, "no column 'participant'.*give --groups"),
+        ({"value": None}, "no column 'response'.*with --value"),
+        ({"groups": []}, "no column 'participant'.*with --groups"),
         ({"groups": ["subj"]}, "takes two columns"),
         ({"value": "voice"}, "'voice' can be only one"),
         ({"formula": "rating ~ voice"}, "names its own columns"),

@@ -1,0 +1,121 @@
+"""Finding a design's factors in a table that no study describes."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from analysis.columns import as_labels, as_text, first_present, fold
+from analysis.parts import KEYS, Part
+
+# These say what was shown, wherever they differ within an item.
+VERSION_COLUMNS = ("condition", "stimulus", "sentence")
+# These describe the sitting or the answer, and never the stimulus.
+NOT_VERSIONS = {
+    *("participation", "submission", "list", "version", "source", "status", "excluded", "revision", "block"),
+    *("position", "trial", "order", "half", "session", "design_number", "element"),
+    *("response", "option", "response_position", "correct", "accuracy", "score", "rt", "rt_ms", "away_ms"),
+}
+MOST_VERSIONS = 64
+MOST_RATERS_COMPARED = 1000
+
+
+def design_factors(part: Part, others: Collection[str | None] = ()) -> list[str]:
+    """The study's factors. Else the columns whose cells, joined by /, make `condition`, or that column."""
+    rows = part.rows
+    if not first_present(rows, "condition"):
+        return []
+    if part.factors and all(first_present(rows, name) for name in part.factors):
+        return list(part.factors)
+    usable = ~rows.columns.duplicated() & ~rows.columns.isin([*KEYS, "response", *others])
+    rows = rows.loc[rows["condition"].notna(), usable | (rows.columns == "condition")]
+    examples = rows.drop_duplicates("condition")
+    levels = {
+        name: list(as_text(cells).fillna("") + "/") for name, cells in examples.items() if name != "condition"
+    }
+    rests, factors = list(as_text(examples["condition"]) + "/"), []
+    while any(rests):
+        fitting = (name for name in levels if all(map(str.startswith, rests, levels[name])))
+        steady = (name for name in fitting if len(rows[["condition", name]].drop_duplicates()) == len(rests))
+        if (name := next(steady, None)) is None:
+            return ["condition"]
+        rests = list(map(str.removeprefix, rests, levels.pop(name)))
+        factors.append(str(name))
+    return factors
+
+
+def version_columns(
+    rows: pd.DataFrame, rater: str, unit: list[str], value: str
+) -> tuple[list[str], list[str]]:
+    """The columns that say which version of a unit a row is about, and those that only might.
+
+    A factor of a Latin square is told from a second answer by its lists: most raters have a twin, with the
+    same level on every unit that both judged.
+    """
+    rows = rows.loc[:, ~rows.columns.duplicated()].dropna(subset=[rater, *unit, value])
+    raters = _codes(rows[rater])
+    units = whole = rows.groupby(unit, sort=False, observed=True).ngroup().to_numpy()
+    known = [name for name in VERSION_COLUMNS if name in rows and name not in (rater, value)]
+    others = [
+        name for name in rows if name not in (rater, value, *unit, *known) and fold(name) not in NOT_VERSIONS
+    ]
+    found: list[str] = []
+    doubtful: dict[str, np.ndarray] = {}
+    answers = _codes(rows[value])
+    for name in [*known, *sorted(others, key=str)]:
+        levels = _codes(rows[name])
+        if _count(units, levels) == _count(units):
+            continue
+        if name not in known:
+            versions = _count(whole, levels)
+            if versions > min(len(rows) / 1.5, MOST_VERSIONS * _count(whole)):
+                continue
+            # A recoded answer, such as whether it was right, follows from the unit and the answer.
+            if _count(whole, answers, levels) == _count(whole, answers):
+                continue
+            if _count(raters, levels) == _count(raters) or not _follows_lists(raters, whole, levels):
+                doubtful[name] = levels
+                continue
+        found.append(name)
+        units = _joint(units, levels)
+    return found, [name for name, levels in doubtful.items() if _count(units, levels) > _count(units)]
+
+
+def _codes(cells: pd.Series) -> np.ndarray:
+    return pd.factorize(as_labels(cells), use_na_sentinel=False)[0]
+
+
+def _joint(first: np.ndarray, *others: np.ndarray) -> np.ndarray:
+    """A number from 0 for each combination of the codes."""
+    for codes in others:
+        first = pd.factorize(first * (codes.max(initial=0) + 1) + codes)[0]
+    return first
+
+
+def _count(first: np.ndarray, *others: np.ndarray) -> int:
+    return int(_joint(first, *others).max(initial=-1)) + 1
+
+
+def _follows_lists(raters: np.ndarray, units: np.ndarray, levels: np.ndarray) -> bool:
+    """Whether raters have twins far beyond chance, or else each one meets the levels equally often."""
+    sampled = raters < MOST_RATERS_COMPARED
+    raters, units, levels = raters[sampled], units[sampled], levels[sampled]
+
+    def in_common(codes: np.ndarray) -> np.ndarray:
+        seen = sparse.csr_array((np.ones(len(codes)), (raters, codes))).sign()
+        return (seen @ seen.T).toarray()
+
+    shared, alike = in_common(units), in_common(_joint(units, levels))
+    np.fill_diagonal(shared, 0)
+    np.fill_diagonal(alike, 0)
+    if not shared.any():
+        return False
+    chance = alike.sum() / shared.sum()
+    # Raters who mostly agree in a column are answering a question.
+    if chance > 0.6:
+        return False
+    twins = (alike == shared) & (chance**shared < 0.1)
+    times = pd.crosstab(raters, levels).to_numpy()
+    balanced = (np.ptp(times, axis=1) <= 1) & (times.min(axis=1) >= 2)
+    return bool(twins.any(axis=1).mean() >= 0.5 or balanced.mean() >= 0.8)
