@@ -19,6 +19,7 @@ from analysis.registry import get_analysis
 from analysis.results import Result
 from analysis.row_types import one_type_of_row
 from analysis.selection import Selection, choose_rows, no_rows, plain_table, with_missing_values
+from analysis.sittings import without_second_sittings
 
 OpenTable = Callable[[str, str], pd.DataFrame | Path]
 """From a setting, and what it names, to the whole of that table."""
@@ -51,6 +52,7 @@ def run_analysis(
         if not analysis.sees_excluded:
             with _in_file(data):
                 table = one_type_of_row(table, selection.where, parsed.named_columns(), notes)
+            table = without_second_sittings(table, [*selection.where, *parsed.named_columns()], notes)
     if table.empty and analysis.needs_judgments:
         whose = f"{' or '.join(selection.sources)} " if selection.sources else ""
         message = Message("There are no {whose}judgments to analyse.", code="no_judgments", whose=whose)

@@ -89,16 +89,21 @@ def time_away(rule: TimeAway, sample: Sample) -> Ruling:
 
 
 def first_per_participant(rule: FirstPerParticipant, sample: Sample) -> Ruling:
-    ruling = Ruling("taking part again", sample.members)
+    ruling = Ruling("taking the same list again" if rule.per_list else "taking part again", sample.members)
     if sample.settings.participation == sample.settings.participant:
         ruling.judged = np.zeros(len(sample), bool)
         ruling.needs = "a column `participation` that tells a person's sittings apart"
+    require(sample.table, *([sample.settings.list_column] if rule.per_list else []))
     participants = sample.attribute(sample.settings.participant)
-    sittings: dict[str, list[int]] = {}
+    lists = sample.text(sample.settings.list_column).groupby(sample.number).first()
+    sittings: dict[tuple[str, str], list[int]] = {}
     for each in np.flatnonzero(sample.members).tolist():
-        earlier = sittings.setdefault(participants[each], [])
+        if rule.per_list and pd.isna(lists[each]):
+            continue
+        earlier = sittings.setdefault((participants[each], lists[each] if rule.per_list else ""), [])
         if earlier:
-            reason = f"This person had already taken part, as participation {sample.ids[earlier[0]]}."
+            taken = "taken this list" if rule.per_list else "taken part"
+            reason = f"This person had already {taken}, as participation {sample.ids[earlier[0]]}."
             ruling.failed[each] = Failure(len(earlier) + 1, reason)
         earlier.append(each)
     return ruling

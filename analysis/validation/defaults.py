@@ -7,7 +7,15 @@ import pandas as pd
 from analysis.columns import first_present, is_numeric
 from analysis.design import QuestionDesign, StudyDesign
 from analysis.errors import FlorpError
-from analysis.validation.rules import SMALLEST_SAMPLE, FirstPerList, NeedsSample, PeerAgreement, Rule
+from analysis.sittings import second_sittings
+from analysis.validation.rules import (
+    SMALLEST_SAMPLE,
+    FirstPerList,
+    FirstPerParticipant,
+    NeedsSample,
+    PeerAgreement,
+    Rule,
+)
 from analysis.validation.settings import ValidationSettings
 
 WAIT_FOR = 30
@@ -26,6 +34,10 @@ def with_defaults(
         position=first_present(table, "position", "trial"),
     )
     rules = [_complete(rule, settings, table, study) for rule in settings.rules]
+    if not any(isinstance(rule, FirstPerParticipant) for rule in rules):
+        columns = settings.participant, settings.participation or "", settings.list_column
+        if second_sittings(table, *columns).any():
+            rules.insert(0, FirstPerParticipant(rule="first_per_participant", per_list=True))
     return settings.model_copy(update={"rules": rules})
 
 

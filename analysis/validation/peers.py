@@ -5,7 +5,9 @@ import pandas as pd
 
 from analysis.agreement.pairwise import pair_table
 from analysis.columns import require
+from analysis.messages import Message
 from analysis.prose import coefficient, counted
+from analysis.validation.chance import cutoffs_above_chance, guessers_reach
 from analysis.validation.fences import decision_times, nth_time, tukey_fences
 from analysis.validation.rules import SMALLEST_SAMPLE, PeerAgreement
 from analysis.validation.sample import NEVER_JUDGED, Failure, Ruling, Sample
@@ -25,7 +27,7 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
         f"someone else on the list with {FEWEST_SHARED} stimuli in common, and answers that vary",
         pairs=pairs,
     )
-    reference, seen_until = pairs, np.full(len(sample), np.inf)
+    reference, fixed_at, seen_until = pairs, np.inf, np.full(len(sample), np.inf)
     if sample.settings.sequential:
         fixed_at, seen_until = _schedule(rule, answers, pairs, ruling)
         reference = pairs[pairs["later"] <= fixed_at] if np.isfinite(fixed_at) else pairs[:0]
@@ -40,26 +42,51 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
     else:
         ruling.needs = f"{SMALLEST_SAMPLE} pairings of people on one list, with stimuli in common"
         return ruling
-    ruling.low = cutoff
-    ruling.criterion = (
-        f"agreeing with nobody else on their list (every {measure} below {coefficient(cutoff)}, {source})"
-    )
-    ruling.warnings += _chance_warnings(rule, cutoff, pairs, answers)
+    known = answers[answers["rater"] <= fixed_at] if rule.min is None else answers
+    choices = known.groupby("unit")["value"].nunique().max() if len(known) else 2
+    seen = _as_each_saw_them(pairs, seen_until)
+    peers = seen.groupby("person")["n"].transform("size").to_numpy()
+    luck = guessers_reach(rule.measure or "cohen", seen["n"].to_numpy(), peers, choices)
+    seen["cutoff"] = cutoff
+    ruling.low, bar = cutoff, f"{coefficient(cutoff)}, {source}"
+    raised = luck > cutoff
+    if raised.any() and rule.min is None and rule.above_chance:
+        # The upper quartile stands for real raters, even where a third of the people guess.
+        usual = reference["estimate"].quantile(0.75)
+        higher = cutoffs_above_chance(rule.measure or "cohen", seen["n"].to_numpy(), peers, choices, usual)
+        seen = seen.assign(cutoff=np.where(raised, np.maximum(higher, cutoff), cutoff)).dropna()
+        ruling.needs = "enough stimuli in common, and enough agreement on them, to tell who is guessing"
+        ruling.low = seen["cutoff"].median() if len(seen) else None
+        if (seen["cutoff"] > cutoff).any():
+            bar = f"a cut-off set above chance, typically {coefficient(seen['cutoff'].median())}"
+    elif raised.any() and np.median(luck) > cutoff:
+        ruling.warnings.append(_near_chance(cutoff, np.median(luck), seen["n"].median()))
+    ruling.criterion = f"agreeing with nobody else on their list (every {measure} below {bar})"
 
-    best, partners = np.full(len(sample), -np.inf), np.zeros(len(sample), int)
-    for side in ("earlier", "later"):
-        seen = pairs[pairs["later"] <= seen_until[pairs[side]]]
-        np.maximum.at(best, seen[side].to_numpy(), seen["estimate"].to_numpy())
-        partners += np.bincount(seen[side], minlength=len(sample))
+    seen = seen.assign(margin=seen["estimate"] - seen["cutoff"]).reset_index(drop=True)
+    partners = np.bincount(seen["person"], minlength=len(sample))
     ruling.judged = partners > 0
     decided = np.isfinite(seen_until) | (not sample.settings.sequential)
-    for each in np.flatnonzero(ruling.judged & decided & (best < cutoff)).tolist():
+    best = seen.loc[seen.groupby("person")["margin"].idxmax()]
+    failed = best[(best["margin"] < 0) & decided[best["person"]]]
+    for person, estimate, own_cutoff in failed[["person", "estimate", "cutoff"]].itertuples(index=False):
         reason = (
-            f"Compared with {counted(partners[each], 'other')} on the list, the best {measure} was "
-            f"{best[each]:.3f}, below the cut-off of {cutoff:.3f}."
+            f"Compared with {counted(partners[person], 'other')} on the list, the best {measure} was "
+            f"{estimate:.3f}, below the cut-off of {own_cutoff:.3f}."
         )
-        ruling.failed[each] = Failure(best[each], reason)
+        ruling.failed[person] = Failure(estimate, reason)
     return ruling
+
+
+def _as_each_saw_them(pairs: pd.DataFrame, seen_until: np.ndarray) -> pd.DataFrame:
+    """A row for each `person` and each of the pairings that existed when they were judged."""
+    sides = [
+        pairs.loc[pairs["later"] <= seen_until[pairs[side]], [side, "n", "estimate"]].rename(
+            columns={side: "person"}
+        )
+        for side in ("earlier", "later")
+    ]
+    return pd.concat(sides, ignore_index=True)
 
 
 def _answers(rule: PeerAgreement, sample: Sample) -> pd.DataFrame:
@@ -129,26 +156,13 @@ def _schedule(
     return fixed_at, ruling.decided_at
 
 
-def _chance_warnings(
-    rule: PeerAgreement, cutoff: float, pairs: pd.DataFrame, answers: pd.DataFrame
-) -> list[str]:
-    if pairs.empty:
-        return []
-    shared = pairs["n"].median()
-    # Someone who picks among k answers at random matches anyone else on one stimulus in k.
-    match = 1 / max(answers.groupby("unit")["value"].nunique().max(), 2)
-    mean, variance = {
-        "spearman": (0, 1 / (shared - 1)),
-        "cohen": (0, match / (1 - match) / shared),
-        "percent": (match, match * (1 - match) / shared),
-    }[rule.measure or "cohen"]
-    chance = mean + 1.96 * np.sqrt(variance)
-    if cutoff >= chance:
-        return []
-    advice = "Attention checks are a better test"
-    if rule.min is None:
-        advice = "Many such people drag the fence down. Set `min` to a fixed cut-off, or use attention checks"
-    return [
-        f"The cut-off of peer_agreement, {cutoff:.2f}, is near chance or below it: on {shared:.0f} stimuli, "
-        f"random answers can reach {chance:.2f}, so people who gave them may pass. {advice}."
-    ]
+def _near_chance(cutoff: float, luck: float, shared: float) -> Message:
+    return Message(
+        "The cut-off that was set for peer_agreement, {cutoff:.2f}, is near chance or below it: on "
+        "{shared:.0f} stimuli, random answers can reach {luck:.2f}, so people who gave them may pass. "
+        "Leave out {key min} and {key above_chance} for a cut-off that guessing does not reach.",
+        code="cutoff_near_chance",
+        cutoff=cutoff,
+        shared=shared,
+        luck=luck,
+    )

@@ -60,6 +60,8 @@ class FirstPerParticipant(Declaration):
     """Keeps only each person's first participation."""
 
     rule: Literal["first_per_participant"]
+    per_list: bool = False
+    """Keep each person's first participation on each list. A study always does at least this."""
 
 
 class FirstPerList(Declaration):
@@ -141,6 +143,8 @@ class PeerAgreement(Fenced, NeedsSample):
     """The column in which answers are compared: `option` for choices, or else `response`."""
     min: float | None = Field(default=None, gt=-1, le=1)
     """A fixed cut-off, in place of the low Tukey fence of all pairings."""
+    above_chance: bool = True
+    """Raise the fence wherever guessing could reach it. False keeps the fence alone, as White (2015) did."""
     peers: int | None = Field(default=None, ge=1)
     """In a running study, how many others on the list to wait for: 4 unless the quota is smaller."""
 

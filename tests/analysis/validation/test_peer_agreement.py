@@ -26,10 +26,24 @@ def test_the_fence_finds_a_lone_guesser_and_reports_their_best_pairing():
     assert result.tables["excluded"]["value"][0] == pytest.approx(best)
 
 
-def test_a_fifth_at_random_drag_the_fence_to_chance_and_that_is_said(a_fifth_guess):
-    result = validate(a_fifth_guess[0], FENCE)
+@pytest.mark.parametrize("study", [None, design(per_list=10, lists=5)], ids=["file", "study"])
+def test_a_fifth_at_random_cannot_drag_the_cut_off_down_to_themselves(a_fifth_guess, study):
+    rows, guessers = a_fifth_guess
+    result = validate(rows, FENCE, study=study)
+    assert set(excluded(result)) <= guessers and len(excluded(result)) >= 9
+    assert result.tables["counts"]["low"][0] > 0.3 and result.warnings == []
+    assert "a cut-off set above chance" in result.paragraph
+
+
+def test_the_fence_alone_is_a_setting_that_is_warned_of(a_fifth_guess):
+    result = validate(a_fifth_guess[0], FENCE | {"above_chance": False})
     assert result.tables["counts"]["low"][0] < 0 and not excluded(result)
-    assert warned(result, "near chance") and warned(result, "Set `min`")
+    assert warned(result, "near chance")
+
+
+def test_too_few_stimuli_to_tell_guessers_exclude_nobody():
+    result = validate(table(*(finisher(f"p{n}", trials=6, guesses=n < 2) for n in range(10))), FENCE)
+    assert not excluded(result) and warned(result, "could judge nobody")
 
 
 @pytest.mark.parametrize("study", [None, design(per_list=10, lists=5)], ids=["file", "study"])
@@ -79,7 +93,15 @@ def test_two_speakers_of_a_dialect_keep_each_other_in():
 def test_a_persons_second_sitting_is_no_peer():
     twice = finisher("a", guesses=True, participant="ann")
     rows = table(twice, twice.assign(participation="b"), finisher("c"), finisher("d"))
-    assert set(excluded(validate(rows, FIXED))) == {"a", "b"}
+    assert set(excluded(validate(rows, FIXED, rule("first_per_participant")))) == {"a", "b"}
+
+
+@pytest.mark.parametrize("study", [None, design()], ids=["file", "study"])
+def test_a_second_sitting_of_the_same_list_is_out_without_a_rule(study):
+    rows = table(*(finisher(name, on, participant="ann") for name, on in (("a", 1), ("b", 2), ("c", 1))))
+    result = validate(rows, study=study)
+    assert excluded(result) == {"c": "first_per_participant"}
+    assert "for taking the same list again" in result.paragraph
 
 
 def test_choices_are_compared_by_kappa():

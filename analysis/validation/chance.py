@@ -1,0 +1,42 @@
+"""How far someone who answers at random agrees with others by luck."""
+
+import numpy as np
+from scipy.special import ndtri
+
+LUCK = 0.05
+"""How often a guesser may reach the cut-off with any of their peers."""
+ONE_PAIRING = 1.96
+"""In standard deviations, what a guesser's agreement with any one peer stays below."""
+CLEARANCE = 3.1
+"""In standard deviations, how far real agreement must lie above luck for about 95% of real raters to pass."""
+
+
+def _by_luck(measure: str, shared: np.ndarray, choices: int) -> tuple[float, np.ndarray]:
+    """The mean and standard deviation of a guesser's agreement with one peer, over `shared` stimuli."""
+    match = 1 / max(choices, 2)
+    if measure == "spearman":
+        return 0, np.sqrt(1 / (shared - 1))
+    if measure == "cohen":
+        return 0, np.sqrt(match / (1 - match) / shared)
+    return match, np.sqrt(match * (1 - match) / shared)
+
+
+def guessers_reach(measure: str, shared: np.ndarray, peers: np.ndarray, choices: int) -> np.ndarray:
+    """The agreement that a guesser's best pairing, among this many peers, seldom reaches."""
+    mean, spread = _by_luck(measure, shared, choices)
+    return mean + ndtri((1 - LUCK) ** (1 / peers)) * spread
+
+
+def cutoffs_above_chance(
+    measure: str, shared: np.ndarray, peers: np.ndarray, choices: int, usual: float
+) -> np.ndarray:
+    """What guessers reach, or less where real raters, who agree at about `usual`, would fall below that.
+
+    NaN where they would fall below any cut-off that is above chance.
+    """
+    mean, spread = _by_luck(measure, shared, choices)
+    highest = guessers_reach(measure, shared, peers, choices)
+    # With more peers, a real rater's best pairing rises as a guesser's does.
+    room = (CLEARANCE * spread - (highest - mean)) * np.sqrt(1 - usual**2)
+    cutoffs = np.minimum(highest, usual - room)
+    return np.where(cutoffs >= np.minimum(highest, mean + ONE_PAIRING * spread), cutoffs, np.nan)
