@@ -21,7 +21,7 @@ from experiments.materials.passages.running_text import read_corpus
 from experiments.materials.passages.settings import PassageSettings
 from experiments.materials.passages.study import Passages
 from experiments.materials.sampling import Corpus
-from experiments.materials.settings import MOST_SENTENCES, MaterialsSettings
+from experiments.materials.settings import FEWEST_FOR_TRAINING, MOST_SENTENCES, MaterialsSettings
 from experiments.materials.study import EXAMPLE_CORPUS, EXAMPLE_VERBS, Materials
 from experiments.models.draft import Draft
 from experiments.operations import drafts
@@ -37,7 +37,8 @@ class CorpusForm(forms.Form):
         label="Sentences for each verb",
         min_value=2,
         max_value=MOST_SENTENCES,
-        help_text="In each context. The study gets as many lists.",
+        help_text="In each context. The study gets as many lists. To go on to a spatial study, it takes "
+        f"{FEWEST_FOR_TRAINING} or more.",
     )
     min_words = forms.IntegerField(label="Fewest words in a sentence", min_value=2)
     max_words = forms.IntegerField(label="Most words in a sentence", min_value=2)

@@ -11,6 +11,7 @@ from analysis.errors import FlorpError
 from analysis.hsp.declaration import NORMING_FACTORS, ChainSettings, NormingSettings
 from analysis.hsp.reading import NO_LEVEL, shown, words
 from analysis.hsp.similarity import read_similarities
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.runner import run_analysis
 from experiments.chain.comparisons import comparisons, known_pairs
@@ -69,6 +70,12 @@ def spatial_study(
         },
     }
     definition = _definition(slug, conditions, len(verbs), norming)
+    if norming.spec and "person" not in norming.spec.recruitment.parameters():
+        template = (
+            "'{slug}' keeps no ids, so its participants cannot be turned away from this study, although they "
+            "have seen its sentences. Recruit from other people."
+        )
+        notes.append(Message(template, code="no_ids_to_exclude", slug=norming.spec.slug))
     simulated = is_simulated(*(table for table in (answers, rated, compared) if table is not None))
     design = assemble(norming, definition, files, notes, simulated=simulated)
     summary = (

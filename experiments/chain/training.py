@@ -7,9 +7,9 @@ import pandas as pd
 
 from analysis.errors import FlorpError
 from analysis.prose import counted, listed
+from experiments.materials.settings import FEWEST_FOR_TRAINING
 
 SCORE = "informativity_score"
-FEWEST_SENTENCES = 4
 
 
 def training_sets(items: pd.DataFrame, keys: Sequence[str], notes: list[str]) -> pd.DataFrame:
@@ -22,9 +22,9 @@ def training_sets(items: pd.DataFrame, keys: Sequence[str], notes: list[str]) ->
         notes.append(f"Left out {counted(unscored, 'sentence')} with no informativity score.")
     for cell, rows in items.groupby(list(keys)):
         rows = rows.dropna(subset=SCORE)
-        if len(rows) < FEWEST_SENTENCES:
+        if len(rows) < FEWEST_FOR_TRAINING:
             raise FlorpError(
-                f"Training sets take at least {FEWEST_SENTENCES} scored sentences for each verb in each "
+                f"Training sets take at least {FEWEST_FOR_TRAINING} scored sentences for each verb in each "
                 f"condition, and {'/'.join(cell)} has {len(rows)}. Run the norming study with more."
             )
         # Chance breaks a tie, and not the table's order, which may follow the corpus.

@@ -12,7 +12,7 @@ from analysis.errors import FlorpError
 from analysis.formats.conllu import Sentence
 from analysis.prose import counted, listed
 from experiments.materials.inflection import verb_forms
-from experiments.materials.settings import MaterialsSettings
+from experiments.materials.settings import FEWEST_FOR_TRAINING, MaterialsSettings
 from experiments.materials.words import Word, joined, length, plain, words_of
 
 BLANK = "___"
@@ -164,6 +164,8 @@ def _too_few(cells: list[Cell], wanted: int) -> FlorpError:
     if len(cells) > MOST_NAMED:
         lines.append(f"So it is with {len(cells) - MOST_NAMED:,} more.")
     fewest = min(len(cell.drawn) for cell in cells)
-    fixes = [f"ask for {fewest:,} sentences"] * (fewest > 1) + ["pool the contexts"] * bool(cells[0].context)
+    fixes = [f"ask for {fewest:,} sentences"] if fewest >= FEWEST_FOR_TRAINING else []
+    if cells[0].context:
+        fixes.append("pool the contexts")
     fixes += ["leave out these verbs" if len(cells) > 1 else "leave out the verb"]
     return FlorpError("\n".join([*lines, f"{', '.join(fixes).capitalize()}, or use a larger corpus."]))

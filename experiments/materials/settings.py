@@ -9,6 +9,8 @@ from analysis.coding.lexicon import is_word
 
 MOST_VERBS = 200
 MOST_SENTENCES = 1000
+FEWEST_FOR_TRAINING = 4
+"""The spatial study trains people on a quarter of a verb's sentences."""
 
 
 class MaterialsSettings(BaseModel, extra="forbid", frozen=True):

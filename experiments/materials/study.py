@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from analysis.coding.lexicon import is_word
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import counted
 from experiments.materials.items import Row, item_rows
 from experiments.materials.sampling import Cell, Corpus, sample
-from experiments.materials.settings import MaterialsSettings
+from experiments.materials.settings import FEWEST_FOR_TRAINING, MaterialsSettings
 from experiments.spec.examples import example_files
 from experiments.spec.folder import STUDY_FILE
 from experiments.spec.schema import FORMAT
@@ -29,7 +31,8 @@ slug: "{slug}"
 title: Guess the missing word
 language: en
 participants_per_list: 10
-recruitment: {{platform: link, completion_code: THANKS}}
+# With ?id=… in each person's link, a later study can turn away whoever took this one.
+recruitment: {{platform: link, id_parameter: id, completion_code: THANKS}}
 
 blocks:
   - {{name: consent, consent: consent.md}}
@@ -80,7 +83,18 @@ def make_materials(corpora: Sequence[Corpus], settings: MaterialsSettings, slug:
         f"{counted(len(rows) // 2, 'sentence')}, each in a real and a nonce version, on "
         f"{counted(settings.sentences, 'list')} of {2 * len(cells):,}"
     )
-    return Materials(files, cells, summary, _warnings(rows, fewest))
+    return Materials(files, cells, summary, _warnings(rows, fewest) + _too_few_for_the_chain(settings))
+
+
+def _too_few_for_the_chain(settings: MaterialsSettings) -> list[str]:
+    if settings.sentences >= FEWEST_FOR_TRAINING:
+        return []
+    template = (
+        "With {sentences} sentences for each verb, this study cannot lead to a spatial study, whose training "
+        "sets take {--sentences:{fewest}} or more."
+    )
+    values: dict[str, Any] = {"sentences": settings.sentences, "fewest": FEWEST_FOR_TRAINING}
+    return [Message(template, code="too_few_for_training", **values)]
 
 
 def require_english(tokens: Sequence[str]) -> None:
