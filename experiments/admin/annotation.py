@@ -11,7 +11,8 @@ from django.urls import path, reverse
 from analysis.prose import counted
 from experiments.admin.pages import show, study_view
 from experiments.admin.visitors import account_of
-from experiments.api.annotation import asked_cases, corpus_reply, decisions_reply, store_sent_decision
+from experiments.api.annotation import asked_cases, asked_corpus, decisions_reply, store_sent_decision
+from experiments.api.files import file_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right, rights_of
 from experiments.operations.annotation import annotators
@@ -105,7 +106,13 @@ def cases(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_view(Right.READ)
 def corpus(request: HttpRequest, study: Study) -> HttpResponseBase:
-    return corpus_reply(request, study, request.GET.get("format", "conllulex"))
+    """A corpus that lacks some of the work comes only once the researcher has been told."""
+    format, only_whole = request.GET.get("format", "conllulex"), "as_it_is" not in request.GET
+    written, name = asked_corpus(request, study, format, only_whole=only_whole)
+    if written.content:
+        return file_reply(written.content, name)
+    facts = {"warnings": written.warnings, "unanimous": written.unanimous}
+    return show(request, "corpus_unfinished", "Download the corpus", study=study, tab="annotation", **facts)
 
 
 @study_view(Right.READ)

@@ -1,5 +1,6 @@
 """Annotators, adjudication and what comes of it."""
 
+import json
 from typing import Any, get_args
 
 from django.http import HttpRequest, HttpResponseBase
@@ -21,7 +22,12 @@ from experiments.operations.access import Right, rights_of
 from experiments.operations.annotation.adjudicating import CaseDecision, accept_agreed, decide_case
 from experiments.operations.annotation.annotators import AnnotatorRow, annotator_rows, invite, revoke
 from experiments.operations.annotation.cases import CaseQueue, CaseRow, CaseState, queue, tally
-from experiments.operations.annotation.exports import DECISION_TABLES, export_corpus, export_decisions
+from experiments.operations.annotation.exports import (
+    DECISION_TABLES,
+    CorpusExport,
+    export_corpus,
+    export_decisions,
+)
 from experiments.operations.annotation.labels import Labels
 
 REFUSALS = dict.fromkeys((400, 401, 403, 404, 409), Error)
@@ -74,12 +80,17 @@ def store_sent_decision(request: Request | HttpRequest, study: Study) -> dict[st
     return decide_case(study, decision, request.user.get_username()).model_dump(mode="json")
 
 
-def corpus_reply(request: Request | HttpRequest, study: Study, format: str) -> HttpResponseBase:
+def asked_corpus(
+    request: Request | HttpRequest, study: Study, format: str, *, only_whole: bool = False
+) -> tuple[CorpusExport, str]:
+    """With its file's name."""
     annotator, block = (request.GET.get(key, "").replace("\0", "") for key in ("annotator", "block"))
     sources, by = tuple(read_sources(request.GET.getlist("source"))), request.user.get_username()
-    written = export_corpus(study, format, annotator=annotator, block=block, sources=sources, by=by)
-    name = "-".join(filter(None, [study.slug, block, annotator, "simulated" * written.simulated]))
-    return file_reply(written.content, f"{name}.{format}")
+    written = export_corpus(
+        study, format, annotator=annotator, block=block, sources=sources, by=by, only_whole=only_whole
+    )
+    name = "-".join(filter(None, [study.slug, block, annotator, "simulated" if written.simulated else ""]))
+    return written, f"{name}.{format}"
 
 
 def decisions_reply(
@@ -157,8 +168,13 @@ class CorpusView(APIView):
         responses={(200, "text/plain"): bytes, **REFUSALS},
     )
     def get(self, request: Request, slug: str, ending: str) -> HttpResponseBase:
-        """The corpus, with its labels."""
-        return corpus_reply(request, study_for(request, slug), ending)
+        """The corpus, with its labels. The header `Florp-Warnings` says what it lacks, as a JSON list."""
+        written, name = asked_corpus(request, study_for(request, slug), ending)
+        reply = file_reply(written.content, name)
+        reply["Florp-Warnings"] = json.dumps(
+            [{"code": each.code, "detail": each} for each in written.warnings]
+        )
+        return reply
 
 
 class DecisionsView(APIView):

@@ -78,7 +78,8 @@ class AnswersView(OpenView):
     @extend_schema(request=Answers, responses={200: Saved, **REFUSALS}, tags=["participants"])
     def post(self, request: Request, token: str) -> Response:
         """Store all of these answers or none. Sending them again changes nothing."""
-        receipt = record_answers(token, read_body(request, Answers).answers)
+        body = read_body(request, Answers)
+        receipt = record_answers(token, body.answers, since=body.since, answered_count=body.answered_count)
         return Response(Saved(**vars(receipt)).model_dump(exclude_defaults=True))
 
 

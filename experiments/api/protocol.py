@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
 MOST_ANSWERS = 1000
 Milliseconds = Annotated[float, Field(strict=True, ge=0, le=1e12, allow_inf_nan=False)]
+EditName = Annotated[str, Field(pattern=r"^[A-Za-z0-9 _-]{1,64}$")]
 
 
 class Body(BaseModel):
@@ -21,18 +22,30 @@ class Start(Body):
 
 class GivenAnswer(Body):
     position: int = Field(strict=True, ge=1, le=10_000_000)
-    response: Any
+    response: Any = None
     """An integer for a rating, the text for a choice, or an object keyed by question."""
     rt_ms: Milliseconds | None = None
+    memory_rt_ms: Milliseconds | None = None
+    """The time to answer the trial's memory question."""
     away_ms: Milliseconds | None = None
     """How long the page was hidden since the last answer."""
     revision: int | None = Field(default=None, strict=True, ge=0, lt=2**31)
     """In an annotation block the highest stands. In an experiment the first answer does, whatever this is."""
+    edit: EditName | None = None
+    """In an annotation block, instead of `revision`: a random name for this change."""
+    builds_on: list[EditName] = Field(default=[], max_length=200)
+    """The `edit` that was on screen, and this client's own since. If another stands, it is a conflict."""
+    draft: Any = None
+    """With `edit`, half-finished work. The item is then unfinished, and needs no `response` yet."""
 
 
 class Answers(Body):
     answers: list[GivenAnswer] = Field(max_length=MOST_ANSWERS)
     """An empty list only renews the hold."""
+    since: int | None = Field(default=None, strict=True, ge=0, lt=2**31)
+    """The last `serial` that this client was given. The reply's `responses` has every later edit."""
+    answered_count: int | None = Field(default=None, strict=True, ge=0)
+    """How many steps this client knows to be answered. If the server has more, the reply lists them."""
 
 
 class Finish(Body):
@@ -50,7 +63,10 @@ class ParticipationState(Body):
     batch_size: int | None = None
     """In a study with annotation, `steps` is one batch of so many. `?batch=N` asks for another."""
     responses: dict[str, dict[str, Any]] = {}
-    """By position in this batch, the `response` and `revision` that stand, where they can be revised."""
+    """By position in this batch, what stands where it can be revised: its `edit` and `serial`, and any
+    `response`, `revision` and `draft`. Without `?batch=N`, also every other position with a draft."""
+    serial: int | None = None
+    """Counts an annotator's edits. Not given with `?batch=N`."""
     pages: list[int] = []
     """With batches, the positions that need no answer. Not given with `?batch=N`."""
     instructions: list[int] = []
@@ -69,7 +85,11 @@ class Saved(Body):
     steps: list[dict[str, Any]] = []
     """Those behind a screener that was just passed, or the next batch."""
     responses: dict[str, dict[str, Any]] = {}
-    """What stands in that batch, and wherever another revision stands than the one that was sent."""
+    """What stands in that batch, and wherever another revision stands than the one that was sent. With
+    `edit` or `since`, also what stands wherever something was edited."""
+    serial: int | None = None
+    """The next `since`."""
+    answered: list[int] = []
 
 
 class Finished(Body):
@@ -78,3 +98,5 @@ class Finished(Body):
     redirect: str | None
     next: str | None = None
     """The link to another list, given only where this person may take one."""
+    again: bool = False
+    """Whether this browser may start afresh: for the next person at it, or an annotator who declined."""

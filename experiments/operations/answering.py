@@ -1,5 +1,6 @@
 """Storing a participant's answers, and finishing."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -7,21 +8,28 @@ from typing import Any, Protocol
 from django.db import transaction
 from django.utils import timezone
 
+from experiments.models.annotation import LatestEdit
 from experiments.models.participation import Answer, Status
 from experiments.operations.annotation.batches import following, responses_at
+from experiments.operations.annotation.edits import (
+    Edit,
+    changed_since,
+    revision_as_edit,
+    sort_edits,
+    store_edits,
+)
 from experiments.operations.recruiting.endings import Ending, ending_of
 from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.scheduling import annotation_arrived, data_changed
 from experiments.operations.sitting import Sitting
 from experiments.operations.studies import locked
-from experiments.spec.steps import TrialStep
+from experiments.spec.steps import Step, TrialStep
 from experiments.task_types.base import BadResponse, Judgment
 
 
-class Given(Protocol):
-    position: int
-    response: Any
+class Given(Edit, Protocol):
     rt_ms: float | None
+    memory_rt_ms: float | None
     away_ms: float | None
     revision: int | None
 
@@ -34,6 +42,8 @@ class Receipt:
     feedback: dict[str, dict[str, Any]] = field(default_factory=dict)
     steps: list[dict[str, Any]] = field(default_factory=list)
     responses: dict[str, dict[str, Any]] = field(default_factory=dict)
+    serial: int | None = None
+    answered: list[int] = field(default_factory=list)
 
 
 def resume(token: str) -> Sitting:
@@ -41,17 +51,45 @@ def resume(token: str) -> Sitting:
         return Sitting.by_token(token, lock=True).touch()
 
 
-def record_answers(token: str, given: Sequence[Given]) -> Receipt:
+def record_answers(
+    token: str, given: Sequence[Given], *, since: int | None = None, answered_count: int | None = None
+) -> Receipt:
     """Store all of the answers or none. They are committed when this returns."""
     with transaction.atomic():
         sitting = Sitting.by_token(token, lock=True).touch()
         receipt = _store(sitting, given) if given else Receipt()
         receipt.status = sitting.participation.status
+        _catch_up(sitting, receipt, since, answered_count)
     return receipt
+
+
+def _catch_up(sitting: Sitting, receipt: Receipt, since: int | None, answered_count: int | None) -> None:
+    """Tell a page what was done in another tab, or on another device."""
+    if since is not None:
+        changed = changed_since(sitting.participation, since)
+        receipt.serial = max(changed.values(), default=since)
+        receipt.responses |= responses_at(sitting, [at for at in changed if str(at) not in receipt.responses])
+    if answered_count is not None and len(sitting.answered) > answered_count:
+        receipt.answered = sorted(sitting.answered)
+
+
+def _edits_among(sitting: Sitting, given: Sequence[Given]) -> list[Given]:
+    counts = Counter(each.position for each in given)
+    edits = [each for each in given if each.edit and _is_revisable(_step(sitting, each.position))]
+    if again := next((each.position for each in edits if counts[each.position] > 1), None):
+        raise Invalid("invalid", f"Step {again} is in this request twice. Send only its latest edit.")
+    return edits
+
+
+def _is_revisable(step: Step) -> bool:
+    return isinstance(step, TrialStep) and step.is_revisable
 
 
 def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
     participation, now = sitting.participation, timezone.now()
+    edits = sort_edits(participation, _edits_among(sitting, given))
+    edited = edits.saved | edits.conflicts
+    given = [each for each in given if each.position not in edited or each.position in edits.revisions]
     positions = sorted({each.position for each in given})
     found = Answer.every.filter(participation=participation, position__in=positions)
     known = {(answer.position, answer.revision): answer for answer in found}
@@ -59,8 +97,8 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
     for each in sorted(given, key=lambda each: each.position):
         judgments, step = _judge(sitting, each), sitting.step(each.position)
         revision = 0
-        if isinstance(step, TrialStep) and step.is_revisable:
-            revision = each.revision or 0
+        if _is_revisable(step):
+            revision = edits.revisions.get(each.position, each.revision or 0)
             sent[each.position] = max(revision, sent.get(each.position, 0))
         if first := known.get((each.position, revision)):
             is_same = [Judgment(*row) for row in first.judgments] == judgments
@@ -76,6 +114,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
             response=each.response,
             judgments=judgments,
             rt_ms=each.rt_ms,
+            memory_rt_ms=each.memory_rt_ms,
             away_ms=each.away_ms,
             answered_at=now,
         )
@@ -87,24 +126,31 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
                 sitting.end(Status.SCREENED_OUT)
     standing = _supersede(known)
     Answer.objects.bulk_create(new)
-    if new and participation.consented_at is None and sitting.materials.script.needs_consent:
+    by_revision = [
+        LatestEdit(position=each.position, edit=revision_as_edit(each.revision))
+        for each in new
+        if each.position in sent and each.position not in edited and not each.superseded
+    ]
+    store_edits(participation, [*edits.accepted, *by_revision])
+    is_changed = new or edits.accepted
+    if is_changed and participation.consented_at is None and sitting.materials.script.needs_consent:
         participation.consented_at = now
         participation.save(update_fields=["consented_at"])
     if new and sent:
         annotation_arrived(participation.study)
 
-    receipt = Receipt(saved=sorted(agreeing), conflicts=sorted(differing))
+    receipt = Receipt(saved=sorted(agreeing | edits.saved), conflicts=sorted(differing | edits.conflicts))
     # A repeat gets these too, since the first reply may have been lost.
     for position in positions:
         if isinstance(step := sitting.step(position), TrialStep) and step.gives_feedback:
             receipt.feedback[str(position)] = step.feedback(standing[position].response)
     if sitting.is_in_batches:
-        further = following(sitting, positions)
+        further = following(sitting, positions) if positions else {}
         overtaken = [
             at for at, revision in sent.items() if at in differing or standing[at].revision > revision
         ]
         receipt.steps = further.get("steps", [])
-        receipt.responses = further.get("responses", {}) | responses_at(sitting, overtaken)
+        receipt.responses = further.get("responses", {}) | responses_at(sitting, {*overtaken, *edited})
     elif passed := [position for position in positions if position in sitting.screeners]:
         receipt.steps = sitting.shown(after=passed[0])
     return receipt
@@ -123,12 +169,16 @@ def _supersede(answers: dict[tuple[int, int], Answer]) -> dict[int, Answer]:
     return standing
 
 
-def _judge(sitting: Sitting, given: Given) -> list[Judgment]:
-    position = given.position
+def _step(sitting: Sitting, position: int) -> Step:
     if position > sitting.reach():
         raise Invalid("unknown_position", f"There is no step {position} to answer.", position=position)
+    return sitting.step(position)
+
+
+def _judge(sitting: Sitting, given: Given) -> list[Judgment]:
+    position = given.position
     try:
-        return sitting.step(position).judge(given.response)
+        return _step(sitting, position).judge(given.response)
     except BadResponse as fault:
         raise Invalid("invalid_response", f"Step {position}: {fault}.", position=position) from None
 

@@ -56,6 +56,13 @@ class Sitting:
         return set(self.participation.answers.values_list("position", flat=True))
 
     @cached_property
+    def unfinished(self) -> set[int]:
+        """Where an annotator has left a draft."""
+        if not self.is_in_batches:
+            return set()
+        return set(self.participation.edits.exclude(draft="").values_list("position", flat=True))
+
+    @cached_property
     def screeners(self) -> list[int]:
         return screener_positions(self.materials.script, self.plan)
 
@@ -76,7 +83,8 @@ class Sitting:
         return {"position": position} | self.step(position).show()
 
     def missing(self) -> list[int]:
-        return [position for position in self.plan.asked() if position not in self.answered]
+        done = self.answered - self.unfinished
+        return [position for position in self.plan.asked() if position not in done]
 
     def touch(self) -> Self:
         """Any request renews the hold, and wins it back if it was lost. After a withdrawal, none gets by."""

@@ -68,6 +68,8 @@ def export(
         )
         deliver([corpus.content], out)
         warn(corpus.warnings)
+        if corpus.unanimous:
+            tell(f"To take the unanimous ones: florp adjudicate {slug} --accept")
         return
     if table == "calls":
         from experiments.operations.asking.listing import export_calls

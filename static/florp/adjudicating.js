@@ -55,8 +55,13 @@ function passage({ step, marks }) {
 
 const described = (parts) => parts.map(({ title, label }) => (title ? `${title}: ${label}` : label)).join("; ") || "no target";
 
-function side({ id, parts, annotators, in_corpus: isInCorpus }, index, reply) {
-  const key = index < 9 && `${index + 1}`;
+/** Beside answers that are numbers, a digit would seem to name the answer and not its card. */
+function keysFor(options) {
+  const hasNumbers = options.some(({ parts }) => parts.some(({ label }) => /(^|\s)\d+(\W|$)/.test(label)));
+  return hasNumbers ? "abcdefghi" : "123456789";
+}
+
+function side({ id, parts, annotators, in_corpus: isInCorpus }, key, reply) {
   const labels = parts.flatMap(({ title, label }) => [title && el("bdi", {}, title), el("strong", { dir: "auto" }, label)]);
   const who = [...annotators, ...(isInCorpus ? ["the corpus"] : [])].join(", ");
   return ui.option({ response: { pick: id }, key }, reply, el("kbd", {}, key), parts.length ? labels : el("strong", {}, "No target"), el("small", {}, who));
@@ -77,7 +82,7 @@ function screenFor(each, news, reply) {
     { class: "case" },
     news && el("p", { class: "news", role: "alert" }, news),
     passage(each),
-    el("div", { class: "sides" }, each.options.map((option, index) => side(option, index, reply))),
+    el("div", { class: "sides" }, each.options.map((option, index) => side(option, keysFor(each.options)[index], reply))),
     remarks,
     each.decision && el("p", { class: "remark decision" }, `${standing}: ${described(each.decision)}`),
     el(

@@ -1,10 +1,15 @@
 // The course of an annotator's work: over many sittings, back and forth, until they hand it in.
 //
-// A step that can be revised gives its task more in the third argument: `earlier` (the response that stands),
-// save(response), go(1 or -1), jump(number), and `isBackwards` if the annotator came from the step after it.
+// A step that can be revised gives its task more in the third argument:
+//   earlier              the response that stands
+//   save(response)       sends a whole response, and keep(draft) half-finished work, which recall() gives back
+//   setUnentered(is)     says whether the screen holds input that is in neither, such as letters in a box
+//   whenLeft(handle)     calls handle() before the annotator moves away
+//   go(1 or -1), jump(number), and `isBackwards` if the annotator came from the step after it
 // For an adjudicator it has `isDecision` and no save(), and `earlier` holds only the parts to decide.
 
 import { Batches } from "./batches.js";
+import { OpenItem } from "./open_item.js";
 import * as ui from "./screen.js";
 
 const { el } = ui;
@@ -18,7 +23,8 @@ dialog { max-width: min(42rem, 92vw); border: 1px solid var(--edge); border-radi
 .work .saved { margin-inline-start: auto; color: var(--quiet) }
 .work p { flex-basis: 100%; margin: 0; padding: .3rem .7rem; border-radius: .5rem; background: var(--warm) }
 .work p:empty { display: none }`;
-const UNFINISHED = "Your change here is not finished, and so not saved. Finish it before you move on.";
+const UNFINISHED = "Your change here is not finished. Finish it or discard it before you move on.";
+const CHANGED_ELSEWHERE = "This item was changed in another tab or on another device. You now see that version.";
 const KEYS = { PageUp: -1, PageDown: 1 };
 
 const english = (tag, attributes, ...children) => el(tag, { lang: "en", dir: "ltr", ...attributes }, ...children);
@@ -30,15 +36,14 @@ const isPlain = (response) => valuesIn(response).every((value) => typeof value !
 class Course {
   /** `page` has participant.js's ways of showing a step, and of waiting. */
   constructor(session, page) {
-    Object.assign(this, { session, page, news: "", tooLate: new Set() });
-    this.batches = new Batches(session, (position) => {
-      if (!session.isLive) this.tooLate.add(position);
-      const { number } = this.batches.steps.get(position) ?? {};
-      this.news = `${number ? `Number ${number}` : "An answer"} was changed in another tab or on another device, and that version stands. Please look at it again.`;
-    });
+    Object.assign(this, { session, page, news: "", batches: new Batches(session) });
+    this.answer = el("strong", { dir: "auto" });
     this.saved = el("span", { class: "saved" });
     this.notice = el("p", { role: "status" });
-    session.addEventListener("change", () => this.showStatus());
+    session.addEventListener("change", () => {
+      this.item?.followServer();
+      this.showStatus();
+    });
     addEventListener("keydown", (event) => {
       const by = KEYS[event.key] ?? (event.altKey && { ArrowUp: -1, ArrowDown: 1 }[event.key]);
       if (!by || !this.leave || event.defaultPrevented || event.ctrlKey || document.querySelector("dialog[open]")) return;
@@ -47,13 +52,41 @@ class Course {
     });
   }
 
+  /** The positions of changes that the server did not take. */
+  get unsaved() {
+    return [...new Set([...this.session.rejections.keys(), ...Object.keys(this.batches.overtaken).map(Number)])];
+  }
+
+  get savedText() {
+    const { queue, isOffline } = this.session;
+    if (queue.size) return isOffline ? `${counted(queue.size, "answer")} still to send` : "Saving…";
+    if (this.unsaved.length) return `${counted(this.unsaved.length, "change")} not saved`;
+    return this.item?.hasUnentered ? "Not entered yet" : "All saved";
+  }
+
+  /** What the annotator needs to be told, and perhaps a button's text and action. */
+  get currentNotice() {
+    const { item, unsaved, news } = this;
+    const position = unsaved.includes(item?.position) ? item.position : unsaved[0];
+    if (news === UNFINISHED) return [news, "Discard the change", () => this.item.redraw({ draft: null })];
+    if (!position) return [news];
+    const { number } = this.batches.steps.get(position) ?? {};
+    const name = number ? `Number ${number}` : "An item";
+    if (this.session.rejections.has(position)) return [`${name} was not saved. ${this.session.rejections.get(position)}`];
+    const overtaken = `${name} was changed in another tab or on another device, so your change to it was not saved.`;
+    if (position !== item?.position) return [overtaken, "Look at it", () => this.leave?.({ to: position })];
+    return [`${overtaken} You now see the other version.`, "Use mine instead", () => this.item.restoreOvertaken()];
+  }
+
   showStatus() {
-    const waiting = this.session.queue.size;
-    this.saved.textContent = !waiting ? "All saved" : this.session.isOffline ? `${counted(waiting, "answer")} still to send` : "Saving…";
-    const [position, detail] = [...this.session.rejections][0] ?? [];
-    const refusal = detail && `Number ${this.batches.steps.get(position)?.number ?? position} was not saved. ${detail}`;
-    const text = refusal || this.news;
-    if (this.notice.textContent !== text) this.notice.textContent = text;
+    const { response, draft } = this.item?.shown ?? {};
+    const isShown = response != null && draft == null && isPlain(response);
+    this.answer.textContent = isShown ? `Your answer: ${valuesIn(response).join(", ")}` : "";
+    this.saved.textContent = this.savedText;
+    const [text, label = "", onclick] = this.currentNotice;
+    // Writing the same notice again would have a screen reader repeat it.
+    if (this.notice.textContent.trim() === `${text} ${label}`.trim()) return;
+    this.notice.replaceChildren(...(label ? [text, " ", el("button", { type: "button", onclick }, label)] : [text]));
   }
 
   step(position) {
@@ -65,7 +98,7 @@ class Course {
     for (let isBackwards = false; ; ) {
       const step = position && this.session.isLive && !this.session.declined ? await this.step(position) : null;
       const move = await Promise.race([this.page.stopped, step ? this.show(step, isBackwards) : this.atTheEnd()]);
-      this.leave = null;
+      this.leave = this.item = null;
       this.bar?.remove();
       if (!this.session.isLive || this.session.declined || move.handsIn) {
         const outcome = await this.page.waitFor(this.finish(), "saving");
@@ -80,13 +113,13 @@ class Course {
 
   async finish() {
     await this.session.until(() => !this.session.queue.size || !(this.session.takesAnswers || this.session.isSyncing));
-    const canFinish = !this.session.isLive || this.session.declined || !(this.batches.toDo().length || this.session.rejections.size);
+    const canFinish = !this.session.isLive || this.session.declined || !(this.batches.toDo().length || this.unsaved.length);
     return canFinish ? this.session.finish(() => this.batches.toDo().length) : null;
   }
 
   /** What to say instead of "all saved", where changes came after the work was handed in elsewhere. */
   caveat({ status }) {
-    const { size } = new Set([...this.tooLate, ...this.session.queue.keys()]);
+    const { size } = new Set([...this.unsaved, ...this.session.queue.keys()]);
     const text = `Your work had been handed in from another tab or device, and stands as it was then. ${counted(size, "change")} from here could not be saved. Please tell the researcher.`;
     return status === "completed" && size ? english("p", {}, text) : null;
   }
@@ -115,65 +148,30 @@ class Course {
 
   async show(step, isBackwards) {
     if (step.revisable) return this.revise(step, isBackwards);
-    await (step.task === "page" ? this.page.showPage(step) : this.page.showTrial(step));
+    await this.page.showStep(step);
     return {};
   }
 
   async revise(step, isBackwards) {
     const task = await this.page.taskFor(step);
-    const earlier = this.batches.standing.get(step.position);
-    // A draft belongs to the revision that it was begun on.
-    const name = () => `${step.position}:draft:${this.batches.standing.get(step.position)?.revision ?? ""}`;
-    const shownAt = performance.now();
-    let draftName = name();
-    // The screen stays up while the next one is fetched, and keys typed ahead must not change this answer.
-    let isLeft = false;
-    let shown = earlier;
-    const keep = (draft) => {
-      if (isLeft) return;
-      this.session.keep(draftName, null);
-      this.session.keep((draftName = name()), draft);
-    };
-    const save = (given) => {
-      if (isLeft) return;
-      shown = this.batches.save(step, given, shown);
+    const item = (this.item = new OpenItem(step, this.batches, () => this.showStatus()));
+    this.leave = (move) => {
+      this.news = item.leave(move) ? "" : UNFINISHED;
       this.showStatus();
     };
-    const leaving = new Promise((resolve) => {
-      this.leave = (move) => {
-        const isHalfRevised = this.session.recall(draftName) && this.batches.standing.has(step.position);
-        this.news = isHalfRevised ? UNFINISHED : "";
-        this.showStatus();
-        if (!isHalfRevised) resolve(move);
-      };
-    });
-    const work = {
-      earlier: earlier?.response,
-      isBackwards,
-      recall: () => this.session.recall(draftName),
-      keep,
-      save: (response) => save({ response, rt_ms: Math.round(performance.now() - shownAt) }),
-      go: (by) => isLeft || this.leave?.({ by }),
-      jump: (number) => isLeft || this.leave?.({ number }),
-    };
-    const answering = task(this.page.withReference(step), ui, work).then((given) => {
-      save(given);
-      keep(null);
-      if (this.news === UNFINISHED) this.news = "";
-      return { by: 1 };
-    });
-    this.showBar(step, earlier && isPlain(earlier.response) && `Your answer: ${valuesIn(earlier.response).join(", ")}`);
-    const move = await Promise.race([leaving, answering]);
-    isLeft = true;
+    task(this.page.withReference(step), ui, item.work(isBackwards, this.leave)).then((given) => item.finish(given));
+    this.showBar(step);
+    const move = await item.left;
+    this.news = move.isChangedElsewhere ? CHANGED_ELSEWHERE : "";
     return move;
   }
 
-  showBar(step, answer) {
-    const button = (text, title, move) => el("button", { type: "button", title, onclick: () => this.leave(move) }, text);
+  showBar(step) {
+    const button = (text, title, move) => el("button", { type: "button", title, onclick: () => this.leave?.(move) }, text);
     const field = el("input", { type: "text", inputmode: "numeric", "aria-label": "Go to number", placeholder: "Go to…" });
     const onsubmit = (event) => {
       event.preventDefault();
-      if (+field.value >= 1) this.leave({ number: Math.floor(field.value) });
+      if (+field.value >= 1) this.leave?.({ number: Math.floor(field.value) });
     };
     this.bar = english(
       "nav",
@@ -183,7 +181,7 @@ class Course {
       button("Next to do", null, {}),
       el("form", { onsubmit }, field),
       el("button", { type: "button", onclick: () => this.showInstructions(step) }, "Instructions"),
-      answer && el("strong", { dir: "auto" }, answer),
+      this.answer,
       this.saved,
       this.notice,
     );
@@ -206,9 +204,12 @@ class Course {
   async atTheEnd() {
     if (!this.session.isLive || this.session.declined) return {};
     await this.page.waitFor(this.session.until(() => !this.session.queue.size || !this.session.takesAnswers), "saving");
-    const [first, ...others] = [...new Set([...this.session.rejections.keys(), ...this.batches.toDo()])];
+    const [first, ...others] = [...new Set([...this.unsaved, ...this.batches.toDo()])];
+    const left = this.unsaved.length
+      ? `${this.currentNotice[0]} You have ${counted(others.length + 1, "item")} to go back to.`
+      : `You passed over ${counted(others.length + 1, "item")}. What you have done is saved.`;
     const [title, text] = first
-      ? ["You have reached the end", `You passed over ${counted(others.length + 1, "item")}. What you have done is saved.`]
+      ? ["You have reached the end", left]
       : ["You have done them all", "Everything is saved. You can still go back and revise, now or another day. Once you hand it in, you cannot."];
     document.body.className = "";
     const { response } = await ui.ask((reply) => {
@@ -217,7 +218,7 @@ class Course {
       const onwards = first
         ? ui.option({ response: { to: first }, key: "Enter", class: "primary" }, reply, "Go to the first of them")
         : ui.option({ response: { handsIn: true }, class: "primary" }, reply, "Hand in my work");
-      return [english("div", { class: "message" }, el("h2", {}, title), el("p", {}, text), this.news && el("p", {}, this.news), el("div", { class: "actions" }, onwards, back))];
+      return [english("div", { class: "message" }, el("h2", {}, title), el("p", {}, text), el("div", { class: "actions" }, onwards, back))];
     });
     return response;
   }

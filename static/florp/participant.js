@@ -48,7 +48,8 @@ function showNotice(step) {
 
 async function takePlace() {
   document.body.className = "opening";
-  await ui.ask((reply) => [el("p", { class: "welcome" }, say("welcome")), ui.proceed("start", reply)]);
+  // A study that is not open gives no place, so asking at once either resumes or is told that it is closed.
+  if (!page.is_closed) await ui.ask((reply) => [el("p", { class: "welcome" }, say("welcome")), ui.proceed("start", reply)]);
   for (let isWaiting = false; ; isWaiting = true) {
     try {
       return await (isWaiting ? session.start() : waitFor(session.start(), "connecting"));
@@ -88,12 +89,20 @@ const withReference = (step) => ({ ...step, reference: session.opening.reference
 
 async function showTrial(step) {
   const task = await taskFor(step);
-  if (!session.isLive) return;
+  if (!session.isLive || session.wasDoneElsewhere(step)) return;
   const name = `${step.position}:note`;
   const note = { recall: () => session.recall(name), keep: (value) => session.keep(name, value) };
   session.answer(step, await task(withReference(step), ui, note));
-  note.keep(null);
   if (step.feedback) await showFeedback(step);
+}
+
+/** Ends when the step is done, here or in another tab or on another device. */
+async function showStep(step) {
+  let isOver = false;
+  const doneElsewhere = session.until(() => isOver || session.wasDoneElsewhere(step));
+  await Promise.race([doneElsewhere, step.task === "page" ? showPage(step) : showTrial(step)]);
+  isOver = true;
+  session.keep(`${step.position}:note`, null);
 }
 
 /** Only the server knows what is right, so with no connection there is no feedback. */
@@ -141,7 +150,12 @@ function codeBox(code, stay) {
   return el("div", { class: "code-box" }, say("code"), text, el("button", { type: "button", onclick: copy }, label));
 }
 
-function showEnding({ status, code, redirect, next, caveat }) {
+function startAgain() {
+  session.forget();
+  location.reload();
+}
+
+function showEnding({ status, code, redirect, next, again, caveat }) {
   // Only once, so that the Back button can reach the code again.
   const leaves = redirect && !next && !session.recall("redirected");
   const remember = () => session.keep("redirected", true);
@@ -165,6 +179,7 @@ function showEnding({ status, code, redirect, next, caveat }) {
     link && el("div", { class: "actions" }, link),
     next && el("div", { class: "actions" }, el("a", { class: "primary", href: next }, say("another"))),
     note,
+    again && el("div", { class: "actions again" }, el("button", { type: "button", onclick: startAgain }, say(session.params.invitation ? "reconsider" : "new_start"))),
   );
 }
 
@@ -176,14 +191,14 @@ async function run() {
   const stopped = session.until(() => !session.isLive);
   if (session.opening.batch_size) {
     const annotate = await waitFor(ui.load("annotating"), "connecting");
-    return annotate(session, { showPage, showTrial, taskFor, withReference, waitFor, stopped });
+    return annotate(session, { showStep, taskFor, withReference, waitFor, stopped });
   }
   session.addEventListener("change", () => showNotice(step));
   for (;;) {
     step = session.isLive && !session.declined ? session.nextStep() : null;
     showNotice(step);
     if (step) {
-      await Promise.race([stopped, step.task === "page" ? showPage(step) : showTrial(step)]);
+      await Promise.race([stopped, showStep(step)]);
     } else {
       const outcome = await waitFor(settle(), "saving");
       if (outcome) return outcome;
@@ -191,8 +206,16 @@ async function run() {
   }
 }
 
+/** For someone who is turned away, the recruiter's site. */
+function wayBack(explains) {
+  if (!page.recruiter) return [];
+  const link = el("a", { class: "primary", href: page.recruiter }, say("return", new URL(page.recruiter)));
+  return [explains && el("p", {}, say("give_back")), el("div", { class: "actions" }, link)];
+}
+
 function showFailure(error) {
-  if (error.code === "full" || error.code === "closed") return message(error.code);
+  if (error.code === "full" || error.code === "closed") return message(error.code, null, el("p", {}, say(error.code)), ...wayBack(true));
+  if (error.code === "took_earlier_study") return message("refused", null, el("p", {}, say(error.code)), ...wayBack(false));
   if (error.code in page.strings) return message("refused", null, el("p", {}, say(error.code)));
   if (error instanceof Refusal) return message("refused", null, el("p", { lang: "en", dir: "ltr" }, error.detail));
   message("failed");

@@ -165,15 +165,15 @@ export function proceed(name, reply) {
 
 /**
  * Asks with build(), and then the step's `memory` question if it has one. The response is then
- * {memory}, with the first under `name` if given, and the first's time. A reload never goes back to it.
+ * {memory}, with the first under `name` if given. Each has its time. A reload never goes back to the first.
  */
 export async function askThenRecall(step, note, name, build) {
   if (!step.memory) return ask(build);
   const first = note.recall() ?? (await ask(build));
   note.keep(first);
   const question = { ...step, prompt: step.memory_prompt, choices: step.memory };
-  const { response } = await ask((reply) => [prompt(question, "memory_prompt"), choices(question, reply)]);
-  return { response: { ...(name && { [name]: first.response }), memory: response }, rt_ms: first.rt_ms };
+  const { response, rt_ms } = await ask((reply) => [prompt(question, "memory_prompt"), choices(question, reply)]);
+  return { response: { ...(name && { [name]: first.response }), memory: response }, rt_ms: first.rt_ms, memory_rt_ms: rt_ms };
 }
 
 // Where a layout has no digit or Latin letter on a key, as French and Hebrew, its place counts.
@@ -183,9 +183,19 @@ function keyName({ key, code, shiftKey }) {
   return /^Key/.test(code) && key > "~" ? code.slice(-1).toLowerCase() : key;
 }
 
+/** Whether a key belongs to an input method. Safari marks the Enter that confirms a word only by its code. */
+export function isComposing(event) {
+  return event.isComposing || event.keyCode === 229;
+}
+
 function onKeyDown(event) {
   const { code, key, target } = event;
-  if (event.isComposing || event.keyCode === 229 || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (isComposing(event) && key === "Enter") {
+    // No field's own handler sees it, and it sends no form. The input method has had it already.
+    event.stopPropagation();
+    if (!event.isComposing) event.preventDefault();
+  }
+  if (isComposing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
   const isHeld = event.repeat || heldKeys.has(code);
   if (!isHeld && code) heldKeys.set(code, current);
   if (isHeld) {

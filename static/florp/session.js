@@ -58,6 +58,7 @@ export class Session extends EventTarget {
     query.sort();
     Object.assign(this, { slug, api, name: `florp:${slug}?${query}`, steps: [], total: 0, isOffline: false });
     this.answered = new Set();
+    this.answeredHere = new Set();
     this.queue = new Map();
     this.rejections = new Map();
     this.feedback = {};
@@ -104,12 +105,20 @@ export class Session extends EventTarget {
     this.begin(state);
   }
 
-  begin(state) {
+  /** Leaves nothing of this participation in the browser, so that the link leads to Start again. */
+  forget() {
+    const own = store.names().filter((name) => name.startsWith(`florp:${this.token}:`));
+    for (const name of [...own, `${this.name}:token`, `${this.name}:key`]) store.set(name, null);
+  }
+
+  /** The answers that any tab of this browser has still to send. */
+  keptAnswers() {
     const kept = store.names().map((name) => +name.replace(`florp:${this.token}:`, "")).filter((position) => position > 0);
-    for (const position of kept.sort((one, other) => one - other)) {
-      const answer = this.recall(position);
-      if (answer) this.queue.set(position, answer);
-    }
+    return kept.sort((one, other) => one - other).map((position) => this.recall(position)).filter(Boolean);
+  }
+
+  begin(state) {
+    for (const answer of this.keptAnswers()) this.queue.set(answer.position, answer);
     this.opening = state;
     this.absorb(state);
     this.passed = this.recall("passed") ?? 0;
@@ -125,18 +134,21 @@ export class Session extends EventTarget {
     this.status = status;
     this.total = total ?? this.total;
     Object.assign(this.feedback, feedback);
-    for (const position of [...answered, ...saved, ...conflicts]) {
-      this.answered.add(position);
-      // That the server has an answer does not mean that it has this revision.
-      const waiting = this.queue.get(position);
-      if (waiting?.revision == null || sent.includes(waiting)) this.dequeue(position);
+    for (const position of answered) this.answered.add(position);
+    if (reply.serial != null && reply.saved) this.since = reply.serial;
+    for (const answer of sent.filter(({ position }) => saved.includes(position) || conflicts.includes(position))) {
+      // An annotator's draft has no response.
+      if (answer.response != null) this.answered.add(answer.position);
+      this.dequeue(answer);
     }
     this.onReply?.(reply, sent);
     this.changed();
   }
 
-  dequeue(position) {
-    if (this.queue.delete(position)) this.keep(position, null);
+  /** A later edit of the same item stays, whether it is this tab's or another's. */
+  dequeue(answer) {
+    if (this.queue.get(answer.position) === answer) this.queue.delete(answer.position);
+    if (this.recall(answer.position)?.edit === answer.edit) this.keep(answer.position, null);
   }
 
   changed() {
@@ -165,6 +177,12 @@ export class Session extends EventTarget {
     );
   }
 
+  /** Whether another tab or device has got past this step. */
+  wasDoneElsewhere({ task, position }) {
+    if (task === "page") return position <= Math.max(this.passed, ...this.answered, ...this.queue.keys());
+    return !this.answeredHere.has(position) && (this.answered.has(position) || this.queue.has(position));
+  }
+
   pass({ position }) {
     this.keep("passed", (this.passed = position));
     // Leaving during a break, or by a link in the instructions, is not time away from a trial.
@@ -173,18 +191,20 @@ export class Session extends EventTarget {
 
   answer({ position }, given) {
     const away = this.recall("away");
-    const first = given.revision == null ? this.recall(position) : null;
+    const first = given.edit ? null : this.recall(position);
     const answer = first ?? { position, ...given, ...(away && { away_ms: away }) };
     this.keep(position, answer);
     this.keep("away", null);
     this.queue.set(position, answer);
+    this.answeredHere.add(position);
     this.rejections.delete(position);
     this.sync();
   }
 
   /** Sends the queue, or a heartbeat if it is empty. One request is under way at a time. */
   async sync() {
-    if (this.isSyncing) return;
+    // An annotator's page has to hear every reply, since one may report a conflict.
+    if (this.isSyncing || (this.opening.batch_size && !this.onReply)) return;
     this.isSyncing = true;
     try {
       do await this.sendBatch();
@@ -201,14 +221,16 @@ export class Session extends EventTarget {
     const fits = (answer, index) => (size += JSON.stringify(answer).length) < BATCH_CHARACTERS || !index;
     const answers = [...this.queue.values()].slice(0, BATCH_ANSWERS).filter(fits);
     try {
-      const reply = await this.request(`participations/${this.token}/answers`, { answers });
+      const known = { since: this.since, ...(!answers.length && { answered_count: this.answered.size }) };
+      const reply = await this.request(`participations/${this.token}/answers`, { answers, ...known });
       this.absorb(reply, answers);
       // Another tab is ahead of this one.
       if (reply.conflicts?.length) await this.refresh();
     } catch (error) {
-      if (this.queue.has(error.position)) {
-        this.dequeue(error.position);
-        this.rejections.set(error.position, error.detail);
+      const refused = answers.find(({ position }) => position === error.position);
+      if (refused) {
+        this.dequeue(refused);
+        if (!this.queue.has(refused.position)) this.rejections.set(refused.position, error.detail);
         return;
       }
       await this.refresh();
@@ -260,25 +282,41 @@ export class Session extends EventTarget {
     }
   }
 
-  /** Holds the place while someone is there, and counts the time that the page is hidden. */
+  /** Takes over what this browser's other tabs have done, which needs no connection. */
+  followOtherTabs() {
+    this.passed = Math.max(this.passed, this.recall("passed") ?? 0);
+    for (const answer of this.keptAnswers()) {
+      if (!answer.edit && !this.queue.has(answer.position)) this.queue.set(answer.position, answer);
+    }
+    this.changed();
+  }
+
+  /** Holds the place and catches up while someone is there, and counts the time that the page is hidden. */
   watchPresence() {
     let lastInput = Date.now();
     const beat = () => {
-      if (this.isLive && !this.failure && !document.hidden && Date.now() - lastInput < IDLE_MS) this.sync();
+      if (!this.isLive || this.failure || document.hidden || Date.now() - lastInput >= IDLE_MS) return;
+      this.followOtherTabs();
+      this.sync();
     };
+    const comeBack = () => {
+      lastInput = Date.now();
+      beat();
+    };
+    const onInput = () => (Date.now() - lastInput >= IDLE_MS ? comeBack() : (lastInput = Date.now()));
     const countAway = () => {
       const since = this.recall("hidden");
       if (since) this.keep("away", this.recall("away") + Math.max(0, Date.now() - since));
       this.keep("hidden", document.hidden && this.isLive ? Date.now() : null);
     };
     for (const type of ["keydown", "pointerdown", "pointermove", "input", "scroll"]) {
-      addEventListener(type, () => (lastInput = Date.now()), { capture: true, passive: true });
+      addEventListener(type, onInput, { capture: true, passive: true });
     }
     document.addEventListener("visibilitychange", () => {
       countAway();
-      lastInput = Date.now();
-      beat();
+      comeBack();
     });
+    addEventListener("focus", comeBack);
     countAway();
     setInterval(beat, HEARTBEAT_MS);
   }

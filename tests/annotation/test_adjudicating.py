@@ -68,7 +68,7 @@ def pair(load_study):
     study = load_study(**snacs())
     one, other = Annotator(study, "A1"), Annotator(study, "A2")
     one.labels(1, target([3], "Goal"), target([6], "Path"))
-    other.labels(1, target([3], "p.Goal", "goal", note="surely"), target([6], "Manner"))
+    other.labels(1, target([3], "p.Goal", "goal", proposal_shown=True), target([6], "Manner"))
     one.labels(2, target([3, 4], "Goal"))
     other.labels(2, target([3], "Direction"), target([4], "Source"))
     return one, other
@@ -243,3 +243,30 @@ def test_a_published_corpus_loads_and_exports_unchanged(file, load_study, judge)
     load_study(**snacs({file.name: content}, {"items": file.name}))
     format = "conllulex" if "conllulex" in file.name else "conllu"
     assert judge.get(f"corpus.{format}").content == content
+
+
+def test_undoing_an_override_puts_back_an_earlier_decision_that_it_replaced(pair, judge):
+    judge.accepts()
+    case = judge.cases()[0]
+    decided = judge.decides(case, response={"targets": [target([3], "Time"), target([6], "Goal")]}).json()
+    assert [part["label"] for part in decided["decision"]] == ["Goal", "Time"]
+    assert judge.corpus()[0] == "3=Time; 6=Goal"
+    judge.decides(case, undo=True)
+    assert judge.corpus()[0] == "3=Goal; 6=Locus"
+
+
+def test_picking_an_answer_replaces_all_of_an_override(pair, judge):
+    case = judge.cases()[0]
+    judge.decides(case, response={"targets": [target([6], "Goal"), target([1], "Time")]})
+    judge.sides_with(case, "A1")
+    assert judge.corpus()[0] == "3=Locus; 6=Path"
+
+
+def test_a_note_written_after_a_decision_reopens_its_case(pair, judge):
+    judge.accepts()
+    pair[0].labels(1, target([3], "Goal", note="I am unsure now."), target([6], "Path"), revision=1)
+    assert judge.cases()[0]["remarks"] == [{"annotator": "A1", "flagged": False, "note": "I am unsure now."}]
+
+
+def test_the_corpus_says_in_a_header_what_it_lacks(pair, judge):
+    assert "3 cases still to decide, 1 of them unanimous" in judge.get("corpus.conllu")["Florp-Warnings"]

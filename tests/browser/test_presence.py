@@ -67,11 +67,12 @@ def test_the_heartbeat_goes_on_only_while_someone_is_there(visit):
     page.clock.run_for(MINUTE)
     assert page.evaluate("sent") == 0
 
-    page.keyboard.press("Shift")
     with page.expect_response(ANSWERS) as beat:
-        page.clock.run_for(10_000)
-    assert beat.value.request.post_data_json == {"answers": []}
+        page.keyboard.press("Shift")
+    assert beat.value.request.post_data_json["answers"] == []
     assert beat.value.json()["status"] == "started"
+    page.clock.run_for(MINUTE)
+    assert page.evaluate("sent") > 1
 
 
 def test_time_away_is_recorded_for_trials_but_not_for_pages(visit):

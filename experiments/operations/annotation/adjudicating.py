@@ -50,7 +50,7 @@ def decide_case(study: Study, decision: CaseDecision, by: str = "") -> CaseRow:
             rulings = _rulings(labels, case, dict.fromkeys(case.names) | dict(parts), How.PICKED, by)
         else:
             raise Invalid("invalid", f"This case has no option '{decision.pick:.40}'.")
-        Ruling.objects.bulk_create(rulings)
+        Ruling.objects.bulk_create([*_take_back_additions(labels, case, by), *rulings])
         annotation_arrived(study)
         try:
             return case_row(labels, _find(labels, decision.stimulus, case.names))
@@ -66,6 +66,21 @@ def _find(labels: Labels, stimulus: str, names: list[str]) -> Case:
     raise NotFound("There is no such case. An annotator may have removed it.")
 
 
+def _take_back_additions(labels: Labels, case: Case, by: str) -> list[Ruling]:
+    """A new decision replaces all of an override. What that changed elsewhere goes back to how it was."""
+    rulings = []
+    for added in case.additions:
+        earlier = labels.study.rulings.filter(
+            stimulus=added.stimulus, part=added.part, simulated=added.simulated, pk__lt=added.pk
+        )
+        if before := earlier.exclude(came_with__in=case.names).order_by("pk").last():
+            before.pk = None
+            rulings.append(before)
+        else:
+            rulings += _rulings(labels, case, {added.part: None}, How.UNDONE, by)
+    return rulings
+
+
 def _override(labels: Labels, case: Case, response: Any, by: str) -> list[Ruling]:
     """It may bring parts of its own, which set aside any others that they rule out."""
     item, partition = case.item, case.item.partition
@@ -79,10 +94,12 @@ def _override(labels: Labels, case: Case, response: Any, by: str) -> list[Ruling
     known = {name for each in cases_of(item) for name in each.names}
     rivals = [name for name in known for new in parts if len(partition.cases({name, new})) == 1]
     values = dict.fromkeys([*case.names, *rivals]) | dict(parts)
-    regrouped = (Case(item, names) for names in partition.cases({*known, *parts}))
-    return [
-        row for each in regrouped for row in _rulings(labels, each, each.within(values), How.OVERRIDDEN, by)
-    ]
+    rulings = []
+    for each in (Case(item, names) for names in partition.cases({*known, *parts})):
+        for ruling in _rulings(labels, each, each.within(values), How.OVERRIDDEN, by):
+            ruling.came_with = "" if ruling.part in case.names else case.names[0]
+            rulings.append(ruling)
+    return rulings
 
 
 def _rulings(labels: Labels, case: Case, values: Parts, how: How, by: str) -> list[Ruling]:

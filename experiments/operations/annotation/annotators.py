@@ -125,10 +125,16 @@ def enter(study: Study, params: Mapping[str, str]) -> Participation:
     if (annotator := study.annotators.filter(secret=secret).first() if secret else None) is None:
         raise Refusal("no_invitation", WORDS["no_invitation"])
     latest = annotator.participations.order_by("number").last()
-    if latest and not has_more_work(study, latest):
+    has_declined = latest is not None and latest.status == Status.DECLINED
+    if latest and not (has_declined or has_more_work(study, latest)):
         return latest
     if study.state != State.OPEN:
         raise Refusal("closed", "This study is not taking participants.")
+    if latest and has_declined:
+        # They are asked for their consent again.
+        latest.status, latest.finished_at = Status.STARTED, None
+        latest.save(update_fields=["status", "finished_at"])
+        return latest
     list_id, turn, plan = _work_for(study, annotator)
     (number,) = take_numbers(study, 1)
     return annotator.participations.create(

@@ -1,10 +1,12 @@
 """An annotator's steps, a batch at a time, with their own answers to revise."""
 
 from bisect import bisect_left
+from collections.abc import Collection
 from itertools import takewhile
 from typing import Any
 
 from experiments.models.annotation import Proposal
+from experiments.operations.annotation.edits import latest_serial, standing_at
 from experiments.operations.refusals import Invalid
 from experiments.operations.sitting import Sitting
 from experiments.spec.blocks import PageBlock
@@ -21,9 +23,13 @@ def batch_of(position: int) -> int:
 
 def opening(sitting: Sitting) -> dict[str, Any]:
     """The batch with the first step that lacks an answer, and what a page needs only once."""
-    first = next((each for each in sitting.plan.asked() if each not in sitting.answered), len(sitting.plan))
-    asked = set(sitting.plan.asked())
-    return batch(sitting, batch_of(min(first, sitting.reach()))) | {
+    # Read first, so that an edit which arrives meanwhile is sent again rather than missed.
+    serial = latest_serial(sitting.participation)
+    first, asked = next(iter(sitting.missing()), len(sitting.plan)), set(sitting.plan.asked())
+    shown = batch(sitting, batch_of(min(first, sitting.reach())))
+    return shown | {
+        "serial": serial,
+        "responses": shown["responses"] | responses_at(sitting, sitting.unfinished),
         "pages": [position for position in range(1, len(sitting.plan) + 1) if position not in asked],
         "instructions": sitting.plan.positions_in(
             {block.name for block in sitting.materials.script.blocks if isinstance(block, PageBlock)}
@@ -53,12 +59,8 @@ def following(sitting: Sitting, answered: list[int]) -> dict[str, Any]:
     return {}
 
 
-def responses_at(sitting: Sitting, positions: list[int]) -> dict[str, dict[str, Any]]:
-    found = sitting.participation.answers.filter(position__in=positions)
-    return {
-        str(position): {"response": response, "revision": revision}
-        for position, response, revision in found.values_list("position", "response", "revision")
-    }
+def responses_at(sitting: Sitting, positions: Collection[int]) -> dict[str, dict[str, Any]]:
+    return {str(position): item for position, item in standing_at(sitting.participation, positions).items()}
 
 
 def _add_counts(sitting: Sitting, steps: list[dict[str, Any]]) -> None:

@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
 
+from experiments.models.annotation import Ruling
 from experiments.operations.annotation.labels import Item, Labels
 from experiments.operations.materials import list_materials
 from experiments.spec.fingerprints import digest
@@ -16,7 +17,7 @@ from experiments.spec.plan import PlannedStep
 from experiments.task_types.parts import Parts
 
 CaseState = Literal["disputed", "unanimous", "single", "decided"]
-"""`disputed` also holds what was flagged, and what has changed since it was decided."""
+"""`disputed` also holds what has a flag or a note, and what has changed since it was decided."""
 CASES_AT_ONCE = 50
 
 
@@ -57,8 +58,15 @@ class Case:
 
     @property
     def basis(self) -> str:
-        """Changes with a new answer or flag, but not when one more person says the same."""
-        return short_digest([sorted(map(short_digest, self.distinct)), self.is_flagged])
+        """Changes with a new answer, flag or note, but not when one more person says the same."""
+        notes = sorted({note for _, _, note in self.remarks if note})
+        return short_digest([sorted(map(short_digest, self.distinct)), self.is_flagged, *notes])
+
+    @property
+    def additions(self) -> list[Ruling]:
+        """The rulings on other cases that came with an override of this one."""
+        others = (each for each in self.item.rulings.values() if each.part not in self.names)
+        return [each for each in others if each.came_with and each.came_with in self.names]
 
     @cached_property
     def state(self) -> CaseState:
@@ -66,7 +74,7 @@ class Case:
         if any(rulings):
             is_current = all(ruling and ruling.basis == self.basis for ruling in rulings)
             return "decided" if is_current or (all(rulings) and not self.said) else "disputed"
-        if len(self.distinct) > 1 or self.is_flagged:
+        if len(self.distinct) > 1 or self.remarks:
             return "disputed"
         return "unanimous" if len(self.said) > 1 else "single"
 
@@ -172,7 +180,7 @@ def case_row(labels: Labels, case: Case) -> CaseRow:
         for key, parts in case.options().items()
     ]
     rulings = [item.rulings[name] for name in case.names if name in item.rulings]
-    decision = {each.part: each.value for each in rulings if each.value is not None}
+    decision = {each.part: each.value for each in [*rulings, *case.additions] if each.value is not None}
     materials = list_materials(version, version.lists.values_list("pk", flat=True)[0])
     step = materials.step(PlannedStep(item.block.name, item.stimulus.number)).show()
     draft = next(filter(None, [decision, *case.distinct, case.within(partition.given())]), None)

@@ -1,10 +1,12 @@
 """Writing annotation out: a corpus with its labels, and tables of the adjudicators' decisions."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from analysis.errors import suggestion
 from analysis.formats.writers import FORMATS, Column
+from analysis.messages import Message
 from analysis.prose import counted
 from experiments.models.annotation import Ruling
 from experiments.models.study import Study
@@ -30,7 +32,9 @@ ONLY_AN_ANNOTATORS = {"note", "flagged", "proposal_shown", REVISION.name}
 class CorpusExport(NamedTuple):
     content: bytes
     simulated: bool
-    warnings: list[str]
+    warnings: list[Message]
+    unanimous: int
+    """How many cases were left out although all of their annotators agree."""
 
 
 def corpus_blocks(study: Study) -> dict[str, TaskBlock]:
@@ -61,8 +65,12 @@ def export_corpus(
     block: str = "",
     sources: tuple[str, ...] = (),
     by: str = "",
+    only_whole: bool = False,
 ) -> CorpusExport:
-    """With the adjudicated labels, or one annotator's. Whatever has neither stays as the corpus had it."""
+    """With the adjudicated labels, or one annotator's. Whatever has neither stays as the corpus had it.
+
+    With `only_whole`, a corpus that would lack some of the work is not written, and has only its warnings.
+    """
     chosen = _corpus_block(study, block)
     task = chosen.task_type
     assert isinstance(task, WritesCorpus)
@@ -73,31 +81,42 @@ def export_corpus(
     if annotator and annotator not in (names := labels.annotators()):
         hint = suggestion(annotator, names) if names else "Nobody has begun yet."
         raise NotFound(f"There is no usable work by '{annotator}'. {hint}")
-    first, parts, undecided = first_number(study.version, chosen), dict[int, Parts](), 0
+    first, parts, states = first_number(study.version, chosen), dict[int, Parts](), Counter[str]()
     for item in (each for each in labels.items() if each.block.name == chosen.name):
         if annotator in item.said:
             parts[item.stimulus.number - first] = _filled(item, item.said[annotator])
         elif not annotator:
-            undecided += sum(case.state != "decided" for case in cases_of(item))
+            states.update(case.state for case in cases_of(item))
             parts |= {item.stimulus.number - first: item.adjudicated()} if item.rulings else {}
+    warnings, simulated = _what_is_lacking(labels, states), labels.are_simulated and bool(parts)
+    if warnings and only_whole:
+        return CorpusExport(b"", simulated, warnings, states["unanimous"])
     content = task.write_corpus(items_file(study.version, chosen), format, parts)
     # Under no name, since the log outlasts an annotator who withdraws.
     log_change(
         study, f"Exported {'an annotator’s' if annotator else 'the adjudicated'} labels as {format}.", by
     )
-    simulated = labels.are_simulated and bool(parts)
-    warnings = ["These labels come from simulated annotators."] * simulated
-    if undecided:
-        warnings.append(
-            f"{counted(undecided, 'case')} still to decide. The file has the last decision on each, or else "
-            f"what the corpus had. To take those that nobody disputes: florp adjudicate {study.slug} --accept"
+    if simulated:
+        warnings.insert(0, Message("These labels come from simulated annotators.", code="simulated_labels"))
+    return CorpusExport(content, simulated, warnings, states["unanimous"])
+
+
+def _what_is_lacking(labels: Labels, states: Counter[str]) -> list[Message]:
+    warnings = []
+    if undecided := states.total() - states["decided"]:
+        template = (
+            "{cases} still to decide, {unanimous:,} of them unanimous. The file has the last decision on "
+            "each, or else what the corpus had."
         )
+        cases, unanimous = counted(undecided, "case"), states["unanimous"]
+        warnings.append(Message(template, code="undecided_cases", cases=cases, unanimous=unanimous))
     if gone := labels.left_behind():
-        warnings.append(
-            f"The file lacks the work on {counted(gone, 'item')} that an edit has changed, renumbered or "
-            f"removed. The answers are in: florp export {study.slug}"
+        template = (
+            "The file lacks the work on {items} that an edit has changed or removed. Those answers are in "
+            "the table of judgments."
         )
-    return CorpusExport(content, simulated, warnings)
+        warnings.append(Message(template, code="work_left_behind", items=counted(gone, "item")))
+    return warnings
 
 
 def _source_of(study: Study, annotator: str) -> tuple[str, ...]:

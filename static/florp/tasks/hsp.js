@@ -55,10 +55,11 @@ function sentence(step, ui, typed = "") {
   return { box, node: ui.el("div", { class: "stimulus" }, text) };
 }
 
-function trial(step, ui, reply) {
+function trial(step, ui, reply, note) {
   const { box, node } = sentence(step, ui);
   const problem = ui.el("p", { class: "no-word", role: "alert" });
-  // A form is not sent by the Enter that confirms an input method's word, and is by a phone's Go key.
+  box.addEventListener("input", () => note.setUnentered?.(Boolean(box.value)));
+  // A form, so that a phone's Go key sends it.
   const onsubmit = (event) => {
     event.preventDefault();
     if (box.value.trim()) return reply(box.value, event);
@@ -72,7 +73,7 @@ function trial(step, ui, reply) {
 }
 
 export default async (step, ui, note) => {
-  const given = await ui.askThenRecall(step, note, "word", (reply) => trial(step, ui, reply));
+  const given = await ui.askThenRecall(step, note, "word", (reply) => trial(step, ui, reply, note));
   // Feedback is about the word, so it must not stand under the memory question.
   if (step.feedback && step.memory) ui.show(ui.el("div", { class: "hsp" }, sentence(step, ui, given.response.word).node));
   return given;

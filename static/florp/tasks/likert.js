@@ -39,7 +39,7 @@ function buttons({ points }, ui, reply) {
 }
 
 // A native range input always has a value, and any starting point would pull ratings towards it.
-function slider({ points }, ui, reply) {
+function slider({ points }, ui, reply, work) {
   let value = null;
   const isRtl = document.dir === "rtl";
   const set = (number) => {
@@ -50,6 +50,7 @@ function slider({ points }, ui, reply) {
     track.setAttribute("aria-valuenow", value);
     track.removeAttribute("aria-valuetext");
     next.disabled = false;
+    work.setUnentered?.(true);
   };
   const drag = (event) => {
     if (!event.buttons) return;
@@ -90,11 +91,11 @@ function slider({ points }, ui, reply) {
   return [ui.el("div", {}, reading, track), actions];
 }
 
-export default (step, ui) =>
+export default (step, ui, work) =>
   ui.ask((reply) => {
     const { points } = step;
     const hasButtons = points <= MOST_BUTTONS;
-    const [scale, actions] = (hasButtons ? buttons : slider)(step, ui, reply);
+    const [scale, actions] = (hasButtons ? buttons : slider)(step, ui, reply, work);
     const end = (id, number) => ui.el("span", { id, dir: "auto" }, step[id] || (!hasButtons && number));
     return [
       ui.stimulus(step),

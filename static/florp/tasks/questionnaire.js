@@ -47,6 +47,7 @@ function radios(question, shared, title, { el, say }) {
   const labels = inputs.map((input, index) => el("label", { class: "radio" }, input, el("bdi", {}, question.choices[index])));
   const clear = () => {
     for (const input of inputs) input.checked = false;
+    inputs[0].dispatchEvent(new Event("input", { bubbles: true }));
     inputs[0].focus();
   };
   const undo = !question.required && el("button", { type: "button", onclick: clear }, say("clear"));
@@ -54,6 +55,8 @@ function radios(question, shared, title, { el, say }) {
     node: el("fieldset", { class: "question" }, el("legend", {}, title), labels, undo),
     input: inputs[0],
     read: () => question.choices[inputs.findIndex((input) => input.checked)],
+    typed: () => inputs.findIndex((input) => input.checked),
+    fill: (chosen) => inputs.forEach((input, index) => (input.checked = index === chosen)),
   };
 }
 
@@ -69,14 +72,15 @@ function textBox(question, shared, title, { el }) {
     const typed = input.value.trim();
     if (typed) return isNumber ? readNumber(typed) : input.value;
   };
-  return { node: el("div", { class: "question" }, el("label", { for: shared.id }, title), input), input, read };
+  const node = el("div", { class: "question" }, el("label", { for: shared.id }, title), input);
+  return { node, input, read, typed: () => input.value, fill: (text) => (input.value = text) };
 }
 
 function field(question, index, ui) {
   const problem = ui.el("p", { class: "problem", id: `problem-${index}` });
   const title = [question.text, !question.required && ui.el("span", { class: "quiet" }, " ", ui.say("optional"))];
   const shared = { id: `question-${index}`, "aria-describedby": problem.id };
-  const { node, input, read } = (question.type === "choice" ? radios : textBox)(question, shared, title, ui);
+  const { node, input, read, typed, fill } = (question.type === "choice" ? radios : textBox)(question, shared, title, ui);
   const check = () => {
     const name = problemWith(read(), question);
     problem.replaceChildren(name ? ui.say(name, { ...question, most: MOST_CHARACTERS }) : "");
@@ -85,12 +89,15 @@ function field(question, index, ui) {
   };
   node.append(problem);
   node.addEventListener("input", () => problem.textContent && check());
-  return { name: question.name, node, input, read, check };
+  return { name: question.name, node, input, read, typed, fill, check };
 }
 
-export default (step, ui) =>
+export default (step, ui, note) =>
   ui.ask((reply) => {
     const fields = step.questions.map((question, index) => field(question, index, ui));
+    // What has been filled in outlasts a reload.
+    note.recall()?.forEach((typed, index) => fields[index].fill(typed));
+    const oninput = () => note.keep(fields.map(({ typed }) => typed()));
     const onsubmit = (event) => {
       event.preventDefault();
       const [faulty] = fields.filter(({ check }) => !check());
@@ -104,11 +111,11 @@ export default (step, ui) =>
     // Enter would send the form with the later questions unseen.
     const onkeydown = (event) => {
       const next = fields[fields.findIndex(({ node }) => node.contains(event.target)) + 1];
-      if (event.key !== "Enter" || event.isComposing || !event.target.matches("input") || !next) return;
+      if (event.key !== "Enter" || !event.target.matches("input") || !next) return;
       event.preventDefault();
       next.input.focus();
     };
     const actions = ui.el("div", { class: "actions" }, ui.el("button", { class: "primary" }, ui.say("continue")));
     const nodes = fields.map(({ node }) => node);
-    return [ui.el("form", { novalidate: true, autocomplete: "off", onsubmit, onkeydown }, nodes, actions)];
+    return [ui.el("form", { novalidate: true, autocomplete: "off", oninput, onsubmit, onkeydown }, nodes, actions)];
   });

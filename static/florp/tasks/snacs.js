@@ -29,13 +29,15 @@ export default (step, ui, work) =>
     const act = (change) => {
       change();
       view.draw();
+      work.setUnentered?.(editor.hasUnentered);
       view.box.focus({ preventScroll: true });
     };
+    work.whenLeft?.(() => act(() => editor.enterNote()));
     const view = new View(editor, ui, act);
     view.box.addEventListener("input", (event) => act(() => editor.type(view.box.value, event.isComposing)));
     view.box.addEventListener("keydown", (event) => {
       const change = keysOf(editor)[event.key];
-      const isPlain = !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.isComposing);
+      const isPlain = !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || ui.isComposing(event));
       if (!change || !isPlain || event.defaultPrevented) return;
       event.preventDefault();
       act(change);

@@ -142,6 +142,8 @@ export default (step, ui, work) =>
       return along && (() => (shiftKey ? labelling.extend(along) : labelling.move(along)));
     }
 
+    // Moving away says so too, once an argument has been marked.
+    work.whenLeft?.(() => labelling.roles.size && labelling.response && work.save(labelling.response));
     ui.onKey((key, event) => {
       const change = changeFor(key, event);
       if (!change) return;

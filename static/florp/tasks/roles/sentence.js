@@ -23,7 +23,7 @@ export const ENGLISH = { lang: "en", dir: "ltr" };
 /** A whole response is saved at once where it can be revised, and anything less is kept as a draft. */
 export function remember(work, draft, response) {
   if (response && work.save) work.save(response);
-  work.keep(response && work.save ? null : draft);
+  else work.keep(draft);
 }
 
 /** Scrolls just enough for the node to be seen below the sentence, which stays at the top. */

@@ -94,20 +94,31 @@ export class Editor {
   pick(pair) {
     if (pair[1] === null) return this.reset(pair[0]);
     const target = this.targets.current;
+    const isFirstLabel = !target.role;
     if (target.role) this.ranking.learn(this.lemmaOf(target), [target.role, target.function], -1);
     this.ranking.learn(this.lemmaOf(target), pair);
     [target.role, target.function] = pair;
-    if (this.targets.advance()) this.edit(() => {});
-    else this.finish();
+    // The last missing label ends the sentence. Only someone revising walks on through targets that have one.
+    if ((isFirstLabel && this.targets.isComplete) || !this.targets.advance()) this.finish();
+    else this.edit(() => {});
   }
 
   /** A change that leaves every target with a label or a flag is saved at once. */
   edit(change) {
     change();
     this.reset();
-    const isSaved = this.targets.isComplete && this.targets.all.length && this.work.save;
-    if (isSaved) this.work.save(this.response);
-    this.work.keep?.(isSaved ? null : this.response);
+    if (this.targets.isComplete && this.work.save) this.work.save(this.response);
+    else this.work.keep?.(this.response);
+  }
+
+  /** Letters in the box, or a role that still waits for its function. */
+  get hasUnentered() {
+    return Boolean(this.text || this.role);
+  }
+
+  /** A note that was typed but not entered is kept, when the annotator moves elsewhere. */
+  enterNote() {
+    if (this.text.startsWith("#") && this.text.length > 1) this.run(0);
   }
 
   finish() {
@@ -115,6 +126,7 @@ export class Editor {
   }
 
   select(target) {
+    this.enterNote();
     this.targets.current = target;
     this.reset();
   }

@@ -1,0 +1,108 @@
+"""An annotator's edits. Each names what it builds on, so that no device overwrites another's work unseen."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from django.db.models import Max
+
+from experiments.models.annotation import LatestEdit
+from experiments.models.participation import Participation, Status
+from experiments.operations.refusals import Invalid
+
+LONGEST_DRAFT = 200_000
+
+
+class Edit(Protocol):
+    position: int
+    response: Any
+    edit: str | None
+    builds_on: list[str]
+    draft: Any
+
+
+@dataclass
+class SortedEdits:
+    accepted: list[LatestEdit] = field(default_factory=list)
+    revisions: dict[int, int] = field(default_factory=dict)
+    """By position, the revision under which an accepted edit's new response is to be stored."""
+    saved: set[int] = field(default_factory=set)
+    conflicts: set[int] = field(default_factory=set)
+
+
+def revision_as_edit(revision: int) -> str:
+    """The name of an answer that was sent with only a revision."""
+    return f"revision {revision}"
+
+
+def standing_at(participation: Participation, positions: Collection[int]) -> dict[int, dict[str, Any]]:
+    """What the server holds of each item: its `edit` and `serial`, and any `response` and `draft`."""
+    # Edits are read first. An answer stored in between then has too old a name, which can only conflict.
+    edits = list(participation.edits.filter(position__in=positions))
+    answers = participation.answers.filter(position__in=positions)
+    standing = {
+        position: {
+            "response": response,
+            "revision": revision,
+            "edit": revision_as_edit(revision),
+            "serial": 0,
+        }
+        for position, response, revision in answers.values_list("position", "response", "revision")
+    }
+    for each in edits:
+        item = standing.setdefault(each.position, {})
+        item.update(edit=each.edit, serial=each.serial)
+        if each.draft:
+            item["draft"] = json.loads(each.draft)
+    return standing
+
+
+def latest_serial(participation: Participation) -> int:
+    return participation.edits.aggregate(latest=Max("serial"))["latest"] or 0
+
+
+def changed_since(participation: Participation, serial: int) -> dict[int, int]:
+    """The serial of each position that has been edited since."""
+    return dict(participation.edits.filter(serial__gt=serial).values_list("position", "serial"))
+
+
+def sort_edits(participation: Participation, edits: Sequence[Edit]) -> SortedEdits:
+    """Which of them can be stored. For a participation that was fetched with its lock."""
+    result = SortedEdits()
+    standing = standing_at(participation, [each.position for each in edits]) if edits else {}
+    is_open = participation.status in (Status.STARTED, Status.RETURNED)
+    for each in edits:
+        now = standing.get(each.position, {})
+        has_new_response = each.response is not None and each.response != now.get("response")
+        if each.edit == now.get("edit") or not (has_new_response or each.draft != now.get("draft")):
+            result.saved.add(each.position)
+        elif not is_open or (now and now["edit"] not in each.builds_on):
+            result.conflicts.add(each.position)
+        else:
+            result.saved.add(each.position)
+            result.accepted.append(LatestEdit(position=each.position, edit=each.edit, draft=_as_text(each)))
+            if has_new_response:
+                result.revisions[each.position] = now.get("revision", -1) + 1
+    return result
+
+
+def _as_text(edit: Edit) -> str:
+    text = "" if edit.draft is None else json.dumps(edit.draft)
+    if len(text) > LONGEST_DRAFT:
+        detail = f"Step {edit.position}: a draft may have {LONGEST_DRAFT:,} characters at most."
+        raise Invalid("invalid_response", detail, position=edit.position)
+    return text
+
+
+def store_edits(participation: Participation, edits: Sequence[LatestEdit]) -> None:
+    if not edits:
+        return
+    for serial, each in enumerate(edits, latest_serial(participation) + 1):
+        each.participation, each.serial = participation, serial
+    LatestEdit.objects.bulk_create(
+        edits,
+        update_conflicts=True,
+        unique_fields=["participation", "position"],
+        update_fields=["edit", "serial", "draft"],
+    )
