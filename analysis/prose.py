@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 
+COLUMNS = {"rt_ms": "reaction time (ms)", "correct": "accuracy", "participation": "sitting"}
+
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
@@ -11,6 +13,26 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 def coefficient(value: float) -> str:
     """Two decimals without the leading zero, for a figure that cannot pass 1."""
     return f"{value:z.2f}".replace("0.", ".", 1) if abs(value) < 1 else f"{value:.2f}"
+
+
+def number(value: float, digits: int = 2) -> str:
+    return "" if math.isnan(value) else f"{value:z.{digits}f}".replace("-", "−")
+
+
+def degrees(value: float) -> str:
+    """Degrees of freedom, which need not be whole."""
+    return number(value, 1).removesuffix(".0")
+
+
+def estimates(se: float, *values: float) -> list[str]:
+    """To two decimals, or as many as give the standard error two digits."""
+    digits = max(2, 1 - math.floor(math.log10(se))) if se > 0 else 2
+    return [number(value, digits) for value in values]
+
+
+def spoken(column: str) -> str:
+    """What a column holds, as running text names it."""
+    return COLUMNS.get(column) or column.replace("_", " ")
 
 
 def listed(words: Sequence[str]) -> str:

@@ -63,6 +63,10 @@ class Result:
     input_hash: str = ""
     simulated: bool = False
     interim: bool = False
+    method: list[str] = field(default_factory=list)
+    """What was done, for a paper's methods: a `Message` for each sentence, with its code and values."""
+    references: list[str] = field(default_factory=list)
+    """The works that the method cites, in full."""
     downloads: dict[str, Callable[[], bytes]] = field(default_factory=dict)
     """Files that are too large for the JSON, such as a trained model. Each is made when it is saved."""
 
@@ -81,6 +85,8 @@ class Result:
                 "warnings": list(map(str, self.warnings)),
                 "messages": [as_message(each).to_dict() for each in self.warnings],
                 "paragraph": self.paragraph,
+                "method": [as_message(each, "note").to_dict() for each in self.method],
+                "references": self.references,
                 "figures": {name: figure.caption for name, figure in self.figures.items()},
                 "attachments": self.attachments,
                 "version": self.version,

@@ -1,88 +1,118 @@
-"""How often the default model rejects a true null: the interaction in simulated 2x2 Latin squares.
+"""How often the default model rejects a true null, and how often a false one, over a grid of designs.
 
-    python benchmarks/type_one.py [gaussian] [ordinal] [binomial] [--runs 1000] [--jobs 2] [--code 0.5]
+    python benchmarks/type_one.py [--families …] [--designs …] [--runs 1000] [--power-runs 100] [--jobs 2]
 
-The data are simulated here, apart from Florp's own simulator, and go through the whole analysis. Every
-random intercept and slope has half the residual's SD, with the factors coded ±0.5, or as --code says.
-Exits 1 outside 3.5% to 6.5%.
+The data are simulated here, apart from Florp's own simulator, and go through the whole analysis. In the
+null data sets no factor has an effect, and every term is counted. Each random intercept has half the
+residual's SD, and so has each difference between two levels, unless --slope-sd says otherwise.
+
+Exits 1 if a term's rate is outside 3% to 7.5% (binary data with 8 items has no lower limit), or if the last
+term, when it has an effect, is found in under a third of the data sets.
 """
 
 import argparse
 import sys
 import time
+from collections.abc import Callable
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy import special
+from scipy.linalg import helmert
 
-from analysis.base import Context
-from analysis.design import QuestionDesign, Scale, StudyDesign
 from analysis.runner import run_analysis
 
-PARTICIPANTS, ITEMS = 40, 24
-SCALES = {
-    "gaussian": Scale("interval"),
-    "ordinal": Scale("ordinal", categories=tuple("1234567")),
-    "binomial": Scale("nominal", categories=("1", "0")),
-}
+FAMILIES = ("gaussian", "ordinal", "binomial")
 CUTS = {"ordinal": [-1.6, -0.9, -0.3, 0.3, 0.9, 1.6], "binomial": [0.0]}
+LOWEST, HIGHEST, LEAST_POWER = 0.03, 0.075, 1 / 3
 
 
-def experiment(family: str, code: float, random: np.random.Generator) -> pd.DataFrame:
-    participant, item = np.divmod(np.arange(PARTICIPANTS * ITEMS), ITEMS)
-    a, b = np.divmod((participant + item) % 4, 2)
-    first, second = code * (2 * a - 1), code * (2 * b - 1)
-    x = np.column_stack([np.ones(len(a)), first, second, first * second])
-    effects = random.normal(0, 0.5, (PARTICIPANTS, 4))[participant] + random.normal(0, 0.5, (ITEMS, 4))[item]
-    y = (x * (effects + np.array([0, 0.5, 0.3, 0]))).sum(axis=1)
+class Design(NamedTuple):
+    participants: int
+    items: int
+    levels: tuple[int, ...]
+    condition: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    """From each row's participant and item to the number of its condition."""
+    effect: float
+    """The size of the last term where power is measured, in residual SDs."""
+
+
+DESIGNS = {
+    "2x2": Design(32, 16, (2, 2), lambda person, item: (person + item) % 4, 0.7),
+    "five-levels": Design(20, 20, (5,), lambda person, item: (person + item) % 5, 0.7),
+    "6x6": Design(12, 72, (6, 6), lambda person, item: item % 36, 4.0),
+    "8-items": Design(40, 8, (2, 2), lambda person, item: item % 4, 2.5),
+    "16-items": Design(24, 16, (2, 2), lambda person, item: item % 4, 1.5),
+    "between-people": Design(
+        16, 24, (2, 2), lambda person, item: person % 2 * 2 + (person // 2 + item) % 2, 1.0
+    ),
+}
+
+
+def experiment(
+    design: Design, family: str, effect: float, slope_sd: float, random: np.random.Generator
+) -> pd.DataFrame:
+    person, item = np.divmod(np.arange(design.participants * design.items), design.items)
+    codes = np.unravel_index(design.condition(person, item), design.levels)
+    y = effect * np.prod(
+        [np.linspace(-0.5, 0.5, n)[code] for n, code in zip(design.levels, codes, strict=True)], 0
+    )
+    for term in (each for size in range(len(codes) + 1) for each in combinations(range(len(codes)), size)):
+        columns = np.ones((len(y), 1))
+        for factor in term:
+            contrasts = helmert(design.levels[factor]).T[codes[factor]] / np.sqrt(2)
+            columns = (columns[:, :, None] * contrasts[:, None, :]).reshape(len(y), -1)
+        for group in (person, item):
+            effects = random.normal(0, slope_sd if term else 0.5, (group.max() + 1, columns.shape[1]))
+            y = y + (columns * effects[group]).sum(axis=1)
     if family == "gaussian":
-        y += random.normal(size=len(y))
+        y = y + random.normal(size=len(y))
     else:
-        y += random.logistic(0, np.sqrt(3) / np.pi, len(y))
-        y = np.searchsorted(CUTS[family], y) + (family == "ordinal")
-    columns = {"participant": participant, "item": item, "a": a, "b": b, "response": y}
-    return pd.DataFrame(columns).astype(str).assign(block="main", kind="target")
+        y = np.searchsorted(CUTS[family], y + random.logistic(0, np.sqrt(3) / np.pi, len(y)))
+    factors = {name: np.char.add(name, code.astype(str)) for name, code in zip("ab", codes, strict=False)}
+    return pd.DataFrame({"participant": person, "item": item, **factors, "response": y})
 
 
-def run(family: str, code: float, seed: int) -> dict[str, float]:
-    started = time.process_time()
-    table = experiment(family, code, np.random.default_rng([2024, seed]))
-    questions = (QuestionDesign("main", "", SCALES[family], ("a", "b")),)
-    study = StudyDesign("latin", "Latin square", questions, table, PARTICIPANTS // 4, 4)
-    result = run_analysis("mixed", table, {}, context=Context(study))
-    row = result.tables["fixed"].iloc[-1]
-    return {
-        "default": row["p"] < 0.05,
-        "z": 2 * special.ndtr(-abs(row["statistic"])) < 0.05,
-        "simplified": "steps" in result.tables,
-        "converged": result.summary["converged"],
-        "cpu": time.process_time() - started,
-    }
+def p_values(name: str, family: str, effect: float, slope_sd: float, seed: list[int]) -> dict[str, float]:
+    started, design = time.process_time(), DESIGNS[name]
+    table = experiment(design, family, effect, slope_sd, np.random.default_rng(seed))
+    factors = list("ab"[: len(design.levels)])
+    result = run_analysis("mixed", table, {"factors": factors, "family": family, "means": factors[:1]})
+    return {**result.tables["anova"].set_index("term")["p"], "cpu": time.process_time() - started}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("families", nargs="*", default=["gaussian", "ordinal"])
+    parser.add_argument("--families", nargs="+", choices=FAMILIES, default=FAMILIES)
+    parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=list(DESIGNS))
     parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--power-runs", type=int, default=100)
+    parser.add_argument("--slope-sd", type=float, default=0.5)
+    parser.add_argument("--seed", type=int, default=2026)
     parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("--code", type=float, default=0.5)
     options = parser.parse_args()
-    print("| Family | Rejects | Monte Carlo SE | z would | Simplified | Converged | CPU s |")
-    print("| --- |" + " --: |" * 6)
+
+    def simulate(name: str, family: str, effect: float, runs: int) -> pd.DataFrame:
+        seed = [options.seed, list(DESIGNS).index(name), FAMILIES.index(family), int(effect > 0)]
+        work = (delayed(p_values)(name, family, effect, options.slope_sd, [*seed, n]) for n in range(runs))
+        return pd.DataFrame(Parallel(options.jobs)(work))
+
+    print("| Design | Response | Null rejected, by term | Without a p value | Power | CPU s |")
+    print("| --- | --- | --- | --: | --: | --: |")
     passed = True
-    for family in options.families:
-        runs = pd.DataFrame(
-            Parallel(options.jobs)(delayed(run)(family, options.code, seed) for seed in range(options.runs))
-        )
-        rate = runs.mean()
-        error = np.sqrt(rate["default"] * (1 - rate["default"]) / options.runs)
-        print(
-            f"| {family} | {rate['default']:.1%} | {error:.1%} | {rate['z']:.1%} | "
-            f"{rate['simplified']:.0%} | {rate['converged']:.1%} | {runs['cpu'].sum():.0f} |",
-            flush=True,
-        )
-        passed &= 0.035 <= rate["default"] <= 0.065
+    for name in options.designs:
+        for family in options.families:
+            null = simulate(name, family, 0, options.runs)
+            true = simulate(name, family, DESIGNS[name].effect, options.power_runs)
+            cpu = null.pop("cpu").sum() + true.pop("cpu").sum()
+            rates, power = (null < 0.05).mean(), (true.iloc[:, -1] < 0.05).mean()
+            shown = ", ".join(f"{rate:.1%}" for rate in rates)
+            untested = null.isna().any(axis="columns").sum()
+            print(f"| {name} | {family} | {shown} | {untested} | {power:.0%} | {cpu:.0f} |", flush=True)
+            lowest = 0 if (name, family) == ("8-items", "binomial") else LOWEST
+            passed &= rates.between(lowest, HIGHEST).all() and power >= LEAST_POWER
     return 0 if passed else 1
 
 

@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from analysis.results import Result
 
 SITTINGS = ("participation", "submission")
+TRAINING_SETS = ("training_set", "list")
 MARKS = ("correct", "accurate")
 TRUE_WORDS = ("true_word", "answer")
 NORMING_FACTORS = ("lexical", "context")
 SPATIAL_FACTORS = ("lexical", "informativity", "training_size", "context")
 PAIRS = (("verb", "response_lemma"), ("verb1", "verb2"))
+Method = Literal["florp", "white"]
 
 
 class ChainSettings(Settings):
@@ -82,6 +84,9 @@ class NormingModelsSettings(NormingSettings):
     """The size of each random forest."""
     reference: dict[str, str] = {}
     """A factor's reference level, as FACTOR=LEVEL. By default its first."""
+    method: Method = "florp"
+    """florp gives every effect its error term, and reports the full model. white is the model of White
+    (2015), whose tests reject too often: use it to replicate him."""
 
     def columns(self) -> list[str]:
         return [*super().columns(), *self.features]
@@ -95,6 +100,9 @@ class InformativitySettings(NormingSettings):
     out, unless no column marks nonverbs."""
     reference: dict[str, str] = {}
     """A factor's reference level, as FACTOR=LEVEL. By default its first."""
+    method: Method = "florp"
+    """florp gives every effect its error term, and reports the full model. white is the model of White
+    (2015), whose tests reject too often: use it to replicate him."""
 
 
 class SpatialSettings(ChainSettings):
@@ -111,10 +119,15 @@ class SpatialSettings(ChainSettings):
     comes first, and the other order only fills gaps."""
     reference: dict[str, str] = {}
     """A factor's reference level, as FACTOR=LEVEL. By default low, small, or else its first."""
+    training_set: str | None = None
+    """The column that identifies the sentences a sitting learned from. By default training_set or list."""
+    method: Method = "florp"
+    """florp gives every effect its error term, and reports the full model. white is the model of White
+    (2015), whose tests reject too often: use it to replicate him."""
 
     def columns(self) -> list[str]:
-        named = [self.participation, *self.pair, self.pair_type, self.true_similarity]
-        usual = [*SITTINGS, *SPATIAL_FACTORS, "pair_type", "true_similarity"]
+        named = [self.participation, *self.pair, self.pair_type, self.true_similarity, self.training_set]
+        usual = [*SITTINGS, *TRAINING_SETS, *SPATIAL_FACTORS, "pair_type", "true_similarity"]
         return [name for name in dict.fromkeys([*super().columns(), *named, *usual]) if name]
 
 

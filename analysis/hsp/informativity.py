@@ -53,7 +53,7 @@ def report(table: pd.DataFrame, settings: InformativitySettings, context: Contex
     similarity = frame["z"].where(frame["kind"] == "rated").rename("similarity")
     tick = partial(context.progress, 0.4, "Fitting the model")
     in_words = "the z-scored similarity of inaccurate verb answers"
-    model = add_model(result, answers, similarity, "gaussian", in_words, settings.reference, tick)
+    model = add_model(result, answers, similarity, "gaussian", in_words, "similarity", settings, tick)
     result.figures = dict(_figures(answers, result.tables))
     result.paragraph = " ".join([*_sentences(answers, result), *model])
     return result

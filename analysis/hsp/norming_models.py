@@ -12,7 +12,7 @@ from analysis.hsp.declaration import NormingModelsSettings
 from analysis.hsp.features import SENTENCE, choose_features, with_item_table
 from analysis.hsp.norming import UNSCORED
 from analysis.hsp.outcomes import add_model
-from analysis.prose import coefficient, listed
+from analysis.prose import coefficient, listed, spoken
 from analysis.results import Result
 
 FEWEST_SENTENCES = 20
@@ -31,15 +31,15 @@ def report(table: pd.DataFrame, settings: NormingModelsSettings, context: Contex
     result.warnings += [UNSCORED] * (not answers.scored) + nonverb_caveats(answers)
 
     sentences = []
-    for number, (values, in_words, is_known) in enumerate(
+    for number, (values, in_words, measure, is_known) in enumerate(
         [
-            (frame["accurate"].rename("accuracy"), "accuracy", answers.scored),
-            (frame["nonverb"], "nonverb answers", frame["coded"].any()),
+            (frame["accurate"].rename("accuracy"), "accuracy", "accuracy", answers.scored),
+            (frame["nonverb"], "nonverb answers", "odds of a nonverb", frame["coded"].any()),
         ]
     ):
         if is_known:
             tick = partial(context.progress, 0.1 + 0.3 * number, f"Modelling {in_words}")
-            sentences += add_model(result, answers, values, "binomial", in_words, settings.reference, tick)
+            sentences += add_model(result, answers, values, "binomial", in_words, measure, settings, tick)
     if answers.scored:
         sentences += _add_forest(result, answers, items, features, settings, context)
     result.paragraph = " ".join(sentences)
@@ -96,5 +96,5 @@ def _add_forest(
         )
         return [method]
     best = found.table[found.table["lowest"] > 0].head(3)
-    named = listed([f"{row.feature} ({coefficient(row.importance)})" for row in best.itertuples()])
+    named = listed([f"{spoken(row.feature)} ({coefficient(row.importance)})" for row in best.itertuples()])
     return [method, *[f"Shuffling a feature cost the most R² for {named}."] * bool(named)]

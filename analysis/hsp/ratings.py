@@ -10,7 +10,7 @@ from analysis.base import PERSON_COLUMNS, Context
 from analysis.columns import as_labels, as_numbers, find_column, need_column
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError
-from analysis.hsp.declaration import SITTINGS, SPATIAL_FACTORS, SpatialSettings
+from analysis.hsp.declaration import SITTINGS, SPATIAL_FACTORS, TRAINING_SETS, SpatialSettings
 from analysis.hsp.reading import NO_LEVEL, read_factors, words
 from analysis.hsp.similarity import read_similarities
 from analysis.parts import Part, split_parts
@@ -22,7 +22,7 @@ from analysis.selection import NothingToAnalyse
 class Ratings:
     novel: pd.DataFrame
     """The nonce verb against a known one: `participant`, `participation`, the true `verb`, the factors, the
-    `other` verb, the `rating`, its `z`, and the `true_similarity`, which may be NaN."""
+    `training_set`, the `other` verb, the `rating`, its `z`, and the `true_similarity`, which may be NaN."""
     known: pd.DataFrame
     """Two known verbs: as `novel`, with `first` for `verb`, and without the factors."""
     factors: list[str]
@@ -79,6 +79,10 @@ def read_ratings(
     groups = [person, sitting, verb, first, other, pair_type]
     names, levels = read_factors(own, settings.factors, SPATIAL_FACTORS, groups, notes)
     novel = frame[is_novel].assign(verb=words(own.rows[verb]).fillna(NO_LEVEL)).join(levels)
+    # Without a column for it, a verb has one training set in each condition.
+    training_set = find_column(rows, settings.training_set, *TRAINING_SETS)
+    named = as_labels(own.rows[training_set]) if training_set else pd.Series("", novel.index)
+    novel["training_set"] = novel.groupby([named.fillna(""), "verb", *levels]).ngroup()
     known = frame[~is_novel]
     if len(known):
         need_column(rows, first, (), "the first verb of a known pair", "pair")
@@ -89,6 +93,7 @@ def read_ratings(
         "verb": verb,
         "factors": names,
         "pair_type": pair_type,
+        "training_set": training_set,
     }
 
     used |= _add_true_similarity(novel, known, rows, settings, context, notes)

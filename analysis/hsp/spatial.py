@@ -11,26 +11,26 @@ from analysis.base import Context
 from analysis.describe.charts import Measure
 from analysis.errors import FlorpError
 from analysis.hsp import charts
-from analysis.hsp.declaration import SpatialSettings
+from analysis.hsp.declaration import Method, SpatialSettings
+from analysis.hsp.factorial import Factorial, Findings
 from analysis.hsp.means import cell_of, counts, mean_with_interval
-from analysis.hsp.models import Factorial, Findings, check_references, fit_factorial, wald
+from analysis.hsp.models import check_references, fit_factorial
 from analysis.hsp.ratings import Ratings, read_ratings
 from analysis.hsp.reading import shown
-from analysis.hsp.wording import by_condition, interval, model_sentences
-from analysis.mixed.fitting import Fit
-from analysis.prose import counted, listed
+from analysis.hsp.wording import by_condition, interval
+from analysis.mixed.effects import effect_of
+from analysis.mixed.means import marginal_means
+from analysis.mixed.syntax import Name
+from analysis.prose import counted
 from analysis.results import Figure, Result
 
 CORRELATION = ["correlation", "ci_low", "ci_high"]
 SLOPE = "true_similarity"
+GROUPS = ["participant", "participation", "training_set", "verb"]
 FEWEST_PAIRS = 3
 NEIGHBOURS = 3
 # The condition that should be hardest, in the levels that Florp gives its training sets.
 HARDEST = {"informativity": "low", "training_size": "small"}
-FIXED_SETS = (
-    "The model is White's, with no random effect for training sets or pairs. Its tests of conditions hold "
-    "for these very sentences, and overstate the evidence for others."
-)
 
 
 def report(table: pd.DataFrame, settings: SpatialSettings, context: Context) -> Result:
@@ -63,7 +63,7 @@ def report(table: pd.DataFrame, settings: SpatialSettings, context: Context) -> 
         )
     if alone := int((result.tables["conditions"]["participants"] < 2).sum()):
         result.warnings.append(f"No interval for {counted(alone, 'condition')} with only one participant.")
-    findings = _add_model(result, ratings, reference, context)
+    findings = _add_model(result, ratings, reference, settings.method, context)
     _add_known_pairs(result, ratings, sittings)
     result.tables |= {"neighbours": _neighbours(novel, factors), "sittings": sittings}
     result.figures = dict(_figures(ratings, result.tables))
@@ -90,40 +90,45 @@ def _means(sittings: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
 
 
 def _add_model(
-    result: Result, ratings: Ratings, reference: Mapping[str, str], context: Context
+    result: Result, ratings: Ratings, reference: Mapping[str, str], method: Method, context: Context
 ) -> Findings | None:
     novel = ratings.novel.dropna(subset=SLOPE)
-    design = Factorial("z", "gaussian", ratings.factors, ["participation", "verb"], SLOPE, reference)
+    groups = ["participation", "verb"] if method == "white" else GROUPS
+    in_words = "the ratings of the nonce verb"
+    design = Factorial("z", in_words, "ratings", "gaussian", ratings.factors, groups, SLOPE, reference)
     try:
         if novel[SLOPE].nunique() < 2:
-            raise FlorpError("Every pair has the same true similarity.")
+            raise FlorpError("Every pair has the same true similarity.", code="constant_similarity")
         with threadpool_limits(1):
-            findings = fit_factorial(novel, design, partial(context.progress, 0.3, "Fitting the models"))
-            result.tables |= {"slopes": _slopes(findings.full, novel, ratings.factors), **findings.tables()}
+            findings = fit_factorial(
+                novel, design, method, partial(context.progress, 0.3, "Fitting the model")
+            )
+            result.tables |= {"slopes": _slopes(findings, novel, ratings.factors), **findings.tables()}
     except FlorpError as error:
-        result.warnings.append(f"There is no model of the ratings, and so no slope. {error}")
+        template = "There is no model of the ratings, and so no slope. {message}"
+        result.warnings.append(error.message.within(template).as_severity("warning"))
         return None
     result.summary["model"] = findings.summary
-    result.summary["slope"] = result.tables["fixed"].set_index("term")["estimate"].get(SLOPE)
+    if method == "white":
+        result.summary["slope"] = result.tables["fixed"].set_index("term")["estimate"].get(SLOPE)
+    else:
+        result.summary["slope"] = _slopes_across(findings, [])["estimate"].iloc[0]
     result.warnings += findings.warnings
-    if ratings.factors:
-        result.warnings.append(FIXED_SETS)
+    result.method += findings.method
     return findings
 
 
-def _slopes(fit: Fit, novel: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
-    """Each condition's slope. Within one, every column of the model is a straight line in the similarity."""
-    cell, x = cell_of(novel, factors).to_numpy(), novel[SLOPE].to_numpy()
-    contrasts = np.full((cell.max() + 1, len(fit.names)), np.nan)
-    for each in range(len(contrasts)):
-        rows = np.flatnonzero(cell == each)
-        low, high = rows[x[rows].argmin()], rows[x[rows].argmax()]
-        if x[high] > x[low]:
-            contrasts[each] = (fit.model.fixed.values[high] - fit.model.fixed.values[low]) / (
-                x[high] - x[low]
-            )
-    slopes = wald(fit).table(contrasts)[["estimate", "se", "ci_low", "ci_high"]]
-    return counts(novel, factors).reset_index(drop=True).join(slopes.rename(columns={"estimate": "slope"}))
+def _slopes_across(findings: Findings, factors: list[str]) -> pd.DataFrame:
+    return effect_of(findings.full, (Name(SLOPE),), [Name(SLOPE)], {}, factors).table
+
+
+def _slopes(findings: Findings, novel: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
+    """The full model's slope in each condition."""
+    modelled, table = list(findings.design.factors), counts(novel, factors).reset_index(drop=True)
+    slopes = _slopes_across(findings, modelled)[["estimate", "se", "ci_low", "ci_high"]]
+    slopes = marginal_means(findings.full.fit.model, modelled).cells.join(slopes)
+    joined = table.merge(slopes, "left", modelled) if modelled else table.merge(slopes, "cross")
+    return joined.rename(columns={"estimate": "slope"})
 
 
 def _add_known_pairs(result: Result, ratings: Ratings, sittings: pd.DataFrame) -> None:
@@ -195,12 +200,11 @@ def _sentences(ratings: Ratings, result: Result, findings: Findings | None) -> I
             f"{f', and {each}' * bool(each)}."
         )
     if findings:
-        yield from model_sentences(findings, "the ratings of the nonce verb")
+        yield from findings.sentences()
+    if findings and findings.reported is not findings.full:
         row = result.tables["fixed"].set_index("term").loc[SLOPE]
-        levels = [
-            f"{name}: {each.levels[0]}" for name, each in findings.reduced.model.variables.factors.items()
-        ]
-        at = f" at the reference levels ({listed(levels)})" * bool(levels)
+        levels = [each.levels[0] for each in findings.reported.fit.model.variables.factors.values()]
+        at = f" for {'/'.join(levels)}" if levels else ""
         yield (
             f"In the reduced model the slope on true similarity{at} was {row['estimate']:z.3f} (SE = "
             f"{row['se']:.3f})."

@@ -2,30 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
+from analysis.messages import Message
+from analysis.mixed.default_model import FEW_LEVELS
 from analysis.mixed.families import Binomial
 from analysis.mixed.fitting import Fit
 from analysis.mixed.matrices import INTERCEPT, whitening
 from analysis.mixed.model import Model
+from analysis.mixed.simplify import Step, trouble
 from analysis.mixed.variables import Factor
+from analysis.mixed.words import change_in_words
 from analysis.prose import listed
 
-FEW_LEVELS = 5
-# On the scale of the link, and in residual SDs.
-HUGE_SD = 10
-HUGE_GAUSSIAN_SD = 1e5
 # The variance inflation factor of a column that the others explain to 99.9%.
 HUGE_INFLATION = 1000
 
 
-def cautions(fit: Fit) -> list[str]:
+def cautions(fit: Fit, is_simplified: bool = False) -> list[str]:
+    """`is_simplified` if the rule for singular models has been applied already."""
     # A cause comes before what it may lead to.
     causes = (_collinearity, _separation, _fixed_by_groups, _identification)
-    checks = (*causes, _convergence, _singularity, _groups, _family)
+    checks = (*causes, _convergence, partial(_singularity, is_simplified=is_simplified), _groups, _family)
     return [*fit.model.variables.notes, *(message for check in checks for message in check(fit))]
+
+
+def simplification_note(steps: Sequence[Step]) -> Iterator[Message]:
+    if len(steps) > 1:
+        yield Message(
+            "The first model {trouble}, so Florp {changes}. The table 'steps' has each model.",
+            code="simplified",
+            trouble=trouble(steps[0].fit),
+            changes=", and then ".join(map(change_in_words, steps[1:])),
+        )
 
 
 def _some(names: list[str]) -> str:
@@ -64,24 +76,23 @@ def _collinearity(fit: Fit) -> Iterator[str]:
 def _separation(fit: Fit) -> Iterator[str]:
     names = np.array(fit.names + fit.threshold_names)
     if loose := names[~fit.finite(np.eye(len(names)))].tolist():
-        ratio = "A likelihood-ratio test (--lrt true) is still usable. " * fit.converged
-        yield (
+        yield Message(
             "There is separation: for some values of the predictors the response is always at one extreme, "
-            f"so {_some(loose)} can grow without limit, and no estimate or Wald test exists. {ratio}"
-            "You can merge levels, remove the term, or report those conditions as counts."
+            "so {terms} can grow without limit, and no estimate or Wald test exists. Unless you give "
+            "{--test:z}, their terms are tested by likelihood ratios. Report those conditions as counts.",
+            code="separation",
+            terms=_some(loose),
         )
 
 
 def _fixed_by_groups(fit: Fit) -> Iterator[str]:
-    model = fit.model
-    sds = [np.linalg.norm(model.structure.term_root(fit.theta, i), 2) for i in range(len(model.effects))]
-    limit = HUGE_GAUSSIAN_SD if model.family == "gaussian" else HUGE_SD
-    if max(sds, default=0) > limit:
-        group = model.effects[np.argmax(sds)].group
-        yield (
-            f"The variance by {group} is enormous, so do not rely on this fit: the random effects fix the "
+    if fit.runaway_term is not None:
+        yield Message(
+            "The variance by {group} is enormous, so do not rely on this fit: the random effects fix the "
             "response almost exactly, which is separation by groups. Try fewer random slopes or, if each "
-            f"{group} gives one response throughout, a table with one row for each."
+            "{group} gives one response throughout, a table with one row for each.",
+            code="runaway_variance",
+            group=fit.model.effects[fit.runaway_term].group,
         )
 
 
@@ -129,7 +140,7 @@ def unidentified_terms(model: Model) -> list[int]:
     return [i for i in range(len(model.effects)) if structure.term_root(involved.astype(float), i).any()]
 
 
-def _singularity(fit: Fit) -> Iterator[str]:
+def _singularity(fit: Fit, is_simplified: bool) -> Iterator[str]:
     findings = []
     for index in fit.singular_terms:
         term = fit.model.effects[index]
@@ -140,13 +151,14 @@ def _singularity(fit: Fit) -> Iterator[str]:
             findings.append(f"{listed(names)} has no variance by {term.group}")
     if findings and fit.converged:
         slopes = any(fit.model.effects[index].names != [INTERCEPT] for index in fit.singular_terms)
-        advice = (
-            "The data do not support so many random parameters. Try --simplify true, which drops the "
-            "correlations and then the slopes with no variance."
-            if slopes
-            else "The levels differ no more than chance predicts. Without such a term the fit is the same."
-        )
-        yield f"The fit is singular: {_some(findings)}. {advice}"
+        if slopes and not is_simplified:
+            advice = (
+                "The data do not support so many random parameters. Try {--simplify:true}, which drops the "
+                "correlations and then the slopes with no variance."
+            )
+        else:
+            advice = "The levels differ no more than chance predicts, which does the tests no harm."
+        yield Message("The fit is singular: {findings}. " + advice, code="singular", findings=_some(findings))
 
 
 def _groups(fit: Fit) -> Iterator[str]:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, field_validator
 
@@ -23,7 +21,7 @@ FamilyName = Literal["gaussian", "binomial", "poisson", "ordinal"]
 class MixedSettings(Settings):
     formula: str | None = None
     """The model in lme4's notation, such as "y ~ a * b + (1 + a | participant) + (1 | item)". By default it
-    is derived from the study's design, or from --factors."""
+    is derived from the study's design, or from the factors."""
     family: FamilyName | None = None
     """How the response is distributed. By default what suits the task; for a formula on a file, gaussian."""
     link: Literal["logit", "probit", "identity", "log"] | None = None
@@ -43,22 +41,22 @@ class MixedSettings(Settings):
     order: Names = []
     """The response's categories from lowest to highest; for binomial, the failure and then the success."""
     test: Literal["t", "z"] | None = None
-    """t has Satterthwaite's df in a gaussian model, and else the smallest group's levels less one. By
-    default t for gaussian and for a derived model, and otherwise z."""
+    """t (the default) allows for the size of the sample, with Satterthwaite's df. z does not, as in glmer and
+    clmm."""
     simplify: bool | None = None
     """If the fit is singular, drop the correlations and then the slopes with no variance. By default only
     in a derived model."""
     compare: str | None = None
     """A second formula, nested in the first or around it, for a likelihood-ratio test."""
     lrt: bool | None = None
-    """Test each fixed term by a likelihood ratio too, which takes a fit for each. By default only where
-    separation leaves a derived model without Wald tests."""
+    """Test each fixed term by a plain likelihood ratio too, as R's drop1 does. That takes a fit for each, and
+    rejects too often with few items or participants."""
     means: Names = []
     """The factors by which to estimate means. By default as many as give 24 conditions or fewer."""
     adjust: Literal["holm", "tukey", "bonferroni", "none"] = "holm"
     """How the p values of the differences between means allow for their number."""
     bootstrap: int = Field(default=0, ge=0, le=100_000)
-    """Resamples for a parametric bootstrap of the intervals, and of the test against --compare."""
+    """Resamples for a parametric bootstrap of the intervals, and of the test against a second formula."""
     confidence: float = Field(default=0.95, gt=0, lt=1)
     """The coverage of every interval."""
     block: str | None = None
@@ -73,7 +71,7 @@ class MixedSettings(Settings):
             try:
                 parse_formula(text)
             except FlorpError as error:
-                raise ValueError(str(error)) from None
+                raise ValueError(error.message) from None
         return text
 
     def columns(self) -> list[str]:
@@ -97,8 +95,3 @@ class Mixed(Analysis[MixedSettings]):
         from analysis.mixed.report import report
 
         return report(table, settings, context)
-
-    def method(self, summary: Mapping[str, Any], paragraph: str) -> list[str]:
-        # The paragraph gives the method, which ends with how terms were tested, and then the findings.
-        method = re.match(r".*?Terms were tested by [^.]*\.", paragraph, re.DOTALL)
-        return [method[0] if method else paragraph]

@@ -51,6 +51,10 @@ class Response(ABC):
     link: str
     y: np.ndarray
 
+    @property
+    def observations(self) -> int:
+        return len(self.y)
+
     @abstractmethod
     def draw(self, predictor: np.ndarray, thresholds: np.ndarray, random: np.random.Generator) -> Response:
         """New responses to the same rows."""
@@ -120,6 +124,10 @@ class _PoissonLoss(Loss):
 @dataclass(frozen=True)
 class Binomial(Family):
     trials: np.ndarray
+
+    @property
+    def observations(self) -> int:
+        return int(self.trials.sum())
 
     @cached_property
     def constant(self) -> float:
@@ -250,17 +258,18 @@ class _CumulativeLogit(_CumulativeLoss):
 
     def __init__(self, y: np.ndarray, edges: np.ndarray, predictor: np.ndarray) -> None:
         super().__init__(y, edges)
-        self.gaps = np.diff(edges)
+        gaps = np.diff(edges)
+        self.by_gap = np.exp(-gaps) / -np.expm1(-gaps)
         odds, edge_odds = np.exp(np.clip(predictor, -300, 300)), np.exp(-edges)
         self.under = 1 / (1 + odds * edge_odds[1:][y])
         self.over = 1 / (1 + (1 / edge_odds[:-1])[y] / odds)
-        self.total = -np.log(self.under * self.over * -np.expm1(-self.gaps)[y]).sum()
+        self.total = -np.log(self.under * self.over * -np.expm1(-gaps)[y]).sum()
         self.slope = self.over - self.under
         self.densities = self.under * (1 - self.under), self.over * (1 - self.over)
         self.curvature = np.add(*self.densities)
 
     def _loss_by_edges(self) -> tuple[np.ndarray, np.ndarray]:
-        by_gap = (1 / np.expm1(self.gaps))[self.y]
+        by_gap = self.by_gap[self.y]
         return self.under - 1 - by_gap, 1 - self.over + by_gap
 
     def _slope_by_edges(self) -> tuple[np.ndarray, np.ndarray]:
@@ -270,8 +279,7 @@ class _CumulativeLogit(_CumulativeLoss):
         return self.densities[0] * (1 - 2 * self.under), self.densities[1] * (2 * self.over - 1)
 
     def _loss_by_both(self) -> np.ndarray:
-        by_gap = 1 / np.expm1(self.gaps)
-        return (-by_gap * (1 + by_gap))[self.y]
+        return (-self.by_gap * (1 + self.by_gap))[self.y]
 
 
 class _CumulativeProbit(_CumulativeLoss):

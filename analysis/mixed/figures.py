@@ -11,6 +11,8 @@ from scipy import special
 
 from analysis.mixed.fitting import Fit
 from analysis.mixed.matrices import INTERCEPT
+from analysis.mixed.syntax import Call
+from analysis.mixed.words import variable_name
 from analysis.results import Figure
 
 MAX_EFFECTS = 40
@@ -36,7 +38,11 @@ def figures(fit: Fit, tables: dict[str, pd.DataFrame], by: list[str], confidence
     if by and len(tables["means"]) <= 100:
         caption = f"Estimated means by condition, with {interval}"
         caption += "." if family == "gaussian" else ", where every random effect is zero."
-        axis = EXPECTED.get(family, str(fit.model.formula.response))
+        response = fit.model.formula.response
+        if family == "gaussian" and "expected" in tables["means"] and isinstance(response, Call):
+            caption += " They are transformed back from logarithms."
+            response = response.args[0]
+        axis = EXPECTED.get(family, variable_name(response))
         found["means"] = Figure(caption, partial(_means, tables["means"], by, axis))
     mean, variance = fit.response.moments(fit.predictor, fit.thresholds)
     residuals = (fit.response.y - mean) / np.sqrt(np.maximum(variance, 1e-12))

@@ -13,17 +13,22 @@ import pandas as pd
 from analysis.errors import FlorpError
 from analysis.mixed.families import Family, Gaussian, Ordinal, Response
 from analysis.mixed.formula import parse_formula
-from analysis.mixed.gaussian import GaussianObjective
+from analysis.mixed.gaussian import GaussianObjective, GaussianPoint
 from analysis.mixed.laplace import LaplaceObjective
 from analysis.mixed.matrices import whitening
 from analysis.mixed.model import Model, build_model
 from analysis.mixed.optimizer import Objective, Optimum, minimise
+from analysis.mixed.restricted import RestrictedObjective, RestrictedPoint
+from analysis.mixed.uncertainty import Uncertainty
 from analysis.mixed.variables import Coding
 
 # An SD below this, on the scale of the residual or the link, is zero.
 SINGULAR_BELOW = 5e-4
 # A curvature below this leaves a parameter free to move a long way at no cost.
 FLAT_BELOW = 1e-3
+# A random effect's SD above these, on the scale of the link and in residual SDs, fixes the response.
+HUGE_SD = 10
+HUGE_GAUSSIAN_SD = 1e5
 
 
 def fit_model(
@@ -91,6 +96,13 @@ def _with_thresholds(basis: np.ndarray, count: int) -> np.ndarray:
     )
 
 
+def _steep_inverse(hessian: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    curvatures, axes = np.linalg.eigh(hessian * np.outer(scale, scale))
+    steep = curvatures > FLAT_BELOW
+    axes = axes[:, steep] * scale[:, None]
+    return axes / curvatures[steep] @ axes.T
+
+
 @dataclass(frozen=True)
 class Fit:
     model: Model
@@ -148,11 +160,28 @@ class Fit:
     @cached_property
     def theta_covariance(self) -> np.ndarray:
         """With the optimised coefficients held fixed, and with flat directions left out."""
-        count, scale = len(self.theta), self.model.structure.scale(self.theta)
-        curvatures, axes = np.linalg.eigh(self.optimum.hessian[:count, :count] * np.outer(scale, scale))
-        steep = curvatures > FLAT_BELOW
-        axes = axes[:, steep] * scale[:, None]
-        return axes / curvatures[steep] @ axes.T
+        count = len(self.theta)
+        return _steep_inverse(self.optimum.hessian[:count, :count], self.model.structure.scale(self.theta))
+
+    @cached_property
+    def restricted(self) -> GaussianPoint | RestrictedPoint:
+        """The variances that tests use. A gaussian model's are the fit's own."""
+        point, structure = self.optimum.point, self.model.structure
+        if self.model.family == "gaussian":
+            return point
+        return _minimise(RestrictedObjective(point), structure.restart(self.theta), False, lambda: None).point
+
+    @cached_property
+    def uncertainty(self) -> Uncertainty:
+        """R's covariance, plus what the restricted variances add to it."""
+        point = self.restricted
+        if isinstance(point, GaussianPoint):
+            return Uncertainty(self.covariance, self.basis, point, self.theta_covariance)
+        added = point.unscaled_covariance - point.objective.at(self.theta).unscaled_covariance
+        theta_covariance = _steep_inverse(point.approximate_hessian(), self.model.structure.scale(point.x))
+        return Uncertainty(
+            self.covariance + self.basis @ added @ self.basis.T, self.basis, point, theta_covariance
+        )
 
     @cached_property
     def _information(self) -> tuple[np.ndarray, np.ndarray]:
@@ -194,6 +223,13 @@ class Fit:
     @property
     def singular(self) -> bool:
         return bool(self.singular_terms)
+
+    @property
+    def runaway_term(self) -> int | None:
+        """The random term whose effects are so large that they fix the response, if there is one."""
+        sds = [sizes.max() for _, sizes in self._term_axes]
+        limit = HUGE_GAUSSIAN_SD if self.model.family == "gaussian" else HUGE_SD
+        return int(np.argmax(sds)) if max(sds, default=0) > limit else None
 
     def random_covariance(self, term: int) -> np.ndarray:
         return self.random_root(term) @ self.random_root(term).T

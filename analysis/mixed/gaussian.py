@@ -86,10 +86,8 @@ class GaussianPoint:
         )
         return information / (2 * self.variance) + structure.root_curvature(self.roots, self._root_gradients)
 
-    def log_variance_gradient(self, contrast: np.ndarray) -> np.ndarray:
-        """How the log of a contrast's estimated variance moves with theta."""
-        weights = self.unscaled_covariance @ contrast
-        sums, derivatives = self.x_sums @ weights, self.structure.covariance_derivatives
-        unscaled = sums @ derivatives(self.roots, sums) / (contrast @ weights)
-        residual = self.y_sums @ derivatives(self.roots, self.y_sums) / self.variance / self.objective.freedom
-        return unscaled - residual
+    @cached_property
+    def log_residual_gradient(self) -> np.ndarray:
+        """How the log of the residual variance moves with theta."""
+        changes = self.structure.covariance_derivatives(self.roots, self.y_sums)
+        return -self.y_sums @ changes / self.variance / self.objective.freedom

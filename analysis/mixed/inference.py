@@ -1,7 +1,8 @@
-"""Wald tests and intervals for combinations of a fit's coefficients."""
+"""Tests and intervals for combinations of a fit's coefficients."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -10,13 +11,17 @@ import pandas as pd
 from scipy import special
 
 from analysis.mixed.fitting import Fit
+from analysis.mixed.ratio_test import ratio_at_restricted_variances
+from analysis.mixed.uncertainty import Reference
 
 Test = Literal["t", "z"]
+RATIO = "likelihood ratio"
 
 
 class Joint(NamedTuple):
     """An F test, or a chi-square test where `den_df` is NaN."""
 
+    test: str
     statistic: float
     df: int
     den_df: float
@@ -25,69 +30,84 @@ class Joint(NamedTuple):
 
 @dataclass(frozen=True)
 class Wald:
+    """With `t`, tests allow for the variances being estimated. With `z` they do not, as in glmer and clmm."""
+
     fit: Fit
-    test: Test
+    test: Test = "t"
     confidence: float = 0.95
 
     @property
-    def name(self) -> str:
-        if self.test == "z":
-            return "Wald z"
-        return "Satterthwaite t" if self.fit.model.family == "gaussian" else "Wald t"
+    def is_t(self) -> bool:
+        """A binomial, Poisson or ordinal model without random effects estimates no variance."""
+        return self.test == "t" and (self.fit.model.family == "gaussian" or bool(self.fit.model.effects))
 
     @property
-    def joint_name(self) -> str:
-        return "Wald chi-square" if self.test == "z" else self.name.removesuffix("t") + "F"
+    def name(self) -> str:
+        return "Satterthwaite t" if self.is_t else "Wald z"
 
-    def freedom(self, contrast: np.ndarray) -> float:
-        """Satterthwaite's (1946) degrees of freedom, or else one fewer than the smallest group's levels."""
-        fit = self.fit
-        if self.test == "z":
-            return np.inf
-        if fit.model.family != "gaussian":
-            return min(fit.model.group_sizes.values(), default=fit.model.rows) - 1
-        point = fit.optimum.point
-        gradient = point.log_variance_gradient(contrast @ fit.basis)
-        return float(2 / (2 / point.objective.freedom + gradient @ fit.theta_covariance @ gradient))
+    @property
+    def covariance(self) -> np.ndarray:
+        return self.fit.uncertainty.covariance if self.is_t else self.fit.covariance
 
     def table(self, contrasts: np.ndarray) -> pd.DataFrame:
-        """A row for each contrast. All that cannot be known of one is NaN."""
+        """A row for each contrast. All that cannot be known of one is NaN.
+
+        `se` is R's. The test and the interval use `test_se`, which differs outside the gaussian family.
+        """
         fit = self.fit
         known = np.isfinite(contrasts).all(axis=1) & contrasts.any(axis=1)
         known[known] = fit.finite(contrasts[known])
-        estimate, se, df = np.full((3, len(contrasts)), np.nan)
-        estimate[known] = contrasts[known] @ fit.coefficients
-        se[known] = np.sqrt(((contrasts[known] @ fit.covariance) * contrasts[known]).sum(axis=1))
-        df[known] = [self.freedom(contrast) for contrast in contrasts[known]]
-        reach = special.stdtrit(df, (1 + self.confidence) / 2) * se
+        estimate, se, test_se, df = np.full((4, len(contrasts)), np.nan)
+        rows = contrasts[known]
+        estimate[known] = rows @ fit.coefficients
+        se[known] = np.sqrt(((rows @ fit.covariance) * rows).sum(axis=1))
+        test_se[known] = np.sqrt(((rows @ self.covariance) * rows).sum(axis=1))
+        df[known] = [self._reference(row[None]).df for row in rows]
+        reach = special.stdtrit(df, (1 + self.confidence) / 2) * test_se
         columns = {
             "estimate": estimate,
             "se": se,
             "test": self.name,
-            "statistic": estimate / se,
-            "df": df if self.test == "t" else np.nan,
-            "p": 2 * special.stdtr(df, -np.abs(estimate / se)),
+            "statistic": estimate / test_se,
+            "df": df if self.is_t else np.nan,
+            "p": 2 * special.stdtr(df, -np.abs(estimate / test_se)),
             "ci_low": estimate - reach,
             "ci_high": estimate + reach,
         }
+        if self.is_t and fit.model.family != "gaussian":
+            columns["test_se"] = test_se
         return pd.DataFrame(columns)
 
-    def joint(self, contrasts: np.ndarray) -> Joint:
-        """Test that all the contrasts are zero. The degrees of freedom are Fai and Cornelius's (1996)."""
+    def joint(self, contrasts: np.ndarray, tick: Callable[[], None] = lambda: None) -> Joint:
+        """Test that all the contrasts are zero: by a likelihood ratio, if separation makes one infinite."""
         fit, count = self.fit, len(contrasts)
-        if not count or not fit.finite(contrasts).all():
-            return Joint(np.nan, count, np.nan, np.nan)
-        variances, axes = np.linalg.eigh(contrasts @ fit.covariance @ contrasts.T)
-        independent = axes.T @ contrasts
-        chi_square = float(((independent @ fit.coefficients) ** 2 / variances).sum())
-        if self.test == "z":
-            return Joint(chi_square, count, np.nan, special.chdtrc(count, chi_square))
-        each = np.array([self.freedom(contrast) for contrast in independent])
-        if np.ptp(each) < 1e-8:
-            den_df = each.mean()
-        elif each.min() <= 2:
-            den_df = 2.0
+        name = "Satterthwaite F" if self.is_t else "Wald chi-square"
+        if not count:
+            return Joint(name, np.nan, count, np.nan, np.nan)
+        if fit.finite(contrasts).all():
+            estimates = contrasts @ fit.coefficients
+            chi_square = float(
+                estimates @ np.linalg.solve(contrasts @ self.covariance @ contrasts.T, estimates)
+            )
+            reference = self._reference(contrasts)
+        elif self.test == "t":
+            name, (chi_square, reference) = RATIO, ratio_at_restricted_variances(fit, contrasts, tick)
         else:
-            mean = (each / (each - 2)).sum()
-            den_df = 2 * mean / (mean - count)
-        return Joint(chi_square / count, count, den_df, special.fdtrc(count, den_df, chi_square / count))
+            return Joint(name, np.nan, count, np.nan, np.nan)
+        if not self.is_t:
+            return Joint(name, chi_square, count, np.nan, special.chdtrc(count, chi_square))
+        df, statistic = self._capped(reference.df), reference.scale * chi_square / count
+        return Joint(name, statistic, count, df, special.fdtrc(count, df, statistic))
+
+    def _reference(self, contrasts: np.ndarray) -> Reference:
+        if not self.is_t:
+            return Reference(np.inf)
+        reference = self.fit.uncertainty.reference(contrasts)
+        return reference._replace(df=self._capped(reference.df))
+
+    def _capped(self, df: float) -> float:
+        """Where a contrast involves no estimated variance, it gets a linear model's residual df."""
+        model = self.fit.model
+        if model.family == "gaussian":
+            return df
+        return min(df, max(model.response.observations - len(model.kept), 1))

@@ -3,25 +3,35 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 
 from analysis.errors import FlorpError, suggestion
-from analysis.mixed.families import INVERSE_LINKS, Ordinal
+from analysis.messages import Message
+from analysis.mixed.families import INVERSE_LINKS, Binomial, Ordinal
 from analysis.mixed.fitting import Fit
+from analysis.mixed.hypotheses import centre
 from analysis.mixed.inference import Wald
 from analysis.mixed.matrices import model_matrix
 from analysis.mixed.model import Model
-from analysis.mixed.syntax import Name, Node, names_in
+from analysis.mixed.syntax import Call, Name, Node, Number, names_in
 from analysis.mixed.variables import Factor, Value
 
 MAX_GRID = 50_000
 USUAL_MEANS = 24
 MAX_COMPARED = 50
+NO_FACTORS = "The formula has none; see {--factors}."
+ANTILOGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "log": np.exp,
+    "log2": np.exp2,
+    "log10": partial(np.power, 10.0),
+    "log1p": np.expm1,
+}
 
 
 @dataclass(frozen=True)
@@ -36,53 +46,80 @@ class Means:
         return ["/".join(cell) for cell in self.cells.to_numpy()]
 
 
-def conditions(model: Model) -> dict[str, Sequence[str]]:
+def conditions(model: Model) -> dict[str, Factor]:
     """The columns that divide the rows into conditions: factors, and numbers with two values."""
-    found: dict[str, Sequence[str]] = {}
+    found: dict[str, Factor] = {}
     for node, value in model.values.items():
+        name, *others = names_in(node) or [""]
         if isinstance(value, Factor):
-            found[names_in(node)[0]] = value.levels
-        elif isinstance(node, Name) and len(pair := np.unique(value)) == 2:
-            found[node.name] = [f"{number:.15g}" for number in pair]
+            found[name] = value
+        elif not others and name in model.variables.numbers_read:
+            pair, codes = np.unique(model.variables.numbers(Name(name)), return_inverse=True)
+            if len(pair) == 2:
+                found.setdefault(name, Factor(codes, tuple(f"{number:.15g}" for number in pair)))
     return found
 
 
-def usual_factors(model: Model) -> list[str]:
+def condition_of(node: Node, known: Collection[str]) -> str | None:
+    """The column among the conditions that alone decides this predictor."""
+    names = names_in(node)
+    return names[0] if len(names) == 1 and names[0] in known else None
+
+
+def usual_factors(model: Model, apart_from: Collection[str] = ()) -> list[str]:
     """The leading factors, as many as give a table that can be read."""
-    sizes = {name: len(levels) for name, levels in conditions(model).items()}
+    sizes = {name: len(factor.levels) for name, factor in conditions(model).items()}
     if math.prod(sizes.values()) > MAX_GRID:
         return []
     chosen: dict[str, int] = {}
     for name, size in sizes.items():
-        if not chosen or size * math.prod(chosen.values()) <= USUAL_MEANS:
+        if name not in apart_from and (not chosen or size * math.prod(chosen.values()) <= USUAL_MEANS):
             chosen[name] = size
     return list(chosen)
 
 
-def marginal_means(model: Model, by: Sequence[str]) -> Means:
-    """Other factors are averaged with equal weights, and other numbers are held at their means."""
-    levels = conditions(model)
+def marginal_means(model: Model, by: Sequence[str], raised: Collection[Node] = ()) -> Means:
+    """Other factors are averaged with equal weights. Numbers are held, or `raised` by one from there."""
+    factors = conditions(model)
     for name in by:
-        if name not in levels:
-            hint = suggestion(name, levels) if levels else "The formula has none; see --factors."
-            raise FlorpError(f"--means takes factors of the fixed effects, and '{name}' is not one. {hint}")
-    levels = {name: levels[name] for name in [*by, *levels]}
-    shape = [len(each) for each in levels.values()]
+        if name not in factors:
+            raise FlorpError(
+                "{--means} takes factors of the fixed effects, and '{name}' is not one. {hint}",
+                code="means_need_factor",
+                name=name,
+                hint=suggestion(name, factors) if factors else Message(NO_FACTORS, code="no_factors"),
+            )
+    factors = {name: factors[name] for name in [*by, *factors]}
+    shape = [len(each.levels) for each in factors.values()]
     if (size := math.prod(shape)) > MAX_GRID:
-        raise FlorpError(f"The factors have {size:,} combinations, and means can cover {MAX_GRID:,}.")
-    codes = dict(zip(levels, np.indices(shape).reshape(len(shape), -1), strict=True))
+        raise FlorpError(
+            "The factors have {size:,} combinations, and means can cover {most:,}.",
+            code="too_many_means",
+            size=size,
+            most=MAX_GRID,
+        )
+    codes = dict(zip(factors, np.indices(shape).reshape(len(shape), size), strict=True))
     values: dict[Node, Value] = {}
     for node, value in model.values.items():
-        if isinstance(value, Factor):
-            values[node] = Factor(codes[names_in(node)[0]], value.levels, value.sum_coded)
-        elif isinstance(node, Name) and node.name in codes:
-            values[node] = np.array(levels[node.name], dtype=float)[codes[node.name]]
+        if (column := condition_of(node, factors)) is None:
+            values[node] = np.repeat(_held(model, node) + (node in raised), size, axis=0)
+        elif isinstance(value, Factor):
+            values[node] = Factor(codes[column], value.levels, value.sum_coded)
         else:
-            values[node] = np.repeat(model.variables.typical(node), size, axis=0)
+            examples = np.unique(factors[column].codes, return_index=True)[1]
+            values[node] = value[examples][codes[column]]
     by = list(dict.fromkeys(by))
-    cells = pd.DataFrame(product(*(levels[name] for name in by)), columns=by)
+    cells = pd.DataFrame(list(product(*(factors[name].levels for name in by))), columns=by)
     grid = model_matrix(model.formula.fixed, values, size).values
     return Means(cells, grid.reshape(len(cells), size // len(cells), -1).mean(axis=1))
+
+
+def _held(model: Model, node: Node) -> np.ndarray:
+    """A number in an interaction is where the tests have it. Any other is at its column's mean."""
+    value = model.values[node]
+    if not isinstance(value, Factor) and any(node in term and term[1:] for term in model.formula.fixed.terms):
+        return centre(value)
+    return model.variables.typical(node)
 
 
 def estimable(fit: Fit, weights: np.ndarray) -> np.ndarray:
@@ -97,7 +134,7 @@ def means_table(wald: Wald, means: Means) -> pd.DataFrame:
     table = wald.table(estimable(fit, means.weights))[["estimate", "se", "df", "ci_low", "ci_high"]]
     placed = ["estimate", "ci_low", "ci_high"]
     table[placed] += sum(fit.model.variables.typical(node)[0] for node in fit.model.formula.offsets)
-    if fit.model.family != "gaussian":
+    if fit.model.family != "gaussian" or antilog(fit.model.formula.response):
         for source, name in zip(placed, ["expected", "expected_low", "expected_high"], strict=True):
             table[name] = _expected(fit, table[source].to_numpy())
     table.insert(0, "condition", means.labels)
@@ -107,12 +144,38 @@ def means_table(wald: Wald, means: Means) -> pd.DataFrame:
 def _expected(fit: Fit, predictor: np.ndarray) -> np.ndarray:
     """The mean response of an average participant to an average item."""
     response = fit.model.response
+    if back := antilog(fit.model.formula.response):
+        return back(predictor)
     if not isinstance(response, Ordinal):
         return INVERSE_LINKS[response.link](predictor)
+    return response.chances(predictor + fit.thresholds.mean(), fit.thresholds) @ _scores(response)
+
+
+def _scores(response: Ordinal) -> np.ndarray:
+    """The ratings themselves, or their ranks if they are words."""
     scores = pd.to_numeric(np.array(response.categories, dtype=object), errors="coerce")
-    if np.isnan(scores).any():
-        scores = np.arange(1, len(scores) + 1)
-    return response.chances(predictor + fit.thresholds.mean(), fit.thresholds) @ scores
+    return np.arange(1, len(scores) + 1) if np.isnan(scores).any() else scores
+
+
+def antilog(response: Node) -> Callable[[np.ndarray], np.ndarray] | None:
+    """For a response that is a logarithm, the way back to its column's units."""
+    match response:
+        case Call("log", (_, Number(base) | Call("=", (Name("base"), Number(base))))):
+            return partial(np.power, base)
+        case Call(head, (_,)):
+            return ANTILOGS.get(head)
+    return None
+
+
+def observed_means(model: Model, by: Sequence[str]) -> np.ndarray:
+    """The rows' own mean in each cell of `marginal_means`, or NaN where a cell has no rows."""
+    factors, response = [conditions(model)[name] for name in by], model.response
+    shape = [len(factor.levels) for factor in factors]
+    cell = np.ravel_multi_index([factor.codes for factor in factors], shape)
+    y = _scores(response)[response.y] if isinstance(response, Ordinal) else response.y
+    trials = response.trials if isinstance(response, Binomial) else None
+    with np.errstate(invalid="ignore"):
+        return np.bincount(cell, y, math.prod(shape)) / np.bincount(cell, trials, math.prod(shape))
 
 
 def contrasts_table(wald: Wald, means: Means, adjust: str) -> pd.DataFrame:

@@ -11,10 +11,11 @@ from analysis.columns import first_present, is_numeric, require
 from analysis.design import Scale
 from analysis.errors import FlorpError
 from analysis.mixed.declaration import MixedSettings
+from analysis.mixed.default_model import DefaultModel, default_model
 from analysis.mixed.formula import Formula, parse_formula
 from analysis.mixed.inference import Test
-from analysis.mixed.maximal import Outcome, maximal_model
 from analysis.mixed.model import Model, build_model
+from analysis.mixed.outcomes import Outcome
 from analysis.mixed.responses import family_named_by, family_of_order
 from analysis.mixed.rows import Rows, choose_design, designs_of, is_judgments, keep_for_formula
 from analysis.mixed.syntax import Name
@@ -26,8 +27,8 @@ from analysis.prose import listed
 class Plan:
     rows: Rows
     formula: Formula
-    derived: bool
-    """Whether the formula follows from the design."""
+    default: DefaultModel | None
+    """How the formula follows from the design, unless the caller wrote it."""
     family: str
     link: str | None
     coding: Coding
@@ -41,7 +42,7 @@ class Plan:
 
 def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Plan:
     rows, factors = Rows(table), list(settings.factors)
-    derived = settings.formula is None
+    derived, default = settings.formula is None, None
     if settings.formula is not None:
         if settings.value or settings.groups:
             raise FlorpError("The formula names its own columns, so leave out --value and --groups.")
@@ -59,9 +60,9 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
         outcome = design.outcome(rows.table)
         require(rows.table, outcome.column, *design.groups, *design.factors)
         answered = rows.table.dropna(subset=outcome.column)
-        maximal = maximal_model(answered, outcome.column, design.factors, design.groups)
-        formula, factors = maximal.formula, maximal.factors
-        rows.notes += maximal.notes
+        default = default_model(answered, outcome.column, design.factors, design.groups)
+        formula, factors = default.formula, default.categorical
+        rows.notes += default.notes
     family = settings.family or outcome.family
     categorical = family in ("binomial", "ordinal")
     if settings.order and not categorical:
@@ -73,12 +74,12 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
     return Plan(
         rows=rows,
         formula=formula,
-        derived=derived,
+        default=default,
         family=family,
         link=settings.link,
         coding=Coding(factors, settings.contrasts or ("sum" if derived else "treatment"), settings.reference),
         order=tuple(settings.order or outcome.order) if categorical else (),
-        test=settings.test or ("t" if derived or family == "gaussian" else "z"),
+        test=settings.test or "t",
         simplify=derived if settings.simplify is None else settings.simplify,
     )
 

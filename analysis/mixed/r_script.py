@@ -184,13 +184,13 @@ def _tests(wald: Wald, by: list[str], adjust: str) -> Iterator[str]:
     model = wald.fit.model
     gaussian = model.family == "gaussian"
     if gaussian and model.effects and model.formula.fixed.terms:
+        yield "# Florp's F tests can differ from these. It holds a number in an interaction at its mean,"
+        yield "# never tests an intercept, and allows for correlated slopes in a test of several levels."
         yield 'print(anova(model, type = "III"))'
-    options = ', lmer.df = "satterthwaite", lmerTest.limit = Inf' * gaussian
-    if not gaussian and wald.test == "t":
-        options = f", df = {wald.freedom(wald.fit.coefficients)}"
-        yield "# R prints z tests. Florp refers them to t, on the smallest group's levels less one."
-        yield f"print(2 * pt(-abs(coef(summary(model))[, 3]){options}))"
+    if not gaussian and wald.is_t:
+        yield "# R prints z tests, as Florp does with --test z. Florp's t tests allow for the sample's size."
     if by:
+        options = ', lmer.df = "satterthwaite", lmerTest.limit = Inf' if gaussian else ""
         yield 'if (requireNamespace("emmeans", quietly = TRUE)) try({'
         yield f"  means <- emmeans::emmeans(model, {_vector(by[::-1])}{options})"
         yield "  print(means)"

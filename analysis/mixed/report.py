@@ -12,21 +12,26 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.base import Context
-from analysis.mixed import bootstrap, means, tables
-from analysis.mixed.cautions import cautions
+from analysis.messages import Message
+from analysis.mixed import bootstrap, findings, means, method, tables
+from analysis.mixed.cautions import cautions, simplification_note
 from analysis.mixed.comparison import Comparison, compare, same_fixed_effects, without
 from analysis.mixed.declaration import MixedSettings
+from analysis.mixed.effects import effects_table, term_effects
 from analysis.mixed.figures import figures
 from analysis.mixed.fitting import Fit, estimate
-from analysis.mixed.formula import parse_formula
+from analysis.mixed.formula import Term, label, parse_formula
 from analysis.mixed.hypotheses import type_three
-from analysis.mixed.inference import Wald
-from analysis.mixed.paper import latex_table, markdown_table, paragraph
+from analysis.mixed.inference import RATIO, Wald
 from analysis.mixed.plan import Plan, make_plan
 from analysis.mixed.r_script import r_script
 from analysis.mixed.simplify import Simplifier, Step, written
+from analysis.mixed.syntax import names_in
+from analysis.mixed.typesetting import latex_table, markdown_table
 from analysis.prose import listed
 from analysis.results import Result
+
+MAX_SIZED_TERMS = 40
 
 
 def report(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Result:
@@ -48,8 +53,7 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
     fixed, thresholds = tables.coefficient_tables(wald)
     seconds = time.perf_counter() - started
 
-    lrt = plan.derived and fit.separated if settings.lrt is None else settings.lrt
-    result = Result(warnings=[*plan.rows.notes, *_simplification(steps), *cautions(fit)])
+    result = Result(warnings=[*plan.rows.notes, *simplification_note(steps), *cautions(fit, plan.simplify)])
     result.summary = {
         "formula": settings.formula if settings.formula and len(steps) == 1 else written(fit.model.formula),
         "family": plan.family,
@@ -74,12 +78,18 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
         "order": list(plan.order),
         "test": plan.test,
         "simplify": plan.simplify,
-        "lrt": lrt,
     }
     random, correlations = tables.variance_tables(fit)
     result.tables = {"fixed": fixed, "random": random, "correlations": correlations, "thresholds": thresholds}
-    _test_terms(result, wald, lrt, partial(context.progress, 0.3, "Testing the terms"))
-    by = _estimate_means(result, wald, settings)
+    # A group that is treated as fixed is no term of the design.
+    fixed_groups = list(plan.default.fixed_groups) if plan.default else []
+    terms = [term for term in model.formula.fixed.terms if not set(names_in(*term)) & set(fixed_groups)]
+    _test_terms(result, wald, terms, settings.lrt, partial(context.progress, 0.3, "Testing the terms"))
+    effects = term_effects(wald, terms[:MAX_SIZED_TERMS])
+    result.tables["effects"] = effects_table(effects)
+    by = list(dict.fromkeys(settings.means)) or means.usual_factors(fit.model, fixed_groups)
+    if by:
+        _estimate_means(result, wald, by, settings.adjust)
     comparison = _compare(result, plan, fit, settings, context) if settings.compare else None
     if settings.bootstrap:
         _resample(result, fit, comparison, settings, context)
@@ -87,7 +97,16 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
         result.tables["steps"] = tables.steps_table(steps)
     result.tables["modes"] = fit.modes
     result.figures = figures(fit, result.tables, by, settings.confidence)
-    result.paragraph = paragraph(result, plan, steps, wald)
+    tests = result.tables["lrt" if settings.lrt else "anova"]
+    result.method = list(method.method(wald, steps, plan.default))
+    result.method += method.tests(wald, tests, bool(settings.lrt))
+    result.references = method.references(result.method)
+    sentences = [*result.method, *findings.term_sentences(wald, tests, effects)]
+    if comparison:
+        sentences += findings.comparison_sentences(comparison)
+    if by and len(result.tables["means"]) <= findings.MAX_LISTED:
+        sentences += findings.mean_sentences(wald, by)
+    result.paragraph = " ".join(dict.fromkeys(sentences))
     result.attachments = {
         "model.R": r_script(wald, plan, context, by, settings.adjust, comparison),
         "table.md": markdown_table(result.tables, wald),
@@ -96,50 +115,63 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
     return result
 
 
-def _simplification(steps: list[Step]) -> list[str]:
-    if len(steps) == 1:
-        return []
-    trouble = "was singular" if steps[0].fit.singular else "did not converge"
-    changes = ", and then ".join(step.change for step in steps[1:])
-    return [f"The first model {trouble}, so Florp {changes}. The table 'steps' has each model."]
-
-
-def _test_terms(result: Result, wald: Wald, by_ratio: bool, tick: Callable[[], None]) -> None:
-    fit = wald.fit
-    hypotheses = type_three(fit.model)
-    result.tables["anova"] = tables.anova_table(wald, hypotheses)
+def _test_terms(
+    result: Result, wald: Wald, terms: list[Term], by_ratio: bool | None, tick: Callable[[], None]
+) -> None:
+    fit, every = wald.fit, type_three(wald.fit.model)
+    hypotheses = {label(term): every[label(term)] for term in terms}
+    result.tables["anova"] = anova = tables.anova_table(wald, hypotheses, tick)
     if untestable := [term for term, weights in hypotheses.items() if not len(weights)]:
         result.warnings.append(
-            f"There is no type III test of {listed(untestable)}, for other terms cover it."
+            Message(
+                "There is no type III test of {terms}, for other terms cover it.",
+                code="untestable_term",
+                terms=listed(untestable),
+            )
         )
+    separated = anova[anova["test"] == RATIO]
+    result.warnings += map(_unsound, separated["term"][separated["p"].isna()])
     if by_ratio:
         full = estimate(fit.model, reml=False, theta=fit.theta, tick=tick) if fit.reml else fit
         ratios = {term: without(full, weights, tick) for term, weights in hypotheses.items() if len(weights)}
         result.tables["lrt"] = tables.ratio_table(ratios)
         result.warnings += [_unsound(term) for term, each in ratios.items() if np.isnan(each.p)]
+    elif by_ratio is None and len(separated):
+        result.tables["lrt"] = separated.reset_index(drop=True)
 
 
-def _unsound(subject: str) -> str:
-    return f"The likelihood-ratio test of {subject} has no p value, for a fit did not reach its maximum."
+def _unsound(subject: str) -> Message:
+    return Message(
+        "The likelihood-ratio test of {subject} has no p value, for a fit did not reach its maximum.",
+        code="unsound_ratio",
+        subject=subject,
+    )
 
 
-def _estimate_means(result: Result, wald: Wald, settings: MixedSettings) -> list[str]:
-    by = list(dict.fromkeys(settings.means)) or means.usual_factors(wald.fit.model)
-    if not by:
-        return by
+def _estimate_means(result: Result, wald: Wald, by: list[str], adjust: str) -> None:
     cells = means.marginal_means(wald.fit.model, by)
     result.settings["means"] = by
     result.tables["means"] = table = means.means_table(wald, cells)
     if len(table) <= means.MAX_COMPARED:
-        result.tables["contrasts"] = means.contrasts_table(wald, cells, settings.adjust)
+        result.tables["contrasts"] = means.contrasts_table(wald, cells, adjust)
     else:
-        result.warnings.append(f"Means are compared only up to {means.MAX_COMPARED}. Name fewer in --means.")
+        result.warnings.append(
+            Message(
+                "Means are compared only up to {most}. Name fewer in {--means}.",
+                code="too_many_pairs",
+                most=means.MAX_COMPARED,
+            )
+        )
     if unknown := int(table["estimate"].isna().sum()):
         result.warnings.append(
-            f"{unknown} of the {len(table)} means cannot be estimated, because of separation, collinearity "
-            "or a condition with no rows."
+            Message(
+                "{unknown} of the {count} means cannot be estimated, because of separation, collinearity or "
+                "a condition with no rows.",
+                code="inestimable_means",
+                unknown=unknown,
+                count=len(table),
+            )
         )
-    return by
 
 
 def _compare(result: Result, plan: Plan, fit: Fit, settings: MixedSettings, context: Context) -> Comparison:

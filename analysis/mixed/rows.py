@@ -21,7 +21,8 @@ from analysis.columns import (
 from analysis.design import QuestionDesign, Scale, StudyDesign
 from analysis.errors import FlorpError, suggestion
 from analysis.factors import design_factors
-from analysis.mixed.maximal import GROUPS, Outcome, outcome_of
+from analysis.mixed.default_model import GROUPS
+from analysis.mixed.outcomes import Outcome, outcome_of
 from analysis.mixed.variables import as_factor
 from analysis.parts import Part, has_kinds, level_of
 from analysis.prose import counted, listed

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby, product
-from typing import NamedTuple
+from itertools import groupby
+from typing import Literal, NamedTuple
 
 from analysis.mixed.families import Response
-from analysis.mixed.fitting import Fit, estimate, finish
-from analysis.mixed.formula import Formula, RandomTerm, Terms, label
+from analysis.mixed.fitting import SINGULAR_BELOW, Fit, estimate, finish
+from analysis.mixed.formula import Formula, RandomTerm, Term, Terms, label
 from analysis.mixed.model import Model
-from analysis.mixed.syntax import Call, Name, Node, Number, names_in
+from analysis.mixed.syntax import Call, Name, Node, names_in
 from analysis.mixed.variables import Factor
 
 
 class Step(NamedTuple):
-    change: str
+    change: Literal["none", "correlations", "slopes"]
+    """What was removed to give this model."""
     fit: Fit
+    removed: tuple[RandomTerm, ...] = ()
 
 
 class Simplifier:
-    """Drop the correlations if the fit is singular; then drop the slopes whose variance is zero."""
+    """Drop the correlations if the fit is in trouble; then drop the slopes whose variance is zero."""
 
     def __init__(self, model: Model, reml: bool = True, tick: Callable[[], None] = lambda: None) -> None:
         self.model, self.reml, self.tick = model, reml, tick
@@ -34,63 +36,96 @@ class Simplifier:
     def steps(self, response: Response, *, prune: bool = True) -> list[Step]:
         """Each model tried, ending with the one to report. Pruning changes no estimate and no test."""
         steps = [Step("none", self._fit(self.model, response))]
-        if _troubled(steps[-1].fit) and self.uncorrelated.structure.count < self.model.structure.count:
-            steps.append(Step("removed the correlations", self._fit(self.uncorrelated, response)))
+        if trouble(steps[-1].fit) and self.uncorrelated.structure.count < self.model.structure.count:
+            steps.append(Step("correlations", self._fit(self.uncorrelated, response)))
         fit = steps[-1].fit
-        terms = fit.model.formula.random
-        zero = [
-            terms[i]
-            for i in fit.singular_terms
-            if not terms[i].effects.intercept and not fit.random_root(i).any()
-        ]
-        if zero and prune and fit.converged:
-            change = "removed the slopes with no variance: " + ", ".join(
-                f"{' + '.join(map(label, term.effects.terms))} by {term.name}" for term in zero
-            )
-            pruned = fit.model.with_random([term for term in terms if term not in zero])
-            steps.append(Step(change, self._fit(pruned, response)))
-        return [*steps[:-1], Step(steps[-1].change, finish(steps[-1].fit, self.tick))]
+        if prune and fit.converged and (zero := _slopes_without_variance(fit)):
+            pruned = fit.model.with_random([term for term in fit.model.formula.random if term not in zero])
+            steps.append(Step("slopes", self._fit(pruned, response), zero))
+        return [*steps[:-1], steps[-1]._replace(fit=finish(steps[-1].fit, self.tick))]
 
     def _fit(self, model: Model, response: Response) -> Fit:
         return estimate(replace(model, response=response), reml=self.reml, exact=False, tick=self.tick)
 
 
-def _troubled(fit: Fit) -> bool:
-    return fit.singular or not fit.converged
+def trouble(fit: Fit) -> str:
+    """What is wrong with a fit, as the rest of a sentence about it, or nothing."""
+    if not fit.converged:
+        return "did not converge"
+    if fit.singular:
+        return "was singular"
+    return "had a variance too large to be believed" if fit.runaway_term is not None else ""
+
+
+def _slopes_without_variance(fit: Fit) -> tuple[RandomTerm, ...]:
+    """A slope stays if the restricted variances, which the tests use, give it some."""
+    terms, structure = fit.model.formula.random, fit.model.structure
+    return tuple(
+        terms[index]
+        for index in fit.singular_terms
+        if () not in random_effects_of(terms[index], fit.model.variables.factors).effects
+        and not fit.random_root(index).any()
+        and abs(structure.term_root(fit.restricted.x, index)).max() < SINGULAR_BELOW
+    )
+
+
+class ByGroup(NamedTuple):
+    group: tuple[str, ...]
+    effects: list[Term]
+    """The empty term is the intercept."""
+
+
+def random_effects_of(term: RandomTerm, factors: Collection[str]) -> ByGroup:
+    """What a random term lets vary. (1 | participant:a) is the slope of the factor a by participant."""
+    group = tuple(name for name in names_in(*term.group) if name not in factors)
+    inner = tuple(node for node in term.group if group and str(names_in(node)[0]) in factors)
+    effects = [(), *term.effects.terms] if term.effects.intercept else term.effects.terms
+    return ByGroup(group or tuple(names_in(*term.group)), [(*each, *inner) for each in effects])
 
 
 def without_correlations(model: Model) -> Model:
-    """Give each column of each random term its own term. Unlike ||, this splits factors too."""
+    """Give each effect of each random term a term of its own, with one variance."""
     terms: list[RandomTerm] = []
-    for term, effects in zip(model.formula.random, model.effects, strict=True):
-        columns = [Terms(True, ())] * term.effects.intercept + [
-            Terms(False, (parts,))
-            for variables in term.effects.terms
-            for parts in product(*(_as_numbers(model, node) for node in variables))
-        ]
-        # A term with a column for every level has no contrasts to be split into.
-        splits = len(columns) == len(effects.names)
-        terms += [RandomTerm(each, term.group) for each in columns] if splits else [term]
+    for term in model.formula.random:
+        values = {node: model.variables.predictor(node) for node in term.effects.variables}
+        factors = {node: value for node, value in values.items() if isinstance(value, Factor)}
+        # With 0 +, a factor's levels are the intercept. poly() has several columns in one variable.
+        if (factors and not term.effects.intercept) or any(
+            not isinstance(value, Factor) and value.ndim == 2 for value in values.values()
+        ):
+            terms.append(term)
+            continue
+        levels = {node: len(factor.levels) for node, factor in factors.items()}
+        sum_coded = model.variables.coding.contrasts == "sum"
+        effects = [(), *term.effects.terms] if term.effects.intercept else term.effects.terms
+        terms += [one_variance(each, term.group, levels, sum_coded) for each in effects]
     return model.with_random(list(dict.fromkeys(terms)))
 
 
-def _as_numbers(model: Model, node: Node) -> Sequence[Node]:
-    value = model.variables.predictor(node)
-    if not isinstance(value, Factor):
-        return [node]
-    return contrast_nodes(names_in(node)[0], len(value.levels))
+def one_variance(effect: Term, group: Term, levels: dict[Node, int], sum_coded: bool) -> RandomTerm:
+    """A random term that treats all levels alike, so that their names and order cannot matter.
+
+    `levels` counts each factor's levels. Factors coded -1 and 1 get a slope, and others join the group.
+    """
+    factors = [node for node in effect if node in levels]
+    if sum_coded and all(levels[node] == 2 for node in factors):
+        slope = tuple(Call("contrast", (_column(node),)) if node in levels else node for node in effect)
+    else:
+        slope = tuple(node for node in effect if node not in levels)
+        group = (*group, *map(_column, factors))
+    return RandomTerm(Terms(False, (slope,)) if slope else Terms(True, ()), group)
 
 
-def contrast_nodes(name: str, levels: int) -> list[Node]:
-    if levels == 2:
-        return [Call("contrast", (Name(name),))]
-    return [Call("contrast", (Name(name), Number(column))) for column in range(1, levels)]
+def _column(factor: Node) -> Node:
+    return Name(names_in(factor)[0])
 
 
 def written(formula: Formula) -> str:
     """The formula as a person would write it, with a group's uncorrelated terms joined by ||."""
     parts = [str(replace(formula, random=()))]
-    for group, members in groupby(formula.random, lambda term: term.group):
+    groups = list(dict.fromkeys(term.group for term in formula.random))
+    in_order = sorted(formula.random, key=lambda term: groups.index(term.group))
+    for group, members in groupby(in_order, lambda term: term.group):
         terms = list(members)
         if len(terms) > 1 and all(term.effects.intercept + len(term.effects.terms) == 1 for term in terms):
             slopes = tuple(slope for term in terms for slope in term.effects.terms)

@@ -19,8 +19,8 @@ from analysis.errors import FlorpError
 from analysis.mixed.cholesky import Cholesky, Pattern
 from analysis.mixed.matrices import MAX_CELLS, independent_columns, whitening
 
-# Effects of nested groups join their parent's blocks up to this width.
-MAX_BLOCK = 32
+# Effects of nested groups join their parent's blocks up to one of these widths, whichever costs least.
+MAX_BLOCKS = (32, 160)
 Roots = list[np.ndarray]
 
 
@@ -118,10 +118,10 @@ class Structure:
             start += row.size
         self._products = _by_rows(products, targets, start)
         self._sums = self._products.T
-        blocks = min(map(self._blocks, self.groups), key=_cost)
+        blocks = min((self._blocks(group, most) for most in MAX_BLOCKS for group in self.groups), key=_cost)
         self._pattern = Pattern(np.concatenate(rows), np.concatenate(columns), blocks)
 
-    def _blocks(self, parent: _Group) -> np.ndarray:
+    def _blocks(self, parent: _Group, most: int) -> np.ndarray:
         """For each effect, the level of `parent` with which it can be eliminated, or -1."""
         blocks = np.full(self.size, -1)
         blocks[parent.span] = np.repeat(np.arange(parent.levels), parent.width)
@@ -131,7 +131,7 @@ class Structure:
             if (owners[group.codes] == parent.codes).all():
                 wider = blocks.copy()
                 wider[group.span] = np.repeat(owners, group.width)
-                blocks = wider if np.bincount(wider + 1)[1:].max() <= MAX_BLOCK else blocks
+                blocks = wider if np.bincount(wider + 1)[1:].max() <= most else blocks
         return blocks
 
     def start(self) -> np.ndarray:
@@ -225,6 +225,15 @@ class Structure:
             block[:] = root[:, columns] * own[:, None, rows]
             block[:, rows, np.arange(len(rows))] += (own @ root)[:, columns]
         return result
+
+    def form_derivatives(self, roots: Roots, effects: np.ndarray) -> np.ndarray:
+        """A matrix for each element of theta: the derivative of E' L L' E, where E is `effects`."""
+        halves = []
+        for group, root in zip(self.groups, roots, strict=True):
+            own, (rows, columns) = group.of(effects), group.free
+            halves.append(own[:, rows].transpose(1, 2, 0) @ (root.T @ own)[:, columns].transpose(1, 0, 2))
+        half = np.concatenate(halves)
+        return half + half.transpose(0, 2, 1)
 
     def root_curvature(self, roots: Roots, gradients: Roots) -> np.ndarray:
         """The part of the Hessian that comes from squaring the roots. It alone is left at a zero variance."""

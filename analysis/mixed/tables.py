@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from analysis.mixed.comparison import Comparison
 from analysis.mixed.fitting import Fit
 from analysis.mixed.inference import Joint, Wald
 from analysis.mixed.simplify import Step, written
+from analysis.mixed.words import change_in_words
 
 
 def coefficient_tables(wald: Wald) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -39,12 +40,9 @@ def variance_tables(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
     )
 
 
-def anova_table(wald: Wald, hypotheses: dict[str, np.ndarray]) -> pd.DataFrame:
-    rows = [
-        (term, wald.joint_name, *wald.joint(wald.fit.on_coefficients(weights)))
-        for term, weights in hypotheses.items()
-    ]
-    return pd.DataFrame(rows, columns=["term", "test", *Joint._fields])
+def anova_table(wald: Wald, hypotheses: dict[str, np.ndarray], tick: Callable[[], None]) -> pd.DataFrame:
+    rows = [(term, *wald.joint(wald.fit.on_coefficients(each), tick)) for term, each in hypotheses.items()]
+    return pd.DataFrame(rows, columns=["term", *Joint._fields])
 
 
 def ratio_table(comparisons: dict[str, Comparison]) -> pd.DataFrame:
@@ -79,5 +77,6 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
 
 def steps_table(steps: Sequence[Step]) -> pd.DataFrame:
     return pd.DataFrame(
-        {"change": change, "formula": written(fit.model.formula), **measures(fit)} for change, fit in steps
+        {"change": change_in_words(step), "formula": written(step.fit.model.formula), **measures(step.fit)}
+        for step in steps
     )

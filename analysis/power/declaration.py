@@ -32,6 +32,9 @@ class PowerSettings(Settings):
     pilot: bool | None = None
     """Take the variances, and the effects unless they are stated, from the judgments so far. By default
     only if no effect is stated."""
+    cautious: bool = True
+    """Plan for the smaller effects that the pilot makes 80% sure, and give a slope in which it found no
+    variance the SD that it cannot rule out. If false, take the pilot's estimates as they are."""
     participant_sd: float = Field(default=0.5, ge=0, le=100)
     """Without a pilot, the SD of the participants' intercepts, in residual SDs."""
     item_sd: float = Field(default=0.5, ge=0, le=100)

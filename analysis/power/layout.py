@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from analysis.mixed.maximal import check_conditions
+from analysis.mixed.default_model import check_conditions
 from analysis.mixed.variables import as_factor
 
 

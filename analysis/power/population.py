@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,9 @@ from scipy import special
 from scipy.linalg import helmert
 
 from analysis.errors import FlorpError, suggestion
+from analysis.mixed.default_model import GROUPS, Slope, all_terms
 from analysis.mixed.families import Binomial, Gaussian, Ordinal, Response
-from analysis.mixed.fitting import Fit
 from analysis.mixed.matrices import kronecker
-from analysis.mixed.maximal import GROUPS, Slope, all_terms
-from analysis.mixed.means import estimable, marginal_means
 from analysis.power.declaration import PowerSettings
 from analysis.power.layout import Layout
 
@@ -32,10 +30,15 @@ class Population:
     residual_sd: float
     thresholds: np.ndarray
 
-    def draw(self, trials: pd.DataFrame, random: np.random.Generator) -> Response:
+    def draw(
+        self, trials: pd.DataFrame, random: np.random.Generator, fixed: Collection[str] = ()
+    ) -> Response:
+        """The effects are those of a `fixed` group's own levels, so it adds no variation."""
         cell = trials["cell"].to_numpy()
         predictor = self.means[cell]
         for group, root in self.roots.items():
+            if group in fixed:
+                continue
             level = trials[group].to_numpy()
             predictor = (
                 predictor + (random.normal(size=(level.max() + 1, root.shape[1])) @ root.T)[level, cell]
@@ -112,40 +115,3 @@ def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
         )
         means += size * kronecker(parts)
     return means
-
-
-def from_pilot(layout: Layout, fit: Fit, settings: PowerSettings) -> Population:
-    """The pilot's variances and thresholds, with its means unless others are stated."""
-    model, labels = fit.model, ["/".join(cell) for cell in layout.cells.to_numpy()]
-    grid = marginal_means(model, [name for name in layout.levels if name in model.variables.factors])
-    contrasts = estimable(fit, grid.weights)
-    if grid.labels != labels or np.isnan(contrasts).any():
-        raise FlorpError("The pilot lacks some conditions. Collect more, or state --effects without a pilot.")
-    if not fit.converged or not fit.finite(contrasts).all():
-        raise FlorpError(
-            "The pilot's model has no sound estimates; `florp analyze mixed` says why. Collect more, or "
-            "state --effects without a pilot."
-        )
-    if missing := [group for group in GROUPS if group not in model.group_sizes]:
-        raise FlorpError(
-            f"The pilot is too small to estimate how {missing[0]}s vary. State --effects instead."
-        )
-    shape = [len(levels) for levels in layout.levels.values()]
-    cell = np.ravel_multi_index([model.variables.factors[name].codes for name in layout.levels], shape)
-    example = np.unique(cell, return_index=True)[1]
-    roots = {
-        group: np.hstack(
-            [
-                term.values[example] @ fit.random_root(i)
-                for i, term in enumerate(model.effects)
-                if term.group == group
-            ]
-        )
-        for group in GROUPS
-    }
-    unit = fit.sigma if model.family == "gaussian" else LOGISTIC_SD
-    population = Population(model.family, fit.fixed_predictor[example], roots, unit, fit.thresholds)
-    if settings.effects or settings.means:
-        means = unit * stated_means(layout, settings)
-        return replace(population, means=means - means.mean() + population.means.mean())
-    return population

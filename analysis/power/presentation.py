@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.power.declaration import PowerSettings
-from analysis.prose import counted, listed
+from analysis.prose import counted, listed, spoken
 from analysis.results import Figure, Result
 
 MODELS = {"gaussian": "linear", "binomial": "logistic", "ordinal": "cumulative logit"}
@@ -50,8 +50,8 @@ def _sentences(result: Result, settings: PowerSettings) -> Iterator[str]:
     summary, power = result.summary, result.tables["power"]
     yield (
         f"We simulated {counted(settings.simulations, 'experiment')} at each size from the study's lists, "
-        f"and fitted to each a {MODELS[summary['family']]} mixed model with the maximal random structure, "
-        f"simplified where singular, testing at α = {f'{settings.alpha:g}'.removeprefix('0')}."
+        f"and fitted to each a {MODELS[summary['family']]} mixed model with every random slope that the "
+        f"design allows, simplified where singular, testing at α = {f'{settings.alpha:g}'.removeprefix('0')}."
     )
     yield f"Sizes are in residual SDs{' of the latent scale' * (summary['family'] != 'gaussian')}."
     if summary["basis"] == "stated":
@@ -61,14 +61,34 @@ def _sentences(result: Result, settings: PowerSettings) -> Iterator[str]:
         )
     else:
         yield f"The {'effects and ' * (summary['basis'] == 'pilot')}variances were estimated from pilot data."
+    if "pilot_effect" in power and settings.cautious:
+        yield from _caution(power)
     for term, needed in result.tables["needed"].groupby("term", sort=False):
         sizes = power[power["term"] == term]
-        subject = f"the {term.replace(':', ' × ')} interaction" if ":" in term else f"the effect of {term}"
         outcomes = "; it ".join(_outcome(row, sizes, settings.target) for row in needed.itertuples())
-        yield f"With {subject} at {_size(sizes)}, power {outcomes}."
+        yield f"With {_subject(term)} at {_size(sizes)}, power {outcomes}."
     if null := list(power.loc[power["effect"] == 0, "term"].unique()):
         rate = power.loc[power["effect"] == 0, "power"].mean()
-        yield f"Where there was no true effect ({listed(null)}), {rate:.1%} of the tests were significant."
+        names = listed([spoken(term).replace(":", " × ") for term in null])
+        yield f"Where no effect was simulated ({names}), {rate:.1%} of the tests were significant."
+
+
+def _caution(power: pd.DataFrame) -> Iterator[str]:
+    yield (
+        "Since a pilot's effects are noisy, we planned for the lower end of each one's one-sided 80% "
+        "confidence interval (safeguard power; Perugini, Gallucci and Costantini, 2014)."
+    )
+    for row in power.drop_duplicates("term").itertuples():
+        lead = f"The pilot put {_subject(row.term)} at {_number(row.pilot_effect)}"
+        if row.effect:
+            yield f"{lead}, and we planned for {_number(row.effect)}."
+        else:
+            yield f"{lead}, too uncertain to plan for."
+
+
+def _subject(term: str) -> str:
+    name = spoken(term).replace(":", " × ")
+    return f"the {name} interaction" if ":" in term else f"the effect of {name}"
 
 
 def _outcome(needed: Any, sizes: pd.DataFrame, target: float) -> str:
@@ -81,4 +101,8 @@ def _outcome(needed: Any, sizes: pd.DataFrame, target: float) -> str:
 
 
 def _size(sizes: pd.DataFrame) -> str:
-    return f"{sizes['effect'].iloc[0]:.2g}".replace("-", "−")
+    return _number(sizes["effect"].iloc[0])
+
+
+def _number(effect: float) -> str:
+    return f"{effect:.2g}".replace("-", "−")

@@ -13,15 +13,16 @@ from scipy import special
 
 from analysis.base import Context
 from analysis.errors import FlorpError
-from analysis.mixed.maximal import Maximal, all_terms, maximal_model
+from analysis.mixed.default_model import DefaultModel, all_terms, default_model
 from analysis.mixed.repeats import repeat
 from analysis.mixed.simplify import written
 from analysis.power.declaration import PowerSettings
 from analysis.power.layout import Layout
+from analysis.power.pilot import pilot_population
 from analysis.power.population import Population, stated
 from analysis.power.presentation import curve, paragraph
 from analysis.power.simulation import Experiment, Replication, replicate
-from analysis.power.source import Source, pilot_population, read_source
+from analysis.power.source import Source, read_source
 from analysis.prose import listed
 from analysis.results import Result
 
@@ -48,12 +49,15 @@ def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Re
     items = sorted(set(settings.items)) or [layout.item_count]
     sizes = list(product(participants, items))
     _check_sizes(layout, sizes, settings.simulations)
-    maximal = _maximal(layout, *sizes[-1])
-    warnings = [*source.pilot.notes, *maximal.notes, *_unused(table, settings, family, piloted)]
+    default = _default(layout, *sizes[-1])
+    # The smallest size is the one most likely to treat a group as fixed.
+    notes = dict.fromkeys([*_default(layout, *sizes[0]).notes, *default.notes])
+    warnings = [*source.pilot.notes, *notes, *_unused(table, settings, family, piloted)]
+    estimated = None
     if piloted:
-        population = pilot_population(source, family, settings, context, warnings)
+        population, estimated = pilot_population(source, family, settings, context, warnings)
     else:
-        population = stated(layout, maximal.slopes, family, len(source.outcome.order) or 7, settings)
+        population = stated(layout, default.slopes, family, len(source.outcome.order) or 7, settings)
 
     experiments = [Experiment(layout, population, *size) for size in sizes]
     batch = int(np.clip(ROWS_PER_BATCH // layout.rows(*sizes[-1]), 1, 25))
@@ -70,10 +74,15 @@ def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Re
     power = power.sort_values(
         "term", key=lambda terms: pd.factorize(terms)[0], kind="stable", ignore_index=True
     )
+    if estimated and not is_stated:
+        sizes_found = {
+            ":".join(term): estimated.effect(layout, term) for term in all_terms(list(layout.levels))
+        }
+        power.insert(2, "pilot_effect", power["term"].map(sizes_found))
     needed = _needed(power, settings.target)
     result = Result(
         summary={
-            "formula": written(maximal.formula),
+            "formula": written(default.formula),
             "family": family,
             "basis": "pilot" if piloted and not is_stated else "pilot variances" if piloted else "stated",
             "simulations": settings.simulations,
@@ -128,8 +137,8 @@ def _check_sizes(layout: Layout, sizes: list[tuple[int, int]], simulations: int)
         )
 
 
-def _maximal(layout: Layout, participants: int, items: int) -> Maximal:
-    return maximal_model(layout.table(layout.assign(participants, items)), "response", list(layout.levels))
+def _default(layout: Layout, participants: int, items: int) -> DefaultModel:
+    return default_model(layout.table(layout.assign(participants, items)), "response", list(layout.levels))
 
 
 def _tally(experiment: Experiment, runs: list[Replication], alpha: float) -> pd.DataFrame:

@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import FlorpError
-from analysis.mixed.comparison import without
+from analysis.mixed.default_model import DefaultModel, all_terms, default_model
 from analysis.mixed.fitting import Fit
+from analysis.mixed.formula import label
 from analysis.mixed.hypotheses import type_three
 from analysis.mixed.inference import Wald
-from analysis.mixed.maximal import Maximal, maximal_model
 from analysis.mixed.model import Model, build_model
 from analysis.mixed.simplify import Simplifier
+from analysis.mixed.syntax import Name
 from analysis.mixed.variables import Coding
 from analysis.power.layout import Layout
 from analysis.power.population import Population
@@ -36,8 +37,10 @@ class Replication(NamedTuple):
     simplified: bool
 
 
-def default_model(table: pd.DataFrame, maximal: Maximal, family: str, order: tuple[str, ...] = ()) -> Model:
-    return build_model(table, maximal.formula, family, coding=Coding(maximal.factors, "sum"), order=order)
+def sum_coded_model(
+    table: pd.DataFrame, default: DefaultModel, family: str, order: tuple[str, ...] = ()
+) -> Model:
+    return build_model(table, default.formula, family, coding=Coding(default.categorical, "sum"), order=order)
 
 
 def replicate(experiment: Experiment, generators: list[np.random.Generator]) -> list[Replication]:
@@ -45,11 +48,13 @@ def replicate(experiment: Experiment, generators: list[np.random.Generator]) -> 
     trials = layout.assign(experiment.participants, experiment.items)
     # The responses here only hold a place: the model's matrices are built once for every replication.
     table = layout.table(trials).assign(response=np.arange(len(trials)) % 2)
-    model = default_model(table, maximal_model(table, "response", list(layout.levels)), population.family)
-    simplifier, hypotheses = Simplifier(model), type_three(model).values()
+    default = default_model(table, "response", list(layout.levels))
+    model = sum_coded_model(table, default, population.family)
+    simplifier, every = Simplifier(model), type_three(model)
+    hypotheses = [every[label(tuple(map(Name, term)))] for term in all_terms(default.factors)]
     replications = []
     for random in generators:
-        response = population.draw(trials, random)
+        response = population.draw(trials, random, default.fixed_groups)
         replication = Replication([], False)
         if np.ptp(response.y):
             with suppress(FlorpError):
@@ -62,6 +67,4 @@ def replicate(experiment: Experiment, generators: list[np.random.Generator]) -> 
 def _p(fit: Fit, hypothesis: np.ndarray) -> float:
     if not fit.converged or not len(hypothesis):
         return np.nan
-    if fit.separated:
-        return without(fit, hypothesis).p
-    return Wald(fit, "t").joint(fit.on_coefficients(hypothesis)).p
+    return Wald(fit).joint(fit.on_coefficients(hypothesis)).p

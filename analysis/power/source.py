@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from analysis.base import Context
 from analysis.columns import first_present, require
 from analysis.errors import FlorpError
-from analysis.mixed.maximal import GROUPS, Outcome, maximal_model
+from analysis.mixed.default_model import GROUPS
+from analysis.mixed.outcomes import Outcome
 from analysis.mixed.rows import Rows, choose_design
-from analysis.mixed.simplify import Simplifier, written
 from analysis.power.declaration import PowerSettings
 from analysis.power.layout import Layout, make_layout
-from analysis.power.population import Population, from_pilot
-from analysis.power.simulation import default_model
 from analysis.prose import listed
 from analysis.selection import keep_where
 
-SMALL_PILOT = 20
 USUAL_QUOTA = 40
 
 
@@ -69,29 +64,3 @@ def read_source(table: pd.DataFrame, settings: PowerSettings, context: Context, 
     # Where most people saw a selection of their own, no number of them is more balanced than another.
     cycle = layout.list_count if 2 * layout.list_count <= people else 1
     return Source(layout, outcome, max(people, USUAL_QUOTA), cycle, rows)
-
-
-def pilot_population(
-    source: Source, family: str, settings: PowerSettings, context: Context, warnings: list[str]
-) -> Population:
-    table, outcome = source.pilot.table, source.outcome
-    maximal = maximal_model(table.dropna(subset=outcome.column), outcome.column, list(source.layout.levels))
-    model = default_model(table, maximal, family, outcome.order if family != "gaussian" else ())
-    with threadpool_limits(1):
-        steps = Simplifier(model, tick=partial(context.progress, 0, "Fitting the pilot")).steps(
-            model.response
-        )
-    warnings += [f"In the pilot: {note}" for note in (*maximal.notes, *model.variables.notes)]
-    if len(steps) > 1:
-        warnings.append(
-            "The pilot's maximal model was singular, so the variances come from "
-            f"{written(steps[-1].fit.model.formula)}. Slopes that a pilot misses make power look too high."
-        )
-    if not (settings.effects or settings.means):
-        warnings.append(
-            "The effects are the pilot's estimates, which are noisy and often too large. To plan for the "
-            "smallest effect that matters, give it in --effects, with --pilot true."
-        )
-    if (people := table["participant"].nunique()) < SMALL_PILOT:
-        warnings.append(f"With {people} participants, the pilot's variances are rough.")
-    return from_pilot(source.layout, steps[-1].fit, settings)

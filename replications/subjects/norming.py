@@ -53,7 +53,9 @@ def _column(result: Any, table: str, column: str) -> pd.Series:
 
 
 def _models(answers: pd.DataFrame, folder: Path, ratings: dict[str, Any]) -> Iterator[Figure]:
-    result = florp.analyze("norming_models", answers, items=folder / "hsp_items.csv", **ratings)
+    result = florp.analyze(
+        "norming_models", answers, method="white", items=folder / "hsp_items.csv", **ratings
+    )
     fixed = _column(result, "accuracy_fixed", "estimate")
     note = "The dissertation prints -2.404 and 1.112, where lme4 stops at its default inner tolerance."
     yield rounded("Table 4.1: intercept", -2.41, fixed["(Intercept)"], 2)
@@ -80,7 +82,7 @@ def _models(answers: pd.DataFrame, folder: Path, ratings: dict[str, Any]) -> Ite
 
 
 def _informativity(answers: pd.DataFrame, folder: Path, ratings: dict[str, Any]) -> Iterator[Figure]:
-    result = florp.analyze("informativity", answers, **ratings)
+    result = florp.analyze("informativity", answers, method="white", **ratings)
     fixed, model = _column(result, "similarity_fixed", "estimate"), result.summary["similarity_model"]
     yield Figure("Table 4.5: observations", 17_104, model["n"])
     yield rounded("Table 4.5: intercept", 0.445, fixed["(Intercept)"], 3)

@@ -47,20 +47,22 @@ def replicate(shared: Path) -> Iterator[Figure]:
     yield Figure("Ratings left after the rules on times", 125_412, len(ratings))
 
     earlier = {"similarity": folder / "similarity_judgments.csv", "similarity_where": {"authors_analysed": 1}}
-    result = florp.analyze("spatial", ratings, **earlier)
+    result = florp.analyze("spatial", ratings, method="white", **earlier)
     yield Figure("Table 4.8: observations", 60_568, result.summary["n"])
     yield Figure("Table 4.8: slope on true similarity", 0.375, result.summary["slope"], 0, 3, (0.35, 0.39))
     fixed = result.tables["fixed"].set_index("term")["estimate"]
     for term, published in TABLE_4_8.items():
         yield rounded(f"  {term}", published, fixed.get(term), 3)
     note = "The text says that both orders were pooled, but its table comes out with the true verb first."
-    pooled = florp.analyze("spatial", ratings, pool_orders=True, **earlier).summary["slope"]
+    pooled = florp.analyze("spatial", ratings, method="white", pool_orders=True, **earlier).summary["slope"]
     yield Figure("The slope with both orders pooled", 0.375, pooled, None, 3, note=note)
     note = (
         "The table's coefficients come out with random effects by sitting, and its log-likelihood by person."
     )
     yield Figure("Table 4.8: log-likelihood", -71_436.7, result.summary["model"]["loglik"], None, 1)
-    by_person = florp.analyze("spatial", ratings, participation="participant", **earlier).summary["model"]
+    by_person = florp.analyze(
+        "spatial", ratings, method="white", participation="participant", **earlier
+    ).summary["model"]
     yield rounded("  with random effects by person", -71_436.7, by_person["loglik"], 1, note)
 
 

@@ -68,7 +68,7 @@ def test_the_reports_numbers_are_those_of_the_export(load_study, client, member,
         f"This left 6 participants, with {len(usable)} judgments",
         "4 items, each in 2 conditions of voice (active vs. passive)",
         "each participant saw 4 targets (2 in each condition) with 2 fillers and 1 attention check",
-        f"mixed model to {len(targets)} observations from 6 participants and 4 items",
+        f"fitted to {len(targets)} observations from 6 participants and 4 items",
         "Keep it maximal",
     ):
         assert words in page.text
@@ -181,7 +181,7 @@ def test_a_preregistration_states_the_plan_and_stays_as_it_was(load_study, membe
         "No data had been collected in this study when this was exported, and it was not yet open.",
         "We will collect 4 usable participants, 2 on each of 2 lists, through Prolific.",
         "min_accuracy = 1",
-        "response ~ voice + (1 + voice | participant) + (1 + voice | item)",
+        "response ~ voice + item + (1 + voice | participant)",
     ):
         assert words in Page(document.decode()).text
     assert record() == address and b"C0DE1234" not in document

@@ -207,3 +207,15 @@ def test_blimps_people_are_right_as_often_as_published(tmp_path):
     rows["correct"] = rows["response"] == rows["sentence_good"]
     summary = compare(rows, where={"approved": 1}).summary
     assert [round(summary[f"{who}_accuracy"], 3) for who in ("human", "majority")] == [0.886, 0.964]
+
+
+def test_the_interaction_is_tested_against_how_people_differ_by_condition():
+    """Half the people always fail one condition, and the rest the other, so the evidence is 8 people."""
+    random = np.random.default_rng(1)
+    rows = pd.DataFrame(product(range(8), range(60)), columns=["participant", "item"])
+    rows["cond"] = np.where(rows["item"] % 2, "x", "y")
+    is_weak = (rows["participant"] < 5) == (rows["cond"] == "x")
+    rows["correct"] = (random.random(len(rows)) < np.where(is_weak, 0.1, 0.9)).astype(int)
+    model = rows.drop_duplicates("item").assign(participant=None, model="m", correct=1)
+    (test,) = compare(pd.concat([rows, model]), by="cond").tables["interaction"].itertuples()
+    assert test.p > 0.3 and test.den_df < 15

@@ -43,7 +43,7 @@ def test_the_manual_s_chain_runs_as_written(florp, stored, tmp_path, monkeypatch
     result = json.loads((tmp_path / "results/result.json").read_text(encoding="utf-8"))
     assert result["simulated"] and result["summary"]["slope"] is not None
     assert result["summary"]["participants"] > 55
-    assert any("no random effect for training sets" in warning for warning in result["warnings"])
+    assert "(1 + true_similarity || training_set)" in result["summary"]["model"]["formula"]
     florp("report", "spatial", "--out", "report.html")
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert report.count("We modelled the ratings of the nonce verb") == 2, "in its methods and its findings"

@@ -15,7 +15,7 @@ from analysis.base import Progress
 from analysis.errors import FlorpError
 from analysis.language_models.comparison.answers import Groups
 from analysis.language_models.comparison.stimuli import ByStimulus
-from analysis.mixed.cautions import FEW_LEVELS
+from analysis.mixed.default_model import FEW_LEVELS
 from analysis.mixed.fitting import estimate
 from analysis.mixed.formula import parse_formula
 from analysis.mixed.inference import Wald
@@ -64,6 +64,7 @@ class Difference:
             if not 1 < len(each) < rows["stimulus"].nunique():
                 raise FlorpError("that takes two groups or more, and more stimuli than groups.")
             test = self._fit(rows, "0 + group").joint(each[1:] - each[0])._asdict()
+            del test["test"]
         except FlorpError as error:
             self._notes.append(f"For {self._model} there is no test of whether the groups differ: {error}")
             test = dict.fromkeys(("statistic", "df", "den_df", "p"), np.nan)
@@ -104,7 +105,15 @@ def _informative(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _formula(rows: pd.DataFrame, fixed: str) -> str:
-    """With each random effect that has a variance to estimate."""
-    groups = ["participant", "item"] + ["stimulus"] * (rows["stimulus"].nunique() > rows["item"].nunique())
-    random = (f" + (1 | {group})" for group in groups if 1 < rows[group].nunique() < len(rows))
-    return f"difference ~ {fixed}{''.join(random)}"
+    """With each random effect that has a variance to estimate, and divides the rows in a way of its own."""
+    groups = [["participant"], ["item"], ["stimulus"]]
+    if "group" in rows:
+        # People and items differ in how much the group matters, and that is the error of its test.
+        groups += [["participant", "group"], ["item", "group"]]
+    random: dict[bytes, str] = {}
+    for columns in groups:
+        codes = rows.groupby(columns, sort=False).ngroup()
+        is_fixed = "group" in columns and rows[columns[0]].nunique() == 1
+        if 1 < codes.nunique() < len(rows) and not is_fixed:
+            random.setdefault(codes.to_numpy().tobytes(), f" + (1 | {':'.join(columns)})")
+    return f"difference ~ {fixed}{''.join(random.values())}"

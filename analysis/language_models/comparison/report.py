@@ -14,9 +14,15 @@ from analysis.language_models.comparison.difference import Difference
 from analysis.language_models.comparison.figures import Estimates, figures
 from analysis.language_models.comparison.respondents import PEOPLE
 from analysis.language_models.comparison.stimuli import ByStimulus, apart_from
-from analysis.mixed.paper import p_clause
-from analysis.prose import coefficient, counted, listed
+from analysis.messages import Message
+from analysis.prose import coefficient, counted, degrees, listed, p_clause
 from analysis.results import Result
+
+METHOD = Message(
+    "Differences from people come from linear mixed models, with Satterthwaite's df.",
+    code="model",
+    severity="note",
+)
 
 
 def report(table: pd.DataFrame, settings: HumanVsModelSettings, context: Context) -> Result:
@@ -55,6 +61,8 @@ def report(table: pd.DataFrame, settings: HumanVsModelSettings, context: Context
     result.summary = _summary(answers, tables)
     result.settings = {"by": answers.by}
     result.figures = figures(by_stimulus, tables.get("accuracy"), grouped)
+    if "difference" in tables and tables["difference"]["p"].notna().any():
+        result.method.append(METHOD)
     result.paragraph = " ".join(_sentences(answers, result))
     return result
 
@@ -125,10 +133,10 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
             )
             yield f"{who} {did} {share} of {counted(row.stimuli, 'stimulus', 'stimuli')}."
     if "difference" in tables and len(tested := tables["difference"].dropna(subset="p")):
-        yield "Differences from people come from linear mixed models, with Satterthwaite's df."
+        yield METHOD
         for row in tested.itertuples():
             interval = _interval(row, lambda end: f"{100 * end:z.1f}")
-            test = f"t({row.df:.1f}) = {row.statistic:z.2f}, {p_clause(row.p)}"
+            test = f"t({degrees(row.df)}) = {row.statistic:z.2f}, {p_clause(row.p)}"
             yield f"{row.model} differed by {100 * row.estimate:+z.1f} percentage points{interval}, {test}."
     if "correlation" in tables:
         for row in tables["correlation"].query("first == @PEOPLE").dropna().itertuples():

@@ -10,6 +10,7 @@ from typing import Any
 
 from analysis.base import Context, Progress
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.registry import ANALYSES, get_analysis
 from experiments.models.participation import Answer
 from experiments.models.study import Study
@@ -56,6 +57,12 @@ class Finding:
     @property
     def unmarked(self) -> str:
         return self.result["paragraph"].removeprefix("[Interim] ").removeprefix(f"{SIMULATED} ")
+
+    @property
+    def method(self) -> list[str]:
+        if "method" not in self.result or not self.result["method"]:
+            return get_analysis(self.analysis).method(self.result["summary"], "")
+        return list(map(Message.from_dict, self.result["method"]))
 
     @property
     def warnings(self) -> dict[str, list[str]]:

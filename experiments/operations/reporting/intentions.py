@@ -14,11 +14,10 @@ from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.faults import parse
 from analysis.mixed.declaration import MixedSettings
-from analysis.mixed.maximal import MAX_SLOPES
-from analysis.mixed.paper import MODELS
+from analysis.mixed.method import test_name
 from analysis.mixed.plan import Plan, make_plan
 from analysis.mixed.simplify import written
-from analysis.prose import capitalised
+from analysis.mixed.words import model_name
 from analysis.registry import get_analysis
 from analysis.selection import keep_where
 from analysis.validation.defaults import with_defaults
@@ -32,6 +31,7 @@ from experiments.operations.scheduling import request_of
 from experiments.spec.schema import PlannedAnalysis, StudySpec
 
 MOST_ROWS = 1_000_000
+ENOUGH_PEOPLE = 34
 SIMPLIFICATION = (
     "If the fit is singular or does not converge, all correlations among the random effects are removed and "
     "the model is fitted again. Slopes whose variance is then zero are removed too, and intercepts stay. No "
@@ -83,7 +83,7 @@ def _analysis(name: str, planned: PlannedAnalysis, design: StudyDesign) -> Inten
             intention.details.append(f"Florp could not work this model out from the design: {cause}")
         else:
             intention.formula = settings.formula or written(plan.formula)
-            intention.purpose = f"{capitalised(_model_name(plan.family, plan.link))}."
+            intention.purpose = f"A {model_name(plan.family, plan.link, bool(plan.formula.random))}."
             intention.details += _model(plan, settings)
     stated = {key: value for key, value in request_of(planned).items() if key != "analysis"}
     if words := [f"{key} = {as_text(value)}" for key, value in stated.items() if key != "formula"]:
@@ -101,16 +101,10 @@ def _agreement(settings: AgreementSettings) -> str:
     return f"Agreement between raters, by {NAMES['spearman']} for ratings and {NAMES['cohen']} for choices."
 
 
-def _model_name(family: str, link: str | None) -> str:
-    """A family's first link is its default."""
-    names = (name for key, name in MODELS.items() if key[0] == family and link in (None, key[1]))
-    return f"a {next(names, f'{family} mixed model')}"
-
-
 def _full_study(design: StudyDesign, planned: PlannedAnalysis) -> pd.DataFrame:
     """The rows that the study will have once it is full, with stand-ins for the answers."""
     # Past this many people on a list, more of them change nothing in the model.
-    copies = min(design.participants_per_list, MAX_SLOPES + 2, max(2, MOST_ROWS // len(design.lists)))
+    copies = min(design.participants_per_list, ENOUGH_PEOPLE, max(2, MOST_ROWS // len(design.lists)))
     rows = design.lists.merge(pd.DataFrame({"turn ": list(map(str, range(copies)))}), how="cross")
     rows = rows.merge(pd.DataFrame([{"block": q.block, "question": q.question} for q in design.questions]))
     answers = (rows.groupby(["block", "question"]).cumcount() % 2 + 1).astype(str)
@@ -124,27 +118,18 @@ def _model(plan: Plan, settings: MixedSettings) -> Iterator[str]:
         f"{column} is {' or '.join(values)}" for column, values in plan.rows.filters.items() if any(values)
     ]:
         yield f"It is fitted to the usable judgments whose {' and whose '.join(kept)}."
-    if plan.derived:
-        yield "Its random effects are the maximal ones that the design justifies (Barr et al., 2013)."
+    if plan.default:
+        yield "It starts with every random slope that the design allows (Barr et al., 2013)."
         yield from (without_flags(note, "mixed") for note in plan.rows.notes)
     if plan.family == "binomial" and len(plan.order) == 2:
         yield f"It predicts that {plan.formula.response} is “{plan.order[1]}”."
     yield f"Factors are {plan.coding.contrasts}-coded."
     yield SIMPLIFICATION if plan.simplify else "It is not simplified, even if its fit is singular."
-    yield f"Terms are tested by type III {_tests(plan, settings)}, at α = {1 - settings.confidence:.4g}."
-    if plan.derived and settings.lrt is None:
+    tests = test_name(plan.family, plan.test, bool(plan.formula.random), bool(settings.lrt))
+    yield f"Terms are tested by type III {tests}, at α = {1 - settings.confidence:.4g}."
+    if plan.family != "gaussian" and plan.test == "t" and not settings.lrt:
         yield "Where separation leaves no Wald test, likelihood-ratio tests take its place."
     correction = (
         "not corrected" if settings.adjust == "none" else f"corrected by {settings.adjust.title()}'s method"
     )
     yield f"The p values of differences between means are {correction}."
-
-
-def _tests(plan: Plan, settings: MixedSettings) -> str:
-    if settings.lrt:
-        return "likelihood-ratio tests"
-    if plan.test == "z":
-        return "Wald tests"
-    if plan.family == "gaussian":
-        return "tests with Satterthwaite's degrees of freedom"
-    return "Wald tests, with one degree of freedom fewer than the smallest group has levels"

@@ -5,18 +5,12 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from analysis.prose import counted, listed
-from analysis.registry import get_analysis
 from experiments.models.preregistration import Preregistration
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.findings import SIMULATED, Finding
 from experiments.operations.reporting.sample import Sample
 
 INTERIM = "[Interim: the study is neither full nor closed.]"
-REFERENCES = {
-    "(Barr et al., 2013)": "Barr, D. J., Levy, R., Scheepers, C., & Tily, H. J. (2013). Random effects "
-    "structure for confirmatory hypothesis testing: Keep it maximal. Journal of Memory and Language, 68(3), "
-    "255–278.",
-}
 
 
 @dataclass
@@ -41,8 +35,8 @@ class Methods:
 
     @property
     def references(self) -> list[str]:
-        cited = " ".join(each.result["paragraph"] for each in self.findings if each.result)
-        return [reference for citation, reference in REFERENCES.items() if citation in cited]
+        cited = (each.result.get("references", []) for each in self.findings)
+        return sorted({reference for references in cited for reference in references})
 
     def _participants(self) -> Iterator[str]:
         sample = self.sample
@@ -77,13 +71,12 @@ class Methods:
         planned = [each for each in self.findings if each.is_planned and each.result]
         if planned and self.sample.is_simulated:
             yield SIMULATED
-        methods = (
-            get_analysis(each.analysis).method(each.result["summary"], each.unmarked) for each in planned
-        )
-        yield from dict.fromkeys(sentence for method in methods for sentence in method)
+        yield from dict.fromkeys(sentence for each in planned for sentence in each.method)
         if self.registered and not self.sample.is_simulated:
             day = f"{self.registered.at.day} {self.registered.at:%B %Y}"
             when = "after data collection had begun" if self.registered.begun else "before data collection"
+            if self.registered.models_asked and not self.registered.begun:
+                when = "before any person took part, but after language models had answered"
             since = f"we report {counted(self.changes, 'departure')}" if self.changes else "we did not depart"
             yield (
                 f"The design, sample size, exclusion rules and analyses were recorded on {day}, {when}, and "

@@ -1,5 +1,7 @@
 """The models of a norming study find the effects that were simulated, and no others."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,7 @@ PEOPLE, ITEMS = 40, 96
 
 
 @pytest.fixture(scope="module")
-def result():
+def analyse():
     random = np.random.default_rng(1)
     items = pd.DataFrame({"item": range(ITEMS), "noise": random.normal(size=ITEMS)})
     number = items["item"]
@@ -25,10 +27,28 @@ def result():
     odds = ease.to_numpy()[rows["item"]] + random.normal(0, 0.5, PEOPLE)[rows["participant"]]
     rows = rows.assign(correct=random.binomial(1, expit(odds)), response="word")
     features = items[["item", "clause", "noise"]]
-    return florp.analyze("norming_models", rows.drop(columns=["clause", "noise"]), items=features, trees=20)
+    rows = rows.drop(columns=["clause", "noise"])
+    return partial(florp.analyze, "norming_models", rows, items=features, trees=20)
 
 
-def test_the_model_keeps_the_one_factor_with_an_effect(result):
+@pytest.fixture(scope="module")
+def result(analyse):
+    return analyse()
+
+
+def test_every_effect_has_a_slope_by_verb_and_no_term_is_selected(result):
+    assert (
+        "(1 | verb:lexical) + (1 | verb:context) + (1 | verb:lexical:context)"
+        in (result.summary["accuracy_model"]["formula"])
+    )
+    tests = result.tables["accuracy_lrt"].set_index("term")
+    assert list(tests["p"] < 0.05) == [True, False, False]
+    assert len(result.tables["accuracy_fixed"]) == 4
+    assert "with higher accuracy for real than for nonce" in result.paragraph
+
+
+def test_whites_model_keeps_the_one_factor_with_an_effect(analyse):
+    result = analyse(method="white")
     fixed = result.tables["accuracy_fixed"].set_index("term")
     assert list(fixed.index) == ["(Intercept)", "lexicalreal"]
     assert 0 < fixed["ci_low"]["lexicalreal"] < 1 < fixed["ci_high"]["lexicalreal"]

@@ -71,6 +71,34 @@ def test_simulated_slopes_are_recovered_by_condition():
     assert result.tables["slopes"].set_index("informativity")["slope"].to_dict() == pytest.approx(
         true, abs=0.06
     )
-    assert result.summary["slope"] == pytest.approx(true["low"], abs=0.06)
+    assert result.summary["slope"] == pytest.approx(0.5, abs=0.06)
+    as_published = florp.analyze("spatial", pd.concat(sittings), method="white")
+    assert as_published.summary["slope"] == pytest.approx(true["low"], abs=0.06)
+    assert "no allowance for that selection" in as_published.paragraph
+    assert "the slope of true similarity was higher for high than for low" in result.paragraph
     assert result.tables["lrt"].set_index("term")["p"]["true_similarity:informativity"] < 0.001
     assert len(result.figures) == 4 and all(b"<svg" in each.render("svg") for each in result.figures.values())
+
+
+def test_a_label_on_whole_training_sets_is_tested_against_their_variation():
+    """The sets' slopes differ widely and their sittings hardly at all, so the evidence is 12 sets."""
+    random, sittings = np.random.default_rng(3), []
+    similarity, slopes = random.normal(size=20), np.array([2, 5, 3, 8, 4, 6, 3, 7, 5, 9, 4, 6]) / 10
+    for person in range(120):
+        slope = slopes[person % 12]
+        response = slope * similarity + random.normal(0, np.sqrt(1 - slope**2), 20)
+        columns = {
+            "participant": person,
+            "list": person % 12,
+            "label": "pq"[person % 12 // 6],
+            "verb": "know",
+        }
+        sittings.append(
+            pd.DataFrame(columns | {"verb2": range(20), "true_similarity": similarity, "response": response})
+        )
+    ours, whites = (
+        florp.analyze("spatial", pd.concat(sittings), factors=["label"], method=method).tables["lrt"].iloc[-1]
+        for method in ("florp", "white")
+    )
+    assert ours["den_df"] == pytest.approx(10, abs=0.5) and ours["p"] > 0.3
+    assert whites["p"] < 0.05

@@ -61,6 +61,14 @@ MODELS = {
     "ordinal_nested": {"formula": "rating ~ x + (1 | school/participant)", "family": "ordinal"},
     "ordinal_unused": {"formula": "skipping ~ a + (1 | participant)", "family": "ordinal"},
 }
+# What R must be given for the same tests of terms: an intercept, and each number centred where it interacts.
+CENTRED = {
+    "double_bar": "y ~ x_c * z_c + (1 + x + z || participant) + (1 + x || item)",
+    "numbers_as_levels": f"y ~ dose * x_c + {CROSSED}",
+    "no_intercept": f"y ~ three + three:x_c + {CROSSED}",
+    "missing": "patchy ~ a * gappy_c + (1 + a | participant) + (1 | item)",
+    "singular_slopes": "y ~ a * z_c + (1 + a * z | participant) + (1 + a * z | item)",
+}
 
 
 @cache
@@ -133,6 +141,20 @@ def latin_square(participants=24, items=16, *, slope_sd=0.5, interaction=0.8, se
     }
     flags = {"source": "human", "status": "completed", "excluded": "0", "block": "main", "kind": "target"}
     return pd.DataFrame(columns).astype("str").assign(**flags)
+
+
+def crossed(levels, participants, items, *, seed, slope_sd=0.5, between=None):
+    """Factors a, b, … with no effects. They rotate over people and items, or lie `between` one of them."""
+    random, cells = np.random.RandomState(seed), int(np.prod(levels))
+    person, item = np.divmod(np.arange(participants * items), items)
+    cell = {None: person + item, "item": item, "participant": person}[between] % cells
+    y = random.randn(len(cell))
+    for group in (person, item):
+        y += random.normal(0, 0.6, group.max() + 1)[group]
+        y += random.normal(0, slope_sd, (group.max() + 1, cells))[group, cell]
+    codes = zip("abc", np.unravel_index(cell, levels), strict=False)
+    factors = {name: np.char.add(name, code.astype(str)) for name, code in codes}
+    return pd.DataFrame({"participant": person, "item": item, **factors, "response": y.round(3)})
 
 
 def rated(table, points=7):

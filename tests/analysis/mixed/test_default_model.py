@@ -8,7 +8,7 @@ from pytest import approx
 from analysis.base import Context
 from analysis.design import Scale
 from analysis.errors import FlorpError
-from analysis.mixed.maximal import maximal_model
+from analysis.mixed.default_model import default_model
 from analysis.runner import run_analysis
 from tests.analysis.mixed.designs import latin_square, rated, study_of
 
@@ -53,13 +53,13 @@ def test_slopes_are_only_for_what_varies_within_a_group():
     person, item = np.divmod(np.arange(8 * 12), 12)
     columns = {"age": person % 2, "verb": item % 3, "gap": (person // 2 + item // 3) % 2}
     table = pd.DataFrame({"participant": person, "item": item, **columns})
-    slopes = maximal_model(table, "y", list(columns)).slopes
+    slopes = default_model(table, "y", list(columns)).slopes
     assert slopes["participant"] == [("verb",), ("gap",), ("verb", "gap")]
     assert slopes["item"] == [("age",), ("gap",), ("age", "gap")]
 
 
 def test_one_judgment_a_cell_leaves_no_room_for_the_highest_slope():
-    maximal = maximal_model(latin_square(24, 4), "response", FACTORS)
+    maximal = default_model(latin_square(24, 4), "response", FACTORS)
     assert maximal.slopes["participant"] == [("length",), ("voice",)]
     assert "no slope of length:voice by participant" in maximal.notes[0]
 
@@ -72,7 +72,7 @@ def test_a_singular_model_is_simplified_by_the_rule_and_says_so():
     assert steps["change"][1] == "removed the correlations"
     assert steps["loglik"][2] == approx(steps["loglik"][1], abs=1e-6)
     assert "Because the first fit was singular, we removed the correlations" in result.paragraph
-    assert "with the random slopes on the factors' contrast codes" in result.paragraph
+    assert "maximal" not in result.paragraph and "contrast(" not in result.paragraph
     assert "The first model was singular" in result.warnings[0]
     assert on_study(table, simplify=False).summary["singular"]
 
@@ -82,11 +82,19 @@ def test_a_singular_model_is_simplified_by_the_rule_and_says_so():
         assert list(other.tables["fixed"]["p"]) == approx(list(result.tables["fixed"]["p"]), abs=1e-4)
 
 
+def test_only_a_model_that_is_maximal_is_called_so():
+    result = on_study(latin_square(40, 32, slope_sd=2))
+    assert "steps" not in result.tables and "the maximal ones that the design justifies" in result.paragraph
+
+
 def test_the_paragraph_reports_the_tables_numbers():
     result = on_study(TABLE)
     row, mean = result.tables["fixed"].iloc[-1], result.tables["means"].iloc[-1]
     assert "384 observations from 24 participants and 16 items" in result.paragraph
-    assert f"length × voice interaction was significant (b = {row['estimate']:.3f}" in result.paragraph
+    assert (
+        "length × voice interaction was significant: the difference short − long was higher for passive than "
+        f"for active (difference of differences = {4 * row['estimate']:.2f}, SE = {4 * row['se']:.2f}"
+    ) in result.paragraph
     assert f"t({row['df']:.1f}) = {row['statistic']:.2f}" in result.paragraph
     assert f"{mean['estimate']:.2f} for short/passive" in result.paragraph
 
@@ -104,9 +112,15 @@ def test_a_condition_at_ceiling_is_tested_by_likelihood_ratios():
     table, scale, *_ = TASKS["scored"]
     ceiling = (table["length"] == "short") & (table["voice"] == "passive")
     result = on_study(table.assign(correct=table["correct"].mask(ceiling, "1")), scale)
-    assert result.tables["anova"]["p"].isna().all()
-    assert (result.tables["lrt"]["p"] < 0.05).all()
-    assert "separation" in result.paragraph and "likelihood-ratio tests" in result.paragraph
+    assert (result.tables["anova"]["test"] == "likelihood ratio").all()
+    assert (result.tables["anova"]["p"] < 0.05).all() and result.tables["lrt"].equals(result.tables["anova"])
+    assert "a likelihood ratio took the Wald statistic's place" in result.paragraph
+    long, short = table["correct"].mask(ceiling, "1").astype(int).groupby(table["length"]).mean()
+    assert (
+        "length was significant, with higher accuracy for short than for long (observed proportions were "
+        f"{long:.2f} for long and {short:.2f} for short; F(1, "
+    ) in result.paragraph
+    assert "1.00 for short/passive." in result.paragraph
 
 
 def test_factors_can_be_named_for_a_study_that_declares_none():

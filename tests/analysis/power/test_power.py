@@ -14,7 +14,7 @@ from analysis.power.layout import make_layout
 from analysis.power.population import stated
 from analysis.runner import run_analysis
 from analysis.selection import Selection
-from tests.analysis.mixed.designs import latin_square, rated, study_of
+from tests.analysis.mixed.designs import crossed, latin_square, rated, study_of
 
 PILOT = latin_square()
 FACTORS = ["length", "voice"]
@@ -73,17 +73,48 @@ def test_the_family_follows_the_task_and_a_large_effect_is_found(scale, family):
 
 def test_a_pilot_gives_its_own_estimates_and_stated_effects_replace_them():
     fitted = run_analysis("mixed", PILOT, {"factors": FACTORS})
-    piloted = power(PILOT)
+    piloted = power(PILOT, cautious=False)
     assert list(piloted.tables["conditions"]["mean"]) == approx(
         list(fitted.tables["means"]["estimate"]), abs=1e-5
     )
     assert piloted.tables["conditions"]["residual_sd"][0] == approx(fitted.summary["residual_sd"], rel=1e-4)
-    assert "often too large" in " ".join(piloted.warnings)
-    mixed = power(PILOT, pilot=True, means={"short/passive": 0.4})
+    mixed = power(PILOT, pilot=True, cautious=False, means={"short/passive": 0.4})
     assert list(mixed.tables["power"]["effect"]) == approx([0.2, 0.2, 0.4])
     assert list(mixed.tables["conditions"]["item_sd"]) == approx(
         list(piloted.tables["conditions"]["item_sd"])
     )
+
+
+def test_by_default_a_pilots_effects_are_taken_at_their_lower_80_percent_limits():
+    table = latin_square(interaction=0)
+    tests, result = run_analysis("mixed", table, {"factors": FACTORS}).tables["anova"], power(table)
+    planned = result.tables["power"].set_index("term")
+    length = tests.set_index("term").loc["length"]
+    t = length["statistic"] ** 0.5
+    share = planned["effect"]["length"] / planned["pilot_effect"]["length"]
+    assert 0 < share < 1 and stats.nct.cdf(t, length["den_df"], share * t) == approx(0.8, abs=0.002)
+    assert f"and we planned for {planned['effect']['length']:.2g}" in result.paragraph
+    assert tests["p"][2] > 0.2 and planned["effect"]["length:voice"] == 0
+    assert "length:voice" not in set(result.tables["needed"]["term"])
+    assert "pilot_effect_uncertain" in [each.code for each in result.warnings]
+
+
+def test_a_slope_that_the_pilot_missed_is_not_taken_for_none():
+    table = latin_square(12, 8, slope_sd=0)
+    cautious, plain = (
+        power(table, study_of(table), cautious=flag).tables["conditions"] for flag in (True, False)
+    )
+    assert (cautious["item_sd"] > plain["item_sd"]).all()
+
+
+def test_a_pilot_with_three_levels_keeps_its_slopes():
+    table = crossed([3], 9, 9, seed=2, slope_sd=0.6)
+    fitted = (
+        run_analysis("mixed", table, {"factors": ["a"]}).tables["random"].groupby("group")["variance"].sum()
+    )
+    settings = {"factors": ["a"], "participants": [12], "simulations": 1, "cautious": False}
+    sds = run_analysis("power", table, settings).tables["conditions"]["participant_sd"]
+    assert list(sds) == approx([(fitted["participant"] + fitted["participant:a"]) ** 0.5] * 3, rel=1e-3)
 
 
 def test_a_table_of_pilot_judgments_stands_for_its_study():

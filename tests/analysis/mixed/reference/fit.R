@@ -32,6 +32,12 @@ describe <- function(settings) {
   )
   if (family == "gaussian") {
     tests <- anova(model)
+    if (!is.null(settings$centred)) {
+      used <- d[rownames(model.frame(model)), ]
+      for (name in c("x", "z", "gappy")) used[[paste0(name, "_c")]] <- used[[name]] - mean(used[[name]])
+      tests <- anova(lmer(as.formula(settings$centred), used, control = tight))
+      rownames(tests) <- gsub("_c", "", rownames(tests))
+    }
     found$df <- as.list(table[, "df"])
     found$singular <- isSingular(model)
     found$anova <- data.frame(term = rownames(tests), statistic = tests$F, den_df = tests$DenDF)

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.analysis.mixed.designs import GROUPS, MODELS, experiment
+from tests.analysis.mixed.designs import CENTRED, GROUPS, MODELS, experiment
 
 HERE = Path(__file__).parent
 
@@ -16,5 +16,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         table, job = Path(folder, "table.csv"), Path(folder, "job.json")
         experiment().to_csv(table, index=False)
-        job.write_text(json.dumps({"table": str(table), "groups": GROUPS, "models": MODELS}))
+        models = {name: settings | {"centred": CENTRED.get(name)} for name, settings in MODELS.items()}
+        job.write_text(json.dumps({"table": str(table), "groups": GROUPS, "models": models}))
         subprocess.run(["Rscript", HERE / "fit.R", job, HERE / "fits.json"], check=True)
