@@ -168,7 +168,7 @@ def test_an_imported_persons_name_stays_out(load_study, tmp_path):
 
 
 def test_a_preregistration_states_the_plan_and_stays_as_it_was(load_study, member):
-    study = load_study(**CHECKED, open=False, recruitment=PROLIFIC)
+    study = load_study(**CHECKED, open=False, participants_per_list=3, recruitment=PROLIFIC)
     editor = member(study, "editor")
 
     def record():
@@ -179,7 +179,7 @@ def test_a_preregistration_states_the_plan_and_stays_as_it_was(load_study, membe
     document = editor.get(address).content
     for words in (
         "No data had been collected in this study when this was exported, and it was not yet open.",
-        "We will collect 4 usable participants, 2 on each of 2 lists, through Prolific.",
+        "We will collect 6 usable participants, 3 on each of 2 lists, through Prolific.",
         "min_accuracy = 1",
         "response ~ voice + item + (1 + voice | participant)",
     ):
