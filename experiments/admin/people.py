@@ -13,6 +13,7 @@ from experiments.admin.pages import show, study_view
 from experiments.models.participation import Answer
 from experiments.models.study import Study
 from experiments.operations.access import Right
+from experiments.operations.displacing import effect_of_restoring
 from experiments.operations.participations import ParticipationFilter, detail_of, matching, numbered, rows_of
 from experiments.operations.refusals import Invalid
 from experiments.operations.validating import LONGEST_REASON, decide
@@ -27,6 +28,7 @@ STANDINGS = {
     "declined": "Did not consent",
     "screened_out": "Screened out",
     "returned": "Returned",
+    "rejected": "Rejected",
     "withdrawn": "Withdrawn",
 }
 SOURCES = {"human": "People", "imported": "Imported", "simulated": "Simulated", "model": "Models"}
@@ -89,11 +91,12 @@ def decide_about(request: HttpRequest, study: Study, number: int) -> HttpRespons
     if (verdict := request.POST.get("verdict", "")) not in VERDICTS:
         raise Invalid("invalid", "Someone can be excluded, restored or left to the rules.")
     (excluded, news), reason = VERDICTS[verdict], request.POST.get("reason", "")
+    effect = effect_of_restoring(study, numbered(study, number)) if excluded is False else ""
     try:
         decide(study, number, excluded=excluded, reason=reason, by=request.user.get_username())
     except Invalid as fault:
         return _show_person(request, study, number, status=400, fault=str(fault), reason=reason)
-    messages.success(request, news.format(numbered(study, number).participant))
+    messages.success(request, f"{news.format(numbered(study, number).participant)} {effect}".strip())
     return redirect("admin:person", study.slug, number)
 
 

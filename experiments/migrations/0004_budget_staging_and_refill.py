@@ -136,6 +136,7 @@ class Migration(migrations.Migration):
                 ("project_id", models.CharField(max_length=200)),
                 ("status", models.CharField(max_length=40)),
                 ("total", models.PositiveIntegerField()),
+                ("taken", models.PositiveIntegerField()),
                 (
                     "wanted",
                     models.PositiveIntegerField(
@@ -153,7 +154,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("currency", models.TextField(blank=True)),
-                ("paused_by_florp", models.BooleanField(default=False)),
+                (
+                    "may_restart",
+                    models.BooleanField(default=False, help_text="Its pause is no researcher's doing."),
+                ),
                 (
                     "study",
                     models.OneToOneField(

@@ -22,6 +22,8 @@ class Status(models.TextChoices):
     REJECTED = "rejected"
 
 
+UNPAID = (Status.RETURNED, Status.REJECTED)
+"""The recruiter has freed their place. They count for nothing, but what they still send is stored."""
 ABANDONED = "abandoned"
 """Never stored: a started participation is abandoned for as long as it holds no place."""
 

@@ -49,14 +49,24 @@ class ProlificPlaces(models.Model):
     project_id = models.CharField(max_length=LONGEST_ID)
     status = models.CharField(max_length=40)
     total = models.PositiveIntegerField()
+    taken = models.PositiveIntegerField()
     wanted = models.PositiveIntegerField(help_text="The total that would fill the lists, within the maximum.")
     is_stalled = models.BooleanField(help_text="Lists are short, and Prolific will send nobody.")
     cents = models.PositiveBigIntegerField(null=True, help_text="What the further places cost, with fees.")
     currency = models.TextField(blank=True)
-    paused_by_florp = models.BooleanField(default=False)
+    may_restart = models.BooleanField(default=False, help_text="Its pause is no researcher's doing.")
 
     def __str__(self) -> str:
         return f"{self.total} places"
+
+    @property
+    def further(self) -> int:
+        return max(0, self.wanted - self.total)
+
+    @property
+    def can_be_refilled(self) -> bool:
+        """Whether more places, or a restart, would bring anyone."""
+        return self.is_stalled and self.wanted > self.taken and (self.further > 0 or self.status == "PAUSED")
 
 
 class VerifiedLink(models.Model):

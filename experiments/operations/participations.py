@@ -11,6 +11,7 @@ from analysis.sources import Source
 from experiments.models.participation import Answer, Participation, Status, lapse_time
 from experiments.models.study import Study
 from experiments.operations.access import Right, rights_of
+from experiments.operations.displacing import effect_of_restoring
 from experiments.operations.materials import script_of
 from experiments.operations.places import EXCLUDED, USABLE, live_holds
 from experiments.operations.recruiting.disclosing import log_sight
@@ -19,7 +20,15 @@ from experiments.spec.blocks import TaskBlock
 from experiments.task_types.base import Judgment
 
 Standing = Literal[
-    "usable", "excluded", "under_way", "abandoned", "declined", "screened_out", "returned", "withdrawn"
+    "usable",
+    "excluded",
+    "under_way",
+    "abandoned",
+    "declined",
+    "screened_out",
+    "returned",
+    "rejected",
+    "withdrawn",
 ]
 
 
@@ -57,6 +66,8 @@ class ParticipationRow(BaseModel):
     answered: int
     excluded: bool
     exclusion_reason: str
+    over_budget: bool
+    """They finished past the maximum, with work that they had done offline."""
 
 
 class JudgmentRow(BaseModel):
@@ -97,6 +108,8 @@ class ParticipationDetail(ParticipationRow):
     """A researcher's verdict, which overrides the rules."""
     recruit: RecruitRow | None
     """Only for a role that may see recruiter ids."""
+    if_restored: str
+    """For someone who is excluded, what restoring them would do to others on their list."""
     judgments: list[JudgmentRow]
 
 
@@ -107,10 +120,11 @@ def standings(study: Study) -> dict[str, Q]:
         "usable": USABLE,
         "excluded": EXCLUDED,
         "under_way": live,
-        "abandoned": Q(status=Status.STARTED) & ~live,
+        "abandoned": Q(status=Status.STARTED, excluded=False) & ~live,
         "declined": Q(status=Status.DECLINED),
         "screened_out": Q(status=Status.SCREENED_OUT),
         "returned": Q(status=Status.RETURNED, withdrawn_at=None),
+        "rejected": Q(status=Status.REJECTED),
         "withdrawn": Q(withdrawn_at__isnull=False),
     }
 
@@ -118,8 +132,10 @@ def standings(study: Study) -> dict[str, Q]:
 def _standing(participation: Participation, status: str) -> str:
     if participation.withdrawn_at:
         return "withdrawn"
+    if participation.excluded and participation.status in (Status.STARTED, Status.COMPLETED):
+        return "excluded"
     if status == Status.COMPLETED:
-        return "excluded" if participation.excluded else "usable"
+        return "usable"
     return "under_way" if status == Status.STARTED else status
 
 
@@ -182,6 +198,7 @@ def detail_of(study: Study, number: int, user: Any) -> ParticipationDetail:
     parts = {
         "decision": getattr(participation, "decision", None),
         "recruit": recruit,
+        "if_restored": effect_of_restoring(study, participation),
         "judgments": _judgments(participation),
     }
     return ParticipationDetail.model_validate(dict(rows_of(study, [number])[0]) | parts)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from analysis.errors import FlorpError
 from analysis.prose import some
-from experiments.models.job import JobState
+from experiments.models.job import JobState, saying
 from experiments.models.model_run import ModelRun
 from experiments.models.participation import Answer, Decision, Participation, Status
 from experiments.models.payment import PaymentLine, PaymentState
@@ -22,6 +22,7 @@ from experiments.operations.coding.answers import erase_unused_codings
 from experiments.operations.jobs.queueing import cancel
 from experiments.operations.participations import numbered
 from experiments.operations.recruiting.people import SHORTEST_ID, id_pattern
+from experiments.operations.recruiting.withdrawn import remember_withdrawn
 from experiments.operations.refusals import Invalid
 from experiments.operations.scheduling import ANALYSIS_KINDS, data_changed, planned_analyses, queue_analysis
 from experiments.operations.second_tables import check_for_team
@@ -64,6 +65,7 @@ def withdraw(study: Study, number: int, *, confirm: str, by: str = "") -> list[i
         pseudonym = f"withdrawn-{numbers[0]}" if is_named else asked.participant
         ids |= {asked.participant} - {pseudonym}
 
+        remember_withdrawn(study, recruits)
         recruits.delete()
         Decision.objects.filter(participation__in=theirs).delete()
         ModelRun.objects.filter(participation__in=theirs).delete()
@@ -106,7 +108,7 @@ def _redo_results(study: Study) -> None:
         again[job.subject] = job.arguments
     study.results.all().only("pk").delete()
     # The reason for a failure can quote an answer.
-    jobs.filter(state=JobState.FAILED).update(message="The reason was erased when someone withdrew.")
+    jobs.filter(state=JobState.FAILED).update(**saying("The reason was erased when someone withdrew."))
     for name, request in again.items():
         asked = PlannedAnalysis.model_validate(request)
         # A result whose second table the team can no longer read stays deleted.
@@ -130,6 +132,10 @@ def _erase_ids(study: Study, ids: Collection[str]) -> None:
         near = rows.filter(reduce(or_, (Q(**{f"{field}__icontains": each}) for each in ids)))
         return [row for row in near if whole.search(str(getattr(row, field)))]
 
+    # A job's message is stored twice, and its plain text is the copy that is kept.
+    study.jobs.filter(pk__in=[job.pk for job in naming(study.jobs.all(), "message")]).update(
+        message_data=None
+    )
     for rows, field in (
         (study.changes.all(), "description"),
         (study.jobs.all(), "message"),

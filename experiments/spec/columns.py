@@ -10,7 +10,11 @@ BEFORE_ITEM = (
     Column("participation", "integer", meaning="The number of one sitting."),
     Column("source", "text", meaning="human, simulated, imported or model."),
     Column("model", "text", meaning="A language model's name and settings."),
-    Column("status", "text", meaning="started, completed, abandoned, declined, screened_out or returned."),
+    Column(
+        "status",
+        "text",
+        meaning="started, completed, abandoned, declined, screened_out, returned or rejected.",
+    ),
     Column("version", "integer", meaning="The version of the study that was taken."),
     Column("list", "integer", meaning="The list of stimuli, from 1."),
     Column("block", "text", meaning="The part of the study."),

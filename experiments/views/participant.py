@@ -13,6 +13,7 @@ from django.urls import get_script_prefix
 from django.views.decorators.http import require_safe
 
 from experiments.models.study import Study
+from experiments.operations.recruiting.entry import check_link_on_arrival
 from experiments.spec.language import direction_of
 from experiments.spec.schema import StudySpec
 from experiments.views.strings import page_strings
@@ -35,6 +36,7 @@ def content_security_policy(framed_by: str) -> str:
 @require_safe
 def study_page(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
+    check_link_on_arrival(study, request.GET.dict())
     return participant_page(request, study, list(study.version.task_names), f"{get_script_prefix()}api/v1/")
 
 

@@ -24,7 +24,7 @@ def recruits(slug: str) -> None:
 @click.command()
 @click.argument("slug")
 @click.argument("file", type=Path, required=False)
-@click.option("--apply", is_flag=True, help="Also give back the places of returns and time-outs.")
+@click.option("--apply", is_flag=True, help="Also give back the places of returns, rejections and time-outs.")
 @encoding_option
 @sheet_option
 def reconcile(slug: str, file: Path | None, apply: bool, encoding: str | None, sheet: str | None) -> None:
@@ -36,8 +36,14 @@ def reconcile(slug: str, file: Path | None, apply: bool, encoding: str | None, s
     from django.conf import settings
 
     from experiments.operations.recruiting.polling import fetch_submissions
-    from experiments.operations.recruiting.reconciling import FINDINGS, Reconciled, compare, read_submissions
-    from experiments.operations.recruiting.returns import apply_statuses, prolific_recruits
+    from experiments.operations.recruiting.reconciling import (
+        FINDINGS,
+        Reconciled,
+        apply_and_compare,
+        compare,
+        read_submissions,
+    )
+    from experiments.operations.recruiting.returns import FREED, apply_statuses, prolific_recruits
     from experiments.operations.recruiting.roster import as_csv
 
     if study.spec.recruitment.platform != "prolific" and not prolific_recruits(study):
@@ -54,9 +60,11 @@ def reconcile(slug: str, file: Path | None, apply: bool, encoding: str | None, s
         )
     if apply:
         tell(f"Recorded the new status of {apply_statuses(study, submissions):,} submissions.")
-    rows = compare(study, submissions)
+    rows = apply_and_compare(study, submissions, "") if apply else compare(study, submissions)
     write(as_csv(Reconciled._fields, rows))
     for finding, number in Counter(row.finding for row in rows).items():
         tell(f"{number:>6,} {finding}: {FINDINGS[finding]}")
-    if any(row.finding == "finished_returned" and row.status != "returned" for row in rows):
-        warn(["Some who returned still fill a place. To give those places back, add --apply."])
+    if any(row.recruiter_status in FREED and row.status == "completed" for row in rows):
+        warn(
+            ["Some who returned or were rejected still fill a place. To give those places back, add --apply."]
+        )

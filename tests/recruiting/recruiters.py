@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 from django.utils import timezone
 
 from experiments.models.job import Job
+from experiments.operations.jobs.kinds import KINDS
 from experiments.operations.jobs.running import work_through
 from tests.studies import CONSENT, MAIN, Person
 
@@ -43,7 +44,7 @@ class Recruiter:
                 with suppress(ConnectionError):
                     recruiter._handle(self)
 
-            do_POST = do_GET
+            do_POST = do_PATCH = do_GET
 
             def log_message(self, *arguments):
                 pass
@@ -60,7 +61,7 @@ class Recruiter:
     def _handle(self, request):
         parts = urlsplit(request.path)
         query = dict(parse_qsl(parts.query))
-        if request.command == "POST":
+        if request.command != "GET":
             query = json.loads(request.rfile.read(int(request.headers["Content-Length"])))
         self.requests.append((parts.path, query))
         mishap = self.mishaps.pop(0) if self.mishaps else None
@@ -180,7 +181,7 @@ def run_now(kind):
     """Run the jobs of this kind without their wait, and give the latest."""
     Job.objects.filter(state="queued").exclude(kind=kind).delete()
     Job.objects.filter(kind=kind).update(not_before=timezone.now())
-    work_through("quick")
+    work_through(KINDS[kind].queue)
     return Job.objects.filter(kind=kind).latest("pk")
 
 

@@ -135,3 +135,12 @@ def test_without_keys_the_page_is_told_to_try_again(client, prolific, monkeypatc
     assert Person(client, params=link("ann")).refusal == "busy"
     cache.delete("prolific-keys-asked")
     assert Person(client, params=link("ann")).token
+
+
+def test_a_link_that_was_fresh_when_the_page_loaded_still_starts_minutes_later(client, let_links_expire):
+    opened, unopened = link("ann"), link("bob")
+    assert client.get("/s/small/", opened).status_code == 200
+    assert client.get("/s/small/", link("cy", key="other", kid="first")).status_code == 200
+    let_links_expire()
+    assert Person(client, params=opened).token and Person(client, params=unopened).refusal == "expired_link"
+    assert VerifiedLink.objects.count() == 1

@@ -40,9 +40,11 @@ def get(who: str, url: str, *, headers: Mapping[str, str] | None = None, seconds
     return reply
 
 
-def post(who: str, url: str, body: Mapping[str, Any], *, headers: Mapping[str, str]) -> Reply:
+def post(
+    who: str, url: str, body: Mapping[str, Any], *, headers: Mapping[str, str], method: str = "POST"
+) -> Reply:
     """Any reply. After Unavailable the request may have taken effect, unless it is Unreached."""
-    return _call(who, "POST", url, headers, body, SECONDS)
+    return _call(who, method, url, headers, body, SECONDS)
 
 
 def _call(

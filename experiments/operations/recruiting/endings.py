@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 from urllib.parse import urlencode
 
-from experiments.models.participation import Participation, Status
+from experiments.models.participation import UNPAID, Participation, Status
 from experiments.models.recruit import Recruit
 from experiments.models.study import State, Study
 from experiments.operations.annotation.annotators import has_more_work
@@ -30,12 +30,19 @@ class EndingWithMore(Ending):
 
 def outcome_of(participation: Participation) -> str:
     """How far they got here, whatever they did on the recruiter's site."""
-    finished_anyway = participation.status == Status.RETURNED and participation.finished_at
+    finished_anyway = participation.status in UNPAID and participation.finished_at
     return Status.COMPLETED if finished_anyway and not participation.withdrawn_at else participation.status
 
 
+def status_to_show(participation: Participation) -> str:
+    """Telling someone of a rejection is the recruiter's business."""
+    if participation.status != Status.REJECTED:
+        return participation.status
+    return Status.COMPLETED if participation.finished_at else Status.RETURNED
+
+
 def ending_of(participation: Participation) -> Ending:
-    study, status, person_id = participation.study, participation.status, _person_id(participation)
+    study, status, person_id = participation.study, status_to_show(participation), _person_id(participation)
     recruitment = study.spec.recruitment
     code, redirect = recruitment.code(outcome_of(participation)), recruitment.redirect(status, person_id)
     if status == Status.COMPLETED and (link := _next_link(study, person_id)):

@@ -1,11 +1,12 @@
 """Who is at the door, as far as a recruiter's link tells, and whether they may come in."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q
 
-from experiments.models.participation import Answer, Participation, Status
+from experiments.models.participation import UNPAID, Answer, Participation, Status
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.places import Places
@@ -61,7 +62,9 @@ class Visitor:
         latest = self._earlier[-1]
         if latest.status == Status.STARTED and self.identity.submission:
             # The work will be paid under the new submission, so the fate of the old one no longer matters.
-            Recruit.objects.filter(participation=latest).update(recruiter_status="", **self._sitting())
+            Recruit.objects.filter(participation=latest).update(
+                recruiter_status="", return_requested=False, finding="", **self._sitting()
+            )
             return latest
         return None if self._asks_for_another() else latest
 
@@ -73,7 +76,7 @@ class Visitor:
     def _asks_for_another(self) -> bool:
         """A new submission id asks for the next list. The same one, or none, is a reload."""
         allows_several = isinstance(self.recruitment, KnowsPeople) and self.recruitment.lists_per_person > 1
-        has_worked = self._earlier[-1].status in (Status.COMPLETED, Status.RETURNED)
+        has_worked = self._earlier[-1].status in (Status.COMPLETED, *UNPAID)
         is_new = bool(self.identity.submission) and not self._with_this_submission()
         return allows_several and has_worked and is_new
 
@@ -131,6 +134,14 @@ class Visitor:
                 **self._sitting(),
             )
             start_polling(participation.study)
+
+
+def check_link_on_arrival(study: Study, params: Mapping[str, str]) -> None:
+    """A signature lasts two minutes, and one that has passed is remembered. Start reports any fault."""
+    recruitment = study.spec.recruitment
+    if isinstance(recruitment, Prolific) and recruitment.signed_url and "prolific_token" in params:
+        with suppress(Refusal):
+            _prolific_identity(study, recruitment, params)
 
 
 def _prolific_identity(study: Study, recruitment: Prolific, params: Mapping[str, str]) -> Identity:

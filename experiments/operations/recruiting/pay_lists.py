@@ -3,19 +3,27 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from experiments.models.participation import Status
 from experiments.models.payment import PaymentKind, PaymentLine, PaymentState
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
-from experiments.operations.recruiting.returns import PAID
+from experiments.operations.recruiting.returns import CLAIMED, PAID, WORKING
 from experiments.operations.refusals import Invalid
 from experiments.spec.recruitment import Connect, Prolific, Sona
 
 SETTLED = ("REJECTED", "SCREENED OUT", "RETURNED", *PAID)
+HELD_BACK = {
+    "Asked to return the study": Q(return_requested=True),
+    "Not among Prolific's submissions at the last comparison": Q(finding="not_on_prolific"),
+    "Had not submitted on Prolific at the last comparison": Q(finding="finished_not_submitted"),
+    "Timed out on Prolific, where you can approve them one by one": Q(recruiter_status="TIMED-OUT"),
+}
 # Whoever holds the link chooses their id, and could otherwise add a line, an amount or a formula to a list.
 PLAIN_ID = re.compile(r"\w[\w .@+/=:|-]*")
 AMOUNT = re.compile(r"[£$€]?\s*(?=[.,]?[0-9])([0-9]{0,6}(?:[.,][0-9]{1,2})?)")
@@ -47,7 +55,31 @@ def sent_lines(study: Study, kind: str) -> QuerySet[PaymentLine]:
 
 
 def finishers(study: Study) -> QuerySet[Recruit]:
-    return _recruits(study).filter(participation__status=Status.COMPLETED)
+    """Those who finished here, unless a comparison found that Prolific does not know them."""
+    return _recruits(study).filter(participation__status=Status.COMPLETED).exclude(finding="not_on_prolific")
+
+
+def _owed(study: Study) -> QuerySet[Recruit]:
+    """Prolific requires pay for someone whom a study screens out, unless its own action has paid them."""
+    is_screened_out = Q(participation__status=Status.SCREENED_OUT, platform="prolific")
+    approved = sent_lines(study, PaymentKind.APPROVAL).values("participation")
+    owed = _recruits(study).filter(Q(participation__status=Status.COMPLETED) | is_screened_out)
+    return owed.exclude(recruiter_status__in=SETTLED).exclude(participation__in=approved)
+
+
+def screened_out_and_paid(study: Study) -> int:
+    """How many keep a place on Prolific because they are approved, or will be, after failing a screener."""
+    screened = _recruits(study).filter(participation__status=Status.SCREENED_OUT, return_requested=False)
+    return screened.filter(recruiter_status__in=["", *WORKING, *CLAIMED]).count()
+
+
+def held_back(study: Study) -> dict[str, list[str]]:
+    """By reason, the pseudonyms of those who reached an ending and are not on the list to approve."""
+    found = {
+        reason: list(_owed(study).filter(condition).values_list("participation__participant", flat=True))
+        for reason, condition in HELD_BACK.items()
+    }
+    return {reason: names for reason, names in found.items() if names}
 
 
 def unapproved(study: Study) -> QuerySet[Recruit]:
@@ -57,8 +89,7 @@ def unapproved(study: Study) -> QuerySet[Recruit]:
         return (
             _recruits(study).filter(participation__status__in=sona.credit_for).exclude(person_id__in=credited)
         )
-    approved = sent_lines(study, PaymentKind.APPROVAL).values("participation")
-    return finishers(study).exclude(recruiter_status__in=SETTLED).exclude(participation__in=approved)
+    return _owed(study).exclude(reduce(or_, HELD_BACK.values()))
 
 
 def pay_list(study: Study, recruits: QuerySet[Recruit]) -> PayList:

@@ -54,6 +54,11 @@ def is_sendable(payment: Payment) -> bool:
     return payment.state == PaymentState.PREPARED and payment.prepared_at > timezone.now() - GOOD_FOR
 
 
+def unsent_parts(study: Study) -> list[Payment]:
+    """What is left of the latest list that was reviewed."""
+    return list(filter(is_sendable, study.payments.filter(state=PaymentState.PREPARED).order_by("pk")))
+
+
 def refuse_while_unknown(study: Study) -> None:
     if study.payments.filter(state=PaymentState.UNKNOWN).exists():
         raise Refusal(
@@ -91,6 +96,11 @@ def send(payment: Payment, user: Any, *, again: bool = False) -> None:
         if not again and (paid := had_a_bonus(payment)):
             raise Refusal(
                 "paid_before", f"Nothing was sent. Confirm that {some(paid)} should get another bonus."
+            )
+        asked_to_return = payment.lines.filter(participation__recruit__return_requested=True)
+        if payment.kind == PaymentKind.APPROVAL and asked_to_return.exists():
+            raise Refusal(
+                "changed", "Nothing was sent. Someone here has been asked to return. Review the list again."
             )
         ids = list(payment.lines.order_by("pk").values_list("submission_id", flat=True))
         payment.state, payment.sent_at, payment.sent_by = PaymentState.UNKNOWN, timezone.now(), user.username

@@ -26,7 +26,7 @@ from experiments.operations.recruiting.returns import apply_statuses, match, pro
 from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.studies import locked
 
-MOST_LINES = 1000
+MOST_LINES, BONUSES_PER_CALL = 1000, 200
 LISTING_SECONDS = 60.0
 
 
@@ -90,7 +90,7 @@ def prepare_approval(study: Study, user: Any) -> Payment:
     with locked(study):
         if _latest_sending(study) != earlier:
             raise Refusal("changed", "Someone has just sent another payment. Look at the list again.")
-        return _store(study, payment, project, lines)
+        return _store(study, project, [(payment, lines)])
 
 
 def _latest_sending(study: Study) -> int | None:
@@ -98,7 +98,10 @@ def _latest_sending(study: Study) -> int | None:
 
 
 def prepare_bonuses(study: Study, text: str, user: Any) -> Payment:
-    """Sets them up on Prolific, which pays nothing yet but tells the fees."""
+    """Sets them up on Prolific, which pays nothing yet but tells the fees.
+
+    A long list becomes several payments, each reviewed and sent by itself. Returns the first.
+    """
     authorise(user, study)
     refuse_while_unknown(study)
     bonuses = read_bonuses(study, text)
@@ -118,11 +121,14 @@ def prepare_bonuses(study: Study, text: str, user: Any) -> Payment:
     ]
     if len({line.submission_id for line in lines}) < len(lines):
         raise Invalid("invalid", "Two lines name the same submission on Prolific. Keep one.")
-    project, batch = read_project(study_id), _set_up(study, study_id, lines)
-    payment = Payment(kind=PaymentKind.BONUS, batch_id=batch.id)
-    payment.cents_with_fees = None if batch.total_amount is None else round(batch.total_amount)
+    project, parts = read_project(study_id), []
+    for first in range(0, len(lines), BONUSES_PER_CALL):
+        batch = _set_up(study, study_id, part := lines[first : first + BONUSES_PER_CALL])
+        payment = Payment(kind=PaymentKind.BONUS, batch_id=batch.id, left_over=len(lines) - first - len(part))
+        payment.cents_with_fees = None if batch.total_amount is None else round(batch.total_amount)
+        parts.append((payment, part))
     with locked(study):
-        return _store(study, payment, project, lines)
+        return _store(study, project, parts)
 
 
 def _set_up(study: Study, study_id: str, lines: Collection[PaymentLine]) -> _Batch:
@@ -142,16 +148,17 @@ def _set_up(study: Study, study_id: str, lines: Collection[PaymentLine]) -> _Bat
     return batch
 
 
-def _store(study: Study, payment: Payment, project: Project, lines: Collection[PaymentLine]) -> Payment:
-    """For a locked study. Only the latest can be sent, so two tabs cannot each send a copy of one list."""
-    still_known = Recruit.objects.filter(participation__in=[line.participation_id for line in lines])
-    if still_known.count() < len(lines):
+def _store(study: Study, project: Project, parts: list[tuple[Payment, list[PaymentLine]]]) -> Payment:
+    """For a locked study. Only the latest list can be sent, so two tabs cannot each send a copy of one."""
+    people = [line.participation_id for _, lines in parts for line in lines]
+    if Recruit.objects.filter(participation__in=people).count() < len(people):
         raise Refusal("changed", "Someone on the list has just been withdrawn. Look at the list again.")
     study.payments.filter(state=PaymentState.PREPARED).update(state=PaymentState.DISCARDED)
-    payment.study, payment.cents = study, sum(line.cents for line in lines)
-    payment.project_name, payment.currency = project.name, project.currency_code or ""
-    payment.save()
-    for line in lines:
-        line.payment = payment
-    PaymentLine.objects.bulk_create(lines)
-    return payment
+    for payment, lines in parts:
+        payment.study, payment.cents = study, sum(line.cents for line in lines)
+        payment.project_name, payment.currency = project.name, project.currency
+        payment.save()
+        for line in lines:
+            line.payment = payment
+        PaymentLine.objects.bulk_create(lines)
+    return parts[0][0]

@@ -36,6 +36,10 @@ class Submission(BaseModel, str_strip_whitespace=True):
     )
     status: Annotated[str, AfterValidator(_api_spelling)]
     code: str | None = Field(default=None, validation_alias="study_code")
+    return_requested: Annotated[bool | None, BeforeValidator(bool)] = None
+    """Prolific gives the time of the request. None where the source does not say."""
+    project: str = Field(default="", validation_alias="listed_under")
+    """Prolific's id for the study, where it was listed through the API."""
 
 
 class _Page(BaseModel):
@@ -49,7 +53,19 @@ class Project(BaseModel):
     name: str = ""
     reward: float = Field(ge=0, allow_inf_nan=False)
     """In cents."""
+    presentment_currency_code: str | None = None
     currency_code: str | None = None
+    status: Annotated[str, AfterValidator(_api_spelling)] = ""
+    total_available_places: int | None = Field(default=None, ge=0)
+    external_study_url: str | None = None
+
+    @property
+    def currency(self) -> str:
+        return self.presentment_currency_code or self.currency_code or ""
+
+
+class _Cost(BaseModel):
+    total_cost: float = Field(ge=0, allow_inf_nan=False)
 
 
 class UnknownStudy(FlorpError):
@@ -64,12 +80,28 @@ def call_prolific(path: str, seconds: float) -> calling.Reply:
     return calling.get("Prolific", settings.FLORP_PROLIFIC_URL + path, headers=_headers(), seconds=seconds)
 
 
-def post_to_prolific(path: str, body: dict[str, Any]) -> calling.Reply:
-    return calling.post("Prolific", settings.FLORP_PROLIFIC_URL + path, body, headers=_headers())
+def post_to_prolific(path: str, body: dict[str, Any], method: str = "POST") -> calling.Reply:
+    return calling.post(
+        "Prolific", settings.FLORP_PROLIFIC_URL + path, body, headers=_headers(), method=method
+    )
+
+
+def project_path(study_id: str) -> str:
+    return f"/api/v1/studies/{quote(study_id, safe='')}/"
+
+
+def cost_of_places(project: Project, places: int) -> int | None:
+    """In cents, with fees. None if Prolific does not say."""
+    asked = {"reward": round(project.reward), "total_available_places": places}
+    try:
+        reply = post_to_prolific("/api/v1/study-cost-calculator/", asked)
+        return round(_Cost.model_validate_json(reply.body).total_cost)
+    except (calling.Unavailable, ValidationError):
+        return None
 
 
 def read_project(study_id: str) -> Project:
-    status, body = call_prolific(f"/api/v1/studies/{quote(study_id, safe='')}/", calling.SECONDS)
+    status, body = call_prolific(project_path(study_id), calling.SECONDS)
     try:
         return Project.model_validate_json(body)
     except ValidationError:
@@ -81,7 +113,7 @@ def list_submissions(study_id: str, *, deadline: float) -> list[Submission]:
     found: dict[str, Submission] = {}
     for number in count(1):
         page, before = _page(study_id, number, deadline), len(found)
-        found |= {each.id: each for each in page.results}
+        found |= {each.id: each.model_copy(update={"project": study_id}) for each in page.results}
         # A short page need not be the last, since the server may have its own limit.
         if len(found) == before or len(found) == page.total:
             break

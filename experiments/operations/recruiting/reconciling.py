@@ -1,5 +1,6 @@
 """Prolific's submissions beside our participations, with what is amiss in each."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,13 +9,21 @@ from django.db.models import Count, Q
 
 from analysis.errors import FlorpError
 from analysis.prose import counted
-from experiments.models.participation import Participation, Status, lapse_time
+from experiments.models.participation import UNPAID, Participation, Status, lapse_time
+from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.recruiting.endings import outcome_of
 from experiments.operations.recruiting.prolific_api import Submission
-from experiments.operations.recruiting.returns import PAID, apply_statuses, match, prolific_recruits
+from experiments.operations.recruiting.returns import (
+    CLAIMED,
+    WORKING,
+    apply_statuses,
+    match,
+    prolific_recruits,
+)
 from experiments.operations.recruiting.roster import people_of, recruit_of
-from experiments.operations.studies import log_change
+from experiments.operations.recruiting.withdrawn import withdrawn_among
+from experiments.operations.studies import locked, log_change
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,14 +40,12 @@ FINDINGS = {
     "finished_returned": "finished here, and returned on Prolific",
     "not_on_prolific": "started here with ids that match no submission",
     "no_id": "started here without a Prolific id",
-    "withdrawn": "was withdrawn here, so their submission can no longer be matched",
+    "withdrawn": "was withdrawn here, which erased their answers",
     "under_way": "not yet done, here or on Prolific",
     "left": "did not finish, and claims nothing",
     "ok": "the two records agree",
 }
 UNREMARKABLE = ("withdrawn", "under_way", "left", "ok")
-CLAIMED = ("AWAITING REVIEW", *PAID)
-WORKING = ("RESERVED", "ACTIVE")
 HEADERS = {
     "id": ("Submission id", "submission_id", "session_id"),
     "participant_id": ("Participant id", "participant_id"),
@@ -97,9 +104,17 @@ def compare(study: Study, submissions: Sequence[Submission]) -> list[Reconciled]
 
 
 def apply_and_compare(study: Study, submissions: Sequence[Submission], by: str) -> list[Reconciled]:
+    """The findings are kept, so that the lists for payment follow them."""
     apply_statuses(study, submissions)
-    log_change(study, f"Compared the study with {counted(len(submissions), 'Prolific submission')}.", by)
-    return compare(study, submissions)
+    rows, numbers = compare(study, submissions), defaultdict(list)
+    for row in rows:
+        numbers[row.finding].append(row.participation)
+    with locked(study):
+        for finding, theirs in numbers.items():
+            found = Recruit.objects.filter(participation__study=study, participation__number__in=theirs)
+            found.update(finding=finding)
+        log_change(study, f"Compared the study with {counted(len(submissions), 'Prolific submission')}.", by)
+    return rows
 
 
 def _rows(study: Study, submissions: Sequence[Submission]) -> Iterator[Reconciled]:
@@ -120,8 +135,10 @@ def _rows(study: Study, submissions: Sequence[Submission]) -> Iterator[Reconcile
             finding = "withdrawn" if each.withdrawn_at else finding
             yield Reconciled(finding, recruit.person_id, recruit.submission_id, "", None, *ours)
     taken = {each.id for each in matched.values()}
+    withdrawn = withdrawn_among(study, submissions)
     for found in {each.id: each for each in submissions if each.id not in taken}.values():
         finding = _unfinished(found, "claimed_twice" if found.person in with_data else "claimed_no_data")
+        finding = "withdrawn" if found.id in withdrawn else finding
         yield Reconciled(finding, found.person, found.id, found.status, found.code)
 
 
@@ -134,7 +151,7 @@ def _unfinished(submission: Submission, if_claimed: str) -> str:
 def _finding(submission: Submission, ours: Participation, code: str | None, *, has_answers: bool) -> str:
     outcome, entered = outcome_of(ours), (submission.code or "").upper()
     has_no_code, is_right = entered in ("", "NOCODE"), entered == (code or "").upper()
-    if outcome in (Status.STARTED, Status.RETURNED):
+    if outcome in (Status.STARTED, *UNPAID):
         return _unfinished(submission, "claimed_unfinished" if has_answers else "claimed_no_data")
     if outcome != Status.COMPLETED:
         return "wrong_code" if submission.status in CLAIMED and not (code and is_right) else "ok"

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from experiments.models.participation import Participation, Status
+from django.db.models import F
+
+from experiments.models.participation import UNPAID, Participation, Status
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.recruiting.people import recruits_on
@@ -12,6 +14,9 @@ from experiments.operations.scheduling import data_changed
 from experiments.operations.studies import locked, log_change
 
 PAID = ("PARTIALLY APPROVED", "APPROVED")
+CLAIMED = ("AWAITING REVIEW", *PAID)
+WORKING = ("RESERVED", "ACTIVE")
+FREED = {"RETURNED": Status.RETURNED, "REJECTED": Status.REJECTED}
 # A submission only moves along this line, so news that is repeated or overtaken changes nothing.
 COURSE = (
     "",
@@ -45,7 +50,8 @@ def match(recruits: Sequence[Recruit], submissions: Sequence[Submission]) -> dic
 
 
 def prolific_recruits(study: Study) -> list[Recruit]:
-    return list(recruits_on(study, "prolific").order_by("pk"))
+    """Each with its participation's status, as `own_status`."""
+    return list(recruits_on(study, "prolific").annotate(own_status=F("participation__status")).order_by("pk"))
 
 
 def apply_statuses(study: Study, submissions: Sequence[Submission]) -> int:
@@ -54,38 +60,52 @@ def apply_statuses(study: Study, submissions: Sequence[Submission]) -> int:
     if not _news(study, submissions):
         return 0
     with locked(study) as study:
-        moved = [_advance(study, recruit, status) for recruit, status in _news(study, submissions)]
+        moved = [_advance(study, recruit, found) for recruit, found in _news(study, submissions)]
         if any(moved):
             data_changed(study, revalidate=True)
     return len(moved)
 
 
-def _news(study: Study, submissions: Sequence[Submission]) -> list[tuple[Recruit, str]]:
+def _news(study: Study, submissions: Sequence[Submission]) -> list[tuple[Recruit, Submission]]:
     recruits = prolific_recruits(study)
     matched = match(recruits, submissions)
-    reported = [(each, matched[each.pk].status) for each in recruits if each.pk in matched]
     return [
-        (each, status)
-        for each, status in reported
-        if status in COURSE[COURSE.index(each.recruiter_status) + 1 :]
+        (each, matched[each.pk])
+        for each in recruits
+        if each.pk in matched and _is_news(each, matched[each.pk])
     ]
 
 
-def _advance(study: Study, recruit: Recruit, status: str) -> bool:
-    """Whether the participation's own status changed."""
-    recruit.recruiter_status = status
-    recruit.save(update_fields=["recruiter_status"])
+def _is_news(recruit: Recruit, submission: Submission) -> bool:
+    has_moved = submission.status in COURSE[COURSE.index(recruit.recruiter_status) + 1 :]
+    is_asked_anew = submission.return_requested not in (None, recruit.return_requested)
+    # A rejection may be on record without having been acted on.
+    still_counts = recruit.recruiter_status == "REJECTED" and vars(recruit)["own_status"] == Status.COMPLETED
+    return has_moved or is_asked_anew or still_counts or recruit.finding == "not_on_prolific"
+
+
+def _advance(study: Study, recruit: Recruit, submission: Submission) -> bool:
+    """Whether a finisher has ceased to count, or counts again."""
+    has_moved = submission.status in COURSE[COURSE.index(recruit.recruiter_status) + 1 :]
+    if has_moved:
+        recruit.recruiter_status = submission.status
+    if submission.return_requested is not None:
+        recruit.return_requested = submission.return_requested
+    recruit.finding = ""
+    recruit.save(update_fields=["recruiter_status", "return_requested", "finding"])
     found = Participation.objects.select_for_update(no_key=True).defer("plan")
     participation = found.get(pk=recruit.participation_id)
-    before = participation.status
-    if status in ("TIMED-OUT", "RETURNED") and before == Status.STARTED:
-        participation.holding = False
+    status, before = recruit.recruiter_status, participation.status
+    if has_moved and status in ("TIMED-OUT", *FREED) and before == Status.STARTED:
+        participation.holding = participation.answering = False
     # Whoever declined or was screened out is asked to return, holds no place, and keeps that outcome.
-    if status == "RETURNED" and before in (Status.STARTED, Status.COMPLETED):
-        participation.status = Status.RETURNED
-        log_change(study, f"Participation {participation.number} was returned.", "Prolific")
-    elif status in PAID and before == Status.RETURNED:
+    if status in FREED and before in (Status.STARTED, Status.COMPLETED, Status.REJECTED):
+        participation.status = FREED[status]
+        news = f"was {participation.status}"
+    elif status in PAID and before in UNPAID:
         participation.status = Status.COMPLETED if participation.finished_at else Status.STARTED
-        log_change(study, f"Participation {participation.number} was approved after its return.", "Prolific")
-    participation.save(update_fields=["status", "holding"])
-    return participation.status != before
+        news = f"was approved after its {'return' if before == Status.RETURNED else 'rejection'}"
+    if participation.status != before:
+        log_change(study, f"Participation {participation.number} {news}.", "Prolific")
+    participation.save(update_fields=["status", "holding", "answering"])
+    return (participation.status == Status.COMPLETED) != (before == Status.COMPLETED)

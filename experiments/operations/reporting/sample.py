@@ -23,6 +23,7 @@ FATES = {
     "screened_out": "did not pass the screening questions",
     "abandoned": "left before the end",
     "returned": "returned the submission",
+    "rejected": "had their submission rejected",
     "withdrawn": "withdrew their data",
     "started": "had not yet finished",
 }
