@@ -11,6 +11,8 @@ x-florp: &florp
     FLORP_URL: ${FLORP_URL:-}
     FLORP_PROXIES: ${FLORP_PROXIES:-}
     FLORP_STARTS_PER_MINUTE: ${FLORP_STARTS_PER_MINUTE:-}
+    FLORP_JOB_HOURS: ${FLORP_JOB_HOURS:-}
+    FLORP_JOB_MEMORY_MB: ${FLORP_JOB_MEMORY_MB:-}
     EMAIL_URL: ${EMAIL_URL:-}
     EMAIL_FROM: ${EMAIL_FROM:-}
     FLORP_PROLIFIC_TOKEN: ${FLORP_PROLIFIC_TOKEN:-}
@@ -47,6 +49,13 @@ services:
     image: caddy:2
     profiles: [https]
     restart: unless-stopped
+    environment:
+      FLORP_URL: ${FLORP_URL:-https://localhost}
+    # Caddy would take a closing slash for a path, and serve that one page.
+    command:
+      - sh
+      - -c
+      - 'SITE=$$(echo "$$FLORP_URL" | sed "s:/*$$::") exec caddy run --config /etc/caddy/Caddyfile --adapter caddyfile'
     ports: ["80:80", "443:443"]
     configs: [{source: caddy, target: /etc/caddy/Caddyfile}]
     volumes: [certificates:/data]
@@ -82,7 +91,7 @@ configs:
           exclude http.log.error http.handlers.reverse_proxy
         }
       }
-      ${FLORP_URL:-https://localhost} {
+      {$$SITE} {
         reverse_proxy web:8000 {
           lb_try_duration 5s
         }

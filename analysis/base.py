@@ -68,6 +68,10 @@ class Settings(Declaration):
             if mark in each.metadata or TableName in get_args(each.annotation)
         ]
 
+    def least_seconds(self) -> float:
+        """The CPU time that these settings need on even the smallest table, where that can be long."""
+        return 0
+
     def named_tables(self) -> dict[str, str]:
         """For each of those that is set, what it names."""
         return {name: named for name in self.table_settings() if (named := getattr(self, name))}
@@ -94,6 +98,8 @@ class Context:
     """The name of the file that the table came from, if it came from one."""
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """For each setting that names a second table, those of its rows that count."""
+    expect: Callable[[float], None] = lambda seconds: None
+    """Takes the CPU seconds that the work will need at least, and raises if that is more than is allowed."""
 
 
 S = TypeVar("S", bound=Settings)

@@ -12,6 +12,7 @@ from django.conf import settings
 from experiments.operations.jobs.queueing import job_queued
 
 logger = logging.getLogger(__name__)
+WAKE_TASK = "florp.work"
 WAKE_SECONDS = 30
 """How long a message is worth acting on. The sweeper sends another while a job still waits."""
 
@@ -42,13 +43,6 @@ app.conf.update(
 )
 
 
-@app.task(name="florp.work")
-def work(queue: str) -> None:
-    from experiments.operations.jobs.running import work_through
-
-    work_through(queue)
-
-
 def broker_queue(queue: str) -> str:
     return f"florp-{queue}"
 
@@ -56,7 +50,7 @@ def broker_queue(queue: str) -> str:
 def wake(queue: str, workers: int = 1) -> None:
     try:
         for _ in range(workers):
-            work.apply_async([queue], queue=broker_queue(queue), expires=WAKE_SECONDS)
+            app.send_task(WAKE_TASK, [queue], queue=broker_queue(queue), expires=WAKE_SECONDS)
     except Exception as error:
         logger.warning("Jobs wait, because the broker cannot be reached: %s", error)
 

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import resource
 import socket
 import threading
 import time
@@ -15,9 +16,9 @@ from granian.log import LogLevels
 
 from analysis.errors import FlorpError
 from annotation_site.home import remember_address
+from annotation_site.in_use import stay_connected
 from annotation_site.workers import Supervisor
 
-THREADS = 4
 BACKLOG = 4096
 ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -35,6 +36,14 @@ def claim_address(host: str, port: int) -> tuple[str, int]:
         ) from None
 
 
+def _allow_many_connections() -> None:
+    """Each is an open file, of which macOS allows 256 unless asked."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * BACKLOG if hard == resource.RLIM_INFINITY else min(2 * BACKLOG, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 def serve(host: str, port: int, *, processes: int, when_ready: Callable[[str], None]) -> None:
     """Serve until interrupted. Without Redis, this also runs the workers."""
     from experiments.operations.jobs.kinds import QUEUES
@@ -43,16 +52,14 @@ def serve(host: str, port: int, *, processes: int, when_ready: Callable[[str], N
     reachable = ANY_ADDRESS.get(host, host)
     address = f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"
     remember_address(address)
+    _allow_many_connections()
     multiprocessing.set_start_method("spawn", force=True)
     server = Granian(
-        "annotation_site.wsgi:application",
+        "annotation_site.asgi:application",
         address=host,
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.ASGINL,
         workers=processes,
-        blocking_threads=THREADS,
-        # A thread that ends takes its database connection with it.
-        blocking_threads_idle_timeout=600,
         backlog=BACKLOG,
         websockets=False,
         respawn_failed_workers=True,
@@ -72,6 +79,8 @@ def serve(host: str, port: int, *, processes: int, when_ready: Callable[[str], N
             time.sleep(0.05)
         if not settings.REDIS_URL:
             supervisor.run()
+        while not supervisor.stopping.wait(1):
+            stay_connected()
 
     companion = threading.Thread(target=once_listening)
     companion.start()

@@ -1,5 +1,7 @@
 """Django's settings. docs/deployment.md lists the variables that they read."""
 
+import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -42,6 +44,23 @@ _starts = env.str("FLORP_STARTS_PER_MINUTE", "") or "1000"
 if not _starts.isdecimal() or not int(_starts):
     raise FlorpError("FLORP_STARTS_PER_MINUTE should be a whole number above 0, such as 1000.")
 FLORP_STARTS_PER_MINUTE = int(_starts)
+
+
+def _above_zero(name: str, default: float, example: str) -> float:
+    with suppress(ValueError):
+        if not (text := env.str(name, "")) or 0 < float(text) < math.inf:
+            return float(text or default)
+    raise FlorpError(
+        "{name} should be a number above 0, such as {example}.",
+        code="bad_variable",
+        name=name,
+        example=example,
+    )
+
+
+FLORP_JOB_HOURS = _above_zero("FLORP_JOB_HOURS", 12, "12")
+# 0 leaves it to the size of the machine.
+FLORP_JOB_MEMORY_MB = _above_zero("FLORP_JOB_MEMORY_MB", 0, "4000")
 
 EMAIL_URL = env.str("EMAIL_URL", "")
 vars().update(email_settings(EMAIL_URL))

@@ -1,11 +1,9 @@
 """Starting Django, with a database that is ready to use."""
 
-import fcntl
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 
 import django
 from django.apps import apps
@@ -14,8 +12,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 
 from analysis.errors import FlorpError
-
-MIGRATION_LOCK = int.from_bytes(b"florp")
+from experiments.operations.one_at_a_time import one_at_a_time
 
 
 def configure() -> None:
@@ -29,12 +26,25 @@ def start() -> None:
     """Configure Django, and bring the database up to date."""
     configure()
     try:
-        with _one_at_a_time():
+        # A server and its workers often start together, on one machine or several.
+        with one_at_a_time("migration", 0):
             if _needs_migrating():
                 _back_up_an_embedded_database()
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except DatabaseError as error:
         raise database_fault(error) from None
+
+
+def start_to_serve() -> None:
+    """For a server or a worker, which goes on using the database."""
+    from annotation_site.in_use import mark_in_use
+    from annotation_site.local_disk import refuse_a_network_disk
+
+    configure()
+    if connection.vendor == "sqlite":
+        refuse_a_network_disk(Path(settings.DATABASES["default"]["NAME"]))
+    mark_in_use()
+    start()
 
 
 def database_fault(error: DatabaseError) -> FlorpError:
@@ -58,19 +68,3 @@ def _needs_migrating() -> bool:
     if any(key[0] == "experiments" and key not in loader.graph.nodes for key in loader.applied_migrations):
         raise FlorpError("This database was written by a newer Florp. Upgrade Florp to open it.")
     return bool(executor.migration_plan(loader.graph.leaf_nodes()))
-
-
-@contextmanager
-def _one_at_a_time() -> Iterator[None]:
-    """A server and its workers often start together, on one machine or several."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-            try:
-                yield
-            finally:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
-    else:
-        with (settings.FLORP_HOME / "migrate.lock").open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield

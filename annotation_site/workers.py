@@ -1,76 +1,63 @@
-"""Keeping Celery workers running, and their jobs moving."""
+"""Keeping workers running, their jobs moving, and each job within its limits."""
 
 import logging
-import os
-import signal
 import threading
 import time
-import warnings
-from multiprocessing.process import BaseProcess
 
-from celery.exceptions import SecurityWarning
-from django.db import DatabaseError, close_old_connections
+import psutil
+from django.db import DatabaseError, InterfaceError, close_old_connections
 
+from annotation_site.celery import wake
 from annotation_site.home import note_worker_is_alive
-from annotation_site.processes import exit_with_parent, spawning
-from annotation_site.startup import configure
+from annotation_site.worker_process import WorkerProcess
+from experiments.operations.jobs.limits import limit_passed
+from experiments.operations.jobs.running import unserved
+from experiments.operations.jobs.sweeping import fail_job_of, note_alive, requeue_jobs_of, sweep, worker_name
 
 logger = logging.getLogger(__name__)
 SWEEP_SECONDS = 1
 WAKE_AGAIN_SECONDS = 5
-
-
-def _work(queue: str) -> None:
-    exit_with_parent()
-    # Its own group keeps Ctrl-C for the supervisor, and lets that end a job's process pool too.
-    os.setpgid(0, 0)
-    os.nice(5)
-    for library in ("OMP", "OPENBLAS"):
-        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
-    configure()
-    from annotation_site.celery import app, broker_queue, wake_workers_from_here
-
-    wake_workers_from_here()
-    logging.getLogger("celery.worker.request").setLevel("ERROR")
-    # Celery's warning about root names an option that Florp does not have.
-    warnings.filterwarnings("ignore", category=SecurityWarning)
-    options = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True, "quiet": True}
-    app.Worker(queues=[broker_queue(queue)], pool_cls="solo", loglevel="WARNING", **options).start()
+SECONDS_TO_CANCEL = 20
+"""How long a cancelled job has to stop by itself."""
+LONG_JOB_SECONDS = 10
+MOST_SPARES = 16
+MEMORY_FOR_A_SPARE = 500 * 2**20
 
 
 class Supervisor:
-    """One worker process for each entry of `queues`, started again whenever it dies."""
+    """One worker process for each entry of `queues`, started again whenever it dies.
+
+    It is their jobs' heartbeat, since a job may keep its own process too busy to report.
+    """
 
     def __init__(self, queues: list[str]) -> None:
         self.queues = queues
         self.stopping = threading.Event()
-        self._children: dict[int, BaseProcess] = {}
+        self.workers: list[WorkerProcess] = []
         self._woken: dict[str, float] = {}
 
     def run(self) -> None:
         try:
             while not self.stopping.is_set():
-                self._tend()
+                self.tend()
                 self.stopping.wait(SWEEP_SECONDS)
         finally:
-            for child in self._children.values():
-                self._bury(child, crashed=False)
+            self.stop_workers()
 
-    def _tend(self) -> None:
-        from annotation_site.celery import wake
-        from experiments.operations.jobs.sweeping import sweep
+    def stop_workers(self) -> None:
+        for worker in list(self.workers):
+            self._bury(worker)
 
-        for slot, queue in enumerate(self.queues):
-            if (child := self._children.get(slot)) and not child.is_alive():
-                logger.warning("The worker for %s jobs died, and is started again.", queue)
-                self._bury(self._children.pop(slot), crashed=True)
-            if slot not in self._children:
-                self._children[slot] = child = spawning.Process(target=_work, args=[queue])
-                child.start()
+    def tend(self) -> None:
+        close_old_connections()
+        self._replace_the_dead()
         try:
-            close_old_connections()
+            for worker in list(self.workers):
+                self._watch(worker)
             waiting = sweep()
-        except DatabaseError as error:
+            for queue in waiting.intersection(self.queues):
+                self._add_a_spare(queue)
+        except (DatabaseError, InterfaceError) as error:
             logger.warning("Jobs wait, because the database cannot be reached: %s", error)
             return
         note_worker_is_alive()
@@ -80,16 +67,45 @@ class Supervisor:
                 self._woken[queue] = time.monotonic()
                 wake(queue)
 
-    def _bury(self, child: BaseProcess, *, crashed: bool) -> None:
-        from experiments.operations.jobs.sweeping import requeue_jobs_of, worker_name
+    def _replace_the_dead(self) -> None:
+        for worker in [each for each in self.workers if not each.process.is_alive()]:
+            if not worker.spare:
+                logger.warning("The worker for %s jobs died, and is started again.", worker.queue)
+            self._bury(worker, worker.process.exitcode or None)
+        for queue in dict.fromkeys(self.queues):
+            running = sum(each.queue == queue and not each.spare for each in self.workers)
+            self.workers += [WorkerProcess(queue) for _ in range(self.queues.count(queue) - running)]
 
-        assert child.pid is not None
+    def _watch(self, worker: WorkerProcess) -> None:
+        worker.look()
+        if not worker.job:
+            return
+        name, has_own_job = worker_name(worker.pid), worker.job > 0
+        if reason := limit_passed(worker.busy_seconds if has_own_job else 0, worker.memory()):
+            fail_job_of(name, worker.job, reason)
+            self._bury(worker)
+        elif has_own_job and not worker.is_suspended():
+            if note_alive(name, worker.job):
+                worker.unwanted_since = None
+            elif worker.unwanted_since is None:
+                worker.unwanted_since = time.monotonic()
+            elif time.monotonic() - worker.unwanted_since > SECONDS_TO_CANCEL:
+                self._bury(worker)
+
+    def _add_a_spare(self, queue: str) -> None:
+        """When every worker on the queue is deep in a job, and another study waits."""
+        are_held_up = all(
+            each.busy_seconds > LONG_JOB_SECONDS for each in self.workers if each.queue == queue
+        )
+        if not are_held_up or sum(each.spare for each in self.workers) >= MOST_SPARES:
+            return
+        if psutil.virtual_memory().available > MEMORY_FOR_A_SPARE and unserved(queue).exists():
+            self.workers.append(WorkerProcess(queue, spare=True))
+
+    def _bury(self, worker: WorkerProcess, exit_code: int | None = None) -> None:
+        self.workers.remove(worker)
+        worker.kill()
         try:
-            os.killpg(child.pid, signal.SIGKILL)
-        except (ProcessLookupError, PermissionError):
-            child.kill()
-        child.join()
-        try:
-            requeue_jobs_of(worker_name(child.pid), crashed=crashed)
-        except DatabaseError as error:
+            requeue_jobs_of(worker_name(worker.pid), exit_code=exit_code)
+        except (DatabaseError, InterfaceError) as error:
             logger.warning("A stopped worker's job waits for the next sweep: %s", error)

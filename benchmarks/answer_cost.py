@@ -3,7 +3,6 @@
     python -m benchmarks.answer_cost [--people 40] [--otree PROGRAM] [--potato PROGRAM]
 
 With FLORP_TEST_DATABASE_URL it runs on PostgreSQL, whose own time is not counted.
-It needs psutil, from the extra `stress`.
 To time oTree and Potato too, install `otree` and `potato-annotation` in environments of their own.
 Exits 1 past twice the minimal view's.
 """
@@ -47,7 +46,7 @@ def sitting(api: httpx.Client, route: str) -> Iterator[None]:
 def serve(florp: Deployment, people: int) -> int:
     keys = {"blocks": [MAIN | {"fillers": None}], "participants_per_list": people}
     florp.run("load", write_study(florp.folder / "small", {"items.csv": ITEMS}, **keys), "--open")
-    flags = ["--interface", "wsgi", "--port", str(florp.port), "--blocking-threads", "4", "--no-ws"]
+    flags = ["--interface", "asginl", "--port", str(florp.port), "--no-ws"]
     florp.launch("server", [sys.executable, "-m", "granian", *flags, "benchmarks.minimal_view:application"])
     florp.wait_until_healthy()
     return florp.processes["server"].pid

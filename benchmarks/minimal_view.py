@@ -6,7 +6,7 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import get_resolver, path
 from django.views.decorators.csrf import csrf_exempt
 
-from annotation_site.wsgi import application
+from annotation_site.asgi import application
 from experiments.models.participation import Answer, Participation
 from experiments.models.version import Stimulus
 

@@ -12,9 +12,9 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(autouse=True)
-def no_heartbeat(monkeypatch):
+def no_progress_reports(monkeypatch):
     """Its thread cannot see into a test's transaction, and would take a long job for a cancelled one."""
-    monkeypatch.setattr("experiments.operations.jobs.running.HEARTBEAT_SECONDS", 3600)
+    monkeypatch.setattr("experiments.operations.jobs.running.REPORT_SECONDS", 3600)
 
 
 @pytest.fixture

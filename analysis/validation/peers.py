@@ -15,11 +15,16 @@ from analysis.validation.sample import NEVER_JUDGED, Failure, Ruling, Sample
 MEASURES = {"spearman": "Spearman correlation", "cohen": "Cohen's kappa", "percent": "share of like answers"}
 # Two people's correlation over two stimuli is always 1 or -1.
 FEWEST_SHARED = 3
+MOST_PEERS = 50
+"""Whoever comes after so many have answered each of their stimuli is compared with those, and is no peer."""
+MOST_IN_A_FILE = 500
+"""Up to so many on a stimulus, everyone in a file is compared with everyone."""
 
 
 def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
     answers = _answers(rule, sample)
-    pairs = _pairs(answers, rule, sample)
+    is_peer = _who_is_a_peer(answers, rule, sample)
+    pairs = _pairs(answers, is_peer, rule, sample)
     measure = MEASURES[rule.measure or "cohen"]
     ruling = Ruling(
         "",
@@ -31,6 +36,7 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
     if sample.settings.sequential:
         fixed_at, seen_until = _schedule(rule, answers, pairs, ruling)
         reference = pairs[pairs["later"] <= fixed_at] if np.isfinite(fixed_at) else pairs[:0]
+        ruling.rests_on = is_peer | (np.arange(len(sample)) <= fixed_at)
 
     if rule.min is not None:
         cutoff, source = rule.min, "a fixed cut-off"
@@ -61,7 +67,12 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
             bar = f"a cut-off set above chance, typically {coefficient(seen['cutoff'].median())}"
     elif raised.any() and np.median(luck) > cutoff:
         ruling.warnings.append(_near_chance(cutoff, np.median(luck), seen["n"].median()))
-    ruling.criterion = f"agreeing with nobody else on their list (every {measure} below {bar})"
+    others = (
+        "nobody else"
+        if is_peer[answers["rater"]].all()
+        else f"none of the first {_most_peers(rule)} finishers"
+    )
+    ruling.criterion = f"agreeing with {others} on their list (every {measure} below {bar})"
 
     seen = seen.assign(margin=seen["estimate"] - seen["cutoff"]).reset_index(drop=True)
     partners = np.bincount(seen["person"], minlength=len(sample))
@@ -112,7 +123,34 @@ def _answers(rule: PeerAgreement, sample: Sample) -> pd.DataFrame:
     return answers.dropna().drop_duplicates(["rater", "unit"])
 
 
-def _pairs(answers: pd.DataFrame, rule: PeerAgreement, sample: Sample) -> pd.DataFrame:
+def _most_peers(rule: PeerAgreement) -> int:
+    return max(MOST_PEERS, (rule.peers or 0) + 1)
+
+
+def _who_is_a_peer(answers: pd.DataFrame, rule: PeerAgreement, sample: Sample) -> np.ndarray:
+    """For each participation, whether it is among the first on its list to answer some stimulus."""
+    in_order = answers.sort_values("rater", kind="stable")
+    earlier = in_order.groupby(["list", "unit"]).cumcount()
+    is_bounded = sample.settings.sequential or earlier.max() >= MOST_IN_A_FILE
+    peers = in_order["rater"][earlier < _most_peers(rule)] if is_bounded else in_order["rater"]
+    return np.isin(np.arange(len(sample)), peers)
+
+
+def _pairs(answers: pd.DataFrame, is_peer: np.ndarray, rule: PeerAgreement, sample: Sample) -> pd.DataFrame:
+    """Each participation with the peers who came before it, so that work grows in step with the sample."""
+    people, by_a_peer = pd.factorize(sample.participants())[0], is_peer[answers["rater"]]
+    found = [_all_pairs(answers[by_a_peer], people, rule)]
+    peers = dict(iter(answers[by_a_peer].groupby("list")))
+    for number, others in answers[~by_a_peer].groupby("list"):
+        # Within a group everyone is compared, so one that is about the size of the peers wastes least.
+        size = 2 * peers[number]["rater"].nunique()
+        for _, group in others.groupby(pd.factorize(others["rater"])[0] // size):
+            pairs = _all_pairs(pd.concat([peers[number], group]), people, rule)
+            found.append(pairs[is_peer[pairs["earlier"]] & ~is_peer[pairs["later"]]])
+    return pd.concat(found, ignore_index=True)
+
+
+def _all_pairs(answers: pd.DataFrame, people: np.ndarray, rule: PeerAgreement) -> pd.DataFrame:
     found = pair_table(
         answers, rater="rater", unit="unit", value="value", within="list", measure=rule.measure or "cohen"
     )
@@ -126,7 +164,6 @@ def _pairs(answers: pd.DataFrame, rule: PeerAgreement, sample: Sample) -> pd.Dat
             "estimate": found["estimate"].to_numpy(float).round(10),
         }
     )
-    people = pd.factorize(sample.participants())[0]
     return pairs[(pairs["n"] >= FEWEST_SHARED) & (people[first] != people[second])].dropna()
 
 

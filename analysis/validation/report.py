@@ -23,8 +23,8 @@ RESEARCHER = "researcher"
 def report(sample: Sample, context: Context) -> Result:
     rules = sample.settings.rules
     verdicts = Verdicts(sample, rules, context)
-    people, counts = _participations(verdicts), _counts(verdicts)
-    trials = _excluded_trials(verdicts, with_rows=context.study is None)
+    people, counts = participation_table(verdicts), _counts(verdicts)
+    trials = excluded_trial_table(verdicts, with_rows=context.study is None)
     excluded = people.loc[verdicts.excluded, ["participation", "rule", "value", "reason"]]
     result = Result(
         summary={
@@ -64,7 +64,7 @@ def report(sample: Sample, context: Context) -> Result:
     return result
 
 
-def _participations(verdicts: Verdicts) -> pd.DataFrame:
+def participation_table(verdicts: Verdicts) -> pd.DataFrame:
     rows: list[tuple[Any, ...]] = []
     for number, (name, step) in enumerate(zip(verdicts.sample.ids, verdicts.failed_step, strict=True)):
         rule = None if step == NO_STEP else verdicts.steps[step].rule.rule
@@ -82,7 +82,7 @@ def _participations(verdicts: Verdicts) -> pd.DataFrame:
     return table.astype({"rule": "str", "value": float, "reason": "str", "overrides": "str"})
 
 
-def _excluded_trials(verdicts: Verdicts, *, with_rows: bool) -> pd.DataFrame:
+def excluded_trial_table(verdicts: Verdicts, *, with_rows: bool) -> pd.DataFrame:
     sample = verdicts.sample
     dropped = sorted(
         (row, step.rule.rule, *step.ruling.dropped[row])

@@ -186,6 +186,9 @@ class Ruling:
     decided_at: np.ndarray | None = None
     """For each participation, whose finishing settled its verdict: infinite while the rule waits, and
     None for a rule that decides at once."""
+    rests_on: np.ndarray | None = None
+    """For a rule that needs a sample: whose answers the verdicts on later finishers will depend on.
+    None means everyone's."""
     awaits: str = ""
     low: float | None = None
     high: float | None = None

@@ -74,6 +74,7 @@ def rt_profile(rule: RtMedian | RtSpread, sample: Sample) -> Ruling:
         if len(reference) < rule.wait_for:
             return ruling
         reference = reference[: rule.wait_for]
+        ruling.rests_on = np.isin(np.arange(len(sample)), reference)
         ruling.criterion = criterion.format(f"the first {rule.wait_for} finishers")
     reference = reference[~pd.Index(sample.persons()[reference]).duplicated()]
     if len(reference) < SMALLEST_SAMPLE:

@@ -89,6 +89,17 @@ class Verdicts:
         """Those who count for now, while a rule has yet to decide on them."""
         return self._undecided & ~self.excluded & ~self.restored
 
+    @property
+    def settled(self) -> np.ndarray:
+        """In a running study, those whose verdicts are final and whose answers no later verdict needs."""
+        needed = self._undecided.copy()
+        for step in self.steps:
+            if step.fault or (isinstance(step.rule, NeedsSample) and step.ruling.rests_on is None):
+                return np.zeros(len(self.sample), bool)
+            if step.ruling.rests_on is not None:
+                needed |= step.ruling.rests_on
+        return ~needed
+
     def excluded_by(self, step: int) -> np.ndarray:
         return (self.failed_step == step) & ~self.struck & ~self.restored
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,6 +25,7 @@ from analysis.errors import FlorpError
 from annotation_site.backups import contents
 from annotation_site.backups.contents import Manifest
 from annotation_site.backups.writing import back_up_before, write_backup
+from annotation_site.in_use import sole_use
 
 MADE_BY_MIGRATING = {"auth.permission", "contenttypes.contenttype"}
 DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, ValidationError)
@@ -43,7 +44,8 @@ def restore(path: Path, *, overwrite: bool = False, progress: Progress = ignore_
             "This database is in use: it holds studies or accounts. To replace all of them with the backup, "
             "stop the server and add --overwrite."
         )
-    with _up_to_date(path, manifest.migrations == ours) as current:
+    # A new server, which holds nothing yet, may keep running.
+    with sole_use() if is_used else nullcontext(), _up_to_date(path, manifest.migrations == ours) as current:
         kept = back_up_before("restore") if is_used else None
         _load(current, tables, progress)
     return kept

@@ -9,7 +9,7 @@ from analysis.registry import ANALYSES, get_analysis
 from analysis.results import FIGURE_FORMATS
 from experiments.admin.fields import summary_of
 from experiments.models.job import JobState
-from experiments.operations.form_words import without_flags
+from experiments.operations.form_words import in_form_words, without_flags
 from experiments.operations.reporting.tables import Table, as_text
 from experiments.operations.reporting.wording import heading_of, sort_warnings, title_of
 from experiments.operations.results import Standing, preview
@@ -58,7 +58,7 @@ class Shown:
     @property
     def news(self) -> str:
         """What its job is doing, or why that gave no result."""
-        return without_flags(self.job.message, self.analysis) if self.job else ""
+        return in_form_words(self.job.said, self.analysis) if self.job else ""
 
     @property
     def warnings(self) -> dict[str, list[str]]:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from experiments.models.job import Job, JobState
 from experiments.models.study import Study
 from experiments.models.upload import Upload
-from experiments.operations.form_words import without_flags
+from experiments.operations.form_words import in_form_words
 from experiments.operations.jobs.queueing import cancel
 from experiments.operations.jobs.sweeping import SILENT_FOR
 from experiments.operations.refusals import Refusal
@@ -24,7 +24,7 @@ LABELS = {
     "validation": "Checking who is usable",
     "simulation": "Simulating participants",
     "asking": "Asking",
-    "prolific_poll": "Asking Prolific about returns",
+    "prolific_poll": "Asking Prolific about returns and places",
     "sona_credit": "Granting Sona credit",
 }
 # Cancelling any other would silently cost a participant their credit, or leave a place wrongly filled.
@@ -56,7 +56,7 @@ def watched_jobs(study: Study, kind: str = "") -> list[WatchedJob]:
             is_analysis=job.kind in ANALYSIS_KINDS,
             state=job.state,
             progress=job.progress,
-            message=without_flags(job.message, _analysis(job)),
+            message=in_form_words(job.said, _analysis(job)),
             can_be_cancelled=job.state in UNFINISHED and job.kind in CANCELLABLE,
             finished_at=job.finished_at,
         )

@@ -174,7 +174,7 @@ def _is_news(job: Job, stored: StoredResult | None) -> bool:
     """Whether it is under way, or ended with a reason for giving no result."""
     if job.finished_at is None:
         return True
-    return bool(job.message) and (stored is None or stored.as_of < job.finished_at)
+    return bool(job.message) and (stored is None or not job.run or job.run >= stored.run)
 
 
 def standing_of(holder: Study | Upload, name: str) -> Standing:

@@ -11,6 +11,7 @@ from experiments.models.job import Job
 from experiments.models.participation import Status
 from experiments.models.study import State, Study
 from experiments.models.upload import Upload
+from experiments.operations.jobs.limits import refuse_if_too_long
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.judgments import column_names
 from experiments.operations.places import Places
@@ -29,10 +30,15 @@ EARLY_LOOK = "Asked for an interim test"
 
 
 def data_changed(study: Study, *, revalidate: bool = False) -> None:
-    """For a locked study. Validation comes first where there is any, and then queues the analyses."""
+    """For a locked study. Validation comes first where there is any, and then queues the analyses.
+
+    `revalidate` is for a change that may alter earlier verdicts, as one more finisher cannot.
+    """
     if study.spec.validation or revalidate:
         study.changes_to_validate += 1
-        study.save(update_fields=["changes_to_validate"])
+        if revalidate:
+            study.change_for_everyone = study.changes_to_validate
+        study.save(update_fields=["changes_to_validate", "change_for_everyone"])
     enqueue(study, "validation")
 
 
@@ -99,6 +105,7 @@ def queue_analyses(study: Study) -> None:
 def request_analysis(holder: Study | Upload, planned: PlannedAnalysis, by: str = "") -> Job:
     """Run an analysis now. Unless it is named, other settings give another result, so none is overwritten."""
     _check_filters(holder, planned)
+    refuse_if_too_long(parse(get_analysis(planned.analysis).settings, planned.settings).least_seconds())
     name = _name_for(planned, planned_analyses(holder.spec) if isinstance(holder, Study) else {})
     if isinstance(holder, Study):
         is_early = is_early_look(holder, planned.analysis)

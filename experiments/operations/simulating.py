@@ -13,59 +13,66 @@ from experiments.models.study import Study
 from experiments.operations.materials import list_materials
 from experiments.operations.room import require_room
 from experiments.operations.scheduling import data_changed
+from experiments.operations.staging import staged
 from experiments.operations.studies import locked, take_numbers
 from experiments.operations.validating import validate_if_due
 from experiments.spec.steps import QuestionnaireStep, TrialStep
 from experiments.spec.stimuli import Stimulus
 from experiments.spec.stored_plan import pack
 
-# Short transactions, so that real participants never wait long for the lock.
-PARTICIPANTS_PER_TRANSACTION = 5
 PASSES_A_CHECK = 0.97
 
 
 def simulate(study: Study, participants: int, *, seed: int = 1, progress: Progress = ignore_progress) -> None:
-    lists = study.version.lists.values_list("contents", flat=True)
-    require_room(study, participants * min(sum(len(shown) for _, shown in each) for each in lists.iterator()))
-    for done in range(0, participants, PARTICIPANTS_PER_TRANSACTION):
-        progress(done / participants, "Simulating")
+    """All of them are added, or none."""
+    contents = study.version.lists.values_list("contents", flat=True)
+    require_room(
+        study, participants * min(sum(len(shown) for _, shown in each) for each in contents.iterator())
+    )
+    lists = list(study.version.lists.order_by("number").values_list("pk", "fingerprint"))
+    earlier = study.participations.filter(source="simulated")
+    loads = Counter(earlier.values_list("stimulus_list__fingerprint", flat=True))
+    with locked(study) as current:
+        numbers = take_numbers(current, max(0, participants))
+    with staged(study) as stage:
+        for done, number in enumerate(numbers):
+            progress(done / participants, "Simulating")
+            list_id, fingerprint = min(lists, key=lambda each: loads[each[1]])
+            stage.add(*_simulated(study, number, list_id, loads[fingerprint], seed))
+            loads[fingerprint] += 1
+        stage.write()
         with locked(study) as study:
-            _add(study, min(PARTICIPANTS_PER_TRANSACTION, participants - done), seed)
+            stage.publish(study)
             data_changed(study)
     validate_if_due(study)
 
 
-def _add(study: Study, count: int, seed: int) -> None:
-    lists = list(study.version.lists.order_by("number").values_list("pk", "fingerprint"))
-    earlier = study.participations.filter(source="simulated")
-    loads = Counter(earlier.values_list("stimulus_list__fingerprint", flat=True))
-    for number in take_numbers(study, count):
-        list_id, fingerprint = min(lists, key=lambda each: loads[each[1]])
-        materials, turn, now = list_materials(study.version, list_id), loads[fingerprint], timezone.now()
-        loads[fingerprint] += 1
-        plan = materials.plan(turn=turn, participation=number)
-        participation = Participation.objects.create(
-            study=study,
-            version=study.version,
-            stimulus_list_id=list_id,
-            number=number,
-            participant=f"S{number:04}",
-            source="simulated",
-            turn=turn,
-            plan=pack(plan),
-            status=Status.COMPLETED,
-            finished_at=now,
-        )
-        person, answers = _Person(f"{study.spec.seed}/{seed}", number), []
-        for position, planned in enumerate(plan, 1):
-            step = materials.step(planned)
-            if planned.stimulus is not None and isinstance(step, TrialStep | QuestionnaireStep):
-                response = person.answer(step)
-                answer = Answer(participation=participation, position=position, response=response)
-                answer.stimulus_id, answer.judgments = materials.ids[planned.stimulus], step.judge(response)
-                answer.rt_ms, answer.answered_at = person.response_time(), now
-                answers.append(answer)
-        Answer.objects.bulk_create(answers)
+def _simulated(
+    study: Study, number: int, list_id: int, turn: int, seed: int
+) -> tuple[Participation, list[Answer]]:
+    materials, now = list_materials(study.version, list_id), timezone.now()
+    plan = materials.plan(turn=turn, participation=number)
+    participation = Participation(
+        version=study.version,
+        stimulus_list_id=list_id,
+        number=number,
+        participant=f"S{number:04}",
+        source="simulated",
+        turn=turn,
+        plan=pack(plan),
+        status=Status.COMPLETED,
+        finished_at=now,
+    )
+    person, answers = _Person(f"{study.spec.seed}/{seed}", number), []
+    for position, planned in enumerate(plan, 1):
+        step = materials.step(planned)
+        if planned.stimulus is not None and isinstance(step, TrialStep | QuestionnaireStep):
+            response = person.answer(step)
+            answer = Answer(position=position, response=response)
+            answer.stimulus_id, answer.judgments = materials.ids[planned.stimulus], step.judge(response)
+            answer.rt_ms, answer.answered_at = person.response_time(), now
+            answers.append(answer)
+    return participation, answers
 
 
 @cache

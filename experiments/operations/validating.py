@@ -1,86 +1,138 @@
 """Applying a study's rules and a researcher's decisions, and storing the verdicts."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from django.db.models import F, Q, QuerySet
 
 from analysis.base import Context
 from experiments.models.job import Job
 from experiments.models.participation import Decision, Participation, Status
 from experiments.models.study import Study
+from experiments.operations.judgments import judgments_frame
+from experiments.operations.one_at_a_time import one_at_a_time
 from experiments.operations.participations import numbered
 from experiments.operations.recruiting.people import with_pseudonyms
+from experiments.operations.recruiting.polling import start_polling
 from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.scheduling import data_changed, queue_analyses
 from experiments.operations.studies import locked, log_change
 
-VERDICT_FIELDS = ["excluded", "exclusion_reason", "excluded_trials"]
+VERDICTS_PER_STEP, PAUSE_SECONDS = 10, 0.01
 LONGEST_REASON = 1000
+judge_elsewhere: Callable[[Study], None] | None = None
+"""Set by a web process, which must keep its time and memory for participants."""
 
 
-@dataclass
-class Verdict:
+class Stored(NamedTuple):
+    """A participation's fields that hold its verdict."""
+
     excluded: bool = False
     exclusion_reason: str = ""
-    excluded_trials: dict[str, str] = field(default_factory=dict)
+    excluded_trials: Mapping[str, str] = {}
+    judged: bool = False
 
 
 def validation_job(job: Job, context: Context) -> None:
     validate_if_due(job.study, context)
-    queue_analyses(Study.objects.get(pk=job.study.pk))
+    queue_analyses(study := Study.objects.get(pk=job.study.pk))
+    # A verdict may have opened a place here that stays taken on Prolific.
+    start_polling(study)
 
 
 def validate_if_due(study: Study, context: Context | None = None) -> None:
-    """Every verdict is worked out afresh from the answers, so running this twice does no harm."""
+    """Judge whoever is new, or everyone after a change that may alter earlier verdicts."""
     study = Study.objects.get(pk=study.pk)
     if not study.awaits_validation:
         return
-    changes, verdicts = study.changes_to_validate, defaultdict[int, Verdict](Verdict)
+    if judge_elsewhere:
+        judge_elsewhere(study)
+        return
+    with one_at_a_time("validation", study.pk):
+        # Whoever held the lock may have done the work.
+        study = Study.objects.get(pk=study.pk)
+        if study.awaits_validation:
+            _validate(study, context or Context())
+
+
+def _validate(study: Study, context: Context) -> None:
+    open_to_change = Q() if study.change_for_everyone > study.changes_validated else Q(judged=False)
     # The rules are about people's attention, and a model's mistakes are its result.
-    finished = study.participations.filter(status=Status.COMPLETED).exclude(source="model")
-    for source in set(finished.values_list("source", flat=True)) if study.spec.validation else ():
-        verdicts.update(_apply_rules(study, source, context or Context()))
-    with locked(study) as study:
-        # Another worker may have stored verdicts that rest on more.
-        if changes > study.changes_validated:
-            Participation.objects.bulk_update(list(_altered(study, verdicts)), VERDICT_FIELDS, 200)
-            Study.objects.filter(pk=study.pk).update(changes_validated=changes)
+    due = study.participations.filter(open_to_change, status=Status.COMPLETED).exclude(source="model")
+    verdicts: dict[int, Stored] = {}
+    for source in set(due.values_list("source", flat=True).distinct()) if study.spec.validation else ():
+        found, has_a_fault = _apply_rules(study, source, open_to_change, context)
+        if has_a_fault and open_to_change:
+            # A rule that cannot run judges nobody, including those whom it judged before.
+            found, _ = _apply_rules(study, source, Q(), context)
+        verdicts |= found
+    _store(study, verdicts, open_to_change)
+    Study.objects.filter(pk=study.pk).update(changes_validated=study.changes_to_validate)
 
 
-def _apply_rules(study: Study, source: str, context: Context) -> dict[int, Verdict]:
+def _apply_rules(study: Study, source: str, whom: Q, context: Context) -> tuple[dict[int, Stored], bool]:
     """Each source is its own sample, so that simulated or imported data never costs a person their place."""
-    from analysis.runner import run_analysis
-    from analysis.selection import NothingToAnalyse, Selection
+    import pandas as pd
+
+    from analysis.validation.running import judge_finishers
     from experiments.operations.designs import design_of
-    from experiments.operations.judgments import judgments_frame
 
-    table = judgments_frame(study, [source], distinct_lists=True)
-    context, verdicts = replace(context, study=design_of(study)), defaultdict[int, Verdict](Verdict)
-    try:
-        result = run_analysis("validation", table, {}, selection=Selection(sources=[source]), context=context)
-    except NothingToAnalyse:
-        return {}
-    for row in result.tables["excluded"].to_dict("records"):
-        verdicts[int(row["participation"])] = Verdict(True, f"{row['rule']}: {row['reason']}")
-    for row in result.tables["excluded_trials"].to_dict("records"):
-        trials = verdicts[int(row["participation"])].excluded_trials
-        trials[str(int(row["position"]))] = f"{row['rule']}: {row['reason']}"
-    return verdicts
+    table = judgments_frame(study, [source], distinct_lists=True).query("status == 'completed'")
+    if table.empty:
+        return {}, False
+    rows: list[tuple[str, ...]] = []
+    everyone = pd.DataFrame(rows, columns=["participation", "participant", "list", "excluded"], dtype=object)
+    verdicts, has_a_fault = judge_finishers(
+        table, everyone.astype("str"), replace(context, study=design_of(study))
+    )
+    return {number: Stored(*verdict) for number, verdict in verdicts.items()}, has_a_fault
 
 
-def _altered(study: Study, verdicts: defaultdict[int, Verdict]) -> Iterator[Participation]:
-    # Read under the lock, a decision holds even if it was made while the rules ran.
-    for decision in Decision.objects.filter(participation__study=study).select_related("participation"):
-        verdict = verdicts[decision.participation.number]
-        verdict.excluded, verdict.exclusion_reason = decision.excluded, _reason_for(decision)
+def _store(study: Study, verdicts: Mapping[int, Stored], open_to_change: Q) -> None:
+    """In short steps, so that no participant waits long for the lock."""
     # Someone who withdrew while the rules ran keeps no verdict, since its reason describes their answers.
-    for participation in study.participations.filter(withdrawn_at=None).only(
-        "number", "study", *VERDICT_FIELDS
-    ):
-        verdict = verdicts[participation.number]
-        if any(getattr(participation, name) != getattr(verdict, name) for name in VERDICT_FIELDS):
-            vars(participation).update(vars(verdict))
-            yield participation
+    present = study.participations.filter(withdrawn_at=None)
+    decided, altered, only_judged = _decisions(present), {}, []
+    for number, *fields in present.values_list("number", *Stored._fields):
+        stored = Stored(*fields)
+        if number in verdicts or not (open_to_change and stored.judged):
+            verdict = _overruled(verdicts.get(number, Stored()), decided.get(number))
+            if verdict == stored._replace(judged=True) != stored:
+                only_judged.append(number)
+            elif verdict != stored:
+                altered[number] = verdicts.get(number, Stored())
+    for numbers in _in_steps(list(altered), VERDICTS_PER_STEP):
+        with locked(study):
+            # Read under the lock, a decision holds even if it was made while the rules ran.
+            decided = _decisions(present.filter(number__in=numbers))
+            for number in numbers:
+                present.filter(number=number).update(
+                    **_overruled(altered[number], decided.get(number))._asdict()
+                )
+    for numbers in _in_steps(only_judged, 20 * VERDICTS_PER_STEP):
+        present.filter(number__in=numbers).update(judged=True)
+
+
+def _in_steps(numbers: list[int], size: int) -> Iterator[list[int]]:
+    for first in range(0, len(numbers), size):
+        if first:
+            time.sleep(PAUSE_SECONDS)
+        yield numbers[first : first + size]
+
+
+def _decisions(participations: QuerySet[Participation]) -> dict[int, Decision]:
+    found = Decision.objects.filter(participation__in=participations).annotate(
+        number=F("participation__number")
+    )
+    return {each.number: each for each in found}
+
+
+def _overruled(verdict: Stored, decision: Decision | None) -> Stored:
+    if decision is None:
+        return verdict
+    return verdict._replace(excluded=decision.excluded, exclusion_reason=_reason_for(decision))
 
 
 def _reason_for(decision: Decision) -> str:

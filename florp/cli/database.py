@@ -14,6 +14,12 @@ def start() -> None:
     startup.start()
 
 
+def start_to_serve() -> None:
+    from annotation_site import startup
+
+    startup.start_to_serve()
+
+
 def study_named(slug: str) -> Study:
     start()
     from experiments.operations.studies import find_study

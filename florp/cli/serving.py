@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import click
 
-from florp.cli.database import start
+from florp.cli.database import start, start_to_serve
 from florp.cli.terminal import tell
 
 CORES = os.cpu_count() or 1
@@ -24,7 +24,7 @@ port_option = click.option("--port", default=8000, type=click.IntRange(0, 65535)
 )
 def serve(host: str, port: int, processes: int) -> None:
     """Migrate the database and serve. Without Redis, also run the jobs."""
-    start()
+    start_to_serve()
     from experiments.operations.first_account import first_account_path, needs_first_account
 
     path = first_account_path() if needs_first_account() else None
@@ -51,7 +51,7 @@ def _serve(host: str, port: int, processes: int, when_ready: Callable[[str], Non
 @click.option("--processes", default=min(CORES, 4), type=click.IntRange(1), help="How many take long jobs.")
 def worker(processes: int) -> None:
     """Run jobs: validation, analyses and calls to recruiters."""
-    start()
+    start_to_serve()
     from annotation_site.workers import Supervisor
     from experiments.operations.jobs.kinds import LONG, QUEUES
 
@@ -67,7 +67,7 @@ def worker(processes: int) -> None:
 @port_option
 def demo(host: str, port: int) -> None:
     """Load the examples with simulated participants, serve, and print a sign-in link."""
-    start()
+    start_to_serve()
     from annotation_site.server import claim_address
     from annotation_site.sign_in import sign_in_path
     from experiments.operations.demo import demo_user, load_examples

@@ -152,5 +152,5 @@ def test_importing_the_users_own_analysis_first_says_why_florp_cannot_follow(tmp
 
 
 def test_the_web_process_loads_no_heavy_library(tmp_path):
-    script = "import sys, annotation_site.wsgi; print({'scipy', 'matplotlib', 'torch'} & set(sys.modules))"
+    script = "import sys, annotation_site.asgi; print({'scipy', 'matplotlib', 'torch'} & set(sys.modules))"
     assert python(script, ROOT).stdout == "set()\n"

@@ -1,6 +1,7 @@
 """The commands that serve, as the README and docker-compose.yml run them."""
 
 import re
+import shutil
 import signal
 import socket
 import stat
@@ -11,7 +12,7 @@ import httpx
 import pytest
 from ruamel.yaml import YAML
 
-from tests.deployment import POSTGRES_URL, Deployment, wait_for
+from tests.deployment import POSTGRES_URL, Deployment, free_port, wait_for
 from tests.paths import ROOT
 from tests.studies import Person, write_study
 
@@ -67,3 +68,25 @@ def test_the_compose_files_commands_variables_and_health_checks_work_on_native_s
             wait_for(lambda: api.get("studies/small/analyses").json()["analyses"], what="a result")
         assert not (tmp_path / "home/florp.sqlite3").exists()
         assert [florp.kill(name, signal.SIGTERM) for name in ("server", "worker")] == [0, 0]
+
+
+@pytest.mark.skipif(not shutil.which("caddy"), reason="Caddy is not installed")
+@pytest.mark.parametrize("ending", ["", "/"])
+def test_the_compose_files_proxy_passes_every_page_on_whether_or_not_the_address_ends_in_a_slash(
+    tmp_path, ending
+):
+    compose, address = YAML(typ="safe").load(ROOT / "docker-compose.yml"), f"http://127.0.0.1:{free_port()}"
+    folders = dict.fromkeys(["XDG_DATA_HOME", "XDG_CONFIG_HOME"], str(tmp_path))
+    with Deployment(tmp_path, postgres=False, env=folders | {"FLORP_URL": address + ending}) as florp:
+        config = (
+            compose["configs"]["caddy"]["content"]
+            .replace("$$", "$")
+            .replace("web:8000", f"127.0.0.1:{florp.port}")
+        )
+        (tmp_path / "Caddyfile").write_text(config.replace("{", "{\nadmin off\ndefault_bind 127.0.0.1", 1))
+        command = compose["services"]["proxy"]["command"]
+        florp.launch(
+            "proxy", [word.replace("$$", "$").replace("/etc/caddy", str(tmp_path)) for word in command]
+        )
+        florp.serve()
+        assert httpx.get(f"{address}/healthz").json() == {"status": "ok"}

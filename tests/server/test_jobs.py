@@ -8,11 +8,13 @@ from django.utils import timezone
 
 from analysis.errors import FlorpError
 from experiments.models.job import Job, JobPart
+from experiments.operations.job_board import watched_jobs
 from experiments.operations.jobs import parts, running
 from experiments.operations.jobs.kinds import KINDS, LONG, Kind, TryAgain
 from experiments.operations.jobs.queueing import cancel, enqueue
 from experiments.operations.jobs.running import work_through
 from experiments.operations.jobs.sweeping import sweep
+from experiments.operations.simulating import simulate
 
 
 @pytest.fixture
@@ -69,7 +71,7 @@ def test_a_silent_workers_job_is_queued_again_but_not_for_ever(job_of):
 
 @pytest.mark.django_db(transaction=True)
 def test_a_running_job_reports_progress_and_stops_when_cancelled(job_of, monkeypatch):
-    monkeypatch.setattr(running, "HEARTBEAT_SECONDS", 0.02)
+    monkeypatch.setattr(running, "REPORT_SECONDS", 0.02)
 
     def until_cancelled(job, context):
         for _ in range(3000):
@@ -116,3 +118,53 @@ def test_a_map_is_shared_with_other_workers_and_outlasts_their_failure(job_of, s
     helper.join()
     assert job.get().state == "done" and HELPED.is_set() and not JobPart.objects.exists()
     assert [square for square, _ in results] == [0, 1, 4, 9, 16, 25]
+
+
+def test_a_failure_is_kept_as_data_and_each_reader_words_it(job_of):
+    job = job_of(raising(FlorpError("Raise {key max_participants} past {n}.", code="too_few", n=3)))
+    work_through(LONG)
+    assert (job.get().said.code, job.get().said.values) == ("too_few", {"n": 3})
+    assert job.get().message == "Raise `max_participants` past 3."
+    assert watched_jobs(job.get().study)[0].message == "Raise “Most participants in all” past 3."
+    job.update(message="As it {was} stored.", message_data=None)
+    assert watched_jobs(job.get().study)[0].message == "As it {was} stored."
+
+
+def test_studies_take_turns_and_a_spare_worker_serves_only_those_who_wait(job_of, load_study):
+    order = []
+    first = job_of(lambda job, context: order.append(f"{job.study.slug} {job.subject}"), subject="a").get()
+    other = load_study(slug="other")
+    for study, subject in ((first.study, "b"), (first.study, "c"), (other, "a")):
+        enqueue(study, "trial", subject)
+    work_through(LONG)
+    assert order == ["small a", "other a", "small b", "small c"]
+    Job.objects.update(state="queued")
+    Job.objects.filter(pk=first.pk).update(state="running")
+    work_through(LONG, spare=True)
+    assert order[4:] == ["other a"]
+
+
+def test_no_analysis_shares_a_queue_with_calls_to_recruiters():
+    calling = {KINDS["prolific_poll"].queue, KINDS["sona_credit"].queue}
+    assert {name for name, kind in KINDS.items() if kind.queue in calling} == {"prolific_poll", "sona_credit"}
+
+
+def test_a_request_that_could_not_end_in_time_is_refused_at_once(
+    load_study, researcher, settings, monkeypatch
+):
+    monkeypatch.setattr("os.cpu_count", lambda: 8)
+    simulate(load_study(), 4)
+    asked = {"analysis": "projection", "row": "item", "column": "voice", "where": {"kind": "target"}}
+
+    def ask(**more):
+        return researcher.post(
+            "/api/v1/studies/small/analyses", asked | more, content_type="application/json"
+        )
+
+    reply = ask(features="1-40", chains=32, sweeps=1_000_000)
+    assert reply.status_code == 400 and "a job may run for 12" in reply.json()["detail"]
+    # With the default sweeps, the size is known only once the table has been read.
+    settings.FLORP_JOB_HOURS = 1e-6
+    job = Job.objects.filter(pk=ask(features=1).json()["id"])
+    work_through(LONG)
+    assert (job.get().state, job.get().said.code) == ("failed", "job_too_long")

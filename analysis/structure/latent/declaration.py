@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from analysis.results import Result
 
 MOST_FEATURES = 40
+QUICKEST_SWEEP_SECONDS = 0.0005
 # White, Hacquard and Lidz's (2017) tables: a frame's columns, the main clauses, and their frame.
 WHITE_FRAME = ("obj", "prep1", "comp", "embtense", "embsubj")
 WHITE_MAIN = {"matrix": "True", "subj": "True"}
@@ -49,6 +50,9 @@ class LatentSettings(Settings):
         text = ",".join(map(str, given)) if isinstance(given, list | tuple | range) else str(given)
         feature_counts(text)
         return text
+
+    def least_seconds(self) -> float:
+        return len(feature_counts(self.features)) * self.chains * (self.sweeps or 0) * QUICKEST_SWEEP_SECONDS
 
 
 class ProjectionSettings(LatentSettings):

@@ -18,6 +18,8 @@ MOST_HELD = 3e6
 def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[Posterior]:
     """A chain's random numbers follow from the seed, its number and its count of features alone."""
     total = chains * sum(each.sweeps * each.response.cost(each.features) for each in models)
+    # Half of the usual time, to allow for a fast machine.
+    context.expect(total / STRETCH)
     done, posteriors = 0.0, list[Posterior]()
     report = partial(_report, context.progress, total)
     report(done)

@@ -5,7 +5,7 @@ It may return a few words on how it ended, raise FlorpError to fail with a reaso
 
 from typing import NamedTuple
 
-VALIDATION, QUICK, LONG = QUEUES = ("validation", "quick", "long")
+VALIDATION, RECRUITERS, QUICK, LONG = QUEUES = ("validation", "recruiters", "quick", "long")
 
 
 class Kind(NamedTuple):
@@ -20,8 +20,8 @@ KINDS = {
     "simulation": Kind("experiments.operations.trying_out:simulation_job", QUICK),
     "proposals": Kind("experiments.operations.annotation.proposing:proposals_job", LONG),
     "asking": Kind("experiments.operations.asking.job:asking_job", LONG),
-    "prolific_poll": Kind("experiments.operations.recruiting.polling:poll_job", QUICK),
-    "sona_credit": Kind("experiments.operations.recruiting.sona:credit_job", QUICK),
+    "prolific_poll": Kind("experiments.operations.recruiting.polling:poll_job", RECRUITERS),
+    "sona_credit": Kind("experiments.operations.recruiting.sona:credit_job", RECRUITERS),
 }
 
 

@@ -11,7 +11,7 @@ from django.db.models.functions import Least
 from django.dispatch import Signal
 from django.utils import timezone
 
-from experiments.models.job import Job, JobState
+from experiments.models.job import Job, JobState, saying
 from experiments.models.study import Study
 from experiments.models.upload import Upload
 from experiments.operations.jobs.kinds import KINDS
@@ -49,6 +49,6 @@ def enqueue(
 
 
 def cancel(job: Job) -> bool:
-    """False if it had ended. A running job stops at its next report of progress."""
+    """False if it had ended. A running job stops at its next report of progress, or is killed."""
     unfinished = Job.objects.filter(pk=job.pk, state__in=[JobState.QUEUED, JobState.RUNNING])
-    return bool(unfinished.update(state=JobState.CANCELLED, finished_at=timezone.now(), message=""))
+    return bool(unfinished.update(state=JobState.CANCELLED, finished_at=timezone.now(), **saying("")))

@@ -1,53 +1,92 @@
-"""Taking jobs and running them."""
+"""Taking jobs and running them. A worker's supervisor, not the job's own process, says that it is alive."""
 
 import logging
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
+from itertools import count
 from pkgutil import resolve_name
 from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, OperationalError, close_old_connections, connection
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from analysis.base import Context
 from analysis.errors import FlorpError
-from experiments.models.job import Job, JobState
+from analysis.messages import Message, as_message
+from experiments.models.job import Job, JobState, saying
 from experiments.operations.jobs.kinds import KINDS, LONG, TryAgain
+from experiments.operations.jobs.limits import refuse_if_too_long
 from experiments.operations.jobs.parts import help_with_a_part, shared_map
 from experiments.operations.jobs.sweeping import worker_name
 
 logger = logging.getLogger(__name__)
-HEARTBEAT_SECONDS = 2
+REPORT_SECONDS = 2
+MOST_CONSIDERED = 500
+IDLE, HELPING = 0, -1
+Holder = tuple[int | None, int | None]
+"""A job's study and upload."""
 
 
 class _Stopped(BaseException):
     """The job was cancelled, or given to another worker. An analysis's `except Exception` lets this by."""
 
 
-def work_through(queue: str) -> None:
-    while True:
-        if not connection.in_atomic_block:
-            close_old_connections()
-        if job := _claim(queue):
-            _Run(job).run()
-        elif queue != LONG or not help_with_a_part():
-            return
+def work_through(
+    queue: str, *, spare: bool = False, busy_with: Callable[[int], None] = lambda job: None
+) -> None:
+    """Run what is due. `busy_with` hears each job's id, or IDLE or HELPING.
+
+    A `spare` worker takes only the jobs of studies that no other worker on the queue is serving.
+    """
+    served: dict[Holder, int] = {}
+    try:
+        for turn in count(1):
+            if not connection.in_atomic_block:
+                close_old_connections()
+            if job := _claim(unserved(queue) if spare else _due(queue), served):
+                served[job.study_id, job.upload_id] = turn
+                busy_with(job.pk)
+                _Run(job).run()
+                continue
+            if spare or queue != LONG:
+                return
+            busy_with(HELPING)
+            if not help_with_a_part():
+                return
+    finally:
+        busy_with(IDLE)
 
 
-def _claim(queue: str) -> Job | None:
-    now = timezone.now()
-    twins = Job.objects.filter(
-        state=JobState.RUNNING, study=OuterRef("study"), kind=OuterRef("kind"), subject=OuterRef("subject")
-    )
-    due = Job.objects.filter(queue=queue, state=JobState.QUEUED, not_before__lte=now)
-    for pk in list(due.filter(~Exists(twins)).order_by("not_before", "pk").values_list("pk", flat=True)[:20]):
+def _due(queue: str) -> QuerySet[Job]:
+    return Job.objects.filter(queue=queue, state=JobState.QUEUED, not_before__lte=timezone.now())
+
+
+def _running_beside() -> QuerySet[Job]:
+    same_holder = Q(study=OuterRef("study")) | Q(upload=OuterRef("upload"))
+    return Job.objects.filter(same_holder, state=JobState.RUNNING)
+
+
+def unserved(queue: str) -> QuerySet[Job]:
+    """The due jobs of studies and uploads that have none running on this queue."""
+    return _due(queue).filter(~Exists(_running_beside().filter(queue=queue)))
+
+
+def _claim(due: QuerySet[Job], served: dict[Holder, int]) -> Job | None:
+    """Studies take turns, so that one with many jobs waiting does not come before all others."""
+    twins = _running_beside().filter(kind=OuterRef("kind"), subject=OuterRef("subject"))
+    free = due.filter(~Exists(twins)).order_by("not_before", "pk").values_list("pk", "study", "upload")
+    for pk, *_ in sorted(free[:MOST_CONSIDERED], key=lambda row: served.get(row[1:], 0)):
+        now = timezone.now()
         taken = {"state": JobState.RUNNING, "worker": worker_name(), "started_at": now, "heartbeat_at": now}
         # Only one worker's update finds the job still queued.
-        if due.filter(pk=pk).update(attempts=F("attempts") + 1, progress=0, message="", **taken):
+        if Job.objects.filter(pk=pk, state=JobState.QUEUED, not_before__lte=now).update(
+            attempts=F("attempts") + 1, progress=0, **saying(""), **taken
+        ):
             return Job.objects.select_related("study").get(pk=pk)
     return None
 
@@ -56,19 +95,19 @@ class _Run:
     def __init__(self, job: Job) -> None:
         self.job = job
         self._ours = Job.objects.filter(pk=job.pk, state=JobState.RUNNING, attempts=job.attempts)
-        self._report: dict[str, Any] = {}
+        self._latest: tuple[float, str] = (0, "")
         self._ended, self._lost = threading.Event(), threading.Event()
 
     def run(self) -> None:
-        heart = threading.Thread(target=self._beat, daemon=True)
-        heart.start()
+        reporter = threading.Thread(target=self._report, daemon=True)
+        reporter.start()
         try:
             outcome = self._outcome()
         except _Stopped:
             return
         finally:
             self._ended.set()
-            heart.join()
+            reporter.join()
         self._ours.update(**{"finished_at": timezone.now()} | outcome)
 
     def _outcome(self) -> dict[str, Any]:
@@ -76,35 +115,43 @@ class _Run:
 
         # With Redis there may be workers on other machines; without it, there are only this one's cores.
         spread = partial(shared_map, self.job, self._check) if settings.REDIS_URL else process_map
+        kind, context = KINDS[self.job.kind], Context(None, self._progress, spread, expect=refuse_if_too_long)
         try:
-            words = resolve_name(KINDS[self.job.kind].function)(
-                self.job, Context(None, self._progress, spread)
-            )
+            words = resolve_name(kind.function)(self.job, context)
         except TryAgain as later:
             due = timezone.now() + timedelta(seconds=later.seconds)
-            return {"state": JobState.QUEUED, "message": str(later), "not_before": due, "finished_at": None}
+            again = {"state": JobState.QUEUED, "queue": kind.queue, "not_before": due, "finished_at": None}
+            return again | saying(as_message(later, "note"))
         except FlorpError as error:
-            return {"state": JobState.FAILED, "message": str(error)}
+            return _failed(error.message)
+        except MemoryError:
+            return _failed(Message("The server ran out of memory. Ask for less.", code="job_out_of_memory"))
         except (OperationalError, InterfaceError):
-            # The job is not at fault. Its heartbeat stops, and so a sweep queues it again.
+            # The job is not at fault. Its worker goes idle, and so a sweep queues it again.
             raise
         except Exception as error:
             logger.exception("Job %s (%s) failed.", self.job.pk, self.job)
-            return {"state": JobState.FAILED, "message": f"Florp met an unexpected error: {error!r:.500}"}
-        return {"state": JobState.DONE, "progress": 1, "message": words or ""}
+            said = f"{error!r:.500}"
+            return _failed(Message("Florp met an unexpected error: {error}", code="unexpected", error=said))
+        return {"state": JobState.DONE, "progress": 1, **saying(words or "")}
 
     def _progress(self, fraction: float, message: str) -> None:
-        self._report = {"progress": fraction, "message": message}
+        self._latest = fraction, message
         self._check()
 
     def _check(self) -> None:
         if self._lost.is_set():
             raise _Stopped
 
-    def _beat(self) -> None:
-        while not self._ended.wait(HEARTBEAT_SECONDS):
+    def _report(self) -> None:
+        while not self._ended.wait(REPORT_SECONDS):
             close_old_connections()
+            fraction, message = self._latest
             with suppress(DatabaseError, InterfaceError):
-                if not self._ours.update(heartbeat_at=timezone.now(), **self._report):
+                if not self._ours.update(progress=fraction, **saying(message)):
                     self._lost.set()
         connection.close()
+
+
+def _failed(message: Message) -> dict[str, Any]:
+    return {"state": JobState.FAILED, **saying(message.as_severity("fault"))}

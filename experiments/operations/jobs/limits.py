@@ -1,0 +1,67 @@
+"""How long a job may run, and how much memory it may take."""
+
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import psutil
+from django.conf import settings
+
+from analysis.errors import FlorpError
+from analysis.messages import Message
+
+SHARE_OF_MEMORY = 0.75
+CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+ASK_FOR_LESS = "Ask for less, run it with `florp analyze`, or have the server's {variable} raised."
+
+
+def most_seconds() -> float:
+    return settings.FLORP_JOB_HOURS * 3600
+
+
+def most_bytes() -> float:
+    return settings.FLORP_JOB_MEMORY_MB * 2**20 or SHARE_OF_MEMORY * _memory_of_this_machine()
+
+
+@cache
+def _memory_of_this_machine() -> int:
+    sizes = [psutil.virtual_memory().total]
+    for path in CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            sizes.append(int(Path(path).read_text(encoding="ascii")))
+    return min(sizes)
+
+
+def refuse_if_too_long(cpu_seconds: float) -> None:
+    """For work that would pass the limit even with all of this machine's cores."""
+    if (seconds := cpu_seconds / (os.cpu_count() or 1)) > most_seconds():
+        raise FlorpError(
+            "This would take {hours:,.1f} hours or more, and a job may run for {limit:g}. " + ASK_FOR_LESS,
+            code="job_too_long",
+            hours=seconds / 3600,
+            limit=settings.FLORP_JOB_HOURS,
+            variable="FLORP_JOB_HOURS",
+        )
+
+
+def limit_passed(seconds: float, memory: int) -> Message | None:
+    """Why a job that has run for so long, and holds so many bytes, must stop."""
+    if memory > most_bytes():
+        return Message(
+            "It was stopped at {used:,} MB of memory, as a job may take {limit:,} MB. " + ASK_FOR_LESS,
+            code="job_out_of_memory",
+            severity="fault",
+            used=memory // 2**20,
+            limit=round(most_bytes() / 2**20),
+            variable="FLORP_JOB_MEMORY_MB",
+        )
+    if seconds > most_seconds():
+        return Message(
+            "It was stopped after {limit:g} hours, the longest that a job may run. " + ASK_FOR_LESS,
+            code="job_out_of_time",
+            severity="fault",
+            limit=settings.FLORP_JOB_HOURS,
+            variable="FLORP_JOB_HOURS",
+        )
+    return None

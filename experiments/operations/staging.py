@@ -1,0 +1,131 @@
+"""Adding many participations without holding up anyone's answers.
+
+They are written in short steps with no study, which hides them, and then join the study in one statement.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from django.db import DatabaseError, IntegrityError, InterfaceError, connection, models, transaction
+from django.db.models.expressions import DatabaseDefault
+from django.utils import timezone
+
+from analysis.errors import FlorpError
+from experiments.models.participation import Answer, Decision, Participation, Staging
+from experiments.models.study import Study
+
+ROWS_PER_STEP = 200
+DEAD_AFTER = timedelta(minutes=15)
+STEPS_PER_SWEEP = 10
+
+
+class Stage:
+    def __init__(self, study: Study) -> None:
+        self.row = Staging.objects.create(version=study.version)
+        self._people: list[tuple[Participation, Sequence[Answer], Decision | None]] = []
+        self._rows = 0
+
+    def add(
+        self, participation: Participation, answers: Sequence[Answer], decision: Decision | None = None
+    ) -> None:
+        """None of them has been saved. The participation has its number, and no study."""
+        participation.staging = self.row
+        self._people.append((participation, answers, decision))
+        self._rows += 1 + len(answers)
+        if self._rows >= 10 * ROWS_PER_STEP:
+            self.write()
+
+    def write(self) -> None:
+        """Store whatever has been added. Call it before taking the lock under which to publish."""
+        people, self._people, self._rows = self._people, [], 0
+        self._show_life()
+        _insert([person for person, _, _ in people])
+        tokens = [person.token for person, _, _ in people]
+        ids = dict(Participation.objects.filter(token__in=tokens).values_list("token", "pk"))
+        for person, answers, decision in people:
+            for row in [*answers, decision] if decision else answers:
+                row.participation_id = ids[person.token]
+        _insert([answer for _, answers, _ in people for answer in answers])
+        _insert([decision for _, _, decision in people if decision])
+
+    def publish(self, study: Study) -> None:
+        """For a locked study."""
+        assert not self._people
+        self._show_life()
+        try:
+            with transaction.atomic():
+                self.row.participations.update(study=study, staging=None)
+        except IntegrityError:
+            raise FlorpError(
+                "Some of these people were imported meanwhile. Nothing was imported, so run this again.",
+                code="imported_meanwhile",
+            ) from None
+        Staging.objects.filter(pk=self.row.pk).delete()
+
+    def _show_life(self) -> None:
+        if not Staging.objects.filter(pk=self.row.pk, is_given_up=False).update(written_at=timezone.now()):
+            raise FlorpError(
+                "This was held up too long, or the study was replaced. Nothing was added, so run it again.",
+                code="staging_given_up",
+            )
+
+
+@contextmanager
+def staged(study: Study) -> Iterator[Stage]:
+    """Whatever has not been published by the end is deleted."""
+    stage = Stage(study)
+    try:
+        yield stage
+    except BaseException:
+        # If this fails too, or the process is killed, a sweep clears up.
+        with suppress(DatabaseError, InterfaceError):
+            Staging.objects.filter(pk=stage.row.pk).update(is_given_up=True)
+            while _delete_some(stage.row):
+                pass
+        raise
+
+
+def clear_dead_stagings() -> None:
+    """A little at a time, as a supervisor calls it every second."""
+    dead = Staging.objects.filter(
+        models.Q(is_given_up=True) | models.Q(written_at__lt=timezone.now() - DEAD_AFTER)
+    )
+    if (row := dead.first()) and dead.filter(pk=row.pk).update(is_given_up=True):
+        all(_delete_some(row) for _ in range(STEPS_PER_SWEEP))
+
+
+def _delete_some(staging: Staging) -> bool:
+    """False once it is all gone."""
+    people = list(Participation.objects.filter(staging=staging).values_list("pk", flat=True)[:50])
+    answers = Answer.every.filter(participation__in=people).values_list("pk", flat=True)
+    if doomed := list(answers[: 5 * ROWS_PER_STEP]):
+        Answer.every.filter(pk__in=doomed).delete()
+    elif people:
+        Participation.objects.filter(pk__in=people).delete()
+    else:
+        Staging.objects.filter(pk=staging.pk).delete()
+    return bool(people)
+
+
+def _insert(rows: Sequence[Any]) -> None:
+    """Like bulk_create, which however holds SQLite's write lock all the while that it prepares the values."""
+    if not rows:
+        return
+    meta, quote = rows[0]._meta, connection.ops.quote_name
+    fields = [field for field in meta.concrete_fields if not field.primary_key]
+    columns, marks = ", ".join(quote(field.column) for field in fields), ", ".join(["%s"] * len(fields))
+    with connection.cursor() as cursor:
+        for first in range(0, len(rows), ROWS_PER_STEP):
+            step = rows[first : first + ROWS_PER_STEP]
+            values = [
+                field.get_db_prep_save(_value(field, row), cursor.db) for row in step for field in fields
+            ]
+            tuples = ", ".join([f"({marks})"] * len(step))
+            cursor.execute(f"INSERT INTO {quote(meta.db_table)} ({columns}) VALUES {tuples}", values)
+
+
+def _value(field: Any, row: Any) -> Any:
+    value = field.pre_save(row, add=True)
+    return field.db_default if isinstance(value, DatabaseDefault) else value
