@@ -8,16 +8,19 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
 
+from analysis.errors import FlorpError
 from experiments.admin.pages import show, study_view
 from experiments.models.study import State, Study
 from experiments.operations.access import Right, reach, rights_of
 from experiments.operations.annotation.annotators import is_by_invitation
 from experiments.operations.dashboard import dashboard_of
-from experiments.operations.form_words import without_keys
+from experiments.operations.form_words import in_form_words, without_keys
 from experiments.operations.job_board import call_off
 from experiments.operations.publishing import set_state
 from experiments.operations.recruiting import setting_up
-from experiments.operations.refusals import Invalid, Refusal
+from experiments.operations.recruiting.paying import may_send
+from experiments.operations.recruiting.shortfall import refill_as_shown
+from experiments.operations.refusals import Forbidden, Invalid, Refusal
 from experiments.operations.scheduling import ANALYSIS_KINDS
 from experiments.operations.trying_out import MOST_AT_ONCE, request_simulation
 
@@ -35,6 +38,7 @@ def _figures(request: HttpRequest, study: Study) -> dict[str, Any]:
     page = Paginator(now.lists, LISTS_PER_PAGE).get_page(request.GET.get("page"))
     return {
         "now": now,
+        "may_refill": now.shortfall and may_send(request.user, study),
         "others": others,
         "page": page,
         "lists": [(each, [counts.usable_by_list[each.list] for counts in others.values()]) for each in page],
@@ -99,6 +103,19 @@ def simulate(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("admin:dashboard", study.slug)
 
 
+@study_view(Right.MANAGE, "POST")
+def refill(request: HttpRequest, study: Study) -> HttpResponse:
+    asked = request.POST.get("total", "")
+    try:
+        total = refill_as_shown(study, request.user, int(asked[:9]) if asked.isdecimal() else 0)
+        messages.success(request, f"The study on Prolific is recruiting again, with {total:,} places in all.")
+    except Forbidden:
+        raise
+    except FlorpError as fault:
+        messages.error(request, in_form_words(fault))
+    return redirect("admin:dashboard", study.slug)
+
+
 @study_view(Right.ANALYSE, "POST")
 def cancel_job(request: HttpRequest, study: Study, job: int) -> HttpResponse:
     found = get_object_or_404(study.jobs, pk=job)
@@ -114,5 +131,6 @@ urlpatterns = [
     path("studies/<slug:slug>/live/", live, name="dashboard-live"),
     path("studies/<slug:slug>/state/", change_state, name="dashboard-state"),
     path("studies/<slug:slug>/simulate/", simulate, name="dashboard-simulate"),
+    path("studies/<slug:slug>/refill/", refill, name="dashboard-refill"),
     path("studies/<slug:slug>/live/<int:job>/cancel/", cancel_job, name="dashboard-cancel"),
 ]

@@ -8,11 +8,14 @@ from analysis.faults import Fault, InvalidDeclaration
 from experiments.models.study import Study
 from experiments.models.team import Membership, Role
 from experiments.operations.access import Right, may_create_studies, studies_for
+from experiments.operations.places import limit_of
 from experiments.operations.publishing import Loaded, load
+from experiments.operations.recruiting.paying import PERMISSION
 from experiments.operations.refusals import Forbidden, Refusal
 from experiments.operations.second_tables import table_faults
 from experiments.operations.studies import locked
 from experiments.spec.design import Design
+from experiments.spec.recruitment import Prolific
 
 TAKEN = Fault(("slug",), "another study has this name. Choose another.")
 
@@ -37,11 +40,26 @@ def faults_for(user: Any, design: Design, study: Study | None) -> list[Fault]:
     for slug in sorted(named - set(known.values_list("slug", flat=True))):
         message = f"you are no owner or editor of another study named '{slug}'."
         faults.append(Fault(("recruitment", "exclude_studies"), message))
+    if _may_spend_more(design, study) and not user.has_perm(PERMISSION):
+        message = (
+            "this spends money with the server's Prolific token. Only someone who may send payments "
+            "can turn it on, or raise the limit while it is on."
+        )
+        faults.append(Fault(("recruitment", "refill"), message))
     # Other settings can show other parts of a second table, so an edited analysis counts as new.
     for place, planned in enumerate(spec.analyses):
         if study is None or planned not in study.spec.analyses:
             faults += table_faults(user, planned, ("analyses", place))
     return faults
+
+
+def _may_spend_more(design: Design, study: Study | None) -> bool:
+    new, old = design.spec.recruitment, study and study.spec.recruitment
+    if not (isinstance(new, Prolific) and new.refill):
+        return False
+    if not (study and isinstance(old, Prolific) and old.refill and old.study_id == new.study_id):
+        return True
+    return limit_of(design.spec, len(design.lists)) > limit_of(study.spec, study.version.lists.count())
 
 
 def create(user: Any, design: Design, *, open: bool = False) -> Loaded:

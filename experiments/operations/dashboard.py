@@ -20,6 +20,7 @@ from experiments.operations.failed_writes import last_failed_write
 from experiments.operations.job_board import WatchedJob, needs_a_worker, watched_jobs
 from experiments.operations.participations import standings
 from experiments.operations.progress import StudyOverview, overviews_of
+from experiments.operations.recruiting.shortfall import Shortfall, shortfall_of
 from experiments.operations.scheduling import planned_analyses
 
 TIMED_PEOPLE, TIMED_OTHERS = 2000, 200
@@ -56,6 +57,8 @@ class Dashboard(StudyOverview):
     drop_outs: list[Band]
     durations: Durations | None
     agreement: list[Agreement]
+    shortfall: Shortfall | None
+    """Where lists are short and Prolific will send nobody by itself."""
     awaits_validation: bool
     jobs: list[WatchedJob]
     needs_a_worker: bool
@@ -74,6 +77,7 @@ def dashboard_of(study: Study) -> Dashboard:
         drop_outs=_drop_outs(study, people),
         durations=_durations(people, by_clock=source == "human"),
         agreement=_agreement(study),
+        shortfall=shortfall_of(study, overview),
         awaits_validation=study.awaits_validation,
         jobs=watched_jobs(study),
         needs_a_worker=needs_a_worker(study),
@@ -90,6 +94,7 @@ def _drop_outs(study: Study, people: QuerySet[Participation]) -> list[Band]:
         "Screened out": has["screened_out"],
         "left": left,
         "Finished, then returned the study": has["returned"] & ~Q(finished_at=None),
+        "Rejected on Prolific": has["rejected"],
         "Withdrawn": has["withdrawn"],
     }
     # A subquery gives one value. With both in it, each leaver costs one look into the index of answers.

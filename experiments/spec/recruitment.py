@@ -197,6 +197,8 @@ class Prolific(KnowsPeople):
     """Prolific's id for the study, or several. By default, those that participants' links name."""
     signed_url: bool = False
     """Admit only links that Prolific has signed (its "secure external URL")."""
+    refill: bool = False
+    """Raise the places on Prolific unattended until the lists are full, within `max_participants`."""
 
     @field_validator("completion_code", "screened_out_code", "declined_code")
     @classmethod

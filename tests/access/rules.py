@@ -66,6 +66,7 @@ WATCH = [
     Rule("GET /admin/studies/<slug>/live/", ANALYSTS),
     Rule("POST /admin/studies/<slug>/live/<job>/cancel/", ANALYSTS, body={}),
     Rule("POST /admin/studies/<slug>/state/", EDITORS, body={"state": "paused"}),
+    Rule("POST /admin/studies/<slug>/refill/", SUPERUSERS, body={"total": "2"}),
     Rule("POST /admin/studies/<slug>/simulate/", EDITORS, body={"participants": "2"}),
     Rule("GET /admin/studies/<slug>/models/", ANALYSTS),
     Rule("POST /admin/studies/<slug>/models/", EDITORS, body={"models": "some/model"}),

@@ -7,6 +7,7 @@ from django.core.cache import cache
 
 from experiments.models.job import Job
 from experiments.operations.jobs.queueing import enqueue
+from experiments.operations.publishing import set_state
 from experiments.operations.recruiting import polling
 from tests.recruiting.recruiters import (
     API_TOKEN,
@@ -58,6 +59,10 @@ def test_polling_slows_down_and_ends(client, load_study, prolific):
     assert run_now("prolific_poll").state == "done"
     from_prolific(client, "bob")
     prolific.note("bob", "APPROVED")
+    assert run_now("prolific_poll").state == "queued", (
+        "The lists are short, so Prolific may run out of places."
+    )
+    set_state(person.row.study, "closed")
     assert run_now("prolific_poll").state == "done"
 
 
@@ -116,7 +121,7 @@ def test_a_made_up_study_id_hides_nobodys_return(client, load_study, prolific):
     prolific.note("ann", "RETURNED")
     run_now("prolific_poll")
     assert person.row.status == "returned"
-    assert {path for path, _ in prolific.requests} == {"/api/v1/submissions/"}
+    assert {path for path, _ in prolific.requests} == {"/api/v1/submissions/", "/api/v1/studies/study1/"}
 
 
 def test_a_link_with_only_a_person_is_matched_within_the_named_study(client, load_study, prolific):

@@ -1,4 +1,4 @@
-"""Asking Prolific who has returned or timed out, for as long as anyone still might."""
+"""Asking Prolific who has returned or timed out, and whether it has places left, while either may change."""
 
 import logging
 import time
@@ -24,6 +24,7 @@ from experiments.operations.recruiting.prolific_api import (
     UnknownStudy,
     list_submissions,
 )
+from experiments.operations.recruiting.refilling import look_at_places, refill_unattended
 from experiments.operations.recruiting.returns import PAID, apply_statuses
 from experiments.operations.refusals import Refusal
 from experiments.spec.recruitment import Prolific
@@ -75,16 +76,19 @@ def start_polling(study: Study) -> None:
 def poll_job(job: Job, context: Context) -> str:
     if not settings.FLORP_PROLIFIC_TOKEN:
         raise FlorpError("The worker has no FLORP_PROLIFIC_TOKEN. Give it the one that the server has.")
+    study = job.study
     try:
-        submissions, _ = fetch_submissions(job.study)
-        words = f"Of {len(submissions):,} submissions, {apply_statuses(job.study, submissions):,} had news."
+        submissions, _ = fetch_submissions(study)
+        words = f"Of {len(submissions):,} submissions, {apply_statuses(study, submissions):,} had news."
+        if study.state == State.OPEN and (seen := look_at_places(study, submissions)):
+            refill_unattended(study, seen)
     except Unavailable as error:
-        words = str(error)
-    unsettled = recruits_on(job.study, "prolific").exclude(
-        recruiter_status__in=["RETURNED", "SCREENED OUT", *PAID]
-    )
-    latest = unsettled.aggregate(latest=Max("participation__last_seen"))["latest"]
-    successor = Job.objects.filter(study=job.study, kind=job.kind, state=JobState.QUEUED)
+        words = error.message
+    watched = recruits_on(study, "prolific")
+    if not (study.state == State.OPEN and Places(study).short):
+        watched = watched.exclude(recruiter_status__in=["RETURNED", "SCREENED OUT", *PAID])
+    latest = watched.aggregate(latest=Max("participation__last_seen"))["latest"]
+    successor = Job.objects.filter(study=study, kind=job.kind, state=JobState.QUEUED)
     if latest is None or (quiet := timezone.now() - latest) > WATCHED_FOR or successor.exists():
         return words
     raise TryAgain(words, min(max(quiet.total_seconds() / 10, SOONEST_SECONDS), LATEST_SECONDS))

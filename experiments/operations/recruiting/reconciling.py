@@ -112,6 +112,8 @@ def apply_and_compare(study: Study, submissions: Sequence[Submission], by: str) 
     with locked(study):
         for finding, theirs in numbers.items():
             found = Recruit.objects.filter(participation__study=study, participation__number__in=theirs)
+            # A file may be a part of the list, and cannot undo Prolific's earlier word that someone is there.
+            found = found.filter(recruiter_status="") if finding == "not_on_prolific" else found
             found.update(finding=finding)
         log_change(study, f"Compared the study with {counted(len(submissions), 'Prolific submission')}.", by)
     return rows
