@@ -3,12 +3,12 @@
 import time
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from analysis.base import Context
@@ -111,7 +111,7 @@ def analysis_job(job: Job, context: Context) -> str | None:
     planned, holder = PlannedAnalysis.model_validate(job.arguments), holder_of(job)
     if isinstance(holder, Study) and job.subject in planned_analyses(holder.spec):
         check_for_team(holder, planned)
-    as_of, clock, basis = timezone.now(), time.monotonic(), None
+    run, as_of, clock, basis = _number_the_run(job, holder), timezone.now(), time.monotonic(), None
     others = tables_behind(request_of(planned), settle=True)
     if isinstance(holder, Upload):
         result = analyze_upload(holder, planned, context)
@@ -121,8 +121,8 @@ def analysis_job(job: Job, context: Context) -> str | None:
         try:
             result = analyze_as_planned(holder, planned, context)
         except NothingToAnalyse as nothing:
-            holder.results.filter(name=job.subject, as_of__lt=as_of).delete()
-            return str(nothing)
+            holder.results.filter(name=job.subject, run__lt=run).delete()
+            return nothing.message
     files = []
     for name, data in result.files():
         context.progress(1, f"Writing {name}")
@@ -135,20 +135,30 @@ def analysis_job(job: Job, context: Context) -> str | None:
         "preview": preview_of(content),
         "basis": with_tables(basis.under(content) if basis else "", others),
         "seconds": time.monotonic() - clock,
+        "as_of": as_of,
+        "run": run,
     }
-    _store(job, holder, as_of, fields, files)
+    _store(job, holder, fields, files)
     return None
 
 
 @transaction.atomic
-def _store(
-    job: Job, holder: Study | Upload, as_of: datetime, fields: dict[str, Any], files: list[ResultFile]
-) -> None:
+def _number_the_run(job: Job, holder: Study | Upload) -> int:
+    """A counter orders results, since a clock can be set back."""
+    row = type(holder).objects.filter(pk=holder.pk)
+    row.update(analyses_run=F("analyses_run") + 1)
+    run = row.values_list("analyses_run", flat=True).get()
+    Job.objects.filter(pk=job.pk).update(run=run)
+    return run
+
+
+@transaction.atomic
+def _store(job: Job, holder: Study | Upload, fields: dict[str, Any], files: list[ResultFile]) -> None:
     list(type(holder).objects.select_for_update(no_key=True).filter(pk=holder.pk).values("pk"))
     is_wanted = Job.objects.filter(pk=job.pk).exclude(state=JobState.CANCELLED).exists()
     # A slower run on older data must not replace a newer one.
-    if is_wanted and not holder.results.filter(name=job.subject, as_of__gt=as_of).exists():
-        stored, _ = holder.results.update_or_create(name=job.subject, defaults=fields | {"as_of": as_of})
+    if is_wanted and not holder.results.filter(name=job.subject, run__gt=fields["run"]).exists():
+        stored, _ = holder.results.update_or_create(name=job.subject, defaults=fields)
         stored.files.all().delete()
         for file in files:
             file.result = stored

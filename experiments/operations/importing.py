@@ -19,13 +19,12 @@ from experiments.operations.coding.sheets import add_missing_codings, codes_in_j
 from experiments.operations.materials import Materials, version_materials
 from experiments.operations.room import require_room
 from experiments.operations.scheduling import data_changed
+from experiments.operations.staging import Stage, staged
 from experiments.operations.studies import locked, log_change, take_numbers
 from experiments.operations.validating import validate_if_due
 from experiments.spec.columns import RESERVED, added_columns
 from experiments.spec.fingerprints import digest
 from experiments.spec.outside import COLUMNS, OutsideSitting, OutsideTable, with_authors_items
-
-BATCH = 2000
 
 
 @dataclass(frozen=True)
@@ -58,18 +57,25 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
     outside = OutsideTable(table, str(path), materials.script, materials.stimuli, lists)
     sittings = outside.sittings(skip_unmatched=options.skip_unmatched)
     codes, doubts = codes_in_judgments(study, table, str(path))
-    with locked(study) as study:
-        new = [each for each in sittings if not _is_stored(study, each, path)]
-        judgments = sum(len(answer.judgments) for sitting in new for answer in sitting.answers)
-        require_room(study, judgments)
-        for sitting, number in zip(new, take_numbers(study, len(new)), strict=True):
-            place = Participation(study=study, version=version, number=number)
+    new = [each for each in sittings if not _is_stored(study, each, path)]
+    judgments = sum(len(answer.judgments) for sitting in new for answer in sitting.answers)
+    require_room(study, judgments)
+    with locked(study) as current:
+        numbers = take_numbers(current, len(new))
+    with staged(study) as stage:
+        for sitting, number in zip(new, numbers, strict=True):
+            place = Participation(version=version, number=number)
             place.stimulus_list_id = list_ids.get(_list_of(sitting, lists))
-            _store(sitting, place, materials)
-        if new:
-            log_change(study, f"Imported {counted(judgments, 'judgment')} from {path.name}.")
-            data_changed(study, revalidate=True)
-        warnings += doubts + add_missing_codings(study, codes, str(path))
+            _stage(sitting, place, materials, stage)
+        stage.write()
+        # Another import may have ended meanwhile.
+        require_room(study, judgments)
+        with locked(study) as study:
+            stage.publish(study)
+            if new:
+                log_change(study, f"Imported {counted(judgments, 'judgment')} from {path.name}.")
+                data_changed(study, revalidate=True)
+            warnings += doubts + add_missing_codings(study, codes, str(path))
     validate_if_due(study)
     if repeated := len(sittings) - len(new):
         warnings.append(f"Passed over {counted(repeated, 'participation')}, imported before.")
@@ -121,7 +127,7 @@ def _list_of(sitting: OutsideSitting, lists: Mapping[str, set[int]]) -> str:
     return fitting[0] if len(fitting) == 1 else ""
 
 
-def _store(sitting: OutsideSitting, participation: Participation, materials: Materials) -> None:
+def _stage(sitting: OutsideSitting, participation: Participation, materials: Materials, stage: Stage) -> None:
     """An export keeps its flags: nobody simulated, unfinished or excluded comes to count."""
     status, source = sitting.stated("status"), sitting.stated("source")
     status = (
@@ -132,14 +138,12 @@ def _store(sitting: OutsideSitting, participation: Participation, materials: Mat
     participation.model = sitting.stated("model") if source == "model" else ""
     participation.status, participation.holding = status, False
     participation.finished_at = None if status == Status.STARTED else timezone.now()
-    participation.save()
+    decision = None
     if sitting.stated("excluded").lower() in ("1", "true"):
         reason = sitting.stated("exclusion_reason") or "marked as excluded in the imported file"
-        Decision.objects.create(participation=participation, excluded=True, reason=reason)
+        decision = Decision(excluded=True, reason=reason)
     answers = []
     for each in sitting.answers:
         fields = each._asdict()
-        answers.append(
-            Answer(participation=participation, stimulus_id=materials.ids[fields.pop("stimulus")], **fields)
-        )
-    Answer.objects.bulk_create(answers, BATCH)
+        answers.append(Answer(stimulus_id=materials.ids[fields.pop("stimulus")], **fields))
+    stage.add(participation, answers, decision)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import F, TextField
+from django.db.models import F, Q, TextField
 from django.db.models.functions import Cast
 
 from analysis.coding import codes
@@ -42,17 +42,23 @@ class JudgmentsTable:
     """Rows come in the order in which people finished, since rules about who came first read that order."""
 
     def __init__(
-        self, study: Study, sources: Collection[str], *, distinct_lists: bool = False, revisions: bool = False
+        self,
+        study: Study,
+        sources: Collection[str],
+        *,
+        distinct_lists: bool = False,
+        revisions: bool = False,
+        only: Q | None = None,
     ) -> None:
         """With `revisions`, those that were superseded are there too, as excluded."""
         self._lapse, self._answers = lapse_time(study), Answer.every if revisions else Answer.objects
-        participations = study.participations.filter(source__in=sources or PEOPLE).defer("plan")
+        participations = study.participations.filter(only or Q(), source__in=sources or PEOPLE).defer("plan")
         self._participations = list(participations.order_by(F("finished_at").asc(nulls_last=True), "number"))
         versions = list(study.versions.defer("frozen").order_by("-number"))
         self._versions = {version.pk: version.number for version in versions}
         self._scripts = {version.pk: script_of(version) for version in versions}
         self._own = _own_columns(versions)
-        self._lists = _list_labels(study, distinct_lists)
+        self._lists = list_labels(study, distinct_lists)
         self._stimuli: dict[int, tuple[str, Row]] = {}
         self._typed = typed_in(study)
         self._codes = codes_of(study) if self._typed else {}
@@ -158,7 +164,7 @@ def column_names(study: Study) -> list[str]:
     return [column.name for column in columns]
 
 
-def _list_labels(study: Study, distinct: bool) -> dict[int | None, int | str]:
+def list_labels(study: Study, distinct: bool) -> dict[int | None, int | str]:
     """With `distinct`, a list that has been replaced has a label of its own."""
     lists = StimulusList.objects.filter(version__study=study).order_by("-version__number")
     labels: dict[str, int | str] = {}
@@ -202,11 +208,13 @@ def _fits(row: Row, wanted: list[tuple[int, set[str]]]) -> bool:
     return all(("" if row[place] is None else str(row[place])) in values for place, values in wanted)
 
 
-def judgments_frame(study: Study, sources: Collection[str], *, distinct_lists: bool = False) -> pd.DataFrame:
+def judgments_frame(
+    study: Study, sources: Collection[str], *, distinct_lists: bool = False, only: Q | None = None
+) -> pd.DataFrame:
     """The table with every cell as text, just as an analysis would read its export."""
     import pandas as pd
 
-    table = JudgmentsTable(study, sources, distinct_lists=distinct_lists)
+    table = JudgmentsTable(study, sources, distinct_lists=distinct_lists, only=only)
     names = [column.name for column in table.columns]
     frames = [pd.DataFrame(batch, columns=names, dtype=object).astype("str") for batch in table.batches()]
     return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=names, dtype="str")

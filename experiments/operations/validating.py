@@ -8,10 +8,11 @@ from typing import NamedTuple
 from django.db.models import F, Q, QuerySet
 
 from analysis.base import Context
+from analysis.validation.rules import FirstPerList
 from experiments.models.job import Job
 from experiments.models.participation import Decision, Participation, Status
 from experiments.models.study import Study
-from experiments.operations.judgments import judgments_frame
+from experiments.operations.judgments import judgments_frame, list_labels
 from experiments.operations.one_at_a_time import one_at_a_time
 from experiments.operations.participations import numbered
 from experiments.operations.recruiting.people import with_pseudonyms
@@ -79,10 +80,23 @@ def _apply_rules(study: Study, source: str, whom: Q, context: Context) -> tuple[
     from analysis.validation.running import judge_finishers
     from experiments.operations.designs import design_of
 
-    table = judgments_frame(study, [source], distinct_lists=True).query("status == 'completed'")
+    finished = study.participations.filter(source=source, status=Status.COMPLETED)
+    # A rule on taking part again needs the person's other sittings too.
+    read = Q(status=Status.COMPLETED, participant__in=finished.filter(whom).values("participant"))
+    table = judgments_frame(study, [source], distinct_lists=True, only=read)
     if table.empty:
         return {}, False
-    rows: list[tuple[str, ...]] = []
+    rows = []
+    if whom and any(isinstance(rule, FirstPerList) for rule in study.spec.validation):
+        labels, asked = list_labels(study, distinct=True), set(table["participation"].unique())
+        in_order = finished.order_by(F("finished_at").asc(nulls_last=True), "number")
+        rows = [
+            (str(number), participant, labels.get(list_id), int(excluded))
+            for number, participant, list_id, excluded, judged in in_order.values_list(
+                "number", "participant", "stimulus_list", "excluded", "judged"
+            )
+            if judged or str(number) in asked
+        ]
     everyone = pd.DataFrame(rows, columns=["participation", "participant", "list", "excluded"], dtype=object)
     verdicts, has_a_fault = judge_finishers(
         table, everyone.astype("str"), replace(context, study=design_of(study))

@@ -168,3 +168,18 @@ def test_a_request_that_could_not_end_in_time_is_refused_at_once(
     job = Job.objects.filter(pk=ask(features=1).json()["id"])
     work_through(LONG)
     assert (job.get().state, job.get().said.code) == ("failed", "job_too_long")
+
+
+def test_after_the_clock_is_set_back_jobs_run_and_their_results_are_kept(load_study):
+    study, tomorrow = load_study(), timezone.now() + timedelta(days=1)
+    simulate(study, 2)
+    work_through("validation")
+    work_through("quick")
+    before = study.results.get(name="describe").content["input_hash"]
+    simulate(study, 2)
+    work_through("validation")
+    study.results.update(as_of=tomorrow)
+    study.jobs.update(created_at=tomorrow, not_before=tomorrow)
+    assert sweep() == {"quick"}
+    work_through("quick")
+    assert study.results.get(name="describe").content["input_hash"] != before
