@@ -40,7 +40,7 @@ class OpenView(APIView):
 def _state(sitting: Sitting, number: str = "") -> dict[str, Any]:
     state = {
         "token": sitting.participation.token,
-        "status": sitting.participation.status,
+        "status": sitting.status,
         "answered": sorted(sitting.answered),
         "total": len(sitting.plan),
     }

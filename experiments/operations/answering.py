@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from django.db import transaction
 from django.utils import timezone
 
 from experiments.models.annotation import LatestEdit
-from experiments.models.participation import Answer, Status
+from experiments.models.participation import UNPAID, Answer, Status
 from experiments.operations.annotation.batches import following, responses_at
 from experiments.operations.annotation.edits import (
     Edit,
@@ -21,7 +20,7 @@ from experiments.operations.annotation.edits import (
 from experiments.operations.recruiting.endings import Ending, ending_of
 from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.scheduling import annotation_arrived, data_changed
-from experiments.operations.sitting import Sitting
+from experiments.operations.sitting import NO_ROOM, Sitting
 from experiments.operations.studies import locked
 from experiments.spec.steps import Step, TrialStep
 from experiments.task_types.base import BadResponse, Judgment
@@ -47,18 +46,17 @@ class Receipt:
 
 
 def resume(token: str) -> Sitting:
-    with transaction.atomic():
-        return Sitting.by_token(token, lock=True).touch()
+    with Sitting.visited(token) as sitting:
+        return sitting
 
 
 def record_answers(
     token: str, given: Sequence[Given], *, since: int | None = None, answered_count: int | None = None
 ) -> Receipt:
     """Store all of the answers or none. They are committed when this returns."""
-    with transaction.atomic():
-        sitting = Sitting.by_token(token, lock=True).touch()
+    with Sitting.visited(token, answering=bool(given)) as sitting:
         receipt = _store(sitting, given) if given else Receipt()
-        receipt.status = sitting.participation.status
+        receipt.status = sitting.status
         _catch_up(sitting, receipt, since, answered_count)
     return receipt
 
@@ -104,7 +102,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
             is_same = [Judgment(*row) for row in first.judgments] == judgments
             (agreeing if is_same else differing).add(each.position)
             continue
-        if participation.status not in (Status.STARTED, Status.RETURNED):
+        if participation.status not in (Status.STARTED, *UNPAID):
             raise Refusal("finished", "This participation has ended, and takes no more answers.")
         known[each.position, revision] = Answer(
             participation=participation,
@@ -187,7 +185,7 @@ def finish(token: str, *, declined: bool = False) -> Ending:
     """End a participation that has every answer. Asking again gives the same ending."""
     study = Sitting.by_token(token).participation.study
     with locked(study) as study:
-        sitting = Sitting.by_token(token, lock=True).touch()
+        sitting = Sitting.by_token(token, lock=True).touch(study)
         participation, missing = sitting.participation, []
         participation.study = study
         if participation.status == Status.STARTED:
@@ -196,10 +194,12 @@ def finish(token: str, *, declined: bool = False) -> Ending:
             elif not (missing := sitting.missing()):
                 sitting.end(Status.COMPLETED)
                 data_changed(study)
-        elif participation.status == Status.RETURNED and not (participation.finished_at or sitting.missing()):
+        elif participation.status in UNPAID and not (participation.finished_at or sitting.missing()):
             # It counts for no place, but whoever finishes gets their code.
             participation.finished_at = timezone.now()
             participation.save(update_fields=["finished_at"])
+    if sitting.status == NO_ROOM:
+        return Ending(NO_ROOM, None, None)
     if missing:
         detail = f"The server does not have every answer yet: {len(missing):,} to go."
         raise Refusal("incomplete", detail, missing=missing)

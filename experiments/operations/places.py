@@ -1,19 +1,25 @@
-"""Places on lists. They are counted from rows, so a hold lapses with no job to clear it."""
+"""Places on lists, and the budget of `max_participants`.
+
+Both are counted from rows, so a hold lapses with no job to clear it.
+"""
 
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import count
+from operator import add
+from typing import Self
 
 from django.db.models import Count, Q, QuerySet
 
 from experiments.models.participation import Participation, Status, lapse_time, seconds_ago
 from experiments.models.study import Study
 from experiments.operations.refusals import Refusal
+from experiments.spec.schema import StudySpec
 
 USABLE = Q(status=Status.COMPLETED, excluded=False)
-EXCLUDED = Q(status=Status.COMPLETED, excluded=True)
+EXCLUDED = Q(status__in=[Status.COMPLETED, Status.STARTED], excluded=True)
 VALIDATION_WAIT_SECONDS = 120
 
 
@@ -24,6 +30,12 @@ class Load:
     usable: int = 0
     holds: int = 0
     excluded: int = 0
+    finished: int = 0
+    over_budget: int = 0
+    answering: int = 0
+    """Under way, with an answer given. They count against the maximum, with or without a hold."""
+    unanswered: int = 0
+    """Under way, with no answer yet. They count against the maximum until they are taken over."""
 
     @property
     def total(self) -> int:
@@ -31,7 +43,24 @@ class Load:
 
     @property
     def spent(self) -> int:
-        return self.total + self.excluded
+        return self.finished + self.answering + self.unanswered
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(add, astuple(self), astuple(other)))
+
+
+def load_counts(present: Q) -> dict[str, Count]:
+    """The aggregates that make a Load, in the order of its fields."""
+    conditions = [
+        USABLE,
+        present & Q(holding=True, excluded=False),
+        EXCLUDED,
+        Q(status=Status.COMPLETED),
+        Q(status=Status.COMPLETED, over_budget=True),
+        present & Q(answering=True),
+        present & Q(holding=True, answering=False),
+    ]
+    return {f"count_{place}": Count("pk", filter=each) for place, each in enumerate(conditions)}
 
 
 @dataclass(frozen=True)
@@ -46,20 +75,25 @@ def _humans(study: Study) -> QuerySet[Participation]:
     return study.participations.filter(source="human")
 
 
+def still_present(study: Study) -> Q:
+    """Under way, and heard from within `abandon_after`. An invited annotator may take any time."""
+    is_recent = Q(last_seen__gt=lapse_time(study)) | Q(annotator__isnull=False, holding=True)
+    return Q(status=Status.STARTED) & is_recent
+
+
 def live_holds(study: Study) -> Q:
-    """An invited annotator's hold never lapses."""
-    is_present = Q(last_seen__gt=lapse_time(study)) | Q(annotator__isnull=False)
-    return Q(status=Status.STARTED, holding=True) & is_present
+    return still_present(study) & Q(holding=True, excluded=False)
 
 
 def loads_by_fingerprint(study: Study) -> defaultdict[str, Load]:
-    counts = _humans(study).values_list("stimulus_list__fingerprint")
-    rows = counts.annotate(
-        usable=Count("pk", filter=USABLE),
-        holds=Count("pk", filter=live_holds(study)),
-        out=Count("pk", filter=EXCLUDED),
+    rows = (
+        _humans(study).values_list("stimulus_list__fingerprint").annotate(**load_counts(still_present(study)))
     )
     return defaultdict(Load, {fingerprint: Load(*numbers) for fingerprint, *numbers in rows})
+
+
+def limit_of(spec: StudySpec, lists: int) -> int:
+    return math.ceil(spec.max_participants or 2 * spec.participants_per_list * lists)
 
 
 class Places:
@@ -81,16 +115,28 @@ class Places:
         ]
         # A stated limit is a budget for the whole study; the default starts again with reset quotas.
         stated = study.spec.max_participants
-        self.limit = math.ceil(stated) if stated else 2 * self.quota * len(self.lists)
-        self._charged = list(loads.values()) if stated else [each.load for each in self.lists]
+        self.limit = limit_of(study.spec, len(self.lists))
+        self.charged = {*loads} if stated else {each.fingerprint for each in self.lists}
+        """The fingerprints of the lists whose people count against the limit."""
+        self.budget = sum((loads[fingerprint] for fingerprint in self.charged), Load())
+
+    @property
+    def short(self) -> int:
+        """How many more usable participants the lists need."""
+        return sum(max(0, self.quota - each.load.usable) for each in self.lists)
 
     @property
     def quotas_met(self) -> bool:
-        return all(each.load.usable >= self.quota for each in self.lists)
+        return not self.short
 
     @property
     def at_limit(self) -> bool:
-        return sum(load.spent for load in self._charged) >= self.limit
+        """Starts without an answer are left out, since a newcomer can soon take them over."""
+        return self.budget.finished + self.budget.answering >= self.limit
+
+    @property
+    def over_budget(self) -> int:
+        return min(self.budget.over_budget, max(0, self.budget.spent - self.limit))
 
     @property
     def is_full(self) -> bool:
@@ -99,27 +145,65 @@ class Places:
     @property
     def is_complete(self) -> bool:
         """Full for good: no lapsing hold or pending verdict can open a place again."""
-        finished = sum(load.usable + load.excluded for load in self._charged)
-        return (self.quotas_met or finished >= self.limit) and not self.study.awaits_validation
+        return (self.quotas_met or self.budget.finished >= self.limit) and not self.study.awaits_validation
 
 
 def take_place(study: Study, barred: Collection[int] = ()) -> tuple[ListPlaces, int]:
     """A list for a newcomer to a locked study, other than those numbered in `barred`, and a turn on it."""
     places = Places(study)
-    unfilled = [
-        each for each in places.lists if each.load.usable < places.quota and each.number not in barred
-    ]
-    if places.at_limit or not (unfilled or _verdicts_are_near(study)):
+    if places.at_limit or not (_unfilled(places, barred) or _verdicts_are_near(study)):
         raise Refusal("full", "This study has all the participants that it needs.")
-    chosen = min(unfilled, key=lambda each: each.load.total, default=None)
-    if chosen is None or chosen.load.total >= places.quota:
-        chosen = _take_over(study, unfilled, places.quota)
+    chosen = None
+    if with_room := _make_room(places):
+        unfilled = _unfilled(with_room, barred)
+        chosen = min(unfilled, key=lambda each: each.load.total, default=None)
+        if chosen is None or chosen.load.total >= places.quota:
+            chosen = _take_over(study, unfilled, places.quota)
     if chosen is None:
         raise Refusal("busy", "Every place is taken just now. One may open shortly, so try again.")
     on_list = _humans(study).filter(USABLE | live_holds(study), stimulus_list__fingerprint=chosen.fingerprint)
     # A replacement inherits the turn that was given back, which keeps choice positions balanced.
     taken = set(on_list.values_list("turn", flat=True))
     return chosen, next(turn for turn in count() if turn not in taken)
+
+
+def _unfilled(places: Places, barred: Collection[int]) -> list[ListPlaces]:
+    return [each for each in places.lists if each.load.usable < places.quota and each.number not in barred]
+
+
+def is_counted(participation: Participation, longest_silence: float) -> bool:
+    """Whether someone under way counts against the maximum. An invited annotator always has room."""
+    has_claim = participation.holding or participation.answering
+    return bool(participation.annotator_id) or (
+        has_claim and participation.last_seen > seconds_ago(longest_silence)
+    )
+
+
+def has_room_for(participation: Participation, study: Study) -> bool:
+    """For a locked study, and someone under way: whether the maximum lets them go on."""
+    if is_counted(participation, study.spec.abandon_after):
+        return True
+    places, theirs = Places(study), participation.stimulus_list
+    return theirs is None or theirs.fingerprint not in places.charged or bool(_make_room(places))
+
+
+def _make_room(places: Places) -> Places | None:
+    """The places with room in the budget for one more, releasing silent starts that have no answer."""
+    needed = places.budget.spent - places.limit + 1
+    if needed <= 0:
+        return places
+    study = places.study
+    idle = _silent(study).filter(still_present(study), holding=True, answering=False)
+    charged = idle.filter(stimulus_list__fingerprint__in=places.charged)
+    longest = list(charged.order_by("last_seen").values_list("pk", flat=True)[:needed])
+    # Filtering again spares someone whose request has arrived meanwhile.
+    if len(longest) == needed and idle.filter(pk__in=longest).update(holding=False) == needed:
+        return Places(study)
+    return None
+
+
+def _silent(study: Study) -> QuerySet[Participation]:
+    return _humans(study).filter(annotator=None, last_seen__lte=seconds_ago(study.spec.takeover_after))
 
 
 def _verdicts_are_near(study: Study) -> bool:
@@ -130,8 +214,7 @@ def _verdicts_are_near(study: Study) -> bool:
 
 def _take_over(study: Study, lists: list[ListPlaces], quota: int) -> ListPlaces | None:
     """Release the longest-silent hold whose list then has room. An overfull list takes more than one."""
-    silent = _humans(study).filter(live_holds(study), last_seen__lte=seconds_ago(study.spec.takeover_after))
-    silent, holds = silent.filter(annotator=None), defaultdict(list)
+    silent, holds = _silent(study).filter(live_holds(study)), defaultdict(list)
     for pk, fingerprint in silent.order_by("last_seen").values_list("pk", "stimulus_list__fingerprint"):
         holds[fingerprint].append(pk)
     by_fingerprint = {each.fingerprint: each for each in lists}

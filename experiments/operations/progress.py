@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from experiments.models.participation import Participation, Status
 from experiments.models.study import State, Study
 from experiments.models.version import StimulusList, Version
-from experiments.operations.places import EXCLUDED, USABLE, Load, Places, live_holds
+from experiments.operations.places import Load, Places, load_counts, still_present
 
 
 class ListProgress(BaseModel):
@@ -32,8 +32,12 @@ class StudyProgress(BaseModel):
     version: int
     link: str
     usable: int
+    filled: int
+    """The usable participants who are within their lists' quotas."""
     quota: int
     max_participants: int
+    over_budget: int
+    """Those who finished past the maximum, with work that they had done offline."""
     lists: list[ListProgress]
 
 
@@ -45,8 +49,6 @@ class SourceCounts(BaseModel):
 
 
 class StudyOverview(StudyProgress):
-    filled: int
-    """The usable participants who are within their lists' quotas."""
     under_way: int
     excluded: int
     open: int
@@ -94,7 +96,6 @@ def overviews_of(studies: Sequence[Study]) -> list[StudyOverview]:
             name: sum(getattr(each, name) for each in progress.lists)
             for name in ("under_way", "excluded", "open", "over_quota")
         }
-        totals["filled"] = progress.usable - totals["over_quota"]
         overviews.append(StudyOverview(**dict(progress), **totals, sources=sources))
     return overviews
 
@@ -104,24 +105,19 @@ def _loads(
 ) -> tuple[defaultdict[int, defaultdict[str, defaultdict[str, Load]]], Counter[tuple[int, str]]]:
     """By study, source and fingerprint, and how many started. Counting by ids spares every row a join."""
     # The status goes first, to spare most rows a test for each study.
-    live = Q(status=Status.STARTED) & reduce(or_, (Q(study=study) & live_holds(study) for study in studies))
-    groups = Participation.objects.filter(study__in=studies).values_list("study", "source", "stimulus_list")
-    rows = groups.annotate(
-        everyone=Count("pk"),
-        usable=Count("pk", filter=USABLE),
-        holds=Count("pk", filter=live),
-        out=Count("pk", filter=EXCLUDED),
+    present = Q(status=Status.STARTED) & reduce(
+        or_, (Q(study=each) & still_present(each) for each in studies)
     )
+    groups = Participation.objects.filter(study__in=studies).values_list("study", "source", "stimulus_list")
+    rows = groups.annotate(everyone=Count("pk"), **load_counts(present))
     earlier = {row[2] for row in rows} - {None, *fingerprints}
     fingerprints |= StimulusList.objects.filter(pk__in=earlier).values_list("pk", "fingerprint")
     loads = defaultdict[int, defaultdict[str, defaultdict[str, Load]]](
         lambda: defaultdict(lambda: defaultdict(Load))
     )
     started = Counter[tuple[int, str]]()
-    for study_id, source, list_id, everyone, usable, holds, out in rows:
-        theirs, key = loads[study_id][source], fingerprints.get(list_id, "")
-        load = theirs[key]
-        theirs[key] = Load(load.usable + usable, load.holds + holds, load.excluded + out)
+    for study_id, source, list_id, everyone, *numbers in rows:
+        loads[study_id][source][fingerprints.get(list_id, "")] += Load(*numbers)
         started[study_id, source] += everyone
     return loads, started
 
@@ -147,6 +143,8 @@ def _progress(places: Places, version: int) -> StudyProgress:
         version=version,
         link=study.link,
         usable=sum(each.usable for each in lists),
+        filled=places.quota * len(lists) - places.short,
+        over_budget=places.over_budget,
         quota=places.quota * len(lists),
         max_participants=places.limit,
         lists=lists,

@@ -1,31 +1,68 @@
 """A participation as its page sees it."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from experiments.models.participation import Participation, Status
+from experiments.models.study import Study
 from experiments.models.version import Version
 from experiments.operations.materials import ListMaterials, list_materials
-from experiments.operations.recruiting.endings import participation_ended
+from experiments.operations.places import has_room_for, is_counted
+from experiments.operations.recruiting.endings import participation_ended, status_to_show
 from experiments.operations.refusals import NotFound, Refusal
+from experiments.operations.studies import locked
 from experiments.spec.page_words import WORDS
+from experiments.spec.schema import StudySpec
 from experiments.spec.steps import Step, screener_positions
 from experiments.spec.stored_plan import StoredPlan
 
 # Every answer asks this, and having the ORM write it out took nearly half of an answer's time.
 BY_TOKEN = """
-    SELECT p.*, v.created_at AS frozen_at
-    FROM experiments_participation p JOIN experiments_version v ON v.id = p.version_id
+    SELECT p.*, v.created_at AS frozen_at, s.definition
+    FROM experiments_participation p
+    JOIN experiments_version v ON v.id = p.version_id JOIN experiments_study s ON s.id = p.study_id
     WHERE p.token = %s AND p.source = 'human'"""
+NO_ROOM = "no_room"
+"""Never stored: the status of someone who comes back when the maximum has been reached."""
+
+
+@lru_cache(maxsize=64)
+def _abandon_after(definition: str) -> float:
+    return StudySpec.model_validate(json.loads(definition)).abandon_after
 
 
 class Sitting:
     def __init__(self, participation: Participation) -> None:
-        self.participation = participation
+        self.participation, self.has_room = participation, True
+
+    @classmethod
+    @contextmanager
+    def visited(cls, token: str, *, answering: bool = False) -> Iterator[Self]:
+        """A transaction for one request, with the hold renewed. Only a return waits for the study's lock."""
+        with transaction.atomic():
+            sitting = cls.by_token(token, lock=True)
+            person = sitting.participation
+            # Half of the time leaves a margin, so that no hold is renewed just as a newcomer finds it lapsed.
+            if person.status != Status.STARTED or is_counted(
+                person, _abandon_after(vars(person)["definition"]) / 2
+            ):
+                yield sitting.touch(answering=answering)
+                return
+        with locked(person.study) as study:
+            yield cls.by_token(token, lock=True).touch(study, answering=answering)
+
+    @property
+    def status(self) -> str:
+        """As the page is told it."""
+        is_turned_away = self.participation.status == Status.STARTED and not self.has_room
+        return NO_ROOM if is_turned_away else status_to_show(self.participation)
 
     @classmethod
     def by_token(cls, token: str, *, lock: bool = False) -> Self:
@@ -86,18 +123,29 @@ class Sitting:
         done = self.answered - self.unfinished
         return [position for position in self.plan.asked() if position not in done]
 
-    def touch(self) -> Self:
-        """Any request renews the hold, and wins it back if it was lost. After a withdrawal, none gets by."""
-        if self.participation.withdrawn_at:
+    def touch(self, locked_study: Study | None = None, *, answering: bool = False) -> Self:
+        """Any request renews the hold. After a withdrawal, none gets by.
+
+        With the study locked, a hold that was lost is won back only if the maximum leaves room.
+        """
+        person = self.participation
+        if person.withdrawn_at:
             raise Refusal("withdrawn", WORDS["withdrawn"])
-        if self.participation.status == Status.STARTED:
-            self.participation.holding, self.participation.last_seen = True, timezone.now()
-            self.participation.save(update_fields=["holding", "last_seen"])
+        if person.status != Status.STARTED:
+            return self
+        if locked_study:
+            self.has_room = has_room_for(person, locked_study)
+            answering = answering or person.answers.exists()
+        if self.has_room:
+            person.holding, person.last_seen = True, timezone.now()
+            person.answering = person.answering or answering
+            person.save(update_fields=["holding", "last_seen", "answering"])
         return self
 
     def end(self, status: Status) -> None:
         """Only for a participation that was fetched with its lock."""
         self.participation.status = status
         self.participation.finished_at = self.participation.last_seen = timezone.now()
-        self.participation.save(update_fields=["status", "finished_at", "last_seen"])
+        self.participation.over_budget = status == Status.COMPLETED and not self.has_room
+        self.participation.save(update_fields=["status", "finished_at", "last_seen", "over_budget"])
         participation_ended(self.participation)

@@ -23,7 +23,7 @@ def start(study: Study, params: Mapping[str, str], key: str = "", network: str =
     visitor = Visitor(study, params, key_digest=digest(["key", key]) if key else "")
     with locked(study) as study:
         if earlier := visitor.resumable(study):
-            return Sitting(earlier).touch()
+            return Sitting(earlier).touch(study)
         if study.state != State.OPEN:
             raise Refusal("closed", "This study is not taking participants.")
         admission = visitor.admit(study)

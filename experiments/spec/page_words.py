@@ -83,6 +83,11 @@ WORDS = {
     "screened_out": "This study is looking for a different group of people, so it ends here.",
     "returned_title": "You have left this study",
     "returned": "Your place was returned on the site that sent you here.",
+    "no_room_title": "Your place has been taken",
+    "no_room": (
+        "You were away for a while, and the study has filled up since. There is nothing more to do. "
+        "If you signed up on a recruiting site, please give your place back there."
+    ),
     "code": "Your completion code",
     "copy": "Copy code",
     "copied": "Copied",

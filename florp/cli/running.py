@@ -85,13 +85,16 @@ def status(slug: str | None) -> None:
     if slug is None:
         columns = ["slug", "state", "version", "usable", "quota", "link"]
         studies = map(progress_of, Study.objects.order_by("slug"))
-        show_rows(columns, ([getattr(each, name) for name in columns] for each in studies))
+        rows = ([each.slug, each.state, each.version, each.filled, each.quota, each.link] for each in studies)
+        show_rows(columns, rows)
         return
     study = study_named(slug)
     now = progress_of(study)
-    click.echo(f"{now.title} ({now.state}, version {now.version}): {now.usable:,} of {now.quota:,} usable.\n")
+    click.echo(f"{now.title} ({now.state}, version {now.version}): {now.filled:,} of {now.quota:,} usable.\n")
     headings = [name.replace("_", " ") for name in ListProgress.model_fields]
     show_rows(headings, (list(each.model_dump().values()) for each in now.lists))
+    if now.over_budget:
+        warn([f"Over the budget: {now.over_budget:,}, who finished with work that they had done offline."])
     latest = {str(job): job for job in study.jobs.order_by("pk")}
     warn(f"The job '{name}' failed: {job.message}" for name, job in latest.items() if job.state == "failed")
 
@@ -104,8 +107,12 @@ def status(slug: str | None) -> None:
 def decide(slug: str, participation: int, verdict: str, reason: str) -> None:
     """Overrule validation for one participation, or leave it to the rules again."""
     study = study_named(slug)
+    from experiments.operations.displacing import effect_of_restoring
+    from experiments.operations.participations import numbered
     from experiments.operations.validating import decide, validate_if_due
 
+    if verdict == "include" and (effect := effect_of_restoring(study, numbered(study, participation))):
+        tell(effect)
     decide(study, participation, excluded=None if verdict == "rules" else verdict == "exclude", reason=reason)
     validate_if_due(study)
     excluded = study.participations.get(number=participation).excluded

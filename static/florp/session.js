@@ -77,9 +77,9 @@ export class Session extends EventTarget {
     return this.status === "started" || this.status === "abandoned";
   }
 
-  /** Someone who has returned their place is asked nothing more, but what they answered is still sent. */
+  /** Someone who has returned their place, or found no room, is asked nothing more, but their answers are still sent. */
   get takesAnswers() {
-    return this.isLive || this.status === "returned";
+    return this.isLive || this.status === "returned" || this.status === "no_room";
   }
 
   /** Picks up this link's participation, and says whether there was one. */
@@ -131,7 +131,9 @@ export class Session extends EventTarget {
     const { status, total, steps = [], answered = [], saved = [], conflicts = [], feedback } = reply;
     const last = this.steps[this.steps.length - 1]?.position ?? 0;
     this.steps.push(...steps.filter((step) => step.position > last));
-    this.status = status;
+    // Room has opened again, and the page has stopped asking. It starts afresh from what is kept.
+    if (this.status === "no_room" && status === "started") location.reload();
+    else this.status = status;
     this.total = total ?? this.total;
     Object.assign(this.feedback, feedback);
     for (const position of answered) this.answered.add(position);

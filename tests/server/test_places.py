@@ -136,7 +136,9 @@ def test_max_participants_defaults_to_twice_the_quota_and_counts_live_holds(clie
         Person(client).complete(lambda step: 1)
         validate_if_due(study)
     last = Person(client)
-    assert last.token and Person(client).refusal == "full"
+    assert last.token and Person(client).refusal == "busy"
+    last.answer((1, 4))
+    assert Person(client).refusal == "full"
     last.fall_silent(2000)
     assert Person(client).token
 
