@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,17 +54,44 @@ def model_folder(name: str, revision: str | None = None) -> Path:
     """A model's files, from FLORP_MODELS, else from the Hugging Face Hub, which is asked only once."""
     if folder := own_model(name):
         return folder
-    failure = None
+    from huggingface_hub.errors import GatedRepoError
+
     try:
-        if folder := _cached(name, revision) or _downloaded(name, revision):
-            return folder
+        return _cached(name, revision) or _downloaded(name, revision)
+    except FlorpError:
+        raise
+    except GatedRepoError as error:
+        raise FlorpError(
+            "The model '{model}' is gated. Ask for access at https://huggingface.co/{model}, then set "
+            "HF_TOKEN to a token of that account, for the command or for the server and its workers.",
+            code="model_gated",
+            model=name,
+        ) from error
     except Exception as error:  # The client passes on those of its HTTP library too.
-        failure = error
-    raise FlorpError(
-        f"The model '{name}' could not be fetched from huggingface.co with weights in safetensors. Check "
-        f"its name{', the revision' if revision else ''} and the connection, or put its folder in the one "
-        "that FLORP_MODELS names."
-    ) from failure
+        raise FlorpError(
+            "The model '{model}' could not be fetched from huggingface.co. Check its name{revision} and the "
+            "connection, or put its folder in the one that FLORP_MODELS names.",
+            code="model_not_fetched",
+            model=name,
+            revision=", the revision" if revision else "",
+        ) from error
+
+
+def without_safetensors(name: str, files: Iterable[str]) -> FlorpError:
+    """The error for a model that has these files, and no weights that are safe to open."""
+    if any(file.endswith((".bin", ".pt", ".pth")) for file in files):
+        return FlorpError(
+            "The model '{model}' has its weights only as a pickle (such as pytorch_model.bin), which can run "
+            "code when it is opened. Florp needs a model with weights in safetensors. If you trust this one, "
+            "load it in transformers, save it with save_pretrained, and name that folder.",
+            code="model_only_pickled",
+            model=name,
+        )
+    return FlorpError(
+        "The model '{model}' has no weights in safetensors. Name one that was saved with save_pretrained.",
+        code="model_without_weights",
+        model=name,
+    )
 
 
 def _cached(name: str, revision: str | None) -> Path | None:
@@ -77,7 +105,7 @@ def _cached(name: str, revision: str | None) -> Path | None:
     return folder if any(folder.glob("*.safetensors")) and any(folder.glob("tokenizer*")) else None
 
 
-def _downloaded(name: str, revision: str | None) -> Path | None:
+def _downloaded(name: str, revision: str | None) -> Path:
     """File by file, as transformers does: `snapshot_download` needs a listing that some mirrors lack."""
     from huggingface_hub import hf_hub_download, model_info
     from huggingface_hub.utils import filter_repo_objects
@@ -85,7 +113,7 @@ def _downloaded(name: str, revision: str | None) -> Path | None:
     offered = [each.rfilename for each in model_info(name, revision=revision).siblings or ()]
     files = list(filter_repo_objects(offered, allow_patterns=MODEL_FILES, ignore_patterns="*/*"))
     if not any(file.endswith(".safetensors") for file in files):
-        return None
+        raise without_safetensors(name, offered)
     # With the configuration last, an interrupted download does not pass for a whole one.
     for file in sorted(files, key=lambda file: file == CONFIG):
         path = hf_hub_download(name, file, revision=revision)

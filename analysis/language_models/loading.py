@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from analysis.devices import choose_device, model_folder, own_model, require_models
+from analysis.devices import choose_device, model_folder, own_model, require_models, without_safetensors
 from analysis.errors import FlorpError
 
 BASELINE_ARRAYS = "baseline.npz"
@@ -54,10 +54,7 @@ def find_model(name: str, revision: str | None = None, *, paths: bool = False) -
         if revision:
             raise FlorpError(f"The model '{name}' is a folder, which has no revisions. Leave 'revision' out.")
         if not any(folder.glob("*.safetensors")) and not (folder / BASELINE_ARRAYS).is_file():
-            raise FlorpError(
-                f"The folder '{name}' holds no weights in safetensors, and other formats can run code when "
-                "they are opened. Save the model again with save_pretrained."
-            )
+            raise without_safetensors(name, (path.name for path in folder.iterdir()))
         return ModelFiles(name, folder, digest(folder))
     require_models(f"The model '{name}'")
     folder = model_folder(name, revision)

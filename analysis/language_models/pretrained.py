@@ -17,11 +17,14 @@ T = TypeVar("T", bound=Transformer)
 
 def open_pretrained(files: ModelFiles, settings: ScoringSettings) -> Engine:
     planner, network = planner_and_network(files, settings, Transformer)
+    of_causal: dict[str, str | bool] = {}
+    if isinstance(planner, CausalPlanner):
+        of_causal = {"context": settings.context, "start_token": planner.always_start}
     facts: dict[str, str | int | None] = {
         "kind": "causal" if network.causal else "masked",
         "revision": files.revision,
         "device": network.model.device.type,
-        **(settings.model_dump(include={"context", "start_token"}) if network.causal else {}),
+        **of_causal,
         **{library: version(library) for library in ("torch", "transformers")},
     }
     return Engine(planner, network, settings.top_words, files.revision, facts)
@@ -44,10 +47,12 @@ def planner_and_network(
     vocabulary = Subwords(tokenizer)
     network = network_type(loaded.model, tokenizer, causal=loaded.kind == "causal")
     if network.causal:
-        starts = (tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.cls_token_id)
+        own = vocabulary.frame()[0]
+        starts = (*own, tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.cls_token_id)
         start = next((token for token in starts if token is not None), None)
         whole = settings.context == "sentence"
-        return CausalPlanner(vocabulary, network.limit, start, settings.start_token, whole), network
+        always = bool(own) if settings.start_token is None else settings.start_token
+        return CausalPlanner(vocabulary, network.limit, start, always, whole), network
     if tokenizer.mask_token_id is None:
         raise FlorpError(f"{about} has no mask token, and so cannot fill a blank.")
     return MaskedPlanner(vocabulary, network.limit, tokenizer.mask_token_id, *vocabulary.frame()), network

@@ -15,8 +15,8 @@ class ScoringSettings(Declaration):
     """The branch, tag or commit of a model on the Hugging Face Hub. By default main, as first fetched."""
     context: Literal["left", "sentence"] = "left"
     """What a causal model or baseline scores: a choice after its left context, or the whole passage."""
-    start_token: bool = False
-    """Put a causal model's start token before the left context. Llama and Gemma expect one."""
+    start_token: bool | None = None
+    """Put a causal model's start token before the left context. By default only if its tokenizer does."""
     top_words: int = Field(default=10, ge=2, le=100)
     """How many of the likeliest words to keep for a blank without choices."""
     epochs: int = Field(default=6, ge=1, le=100)

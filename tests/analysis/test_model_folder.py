@@ -23,7 +23,10 @@ class Mirror(BaseHTTPRequestHandler):
         facts = {"id": NAME, "sha": COMMIT, "siblings": [{"rfilename": each} for each in hub.files]}
         pages = {f"/api/models/{NAME}": json.dumps(facts)} | {each: each for each in hub.files}
         body = pages.get(file, "").encode()
-        self.send_response(200 if body and file not in hub.failing else 404)
+        is_barred = hub.is_gated and file in hub.files
+        self.send_response(401 if is_barred else 200 if body and file not in hub.failing else 404)
+        if is_barred:
+            self.send_header("X-Error-Code", "GatedRepo")
         self.send_header("X-Repo-Commit", COMMIT)
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("Content-Length", str(len(body)))
@@ -38,6 +41,7 @@ class Mirror(BaseHTTPRequestHandler):
 def hub(monkeypatch, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.files, server.failing, server.asked = NEEDED + OTHERS, [], []
+        server.is_gated = False
         url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(hf_api.api, "endpoint", url)
         monkeypatch.setattr(constants, "ENDPOINT", url)
@@ -80,6 +84,12 @@ def test_what_another_program_left_out_is_fetched(hub, files):
 
 def test_a_model_without_safetensors_is_refused_before_any_download(hub):
     hub.files = ["config.json", *OTHERS]
-    with pytest.raises(FlorpError, match="with weights in safetensors"):
+    with pytest.raises(FlorpError, match="only as a pickle"):
         model_folder(NAME)
     assert hub.asked == [f"/api/models/{NAME}"]
+
+
+def test_a_gated_model_says_how_to_get_access(hub):
+    hub.is_gated = True
+    with pytest.raises(FlorpError, match=r"is gated.*HF_TOKEN"):
+        model_folder(NAME)

@@ -139,3 +139,44 @@ def test_only_what_the_operator_has_declared_can_be_asked(chat, ask, monkeypatch
         assert status == 1 and words in said
     assert "can only be prompted" in ask("--method", "score")[2]
     assert not chat.requests and not Participation.objects.exists()
+
+
+def thinking(text, *tokens):
+    """A reply whose probabilities cover its thoughts too, as those of Ollama and SGLang do."""
+    status, body, headers = completion(text)
+    content = [{"token": token, "logprob": score, "top_logprobs": []} for token, score in tokens]
+    body["choices"][0]["logprobs"] = {"content": content}
+    return status, body, headers
+
+
+def test_neither_an_answer_nor_a_score_comes_from_thoughts(chat, ask, rows):
+    thought, answer = [("Perhaps ", -1.0), ("5", -3.0), (".", -1.0)], [("\n", -1.0), ("5", -0.5)]
+    chat.script = [
+        thinking("5", ("<think>", 0.0), *thought, ("</think>", 0.0), *answer),
+        thinking("5", *thought, *answer),
+        thinking("Perhaps 5.</think>\n5", *thought, ("</think>", 0.0), *answer),
+        thinking("5", *thought),
+        completion([{"type": "reasoning", "text": "3\n"}, {"type": "text", "text": "5"}]),
+        completion("The user wants a rating. It is 5. But wait", "length"),
+        error(400, "Could not finish the message because max_tokens or model output limit was reached."),
+    ]
+    assert ask("--sample", 7)[0] == 0
+    found = rows()
+    assert sorted((row["model_outcome"], row["response"], row["score"]) for row in found) == [
+        *[("answered", "5", "")] * 2,
+        *[("answered", "5", "-0.5")] * 3,
+        *[("cut_off", "", "")] * 2,
+    ]
+    assert all("max_completion_tokens" in body for body in chat.requests)
+
+
+@pytest.mark.parametrize(
+    ("complaint", "tried"),
+    [("Cannot request more than 8 logprobs.", [20, 8, 8]), ("Invalid top_logprobs value", [20, 5, 5])],
+)
+def test_fewer_alternatives_are_asked_for_where_twenty_are_refused(chat, ask, rows, complaint, tried):
+    scored = completion("2", alternatives={"2": -0.5})
+    chat.usual = lambda body: error(400, complaint) if body["top_logprobs"] > 8 else scored
+    assert ask("--sample", 2)[0] == 0
+    assert [body["top_logprobs"] for body in chat.requests] == tried
+    assert column(rows(), "score") == ["-0.5"] * 2

@@ -65,3 +65,20 @@ def test_scores_from_kept_states_are_those_of_a_plain_pass(ask, rows, example, l
 
     endless = Prompt((Message("user", "and " * 9000),), 5)
     assert LocalChat(find_model(CAUSAL)).reply(endless).ending == "too_long"
+
+
+def test_a_thought_that_the_template_opens_gives_no_answer_and_no_score(ask, rows, example, loaded_once):
+    loaded, slug = loaded_once(CAUSAL), example("triad")
+    loaded.tokenizer.chat_template = TEMPLATE + "<think>"
+    assert ask("--sample", 1, "--max-tokens", 8, model=CAUSAL, slug=slug)[0] == 0
+    (row,) = rows(slug=slug)
+    assert row["model_reply"].startswith("<think>") and (row["response"], row["score"]) == ("", "")
+
+
+def test_scores_begin_where_the_last_thought_ends(loaded_once):
+    from analysis.language_models.prompting.local import LocalChat
+
+    tokenizer, chat = loaded_once(CAUSAL).tokenizer, LocalChat(find_model(CAUSAL))
+    written = tokenizer.encode("Perhaps 3.</think> Or 2.</think> 1")
+    assert tokenizer.decode(written[chat._thought_length(written) :]) == " 1"
+    assert chat._thought_length(tokenizer.encode("1, surely")) == 0

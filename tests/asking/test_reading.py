@@ -13,6 +13,7 @@ from analysis.language_models.prompting.reading import (
     read_word,
     usable_text,
 )
+from analysis.language_models.prompting.thoughts import answer_tokens
 
 
 def misread(read, cases):
@@ -106,6 +107,16 @@ def test_json_is_found_in_a_fence_but_never_mended():
         ("5. The sentence is rath", "cut_off", "5."),
         ("<think>Perhaps 3.\nOr", "cut_off", ""),
         ("<think>Perhaps 3.</think>\n4", "finished", "4"),
+        ("Perhaps 3.\n</think>\n\n4", "finished", "4"),
+        ("<think>Perhaps 3.", "finished", ""),
+        ("[THINK]3[/THINK]4", "finished", "4"),
+        ("<|channel|>analysis<|message|>3<|end|><|channel|>final<|message|>4", "finished", "4"),
+        ("Okay. The sentence is fine. I would say 6. But wait, the", "cut_off", ""),
+        ("The user wants a rating. It is 6.\nHowever", "cut_off", ""),
+        ("Hmm.\nMaybe", "cut_off", ""),
+        ("1. **Read the request**\nIt asks", "cut_off", ""),
+        ("Maybe 3.</think>I would say 4. It sounds", "cut_off", "I would say 4."),
+        ("4\n", "cut_off", "4"),
     ],
 )
 def test_only_what_was_finished_is_read(text, ending, usable):
@@ -121,3 +132,19 @@ def test_spellings_of_a_label_add_up_and_the_start_of_a_longer_one_is_unknown():
     alternatives = [("2", math.log(0.3)), (" 2", math.log(0.2)), ("1", math.log(0.4))]
     tokens = [Token("Rating", [("3", -1)]), Token(" 2", alternatives)]
     assert label_scores(tokens, ["1", "2", "3", "10"]) == ("2", {"2": pytest.approx(math.log(0.5))})
+
+
+@pytest.mark.parametrize(
+    ("spelt", "text", "kept"),
+    [
+        ("<think>|3|</|think|>|\n|5", "5", "\n5"),
+        ("Say| 5|?| No|,| 3|.|\n|5|<|im_end|>", "5", "5<im_end>"),
+        ("3|</think>|5", "3</think>5", "5"),
+        ("Maybe| 3| or| so", "5", ""),
+        ("<think>|3", "<think>3", ""),
+        ("5|,| caf|\\xc3|\\xa9", "5, café", "5, caf\\xc3\\xa9"),
+    ],
+)
+def test_only_the_tokens_of_the_answer_are_scored(spelt, text, kept):
+    tokens = [Token(each, ()) for each in spelt.replace("<|im_end|>", "<im_end>").split("|")]
+    assert "".join(token.text for token in answer_tokens(tokens, text)) == kept

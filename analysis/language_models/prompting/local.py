@@ -1,9 +1,10 @@
 """An instruction-tuned model on this machine."""
 
 import zlib
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from operator import eq
 from typing import Any
 
@@ -14,8 +15,11 @@ from transformers import DynamicCache, GenerationConfig
 from analysis.errors import FlorpError
 from analysis.language_models.loading import ModelFiles, Pretrained, load_pretrained
 from analysis.language_models.prompting.chat import ALTERNATIVES, Message, Prompt, Reply, Token, label_scores
+from analysis.language_models.prompting.thoughts import OPENING, is_marker, thoughts_ended, without_thoughts
 
 NO_LIMIT = 10**9
+LONGEST_TAG = 12
+"""In tokens."""
 
 
 class LocalChat:
@@ -57,7 +61,7 @@ class LocalChat:
         return loaded
 
     def reply(self, prompt: Prompt) -> Reply:
-        tokenizer, model = self._loaded.tokenizer, self._loaded.model
+        model = self._loaded.model
         ids, is_causal = self._encode(prompt.messages), self._loaded.kind == "causal"
         room = getattr(model.config.get_text_config(), "max_position_embeddings", None) or NO_LIMIT
         if len(ids) >= room:
@@ -83,17 +87,45 @@ class LocalChat:
         if is_causal:
             self._cache, self._cached = output.cache, sequence[:-1]
         written = sequence[len(ids) if is_causal else 1 :]
+        text = self._open_thought(ids) + self._decode(written)
+        # The thoughts may be thousands of tokens, whose alternatives are not needed.
+        skipped = self._thought_length(written) if without_thoughts(text) else len(written)
         tokens = (
             self._token(each, logits[0], prompt.labels)
-            for each, logits in zip(written, output.logits or (), strict=False)
+            for each, logits in islice(zip(written, output.logits or (), strict=False), skipped, None)
         )
         return Reply(
-            tokenizer.decode(written, skip_special_tokens=True).replace("\0", "\ufffd"),
+            text,
             "finished" if written[-1] in (model.generation_config.eos_token_id or ()) else "cut_off",
             *label_scores(tokens, prompt.labels),
             revision=self.files.revision,
             facts={"parameters": parameters, "device": model.device.type, "dtype": str(model.dtype)},
         )
+
+    @cached_property
+    def _unwritten(self) -> set[int]:
+        """The special tokens, apart from those that mark thoughts."""
+        tokenizer = self._loaded.tokenizer
+        added = {place for place, token in tokenizer.added_tokens_decoder.items() if token.special}
+        return {
+            each for each in {*added, *tokenizer.all_special_ids} if not is_marker(tokenizer.decode([each]))
+        }
+
+    def _decode(self, ids: Sequence[int]) -> str:
+        kept = [each for each in ids if each not in self._unwritten]
+        return str(self._loaded.tokenizer.decode(kept)).replace("\0", "\ufffd")
+
+    def _thought_length(self, written: list[int]) -> int:
+        """How many tokens it takes to reach the end of the last thought."""
+        total = thoughts_ended(self._decode(written))
+        return bisect_left(
+            range(len(written)), total, key=lambda end: thoughts_ended(self._decode(written[:end]))
+        )
+
+    def _open_thought(self, prompt: list[int]) -> str:
+        """The tag with which a chat template has begun the reply as a thought, if it has."""
+        ending = self._decode(prompt[-LONGEST_TAG:]).rstrip()
+        return next((found[0] for found in OPENING.finditer(ending) if found.end() == len(ending)), "")
 
     def _past(self, ids: list[int]) -> dict[str, Any]:
         """A sliding window or a recurrent state cannot be wound back."""

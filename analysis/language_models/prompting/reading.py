@@ -7,12 +7,19 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from analysis.language_models.prompting.chat import Reply
+from analysis.language_models.prompting.thoughts import thoughts_ended, without_thoughts
 
 T = TypeVar("T")
 Match = Callable[[str], T | None]
 
-_THOUGHTS = re.compile(r"(?s)^\s*<think>.*?(</think>|\Z)")
 _FINISHED = re.compile(r"(?s).*(\n|[.!?]\s)")
+_FIRST_SENTENCE = re.compile(r".*?(?=\n|(?<=[.!?])\s)")
+# How thoughts begin: with a word to oneself, a heading, or a numbered plan.
+_MUSING = re.compile(
+    r"(?i)\W*(?:ok(?:ay)?|hm+|al(?:l )?right|so|well|wait|first|let|we|i|the user|thinking|thoughts?)\b"
+    r"|[^\n]*:\W*\n|1\.\s+(?:\*|(?s:.*)\n\s*2\.)"
+)
+_MOST_WORDS_OF_AN_ANSWER = 3
 _REFUSAL = re.compile(
     r"(?i)^[^\n]{0,80}?\bI(?: can ?not| can['’]t| won['’]t| will not| must decline| refuse"
     r"|(?: am|['’]m) (?:not able|unable))(?: to)? "
@@ -35,10 +42,18 @@ _WORD = r"[^\W\d_](?:[\w'’-]|[^\x00-\x7f\s“”«»…])*"
 
 def usable_text(reply: Reply) -> str:
     """Without a reasoning model's thoughts, or an unfinished last sentence, where a 1 may have been 10."""
-    text = _THOUGHTS.sub("", reply.text).lstrip()
-    if reply.ending == "cut_off":
-        text = finished[0] if (finished := _FINISHED.match(text)) else ""
-    return text.strip()
+    text = without_thoughts(reply.text)
+    if reply.ending != "cut_off":
+        return text
+    # A line break at the very end shows that the last line was finished.
+    text += "\n" if reply.text.rstrip(" ").endswith("\n") else ""
+    if thoughts_ended(reply.text) or text.startswith(("{", "[", "```")):
+        return finished[0].strip() if (finished := _FINISHED.match(text)) else ""
+    # This may be a thought whose opening tag was in the prompt, unless it begins with a bare answer.
+    first = _FIRST_SENTENCE.match(text)
+    if not first or _MUSING.match(text):
+        return ""
+    return first[0].strip() if len(_LEAD_IN.sub("", first[0]).split()) <= _MOST_WORDS_OF_AN_ANSWER else ""
 
 
 def is_refusal(text: str) -> bool:

@@ -24,6 +24,7 @@ from analysis.language_models.prompting.chat import (
     label_scores,
 )
 from analysis.language_models.prompting.endpoints import LIMIT_NAMES, Endpoint
+from analysis.language_models.prompting.thoughts import answer_tokens, without_thoughts
 
 TRIES = 8
 FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 0.5, 8, 120
@@ -34,6 +35,9 @@ UNKNOWN = -9999.0
 ENDINGS: dict[str | None, Ending] = {"length": "cut_off", "content_filter": "refused"}
 _FILTERED = re.compile("content_filter|content_policy|invalid_prompt")
 _TOO_LONG = re.compile("(?i)context[ _](length|size|window)|prompt is too long")
+_OUTPUT_LIMIT = re.compile("(?i)could not finish the message because max_tokens")
+FEWER_ALTERNATIVES = (5, 1)
+"""What is tried in turn, where a server refuses more and does not name its limit."""
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -80,6 +84,7 @@ class RemoteChat:
             timeout=httpx.Timeout(REPLY_SECONDS, connect=10),
         )
         self._rejected: set[str] = set()
+        self._alternatives = ALTERNATIVES
         self._closed, self._quiet_until = threading.Event(), 0.0
 
     def close(self) -> None:
@@ -103,6 +108,8 @@ class RemoteChat:
                 )
             if response.status == 200:
                 return self._read(response, prompt, parameters)
+            if _OUTPUT_LIMIT.search(response.says("message", "detail")):
+                return Reply("", "cut_off", facts={"parameters": parameters, "error": response.error})
             if self._adapt(response, parameters):
                 continue
             if not _is_worth_retrying(response):
@@ -114,17 +121,20 @@ class RemoteChat:
         limit = next(name for name in LIMIT_NAMES if name != limit) if limit in self._rejected else limit
         parameters: dict[str, Any] = {"temperature": prompt.temperature, "seed": prompt.seed}
         if prompt.labels and "logprobs" not in self._rejected:
-            parameters |= {"logprobs": True, "top_logprobs": ALTERNATIVES}
+            parameters |= {"logprobs": True, "top_logprobs": self._alternatives}
         kept = {name: value for name, value in parameters.items() if name not in self._rejected}
         return {limit: prompt.most_tokens} | kept
 
     def _adapt(self, response: _Response, parameters: dict[str, Any]) -> bool:
-        """Whether the server named a parameter that it does not take, which is then left out."""
+        """Whether the server named a parameter that it does not take, which is then lowered or left out."""
         complaint = response.says("param") or response.says("message", "detail")
         if response.status not in (400, 403, 422, 500, 501) or _TOO_LONG.search(
             response.says("code", "message")
         ):
             return False
+        if "logprobs" in complaint and (fewer := _fewer_alternatives(response, parameters)):
+            self._alternatives = min(self._alternatives, fewer)
+            return True
         for name in (self.endpoint.limit_name, "logprobs", "temperature", "seed"):
             if name in parameters and name in complaint:
                 self._rejected.add(name)
@@ -199,9 +209,9 @@ class RemoteChat:
             ) from None
         choice = completion.choices[0]
         content, refusal = choice.message.content or "", choice.message.refusal
-        text = content if isinstance(content, str) else "".join(str(part.get("text", "")) for part in content)
-        tokens = _tokens(choice.logprobs)
-        if prompt.labels and text and not tokens:
+        text = content if isinstance(content, str) else "".join(map(_said_in, content))
+        tokens = answer_tokens(_tokens(choice.logprobs), text)
+        if prompt.labels and without_thoughts(text) and not tokens:
             self._warn(f"{self._who} gave no probabilities for some or all replies, whose scores are empty.")
         facts = {"parameters": parameters, "finish_reason": choice.finish_reason, "usage": completion.usage}
         return Reply(
@@ -215,6 +225,21 @@ class RemoteChat:
     def _warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
+
+
+def _fewer_alternatives(response: _Response, parameters: dict[str, Any]) -> int:
+    """How many to ask for next: the limit that the server names, or else a usual one. 0 for none at all."""
+    asked, said = parameters.get("top_logprobs", 0), response.says("param", "message", "detail")
+    numbers = [int(each) for each in re.findall(r"(?<![\w./-])\d{1,3}(?!\w|\.\d)", said)]
+    if named := [each for each in numbers if 0 < each < asked]:
+        return max(named)
+    is_about_number = "top_logprobs" in said or asked in numbers
+    return next((each for each in FEWER_ALTERNATIVES if each < asked), 0) if is_about_number else 0
+
+
+def _said_in(part: dict[str, Any]) -> str:
+    """A part of a reply may be a thought."""
+    return str(part.get("text", "")) if part.get("type", "text") in ("text", "output_text") else ""
 
 
 def _tokens(logprobs: Any) -> list[Token]:

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -48,7 +48,10 @@ class Run:
         """With no `revision` it takes the last one asked. A scorer's `facts` name its settings."""
         self.questions, self.respondent, self.study = questions, respondent, questions.version.study
         self._facts = dict(facts or {})
-        stated = respondent.stated(defaults=False)
+        # Scores with and without the start token must not pool, whoever chose: the caller or the tokenizer.
+        is_started = self._facts.get("start_token", respondent.settings.start_token)
+        settings = respondent.settings.model_copy(update={"start_token": True if is_started else None})
+        stated = replace(respondent, settings=settings).stated(defaults=False)
         bearing = stated if facts is None else {*facts, "top_words"}
         self._stated = {name: value for name, value in stated.items() if name in bearing}
         read = questions.as_read(respondent.blocks(questions), prompted=respondent.is_prompted)

@@ -14,11 +14,14 @@ def tiny_model(tmp_path_factory):
     import transformers
     from tokenizers import ByteLevelBPETokenizer, processors
 
-    def tiny_model(family, *, masked=False, limit=256, **config):
+    def tiny_model(family, *, masked=False, adds_start=False, limit=256, **config):
         special = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>", "mask_token": "<mask>"}
         pieces = ByteLevelBPETokenizer()
         pieces.train_from_iterator([PROSE], 500, 1, False, list(special.values()))
         pieces.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0), add_prefix_space=False)
+        if not masked:
+            text = "<s> $A" if adds_start else "$A"
+            pieces.post_processor = processors.TemplateProcessing(single=text, special_tokens=[("<s>", 0)])
         folder = tmp_path_factory.mktemp(family)
         pieces.save(str(folder / "tokenizer.json"))
         tokenizer = transformers.PreTrainedTokenizerFast(

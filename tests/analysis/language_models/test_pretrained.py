@@ -189,6 +189,15 @@ def test_spaces_before_the_blank_belong_to_the_word(causal):
     assert started == close([plain.after(plain.ids("<s>we will"), plain.ids(" go"))])
 
 
+def test_the_start_token_comes_first_where_the_tokenizer_puts_it_there(tiny_model):
+    folder, blanks = tiny_model("llama", adds_start=True), [Blank("we will ", "", ("go",))]
+    plain = Plain(folder)
+    for setting, context in ((None, "<s>we will"), (False, "we will")):
+        found = scorer(folder, start_token=setting)
+        assert logs(*found.score(blanks)) == close([plain.after(plain.ids(context), plain.ids(" go"))])
+        assert found.facts["start_token"] is (setting is None)
+
+
 def test_an_ending_is_scored_with_the_word_that_it_joins(causal):
     plain = Plain(causal)
     [choice] = scorer(causal).score([Blank("the rain come", "", ("s", "th"))])
