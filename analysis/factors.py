@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from analysis.columns import as_labels, as_text, first_present, fold
+from analysis.design import MAX_POINTS
 from analysis.parts import KEYS, Part
 
 # These say what was shown, wherever they differ within an item.
@@ -68,8 +69,9 @@ def version_columns(
         if _count(units, levels) == _count(units):
             continue
         if name not in known:
-            versions = _count(whole, levels)
-            if versions > min(len(rows) / 1.5, MOST_VERSIONS * _count(whole)):
+            most = min(len(rows) / 1.5, MOST_VERSIONS * _count(whole))
+            # Times and comments differ in nearly every row.
+            if _count(levels) > MAX_POINTS and _count(whole, levels) > most:
                 continue
             # A recoded answer, such as whether it was right, follows from the unit and the answer.
             if _count(whole, answers, levels) == _count(whole, answers):
@@ -99,8 +101,13 @@ def _count(first: np.ndarray, *others: np.ndarray) -> int:
 
 def _follows_lists(raters: np.ndarray, units: np.ndarray, levels: np.ndarray) -> bool:
     """Whether raters have twins far beyond chance, or else each one meets the levels equally often."""
-    sampled = raters < MOST_RATERS_COMPARED
+    # Fillers come in one version, and say nothing of the lists.
+    varies = pd.Series(levels).groupby(units).transform("nunique").to_numpy() > 1
+    is_rotated = not np.isin(levels[~varies], levels[varies]).any()
+    sampled = varies & (raters < MOST_RATERS_COMPARED)
     raters, units, levels = raters[sampled], units[sampled], levels[sampled]
+    if not sampled.any():
+        return False
 
     def in_common(codes: np.ndarray) -> np.ndarray:
         seen = sparse.csr_array((np.ones(len(codes)), (raters, codes))).sign()
@@ -113,9 +120,9 @@ def _follows_lists(raters: np.ndarray, units: np.ndarray, levels: np.ndarray) ->
         return False
     chance = alike.sum() / shared.sum()
     # Raters who mostly agree in a column are answering a question.
-    if chance > 0.6:
+    if chance > 0.7:
         return False
     twins = (alike == shared) & (chance**shared < 0.1)
     times = pd.crosstab(raters, levels).to_numpy()
     balanced = (np.ptp(times, axis=1) <= 1) & (times.min(axis=1) >= 2)
-    return bool(twins.any(axis=1).mean() >= 0.5 or balanced.mean() >= 0.8)
+    return bool(twins.any(axis=1).mean() >= 0.5 or (is_rotated and balanced.mean() >= 0.8))

@@ -1,24 +1,34 @@
 """Agreement in one part of a table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.agreement import coefficients
-from analysis.agreement.cautions import cautions
+from analysis.agreement.cautions import cautions, is_lopsided
 from analysis.agreement.declaration import AgreementSettings
-from analysis.agreement.pairwise import MIN_SHARED, compare_pairs, named, pooled, too_many_pairs
+from analysis.agreement.pairwise import (
+    MIN_SHARED,
+    compare_pairs,
+    named,
+    of_two_raters,
+    pooled,
+    too_many_pairs,
+)
 from analysis.agreement.ratings import Ratings, collect_ratings
+from analysis.agreement.reading import Compared, categories_differ_by_unit, read_compared, which_level
 from analysis.base import Progress
-from analysis.columns import as_labels, lookalikes, require
+from analysis.columns import as_labels, lookalikes
 from analysis.errors import FlorpError
-from analysis.parts import Level, Part, measured
+from analysis.messages import Message
+from analysis.parts import Level, Part
 from analysis.prose import counted
 
-FEW_UNITS = 10
-NO_OVERLAP = "Agreement is undefined, because no unit was judged by two raters."
+FEW_UNITS = 20
 
 
 @dataclass
@@ -27,74 +37,154 @@ class Assessment:
     value: str
     measure: str
     level: Level
+    unit: list[str]
     statistics: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     spread: np.ndarray = field(default_factory=lambda: np.empty(0))
     """The estimate of each pair, or of each resample."""
+    resampled: str = "units"
+
+    def warn(self, template: str, code: str, **values: Any) -> None:
+        self.warnings.append(Message(template, code=code, **values))
 
 
 def assess(
     part: Part, rater: str, unit: list[str], settings: AgreementSettings, progress: Progress
 ) -> Assessment:
-    value = settings.value or ("option" if part.is_choice else "response")
-    require(part.rows, value)
     warnings: list[str] = []
-    level = settings.level
-    if settings.measure in ("cohen", "fleiss", "percent"):
-        if level not in (None, "nominal"):
-            warnings.append(f"The measure {settings.measure} ignores order. For {level} values, use alpha.")
-        level = "nominal"
-    values, level = measured(part, value, level, warnings, settings.order)
-    measure = settings.measure or (
-        "alpha" if settings.level else "cohen" if level == "nominal" else "spearman"
-    )
-    if measure == "spearman" and level == "nominal":
-        raise FlorpError(
-            f"Spearman's correlation needs ordered numbers, but '{value}' holds categories. "
-            "Use the measure cohen, fleiss or alpha."
+    compared = read_compared(part, rater, unit, settings, warnings)
+    ratings = collect_ratings(part.rows, compared.values, rater, compared.unit, settings.within)
+    shared = np.bincount(ratings.unit)[ratings.unit] >= 2
+    if shared.any() and not compared.is_level_known:
+        raise which_level(compared.value)
+    measure, pairs = _choose_measure(compared, ratings, settings, warnings, progress)
+    assessment = Assessment(part, compared.value, measure, compared.level, compared.unit, warnings=warnings)
+    if compared.level == "nominal" and measure != "percent" and not (part.scale and not part.is_choice):
+        _check_categories(assessment, ratings, settings)
+    for name in (rater, *compared.unit, *settings.within):
+        warnings += lookalikes(as_labels(part.rows[name]))
+    warnings += cautions(part, compared.value, ratings, measure, compared.level)
+    if not shared.any():
+        assessment.warn("Agreement is undefined, because no unit was judged by two raters.", "no_overlap")
+    elif alone := int((~shared).sum()):
+        assessment.warn(
+            "Left out {units} that only one rater judged.", "lone_units", units=counted(alone, "unit")
         )
 
-    ratings = collect_ratings(part.rows, values, rater, unit, settings.within)
-    if measure in MIN_SHARED and too_many_pairs(ratings):
-        cause = f"{len(ratings.rater_names):,} raters make too many pairs to compare"
-        if settings.measure:
-            raise FlorpError(f"{cause}. Use the measure alpha or fleiss, or compare --within list.")
-        measure = "alpha"
-        warnings.append(f"{cause}, so the measure is alpha.")
-    if measure == "alpha" and level != "nominal" and not (settings.level or part.scale):
-        warnings.append(f"The numbers in '{value}' were taken as {level}. Set the level if they are not.")
-    for name in (rater, *unit, *settings.within):
-        warnings += lookalikes(as_labels(part.rows[name]))
-    warnings += cautions(part, value, ratings, measure, level)
-    assessment = Assessment(part, value, measure, level, warnings=warnings)
-    compared = np.bincount(ratings.unit)[ratings.unit] >= 2
-    assessment.statistics = {
-        "raters": len(np.unique(ratings.rater[compared])),
-        "units": len(np.unique(ratings.unit[compared])),
-        "judgments": int(compared.sum()),
-    }
-    if not compared.any():
-        warnings.append(NO_OVERLAP)
-    elif alone := int((~compared).sum()):
-        warnings.append(f"Left out {counted(alone, 'unit')} that only one rater judged.")
-    if measure in MIN_SHARED:
-        _add_pairs(assessment, ratings, settings, progress)
+    # The versions of an item are alike, so they are resampled together.
+    rows = part.rows.iloc[ratings.row]
+    of_items = unit == ["stimulus"] and "item" in rows and not rows["item"].hasnans
+    items = rows.groupby(["item"] if of_items else unit, observed=True).ngroup().to_numpy()
+    if len(np.unique(items)) < len(np.unique(ratings.unit)):
+        assessment.resampled = "items"
+    if pairs is None:
+        assessment.statistics = _sample(ratings, shared)
+        _add_coefficient(assessment, ratings, items, settings, progress)
     else:
-        _add_coefficient(assessment, ratings, settings, progress)
+        _add_pairs(assessment, ratings, pairs, settings)
+        if len(pairs) == assessment.statistics["pairs"] == 1:
+            assessment.statistics["estimate"] = assessment.statistics["median"]
+            weighted = of_two_raters(ratings, measure)
+            _add_interval(assessment, weighted, items[shared][::2], settings, progress)
+    if compared.level == "nominal" and measure != "percent" and is_lopsided(ratings):
+        assessment.statistics["identical"] = pooled(ratings, "percent")
     return assessment
 
 
+def _choose_measure(
+    compared: Compared, ratings: Ratings, settings: AgreementSettings, warnings: list[str], progress: Progress
+) -> tuple[str, pd.DataFrame | None]:
+    """The measure and, if it is one for pairs of raters, the pairs."""
+    is_nominal = compared.level == "nominal"
+    measure = settings.measure or ("alpha" if settings.level else "cohen" if is_nominal else "spearman")
+    if measure == "spearman" and is_nominal:
+        raise FlorpError(
+            "Spearman's correlation needs ordered numbers, but '{column}' holds categories. If they are "
+            "ratings, list them from lowest to highest with {--order}. If not, use the measure cohen, fleiss "
+            "or alpha.",
+            code="needs_order",
+            column=compared.value,
+        )
+    if measure not in MIN_SHARED:
+        return measure, None
+    if too_many_pairs(ratings):
+        cause = Message(
+            "{count:,} raters make too many pairs to compare",
+            code="too_many_pairs",
+            count=len(ratings.rater_names),
+        )
+        if settings.measure:
+            advice = "{message}. Use the measure alpha or fleiss, or compare {--within:list}."
+            raise FlorpError(cause.within(advice).as_severity("fault"))
+    else:
+        pairs = compare_pairs(ratings, measure, settings.min_shared or MIN_SHARED[measure], progress)
+        if not _overlap_is_thin(pairs, ratings):
+            return measure, pairs
+        cause = Message(
+            "A typical pair of raters shares only {units}",
+            code="thin_overlap",
+            units=counted(int(pairs["n"].median()), "unit"),
+        )
+        if settings.measure or settings.min_shared:
+            warnings.append(cause.within("{message}, so its estimate is rough. Alpha suits this better."))
+            return measure, pairs
+    warnings.append(cause.within("{message}, so the measure is alpha.").as_severity("note"))
+    return "alpha", None
+
+
+def _overlap_is_thin(pairs: pd.DataFrame, ratings: Ratings) -> bool:
+    """Whether a typical pair shares few units, and far fewer than each of them judged."""
+    if len(pairs) < 2:
+        return False
+    judged = np.bincount(ratings.rater)
+    fewer = np.minimum(judged[pairs["rater_1"]], judged[pairs["rater_2"]])
+    usual = pairs["n"].median()
+    return bool(usual < 3 or (usual < FEW_UNITS and np.median(pairs["n"] / fewer) <= 0.75))
+
+
+def _check_categories(assessment: Assessment, ratings: Ratings, settings: AgreementSettings) -> None:
+    rows = assessment.part.rows.iloc[ratings.row]
+    if not categories_differ_by_unit(rows, assessment.value, ratings.unit, ratings.category):
+        return
+    cause = Message(
+        "The categories in '{column}' differ from unit to unit, which makes chance agreement look too low "
+        "and inflates {name}.",
+        code="categories_differ_by_unit",
+        column=assessment.value,
+        name="alpha" if assessment.measure == "alpha" else "kappa",
+    )
+    if settings.value:
+        assessment.warnings.append(
+            cause.within("{message} Each choice's option is the fair thing to compare.")
+        )
+        return
+    advice = (
+        "{message} Add a column for each of a trial's choices, or a column 'option' that numbers them, or "
+        "give {--measure:percent}. If every category was open on every unit, give {--value:{column}}."
+    )
+    raise FlorpError(cause.within(advice, column=assessment.value).as_severity("fault"))
+
+
+def _sample(ratings: Ratings, counts: np.ndarray) -> dict[str, Any]:
+    return {
+        "raters": len(np.unique(ratings.rater[counts])),
+        "units": len(np.unique(ratings.unit[counts])),
+        "judgments": int(counts.sum()),
+    }
+
+
 def _add_pairs(
-    assessment: Assessment, ratings: Ratings, settings: AgreementSettings, progress: Progress
+    assessment: Assessment, ratings: Ratings, pairs: pd.DataFrame, settings: AgreementSettings
 ) -> None:
-    measure, warnings = assessment.measure, assessment.warnings
-    min_shared = settings.min_shared or MIN_SHARED[measure]
-    pairs = compare_pairs(ratings, measure, min_shared, progress)
-    estimates = pairs["estimate"].dropna()
+    measure, estimates = assessment.measure, pairs["estimate"].dropna()
+    # The sample is that of the pairs that have an estimate, where there are any.
+    raters = (pairs.loc[estimates.index] if len(estimates) else pairs)[["rater_1", "rater_2"]]
+    counts = np.isin(ratings.rater, np.unique(raters))
+    counts &= np.bincount(ratings.unit, counts)[ratings.unit] >= 2
     assessment.spread = estimates.to_numpy()
     q1, median, q3 = estimates.quantile([0.25, 0.5, 0.75])
-    assessment.statistics |= {
+    assessment.statistics = _sample(ratings, counts) | {
         "pairs": len(estimates),
         "median": median,
         "mean": estimates.mean(),
@@ -106,9 +196,13 @@ def _add_pairs(
     if len(pairs) > settings.listed_pairs:
         chosen = np.random.default_rng(settings.seed).choice(len(pairs), settings.listed_pairs, replace=False)
         listed = pairs.iloc[np.sort(chosen)]
-        warnings.append(
-            f"The table of pairs is a random {len(listed):,} of {len(pairs):,}. The figures use them all; "
-            "raise --listed-pairs to list more."
+        assessment.warn(
+            "The table of pairs is a random {listed:,} of {total:,}. The figures use them all; raise "
+            "{--listed-pairs} to list more.",
+            "pairs_sampled",
+            severity="note",
+            listed=len(listed),
+            total=len(pairs),
         )
     assessment.tables = {"pairs": named(listed, ratings), "raters": _by_rater(pairs, ratings)}
     if len(ratings.groups.columns):
@@ -116,17 +210,21 @@ def _add_pairs(
         names = pd.MultiIndex.from_frame(ratings.groups.iloc[groups.index])
         assessment.tables["groups"] = _beside(groups.set_axis(names))
 
-    brief = int((pairs["n"] < min_shared).sum())
-    if brief:
-        warnings.append(
-            f"No estimate for {counted(brief, 'pair')} with fewer than {min_shared} shared units."
+    least = settings.min_shared or MIN_SHARED[measure]
+    if brief := int((pairs["n"] < least).sum()):
+        assessment.warn(
+            "No estimate for {pairs} with fewer than {least} shared units.",
+            "brief_pairs",
+            pairs=counted(brief, "pair"),
+            least=least,
         )
     if constant := len(pairs) - len(estimates) - brief:
         who = "one rater gave the same value" if measure == "spearman" else "both raters gave one value"
-        warnings.append(f"No estimate for {counted(constant, 'pair')} in which {who} throughout (0/0).")
-    if len(estimates) and (usual := pairs["n"][pairs["estimate"].notna()].median()) < FEW_UNITS:
-        warnings.append(
-            f"A typical pair shares {usual:g} units, so its estimate is rough. Alpha suits this better."
+        assessment.warn(
+            "No estimate for {pairs} in which {who} throughout (0/0).",
+            "constant_pairs",
+            pairs=counted(constant, "pair"),
+            who=who,
         )
 
 
@@ -145,35 +243,66 @@ def _beside(figures: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _add_coefficient(
-    assessment: Assessment, ratings: Ratings, settings: AgreementSettings, progress: Progress
+def _add_interval(
+    assessment: Assessment,
+    weighted: Callable[[np.ndarray], float],
+    items: np.ndarray,
+    settings: AgreementSettings,
+    progress: Progress,
 ) -> None:
-    measure, level, warnings = assessment.measure, assessment.level, assessment.warnings
+    """`weighted` gives the estimate for weights on the compared units, and `items` has their items."""
+    assessment.statistics |= {"ci_low": np.nan, "ci_high": np.nan}
+    if np.isnan(assessment.statistics["estimate"]) or not settings.resamples:
+        return
+    count, noun = len(np.unique(items)), assessment.resampled
+    draws = coefficients.bootstrap(weighted, items, settings.resamples, settings.seed, progress)
+    finite = draws[np.isfinite(draws)]
+    if not len(finite) or np.ptp(finite) < 1e-9:
+        assessment.warn(
+            "There is no interval, because every resample of the {noun} gives the same estimate.",
+            "no_interval",
+            noun=noun,
+        )
+        return
+    assessment.spread = finite
+    assessment.statistics |= zip(("ci_low", "ci_high"), np.quantile(finite, [0.025, 0.975]), strict=True)
+    if undefined := len(draws) - len(finite):
+        assessment.warn(
+            "The interval leaves out {resamples} with only one value.",
+            "undefined_resamples",
+            resamples=counted(undefined, "resample"),
+        )
+    if count < FEW_UNITS:
+        assessment.warn(
+            "With only {count} {noun}, the bootstrap interval is rough.", "few_units", count=count, noun=noun
+        )
+
+
+def _add_coefficient(
+    assessment: Assessment,
+    ratings: Ratings,
+    items: np.ndarray,
+    settings: AgreementSettings,
+    progress: Progress,
+) -> None:
+    measure, level = assessment.measure, assessment.level
     units = coefficients.tally(ratings)
     observed, expected = coefficients.disagreement(units, measure, level)
-    low = high = np.nan
     if expected == 0:
-        warnings.append("Agreement is undefined (0/0), because every judgment has the same value.")
-    elif len(units.sizes) == 1:
-        warnings.append("There is no interval, because only one unit was judged by two raters.")
-    elif expected > 0 and settings.resamples:
-        draws = coefficients.bootstrap(units, measure, level, settings.resamples, settings.seed, progress)
-        assessment.spread = draws[np.isfinite(draws)]
-        if len(assessment.spread):
-            low, high = np.quantile(assessment.spread, [0.025, 0.975])
-        if undefined := len(draws) - len(assessment.spread):
-            warnings.append(f"The interval leaves out {counted(undefined, 'resample')} with only one value.")
-        if len(units.sizes) < 2 * FEW_UNITS:
-            warnings.append(f"With only {len(units.sizes)} units, the bootstrap interval is rough.")
+        assessment.warn(
+            "Agreement is undefined (0/0), because every judgment has the same value.", "one_value"
+        )
     if measure == "fleiss" and len(set(units.sizes)) > 1:
-        warnings.append("Units differ in their number of raters. Fleiss's kappa weighs each unit equally.")
-    assessment.statistics |= {
-        "estimate": coefficients.estimate(units, measure, level),
-        "ci_low": low,
-        "ci_high": high,
-        "observed_disagreement": observed,
-        "expected_disagreement": expected,
-    }
+        assessment.warn(
+            "Units differ in their number of raters. Fleiss's kappa weighs each unit equally.",
+            "unequal_raters",
+            severity="note",
+        )
+    assessment.statistics["estimate"] = coefficients.estimate(units, measure, level)
+    _, firsts, sizes = np.unique(ratings.unit, return_index=True, return_counts=True)
+    weighted = partial(coefficients.estimate, units, measure, level)
+    _add_interval(assessment, weighted, items[firsts[sizes >= 2]], settings, progress)
+    assessment.statistics |= {"observed_disagreement": observed, "expected_disagreement": expected}
     if len(ratings.groups.columns) and len(ratings.groups):
         tallies = [coefficients.tally(ratings, places) for places in ratings.by_group()]
         groups = pd.DataFrame(
@@ -183,6 +312,8 @@ def _add_coefficient(
         )
         assessment.tables["groups"] = _beside(groups)
         if undefined := int(groups["estimate"].isna().sum()):
-            warnings.append(
-                f"No estimate for {counted(undefined, 'group')} with one value or no shared unit."
+            assessment.warn(
+                "No estimate for {groups} with one value or no shared unit.",
+                "undefined_groups",
+                groups=counted(undefined, "group"),
             )

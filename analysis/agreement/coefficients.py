@@ -1,12 +1,13 @@
 """Agreement among any number of raters: Fleiss's kappa and Krippendorff's alpha."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from analysis.agreement.ratings import Ratings
-from analysis.base import Progress, ignore_progress
+from analysis.base import Progress
 
 
 @dataclass(frozen=True)
@@ -63,14 +64,15 @@ def estimate(units: Tally, measure: str, level: str, weights: np.ndarray | None 
 
 
 def bootstrap(
-    units: Tally, measure: str, level: str, resamples: int, seed: int, progress: Progress = ignore_progress
+    weighted: Callable[[np.ndarray], float], items: np.ndarray, resamples: int, seed: int, progress: Progress
 ) -> np.ndarray:
-    """The estimate on each of many resamples of the units."""
-    generator, count = np.random.default_rng(seed), len(units.sizes)
+    """An estimate on each of many resamples of the items, given how often each of their units counts."""
+    distinct, item_of = np.unique(items, return_inverse=True)
+    generator, count = np.random.default_rng(seed), len(distinct)
     estimates = np.empty(resamples)
     for number in range(resamples):
         if number % 50 == 0:
             progress(number / resamples, "Resampling units")
         weights = np.bincount(generator.integers(count, size=count), minlength=count).astype(float)
-        estimates[number] = estimate(units, measure, level, weights)
+        estimates[number] = weighted(weights[item_of])
     return estimates

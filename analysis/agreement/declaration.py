@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, field_validator
 
-from analysis.base import Analysis, Context, Names, Settings
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from analysis.results import Result
 
-RATER_COLUMNS = ("participant", "rater", "annotator", "subject")
 UNIT_COLUMNS = ("stimulus", "item", "unit")
 
 
@@ -23,14 +22,16 @@ class AgreementSettings(Settings):
     """The column that says who judged. By default participant, rater, annotator or subject."""
     unit: Names = []
     """The column, or columns, that say what was judged. By default stimulus, item or unit."""
+    factors: Names | None = None
+    """The columns that say which version of a unit was shown. By default Florp finds them."""
     value: str | None = None
-    """The column to compare. By default response, or option in a study's choice task."""
+    """The column to compare. By default response, or the option where each trial has its own choices."""
     within: Names = []
     """Compare raters only where they agree in these columns, such as list."""
     measure: Literal["spearman", "cohen", "fleiss", "alpha", "percent"] | None = None
-    """By default spearman for ordered values and cohen for others, or alpha if a level is given."""
+    """By default spearman for ordered values and cohen for others; alpha with a level, or thin overlap."""
     level: Literal["nominal", "ordinal", "interval"] | None = None
-    """How alpha measures the distance between values. By default the task's level, or the values' own."""
+    """Whether the values are labels (nominal), ratings or measurements. By default the task's level."""
     order: Names = []
     """Ratings that are words, from lowest to highest."""
     min_shared: int | None = Field(default=None, ge=1)
@@ -38,7 +39,7 @@ class AgreementSettings(Settings):
     listed_pairs: int = Field(default=20_000, ge=0)
     """The most pairs to list for one part; beyond it, a random sample. The figures always use all."""
     resamples: int = Field(default=1000, ge=0, le=100_000)
-    """Bootstrap resamples for the interval of fleiss and alpha; 0 for no interval."""
+    """Bootstrap resamples for the interval of fleiss, alpha or two raters; 0 for no interval."""
 
     @field_validator("measure", mode="before")
     @classmethod
@@ -48,8 +49,9 @@ class AgreementSettings(Settings):
         return measure
 
     def columns(self) -> list[str]:
-        raters = [self.rater] if self.rater else RATER_COLUMNS
-        return [*raters, *(self.unit or UNIT_COLUMNS), self.value or "response", *self.within, "condition"]
+        raters = [self.rater] if self.rater else PERSON_COLUMNS
+        units = [*(self.unit or UNIT_COLUMNS), *(self.factors or []), *self.within]
+        return [*raters, *units, self.value or "response", "condition"]
 
 
 class Agreement(Analysis[AgreementSettings]):

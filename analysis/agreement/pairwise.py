@@ -1,6 +1,6 @@
 """Agreement between two raters at a time, on the units that both judged."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -124,6 +124,24 @@ def pooled(ratings: Ratings, measure: str) -> float:
     alike = np.unique(ratings.unit * len(ratings.categories) + ratings.category, return_counts=True)[1]
     observed = (alike * (alike - 1) / 2).sum() / total
     return float(_kappa(observed, margins[0] @ margins[1] / total**2) if measure == "cohen" else observed)
+
+
+def of_two_raters(ratings: Ratings, measure: str) -> Callable[[np.ndarray], float]:
+    """Where only two raters share units, their measure with each of those units counted so many times."""
+    shared = np.bincount(ratings.unit)[ratings.unit] == 2
+    sides = ratings.category[shared].reshape(-1, 2).T
+
+    def weighted(weights: np.ndarray) -> float:
+        margins = np.array([np.bincount(side, weights, len(ratings.categories)) for side in sides])
+        if measure == "spearman":
+            ranks = _centred_ranks(margins)
+            products = weights @ (ranks[0, sides[0]] * ranks[1, sides[1]])
+            return float(_ratio(products, np.sqrt((margins * ranks**2).sum(axis=1).prod())))
+        observed = np.average(sides[0] == sides[1], weights=weights)
+        chance = margins[0] @ margins[1] / weights.sum() ** 2
+        return float(_kappa(observed, chance) if measure == "cohen" else observed)
+
+    return weighted
 
 
 def _later_raters(ratings: Ratings) -> np.ndarray:

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from analysis.agreement.assessment import Assessment, assess
-from analysis.agreement.declaration import RATER_COLUMNS, UNIT_COLUMNS, AgreementSettings
+from analysis.agreement.declaration import UNIT_COLUMNS, AgreementSettings
 from analysis.agreement.pairwise import MIN_SHARED
-from analysis.base import Context
-from analysis.columns import first_present, require
-from analysis.errors import FlorpError, suggestion
+from analysis.base import PERSON_COLUMNS, Context
+from analysis.columns import need_column, require
+from analysis.errors import FlorpError
 from analysis.parts import split_parts, stack
-from analysis.prose import coefficient, counted
+from analysis.prose import coefficient, counted, listed, spoken
 from analysis.results import Figure, Result
 
 if TYPE_CHECKING:
@@ -30,11 +30,15 @@ NAMES = {
 
 
 def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -> Result:
-    rater = settings.rater or _default_column(table, "rater", RATER_COLUMNS)
-    unit = settings.unit or [_default_column(table, "unit", UNIT_COLUMNS)]
-    require(table, rater, *unit, *settings.within)
-    if rater in (*unit, *settings.within):
-        raise FlorpError(f"The column '{rater}' cannot be the rater and also a unit or group. Name another.")
+    rater = need_column(table, settings.rater, PERSON_COLUMNS, "who judged", "rater")
+    unit = settings.unit or [need_column(table, None, UNIT_COLUMNS, "what was judged", "unit")]
+    require(table, *unit, *settings.within)
+    if rater in (*unit, *settings.within, *(settings.factors or [])):
+        raise FlorpError(
+            "The column '{column}' cannot be the rater and also a unit or group. Name another.",
+            code="rater_is_unit",
+            column=rater,
+        )
     first, *others = split_parts(table, context.study)
     main = assess(first, rater, unit, settings, context.progress)
     assessments, skipped = [main], []
@@ -44,7 +48,9 @@ def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -
         try:
             assessments.append(assess(part, rater, unit, settings, context.progress))
         except FlorpError as error:
-            skipped.append(part.note(f"No agreement was computed: {error}"))
+            skipped.append(
+                part.note(error.message.within("No agreement was computed: {message}").as_severity("warning"))
+            )
 
     result = Result(
         summary=first.heading | {"measure": main.measure} | main.statistics,
@@ -53,6 +59,7 @@ def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -
         settings={
             "rater": rater,
             "unit": unit,
+            "factors": main.unit[len(unit) :],
             "value": main.value,
             "measure": main.measure,
             "level": main.level,
@@ -75,47 +82,52 @@ def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -
     if drawn := [each for each in assessments if len(each.spread)][:6]:
         caption = (
             "Agreement of each pair of raters, with the median."
-            if main.measure in MIN_SHARED
-            else "Agreement in bootstrap resamples of the units, with the estimate and its 95% interval."
+            if _is_of_pairs(main)
+            else "Agreement in bootstrap resamples, with the estimate and its 95% interval."
         )
         result.figures["agreement"] = Figure(caption, partial(_draw, drawn), (6.4, 0.8 + 2.2 * len(drawn)))
     return result
-
-
-def _default_column(table: pd.DataFrame, setting: str, names: tuple[str, ...]) -> str:
-    if name := first_present(table, *names):
-        return name
-    if empty := [name for name in names if name in table.columns]:
-        raise FlorpError(f"The column '{empty[0]}' is empty. Fill it, or name another with --{setting}.")
-    raise FlorpError(
-        f"Name the {setting}'s column with --{setting}. {suggestion(names[0], map(str, table.columns))}"
-    )
 
 
 def _measure_name(assessment: Assessment) -> str:
     return NAMES[assessment.measure] + (f" ({assessment.level})" if assessment.measure == "alpha" else "")
 
 
+def _is_of_pairs(assessment: Assessment) -> bool:
+    """Whether there is a figure for each pair of raters, and not one with its resamples."""
+    return "estimate" not in assessment.statistics
+
+
 def _sentences(assessment: Assessment, settings: AgreementSettings) -> str:
     found, name = assessment.statistics, _measure_name(assessment)
-    sample = f"{counted(found['raters'], 'rater')} and {counted(found['units'], 'unit')}"
-    if np.isnan(found["median" if "median" in found else "estimate"]):
+    noun = (
+        ("stimulus", "stimuli")
+        if assessment.resampled == "items" or assessment.unit == ["stimulus"]
+        else ("unit",)
+    )
+    sample = f"{counted(found['raters'], 'rater')} and {counted(found['units'], *noun)}"
+    if np.isnan(found["median" if _is_of_pairs(assessment) else "estimate"]):
         return assessment.part.sentence(f"agreement was undefined, with {sample} to compare.")
-    if "median" in found:
-        within = f" within the same {' and '.join(settings.within)}" if settings.within else ""
+    if assessment.value == "option":
+        name += " for the option chosen"
+    if _is_of_pairs(assessment):
+        within = f" within the same {listed(list(map(spoken, settings.within)))}" if settings.within else ""
         text = (
             f"the median {name} over {counted(found['pairs'], 'pair')} of raters{within} was "
             f"{coefficient(found['median'])} (mean {coefficient(found['mean'])}, interquartile range "
             f"{coefficient(found['q1'])} to {coefficient(found['q3'])}; {sample})."
         )
     else:
-        text = f"{name} was {coefficient(found['estimate'])} over {sample}"
+        article = "the " if assessment.measure == "percent" else ""
+        text = f"{article}{name} was {coefficient(found['estimate'])} over {sample}"
         if not np.isnan(found["ci_low"]):
             text += (
                 f" (95% CI {coefficient(found['ci_low'])} to {coefficient(found['ci_high'])}, "
-                f"from {settings.resamples:,} bootstrap resamples of the units)"
+                f"from {len(assessment.spread):,} bootstrap resamples of the {assessment.resampled})"
             )
         text += "."
+    if "identical" in found:
+        text += f" One category took most judgments, and raw agreement was {found['identical']:.1%}."
     return assessment.part.sentence(text)
 
 
@@ -125,17 +137,20 @@ def _draw(assessments: list[Assessment], figure: "matplotlib.figure.Figure") -> 
     panels = figure.subplots(len(assessments), squeeze=False)[:, 0]
     for axes, assessment in zip(panels, assessments, strict=True):
         found, spread = assessment.statistics, assessment.spread
-        if "median" in found:
+        if _is_of_pairs(assessment):
             lowest = min(np.floor(min(each.spread.min() for each in assessments) * 10) / 10, 0)
             edges = np.linspace(lowest, 1, round((1 - lowest) * (20 if len(spread) < 200 else 40)) + 1)
             axes.hist(spread.clip(lowest, 1), bins=edges, edgecolor="white", linewidth=0.5)
             centre, label = found["median"], "median"
         else:
             axes.hist(spread.round(9), bins=30, edgecolor="white", linewidth=0.5)
-            axes.axvspan(found["ci_low"], found["ci_high"], color="0.9", zorder=0, label="95% interval")
+            if not np.isnan(found["ci_low"]):
+                axes.axvspan(found["ci_low"], found["ci_high"], color="0.9", zorder=0, label="95% interval")
             centre, label = found["estimate"], "estimate"
         axes.axvline(centre, color="C1", label=f"{label} {coefficient(centre)}")
-        axes.set(xlabel=_measure_name(assessment), ylabel="pairs" if "median" in found else "resamples")
+        axes.set(
+            xlabel=_measure_name(assessment), ylabel="pairs" if _is_of_pairs(assessment) else "resamples"
+        )
         axes.set_title(shorten(assessment.part.name, 40, placeholder="…"), loc="left", fontsize="medium")
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)

@@ -11,7 +11,8 @@ from analysis.parts import offered_columns
 
 
 def choice_tables(judgments: Judgments) -> dict[str, pd.DataFrame]:
-    rows = judgments.part.rows.loc[judgments.frame.index]
+    frame = judgments.frame
+    rows = judgments.part.rows.loc[frame.index]
     tables = {}
     if first_present(rows, "response_position") and is_numeric(rows["response_position"]):
         places = as_numbers(rows["response_position"]).dropna().astype(int)
@@ -25,8 +26,9 @@ def choice_tables(judgments: Judgments) -> dict[str, pd.DataFrame]:
     offered = [as_labels(rows[name]) for name in columns]
     choices = pd.concat(offered, ignore_index=True)
     picked = pd.concat([(cells == chosen).astype(float) for cells in offered], ignore_index=True)
-    people = pd.concat([judgments.frame["participant"]] * len(offered), ignore_index=True)
-    shares = clustered_mean(picked, choices, people, share=True).drop(columns="participants")
+    people = pd.concat([frame["participant"]] * len(offered), ignore_index=True)
+    items = pd.concat([frame["item"]] * len(offered), ignore_index=True) if "item" in frame else None
+    shares = clustered_mean(picked, choices, people, True, items).drop(columns=["participants", "over_items"])
     shares = shares.rename(columns={"n": "offered", "mean": "share"})
     shares.insert(1, "chosen", picked.groupby(choices).sum().astype(int))
     tables["choices"] = shares.sort_values("share", ascending=False, kind="stable").reset_index(

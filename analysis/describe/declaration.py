@@ -19,6 +19,8 @@ class DescribeSettings(Settings):
     """The columns that make a condition. By default the design's factors, or condition."""
     participant: str | None = None
     """The column that says who judged. By default participant, rater, annotator or subject."""
+    item: str | None = None
+    """The column of items, by which intervals are clustered too. By default item or stimulus."""
     level: Literal["nominal", "ordinal", "interval"] | None = None
     """Nominal values get shares, and others means. By default the task's level, or the values' own."""
     order: Names = []
@@ -28,7 +30,7 @@ class DescribeSettings(Settings):
 
     def columns(self) -> list[str]:
         people = [self.participant] if self.participant else PERSON_COLUMNS
-        return [self.value, *(self.by or ["condition"]), *people, "stimulus", "item", "correct"]
+        return [self.value, *(self.by or ["condition"]), *people, "stimulus", self.item or "item", "correct"]
 
 
 class Describe(Analysis[DescribeSettings]):

@@ -8,7 +8,7 @@ from analysis.describe import charts
 from analysis.describe.charts import Measure
 from analysis.describe.judgments import Judgments
 from analysis.describe.labels import joined
-from analysis.prose import capitalised
+from analysis.prose import capitalised, spoken
 from analysis.results import Figure
 
 MAX_ROWS = 40
@@ -23,7 +23,7 @@ def figures(
     conditions = tables["conditions"]
     about = f" ({judgments.part.name})" if judgments.part.name else ""
     for name, columns, measure in (
-        ("means", ["mean", "ci_low", "ci_high"], Measure(f"mean {value}", _scale_ends(judgments))),
+        ("means", ["mean", "ci_low", "ci_high"], Measure(f"mean {spoken(value)}", _scale_ends(judgments))),
         ("z_scores", ["mean_z", "z_ci_low", "z_ci_high"], Measure("mean z-score", reference=0)),
         ("accuracy", ["accuracy", "accuracy_ci_low", "accuracy_ci_high"], Measure("accuracy", (0, 1))),
     ):

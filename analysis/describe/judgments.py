@@ -7,6 +7,7 @@ import pandas as pd
 from analysis.columns import (
     as_labels,
     as_numbers,
+    find_column,
     first_present,
     is_numeric,
     lookalikes,
@@ -15,6 +16,7 @@ from analysis.columns import (
 )
 from analysis.describe.declaration import DescribeSettings
 from analysis.factors import design_factors
+from analysis.messages import Message
 from analysis.parts import Level, Part, measured
 from analysis.prose import counted
 
@@ -32,12 +34,16 @@ class Judgments:
     level: Level
     by: list[str]
     frame: pd.DataFrame
-    """A row for each judgment: `participant`, `cell`, `value`, and `stimulus` and `correct` where known."""
+    """By judgment: `participant`, `cell`, `value`, and `stimulus`, `item` and `correct` where known."""
     cells: pd.DataFrame
     """A row for each condition, which `cell` points to, with the `by` columns."""
     shown_as: str = "response"
     """What the values are: `response`, or `option` where each item has its own choices."""
     warnings: list[str] = field(default_factory=list)
+    order: tuple[str, ...] = ()
+    """The words that the values 1, 2, 3 and so on stand for."""
+    unplaced: pd.DataFrame | None = None
+    """Like `frame`, for the rows that have no condition. They only show how people use the scale."""
 
     @property
     def rated(self) -> bool:
@@ -61,25 +67,45 @@ class Judgments:
 def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> Judgments:
     rows = part.rows
     warnings: list[str] = []
-    by_option = settings.value == "response" and not settings.level and _choices_vary(part)
+    by_option = (
+        settings.value == "response" and not (settings.level or settings.order) and _choices_vary(part)
+    )
     values, level = measured(
         part, "option" if by_option else settings.value, settings.level, warnings, settings.order
     )
-    by = list(dict.fromkeys(settings.by)) or design_factors(part)
+    by = list(dict.fromkeys(settings.by)) or design_factors(part, [participant, settings.value])
     frame = pd.DataFrame({"value": values})
     frame["participant"] = as_labels(rows[participant]) if participant else range(len(rows))
     if missing := int(frame.isna().any(axis="columns").sum()):
-        warnings.append(f"Left out {counted(missing, 'row')} with a missing value or participant.")
+        warnings.append(
+            Message(
+                "Left out {rows} with a missing value or participant.",
+                code="incomplete_rows",
+                rows=counted(missing, "row"),
+            )
+        )
         rows = rows[frame.notna().all(axis="columns")]
         frame = frame.dropna()
-    if stimulus := first_present(rows, "stimulus", "item"):
+    if stimulus := first_present(rows, "stimulus", settings.item or "item"):
         frame["stimulus"] = as_labels(rows[stimulus])
+    if item := find_column(rows, settings.item, "item", "stimulus"):
+        frame["item"] = as_labels(rows[item])
     if settings.value == "response" and first_present(rows, "correct"):
         marks = as_labels(rows["correct"]).str.lower().replace(TRUTH)
         if is_numeric(marks) and set(as_numbers(marks).dropna()) in ({0}, {1}, {0, 1}):
             frame["correct"] = as_numbers(marks)
 
     labels = pd.DataFrame({name: as_labels(rows[name]) for name in by}, index=rows.index)
+    placed, unplaced = labels.notna().any(axis="columns"), None
+    if placed.any() and not placed.all():
+        rows, labels, frame, unplaced = rows[placed], labels[placed], frame[placed], frame[~placed]
+        warnings.append(
+            Message(
+                "Left out {rows} without a condition.",
+                code="no_condition",
+                rows=counted(len(unplaced), "row"),
+            )
+        )
     for name in by:
         warnings += lookalikes(labels[name])
     if participant:
@@ -102,6 +128,8 @@ def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> 
         cells.rename(columns=names),
         "option" if by_option else "response",
         warnings,
+        tuple(settings.order),
+        unplaced,
     )
 
 

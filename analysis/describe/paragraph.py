@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.describe.judgments import Judgments
-from analysis.prose import counted, listed
+from analysis.prose import counted, listed, spoken
 
 MAX_LISTED = 8
 
@@ -20,11 +20,15 @@ def sentences(
     has_people: bool,
 ) -> str:
     who = f"{counted(overall['participants'], 'participant')} gave" if has_people else "the table holds"
-    what = f" of {counted(overall['stimuli'], 'stimulus', 'stimuli')}" if "stimuli" in overall else ""
+    noun = ("stimulus", "stimuli") if "stimulus" in judgments.part.rows else ("item",)
+    what = f" of {counted(overall['stimuli'], *noun)}" if "stimuli" in overall else ""
     said = [judgments.part.sentence(f"{who} {counted(overall['judgments'], 'judgment')}{what}.")]
     conditions = tables["conditions"].assign(_label=judgments.labels).to_dict("records")
     if judgments.rated:
-        said.append(f"The mean {value} was {_estimate(overall, 'mean')}{_by_condition(conditions, 'mean')}.")
+        order = judgments.order
+        scale = f", from 1 (“{order[0]}”) to {len(order)} (“{order[-1]}”)," if order else ""
+        means = _estimate(overall, "mean") + _by_condition(conditions, "mean")
+        said.append(f"The mean {spoken(value)}{scale} was {means}.")
     if judgments.scored:
         said.append(f"Accuracy was {_estimate(overall, 'accuracy')}{_by_condition(conditions, 'accuracy')}.")
     if not judgments.rated and not judgments.scored:
@@ -32,10 +36,15 @@ def sentences(
     return " ".join(said)
 
 
-def method(has_people: bool) -> str:
-    if has_people:
-        return "Intervals are clustered by participant."
-    return "Intervals treat the judgments as independent."
+def method(has_people: bool, over_items: list[bool]) -> str:
+    """`over_items` says for each condition whether its intervals allow for the sampling of items."""
+    if not any(over_items):
+        by = "are clustered by participant" if has_people else "treat the judgments as independent"
+        return f"Intervals {by}, and hold for these items only."
+    text = f"Intervals are clustered by {'participant and item' if has_people else 'item'}"
+    return text + (
+        "." if all(over_items) else ", except that a condition with too few items takes them as fixed."
+    )
 
 
 def _estimate(row: Mapping[Any, Any], name: str) -> str:

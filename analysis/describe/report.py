@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.base import PERSON_COLUMNS, Context
-from analysis.columns import first_present, require
+from analysis.columns import find_column, need_column, require
 from analysis.describe import summaries
 from analysis.describe.choices import choice_tables
 from analysis.describe.declaration import DescribeSettings
@@ -16,18 +16,20 @@ from analysis.describe.figures import figures
 from analysis.describe.judgments import Judgments, prepare
 from analysis.describe.paragraph import method, sentences
 from analysis.describe.questionnaire import question_tables
-from analysis.describe.scores import standardise
+from analysis.describe.scores import between_people, shared_anchors, standardise
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.parts import Part, split_parts, stack
-from analysis.prose import counted
+from analysis.prose import counted, listed
 from analysis.results import Result
 
 MAX_CONDITIONS = 10_000
 
 
 def report(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Result:
-    participant = settings.participant or first_present(table, *PERSON_COLUMNS)
-    require(table, settings.value, *settings.by, *([participant] if participant else []))
+    participant = find_column(table, settings.participant, *PERSON_COLUMNS)
+    need_column(table, settings.value, (), "the values to describe", "value")
+    require(table, *settings.by)
     result = Result(settings={"participant": participant})
     parts = split_parts(table, context.study)
     if settings.value == "response":
@@ -38,12 +40,15 @@ def report(table: pd.DataFrame, settings: DescribeSettings, context: Context) ->
         _add_scores(described, settings.ridit)
     else:
         result.warnings.append(
-            "No column says who judged, so the intervals treat every row as a different person, and there "
-            "are no z-scores or ridits. Name one with --participant."
+            Message(
+                "No column says who judged, so the intervals treat every row as a different person, and "
+                "there are no z-scores or ridits. Name one with {--participant}.",
+                code="no_participants",
+            )
         )
 
     tables: dict[str, list[tuple[Part, pd.DataFrame]]] = defaultdict(list)
-    paragraph = []
+    paragraph, over_items = [], []
     for number, judgments in enumerate(described):
         context.progress(number / len(described), "Describing judgments")
         part, overall = judgments.part, summaries.overall(judgments)
@@ -61,13 +66,14 @@ def report(table: pd.DataFrame, settings: DescribeSettings, context: Context) ->
             result.figures |= {name + suffix: each for name, each in figures(judgments, own, settings.value)}
         if number == 0 or part.kind in ("target", "filler"):
             paragraph.append(sentences(judgments, overall, own, settings.value, bool(participant)))
+            over_items += list(summaries.over_items(judgments))
     for part in asked if "response" in table.columns else ():
         for name, frame in question_tables(part).items():
             tables[name].append((part, frame))
     if not described:
         result.summary = _counts(table, participant)
     result.tables = {name: stack(frames) for name, frames in tables.items()}
-    result.paragraph = " ".join([*paragraph, method(bool(participant))] if paragraph else [])
+    result.paragraph = " ".join([*paragraph, method(bool(participant), over_items)] if paragraph else [])
     return result
 
 
@@ -81,17 +87,23 @@ def _prepare_all(
             judgments = prepare(part, participant, settings)
             if judgments.frame.empty:
                 raise FlorpError(
-                    f"No row has a value in '{settings.value}'. Name another column with --value."
+                    "No row has a value in '{column}'. Name another column with {--value}.",
+                    code="empty_column",
+                    column=settings.value,
                 )
             if len(judgments.cells) > MAX_CONDITIONS:
                 raise FlorpError(
-                    f"There are more than {MAX_CONDITIONS:,} conditions. Use fewer --by columns."
+                    "There are more than {limit:,} conditions. Use fewer {--by} columns.",
+                    code="too_many_conditions",
+                    limit=MAX_CONDITIONS,
                 )
             described.append(judgments)
         except FlorpError as error:
             if len(parts) == 1 or (part is parts[0] and part.rows[settings.value].notna().any()):
                 raise
-            result.warnings.append(part.note(f"Not described: {error}"))
+            result.warnings.append(
+                part.note(error.message.within("Not described: {message}").as_severity("warning"))
+            )
     return described
 
 
@@ -102,10 +114,35 @@ def _add_scores(described: list[Judgments], ridit: str) -> None:
         if each.rated and (each.part.kind in ("target", "filler")):
             scales[each.part.keys.get("block"), each.part.keys.get("question")].append(each)
     for members in scales.values():
-        ratings = pd.concat([each.frame for each in members])
-        scores = standardise(ratings["value"], ratings["participant"], ridit)
+        ratings = pd.concat(
+            [frame for each in members for frame in (each.frame, each.unplaced) if frame is not None]
+        )
+        first, people = members[0], ratings["participant"]
+        levels = first.factors.loc[first.frame["cell"]].set_axis(first.frame.index).reindex(ratings.index)
+        groups = levels.apply(between_people, args=(people,)).dropna(axis="columns", how="all")
+        anchors = None
+        # A person's own mean holds their group's effect, so z-scores would take that effect away.
+        if len(groups.columns):
+            anchors = shared_anchors(groups, people, ratings["stimulus"]) if "stimulus" in ratings else None
+            first.warnings.append(_between_note(list(groups), anchors is not None))
+            if anchors is None:
+                continue
+        scores = standardise(ratings["value"], people, ridit, anchors)
         for each in members:
             each.frame = each.frame.join(scores)
+
+
+def _between_note(factors: list[str], is_anchored: bool) -> Message:
+    if is_anchored:
+        template = "z-scores and ridits rest on the shared fillers, because people differ in {factors}."
+        return Message(template, code="scores_from_fillers", severity="note", factors=listed(factors))
+    return Message(
+        "There are no z-scores or ridits, because people differ in {factors}, and no shared fillers show how "
+        "each uses the scale. They would make the groups look alike.",
+        code="no_scores_between_people",
+        severity="note",
+        factors=listed(factors),
+    )
 
 
 def _tables(judgments: Judgments, has_people: bool, settings: DescribeSettings) -> dict[str, pd.DataFrame]:
@@ -128,13 +165,27 @@ def _tables(judgments: Judgments, has_people: bool, settings: DescribeSettings) 
 def _cautions(judgments: Judgments, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
     frame = judgments.frame
     if alone := int((tables["conditions"]["participants"] < 2).sum()):
-        yield f"No interval for {counted(alone, 'condition')} with only one participant."
+        yield Message(
+            "No interval for {conditions} with only one participant.",
+            code="one_participant",
+            conditions=counted(alone, "condition"),
+        )
     if "z" in frame and (constant := frame["participant"][np.isnan(frame["z"])].nunique()):
-        yield f"No z-scores for {counted(constant, 'participant')} whose values never vary."
+        yield Message(
+            "No z-scores for {people} whose values never vary.",
+            code="constant_participants",
+            people=counted(constant, "participant"),
+        )
     if judgments.rated:
         return
     if (count := frame["value"].nunique()) > tables["responses"][judgments.shown_as].nunique():
-        yield f"Of {count:,} different responses, the {summaries.MAX_CATEGORIES} commonest are listed."
+        yield Message(
+            "Of {count:,} different responses, the {listed} commonest are listed.",
+            code="responses_cut",
+            severity="note",
+            count=count,
+            listed=summaries.MAX_CATEGORIES,
+        )
 
 
 def _counts(table: pd.DataFrame, participant: str | None) -> dict[str, Any]:

@@ -1,13 +1,48 @@
 """Putting each participant's ratings on a common footing."""
 
+import numpy as np
 import pandas as pd
 
+FEWEST_ANCHORS = 4
+"""The fewest shared stimuli that can show how a person uses the scale."""
 
-def standardise(values: pd.Series, person: pd.Series, ridit: str) -> pd.DataFrame:
-    """Each rating's `z` and `ridit` among its participant's ratings. Without variation, `z` is NaN."""
-    own = values.groupby(person)
+
+def standardise(
+    values: pd.Series, person: pd.Series, ridit: str, anchors: pd.Series | None = None
+) -> pd.DataFrame:
+    """Each rating's `z` and `ridit` among its participant's ratings, or among those that are `anchors`.
+
+    Without variation, `z` is NaN.
+    """
+    own = (values if anchors is None else values.where(anchors)).groupby(person)
     spread = own.transform("std").where(own.transform("max") > own.transform("min"))
-    rank = own.rank(method="max") if ridit == "cumulative" else own.rank(method="average") - 0.5
-    return pd.DataFrame(
-        {"z": (values - own.transform("mean")) / spread, "ridit": rank / own.transform("count")}
-    )
+    counts = values.notna() if anchors is None else values.notna() & anchors
+    equal = counts.groupby([person, values]).sum()
+    up_to = equal.groupby(level=0).cumsum()
+    ranks = up_to if ridit == "cumulative" else up_to - equal / 2
+    rank = ranks.reindex(pd.MultiIndex.from_arrays([person, values])).to_numpy(dtype=float)
+    count = own.transform("count").replace(0, np.nan)
+    return pd.DataFrame({"z": (values - own.transform("mean")) / spread, "ridit": rank / count})
+
+
+def between_people(levels: pd.Series, person: pd.Series) -> pd.Series:
+    """The levels that most people meet only one of, and NA for the others, such as shared fillers.
+
+    All is NA for a factor that varies within people.
+    """
+    met = pd.DataFrame({"level": levels, "person": person}).dropna().drop_duplicates()
+    shares = met["level"].value_counts() / met["person"].nunique()
+    for split in (shares.index, shares.index[shares < 0.9]):
+        own = met[met["level"].isin(split)]
+        if len(split) > 1 and (own["person"].value_counts() == 1).sum() > met["person"].nunique() / 2:
+            return levels.where(levels.isin(split))
+    return levels.where(pd.Series(False, levels.index))
+
+
+def shared_anchors(groups: pd.DataFrame, person: pd.Series, stimulus: pd.Series) -> pd.Series | None:
+    """The rows outside the `groups` of `between_people`, for stimuli that every group rated; if enough."""
+    outside = groups.isna().all(axis="columns")
+    group = groups.groupby(person).transform("first").fillna("").groupby(list(groups)).ngroup()
+    seen_by = group[outside].groupby(stimulus).nunique()
+    shared = seen_by.index[seen_by >= group[~outside].nunique()]
+    return outside & stimulus.isin(shared) if len(shared) >= FEWEST_ANCHORS else None

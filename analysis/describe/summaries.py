@@ -15,22 +15,29 @@ MAX_CATEGORIES = 30
 def statistics(judgments: Judgments, cell: pd.Series) -> pd.DataFrame:
     """Counts, and whichever means and intervals apply, for each value of `cell`."""
     frame = judgments.frame
-    people, groups = frame["participant"], frame.groupby(cell)
+    people, items, groups = frame["participant"], frame.get("item"), frame.groupby(cell)
     table = pd.DataFrame({"n": groups.size(), "participants": groups["participant"].nunique()})
     if judgments.rated:
         binary = set(frame["value"].unique()) == {0, 1}
-        means = clustered_mean(frame["value"], cell, people, share=binary)
+        means = clustered_mean(frame["value"], cell, people, binary, items)
         table = table.assign(mean=means["mean"], sd=groups["value"].std(), median=groups["value"].median())
         table = table.join(means[["ci_low", "ci_high"]])
     if "z" in frame:
-        z = _without_dust(clustered_mean(frame["z"], cell, people))
+        z = _without_dust(clustered_mean(frame["z"], cell, people, item=items)[["mean", "ci_low", "ci_high"]])
         table = table.assign(mean_z=z["mean"], z_ci_low=z["ci_low"], z_ci_high=z["ci_high"])
         table["mean_ridit"] = groups["ridit"].mean()
     if judgments.scored:
-        right = clustered_mean(frame["correct"], cell, people, share=True)
+        right = clustered_mean(frame["correct"], cell, people, True, items)
         table["accuracy"] = right["mean"]
         table = table.join(right[["ci_low", "ci_high"]].add_prefix("accuracy_"))
     return table
+
+
+def over_items(judgments: Judgments) -> pd.Series:
+    """For each condition, whether it has items enough for its intervals to allow for their sampling."""
+    frame = judgments.frame
+    anything = pd.Series(0.0, frame.index)
+    return clustered_mean(anything, frame["cell"], frame["participant"], item=frame.get("item"))["over_items"]
 
 
 def _without_dust(z: pd.DataFrame) -> pd.DataFrame:
@@ -71,16 +78,19 @@ def responses(judgments: Judgments) -> pd.DataFrame:
     """How often each response was given in each condition. A scale's unused points are listed too."""
     frame, scale = judgments.frame, judgments.part.scale
     labels = as_text(frame["value"])
+    if judgments.order and judgments.rated:
+        labels = frame["value"].map(dict(enumerate(judgments.order, 1)))
     given = labels.value_counts()
     order = natural_order(given.index)
-    if scale and set(order) <= set(scale.categories):
-        order = list(scale.categories)
-    if len(order) > MAX_CATEGORIES and not (scale and scale.categories):
+    declared = judgments.order or (scale.categories if scale else ())
+    if set(order) <= set(declared):
+        order = list(declared)
+    if len(order) > MAX_CATEGORIES and not declared:
         order = list(given.index[:MAX_CATEGORIES])
     pieces = []
     for label in order:
         hits = (labels == label).astype(float)
-        shares = clustered_mean(hits, frame["cell"], frame["participant"], share=True)
+        shares = clustered_mean(hits, frame["cell"], frame["participant"], True, frame.get("item"))
         piece = {
             judgments.shown_as: label,
             "n": hits.groupby(frame["cell"]).sum().astype(int),
@@ -94,4 +104,5 @@ def scores(judgments: Judgments) -> pd.DataFrame:
     """What each participant's use of each rating stands for, to be joined to the judgments."""
     groups = judgments.frame.groupby(["participant", "value"])
     table = groups.agg(n=("ridit", "size"), z=("z", "first"), ridit=("ridit", "first"))
-    return table.reset_index().rename(columns={"value": "response"})
+    table = table.reset_index().rename(columns={"value": "response"})
+    return table.replace({"response": dict(enumerate(judgments.order, 1))}) if judgments.order else table

@@ -17,6 +17,11 @@ def is_converted(table: pd.DataFrame) -> bool:
     return bool(re.match(r"\d{9,}-", str(table["participation"].iloc[0])))
 
 
+def holds_ratings(table: pd.DataFrame) -> bool:
+    """Whether an Ibex file's rows all come from a controller that shows a rating scale."""
+    return is_converted(table) and bool(table["controller"].isin(["AcceptabilityJudgment", "Scale"]).all())
+
+
 def form_fields(table: pd.DataFrame) -> pd.Series:
     """The fields of forms that stand beside the task. Where most rows are fields, they are the task."""
     fields = is_field(table)

@@ -1,4 +1,4 @@
-"""Means by condition, with intervals that count a participant's many answers as one cluster."""
+"""Means by condition, with intervals clustered by participant and, where there is such a column, by item."""
 
 from collections.abc import Sequence
 
@@ -25,5 +25,5 @@ def mean_with_interval(
     cell = cell_of(frame, keys)
     if frame[column].isna().all():
         return pd.DataFrame(index=sorted(cell.unique()), columns=list(names), dtype=float)
-    means = clustered_mean(frame[column], cell, frame["participant"], share)
+    means = clustered_mean(frame[column], cell, frame["participant"], share, frame.get("item"))
     return means[["mean", "ci_low", "ci_high"]].set_axis(list(names), axis="columns")

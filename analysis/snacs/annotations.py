@@ -20,7 +20,14 @@ NAMES = {
     "function": ("function", "ss2"),
 }
 DOCUMENTS = ("document", "doc_id", "chapter")
-EXPECTED = (*(name for names in NAMES.values() for name in names), *DOCUMENTS, "question", "response", "kind")
+EXPECTED = (
+    *(name for names in NAMES.values() for name in names),
+    *DOCUMENTS,
+    "question",
+    "response",
+    "kind",
+    "flagged",
+)
 SIDE_IN_HEADER = re.compile(r"(?<![a-z])(scene[ _]role|scene|role|function|ss2|ss)(?![a-z])", re.IGNORECASE)
 FINAL = ("adjudicated", "adjudication", "gold", "final", "consensus")
 TARGET = ["sentence", "span"]
@@ -30,7 +37,7 @@ TARGET = ["sentence", "span"]
 class Annotations:
     labels: pd.DataFrame
     """A row for each annotator's target, indexed by its row in the table, with the columns of NAMES as text.
-    Labels are as typed, and empty where none was given."""
+    Labels are as typed, and empty where none was given. A `flagged` one is a target even so."""
     read: pd.DataFrame
     """A row for each annotator and each sentence that they went through."""
     final: str | None
@@ -88,7 +95,8 @@ def _from_judgments(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     keys = ["annotator", *TARGET]
     functions = cells[rows["question"] == "function"].drop_duplicates(keys).set_index(keys)["role"]
     labels = cells[rows["question"] == "role"].join(functions.rename("function"), on=keys).fillna("")
-    return labels, cells[["annotator", "sentence"]]
+    # A study stores a target without a role only if it was flagged for discussion.
+    return labels.assign(flagged=labels["role"] == ""), cells[["annotator", "sentence"]]
 
 
 def _from_spreadsheet(table: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
@@ -103,7 +111,9 @@ def _from_spreadsheet(table: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
             cells["sentence"] = within + "/" + cells["sentence"]
     cells["span"] = cells["span"].str.replace(r"(?<=[0-9])[,; ]+(?=[0-9])", " ", regex=True)
     if found["annotator"] and found["role"]:
-        return _by_rows(cells, found, warnings)
+        marks = _text(table["flagged"]).str.lower() if first_present(table, "flagged") else cells["role"][:0]
+        flagged = marks.isin(["1", "true", "yes", "x"]).reindex(cells.index, fill_value=False)
+        return _by_rows(cells.assign(flagged=flagged), found, warnings)
     if not found["span"] or cells.duplicated(TARGET).any():
         cells["span"] = [f"{span} (row {row})".strip() for row, span in cells["span"].items()]
     columns = _columns_by_annotator(table)
@@ -119,7 +129,7 @@ def _from_spreadsheet(table: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
         )
         for name, own in columns.items()
     )
-    return labels[(labels["role"] != "") | (labels["function"] != "")]
+    return labels[(labels["role"] != "") | (labels["function"] != "")].assign(flagged=False)
 
 
 def _by_rows(cells: pd.DataFrame, found: dict[str, str | None], warnings: list[str]) -> pd.DataFrame:

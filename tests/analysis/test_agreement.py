@@ -88,7 +88,7 @@ TRIADS = "triad_judgments.csv --where authors_analysed=1 --within list --measure
     ("arguments", "figures"),
     [
         (f"{ACCEPTABILITY} --within list --measure spearman", {"median": 0.637, "pairs": 86}),
-        (TRIADS, {"median": 0.454}),
+        (f"{TRIADS} --value response", {"median": 0.454}),
         (f"{TRIADS} --value response_position", {"median": 0.205}),
         ("similarity_judgments.csv --measure alpha --level ordinal", {"estimate": 0.303}),
     ],
@@ -99,7 +99,8 @@ def test_whites_figures(arguments, figures, capsys, monkeypatch):
         main(f"analyze agreement {arguments} --rater submission --unit item --json".split())
     result = json.loads(capsys.readouterr().out)
     assert {key: result["summary"][key] for key in figures} == pytest.approx(figures, abs=5e-4)
-    assert any("inflates kappa" in warning for warning in result["warnings"]) == (arguments == TRIADS)
+    codes = [each["code"] for each in result["messages"]]
+    assert ("categories_differ_by_unit" in codes) == arguments.endswith("--value response")
 
 
 def test_a_long_table_of_pairs_is_sampled_but_the_figures_are_not():
@@ -112,7 +113,7 @@ def test_a_long_table_of_pairs_is_sampled_but_the_figures_are_not():
 
 def test_too_many_raters_for_pairs_get_alpha_or_a_refusal(monkeypatch):
     monkeypatch.setattr(pairwise, "MAX_PAIRS", 2)
-    table = ratings("1 2 3", "1 3 3", "2 2 3")
+    table = ratings("a b c", "a c c", "b b c")
     assert agreement(table).summary == agreement(table, measure="alpha").summary
     with pytest.raises(FlorpError, match="3 raters make too many pairs"):
         agreement(table, measure="cohen")
@@ -210,15 +211,110 @@ def test_a_study_needs_no_settings_and_keeps_its_parts_apart(study):
     assert (result.settings["rater"], result.settings["unit"]) == ("participant", ["stimulus"])
     main = table[(table["block"] == "main") & table["question"].isna()]
     for kind, found in (("target", result.summary), ("filler", result.summary["fillers"])):
-        alone = agreement(main.loc[main["kind"] == kind, ["participant", "stimulus", "response"]]).summary
+        alone = agreement(
+            main.loc[main["kind"] == kind, ["participant", "stimulus", "response"]], measure="spearman"
+        ).summary
         assert (found["median"], found["pairs"]) == (alone["median"], alone["pairs"])
     assert agreement(table, study, where={"block": ["pick"]}).settings["value"] == "option"
     assert b"main, fillers" in result.figures["agreement"].render("svg")
 
 
-def test_a_unit_that_spans_conditions_is_warned_of():
-    assert warned(agreement(judgments(), STUDY, unit="item"), "spans several conditions in 12 of 12")
-    assert not warned(agreement(judgments(), STUDY), "spans")
+def latin_square(people, fillers=0):
+    """A 2 × 2 design in four lists, with a time, a sitting's own order and a second answer beside it."""
+    generator = np.random.default_rng(4)
+    person, item = np.divmod(np.arange(people * (16 + fillers)), 16 + fillers)
+    cell = np.where(item < 16, (person + item) % 4, 4)
+    table = pd.DataFrame(
+        {
+            "participant": person,
+            "item": item,
+            "structure": np.array(["island", "island", "plain", "plain", "filler"])[cell],
+            "gap": np.array(["long", "short", "long", "short", "filler"])[cell],
+            "response": np.clip(np.round(2 + cell + generator.normal(size=len(cell))), 1, 7),
+            "time": generator.integers(500, 5000, len(cell)),
+            "sure": generator.choice(["yes", "no"], len(cell)),
+        }
+    )
+    return table.assign(was_high=table["response"] > 4)
+
+
+@pytest.mark.parametrize(("people", "fillers"), [(24, 0), (24, 40), (7, 0), (6, 8)])
+@pytest.mark.parametrize("unit", [[], ["item"]])
+def test_versions_of_an_item_are_never_compared(people, fillers, unit):
+    table = latin_square(people, fillers)
+    found = agreement(table, measure="spearman", unit=unit)
+    assert sorted(found.settings["factors"]) == ["gap", "structure"]
+    by_hand = agreement(table, measure="spearman", unit=["item", "gap", "structure"], factors=[])
+    assert found.summary["pooled"] == pytest.approx(by_hand.summary["pooled"])
+    assert found.summary["units"] != agreement(table, measure="spearman", factors=[]).summary["units"]
+
+
+def test_a_study_s_versions_stay_apart_even_where_the_item_is_named_as_the_unit():
+    assert agreement(judgments(), STUDY, unit="item").summary == agreement(judgments(), STUDY).summary
+
+
+def test_a_second_answer_is_no_version():
+    generator = np.random.default_rng(1)
+    for raters in (2, 3, 8):
+        labels = (" ".join(generator.choice(list("abc"), 40)) for _ in range(raters))
+        table = ratings(*labels).assign(sure=generator.choice(["yes", "no"], 40 * raters))
+        assert agreement(table).settings["factors"] == []
+
+
+@pytest.mark.parametrize("settings", [{}, {"measure": "alpha"}])
+def test_whole_numbers_could_be_labels_or_ratings(settings):
+    with pytest.raises(FlorpError, match="could be labels or ratings"):
+        agreement(ratings("1 2 3 4", "1 2 4 4"), **settings)
+
+
+def test_two_values_and_fractions_need_no_level():
+    assert agreement(ratings("0 1 1 0", "0 1 0 0")).summary["measure"] == "cohen"
+    assert agreement(ratings("0.5 1 2 3", "0 1 3 2")).summary["measure"] == "spearman"
+
+
+def test_raters_who_overlap_thinly_get_alpha():
+    generator = np.random.default_rng(0)
+    rows = [
+        (rater, unit, "ab"[(unit % 2) ^ (generator.random() < 0.1)])
+        for unit in range(600)
+        for rater in generator.choice(60, 3, replace=False)
+    ]
+    summary = agreement(pd.DataFrame(rows, columns=["rater", "unit", "response"])).summary
+    # Two raters who each err one time in ten have a kappa of (1 - 2 × 0.1)².
+    assert (summary["measure"], summary["estimate"]) == ("alpha", pytest.approx(0.64, abs=0.06))
+
+
+@pytest.mark.parametrize("shuffled", [False, True], ids=["item's order", "screen's order"])
+def test_guesses_among_each_trial_s_own_words_agree_by_chance_alone(shuffled):
+    generator, rows = np.random.default_rng(0), []
+    for unit in range(80):
+        words = generator.choice(list("abcdefghijklmnopqrst"), 3, replace=False)
+        for rater in range(6):
+            shown = generator.permutation(words) if shuffled else words
+            rows.append((rater, unit, *shown, generator.choice(words)))
+    table = pd.DataFrame(rows, columns=["rater", "unit", "left", "middle", "right", "response"])
+    result = agreement(table)
+    assert abs(result.summary["mean"]) < 0.05 < 0.25 < agreement(table, value="response").summary["mean"]
+    assert agreement(table, **result.settings).summary == result.summary
+    with pytest.raises(FlorpError, match="differ from unit to unit"):
+        agreement(table[["rater", "unit", "response"]])
+
+
+@pytest.mark.parametrize("measure", ["cohen", "spearman", "percent"])
+def test_two_raters_get_an_interval_that_holds_the_truth(measure):
+    generator, held = np.random.default_rng(0), []
+    for _ in range(40):
+        answers = (np.arange(100) % 2) ^ (generator.random((2, 100)) < 0.1)
+        table = ratings(*(" ".join(map(str, row)) for row in answers))
+        summary = agreement(table, measure=measure, resamples=200).summary
+        held.append(summary["ci_low"] < (0.82 if measure == "percent" else 0.64) < summary["ci_high"])
+        assert summary["ci_high"] - summary["ci_low"] < 0.4
+    assert np.mean(held) >= 0.85
+
+
+def test_perfect_agreement_gets_no_interval_of_no_width():
+    result = agreement(ratings("a b a b", "a b a b"))
+    assert np.isnan(result.summary["ci_low"]) and "CI" not in result.paragraph
 
 
 @pytest.mark.parametrize("hints", [["option"], ["good", "bad"], []])

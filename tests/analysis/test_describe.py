@@ -35,8 +35,10 @@ def test_the_summary_is_of_the_first_blocks_targets(result):
     assert result.settings["by"] == ["structure", "gap"]
 
 
-def test_balanced_intervals_are_t_intervals_of_participants_means(result):
+def test_without_items_balanced_intervals_are_t_intervals_of_participants_means():
+    result = describe(MAIN.drop(columns=["item", "stimulus"]))
     conditions = result.tables["conditions"].dropna(subset="condition").set_index("condition")
+    assert "clustered by participant, and hold for these items only" in result.paragraph
     assert len(conditions) == 4
     for condition, rows in MAIN.groupby("condition"):
         interval = stats.ttest_1samp(rows.groupby("participant")["response"].mean(), 0).confidence_interval()
@@ -54,6 +56,69 @@ def test_intervals_cover_the_truth_when_people_differ_and_answer_unequally(share
         pd.Series(values, dtype=float), pd.Series(person // people), pd.Series(person), share
     )
     assert 0.93 < ((found["ci_low"] < truth) & (truth < found["ci_high"])).mean() < 0.975
+
+
+def test_a_crossed_mean_has_the_variance_of_the_analysis_of_variance():
+    generator = np.random.default_rng(1)
+    y = generator.normal(size=(20, 1)) + generator.normal(size=8) + generator.normal(size=(20, 8))
+    people, items = 8 * y.mean(axis=1).var(ddof=1), 20 * y.mean(axis=0).var(ddof=1)
+    residual = ((y - y.mean(axis=0) - y.mean(axis=1, keepdims=True) + y.mean()) ** 2).sum() / (19 * 7)
+    total = people + items - residual
+    reach = stats.t.ppf(0.975, total**2 / (people**2 / 19 + items**2 / 7)) * np.sqrt(total / y.size)
+    table = (
+        pd.DataFrame(y).rename_axis("participant").reset_index().melt("participant", None, "item", "response")
+    )
+    summary = describe(table).summary
+    assert summary["ci_high"] - summary["mean"] == pytest.approx(reach)
+
+
+@pytest.mark.parametrize("share", [False, True])
+@pytest.mark.parametrize(("people", "items", "seen"), [(30, 6, 1), (15, 40, 0.25), (200, 12, 1 / 12)])
+def test_intervals_cover_the_truth_when_items_differ_too(share, people, items, seen):
+    generator, studies = np.random.default_rng(3), 600
+    shape = (studies, people, items)
+    latent = sum(generator.normal(size=size) for size in (shape, (studies, people, 1), (studies, 1, items)))
+    kept = generator.random(shape) < seen
+    study, person, item = map(pd.Series, np.nonzero(kept))
+    values, truth = (latent > 0, 0.5) if share else (latent, 0)
+    found = clustered_mean(pd.Series(values[kept], dtype=float), study, person, share, item)
+    assert 0.92 < ((found["ci_low"] < truth) & (truth < found["ci_high"])).mean() < 0.98
+
+
+def between_people(fillers):
+    """Two groups rate targets two points apart, and fillers alike. Each person has a bias."""
+    generator = np.random.default_rng(0)
+    person, item = np.divmod(np.arange(20 * (8 + fillers)), 8 + fillers)
+    condition = np.where(item < 8, np.array(["high", "low"])[person % 2], "filler")
+    mean = np.where(item < 8, 5 - 2 * (person % 2), 2 + 4 * (item % 2))
+    response = mean + generator.normal(size=20)[person] + generator.normal(0, 0.3, len(item))
+    return pd.DataFrame({"participant": person, "item": item, "condition": condition, "response": response})
+
+
+def test_a_factor_between_people_gets_no_z_scores():
+    result = describe(between_people(0))
+    assert not {"mean_z", "mean_ridit"} & set(result.tables["conditions"]) and "scores" not in result.tables
+    assert [each.code for each in result.warnings] == ["no_scores_between_people"]
+
+
+@pytest.mark.parametrize("marking", ["level", "empty", "kind"])
+def test_shared_fillers_anchor_z_scores_between_people(marking):
+    table = between_people(10)
+    is_filler = table["condition"] == "filler"
+    if marking != "level":
+        table["condition"] = table["condition"].mask(is_filler)
+    if marking == "kind":
+        table["kind"] = np.where(is_filler, "filler", "target")
+    z = describe(table).tables["conditions"].set_index("condition")["mean_z"]
+    # The fillers' standard deviation is about 2.1.
+    assert [z["high"], z["low"]] == pytest.approx([1 / 2.1, -1 / 2.1], abs=0.06)
+
+
+def test_ratings_in_words_keep_their_words():
+    table = pd.DataFrame({"participant": list("aabb"), "response": ["good", "bad", "good", "good"]})
+    result = describe(table, order=["bad", "fair", "good"])
+    assert result.tables["responses"].set_index("response")["n"].to_dict() == {"bad": 1, "fair": 0, "good": 3}
+    assert "from 1 (“bad”) to 3 (“good”), was 2.50" in result.paragraph
 
 
 def test_unanimous_answers_still_leave_doubt():
@@ -138,8 +203,8 @@ def test_a_factor_may_share_a_name_with_a_result_and_hold_any_text():
         {"subject": list("abab"), "n": ["$x_", "$x_", "_<b>", None], "response": [1, 3, 5, 7]}
     )
     result = describe(table, by="n")
-    conditions = result.tables["conditions"].fillna({"item_n": ""}).set_index("item_n")
-    assert conditions["mean"].to_dict() == {"": 7, "$x_": 2, "_<b>": 5}
+    conditions = result.tables["conditions"].set_index("item_n")
+    assert conditions["mean"].to_dict() == {"$x_": 2, "_<b>": 5}
     assert b"_&lt;b&gt;" in result.figures["means"].render("svg")
 
 

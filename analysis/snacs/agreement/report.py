@@ -45,7 +45,8 @@ def report(table: pd.DataFrame, settings: SnacsAgreementSettings, context: Conte
 
     depths, pairs = pair_agreement(compared, aspects, inventory)
     matrices = {side: confusion_matrix(compared, side, inventory) for side in SIDES if side in aspects}
-    marked = labels[((labels["role"] != "") | (labels["function"] != "")) & ~labels["role"].isin(NO_TARGET)]
+    is_marked = (labels["role"] != "") | (labels["function"] != "") | labels["flagged"]
+    marked = labels[is_marked & ~labels["role"].isin(NO_TARGET)]
     tables = {
         "depths": depths,
         "alpha": tree_alpha(

@@ -239,3 +239,13 @@ def test_corpus_statistics(tmp_path):
 def test_the_published_figures():
     figures = list(snacs.replicate(SHARED))
     assert len(figures) > 30 and [figure for figure in figures if not figure.holds] == []
+
+
+def test_a_target_that_is_only_flagged_counts_as_marked():
+    table = judgments(
+        A=[{"1": "p.Goal p.Goal", "5": "p.Whole p.Whole"}], B=[{"1": "p.Goal p.Goal", "5": "x"}]
+    )
+    assert agreement(table.replace("x", "")).summary["target_f"] == 1
+    unlabelled = sheet(A="Goal Whole", B="Goal x").replace("x", "")
+    assert agreement(unlabelled).summary["target_f"] == pytest.approx(2 / 3)
+    assert agreement(unlabelled.assign(flagged=[0, 0, 0, 1])).summary["target_f"] == 1

@@ -1,0 +1,166 @@
+"""What agreement compares in one part of a table: which values, on which units, at which level."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis.agreement.declaration import AgreementSettings
+from analysis.columns import as_labels, first_present, is_numeric, need_column, require
+from analysis.errors import FlorpError
+from analysis.factors import version_columns
+from analysis.formats.ibex_answers import holds_ratings
+from analysis.messages import Message
+from analysis.parts import Level, Part, measured, offered_columns
+from analysis.prose import listed, some
+from analysis.selection import FLAGS
+
+PLACES = ("option", "response_position")
+MOST_LABELS = 101
+"""Whole numbers with more distinct values than this are measurements."""
+
+
+@dataclass(frozen=True)
+class Compared:
+    value: str
+    """The column, or `option` where that was worked out from the choices on offer."""
+    values: pd.Series
+    level: Level
+    unit: list[str]
+    """With the columns that tell its versions apart."""
+    is_level_known: bool
+    """False for whole numbers that could as well be labels as ratings."""
+
+
+def read_compared(
+    part: Part, rater: str, unit: list[str], settings: AgreementSettings, warnings: list[str]
+) -> Compared:
+    rows = part.rows
+    value = settings.value or ("option" if part.is_choice else "response")
+    wants_options = not (settings.value or settings.order) or (value == "option" and value not in rows)
+    if wants_options and value not in rows and "response" in rows:
+        value = "response"
+    need_column(rows, value, (), "the values to compare", "value")
+    offered = [] if part.scale else _offered(rows.drop(columns=[rater, *PLACES], errors="ignore"), value)
+    unit = [*unit, *_versions(rows.drop(columns=offered), rater, unit, value, settings, warnings)]
+    if wants_options and (options := _options(rows, offered, unit)) is not None:
+        warnings.append(
+            Message(
+                "Each trial offers its own words, so raters are compared on which of {columns} they chose. "
+                "{--value:response} compares the words themselves, which inflates kappa.",
+                code="compared_by_option",
+                severity="note",
+                columns=listed(offered),
+            )
+        )
+        return Compared("option", options, "nominal", unit, True)
+    require(rows, settings.value or value)
+
+    level = settings.level
+    if settings.measure in ("cohen", "fleiss", "percent"):
+        if level not in (None, "nominal"):
+            warnings.append(
+                Message(
+                    "The measure {measure} ignores order. For {level} values, use alpha.",
+                    code="measure_ignores_order",
+                    measure=settings.measure,
+                    level=level,
+                )
+            )
+        level = "nominal"
+    is_known = bool(level or settings.order or settings.measure == "spearman" or _has_a_task(part))
+    values, level = measured(part, value, level, warnings, settings.order)
+    if not is_known and level != "nominal":
+        points = values.dropna().unique()
+        if len(points) == 2:
+            # With two values, labels and ratings come to the same.
+            level = "nominal"
+        is_known = not 2 < len(points) <= MOST_LABELS or bool((points % 1).any())
+    return Compared(value, values, level, unit, is_known or level == "nominal")
+
+
+def which_level(value: str) -> FlorpError:
+    return FlorpError(
+        "The whole numbers in '{column}' could be labels or ratings, and agreement differs between the two. "
+        "For labels, give {--level:nominal} or {--measure:cohen}. For ratings, give {--level:ordinal} or "
+        "{--measure:spearman}.",
+        code="which_level",
+        column=value,
+    )
+
+
+def _has_a_task(part: Part) -> bool:
+    """Florp's own tasks write labels as words or options, so the numbers in an export are ratings."""
+    return bool(part.scale) or all(flag in part.rows for flag in FLAGS) or holds_ratings(part.rows)
+
+
+def _versions(
+    rows: pd.DataFrame, rater: str, unit: list[str], value: str, settings: AgreementSettings, notes: list[str]
+) -> list[str]:
+    if settings.factors is not None:
+        require(rows, *settings.factors)
+        return settings.factors
+    if "stimulus" in unit and all(flag in rows for flag in FLAGS):
+        return []
+    found, doubtful = version_columns(rows, rater, [*dict.fromkeys([*unit, *settings.within])], value)
+    if found:
+        notes.append(
+            Message(
+                "A unit comes in several versions, so raters are compared only where they saw the same "
+                "{columns}. To name other columns, give {--factors}.",
+                code="versions_kept_apart",
+                severity="note",
+                columns=listed(found),
+            )
+        )
+    if doubtful:
+        notes.append(
+            Message(
+                "The rows of a unit differ in {columns}, which Florp takes to describe the raters or their "
+                "answers. If raters saw different versions, name the columns that say which in {--factors}.",
+                code="perhaps_versions",
+                columns=some(doubtful),
+            )
+        )
+    return found
+
+
+def _offered(rows: pd.DataFrame, value: str) -> list[str]:
+    """The columns of each trial's own words, in the table's order."""
+    if value in PLACES or rows.columns.has_duplicates or is_numeric(rows[value]):
+        return []
+    offered = offered_columns(rows, value)
+    return [name for name in rows if name in offered] if len(offered) < rows[value].nunique() else []
+
+
+def _options(rows: pd.DataFrame, offered: list[str], unit: list[str]) -> pd.Series | None:
+    """Each response's place among its unit's choices. None unless all raters of a unit had the same."""
+    if not offered:
+        return None
+    words = pd.DataFrame({name: as_labels(rows[name]).fillna("") for name in offered})
+    units = rows.groupby(unit, observed=True, dropna=False).ngroup()
+    if words.groupby(units).nunique().to_numpy().max() > 1:
+        # The columns give the order on each rater's screen, so the alphabet stands in for the item's own.
+        words = pd.DataFrame(np.sort(words.to_numpy(dtype=str)), words.index)
+    if words.groupby(units).nunique().to_numpy().max() > 1:
+        return None
+    chosen = words.eq(as_labels(rows["response"]), axis="index").to_numpy()
+    return pd.Series(chosen.argmax(axis=1) + 1.0, rows.index).where(chosen.any(axis=1))
+
+
+def categories_differ_by_unit(rows: pd.DataFrame, value: str, units: np.ndarray, codes: np.ndarray) -> bool:
+    """Whether each unit seems to offer its own few of the many words that were chosen."""
+    total = codes.max(initial=-1) + 1
+    if total <= 2 or value in PLACES:
+        return False
+    if position := first_present(rows, *PLACES):
+        return bool(1 < rows[position].nunique() < total)
+    if is_numeric(rows[value]):
+        return False
+    # Choices belong to the unit, which sets them apart from other people's labels for the same row.
+    steady = rows.groupby(units).nunique().max() <= 1
+    if offered := offered_columns(rows.loc[:, steady | (rows.columns == value)], value):
+        return bool(len(offered) < total)
+    # With nothing but the values: many raters, and yet each unit draws on a few of the many categories.
+    widest = pd.Series(codes).groupby(units).nunique().max()
+    return bool(widest > 1 and total > 4 * widest and (np.bincount(units) >= 2 * widest).sum() >= 10)
