@@ -28,6 +28,9 @@ def server(tmp_path_factory):
         write_spatial(home / "spatial"),
         write_study(home / "single", slug="single", participants_per_list=1, takeover_after=600, **ONE_LIST),
         write_study(home / "capped", slug="capped", max_participants=1),
+        write_study(
+            home / "budget", slug="budget", max_participants=2, recruitment={"completion_code": "BUDGET1"}
+        ),
         write_study(home / "rounds", slug="rounds", **ROUNDS),
     ]
     # Taking a study needs no worker, and one would draw figures after every test.

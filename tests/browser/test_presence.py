@@ -43,7 +43,7 @@ def test_a_busy_study_starts_by_itself_when_a_place_comes_free(visit, api):
 
 
 def test_full_closed_and_other_refusals_are_explained(visit, api):
-    assert Person(api, "capped").token
+    Person(api, "capped").answer((1, 4)).raise_for_status()
     for person, message in [
         (visit("capped"), "This study is full"),
         (visit("draft"), "This study is not open"),
@@ -52,6 +52,26 @@ def test_full_closed_and_other_refusals_are_explained(visit, api):
         person.clicks("Start")
         person.sees(message)
         check_screen(person)
+
+
+def test_someone_who_comes_back_to_no_room_is_told_unless_they_finished_offline(visit, server, api):
+    script = (
+        "from experiments.models.participation import Participation\n"
+        "Participation.objects.filter(study__slug='budget').update(last_seen='2000-01-01T00:00Z')"
+    )
+    away, offline = visit("budget").starts(), visit("budget").starts()
+    for person, ratings in ((away, [1]), (offline, [1, 2, 3, 4, 5, 6])):
+        person.page.route(ANSWERS, lambda route: route.abort())
+        person.rates(*ratings)
+    server.run("manage", "shell", "-v0", "-c", script)
+    for _ in range(2):
+        Person(api, "budget").complete()
+    for person, words in ((away, "Your place has been taken"), (offline, "BUDGET1")):
+        person.page.unroute(ANSWERS)
+        person.sees(words)
+    check_screen(away)
+    listed = api.get("studies/budget/participations").json()["participations"]
+    assert [(each["answered"], each["over_budget"]) for each in listed[:2]] == [(1, False), (6, True)]
 
 
 def test_the_heartbeat_goes_on_only_while_someone_is_there(visit):
