@@ -77,7 +77,7 @@ def change_password(request: HttpRequest) -> HttpResponse:
         return _page(request, password_form=form, status=400)
     set_password(form.user, form.cleaned_data["new_password"])
     update_session_auth_hash(request, form.user)
-    messages.success(request, "Your password is set. Any other browser has been signed out.")
+    messages.success(request, "Your password is set. Other browsers are signed out, and API tokens ended.")
     return enter(request, form.user, "admin:account")
 
 

@@ -20,7 +20,7 @@ from experiments.models.model_run import ModelCall
 from experiments.models.study import Study
 from experiments.operations.access import Right, reach
 from experiments.operations.asking.grid import Grid
-from experiments.operations.asking.job import KIND, request_answers
+from experiments.operations.asking.job import KIND, request_answers, require_endpoint_permission
 from experiments.operations.asking.listing import export_calls, model_rows
 from experiments.operations.asking.request import Asked, AskSettings, read_condition
 from experiments.operations.exporting import read_filters
@@ -102,6 +102,7 @@ def models(request: HttpRequest, study: Study) -> HttpResponse:
     if form.is_valid():
         try:
             asked, training = form.asked(), form.training_text()
+            require_endpoint_permission(request.user, asked)
             grid = Grid(study, asked, training=training)
             estimate = grid.estimate()
             if estimate.most_calls and request.POST.get("agreed") != estimate.in_words():

@@ -25,6 +25,7 @@ from experiments.operations.form_words import label_for
 from experiments.operations.second_tables import tables_for
 from experiments.operations.studies import log_change
 from experiments.spec.archive import pack, unpack
+from experiments.spec.credit_token import without_credit_token
 from experiments.task_types.base import MAX_FILE_BYTES
 from experiments.task_types.registry import get_task_type, task_names
 
@@ -132,7 +133,7 @@ def folder(request: HttpRequest, pk: int) -> HttpResponse:
     if draft.study:
         log_change(draft.study, "Downloaded the study's folder.", by)
     name, files = drafts.as_folder(draft)
-    return download(pack(name, files), f"{name}.zip", "application/zip")
+    return download(pack(name, without_credit_token(files)), f"{name}.zip", "application/zip")
 
 
 @page_view("POST")

@@ -23,7 +23,7 @@ from experiments.models.account import AccountEvent
 from experiments.operations.api_tokens import revoke_token
 from experiments.operations.passwords import LINK_DAYS, password_link
 from experiments.operations.refusals import NotFound
-from experiments.operations.users import add_user, change_user, delete_user, may_pay, owned_alone
+from experiments.operations.users import add_user, change_user, delete_user, owned_alone, permissions_of
 
 
 def superuser_view(*methods: str) -> Callable[[View], View]:
@@ -69,11 +69,16 @@ class UserForm(RightsForm):
         required=False,
         help_text="In studies that they own, from the Prolific account that this server is connected to.",
     )
+    may_use_endpoints = forms.BooleanField(
+        label="May ask models behind endpoints",
+        required=False,
+        help_text="In studies that they can edit. This spends the credit of the server's API keys.",
+    )
     field_order = ["email", "is_active"]
 
 
 def _user_form(request: HttpRequest, account: User, data: Any = None) -> UserForm:
-    form = UserForm(data, initial=vars(account) | {"may_pay": may_pay(account)})
+    form = UserForm(data, initial=vars(account) | permissions_of(account))
     for name in ("is_active", "is_superuser"):
         form.fields[name].disabled = account == request.user
     return form

@@ -16,7 +16,7 @@ from experiments.api.files import export_reply
 from experiments.api.jobs import REFUSALS, JobRow
 from experiments.operations.access import Right
 from experiments.operations.asking.grid import Estimate, Grid
-from experiments.operations.asking.job import request_answers
+from experiments.operations.asking.job import request_answers, require_endpoint_permission
 from experiments.operations.asking.listing import ModelRow, export_calls, model_rows
 from experiments.operations.asking.request import Asked
 
@@ -58,6 +58,7 @@ class ModelsView(APIView):
         if body.dry_run:
             estimate = Grid(study, asked, training=body.training_text).estimate()
         else:
+            require_endpoint_permission(request.user, asked)
             job, estimate = request_answers(
                 study, asked, training=body.training_text, by=request.user.get_username()
             )

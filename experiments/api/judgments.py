@@ -56,13 +56,14 @@ class JudgmentsView(APIView):
 
 
 def data_set_reply(request: Request | HttpRequest, study: Study) -> StreamingHttpResponse:
-    files = psych_ds_files(study, read_sources(request.GET.getlist("source")), request.user.get_username())
+    sources, typed_text = read_sources(request.GET.getlist("source")), request.GET.get("typed_text") in YES
+    files = psych_ds_files(study, sources, request.user.get_username(), typed_text=typed_text)
     return zip_reply(zipped(files, study.slug), f"{study.slug}-psych-ds")
 
 
 class DataSetView(APIView):
     @extend_schema(
-        parameters=FILTERS[:1],
+        parameters=[FILTERS[0], OpenApiParameter("typed_text", bool, description="Keep what people typed.")],
         responses={(200, "application/zip"): bytes, **dict.fromkeys((400, 401, 403, 404), Error)},
     )
     def get(self, request: Request, slug: str) -> StreamingHttpResponse:

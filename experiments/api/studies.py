@@ -25,6 +25,7 @@ from experiments.operations.publishing import Loaded, files_of, set_state
 from experiments.operations.reviewing import read_files, review
 from experiments.operations.studies import log_change
 from experiments.spec.archive import pack, unpack
+from experiments.spec.credit_token import without_credit_token
 from experiments.spec.design import read_design
 from experiments.spec.folder import STUDY_FILE, Files, leaves_folder, normal_name
 from experiments.spec.rewriting import write_definition
@@ -158,11 +159,12 @@ class StudyView(FolderView):
 class ArchiveView(APIView):
     @extend_schema(responses={(200, "application/zip"): bytes, **REFUSALS})
     def get(self, request: Request, slug: str) -> HttpResponse:
-        """The study's folder, as last loaded."""
+        """The study's folder, as last loaded, without Sona's credit token."""
         study = study_for(request, slug, Right.EDIT)
         log_change(study, "Downloaded the study's folder.", request.user.get_username())
         disposition = {"Content-Disposition": f'attachment; filename="{study.slug}.zip"'}
-        return HttpResponse(pack(study.slug, files_of(study)), "application/zip", headers=disposition)
+        files = without_credit_token(files_of(study))
+        return HttpResponse(pack(study.slug, files), "application/zip", headers=disposition)
 
 
 class StateView(APIView):

@@ -33,6 +33,20 @@ def user_with(token: str) -> User | None:
     return found.user
 
 
+class EndTokensOnNewPassword:
+    """A password validator that refuses nothing. Django tells it of every change, however that was made."""
+
+    def validate(self, password: str, user: User | None = None) -> None:
+        pass
+
+    def get_help_text(self) -> str:
+        return "A new password ends your API tokens."
+
+    def password_changed(self, password: str, user: User) -> None:
+        for token_id in user.api_tokens.values_list("pk", flat=True):
+            revoke_token(user, token_id, user.username)
+
+
 def revoke_token(user: User, token_id: int, by: str) -> None:
     token = user.api_tokens.filter(pk=token_id).first()
     if token is None:

@@ -59,7 +59,7 @@ def check_password(username: str, password: str, visitor: Visitor) -> User:
 
 
 def set_password(user: User, password: str) -> None:
-    """This signs out every browser, and spends every link."""
+    """This signs out every browser, spends every link and ends every API token."""
     user.set_password(password)
     user.save(update_fields=["password"])
     log_event(f"Set a new password for {user}.", user.username)

@@ -11,13 +11,17 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.utils import timezone
 
 from analysis.formats.writers import FORMATS, Column
+from analysis.sources import PEOPLE
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
+from experiments.operations.coding.answers import typed_in
 from experiments.operations.judgments import JudgmentsTable, Row
+from experiments.operations.materials import script_of
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.sources import default_sources
 from experiments.operations.studies import log_change
 from experiments.operations.validating import validate_if_due
+from experiments.spec.blocks import QuestionnaireBlock
 from experiments.spec.folder import STUDY_FILE
 from experiments.spec.rewriting import read_definition, write_definition
 
@@ -26,6 +30,12 @@ WORD = re.compile(r"[A-Za-z0-9]{4,}(?:[-_.@][A-Za-z0-9]+)*")
 PART = re.compile(r"[A-Za-z0-9]{4,}")
 PROLIFIC_ID = re.compile(r"[0-9a-f]{24,}", re.IGNORECASE)
 SHORTEST_IMPORTED_ID = 12
+LEMMA = "response_lemma"
+"""A coder's verb, and not a participant's own words."""
+TYPED_TEXT_LEFT_OUT = """\
+- What people typed is left out, so those cells are empty: answers in text boxes, annotators' notes, and the
+  researchers' reasons for excluding someone.
+"""
 README = """# {title}
 
 {description}
@@ -35,12 +45,15 @@ README = """# {title}
 - `documentation/codebook.csv` says what each column holds.
 - `materials/` has the study's files, without its recruitment settings. A folder with an earlier number
   has what people saw under that `version`.
-
+{typed}
 Exported from Florp {florp} on {day}.
 """
 
 
-def psych_ds_files(study: Study, sources: Collection[str] = (), by: str = "") -> Files:
+def psych_ds_files(
+    study: Study, sources: Collection[str] = (), by: str = "", *, typed_text: bool = False
+) -> Files:
+    """What people typed can say who they are, so it is left out unless `typed_text` asks for it."""
     validate_if_due(study)
     sources = tuple(sources) or default_sources(study)
     table = JudgmentsTable(study, sources)
@@ -49,15 +62,17 @@ def psych_ds_files(study: Study, sources: Collection[str] = (), by: str = "") ->
     description = " ".join(DesignInWords(study).sentences(past=True))
     if study.participations.filter(source="simulated").exists() and "simulated" in sources:
         description = f"Rows whose source is 'simulated' come from no person. {description}"
-    log_change(study, "Exported a Psych-DS data set.", by)
+    log_change(study, f"Exported a Psych-DS data set{', with typed text' if typed_text else ''}.", by)
     meanings = [(each.name, each.type, each.meaning or "From the study's items or task.") for each in columns]
     facts = {"title": study.title, "description": description, "florp": version("florp")}
+    facts["typed"] = "" if typed_text else TYPED_TEXT_LEFT_OUT
     yield "README.md", [README.format(**facts, day=timezone.now().date()).encode()]
     yield "dataset_description.json", [_description(study, description, meanings)]
     codebook = [Column(name, "text", typed=True) for name in ("column", "type", "meaning")]
     yield "documentation/codebook.csv", FORMATS["csv"].write(codebook, [meanings])
     anonymous = _anonymiser(study, columns)
-    rows = ([anonymous(row) for row in batch] for batch in table.batches())
+    batches = table.batches() if typed_text else _without_typed_text(study, columns, table.batches())
+    rows = ([anonymous(row) for row in batch] for batch in batches)
     name = re.sub(r"[^A-Za-z0-9]", "", study.slug) or "florp"
     yield f"data/study-{name}_data.csv", FORMATS["csv"].write(columns, rows)
     yield from _materials(study)
@@ -77,6 +92,35 @@ def _description(study: Study, description: str, meanings: Sequence[tuple[str, s
     return json.dumps(facts, indent=2, ensure_ascii=False).encode()
 
 
+def _without_typed_text(
+    study: Study, columns: list[Column], batches: Iterable[list[Row]]
+) -> Iterator[list[Row]]:
+    at = {each.name: place for place, each in enumerate(columns)}
+    typed = [place for name, place in at.items() if columns[place].typed and name not in ("response", LEMMA)]
+    text_boxes = typed_in(study) | {
+        (block.name, question.name)
+        for each in study.versions.defer("frozen")
+        for block in script_of(each).blocks
+        if isinstance(block, QuestionnaireBlock)
+        for question in block.questions
+        if question.type == "text"
+    }
+    by_hand = set(study.participations.filter(decision__excluded=True).values_list("number", flat=True))
+
+    def emptied(row: Row) -> Row:
+        cells = list(row)
+        if row[at["source"]] in PEOPLE:
+            for place in typed:
+                cells[place] = None
+            if (row[at["block"]], row[at["question"]] or "") in text_boxes:
+                cells[at["response"]] = None
+        if row[at["participation"]] in by_hand:
+            cells[at["exclusion_reason"]] = "researcher"
+        return tuple(cells)
+
+    return (list(map(emptied, batch)) for batch in batches)
+
+
 def _anonymiser(study: Study, columns: list[Column]) -> Callable[[Row], Row]:
     """Imported people and annotators go by outside names, and anyone may have typed their id as an answer."""
     renamed: dict[tuple[str, str], str] = {}
@@ -87,7 +131,8 @@ def _anonymiser(study: Study, columns: list[Column]) -> Callable[[Row], Row]:
             renamed[source, name] = f"{'A' if annotator else 'I'}{number:04}"
     recruits = Recruit.objects.filter(participation__study=study).values_list("person_id", "submission_id")
     ids = {each.lower() for pair in recruits for each in pair}
-    ids |= {name.lower() for _, name in renamed if len(name) >= SHORTEST_IMPORTED_ID}
+    outside = [*(name for _, name in renamed), *study.participations.values_list("imported_name", flat=True)]
+    ids |= {name.lower() for name in outside if len(name) >= SHORTEST_IMPORTED_ID}
     names = [each.name for each in columns]
     who, source_at, *texts = map(names.index, ("participant", "source", "exclusion_reason"))
     texts += [place for place, each in enumerate(columns) if each.typed]

@@ -7,16 +7,19 @@ from typing import Any
 
 from django.db import transaction
 
+from analysis.faults import InvalidDeclaration
 from analysis.prose import counted, some
 from experiments.models.annotation import Proposal
 from experiments.models.participation import Answer
 from experiments.models.study import State, Study
 from experiments.models.version import Stimulus, StimulusList, StudyFile, Version
+from experiments.operations.annotation.row_numbers import keep_row_numbers
 from experiments.operations.places import loads_by_fingerprint
 from experiments.operations.recruiting.setting_up import study_loaded
 from experiments.operations.refusals import Refusal
 from experiments.operations.scheduling import data_changed, queue_analyses, queue_proposals
 from experiments.operations.studies import locked, log_change
+from experiments.spec.credit_token import credit_token_faults, with_credit_token
 from experiments.spec.design import Design
 from experiments.spec.fingerprints import digest, list_fingerprint, stimulus_fingerprints
 from experiments.spec.recruitment import FOR_THE_LOG
@@ -69,6 +72,9 @@ class _Frozen:
 
 def load(design: Design, *, open: bool = False, reset_quotas: bool = False, by: str = "") -> Loaded:
     """Create or update the design's study, wholly or not at all."""
+    design = _as_stored(design, Study.objects.filter(slug=design.spec.slug).first())
+    if faults := credit_token_faults(design, None):
+        raise InvalidDeclaration(faults)
     frozen, spec = _Frozen(design), design.spec
     definition = spec.model_dump(mode="json", exclude_unset=True)
     fields = {"title": spec.title, "language": spec.language, "definition": definition}
@@ -100,6 +106,11 @@ def load(design: Design, *, open: bool = False, reset_quotas: bool = False, by: 
             return Loaded(set_state(study, State.OPEN, by) if open else study, changes, is_new)
 
 
+def _as_stored(design: Design, study: Study | None) -> Design:
+    """With what only the server knows: Sona's token, and the numbers of annotated rows."""
+    return keep_row_numbers(study, with_credit_token(design, study.spec if study else None))
+
+
 def files_of(study: Study) -> dict[str, bytes]:
     """Its folder, as last loaded."""
     return {path: bytes(content) for path, content in study.version.files.values_list("path", "content")}
@@ -107,6 +118,7 @@ def files_of(study: Study) -> dict[str, bytes]:
 
 def consequences(study: Study, design: Design) -> Consequences:
     """What loading this design would do, without doing it."""
+    design = _as_stored(design, study)
     frozen = _Frozen(design)
     is_edited = study.version.fingerprint != frozen.fingerprint
     return Consequences(
@@ -176,9 +188,8 @@ def _lost_annotation(study: Study, frozen: _Frozen) -> str:
     if not (lost := len(set(answered) - set(frozen.stimuli))):
         return ""
     return (
-        f"The edit changes, renumbers or removes {counted(lost, 'annotated item')}, whose work then leaves "
-        "adjudication and the exported corpus. To keep rows that have only moved, give each its earlier "
-        "number as its `item` or `sent_id`."
+        f"The edit changes or removes {counted(lost, 'annotated item')}, whose work then leaves "
+        "adjudication and the exported corpus."
     )
 
 

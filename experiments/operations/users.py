@@ -19,6 +19,11 @@ WHEN_OFF_AND_ON = {
     "is_superuser": ("Made {} no longer a superuser.", "Made {} a superuser."),
     "is_active": ("Switched off the account {}.", "Switched on the account {}."),
 }
+PERMISSIONS = {
+    "may_pay": ("send_payment", "Stopped {} from sending payments.", "Let {} send payments."),
+    "may_use_endpoints": ("use_endpoints", "Stopped {} from using endpoints.", "Let {} use endpoints."),
+}
+"""The ways of spending the server's money, each with Django's name for it and its words for the log."""
 
 
 @transaction.atomic
@@ -55,15 +60,17 @@ def change_user(user: User, fields: Mapping[str, Any], by: User) -> None:
         log_event(WHEN_OFF_AND_ON[name][value].format(user), by.username)
     user.save(update_fields=list(flags))
     set_email(user, fields.get("email", user.email), by)
-    if fields.get("may_pay") not in (None, had := may_pay(user)):
-        permission = Permission.objects.get(codename="send_payment")
-        (user.user_permissions.remove if had else user.user_permissions.add)(permission)
-        words = "Stopped {} from sending payments." if had else "Let {} send payments."
-        log_event(words.format(user), by.username)
+    for name, had in permissions_of(user).items():
+        if fields.get(name) not in (None, had):
+            codename, stopped, allowed = PERMISSIONS[name]
+            permission = Permission.objects.get(codename=codename)
+            (user.user_permissions.remove if had else user.user_permissions.add)(permission)
+            log_event((stopped if had else allowed).format(user), by.username)
 
 
-def may_pay(user: User) -> bool:
-    return user.user_permissions.filter(codename="send_payment").exists()
+def permissions_of(user: User) -> dict[str, bool]:
+    granted = set(user.user_permissions.values_list("codename", flat=True))
+    return {name: codename in granted for name, (codename, *_) in PERMISSIONS.items()}
 
 
 @transaction.atomic

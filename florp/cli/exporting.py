@@ -28,6 +28,7 @@ TABLES = ("judgments", "revisions", "adjudicated", "decisions", "calls")
 @click.option("--block", help="The corpus to write, in a study with several.")
 @source_option
 @click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Keep these rows; repeat it for more.")
+@click.option("--typed-text", is_flag=True, help="In psych-ds, keep what people typed.")
 @out_option
 @exact_option
 def export(
@@ -38,6 +39,7 @@ def export(
     block: str | None,
     sources: list[str],
     where: list[str],
+    typed_text: bool,
     out: Path | None,
     exact: bool,
 ) -> None:
@@ -53,8 +55,10 @@ def export(
     if format == "psych-ds":
         if where or table != "judgments" or exact or out is None:
             raise click.UsageError("psych-ds takes --out FOLDER or --out FILE.zip, and perhaps --source.")
-        _export_data_set(slug, sources, out)
+        _export_data_set(slug, sources, out, typed_text)
         return
+    if typed_text:
+        raise click.UsageError("--typed-text is for --format psych-ds. Other exports always have it.")
     if out is None and format in ("xlsx", "parquet") and sys.stdout.isatty():
         raise FlorpError(f"{format} is no text, so add --out {slug}.{format}.")
     study = study_named(slug)
@@ -86,20 +90,25 @@ def export(
         warn(["This study has only simulated participants. To export them, add --source simulated."])
 
 
-def _export_data_set(slug: str, sources: list[str], out: Path) -> None:
+def _export_data_set(slug: str, sources: list[str], out: Path, typed_text: bool) -> None:
     study = study_named(slug)
     from experiments.operations.psych_ds import psych_ds_files, zipped
     from experiments.spec.examples import require_new_folder
 
+    files = psych_ds_files(study, sources, typed_text=typed_text)
     if out.suffix.lower() == ".zip":
-        deliver(zipped(psych_ds_files(study, sources), slug), out)
-        return
-    require_new_folder(out)
-    for name, pieces in psych_ds_files(study, sources):
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        with (out / name).open("wb") as file:
-            file.writelines(pieces)
-    tell(f"Wrote {out}. Read the typed answers before you publish it.")
+        deliver(zipped(files, slug), out)
+    else:
+        require_new_folder(out)
+        for name, pieces in files:
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            with (out / name).open("wb") as file:
+                file.writelines(pieces)
+        tell(f"Wrote {out}.")
+    if typed_text:
+        tell("Read the typed answers before you publish it.")
+    else:
+        tell("Whatever people typed is left out. To keep it, add --typed-text.")
 
 
 @click.command()

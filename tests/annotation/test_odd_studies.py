@@ -4,6 +4,7 @@ import pytest
 
 from analysis.base import Context
 from analysis.errors import FlorpError
+from analysis.snacs.corpus import read_corpus
 from analysis.snacs.inventory import built_in
 from analysis.snacs.sentences import sentence_from_cells
 from analysis.snacs.tagging.tagger import train_tagger
@@ -72,16 +73,47 @@ def test_a_corpus_is_read_once_for_proposals_and_they_stop_when_turned_off(load_
     assert not any("proposal" in step for step in person.reads()["steps"])
 
 
-def test_an_edit_that_renumbers_annotated_rows_says_so_and_ids_win_them_back(load_study):
-    Annotator(load_study(**snacs({"sentences.csv": BUSES})), "A1").labels(2, target([2], "Locus"))
+def test_an_edit_that_removes_an_annotated_row_says_so(load_study):
+    Annotator(load_study(**snacs({"sentences.csv": BUSES})), "A1").labels(1, target([2], "Means"))
     shorter = snacs({"sentences.csv": "tokens,targets\nsat near it,2\n"})
     with pytest.raises(FlorpError, match="removes 1 annotated item"):
         load_study(**shorter)
     written = export_corpus(load_study(**shorter, reset_quotas=True), "conllu", annotator="A1")
     assert "lacks the work on 1 item" in written.warnings[0]
-    study = load_study(**snacs({"sentences.csv": "sent_id,tokens,targets\n2,sat near it,2\n"}))
-    written = export_corpus(study, "conllu", annotator="A1")
-    assert b"p.Locus" in written.content and not written.warnings
+
+
+def test_rows_without_ids_keep_their_work_when_others_are_inserted_or_moved(load_study, exported):
+    def table(*rows):
+        return snacs({"sentences.csv": "tokens,targets\n" + "".join(f"{row},2\n" for row in rows)})
+
+    def roles_in_the_corpus():
+        written = export_corpus(study, "conllulex")
+        assert not written.warnings
+        return [
+            each.targets[0].role
+            for each in read_corpus(written.content, "a.conllulex").sentences
+            if each.targets
+        ]
+
+    study = load_study(**table("went by bus", "sat near it", "went by bus"))
+    first = Annotator(study, "A1")
+    for position, role in enumerate(["Means", "Locus", "Path"], 1):
+        first.labels(position, target([2], role))
+    first.finish()
+    accept_agreed(study, single=True)
+    longer = table("ran to it", "went by bus", "sat near it", "went by bus")
+    study = load_study(**longer, reset_quotas=True)
+    assert roles_in_the_corpus() == ["p.Means", "p.Locus", "p.Path"]
+    assert load_study(**longer).version.number == study.version.number
+
+    again = Annotator(study, "A1")
+    assert [step["tokens"] for step in again.trials] == [["ran", "to", "it"]]
+    again.labels(1, target([2], "Goal"))
+    accept_agreed(study, single=True)
+    study = load_study(**table("sat near it", "went by bus", "ran to it", "went by bus"), reset_quotas=True)
+    assert roles_in_the_corpus() == ["p.Locus", "p.Path", "p.Goal", "p.Means"]
+    numbers = [(row["item"], row["sent_id"]) for row in exported(study) if row["question"] == "role"]
+    assert numbers == [(number, number) for number in "1234"]
 
 
 def test_added_items_bring_no_breaks_from_the_finished_part(load_study):

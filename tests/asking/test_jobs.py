@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 import pytest
+from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
@@ -42,6 +43,7 @@ def test_the_api_counts_then_queues_a_job_that_outlasts_a_long_rate_limit(chat, 
 
 def test_the_admin_shows_the_number_of_calls_before_it_starts(chat, load_study, member):
     editor = member(load_study(), "editor")
+    editor.user.user_permissions.add(Permission.objects.get(codename="use_endpoints"))
     form = {"models": "lab:talker\r\n", "conditions": "temperature=0,1", "sample": "2"}
     words = "2 respondents, 2 stimuli. This will make 4 calls."
     assert words in editor.post(PAGE, form).text

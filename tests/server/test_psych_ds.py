@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+from experiments.operations.validating import decide
 from experiments.spec.design import read_design
+from tests.annotation.studies import BLOCK, SENTENCES, Annotator, target
 from tests.deployment import read_csv
 from tests.studies import MAIN, Person, files_in
 
@@ -22,7 +24,10 @@ def data_set(client, load_study, florp, stored, tmp_path):
     person.complete(lambda step: step.get("points") or {"id": TYPED})
     (tmp_path / "old.csv").write_text(f"participant,sentence,response\n{WORKER},A plain filler.,1\n")
     assert florp("import", "two-words", tmp_path / "old.csv")[0] == 0
-    assert florp("export", "two-words", "--format", "psych-ds", "--out", tmp_path / "set")[0] == 0
+    assert (
+        florp("export", "two-words", "--format", "psych-ds", "--typed-text", "--out", tmp_path / "set")[0]
+        == 0
+    )
     return tmp_path / "set"
 
 
@@ -48,3 +53,17 @@ def test_it_keeps_the_rules_of_psych_ds(data_set):
     assert header == [each["name"] for each in description["variableMeasured"]]
     assert len(set(header)) == len(header) and "row_id" not in header
     assert {len(row) for row in rows} == {len(header)}
+
+
+def test_typed_text_is_left_out_unless_it_is_asked_for(load_study, florp, stored, tmp_path):
+    guess = {"name": "guess", "task": "hsp", "options": {"text": "{sentence}"}, "items": "gaps.csv"}
+    files = {"gaps.csv": "sentence\nI ___ so.\n", "sentences.csv": SENTENCES}
+    study = load_study(files, blocks=[ABOUT, guess, BLOCK])
+    person = Annotator(study, "A1")
+    labels = {"targets": [target([3], "Goal", note="Elm Road")]}
+    assert person.answer((1, {"id": "Ann Elm"}), (2, "elmsley"), (3, labels)).status_code == 200
+    decide(study, 1, excluded=True, reason="My neighbour in Elm Road.")
+    assert florp("export", "small", "--format", "psych-ds", "--out", tmp_path / "set")[0] == 0
+    data = (tmp_path / "set/data/study-small_data.csv").read_text()
+    assert "elm" not in data.lower()
+    assert [row["response"] for row in read_csv(data)] == ["", "", "3", "p.Goal", "p.Goal"]

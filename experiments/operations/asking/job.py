@@ -1,8 +1,11 @@
 """Asking models from the admin or the API: a grid as one job, which goes on where it stopped."""
 
+from typing import Any
+
 from analysis.base import Context
 from analysis.errors import FlorpError
 from analysis.language_models.prompting.chat import Overloaded
+from analysis.language_models.prompting.endpoints import endpoint_for
 from experiments.models.job import Job
 from experiments.models.model_run import TrainingText
 from experiments.models.study import Study
@@ -10,11 +13,17 @@ from experiments.operations.asking.grid import Estimate, Grid
 from experiments.operations.asking.request import Asked
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
+from experiments.operations.refusals import Forbidden
 from experiments.operations.studies import locked, log_change
 from experiments.spec.fingerprints import digest
 
 KIND = "asking"
 MOST_ATTEMPTS = 30
+
+
+def require_endpoint_permission(user: Any, asked: Asked) -> None:
+    if any(map(endpoint_for, asked.models)) and not user.has_perm("experiments.use_endpoints"):
+        raise Forbidden("An endpoint's calls spend this server's credit. Ask a superuser to allow you that.")
 
 
 def request_answers(study: Study, asked: Asked, *, training: str = "", by: str = "") -> tuple[Job, Estimate]:

@@ -7,9 +7,10 @@ import time
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import jwt
+from django.conf import settings
 from django.core.cache import cache
 from django.utils import timezone
 
@@ -17,6 +18,7 @@ from experiments.models.recruit import VerifiedLink
 from experiments.models.study import Study
 from experiments.operations.recruiting.calling import Unavailable
 from experiments.operations.recruiting.identity import Identity, identity_in
+from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.prolific_api import call_prolific
 from experiments.operations.refusals import Refusal
 from experiments.spec.fingerprints import digest
@@ -30,6 +32,7 @@ KEYS_FRESH_SECONDS = 3600
 ASK_AGAIN_SECONDS = 10
 FETCH_SECONDS = 4.0
 REOPEN = "Please open the study again from Prolific."
+NOT_YOURS = f"This link is not one that Prolific made for you. {REOPEN}"
 _fetching = threading.Lock()
 
 
@@ -44,11 +47,40 @@ def signed_identity(study: Study, recruitment: Prolific, params: Mapping[str, st
     except jwt.ExpiredSignatureError:
         raise Refusal("expired_link", f"This link has expired. {REOPEN}") from None
     except jwt.PyJWTError:
-        raise Refusal("unsigned_link", f"This link is not one that Prolific made for you. {REOPEN}") from None
+        raise Refusal("unsigned_link", NOT_YOURS) from None
     if not is_known:
         VerifiedLink.objects.filter(at__lte=since).delete()
         VerifiedLink.objects.bulk_create([VerifiedLink(digest=name)], ignore_conflicts=True)
+    if not _is_our_study(study, recruitment, identity.project):
+        logger.warning(
+            "Prolific signed a link to %s for a study that is not ours. Check `study_id`.", study.slug
+        )
+        raise Refusal("unsigned_link", NOT_YOURS)
     return identity
+
+
+def _is_our_study(study: Study, recruitment: Prolific, project: str) -> bool:
+    """Anyone can have Prolific sign links to this address, for a study of their own."""
+    if recruitment.study_id:
+        return project in recruitment.study_id
+    admitted = recruits_on(study, "prolific")
+    if admitted.filter(project_id=project).exists():
+        return True
+    if (is_shown := _is_shown_to_us(project)) is not None:
+        return is_shown
+    # With nobody to ask, the study is the one that the first person came from.
+    return not admitted.exclude(project_id="").exists()
+
+
+def _is_shown_to_us(project: str) -> bool | None:
+    """Whether the owner of the server's token can see this study. None where Prolific does not say."""
+    if not (project and settings.FLORP_PROLIFIC_TOKEN):
+        return None
+    try:
+        status = call_prolific(f"/api/v1/studies/{quote(project, safe='')}/", FETCH_SECONDS).status
+    except Unavailable:
+        return None
+    return {200: True, 400: False, 403: False, 404: False}.get(status)
 
 
 def _verified(token: str) -> dict[str, Any]:
@@ -72,8 +104,7 @@ def _identity(claims: dict[str, Any], study: Study, recruitment: Prolific, plain
     stated = identity_in({name: str(value) for name, value in values.items()}, recruitment)
     signed = Identity(stated.person, claims["sub"], stated.project)
     is_altered = any(value and value != vars(signed)[role] for role, value in vars(plain).items())
-    is_anothers = recruitment.study_id and signed.project not in recruitment.study_id
-    if is_altered or is_anothers or not signed.person:
+    if is_altered or not signed.person:
         raise jwt.InvalidTokenError
     return signed
 
