@@ -98,5 +98,3 @@ class Finished(Body):
     redirect: str | None
     next: str | None = None
     """The link to another list, given only where this person may take one."""
-    again: bool = False
-    """Whether this browser may start afresh: for the next person at it, or an annotator who declined."""

@@ -69,7 +69,7 @@ class JudgmentsTable:
 
     def batches(self) -> Iterator[list[Row]]:
         fields: list[Any] = ["participation", "position", "stimulus", Cast("judgments", TextField()), "rt_ms"]
-        fields += ["away_ms", "answered_at", "revision", "superseded"]
+        fields += ["memory_rt_ms", "away_ms", "answered_at", "revision", "superseded"]
         # One annotator may have a whole corpus, and so may a model.
         size = 1 if REVISION in self._added or self._runs else PARTICIPATIONS_PER_BATCH
         for first in range(0, len(self._participations), size):
@@ -97,13 +97,25 @@ class JudgmentsTable:
         place = self._lists.get(person.stimulus_list_id)
         revisable = self._scripts[person.version_id].annotation_blocks
         run = self._runs.get(person.pk, {})
-        for _, position, stimulus, judgments, rt_ms, away_ms, at, revision, superseded in answers:
+        memory = self._scripts[person.version_id].memory_questions
+        for (
+            _,
+            position,
+            stimulus,
+            judgments,
+            rt_ms,
+            memory_rt_ms,
+            away_ms,
+            at,
+            revision,
+            superseded,
+        ) in answers:
             block, shown = self._stimuli[stimulus]
             reason = person.exclusion_reason if person.excluded else person.excluded_trials.get(str(position))
             reason = SUPERSEDED if superseded else reason
             revised = {REVISION.name: revision} if block in revisable else {}
             when = at and at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-            rest = (rt_ms, away_ms, when, int(reason is not None), reason)
+            rest = (away_ms, when, int(reason is not None), reason)
             for question, response, said, details in _read_judgments(judgments):
                 yield (
                     *who,
@@ -112,6 +124,7 @@ class JudgmentsTable:
                     position,
                     *shown,
                     *said,
+                    memory_rt_ms if (block, question) in memory else rt_ms,
                     *rest,
                     *(self._coding(response) if (block, question) in self._typed else self._uncoded),
                     *(

@@ -205,10 +205,10 @@ def detail_of(study: Study, number: int, user: Any) -> ParticipationDetail:
 
 
 def _judgments(participation: Participation) -> list[JudgmentRow]:
-    blocks, rows = script_of(participation.version).by_name, []
+    script, rows = script_of(participation.version), []
     for answer in participation.answers.select_related("stimulus").order_by("position"):
         stimulus = answer.stimulus
-        block = blocks[stimulus.block]
+        block = script.by_name[stimulus.block]
         columns = dict.fromkeys(block.task_type.columns() if isinstance(block, TaskBlock) else ())
         shared = vars(stimulus) | vars(answer)
         shared |= {
@@ -216,5 +216,8 @@ def _judgments(participation: Participation) -> list[JudgmentRow]:
             "shown": " | ".join(filter(None, map(stimulus.cells.get, columns))),
             "exclusion_reason": participation.excluded_trials.get(str(answer.position), ""),
         }
-        rows += [JudgmentRow.model_validate(shared | Judgment(*each)._asdict()) for each in answer.judgments]
+        for judgment in (Judgment(*each) for each in answer.judgments):
+            is_memory = (block.name, judgment.question) in script.memory_questions
+            time = {"rt_ms": answer.memory_rt_ms if is_memory else answer.rt_ms}
+            rows.append(JudgmentRow.model_validate(shared | judgment._asdict() | time))
     return rows

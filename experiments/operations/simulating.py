@@ -71,6 +71,11 @@ def _simulated(
             answer = Answer(position=position, response=response)
             answer.stimulus_id, answer.judgments = materials.ids[planned.stimulus], step.judge(response)
             answer.rt_ms, answer.answered_at = person.response_time(), now
+            if any(
+                (planned.block, each.question) in materials.script.memory_questions
+                for each in answer.judgments
+            ):
+                answer.memory_rt_ms = person.memory_time(position)
             answers.append(answer)
     return participation, answers
 
@@ -102,6 +107,11 @@ class _Person:
         else:
             shared = 0.8 * effect("stimulus", stimulus.key)
         return shared + 0.3 * effect(self.number) + self.rng.gauss(0, 0.5)
+
+    def memory_time(self, position: int) -> float:
+        return round(
+            random.Random(f"{self.seed}/{self.number}/{position}").lognormvariate(self.log_time - 0.5, 0.4), 1
+        )
 
     def response_time(self) -> float:
         return round(self.rng.lognormvariate(self.log_time, 0.4), 1)

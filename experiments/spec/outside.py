@@ -40,6 +40,7 @@ class OutsideAnswer(NamedTuple):
     rt_ms: float | None
     away_ms: float | None
     answered_at: datetime | None
+    memory_rt_ms: float | None = None
 
 
 @dataclass
@@ -142,6 +143,8 @@ class OutsideTable:
                 int(position) if position.isdecimal() and len(position) < 9 else 0,
                 *(stimulus, response, judgments, rt_ms, away_ms, when),
             )
+            if (self.stimuli[stimulus].block, judgments[0].question) in self.script.memory_questions:
+                answer = answer._replace(rt_ms=None, memory_rt_ms=rt_ms)
             self._add(self._sittings.setdefault(key, OutsideSitting(person, label)), row, answer)
             self._types_found.add(_ibex_type(row))
         if blank:
@@ -225,7 +228,10 @@ class OutsideTable:
             [sitting.answers[place], answer], key=lambda each: bool(each.judgments[0].question)
         )
         sitting.answers[place] = first._replace(
-            response=first.response | second.response, judgments=first.judgments + second.judgments
+            response=first.response | second.response,
+            judgments=first.judgments + second.judgments,
+            # A table that repeats the trial's time on the memory row does not have that row's own.
+            memory_rt_ms=None if second.memory_rt_ms == first.rt_ms else second.memory_rt_ms,
         )
 
     def sittings(self, *, skip_unmatched: bool) -> list[OutsideSitting]:

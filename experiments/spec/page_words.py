@@ -23,6 +23,7 @@ WORDS = {
     "full": "It has all the participants it needs. Thank you for your interest.",
     "closed_title": "This study is not open",
     "closed": "It is not taking participants at the moment. Thank you for your interest.",
+    "give_back": "Please give your place back on the site that sent you here.",
     "refused_title": "Sorry, we cannot go on",
     "no_id": "This link does not say who you are. Please use the one that you were given.",
     "no_invitation": "This study is by invitation. Ask the researcher for your own link.",
@@ -37,6 +38,10 @@ WORDS = {
     # Steps
     "agree": "I agree to take part",
     "decline": "I do not agree",
+    "confirm_decline_title": "Leave the study?",
+    "confirm_decline": "If you do not agree, the study ends here.",
+    "go_back": "Go back",
+    "leave": "Yes, leave the study",
     "continue": "Continue",
     "break_title": "Time for a break",
     "break": "Rest for a moment, and continue when you are ready.",
@@ -93,6 +98,8 @@ WORDS = {
     "copied": "Copied",
     "return": "Return to {hostname}",
     "another": "Take another set of questions",
+    "new_start": "Start as a different person",
+    "reconsider": "I have changed my mind",
     "redirecting": "Taking you back in a moment.",
     "may_close": "You can close this page.",
 }

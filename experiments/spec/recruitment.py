@@ -101,6 +101,10 @@ class Platform(Declaration):
     def redirect(self, outcome: str, person_id: str) -> str | None:
         return None
 
+    def way_back(self) -> str | None:
+        """The recruiter's site, for someone who cannot take part."""
+        return None
+
     def cautions(self, outcomes: list[Outcome]) -> list[str]:
         """What is likely to go wrong in a study that can end in these ways."""
         return []
@@ -133,6 +137,8 @@ class Link(Redirecting):
     platform: Literal["link"] = "link"
     guessable_ids: bool = False
     """For ids such as student numbers: an id alone then resumes nothing."""
+    shared_computers: bool = True
+    """Where the link has no id, the ending offers a new start for the next person."""
 
     @model_validator(mode="after")
     def _has_the_ids_it_needs(self) -> Self:
@@ -162,6 +168,9 @@ class Connect(Redirecting):
     """The parameter that holds the assignment's id."""
     study_parameter: Parameter = "projectId"
     """The parameter that holds the project's id."""
+
+    def way_back(self) -> str | None:
+        return "https://connect.cloudresearch.com/"
 
     @model_validator(mode="after")
     def _only_finishers_complete(self) -> Self:
@@ -218,6 +227,9 @@ class Prolific(KnowsPeople):
             self.submission_parameter: "{{%SESSION_ID%}}",
         }
 
+    def way_back(self) -> str | None:
+        return "https://app.prolific.com/"
+
     def redirect(self, outcome: str, person_id: str) -> str | None:
         code = self.code(outcome)
         return code and f"https://app.prolific.com/submissions/complete?{urlencode({'cc': code})}"
@@ -258,6 +270,9 @@ class Sona(Platform):
 
     def placeholders(self) -> dict[str, str]:
         return {self.id_parameter: "%SURVEY_CODE%"}
+
+    def way_back(self) -> str | None:
+        return self.credit_url and f"{self.credit_url.partition(SONA_CREDIT_PATH)[0]}/"
 
     def ids_are_guessable(self) -> bool:
         return True

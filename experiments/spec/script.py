@@ -9,6 +9,7 @@ from analysis.base import Declaration
 from analysis.design import QuestionDesign
 from experiments.spec.blocks import Block, ConsentBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.stimuli import Stimulus
+from experiments.task_types.remembering import MEMORY, RememberingTask
 
 ListContents = list[tuple[str, list[int]]]
 """A list's blocks in the order in which they run, each with the numbers of its stimuli."""
@@ -38,6 +39,16 @@ class Script(Declaration):
     @cached_property
     def by_name(self) -> dict[str, Block]:
         return {block.name: block for block in self.blocks}
+
+    @cached_property
+    def memory_questions(self) -> set[tuple[str, str]]:
+        """The block and name of each. Such a row has a time of its own, and not its trial's."""
+        return {
+            (block.name, asking.question_name(MEMORY))
+            for block in self.task_blocks
+            for asking in (block, block.follow_up)
+            if asking and isinstance(asking.task_type, RememberingTask)
+        }
 
     @property
     def task_blocks(self) -> list[TaskBlock]:

@@ -12,9 +12,10 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import get_script_prefix
 from django.views.decorators.http import require_safe
 
-from experiments.models.study import Study
+from experiments.models.study import State, Study
 from experiments.operations.recruiting.entry import check_link_on_arrival
 from experiments.spec.language import direction_of
+from experiments.spec.recruitment import Link
 from experiments.spec.schema import StudySpec
 from experiments.views.strings import page_strings
 
@@ -37,7 +38,22 @@ def content_security_policy(framed_by: str) -> str:
 def study_page(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
     check_link_on_arrival(study, request.GET.dict())
-    return participant_page(request, study, list(study.version.task_names), f"{get_script_prefix()}api/v1/")
+    facts = {
+        "is_closed": study.state != State.OPEN,
+        "recruiter": study.spec.recruitment.way_back(),
+        "allows_new_start": _allows_new_start(study, request.GET.dict()),
+    }
+    tasks, api = list(study.version.task_names), f"{get_script_prefix()}api/v1/"
+    return participant_page(request, study, tasks, api, facts=facts)
+
+
+def _allows_new_start(study: Study, params: dict[str, str]) -> bool:
+    """A link with an id is one person's, whoever sits at the computer."""
+    link = study.spec.recruitment
+    if not (isinstance(link, Link) and link.shared_computers and study.state == State.OPEN):
+        return False
+    given = {name.lower() for name, value in params.items() if value}
+    return not link.require_id and (link.id_parameter or "").lower() not in given - {""}
 
 
 def participant_page(

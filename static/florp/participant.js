@@ -75,8 +75,20 @@ async function showPage(step) {
     );
   showProgress(step);
   const { response } = await ui.ask((reply) => [prose, step.consent ? consent(reply) : ui.proceed("continue", reply)]);
-  if (response === "decline") session.declined = true;
-  else session.pass(step);
+  if (response !== "decline") return session.pass(step);
+  if (await confirmsDeclining()) session.declined = true;
+  else await showPage(step);
+}
+
+/** Declining ends the study, and on a phone its button is easily hit by mistake. */
+async function confirmsDeclining() {
+  const { response } = await ui.ask((reply) => {
+    const back = ui.option({ response: false, class: "primary" }, reply, say("go_back"));
+    const leave = ui.option({ response: true }, reply, say("leave"));
+    const words = [el("h2", {}, say("confirm_decline_title")), el("p", {}, say("confirm_decline"))];
+    return [el("div", { class: "message" }, words, el("div", { class: "actions" }, back, leave))];
+  });
+  return response;
 }
 
 async function taskFor(step) {
@@ -150,12 +162,20 @@ function codeBox(code, stay) {
   return el("div", { class: "code-box" }, say("code"), text, el("button", { type: "button", onclick: copy }, label));
 }
 
-function startAgain() {
-  session.forget();
-  location.reload();
+/** A button that leads to Start again: for the next person at this computer, or an annotator who declined. */
+function newStart(status) {
+  const mayReconsider = session.params.invitation && status === "declined";
+  // Straight after a screener, it would invite the same person to try other answers.
+  const isJustScreenedOut = status === "screened_out" && session.opening.status !== status;
+  if (!mayReconsider && (!page.allows_new_start || isJustScreenedOut)) return null;
+  const onclick = () => {
+    session.forget();
+    location.reload();
+  };
+  return el("div", { class: "actions" }, el("button", { type: "button", onclick }, say(mayReconsider ? "reconsider" : "new_start")));
 }
 
-function showEnding({ status, code, redirect, next, again, caveat }) {
+function showEnding({ status, code, redirect, next, caveat }) {
   // Only once, so that the Back button can reach the code again.
   const leaves = redirect && !next && !session.recall("redirected");
   const remember = () => session.keep("redirected", true);
@@ -179,7 +199,7 @@ function showEnding({ status, code, redirect, next, again, caveat }) {
     link && el("div", { class: "actions" }, link),
     next && el("div", { class: "actions" }, el("a", { class: "primary", href: next }, say("another"))),
     note,
-    again && el("div", { class: "actions again" }, el("button", { type: "button", onclick: startAgain }, say(session.params.invitation ? "reconsider" : "new_start"))),
+    newStart(status),
   );
 }
 

@@ -70,7 +70,7 @@ def test_screened_out(visit):
 def test_declined(visit):
     person = visit("recruited", "?PROLIFIC_PID=5f0000000000000000000021", script=HURRY).starts()
     check_screen(person)
-    person.clicks("I do not agree")
+    person.clicks("I do not agree", "Yes, leave the study")
     is_sent_back_with(person, "DECLINED")
     person.sees("You have chosen not to take part.")
     assert (person.participation["status"], person.rows) == ("declined", [])

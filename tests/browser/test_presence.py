@@ -46,7 +46,6 @@ def test_full_closed_and_other_refusals_are_explained(visit, api):
     Person(api, "capped").answer((1, 4)).raise_for_status()
     for person, message in [
         (visit("capped"), "This study is full"),
-        (visit("draft"), "This study is not open"),
         (visit("rounds"), "This link does not say who you are."),
     ]:
         person.clicks("Start")

@@ -24,7 +24,9 @@ print([read_design(files_in(draft)).spec.title for draft in Draft.objects.order_
 
 
 def frozen_rows(name):
-    return read_csv((FROZEN / f"{name}.csv").read_text(encoding="utf-8"))
+    """As they are exported now: a memory question was not timed, and only repeated its sentence's time."""
+    rows = read_csv((FROZEN / f"{name}.csv").read_text(encoding="utf-8"))
+    return [row | {"rt_ms": ""} if row.get("question") == "memory" else row for row in rows]
 
 
 def assert_same(now, then):
