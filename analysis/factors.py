@@ -5,8 +5,9 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.special import fdtrc
 
-from analysis.columns import as_labels, as_text, first_present, fold
+from analysis.columns import as_labels, as_numbers, as_text, first_present, fold, is_numeric
 from analysis.design import MAX_POINTS
 from analysis.parts import KEYS, Part
 
@@ -20,6 +21,9 @@ NOT_VERSIONS = {
 }
 MOST_VERSIONS = 64
 MOST_RATERS_COMPARED = 1000
+MOST_ASSIGNED_LEVELS = 8
+LEAST_EFFECT = 0.15
+"""The share of the disagreement that a column must explain before it is worth stopping for."""
 
 
 def design_factors(part: Part, others: Collection[str | None] = ()) -> list[str]:
@@ -73,15 +77,53 @@ def version_columns(
             # Times and comments differ in nearly every row.
             if _count(levels) > MAX_POINTS and _count(whole, levels) > most:
                 continue
-            # A recoded answer, such as whether it was right, follows from the unit and the answer.
-            if _count(whole, answers, levels) == _count(whole, answers):
-                continue
-            if _count(raters, levels) == _count(raters) or not _follows_lists(raters, whole, levels):
+            if _count(raters, levels) == _count(raters):
                 doubtful[name] = levels
+                continue
+            # Ratings may well follow from a factor. A recoded answer, such as `right`, also fixes them.
+            is_derived = _count(whole, answers, levels) == _count(whole, answers) < len(rows) / 1.2
+            if is_derived and _fixes_answers(whole, levels, answers):
+                continue
+            if not _follows_lists(raters, whole, levels):
+                if not is_derived:
+                    doubtful[name] = levels
                 continue
         found.append(name)
         units = _joint(units, levels)
     return found, [name for name, levels in doubtful.items() if _count(units, levels) > _count(units)]
+
+
+def acts_as_a_factor(rows: pd.DataFrame, name: str, rater: str, unit: list[str], value: str) -> bool:
+    """Whether a column's levels look assigned, to raters or at random, and the answers depend on them."""
+    rows = rows.loc[:, ~rows.columns.duplicated()].dropna(subset=[rater, *unit, value])
+    units = rows.groupby(unit, sort=False, observed=True).ngroup().to_numpy()
+    levels = _codes(rows[name])
+    if _count(levels) > MOST_ASSIGNED_LEVELS or rows[rater].groupby(levels).nunique().min() < 3:
+        return False
+    # Raters tend to agree in a second answer. An assigned level has nothing to do with the unit.
+    if _explained(rows[name], np.zeros(len(rows), int), units)[0] > LEAST_EFFECT:
+        return False
+    share, p = _explained(rows[value], units, _joint(units, levels))
+    return share > LEAST_EFFECT and p < 0.001
+
+
+def _explained(cells: pd.Series, coarse: np.ndarray, fine: np.ndarray) -> tuple[float, float]:
+    """The share of the variance within `coarse` groups that the `fine` ones explain, and its F test's p."""
+    total, rest = _squares_within(cells, coarse), _squares_within(cells, fine)
+    before, after = len(cells) - _count(coarse), len(cells) - _count(fine)
+    if not (before > after > 0 and total > 0):
+        return 0, 1
+    left = max(rest / after, 1e-12)
+    return 1 - left / (total / before), fdtrc(before - after, after, (total - rest) / (before - after) / left)
+
+
+def _squares_within(cells: pd.Series, groups: np.ndarray) -> float:
+    """Of numbers, or of a 0 or 1 for each label."""
+    if is_numeric(cells):
+        numbers = as_numbers(cells)
+        return float(((numbers - numbers.groupby(groups).transform("mean")) ** 2).sum())
+    alike = _joint(groups, _codes(cells))
+    return float(len(groups) - (np.bincount(alike)[alike] / np.bincount(groups)[groups]).sum())
 
 
 def _codes(cells: pd.Series) -> np.ndarray:
@@ -97,6 +139,13 @@ def _joint(first: np.ndarray, *others: np.ndarray) -> np.ndarray:
 
 def _count(first: np.ndarray, *others: np.ndarray) -> int:
     return int(_joint(first, *others).max(initial=-1)) + 1
+
+
+def _fixes_answers(units: np.ndarray, levels: np.ndarray, answers: np.ndarray) -> bool:
+    """Whether there is a level at which the raters of a unit always gave the same answer."""
+    cells = pd.DataFrame({"level": levels, "unit": units, "answer": answers}).groupby(["level", "unit"])
+    by_level = cells["answer"].agg(["size", "nunique"]).groupby("level").max()
+    return bool(((by_level["size"] > 1) & (by_level["nunique"] == 1)).any())
 
 
 def _follows_lists(raters: np.ndarray, units: np.ndarray, levels: np.ndarray) -> bool:
@@ -122,7 +171,9 @@ def _follows_lists(raters: np.ndarray, units: np.ndarray, levels: np.ndarray) ->
     # Raters who mostly agree in a column are answering a question.
     if chance > 0.7:
         return False
-    twins = (alike == shared) & (chance**shared < 0.1)
+    is_telling = chance**shared < 0.1
+    twins = is_telling & (alike == shared)
+    has_lists = twins.any(axis=1).mean() >= 0.5 and twins.sum() > 3 * (chance**shared)[is_telling].sum()
     times = pd.crosstab(raters, levels).to_numpy()
     balanced = (np.ptp(times, axis=1) <= 1) & (times.min(axis=1) >= 2)
-    return bool(twins.any(axis=1).mean() >= 0.5 or (is_rotated and balanced.mean() >= 0.8))
+    return bool(has_lists or (is_rotated and balanced.mean() >= 0.8))

@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.agreement.declaration import AgreementSettings
 from analysis.columns import as_labels, first_present, is_numeric, need_column, require
 from analysis.errors import FlorpError
-from analysis.factors import version_columns
+from analysis.factors import acts_as_a_factor, version_columns
 from analysis.formats.ibex_answers import holds_ratings
 from analysis.messages import Message
 from analysis.parts import Level, Part, measured, offered_columns
@@ -103,6 +103,16 @@ def _versions(
     if "stimulus" in unit and all(flag in rows for flag in FLAGS):
         return []
     found, doubtful = version_columns(rows, rater, [*dict.fromkeys([*unit, *settings.within])], value)
+    for name in doubtful:
+        if acts_as_a_factor(rows, name, rater, [*dict.fromkeys([*unit, *settings.within, *found])], value):
+            raise FlorpError(
+                "Raters agree more where they share a level of '{column}'. If that column says which version "
+                "of a unit they saw, give {--factors:{with_it}}. If not, give {--factors:{without_it}}.",
+                code="which_versions",
+                column=name,
+                with_it=",".join([*found, name]),
+                without_it=",".join(found) or '""',
+            )
     if found:
         notes.append(
             Message(

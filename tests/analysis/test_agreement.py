@@ -249,8 +249,36 @@ def test_versions_of_an_item_are_never_compared(people, fillers, unit):
     assert found.summary["units"] != agreement(table, measure="spearman", factors=[]).summary["units"]
 
 
+@pytest.mark.parametrize("slider", [False, True])
+def test_a_factor_is_found_even_where_the_answers_give_it_away(slider):
+    table, generator = latin_square(12).drop(columns=["gap", "was_high"]), np.random.default_rng(0)
+    noise = generator.random(len(table)) if slider else generator.integers(2, size=len(table))
+    table["response"] = np.where(table["structure"] == "island", 1, 6) + noise
+    assert agreement(table, measure="spearman").settings["factors"] == ["structure"]
+
+
+def test_whether_an_answer_was_right_is_no_version():
+    table = ratings(*["a b c a b c a b"] * 4, "b c a b c a b c", "c a b b a a c c")
+    table["hit"] = table["response"] == np.tile(list("abcabcab"), 6)
+    assert agreement(table.assign(code=table["response"].map(ord))).settings["factors"] == []
+
+
 def test_a_study_s_versions_stay_apart_even_where_the_item_is_named_as_the_unit():
     assert agreement(judgments(), STUDY, unit="item").summary == agreement(judgments(), STUDY).summary
+
+
+@pytest.mark.parametrize("assigned", ["to people", "at random"])
+def test_a_column_that_may_be_a_factor_is_asked_about_only_if_it_matters(assigned):
+    generator = np.random.default_rng(2)
+    rater, unit = np.divmod(np.arange(12 * 20), 20)
+    primed = rater % 2 if assigned == "to people" else generator.integers(2, size=len(unit))
+    table = pd.DataFrame({"rater": rater, "unit": unit, "prime": np.array(["no", "yes"])[primed]})
+    table["response"] = unit % 5 + generator.normal(size=len(unit))
+    assert warned(agreement(table), "differ in prime")
+    table["response"] += 2 * primed
+    with pytest.raises(FlorpError, match="give --factors prime"):
+        agreement(table)
+    assert agreement(table, factors="prime").summary["units"] == 40
 
 
 def test_a_second_answer_is_no_version():
