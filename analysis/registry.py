@@ -38,7 +38,12 @@ ANALYSES = {
 
 def get_analysis(name: str) -> Analysis[Any]:
     if name not in ANALYSES:
-        raise FlorpError(f"There is no analysis '{name}'. {suggestion(name, ANALYSES)}")
+        raise FlorpError(
+            "There is no analysis '{name}'. {hint}",
+            code="no_such_analysis",
+            name=name,
+            hint=suggestion(name, ANALYSES),
+        )
     return resolve_name(ANALYSES[name])()
 
 

@@ -97,7 +97,11 @@ def _second_table(
 ) -> pd.DataFrame:
     named = settings.named_tables()[setting]
     if open_table is None:
-        raise FlorpError(f"The setting '{setting}' names a second table, which cannot be opened here.")
+        raise FlorpError(
+            "The setting '{setting}' names a second table, which cannot be opened here.",
+            code="second_table_unavailable",
+            setting=setting,
+        )
     filters = getattr(settings, f"{setting}_where", {})
     where = {column: [kept] if isinstance(kept, str) else kept for column, kept in filters.items()}
     read_notes: list[str] = []

@@ -15,5 +15,10 @@ def read_sources(texts: Iterable[str]) -> list[str]:
     names = [name.strip().lower() for text in texts for name in text.split(",")]
     for name in names:
         if name not in (*SOURCES, "all"):
-            raise FlorpError(f"There is no source '{name}'. {suggestion(name, [*SOURCES, 'all'])}")
+            raise FlorpError(
+                "There is no source '{name}'. {hint}",
+                code="no_such_source",
+                name=name,
+                hint=suggestion(name, [*SOURCES, "all"]),
+            )
     return list(SOURCES) if "all" in names else names

@@ -10,6 +10,7 @@ from analysis.coding.codes import NAMES, BadCode, Code, checked_code, distinct_f
 from analysis.coding.sheet import SUGGESTED, SUGGESTED_NAMES
 from analysis.columns import as_text, fold
 from analysis.formats.writers import without_guard
+from analysis.messages import Message
 
 READ_COLUMNS = ("response", *NAMES, "state", *SUGGESTED_NAMES, "revision")
 # Florp writes its own words in lower case, so these come from R, pandas or a spreadsheet.
@@ -70,9 +71,14 @@ def commonest_codes(rows: Sequence[CodedRow]) -> tuple[dict[str, Code], list[str
     for row in rows:
         votes[row.answer][row.code] += row.times
     split = [answer for answer, codes in votes.items() if len(codes) > 1]
-    warnings = [
-        f"The table codes {len(split):,} of its distinct answers in several ways, such as '{first:.40}'. "
-        "The commonest way stands for each."
+    warnings: list[str] = [
+        Message(
+            "The table codes {count:,} of its distinct answers in several ways, such as '{first:.40}'. The "
+            "commonest way stands for each.",
+            code="split_codings",
+            count=len(split),
+            first=first,
+        )
         for first in split[:1]
     ]
     return {answer: codes.most_common(1)[0][0] for answer, codes in votes.items()}, warnings

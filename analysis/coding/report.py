@@ -17,6 +17,7 @@ from analysis.coding.tally import Tally
 from analysis.columns import as_text, require
 from analysis.design import Blank
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.results import Result
 from analysis.selection import NothingToAnalyse
@@ -32,14 +33,18 @@ def report(table: pd.DataFrame, settings: CodingSettings, context: Context) -> R
     )
     tally = Tally((*pair, times) for pair, times in Counter(_given(table, settings, context)).items())
     if not tally.counts:
-        raise NothingToAnalyse("There are no typed answers to code.")
+        raise NothingToAnalyse("There are no typed answers to code.", code="no_typed_answers")
     suggestions = Suggester(tally).suggest_all(list(tally.counts), context.progress)
     rows, faults = read_rows(table) if has_codings(table) else ([], [])
     confirmed, warnings = commonest_codes(rows)
     result = Result(warnings=warnings + _cautions(tally, suggestions))
     if faults:
         result.warnings.append(
-            f"Some codings could not be read, and count as unconfirmed. The first is {faults[0]}"
+            Message(
+                "Some codings could not be read, and count as unconfirmed. The first is {fault}",
+                code="unreadable_codings",
+                fault=faults[0],
+            )
         )
     made = [each for each in suggestions.values() if each]
     result.summary = {
@@ -58,8 +63,11 @@ def report(table: pd.DataFrame, settings: CodingSettings, context: Context) -> R
         _compare(result, suggestions, confirmed, rows)
         if "nonverb" not in table.columns:
             result.warnings.append(
-                "The table has no column 'nonverb', so only a word with no lemma counts as one. If nonverbs "
-                "were given lemmas too, disregard the figures for nonverbs and lemmas."
+                Message(
+                    "The table has no column 'nonverb', so only a word with no lemma counts as one. If "
+                    "nonverbs were given lemmas too, disregard the figures for nonverbs and lemmas.",
+                    code="no_nonverb_column",
+                )
             )
     result.tables["codings"] = sheet_of(
         tally, suggestions, {key: Confirmed(each) for key, each in confirmed.items()}
@@ -79,7 +87,9 @@ def _typed_rows(table: pd.DataFrame, settings: CodingSettings, context: Context)
         return table[(_column(table, "option") == "") & (_column(table, "kind") != "questionnaire")]
     typed = {(each.block, each.question) for each in context.study.questions if each.scale.typed}
     if not typed:
-        raise FlorpError("This study asks for no typed words, so there is nothing to code.")
+        raise FlorpError(
+            "This study asks for no typed words, so there is nothing to code.", code="no_typed_answers"
+        )
     return table.loc[[key in typed for key in zip(table["block"], _column(table, "question"), strict=True)]]
 
 
@@ -106,15 +116,23 @@ def _given(table: pd.DataFrame, settings: CodingSettings, context: Context) -> l
 
 def _cautions(tally: Tally, suggestions: Suggestions) -> list[str]:
     guessed = [answer for answer, suggestion in suggestions.items() if suggestion]
-    cautions = [NOT_ENGLISH] if len(guessed) < len(suggestions) else []
+    cautions: list[str] = [NOT_ENGLISH] if len(guessed) < len(suggestions) else []
     strange = sum(tally.counts[answer] for answer in guessed if not lexicon.is_familiar(answer))
     if 2 * strange > sum(tally.counts[answer] for answer in guessed):
         cautions.append(
-            "Most of these answers are no English words. If they are in another language, disregard the "
-            "suggestions, and set `language`."
+            Message(
+                "Most of these answers are no English words. If they are in another language, disregard the "
+                "suggestions, and set `language`.",
+                code="not_english",
+            )
         )
     if guessed and not any(blank.sentence for blank in tally.answers_to):
-        cautions.append("The table has no column 'sentence', so words copied from a sentence cannot be told.")
+        cautions.append(
+            Message(
+                "The table has no column 'sentence', so words copied from a sentence cannot be told.",
+                code="no_sentence_column",
+            )
+        )
     return cautions
 
 
@@ -134,11 +152,22 @@ def _compare(
         for figure, whose in (("precision", "suggested"), ("recall", "confirmed")):
             result.summary[f"{each['coding']}_{figure}"] = each[figure]
             if each[figure] is None:
-                result.warnings.append(f"No {each['coding']} was {whose}, so its {figure} is undefined.")
+                result.warnings.append(
+                    Message(
+                        "No {coding} was {whose}, so its {figure} is undefined.",
+                        code="undefined_figure",
+                        coding=each["coding"],
+                        whose=whose,
+                        figure=figure,
+                    )
+                )
     if all(suggested == code for _, suggested, code, _ in types):
         result.warnings.append(
-            "Every confirmed coding is the suggestion. If the suggestions were accepted unread, precision "
-            "and recall say nothing."
+            Message(
+                "Every confirmed coding is the suggestion. If the suggestions were accepted unread, "
+                "precision and recall say nothing.",
+                code="suggestions_unchanged",
+            )
         )
     same = sum(suggested == code for _, suggested, code, _ in types)
     result.paragraph += (

@@ -12,6 +12,7 @@ from analysis.coding.codes import Code, distinct_form
 from analysis.coding.slips import EASY, WordIndex, ease, english_index, is_one_slip
 from analysis.coding.tally import Tally
 from analysis.design import Blank
+from analysis.messages import Message
 
 LONGEST_WORD = 40
 MOST_OTHERS = 3
@@ -21,7 +22,9 @@ PUNCTUATION = string.punctuation + "“”„«»…–— "
 APOSTROPHES = str.maketrans("’‘`ʼ", "''''")
 WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
 SEVERAL_WORDS = re.compile(r"[\s,;/|&+]+")
-NOT_ENGLISH = "Florp suggests codings for English only, so these answers are to be coded by hand."
+NOT_ENGLISH = Message(
+    "Florp suggests codings for English only, so these answers are to be coded by hand.", code="not_english"
+)
 
 
 class Suggestion(NamedTuple):

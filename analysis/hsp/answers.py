@@ -20,9 +20,10 @@ from analysis.hsp.reading import (
     words,
 )
 from analysis.hsp.similarity import Similarities, read_similarities
+from analysis.messages import Message
 from analysis.parts import Part, split_parts
 from analysis.prose import counted, listed
-from analysis.selection import NothingToAnalyse
+from analysis.selection import NothingToAnalyse, no_rows
 
 CODING = {
     "corrected": "response_corrected",
@@ -106,13 +107,27 @@ def read_answers(
     ).join(levels)
     frame = frame.dropna(subset=["participant", "item", "word"])
     if missing := len(rows) - len(frame):
-        notes.append(f"Left out {counted(missing, 'row')} with a missing answer, participant or item.")
+        notes.append(
+            Message(
+                "Left out {rows} with a missing answer, participant or item.",
+                code="missing_left_out",
+                severity="note",
+                rows=counted(missing, "row"),
+            )
+        )
     frame, is_nonword = _with_coding(frame, rows.loc[frame.index], coding)
     if nonwords := int(is_nonword.sum()):
-        notes.append(f"Left out {counted(nonwords, 'answer')} marked as a nonword.")
+        notes.append(
+            Message(
+                "Left out {answers} marked as a nonword.",
+                code="nonwords_left_out",
+                severity="note",
+                answers=counted(nonwords, "answer"),
+            )
+        )
     frame = frame[~is_nonword]
     if frame.empty:
-        raise NothingToAnalyse(" ".join(["There are no typed words to analyse.", *notes]))
+        raise no_rows(Message("There are no typed words to analyse.", code="no_typed_answers"), notes)
 
     similarities = None
     source: Literal["marks", "ratings", "lemmas"] = (
@@ -121,7 +136,8 @@ def read_answers(
     if "similarity" in context.tables:
         if not verb:
             raise FlorpError(
-                "The similarity ratings need each item's true verb. Name its column with --verb."
+                "The similarity ratings need each item's true verb. Name its column with {--verb}.",
+                code="no_verb_column",
             )
         similarities = read_similarities(context.tables["similarity"], settings, notes)
         if source == "lemmas":
@@ -147,7 +163,9 @@ def _choose_part(table: pd.DataFrame, settings: NormingSettings, context: Contex
     parts = split_parts(table, context.study)
     if not parts[0].keys:
         if settings.block:
-            raise FlorpError("--block is for a study or its export. Here, use --where.")
+            raise FlorpError(
+                "{--block} is for a study or its export. Here, use {--where}.", code="block_without_study"
+            )
         return parts[0]
     typed = {
         part.keys.get("block", ""): part
@@ -156,12 +174,26 @@ def _choose_part(table: pd.DataFrame, settings: NormingSettings, context: Contex
         if (part.scale.typed if part.scale else not (part.is_choice or is_numeric(part.rows[settings.value])))
     }
     if not typed:
-        raise NothingToAnalyse("No target trial has a typed answer, so there is nothing to analyse.")
+        raise NothingToAnalyse(
+            "No target trial has a typed answer, so there is nothing to analyse.", code="no_typed_answers"
+        )
     block = settings.block or next(iter(typed))
     if block not in typed:
-        raise NothingToAnalyse(f"The block '{block}' has no typed answers. {suggestion(block, typed)}")
+        raise NothingToAnalyse(
+            "The block '{block}' has no typed answers. {hint}",
+            code="no_typed_answers",
+            block=block,
+            hint=suggestion(block, typed),
+        )
     if not settings.block and (others := list(typed)[1:]):
-        notes.append(f"This is for the block '{block}'. For {listed(others)}, give --block.")
+        notes.append(
+            Message(
+                "This is for the block '{block}'. For {others}, give {--block}.",
+                code="other_blocks",
+                block=block,
+                others=listed(others),
+            )
+        )
     return typed[block]
 
 
@@ -169,7 +201,10 @@ def _accuracy(
     rows: pd.DataFrame, typed: pd.Series, settings: NormingSettings
 ) -> tuple[pd.Series, dict[str, str | None]]:
     if settings.correct and settings.answer:
-        raise FlorpError("Give either --correct or --answer, since each decides which answers are accurate.")
+        raise FlorpError(
+            "Give either {--correct} or {--answer}, since each decides which answers are accurate.",
+            code="correct_and_answer",
+        )
     if not settings.answer and (correct := find_column(rows, settings.correct, *MARKS)):
         return marks(rows[correct]), {"correct": correct, "answer": None}
     if answer := find_column(rows, settings.answer, *TRUE_WORDS):
@@ -211,20 +246,36 @@ def nonverb_caveats(answers: Answers) -> list[str]:
     """Why the share of nonverbs is undefined, or how far to trust it."""
     frame = answers.frame
     if not frame["coded"].any():
-        return ["No answer is coded yet, so there are no lemmas and the share of nonverbs is undefined."]
-    caveats = []
+        return [
+            Message(
+                "No answer is coded yet, so there are no lemmas and the share of nonverbs is undefined.",
+                code="nothing_coded",
+            )
+        ]
+    caveats: list[str] = []
     if uncoded := int(frame["nonverb"].isna().sum()):
         caveats.append(
-            f"The share of nonverbs leaves out {counted(uncoded, 'answer')} not yet coded. Rare answers are "
-            "more often nonverbs, so it may rise once they are."
+            Message(
+                "The share of nonverbs leaves out {answers} not yet coded. Rare answers are more often "
+                "nonverbs, so it may rise once they are.",
+                code="uncoded_answers",
+                answers=counted(uncoded, "answer"),
+            )
         )
     if answers.nonverbs_from == "lemmas":
         caveats.append(
-            "No column marks nonverbs, so only a word with no lemma counts as one. If nonverbs have lemmas "
-            "too, their share is too low: name a column with --nonverb, or give --similarity."
+            Message(
+                "No column marks nonverbs, so only a word with no lemma counts as one. If nonverbs have "
+                "lemmas too, their share is too low: name a column with {--nonverb}, or give {--similarity}.",
+                code="no_nonverb_column",
+            )
         )
     if answers.nonverbs_from == "ratings":
         caveats.append(
-            "No column marks nonverbs, so a wrong answer that is not in the similarity ratings counts as one."
+            Message(
+                "No column marks nonverbs, so a wrong answer that is not in the similarity ratings counts "
+                "as one.",
+                code="nonverbs_from_ratings",
+            )
         )
     return caveats

@@ -9,6 +9,7 @@ from analysis.errors import FlorpError, suggestion
 from analysis.hsp.answers import Answers
 from analysis.hsp.declaration import TRUE_WORDS
 from analysis.hsp.reading import NO_LEVEL, shown
+from analysis.messages import Message
 from analysis.prose import counted
 
 MAX_LEVELS = 30
@@ -27,7 +28,11 @@ def with_item_table(answers: Answers, table: pd.DataFrame, key: str, notes: list
     """The items, with the further columns of a table that has a row for each."""
     items = answers.items
     if key not in table:
-        raise FlorpError(f"The table for 'items' has no column '{key}' to match the answers by.")
+        raise FlorpError(
+            "The table for 'items' has no column '{key}' to match the answers by.",
+            code="no_item_column",
+            key=key,
+        )
     table = table.loc[:, ~table.columns.duplicated()].apply(as_text)
     keys = pd.DataFrame({"item": as_labels(table[key])})
     table = table.drop(columns=key).rename(columns=lambda name: shown(str(name)))
@@ -35,14 +40,26 @@ def with_item_table(answers: Answers, table: pd.DataFrame, key: str, notes: list
     keys = keys.join(table[[name for name in answers.factors if name in table]].apply(as_labels))
     if keys.duplicated().any():
         twice = keys["item"][keys.duplicated()].iloc[0]
-        raise FlorpError(f"The table for 'items' has several rows for the item '{twice}'. Keep one.")
+        raise FlorpError(
+            "The table for 'items' has several rows for the item '{twice}'. Keep one.",
+            code="item_twice",
+            twice=twice,
+        )
     further = table.drop(columns=[*items, shown(answers.settings["verb"] or "")], errors="ignore")
     joined = items.merge(keys.join(further), "left", list(keys), indicator="found ")
     if missing := int((joined.pop("found ") == "left_only").sum()):
         if missing == len(items):
-            raise FlorpError(f"The table for 'items' has none of the answers' items in its column '{key}'.")
+            raise FlorpError(
+                "The table for 'items' has none of the answers' items in its column '{key}'.",
+                code="no_shared_items",
+                key=key,
+            )
         notes.append(
-            f"The table for 'items' lacks {counted(missing, 'item')}, whose features count as missing."
+            Message(
+                "The table for 'items' lacks {items}, whose features count as missing.",
+                code="items_missing",
+                items=counted(missing, "item"),
+            )
         )
     return joined
 
@@ -54,8 +71,10 @@ def choose_features(items: pd.DataFrame, answers: Answers, named: Sequence[str])
         for name, given in zip(names, dict.fromkeys(named), strict=True):
             if name not in items:
                 raise FlorpError(
-                    f"The feature '{given}' is no column with one value for each item. "
-                    + suggestion(given, items.columns)
+                    "The feature '{given}' is no column with one value for each item. {hint}",
+                    code="no_such_feature",
+                    given=given,
+                    hint=suggestion(given, items.columns),
                 )
     else:
         names = [name for name in items if name not in {*NO_FEATURES, answers.settings["answer"]}]
@@ -69,6 +88,8 @@ def choose_features(items: pd.DataFrame, answers: Answers, named: Sequence[str])
     varying = {name: cells for name, cells in features.items() if cells.nunique() > 1}
     if len(varying) > MAX_FEATURES:
         raise FlorpError(
-            f"There are over {MAX_FEATURES} features, which is the limit. Name some in --features."
+            "There are over {max_features} features, which is the limit. Name some in {--features}.",
+            code="too_many_features",
+            max_features=MAX_FEATURES,
         )
     return pd.DataFrame(varying, index=items.index)

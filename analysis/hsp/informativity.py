@@ -14,6 +14,7 @@ from analysis.hsp.declaration import InformativitySettings
 from analysis.hsp.means import counts, mean_with_interval
 from analysis.hsp.outcomes import add_model
 from analysis.hsp.wording import by_condition
+from analysis.messages import Message
 from analysis.prose import coefficient, counted, listed
 from analysis.results import Figure, Result
 
@@ -29,8 +30,11 @@ def report(table: pd.DataFrame, settings: InformativitySettings, context: Contex
     if not (frame["kind"] == "rated").any() and (frame["kind"] == "unrated").any():
         verb, lemma = frame.loc[frame["kind"] == "unrated", ["verb", "lemma"]].iloc[0]
         raise FlorpError(
-            f"The similarity ratings have none of these answers, such as '{lemma}' for '{verb}'. Check that "
-            "they belong to this study, and that --similarity-pair names their columns of verbs."
+            "The similarity ratings have none of these answers, such as '{lemma}' for '{verb}'. Check that "
+            "they belong to this study, and that {--similarity-pair} names their columns of verbs.",
+            code="unrelated_ratings",
+            lemma=lemma,
+            verb=verb,
         )
     items = answers.items.join(_item_scores(frame))
     pairs = _pairs(frame)
@@ -114,25 +118,45 @@ def _gaps(answers: Answers, result: Result) -> Iterator[str]:
     if summary["unrated"]:
         examples = listed([f"'{row.lemma}' for '{row.verb}'" for row in unrated.head(3).itertuples()])
         if result.settings["unrated"] == "omit":
-            fate = "They are left out of their items' means, or count as 0 with --unrated zero."
+            fate = Message(
+                "They are left out of their items' means, or count as 0 with {--unrated:zero}.",
+                code="unrated_left_out",
+            )
         elif answers.nonverbs_from == "marks":
-            fate = "They count as 0."
+            fate = Message("They count as 0.", code="unrated_zero")
         else:
-            fate = (
-                "No column marks nonverbs, so they count as nonverbs, with 0. --unrated omit leaves them out."
+            fate = Message(
+                "No column marks nonverbs, so they count as nonverbs, with 0. {--unrated:omit} leaves them "
+                "out.",
+                code="unrated_as_nonverbs",
             )
         yield (
-            f"There is no similarity rating for {counted(summary['unrated'], 'answer')}. {fate} The table "
-            f"'unrated' lists the {counted(len(unrated), 'pair')}, beginning with {examples}."
+            Message(
+                "There is no similarity rating for {answers}. {fate} The table 'unrated' lists the {pairs}, "
+                "beginning with {examples}.",
+                code="unrated_answers",
+                answers=counted(summary["unrated"], "answer"),
+                fate=fate,
+                pairs=counted(len(unrated), "pair"),
+                examples=examples,
+            )
         )
     if summary["uncoded"]:
         yield (
-            f"The means leave out {counted(summary['uncoded'], 'answer')} with no coding and no rating, "
-            f"which the table 'unrated' lists. None is accurate, so scores are too high until they are coded."
+            Message(
+                "The means leave out {answers} with no coding and no rating, which the table 'unrated' "
+                "lists. None is accurate, so scores are too high until they are coded.",
+                code="uncoded_answers",
+                answers=counted(summary["uncoded"], "answer"),
+            )
         )
     if undefined := int(result.tables["items"]["informativity_score"].isna().sum()):
         yield (
-            f"Informativity is undefined for {counted(undefined, 'item')} with no answer that can be scored."
+            Message(
+                "Informativity is undefined for {items} with no answer that can be scored.",
+                code="undefined_informativity",
+                items=counted(undefined, "item"),
+            )
         )
 
 

@@ -11,15 +11,17 @@ from analysis.hsp.answers import Answers, nonverb_caveats, read_answers
 from analysis.hsp.declaration import NormingSettings
 from analysis.hsp.means import counts, mean_with_interval
 from analysis.hsp.wording import by_condition, interval
+from analysis.messages import Message
 from analysis.prose import coefficient, counted
 from analysis.results import Figure, Result
 
 ACCURACY = ["accuracy", "accuracy_ci_low", "accuracy_ci_high"]
 NONVERBS = ["nonverb_rate", "nonverb_ci_low", "nonverb_ci_high"]
 COMMONEST = 10
-UNSCORED = (
+UNSCORED = Message(
     "No column says which answers are right, so accuracy is undefined. Give the task an `answer` option, or "
-    "name a column of true words with --answer."
+    "name a column of true words with {--answer}.",
+    code="unscored",
 )
 
 
@@ -63,9 +65,20 @@ def report(table: pd.DataFrame, settings: NormingSettings, context: Context) -> 
 
     result.warnings += [UNSCORED] * (not answers.scored) + nonverb_caveats(answers)
     if not answers.has_verbs:
-        result.warnings.append("No column gives the items' verbs, so none has results. Name one with --verb.")
+        result.warnings.append(
+            Message(
+                "No column gives the items' verbs, so none has results. Name one with {--verb}.",
+                code="no_verb_column",
+            )
+        )
     if alone := int((result.tables["conditions"]["participants"] < 2).sum()):
-        result.warnings.append(f"No interval for {counted(alone, 'condition')} with only one participant.")
+        result.warnings.append(
+            Message(
+                "No interval for {conditions} with only one participant.",
+                code="no_interval",
+                conditions=counted(alone, "condition"),
+            )
+        )
     result.figures = dict(_figures(answers, result.tables))
     result.paragraph = " ".join(_sentences(answers, result))
     return result

@@ -12,6 +12,7 @@ from analysis.hsp.declaration import NormingModelsSettings
 from analysis.hsp.features import SENTENCE, choose_features, with_item_table
 from analysis.hsp.norming import UNSCORED
 from analysis.hsp.outcomes import add_model
+from analysis.messages import Message
 from analysis.prose import coefficient, listed, spoken
 from analysis.results import Result
 
@@ -60,12 +61,24 @@ def _add_forest(
         sentence = items[SENTENCE].fillna(sentence)
     sentence, features = sentence[scores.index], features.loc[scores.index]
     obstacles = {
-        f"That takes {FEWEST_SENTENCES} different sentences.": sentence.nunique() < FEWEST_SENTENCES,
-        "Every item is equally accurate.": scores["mean"].nunique() == 1,
-        "The items have no features that vary. Name a table of them with --items.": features.empty,
+        Message(
+            "That takes {fewest_sentences} different sentences.",
+            code="too_few_sentences",
+            fewest_sentences=FEWEST_SENTENCES,
+        ): sentence.nunique() < FEWEST_SENTENCES,
+        Message("Every item is equally accurate.", code="constant_accuracy"): scores["mean"].nunique() == 1,
+        Message(
+            "The items have no features that vary. Name a table of them with {--items}.", code="no_features"
+        ): features.empty,
     }
     if reason := next((reason for reason, holds in obstacles.items() if holds), None):
-        result.warnings.append(f"The importance of item features is undefined. {reason}")
+        result.warnings.append(
+            Message(
+                "The importance of item features is undefined. {reason}",
+                code="undefined_importance",
+                reason=reason,
+            )
+        )
         return []
 
     from analysis.hsp.forest import FOLDS, importances
@@ -92,7 +105,11 @@ def _add_forest(
     )
     if found.r_squared <= 0:
         result.warnings.append(
-            "The forest predicts unseen items no better than their mean does, so its importances are noise."
+            Message(
+                "The forest predicts unseen items no better than their mean does, so its importances are "
+                "noise.",
+                code="forest_predicts_nothing",
+            )
         )
         return [method]
     best = found.table[found.table["lowest"] > 0].head(3)

@@ -13,9 +13,10 @@ from analysis.errors import FlorpError
 from analysis.hsp.declaration import SITTINGS, SPATIAL_FACTORS, TRAINING_SETS, SpatialSettings
 from analysis.hsp.reading import NO_LEVEL, read_factors, words
 from analysis.hsp.similarity import read_similarities
+from analysis.messages import Message
 from analysis.parts import Part, split_parts
 from analysis.prose import counted, listed
-from analysis.selection import NothingToAnalyse
+from analysis.selection import NothingToAnalyse, no_rows
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ def read_ratings(
     ]
     if not parts:
         raise NothingToAnalyse(
-            f"No target trial has a verb in '{other}', so there are no ratings to analyse."
+            "No target trial has a verb in '{other}', so there are no ratings to analyse.",
+            code="no_ratings",
+            other=other,
         )
     rows = pd.concat([part.rows for part in parts]).dropna(subset=other)
     person = need_column(rows, settings.participant, PERSON_COLUMNS, "who rated", "participant")
@@ -60,19 +63,33 @@ def read_ratings(
         }
     ).dropna()
     if missing := len(rows) - len(frame):
-        notes.append(f"Left out {counted(missing, 'row')} with a missing rating or participant.")
+        notes.append(
+            Message(
+                "Left out {rows} with a missing rating or participant.",
+                code="missing_left_out",
+                severity="note",
+                rows=counted(missing, "row"),
+            )
+        )
     rows = rows.loc[frame.index]
     if frame.groupby("participation")["participant"].nunique().max() > 1:
         # Each person's sittings are numbered from 1.
         frame["participation"] = frame["participant"] + "/" + frame["participation"]
     frame["z"] = standardise(frame["rating"], frame["participant"], "midpoint")["z"]
     if constant := frame["participant"][frame["z"].isna()].nunique():
-        notes.append(f"Left out {counted(constant, 'participant')} whose ratings never vary.")
+        notes.append(
+            Message(
+                "Left out {participants} whose ratings never vary.",
+                code="constant_raters_left_out",
+                severity="note",
+                participants=counted(constant, "participant"),
+            )
+        )
     frame = frame.dropna(subset="z")
     rows = rows.loc[frame.index]
     is_novel = _is_novel(rows[pair_type]) if pair_type else pd.Series(True, rows.index)
     if not is_novel.any():
-        raise NothingToAnalyse(" ".join(["There are no ratings of the nonce verb to analyse.", *notes]))
+        raise no_rows(Message("There are no ratings of the nonce verb to analyse.", code="no_ratings"), notes)
 
     designed = next((part for part in parts if is_novel.reindex(part.rows.index).eq(True).any()), parts[0])
     own = Part(rows[is_novel], designed.keys, designed.scale, designed.factors)
@@ -124,8 +141,9 @@ def _add_true_similarity(
         novel["true_similarity"], known["true_similarity"] = values[novel.index], values[known.index]
         return {"true_similarity": column}
     raise FlorpError(
-        "Nothing says how similar the true verb is to the others. Name a table of similarity ratings "
-        "with --similarity, or a column with --true-similarity."
+        "Nothing says how similar the true verb is to the others. Name a table of similarity ratings with "
+        "{--similarity}, or a column with {--true-similarity}.",
+        code="no_true_similarity",
     )
 
 
@@ -133,8 +151,12 @@ def _is_novel(cells: pd.Series) -> pd.Series:
     kinds = words(cells)
     if len(wrong := cells[~kinds.isin(["novel", "nonce", "known", "real"])]):
         raise FlorpError(
-            f"Column '{cells.name}' needs novel or known, but row {wrong.index[0]} holds "
-            f"'{wrong.fillna('').iloc[0]}'. Correct it, or leave such rows out with --where."
+            "Column '{name}' needs novel or known, but row {row} holds '{wrong}'. Correct it, or leave such "
+            "rows out with {--where}.",
+            code="bad_pair_type",
+            name=cells.name,
+            row=wrong.index[0],
+            wrong=wrong.fillna("").iloc[0],
         )
     return kinds.isin(["novel", "nonce"])
 
@@ -143,20 +165,33 @@ def _note_gaps(novel: pd.DataFrame, notes: list[str]) -> None:
     gaps = novel[novel["true_similarity"].isna()]
     if len(gaps) == len(novel):
         raise FlorpError(
-            f"No pair has a true similarity, not even '{gaps['verb'].iloc[0]}' and "
-            f"'{gaps['other'].iloc[0]}'. Check that the similarity ratings are of the same verbs."
+            "No pair has a true similarity, not even '{verb}' and '{other}'. Check that the similarity "
+            "ratings are of the same verbs.",
+            code="no_true_similarity",
+            verb=gaps["verb"].iloc[0],
+            other=gaps["other"].iloc[0],
         )
     if itself := int((gaps["verb"] == gaps["other"]).sum()):
         notes.append(
-            f"Left out {counted(itself, 'rating')} of the nonce verb against the true verb itself, from the "
-            "correlations and the model: a verb was not rated against itself."
+            Message(
+                "Left out {ratings} of the nonce verb against the true verb itself, from the correlations "
+                "and the model: a verb was not rated against itself.",
+                code="own_pairs_left_out",
+                severity="note",
+                ratings=counted(itself, "rating"),
+            )
         )
     if len(gaps := gaps[gaps["verb"] != gaps["other"]]):
         pairs = (gaps["verb"] + "/" + gaps["other"]).unique()
         notes.append(
-            f"There is no true similarity for {counted(len(pairs), 'pair')}, such as "
-            f"{listed(list(pairs[:3]))}, so the correlations and the model leave out "
-            f"{counted(len(gaps), 'rating')}."
+            Message(
+                "There is no true similarity for {pairs}, such as {examples}, so the correlations and "
+                "the model leave out {ratings}.",
+                code="pairs_without_similarity",
+                pairs=counted(len(pairs), "pair"),
+                examples=listed(list(pairs[:3])),
+                ratings=counted(len(gaps), "rating"),
+            )
         )
 
 

@@ -37,8 +37,12 @@ def marks(cells: pd.Series) -> pd.Series:
     plain = words(cells).replace("na", None)
     if len(wrong := cells[plain.notna() & ~plain.isin([*YES, *NO])]):
         raise FlorpError(
-            f"Column '{cells.name}' needs 1 or 0, but row {wrong.index[0]} holds '{wrong.iloc[0]}'. "
-            "Correct it, or leave the cell empty."
+            "Column '{name}' needs 1 or 0, but row {row} holds '{wrong}'. Correct it, or leave the cell "
+            "empty.",
+            code="not_one_or_zero",
+            name=cells.name,
+            row=wrong.index[0],
+            wrong=wrong.iloc[0],
         )
     return plain.isin(YES).astype(float).where(plain.notna())
 
@@ -50,7 +54,11 @@ def read_factors(
     rows = part.rows
     require(rows, *named)
     if both := [name for name in named if name in groups]:
-        raise FlorpError(f"Results are given for each '{both[0]}' already, so leave it out of --factors.")
+        raise FlorpError(
+            "Results are given for each '{both}' already, so leave it out of {--factors}.",
+            code="group_as_factor",
+            both=both[0],
+        )
     names = list(dict.fromkeys(named))
     if not names:
         designed = [name for name in design_factors(part) if name not in groups]

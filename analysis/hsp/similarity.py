@@ -8,9 +8,10 @@ import pandas as pd
 from analysis.base import PERSON_COLUMNS
 from analysis.columns import as_labels, as_numbers, first_present, need_column, require
 from analysis.describe.scores import standardise
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, about_table
 from analysis.hsp.declaration import PAIRS, ChainSettings
 from analysis.hsp.reading import words
+from analysis.messages import Message
 from analysis.parts import split_parts
 from analysis.prose import counted
 
@@ -39,21 +40,18 @@ def _look_up(ratings: pd.DataFrame, first: pd.Series, second: pd.Series) -> pd.D
 
 
 def read_similarities(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Similarities:
-    about = "In the table for 'similarity':"
-    own: list[str] = []
-    try:
-        found = _read(table, settings, own)
-    except FlorpError as error:
-        raise FlorpError(f"{about} {error}") from None
-    notes += [f"{about} {note}" for note in own]
-    return found
+    with about_table("similarity", notes) as own:
+        return _read(table, settings, own)
 
 
 def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Similarities:
     usual = (list(pair) for pair in PAIRS if all(first_present(table, name) for name in pair))
     pair = settings.similarity_pair or next(usual, [])
     if len(set(pair)) != 2:
-        raise FlorpError("Name the two columns of verbs that were compared, with --similarity-pair A,B.")
+        raise FlorpError(
+            "Name the two columns of verbs that were compared, with {--similarity-pair:A,B}.",
+            code="no_pair_columns",
+        )
     rater = need_column(table, settings.similarity_rater, PERSON_COLUMNS, "the raters", "similarity_rater")
     need_column(table, settings.similarity_value, (), "the ratings", "similarity_value")
     require(table, *pair)
@@ -65,7 +63,12 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
     # A block's fillers are on its scale, so they help to show how a rater uses it.
     blocks = {part.keys.get("block") for part in parts if part.rows[pair].notna().all(axis="columns").any()}
     if not blocks:
-        raise FlorpError(f"No rating has both '{pair[0]}' and '{pair[1]}'.")
+        raise FlorpError(
+            "No rating has both '{first}' and '{second}'.",
+            code="no_ratings",
+            first=pair[0],
+            second=pair[1],
+        )
     rows = pd.concat([part.rows for part in parts if part.keys.get("block") in blocks])
     ratings = pd.DataFrame(
         {
@@ -76,12 +79,22 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
         }
     ).dropna(subset=["rater", "value"])
     if missing := len(rows) - len(ratings):
-        notes.append(f"Left out {counted(missing, 'row')} with a missing rating or rater.")
+        notes.append(
+            Message(
+                "Left out {rows} with a missing rating or rater.",
+                code="missing_left_out",
+                severity="note",
+                rows=counted(missing, "row"),
+            )
+        )
     ratings = ratings.join(standardise(ratings["value"], ratings["rater"], "midpoint"))
     if constant := ratings["rater"][ratings["z"].isna()].nunique():
         notes.append(
-            f"The ratings of {counted(constant, 'rater')} never vary, so they have a ridit of .5 and no "
-            f"z-score."
+            Message(
+                "The ratings of {raters} never vary, so they have a ridit of .5 and no z-score.",
+                code="constant_raters",
+                raters=counted(constant, "rater"),
+            )
         )
     used = {"similarity_pair": pair, "similarity_rater": rater}
     return Similarities(ratings.dropna(subset=["first", "second"]), dict(used))

@@ -18,6 +18,7 @@ from analysis.hsp.models import check_references, fit_factorial
 from analysis.hsp.ratings import Ratings, read_ratings
 from analysis.hsp.reading import shown
 from analysis.hsp.wording import by_condition, interval
+from analysis.messages import Message
 from analysis.mixed.effects import effect_of
 from analysis.mixed.means import marginal_means
 from analysis.mixed.syntax import Name
@@ -58,11 +59,22 @@ def report(table: pd.DataFrame, settings: SpatialSettings, context: Context) -> 
     result.tables = {"conditions": _means(sittings, factors), "verbs": _means(sittings, ["verb"])}
     if undefined := int(sittings["correlation"].isna().sum()):
         result.warnings.append(
-            f"No correlation for {counted(undefined, 'sitting')} in which the nonce verb's ratings never "
-            f"vary, or fewer than {FEWEST_PAIRS} pairs have a true similarity."
+            Message(
+                "No correlation for {sittings} in which the nonce verb's ratings never vary, or fewer than "
+                "{fewest_pairs} pairs have a true similarity.",
+                code="undefined_correlations",
+                sittings=counted(undefined, "sitting"),
+                fewest_pairs=FEWEST_PAIRS,
+            )
         )
     if alone := int((result.tables["conditions"]["participants"] < 2).sum()):
-        result.warnings.append(f"No interval for {counted(alone, 'condition')} with only one participant.")
+        result.warnings.append(
+            Message(
+                "No interval for {conditions} with only one participant.",
+                code="no_interval",
+                conditions=counted(alone, "condition"),
+            )
+        )
     findings = _add_model(result, ratings, reference, settings.method, context)
     _add_known_pairs(result, ratings, sittings)
     result.tables |= {"neighbours": _neighbours(novel, factors), "sittings": sittings}
@@ -135,7 +147,12 @@ def _add_known_pairs(result: Result, ratings: Ratings, sittings: pd.DataFrame) -
     """Training should not change how known verbs are rated. If it does, it changed the use of the scale."""
     known, factors = ratings.known, ratings.factors
     if known.empty:
-        result.warnings.append("No known pairs were rated, so there is no check on the use of the scale.")
+        result.warnings.append(
+            Message(
+                "No known pairs were rated, so there is no check on the use of the scale.",
+                code="no_known_pairs",
+            )
+        )
         return
     spread = known.groupby("participation")["rating"].agg(mean="mean", sd="std")
     own = _correlations(known, ["participation"]).join(spread, "participation").drop(columns="pairs")
@@ -144,8 +161,12 @@ def _add_known_pairs(result: Result, ratings: Ratings, sittings: pd.DataFrame) -
     )
     if own["correlation"].isna().all():
         result.warnings.append(
-            f"The check on known pairs is undefined: it takes {FEWEST_PAIRS} pairs with varying ratings, and "
-            "someone else's ratings of them."
+            Message(
+                "The check on known pairs is undefined: it takes {fewest_pairs} pairs with varying ratings, "
+                "and someone else's ratings of them.",
+                code="undefined_known_check",
+                fewest_pairs=FEWEST_PAIRS,
+            )
         )
     if len(own):
         scale = own.groupby(cell_of(own, factors))[["mean", "sd"]].mean()

@@ -64,7 +64,10 @@ class CausalPlanner(Planner):
 
     def _start(self) -> Ids:
         if self.start is None:
-            raise CannotScore("The model has no start token, so a text's first word has no probability.")
+            raise CannotScore(
+                "The model has no start token, so a text's first word has no probability.",
+                code="no_start_token",
+            )
         return (self.start,)
 
     def _reads(self, context: Ids, scored: list[Token]) -> list[Read]:

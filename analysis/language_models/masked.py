@@ -53,7 +53,10 @@ class MaskedPlanner(Planner):
     def whole(self, passage: Filled) -> Plan:
         if (count := len(passage.choice)) > MAX_SCORED_TOKENS:
             raise CannotScore(
-                f"The text has {count:,} tokens, and a masked model's limit is {MAX_SCORED_TOKENS:,}."
+                "The text has {count:,} tokens, and a masked model's limit is {max_scored_tokens:,}.",
+                code="text_too_long",
+                count=count,
+                max_scored_tokens=MAX_SCORED_TOKENS,
             )
         tokens, reads = passage.tokens, []
         for at in range(len(passage.left), len(tokens)):

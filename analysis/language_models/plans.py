@@ -60,6 +60,6 @@ class Planner(ABC):
 
     def sentence(self, sentence: Sentence) -> Plan:
         if not self.vocabulary.encode(sentence.text.strip()):
-            raise CannotScore("The text is empty.")
+            raise CannotScore("The text is empty.", code="empty_text")
         [passage] = fill(self.vocabulary, f"{sentence.context.strip()} ", [sentence.text], "")
         return self.whole(passage)

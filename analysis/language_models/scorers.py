@@ -54,12 +54,25 @@ def load_scorer(
     settings = settings or ScoringSettings()
     if name in BASELINES:
         if training is None:
-            raise FlorpError(f"The baseline '{name}' is trained on a text of yours. Give it one to train on.")
+            raise FlorpError(
+                "The baseline '{name}' is trained on a text of yours. Give it one to train on.",
+                code="no_training_text",
+                name=name,
+            )
         if settings.revision:
-            raise FlorpError(f"The baseline '{name}' has no revisions. Leave 'revision' out.")
+            raise FlorpError(
+                "The baseline '{name}' has no revisions. Leave 'revision' out.",
+                code="baseline_revision",
+                name=name,
+            )
         files = saving.trained(name, training.text, training.store, settings, progress)
     elif training is not None:
-        raise FlorpError(f"Only {' and '.join(BASELINES)} are trained on a text. Leave it out for '{name}'.")
+        raise FlorpError(
+            "Only {baselines} are trained on a text. Leave it out for '{name}'.",
+            code="training_text_unused",
+            baselines=" and ".join(BASELINES),
+            name=name,
+        )
     else:
         progress(0, f"Loading {name}")
         files = find_model(name, settings.revision, paths=paths)

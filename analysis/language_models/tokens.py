@@ -72,7 +72,7 @@ def fill(vocabulary: Vocabulary, before: str, choices: Sequence[str], after: str
     Where a token joins one choice to its context, as in `walk___`, that context counts in every choice.
     """
     if not choices or not all(choice.strip() for choice in choices):
-        raise CannotScore("A choice is empty, and so has no probability.")
+        raise CannotScore("A choice is empty, and so has no probability.", code="empty_choice")
     context, space = split_space(before)
     after = after.rstrip()
     texts = [context + space + choice.strip() + after for choice in choices]
@@ -89,7 +89,7 @@ def fill(vocabulary: Vocabulary, before: str, choices: Sequence[str], after: str
         for each, text in zip(encoded, texts, strict=True)
     ]
     if not all(each.choice for each in filled):
-        raise CannotScore("A choice holds nothing that the model can read.")
+        raise CannotScore("A choice holds nothing that the model can read.", code="unreadable_choice")
     return filled
 
 
@@ -103,7 +103,7 @@ def cut_around(passages: list[Filled], room: int) -> list[Filled]:
     """Keep as much on each side of the blank as fits, and the same for every choice."""
     room -= max(len(each.choice) for each in passages)
     if room < 1:
-        raise CannotScore("A choice is longer than the model can read at once.")
+        raise CannotScore("A choice is longer than the model can read at once.", code="choice_too_long")
     had_left, had_right = len(passages[0].left), len(passages[0].right)
     if had_left + had_right <= room:
         return passages

@@ -88,8 +88,9 @@ class Transformer:
                 output = self.model(**inputs, **options)
         except torch.OutOfMemoryError:
             raise FlorpError(
-                "The GPU's memory is too small for this model. Set CUDA_VISIBLE_DEVICES to nothing, "
-                "to use the CPU."
+                "The GPU's memory is too small for this model. Set CUDA_VISIBLE_DEVICES to nothing, to use "
+                "the CPU.",
+                code="gpu_memory",
             ) from None
         return output.logits[0] if narrowed else output.logits[places], output
 

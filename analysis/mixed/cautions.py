@@ -47,8 +47,11 @@ def _some(names: list[str]) -> str:
 def _convergence(fit: Fit) -> Iterator[str]:
     if not fit.converged:
         yield (
-            "The fit did not converge, so do not rely on its estimates or tests. Try fewer random slopes, or "
-            "--simplify true, and look for extreme values."
+            Message(
+                "The fit did not converge, so do not rely on its estimates or tests. Try fewer random "
+                "slopes, or {--simplify:true}, and look for extreme values.",
+                code="not_converged",
+            )
         )
 
 
@@ -60,16 +63,26 @@ def _collinearity(fit: Fit) -> Iterator[str]:
         sources = [model.fixed.names[i] for i in np.flatnonzero(model.aliases[:, dropped].any(axis=1))]
         why = f"can be calculated from {_some(sources)}" if sources else "would be zero in every row"
         yield (
-            f"Some columns are collinear: {_some(names)} {why}, so the model leaves "
-            f"{'it' if len(names) == 1 else 'them'} out, and the other coefficients carry the effect. "
-            "Remove a redundant predictor or, if a combination of levels has no rows, the interaction."
+            Message(
+                "Some columns are collinear: {names} {why}, so the model leaves {which} out, and the other "
+                "coefficients carry the effect. Remove a redundant predictor or, if a combination of levels "
+                "has no rows, the interaction.",
+                code="collinear",
+                names=_some(names),
+                why=why,
+                which="it" if len(names) == 1 else "them",
+            )
         )
     inflation = (whitening(model.fixed.values) ** 2).sum(axis=1) * model.fixed.values.var(axis=0)
     if names := [model.fixed.names[i] for i in np.flatnonzero(inflation > HUGE_INFLATION)]:
         yield (
-            f"Some columns are nearly collinear: the others explain over 99.9% of {_some(names)}, so "
-            "these coefficients are imprecise. Remove a predictor that repeats another, or centre one that "
-            "is in an interaction or a power: scale(x)."
+            Message(
+                "Some columns are nearly collinear: the others explain over 99.9% of {names}, so these "
+                "coefficients are imprecise. Remove a predictor that repeats another, or centre one that is "
+                "in an interaction or a power: scale(x).",
+                code="nearly_collinear",
+                names=_some(names),
+            )
         )
 
 
@@ -100,17 +113,26 @@ def _identification(fit: Fit) -> Iterator[str]:
     model = fit.model
     if terms := [str(model.formula.random[index]) for index in unidentified_terms(model)]:
         yield (
-            f"The design cannot determine all the variances in {listed(terms)}, so other values would fit "
-            "as well as those shown. Remove a slope whose predictor does not vary within its "
-            "group or has one row for each value, a group with one row a level, one that repeats another, or "
-            "one that is also a fixed factor."
+            Message(
+                "The design cannot determine all the variances in {terms}, so other values would fit as "
+                "well as those shown. Remove a slope whose predictor does not vary within its group or has "
+                "one row for each value, a group with one row a level, one that repeats another, or one "
+                "that is also a fixed factor.",
+                code="unidentified_variances",
+                terms=listed(terms),
+            )
         )
     split = dict.fromkeys(model.formula.double_bar)
     if factors := [str(node) for node in split if isinstance(model.variables.predictor(node), Factor)]:
         yield (
-            f"As in lme4, || does not split a factor: each level of {listed(factors)} gets its own effect, "
-            f"and these stay correlated. For uncorrelated slopes write contrast({factors[0]}) before the ||, "
-            f"with contrast({factors[0]}, 2) and so on for further levels."
+            Message(
+                "As in lme4, || does not split a factor: each level of {factors} gets its own effect, and "
+                "these stay correlated. For uncorrelated slopes write contrast({factor}) before the ||, "
+                "with contrast({factor}, 2) and so on for further levels.",
+                code="double_bar_factor",
+                factors=listed(factors),
+                factor=factors[0],
+            )
         )
 
 
@@ -165,22 +187,35 @@ def _groups(fit: Fit) -> Iterator[str]:
     for name, count in fit.model.group_sizes.items():
         if count < FEW_LEVELS:
             yield (
-                f"The group '{name}' has only {count} levels, too few to estimate a variance well. Consider "
-                "making it a fixed factor."
+                Message(
+                    "The group '{name}' has only {count} levels, too few to estimate a variance well. "
+                    "Consider making it a fixed factor.",
+                    code="small_group",
+                    name=name,
+                    count=count,
+                )
             )
 
 
 def _family(fit: Fit) -> Iterator[str]:
     model, response = fit.model, fit.response
     if model.family == "gaussian" and len(np.unique(response.y)) == 2:
-        yield "The response has only two values, which a gaussian model suits badly. Try --family binomial."
+        yield Message(
+            "The response has only two values, which a gaussian model suits badly. Try {--family:binomial}.",
+            code="binary_as_gaussian",
+        )
     if model.family == "poisson" or (isinstance(response, Binomial) and response.trials.max() > 1):
         mean, variance = response.moments(fit.predictor, fit.thresholds)
         freedom = model.rows - fit.parameter_count
         dispersion = ((response.y - mean) ** 2 / np.maximum(variance, 1e-12)).sum() / max(freedom, 1)
         if freedom > 0 and dispersion > 1.2 + 3 * np.sqrt(2 / freedom):
             yield (
-                f"The counts vary {dispersion:.1f} times as much as the {model.family} family allows, so the "
-                "standard errors are too small. Number the rows in a column, and add a random intercept by "
-                "it."
+                Message(
+                    "The counts vary {dispersion:.1f} times as much as the {family} family allows, so the "
+                    "standard errors are too small. Number the rows in a column, and add a random intercept "
+                    "by it.",
+                    code="overdispersed",
+                    dispersion=dispersion,
+                    family=model.family,
+                )
             )

@@ -80,8 +80,11 @@ class _Part:
         self.rest = rest = len(members) - lead
         if rest > MAX_DENSE:
             raise FlorpError(
-                f"The groups other than the largest have {rest:,} crossed random effects, and the limit is "
-                f"{MAX_DENSE:,}. Use fewer random slopes or fewer levels."
+                "The groups other than the largest have {rest:,} crossed random effects, and the limit is "
+                "{max_dense:,}. Use fewer random slopes or fewer levels.",
+                code="too_many_crossed_effects",
+                rest=rest,
+                max_dense=MAX_DENSE,
             )
         in_d, in_c = columns < lead, rows >= lead
         in_b = ~in_d & ~in_c

@@ -56,24 +56,35 @@ def compare(
     """Fit both models, or refuse with the reason why their likelihoods cannot be compared."""
     if not first.variables.table.index.equals(second.variables.table.index):
         raise FlorpError(
-            "The models cannot be compared, because missing values leave them different rows "
-            f"({first.rows:,} and {second.rows:,}). Remove the rows that either model cannot use."
+            "The models cannot be compared, because missing values leave them different rows ({rows:,} and "
+            "{other_rows:,}). Remove the rows that either model cannot use.",
+            code="different_rows",
+            rows=first.rows,
+            other_rows=second.rows,
         )
     kinds = [(model.family, model.response.link, model.formula.response) for model in (first, second)]
     if kinds[0] != kinds[1]:
-        raise FlorpError("The models cannot be compared, because their responses differ. Use the same one.")
+        raise FlorpError(
+            "The models cannot be compared, because their responses differ. Use the same one.",
+            code="different_responses",
+        )
     smaller, larger = sorted((first, second), key=lambda model: len(model.kept) + model.structure.count)
     if not _nested(smaller, larger):
         raise FlorpError(
             "The models cannot be compared by a likelihood-ratio test, because neither is a special case of "
-            "the other. Make one by removing terms from the other, or fit each alone and compare their AIC."
+            "the other. Make one by removing terms from the other, or fit each alone and compare their AIC.",
+            code="not_nested",
         )
     if len(smaller.kept) + smaller.structure.count == len(larger.kept) + larger.structure.count:
-        raise FlorpError("The two formulas give the same model, so there is nothing to test. Remove a term.")
+        raise FlorpError(
+            "The two formulas give the same model, so there is nothing to test. Remove a term.",
+            code="same_model",
+        )
     if reml and first.family == "gaussian" and not same_fixed_effects(first, second):
         raise FlorpError(
             "REML fits with different fixed effects cannot be compared, because their likelihoods are of "
-            "different data. Use --reml false."
+            "different data. Use {--reml:false}.",
+            code="reml_comparison",
         )
     return Comparison(*(estimate(model, reml=reml, tick=tick) for model in (smaller, larger)))
 

@@ -65,7 +65,10 @@ def estimate(
     else:
         objective = GaussianObjective(model.structure, x, model.response.y - model.offset, reml)
         if np.abs(objective.data[:, -1]).max() <= 1e-11 * np.abs(model.response.y).max():
-            raise FlorpError("The predictors give the response exactly. Remove the one that is a copy of it.")
+            raise FlorpError(
+                "The predictors give the response exactly. Remove the one that is a copy of it.",
+                code="exact_fit",
+            )
     start = objective.start()
     if theta is not None:
         start[: len(theta)] = model.structure.restart(theta)
@@ -84,7 +87,8 @@ def _minimise(objective: Objective, start: np.ndarray, exact: bool, tick: Callab
     except np.linalg.LinAlgError:
         raise FlorpError(
             "The model could not be fitted, because its likelihood has no finite maximum within reach. Look "
-            "for a response that the groups or predictors fix exactly, or for extreme values or offsets."
+            "for a response that the groups or predictors fix exactly, or for extreme values or offsets.",
+            code="no_maximum",
         ) from None
 
 

@@ -79,7 +79,10 @@ class Formula:
 def parse_formula(text: str) -> Formula:
     tree = parse_expression(text)
     if not isinstance(tree, Call) or tree.head != "~":
-        raise FlorpError("The formula needs a response, a ~ and predictors: y ~ x + (1 | participant).")
+        raise FlorpError(
+            "The formula needs a response, a ~ and predictors: y ~ x + (1 | participant).",
+            code="formula_without_tilde",
+        )
     fixed: list[tuple[str, Node]] = []
     offsets: list[Node] = []
     random: list[RandomTerm] = []
@@ -97,9 +100,18 @@ def parse_formula(text: str) -> Formula:
                 fixed.append((sign, part))
     for term in random:
         if not term.effects.intercept and not term.effects.terms:
-            raise FlorpError(f"The random term {term} is empty. For an intercept, write (1 | {term.name}).")
+            raise FlorpError(
+                "The random term {term} is empty. For an intercept, write (1 | {name}).",
+                code="empty_random_term",
+                term=term,
+                name=term.name,
+            )
         if random.count(term) > 1:
-            raise FlorpError(f"The formula has the random term {term} twice. Remove one.")
+            raise FlorpError(
+                "The formula has the random term {term} twice. Remove one.",
+                code="random_term_twice",
+                term=term,
+            )
     return Formula(tree.args[0], _terms(_sum(fixed)), tuple(offsets), tuple(random), tuple(double_bar))
 
 
@@ -139,8 +151,10 @@ def _groups(node: Node) -> list[Term]:
             outer = _groups(left)
             return [inner + outer[0] for inner in _groups(right)] + outer
     raise FlorpError(
-        f"'{node}' cannot be a group. After a | write a column, a:b for their combinations, or a/b for b "
-        "within a. Give crossed groups a term each: (1 | a) + (1 | b)."
+        "'{node}' cannot be a group. After a | write a column, a:b for their combinations, or a/b for b "
+        "within a. Give crossed groups a term each: (1 | a) + (1 | b).",
+        code="bad_group",
+        node=node,
     )
 
 
@@ -178,11 +192,17 @@ class _Expansion:
                 return _combine(operator, self.expand(left, adding), self.expand(right, adding))
             case Call("|" | "||" | "offset"):
                 raise FlorpError(
-                    f"'{node}' is out of place. Add each offset, and each random term in its own brackets, "
-                    "with a plus: y ~ x + (1 | participant)."
+                    "'{node}' is out of place. Add each offset, and each random term in its own brackets, "
+                    "with a plus: y ~ x + (1 | participant).",
+                    code="misplaced_term",
+                    node=node,
                 )
             case Number() | Call("~" | "^"):
-                raise FlorpError(f"'{node}' is not a term. Put arithmetic inside I(), as in I(x^2).")
+                raise FlorpError(
+                    "'{node}' is not a term. Put arithmetic inside I(), as in I(x^2).",
+                    code="not_a_term",
+                    node=node,
+                )
         self.variables[node] = None
         return [frozenset([node])]
 
@@ -203,5 +223,9 @@ def _combine(
 def _distinct(terms: Iterable[frozenset[Node]]) -> list[frozenset[Node]]:
     distinct = list(dict.fromkeys(terms))
     if len(distinct) > MAX_TERMS:
-        raise FlorpError(f"The formula expands to more than {MAX_TERMS} terms. Use fewer interactions.")
+        raise FlorpError(
+            "The formula expands to more than {max_terms} terms. Use fewer interactions.",
+            code="targets_only",
+            max_terms=MAX_TERMS,
+        )
     return distinct

@@ -49,8 +49,11 @@ def model_matrix(
         width = len(names) + math.prod(len(suffixes) for *_, suffixes in parts)
         if width > MAX_COLUMNS * (4 if every_level else 1) or width * rows > MAX_CELLS:
             raise FlorpError(
-                f"'{terms}' needs over {min(MAX_COLUMNS, MAX_CELLS // rows):,} columns, the most for a table "
-                "of this length. Use fewer interactions, or make a factor with many levels a group."
+                "'{terms}' needs over {max_columns:,} columns, the most for a table of this length. Use "
+                "fewer interactions, or make a factor with many levels a group.",
+                code="too_many_columns",
+                terms=terms,
+                max_columns=min(MAX_COLUMNS, MAX_CELLS // rows),
             )
         block, labels = np.ones((rows, 1)), [""]
         for variable, columns, suffixes in parts:

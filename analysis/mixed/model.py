@@ -12,6 +12,7 @@ import pandas as pd
 
 from analysis.columns import as_labels, lookalikes
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.mixed.families import Response
 from analysis.mixed.formula import Formula, RandomTerm, Terms
 from analysis.mixed.matrices import Matrix, independent_columns, model_matrix, regress
@@ -75,22 +76,35 @@ def build_model(
     link = choose_link(family, link)
     check_functions(formula.response, *formula.predictors, *formula.offsets)
     if table.empty:
-        raise FlorpError("The table has no rows to fit a model to.")
+        raise FlorpError("The table has no rows to fit a model to.", code="no_rows")
     variables = Variables(table, formula.columns, coding or Coding(), _as_labels(formula), order)
     rows = len(variables.table)
     for name in names_in(*(node for term in formula.random for node in term.group)):
         variables.notes += lookalikes(as_labels(variables.table[name].drop_duplicates()))
     response, categories = read_response(formula.response, variables, family, link, order)
     if formula.response in formula.predictors:
-        raise FlorpError(f"{formula.response} is on both sides of the formula. Remove it from the right.")
+        raise FlorpError(
+            "{response} is on both sides of the formula. Remove it from the right.",
+            code="response_as_predictor",
+            response=formula.response,
+        )
     if family == "ordinal" and not formula.fixed.intercept:
-        variables.notes.append("An ordinal model's thresholds are its intercepts, so 0 + changes nothing.")
+        variables.notes.append(
+            Message(
+                "An ordinal model's thresholds are its intercepts, so 0 + changes nothing.",
+                code="ordinal_intercept",
+            )
+        )
         formula = replace(formula, fixed=Terms(True, formula.fixed.terms))
     values = {node: variables.predictor(node) for node in formula.fixed.variables}
     columns = model_matrix(formula.fixed, values, rows)
     kept = independent_columns(columns.values)
     if len(kept) >= rows and family == "gaussian":
-        raise FlorpError(f"The model has as many coefficients as rows ({rows:,}). Use fewer predictors.")
+        raise FlorpError(
+            "The model has as many coefficients as rows ({rows:,}). Use fewer predictors.",
+            code="saturated_model",
+            rows=rows,
+        )
     offset = sum((variables.numbers(node) for node in formula.offsets), np.zeros(rows))
     effects, structure = _random_part(formula.random, variables, family)
     fixed = columns.select(kept)
@@ -124,22 +138,34 @@ def _random_part(terms: Sequence[RandomTerm], variables: Variables, family: str)
         group = factors[term.name]
         if len(group.levels) == 1:
             raise FlorpError(
-                f"The group '{term.name}' has only one level ('{group.levels[0]}') in the rows used, so it "
-                f"has no variance to estimate. Remove {term} from the formula, or include more of its levels."
+                "The group '{name}' has only one level ('{level}') in the rows used, so it has no variance "
+                "to estimate. Remove {term} from the formula, or include more of its levels.",
+                code="group_with_one_level",
+                name=term.name,
+                level=group.levels[0],
+                term=term,
             )
         values = {node: variables.predictor(node) for node in term.effects.variables}
         matrix = model_matrix(term.effects, values, rows)
         if family == "gaussian" and len(group.levels) * len(matrix.names) >= rows:
             advice = "Remove the term" if len(matrix.names) == 1 else "Remove its highest slope, or use ||"
             raise FlorpError(
-                f"{term} has {len(group.levels) * len(matrix.names):,} random effects for {rows:,} rows, so "
-                f"they cannot be told apart from the residual. {advice}."
+                "{term} has {count:,} random effects for {rows:,} rows, so they cannot be told apart from "
+                "the residual. {advice}.",
+                code="too_many_random_effects",
+                term=term,
+                count=len(group.levels) * len(matrix.names),
+                rows=rows,
+                advice=advice,
             )
         effects.append(Effects(term.name, group.levels, group.codes, matrix.names, matrix.values))
         if sum(len(each.names) * (len(each.names) + 1) // 2 for each in effects) > MAX_THETA:
             raise FlorpError(
-                f"With {term} the model has over {MAX_THETA} variances and correlations, which is the limit. "
-                "Use fewer random slopes, or || for no correlations."
+                "With {term} the model has over {max_theta} variances and correlations, which is the limit. "
+                "Use fewer random slopes, or || for no correlations.",
+                code="too_many_variances",
+                term=term,
+                max_theta=MAX_THETA,
             )
     return RandomPart(effects, Structure(effects, rows))
 

@@ -34,5 +34,6 @@ def outcome_of(scale: Scale, rows: pd.DataFrame | None = None) -> Outcome:
             return Outcome("option", "binomial", options[::-1])
     raise FlorpError(
         "This task's responses are unordered, with more than two values and no right answer, so no model "
-        "follows from its design. Give --formula and --family for a column of numbers or of two values."
+        "follows from its design. Give {--formula} and {--family} for a column of numbers or of two values.",
+        code="no_default_model",
     )

@@ -10,6 +10,7 @@ from analysis.base import Context
 from analysis.columns import first_present, is_numeric, require
 from analysis.design import Scale
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.default_model import DefaultModel, default_model
 from analysis.mixed.formula import Formula, parse_formula
@@ -45,13 +46,17 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
     derived, default = settings.formula is None, None
     if settings.formula is not None:
         if settings.value or settings.groups:
-            raise FlorpError("The formula names its own columns, so leave out --value and --groups.")
+            raise FlorpError(
+                "The formula names its own columns, so leave out {--value} and {--groups}.",
+                code="formula_and_columns",
+            )
         formula = parse_formula(settings.formula)
         outcome = _choose_rows(rows, formula, settings, context)
     elif not factors and not context.study and not first_present(table, "condition"):
         raise FlorpError(
-            'Give --formula, such as "response ~ a + (1 + a | participant) + (1 | item)", and --family. Or '
-            "name the design's factors, as in --factors a,b, and Florp derives the model from them."
+            'Give {--formula}, such as "response ~ a + (1 + a | participant) + (1 | item)", and {--family}. '
+            "Or name the design's factors, as in {--factors:a,b}, and Florp derives the model from them.",
+            code="no_formula_or_factors",
         )
     else:
         design = choose_design(rows, context, settings)
@@ -66,11 +71,26 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
     family = settings.family or outcome.family
     categorical = family in ("binomial", "ordinal")
     if settings.order and not categorical:
-        raise FlorpError("--order is for a response in categories. Add --family ordinal or binomial.")
+        raise FlorpError(
+            "{--order} is for a response in categories. Add {--family:ordinal} or binomial.",
+            code="order_needs_categories",
+        )
     if unused := [name for name in settings.reference if name not in formula.columns]:
-        rows.notes.append(f"--reference changes nothing for {listed(unused)}, which the model does not use.")
+        rows.notes.append(
+            Message(
+                "{--reference} changes nothing for {unused}, which the model does not use.",
+                code="unused_reference",
+                unused=listed(unused),
+            )
+        )
     if settings.reml and family != "gaussian":
-        rows.notes.append(f"REML is for gaussian models, so this {family} one has maximum likelihood.")
+        rows.notes.append(
+            Message(
+                "REML is for gaussian models, so this {family} one has maximum likelihood.",
+                code="reml_ignored",
+                family=family,
+            )
+        )
     return Plan(
         rows=rows,
         formula=formula,
@@ -96,8 +116,12 @@ def _choose_rows(rows: Rows, formula: Formula, settings: MixedSettings, context:
     for name in dict.fromkeys(name for design in designs for name in design.factors):
         if Name(name) in formula.predictors and name not in declared and is_numeric(rows.table[name]):
             rows.notes.append(
-                f"The levels of '{name}' are numbers, so the formula fits a straight line through them. To "
-                f"treat them as categories, as the design does, give --factors {name}."
+                Message(
+                    "The levels of '{name}' are numbers, so the formula fits a straight line through them. "
+                    "To treat them as categories, as the design does, give {--factors:{name}}.",
+                    code="factor_as_number",
+                    name=name,
+                )
             )
     scales = {design.scale for design in designs}
     if column == "correct":

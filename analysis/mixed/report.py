@@ -183,15 +183,22 @@ def _compare(result: Result, plan: Plan, fit: Fit, settings: MixedSettings, cont
         # These settings must give this result again, and with REML named the comparison is refused.
         result.settings["reml"] = None
         result.warnings.append(
-            "The models differ in their fixed effects, so both were refitted by maximum likelihood for the "
-            "likelihood-ratio test."
+            Message(
+                "The models differ in their fixed effects, so both were refitted by maximum likelihood for "
+                "the likelihood-ratio test.",
+                code="refitted_by_ml",
+            )
         )
     if np.isnan(comparison.p):
         result.warnings.append(_unsound("the two formulas"))
     if comparison.tests_variances and not settings.bootstrap:
         result.warnings.append(
-            "The models differ in their random effects. A variance of zero lies on a boundary, where the "
-            "chi-square p value is too large, often about double. --bootstrap 1000 gives a better one."
+            Message(
+                "The models differ in their random effects. A variance of zero lies on a boundary, where "
+                "the chi-square p value is too large, often about double. {--bootstrap:1000} gives a better "
+                "one.",
+                code="boundary_test",
+            )
         )
     return comparison
 
@@ -213,8 +220,20 @@ def _resample(
         fewest = min(fewest, fitted)
     if fewest < count:
         result.warnings.append(
-            f"Up to {count - fewest:,} of the {count:,} resamples gave no estimate, through separation, an "
-            "unused rating or a failed fit, and are left out. If they are many, the intervals are too narrow."
+            Message(
+                "Up to {count:,} of the {total:,} resamples gave no estimate, through separation, an "
+                "unused rating or a failed fit, and are left out. If they are many, the intervals are too "
+                "narrow.",
+                code="failed_resamples",
+                count=count - fewest,
+                total=count,
+            )
         )
     if count * (1 - settings.confidence) < 10:
-        result.warnings.append(f"With {count:,} resamples the intervals' ends are rough. Use 1,000 or more.")
+        result.warnings.append(
+            Message(
+                "With {count:,} resamples the intervals' ends are rough. Use 1,000 or more.",
+                code="few_resamples",
+                count=count,
+            )
+        )

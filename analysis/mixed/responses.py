@@ -10,6 +10,7 @@ import pandas as pd
 
 from analysis.columns import as_labels, as_ranks, lookalikes, unknown_order
 from analysis.errors import FlorpError, suggestion
+from analysis.messages import Message
 from analysis.mixed.families import LINKS, Binomial, Gaussian, Ordinal, Poisson, Response
 from analysis.mixed.syntax import Call, Name, Node
 from analysis.mixed.variables import Factor, Variables, as_factor
@@ -26,9 +27,20 @@ class Reading(NamedTuple):
 
 def choose_link(family: str, link: str | None) -> str:
     if family not in LINKS:
-        raise FlorpError(f"There is no family '{family}'. {suggestion(family, LINKS)}")
+        raise FlorpError(
+            "There is no family '{family}'. {hint}",
+            code="no_such_family",
+            family=family,
+            hint=suggestion(family, LINKS),
+        )
     if link is not None and link not in LINKS[family]:
-        raise FlorpError(f"The {family} family takes the link {' or '.join(LINKS[family])}, not {link}.")
+        raise FlorpError(
+            "The {family} family takes the link {links}, not {link}.",
+            code="wrong_link",
+            family=family,
+            links=" or ".join(LINKS[family]),
+            link=link,
+        )
     return link or LINKS[family][0]
 
 
@@ -51,11 +63,16 @@ def read_response(node: Node, variables: Variables, family: str, link: str, orde
             successes, failures = _counts(left, variables), _counts(right, variables)
             if not successes.any() or not failures.any():
                 raise FlorpError(
-                    f"{node} has only successes or only failures, so there is nothing to explain."
+                    "{node} has only successes or only failures, so there is nothing to explain.",
+                    code="constant_response",
+                    node=node,
                 )
             return Reading(Binomial(link, successes, successes + failures))
         case Call("cbind"):
-            raise FlorpError("cbind(successes, failures) takes two columns, and needs --family binomial.")
+            raise FlorpError(
+                "cbind(successes, failures) takes two columns, and needs {--family:binomial}.",
+                code="cbind_needs_binomial",
+            )
         case Name(name) | Call("factor" | "as.factor" | "ordered" | "as.ordered", (Name(name),)):
             if family == "ordinal":
                 return _ratings(name, variables, link, order)
@@ -77,19 +94,32 @@ def read_response(node: Node, variables: Variables, family: str, link: str, orde
                     column=name,
                 )
     if family == "ordinal":
-        raise FlorpError(f"An ordinal model's response is a column of ratings, and {node} is not a column.")
+        raise FlorpError(
+            "An ordinal model's response is a column of ratings, and {node} is not a column.",
+            code="ordinal_needs_column",
+            node=node,
+        )
     y = variables.numbers(node) if family == "gaussian" else _counts(node, variables)
     if np.ptp(y) == 0:
         raise _constant(str(node), f"{y[0]:g}")
     if family == "binomial":
         if y.max() > 1:
-            raise FlorpError(f"{node} must be 0 or 1. For counts, write cbind(successes, failures).")
+            raise FlorpError(
+                "{node} must be 0 or 1. For counts, write cbind(successes, failures).",
+                code="not_one_or_zero",
+                node=node,
+            )
         return Reading(Binomial(link, y, np.ones(len(y))))
     return Reading(Gaussian(link, y) if family == "gaussian" else Poisson(link, y))
 
 
 def _constant(name: str, value: str) -> FlorpError:
-    return FlorpError(f"The response '{name}' is {value} in every row used, so there is nothing to explain.")
+    return FlorpError(
+        "The response '{name}' is {value} in every row used, so there is nothing to explain.",
+        code="constant_response",
+        name=name,
+        value=value,
+    )
 
 
 def _counts(node: Node, variables: Variables) -> np.ndarray:
@@ -97,8 +127,12 @@ def _counts(node: Node, variables: Variables) -> np.ndarray:
     wrong = (values < 0) | (np.abs(values - values.round()) > 1e-7)
     if wrong.any():
         raise FlorpError(
-            f"{node} must be a count (0, 1, 2, …), but in row {variables.table.index[wrong][0]} it is "
-            f"{values[wrong][0]:g}. Correct it, or choose another family."
+            "{node} must be a count (0, 1, 2, …), but in row {row} it is {value:g}. Correct it, or choose "
+            "another family.",
+            code="not_a_count",
+            node=node,
+            row=variables.table.index[wrong][0],
+            value=values[wrong][0],
         )
     return values.round()
 
@@ -123,15 +157,24 @@ def _outcomes(name: str, variables: Variables, link: str, order: Sequence[str]) 
     factor = _categories(name, variables, order)
     if len(factor.levels) > 2:
         raise FlorpError(
-            f"A binomial response has two values, but '{name}' has {len(factor.levels):,} "
-            f"({', '.join(factor.levels[:5])}{', …' * (len(factor.levels) > 5)}). Write counts or "
-            "proportions as cbind(successes, failures), or use --family ordinal for ratings."
+            "A binomial response has two values, but '{name}' has {count:,} ({levels}{more}). Write counts "
+            "or proportions as cbind(successes, failures), or use {--family:ordinal} for ratings.",
+            code="not_two_values",
+            name=name,
+            count=len(factor.levels),
+            levels=", ".join(factor.levels[:5]),
+            more=", …" * (len(factor.levels) > 5),
         )
     if factor.levels not in (("0", "1"), ("FALSE", "TRUE")) and not order:
         failure, success = factor.levels
         variables.notes.append(
-            f"The model predicts '{success}' rather than '{failure}'. For the reverse, give "
-            f"--order {success},{failure}."
+            Message(
+                "The model predicts '{success}' rather than '{failure}'. For the reverse, give "
+                "{--order:{success},{failure}}.",
+                code="success_level",
+                success=success,
+                failure=failure,
+            )
         )
     return Reading(Binomial(link, factor.codes.astype(float), np.ones(len(factor.codes))), factor.levels)
 
@@ -140,8 +183,12 @@ def _ratings(name: str, variables: Variables, link: str, order: Sequence[str]) -
     factor, dtype = _categories(name, variables, order), variables.table[name].dtype
     if len(factor.levels) > MAX_CATEGORIES:
         raise FlorpError(
-            f"'{name}' has {len(factor.levels):,} different values, and an ordinal model takes "
-            f"{MAX_CATEGORIES} at most. Use --family gaussian."
+            "'{name}' has {count:,} different values, and an ordinal model takes {max_categories} at most. "
+            "Use {--family:gaussian}.",
+            code="too_many_categories",
+            name=name,
+            count=len(factor.levels),
+            max_categories=MAX_CATEGORIES,
         )
     if not order and isinstance(dtype, pd.CategoricalDtype):
         order = as_factor(pd.Series(pd.Categorical(dtype.categories, dtype=dtype))).levels
@@ -154,8 +201,12 @@ def _ratings(name: str, variables: Variables, link: str, order: Sequence[str]) -
     if unused := [level for level in order if level not in factor.levels]:
         unused[5:] = [f"{len(unused) - 5} others"] if len(unused) > 6 else unused[5:]
         variables.notes.append(
-            f"Nobody used the rating {' or '.join(unused)}, so it has no threshold: the thresholds lie "
-            "between the ratings that were used. The effects keep their meaning. If you expected such "
-            "ratings, check how the column is coded."
+            Message(
+                "Nobody used the rating {unused}, so it has no threshold: the thresholds lie between the "
+                "ratings that were used. The effects keep their meaning. If you expected such ratings, "
+                "check how the column is coded.",
+                code="unused_rating",
+                unused=" or ".join(unused),
+            )
         )
     return Reading(Ordinal(link, factor.codes, factor.levels), factor.levels)

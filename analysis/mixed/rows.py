@@ -21,6 +21,7 @@ from analysis.columns import (
 from analysis.design import QuestionDesign, Scale, StudyDesign
 from analysis.errors import FlorpError, suggestion
 from analysis.factors import design_factors
+from analysis.messages import Message
 from analysis.mixed.default_model import GROUPS
 from analysis.mixed.outcomes import Outcome, outcome_of
 from analysis.mixed.variables import as_factor
@@ -52,11 +53,25 @@ class Rows:
         kept = self.cells(column).isin(values)
         if not kept.any():
             hint = suggestion(values[0], filter(None, self.present(column)))
-            raise NothingToAnalyse(f"No judgment has {column}={' or '.join(values)}. {hint}")
+            raise NothingToAnalyse(
+                "No judgment has {column}={values}. {hint}",
+                code="no_such_rows",
+                column=column,
+                values=" or ".join(values),
+                hint=hint,
+            )
         if advice and not kept.all():
             others = listed([value or "empty" for value in self.cells(column)[~kept].unique()])
             self.notes.append(
-                f"Left out {counted(int((~kept).sum()), 'row')} whose {column} is {others}. {advice}"
+                Message(
+                    "Left out {rows} whose {column} is {others}. {advice}",
+                    code="other_rows_left_out",
+                    severity="note",
+                    rows=counted(int((~kept).sum()), "row"),
+                    column=column,
+                    others=others,
+                    advice=advice,
+                )
             )
         self.table, self.filters[column] = self.table[kept], list(values)
 
@@ -82,7 +97,10 @@ def choose_design(rows: Rows, context: Context, settings: MixedSettings | PowerS
     factors, block, question = tuple(dict.fromkeys(settings.factors)), settings.block, settings.question
     if context.study:
         if settings.value or settings.groups:
-            raise FlorpError("--value and --groups are for a table. Use them on the study's export.")
+            raise FlorpError(
+                "{--value} and {--groups} are for a table. Use them on the study's export.",
+                code="columns_for_study",
+            )
         design = _choose_question(context.study, block, question, rows)
         if not rows.table.empty:
             rows.keep("block", [design.block])
@@ -91,7 +109,10 @@ def choose_design(rows: Rows, context: Context, settings: MixedSettings | PowerS
         return Design(design.block, design.scale, factors or design.factors)
     value = settings.value
     if len(settings.groups) not in (0, 2):
-        raise FlorpError("--groups takes two columns, the participants' and then the items': subj,sentence.")
+        raise FlorpError(
+            "{--groups} takes two columns, the participants' and then the items': subj,sentence.",
+            code="two_groups_needed",
+        )
     people, items = settings.groups or (None, None)
     usual_people = [name for name in PERSON_COLUMNS if name not in factors]
     groups = (
@@ -100,7 +121,11 @@ def choose_design(rows: Rows, context: Context, settings: MixedSettings | PowerS
     )
     columns = [*groups, *(factors or ["condition"]), *filter(None, [value])]
     if twice := [name for name in columns if columns.count(name) > 1]:
-        raise FlorpError(f"'{twice[0]}' can be only one of a factor, a group and the value.")
+        raise FlorpError(
+            "'{twice}' can be only one of a factor, a group and the value.",
+            code="column_twice",
+            twice=twice[0],
+        )
     require(rows.table, *columns)
     if block is None and "block" not in context.where and is_judgments(rows.table, context):
         block = _first_block(rows, columns, question)
@@ -163,7 +188,12 @@ def _first_block(rows: Rows, columns: list[str], question: str | None) -> str | 
 
 
 def _other_blocks(chosen: str, others: list[str]) -> str:
-    return f"This is for the block '{chosen}'. For {listed(others)}, give --block."
+    return Message(
+        "This is for the block '{chosen}'. For {others}, give {--block}.",
+        code="other_blocks",
+        chosen=chosen,
+        others=listed(others),
+    )
 
 
 def _choose_question(
@@ -176,11 +206,19 @@ def _choose_question(
         known = [getattr(each, key) for each in choices]
         if wanted is not None and wanted not in known:
             hint = suggestion(wanted, dict.fromkeys(filter(None, known))) if any(known) else "It has none."
-            raise FlorpError(f"The study has no {key} '{wanted}' with target trials. {hint}")
+            raise FlorpError(
+                "The study has no {key} '{wanted}' with target trials. {hint}",
+                code="no_such_part",
+                key=key,
+                wanted=wanted,
+                hint=hint,
+            )
         values = rows.present(key) if wanted is None else [wanted]
         choices = [each for each in choices if getattr(each, key) in values] or choices
     if not choices:
-        raise FlorpError("The study has no block with target trials, so there is nothing to model.")
+        raise FlorpError(
+            "The study has no block with target trials, so there is nothing to model.", code="no_targets"
+        )
     chosen = min(choices, key=lambda each: (bool(each.question), not each.factors))
     if others := [each.block for each in choices if each.block != chosen.block and not each.question]:
         rows.notes.append(_other_blocks(chosen.block, others))
@@ -203,23 +241,39 @@ def keep_for_formula(
         rows.keep("question", [question])
     if has_kinds(rows.table) and "kind" not in context.where and len(kinds := rows.present("kind")) > 1:
         wanted = ["target", "filler"] if "kind" in columns or "target" not in kinds else ["target"]
-        rows.keep("kind", wanted, "To choose other kinds, give --where kind=….")
+        rows.keep(
+            "kind", wanted, Message("To choose other kinds, give {--where:kind=…}.", code="other_kinds")
+        )
     if not judgments:
         return
     if "question" not in {*context.where, *columns} and len(questions := rows.present("question")) > 1:
         if "" not in questions:
             raise FlorpError(
-                f"These rows answer several questions. Give --question. {suggestion('', questions)}"
+                "These rows answer several questions. Give {--question}. {hint}",
+                code="which_question",
+                hint=suggestion("", questions),
             )
-        rows.keep("question", [""], "To model a follow-up question, give --question.")
+        rows.keep(
+            "question",
+            [""],
+            Message("To model a follow-up question, give {--question}.", code="other_questions"),
+        )
     usable = Rows(rows.table.dropna(subset=[column for column in columns if column in rows.table]))
     if (blocks := usable.present("block")) and len(blocks) < len(rows.present("block")):
         rows.keep("block", blocks, "The formula's columns are empty there.")
     if len(blocks) > 1 and "block" not in {*context.where, *columns}:
         if "response" in columns and len({each.scale for each in designs_of(rows, context)}) > 1:
-            raise FlorpError(f"The blocks {listed(blocks)} have different scales. Choose one with --block.")
+            raise FlorpError(
+                "The blocks {blocks} have different scales. Choose one with {--block}.",
+                code="different_scales",
+                blocks=listed(blocks),
+            )
         rows.notes.append(
-            f"The model pools the blocks {listed(blocks)}. Choose one with --block, or make block a term."
+            Message(
+                "The model pools the blocks {blocks}. Choose one with {--block}, or make block a term.",
+                code="pooled_blocks",
+                blocks=listed(blocks),
+            )
         )
 
 

@@ -85,7 +85,10 @@ class Structure:
             self._add(np.zeros(rows, dtype=int), 1, np.ones((rows, 1)), np.zeros((1, 1)))
         self.places = [places[index] for index in range(len(terms))]
         if rows * sum(group.width for group in self.groups) ** 2 > 2 * MAX_CELLS:
-            raise FlorpError("The model has too many random slopes for a table of this length. Use fewer.")
+            raise FlorpError(
+                "The model has too many random slopes for a table of this length. Use fewer.",
+                code="too_many_slopes",
+            )
         columns = [g.span.start + g.codes[:, None] * g.width + np.arange(g.width) for g in self.groups]
         self.z = _by_rows([group.values for group in self.groups], columns, self.size)
         self.zt = self.z.T

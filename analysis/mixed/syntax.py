@@ -82,7 +82,11 @@ def names_in(*nodes: Node) -> list[str]:
 
 def parse_expression(text: str) -> Node:
     if len(text) > MAX_LENGTH:
-        raise FlorpError(f"A formula may have {MAX_LENGTH:,} characters at most. Shorten it.")
+        raise FlorpError(
+            "A formula may have {max_length:,} characters at most. Shorten it.",
+            code="formula_too_long",
+            max_length=MAX_LENGTH,
+        )
     parser = _Parser(text.strip())
     node = parser.expression(0, 0)
     parser.expect("")
@@ -108,11 +112,14 @@ class _Parser:
         rest = self.text[self.start :].strip()
         if not rest:
             return FlorpError(
-                "The formula ends too soon. Look for an open bracket or a sign left at the end."
+                "The formula ends too soon. Look for an open bracket or a sign left at the end.",
+                code="formula_cut_short",
             )
         return FlorpError(
-            f"The formula cannot be read from '{rest[:40]}'. Write it like y ~ x + (1 + x | participant), "
-            "with backticks around a column name that has spaces or signs: `reading time`."
+            "The formula cannot be read from '{rest}'. Write it like y ~ x + (1 + x | participant), with "
+            "backticks around a column name that has spaces or signs: `reading time`.",
+            code="unreadable_formula",
+            rest=rest[:40],
         )
 
     def accept(self, symbol: str) -> bool:
@@ -135,7 +142,11 @@ class _Parser:
 
     def operand(self, depth: int) -> Node:
         if depth > MAX_DEPTH:
-            raise FlorpError(f"The formula is more than {MAX_DEPTH} terms or brackets deep. Shorten it.")
+            raise FlorpError(
+                "The formula is more than {max_depth} terms or brackets deep. Shorten it.",
+                code="formula_too_deep",
+                max_depth=MAX_DEPTH,
+            )
         kind, token = self.kind, self.token
         if kind == "symbol" and token not in ("(", "-", "+"):
             raise self.fault()

@@ -19,6 +19,7 @@ from analysis.columns import (
     require,
 )
 from analysis.errors import FlorpError, suggestion
+from analysis.messages import Message
 from analysis.mixed.syntax import BINDING, Call, Name, Node, Number, names_in, walk
 
 MAX_LEVELS = 500
@@ -124,11 +125,22 @@ class Variables:
         if not self.complete.all():
             counts = ", ".join(f"{name} in {gaps.sum():,}" for name, gaps in missing.items() if gaps.any())
             if self.table.empty:
-                raise FlorpError(f"Every row has a missing value ({counts}). Leave out the empty columns.")
+                raise FlorpError(
+                    "Every row has a missing value ({counts}). Leave out the empty columns.",
+                    code="all_rows_missing",
+                    counts=counts,
+                )
             self.notes.append(
-                f"Left out {len(table) - len(self.table):,} of {len(table):,} rows for missing values "
-                f"({counts}). The model assumes that being missing is unrelated to the response; if it is "
-                "not, or many rows are lost, fill the cells in or leave that column out."
+                Message(
+                    "Left out {count:,} of {total:,} rows for missing values ({counts}). The model "
+                    "assumes that being missing is unrelated to the response; if it is not, or many rows "
+                    "are lost, fill the cells in or leave that column out.",
+                    code="missing_left_out",
+                    severity="note",
+                    count=len(table) - len(self.table),
+                    total=len(table),
+                    counts=counts,
+                )
             )
 
     def _inspect(self, column: pd.Series, is_label: bool, order: Collection[str]) -> np.ndarray:
@@ -169,8 +181,12 @@ class Variables:
             row = self.table.iloc[int(np.argmin(np.isfinite(values)))]
             cells = ", ".join(f"{name} is {row[name]}" for name in names_in(node))
             raise FlorpError(
-                f"{node} is undefined in row {row.name} ({cells}). Correct or remove such rows, or use "
-                "another transformation."
+                "{node} is undefined in row {name} ({cells}). Correct or remove such rows, or use another "
+                "transformation.",
+                code="undefined_value",
+                node=node,
+                name=row.name,
+                cells=cells,
             )
         return result
 
@@ -218,18 +234,32 @@ class Variables:
         levels, sum_coded = list(factor.levels), self.coding.contrasts == "sum"
         if len(levels) == 1:
             raise FlorpError(
-                f"'{name}' is '{levels[0]}' in every row used, so it can have no effect. Remove it from the "
-                "formula, or include rows with its other levels."
+                "'{name}' is '{level}' in every row used, so it can have no effect. Remove it from the "
+                "formula, or include rows with its other levels.",
+                code="one_level",
+                name=name,
+                level=levels[0],
             )
         if len(levels) > MAX_LEVELS:
             raise FlorpError(
-                f"'{name}' has {len(levels):,} levels, and a predictor may have {MAX_LEVELS}. Make it a "
-                f"group instead: (1 | {Name(name)})."
+                "'{name}' has {count:,} levels, and a predictor may have {max_levels}. Make it a group "
+                "instead: (1 | {Name}).",
+                code="too_many_levels",
+                name=name,
+                count=len(levels),
+                max_levels=MAX_LEVELS,
+                Name=Name(name),
             )
         self.notes += lookalikes(pd.Series(levels, name=name))
         if (reference := self.coding.reference.get(name)) is not None:
             if reference not in levels:
-                raise FlorpError(f"'{name}' has no level '{reference}'. {suggestion(reference, levels)}")
+                raise FlorpError(
+                    "'{name}' has no level '{reference}'. {hint}",
+                    code="no_such_level",
+                    name=name,
+                    reference=reference,
+                    hint=suggestion(reference, levels),
+                )
             levels.remove(reference)
             levels.insert(len(levels) if sum_coded else 0, reference)
         codes = pd.Index(levels).get_indexer(factor.levels)[factor.codes]
@@ -283,7 +313,11 @@ class Variables:
 
     def _polynomials(self, node: Node, values: np.ndarray, degree: float) -> np.ndarray:
         if degree not in range(1, min(len(np.unique(values[:-1])), 11)):
-            raise FlorpError(f"The degree in {node} must be from 1 to 10, and below the number of values.")
+            raise FlorpError(
+                "The degree in {node} must be from 1 to 10, and below the number of values.",
+                code="bad_degree",
+                node=node,
+            )
         powers = np.vander((values - values.mean()) / values.std(), int(degree) + 1, increasing=True)
         root = np.linalg.qr(powers[:-1], mode="r")
         columns = (powers @ np.linalg.inv(root) * np.sign(np.diag(root)))[:, 1:]
@@ -301,9 +335,17 @@ def check_functions(*nodes: Node) -> None:
 def _misuse(node: Node) -> FlorpError:
     head = node.head if isinstance(node, Call) else ""
     if head in USAGE and "factor" not in head:
-        return FlorpError(f"'{node}' cannot be calculated. Write {USAGE[head]}.")
+        return FlorpError(
+            "'{node}' cannot be calculated. Write {usage}.",
+            code="misused_function",
+            node=node,
+            usage=USAGE[head],
+        )
     return FlorpError(
-        f"'{node}' cannot be calculated. A formula may use + - * / ^ inside I(), and these functions: "
-        f"{', '.join(sorted(USAGE))}. For a factor's coding, give --contrasts or --reference. For "
-        "anything else, add a column to the table."
+        "'{node}' cannot be calculated. A formula may use + - * / ^ inside I(), and these functions: "
+        "{usage}. For a factor's coding, give {--contrasts} or {--reference}. For anything else, add a "
+        "column to the table.",
+        code="unknown_function",
+        node=node,
+        usage=", ".join(sorted(USAGE)),
     )

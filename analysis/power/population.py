@@ -93,21 +93,33 @@ def _slope_columns(layout: Layout, term: Slope) -> np.ndarray:
 
 def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
     if settings.effects and settings.means:
-        raise FlorpError("Give either --effects or --means, not both.")
+        raise FlorpError("Give either {--effects} or {--means}, not both.", code="effects_and_means")
     labels = ["/".join(cell) for cell in layout.cells.to_numpy()]
     means = np.zeros(len(labels))
     for label, mean in settings.means.items():
         if label not in labels:
-            raise FlorpError(f"The design has no condition '{label}'. {suggestion(label, labels)}")
+            raise FlorpError(
+                "The design has no condition '{label}'. {hint}",
+                code="no_such_condition",
+                label=label,
+                hint=suggestion(label, labels),
+            )
         means[labels.index(label)] = mean
     seen = set()
     for key, size in settings.effects.items():
         term = frozenset([key] if key in layout.levels else map(str.strip, key.replace("*", ":").split(":")))
         if not term <= set(layout.levels):
             known = map(":".join, all_terms(list(layout.levels)))
-            raise FlorpError(f"The design has no term '{key}'. {suggestion(key, known)}")
+            raise FlorpError(
+                "The design has no term '{key}'. {hint}",
+                code="no_such_term",
+                key=key,
+                hint=suggestion(key, known),
+            )
         if term in seen:
-            raise FlorpError(f"--effects gives the term '{key}' twice. Keep one.")
+            raise FlorpError(
+                "{--effects} gives the term '{key}' twice. Keep one.", code="term_twice", key=key
+            )
         seen.add(term)
         parts = (
             np.linspace(-0.5, 0.5, len(levels)) if name in term else np.ones(len(levels))

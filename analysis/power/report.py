@@ -13,6 +13,7 @@ from scipy import special
 
 from analysis.base import Context
 from analysis.errors import FlorpError
+from analysis.messages import Message, joined, setting
 from analysis.mixed.default_model import DefaultModel, all_terms, default_model
 from analysis.mixed.repeats import repeat
 from analysis.mixed.simplify import written
@@ -23,7 +24,6 @@ from analysis.power.population import Population, stated
 from analysis.power.presentation import curve, paragraph
 from analysis.power.simulation import Experiment, Replication, replicate
 from analysis.power.source import Source, read_source
-from analysis.prose import listed
 from analysis.results import Result
 
 MAX_ROWS = 500_000
@@ -39,11 +39,16 @@ def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Re
     source = read_source(table, settings, context, piloted)
     layout, family = source.layout, settings.family or source.outcome.family
     if not layout.levels:
-        raise FlorpError("The design has no factors, so no effect to detect. Name them with --factors.")
+        raise FlorpError(
+            "The design has no factors, so no effect to detect. Name them with {--factors}.",
+            code="no_factors",
+        )
     if (piloted and source.pilot.table.empty) or not (piloted or is_stated):
         example = ":".join(layout.levels)
         raise FlorpError(
-            f"Power needs pilot judgments, or an effect stated in residual SDs: --effects {example}=0.5."
+            "Power needs pilot judgments, or an effect stated in residual SDs: {--effects:{example}=0.5}.",
+            code="no_effect_stated",
+            example=example,
         )
     participants = sorted(set(settings.participants)) or _usual_sizes(source)
     items = sorted(set(settings.items)) or [layout.item_count]
@@ -108,13 +113,24 @@ def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Re
 def _unused(table: pd.DataFrame, settings: PowerSettings, family: str, piloted: bool) -> Iterator[str]:
     """What was given, and plays no part in the simulations."""
     changed = settings.model_dump(exclude_defaults=True)
-    flags = [f"--{name.replace('_', '-')}" for name in STATED_ONLY if name in changed]
+    flags = [setting(name) for name in STATED_ONLY if name in changed]
     if piloted and flags:
-        yield f"The pilot's estimates take the place of {listed(flags)}. To state them, give --pilot false."
+        yield Message(
+            "The pilot's estimates take the place of {flags}. To state them, give {--pilot:false}.",
+            code="settings_unused",
+            flags=joined(flags, ", "),
+        )
     elif "baseline" in changed and family != "binomial":
-        yield f"--baseline is for a binomial model, and changes nothing in this {family} one."
+        yield Message(
+            "{--baseline} is for a binomial model, and changes nothing in this {family} one.",
+            code="baseline_unused",
+            family=family,
+        )
     if not piloted and settings.pilot is None and len(table):
-        yield "The variances are the stated ones. To take them from the judgments so far, give --pilot true."
+        yield Message(
+            "The variances are the stated ones. To take them from the judgments so far, give {--pilot:true}.",
+            code="pilot_unused",
+        )
 
 
 def _usual_sizes(source: Source) -> list[int]:
@@ -125,15 +141,26 @@ def _usual_sizes(source: Source) -> list[int]:
 
 def _check_sizes(layout: Layout, sizes: list[tuple[int, int]], simulations: int) -> None:
     if (rows := layout.rows(*sizes[-1])) > MAX_ROWS:
-        raise FlorpError(f"The largest experiment has {rows:,} judgments, and the limit is {MAX_ROWS:,}.")
+        raise FlorpError(
+            "The largest experiment has {rows:,} judgments, and the limit is {max_rows:,}.",
+            code="too_many_rows",
+            rows=rows,
+            max_rows=MAX_ROWS,
+        )
     if (total := len(sizes) * simulations) > MAX_SIMULATIONS:
         raise FlorpError(
-            f"That is {total:,} simulations, and the limit is {MAX_SIMULATIONS:,}. Ask for fewer."
+            "That is {total:,} simulations, and the limit is {max_simulations:,}. Ask for fewer.",
+            code="too_many_simulations",
+            total=total,
+            max_simulations=MAX_SIMULATIONS,
         )
     smallest = layout.assign(*sizes[0])
     if smallest["cell"].nunique() < layout.trials["cell"].nunique() or len(smallest) <= 2 * len(layout.cells):
         raise FlorpError(
-            f"{sizes[0][0]} participants and {sizes[0][1]} items are too few for the conditions. Try more."
+            "{participants} participants and {items} items are too few for the conditions. Try more.",
+            code="sample_too_small",
+            participants=sizes[0][0],
+            items=sizes[0][1],
         )
 
 
@@ -183,12 +210,23 @@ def _conditions(layout: Layout, population: Population) -> pd.DataFrame:
 
 
 def _cautions(power: pd.DataFrame, cycle: int, participants: list[int]) -> list[str]:
-    cautions = []
+    cautions: list[str] = []
     if failed := power["failed"].max():
         cautions.append(
-            f"At one size, {failed:,} of {power['simulations'].max():,} simulations gave no test, because "
-            "the model could not be fitted. They count as finding nothing."
+            Message(
+                "At one size, {failed:,} of {max:,} simulations gave no test, because the model could not "
+                "be fitted. They count as finding nothing.",
+                code="failed_simulations",
+                failed=failed,
+                max=power["simulations"].max(),
+            )
         )
     if any(count % cycle for count in participants):
-        cautions.append(f"Some sizes are no multiple of the {cycle} lists, so lists differ in size.")
+        cautions.append(
+            Message(
+                "Some sizes are no multiple of the {cycle} lists, so lists differ in size.",
+                code="unequal_lists",
+                cycle=cycle,
+            )
+        )
     return cautions

@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.base import Context
 from analysis.columns import first_present, require
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.mixed.default_model import GROUPS
 from analysis.mixed.outcomes import Outcome
 from analysis.mixed.rows import Rows, choose_design
@@ -33,18 +34,26 @@ class Source:
 def read_source(table: pd.DataFrame, settings: PowerSettings, context: Context, piloted: bool) -> Source:
     study = context.study
     if not study and not settings.factors and not first_present(table, "condition"):
-        raise FlorpError("Power needs a study, or else a table of pilot judgments with --factors.")
+        raise FlorpError(
+            "Power needs a study, or else a table of pilot judgments with {--factors}.", code="no_design"
+        )
     rows = Rows(table[:0] if study and not piloted else table)
     design = choose_design(rows, context, settings)
     outcome = design.outcome(None if rows.table.empty else rows.table)
     if tuple(design.groups) != GROUPS:
         if taken := [name for name in GROUPS if name in (*design.factors, outcome.column)]:
-            raise FlorpError(f"Power keeps the name '{taken[0]}' for a group. Rename that column.")
+            raise FlorpError(
+                "Power keeps the name '{taken}' for a group. Rename that column.",
+                code="reserved_column",
+                taken=taken[0],
+            )
         rows.table = rows.table.assign(
             **{a: rows.table[b] for a, b in zip(GROUPS, design.groups, strict=True)}
         )
     if outcome.column == "option" and rows.table.empty:
-        rows.notes.append("The simulations take each trial to have two choices.")
+        rows.notes.append(
+            Message("The simulations take each trial to have two choices.", code="two_choices_assumed")
+        )
     targets = rows.table
     if study:
         targets = study.lists[(study.lists["block"] == design.block) & (study.lists["kind"] == "target")]
@@ -52,7 +61,11 @@ def read_source(table: pd.DataFrame, settings: PowerSettings, context: Context, 
     require(targets, *design.factors)
     targets = targets.replace("", None).dropna(subset=[*(["item"] if study else GROUPS), *design.factors])
     if targets.empty:
-        raise FlorpError(f"No target has a value for {listed(design.factors)}. Check --factors.")
+        raise FlorpError(
+            "No target has a value for {factors}. Check {--factors}.",
+            code="no_factor_values",
+            factors=listed(design.factors),
+        )
     if study:
         layout = make_layout(targets["list"], targets, design.factors)
         return Source(

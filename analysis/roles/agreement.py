@@ -10,6 +10,7 @@ from analysis.agreement.pairwise import pooled
 from analysis.agreement.ratings import Ratings, collect_ratings
 from analysis.columns import natural_order
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import coefficient, counted
 from analysis.results import Result
 from analysis.roles.charts import dots, grids
@@ -18,7 +19,10 @@ from analysis.roles.labels import OF_ARGUMENT, OF_PREDICATE, UNIT, read_labels
 from analysis.roles.predicates import CORE, NONE, ROLE, SENSE
 from analysis.roles.properties import TRUE, in_order
 
-UNDEFINED = "A figure is undefined where too little was judged twice, or the judgments never vary."
+UNDEFINED = Message(
+    "A figure is undefined where too little was judged twice, or the judgments never vary.",
+    code="undefined_agreement",
+)
 
 
 def _compared(rows: pd.DataFrame, settings: AgreementSettings, warnings: list[str]) -> pd.DataFrame:
@@ -29,9 +33,17 @@ def _compared(rows: pd.DataFrame, settings: AgreementSettings, warnings: list[st
     repeats = f"{counted(int(again.sum()), 'judgment')} that the same rater had made before"
     if again.any() and settings.drop_repeats:
         rows = rows[~again]
-        warnings.append(f"Left out {repeats}.")
+        warnings.append(
+            Message("Left out {repeats}.", code="repeats_left_out", severity="note", repeats=repeats)
+        )
     elif again.any():
-        warnings.append(f"This counts {repeats}, which may raise agreement. See --drop-repeats.")
+        warnings.append(
+            Message(
+                "This counts {repeats}, which may raise agreement. See {--drop-repeats}.",
+                code="repeats_counted",
+                repeats=repeats,
+            )
+        )
     units = rows.groupby(UNIT, sort=False)
     rows, sizes = rows.assign(unit=units.ngroup(), place=units.cumcount()), units["who"].transform("size")
     return rows[sizes == settings.judgments if settings.judgments else sizes > 1]
@@ -56,7 +68,7 @@ def _on_properties(rows: pd.DataFrame) -> dict[str, float]:
 def property_report(table: pd.DataFrame, settings: AgreementSettings) -> Result:
     labels = read_labels(table)
     if labels.properties.empty:
-        raise FlorpError("There are no ratings of proto-role properties here.")
+        raise FlorpError("There are no ratings of proto-role properties here.", code="no_property_ratings")
     rows = _compared(labels.properties, settings, warnings := labels.warnings)
     names, groups = in_order(list(rows["question"].unique())), rows.groupby("question")
     overall = _on_properties(rows)
@@ -69,9 +81,20 @@ def property_report(table: pd.DataFrame, settings: AgreementSettings) -> Result:
     }
     if not names:
         text = "Agreement is undefined, because no property of any argument has enough ratings."
-        return Result(summary, {"properties": properties}, [*warnings, text], paragraph=text)
+        return Result(
+            summary,
+            {"properties": properties},
+            [*warnings, Message(text, code="undefined_agreement")],
+            paragraph=text,
+        )
     if properties.isna().any(axis=None):
-        warnings.append(f"{UNDEFINED} The mean kappa leaves such properties out.")
+        warnings.append(
+            Message(
+                "{undefined} The mean kappa leaves such properties out.",
+                code="undefined_kappa",
+                undefined=UNDEFINED,
+            )
+        )
     measures = {
         "spearman": "ρ of the ratings",
         "kappa": "κ of true or false",
@@ -116,7 +139,7 @@ def _pairs(rows: pd.DataFrame, on: Sequence[str]) -> pd.DataFrame:
 def role_report(table: pd.DataFrame, settings: AgreementSettings) -> Result:
     labels = read_labels(table)
     if labels.of(SENSE).empty and labels.of(ROLE).empty:
-        raise FlorpError("There are no senses or semantic roles here.")
+        raise FlorpError("There are no senses or semantic roles here.", code="no_roles")
     senses, roles = (_compared(labels.of(each), settings, labels.warnings) for each in (SENSE, ROLE))
     alike = senses.groupby(OF_PREDICATE)["value"].nunique().eq(1)
     subsets = {

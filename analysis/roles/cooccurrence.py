@@ -4,6 +4,7 @@ import pandas as pd
 
 from analysis.base import Context
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.results import Result
 from analysis.roles.charts import grids
@@ -53,7 +54,10 @@ def report(table: pd.DataFrame, context: Context) -> Result:
         parts[-1].insert(2, "properties", "predicted" if len(properties) else GOLD)
     parts[0].insert(2, "properties", GOLD)
     if not (parts := [each for each in parts if len(each)]):
-        raise FlorpError("No argument here has both a role and properties. Name a table of them with --gold.")
+        raise FlorpError(
+            "No argument here has both a role and properties. Name a table of them with {--gold}.",
+            code="no_roles_with_properties",
+        )
     counts = pd.concat(parts, ignore_index=True)
     true = counts[counts["value"] == TRUE]
     names = in_order(list(true["property"].unique()))
@@ -78,9 +82,11 @@ def report(table: pd.DataFrame, context: Context) -> Result:
     }
     first = parts[0]
     arguments = int(first.groupby("property")["arguments"].sum().max())
-    undefined = ["A share is undefined where no argument has that value, or that role."] * bool(
-        counts.isna().any(axis=None)
-    )
+    undefined = [
+        Message(
+            "A share is undefined where no argument has that value, or that role.", code="undefined_share"
+        )
+    ] * bool(counts.isna().any(axis=None))
     return Result(
         {"arguments": arguments, "properties": len(names), "respondents": len(parts)},
         {"counts": counts},

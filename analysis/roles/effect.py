@@ -9,6 +9,7 @@ from scipy.stats import binomtest, norm
 
 from analysis.base import Context
 from analysis.errors import FlorpError, suggestion
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.results import Result
 from analysis.roles.charts import dots
@@ -45,7 +46,12 @@ def paired_change(before: pd.Series, after: pd.Series) -> dict[str, Any]:
 def _pairs(labels: Labels, respondents: list[str], baseline: str | None) -> Iterator[tuple[str, str]]:
     if baseline is not None:
         if baseline not in respondents:
-            raise FlorpError(f"No respondent '{baseline}' gave roles. {suggestion(baseline, respondents)}")
+            raise FlorpError(
+                "No respondent '{baseline}' gave roles. {hint}",
+                code="no_such_respondent",
+                baseline=baseline,
+                hint=suggestion(baseline, respondents),
+            )
         yield from ((baseline, who) for who in respondents if who != baseline)
     elif "properties" in labels.conditions:
         conditions = labels.conditions.reindex(respondents).dropna(subset="properties")
@@ -80,12 +86,17 @@ def report(table: pd.DataFrame, settings: EffectSettings, context: Context) -> R
     if not rows:
         raise FlorpError(
             "There is nothing to compare. Ask a model about the same arguments with and without properties "
-            "(properties=none,all), or name a respondent with --baseline."
+            "(properties=none,all), or name a respondent with {--baseline}.",
+            code="nothing_to_compare",
         )
     changes = pd.DataFrame(rows)
     overall = changes[changes["role"] == ALL].drop(columns="role").reset_index(drop=True)
     warnings = labels.warnings + [
-        f"The p-values of the {len(overall)} comparisons are not corrected for their number."
+        Message(
+            "The p-values of the {count} comparisons are not corrected for their number.",
+            code="uncorrected_p",
+            count=len(overall),
+        )
     ] * (len(overall) > 1)
     series = {
         role: each.drop_duplicates("respondent")

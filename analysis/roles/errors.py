@@ -5,6 +5,7 @@ from html import escape
 
 import pandas as pd
 
+from analysis.messages import Message
 from analysis.roles.predicates import parse_span
 
 MOST_ERRORS = 20_000
@@ -21,7 +22,12 @@ def some_errors(scored: Sequence[pd.DataFrame], warnings: list[str]) -> pd.DataF
     rows = pd.concat([each[~each["right"]] for each in scored], ignore_index=True)
     if len(rows) > MOST_ERRORS:
         warnings.append(
-            f"Of the {len(rows):,} errors, {MOST_ERRORS:,} are listed. Choose others with --where."
+            Message(
+                "Of the {count:,} errors, {most_errors:,} are listed. Choose others with {--where}.",
+                code="errors_cut_short",
+                count=len(rows),
+                most_errors=MOST_ERRORS,
+            )
         )
         rows = rows.loc[
             rows.groupby(["who", "question"]).cumcount().nsmallest(MOST_ERRORS).index.sort_values()

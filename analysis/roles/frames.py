@@ -81,7 +81,11 @@ def read_frames(content: bytes, name: str, encoding: str | None = None) -> list[
     else:
         rolesets = list(_from_xml(text, name)) if text.strip() else []
     if not rolesets:
-        raise FlorpError(f"{name} has no rolesets. Give PropBank frame files, or a zip archive of them.")
+        raise FlorpError(
+            "{name} has no rolesets. Give PropBank frame files, or a zip archive of them.",
+            code="no_rolesets",
+            name=name,
+        )
     return rolesets
 
 
@@ -98,7 +102,11 @@ def _from_archive(content: bytes, name: str) -> tuple[Roleset, ...]:
                 label = f"{name}/{entry.filename}"
                 rolesets += _from_xml(decode(archive.read(entry), label), label)
     except (BadZipFile, DamagedData, RuntimeError, EOFError):
-        raise FlorpError(f"{name}: this zip archive is damaged or has a password. Pack it again.") from None
+        raise FlorpError(
+            "{name}: this zip archive is damaged or has a password. Pack it again.",
+            code="damaged_zip",
+            name=name,
+        ) from None
     return tuple(rolesets)
 
 
@@ -108,7 +116,12 @@ def _from_xml(text: str, name: str) -> Iterator[Roleset]:
     try:
         root = ElementTree.fromstring(text.lstrip())
     except (ElementTree.ParseError, DefusedXmlException) as error:
-        raise FlorpError(f"{name} is no PropBank frame file, or is damaged ({error}).") from None
+        raise FlorpError(
+            "{name} is no PropBank frame file, or is damaged ({error}).",
+            code="damaged_frame_file",
+            name=name,
+            error=error,
+        ) from None
     lemmas = {
         roleset: predicate.get("lemma", "").split("_")[0]
         for predicate in root.iter("predicate")
@@ -117,7 +130,11 @@ def _from_xml(text: str, name: str) -> Iterator[Roleset]:
     for roleset in root.iter("roleset"):
         frame = lemmas.get(roleset, "")
         if not (id := roleset.get("id", "").strip()):
-            raise FlorpError(f"{name} has a roleset with no id. Give it one, such as eat.01.")
+            raise FlorpError(
+                "{name} has a roleset with no id. Give it one, such as eat.01.",
+                code="roleset_without_id",
+                name=name,
+            )
         roles = [(f"ARG{r.get('n', '')}", r.get("f"), r.get("descr")) for r in roleset.findall("roles/role")]
         aliases = dict.fromkeys(each.text.strip() for each in roleset.findall("aliases/alias") if each.text)
         yield Roleset(id, _plain(roleset.get("name")), _described(roles), frame, tuple(aliases))
@@ -131,8 +148,11 @@ def _from_lines(text: str, name: str) -> Iterator[Roleset]:
             record = _Record.model_validate_json(line)
         except ValidationError:
             raise FlorpError(
-                f"{name}, row {number}: this is no roleset. Each line needs one JSON object with `roleset`, "
-                "and `roles` that each have a `label` and a `description`."
+                "{name}, row {number}: this is no roleset. Each line needs one JSON object with `roleset`, "
+                "and `roles` that each have a `label` and a `description`.",
+                code="not_a_roleset",
+                name=name,
+                number=number,
             ) from None
         roles = _described((each.label, each.function, each.description) for each in record.roles)
         yield Roleset(

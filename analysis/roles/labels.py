@@ -12,6 +12,7 @@ import pandas as pd
 from analysis.base import Context
 from analysis.columns import as_labels, as_text, first_present, match_headers, require
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.roles import predicates
 from analysis.roles.predicates import NONE, PREDICATE, ROLE, SENSE, SPANS, Predicate, locate, spelled_role
@@ -60,7 +61,8 @@ def read_labels(table: pd.DataFrame) -> Labels:
     if "tokens" not in table:
         raise FlorpError(
             "This needs the judgments of a protoroles or srl block, an SPR table, or a table of predicates "
-            "with a column 'tokens'."
+            "with a column 'tokens'.",
+            code="no_role_judgments",
         )
     if "response" in table:
         return _from_judgments(table)
@@ -82,7 +84,19 @@ def _from_spr(table: pd.DataFrame) -> Labels:
     roles = whole.dropna(subset=ROLE).drop_duplicates(OF_ARGUMENT)
     roles = roles[["who", *OF_ARGUMENT]].assign(question=ROLE, value=roles[ROLE])
     shaped, lost = _shaped(pd.concat([whole, roles])), len(rows) - len(whole)
-    return Labels(shaped, shaped, warnings=[f"Left out {counted(lost, 'row')} with no rating."] * bool(lost))
+    return Labels(
+        shaped,
+        shaped,
+        warnings=[
+            Message(
+                "Left out {rows} with no rating.",
+                code="unrated_left_out",
+                severity="note",
+                rows=counted(lost, "row"),
+            )
+        ]
+        * bool(lost),
+    )
 
 
 class _Items:
@@ -95,7 +109,9 @@ class _Items:
         try:
             read = list(predicates_in(table.loc[~kinds.duplicated(), names]))
         except FlorpError as error:
-            raise FlorpError(f"In {error}" if str(error).startswith("row ") else str(error)) from None
+            if "row" not in error.message.values:
+                raise
+            raise FlorpError(error.message.within("In {message}")) from None
         self.sentences: dict[str, list[str]] = {}
         keys, gold = [], list[tuple[object, ...]]()
         for _, own, predicate in read:
@@ -126,7 +142,9 @@ def _from_judgments(table: pd.DataFrame) -> Labels:
     counts = table["question"].notna() & table["predicate"].notna()
     table = table[counts & (table["kind"].isin(["target", "filler"]) if "kind" in table else True)]
     if table.empty:
-        raise FlorpError("There are no judgments of predicates yet, apart from any practice.")
+        raise FlorpError(
+            "There are no judgments of predicates yet, apart from any practice.", code="no_role_judgments"
+        )
 
     def text(name: str | None) -> pd.Series:
         return as_text(table[name]).str.strip() if name in table else pd.Series(None, table.index, "str")
@@ -147,7 +165,9 @@ def _from_judgments(table: pd.DataFrame) -> Labels:
     )
     rows["span"] = _spans(text("span").fillna(rows["span"]), rows, items.sentences)
     if (lacking := (is_property | (questions == ROLE)) & (rows["span"] == "")).any():
-        raise FlorpError(f"Row {lacking.idxmax()} names no argument. Fill its 'span', as in 3..5.")
+        raise FlorpError(
+            "Row {row} names no argument. Fill its 'span', as in 3..5.", code="no_span", row=lacking.idxmax()
+        )
     repeats = rows.duplicated(["who", *UNIT])
     warnings = [f"Left out {counted(int(repeats.sum()), 'repeated judgment')}."] * bool(repeats.any())
     settings = [name for name in table if str(name).startswith("prompt_")]
@@ -173,7 +193,7 @@ def _spans(typed: pd.Series, rows: pd.DataFrame, sentences: dict[str, list[str]]
             try:
                 spelled[span, sentence] = str(locate(span, sentences[sentence]))
             except FlorpError as error:
-                raise FlorpError(f"In row {number}, {error}") from None
+                raise FlorpError(error.message.within("In row {number}, {message}", number=number)) from None
     return [spelled.get(key, "") for key in keys]
 
 
@@ -206,7 +226,7 @@ def gold_for(labels: Labels, context: Context) -> pd.DataFrame:
     try:
         gold = read_labels(table)
     except FlorpError as error:
-        raise FlorpError(f"In the table for 'gold': {error}") from None
+        raise FlorpError(error.message.within("In the table for 'gold': {message}")) from None
     # Where both tables have the words, those decide which sentence is which.
     ours = {tuple(tokens): name for name, tokens in labels.sentences.items()}
     renamed = {
@@ -218,9 +238,9 @@ def gold_for(labels: Labels, context: Context) -> pd.DataFrame:
 
 
 def no_gold(context: Context) -> FlorpError:
-    advice = "Give the items roles or ratings, or name a table: --gold."
+    advice: str = Message("Give the items roles or ratings, or name a table: {--gold}.", code="name_gold")
     if "gold" in context.tables:
         advice = (
             "The gold table must have the same sentences or their ids, and the same predicates and spans."
         )
-    return FlorpError(f"None of these judgments has a right answer. {advice}")
+    return FlorpError("None of these judgments has a right answer. {advice}", code="no_gold", advice=advice)

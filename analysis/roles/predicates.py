@@ -88,12 +88,18 @@ class Predicate:
 
 def predicate_from_cells(cells: Mapping[str, str]) -> Predicate:
     if not (tokens := cells.get("tokens", "").split()):
-        raise FlorpError("'tokens' is empty. Write the sentence, with a space between its words.")
+        raise FlorpError(
+            "'tokens' is empty. Write the sentence, with a space between its words.", code="no_tokens"
+        )
     if not cells.get("predicate", "").strip():
-        raise FlorpError("'predicate' is empty. Write the word, or its number.")
+        raise FlorpError("'predicate' is empty. Write the word, or its number.", code="no_predicate")
     first, last = locate(cells["predicate"], tokens)
     if last > first:
-        raise FlorpError(f"the predicate '{cells['predicate']:.40}' is several words. Give its head alone.")
+        raise FlorpError(
+            "the predicate '{predicate:.40}' is several words. Give its head alone.",
+            code="predicate_of_several_words",
+            predicate=cells["predicate"],
+        )
     if cells.get("argument", "").strip():
         span, ratings = locate(cells["argument"], tokens), parse_ratings(cells.get("ratings", ""))
         arguments = [Argument(span, spelled_role(cells.get("role", "")), ratings)]
@@ -109,7 +115,11 @@ def _rated(roles: Mapping[Span, str], text: str, tokens: Sequence[str]) -> list[
     for part in filter(str.strip, text.split("|")):
         words, _, given = part.rpartition(":")
         if not words.strip() or (span := locate(words, tokens)) not in roles:
-            raise FlorpError(f"the ratings '{part.strip():.40}' name no argument. Begin them as in 1..2:.")
+            raise FlorpError(
+                "the ratings '{part:.40}' name no argument. Begin them as in 1..2:.",
+                code="ratings_without_argument",
+                part=part.strip(),
+            )
         ratings[span] = parse_ratings(given)
     return [Argument(span, role, ratings.get(span, {})) for span, role in roles.items()]
 
@@ -125,7 +135,12 @@ def parse_roles(text: str, tokens: Sequence[str]) -> dict[Span, str]:
 def check_apart(spans: Sequence[Span]) -> None:
     for one, other in pairwise(sorted(spans)):
         if one.overlaps(other):
-            raise FlorpError(f"the arguments {one} and {other} share a word. Give each word to one of them.")
+            raise FlorpError(
+                "the arguments {one} and {other} share a word. Give each word to one of them.",
+                code="overlapping_arguments",
+                one=one,
+                other=other,
+            )
 
 
 def spelled_role(text: str) -> str:
@@ -147,12 +162,20 @@ def locate(text: str, tokens: Sequence[str]) -> Span:
     if span := parse_span(text):
         if not 1 <= span.first <= span.last <= len(tokens):
             raise FlorpError(
-                f"'{text.strip()}' is read as word numbers, and the sentence's run from 1 to {len(tokens)}."
+                "'{text}' is read as word numbers, and the sentence's run from 1 to {count}.",
+                code="word_out_of_range",
+                text=text.strip(),
+                count=len(tokens),
             )
         return span
     if len(found := occurrences(text, tokens)) != 1:
         where = "more than once in the sentence" if found else "nowhere among the sentence's words"
-        raise FlorpError(f"'{text.strip():.40}' is {where}. Give word numbers, as in 3 or 3..5.")
+        raise FlorpError(
+            "'{text:.40}' is {where}. Give word numbers, as in 3 or 3..5.",
+            code="word_not_found",
+            text=text.strip(),
+            where=where,
+        )
     return found[0]
 
 

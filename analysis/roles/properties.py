@@ -60,7 +60,11 @@ Ratings = Mapping[str, Sequence[Rating]]
 def parse_rating(text: str) -> Rating:
     found = re.fullmatch(r"(?:([1-5])(?:\.0)?)? ?(n/a)?", text.strip().lower())
     if not found or not any(found.groups()):
-        raise FlorpError(f"'{text:.40}' is no rating. Write 1 to 5, n/a, or both, as in 2 n/a.")
+        raise FlorpError(
+            "'{text:.40}' is no rating. Write 1 to 5, n/a, or both, as in 2 n/a.",
+            code="not_a_rating",
+            text=text,
+        )
     return Rating(int(found[1] or 1), not found[2])
 
 
@@ -70,7 +74,11 @@ def parse_ratings(text: str) -> dict[str, list[Rating]]:
     for part in filter(str.strip, text.split(";")):
         name, mark, values = part.partition("=")
         if not (mark and name.strip()):
-            raise FlorpError(f"'{part.strip():.40}' names no property and rating. Write it as volition=5.")
+            raise FlorpError(
+                "'{part:.40}' names no property and rating. Write it as volition=5.",
+                code="not_a_property",
+                part=part.strip(),
+            )
         ratings[name.strip()] = [parse_rating(each) for each in values.split(",")]
     return ratings
 

@@ -38,7 +38,7 @@ class _Record(BaseModel):
 
 
 def predicates_in(table: pd.DataFrame) -> Iterator[tuple[int, Cells, Predicate]]:
-    """Each row's number, cells and predicate. A fault's message begins with its row."""
+    """Each row's number, cells and predicate. A fault in a row has the value `row`."""
     require(table, "tokens", "predicate")
     for number, cells in text_rows(table):
         cells["sent_id"] = next(filter(None, map(cells.get, SENTENCE_IDS)), "")
@@ -46,7 +46,7 @@ def predicates_in(table: pd.DataFrame) -> Iterator[tuple[int, Cells, Predicate]]
             is_record = listed_tokens(cells["tokens"]) is not None
             yield number, cells, _from_record(cells) if is_record else predicate_from_cells(cells)
         except FlorpError as error:
-            raise FlorpError(f"row {number}: {error}") from None
+            raise FlorpError(error.message.within("row {row}: {message}", row=number)) from None
 
 
 def text_rows(table: pd.DataFrame) -> Iterator[tuple[Any, Cells]]:
@@ -78,12 +78,22 @@ def _from_record(cells: Mapping[str, str]) -> Predicate:
         )
     except ValidationError as error:
         fault = error.errors()[0]
-        raise FlorpError(f"at '{'.'.join(map(str, fault['loc'])):.60}': {fault['msg'].lower()}.") from None
+        raise FlorpError(
+            "at '{names:.60}': {msg}.",
+            code="bad_record",
+            names=".".join(map(str, fault["loc"])),
+            msg=fault["msg"].lower(),
+        ) from None
     except ValueError:
-        raise FlorpError("'arguments' must be a list of objects with start, end and role.") from None
+        raise FlorpError(
+            "'arguments' must be a list of objects with start, end and role.", code="bad_arguments"
+        ) from None
     if not 0 <= record.predicate < len(tokens):
         raise FlorpError(
-            f"the predicate is {record.predicate}, but the tokens run from 0 to {len(tokens) - 1}."
+            "the predicate is {predicate}, but the tokens run from 0 to {count}.",
+            code="word_out_of_range",
+            predicate=record.predicate,
+            count=len(tokens) - 1,
         )
     found = sorted((_argument(each, tokens) for each in record.arguments), key=lambda each: each.span)
     check_apart([each.span for each in found])
@@ -96,8 +106,12 @@ def _argument(given: _Argument, tokens: list[str]) -> Argument:
     if not 0 <= given.start < given.end <= len(tokens) or is_other_text:
         what = f"is not its text '{given.text:.40}'" if is_other_text else "holds no words of the sentence"
         raise FlorpError(
-            f"the argument from {given.start} to {given.end} {what}. "
-            "Tokens count from 0, and `end` is the first one after the argument."
+            "the argument from {start} to {end} {what}. Tokens count from 0, and `end` is the first one "
+            "after the argument.",
+            code="bad_argument",
+            start=given.start,
+            end=given.end,
+            what=what,
         )
     ratings = {
         name: [Rating(value, applies) for value, applies in each if value is not None]
@@ -106,6 +120,10 @@ def _argument(given: _Argument, tokens: list[str]) -> Argument:
     }
     if any(not 1 <= rating.value <= POINTS for each in ratings.values() for rating in each):
         raise FlorpError(
-            f"the argument from {given.start} to {given.end} has a rating outside 1 to {POINTS}."
+            "the argument from {start} to {end} has a rating outside 1 to {points}.",
+            code="rating_out_of_range",
+            start=given.start,
+            end=given.end,
+            points=POINTS,
         )
     return Argument(Span(given.start + 1, given.end), spelled_role(given.role or ""), ratings)

@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 
 from analysis.base import Context
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import coefficient, counted
 from analysis.results import Figure, Result
 from analysis.roles import scoring
@@ -25,7 +26,8 @@ def report(table: pd.DataFrame, settings: ScoreSettings, context: Context) -> Re
     labels = read_labels(table)
     if not labels.is_judgments and "gold" not in context.tables:
         raise FlorpError(
-            "This table has no answers apart from its own labels. Name the right ones with --gold."
+            "This table has no answers apart from its own labels. Name the right ones with {--gold}.",
+            code="no_gold",
         )
     gold, warnings = gold_for(labels, context), labels.warnings
     roles, senses = scoring.scored_roles(labels, gold), scoring.scored_senses(labels, gold)
@@ -33,7 +35,14 @@ def report(table: pd.DataFrame, settings: ScoreSettings, context: Context) -> Re
     if roles.empty and senses.empty and properties["false"].empty:
         raise no_gold(context)
     if unscored := len(labels.properties) - len(properties["false"]):
-        warnings.append(f"Left out {counted(unscored, 'judgment')} of a property that has no gold rating.")
+        warnings.append(
+            Message(
+                "Left out {judgments} of a property that has no gold rating.",
+                code="ungraded_left_out",
+                severity="note",
+                judgments=counted(unscored, "judgment"),
+            )
+        )
 
     tables, figures = dict[str, pd.DataFrame](), dict[str, Figure]()
     if len(roles):
@@ -41,8 +50,13 @@ def report(table: pd.DataFrame, settings: ScoreSettings, context: Context) -> Re
         figures |= _role_figures(tables["roles"], roles)
         if (sizes := tables["roles"]["arguments"]).nunique() > 1:
             warnings.append(
-                f"The respondents were scored on different cases: {sizes.min():,} to {sizes.max():,} "
-                "arguments. `florp analyze property_effect` compares them on those that they share."
+                Message(
+                    "The respondents were scored on different cases: {min:,} to {max:,} arguments. "
+                    "{analysis property_effect} compares them on those that they share.",
+                    code="different_cases",
+                    min=sizes.min(),
+                    max=sizes.max(),
+                )
             )
     if len(steps := _steps(labels, senses, roles)):
         tables["steps"] = steps
@@ -51,8 +65,11 @@ def report(table: pd.DataFrame, settings: ScoreSettings, context: Context) -> Re
         figures |= _property_figures(tables, settings.inapplicable)
         if tables["by_property"]["f1"].isna().any():
             warnings.append(
-                "F1 is undefined for a property that is never true and never said to be. The macro average "
-                "leaves it out."
+                Message(
+                    "F1 is undefined for a property that is never true and never said to be. The macro "
+                    "average leaves it out.",
+                    code="undefined_f1",
+                )
             )
     tables["malformed"] = _malformed(labels, warnings)
     errors = some_errors([senses, roles, properties[settings.inapplicable]], warnings)
@@ -131,8 +148,13 @@ def _malformed(labels: Labels, warnings: list[str]) -> pd.DataFrame:
     rows = labels.rows[labels.rows["outcome"] != ANSWERED]
     if len(rows):
         warnings.append(
-            f"For {len(rows):,} of {counted(len(labels.rows), 'judgment')} the reply was malformed, refused "
-            "or cut off. They count as wrong: see the table malformed."
+            Message(
+                "For {count:,} of {judgments} the reply was malformed, refused or cut off. They count as "
+                "wrong: see the table malformed.",
+                code="malformed_replies",
+                count=len(rows),
+                judgments=counted(len(labels.rows), "judgment"),
+            )
         )
     groups = rows.groupby(["who", "outcome"], sort=False)
     return groups["reply"].agg(judgments="size", example="first").reset_index()
@@ -201,7 +223,10 @@ def _summary(overview: pd.DataFrame, tables: dict[str, pd.DataFrame], warnings: 
     summary = {"respondents": len(overview), "malformed": int(tables["malformed"]["judgments"].sum())}
     if overview.empty:
         warnings.append(
-            "Accuracy and F1 are undefined, because no core role or applicable property was judged."
+            Message(
+                "Accuracy and F1 are undefined, because no core role or applicable property was judged.",
+                code="undefined_scores",
+            )
         )
     return summary | (
         overview.iloc[0].drop(["arguments", "n"]).dropna().to_dict() if len(overview) == 1 else {}

@@ -30,7 +30,13 @@ def read_spr(table: pd.DataFrame) -> pd.DataFrame:
         require(table, BEGIN, END)
         first, last = _position(table[BEGIN]), _position(table[END])
         if (last < first).any():
-            raise FlorpError(f"In row {(last < first).idxmax()}, {END} is before {BEGIN}. Correct it.")
+            raise FlorpError(
+                "In row {row}, {end} is before {begin}. Correct it.",
+                code="reversed_span",
+                row=(last < first).idxmax(),
+                end=END,
+                begin=BEGIN,
+            )
         spans = pd.Series([str(Span(*ends)) for ends in zip(first, last, strict=True)], table.index)
     roles = as_text(table["Arg"]).map(spelled_role, na_action="ignore") if "Arg" in table else None
     rows = {
@@ -69,5 +75,10 @@ def _refuse(cells: pd.Series, wrong: pd.Series, wanted: str) -> None:
     if wrong.any():
         cell = as_text(cells[wrong]).fillna("").iloc[0]
         raise FlorpError(
-            f"Column '{cells.name}' needs {wanted}, but row {wrong.idxmax()} holds '{cell:.40}'."
+            "Column '{name}' needs {wanted}, but row {row} holds '{cell:.40}'.",
+            code="bad_cell",
+            name=cells.name,
+            wanted=wanted,
+            row=wrong.idxmax(),
+            cell=cell,
         )

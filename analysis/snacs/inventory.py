@@ -106,7 +106,12 @@ class Inventory:
 @cache
 def built_in(version: str = DEFAULT_VERSION) -> Inventory:
     if version not in OUTLINES:
-        raise FlorpError(f"There is no inventory '{version}'. Choose from: {', '.join(OUTLINES)}.")
+        raise FlorpError(
+            "There is no inventory '{version}'. Choose from: {outlines}.",
+            code="no_such_inventory",
+            version=version,
+            outlines=", ".join(OUTLINES),
+        )
     meanings = MEANINGS | EARLIER_MEANINGS.get(version, {})
     labels, path = [], list[str]()
     for line in OUTLINES[version].splitlines():
@@ -121,9 +126,16 @@ def inventory_from_rows(rows: Iterable[Mapping[str, Any]]) -> Inventory:
     cells = [{key: _text(row.get(key)) for key in COLUMNS} for row in rows]
     cells = [row for row in cells if any(row.values())]
     if not any(row["label"] for row in cells):
-        raise FlorpError("The hierarchy has no labels. Give it the columns label and parent.")
+        raise FlorpError(
+            "The hierarchy has no labels. Give it the columns label and parent.", code="empty_hierarchy"
+        )
     if len(cells) > MAX_LABELS:
-        raise FlorpError(f"The hierarchy has {len(cells):,} labels, and the limit is {MAX_LABELS:,}.")
+        raise FlorpError(
+            "The hierarchy has {count:,} labels, and the limit is {max_labels:,}.",
+            code="too_many_labels",
+            count=len(cells),
+            max_labels=MAX_LABELS,
+        )
     names = _names(cells)
     children: dict[str | None, list[Label]] = {}
     for row in cells:
@@ -149,14 +161,24 @@ def _names(cells: list[dict[str, str]]) -> dict[str, str]:
         name = with_prefix(row["label"])
         if not name:
             filled = next(filter(None, row.values()))
-            raise FlorpError(f"In the hierarchy, the row with '{filled:.40}' has no label. Fill it in.")
+            raise FlorpError(
+                "In the hierarchy, the row with '{filled:.40}' has no label. Fill it in.",
+                code="row_without_label",
+                filled=filled,
+            )
         if not name.startswith(PREFIX) or re.search(r"[;>=|%\t\r\n]", name):
             raise FlorpError(
-                f"In the hierarchy, '{row['label']:.40}' cannot be a label. Begin it with a letter, and use "
-                "none of ; > = | %. The special labels are always there."
+                "In the hierarchy, '{label:.40}' cannot be a label. Begin it with a letter, and use none of "
+                "; > = | %. The special labels are always there.",
+                code="bad_label",
+                label=row["label"],
             )
         if _key(name) in names:
-            raise FlorpError(f"The hierarchy lists '{row['label']}' twice. Keep one row, with one parent.")
+            raise FlorpError(
+                "The hierarchy lists '{label}' twice. Keep one row, with one parent.",
+                code="label_twice",
+                label=row["label"],
+            )
         names[_key(name)] = name
     return names
 
@@ -165,13 +187,19 @@ def _label(row: dict[str, str], names: dict[str, str]) -> Label:
     parent = names.get(_key(row["parent"]))
     if parent is None and row["parent"] not in ("", "_", "-", "NA"):
         raise FlorpError(
-            f"In the hierarchy, the parent '{row['parent']:.40}' of '{row['label']}' has no row of its own. "
-            + suggestion(with_prefix(row["parent"]), names.values())
+            "In the hierarchy, the parent '{parent:.40}' of '{label}' has no row of its own. {hint}",
+            code="no_such_parent",
+            parent=row["parent"],
+            label=row["label"],
+            hint=suggestion(with_prefix(row["parent"]), names.values()),
         )
     allowed = row["can_be_function"].lower()
     if allowed not in YES | NO:
         raise FlorpError(
-            f"In the hierarchy, can_be_function of '{row['label']}' is '{allowed:.40}'. Write yes or no."
+            "In the hierarchy, can_be_function of '{label}' is '{allowed:.40}'. Write yes or no.",
+            code="not_yes_or_no",
+            label=row["label"],
+            allowed=allowed,
         )
     return Label(names[_key(row["label"])], parent, allowed in YES, row["definition"], row["example"])
 
@@ -181,4 +209,8 @@ def _cycle(parents: dict[str, str]) -> FlorpError:
     while path.count(path[-1]) < 2:
         path.append(parents[path[-1]])
     circle = " under ".join(path[path.index(path[-1]) :])
-    return FlorpError(f"The hierarchy runs in a circle: {circle}. Change or empty one of these parents.")
+    return FlorpError(
+        "The hierarchy runs in a circle: {circle}. Change or empty one of these parents.",
+        code="circular_hierarchy",
+        circle=circle,
+    )

@@ -81,11 +81,14 @@ def sentence_from_cells(cells: Mapping[str, object], line: int = 0) -> Sentence:
     text = " ".join((given["text"] or given["sentence"]).split())
     forms = _parted(given["tokens"]) or tokenise(text)
     if not forms:
-        raise FlorpError("the sentence is empty. Fill it in, or delete the row.")
+        raise FlorpError("the sentence is empty. Fill it in, or delete the row.", code="empty_sentence")
     lemmas = _parted(given["lemmas"]) or [""] * len(forms)
     if len(lemmas) != len(forms):
         raise FlorpError(
-            f"there are {len(forms)} tokens but {len(lemmas)} lemmas. Write _ for a missing one."
+            "there are {count} tokens but {lemmas} lemmas. Write _ for a missing one.",
+            code="lemmas_do_not_match",
+            count=len(forms),
+            lemmas=len(lemmas),
         )
     words = [
         Token(str(number), form, "" if lemma == "_" != form else lemma, line=line)
@@ -128,7 +131,9 @@ def parse_span(text: str) -> tuple[int, ...]:
     ranges = [range(int(part[1]), int(part[2] or part[1]) + 1) if part else range(0) for part in parts]
     if not ranges or not all(ranges):
         raise FlorpError(
-            f"'{text.strip():.40}' is no list of word numbers. Write targets as in 4 5=Locus; 9=Goal>Locus."
+            "'{text:.40}' is no list of word numbers. Write targets as in 4 5=Locus; 9=Goal>Locus.",
+            code="bad_targets",
+            text=text.strip(),
         )
     return tuple(sorted({token for each in ranges for token in each}))
 
@@ -160,12 +165,19 @@ def check_targets(targets: Iterable[Target], length: int) -> None:
     taken: set[int] = set()
     for target in targets:
         if not target.tokens:
-            raise FlorpError("a target has no words. Give it at least one.")
+            raise FlorpError("a target has no words. Give it at least one.", code="empty_target")
         for token in target.tokens:
             if not 1 <= token <= length:
-                raise FlorpError(f"a target names word {token}, but the words are numbered 1 to {length}.")
+                raise FlorpError(
+                    "a target names word {token}, but the words are numbered 1 to {length}.",
+                    code="word_out_of_range",
+                    token=token,
+                    length=length,
+                )
             if token in taken:
-                raise FlorpError(f"word {token} is in two targets. Keep it in one.")
+                raise FlorpError(
+                    "word {token} is in two targets. Keep it in one.", code="overlapping_targets", token=token
+                )
             taken.add(token)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from analysis.base import Context
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.snacs.annotations import SIDES
 from analysis.snacs.declaration import InventorySettings
@@ -38,7 +39,8 @@ def choose_inventory(settings: InventorySettings, context: Context, labels: Iter
 
 def respell(labels: pd.DataFrame, inventory: Inventory) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """The labels as the inventory spells them where it has them, a table of the others, and warnings."""
-    labels, warnings = labels.copy(), []
+    labels = labels.copy()
+    warnings: list[str] = []
     for side in SIDES:
         labels[side] = labels[side].mask(labels[side].isin(NOTHING), "")
     typed = labels.reset_index(names="row").melt(["row", "annotator"], list(SIDES), value_name="label")
@@ -62,8 +64,12 @@ def respell(labels: pd.DataFrame, inventory: Inventory) -> tuple[pd.DataFrame, p
     if (implied := supersense & (labels["function"] == "") & ~repeats & differs.any()).any():
         labels["function"] = labels["function"].mask(implied, labels["role"].to_numpy())
         warnings.append(
-            "Where an annotator never repeats the role as the function, an empty function is taken to be the "
-            f"role ({counted(int(implied.sum()), 'row')})."
+            Message(
+                "Where an annotator never repeats the role as the function, an empty function is taken to "
+                "be the role ({rows}).",
+                code="empty_function",
+                rows=counted(int(implied.sum()), "row"),
+            )
         )
     return labels, unknown, warnings
 
@@ -93,6 +99,13 @@ def unknown_warning(unknown: pd.DataFrame, inventory: Inventory, outcome: str) -
     ]
     more = ", …" if len(named) > NAMED_IN_WARNING else ""
     return [
-        f"These labels are not in {inventory.title}, and {outcome}: {', '.join(named[:NAMED_IN_WARNING])}"
-        f"{more}. The table unknown_labels has their rows. Correct them, or give a hierarchy of your own."
+        Message(
+            "These labels are not in {title}, and {outcome}: {named}{more}. The table unknown_labels has "
+            "their rows. Correct them, or give a hierarchy of your own.",
+            code="unknown_labels",
+            title=inventory.title,
+            outcome=outcome,
+            named=", ".join(named[:NAMED_IN_WARNING]),
+            more=more,
+        )
     ]

@@ -7,6 +7,7 @@ import pandas as pd
 from analysis.base import Context
 from analysis.columns import first_present, match_headers
 from analysis.formats.word_table import is_word_table
+from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.results import Result
 from analysis.snacs.annotations import DOCUMENTS, EXPECTED, SIDES, TARGET, has_label_columns, read_annotations
@@ -62,7 +63,12 @@ def report(table: pd.DataFrame, settings: InventorySettings, context: Context) -
     only_roles = [label.name for label in inventory.labels if not label.can_be_function]
     if misused := sorted(set(targets["function"]) & set(only_roles)):
         warnings.append(
-            f"In {inventory.title}, these cannot be functions but are used so: {listed(misused)}."
+            Message(
+                "In {title}, these cannot be functions but are used so: {misused}.",
+                code="misused_functions",
+                title=inventory.title,
+                misused=listed(misused),
+            )
         )
     tables = {
         "labels": labels,
@@ -109,8 +115,13 @@ def _in_spreadsheet(table: pd.DataFrame, warnings: list[str]) -> tuple[dict[str,
         whose = (
             f"the labels of '{annotations.final}'" if annotations.final else "each target's commonest labels"
         )
-        warnings.append(f"The counts are of {whose}.")
-    warnings.append("The table lists targets only, so it gives no count of tokens or of multiword units.")
+        warnings.append(Message("The counts are of {whose}.", code="whose_counts", whose=whose))
+    warnings.append(
+        Message(
+            "The table lists targets only, so it gives no count of tokens or of multiword units.",
+            code="targets_only",
+        )
+    )
     document = first_present(table, *DOCUMENTS)
     sentences = annotations.read["sentence"]
     size = {
@@ -124,7 +135,12 @@ def _in_spreadsheet(table: pd.DataFrame, warnings: list[str]) -> tuple[dict[str,
 def _kinds(targets: pd.DataFrame, warnings: list[str]) -> dict[str, int | None]:
     multiword = None if targets["multiword"].isna().any() else int(targets["multiword"].sum())
     if (targets["category"] == "").any():
-        warnings.append("Targets are not counted by kind, because some have no lexical category or tag.")
+        warnings.append(
+            Message(
+                "Targets are not counted by kind, because some have no lexical category or tag.",
+                code="no_kinds",
+            )
+        )
         return dict.fromkeys(KINDS) | {"multiword": multiword}
     return {kind: int(targets["category"].isin(each).sum()) for kind, each in KINDS.items()} | {
         "multiword": multiword

@@ -42,7 +42,9 @@ def sentences_in(
             target = Target(parse_span(span), *labels.most_common(1)[0][0])
             check_targets([target], len(sentence.words))
         except FlorpError as error:
-            raise FlorpError(f"In sentence '{sentence.id:.40}', {error}") from None
+            raise FlorpError(
+                error.message.within("In sentence '{id:.40}', {message}", id=sentence.id)
+            ) from None
         is_free = all(set(target.tokens).isdisjoint(other.tokens) for other in sentence.targets)
         if is_free and 2 * labels.total() >= readers[item]:
             sentence.targets = sorted([*sentence.targets, target], key=lambda each: each.tokens)

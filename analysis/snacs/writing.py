@@ -34,7 +34,12 @@ def write_corpus(
 ) -> bytes:
     """`targets` has all the targets of each sentence to change, by its place from 0. Nothing is gzipped."""
     if format not in FORMATS:
-        raise FlorpError(f"A corpus cannot be written as '{format}'. Choose from: {', '.join(FORMATS)}.")
+        raise FlorpError(
+            "A corpus cannot be written as '{format}'. Choose from: {formats}.",
+            code="no_such_format",
+            format=format,
+            formats=", ".join(FORMATS),
+        )
     content = unpack(content, name)
     if not is_corpus_file(content, name):
         rows = read_corpus(content, name, encoding=encoding, sheet=sheet).sentences
@@ -42,14 +47,22 @@ def write_corpus(
         targets = {place: row.targets for place, row in enumerate(rows)} | dict(targets)
     sentences, _ = parse_labelled(content, name, encoding=encoding)
     if beyond := [place for place in targets if not 0 <= place < len(sentences)]:
-        raise FlorpError(f"{name}: there is no sentence {beyond[0] + 1} among its {len(sentences):,}.")
+        raise FlorpError(
+            "{name}: there is no sentence {beyond} among its {count:,}.",
+            code="no_such_sentence",
+            name=name,
+            beyond=beyond[0] + 1,
+            count=len(sentences),
+        )
     codec = exact_encoding(content, name, encoding)
     file = _File(content.decode(codec), any(map(has_lexical_columns, sentences)), format == "conllulex")
     for place, sentence in enumerate(sentences):
         try:
             file.revise(sentence, targets.get(place))
         except FlorpError as error:
-            raise FlorpError(f"{name}, sentence {place + 1}: {error}") from None
+            raise FlorpError(
+                error.message.within("{name}, sentence {place}: {message}", name=name, place=place + 1)
+            ) from None
     try:
         return file.text().encode(codec)
     except UnicodeEncodeError:
@@ -128,7 +141,11 @@ class _File:
                 edited["MISC"] = _with_attributes(cells.get("MISC", ""), attributes)
             changed = [key for key in edited if edited[key] not in (cells.get(key), cells.get(key) or "_")]
             if lacking := [key for key in changed if key not in self.columns and key in NEEDED]:
-                raise FlorpError(f"global.columns has no {lacking[0]} to write in. Export the other format.")
+                raise FlorpError(
+                    "global.columns has no {lacking} to write in. Export the other format.",
+                    code="no_column_to_write",
+                    lacking=lacking[0],
+                )
             if self.converts or changed:
                 beyond = [] if self.converts else [key for key in cells if key not in self.columns]
                 self.pieces[2 * token.line - 2] = "\t".join(

@@ -9,6 +9,7 @@ from scipy.cluster import hierarchy
 from analysis.base import Context
 from analysis.columns import natural_order
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.results import Result
 from analysis.structure import figures
@@ -61,7 +62,13 @@ def report(table: pd.DataFrame, settings: StructureSettings, context: Context) -
     if len(rows) <= MAX_ROWS_IN_PAIRS:
         result.tables["pairs"] = from_points(list(matrix.index), points, "euclidean", score).pairs()
     else:
-        notes.append(f"Past {MAX_ROWS_IN_PAIRS} rows, pairs are not listed. Give compare_spaces the ratings.")
+        notes.append(
+            Message(
+                "Past {max_rows_in_pairs} rows, pairs are not listed. Give compare_spaces the ratings.",
+                code="pairs_not_listed",
+                max_rows_in_pairs=MAX_ROWS_IN_PAIRS,
+            )
+        )
     result.figures = {
         "heat_map": figures.heat_map(ordered, trees, score, f"The {score} of each cell, in clustered order."),
         "row_tree": figures.tree(trees[0], matrix.index, rows["cluster"].nunique(), settings.linkage),
@@ -87,11 +94,17 @@ def principal_components(matrix: pd.DataFrame, notes: list[str]) -> Components:
     varies = matrix.std() > 1e-12 * matrix.abs().max(axis=None)
     if not varies.any():
         raise FlorpError(
-            f"Every {matrix.index.name} has the same mean ratings, so there is nothing to cluster."
+            "Every {name} has the same mean ratings, so there is nothing to cluster.",
+            code="constant_means",
+            name=matrix.index.name,
         )
     if not varies.all():
         notes.append(
-            f"The components leave out {quoted(list(matrix.columns[~varies]))}, where no mean differs."
+            Message(
+                "The components leave out {quoted}, where no mean differs.",
+                code="constant_columns",
+                quoted=quoted(list(matrix.columns[~varies])),
+            )
         )
     kept = matrix.loc[:, varies]
     standard = (kept - kept.mean()) / kept.std()
@@ -117,7 +130,15 @@ def _clustered(
     order = hierarchy.leaves_list(tree)
     clusters = pd.factorize(hierarchy.fcluster(tree, count, "maxclust")[order])[0] + 1
     if clusters.max() < min(count, len(order)):
-        notes.append(f"The tree of {axis}s has ties, so it was cut into {clusters.max()} and not {count}.")
+        notes.append(
+            Message(
+                "The tree of {axis}s has ties, so it was cut into {max} and not {count}.",
+                code="tied_tree",
+                axis=axis,
+                max=clusters.max(),
+                count=count,
+            )
+        )
     table = components.iloc[order].rename_axis(axis).reset_index()
     table.insert(1, "cluster", clusters)
     return table

@@ -8,6 +8,7 @@ from scipy import stats
 
 from analysis.base import Context
 from analysis.errors import FlorpError, about_table
+from analysis.messages import Message
 from analysis.prose import coefficient, counted, listed, p_clause
 from analysis.results import Result
 from analysis.structure import figures
@@ -25,7 +26,9 @@ MAX_NAMED = 3
 
 def report(table: pd.DataFrame, settings: CompareSpacesSettings, context: Context) -> Result:
     if "other" not in context.tables:
-        raise FlorpError("Name the table or study to compare this one with, using --other.")
+        raise FlorpError(
+            "Name the table or study to compare this one with, using {--other}.", code="no_other_table"
+        )
     notes: list[str] = []
     one = read_space(table, settings.score, context.study, notes)
     with about_table("other", notes) as own:
@@ -36,7 +39,13 @@ def report(table: pd.DataFrame, settings: CompareSpacesSettings, context: Contex
     sign = 1 if one.measure == other.measure else -1
     permutations = min(settings.permutations, MAX_SHUFFLED_PAIRS // max(len(one.labels) ** 2 // 2, 1))
     if permutations < settings.permutations:
-        notes.append(f"With so many pairs, the Mantel test made only {permutations:,} permutations.")
+        notes.append(
+            Message(
+                "With so many pairs, the Mantel test made only {permutations:,} permutations.",
+                code="fewer_permutations",
+                permutations=permutations,
+            )
+        )
     p = mantel(
         one.values,
         other.values,
@@ -56,7 +65,10 @@ def report(table: pd.DataFrame, settings: CompareSpacesSettings, context: Contex
     pairs = pairs.sort_values("residual", kind="stable", ignore_index=True)
     if pairs["residual"].isna().all():
         notes.append(
-            "Half or more of the pairs lie on one line, so residuals have no spread to be measured by."
+            Message(
+                "Half or more of the pairs lie on one line, so residuals have no spread to be measured by.",
+                code="no_residual_spread",
+            )
         )
     outliers = pairs[pairs["residual"].abs() >= settings.threshold].reset_index(drop=True)
     result = Result(
@@ -91,13 +103,24 @@ def _shared(one: Space, other: Space, notes: list[str]) -> tuple[Space, Space]:
     places = places_in(other.labels, one.labels)
     if (places >= 0).sum() < 4:
         raise FlorpError(
-            f"The two tables share {counted(int((places >= 0).sum()), 'label')}, and at least 4 are needed. "
-            f"One has {quoted(one.labels, 3)}; the other has {quoted(other.labels, 3)}."
+            "The two tables share {labels}, and at least 4 are needed. One has {first}; the other has "
+            "{second}.",
+            code="too_few_shared_items",
+            labels=counted(int((places >= 0).sum()), "label"),
+            first=quoted(one.labels, 3),
+            second=quoted(other.labels, 3),
         )
     alone = [one.labels[place] for place in np.flatnonzero(places < 0)]
     alone += [other.labels[place] for place in np.setdiff1d(range(len(other.labels)), places)]
     if alone:
-        notes.append(f"Left out {quoted(alone)}, which only one of the two tables has.")
+        notes.append(
+            Message(
+                "Left out {first}, which only one of the two tables has.",
+                code="unshared_left_out",
+                severity="note",
+                first=quoted(alone),
+            )
+        )
     kept = np.array(sorted(np.flatnonzero(places >= 0), key=one.labels.__getitem__))
     return _rounded(one.among(kept)), _rounded(other.among(places[kept]))
 
@@ -111,13 +134,27 @@ def _rounded(space: Space) -> Space:
 def _check(pairs: pd.DataFrame, size: int, notes: list[str]) -> None:
     if len(pairs) < MIN_PAIRS:
         raise FlorpError(
-            f"The tables share {counted(len(pairs), 'pair')}, and at least {MIN_PAIRS} are needed."
+            "The tables share {pairs}, and at least {min_pairs} are needed.",
+            code="too_few_shared_pairs",
+            pairs=counted(len(pairs), "pair"),
+            min_pairs=MIN_PAIRS,
         )
     for column, which in (("value", "first"), ("other", "other")):
         if pairs[column].nunique() == 1:
-            raise FlorpError(f"Every pair has the same value in the {which} table, so nothing can correlate.")
+            raise FlorpError(
+                "Every pair has the same value in the {which} table, so nothing can correlate.",
+                code="constant_pairs",
+                which=which,
+            )
     if missing := size * (size - 1) // 2 - len(pairs):
-        notes.append(f"Left out {counted(missing, 'pair')} that one table or both did not measure.")
+        notes.append(
+            Message(
+                "Left out {pairs} that one table or both did not measure.",
+                code="unmeasured_left_out",
+                severity="note",
+                pairs=counted(missing, "pair"),
+            )
+        )
 
 
 def _paragraph(result: Result, sign: int, permutations: int, threshold: float) -> str:

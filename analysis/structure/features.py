@@ -5,6 +5,7 @@ import pandas as pd
 from analysis.columns import as_labels, as_numbers, first_present, lookalikes, require
 from analysis.errors import FlorpError
 from analysis.hsp.reading import NO, YES, words
+from analysis.messages import Message
 from analysis.structure.declaration import FEATURE_COLUMNS, LOADING_COLUMNS, ROW_COLUMNS
 from analysis.structure.reading import places_in, quoted
 
@@ -23,8 +24,18 @@ def read_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if empty.any():
         if (features == 0).any(axis=None):
             row, feature = empty.index[empty][0]
-            raise FlorpError(f"Nothing says whether '{row}' has the feature '{feature}'. Give it 1 or 0.")
-        notes.append("No feature is marked as absent, so whatever is not marked counts as absent.")
+            raise FlorpError(
+                "Nothing says whether '{row}' has the feature '{feature}'. Give it 1 or 0.",
+                code="feature_missing",
+                row=row,
+                feature=feature,
+            )
+        notes.append(
+            Message(
+                "No feature is marked as absent, so whatever is not marked counts as absent.",
+                code="unmarked_is_absent",
+            )
+        )
     return features.fillna(0)
 
 
@@ -33,16 +44,25 @@ def read_loadings(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:
     require(table, *LOADING_COLUMNS)
     values = as_numbers(table["loading"])
     if len(wrong := values[~(values >= 0)]):
-        raise FlorpError(f"Row {wrong.index[0]} needs a loading of 0 or more. Correct it.")
+        raise FlorpError(
+            "Row {row} needs a loading of 0 or more. Correct it.", code="bad_loading", row=wrong.index[0]
+        )
     loadings = _spread(table, "feature", "column", values)
     places = places_in(list(loadings.index), features)
     if (places < 0).any() or len(loadings) != len(features):
         raise FlorpError(
-            f"These are loadings of the features {quoted(list(loadings.index))}, but the table of features "
-            f"has {quoted(features)}. Take both tables from one run of projection."
+            "These are loadings of the features {loaded}, but the table of features has {features}. "
+            "Take both tables from one run of projection.",
+            code="loadings_do_not_match",
+            loaded=quoted(list(loadings.index)),
+            features=quoted(features),
         )
     if len(gaps := loadings.columns[loadings.isna().any()]):
-        raise FlorpError(f"'{gaps[0]}' lacks a loading for some feature. Add it, with 0 for none.")
+        raise FlorpError(
+            "'{gap}' lacks a loading for some feature. Add it, with 0 for none.",
+            code="loading_missing",
+            gap=gaps[0],
+        )
     return loadings.iloc[places]
 
 
@@ -55,8 +75,13 @@ def _spread(table: pd.DataFrame, down: str, across: str, values: pd.Series) -> p
     keys = pd.DataFrame({name: _filled(table[name]) for name in (down, across)})
     if len(again := keys[keys.duplicated()]):
         raise FlorpError(
-            f"Row {again.index[0]} gives {down} '{again[down].iloc[0]}' and {across} "
-            f"'{again[across].iloc[0]}' a second time. Delete one of the two."
+            "Row {row} gives {down} '{first}' and {across} '{second}' a second time. Delete one of the two.",
+            code="cell_twice",
+            row=again.index[0],
+            down=down,
+            first=again[down].iloc[0],
+            across=across,
+            second=again[across].iloc[0],
         )
     wide = keys.assign(value=values).pivot(index=down, columns=across, values="value")
     return wide.reindex(index=keys[down].unique(), columns=keys[across].unique())
@@ -71,21 +96,39 @@ def _typed_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if not binary or not others:
         raise FlorpError(
             "A table of features needs a column of words, with a heading, and then a column of 1 and 0 for "
-            "each feature; or else the columns row, feature and present."
+            "each feature; or else the columns row, feature and present.",
+            code="bad_feature_table",
         )
     label = first_present(table[others], *ROW_COLUMNS) or others[0]
     labels = _filled(table[label])
     if len(again := labels[labels.duplicated()]):
-        raise FlorpError(f"Row {again.index[0]} has '{again.iloc[0]}' a second time. Delete one of the two.")
+        raise FlorpError(
+            "Row {row} has '{first}' a second time. Delete one of the two.",
+            code="word_twice",
+            row=again.index[0],
+            first=again.iloc[0],
+        )
     if ignored := [str(name) for name in table if name != label and name not in binary]:
-        notes.append(f"Left out {quoted(ignored)}, since a feature's column must hold 1 and 0.")
+        notes.append(
+            Message(
+                "Left out {loaded}, since a feature's column must hold 1 and 0.",
+                code="columns_left_out",
+                severity="note",
+                loaded=quoted(ignored),
+            )
+        )
     return pd.DataFrame({str(name): _marks(table[name]) for name in binary}).set_axis(list(labels))
 
 
 def _filled(cells: pd.Series) -> pd.Series:
     labels = as_labels(cells)
     if labels.isna().any():
-        raise FlorpError(f"Column '{cells.name}' is empty in row {labels.index[labels.isna()][0]}. Fill it.")
+        raise FlorpError(
+            "Column '{name}' is empty in row {row}. Fill it.",
+            code="empty_cell",
+            name=cells.name,
+            row=labels.index[labels.isna()][0],
+        )
     return labels
 
 
@@ -99,7 +142,10 @@ def _marks(cells: pd.Series) -> pd.Series:
     marks = _ones_and_zeros(cells)
     if len(wrong := cells[cells.notna() & marks.isna()]):
         raise FlorpError(
-            f"Column '{cells.name}' needs 1 or 0, but row {wrong.index[0]} holds '{wrong.iloc[0]}'. "
-            "Correct it."
+            "Column '{name}' needs 1 or 0, but row {row} holds '{wrong}'. Correct it.",
+            code="not_one_or_zero",
+            name=cells.name,
+            row=wrong.index[0],
+            wrong=wrong.iloc[0],
         )
     return marks

@@ -11,6 +11,7 @@ from analysis.columns import as_labels, as_numbers, first_present, fold, need_co
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.hsp.reading import words
+from analysis.messages import Message
 from analysis.parts import Part, offered_columns
 from analysis.prose import counted, listed
 from analysis.structure.declaration import PAIR_COLUMNS, ComparisonSettings, Score
@@ -65,8 +66,11 @@ class Judgments:
         positions = as_numbers(self.rows["response_position"])
         if len(wrong := positions[positions.notna() & ~positions.isin([1, 2, 3])]):
             raise FlorpError(
-                f"Column 'response_position' needs 1, 2 or 3, but row {wrong.index[0]} holds "
-                f"{wrong.iloc[0]:g}. Correct it, or rename the column."
+                "Column 'response_position' needs 1, 2 or 3, but row {row} holds {wrong:g}. Correct it, or "
+                "rename the column.",
+                code="bad_position",
+                row=wrong.index[0],
+                wrong=wrong.iloc[0],
             )
         return np.where(positions.isna(), self.answer, positions - 1).astype(int)
 
@@ -104,13 +108,15 @@ def read_judgments(
     compared = settings.compared or compared_columns(part.rows, settings)
     if not compared:
         raise FlorpError(
-            "Name the two columns of a rated pair, or the three of a triad, with --compared A,B or "
-            f"--compared A,B,C. The table has: {', '.join(map(str, table.columns[:30]))}."
+            "Name the two columns of a rated pair, or the three of a triad, with {--compared:A,B} or "
+            "{--compared:A,B,C}. The table has: {names}.",
+            code="no_compared_columns",
+            names=", ".join(map(str, table.columns[:30])),
         )
     require(table, *compared)
     triads = len(compared) == 3
     if triads and score != "raw":
-        notes.append("Triads are choices, so --score does not apply to them.")
+        notes.append(Message("Triads are choices, so {--score} does not apply to them.", code="score_unused"))
     rater, raters = read_raters(with_fillers.rows, settings, needed=score != "raw" and not triads)
     shown = pd.DataFrame({place: as_labels(part.rows[name]) for place, name in enumerate(compared)})
     if triads:
@@ -131,9 +137,20 @@ def read_judgments(
     )
     different = np.diff(np.sort(places)).min(axis=1) > 0
     if not different.any():
-        raise FlorpError(f"Every row has one word twice in {listed(compared)}. Name others with --compared.")
+        raise FlorpError(
+            "Every row has one word twice in {compared}. Name others with {--compared}.",
+            code="word_compared_with_itself",
+            compared=listed(compared),
+        )
     if twice := int((~different).sum()):
-        notes.append(f"Left out {counted(twice, 'judgment')} in which a word was compared with itself.")
+        notes.append(
+            Message(
+                "Left out {judgments} in which a word was compared with itself.",
+                code="own_pairs_left_out",
+                severity="note",
+                judgments=counted(twice, "judgment"),
+            )
+        )
     return judgments.keep(different)
 
 
@@ -148,12 +165,22 @@ def _odd_ones(
     hits |= loosely.mul(~hits.any(axis="columns"), axis="index").astype(bool)
     found = hits.any(axis="columns")
     if len(answers) and not found.all() and answers.isin(["1", "2", "3"]).all():
-        notes.append(f"The answers 1, 2 and 3 are taken to pick {listed(compared)} as the odd one out.")
+        notes.append(
+            Message(
+                "The answers 1, 2 and 3 are taken to pick {compared} as the odd one out.",
+                code="numbered_answers",
+                compared=listed(compared),
+            )
+        )
         return answers.astype(int) - 1
     if len(wrong := answers[~found]):
         raise FlorpError(
-            f"Row {wrong.index[0]} has '{wrong.iloc[0]}' in '{value}', which is none of its "
-            f"{listed(compared)}. Correct it, or leave the cell empty. For ratings, name the two columns "
-            "of the pair with --compared."
+            "Row {row} has '{wrong}' in '{value}', which is none of its {compared}. Correct it, or leave "
+            "the cell empty. For ratings, name the two columns of the pair with {--compared}.",
+            code="answer_not_offered",
+            row=wrong.index[0],
+            wrong=wrong.iloc[0],
+            value=value,
+            compared=listed(compared),
         )
     return pd.Series(hits.to_numpy().argmax(axis=1), hits.index)[found]

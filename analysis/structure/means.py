@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.columns import as_labels, first_present, need_column
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.parts import Part
 from analysis.prose import counted
 from analysis.structure.declaration import COLUMN_COLUMNS, ROW_COLUMNS, StructureSettings
@@ -50,7 +51,11 @@ def read_means(
     row = need_column(part.rows, row or "verb", (), "the matrix's rows", "row")
     column = need_column(part.rows, column or "frame", (), "the matrix's columns", "column")
     if row == column:
-        raise FlorpError(f"The column '{row}' cannot be both --row and --column. Name another.")
+        raise FlorpError(
+            "The column '{row}' cannot be both {--row} and {--column}. Name another.",
+            code="column_twice",
+            row=row,
+        )
     rater, raters = read_raters(with_fillers.rows, settings, needed=settings.score != "raw")
     scores = read_scores(with_fillers, settings, raters, settings.score, notes)
     labels = {"row": as_labels(part.rows[row]), "column": as_labels(part.rows[column])}
@@ -61,13 +66,23 @@ def read_means(
     size = len(rows) * len(columns)
     if len(cells) <= size / 2:
         raise FlorpError(
-            f"Only {len(cells):,} of the {size:,} combinations of '{row}' and '{column}' have a rating, and "
-            "more than half must. Name two columns that are crossed, with --row and --column."
+            "Only {count:,} of the {size:,} combinations of '{row}' and '{column}' have a rating, and more "
+            "than half must. Name two columns that are crossed, with {--row} and {--column}.",
+            code="sparse_matrix",
+            count=len(cells),
+            size=size,
+            row=row,
+            column=column,
         )
     if empty := size - len(cells):
         notes.append(
-            f"There is no rating in {counted(empty, 'cell')} of {size:,}. Distances and components take such "
-            "a cell to be its column's mean."
+            Message(
+                "There is no rating in {cells} of {size:,}. Distances and components take such a cell to be "
+                "its column's mean.",
+                code="empty_cells",
+                cells=counted(empty, "cell"),
+                size=size,
+            )
         )
     matrix = cells["mean"].unstack().reindex(index=rows, columns=columns)
     return Means(

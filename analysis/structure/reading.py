@@ -22,8 +22,10 @@ from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.formats.writers import without_guard
 from analysis.hsp.reading import words
+from analysis.messages import Message
 from analysis.parts import Part, measured, split_parts
 from analysis.prose import counted, listed
+from analysis.selection import no_rows
 from analysis.structure.declaration import JudgmentSettings, Score
 
 MAX_LABELS = 2000
@@ -38,8 +40,13 @@ def main_part(
     first, *others = [part for part in parts if part.kind == "target" and suits(part)] or parts[:1]
     if others:
         notes.append(
-            f"Only “{first.name}” was analysed, and not {quoted([part.name for part in others])}. "
-            "Choose with --where block=NAME or --where question=NAME."
+            Message(
+                "Only “{name}” was analysed, and not {quoted}. Choose with {--where:block=NAME} or "
+                "{--where:question=NAME}.",
+                code="other_parts",
+                name=first.name,
+                quoted=quoted([part.name for part in others]),
+            )
         )
     fillers = [
         part.rows for part in parts if part is not first and part.keys == first.keys | {"kind": "filler"}
@@ -72,7 +79,14 @@ def read_scores(
         return ratings
     scores = standardise(ratings, raters, "midpoint")[score]
     if constant := raters[ratings.notna() & scores.isna()].nunique():
-        notes.append(f"Left out {counted(constant, 'rater')} whose ratings never vary, and have no z-score.")
+        notes.append(
+            Message(
+                "Left out {raters} whose ratings never vary, and have no z-score.",
+                code="constant_raters_left_out",
+                severity="note",
+                raters=counted(constant, "rater"),
+            )
+        )
     return scores
 
 
@@ -88,7 +102,14 @@ def _two_answers(part: Part, value: str, notes: list[str]) -> pd.Series | None:
             known.append(list(offered["label"]))
     for high, low in known:
         if answers.isin([high, low]).any() and answers.dropna().isin([high, low]).all():
-            notes.append(f"The answer '{high}' counts as 1, and '{low}' as 0.")
+            notes.append(
+                Message(
+                    "The answer '{high}' counts as 1, and '{low}' as 0.",
+                    code="success_level",
+                    high=high,
+                    low=low,
+                )
+            )
             return answers.map({high: 1, low: 0}).astype(float)
     return None
 
@@ -96,12 +117,23 @@ def _two_answers(part: Part, value: str, notes: list[str]) -> pd.Series | None:
 def complete_rows(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     kept = frame.dropna()
     if kept.empty:
-        raise FlorpError(
-            " ".join(["No judgment has its labels, its rater and its answer filled in.", *notes])
+        raise no_rows(
+            Message(
+                "No judgment has its labels, its rater and its answer filled in.", code="all_rows_missing"
+            ),
+            notes,
         )
     if missing := len(frame) - len(kept):
         first = frame.index.difference(kept.index, sort=False)[0]
-        notes.append(f"Left out {counted(missing, 'judgment')} with something missing, first in row {first}.")
+        notes.append(
+            Message(
+                "Left out {judgments} with something missing, first in row {first}.",
+                code="missing_left_out",
+                severity="note",
+                judgments=counted(missing, "judgment"),
+                first=first,
+            )
+        )
     return kept
 
 
@@ -109,11 +141,21 @@ def distinct_labels(cells: pd.Series, notes: list[str], least: int = 3) -> list[
     """The labels in order, provided that a matrix can be made of them."""
     count = cells.nunique()
     if count < least:
-        raise FlorpError(f"'{cells.name}' holds {counted(count, 'label')}, and at least {least} are needed.")
+        raise FlorpError(
+            "'{name}' holds {labels}, and at least {least} are needed.",
+            code="too_few_labels",
+            name=cells.name,
+            labels=counted(count, "label"),
+            least=least,
+        )
     if count > MAX_LABELS:
         raise FlorpError(
-            f"'{cells.name}' holds {count:,} different labels, and {MAX_LABELS:,} is the limit. "
-            "Check that it is the right column, or keep fewer with --where."
+            "'{name}' holds {count:,} different labels, and {max_labels:,} is the limit. Check that it is "
+            "the right column, or keep fewer with {--where}.",
+            code="too_many_labels",
+            name=cells.name,
+            count=count,
+            max_labels=MAX_LABELS,
         )
     notes += lookalikes(cells)
     return natural_order(cells.unique())

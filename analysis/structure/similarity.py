@@ -8,6 +8,7 @@ from scipy.spatial.distance import squareform
 from threadpoolctl import threadpool_limits
 
 from analysis.base import Context
+from analysis.messages import Message
 from analysis.prose import coefficient, counted
 from analysis.results import Result
 from analysis.structure import figures
@@ -27,7 +28,13 @@ def report(table: pd.DataFrame, settings: SimilaritySettings, context: Context) 
     pairs = space.pairs(n=counts).sort_values("similarity", ascending=False, kind="stable", ignore_index=True)
     size = len(space.labels)
     if unjudged := size * (size - 1) // 2 - len(pairs):
-        notes.append(f"Nobody judged {counted(unjudged, 'pair')}, so those cells of the matrix are empty.")
+        notes.append(
+            Message(
+                "Nobody judged {pairs}, so those cells of the matrix are empty.",
+                code="unjudged_pairs",
+                pairs=counted(unjudged, "pair"),
+            )
+        )
     ordered = space.among(_alike_together(space))
     matrix = pd.DataFrame(ordered.values, ordered.labels, ordered.labels)
     caption = f"Similarity as the {space.meaning}, in clustered order."
@@ -50,7 +57,7 @@ def report(table: pd.DataFrame, settings: SimilaritySettings, context: Context) 
         settings=judgments.settings,
     )
     if reason := _why_no_map(space, pairs, settings.dimensions):
-        notes.append(f"There is no map, since {reason}")
+        notes.append(Message("There is no map, since {reason}", code="no_map", reason=reason))
     else:
         _add_map(result, space, settings, context)
     return result
@@ -68,7 +75,10 @@ def _why_no_map(space: Space, pairs: pd.DataFrame, dimensions: int) -> str:
     if pairs["similarity"].round(12).nunique() == 1:
         return "all pairs are equally similar."
     if connected_components(judged)[0] > 1:
-        return "the items fall into sets that were never compared with each other. Choose one with --where."
+        return Message(
+            "the items fall into sets that were never compared with each other. Choose one with {--where}.",
+            code="unconnected_items",
+        )
     if len(pairs) <= dimensions * len(judged) - dimensions * (dimensions + 1) // 2:
         return "too few pairs were judged to fix the items' places."
     return ""
@@ -90,14 +100,27 @@ def _add_map(result: Result, space: Space, settings: SimilaritySettings, context
     )
     partners = (~np.isnan(space.values)).sum(axis=1)
     if loose := [space.labels[place] for place in np.flatnonzero(partners <= settings.dimensions)]:
-        result.warnings.append(f"Too few pairs were judged to fix the place on the map of {quoted(loose)}.")
+        result.warnings.append(
+            Message(
+                "Too few pairs were judged to fix the place on the map of {quoted}.",
+                code="loose_items",
+                quoted=quoted(loose),
+            )
+        )
     if stress > POOR_STRESS:
         result.warnings.append(
-            f"The map's stress is {coefficient(stress)}, so its distances are only a rough guide. "
-            "More --dimensions would fit better."
+            Message(
+                "The map's stress is {stress}, so its distances are only a rough guide. More {--dimensions} "
+                "would fit better.",
+                code="high_stress",
+                stress=coefficient(stress),
+            )
         )
     elif stress < SUSPECT_STRESS:
         result.warnings.append(
-            "The map's stress is near 0, as happens with few items or with groups that lie far apart. "
-            "Other maps may fit as well, so read little into its details."
+            Message(
+                "The map's stress is near 0, as happens with few items or with groups that lie far apart. "
+                "Other maps may fit as well, so read little into its details.",
+                code="degenerate_map",
+            )
         )

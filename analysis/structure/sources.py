@@ -6,6 +6,7 @@ import pandas as pd
 from analysis.columns import as_labels, as_numbers, fold, require
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.parts import split_parts
 from analysis.structure.declaration import (
     FEATURE_COLUMNS,
@@ -44,8 +45,9 @@ def read_space(table: pd.DataFrame, score: Score, study: StudyDesign | None, not
     raise FlorpError(
         "This table does not say how alike pairs are. It needs the columns first, second, and similarity or "
         "distance; a square matrix with the same labels across and down; or a column of words and columns "
-        "of 1 and 0. For judgments, run `similarity` or `structure` with --out, and name the pairs.csv that "
-        "it saves."
+        "of 1 and 0. For judgments, run `similarity` or `structure` with {--out}, and name the pairs.csv "
+        "that it saves.",
+        code="no_similarities",
     )
 
 
@@ -76,7 +78,12 @@ def _from_pairs(table: pd.DataFrame, pair: list[str], column: str, notes: list[s
     places = pd.Index(labels).get_indexer(both).reshape(2, -1).T
     means, counts = pair_means(len(labels), places, rows["value"].to_numpy())
     if counts.max() > 1:
-        notes.append("Some pairs are listed more than once, in either order, so their values were averaged.")
+        notes.append(
+            Message(
+                "Some pairs are listed more than once, in either order, so their values were averaged.",
+                code="pairs_averaged",
+            )
+        )
     return Space(labels, means, "similarity" if column == "similarity" else "distance", column)
 
 
@@ -102,8 +109,10 @@ def _square(table: pd.DataFrame) -> pd.DataFrame | None:
         unmatched = [label for label, place in zip(labels, places, strict=True) if place < 0]
         unmatched += [header for place, header in enumerate(headers) if place not in places]
         raise FlorpError(
-            f"A matrix needs the same labels across and down, but has {quoted(unmatched)} on one side only. "
-            "Spell them alike."
+            "A matrix needs the same labels across and down, but has {quoted} on one side only. Spell them "
+            "alike.",
+            code="matrix_labels_differ",
+            quoted=quoted(unmatched),
         )
     return table.iloc[:, places].set_axis(labels, axis="columns")
 
@@ -120,12 +129,21 @@ def _from_matrix(square: pd.DataFrame, corner: str, notes: list[str]) -> Space:
     if corner not in MEASURES:
         measure = "similarity" if (np.diag(values) != 0).any() else "distance"
         notes.append(
-            f"The matrix was read as holding each pair's {measure}, since its diagonal is "
-            f"{'not ' * (measure == 'similarity')}0. To say which it holds, head its first column "
-            "'similarity' or 'distance'."
+            Message(
+                "The matrix was read as holding each pair's {measure}, since its diagonal is {more}0. To "
+                "say which it holds, head its first column 'similarity' or 'distance'.",
+                code="matrix_measure",
+                measure=measure,
+                more="not " * (measure == "similarity"),
+            )
         )
     if (~np.isclose(values, values.T) & ~np.isnan(values + values.T)).any():
-        notes.append("The matrix is not symmetric, so the two cells of each pair were averaged.")
+        notes.append(
+            Message(
+                "The matrix is not symmetric, so the two cells of each pair were averaged.",
+                code="asymmetric_matrix",
+            )
+        )
     measured = ~np.isnan(values)
     return Space(
         labels, pair_means(len(labels), np.argwhere(measured), values[measured])[0], measure, measure

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from analysis.columns import require
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.mixed.fitting import fit_model
 from analysis.mixed.formula import Formula, parse_formula
 from analysis.mixed.syntax import names_in
@@ -82,7 +83,11 @@ def _answers(rule: AccuracyModel, formula: Formula, sample: Sample) -> tuple[Ans
     names = ("participant", settings.participant, settings.participation)
     terms = [term for term in formula.random if term.name in names]
     if not terms or any(term.effects.terms for term in terms):
-        raise FlorpError(f"Its formula needs the term (1 | {settings.participant}), with no slopes.")
+        raise FlorpError(
+            "Its formula needs the term (1 | {participant}), with no slopes.",
+            code="no_participant_term",
+            participant=settings.participant,
+        )
     group = min((term.name for term in terms), key=names.index)
     response = names_in(formula.response)[0]
     others = [name for name in formula.columns if name not in (response, group)]
@@ -137,8 +142,12 @@ def _standing(answers: Answers, size: int) -> Standing:
     alike = Standing(
         np.zeros(people),
         np.flatnonzero(accuracy < accuracy[:size].min()).min(initial=people),
-        f"accuracy_model found no differences in accuracy among {size:,} people, so nobody stood out. "
-        "With few scored answers each, the rule checks is the better test.",
+        Message(
+            "accuracy_model found no differences in accuracy among {size:,} people, so nobody stood out. "
+            "With few scored answers each, the rule checks is the better test.",
+            code="same_accuracy",
+            size=size,
+        ),
     )
     if len(set(answers.right[rows])) == 1:
         return alike
@@ -157,7 +166,13 @@ def _standing(answers: Answers, size: int) -> Standing:
         term = next(index for index, each in enumerate(fit.model.effects) if each.group == answers.group)
         modes[size:] = _modes(answers, offsets, fit.random_covariance(term)[0, 0])[size:]
     unseen = answers.person[np.isnan(offsets) & (answers.person >= size)]
-    warning = "" if fit.converged else "The model of accuracy_model did not converge. Simplify its formula."
+    warning = (
+        ""
+        if fit.converged
+        else Message(
+            "The model of accuracy_model did not converge. Simplify its formula.", code="not_converged"
+        )
+    )
     z = (modes - fitted["mode"].mean()) / spread
     return Standing(z, unseen.min(initial=people), warning, fit.converged)
 

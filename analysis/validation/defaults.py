@@ -46,7 +46,9 @@ def _complete(
 ) -> Rule:
     if isinstance(rule, FirstPerList):
         if rule.n is None and study is None:
-            raise FlorpError("The rule first_per_list needs `n` on a file: how many to keep on each list.")
+            raise FlorpError(
+                "The rule first_per_list needs `n` on a file: how many to keep on each list.", code="no_quota"
+            )
         return _fill(rule, n=study.participants_per_list) if study else rule
     if isinstance(rule, NeedsSample) and settings.sequential:
         quota = study.participants_per_list * study.list_count if study else WAIT_FOR

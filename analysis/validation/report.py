@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis.base import Context
 from analysis.columns import as_numbers, is_numeric
+from analysis.messages import Message, joined
 from analysis.prose import counted
 from analysis.results import Figure, Result
 from analysis.validation.flow import draw_flow, flow_size
@@ -130,27 +131,52 @@ def _unjudged(step: Step, verdicts: Verdicts) -> np.ndarray:
 
 
 def _warnings(verdicts: Verdicts) -> list[str]:
-    sample, warnings = verdicts.sample, []
+    sample = verdicts.sample
+    warnings: list[str] = []
     if not verdicts.steps:
-        warnings.append("There are no rules, so nobody was checked. List some under `validation` or `rules`.")
+        warnings.append(
+            Message(
+                "There are no rules, so nobody was checked. List some under {key validation} or {key rules}.",
+                code="no_rules",
+            )
+        )
     for step in verdicts.steps:
         name, ruling = step.rule.rule, step.ruling
         unjudged = sample.ids[_unjudged(step, verdicts)]
         if step.fault:
-            warnings.append(f"{name} could judge nobody. {step.fault}")
+            warnings.append(
+                Message("{name} could judge nobody. {fault}", code="rule_failed", name=name, fault=step.fault)
+            )
         elif len(unjudged) and not (ruling.judged | step.waiting).any():
             hint = sample.misspelt(step.rule) if isinstance(step.rule, ReadsAnswers) else ""
-            warnings.append(f"{name} could judge nobody, as it needs {ruling.needs}. {hint}".strip())
+            fault = Message(
+                "{name} could judge nobody, as it needs {needs}.",
+                code="rule_judged_nobody",
+                name=name,
+                needs=ruling.needs,
+            )
+            warnings.append(joined([fault, hint]) if hint else fault)
         elif len(unjudged):
             some = ", ".join(unjudged[:5]) + ", …" * (len(unjudged) > 5)
             warnings.append(
-                f"{name} let {counted(len(unjudged), 'participation')} pass unjudged ({some}), "
-                f"as it needs {ruling.needs}."
+                Message(
+                    "{name} let {participations} pass unjudged ({some}), as it needs {needs}.",
+                    code="unjudged",
+                    name=name,
+                    participations=counted(len(unjudged), "participation"),
+                    some=some,
+                    needs=ruling.needs,
+                )
             )
         if waiting := int((step.waiting & verdicts.waiting).sum()):
             warnings.append(
-                f"{name} has yet to judge {counted(waiting, 'participation')}, kept for now. "
-                f"It waits for {ruling.awaits}."
+                Message(
+                    "{name} has yet to judge {participations}, kept for now. It waits for {awaits}.",
+                    code="rule_waits",
+                    name=name,
+                    participations=counted(waiting, "participation"),
+                    awaits=ruling.awaits,
+                )
             )
         warnings += ruling.warnings
     known = set(sample.ids)
@@ -158,6 +184,10 @@ def _warnings(verdicts: Verdicts) -> list[str]:
         each.participation for each in sample.settings.decisions if each.participation not in known
     ]:
         warnings.append(
-            f"These participations have a decision, but are not in the table: {', '.join(unknown)}."
+            Message(
+                "These participations have a decision, but are not in the table: {unknown}.",
+                code="unknown_decisions",
+                unknown=", ".join(unknown),
+            )
         )
     return warnings

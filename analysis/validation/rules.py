@@ -165,7 +165,7 @@ class AccuracyModel(ReadsAccuracy, NeedsSample):
             if formula is not None and not isinstance(parse_formula(formula).response, Name):
                 raise ValueError("the formula needs a column of 1 and 0 before its ~.")
         except FlorpError as error:
-            raise ValueError(str(error)) from None
+            raise ValueError(error.message) from None
         return formula
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis.columns import as_numbers, as_text, first_present, require
 from analysis.errors import FlorpError, suggestion
+from analysis.messages import Message
 from analysis.validation.rules import ReadsAccuracy, ReadsAnswers
 from analysis.validation.settings import ValidationSettings
 
@@ -60,8 +61,12 @@ class Sample:
         firsts = codes[np.unique(self.number, return_index=True)[1]]
         if len(odd := np.flatnonzero(firsts[self.number] != codes)):
             raise FlorpError(
-                f"Row {cells.index[odd[0]]} gives the participation '{self.ids[self.number[odd[0]]]}' a "
-                f"second value of '{column}'. Set `participation` to the column that identifies one sitting."
+                "Row {row} gives the participation '{ids}' a second value of '{column}'. Set "
+                "`participation` to the column that identifies one sitting.",
+                code="conflicting_values",
+                row=cells.index[odd[0]],
+                ids=self.ids[self.number[odd[0]]],
+                column=column,
             )
         return np.asarray(values)[firsts]
 
@@ -138,8 +143,12 @@ class Sample:
         scores = cells[rows].str.strip().str.lower().map(TRUTH).astype(float)
         if len(wrong := cells[rows][scores.isna()]):
             raise FlorpError(
-                f"Column '{column}' needs 1 or 0, but row {wrong.index[0]} holds '{wrong.iloc[0]}'. "
-                "Correct it, or leave the cell empty."
+                "Column '{column}' needs 1 or 0, but row {row} holds '{wrong}'. Correct it, or leave the "
+                "cell empty.",
+                code="not_one_or_zero",
+                column=column,
+                row=wrong.index[0],
+                wrong=wrong.iloc[0],
             )
         return scores.set_axis(np.flatnonzero(rows))
 
@@ -160,7 +169,13 @@ class Sample:
             known = self.text(column).dropna().unique()
             if not set(values) & {"", *known}:
                 hint = suggestion(values[0], known) if len(known) else ""
-                return f"No row has {column}={' or '.join(values)}. {hint}".strip()
+                return Message(
+                    "No row has {column}={values}. {hint}",
+                    code="no_such_rows",
+                    column=column,
+                    values=" or ".join(values),
+                    hint=hint,
+                ).strip()
         return ""
 
 
@@ -208,6 +223,9 @@ def _identifiers(table: pd.DataFrame, column: str) -> pd.Series:
     cells = as_text(table[column])
     if cells.hasnans:
         raise FlorpError(
-            f"Row {cells.index[cells.isna()][0]} has no '{column}'. Fill it in, or delete the row."
+            "Row {row} has no '{column}'. Fill it in, or delete the row.",
+            code="empty_cell",
+            row=cells.index[cells.isna()][0],
+            column=column,
         )
     return cells

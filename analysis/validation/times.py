@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from analysis.messages import Message
 from analysis.prose import counted, percent
 from analysis.validation.fences import decision_times, nth_time, tukey_fences
 from analysis.validation.rules import SMALLEST_SAMPLE, Fenced, RtFloor, RtMedian, RtSpread, RtTrial
@@ -107,11 +108,16 @@ def _width(rule: Fenced) -> str:
 
 def _log_times(rule: Fenced, sample: Sample) -> tuple[pd.Series, list[str]]:
     times = sample.numbers(sample.settings.rt, sample.trials(rule))
-    warnings = []
+    warnings: list[str] = []
     if impossible := int((times <= 0).sum()):
         warnings.append(
-            f"{rule.rule} passed over {counted(impossible, 'time')} of 0 ms or less, for want of a "
-            "logarithm. Put rt_floor before it to drop such trials."
+            Message(
+                "{rule} passed over {times} of 0 ms or less, for want of a logarithm. Put rt_floor before "
+                "it to drop such trials.",
+                code="impossible_times",
+                rule=rule.rule,
+                times=counted(impossible, "time"),
+            )
         )
     return np.log(times[times > 0]), warnings
 

@@ -121,8 +121,10 @@ class Verdicts:
         except FlorpError as error:
             # One rule that does not suit a running study must not keep the others from refilling its lists.
             if not forgiving:
-                raise FlorpError(f"The rule {rule.rule} cannot run. {error}") from None
-            ruling, fault = Ruling("", np.zeros(len(sample), bool)), str(error)
+                raise FlorpError(
+                    error.message.within("The rule {rule} cannot run. {message}", rule=rule.rule)
+                ) from None
+            ruling, fault = Ruling("", np.zeros(len(sample), bool)), error.message
 
         decided_at = np.arange(len(sample)) if ruling.decided_at is None else ruling.decided_at
         members = sample.members.copy()

@@ -34,14 +34,24 @@ def trained(kind: str, text: str, store: Path, settings: ScoringSettings, progre
     if kind == "lstm":
         require_models("The baseline lstm", ("torch",))
     if len(text) > MAX_CHARACTERS:
-        raise FlorpError(f"The training text has over {MAX_CHARACTERS:,} characters. Give a part of it.")
+        raise FlorpError(
+            "The training text has over {max_characters:,} characters. Give a part of it.",
+            code="text_too_long",
+            max_characters=MAX_CHARACTERS,
+        )
     progress(0, "Reading the training text")
     listed, stream = number_words(text)
     if (tokens := int((stream != BOUNDARY).sum())) < MIN_TOKENS:
-        raise FlorpError(f"The training text has fewer than {MIN_TOKENS} words. Give a longer one.")
+        raise FlorpError(
+            "The training text has fewer than {min_tokens} words. Give a longer one.",
+            code="text_too_short",
+            min_tokens=MIN_TOKENS,
+        )
     if kind == "trigram" and len(listed) > trigram.MAX_WORDS:
         raise FlorpError(
-            f"The training text has over {trigram.MAX_WORDS:,} different words. Give a part of it."
+            "The training text has over {MAX_WORDS:,} different words. Give a part of it.",
+            code="too_many_words",
+            MAX_WORDS=trigram.MAX_WORDS,
         )
     config = {"format": FORMAT, "kind": kind, "training_words": tokens}
     config |= settings.model_dump(include={"epochs", "seed"}) if kind == "lstm" else {}
@@ -62,7 +72,11 @@ def trained(kind: str, text: str, store: Path, settings: ScoringSettings, progre
 def open_baseline(files: ModelFiles, settings: ScoringSettings) -> Engine:
     config = files.config()
     if config.get("format") != FORMAT:
-        raise FlorpError(f"The baseline in {files.folder} was saved by another Florp. Train it again.")
+        raise FlorpError(
+            "The baseline in {folder} was saved by another Florp. Train it again.",
+            code="other_baseline_version",
+            folder=files.folder,
+        )
     network: Any = trigram.Trigram
     if config.get("kind") == "lstm":
         require_models("The baseline lstm", ("torch",))
@@ -75,7 +89,9 @@ def open_baseline(files: ModelFiles, settings: ScoringSettings) -> Engine:
             network = network(arrays, len(words.listed))
     except (OSError, ValueError, TypeError, KeyError, EOFError, RuntimeError, BadZipFile):
         raise FlorpError(
-            f"The baseline in {files.folder} is damaged. Delete it and train it again."
+            "The baseline in {folder} is damaged. Delete it and train it again.",
+            code="damaged_baseline",
+            folder=files.folder,
         ) from None
     facts = {
         name: each for name, each in config.items() if name in ("kind", "training_words", "epochs", "seed")
@@ -96,4 +112,9 @@ def _save(folder: Path, config: dict[str, Any], arrays: dict[str, Any]) -> None:
             draft.rename(folder)
     except OSError as error:
         if not folder.is_dir():
-            raise FlorpError(f"The baseline cannot be saved in {folder.parent}: {error.strerror}.") from None
+            raise FlorpError(
+                "The baseline cannot be saved in {parent}: {strerror}.",
+                code="baseline_not_saved",
+                parent=folder.parent,
+                strerror=error.strerror,
+            ) from None

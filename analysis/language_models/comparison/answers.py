@@ -29,6 +29,7 @@ from analysis.language_models.comparison.respondents import (
     identities,
     is_models_row,
 )
+from analysis.messages import Message
 from analysis.parts import Part, measured, split_parts
 from analysis.prose import counted
 
@@ -90,8 +91,13 @@ def read_answers(
         probability = probability_of_right(table, judged)[rows.index]
         rows["strength"] = probability.fillna(rows["value"])
         notes += [
-            f"For {name}, the scores give no probability of the right option in "
-            f"{counted(int(own.isna().sum()), 'row')}, so 1 or 0 stands for it."
+            Message(
+                "For {name}, the scores give no probability of the right option in {rows}, so 1 or 0 stands "
+                "for it.",
+                code="no_probability",
+                name=name,
+                rows=counted(int(own.isna().sum()), "row"),
+            )
             for name, own in probability.groupby(rows["respondent"])
             if own.isna().any() and own.notna().any()
         ]
@@ -104,7 +110,12 @@ def read_answers(
         by = ["condition"]
     answers = Answers(measure, rows, _cells(table.loc[rows.index], rows["stimulus"], by), by, models, part)
     if (count := len(answers.groups)) > MOST_GROUPS:
-        raise FlorpError(f"--by makes {count:,} groups, and the limit is {MOST_GROUPS}. Name other columns.")
+        raise FlorpError(
+            "{--by} makes {count:,} groups, and the limit is {most_groups}. Name other columns.",
+            code="too_many_groups",
+            count=count,
+            most_groups=MOST_GROUPS,
+        )
     notes += [warning for name in by for warning in lookalikes(answers.cells[name])]
     return answers
 
@@ -116,7 +127,13 @@ def choose_part(
     for key, wanted in (("block", block), ("question", question)):
         known = list(dict.fromkeys(filter(None, (part.keys.get(key) for part in parts))))
         if wanted and wanted not in known:
-            raise FlorpError(f"No row has the {key} '{wanted}'. {suggestion(wanted, known) * bool(known)}")
+            raise FlorpError(
+                "No row has the {key} '{wanted}'. {hint}",
+                code="no_such_part",
+                key=key,
+                wanted=wanted,
+                hint=suggestion(wanted, known) * bool(known),
+            )
         parts = [part for part in parts if not wanted or part.keys[key] == wanted]
     parts = [part for part in parts if not part.is_unanswered or first_present(part.rows, "score")] or parts
     chosen = next((part for part in parts if is_models_row(part.rows).any()), parts[0])
@@ -124,7 +141,12 @@ def choose_part(
         chosen.keys.get("block")
     }:
         notes.append(
-            f"This is for the block '{chosen.keys['block']}'. For '{min(map(str, others))}', use --block."
+            Message(
+                "This is for the block '{block}'. For '{names}', use {--block}.",
+                code="other_blocks",
+                block=chosen.keys["block"],
+                names=min(map(str, others)),
+            )
         )
     return chosen
 
@@ -132,7 +154,13 @@ def choose_part(
 def _values(part: Part, rows: pd.DataFrame, score: str, notes: list[str]) -> tuple[Measure, pd.Series]:
     table, is_model = part.rows, rows["person"].isna()
     if yes := _yes_against_scores(part, is_model, score):
-        notes.append(f"The models only scored the sentences, so people's rating is their share of '{yes}'.")
+        notes.append(
+            Message(
+                "The models only scored the sentences, so people's rating is their share of '{yes}'.",
+                code="share_as_rating",
+                yes=yes,
+            )
+        )
         said = as_text(table["response"])
         return "rating", (said == yes).astype(float).where(said.notna()).mask(
             is_model, as_numbers(table[score])
@@ -142,13 +170,17 @@ def _values(part: Part, rows: pd.DataFrame, score: str, notes: list[str]) -> tup
     if not first_present(table[~is_model], "response"):
         raise FlorpError(
             "There is nothing to compare by: no row has 1 or 0 in a column 'correct', and no person has a "
-            "'response'."
+            "'response'.",
+            code="nothing_to_compare",
         )
     values, level = measured(part, "response", None, notes)
     if level == "nominal":
         notes.append(
-            "No answer is marked as right. Each person is held to the commonest answer of the others, and a "
-            "model to those same answers. Where several are equally common, they share the credit."
+            Message(
+                "No answer is marked as right. Each person is held to the commonest answer of the others, "
+                "and a model to those same answers. Where several are equally common, they share the credit.",
+                code="no_right_answers",
+            )
         )
         if part.scale and part.scale.typed:
             values = values.map(fold, na_action="ignore")
@@ -176,10 +208,17 @@ def _answered(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     for name, own in rows.groupby("respondent", sort=False)["value"]:
         if missing := int(own.isna().sum()):
             notes.append(
-                f"Left out {missing:,} of the {len(own):,} rows of {name}, which have no usable answer."
+                Message(
+                    "Left out {missing:,} of the {count:,} rows of {name}, which have no usable answer.",
+                    code="unanswered_left_out",
+                    severity="note",
+                    missing=missing,
+                    count=len(own),
+                    name=name,
+                )
             )
     if (rows := rows.dropna(subset="value")).empty:
-        raise FlorpError("No row has an answer that can be compared.")
+        raise FlorpError("No row has an answer that can be compared.", code="nothing_to_compare")
     return rows
 
 
@@ -191,7 +230,13 @@ def _failures(table: pd.DataFrame) -> pd.Series:
 
 def _not_answers(table: pd.DataFrame, respondent: pd.Series) -> list[str]:
     return [
-        f"For {name}, {counted(len(own), 'row')} with no answer ({', '.join(own.unique())}) counted as wrong."
+        Message(
+            "For {name}, {rows} with no answer ({own}) counted as wrong.",
+            code="failures_are_wrong",
+            name=name,
+            rows=counted(len(own), "row"),
+            own=", ".join(own.unique()),
+        )
         for name, own in _failures(table).groupby(respondent)
     ]
 
@@ -203,14 +248,29 @@ def _on_shared_stimuli(rows: pd.DataFrame, shared_only: bool, notes: list[str]) 
     shared, every = rows.loc[is_shared, "stimulus"].nunique(), rows["stimulus"].nunique()
     if not shared_only:
         notes.append(
-            f"Only {shared:,} of the {every:,} stimuli have an answer from every side. "
-            "Each mean is over its own stimuli, and each comparison over those that its two sides share. "
-            "--shared-only true keeps those that all answered."
+            Message(
+                "Only {shared:,} of the {every:,} stimuli have an answer from every side. Each mean is over "
+                "its own stimuli, and each comparison over those that its two sides share. "
+                "{--shared-only:true} keeps those that all answered.",
+                code="unshared_stimuli",
+                shared=shared,
+                every=every,
+            )
         )
         return rows
     if not shared:
-        raise FlorpError("No stimulus was answered by people and by every model. Choose fewer with --models.")
-    notes.append(f"Left out {counted(every - shared, 'stimulus', 'stimuli')} that not all have answered.")
+        raise FlorpError(
+            "No stimulus was answered by people and by every model. Choose fewer with {--models}.",
+            code="no_shared_stimuli",
+        )
+    notes.append(
+        Message(
+            "Left out {stimuli} that not all have answered.",
+            code="unshared_left_out",
+            severity="note",
+            stimuli=counted(every - shared, "stimulus", "stimuli"),
+        )
+    )
     return rows[is_shared]
 
 
@@ -231,8 +291,11 @@ def _cells(table: pd.DataFrame, stimulus: pd.Series, by: list[str]) -> pd.DataFr
     for name in by:
         if varies[name].any():
             raise FlorpError(
-                f"--by needs columns that describe the items, but '{name}' differs among the rows of "
-                f"'{varies[name].idxmax()}'. If the items were edited, choose one version with --where."
+                "{--by} needs columns that describe the items, but '{name}' differs among the rows of "
+                "'{row}'. If the items were edited, choose one version with {--where}.",
+                code="not_an_item_column",
+                name=name,
+                row=varies[name].idxmax(),
             )
     # In a plain table, a column that varies within a stimulus is about the answer.
     return groups.first()[[name for name in own if is_export or not varies[name].any()]]

@@ -15,6 +15,7 @@ from analysis.base import Progress
 from analysis.errors import FlorpError
 from analysis.language_models.comparison.answers import Groups
 from analysis.language_models.comparison.stimuli import ByStimulus
+from analysis.messages import Message
 from analysis.mixed.default_model import FEW_LEVELS
 from analysis.mixed.fitting import estimate
 from analysis.mixed.formula import parse_formula
@@ -40,7 +41,14 @@ class Difference:
     def overall(self) -> dict[str, Any]:
         record, why_not = self._mean(self._rows)
         if why_not:
-            self._notes.append(f"There is no test of the difference for {self._model}: {why_not}")
+            self._notes.append(
+                Message(
+                    "There is no test of the difference for {model}: {why_not}",
+                    code="no_difference_test",
+                    model=self._model,
+                    why_not=why_not,
+                )
+            )
         return record
 
     def by_group(self, groups: Groups) -> pd.DataFrame:
@@ -48,8 +56,15 @@ class Difference:
         fits = [self._mean(rows) for rows in self._split(groups)]
         if reasons := [why_not for _, why_not in fits if why_not]:
             self._notes.append(
-                f"For {self._model}, {len(reasons)} of the {len(groups)} groups have no test of the "
-                f"difference. In the first, {reasons[0]}"
+                Message(
+                    "For {model}, {count} of the {total} groups have no test of the difference. In "
+                    "the first, {reason}",
+                    code="no_difference_test",
+                    model=self._model,
+                    count=len(reasons),
+                    total=len(groups),
+                    reason=reasons[0],
+                )
             )
         table = pd.DataFrame([record for record, _ in fits])
         tested = table.dropna(subset="p")
@@ -62,11 +77,17 @@ class Difference:
         each = np.eye(rows["group"].nunique())
         try:
             if not 1 < len(each) < rows["stimulus"].nunique():
-                raise FlorpError("that takes two groups or more, and more stimuli than groups.")
+                raise FlorpError(
+                    "that takes two groups or more, and more stimuli than groups.", code="too_few_groups"
+                )
             test = self._fit(rows, "0 + group").joint(each[1:] - each[0])._asdict()
             del test["test"]
         except FlorpError as error:
-            self._notes.append(f"For {self._model} there is no test of whether the groups differ: {error}")
+            self._notes.append(
+                error.message.within(
+                    "For {model} there is no test of whether the groups differ: {message}", model=self._model
+                ).as_severity("warning")
+            )
             test = dict.fromkeys(("statistic", "df", "den_df", "p"), np.nan)
         return {"model": self._model, **test}
 
@@ -79,22 +100,26 @@ class Difference:
             wald = self._fit(rows, "1")
         except FlorpError as error:
             record |= dict.fromkeys([*SHOWN, "formula"], np.nan) | {"estimate": rows["difference"].mean()}
-            return record, str(error)
+            return record, error.message
         record |= wald.table(np.eye(1))[SHOWN].iloc[0].to_dict()
         return record | {"formula": written(wald.fit.model.formula)}, ""
 
     def _fit(self, rows: pd.DataFrame, fixed: str) -> Wald:
         if rows["item"].nunique() < FEW_LEVELS:
-            raise FlorpError(f"the model and people share fewer than {FEW_LEVELS} items.")
+            raise FlorpError(
+                "the model and people share fewer than {few_levels} items.",
+                code="too_few_items",
+                few_levels=FEW_LEVELS,
+            )
         if rows["difference"].nunique() == 1:
-            raise FlorpError("the difference never varies.")
+            raise FlorpError("the difference never varies.", code="constant_response")
         rows, coding = _informative(rows), Coding(["group"] * ("group" in rows))
         # Where few people have two answers, their variance can swallow the residual.
         for tried in (rows, rows.assign(participant="all")):
             model = build_model(tried, parse_formula(_formula(tried, fixed)), "gaussian", coding=coding)
             if (fit := estimate(model, tick=self._tick)).converged:
                 return Wald(fit, "t")
-        raise FlorpError("the fit did not converge.")
+        raise FlorpError("the fit did not converge.", code="not_converged")
 
 
 def _informative(rows: pd.DataFrame) -> pd.DataFrame:

@@ -32,10 +32,15 @@ def report(table: pd.DataFrame, settings: HumanVsModelSettings, context: Context
     by_stimulus, has_people = ByStimulus(answers), len(answers.people) > 0
     if not answers.models:
         notes.append(
-            "No model has answered, so this describes people alone. A model answers with `florp ask`."
+            Message(
+                "No model has answered, so this describes people alone. A model answers with `florp ask`.",
+                code="no_models",
+            )
         )
     elif not has_people:
-        notes.append("No person's answers are here, so this describes the models alone.")
+        notes.append(
+            Message("No person's answers are here, so this describes the models alone.", code="no_people")
+        )
     context.progress(0.1, "Comparing")
     grouped: Estimates = {}
     if answers.measure != "rating":
@@ -46,7 +51,7 @@ def report(table: pd.DataFrame, settings: HumanVsModelSettings, context: Context
         if grouped:
             tables["accuracy_by"] = _stacked(answers, list(grouped.values()))
         if any(each["ci_low"].isna().any() for each in (tables["accuracy"], *grouped.values())):
-            notes.append("An accuracy that rests on one item has no interval.")
+            notes.append(Message("An accuracy that rests on one item has no interval.", code="no_interval"))
     elif answers.groups:
         means = (by_stimulus.means(stimuli) for stimuli in answers.groups.values())
         tables["means_by"] = _stacked(answers, list(means))

@@ -27,9 +27,15 @@ def identities(table: pd.DataFrame) -> pd.DataFrame:
     require(table, *(name for name in (*USUAL_COLUMNS, *PERSON_COLUMNS) if name in table))
     is_model, who = is_models_row(table), first_present(table, *PERSON_COLUMNS)
     if not (key := first_present(table, "stimulus", "item")):
-        raise FlorpError("The table needs a column 'item' or 'stimulus', which says what each row is about.")
+        raise FlorpError(
+            "The table needs a column 'item' or 'stimulus', which says what each row is about.",
+            code="no_item_column",
+        )
     if not who and not is_model.all():
-        raise FlorpError("The table needs a column 'participant', which says who gave each answer.")
+        raise FlorpError(
+            "The table needs a column 'participant', which says who gave each answer.",
+            code="no_participant_column",
+        )
     stimulus = _filled(table[key])
     if key == "item" and first_present(table, "condition"):
         stimulus = (stimulus + ":" + as_labels(table["condition"]).fillna("")).str.removesuffix(":")
@@ -43,7 +49,12 @@ def identities(table: pd.DataFrame) -> pd.DataFrame:
 
 def _filled(column: pd.Series) -> pd.Series:
     if (labels := as_labels(column).str.strip()).isna().any():
-        raise FlorpError(f"Column '{column.name}' is empty in row {labels.isna().idxmax()}. Fill it in.")
+        raise FlorpError(
+            "Column '{name}' is empty in row {row}. Fill it in.",
+            code="empty_cell",
+            name=column.name,
+            row=labels.isna().idxmax(),
+        )
     return labels
 
 
@@ -53,11 +64,19 @@ def choose_models(present: list[str], wanted: list[str]) -> list[str]:
     for part in wanted:
         fitting = [part] if part in present else [name for name in present if fold(part) in fold(name)]
         if not fitting:
-            raise FlorpError(f"No model's name holds '{part}'. {suggestion(part, present) * bool(present)}")
+            raise FlorpError(
+                "No model's name holds '{part}'. {hint}",
+                code="no_such_model",
+                part=part,
+                hint=suggestion(part, present) * bool(present),
+            )
         chosen += fitting
     if len(chosen := list(dict.fromkeys(chosen))) > MOST_MODELS:
         raise FlorpError(
-            f"There are {len(chosen)} models, and the limit is {MOST_MODELS}. Choose with --models."
+            "There are {count} models, and the limit is {most_models}. Choose with {--models}.",
+            code="too_many_models",
+            count=len(chosen),
+            most_models=MOST_MODELS,
         )
     return chosen
 
@@ -66,5 +85,10 @@ def correctness(column: pd.Series, notes: list[str]) -> pd.Series:
     spelt = as_text(column).str.strip().str.lower()
     values = as_numbers(as_text(column).mask(spelt.isin(TRUTH), spelt.map(TRUTH)), notes)
     if len(odd := column[values.notna() & ~values.isin([0, 1])]):
-        raise FlorpError(f"Column 'correct' needs 1 or 0, but row {odd.index[0]} holds '{odd.iloc[0]}'.")
+        raise FlorpError(
+            "Column 'correct' needs 1 or 0, but row {row} holds '{odd}'.",
+            code="not_one_or_zero",
+            row=odd.index[0],
+            odd=odd.iloc[0],
+        )
     return values

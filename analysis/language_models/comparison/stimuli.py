@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis.language_models.comparison.answers import Answers
 from analysis.language_models.comparison.respondents import PEOPLE
+from analysis.messages import Message
 
 ALL_MODELS = "mean of the models"
 FEWEST_ITEMS = 4
@@ -51,11 +52,23 @@ class ByStimulus:
             figures = dict.fromkeys(("spearman", "ci_low", "ci_high", "pearson"), np.nan)
             if items < FEWEST_ITEMS:
                 notes.append(
-                    f"{first} and {second} have no correlation: they share under {FEWEST_ITEMS} items."
+                    Message(
+                        "{first} and {second} have no correlation: they share under {fewest_items} items.",
+                        code="undefined_correlation",
+                        first=first,
+                        second=second,
+                        fewest_items=FEWEST_ITEMS,
+                    )
                 )
             elif flat := [name for name in both if both[name].nunique() == 1]:
                 notes.append(
-                    f"{first} and {second} have no correlation: all stimuli are alike for {flat[0]}."
+                    Message(
+                        "{first} and {second} have no correlation: all stimuli are alike for {flat}.",
+                        code="undefined_correlation",
+                        first=first,
+                        second=second,
+                        flat=flat[0],
+                    )
                 )
             else:
                 rho = both.corr("spearman").iloc[0, 1]

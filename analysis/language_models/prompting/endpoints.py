@@ -39,13 +39,26 @@ def endpoint_for(name: str) -> tuple[Endpoint, str] | None:
     if (endpoint := endpoint.lower()) not in (names := endpoint_names()):
         hint = suggestion(endpoint, names) if names else "There are none yet."
         raise FlorpError(
-            f"There is no endpoint '{endpoint:.40}'. {hint} Whoever runs this server declares one by setting "
-            "FLORP_ENDPOINT_NAME_URL, and its models are then called NAME:MODEL."
+            "There is no endpoint '{endpoint:.40}'. {hint} Whoever runs this server declares one by setting "
+            "FLORP_ENDPOINT_NAME_URL, and its models are then called NAME:MODEL.",
+            code="no_such_endpoint",
+            endpoint=endpoint,
+            hint=hint,
         )
     if not re.fullmatch(r"[\w./:@+-]+", model):
-        raise FlorpError(f"Name the model after the colon, as in {endpoint}:MODEL.")
+        raise FlorpError(
+            "Name the model after the colon, as in {endpoint}:MODEL.",
+            code="no_model_named",
+            endpoint=endpoint,
+        )
     if (allowed := allowed_models(endpoint)) and model not in allowed:
-        raise FlorpError(f"The endpoint '{endpoint}' does not offer '{model}'. {suggestion(model, allowed)}")
+        raise FlorpError(
+            "The endpoint '{endpoint}' does not offer '{model}'. {hint}",
+            code="model_not_offered",
+            endpoint=endpoint,
+            model=model,
+            hint=suggestion(model, allowed),
+        )
     return _endpoint(endpoint), model
 
 
@@ -67,7 +80,9 @@ def _endpoint(name: str) -> Endpoint:
     }
     for fault, is_found in faults.items():
         if is_found:
-            raise FlorpError(f"FLORP_ENDPOINT_{name.upper()}_{fault}.")
+            raise FlorpError(
+                "FLORP_ENDPOINT_{name}_{fault}.", code="bad_endpoint_setting", name=name.upper(), fault=fault
+            )
     parts = urlsplit(url)
     path = f"{parts.path.rstrip('/').removesuffix('/chat/completions') or '/v1'}/chat/completions"
     return Endpoint(name, parts._replace(path=path).geturl(), key, limit_name, int(at_once))

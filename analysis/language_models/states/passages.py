@@ -10,6 +10,7 @@ from analysis.columns import as_text, first_present, fold, require
 from analysis.errors import FlorpError
 from analysis.language_models.requests import BLANK, Blank, Passage, around_blank
 from analysis.language_models.states.declaration import HiddenStatesSettings
+from analysis.messages import Message
 from analysis.prose import counted
 
 USUAL_CHOICES = (r"form[_ ].+", r"target|competitor[_ ]?\d*", r"(choice|option|verb|word)[_ ]?\w")
@@ -23,7 +24,7 @@ def read_passages(
     if asked and not settings.text:
         table = table[table["stimulus"].isin(list(asked))]
     if table.empty:
-        raise FlorpError("There are no passages to analyse.")
+        raise FlorpError("There are no passages to analyse.", code="no_passages")
     own = [asked.get(each, NO_PASSAGE) for each in table["stimulus"]] if asked else []
     answer = settings.answer or first_present(table, "target", "answer")
     item = first_present(table, "item", "item_id", "stimulus")
@@ -45,9 +46,19 @@ def read_passages(
         else:
             unusable += 1
     if not passages:
-        raise FlorpError("No passage has one blank, written ___, and two different choices for it.")
+        raise FlorpError(
+            "No passage has one blank, written ___, and two different choices for it.",
+            code="no_usable_passage",
+        )
     if unusable:
-        warnings.append(f"Left out {counted(unusable, 'passage')} without one blank and two choices.")
+        warnings.append(
+            Message(
+                "Left out {passages} without one blank and two choices.",
+                code="passages_left_out",
+                severity="note",
+                passages=counted(unusable, "passage"),
+            )
+        )
     return passages
 
 
@@ -71,7 +82,9 @@ def _choices(table: pd.DataFrame, names: list[str], own: list[Passage]) -> list[
         require(table, *names)
         return list(zip(*([(word, name) for word in _cells(table, name)] for name in names), strict=True))
     if not own:
-        raise FlorpError("Name the columns that hold the words for the blank, with 'choices'.")
+        raise FlorpError(
+            "Name the columns that hold the words for the blank, with 'choices'.", code="no_choices"
+        )
     return [tuple(zip(each.blank.choices, each.columns, strict=True)) for each in own]
 
 
@@ -86,7 +99,11 @@ def _contexts(table: pd.DataFrame, text: str | None, own: list[Passage]) -> list
         blanked = [name for name, cells in table.items() if as_text(cells).str.contains(BLANK.pattern).any()]
         if len(blanked) != 1:
             found = f"{len(blanked)} columns have" if blanked else "No column has"
-            raise FlorpError(f"{found} a blank, written ___. Name the column of passages with 'text'.")
+            raise FlorpError(
+                "{found} a blank, written ___. Name the column of passages with 'text'.",
+                code="no_blank",
+                found=found,
+            )
         text = blanked[0]
     require(table, text)
     return list(map(around_blank, _cells(table, text)))

@@ -44,12 +44,19 @@ class StateReader:
         planner, network = planner_and_network(files, ScoringSettings(), Watched)
         if not isinstance(planner, MaskedPlanner):
             raise FlorpError(
-                f"The model '{name}' reads from left to right, and has no mask. Name a masked model, "
-                "such as FacebookAI/roberta-base."
+                "The model '{name}' reads from left to right, and has no mask. Name a masked model, such as "
+                "FacebookAI/roberta-base.",
+                code="not_a_masked_model",
+                name=name,
             )
         layers = network.config.num_hidden_layers
         if layer and layer > layers:
-            raise FlorpError(f"The model '{name}' has {layers} layers. Set 'layer' to one of them.")
+            raise FlorpError(
+                "The model '{name}' has {layers} layers. Set 'layer' to one of them.",
+                code="no_such_layer",
+                name=name,
+                layers=layers,
+            )
         network.layer, network.states = layer or layers, {}
         self.planner, self.network, self.revision = planner, network, files.revision
 
@@ -79,6 +86,8 @@ class StateReader:
         found = []
         for read, choice in zip(masks, choices, strict=True):
             if not isinstance(choice, Choice):
-                raise FlorpError("The model gives no finite numbers. Its weights may be damaged.")
+                raise FlorpError(
+                    "The model gives no finite numbers. Its weights may be damaged.", code="damaged_weights"
+                )
             found.append(Masked(self.network.states[read[:2]], choice))
         return found

@@ -10,12 +10,13 @@ from sklearn.decomposition import PCA
 from analysis.base import Context
 from analysis.columns import match_headers
 from analysis.devices import require_models
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, about_table
 from analysis.language_models.engine import share_of
 from analysis.language_models.requests import Choice, Passage
 from analysis.language_models.states.declaration import HiddenStatesSettings
 from analysis.language_models.states.figure import AXES, OUTCOMES, states_figure
 from analysis.language_models.states.passages import label_words, read_passages
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.results import Result
 from analysis.selection import keep_where
@@ -29,7 +30,11 @@ def report(table: pd.DataFrame, settings: HiddenStatesSettings, context: Context
     asked = context.study.passages() if context.study else {}
     shown = read_passages(_stimuli(table, settings, context), settings, warnings, asked)
     if len(shown) > MAX_PASSAGES:
-        raise FlorpError(f"There are over {MAX_PASSAGES:,} passages. Choose some of them with --where.")
+        raise FlorpError(
+            "There are over {max_passages:,} passages. Choose some of them with {--where}.",
+            code="too_many_passages",
+            max_passages=MAX_PASSAGES,
+        )
     fitted = _fitting_passages(shown, settings, context, warnings)
 
     from analysis.language_models.states.reading import StateReader
@@ -37,10 +42,17 @@ def report(table: pd.DataFrame, settings: HiddenStatesSettings, context: Context
     context.progress(0, f"Loading {settings.model}")
     reader = StateReader(settings.model, settings.layer)
     if unread := {each for each in (*shown, *fitted) if not reader.can_read(each.blank)}:
-        warnings.append(f"Left out {counted(len(unread), 'passage')} with a choice that cannot be read.")
+        warnings.append(
+            Message(
+                "Left out {passages} with a choice that cannot be read.",
+                code="passages_left_out",
+                severity="note",
+                passages=counted(len(unread), "passage"),
+            )
+        )
         shown, fitted = ([each for each in some if each not in unread] for some in (shown, fitted))
     if len(fitted) < 2 or not shown:
-        raise FlorpError("The components need two passages or more.")
+        raise FlorpError("The components need two passages or more.", code="too_few_passages")
     words = pd.DataFrame(
         [
             (each.item, *pair)
@@ -56,16 +68,28 @@ def report(table: pd.DataFrame, settings: HiddenStatesSettings, context: Context
 
     components = PCA(2, svd_solver="full").fit(states.astype(float))
     if not components.explained_variance_ratio_[1] > 1e-9:
-        raise FlorpError("The states vary in fewer than two directions. Give more passages.")
+        raise FlorpError(
+            "The states vary in fewer than two directions. Give more passages.", code="too_few_directions"
+        )
     words[AXES] = components.transform(states)
     blanks = pd.DataFrame([_outcome(*pair) for pair in zip(shown, (m.choice for m in masked), strict=True)])
     blanks["correct"] = blanks["correct"].astype("Int64")
     blanks[AXES] = components.transform(np.array([each.state for each in masked]))
     if cut := int(blanks["cut"].sum()):
-        warnings.append(f"Cut {counted(cut, 'passage')} around the blank, as too long for the model.")
+        warnings.append(
+            Message(
+                "Cut {passages} around the blank, as too long for the model.",
+                code="passages_cut",
+                passages=counted(cut, "passage"),
+            )
+        )
     if unmarked := int(blanks["correct"].isna().sum()):
         warnings.append(
-            f"The accuracy leaves out {counted(unmarked, 'passage')} with no answer among the choices."
+            Message(
+                "The accuracy leaves out {passages} with no answer among the choices.",
+                code="unmarked_passages",
+                passages=counted(unmarked, "passage"),
+            )
         )
     summary = {
         "model": settings.model,
@@ -103,13 +127,8 @@ def _fitting_passages(
 ) -> list[Passage]:
     passages = shown
     if settings.fit_on:
-        about = "In the table for 'fit_on':"
-        own: list[str] = []
-        try:
+        with about_table("fit_on", warnings) as own:
             passages = read_passages(context.tables["fit_on"], settings, own, {})
-        except FlorpError as error:
-            raise FlorpError(f"{about} {error}") from None
-        warnings += [f"{about} {note}" for note in own]
     drawn = random.Random(settings.seed).sample(
         range(len(passages)), min(len(passages), settings.fit_passages)
     )

@@ -30,7 +30,9 @@ def pair_agreement(
     placed = collect_ratings(labels, labels["role"], "annotator", ["unit"], [])
     if too_many_pairs(placed):
         raise FlorpError(
-            f"{len(placed.rater_names):,} annotators make too many pairs. Choose some with --where."
+            "{count:,} annotators make too many pairs. Choose some with {--where}.",
+            code="too_many_annotators",
+            count=len(placed.rater_names),
         )
     depths, pairs = list[dict[str, object]](), []
     deepest = max((inventory.depth(label) for side in SIDES for label in labels[side].unique()), default=1)

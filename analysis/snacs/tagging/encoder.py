@@ -74,7 +74,16 @@ def _load(name: str) -> tuple[Any, Any]:
             folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
         )
     except (OSError, ValueError) as error:
-        raise FlorpError(f"The model '{name}' cannot be loaded: {str(error).splitlines()[0]}") from None
+        raise FlorpError(
+            "The model '{name}' cannot be loaded: {error}",
+            code="model_not_loaded",
+            name=name,
+            error=str(error).splitlines()[0],
+        ) from None
     if model.config.is_encoder_decoder or not tokenizer.is_fast or tokenizer.pad_token is None:
-        raise FlorpError(f"The model '{name}' is no text encoder. Name one such as FacebookAI/roberta-base.")
+        raise FlorpError(
+            "The model '{name}' is no text encoder. Name one such as FacebookAI/roberta-base.",
+            code="not_an_encoder",
+            name=name,
+        )
     return tokenizer, model.to(choose_device()).eval()

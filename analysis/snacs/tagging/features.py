@@ -59,7 +59,11 @@ class FeatureRich(Classifier):
     def scores(self, sentences: Sequence[Sentence], pairs: Sequence[Pair], progress: Progress) -> np.ndarray:
         wordnet = wordnet_folder() if self.facts["wordnet"] else None
         if self.facts["wordnet"] and wordnet is None:
-            raise FlorpError(f"This tagger was trained with WordNet, which is not here. {HOW_TO_INSTALL}")
+            raise FlorpError(
+                "This tagger was trained with WordNet, which is not here. {how_to_install}",
+                code="no_wordnet",
+                how_to_install=HOW_TO_INSTALL,
+            )
         columns = {name: column for column, name in enumerate(self.facts["features"])}
         matrix = _matrix(_rows(sentences, wordnet, progress), columns, grow=False)
         roles, functions = label_numbers(pairs)

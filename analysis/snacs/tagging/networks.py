@@ -77,6 +77,7 @@ def restore(network: nn.Module, arrays: Mapping[str, np.ndarray]) -> None:
         network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
     except RuntimeError:
         raise FlorpError(
-            "The tagger does not fit the pretrained model of that name here. Train it again."
+            "The tagger does not fit the pretrained model of that name here. Train it again.",
+            code="tagger_does_not_fit",
         ) from None
     network.eval()

@@ -51,7 +51,10 @@ def annotate(
         "token.dep" in pipeline.get_pipe_meta(name).assigns for name in pipeline.pipe_names
     ):
         raise FlorpError(
-            f"The pipeline '{parser}' has no parser. Name one that has, such as {DEFAULT_PARSER}."
+            "The pipeline '{parser}' has no parser. Name one that has, such as {default_parser}.",
+            code="no_parser",
+            parser=parser,
+            default_parser=DEFAULT_PARSER,
         )
     documents = (
         Doc(
@@ -82,15 +85,22 @@ def _load(name: str) -> Language:
     require_models("Automatic syntax, like named entities,", ("spacy",))
     if not has_parser(name):
         raise FlorpError(
-            f"The spaCy pipeline '{name}' is not installed. Run: python -m spacy download {name}. Or put "
-            "its folder in the one that FLORP_MODELS names."
+            "The spaCy pipeline '{name}' is not installed. Run: python -m spacy download {name}. Or put its "
+            "folder in the one that FLORP_MODELS names.",
+            code="pipeline_not_installed",
+            name=name,
         )
     import spacy
 
     try:
         return spacy.load(own_model(name) or name)
     except (OSError, ValueError) as error:
-        raise FlorpError(f"spaCy cannot load the pipeline '{name}': {error}") from None
+        raise FlorpError(
+            "spaCy cannot load the pipeline '{name}': {error}",
+            code="pipeline_not_loaded",
+            name=name,
+            error=error,
+        ) from None
 
 
 def _parsed(document: Doc) -> list[Token]:

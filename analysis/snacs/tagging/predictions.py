@@ -29,11 +29,15 @@ def predictions_in(table: pd.DataFrame, sentences: Sequence[Sentence]) -> list[l
             target = Target(parse_span(span), role, function)
             check_targets([target], len(sentences[number].words))
         except FlorpError as error:
-            raise FlorpError(f"row {row}: {error}") from None
+            raise FlorpError(error.message.within("row {row}: {message}", row=row)) from None
         if target.tokens in predicted[number]:
             raise FlorpError(
-                f"row {row}: the target {format_span(target.tokens)} of sentence '{sent_id:.40}' is labelled "
-                "again. If the table holds several systems, choose one with --predictions-where COLUMN=VALUE."
+                "row {row}: the target {format_span} of sentence '{sent_id:.40}' is labelled again. If the "
+                "table holds several systems, choose one with {--predictions-where:COLUMN=VALUE}.",
+                code="target_twice",
+                row=row,
+                format_span=format_span(target.tokens),
+                sent_id=sent_id,
             )
         predicted[number][target.tokens] = target
     return [list(targets.values()) for targets in predicted]
@@ -56,11 +60,17 @@ def _from_corpus(tagged: list[Sentence], sentences: Sequence[Sentence]) -> list[
     for place, each in enumerate(tagged):
         number = place if in_step else numbers.of(each.id)
         if number in done:
-            raise FlorpError(f"the sentence '{each.id:.40}' is there twice. Keep it once.")
+            raise FlorpError(
+                "the sentence '{id:.40}' is there twice. Keep it once.", code="sentence_twice", id=each.id
+            )
         if len(each.words) != len(sentences[number].words):
             raise FlorpError(
-                f"the sentence '{each.id:.40}' has {len(each.words)} words, but "
-                f"{len(sentences[number].words)} in the corpus. Tag the corpus's own words."
+                "the sentence '{id:.40}' has {count} words, but {expected} in the corpus. Tag the "
+                "corpus's own words.",
+                code="different_words",
+                id=each.id,
+                count=len(each.words),
+                expected=len(sentences[number].words),
             )
         done.add(number)
         predicted[number] = [target for target in each.targets if target.role]
@@ -77,8 +87,14 @@ class _Numbers:
     def of(self, sent_id: str) -> int:
         if not self._counts[sent_id]:
             raise FlorpError(
-                f"the corpus has no sentence '{sent_id:.40}'. Score them against the corpus that was tagged."
+                "the corpus has no sentence '{sent_id:.40}'. Score them against the corpus that was tagged.",
+                code="no_such_sentence",
+                sent_id=sent_id,
             )
         if self._counts[sent_id] > 1:
-            raise FlorpError(f"the corpus has several sentences '{sent_id:.40}'. Give each its own id.")
+            raise FlorpError(
+                "the corpus has several sentences '{sent_id:.40}'. Give each its own id.",
+                code="sentence_twice",
+                sent_id=sent_id,
+            )
         return self._numbers[sent_id]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.base import Context, Progress
 from analysis.errors import FlorpError, about_table
+from analysis.messages import Message, as_message
 from analysis.prose import counted
 from analysis.results import Result
 from analysis.snacs.corpus import label_warnings
@@ -52,7 +53,10 @@ def report(table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context)
         with about_table("predictions", []):
             given = predictions_in(context.tables["predictions"], test)
         labelled = [replace(each, targets=targets) for each, targets in zip(test, given, strict=True)]
-        result.warnings += [f"Among the predictions: {each}" for each in label_warnings(labelled, inventory)]
+        result.warnings += [
+            as_message(each).within("Among the predictions: {message}")
+            for each in label_warnings(labelled, inventory)
+        ]
         predicted = [_respelled(targets, inventory) for targets in given]
         result.paragraph = "We scored a tagger's predictions of SNACS supersenses (Schneider et al., 2018)."
         _score(result, test, predicted, inventory, finds=False)
@@ -68,12 +72,21 @@ def report(table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context)
         result.paragraph = f"We used a saved {NAMES[tagger.method]} for SNACS supersenses."
     _describe(result, tagger)
     if not test:
-        result.warnings.append("The tagger was not scored. Name a corpus that it has not seen with --test.")
+        result.warnings.append(
+            Message(
+                "The tagger was not scored. Name a corpus that it has not seen with {--test}.",
+                code="not_scored",
+            )
+        )
         return result
     has_trees = result.settings["syntax"] == "auto" or any(each.words[0].head for each in test)
     if "head" in tagger.layers and not has_trees:
         result.warnings.append(
-            "The tagger learned from trees, and this corpus has none. It would do better with --syntax auto."
+            Message(
+                "The tagger learned from trees, and this corpus has none. It would do better with "
+                "{--syntax} auto.",
+                code="no_trees",
+            )
         )
     result.settings["targets"] = "auto" if finds else "gold"
     predicted = _tag(tagger, test, finds, part_of(context.progress, share, 1))
@@ -91,7 +104,9 @@ def _respelled(targets: Sequence[Target], inventory: Inventory) -> list[Target]:
 def _finds_targets(settings: SnacsTaggerSettings, test: Sequence[Sentence]) -> bool:
     is_marked = any(sentence.targets for sentence in test)
     if settings.targets == "gold" and test and not is_marked:
-        raise FlorpError("The corpus to tag marks no targets. Have them found with --targets auto.")
+        raise FlorpError(
+            "The corpus to tag marks no targets. Have them found with {--targets} auto.", code="no_targets"
+        )
     return settings.targets == "auto" or not is_marked
 
 
@@ -107,7 +122,13 @@ def _train(
     if asked_for or (method in WITH_ENTITIES and has_parser(DEFAULT_PARSER)):
         parsing = Parsing(settings.parser or DEFAULT_PARSER, settings.syntax == "auto")
     elif method in WITH_ENTITIES:
-        result.warnings.append(f"The tagger has no named-entity features. {HOW_TO_INSTALL_PARSER}")
+        result.warnings.append(
+            Message(
+                "The tagger has no named-entity features. {how_to_install_parser}",
+                code="no_entities",
+                how_to_install_parser=HOW_TO_INSTALL_PARSER,
+            )
+        )
     tagger = train_tagger(
         method,
         sentences,
@@ -119,13 +140,21 @@ def _train(
     )
     if tagger.classifier.facts.get("wordnet") is False:
         result.warnings.append(
-            f"The tagger has no WordNet features, as WordNet is not here. {HOW_TO_INSTALL}"
+            Message(
+                "The tagger has no WordNet features, as WordNet is not here. {how_to_install}",
+                code="no_wordnet",
+                how_to_install=HOW_TO_INSTALL,
+            )
         )
     labelled = [target for sentence in sentences for target in sentence.targets if target.has_supersense]
     learned = sum(can_learn_from(target, inventory) for target in labelled)
     if left_out := len(labelled) - learned:
         result.warnings.append(
-            f"Training left out {counted(left_out, 'target')} whose function is missing or cannot be one."
+            Message(
+                "Training left out {targets} whose function is missing or cannot be one.",
+                code="targets_not_learned",
+                targets=counted(left_out, "target"),
+            )
         )
     result.summary["trained_on"] = learned
     result.downloads["tagger.parquet"] = tagger.to_bytes
@@ -168,8 +197,11 @@ def _overlap(training: Sequence[Sentence], test: Sequence[Sentence]) -> list[str
 
     if shared := len(keys(training) & keys(test)):
         return [
-            f"The test corpus shares {counted(shared, 'sentence')} with the training corpus, so the scores "
-            "are too high."
+            Message(
+                "The test corpus shares {sentences} with the training corpus, so the scores are too high.",
+                code="test_overlaps_training",
+                sentences=counted(shared, "sentence"),
+            )
         ]
     return []
 
@@ -202,7 +234,12 @@ def _score(
     result.summary |= {"targets": found["gold"], "predicted": found["predicted"]}
     if not found["gold"]:
         result.summary["predicted"] = sum(map(len, predicted))
-        result.warnings.append("The scores are undefined, since the tagged corpus has no labels of its own.")
+        result.warnings.append(
+            Message(
+                "The scores are undefined, since the tagged corpus has no labels of its own.",
+                code="undefined_scores",
+            )
+        )
         result.paragraph += f" It labelled {counted(result.summary['predicted'], 'target')}."
         result.tables["predictions"] = every_row
         return
@@ -217,7 +254,9 @@ def _score(
         result.summary |= {f"target_{name}": found[name] for name in ("precision", "recall", "f")}
         result.paragraph += f" It found the test corpus's {size} with an F of {found['f']:.1%}. F was"
         if not found["predicted"]:
-            result.warnings.append("Precision is undefined, since no target was predicted.")
+            result.warnings.append(
+                Message("Precision is undefined, since no target was predicted.", code="undefined_precision")
+            )
     else:
         measure = "Accuracy"
         result.paragraph += f" On the test corpus's {size}, accuracy was"

@@ -123,7 +123,9 @@ def train_tagger(
     """Whatever is no target here is learned as such, so leave out the sentences that nobody has read."""
     kind = _classifier(method)
     if not any(can_learn_from(target, inventory) for each in sentences for target in each.targets):
-        raise FlorpError("No target has a role and a function to learn from. Label some first.")
+        raise FlorpError(
+            "No target has a role and a function to learn from. Label some first.", code="nothing_to_learn"
+        )
     start = 0.2 if parsing else 0
     sentences = _prepared(sentences, parsing, part_of(progress, 0, start))
     labelled = [
@@ -180,7 +182,8 @@ def _sound_parts(table: pd.DataFrame) -> Iterator[dict[str, str]]:
     except (KeyError, TypeError, ValueError, EOFError):
         raise FlorpError(
             "The tagger is damaged, or is none that this version of Florp saved. Name the file "
-            "tagger.parquet from an earlier result, or train it again."
+            "tagger.parquet from an earlier result, or train it again.",
+            code="damaged_tagger",
         ) from None
 
 
@@ -195,7 +198,12 @@ def _with_only(layers: Collection[str], sentence: Sentence) -> Sentence:
 
 def _classifier(method: str) -> type[Classifier]:
     if method not in METHODS:
-        raise FlorpError(f"There is no tagger '{method}'. {suggestion(method, METHODS)}")
+        raise FlorpError(
+            "There is no tagger '{method}'. {hint}",
+            code="no_such_tagger",
+            method=method,
+            hint=suggestion(method, METHODS),
+        )
     if method in NEURAL:
         require_models(f"The method {method}")
     return resolve_name(METHODS[method])

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.design import MAX_POINTS
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.structure.judgments import Judgments
 from analysis.structure.kernels.responses import Ratings, Responses, Triads
@@ -37,8 +38,13 @@ class Problem:
 def pose(judgments: Judgments, features: pd.DataFrame, notes: list[str]) -> Problem:
     if len(judgments.answer) > MAX_JUDGMENTS or features.shape[1] > MAX_FEATURES:
         raise FlorpError(
-            f"Kernels take up to {MAX_JUDGMENTS:,} judgments and {MAX_FEATURES} features, but there are "
-            f"{len(judgments.answer):,} and {features.shape[1]:,}. Keep fewer."
+            "Kernels take up to {max_judgments:,} judgments and {max_features} features, but there are "
+            "{count:,} and {shape:,}. Keep fewer.",
+            code="too_many_judgments",
+            max_judgments=MAX_JUDGMENTS,
+            max_features=MAX_FEATURES,
+            count=len(judgments.answer),
+            shape=features.shape[1],
         )
     places = places_in(list(features.index), judgments.labels)
     judgments = _with_features(judgments, places, list(features.index), notes)
@@ -56,7 +62,10 @@ def pose(judgments: Judgments, features: pd.DataFrame, notes: list[str]) -> Prob
         responses = Ratings(pair.ravel(), judgments.rater, _points(judgments.answer, notes))
     if responses.raters < 2:
         notes.append(
-            "There are no participant effects, since the table names fewer than two raters (--rater)."
+            Message(
+                "There are no participant effects, since the table names fewer than two raters ({--rater}).",
+                code="no_rater_effects",
+            )
         )
     return Problem(judgments, responses, differences, column)
 
@@ -66,12 +75,21 @@ def _with_features(judgments: Judgments, places: np.ndarray, known: list[str], n
     unknown = quoted([judgments.labels[place] for place in np.flatnonzero(places < 0)])
     if not kept.any():
         raise FlorpError(
-            f"No judgment is of words that all have features: there are none for {unknown}. The table of "
-            f"features has {quoted(known, 3)}."
+            "No judgment is of words that all have features: there are none for {unknown}. The table of "
+            "features has {quoted}.",
+            code="no_features",
+            unknown=unknown,
+            quoted=quoted(known, 3),
         )
     if not kept.all():
         notes.append(
-            f"Left out {counted(int((~kept).sum()), 'judgment')}, for lack of features of {unknown}."
+            Message(
+                "Left out {judgments}, for lack of features of {unknown}.",
+                code="featureless_left_out",
+                severity="note",
+                judgments=counted(int((~kept).sum()), "judgment"),
+                unknown=unknown,
+            )
         )
     return judgments.keep(kept)
 
@@ -80,30 +98,55 @@ def _distinct(differences: np.ndarray, names: pd.Index, notes: list[str]) -> tup
     varies = np.ptp(differences, axis=0) > 0
     if not varies.any():
         raise FlorpError(
-            "No feature makes some of the judged pairs more alike than others. Add one that does."
+            "No feature makes some of the judged pairs more alike than others. Add one that does.",
+            code="no_useful_feature",
         )
     if not varies.all():
         notes.append(
-            f"There is no weight for {quoted(list(names[~varies]))}: such a feature makes no judged pair "
-            "more alike than another."
+            Message(
+                "There is no weight for {quoted}: such a feature makes no judged pair more alike than "
+                "another.",
+                code="idle_features",
+                quoted=quoted(list(names[~varies])),
+            )
         )
     column = np.full(len(names), -1)
     distinct, column[varies] = np.unique(differences[:, varies], axis=1, return_inverse=True)
     for twins in np.flatnonzero(np.bincount(column[varies]) > 1):
-        notes.append(f"{quoted(list(names[column == twins]))} part the same words, so they share one weight.")
+        notes.append(
+            Message(
+                "{quoted} part the same words, so they share one weight.",
+                code="same_features",
+                quoted=quoted(list(names[column == twins])),
+            )
+        )
     if np.linalg.matrix_rank(distinct - distinct[:1]) < distinct.shape[1]:
-        notes.append("The judged pairs cannot tell all features apart, so other weights may fit as well.")
+        notes.append(
+            Message(
+                "The judged pairs cannot tell all features apart, so other weights may fit as well.",
+                code="unidentified_weights",
+            )
+        )
     return distinct, column
 
 
 def _points(ratings: np.ndarray, notes: list[str]) -> np.ndarray:
     count = len(np.unique(ratings))
     if count < 2:
-        raise FlorpError("Every rating is the same, so there is nothing to predict.")
+        raise FlorpError(
+            "Every rating is the same, so there is nothing to predict.", code="constant_response"
+        )
     if count <= MAX_POINTS:
         return ratings
     # Joining neighbouring points leaves a cumulative model's weights as they were.
     bands = np.searchsorted(np.sort(ratings), ratings) * MAX_POINTS // len(ratings)
     bands = np.maximum(bands, ratings == ratings.max())
-    notes.append(f"The ratings take {count:,} values, so they were put into {len(set(bands))} ordered bands.")
+    notes.append(
+        Message(
+            "The ratings take {count:,} values, so they were put into {bands} ordered bands.",
+            code="ratings_banded",
+            count=count,
+            bands=len(set(bands)),
+        )
+    )
     return bands

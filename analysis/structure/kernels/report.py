@@ -6,6 +6,7 @@ from threadpoolctl import threadpool_limits
 
 from analysis.base import Context
 from analysis.errors import FlorpError, about_table
+from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.results import Result
 from analysis.structure.declaration import KernelsSettings
@@ -23,7 +24,8 @@ MAX_NAMED = 3
 def report(table: pd.DataFrame, settings: KernelsSettings, context: Context) -> Result:
     if "features" not in context.tables:
         raise FlorpError(
-            "Name a table of binary features with --features, such as projection's features.csv."
+            "Name a table of binary features with {--features}, such as projection's features.csv.",
+            code="no_features",
         )
     notes: list[str] = []
     judgments = read_judgments(table, settings, "raw", context.study, notes)
@@ -66,8 +68,11 @@ def report(table: pd.DataFrame, settings: KernelsSettings, context: Context) -> 
     )
     if not _features_help(result):
         notes.append(
-            "No kernel clearly beats a model without features, so the weights mean little."
-            + " Check that a higher rating means more alike." * (not judgments.are_triads)
+            Message(
+                "No kernel clearly beats a model without features, so the weights mean little.{more}",
+                code="kernels_predict_nothing",
+                more=" Check that a higher rating means more alike." * (not judgments.are_triads),
+            )
         )
     if loadings is not None:
         result.tables["informativity"] = found = informativity(loadings, weights[learned].to_numpy(), notes)
@@ -89,8 +94,12 @@ def informativity(loadings: pd.DataFrame, weights: np.ndarray, notes: list[str])
     weighted = gini(plain * np.nan_to_num(weights)[:, None])
     if undefined := int(np.isnan(weighted).sum()):
         notes.append(
-            f"The weighted Gini of {counted(undefined, 'column')} is undefined: no feature has both a weight "
-            "and a loading there."
+            Message(
+                "The weighted Gini of {columns} is undefined: no feature has both a weight and a loading "
+                "there.",
+                code="undefined_gini",
+                columns=counted(undefined, "column"),
+            )
         )
     table = pd.DataFrame({"column": loadings.columns, "gini": gini(plain), "weighted_gini": weighted})
     return table.sort_values("weighted_gini", ascending=False, kind="stable", ignore_index=True)
@@ -114,12 +123,21 @@ def _models(fits: dict[tuple[str, str], Fit], judgments: int, notes: list[str]) 
         )
         if not fit.converged:
             notes.append(
-                f"The fit of the {_name(rows[-1])} did not converge, so its deviance may be too high."
+                Message(
+                    "The fit of the {name} did not converge, so its deviance may be too high.",
+                    code="not_converged",
+                    name=_name(rows[-1]),
+                )
             )
         if np.abs(fit.at.flat()).max() > 0.99 * LIMIT:
             notes.append(
-                f"In the {_name(rows[-1])}, an estimate reached its limit of {LIMIT:g}. The judgments set no "
-                "upper bound on it, so do not interpret its size."
+                Message(
+                    "In the {name}, an estimate reached its limit of {limit:g}. The judgments set no upper "
+                    "bound on it, so do not interpret its size.",
+                    code="estimate_at_limit",
+                    name=_name(rows[-1]),
+                    limit=LIMIT,
+                )
             )
     models = pd.DataFrame(rows)
     for place, name in enumerate(("aic", "bic")):

@@ -21,7 +21,8 @@ def verb_uses(sentences: Iterable[Sentence]) -> pd.DataFrame:
     if not (uses["verb"] != ASSERT).any():
         raise FlorpError(
             "The corpus has no parsed verb. Frames need Universal Dependencies: VERB in the UPOS column, "
-            "and the columns HEAD and DEPREL."
+            "and the columns HEAD and DEPREL.",
+            code="no_parsed_verb",
         )
     return uses
 

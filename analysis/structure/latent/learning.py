@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
+from analysis.messages import Message
 from analysis.results import Figure, Result
 from analysis.structure.latent.alignment import overlap
 from analysis.structure.latent.posterior import Posterior
@@ -63,8 +64,13 @@ def add_curve(
     )
     if unsettled := sum(row["converged"] is False for row in rows[:-1]):
         result.warnings.append(
-            f"The chains did not converge for {unsettled} of the learning curve's {len(rows) - 1} smaller "
-            "samples."
+            Message(
+                "The chains did not converge for {unsettled} of the learning curve's {count} smaller "
+                "samples.",
+                code="not_converged",
+                unsettled=unsettled,
+                count=len(rows) - 1,
+            )
         )
 
 

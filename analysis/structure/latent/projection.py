@@ -6,6 +6,7 @@ import pandas as pd
 from analysis.base import PERSON_COLUMNS, Context
 from analysis.columns import as_labels, lookalikes, natural_order, need_column
 from analysis.errors import FlorpError
+from analysis.messages import Message, setting
 from analysis.prose import counted, listed
 from analysis.results import Result
 from analysis.structure.latent.chain import Model
@@ -65,7 +66,10 @@ def _ratings(
         for name in ("row", "column", "rater", "value")
     }
     if len(set(named.values())) < len(named):
-        raise FlorpError("--row, --column, --rater and --value must name four different columns.")
+        raise FlorpError(
+            "{--row}, {--column}, {--rater} and {--value} must name four different columns.",
+            code="column_twice",
+        )
     labels = [settings.row, settings.column]
     part, _ = main_part(table, context.study, lambda each: each.rows[labels].notna().any().all(), warnings)
     ratings = pd.DataFrame({name: as_labels(part.rows[named[name]]) for name in ("row", "column", "rater")})
@@ -75,9 +79,21 @@ def _ratings(
     lacking = ratings.isna()
     names = listed([f"'{named[name]}'" for name in ratings if lacking[name].any()])
     if (incomplete := lacking.any(axis="columns")).all():
-        raise FlorpError(f"No rating is complete, because of empty cells in {names}. Name other columns.")
+        raise FlorpError(
+            "No rating is complete, because of empty cells in {names}. Name other columns.",
+            code="all_rows_missing",
+            names=names,
+        )
     if incomplete.any():
-        warnings.append(f"Left out {counted(int(incomplete.sum()), 'rating')} for empty cells in {names}.")
+        warnings.append(
+            Message(
+                "Left out {ratings} for empty cells in {names}.",
+                code="missing_left_out",
+                severity="note",
+                ratings=counted(int(incomplete.sum()), "rating"),
+                names=names,
+            )
+        )
     return ratings[~incomplete]
 
 
@@ -87,20 +103,33 @@ def _check_size(
     for name in ("row", "column"):
         if not 2 <= len(levels[name]) <= MOST_LABELS:
             raise FlorpError(
-                f"Column '{getattr(settings, name)}' has {counted(len(levels[name]), 'level')}, but the "
-                f"model takes 2 to {MOST_LABELS:,}. Name another with --{name}."
+                "Column '{column}' has {levels}, but the model takes 2 to {most_labels:,}. Name another "
+                "with {setting}.",
+                code="too_many_labels",
+                column=getattr(settings, name),
+                levels=counted(len(levels[name]), "level"),
+                most_labels=MOST_LABELS,
+                setting=setting(name),
             )
     if not 2 <= points <= MOST_POINTS:
         raise FlorpError(
-            f"Column '{settings.value}' has {counted(points, 'different value')}, but the model takes a "
-            f"scale of 2 to {MOST_POINTS} points. Round a slider's values, or name another column with "
-            "--value."
+            "Column '{value}' has {values}, but the model takes a scale of 2 to {most_points} points. Round "
+            "a slider's values, or name another column with {--value}.",
+            code="bad_scale",
+            value=settings.value,
+            values=counted(points, "different value"),
+            most_points=MOST_POINTS,
         )
     cells = len(levels["row"]) * len(levels["column"])
     if ratings > MOST_RATINGS or cells > MOST_CELLS:
         raise FlorpError(
-            f"There are {ratings:,} ratings in {cells:,} cells, but the limits are {MOST_RATINGS:,} and "
-            f"{MOST_CELLS:,}. Choose fewer rows with --where."
+            "There are {ratings:,} ratings in {cells:,} cells, but the limits are {most_ratings:,} and "
+            "{most_cells:,}. Choose fewer rows with {--where}.",
+            code="too_many_ratings",
+            ratings=ratings,
+            cells=cells,
+            most_ratings=MOST_RATINGS,
+            most_cells=MOST_CELLS,
         )
 
 
@@ -108,8 +137,14 @@ def _strays(points: np.ndarray, values: pd.Series, name: str) -> list[str]:
     """A slip such as 77, or a code such as -99, would pass for one more point of the scale."""
     gaps = np.diff(points)
     return [
-        f"In column '{name}', {point:g} (first in row {values.index[values == point][0]}) is far from the "
-        "other ratings, and counts as the scale's end point. Empty those cells if it means missing."
+        Message(
+            "In column '{name}', {point:g} (first in row {row}) is far from the other ratings, and counts "
+            "as the scale's end point. Empty those cells if it means missing.",
+            code="stray_rating",
+            name=name,
+            point=point,
+            row=values.index[values == point][0],
+        )
         for point, gap in ((points[0], gaps[0]), (points[-1], gaps[-1]))
         if gap > 3 * np.median(gaps)
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analysis.messages import Message
 from analysis.prose import coefficient, counted, listed
 from analysis.results import Result
 from analysis.structure.latent.figures import figures
@@ -98,25 +99,42 @@ def _overview(posterior: Posterior, labels: Labels) -> pd.DataFrame:
 
 
 def _cautions(posteriors: list[Posterior], best: Posterior, enough: int) -> list[str]:
-    found, warnings = best.diagnostics, []
+    found = best.diagnostics
+    warnings: list[str] = []
     if found["converged"] is None:
         warnings.append(
-            "One chain cannot show whether the sampler converged, and its WAIC is too low if the posterior "
-            "has several modes. Convergence and agreement are undefined: run two chains or more."
+            Message(
+                "One chain cannot show whether the sampler converged, and its WAIC is too low if the "
+                "posterior has several modes. Convergence and agreement are undefined: run two chains or "
+                "more.",
+                code="one_chain",
+            )
         )
     elif not found["converged"] and found["ess_within_chains"] > 4 * found["ess"]:
         warnings.append(
-            f"With {counted(best.count, 'feature')}, the chains settled in different modes (R-hat up to "
-            f"{found['rhat_max']:.2f}), each with its own set of features. A probability is then mostly the "
-            "share of chains that found the feature; trust the features whose agreement is high. WAIC pools "
-            "the chains, and so pays for their differences: each alone has "
-            f"{best.chains['waic'].min():,.0f} to {best.chains['waic'].max():,.0f}."
+            Message(
+                "With {features}, the chains settled in different modes (R-hat up to {rhat_max:.2f}), each "
+                "with its own set of features. A probability is then mostly the share of chains that found "
+                "the feature; trust the features whose agreement is high. WAIC pools the chains, and so "
+                "pays for their differences: each alone has {min:,.0f} to {max:,.0f}.",
+                code="chains_disagree",
+                features=counted(best.count, "feature"),
+                rhat_max=found["rhat_max"],
+                min=best.chains["waic"].min(),
+                max=best.chains["waic"].max(),
+            )
         )
     elif not found["converged"]:
         warnings.append(
-            f"With {counted(best.count, 'feature')}, the chains have not converged (R-hat up to "
-            f"{found['rhat_max']:.2f}, where under {MOST_RHAT} is wanted). Run more sweeps, and trust only "
-            "the features whose agreement is high."
+            Message(
+                "With {features}, the chains have not converged (R-hat up to {rhat_max:.2f}, where under "
+                "{most_rhat} is wanted). Run more sweeps, and trust only the features whose agreement is "
+                "high.",
+                code="not_converged",
+                features=counted(best.count, "feature"),
+                rhat_max=found["rhat_max"],
+                most_rhat=MOST_RHAT,
+            )
         )
     if stuck := [
         f"{left} with {counted(each.count, 'feature')}"
@@ -124,28 +142,48 @@ def _cautions(posteriors: list[Posterior], best: Posterior, enough: int) -> list
         if (left := len(each.chains) - len(each.by_chain))
     ]:
         warnings.append(
-            f"Chains that fitted far worse than the best were left out of the estimates ({listed(stuck)}), "
-            "though not out of the diagnostics. More chains might find a better fit still."
+            Message(
+                "Chains that fitted far worse than the best were left out of the estimates ({stuck}), "
+                "though not out of the diagnostics. More chains might find a better fit still.",
+                code="stuck_chains",
+                stuck=listed(stuck),
+            )
         )
     if others := [
         str(each.count) for each in posteriors if each is not best and each.diagnostics["converged"] is False
     ]:
         warnings.append(
-            f"The chains did not converge where the number of features was {listed(others)}. Those values of "
-            "WAIC vary with the seed, which their standard errors leave out."
+            Message(
+                "The chains did not converge where the number of features was {others}. Those values of "
+                "WAIC vary with the seed, which their standard errors leave out.",
+                code="others_not_converged",
+                others=listed(others),
+            )
         )
     if len(posteriors) > 1 and enough == posteriors[-1].count:
         warnings.append(
-            f"WAIC was still improving at {counted(enough, 'feature')}, the most tried. Try more."
+            Message(
+                "WAIC was still improving at {features}, the most tried. Try more.",
+                code="waic_still_improving",
+                features=counted(enough, "feature"),
+            )
         )
     if best.waic.unsteady > MOST_UNSTEADY:
         warnings.append(
-            f"{best.waic.unsteady:.0%} of the observations each add more than 0.4 to WAIC's penalty, so WAIC "
-            "is only a rough guide to how well new data would be predicted."
+            Message(
+                "{unsteady:.0%} of the observations each add more than 0.4 to WAIC's penalty, so WAIC is "
+                "only a rough guide to how well new data would be predicted.",
+                code="unstable_waic",
+                unsteady=best.waic.unsteady,
+            )
         )
     if empty := [str(place + 1) for place in np.flatnonzero(~best.present.any(axis=0))]:
         warnings.append(
-            f"No row has feature {' or '.join(empty)}, so the loadings there say little beyond their prior."
+            Message(
+                "No row has feature {empty}, so the loadings there say little beyond their prior.",
+                code="empty_features",
+                empty=" or ".join(empty),
+            )
         )
     return warnings
 
