@@ -24,6 +24,14 @@ class FlorpError(Exception):
         return as_message(self, "fault")
 
 
+class InvalidValue(FlorpError, ValueError):
+    """For a validator, in which pydantic turns only a ValueError into a fault at the key."""
+
+
+def fault_message(template: str, /, *, code: str, **values: Any) -> Message:
+    return Message(template, code=code, severity="fault", **values)
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else lists them."""
     names = list(known)

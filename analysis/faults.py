@@ -6,27 +6,45 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from analysis.errors import FlorpError, suggestion
+from analysis.errors import InvalidValue, fault_message, suggestion
+from analysis.messages import Message, as_message, joined
+from analysis.places import file_of, rows_of
 
 M = TypeVar("M", bound=BaseModel)
 KeyPath = tuple[str | int, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Fault:
     path: KeyPath
-    message: str
+    message: Message
+
+    def __init__(self, path: KeyPath, message: str | BaseException) -> None:
+        vars(self).update(path=path, message=as_message(message, "fault"))
+
+    def with_key(self) -> Message:
+        keys = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in self.path)
+        return self.message.within("{keys}: {message}", keys=keys.removeprefix(".")) if keys else self.message
 
     def __str__(self) -> str:
-        keys = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in self.path)
-        return f"{keys.removeprefix('.')}: {self.message}" if keys else self.message
+        return str(self.with_key())
+
+    def to_dict(self) -> dict[str, Any]:
+        """As the API gives it."""
+        return {
+            "path": self.path,
+            "message": self.message,
+            "code": self.message.code,
+            "file": file_of(self.message),
+            "rows": rows_of(self.message),
+        }
 
 
-class InvalidDeclaration(FlorpError, ValueError):
+class InvalidDeclaration(InvalidValue):
     """Faults at keys. Raised inside a validator, they join the faults of the enclosing declaration."""
 
     def __init__(self, faults: list[Fault]) -> None:
-        super().__init__("\n".join(map(str, faults)))
+        super().__init__(joined([fault.with_key() for fault in faults], "\n"))
         self.faults = faults
 
 
@@ -40,31 +58,39 @@ def parse(model: type[M], data: Any, *, at: KeyPath = ()) -> M:
 
 
 def _explain(model: type[BaseModel], data: Any, detail: Mapping[str, Any]) -> Iterator[Fault]:
-    kind, context = detail["type"], detail.get("ctx", {})
-    path = _written_path(data, detail["loc"])
-    if isinstance(context.get("error"), InvalidDeclaration):
-        yield from (Fault(path + fault.path, fault.message) for fault in context["error"].faults)
-    elif kind == "missing":
-        yield Fault(path, f"the key '{detail['loc'][-1]}' is missing. Add it.")
-    elif kind == "extra_forbidden":
-        known = _known_keys(model, detail["loc"][:-1])
-        yield Fault(path, f"this key is unknown. {suggestion(str(detail['loc'][-1]), known)}")
-    elif kind in ("literal_error", "union_tag_invalid"):
-        expected = str(context.get("expected") or context["expected_tags"]).replace(" or ", ", ")
-        given = context.get("tag", detail["input"])
-        known = [word.strip("'") for word in expected.split(", ")]
-        yield Fault(path, f"'{given}' is not allowed here. {suggestion(str(given), known)}")
-    elif kind == "union_tag_not_found":
-        yield Fault(path, f"the key {context['discriminator']} is missing. Add it.")
-    elif kind == "model_type" and path and isinstance(path[-1], str):
-        example = f"{path[-1]}: {{{_known_keys(model, detail['loc'])[0]}: …}}"
-        yield Fault(
-            path, f"should hold keys and values, as in `{example}`, but is {_describe(detail['input'])}."
-        )
-    elif kind == "value_error":
-        yield Fault(path, str(context["error"]))
+    path, error = _written_path(data, detail["loc"]), detail.get("ctx", {}).get("error")
+    if isinstance(error, InvalidDeclaration):
+        yield from (Fault(path + fault.path, fault.message) for fault in error.faults)
     else:
-        yield Fault(path, f"{_expectation(detail)}, but is {_describe(detail['input'])}.")
+        yield Fault(path, error if detail["type"] == "value_error" else _complaint(model, path, detail))
+
+
+def _complaint(model: type[BaseModel], path: KeyPath, detail: Mapping[str, Any]) -> Message:
+    kind, context, given = detail["type"], detail.get("ctx", {}), _describe(detail["input"])
+    if kind in ("missing", "union_tag_not_found"):
+        key = detail["loc"][-1] if kind == "missing" else context["discriminator"].strip("'")
+        return fault_message("the key '{key}' is missing. Add it.", code="missing_key", key=key)
+    if kind == "extra_forbidden":
+        hint = suggestion(str(detail["loc"][-1]), _known_keys(model, detail["loc"][:-1]))
+        return fault_message("this key is unknown. {hint}", code="unknown_key", hint=hint)
+    if kind in ("literal_error", "union_tag_invalid"):
+        expected = str(context.get("expected") or context["expected_tags"]).replace(" or ", ", ")
+        given = str(context.get("tag", detail["input"]))
+        hint = suggestion(given, [word.strip("'") for word in expected.split(", ")])
+        return fault_message(
+            "'{given}' is not allowed here. {hint}", code="unknown_value", given=given, hint=hint
+        )
+    if kind == "model_type" and path and isinstance(path[-1], str):
+        return fault_message(
+            "should hold keys and values, as in `{key}: {{{inner}: …}}`, but is {given}.",
+            code="wrong_value",
+            key=path[-1],
+            inner=_known_keys(model, detail["loc"])[0],
+            given=given,
+        )
+    return fault_message(
+        "{expected}, but is {given}.", code="wrong_value", expected=_expectation(detail), given=given
+    )
 
 
 def _expectation(detail: Mapping[str, Any]) -> str:

@@ -12,6 +12,8 @@ from typing import NamedTuple
 from analysis.errors import FlorpError
 from analysis.formats.packing import unpack
 from analysis.formats.text import decode
+from analysis.messages import Message
+from analysis.places import file_fault, in_file
 
 COLUMNS: tuple[str, ...] = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 LEX_COLUMNS = ("SMWE", "LEXCAT", "LEXLEMMA", "SS", "SS2", "WMWE", "WCAT", "WLEMMA", "LEXTAG")
@@ -22,6 +24,11 @@ ID = re.compile(r"([0-9]{1,6})(?:([-.])([0-9]{1,6}))?")
 NEEDS_TIDYING = re.compile('[ "\xa0\u3000\ufeff\x1a]')
 QUOTED = re.compile(r'"((?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*)"')
 """A cell as a spreadsheet saves one that holds a quote mark or a comma."""
+FROM_ZERO = Message("the words are numbered from 0, and count from 1 here.", code="words_from_zero")
+HEAD_IGNORED = Message(
+    "the head is no other word of the sentence, which may be cut short, so it is ignored.",
+    code="head_ignored",
+)
 
 
 class Token(NamedTuple):
@@ -105,7 +112,7 @@ def parse_conllu(
     *,
     encoding: str | None = None,
     max_bytes: int | None = None,
-    mended: dict[str, list[int]] | None = None,
+    mended: dict[Message, list[int]] | None = None,
 ) -> Iterator[Sentence]:
     """The sentences of the file called `name`, one at a time, in Unicode's composed form.
 
@@ -117,10 +124,10 @@ def parse_conllu(
     for number, comments, rows in _blocks(text):
         sentence = Sentence(number, comments)
         if "global.columns" in "".join(comments) and (declared := sentence.metadata.get("global.columns")):
-            columns = _declared_columns(declared, f"{name}, line {number}")
+            columns = _declared_columns(declared, name, number)
         sentence.extra_columns = () if columns is COLUMNS else tuple(c for c in columns if c not in COLUMNS)
         if mended is not None and rows[0][1].startswith("0\t"):
-            mended.setdefault("the words are numbered from 0, and count from 1 here", []).append(rows[0][0])
+            mended.setdefault(FROM_ZERO, []).append(rows[0][0])
             rows = [
                 (line, re.sub(r"^[0-9]{1,6}(?=\t)", lambda id_: str(int(id_[0]) + 1), row))
                 for line, row in rows
@@ -129,12 +136,14 @@ def parse_conllu(
             try:
                 _add(sentence, tokens.make(row, line, columns))
             except FlorpError as error:
-                raise FlorpError(f"{name}, line {line}: {error}") from None
+                raise FlorpError(in_file(name, error, line=line)) from None
         check_references(sentence, name, mended)
         found = True
         yield sentence
     if not found:
-        raise FlorpError(f"{name}: there is no sentence in it. CoNLL-U has a line for each word.")
+        raise file_fault(
+            name, "there is no sentence in it. CoNLL-U has a line for each word.", code="no_sentences"
+        )
 
 
 def placed(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, str, str]]:
@@ -175,10 +184,12 @@ def _blocks(text: str) -> Iterator[tuple[int, list[str], list[tuple[int, str]]]]
         yield start, comments, rows
 
 
-def _declared_columns(declared: str, where: str) -> tuple[str, ...]:
+def _declared_columns(declared: str, name: str, line: int) -> tuple[str, ...]:
     columns = tuple(declared.split())
     if not {"ID", "FORM"} <= set(columns) or len(set(columns)) < len(columns):
-        raise FlorpError(f"{where}: global.columns needs ID and FORM, and no name twice.")
+        raise file_fault(
+            name, "global.columns needs ID and FORM, and no name twice.", code="bad_columns", line=line
+        )
     return columns
 
 
@@ -200,7 +211,9 @@ class _Tokens:
             if is_tidy and columns is COLUMNS:
                 self._extras[further] = extra
         if not cells[1]:
-            raise FlorpError("the word's form is empty. Fill it in, or remove the tab that is too many.")
+            raise FlorpError(
+                "the word's form is empty. Fill it in, or remove the tab that is too many.", code="empty_word"
+            )
         read: list[object] = [*map(self._cells.setdefault, cells, cells), extra, line]
         if cells[1] == "_":
             read[1:3] = cells[1:3]
@@ -216,8 +229,12 @@ def _tidied(row: str, columns: tuple[str, ...]) -> list[str]:
         cells.pop()
     if len(cells) < len(columns):
         raise FlorpError(
-            f"a word's line needs {len(columns)} columns with tabs between them, but '{row:.60}' has "
-            f"{len(cells)}. Write _ in an empty column, and # before a comment."
+            "a word's line needs {needed} columns with tabs between them, but '{row:.60}' has "
+            "{found}. Write _ in an empty column, and # before a comment.",
+            code="too_few_columns",
+            needed=len(columns),
+            row=row,
+            found=len(cells),
         )
     if '\t"' in row:
         cells = [cell[1:-1].replace('""', '"') if QUOTED.fullmatch(cell) else cell for cell in cells]
@@ -236,8 +253,10 @@ def _add(sentence: Sentence, token: Token) -> None:
     parts = ID.fullmatch(token.id)
     if not parts:
         raise FlorpError(
-            f"'{token.id:.40}' is no id. Write 3 for a word, 3-4 for a multiword token (which spreadsheets "
-            "turn into a date), or 3.1 for an empty node."
+            "'{id:.40}' is no id. Write 3 for a word, 3-4 for a multiword token (which "
+            "spreadsheets turn into a date), or 3.1 for an empty node.",
+            code="bad_word_id",
+            id=token.id,
         )
     first, mark, last = int(parts[1]), parts[2], int(parts[3] or 0)
     overlaps = sentence.multiword_tokens and sentence.multiword_tokens[-1].span.stop >= first
@@ -247,28 +266,40 @@ def _add(sentence: Sentence, token: Token) -> None:
         sentence.empty_nodes.append(token)
     else:
         raise FlorpError(
-            f"the id {token.id} is out of order, since word {following} comes next. Number each sentence's "
-            "words from 1, with a blank line between sentences and none inside one."
+            "the id {id} is out of order, since word {following} comes next. Number each "
+            "sentence's words from 1, with a blank line between sentences and none inside one.",
+            code="word_out_of_order",
+            id=token.id,
+            following=following,
         )
 
 
-def check_references(sentence: Sentence, name: str, mended: dict[str, list[int]] | None = None) -> None:
+def check_references(sentence: Sentence, name: str, mended: dict[Message, list[int]] | None = None) -> None:
     count = len(sentence.words)
     heads = {"", "0", *(word.id for word in sentence.words)}
     for word in sentence.words:
         if word.head in heads and word.head != word.id:
             continue
         if mended is None:
-            raise FlorpError(
-                f"{name}, line {word.line}: the head '{word.head:.40}' is neither 0 nor another of this "
-                f"sentence's {count} words. Correct it, or see whether the sentence is cut short."
+            raise file_fault(
+                name,
+                "the head '{head:.40}' is neither 0 nor another of this sentence's {count} words. "
+                "Correct it, or see whether the sentence is cut short.",
+                code="bad_head",
+                line=word.line,
+                head=word.head,
+                count=count,
             )
-        fault = "the head is no other word of the sentence, which may be cut short, so it is ignored"
-        mended.setdefault(fault, []).append(word.line)
+        mended.setdefault(HEAD_IGNORED, []).append(word.line)
         sentence.words[int(word.id) - 1] = word._replace(head="")
     for token in sentence.multiword_tokens:
         if token.span.stop > count:
-            raise FlorpError(
-                f"{name}, line {token.line}: the multiword token {token.id} runs past the sentence's "
-                f"{count} words. Correct it, or see whether the sentence is cut short."
+            raise file_fault(
+                name,
+                "the multiword token {id} runs past the sentence's {count} words. Correct it, or see "
+                "whether the sentence is cut short.",
+                code="token_past_end",
+                line=token.line,
+                id=token.id,
+                count=count,
             )

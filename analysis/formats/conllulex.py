@@ -1,49 +1,107 @@
 """CoNLL-U with supersenses, in further columns or in MISC, as the teams who annotate it really write it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from analysis.errors import FlorpError
 from analysis.formats.conllu import BLANK, COLUMNS, LEX_COLUMNS, LINE, Sentence, Token, parse_conllu
 from analysis.formats.packing import unpack
 from analysis.formats.text import decode
+from analysis.messages import Message
+from analysis.places import file_fault, in_file
 
 WIDTH = len(COLUMNS + LEX_COLUMNS)
 SS = LEX_COLUMNS.index("SS")
 OF_NOUN_OR_VERB = ("n.", "v.")
-LABEL_IN_MISC = re.compile(r"(?:^|\|)Supersense(?:\[scene\])?=(?![nv]\.)")
+ROLE_KEYS, FUNCTION_KEYS = ("Supersense[scene]", "Supersense", "Scene"), ("Supersense[coding]", "Funct")
+"""Where MISC holds labels: STREUSLE's keys, and those of the Korean corpus."""
+LABEL_IN_MISC = re.compile(r"(?:^|\|)(?:Supersense(?:\[scene\])?|Scene|Funct)=(?![nv]\.)")
+LIKE_A_LABEL = re.compile(r"p\.[A-Z][A-Za-z]+")
+LIKE_A_LABELS_KEY = re.compile(r"(?i)ss[12]?|.*(supersense|snacs|construal|scene|funct).*")
+NODES_AS_WORDS = Message(
+    "the labels are on empty nodes, so those count as words here.", code="nodes_as_words", severity="note"
+)
+LABEL_ON_NODE = Message(
+    "an empty node has a label, which stays in the file but is no target.", code="labels_not_read"
+)
+LABEL_ON_MULTIWORD = Message(
+    "a multiword token has a label, which is no target. Put it on one of its words.", code="labels_not_read"
+)
 
 
 def parse_labelled(
     content: bytes, name: str, *, encoding: str | None = None, max_bytes: int | None = None
 ) -> tuple[list[Sentence], list[str]]:
     """The sentences, and warnings. Labels do not depend on syntax, so a fault in that is no error."""
-    mended: dict[str, list[int]] = {}
+    mended: dict[Message, list[int]] = {}
     sentences = list(parse_conllu(content, name, encoding=encoding, max_bytes=max_bytes, mended=mended))
     if odd := _of_odd_width(sentences):
         lines = LINE.findall(decode(unpack(content, name, max_bytes), name, encoding))
         for line in odd:
             if 1 < (width := lines[line - 1].count("\t") + 1) < WIDTH:
-                raise FlorpError(
-                    f"{name}, line {line}: this word has {width} columns where the others have {WIDTH}. "
-                    "Write _ in an empty column, or see whether the file is cut short."
+                raise file_fault(
+                    name,
+                    "this word has {width} columns where the others have {other_width}. Write _ in an "
+                    "empty column, or see whether the file is cut short.",
+                    code="too_few_columns",
+                    line=line,
+                    width=width,
+                    other_width=WIDTH,
                 )
             if len(lines[line - 1].strip(BLANK).split("\t")) > WIDTH:
-                mended.setdefault(
-                    f"there are more than {WIDTH} columns, so check the labels' places", []
-                ).append(line)
+                message = Message(
+                    "there are more than {width} columns, so check the labels' places.",
+                    code="too_many_columns",
+                    width=WIDTH,
+                )
+                mended.setdefault(message, []).append(line)
     if nodes := _labelled(node for each in sentences for node in each.empty_nodes):
         if len(nodes) > len(_labelled(word for each in sentences for word in each.words)):
-            mended["the labels are on empty nodes, so those count as words here"] = nodes
+            mended[NODES_AS_WORDS] = nodes
             for sentence in sentences:
                 _count_nodes_as_words(sentence)
         else:
-            mended["an empty node has a label, which stays in the file but is no target"] = nodes
-    return sentences, [f"{_at_lines(name, lines)}: {fault}." for fault, lines in mended.items()]
+            mended[LABEL_ON_NODE] = nodes
+    if multiwords := _labelled(token for each in sentences for token in each.multiword_tokens):
+        mended[LABEL_ON_MULTIWORD] = multiwords
+    for where, lines in _unread_labels(sentences).items():
+        message = Message(
+            "the labels in {where} were not read. Florp reads the columns SS and SS2 of CoNLL-U-Lex, or in "
+            "MISC the keys Supersense[scene] and Supersense[coding].",
+            code="labels_not_read",
+            where=where,
+        )
+        mended[message] = lines
+    return sentences, [_at_lines(name, lines, message) for message, lines in mended.items()]
 
 
-def _at_lines(name: str, lines: Sequence[int]) -> str:
-    return f"{name}, line {lines[0]}" + (f" and {len(lines) - 1:,} more" if lines[1:] else "")
+def _at_lines(name: str, lines: Sequence[int], message: Message) -> Message:
+    if not lines[1:]:
+        return in_file(name, message, line=lines[0])
+    template = "{file}, line {line} and {more:,} more: {message}"
+    return message.within(template, file=name, line=lines[0], more=len(lines) - 1)
+
+
+def _unread_labels(sentences: list[Sentence]) -> dict[str, list[int]]:
+    """The lines of what looks like a supersense but stands where none is read, by that place."""
+    found = defaultdict(list)
+    for sentence in sentences:
+        is_lexical = has_lexical_columns(sentence)
+        for token in (*sentence.words, *sentence.empty_nodes, *sentence.multiword_tokens):
+            for key, label in token.notes.items() if token.misc not in ("", "SpaceAfter=No") else ():
+                is_label = LIKE_A_LABEL.match(label or key) or (label and LIKE_A_LABELS_KEY.fullmatch(key))
+                if is_label and key not in ROLE_KEYS + FUNCTION_KEYS:
+                    found[f"the key '{key:.40}' of MISC" if label else "MISC"].append(token.line)
+            cells = {5: token.xpos, 6: token.feats, 9: token.deps}
+            cells |= {} if is_lexical else dict(enumerate(token.extra, len(COLUMNS) + 1))
+            for column, cell in cells.items():
+                if "p." in cell and LIKE_A_LABEL.search(cell):
+                    found[f"column {column}"].append(token.line)
+            for column, cell in zip(sentence.extra_columns, token.extra, strict=False):
+                is_named_like_one = not is_lexical and LIKE_A_LABELS_KEY.fullmatch(column)
+                if cell and is_named_like_one and not LIKE_A_LABEL.search(cell):
+                    found[f"the column {column:.40}"].append(token.line)
+    return found
 
 
 def has_lexical_columns(sentence: Sentence) -> bool:

@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from analysis.errors import FlorpError
 from analysis.formats.grid import HEAD_ROWS, Row, check_width, collect, filled, find_header, matches, tidy
+from analysis.places import file_fault
 
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
 # A text with this character is refused, so that splitting at it keeps each line whole.
@@ -64,9 +64,11 @@ def parse_delimited(
         text = text.replace("\r", "\n")
     if (nul := text.find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
-        raise FlorpError(
-            f"{name}, row {line}: there is a NUL byte, so the file is damaged, is no table, or is UTF-16 "
-            "without a byte-order mark. Save it again as CSV in UTF-8."
+        raise file_fault(
+            name,
+            "there is a NUL byte, so the file is damaged or is no table. Save it again as CSV in UTF-8.",
+            code="nul_character",
+            row=line,
         )
     text = text.rstrip("\n\x1a") + "\n"
     if text.startswith("```"):  # Pasted from Markdown.
@@ -78,7 +80,9 @@ def parse_delimited(
     place = find_header(head, expected)
     if place is None:
         next(islice(_numbered_rows(text, dialect, name), HEAD_ROWS, None), None)
-        raise FlorpError(f"{name}: there is no table in it. Put the columns' names in the first row.")
+        raise file_fault(
+            name, "there is no table in it. Put the columns' names in the first row.", code="no_table"
+        )
     header = head[place]
     check_width(header, name)
     body = None
@@ -177,9 +181,13 @@ def _numbered_rows(text: str, dialect: Dialect, name: str) -> Iterator[tuple[int
         cause = "a cell opens with a quote mark and does not end with one"
         if "field limit" in str(error):
             cause += f", or holds more than {csv.field_size_limit():,} characters"
-        raise FlorpError(
-            f"{name}, row {number + 1}: {cause}. Put the whole cell in quote marks and double those inside "
-            'it ("She said ""no""."), or save the file from a spreadsheet.'
+        raise file_fault(
+            name,
+            '{cause}. Put the whole cell in quote marks and double those inside it ("She said '
+            '""no""."), or save the file from a spreadsheet.',
+            code="unclosed_quote",
+            row=number + 1,
+            cause=cause,
         ) from None
 
 
@@ -188,8 +196,15 @@ def _rows_below(text: str, dialect: Dialect, name: str, skip: int, header: Row) 
     for number, row in islice(_numbered_rows(text, dialect, name), skip, None):
         if len(row) > width and filled(row[width:]):
             mark = DELIMITERS.get(dialect.delimiter, f"'{dialect.delimiter}'")
-            raise FlorpError(
-                f"{name}, row {number}: this row has {len(row)} cells, but the header in row {skip} has "
-                f"{width}. Put quote marks around a cell that holds a {mark}, or give every column a name."
+            raise file_fault(
+                name,
+                "this row has {cells} cells, but the header in row {skip} has {width}. Put quote marks "
+                "around a cell that holds a {mark}, or give every column a name.",
+                code="row_too_wide",
+                row=number,
+                cells=len(row),
+                skip=skip,
+                width=width,
+                mark=mark,
             )
         yield number, row

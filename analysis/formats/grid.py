@@ -11,6 +11,9 @@ import pandas as pd
 from analysis.columns import as_numbers, fold, match_headers
 from analysis.errors import FlorpError
 from analysis.formats.packing import check_cells, check_size
+from analysis.messages import Message
+from analysis.places import file_fault, in_file
+from analysis.prose import counted
 
 Row = Sequence[str]
 
@@ -24,6 +27,7 @@ BLOCK_ROWS = 20_000
 SHEET_ROWS = 1_048_576
 """As many blank rows as a spreadsheet can leave in a file."""
 TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totaal|totale|итого|合計|合计):?", re.IGNORECASE)
+QUALTRICS_LABELS = {("responseid", "Response ID"), ("startdate", "Start Date"), ("v1", "ResponseID")}
 
 
 def filled(row: Row) -> int:
@@ -78,14 +82,22 @@ def _could_be_header(row: Row, below: Sequence[Row]) -> bool:
 
 
 def too_many_rows(name: str, max_rows: int) -> FlorpError:
-    return FlorpError(f"{name}: the table has more than {max_rows:,} rows, which is the limit. Split it up.")
+    return file_fault(
+        name,
+        "the table has more than {max_rows:,} rows, which is the limit. Split it up.",
+        code="too_many_rows",
+        max_rows=max_rows,
+    )
 
 
 def check_width(row: Row, name: str) -> None:
     if len(row) > MAX_COLUMNS:
-        raise FlorpError(
-            f"{name}: the table has more than {MAX_COLUMNS:,} columns, which is the limit. "
-            "Delete those that you do not need."
+        raise file_fault(
+            name,
+            "the table has more than {limit:,} columns, which is the limit. Delete those that you "
+            "do not need.",
+            code="too_many_columns",
+            limit=MAX_COLUMNS,
         )
 
 
@@ -117,18 +129,28 @@ def _without_blanks(
         if max_rows is not None and count > max_rows + HEAD_ROWS:
             raise too_many_rows(name, max_rows)
         if number - count > SHEET_ROWS + HEAD_ROWS:
-            raise FlorpError(f"{name}: the table has more than {SHEET_ROWS:,} blank rows. Delete them.")
+            raise file_fault(
+                name,
+                "the table has more than {sheet_rows:,} blank rows. Delete them.",
+                code="too_many_blank_rows",
+                sheet_rows=SHEET_ROWS,
+            )
 
 
 def tidy(header: Row, number: int, body: pd.DataFrame, name: str, expected: Collection[str]) -> pd.DataFrame:
-    """The table under the header in row `number`, less nameless columns, blank rows and repeated headers."""
+    """The table under the header in row `number`, less nameless columns, blank rows and repeated headers.
+
+    Nameless columns that hold anything are in its `attrs["warnings"]`.
+    """
     names = [cell.strip(SPACES) for cell in header]
     padded = all(cell != cell.strip(" ") for cell in header[1:]) and len(header) > 1
     columns: dict[str, pd.Series] = {}
     blank = pd.Series(True, index=body.index)
     repeated = pd.Series(filled(header) > 1, index=body.index)
+    nameless = {}
     for place, title in enumerate(names):
         if not title:
+            nameless[place] = body[place][body[place].str.strip(SPACES) != ""]
             continue
         cells = _one_spelling(_trim(body[place], padded))
         blank &= cells == ""
@@ -138,12 +160,45 @@ def tidy(header: Row, number: int, body: pd.DataFrame, name: str, expected: Coll
             columns[title] = cells
         elif not (cells.equals(columns[twin]) or (cells == "").all()):
             if not expected or matches([title], expected):
-                raise FlorpError(
-                    f"{name}, row {number}: two columns are called '{title}', and they differ. "
-                    "Rename or delete one."
+                raise file_fault(
+                    name,
+                    "two columns are called '{title}', and they differ. Rename or delete one.",
+                    code="column_twice",
+                    row=number,
+                    title=title,
                 )
             columns[f"{title} (column {place + 1})"] = cells
-    return match_headers(pd.DataFrame(columns)[~blank & ~repeated], expected)
+    table = match_headers(pd.DataFrame(columns)[~blank & ~repeated], expected)
+    table.attrs["warnings"] = [
+        _nameless_column(name, place, cells) for place, cells in nameless.items() if len(cells)
+    ]
+    return table
+
+
+def _nameless_column(name: str, place: int, cells: pd.Series) -> Message:
+    # R and pandas number the rows in such a column.
+    is_numbering = place == 0 and cells.is_unique and cells.str.strip().str.isdecimal().all()
+    message = Message(
+        "column {column} has no name, so it was left out, with {cells} such as '{cell:.40}'. "
+        "To keep it, write a name above it.",
+        code="nameless_column",
+        severity="note" if is_numbering else "warning",
+        column=place + 1,
+        cells=counted(len(cells), "filled cell"),
+        cell=cells.iloc[0],
+    )
+    return in_file(name, message, row=cells.index[0])
+
+
+def qualtrics_label_rows(table: pd.DataFrame) -> int:
+    """How many rows under the header Qualtrics has filled with the questions' texts and their ids."""
+    top = table.head(2).to_numpy().tolist()
+    for count, row in enumerate(top, 1):
+        if any(cell.startswith('{"ImportId":') for cell in row):
+            return count
+    # Its workbooks, and its older CSV files, have only the texts.
+    labels = {(fold(name), cell) for row in top[:1] for name, cell in zip(table.columns, row, strict=True)}
+    return int(not labels.isdisjoint(QUALTRICS_LABELS))
 
 
 def _trim(cells: pd.Series, padded: bool) -> pd.Series:

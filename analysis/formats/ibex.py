@@ -2,20 +2,33 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Any
 
 import pandas as pd
 
-from analysis.errors import FlorpError
 from analysis.formats.ibex_controllers import Judgment, combine, interpret
 from analysis.formats.ibex_lines import Line, Warnings, read_lines
 from analysis.formats.ibex_penn import is_event, is_marker, penn_judgments
 from analysis.formats.text import decode
+from analysis.messages import Message
+from analysis.places import file_fault, in_file
+from analysis.prose import counted
 
 COLUMNS = (
     *("participant", "participation", "trial", "item", "element", "type", "group", "controller", "field"),
     *("parameter", "sentence", "word_number", "word", "prompt", "response", "correct", "rt_ms"),
-    *("since_event_ms", "event_time", "button", "newline", "comments", "design_number"),
+    *(
+        "since_event_ms",
+        "event_time",
+        "button",
+        "newline",
+        "comments",
+        "unselected",
+        "design_number",
+        "address_hash",
+    ),
 )
 # The other columns appear only where the file gives them a value.
 ALWAYS = {"participant", "participation", "trial", "item", "type", "controller", "response", "rt_ms"}
@@ -24,7 +37,11 @@ _COMMENT = re.compile(
     rb"[\r\n]# (Results on .*[\r\n]+\"?# USER AGENT|Design number was|(Columns|The lines) below this comment)"
 )
 _FIRST_ROW = re.compile(rb"\s*\d{9,10},[0-9a-f]{32},\w+,(\d+|DYNAMIC),(\d+|DYNAMIC),")
-_HALF_A_LETTER = re.compile(rb"([\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z")
+_SUBMISSION = re.compile(rb'(?m)^(?="?# Results on )')
+ADDRESS = "address_hash"
+"""A column only where several people share a hash."""
+SAME_TIMES = 3
+"""So many equal response times show that a submission was sent again, and is no second person's."""
 
 
 def is_ibex(content: bytes) -> bool:
@@ -37,49 +54,117 @@ def is_ibex(content: bytes) -> bool:
 def parse_ibex(content: bytes, name: str, *, encoding: str | None = None) -> tuple[pd.DataFrame, list[str]]:
     """The file's judgments, all text and indexed by line number, and warnings about its lines."""
     warnings = Warnings(name)
-    if not encoding:
-        # Ibex writes UTF-8, and a cut inside the last letter must not make the rest look like Windows-1252.
-        content = content[:-3] + _HALF_A_LETTER.sub(b"", content[-3:])
     judgments: list[Judgment] = []
     silent: list[Judgment] = []
-    trials: Counter[str] = Counter()
-    for lines in _trials(read_lines(decode(content, name, encoding), warnings)):
-        if is_event(lines[0]):
-            found = penn_judgments(lines, warnings)
-        else:
-            found = combine((interpret(line, line.cells) for line in lines), warnings)
-        participation = f"{lines[0].received}-{lines[0].participant}"
-        trials[participation] += 1
-        for judgment in found:
-            judgment.tidy |= {"participation": participation, "trial": str(trials[participation])}
-            (judgments if judgment.is_answer or not is_event(lines[0]) else silent).append(judgment)
+    people: Counter[str] = Counter()
+    sittings: Counter[str] = Counter()
+    senders: dict[tuple[Any, ...], str] = {}
+    lines = read_lines(_decode(content, name, encoding), warnings)
+    for _, submission in groupby(lines, lambda line: line.submission):
+        trials = _trials(submission)
+        found = [
+            (number, judgment)
+            for number, trial in enumerate(trials, 1)
+            for judgment in _judgments(trial, warnings)
+        ]
+        first = trials[0][0]
+        answers = [(each.line.item, each.tidy.get("response"), each.tidy.get("rt_ms")) for _, each in found]
+        is_telling = sum(bool(time) for *_, time in answers) >= SAME_TIMES
+        sent = (first.participant, *answers) if is_telling else (first.submission,)
+        if sent not in senders:
+            senders[sent] = _numbered(first.participant, people)
+        participation = _numbered(f"{first.received}-{first.participant}", sittings)
+        for number, judgment in found:
+            judgment.tidy |= {
+                "participant": senders[sent],
+                "participation": participation,
+                "trial": str(number),
+            }
+            (judgments if judgment.is_answer or not is_event(judgment.line) else silent).append(judgment)
     judgments += _with_unique_logs(silent, judgments, warnings)
     if not judgments:
-        raise FlorpError(
-            f"{name}: this file holds no answers. Use the file called `results`, not `raw_results`. "
-            "In PCIbex, an answer is saved only if its element has .log()."
+        raise file_fault(
+            name,
+            "this file holds no answers. Use the file called {key results}, not {key raw_results}. "
+            "In PCIbex, an answer is saved only if its element has .log().",
+            code="no_answers",
         )
     judgments.sort(key=lambda judgment: judgment.line.number)
-    table, notes = _table(judgments)
-    return table, warnings.all() + [f"{name}: {note}" for note in notes]
+    notes = []
+    if shared := sum(count > 1 for count in people.values()):
+        for judgment in judgments:
+            judgment.tidy[ADDRESS] = judgment.line.participant
+        notes.append(
+            Message(
+                "{addresses} sent several submissions, as people on one network do. Each counts as a person, "
+                "with -2, -3 and so on after the hash. If they are one person's, name '{column}' as the "
+                "participant.",
+                code="shared_address",
+                addresses=counted(shared, "address", "addresses"),
+                column=ADDRESS,
+            )
+        )
+    table, renamed = _table(judgments)
+    return table, warnings.all() + [in_file(name, note) for note in notes + renamed]
 
 
-def _trials(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    """The runs of lines that come from one showing of one item."""
-    trial: list[Line] = []
-    current, started = None, False
-    for line in lines:
-        key = (line.received, line.participant, line.item, line.type, is_event(line))
-        starts = is_marker(line, "Start")
-        # Items that were inserted at run time all have one number, so each ends with its answer.
-        answered = bool(trial) and trial[-1].item == "DYNAMIC" and "Answer" in trial[-1].cells
-        if trial and (key != current or (starts and started) or answered):
-            yield trial
-            trial, started = [], False
+def _decode(content: bytes, name: str, encoding: str | None) -> str:
+    """Ibex appends each submission in the encoding that its browser sent."""
+    texts, line = [], 1
+    for submission in _SUBMISSION.split(content):
+        texts.append(decode(submission, name, encoding, first_line=line))
+        line += submission.count(b"\n")
+    return "".join(texts)
+
+
+def _numbered(name: str, seen: Counter[str]) -> str:
+    seen[name] += 1
+    return name if seen[name] == 1 else f"{name}-{seen[name]}"
+
+
+def _judgments(trial: list[Line], warnings: Warnings) -> list[Judgment]:
+    if is_event(trial[0]):
+        return penn_judgments(trial, warnings)
+    return combine((interpret(line, line.cells) for line in trial), warnings)
+
+
+def _trials(submission: Iterable[Line]) -> list[list[Line]]:
+    """The lines of each showing of an item, in the order in which the showings began."""
+    trials: list[list[Line]] = []
+    showings: dict[tuple[str, ...], list[list[Line]]] = defaultdict(list)
+    for line in submission:
+        if is_event(line):
+            own = showings[line.item, line.element, line.type]
+            trial = _trial_of_event(line, own, trials[-1:])
+        else:
+            own, trial = [], trials[-1] if trials and _continues(trials[-1][-1], line) else None
+        if trial is None:
+            trials.append(trial := [])
+            own.append(trial)
         trial.append(line)
-        current, started = key, started or starts
-    if trial:
-        yield trial
+    return trials
+
+
+def _continues(last: Line, line: Line) -> bool:
+    # Items that were inserted at run time all have one number, so each ends with its answer.
+    is_answered = last.item == "DYNAMIC" and "Answer" in last.cells
+    return (last.item, last.type) == (line.item, line.type) and not (is_event(last) or is_answered)
+
+
+def _trial_of_event(line: Line, showings: list[list[Line]], latest: list[list[Line]]) -> list[Line] | None:
+    """Events are written in order of time, so those of two trials mix where their times are tied."""
+
+    def has(trial: list[Line], marker: str) -> bool:
+        return any(is_marker(each, marker) for each in trial)
+
+    if not showings:
+        return None
+    if is_marker(line, "End"):
+        return next((trial for trial in showings[-2:] if not has(trial, "End")), showings[-1])
+    if showings[-1] is latest[0]:
+        return None if is_marker(line, "Start") and has(showings[-1], "Start") else showings[-1]
+    is_started = has(showings[-1], "Start")
+    return showings[-1] if is_started and not is_marker(line, "Start") else None
 
 
 def _with_unique_logs(silent: list[Judgment], answers: list[Judgment], warnings: Warnings) -> list[Judgment]:
@@ -97,13 +182,17 @@ def _with_unique_logs(silent: list[Judgment], answers: list[Judgment], warnings:
     for trial in kept:
         warnings.add(
             trial.line.number,
-            f"a trial of type '{trial.line.type}' logs columns but no answer, so its `response` is empty.",
+            Message(
+                "a trial of type '{type}' logs columns but no answer, so its {key response} is empty.",
+                code="trial_without_answer",
+                type=trial.line.type,
+            ),
             limit=1,
         )
     return kept
 
 
-def _table(judgments: list[Judgment]) -> tuple[pd.DataFrame, list[str]]:
+def _table(judgments: list[Judgment]) -> tuple[pd.DataFrame, list[Message]]:
     index = pd.Index([judgment.line.number for judgment in judgments])
     leading = ("participant", "item", "element", "type", "group", "controller", "design_number")
     rows = [{name: getattr(each.line, name) for name in leading} | each.tidy for each in judgments]
@@ -116,7 +205,13 @@ def _table(judgments: list[Judgment]) -> tuple[pd.DataFrame, list[str]]:
         while renamed[name] in logged.columns:
             renamed[name] += "_"
     notes = [
-        f"the logged column '{name}' is called '{new}' here, because '{name}' holds what Ibex recorded."
+        Message(
+            "the logged column '{name}' is called '{new}' here, because '{name}' holds what Ibex recorded.",
+            code="column_renamed",
+            severity="note",
+            name=name,
+            new=new,
+        )
         for name, new in renamed.items()
     ]
     return pd.concat([table, logged.rename(columns=renamed)], axis=1), notes

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from analysis.formats.ibex_lines import Line, Names, Warnings
+from analysis.messages import Message
 
 _NOT_AN_ANSWER = r"(?!.*\b(time|rt|correct|expected|right|number|position|order|options?|possible)\b)"
 # For each tidy column, the names that fill it, best first. They are matched in lower case, less brackets.
@@ -87,7 +88,11 @@ def combine(rows: Iterable[Judgment], warnings: Warnings) -> list[Judgment]:
             shown.append(row)
     if unrated:
         warnings.add(
-            unrated.number, "this sentence has no answer, so check that the file is not cut off here."
+            unrated.number,
+            Message(
+                "this sentence has no answer, so check that the file is not cut off here.",
+                code="unanswered_sentence",
+            ),
         )
     return judgments + _unanswered(shown, warnings)
 
@@ -96,7 +101,12 @@ def _find_response(row: Judgment, warnings: Warnings) -> None:
     """A row that was timed holds an answer. Where only one column is left over, that is it."""
     if len(row.logged) == 1:
         name, row.tidy["response"] = row.logged.popitem()
-        message = f"no column of {row.line.controller} is named like an answer, so '{name}' is `response`."
+        message = Message(
+            "no column of {controller} is named like an answer, so '{name}' is `response`.",
+            code="answer_column_guessed",
+            controller=row.line.controller,
+            name=name,
+        )
         warnings.add(row.line.number, message, limit=1)
     elif row.logged:
         _unanswered([row], warnings)
@@ -111,8 +121,13 @@ def _unanswered(rows: list[Judgment], warnings: Warnings) -> list[Judgment]:
     for row in rows:
         warnings.add(
             row.line.number,
-            f"none of the columns of {row.line.controller} ({', '.join(row.line.cells)}) is named like an "
-            "answer, so `response` is empty. They are kept under their own names.",
+            Message(
+                "none of the columns of {controller} ({columns}) is named like an answer, so {key "
+                "response} is empty. They are kept under their own names.",
+                code="no_answer_column",
+                controller=row.line.controller,
+                columns=", ".join(row.line.cells),
+            ),
             limit=1,
         )
     return rows

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from analysis.errors import FlorpError
+from analysis.messages import Message
+from analysis.places import file_fault, in_file
 
 Names = tuple[str, ...]
 
@@ -49,6 +51,8 @@ _ESCAPE = re.compile(r"%(2C|09|[01][A-F])")
 @dataclass(frozen=True, slots=True)
 class Line:
     number: int
+    submission: int
+    """The line at which its submission begins."""
     received: str
     participant: str
     controller: str
@@ -66,17 +70,17 @@ class Warnings:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self._counts: Counter[str] = Counter()
+        self._counts: Counter[Message] = Counter()
         self._messages: list[str] = []
 
-    def add(self, line: int, message: str, *, limit: int = WARNINGS_OF_A_KIND) -> None:
+    def add(self, line: int, message: Message, *, limit: int = WARNINGS_OF_A_KIND) -> None:
         self._counts[message] += 1
         if self._counts[message] <= limit:
-            self._messages.append(f"{self.name}, line {line}: {message}")
+            self._messages.append(in_file(self.name, message, line=line))
 
     def all(self) -> list[str]:
         return self._messages + [
-            f"{self.name}, {count:,} lines in all: {message}"
+            message.within("{file}, {count:,} lines in all: {message}", file=self.name, count=count)
             for message, count in self._counts.items()
             if count > WARNINGS_OF_A_KIND
         ]
@@ -157,35 +161,65 @@ def read_lines(text: str, warnings: Warnings) -> Iterator[Line]:
             submission, rows_due = cells[:2], False
             names = layout.names_for(cells[2], cells[LEADING:])
             if names is None:
-                raise FlorpError(
-                    f"{warnings.name}, line {number}: no comment names the columns of this {cells[2]} row. "
-                    "Use the results file as it was downloaded, with its lines that start with #."
+                raise file_fault(
+                    warnings.name,
+                    "no comment names the columns of this {controller} row. Use the results file as it was "
+                    "downloaded, with its lines that start with #.",
+                    code="unnamed_columns",
+                    line=number,
+                    controller=cells[2],
                 )
             if delimiter:
                 cells += [""] * (LEADING + len(names) - len(cells))
             if len(cells) - LEADING >= len(names):
-                yield _line(number, cells, names, layout.design_number, warnings)
+                yield _line(number, submission_start, cells, names, layout.design_number, warnings)
             elif number == last:
                 raise _cut_off(warnings.name, number, submission_start)
             else:
-                warnings.add(number, "this row has fewer columns than its comments name, and was left out.")
+                warnings.add(
+                    number,
+                    Message(
+                        "this row has fewer columns than its comments name, and was left out.",
+                        code="short_row",
+                    ),
+                )
         elif number == last and cells[0].isdecimal():
             raise _cut_off(warnings.name, number, submission_start)
         elif _REWRITTEN_TIME.match(line):
-            raise FlorpError(
-                f"{warnings.name}, line {number}: a spreadsheet has rewritten the time that starts this row. "
-                "Use the results file as it was downloaded."
+            raise file_fault(
+                warnings.name,
+                "a spreadsheet has rewritten the time that starts this row. Use the results file as it "
+                "was downloaded.",
+                code="rewritten_time",
+                line=number,
             )
         elif line.strip(_BLANK):
-            warnings.add(number, "this is neither a comment nor a row of results, and was left out.")
+            warnings.add(
+                number,
+                Message(
+                    "this is neither a comment nor a row of results, and was left out.", code="stray_line"
+                ),
+            )
 
     if layout.turn or rows_due:
         raise _cut_off(warnings.name, last, submission_start)
     if submission is None and submission_start > 1:
         # Ibex heads a submission even when it has no rows.
-        warnings.add(last, "the last submission has no rows, so check that the file is not cut off here.")
+        warnings.add(
+            last,
+            Message(
+                "the last submission has no rows, so check that the file is not cut off here.",
+                code="empty_submission",
+            ),
+        )
     elif last == len(lines) and ",_Trial_,End," not in lines[-1]:
-        warnings.add(last, "the file ends without a line break, so check that this line is not cut off.")
+        warnings.add(
+            last,
+            Message(
+                "the file ends without a line break, so check that this line is not cut off.",
+                code="no_last_line_break",
+            ),
+        )
 
 
 def _fit(names: Names, cells: list[str]) -> bool:
@@ -196,9 +230,13 @@ def _fit(names: Names, cells: list[str]) -> bool:
 
 
 def _cut_off(name: str, line: int, submission_start: int) -> FlorpError:
-    return FlorpError(
-        f"{name}, line {line}: the file is cut off here. Download it again, or delete its unfinished last "
-        f"submission, from line {submission_start} on."
+    return file_fault(
+        name,
+        "the file is cut off here. Download it again, or delete its unfinished last "
+        "submission, from line {submission_start} on.",
+        code="file_cut_off",
+        line=line,
+        submission_start=submission_start,
     )
 
 
@@ -224,18 +262,35 @@ def _standard_names(controller: str, width: int) -> Names | None:
     return next((names for names in known if len(names) == width), known[-1] if known else None)
 
 
-def _line(number: int, cells: list[str], names: Names, design_number: str, warnings: Warnings) -> Line:
+def _line(
+    number: int, submission: int, cells: list[str], names: Names, design_number: str, warnings: Warnings
+) -> Line:
     rest = cells[LEADING:]
     if names != FIELD and not any(rest[len(names) :]):
         rest = rest[: len(names)]
     if len(rest) > len(names):
         rest, certain = _rejoin(rest, names)
         if not certain:
-            warnings.add(number, "a value in this row holds a comma, so check that its columns line up.")
+            warnings.add(
+                number,
+                Message(
+                    "a value in this row holds a comma, so check that its columns line up.", code="bare_comma"
+                ),
+            )
     received, participant, controller, item, element, kind, group = map(_plain, cells[:LEADING])
     named = dict(zip(_distinct(names), map(_plain, rest), strict=False))
     return Line(
-        number, received.strip(), participant, controller, item, element, kind, group, design_number, named
+        number,
+        submission,
+        received.strip(),
+        participant,
+        controller,
+        item,
+        element,
+        kind,
+        group,
+        design_number,
+        named,
     )
 
 

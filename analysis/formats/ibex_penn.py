@@ -4,9 +4,11 @@ from collections import defaultdict
 
 from analysis.formats.ibex_controllers import Judgment, combine, interpret
 from analysis.formats.ibex_lines import EVENT, PENN, Line, Warnings
+from analysis.messages import Message
 
 TYPE, NAME, PARAMETER, VALUE, TIME = EVENT
 EMBEDDED = "Controller-"
+DEFAULT, UNSELECT = "Default", "Unselect"
 # Elements that show or time something and take no answer.
 PASSIVE = {
     *(PENN, "Audio", "Canvas", "EyeTracker", "Function", "Image", "MouseTracker"),
@@ -14,9 +16,9 @@ PASSIVE = {
 }
 # Where an element logs several events about one answer: the parameters that hold it, best first.
 FINAL = {
-    "Scale": ["Choice"],
-    "Selector": ["Selection"],
-    "DropDown": ["Selected"],
+    "Scale": ["Choice", DEFAULT, UNSELECT],
+    "Selector": ["Selection", UNSELECT],
+    "DropDown": ["Selected", DEFAULT],
     "TextInput": ["Final", "EnterReturn", "Last"],
     "Var": ["Final", "Set"],
     "MediaRecorder": ["Filename"],
@@ -36,7 +38,12 @@ def penn_judgments(trial: list[Line], warnings: Warnings) -> list[Judgment]:
     """The trial's answers or, where it has none, one row without an answer for its logged columns."""
     start = next((line for line in trial if is_marker(line, "Start")), None)
     if start and not any(is_marker(line, "End") for line in trial):
-        warnings.add(trial[-1].number, "this trial never ends, so check that the file is not cut off here.")
+        warnings.add(
+            trial[-1].number,
+            Message(
+                "this trial never ends, so check that the file is not cut off here.", code="unended_trial"
+            ),
+        )
     events = _final_events([line for line in trial if _takes_input(line)], warnings)
     variables = [line for line in events if line.cells[TYPE] == "Var"]
     buttons = [line for line in events if line.cells[TYPE] == "Button"]
@@ -86,9 +93,20 @@ def _final_events(events: list[Line], warnings: Warnings) -> list[Line]:
         by_rank = ([line for line in lines if line.cells[PARAMETER] == best] for best in FINAL[kind])
         final = next(filter(None, by_rank), [])
         if final and (kind, name) not in checkboxes:
-            kept.append(final[-1])
-            if len({line.cells[VALUE] for line in final}) > 1:
-                warnings.add(final[-1].number, "an answer was changed, and only the last is kept.", limit=1)
+            # A choice that was taken back is no answer, unless another follows it.
+            undone = [
+                line for line in lines if line.cells[PARAMETER] == UNSELECT and line.number > final[-1].number
+            ]
+            kept.append(undone[-1] if undone else final[-1])
+            if kept[-1].cells[PARAMETER] == UNSELECT:
+                message = Message(
+                    "a choice was unselected, so `response` is empty. The choice is in `unselected`.",
+                    code="choice_unselected",
+                )
+                warnings.add(kept[-1].number, message, limit=1)
+            elif len({line.cells[VALUE] for line in final}) > 1:
+                message = Message("an answer was changed, and only the last is kept.", code="answer_changed")
+                warnings.add(final[-1].number, message, limit=1)
     return sorted(kept, key=lambda line: line.number)
 
 
@@ -105,7 +123,14 @@ def _answer(line: Line, start: Line | None, trial: list[Line]) -> Judgment:
         "response": "" if time == "Never" else name if kind == "Button" else value,
         "comments": line.cells.get("Comments", ""),
     }
-    if (answered := _time(line)) is not None:
+    if parameter == UNSELECT:
+        own = (each for each in trial if (each.cells[TYPE], each.cells[NAME]) == (kind, name))
+        chosen = [each.cells[VALUE] for each in own if each.cells[PARAMETER] in FINAL.get(kind, [])[:1]]
+        tidy |= {"response": "", "unselected": chosen[-1] if chosen else ""}
+    elif parameter == DEFAULT:
+        # Nobody touched the element, so its time is no response time.
+        tidy["response"] = value
+    elif (answered := _time(line)) is not None:
         tidy["event_time"] = time
         if start and (began := _time(start)) is not None:
             tidy["rt_ms"] = str(answered - began)

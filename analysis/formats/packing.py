@@ -4,7 +4,7 @@ import gzip
 import io
 import zlib
 
-from analysis.errors import FlorpError
+from analysis.places import file_fault
 
 MAX_BYTES = 4_000_000_000
 """The size after unpacking, where the caller sets no limit of its own."""
@@ -26,22 +26,30 @@ def unpack(content: bytes, name: str, max_bytes: int | None = None) -> bytes:
                 unpacked.write(piece)
                 check_size(unpacked.tell(), name, max_bytes)
     except (OSError, EOFError, zlib.error):
-        raise FlorpError(f"{name}: this gzip file is damaged or cut short. Pack or copy it again.") from None
+        raise file_fault(
+            name, "this gzip file is damaged or cut short. Pack or copy it again.", code="damaged_gzip"
+        ) from None
     return unpacked.getvalue()
 
 
 def check_size(size: int, name: str, max_bytes: int | None) -> None:
     limit = MAX_BYTES if max_bytes is None else max_bytes
     if size > limit:
-        raise FlorpError(
-            f"{name}: unpacked, this is more than {limit / 1e6:,g} MB, which is the limit. Split it up."
+        raise file_fault(
+            name,
+            "unpacked, this is more than {megabytes:,g} MB, which is the limit. Split it up.",
+            code="file_too_large",
+            megabytes=limit / 1000000.0,
         )
 
 
 def check_cells(cells: int, name: str, max_rows: int | None, max_bytes: int | None) -> None:
     limit = max_rows * CELLS_PER_ROW if max_rows else (max_bytes or MAX_BYTES) // BYTES_PER_CELL
     if cells > limit:
-        raise FlorpError(
-            f"{name}: the table has more than {limit:,} cells, which is the limit. "
-            "Delete the columns that you do not need."
+        raise file_fault(
+            name,
+            "the table has more than {limit:,} cells, which is the limit. Delete the columns that "
+            "you do not need.",
+            code="too_many_cells",
+            limit=limit,
         )

@@ -7,9 +7,9 @@ import pandas as pd
 from pydantic_core import from_json, to_json
 
 from analysis.columns import as_text
-from analysis.errors import FlorpError
 from analysis.formats.grid import too_many_rows
 from analysis.formats.packing import check_cells, check_size
+from analysis.places import file_fault
 
 
 def parse_json_lines(text: str, name: str, max_rows: int | None, max_bytes: int | None) -> pd.DataFrame:
@@ -24,7 +24,12 @@ def parse_json_lines(text: str, name: str, max_rows: int | None, max_bytes: int 
         except ValueError:
             records[number] = None
         if not isinstance(records[number], dict):
-            raise FlorpError(f"{name}, row {number}: this is no JSON object. Put one object on each line.")
+            raise file_fault(
+                name,
+                "this is no JSON object. Put one object on each line.",
+                code="no_json_object",
+                row=number,
+            )
         for key, value in records[number].items():
             if isinstance(value, list | dict):
                 records[number][key] = to_json(value).decode()
@@ -73,5 +78,11 @@ def _all_text(table: pd.DataFrame, name: str) -> pd.DataFrame:
     texts = pd.DataFrame({header: as_text(cells).fillna("") for header, cells in table.items()})
     for header, cells in texts.items():
         if len(rows := cells.index[cells.str.contains("\0", regex=False) | ("\0" in str(header))]):
-            raise FlorpError(f"{name}, row {rows[0]}: {header!r:.60} holds a NUL character. Remove it.")
+            raise file_fault(
+                name,
+                "{header!r:.60} holds a NUL character. Remove it.",
+                code="nul_character",
+                row=rows[0],
+                header=header,
+            )
     return texts

@@ -12,12 +12,14 @@ from analysis.columns import match_headers
 from analysis.errors import FlorpError
 from analysis.formats.conllulex import parse_labelled
 from analysis.formats.delimited import parse_delimited
-from analysis.formats.grid import ends_in_totals, too_many_rows
+from analysis.formats.grid import ends_in_totals, qualtrics_label_rows, too_many_rows
 from analysis.formats.ibex import is_ibex, parse_ibex
 from analysis.formats.packing import check_size, unpack
 from analysis.formats.records import parse_json_lines, parse_parquet
-from analysis.formats.text import decode
+from analysis.formats.text import decode, encoding_notes, encoding_of
 from analysis.formats.word_table import is_conllu, word_table
+from analysis.messages import Message
+from analysis.places import file_fault, in_file
 
 ZIP, PARQUET = b"PK\x03\x04", b"PAR1"
 OTHER_FORMATS = {
@@ -44,7 +46,8 @@ def parse_table(
 
     `expected` names columns that the caller will look for. They help to find the header and the delimiter,
     and are respelled where they differ by case or spaces; none has to be there. What was doubtful in the
-    file is in the table's `attrs["warnings"]`, a list of sentences. CoNLL-U gives a row for each word.
+    file is in the table's `attrs["warnings"]`, and a text's encoding in `attrs["encoding"]`. CoNLL-U gives a
+    row for each word.
     """
     content = unpack(content, name, max_bytes)
     warnings: list[str] = []
@@ -65,16 +68,35 @@ def parse_table(
     elif is_ibex(content):
         table, warnings = parse_ibex(content, name, encoding=encoding)
         table = match_headers(table, expected)
-    elif name.lower().removesuffix(".gz").endswith(".jsonl"):
-        records = parse_json_lines(decode(content, name, encoding), name, max_rows, max_bytes)
-        table = match_headers(records, expected)
     else:
         for start, kind in OTHER_FORMATS.items():
             if content.startswith(start):
-                raise FlorpError(f"{name}: this is {kind}. Save the table as plain .xlsx or as CSV.")
-        table = parse_delimited(decode(content, name, encoding), name, expected, max_rows, max_bytes)
+                raise file_fault(
+                    name,
+                    "this is {kind}. Save the table as plain .xlsx or as CSV.",
+                    code="other_format",
+                    kind=kind,
+                )
+        used = encoding or encoding_of(content)
+        text = decode(content, name, used)
+        if name.lower().removesuffix(".gz").endswith(".jsonl"):
+            table = match_headers(parse_json_lines(text, name, max_rows, max_bytes), expected)
+        else:
+            table = parse_delimited(text, name, expected, max_rows, max_bytes)
+        table.attrs["encoding"] = "UTF-8" if content.isascii() and text.encode() == content else used
+        warnings += [] if encoding else encoding_notes(text, name, used)
+    warnings += table.attrs.pop("warnings", [])
+    if labels := qualtrics_label_rows(table):
+        note = Message(
+            "Qualtrics' own rows under the header hold no answers, so they were left out.",
+            code="qualtrics_header",
+            severity="note",
+        )
+        warnings.append(in_file(name, note, row=table.index[0]))
+        table = table.iloc[labels:]
     if ends_in_totals(table):
-        warnings.append(f"{name}, row {table.index[-1]}: this row holds totals, so it was left out.")
+        note = Message("this row holds totals, so it was left out.", code="totals_row", severity="note")
+        warnings.append(in_file(name, note, row=table.index[-1]))
         table = table.iloc[:-1]
     if max_rows is not None and len(table) > max_rows:
         raise too_many_rows(name, max_rows)
@@ -89,7 +111,12 @@ def read_table(
         check_size(Path(path).stat().st_size, str(path), None)
         content = Path(path).read_bytes()
     except OSError as error:
-        raise FlorpError(f"{path}: this file cannot be read ({error.strerror}). Check the path.") from None
+        raise FlorpError(
+            "{file}: this file cannot be read ({strerror}). Check the path.",
+            code="unreadable_file",
+            strerror=error.strerror,
+            file=path,
+        ) from None
     return parse_table(content, str(path), expected=expected, encoding=encoding, sheet=sheet)
 
 
@@ -98,9 +125,11 @@ def _check_workbook(content: bytes, name: str, max_bytes: int | None) -> None:
         # zipfile never unpacks more than the sizes that the archive declares.
         check_size(sum(entry.file_size for entry in archive.infolist()), name, max_bytes)
         if "xl/workbook.xml" not in archive.namelist():
-            raise FlorpError(
-                f"{name}: this is no xlsx workbook, but a zip archive or another program's own format "
-                "(such as .ods or .numbers). Save the table as .xlsx or as CSV."
+            raise file_fault(
+                name,
+                "this is no xlsx workbook, but a zip archive or another program's own format (such as "
+                ".ods or .numbers). Save the table as .xlsx or as CSV.",
+                code="no_workbook",
             )
 
 
@@ -112,4 +141,9 @@ def _unless_damaged(name: str, kind: str) -> Iterator[None]:
     except (FlorpError, MemoryError):
         raise
     except Exception as error:
-        raise FlorpError(f"{name}: this {kind} is damaged or cut short. Save or copy it again.") from error
+        raise file_fault(
+            name,
+            "this {kind} is damaged or cut short. Save or copy it again.",
+            code="damaged_file",
+            kind=kind,
+        ) from error

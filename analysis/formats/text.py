@@ -1,53 +1,73 @@
 """Turning a file's bytes into text."""
 
 import codecs
+import re
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 
-from analysis.errors import FlorpError
-
-# In order of preference. Left to guess among all encodings, the library misreads short Windows-1252 files.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+from analysis.messages import Message
+from analysis.places import file_fault, in_file
 
 
-def decode(content: bytes, name: str, encoding: str | None = None) -> str:
+def encoding_of(content: bytes) -> str:
+    """What chardet takes for no text at all is put to UTF-8, which then names the line that is not."""
+    found = chardet.detect(
+        content,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        max_bytes=len(content) + 1,
+    )
+    return found["encoding"] or "utf-8"
+
+
+def decode(content: bytes, name: str, encoding: str | None = None, *, first_line: int = 1) -> str:
     """The text of the file called `name`, without a byte-order mark."""
-    if encoding:
-        return _decode_as(content, name, encoding)
-    return str(_best_match(content, name)).removeprefix("\ufeff")
-
-
-def exact_encoding(content: bytes, name: str, encoding: str | None = None) -> str:
-    """The codec in which the file's text, with any byte-order mark, encodes to the same bytes again."""
-    codec = codecs.lookup(encoding or _best_match(content, name).encoding).name.removesuffix("-sig")
-    if codec in ("utf-16", "utf-32"):
-        return (
-            f"{codec}-be" if content.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else f"{codec}-le"
-        )
-    return codec
-
-
-def _best_match(content: bytes, name: str) -> CharsetMatch:
-    # IPA, glosses and lists of accented words look like noise to the library, hence the threshold.
-    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1000, preemptive_behaviour=False)
-    best = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if best is None:
-        raise FlorpError(
-            f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252. "
-            "Save it as UTF-8, or name its encoding."
-        )
-    return best
-
-
-def _decode_as(content: bytes, name: str, encoding: str) -> str:
+    encoding = encoding or encoding_of(content)
     try:
         return content.decode(encoding).removeprefix("\ufeff")
     except LookupError:
-        raise FlorpError(
-            f"{name}: there is no encoding '{encoding}'. Use a name such as utf-8, cp1251 or shift_jis."
+        raise file_fault(
+            name,
+            "there is no encoding '{encoding}'. Use a name such as utf-8, cp1251 or shift_jis.",
+            code="no_such_encoding",
+            encoding=encoding,
         ) from None
     except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise FlorpError(
-            f"{name}, line {line}: this is not {encoding} text. Save it as UTF-8, or name its encoding."
-        ) from None
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + first_line
+        if getattr(error, "reason", "") == "unexpected end of data":
+            said, code = (
+                "the file is cut off in the middle of a letter. Save or copy it again.",
+                "file_cut_off",
+            )
+        else:
+            said, code = (
+                "this is not {encoding} text. Save it as UTF-8, or name its encoding.",
+                "wrong_encoding",
+            )
+        raise file_fault(name, said, code=code, line=line, encoding=encoding) from None
+
+
+def encoding_notes(text: str, name: str, guessed: str) -> list[Message]:
+    """Only Unicode is certain. For any other encoding, the note quotes the first letters that rest on it."""
+    if guessed.lower().startswith("utf") or not (found := re.search(r"[^\0-\x7f]", text)):
+        return []
+    before = text[max(0, found.start() - 12) : found.start()].split("\n")[-1]
+    note = Message(
+        "read as {encoding}, as in '{sample}'. If that looks wrong, name its encoding, or save it as UTF-8.",
+        code="encoding_guessed",
+        severity="note",
+        encoding=guessed,
+        sample=before + text[found.start() : found.start() + 24].splitlines()[0],
+    )
+    return [in_file(name, note)]
+
+
+def exact_encoding(content: bytes, encoding: str | None = None) -> str:
+    """The codec in which the file's text, with any byte-order mark, encodes to the same bytes again."""
+    # Any text can be added to a file of plain ASCII, which is UTF-8 as much as anything else.
+    is_ascii = content.isascii() and b"\0" not in content
+    codec = codecs.lookup(encoding or ("utf-8" if is_ascii else encoding_of(content))).name
+    if codec in ("utf-16", "utf-32"):
+        is_big_endian = content.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+        return f"{codec}-be" if is_big_endian else f"{codec}-le"
+    return codec.removesuffix("-sig")

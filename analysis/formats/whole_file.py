@@ -20,7 +20,7 @@ def whole_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
             yield file
         return
     if not path.parent.is_dir():
-        raise FlorpError(f"There is no folder {path.parent}. Make it first.")
+        raise FlorpError("There is no folder {parent}. Make it first.", code="no_folder", parent=path.parent)
     target = path.resolve()
     mode = 0o600 if private else target.stat().st_mode if target.exists() else 0o666
     draft = target.with_name(f".florp-{secrets.token_hex(6)}")

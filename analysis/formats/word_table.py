@@ -69,8 +69,12 @@ def table_sentences(table: pd.DataFrame) -> Iterator[Sentence]:
             sentence.words.append(Token._make([*cells[:10], tuple(cells[10:]), line]))
         elif not re.fullmatch(r"\d+[-.]\d+", cells[0]):
             raise FlorpError(
-                f"Row {line} should hold word {len(sentence.words) + 1} of the sentence '{current:.40}'. "
-                "Give every word a row with its id and form, in order, and filter by whole sentences only."
+                "Row {line} should hold word {expected} of the sentence '{current:.40}'. Give every "
+                "word a row with its id and form, in order, and filter by whole sentences only.",
+                code="word_out_of_order",
+                line=line,
+                expected=len(sentence.words) + 1,
+                current=current,
             )
     if sentence:
         yield _checked(sentence)

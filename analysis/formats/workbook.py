@@ -11,13 +11,14 @@ from zipfile import ZipFile
 
 import pandas as pd
 from openpyxl import load_workbook
-from openpyxl.utils import range_boundaries
+from openpyxl.utils import column_index_from_string, range_boundaries
 
 from analysis.columns import fold
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.cell_formats import shown
 from analysis.formats.grid import (
     HEAD_ROWS,
+    MAX_COLUMNS,
     Row,
     check_width,
     collect,
@@ -27,12 +28,16 @@ from analysis.formats.grid import (
     tidy,
     too_many_rows,
 )
+from analysis.messages import Message
+from analysis.places import file_fault, in_file
+from analysis.prose import some
 
 SHEET_PART = re.compile(r"xl/worksheets/[^/]+\.xml")
 # openpyxl's streaming reader reports none of these, so they are looked up in the sheet's XML.
 ROW_WITH_VALUE = re.compile(rb"</(?:v|is)>.*?(?:</row>|\Z)", re.DOTALL)
 ROW_NUMBER = re.compile(rb'<row [^>]*?\br="([0-9]+)"')
 MERGED_RANGE = re.compile(rb'<mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
+FILLED_COLUMN = re.compile(rb'<c r="([A-Z]+)[0-9]+"[^>]*>(?:<f[^<]*(?:</f>)?)?<(?:v|is)>')
 UNCALCULATED = re.compile(
     rb'<c r="([A-Z]+)([0-9]+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
 )
@@ -57,24 +62,48 @@ def parse_workbook(
         ):
             raise too_many_rows(name, max_rows)
         book = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
-        worksheet = _choose_sheet(book.worksheets, name, expected, sheet)
+        worksheet, notes = _choose_sheet(book.worksheets, name, expected, sheet)
         xml = sheets.get(worksheet._worksheet_path) or archive.read(worksheet._worksheet_path)
         head = _head(worksheet)
         place = find_header(head, expected)
         if place is None:
-            raise FlorpError(f"{name}: there is no table in it. Put the columns' names in the first row.")
-        header = head[place]
+            raise file_fault(
+                name, "there is no table in it. Put the columns' names in the first row.", code="no_table"
+            )
+        # Cells to the right of the last name are a nameless column.
+        columns = {column_index_from_string(each[1].decode()) for each in FILLED_COLUMN.finditer(xml)}
+        header = [*head[place], *[""] * (min(max(columns, default=0), MAX_COLUMNS) - len(head[place]))]
         check_width(header, name)
         if max_rows is not None and _longer(xml, max_rows + sum(map(any, head[: place + 1]))):
             raise too_many_rows(name, max_rows)
         if b"<f" in xml and (formula := UNCALCULATED.search(xml)):
-            raise FlorpError(
-                f"{name}, row {int(formula[2])}: the formula in column {formula[1].decode()} has never been "
-                "calculated. Open the file in a spreadsheet, and save it."
+            raise file_fault(
+                name,
+                "the formula in column {column} has never been calculated. Open the file in a "
+                "spreadsheet, and save it.",
+                code="uncalculated_formula",
+                row=int(formula[2]),
+                column=formula[1].decode(),
             )
         rows = _fill_merged(enumerate(_rows(worksheet, len(header), _last_row(xml)), 1), xml, place + 1)
         body = collect(islice(rows, place + 1, None), len(header), name, max_rows, max_bytes)
-    return tidy(header, place + 1, body, name, expected)
+    table = tidy(header, place + 1, body, name, expected)
+    table.attrs |= {"warnings": notes + table.attrs["warnings"], "sheet": worksheet.title}
+    return table
+
+
+def sheet_headers(content: bytes, expected: Collection[str]) -> dict[str, Row]:
+    """The header of each visible sheet that holds a table, by the sheet's name."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")
+        book = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
+        heads = {each.title: _head(each) for each in book.worksheets if each.sheet_state == "visible"}
+    places = {title: find_header(head, expected) for title, head in heads.items()}
+    return {
+        title: heads[title][place]
+        for title, place in places.items()
+        if place is not None and any(map(filled, heads[title][place + 1 :]))
+    }
 
 
 def _longer(xml: bytes, rows: int) -> bool:
@@ -88,13 +117,21 @@ def _last_row(xml: bytes) -> int | None:
     return int(row[1]) if row else None
 
 
-def _choose_sheet(sheets: list[Any], name: str, expected: Collection[str], wanted: str | None) -> Any:
+def _choose_sheet(
+    sheets: list[Any], name: str, expected: Collection[str], wanted: str | None
+) -> tuple[Any, list[Message]]:
     if wanted is not None:
         for worksheet in sheets:
             if fold(worksheet.title) == fold(wanted):
-                return worksheet
+                return worksheet, []
         titles = [worksheet.title for worksheet in sheets]
-        raise FlorpError(f"{name}: there is no sheet '{wanted}'. {suggestion(wanted, titles)}")
+        raise file_fault(
+            name,
+            "there is no sheet '{wanted}'. {hint}",
+            code="no_such_sheet",
+            wanted=wanted,
+            hint=suggestion(wanted, titles),
+        )
     scores = {}
     for worksheet in sheets:
         head = _head(worksheet)
@@ -103,12 +140,27 @@ def _choose_sheet(sheets: list[Any], name: str, expected: Collection[str], wante
             scores[worksheet] = (matches(head[place], expected), is_table, filled(head[place]) > 1)
     best = [worksheet for worksheet, score in scores.items() if score == max(scores.values())]
     if len(best) > 1:
-        titles = [f"'{worksheet.title}'" for worksheet in best]
-        raise FlorpError(
-            f"{name}: the sheets {' and '.join(titles)} could each be the table. "
-            "Name the sheet to read, or hide the others."
-        )
-    return (best or sheets)[0]
+        raise which_sheet(name, [worksheet.title for worksheet in best])
+    chosen = (best or sheets)[0]
+    # Another sheet with some of the same columns may be the one that was meant, or more of the table.
+    others = [each.title for each, score in scores.items() if each is not chosen and all(score)]
+    note = Message(
+        "read the sheet '{sheet}', and not {others}.",
+        code="sheet_chosen",
+        severity="note",
+        sheet=chosen.title,
+        others=some(f"'{title}'" for title in others),
+    )
+    return chosen, [in_file(name, note)] if others else []
+
+
+def which_sheet(name: str, titles: list[str]) -> FlorpError:
+    return file_fault(
+        name,
+        "the sheets {sheets} could each be the table. Name the sheet to read, or hide the others.",
+        code="which_sheet",
+        sheets=some(f"'{title}'" for title in titles),
+    )
 
 
 def _head(worksheet: Any) -> list[Row]:

@@ -12,6 +12,8 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from analysis.errors import FlorpError
 from analysis.faults import InvalidDeclaration, KeyPath
 from analysis.formats.text import decode
+from analysis.messages import joined
+from analysis.places import file_fault, in_file
 
 MAX_BYTES = 250_000
 MAX_VALUES = 100_000
@@ -47,28 +49,56 @@ class YamlFile:
     def __init__(self, content: bytes, name: str) -> None:
         self.name = name
         if len(content) > MAX_BYTES:
-            raise FlorpError(f"{name} is larger than {MAX_BYTES // 1000} kB. Move long lists into tables.")
+            raise FlorpError(
+                "{file} is larger than {kilobytes} kB. Move long lists into tables.",
+                code="file_too_large",
+                kilobytes=MAX_BYTES // 1000,
+                file=name,
+            )
         yaml = YAML(typ="safe", pure=True)
         yaml.Constructor = _AsTyped
         try:
             self._root: Node | None = yaml.compose(decode(content, name))
             if _expanded_size(self._root) > MAX_VALUES:
-                raise FlorpError(f"{name} expands to more than {MAX_VALUES:,} values. Use fewer aliases.")
+                raise FlorpError(
+                    "{file} expands to more than {limit:,} values. Use fewer aliases.",
+                    code="too_many_values",
+                    limit=MAX_VALUES,
+                    file=name,
+                )
             self.data: Any = self._root and yaml.constructor.construct_document(self._root)
         except MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
-            raise FlorpError(f"{name}, line {mark.line + 1}: {error.problem}. {QUOTING_HINT}") from None
+            raise file_fault(
+                name,
+                "{problem}. {quoting_hint}",
+                code="bad_yaml",
+                line=mark.line + 1,
+                problem=error.problem,
+                quoting_hint=QUOTING_HINT,
+            ) from None
         except (YAMLError, RecursionError, TypeError) as error:
             reason = (
                 "it nests too deeply" if isinstance(error, RecursionError) else str(error).splitlines()[0]
             )
-            raise FlorpError(f"{name} cannot be read: {reason}. {QUOTING_HINT}") from None
+            raise FlorpError(
+                "{file} cannot be read: {reason}. {quoting_hint}",
+                code="bad_yaml",
+                reason=reason,
+                quoting_hint=QUOTING_HINT,
+                file=name,
+            ) from None
         if not isinstance(self.data, dict):
-            raise FlorpError(f"{name} should hold keys and values, one `key: value` to a line.")
+            raise FlorpError(
+                "{file} should hold keys and values, one {key key:value} to a line.",
+                code="no_keys",
+                file=name,
+            )
 
     def explain(self, error: InvalidDeclaration) -> FlorpError:
         """The same faults, each with its line in this file."""
-        return FlorpError("\n".join(f"{self.name}, line {self._line(f.path)}: {f}" for f in error.faults))
+        lines = [in_file(self.name, fault.with_key(), line=self._line(fault.path)) for fault in error.faults]
+        return FlorpError(joined(lines, "\n"))
 
     def _line(self, path: KeyPath) -> int:
         node: Any = self._root

@@ -55,9 +55,9 @@ def read_corpus(
     try:
         sentences = with_targets(parsed) if parsed else sentences_in_rows(table)
     except FlorpError as error:
-        raise FlorpError(
-            f"{name}, {error}" if str(error).startswith(("line", "row")) else f"{name}: {error}"
-        ) from None
+        has_place = error.message.values.keys() & {"line", "row"}
+        template = "{file}, {message}" if has_place else "{file}: {message}"
+        raise FlorpError(error.message.within(template, file=name)) from None
     if long := next((each for each in sentences if len(each.words) > MAX_WORDS), None):
         raise FlorpError(
             f"{name}: the sentence '{long.id:.40}' has {len(long.words):,} words, and the limit is "
@@ -112,7 +112,7 @@ def sentences_in_rows(table: pd.DataFrame) -> list[Sentence]:
         try:
             sentences.append(sentence_from_cells(dict(zip(present, cells, strict=True)), row))
         except FlorpError as error:
-            raise FlorpError(f"row {row}: {error}") from None
+            raise FlorpError(error.message.within("row {row}: {message}", row=row)) from None
         sentences[-1].id = sentences[-1].id or str(number)
     return sentences
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from analysis.errors import FlorpError
 from analysis.formats.conllu import Token
+from analysis.formats.conllulex import FUNCTION_KEYS, ROLE_KEYS
 from analysis.snacs.units import Unit, Units
 
-KEY = re.compile(r"(?:MWE(?:Cat|Lemma|Len|String)|Supersense)(?:\[\w+\])?")
+KEY = re.compile(r"(?:MWE(?:Cat|Lemma|Len|String)|Supersense)(?:\[\w+\])?|Scene|Funct")
 GAP = re.compile(r" <([0-9]{1,4})>(?= )")
 WEAK = "[weak]"
 
@@ -15,19 +16,22 @@ WEAK = "[weak]"
 def read_misc(words: Sequence[Token]) -> Units:
     units, taken = Units(), set[int]()
     for number, word in enumerate(words, 1):
-        if "Supersense" not in word.misc and "MWE" not in word.misc:
+        if not (word.misc and KEY.search(word.misc)):
             continue
         notes = word.notes
         if weak := _multiword(notes, WEAK, number, words):
             units.weak.append(weak)
-        role = notes.get("Supersense[scene]") or notes.get("Supersense", "")
-        function = notes.get("Supersense[coding]", role if role.startswith(("p.", "`$")) else "")
+        role = next(filter(None, map(notes.get, ROLE_KEYS)), "")
+        same = role if role.startswith(("p.", "`$")) else ""
+        function = next((notes[key] for key in FUNCTION_KEYS if key in notes), same)
         unit = _multiword(notes, "", number, words)
         if unit or role or function:
             unit = (unit or Unit((number,)))._replace(role=role, function=function)
             if not taken.isdisjoint(unit.tokens):
                 raise FlorpError(
-                    f"line {word.line}: this word's unit overlaps an earlier one. Correct their MWELen."
+                    "line {line}: this word's unit overlaps an earlier one. Correct their MWELen.",
+                    code="units_overlap",
+                    line=word.line,
                 )
             taken.update(unit.tokens)
             units.strong.append(unit)
@@ -51,8 +55,12 @@ def _multiword(notes: dict[str, str], kind: str, first: int, words: Sequence[Tok
     end = first + int(length) if re.fullmatch("[0-9]{1,4}", length) else following + len(ending.split())
     if not following < end <= len(words) + 1:
         raise FlorpError(
-            f"line {words[first - 1].line}: MWELen{kind} and MWELemma{kind} do not fit this sentence's "
-            f"{len(words)} words. The length runs from the unit's first word to its last."
+            "line {line}: MWELen{kind} and MWELemma{kind} do not fit this sentence's {words} "
+            "words. The length runs from the unit's first word to its last.",
+            code="unit_past_end",
+            line=words[first - 1].line,
+            kind=kind,
+            words=len(words),
         )
     category = notes.get(f"MWECat{kind}", "")
     return Unit((*tokens, *range(following, end)), category, GAP.sub("", lemma).replace(r"\p", "|"))

@@ -54,7 +54,7 @@ def write_corpus(
             beyond=beyond[0] + 1,
             count=len(sentences),
         )
-    codec = exact_encoding(content, name, encoding)
+    codec = exact_encoding(content, encoding)
     file = _File(content.decode(codec), any(map(has_lexical_columns, sentences)), format == "conllulex")
     for place, sentence in enumerate(sentences):
         try:

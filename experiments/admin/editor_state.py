@@ -21,7 +21,7 @@ def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
     reading, study = read_draft(draft), draft.study
     definition = read_definition(reading.files[STUDY_FILE])
     reviewed = review(user, reading, study)
-    faults = [_in_the_forms_words(Fault(**each)) for each in reviewed["faults"]]
+    faults = [_in_the_forms_words(Fault(each["path"], each["message"])) for each in reviewed["faults"]]
     views = table_views(reading.files, definition, faults)
     return reviewed | {
         "faults": [vars(fault) for fault in faults],

@@ -35,7 +35,7 @@ def error_reply(error: Exception, context: Any) -> Response:
     if isinstance(error, Forbidden):
         return _reply(403, "forbidden", str(error))
     if isinstance(error, InvalidDeclaration):
-        return _reply(400, "invalid", str(error), faults=[vars(fault) for fault in error.faults])
+        return _reply(400, "invalid", str(error), faults=[fault.to_dict() for fault in error.faults])
     if isinstance(error, FlorpError):
         return _reply(400, "invalid", str(error))
     if isinstance(error, RequestDataTooBig):

@@ -102,7 +102,7 @@ def _read(path: Path, options: ImportOptions, known: list[str]) -> tuple[pd.Data
 
 
 def _key(sitting: OutsideSitting) -> str:
-    return digest(["import", sitting.participant, sitting.label])
+    return digest(["import", sitting.sender, sitting.label])
 
 
 def _is_stored(study: Study, sitting: OutsideSitting, path: Path) -> bool:

@@ -58,7 +58,7 @@ def review(user: Any, reading: Reading, study: Study | None) -> dict[str, Any]:
     design = reading.design
     faults = reading.faults + (faults_for(user, design, study) if design else [])
     return {
-        "faults": [vars(fault) for fault in faults],
+        "faults": [fault.to_dict() for fault in faults],
         "warnings": list(_warnings(design)) if design else [],
         "design": design and _outline(design),
         "effects": _effects(consequences(study, design)) if study and design else None,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import nh3
 
+from analysis.errors import InvalidValue
 from experiments.spec.blocks import TaskBlock
 from experiments.spec.script import Script
 from experiments.spec.stimuli import Stimulus
@@ -26,7 +27,7 @@ class Match(NamedTuple):
     """Whether it rests on Ibex's number alone."""
 
 
-class Unmatched(ValueError):
+class Unmatched(InvalidValue):
     """The message says why no one stimulus fits."""
 
 
@@ -106,10 +107,14 @@ class Matcher:
             return Match(self._narrow(candidates, row, item))
         if item not in self._by_item:
             what = f"the item '{item}'" if item else "this row's text" if texts else "an empty item"
-            raise Unmatched(f"the study has no stimulus with {what}")
+            raise Unmatched("the study has no stimulus with {what}", code="no_such_stimulus", what=what)
         candidates = [number for number in self._by_item[item] if self._agrees(row, self._stimuli[number])]
         if not (candidates := self._of_type(candidates, row)):
-            raise Unmatched(f"the study has the item '{item}', but not with this text or condition")
+            raise Unmatched(
+                "the study has the item '{item}', but not with this text or condition",
+                code="no_such_condition",
+                item=item,
+            )
         return Match(self._narrow(candidates, row, item), guessed=self._guesses and not texts)
 
     def _of_type(self, candidates: list[int], row: Cells) -> list[int]:
@@ -149,5 +154,10 @@ class Matcher:
         candidates = [number for number in candidates if self._stimuli[number].item == item] or candidates
         if len(candidates) > 1:
             first, second, *_ = (self._stimuli[number].key for number in candidates)
-            raise Unmatched(f"this fits both '{first}' and '{second}', and no column says which")
+            raise Unmatched(
+                "this fits both '{first}' and '{second}', and no column says which",
+                code="several_stimuli",
+                first=first,
+                second=second,
+            )
         return candidates[0]

@@ -1,7 +1,7 @@
 """Reading a table of outside judgments as sittings of a study."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -11,8 +11,11 @@ import pandas as pd
 
 from analysis.base import PERSON_COLUMNS
 from analysis.columns import as_numbers, first_present
-from analysis.errors import FlorpError, faulty_rows
+from analysis.errors import FlorpError, fault_message, faulty_rows
+from analysis.formats.ibex import ADDRESS
 from analysis.formats.ibex_answers import form_fields, is_converted
+from analysis.messages import Message, as_message
+from analysis.places import file_fault, in_file
 from analysis.prose import counted, some
 from experiments.spec.blocks import Asking, QuestionnaireBlock, TaskBlock
 from experiments.spec.columns import added_columns
@@ -25,7 +28,16 @@ from experiments.task_types.base import BadResponse, Cells, Judgment
 SITTING_COLUMNS = ("participation", "submission")
 POSITION_COLUMNS = ("position", "trial")
 NUMBER_COLUMNS = ("rt_ms", "away_ms", "response_position")
-OTHER_COLUMNS = ("response", "question", "status", "source", "excluded", "exclusion_reason", "answered_at")
+OTHER_COLUMNS = (
+    "response",
+    "question",
+    "status",
+    "source",
+    "excluded",
+    "exclusion_reason",
+    "answered_at",
+    "trial_type",
+)
 COLUMNS = (*PERSON_COLUMNS, *SITTING_COLUMNS, *POSITION_COLUMNS, *NUMBER_COLUMNS, *OTHER_COLUMNS)
 LIKE_SECONDS = 60
 TIME_LIKE = re.compile(r"(rt|(reaction|response)[ _.-]?time)([\W_]*ms\W*)?", re.IGNORECASE)
@@ -53,6 +65,11 @@ class OutsideSitting:
     latest: dict[int, int] = field(default_factory=dict)
     """By stimulus, the offset of its last answer."""
 
+    @property
+    def sender(self) -> str:
+        """Who the file says it came from. Ibex's hash stays the same however many people share it."""
+        return self.stated(ADDRESS) or self.participant
+
     def stated(self, column: str) -> str:
         """The column's value, if every row has the same."""
         values = {row.get(column, "").strip() for _, row in self.rows_by_stimulus}
@@ -79,11 +96,11 @@ class OutsideTable:
     ) -> None:
         self.name, self.script, self.stimuli = name, script, stimuli
         self.warnings: list[str] = []
-        self._unfit: list[tuple[int, Cells, str]] = []
+        self._unfit: list[tuple[int, Cells, ValueError]] = []
         self._types_found: set[str] = set()
         self._sittings: dict[tuple[str, str], OutsideSitting] = {}
         if table.empty:
-            raise FlorpError(f"{name} holds no judgments.")
+            raise FlorpError("{file} holds no judgments.", code="no_judgments", file=name)
         cells = table.mask(table == "")
         self._person = first_present(cells, *PERSON_COLUMNS) or self._lacks("participant")
         self._sitting = first_present(cells, *SITTING_COLUMNS) or self._person
@@ -97,7 +114,10 @@ class OutsideTable:
 
     def _lacks(self, column: str) -> str:
         raise FlorpError(
-            f"{self.name} has no column '{column}'. Add it, or name yours: --column {column}=NAME."
+            "{file} has no column '{column}'. Add it, or name yours: {--column:{column}=NAME}.",
+            code="no_such_column",
+            column=column,
+            file=self.name,
         )
 
     def _numbers(self, cells: pd.DataFrame) -> pd.DataFrame:
@@ -107,28 +127,34 @@ class OutsideTable:
                 as_numbers, warnings=self.warnings
             )
         except FlorpError as error:
-            raise FlorpError(f"{self.name}: {error}") from None
+            raise FlorpError(in_file(self.name, error)) from None
         if time != "rt_ms":
             if (numbers[time] < LIKE_SECONDS).mean() > 0.5:
-                raise FlorpError(
-                    f"{self.name}: '{time}' looks like seconds. Add a column 'rt_ms' with milliseconds, "
-                    "or import without times: --column rt_ms=."
+                raise file_fault(
+                    self.name,
+                    "'{time}' looks like seconds. Add a column 'rt_ms' with milliseconds, or import "
+                    "without times: {--column:rt_ms=}.",
+                    code="times_in_seconds",
+                    time=time,
                 )
-            self.warnings.append(f"The column '{time}' was read as milliseconds.")
+            self.warnings.append(
+                Message("The column '{time}' was read as milliseconds.", code="time_column", time=time)
+            )
         return numbers.astype(object).where(numbers.notna(), None)
 
     def _read(self, table: pd.DataFrame, numbers: pd.DataFrame) -> None:
+        matched = self._with_ratings_from_one(self._matched(table))
         blank, measures = 0, dict(zip(numbers.index, numbers.to_numpy().tolist(), strict=True))
-        for number, row, stimulus in self._matched(table):
+        for number, row, stimulus in matched:
             rt_ms, away_ms, place = measures[number]
             key = person, label = row[self._person].strip(), row[self._sitting].strip()
             try:
                 if not person:
-                    raise Unmatched(f"'{self._person}' is empty")
+                    raise Unmatched("'{column}' is empty", code="empty_cell", column=self._person)
                 judged = self._judge(self.stimuli[stimulus], row)
                 when = _time(row.get("answered_at", "").strip())
             except (Unmatched, BadResponse) as fault:
-                self._unfit.append((number, row, str(fault)))
+                self._unfit.append((number, row, fault))
                 continue
             if judged is None:
                 blank += 1
@@ -148,7 +174,13 @@ class OutsideTable:
             self._add(self._sittings.setdefault(key, OutsideSitting(person, label)), row, answer)
             self._types_found.add(_ibex_type(row))
         if blank:
-            self.warnings.append(f"Left out {counted(blank, 'row')} with no response.")
+            self.warnings.append(
+                Message(
+                    "Left out {rows_left} with no response.",
+                    code="blank_rows",
+                    rows_left=counted(blank, "row"),
+                )
+            )
 
     def _matched(self, table: pd.DataFrame) -> list[tuple[int, Cells, int]]:
         """The number, cells and stimulus of each row that has one."""
@@ -158,21 +190,74 @@ class OutsideTable:
             row = dict(zip(columns, values, strict=True))
             try:
                 if number in forms:
-                    raise Unmatched("this is a field of a form")
+                    raise Unmatched("this is a field of a form", code="form_field")
                 matches.append((number, row, self._matcher.find(row)))
             except Unmatched as fault:
-                self._unfit.append((number, row, str(fault)))
+                self._unfit.append((number, row, fault))
         # Where most rows are known by their text, one that is not is a questionnaire's or the like.
         if 2 * sum(match.guessed for *_, match in matches) < len(matches):
-            why = "the study has no stimulus with this row's text"
+            why = Unmatched("the study has no stimulus with this row's text", code="unknown_text")
             self._unfit += [(number, row, why) for number, row, match in matches if match.guessed]
             matches = [each for each in matches if not each[2].guessed]
         elif matches:
             self.warnings.append(
-                f"{self.name}: rows without the study's text were matched by Ibex's item number, which also "
-                "counts instructions and practice. Check that the study's items have those numbers."
+                Message(
+                    "{file}: rows without the study's text were matched by Ibex's item number, which also "
+                    "counts instructions and practice. Check that the study's items have those numbers.",
+                    code="matched_by_number",
+                    file=self.name,
+                )
             )
         return [(number, row, match.stimulus) for number, row, match in matches]
+
+    def _with_ratings_from_one(self, matched: list[tuple[int, Cells, int]]) -> list[tuple[int, Cells, int]]:
+        """jsPsych records which button was pressed, counting from 0, and never what the button said."""
+        by_scale: dict[tuple[str, ...], list[tuple[int, Cells, int]]] = defaultdict(list)
+        for number, row, stimulus in matched:
+            block = self.script.by_name[self.stimuli[stimulus].block]
+            if (
+                isinstance(block, TaskBlock)
+                and row["response"].strip().isdecimal()
+                and not row.get("question")
+            ):
+                scale = block.task_type.scale()
+                if scale.level == "ordinal" and "0" not in scale.categories:
+                    by_scale[tuple(scale.categories)].append((number, row, stimulus))
+        ratings: dict[int, str] = {}
+        for points, rows in by_scale.items():
+            places = {number: int(row["response"][:9]) for number, row, _ in rows}
+            pressed = {
+                number: places[number]
+                for number, row, _ in rows
+                if row.get("trial_type", "").endswith("button-response")
+            }
+            # With the top of the scale among them, someone has added the 1 already.
+            if pressed and max(pressed.values()) < len(points):
+                ratings |= {number: points[place] for number, place in pressed.items()}
+            zeros = [number for number, place in places.items() if place == 0 and number not in ratings]
+            if zeros and max(places.values()) < len(points):
+                raise file_fault(
+                    self.name,
+                    "the response is 0, and none is {top}, so this file seems to count its buttons from 0. "
+                    "The study's scale runs from 1 to {top}. Add 1 to every rating or, if 0 means no answer, "
+                    "empty those cells. Nothing was imported.",
+                    code="ratings_from_zero",
+                    row=zeros[0],
+                    top=points[-1],
+                )
+        if ratings:
+            self.warnings.append(
+                Message(
+                    "jsPsych counts its buttons from 0, so 1 was added to {ratings}. "
+                    "To take them as written, give {--column:trial_type=}.",
+                    code="buttons_from_zero",
+                    ratings=counted(len(ratings), "rating"),
+                )
+            )
+        return [
+            (number, {**row, "response": ratings[number]} if number in ratings else row, stimulus)
+            for number, row, stimulus in matched
+        ]
 
     def _check_repeats(self) -> None:
         """A second answer about a stimulus may be to another question, and must not pass for the first's."""
@@ -184,24 +269,47 @@ class OutsideTable:
                 first = seen.setdefault((stimulus, *map(row.get, ["question", *details])), row)
                 if first is row:
                     continue
-                said = f"'{sitting.participant}' answers '{self.stimuli[stimulus].key}' more than once"
+                said = Message(
+                    "'{participant}' answers '{stimulus}' more than once",
+                    code="repeated_answer",
+                    participant=sitting.participant,
+                    stimulus=self.stimuli[stimulus].key,
+                )
                 if _ibex_type(row) and first.get("trial") == row.get("trial"):
                     for column in ("controller", "field", "element"):
                         if first.get(column) != row.get(column):
-                            raise FlorpError(
-                                f"{self.name}: in one trial, {said}. Nothing was imported. Choose with "
-                                f"--where {column}={first[column]} or --where {column}={row[column]}."
+                            raise file_fault(
+                                self.name,
+                                "in one trial, {said}. Nothing was imported. Choose with "
+                                "{--where:{column}={one}} or {--where:{column}={other}}.",
+                                code="two_answers",
+                                said=said,
+                                column=column,
+                                one=first[column],
+                                other=row[column],
                             )
                 repeats.append(said)
         if repeats:
-            self.warnings.append(f"{repeats[0]}. Kept {counted(len(repeats), 'such repeat')}.")
+            self.warnings.append(
+                Message(
+                    "{first}. Kept {repeats}.",
+                    code="repeats_kept",
+                    first=repeats[0],
+                    repeats=counted(len(repeats), "such repeat"),
+                )
+            )
 
     def _judge(self, stimulus: Stimulus, row: Cells) -> tuple[Any, list[Judgment]] | None:
         block, question, text = self.script.by_name[stimulus.block], row.get("question", ""), row["response"]
         if isinstance(block, QuestionnaireBlock):
             asked = next((each for each in block.questions if each.name == question), None)
             if asked is None:
-                raise Unmatched(f"block '{block.name}' has no question '{question}'")
+                raise Unmatched(
+                    "block '{block}' has no question '{question}'",
+                    code="no_such_question",
+                    block=block.name,
+                    question=question,
+                )
             response = asked.read_response(text)
             return {question: response}, [asked.judge(response)]
         assert isinstance(block, TaskBlock)
@@ -239,20 +347,40 @@ class OutsideTable:
         self._unfit.sort(key=lambda unfit: unfit[0])
         # An Ibex file also holds forms and practice, as whole types of which the study knows nothing.
         foreign = Counter(_ibex_type(row) for _, row, _ in self._unfit if self._is_foreign(row))
-        faults = [f"{self.name}, row {n}: {why}." for n, row, why in self._unfit if not self._is_foreign(row)]
+        unfit = [(number, why) for number, row, why in self._unfit if not self._is_foreign(row)]
+        faults = [
+            in_file(self.name, as_message(why, "fault").within("{message}."), row=number)
+            for number, why in unfit
+        ]
         if faults and not (skip_unmatched and self._sittings):
-            raise faulty_rows(
-                faults, "Nothing was imported. Correct these rows, or leave them out with --skip-unmatched."
-            )
+            # Responses that do not fit suggest another coding, under which the rest would be wrong too.
+            if any(isinstance(why, BadResponse) for _, why in unfit):
+                advice = "Nothing was imported. Write the responses as the study has them, in every row."
+            else:
+                advice = (
+                    "Nothing was imported. Correct these rows, or leave them out with {--skip-unmatched}."
+                )
+            raise faulty_rows(faults, fault_message(advice, code="nothing_imported"))
         if not self._sittings:
-            raise FlorpError(f"{self.name} holds no judgments.")
+            raise FlorpError("{file} holds no judgments.", code="no_judgments", file=self.name)
         if faults:
             self.warnings.append(
-                f"Left out {counted(len(faults), 'row')} that did not fit. The first: {faults[0]}"
+                Message(
+                    "Left out {count} that did not fit. The first: {first}",
+                    code="unfit_rows",
+                    count=counted(len(faults), "row"),
+                    first=faults[0],
+                )
             )
         if foreign:
             types = some(f"{name} ({count:,})" for name, count in foreign.items())
-            self.warnings.append(f"Left out the rows of these types, which the study lacks: {types}.")
+            self.warnings.append(
+                Message(
+                    "Left out the rows of these types, which the study lacks: {types}.",
+                    code="foreign_types",
+                    types=types,
+                )
+            )
         for sitting in self._sittings.values():
             sitting.answers = _numbered(sitting.answers)
         return list(self._sittings.values())

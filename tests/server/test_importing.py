@@ -158,3 +158,28 @@ def test_an_ibex_file_imports_directly(db, exported):
     assert [(row["list"], row["item"], row["response"], float(row["rt_ms"])) for row in exported(study)] == [
         (row["list"], row["item"], row["response"], float(row["rt_ms"])) for row in tidy
     ]
+
+
+JSPSYCH = "subject,item,voice,trial_type,response\n"
+
+
+@pytest.mark.parametrize(
+    ("pressed", "stored"), [("60", "71"), ("35", "46"), ("71", "71")], ids=["ends", "middle", "recoded"]
+)
+def test_jspsych_buttons_count_from_zero(importing, pressed, stored):
+    rows = [
+        f"ann,{item},active,html-button-response,{each}\n" for item, each in zip("13", pressed, strict=True)
+    ]
+    assert importing(JSPSYCH + "".join(rows), "response") == list(stored)
+
+
+@pytest.mark.parametrize("skip", [False, True])
+def test_ratings_from_zero_are_never_stored_one_too_low(importing, skip):
+    with pytest.raises(FlorpError, match=r"row 3: .*count its buttons from 0"):
+        importing("participant,item,voice,response\nann,1,active,6\nann,3,active,0\n", skip_unmatched=skip)
+
+
+def test_skipping_is_not_advised_for_responses_in_another_coding(importing):
+    with pytest.raises(FlorpError) as raised:
+        importing("participant,item,voice,response\nann,1,active,6\nann,3,active,9\n")
+    assert "--skip-unmatched" not in str(raised.value)
