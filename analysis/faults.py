@@ -48,6 +48,11 @@ class InvalidDeclaration(InvalidValue):
         self.faults = faults
 
 
+def key_named(key: str, value: object = "") -> Message:
+    """A key of the study file, where a template cannot know which."""
+    return Message(f"{{key {key}:{{value}}}}", code="key", value=value)
+
+
 def parse(model: type[M], data: Any, *, at: KeyPath = ()) -> M:
     """Validate `data`, or raise every fault in plain words with its key, which lies under `at`."""
     try:

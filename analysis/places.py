@@ -34,9 +34,11 @@ def rows_of(message: Message) -> list[int]:
 
 
 def without_place(message: Message) -> Message:
-    """What `in_file` was given."""
+    """What stands after the file and the row."""
     inner = message.values.get("message")
-    return inner if "file" in message.values and isinstance(inner, Message) else message
+    if message.values.keys() & {"file", "row"} and isinstance(inner, Message):
+        return without_place(inner)
+    return message
 
 
 def _values(message: Message, name: str) -> Iterator[Any]:

@@ -97,10 +97,10 @@ def _unread_labels(sentences: list[Sentence]) -> dict[str, list[int]]:
             for column, cell in cells.items():
                 if "p." in cell and LIKE_A_LABEL.search(cell):
                     found[f"column {column}"].append(token.line)
-            for column, cell in zip(sentence.extra_columns, token.extra, strict=False):
-                is_named_like_one = not is_lexical and LIKE_A_LABELS_KEY.fullmatch(column)
+            for name, cell in zip(sentence.extra_columns, token.extra, strict=False):
+                is_named_like_one = not is_lexical and LIKE_A_LABELS_KEY.fullmatch(name)
                 if cell and is_named_like_one and not LIKE_A_LABEL.search(cell):
-                    found[f"the column {column:.40}"].append(token.line)
+                    found[f"the column {name:.40}"].append(token.line)
     return found
 
 

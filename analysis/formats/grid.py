@@ -13,7 +13,7 @@ from analysis.errors import FlorpError
 from analysis.formats.packing import check_cells, check_size
 from analysis.messages import Message
 from analysis.places import file_fault, in_file
-from analysis.prose import counted
+from analysis.prose import counted, some
 
 Row = Sequence[str]
 
@@ -87,6 +87,15 @@ def too_many_rows(name: str, max_rows: int) -> FlorpError:
         "the table has more than {max_rows:,} rows, which is the limit. Split it up.",
         code="too_many_rows",
         max_rows=max_rows,
+    )
+
+
+def which_sheet(name: str, titles: list[str]) -> FlorpError:
+    return file_fault(
+        name,
+        "the sheets {sheets} could each be the table. Name the sheet to read, or hide the others.",
+        code="which_sheet",
+        sheets=some(f"'{title}'" for title in titles),
     )
 
 

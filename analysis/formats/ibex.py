@@ -105,7 +105,11 @@ def parse_ibex(content: bytes, name: str, *, encoding: str | None = None) -> tup
             )
         )
     table, renamed = _table(judgments)
-    return table, warnings.all() + [in_file(name, note) for note in notes + renamed]
+    return table, [
+        *(in_file(name, note) for note in notes),
+        *warnings.all(),
+        *(in_file(name, note) for note in renamed),
+    ]
 
 
 def _decode(content: bytes, name: str, encoding: str | None) -> str:

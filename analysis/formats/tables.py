@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -12,7 +12,7 @@ from analysis.columns import match_headers
 from analysis.errors import FlorpError
 from analysis.formats.conllulex import parse_labelled
 from analysis.formats.delimited import parse_delimited
-from analysis.formats.grid import ends_in_totals, qualtrics_label_rows, too_many_rows
+from analysis.formats.grid import Row, ends_in_totals, qualtrics_label_rows, too_many_rows
 from analysis.formats.ibex import is_ibex, parse_ibex
 from analysis.formats.packing import check_size, unpack
 from analysis.formats.records import parse_json_lines, parse_parquet
@@ -118,6 +118,21 @@ def read_table(
             file=path,
         ) from None
     return parse_table(content, str(path), expected=expected, encoding=encoding, sheet=sheet)
+
+
+def sheet_headers(
+    content: bytes, name: str, expected: Collection[str] = (), max_bytes: int | None = None
+) -> dict[str, Row]:
+    """By name, the header of each sheet that holds a table. A file that is no workbook has none."""
+    if not content.startswith(ZIP):
+        return {}
+    from analysis.formats.workbook import read_headers
+
+    # A task may read a zip file in a way of its own. Any other reader reports the fault.
+    with suppress(FlorpError), _unless_damaged(name, "xlsx workbook"):
+        _check_workbook(content, name, max_bytes)
+        return read_headers(content, expected)
+    return {}
 
 
 def _check_workbook(content: bytes, name: str, max_bytes: int | None) -> None:

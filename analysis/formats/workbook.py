@@ -14,7 +14,7 @@ from openpyxl import load_workbook
 from openpyxl.utils import column_index_from_string, range_boundaries
 
 from analysis.columns import fold
-from analysis.errors import FlorpError, suggestion
+from analysis.errors import suggestion
 from analysis.formats.cell_formats import shown
 from analysis.formats.grid import (
     HEAD_ROWS,
@@ -27,6 +27,7 @@ from analysis.formats.grid import (
     matches,
     tidy,
     too_many_rows,
+    which_sheet,
 )
 from analysis.messages import Message
 from analysis.places import file_fault, in_file
@@ -92,7 +93,7 @@ def parse_workbook(
     return table
 
 
-def sheet_headers(content: bytes, expected: Collection[str]) -> dict[str, Row]:
+def read_headers(content: bytes, expected: Collection[str]) -> dict[str, Row]:
     """The header of each visible sheet that holds a table, by the sheet's name."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")
@@ -152,15 +153,6 @@ def _choose_sheet(
         others=some(f"'{title}'" for title in others),
     )
     return chosen, [in_file(name, note)] if others else []
-
-
-def which_sheet(name: str, titles: list[str]) -> FlorpError:
-    return file_fault(
-        name,
-        "the sheets {sheets} could each be the table. Name the sheet to read, or hide the others.",
-        code="which_sheet",
-        sheets=some(f"'{title}'" for title in titles),
-    )
 
 
 def _head(worksheet: Any) -> list[Row]:

@@ -7,14 +7,14 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import include, path, reverse
-from pydantic import BaseModel, Json
+from pydantic import BaseModel, Field, Json
 
 from analysis.errors import FlorpError
 from analysis.faults import parse
 from experiments.admin import preview
 from experiments.admin.editor_state import draft_state
 from experiments.admin.fields import describe_study, summary_of
-from experiments.admin.first_guess import guess_for
+from experiments.admin.first_guess import guess_for, read_like
 from experiments.admin.pages import download, page_view, show, study_view
 from experiments.api.base import read_body
 from experiments.models.study import State, Study
@@ -37,17 +37,28 @@ class AtRevision(BaseModel):
 class Edit(AtRevision):
     definition: dict[str, Any]
     pages: dict[str, str] = {}
+    tab: str = Field(default="", pattern=r"^[0-9-]{0,40}$")
+    number: int = Field(default=0, ge=0, lt=2**31)
 
 
-class Upload(AtRevision):
+class Upload(BaseModel):
     replaces: str = ""
+    seen: str = ""
+    """The digest of the file that it replaces, as the editor last saw it."""
+    source: Json[dict[str, Any]] | None = None
+    """How the table that it replaces was read: its sheet, encoding and reshaping."""
     block: Json[dict[str, Any]] | None = None
     """The block whose items these are."""
+
+
+class ToGuess(BaseModel):
+    block: dict[str, Any]
 
 
 class Publish(AtRevision):
     open: bool = False
     reset_quotas: bool = False
+    correction: bool = False
     over: int | None = None
 
 
@@ -96,6 +107,7 @@ def editor(request: HttpRequest, pk: int) -> HttpResponse:
         "url": request.path,
         "schema": describe_study(),
         "state": draft_state(request.user, draft),
+        "user": request.user.get_username(),
         "tables": tables_for(request.user),
     }
     title = "Design" if draft.study else "New study"
@@ -107,7 +119,7 @@ def state(request: HttpRequest, pk: int) -> HttpResponse:
     draft = drafts.reach_draft(request.user, pk)
     if request.method == "POST":
         edit = read_body(request, Edit)
-        draft = drafts.save(draft, edit.revision, edit.definition, edit.pages, request.user.get_username())
+        draft = drafts.save(draft, request.user.get_username(), **dict(edit))
     return JsonResponse(draft_state(request.user, draft))
 
 
@@ -118,9 +130,24 @@ def add_file(request: HttpRequest, pk: int) -> HttpResponse:
     if (file.size or 0) > MAX_FILE_BYTES:
         raise FlorpError(f"{file.name} is larger than {MAX_FILE_BYTES // 10**6} MB. Split the study.")
     content = file.read()
-    draft, name = drafts.add_file(draft, upload.revision, str(file.name), content, upload.replaces, by)
-    guess = upload.block and guess_for(upload.block, name, {name: content})
-    return JsonResponse({"revision": draft.revision, "name": name, "guess": guess})
+    draft, name, overtaken = drafts.add_file(draft, str(file.name), content, upload.replaces, upload.seen, by)
+    source = read_like(upload.source or {}, name, content)
+    return JsonResponse(
+        {
+            "revision": draft.revision,
+            "name": name,
+            "digest": drafts.digest_of(content),
+            "overtaken": overtaken,
+            "source": source,
+            "guess": upload.block and guess_for(upload.block, source, {name: content}),
+        }
+    )
+
+
+@page_view("POST")
+def guess(request: HttpRequest, pk: int) -> HttpResponse:
+    draft, block = drafts.reach_draft(request.user, pk), read_body(request, ToGuess).block
+    return JsonResponse({"guess": guess_for(block, block.get("items"), drafts.files_in(draft))})
 
 
 @page_view("GET", "POST")
@@ -167,6 +194,7 @@ urlpatterns = [
     path("drafts/<int:pk>/", editor, name="draft"),
     path("drafts/<int:pk>/state", state),
     path("drafts/<int:pk>/files", add_file),
+    path("drafts/<int:pk>/guess", guess),
     path("drafts/<int:pk>/folder.zip", folder, name="draft-folder"),
     path("drafts/<int:pk>/publish", publish),
     path("drafts/<int:pk>/discard", discard),

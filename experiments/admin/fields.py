@@ -15,6 +15,7 @@ from pydantic.fields import FieldInfo
 from analysis.base import TableName
 from analysis.registry import ANALYSES, get_analysis
 from experiments.admin.wording import FIRST, INPUTS, KINDS, RARE, SHAPES
+from experiments.lists.table_file import TableFile
 from experiments.operations.form_words import label_for, without_flags
 from experiments.spec.blocks import BLOCK_KINDS, Asking, TaskBlock
 from experiments.spec.page_words import WORDS
@@ -69,7 +70,8 @@ def _asking(model: type[Asking], task: str) -> Description:
     ]
     own: Description = {"options": {"kind": "group", "fields": shown}}
     own |= {"items": {"help": kind.items_help}} if kind.items_help else {}
-    return {"fields": [each | own.get(each["name"], {}) for each in _fields(model)]}
+    fields = [each | own.get(each["name"], {}) for each in _fields(model)]
+    return {"fields": fields, "fixed_columns": kind.annotates}
 
 
 def _union(tag: str, variants: Mapping[str, Description]) -> Description:
@@ -90,7 +92,7 @@ def _names(model: type[BaseModel]) -> list[str]:
 
 
 def _fields(model: type[BaseModel], without: str = "") -> Iterator[Description]:
-    names = [name for name in _names(model) if name != without]
+    names = [name for name in _names(model) if name != without and not model.model_fields[name].exclude]
     first = next((FIRST[each] for each in model.__mro__ if each in FIRST), None)
     if first is None:
         usual = [name for name in names if not any(name in RARE.get(each, ()) for each in model.__mro__)]
@@ -101,7 +103,7 @@ def _fields(model: type[BaseModel], without: str = "") -> Iterator[Description]:
         yield {
             "name": name,
             "label": field.title or label_for(name, model.__name__),
-            "help": " ".join((field.description or "").replace("`", "").split()),
+            "help": " ".join((field.description or "").split()),
             "required": field.is_required(),
             "optional": NoneType in get_args(field.annotation),
             "advanced": name not in first and (not field.is_required() or model is TaskBlock),
@@ -118,7 +120,9 @@ def _value(annotation: Any, marks: Iterable[Any]) -> Description:
     if Input("texts") in marks:
         return {"kind": "map", "input": "texts", "item": {"kind": "text"}}
     if origin in (Union, UnionType):
-        return _one_of([each for each in arguments if each is not NoneType], marks)
+        # The control for a table also sets its sheet, its encoding and its reshaping.
+        members = [each for each in arguments if each is not NoneType and TableFile not in get_args(each)]
+        return _one_of(members, marks)
     if origin is Literal:
         return {"kind": "choice", "choices": list(map(str, arguments))}
     if origin in (list, tuple, set):

@@ -3,57 +3,107 @@
 from contextlib import suppress
 from typing import Any
 
+from analysis.columns import fold
 from analysis.errors import FlorpError
 from analysis.faults import parse
+from analysis.formats.tables import ZIP
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate
+from experiments.lists.table_file import CONDITION
 from experiments.spec.blocks import TaskBlock
 from experiments.spec.folder import Files
 from experiments.spec.guessing import guess_block
 from experiments.spec.item_tables import wanted_columns
+from experiments.spec.reshaping import ROWS_COMPARED, condition_columns
 from experiments.spec.rewriting import as_texts
 from experiments.spec.table_views import read_as_is
 from experiments.task_types.base import TaskType
 from experiments.task_types.guesses import Table, choices_in, named
 from experiments.task_types.registry import get_task_type
+from experiments.task_types.templates import columns_in
 from experiments.task_types.triad import Triad
 
 WORD_HEADERS = "(word|verb|noun|adjective|predicate|lemma)s?"
 
 
-def guess_for(block: dict[str, Any], name: str, files: Files) -> dict[str, Any] | None:
-    """The block's `lists` and `options`, and for words its `items`. None where those that it has fit."""
+def guess_for(block: dict[str, Any], source: Any, files: Files) -> dict[str, Any] | None:
+    """The block's `lists`, `options` and `undecided`, and for words its `items`. None where its own fit.
+
+    `source` is the table as a study file names it.
+    """
     try:
-        task, frame = get_task_type(str(block.get("task"))), read_as_is(files, name, block)
+        task, frame = get_task_type(str(block.get("task"))), read_as_is(files, source, block)
     except FlorpError:
         return None
     with suppress(FlorpError):
-        if set(wanted_columns(parse(TaskBlock, block), "target")[0]) <= set(frame.columns):
+        whole = parse(TaskBlock, block)
+        if not whole.undecided and set(wanted_columns(whole, "target")[0]) <= set(frame.columns):
             return None
-    if frame.empty:
-        return None
-    table = frame.to_dict("list")
-    guess = (issubclass(task, Triad) and _triads_of_words(name, table)) or guess_block(task, table)
+    return None if frame.empty else _guess(task, block, source, frame.to_dict("list"))
+
+
+def read_like(old: dict[str, Any], name: str, content: bytes) -> str | dict[str, Any]:
+    """A new file as a study file names it, with the old one's sheet and reshaping as far as they fit."""
+    old = old if content.startswith(ZIP) else {"wide": old.get("wide")}
+    for keys in (("sheet", "wide"), ("sheet",), ("wide",)):
+        if all(map(old.get, keys)):
+            source = {"file": name} | {key: old[key] for key in keys}
+            with suppress(FlorpError):
+                read_as_is({name: content}, source, {})
+                return source
+    return name
+
+
+def reshaped(block: dict[str, Any], files: Files) -> dict[str, Any] | None:
+    """The block's keys if each of its columns of sentences is a condition. None unless they could be."""
+    with suppress(FlorpError):
+        task, source = get_task_type(str(block.get("task"))), block["items"]
+        source = source if isinstance(source, dict) else {"file": source}
+        if "wide" in source or task.annotates or "text" not in task.model_fields:
+            return None
+        options = block["options"] if isinstance(block.get("options"), dict) else {}
+        table = read_as_is(files, source, block).head(ROWS_COMPARED).to_dict("list")
+        if columns := condition_columns(table, without=_beside_the_text(options)):
+            into = next(
+                name for name in ("sentence", "text", "stimulus_text") if name not in map(fold, table)
+            )
+            source = source | {"wide": {"columns": columns, "into": into}}
+            table = read_as_is(files, source, block | {"lists": {}}).to_dict("list")
+            guess = _guess(task, block, source, table)
+            if CONDITION not in guess["lists"].get("factors", ()):
+                guess["lists"] = {"design": "latin_square", "factors": [CONDITION]}
+            guess["undecided"] = [name for name in guess["undecided"] if name not in (CONDITION, into)]
+            guess["options"]["text"] = f"{{{into}}}"
+            return guess | {"items": source}
+    return None
+
+
+def _beside_the_text(options: dict[str, Any]) -> list[str]:
+    choices = options["choices"] if isinstance(options.get("choices"), list) else []
+    return [*choices, *columns_in(str(options.get("context") or ""))]
+
+
+def _guess(task: type[TaskType], block: dict[str, Any], source: Any, table: Table) -> dict[str, Any]:
+    guess = (issubclass(task, Triad) and _triads_of_words(source, table)) or guess_block(task, table)
     options = block["options"] if isinstance(block.get("options"), dict) else {}
     return as_texts(guess | {"options": _kept_options(task, options, guess["options"]) | guess["options"]})
 
 
-def _triads_of_words(name: str, table: Table) -> dict[str, Any] | None:
+def _triads_of_words(source: Any, table: Table) -> dict[str, Any] | None:
     """For a table that lists words, and not triads."""
     likely = named(table, WORD_HEADERS)
     if len(table) >= 3 and (len(likely) != 1 or len(choices_in(table)) == 3):
         return None
-    column = (likely or [each for each in table if not "".join(table[each]).isdecimal()] or list(table))[0]
-    words = [word for word in table[column] if word]
-    items: dict[str, Any] = {"generate": "triads", "words": name, "column": column}
-    if len(table) == 1 and not named(table, f"{WORD_HEADERS}|items?|stimul(us|i)"):
-        # The header may be the first word. In the form's own list, it is easy to see and to remove.
-        words = [column, *words]
-        items = {"generate": "triads", "words": words}
+    spelled = [each for each in table if not "".join(table[each]).isdecimal()]
+    column = (likely or spelled or list(table))[0]
+    items: dict[str, Any] = {"generate": "triads", "words": source, "column": column}
     guess: dict[str, Any] = {"lists": {}, "options": {"choices": Triad().choices}}
     with suppress(FlorpError):
-        guess = guess_block(Triad, generate_items(words, parse(Generate, items)).to_dict("list"))
-    return guess | {"items": items}
+        triads = generate_items([word for word in table[column] if word], parse(Generate, items))
+        guess = guess_block(Triad, triads.to_dict("list"))
+    # What stands above the words may be a header in any language, or the first word.
+    is_header = named({column: ()}, f"{WORD_HEADERS}|items?|stimul(us|i)")
+    return guess | {"items": items, "undecided": [] if is_header else [column]}
 
 
 def _kept_options(task: type[TaskType], options: dict[str, Any], guessed: dict[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from analysis.errors import FlorpError
+from analysis.faults import InvalidDeclaration
+from experiments.admin.form_faults import for_the_form
 from experiments.api.errors import error_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right, may_create_studies, reach, rights_of
@@ -131,6 +133,8 @@ def download(content: bytes, name: str, media_type: str) -> HttpResponse:
 
 def _refusal(request: HttpRequest, error: Exception) -> HttpResponse:
     reply = error_reply(error, None)
+    if isinstance(error, InvalidDeclaration):
+        reply.data["faults"] = list(map(for_the_form, error.faults))
     if request.headers.get("Accept") == "application/json":
         return JsonResponse(reply.data, status=reply.status_code)
     heading = HEADINGS.get(reply.status_code, "That did not work")

@@ -11,6 +11,7 @@ AREAS = (
     "design",
     "corpus",
     "watch",
+    "retiring",
     "people",
     "payment",
     "coding",

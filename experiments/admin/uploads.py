@@ -22,7 +22,7 @@ def uploads(request: HttpRequest) -> HttpResponse:
         "Analyse a table",
         uploads=uploads_of(request.user).defer("first_rows"),
         most_bytes=MOST_BYTES,
-        too_large=TOO_LARGE.replace("`", ""),
+        too_large=TOO_LARGE,
     )
 
 

@@ -14,7 +14,7 @@ from experiments.models.study import State, Study
 from experiments.operations.access import Right, reach, rights_of
 from experiments.operations.annotation.annotators import is_by_invitation
 from experiments.operations.dashboard import dashboard_of
-from experiments.operations.form_words import in_form_words, without_keys
+from experiments.operations.form_words import in_form_words
 from experiments.operations.job_board import call_off
 from experiments.operations.publishing import set_state
 from experiments.operations.recruiting import setting_up
@@ -69,7 +69,7 @@ def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
         link_advice=setting_up.what_to_do_with_the_link(study),
         link_is_local=setting_up.link_is_local(study),
         misses_returns=setting_up.misses_returns(study),
-        cautions=[without_keys(each) for each in setting_up.cautions(study)],
+        cautions=[in_form_words(each) for each in setting_up.cautions(study)],
         most_simulated=MOST_AT_ONCE,
         suggested_simulated=min(figures["now"].quota, MOST_AT_ONCE),
         **figures,

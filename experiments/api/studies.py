@@ -54,6 +54,7 @@ class Loading(BaseModel):
 class Reloading(Loading):
     revision: int = Field(ge=0)
     reset_quotas: bool = False
+    correction: bool = False
 
 
 class StudyRow(StudyOverview):
@@ -73,7 +74,7 @@ class LoadedStudy(StudyRow):
 class Verdict(BaseModel):
     valid: bool
     faults: list[dict[str, Any]]
-    """Each has a `message`, and the `path` of its key."""
+    """Each has a `message`, a `code`, the `path` of its key, and any `file` and `rows`."""
     warnings: list[str]
     design: dict[str, Any] | None
     """Its `lists`, `trials`, `participants` and `minutes`, and each block's balance."""
@@ -143,6 +144,9 @@ class StudyView(FolderView):
         parameters=[
             OpenApiParameter("revision", int, required=True, description="The study's, as last seen."),
             OpenApiParameter("reset_quotas", bool, description="Fill the lists that change from zero."),
+            OpenApiParameter(
+                "correction", bool, description="The edit mends typos, so lists keep their people."
+            ),
             OPEN,
         ],
         responses={200: LoadedStudy, **REFUSALS},

@@ -15,9 +15,9 @@ from analysis.prose import counted, listed
 from analysis.selection import Selection, rows_to_analyse
 from experiments.chain.earlier import Earlier
 from experiments.chain.writing import NextStudy, as_csv
+from experiments.spec.blocks import TABLE_KEYS
 from experiments.spec.design import BlockLists, Design, read_design
 from experiments.spec.folder import STUDY_FILE
-from experiments.spec.item_tables import TABLE_KEYS
 from experiments.spec.rewriting import read_definition, write_definition
 
 SELECTED = (

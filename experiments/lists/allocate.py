@@ -6,7 +6,8 @@ from math import prod
 
 import pandas as pd
 
-from analysis.errors import FlorpError
+from analysis.messages import Message
+from analysis.places import file_fault
 from analysis.prose import counted, some
 from experiments.lists.latin import latin_square
 from experiments.lists.levels import cells, folded, natural_key, refuse_empty
@@ -30,11 +31,14 @@ def make_lists(
     With `in_passages`, a split that has no constraint keeps neighbouring rows together.
     """
     if len(table) == 0:
-        raise FlorpError(f"{name}: the table has no rows. Add one for each stimulus.")
+        raise file_fault(name, "the table has no rows. Add one for each stimulus.", code="no_rows")
     if design.design != "split" and (orders := _most_orders(table, word_columns)) > 1:
-        raise FlorpError(
-            f"{name}: the {orders} orders of the same words go on different lists. "
-            f"Write 'lists: {{design: split, count: {orders}}}', or leave out 'ordered'."
+        raise file_fault(
+            name,
+            "the {orders} orders of the same words go on different lists. Use {key design:split} "
+            "with {key count:{orders}}, or leave out {key ordered}.",
+            code="orders_need_split",
+            orders=orders,
         )
     if in_passages and not word_columns and (dealt := deal_passages(len(table), design)):
         lists = dealt
@@ -63,9 +67,14 @@ def _given(table: pd.DataFrame, column: str, name: str) -> list[list[int]]:
     for offset, label in enumerate(table[column].tolist()):
         lists[label.strip()].append(offset)
     if len(lists) > MAX_LISTS:
-        raise FlorpError(
-            f"{name}: '{column}' names {len(lists):,} lists, and the limit is {MAX_LISTS:,}. "
-            "Check that it is the column of lists."
+        raise file_fault(
+            name,
+            "'{column}' names {count:,} lists, and the limit is {limit:,}. Check that it is the "
+            "column of lists.",
+            code="too_many_lists",
+            column=column,
+            count=len(lists),
+            limit=MAX_LISTS,
         )
     return [lists[label] for label in sorted(lists, key=natural_key)]
 
@@ -89,8 +98,15 @@ def _lookalike_levels(table: pd.DataFrame, design: ListDesign) -> Iterator[str]:
         for level in levels.unique().tolist():
             if (other := first.setdefault(folded(level), level)) != level:
                 yield (
-                    f"In '{column}', '{other}' and '{level}' (row {levels.index[levels == level][0]}) differ "
-                    "only in case or spacing, and count as different. If they are one, spell them alike."
+                    Message(
+                        "In '{column}', '{other}' and '{level}' (row {row}) differ only in case or spacing, "
+                        "and count as different. If they are one, spell them alike.",
+                        code="lookalike_levels",
+                        column=column,
+                        other=other,
+                        level=level,
+                        row=levels.index[levels == level][0],
+                    )
                 )
                 break
 
@@ -99,16 +115,31 @@ def _square_warnings(table: pd.DataFrame, design: ListDesign, lists: Lists) -> I
     items, conditions = len(lists[0]), len(lists)
     if items % conditions:
         yield (
-            f"The number of items ({items:,}) is not a multiple of the {conditions:,} conditions, so each "
-            f"participant gets {items // conditions:,} of some conditions and {items // conditions + 1:,} of "
-            f"others. Add {counted(-items % conditions, 'item')} to even them."
+            Message(
+                "The number of items ({items:,}) is not a multiple of the {conditions:,} conditions, "
+                "so each participant gets {fewer:,} of some conditions and {more:,} of others. Add "
+                "{add} to even them.",
+                code="uneven_conditions",
+                items=items,
+                conditions=conditions,
+                fewer=items // conditions,
+                more=items // conditions + 1,
+                add=counted(-items % conditions, "item"),
+            )
         )
     if conditions == 1:
-        yield "The factors have only one condition, so the Latin square is a single list."
+        yield Message(
+            "The factors have only one condition, so the Latin square is a single list.", code="one_condition"
+        )
     if conditions < (crossed := prod(table[factor].nunique() for factor in design.factors)):
         yield (
-            f"The factors are not fully crossed: the items have {conditions:,} of the {crossed:,} "
-            "combinations of levels, and there is a list for each of those."
+            Message(
+                "The factors are not fully crossed: the items have {conditions:,} of the {crossed:,} "
+                "combinations of levels, and there is a list for each of those.",
+                code="not_fully_crossed",
+                conditions=conditions,
+                crossed=crossed,
+            )
         )
 
 
@@ -119,8 +150,16 @@ def _repeated_items(table: pd.DataFrame, item: str, lists: Lists) -> Iterator[st
         if times > 1:
             where = rows_named(table.index[[row for row in rows if items[row] == key]])
             yield (
-                f"Item '{key[0]}' is on list {number} more than once ({where}), so a participant sees "
-                f"several versions of it. A Latin square, or a split with 'never_repeat: {item}', shows one."
+                Message(
+                    "Item '{first}' is on list {number} more than once ({where}), so a participant sees "
+                    "several versions of it. A Latin square, or a split with 'never_repeat: {item}', shows "
+                    "one.",
+                    code="item_twice_on_list",
+                    first=key[0],
+                    number=number,
+                    where=where,
+                    item=item,
+                )
             )
             return
 
@@ -141,9 +180,21 @@ def _given_warnings(table: pd.DataFrame, column: str, factors: list[str], lists:
     sizes = [len(rows) for rows in lists]
     if max(sizes) - min(sizes) > 1 and not _length_is_manipulated(table, factors, lists):
         yield (
-            f"The lists in '{column}' are uneven: '{labels[sizes.index(min(sizes))]}' has "
-            f"{counted(min(sizes), 'row')} and '{labels[sizes.index(max(sizes))]}' has {max(sizes):,}."
+            Message(
+                "The lists in '{column}' are uneven: '{shortest}' has {fewest} and '{longest}' has {most:,}.",
+                code="uneven_lists",
+                column=column,
+                shortest=labels[sizes.index(min(sizes))],
+                fewest=counted(min(sizes), "row"),
+                longest=labels[sizes.index(max(sizes))],
+                most=max(sizes),
+            )
         )
     moved = [f"'{label}' is list {n}" for n, label in enumerate(labels, 1) if label.lstrip("0") != str(n)]
     if moved and any(label.isdecimal() for label in labels):
-        yield f"Lists are numbered from 1 without gaps, so in '{column}' {some(moved, 3)}."
+        yield Message(
+            "Lists are numbered from 1 without gaps, so in '{column}' {moved}.",
+            code="lists_renumbered",
+            column=column,
+            moved=some(moved, 3),
+        )

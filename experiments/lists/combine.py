@@ -7,6 +7,7 @@ from itertools import combinations
 from math import gcd, lcm
 
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import capitalised
 from experiments.lists.settings import MAX_LISTS
 
@@ -34,7 +35,11 @@ def combine(
     """
     for block, times in Counter(block for group in counterbalance for block in group).items():
         if times > 1:
-            raise FlorpError(f"counterbalance: the block '{block}' is named more than once. Name it once.")
+            raise FlorpError(
+                "counterbalance: the block '{block}' is named more than once. Name it once.",
+                code="block_twice",
+                block=block,
+            )
     groups = [(group, _balanced_orders(len(group))) for group in counterbalance if group]
     leaders = {list_counts[block]: block for block in reversed(list(given))}
     cycles = {
@@ -48,8 +53,12 @@ def combine(
     total = lcm(*cycles.values())
     if total > MAX_LISTS:
         raise FlorpError(
-            f"Combining {' and '.join(cycles)} takes {total:,} lists, and the limit is {MAX_LISTS:,}. "
-            "Choose numbers of lists that divide one another."
+            "Combining {cycles} takes {total:,} lists, and the limit is {limit:,}. Choose numbers "
+            "of lists that divide one another.",
+            code="too_many_lists",
+            cycles=" and ".join(cycles),
+            total=total,
+            limit=MAX_LISTS,
         )
     lists = [
         StudyList(
@@ -77,7 +86,14 @@ def _ties(cycles: Mapping[str, int]) -> Iterator[str]:
     for (first, m), (second, n) in combinations(cycles.items(), 2):
         if gcd(m, n) > 1:
             yield (
-                f"{capitalised(first)} are tied to {second}: only {lcm(m, n):,} of their "
-                f"{m * n:,} combinations occur, so an effect of one can pass for an effect of the other. "
-                "Numbers with no common factor cross fully."
+                Message(
+                    "{first} are tied to {second}: only {occur:,} of their {possible:,} combinations "
+                    "occur, so an effect of one can pass for an effect of the other. Numbers with no "
+                    "common factor cross fully.",
+                    code="lists_tied",
+                    first=capitalised(first),
+                    second=second,
+                    occur=lcm(m, n),
+                    possible=m * n,
+                )
             )

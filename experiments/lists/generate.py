@@ -7,7 +7,7 @@ from math import comb, perm
 
 import pandas as pd
 
-from analysis.errors import FlorpError
+from analysis.places import file_fault
 from experiments.lists.settings import Generate
 
 MAX_ROWS = 200_000
@@ -35,20 +35,43 @@ def _rotated(row: tuple[int, ...]) -> tuple[int, ...]:
 
 
 def _check_words(words: Sequence[str], width: int, settings: Generate) -> None:
-    source = settings.words if isinstance(settings.words, str) else "words"
+    named = settings.words
+    source = "words" if isinstance(named, list) else named if isinstance(named, str) else named.file
     seen: dict[str, int] = {}
     for number, word in enumerate(words, 1):
         if not word:
-            raise FlorpError(f"{source}: word {number} is empty. Fill it in or remove it.")
+            raise file_fault(
+                source, "word {number} is empty. Fill it in or remove it.", code="empty_word", number=number
+            )
         first = seen.setdefault(unicodedata.normalize("NFC", word), number)
         if first != number:
-            raise FlorpError(f"{source}: '{word}' is there twice (words {first} and {number}). Remove one.")
+            raise file_fault(
+                source,
+                "'{word}' is there twice (words {first} and {number}). Remove one.",
+                code="word_twice",
+                word=word,
+                first=first,
+                number=number,
+            )
     if len(words) < width:
-        raise FlorpError(f"{source}: {settings.generate} need at least {width} words, not {len(words)}.")
+        raise file_fault(
+            source,
+            "{generate} need at least {width} words, not {count}.",
+            code="too_few_words",
+            generate=settings.generate,
+            width=width,
+            count=len(words),
+        )
     rows_for = perm if settings.ordered else comb
     if (rows := rows_for(len(words), width)) > MAX_ROWS:
         most = next(n for n in range(len(words)) if rows_for(n + 1, width) > MAX_ROWS)
-        raise FlorpError(
-            f"{source}: {len(words):,} words make {rows:,} {settings.generate}, and the limit is "
-            f"{MAX_ROWS:,}. Use at most {most} words."
+        raise file_fault(
+            source,
+            "{count:,} words make {rows:,} {generate}, and the limit is {limit:,}. Use at most {most} words.",
+            code="too_many_items",
+            count=len(words),
+            rows=rows,
+            generate=settings.generate,
+            limit=MAX_ROWS,
+            most=most,
         )

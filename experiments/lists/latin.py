@@ -6,7 +6,8 @@ from difflib import get_close_matches
 
 import pandas as pd
 
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, fault_message
+from analysis.places import file_fault, in_file
 from analysis.prose import counted, some
 from experiments.lists.levels import Cell, cells, folded, refuse_empty
 from experiments.lists.settings import MAX_LISTS
@@ -23,12 +24,16 @@ def latin_square(table: pd.DataFrame, item: str, factors: Sequence[str], name: s
     usage = Counter(cell for versions in items.values() for cell in versions)
     faulty = [key for key, versions in items.items() if [*map(len, versions.values())] != [1] * len(usage)]
     if faulty:
-        raise FlorpError(f"{name}: {_fault(table, item, factors, items, usage)}")
+        raise FlorpError(in_file(name, _fault(table, item, factors, items, usage)))
     conditions = list(usage)
     if len(conditions) > MAX_LISTS:
-        raise FlorpError(
-            f"{name}: {len(conditions):,} conditions need as many lists, and the limit is {MAX_LISTS:,}. "
-            "Check that 'factors' names the columns of conditions."
+        raise file_fault(
+            name,
+            "{count:,} conditions need as many lists, and the limit is {limit:,}. Check that "
+            "'factors' names the columns of conditions.",
+            code="too_many_lists",
+            count=len(conditions),
+            limit=MAX_LISTS,
         )
     return [
         sorted(
@@ -45,17 +50,24 @@ def _fault(table: pd.DataFrame, item: str, factors: Sequence[str], items: Items,
         if message := _respelling(table, column, item):
             return message
     if len(items) == len(table):
-        return (
-            f"every row has its own value in '{item}', such as item '{next(iter(items))}', so no item has "
-            "all the conditions. Give the versions of an item the same value, or name another 'item' column."
+        return fault_message(
+            "every row has its own value in '{item}', such as item '{first}', so no item has all "
+            "the conditions. Give the versions of an item the same value, or name another 'item' "
+            "column.",
+            code="no_shared_items",
+            item=item,
+            first=next(iter(items)),
         )
     for factor in factors:
         if message := _misspelling(table, factor, item) or _between_items(table, factor, item):
             return message
     if forgotten := _forgotten_factor(table, [item, *factors], len(items)):
-        return (
-            f"item '{next(iter(items))}', like every other, has several rows in each condition, which differ "
-            f"in '{forgotten}'. If that column is a factor, add it to 'factors'."
+        return fault_message(
+            "item '{first}', like every other, has several rows in each condition, which differ in "
+            "'{forgotten}'. If that column is a factor, add it to 'factors'.",
+            code="forgotten_factor",
+            first=next(iter(items)),
+            forgotten=forgotten,
         )
     usual = [cell for cell, times in usage.items() if 2 * times >= len(items)] or list(usage)
     expected = set(usual)
@@ -77,9 +89,14 @@ def _fault(table: pd.DataFrame, item: str, factors: Sequence[str], items: Items,
         faults.append(f"has no row for {some(missing, 3)}")
     start = table.index[min(offsets[0] for offsets in versions.values())]
     others = f" Also at fault: {counted(len(faulty) - 1, 'item')} ({some(faulty[1:])})." if faulty[1:] else ""
-    return (
-        f"item '{faulty[0]}' (from row {start}) {', and '.join(faults)}. "
-        f"A Latin square needs exactly one row for each item in each condition.{others}"
+    return fault_message(
+        "item '{item}' (from row {row}) {faults}. "
+        "A Latin square needs exactly one row for each item in each condition.{others}",
+        code="incomplete_item",
+        item=faulty[0],
+        row=start,
+        faults=", and ".join(faults),
+        others=others,
     )
 
 
@@ -87,9 +104,12 @@ def _respelling(table: pd.DataFrame, column: str, item: str) -> str | None:
     usual: dict[str, str] = {}
     for level, _ in Counter(table[column].tolist()).most_common():
         if (meant := usual.setdefault(folded(level), level)) != level:
-            return (
-                f"{_first_with(table, column, level, item)}, which differs from '{meant}' only in case or "
-                "spacing. Spell it the same way in every row."
+            return fault_message(
+                "{found}, which differs from '{meant}' only in case or spacing. Spell it the same way "
+                "in every row.",
+                code="respelled_level",
+                found=_first_with(table, column, level, item),
+                meant=meant,
             )
     return None
 
@@ -99,9 +119,12 @@ def _misspelling(table: pd.DataFrame, factor: str, item: str) -> str | None:
     (rarest, fewest), most = levels[-1], levels[0][1]
     common = [level for level, times in levels[:100] if 2 * times > most and times > 2 * fewest]
     if nearest := get_close_matches(rarest, common, n=1):
-        return (
-            f"{_first_with(table, factor, rarest, item)}, which is in only {counted(fewest, 'row')}. "
-            f"Did you mean '{nearest[0]}'?"
+        return fault_message(
+            "{found}, which is in only {rows_with}. Did you mean '{nearest}'?",
+            code="misspelled_level",
+            found=_first_with(table, factor, rarest, item),
+            rows_with=counted(fewest, "row"),
+            nearest=nearest[0],
         )
     return None
 
@@ -109,10 +132,13 @@ def _misspelling(table: pd.DataFrame, factor: str, item: str) -> str | None:
 def _between_items(table: pd.DataFrame, factor: str, item: str) -> str | None:
     if table[factor].nunique() == 1 or len(table[[item, factor]].drop_duplicates()) > table[item].nunique():
         return None
-    return (
-        f"{_first_with(table, factor, table[factor].iloc[0], item)} and no other level, and every item has "
-        f"just one. A Latin square rotates only factors that vary within an item: take '{factor}' out of "
-        "'factors'. It stays a column of the results."
+    return fault_message(
+        "{found} and no other level, and every item has just one. A Latin square rotates only "
+        "factors that vary within an item: take '{factor}' out of 'factors'. It stays a column "
+        "of the results.",
+        code="factor_between_items",
+        found=_first_with(table, factor, table[factor].iloc[0], item),
+        factor=factor,
     )
 
 
@@ -129,5 +155,7 @@ def _forgotten_factor(table: pd.DataFrame, named: list[str], items: int) -> str 
 
 def _first_with(table: pd.DataFrame, column: str, level: str, item: str) -> str:
     row = table[table[column] == level].iloc[0]
-    owner = f"row {row.name}" if column == item else f"item '{row[item]}' (row {row.name})"
-    return f"{owner} has {cell_named([column], [level])}"
+    template = "row {row} has {cell}" if column == item else "item '{item}' (row {row}) has {cell}"
+    return fault_message(
+        template, code="level", row=row.name, item=row[item], cell=cell_named([column], [level])
+    )

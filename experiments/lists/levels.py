@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.errors import FlorpError
+from analysis.places import file_fault
 from experiments.lists.wording import rows_named
 
 Cell = tuple[str, ...]
@@ -32,7 +32,11 @@ def refuse_empty(table: pd.DataFrame, columns: Sequence[str], name: str) -> None
     for column in columns:
         empty = table.index[table[column].str.strip() == ""]
         if len(empty):
-            raise FlorpError(
-                f"{name}: '{column}' is empty in {rows_named(empty)}, but the lists depend on it. "
-                "Fill it in. Rows that belong on every list go in the block's 'fillers' table."
+            raise file_fault(
+                name,
+                "'{column}' is empty in {where}, but the lists depend on it. Fill it in. Rows that "
+                "belong on every list go in the block's 'fillers' table.",
+                code="empty_cell",
+                column=column,
+                where=rows_named(empty),
             )

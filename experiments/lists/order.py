@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import counted
 from experiments.lists.runs import FILLER, shuffle_with_short_runs
 from experiments.lists.settings import Order
@@ -30,16 +31,31 @@ def check_order(trials: Sequence[Trial], order: Order) -> None:
     has = f"the list has {counted(fillers, 'filler')}"
     if spare < 0:
         raise FlorpError(
-            f"'fillers_first: {order.fillers_first}' cannot hold: {has}. "
-            f"Add {counted(-spare, 'filler')}, or lower it to {fillers}."
+            "'fillers_first: {fillers_first}' cannot hold: {has}. Add {more}, or lower it to {fillers}.",
+            code="too_few_fillers",
+            fillers_first=order.fillers_first,
+            has=has,
+            more=counted(-spare, "filler"),
+            fillers=fillers,
         )
     if order.fillers_first:
-        has += f", of which 'fillers_first' takes {order.fillers_first}"
+        has = Message(
+            "{has}, of which {key fillers_first} takes {first}",
+            code="fillers",
+            has=has,
+            first=order.fillers_first,
+        )
     if (needed := order.fillers_between * gaps) > spare:
         raise FlorpError(
-            f"'fillers_between: {order.fillers_between}' cannot hold: {len(conditions):,} targets need "
-            f"{counted(needed, 'filler')} between them, and {has}. "
-            f"Add {counted(needed - spare, 'filler')}, or lower it to {spare // gaps}."
+            "'fillers_between: {fillers_between}' cannot hold: {targets:,} targets need {needed} "
+            "between them, and {has}. Add {more}, or lower it to {most}.",
+            code="too_few_fillers",
+            fillers_between=order.fillers_between,
+            targets=len(conditions),
+            needed=counted(needed, "filler"),
+            has=has,
+            more=counted(needed - spare, "filler"),
+            most=spare // gaps,
         )
     if order.max_run is None or order.fillers_between:
         return
@@ -54,10 +70,19 @@ def check_order(trials: Sequence[Trial], order: Order) -> None:
         elif condition:
             cause = f"{most:,} of the {len(conditions):,} targets are in the condition '{condition}', so"
         else:
-            cause = "without 'factors' all targets are in one condition, so"
+            cause = Message(
+                "without {key factors} all targets are in one condition, so", code="one_condition"
+            )
         raise FlorpError(
-            f"'max_run: {order.max_run}' cannot hold: {cause} it takes {counted(needed, 'filler')} to break "
-            f"the runs, and {has}. Add {counted(needed - spare, 'filler')}, or raise it to {enough}."
+            "'max_run: {max_run}' cannot hold: {cause} it takes {needed} to break the runs, and "
+            "{has}. Add {more}, or raise it to {enough}.",
+            code="run_too_long",
+            max_run=order.max_run,
+            cause=cause,
+            needed=counted(needed, "filler"),
+            has=has,
+            more=counted(needed - spare, "filler"),
+            enough=enough,
         )
 
 

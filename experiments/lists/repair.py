@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from analysis.faults import key_named
 from experiments.lists.problem import Problem
 from experiments.lists.rounding import Ints, Random, ranks
 
@@ -156,7 +157,7 @@ def _cells(problem: Problem) -> tuple[Ints, np.ndarray, np.ndarray, list[str]]:
     """Each row's groups (a line for each grouping), every cell's bounds, and each group's constraint."""
     groupings = dict(problem.groupings)
     if problem.copies.max() > 1:
-        groupings["'copies'"] = np.arange(problem.rows)
+        groupings[key_named("copies")] = np.arange(problem.rows)
     names: list[str] = []
     lines, least, most = [], [], []
     for name, groups in groupings.items():

@@ -6,6 +6,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Discriminator, Field, StringConstraints, Tag, model_validator
 
 from analysis.base import Declaration
+from analysis.errors import InvalidValue
+from analysis.faults import key_named
+from experiments.lists.table_file import TableFile
 
 MAX_LISTS = 10_000
 _DESIGN_OF_KEY = {
@@ -27,7 +30,9 @@ def _number_or_column(value: Any) -> Any:
     if isinstance(value, str) and not re.fullmatch(r"[-+]?[0-9.]*", value.strip()):
         return value.strip()
     if not re.fullmatch(r"0*[1-9][0-9]{0,8}(\.0*)?", str(value).strip()):
-        raise ValueError("should be a whole number from 1, or the name of a column of such numbers.")
+        raise InvalidValue(
+            "should be a whole number from 1, or the name of a column of such numbers.", code="wrong_value"
+        )
     return int(float(value))
 
 
@@ -67,22 +72,39 @@ class ListDesign(Declaration):
     def _keys_fit_design(self) -> Self:
         for key, owner in _DESIGN_OF_KEY.items():
             if owner != self.design and getattr(self, key) != ListDesign.model_fields[key].default:
-                raise ValueError(
-                    f"'{key}' belongs to the design '{owner}', but the design here is '{self.design}'. "
-                    f"Write 'design: {owner}', or remove '{key}'."
+                raise InvalidValue(
+                    "{key} belongs to {key design:{owner}}, but the design here is '{design}'. "
+                    "Change the design, or remove {key}.",
+                    code="key_of_other_design",
+                    key=key_named(key),
+                    owner=owner,
+                    design=self.design,
                 )
         if self.design == "latin_square" and not self.factors:
-            raise ValueError("A Latin square needs 'factors', the columns that hold each row's condition.")
+            raise InvalidValue(
+                "A Latin square needs 'factors', the columns that hold each row's condition.",
+                code="missing_factors",
+            )
         if self.design == "latin_square" and self.item in self.factors:
-            raise ValueError(f"'{self.item}' is the item column, so it cannot also be one of the factors.")
+            raise InvalidValue(
+                "'{item}' is the item column, so it cannot also be one of the factors.",
+                code="item_as_factor",
+                item=self.item,
+            )
         if self.design == "given" and self.column is None:
-            raise ValueError("The design 'given' needs 'column', the column that names each row's list.")
+            raise InvalidValue(
+                "The design 'given' needs 'column', the column that names each row's list.",
+                code="missing_list_column",
+            )
         if self.design == "split" and self.count is None:
-            raise ValueError("The design 'split' needs 'count', the number of lists.")
+            raise InvalidValue("The design 'split' needs 'count', the number of lists.", code="missing_count")
         if self.count is not None and isinstance(self.copies, int) and self.copies > self.count:
-            raise ValueError(
-                f"'copies: {self.copies}' cannot hold with 'count: {self.count}', because a row is never "
-                "twice on one list. Lower 'copies' or raise 'count'."
+            raise InvalidValue(
+                "'copies: {copies}' cannot hold with 'count: {count}', because a row is never twice on "
+                "one list. Lower 'copies' or raise 'count'.",
+                code="copies_above_count",
+                copies=self.copies,
+                count=self.count,
             )
         return self
 
@@ -90,10 +112,19 @@ class ListDesign(Declaration):
     def _names_differ(self) -> Self:
         groups = [(key, group) for key in ("balance", "never_repeat") for group in getattr(self, key)]
         if empty := [key for key, group in groups if not group]:
-            raise ValueError(f"'{empty[0]}' has an empty group. Name its columns, as in [[verb, frame]].")
+            raise InvalidValue(
+                "{key} has an empty group. Name its columns, as in [[verb, frame]].",
+                code="empty_group",
+                key=key_named(empty[0]),
+            )
         for key, names in [("factors", self.factors), *groups]:
             if doubled := [name for name in names if names.count(name) > 1]:
-                raise ValueError(f"'{key}' names the column '{doubled[0]}' twice. Remove one.")
+                raise InvalidValue(
+                    "{key} names the column '{column}' twice. Remove one.",
+                    code="column_twice",
+                    key=key_named(key),
+                    column=doubled[0],
+                )
         return self
 
     def columns(self) -> list[str]:
@@ -103,14 +134,22 @@ class ListDesign(Declaration):
         return list(dict.fromkeys(name for name in names if isinstance(name, str)))
 
 
+def _shape_of_words(words: Any) -> str:
+    if isinstance(words, dict | TableFile):
+        return "TableFile"
+    return "path" if isinstance(words, str) else "listed"
+
+
 class Generate(Declaration):
     """Items made from a list of words."""
 
     generate: Literal["pairs", "triads"]
     """Every pair of the words, or every triad."""
     words: Annotated[
-        Annotated[list[str], Tag("listed")] | Annotated[str, Tag("path")],
-        Discriminator(lambda value: "path" if isinstance(value, str) else "listed"),
+        Annotated[list[str], Tag("listed")]
+        | Annotated[str, Tag("path")]
+        | Annotated[TableFile, Tag("TableFile")],
+        Discriminator(_shape_of_words),
     ]
     """The words, or the path of a table that holds them."""
     column: Name | None = None
@@ -120,8 +159,11 @@ class Generate(Declaration):
 
     @model_validator(mode="after")
     def _column_needs_table(self) -> Self:
-        if self.column is not None and not isinstance(self.words, str):
-            raise ValueError("'column' is for words in a table, but these are listed here. Remove 'column'.")
+        if self.column is not None and isinstance(self.words, list):
+            raise InvalidValue(
+                "'column' is for words in a table, but these are listed here. Remove 'column'.",
+                code="column_without_table",
+            )
         return self
 
 
@@ -149,5 +191,8 @@ class Order(Declaration):
     @model_validator(mode="after")
     def _page_needs_breaks(self) -> Self:
         if self.break_page is not None and self.break_every is None:
-            raise ValueError("'break_page' needs 'break_every', the number of trials between breaks.")
+            raise InvalidValue(
+                "'break_page' needs 'break_every', the number of trials between breaks.",
+                code="page_without_breaks",
+            )
         return self

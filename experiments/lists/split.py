@@ -6,8 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.errors import FlorpError
-from analysis.prose import counted, some
+from analysis.faults import key_named
+from analysis.messages import Message, joined
+from analysis.places import file_fault
+from analysis.prose import counted
 from experiments.lists.diagonals import diagonals
 from experiments.lists.halving import halve
 from experiments.lists.problem import Problem
@@ -16,7 +18,7 @@ from experiments.lists.rivals import rivals
 from experiments.lists.rounding import Ints, Random, renumbered
 from experiments.lists.settings import ListDesign
 from experiments.lists.word_sets import spread_words
-from experiments.lists.wording import cell_named, rows_named
+from experiments.lists.wording import all_named, cell_named, rows_named
 
 MAX_PLACES = 1_000_000
 _FIRST_STEPS = 2_000
@@ -43,22 +45,35 @@ def _constrained(design: ListDesign) -> list[str]:
 
 
 def _constraint_named(key: str, group: Sequence[str]) -> str:
-    return f"'{key}: {group[0]}'" if len(group) == 1 else f"'{key}: [[{', '.join(group)}]]'"
+    return key_named(key, group[0] if len(group) == 1 else f"[[{', '.join(group)}]]")
+
+
+def _with_copies(design: ListDesign) -> Message:
+    return Message(" with {key copies:{copies}}", code="copies", copies=design.copies)
 
 
 def _copies(table: pd.DataFrame, design: ListDesign, name: str, word_columns: Sequence[str]) -> Ints:
     if isinstance(design.copies, int):
         return np.full(len(table), design.copies)
     if word_columns:
-        raise FlorpError(f"{name}: every generated item has the same number of 'copies'. Write that number.")
+        raise file_fault(
+            name,
+            "every generated item has the same number of 'copies'. Write that number.",
+            code="copies_of_generated",
+        )
     typed = table[design.copies].str.strip()
     numbers = typed.where(typed.str.fullmatch(r"[0-9]+(\.0*)?"), "0").map(float)
     if len(wrong := typed[(numbers < 1) | (numbers > design.count)]):
         found = f"'{wrong.iloc[0]:.60}'" if wrong.iloc[0] else "empty"
-        raise FlorpError(
-            f"{name}: '{design.copies}' is {found} in {rows_named(wrong.index[wrong == wrong.iloc[0]])}, but "
-            f"'copies' reads it as the number of lists that a row is on. Write a whole number from 1 to "
-            f"{design.count}, the 'count'."
+        raise file_fault(
+            name,
+            "'{copies}' is {found} in {where}, but 'copies' reads it as the number of lists that a "
+            "row is on. Write a whole number from 1 to {count}, the 'count'.",
+            code="bad_copies",
+            copies=design.copies,
+            found=found,
+            where=rows_named(wrong.index[wrong == wrong.iloc[0]]),
+            count=design.count,
         )
     return numbers.to_numpy(dtype=np.int64)
 
@@ -86,24 +101,40 @@ def _problem(
 
 def _check_sizes(design: ListDesign, problem: Problem, name: str) -> None:
     places = int(problem.copies.sum())
-    rows = counted(problem.rows, "row") + ("" if design.copies == 1 else f" with 'copies: {design.copies}'")
+    rows = joined([counted(problem.rows, "row"), "" if design.copies == 1 else _with_copies(design)], "")
     if places > MAX_PLACES:
-        raise FlorpError(
-            f"{name}: {rows} take {places:,} places on the lists, and the limit is {MAX_PLACES:,}. "
-            f"Lower 'copies' to {MAX_PLACES // problem.rows} a row."
+        raise file_fault(
+            name,
+            "{rows} take {places:,} places on the lists, and the limit is {limit:,}. Lower "
+            "'copies' to {most} a row.",
+            code="too_many_places",
+            rows=rows,
+            places=places,
+            limit=MAX_PLACES,
+            most=MAX_PLACES // problem.rows,
         )
     if places < problem.lists:
-        raise FlorpError(
-            f"{name}: 'count: {problem.lists}' cannot hold: {rows} would leave a list empty. "
-            f"Lower 'count' to {places}, or add rows or 'copies'."
+        raise file_fault(
+            name,
+            "'count: {lists}' cannot hold: {rows} would leave a list empty. Lower 'count' to "
+            "{places}, or add rows or 'copies'.",
+            code="empty_list",
+            lists=problem.lists,
+            rows=rows,
+            places=places,
         )
     if problem.words is not None and _WORD_ORDERS in problem.groupings:
         orders = int(np.bincount(problem.groupings[_WORD_ORDERS]).max())
         if (needed := orders * int(problem.copies[0])) > problem.lists:
-            raise FlorpError(
-                f"{name}: 'count: {problem.lists}' cannot hold: the {orders} orders of the same words go on "
-                f"different lists, so {rows} need at least {needed} lists. "
-                "Raise 'count', or leave out 'ordered'."
+            raise file_fault(
+                name,
+                "'count: {lists}' cannot hold: the {orders} orders of the same words go on different "
+                "lists, so {rows} need at least {needed} lists. Raise 'count', or leave out 'ordered'.",
+                code="too_few_lists",
+                lists=problem.lists,
+                orders=orders,
+                rows=rows,
+                needed=needed,
             )
 
 
@@ -116,15 +147,25 @@ def _check_repeats(
         return
     members = table[groups == totals.argmax()]
     key, times, rows = members[list(group)].iloc[0], len(members), rows_named(members.index)
-    copies = "" if needed == times else f" with 'copies: {design.copies}'"
+    copies = "" if needed == times else _with_copies(design)
     singles = [other[0] for other in design.never_repeat if len(other) == 1]
     hint = ""
     if len(group) == 1 and len(singles) > 1:
         hint = f" If only the combination must not repeat, write [[{', '.join(singles)}]]."
-    raise FlorpError(
-        f"{name}: {_constraint_named('never_repeat', group)} cannot hold: {cell_named(group, key)} is in "
-        f"{times:,} rows ({rows}){copies}, which takes {needed:,} lists, but 'count' is {problem.lists}. "
-        f"Raise 'count' to {needed}, or remove some of those rows.{hint}"
+    raise file_fault(
+        name,
+        "{constraint} cannot hold: {cell} is in {times:,} rows ({rows}){copies}, which takes "
+        "{needed:,} lists, but 'count' is {lists}. Raise 'count' to {needed}, or remove some "
+        "of those rows.{hint}",
+        code="repeat_needs_lists",
+        constraint=_constraint_named("never_repeat", group),
+        cell=cell_named(group, key),
+        times=times,
+        rows=rows,
+        copies=copies,
+        needed=needed,
+        lists=problem.lists,
+        hint=hint,
     )
 
 
@@ -146,10 +187,14 @@ def _solve(problem: Problem, columns: Sequence[Ints], rng: Random, numbers: pd.I
     while not any(repair.run(_FURTHER_STEPS, weighing=weighing) for weighing in (True, False)):
         if 4 * repair.distance() > 3 * distance or repair.distance() < _FURTHER_STEPS // 50:
             _refuse_rivals(problem, repair.suspects(), numbers, name)
-            raise FlorpError(
-                f"{name}: Florp found no way to keep every constraint on {counted(problem.lists, 'list')}, "
-                f"and gave up without proving that there is none. Its last try still broke "
-                f"{some(repair.unmet(), 20)}. Remove a constraint, or try another 'count' or 'seed'."
+            raise file_fault(
+                name,
+                "Florp found no way to keep every constraint on {lists}, and gave up without proving "
+                "that there is none. Its last try still broke {unmet}. Remove a constraint, or try "
+                "another 'count' or 'seed'.",
+                code="split_not_found",
+                lists=counted(problem.lists, "list"),
+                unmet=all_named(repair.unmet()),
             )
         distance = repair.distance()
     return repair.list_of
@@ -159,10 +204,16 @@ def _refuse_rivals(problem: Problem, suspects: Ints, numbers: pd.Index, name: st
     lists = counted(problem.lists, "list")
     if found := rivals(problem, suspects):
         rows, names = found
-        raise FlorpError(
-            f"{name}: {some(names, 20)} cannot hold together on {lists}: no two of "
-            f"{rows_named(numbers[rows])} may share a list, which takes {problem.copies[rows].sum():,} "
-            "lists. Change one of those rows, remove a constraint, or raise 'count'."
+        raise file_fault(
+            name,
+            "{constraints} cannot hold together on {lists}: no two of {where} may share a list, "
+            "which takes {needed:,} lists. Change one of those rows, remove a constraint, or raise "
+            "'count'.",
+            code="rival_rows",
+            constraints=all_named(names),
+            lists=lists,
+            where=rows_named(numbers[rows]),
+            needed=problem.copies[rows].sum(),
         )
 
 
@@ -173,7 +224,11 @@ def _refuse_conflict(problem: Problem, suspects: Ints, name: str) -> None:
     if names := conflict(problem, suspects):
         if problem.words is not None:
             names.append("an even use of the words")
-        raise FlorpError(
-            f"{name}: {some(names, 20)} cannot hold together on {lists} of equal length: no split of these "
-            "rows keeps them all. Remove one of them, or change 'count'."
+        raise file_fault(
+            name,
+            "{constraints} cannot hold together on {lists} of equal length: no split of these rows "
+            "keeps them all. Remove one of them, or change 'count'.",
+            code="constraints_conflict",
+            constraints=all_named(names),
+            lists=lists,
         )

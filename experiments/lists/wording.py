@@ -2,12 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 
+from analysis.messages import Message, joined
 from analysis.prose import some
 
+MOST_ROWS = 40
 
-def rows_named(numbers: Iterable[object]) -> str:
-    numbers = list(numbers)
-    return f"{'row' if len(numbers) == 1 else 'rows'} {some(numbers)}"
+
+def rows_named(numbers: Iterable[int]) -> Message:
+    """Its `rows` lets the editor mark them. A table that was reshaped has a row's number several times."""
+    rows = list(dict.fromkeys(map(int, numbers)))
+    noun = "row" if len(rows) == 1 else "rows"
+    return Message("{noun} {listed}", code="rows", noun=noun, listed=some(rows), rows=rows[:MOST_ROWS])
+
+
+def all_named(names: Sequence[str]) -> Message:
+    return joined([joined(names[:-1], ", "), names[-1]], " and ") if names[1:] else joined(names)
 
 
 def cell_named(columns: Sequence[str], values: Iterable[str]) -> str:

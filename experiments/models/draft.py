@@ -16,6 +16,8 @@ class Draft(models.Model):
     revision = models.PositiveIntegerField(default=0, help_text="Counts its saves.")
     based_on = models.PositiveIntegerField(default=0, help_text="The study's revision that it began from.")
     is_edited = models.BooleanField(default=False, help_text="Whether it has changed since then.")
+    editors = models.JSONField(default=list, help_text="Who has changed it since then.")
+    last_saves = models.JSONField(default=dict, help_text="By browser tab, the number of its last save.")
     saved_by = models.CharField(max_length=150, blank=True)
     saved_at = models.DateTimeField(default=timezone.now)
 

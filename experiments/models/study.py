@@ -37,6 +37,7 @@ class Study(models.Model):
     )
     analyses_run = models.PositiveIntegerField(default=0, db_default=0, help_text="Numbers its jobs' runs.")
     created_at = models.DateTimeField(auto_now_add=True)
+    archived_at = models.DateTimeField(null=True)
 
     class Meta:
         verbose_name_plural = "studies"

@@ -73,7 +73,7 @@ def analyze_study(
 
 def _spans_edited_lists(study: Study, sources: list[str]) -> bool:
     counted = study.participations.filter(
-        status=Status.COMPLETED, source__in=sources, stimulus_list__isnull=False
+        status=Status.COMPLETED, excluded=False, source__in=sources, stimulus_list__isnull=False
     )
     return counted.exclude(stimulus_list__fingerprint__in=study.version.lists.values("fingerprint")).exists()
 

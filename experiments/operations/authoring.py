@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
+from analysis.errors import fault_message
 from analysis.faults import Fault, InvalidDeclaration
 from experiments.models.study import Study
 from experiments.models.team import Membership, Role
@@ -17,7 +18,7 @@ from experiments.operations.studies import locked
 from experiments.spec.design import Design
 from experiments.spec.recruitment import Prolific
 
-TAKEN = Fault(("slug",), "another study has this name. Choose another.")
+TAKEN = Fault(("slug",), fault_message("another study has this name. Choose another.", code="slug_taken"))
 
 
 def require_author(user: Any) -> None:
@@ -28,17 +29,24 @@ def require_author(user: Any) -> None:
 def faults_for(user: Any, design: Design, study: Study | None) -> list[Fault]:
     """What is sound in itself, but not for this user and this study, which is None for a new one."""
     faults, spec = [], design.spec
+    message: str
     if study is None and Study.objects.filter(slug=spec.slug).exists():
         faults.append(TAKEN)
     if study is not None and study.slug != spec.slug:
-        message = f"links and data depend on the name '{study.slug}'. For another, duplicate the study."
+        message = fault_message(
+            "links and data depend on the name '{slug}'. For another, duplicate the study.",
+            code="slug_changed",
+            slug=study.slug,
+        )
         faults.append(Fault(("slug",), message))
     # Whom a study turns away tells who took the other one.
     named = set(getattr(spec.recruitment, "exclude_studies", ()))
     named -= set(getattr(study and study.spec.recruitment, "exclude_studies", ()))
     known = studies_for(user, Right.IDENTIFY).filter(slug__in=named).exclude(slug=spec.slug)
     for slug in sorted(named - set(known.values_list("slug", flat=True))):
-        message = f"you are no owner or editor of another study named '{slug}'."
+        message = fault_message(
+            "you are no owner or editor of another study named '{slug}'.", code="no_such_study", slug=slug
+        )
         faults.append(Fault(("recruitment", "exclude_studies"), message))
     if _may_spend_more(design, study) and not user.has_perm(PERMISSION):
         message = (
@@ -76,7 +84,14 @@ def create(user: Any, design: Design, *, open: bool = False) -> Loaded:
 
 
 def update(
-    user: Any, study: Study, design: Design, *, revision: int, open: bool = False, reset_quotas: bool = False
+    user: Any,
+    study: Study,
+    design: Design,
+    *,
+    revision: int,
+    open: bool = False,
+    reset_quotas: bool = False,
+    correction: bool = False,
 ) -> Loaded:
     """`revision` is the one that the user began from."""
     with locked(study) as study:
@@ -85,4 +100,6 @@ def update(
             raise Refusal("edited_elsewhere", detail, revision=study.revision)
         if faults := faults_for(user, design, study):
             raise InvalidDeclaration(faults)
-        return load(design, open=open, reset_quotas=reset_quotas, by=user.get_username())
+        return load(
+            design, open=open, reset_quotas=reset_quotas, correction=correction, by=user.get_username()
+        )

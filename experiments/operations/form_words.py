@@ -108,11 +108,3 @@ def _choices(annotation: Any) -> list[str]:
     if isinstance(annotation, str):
         return [annotation]
     return [choice for each in get_args(annotation) for choice in _choices(each)]
-
-
-def without_keys(text: str) -> str:
-    """A study's faults and cautions name keys of the study file. This names their fields."""
-    text = re.sub(r"Add `(\w+)` to `recruitment`", r"Fill in `\1` under Participants", text)
-    text = re.sub(r"Add an option such as (\w+): ", r"Fill in `\1`, as in ", text)
-    text = re.sub(r"write (`\w+: \w+`)", r"choose \1", text)
-    return re.sub(r"`([a-z_]+)(: \w+)?`", lambda key: f"“{label_for(key[1])}{key[2] or ''}”", text)

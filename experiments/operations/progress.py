@@ -94,8 +94,10 @@ def overviews_of(studies: Sequence[Study]) -> list[StudyOverview]:
         progress = _progress(Places(study, loads[study.pk]["human"], lists[study.pk]), versions[study.pk])
         totals = {
             name: sum(getattr(each, name) for each in progress.lists)
-            for name in ("under_way", "excluded", "open", "over_quota")
+            for name in ("under_way", "open", "over_quota")
         }
+        # This includes the people on lists that have since been edited.
+        totals["excluded"] = sum(load.excluded for load in loads[study.pk]["human"].values())
         overviews.append(StudyOverview(**dict(progress), **totals, sources=sources))
     return overviews
 

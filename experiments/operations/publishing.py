@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from django.db import transaction
 
@@ -14,14 +14,16 @@ from experiments.models.participation import Answer
 from experiments.models.study import State, Study
 from experiments.models.version import Stimulus, StimulusList, StudyFile, Version
 from experiments.operations.annotation.row_numbers import keep_row_numbers
+from experiments.operations.edits import Edit, design_edits, edits_of
 from experiments.operations.places import loads_by_fingerprint
+from experiments.operations.pooling import inherited_fingerprints
 from experiments.operations.recruiting.setting_up import study_loaded
 from experiments.operations.refusals import Refusal
 from experiments.operations.scheduling import data_changed, queue_analyses, queue_proposals
 from experiments.operations.studies import locked, log_change
 from experiments.spec.credit_token import credit_token_faults, with_credit_token
 from experiments.spec.design import Design
-from experiments.spec.fingerprints import digest, list_fingerprint, stimulus_fingerprints
+from experiments.spec.fingerprints import Comparison, digest, list_fingerprint
 from experiments.spec.recruitment import FOR_THE_LOG
 from experiments.spec.schema import FROZEN_KEYS, StudySpec
 
@@ -47,10 +49,12 @@ class LostLists:
 
 @dataclass(frozen=True)
 class Consequences:
-    settings: list[str]
+    edits: list[Edit]
     makes_version: bool
     under_way: int
     resets: LostLists | None
+    is_correctable: bool
+    """Whether only wording changes on those lists, so that they could keep their people."""
 
 
 class _Frozen:
@@ -59,19 +63,36 @@ class _Frozen:
     def __init__(self, design: Design) -> None:
         self.design = design
         self.script = design.script.model_dump(mode="json")
-        self.stimuli = stimulus_fingerprints(design.script, design.stimuli)
-        self.lists = [
-            list_fingerprint(design.script, number, contents, self.stimuli)
-            for number, contents in enumerate(design.lists, 1)
-        ]
+        self._own = list(map(Comparison(design.script).fingerprint, design.stimuli))
+        self._identify({})
         rows = [(each.key, each.item, each.condition, each.cells) for each in design.stimuli]
         # Without defaults, so that an option which a later Florp adds makes no new version.
         stated = design.script.model_dump(mode="json", exclude_defaults=True)
         self.fingerprint = digest([stated, rows, design.lists])
 
+    def follow(self, study: Study, *, correction: bool = False) -> Self:
+        """Take over the fingerprints of what the study has shown before."""
+        self._identify(inherited_fingerprints(study, self.design, correction=correction))
+        return self
 
-def load(design: Design, *, open: bool = False, reset_quotas: bool = False, by: str = "") -> Loaded:
-    """Create or update the design's study, wholly or not at all."""
+    def _identify(self, inherited: dict[str, str]) -> None:
+        design = self.design
+        self.stimuli = [
+            inherited.get(each.key, own) for each, own in zip(design.stimuli, self._own, strict=True)
+        ]
+        self.lists = [
+            list_fingerprint(design.script, number, contents, self.stimuli)
+            for number, contents in enumerate(design.lists, 1)
+        ]
+
+
+def load(
+    design: Design, *, open: bool = False, reset_quotas: bool = False, correction: bool = False, by: str = ""
+) -> Loaded:
+    """Create or update the design's study, wholly or not at all.
+
+    With `correction`, stimuli whose wording changes count as the same, and their lists keep their people.
+    """
     design = _as_stored(design, Study.objects.filter(slug=design.spec.slug).first())
     if faults := credit_token_faults(design, None):
         raise InvalidDeclaration(faults)
@@ -85,7 +106,7 @@ def load(design: Design, *, open: bool = False, reset_quotas: bool = False, by: 
             version = study.versions.order_by("number").last()
             revision = study.revision + (is_new or files_of(study) != design.files)
             if version is None or version.fingerprint != frozen.fingerprint:
-                changes += _quota_resets(study, frozen, reset_quotas) if version else []
+                changes += _edit_design(study, frozen, reset_quotas, correction) if version else []
                 version = _freeze(study, frozen, version)
                 # The edit may have turned proposals off. If not, they are made again below.
                 Proposal.objects.filter(stimulus__version__study=study).delete()
@@ -121,11 +142,13 @@ def consequences(study: Study, design: Design) -> Consequences:
     design = _as_stored(design, study)
     frozen = _Frozen(design)
     is_edited = study.version.fingerprint != frozen.fingerprint
+    resets = _lost_lists(study, frozen.follow(study)) if is_edited else None
     return Consequences(
-        settings=list(_setting_changes(study.spec, design.spec)),
+        edits=edits_of(study, design),
         makes_version=is_edited and not _is_untried(study, study.version),
         under_way=sum(load.holds for load in loads_by_fingerprint(study).values()),
-        resets=_lost_lists(study, frozen) if is_edited else None,
+        resets=resets,
+        is_correctable=bool(resets) and not _lost_lists(study, frozen.follow(study, correction=True)),
     )
 
 
@@ -135,7 +158,8 @@ def set_state(study: Study, state: State, by: str = "") -> Study:
         if study.state != state:
             log_change(study, f"Changed the state from {study.state} to {state}.", by)
             study.state = state
-            study.save(update_fields=["state"])
+            study.archived_at = None if state == State.OPEN else study.archived_at
+            study.save(update_fields=["state", "archived_at"])
             if state == State.CLOSED:
                 queue_analyses(study)
         return study
@@ -166,17 +190,40 @@ def _lost_lists(study: Study, frozen: _Frozen) -> LostLists | None:
     return LostLists(lists, counted(sum(lost.values()), "participant"), _lost_annotation(study, frozen))
 
 
-def _quota_resets(study: Study, frozen: _Frozen, allowed: bool) -> list[str]:
-    if (lost := _lost_lists(study, frozen)) is None:
+def _edit_design(study: Study, frozen: _Frozen, reset_quotas: bool, correction: bool) -> list[str]:
+    """Settle what the edited design takes over, or refuse it. Gives the entries for the log."""
+    if _is_untried(study, study.version):
+        frozen.follow(study)
         return []
-    if not allowed:
-        raise Refusal(
-            "quotas_would_reset",
-            f"This edit changes {lost.lists} of '{study.slug}', with {lost.people} finished or under way. "
-            "Load it with --reset-quotas to fill what changed from zero; every answer so far is kept. "
-            f"In the API, that is reset_quotas=true. {lost.annotation}".strip(),
-        )
-    return [f"Reset the quota of {lost.lists}, which had {lost.people}. {lost.annotation}".strip()]
+    lost = uncorrected = _lost_lists(study, frozen.follow(study))
+    as_edited = frozen.stimuli
+    if correction:
+        lost = _lost_lists(study, frozen.follow(study, correction=True))
+    if lost and not reset_quotas:
+        raise _refusal(study, lost, correction)
+    changes = list(map(str, design_edits(study, frozen.design)))
+    if corrected := sum(one != other for one, other in zip(as_edited, frozen.stimuli, strict=True)):
+        kept = f" That keeps {uncorrected.people} on {uncorrected.lists}." if uncorrected and not lost else ""
+        stimuli = counted(corrected, "stimulus", "stimuli")
+        changes.append(f"Counted the edit as a correction of {stimuli}, whose judgments pool.{kept}")
+    if lost:
+        changes.append(f"Reset the quota of {lost.lists}, which had {lost.people}. {lost.annotation}".strip())
+    return changes
+
+
+def _refusal(study: Study, lost: LostLists, correction: bool) -> Refusal:
+    typo = (
+        "It changes more than wording, so it is no correction."
+        if correction
+        else "If it only mends a typo, load it with --correction, which keeps them."
+    )
+    return Refusal(
+        "quotas_would_reset",
+        f"This edit changes {lost.lists} of '{study.slug}', with {lost.people} finished or under way. {typo} "
+        "Load it with --reset-quotas to fill what changed from zero; every answer so far is kept, and marked "
+        "as excluded. In the API, these are correction=true and reset_quotas=true. "
+        f"{lost.annotation}".strip(),
+    )
 
 
 def _lost_annotation(study: Study, frozen: _Frozen) -> str:

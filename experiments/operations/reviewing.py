@@ -9,11 +9,13 @@ from typing import Any
 from django.conf import settings
 
 from analysis.faults import Fault
+from analysis.messages import Message
 from analysis.prose import counted
 from experiments.models.draft import Draft
 from experiments.models.study import Study
 from experiments.operations.authoring import faults_for
 from experiments.operations.drafts import files_in
+from experiments.operations.page_language import page_language
 from experiments.operations.publishing import Consequences, consequences
 from experiments.operations.table_doubts import table_doubts
 from experiments.spec.blocks import ConsentBlock, QuestionnaireBlock
@@ -22,9 +24,12 @@ from experiments.spec.duration import expected_minutes
 from experiments.spec.examples import UNTITLED, is_example_consent
 from experiments.spec.fault_finder import FaultyStudy
 from experiments.spec.folder import Files, normal_name
+from experiments.spec.formula_checks import formula_faults
 from experiments.spec.outline import describe_block
+from experiments.spec.page_words import WORDS
 from experiments.spec.reach import out_of_reach
 from experiments.spec.recruitment import Outcome
+from experiments.spec.schema import StudySpec
 
 MOST_LISTS_SHOWN = 60
 
@@ -53,13 +58,34 @@ def _read_draft(pk: int, revision: int, saved_at: datetime) -> Reading:
     return read_files(files_in(Draft(pk=pk)))
 
 
+@dataclass(frozen=True)
+class Findings:
+    faults: list[Fault]
+    warnings: list[str]
+
+
 def review(user: Any, reading: Reading, study: Study | None) -> dict[str, Any]:
-    """As plain values. `design` is None while there are faults that keep the lists from being made."""
+    """As plain values, in the words of a study file."""
+    found = findings(user, reading, study)
+    faults = [fault.to_dict() for fault in found.faults]
+    return {"faults": faults, "warnings": found.warnings} | summary(reading, study)
+
+
+def findings(user: Any, reading: Reading, study: Study | None) -> Findings:
+    if (design := reading.design) is None:
+        return Findings(reading.faults, [])
+    in_formulas = list(formula_faults(design))
+    faults = [each for each in in_formulas if each.message.severity == "fault"]
+    doubts = [
+        each.message.within("In the planned formula, {message}") for each in in_formulas if each not in faults
+    ]
+    return Findings([*faults_for(user, design, study), *faults], [*_warnings(design), *doubts])
+
+
+def summary(reading: Reading, study: Study | None) -> dict[str, Any]:
+    """`design` is None while there are faults that keep the lists from being made."""
     design = reading.design
-    faults = reading.faults + (faults_for(user, design, study) if design else [])
     return {
-        "faults": [fault.to_dict() for fault in faults],
-        "warnings": list(_warnings(design)) if design else [],
         "design": design and _outline(design),
         "effects": _effects(consequences(study, design)) if study and design else None,
     }
@@ -70,16 +96,52 @@ def _warnings(design: Design) -> Iterator[str]:
     yield from design.warnings
     yield from table_doubts(design)
     if spec.title == UNTITLED:
-        yield f"Participants will see the title '{UNTITLED}'. Give the study its own under Pages."
+        yield Message(
+            "Participants will see the title '{title}'. Give the study its own under Pages.",
+            code="untitled",
+            title=UNTITLED,
+        )
     consents = [block.consent for block in spec.blocks if isinstance(block, ConsentBlock)]
+    if not consents:
+        yield Message(
+            "There is no consent page, so nobody is asked to agree to take part.", code="no_consent"
+        )
     if any(is_example_consent(design.files[normal_name(name)]) for name in consents):
-        yield "The consent page is still the example's. Replace it with the text that you had approved."
-    if any(block.checks for block in spec.task_blocks) and not spec.validation:
-        yield "The attention checks exclude nobody until you add an exclusion rule for them."
+        yield Message(
+            "The consent page is still the example's. Replace it with the text that you had approved.",
+            code="example_consent",
+        )
+    yield from _english_buttons(spec)
     screens = any(isinstance(block, QuestionnaireBlock) and block.screens for block in spec.blocks)
     outcomes: list[Outcome] = ["completed", "screened_out"] if screens else ["completed"]
     yield from spec.recruitment.cautions(outcomes)
     yield from filter(None, [out_of_reach(settings.FLORP_URL)])
+
+
+def _english_buttons(spec: StudySpec) -> Iterator[Message]:
+    """Unless the study says that it is in English, or words them all itself."""
+    if page_language(spec.language) != "en" or spec.wording.keys() >= WORDS.keys():
+        return
+    buttons = "The buttons and messages" + (" that you have not reworded" if spec.wording else "")
+    stimuli = {block.language or spec.language for block in spec.task_blocks}
+    if not _is_english(spec.language):
+        yield Message(
+            "{buttons} will be in English, since Florp has none in '{language}'. "
+            "Give your own in {key wording}.",
+            code="english_buttons",
+            buttons=buttons,
+            language=spec.language,
+        )
+    elif "language" not in spec.model_fields_set or not all(map(_is_english, stimuli)):
+        yield Message(
+            "{buttons} will be in English. For participants who read another language, set {key language}.",
+            code="english_buttons",
+            buttons=buttons,
+        )
+
+
+def _is_english(language: str) -> bool:
+    return language.lower().partition("-")[0] == "en"
 
 
 def _outline(design: Design) -> dict[str, Any]:
@@ -111,17 +173,19 @@ def _outline(design: Design) -> dict[str, Any]:
 
 def _effects(of: Consequences) -> dict[str, Any]:
     """In sentences, with the one that needs the researcher's agreement apart."""
-    said = list(of.settings)
+    said = []
     people = f"{counted(of.under_way, 'participant')} under way"
     if of.makes_version:
         said.append("Newcomers get a new version of the study. Every answer so far is kept.")
         said.append(f"The {people} will finish the old version." if of.under_way else "Nobody is under way.")
-    elif of.under_way and said:
-        said.append(f"This applies at once, also to the {people}. What they see does not change.")
-    reset = of.resets and (
-        f"This changes {of.resets.lists}, with {of.resets.people} finished or under way. They will no longer "
-        "count towards the quotas, so as many more will be recruited."
-    )
-    if of.resets and of.resets.annotation:
-        reset = f"{reset} {of.resets.annotation}"
-    return {"said": said, "reset": reset}
+    elif of.under_way and of.edits:
+        said.append(f"This applies at once, also to the {people}. Their trials do not change.")
+    reset = None
+    if lost := of.resets:
+        reset = (
+            f"This changes {lost.lists}, with {lost.people} finished or under way. They will no longer "
+            "count, here or in the results, so as many more will be recruited. They are still to be paid. "
+            f"{lost.annotation}"
+        ).strip()
+    changes = [edit._asdict() for edit in of.edits]
+    return {"changes": changes, "said": said, "reset": reset, "correctable": of.is_correctable}

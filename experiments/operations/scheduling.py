@@ -34,7 +34,8 @@ def data_changed(study: Study, *, revalidate: bool = False) -> None:
 
     `revalidate` is for a change that may alter earlier verdicts, as one more finisher cannot.
     """
-    if study.spec.validation or revalidate:
+    # After an edit, someone may finish a list that no longer counts.
+    if study.spec.validation or revalidate or study.version.number > 1:
         study.changes_to_validate += 1
         if revalidate:
             study.change_for_everyone = study.changes_to_validate

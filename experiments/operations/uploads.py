@@ -6,7 +6,7 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, fault_message
 from analysis.faults import Fault, InvalidDeclaration
 from experiments.models.upload import Upload
 from experiments.operations.refusals import NotFound, Refusal
@@ -16,9 +16,13 @@ MOST_BYTES = 50_000_000
 MOST_BYTES_UNPACKED = 250_000_000
 MOST_TABLES = 100
 FIRST_ROWS = 5
+FIELD_AT_FAULT = {
+    **dict.fromkeys(("no_such_encoding", "wrong_encoding"), "encoding"),
+    **dict.fromkeys(("no_such_sheet", "which_sheet"), "sheet"),
+}
 TOO_LARGE = (
     f"A table can have {MOST_BYTES // 10**6} MB at most. Pack it with gzip, save it as Parquet, or run "
-    "`florp analyze` on your own computer."
+    "the analysis on your own computer."
 )
 
 
@@ -43,15 +47,22 @@ def add_upload(user: Any, file: UploadedFile | None, *, encoding: str = "", shee
     from analysis.formats.tables import parse_table
 
     if file is None:
-        raise InvalidDeclaration([Fault(("file",), "Choose a file.")])
+        raise InvalidDeclaration([Fault(("file",), fault_message("Choose a file.", code="no_file"))])
     if (file.size or 0) > MOST_BYTES:
-        raise InvalidDeclaration([Fault(("file",), TOO_LARGE)])
+        raise InvalidDeclaration([Fault(("file",), fault_message(TOO_LARGE, code="file_too_large"))])
     if uploads_of(user).count() >= MOST_TABLES:
         raise Refusal("too_many_tables", f"You have {MOST_TABLES} tables, which is the limit. Delete one.")
     reading = {"encoding": encoding.strip(), "sheet": sheet.strip()}
     for key, text in reading.items():
         if len(text) > 100 or not text.isprintable():
-            raise InvalidDeclaration([Fault((key,), f"This is not the name of any {key}.")])
+            raise InvalidDeclaration(
+                [
+                    Fault(
+                        (key,),
+                        fault_message("This is not the name of any {what}.", code="wrong_value", what=key),
+                    )
+                ]
+            )
     name, content = _file_name(file.name or ""), file.read()
     try:
         table = parse_table(
@@ -62,8 +73,7 @@ def add_upload(user: Any, file: UploadedFile | None, *, encoding: str = "", shee
             max_bytes=MOST_BYTES_UNPACKED,
         )
     except FlorpError as error:
-        blamed = (key for key, text in reading.items() if text and f"{key} '{text}'" in str(error))
-        raise InvalidDeclaration([Fault((next(blamed, "file"),), str(error))]) from None
+        raise InvalidDeclaration([Fault((FIELD_AT_FAULT.get(error.message.code, "file"),), error)]) from None
     return Upload.objects.create(
         owner=user,
         name=name,

@@ -23,6 +23,7 @@ from experiments.operations.studies import locked, log_change
 
 VERDICTS_PER_STEP, PAUSE_SECONDS = 10, 0.01
 LONGEST_REASON = 1000
+EDITED_LIST = "edited_list: their list has since been edited, and is filled again"
 judge_elsewhere: Callable[[Study], None] | None = None
 """Set by a web process, which must keep its time and memory for participants."""
 
@@ -69,8 +70,23 @@ def _validate(study: Study, context: Context) -> None:
             # A rule that cannot run judges nobody, including those whom it judged before.
             found, _ = _apply_rules(study, source, Q(), context)
         verdicts |= found
+    for number in _on_edited_lists(study, due):
+        if not verdicts.get(number, Stored()).excluded:
+            verdicts[number] = Stored(excluded=True, exclusion_reason=EDITED_LIST, judged=True)
     _store(study, verdicts, open_to_change)
     Study.objects.filter(pk=study.pk).update(changes_validated=study.changes_to_validate)
+
+
+def _on_edited_lists(study: Study, finishers: QuerySet[Participation]) -> list[int]:
+    """Those whose places are filled again, since their list now shows or asks something else.
+
+    Annotation is kept item by item, so an annotator is never among them.
+    """
+    if study.version.number == 1 or study.spec.has_annotation:
+        return []
+    placed = finishers.filter(source="human", stimulus_list__isnull=False)
+    edited = placed.exclude(stimulus_list__fingerprint__in=study.version.lists.values("fingerprint"))
+    return list(edited.values_list("number", flat=True))
 
 
 def _apply_rules(study: Study, source: str, whom: Q, context: Context) -> tuple[dict[int, Stored], bool]:

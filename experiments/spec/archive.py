@@ -9,6 +9,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from analysis.errors import FlorpError
+from analysis.places import file_fault
 from experiments.spec.folder import STUDY_FILE, Files, leaves_folder, normal_name
 
 MAX_BYTES = 200_000_000
@@ -37,15 +38,21 @@ def unpack(file: IO[bytes], label: str) -> dict[str, bytes]:
             }
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError):
         raise FlorpError(
-            f"{label} is no zip file, or is damaged or has a password. Compress the study's folder again."
+            "{file} is no zip file, or is damaged or has a password. Compress the study's folder again.",
+            code="damaged_zip",
+            file=label,
         ) from None
 
 
 def refuse_too_much(sizes: list[int], label: str) -> None:
     if len(sizes) > MAX_FILES or sum(sizes) > MAX_BYTES:
         raise FlorpError(
-            f"{label} would hold more than {MAX_BYTES // 10**6} MB or {MAX_FILES:,} files. "
-            "Leave out what the study does not use."
+            "{file} would hold more than {megabytes} MB or {limit:,} files. Leave out what the "
+            "study does not use.",
+            code="folder_too_large",
+            megabytes=MAX_BYTES // 10**6,
+            limit=MAX_FILES,
+            file=label,
         )
 
 
@@ -55,7 +62,12 @@ def _entries(archive: ZipFile, label: str) -> dict[str, ZipInfo]:
     for entry in archive.infolist():
         name = _name(entry)
         if leaves_folder(name) or name[1:2] == ":" or stat.S_ISLNK(entry.external_attr >> 16):
-            raise FlorpError(f"{label}: '{name:.100}' leads outside the study's folder. Leave it out.")
+            raise file_fault(
+                label,
+                "'{name:.100}' leads outside the study's folder. Leave it out.",
+                code="outside_folder",
+                name=name,
+            )
         # Only deflate can be unpacked a piece at a time, whatever size an entry claims.
         if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise NotImplementedError
@@ -83,5 +95,10 @@ def _root(names: list[str], label: str) -> str:
     roots = [name.removesuffix(STUDY_FILE) for name in names if posixpath.basename(name) == STUDY_FILE]
     if len(roots) != 1:
         found = f"{len(roots)} studies" if roots else f"no {STUDY_FILE}"
-        raise FlorpError(f"{label} holds {found}. Compress the folder of one study.")
+        raise FlorpError(
+            "{file} holds {found}. Compress the folder of one study.",
+            code="not_one_study",
+            found=found,
+            file=label,
+        )
     return roots[0]

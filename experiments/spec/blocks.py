@@ -8,8 +8,10 @@ from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from analysis.base import Declaration
 from analysis.columns import fold
+from analysis.errors import InvalidValue
 from analysis.faults import parse
 from experiments.lists.settings import Generate, ListDesign, Order
+from experiments.lists.table_file import Table, TableFile, shape_of
 from experiments.spec.language import Language
 from experiments.spec.questionnaire import Question
 from experiments.task_types.base import TaskType
@@ -17,6 +19,8 @@ from experiments.task_types.registry import get_task_type, task_names
 
 Name = Annotated[str, Field(min_length=1, max_length=100)]
 YES = ("true", "yes", "on", "1", "t", "y")
+TABLE_KEYS = {"target": "items", "filler": "fillers", "check": "checks", "practice": "practice"}
+"""For each kind of stimulus, the block's key that names its table."""
 
 
 class ConsentBlock(Declaration):
@@ -92,15 +96,17 @@ class FollowUp(Asking):
 
 class TaskBlock(Asking):
     items: Annotated[
-        Annotated[str, Tag("table")] | Annotated[Generate, Tag("Generate")],
-        Discriminator(lambda value: "Generate" if isinstance(value, dict | Generate) else "table"),
+        Annotated[str, Tag("path")]
+        | Annotated[TableFile, Tag("TableFile")]
+        | Annotated[Generate, Tag("Generate")],
+        Discriminator(shape_of),
     ]
     """The table of stimuli, or how to generate them from words."""
-    fillers: str | None = None
+    fillers: Table | None = None
     """A table of stimuli that go on every list."""
-    checks: str | None = None
+    checks: Table | None = None
     """A table of attention checks, mixed in unmarked, with the passing answers in `accept`."""
-    practice: str | None = None
+    practice: Table | None = None
     """A table of trials that come first, with optional columns `accept` and `feedback`."""
     follow_up: FollowUp | None = None
     """A question that follows a trial."""
@@ -111,11 +117,23 @@ class TaskBlock(Asking):
     language: Language | None = None
     """The language of the stimuli, where it is not the study's."""
     encoding: str | None = None
-    """The tables' encoding, where it is not UTF-8, UTF-16 or Windows-1252."""
+    """The encoding of all its tables, where Florp's guess is wrong."""
     sheet: str | None = None
     """The sheet that holds the items, in a workbook with several."""
     annotation: bool | None = None
     """Whether people may go back and revise, and their answers are adjudicated. The task has a default."""
+    undecided: list[str] = Field(default=[], exclude=True)
+    """Columns whose role the editor could only guess. The study cannot open while any is listed."""
+
+    def table(self, kind: str) -> TableFile | None:
+        """Where the stimuli of this kind are read from, or the words from which they are generated."""
+        source = getattr(self, TABLE_KEYS[kind])
+        source = source.words if isinstance(source, Generate) else source
+        if not isinstance(source, str | TableFile):
+            return None
+        source = TableFile(file=source) if isinstance(source, str) else source
+        sheet = source.sheet or (self.sheet if kind == "target" else None)
+        return source.model_copy(update={"sheet": sheet, "encoding": source.encoding or self.encoding})
 
     @model_validator(mode="before")
     @classmethod
@@ -135,9 +153,11 @@ class TaskBlock(Asking):
         """Only an annotator's page is sent a task's `reference`."""
         for asking in filter(None, [self.follow_up, None if self.is_annotation else self]):
             if asking.task_type.reference([]):
-                raise ValueError(
-                    f"the task '{asking.task}' is always annotation, in a block of its own. For an open "
-                    "link, write `recruitment: {platform: link}`."
+                raise InvalidValue(
+                    "the task '{task}' is always annotation, in a block of its own. For an open link, "
+                    "give {key recruitment} the {key platform:link}.",
+                    code="always_annotation",
+                    task=asking.task,
                 )
         return self
 
@@ -145,17 +165,26 @@ class TaskBlock(Asking):
     def _follow_up_fits(self) -> Self:
         if self.follow_up:
             if self.is_annotation:
-                raise ValueError("an annotation block has no follow-up. Ask that in a block of its own.")
+                raise InvalidValue(
+                    "an annotation block has no follow-up. Ask that in a block of its own.",
+                    code="annotation_with_follow_up",
+                )
             task = self.follow_up.task_type
             used = {*map(fold, [*task.columns(), *task.optional_columns()])}
             shown = used - {*map(fold, task.secret_columns())}
             if secrets := [name for name in self.task_type.secret_columns() if fold(name) in shown]:
-                raise ValueError(
-                    f"the follow-up would send the answers in '{secrets[0]}' to the browser, before they are "
-                    "asked for. Use another column."
+                raise InvalidValue(
+                    "the follow-up would send the answers in '{column}' to the browser, before they are "
+                    "asked for. Use another column.",
+                    code="answer_shown",
+                    column=secrets[0],
                 )
             if self.follow_up.name in self.task_type.questions():
-                raise ValueError(f"the task has a question '{self.follow_up.name}'. Rename the follow-up.")
+                raise InvalidValue(
+                    "the task has a question '{name}'. Rename the follow-up.",
+                    code="follow_up_name_taken",
+                    name=self.follow_up.name,
+                )
         return self
 
 
@@ -196,4 +225,6 @@ def without_empty_keys(model: type[Declaration], data: Any) -> Any:
 def refuse_repeats(names: list[str], things: str) -> None:
     for name in names:
         if names.count(name) > 1:
-            raise ValueError(f"two {things} are named '{name}'. Rename one.")
+            raise InvalidValue(
+                "two {things} are named '{name}'. Rename one.", code="name_twice", things=things, name=name
+            )

@@ -1,26 +1,28 @@
 """From a study's folder to its stimuli and lists."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from analysis.coding import codes
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, fault_message
 from analysis.faults import Fault, KeyPath, parse
+from analysis.messages import Message, as_message
+from analysis.prose import some
 from analysis.validation.rules import Checks
 from experiments.lists.allocate import list_warnings, make_lists
 from experiments.lists.balance import balance_table
 from experiments.lists.combine import combine
 from experiments.lists.order import Trial, check_order
 from experiments.spec.blanks import asks_for_words
-from experiments.spec.blocks import ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
+from experiments.spec.blocks import TABLE_KEYS, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.columns import added_columns, export_names
 from experiments.spec.fault_finder import FaultFinder
 from experiments.spec.folder import Files, FolderInMemory, FolderOnDisk, StudyFolder
-from experiments.spec.item_tables import TABLE_KEYS, ItemTable, read_items
+from experiments.spec.item_tables import ItemTable, read_items, repeated_fillers
 from experiments.spec.pages import render_page
 from experiments.spec.schema import StudySpec
 from experiments.spec.script import ListContents, Script
@@ -104,7 +106,16 @@ def read_design(source: str | Path | Files) -> Design:
     numbers = {stimulus.key: number for number, stimulus in enumerate(stimuli)}
     if len(numbers) < len(stimuli):
         key = next(each.key for number, each in enumerate(stimuli) if numbers[each.key] != number)
-        faults.add(Fault(("blocks",), f"two stimuli would both be called '{key}'. Rename one's item."))
+        faults.add(
+            Fault(
+                ("blocks",),
+                fault_message(
+                    "two stimuli would both be called '{key}'. Rename one's item.",
+                    code="stimulus_twice",
+                    key=key,
+                ),
+            )
+        )
         faults.raise_any()
 
     lists: list[ListContents] = []
@@ -145,10 +156,21 @@ def _make_block_lists(
 ) -> BlockLists | None:
     tables, lists, known = {}, [], len(faults.found)
     for kind, key in TABLE_KEYS.items():
-        if (source := getattr(block, key)) is not None:
+        if getattr(block, key) is not None:
             with faults.at("blocks", place, key):
-                tables[kind] = read_items(folder, block, kind, source)
+                tables[kind] = read_items(folder, block, kind)
+    if block.undecided:
+        message = fault_message(
+            "Florp could only guess at the roles of {columns}. Check them, and remove {key undecided}.",
+            code="roles_undecided",
+            columns=some(map(repr, block.undecided)),
+        )
+        faults.add(Fault(("blocks", place, "undecided"), message))
     if items := tables.get("target"):
+        if "filler" in tables and (repeats := repeated_fillers(block, items, tables["filler"])):
+            if repeats.severity == "fault":
+                faults.add(Fault(("blocks", place, "fillers"), repeats))
+            tables["filler"] = replace(tables["filler"], warnings=[*tables["filler"].warnings, repeats])
         with faults.at("blocks", place, "lists"):
             lists = make_lists(
                 items.frame,
@@ -172,7 +194,14 @@ def _make_block_lists(
         try:
             check_order(trials, block.order)
         except FlorpError as error:
-            faults.add(Fault(("blocks", place, "order"), f"on list {offset + 1}, {error}"))
+            faults.add(
+                Fault(
+                    ("blocks", place, "order"),
+                    fault_message(
+                        "on list {number}, {error}", code="list_order", number=offset + 1, error=error
+                    ),
+                )
+            )
             break
     return made
 
@@ -180,20 +209,51 @@ def _make_block_lists(
 def _check_trials(trials: int) -> None:
     if trials > MAX_JUDGMENTS:
         raise FlorpError(
-            f"One person on each list would give {trials:,} judgments, and a study's limit is "
-            f"{MAX_JUDGMENTS:,}. Make fewer or shorter lists."
+            "One person on each list would give {trials:,} judgments, and a study's limit is "
+            "{limit:,}. Make fewer or shorter lists.",
+            code="too_many_judgments",
+            trials=trials,
+            limit=MAX_JUDGMENTS,
         )
 
 
 def _study_warnings(spec: StudySpec, lists: int, trials: int) -> Iterator[str]:
     if (judgments := trials * spec.participants_per_list) > MAX_JUDGMENTS:
-        yield f"Full lists would give {judgments:,} judgments, past a study's limit of {MAX_JUDGMENTS:,}."
+        yield Message(
+            "Full lists would give {judgments:,} judgments, past a study's limit of {limit:,}.",
+            code="too_many_judgments",
+            judgments=judgments,
+            limit=MAX_JUDGMENTS,
+        )
     if spec.max_participants and spec.max_participants < (quota := spec.participants_per_list * lists):
-        yield f"max_participants is below the total quota of {quota}, so the lists cannot fill."
-    rules = [rule for rule in spec.validation if isinstance(rule, Checks)]
-    reads_checks = any(not (rule.column or rule.question or rule.where) for rule in rules)
-    if reads_checks and not any(block.checks for block in spec.task_blocks):
-        yield "The rule 'checks' will exclude nobody, since no block has attention checks."
+        yield Message(
+            "{key max_participants} is below the total quota of {quota}, so the lists cannot fill.",
+            code="limit_below_quota",
+            quota=quota,
+        )
+    yield from _idle_checks(spec)
+
+
+def _idle_checks(spec: StudySpec) -> Iterator[Message]:
+    rules = [
+        rule for rule in spec.validation if isinstance(rule, Checks) and not (rule.column or rule.question)
+    ]
+    checked = [block.name for block in spec.task_blocks if block.checks]
+    if not checked and any(not rule.where for rule in rules):
+        yield Message(
+            "The rule 'checks' will exclude nobody, since no block has attention checks.",
+            code="rule_without_checks",
+        )
+    for name in checked:
+        row = {"block": name, "kind": "check"}
+        # A filter on any other column may well keep some of the checks.
+        if not any(all(row[key] in rule.where[key] for key in row.keys() & rule.where) for rule in rules):
+            yield Message(
+                "The attention checks of '{block}' exclude nobody until "
+                "{key validation} has a rule for them.",
+                code="checks_without_rule",
+                block=name,
+            )
 
 
 def _own_columns(made: BlockLists, study_lists: int, taken: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -213,7 +273,19 @@ def _warnings(made: BlockLists) -> Iterator[str]:
     warnings += [warning for table in made.tables.values() for warning in table.warnings]
     others = sum(len(made.tables[kind].stimuli) for kind in ("filler", "check") if kind in made.tables)
     if (every := block.order.break_every) and every >= (longest := max(map(len, made.lists)) + others):
-        warnings.append(f"'break_every: {every}' gives no break, since no list has over {longest} trials.")
+        warnings.append(
+            Message(
+                "{key break_every:{every}} gives no break, since no list has over {longest} trials.",
+                code="no_break",
+                every=every,
+                longest=longest,
+            )
+        )
     if "condition" in items.columns and not block.lists.factors:
-        warnings.append("To analyse by the column 'condition', add `factors: [condition]` under `lists`.")
-    return (f"Block '{block.name}': {warning}" for warning in warnings)
+        warnings.append(
+            Message(
+                "To analyse by the column 'condition', add {key factors:[condition]} under {key lists}.",
+                code="condition_unused",
+            )
+        )
+    return (as_message(each).within("Block '{block}': {message}", block=block.name) for each in warnings)

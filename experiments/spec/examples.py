@@ -15,7 +15,9 @@ UNTITLED = "Untitled study"
 
 def require_new_folder(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise FlorpError(f"{folder} exists already. Name a new or empty folder.")
+        raise FlorpError(
+            "{folder} exists already. Name a new or empty folder.", code="folder_exists", folder=folder
+        )
 
 
 def slug_for(folder: Path) -> str:

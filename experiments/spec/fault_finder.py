@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from analysis.errors import FlorpError
 from analysis.faults import Fault, InvalidDeclaration
 from analysis.formats.yaml_file import YamlFile
+from analysis.messages import Message, joined
 from experiments.spec.folder import STUDY_FILE, StudyFolder
 
 
@@ -20,7 +21,7 @@ class FaultyStudy(InvalidDeclaration):
 class FaultFinder:
     def __init__(self, folder: StudyFolder) -> None:
         self.found: list[Fault] = []
-        self._lines: list[str] = []
+        self._lines: list[Message] = []
         with self.at():
             self.study_file = YamlFile(folder.read(STUDY_FILE), folder.label(STUDY_FILE))
         self.raise_any()
@@ -28,7 +29,7 @@ class FaultFinder:
     def add(self, *faults: Fault) -> None:
         """Faults of study.yaml itself."""
         self.found += faults
-        self._lines.append(str(self.study_file.explain(InvalidDeclaration(list(faults)))))
+        self._lines.append(self.study_file.explain(InvalidDeclaration(list(faults))).message)
 
     @contextmanager
     def at(self, *path: str | int) -> Iterator[None]:
@@ -38,9 +39,14 @@ class FaultFinder:
         except InvalidDeclaration as error:
             self.add(*(Fault(path + fault.path, fault.message) for fault in error.faults))
         except FlorpError as error:
-            self.found += [Fault(path, line) for line in str(error).splitlines()]
-            self._lines.append(str(error))
+            self.found += [Fault(path, line) for line in _lines(error.message)]
+            self._lines.append(error.message)
 
     def raise_any(self) -> None:
         if self.found:
-            raise FaultyStudy("\n".join(dict.fromkeys(self._lines)), self.found)
+            raise FaultyStudy(joined(dict.fromkeys(self._lines), "\n"), self.found)
+
+
+def _lines(message: Message) -> list[Message]:
+    """One for each row, where a message lists the faulty rows of a table."""
+    return message.values["parts"] if "\n" in message.template and "parts" in message.values else [message]

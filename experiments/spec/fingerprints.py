@@ -1,13 +1,14 @@
 """Digests that say whether a stimulus, a list or a whole design is still the same.
 
-They are stored, and decide whether a list keeps its completions, so what goes into them must not change.
+They are stored, and decide whether a list keeps its completions. A stimulus that is shown and asked as before
+inherits its stored fingerprint, so only what goes into a list's must never change.
 """
 
 import hashlib
 import json
 from typing import Any
 
-from experiments.spec.blocks import Asking, TaskBlock
+from experiments.spec.blocks import Asking, QuestionnaireBlock, TaskBlock
 from experiments.spec.script import ListContents, Script
 from experiments.spec.stimuli import Stimulus, is_followed_up
 
@@ -16,26 +17,55 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def stimulus_fingerprints(script: Script, stimuli: list[Stimulus]) -> list[str]:
-    """Of the cells that are shown or scored, and of the scale. Rewording a prompt changes no stimulus."""
-    mains = {block.name: _asked(block) for block in script.task_blocks}
-    follow_ups = {block.name: _asked(block.follow_up) for block in script.task_blocks if block.follow_up}
-    fingerprints = []
-    for stimulus in stimuli:
-        block, parts = script.by_name[stimulus.block], []
-        if isinstance(block, TaskBlock):
-            parts = [
-                mains[block.name],
-                *([follow_ups[block.name]] if is_followed_up(block, stimulus.cells) else []),
-            ]
-        shown = [(scale, [stimulus.cells.get(name, "") for name in columns]) for scale, columns in parts]
-        fingerprints.append(digest([stimulus.key, shown, stimulus.accepted()]))
-    return fingerprints
+AIDS = ("proposal", "senses")
+"""What a step offers an annotator as help, which is no part of what they are asked."""
 
 
-def _asked(asking: Asking) -> tuple[list[Any], list[str]]:
-    task = asking.task_type
-    return [asking.task, task.scale().categories], [*task.columns(), *task.optional_columns()]
+class Comparison:
+    """One version's stimuli, in the ways in which they are compared with another's."""
+
+    def __init__(self, script: Script) -> None:
+        self._script = script
+        self._blocks = {
+            block.name: digest([block.model_dump(mode="json"), script.resources.get(block.name)])
+            for block in script.blocks
+        }
+
+    def fingerprint(self, stimulus: Stimulus) -> str:
+        """Of all that could bear on it. This is much quicker to work out than what it shows."""
+        return digest([stimulus.key, stimulus.kind, self._blocks[stimulus.block], dict(stimulus.cells)])
+
+    def is_same(self, stimulus: Stimulus, other: "Comparison", theirs: Stimulus) -> bool:
+        """Whether people see and are asked the same, and the same answers are right."""
+        return self.fingerprint(stimulus) == other.fingerprint(theirs) or (
+            self.shown(stimulus) == other.shown(theirs) and self.form(stimulus) == other.form(theirs)
+        )
+
+    def shown(self, stimulus: Stimulus) -> list[dict[str, Any]]:
+        if isinstance(block := self._script.by_name[stimulus.block], QuestionnaireBlock):
+            return [question.show() for question in block.questions]
+        screens = (asking.task_type.show(stimulus.cells, ()) for asking in self._askings(stimulus))
+        return [{key: value for key, value in each.items() if key not in AIDS} for each in screens]
+
+    def form(self, stimulus: Stimulus) -> list[Any]:
+        """What a correction cannot change, since stored answers and their scores depend on it."""
+        if isinstance(block := self._script.by_name[stimulus.block], QuestionnaireBlock):
+            return [(each.name, each.type, len(each.choices)) for each in block.questions]
+        form: list[Any] = [stimulus.accepted()]
+        for asking, shown in zip(self._askings(stimulus), self.shown(stimulus), strict=True):
+            task, choices = asking.task_type, shown.get("choices", [])
+            right = task.answer_key(stimulus.cells)
+            sizes = {key: len(value) for key, value in shown.items() if isinstance(value, list)}
+            right = str(choices.index(right)) if right in choices else right
+            form.append([asking.task, len(task.scale().categories), sizes, right])
+        return form
+
+    def _askings(self, stimulus: Stimulus) -> list[Asking]:
+        block = self._script.by_name[stimulus.block]
+        assert isinstance(block, TaskBlock)
+        return (
+            [block, block.follow_up] if block.follow_up and is_followed_up(block, stimulus.cells) else [block]
+        )
 
 
 def list_fingerprint(script: Script, number: int, contents: ListContents, stimuli: list[str]) -> str:

@@ -66,12 +66,20 @@ class StudyFolder(ABC):
         with suppress(FlorpError):
             return self.read(kept_as)
         if below is not None:
-            raise FlorpError(f"The folder {self.label(name)} has no {ending} files. Copy them into it.")
+            raise FlorpError(
+                "The folder {folder} has no {ending} files. Copy them into it.",
+                code="empty_folder",
+                folder=self.label(name),
+                ending=ending,
+            )
         return None
 
     def _outside(self, name: str) -> FlorpError:
         return FlorpError(
-            f"'{name}' lies outside the study's folder. Copy it in beside {self.label(STUDY_FILE)}."
+            "'{name}' lies outside the study's folder. Copy it in beside {beside}.",
+            code="outside_folder",
+            name=name,
+            beside=self.label(STUDY_FILE),
         )
 
     @abstractmethod
@@ -89,7 +97,12 @@ class FolderInMemory(StudyFolder):
 
     def _read(self, name: str) -> bytes:
         if name not in self.files:
-            raise FlorpError(f"{name} is not among the study's files. {suggestion(name, self.files)}")
+            raise FlorpError(
+                "{file} is not among the study's files. {hint}",
+                code="no_such_file",
+                hint=suggestion(name, self.files),
+                file=name,
+            )
         return self.files[name]
 
     def _below(self, name: str) -> list[str] | None:
@@ -103,7 +116,12 @@ class FolderOnDisk(StudyFolder):
         path = Path(path)
         self.root = path.parent if path.name == STUDY_FILE and path.is_file() else path
         if not self.root.is_dir():
-            raise FlorpError(f"{path} is not a folder. Give the folder that holds {STUDY_FILE}.")
+            raise FlorpError(
+                "{file} is not a folder. Give the folder that holds {study_file}.",
+                code="no_folder",
+                study_file=STUDY_FILE,
+                file=path,
+            )
 
     def label(self, name: str) -> str:
         return str(self.root / name)
@@ -124,9 +142,19 @@ class FolderOnDisk(StudyFolder):
             if not path.is_file():
                 present = [entry.name for entry in self.root.iterdir() if entry.is_file()]
                 hint = suggestion(name, present) if present else "`florp new` writes a study to start from."
-                raise FlorpError(f"{path} does not exist. {hint}")
+                raise FlorpError("{file} does not exist. {hint}", code="no_such_file", hint=hint, file=path)
             if path.stat().st_size > MAX_FILE_BYTES:
-                raise FlorpError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB. Split the study.")
+                raise FlorpError(
+                    "{file} is larger than {megabytes} MB. Split the study.",
+                    code="file_too_large",
+                    megabytes=MAX_FILE_BYTES // 10**6,
+                    file=path,
+                )
             return path.read_bytes()
         except (OSError, ValueError, RuntimeError) as error:
-            raise FlorpError(f"{path} cannot be read: {getattr(error, 'strerror', error)}.") from None
+            raise FlorpError(
+                "{file} cannot be read: {reason}.",
+                code="unreadable_file",
+                reason=getattr(error, "strerror", error),
+                file=path,
+            ) from None

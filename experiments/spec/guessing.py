@@ -2,15 +2,27 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import combinations
 from statistics import mode
 from typing import Any
 
 from experiments.task_types.base import TaskType
-from experiments.task_types.guesses import Table, holds_sentences, named
+from experiments.task_types.guesses import (
+    ANSWER_WORDS,
+    TEXT_WORDS,
+    Table,
+    choices_in,
+    holds_sentences,
+    is_aside,
+    named,
+    sentence_columns,
+)
+from experiments.task_types.templates import columns_in
 
 LONGEST_SINGLE_LIST = 200
 TRIALS_ON_A_SPLIT_LIST = 100
+ITEM_WORDS = "items?(id|no|num|number)?|set|lexicali[sz]ation"
 MOST_FACTORS = 6
 MOST_CANDIDATES = 8
 # A square with a cell missing is still meant as one, and the fault is then named.
@@ -18,7 +30,7 @@ TOLERANCE = 0.7
 
 
 def guess_block(task: type[TaskType], table: Table) -> dict[str, Any]:
-    """The keys `lists` and `options`."""
+    """The keys `lists`, `options` and `undecided`."""
     rows = len(next(iter(table.values())))
     given = next((name for name in named(table, "lists?") if 1 < len(set(table[name])) <= rows / 2), None)
     labels = {name: cells for name, cells in table.items() if name != given}
@@ -34,7 +46,50 @@ def guess_block(task: type[TaskType], table: Table) -> dict[str, Any]:
     spare = {
         name: cells for name, cells in table.items() if name not in taken and not _is_numbering(name, cells)
     }
-    return {"lists": lists, "options": task.guess_options(spare or table)}
+    options = task.guess_options(spare or table)
+    doubts = (
+        set() if task.annotates else {*_doubtful_design(spare, square), *_doubtful_options(spare, options)}
+    )
+    return {"lists": lists, "options": options, "undecided": [name for name in table if name in doubts]}
+
+
+def _doubtful_design(spare: Table, square: dict[str, Any]) -> list[str]:
+    """An item column found by its cells alone, and a column that is named like a factor but is none."""
+    unused = named(spare, "conditions?|cond|factor")
+    if square and not named({square["item"]: ()}, ITEM_WORDS):
+        return [square["item"], *unused]
+    # Beside its factors, a table often spells out their combination.
+    return [] if square else [name for name in unused if len(set(spare[name])) > 1]
+
+
+def _doubtful_options(spare: Table, options: dict[str, Any]) -> Iterator[str]:
+    """Columns whose role rests on their cells or their place, where another reading would do as well."""
+    text, context = (next(iter(columns_in(options.get(key))), None) for key in ("text", "context"))
+    choices, answer = options.get("choices", []), options.get("answer")
+    used = {text, context, answer, options.get("memory"), *columns_in(options.get("placeholder")), *choices}
+    unused = {name: cells for name, cells in spare.items() if name not in used and any(cells)}
+    sentences = sentence_columns(unused)
+    unseen = [name for name in sentences if not is_aside(name)]
+    yield from unseen
+    if text and text in spare:
+        is_named = text in named(spare, TEXT_WORDS)
+        rivals = (
+            sentences if holds_sentences(spare[text]) else [name for name in unused if not is_aside(name)]
+        )
+        if named(dict.fromkeys(unseen, ()), TEXT_WORDS) or (rivals and not is_named):
+            yield text
+    if context and context not in named(spare, "context|preamble"):
+        yield context
+    if choices and choices != choices_in(spare) and unused:
+        yield from choices
+    if "choices" in options or "labels" in options:
+        if answer and answer not in named(spare, ANSWER_WORDS):
+            yield answer
+        # Such a column may give the answer in another way, as A or B.
+        yield from named(unused, "answer|correct|key")
+    if "labels" in options and not answer:
+        words = [name for name, cells in unused.items() if name not in sentences and len(set(cells)) > 2]
+        yield from words if len(words) > 1 else ()
 
 
 def _is_numbering(name: str, cells: Any) -> bool:
@@ -42,7 +97,7 @@ def _is_numbering(name: str, cells: Any) -> bool:
 
 
 def _latin_square(table: Table) -> dict[str, Any]:
-    likely = named(table, "items?(id|no|num|number)?|set|lexicali[sz]ation")
+    likely = named(table, ITEM_WORDS)
     # Where the table has an item column, no other is one.
     for item in (likely or list(table))[:MOST_CANDIDATES]:
         if factors := _factors(table, item):

@@ -1,5 +1,6 @@
 """Reading a block's tables into stimuli."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,18 +9,23 @@ import pandas as pd
 
 from analysis.columns import fold, match_headers
 from analysis.errors import MOST_FAULTS, FlorpError, faulty_rows, suggestion
+from analysis.formats.grid import too_many_rows
 from analysis.formats.tables import parse_table
+from analysis.messages import Message
+from analysis.places import in_file
+from analysis.prose import some
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate
+from experiments.lists.table_file import TableFile
 from experiments.spec.blocks import TaskBlock
 from experiments.spec.columns import RESERVED
 from experiments.spec.folder import STUDY_FILE, StudyFolder
+from experiments.spec.reshaping import ROWS_COMPARED, condition_columns, lengthen
+from experiments.spec.sheets import with_sheet
 from experiments.spec.stimuli import ACCEPT, FEEDBACK, Stimulus, is_followed_up
 from experiments.task_types.base import MAX_FILE_BYTES, BadItem, BadResponse, File, TaskType
 
 MAX_ROWS = 200_000
-TABLE_KEYS = {"target": "items", "filler": "fillers", "check": "checks", "practice": "practice"}
-"""For each kind of stimulus, the block's key that names its table."""
 
 
 @dataclass(frozen=True)
@@ -41,19 +47,20 @@ def wanted_columns(block: TaskBlock, kind: str) -> tuple[list[str], list[str]]:
     return required, _with_defaults([*required, *for_items], defaults)
 
 
-def read_items(folder: StudyFolder, block: TaskBlock, kind: str, source: str | Generate) -> ItemTable:
+def read_items(folder: StudyFolder, block: TaskBlock, kind: str) -> ItemTable:
     required, expected = wanted_columns(block, kind)
     words: list[str] = []
-    if isinstance(source, Generate):
+    if kind == "target" and isinstance(source := block.items, Generate):
         label = f"{folder.label(STUDY_FILE)}: the generated items of block '{block.name}'"
-        frame = generate_items(_words(folder, block, source), source)
+        listed, warnings = _words(folder, block, source)
+        frame = generate_items(listed, source)
         words = [column for column in frame.columns if column != "item"]
     else:
-        label = folder.label(source)
-        frame = _table(folder, block, source, expected, block.sheet if kind == "target" else None)
-    warnings = frame.attrs.pop("warnings", [])
+        label, frame = _table(folder, block, kind, required, expected)
+        warnings = frame.attrs["warnings"]
+    frame.attrs = {}
     frame = match_headers(frame, _with_defaults(expected, RESERVED))
-    _require(frame, required, label, block)
+    _require(frame, required, label, block, kind)
     # A space after a level or an id is a slip of the hand; in any other cell it may be meant.
     for column in frame.columns.intersection(["item", *block.lists.columns()]):
         frame[column] = frame[column].str.strip()
@@ -62,15 +69,18 @@ def read_items(folder: StudyFolder, block: TaskBlock, kind: str, source: str | G
 
 
 def _row_warnings(frame: pd.DataFrame, label: str, block: TaskBlock, stimuli: list[Stimulus]) -> list[str]:
-    warnings = []
+    warnings: list[str] = []
     for row, stimulus in zip(frame.index, stimuli, strict=True):
         follow_up = block.follow_up if is_followed_up(block, stimulus.cells) else None
         for asking in filter(None, [block, follow_up]):
             warnings += [
-                f"{label}, row {row}: {each}" for each in asking.task_type.item_warnings(stimulus.cells)
+                in_file(label, each, row=row) for each in asking.task_type.item_warnings(stimulus.cells)
             ]
-    more = f"{label} has {len(warnings) - MOST_FAULTS:,} more such warnings."
-    return warnings[:MOST_FAULTS] + [more] * (len(warnings) > MOST_FAULTS)
+    if (more := len(warnings) - MOST_FAULTS) > 0:
+        warnings[MOST_FAULTS:] = [
+            Message("{file} has {more:,} more such warnings.", code="more_rows", file=label, more=more)
+        ]
+    return warnings
 
 
 def _with_defaults(named: Sequence[str], defaults: Sequence[str]) -> list[str]:
@@ -80,12 +90,40 @@ def _with_defaults(named: Sequence[str], defaults: Sequence[str]) -> list[str]:
 
 
 def _table(
-    folder: StudyFolder, block: TaskBlock, name: str, expected: Sequence[str], sheet: str | None
-) -> pd.DataFrame:
-    frame = read_rows(block.task_type, folder.file(name, block.encoding, sheet), expected)
+    folder: StudyFolder, block: TaskBlock, kind: str, required: Sequence[str], expected: Sequence[str]
+) -> tuple[str, pd.DataFrame]:
+    """With its name in messages."""
+    source = block.table(kind)
+    assert source is not None
+    file = table_file(folder, source, kind, required, expected)
+    frame = read_source(block.task_type, file, source, expected, block.lists.item)
     if frame.empty:
-        raise FlorpError(f"{folder.label(name)} has no rows below its header. Add the stimuli.")
-    return frame
+        raise FlorpError(
+            "{file} has no rows below its header. Add the stimuli.", code="no_rows", file=file.name
+        )
+    return file.name, frame
+
+
+def table_file(
+    folder: StudyFolder, source: TableFile, kind: str, required: Sequence[str], expected: Sequence[str]
+) -> File:
+    """With its sheet chosen, where it is a workbook."""
+    required = source.wide.columns if source.wide else required
+    file = folder.file(source.file, source.encoding, source.sheet)
+    return with_sheet(file, kind, required, [*required, *expected])
+
+
+def read_source(
+    task: TaskType | None, file: File, source: TableFile, expected: Sequence[str], item: str | None
+) -> pd.DataFrame:
+    """The table, reshaped if it is wide."""
+    frame = read_rows(task, file, _with_defaults(source.wide.columns, expected) if source.wide else expected)
+    frame.attrs.setdefault("warnings", [])
+    if source.wide is None:
+        return frame
+    if len(frame) * len(source.wide.columns) > MAX_ROWS:
+        raise too_many_rows(file.name, MAX_ROWS)
+    return lengthen(frame, source.wide, file.name, item or "item")
 
 
 def read_rows(task: TaskType | None, file: File, expected: Sequence[str]) -> pd.DataFrame:
@@ -95,29 +133,89 @@ def read_rows(task: TaskType | None, file: File, expected: Sequence[str]) -> pd.
             file.content, file.name, expected=expected, encoding=file.encoding, sheet=file.sheet, **limits
         )
     if len(frame) > MAX_ROWS:
-        raise FlorpError(f"{file.name} has {len(frame):,} items, and the limit is {MAX_ROWS:,}. Split it.")
+        raise FlorpError(
+            "{file} has {count:,} items, and the limit is {limit:,}. Split it.",
+            code="too_many_rows",
+            count=len(frame),
+            limit=MAX_ROWS,
+            file=file.name,
+        )
     return frame
 
 
-def _require(frame: pd.DataFrame, columns: Sequence[str], label: str, block: TaskBlock) -> None:
-    for column in columns:
-        if column not in frame.columns:
-            hint = suggestion(column, frame.columns)
-            raise FlorpError(f"{label} has no column '{column}', which block '{block.name}' needs. {hint}")
+def _require(frame: pd.DataFrame, columns: Sequence[str], label: str, block: TaskBlock, kind: str) -> None:
+    if not (missing := [column for column in columns if column not in frame.columns]):
+        return
+    column, source = missing[0], block.table(kind)
+    code, hint = "no_such_column", suggestion(column, frame.columns)
+    versions = condition_columns(frame.head(ROWS_COMPARED).to_dict("list"), without=columns)
+    if versions and kind == "target" and column in block.task_type.columns() and source and not source.wide:
+        # JSON quotes what YAML would misread.
+        names = ", ".join(
+            name if name.isidentifier() else json.dumps(name, ensure_ascii=False) for name in versions
+        )
+        sheet = f", sheet: {source.sheet}" if source.sheet else ""
+        code, hint = (
+            "wide_table",
+            Message(
+                "{hint} If each of those is a condition, write {key items:{items}}.",
+                code="wide_table",
+                hint=f"Its sentences are in {some(map(repr, versions))}.",
+                items=f"{{file: {source.file}{sheet}, wide: {{columns: [{names}], into: {column}}}}}",
+            ),
+        )
+    raise FlorpError(
+        "{file} has no column '{column}', which block '{block}' needs. {hint}",
+        code=code,
+        file=label,
+        column=column,
+        block=block.name,
+        hint=hint,
+    )
 
 
-def _words(folder: StudyFolder, block: TaskBlock, source: Generate) -> list[str]:
-    if not isinstance(source.words, str):
-        return list(source.words)
+def _words(folder: StudyFolder, block: TaskBlock, source: Generate) -> tuple[list[str], list[str]]:
+    """With the warnings about their table."""
+    if isinstance(source.words, list):
+        return list(source.words), []
     column = source.column or "word"
-    frame = _table(folder, block, source.words, [column], block.sheet)
+    label, frame = _table(folder, block, "target", [column], [column])
     # Guessing at a lone column would take the first word of a list without a header for the header.
     if column not in frame.columns:
         raise FlorpError(
-            f"{folder.label(source.words)} has no column '{column}'. Write '{column}' above the first word, "
-            "or name your own header with `column`."
+            "{file} has no column '{column}'. Write '{column}' above the first word, or name your own header "
+            "with {key column}.",
+            code="no_word_column",
+            file=label,
+            column=column,
         )
-    return [word.strip() for word in frame[column] if word.strip()]
+    return [word.strip() for word in frame[column] if word.strip()], frame.attrs["warnings"]
+
+
+def repeated_fillers(block: TaskBlock, items: ItemTable, fillers: ItemTable) -> Message | None:
+    """A fault if most fillers are items too, as when both are read from one sheet. A few may be meant."""
+    task = block.task_type
+    columns = [*task.columns(), *task.optional_columns()] if task.columns() else list(items.frame.columns)
+
+    def shown(stimulus: Stimulus) -> tuple[str, ...]:
+        return tuple(stimulus.cells.get(column, "").strip() for column in columns)
+
+    targets = set(map(shown, items.stimuli))
+    rows = [
+        row for row, each in zip(fillers.frame.index, fillers.stimuli, strict=True) if shown(each) in targets
+    ]
+    if not rows:
+        return None
+    message = Message(
+        "{count:,} of the {fillers:,} fillers are among the items too ({where}), so people would see them "
+        "twice, or see an item in two conditions. Give the fillers a table or a sheet of their own.",
+        code="fillers_repeat_items",
+        severity="fault" if 2 * len(rows) >= len(fillers.stimuli) else "warning",
+        count=len(rows),
+        fillers=len(fillers.stimuli),
+        where=f"row {rows[0]}" if len(rows) == 1 else f"from row {rows[0]} on",
+    )
+    return in_file(fillers.label, message)
 
 
 def _stimuli(frame: pd.DataFrame, label: str, block: TaskBlock, kind: str) -> list[Stimulus]:
@@ -140,25 +238,41 @@ def _stimuli(frame: pd.DataFrame, label: str, block: TaskBlock, kind: str) -> li
         try:
             _check(stimuli[-1], block, [*filter(None, [item_column]), *factors])
         except BadItem as fault:
-            faults.append(f"{label}, row {row}: {fault}")
+            faults.append(in_file(label, fault, row=row))
     if faults:
-        raise faulty_rows(faults)
+        raise faulty_rows(list(dict.fromkeys(faults)))
     return stimuli
 
 
 def _check(stimulus: Stimulus, block: TaskBlock, design_columns: Sequence[str]) -> None:
     cells = stimulus.cells
     if stimulus.kind == "target" and (empty := [name for name in design_columns if not cells[name]]):
-        raise BadItem(f"'{empty[0]}' is empty. Fill it on every row, or move the row to the fillers.")
+        raise BadItem(
+            "'{column}' is empty. Fill it on every row, or move the row to the fillers.",
+            code="empty_cell",
+            column=empty[0],
+        )
     block.task_type.check_item(cells)
     if stimulus.kind == "check" and not stimulus.accepted():
-        raise BadItem(f"'{ACCEPT}' is empty. Write the answers that pass, such as 6|7.")
+        raise BadItem(
+            "'{accept}' is empty. Write the answers that pass, such as 6|7.", code="empty_cell", accept=ACCEPT
+        )
     for answer in stimulus.accepted():
         try:
             block.task_type.read_response(cells, answer)
         except BadResponse as fault:
-            raise BadItem(f"'{ACCEPT}' holds '{answer}', but {fault}. Separate answers with |.") from None
+            raise BadItem(
+                "'{accept}' holds '{answer}', but {fault}. Separate answers with |.",
+                code="bad_accept",
+                accept=ACCEPT,
+                answer=answer,
+                fault=fault,
+            ) from None
     if block.follow_up and is_followed_up(block, cells):
         if missing := [name for name in block.follow_up.task_type.columns() if name not in cells]:
-            raise BadItem(f"the follow-up needs a column '{missing[0]}'. Add it.")
+            raise BadItem(
+                "the follow-up needs a column '{column}'. Add it.",
+                code="no_follow_up_column",
+                column=missing[0],
+            )
         block.follow_up.task_type.check_item(cells)

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from analysis.errors import InvalidValue
+
 RIGHT_TO_LEFT_LANGUAGES = {
     *("ar", "acm", "aeb", "apc", "arc", "arq", "ary", "arz", "bal", "ckb", "dv", "fa", "he", "iw"),
     *("ks", "lrc", "mzn", "nqo", "pnb", "prs", "ps", "sd", "syr", "ug", "ur", "yi"),
@@ -15,7 +17,9 @@ RIGHT_TO_LEFT_SCRIPTS = {"adlm", "arab", "aran", "hebr", "mand", "nkoo", "rohg",
 def _check_tag(tag: str) -> str:
     tag = tag.replace("_", "-")
     if not re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,4}", tag):
-        raise ValueError(f"'{tag}' is not a language code. Write one such as en, he or pt-BR.")
+        raise InvalidValue(
+            "'{tag}' is not a language code. Write one such as en, he or pt-BR.", code="bad_language", tag=tag
+        )
     return tag
 
 

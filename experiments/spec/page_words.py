@@ -6,7 +6,7 @@ under its code. The catalogues in experiments/locale translate these texts, so c
 
 import re
 
-from analysis.errors import suggestion
+from analysis.errors import fault_message, suggestion
 from analysis.faults import Fault, InvalidDeclaration
 
 LONGEST = 1000
@@ -113,11 +113,22 @@ def check_wording(wording: dict[str, str]) -> None:
     faults = []
     for name, text in wording.items():
         if name not in WORDS:
-            fault = f"the page has no text of this name. {suggestion(name, WORDS)}"
+            fault = fault_message(
+                "the page has no text of this name. {hint}",
+                code="no_such_wording",
+                hint=suggestion(name, WORDS),
+            )
         elif unknown := placeholders(text) - placeholders(WORDS[name]):
-            fault = f"nothing fills {min(unknown)} here. The English is: {WORDS[name]}"
+            fault = fault_message(
+                "nothing fills {placeholder} here. The English is: {english}",
+                code="unknown_placeholder",
+                placeholder=min(unknown),
+                english=WORDS[name],
+            )
         elif not 0 < len(text.strip()) <= LONGEST:
-            fault = f"write 1 to {LONGEST:,} characters."
+            fault = fault_message(
+                "write 1 to {longest:,} characters.", code="wording_length", longest=LONGEST
+            )
         else:
             continue
         faults.append(Fault(("wording", name), fault))

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 
 from analysis.errors import FlorpError
 from analysis.formats.text import decode
+from analysis.places import file_fault
 from experiments.spec.folder import StudyFolder
 
 MAX_PAGE_BYTES = 2_000_000
@@ -20,7 +21,10 @@ def render_page(folder: StudyFolder, name: str) -> str:
     """HTML written in the page stays text. Its pictures are embedded, so that no other host sees a visit."""
     label, content = folder.label(name), folder.read(name)
     too_large = FlorpError(
-        f"{label} is over {MAX_PAGE_BYTES // 10**6} MB with its pictures. Make it smaller."
+        "{file} is over {megabytes} MB with its pictures. Make it smaller.",
+        code="page_too_large",
+        megabytes=MAX_PAGE_BYTES // 10**6,
+        file=label,
     )
     size = len(content)
     if size > MAX_PAGE_BYTES:
@@ -28,13 +32,18 @@ def render_page(folder: StudyFolder, name: str) -> str:
     markdown = MarkdownIt("js-default")
     tokens = markdown.parse(decode(content, label))
     if not tokens:
-        raise FlorpError(f"{label} is empty. Write the page, or remove its block.")
+        raise FlorpError(
+            "{file} is empty. Write the page, or remove its block.", code="empty_page", file=label
+        )
     for image in (child for token in tokens for child in token.children or () if child.type == "image"):
         source = unquote(str(image.attrs["src"]))
         media_type = mimetypes.guess_type(source)[0]
         if ":" in source or media_type not in IMAGE_TYPES:
-            raise FlorpError(
-                f"{label}: the picture '{source:.80}' must be a PNG, JPEG, GIF or WebP in the folder."
+            raise file_fault(
+                label,
+                "the picture '{source:.80}' must be a PNG, JPEG, GIF or WebP in the folder.",
+                code="bad_picture",
+                source=source,
             )
         picture = folder.read(posixpath.join(posixpath.dirname(name), source))
         if (size := size + len(picture)) > MAX_PAGE_BYTES:

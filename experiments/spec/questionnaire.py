@@ -7,6 +7,8 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from analysis.base import Declaration
+from analysis.errors import InvalidValue
+from analysis.faults import key_named
 from experiments.task_types.base import MAX_TYPED_CHARACTERS, BadResponse, Judgment
 
 KEYS_OF_TYPE = {
@@ -47,16 +49,32 @@ class Question(Declaration):
         given = set(self.model_dump(exclude_defaults=True))
         for other, keys in KEYS_OF_TYPE.items():
             if other != self.type and (strays := sorted(given & keys)):
-                raise ValueError(f"`{strays[0]}` belongs to a question with `type: {other}`.")
+                raise InvalidValue(
+                    "{key} belongs to a question with {key type:{other}}.",
+                    code="key_of_other_type",
+                    key=key_named(strays[0]),
+                    other=other,
+                )
         if self.type == "choice" and len(set(self.choices) - {""}) < max(2, len(self.choices)):
-            raise ValueError("give two or more different `choices`, or write `type: number` or `type: text`.")
+            raise InvalidValue(
+                "give two or more different {key choices}, or write {key type:number} or {key type:text}.",
+                code="too_few_choices",
+            )
         if strays := [answer for answer in self.accept if answer not in self.choices]:
-            raise ValueError(f"`accept` has '{strays[0]}', which is none of the choices.")
+            raise InvalidValue(
+                "{key accept} has '{answer}', which is none of the choices.",
+                code="accept_no_choice",
+                answer=strays[0],
+            )
         if self.screens and not self.required:
-            raise ValueError("a question that screens people out must be required.")
+            raise InvalidValue(
+                "a question that screens people out must be required.", code="optional_screener"
+            )
         low, high = self._accepted_range()
         if low > high or (self.whole and math.isfinite(low) and math.ceil(low) > high):
-            raise ValueError("no number lies between its least and its most. Correct the limits.")
+            raise InvalidValue(
+                "no number lies between its least and its most. Correct the limits.", code="empty_range"
+            )
         return self
 
     @property

@@ -3,6 +3,7 @@
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from analysis.errors import fault_message
 from experiments.spec.recruitment import LOOPBACK
 
 LOCAL_ENDINGS = (".local", ".lan", ".internal", ".home.arpa", ".localhost")
@@ -18,4 +19,8 @@ def out_of_reach(address: str) -> str:
     if is_public:
         return ""
     where = "on this computer only" if host in LOOPBACK else f"only inside the network of {host}"
-    return f"The study's link will work {where}. For others to take part, set FLORP_URL to a public address."
+    return fault_message(
+        "The study's link will work {where}. For others to take part, set FLORP_URL to a public address.",
+        code="link_out_of_reach",
+        where=where,
+    )

@@ -16,7 +16,9 @@ from pydantic import (
 )
 
 from analysis.base import Declaration
-from analysis.faults import Fault, InvalidDeclaration
+from analysis.errors import InvalidValue, fault_message
+from analysis.faults import Fault, InvalidDeclaration, key_named
+from analysis.messages import Message
 
 Outcome = Literal["completed", "screened_out", "declined"]
 FOR_THE_LOG = {"hide_secrets": True}
@@ -31,13 +33,17 @@ def _as_list(value: Any) -> Any:
 
 def _parameter_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_.-]{1,60}", name):
-        raise ValueError("a parameter's name has only letters, digits and underscores, such as pid.")
+        raise InvalidValue(
+            "a parameter's name has only letters, digits and underscores, such as pid.", code="bad_parameter"
+        )
     return name
 
 
 def _web_address(url: str) -> str:
     if not re.fullmatch(r"https?://[^\s/?#{}]+\S*", url := url.strip(), re.IGNORECASE):
-        raise ValueError("should be a whole address that starts with https://, and has no spaces.")
+        raise InvalidValue(
+            "should be a whole address that starts with https://, and has no spaces.", code="bad_address"
+        )
     return url
 
 
@@ -70,7 +76,12 @@ class Platform(Declaration):
             owners = [name for name, each in PLATFORMS.items() if key in each.model_fields]
             if owners and key not in cls.model_fields:
                 ours = cls.model_fields["platform"].default
-                message = f"this key goes with `platform: {' or '.join(owners)}`, not {ours}. Remove it."
+                message = fault_message(
+                    "this key goes with {key platform:{owners}}, not {ours}. Remove it.",
+                    code="key_of_other_platform",
+                    owners=" or ".join(owners),
+                    ours=ours,
+                )
                 faults.append(Fault((key,), message))
         if faults:
             raise InvalidDeclaration(faults)
@@ -80,7 +91,9 @@ class Platform(Declaration):
     def _parameters_differ(self) -> Self:
         names = [name.lower() for name in self.parameters().values()]
         if len(set(names)) < len(names):
-            raise ValueError("two parameters of the link have the same name. Rename one.")
+            raise InvalidValue(
+                "two parameters of the link have the same name. Rename one.", code="parameter_twice"
+            )
         return self
 
     def parameters(self) -> dict[str, str]:
@@ -146,7 +159,10 @@ class Link(Redirecting):
         keys = [key for key in needing if getattr(self, key) != Link.model_fields[key].default]
         keys += [key for key, value in self if key.endswith("_url") and "{id}" in (value or "")]
         if keys and not self.id_parameter:
-            message = "this needs to know who a person is. Add `id_parameter: id`, and put ?id=… in the link."
+            message = fault_message(
+                "this needs to know who a person is. Add {key id_parameter:id}, and put ?id=… in the link.",
+                code="needs_id",
+            )
             raise InvalidDeclaration([Fault((key,), message) for key in keys])
         return self
 
@@ -174,7 +190,10 @@ class Connect(Redirecting):
 
     @model_validator(mode="after")
     def _only_finishers_complete(self) -> Self:
-        message = "Connect keeps this address for people who finish. Use a partial-completion redirect."
+        message = fault_message(
+            "Connect keeps this address for people who finish. Use a partial-completion redirect.",
+            code="completion_url_reused",
+        )
         for key in ("screened_out_url", "declined_url"):
             if self.completion_url and getattr(self, key) == self.completion_url:
                 raise InvalidDeclaration([Fault((key,), message)])
@@ -188,7 +207,12 @@ class Connect(Redirecting):
 
     def cautions(self, outcomes: list[Outcome]) -> list[str]:
         return [
-            f"Whoever {_HAPPENED[each]} has no way back to Connect. Add `{_KEY[each]}_url` to `recruitment`."
+            Message(
+                "Whoever {happened} has no way back to Connect. Add {key} to {key recruitment}.",
+                code="no_way_back",
+                happened=_HAPPENED[each],
+                key=key_named(f"{_KEY[each]}_url"),
+            )
             for each in outcomes
             if not (self.code(each) or self.redirect(each, ""))
         ]
@@ -236,7 +260,12 @@ class Prolific(KnowsPeople):
 
     def cautions(self, outcomes: list[Outcome]) -> list[str]:
         return [
-            f"Whoever {_HAPPENED[each]} gets no code for Prolific. Add `{_KEY[each]}_code` to `recruitment`."
+            Message(
+                "Whoever {happened} gets no code for Prolific. Add {key} to {key recruitment}.",
+                code="no_way_back",
+                happened=_HAPPENED[each],
+                key=key_named(f"{_KEY[each]}_code"),
+            )
             for each in outcomes
             if not self.code(each)
         ]
@@ -258,9 +287,15 @@ class Sona(Platform):
         parts = urlsplit(_web_address(url).replace("&amp;", "&"))
         query = {name.lower(): value for name, value in parse_qsl(parts.query)}
         if missing := [name for name in ("experiment_id", "credit_token") if name not in query]:
-            raise ValueError(f"this has no {missing[0]}. Copy the whole completion URL from Sona.")
+            raise InvalidValue(
+                "this has no {part}. Copy the whole completion URL from Sona.",
+                code="incomplete_credit_url",
+                part=missing[0],
+            )
         if parts.scheme != "https" and parts.hostname not in LOOPBACK:
-            raise ValueError("this holds a secret, so it should start with https://.")
+            raise InvalidValue(
+                "this holds a secret, so it should start with https://.", code="credit_url_not_https"
+            )
         kept = urlencode({name: query[name] for name in ("experiment_id", "credit_token")})
         return f"{parts.scheme}://{parts.netloc}{SONA_CREDIT_PATH}?{kept}"
 
@@ -278,7 +313,10 @@ class Sona(Platform):
         return True
 
     def cautions(self, outcomes: list[Outcome]) -> list[str]:
-        return [] if self.credit_url else ["Nobody gets credit on Sona until `recruitment` has `credit_url`."]
+        caution = Message(
+            "Nobody gets credit on Sona until {key recruitment} has {key credit_url}.", code="no_credit_url"
+        )
+        return [] if self.credit_url else [caution]
 
 
 class Invitation(Platform):
@@ -289,7 +327,10 @@ class Invitation(Platform):
     @model_validator(mode="after")
     def _needs_no_ids(self) -> Self:
         if self.id_parameter or self.require_id:
-            raise ValueError("an invitation says who a person is. Remove `id_parameter` and `require_id`.")
+            raise InvalidValue(
+                "an invitation says who a person is. Remove {key id_parameter} and {key require_id}.",
+                code="invitation_with_id",
+            )
         return self
 
 

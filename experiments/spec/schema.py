@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from analysis.base import Declaration
-from analysis.errors import FlorpError, suggestion
+from analysis.errors import FlorpError, InvalidValue, fault_message, suggestion
 from analysis.faults import Fault, InvalidDeclaration, parse
 from analysis.registry import get_analysis
 from analysis.sources import Source
@@ -47,7 +47,7 @@ class PlannedAnalysis(Declaration):
         try:
             declaration = get_analysis(self.analysis)
         except FlorpError as error:
-            raise InvalidDeclaration([Fault(("analysis",), str(error))]) from None
+            raise InvalidDeclaration([Fault(("analysis",), error)]) from None
         parse(declaration.settings, self.settings)
         return self
 
@@ -104,7 +104,11 @@ class StudySpec(Declaration):
     @classmethod
     def _is_readable(cls, data: Any) -> Any:
         if isinstance(data, dict) and str(data.get("format", FORMAT)) != str(FORMAT):
-            message = f"this Florp reads format {FORMAT}. Upgrade it, or write `format: {FORMAT}`."
+            message = fault_message(
+                "this Florp reads format {format}. Upgrade it, or write {key format:{format}}.",
+                code="other_format",
+                format=FORMAT,
+            )
             raise InvalidDeclaration([Fault(("format",), message)])
         return without_empty_keys(cls, data)
 
@@ -127,7 +131,7 @@ class StudySpec(Declaration):
     @classmethod
     def _slug_suits_a_link(cls, slug: str) -> str:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}", slug):
-            raise ValueError("use up to 80 letters, digits and hyphens, such as my-study.")
+            raise InvalidValue("use up to 80 letters, digits and hyphens, such as my-study.", code="bad_slug")
         return slug
 
     @field_validator("counterbalance", mode="before")
@@ -142,10 +146,13 @@ class StudySpec(Declaration):
         refuse_repeats([block.name for block in blocks], "blocks")
         asking = [n for n, block in enumerate(blocks) if not isinstance(block, ConsentBlock | PageBlock)]
         if not asking:
-            raise ValueError("no block asks anything. Add one with a `task`.")
+            raise InvalidValue("no block asks anything. Add one with a {key task}.", code="nothing_asked")
         if late := [block for block in blocks[asking[0] :] if isinstance(block, ConsentBlock)]:
-            raise ValueError(
-                f"consent comes before any answer, so move '{late[0].name}' above '{blocks[asking[0]].name}'."
+            raise InvalidValue(
+                "consent comes before any answer, so move '{name}' above '{other_name}'.",
+                code="late_consent",
+                name=late[0].name,
+                other_name=blocks[asking[0]].name,
             )
         return blocks
 
@@ -160,12 +167,22 @@ class StudySpec(Declaration):
         tasks = [block.name for block in self.task_blocks]
         named = [name for group in self.counterbalance for name in group]
         faults = [
-            f"'{name}' is no block with a task. {suggestion(name, tasks)}"
+            fault_message(
+                "'{name}' is no block with a task. {hint}",
+                code="no_such_block",
+                name=name,
+                hint=suggestion(name, tasks),
+            )
             for name in named
             if name not in tasks
         ]
         if len(set(named)) < len(named) or any(len(group) < 2 for group in self.counterbalance):
-            faults.append("each group needs two or more blocks, and a block can be in one group only.")
+            faults.append(
+                fault_message(
+                    "each group needs two or more blocks, and a block can be in one group only.",
+                    code="bad_group",
+                )
+            )
         if faults:
             raise InvalidDeclaration([Fault(("counterbalance",), fault) for fault in faults])
         return self

@@ -1,6 +1,5 @@
 """How a study's tables were read, for someone who is still mending the study."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -9,52 +8,65 @@ import pandas as pd
 
 from analysis.errors import FlorpError
 from analysis.faults import Fault, KeyPath, parse
+from analysis.messages import Message
+from analysis.places import file_of, rows_of, without_place
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate
-from experiments.spec.blocks import TaskBlock
+from experiments.lists.table_file import TableFile, shape_of
+from experiments.spec.blocks import TABLE_KEYS, TaskBlock
 from experiments.spec.folder import Files, FolderInMemory
-from experiments.spec.item_tables import TABLE_KEYS, read_rows, wanted_columns
+from experiments.spec.item_tables import read_source, table_file, wanted_columns
+from experiments.spec.sheets import sheets_of
 from experiments.task_types.registry import get_task_type
 
 ROWS_SHOWN = 40
 LONGEST_CELL = 300
+MOST_WORDS = 1000
 
 
-def read_as_is(files: Files, name: str, block: dict[str, Any], kind: str = "target") -> pd.DataFrame:
+def source_of(named: Any, block: dict[str, Any], kind: str = "target") -> TableFile:
+    """The table that a key of the block names, with the block's own sheet and encoding filled in."""
+    usual = {"encoding": block.get("encoding"), "sheet": block.get("sheet") if kind == "target" else None}
+    return parse(TableFile, usual | (named if isinstance(named, dict) else {"file": named}))
+
+
+def read_as_is(files: Files, named: Any, block: dict[str, Any], kind: str = "target") -> pd.DataFrame:
     """With as much of the block's help as its faults allow."""
+    required: list[str] = []
     expected: list[str] = []
-    task = None
+    task = item = None
     with suppress(FlorpError):
         task = parse(get_task_type(str(block.get("task"))), {})
     with suppress(FlorpError):
         whole = parse(TaskBlock, block)
-        task, expected = whole.task_type, wanted_columns(whole, kind)[1]
-    encoding, sheet = (
-        text if isinstance(text := block.get(key), str) else None for key in ("encoding", "sheet")
-    )
-    file = FolderInMemory(files).file(name, encoding, sheet if kind == "target" else None)
-    return read_rows(task, file, expected)
+        task, item, (required, expected) = whole.task_type, whole.lists.item, wanted_columns(whole, kind)
+        if kind == "target" and isinstance(whole.items, Generate):
+            required = expected = [whole.items.column or "word"]
+    source = source_of(named, block, kind)
+    file = table_file(FolderInMemory(files), source, kind, required, expected)
+    return read_source(task, file, source, expected, item)
 
 
 def table_views(
     files: Files, definition: dict[str, Any], faults: Sequence[Fault]
 ) -> Iterator[dict[str, Any]]:
-    """Each has its key's `path`, its `columns`, its `count` of rows, and the first and the faulty `rows`."""
+    """Each has its key's `path`, its `columns` and its workbook's `sheets`.
+
+    One that could be read also has its `count` of rows, the first and the faulty `rows`, its `sheet` or
+    `encoding`, and `warnings`.
+    """
     for place, block in enumerate(blocks_of(definition)):
         for kind, key in TABLE_KEYS.items():
             path: KeyPath = ("blocks", place, key)
-            source = block.get(key)
-            if isinstance(source, dict):
+            named = block.get(key)
+            if isinstance(named, dict) and shape_of(named) == "Generate":
                 with suppress(FlorpError):
-                    example = parse(Generate, source | {"words": ["a", "b", "c"], "column": None})
-                    yield {"path": path, "columns": list(generate_items(example.words, example).columns)}
-                path, source = (*path, "words"), source.get("words")
-            if isinstance(source, str):
-                # Where the task's own reader refuses a row, the plain table can still show it.
-                for reading in (block, block | {"task": None}):
-                    with suppress(FlorpError):
-                        yield _view(path, source, read_as_is(files, source, reading, kind), faults)
-                        break
+                    example = parse(Generate, named | {"words": ["a", "b", "c"], "column": None})
+                    yield {"path": path, "columns": list(generate_items(["a", "b", "c"], example).columns)}
+                path, named = (*path, "words"), named.get("words")
+            if isinstance(named, str | dict):
+                with suppress(FlorpError):
+                    yield _view(files, path, named, block, kind, faults)
 
 
 def blocks_of(definition: dict[str, Any]) -> list[dict[str, Any]]:
@@ -62,23 +74,48 @@ def blocks_of(definition: dict[str, Any]) -> list[dict[str, Any]]:
     return [each if isinstance(each, dict) else {} for each in blocks] if isinstance(blocks, list) else []
 
 
-def _view(path: KeyPath, name: str, table: pd.DataFrame, faults: Sequence[Fault]) -> dict[str, Any]:
-    wrong: dict[int, str] = {}
-    for fault in faults:
-        if fault.path[:2] == path[:2] and fault.message.startswith(name):
-            found = re.search(r"\brows? (\d+(?:(?:, | and )\d+)*)", fault.message)
-            words = re.sub(r"^(, row \d+)?: ", "", fault.message.removeprefix(name))
-            wrong |= dict.fromkeys(map(int, re.findall(r"\d+", found[1] if found else "")), words)
-    # A task may make several items of one row of the file.
-    table, count = table[~table.index.duplicated()], len(table)
-    numbers = [number for number in wrong if number in table.index]
-    numbers += [number for number in table.index[:ROWS_SHOWN] if number not in wrong]
+def _view(
+    files: Files, path: KeyPath, named: Any, block: dict[str, Any], kind: str, faults: Sequence[Fault]
+) -> dict[str, Any]:
+    name = source_of(named, block, kind).file
+    view: dict[str, Any] = {
+        "path": path,
+        "file": name,
+        "columns": [],
+        "sheets": list(sheets_of(FolderInMemory(files).file(name))),
+    }
+    # Two tables can be sheets of one file. A fault in the lists is about the items.
+    own = {path[:3], (*path[:2], "lists")} if kind == "target" else {path[:3]}
+    wrong = {
+        row: without_place(fault.message)
+        for fault in faults
+        if fault.path in own and file_of(fault.message) == name
+        for row in rows_of(fault.message)
+    }
+    # Where the task's own reader refuses a row, the plain table can still show it.
+    for reading in (block, block | {"task": None}):
+        with suppress(FlorpError):
+            table = read_as_is(files, named, reading, kind)
+            if path[-1] == "words" and len(table) <= MOST_WORDS:
+                view["words"] = {column: [word for word in cells if word] for column, cells in table.items()}
+            return view | _contents(table, wrong)
+    return view
+
+
+def _contents(table: pd.DataFrame, wrong: dict[int, Message]) -> dict[str, Any]:
+    # One row of the file may be several here: a wide table's, or those that a task makes of it.
+    is_wrong = table.index.isin(list(wrong))
+    shown = pd.concat([table[is_wrong].head(ROWS_SHOWN), table[~is_wrong].head(ROWS_SHOWN)])
     rows = [
         {
             "number": int(number),
-            "cells": [cell[:LONGEST_CELL] for cell in table.loc[number]],
-            "fault": wrong.get(number),
+            "cells": [cell[:LONGEST_CELL] for cell in cells],
+            "fault": wrong.get(number) if is_last else None,
         }
-        for number in numbers
+        for (number, *cells), is_last in zip(
+            shown.itertuples(name=None), ~shown.index.duplicated(keep="last"), strict=True
+        )
     ]
-    return {"path": path, "columns": list(table.columns), "count": count, "rows": rows}
+    read_as = {key: table.attrs.get(key) for key in ("sheet", "encoding")}
+    warnings = [each for each in table.attrs["warnings"] if isinstance(each, Message)]
+    return {"columns": list(table.columns), "count": len(table), "rows": rows, "warnings": warnings} | read_as

@@ -14,6 +14,8 @@ from pydantic import PrivateAttr
 
 from analysis.base import Declaration
 from analysis.design import Scale
+from analysis.errors import InvalidValue
+from analysis.faults import key_named
 from analysis.formats.writers import Column
 from experiments.task_types.guesses import Table
 from experiments.task_types.parts import Partition
@@ -75,7 +77,7 @@ class BadResponse(ValueError):
     """A response that the step does not allow. The message says what it does allow."""
 
 
-class BadItem(ValueError):
+class BadItem(InvalidValue):
     """A row that cannot be shown. The message says why, and how to mend it."""
 
 
@@ -143,7 +145,12 @@ class TaskType(Declaration):
         """Raise BadItem where a text is a column's bare name, which every trial would show as it stands."""
         for option in options:
             if (name := getattr(self, option)) in cells:
-                raise BadItem(f"`{option}` would show the word '{name}'. For the cell, write \"{{{name}}}\".")
+                raise BadItem(
+                    "{option} would show the word '{name}'. For the cell, write \"{{{name}}}\".",
+                    code="missing_braces",
+                    option=key_named(option),
+                    name=name,
+                )
 
     def shuffle(self, cells: Cells) -> Shuffle | None:
         return None

@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from analysis.design import Scale
+from analysis.errors import InvalidValue
 from analysis.language_models.requests import (
     BLANK,
     Answer,
@@ -20,7 +21,13 @@ from analysis.language_models.requests import (
 )
 from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle
 from experiments.task_types.choosing import ChoiceTask
-from experiments.task_types.guesses import Table, choices_in, holds_sentences, named, texts_in
+from experiments.task_types.guesses import (
+    Table,
+    answer_in,
+    choices_in,
+    sentence_columns,
+    texts_in,
+)
 from experiments.task_types.model_answers.columns import OUTCOME, option_scores
 from experiments.task_types.model_answers.prompted import unanswered
 from experiments.task_types.model_answers.scored import CUT, UNKNOWN, Scored, scores_in, text_details
@@ -49,7 +56,10 @@ class ForcedChoice(ChoiceTask, Scored):
     def _has_choices(self) -> Self:
         given = self.choices or self.labels
         if bool(self.choices) == bool(self.labels):
-            raise ValueError("give either `choices` (columns of the table) or `labels` (such as [Yes, No]).")
+            raise InvalidValue(
+                "give either {key choices} (columns of the table) or {key labels} (such as [Yes, No]).",
+                code="no_choices",
+            )
         if len({name.strip() for name in given} - {""}) < max(2, len(given)):
             raise ValueError("give two or more choices, all different.")
         return self
@@ -59,14 +69,13 @@ class ForcedChoice(ChoiceTask, Scored):
         choices = choices_in(table)
         rest = {name: cells for name, cells in table.items() if name not in choices}
         if not choices:
-            return texts_in(table) | {"labels": ["Yes", "No"]}
-        sentences = {name: cells for name, cells in rest.items() if holds_sentences(cells)}
-        guess = texts_in(sentences) | {"choices": choices}
-        for answer in named(table, "answer|correct|right|key|expected|target|good|grammatical"):
-            rows = zip(table[answer], *(table[name] for name in choices), strict=True)
-            if all(not right or right in offered for right, *offered in rows):
-                return guess | {"answer": answer}
-        return guess
+            guess: dict[str, Any] = texts_in(table) | {"labels": ["Yes", "No"]}
+        else:
+            guess = {"choices": choices}
+        answer = answer_in(table, choices, guess.get("labels", ()))
+        if choices:
+            guess |= texts_in({name: rest[name] for name in sentence_columns(rest) if name != answer})
+        return guess | ({"answer": answer} if answer else {})
 
     def columns(self) -> list[str]:
         return [*columns_in(self.text, self.prompt), *self.choices]
@@ -83,7 +92,10 @@ class ForcedChoice(ChoiceTask, Scored):
                     f"'{names[0]}' is empty, so there is nothing to judge. Fill it, or delete the row."
                 )
             if not (self.text or self.context or self.prompt):
-                raise BadItem('only the labels would be shown. Add an option such as text: "{sentence}".')
+                raise BadItem(
+                    'only the labels would be shown. Fill in {key text}, as in "{{sentence}}".',
+                    code="nothing_shown",
+                )
         super().check_item(cells)
 
     def item_warnings(self, cells: Cells) -> Iterator[str]:

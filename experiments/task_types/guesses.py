@@ -3,8 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 
 Table = Mapping[str, Sequence[str]]
+TEXT_WORDS = "sentence|text|stimulus|passage"
+ANSWER_WORDS = "answer|correct|right|key|expected|good|grammatical"
 _CHOICE_WORDS = (
     "choice|option|alternative|target|competitor|distractor|foil|expected|other|good|bad|(un)?grammatical"
 )
@@ -17,21 +20,57 @@ def named(table: Table, pattern: str) -> list[str]:
 
 def holds_sentences(cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if cell]
-    return sum(len(cell) > 14 or "___" in cell for cell in filled) > len(filled) / 2
+    # Chinese and Japanese sentences have few characters.
+    sentences = sum(len(cell) > 14 or "___" in cell or cell[-1] in "。？！" for cell in filled)
+    return sentences > len(filled) / 2
+
+
+def sentence_columns(table: Table) -> list[str]:
+    return [name for name, cells in table.items() if any(cells) and holds_sentences(cells)]
+
+
+def is_aside(name: str) -> bool:
+    """Whether a column is named like one that researchers keep for themselves."""
+    return bool(named({name: ()}, "translations?|gloss(es)?|notes?|comments?|sources?|remarks?|references?"))
 
 
 def texts_in(table: Table) -> dict[str, str]:
     """The options `text` and `context`."""
     usable = {name: cells for name, cells in table.items() if not set(name) & set("{}")}
-    contexts = [name for name in named(usable, "context|preamble") if holds_sentences(usable[name])]
+    sentences = {name: usable[name] for name in sentence_columns(usable)}
+    contexts = named(sentences, "context|preamble")
     rest = {name: cells for name, cells in usable.items() if name not in contexts[:1]}
-    likely = named(rest, "sentence|text|stimulus|passage")
+    likely, likeliest = named(sentences, TEXT_WORDS), named(sentences, "sentence")
 
-    def promise(name: str) -> tuple[bool, int]:
-        return name in likely and holds_sentences(rest[name]), sum(map(len, set(rest[name])))
+    def promise(name: str) -> tuple[int, ...]:
+        has_blanks = 2 * sum("___" in cell for cell in rest[name]) > len(rest[name])
+        return (
+            not is_aside(name),
+            has_blanks,
+            name in likeliest,
+            name in likely,
+            sum(map(len, set(rest[name]))),
+        )
 
-    names = {"text": max(rest, key=promise, default=None), "context": next(iter(contexts), None)}
+    text = max(rest, key=promise, default=None)
+    contexts += [name for name in named(sentences, "passage|story|scenario") if name != text]
+    names = {"text": text, "context": next(iter(contexts), None)}
     return {option: f"{{{name}}}" for option, name in names.items() if name}
+
+
+def answer_in(table: Table, choices: Sequence[str], labels: Sequence[str] = ()) -> str | None:
+    """The column that holds the right choice. A slip in one of its cells is a fault of that row."""
+
+    def fits(name: str) -> bool:
+        offered = zip(*(table[choice] for choice in choices), strict=True) if choices else repeat(labels)
+        rows = [(cell, row) for cell, row in zip(table[name], offered, strict=False) if cell]
+        found = sum(cell.casefold() in (each.casefold() for each in row) for cell, row in rows)
+        return found > 0 and 2 * found >= len(rows)
+
+    others = [name for name in table if name not in choices]
+    by_name = named(table, ANSWER_WORDS)
+    likely = [name for name in by_name if name in others] + others + by_name + named(table, "target")
+    return next(filter(fits, likely), None)
 
 
 def choices_in(table: Table) -> list[str]:

@@ -8,6 +8,8 @@ from pydantic import model_validator
 
 from analysis.columns import fold
 from analysis.design import Scale
+from analysis.errors import InvalidValue
+from analysis.faults import key_named
 from analysis.formats.writers import Column
 from analysis.language_models.prompting.reading import read_word
 from analysis.language_models.requests import BLANK, Answer, Guesses, OpenBlank, Request
@@ -64,8 +66,11 @@ class Hsp(RememberingTask, Scored, Prompted):
         shown |= {"memory_prompt": columns_in(self.memory_prompt), MEMORY: [self.memory or ""]}
         for option, columns in shown.items():
             if self.answer and fold(self.answer) in map(fold, columns):
-                raise ValueError(
-                    f"`{option}` would send the answers in '{self.answer}' to the browser. Change it."
+                raise InvalidValue(
+                    "{option} would send the answers in '{column}' to the browser. Change it.",
+                    code="answer_shown",
+                    option=key_named(option),
+                    column=self.answer,
                 )
         return self
 

@@ -79,7 +79,10 @@ class Protoroles(AboutArguments):
         known = dict(resources.get("statements", ())) or STATEMENTS
         if unknown := [name for name in self.only if name not in known]:
             raise FlorpError(
-                f"`only` names '{unknown[0]}', which is no property. {suggestion(unknown[0], known)}"
+                "{key only} names '{name}', which is no property. {hint}",
+                code="no_such_property",
+                name=unknown[0],
+                hint=suggestion(unknown[0], known),
             )
         return resources | ({"sentences": sentences_in(read(self.sentences))} if self.sentences else {})
 

@@ -11,7 +11,7 @@ from pydantic import Field, field_validator, model_validator
 
 from analysis.base import Progress
 from analysis.design import Scale
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, InvalidValue
 from analysis.snacs import inventory as inventories
 from analysis.snacs.sentences import Sentence, parse_targets, sentence_from_cells
 from experiments.task_types.base import (
@@ -69,7 +69,9 @@ class Snacs(Prompted, WritesCorpus, Proposes):
     @model_validator(mode="after")
     def _one_proposer(self) -> Self:
         if self.proposals and self.tagger:
-            raise ValueError("`proposals` and `tagger` both say what to propose. Keep one.")
+            raise InvalidValue(
+                "{key proposals} and {key tagger} both say what to propose. Keep one.", code="two_proposers"
+            )
         return self
 
     def read_resources(self, read: Read) -> dict[str, Any]:

@@ -55,7 +55,10 @@ class Srl(AboutArguments):
 
     def read_resources(self, read: Read) -> dict[str, Any]:
         if not self.frames:
-            raise FlorpError("The task needs its rolesets. Give PropBank's frame files in `frames`.")
+            raise FlorpError(
+                "The task needs its rolesets. Give PropBank's frame files in {key frames}.",
+                code="no_rolesets",
+            )
         names = [self.frames] if isinstance(self.frames, str) else self.frames
         files = (read(name, folder_of=".xml") for name in names)
         rolesets = (each for file in files for each in read_frames(file.content, file.name, file.encoding))

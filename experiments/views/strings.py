@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from django.utils.translation import override, pgettext
 
+from experiments.operations.page_language import page_language
 from experiments.spec.page_words import WORDS
 
 CONTEXT = "participant"
@@ -14,5 +15,4 @@ CONTEXT = "participant"
 def page_strings(language: str) -> tuple[str, dict[str, str]]:
     """With the language that they are really in: English, where no catalogue translates them."""
     with override(language):
-        voice = pgettext("language of the participant page", "en")
-        return voice, {name: pgettext(CONTEXT, text) for name, text in WORDS.items()}
+        return page_language(language), {name: pgettext(CONTEXT, text) for name, text in WORDS.items()}

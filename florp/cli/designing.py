@@ -25,7 +25,9 @@ def new(task: str, folder: Path) -> None:
 @click.argument("folder", type=Path)
 def check(folder: Path) -> None:
     """Describe a study's design, or name each fault."""
+    from analysis.faults import InvalidDeclaration
     from experiments.spec.design import read_design
+    from experiments.spec.formula_checks import formula_faults
     from experiments.spec.outline import describe_block, describe_study
     from experiments.spec.reach import out_of_reach
 
@@ -34,7 +36,10 @@ def check(folder: Path) -> None:
     for each in design.blocks:
         click.echo(f"\n{describe_block(each)}")
         show_table(each.balance().to_dict("records"), MOST_LISTS, "`florp lists` prints every list.")
-    warn(design.warnings)
+    in_formulas = list(formula_faults(design))
+    if faults := [each for each in in_formulas if each.message.severity == "fault"]:
+        raise InvalidDeclaration(faults)
+    warn([*design.warnings, *map(str, in_formulas)])
     tell("\nNo faults found.")
     if reason := out_of_reach(os.environ.get("FLORP_URL", "")):
         # A lab may well run a study on its own computer, but a recruiter's people are elsewhere.

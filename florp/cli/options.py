@@ -14,7 +14,7 @@ source_option = click.option(
     callback=lambda context, option, given: read_sources(given),
     help="Whose judgments; repeat it for several. By default human and imported.",
 )
-encoding_option = click.option("--encoding", help="The file's, if it is not UTF-8, UTF-16 or Windows-1252.")
+encoding_option = click.option("--encoding", help="The file's, if Florp's guess is wrong.")
 sheet_option = click.option("--sheet", help="The sheet to read, in a workbook with several.")
 out_option = click.option(
     "--out", type=Path, metavar="FILE", help="Write here instead of to standard output."

@@ -12,10 +12,11 @@ from florp.cli.terminal import show_rows, tell, warn
 @click.argument("folder", type=Path)
 @click.option("--open", "opening", is_flag=True, help="Start admitting participants.")
 @click.option("--reset-quotas", is_flag=True, help="Fill the lists that this edit changes from zero.")
+@click.option("--correction", is_flag=True, help="This edit mends typos, so its lists keep their people.")
 @click.option(
     "--owner", metavar="USER", help="Make this user an owner. Only superusers see a study with no team."
 )
-def load(folder: Path, opening: bool, reset_quotas: bool, owner: str | None) -> None:
+def load(folder: Path, opening: bool, reset_quotas: bool, correction: bool, owner: str | None) -> None:
     """Create or update a study, and print its link."""
     from experiments.spec.design import read_design
 
@@ -28,7 +29,7 @@ def load(folder: Path, opening: bool, reset_quotas: bool, owner: str | None) -> 
     from experiments.operations.teams import set_role
 
     user = None if owner is None else find_user(owner)
-    loaded = load(design, open=opening, reset_quotas=reset_quotas)
+    loaded = load(design, open=opening, reset_quotas=reset_quotas, correction=correction)
     study = loaded.study
     if user:
         set_role(study, user, Role.OWNER)

@@ -107,8 +107,8 @@ def test_faults_name_their_field_or_row_and_what_was_typed_is_kept(author, tmp_p
     editor.save(participants_per_list="ten")
     again = Editor(author, editor.url).state
     assert again["definition"]["participants_per_list"] == "ten"
-    assert again["faults"] == [
-        {"path": ["participants_per_list"], "message": "should be a whole number, but is 'ten'."}
+    assert [(each["path"], each["code"], each["message"]) for each in again["faults"]] == [
+        (["participants_per_list"], "wrong_value", "Should be a whole number, but is 'ten'.")
     ]
     assert editor.post("publish").status_code == 400
     assert not Study.objects.exists()
@@ -231,17 +231,17 @@ def test_a_refused_zip_begins_no_draft(author):
 
 
 def begun_with(author, task, table):
+    """With every guess confirmed."""
     editor = Editor(author, author.post("/admin/new/", {"task": task}).url)
     *pages, block = editor.state["definition"]["blocks"]
     reply = editor.upload("items.csv", table, block=json.dumps(block))
-    editor.save(blocks=[*pages, block | {"items": reply["name"]} | reply["guess"]])
+    editor.save(blocks=[*pages, block | {"items": reply["name"]} | reply["guess"] | {"undecided": []}])
     return editor
 
 
 @pytest.mark.parametrize(
     "table",
     [
-        "think\nknow\nwant\nsay\nhope\n",
         "Verbs\nthink\nknow\nwant\nsay\nhope\n",
         "No.;Verb;Class\n1;think;a\n2;know;a\n3;want;b\n4;say;c\n5;hope;b\n",
     ],
@@ -275,5 +275,5 @@ def test_another_task_is_offered_a_new_guess_and_faults_name_fields(author):
     block |= editor.state["tables"][0]["guess"]
     assert block["options"]["choices"] == ["Sentence A", "Sentence B"]
     editor.save(blocks=[*pages, block | {"fillers": editor.upload("fillers.csv", "x,y\nOne,Two\n")["name"]}])
-    assert editor.state["faulty_fields"] == ["Fillers"]
+    assert [each["field"] for each in editor.state["faults"]] == ["Fillers"]
     assert "no column 'Sentence A'. Its headers must match" in editor.state["faults"][0]["message"]

@@ -39,7 +39,8 @@ def test_every_key_of_a_study_file_has_a_control():
         key for model in (StudySpec, *BLOCK_KINDS.values()) for key in keys_in(model.model_json_schema())
     }
     assert {"max_run", "min_accuracy", "credit_url", "never_repeat"} <= wanted
-    assert wanted - names_in(whole) == {"blocks"}
+    # The control for a table sets these itself.
+    assert wanted - names_in(whole) == {"blocks", "file", "wide", "columns", "into", "undecided"}
     assert {each["kind"] for each in described(whole) if "kind" in each} <= CONTROLS
     for file in [*EXAMPLES.glob("*/study.yaml"), *SHARED.glob("studies/islands/study.yaml")]:
         for block in read_definition(file.read_bytes())["blocks"]:

@@ -39,11 +39,18 @@ def codes(table):
     return [warning.code for warning in table.attrs["warnings"]]
 
 
-@pytest.mark.parametrize("plain_rows", [0, 300], ids=["alone", "below English rows"])
+@pytest.mark.parametrize("glossed", [False, True], ids=["alone", "beside English"])
 @pytest.mark.parametrize("encoding", SENTENCES)
-def test_a_table_in_a_windows_encoding_reads_as_its_utf8_twin(encoding, plain_rows):
-    sentences = ["Fine."] * plain_rows + SENTENCES[encoding]
-    saved = written([["item", "sentence"], *enumerate(sentences, 1)], ";", "\r\n")
+def test_a_table_in_a_windows_encoding_reads_as_its_utf8_twin(encoding, glossed):
+    glosses = ["Who phoned the vet?", "The teacher said that the children would come later."]
+    rows = [
+        [item, condition, sentence, gloss if glossed else ""]
+        for item in range(1, 5)
+        for condition, sentence, gloss in zip(
+            ["question", "statement"], SENTENCES[encoding], glosses, strict=True
+        )
+    ]
+    saved = written([["item", "condition", "sentence", "gloss"], *rows], ";", "\r\n")
     table, twin = (parse_table(saved.encode(each), "items.csv") for each in (encoding, "utf-8"))
     assert table.equals(twin)
     assert (codes(table), codes(twin)) == (["encoding_guessed"], [])

@@ -3,13 +3,13 @@ import io
 import pytest
 from playwright.sync_api import expect
 
-from experiments.spec.archive import pack, unpack
+from experiments.spec.archive import unpack
 from experiments.spec.examples import EXAMPLES, example_files
+from tests.browser.designing import begin_from, press, saved, upload
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 from tests.studies import ITEMS, Person
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -27,23 +27,6 @@ def page(server, designer):
     page = designer.new_page()
     page.goto(f"{server.url}/admin/new/")
     return page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
-
-
-def saved(page):
-    expect(page.locator("#saved")).to_have_text("Draft saved")
-
-
-def upload(page, label, name, content):
-    page.get_by_label(label).set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
-
-
-def begin_from(page, files):
-    upload(page, "The folder, as a zip file", "study.zip", pack("study", files))
-    press(page, "Upload")
 
 
 def test_a_pasted_table_is_mended_previewed_and_opened(page, server):
@@ -72,7 +55,7 @@ def test_a_pasted_table_is_mended_previewed_and_opened(page, server):
     preview = page.frame_locator("#preview")
     expect(preview.locator("[role=group] button")).to_have_count(5)
     expect(page.get_by_label("Points")).to_be_focused()
-    expect(page.get_by_label("voice")).to_be_checked()
+    expect(page.get_by_label("voice", exact=True)).to_be_checked()
     page.get_by_label("Preview list").fill("2")
     expect(preview.locator(".stimulus")).to_contain_text("Sentence")
     check_page(page, "design-stimuli")

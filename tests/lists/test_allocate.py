@@ -51,8 +51,8 @@ def test_given_lists_that_may_not_be_meant_get_a_warning(items, labels, warning)
 @pytest.mark.parametrize(
     ("written", "message"),
     [
-        ({"count": 3}, "Write 'design: split'"),
-        ({"copies": "n"}, "Write 'design: split'"),
+        ({"count": 3}, "belongs to `design: split`"),
+        ({"copies": "n"}, "belongs to `design: split`"),
         ({"design": "split"}, "needs 'count'"),
         ({"design": "given"}, "needs 'column'"),
         ({"design": "latin_square"}, "needs 'factors'"),

@@ -76,7 +76,7 @@ def test_both_orders_of_a_pair_need_two_lists():
 
 def test_ordered_pairs_are_not_all_put_on_one_list():
     items = generate(5, "pairs", ordered=True)
-    with pytest.raises(FlorpError, match="design: split, count: 2"):
+    with pytest.raises(FlorpError, match="`design: split` with `count: 2`"):
         make_lists(items, ListDesign(), seed=1, name="items", word_columns=["word1", "word2"])
 
 

@@ -144,9 +144,9 @@ def test_a_possible_design_is_never_called_impossible_however_short_the_search(m
 def test_a_combination_in_too_many_rows_is_named_with_the_fix():
     message = refusal(crossed(verb=["hope", "say"], n=3), count=5, copies=2, never_repeat=[["verb"]])
     assert (
-        "items.csv: 'never_repeat: verb' cannot hold: verb 'hope' is in 3 rows (rows 2, 3 and 4)" in message
+        "items.csv: `never_repeat: verb` cannot hold: verb 'hope' is in 3 rows (rows 2, 3 and 4)" in message
     )
-    assert "Raise 'count' to 6" in message
+    assert "Raise `count` to 6" in message
 
 
 def test_forgotten_brackets_are_suggested():
@@ -156,14 +156,14 @@ def test_forgotten_brackets_are_suggested():
 def test_only_the_constraints_that_clash_are_named():
     items = table("abcd", [(*row, 0) for row in PARITY * 101])
     message = refusal(items, count=2, balance=list("abcd"))
-    assert "'balance: a', 'balance: b' and 'balance: c' cannot hold together on 2 lists" in message
+    assert "`balance: a`, `balance: b` and `balance: c` cannot hold together on 2 lists" in message
 
 
 def test_rows_that_outnumber_the_lists_are_named():
     rivals = [("x", "y", "u"), ("x", "v", "z"), ("w", "y", "z")] * 5
     rows = [(*row, n % 4) for n, row in enumerate(rivals + [(n // 12, n % 100, n) for n in range(1200)])]
     message = refusal(table("abcd", rows), count=12, balance=["d"], never_repeat=[["a"], ["b"], ["c"]])
-    assert message.startswith("items.csv: 'never_repeat: a', 'never_repeat: b' and 'never_repeat: c' ")
+    assert message.startswith("items.csv: `never_repeat: a`, `never_repeat: b` and `never_repeat: c` ")
     assert "no two of rows 2, 3, 4, 5, 6 and 10 more may share a list, which takes 15 lists" in message
 
 
@@ -182,7 +182,7 @@ def test_giving_up_is_not_passed_off_as_impossibility(monkeypatch):
 
 
 def test_sizes_that_cannot_work_are_refused():
-    assert "would leave a list empty. Lower 'count' to 3" in refusal(crossed(a=3), count=4)
+    assert "would leave a list empty. Lower `count` to 3" in refusal(crossed(a=3), count=4)
     assert "the limit is 1,000,000" in refusal(crossed(a=200), count=10_000, copies=6_000)
 
 

@@ -144,7 +144,7 @@ def test_a_table_as_people_save_it_gives_the_same_study(tmp_path, saved):
 def test_a_break_that_never_comes_is_a_warning(tmp_path):
     design = read_design(write_study(tmp_path, blocks=[MAIN | {"order": {"break_every": 6}}]))
     assert design.warnings == [
-        "Block 'main': 'break_every: 6' gives no break, since no list has over 6 trials."
+        "Block 'main': `break_every: 6` gives no break, since no list has over 6 trials."
     ]
 
 

@@ -21,6 +21,7 @@ from experiments.operations.validating import validate_if_due
 from experiments.spec.blocks import TaskBlock
 from experiments.spec.columns import REVISION, added_columns
 from experiments.spec.folder import FolderInMemory
+from experiments.spec.item_tables import table_file, wanted_columns
 from experiments.task_types.base import File
 from experiments.task_types.capabilities import WritesCorpus
 from experiments.task_types.parts import Parts
@@ -42,13 +43,20 @@ def corpus_blocks(study: Study) -> dict[str, TaskBlock]:
     return {name: block for name, block in blocks.items() if isinstance(block.task_type, WritesCorpus)}
 
 
-def stored_file(version: Version, block: TaskBlock, name: str, sheet: str | None = None) -> File:
-    files = {path: bytes(content) for path, content in version.files.values_list("path", "content")}
-    return FolderInMemory(files).file(name, block.encoding, sheet)
+def _folder(version: Version) -> FolderInMemory:
+    return FolderInMemory(
+        {path: bytes(content) for path, content in version.files.values_list("path", "content")}
+    )
+
+
+def stored_file(version: Version, block: TaskBlock, name: str) -> File:
+    return _folder(version).file(name, block.encoding)
 
 
 def items_file(version: Version, block: TaskBlock) -> File:
-    return stored_file(version, block, str(block.items), block.sheet)
+    source = block.table("target")
+    assert source is not None
+    return table_file(_folder(version), source, "target", *wanted_columns(block, "target"))
 
 
 def first_number(version: Version, block: TaskBlock) -> int:

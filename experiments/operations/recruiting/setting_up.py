@@ -20,8 +20,10 @@ def study_loaded(study: Study) -> None:
         _check_excluded_studies(study, recruitment)
         if recruitment.lists_per_person > 1 and not has_disjoint_lists(study.version):
             raise FlorpError(
-                f"{STUDY_FILE}: recruitment.lists_per_person: every two lists share an item, so nobody could "
-                "take a second. Remove this key, or divide the items with `design: split`."
+                "{study_file}: recruitment.lists_per_person: every two lists share an item, so nobody "
+                "could take a second. Remove this key, or divide the items with {key design:split}.",
+                code="no_disjoint_lists",
+                study_file=STUDY_FILE,
             )
     queue_credit(study)
     start_polling(study)

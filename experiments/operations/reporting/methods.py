@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from analysis.prose import counted, listed
 from experiments.models.preregistration import Preregistration
+from experiments.operations.pooling import corrections_in
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.findings import SIMULATED, Finding
 from experiments.operations.reporting.sample import Sample
@@ -60,6 +61,16 @@ class Methods:
         yield from self.design.sentences(past=True)
         if earlier := sample.earlier_versions:
             yield f"This describes the study's last version; {earlier:,} of those kept took an earlier one."
+        if corrected := corrections_in(sample.study):
+            stimuli, (old, new) = (
+                counted(len(corrected), "stimulus", "stimuli"),
+                next(iter(corrected.values())),
+            )
+            example = f" (“{old}” became “{new}”)" if old or new else ""
+            yield (
+                f"During data collection we reworded {stimuli}{example}, and pooled the judgments from "
+                "before and after."
+            )
         if sample.recruited:
             people = [each for each in sample.finished if each.source == "human"]
             has_consent = people and all(each.consented_at for each in people)

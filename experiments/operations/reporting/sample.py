@@ -137,6 +137,8 @@ class Sample:
         said = [
             f"{count:,} by the researcher's decision"
             if name == "researcher"
+            else f"{count:,} because their list was later changed"
+            if name == "edited_list"
             else f"{count:,} by the rule {name}"
             for name, count in grounds.items()
         ]

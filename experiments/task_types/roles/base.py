@@ -41,7 +41,8 @@ class AboutArguments(Templated):
         """Gives the statements of the condition. The pages for people, which explain keys, are left out."""
         if interview.settings.guidelines and not self.guidelines:
             raise FlorpError(
-                "The block has no guidelines. Name their text file with the option `guidelines`."
+                "The block has no guidelines. Name their text file with the option {key guidelines}.",
+                code="no_guidelines",
             )
         interview.system = self.guidelines_text if interview.settings.guidelines else ""
         return interview.settings.chosen(

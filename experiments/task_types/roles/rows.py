@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, fault_message
 from analysis.roles.predicates import COLUMNS, Argument, Predicate, locate
 from analysis.roles.properties import Rating
 from experiments.task_types.base import MAX_FILE_BYTES, File
@@ -28,7 +28,10 @@ def table_in(file: File, *expected: str) -> pd.DataFrame:
 def predicate_rows(file: File, lemma_of: Callable[[Predicate], str], *, spans: bool = True) -> pd.DataFrame:
     def rows(table: pd.DataFrame) -> Iterator[Row]:
         if spans and "arguments" not in table:
-            raise FlorpError("There is no column 'arguments'. Add it, or have them found: `spans: marked`.")
+            raise FlorpError(
+                "There is no column 'arguments'. Add it, or have them found: {key spans:marked}.",
+                code="no_arguments",
+            )
         for number, cells, predicate in _predicates(table):
             lemma = predicate.lemma or lemma_of(predicate)
             yield number, cells | predicate.cells() | {"lemma": lemma, "argument": "", "role": ""}
@@ -44,7 +47,9 @@ def argument_rows(file: File, sentences: Mapping[str, str], *, rated_only: bool)
             raise FlorpError("There is no column 'argument'. Add one, with each argument's words.")
         for number, cells, predicate in _from_spr(table, sentences) if is_spr(table) else _predicates(table):
             if not predicate.arguments and "arguments" not in table:
-                raise FlorpError(f"row {number}: 'argument' is empty. Write its words, or their numbers.")
+                raise _row_fault(
+                    number, "'argument' is empty. Write its words, or their numbers.", code="empty_cell"
+                )
             for argument in predicate.arguments:
                 own = cells | predicate.argument_cells(argument) | {"arguments": ""}
                 if "arguments" in table and cells.get("item"):
@@ -54,8 +59,16 @@ def argument_rows(file: File, sentences: Mapping[str, str], *, rated_only: bool)
 
     frame = _frame(file, rows, ["tokens", "predicate", "argument"])
     if frame.empty and rated_only:
-        raise FlorpError(f"{file.name} has no argument with ratings. Add some, or turn off `rated_only`.")
+        raise FlorpError(
+            "{file} has no argument with ratings. Add some, or turn off {key rated_only}.",
+            code="no_rated_arguments",
+            file=file.name,
+        )
     return frame
+
+
+def _row_fault(row: int, template: str, /, **values: Any) -> FlorpError:
+    return FlorpError(fault_message(template, **values).within("row {row}: {message}", row=row))
 
 
 def _predicates(table: pd.DataFrame) -> Iterator[tuple[int, dict[str, str], Predicate]]:
@@ -79,21 +92,32 @@ def _from_spr(
             "SPR1 has neither its sentences nor their spans, so it cannot be shown. Analyses read it."
         )
     if not sentences:
-        raise FlorpError("An SPR table has no sentences. Name their file with the option `sentences`.")
+        raise FlorpError(
+            "An SPR table has no sentences. Name their file with the option {key sentences}.",
+            code="no_sentences",
+        )
     arguments: dict[tuple[str, int, str], tuple[int, dict[str, list[Rating]]]] = {}
     for row in read_spr(table).dropna(subset="rating").itertuples():
         _, ratings = arguments.setdefault((row.sentence, row.predicate, row.span), (row.Index, {}))
         ratings.setdefault(row.question, []).append(Rating(int(row.rating), row.applicable))
     for (sentence, position, span), (number, ratings) in sorted(arguments.items()):
         if sentence not in sentences:
-            raise FlorpError(f"row {number}: the file of sentences has no '{sentence:.60}'. Add it.")
+            raise _row_fault(
+                number,
+                "the file of sentences has no '{id:.60}'. Add it.",
+                code="no_such_sentence",
+                id=sentence,
+            )
         tokens = sentences[sentence].split()
         try:
             argument = Argument(locate(span, tokens), ratings=ratings)
             predicate = Predicate(tokens, locate(str(position), tokens).first, arguments=[argument])
         except FlorpError:
-            raise FlorpError(
-                f"row {number}: '{sentence:.60}' is too short for these token numbers."
+            raise _row_fault(
+                number,
+                "'{id:.60}' is too short for these token numbers.",
+                code="sentence_too_short",
+                id=sentence,
             ) from None
         cells = {name: table.at[number, name] for name in (*KEYS, BEGIN, END)}
         yield number, cells | {"item": sentence, "sent_id": sentence}, predicate
@@ -118,7 +142,10 @@ def _frame(file: File, rows: Callable[[pd.DataFrame], Iterator[Row]], always: li
     try:
         found = list(rows(table)) if len(table) else []
     except FlorpError as error:
-        raise FlorpError(f"{file.name}{',' if str(error).startswith('row ') else ':'} {error}") from None
+        template = (
+            "{file}, {message}" if error.message.values.keys() >= {"row", "message"} else "{file}: {message}"
+        )
+        raise FlorpError(error.message.within(template, file=file.name)) from None
     frame = pd.DataFrame([cells for _, cells in found], index=[number for number, _ in found], dtype="str")
     unused = [name for name in COLUMNS if name in frame and name not in always and frame[name].eq("").all()]
     frame = frame.drop(columns=unused)

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from analysis.errors import FlorpError
+from analysis.places import in_file
 from analysis.snacs.inventory import Inventory
 from analysis.snacs.sentences import COLUMNS, Sentence, candidate_targets, format_targets
 from experiments.task_types.base import MAX_FILE_BYTES, File
@@ -74,7 +75,7 @@ def rows_of(file: File, inventory: Inventory, targets: str, language: str) -> pd
         frame = _with_other_columns(frame, file)
     if "item" not in frame and frame["sent_id"].is_unique and frame["sent_id"].ne("").all():
         frame["item"] = frame["sent_id"]
-    frame.attrs["warnings"] = [*corpus.warnings, *(f"{file.name}: {warning}" for warning in warnings)]
+    frame.attrs["warnings"] = [*corpus.warnings, *(in_file(file.name, warning) for warning in warnings)]
     return frame
 
 

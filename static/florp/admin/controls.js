@@ -4,9 +4,19 @@ import { el } from "./dom.js";
 
 const asList = (value) => [value ?? []].flat();
 const isTrue = (value) => /^(true|yes|on|1)$/i.test(String(value));
-const helpOf = (form, { help }, path) => help && el("p", { class: "quiet", id: form.id(path, "help") }, help);
+// A field's help is a docstring, which sets code in backticks.
+const withCode = (help) => help.split("`").map((part, place) => (place % 2 ? el("code", {}, part) : part));
+const helpOf = (form, { help }, path) => help && el("p", { class: "quiet", id: form.id(path, "help") }, withCode(help));
 const option = (value, label, chosen) => el("option", { value, selected: value === chosen && "" }, label);
 export const button = (label, onclick, attributes = {}) => el("button", { type: "button", class: "small", onclick, ...attributes }, label);
+
+export function picker(label, name, attributes, take) {
+  const onchange = ({ target }) => {
+    if (target.files[0]) take(...target.files);
+    target.value = "";
+  };
+  return el("label", { class: "button small picker" }, label, el("input", { type: "file", class: "sr-only", "aria-label": `${label}: ${name}`, onchange, ...attributes }));
+}
 
 export function labelled(form, description, path, control, ...rest) {
   control.id = form.id(path);
@@ -93,12 +103,16 @@ function lines(form, description, path) {
 export function arrangers(form, path, place, name) {
   const entries = asList(form.get(path));
   const move = (to, id) => () => form.reshape(path, entries.toSpliced(place, 1).toSpliced(to, 0, entries[place]), form.id([...path, to], id));
+  const remove = () => {
+    form.reshape(path, entries.toSpliced(place, 1), form.id(path, "add"));
+    form.onRemove({ path, place, name, entry: entries[place] });
+  };
   return el(
     "div",
     { class: "row arrangers" },
     place > 0 && button("↑", move(place - 1, "up"), { id: form.id([...path, place], "up"), "aria-label": `Move ${name} up` }),
     place < entries.length - 1 && button("↓", move(place + 1, "down"), { id: form.id([...path, place], "down"), "aria-label": `Move ${name} down` }),
-    button("Remove", () => form.reshape(path, entries.toSpliced(place, 1), form.id(path, "add")), { "aria-label": `Remove ${name}` }),
+    button("Remove", remove, { "aria-label": `Remove ${name}` }),
   );
 }
 
@@ -170,7 +184,7 @@ export function variantChooser(form, description, path) {
     const { name, fields } = variants.find((each) => each.name === target.value);
     const shelf = { ...form.shelved.get(id), [current?.name]: structuredClone(form.get(path)) };
     form.shelved.set(id, shelf);
-    const kept = fitting(form.get(path), fields);
+    const kept = fitting(form.get(path), [...fields, { name: "undecided" }]);
     form.reshape(path, { [tag]: name, ...shelf[name], ...kept, ...(shelf[name]?.options && { options: shelf[name].options }) }, id);
   };
   const options = [!current && option("", "(choose)", ""), ...variants.map(({ name, label }) => option(name, label, current?.name))];
@@ -189,7 +203,7 @@ function union(form, description, path) {
 
 function either(form, description, path) {
   const value = form.get(path);
-  const kind = Array.isArray(value) ? "list" : value && typeof value === "object" ? "group" : "text";
+  const kind = Array.isArray(value) ? "list" : value && typeof value === "object" && !("file" in value) ? "group" : "text";
   const shape = description.shapes.find((each) => each.kind === kind) ?? description.shapes[0];
   const id = form.id(path, "shape");
   const others = description.shapes.filter((each) => each !== shape).map((other) => {

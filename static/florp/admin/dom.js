@@ -14,9 +14,17 @@ export function el(tag, attributes = {}, ...children) {
 /** What Django's `json_script` put in the page. */
 export const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
 
+/** Signing in again, as in another tab, replaces the token that the page was sent with. */
+export function csrfToken() {
+  const meta = document.querySelector("meta[name=csrf-token]");
+  meta.content = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? meta.content;
+  for (const field of document.getElementsByName("csrfmiddlewaretoken")) field.value = meta.content;
+  return meta.content;
+}
+
 /** GETs, or POSTs an object or FormData. Gives the JSON reply with `ok`; a failure has a `detail` to show. */
 export async function send(url, body) {
-  const token = document.querySelector("meta[name=csrf-token]").content;
+  const token = csrfToken();
   const post = body && { method: "POST", body: body instanceof FormData ? body : JSON.stringify(body) };
   let response;
   try {

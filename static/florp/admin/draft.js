@@ -1,54 +1,59 @@
 // The draft as the editor holds it. It saves itself, and joins what two people did at once.
 
 import { send } from "./dom.js";
+import { mergeDrafts, same, textsIn } from "./merge.js";
 
 const PAUSE_MS = 400;
 const RETRY_MS = 4000;
 
-const isRecord = (value) => value?.constructor === Object;
-const canonical = (value) => JSON.stringify(value, (_, inner) => (isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner));
-const same = (a, b) => canonical(a) === canonical(b);
-const namesOf = (list) => Array.isArray(list) && list.every((each) => each?.name) && canonical(list.map((each) => each.name));
+/** The pages of blocks that were removed stay in `content`, so that Undo finds them, but are not saved. */
+function inUse({ definition, pages }) {
+  const used = textsIn(definition);
+  return structuredClone({ definition, pages: Object.fromEntries(Object.entries(pages).filter(([name]) => used.includes(name))) });
+}
 
-/** Both sides' changes to `base`. Where both changed one thing, `choose` is asked. */
-export function merge(base, mine, theirs, choose, path = []) {
-  if (same(base, theirs) || same(mine, theirs)) return mine;
-  if (same(base, mine)) return theirs;
-  const inside = (key) => merge(base?.[key], mine[key], theirs[key], choose, [...path, key]);
-  if (isRecord(mine) && isRecord(theirs)) {
-    const pairs = Object.keys({ ...theirs, ...mine }).map((key) => [key, inside(key)]);
-    return Object.fromEntries(pairs.filter(([, value]) => value !== undefined));
-  }
-  if (namesOf(mine) && namesOf(mine) === namesOf(theirs) && namesOf(mine) === namesOf(base)) return mine.map((_, place) => inside(place));
-  return choose({ path, mine, theirs });
+function asForm(fields) {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) if (value != null) form.append(name, value);
+  return form;
 }
 
 /** Fires "change" when its state or status is different, and "replace" when its content came from elsewhere. */
 export class Draft extends EventTarget {
   constructor(url, state) {
     super();
-    this.url = url;
-    this.work = Promise.resolve();
-    this.adopt(state);
-    this.content = structuredClone(this.base);
+    Object.assign(this, { url, work: Promise.resolve(), uploads: 0, joins: 0, saves: 0 });
+    // The server notes each tab's last save, which tells whether one whose reply never came was stored.
+    this.tab = crypto.getRandomValues(new Uint32Array(2)).join("-");
+    this.unanswered = [];
+    this.adopt(state, state);
+    this.content = inUse(state);
   }
 
-  adopt(state) {
-    Object.assign(this, { state, revision: state.revision, base: { definition: state.definition, pages: state.pages } });
+  /** `base` is the content that the server holds at this state. */
+  adopt(state, base) {
+    Object.assign(this, { state, revision: state.revision, base: { ...inUse(base), files: state.digests } });
+    // A save that is still on its way can be stored until the revision moves on.
+    this.unanswered = this.unanswered.filter(({ revision }) => revision === state.revision);
+  }
+
+  get isStored() {
+    return !this.unanswered.length && same(inUse(this.content), inUse(this.base));
   }
 
   get isSaved() {
-    return same(this.content, this.sent ?? this.base);
+    return this.isStored && !this.uploads && !this.conflict;
   }
 
   edited() {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.save(), PAUSE_MS);
+    if (this.conflict) this.join(this.conflict.theirs);
     this.tell();
   }
 
-  tell(name = "change") {
-    this.dispatchEvent(new Event(name));
+  tell(name = "change", detail = null) {
+    this.dispatchEvent(new CustomEvent(name, { detail }));
   }
 
   /** One request at a time, so that each carries the revision that the last one made. */
@@ -62,74 +67,113 @@ export class Draft extends EventTarget {
     return this.inTurn(() => this.store());
   }
 
-  async store(force = false) {
+  /** Saves, and takes in whatever has changed on the server. */
+  refresh() {
+    return this.inTurn(async () => (await this.store()) && (await this.catchUp()) && this.store());
+  }
+
+  async store() {
     clearTimeout(this.timer);
     if (this.conflict) return false;
-    if (this.isSaved && !force) return true;
-    const sending = structuredClone(this.content);
-    const known = (this.sent ?? this.base).pages;
-    const pages = Object.fromEntries(Object.entries(sending.pages).filter(([name, text]) => text !== known[name]));
-    const reply = await send(`${this.url}state`, { revision: this.revision, definition: sending.definition, pages });
-    this.failure = reply.ok || reply.code === "conflict" ? null : reply.detail;
+    if (this.isStored) return this.answered({ ok: true });
+    const sending = inUse(this.content);
+    const pages = Object.fromEntries(Object.entries(sending.pages).filter(([name, text]) => text !== this.base.pages[name]));
+    const save = { revision: this.revision, tab: this.tab, number: ++this.saves };
+    const reply = await send(`${this.url}state`, { ...save, definition: sending.definition, pages });
     if (reply.code === "conflict") return (await this.catchUp()) && this.store();
-    if (reply.ok) {
-      this.adopt(reply);
-      // The server lists only the pages in use, and writes numbers its own way.
-      this.sent = sending;
-    } else if (reply.code === "unreachable") {
-      this.timer = setTimeout(() => this.save(), RETRY_MS);
+    if (reply.ok) this.adopt(reply, sending);
+    else if (reply.code === "unreachable") this.unanswered.push({ ...save, sending: this.unanswered.find((each) => same(each.sending, sending))?.sending ?? sending });
+    return this.answered(reply);
+  }
+
+  answered({ ok, code, detail }) {
+    if (ok && this.uploads && this.failure) return true;
+    this.failure = ok ? null : detail;
+    if (code === "unreachable") this.timer = setTimeout(() => this.refresh(), RETRY_MS);
+    this.tell();
+    return ok;
+  }
+
+  /** Takes in what the server holds. Says whether that went without a conflict. */
+  async catchUp() {
+    const theirs = await send(`${this.url}state`);
+    if (theirs.ok) this.join(theirs);
+    return this.answered(theirs) && !this.conflict;
+  }
+
+  /** Where both changed one thing, `side` says whose change stays. Without it, that is a conflict. */
+  join(theirs, side) {
+    const clashes = [];
+    const stored = this.unanswered.find(({ number }) => number === theirs.last_saves[this.tab]?.number);
+    const base = { ...this.base, ...stored?.sending };
+    const choose = (clash) => (clashes.push(clash), clash[side ?? "mine"]);
+    const joined = mergeDrafts(base, this.content, { ...inUse(theirs), files: theirs.digests }, choose);
+    this.conflict = clashes.length && !side ? { theirs, clashes } : null;
+    if (this.conflict) return;
+    const before = this.content;
+    const isNews = !same(inUse(joined), inUse(before)) || Object.keys(this.base.files).some((name) => this.isReplacedBy(theirs, name));
+    this.adopt(theirs, theirs);
+    if (isNews) {
+      Object.assign(this, { content: structuredClone(joined), joinedWith: theirs.saved_by || "Someone", joins: this.joins + 1 });
+      this.tell("replace", before);
     }
+    if (!this.isStored) this.edited();
+  }
+
+  /** Whether someone else has put other contents in one of the draft's tables. */
+  isReplacedBy({ digests, tables }, name) {
+    return tables.some((view) => view.file === name) && digests[name] !== this.base.files[name];
+  }
+
+  refuse(words) {
+    this.refusal = words;
+    this.tell();
+  }
+
+  settle(side) {
+    this.join(this.conflict.theirs, side);
+    this.tell();
+  }
+
+  /**
+   * Stores a file, however long the server stays away, and then lets `use` name it in the content. The
+   * draft is not saved until that has happened.
+   */
+  async upload(fields, use) {
+    const form = asForm({ ...fields, seen: fields.replaces && this.base.files[fields.replaces] });
+    const attempt = async () => {
+      const reply = await send(`${this.url}files`, form);
+      if (reply.ok) this.base.files = { ...this.base.files, [reply.name]: reply.digest };
+      return reply;
+    };
+    this.uploads++;
+    this.tell();
+    let reply;
+    while ((reply = await this.inTurn(attempt)).code === "unreachable") {
+      this.failure = reply.detail;
+      this.tell();
+      await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    }
+    this.failure = null;
+    this.refusal = reply.ok ? null : `${fields.file.name} was not added. ${reply.detail}`;
+    if (reply.ok) await use(reply);
+    await this.refresh();
+    this.uploads--;
     this.tell();
     return reply.ok;
   }
 
-  /** Takes in what someone else saved. Says whether that went without a conflict. */
-  async catchUp() {
-    const theirs = await send(`${this.url}state`);
-    if (!theirs.ok) {
-      this.failure = theirs.detail;
-      this.timer = setTimeout(() => this.save(), RETRY_MS);
-      this.tell();
-      return false;
-    }
-    const clashes = [];
-    this.joined(theirs, (clash) => clashes.push(clash));
-    if (clashes.length) this.conflict = { theirs, clashes };
-    else this.settle(theirs, "mine");
-    this.tell();
-    return !clashes.length;
-  }
-
-  joined({ definition, pages }, choose) {
-    const base = this.sent ?? this.base;
-    return merge(base, this.content, { definition, pages: { ...base.pages, ...pages } }, choose);
-  }
-
-  settle(theirs, side) {
-    this.content = structuredClone(this.joined(theirs, (clash) => clash[side]));
-    this.adopt(theirs);
-    Object.assign(this, { conflict: null, sent: null, joinedWith: theirs.saved_by || "Someone" });
-    this.tell("replace");
-    this.edited();
-  }
-
-  /** Any other request about the draft, once what was typed is stored. */
+  /** A request that acts on the whole draft. It is not sent if the draft holds changes that were not on the page. */
   act(route, fields) {
+    const { joins } = this;
     return this.inTurn(async () => {
+      if (this.uploads) return { ok: false, detail: "Wait until the upload has finished." };
       if (!(await this.store())) return { ok: false, detail: this.failure ?? "Settle the conflict above first." };
+      if (this.joins !== joins) return { ok: false, detail: `${this.joinedWith} has changed this study meanwhile. Look at it again first.` };
       const values = { ...fields, revision: this.revision };
-      const form = "file" in fields && new FormData();
-      if (form) for (const [name, value] of Object.entries(values)) if (value != null) form.append(name, value);
-      const reply = await send(this.url + route, form || values);
-      if (reply.ok && reply.revision) this.revision = reply.revision;
-      if (reply.code === "conflict") await this.catchUp();
-      if (reply.code === "edited_elsewhere" || reply.code === "quotas_would_reset") await this.store(true);
+      const reply = await send(this.url + route, "file" in fields ? asForm(values) : values);
+      if (["conflict", "edited_elsewhere", "quotas_would_reset"].includes(reply.code)) await this.catchUp();
       return reply;
     });
-  }
-
-  /** For after a file has changed, which the content does not show. */
-  review() {
-    return this.inTurn(() => this.store(true));
   }
 }

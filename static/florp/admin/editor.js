@@ -1,17 +1,20 @@
 // The editor: a draft, the step that is showing, and the preview beside it.
 
 import { button } from "./controls.js";
-import { el, embedded } from "./dom.js";
+import { csrfToken, el, embedded } from "./dom.js";
 import { Draft } from "./draft.js";
 import { Form } from "./form.js";
-import { inputsFor, scrollingTable, showTables, viewAt } from "./inputs.js";
+import { inputsFor } from "./inputs.js";
+import { freeName } from "./merge.js";
 import { Preview } from "./preview.js";
 import { drawReview } from "./review.js";
 import { STEPS, blocksOf, drawStep, kindOf, stepOf } from "./steps.js";
+import { Tables, scrollingTable, viewAt } from "./tables.js";
 
 const byId = (id) => document.getElementById(id);
-const { url, schema, state, tables } = embedded("setup");
+const { url, schema, state, tables, user } = embedded("setup");
 const draft = new Draft(url, state);
+const tableControls = new Tables(draft, schema);
 const preview = new Preview(draft);
 const names = Object.keys(STEPS);
 const slugOf = (title = "") => title.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").match(/[a-z0-9]+/g)?.join("-").slice(0, 60);
@@ -19,7 +22,7 @@ const slugOf = (title = "") => title.normalize("NFKD").toLowerCase().replace(/\p
 let step = names.find((name) => location.hash === `#${name}`) ?? names[0];
 let hasReviewed = false;
 let slugFollowsTitle = !state.study && (/^study(-\d+)?$/.test(state.definition.slug) || state.definition.slug === slugOf(state.definition.title));
-let refusal = null;
+let removals = [];
 const drawn = {};
 
 /** Whether `value` differs from the last one under this name. Drawing again would disturb whoever is typing. */
@@ -33,6 +36,7 @@ function columns(path, input) {
 
 function onChange(path) {
   const { definition } = draft.content;
+  draft.refusal = null;
   if (path[0] === "slug") slugFollowsTitle = false;
   if (path[0] === "title" && slugFollowsTitle && slugOf(definition.title)) {
     definition.slug = byId(form.id(["slug"])).value = slugOf(definition.title);
@@ -42,10 +46,28 @@ function onChange(path) {
 }
 
 const draw = (drawing) => drawStep(step, drawing, schema, draft, go);
-const form = new Form(byId("form"), draw, draft.content.definition, { columns, tables, onChange, inputs: inputsFor(draft), onDraw: (drawing) => showTables(drawing, draft) });
+const inputs = { ...inputsFor(draft), table: (...given) => tableControls.control(...given) };
+const form = new Form(byId("form"), draw, draft.content.definition, { columns, tables, onChange, onRemove, inputs, onDraw: (drawing) => tableControls.show(drawing) });
+
+function onRemove(removal) {
+  const inBlock = removal.path.length > 1 && removal.path[0] === "blocks" ? form.get(removal.path.slice(0, 2)).name : null;
+  removals.push({ ...removal, inBlock });
+  refresh();
+}
+
+function undo(removal) {
+  const { place, entry, inBlock } = removal;
+  const path = inBlock ? removal.path.with(1, blocksOf(form.value).findIndex((block) => block.name === inBlock)) : removal.path;
+  if (path[1] === -1) return draft.refuse(`Put the block “${inBlock}” back first.`);
+  const entries = [form.get(path) ?? []].flat();
+  const renamed = entry?.name ? { ...entry, name: freeName(entry.name, entries.map((each) => each?.name)) } : entry;
+  removals = removals.filter((each) => each !== removal);
+  form.reshape(path, entries.toSpliced(place, 0, renamed), form.id(path, "add"));
+}
 
 function go(next) {
   step = next;
+  draft.refusal = null;
   history.replaceState(null, "", `#${step}`);
   draft.save();
   form.faults = [];
@@ -74,30 +96,42 @@ function showSteps(faults) {
   byId("onward").replaceChildren(next ? button(`Next: ${STEPS[next]}`, () => go(next), { class: "primary" }) : "");
 }
 
+function inWords(value) {
+  if (value == null) return "(removed)";
+  if (typeof value !== "object") return String(value);
+  const parts = Array.isArray(value) ? value.map(inWords) : Object.entries(value).map(([key, each]) => `${key.replaceAll("_", " ")}: ${inWords(each)}`);
+  return parts.join(Array.isArray(value) ? ", " : "; ");
+}
+
 function conflictNotice({ theirs, clashes }) {
   const who = theirs.saved_by || "Someone";
-  const shown = (value) => (typeof value === "string" ? value : (JSON.stringify(value) ?? "(nothing)"));
-  const row = ({ path, mine, theirs: other }) => el("tr", {}, el("th", { scope: "row" }, path.slice(1).join(" › ")), el("td", {}, shown(mine)), el("td", {}, shown(other)));
+  // A block that is a page is shown by its text.
+  const shown = (value, pages) => pages[value?.page ?? value?.consent] ?? inWords(value);
+  const row = ({ path, mine, theirs: other }) =>
+    el("tr", {}, el("th", { scope: "row" }, path.join(" › ").replaceAll("_", " ")), el("td", {}, shown(mine, draft.content.pages)), el("td", {}, shown(other, theirs.pages)));
   return el(
     "div",
     { class: "note warning conflict" },
     el("p", {}, `${who} changed the same thing while you were editing, so your change is not saved yet.`),
     scrollingTable("What differs", ["Where", "Yours", "Theirs"], clashes.map(row)),
-    el("div", { class: "row" }, button("Keep mine", () => draft.settle(theirs, "mine")), button("Take theirs", () => draft.settle(theirs, "theirs"))),
+    el("div", { class: "row" }, button("Keep mine", () => draft.settle("mine")), button("Take theirs", () => draft.settle("theirs"))),
   );
 }
 
 function showNotices() {
-  const { failure, conflict, joinedWith } = draft;
+  const { failure, conflict, joinedWith, refusal } = draft;
   const { study, is_edited: isEdited, saved_by: by } = draft.state;
   byId("saved").textContent = failure || conflict ? "Not saved" : !draft.isSaved ? "Saving…" : isEdited ? "Draft saved" : "";
   byId("discard").hidden = Boolean(study) && !isEdited;
-  if (isNew("notices", [failure, conflict?.clashes, joinedWith, refusal])) {
+  const joined = joinedWith && (isEdited ? `${joinedWith} has been editing this study too. You now see their changes with yours.` : `${joinedWith} has applied or discarded the draft. You now see the study as it stands.`);
+  if (isNew("notices", [failure, conflict?.clashes, conflict && draft.content.pages, joined, refusal, removals])) {
+    const removed = (removal) => el("p", { class: "note removed" }, `Removed ${removal.name}. `, button("Undo", () => undo(removal), { "aria-label": `Undo removing ${removal.name}` }));
     const notices = [
-      failure && el("p", { class: "note error" }, `${failure} What you typed is still here.`),
+      failure && el("p", { class: "note error" }, `${failure} What you typed or chose is still here.`),
       refusal && el("p", { class: "note error" }, refusal),
       conflict && conflictNotice(conflict),
-      joinedWith && !conflict && el("p", { class: "note" }, `${joinedWith} has been editing this study too. You now see their changes with yours.`),
+      joined && !conflict && el("p", { class: "note" }, joined),
+      ...removals.slice(-1).map(removed),
     ];
     byId("notices").replaceChildren(...notices.filter(Boolean));
   }
@@ -109,14 +143,14 @@ function showNotices() {
 function refresh() {
   hasReviewed ||= step === "review";
   // A new study has no table yet, which is no reason to greet anyone in red.
-  const faults = draft.state.faults.filter(({ message }) => hasReviewed || !message.startsWith("the key 'items'"));
-  const isAtRow = ({ path, message }) => viewAt(draft, path)?.rows?.some((row) => row.fault && message.endsWith(row.fault));
+  const faults = draft.state.faults.filter(({ code, path }) => hasReviewed || !(code === "missing_key" && path.at(-1) === "items"));
+  const isAtRow = ({ path, rows }) => viewAt(draft, path)?.rows?.some((row) => row.fault && rows.includes(row.number));
   showNotices();
   showSteps(faults);
   if (isNew("columns", draft.state.tables.map((view) => [view.path, view.columns]))) form.redraw();
   const own = faults.filter((fault) => stepOf(fault, draft.state.definition) === step && !isAtRow(fault));
   if (isNew("faults", [step, own])) form.showFaults(own);
-  showTables(form, draft);
+  tableControls.show(form);
   const { design, effects, study, warnings, is_edited: isEdited } = draft.state;
   if (isNew("review", step === "review" && [design, effects, study, warnings, isEdited, faults])) byId("review").replaceChildren(...(step === "review" ? drawReview(draft, go) : []));
   if (draft.isSaved) preview.show();
@@ -125,25 +159,41 @@ function refresh() {
 async function leaveBy(route, fields) {
   const reply = await draft.act(route, fields);
   if (reply.ok) return reply.next && reply.next !== location.pathname ? location.assign(reply.next) : location.reload();
-  refusal = reply.detail;
-  refresh();
+  draft.refuse(reply.detail);
 }
 
 draft.addEventListener("change", refresh);
-draft.addEventListener("replace", () => {
+draft.addEventListener("replace", ({ detail: before }) => {
+  // Whoever is typing in a block stays in it, wherever it now stands.
+  const moved = (_, place) => `blocks.${blocksOf(draft.content.definition).findIndex((block) => block?.name === blocksOf(before.definition)[place]?.name)}`;
   form.value = draft.content.definition;
-  form.redraw();
+  form.redraw(document.activeElement?.id.replace(/blocks\.(\d+)/, moved));
 });
+for (const event of ["focus", "online"]) addEventListener(event, () => draft.refresh());
 addEventListener("beforeunload", (event) => draft.isSaved || (draft.save(), event.preventDefault()));
 byId("download").addEventListener("click", async (event) => {
   if (draft.isSaved) return;
   event.preventDefault();
   if (await draft.save()) location.assign(byId("download").href);
 });
-byId("replace").addEventListener("change", ({ target }) => {
-  if (target.files[0] && confirm("Replace this draft with the folder in that zip file?")) leaveBy("folder.zip", { file: target.files[0] });
+/** Asks before the whole draft is lost, and says who else has worked on it. */
+async function mayErase(question) {
+  if (!(await draft.refresh())) return void draft.refuse(draft.failure ?? "Settle the conflict above first.");
+  const others = draft.state.editors.filter((name) => name !== user);
+  return confirm(others.length ? `${question} This also erases the changes of ${others.join(", ")}.` : question);
+}
+
+byId("replace").addEventListener("change", async ({ target }) => {
+  const [file] = target.files;
   target.value = "";
+  if (file && (await mayErase("Replace this draft with the folder in that zip file?"))) leaveBy("folder.zip", { file });
 });
-byId("discard").addEventListener("click", () => confirm(state.study ? "Discard every change that has not been applied?" : "Delete this draft for good?") && leaveBy("discard", {}));
+byId("discard").addEventListener("click", async () => (await mayErase(state.study ? "Discard every change that has not been applied?" : "Delete this draft for good?")) && leaveBy("discard", {}));
+byId("duplicate")?.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  if (!(await draft.save())) return;
+  csrfToken();
+  event.target.submit();
+});
 turnPreview();
 refresh();

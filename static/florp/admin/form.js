@@ -13,8 +13,8 @@ export class Form {
    * list of names or a function of a path, `tables` has the name and label of each second table on offer, and
    * `inputs` has further controls by a description's `input`.
    */
-  constructor(container, description, value, { columns = [], tables = [], onChange = () => {}, onDraw = () => {}, inputs = {} } = {}) {
-    Object.assign(this, { container, description, value, tables, onChange, onDraw, inputs, faults: [] });
+  constructor(container, description, value, { columns = [], tables = [], onChange = () => {}, onDraw = () => {}, onRemove = () => {}, inputs = {} } = {}) {
+    Object.assign(this, { container, description, value, tables, onChange, onDraw, onRemove, inputs, faults: [] });
     this.columns = typeof columns === "function" ? columns : () => columns;
     this.prefix = `form${++forms}`;
     this.opened = new Map();
@@ -63,11 +63,11 @@ export class Form {
     const { selectionStart, selectionEnd } = document.activeElement ?? {};
     const { description } = this;
     this.container.replaceChildren(el("div", { "data-path": "[]" }, typeof description === "function" ? description(this) : this.field(description, [])));
+    this.onDraw(this);
     const target = focus?.startsWith(this.prefix) && document.getElementById(focus);
     if (target) target.focus({ preventScroll: true });
     if (target && selectionStart != null && target.selectionStart != null) target.setSelectionRange(selectionStart, selectionEnd);
     this.showFaults(this.faults);
-    this.onDraw(this);
   }
 
   field(description, path) {
@@ -100,15 +100,13 @@ export class Form {
   showFaults(faults = []) {
     this.faults = faults;
     for (const old of this.container.querySelectorAll("[data-fault]")) old.remove();
-    for (const old of this.container.querySelectorAll("[aria-invalid]")) old.removeAttribute("aria-invalid");
+    for (const old of this.container.querySelectorAll("[aria-invalid]:not([data-table] *)")) old.removeAttribute("aria-invalid");
     const places = new Map([...this.container.querySelectorAll("[data-path]")].map((node) => [node.dataset.path, node]));
     for (const fault of faults) {
-      const missing = fault.message.match(/^the key '(\w+)' is missing/)?.[1];
-      const path = missing ? [...fault.path, missing] : [...fault.path];
-      const hasField = places.has(JSON.stringify(path));
+      const path = [...fault.path];
       while (!places.has(JSON.stringify(path))) path.pop();
       const place = places.get(JSON.stringify(path));
-      const message = missing && hasField ? "This is needed." : fault.message.replaceAll("`", "").replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1));
+      const message = fault.field && path.length < fault.path.length ? `${fault.field}: ${fault.message}` : fault.message;
       const note = el("p", { class: "fault", "data-fault": "", id: this.id(path, "fault") }, message);
       const slot = place.querySelector(":scope > .faults");
       if (slot) slot.append(note);

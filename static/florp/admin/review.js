@@ -2,7 +2,7 @@
 
 import { button } from "./controls.js";
 import { el } from "./dom.js";
-import { scrollingTable } from "./inputs.js";
+import { scrollingTable } from "./tables.js";
 import { STEPS, stepOf } from "./steps.js";
 
 const PAY = { rate: ["Pay for an hour", "12"], fee: ["Recruiter's fee, in percent", "0"] };
@@ -46,19 +46,30 @@ function outline(design) {
   ];
 }
 
+function changesTable(changes) {
+  const row = ({ what, old, new: now }) => el("tr", {}, el("th", { scope: "row" }, el("bdi", {}, what)), [old, now].map((words) => el("td", { dir: "auto" }, words)));
+  return el("div", { class: "changes" }, scrollingTable("Your changes", ["What", "Was", "Will be"], changes.map(row)));
+}
+
 function publishing(draft) {
   const { study, effects, is_edited: isEdited } = draft.state;
-  const agreements = [effects?.reset && "Fill those lists again from zero", study?.overtaken_by && "Replace the other changes with mine"];
-  const [reset, over] = agreements.map((words) => words && el("label", {}, el("input", { type: "checkbox" }), words));
+  const agreement = (words, attributes = { type: "checkbox" }) => el("label", {}, el("input", attributes), words);
+  const box = effects?.correctable ? { type: "radio", name: "kind-of-edit" } : undefined;
+  const reset = effects?.reset && agreement("Fill those lists again from zero", box);
+  const correction = effects?.correctable && agreement("This only corrects a typo: keep those people, and say so in the report", box);
+  const over = study?.overtaken_by && agreement("Replace the other changes with mine");
   const refusal = el("p", { class: "fault", role: "alert" });
   const publish = (open, next) => async ({ target }) => {
-    const unticked = [reset, over].find((label) => label && !label.control.checked);
-    if (unticked) return void (refusal.textContent = `To go on, tick "${unticked.textContent}".`);
+    const isCorrection = Boolean(correction && correction.control.checked);
+    const unticked = [!isCorrection && reset, over].find((label) => label && !label.control.checked);
+    if (unticked) return void (refusal.textContent = unticked === reset && correction ? "To go on, choose one of the two." : `To go on, tick "${unticked.textContent}".`);
     target.disabled = true;
-    const reply = await draft.act("publish", { open, reset_quotas: Boolean(reset), over: study?.overtaken_by || null });
+    const reply = await draft.act("publish", { open, reset_quotas: Boolean(reset) && !isCorrection, correction: isCorrection, over: study?.overtaken_by || null });
     if (reply.ok) return location.assign(reply[next]);
     target.disabled = false;
-    refusal.textContent = reply.detail;
+    // Taking in someone else's changes draws the review again.
+    if (refusal.isConnected) refusal.textContent = reply.detail;
+    else draft.refuse(reply.detail);
   };
   const action = (label, open, next, kind = "") => button(label, publish(open, next), { class: kind });
   const isUnopened = !study || study.state === "draft";
@@ -68,9 +79,10 @@ function publishing(draft) {
     { class: "card" },
     el("h3", {}, isUnopened ? "Ready to open" : "What your changes will do"),
     isUnopened && el("p", {}, "Opening freezes these lists and gives you the link for participants. You can pause the study, or edit it, afterwards."),
+    effects?.changes.length > 0 && changesTable(effects.changes),
     effects?.said.length > 0 && el("ul", {}, effects.said.map((each) => el("li", {}, each))),
-    !isUnopened && !effects.said.length && el("p", {}, "Nothing changes for participants."),
-    reset && [note("warning", effects.reset), reset],
+    !isUnopened && !effects.said.length && !effects.changes.length && el("p", {}, "Nothing changes for participants."),
+    reset && [note("warning", effects.reset), el("div", { class: "field agreements" }, reset, correction)],
     over && [note("warning", "Since you began, this study was changed from the command line or the API. Going on undoes that. To see those changes, discard yours."), over],
     refusal,
     el(
@@ -85,17 +97,13 @@ function publishing(draft) {
 
 export function drawReview(draft, go) {
   const { faults, warnings, design, definition } = draft.state;
-  const fault = (each, place) => {
+  const fault = (each) => {
     const step = stepOf(each, definition);
-    const isTable = /^the key 'items'/.test(each.message);
-    const field = draft.state.faulty_fields[place];
-    const message = each.message.replaceAll("`", "").replace(/^the key '(\w+)' is missing. Add it/, (_, key) => `“${key.replaceAll("_", " ")}” is needed`);
-    const words = isTable ? "There is no table of items yet." : `${field && `${field}: `}${message}`;
-    return note("error", `${words} `, button(`Go to ${STEPS[step]}`, () => go(step)));
+    return note("error", `${each.field && `${each.field}: `}${each.message} `, button(`Go to ${STEPS[step]}`, () => go(step)));
   };
   return [
     ...faults.map(fault),
-    ...warnings.map((words) => note("warning", words.replaceAll("`", ""))),
+    ...warnings.map((words) => note("warning", words)),
     ...(design ? outline(design) : []),
     faults.length ? el("p", { class: "empty" }, "Once these faults are mended, you can open the study here.") : publishing(draft),
   ];

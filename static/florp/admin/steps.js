@@ -2,7 +2,8 @@
 
 import { arrangers, button, variantChooser, variantOf } from "./controls.js";
 import { el } from "./dom.js";
-import { freeName, newPage } from "./inputs.js";
+import { newPage } from "./inputs.js";
+import { freeName } from "./merge.js";
 
 export const STEPS = { stimuli: "Stimuli", pages: "Pages", participants: "Participants", analyses: "Analyses", review: "Review" };
 const KEYS = {
@@ -15,8 +16,7 @@ const KINDS = { consent: "Consent", page: "Page", questions: "Questionnaire", ta
 export const kindOf = (block) => Object.keys(KINDS).find((mark) => block?.[mark] !== undefined) ?? "task";
 export const blocksOf = ({ blocks }) => (Array.isArray(blocks) ? blocks : []);
 
-export function stepOf({ path, message }, definition) {
-  const [key = message.match(/^the key '(\w+)'/)?.[1], place] = path;
+export function stepOf({ path: [key, place] }, definition) {
   if (key === "blocks" && place != null && kindOf(blocksOf(definition)[place]) === "task") return "stimuli";
   return Object.keys(KEYS).find((step) => KEYS[step].includes(key)) ?? "participants";
 }
@@ -46,7 +46,7 @@ export function drawStep(step, form, schema, draft, go) {
   function taskCard(place) {
     const path = ["blocks", place];
     const fields = variantOf(form, schema.blocks.task, path)?.fields ?? [];
-    const known = ["task", ...fields.map(({ name }) => name)];
+    const known = ["task", "undecided", ...fields.map(({ name }) => name)];
     // Until there is a table, the questions about its columns would only be in the way.
     const shown = blocks[place]?.items ? fields : fields.map((each) => ({ ...each, advanced: each.name !== "items" }));
     return card(

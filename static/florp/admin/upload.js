@@ -8,10 +8,9 @@ const { file } = form.elements;
 
 function showFault(name, message) {
   const field = form.elements[name] ?? file;
-  document.getElementById(`${field.id}-fault`).textContent = message.replaceAll("`", "");
+  document.getElementById(`${field.id}-fault`).textContent = message;
   field.setAttribute("aria-invalid", "true");
-  // The cure for a file's fault is often its sheet or its encoding.
-  if (field !== file || /sheet|encoding/.test(message)) form.querySelector("details").open = true;
+  if (field !== file) form.querySelector("details").open = true;
   field.focus();
 }
 

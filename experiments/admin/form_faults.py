@@ -1,0 +1,43 @@
+"""A fault as a form shows it: at its field, and in the form's own words."""
+
+from typing import Any
+
+from analysis.errors import fault_message
+from analysis.faults import Fault, KeyPath
+from analysis.prose import capitalised
+from experiments.operations.form_words import in_form_words, label_for
+
+OTHER_HEADERS = (
+    "{file} has no column '{column}'. Its headers must match those of the items. Rename the column, and "
+    "upload or paste it again."
+)
+IN_THE_FORM: dict[tuple[str, str | int], str] = {
+    ("missing_key", "items"): "there is no table of items yet.",
+    ("roles_undecided", "undecided"): "choose the role of {columns}, in the table's header.",
+    (
+        "wide_table",
+        "items",
+    ): "{file} has no column '{column}'. Reshape it, or choose which column is the text.",
+    ("no_such_column", "fillers"): OTHER_HEADERS,
+    ("no_such_column", "practice"): OTHER_HEADERS,
+}
+"""By a fault's code and key, the advice where the form has another way to mend it than a study file has."""
+
+
+def for_the_form(fault: Fault) -> dict[str, Any]:
+    """A missing key is a fault of the field that would hold it."""
+    path, message = fault.path, fault.message
+    if message.code == "missing_key":
+        path = (*path, message.values["key"])
+    template = IN_THE_FORM.get((message.code, path[-1])) if path else None
+    if template or message.code == "missing_key":
+        message = fault_message(template or "this is needed.", code=message.code, **message.values)
+    words = in_form_words(message)
+    # A file's name keeps its small letter.
+    words = words if "file" in message.values else capitalised(words)
+    return Fault(path, message).to_dict() | {"message": words, "field": _field_of(path)}
+
+
+def _field_of(path: KeyPath) -> str:
+    key = next((each for each in reversed(path) if isinstance(each, str)), "blocks")
+    return "" if key in ("blocks", "undecided") else label_for(key, "ListDesign" if "lists" in path else "")

@@ -1,0 +1,64 @@
+"""Tables with a column for each condition: noticing one, and giving each of its cells a row."""
+
+import re
+from collections.abc import Collection, Sequence
+from statistics import median
+
+import pandas as pd
+
+from analysis.columns import fold
+from analysis.errors import suggestion
+from analysis.places import file_fault
+from experiments.lists.table_file import CONDITION, Wide
+from experiments.task_types.guesses import Table, is_aside, named, sentence_columns
+
+ROWS_COMPARED = 50
+WORDS_SHARED = 0.4
+
+
+def lengthen(frame: pd.DataFrame, wide: Wide, label: str, item: str) -> pd.DataFrame:
+    """Each new row keeps the number of the row that it came from. Without an `item` column, a row is one."""
+    for column in wide.columns:
+        if column not in frame.columns:
+            raise file_fault(
+                label,
+                "there is no column '{column}', which {key wide} names. {hint}",
+                code="no_wide_column",
+                column=column,
+                hint=suggestion(column, frame.columns),
+            )
+    rest = frame.drop(columns=wide.columns)
+    if taken := [column for column in rest.columns if fold(column) in (CONDITION, fold(wide.into))]:
+        raise file_fault(
+            label,
+            "{key wide} makes a column '{column}', but the table has one. Rename it in the table.",
+            code="column_twice",
+            column=taken[0],
+        )
+    if fold(item) not in map(fold, rest.columns):
+        rest.insert(0, item, [str(number + 1) for number in range(len(rest))])
+    versions = [rest.assign(**{CONDITION: column, wide.into: frame[column]}) for column in wide.columns]
+    long = pd.concat(versions).sort_index(kind="stable").astype("str")
+    long.attrs = frame.attrs
+    return long
+
+
+def condition_columns(table: Table, without: Collection[str] = ()) -> list[str]:
+    """The columns that could each hold a condition, if there are several."""
+    contexts = named(table, "context|preamble|question")
+    names = [
+        name for name in sentence_columns(table) if name not in (*without, *contexts) and not is_aside(name)
+    ]
+    return names if len(names) > 1 else []
+
+
+def are_versions(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Whether two columns' cells mostly have the same words."""
+
+    def shared(cells: tuple[str, str]) -> float:
+        one, other = (set(re.findall(r"\w+", cell.casefold())) for cell in cells)
+        return len(one & other) / len(one | other) if len(other) >= 3 else 0
+
+    return (
+        median(map(shared, zip(first[:ROWS_COMPARED], second[:ROWS_COMPARED], strict=True))) >= WORDS_SHARED
+    )
