@@ -16,6 +16,12 @@ def read_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """1 or 0 for each row and feature."""
     if "feature" in table:
         require(table, *FEATURE_COLUMNS)
+        if "best_chain" in table and table["present"].hasnans:
+            raise FlorpError(
+                "The chains that made this table disagree on some of its features, so those are empty. Run "
+                "{analysis projection} with fewer features, or with the setting disputed as keep.",
+                code="disputed_features",
+            )
         features = _spread(table, "row", "feature", _marks(table["present"]))
     else:
         features = _typed_features(table, notes)

@@ -25,7 +25,11 @@ OWN_FEATURES = "The dissertation's features are not in the data, so these are Fl
 def replicate(shared: Path) -> Iterator[Figure]:
     folder, kept = shared / "data" / "white2015", {"authors_analysed": 1}
     features = florp.analyze(
-        "projection", folder / "acceptability_judgments.csv", where=kept | {"degree_frame": 0}, features=14
+        "projection",
+        folder / "acceptability_judgments.csv",
+        where=kept | {"degree_frame": 0},
+        features=14,
+        disputed="keep",
     ).tables["features"]
     for task, file, published, spearman in (
         ("Triads", "triad_judgments.csv", TRIADS, 0.27),

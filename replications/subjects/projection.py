@@ -11,7 +11,9 @@ from replications.subject import Figure, analysis_by_command
 def replicate(shared: Path) -> Iterator[Figure]:
     path = shared / "data" / "white2015" / "acceptability_judgments.csv"
     flags = "--where authors_analysed=1 --where degree_frame=0 --row verb --column frame --rater participant"
-    result = analysis_by_command("projection", path, *flags.split(), "--features", "1-15")
+    result = analysis_by_command(
+        "projection", path, *flags.split(), "--features", "1-15", "--choose", "lowest"
+    )
     rows = {each["features"]: each for each in result["tables"]["waic"]}
     yield Figure("WAIC with 14 features", None, rows[14]["waic"], bounds=(0, 20_000))
     yield Figure(
@@ -29,7 +31,10 @@ def replicate(shared: Path) -> Iterator[Figure]:
         yield from known_features.recovery("projection", data)
 
     table = known_features.rating_table(known_features.TINY_RATINGS)
-    one, two = (florp.analyze("projection", table, features=each, chains=16, sweeps=1500) for each in (1, 2))
+    one, two = (
+        florp.analyze("projection", table, features=each, chains=16, sweeps=1500, disputed="keep")
+        for each in (1, 2)
+    )
     exact = known_features.exact_ratings(known_features.TINY_RATINGS, 1, 2**18)
     for place, found in enumerate(one.tables["features"]["probability"]):
         yield Figure(

@@ -15,7 +15,7 @@ from analysis.structure.latent.declaration import BootstrappingSettings, feature
 from analysis.structure.latent.fitting import fit
 from analysis.structure.latent.learning import add_curve, growing_samples
 from analysis.structure.latent.poisson import PoissonResponse
-from analysis.structure.latent.report import Labels, best_of, report
+from analysis.structure.latent.report import Labels, chosen_of, given_features, report
 
 
 def bootstrap(table: pd.DataFrame, settings: BootstrappingSettings, context: Context) -> Result:
@@ -33,8 +33,10 @@ def bootstrap(table: pd.DataFrame, settings: BootstrappingSettings, context: Con
 
     early = replace(context, progress=lambda done, words: context.progress(share * done, words))
     posteriors = fit([model(counts, size) for size in sizes], settings.chains, settings.seed, early)
-    best, result = best_of(posteriors), report(posteriors, labels)
-    if samples:
+    best, result = chosen_of(posteriors, settings), report(posteriors, labels, settings)
+    given = given_features(best, settings)
+    # The curve measures samples against the final features, which must then be findings.
+    if samples and given.all():
         late = replace(
             context, progress=lambda done, _: context.progress(share + (1 - share) * done, "Learning curve")
         )
@@ -52,9 +54,10 @@ def bootstrap(table: pd.DataFrame, settings: BootstrappingSettings, context: Con
     )
     if fixed:
         main_clauses, sharing = int(counts[0].sum()), int(best.present[1:, 0].sum())
-        result.summary |= {"main_clauses": main_clauses, "verbs_like_assert": sharing}
+        result.summary |= {"main_clauses": main_clauses, "verbs_like_assert": sharing if given[0] else None}
+        shared = f", which it shared with {counted(sharing, 'verb')}" if given[0] else ""
         result.paragraph += (
             f" The pseudo-verb ASSERT took {counted(main_clauses, 'main clause')} as complements and had one "
-            f"fixed feature, which it shared with {counted(sharing, 'verb')}."
+            f"fixed feature{shared}."
         )
     return result

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, field_validator
 
@@ -39,6 +39,10 @@ def feature_counts(text: str) -> list[int]:
 class LatentSettings(Settings):
     features: str = "1-6"
     """How many features: a number, a range such as 1-15, or a list such as 2,4,8. WAIC chooses among them."""
+    choose: Literal["fewest", "lowest"] = "fewest"
+    """The fewest features whose WAIC is within two standard errors of the lowest, or the lowest itself."""
+    disputed: Literal["omit", "keep"] = "omit"
+    """Whether to give estimates for the features on which unconverged chains disagree."""
     chains: int = Field(default=4, ge=1, le=32)
     """Independent runs of the sampler for each number of features."""
     sweeps: int | None = Field(default=None, ge=40, le=1_000_000)

@@ -19,22 +19,20 @@ LONGEST_LABEL = 72
 
 
 def figures(
-    best: Posterior, compared: pd.DataFrame, rows: Sequence[str], columns: Sequence[str]
+    best: Posterior, given: np.ndarray, compared: pd.DataFrame, rows: Sequence[str], columns: Sequence[str]
 ) -> dict[str, Figure]:
+    """Only the features that are `given` are drawn."""
     used = np.where(best.present.any(axis=0), best.loadings["loading"].T, np.nan)
-    drawn = {
-        "features": _heat_map("The probability that each row has each feature.", best.probabilities, rows, 1),
-        "loadings": _heat_map(
-            "How strongly each feature projects onto each column. Grey marks a feature that no row has.",
-            used,
-            columns,
-            None,
-        ),
-        "chains": Figure(
-            "The log likelihood of each chain's draws. Chains that have converged overlap.",
-            partial(_draw_traces, best.traces),
-        ),
-    }
+    drawn, numbers = {}, np.flatnonzero(given) + 1
+    if given.any():
+        caption = "The probability that each row has each feature."
+        drawn["features"] = _heat_map(caption, best.probabilities[:, given], rows, numbers, 1)
+        caption = "How strongly each feature projects onto each column. Grey marks a feature that no row has."
+        drawn["loadings"] = _heat_map(caption, used[:, given], columns, numbers, None)
+    drawn["chains"] = Figure(
+        "The log likelihood of each chain's draws. Chains that have converged overlap.",
+        partial(_draw_traces, best.traces),
+    )
     if len(compared) > 1:
         drawn["waic"] = Figure(
             "WAIC by number of features, with two standard errors of its difference from the lowest.",
@@ -43,15 +41,21 @@ def figures(
     return drawn
 
 
-def _heat_map(caption: str, values: np.ndarray, labels: Sequence[str], top: float | None) -> Figure:
+def _heat_map(
+    caption: str, values: np.ndarray, labels: Sequence[str], numbers: np.ndarray, top: float | None
+) -> Figure:
     names = [name if len(name) <= LONGEST_LABEL else name[: LONGEST_LABEL - 1] + "…" for name in labels]
     width = 2.2 + 0.07 * max(map(len, names)) + 0.28 * values.shape[1]
     height = 1.4 + 0.16 * min(max(len(names), 6), MOST_LABELS)
-    return Figure(caption, partial(_draw_heat_map, values, names, top), (width, height))
+    return Figure(caption, partial(_draw_heat_map, values, names, numbers, top), (width, height))
 
 
 def _draw_heat_map(
-    values: np.ndarray, names: list[str], top: float | None, figure: "matplotlib.figure.Figure"
+    values: np.ndarray,
+    names: list[str],
+    numbers: np.ndarray,
+    top: float | None,
+    figure: "matplotlib.figure.Figure",
 ) -> None:
     order = leaves_list(linkage(np.nan_to_num(values), "average"))
     axes = figure.subplots()
@@ -59,7 +63,7 @@ def _draw_heat_map(
     image = axes.imshow(values[order], cmap="Blues", vmin=0, vmax=top, aspect="auto", interpolation="nearest")
     places = range(0, len(order), -(-len(order) // MOST_LABELS))
     axes.set_yticks(places, [names[order[place]] for place in places], fontsize="small")
-    axes.set_xticks(range(values.shape[1]), [str(place + 1) for place in range(values.shape[1])])
+    axes.set_xticks(range(values.shape[1]), list(map(str, numbers)))
     axes.set_xlabel("feature")
     axes.tick_params(length=0)
     figure.colorbar(image, label="probability" if top else "loading", shrink=min(20 / len(places), 1))

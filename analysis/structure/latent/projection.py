@@ -7,7 +7,7 @@ from analysis.base import PERSON_COLUMNS, Context
 from analysis.columns import as_labels, lookalikes, natural_order, need_column
 from analysis.errors import FlorpError
 from analysis.messages import Message, setting
-from analysis.prose import counted, listed
+from analysis.prose import counted, listed, spoken
 from analysis.results import Result
 from analysis.structure.latent.chain import Model
 from analysis.structure.latent.declaration import ProjectionSettings, feature_counts
@@ -44,14 +44,16 @@ def project(table: pd.DataFrame, settings: ProjectionSettings, context: Context)
         for count in feature_counts(settings.features)
     ]
     result = report(
-        fit(models, settings.chains, settings.seed, context), Labels(levels["row"], levels["column"])
+        fit(models, settings.chains, settings.seed, context),
+        Labels(levels["row"], levels["column"]),
+        settings,
     )
     result.summary |= {"ratings": len(ratings), "rows": rows, "columns": columns, "raters": raters}
     result.settings["rater"] = rater_column
     result.warnings[:0] = warnings
     result.paragraph = (
         f"White's (2015) non-negative projection model was fitted to {counted(len(ratings), 'rating')} of "
-        f"{rows:,} levels of {settings.row} by {columns:,} of {settings.column}, from "
+        f"{rows:,} levels of {spoken(settings.row)} by {columns:,} of {spoken(settings.column)}, from "
         f"{counted(raters, 'rater')}. It has binary features, loadings with exponential priors, and an "
         f"ordinal logit response with each rater's own cutpoints. {result.paragraph}"
     )

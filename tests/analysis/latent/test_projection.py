@@ -10,6 +10,7 @@ import pytest
 from analysis.base import Context
 from analysis.errors import FlorpError
 from analysis.runner import run_analysis
+from analysis.structure.features import read_features
 from replications.known_features import simulated_ratings
 
 SMALL = simulated_ratings(rows=6, columns=5, count=2, raters=4, seed=0).table
@@ -17,7 +18,10 @@ SMALL = simulated_ratings(rows=6, columns=5, count=2, raters=4, seed=0).table
 
 def project(table=SMALL, context=None, **settings):
     return run_analysis(
-        "projection", table, {"features": 2, "chains": 2, "sweeps": 40} | settings, context=context
+        "projection",
+        table,
+        {"features": 2, "chains": 2, "sweeps": 40, "disputed": "keep"} | settings,
+        context=context,
     )
 
 
@@ -41,9 +45,37 @@ def test_the_command_saves_tables_and_figures(florp, tmp_path, monkeypatch):
     waic = pd.DataFrame(result["tables"]["waic"])
     assert status == 0 and list(waic["features"]) == [1, 2] and (waic["se"] > 0).all()
     assert list(waic["waic"]) == pytest.approx(list(-2 * (waic["lppd"] - waic["penalty"])))
-    assert result["summary"]["waic"] == waic["waic"].min()
+    assert result["summary"]["lowest_waic_features"] == waic["features"][waic["waic"].idxmin()]
     assert {"row", "feature", "probability", "present"} <= set(result["tables"]["features"][0])
     assert {"feature", "column", "loading"} <= set(result["tables"]["loadings"][0])
+
+
+def test_the_fewest_features_that_waic_cannot_tell_from_the_lowest_are_chosen():
+    results = (project(features="1-4", sweeps=100, seed=seed) for seed in range(1, 9))
+    result = next(
+        each for each in results if each.tables["waic"].eval("0 < difference < difference_se").any()
+    )
+    near = result.tables["waic"].query("difference <= 2 * difference_se")
+    assert result.summary["features"] == near["features"].min() < result.summary["lowest_waic_features"]
+    assert result.tables["features"]["feature"].max() == result.summary["features"]
+    lowest = project(features="1-4", sweeps=100, seed=result.seed, choose="lowest")
+    assert lowest.summary["features"] == result.summary["lowest_waic_features"]
+
+
+def test_features_on_which_the_chains_disagree_are_no_finding():
+    table = simulated_ratings(rows=14, columns=10, count=6, raters=6, seed=0).table
+    kept, result = (project(table, features=8, chains=3, disputed=each) for each in ("keep", "omit"))
+    overview = kept.tables["overview"]
+    disputed = set(overview["feature"][overview["agreement"] < 0.8])
+    assert disputed and not result.summary["converged"]
+    assert set(result.tables["overview"]["feature"]) == set(range(1, 9)) - disputed
+    for name, column in (("features", "present"), ("loadings", "loading")):
+        rows = result.tables[name]
+        assert rows[column].isna().equals(rows["feature"].isin(disputed))
+    assert f"disagreed on {len(disputed)} of the 8 features" in result.paragraph
+    assert all(content for _, content in result.files())
+    with pytest.raises(FlorpError, match="disagree on some of its features"):
+        read_features(result.tables["features"], [])
 
 
 def test_labels_in_figures_stay_text():

@@ -7,6 +7,7 @@ from scipy.signal import lfilter
 from analysis.structure.latent.alignment import aligned
 from analysis.structure.latent.chain import Chain, Model
 from analysis.structure.latent.convergence import effective_size, rhat
+from analysis.structure.latent.declaration import LatentSettings
 from analysis.structure.latent.ordinal import OrdinalResponse
 from analysis.structure.latent.posterior import summarise
 from analysis.structure.latent.rating_moves import RatingState
@@ -57,7 +58,9 @@ def one_chain_in_each_mode(misfits):
         chain.state = RatingState(chain.state.response, own[:, None].copy(), 0.1 + 4 * own[None])
         chain.done = chain.warm_up - 25
         chain.advance(model.sweeps)
-    return report([summarise(chains)], Labels(list("abcdef"), list("uvwxyz")))
+    return report(
+        [summarise(chains)], Labels(list("abcdef"), list("uvwxyz")), LatentSettings(disputed="keep")
+    )
 
 
 def test_chains_in_equal_modes_are_pooled_and_reported():
