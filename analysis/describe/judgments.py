@@ -114,7 +114,10 @@ def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> 
         warnings += lookalikes(frame["value"].rename(settings.value))
         if not (part.scale and settings.value == "response"):
             warnings += perhaps_missing(frame["value"].rename(settings.value))
-    ranked = labels.apply(lambda cells: pd.Categorical(cells, natural_order(cells.dropna().unique())).codes)
+    orders = {name: natural_order(labels[name].dropna().unique()) for name in by}
+    ranked = pd.DataFrame(
+        {name: pd.Categorical(labels[name], orders[name]).codes for name in by}, labels.index
+    )
     frame["cell"] = ranked.groupby(by).ngroup() if by and len(frame) else 0
     cells = labels.groupby(frame["cell"]).first()
     if "condition" not in cells and not settings.by and by:

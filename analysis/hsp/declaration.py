@@ -95,9 +95,9 @@ class NormingModelsSettings(NormingSettings):
 class InformativitySettings(NormingSettings):
     similarity: TableName
     """Similarity ratings of each true verb and the verbs offered for it: a second table, or a study."""
-    unrated: Literal["omit", "zero"] | None = None
-    """Whether a verb that nobody rated is left out of its item's mean, or counts as 0. By default it is left
-    out, unless no column marks nonverbs."""
+    unrated: Literal["typical", "omit", "zero"] | None = None
+    """Whether a verb that nobody rated scores as its item's rated wrong verbs do, is left out, or counts as
+    0. By default typical, unless no column marks nonverbs."""
     reference: dict[str, str] = {}
     """A factor's reference level, as FACTOR=LEVEL. By default its first."""
     method: Method = "florp"

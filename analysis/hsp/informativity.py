@@ -20,12 +20,13 @@ from analysis.results import Figure, Result
 
 SCORE = ["informativity_score", "ci_low", "ci_high"]
 KINDS = ("accurate", "nonverb", "rated", "unrated", "uncoded")
+FATES = {"typical": "got the mean of the rated wrong verbs", "omit": "were left out", "zero": "counted as 0"}
 
 
 def report(table: pd.DataFrame, settings: InformativitySettings, context: Context) -> Result:
     result = Result()
     answers = read_answers(table, settings, context, result.warnings)
-    unrated = settings.unrated or ("omit" if answers.nonverbs_from == "marks" else "zero")
+    unrated = settings.unrated or ("typical" if answers.nonverbs_from == "marks" else "zero")
     frame = _scored(answers, unrated)
     if not (frame["kind"] == "rated").any() and (frame["kind"] == "unrated").any():
         verb, lemma = frame.loc[frame["kind"] == "unrated", ["verb", "lemma"]].iloc[0]
@@ -66,7 +67,7 @@ def report(table: pd.DataFrame, settings: InformativitySettings, context: Contex
 def _scored(answers: Answers, unrated: str) -> pd.DataFrame:
     """Each answer's `kind`, its pair's `z`, `ridit` and `ratings`, and its `score`."""
     assert answers.similarities
-    frame = answers.frame[["participant", "unit", "verb", "accurate", *answers.factors]]
+    frame = answers.frame[["participant", "item", "unit", "verb", "accurate", *answers.factors]]
     # A word that nobody has coded may yet be a lemma that was rated.
     lemma = answers.frame["lemma"].fillna(answers.frame["word"])
     frame = frame.assign(lemma=lemma).join(answers.similarities.in_either_order(frame["verb"], lemma))
@@ -82,7 +83,20 @@ def _scored(answers: Answers, unrated: str) -> pd.DataFrame:
         ]
     )
     fixed = {"accurate": 1.0, "nonverb": 0.0} | ({"unrated": 0.0} if unrated == "zero" else {})
-    return frame.assign(kind=kind, score=kind.map(fixed).fillna(frame["ridit"].where(kind == "rated")))
+    score = kind.map(fixed).fillna(frame["ridit"].where(kind == "rated"))
+    if unrated != "omit":
+        # All such answers are wrong, so leaving them out would raise the scores.
+        has_any = score.notna().groupby(frame["unit"]).transform("any")
+        score = score.mask(score.isna() & (kind == "unrated"), _typical(score.where(kind == "rated"), frame))
+        score = score.mask(kind == "uncoded", _typical(score.where(kind != "accurate"), frame))
+        score = score.where(has_any)
+    return frame.assign(kind=kind, score=score)
+
+
+def _typical(scores: pd.Series, frame: pd.DataFrame) -> pd.Series:
+    """For each answer, the mean of these scores in its item, or else for its verb, or else of all."""
+    of_item, of_verb = (scores.groupby(frame[key]).transform("mean") for key in ("unit", "verb"))
+    return of_item.fillna(of_verb).fillna(scores.mean())
 
 
 def _item_scores(frame: pd.DataFrame) -> pd.DataFrame:
@@ -122,6 +136,8 @@ def _gaps(answers: Answers, result: Result) -> Iterator[str]:
                 "They are left out of their items' means, or count as 0 with {--unrated:zero}.",
                 code="unrated_left_out",
             )
+        elif result.settings["unrated"] == "typical":
+            fate = Message("They score as their item's rated wrong verbs do.", code="unrated_typical")
         elif answers.nonverbs_from == "marks":
             fate = Message("They count as 0.", code="unrated_zero")
         else:
@@ -144,8 +160,11 @@ def _gaps(answers: Answers, result: Result) -> Iterator[str]:
     if summary["uncoded"]:
         yield (
             Message(
-                "The means leave out {answers} with no coding and no rating, which the table 'unrated' "
-                "lists. None is accurate, so scores are too high until they are coded.",
+                "There is no coding and no rating for {answers}, which the table 'unrated' lists. Until they "
+                "are coded, they {fate}.",
+                fate="are left out"
+                if result.settings["unrated"] == "omit"
+                else "score as other wrong ones do",
                 code="uncoded_answers",
                 answers=counted(summary["uncoded"], "answer"),
             )
@@ -183,10 +202,15 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
         f"a nonverb as 0."
     )
     if summary["unrated"]:
-        fate = "counted as 0" if result.settings["unrated"] == "zero" else "were left out"
+        fate = FATES[result.settings["unrated"]]
         yield f"Answers that had no rating ({summary['unrated']:,} of {summary['n']:,}) {fate}."
     if summary["uncoded"]:
-        yield f"Answers that were not coded ({summary['uncoded']:,}) were left out."
+        fate = (
+            "were left out"
+            if result.settings["unrated"] == "omit"
+            else "got the mean of the other wrong ones"
+        )
+        yield f"Answers that were not coded ({summary['uncoded']:,}) {fate}."
     if scored := int(result.tables["items"]["informativity_score"].count()):
         yield f"Over {counted(scored, 'item')} it averaged {coefficient(summary['mean'])}."
     if each := by_condition(result.tables["conditions"], answers.factors, "informativity_score"):

@@ -6,10 +6,12 @@ import pandas as pd
 
 from analysis.base import Context
 from analysis.describe.charts import Measure
+from analysis.describe.intervals import clustered_mean
+from analysis.describe.paragraph import method
 from analysis.hsp import charts
 from analysis.hsp.answers import Answers, nonverb_caveats, read_answers
 from analysis.hsp.declaration import NormingSettings
-from analysis.hsp.means import counts, mean_with_interval
+from analysis.hsp.means import cell_of, counts, mean_with_interval
 from analysis.hsp.wording import by_condition, interval
 from analysis.messages import Message
 from analysis.prose import coefficient, counted
@@ -151,4 +153,8 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
         which = "the answers" if answers.frame["nonverb"].notna().all() else "the answers coded so far"
         yield f"Of {which}, {summary['nonverb_rate']:.1%} were not verbs."
     if answers.scored and summary["participants"] > 1:
-        yield "Intervals are clustered by participant."
+        frame = answers.frame
+        cells = clustered_mean(
+            frame["accurate"], cell_of(frame, answers.factors), frame["participant"], item=frame["item"]
+        )
+        yield method(True, list(cells["over_items"]))

@@ -39,7 +39,7 @@ def _compared(rows: pd.DataFrame, settings: AgreementSettings, warnings: list[st
     elif again.any():
         warnings.append(
             Message(
-                "This counts {repeats}, which may raise agreement. See {--drop-repeats}.",
+                "This counts {repeats}, which may raise agreement. Leave out {--drop-repeats:false}.",
                 code="repeats_counted",
                 repeats=repeats,
             )

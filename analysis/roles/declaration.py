@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 class AgreementSettings(Settings):
     judgments: int | None = Field(default=None, ge=2)
     """Use only what has exactly this many judgments. By default, all that has two or more."""
-    drop_repeats: bool = False
-    """Leave out a rater's second judgment of the same thing, which otherwise counts as another rater's."""
+    drop_repeats: bool = True
+    """Leave out a rater's second judgment of the same thing. If false, it counts as another rater's."""
 
 
 class ProtoroleAgreement(Analysis[AgreementSettings]):

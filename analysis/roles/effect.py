@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest, norm
+from scipy.stats import binom, norm
 
 from analysis.base import Context
 from analysis.errors import FlorpError, suggestion
-from analysis.messages import Message
-from analysis.prose import counted
+from analysis.mixed.means import adjusted_p
+from analysis.prose import counted, p_clause
 from analysis.results import Result
 from analysis.roles.charts import dots
 from analysis.roles.declaration import EffectSettings
@@ -25,22 +25,38 @@ OF_PROPERTIES = ("properties", "property_source", "allow_na")
 """The settings in which a condition may differ from its baseline."""
 
 
-def paired_change(before: pd.Series, after: pd.Series) -> dict[str, Any]:
-    """McNemar's exact test, and a 95% Wald interval with one added to the gains and one to the losses."""
+def paired_change(before: pd.Series, after: pd.Series, sentence: pd.Series) -> dict[str, Any]:
+    """McNemar's exact test, and a 95% Wald interval with one added to the gains and one to the losses.
+
+    The arguments of a sentence change together, as when two roles are swapped, so both go by sentence.
+    """
     n, gained, lost = len(before), int((after & ~before).sum()), int((before & ~after).sum())
-    up, down = (gained + 1) / (n + 2), (lost + 1) / (n + 2)
-    reach = norm.ppf(0.975) * np.sqrt((up + down - (up - down) ** 2) / (n + 2))
+    sentences = (after.astype(int) - before.astype(int)).groupby(sentence.to_numpy()).agg(["sum", "size"])
+    nets, sizes = np.append(sentences["sum"], [1, -1]), np.append(sentences["size"], [1, 1])
+    centre = nets.sum() / sizes.sum()
+    reach = norm.ppf(0.975) * np.linalg.norm(nets - centre * sizes) / sizes.sum()
     return {
         "arguments": n,
         "baseline_accuracy": before.mean(),
         "accuracy": after.mean(),
         "change": (gained - lost) / n,
-        "low": max(-1.0, up - down - reach),
-        "high": min(1.0, up - down + reach),
+        "low": max(-1.0, centre - reach),
+        "high": min(1.0, centre + reach),
         "gained": gained,
         "lost": lost,
-        "p": binomtest(gained, gained + lost).pvalue if gained + lost else 1.0,
+        "p": _sign_test(sentences["sum"].to_numpy()),
     }
+
+
+def _sign_test(nets: np.ndarray) -> float:
+    """How often the sentences' net changes would add up to as much, if each could have either sign."""
+    chances = np.ones(1)
+    for size, count in zip(*np.unique(np.abs(nets[nets != 0]), return_counts=True), strict=True):
+        gains = np.zeros(size * count + 1)
+        gains[::size] = binom.pmf(np.arange(count + 1), count, 0.5)
+        chances = np.convolve(chances, gains)
+    totals = 2 * np.arange(len(chances)) - np.abs(nets).sum()
+    return min(float(chances[np.abs(totals) >= abs(nets.sum())].sum()), 1.0)
 
 
 def _pairs(labels: Labels, respondents: list[str], baseline: str | None) -> Iterator[tuple[str, str]]:
@@ -82,7 +98,7 @@ def report(table: pd.DataFrame, settings: EffectSettings, context: Context) -> R
         for role, each in [(ALL, both), *both.groupby("gold")] if len(both) else ():
             names = {"respondent": who, "baseline": baseline, "role": role}
             names["measure"] = "exact match" if is_exact else "accuracy"
-            rows.append(names | paired_change(each["hit_x"], each["hit_y"]))
+            rows.append(names | paired_change(each["hit_x"], each["hit_y"], each["sentence"]))
     if not rows:
         raise FlorpError(
             "There is nothing to compare. Ask a model about the same arguments with and without properties "
@@ -90,14 +106,10 @@ def report(table: pd.DataFrame, settings: EffectSettings, context: Context) -> R
             code="nothing_to_compare",
         )
     changes = pd.DataFrame(rows)
+    changes["p_holm"] = changes.groupby(changes["role"] == ALL)["p"].transform(
+        lambda p: adjusted_p(p.to_frame("p"), "holm", len(p))
+    )
     overall = changes[changes["role"] == ALL].drop(columns="role").reset_index(drop=True)
-    warnings = labels.warnings + [
-        Message(
-            "The p-values of the {count} comparisons are not corrected for their number.",
-            code="uncorrected_p",
-            count=len(overall),
-        )
-    ] * (len(overall) > 1)
     series = {
         role: each.drop_duplicates("respondent")
         .set_index("respondent")[["change", "low", "high"]]
@@ -113,17 +125,24 @@ def report(table: pd.DataFrame, settings: EffectSettings, context: Context) -> R
     return Result(
         {"comparisons": len(overall)} | (overall.iloc[0].to_dict() if len(overall) == 1 else {}),
         {"overall": overall, "by_role": changes[changes["role"] != ALL].reset_index(drop=True)},
-        warnings,
+        labels.warnings,
         {"changes": dots(caption, series, "Change in accuracy (percentage points)", line=0)},
-        " ".join(map(_in_words, overall.head(MOST_IN_WORDS).itertuples())),
+        " ".join([*map(_in_words, overall.head(MOST_IN_WORDS).itertuples()), _method(len(overall))]),
     )
 
 
+def _method(comparisons: int) -> str:
+    corrected = (
+        f", and p values have Holm's correction for {comparisons} comparisons" if comparisons > 1 else ""
+    )
+    return f"Tests and intervals are clustered by sentence{corrected}."
+
+
 def _in_words(row: Any) -> str:
-    p = "< .001" if row.p < 0.001 else "= " + f"{row.p:.3f}".removeprefix("0")
+    p = p_clause(row.p_holm)
     return (
         f"On {counted(row.arguments, 'core argument')}, {row.measure} was {row.accuracy:.1%} for "
         f"{row.respondent} and {row.baseline_accuracy:.1%} for {row.baseline}: a change of "
         f"{row.change * 100:+z.1f} points (95% CI {row.low * 100:z.1f} to {row.high * 100:z.1f}; McNemar's "
-        f"exact p {p})."
+        f"exact {p})."
     )

@@ -3,9 +3,9 @@
 from typing import Any
 
 import pandas as pd
-from scipy.stats import binomtest
 
 from analysis.base import Context
+from analysis.describe.intervals import clustered_mean
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import coefficient, counted
@@ -88,7 +88,8 @@ def report(table: pd.DataFrame, settings: ScoreSettings, context: Context) -> Re
 def _accuracy(roles: pd.DataFrame) -> pd.DataFrame:
     def of(who: str, rows: pd.DataFrame) -> dict[str, Any]:
         shares, is_read = rows["gold"].value_counts(normalize=True), rows["outcome"] == ANSWERED
-        low, high = binomtest(int(rows["right"].sum()), len(rows)).proportion_ci(method="wilson")
+        found = clustered_mean(rows["right"].astype(float), rows["who"], rows["sentence"], share=True)
+        low, high = found[["ci_low", "ci_high"]].iloc[0]
         return {
             "who": who,
             "arguments": len(rows),
@@ -179,7 +180,10 @@ def _role_figures(accuracy: pd.DataFrame, roles: pd.DataFrame) -> dict[str, Figu
     }
     return {
         "roles": dots(
-            "Accuracy on core roles, with 95% Wilson intervals.", series, "Share right", limits=(0, 1)
+            "Accuracy on core roles, with 95% intervals clustered by sentence.",
+            series,
+            "Share right",
+            limits=(0, 1),
         ),
         "confusion": grids(
             "What each core role was taken for, in percent.", panels, across="Said", down="Gold"

@@ -10,7 +10,7 @@ from analysis.base import Context
 from analysis.columns import natural_order
 from analysis.errors import FlorpError
 from analysis.messages import Message
-from analysis.prose import counted, listed
+from analysis.prose import counted, listed, spoken
 from analysis.results import Result
 from analysis.structure import figures
 from analysis.structure.declaration import StructureSettings
@@ -145,7 +145,11 @@ def _clustered(
 
 
 def _paragraph(result: Result, means: Means, settings: StructureSettings) -> str:
-    found, row, column = result.summary, means.settings["row"], means.settings["column"]
+    found, row, column = result.summary, spoken(means.settings["row"]), spoken(means.settings["column"])
+    empty = int(means.matrix.isna().sum(axis=None))
+    gaps = (
+        f" The mean for their {column} stood in for {counted(empty, 'cell')} with no rating." if empty else ""
+    )
     groups = result.tables["rows"].groupby("cluster")["row"].agg(natural_order)
     if found["rows"] <= MAX_NAMED:
         members = ": " + listed([f"{{{', '.join(group)}}}" for group in groups])
@@ -155,8 +159,9 @@ def _paragraph(result: Result, means: Means, settings: StructureSettings) -> str
     scored = "" if settings.score == "raw" else f", as {SCORES[settings.score]}s within each participant,"
     return (
         f"We averaged {counted(found['judgments'], 'rating')}{people}{scored} by {row} ({found['rows']:,} "
-        f"levels) and {column} ({found['columns']:,} levels). Hierarchical clustering by {row} (Euclidean "
-        f"distance, {settings.linkage} linkage) was cut into {counted(len(groups), 'group')}{members}. In a "
+        f"levels) and {column} ({found['columns']:,} levels).{gaps} Hierarchical clustering by {row} "
+        f"(Euclidean distance, {settings.linkage} linkage) "
+        f"was cut into {counted(len(groups), 'group')}{members}. In a "
         f"principal component analysis of the standardised means, the first component accounted for "
         f"{result.tables['components']['share'][0]:.0%} of the variance, and "
         f"{counted(found['components_95'], 'component')} for at least 95%."

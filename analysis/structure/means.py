@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.columns import as_labels, first_present, need_column
+from analysis.describe.scores import between_people
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.messages import Message
@@ -60,6 +61,14 @@ def read_means(
     scores = read_scores(with_fillers, settings, raters, settings.score, notes)
     labels = {"row": as_labels(part.rows[row]), "column": as_labels(part.rows[column])}
     ratings = complete_rows(pd.DataFrame(labels).assign(score=scores, rater=raters), notes)
+    for axis, name in (("row", row), ("column", column)):
+        if settings.score != "raw" and between_people(ratings[axis], ratings["rater"]).notna().any():
+            raise FlorpError(
+                "Most raters met only one level of '{column}', so their own z-scores or ridits would make "
+                "the levels look alike. Leave out {--score}.",
+                code="scores_between_people",
+                column=name,
+            )
     rows = distinct_labels(ratings["row"].rename(row), notes, least=2)
     columns = distinct_labels(ratings["column"].rename(column), notes, least=2)
     cells = ratings.groupby(["row", "column"])["score"].agg(mean="mean", sd="std", n="size")

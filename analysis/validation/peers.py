@@ -15,6 +15,8 @@ from analysis.validation.sample import NEVER_JUDGED, Failure, Ruling, Sample
 MEASURES = {"spearman": "Spearman correlation", "cohen": "Cohen's kappa", "percent": "share of like answers"}
 # Two people's correlation over two stimuli is always 1 or -1.
 FEWEST_SHARED = 3
+FEWEST_CONSTANT = 10
+"""One rating given to fewer stimuli may be an honest opinion of them all."""
 MOST_PEERS = 50
 """Whoever comes after so many have answered each of their stimuli is compared with those, and is no peer."""
 MOST_IN_A_FILE = 500
@@ -86,6 +88,13 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
             f"{estimate:.3f}, below the cut-off of {own_cutoff:.3f}."
         )
         ruling.failed[person] = Failure(estimate, reason)
+    if rule.measure == "spearman" and len(reference) and reference["estimate"].median() > max(cutoff, 0):
+        # Whoever never varies has no correlation, and agrees with nobody where the others clearly do.
+        own = answers.groupby("rater")["value"].agg(["size", "nunique"])
+        constant = own.index[(own["nunique"] == 1) & (own["size"] >= FEWEST_CONSTANT)].to_numpy()
+        ruling.judged[constant] = True
+        for person in constant[decided[constant]].tolist():
+            ruling.failed[person] = Failure(0, "Gave one rating throughout, and so agreed with nobody.")
     return ruling
 
 

@@ -54,6 +54,12 @@ def rt_trial(rule: RtTrial, sample: Sample) -> Ruling:
         side, fence = ("below", low[each]) if log < low[each] else ("above", high[each])
         reason = f"Answered in {np.exp(log):,.0f} ms, {side} this person's fence of {np.exp(fence):,.0f} ms."
         ruling.dropped[row] = Failure(round(np.exp(log), 3), reason)
+    if rule.side != "high":
+        # These have no logarithm, and lie below any fence.
+        times = sample.numbers(sample.settings.rt, sample.trials(rule))
+        for row, time in times[(times <= 0) & ruling.judged[sample.number[times.index]]].items():
+            ruling.dropped[row] = Failure(time, f"Answered in {time:g} ms, below this person's fence.")
+        ruling.warnings = []
     return ruling
 
 

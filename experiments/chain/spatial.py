@@ -118,7 +118,7 @@ def _score(
             "seem more informative than they are. Code them first."
         )
     if summary["unrated"]:
-        fate = "are left out. Code any that is no verb as a nonverb, so that it counts as 0"
+        fate = "score as the rated wrong verbs do. Code any that is no verb as a nonverb, for a score of 0"
         fate = "count as nonverbs" if result.settings["unrated"] == "zero" else fate
         notes.append(
             f"Answers with no similarity rating ({summary['unrated']:,} of {summary['n']:,}) {fate}."

@@ -40,10 +40,10 @@ def replicate(shared: Path) -> Iterator[Figure]:
 
 
 def agreement(spr2: pd.DataFrame) -> Iterator[Figure]:
-    result = florp.analyze("protorole_agreement", spr2, judgments=2)
+    result = florp.analyze("protorole_agreement", spr2, judgments=2, drop_repeats=False)
     summary, kappas = result.summary, result.tables["properties"].set_index("property")["kappa"]
     yield rounded("SPR2: pooled Spearman's rho", 0.622, summary["spearman"], 3, "White et al. print .617.")
-    apart = florp.analyze("protorole_agreement", spr2, judgments=2, drop_repeats=True).summary
+    apart = florp.analyze("protorole_agreement", spr2, judgments=2).summary
     yield Figure("The same, without cells that one person rated twice", 0.617, apart["spearman"], None, 3)
     yield rounded("Pooled kappa: awareness", 0.77, kappas["awareness"], 2)
     yield rounded("Pooled kappa: sentient", 0.78, kappas["sentient"], 2)

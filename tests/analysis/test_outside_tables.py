@@ -121,6 +121,15 @@ def test_people_are_found_and_a_slip_is_spotted_in_the_same_way(name, settings, 
     assert "lookalike_labels" in codes(run(name, slip, **settings))
 
 
+def test_an_empty_column_of_responses_is_named():
+    assert fault("describe", TABLE.assign(response=""), by="gap").code == "empty_column"
+
+
+def test_z_scores_are_refused_where_each_rater_met_one_row():
+    table = TABLE.assign(verb=np.where(TABLE["participant"] < "p4", "go", "see"), frame=TABLE["item"])
+    assert fault("structure", table, score="z").code == "scores_between_people"
+
+
 def test_a_response_named_as_a_factor_is_ordinal():
     named = run("mixed", TABLE, formula="as.factor(response) ~ gap + (1 | participant)")
     assert named.summary["loglik"] == run("mixed", TABLE, family="ordinal", **MODEL).summary["loglik"]

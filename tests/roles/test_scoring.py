@@ -118,11 +118,19 @@ def test_a_table_of_predicates_is_scored_against_another():
 
 def test_mcnemar_on_a_case_worked_by_hand():
     before, after = pd.Series([False] * 8 + [True] * 10), pd.Series([True] * 8 + [False] * 2 + [True] * 8)
-    change = paired_change(before, after)
+    change = paired_change(before, after, pd.Series(range(18)))
     assert (change["gained"], change["lost"], change["change"]) == (8, 2, approx(6 / 18))
     assert change["p"] == approx(2 * (1 + 10 + 45) / 1024)
     reach = 1.959964 * ((9 / 20 + 3 / 20 - 0.3**2) / 20) ** 0.5
     assert (change["low"], change["high"]) == approx((0.3 - reach, 0.3 + reach), abs=1e-6)
+
+
+def test_arguments_that_change_together_in_a_sentence_count_as_one_change():
+    before, after = pd.Series([False] * 8 + [True] * 10), pd.Series([True] * 8 + [False] * 2 + [True] * 8)
+    single = paired_change(before, after, before.index.to_series())
+    tripled = paired_change(*(each.repeat(3) for each in (before, after, before.index.to_series())))
+    assert tripled["p"] == approx(single["p"])
+    assert tripled["high"] - tripled["low"] == approx(single["high"] - single["low"], rel=0.1)
 
 
 def test_an_effect_is_on_exact_matches_only_where_both_sides_took_every_step_alone():
@@ -179,11 +187,11 @@ def test_agreement_on_properties_puts_the_lower_id_first():
     ]
     keys = {"Pred.Token": 1, "Arg.Tokens.Begin": 0, "Arg.Tokens.End": 0, "Property": "volition"}
     table = pd.concat([*sides, sides[0][:1]], ignore_index=True).assign(**keys)
-    summary = florp.analyze("protorole_agreement", table, drop_repeats=True).summary
+    summary = florp.analyze("protorole_agreement", table).summary
     assert summary["spearman"] == approx(spearmanr(*ratings).statistic)
     assert summary["mean_kappa"] == approx(cohen_kappa_score(*(ratings > 3)))
     assert summary["applicable_kappa"] == approx(cohen_kappa_score(*applies))
-    assert florp.analyze("protorole_agreement", table, judgments=2).summary["cells"] == 49
+    assert florp.analyze("protorole_agreement", table, judgments=2, drop_repeats=False).summary["cells"] == 49
     alone = florp.analyze("protorole_agreement", table[:50])
     assert alone.to_dict()["summary"]["spearman"] is None and "undefined" in alone.warnings[-1]
 

@@ -88,10 +88,11 @@ def test_a_pair_rated_the_other_way_round_counts():
     assert scores(informativity(ratings=RATINGS.replace("know,eat", "eat,know"))) == scores(informativity())
 
 
-def test_an_unrated_verb_is_listed_and_left_out_unless_it_is_to_count_as_zero():
+def test_an_unrated_verb_is_listed_and_scores_as_the_items_rated_wrong_verbs():
     answers = ANSWERS.replace("ate,ate,eat", "ran,ran,run")
     result = informativity(answers)
-    assert scores(result)[1] == pytest.approx((THINK + 1) / 3)
+    assert scores(result)[1] == pytest.approx((2 * THINK + 1) / 4)
+    assert scores(informativity(answers, unrated="omit"))[1] == pytest.approx((THINK + 1) / 3)
     assert result.tables["unrated"].to_numpy().tolist() == [["know", "run", 1]]
     assert scores(informativity(answers, unrated="zero"))[1] == pytest.approx((THINK + 1) / 4)
 

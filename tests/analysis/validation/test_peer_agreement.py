@@ -41,6 +41,12 @@ def test_the_fence_alone_is_a_setting_that_is_warned_of(a_fifth_guess):
     assert warned(result, "near chance")
 
 
+def test_one_rating_throughout_agrees_with_nobody():
+    rows = crowd((), size=10, lists=1)
+    rows["response"] = rows["response"].mask(rows["participation"] == "p3", "4")
+    assert excluded(validate(rows, FENCE)) == {"p3": "peer_agreement"}
+
+
 def test_too_few_stimuli_to_tell_guessers_exclude_nobody():
     result = validate(table(*(finisher(f"p{n}", trials=6, guesses=n < 2) for n in range(10))), FENCE)
     assert not excluded(result) and warned(result, "could judge nobody")

@@ -123,9 +123,10 @@ def test_the_spread_excludes_the_clockwork_and_the_erratic():
     ]
 
 
-def test_a_time_of_zero_is_passed_over_aloud_unless_the_floor_took_it():
+def test_a_time_of_zero_is_dropped_as_too_fast_or_else_passed_over_aloud():
     rows = timed(a=[0, 900, 950, 1000, 1100])
-    assert warned(validate(rows, rule("rt_trial")), "passed over 1 time of 0 ms or less")
+    assert list(validate(rows, rule("rt_trial")).tables["excluded_trials"]["value"]) == [0]
+    assert warned(validate(rows, rule("rt_trial", side="high")), "passed over 1 time of 0 ms or less")
     assert not validate(rows, rule("rt_floor", min_ms=100), rule("rt_trial")).warnings
 
 
