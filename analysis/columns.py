@@ -193,6 +193,8 @@ def as_ranks(column: pd.Series, order: Sequence[str]) -> pd.Series:
             "{--order} names a category twice. List each once, from lowest to highest.",
             code="repeated_in_order",
         )
+    if pd.api.types.is_bool_dtype(column) and is_numeric(scale):
+        column = column.astype(float)
     labels, places = as_labels(column), np.arange(1.0, len(scale) + 1)
     ranks = labels.map(dict(zip(scale, places, strict=True))).astype(float)
     unlisted = labels.notna() & ranks.isna()

@@ -2,9 +2,10 @@
 
     python benchmarks/type_one.py [--families …] [--designs …] [--runs 1000] [--power-runs 100] [--jobs 2]
 
-The data are simulated here, apart from Florp's own simulator, and go through the whole analysis. In the
-null data sets no factor has an effect, and every term is counted. Each random intercept has half the
-residual's SD, and so has each difference between two levels, unless --slope-sd says otherwise.
+The data are simulated here, apart from Florp's own simulator. In the null data sets no factor has an effect,
+and every term is counted. Each random intercept has half the residual's SD, and so has each difference
+between two levels, unless --slope-sd says otherwise. A batch of data sets shares one model's matrices, and
+its first also goes through the whole analysis, which must give the same p values.
 
 Exits 1 if a term's rate is outside 3% to 7.5% (binary data with 8 items has no lower limit), or if the last
 term, when it has an effect, is found in under a third of the data sets.
@@ -14,6 +15,7 @@ import argparse
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -21,11 +23,20 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from scipy.linalg import helmert
+from threadpoolctl import threadpool_limits
 
+from analysis.base import Context
+from analysis.mixed.declaration import MixedSettings
+from analysis.mixed.families import Ordinal
+from analysis.mixed.hypotheses import type_three
+from analysis.mixed.inference import Wald
+from analysis.mixed.plan import make_plan
+from analysis.mixed.simplify import Simplifier
 from analysis.runner import run_analysis
 
 FAMILIES = ("gaussian", "ordinal", "binomial")
 CUTS = {"ordinal": [-1.6, -0.9, -0.3, 0.3, 0.9, 1.6], "binomial": [0.0]}
+BATCH = 100
 LOWEST, HIGHEST, LEAST_POWER = 0.03, 0.075, 1 / 3
 
 
@@ -75,12 +86,26 @@ def experiment(
     return pd.DataFrame({"participant": person, "item": item, **factors, "response": y})
 
 
-def p_values(name: str, family: str, effect: float, slope_sd: float, seed: list[int]) -> dict[str, float]:
-    started, design = time.process_time(), DESIGNS[name]
-    table = experiment(design, family, effect, slope_sd, np.random.default_rng(seed))
-    factors = list("ab"[: len(design.levels)])
-    result = run_analysis("mixed", table, {"factors": factors, "family": family, "means": factors[:1]})
-    return {**result.tables["anova"].set_index("term")["p"], "cpu": time.process_time() - started}
+def p_values(name: str, family: str, effect: float, slope_sd: float, seeds: list[list[int]]) -> pd.DataFrame:
+    design, started = DESIGNS[name], time.process_time()
+    tables = [experiment(design, family, effect, slope_sd, np.random.default_rng(seed)) for seed in seeds]
+    settings = {"factors": list("ab"[: len(design.levels)]), "family": family}
+    plan = make_plan(tables[0], MixedSettings(**settings), Context())
+    model = plan.build(plan.formula)
+    simplifier, hypotheses, rows = Simplifier(model), type_three(model), []
+    with threadpool_limits(1):
+        for table in tables:
+            response = replace(model.response, y=table["response"].to_numpy(dtype=float))
+            if isinstance(response, Ordinal):
+                used, y = np.unique(table["response"], return_inverse=True)
+                response = replace(response, y=y, categories=tuple(map(str, used)))
+            fit = simplifier.steps(response, prune=False)[-1].fit
+            rows.append(
+                {term: Wald(fit).joint(fit.on_coefficients(each)).p for term, each in hypotheses.items()}
+            )
+    whole = run_analysis("mixed", tables[0], settings | {"means": ["a"]}).tables["anova"]["p"]
+    np.testing.assert_allclose(list(rows[0].values()), whole, atol=2e-3)
+    return pd.DataFrame(rows).assign(cpu=(time.process_time() - started) / len(rows))
 
 
 def main() -> int:
@@ -96,8 +121,11 @@ def main() -> int:
 
     def simulate(name: str, family: str, effect: float, runs: int) -> pd.DataFrame:
         seed = [options.seed, list(DESIGNS).index(name), FAMILIES.index(family), int(effect > 0)]
-        work = (delayed(p_values)(name, family, effect, options.slope_sd, [*seed, n]) for n in range(runs))
-        return pd.DataFrame(Parallel(options.jobs)(work))
+        batches = (
+            [[*seed, n] for n in range(runs)[start : start + BATCH]] for start in range(0, runs, BATCH)
+        )
+        work = (delayed(p_values)(name, family, effect, options.slope_sd, seeds) for seeds in batches)
+        return pd.concat(Parallel(options.jobs)(work))
 
     print("| Design | Response | Null rejected, by term | Without a p value | Power | CPU s |")
     print("| --- | --- | --- | --: | --: | --: |")

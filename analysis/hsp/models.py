@@ -14,12 +14,12 @@ from analysis.hsp.factorial import TOO_FEW, Factorial, Findings, fit_cautions
 from analysis.hsp.whites_model import fit_as_white
 from analysis.mixed import method, tables
 from analysis.mixed.default_model import DefaultModel, default_model
-from analysis.mixed.fitting import estimate
+from analysis.mixed.fitting import estimate, finish
 from analysis.mixed.formula import Formula, RandomTerm, Terms
 from analysis.mixed.hypotheses import type_three
 from analysis.mixed.inference import Wald
 from analysis.mixed.model import build_model
-from analysis.mixed.simplify import Step, one_variance
+from analysis.mixed.simplify import Step, one_variance, without_runaway_slopes
 from analysis.mixed.syntax import Name, Node
 from analysis.mixed.variables import Coding
 
@@ -80,11 +80,14 @@ def _fit(frame: pd.DataFrame, design: Factorial, coding: Coding, tick: Callable[
     fixed = Terms(True, tuple(tuple(map(Name, term)) for term in sorted(terms, key=len)))
     formula = Formula(Name(design.response), fixed, (), random)
     model = build_model(frame, formula, design.family, None, replace(coding, factors=default.categorical))
-    wald = Wald(estimate(model, tick=tick))
+    steps = [Step("none", estimate(model, tick=tick))]
+    if simpler := without_runaway_slopes(steps[0].fit, tick):
+        steps.append(Step("all slopes", finish(simpler, tick)))
+    wald = Wald(steps[-1].fit)
     hypotheses = type_three(model)
     tests = tables.anova_table(wald, {name: hypotheses[name] for name in map(":".join, design.tested)}, tick)
     sentences = [
-        *method.method(wald, [Step("none", wald.fit)], None, design.in_words, default.fixed_groups),
+        *method.method(wald, steps, None, design.in_words, default.fixed_groups),
         *method.tests(wald, tests),
     ]
     notes = [each for each in default.notes if each.code == "fixed_group"]

@@ -14,7 +14,7 @@ from analysis.errors import FlorpError
 from analysis.mixed.families import Family, Gaussian, Ordinal, Response
 from analysis.mixed.formula import parse_formula
 from analysis.mixed.gaussian import GaussianObjective, GaussianPoint
-from analysis.mixed.laplace import LaplaceObjective
+from analysis.mixed.laplace import LaplaceObjective, LaplacePoint
 from analysis.mixed.matrices import whitening
 from analysis.mixed.model import Model, build_model
 from analysis.mixed.optimizer import Objective, Optimum, minimise
@@ -26,8 +26,10 @@ from analysis.mixed.variables import Coding
 SINGULAR_BELOW = 5e-4
 # A curvature below this leaves a parameter free to move a long way at no cost.
 FLAT_BELOW = 1e-3
-# A random effect's SD above these, on the scale of the link and in residual SDs, fixes the response.
-HUGE_SD = 10
+# Past this mean variance of a row's random effects, given the data, the Laplace approximation has failed. It
+# then favours absurd variances, as it often does when nearly every answer is right.
+HUGE_ROW_VARIANCE = 8
+# A random effect's SD above this, in residual SDs, fixes the response.
 HUGE_GAUSSIAN_SD = 1e5
 
 
@@ -51,9 +53,13 @@ def estimate(
     reml: bool = True,
     theta: np.ndarray | None = None,
     exact: bool = True,
+    patient: bool = True,
     tick: Callable[[], None] = lambda: None,
 ) -> Fit:
-    """Start near `theta` if it is given. Without `exact` the fit is quicker, and has no standard errors."""
+    """Start near `theta` if it is given. Without `exact` the fit is quicker, and has no standard errors.
+
+    Unless it is `patient`, the search ends as soon as the variances have clearly run away.
+    """
     reml = reml and model.family == "gaussian"
     basis = whitening(model.fixed.values)
     x = model.fixed.values @ basis
@@ -72,7 +78,7 @@ def estimate(
     start = objective.start()
     if theta is not None:
         start[: len(theta)] = model.structure.restart(theta)
-    return Fit(model, reml, basis, _minimise(objective, start, exact, tick))
+    return Fit(model, reml, basis, _minimise(objective, start, exact, tick, patient))
 
 
 def finish(fit: Fit, tick: Callable[[], None] = lambda: None) -> Fit:
@@ -81,9 +87,16 @@ def finish(fit: Fit, tick: Callable[[], None] = lambda: None) -> Fit:
     return replace(fit, optimum=_minimise(point.objective, point.x, True, tick))
 
 
-def _minimise(objective: Objective, start: np.ndarray, exact: bool, tick: Callable[[], None]) -> Optimum:
+def _minimise(
+    objective: Objective, start: np.ndarray, exact: bool, tick: Callable[[], None], patient: bool = True
+) -> Optimum:
+    def is_hopeless(point: object) -> bool:
+        if patient or not isinstance(point, LaplacePoint):
+            return False
+        return point.row_variances.mean() > 5 * HUGE_ROW_VARIANCE
+
     try:
-        return minimise(objective, start, exact=exact, tick=tick)
+        return minimise(objective, start, exact=exact, tick=tick, is_hopeless=is_hopeless)
     except np.linalg.LinAlgError:
         raise FlorpError(
             "The model could not be fitted, because its likelihood has no finite maximum within reach. Look "
@@ -114,6 +127,8 @@ class Fit:
     basis: np.ndarray
     """From the well-scaled coefficients that were optimised to `coefficients`."""
     optimum: Optimum
+    fuller: Model | None = None
+    """The model with random slopes that could not be fitted. The tests still allow for those slopes."""
 
     @property
     def converged(self) -> bool:
@@ -170,10 +185,11 @@ class Fit:
     @cached_property
     def restricted(self) -> GaussianPoint | RestrictedPoint:
         """The variances that tests use. A gaussian model's are the fit's own."""
-        point, structure = self.optimum.point, self.model.structure
+        point, structure = self.optimum.point, (self.fuller or self.model).structure
         if self.model.family == "gaussian":
             return point
-        return _minimise(RestrictedObjective(point), structure.restart(self.theta), False, lambda: None).point
+        start = structure.start() if self.fuller else structure.restart(self.theta)
+        return _minimise(RestrictedObjective(point, structure), start, False, lambda: None).point
 
     @cached_property
     def uncertainty(self) -> Uncertainty:
@@ -181,8 +197,11 @@ class Fit:
         point = self.restricted
         if isinstance(point, GaussianPoint):
             return Uncertainty(self.covariance, self.basis, point, self.theta_covariance)
-        added = point.unscaled_covariance - point.objective.at(self.theta).unscaled_covariance
-        theta_covariance = _steep_inverse(point.approximate_hessian(), self.model.structure.scale(point.x))
+        own = (
+            RestrictedObjective(self.optimum.point, self.model.structure) if self.fuller else point.objective
+        )
+        added = point.unscaled_covariance - own.at(self.theta).unscaled_covariance
+        theta_covariance = _steep_inverse(point.approximate_hessian(), point.structure.scale(point.x))
         return Uncertainty(
             self.covariance + self.basis @ added @ self.basis.T, self.basis, point, theta_covariance
         )
@@ -232,8 +251,11 @@ class Fit:
     def runaway_term(self) -> int | None:
         """The random term whose effects are so large that they fix the response, if there is one."""
         sds = [sizes.max() for _, sizes in self._term_axes]
-        limit = HUGE_GAUSSIAN_SD if self.model.family == "gaussian" else HUGE_SD
-        return int(np.argmax(sds)) if max(sds, default=0) > limit else None
+        if self.model.family == "gaussian":
+            has_run_away = max(sds, default=0) > HUGE_GAUSSIAN_SD
+        else:
+            has_run_away = self.optimum.point.row_variances.mean() > HUGE_ROW_VARIANCE
+        return int(np.argmax(sds)) if has_run_away else None
 
     def random_covariance(self, term: int) -> np.ndarray:
         return self.random_root(term) @ self.random_root(term).T

@@ -92,18 +92,19 @@ class LaplacePoint:
         return self.factor.inverse_entries()
 
     @cached_property
-    def _half_variances(self) -> np.ndarray:
-        return self.structure.row_variances(self.roots, self.inverse) / 2
+    def row_variances(self) -> np.ndarray:
+        """How uncertain each row's random effects are, given the data."""
+        return self.structure.row_variances(self.roots, self.inverse)
 
     @cached_property
     def through_weights(self) -> np.ndarray:
         """How the log-determinant's part of the value moves with each row's linear predictor."""
-        return self._half_variances * self.loss.weight_slope
+        return self.row_variances / 2 * self.loss.weight_slope
 
     @cached_property
     def _derivatives(self) -> tuple[Roots, np.ndarray]:
         structure, roots, loss = self.structure, self.roots, self.loss
-        half_variances, through_weights = self._half_variances, self.through_weights
+        half_variances, through_weights = self.row_variances / 2, self.through_weights
         adjoint = self.newton_factor.solve(structure.project(roots, through_weights))
         row_adjoint = structure.z @ structure.times(roots, adjoint)
         by_predictor = loss.slope + through_weights - loss.curvature * row_adjoint

@@ -45,11 +45,16 @@ class Optimum:
 
 
 def minimise(
-    objective: Objective, start: np.ndarray, *, exact: bool = True, tick: Callable[[], None] = lambda: None
+    objective: Objective,
+    start: np.ndarray,
+    *,
+    exact: bool = True,
+    tick: Callable[[], None] = lambda: None,
+    is_hopeless: Callable[[Any], bool] = lambda point: False,
 ) -> Optimum:
     """Without `exact`, the Hessian returned is good for steps but not for standard errors."""
     with np.errstate(all="ignore"):
-        return _Search(objective, start, tick).run(exact)
+        return _Search(objective, start, tick).run(exact, is_hopeless)
 
 
 class _Search:
@@ -66,9 +71,11 @@ class _Search:
     def hessian(self) -> np.ndarray:
         return self.approximation + self.correction
 
-    def run(self, exact: bool) -> Optimum:
+    def run(self, exact: bool, is_hopeless: Callable[[Any], bool]) -> Optimum:
         converged = not len(self.point.x)
         for count in range(1, 1 if converged else MAX_STEPS):
+            if is_hopeless(self.point):
+                break
             step, gain = self.propose(self.radius)
             if gain < TOLERANCE * (100 if self.is_exact else 1) or self.radius < 1e-7:
                 remaining = self.propose(max(self.radius, 0.01))[1]

@@ -26,12 +26,13 @@ def ratio_at_restricted_variances(
     """
     point, uncertainty = fit.optimum.point, fit.uncertainty
     theta, free = uncertainty.point.x, null_space(contrasts @ fit.basis)
-    start = point.objective.start()[len(theta) :]
+    structure, own = uncertainty.point.structure, point.objective
+    whole = LaplaceObjective(structure, own.design, own.offset, own.family)
     try:
-        full = _fit(point.objective, theta, np.eye(len(start)), point.coefficients, tick)
-        null = _fit(point.objective, theta, free, start, tick)
+        full = _fit(whole, theta, np.eye(len(free)), point.coefficients, tick)
+        null = _fit(whole, theta, free, whole.start()[len(theta) :], tick)
         # The weights of a condition at ceiling are zero, so the degrees of freedom use the null fit's.
-        linear = RestrictedObjective(null.point.whole).at(theta)
+        linear = RestrictedObjective(null.point.whole, structure).at(theta)
         reference = replace(uncertainty, point=linear).reference(contrasts)
     except np.linalg.LinAlgError:
         return np.nan, Reference(np.nan)

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from analysis.mixed.laplace import LaplacePoint
-from analysis.mixed.structure import Roots
+from analysis.mixed.structure import Roots, Structure
 
 # Added to the coefficients' information, so that a coefficient that runs away has a large, finite variance.
 RIDGE = 1e-3
@@ -22,20 +22,21 @@ RIDGE = 1e-3
 class RestrictedObjective:
     """Its columns come multiplied by the weights, so that a weight of zero needs no division."""
 
-    def __init__(self, fitted: LaplacePoint, restricted: bool = True) -> None:
-        self.structure = structure = fitted.structure
+    def __init__(self, fitted: LaplacePoint, structure: Structure, restricted: bool = True) -> None:
+        """`structure` is the fit's own, or one with further random effects."""
+        self.structure, own = structure, fitted.structure
         self.restricted, self.weights = restricted, fitted.loss.curvature
         self.cross_products = structure.cross_products(self.weights)
         x, (mixed, pure) = fitted.objective.design, fitted.loss.threshold_curvature()
         columns = np.hstack([x * self.weights[:, None], mixed])
         self.information = np.vstack([x.T @ columns, np.hstack([mixed.T @ x, pure])])
         self.information += RIDGE * np.eye(len(self.information))
-        effects = structure.z @ structure.times(fitted.roots, fitted.modes)
+        effects = own.z @ own.times(fitted.roots, fitted.modes)
         response = self.weights * effects - fitted.loss.slope - fitted.through_weights
         self.sums = structure.zt @ np.column_stack([columns, response, fitted.through_weights])
         # The coefficients' score is zero at the fit itself, which fixes its constant part.
-        projected = structure.times(fitted.roots, self.sums, transposed=True)
-        self.score = projected[:, :-2].T @ fitted.newton_factor.solve(projected[:, -2])
+        projected = own.project(fitted.roots, np.column_stack([columns, response]))
+        self.score = projected[:, :-1].T @ fitted.newton_factor.solve(projected[:, -1])
 
     def scale(self, x: np.ndarray) -> np.ndarray:
         return self.structure.scale(x)

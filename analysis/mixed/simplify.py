@@ -17,7 +17,7 @@ from analysis.mixed.variables import Factor
 
 
 class Step(NamedTuple):
-    change: Literal["none", "correlations", "slopes"]
+    change: Literal["none", "correlations", "slopes", "all slopes"]
     """What was removed to give this model."""
     fit: Fit
     removed: tuple[RandomTerm, ...] = ()
@@ -39,22 +39,38 @@ class Simplifier:
         if trouble(steps[-1].fit) and self.uncorrelated.structure.count < self.model.structure.count:
             steps.append(Step("correlations", self._fit(self.uncorrelated, response)))
         fit = steps[-1].fit
-        if prune and fit.converged and (zero := _slopes_without_variance(fit)):
+        if simpler := without_runaway_slopes(fit, self.tick):
+            steps.append(Step("all slopes", simpler))
+        elif prune and fit.converged and (zero := _slopes_without_variance(fit)):
             pruned = fit.model.with_random([term for term in fit.model.formula.random if term not in zero])
             steps.append(Step("slopes", self._fit(pruned, response), zero))
         return [*steps[:-1], steps[-1]._replace(fit=finish(steps[-1].fit, self.tick))]
 
     def _fit(self, model: Model, response: Response) -> Fit:
-        return estimate(replace(model, response=response), reml=self.reml, exact=False, tick=self.tick)
+        model = replace(model, response=response)
+        return estimate(model, reml=self.reml, exact=False, patient=False, tick=self.tick)
 
 
 def trouble(fit: Fit) -> str:
     """What is wrong with a fit, as the rest of a sentence about it, or nothing."""
+    if fit.runaway_term is not None:
+        return "had variances that ran away"
     if not fit.converged:
         return "did not converge"
-    if fit.singular:
-        return "was singular"
-    return "had a variance too large to be believed" if fit.runaway_term is not None else ""
+    return "was singular" if fit.singular else ""
+
+
+def without_runaway_slopes(fit: Fit, tick: Callable[[], None]) -> Fit | None:
+    """Where the Laplace approximation has failed, a fit with intercepts alone whose tests keep the slopes."""
+    model = fit.model
+    if model.family == "gaussian" or fit.runaway_term is None:
+        return None
+    by_group = (random_effects_of(term, model.variables.factors) for term in model.formula.random)
+    groups = dict.fromkeys(group for group, effects in by_group if () in effects)
+    simpler = model.with_random([RandomTerm(Terms(True, ()), tuple(map(Name, group))) for group in groups])
+    if not 0 < simpler.structure.count < model.structure.count:
+        return None
+    return replace(estimate(simpler, exact=False, tick=tick), fuller=model)
 
 
 def _slopes_without_variance(fit: Fit) -> tuple[RandomTerm, ...]:

@@ -109,6 +109,8 @@ def change_in_words(step: Step) -> str:
     if step.change == "slopes":
         removed = effects_by_group(step.removed, step.fit.model.variables.factors)
         return f"removed the slopes with no variance ({slopes_named(removed)})"
+    if step.change == "all slopes":
+        return "removed the slopes, which could not be estimated, though the tests still allow for them"
     return "removed the correlations" if step.change == "correlations" else "none"
 
 

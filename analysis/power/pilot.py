@@ -84,10 +84,10 @@ def _check(layout: Layout, fit: Fit) -> None:
 
 def _with_missed_slopes(fit: Fit, warnings: list[str]) -> np.ndarray:
     """Theta, with each variance of zero raised as far as the pilot's likelihood allows."""
-    point, structure = fit.restricted, fit.model.structure
+    point, structure = fit.restricted, fit.restricted.structure
     allowed = point.value + special.ndtri(SURE) ** 2 / 2
     theta, places = point.x.copy(), np.arange(structure.count)
-    for index, term in enumerate(fit.model.effects):
+    for index, term in enumerate((fit.fuller or fit.model).effects):
         place = int(structure.term_root(places, index)[0, 0])
         if len(term.names) == 1 and abs(theta[place]) < SINGULAR_BELOW:
 
@@ -109,7 +109,7 @@ def _with_missed_slopes(fit: Fit, warnings: list[str]) -> np.ndarray:
 
 
 def _population(layout: Layout, fit: Fit, theta: np.ndarray) -> Population:
-    model, structure = fit.model, fit.model.structure
+    model, structure = fit.fuller or fit.model, fit.restricted.structure
     factors = [model.variables.factors[name] for name in layout.levels]
     cell = np.ravel_multi_index([each.codes for each in factors], [len(each.levels) for each in factors])
     example = np.unique(cell, return_index=True)[1]

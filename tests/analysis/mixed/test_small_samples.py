@@ -70,9 +70,14 @@ def test_a_factor_between_few_levels_is_tested_as_their_means_would_be(points, b
 def test_without_its_reml_term_the_linear_model_has_its_maximum_at_the_fit(response, family):
     fit = fit_model(experiment(), f"{response} ~ a + x + (1 + a | participant) + (1 | item)", family)
     assert (
-        np.abs(RestrictedObjective(fit.optimum.point, restricted=False).at(fit.theta).gradient).max() < 1e-3
+        np.abs(
+            RestrictedObjective(fit.optimum.point, fit.model.structure, restricted=False)
+            .at(fit.theta)
+            .gradient
+        ).max()
+        < 1e-3
     )
-    objective, x = RestrictedObjective(fit.optimum.point), fit.theta * 1.3
+    objective, x = RestrictedObjective(fit.optimum.point, fit.model.structure), fit.theta * 1.3
     steps = 1e-5 * np.eye(len(x))
     numerical = [(objective.at(x + step).value - objective.at(x - step).value) / 2e-5 for step in steps]
     assert list(objective.at(x).gradient) == approx(numerical, abs=1e-4)
@@ -100,3 +105,21 @@ def test_one_item_for_each_condition_is_fixed_too():
     result = analyse(crossed([2, 3], 12, 6, seed=1, between="item"), factors=["a", "b"])
     assert "item" not in result.summary["formula"] and "treated item as fixed" in result.paragraph
     assert result.tables["anova"]["p"].notna().all()
+
+
+def test_an_effect_is_found_where_nearly_every_answer_is_right():
+    table = crossed([2, 2], 32, 16, seed=3, slope_sd=0.3)
+    result = analyse(
+        table.assign(response=table["response"] + (table["a"] == "a1") > -1.9), factors=["a", "b"]
+    )
+    assert result.summary["formula"] == "response ~ a * b + (1 | participant) + (1 | item)"
+    assert result.tables["random"]["sd"].max() < 3 and result.tables["anova"]["p"][0] < 0.05
+    assert "the tests still allow for them" in result.paragraph
+
+
+def test_slopes_that_really_fix_the_answers_stay_in_the_test():
+    """Seven people say yes only to a0 and five only to a1, which is no evidence of an effect."""
+    table = crossed([2], 12, 40, seed=1)
+    result = analyse(table.assign(response=(table["participant"] < 7) == (table["a"] == "a0")), factors=["a"])
+    (test,) = result.tables["anova"].itertuples()
+    assert test.p > 0.4 and test.den_df < 15
