@@ -83,7 +83,10 @@ else:
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": FLORP_HOME / "florp.sqlite3",
         "OPTIONS": {
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON",
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; "
+                "PRAGMA secure_delete=ON"
+            ),
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
         },

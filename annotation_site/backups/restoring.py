@@ -10,7 +10,7 @@ from contextlib import contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from django.conf import settings
@@ -26,13 +26,20 @@ from annotation_site.backups import contents
 from annotation_site.backups.contents import Manifest
 from annotation_site.backups.writing import back_up_before, write_backup
 from annotation_site.in_use import sole_use
+from experiments.operations.withdrawing import record_withdrawals, withdraw_again
 
 MADE_BY_MIGRATING = {"auth.permission", "contenttypes.contenttype"}
 DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, ValidationError)
 
 
-def restore(path: Path, *, overwrite: bool = False, progress: Progress = ignore_progress) -> Path | None:
-    """Returns where it has kept what the database held before, if that was anything."""
+class Restored(NamedTuple):
+    kept: Path | None
+    """Where it has kept what the database held before, if that was anything."""
+    withdrawn: int
+    """How many participations were erased again, since they were withdrawn after the backup."""
+
+
+def restore(path: Path, *, overwrite: bool = False, progress: Progress = ignore_progress) -> Restored:
     manifest, ours = read_manifest(path), contents.applied_migrations()
     if manifest.format > contents.FORMAT or not set(manifest.migrations) <= set(ours):
         raise FlorpError(
@@ -47,8 +54,11 @@ def restore(path: Path, *, overwrite: bool = False, progress: Progress = ignore_
     # A new server, which holds nothing yet, may keep running.
     with sole_use() if is_used else nullcontext(), _up_to_date(path, manifest.migrations == ours) as current:
         kept = back_up_before("restore") if is_used else None
-        _load(current, tables, progress)
-    return kept
+        record_withdrawals()
+        with transaction.atomic():
+            _load(current, tables, progress)
+            withdrawn = withdraw_again()
+    return Restored(kept, withdrawn)
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -113,6 +123,8 @@ def _load(path: Path, tables: dict[str, Any], progress: Progress) -> None:
                 raise BadZipFile(f"it should have {total:,} rows, and has {done:,}")
             for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
                 cursor.execute(statement)
+            # Otherwise a broken reference would show only at the caller's commit.
+            connection.check_constraints()
     except (*DAMAGE, DatabaseError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise FlorpError(f"{path} could not be restored, and nothing has changed: {reason:.200}.") from None

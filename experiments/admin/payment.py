@@ -26,6 +26,7 @@ from experiments.operations.recruiting.reconciling import (
     parse_submissions,
 )
 from experiments.operations.recruiting.sona import ask_again, credit_failures
+from experiments.operations.recruiting.withdrawn import awaiting_payment
 from experiments.operations.refusals import Forbidden, Invalid, Refusal
 
 PER_PAGE, MOST_FINDINGS = 50, 1000
@@ -51,6 +52,7 @@ def _show(request: HttpRequest, study: Study, **context: Any) -> HttpResponse:
         has_ids=bool(study.spec.recruitment.id_parameter) or pay_lists.finishers(study).exists(),
         without_id=finished.filter(recruit=None).count(),
         to_approve=pay_lists.pay_list(study, pay_lists.unapproved(study)),
+        withdrawn=awaiting_payment(study).values_list("participation__number", "participation__participant"),
         held_back=pay_lists.held_back(study) if platform == "prolific" else {},
         unsent=[(each, paying.total_of(each)) for each in paying.unsent_parts(study)],
         has_token=platform == "prolific" and bool(settings.FLORP_PROLIFIC_TOKEN),

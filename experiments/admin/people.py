@@ -15,6 +15,8 @@ from experiments.models.study import Study
 from experiments.operations.access import Right
 from experiments.operations.displacing import effect_of_restoring
 from experiments.operations.participations import ParticipationFilter, detail_of, matching, numbered, rows_of
+from experiments.operations.recruiting.pay_lists import unpaid
+from experiments.operations.recruiting.withdrawn import awaiting_payment
 from experiments.operations.refusals import Invalid
 from experiments.operations.validating import LONGEST_REASON, decide
 from experiments.operations.withdrawing import same_person, withdraw
@@ -57,6 +59,7 @@ def people(request: HttpRequest, study: Study) -> HttpResponse:
         status=400 if fault else 200,
         fault=fault,
         wanted=wanted,
+        has_key=study.participations.exclude(imported_name="").exists(),
         is_filtered=wanted != ParticipationFilter(),
         page=page,
         rows=[(row, STANDINGS[row.standing]) for row in rows_of(study, page)],
@@ -103,15 +106,22 @@ def decide_about(request: HttpRequest, study: Study, number: int) -> HttpRespons
 @study_view(Right.EDIT, "GET", "POST")
 def withdraw_person(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     participation, typed, fault = numbered(study, number), request.POST.get("confirm", ""), ""
-    if participation.withdrawn_at:
+    kept_id = awaiting_payment(study).filter(participation__participant=participation.participant)
+    if participation.withdrawn_at and request.method != "POST":
         return redirect("admin:person", study.slug, number)
     if request.method == "POST":
         try:
-            withdraw(study, number, confirm=typed, by=request.user.get_username())
+            withdraw(
+                study, number, confirm=typed, paid="paid" in request.POST, by=request.user.get_username()
+            )
         except Invalid as refusal:
             fault = str(refusal)
         else:
-            messages.success(request, "Their answers and recruiter id have been erased.")
+            if kept_id.exists():
+                news = "Their answers have been erased. Their id stays on the list to approve until paid."
+            else:
+                news = "Their answers and recruiter id have been erased."
+            messages.success(request, news)
             return redirect("admin:person", study.slug, number)
     theirs = same_person(participation)
     return show(
@@ -124,6 +134,7 @@ def withdraw_person(request: HttpRequest, study: Study, number: int) -> HttpResp
         person=participation,
         sittings=theirs.count(),
         answers=Answer.objects.filter(participation__in=theirs).count(),
+        is_unpaid=unpaid(study).filter(participation__in=theirs).exists(),
         typed=typed,
         fault=fault,
     )

@@ -54,6 +54,8 @@ class Withdrawing(BaseModel, extra="forbid"):
     """`confirm` is the person's pseudonym."""
 
     confirm: str
+    paid: StrictBool = False
+    """They are owed nothing. Otherwise an unpaid finisher's id stays on the list to approve."""
 
 
 def _row_reply(study: Study, number: int) -> Response:
@@ -109,7 +111,7 @@ class WithdrawView(APIView):
     def post(self, request: Request, slug: str, number: int) -> Response:
         """Erase this person's answers and recruiter id for good, in all of their participations."""
         study, body = study_for(request, slug, Right.EDIT), read_body(request, Withdrawing)
-        withdraw(study, number, confirm=body.confirm, by=request.user.get_username())
+        withdraw(study, number, confirm=body.confirm, paid=body.paid, by=request.user.get_username())
         return _row_reply(study, number)
 
 

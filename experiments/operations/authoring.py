@@ -15,6 +15,7 @@ from experiments.operations.recruiting.paying import PERMISSION
 from experiments.operations.refusals import Forbidden, Refusal
 from experiments.operations.second_tables import table_faults
 from experiments.operations.studies import locked
+from experiments.spec.credit_token import credit_token_faults
 from experiments.spec.design import Design
 from experiments.spec.recruitment import Prolific
 
@@ -39,6 +40,7 @@ def faults_for(user: Any, design: Design, study: Study | None) -> list[Fault]:
             slug=study.slug,
         )
         faults.append(Fault(("slug",), message))
+    faults += credit_token_faults(design, study.spec if study else None)
     # Whom a study turns away tells who took the other one.
     named = set(getattr(spec.recruitment, "exclude_studies", ()))
     named -= set(getattr(study and study.spec.recruitment, "exclude_studies", ()))

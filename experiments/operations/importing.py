@@ -1,6 +1,6 @@
 """Storing judgments that were collected elsewhere."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from experiments.models.participation import ABANDONED, Answer, Decision, Partic
 from experiments.models.study import Study
 from experiments.operations.coding.sheets import add_missing_codings, codes_in_judgments
 from experiments.operations.materials import Materials, version_materials
+from experiments.operations.recruiting.people import id_pattern
 from experiments.operations.room import require_room
 from experiments.operations.scheduling import data_changed
 from experiments.operations.staging import Stage, staged
@@ -35,6 +36,8 @@ class ImportOptions:
     skip_unmatched: bool = False
     encoding: str | None = None
     sheet: str | None = None
+    keep_names: bool = False
+    """Show people under the file's names. Those are often recruiter ids, so pseudonyms are the default."""
 
 
 @dataclass(frozen=True)
@@ -62,16 +65,19 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
     require_room(study, judgments)
     with locked(study) as current:
         numbers = take_numbers(current, len(new))
+    names = _Names(study, keep=options.keep_names)
     with staged(study) as stage:
         for sitting, number in zip(new, numbers, strict=True):
             place = Participation(version=version, number=number)
             place.stimulus_list_id = list_ids.get(_list_of(sitting, lists))
-            _stage(sitting, place, materials, stage)
+            _stage(sitting, place, materials, stage, names)
         stage.write()
         # Another import may have ended meanwhile.
         require_room(study, judgments)
         with locked(study) as study:
             stage.publish(study)
+            if options.keep_names:
+                _put_back_names(study, {each.participant for each in sittings})
             if new:
                 log_change(study, f"Imported {counted(judgments, 'judgment')} from {path.name}.")
                 data_changed(study, revalidate=True)
@@ -80,6 +86,37 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
     if repeated := len(sittings) - len(new):
         warnings.append(f"Passed over {counted(repeated, 'participation')}, imported before.")
     return Imported(len(new), judgments, warnings + outside.warnings)
+
+
+class _Names:
+    """What each person of a file goes by. Someone who was imported before goes by the same as then."""
+
+    def __init__(self, study: Study, *, keep: bool) -> None:
+        self._keep, self._taken = keep, set(study.participations.values_list("participant", flat=True))
+        earlier = study.participations.filter(source="imported", withdrawn_at=None)
+        pairs = earlier.values_list("imported_name", "participant")
+        self._known = {private or shown: shown for private, shown in pairs}
+
+    def of(self, name: str, number: int) -> str:
+        if self._keep:
+            return name
+        if name not in self._known:
+            pseudonym = f"I{number:04}"
+            while pseudonym in self._taken:
+                pseudonym += "b"
+            self._known[name] = pseudonym
+        return self._known[name]
+
+
+def _put_back_names(study: Study, names: Collection[str]) -> None:
+    """For people who were imported before under pseudonyms."""
+    hidden = study.participations.exclude(imported_name="").values_list("pk", "imported_name")
+    if renamed := [(pk, name) for pk, name in hidden if name in names]:
+        rows = [Participation(pk=pk, participant=name, imported_name="") for pk, name in renamed]
+        Participation.objects.bulk_update(rows, ["participant", "imported_name"], 200)
+        study.results.update(basis="")
+        log_change(study, f"Put back the imported names of {counted(len(rows), 'participation')}.")
+        data_changed(study, revalidate=True)
 
 
 def _read(path: Path, options: ImportOptions, known: list[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -127,7 +164,9 @@ def _list_of(sitting: OutsideSitting, lists: Mapping[str, set[int]]) -> str:
     return fitting[0] if len(fitting) == 1 else ""
 
 
-def _stage(sitting: OutsideSitting, participation: Participation, materials: Materials, stage: Stage) -> None:
+def _stage(
+    sitting: OutsideSitting, participation: Participation, materials: Materials, stage: Stage, names: _Names
+) -> None:
     """An export keeps its flags: nobody simulated, unfinished or excluded comes to count."""
     status, source = sitting.stated("status"), sitting.stated("source")
     status = (
@@ -135,12 +174,18 @@ def _stage(sitting: OutsideSitting, participation: Participation, materials: Mat
     )
     participation.participant, participation.key_digest = sitting.participant, _key(sitting)
     participation.source = source if source in ("simulated", "model") else "imported"
+    if participation.source == "imported":
+        participation.participant = names.of(sitting.participant, participation.number)
+    participation.imported_name = (
+        "" if participation.participant == sitting.participant else sitting.participant
+    )
     participation.model = sitting.stated("model") if source == "model" else ""
     participation.status, participation.holding = status, False
     participation.finished_at = None if status == Status.STARTED else timezone.now()
     decision = None
     if sitting.stated("excluded").lower() in ("1", "true"):
         reason = sitting.stated("exclusion_reason") or "marked as excluded in the imported file"
+        reason = id_pattern([participation.imported_name]).sub(lambda _: participation.participant, reason)
         decision = Decision(excluded=True, reason=reason)
     answers = []
     for each in sitting.answers:

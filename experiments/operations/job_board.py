@@ -25,6 +25,7 @@ LABELS = {
     "simulation": "Simulating participants",
     "asking": "Asking",
     "prolific_poll": "Asking Prolific about returns and places",
+    "clear_log": "Clearing erased data from the database's log",
     "sona_credit": "Granting Sona credit",
 }
 # Cancelling any other would silently cost a participant their credit, or leave a place wrongly filled.

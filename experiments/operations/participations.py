@@ -15,6 +15,8 @@ from experiments.operations.displacing import effect_of_restoring
 from experiments.operations.materials import script_of
 from experiments.operations.places import EXCLUDED, USABLE, live_holds
 from experiments.operations.recruiting.disclosing import log_sight
+from experiments.operations.recruiting.roster import recruit_of
+from experiments.operations.recruiting.withdrawn import awaiting_payment
 from experiments.operations.refusals import NotFound
 from experiments.spec.blocks import TaskBlock
 from experiments.task_types.base import Judgment
@@ -108,6 +110,8 @@ class ParticipationDetail(ParticipationRow):
     """A researcher's verdict, which overrides the rules."""
     recruit: RecruitRow | None
     """Only for a role that may see recruiter ids."""
+    awaits_payment: bool
+    """They have withdrawn, and their id is still on the list to approve."""
     if_restored: str
     """For someone who is excluded, what restoring them would do to others on their list."""
     judgments: list[JudgmentRow]
@@ -152,6 +156,7 @@ def matching(study: Study, wanted: ParticipationFilter, user: Any) -> QuerySet[A
         named = Q(participant__icontains=wanted.search)
         if Right.IDENTIFY in rights_of(user, study):
             by_id = Q(recruit__person_id=wanted.search) | Q(recruit__submission_id=wanted.search)
+            by_id = (by_id | Q(imported_name=wanted.search)) & Q(withdrawn_at=None)
             if numbers := list(found.filter(by_id).values_list("number", flat=True)):
                 log_sight(study, f"Found participation {min(numbers)} by its recruiter id.", user.username)
                 named |= Q(number__in=numbers)
@@ -192,12 +197,14 @@ def rows_of(study: Study, numbers: Iterable[int]) -> list[ParticipationRow]:
 
 def detail_of(study: Study, number: int, user: Any) -> ParticipationDetail:
     participation = numbered(study, number)
-    recruit = getattr(participation, "recruit", None) if Right.IDENTIFY in rights_of(user, study) else None
+    known = recruit_of(participation)
+    recruit = known if known.person_id and Right.IDENTIFY in rights_of(user, study) else None
     if recruit:
         log_sight(study, f"Saw the recruiter id of participation {number}.", user.username)
     parts = {
         "decision": getattr(participation, "decision", None),
         "recruit": recruit,
+        "awaits_payment": awaiting_payment(study).filter(participation=participation).exists(),
         "if_restored": effect_of_restoring(study, participation),
         "judgments": _judgments(participation),
     }

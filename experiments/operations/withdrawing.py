@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from analysis.errors import FlorpError
 from analysis.prose import some
+from experiments.models.annotation import LatestEdit
 from experiments.models.job import JobState, saying
 from experiments.models.model_run import ModelRun
 from experiments.models.participation import Answer, Decision, Participation, Status
@@ -19,10 +20,12 @@ from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.annotation.annotators import erase_annotator
 from experiments.operations.coding.answers import erase_unused_codings
+from experiments.operations.erasures import clear_log_after_commit, mark_of, record_erasure, recorded_marks
 from experiments.operations.jobs.queueing import cancel
 from experiments.operations.participations import numbered
+from experiments.operations.recruiting.pay_lists import unpaid
 from experiments.operations.recruiting.people import SHORTEST_ID, id_pattern
-from experiments.operations.recruiting.withdrawn import remember_withdrawn
+from experiments.operations.recruiting.withdrawn import erase_withdrawn_ids, remember_withdrawn
 from experiments.operations.refusals import Invalid
 from experiments.operations.scheduling import ANALYSIS_KINDS, data_changed, planned_analyses, queue_analysis
 from experiments.operations.second_tables import check_for_team
@@ -43,14 +46,18 @@ def same_person(participation: Participation) -> QuerySet[Participation]:
     ).order_by("number")
 
 
-def withdraw(study: Study, number: int, *, confirm: str, by: str = "") -> list[int]:
+def withdraw(study: Study, number: int, *, confirm: str, paid: bool = False, by: str = "") -> list[int]:
     """`confirm` is the person's pseudonym. Returns the participations erased: none, the second time.
 
     Each keeps its row, as `returned`, so that a page left open or a file imported again is turned away.
+    Someone who is owed pay keeps their id until they have had it, or until `paid` says so.
     """
     with locked(study) as study:
         asked = numbered(study, number)
         if asked.withdrawn_at:
+            together = {"participation__participant": asked.participant}
+            if paid and erase_withdrawn_ids(study, **together):
+                log_change(study, f"Erased the id of participation {number}, as paid.", by)
             return []
         if confirm.strip().casefold() != asked.participant.strip().casefold():
             raise Invalid(
@@ -60,13 +67,16 @@ def withdraw(study: Study, number: int, *, confirm: str, by: str = "") -> list[i
         theirs = list(same_person(asked).select_for_update(no_key=True).defer("plan"))
         numbers, recruits = [each.number for each in theirs], Recruit.objects.filter(participation__in=theirs)
         ids = {each for pair in recruits.values_list("person_id", "submission_id") for each in pair}
-        # An imported person goes by the id in their file, which may well be a recruiter's.
-        is_named = asked.source == "imported" or asked.annotator_id
+        owed = (
+            [] if paid else list(unpaid(study).filter(participation__in=theirs).values_list("pk", flat=True))
+        )
+        # An imported person may go by the id in their file, which may well be a recruiter's.
+        is_named = (asked.source == "imported" and not asked.imported_name) or asked.annotator_id
         pseudonym = f"withdrawn-{numbers[0]}" if is_named else asked.participant
-        ids |= {asked.participant} - {pseudonym}
+        ids |= {asked.participant, asked.imported_name} - {pseudonym}
 
         remember_withdrawn(study, recruits)
-        recruits.delete()
+        LatestEdit.objects.filter(participation__in=theirs).delete()
         Decision.objects.filter(participation__in=theirs).delete()
         ModelRun.objects.filter(participation__in=theirs).delete()
         had_answers = Answer.every.filter(participation__in=theirs).delete()[0] > 0
@@ -75,12 +85,14 @@ def withdraw(study: Study, number: int, *, confirm: str, by: str = "") -> list[i
             status=Status.RETURNED,
             holding=False,
             participant=pseudonym,
+            imported_name="",
             plan=[],
             annotator=None,
             excluded=False,
             exclusion_reason="",
             excluded_trials={},
         )
+        erase_withdrawn_ids(study, pk__in=recruits.exclude(pk__in=owed))
         if asked.annotator:
             erase_annotator(study, asked.annotator, pseudonym)
         PaymentLine.objects.filter(participation__in=theirs).update(submission_id="")
@@ -91,9 +103,30 @@ def withdraw(study: Study, number: int, *, confirm: str, by: str = "") -> list[i
             erase_unused_codings(study)
             _redo_results(study)
         _erase_ids(study, [each for each in ids if len(each) >= SHORTEST_ID])
-        log_change(study, f"Withdrew participation {some(numbers, 100)}, erasing answers and ids.", by)
+        erased = "answers, and keeping the id until it is paid" if owed else "answers and ids"
+        log_change(study, f"Withdrew participation {some(numbers, 100)}, erasing {erased}.", by)
         data_changed(study, revalidate=True)
+        record_erasure("answers", theirs)
+        clear_log_after_commit(study)
         return numbers
+
+
+def record_withdrawals() -> None:
+    """Before a restore, so that the record also has those that were made from another machine."""
+    withdrawn = Participation.objects.exclude(withdrawn_at=None).only("study", "number", "started_at")
+    record_erasure("answers", withdrawn)
+    record_erasure("id", withdrawn.filter(recruit=None))
+
+
+def withdraw_again() -> int:
+    """After a restore, erase whoever has withdrawn since the backup. Returns how many participations."""
+    marks, count = recorded_marks(), 0
+    people = Participation.objects.exclude(study=None).only("number", "started_at", "study", "participant")
+    for each in list(people.order_by("pk")) if marks else []:
+        if mark_of("answers", each) in marks:
+            paid = mark_of("id", each) in marks
+            count += len(withdraw(each.study, each.number, confirm=each.participant, paid=paid))
+    return count
 
 
 def _redo_results(study: Study) -> None:

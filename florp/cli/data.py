@@ -48,6 +48,7 @@ def convert(file: Path, encoding: str | None, exact: bool) -> None:
 @click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Import only these rows.")
 @click.option("--column", "columns", multiple=True, metavar="NAME=YOURS", help="Such as participant=subject.")
 @click.option("--skip-unmatched", is_flag=True, help="Leave out rows that fit no stimulus, and go on.")
+@click.option("--keep-names", is_flag=True, help="Show people under the file's names, and not pseudonyms.")
 @encoding_option
 @sheet_option
 def import_judgments(
@@ -56,6 +57,7 @@ def import_judgments(
     where: list[str],
     columns: list[str],
     skip_unmatched: bool,
+    keep_names: bool,
     encoding: str | None,
     sheet: str | None,
 ) -> None:
@@ -67,8 +69,10 @@ def import_judgments(
 
     names = dict(pair(text, "--column") for text in columns)
     report = import_file(
-        study, file, ImportOptions(read_where(where), names, skip_unmatched, encoding, sheet)
+        study, file, ImportOptions(read_where(where), names, skip_unmatched, encoding, sheet, keep_names)
     )
     warn(report.warnings)
     people = counted(report.participations, "participation")
     tell(f"Imported {counted(report.judgments, 'judgment')} from {people}.")
+    if report.participations and not keep_names:
+        tell(f"People go by pseudonyms. For the key: florp recruits {slug}")

@@ -38,7 +38,9 @@ def restore(file: Path, overwrite: bool) -> None:
     from annotation_site.backups.restoring import read_manifest, restore
 
     with progress_bar() as progress:
-        kept = restore(file, overwrite=overwrite, progress=progress)
+        kept, withdrawn = restore(file, overwrite=overwrite, progress=progress)
     tell(f"Restored the backup of {read_manifest(file).taken_at:%Y-%m-%d %H:%M} UTC.")
+    if withdrawn:
+        tell(f"Participations that were withdrawn since then have been erased again: {withdrawn:,}.")
     if kept:
         tell(f"What the database held before is in {kept}.")

@@ -14,7 +14,7 @@ from florp.cli.terminal import tell, warn, write
 @click.command()
 @click.argument("slug")
 def recruits(slug: str) -> None:
-    """Print each participant's recruiter id and outcome as CSV, for paying people."""
+    """Print each participant's recruiter id and outcome as CSV, and imported people's names."""
     study = study_named(slug)
     from experiments.operations.recruiting.roster import RosterRow, as_csv, roster
 

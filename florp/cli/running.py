@@ -126,11 +126,13 @@ def decide(slug: str, participation: int, verdict: str, reason: str) -> None:
 @click.option(
     "--confirm", metavar="PSEUDONYM", help="The person's pseudonym, in place of being asked for it."
 )
-def withdraw(slug: str, participation: int, confirm: str | None) -> None:
+@click.option("--paid", is_flag=True, help="They are owed nothing, so their id need not wait for payment.")
+def withdraw(slug: str, participation: int, confirm: str | None, paid: bool) -> None:
     """Erase a person's answers and recruiter id for good, and reopen their place."""
     study = study_named(slug)
     from analysis.prose import some
     from experiments.operations.participations import numbered
+    from experiments.operations.recruiting.withdrawn import awaiting_payment
     from experiments.operations.validating import validate_if_due
     from experiments.operations.withdrawing import withdraw
 
@@ -138,6 +140,10 @@ def withdraw(slug: str, participation: int, confirm: str | None) -> None:
     if confirm is None and not person.withdrawn_at:
         question = f"This erases every answer of {person.participant}, for good. To go on, type that name"
         confirm = click.prompt(question, err=True)
-    erased = withdraw(study, participation, confirm=confirm or "")
+    erased = withdraw(study, participation, confirm=confirm or "", paid=paid)
     validate_if_due(study)
     tell(f"Withdrew participation {some(erased)}." if erased else "This person was withdrawn earlier.")
+    if awaiting_payment(study).filter(participation=person).exists():
+        tell("Their id stays on the list to approve until they are paid. To erase it, add --paid.")
+    elif paid and not erased:
+        tell("Their id is erased.")

@@ -119,7 +119,7 @@ def test_the_list_takes_the_same_queries_for_any_number_of_people(study, member,
     analyst = member(study, "analyst")
     for more in (0, 55):
         simulate(study, more)
-        with django_assert_num_queries(9):
+        with django_assert_num_queries(10):
             analyst.get(PAGE)
     assert [len(listed(analyst, page=page)) for page in (1, 2)] == [50, 9]
 
@@ -167,7 +167,8 @@ def test_withdrawing_leaves_no_trace_in_any_table(load_study, client, member, ex
 
     reply = editor.post(f"{PAGE}1/withdraw/", {"confirm": "P0002"})
     assert reply.status_code == 400 and len(exported(study)) == 14
-    assert "have been erased" in editor.post(f"{PAGE}1/withdraw/", {"confirm": "p0001"}, follow=True).text
+    form = {"confirm": "p0001", "paid": "on"}
+    assert "have been erased" in editor.post(f"{PAGE}1/withdraw/", form, follow=True).text
     analysis_job(running, Context())
     stored = everything_stored()
     assert "alice" not in stored and "Ambridge" not in stored and "bruno" in stored
@@ -191,7 +192,7 @@ def test_a_page_left_open_cannot_bring_answers_back(load_study, client, exported
 def test_an_imported_person_loses_their_id_and_is_not_imported_again(load_study, tmp_path, exported):
     study, file = load_study(), tmp_path / "outside.csv"
     file.write_text("participant,participation,item,voice,response\nalice,a,1,active,3\nalice,b,2,active,4\n")
-    import_file(study, file, ImportOptions())
+    import_file(study, file, ImportOptions(keep_names=True))
     assert withdraw(study, 2, confirm="alice") == [1, 2]
     assert import_file(study, file, ImportOptions()).participations == 0
     assert not exported(study) and "alice" not in everything_stored()

@@ -3,6 +3,8 @@
 import pytest
 
 from experiments.models.participation import Answer
+from experiments.operations.withdrawing import withdraw
+from tests.admin.test_people import everything_stored
 from tests.annotation.studies import Annotator, snacs, target
 
 HALF = {"targets": [target([3], "Goal"), target([6])]}
@@ -73,6 +75,12 @@ def test_a_page_is_told_what_has_changed_since_it_last_heard(person):
     later = since(heard["serial"])
     assert (list(heard["responses"]), list(later["responses"])) == (["1"], ["3"])
     assert "responses" not in since(later["serial"])
+
+
+def test_a_withdrawal_erases_drafts_too(person):
+    edits(person, "half", draft={"note": "Ambridge"})
+    withdraw(person.row.study, 1, confirm="A1")
+    assert "Ambridge" not in everything_stored()
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,12 @@
 """From a corpus to the draft of a spatial study, and the Next study tab: empty, in error and full."""
 
+import io
+
 import pytest
 from playwright.sync_api import expect
 
+from experiments.spec.archive import unpack
+from experiments.spec.design import read_design
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
@@ -48,3 +52,23 @@ def test_two_buttons_make_the_next_studies(server, browser):
     click("Make the spatial study")
     expect(page.get_by_text("32 training sets for 4 true verbs")).to_be_visible()
     page.close()
+
+
+def test_the_corpus_form_leads_only_to_studies_that_the_chain_can_finish(server, browser):
+    page = browser.new_page(**LAPTOP, base_url=server.url)
+    page.goto(sign_in_link(server, "short-of-sentences"))
+    page.goto("/admin/new/corpus/")
+    rows = (f"I/PRP think/VBP the/DT {noun}/NN is/VBZ here/RB ./." for noun in ("cat", "dog", "bus"))
+    table = {"name": "few.csv", "mimeType": "text/csv", "buffer": "\n".join(["sentence", *rows]).encode()}
+    page.get_by_label("Corpus files").set_input_files(table)
+    page.get_by_label("Verbs", exact=True).fill("think")
+    page.get_by_role("button", name="Make the study").click()
+    expect(page.get_by_role("alert")).to_contain_text("'think' has 3 usable sentences")
+    assert "Ask for 3" not in page.get_by_role("alert").text_content()
+
+    page.get_by_label("Sentences for each verb").fill("3")
+    page.get_by_role("button", name="Try it on the example corpus").click()
+    expect(page.get_by_text("cannot lead to a spatial study")).to_be_visible()
+    folder = page.request.get(f"{page.url.partition('#')[0]}folder.zip").body()
+    page.close()
+    assert read_design(unpack(io.BytesIO(folder), "study.zip")).spec.recruitment.id_parameter == "id"

@@ -27,7 +27,10 @@ RATINGS = MAIN | {"annotation": True, "fillers": None, "lists": {}, "items": "fi
 def studies(server, tmp_path_factory):
     home = tmp_path_factory.mktemp("keeps-work")
     keys = {
-        **{f"keep-{name}": {"files": FILES, "blocks": [BLOCK]} for name in ("snacs", "undo", "file", "note")},
+        **{
+            f"keep-{name}": {"files": FILES, "blocks": [BLOCK]}
+            for name in ("snacs", "undo", "file", "note", "rows")
+        },
         "keep-consent": {"files": FILES, "blocks": [CONSENT, BLOCK]},
         "keep-marked": srl(TWO_PREDICATES, spans="marked"),
         "keep-given": srl(TWO_PREDICATES),
@@ -200,6 +203,24 @@ def test_whoever_declined_can_change_their_mind_by_a_new_link(enter, api):
     again.clicks("I agree to take part")
     again.is_at(1, 3)
     assert labels(again) == []
+
+
+def test_a_row_inserted_in_a_table_without_ids_is_the_only_new_work(enter, api):
+    person = enter("keep-rows", "A1")
+    person.is_at(1, 3)
+    person.types("loc\npath\ngoal\ntime\n")
+    person.clicks("Hand in my work")
+    person.sees("all your answers are saved")
+    longer = {"sentences.csv": FILES["sentences.csv"].replace("\n", "\nOut of it .,1\n", 1)}
+    study = {"format": 1, "slug": "keep-rows", "title": "Small", "blocks": [BLOCK]}
+    edit = api.put(
+        "studies/keep-rows?revision=1&reset_quotas=true", json={"definition": study, "files": longer}
+    )
+    edit.raise_for_status()
+    assert corpus(api, "keep-rows", "?annotator=A1")[1:] == ["3=Locus; 6=Path", "3=Goal", "1=Time"]
+    person.page.reload()
+    person.page.get_by_role("link", name="Take another set of questions").click()
+    person.starts().is_at(1, 1)
 
 
 def test_undoing_an_override_takes_back_the_target_that_it_added(answers, adjudicator, api):

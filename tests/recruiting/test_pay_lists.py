@@ -89,7 +89,7 @@ def test_the_lists_follow_a_comparison_and_a_withdrawal_is_no_false_claim(
         prolific.note(name, status, "DONE")
     for name in ("gone", "cheat"):
         prolific.note(name, "AWAITING REVIEW", "DONE")
-    withdraw(study, 5, confirm="P0005")
+    withdraw(study, 5, confirm="P0005", paid=True)
     rows = owner.post(f"{PAGE}reconcile/", {"ask": ""}).context["compared"]["rows"]
     assert [row.recruiter_id for row, _ in rows if row.finding == "claimed_no_data"] == ["cheat"]
     assert to_approve(owner) == ["ann"] and "one by one: P0003" in owner.get(PAGE).text

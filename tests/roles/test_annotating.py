@@ -131,7 +131,11 @@ def test_an_spr_table_is_a_study_s_items_and_its_judgments(load_study, florp, st
     study = load_study(**protoroles(SPR, files, sentences="sentences.jsonl"))
     columns = ["participant=Annotator.ID", "question=Property", "item=Sentence.ID"]
     status, _, err = florp(
-        "import", "small", tmp_path / "small/items.csv", *(f"--column={each}" for each in columns)
+        "import",
+        "small",
+        tmp_path / "small/items.csv",
+        "--keep-names",
+        *(f"--column={each}" for each in columns),
     )
     assert status == 0, err
     assert cells(exported(study), "participant", "argument", "response", "applicable") == [

@@ -20,7 +20,8 @@ def importing(load_study, tmp_path, exported):
 
     def importing(text, *columns, **options):
         (tmp_path / "outside.csv").write_text(text)
-        importing.warnings = import_file(study, tmp_path / "outside.csv", ImportOptions(**options)).warnings
+        asked = ImportOptions(keep_names=True, **options)
+        importing.warnings = import_file(study, tmp_path / "outside.csv", asked).warnings
         return [" ".join(row[name] for name in columns) for row in exported(study)]
 
     return importing
@@ -85,7 +86,7 @@ def test_an_export_imports_whole_and_holds_no_place(client, load_study, exported
     validate_if_due(study)
     (tmp_path / "export.xlsx").write_bytes(b"".join(export_judgments(study, "xlsx")))
     copy = load_study(**keys, slug="copy")
-    import_file(copy, tmp_path / "export.xlsx", ImportOptions())
+    import_file(copy, tmp_path / "export.xlsx", ImportOptions(keep_names=True))
     aside = {"source": "", "exclusion_reason": ""}
     assert [row | aside for row in exported(copy)] == [row | aside for row in exported(study)]
     assert progress_of(copy).usable == 0

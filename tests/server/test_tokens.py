@@ -4,6 +4,7 @@ import io
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from analysis.errors import FlorpError
@@ -41,6 +42,12 @@ def test_sonas_token_is_in_no_downloaded_folder_and_outlasts_loading_one(load_st
     for old, new in ((b'"small"', b'"other"'), (b"a.example", b"b.example")):
         with pytest.raises(FlorpError, match="Paste the completion URL"):
             load(read_design(files | {"study.yaml": files["study.yaml"].replace(old, new)}))
+    copy = SimpleUploadedFile("small.zip", download.content)
+    assert with_token(owner.user).post("/api/v1/validate", {"file": copy}).json()["valid"]
+    Study.objects.update(definition=study.definition | {"recruitment": {"platform": "sona"}})
+    copy.seek(0)
+    (fault,) = with_token(owner.user).post("/api/v1/validate", {"file": copy}).json()["faults"]
+    assert fault["path"] == ["recruitment", "credit_url"]
 
 
 def test_a_new_password_ends_that_users_tokens_and_nobody_elses(db):

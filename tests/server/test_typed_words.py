@@ -116,7 +116,7 @@ def test_memory_excludes_and_an_export_imports_again(load_study, client, exporte
     copy = load_study(FILES, slug="copy", **keys)
     header, *lines = b"".join(export_judgments(study, "csv")).decode().splitlines()
     (tmp_path / "all.csv").write_text("\n".join([header, *reversed(lines)]))
-    import_file(copy, tmp_path / "all.csv", ImportOptions())
+    import_file(copy, tmp_path / "all.csv", ImportOptions(keep_names=True))
     names = (
         "participant",
         "position",
@@ -131,6 +131,15 @@ def test_memory_excludes_and_an_export_imports_again(load_study, client, exporte
     assert sorted([row[name] for name in names] for row in exported(copy)) == sorted(
         [row[name].strip() for name in names] for row in rows
     )
+
+
+def test_an_imported_memory_row_keeps_a_time_of_its_own_but_not_a_repeat(load_study, exported, tmp_path):
+    block = {"name": "main", "task": "reading", "items": "r.csv", "options": {"text": "{s}", "memory": "m"}}
+    study = load_study({"r.csv": "s,m\nThe kettle broke.,kettle|pocket\n"}, blocks=[block])
+    rows = "a,1,,,900\na,1,memory,kettle,400\nb,1,memory,pocket,700\nb,1,,,700\n"
+    (tmp_path / "old.csv").write_text(f"participant,item,question,response,rt_ms\n{rows}")
+    import_file(study, tmp_path / "old.csv", ImportOptions())
+    assert [row["rt_ms"] for row in exported(study)] == ["900.0", "400.0", "700.0", ""]
 
 
 def test_simulated_people_vary_and_their_memory_is_analysed_apart(load_study):

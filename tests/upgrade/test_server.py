@@ -35,8 +35,16 @@ def assert_same(now, then):
 
 
 def assert_exports_are_whole(florp):
+    """Imported people now go by pseudonyms, and the key gives back their names."""
+    key = {
+        row["participant"]: row["recruiter_id"] for row in read_csv(florp.run("recruits", "outside").stdout)
+    }
+    assert list(key) == ["I0001", "I0002"]
     for name, arguments in EXPORTS.items():
-        assert_same(florp.export(*arguments), frozen_rows(name))
+        now = florp.export(*arguments)
+        for row in (each for each in now if each.get("source") == "imported"):
+            row["participant"] = key[row["participant"]]
+        assert_same(now, frozen_rows(name))
     assert_same(read_csv(florp.run("recruits", "paid").stdout), frozen_rows("recruits"))
 
 

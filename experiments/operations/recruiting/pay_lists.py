@@ -13,11 +13,12 @@ from experiments.models.participation import Status
 from experiments.models.payment import PaymentKind, PaymentLine, PaymentState
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
-from experiments.operations.recruiting.returns import CLAIMED, PAID, WORKING
+from experiments.operations.recruiting.returns import CLAIMED, SETTLED, WORKING
 from experiments.operations.refusals import Invalid
 from experiments.spec.recruitment import Connect, Prolific, Sona
 
-SETTLED = ("REJECTED", "SCREENED OUT", "RETURNED", *PAID)
+WITHDRAWN = Q(participation__withdrawn_at__isnull=False)
+"""Someone who withdraws keeps their id only while they are owed pay."""
 HELD_BACK = {
     "Asked to return the study": Q(return_requested=True),
     "Not among Prolific's submissions at the last comparison": Q(finding="not_on_prolific"),
@@ -63,7 +64,7 @@ def _owed(study: Study) -> QuerySet[Recruit]:
     """Prolific requires pay for someone whom a study screens out, unless its own action has paid them."""
     is_screened_out = Q(participation__status=Status.SCREENED_OUT, platform="prolific")
     approved = sent_lines(study, PaymentKind.APPROVAL).values("participation")
-    owed = _recruits(study).filter(Q(participation__status=Status.COMPLETED) | is_screened_out)
+    owed = _recruits(study).filter(Q(participation__status=Status.COMPLETED) | is_screened_out | WITHDRAWN)
     return owed.exclude(recruiter_status__in=SETTLED).exclude(participation__in=approved)
 
 
@@ -86,10 +87,16 @@ def unapproved(study: Study) -> QuerySet[Recruit]:
     """Those who have earned payment or credit, and are not known to have had it or been refused it."""
     if isinstance(sona := study.spec.recruitment, Sona):
         credited = _recruits(study).filter(credited_at__isnull=False).values("person_id")
-        return (
-            _recruits(study).filter(participation__status__in=sona.credit_for).exclude(person_id__in=credited)
-        )
+        earned = _recruits(study).filter(Q(participation__status__in=sona.credit_for) | WITHDRAWN)
+        return earned.exclude(person_id__in=credited)
     return _owed(study).exclude(reduce(or_, HELD_BACK.values()))
+
+
+def unpaid(study: Study) -> QuerySet[Recruit]:
+    """Those to approve, and those who are held back for now but may yet be paid."""
+    if isinstance(study.spec.recruitment, Sona):
+        return unapproved(study)
+    return _owed(study).filter(return_requested=False).exclude(finding="not_on_prolific")
 
 
 def pay_list(study: Study, recruits: QuerySet[Recruit]) -> PayList:

@@ -20,6 +20,7 @@ from experiments.operations.recruiting.people import with_pseudonyms
 from experiments.operations.recruiting.prolific_api import (
     post_to_prolific,
 )
+from experiments.operations.recruiting.withdrawn import erase_withdrawn_ids
 from experiments.operations.refusals import Forbidden, Refusal
 from experiments.operations.studies import locked, log_change
 
@@ -116,6 +117,12 @@ def send(payment: Payment, user: Any, *, again: bool = False) -> None:
     with locked(study):
         study.payments.filter(pk=payment.pk).update(state=state, message=message)
         log_change(study, f"The outcome of payment {payment.pk}: {state}.", "Prolific")
+        _erase_ids_once_paid(payment)
+
+
+def _erase_ids_once_paid(payment: Payment) -> None:
+    approved = payment.lines.filter(payment__kind=PaymentKind.APPROVAL, payment__state=PaymentState.ACCEPTED)
+    erase_withdrawn_ids(payment.study, participation__in=approved.values("participation"))
 
 
 def _call(study: Study, path: str, body: dict[str, Any]) -> tuple[PaymentState, str]:
@@ -158,3 +165,4 @@ def settle(payment: Payment, user: Any, *, went_through: bool) -> None:
             payment.message = f"{user.username} looked on Prolific, and found that it {finding}."
             payment.save()
             log_change(study, f"Recorded that payment {payment.pk} {finding}.", user.username)
+            _erase_ids_once_paid(payment)

@@ -21,15 +21,14 @@ def id_pattern(ids: Collection[str]) -> re.Pattern[str]:
 
 
 def with_pseudonyms(study: Study, text: str) -> str:
-    """For text that analysts will read: each of the study's recruiter ids gives way to its pseudonym."""
+    """For text that analysts will read: each recruiter id or imported name gives way to its pseudonym."""
     recruits, folded = Recruit.objects.filter(participation__study=study), text.lower()
+    known = [
+        *recruits.values_list("participation__participant", "person_id", "submission_id"),
+        *study.participations.exclude(imported_name="").values_list("participant", "imported_name"),
+    ]
     pseudonyms = {
-        each.lower(): pseudonym
-        for pseudonym, *ids in recruits.values_list(
-            "participation__participant", "person_id", "submission_id"
-        )
-        for each in ids
-        if each.lower() in folded
+        each.lower(): pseudonym for pseudonym, *ids in known for each in ids if each.lower() in folded
     }
     return id_pattern(pseudonyms).sub(lambda found: pseudonyms.get(found[0].lower(), "someone"), text)
 

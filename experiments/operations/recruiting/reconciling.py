@@ -22,7 +22,7 @@ from experiments.operations.recruiting.returns import (
     prolific_recruits,
 )
 from experiments.operations.recruiting.roster import people_of, recruit_of
-from experiments.operations.recruiting.withdrawn import withdrawn_among
+from experiments.operations.recruiting.withdrawn import awaiting_payment, withdrawn_among
 from experiments.operations.studies import locked, log_change
 
 if TYPE_CHECKING:
@@ -120,7 +120,9 @@ def apply_and_compare(study: Study, submissions: Sequence[Submission], by: str) 
 
 
 def _rows(study: Study, submissions: Sequence[Submission]) -> Iterator[Reconciled]:
-    matched, lapse = match(prolific_recruits(study), submissions), lapse_time(study)
+    kept = set(awaiting_payment(study).values_list("pk", flat=True))
+    recruits = [each for each in prolific_recruits(study) if each.pk not in kept]
+    matched, lapse = match(recruits, submissions), lapse_time(study)
     standing = Count("answers", filter=Q(answers__superseded=False))
     answers = dict(study.participations.filter(source="human").values_list("pk").annotate(n=standing))
     with_data = set()

@@ -10,12 +10,14 @@ from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.prolific_api import Submission
+from experiments.operations.recruiting.withdrawn import erase_withdrawn_ids
 from experiments.operations.scheduling import data_changed
 from experiments.operations.studies import locked, log_change
 
 PAID = ("PARTIALLY APPROVED", "APPROVED")
 CLAIMED = ("AWAITING REVIEW", *PAID)
 WORKING = ("RESERVED", "ACTIVE")
+SETTLED = ("REJECTED", "SCREENED OUT", "RETURNED", *PAID)
 FREED = {"RETURNED": Status.RETURNED, "REJECTED": Status.REJECTED}
 # A submission only moves along this line, so news that is repeated or overtaken changes nothing.
 COURSE = (
@@ -96,6 +98,10 @@ def _advance(study: Study, recruit: Recruit, submission: Submission) -> bool:
     found = Participation.objects.select_for_update(no_key=True).defer("plan")
     participation = found.get(pk=recruit.participation_id)
     status, before = recruit.recruiter_status, participation.status
+    if participation.withdrawn_at:
+        if status in SETTLED:
+            erase_withdrawn_ids(study, pk=recruit.pk)
+        return False
     if has_moved and status in ("TIMED-OUT", *FREED) and before == Status.STARTED:
         participation.holding = participation.answering = False
     # Whoever declined or was screened out is asked to return, holds no place, and keeps that outcome.

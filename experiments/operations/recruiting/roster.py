@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -41,14 +42,21 @@ def finished(study: Study) -> QuerySet[Participation]:
 
 
 def recruit_of(participation: Participation) -> Recruit:
-    """A blank one for someone who came without an id."""
+    """A blank one for someone who came without an id, or has withdrawn. An imported name counts as an id."""
+    if participation.withdrawn_at:
+        return Recruit()
+    if participation.imported_name:
+        return Recruit(platform="imported", person_id=participation.imported_name)
     return getattr(participation, "recruit", None) or Recruit()
 
 
 def roster(study: Study, people: Iterable[Participation] | None = None) -> Iterator[RosterRow]:
+    """By default everyone, and after them the key to the imported people's pseudonyms."""
     lapse = lapse_time(study)
-    for each in people_of(study) if people is None else people:
-        recruit, end = recruit_of(each), each.finished_at
+    imported = study.participations.exclude(imported_name="").defer("plan").order_by("number")
+    for each in chain(people_of(study), imported) if people is None else people:
+        is_ours = each.source == "human"
+        recruit, end = recruit_of(each), each.finished_at if is_ours else None
         yield RosterRow(
             participant=each.participant,
             participation=each.number,
@@ -56,8 +64,8 @@ def roster(study: Study, people: Iterable[Participation] | None = None) -> Itera
             recruiter_id=recruit.person_id,
             submission_id=recruit.submission_id,
             status=each.status_at(lapse),
-            code=study.spec.recruitment.code(outcome_of(each)),
-            started_at=_time(each.started_at),
+            code=study.spec.recruitment.code(outcome_of(each)) if is_ours else None,
+            started_at=_time(each.started_at) if is_ours else None,
             finished_at=_time(end),
             minutes=round((end - each.started_at).total_seconds() / 60, 1) if end else None,
             recruiter_status=recruit.recruiter_status,

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 from xml.etree.ElementTree import ParseError
 
 from defusedxml.ElementTree import fromstring
-from django.db.models import Max, Min
+from django.db.models import Max, Min, Q
 from django.utils import timezone
 
 from analysis.base import Context
@@ -15,7 +15,9 @@ from experiments.models.study import Study
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.recruiting import calling
+from experiments.operations.recruiting.pay_lists import WITHDRAWN
 from experiments.operations.recruiting.people import recruits_on
+from experiments.operations.recruiting.withdrawn import erase_withdrawn_ids
 from experiments.operations.studies import log_change
 from experiments.spec.recruitment import Sona
 
@@ -32,7 +34,7 @@ def queue_credit(study: Study, survey_code: str | None = None) -> None:
         return
     recruits = recruits_on(study, "sona")
     recruits = recruits.filter(person_id=survey_code) if survey_code else recruits
-    earned = recruits.filter(participation__status__in=sona.credit_for).values("person_id")
+    earned = recruits.filter(Q(participation__status__in=sona.credit_for) | WITHDRAWN).values("person_id")
     granted = recruits.filter(credited_at__isnull=False).values("person_id")
     owed = recruits.filter(person_id__in=earned).exclude(person_id__in=granted)
     # Jobs with one subject never run at once, so all of a code's participations go by its first.
@@ -71,6 +73,7 @@ def credit_job(job: Job, context: Context) -> str:
         wait = min(FIRST_WAIT_SECONDS * 2 ** (job.attempts - 1), LONGEST_WAIT_SECONDS)
         raise TryAgain(str(error), wait) from None
     recruits.update(credited_at=timezone.now())
+    erase_withdrawn_ids(job.study, person_id=first.person_id)
     return words
 
 

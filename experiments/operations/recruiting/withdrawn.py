@@ -1,9 +1,13 @@
-"""Recognising a withdrawn person's submission on Prolific, after their ids have been erased."""
+"""A withdrawn person's recruiter ids: erasing them, and recognising their submission afterwards."""
 
 from collections.abc import Iterable
 
+from django.db.models import QuerySet
+
+from experiments.models.payment import PaymentLine
 from experiments.models.recruit import Recruit, WithdrawnSubmission
 from experiments.models.study import Study
+from experiments.operations.erasures import clear_log_after_commit, record_erasure
 from experiments.operations.recruiting.prolific_api import Submission
 from experiments.spec.fingerprints import digest
 
@@ -20,6 +24,22 @@ def remember_withdrawn(study: Study, recruits: Iterable[Recruit]) -> None:
         if each.platform == "prolific"
     ]
     WithdrawnSubmission.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def awaiting_payment(study: Study) -> QuerySet[Recruit]:
+    """Those who have withdrawn, and whose id is kept until they are paid."""
+    return Recruit.objects.filter(participation__study=study, participation__withdrawn_at__isnull=False)
+
+
+def erase_withdrawn_ids(study: Study, **which: object) -> bool:
+    """For those who are paid or owed nothing. It passes over anyone who has not withdrawn."""
+    recruits = list(awaiting_payment(study).filter(**which).select_related("participation"))
+    if people := [each.participation for each in recruits]:
+        Recruit.objects.filter(participation__in=people).delete()
+        PaymentLine.objects.filter(participation__in=people).update(submission_id="")
+        record_erasure("id", people)
+        clear_log_after_commit(study)
+    return bool(people)
 
 
 def withdrawn_among(study: Study, submissions: Iterable[Submission]) -> set[str]:

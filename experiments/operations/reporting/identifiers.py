@@ -16,8 +16,9 @@ def id_hider(study: Study) -> Callable[[str], str]:
         recruits = Recruit.objects.filter(participation__study=study).values_list(
             "person_id", "submission_id"
         )
-        imported = study.participations.filter(source="imported").values_list("participant")
-        return {each.lower() for row in (*recruits, *imported) for each in row}
+        imported = study.participations.filter(source="imported").values_list("imported_name", "participant")
+        names = [(private or kept,) for private, kept in imported]
+        return {each.lower() for row in (*recruits, *names) for each in row}
 
     def hide(text: str) -> str:
         folded = text.lower()

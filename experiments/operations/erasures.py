@@ -1,0 +1,66 @@
+"""Making an erasure last: in SQLite's log, and across the restore of an earlier backup."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from django.conf import settings
+from django.db import connection, transaction
+
+from analysis.base import Context
+from experiments.models.job import Job
+from experiments.models.participation import Participation
+from experiments.models.study import Study
+from experiments.operations.jobs.kinds import TryAgain
+from experiments.operations.jobs.queueing import enqueue
+from experiments.spec.fingerprints import digest
+
+Erased = Literal["answers", "id"]
+WAIT_FOR_READERS_MS = 500
+RETRY_SECONDS = 10
+
+
+def _record() -> Path:
+    """Outside the database, so that no restore replaces it."""
+    return settings.FLORP_HOME / "withdrawals"
+
+
+def mark_of(what: Erased, participation: Participation) -> str:
+    """It says nothing of the person. It has the start, since a number may be given again after a restore."""
+    return digest([what, participation.study_id, participation.number, participation.started_at.timestamp()])
+
+
+def recorded_marks() -> set[str]:
+    return set(_record().read_text(encoding="ascii").split()) if _record().exists() else set()
+
+
+def record_erasure(what: Erased, participations: Iterable[Participation]) -> None:
+    if marks := {mark_of(what, each) for each in participations} - recorded_marks():
+        with _record().open("a", encoding="ascii") as file:
+            file.writelines(f"\n{mark}" for mark in sorted(marks))
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def clear_log_after_commit(study: Study) -> None:
+    """SQLite's write-ahead log keeps old copies of the pages that an erasure has changed."""
+    if connection.vendor == "sqlite":
+        transaction.on_commit(lambda: _clear_log() or enqueue(study, "clear_log"))
+
+
+def clear_log_job(job: Job, context: Context) -> None:
+    if not _clear_log():
+        raise TryAgain("Waiting for a long export or backup to end.", RETRY_SECONDS)
+
+
+def _clear_log() -> bool:
+    """False if someone is still reading. Answers wait while this does, so it soon gives up."""
+    with connection.cursor() as cursor:
+        (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout = {WAIT_FOR_READERS_MS}")
+        try:
+            is_busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual}")
+    return not is_busy
