@@ -18,6 +18,7 @@ from analysis.columns import (
 )
 from analysis.design import MAX_POINTS, Scale, StudyDesign
 from analysis.errors import FlorpError
+from analysis.large_tables import take_rows
 from analysis.messages import as_message
 from analysis.prose import capitalised
 
@@ -107,7 +108,7 @@ def split_parts(table: pd.DataFrame, study: StudyDesign | None) -> list[Part]:
     designs = {(each.block, each.question): each for each in study.questions} if study else {}
     parts = []
     for _, places in keys.groupby(list(keys), sort=False).indices.items():
-        part = Part(table.iloc[places], keys.iloc[places[0]].to_dict())
+        part = Part(take_rows(table, places), keys.iloc[places[0]].to_dict())
         if design := designs.get((part.keys.get("block", ""), part.keys.get("question", ""))):
             part = replace(part, scale=design.scale, factors=design.factors)
         parts.append(part)

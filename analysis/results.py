@@ -81,7 +81,7 @@ class Result:
                 "analysis": self.analysis,
                 "settings": self.settings,
                 "summary": self.summary,
-                "tables": {name: table.to_dict("records") for name, table in self.tables.items()},
+                "tables": {name: _records(table) for name, table in self.tables.items()},
                 "warnings": list(map(str, self.warnings)),
                 "messages": [as_message(each).to_dict() for each in self.warnings],
                 "paragraph": self.paragraph,
@@ -122,10 +122,16 @@ class Result:
             (Path(folder) / name).write_bytes(content)
 
 
+def _records(table: pd.DataFrame) -> Iterator[dict[Any, Any]]:
+    """A few at a time, so that a long table is not held twice."""
+    for first in range(0, len(table), 5000):
+        yield from table.iloc[first : first + 5000].to_dict("records")
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {str(key): _plain(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple | np.ndarray):
+    if isinstance(value, list | tuple | np.ndarray | Iterator):
         return [_plain(inner) for inner in value]
     if isinstance(value, np.generic):
         value = value.item()

@@ -45,6 +45,8 @@ def run_analysis(
     parsed = parse(analysis.settings, {**supplied, **settings})
     notes: list[str] = []
     table = plain_table(data, [*parsed.columns(), *selection.where], notes, encoding, sheet)
+    # Letting go of the whole table frees it, once the rows that count have been chosen.
+    data = data if isinstance(data, Path) else pd.DataFrame()
     table = choose_rows(table, selection, analysis.sees_excluded, notes)
     if not (context.study or analysis.reads_corpus):
         table = with_missing_values(table, selection, parsed.columns(), getattr(parsed, "order", ()), notes)

@@ -10,6 +10,7 @@ from analysis.columns import as_text, fold, match_headers, require
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.ibex_answers import task_rows
 from analysis.formats.tables import read_table
+from analysis.large_tables import take_rows
 from analysis.messages import Message, joined
 from analysis.missing import has_empty_cells, without_marks
 from analysis.parts import KEYS
@@ -195,4 +196,4 @@ def _leave_out(table: pd.DataFrame, rows: pd.Series, reason: str, notes: list[st
                 reason=reason,
             )
         )
-    return table[~rows]
+    return take_rows(table, ~rows)

@@ -73,7 +73,7 @@ def assess(
         )
 
     # The versions of an item are alike, so they are resampled together.
-    rows = part.rows.iloc[ratings.row]
+    rows = part.rows.loc[:, part.rows.columns.isin([*unit, "item"])].iloc[ratings.row]
     of_items = unit == ["stimulus"] and "item" in rows and not rows["item"].hasnans
     items = rows.groupby(["item"] if of_items else unit, observed=True).ngroup().to_numpy()
     if len(np.unique(items)) < len(np.unique(ratings.unit)):
@@ -108,7 +108,7 @@ def _choose_measure(
         )
     if measure not in MIN_SHARED:
         return measure, None
-    if too_many_pairs(ratings):
+    if too_many_pairs(ratings, asked_for=bool(settings.measure)):
         cause = Message(
             "{count:,} raters make too many pairs to compare",
             code="too_many_pairs",

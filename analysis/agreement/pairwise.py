@@ -40,11 +40,12 @@ def pair_table(
     return named(compare_pairs(ratings, measure, MIN_SHARED[measure]), ratings)
 
 
-def too_many_pairs(ratings: Ratings) -> bool:
-    """Whether comparing every two raters would take minutes, or gigabytes."""
+def too_many_pairs(ratings: Ratings, *, asked_for: bool = True) -> bool:
+    """Whether comparing every two raters would take minutes, or gigabytes. A default must be cheaper."""
     shared = _later_raters(ratings).sum()
     raters = pd.Series(ratings.rater).groupby(ratings.group).nunique()
-    return bool(shared > MAX_SHARED or min(shared, (raters * (raters - 1) // 2).sum()) > MAX_PAIRS)
+    most = MAX_PAIRS if asked_for else MAX_PAIRS // 10
+    return bool(shared > MAX_SHARED or min(shared, (raters * (raters - 1) // 2).sum()) > most)
 
 
 def named(pairs: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:

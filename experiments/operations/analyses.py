@@ -24,6 +24,7 @@ from experiments.models.study import Study
 from experiments.models.upload import Upload
 from experiments.operations.annotation.labels import decided_parts
 from experiments.operations.designs import design_of
+from experiments.operations.jobs.limits import give_back_memory
 from experiments.operations.judgments import judgments_frame
 from experiments.operations.results import Basis, holder_of, preview_of, tables_behind, with_tables
 from experiments.operations.scheduling import is_final, planned_analyses, request_of
@@ -52,13 +53,20 @@ def analyze_study(
     study = Study.objects.get(pk=study.pk)
     interim = analysis.hypothesis_test and not is_final(study)
     sources = selection.sources or (*default_sources(study), *analysis.further_sources)
-    table = judgments_frame(study, sources, distinct_lists=analysis.sees_excluded)
     design = design_of(study)
     if analysis.sees_adjudication and set(sources) <= set(default_sources(study)):
         design = replace(design, adjudicated=decided_parts(study))
     context = replace(context, study=design)
     selection = replace(selection, sources=sources)
-    result = run_analysis(name, table, settings, selection=selection, context=context, open_table=open_table)
+    # The table has no name here, so that the runner can free the rows that it leaves out.
+    result = run_analysis(
+        name,
+        judgments_frame(study, sources, distinct_lists=analysis.sees_excluded),
+        settings,
+        selection=selection,
+        context=context,
+        open_table=open_table,
+    )
     if "version" not in selection.where and _spans_edited_lists(study, list(sources)):
         result.warnings.append(
             f"Some judgments were made on lists that have since been edited. To leave them out, add "
@@ -123,11 +131,14 @@ def analysis_job(job: Job, context: Context) -> str | None:
         except NothingToAnalyse as nothing:
             holder.results.filter(name=job.subject, run__lt=run).delete()
             return nothing.message
+    give_back_memory()
     files = []
     for name, data in result.files():
         context.progress(1, f"Writing {name}")
         files.append(ResultFile(name=name, content=data))
     content = result.to_dict()
+    del result
+    give_back_memory()
     fields = {
         "analysis": planned.analysis,
         "request": request_of(planned),

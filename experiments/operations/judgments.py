@@ -227,7 +227,11 @@ def judgments_frame(
     """The table with every cell as text, just as an analysis would read its export."""
     import pandas as pd
 
+    from analysis.large_tables import from_pieces
+
     table = JudgmentsTable(study, sources, distinct_lists=distinct_lists, only=only)
     names = [column.name for column in table.columns]
-    frames = [pd.DataFrame(batch, columns=names, dtype=object).astype("str") for batch in table.batches()]
-    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=names, dtype="str")
+    whole = from_pieces(
+        pd.DataFrame(batch, columns=names, dtype=object).astype("str") for batch in table.batches()
+    )
+    return pd.DataFrame(columns=names, dtype="str") if whole is None else whole

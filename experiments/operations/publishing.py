@@ -17,6 +17,7 @@ from experiments.operations.annotation.row_numbers import keep_row_numbers
 from experiments.operations.edits import Edit, design_edits, edits_of
 from experiments.operations.places import loads_by_fingerprint
 from experiments.operations.pooling import inherited_fingerprints
+from experiments.operations.recruiting.polling import start_polling
 from experiments.operations.recruiting.setting_up import study_loaded
 from experiments.operations.refusals import Refusal
 from experiments.operations.scheduling import data_changed, queue_analyses, queue_proposals
@@ -162,6 +163,8 @@ def set_state(study: Study, state: State, by: str = "") -> Study:
             study.save(update_fields=["state", "archived_at"])
             if state == State.CLOSED:
                 queue_analyses(study)
+            elif state == State.OPEN:
+                start_polling(study)
         return study
 
 

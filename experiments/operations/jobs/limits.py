@@ -1,6 +1,9 @@
 """How long a job may run, and how much memory it may take."""
 
+import ctypes
+import gc
 import os
+import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -12,6 +15,7 @@ from analysis.errors import FlorpError
 from analysis.messages import Message
 
 SHARE_OF_MEMORY = 0.75
+WORTH_FREEING = 250 * 2**20
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 ASK_FOR_LESS = "Ask for less, run it with `florp analyze`, or have the server's {variable} raised."
 
@@ -31,6 +35,17 @@ def _memory_of_this_machine() -> int:
         with suppress(OSError, ValueError):
             sizes.append(int(Path(path).read_text(encoding="ascii")))
     return min(sizes)
+
+
+def give_back_memory() -> None:
+    """Python, Arrow and the C library each keep what has been freed, and none can use another's."""
+    if psutil.Process().memory_info().rss < WORTH_FREEING:
+        return
+    gc.collect()
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def refuse_if_too_long(cpu_seconds: float) -> None:

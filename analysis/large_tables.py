@@ -1,0 +1,45 @@
+"""Keeping a large judgments table small. Half of its columns hold one value, which is stored once."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+LARGE = 20_000
+
+
+def _is_constant(cells: pd.Series) -> bool:
+    return isinstance(cells.dtype, pd.StringDtype) and cells.iloc[:100].nunique(
+        dropna=False
+    ) == 1 == cells.nunique(dropna=False)
+
+
+def from_pieces(pieces: Iterable[pd.DataFrame]) -> pd.DataFrame | None:
+    """The pieces laid end to end, or None if there are none. Pieces with one value in a column share it."""
+    shared: dict[str | None, Any] = {}
+    kept = []
+    for piece in pieces:
+        for place, (_, cells) in enumerate(piece.items()):
+            if _is_constant(cells):
+                value = None if pd.isna(cells.iloc[0]) else cells.iloc[0]
+                if len(shared.get(value, ())) < len(cells):
+                    shared[value] = cells.array
+                piece.isetitem(place, shared[value][: len(cells)])
+        kept.append(piece)
+    return pd.concat(kept, ignore_index=True) if kept else None
+
+
+def take_rows(table: pd.DataFrame, rows: np.ndarray | pd.Series) -> pd.DataFrame:
+    """Like `table.iloc[rows]`, by places or by a mask, but with no copy of a column that has one value."""
+    places = np.flatnonzero(rows) if rows.dtype == bool else np.asarray(rows)
+    if len(places) == len(table) and (places == np.arange(len(table))).all():
+        return table.copy(deep=False)
+    if not LARGE <= len(places) <= len(table):
+        return table.iloc[places]
+    index = table.index[places]
+    columns = [
+        (cells.iloc[: len(places)] if _is_constant(cells) else cells.iloc[places]).set_axis(index)
+        for _, cells in table.items()
+    ]
+    return pd.concat(columns, axis="columns").set_axis(table.columns, axis="columns").__finalize__(table)
