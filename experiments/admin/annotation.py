@@ -111,7 +111,7 @@ def corpus(request: HttpRequest, study: Study) -> HttpResponseBase:
     written, name = asked_corpus(request, study, format, only_whole=only_whole)
     if written.content:
         return file_reply(written.content, name)
-    facts = {"warnings": written.warnings, "unanimous": written.unanimous}
+    facts: dict[str, Any] = {"warnings": written.warnings, "unanimous": written.unanimous}
     return show(request, "corpus_unfinished", "Download the corpus", study=study, tab="annotation", **facts)
 
 

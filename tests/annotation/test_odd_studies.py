@@ -114,6 +114,8 @@ def test_rows_without_ids_keep_their_work_when_others_are_inserted_or_moved(load
     assert roles_in_the_corpus() == ["p.Locus", "p.Path", "p.Goal", "p.Means"]
     numbers = [(row["item"], row["sent_id"]) for row in exported(study) if row["question"] == "role"]
     assert numbers == [(number, number) for number in "1234"]
+    written = read_corpus(export_corpus(study, "conllu").content, "a.conllu")
+    assert [each.id for each in written.sentences] == ["2", "3", "4", "1"]
 
 
 def test_added_items_bring_no_breaks_from_the_finished_part(load_study):

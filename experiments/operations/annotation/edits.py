@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from django.db.models import Max
 
 from experiments.models.annotation import LatestEdit
-from experiments.models.participation import Participation, Status
+from experiments.models.participation import UNPAID, Participation, Status
 from experiments.operations.refusals import Invalid
 
 LONGEST_DRAFT = 200_000
@@ -71,7 +71,7 @@ def sort_edits(participation: Participation, edits: Sequence[Edit]) -> SortedEdi
     """Which of them can be stored. For a participation that was fetched with its lock."""
     result = SortedEdits()
     standing = standing_at(participation, [each.position for each in edits]) if edits else {}
-    is_open = participation.status in (Status.STARTED, Status.RETURNED)
+    is_open = participation.status in (Status.STARTED, *UNPAID)
     for each in edits:
         now = standing.get(each.position, {})
         has_new_response = each.response is not None and each.response != now.get("response")
@@ -81,7 +81,9 @@ def sort_edits(participation: Participation, edits: Sequence[Edit]) -> SortedEdi
             result.conflicts.add(each.position)
         else:
             result.saved.add(each.position)
-            result.accepted.append(LatestEdit(position=each.position, edit=each.edit, draft=_as_text(each)))
+            result.accepted.append(
+                LatestEdit(position=each.position, edit=each.edit or "", draft=_as_text(each))
+            )
             if has_new_response:
                 result.revisions[each.position] = now.get("revision", -1) + 1
     return result

@@ -13,6 +13,7 @@ from experiments.models.study import Study
 from experiments.models.version import Version
 from experiments.operations.annotation.cases import cases_of
 from experiments.operations.annotation.labels import Item, Labels
+from experiments.operations.annotation.row_numbers import with_kept_numbers
 from experiments.operations.judgments import detail_cells
 from experiments.operations.materials import script_of
 from experiments.operations.refusals import Invalid, NotFound, Refusal
@@ -100,6 +101,8 @@ def export_corpus(
     if warnings and only_whole:
         return CorpusExport(b"", simulated, warnings, states["unanimous"])
     content = task.write_corpus(items_file(study.version, chosen), format, parts)
+    rows = study.version.stimuli.filter(block=chosen.name, kind="target").order_by("number")
+    content = with_kept_numbers(content, rows.values_list("cells", flat=True))
     # Under no name, since the log outlasts an annotator who withdraws.
     log_change(
         study, f"Exported {'an annotator’s' if annotator else 'the adjudicated'} labels as {format}.", by

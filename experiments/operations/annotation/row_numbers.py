@@ -1,7 +1,8 @@
 """A row without an id goes by its number. It keeps that number, and its work, when rows move."""
 
+import re
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -9,7 +10,9 @@ from experiments.models.study import Study
 from experiments.models.version import Stimulus as StoredStimulus
 from experiments.spec.design import Design
 from experiments.spec.stimuli import Stimulus
+from experiments.task_types.base import Cells
 
+SENTENCE_ID = re.compile(rb"(?<=^# sent_id = )[^\r\n]+", re.MULTILINE)
 Content = tuple[str, ...]
 NEIGHBOURHOODS = ((-1, 0, 1), (-1, 0), (0, 1), (0,))
 """Rows are matched with their neighbours first, since a corpus may have the same sentence many times."""
@@ -40,6 +43,17 @@ def keep_row_numbers(study: Study | None, design: Design) -> Design:
                 stimuli[at], earlier[matches[row]][0] if row in matches else next(unused)
             )
     return replace(design, stimuli=stimuli)
+
+
+def with_kept_numbers(corpus: bytes, rows: Iterable[Cells]) -> bytes:
+    """A corpus whose sentences only count 1, 2, 3 gets the numbers that they have in the judgments table."""
+    written = SENTENCE_ID.findall(corpus)
+    if written != [b"%d" % number for number in range(1, len(written) + 1)]:
+        return corpus
+    kept = [cells.get("sent_id", "").encode() for cells in rows]
+    if len(kept) != len(written) or not all(kept):
+        return corpus
+    return SENTENCE_ID.sub(lambda found: kept[int(found[0]) - 1], corpus)
 
 
 def match_rows(old: Sequence[Content], new: Sequence[Content]) -> dict[int, int]:
