@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from django.utils import timezone
 
 from experiments.models.annotation import LatestEdit
-from experiments.models.participation import UNPAID, Answer, Status
+from experiments.models.participation import UNPAID, Answer, Participation, Status
 from experiments.operations.annotation.batches import following, responses_at
 from experiments.operations.annotation.edits import (
     Edit,
@@ -193,7 +193,7 @@ def finish(token: str, *, declined: bool = False) -> Ending:
                 sitting.end(Status.DECLINED)
             elif not (missing := sitting.missing()):
                 sitting.end(Status.COMPLETED)
-                data_changed(study)
+                data_changed(study, is_repeat=_took_part_before(participation))
         elif participation.status in UNPAID and not (participation.finished_at or sitting.missing()):
             # It counts for no place, but whoever finishes gets their code.
             participation.finished_at = timezone.now()
@@ -204,3 +204,8 @@ def finish(token: str, *, declined: bool = False) -> Ending:
         detail = f"The server does not have every answer yet: {len(missing):,} to go."
         raise Refusal("incomplete", detail, missing=missing)
     return ending_of(participation)
+
+
+def _took_part_before(finisher: Participation) -> bool:
+    theirs = finisher.study.participations.filter(participant=finisher.participant, status=Status.COMPLETED)
+    return theirs.exclude(pk=finisher.pk).exists()

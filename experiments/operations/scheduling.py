@@ -29,13 +29,14 @@ ANALYSIS_KINDS = ("analysis", "slow_analysis")
 EARLY_LOOK = "Asked for an interim test"
 
 
-def data_changed(study: Study, *, revalidate: bool = False) -> None:
+def data_changed(study: Study, *, revalidate: bool = False, is_repeat: bool = False) -> None:
     """For a locked study. Validation comes first where there is any, and then queues the analyses.
 
     `revalidate` is for a change that may alter earlier verdicts, as one more finisher cannot.
+    `is_repeat` says that someone finished a second time, which is judged even without rules.
     """
     # After an edit, someone may finish a list that no longer counts.
-    if study.spec.validation or revalidate or study.version.number > 1:
+    if study.spec.validation or revalidate or is_repeat or study.version.number > 1:
         study.changes_to_validate += 1
         if revalidate:
             study.change_for_everyone = study.changes_to_validate

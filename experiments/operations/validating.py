@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from analysis.base import Context
 from analysis.validation.rules import FirstPerList
@@ -64,7 +64,8 @@ def _validate(study: Study, context: Context) -> None:
     # The rules are about people's attention, and a model's mistakes are its result.
     due = study.participations.filter(open_to_change, status=Status.COMPLETED).exclude(source="model")
     verdicts: dict[int, Stored] = {}
-    for source in set(due.values_list("source", flat=True).distinct()) if study.spec.validation else ():
+    has_rules = study.spec.validation or _has_second_sittings(study)
+    for source in set(due.values_list("source", flat=True).distinct()) if has_rules else ():
         found, has_a_fault = _apply_rules(study, source, open_to_change, context)
         if has_a_fault and open_to_change:
             # A rule that cannot run judges nobody, including those whom it judged before.
@@ -75,6 +76,13 @@ def _validate(study: Study, context: Context) -> None:
             verdicts[number] = Stored(excluded=True, exclusion_reason=EDITED_LIST, judged=True)
     _store(study, verdicts, open_to_change)
     Study.objects.filter(pk=study.pk).update(changes_validated=study.changes_to_validate)
+
+
+def _has_second_sittings(study: Study) -> bool:
+    """Whether anyone finished one list twice. The second time is excluded in every study."""
+    finished = study.participations.filter(status=Status.COMPLETED, stimulus_list__isnull=False)
+    sittings = finished.exclude(source="model").values("source", "participant", "stimulus_list__fingerprint")
+    return sittings.annotate(times=Count("pk")).filter(times__gt=1).exists()
 
 
 def _on_edited_lists(study: Study, finishers: QuerySet[Participation]) -> list[int]:

@@ -2,9 +2,11 @@
 
 import pytest
 
+import florp
 from analysis.errors import FlorpError
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
+from experiments.operations.validating import validate_if_due
 from tests.recruiting.recruiters import (
     ONE_PLACE,
     PROLIFIC,
@@ -87,6 +89,16 @@ def test_a_guessable_id_unlocks_nothing_without_its_key(client, load_study, recr
     owner.complete()
     late = Person(client, params=params, key="late")
     assert (late.refusal, late.token) == ("already_took_part", None)
+
+
+def test_a_list_that_one_person_finished_in_two_browsers_counts_once(client, load_study):
+    study = load_study(recruitment={"platform": "sona"})
+    phone, laptop = (Person(client, params={"survey_code": "4711"}, key=key) for key in ("phone", "laptop"))
+    for each in (laptop, phone):
+        each.complete()
+        validate_if_due(study)
+    assert not laptop.row.excluded and "had already taken this list" in phone.row.exclusion_reason
+    assert florp.analyze("describe", "small").summary["judgments"] == 4
 
 
 def test_a_student_who_changes_device_does_not_wait_for_their_own_place(client, load_study):
