@@ -5,10 +5,14 @@ from collections.abc import Collection
 import pandas as pd
 
 from analysis.columns import MISSING_NUMBERS, is_numeric
+from analysis.design import MAX_POINTS
+from analysis.errors import FlorpError
 from analysis.messages import Message
 
 # R, pandas and spreadsheets write these in any kind of column.
 MISSING_ANYWHERE = ("NA", "NaN", "#N/A", "<NA>")
+FAR_OFF_THE_SCALE = 12
+"""No rating on a short scale is further than this from the median."""
 STIMULUS_COLUMNS = ("stimulus", "sentence")
 # An export leaves these empty where they do not apply, so a mark there shows that it was saved again.
 OFTEN_EMPTY = ("model", "question", "option", "response_position", "correct", "score", "exclusion_reason")
@@ -49,3 +53,25 @@ def without_marks(
                 )
             )
     return table.mask(marked) if marked.any(axis=None) else table
+
+
+def refuse_stray_codes(numbers: pd.Series, otherwise: Message) -> None:
+    """A code such as -99, or a slip such as 77, must not pass for a rating. `otherwise` says how to go on."""
+    present = numbers.dropna()
+    if present.empty or present.dtype != float:
+        return
+    is_far = (present - present.median()).abs() > FAR_OFF_THE_SCALE
+    strays, points = present[is_far], present[~is_far].drop_duplicates()
+    is_scale = len(points) > 1 and not (points % 1).any() and points.max() - points.min() < MAX_POINTS
+    if is_scale and 0 < strays.nunique() <= 3 and is_far.mean() < 0.25:
+        raise FlorpError(
+            "Row {row} of '{column}' holds {stray:g}, where the others run from {low:g} to {high:g}. If that "
+            "is a slip or a code for no answer, correct or empty those cells. If not, give {otherwise}.",
+            code="stray_rating",
+            row=strays.index[0],
+            column=numbers.name,
+            stray=strays.iloc[0],
+            low=points.min(),
+            high=points.max(),
+            otherwise=otherwise,
+        )

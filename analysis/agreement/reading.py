@@ -10,7 +10,8 @@ from analysis.columns import as_labels, first_present, is_numeric, need_column, 
 from analysis.errors import FlorpError
 from analysis.factors import acts_as_a_factor, version_columns
 from analysis.formats.ibex_answers import holds_ratings
-from analysis.messages import Message
+from analysis.messages import Message, setting
+from analysis.missing import refuse_stray_codes
 from analysis.parts import Level, Part, measured, offered_columns
 from analysis.prose import listed, some
 from analysis.selection import FLAGS
@@ -70,6 +71,8 @@ def read_compared(
         level = "nominal"
     is_known = bool(level or settings.order or settings.measure == "spearman" or _has_a_task(part))
     values, level = measured(part, value, level, warnings, settings.order)
+    if level != "nominal" and is_known and settings.level != "interval" and not part.scale:
+        refuse_stray_codes(values, setting("level", "interval"))
     if not is_known and level != "nominal":
         points = values.dropna().unique()
         if len(points) == 2:

@@ -16,7 +16,8 @@ from analysis.columns import (
 )
 from analysis.describe.declaration import DescribeSettings
 from analysis.factors import design_factors
-from analysis.messages import Message
+from analysis.messages import Message, setting
+from analysis.missing import refuse_stray_codes
 from analysis.parts import Level, Part, measured
 from analysis.prose import counted
 
@@ -73,6 +74,8 @@ def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> 
     values, level = measured(
         part, "option" if by_option else settings.value, settings.level, warnings, settings.order
     )
+    if level != "nominal" and settings.level != "interval" and not part.scale:
+        refuse_stray_codes(values, setting("level", "interval"))
     by = list(dict.fromkeys(settings.by)) or design_factors(part, [participant, settings.value])
     frame = pd.DataFrame({"value": values})
     frame["participant"] = as_labels(rows[participant]) if participant else range(len(rows))

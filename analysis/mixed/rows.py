@@ -21,7 +21,8 @@ from analysis.columns import (
 from analysis.design import QuestionDesign, Scale, StudyDesign
 from analysis.errors import FlorpError, suggestion
 from analysis.factors import design_factors
-from analysis.messages import Message
+from analysis.messages import Message, setting
+from analysis.missing import refuse_stray_codes
 from analysis.mixed.default_model import GROUPS
 from analysis.mixed.outcomes import Outcome, outcome_of
 from analysis.mixed.variables import as_factor
@@ -137,6 +138,8 @@ def choose_design(rows: Rows, context: Context, settings: MixedSettings | PowerS
         scale = Scale("nominal", scored=True)
     else:
         scale = apparent_scale(rows.table)
+    if scale.level == "interval" and not settings.family:
+        refuse_stray_codes(as_values(rows.table[value or "response"]), setting("family", "gaussian"))
     return Design(block or "", scale, factors, groups, value)
 
 

@@ -23,6 +23,7 @@ from analysis.errors import FlorpError
 from analysis.formats.writers import without_guard
 from analysis.hsp.reading import words
 from analysis.messages import Message
+from analysis.missing import refuse_stray_codes
 from analysis.parts import Part, measured, split_parts
 from analysis.prose import counted, listed
 from analysis.selection import no_rows
@@ -67,7 +68,10 @@ def read_raters(
 def read_ratings(part: Part, value: str, order: Sequence[str], notes: list[str]) -> pd.Series:
     need_column(part.rows, value, (), "the ratings", "value")
     ratings = None if order else _two_answers(part, value, notes)
-    return measured(part, value, "interval", notes, order)[0] if ratings is None else ratings
+    if ratings is None:
+        ratings = measured(part, value, "interval", notes, order)[0]
+        refuse_stray_codes(ratings, Message("all the scale's points in {--order}", code="setting"))
+    return ratings
 
 
 def read_scores(

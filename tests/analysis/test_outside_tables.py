@@ -121,6 +121,18 @@ def test_people_are_found_and_a_slip_is_spotted_in_the_same_way(name, settings, 
     assert "lookalike_labels" in codes(run(name, slip, **settings))
 
 
+@pytest.mark.parametrize(("name", "settings"), [ANALYSES[place][:2] for place in (0, 1, 2, 4)])
+def test_a_code_for_no_answer_does_not_pass_for_a_rating(name, settings):
+    table = TABLE.assign(response=TABLE["response"].mask(TABLE.index == 5, "99"))
+    assert fault(name, table, **settings).code == "stray_rating"
+
+
+def test_a_far_value_counts_once_the_numbers_are_called_measurements():
+    table = TABLE.assign(response=TABLE["response"].mask(TABLE.index == 5, "99"))
+    assert run("describe", table, level="interval").summary["judgments"] == len(TABLE)
+    assert run("mixed", table, factors="gap", family="gaussian").summary["n"] == len(TABLE)
+
+
 def test_an_empty_column_of_responses_is_named():
     assert fault("describe", TABLE.assign(response=""), by="gap").code == "empty_column"
 

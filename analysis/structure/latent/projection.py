@@ -37,7 +37,6 @@ def project(table: pd.DataFrame, settings: ProjectionSettings, context: Context)
     row, column, rater, rating = coded[:, np.lexsort(coded[::-1])]
     rows, columns, raters = map(len, levels.values())
     response = OrdinalResponse((rows, columns), row * columns + column, rater, rating, len(points))
-    warnings += _strays(points, ratings["value"], settings.value)
 
     models = [
         Model(RatingState, response, count, settings.sweeps or 1000 + 200 * count)
@@ -133,20 +132,3 @@ def _check_size(
             most_ratings=MOST_RATINGS,
             most_cells=MOST_CELLS,
         )
-
-
-def _strays(points: np.ndarray, values: pd.Series, name: str) -> list[str]:
-    """A slip such as 77, or a code such as -99, would pass for one more point of the scale."""
-    gaps = np.diff(points)
-    return [
-        Message(
-            "In column '{name}', {point:g} (first in row {row}) is far from the other ratings, and counts "
-            "as the scale's end point. Empty those cells if it means missing.",
-            code="stray_rating",
-            name=name,
-            point=point,
-            row=values.index[values == point][0],
-        )
-        for point, gap in ((points[0], gaps[0]), (points[-1], gaps[-1]))
-        if gap > 3 * np.median(gaps)
-    ]

@@ -107,9 +107,11 @@ def test_one_chain_claims_no_convergence():
 def test_gaps_and_a_code_for_missing_are_pointed_out():
     table = SMALL.query("not (verb == 'v001' and frame == 'f002')").astype("str")
     table.loc[0, "response"], table.loc[1, "verb"] = "-99", ""
-    result = project(table)
-    assert result.summary["ratings"] == len(table) - 1 and np.isfinite(result.summary["waic"])
-    assert "1 rating for empty cells in 'verb'" in result.warnings[0] and "-99" in result.warnings[1]
+    with pytest.raises(FlorpError, match="Row 0 of 'response' holds -99"):
+        project(table)
+    result = project(table[1:])
+    assert result.summary["ratings"] == len(table) - 2 and np.isfinite(result.summary["waic"])
+    assert "1 rating for empty cells in 'verb'" in result.warnings[0]
 
 
 @pytest.mark.parametrize(
