@@ -71,7 +71,8 @@ def read_compared(
         level = "nominal"
     is_known = bool(level or settings.order or settings.measure == "spearman" or _has_a_task(part))
     values, level = measured(part, value, level, warnings, settings.order)
-    if level != "nominal" and is_known and settings.level != "interval" and not part.scale:
+    is_rating = level != "nominal" and (is_known or settings.measure == "alpha")
+    if is_rating and settings.level != "interval" and not part.scale:
         refuse_stray_codes(values, setting("level", "interval"))
     if not is_known and level != "nominal":
         points = values.dropna().unique()

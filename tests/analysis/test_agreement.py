@@ -289,10 +289,12 @@ def test_a_second_answer_is_no_version():
         assert agreement(table).settings["factors"] == []
 
 
-@pytest.mark.parametrize("settings", [{}, {"measure": "alpha"}])
-def test_whole_numbers_could_be_labels_or_ratings(settings):
+def test_whole_numbers_could_be_labels_or_ratings():
+    table = ratings("1 2 3 4", "1 2 4 4")
     with pytest.raises(FlorpError, match="could be labels or ratings"):
-        agreement(ratings("1 2 3 4", "1 2 4 4"), **settings)
+        agreement(table)
+    result = agreement(table, measure="alpha")
+    assert warned(result, "as ordinal") and "α (ordinal)" in result.paragraph
 
 
 def test_two_values_and_fractions_need_no_level():
