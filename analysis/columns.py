@@ -1,5 +1,6 @@
 """Reading a table's columns, whether they came from a file (all text) or from a caller's DataFrame."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -157,6 +158,26 @@ def as_values(column: pd.Series, warnings: list[str] | None = None) -> pd.Series
     if warnings is not None:
         warnings += _merged_spellings(column, numbers)
     return numbers
+
+
+def numbers_with_a_unit(column: pd.Series) -> list[str]:
+    """A warning if the cells are labels only because each has the same unit, as in `812 ms`."""
+    cells = pd.Series(column.dropna().unique(), dtype="str")
+    units = cells.str.replace(r"[+-]?[0-9]([0-9.,]*[0-9])?", "0", n=1, regex=True)
+    if (
+        len(cells) < 2
+        or units.nunique() > 1
+        or not re.fullmatch(r"[$€£] ?0|0 ?[^0-9\s]{1,12}", units.iloc[0])
+    ):
+        return []
+    return [
+        Message(
+            "In column '{column}', cells such as '{cell}' count as labels. For numbers, take out their unit.",
+            code="numbers_with_unit",
+            column=column.name,
+            cell=cells.iloc[0],
+        )
+    ]
 
 
 def _merged_spellings(column: pd.Series, numbers: pd.Series) -> list[str]:

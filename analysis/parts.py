@@ -14,6 +14,7 @@ from analysis.columns import (
     as_values,
     first_present,
     is_numeric,
+    numbers_with_a_unit,
     unknown_order,
 )
 from analysis.design import MAX_POINTS, Scale, StudyDesign
@@ -172,6 +173,7 @@ def measured(
         _refuse_stray_words(cells)
         if level:
             raise unknown_order(cells)
+        warnings += numbers_with_a_unit(cells)
         return as_labels(cells), "nominal"
     numbers = as_numbers(cells, warnings)
     return numbers, level or level_of(numbers)

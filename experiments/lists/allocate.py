@@ -152,8 +152,8 @@ def _repeated_items(table: pd.DataFrame, item: str, lists: Lists) -> Iterator[st
             yield (
                 Message(
                     "Item '{first}' is on list {number} more than once ({where}), so a participant sees "
-                    "several versions of it. A Latin square, or a split with 'never_repeat: {item}', shows "
-                    "one.",
+                    "several versions of it. A Latin square, or a split with {key never_repeat:{item}}, "
+                    "shows one.",
                     code="item_twice_on_list",
                     first=key[0],
                     number=number,

@@ -29,8 +29,8 @@ def latin_square(table: pd.DataFrame, item: str, factors: Sequence[str], name: s
     if len(conditions) > MAX_LISTS:
         raise file_fault(
             name,
-            "{count:,} conditions need as many lists, and the limit is {limit:,}. Check that "
-            "'factors' names the columns of conditions.",
+            "{count:,} conditions need as many lists, and the limit is {limit:,}. Check that {key "
+            "factors} names the columns of conditions.",
             code="too_many_lists",
             count=len(conditions),
             limit=MAX_LISTS,
@@ -52,8 +52,8 @@ def _fault(table: pd.DataFrame, item: str, factors: Sequence[str], items: Items,
     if len(items) == len(table):
         return fault_message(
             "every row has its own value in '{item}', such as item '{first}', so no item has all "
-            "the conditions. Give the versions of an item the same value, or name another 'item' "
-            "column.",
+            "the conditions. Give the versions of an item the same value, or name another {key "
+            "item} column.",
             code="no_shared_items",
             item=item,
             first=next(iter(items)),
@@ -64,7 +64,7 @@ def _fault(table: pd.DataFrame, item: str, factors: Sequence[str], items: Items,
     if forgotten := _forgotten_factor(table, [item, *factors], len(items)):
         return fault_message(
             "item '{first}', like every other, has several rows in each condition, which differ in "
-            "'{forgotten}'. If that column is a factor, add it to 'factors'.",
+            "'{forgotten}'. If that column is a factor, add it to {key factors}.",
             code="forgotten_factor",
             first=next(iter(items)),
             forgotten=forgotten,
@@ -134,8 +134,8 @@ def _between_items(table: pd.DataFrame, factor: str, item: str) -> str | None:
         return None
     return fault_message(
         "{found} and no other level, and every item has just one. A Latin square rotates only "
-        "factors that vary within an item: take '{factor}' out of 'factors'. It stays a column "
-        "of the results.",
+        "factors that vary within an item: take '{factor}' out of {key factors}. It stays a "
+        "column of the results.",
         code="factor_between_items",
         found=_first_with(table, factor, table[factor].iloc[0], item),
         factor=factor,

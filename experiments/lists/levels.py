@@ -35,7 +35,7 @@ def refuse_empty(table: pd.DataFrame, columns: Sequence[str], name: str) -> None
             raise file_fault(
                 name,
                 "'{column}' is empty in {where}, but the lists depend on it. Fill it in. Rows that "
-                "belong on every list go in the block's 'fillers' table.",
+                "belong on every list go in the block's {key fillers} table.",
                 code="empty_cell",
                 column=column,
                 where=rows_named(empty),

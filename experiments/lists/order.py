@@ -31,7 +31,7 @@ def check_order(trials: Sequence[Trial], order: Order) -> None:
     has = f"the list has {counted(fillers, 'filler')}"
     if spare < 0:
         raise FlorpError(
-            "'fillers_first: {fillers_first}' cannot hold: {has}. Add {more}, or lower it to {fillers}.",
+            "{key fillers_first:{fillers_first}} cannot hold: {has}. Add {more}, or lower it to {fillers}.",
             code="too_few_fillers",
             fillers_first=order.fillers_first,
             has=has,
@@ -47,8 +47,8 @@ def check_order(trials: Sequence[Trial], order: Order) -> None:
         )
     if (needed := order.fillers_between * gaps) > spare:
         raise FlorpError(
-            "'fillers_between: {fillers_between}' cannot hold: {targets:,} targets need {needed} "
-            "between them, and {has}. Add {more}, or lower it to {most}.",
+            "{key fillers_between:{fillers_between}} cannot hold: {targets:,} targets need "
+            "{needed} between them, and {has}. Add {more}, or lower it to {most}.",
             code="too_few_fillers",
             fillers_between=order.fillers_between,
             targets=len(conditions),
@@ -74,7 +74,7 @@ def check_order(trials: Sequence[Trial], order: Order) -> None:
                 "without {key factors} all targets are in one condition, so", code="one_condition"
             )
         raise FlorpError(
-            "'max_run: {max_run}' cannot hold: {cause} it takes {needed} to break the runs, and "
+            "{key max_run:{max_run}} cannot hold: {cause} it takes {needed} to break the runs, and "
             "{has}. Add {more}, or raise it to {enough}.",
             code="run_too_long",
             max_run=order.max_run,

@@ -82,7 +82,7 @@ class ListDesign(Declaration):
                 )
         if self.design == "latin_square" and not self.factors:
             raise InvalidValue(
-                "A Latin square needs 'factors', the columns that hold each row's condition.",
+                "A Latin square needs {key factors}, the columns that hold each row's condition.",
                 code="missing_factors",
             )
         if self.design == "latin_square" and self.item in self.factors:
@@ -93,15 +93,17 @@ class ListDesign(Declaration):
             )
         if self.design == "given" and self.column is None:
             raise InvalidValue(
-                "The design 'given' needs 'column', the column that names each row's list.",
+                "The design 'given' needs {key column}, the column that names each row's list.",
                 code="missing_list_column",
             )
         if self.design == "split" and self.count is None:
-            raise InvalidValue("The design 'split' needs 'count', the number of lists.", code="missing_count")
+            raise InvalidValue(
+                "The design 'split' needs {key count}, the number of lists.", code="missing_count"
+            )
         if self.count is not None and isinstance(self.copies, int) and self.copies > self.count:
             raise InvalidValue(
-                "'copies: {copies}' cannot hold with 'count: {count}', because a row is never twice on "
-                "one list. Lower 'copies' or raise 'count'.",
+                "{key copies:{copies}} cannot hold with {key count:{count}}, because a row is never "
+                "twice on one list. Lower {key copies} or raise {key count}.",
                 code="copies_above_count",
                 copies=self.copies,
                 count=self.count,
@@ -161,7 +163,7 @@ class Generate(Declaration):
     def _column_needs_table(self) -> Self:
         if self.column is not None and isinstance(self.words, list):
             raise InvalidValue(
-                "'column' is for words in a table, but these are listed here. Remove 'column'.",
+                "{key column} is for words in a table, but these are listed here. Remove {key column}.",
                 code="column_without_table",
             )
         return self
@@ -192,7 +194,7 @@ class Order(Declaration):
     def _page_needs_breaks(self) -> Self:
         if self.break_page is not None and self.break_every is None:
             raise InvalidValue(
-                "'break_page' needs 'break_every', the number of trials between breaks.",
+                "{key break_page} needs {key break_every}, the number of trials between breaks.",
                 code="page_without_breaks",
             )
         return self

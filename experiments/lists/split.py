@@ -58,7 +58,7 @@ def _copies(table: pd.DataFrame, design: ListDesign, name: str, word_columns: Se
     if word_columns:
         raise file_fault(
             name,
-            "every generated item has the same number of 'copies'. Write that number.",
+            "every generated item has the same number of {key copies}. Write that number.",
             code="copies_of_generated",
         )
     typed = table[design.copies].str.strip()
@@ -67,8 +67,8 @@ def _copies(table: pd.DataFrame, design: ListDesign, name: str, word_columns: Se
         found = f"'{wrong.iloc[0]:.60}'" if wrong.iloc[0] else "empty"
         raise file_fault(
             name,
-            "'{copies}' is {found} in {where}, but 'copies' reads it as the number of lists that a "
-            "row is on. Write a whole number from 1 to {count}, the 'count'.",
+            "'{copies}' is {found} in {where}, but {key copies} reads it as the number of lists "
+            "that a row is on. Write a whole number from 1 to {count}, the {key count}.",
             code="bad_copies",
             copies=design.copies,
             found=found,
@@ -105,8 +105,8 @@ def _check_sizes(design: ListDesign, problem: Problem, name: str) -> None:
     if places > MAX_PLACES:
         raise file_fault(
             name,
-            "{rows} take {places:,} places on the lists, and the limit is {limit:,}. Lower "
-            "'copies' to {most} a row.",
+            "{rows} take {places:,} places on the lists, and the limit is {limit:,}. Lower {key "
+            "copies} to {most} a row.",
             code="too_many_places",
             rows=rows,
             places=places,
@@ -116,8 +116,8 @@ def _check_sizes(design: ListDesign, problem: Problem, name: str) -> None:
     if places < problem.lists:
         raise file_fault(
             name,
-            "'count: {lists}' cannot hold: {rows} would leave a list empty. Lower 'count' to "
-            "{places}, or add rows or 'copies'.",
+            "{key count:{lists}} cannot hold: {rows} would leave a list empty. Lower {key count} "
+            "to {places}, or add rows or {key copies}.",
             code="empty_list",
             lists=problem.lists,
             rows=rows,
@@ -128,8 +128,9 @@ def _check_sizes(design: ListDesign, problem: Problem, name: str) -> None:
         if (needed := orders * int(problem.copies[0])) > problem.lists:
             raise file_fault(
                 name,
-                "'count: {lists}' cannot hold: the {orders} orders of the same words go on different "
-                "lists, so {rows} need at least {needed} lists. Raise 'count', or leave out 'ordered'.",
+                "{key count:{lists}} cannot hold: the {orders} orders of the same words go on "
+                "different lists, so {rows} need at least {needed} lists. Raise {key count}, or leave "
+                "out {key ordered}.",
                 code="too_few_lists",
                 lists=problem.lists,
                 orders=orders,
@@ -155,8 +156,8 @@ def _check_repeats(
     raise file_fault(
         name,
         "{constraint} cannot hold: {cell} is in {times:,} rows ({rows}){copies}, which takes "
-        "{needed:,} lists, but 'count' is {lists}. Raise 'count' to {needed}, or remove some "
-        "of those rows.{hint}",
+        "{needed:,} lists, but {key count} is {lists}. Raise {key count} to {needed}, or "
+        "remove some of those rows.{hint}",
         code="repeat_needs_lists",
         constraint=_constraint_named("never_repeat", group),
         cell=cell_named(group, key),
@@ -191,7 +192,7 @@ def _solve(problem: Problem, columns: Sequence[Ints], rng: Random, numbers: pd.I
                 name,
                 "Florp found no way to keep every constraint on {lists}, and gave up without proving "
                 "that there is none. Its last try still broke {unmet}. Remove a constraint, or try "
-                "another 'count' or 'seed'.",
+                "another {key count} or {key seed}.",
                 code="split_not_found",
                 lists=counted(problem.lists, "list"),
                 unmet=all_named(repair.unmet()),
@@ -208,7 +209,7 @@ def _refuse_rivals(problem: Problem, suspects: Ints, numbers: pd.Index, name: st
             name,
             "{constraints} cannot hold together on {lists}: no two of {where} may share a list, "
             "which takes {needed:,} lists. Change one of those rows, remove a constraint, or raise "
-            "'count'.",
+            "{key count}.",
             code="rival_rows",
             constraints=all_named(names),
             lists=lists,
@@ -227,7 +228,7 @@ def _refuse_conflict(problem: Problem, suspects: Ints, name: str) -> None:
         raise file_fault(
             name,
             "{constraints} cannot hold together on {lists} of equal length: no split of these rows "
-            "keeps them all. Remove one of them, or change 'count'.",
+            "keeps them all. Remove one of them, or change {key count}.",
             code="constraints_conflict",
             constraints=all_named(names),
             lists=lists,

@@ -43,10 +43,13 @@ def record_erasure(what: Erased, participations: Iterable[Participation]) -> Non
             os.fsync(file.fileno())
 
 
-def clear_log_after_commit(study: Study) -> None:
-    """SQLite's write-ahead log keeps old copies of the pages that an erasure has changed."""
+def clear_log_after_commit(study: Study | None) -> None:
+    """SQLite's write-ahead log keeps old copies of the pages that an erasure has changed.
+
+    While someone is reading it, a job of the study tries again. A deleted study has no jobs.
+    """
     if connection.vendor == "sqlite":
-        transaction.on_commit(lambda: _clear_log() or enqueue(study, "clear_log"))
+        transaction.on_commit(lambda: _clear_log() or (study and enqueue(study, "clear_log")))
 
 
 def clear_log_job(job: Job, context: Context) -> None:

@@ -8,6 +8,7 @@ from experiments.models.participation import Answer, Status
 from experiments.models.payment import PaymentLine
 from experiments.models.study import State, Study
 from experiments.operations.accounts import log_event
+from experiments.operations.erasures import clear_log_after_commit
 from experiments.operations.jobs.queueing import cancel
 from experiments.operations.places import live_holds
 from experiments.operations.publishing import set_state
@@ -60,3 +61,4 @@ def delete_study(study: Study, *, confirm: str, by: str = "") -> None:
         study.participations.all().delete()
         log_event(f"Deleted the study {study.slug}, with {counted(finished, 'finished participation')}.", by)
         study.delete()
+        clear_log_after_commit(None)

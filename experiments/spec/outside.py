@@ -322,7 +322,11 @@ class OutsideTable:
         except BadResponse as fault:
             if text.strip() in ("", "NA", "NULL", "NaN", "nan"):
                 return None
-            raise BadResponse(f"the response is '{text:.40}', but {fault}") from None
+            raise BadResponse(
+                fault_message(
+                    "the response is '{text:.40}', but {fault}", code="bad_response", text=text, fault=fault
+                )
+            ) from None
 
     def _add(self, sitting: OutsideSitting, row: Cells, answer: OutsideAnswer) -> None:
         sitting.rows_by_stimulus.append((answer.stimulus, row))
@@ -413,6 +417,10 @@ def _time(text: str) -> datetime | None:
         when = datetime.fromisoformat(text) if text else None
     except ValueError:
         raise BadResponse(
-            f"'answered_at' is '{text:.40}', but should look like 2026-01-31T14:05:00Z"
+            fault_message(
+                "'answered_at' is '{text:.40}', but should look like 2026-01-31T14:05:00Z",
+                code="bad_time",
+                text=text,
+            )
         ) from None
     return when and (when if when.tzinfo else when.replace(tzinfo=UTC))

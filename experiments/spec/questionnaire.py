@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from analysis.base import Declaration
-from analysis.errors import InvalidValue
+from analysis.errors import InvalidValue, fault_message
 from analysis.faults import key_named
 from experiments.task_types.base import MAX_TYPED_CHARACTERS, BadResponse, Judgment
 
@@ -95,30 +95,59 @@ class Question(Declaration):
         """The answer's row, in which `correct` says whether a screening question was passed."""
         if answer is None or (isinstance(answer, str) and not answer.strip()):
             if self.required:
-                raise BadResponse(f"'{self.name}' needs an answer")
+                raise BadResponse(fault_message("'{name}' needs an answer", code="no_answer", name=self.name))
             return Judgment(self.name)
         return {"choice": self._choice, "number": self._number, "text": self._text}[self.type](answer)
 
     def _choice(self, answer: Any) -> Judgment:
         if answer not in self.choices:
-            raise BadResponse(f"'{self.name}' takes one of {', '.join(map(repr, self.choices))}")
+            raise BadResponse(
+                fault_message(
+                    "'{name}' takes one of {choices}",
+                    code="no_such_choice",
+                    name=self.name,
+                    choices=", ".join(map(repr, self.choices)),
+                )
+            )
         place = self.choices.index(answer) + 1
         return Judgment(self.name, answer, place, place, int(answer in self.accept) if self.screens else None)
 
     def _number(self, answer: Any) -> Judgment:
         if type(answer) not in (int, float) or not abs(answer) < 1e15 or (self.whole and answer % 1):
-            raise BadResponse(f"'{self.name}' takes a {'whole ' * self.whole}number")
+            raise BadResponse(
+                fault_message(
+                    "'{name}' takes a {kind}number",
+                    code="no_number",
+                    name=self.name,
+                    kind="whole " if self.whole else "",
+                )
+            )
         if self.min is not None and answer < self.min:
-            raise BadResponse(f"'{self.name}' is at least {self.min:g}")
+            raise BadResponse(
+                fault_message(
+                    "'{name}' is at least {min:g}", code="number_too_low", name=self.name, min=self.min
+                )
+            )
         if self.max is not None and answer > self.max:
-            raise BadResponse(f"'{self.name}' is at most {self.max:g}")
+            raise BadResponse(
+                fault_message(
+                    "'{name}' is at most {max:g}", code="number_too_high", name=self.name, max=self.max
+                )
+            )
         low, high = self._accepted_range()
         passed = int(low <= answer <= high) if self.screens else None
         return Judgment(self.name, str(answer).removesuffix(".0"), correct=passed)
 
     def _text(self, answer: Any) -> Judgment:
         if not isinstance(answer, str) or len(answer) > MAX_TYPED_CHARACTERS:
-            raise BadResponse(f"'{self.name}' takes text of at most {MAX_TYPED_CHARACTERS:,} characters")
+            raise BadResponse(
+                fault_message(
+                    "'{name}' takes text of at most {limit:,} characters",
+                    code="text_too_long",
+                    name=self.name,
+                    limit=MAX_TYPED_CHARACTERS,
+                )
+            )
         return Judgment(self.name, answer)
 
     def read_response(self, text: str) -> Any:
@@ -128,7 +157,9 @@ class Question(Declaration):
         try:
             return float(text)
         except ValueError:
-            raise BadResponse(f"'{self.name}' takes a number") from None
+            raise BadResponse(
+                fault_message("'{name}' takes a number", code="no_number", name=self.name)
+            ) from None
 
     def simulate(self, rng: random.Random) -> Any:
         """An answer that passes the screener."""
@@ -145,5 +176,11 @@ class Question(Declaration):
 def judge_questionnaire(questions: list[Question], response: Any) -> list[Judgment]:
     names = [question.name for question in questions]
     if not isinstance(response, dict) or response.keys() - names:
-        raise BadResponse(f"a questionnaire takes an object with the keys {', '.join(names)}")
+        raise BadResponse(
+            fault_message(
+                "a questionnaire takes an object with the keys {names}",
+                code="wrong_keys",
+                names=", ".join(names),
+            )
+        )
     return [question.judge(response.get(question.name)) for question in questions]

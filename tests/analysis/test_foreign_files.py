@@ -1,9 +1,11 @@
 """Files that other programs wrote, each of which was once misread without a word."""
 
+import pandas as pd
 import pytest
 
 from analysis.formats.ibex import parse_ibex
 from analysis.formats.tables import parse_table
+from analysis.runner import run_analysis
 from analysis.snacs.corpus import read_corpus
 from tests.analysis.ibex_files import (
     EVENT,
@@ -156,3 +158,10 @@ def test_labels_that_stand_anywhere_else_are_reported(cells):
     read = corpus(*cells)
     assert not read.sentences[0].targets
     assert {warning.code for warning in read.warnings} == {"labels_not_read"}
+
+
+@pytest.mark.parametrize(("cells", "is_said"), [(["812 ms", "1,2 ms"], True), (["1a", "2b"], False)])
+def test_numbers_with_a_unit_are_not_taken_for_labels_silently(cells, is_said):
+    table = pd.DataFrame({"participant": ["a", "b"], "item": "1", "time": cells})
+    warnings = run_analysis("describe", table, {"value": "time"}).warnings
+    assert any("take out their unit" in warning for warning in warnings) == is_said

@@ -53,10 +53,10 @@ def test_given_lists_that_may_not_be_meant_get_a_warning(items, labels, warning)
     [
         ({"count": 3}, "belongs to `design: split`"),
         ({"copies": "n"}, "belongs to `design: split`"),
-        ({"design": "split"}, "needs 'count'"),
-        ({"design": "given"}, "needs 'column'"),
-        ({"design": "latin_square"}, "needs 'factors'"),
-        ({"design": "split", "count": 2, "copies": 3}, "'copies: 3' cannot hold with 'count: 2'"),
+        ({"design": "split"}, "needs `count`"),
+        ({"design": "given"}, "needs `column`"),
+        ({"design": "latin_square"}, "needs `factors`"),
+        ({"design": "split", "count": 2, "copies": 3}, "`copies: 3` cannot hold with `count: 2`"),
         ({"design": "split", "count": 2, "balance": [["a", "a"]]}, "names the column 'a' twice"),
         ({"design": "split", "count": 2, "never_repeat": [[]]}, "empty group"),
         *(

@@ -70,7 +70,7 @@ def test_each_word_can_be_first_as_often_as_second():
 
 
 def test_both_orders_of_a_pair_need_two_lists():
-    with pytest.raises(FlorpError, match=r"'count: 3' cannot hold.*at least 4 lists"):
+    with pytest.raises(FlorpError, match=r"`count: 3` cannot hold.*at least 4 lists"):
         split_words(generate(5, "pairs", ordered=True), count=3, copies=2)
 
 
@@ -81,7 +81,7 @@ def test_ordered_pairs_are_not_all_put_on_one_list():
 
 
 def test_generated_items_have_no_column_of_copies():
-    with pytest.raises(FlorpError, match="same number of 'copies'"):
+    with pytest.raises(FlorpError, match="same number of `copies`"):
         split_words(generate(3, "pairs"), count=3, copies="item")
 
 

@@ -71,7 +71,7 @@ def test_a_mistyped_level_is_blamed_on_its_own_row(typed, message):
 
 def test_a_factor_between_items_is_recognised():
     rows = [(item, gap, "ab"[item % 2]) for item in range(4) for gap in "xy"]
-    with pytest.raises(FlorpError, match="take 'verb' out of 'factors'"):
+    with pytest.raises(FlorpError, match="take 'verb' out of `factors`"):
         square(table(["item", "gap", "verb"], rows))
 
 

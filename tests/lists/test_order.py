@@ -123,9 +123,9 @@ def test_the_seed_decides_a_shuffled_order():
 @pytest.mark.parametrize(
     ("spelt", "rules", "message"),
     [
-        ("ab-", {"fillers_first": 3}, "'fillers_first: 3'.*Add 2 fillers, or lower it to 1"),
-        ("abc---", {"fillers_between": 2}, "'fillers_between: 2'.*Add 1 filler, or lower it to 1"),
-        ("aaaaab", {"max_run": 1}, "'max_run: 1'.*condition 'a'.*Add 3 fillers, or raise it to 3"),
+        ("ab-", {"fillers_first": 3}, "`fillers_first: 3`.*Add 2 fillers, or lower it to 1"),
+        ("abc---", {"fillers_between": 2}, "`fillers_between: 2`.*Add 1 filler, or lower it to 1"),
+        ("aaaaab", {"max_run": 1}, "`max_run: 1`.*condition 'a'.*Add 3 fillers, or raise it to 3"),
         ("aabb", {"max_run": 1, "fixed": True}, "fixed order.*Add 2 fillers, or raise it to 2"),
     ],
 )

@@ -82,7 +82,7 @@ def test_words_and_codes_stay_as_typed(tmp_path):
         (
             "    lists:",
             "    order: {fillers_first: 1}",
-            "line 12: blocks[1].order: on list 1, 'fillers_first: 1'",
+            "line 12: blocks[1].order: on list 1, `fillers_first: 1`",
         ),
         ("    lists:", "\tlists:", "line 12: found character '\\t'"),
         ("validation:", "title: twice", "line 6: found duplicate key"),
