@@ -42,7 +42,7 @@ def start_to_serve() -> None:
 
     configure()
     if connection.vendor == "sqlite":
-        refuse_a_network_disk(Path(settings.DATABASES["default"]["NAME"]))
+        refuse_a_network_disk(Path(str(settings.DATABASES["default"]["NAME"])))
     mark_in_use()
     start()
 

@@ -69,7 +69,7 @@ class Supervisor:
 
     def _replace_the_dead(self) -> None:
         for worker in [each for each in self.workers if not each.process.is_alive()]:
-            if not worker.spare:
+            if worker.process.exitcode:
                 logger.warning("The worker for %s jobs died, and is started again.", worker.queue)
             self._bury(worker, worker.process.exitcode or None)
         for queue in dict.fromkeys(self.queues):

@@ -28,24 +28,32 @@ from tests.studies import Person
 Participation.objects.update(source="human")
 assert Person(Client()).complete()["status"] == "completed"
 """
-# Libraries are loaded before the clock starts, as they are in a worker that has run before.
+# The clock starts once the libraries that every job needs are loaded.
 WORK = """
-import json, resource, sys, time
-import analysis.agreement.report, analysis.describe.report, analysis.validation.running, analysis.plotting
+import json, os, resource, sys, time
+import analysis.validation.running
 from django.utils import timezone
 from experiments.models.job import Job
+from experiments.operations.jobs.limits import exit_if_swollen
 from experiments.operations.jobs.running import work_through
+
+def after_a_job():
+    global began
+    assert not Job.objects.filter(state="failed").values_list("message")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    name = str(Job.objects.filter(state="done").latest("finished_at"))
+    print(json.dumps([name, time.process_time() - began, peak]), flush=True)
+    began = time.process_time()
+    exit_if_swollen()
+
 Job.objects.update(not_before=timezone.now())
 began = time.process_time()
-work_through({queue!r})
-assert not Job.objects.filter(state="failed").values_list("message")
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-print(json.dumps([time.process_time() - began, peak]))
+work_through({queue!r}, after_a_job=after_a_job)
 """
 
 
 def cost(finishers: int) -> dict[str, list[float]]:
-    """By queue, CPU seconds and peak megabytes."""
+    """By job, CPU seconds and peak megabytes."""
     with tempfile.TemporaryDirectory() as home, Deployment(home, env={"PYTHONPATH": str(ROOT)}) as florp:
         keys = {
             "blocks": [BLOCK | {"checks": "checks.csv"}],
@@ -55,10 +63,12 @@ def cost(finishers: int) -> dict[str, list[float]]:
         florp.run("load", write_study(Path(home, "small"), {"items.csv": ITEMS}, **keys), "--open")
         florp.run("simulate", "small", "--participants", finishers)
         florp.run("manage", "shell", "-v0", "-c", FINISH)
-        return {
-            queue: json.loads(florp.run("manage", "shell", "-v0", "-c", WORK.format(queue=queue)).stdout)
-            for queue in ("validation", "quick", "long")
-        }
+        costs = {}
+        for queue in ("validation", "quick"):
+            # A worker that has run a large job is replaced, as its supervisor would replace it.
+            while lines := florp.run("manage", "shell", "-v0", "-c", WORK.format(queue=queue)).stdout:
+                costs |= {name: figures for name, *figures in map(json.loads, lines.splitlines())}
+        return costs
 
 
 def main() -> int:
@@ -68,9 +78,9 @@ def main() -> int:
     totals, peaks = [], []
     for finishers in (small, 10 * small):
         costs = cost(finishers)
-        for queue, (seconds, megabytes) in costs.items():
+        for job, (seconds, megabytes) in costs.items():
             print(
-                f"{finishers:7,} finishers, {queue:>10} queue: {seconds:6.2f} CPU s, {megabytes:4.0f} MB",
+                f"{finishers:7,} finishers, {job:>20}: {seconds:6.2f} CPU s, {megabytes:4.0f} MB",
                 flush=True,
             )
         totals.append(sum(seconds for seconds, _ in costs.values()))

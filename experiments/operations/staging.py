@@ -45,7 +45,8 @@ class Stage:
         tokens = [person.token for person, _, _ in people]
         ids = dict(Participation.objects.filter(token__in=tokens).values_list("token", "pk"))
         for person, answers, decision in people:
-            for row in [*answers, decision] if decision else answers:
+            rows: Sequence[Answer | Decision] = [*answers, decision] if decision else answers
+            for row in rows:
                 row.participation_id = ids[person.token]
         _insert([answer for _, answers, _ in people for answer in answers])
         _insert([decision for _, _, decision in people if decision])

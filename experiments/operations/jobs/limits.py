@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import os
+import resource
 import sys
 from contextlib import suppress
 from functools import cache
@@ -15,7 +16,7 @@ from analysis.errors import FlorpError
 from analysis.messages import Message
 
 SHARE_OF_MEMORY = 0.75
-WORTH_FREEING = 250 * 2**20
+WORTH_FREEING, SWOLLEN = 250 * 2**20, 350 * 2**20
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 ASK_FOR_LESS = "Ask for less, run it with `florp analyze`, or have the server's {variable} raised."
 
@@ -35,6 +36,13 @@ def _memory_of_this_machine() -> int:
         with suppress(OSError, ValueError):
             sizes.append(int(Path(path).read_text(encoding="ascii")))
     return min(sizes)
+
+
+def exit_if_swollen() -> None:
+    """For a worker between jobs. A large job leaves memory behind that only a new process is rid of."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    if peak > SWOLLEN:
+        os._exit(0)
 
 
 def give_back_memory() -> None:

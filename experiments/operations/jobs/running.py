@@ -20,7 +20,7 @@ from analysis.errors import FlorpError
 from analysis.messages import Message, as_message
 from experiments.models.job import Job, JobState, saying
 from experiments.operations.jobs.kinds import KINDS, LONG, TryAgain
-from experiments.operations.jobs.limits import give_back_memory, refuse_if_too_long
+from experiments.operations.jobs.limits import refuse_if_too_long
 from experiments.operations.jobs.parts import help_with_a_part, shared_map
 from experiments.operations.jobs.sweeping import worker_name
 
@@ -37,7 +37,11 @@ class _Stopped(BaseException):
 
 
 def work_through(
-    queue: str, *, spare: bool = False, busy_with: Callable[[int], None] = lambda job: None
+    queue: str,
+    *,
+    spare: bool = False,
+    busy_with: Callable[[int], None] = lambda job: None,
+    after_a_job: Callable[[], None] = lambda: None,
 ) -> None:
     """Run what is due. `busy_with` hears each job's id, or IDLE or HELPING.
 
@@ -52,7 +56,7 @@ def work_through(
                 served[job.study_id, job.upload_id] = turn
                 busy_with(job.pk)
                 _Run(job).run()
-                give_back_memory()
+                after_a_job()
                 continue
             if spare or queue != LONG:
                 return

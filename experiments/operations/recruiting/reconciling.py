@@ -108,7 +108,8 @@ def apply_and_compare(study: Study, submissions: Sequence[Submission], by: str) 
     apply_statuses(study, submissions)
     rows, numbers = compare(study, submissions), defaultdict(list)
     for row in rows:
-        numbers[row.finding].append(row.participation)
+        if row.participation is not None:
+            numbers[row.finding].append(row.participation)
     with locked(study):
         for finding, theirs in numbers.items():
             found = Recruit.objects.filter(participation__study=study, participation__number__in=theirs)
