@@ -33,6 +33,7 @@ def test_the_id_is_on_the_list_to_approve_and_nowhere_else(owner, florp, stored)
 
 @pytest.mark.parametrize("how", ["from here", "on Prolific", "by hand"])
 def test_it_is_erased_once_they_are_paid(owner, prolific, how):
+    assert to_approve(owner) == ["alice"]
     if how == "from here":
         owner.post(f"{owner.post(f'{PAGE}prepare/').url}send/")
         assert prolific.paid == [("s-alice", 250)]
