@@ -46,6 +46,8 @@ class LostLists:
     people: str
     annotation: str
     """What it does to annotated items, if anything."""
+    excludes: bool
+    """Whether those people's judgments stop counting. An annotator's are kept item by item."""
 
 
 @dataclass(frozen=True)
@@ -190,7 +192,12 @@ def _lost_lists(study: Study, frozen: _Frozen) -> LostLists | None:
     if not lost:
         return None
     lists = f"list{'s' * (len(lost) > 1)} {some([str(number) for number in lost], 10)}"
-    return LostLists(lists, counted(sum(lost.values()), "participant"), _lost_annotation(study, frozen))
+    return LostLists(
+        lists,
+        counted(sum(lost.values()), "participant"),
+        _lost_annotation(study, frozen),
+        excludes=not frozen.design.spec.has_annotation,
+    )
 
 
 def _edit_design(study: Study, frozen: _Frozen, reset_quotas: bool, correction: bool) -> list[str]:
@@ -220,11 +227,12 @@ def _refusal(study: Study, lost: LostLists, correction: bool) -> Refusal:
         if correction
         else "If it only mends a typo, load it with --correction, which keeps them."
     )
+    marked = ", and marked as excluded" if lost.excludes else ""
     return Refusal(
         "quotas_would_reset",
         f"This edit changes {lost.lists} of '{study.slug}', with {lost.people} finished or under way. {typo} "
-        "Load it with --reset-quotas to fill what changed from zero; every answer so far is kept, and marked "
-        "as excluded. In the API, these are correction=true and reset_quotas=true. "
+        f"Load it with --reset-quotas to fill what changed from zero; every answer so far is kept{marked}. "
+        "In the API, these are correction=true and reset_quotas=true. "
         f"{lost.annotation}".strip(),
     )
 

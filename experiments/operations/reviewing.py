@@ -182,9 +182,10 @@ def _effects(of: Consequences) -> dict[str, Any]:
         said.append(f"This applies at once, also to the {people}. Their trials do not change.")
     reset = None
     if lost := of.resets:
+        towards = "towards the quotas or in the results" if lost.excludes else "towards the quotas"
         reset = (
             f"This changes {lost.lists}, with {lost.people} finished or under way. They will no longer "
-            "count, here or in the results, so as many more will be recruited. They are still to be paid. "
+            f"count {towards}, so as many more will be recruited. They are still to be paid. "
             f"{lost.annotation}"
         ).strip()
     changes = [edit._asdict() for edit in of.edits]

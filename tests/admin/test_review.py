@@ -2,6 +2,9 @@ import pytest
 
 from experiments.models.participation import Answer, Participation
 from experiments.models.study import Study
+from experiments.operations.reporting.design import DesignInWords
+from experiments.operations.reporting.methods import Methods
+from experiments.operations.reporting.sample import Sample
 from experiments.operations.simulating import simulate
 from tests.admin.test_design import Editor
 from tests.studies import CHECKED, CONSENT, ITEMS, MAIN, Person, write_study
@@ -98,6 +101,21 @@ def test_each_change_is_listed_in_words(load_study, member):
         ("The page consent.md", "(none)", "You may stop."),
         ("main › Items › 2 (active) › sentence", "Sentence 2 in the active.", "New."),
     ]
+
+
+def test_the_report_tells_of_a_correction(load_study, member, client):
+    study = load_study()
+    Person(client).complete()
+    editor = Editor.of(member(study, "owner"), study)
+    editor.upload("items.csv", ITEMS.replace("Sentence 1 in the active.", "Mended."), replaces="items.csv")
+    assert editor.post("publish").json()["code"] == "quotas_would_reset"
+    assert editor.post("publish", correction=True).status_code == 200
+    study = Study.objects.get()
+    methods = Methods(Sample(study, ["human"]), DesignInWords(study), None, [], None, 0, is_final=True)
+    assert (
+        "(“Sentence 1 in the active.” became “Mended.”)"
+        in dict(methods.paragraphs)["Materials and procedure"]
+    )
 
 
 def test_a_study_is_deleted_only_when_closed_and_confirmed(load_study, member, client):

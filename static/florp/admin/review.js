@@ -82,7 +82,7 @@ function publishing(draft) {
     effects?.changes.length > 0 && changesTable(effects.changes),
     effects?.said.length > 0 && el("ul", {}, effects.said.map((each) => el("li", {}, each))),
     !isUnopened && !effects.said.length && !effects.changes.length && el("p", {}, "Nothing changes for participants."),
-    reset && [note("warning", effects.reset), el("div", { class: "field agreements" }, reset, correction)],
+    reset && [note("warning", effects.reset), el("div", { class: "agreements" }, reset, correction)],
     over && [note("warning", "Since you began, this study was changed from the command line or the API. Going on undoes that. To see those changes, discard yours."), over],
     refusal,
     el(
