@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args
+from inspect import getdoc
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -102,6 +102,16 @@ class Context:
     """Takes the CPU seconds that the work will need at least, and raises if that is more than is allowed."""
 
 
+@dataclass
+class Intention:
+    """What an analysis or a rule will do, said before there is data."""
+
+    purpose: str
+    details: list[str] = field(default_factory=list)
+    formula: str = ""
+    name: str = ""
+
+
 S = TypeVar("S", bound=Settings)
 
 
@@ -113,6 +123,10 @@ class Analysis(ABC, Generic[S]):
     """
 
     settings: type[S]
+    title: ClassVar[str] = ""
+    """What pages and documents call it. By default its name."""
+    topic: ClassVar[Literal["exclusions", "responses", "agreement", "other"]] = "other"
+    """Where its results go in a report and on the dashboard. A hypothesis test goes among the models."""
     hypothesis_test: ClassVar[bool] = False
     """Runs by itself only once a study is full or closed, and is marked interim before that."""
     slow: ClassVar[bool] = False
@@ -132,6 +146,6 @@ class Analysis(ABC, Generic[S]):
     def run(self, table: pd.DataFrame, settings: S, context: Context) -> Result:
         """Analyse the table, whose missing cells are NA. Read its columns through `analysis.columns`."""
 
-    def method(self, summary: Mapping[str, Any], paragraph: str) -> list[str]:
-        """What a paper's methods say of one of its results."""
-        return re.findall(r"We modelled .*?\.(?= |$)", paragraph)
+    def intention(self, settings: S, full_study: Callable[[], pd.DataFrame], context: Context) -> Intention:
+        """What it will do, for a preregistration. `full_study` gives the rows, with stand-ins for answers."""
+        return Intention((getdoc(self) or "").partition("\n")[0])

@@ -45,8 +45,3 @@ def get_analysis(name: str) -> Analysis[Any]:
             hint=suggestion(name, ANALYSES),
         )
     return resolve_name(ANALYSES[name])()
-
-
-def is_agreement(name: str) -> bool:
-    """A task's own measure of agreement is named for it, as `snacs_agreement` is."""
-    return name.endswith("agreement")

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, field_validator
 
-from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Intention, Names, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,6 +15,13 @@ if TYPE_CHECKING:
     from analysis.results import Result
 
 UNIT_COLUMNS = ("stimulus", "item", "unit")
+NAMES = {
+    "spearman": "Spearman's ρ",
+    "cohen": "Cohen's κ",
+    "percent": "the proportion of identical judgments",
+    "fleiss": "Fleiss's κ",
+    "alpha": "Krippendorff's α",
+}
 
 
 class AgreementSettings(Settings):
@@ -58,16 +65,19 @@ class Agreement(Analysis[AgreementSettings]):
     """How far raters agree: Spearman's rho, Cohen's or Fleiss's kappa, Krippendorff's alpha, or percent."""
 
     settings = AgreementSettings
+    topic = "agreement"
 
     def run(self, table: pd.DataFrame, settings: AgreementSettings, context: Context) -> Result:
         from analysis.agreement.report import report
 
         return report(table, settings, context)
 
-    def method(self, summary: Mapping[str, Any], paragraph: str) -> list[str]:
-        from analysis.agreement.report import NAMES
-
-        measure = summary["measure"]
-        return [
-            f"Agreement between raters was measured by {'the ' * (measure == 'percent')}{NAMES[measure]}."
-        ]
+    def intention(
+        self, settings: AgreementSettings, full_study: Callable[[], pd.DataFrame], context: Context
+    ) -> Intention:
+        if measure := settings.measure or (settings.level and "alpha"):
+            return Intention(f"Agreement between raters, by {NAMES[measure]}.")
+        return Intention(
+            f"Agreement between raters, by {NAMES['spearman']} for ratings and {NAMES['cohen']} for "
+            f"choices, or by {NAMES['alpha']} where raters share few units."
+        )

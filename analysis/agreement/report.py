@@ -8,25 +8,18 @@ import numpy as np
 import pandas as pd
 
 from analysis.agreement.assessment import Assessment, assess
-from analysis.agreement.declaration import UNIT_COLUMNS, AgreementSettings
+from analysis.agreement.declaration import NAMES, UNIT_COLUMNS, AgreementSettings
 from analysis.agreement.pairwise import MIN_SHARED
 from analysis.base import PERSON_COLUMNS, Context
 from analysis.columns import need_column, require
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.parts import split_parts, stack
 from analysis.prose import coefficient, counted, listed, spoken
 from analysis.results import Figure, Result
 
 if TYPE_CHECKING:
     import matplotlib.figure
-
-NAMES = {
-    "spearman": "Spearman's ρ",
-    "cohen": "Cohen's κ",
-    "percent": "proportion of identical judgments",
-    "fleiss": "Fleiss's κ",
-    "alpha": "Krippendorff's α",
-}
 
 
 def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -> Result:
@@ -56,6 +49,14 @@ def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -
         summary=first.heading | {"measure": main.measure} | main.statistics,
         warnings=[each.part.note(warning) for each in assessments for warning in each.warnings] + skipped,
         paragraph=" ".join(_sentences(each, settings) for each in assessments),
+        method=[
+            Message(
+                "Agreement between raters was measured by {measure}.",
+                code="agreement_measure",
+                severity="note",
+                measure=NAMES[main.measure],
+            )
+        ],
         settings={
             "rater": rater,
             "unit": unit,
@@ -90,7 +91,8 @@ def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -
 
 
 def _measure_name(assessment: Assessment) -> str:
-    return NAMES[assessment.measure] + (f" ({assessment.level})" if assessment.measure == "alpha" else "")
+    name = NAMES[assessment.measure].removeprefix("the ")
+    return f"{name} ({assessment.level})" if assessment.measure == "alpha" else name
 
 
 def _is_of_pairs(assessment: Assessment) -> bool:

@@ -37,6 +37,8 @@ class Describe(Analysis[DescribeSettings]):
     """Counts, means, shares and intervals by condition, with z-scores and ridits by participant."""
 
     settings = DescribeSettings
+    title = "Descriptive statistics"
+    topic = "responses"
 
     def run(self, table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Result:
         from analysis.describe.report import report

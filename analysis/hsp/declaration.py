@@ -135,6 +135,7 @@ class Norming(Analysis[NormingSettings]):
     """Guesses at a missing word: accuracy, nonverbs and commonest answers, by verb, condition and item."""
 
     settings = NormingSettings
+    title = "HSP norming"
 
     def run(self, table: pd.DataFrame, settings: NormingSettings, context: Context) -> Result:
         from analysis.hsp.norming import report
@@ -146,6 +147,7 @@ class NormingModels(Analysis[NormingModelsSettings]):
     """What predicts a right guess: logistic mixed models, and item features by random forest."""
 
     settings = NormingModelsSettings
+    title = "HSP norming models"
     hypothesis_test = True
     slow = True
 
@@ -159,6 +161,7 @@ class Informativity(Analysis[InformativitySettings]):
     """How near the guesses for each sentence came to its true verb, by a second study's ratings."""
 
     settings = InformativitySettings
+    title = "Item informativity"
     hypothesis_test = True
     slow = True
 
@@ -172,6 +175,7 @@ class Spatial(Analysis[SpatialSettings]):
     """How closely the ratings of a newly learned verb follow those of the true verb, by condition."""
 
     settings = SpatialSettings
+    title = "Spatial HSP"
     hypothesis_test = True
     slow = True
 

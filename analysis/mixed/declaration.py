@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, field_validator
 
-from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Intention, Names, Settings
 from analysis.errors import FlorpError
 from analysis.mixed.formula import parse_formula
 
@@ -88,6 +89,7 @@ class Mixed(Analysis[MixedSettings]):
     """A mixed-effects model: linear, logistic, Poisson or ordinal, with crossed or nested groups."""
 
     settings = MixedSettings
+    title = "Mixed model"
     hypothesis_test = True
     slow = True
 
@@ -95,3 +97,10 @@ class Mixed(Analysis[MixedSettings]):
         from analysis.mixed.report import report
 
         return report(table, settings, context)
+
+    def intention(
+        self, settings: MixedSettings, full_study: Callable[[], pd.DataFrame], context: Context
+    ) -> Intention:
+        from analysis.mixed.intention import intention
+
+        return intention(full_study(), settings, context)

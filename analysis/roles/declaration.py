@@ -25,6 +25,8 @@ class ProtoroleAgreement(Analysis[AgreementSettings]):
     """How far raters agree on proto-role properties: as ratings, as true or false, and on what applies."""
 
     settings = AgreementSettings
+    title = "Proto-role agreement"
+    topic = "agreement"
 
     def run(self, table: pd.DataFrame, settings: AgreementSettings, context: Context) -> Result:
         from analysis.roles.agreement import property_report
@@ -36,6 +38,8 @@ class SrlAgreement(Analysis[AgreementSettings]):
     """How far annotators agree on predicates' senses, on arguments' spans and on their roles."""
 
     settings = AgreementSettings
+    title = "Agreement on semantic roles"
+    topic = "agreement"
 
     def run(self, table: pd.DataFrame, settings: AgreementSettings, context: Context) -> Result:
         from analysis.roles.agreement import role_report
@@ -64,6 +68,7 @@ class RoleScores(Analysis[ScoreSettings]):
     """Models and people against gold: accuracy on core roles, F1 on proto-role properties, and errors."""
 
     settings = ScoreSettings
+    title = "Roles and properties against gold"
     further_sources = ("model",)
 
     def run(self, table: pd.DataFrame, settings: ScoreSettings, context: Context) -> Result:
@@ -81,6 +86,7 @@ class PropertyEffect(Analysis[EffectSettings]):
     """The change in accuracy on core roles that proto-role properties bring, with McNemar's test."""
 
     settings = EffectSettings
+    title = "Effect of properties on roles"
     further_sources = ("model",)
 
     def run(self, table: pd.DataFrame, settings: EffectSettings, context: Context) -> Result:
@@ -93,6 +99,7 @@ class RoleProperties(Analysis[GoldSettings]):
     """How proto-role properties and semantic roles go together, in gold and in predictions."""
 
     settings = GoldSettings
+    title = "Properties by role"
     further_sources = ("model",)
 
     def run(self, table: pd.DataFrame, settings: GoldSettings, context: Context) -> Result:

@@ -50,6 +50,8 @@ class SnacsAgreement(Analysis[SnacsAgreementSettings]):
     """How far SNACS annotators agree on targets, roles and functions, at each depth of the hierarchy."""
 
     settings = SnacsAgreementSettings
+    title = "SNACS agreement"
+    topic = "agreement"
 
     def run(self, table: pd.DataFrame, settings: SnacsAgreementSettings, context: Context) -> Result:
         from analysis.snacs.agreement.report import report
@@ -61,6 +63,7 @@ class SnacsCorpus(Analysis[InventorySettings]):
     """What a SNACS corpus holds: sentences, targets of each kind, and how often each label is used."""
 
     settings = InventorySettings
+    title = "SNACS corpus statistics"
     reads_corpus = True
     sees_adjudication = True
 

@@ -106,6 +106,7 @@ class Structure(Analysis[StructureSettings]):
     """Mean ratings of rows by columns, such as verbs by frames: a clustered heat map, trees and PCA."""
 
     settings = StructureSettings
+    title = "Clusters and components"
 
     def run(self, table: pd.DataFrame, settings: StructureSettings, context: Context) -> Result:
         from analysis.structure.clusters import report
@@ -117,6 +118,7 @@ class Similarity(Analysis[SimilaritySettings]):
     """A similarity matrix from triads or from ratings of pairs, with a map by multidimensional scaling."""
 
     settings = SimilaritySettings
+    title = "Similarity matrix and map"
 
     def run(self, table: pd.DataFrame, settings: SimilaritySettings, context: Context) -> Result:
         from analysis.structure.similarity import report
@@ -128,6 +130,7 @@ class CompareSpaces(Analysis[CompareSpacesSettings]):
     """How far two similarity matrices agree: a Mantel test, and the pairs on which they differ most."""
 
     settings = CompareSpacesSettings
+    title = "Comparison of two spaces"
     hypothesis_test = True
 
     def run(self, table: pd.DataFrame, settings: CompareSpacesSettings, context: Context) -> Result:
@@ -140,6 +143,7 @@ class Kernels(Analysis[KernelsSettings]):
     """How well binary features predict triads or ratings of pairs, under four kernels of similarity."""
 
     settings = KernelsSettings
+    title = "Features against similarity"
     hypothesis_test = True
     slow = True
 

@@ -17,6 +17,8 @@ class Validation(Analysis[ValidationSettings]):
     """Who and which trials the exclusion rules leave out, and why."""
 
     settings = ValidationSettings
+    title = "Exclusions"
+    topic = "exclusions"
     sees_excluded = True
 
     def run(self, table: pd.DataFrame, settings: ValidationSettings, context: Context) -> Result:

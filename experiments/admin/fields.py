@@ -16,7 +16,7 @@ from analysis.base import TableName
 from analysis.registry import ANALYSES, get_analysis
 from experiments.admin.wording import FIRST, INPUTS, KINDS, RARE, SHAPES
 from experiments.lists.table_file import TableFile
-from experiments.operations.form_words import label_for, without_flags
+from experiments.operations.form_words import label_for
 from experiments.spec.blocks import BLOCK_KINDS, Asking, TaskBlock
 from experiments.spec.page_words import WORDS
 from experiments.spec.schema import PlannedAnalysis, StudySpec
@@ -58,8 +58,7 @@ def summary_of(thing: Any) -> str:
 def _analysis(name: str) -> Description:
     analysis = get_analysis(name)
     shared = [each | {"advanced": True} for each in _fields(PlannedAnalysis)]
-    own = [each | {"help": without_flags(each["help"], name)} for each in _fields(analysis.settings)]
-    return {"about": summary_of(type(analysis)), "fields": [*own, *shared]}
+    return {"about": summary_of(type(analysis)), "fields": [*_fields(analysis.settings), *shared]}
 
 
 def _asking(model: type[Asking], task: str) -> Description:

@@ -9,9 +9,9 @@ from analysis.registry import ANALYSES, get_analysis
 from analysis.results import FIGURE_FORMATS
 from experiments.admin.fields import summary_of
 from experiments.models.job import JobState
-from experiments.operations.form_words import in_form_words, without_flags
+from experiments.operations.form_words import in_form_words, sorted_warnings
 from experiments.operations.reporting.tables import Table, as_text
-from experiments.operations.reporting.wording import heading_of, sort_warnings, title_of
+from experiments.operations.reporting.wording import heading_of, title_of
 from experiments.operations.results import Standing, preview
 
 LONGEST_FIGURE = 14
@@ -32,6 +32,10 @@ class Shown:
     @property
     def title(self) -> str:
         return title_of(self.name, self.analysis)
+
+    @property
+    def topic(self) -> str:
+        return get_analysis(self.analysis).topic if self.is_known else "other"
 
     @property
     def purpose(self) -> str:
@@ -62,7 +66,7 @@ class Shown:
 
     @property
     def warnings(self) -> dict[str, list[str]]:
-        return sort_warnings(without_flags(each, self.analysis) for each in self.result["warnings"])
+        return sorted_warnings(self.result)
 
     @cached_property
     def _summary(self) -> dict[str, str]:

@@ -67,7 +67,7 @@ def results(request: HttpRequest, holder: Holder) -> HttpResponse:
     every, wanted = list(map(Shown, standings(holder))), request.GET.get("name")
     named = (each for each in every if each.name == wanted)
     # Who was excluded matters less, at first sight, than what was found.
-    telling = (each for each in every if each.stored and each.analysis != "validation")
+    telling = (each for each in every if each.stored and each.topic != "exclusions")
     chosen = next(named, None) or next(telling, None) or next(iter(every), None)
     return _show(
         request,

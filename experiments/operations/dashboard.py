@@ -11,7 +11,7 @@ from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, Sum, Text
 from django.db.models.functions import Concat
 from pydantic import BaseModel
 
-from analysis.registry import is_agreement
+from analysis.registry import get_analysis
 from analysis.sources import PEOPLE
 from experiments.models.participation import Answer, Participation, Status
 from experiments.models.result import ResultFile
@@ -178,7 +178,8 @@ def _histogram(seconds: list[float]) -> list[Band]:
 
 def _agreement(study: Study) -> list[Agreement]:
     """From two small files of each planned result, since the result itself can list thousands of pairs."""
-    names = [name for name, each in planned_analyses(study.spec).items() if is_agreement(each.analysis)]
+    planned = planned_analyses(study.spec)
+    names = [name for name, each in planned.items() if get_analysis(each.analysis).topic == "agreement"]
     stored = ResultFile.objects.filter(
         result__study=study, result__name__in=names, name__in=["overview.csv", "paragraph.txt"]
     )

@@ -1,12 +1,11 @@
 """What forms call the keys of a study file, for messages too. A key not named here keeps its own name."""
 
-import re
-from typing import Any, get_args
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from analysis.messages import Names, as_message
+from analysis.messages import Message, Names, as_message
 from analysis.registry import ANALYSES, get_analysis
-from experiments.operations.reporting.wording import TITLES
-from experiments.spec.schema import PlannedAnalysis
+from experiments.operations.reporting.wording import title_of
 from experiments.task_types.registry import get_task_type, task_names
 
 _LABELS = {
@@ -33,7 +32,6 @@ _LABELS = {
     "NormingModelsSettings.items": "Table of the items",
     "min_trials": "Fewest trials",
     "min_accuracy": "Lowest accuracy",
-    **{f"analysis.{name}": title for name, title in TITLES.items()},
     "platform.invitation": "Personal invitations",
     "design.all": "Everyone sees every row",
     "design.latin_square": "Latin square",
@@ -48,9 +46,13 @@ _LABELS = {
     "rule.rt_floor": "Trials that are too fast",
 }
 _CAPITALS = {"url", "sd", "reml", "lrt", "id", "rt", "iqrs"}
+_BLANKS = {"COLUMN", "COLUMNS", "FILE", "NAME", "NUMBER", "TABLE", "VALUE"}
+_SWITCHES = {"true": "yes", "false": "no"}
 
 
 def label_for(name: str, owner: str = "") -> str:
+    if owner == "analysis" and name in ANALYSES:
+        return title_of(name, name)
     if owner == "task" and name in task_names() and (title := vars(get_task_type(name)).get("title")):
         return title
     words = " ".join(word.upper() if word in _CAPITALS else word for word in name.split("_"))
@@ -79,32 +81,12 @@ def in_form_words(said: str | BaseException, analysis: str = "") -> str:
     return as_message(said).worded(FormNames(owner))
 
 
-_BLANKS = {"COLUMN", "COLUMNS", "FILE", "NAME", "NUMBER", "TABLE", "VALUE"}
-_FLAG = re.compile(r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)(?: ([^\s“]*[^\s.,;:]))?")
-_SWITCHES = {"true": "yes", "false": "no"}
-
-
-def without_flags(text: str, analysis: str) -> str:
-    """An analysis's message names its settings by their flags. This names them as its form does."""
-    settings = get_analysis(analysis).settings if analysis in ANALYSES else PlannedAnalysis
-    fields = settings.model_fields | PlannedAnalysis.model_fields
-
-    def field(flag: re.Match[str]) -> str:
-        name, following = flag[1].replace("-", "_"), flag[2] or ""
-        if name not in fields:
-            return flag[0]
-        label = label_for(name, settings.__name__)
-        is_value = "=" in following or following.isdecimal() or following in _SWITCHES
-        if is_value or following in _choices(fields[name].annotation):
-            return f"“{label}: {_SWITCHES.get(following, following)}”"
-        # Capitals stand for a value to fill in, as in --value COLUMN.
-        return f"“{label}”" if following.isupper() else f"“{label}” {following}".rstrip()
-
-    text = re.sub(r"`florp analyze (\w+)`", lambda found: f"“{label_for(found[1], 'analysis')}”", text)
-    return _FLAG.sub(field, text)
-
-
-def _choices(annotation: Any) -> list[str]:
-    if isinstance(annotation, str):
-        return [annotation]
-    return [choice for each in get_args(annotation) for choice in _choices(each)]
+def sorted_warnings(result: Mapping[str, Any], change: Callable[[str], str] = str) -> dict[str, list[str]]:
+    """A stored result's warnings in the forms' words: mere notes, and those that need thought."""
+    # A result that an earlier Florp stored has only their words.
+    messages = map(Message.from_dict, result["messages"]) if "messages" in result else result["warnings"]
+    found: dict[str, list[str]] = {"routine": [], "serious": []}
+    for each in map(as_message, messages):
+        words = change(in_form_words(each, result["analysis"]))
+        found["routine" if each.severity == "note" else "serious"].append(words)
+    return found

@@ -151,7 +151,8 @@ def standings(holder: Study | Upload, basis: Basis | None = None) -> list[Standi
             request = request_of(planned[name])
         else:
             request = request_behind(stored) if stored else jobs[name].arguments
-        is_current = stored is not None and stored.request == request
+        # A result without a method is from an earlier Florp, whose default statistics have been corrected.
+        is_current = stored is not None and stored.request == request and "method" in preview(stored)
         waits = False
         if basis is not None:
             is_current = is_current and stored is not None and basis.bears_out(stored)

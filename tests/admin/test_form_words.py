@@ -1,12 +1,10 @@
 """Pages and documents name settings as the forms do."""
 
+import ast
 import json
 import re
 
-import pytest
-
 from experiments.admin.fields import describe_study
-from experiments.operations.form_words import without_flags
 from experiments.operations.publishing import load
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.report import write_report
@@ -15,22 +13,10 @@ from experiments.spec.design import read_design
 from experiments.spec.examples import EXAMPLES
 from experiments.spec.schema import PlannedAnalysis
 from tests.admin.analysing import Page, by_length, run_jobs
+from tests.paths import ROOT
 from tests.studies import Person
 
 FLAG = re.compile(r"\s--[a-z]")
-
-
-@pytest.mark.parametrize(
-    ("message", "shown"),
-    [
-        ("Try --simplify true, or --family binomial.", "Try “Simplify: yes”, or “Family: binomial”."),
-        ("Add --where version=2.", "Add “Only rows with: version=2”."),
-        ("--value and --groups PARTICIPANT,ITEM.", "“Value” and “Groups”."),
-        ("The cell holds '--well then'.", "The cell holds '--well then'."),
-    ],
-)
-def test_flags_become_fields(message, shown):
-    assert without_flags(message, "mixed") == shown
 
 
 def test_no_form_s_help_names_a_flag():
@@ -58,3 +44,17 @@ def test_documents_say_which_column_each_option_is(db):
     first, second = study.spec.task_blocks[0].task_type.choices
     said = " ".join(DesignInWords(study).sentences(past=True))
     assert f"option 1 is the column “{first}” and option 2 is the column “{second}”" in said
+
+
+def test_no_message_of_an_analysis_spells_a_flag_out():
+    """A form can name a setting by its label only where the message has it as {--setting}."""
+    spelt = [
+        f"{path.name}: {node.value}"
+        for path in (ROOT / "analysis").rglob("*.py")
+        if path.name not in ("r_script.py", "messages.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Constant)
+        and isinstance(node.value, str)
+        and re.search(r"(^| )--[a-z]", node.value)
+    ]
+    assert spelt == []

@@ -243,3 +243,22 @@ def test_the_commands_write_both_documents(load_study, florp, tmp_path):
     status, out, err = florp("report", "small", "--out", tmp_path / "report.html")
     assert (status, out) == (0, "") and "Nobody has finished" in err
     assert "Nothing has changed since." in (tmp_path / "report.html").read_text()
+
+
+def test_the_report_claims_no_lists_order_or_browser_for_imported_people(load_study, tmp_path):
+    study = load_study()
+    rows = [
+        f"{who},{item},{voice},{1 + (item + len(who)) % 7}"
+        for who in ("ann", "bo")
+        for item in range(1, 5)
+        for voice in ("active", "passive")
+    ]
+    (tmp_path / "old.csv").write_text("\n".join(["participant,item,voice,response", *rows]), encoding="utf-8")
+    import_file(study, tmp_path / "old.csv", ImportOptions())
+    page = report_of(study)
+    assert (
+        "We imported the judgments of 2 participants" in page.text
+        and "The materials were 4 items" in page.text
+    )
+    assert not re.search("Latin square|order of trials|browser|each participant saw|on each list", page.text)
+    assert "Participations by list" not in page.tables

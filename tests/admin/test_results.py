@@ -8,6 +8,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from analysis.base import Analysis, Settings
+from analysis.messages import Message
 from analysis.registry import ANALYSES
 from analysis.results import Figure, Result
 from experiments.models.job import Job
@@ -37,7 +38,8 @@ class Tally(Analysis[TallySettings]):
 
     def run(self, table, settings, context):
         counts = pd.DataFrame({"row": range(120), "cells": table[settings.column_to_count].count()})
-        return Result({"cells": counts["cells"][0]}, {"tallies": counts}, ["Try --column-to-count item."])
+        warnings = [Message("Try {--column-to-count:item}.", code="other_column"), "Plain words do too."]
+        return Result({"cells": counts["cells"][0]}, {"tallies": counts}, warnings)
 
 
 @pytest.fixture(autouse=True)
@@ -111,7 +113,7 @@ def test_a_later_analysis_appears_in_the_form_and_on_the_page_by_itself(study, a
     field = variant["fields"][0]
     assert (field["label"], field["help"]) == ("Column to count", "The column whose cells are counted.")
     page = outcome(analyst, analysis="tally", column_to_count="response")
-    assert "Cells 18" in page.text and "Try “Column to count” item." in page.text
+    assert "Cells 18" in page.text and "Try “Column to count: item”. Plain words do too." in page.text
     assert len(page.table("Tallies")) == 50 and "the first 50 rows of 120" in page.text
 
 

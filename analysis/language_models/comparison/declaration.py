@@ -47,6 +47,7 @@ class HumanVsModel(Analysis[HumanVsModelSettings]):
     """People beside language models: accuracy, correlation by item, and where each fails."""
 
     settings = HumanVsModelSettings
+    title = "People and models"
     hypothesis_test = True
     slow = True
     further_sources = ("model",)

@@ -62,6 +62,7 @@ class SnacsTagger(Analysis[SnacsTaggerSettings]):
     """Train a SNACS supersense tagger and score it, tag with a saved one, or score a file of predictions."""
 
     settings = SnacsTaggerSettings
+    title = "SNACS tagger"
     reads_corpus = True
     slow = True
 

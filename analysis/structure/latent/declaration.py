@@ -79,6 +79,7 @@ class Projection(Analysis[ProjectionSettings]):
     """Binary features of rows that explain their ratings in each column: White's projection model."""
 
     settings = ProjectionSettings
+    title = "Projection model"
     slow = True
 
     def run(self, table: pd.DataFrame, settings: ProjectionSettings, context: Context) -> Result:
@@ -118,6 +119,7 @@ class Bootstrapping(Analysis[BootstrappingSettings]):
     """Binary features of verbs, learned from how often each occurs in each frame of a corpus."""
 
     settings = BootstrappingSettings
+    title = "Syntactic bootstrapping"
     reads_corpus = True
     slow = True
 

@@ -14,6 +14,7 @@ from experiments.lists.settings import Order
 from experiments.models.study import Study
 from experiments.operations.designs import design_of
 from experiments.operations.materials import version_materials
+from experiments.operations.reporting.sample import Sample
 from experiments.operations.reporting.tables import Table
 from experiments.spec.blocks import Asking, Block, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.questionnaire import Question
@@ -45,6 +46,17 @@ class DesignInWords:
         for group in self.spec.counterbalance:
             names = listed([f"“{name}”" for name in group])
             yield f"The order of the blocks {names} {'was' if past else 'is'} counterbalanced over the lists."
+
+    def as_taken_by(self, sample: Sample) -> Iterator[str]:
+        """Of imported people, Florp knows only which stimuli they judged."""
+        if sample.is_imported:
+            for task in self.tasks.values():
+                block = f" of the block “{task.block.name}”" if len(self.tasks) > 1 else ""
+                yield f"The materials{block} were {task.materials()}."
+            return
+        if sample.imported:
+            yield "The lists, order and procedure described here are those of the people we recruited."
+        yield from self.sentences(past=True)
 
     @property
     def blocks(self) -> Table:
@@ -92,7 +104,7 @@ class TaskInWords:
 
     def sentences(self, *, past: bool) -> Iterator[str]:
         were, saw = ("were", "saw") if past else ("are", "sees")
-        yield f"The materials {were} {self._items()}."
+        yield f"The materials {were} {self.materials()}."
         lists, design = self.whole.design.list_count, self.block.lists.design
         seen = self.per_list({"target": "target"}) + self._per_condition()
         if others := self.per_list({kind: NOUNS[kind] for kind in ("filler", "check")}):
@@ -119,7 +131,7 @@ class TaskInWords:
             when = "each target" if len(followed) == len(self.targets) else "some targets"
             yield _ended(f"After {when}, they {_task(self.block.follow_up, followed, past)}")
 
-    def _items(self) -> str:
+    def materials(self) -> str:
         items, factors = counted(len({each.item for each in self.targets}), "item"), self.block.lists.factors
         if not factors:
             versions = len(self.targets) > len({each.item for each in self.targets})

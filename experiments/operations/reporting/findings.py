@@ -15,10 +15,10 @@ from analysis.registry import ANALYSES, get_analysis
 from experiments.models.participation import Answer
 from experiments.models.study import Study
 from experiments.operations.analyses import analyze_as_planned
-from experiments.operations.form_words import without_flags
+from experiments.operations.form_words import in_form_words, sorted_warnings
 from experiments.operations.reporting.identifiers import id_hider
 from experiments.operations.reporting.tables import Table
-from experiments.operations.reporting.wording import sort_warnings, title_of
+from experiments.operations.reporting.wording import title_of
 from experiments.operations.results import Basis, Standing, preview, preview_of, standings
 from experiments.operations.scheduling import queue_analysis
 from experiments.operations.second_tables import check_for_team
@@ -47,6 +47,7 @@ class Finding:
     pictures: Mapping[str, bytes] = field(default_factory=dict)
     gap: str = ""
     """Why there is no result."""
+    warnings: Mapping[str, list[str]] = field(default_factory=dict)
     is_overdue: bool = False
     """Whether a finished report should have had one."""
 
@@ -60,13 +61,7 @@ class Finding:
 
     @property
     def method(self) -> list[str]:
-        if "method" not in self.result or not self.result["method"]:
-            return get_analysis(self.analysis).method(self.result["summary"], "")
         return list(map(Message.from_dict, self.result["method"]))
-
-    @property
-    def warnings(self) -> dict[str, list[str]]:
-        return sort_warnings(without_flags(each, self.analysis) for each in self.result["warnings"])
 
     @property
     def figures(self) -> list[tuple[str, str]]:
@@ -109,8 +104,8 @@ class Findings:
                 finding = Finding(hide(each.name), each.analysis, each.is_planned)
                 self._fill(finding, each, study, may_test=basis.is_final or is_simulated)
                 finding.gap = hide(finding.gap)
-                if result := finding.result:
-                    finding.result = {**result, "warnings": list(map(hide, result["warnings"]))}
+                if finding.result:
+                    finding.warnings = sorted_warnings(finding.result, hide)
                 yield finding
 
     def _fill(self, finding: Finding, standing: Standing, study: Study, *, may_test: bool) -> None:
@@ -129,7 +124,7 @@ class Findings:
                 check_for_team(study, planned)
                 self._work_out(finding, study, planned, standing.stored.seconds if standing.stored else 0)
             except FlorpError as error:
-                finding.gap = f"There is no result. {without_flags(str(error), standing.analysis)}"
+                finding.gap = f"There is no result. {in_form_words(error, standing.analysis)}"
                 finding.is_overdue = standing.is_planned and may_test
             except _OutOfTime:
                 if not standing.is_under_way:

@@ -44,8 +44,9 @@ class Methods:
         if sample.is_simulated or not self.is_final:
             yield SIMULATED if sample.is_simulated else INTERIM
         yield from sample.sentences()
-        if screeners := self.design.screeners:
-            yield f"They were screened by {listed(screeners)}."
+        if (screeners := self.design.screeners) and not sample.is_imported:
+            who = "Those we recruited" if sample.imported else "They"
+            yield f"{who} were screened by {listed(screeners)}."
         if sample.finished:
             yield self.exclusions.unmarked if self.exclusions else sample.exclusions_in_brief()
         if sample.recruited:
@@ -58,7 +59,7 @@ class Methods:
 
     def _procedure(self) -> Iterator[str]:
         sample = self.sample
-        yield from self.design.sentences(past=True)
+        yield from self.design.as_taken_by(sample)
         if earlier := sample.earlier_versions:
             yield f"This describes the study's last version; {earlier:,} of those kept took an earlier one."
         if corrected := corrections_in(sample.study):
@@ -75,7 +76,12 @@ class Methods:
             people = [each for each in sample.finished if each.source == "human"]
             has_consent = people and all(each.consented_at for each in people)
             consent = ", and everyone who finished had given informed consent" if has_consent else ""
-            yield f"The study ran in participants' own browsers on Florp {version('florp')}{consent}."
+            where = (
+                "For those we recruited, the study ran in their"
+                if sample.imported
+                else "The study ran in participants'"
+            )
+            yield f"{where} own browsers on Florp {version('florp')}{consent}."
         yield from sample.duration()
 
     def _analysis(self) -> Iterator[str]:

@@ -10,14 +10,14 @@ from django.utils import timezone
 
 from analysis.base import Progress, ignore_progress
 from analysis.prose import counted
-from analysis.registry import ANALYSES, get_analysis, is_agreement
+from analysis.registry import ANALYSES, get_analysis
 from experiments.models.study import Study
 from experiments.operations.places import Places
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.findings import Finding, Findings
 from experiments.operations.reporting.intentions import rules_in_words
 from experiments.operations.reporting.methods import Methods
-from experiments.operations.reporting.plan import Difference
+from experiments.operations.reporting.plan import Difference, analyses_beside_the_rules
 from experiments.operations.reporting.preregistering import (
     binding_preregistration,
     changes_since,
@@ -33,7 +33,6 @@ from experiments.operations.validating import validate_if_due
 PATIENCE_SECONDS = 40
 """For someone who waits on a request, which a proxy commonly cuts off after a minute."""
 ATTEMPTS = 3
-SECTIONS = {"describe": "responses"}
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,8 @@ def write_report(
 def _contents(study: Study, basis: Basis, source: Findings) -> dict[str, Any]:
     sample, design = Sample(study, default_sources(study)), DesignInWords(study)
     findings = list(source.of(study, basis, is_simulated=sample.is_simulated))
-    exclusions = next((each for each in findings if each.is_planned and each.name == "validation"), None)
+    others = analyses_beside_the_rules(study.spec)
+    exclusions = next((each for each in findings if each.is_planned and each.name not in others), None)
     sections: dict[str, list[Finding]] = {"responses": [], "agreement": [], "models": [], "others": []}
     for finding in findings:
         if finding is not exclusions:
@@ -81,7 +81,7 @@ def _contents(study: Study, basis: Basis, source: Findings) -> dict[str, Any]:
         "cautions": list(_cautions(basis, sample, findings)),
         "methods": Methods(sample, design, exclusions, findings, registered, len(changes), basis.is_final),
         "design": design,
-        "design_text": " ".join(design.sentences(past=True)),
+        "design_text": " ".join(design.as_taken_by(sample)),
         "sample": sample,
         "sample_text": " ".join([*sample.sentences(), *sample.duration()]),
         "rules": rules_in_words(study.spec, design.design),
@@ -94,9 +94,12 @@ def _contents(study: Study, basis: Basis, source: Findings) -> dict[str, Any]:
 
 
 def _section_of(finding: Finding) -> str:
-    if finding.analysis in ANALYSES and get_analysis(finding.analysis).hypothesis_test:
+    if finding.analysis not in ANALYSES:
+        return "others"
+    analysis = get_analysis(finding.analysis)
+    if analysis.hypothesis_test:
         return "models"
-    return "agreement" if is_agreement(finding.analysis) else SECTIONS.get(finding.analysis, "others")
+    return analysis.topic if analysis.topic in ("responses", "agreement") else "others"
 
 
 def _cautions(basis: Basis, sample: Sample, findings: list[Finding]) -> Iterator[str]:

@@ -38,6 +38,9 @@ class Sample:
         self.finished = [each for each in self.everyone if each.status == Status.COMPLETED]
         self.usable = [each for each in self.finished if not each.excluded]
         self.recruited = [each for each in self.everyone if each.source == "human"]
+        self.imported = [each for each in self.everyone if each.source == "imported"]
+        self.is_imported = bool(self.imported) and len(self.imported) == len(self.everyone)
+        """Whether nobody took the study in Florp, which then knows nothing of lists, order or procedure."""
         lapse = lapse_time(study)
         self.fates = Counter(
             "withdrawn" if each.withdrawn_at else each.status_at(lapse)
@@ -113,8 +116,8 @@ class Sample:
             days = [(each.finished_at or each.last_seen).date() for each in self.recruited]
             when = _span(min(each.started_at.date() for each in self.recruited), max(days))
             yield f"We recruited {people(self.recruited)} through {PLATFORMS.get(platform, platform)} {when}."
-        if imported := [each for each in self.everyone if each.source == "imported"]:
-            yield f"We imported the judgments of {people(imported)}, which were collected elsewhere."
+        if self.imported:
+            yield f"We imported the judgments of {people(self.imported)}, which were collected elsewhere."
         if self.fates:
             fates = [f"{count:,} {_fate(key)}" for key, count in self.fates.items()]
             yield f"Of these, {listed([*fates, f'{len(self.finished):,} finished'])}."

@@ -1,33 +1,8 @@
 """What results' parts are called in documents and pages. Whatever is not named here keeps its own name."""
 
-from collections.abc import Iterable
-
 from analysis.prose import capitalised
+from analysis.registry import ANALYSES, get_analysis
 
-TITLES = {
-    "describe": "Descriptive statistics",
-    "validation": "Exclusions",
-    "mixed": "Mixed model",
-    "norming": "HSP norming",
-    "norming_models": "HSP norming models",
-    "informativity": "Item informativity",
-    "spatial": "Spatial HSP",
-    "snacs_agreement": "SNACS agreement",
-    "snacs_corpus": "SNACS corpus statistics",
-    "snacs_tagger": "SNACS tagger",
-    "human_vs_model": "People and models",
-    "protorole_agreement": "Proto-role agreement",
-    "srl_agreement": "Agreement on semantic roles",
-    "role_scores": "Roles and properties against gold",
-    "property_effect": "Effect of properties on roles",
-    "role_properties": "Properties by role",
-    "structure": "Clusters and components",
-    "similarity": "Similarity matrix and map",
-    "compare_spaces": "Comparison of two spaces",
-    "projection": "Projection model",
-    "kernels": "Features against similarity",
-    "bootstrapping": "Syntactic bootstrapping",
-}
 _CAPTIONS = {
     "counts": "Exclusions by rule",
     "conditions": "By condition",
@@ -52,6 +27,7 @@ _CAPTIONS = {
     "difference_by": "That difference by group",
     "interaction": "Whether the difference varies by group",
     "gaps": "Largest gaps",
+    "effects": "Sizes of the effects",
     "modes": "Conditional modes",
 }
 _WORDS = {
@@ -64,7 +40,8 @@ def title_of(name: str, analysis: str) -> str:
     """A result's name, with its analysis spelt out unless a researcher chose the name."""
     if name != analysis and not name.startswith(f"{analysis} "):
         return name
-    return (TITLES.get(analysis) or caption_of(analysis)) + name.removeprefix(analysis)
+    title = get_analysis(analysis).title if analysis in ANALYSES else ""
+    return (title or caption_of(analysis)) + name.removeprefix(analysis)
 
 
 def caption_of(table: str) -> str:
@@ -73,12 +50,3 @@ def caption_of(table: str) -> str:
 
 def heading_of(key: str) -> str:
     return " ".join(_WORDS.get(word, word) for word in key.split("_"))
-
-
-def sort_warnings(warnings: Iterable[str]) -> dict[str, list[str]]:
-    """Those that only count the rows left out, which nearly every result has, and those that need thought."""
-    routine: list[str] = []
-    serious: list[str] = []
-    for each in warnings:
-        (routine if each.startswith("Left out ") else serious).append(each)
-    return {"routine": routine, "serious": serious}

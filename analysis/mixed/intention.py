@@ -1,0 +1,47 @@
+"""The model that a study will get, said before there is data."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.base import Context, Intention
+from analysis.mixed.declaration import MixedSettings
+from analysis.mixed.method import test_name
+from analysis.mixed.plan import Plan, make_plan
+from analysis.mixed.simplify import written
+from analysis.mixed.words import model_name
+
+SIMPLIFICATION = (
+    "If the fit is singular or does not converge, all correlations among the random effects are removed and "
+    "the model is fitted again. Slopes whose variance is then zero are removed too, and intercepts stay. If "
+    "the variances run away, the slopes are kept in the tests alone. No test of a fixed effect plays a part "
+    "in this."
+)
+
+
+def intention(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Intention:
+    plan = make_plan(table, settings, context)
+    purpose = f"A {model_name(plan.family, plan.link, bool(plan.formula.random))}."
+    return Intention(purpose, list(_details(plan, settings)), settings.formula or written(plan.formula))
+
+
+def _details(plan: Plan, settings: MixedSettings) -> Iterator[str]:
+    if kept := [
+        f"{column} is {' or '.join(values)}" for column, values in plan.rows.filters.items() if any(values)
+    ]:
+        yield f"It is fitted to the usable judgments whose {' and whose '.join(kept)}."
+    if plan.default:
+        yield "It starts with every random slope that the design allows (Barr et al., 2013)."
+        yield from plan.rows.notes
+    if plan.family == "binomial" and len(plan.order) == 2:
+        yield f"It predicts that {plan.formula.response} is “{plan.order[1]}”."
+    yield f"Factors are {plan.coding.contrasts}-coded."
+    yield SIMPLIFICATION if plan.simplify else "It is not simplified, even if its fit is singular."
+    tests = test_name(plan.family, plan.test, bool(plan.formula.random), bool(settings.lrt))
+    yield f"Terms are tested by type III {tests}, at α = {1 - settings.confidence:.4g}."
+    if plan.family != "gaussian" and plan.test == "t" and not settings.lrt:
+        yield "Where separation leaves no Wald test, likelihood-ratio tests take its place."
+    correction = (
+        "not corrected" if settings.adjust == "none" else f"corrected by {settings.adjust.title()}'s method"
+    )
+    yield f"The p values of differences between means are {correction}."
