@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 LARGE = 20_000
 
@@ -37,6 +38,8 @@ def take_rows(table: pd.DataFrame, rows: np.ndarray | pd.Series) -> pd.DataFrame
         return table.copy(deep=False)
     if not LARGE <= len(places) <= len(table):
         return table.iloc[places]
+    # Arrow holds on to what earlier copies have freed.
+    pyarrow.default_memory_pool().release_unused()
     index = table.index[places]
     columns = [
         (cells.iloc[: len(places)] if _is_constant(cells) else cells.iloc[places]).set_axis(index)

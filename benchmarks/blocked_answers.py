@@ -66,8 +66,11 @@ def measure(florp: Deployment, api: httpx.Client, rounds: int, rows: int) -> dic
         turn("during the import", lambda: importing.poll() is None)
     assert importing.returncode == 0
     # The import's analyses are the workers' load, and no part of being left alone.
-    while any(job["state"] in ("queued", "running") for job in api.get("studies/large/jobs").json()["jobs"]):
+    while jobs := [job for job in api.get("studies/large/jobs").json()["jobs"] if not job["finished_at"]]:
+        for job in jobs:
+            api.post(f"jobs/{job['id']}/cancel")
         time.sleep(1)
+    wait_until_idle(florp, lambda: next(stream))
     for _ in range(rounds):
         turn("left alone")
         with ExitStack() as stack:

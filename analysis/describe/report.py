@@ -25,13 +25,17 @@ from analysis.results import Result
 
 MAX_CONDITIONS = 10_000
 
+UNREAD = ["answered_at", "rt_ms", "memory_rt_ms", "away_ms", "position", "exclusion_reason"]
+
 
 def report(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Result:
     participant = find_column(table, settings.participant, *PERSON_COLUMNS)
     need_column(table, settings.value, (), "the values to describe", "value")
     require(table, *settings.by)
     result = Result(settings={"participant": participant})
-    parts = split_parts(table, context.study)
+    # Each part is a copy, so in a large study it pays to leave out the columns that are never read.
+    unread = table.columns.intersection(UNREAD).difference(settings.columns(), sort=False)
+    parts = split_parts(table.drop(columns=unread) if context.study else table, context.study)
     if settings.value == "response":
         parts = [part for part in parts if not part.is_unanswered] or parts
     asked = [part for part in parts if part.kind == "questionnaire" or part.is_free_text]

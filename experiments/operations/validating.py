@@ -56,11 +56,11 @@ def validate_if_due(study: Study, context: Context | None = None) -> None:
         # Whoever held the lock may have done the work.
         study = Study.objects.get(pk=study.pk)
         if study.awaits_validation:
-            _validate(study, context or Context())
+            is_for_everyone = study.change_for_everyone > study.changes_validated
+            _validate(study, Q() if is_for_everyone else Q(judged=False), context or Context())
 
 
-def _validate(study: Study, context: Context) -> None:
-    open_to_change = Q() if study.change_for_everyone > study.changes_validated else Q(judged=False)
+def _validate(study: Study, open_to_change: Q, context: Context) -> None:
     # The rules are about people's attention, and a model's mistakes are its result.
     due = study.participations.filter(open_to_change, status=Status.COMPLETED).exclude(source="model")
     verdicts: dict[int, Stored] = {}
@@ -69,11 +69,15 @@ def _validate(study: Study, context: Context) -> None:
         found, has_a_fault = _apply_rules(study, source, open_to_change, context)
         if has_a_fault and open_to_change:
             # A rule that cannot run judges nobody, including those whom it judged before.
-            found, _ = _apply_rules(study, source, Q(), context)
-        verdicts |= found
+            _validate(study, Q(), context)
+            return
+        # A newcomer's earlier sittings were read too, and keep the verdicts that they have.
+        numbers = set(due.values_list("number", flat=True))
+        verdicts |= {number: verdict for number, verdict in found.items() if number in numbers}
     for number in _on_edited_lists(study, due):
-        if not verdicts.get(number, Stored()).excluded:
-            verdicts[number] = Stored(excluded=True, exclusion_reason=EDITED_LIST, judged=True)
+        # Their answers may still be among those that fix a cut-off.
+        if not (verdict := verdicts.get(number, Stored(judged=True))).excluded:
+            verdicts[number] = Stored(excluded=True, exclusion_reason=EDITED_LIST, judged=verdict.judged)
     _store(study, verdicts, open_to_change)
     Study.objects.filter(pk=study.pk).update(changes_validated=study.changes_to_validate)
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import connection
+from django.db.models import Q
 
 from analysis.validation import peers
 from annotation_site.verdicts import wait_for_verdicts
@@ -110,9 +111,20 @@ def test_the_web_process_waits_for_a_workers_verdicts(client, load_study, read, 
 
     def a_worker_runs(seconds):
         assert not read
-        validating._validate(Study.objects.get(pk=study.pk), validating.Context())
+        validating._validate(Study.objects.get(pk=study.pk), Q(), validating.Context())
 
     monkeypatch.setattr(validating, "judge_elsewhere", wait_for_verdicts)
     monkeypatch.setattr("annotation_site.verdicts.time.sleep", a_worker_runs)
     assert b"checks: Got 0" in b"".join(researcher.get("/api/v1/studies/small/judgments.csv"))
     assert read == [{1}]
+
+
+def test_a_second_sitting_leaves_the_verdict_on_an_edited_list_alone(client, load_study):
+    load_study(**CHECKED)
+    Person(client).complete()
+    study = load_study({"fillers.csv": FILLERS}, reset_quotas=True, **CHECKED)
+    validate_if_due(study)
+    Person(client).complete()
+    study.participations.update(participant="P0001")
+    validate_if_due(study)
+    assert [reason for reason, _ in verdicts(study)] == [validating.EDITED_LIST, ""]
