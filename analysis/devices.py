@@ -27,8 +27,11 @@ def require_models(purpose: str, libraries: tuple[str, ...] = ("torch", "transfo
     """Call this before importing any of them. `purpose` begins a sentence, as "The method bilstm" does."""
     if missing := [name for name in libraries if find_spec(name) is None]:
         raise FlorpError(
-            f"{purpose} needs {missing[0]}, which is not installed. Install Florp with its extra `models`, "
-            "as in: pip install '.[models]'"
+            "{purpose} needs {missing}, which is not installed. Install Florp with its extra `models`, as "
+            "in: pip install '.[models]'",
+            code="package_missing",
+            purpose=purpose,
+            missing=missing[0],
         )
 
 
@@ -43,8 +46,10 @@ def own_model(name: str) -> Path | None:
     """The folder of that name in FLORP_MODELS. Names come from web users too, so a path is refused."""
     if not re.fullmatch(f"{PART}(/{PART})?", name):
         raise FlorpError(
-            f"'{name}' is no model's name. To use a folder of your own, set FLORP_MODELS to the folder "
-            "that holds it, and give its name alone."
+            "'{name}' is no model's name. To use a folder of your own, set FLORP_MODELS to the folder that "
+            "holds it, and give its name alone.",
+            code="bad_model_name",
+            name=name,
         )
     root = os.environ.get("FLORP_MODELS")
     return folder if root and (folder := Path(root).expanduser() / name).is_dir() else None

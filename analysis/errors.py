@@ -16,8 +16,15 @@ class FlorpError(Exception):
     With a `code`, the first argument is a template for the values, as `analysis.messages` explains.
     """
 
+    usual_code = "other"
+    """The code of a message that was given as plain words."""
+
     def __init__(self, message: str = "", /, *, code: str = "", **values: Any) -> None:
-        super().__init__(Message(message, code=code, severity="fault", **values) if code else message)
+        if code:
+            message = fault_message(message, code=code, **values)
+        elif not isinstance(message, Message):
+            message = fault_message("{text}", code=self.usual_code, text=message)
+        super().__init__(message)
 
     @property
     def message(self) -> Message:

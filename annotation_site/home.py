@@ -17,7 +17,12 @@ def florp_home() -> Path:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise FlorpError(f"{home} cannot be made ({error.strerror}). Set FLORP_HOME to a folder.") from None
+        raise FlorpError(
+            "{home} cannot be made ({strerror}). Set FLORP_HOME to a folder.",
+            code="home_not_made",
+            home=home,
+            strerror=error.strerror,
+        ) from None
     return home
 
 

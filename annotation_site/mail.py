@@ -19,7 +19,8 @@ def email_settings(url: str) -> dict[str, Any]:
         port = parts.port or default_port
     except (KeyError, ValueError):
         raise FlorpError(
-            "EMAIL_URL should look like smtp+tls://USER:PASSWORD@HOST:587, or begin smtp+ssl:// or smtp://."
+            "EMAIL_URL should look like smtp+tls://USER:PASSWORD@HOST:587, or begin smtp+ssl:// or smtp://.",
+            code="bad_email_url",
         ) from None
     return {
         "EMAIL_HOST": parts.hostname,

@@ -32,7 +32,11 @@ def claim_address(host: str, port: int) -> tuple[str, int]:
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise FlorpError(
-            f"Cannot listen on {host}:{port}: {reason}. Choose another --port or --host."
+            "Cannot listen on {host}:{port}: {reason}. Choose another --port or --host.",
+            code="cannot_listen",
+            host=host,
+            port=port,
+            reason=reason,
         ) from None
 
 

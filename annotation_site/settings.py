@@ -18,11 +18,14 @@ SECRET_KEY = env.str("FLORP_SECRET_KEY", "") or secret_key(FLORP_HOME)
 DEBUG = False
 REDIS_URL = env.str("REDIS_URL", "")
 if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://", "redis+socket://")):
-    raise FlorpError("REDIS_URL should look like redis://HOST:6379/0.")
+    raise FlorpError("REDIS_URL should look like redis://HOST:6379/0.", code="bad_redis_url")
 
 _public = urlsplit(env.str("FLORP_URL", "").rstrip("/"))
 if _public.geturl() and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
-    raise FlorpError("FLORP_URL should look like https://studies.example.edu, with no path after the name.")
+    raise FlorpError(
+        "FLORP_URL should look like https://studies.example.edu, with no path after the name.",
+        code="bad_public_url",
+    )
 FLORP_URL = _public.geturl() or last_address(FLORP_HOME)
 # Nothing that Florp sends is built from the Host header, so a server with no public name takes any.
 ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"] if _public.hostname else ["*"]
@@ -37,12 +40,16 @@ SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = "/admin/"
 
 _proxies = env.str("FLORP_PROXIES", "") or ("1" if _public.scheme == "https" else "0")
 if not _proxies.isdecimal():
-    raise FlorpError("FLORP_PROXIES should be the number of proxies in front of Florp, such as 1.")
+    raise FlorpError(
+        "FLORP_PROXIES should be the number of proxies in front of Florp, such as 1.", code="bad_proxies"
+    )
 FLORP_PROXIES = int(_proxies)
 
 _starts = env.str("FLORP_STARTS_PER_MINUTE", "") or "1000"
 if not _starts.isdecimal() or not int(_starts):
-    raise FlorpError("FLORP_STARTS_PER_MINUTE should be a whole number above 0, such as 1000.")
+    raise FlorpError(
+        "FLORP_STARTS_PER_MINUTE should be a whole number above 0, such as 1000.", code="bad_start_rate"
+    )
 FLORP_STARTS_PER_MINUTE = int(_starts)
 
 
@@ -68,14 +75,16 @@ DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"florp@{_public.hostname or '
 
 FLORP_PROLIFIC_URL = env.str("FLORP_PROLIFIC_URL", "").rstrip("/") or "https://api.prolific.com"
 if not FLORP_PROLIFIC_URL.startswith(("http://", "https://")):
-    raise FlorpError("FLORP_PROLIFIC_URL should look like https://api.prolific.com.")
+    raise FlorpError("FLORP_PROLIFIC_URL should look like https://api.prolific.com.", code="bad_prolific_url")
 FLORP_PROLIFIC_TOKEN = env.str("FLORP_PROLIFIC_TOKEN", "").strip()
 FLORP_PROLIFIC_WEBHOOK_SECRET = env.str("FLORP_PROLIFIC_WEBHOOK_SECRET", "").strip()
 
 _database: dict[str, Any]
 if _database_url := env.str("DATABASE_URL", ""):
     if not _database_url.startswith(("postgres://", "postgresql://")):
-        raise FlorpError("DATABASE_URL should look like postgres://USER:PASSWORD@HOST:5432/NAME.")
+        raise FlorpError(
+            "DATABASE_URL should look like postgres://USER:PASSWORD@HOST:5432/NAME.", code="bad_database_url"
+        )
     _database = env.db_url_config(_database_url)
     _database["OPTIONS"] = {"connect_timeout": 5} | _database.get("OPTIONS", {})
 else:

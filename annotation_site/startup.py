@@ -49,7 +49,12 @@ def start_to_serve() -> None:
 
 def database_fault(error: DatabaseError) -> FlorpError:
     where = "DATABASE_URL" if os.environ.get("DATABASE_URL") else settings.DATABASES["default"]["NAME"]
-    return FlorpError(f"The database cannot be used: {str(error).strip().splitlines()[0]}. Check {where}.")
+    return FlorpError(
+        "The database cannot be used: {error}. Check {where}.",
+        code="database_unusable",
+        error=str(error).strip().splitlines()[0],
+        where=where,
+    )
 
 
 def _back_up_an_embedded_database() -> None:
@@ -66,5 +71,7 @@ def _needs_migrating() -> bool:
     executor = MigrationExecutor(connection)
     loader = executor.loader
     if any(key[0] == "experiments" and key not in loader.graph.nodes for key in loader.applied_migrations):
-        raise FlorpError("This database was written by a newer Florp. Upgrade Florp to open it.")
+        raise FlorpError(
+            "This database was written by a newer Florp. Upgrade Florp to open it.", code="newer_database"
+        )
     return bool(executor.migration_plan(loader.graph.leaf_nodes()))

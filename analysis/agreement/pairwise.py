@@ -51,7 +51,11 @@ def too_many_pairs(ratings: Ratings, *, asked_for: bool = True) -> bool:
 def named(pairs: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
     """The pairs with their groups' and raters' names in place of numbers."""
     if taken := set(COLUMNS) & set(ratings.groups):
-        raise FlorpError(f"The table of pairs has its own column '{min(taken)}'. Rename yours.")
+        raise FlorpError(
+            "The table of pairs has its own column '{taken}'. Rename yours.",
+            code="reserved_column",
+            taken=min(taken),
+        )
     names = pd.array(ratings.rater_names, dtype="str")
     return (
         ratings.groups.iloc[pairs["group"]]

@@ -26,7 +26,9 @@ class ModelFiles:
             return dict(json.loads((self.folder / "config.json").read_bytes()))
         except (OSError, ValueError, TypeError):
             raise FlorpError(
-                f"The model '{self.name}' has no readable config.json. Save it again with save_pretrained."
+                "The model '{name}' has no readable config.json. Save it again with save_pretrained.",
+                code="unreadable_config",
+                name=self.name,
             ) from None
 
 
@@ -49,10 +51,18 @@ def find_model(name: str, revision: str | None = None, *, paths: bool = False) -
     """A folder in FLORP_MODELS, else a model on the Hub. Set `paths` only for the operator's own command."""
     folder = folder_at(name) if paths else None
     if paths and not folder and name.startswith(("/", ".", "~")):
-        raise FlorpError(f"There is no folder '{name}'. Name a model's folder, or a model on huggingface.co.")
+        raise FlorpError(
+            "There is no folder '{name}'. Name a model's folder, or a model on huggingface.co.",
+            code="no_such_folder",
+            name=name,
+        )
     if folder := folder or own_model(name):
         if revision:
-            raise FlorpError(f"The model '{name}' is a folder, which has no revisions. Leave 'revision' out.")
+            raise FlorpError(
+                "The model '{name}' is a folder, which has no revisions. Leave 'revision' out.",
+                code="folder_revision",
+                name=name,
+            )
         if not any(folder.glob("*.safetensors")) and not (folder / BASELINE_ARRAYS).is_file():
             raise without_safetensors(name, (path.name for path in folder.iterdir()))
         return ModelFiles(name, folder, digest(folder))
@@ -92,15 +102,27 @@ def load_pretrained(files: ModelFiles, dtype: str = "float32") -> Pretrained:
         model = model.to(choose_device()).eval()
     except Exception as error:  # Damaged files raise whatever the library that reads them does.
         cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
-        raise FlorpError(f"The model '{files.name}' cannot be loaded: {cause}") from None
+        raise FlorpError(
+            "The model '{name}' cannot be loaded: {cause}",
+            code="model_not_loaded",
+            name=files.name,
+            cause=cause,
+        ) from None
     if found["missing_keys"]:
         # They would be drawn at random, and so would the answers.
         raise FlorpError(
-            f"The model '{files.name}' lacks weights for predicting words ({min(found['missing_keys'])}). "
-            "Name a language model, such as FacebookAI/roberta-base or openai-community/gpt2."
+            "The model '{name}' lacks weights for predicting words ({missing_keys}). Name a language model, "
+            "such as FacebookAI/roberta-base or openai-community/gpt2.",
+            code="weights_missing",
+            name=files.name,
+            missing_keys=min(found["missing_keys"]),
         )
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-        raise FlorpError(f"The model '{files.name}' lacks its tokenizer. Save that in the same folder.")
+        raise FlorpError(
+            "The model '{name}' lacks its tokenizer. Save that in the same folder.",
+            code="no_tokenizer",
+            name=files.name,
+        )
     return Pretrained(kind, tokenizer, model)
 
 
@@ -112,10 +134,18 @@ def _kind(files: ModelFiles) -> Literal["masked", "causal", "seq2seq"]:
     if family not in configuration_auto.CONFIG_MAPPING_NAMES:
         needs = "needs code of its own, which Florp never runs" if "auto_map" in config else "is unknown"
         raise FlorpError(
-            f"The kind of the model '{files.name}' ({family}) {needs}. A newer transformers may know it."
+            "The kind of the model '{name}' ({family}) {needs}. A newer transformers may know it.",
+            code="unknown_architecture",
+            name=files.name,
+            family=family,
+            needs=needs,
         )
     if any("/" in str(value) for key, value in config.items() if "_implementation" in key):
-        raise FlorpError(f"The model '{files.name}' asks for code from the Hub, which Florp never runs.")
+        raise FlorpError(
+            "The model '{name}' asks for code from the Hub, which Florp never runs.",
+            code="remote_code",
+            name=files.name,
+        )
     saved_as = config.get("architectures") or []
     causal = modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.get(family)
     if family in modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES and causal not in saved_as:
@@ -126,4 +156,9 @@ def _kind(files: ModelFiles) -> Literal["masked", "causal", "seq2seq"]:
         return "masked"
     if causal:
         return "causal"
-    raise FlorpError(f"The model '{files.name}' ({family}) is no language model.")
+    raise FlorpError(
+        "The model '{name}' ({family}) is no language model.",
+        code="not_a_language_model",
+        name=files.name,
+        family=family,
+    )

@@ -37,12 +37,16 @@ def planner_and_network(
     tokenizer, about = loaded.tokenizer, f"The model '{files.name}'"
     if loaded.kind == "seq2seq":
         raise FlorpError(
-            f"{about} is an encoder with a decoder, which can be prompted but does not score text. Name a "
-            "masked model such as FacebookAI/roberta-base, or a causal one such as openai-community/gpt2."
+            "{about} is an encoder with a decoder, which can be prompted but does not score text. Name a "
+            "masked model such as FacebookAI/roberta-base, or a causal one such as openai-community/gpt2.",
+            code="encoder_decoder",
+            about=about,
         )
     if not tokenizer.is_fast:
         raise FlorpError(
-            f"{about} has no tokenizer.json, without which a blank cannot be found in its tokens."
+            "{about} has no tokenizer.json, without which a blank cannot be found in its tokens.",
+            code="no_fast_tokenizer",
+            about=about,
         )
     vocabulary = Subwords(tokenizer)
     network = network_type(loaded.model, tokenizer, causal=loaded.kind == "causal")
@@ -54,5 +58,7 @@ def planner_and_network(
         always = bool(own) if settings.start_token is None else settings.start_token
         return CausalPlanner(vocabulary, network.limit, start, always, whole), network
     if tokenizer.mask_token_id is None:
-        raise FlorpError(f"{about} has no mask token, and so cannot fill a blank.")
+        raise FlorpError(
+            "{about} has no mask token, and so cannot fill a blank.", code="no_mask_token", about=about
+        )
     return MaskedPlanner(vocabulary, network.limit, tokenizer.mask_token_id, *vocabulary.frame()), network

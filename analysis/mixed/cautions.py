@@ -9,7 +9,6 @@ import numpy as np
 
 from analysis.messages import Message
 from analysis.mixed.default_model import FEW_LEVELS
-from analysis.mixed.families import Binomial
 from analysis.mixed.fitting import Fit
 from analysis.mixed.matrices import INTERCEPT, whitening
 from analysis.mixed.model import Model
@@ -141,8 +140,7 @@ def unidentified_terms(model: Model) -> list[int]:
 
     The rows' covariance is linear in the variances, so this is a rank check, made on a few random vectors.
     """
-    structure, response = model.structure, model.response
-    counts = model.family == "poisson" or (isinstance(response, Binomial) and response.trials.max() > 1)
+    structure = model.structure
     x = model.fixed.values @ whitening(model.fixed.values) / np.sqrt(model.rows)
     identities = [np.eye(group.width) for group in structure.groups]
     random = np.random.default_rng(0)
@@ -150,7 +148,7 @@ def unidentified_terms(model: Model) -> list[int]:
     for _ in range(1 + max(map(len, identities))):
         probe = random.normal(size=model.rows)
         probe -= x @ (x.T @ probe)
-        residual = random.normal(size=model.rows) if counts else probe
+        residual = random.normal(size=model.rows) if model.has_counts else probe
         marks = structure.z @ structure.covariance_derivatives(identities, structure.zt @ probe)
         marks = np.column_stack([marks, residual])
         sizes += (marks**2).sum(axis=0)
@@ -204,16 +202,15 @@ def _family(fit: Fit) -> Iterator[str]:
             "The response has only two values, which a gaussian model suits badly. Try {--family:binomial}.",
             code="binary_as_gaussian",
         )
-    if model.family == "poisson" or (isinstance(response, Binomial) and response.trials.max() > 1):
+    if model.has_counts:
         mean, variance = response.moments(fit.predictor, fit.thresholds)
         freedom = model.rows - fit.parameter_count
         dispersion = ((response.y - mean) ** 2 / np.maximum(variance, 1e-12)).sum() / max(freedom, 1)
         if freedom > 0 and dispersion > 1.2 + 3 * np.sqrt(2 / freedom):
             yield (
                 Message(
-                    "The counts vary {dispersion:.1f} times as much as the {family} family allows, so the "
-                    "standard errors are too small. Number the rows in a column, and add a random intercept "
-                    "by it.",
+                    "The counts vary {dispersion:.1f} times as much as the {family} family allows, so R's "
+                    "standard errors are too small. The t tests and their intervals allow for that.",
                     code="overdispersed",
                     dispersion=dispersion,
                     family=model.family,

@@ -185,10 +185,10 @@ class Fit:
     @cached_property
     def restricted(self) -> GaussianPoint | RestrictedPoint:
         """The variances that tests use. A gaussian model's are the fit's own."""
-        point, structure = self.optimum.point, (self.fuller or self.model).structure
+        point, structure = self.optimum.point, (self.fuller or self.model).tested_structure
         if self.model.family == "gaussian":
             return point
-        start = structure.start() if self.fuller else structure.restart(self.theta)
+        start = structure.restart(self.theta) if structure is self.model.structure else structure.start()
         return _minimise(RestrictedObjective(point, structure), start, False, lambda: None).point
 
     @cached_property
@@ -197,9 +197,9 @@ class Fit:
         point = self.restricted
         if isinstance(point, GaussianPoint):
             return Uncertainty(self.covariance, self.basis, point, self.theta_covariance)
-        own = (
-            RestrictedObjective(self.optimum.point, self.model.structure) if self.fuller else point.objective
-        )
+        own, structure = point.objective, self.model.structure
+        if own.structure is not structure:
+            own = RestrictedObjective(self.optimum.point, structure)
         added = point.unscaled_covariance - own.at(self.theta).unscaled_covariance
         theta_covariance = _steep_inverse(point.approximate_hessian(), point.structure.scale(point.x))
         return Uncertainty(

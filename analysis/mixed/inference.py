@@ -38,8 +38,9 @@ class Wald:
 
     @property
     def is_t(self) -> bool:
-        """A binomial, Poisson or ordinal model without random effects estimates no variance."""
-        return self.test == "t" and (self.fit.model.family == "gaussian" or bool(self.fit.model.effects))
+        """A model of ratings or choices without random effects estimates no variance, and so has z."""
+        model = self.fit.model
+        return self.test == "t" and (model.family == "gaussian" or bool(model.effects) or model.has_counts)
 
     @property
     def name(self) -> str:

@@ -184,8 +184,12 @@ def tests(wald: Wald, table: pd.DataFrame, by_ratio: bool = False) -> Iterator[M
     """How the table's terms were tested. With `by_ratio`, each has a plain likelihood-ratio test."""
     model = wald.fit.model
     if len(table):
-        name = test_name(model.family, wald.test, bool(model.effects), by_ratio)
+        name = test_name(
+            model.family, "t" if wald.is_t else "z", bool(model.effects) or model.has_counts, by_ratio
+        )
         yield fact("Terms were tested by type III {tests}.", code="tests", tests=name)
+    if wald.is_t and not by_ratio and model.tested_structure is not model.structure:
+        yield fact("The tests allowed for overdispersion by a variance for each row.", code="overdispersion")
     factors, terms = conditions(model), model.formula.fixed.terms
     tested = [set(term) for term in terms if label(term) in set(table["term"])]
     held = [node for term in terms for node in term if any(each <= set(term) - {node} for each in tested)]

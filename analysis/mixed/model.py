@@ -13,9 +13,9 @@ import pandas as pd
 from analysis.columns import as_labels, lookalikes
 from analysis.errors import FlorpError
 from analysis.messages import Message
-from analysis.mixed.families import Response
+from analysis.mixed.families import Binomial, Response
 from analysis.mixed.formula import Formula, RandomTerm, Terms
-from analysis.mixed.matrices import Matrix, independent_columns, model_matrix, regress
+from analysis.mixed.matrices import INTERCEPT, Matrix, independent_columns, model_matrix, regress
 from analysis.mixed.responses import choose_link, read_response
 from analysis.mixed.structure import Effects, Structure
 from analysis.mixed.syntax import Call, Node, names_in
@@ -58,6 +58,20 @@ class Model:
     def aliases(self) -> np.ndarray:
         """Each of all the columns as a combination of those kept."""
         return regress(self.all_columns.values, self.fixed.values)
+
+    @property
+    def has_counts(self) -> bool:
+        """Counts can vary more than their family allows. A single yes or no cannot."""
+        response = self.response
+        return self.family == "poisson" or (isinstance(response, Binomial) and response.trials.max() > 1)
+
+    @cached_property
+    def tested_structure(self) -> Structure:
+        """The random effects that tests allow for. Counts get one for each row, if they have none."""
+        if not self.has_counts or self.rows in self.group_sizes.values():
+            return self.structure
+        by_row = Effects("", [""] * self.rows, np.arange(self.rows), [INTERCEPT], np.ones((self.rows, 1)))
+        return Structure([*self.effects, by_row], self.rows)
 
     def with_random(self, terms: Sequence[RandomTerm]) -> Model:
         effects, structure = _random_part(terms, self.variables, self.family)

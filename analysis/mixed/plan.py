@@ -8,7 +8,6 @@ import pandas as pd
 
 from analysis.base import Context
 from analysis.columns import first_present, is_numeric, require
-from analysis.design import Scale
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.mixed.declaration import MixedSettings
@@ -60,8 +59,6 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
         )
     else:
         design = choose_design(rows, context, settings)
-        if settings.order[2:]:
-            design = design._replace(scale=Scale("ordinal", categories=tuple(settings.order)))
         outcome = design.outcome(rows.table)
         require(rows.table, outcome.column, *design.groups, *design.factors)
         answered = rows.table.dropna(subset=outcome.column)

@@ -95,6 +95,13 @@ class Design(NamedTuple):
 
 def choose_design(rows: Rows, context: Context, settings: MixedSettings | PowerSettings) -> Design:
     """Keep one question's targets. Its design is the study's, or else is read off the rows."""
+    design = _find_design(rows, context, settings)
+    if len(settings.order) > 2:
+        return design._replace(scale=Scale("ordinal", categories=tuple(settings.order)))
+    return design
+
+
+def _find_design(rows: Rows, context: Context, settings: MixedSettings | PowerSettings) -> Design:
     factors, block, question = tuple(dict.fromkeys(settings.factors)), settings.block, settings.question
     if context.study:
         if settings.value or settings.groups:

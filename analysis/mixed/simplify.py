@@ -75,7 +75,7 @@ def without_runaway_slopes(fit: Fit, tick: Callable[[], None]) -> Fit | None:
 
 def _slopes_without_variance(fit: Fit) -> tuple[RandomTerm, ...]:
     """A slope stays if the restricted variances, which the tests use, give it some."""
-    terms, structure = fit.model.formula.random, fit.model.structure
+    terms, structure = fit.model.formula.random, fit.model.tested_structure
     return tuple(
         terms[index]
         for index in fit.singular_terms

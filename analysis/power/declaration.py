@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from analysis.base import PERSON_COLUMNS, Analysis, Context, Settings
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,6 +55,8 @@ class PowerSettings(Settings):
     """In a pilot's table, the column of judgments. By default correct, or else response."""
     groups: list[str] = []
     """In a pilot's table, its columns of participants and of items, if they have other names."""
+    order: Names = []
+    """Ratings that are words, from lowest to highest."""
     block: str | None = None
     """The block to plan, where a study has several."""
     question: str | None = None

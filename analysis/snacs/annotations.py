@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.columns import as_labels, as_text, first_present, fold, lookalikes, match_headers, require
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.selection import NothingToAnalyse
 
@@ -63,8 +64,14 @@ def read_annotations(table: pd.DataFrame) -> Annotations:
         read = labels[["annotator", "sentence"]]
     if (repeated := labels.duplicated(["annotator", *TARGET])).any():
         warnings.append(
-            f"Left out {counted(int(repeated.sum()), 'row')} where an annotator labels a target again, first "
-            f"row {labels.index[repeated][0]}. The earlier labels count."
+            Message(
+                "Left out {rows} where an annotator labels a target again, first row {row}. The earlier "
+                "labels count.",
+                code="repeats_left_out",
+                severity="note",
+                rows=counted(int(repeated.sum()), "row"),
+                row=labels.index[repeated][0],
+            )
         )
     warnings += lookalikes(labels["annotator"])
     names = {fold(name): name for name in read["annotator"].unique()}
@@ -78,7 +85,9 @@ def counted_rows(judgments: pd.DataFrame) -> pd.DataFrame:
     if "kind" in rows:
         rows = rows[rows["kind"] != "practice"]
     if rows.empty:
-        raise NothingToAnalyse("Only practice sentences have been labelled so far, and those do not count.")
+        raise NothingToAnalyse(
+            "Only practice sentences have been labelled so far, and those do not count.", code="practice_only"
+        )
     require(rows, "participant", "item", "response", *["span"] * bool((rows["question"] != "targets").any()))
     item = _text(rows["item"])
     if "block" in rows and rows["block"].nunique() > 1:
@@ -121,7 +130,9 @@ def _from_spreadsheet(table: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
         raise FlorpError(
             "These are no SNACS annotations. A spreadsheet needs the columns sent_id, token_id, annotator, "
             "role and function, or a row for each target with columns such as role_A, function_A, role_B "
-            f"and function_B. This one has: {', '.join(map(str, table.columns)):.200}."
+            "and function_B. This one has: {names:.200}.",
+            code="not_annotations",
+            names=", ".join(map(str, table.columns)),
         )
     labels = pd.concat(
         cells.assign(
@@ -134,20 +145,31 @@ def _from_spreadsheet(table: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
 
 def _by_rows(cells: pd.DataFrame, found: dict[str, str | None], warnings: list[str]) -> pd.DataFrame:
     if not any(found[name] for name in (*TARGET, "word")):
-        raise FlorpError("Nothing says which target a row is about. Add the columns sent_id and token_id.")
+        raise FlorpError(
+            "Nothing says which target a row is about. Add the columns sent_id and token_id.",
+            code="no_target_column",
+        )
     if not found["span"]:
         cells["span"] = cells["word"]
         turn = cells.groupby(["annotator", *TARGET]).cumcount()
         if turn.any():
             cells["span"] += turn.map(lambda earlier: f" ({earlier + 1})" if earlier else "")
             warnings.append(
-                "Without a column token_id, the targets of a sentence are matched by their order."
+                Message(
+                    "Without a column token_id, the targets of a sentence are matched by their order.",
+                    code="matched_by_order",
+                )
             )
     unplaced = (cells["annotator"] == "") | (cells["span"] == "" if found["span"] else False)
     if unplaced.any():
         warnings.append(
-            f"Left out {counted(int(unplaced.sum()), 'row')} without an annotator or a target, first row "
-            f"{cells.index[unplaced][0]}."
+            Message(
+                "Left out {rows} without an annotator or a target, first row {row}.",
+                code="missing_left_out",
+                severity="note",
+                rows=counted(int(unplaced.sum()), "row"),
+                row=cells.index[unplaced][0],
+            )
         )
     return cells[~unplaced]
 

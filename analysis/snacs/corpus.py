@@ -14,6 +14,7 @@ from analysis.formats.conllulex import has_lexical_columns, lexical_cells, parse
 from analysis.formats.packing import unpack
 from analysis.formats.tables import PARQUET, ZIP, parse_table
 from analysis.formats.word_table import is_conllu, is_word_table, table_sentences
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.snacs.inventory import Inventory
 from analysis.snacs.lex_columns import read_columns
@@ -60,11 +61,23 @@ def read_corpus(
         raise FlorpError(error.message.within(template, file=name)) from None
     if long := next((each for each in sentences if len(each.words) > MAX_WORDS), None):
         raise FlorpError(
-            f"{name}: the sentence '{long.id:.40}' has {len(long.words):,} words, and the limit is "
-            f"{MAX_WORDS:,}. Split it up."
+            "{name}: the sentence '{id:.40}' has {count:,} words, and the limit is {max_words:,}. Split it "
+            "up.",
+            code="sentence_too_long",
+            name=name,
+            id=long.id,
+            count=len(long.words),
+            max_words=MAX_WORDS,
         )
     if repeated := [id_ for id_, count in Counter(each.id for each in sentences).items() if count > 1]:
-        warnings.append(f"{name}: several sentences have the id '{repeated[0]:.40}'. All of them are kept.")
+        warnings.append(
+            Message(
+                "{name}: several sentences have the id '{repeated:.40}'. All of them are kept.",
+                code="repeated_id",
+                name=name,
+                repeated=repeated[0],
+            )
+        )
     return Corpus(sentences, "conllulex" if lexical else "conllu" if parsed else "table", warnings)
 
 
@@ -99,7 +112,9 @@ def sentences_in_rows(table: pd.DataFrame) -> list[Sentence]:
     if not first_present(table, *TEXT_COLUMNS):
         raise FlorpError(
             "This is neither CoNLL-U nor a table of sentences, which needs rows under a column text or "
-            f"tokens. Its columns are: {', '.join(map(str, table.columns)):.200}."
+            "tokens. Its columns are: {names:.200}.",
+            code="not_a_corpus",
+            names=", ".join(map(str, table.columns)),
         )
     sources = {
         name: first_present(table, name, *OTHER_NAMES.get(name, ())) for name in (*COLUMNS, "sentence")
@@ -127,18 +142,33 @@ def label_warnings(sentences: Sequence[Sentence], inventory: Inventory) -> list[
                     uses.setdefault((label, False), []).append(sentence.id)
                 elif label == target.function and known in inventory and not inventory[known].can_be_function:
                     uses.setdefault((label, True), []).append(sentence.id)
-    warnings = []
+    warnings: list[str] = []
     ordered = sorted(uses.items(), key=lambda use: (-len(use[1]), use[0]))
     for (label, is_known), ids in ordered[:LISTED_LABELS]:
         fault = "cannot be a function in" if is_known else "is not in"
         nearest = None if is_known else inventory.suggest(label)
         warnings.append(
-            f"The label '{label:.40}' {fault} {inventory.title}, but is kept ({counted(len(ids), 'target')}, "
-            f"first in sentence '{ids[0]:.40}')." + (f" Did you mean '{nearest}'?" if nearest else "")
+            Message(
+                "The label '{label:.40}' {fault} {title}, but is kept ({targets}, first in sentence "
+                "'{ids:.40}').{which}",
+                code="label_outside_inventory",
+                label=label,
+                fault=fault,
+                title=inventory.title,
+                targets=counted(len(ids), "target"),
+                ids=ids[0],
+                which=f" Did you mean '{nearest}'?" if nearest else "",
+            )
         )
     if rest := ordered[LISTED_LABELS:]:
         listed = ", ".join(label for (label, _), _ in rest)
         warnings.append(
-            f"{counted(len(rest), 'more label')} that do not fit {inventory.title} are kept: {listed:.500}."
+            Message(
+                "{labels} that do not fit {title} are kept: {listed:.500}.",
+                code="labels_outside_inventory",
+                labels=counted(len(rest), "more label"),
+                title=inventory.title,
+                listed=listed,
+            )
         )
     return warnings

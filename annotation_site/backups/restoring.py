@@ -43,13 +43,17 @@ def restore(path: Path, *, overwrite: bool = False, progress: Progress = ignore_
     manifest, ours = read_manifest(path), contents.applied_migrations()
     if manifest.format > contents.FORMAT or not set(manifest.migrations) <= set(ours):
         raise FlorpError(
-            f"{path} was written by a newer Florp ({manifest.florp}). Upgrade Florp to restore it."
+            "{path} was written by a newer Florp ({florp}). Upgrade Florp to restore it.",
+            code="newer_backup",
+            path=path,
+            florp=manifest.florp,
         )
     tables = contents.models_after(ours)
     if (is_used := _holds_data(tables)) and not overwrite:
         raise FlorpError(
             "This database is in use: it holds studies or accounts. To replace all of them with the backup, "
-            "stop the server and add --overwrite."
+            "stop the server and add --overwrite.",
+            code="database_in_use",
         )
     # A new server, which holds nothing yet, may keep running.
     with sole_use() if is_used else nullcontext(), _up_to_date(path, manifest.migrations == ours) as current:
@@ -66,7 +70,9 @@ def read_manifest(path: Path) -> Manifest:
         with ZipFile(path) as archive:
             return Manifest.model_validate_json(archive.read(contents.MANIFEST))
     except DAMAGE:
-        raise FlorpError(f"{path} is no backup from `florp backup`, or it is damaged.") from None
+        raise FlorpError(
+            "{path} is no backup from `florp backup`, or it is damaged.", code="not_a_backup", path=path
+        ) from None
 
 
 def _holds_data(tables: dict[str, Any]) -> bool:
@@ -92,7 +98,12 @@ def _up_to_date(path: Path, is_current: bool) -> Iterator[Path]:
         )
         if done.returncode:
             reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].rpartition("Error: ")[2]
-            raise FlorpError(f"{path} could not be brought up to date, and nothing has changed. {reason}")
+            raise FlorpError(
+                "{path} could not be brought up to date, and nothing has changed. {reason}",
+                code="upgrade_failed",
+                path=path,
+                reason=reason,
+            )
         yield newer
 
 
@@ -127,7 +138,12 @@ def _load(path: Path, tables: dict[str, Any], progress: Progress) -> None:
             connection.check_constraints()
     except (*DAMAGE, DatabaseError) as error:
         reason = str(error).strip().partition("\n")[0]
-        raise FlorpError(f"{path} could not be restored, and nothing has changed: {reason:.200}.") from None
+        raise FlorpError(
+            "{path} could not be restored, and nothing has changed: {reason:.200}.",
+            code="restore_failed",
+            path=path,
+            reason=reason,
+        ) from None
 
 
 def _rows(archive: ZipFile, label: str, model: Any, columns: list[str]) -> Iterator[Any]:

@@ -34,7 +34,9 @@ def back_up_before(event: str) -> Path:
 def write_backup(path: Path, progress: Progress = ignore_progress) -> Manifest:
     """The file appears whole or not at all, and only its owner can read it."""
     if path.exists() and not _is_backup(path):
-        raise FlorpError(f"{path} exists, and is no backup. Choose another name.")
+        raise FlorpError(
+            "{path} exists, and is no backup. Choose another name.", code="file_exists", path=path
+        )
     with (
         whole_file(path, private=True) as file,
         ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive,

@@ -86,9 +86,14 @@ class AskForm(forms.Form):
         if not (file := self.cleaned_data["training"]):
             return ""
         if file.size > MAX_TRAINING_BYTES:
-            raise FlorpError(f"{file.name} is over {MAX_TRAINING_BYTES // 10**6} MB. Use a part of it.")
+            raise FlorpError(
+                "{name} is over {megabytes} MB. Use a part of it.",
+                code="file_too_large",
+                name=file.name,
+                megabytes=MAX_TRAINING_BYTES // 10**6,
+            )
         if "\0" in (text := decode(file.read(), file.name)):
-            raise FlorpError(f"{file.name} is not plain text. Save it as that.")
+            raise FlorpError("{name} is not plain text. Save it as that.", code="not_text", name=file.name)
         return text
 
 

@@ -132,14 +132,16 @@ def _example() -> list[Corpus]:
 
 def _uploaded(request: HttpRequest, read: Callable[..., Iterable[Sentence]]) -> list[Corpus]:
     if not (files := request.FILES.getlist("file")):
-        raise FlorpError("Choose a file first.")
+        raise FlorpError("Choose a file first.", code="no_file")
     corpora, size = [], 0
     for file in files:
         name = str(file.name)
         content = unpack(file.read(MAX_BYTES + 1), name, MAX_BYTES)
         if (size := size + len(content)) > MAX_BYTES:
             raise FlorpError(
-                f"Together the files hold more than {MAX_BYTES // 10**6} MB, which is the limit. Use fewer."
+                "Together the files hold more than {megabytes} MB, which is the limit. Use fewer.",
+                code="files_too_large",
+                megabytes=MAX_BYTES // 10**6,
             )
         corpora.append(Corpus(name, read(content, name, max_bytes=MAX_BYTES)))
     return corpora

@@ -64,7 +64,7 @@ class Publish(AtRevision):
 
 def _uploaded(request: HttpRequest) -> UploadedFile:
     if not isinstance(file := request.FILES.get("file"), UploadedFile):
-        raise FlorpError("Choose a file first.")
+        raise FlorpError("Choose a file first.", code="no_file")
     return file
 
 
@@ -128,7 +128,12 @@ def add_file(request: HttpRequest, pk: int) -> HttpResponse:
     draft, by = drafts.reach_draft(request.user, pk), request.user.get_username()
     upload, file = parse(Upload, request.POST.dict()), _uploaded(request)
     if (file.size or 0) > MAX_FILE_BYTES:
-        raise FlorpError(f"{file.name} is larger than {MAX_FILE_BYTES // 10**6} MB. Split the study.")
+        raise FlorpError(
+            "{name} is larger than {megabytes} MB. Split the study.",
+            code="file_too_large",
+            name=file.name,
+            megabytes=MAX_FILE_BYTES // 10**6,
+        )
     content = file.read()
     draft, name, overtaken = drafts.add_file(draft, str(file.name), content, upload.replaces, upload.seen, by)
     source = read_like(upload.source or {}, name, content)

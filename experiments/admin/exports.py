@@ -63,7 +63,12 @@ def _download(request: HttpRequest, study: Study) -> HttpResponseBase:
     for column, values in read_filters(lines).items():
         where[column] = [each for each in values if each in where.get(column, values)]
         if not where[column]:
-            raise FlorpError(f"No row can match: the boxes above leave out {column}={values[0]}.")
+            raise FlorpError(
+                "No row can match: the boxes above leave out {column}={value}.",
+                code="contradictory_filters",
+                column=column,
+                value=values[0],
+            )
     format, by = asked.get("format", ""), request.user.get_username()
     return export_reply(take_export(study, format, where, exact="exact" in asked, by=by), study.slug, format)
 

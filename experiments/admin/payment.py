@@ -107,7 +107,9 @@ def reconcile(request: HttpRequest, study: Study) -> HttpResponse:
         elif settings.FLORP_PROLIFIC_TOKEN and "ask" in request.POST:
             submissions, warnings = fetch_submissions(study, preparing.LISTING_SECONDS)
         else:
-            raise FlorpError("Choose the file of demographic data that Prolific lets you download.")
+            raise FlorpError(
+                "Choose the file of demographic data that Prolific lets you download.", code="no_file"
+            )
     except FlorpError as fault:
         return _show(request, study, fault={"reconcile": str(fault)})
     rows = apply_and_compare(study, submissions, request.user.get_username())

@@ -93,11 +93,15 @@ class FolderView(APIView):
     def files(self, request: Request) -> Files:
         if request.content_type.startswith("multipart/"):
             if not isinstance(file := request.FILES.get("file"), UploadedFile):
-                raise FlorpError("Send the study's folder as a zip, in the field `file`.")
+                raise FlorpError("Send the study's folder as a zip, in the field `file`.", code="no_file")
             return unpack(file, str(file.name))
         folder = read_body(request, FolderAsJson)
         if outside := [name for name in folder.files if leaves_folder(name)]:
-            raise FlorpError(f"'{outside[0]:.100}' leads outside the study's folder.")
+            raise FlorpError(
+                "'{outside:.100}' leads outside the study's folder.",
+                code="outside_folder",
+                outside=outside[0],
+            )
         files = {normal_name(name): text.encode() for name, text in folder.files.items()}
         return files | ({STUDY_FILE: write_definition(folder.definition)} if folder.definition else {})
 

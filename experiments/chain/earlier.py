@@ -43,10 +43,19 @@ def require_ratings(table: pd.DataFrame) -> None:
     _require(table, "Ratings", ["response"])
     if not any(all(first_present(table, name) for name in pair) for pair in PAIRS):
         usual = ", or ".join(f"'{first}' and '{second}'" for first, second in PAIRS)
-        raise FlorpError(f"No two columns hold the verbs that were compared. They must be called {usual}.")
+        raise FlorpError(
+            "No two columns hold the verbs that were compared. They must be called {usual}.",
+            code="no_pair_columns",
+            usual=usual,
+        )
 
 
 def _require(table: pd.DataFrame, what: str, names: list[str]) -> None:
     for usual in (PERSON_COLUMNS, *([name] for name in names)):
         if not first_present(table, *usual):
-            raise FlorpError(f"{what} need a column '{usual[0]}', and here it is missing or empty.")
+            raise FlorpError(
+                "{what} need a column '{usual}', and here it is missing or empty.",
+                code="no_column",
+                what=what,
+                usual=usual[0],
+            )

@@ -44,7 +44,11 @@ def hardest_study(earlier: Earlier, slug: str, settings: HardestSettings) -> Nex
     models = choose_models(list(answers["respondent"].unique()), list(settings.models))
     ranked = rank_by_difficulty(answers[answers["respondent"].isin(models)], settings.pool)
     if ranked.empty:
-        raise FlorpError(f"No item is missed by more than half of {listed(models)}. Choose fewer models.")
+        raise FlorpError(
+            "No item is missed by more than half of {models}. Choose fewer models.",
+            code="nothing_missed",
+            models=listed(models),
+        )
     if len(models) == 1:
         notes.append(
             f"These are the errors of {models[0]} alone. Ask more models for items that are hard for most."
@@ -79,17 +83,27 @@ def _models_answers(
 ) -> tuple[BlockLists, pd.DataFrame]:
     scored = {each.block.name: each for each in design.blocks if each.block.task_type.scale().scored}
     if not scored:
-        raise FlorpError("This study's items have no right answer, so no model can miss them.")
+        raise FlorpError(
+            "This study's items have no right answer, so no model can miss them.", code="no_right_answers"
+        )
     if block and block not in scored:
-        raise FlorpError(f"'{block}' is no block with right answers. Choose from: {', '.join(scored)}.")
+        raise FlorpError(
+            "'{block}' is no block with right answers. Choose from: {scored}.",
+            code="no_such_block",
+            block=block,
+            scored=", ".join(scored),
+        )
     table = earlier.judgments
     assert isinstance(table, pd.DataFrame)
     if not ((table["source"] == "model") & (table["status"] == "completed")).any():
-        raise FlorpError("No model has finished this study yet. Ask some models first.")
+        raise FlorpError("No model has finished this study yet. Ask some models first.", code="no_models")
     rows = rows_to_analyse(table, [], Selection(sources=["model"]), notes)
     rows = rows[(rows["kind"] == "target") & rows["question"].isna() & rows["correct"].notna()]
     if not (answered := [name for name in ([block] if block else scored) if (rows["block"] == name).any()]):
-        raise FlorpError("No model has an answer here that is right or wrong. Ask some models first.")
+        raise FlorpError(
+            "No model has an answer here that is right or wrong. Ask some models first.",
+            code="no_scored_answers",
+        )
     own, rows = scored[answered[0]], rows[rows["block"] == answered[0]]
     # An answer to an item that was edited afterwards says nothing about it now.
     task, exported = own.block.task_type, dict(design.script.columns[own.block.name])
@@ -101,7 +115,9 @@ def _models_answers(
     then = rows[["stimulus", *map(exported.get, shown)]].fillna("").map(str.strip)
     is_current = [cells in now for cells in then.itertuples(index=False, name=None)]
     if not any(is_current):
-        raise FlorpError("Every item has been edited since the models answered. Ask them again.")
+        raise FlorpError(
+            "Every item has been edited since the models answered. Ask them again.", code="items_edited"
+        )
     if stale := is_current.count(False):
         notes.append(f"Left out {counted(stale, 'answer')} to items that have since been edited or removed.")
     return own, rows[is_current]

@@ -42,7 +42,11 @@ def training_sentences(items: pd.DataFrame, task: Hsp, conditions: list[str]) ->
         for row in items.astype("str").fillna("").to_dict("records")
     ]
     if missing := [name for name in columns_in(task.text) if name not in cells[0]]:
-        raise FlorpError(f"The table has no column '{missing[0]}', or it differs among the rows of one item.")
+        raise FlorpError(
+            "The table has no column '{missing}', or it differs among the rows of one item.",
+            code="no_column",
+            missing=missing[0],
+        )
     placeholders = [fill(task.placeholder, row).strip() or "florp" for row in cells]
     sentences = pd.Series(
         [
@@ -67,7 +71,9 @@ def training_sentences(items: pd.DataFrame, task: Hsp, conditions: list[str]) ->
 
 def _filled(sentence: str, word: str, item: str) -> str:
     if len(blanks := list(BLANK.finditer(sentence))) != 1:
-        raise FlorpError(f"The sentence of item {item} needs ___ once, for the nonce verb.")
+        raise FlorpError(
+            "The sentence of item {item} needs ___ once, for the nonce verb.", code="no_blank", item=item
+        )
     before, after = sentence[: blanks[0].start()], sentence[blanks[0].end() :]
     begins = not re.search(r"\w", before) and not sentence.islower()
     return before + (capitalised(word) if begins or not before else word) + after
@@ -79,7 +85,10 @@ def _bare_form(placeholders: list[str], true_words: list[str], verbs: list[str])
     bare = [form for form, word, verb in zip(forms, true_words, verbs, strict=True) if plain(word) == verb]
     nonce = min(bare, key=len) if bare else os.path.commonprefix(forms)  # noqa: RUF071
     if not nonce or any(form[:2] != nonce[:2] for form in forms):
-        raise FlorpError("The placeholders are not all forms of one made-up verb, so nobody could learn it.")
+        raise FlorpError(
+            "The placeholders are not all forms of one made-up verb, so nobody could learn it.",
+            code="mixed_placeholders",
+        )
     return nonce
 
 

@@ -57,18 +57,24 @@ def offered_pairs(answers: Answers) -> pd.DataFrame:
     frame = answers.frame[answers.frame["verb"] != NO_LEVEL]
     if frame.empty:
         raise FlorpError(
-            "The items do not say what their true verbs are. Give them a column `verb` of lemmas."
+            "The items do not say what their true verbs are. Give them a column `verb` of lemmas.",
+            code="no_verb_column",
         )
     wrong = frame[frame["lemma"] != frame["verb"]]
     if len(uncoded := wrong.loc[~wrong["coded"], "word"].value_counts()):
         examples = listed([f"'{word:.40}'" for word in uncoded.index[:3]])
         raise FlorpError(
-            f"There is no coding yet for {counted(len(uncoded), 'distinct wrong answer')}, such as "
-            f"{examples}. Code them first, so that each verb is rated once and by its lemma."
+            "There is no coding yet for {answers}, such as {examples}. Code them first, so that each verb "
+            "is rated once and by its lemma.",
+            code="uncoded_answers",
+            answers=counted(len(uncoded), "distinct wrong answer"),
+            examples=examples,
         )
     verbs = wrong[wrong["nonverb"] == 0].dropna(subset="lemma")
     if verbs.empty:
-        raise FlorpError("Nobody offered a verb but the true one, so there is nothing to rate.")
+        raise FlorpError(
+            "Nobody offered a verb but the true one, so there is nothing to rate.", code="nothing_to_rate"
+        )
     pairs = verbs.groupby(["verb", "lemma"]).size().reset_index(name="times_offered")
     pairs.insert(0, "item", pairs["verb"] + "/" + pairs["lemma"])
     return pairs.rename(columns={"lemma": "response_lemma"})

@@ -44,7 +44,10 @@ def spatial_study(
     else:
         items, factors, block = _score(answers, norming, rated, verb, notes)
     if compared is None:
-        raise FlorpError("Name the similarity ratings, from which the known verbs are chosen.")
+        raise FlorpError(
+            "Name the similarity ratings, from which the known verbs are chosen.",
+            code="no_similarity_ratings",
+        )
     similarities = read_similarities(compared, ChainSettings(), notes)
 
     nonce, sentences = training_sentences(items, _task_of(norming, block, items), factors)
@@ -92,7 +95,7 @@ def _ratings(source: Earlier | None, name: str, expected: list[str], notes: list
         if rows is not None:
             require_ratings(rows)
     except FlorpError as error:
-        raise FlorpError(f"{about} {error}") from None
+        raise FlorpError(error.message.within("{about} {message}", about=about)) from None
     notes += [f"{about} {note}" for note in own]
     return rows
 
@@ -101,7 +104,10 @@ def _score(
     answers: pd.DataFrame, norming: Earlier, rated: pd.DataFrame | None, verb: str | None, notes: list[str]
 ) -> Scored:
     if rated is None:
-        raise FlorpError("Name the similarity ratings, which say how informative each sentence was.")
+        raise FlorpError(
+            "Name the similarity ratings, which say how informative each sentence was.",
+            code="no_similarity_ratings",
+        )
     require_answers(answers)
     result = run_analysis(
         "informativity",
@@ -114,8 +120,10 @@ def _score(
     summary = result.summary
     if summary["uncoded"]:
         raise FlorpError(
-            f"There is no coding yet for {counted(summary['uncoded'], 'answer')}, so the sentences would "
-            "seem more informative than they are. Code them first."
+            "There is no coding yet for {answers}, so the sentences would seem more informative than they "
+            "are. Code them first.",
+            code="uncoded_answers",
+            answers=counted(summary["uncoded"], "answer"),
         )
     if summary["unrated"]:
         fate = "score as the rated wrong verbs do. Code any that is no verb as a nonverb, for a score of 0"
@@ -135,9 +143,17 @@ def _already_scored(table: pd.DataFrame, verb: str | None, notes: list[str]) -> 
     items = table.apply(as_labels).fillna(dict.fromkeys(factors, NO_LEVEL))
     items = items.assign(verb=words(table[verb or "verb"]), **{SCORE: as_numbers(table[SCORE], notes)})
     if len(unnamed := items.index[items[["item", "verb"]].isna().any(axis="columns")]):
-        raise FlorpError(f"Row {unnamed[0]} has no item or no verb. Fill it, or delete the row.")
+        raise FlorpError(
+            "Row {unnamed} has no item or no verb. Fill it, or delete the row.",
+            code="empty_cell",
+            unnamed=unnamed[0],
+        )
     if len(again := items["item"][items.duplicated(["item", "verb", *factors])]):
-        raise FlorpError(f"Item {again.iloc[0]} has several rows in one condition. Keep one.")
+        raise FlorpError(
+            "Item {again} has several rows in one condition. Keep one.",
+            code="item_twice",
+            again=again.iloc[0],
+        )
     return Scored(items, factors)
 
 

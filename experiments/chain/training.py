@@ -24,8 +24,12 @@ def training_sets(items: pd.DataFrame, keys: Sequence[str], notes: list[str]) ->
         rows = rows.dropna(subset=SCORE)
         if len(rows) < FEWEST_FOR_TRAINING:
             raise FlorpError(
-                f"Training sets take at least {FEWEST_FOR_TRAINING} scored sentences for each verb in each "
-                f"condition, and {'/'.join(cell)} has {len(rows)}. Run the norming study with more."
+                "Training sets take at least {fewest_for_training} scored sentences for each verb in each "
+                "condition, and {cell} has {count}. Run the norming study with more.",
+                code="too_few_sentences",
+                fewest_for_training=FEWEST_FOR_TRAINING,
+                cell="/".join(cell),
+                count=len(rows),
             )
         # Chance breaks a tie, and not the table's order, which may follow the corpus.
         shuffled = random.Random(repr(cell)).sample(list(rows.sort_values("item").index), len(rows))

@@ -95,7 +95,10 @@ def _find(corpora: Sequence[Corpus], settings: MaterialsSettings) -> list[Cell]:
             cells[context] = {verb: Cell(verb, context) for verb in settings.verbs}
             if (drawn := len(cells) * len(settings.verbs) * settings.sentences) > MOST_DRAWN:
                 raise FlorpError(
-                    f"That makes {drawn:,} sentences, and the limit is {MOST_DRAWN:,}. Ask for fewer."
+                    "That makes {drawn:,} sentences, and the limit is {most_drawn:,}. Ask for fewer.",
+                    code="too_many_sentences",
+                    drawn=drawn,
+                    most_drawn=MOST_DRAWN,
                 )
         spellings = (each.lower() for token in sentence.words for each in (token.form, token.lemma))
         verbs = {verb for each in spellings for verb in spelt.get(each, ())}
@@ -123,14 +126,21 @@ def _in_contexts(corpora: Sequence[Corpus], pool: bool) -> Iterator[tuple[str, s
     stems = [PurePath(corpus.name.removesuffix(".gz")).stem for corpus in corpora]
     for corpus, context in zip(corpora, stems, strict=True):
         if not pool and sum(stem.casefold() == context.casefold() for stem in stems) > 1:
-            raise FlorpError(f"Several files would make the context '{context}'. Rename one, or pool them.")
+            raise FlorpError(
+                "Several files would make the context '{context}'. Rename one, or pool them.",
+                code="context_twice",
+                context=context,
+            )
         for sentence in corpus.sentences:
             context = "" if pool else sentence.metadata.get("context") or context
             context = contexts.setdefault(context.casefold(), context)
             if len(contexts) > MOST_CONTEXTS:
                 raise FlorpError(
-                    f"{corpus.name}: there are more than {MOST_CONTEXTS} contexts, which is the limit. "
-                    "Name fewer, or pool them."
+                    "{name}: there are more than {most_contexts} contexts, which is the limit. Name fewer, "
+                    "or pool them.",
+                    code="too_many_contexts",
+                    name=corpus.name,
+                    most_contexts=MOST_CONTEXTS,
                 )
             yield context, corpus.name, sentence
 

@@ -100,7 +100,9 @@ def _too_few_for_the_chain(settings: MaterialsSettings) -> list[str]:
 def require_english(tokens: Sequence[str]) -> None:
     words = [token for token in tokens if token.isalpha()]
     if 2 * sum(map(is_word, words)) < len(words):
-        raise FlorpError("Most words of these sentences are not English, which materials have to be.")
+        raise FlorpError(
+            "Most words of these sentences are not English, which materials have to be.", code="not_english"
+        )
 
 
 def as_csv(rows: Sequence[Row]) -> bytes:

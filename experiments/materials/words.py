@@ -71,8 +71,12 @@ def _word_class(token: Token, name: str) -> str:
     if upos := universal_tag(token.upos, token.xpos):
         return upos
     raise FlorpError(
-        f"{name}, line {token.line}: '{token.form:.40}' has no known part of speech. Tag it with a universal "
-        "tag, such as NOUN or VERB, or a Penn Treebank tag, such as NN or VBD."
+        "{name}, line {line}: '{form:.40}' has no known part of speech. Tag it with a universal tag, such "
+        "as NOUN or VERB, or a Penn Treebank tag, such as NN or VBD.",
+        code="no_part_of_speech",
+        name=name,
+        line=token.line,
+        form=token.form,
     )
 
 

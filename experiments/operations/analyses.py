@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from analysis.base import Context
 from analysis.errors import FlorpError
+from analysis.messages import Message, as_message
 from analysis.registry import get_analysis
 from analysis.results import Result
 from analysis.runner import OpenTable, run_analysis
@@ -33,9 +34,10 @@ from experiments.operations.sources import default_sources
 from experiments.operations.validating import validate_if_due
 from experiments.spec.schema import PlannedAnalysis
 
-INTERIM = (
+INTERIM = Message(
     "This is an interim result: the study is neither full nor closed. Stopping because of it would inflate "
-    "the rate of false positives."
+    "the rate of false positives.",
+    code="interim",
 )
 
 
@@ -69,8 +71,12 @@ def analyze_study(
     )
     if "version" not in selection.where and _spans_edited_lists(study, list(sources)):
         result.warnings.append(
-            f"Some judgments were made on lists that have since been edited. To leave them out, add "
-            f"--where version={study.version.number}."
+            Message(
+                "Some judgments were made on lists that have since been edited. To leave them out, add "
+                "{--where:version={version}}.",
+                code="edited_lists",
+                version=study.version.number,
+            )
         )
     if interim:
         result.interim = True
@@ -90,6 +96,10 @@ def analyze_upload(upload: Upload, planned: PlannedAnalysis, context: Context) -
     """Just as `florp analyze` would with the file."""
     with TemporaryDirectory() as folder:
         (path := Path(folder, upload.name)).write_bytes(upload.content)
+
+        def by_name(text: str) -> str:
+            return text.replace(str(path), upload.name)
+
         try:
             result = run_analysis(
                 planned.analysis,
@@ -102,8 +112,8 @@ def analyze_upload(upload: Upload, planned: PlannedAnalysis, context: Context) -
                 open_table=opener_for(planned),
             )
         except FlorpError as error:
-            raise FlorpError(str(error).replace(str(path), upload.name)) from None
-    result.warnings = [warning.replace(str(path), upload.name) for warning in result.warnings]
+            raise FlorpError(error.message.changed(by_name)) from None
+    result.warnings = [as_message(each).changed(by_name) for each in result.warnings]
     return result
 
 

@@ -159,7 +159,7 @@ def save(
     """Store it, faults and all. `revision` is the last that the tab saw, and `number` counts its saves."""
     for name in pages:
         if leaves_folder(name) or normal_name(name) == STUDY_FILE or len(name) > 500:
-            raise FlorpError(f"A page cannot be named '{name:.100}'.")
+            raise FlorpError("A page cannot be named '{name:.100}'.", code="bad_page_name", name=name)
     with _unless_overtaken(draft, revision) as draft:
         saves = draft.last_saves | {tab: {"number": number, "revision": revision}}
         draft.last_saves = dict(sorted(saves.items(), key=lambda each: each[1]["revision"])[-MOST_TABS:])

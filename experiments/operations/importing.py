@@ -122,7 +122,12 @@ def _put_back_names(study: Study, names: Collection[str]) -> None:
 def _read(path: Path, options: ImportOptions, known: list[str]) -> tuple[pd.DataFrame, list[str]]:
     for name in options.columns:
         if name not in known:
-            raise FlorpError(f"--column: Florp reads no column '{name}'. {suggestion(name, known)}")
+            raise FlorpError(
+                "--column: Florp reads no column '{name}'. {hint}",
+                code="no_such_column",
+                name=name,
+                hint=suggestion(name, known),
+            )
     theirs = {ours: name for ours, name in options.columns.items() if name}
     expected = [*theirs.values(), *options.where, *known]
     table = read_table(path, expected=expected, encoding=options.encoding, sheet=options.sheet)
@@ -131,7 +136,7 @@ def _read(path: Path, options: ImportOptions, known: list[str]) -> tuple[pd.Data
         require(table, *theirs.values())
         table = keep_where(table, options.where)
     except FlorpError as error:
-        raise FlorpError(f"{path}: {error}") from None
+        raise FlorpError(error.message.within("{path}: {message}", path=path)) from None
     renamed = {ours: table[name] for ours, name in theirs.items()}
     table = with_authors_items(table.assign(item="") if "item" in options.columns else table)
     ignored = {"rt_ms": ""} if "rt_ms" in options.columns else {}
@@ -149,8 +154,11 @@ def _is_stored(study: Study, sitting: OutsideSitting, path: Path) -> bool:
     stored = list(answers.order_by("position").values_list("response", flat=True))
     if stored and stored != [each.response for each in sorted(sitting.answers)]:
         raise FlorpError(
-            f"{path}: '{sitting.participant}' was imported before, with other answers. Nothing was imported. "
-            "If this is someone else, give them another id; if another sitting, add a column 'participation'."
+            "{path}: '{participant}' was imported before, with other answers. Nothing was imported. If this "
+            "is someone else, give them another id; if another sitting, add a column 'participation'.",
+            code="imported_before",
+            path=path,
+            participant=sitting.participant,
         )
     return bool(stored)
 

@@ -210,10 +210,21 @@ def export_judgments(
 def _by_place(where: Where, names: list[str]) -> list[tuple[int, set[str]]]:
     for column, values in where.items():
         if column not in names:
-            raise FlorpError(f"There is no column '{column}' to filter by. {suggestion(column, names)}")
+            raise FlorpError(
+                "There is no column '{column}' to filter by. {hint}",
+                code="no_such_column",
+                column=column,
+                hint=suggestion(column, names),
+            )
         for value in values:
             if value not in VALUES.get(column, [value]):
-                raise FlorpError(f"'{column}' is never '{value}'. {suggestion(value, VALUES[column])}")
+                raise FlorpError(
+                    "'{column}' is never '{value}'. {hint}",
+                    code="no_such_value",
+                    column=column,
+                    value=value,
+                    hint=suggestion(value, VALUES[column]),
+                )
     return [(names.index(column), set(values)) for column, values in where.items()]
 
 

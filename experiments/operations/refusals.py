@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, fault_message
+from analysis.messages import Message
 
 
 class Refusal(FlorpError):
     """The request is sound, but the study's state does not allow it. `code` never changes."""
 
     def __init__(self, code: str, detail: str, **facts: Any) -> None:
-        super().__init__(detail)
+        is_worded = isinstance(detail, Message)
+        super().__init__(detail if is_worded else fault_message("{detail}", code=code, detail=detail))
         self.code, self.facts = code, facts
 
 
@@ -22,8 +24,10 @@ class TooOften(Refusal):
 
 
 class NotFound(FlorpError):
-    pass
+    usual_code = "not_found"
 
 
 class Forbidden(FlorpError):
     """Someone on the study's team whose role does not allow this. An outsider gets NotFound."""
+
+    usual_code = "forbidden"

@@ -79,8 +79,12 @@ def check_for_team(study: Study, planned: PlannedAnalysis) -> None:
         team, table = study.memberships.select_related("user"), find_table(named)
         if team and not any(_may_read(member.user, table) for member in team):
             raise FlorpError(
-                f"The setting '{key}' names '{named}', which is no study or table that anyone on this "
-                f"study's team may read. {HOW_TO_NAME}"
+                "The setting '{key}' names '{named}', which is no study or table that anyone on this "
+                "study's team may read. {how_to_name}",
+                code="table_not_readable",
+                key=key,
+                named=named,
+                how_to_name=HOW_TO_NAME,
             )
 
 
@@ -95,7 +99,13 @@ def opener_for(planned: PlannedAnalysis) -> OpenTable:
     def open_table(setting: str, named: str) -> pd.DataFrame:
         table = find_table(named)
         if table is None:
-            raise FlorpError(f"The setting '{setting}' names '{named}', which is not there. {HOW_TO_NAME}")
+            raise FlorpError(
+                "The setting '{setting}' names '{named}', which is not there. {how_to_name}",
+                code="no_such_table",
+                setting=setting,
+                named=named,
+                how_to_name=HOW_TO_NAME,
+            )
         return study_table(table) if isinstance(table, Study) else _upload_table(table, planned)
 
     return open_table

@@ -22,7 +22,12 @@ def task_names() -> list[str]:
 
 def get_task_type(name: str) -> type[TaskType]:
     if name not in task_names():
-        raise UnknownTask(f"there is no task '{name}'. {suggestion(name, task_names())}")
+        raise UnknownTask(
+            "there is no task '{name}'. {hint}",
+            code="no_such_task",
+            name=name,
+            hint=suggestion(name, task_names()),
+        )
     return _defined_in(name)[0]
 
 

@@ -84,21 +84,35 @@ class Snacs(Prompted, WritesCorpus, Proposes):
             table = parse_table(content, name, expected=inventories.COLUMNS, encoding=encoding)
             inventory = inventories.inventory_from_rows(table.rename(columns=str).to_dict("records"))
             if not any(label.can_be_function for label in inventory.labels):
-                raise FlorpError(f"In {name}, no label can be a function. Write yes in can_be_function.")
+                raise FlorpError(
+                    "In {name}, no label can be a function. Write yes in can_be_function.",
+                    code="no_functions",
+                    name=name,
+                )
             resources["labels"] = inventory.rows()
         if self.learn_from:
             resources["uses"] = proposals.tally(
                 proposals.uses_in(corpus_in(read(self.learn_from)).sentences), inventory
             )
             if not resources["uses"]:
-                raise FlorpError(f"{self.learn_from} has no labels of {inventory.title} to learn from.")
+                raise FlorpError(
+                    "{learn_from} has no labels of {title} to learn from.",
+                    code="nothing_to_learn",
+                    learn_from=self.learn_from,
+                    title=inventory.title,
+                )
         if self.tagger:
             from analysis.snacs.tagging.tagger import saved_pairs
 
             if not any(
                 proposals.is_allowed(*pair, inventory) for pair in saved_pairs(read(self.tagger).content)
             ):
-                raise FlorpError(f"{self.tagger} knows no labels of {inventory.title}. Train one that does.")
+                raise FlorpError(
+                    "{tagger} knows no labels of {title}. Train one that does.",
+                    code="tagger_inventory",
+                    tagger=self.tagger,
+                    title=inventory.title,
+                )
         return resources
 
     @cached_property

@@ -91,7 +91,11 @@ def _run(
     written = YamlFile(file.read_bytes(), str(file)) if file else None
     settings = (written.data if written else {}) | flagged
     if not isinstance(written_filters := settings.pop("where", None) or {}, dict):
-        raise FlorpError(f"{file}: `where` should hold columns and values, such as {{kind: target}}.")
+        raise FlorpError(
+            "{file}: `where` should hold columns and values, such as {{kind: target}}.",
+            code="bad_where",
+            file=file,
+        )
     reading = {"where": written_filters | read_where(where), "encoding": encoding, "sheet": sheet}
     try:
         with progress_bar() as progress:

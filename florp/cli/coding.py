@@ -40,7 +40,11 @@ def code(
     from experiments.operations.coding.sheets import codings_csv, import_codings
 
     if not typed_in(study):
-        raise FlorpError(f"The study '{slug}' asks for no typed words, so there is nothing to code.")
+        raise FlorpError(
+            "The study '{slug}' asks for no typed words, so there is nothing to code.",
+            code="no_typed_answers",
+            slug=slug,
+        )
     sources = read_sources(sources)
     if file is not None:
         imported = import_codings(study, file.read_bytes(), str(file), encoding=encoding, sheet=sheet)

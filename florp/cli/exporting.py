@@ -60,7 +60,9 @@ def export(
     if typed_text:
         raise click.UsageError("--typed-text is for --format psych-ds. Other exports always have it.")
     if out is None and format in ("xlsx", "parquet") and sys.stdout.isatty():
-        raise FlorpError(f"{format} is no text, so add --out {slug}.{format}.")
+        raise FlorpError(
+            "{format} is no text, so add --out {slug}.{format}.", code="needs_out", format=format, slug=slug
+        )
     study = study_named(slug)
     from experiments.operations.annotation.exports import DECISION_TABLES, export_corpus, export_decisions
     from experiments.operations.exporting import take_export

@@ -42,7 +42,12 @@ def settings_from(settings: type[BaseModel], given: dict[str, Sequence[str]]) ->
             parts = [text.split(",") if text.count("=") > text.count(",") else [text] for text in texts]
             values[name] = dict(pair(text, flag_for(name)) for each in parts for text in each)
         elif len(texts) > 1:
-            raise FlorpError(f"{flag_for(name)} is given {len(texts)} times. Give it once.")
+            raise FlorpError(
+                "{flag_for} is given {count} times. Give it once.",
+                code="flag_twice",
+                flag_for=flag_for(name),
+                count=len(texts),
+            )
         elif shape == "YAML":
             values[name] = YamlFile(f"{name}: {texts[0]}".encode(), flag_for(name)).data[name]
         else:
@@ -60,7 +65,9 @@ def read_where(texts: Sequence[str]) -> dict[str, list[str]]:
 def pair(text: str, flag: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
-        raise FlorpError(f"{flag} takes NAME=VALUE, but was given '{text}'.")
+        raise FlorpError(
+            "{flag} takes NAME=VALUE, but was given '{text}'.", code="bad_pair", flag=flag, text=text
+        )
     return key.strip(), value
 
 

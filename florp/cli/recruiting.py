@@ -47,7 +47,11 @@ def reconcile(slug: str, file: Path | None, apply: bool, encoding: str | None, s
     from experiments.operations.recruiting.roster import as_csv
 
     if study.spec.recruitment.platform != "prolific" and not prolific_recruits(study):
-        raise FlorpError(f"'{slug}' does not recruit on Prolific. For who took part: florp recruits {slug}")
+        raise FlorpError(
+            "'{slug}' does not recruit on Prolific. For who took part: florp recruits {slug}",
+            code="not_on_prolific",
+            slug=slug,
+        )
     if file:
         submissions = read_submissions(file, encoding=encoding, sheet=sheet)
     elif settings.FLORP_PROLIFIC_TOKEN:
@@ -56,7 +60,9 @@ def reconcile(slug: str, file: Path | None, apply: bool, encoding: str | None, s
     else:
         raise FlorpError(
             "Put an API token in FLORP_PROLIFIC_TOKEN, or download the study's demographic data from "
-            f"Prolific and name it: florp reconcile {slug} FILE"
+            "Prolific and name it: florp reconcile {slug} FILE",
+            code="no_token",
+            slug=slug,
         )
     if apply:
         tell(f"Recorded the new status of {apply_statuses(study, submissions):,} submissions.")

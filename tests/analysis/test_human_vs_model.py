@@ -219,3 +219,14 @@ def test_the_interaction_is_tested_against_how_people_differ_by_condition():
     model = rows.drop_duplicates("item").assign(participant=None, model="m", correct=1)
     (test,) = compare(pd.concat([rows, model]), by="cond").tables["interaction"].itertuples()
     assert test.p > 0.3 and test.den_df < 15
+
+
+def test_ratings_in_words_take_an_order():
+    table = judgments().drop(columns=["correct", "option"])
+    table = table.assign(response=np.random.default_rng(1).integers(1, 4, len(table)))
+    words = table.assign(response=table["response"].map({1: "bad", 2: "odd", 3: "fine"}))
+    assert (
+        compare(words, order=["bad", "odd", "fine"])
+        .tables["correlation"]
+        .equals(compare(table).tables["correlation"])
+    )

@@ -84,7 +84,7 @@ def read_answers(
     models = choose_models(list(everyone.loc[is_model, "respondent"].unique()), settings.models)
     # The measure depends on how the chosen models answered, and not on any others.
     rows = everyone[~is_model | everyone["respondent"].isin(models)]
-    measure, values = _values(replace(part, rows=table.loc[rows.index]), rows, settings.score, notes)
+    measure, values = _values(replace(part, rows=table.loc[rows.index]), rows, settings, notes)
     rows = rows.assign(value=values, strength=values)
     if measure == "accuracy":
         judged = everyone.assign(value=correctness(table["correct"], []))
@@ -151,8 +151,10 @@ def choose_part(
     return chosen
 
 
-def _values(part: Part, rows: pd.DataFrame, score: str, notes: list[str]) -> tuple[Measure, pd.Series]:
-    table, is_model = part.rows, rows["person"].isna()
+def _values(
+    part: Part, rows: pd.DataFrame, settings: HumanVsModelSettings, notes: list[str]
+) -> tuple[Measure, pd.Series]:
+    table, is_model, score = part.rows, rows["person"].isna(), settings.score
     if yes := _yes_against_scores(part, is_model, score):
         notes.append(
             Message(
@@ -173,7 +175,7 @@ def _values(part: Part, rows: pd.DataFrame, score: str, notes: list[str]) -> tup
             "'response'.",
             code="nothing_to_compare",
         )
-    values, level = measured(part, "response", None, notes)
+    values, level = measured(part, "response", None, notes, settings.order)
     if level == "nominal":
         notes.append(
             Message(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
 
-from analysis.base import PERSON_COLUMNS, Analysis, Context, Settings
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +28,8 @@ class HumanVsModelSettings(Settings):
     """How many of the largest gaps to list, for each model and in each direction."""
     score: str = "score"
     """The column of the models' scores to set beside ratings, such as a length-normalised one."""
+    order: Names = []
+    """Ratings that are words, from lowest to highest."""
     block: str | None = None
     """The block to compare, where a study has several."""
     question: str | None = None

@@ -12,6 +12,7 @@ import torch
 from jinja2 import TemplateError
 from transformers import DynamicCache, GenerationConfig
 
+from analysis import messages as wording
 from analysis.errors import FlorpError
 from analysis.language_models.loading import ModelFiles, Pretrained, load_pretrained
 from analysis.language_models.prompting.chat import ALTERNATIVES, Message, Prompt, Reply, Token, label_scores
@@ -42,12 +43,18 @@ class LocalChat:
         loaded = load_pretrained(self.files, "auto" if torch.cuda.is_available() else "float32")
         if loaded.kind == "masked":
             raise FlorpError(
-                f"'{self.files.name}' is a masked model, which fills blanks but cannot be prompted. "
-                "Name an instruction-tuned one, such as HuggingFaceTB/SmolLM2-360M-Instruct."
+                "'{name}' is a masked model, which fills blanks but cannot be prompted. Name an "
+                "instruction-tuned one, such as HuggingFaceTB/SmolLM2-360M-Instruct.",
+                code="masked_model_prompted",
+                name=self.files.name,
             )
         if loaded.kind == "causal" and not loaded.tokenizer.chat_template:
             self.warnings.append(
-                f"'{self.files.name}' has no chat template, so it may not be tuned to follow instructions."
+                wording.Message(
+                    "'{name}' has no chat template, so it may not be tuned to follow instructions.",
+                    code="no_chat_template",
+                    name=self.files.name,
+                )
             )
         # Whatever else the model's makers chose, such as a penalty on repeats, would bend its answers.
         own, tokenizer = loaded.model.generation_config, loaded.tokenizer
@@ -82,7 +89,9 @@ class LocalChat:
                     **parameters | self._past(ids),
                 )
         except torch.OutOfMemoryError:
-            raise FlorpError(f"The GPU has too little memory for '{self.files.name}'.") from None
+            raise FlorpError(
+                "The GPU has too little memory for '{name}'.", code="gpu_memory", name=self.files.name
+            ) from None
         sequence = output.sequences[0].tolist()
         if is_causal:
             self._cache, self._cached = output.cache, sequence[:-1]
@@ -154,7 +163,12 @@ class LocalChat:
                 return tokenizer.encode(text, add_special_tokens=False)
             except TemplateError as error:
                 fault = error
-        raise FlorpError(f"The chat template of '{self.files.name}' refuses the prompt: {fault}")
+        raise FlorpError(
+            "The chat template of '{name}' refuses the prompt: {fault}",
+            code="prompt_refused",
+            name=self.files.name,
+            fault=fault,
+        )
 
     def _token(self, written: int, logits: torch.Tensor, labels: Sequence[str]) -> Token:
         """With the likeliest alternatives, as a server gives them, and also every label's."""

@@ -25,6 +25,7 @@ from analysis.language_models.prompting.chat import (
 )
 from analysis.language_models.prompting.endpoints import LIMIT_NAMES, Endpoint
 from analysis.language_models.prompting.thoughts import answer_tokens, without_thoughts
+from analysis.messages import Message
 
 TRIES = 8
 FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 0.5, 8, 120
@@ -97,14 +98,16 @@ class RemoteChat:
             while (pause := self._quiet_until - time.monotonic()) > 0 and not self._closed.wait(pause):
                 pass
             if self._closed.is_set():
-                raise FlorpError("The asking was stopped.")
+                raise FlorpError("The asking was stopped.", code="stopped")
             parameters = self._parameters(prompt)
             messages = [message._asdict() for message in prompt.messages]
             response = self._post({"model": self.model, "messages": messages} | parameters)
             if "insufficient_quota" in response.says("type", "code") or response.status == 402:
                 raise FlorpError(
-                    f"{self._who} has run out of quota or credit. The answers so far are kept. "
-                    "Add some, and ask again to go on from there."
+                    "{who} has run out of quota or credit. The answers so far are kept. Add some, and ask "
+                    "again to go on from there.",
+                    code="out_of_credit",
+                    who=self._who,
                 )
             if response.status == 200:
                 return self._read(response, prompt, parameters)
@@ -139,7 +142,14 @@ class RemoteChat:
             if name in parameters and name in complaint:
                 self._rejected.add(name)
                 if name == "temperature":
-                    self._warn(f"{self._who} takes no temperature for {self.model}, so its own applies.")
+                    self._warn(
+                        Message(
+                            "{who} takes no temperature for {model}, so its own applies.",
+                            code="no_temperature",
+                            who=self._who,
+                            model=self.model,
+                        )
+                    )
                 return True
         return False
 
@@ -150,7 +160,9 @@ class RemoteChat:
                 for piece in response.iter_bytes():
                     content += piece
                     if len(content) > MOST_BYTES or time.monotonic() > deadline:
-                        raise FlorpError(f"{self._who} sent a reply that does not end.")
+                        raise FlorpError(
+                            "{who} sent a reply that does not end.", code="endless_reply", who=self._who
+                        )
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             return _Response(0, httpx.Headers(), type(error).__name__)
         try:
@@ -191,11 +203,20 @@ class RemoteChat:
         if response.status == 401:
             # Its message may quote part of the key.
             raise FlorpError(
-                f"{self._who} did not accept the key. Whoever runs this server sets {variable}_KEY."
+                "{who} did not accept the key. Whoever runs this server sets {variable}_KEY.",
+                code="key_refused",
+                who=self._who,
+                variable=variable,
             )
         raise FlorpError(
-            f"{self._who} replied with the error {response.status}{f' ({said:.300})' if said else ''}. "
-            f"Check the model's name, '{self.model}', and {variable}_URL."
+            "{who} replied with the error {status}{which}. Check the model's name, '{model}', and "
+            "{variable}_URL.",
+            code="endpoint_error",
+            who=self._who,
+            status=response.status,
+            which=f" ({said:.300})" if said else "",
+            model=self.model,
+            variable=variable,
         )
 
     def _read(self, response: _Response, prompt: Prompt, parameters: dict[str, Any]) -> Reply:
@@ -204,15 +225,24 @@ class RemoteChat:
         except ValidationError:
             said = response.says("message")
             raise FlorpError(
-                f"{self._who} replied with no chat completion{f' ({said:.300})' if said else ''}. "
-                f"Check FLORP_ENDPOINT_{self.endpoint.name.upper()}_URL."
+                "{who} replied with no chat completion{which}. Check FLORP_ENDPOINT_{name}_URL.",
+                code="not_a_completion",
+                who=self._who,
+                which=f" ({said:.300})" if said else "",
+                name=self.endpoint.name.upper(),
             ) from None
         choice = completion.choices[0]
         content, refusal = choice.message.content or "", choice.message.refusal
         text = content if isinstance(content, str) else "".join(map(_said_in, content))
         tokens = answer_tokens(_tokens(choice.logprobs), text)
         if prompt.labels and without_thoughts(text) and not tokens:
-            self._warn(f"{self._who} gave no probabilities for some or all replies, whose scores are empty.")
+            self._warn(
+                Message(
+                    "{who} gave no probabilities for some or all replies, whose scores are empty.",
+                    code="no_probabilities",
+                    who=self._who,
+                )
+            )
         facts = {"parameters": parameters, "finish_reason": choice.finish_reason, "usage": completion.usage}
         return Reply(
             refusal or text,

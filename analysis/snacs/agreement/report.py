@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.base import Context
 from analysis.formats.writers import frame_to_csv
+from analysis.messages import Message
 from analysis.prose import coefficient, counted
 from analysis.results import Result
 from analysis.snacs.agreement.confusion import confused_pairs, confusion_cells, confusion_matrix
@@ -31,14 +32,22 @@ def report(table: pd.DataFrame, settings: SnacsAgreementSettings, context: Conte
     labels, read = labels.reset_index(drop=True), annotations.read
     aspects = ASPECTS if labels.empty or (labels["function"] != "").any() else ASPECTS[:1]
     if len(aspects) == 1:
-        warnings.append("No function is given, so agreement on functions is undefined.")
+        warnings.append(
+            Message("No function is given, so agreement on functions is undefined.", code="no_functions")
+        )
     labels["valid"] = np.all(
         [labels[side].str.startswith(PREFIX) for side in SIDES if side in aspects], axis=0
     )
     # Beside a single annotator, the agreed labels are the only thing to compare with.
     apart = annotations.final if read["annotator"].nunique() > 2 else None
     if apart:
-        warnings.append(f"'{apart}' is no annotator: the table annotators compares the others with it.")
+        warnings.append(
+            Message(
+                "'{apart}' is no annotator: the table annotators compares the others with it.",
+                code="not_an_annotator",
+                apart=apart,
+            )
+        )
     final = labels[(labels["annotator"] == apart) & labels["valid"]]
     labels, read = labels[labels["annotator"] != apart], read[read["annotator"] != apart]
     compared = _comparable(labels, inventory, warnings)
@@ -95,7 +104,11 @@ def _comparable(labels: pd.DataFrame, inventory: Inventory, warnings: list[str])
     if parts := [
         f"{counted(n, 'target')} {why}" for why, rows in reasons.items() if (n := target[rows].nunique())
     ]:
-        warnings.append(f"Agreement on labels leaves out {'; '.join(parts)}.")
+        warnings.append(
+            Message(
+                "Agreement on labels leaves out {parts}.", code="targets_left_out", parts="; ".join(parts)
+            )
+        )
     compared = labels[labels["valid"] & ~special & (valid > 1)]
     return compared.assign(unit=compared.groupby(TARGET).ngroup()).reset_index(drop=True)
 
@@ -118,10 +131,13 @@ def _figures(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
 
 
 def _cautions(summary: dict[str, Any], tables: dict[str, pd.DataFrame]) -> list[str]:
-    cautions = []
+    cautions: list[str] = []
     if not summary["targets"]:
         cautions.append(
-            "Agreement on labels is undefined, because no target has supersenses from two annotators."
+            Message(
+                "Agreement on labels is undefined, because no target has supersenses from two annotators.",
+                code="undefined_agreement",
+            )
         )
     else:
         if (
@@ -129,13 +145,25 @@ def _cautions(summary: dict[str, Any], tables: dict[str, pd.DataFrame]) -> list[
             or tables["pairs"]["kappa"].isna().any()
         ):
             cautions.append(
-                "Kappa and alpha are undefined where only one label was used or one target shared."
+                Message(
+                    "Kappa and alpha are undefined where only one label was used or one target shared.",
+                    code="undefined_kappa",
+                )
             )
         if summary["targets"] < FEW_TARGETS:
-            cautions.append(f"With only {counted(summary['targets'], 'target')}, all estimates are rough.")
+            cautions.append(
+                Message(
+                    "With only {targets}, all estimates are rough.",
+                    code="few_targets",
+                    targets=counted(summary["targets"], "target"),
+                )
+            )
     if np.isnan(summary["target_f"]):
         cautions.append(
-            "Agreement on targets is undefined, because no two annotators share a sentence with one."
+            Message(
+                "Agreement on targets is undefined, because no two annotators share a sentence with one.",
+                code="undefined_agreement",
+            )
         )
     return cautions
 

@@ -82,7 +82,12 @@ def draw_passages(corpora: Sequence[Corpus], settings: PassageSettings) -> dict[
             else:
                 own.passed_over["overlapping another passage"] += 1
     if (drawn := sum(len(own.drawn) for own in finds.values())) > MOST_PASSAGES:
-        raise FlorpError(f"That makes {drawn:,} passages, and the limit is {MOST_PASSAGES:,}. Ask for fewer.")
+        raise FlorpError(
+            "That makes {drawn:,} passages, and the limit is {most_passages:,}. Ask for fewer.",
+            code="too_many_passages",
+            drawn=drawn,
+            most_passages=MOST_PASSAGES,
+        )
     return finds
 
 

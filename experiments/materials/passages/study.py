@@ -63,7 +63,12 @@ def make_passages(corpora: Sequence[Corpus], settings: PassageSettings, slug: st
         raise FlorpError("\n".join(lines))
     require_english([word for each in passages[:1000] for word in each.text.split()])
     if (lists := ceil(len(passages) / settings.per_list)) > MAX_LISTS:
-        raise FlorpError(f"That makes {lists:,} lists, and the limit is {MAX_LISTS:,}. Put more on each.")
+        raise FlorpError(
+            "That makes {lists:,} lists, and the limit is {max_lists:,}. Put more on each.",
+            code="too_many_lists",
+            lists=lists,
+            max_lists=MAX_LISTS,
+        )
     warnings += shortfalls[:MOST_NAMED]
     if len(shortfalls) > MOST_NAMED:
         warnings.append(f"{counted(len(shortfalls) - MOST_NAMED, 'more verb')} fell short too.")
@@ -112,7 +117,12 @@ def _doubts_about_verbs(settings: PassageSettings) -> list[str]:
         if lemma in settings.spelt_out or lemma in (bare := verb_lemmas(lemma)):
             continue
         if bare:
-            raise FlorpError(f"Name '{lemma}' by its bare form, '{bare[0]}'.")
+            raise FlorpError(
+                "Name '{lemma}' by its bare form, '{bare}'.",
+                code="inflected_lemma",
+                lemma=lemma,
+                bare=bare[0],
+            )
         doubts.append(
             f"The dictionary has no verb '{lemma}'. Its forms were taken to be "
             f"{listed(list(dict.fromkeys(spellings[0] for spellings in forms.values())))}."

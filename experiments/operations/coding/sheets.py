@@ -89,7 +89,7 @@ def import_codings(
     try:
         require(table, "response", "response_lemma")
     except FlorpError as error:
-        raise FlorpError(f"{name}: {error}") from None
+        raise FlorpError(error.message.within("{name}: {message}", name=name)) from None
     rows, faults = read_rows(table)
     with locked_with_tally(study, SOURCES) as tally:
         by_answer, strays = _by_answer(rows, tally, faults)
@@ -105,7 +105,9 @@ def import_codings(
         ]
         _refuse(name, faults)
         if not by_answer:
-            raise FlorpError(f"{name} holds no coding of any answer that this study has.")
+            raise FlorpError(
+                "{name} holds no coding of any answer that this study has.", code="no_codings", name=name
+            )
         accepted, changed = sum(row.is_as_suggested for row in new.values()), len(new.keys() & stored.keys())
         warnings = table.attrs["warnings"] + [
             f"Passed over {counted(len(strays), 'row')} whose response nobody in this study gave. "

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from analysis.errors import FlorpError
+from analysis.messages import Message
 
 SECONDS = 15.0
 MOST_BYTES = 10_000_000
@@ -36,7 +37,9 @@ def get(who: str, url: str, *, headers: Mapping[str, str] | None = None, seconds
     """The reply, unless it is late or says to try later."""
     reply = _call(who, "GET", url, headers, None, seconds)
     if reply.status in (408, 429) or reply.status >= 500:
-        raise Unavailable(f"{who} replied with the error {reply.status}.")
+        raise Unavailable(
+            "{who} replied with the error {status}.", code="recruiter_error", who=who, status=reply.status
+        )
     return reply
 
 
@@ -52,7 +55,7 @@ def _call(
 ) -> Reply:
     """One request on a connection of its own. It is never repeated, and a redirect is not followed."""
     deadline, body = time.monotonic() + seconds, bytearray()
-    late = Unavailable(f"{who} did not reply in time.")
+    late = Unavailable("{who} did not reply in time.", code="recruiter_timeout", who=who)
     try:
         with httpx.stream(
             method, url, headers=headers, json=json, timeout=seconds, verify=_certificates()
@@ -63,11 +66,25 @@ def _call(
                 if time.monotonic() > deadline:
                     raise late
                 if len(body) > MOST_BYTES:
-                    raise Unavailable(f"{who}'s reply is too long to be one of its own.")
+                    raise Unavailable(
+                        "{who}'s reply is too long to be one of its own.", code="reply_too_long", who=who
+                    )
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-        raise Unreached(f"{who} could not be reached ({type(error).__name__}).") from None
+        raise Unreached(
+            Message(
+                "{who} could not be reached ({name}).",
+                code="recruiter_unreachable",
+                who=who,
+                name=type(error).__name__,
+            )
+        ) from None
     except httpx.TimeoutException:
         raise late from None
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        raise Unavailable(f"{who} could not be reached ({type(error).__name__}).") from None
+        raise Unavailable(
+            "{who} could not be reached ({name}).",
+            code="recruiter_unreachable",
+            who=who,
+            name=type(error).__name__,
+        ) from None
     return Reply(response.status_code, bytes(body))

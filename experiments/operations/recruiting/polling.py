@@ -60,7 +60,11 @@ def fetch_submissions(study: Study, seconds: float = LISTING_SECONDS) -> tuple[l
             warnings.append(str(error))
     if len(warnings) == len(study_ids):
         cause = warnings[0] if warnings else "No participant's link has named the study on Prolific."
-        raise FlorpError(f"{cause} Put its id under `recruitment` as `study_id`, and load the study again.")
+        raise FlorpError(
+            "{cause} Put its id under `recruitment` as `study_id`, and load the study again.",
+            code="no_study_id",
+            cause=cause,
+        )
     return submissions, warnings
 
 
@@ -75,7 +79,9 @@ def start_polling(study: Study) -> None:
 
 def poll_job(job: Job, context: Context) -> str:
     if not settings.FLORP_PROLIFIC_TOKEN:
-        raise FlorpError("The worker has no FLORP_PROLIFIC_TOKEN. Give it the one that the server has.")
+        raise FlorpError(
+            "The worker has no FLORP_PROLIFIC_TOKEN. Give it the one that the server has.", code="no_token"
+        )
     study = job.study
     try:
         submissions, _ = fetch_submissions(study)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field, ValidationError
 
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import some
 from experiments.models.payment import Payment, PaymentKind, PaymentLine, PaymentState
 from experiments.models.recruit import Recruit
@@ -59,8 +60,9 @@ def _listings(study: Study) -> list[_Listing]:
         listings.append(_Listing(study_id, found))
     if not listings:
         raise FlorpError(
-            "Prolific does not show this study to the owner of the server's token. "
-            "Check the Prolific study id in the study's recruitment settings."
+            "Prolific does not show this study to the owner of the server's token. Check the Prolific study "
+            "id in the study's recruitment settings.",
+            code="study_not_shown",
         )
     return listings
 
@@ -106,7 +108,12 @@ def prepare_bonuses(study: Study, text: str, user: Any) -> Payment:
     refuse_while_unknown(study)
     bonuses = read_bonuses(study, text)
     if len(bonuses) > MOST_LINES:
-        raise Invalid("invalid", f"Send at most {MOST_LINES:,} bonuses at a time.")
+        raise Invalid(
+            "invalid",
+            Message(
+                "Send at most {most_lines:,} bonuses at a time.", code="no_credit_url", most_lines=MOST_LINES
+            ),
+        )
     wanted = {each.participation_id for each in bonuses}
     study_id, submissions = max(_listings(study), key=lambda each: len(wanted & each.submissions.keys()))
     if strangers := [each.listed_id for each in bonuses if each.participation_id not in submissions]:
@@ -139,11 +146,18 @@ def _set_up(study: Study, study_id: str, lines: Collection[PaymentLine]) -> _Bat
     try:
         batch = _Batch.model_validate_json(reply.body if 200 <= reply.status < 300 else b"")
     except ValidationError:
-        raise FlorpError(f"Nothing was paid. {what_prolific_said(study, reply)}") from None
+        raise FlorpError(
+            "Nothing was paid. {what_prolific_said}",
+            code="nothing_paid",
+            what_prolific_said=what_prolific_said(study, reply),
+        ) from None
     if batch.amount is not None and round(batch.amount) != (cents := sum(line.cents for line in lines)):
         raise FlorpError(
-            f"Nothing was paid. Prolific read the bonuses as {as_amount(round(batch.amount))} in all, "
-            f"not {as_amount(cents)}. Pay them on Prolific's own site."
+            "Nothing was paid. Prolific read the bonuses as {read} in all, not {meant}. Pay "
+            "them on Prolific's own site.",
+            code="bonuses_misread",
+            read=as_amount(round(batch.amount)),
+            meant=as_amount(cents),
         )
     return batch
 

@@ -130,10 +130,15 @@ def _page(study_id: str, number: int, deadline: float) -> _Page:
     if status == 404 and number > 1:
         return _Page(results=[])
     if status == 401:
-        raise FlorpError("Prolific refused the API token. Put a valid one in FLORP_PROLIFIC_TOKEN.")
+        raise FlorpError(
+            "Prolific refused the API token. Put a valid one in FLORP_PROLIFIC_TOKEN.", code="token_refused"
+        )
     if status in (400, 403, 404) and number == 1:
         raise UnknownStudy(
-            f"Prolific shows no study {study_id!r} to the owner of FLORP_PROLIFIC_TOKEN (error {status})."
+            "Prolific shows no study {study_id!r} to the owner of FLORP_PROLIFIC_TOKEN (error {status}).",
+            code="study_not_shown",
+            study_id=study_id,
+            status=status,
         )
     try:
         return _Page.model_validate_json(body)

@@ -90,7 +90,10 @@ def _submissions_in(table: "pd.DataFrame", path: str) -> list[Submission]:
     for field, names in HEADERS.items():
         if (name := next((each for each in names if each in table.columns), None)) is None:
             raise FlorpError(
-                f"{path}: there is no column '{names[0]}'. Use the demographic data that Prolific offers."
+                "{path}: there is no column '{name}'. Use the demographic data that Prolific offers.",
+                code="no_column",
+                path=path,
+                name=names[0],
             )
         columns[field] = table[name].tolist()
     rows = (dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True))

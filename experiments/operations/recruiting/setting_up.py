@@ -35,7 +35,11 @@ def _check_excluded_studies(study: Study, recruitment: KnowsPeople) -> None:
         if slug not in others:
             fix = suggestion(slug, others) if others else "Load that study first."
             raise FlorpError(
-                f"{STUDY_FILE}: recruitment.exclude_studies: this server has no other study '{slug}'. {fix}"
+                "{study_file}: recruitment.exclude_studies: this server has no other study '{slug}'. {fix}",
+                code="no_such_study",
+                study_file=STUDY_FILE,
+                slug=slug,
+                fix=fix,
             )
 
 

@@ -64,12 +64,22 @@ def credit_job(job: Job, context: Context) -> str:
     if recruits.filter(credited_at__isnull=False).exists():
         return "The credit was granted earlier."
     if not isinstance(sona, Sona) or not sona.credit_url:
-        raise FlorpError(f"The study no longer has a `credit_url`. {TO_TRY_AGAIN}")
+        raise FlorpError(
+            "The study no longer has a `credit_url`. {to_try_again}",
+            code="no_credit_url",
+            to_try_again=TO_TRY_AGAIN,
+        )
     try:
         words = _grant(sona.credit_url, first.person_id)
     except calling.Unavailable as error:
         if job.attempts >= MOST_ATTEMPTS:
-            raise FlorpError(f"{error} That was the last of {job.attempts} tries. {TO_TRY_AGAIN}") from None
+            raise FlorpError(
+                error.message.within(
+                    "{message} That was the last of {attempts} tries. {to_try_again}",
+                    attempts=job.attempts,
+                    to_try_again=TO_TRY_AGAIN,
+                )
+            ) from None
         wait = min(FIRST_WAIT_SECONDS * 2 ** (job.attempts - 1), LONGEST_WAIT_SECONDS)
         raise TryAgain(str(error), wait) from None
     recruits.update(credited_at=timezone.now())
@@ -91,9 +101,19 @@ def _grant(credit_url: str, survey_code: str) -> str:
         reason = re.sub(
             secrets, "…", errors or f"the credit's status is {credit_status}", flags=re.IGNORECASE
         )
-        raise FlorpError(f'Sona granted no credit: "{reason:.300}". {TO_TRY_AGAIN}')
+        raise FlorpError(
+            'Sona granted no credit: "{reason:.300}". {to_try_again}',
+            code="credit_refused",
+            reason=reason,
+            to_try_again=TO_TRY_AGAIN,
+        )
     if status >= 400:
-        raise FlorpError(f"Sona replied with the status {status}. Check `credit_url`. {TO_TRY_AGAIN}")
+        raise FlorpError(
+            "Sona replied with the status {status}. Check `credit_url`. {to_try_again}",
+            code="recruiter_error",
+            status=status,
+            to_try_again=TO_TRY_AGAIN,
+        )
     raise calling.Unavailable(f"Sona's reply (status {status}) says nothing of credit.")
 
 

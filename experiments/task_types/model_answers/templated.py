@@ -50,12 +50,17 @@ class Templated(Prompted):
         try:
             TypeAdapter(Template).validate_python(text)
         except ValidationError as error:
-            raise FlorpError(f"In {path}, {error.errors()[0]['ctx']['error']}") from None
+            raise FlorpError(
+                "In {path}, {error}", code="bad_template", path=path, error=error.errors()[0]["ctx"]["error"]
+            ) from None
         for used in columns_in(text):
             if used not in known:
                 raise FlorpError(
-                    f"In {path}, nothing fills {{{used:.40}}}. {suggestion(used, known)} "
-                    "For a brace, write it twice."
+                    "In {path}, nothing fills {{{used:.40}}}. {hint} For a brace, write it twice.",
+                    code="unknown_placeholder",
+                    path=path,
+                    used=used,
+                    hint=suggestion(used, known),
                 )
         return text
 
@@ -74,6 +79,10 @@ def _text_in(read: Read, path: str) -> str:
     text = "\n".join(decode(file.content, file.name).splitlines()).strip()
     if not 0 < len(text) <= MOST_CHARACTERS:
         raise FlorpError(
-            f"{file.name} should hold 1 to {MOST_CHARACTERS:,} characters, but has {len(text):,}."
+            "{name} should hold 1 to {most_characters:,} characters, but has {count:,}.",
+            code="bad_length",
+            name=file.name,
+            most_characters=MOST_CHARACTERS,
+            count=len(text),
         )
     return text

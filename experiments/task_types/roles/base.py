@@ -54,14 +54,25 @@ def _statements_in(file: File) -> dict[str, str]:
     table = table_in(file, "property", "statement")
     if not {"property", "statement"} <= set(table.columns) or not 0 < len(table) <= MAX_PROPERTIES:
         raise FlorpError(
-            f"{file.name} needs the columns property and statement, and 1 to {MAX_PROPERTIES} rows."
+            "{name} needs the columns property and statement, and 1 to {max_properties} rows.",
+            code="bad_property_table",
+            name=file.name,
+            max_properties=MAX_PROPERTIES,
         )
     statements: dict[str, str] = {}
     for number, typed, text in zip(table.index, table["property"], table["statement"], strict=True):
         at, name = f"{file.name}, row {number}:", "_".join(typed.lower().split())
         if not name.replace("_", "").isalnum() or name in (*statements, SENSE, ROLE, PREDICATE, SPANS):
-            raise FlorpError(f"{at} give the property a name of its own, in letters, digits and _.")
+            raise FlorpError(
+                "{at} give the property a name of its own, in letters, digits and _.",
+                code="bad_property_name",
+                at=at,
+            )
         statements[name] = text.strip() or STATEMENTS.get(name, "")
         if not statements[name] or set(columns_in(text)) - {"argument", "predicate"}:
-            raise FlorpError(f"{at} write a statement, with no braces but {{argument}} and {{predicate}}.")
+            raise FlorpError(
+                "{at} write a statement, with no braces but {{argument}} and {{predicate}}.",
+                code="bad_statement",
+                at=at,
+            )
     return statements

@@ -32,7 +32,10 @@ class PropertyCondition(Declaration):
         names = named.get(self.properties, self.properties.split("+"))
         if unknown := [name for name in names if name not in known]:
             raise FlorpError(
-                f"There is no property '{unknown[0]:.40}'. {suggestion(unknown[0], [*named, *known])}"
+                "There is no property '{unknown:.40}'. {hint}",
+                code="no_such_property",
+                unknown=unknown[0],
+                hint=suggestion(unknown[0], [*named, *known]),
             )
         return {name: known[name] for name in names}
 

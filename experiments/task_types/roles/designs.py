@@ -116,8 +116,11 @@ class RoleInterview(PropertyInterview):
             self.arguments = rated if design == "one_arg" else self.arguments
         if not self.predicate.roleset and (design in ("one_arg", "all_args") or self.settings.oracle):
             raise FlorpError(
-                f"The design {design} tells the model the sense, but '{self.predicate.word}' has none. "
-                "Fill the items' column 'roleset', or use design=pipeline without oracle."
+                "The design {design} tells the model the sense, but '{word}' has none. Fill the items' "
+                "column 'roleset', or use design=pipeline without oracle.",
+                code="no_sense",
+                design=design,
+                word=self.predicate.word,
             )
         yield from getattr(self, design)()
         return self.rows

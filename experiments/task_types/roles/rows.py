@@ -44,7 +44,9 @@ def argument_rows(file: File, sentences: Mapping[str, str], *, rated_only: bool)
 
     def rows(table: pd.DataFrame) -> Iterator[Row]:
         if "argument" not in table and "arguments" not in table and not is_spr(table):
-            raise FlorpError("There is no column 'argument'. Add one, with each argument's words.")
+            raise FlorpError(
+                "There is no column 'argument'. Add one, with each argument's words.", code="no_column"
+            )
         for number, cells, predicate in _from_spr(table, sentences) if is_spr(table) else _predicates(table):
             if not predicate.arguments and "arguments" not in table:
                 raise _row_fault(
@@ -89,7 +91,8 @@ def _from_spr(
 
     if BEGIN not in table:
         raise FlorpError(
-            "SPR1 has neither its sentences nor their spans, so it cannot be shown. Analyses read it."
+            "SPR1 has neither its sentences nor their spans, so it cannot be shown. Analyses read it.",
+            code="spr1_not_shown",
         )
     if not sentences:
         raise FlorpError(
@@ -128,7 +131,7 @@ def sentences_in(file: File) -> dict[str, str]:
 
     table = table_in(file, "sentence_id", "tokens")
     if not {"sentence_id", "tokens"} <= set(table.columns):
-        raise FlorpError(f"{file.name} needs the columns sentence_id and tokens.")
+        raise FlorpError("{name} needs the columns sentence_id and tokens.", code="no_column", name=file.name)
     pairs = zip(table["sentence_id"], table["tokens"], strict=True)
     return {name.strip(): " ".join(listed_tokens(cell) or cell.split()) for name, cell in pairs}
 

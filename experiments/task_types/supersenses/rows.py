@@ -92,5 +92,11 @@ def _with_other_columns(frame: pd.DataFrame, file: File) -> pd.DataFrame:
     if len(table) != len(frame):
         return frame
     if clash := next((name for name in table if fold(name) == CANDIDATES), None):
-        raise FlorpError(f"{file.name}: Florp fills a column '{CANDIDATES}' itself. Rename your '{clash}'.")
+        raise FlorpError(
+            "{name}: Florp fills a column '{candidates}' itself. Rename your '{clash}'.",
+            code="reserved_column",
+            name=file.name,
+            candidates=CANDIDATES,
+            clash=clash,
+        )
     return frame.assign(**{name: table[name].to_numpy() for name in table if fold(name) not in frame})

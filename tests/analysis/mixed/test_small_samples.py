@@ -123,3 +123,16 @@ def test_slopes_that_really_fix_the_answers_stay_in_the_test():
     result = analyse(table.assign(response=(table["participant"] < 7) == (table["a"] == "a0")), factors=["a"])
     (test,) = result.tables["anova"].itertuples()
     assert test.p > 0.4 and test.den_df < 15
+
+
+@pytest.mark.parametrize("random_part", ["", " + (1 | person)"])
+def test_overdispersed_counts_are_tested_against_their_real_spread(random_part):
+    random, a = np.random.RandomState(2), np.arange(400) % 2
+    count = random.poisson(20 * random.gamma(4, 1 / 4, 400))
+    table = pd.DataFrame({"person": np.arange(400) // 20, "a": a, "count": count})
+    (_, row) = (
+        analyse(table, formula=f"count ~ a{random_part}", family="poisson").tables["fixed"].itertuples()
+    )
+    cells = table.groupby("a")["count"]
+    spread = np.sqrt((cells.var() / cells.mean() ** 2 / 200).sum())
+    assert row.test_se == approx(spread, rel=0.1) and row.se < spread / 2

@@ -188,3 +188,13 @@ def test_a_filter_narrows_the_lists_as_well_as_the_pilot():
 )
 def test_what_plays_no_part_is_named(settings, words):
     assert words in " ".join(power(PILOT, factors=["voice"], **settings).warnings)
+
+
+def test_a_pilots_ratings_may_be_words():
+    words, settings = ["bad", "odd", "fine"], {"factors": ["voice"], "participants": [12], "simulations": 1}
+    numbers = rated(PILOT, 3)
+    worded = numbers.assign(response=numbers["response"].map(dict(zip("123", words, strict=True))))
+    pd.testing.assert_frame_equal(
+        run_analysis("power", worded, settings | {"order": words}).tables["conditions"],
+        run_analysis("power", numbers, settings).tables["conditions"],
+    )
