@@ -196,15 +196,29 @@ class Fit:
         """R's covariance, plus what the restricted variances add to it."""
         point = self.restricted
         if isinstance(point, GaussianPoint):
-            return Uncertainty(self.covariance, self.basis, point, self.theta_covariance)
-        own, structure = point.objective, self.model.structure
+            return Uncertainty(self.covariance, self.covariance, self.basis, point, self.theta_covariance)
+        own, structure, count = point.objective, self.model.structure, len(self.theta)
         if own.structure is not structure:
             own = RestrictedObjective(self.optimum.point, structure)
         added = point.unscaled_covariance - own.at(self.theta).unscaled_covariance
-        theta_covariance = _steep_inverse(point.approximate_hessian(), point.structure.scale(point.x))
+        at_theta = _steep_inverse(self.optimum.hessian[count:, count:], np.ones(len(added)))
+        stretch = self._stretch(point)
         return Uncertainty(
-            self.covariance + self.basis @ added @ self.basis.T, self.basis, point, theta_covariance
+            (self.covariance + self.basis @ added @ self.basis.T) / stretch**2,
+            self.basis @ (at_theta + added) @ self.basis.T / stretch**2,
+            self.basis,
+            point,
+            _steep_inverse(point.approximate_hessian(), point.structure.scale(point.x)),
         )
+
+    def _stretch(self, point: RestrictedPoint) -> float:
+        """Larger variances stretch an ordinal model's whole scale, as its thresholds show.
+
+        The estimates stay on the fit's scale, so the covariance is brought back to that.
+        """
+        gaps = np.diff(np.eye(len(self.coefficients))[len(self.names) :], axis=0)
+        gaps = gaps[self.finite(gaps)].sum(axis=0)
+        return 1 + float(gaps @ self.basis @ point.shift / (gaps @ self.coefficients)) if gaps.any() else 1.0
 
     @cached_property
     def _information(self) -> tuple[np.ndarray, np.ndarray]:

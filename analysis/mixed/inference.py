@@ -87,9 +87,9 @@ class Wald:
             return Joint(name, np.nan, count, np.nan, np.nan)
         if fit.finite(contrasts).all():
             estimates = contrasts @ fit.coefficients
-            chi_square = float(
-                estimates @ np.linalg.solve(contrasts @ self.covariance @ contrasts.T, estimates)
-            )
+            is_joint = self.is_t and count > 1
+            covariance = fit.uncertainty.joint_covariance if is_joint else self.covariance
+            chi_square = float(estimates @ np.linalg.solve(contrasts @ covariance @ contrasts.T, estimates))
             reference = self._reference(contrasts)
         elif self.test == "t":
             name, (chi_square, reference) = RATIO, ratio_at_restricted_variances(fit, contrasts, tick)

@@ -57,9 +57,10 @@ class RestrictedPoint:
         information = objective.information - explained[:-2, :-2]
         self.unscaled_covariance = np.linalg.inv(information)
         score = objective.score - explained[:-2, -2]
-        self._shift = self.unscaled_covariance @ score
+        self.shift = self.unscaled_covariance @ score
+        """How far the coefficients would move from the fit's, with these variances."""
         logdet = self.factor.logdet + objective.restricted * np.linalg.slogdet(information)[1]
-        self.value = float(logdet - explained[-2, -2] - score @ self._shift + explained[-1, -1]) / 2
+        self.value = float(logdet - explained[-2, -2] - score @ self.shift + explained[-1, -1]) / 2
 
     def _weighted_sums(self, effects: np.ndarray) -> np.ndarray:
         """Z' W Z times the effects."""
@@ -76,7 +77,7 @@ class RestrictedPoint:
 
     @cached_property
     def y_sums(self) -> np.ndarray:
-        return self._sums[:, -2] - self.x_sums @ self._shift
+        return self._sums[:, -2] - self.x_sums @ self.shift
 
     @cached_property
     def _root_gradients(self) -> Roots:

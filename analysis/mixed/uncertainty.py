@@ -22,6 +22,9 @@ class Reference(NamedTuple):
 class Uncertainty:
     covariance: np.ndarray
     """Of the coefficients."""
+    joint_covariance: np.ndarray
+    """For a test of several coefficients. It leaves out the error that they share through the variances'
+    estimates, which is zero under the null hypothesis and would otherwise grow with the statistic itself."""
     basis: np.ndarray
     """From the point's well-scaled coefficients to the model's."""
     point: GaussianPoint | RestrictedPoint

@@ -10,7 +10,7 @@ from analysis.mixed.default_model import default_model
 from analysis.mixed.fitting import fit_model
 from analysis.mixed.restricted import RestrictedObjective
 from analysis.runner import run_analysis
-from tests.analysis.mixed.designs import crossed, experiment, rated
+from tests.analysis.mixed.designs import CROSSED, crossed, experiment, rated
 
 
 def analyse(table, **settings):
@@ -136,3 +136,15 @@ def test_overdispersed_counts_are_tested_against_their_real_spread(random_part):
     cells = table.groupby("a")["count"]
     spread = np.sqrt((cells.var() / cells.mean() ** 2 / 200).sum())
     assert row.test_se == approx(spread, rel=0.1) and row.se < spread / 2
+
+
+def test_many_conditions_between_items_give_about_the_f_of_the_ratings_themselves():
+    """Maximum likelihood halves the items' variance here, and shrinks the ordinal model's whole scale."""
+    table, formula = (
+        rated(crossed([24], 12, 48, seed=1, slope_sd=0, between="item")),
+        "response ~ a + " + CROSSED,
+    )
+    ordinal, linear = (
+        analyse(table, formula=formula, family=each).tables["anova"] for each in ("ordinal", "gaussian")
+    )
+    assert ordinal["statistic"][0] == approx(linear["statistic"][0], rel=0.06)
