@@ -7,6 +7,7 @@ the same machine. Exits 1 on any error, or if a 95th percentile is past three ti
 """
 
 import argparse
+import math
 import random
 import statistics
 import subprocess
@@ -29,6 +30,7 @@ UPLOADS, DOWNLOADS, MOST_RATIO = 200, 50, 3
 TRIALS, TURN_SECONDS, ANSWERS_A_SECOND = 40, 5, 25
 ITEMS = "item,sentence\n" + "".join(f"{number},Sentence number {number}.\n" for number in range(TRIALS))
 BLOCK = MAIN | {"fillers": None, "lists": {"design": "all", "item": "item"}}
+IDLE_SECONDS_AN_ANSWER = 0.015
 EXPORT = "/api/v1/studies/large/judgments.csv"
 
 
@@ -88,13 +90,13 @@ def measure(florp: Deployment, api: httpx.Client, rounds: int, rows: int) -> dic
 
 
 def wait_until_idle(florp: Deployment, meanwhile: Callable[[], None]) -> None:
-    """Until the server takes under a third of a core."""
-    pid, busy = florp.processes["server"].pid, 1.0
-    while busy > 1 / 3:
-        before, began = cpu_seconds(pid), time.monotonic()
-        while time.monotonic() < began + 2:
+    """Until the server uses little more CPU time than the answers need, however busy the machine is."""
+    pid, spent = florp.processes["server"].pid, math.inf
+    while spent > 20 * IDLE_SECONDS_AN_ANSWER:
+        before = cpu_seconds(pid)
+        for _ in range(20):
             meanwhile()
-        busy = (cpu_seconds(pid) - before) / (time.monotonic() - began)
+        spent = cpu_seconds(pid) - before
 
 
 def main() -> int:
