@@ -19,6 +19,8 @@ NOT_VERSIONS = {
     *("position", "trial", "order", "half", "session", "design_number", "element"),
     *("response", "option", "response_position", "correct", "accuracy", "score", "rt", "rt_ms", "away_ms"),
 }
+# Outside an export, these are also everyday names of factors.
+ALSO_FACTORS = ("order", "position", "version", "source", "status", "block", "option")
 MOST_VERSIONS = 64
 MOST_RATERS_COMPARED = 1000
 MOST_ASSIGNED_LEVELS = 8
@@ -63,7 +65,7 @@ def version_columns(
     units = whole = rows.groupby(unit, sort=False, observed=True).ngroup().to_numpy()
     known = [name for name in VERSION_COLUMNS if name in rows and name not in (rater, value)]
     others = [
-        name for name in rows if name not in (rater, value, *unit, *known) and fold(name) not in NOT_VERSIONS
+        name for name in rows if name not in (rater, value, *unit, *known) and _may_be_version(rows, name)
     ]
     found: list[str] = []
     doubtful: dict[str, np.ndarray] = {}
@@ -91,6 +93,15 @@ def version_columns(
         found.append(name)
         units = _joint(units, levels)
     return found, [name for name, levels in doubtful.items() if _count(units, levels) > _count(units)]
+
+
+def _may_be_version(rows: pd.DataFrame, name: str) -> bool:
+    if fold(name) not in ALSO_FACTORS or {"source", "status", "excluded"} <= set(rows):
+        return fold(name) not in NOT_VERSIONS
+    # A place in the order of trials has many values, and the number of the option chosen is an answer.
+    return rows[name].nunique() <= MOST_ASSIGNED_LEVELS and not (
+        fold(name) == "option" and is_numeric(rows[name])
+    )
 
 
 def acts_as_a_factor(rows: pd.DataFrame, name: str, rater: str, unit: list[str], value: str) -> bool:

@@ -77,7 +77,9 @@ def report(table: pd.DataFrame, settings: DescribeSettings, context: Context) ->
     if not described:
         result.summary = _counts(table, participant)
     result.tables = {name: stack(frames) for name, frames in tables.items()}
-    result.paragraph = " ".join([*paragraph, method(bool(participant), over_items)] if paragraph else [])
+    if any(each.rated or each.scored for each in described) and paragraph:
+        paragraph.append(method(bool(participant), over_items))
+    result.paragraph = " ".join(paragraph)
     return result
 
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import connected_components
 
+MOST_JOINED_LEVELS = 64
 FEWEST_ANCHORS = 4
 """The fewest shared stimuli that can show how a person uses the scale."""
 
@@ -28,6 +30,7 @@ def standardise(
 def between_people(levels: pd.Series, person: pd.Series) -> pd.Series:
     """The levels that most people meet only one of, and NA for the others, such as shared fillers.
 
+    Where a level joins such a factor with one that varies within people, a group's levels get one name.
     All is NA for a factor that varies within people.
     """
     met = pd.DataFrame({"level": levels, "person": person}).dropna().drop_duplicates()
@@ -36,7 +39,17 @@ def between_people(levels: pd.Series, person: pd.Series) -> pd.Series:
         own = met[met["level"].isin(split)]
         if len(split) > 1 and (own["person"].value_counts() == 1).sum() > met["person"].nunique() / 2:
             return levels.where(levels.isin(split))
+        if 1 < len(split) <= MOST_JOINED_LEVELS and (groups := _separate_sets(own)).nunique() > 1:
+            return levels.map(groups)
     return levels.where(pd.Series(False, levels.index))
+
+
+def _separate_sets(met: pd.DataFrame) -> pd.Series:
+    """For each level, the first of those that the same people met, as L1/a and L1/b are met by one group."""
+    seen = pd.crosstab(met["person"], met["level"])
+    both = (seen.T @ seen).to_numpy()
+    sets = connected_components(both > 0.05 * np.minimum.outer(both.diagonal(), both.diagonal()))[1]
+    return pd.Series(seen.columns, seen.columns).groupby(sets).transform("first")
 
 
 def shared_anchors(groups: pd.DataFrame, person: pd.Series, stimulus: pd.Series) -> pd.Series | None:

@@ -12,7 +12,7 @@ from analysis.messages import Message
 from analysis.mixed import findings, tables
 from analysis.mixed.effects import term_effects
 from analysis.mixed.fitting import Fit
-from analysis.mixed.inference import Wald
+from analysis.mixed.inference import RATIO, Wald
 from analysis.mixed.simplify import written
 from analysis.mixed.syntax import Name
 from analysis.prose import listed
@@ -75,7 +75,8 @@ class Findings:
 
     def sentences(self) -> list[str]:
         effects = term_effects(self.full, [tuple(map(Name, term)) for term in self.design.tested])
-        return [*self.method, *findings.term_sentences(self.full, self.tests, effects, self.design.measure)]
+        found = findings.term_sentences(self.full, self.tests, effects, self.design.measure)
+        return [*self.method, *dict.fromkeys(found)]
 
 
 def fit_cautions(design: Factorial, tests: pd.DataFrame, *fits: Fit) -> Iterator[Message]:
@@ -83,7 +84,7 @@ def fit_cautions(design: Factorial, tests: pd.DataFrame, *fits: Fit) -> Iterator
     if untestable := [name for name in map(":".join, design.tested) if name not in tested]:
         template = "There is no test of {terms}, for some conditions have no answers."
         yield Message(template, code="untestable_term", terms=listed(untestable))
-    if unsound := list(tests["term"][tests["p"].isna() & (tests["df"] > 0)]):
+    if unsound := list(tests["term"][tests["p"].isna() & (tests["test"] == RATIO)]):
         template = "The test of {terms} has no p value, for a fit did not reach its maximum."
         yield Message(template, code="unsound_ratio", terms=listed(unsound))
     if not all(fit.converged for fit in fits):
@@ -91,6 +92,6 @@ def fit_cautions(design: Factorial, tests: pd.DataFrame, *fits: Fit) -> Iterator
     if any(fit.separated for fit in fits):
         yield Message(
             "In some condition the outcome is always the same, so some coefficients have no finite estimate. "
-            "The tests of the terms are still usable.",
+            "A term that those conditions could hide is tested in the others.",
             code="separation",
         )

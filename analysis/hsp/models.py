@@ -69,15 +69,14 @@ def fit_factorial(frame: pd.DataFrame, design: Factorial, how: Method, tick: Cal
 
 def _fit(frame: pd.DataFrame, design: Factorial, coding: Coding, tick: Callable[[], None]) -> Findings:
     groups = list({_partition(frame, [name]): name for name in reversed(design.groups)}.values())[::-1]
-    default = default_model(frame, design.response, design.factors, groups)
+    default = default_model(frame, design.response, design.factors, groups, sum_coded=False)
     random = tuple(_random_terms(frame, design, default))
     if not random:
         raise FlorpError(TOO_FEW, code="no_random_effects")
-    small = [name for name in default.categorical if name in default.fixed_groups]
-    terms = [*design.terms, *((name,) for name in small)]
+    terms = [*(tuple(map(Name, term)) for term in design.terms), *default.group_terms]
     if design.slope:
-        terms += [(design.slope, name) for name in small]
-    fixed = Terms(True, tuple(tuple(map(Name, term)) for term in sorted(terms, key=len)))
+        terms += [(Name(design.slope), *term) for term in default.group_terms]
+    fixed = Terms(True, tuple(sorted(terms, key=len)))
     formula = Formula(Name(design.response), fixed, (), random)
     model = build_model(frame, formula, design.family, None, replace(coding, factors=default.categorical))
     steps = [Step("none", estimate(model, tick=tick))]

@@ -7,10 +7,11 @@ from functools import partial
 
 import numpy as np
 
+from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.mixed.default_model import FEW_LEVELS
 from analysis.mixed.fitting import Fit
-from analysis.mixed.matrices import INTERCEPT, whitening
+from analysis.mixed.matrices import INTERCEPT, spans, whitening
 from analysis.mixed.model import Model
 from analysis.mixed.simplify import Step, trouble
 from analysis.mixed.variables import Factor
@@ -27,6 +28,21 @@ def cautions(fit: Fit, is_simplified: bool = False) -> list[str]:
     causes = (_collinearity, _separation, _fixed_by_groups, _identification)
     checks = (*causes, _convergence, partial(_singularity, is_simplified=is_simplified), _groups, _family)
     return [*fit.model.variables.notes, *(message for check in checks for message in check(fit))]
+
+
+def check_groups(model: Model) -> None:
+    """Refuse a group whose levels the fixed effects tell apart, since its variance could then be anything."""
+    for term, effects in zip(model.formula.random, model.effects, strict=True):
+        count = len(effects.levels)
+        may_be_fixed = term.effects.intercept and count <= len(model.kept)
+        if may_be_fixed and spans(model.fixed.values, np.eye(count)[effects.codes]):
+            raise FlorpError(
+                "The fixed effects already tell every level of '{group}' from the others, so its variance "
+                "cannot be estimated. Remove {term}. The tests then hold for these levels alone.",
+                code="group_is_fixed",
+                group=term.name,
+                term=term,
+            )
 
 
 def simplification_note(steps: Sequence[Step]) -> Iterator[Message]:

@@ -17,7 +17,7 @@ from analysis.messages import Message
 from analysis.mixed.formula import Formula, RandomTerm, Terms
 from analysis.mixed.matrices import kronecker
 from analysis.mixed.simplify import one_variance
-from analysis.mixed.syntax import Name, Node
+from analysis.mixed.syntax import Call, Name, Node, Number, names_in
 from analysis.mixed.variables import Factor, as_factor
 
 GROUPS = ("participant", "item")
@@ -48,14 +48,20 @@ class DefaultModel:
     @property
     def categorical(self) -> list[str]:
         """The columns that the formula has as fixed factors."""
-        return [
-            *self.factors,
-            *(name for name in self.fixed_groups if (Name(name),) in self.formula.fixed.terms),
-        ]
+        return [*self.factors, *(name for name in self.fixed_groups if name in self.formula.columns)]
+
+    @property
+    def group_terms(self) -> list[tuple[Node, ...]]:
+        """The fixed terms that stand for groups, and are no terms of the design."""
+        return [term for term in self.formula.fixed.terms if set(names_in(*term)) & set(self.fixed_groups)]
 
 
 def default_model(
-    rows: pd.DataFrame, response: str, factors: Sequence[str], groups: Sequence[str] = GROUPS
+    rows: pd.DataFrame,
+    response: str,
+    factors: Sequence[str],
+    groups: Sequence[str] = GROUPS,
+    sum_coded: bool = True,
 ) -> DefaultModel:
     """Each group gets a slope for every term that varies within it and has repeated judgments."""
     rows = rows.dropna(subset=[*groups, *factors])
@@ -78,13 +84,11 @@ def default_model(
         if len(group.levels) == len(rows):
             found.notes.append(_one_judgment_each(name))
             continue
-        between = _connected_sets(group.codes, conditions)
-        if len(group.levels) < max(FEW_LEVELS, between + SPARE_LEVELS):
+        sets = _connected_sets(group.codes, conditions)
+        if len(group.levels) < max(FEW_LEVELS, len(set(sets)) + SPARE_LEVELS):
             found.fixed_groups[name] = len(group.levels)
             found.notes.append(_too_few(name, len(group.levels)))
-            # A group that lies within conditions cannot be a factor beside them.
-            if between == 1 and len(group.levels) > 1:
-                fixed = _with_factor(fixed, name)
+            fixed = _with_terms(fixed, _fixed_group(name, sets, sum_coded))
             continue
         random += _random_terms(found, name, group, coded, terms)
     found.formula = Formula(Name(response), fixed, (), tuple(random))
@@ -109,9 +113,29 @@ def _too_few(group: str, count: int) -> Message:
     )
 
 
-def _with_factor(fixed: Terms, name: str) -> Terms:
-    text = f"{fixed} + {Name(name)}" if fixed.terms else str(Name(name))
-    return Terms(True, tuple(sorted([*fixed.terms, (Name(name),)], key=len)), text)
+def _fixed_group(name: str, sets: np.ndarray, sum_coded: bool) -> list[Node]:
+    """The group as a factor or, where its levels lie within conditions, their differences within each set."""
+    if len(set(sets)) == 1:
+        return [Name(name)] if len(sets) > 1 else []
+
+    columns = [Call("contrast", (Name(name), Number(float(number)))) for number in range(1, len(sets))]
+    # Each level's indicator. With sum coding all are less the last level's, which cancels in a difference.
+    rest: Node = Number(1.0)
+    for column in columns:
+        rest = Call("-", (rest, column))
+    levels: list[Node] = [*columns, Number(0.0)] if sum_coded else [Call("(", (rest,)), *columns]
+    return [
+        Call("I", (Call("-", (levels[first], levels[other])),))
+        for first, *others in (np.flatnonzero(sets == each) for each in dict.fromkeys(sets))
+        for other in others
+    ]
+
+
+def _with_terms(fixed: Terms, added: list[Node]) -> Terms:
+    if not added:
+        return fixed
+    text = " + ".join([*([str(fixed)] if fixed.terms else []), *map(str, added)])
+    return Terms(True, tuple(sorted([*fixed.terms, *((node,) for node in added)], key=len)), text)
 
 
 def _random_terms(
@@ -161,12 +185,12 @@ def _cells(factors: Sequence[Factor], rows: int) -> np.ndarray:
     return codes
 
 
-def _connected_sets(levels: np.ndarray, conditions: np.ndarray) -> int:
-    """Into how many sets the conditions fall, such that no level of the group is in two sets."""
+def _connected_sets(levels: np.ndarray, conditions: np.ndarray) -> np.ndarray:
+    """For each level of a group, its set. Levels of different sets have no condition in common."""
     offset = levels.max() + 1
     size = offset + conditions.max() + 1
     links = sparse.coo_array((np.ones(len(levels), dtype=bool), (levels, offset + conditions)), (size, size))
-    return connected_components(links, directed=False)[0]
+    return connected_components(links, directed=False)[1][:offset]
 
 
 def check_conditions(factors: dict[str, Factor]) -> None:

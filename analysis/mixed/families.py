@@ -190,6 +190,8 @@ class Ordinal(Family):
     """P(y <= k) = F(threshold k - predictor), with y counted from 0."""
 
     categories: tuple[str, ...]
+    scale: tuple[str, ...] = ()
+    """Every rating in order, with those that nobody used, where that is known."""
 
     def loss(self, predictor: np.ndarray, thresholds: np.ndarray) -> Loss:
         edges = np.concatenate([[-FAR], thresholds, [FAR]])

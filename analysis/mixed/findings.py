@@ -11,10 +11,10 @@ import pandas as pd
 
 from analysis.mixed import means
 from analysis.mixed.comparison import Comparison
-from analysis.mixed.effects import Effect
+from analysis.mixed.effects import Effect, effect_of
 from analysis.mixed.formula import Term, label
 from analysis.mixed.hypotheses import nesting_factors
-from analysis.mixed.inference import Wald
+from analysis.mixed.inference import WHERE_VARIED, Wald
 from analysis.mixed.model import Model
 from analysis.mixed.syntax import Call, Name
 from analysis.mixed.words import measure_name, random_effects_named, term_name, terms_named, variable_name
@@ -42,11 +42,19 @@ def term_sentences(
     terms = {label(term): term for term in model.formula.fixed.terms}
     for test in tests.head(MAX_TERMS).itertuples():
         subject, effect = _subject(model, terms[test.term]), effects.get(test.term)
+        is_partial = test.test == WHERE_VARIED
         if math.isnan(test.p):
-            yield f"{subject} could not be tested."
+            why = ", since conditions at ceiling or floor could hide it" if is_partial else ""
+            yield f"{subject} could not be tested{why}."
             continue
         is_significant = test.p < 1 - wald.confidence
         verdict = f"{subject} was {'significant' if is_significant else 'not significant'}"
+        if is_partial:
+            verdict += " in the conditions that were not at ceiling or floor"
+        if effect and not effect.across and (is_partial or np.isnan(effect.signs[0])):
+            # Some conditions have no rows or no variation, so only simple effects have a size.
+            others = _interacting(model, effect)
+            effect = effect_of(wald, effect.term, effect.slopes, effect.pairs, others) if others else None
         if effect is None or effect.across:
             yield f"{verdict} ({_statistic(test)}, {p_clause(test.p)})."
             if effect:
@@ -54,8 +62,18 @@ def term_sentences(
         else:
             direction = _direction(model, effect, measure or measure_name(model)) if is_significant else ""
             yield f"{verdict}{direction} ({_size(wald, effect, test, bool(direction))}, {p_clause(test.p)})."
+            if len(effect.pairs) > 1 and not effect.slopes and math.isnan(effect.table["estimate"].iloc[0]):
+                yield f"The observed {_observed(model, list(effect.pairs))}."
     if len(tests) > MAX_TERMS:
         yield f"The table has the other {counted(len(tests) - MAX_TERMS, 'term')}."
+
+
+def _interacting(model: Model, effect: Effect) -> list[str]:
+    """The other factors of the interactions that contain this term."""
+    factors = means.conditions(model)
+    nodes = (node for term in model.formula.fixed.terms if set(effect.term) < set(term) for node in term)
+    names = dict.fromkeys(means.condition_of(node, factors) for node in nodes if node not in effect.term)
+    return [name for name in names if name]
 
 
 def _subject(model: Model, term: Term) -> str:
@@ -93,7 +111,8 @@ def _direction(model: Model, effect: Effect, measure: str) -> str:
     if not slopes and not pairs:
         return f", with {word} {measure} {where}"
     what = f"the slope of {slopes[0]}" if slopes else f"the difference {_less(*pairs[0])}"
-    return f": {what} was {word} {where}"
+    units = UNITS[model.response.link]
+    return f": {f'in{units}, ' if units else ''}{what} was {word} {where}"
 
 
 def _pairs(model: Model, effect: Effect) -> list[list[str]]:
@@ -119,7 +138,8 @@ def _size(wald: Wald, effect: Effect, test: Any, has_direction: bool) -> str:
     """The estimate with its interval, or the observed means if it has none; and then the test's statistic."""
     model, row = wald.fit.model, effect.table.iloc[0]
     if math.isnan(row["estimate"]):
-        observed = _observed(model, list(effect.pairs)) if effect.pairs and not effect.slopes else ""
+        is_plain = len(effect.pairs) == 1 and not effect.slopes
+        observed = _observed(model, list(effect.pairs), _interacting(model, effect)) if is_plain else ""
         return f"observed {observed}; {_statistic(test)}" if observed else _statistic(test)
     sign = -1 if _is_reversed(effect) else 1
     se = row.get("test_se", row["se"])
@@ -162,12 +182,16 @@ def _across(wald: Wald, effect: Effect) -> Iterator[str]:
         for row, cell in zip(effect.table.itertuples(), cells, strict=True)
         if not math.isnan(row.estimate)
     ]
-    if len(known) == len(cells):
+    if known:
         what = _quantity(model, effect)
         what = f"The {what}" if effect.slopes and not effect.pairs else f"The difference {what}"
         units = UNITS[model.response.link]
         yield f"{what}{f', in{units},' if units else ''} {_values(known, 'was')}."
-    elif not effect.slopes and (observed := _observed(model, [*effect.across, *effect.pairs])):
+    if (
+        len(known) < len(cells)
+        and not effect.slopes
+        and (observed := _observed(model, [*effect.across, *effect.pairs]))
+    ):
         yield f"The observed {observed}."
 
 
@@ -179,11 +203,14 @@ def _values(cells: Sequence[tuple[float, str, str]], verb: str) -> str:
     return f"ranged from {low} for {lowest} to {high} for {highest}"
 
 
-def _observed(model: Model, by: Sequence[str]) -> str:
+def _observed(model: Model, by: Sequence[str], over: Sequence[str] = ()) -> str:
+    """As in the tests, the levels of the factors `over` count equally."""
+    by = [name for name in means.conditions(model) if name in by]
     cells = means.marginal_means(model, by).cells.to_numpy()
+    values = means.observed_means(model, [*by, *over]).reshape(len(cells), -1).mean(axis=1)
     known = [
         (value, _mean(value), _cell(model, by, cell))
-        for value, cell in zip(means.observed_means(model, by), cells, strict=True)
+        for value, cell in zip(values, cells, strict=True)
         if not math.isnan(value)
     ]
     return f"{OBSERVED[model.family]} {_values(known, 'were')}"

@@ -14,31 +14,37 @@ import numpy as np
 from scipy.linalg import null_space
 
 from analysis.mixed.formula import Term, Terms, label
-from analysis.mixed.matrices import model_matrix, whitening
+from analysis.mixed.matrices import model_matrix
 from analysis.mixed.model import Model
-from analysis.mixed.syntax import Node
+from analysis.mixed.syntax import Call, Node, Number
 from analysis.mixed.variables import Factor
 
 
-def type_three(model: Model) -> dict[str, np.ndarray]:
-    """For each term, rows of weights on the model's columns. A term that cannot be tested has no rows."""
+def type_three(model: Model, rows: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
+    """For each term, rows of weights on the model's columns. A term that cannot be tested has no rows.
+
+    Given `rows`, the hypotheses are about the conditions that those rows have.
+    """
     present = [term for term in model.formula.fixed.terms if term in model.fixed.terms]
     # With 0 +, a factor's columns stand in for the intercept, which is no effect of that factor.
     terms = [(), *present] if _is_covered(model, ()) else present
-    blocks = [_every_level(model, term) for term in terms]
+    blocks = [_every_level(model, term)[rows] for term in terms]
     owners = [term for term, block in zip(terms, blocks, strict=True) for _ in range(block.shape[1])]
     hypotheses = {label(term): np.empty((0, len(model.kept))) for term in model.formula.fixed.terms}
-    if not present:
+    if not present or not len(blocks[0]):
         return hypotheses
     # On orthogonal columns of unit size, no predictor's units can be mistaken for rounding.
-    basis, sizes = whitening(model.fixed.values), np.linalg.norm(model.fixed.values, axis=0)
-    functions = (model.fixed.values @ basis).T @ np.hstack(blocks) / model.rows
+    sizes = np.linalg.norm(model.fixed.values, axis=0)
+    axes, lengths, turn = np.linalg.svd(model.fixed.values[rows] / sizes, full_matrices=False)
+    rank = int((lengths > 1e-9 * lengths[0]).sum())
+    functions = axes[:, :rank].T @ np.hstack(blocks) / np.sqrt(len(axes))
+    to_columns = lengths[:rank, None] * turn[:rank] * sizes / np.sqrt(len(axes))
     for term in present:
         own = np.array([owner == term for owner in owners])
         above = np.array([_contains(model, owner, term) for owner in owners])
         weights = _vanishing(functions[:, ~own & ~above])
         within = _vanishing(weights @ functions[:, own]) @ weights
-        weights = _vanishing(weights @ functions @ (within @ functions).T) @ weights @ np.linalg.inv(basis)
+        weights = _vanishing(weights @ functions @ (within @ functions).T) @ weights @ to_columns
         shares = np.abs(weights) / sizes
         hypotheses[label(term)] = np.where(shares > 1e-9 * shares.max(initial=0), weights, 0)
     return hypotheses
@@ -57,12 +63,27 @@ def nesting_factors(model: Model, term: Term) -> list[Node]:
     return [node for node in factors if len(term) > 1 and not _is_covered(model, set(term) - {node}, lower)]
 
 
+def power_of(model: Model, node: Node) -> tuple[Node, int]:
+    """For I(x^2), x and 2, if the model has every lower power of x too. Otherwise the node itself, and 1."""
+    match node:
+        case Call("I", (Call("^", (base, Number(degree))),)) if degree in range(2, 11):
+            if all(_power(base, lower) in model.values for lower in range(1, int(degree))):
+                return base, int(degree)
+    return node, 1
+
+
+def _power(base: Node, degree: int) -> Node:
+    return base if degree == 1 else Call("I", (Call("^", (base, Number(float(degree)))),))
+
+
 def _every_level(model: Model, term: Term) -> np.ndarray:
     values, centred = {node: model.values[node] for node in term}, _centred(model, term)
     for node, value in values.items():
-        if not isinstance(value, Factor):
-            value = value - centre(value) if node in centred else value
-            values[node] = value / (np.sqrt((value**2).mean()) or 1)
+        base, degree = power_of(model, node)
+        if isinstance(value, Factor) or isinstance(base_value := model.values[base], Factor):
+            continue
+        value = (base_value - centre(base_value)) ** degree if node in centred else value
+        values[node] = value / (np.sqrt((value**2).mean()) or 1)
     only = Terms(False, (term,)) if term else Terms(True, ())
     return model_matrix(only, values, model.rows, every_level=True).values
 
@@ -71,8 +92,12 @@ def _centred(model: Model, term: Term) -> list[Node]:
     """The term's numbers that can be centred without changing the model, since it has what they leave."""
     chosen: list[Node] = []
     for node in term:
+        base, degree = power_of(model, node)
+        lower = [set(), *({_power(base, each)} for each in range(1, degree))]
         if not isinstance(model.values[node], Factor) and all(
-            _is_covered(model, set(term) - {node, *others}) for others in _subsets(chosen)
+            _is_covered(model, set(term) - {node, *others} | left)
+            for others in _subsets(chosen)
+            for left in lower
         ):
             chosen.append(node)
     return chosen

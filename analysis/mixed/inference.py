@@ -11,11 +11,13 @@ import pandas as pd
 from scipy import special
 
 from analysis.mixed.fitting import Fit
-from analysis.mixed.ratio_test import ratio_at_restricted_variances
+from analysis.mixed.hypotheses import type_three
+from analysis.mixed.ratio_test import Absorbed, ratio_at_restricted_variances
 from analysis.mixed.uncertainty import Reference
 
 Test = Literal["t", "z"]
 RATIO = "likelihood ratio"
+WHERE_VARIED = "where responses vary"
 
 
 class Joint(NamedTuple):
@@ -92,13 +94,28 @@ class Wald:
             chi_square = float(estimates @ np.linalg.solve(contrasts @ covariance @ contrasts.T, estimates))
             reference = self._reference(contrasts)
         elif self.test == "t":
-            name, (chi_square, reference) = RATIO, ratio_at_restricted_variances(fit, contrasts, tick)
+            try:
+                name, (chi_square, reference) = RATIO, ratio_at_restricted_variances(fit, contrasts, tick)
+            except Absorbed:
+                return Joint(WHERE_VARIED, np.nan, count, np.nan, np.nan)
         else:
             return Joint(name, np.nan, count, np.nan, np.nan)
         if not self.is_t:
             return Joint(name, chi_square, count, np.nan, special.chdtrc(count, chi_square))
         df, statistic = self._capped(reference.df), reference.scale * chi_square / count
         return Joint(name, statistic, count, df, special.fdtrc(count, df, statistic))
+
+    def term(self, name: str, hypothesis: np.ndarray, tick: Callable[[], None] = lambda: None) -> Joint:
+        """Test a term, given its weights on the model's columns.
+
+        Conditions at ceiling or floor can hide any effect among them. The term is then tested in the rest.
+        """
+        fit, test = self.fit, self.joint(self.fit.on_coefficients(hypothesis), tick)
+        if test.test != WHERE_VARIED:
+            return test
+        varies = fit.finite(fit.on_coefficients(fit.model.fixed.values))
+        contrasts = fit.on_coefficients(type_three(fit.model, varies)[name])
+        return self.joint(contrasts)._replace(test=WHERE_VARIED) if len(contrasts) else test
 
     def _reference(self, contrasts: np.ndarray) -> Reference:
         if not self.is_t:

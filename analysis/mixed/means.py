@@ -15,7 +15,7 @@ from analysis.errors import FlorpError, suggestion
 from analysis.messages import Message
 from analysis.mixed.families import INVERSE_LINKS, Binomial, Ordinal
 from analysis.mixed.fitting import Fit
-from analysis.mixed.hypotheses import centre
+from analysis.mixed.hypotheses import centre, power_of
 from analysis.mixed.inference import Wald
 from analysis.mixed.matrices import model_matrix
 from analysis.mixed.model import Model
@@ -102,7 +102,7 @@ def marginal_means(model: Model, by: Sequence[str], raised: Collection[Node] = (
     values: dict[Node, Value] = {}
     for node, value in model.values.items():
         if (column := condition_of(node, factors)) is None:
-            values[node] = np.repeat(_held(model, node) + (node in raised), size, axis=0)
+            values[node] = np.repeat(_held(model, node) + _rise(model, node, raised), size, axis=0)
         elif isinstance(value, Factor):
             values[node] = Factor(codes[column], value.levels, value.sum_coded)
         else:
@@ -116,10 +116,20 @@ def marginal_means(model: Model, by: Sequence[str], raised: Collection[Node] = (
 
 def _held(model: Model, node: Node) -> np.ndarray:
     """A number in an interaction is where the tests have it. Any other is at its column's mean."""
-    value = model.values[node]
-    if not isinstance(value, Factor) and any(node in term and term[1:] for term in model.formula.fixed.terms):
-        return centre(value)
+    base, degree = power_of(model, node)
+    value = model.values[base]
+    if not isinstance(value, Factor) and any(base in term and term[1:] for term in model.formula.fixed.terms):
+        return centre(value) ** degree
     return model.variables.typical(node)
+
+
+def _rise(model: Model, node: Node, raised: Collection[Node]) -> np.ndarray | float:
+    """How far a number moves when others are raised by one. Where x is raised, x^2 follows its tangent."""
+    base, degree = power_of(model, node)
+    lower = [
+        each for other, each in (power_of(model, one) for one in raised) if other == base and each <= degree
+    ]
+    return sum(math.comb(degree, each) * _held(model, base) ** (degree - each) for each in lower)
 
 
 def estimable(fit: Fit, weights: np.ndarray) -> np.ndarray:
@@ -152,9 +162,12 @@ def _expected(fit: Fit, predictor: np.ndarray) -> np.ndarray:
 
 
 def _scores(response: Ordinal) -> np.ndarray:
-    """The ratings themselves, or their ranks if they are words."""
-    scores = pd.to_numeric(np.array(response.categories, dtype=object), errors="coerce")
-    return np.arange(1, len(scores) + 1) if np.isnan(scores).any() else scores
+    """The ratings themselves, or their places on the whole scale if they are words or run backwards."""
+    scale = response.scale or response.categories
+    scores = pd.to_numeric(np.array(scale, dtype=object), errors="coerce")
+    if not (np.diff(scores) > 0).all():
+        scores = np.arange(1, len(scale) + 1)
+    return scores[[scale.index(each) for each in response.categories]]
 
 
 def antilog(response: Node) -> Callable[[np.ndarray], np.ndarray] | None:

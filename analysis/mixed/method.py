@@ -8,7 +8,7 @@ from functools import partial
 import pandas as pd
 
 from analysis.messages import Message, as_message
-from analysis.mixed.default_model import DefaultModel
+from analysis.mixed.default_model import FEW_LEVELS, DefaultModel
 from analysis.mixed.formula import label
 from analysis.mixed.hypotheses import nesting_factors
 from analysis.mixed.inference import RATIO, Wald
@@ -31,7 +31,18 @@ BARR = (
     "Barr, D. J., Levy, R., Scheepers, C., & Tily, H. J. (2013). Random effects structure for confirmatory "
     "hypothesis testing: Keep it maximal. Journal of Memory and Language, 68(3), 255–278."
 )
-COUNTABLE = ("participant", "item", "verb", "sitting", "training set")
+COUNTABLE = (
+    "participant",
+    "item",
+    "verb",
+    "sitting",
+    "training set",
+    "subject",
+    "annotator",
+    "rater",
+    "sentence",
+    "word",
+)
 fact = partial(Message, severity="note")
 
 
@@ -61,6 +72,12 @@ def method(
     yield from treated_as_fixed(fixed_groups)
     yield from simplification(steps)
     yield from structure(model, is_simplified=len(steps) > 1)
+    for group, count in _random_groups(model).items():
+        if count < FEW_LEVELS:
+            template = "With only {levels}, the variance by {group} is poorly estimated."
+            yield fact(
+                template, code="small_group", levels=_counted_levels(group, count), group=spoken(group)
+            )
     if not fit.converged:
         yield fact("The fit did not converge.", code="not_converged")
     elif fit.singular:
@@ -76,20 +93,27 @@ def _response(model: Model) -> str:
     return f"the {name}" if name.startswith(("odds", "proportion", "ratings", "responses")) else name
 
 
-def _sample(model: Model, fixed_groups: Mapping[str, int]) -> str:
-    sizes = {
+def _random_groups(model: Model) -> dict[str, int]:
+    """Their numbers of levels. A group that stands for a factor's slope is left out."""
+    return {
         name: len(effects.levels)
         for term, effects in zip(model.formula.random, model.effects, strict=True)
         if ":".join(random_effects_of(term, model.variables.factors).group) == (name := term.name)
     }
-    counts = [_counted_levels(name, count) for name, count in {**sizes, **fixed_groups}.items()]
+
+
+def _sample(model: Model, fixed_groups: Mapping[str, int]) -> str:
+    sizes = {**_random_groups(model), **fixed_groups}
+    counts = [_counted_levels(name, count) for name, count in sizes.items()]
     rows = counted(model.rows, "observation")
     return f"{rows} from {listed(counts)}" if counts else rows
 
 
 def _counted_levels(group: str, count: int) -> str:
     name = group_name(group.split(":"))
-    return counted(count, name) if name in COUNTABLE else f"{counted(count, 'level')} of {name}"
+    return (
+        counted(count, name.lower()) if name.lower() in COUNTABLE else f"{counted(count, 'level')} of {name}"
+    )
 
 
 def starting_point(default: DefaultModel, is_final: bool) -> Iterator[Message]:

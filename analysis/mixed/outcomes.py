@@ -34,6 +34,7 @@ def outcome_of(scale: Scale, rows: pd.DataFrame | None = None) -> Outcome:
             return Outcome("option", "binomial", options[::-1])
     raise FlorpError(
         "This task's responses are unordered, with more than two values and no right answer, so no model "
-        "follows from its design. Give {--formula} and {--family} for a column of numbers or of two values.",
+        "follows from its design. If they are ratings, list them from lowest to highest with {--order}. If "
+        "not, give {--formula} and {--family} for a column of numbers or of two values.",
         code="no_default_model",
     )

@@ -62,7 +62,8 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
         outcome = design.outcome(rows.table)
         require(rows.table, outcome.column, *design.groups, *design.factors)
         answered = rows.table.dropna(subset=outcome.column)
-        default = default_model(answered, outcome.column, design.factors, design.groups)
+        sum_coded = settings.contrasts != "treatment"
+        default = default_model(answered, outcome.column, design.factors, design.groups, sum_coded)
         formula, factors = default.formula, default.categorical
         rows.notes += default.notes
     family = settings.family or outcome.family

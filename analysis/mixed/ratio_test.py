@@ -7,13 +7,17 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import null_space
+from scipy.linalg import null_space, orth
 
 from analysis.mixed.fitting import Fit
 from analysis.mixed.laplace import LaplaceObjective, LaplacePoint
 from analysis.mixed.optimizer import Optimum, minimise
-from analysis.mixed.restricted import RestrictedObjective
+from analysis.mixed.restricted import RIDGE, RestrictedObjective
 from analysis.mixed.uncertainty import Reference
+
+
+class Absorbed(Exception):
+    """The hypothesis holds at no cost, since conditions at ceiling or floor can take any difference."""
 
 
 def ratio_at_restricted_variances(
@@ -33,6 +37,9 @@ def ratio_at_restricted_variances(
         null = _fit(whole, theta, free, whole.start()[len(theta) :], tick)
         # The weights of a condition at ceiling are zero, so the degrees of freedom use the null fit's.
         linear = RestrictedObjective(null.point.whole, structure).at(theta)
+        axes = orth((contrasts @ fit.basis).T)
+        if np.linalg.eigvalsh(axes.T @ linear.unscaled_covariance @ axes).max() > 0.1 / RIDGE:
+            raise Absorbed
         reference = replace(uncertainty, point=linear).reference(contrasts)
     except np.linalg.LinAlgError:
         return np.nan, Reference(np.nan)

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from analysis.base import Context
 from analysis.messages import Message
 from analysis.mixed import bootstrap, findings, means, method, tables
-from analysis.mixed.cautions import cautions, simplification_note
+from analysis.mixed.cautions import cautions, check_groups, simplification_note
 from analysis.mixed.comparison import Comparison, compare, same_fixed_effects, without
 from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.effects import effects_table, term_effects
@@ -22,11 +22,10 @@ from analysis.mixed.figures import figures
 from analysis.mixed.fitting import Fit, estimate
 from analysis.mixed.formula import Term, label, parse_formula
 from analysis.mixed.hypotheses import type_three
-from analysis.mixed.inference import RATIO, Wald
+from analysis.mixed.inference import RATIO, WHERE_VARIED, Wald
 from analysis.mixed.plan import Plan, make_plan
 from analysis.mixed.r_script import r_script
 from analysis.mixed.simplify import Simplifier, Step, written
-from analysis.mixed.syntax import names_in
 from analysis.mixed.typesetting import latex_table, markdown_table
 from analysis.prose import listed
 from analysis.results import Result
@@ -44,6 +43,7 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
     tick, reml = partial(context.progress, 0.1, "Fitting the model"), settings.reml is not False
     started = time.perf_counter()
     model = plan.build(plan.formula)
+    check_groups(model)
     if plan.simplify:
         steps = Simplifier(model, reml, tick).steps(model.response)
     else:
@@ -83,7 +83,9 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
     result.tables = {"fixed": fixed, "random": random, "correlations": correlations, "thresholds": thresholds}
     # A group that is treated as fixed is no term of the design.
     fixed_groups = list(plan.default.fixed_groups) if plan.default else []
-    terms = [term for term in model.formula.fixed.terms if not set(names_in(*term)) & set(fixed_groups)]
+    terms = [
+        term for term in model.formula.fixed.terms if not plan.default or term not in plan.default.group_terms
+    ]
     _test_terms(result, wald, terms, settings.lrt, partial(context.progress, 0.3, "Testing the terms"))
     effects = term_effects(wald, terms[:MAX_SIZED_TERMS])
     result.tables["effects"] = effects_table(effects)
@@ -129,8 +131,8 @@ def _test_terms(
                 terms=listed(untestable),
             )
         )
-    separated = anova[anova["test"] == RATIO]
-    result.warnings += map(_unsound, separated["term"][separated["p"].isna()])
+    separated = anova[anova["test"].isin([RATIO, WHERE_VARIED])]
+    result.warnings += map(_unsound, anova["term"][(anova["test"] == RATIO) & anova["p"].isna()])
     if by_ratio:
         full = estimate(fit.model, reml=False, theta=fit.theta, tick=tick) if fit.reml else fit
         ratios = {term: without(full, weights, tick) for term, weights in hypotheses.items() if len(weights)}

@@ -143,8 +143,8 @@ def _categories(name: str, variables: Variables, order: Sequence[str]) -> Factor
         used, codes = np.unique(as_ranks(column, order), return_inverse=True)
         factor = Factor(codes, tuple(order[int(rank) - 1] for rank in used))
     elif name in variables.numeric and not isinstance(column.dtype, pd.CategoricalDtype):
-        # By value, 3 and 3.0 are one rating.
-        factor = as_factor(pd.Series(variables.numbers(Name(name))))
+        # By value, 3 and 3.0 are one rating. Adding zero turns -0 into 0.
+        factor = as_factor(pd.Series(variables.numbers(Name(name)) + 0.0))
     else:
         factor = as_factor(column)
         variables.notes += lookalikes(as_labels(column))
@@ -209,4 +209,4 @@ def _ratings(name: str, variables: Variables, link: str, order: Sequence[str]) -
                 unused=" or ".join(unused),
             )
         )
-    return Reading(Ordinal(link, factor.codes, factor.levels), factor.levels)
+    return Reading(Ordinal(link, factor.codes, factor.levels, tuple(order)), factor.levels)

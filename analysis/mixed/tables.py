@@ -41,7 +41,7 @@ def variance_tables(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def anova_table(wald: Wald, hypotheses: dict[str, np.ndarray], tick: Callable[[], None]) -> pd.DataFrame:
-    rows = [(term, *wald.joint(wald.fit.on_coefficients(each), tick)) for term, each in hypotheses.items()]
+    rows = [(term, *wald.term(term, each, tick)) for term, each in hypotheses.items()]
     return pd.DataFrame(rows, columns=["term", *Joint._fields])
 
 

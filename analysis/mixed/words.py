@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from analysis.mixed.formula import RandomTerm, Term
 from analysis.mixed.model import Model
 from analysis.mixed.simplify import Step, random_effects_of
-from analysis.mixed.syntax import BINDING, Call, Name, Node
+from analysis.mixed.syntax import BINDING, Call, Name, Node, names_in, walk
 from analysis.prose import listed, spoken
 
 MODELS = {
@@ -18,7 +18,7 @@ MODELS = {
     ("ordinal", "logit"): "cumulative logit",
     ("ordinal", "probit"): "cumulative probit",
 }
-FUNCTIONS = {"abs": "absolute", "scale": "scaled", "sqrt": "the square root of"}
+FUNCTIONS = {"abs": "absolute", "scale": "scaled", "sqrt": "square-root"}
 SILENT = ("I", "factor", "as.factor", "ordered", "as.ordered", "contrast")
 
 
@@ -34,6 +34,10 @@ def variable_name(node: Node) -> str:
             return spoken(name)
         case Call("contrast", (factor, column)):
             return f"contrast {column} of {variable_name(factor)}"
+        case Call("I", _) if len(names := names_in(node)) == 1 and _has_contrast(node):
+            return spoken(names[0])
+        case Call("-", (inner,)):
+            return f"−{variable_name(inner)}"
         case Call(head, (inner, *_)) if head in SILENT:
             return variable_name(inner)
         case Call("(", (inner,)):
@@ -47,6 +51,10 @@ def variable_name(node: Node) -> str:
         case Call(head, (inner, *_)):
             return f"{FUNCTIONS.get(head, head)} {variable_name(inner)}"
     return str(node)
+
+
+def _has_contrast(node: Node) -> bool:
+    return any(isinstance(part, Call) and part.head == "contrast" for part in walk(node))
 
 
 def term_name(term: Iterable[Node]) -> str:
@@ -65,7 +73,7 @@ def terms_named(terms: Sequence[Term]) -> str:
     if len(variables) > 1 and len({frozenset(term) for term in terms}) == 2 ** len(variables) - 1:
         rest = "their interaction" if len(variables) == 2 else "all their interactions"
         return listed([*map(variable_name, variables), rest])
-    return listed(list(map(term_name, terms)))
+    return listed(list(dict.fromkeys(map(term_name, terms))))
 
 
 def group_name(columns: Sequence[str]) -> str:

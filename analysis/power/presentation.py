@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -42,11 +42,11 @@ def _draw(panels: list[pd.DataFrame], target: float, figure: Any) -> None:
     figure.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), 4))
 
 
-def paragraph(result: Result, settings: PowerSettings) -> str:
-    return " ".join(_sentences(result, settings))
+def paragraph(result: Result, settings: PowerSettings, levels: Mapping[str, Sequence[str]]) -> str:
+    return " ".join(_sentences(result, settings, levels))
 
 
-def _sentences(result: Result, settings: PowerSettings) -> Iterator[str]:
+def _sentences(result: Result, settings: PowerSettings, levels: Mapping[str, Sequence[str]]) -> Iterator[str]:
     summary, power = result.summary, result.tables["power"]
     yield (
         f"We simulated {counted(settings.simulations, 'experiment')} at each size from the study's lists, "
@@ -54,6 +54,10 @@ def _sentences(result: Result, settings: PowerSettings) -> Iterator[str]:
         f"design allows, simplified where singular, testing at α = {f'{settings.alpha:g}'.removeprefix('0')}."
     )
     yield f"Sizes are in residual SDs{' of the latent scale' * (summary['family'] != 'gaussian')}."
+    if pairs := [
+        f"{each[1]} − {each[0]} for {spoken(name)}" for name, each in levels.items() if len(each) == 2
+    ]:
+        yield f"Differences are {listed(pairs)}."
     if summary["basis"] == "stated":
         yield (
             f"Intercepts had an SD of {settings.participant_sd:g} by participant and {settings.item_sd:g} by "

@@ -106,7 +106,7 @@ def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Re
             "factors": list(layout.levels),
         },
     )
-    result.paragraph = paragraph(result, settings)
+    result.paragraph = paragraph(result, settings, layout.levels)
     return result
 
 

@@ -416,3 +416,14 @@ def test_a_figure_of_simulated_data_says_so():
     for source in ("simulated", "human"):
         figure = agreement(ratings("a b", "a b").assign(source=source)).figures["agreement"]
         assert (b"Simulated data" in figure.render("svg")) == (source == "simulated")
+
+
+@pytest.mark.parametrize("name", ["order", "position", "version", "block"])
+def test_a_factor_with_an_everyday_name_is_found(name):
+    person, item = np.divmod(np.arange(12 * 12), 12)
+    level, random = (person + item) % 2, np.random.default_rng(1)
+    rating = random.integers(1, 4, 24)[2 * item + level] + 3 * level + random.integers(0, 2, len(item))
+    table = pd.DataFrame(
+        {"participant": person, "item": item, name: np.where(level, "SO", "OS"), "response": rating}
+    )
+    assert run_analysis("agreement", table, {"measure": "spearman"}).settings["factors"] == [name]

@@ -272,3 +272,12 @@ def test_an_export_in_capitals_counts_the_same_rows():
     loud = table.assign(**{name: table[name].str.title() for name in ("source", "status", "kind")})
     loud = loud.rename(columns={name: name.upper() for name in ("source", "excluded", "kind", "question")})
     assert run_analysis("describe", loud, {}).summary == run_analysis("describe", table, {}).summary
+
+
+def test_no_z_scores_by_a_condition_that_joins_a_factor_between_people():
+    person, item = np.divmod(np.arange(12 * 8), 8)
+    condition = np.char.add(np.where(person % 2, "L1_", "L2_"), np.where((person // 2 + item) % 2, "x", "y"))
+    rating = 1 + 3 * (person % 2) + np.random.default_rng(1).integers(0, 3, len(item))
+    table = pd.DataFrame({"participant": person, "item": item, "condition": condition, "response": rating})
+    conditions = run_analysis("describe", table, {}).tables["conditions"]
+    assert len(conditions) == 4 and ("mean_z" not in conditions or conditions["mean_z"].isna().all())

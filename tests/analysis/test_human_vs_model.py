@@ -217,7 +217,9 @@ def test_the_interaction_is_tested_against_how_people_differ_by_condition():
     is_weak = (rows["participant"] < 5) == (rows["cond"] == "x")
     rows["correct"] = (random.random(len(rows)) < np.where(is_weak, 0.1, 0.9)).astype(int)
     model = rows.drop_duplicates("item").assign(participant=None, model="m", correct=1)
-    (test,) = compare(pd.concat([rows, model]), by="cond").tables["interaction"].itertuples()
+    result = compare(pd.concat([rows, model]), by="cond")
+    (test,) = result.tables["interaction"].itertuples()
+    assert "the difference did not vary significantly by cond (F(1, " in result.paragraph
     assert test.p > 0.3 and test.den_df < 15
 
 

@@ -15,7 +15,7 @@ from analysis.language_models.comparison.figures import Estimates, figures
 from analysis.language_models.comparison.respondents import PEOPLE
 from analysis.language_models.comparison.stimuli import ByStimulus, apart_from
 from analysis.messages import Message
-from analysis.prose import coefficient, counted, degrees, listed, p_clause
+from analysis.prose import coefficient, counted, degrees, listed, p_clause, spoken
 from analysis.results import Result
 
 METHOD = Message(
@@ -143,11 +143,27 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
             interval = _interval(row, lambda end: f"{100 * end:z.1f}")
             test = f"t({degrees(row.df)}) = {row.statistic:z.2f}, {p_clause(row.p)}"
             yield f"{row.model} differed by {100 * row.estimate:+z.1f} percentage points{interval}, {test}."
+    for row in tables["interaction"].dropna().itertuples() if "interaction" in tables else ():
+        yield _by_group(answers, tables["difference_by"], row)
     if "correlation" in tables:
         for row in tables["correlation"].query("first == @PEOPLE").dropna().itertuples():
             other = row.second if row.second in answers.models else f"the {row.second}"
             rho = coefficient(row.spearman) + _interval(row, coefficient)
             yield f"By item, people correlated with {other} at Spearman's ρ = {rho}."
+
+
+def _by_group(answers: Answers, differences: pd.DataFrame, test: Any) -> str:
+    own = differences[differences["model"] == test.model]["estimate"]
+    points = [(100 * value, "/".join(key)) for value, key in zip(own, answers.groups, strict=True)]
+    (low, lowest), (high, highest) = (
+        pick(each for each in points if pd.notna(each[0])) for pick in (min, max)
+    )
+    return (
+        f"For {test.model}, the difference {'varied' if test.p < 0.05 else 'did not vary'} significantly by "
+        f"{listed(list(map(spoken, answers.by)))} (F({test.df}, {degrees(test.den_df)}) = "
+        f"{test.statistic:.2f}, {p_clause(test.p)}): it ran from {low:+z.1f} points for {lowest} to "
+        f"{high:+z.1f} for {highest}."
+    )
 
 
 def _interval(row: Any, written: Callable[[float], str]) -> str:

@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 
+from analysis.errors import FlorpError
 from analysis.mixed.default_model import default_model
 from analysis.mixed.fitting import fit_model
 from analysis.mixed.restricted import RestrictedObjective
@@ -148,3 +149,25 @@ def test_many_conditions_between_items_give_about_the_f_of_the_ratings_themselve
         analyse(table, formula=formula, family=each).tables["anova"] for each in ("ordinal", "gaussian")
     )
     assert ordinal["statistic"][0] == approx(linear["statistic"][0], rel=0.06)
+
+
+@pytest.mark.parametrize("contrasts", ["sum", "treatment"])
+def test_fixed_items_within_conditions_count_equally(contrasts):
+    table = crossed([2], 30, 4, seed=1, slope_sd=0, between="item")
+    table["response"] += np.array([-6, -5, 6, 7])[table["item"]]
+    table = table.drop(table.index[(table["item"] == 0) & (table["participant"] < 15)])
+    result = analyse(table, factors=["a"], contrasts=contrasts)
+    items = analyse(table, formula="response ~ 0 + item + (1 | participant)", factors=["item"]).tables[
+        "fixed"
+    ]
+    (effect,) = result.tables["effects"].itertuples()
+    assert effect.estimate == approx(items["estimate"].to_numpy() @ [-0.5, 0.5, -0.5, 0.5], abs=0.05)
+    assert effect.se < 0.3 and "The model had fixed effects of a and item." in result.paragraph.replace(
+        "final ", ""
+    )
+    assert analyse(table, **result.settings).summary["loglik"] == approx(result.summary["loglik"])
+
+
+def test_a_formula_whose_items_are_its_conditions_is_refused():
+    with pytest.raises(FlorpError, match=r"tell every level of 'item' from the others.*Remove \(1 \| item\)"):
+        analyse(crossed([2], 12, 2, seed=1, between="item"), formula="response ~ a + " + CROSSED)

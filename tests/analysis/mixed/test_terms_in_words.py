@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from analysis.runner import run_analysis
-from tests.analysis.mixed.designs import CROSSED, crossed, experiment
+from tests.analysis.mixed.designs import CROSSED, crossed, experiment, rated
 from tests.paths import SHARED, needs_shared
 
 TABLE = experiment()
@@ -110,3 +110,43 @@ def test_shared_cases(case, settings, right, within):
         .set_index("term")["p"]
     )
     assert dict(p[list(right)]) == approx(right, abs=within)
+
+
+@pytest.mark.parametrize("formula", ["y ~ a * x + I(x^2)", "y ~ a * (x + I(x^2)) + I(x^3)"])
+def test_a_curve_is_tested_and_described_at_its_numbers_mean(formula):
+    table = TABLE.assign(y=TABLE["y"] + TABLE["x"] ** 2)
+    moved, centred = (fit(formula, table.assign(x=table["x"] - table["x"].mean() + zero)) for zero in (7, 0))
+    assert p_of(moved) == approx(p_of(centred), rel=1e-3)
+    assert list(moved.tables["effects"]["estimate"]) == approx(
+        list(centred.tables["effects"]["estimate"]), rel=1e-4
+    )
+    assert "with higher y at higher values of x" in moved.paragraph
+
+
+def test_beside_a_level_at_ceiling_the_other_factor_is_tested_where_answers_vary():
+    table = crossed([2, 2], 16, 12, seed=1, slope_sd=0)
+    right = (table["a"] == "a1") | (table["response"] + 3 * (table["b"] == "b1") > 1.5)
+    result = run_analysis("mixed", table.assign(response=right.astype(int)), {"factors": ["a", "b"]})
+    a, b, both = result.tables["anova"]["p"]
+    assert a < 0.001 and b == approx(result.tables["contrasts"]["p"][0]) and b < 0.01 and np.isnan(both)
+    assert "The effect of b was significant in the conditions that were not at ceiling" in result.paragraph
+    assert "interaction could not be tested, since conditions at ceiling" in result.paragraph
+    assert result.paragraph.count("1.00 for a1/b1") == 1
+
+
+def test_with_a_missing_cell_the_paragraph_gives_the_difference_that_was_tested():
+    table = crossed([2, 2], 16, 12, seed=1, slope_sd=0).query("a == 'a0' or b == 'b0'")
+    table = table.assign(y=table["response"] + 3 * (table["a"] == "a1") + (table["b"] == "b1"))
+    result = fit("y ~ a * b", table)
+    assert f"b1 − b0 was {result.tables['fixed']['estimate'][2]:.2f} for a0." in result.paragraph
+
+
+@pytest.mark.parametrize(("order", "labels"), [("vwxyz", "wxyz"), ("54321", "4321")])
+def test_expected_ratings_are_places_in_the_whole_order(order, labels):
+    table = rated(crossed([2], 12, 12, seed=1), 4)
+    numbers = run_analysis("mixed", table, {"factors": ["a"]}).tables["means"]["expected"]
+    table["response"] = table["response"].map(dict(zip("1234", labels, strict=True)))
+    ordered = run_analysis("mixed", table, {"factors": ["a"], "order": list(order)}).tables["means"][
+        "expected"
+    ]
+    assert list(ordered) == approx(list(numbers + 1), abs=1e-4)
