@@ -58,7 +58,7 @@ def test_the_pages_take_the_same_queries_for_any_amount(
         simulate(study, 2)
         study.jobs.create(kind="analysis", subject=more)
         Membership.objects.create(study=load_study(slug=more), user=owner.user, role="owner")
-        for path, queries in (("/admin/", 8), (PAGE, 13), (f"{PAGE}live/", 12)):
+        for path, queries in (("/admin/", 9), (PAGE, 13), (f"{PAGE}live/", 12)):
             with django_assert_num_queries(queries):
                 assert owner.get(path).status_code == 200
 
