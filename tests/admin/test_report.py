@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from analysis.results import Figure
+from experiments.operations import validating
 from experiments.operations.importing import ImportOptions, import_file
 from experiments.operations.publishing import load, set_state
 from experiments.operations.reporting.preregistering import preregister
@@ -131,6 +132,22 @@ def test_a_report_that_runs_out_of_time_says_what_is_missing_and_has_it_worked_o
     assert "is missing" not in page.text and "3 participants gave 12 judgments" in page.text
     decide(study, 1, excluded=True, reason="Asleep")
     assert "2 participants gave 8 judgments" in report_of(study).text
+
+
+def test_the_web_process_leaves_a_reports_analyses_to_a_worker(load_study, client, monkeypatch):
+    study = load_study(**CHECKED, analyses=[{"analysis": "describe", "name": "none", "where": {"list": "9"}}])
+    for offset in range(3):
+        Person(client).complete(by_length(offset))
+    validate_if_due(study)
+    study.jobs.all().delete()
+    monkeypatch.setattr(validating, "judge_elsewhere", pytest.fail)
+    monkeypatch.setattr("experiments.operations.reporting.findings.analyze_as_planned", pytest.fail)
+    assert "is still being worked out" in report_of(study, seconds=0.2).text
+    assert study.jobs.filter(subject="describe").count() == 1
+    monkeypatch.setattr("experiments.operations.reporting.findings.time.sleep", lambda seconds: run_jobs())
+    text = report_of(study).text
+    assert "3 participants gave" in text and "is still being worked out" not in text
+    assert "There is no result." in text and "cancelled" not in text
 
 
 @pytest.mark.parametrize(

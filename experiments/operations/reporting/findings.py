@@ -1,7 +1,6 @@
 """The results that a report may show: those of the data as it is now."""
 
 import math
-import threading
 import time
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
@@ -12,14 +11,25 @@ from analysis.base import Context, Progress
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.registry import ANALYSES, get_analysis
+from experiments.models.job import Job
 from experiments.models.participation import Answer
+from experiments.models.result import StoredResult
 from experiments.models.study import Study
+from experiments.operations import validating
 from experiments.operations.analyses import analyze_as_planned
 from experiments.operations.form_words import in_form_words, sorted_warnings
 from experiments.operations.reporting.identifiers import id_hider
 from experiments.operations.reporting.tables import Table
 from experiments.operations.reporting.wording import title_of
-from experiments.operations.results import Basis, Standing, preview, preview_of, standings
+from experiments.operations.results import (
+    Basis,
+    Standing,
+    preview,
+    preview_of,
+    result_of,
+    standing_of,
+    standings,
+)
 from experiments.operations.scheduling import queue_analysis
 from experiments.operations.second_tables import check_for_team
 from experiments.spec.schema import PlannedAnalysis
@@ -27,6 +37,7 @@ from experiments.spec.schema import PlannedAnalysis
 SIMULATED = "[Simulated data]"
 MOST_ROWS_IN_THE_TEXT = 16
 MOST_ANSWERS_WHILE_WAITING = 300_000
+POLL_SECONDS = 0.1
 WAITS = "This test waits until the study is full or closed, since looking early inflates false positives."
 LATE = (
     "It is still being worked out for the latest data, so it is left out. Download the report again once the "
@@ -34,8 +45,6 @@ LATE = (
 )
 # These have a row for each person, stimulus or trial. They are for the result's own files.
 LISTINGS = {"pairs", "raters", "scores", "modes", "stimuli", "excluded", "excluded_trials"}
-# Matplotlib's settings belong to the whole process, and participants need the rest of it.
-_one_at_a_time = threading.Lock()
 
 
 @dataclass
@@ -50,6 +59,11 @@ class Finding:
     warnings: Mapping[str, list[str]] = field(default_factory=dict)
     is_overdue: bool = False
     """Whether a finished report should have had one."""
+
+    def show(self, stored: StoredResult) -> None:
+        files = stored.files.filter(name__endswith=".svg")
+        self.result = preview(stored)
+        self.pictures = {file.name.removesuffix(".svg"): bytes(file.content) for file in files}
 
     @property
     def title(self) -> str:
@@ -110,9 +124,7 @@ class Findings:
 
     def _fill(self, finding: Finding, standing: Standing, study: Study, *, may_test: bool) -> None:
         if standing.stored and standing.is_current:
-            files = standing.stored.files.filter(name__endswith=".svg")
-            finding.result = preview(standing.stored)
-            finding.pictures = {file.name.removesuffix(".svg"): bytes(file.content) for file in files}
+            finding.show(standing.stored)
         elif standing.analysis not in ANALYSES:
             finding.gap = "This version of Florp has no such analysis."
         elif get_analysis(standing.analysis).hypothesis_test and not may_test:
@@ -122,30 +134,43 @@ class Findings:
             planned = PlannedAnalysis.model_validate(standing.request)
             try:
                 check_for_team(study, planned)
-                self._work_out(finding, study, planned, standing.stored.seconds if standing.stored else 0)
+                self._work_out(finding, study, planned, standing)
             except FlorpError as error:
                 finding.gap = f"There is no result. {in_form_words(error, standing.analysis)}"
                 finding.is_overdue = standing.is_planned and may_test
             except _OutOfTime:
-                if not standing.is_under_way:
+                if not standing_of(study, standing.name).is_under_way:
                     queue_analysis(study, standing.name, planned)
                 finding.gap, finding.is_overdue = LATE, True
 
-    def _work_out(self, finding: Finding, study: Study, planned: PlannedAnalysis, last_took: float) -> None:
+    def _work_out(self, finding: Finding, study: Study, planned: PlannedAnalysis, standing: Standing) -> None:
         left, analysis = self._deadline - time.monotonic(), get_analysis(planned.analysis)
         if math.isfinite(left):
             answers = Answer.objects.filter(participation__study=study)
+            last_took = standing.stored.seconds if standing.stored else 0
             is_long = last_took > left or (analysis.slow and not analysis.hypothesis_test)
             if is_long or answers[MOST_ANSWERS_WHILE_WAITING:].exists():
                 raise _OutOfTime
-        if not _one_at_a_time.acquire(timeout=min(max(left, 0), threading.TIMEOUT_MAX)):
-            raise _OutOfTime
-        try:
-            result = analyze_as_planned(study, planned, Context(progress=self._tick))
-            finding.pictures = {name: figure.render("svg") for name, figure in result.figures.items()}
-            finding.result = preview_of(result.to_dict())
-        finally:
-            _one_at_a_time.release()
+        if validating.judge_elsewhere:
+            finding.show(self._from_a_worker(study, standing.name, planned))
+            return
+        result = analyze_as_planned(study, planned, Context(progress=self._tick))
+        finding.pictures = {name: figure.render("svg") for name, figure in result.figures.items()}
+        finding.result = preview_of(result.to_dict())
+
+    def _from_a_worker(self, study: Study, name: str, planned: PlannedAnalysis) -> StoredResult:
+        """For a web process, which must keep its time and memory for participants."""
+        job = Job.objects.filter(pk=queue_analysis(study, name, planned))
+        while job.filter(finished_at=None).exists():
+            if time.monotonic() > self._deadline:
+                raise _OutOfTime
+            time.sleep(POLL_SECONDS)
+        ended = job.first()
+        if ended and ended.message:
+            raise FlorpError(ended.said)
+        if ended and (stored := result_of(ended)):
+            return study.results.get(pk=stored.pk)
+        raise FlorpError("Its job was cancelled.", code="job_cancelled")
 
     def _tick(self, fraction: float, message: str) -> None:
         if time.monotonic() > self._deadline:
