@@ -1,6 +1,7 @@
 """Turning a file's bytes into text."""
 
 import codecs
+import io
 import re
 
 import chardet
@@ -11,6 +12,7 @@ from analysis.places import file_fault, in_file
 
 def encoding_of(content: bytes) -> str:
     """What chardet takes for no text at all is put to UTF-8, which then names the line that is not."""
+    content = _telling_lines(content)
     found = chardet.detect(
         content,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -18,6 +20,21 @@ def encoding_of(content: bytes) -> str:
         max_bytes=len(content) + 1,
     )
     return found["encoding"] or "utf-8"
+
+
+def _telling_lines(content: bytes) -> bytes:
+    """Those that are not ASCII, since hundreds of English rows would outweigh a few in another language.
+
+    The first two stay, or a lone accent in English would look foreign. UTF-16 cannot be cut into lines so.
+    """
+    if (
+        content.isascii()
+        or b"\0" in content
+        or content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    ):
+        return content
+    lines = enumerate(io.BytesIO(content))
+    return b"".join(line for number, line in lines if number < 2 or not line.isascii())
 
 
 def decode(content: bytes, name: str, encoding: str | None = None, *, first_line: int = 1) -> str:

@@ -59,6 +59,21 @@ def test_a_table_in_a_windows_encoding_reads_as_its_utf8_twin(encoding, glossed)
     assert table.attrs["encoding"] in table.attrs["warnings"][0]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "sentences"),
+    [
+        *SENTENCES.items(),
+        *((each, SENTENCES["gbk"]) for each in ("utf-8", "utf-16", "utf-16-le", "utf-16-be")),
+        ("cp1252", ["It costs £5.", "Müller called."]),
+        ("cp1252", ["Perché è così?"]),
+    ],
+)
+def test_a_few_foreign_rows_under_hundreds_of_english_ones_are_read(encoding, sentences):
+    sentences = ["Which book did the teacher say that she had read?"] * 300 + sentences
+    saved = written([["item", "sentence"], *enumerate(sentences)])
+    assert list(parse_table(saved.encode(encoding), "items.csv")["sentence"]) == sentences
+
+
 @pytest.mark.parametrize("save", [lambda rows: written(rows).encode(), workbook], ids=["csv", "xlsx"])
 @pytest.mark.parametrize(
     "header", [["item", "", "sentence"], ["item", "sentence", ""]], ids=["inner", "last"]
