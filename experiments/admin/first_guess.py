@@ -38,8 +38,15 @@ def guess_for(block: dict[str, Any], source: Any, files: Files) -> dict[str, Any
     with suppress(FlorpError):
         whole = parse(TaskBlock, block)
         if not whole.undecided and set(wanted_columns(whole, "target")[0]) <= set(frame.columns):
-            return None
+            return None if block.get("lists") or frame.empty else _new_design(task, frame.to_dict("list"))
     return None if frame.empty else _guess(task, block, source, frame.to_dict("list"))
+
+
+def _new_design(task: type[TaskType], table: Table) -> dict[str, Any] | None:
+    """For a block without a design, whose new table has conditions. The researcher confirms it."""
+    lists = guess_block(task, table)["lists"]
+    columns = [lists.get("column"), lists.get("item"), *lists.get("factors", ())]
+    return {"lists": lists, "undecided": list(filter(None, columns))} if any(columns) else None
 
 
 def read_like(old: dict[str, Any], name: str, content: bytes) -> str | dict[str, Any]:

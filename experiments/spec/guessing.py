@@ -9,13 +9,13 @@ from typing import Any
 
 from experiments.task_types.base import TaskType
 from experiments.task_types.guesses import (
-    ANSWER_WORDS,
     TEXT_WORDS,
     Table,
     choices_in,
     holds_sentences,
     is_aside,
     named,
+    named_like_answers,
     sentence_columns,
 )
 from experiments.task_types.templates import columns_in
@@ -50,6 +50,8 @@ def guess_block(task: type[TaskType], table: Table) -> dict[str, Any]:
     doubts = (
         set() if task.annotates else {*_doubtful_design(spare, square), *_doubtful_options(spare, options)}
     )
+    if not (task.annotates or square or given):
+        doubts.update(_doubtful_repeats(table, spare, options))
     return {"lists": lists, "options": options, "undecided": [name for name in table if name in doubts]}
 
 
@@ -60,6 +62,14 @@ def _doubtful_design(spare: Table, square: dict[str, Any]) -> list[str]:
         return [square["item"], *unused]
     # Beside its factors, a table often spells out their combination.
     return [] if square else [name for name in unused if len(set(spare[name])) > 1]
+
+
+def _doubtful_repeats(table: Table, spare: Table, options: dict[str, Any]) -> list[str]:
+    """Items with several rows that make no square, as with fillers among them, and their likely factors."""
+    items = [name for name in named(table, ITEM_WORDS) if 1 < len(set(table[name])) < len(table[name])]
+    used = {*options.get("choices", ()), options.get("answer"), *sentence_columns(spare), *items}
+    factors = [name for name in spare if name not in used and 1 < len(set(spare[name])) <= MOST_CANDIDATES]
+    return items[:1] + factors if items and factors else []
 
 
 def _doubtful_options(spare: Table, options: dict[str, Any]) -> Iterator[str]:
@@ -83,7 +93,7 @@ def _doubtful_options(spare: Table, options: dict[str, Any]) -> Iterator[str]:
     if choices and choices != choices_in(spare) and unused:
         yield from choices
     if "choices" in options or "labels" in options:
-        if answer and answer not in named(spare, ANSWER_WORDS):
+        if answer and answer not in named_like_answers(spare):
             yield answer
         # Such a column may give the answer in another way, as A or B.
         yield from named(unused, "answer|correct|key")

@@ -7,7 +7,7 @@ from itertools import repeat
 
 Table = Mapping[str, Sequence[str]]
 TEXT_WORDS = "sentence|text|stimulus|passage"
-ANSWER_WORDS = "answer|correct|right|key|expected|good|grammatical"
+_ANSWER_WORDS = "answer|correct|right|key|expected|good|grammatical"
 _CHOICE_WORDS = (
     "choice|option|alternative|target|competitor|distractor|foil|expected|other|good|bad|(un)?grammatical"
 )
@@ -16,6 +16,12 @@ _CHOICE_WORDS = (
 def named(table: Table, pattern: str) -> list[str]:
     """The columns with one of these words in their name."""
     return [name for name in table if re.search(rf"(?<![a-z])({pattern})(?![a-z])", name.lower())]
+
+
+def named_like_answers(table: Table) -> list[str]:
+    """Beside a column for the left, "right" is a side of the screen."""
+    others = named(table, "wrong|incorrect|left|right" if named(table, "left") else "wrong|incorrect")
+    return [name for name in named(table, _ANSWER_WORDS) if name not in others]
 
 
 def holds_sentences(cells: Sequence[str]) -> bool:
@@ -68,7 +74,7 @@ def answer_in(table: Table, choices: Sequence[str], labels: Sequence[str] = ()) 
         return found > 0 and 2 * found >= len(rows)
 
     others = [name for name in table if name not in choices]
-    by_name = named(table, ANSWER_WORDS)
+    by_name = named_like_answers(table)
     likely = [name for name in by_name if name in others] + others + by_name + named(table, "target")
     return next(filter(fits, likely), None)
 
@@ -79,5 +85,8 @@ def choices_in(table: Table) -> list[str]:
     for name in table:
         if found := re.fullmatch(r"(.*?)[ _.-]?\d+|(?:(.*)[ _.-])?[a-h]", name.lower()):
             series[found[1] or found[2]].append(name)
-    candidates = [max(series.values(), key=len, default=[]), named(table, _CHOICE_WORDS)]
-    return next((names for names in candidates if len(names) > 1), [])
+    numbered = max(series.values(), key=len, default=[])
+    # Numbered distractors are only the wrong choices.
+    if set(numbered) <= set(named(table, "competitor|distractor|foil")):
+        numbered = []
+    return next((names for names in (numbered, named(table, _CHOICE_WORDS)) if len(names) > 1), [])

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from experiments.admin.first_guess import guess_for
 from experiments.spec.guessing import guess_block
 from experiments.spec.rewriting import read_definition, write_definition
 from experiments.task_types.registry import get_task_type
+from tests.studies import ITEMS, MAIN
 
 WRITTEN = b"""\
 # Why this design.
@@ -62,6 +64,29 @@ def test_choices_and_the_right_answer_are_found():
     )
 
 
+def test_the_target_is_a_choice_beside_numbered_distractors():
+    rows = [(f"She ___ the letter on day {n}.", "sent", "ate", "ran") for n in range(4)]
+    options = guess("forced_choice", "sentence,target,distractor1,distractor2", rows)["options"]
+    assert (options["choices"], options["answer"]) == (["target", "distractor1", "distractor2"], "target")
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "answer"),
+    [
+        ("option left,option right", ("sent", "ate"), None),
+        ("a,b,wrong answer,correct answer", ("sent", "ate", "ate", "sent"), "correct answer"),
+    ],
+)
+def test_a_side_of_the_screen_and_a_wrong_answer_are_no_key(header, cells, answer):
+    found = guess("forced_choice", f"sentence,{header}", [("She ___ the letter.", *cells)] * 4)
+    assert found["options"].get("answer") == answer
+
+
+def test_repeated_items_that_make_no_square_are_asked_about():
+    fillers = [(n, "filler", f"This is filler number {n}.") for n in range(20, 50)]
+    assert guess("likert", "item,type,sentence", crossed("ab") + fillers)["undecided"] == ["item", "type"]
+
+
 def test_an_edit_keeps_comments_quotes_and_what_looks_like_a_number():
     edited = write_definition(read_definition(WRITTEN) | {"slug": "large"}, WRITTEN)
     assert edited == WRITTEN.replace(b"slug: small", b"slug: large")
@@ -107,3 +132,10 @@ TYPED = st.text(
 def test_whatever_is_typed_reads_back_the_same(value):
     for old in (None, WRITTEN):
         assert read_definition(write_definition({"title": value}, old)) == {"title": value}
+
+
+def test_a_table_that_replaces_one_without_conditions_gets_its_design_proposed():
+    block = {"name": "main", "task": "likert", "options": {"text": "Well, {sentence}"}, "items": "a.csv"}
+    files = {"a.csv": ITEMS.encode()}
+    assert guess_for(block, "a.csv", files) == {"lists": MAIN["lists"], "undecided": ["item", "voice"]}
+    assert guess_for(block | {"lists": {"design": "all"}}, "a.csv", files) is None
