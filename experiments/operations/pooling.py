@@ -42,13 +42,22 @@ def inherited_fingerprints(study: Study, design: Design, *, correction: bool) ->
             if stimulus.key not in inherited and stimulus.key in earlier:
                 fingerprint, before = earlier[stimulus.key]
                 is_corrected = (
-                    correction and version == study.version and old.form(before) == new.form(stimulus)
+                    correction
+                    and version == study.version
+                    and old.form(before) == new.form(stimulus)
+                    and not _has_swap(old.shown(before), new.shown(stimulus))
                 )
                 if is_corrected or old.is_same(before, new, stimulus):
                     inherited[stimulus.key] = fingerprint
         if len(inherited) == len(design.stimuli):
             break
     return inherited
+
+
+def _has_swap(old: object, new: object) -> bool:
+    """Whether two texts have changed places, as a scale's ends may. Answers then mean something else."""
+    changed = {(one, other) for one, other in zip(_texts(old), _texts(new), strict=False) if one != other}
+    return any((other, one) in changed for one, other in changed)
 
 
 def corrections_in(study: Study) -> dict[str, tuple[str, str]]:

@@ -150,7 +150,11 @@ def test_a_correction_keeps_the_people_and_is_logged_and_reported(client, load_s
 
 @pytest.mark.parametrize(
     "edit",
-    [{"blocks": rated(points=5)}, {"blocks": rated(), "files": {"fillers.csv": "sentence\nOnly one.\n"}}],
+    [
+        {"blocks": rated(points=5)},
+        {"blocks": rated(low="good", high="bad")},
+        {"blocks": rated(), "files": {"fillers.csv": "sentence\nOnly one.\n"}},
+    ],
 )
 def test_only_wording_can_be_corrected(client, load_study, tmp_path, edit):
     load_study(blocks=rated())
