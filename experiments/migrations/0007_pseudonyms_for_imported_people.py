@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django.db import migrations
@@ -19,6 +20,23 @@ def give_pseudonyms(apps: Any, schema_editor: Any) -> None:
             person.participant = pseudonyms.setdefault(person.imported_name, pseudonym)
         participations.bulk_update(people, ["participant", "imported_name"], 200)
         apps.get_model("experiments", "StoredResult").objects.filter(study=study).update(basis="")
+        rename_in_reasons(apps, study, pseudonyms)
+
+
+def rename_in_reasons(apps: Any, study: int, pseudonyms: dict[str, str]) -> None:
+    """Reasons for exclusions are exported. A name as short as 12 cannot be told from any other number."""
+    telling = {name.lower(): pseudonym for name, pseudonym in pseudonyms.items() if len(name) >= 5}
+    names = "|".join(map(re.escape, sorted(telling, key=len, reverse=True))) or "(?!)"
+    pattern = re.compile(rf"(?<!\w)({names})(?!\w)", re.IGNORECASE)
+    for model, owner, field in (
+        ("Participation", "study", "exclusion_reason"),
+        ("Decision", "participation__study", "reason"),
+        ("Change", "study", "description"),
+    ):
+        rows = apps.get_model("experiments", model).objects.filter(**{owner: study})
+        for pk, old in list(rows.exclude(**{field: ""}).values_list("pk", field)):
+            if (new := pattern.sub(lambda found: telling.get(found[0].lower(), "someone"), old)) != old:
+                rows.filter(pk=pk).update(**{field: new})
 
 
 class Migration(migrations.Migration):

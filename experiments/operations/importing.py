@@ -65,7 +65,7 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
     require_room(study, judgments)
     with locked(study) as current:
         numbers = take_numbers(current, len(new))
-    names = _Names(study, keep=options.keep_names)
+    names = _Names(study, {each.participant for each in sittings}, keep=options.keep_names)
     with staged(study) as stage:
         for sitting, number in zip(new, numbers, strict=True):
             place = Participation(version=version, number=number)
@@ -91,7 +91,8 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
 class _Names:
     """What each person of a file goes by. Someone who was imported before goes by the same as then."""
 
-    def __init__(self, study: Study, *, keep: bool) -> None:
+    def __init__(self, study: Study, in_file: Collection[str], *, keep: bool) -> None:
+        self._private = id_pattern(() if keep else in_file)
         self._keep, self._taken = keep, set(study.participations.values_list("participant", flat=True))
         earlier = study.participations.filter(source="imported", withdrawn_at=None)
         pairs = earlier.values_list("imported_name", "participant")
@@ -106,6 +107,10 @@ class _Names:
                 pseudonym += "b"
             self._known[name] = pseudonym
         return self._known[name]
+
+    def hidden_in(self, text: str, name: str, shown: str) -> str:
+        """For a text about the person `name`, who goes by `shown`. It may name others of the file."""
+        return self._private.sub(lambda found: shown if found[0].lower() == name.lower() else "someone", text)
 
 
 def _put_back_names(study: Study, names: Collection[str]) -> None:
@@ -193,7 +198,7 @@ def _stage(
     decision = None
     if sitting.stated("excluded").lower() in ("1", "true"):
         reason = sitting.stated("exclusion_reason") or "marked as excluded in the imported file"
-        reason = id_pattern([participation.imported_name]).sub(lambda _: participation.participant, reason)
+        reason = names.hidden_in(reason, sitting.participant, participation.participant)
         decision = Decision(excluded=True, reason=reason)
     answers = []
     for each in sitting.answers:

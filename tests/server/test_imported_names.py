@@ -1,8 +1,11 @@
 """The names in an imported file are often recruiter ids, and are kept as private as those."""
 
-import pytest
+from importlib import import_module
 
-from experiments.operations.validating import decide
+import pytest
+from django.apps import apps
+
+from experiments.operations.validating import decide, validate_if_due
 from experiments.operations.withdrawing import withdraw
 from tests.admin.test_people import everything_stored
 from tests.deployment import read_csv
@@ -56,3 +59,21 @@ def test_a_withdrawal_erases_the_name_and_another_import_does_not_bring_it_back(
     withdraw(study, 1, confirm="I0001")
     imports([(ANN, 1)], "--keep-names")
     assert ANN not in everything_stored()
+
+
+def test_a_reason_in_the_file_gives_away_nobodys_name(load_study, florp, stored, exported, tmp_path):
+    study = load_study()
+    rows = f"{BOB},A plain filler.,3,1,{BOB} is {ANN}\n{ANN},A plain filler.,3,0,\n"
+    (tmp_path / "old.csv").write_text(f"participant,sentence,response,excluded,exclusion_reason\n{rows}")
+    assert florp("import", "small", tmp_path / "old.csv")[0] == 0
+    validate_if_due(study)
+    assert exported(study)[0]["exclusion_reason"].endswith("I0001 is someone")
+
+
+def test_the_upgrade_takes_the_names_out_of_reasons_too(load_study, imports, exported):
+    study = load_study()
+    imports([(ANN, 1), (BOB, 2)], "--keep-names")
+    decide(study, 2, excluded=True, reason=f"{BOB} is {ANN.upper()}.")
+    import_module("experiments.migrations.0007_pseudonyms_for_imported_people").give_pseudonyms(apps, None)
+    assert exported(study)[1]["exclusion_reason"] == "researcher: I0002 is I0001."
+    assert everything_stored().count(BOB) == 1
