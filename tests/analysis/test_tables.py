@@ -310,7 +310,7 @@ def test_another_encoding_can_be_named():
     with pytest.raises(FlorpError, match="t: there is no encoding 'klingon'"):
         decode(b"a", "t", "klingon")
     with pytest.raises(FlorpError, match="t, line 2: this is not utf-8"):
-        decode(b"a\n\xe9", "t", "utf-8")
+        decode(b"a\n\xe9\n", "t", "utf-8")
 
 
 @pytest.mark.parametrize("name", ["items.jsonl", "items.parquet"])
