@@ -14,7 +14,7 @@ from experiments.operations.jobs.running import work_through
 from experiments.operations.progress import progress_of
 from experiments.operations.publishing import set_state
 from experiments.spec.design import read_design
-from tests.recruiting.marketplace import Marketplace
+from tests.recruiting.marketplace import STUDY, Marketplace
 from tests.recruiting.recruiters import PROLIFIC, from_prolific
 from tests.studies import CHECKED, any_response, write_study
 
@@ -151,6 +151,65 @@ def test_a_researchers_own_pause_is_left_alone(client, load_study, market, admin
     set_state(study, "paused")
     jobs_run()
     assert not market.changes
+
+
+def test_a_researchers_pause_is_left_alone_after_many_have_left(client, load_study, market):
+    load_study(**CHECKED, recruitment=REFILL)
+    takes_part(client, market)
+    for _ in range(4):
+        market.note(market.recruit(), "RETURNED")
+    jobs_run()
+    market.status = "PAUSED"
+    for _ in range(2):
+        jobs_run()
+    assert not market.changes
+
+
+def test_a_researchers_pause_is_left_alone_when_those_under_way_take_the_last_places(
+    client, load_study, market
+):
+    load_study(**CHECKED, recruitment=REFILL)
+    people = {name: from_prolific(client, name) for name in [market.recruit() for _ in range(4)]}
+    jobs_run()
+    market.status = "PAUSED"
+    jobs_run()
+    for name, person in people.items():
+        person.complete(lambda step: 1)
+        market.note(name, "AWAITING REVIEW", "DONE")
+        jobs_run()
+    assert not market.changes
+
+
+def test_a_study_that_filled_and_lost_someone_between_two_polls_is_started_again(client, load_study, market):
+    load_study(**CHECKED, recruitment=REFILL)
+    takes_part(client, market)
+    market.note(market.recruit(), "RETURNED")
+    jobs_run()
+    for _ in range(3):
+        takes_part(client, market)
+    market.note("p1", "REJECTED")
+    for _ in range(2):
+        jobs_run()
+    assert market.changes == ["START"]
+
+
+def test_a_study_that_fills_in_the_middle_of_a_poll_is_refilled(client, load_study, market):
+    load_study(**CHECKED, recruitment=REFILL)
+    for _ in range(3):
+        takes_part(client, market)
+    last = from_prolific(client, name := market.recruit())
+    jobs_run()
+    last.complete(lambda step: 1)
+
+    def submit_once_listed(method, path):
+        if path == STUDY:
+            market.submissions[f"s-{name}"]["status"], market.status = "AWAITING REVIEW", "PAUSED"
+            market.loses_reply = lambda method, path: False
+
+    market.loses_reply = submit_once_listed
+    for _ in range(2):
+        jobs_run()
+    assert market.changes == [5, "START"]
 
 
 def test_another_studys_places_are_never_raised(filled, market):

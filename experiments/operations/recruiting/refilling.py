@@ -3,6 +3,7 @@
 Every call to Prolific states an absolute total or a state to be in, so repeating one changes nothing.
 """
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -17,9 +18,11 @@ from experiments.operations.recruiting.calling import Unavailable
 from experiments.operations.recruiting.disclosing import log_sight
 from experiments.operations.recruiting.paying import what_prolific_said
 from experiments.operations.recruiting.prolific_api import (
+    LISTING_SECONDS,
     Project,
     Submission,
     cost_of_places,
+    list_submissions,
     post_to_prolific,
     project_path,
     read_project,
@@ -43,6 +46,11 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
     if not project or project.total_available_places is None or not _leads_here(project, study):
         ProlificPlaces.objects.filter(study=study).delete()
         return None
+    seen = ProlificPlaces.objects.filter(study=study, project_id=project_id).first()
+    if project.status != "ACTIVE" and (seen is None or seen.status == "ACTIVE"):
+        # It may have filled just after they were listed.
+        latest = list_submissions(project_id, deadline=time.monotonic() + LISTING_SECONDS)
+        submissions = [*(each for each in submissions if each.project != project_id), *latest]
     # Under the lock, everyone who has finished is seen both on their list and in their submission.
     with locked(study) as study:
         places, recruits = Places(study), prolific_recruits(study)
@@ -57,24 +65,40 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
     may_yet_count = sum(each.status in WORKING and each.id not in done for each in holders)
     missing = still_needed(places) - may_yet_count
 
-    seen = ProlificPlaces.objects.filter(study=study, project_id=project_id).first() or ProlificPlaces()
+    its_own = [each for each in submissions if each.project == project_id]
     total, is_sending = project.total_available_places, project.status == "ACTIVE"
     wanted = max(0, min(taken + missing, places.limit - (len(holders) - taken)))
-    # A study cannot have paused by filling up while it has had fewer submissions than places.
-    may_have_filled = sum(each.project == project_id for each in submissions) >= total
     is_stalled = missing > 0 and project.status in PUBLISHED and (taken >= total or not is_sending)
     fields = {
         "project_id": project_id,
         "status": project.status,
         "total": total,
         "taken": taken,
+        "freed": len(its_own) - taken,
         "wanted": wanted,
         "is_stalled": is_stalled,
         "cents": cost_of_places(project, wanted - total) if is_stalled and wanted > total else None,
         "currency": project.currency,
-        "may_restart": not is_sending and (seen.may_restart or may_have_filled),
+        "may_restart": not is_sending and _stopped_by_filling(its_own, total, seen),
     }
     return ProlificPlaces.objects.update_or_create(study=study, defaults=fields)[0]
+
+
+def _stopped_by_filling(submissions: Sequence[Submission], total: int, seen: ProlificPlaces | None) -> bool:
+    """Prolific does not say who paused a study. It was a researcher unless every place has been taken."""
+    if seen is None:
+        return len(submissions) >= total
+    if seen.may_restart:
+        return True
+    if seen.status != "ACTIVE" and len(submissions) <= seen.taken + seen.freed:
+        # Nobody has come since the last look, so this is still the pause that a researcher made.
+        return False
+    # Whoever had left by the last look cannot have helped to fill it since.
+    most_at_once = max(len(submissions) - seen.freed, sum(each.status in CLAIMED for each in submissions))
+    if seen.status == "ACTIVE" and seen.taken >= seen.total:
+        # It stayed on offer with every place taken, so people under way do not fill it.
+        most_at_once -= sum(each.status in WORKING for each in submissions)
+    return most_at_once >= total
 
 
 def _project_to_raise(study: Study, submissions: Sequence[Submission]) -> str:
@@ -99,7 +123,8 @@ def refill_unattended(study: Study, seen: ProlificPlaces) -> None:
         return
     if study.awaits_validation:
         return
-    if seen.can_be_refilled and (seen.taken >= seen.total or (seen.status == "PAUSED" and seen.may_restart)):
+    is_ours_to_start = seen.may_restart and (seen.status == "PAUSED" or seen.taken >= seen.total)
+    if seen.can_be_refilled and (seen.status == "ACTIVE" or is_ours_to_start):
         refill(study, seen, seen.wanted, "Florp")
     elif seen.status == "ACTIVE" and seen.taken < seen.total and not still_needed(Places(study)):
         # Prolific would go on sending people to a study that turns them away.
