@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from pydantic import BaseModel
 
+from analysis.agreement.declaration import AgreementSettings
 from analysis.hsp.declaration import (
     InformativitySettings,
     NormingModelsSettings,
@@ -25,6 +26,7 @@ FIRST: dict[type[BaseModel], list[str]] = {
     ListDesign: ["item", "factors", "column", "count", "balance", "never_repeat"],
     Question: ["name", "text", "choices", "accept", "min", "max", "accept_min", "accept_max", "long"],
     Checks: [],
+    AgreementSettings: ["rater", "unit", "value", "within", "measure", "level"],
     NormingSettings: ["factors", "verb"],
     NormingModelsSettings: ["factors", "verb", "features", "items"],
     InformativitySettings: ["similarity", "factors", "verb", "unrated"],
