@@ -23,6 +23,28 @@ SERVE_WITHOUT_WORKERS = (
     "from experiments.operations.jobs import kinds; kinds.QUEUES = ()\n"
     "from florp.cli.main import main; main()"
 )
+# The jobs of other tests' studies would only take time.
+WORK_FOR_ONE_STUDY = """
+import time
+from experiments.models.job import Job
+from experiments.operations.jobs.running import work_through
+while True:
+    Job.objects.filter(study__slug={slug!r}, state="queued").update(queue="ours")
+    work_through("ours")
+    time.sleep(0.1)
+"""
+
+
+@contextmanager
+def worker_for(server, slug):
+    """The server has no worker of its own. This one takes one study's jobs."""
+    server.launch(
+        "one worker", [server.program, "manage", "shell", "-v0", "-c", WORK_FOR_ONE_STUDY.format(slug=slug)]
+    )
+    try:
+        yield
+    finally:
+        server.kill("one worker")
 
 
 @contextmanager

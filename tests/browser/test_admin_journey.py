@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from experiments.spec.archive import unpack
 from experiments.spec.design import read_design
+from tests.browser.chromium import worker_for
 from tests.browser.workplace import LAPTOP, sign_in_link
 from tests.paths import SHARED, needs_shared
 from tests.studies import Person
@@ -81,7 +82,7 @@ def test_two_tables_become_an_open_study_and_then_a_report(server, api, browser)
         ]
         assert texts[0] == texts[1]
 
-    with page.expect_download() as download:
+    with worker_for(server, "two-tables"), page.expect_download() as download:
         click("Download the report", "link")
     report = download.value.path().read_text()
     assert "Two tables" in report

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.chromium import worker_for
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 from tests.deployment import read_csv
 from tests.studies import CHECKED, FILES, ITEMS, Person
@@ -148,7 +149,9 @@ def test_a_study_is_preregistered_analysed_exported_and_reported(server, api, an
     page.get_by_label("Only rows with").fill("voice=active")
     assert len(read_csv(fetch(page, "Download", tmp_path).read_text())) == 6 * 2
 
-    for document in (fetch(page, "Download the report", tmp_path), plan):
+    with worker_for(server, "reported"):
+        report = fetch(page, "Download the report", tmp_path)
+    for document in (report, plan):
         page.goto(document.as_uri())
         expect(page.get_by_role("heading", level=1)).to_have_text(f"Voice {SCRIPT}")
         assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
