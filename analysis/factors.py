@@ -52,6 +52,11 @@ def design_factors(part: Part, others: Collection[str | None] = ()) -> list[str]
     return factors
 
 
+def partition_key(rows: pd.DataFrame, columns: list[str]) -> bytes:
+    """Equal for any two sets of columns that divide the rows alike."""
+    return rows.groupby(columns, sort=False, dropna=False).ngroup().to_numpy().tobytes()
+
+
 def version_columns(
     rows: pd.DataFrame, rater: str, unit: list[str], value: str
 ) -> tuple[list[str], list[str]]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import FlorpError, suggestion
+from analysis.factors import partition_key
 from analysis.hsp.declaration import Method
 from analysis.hsp.factorial import TOO_FEW, Factorial, Findings, fit_cautions
 from analysis.hsp.whites_model import fit_as_white
@@ -68,7 +69,7 @@ def fit_factorial(frame: pd.DataFrame, design: Factorial, how: Method, tick: Cal
 
 
 def _fit(frame: pd.DataFrame, design: Factorial, coding: Coding, tick: Callable[[], None]) -> Findings:
-    groups = list({_partition(frame, [name]): name for name in reversed(design.groups)}.values())[::-1]
+    groups = list({partition_key(frame, [name]): name for name in reversed(design.groups)}.values())[::-1]
     default = default_model(frame, design.response, design.factors, groups, sum_coded=False)
     random = tuple(_random_terms(frame, design, default))
     if not random:
@@ -98,17 +99,12 @@ def _random_terms(frame: pd.DataFrame, design: Factorial, default: DefaultModel)
     slope = (Name(design.slope),) if design.slope else ()
     levels: dict[Node, int] = {Name(name): frame[name].nunique() for name in design.factors}
     # A verb in a condition may be a training set, and then needs no second variance.
-    seen = {_partition(frame, [group]) for group in default.slopes}
+    seen = {partition_key(frame, [group]) for group in default.slopes}
     for group, terms in default.slopes.items():
         yield one_variance((), (Name(group),), levels, False)
         if slope:
             yield one_variance(slope, (Name(group),), levels, False)
         for term in terms:
-            if (partition := _partition(frame, [group, *term])) not in seen:
+            if (partition := partition_key(frame, [group, *term])) not in seen:
                 seen.add(partition)
                 yield one_variance((*slope, *map(Name, term)), (Name(group),), levels, False)
-
-
-def _partition(frame: pd.DataFrame, columns: list[str]) -> bytes:
-    """Equal for any two sets of columns that divide the rows alike."""
-    return frame.groupby(columns, sort=False, dropna=False).ngroup().to_numpy().tobytes()

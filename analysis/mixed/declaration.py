@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field, field_validator
 
 from analysis.base import PERSON_COLUMNS, Analysis, Context, Intention, Names, Settings
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, InvalidValue
 from analysis.mixed.formula import parse_formula
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class MixedSettings(Settings):
             try:
                 parse_formula(text)
             except FlorpError as error:
-                raise ValueError(error.message) from None
+                raise InvalidValue(error.message) from None
         return text
 
     def columns(self) -> list[str]:

@@ -16,7 +16,7 @@ from analysis.mixed.words import variable_name
 from analysis.results import Figure
 
 MAX_EFFECTS = 40
-MAX_POINTS = 3000
+MOST_DOTS = 3000
 MAX_PANELS = 8
 SCALES = {"identity": "", "logit": " (log odds)", "probit": " (probit scale)", "log": " (log scale)"}
 EXPECTED = {"binomial": "Probability", "poisson": "Expected count", "ordinal": "Expected rating"}
@@ -62,7 +62,7 @@ def figures(fit: Fit, tables: dict[str, pd.DataFrame], by: list[str], confidence
     return found
 
 
-def _thinned(count: int, most: int = MAX_POINTS) -> np.ndarray:
+def _thinned(count: int, most: int = MOST_DOTS) -> np.ndarray:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 

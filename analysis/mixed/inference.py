@@ -95,14 +95,15 @@ class Wald:
             reference = self._reference(contrasts)
         elif self.test == "t":
             try:
-                name, (chi_square, reference) = RATIO, ratio_at_restricted_variances(fit, contrasts, tick)
+                chi_square, reference = ratio_at_restricted_variances(fit, contrasts, tick)
             except Absorbed:
                 return Joint(WHERE_VARIED, np.nan, count, np.nan, np.nan)
+            name, reference = RATIO, self._capped(reference)
         else:
             return Joint(name, np.nan, count, np.nan, np.nan)
         if not self.is_t:
             return Joint(name, chi_square, count, np.nan, special.chdtrc(count, chi_square))
-        df, statistic = self._capped(reference.df), reference.scale * chi_square / count
+        df, statistic = reference.df, reference.scale * chi_square / count
         return Joint(name, statistic, count, df, special.fdtrc(count, df, statistic))
 
     def term(self, name: str, hypothesis: np.ndarray, tick: Callable[[], None] = lambda: None) -> Joint:
@@ -120,12 +121,11 @@ class Wald:
     def _reference(self, contrasts: np.ndarray) -> Reference:
         if not self.is_t:
             return Reference(np.inf)
-        reference = self.fit.uncertainty.reference(contrasts)
-        return reference._replace(df=self._capped(reference.df))
+        return self._capped(self.fit.uncertainty.reference(contrasts))
 
-    def _capped(self, df: float) -> float:
+    def _capped(self, reference: Reference) -> Reference:
         """Where a contrast involves no estimated variance, it gets a linear model's residual df."""
         model = self.fit.model
         if model.family == "gaussian":
-            return df
-        return min(df, max(model.response.observations - len(model.kept), 1))
+            return reference
+        return reference._replace(df=min(reference.df, max(model.response.observations - len(model.kept), 1)))

@@ -23,7 +23,8 @@ from analysis.messages import Message
 from analysis.mixed.syntax import BINDING, Call, Name, Node, Number, names_in, walk
 
 MAX_LEVELS = 500
-FEW_LEVELS = 4
+MOST_NUMBERED_LEVELS = 4
+"""A column of numbers with no more values than this may be a factor."""
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
@@ -209,7 +210,7 @@ class Variables:
             return True
         if name in self.numeric:
             words = self._marks.get(name, set()) & {"none", "null"}
-            if words and self.table[name].nunique() <= FEW_LEVELS:
+            if words and self.table[name].nunique() <= MOST_NUMBERED_LEVELS:
                 raise FlorpError(
                     "In column '{column}', '{word}' could be a level or a missing number. If it is a level, "
                     "give {--factors:{column}}. If not, empty those cells.",

@@ -51,7 +51,7 @@ def replicate(experiment: Experiment, generators: list[np.random.Generator]) -> 
     default = default_model(table, "response", list(layout.levels))
     model = sum_coded_model(table, default, population.family)
     simplifier, every = Simplifier(model), type_three(model)
-    hypotheses = [every[label(tuple(map(Name, term)))] for term in all_terms(default.factors)]
+    terms = [label(tuple(map(Name, term))) for term in all_terms(default.factors)]
     replications = []
     for random in generators:
         response = population.draw(trials, random, default.fixed_groups)
@@ -59,12 +59,13 @@ def replicate(experiment: Experiment, generators: list[np.random.Generator]) -> 
         if np.ptp(response.y):
             with suppress(FlorpError):
                 steps = simplifier.steps(response, prune=False)
-                replication = Replication([_p(steps[-1].fit, each) for each in hypotheses], len(steps) > 1)
+                p = [_p(steps[-1].fit, term, every[term]) for term in terms]
+                replication = Replication(p, len(steps) > 1)
         replications.append(replication)
     return replications
 
 
-def _p(fit: Fit, hypothesis: np.ndarray) -> float:
+def _p(fit: Fit, term: str, hypothesis: np.ndarray) -> float:
     if not fit.converged or not len(hypothesis):
         return np.nan
-    return Wald(fit).joint(fit.on_coefficients(hypothesis)).p
+    return Wald(fit).term(term, hypothesis).p

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator
 
 from analysis.base import Declaration
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, InvalidValue
 from analysis.mixed.formula import parse_formula
 from analysis.mixed.syntax import Name
 
@@ -162,10 +162,11 @@ class AccuracyModel(ReadsAccuracy, NeedsSample):
     @classmethod
     def _parses(cls, formula: str | None) -> str | None:
         try:
-            if formula is not None and not isinstance(parse_formula(formula).response, Name):
-                raise ValueError("the formula needs a column of 1 and 0 before its ~.")
+            is_column = formula is None or isinstance(parse_formula(formula).response, Name)
         except FlorpError as error:
-            raise ValueError(error.message) from None
+            raise InvalidValue(error.message) from None
+        if not is_column:
+            raise InvalidValue("the formula needs a column of 1 and 0 before its ~.", code="not_a_column")
         return formula
 
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from analysis.base import Progress
 from analysis.errors import FlorpError
+from analysis.factors import partition_key
 from analysis.language_models.comparison.answers import Groups
 from analysis.language_models.comparison.stimuli import ByStimulus
 from analysis.messages import Message
@@ -137,8 +138,7 @@ def _formula(rows: pd.DataFrame, fixed: str) -> str:
         groups += [["participant", "group"], ["item", "group"]]
     random: dict[bytes, str] = {}
     for columns in groups:
-        codes = rows.groupby(columns, sort=False).ngroup()
         is_fixed = "group" in columns and rows[columns[0]].nunique() == 1
-        if 1 < codes.nunique() < len(rows) and not is_fixed:
-            random.setdefault(codes.to_numpy().tobytes(), f" + (1 | {':'.join(columns)})")
+        if 1 < rows.groupby(columns).ngroups < len(rows) and not is_fixed:
+            random.setdefault(partition_key(rows, columns), f" + (1 | {':'.join(columns)})")
     return f"difference ~ {fixed}{''.join(random.values())}"
