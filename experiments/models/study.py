@@ -63,11 +63,23 @@ class Study(models.Model):
         return self.changes_validated < self.changes_to_validate
 
 
+class Event(models.TextChoices):
+    """The entries of the log that a comparison with the preregistration counts."""
+
+    SETTING_CHANGED = "setting_changed"
+    EARLY_LOOK = "early_look"
+    DELETED_LOOK = "deleted_look"
+
+
 class Change(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="changes")
     at = models.DateTimeField(auto_now_add=True)
     by = models.CharField(max_length=150, blank=True, help_text="Empty for the command line.")
     description = models.TextField()
+    event = models.CharField(max_length=30, choices=Event, blank=True, default="", db_default="")
+    key = models.CharField(
+        max_length=100, blank=True, default="", db_default="", help_text="The study file's key that changed."
+    )
 
     def __str__(self) -> str:
         return self.description

@@ -11,7 +11,7 @@ from analysis.faults import InvalidDeclaration
 from analysis.prose import counted, some
 from experiments.models.annotation import Proposal
 from experiments.models.participation import Answer
-from experiments.models.study import State, Study
+from experiments.models.study import Event, State, Study
 from experiments.models.version import Stimulus, StimulusList, StudyFile, Version
 from experiments.operations.annotation.row_numbers import keep_row_numbers
 from experiments.operations.edits import Edit, design_edits, edits_of
@@ -105,7 +105,8 @@ def load(
     with transaction.atomic():
         study, is_new = Study.objects.get_or_create(slug=spec.slug, defaults=fields)
         with locked(study) as study:
-            changes = ["Created the study."] if is_new else list(_setting_changes(study.spec, spec))
+            by_key = {} if is_new else dict(_setting_changes(study.spec, spec))
+            changes = ["Created the study."] if is_new else []
             version = study.versions.order_by("number").last()
             revision = study.revision + (is_new or files_of(study) != design.files)
             if version is None or version.fingerprint != frozen.fingerprint:
@@ -123,8 +124,11 @@ def load(
             study = Study.objects.get(pk=study.pk)
             study_loaded(study)
             queue_proposals(study)
+            for key, change in by_key.items():
+                log_change(study, change, by, event=Event.SETTING_CHANGED, key=key)
             for change in changes:
                 log_change(study, change, by)
+            changes = [*by_key.values(), *changes]
             if changes and study.participations.exists():
                 data_changed(study, revalidate=True)
             return Loaded(set_state(study, State.OPEN, by) if open else study, changes, is_new)
@@ -170,11 +174,11 @@ def set_state(study: Study, state: State, by: str = "") -> Study:
         return study
 
 
-def _setting_changes(old: StudySpec, new: StudySpec) -> Iterator[str]:
+def _setting_changes(old: StudySpec, new: StudySpec) -> Iterator[tuple[str, str]]:
     before, after = (spec.model_dump(mode="json", exclude=FROZEN_KEYS) for spec in (old, new))
     for key, value in after.items():
         if value != before[key]:
-            yield f"Changed {key} from {_written(old, key)} to {_written(new, key)}."
+            yield key, f"Changed {key} from {_written(old, key)} to {_written(new, key)}."
 
 
 def _written(spec: StudySpec, key: str) -> str:

@@ -11,7 +11,7 @@ from analysis.registry import ANALYSES, get_analysis
 from experiments.models.job import Job, JobState
 from experiments.models.participation import Answer, Decision, Status
 from experiments.models.result import StoredResult
-from experiments.models.study import Study
+from experiments.models.study import Event, Study
 from experiments.models.upload import Upload
 from experiments.operations.refusals import NotFound, Refusal
 from experiments.operations.scheduling import (
@@ -29,7 +29,6 @@ from experiments.spec.fingerprints import digest
 from experiments.spec.schema import PlannedAnalysis
 
 PREVIEW_ROWS = 50
-DELETED_LOOK = "Deleted an unplanned result"
 
 
 @dataclass(frozen=True)
@@ -243,7 +242,9 @@ def remove_analysis(holder: Study | Upload, name: str, by: str = "") -> None:
     if isinstance(holder, Study):
         if name in planned_analyses(holder.spec):
             raise Refusal("planned", "This analysis is part of the study's plan, so its result stays.")
-        was_a_look = stored and rests_on_data(preview(stored)) and not preview(stored)["simulated"]
-        log_change(holder, f"{DELETED_LOOK if was_a_look else 'Deleted an analysis'}: {name}.", by)
+        if stored and rests_on_data(preview(stored)) and not preview(stored)["simulated"]:
+            log_change(holder, f"Deleted an unplanned result: {name}.", by, event=Event.DELETED_LOOK)
+        else:
+            log_change(holder, f"Deleted an analysis: {name}.", by)
     holder.jobs.filter(kind__in=ANALYSIS_KINDS, subject=name).delete()
     holder.results.filter(name=name).delete()

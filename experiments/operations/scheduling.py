@@ -9,7 +9,7 @@ from analysis.faults import Fault, InvalidDeclaration, parse
 from analysis.registry import get_analysis
 from experiments.models.job import Job
 from experiments.models.participation import Status
-from experiments.models.study import State, Study
+from experiments.models.study import Event, State, Study
 from experiments.models.upload import Upload
 from experiments.operations.jobs.limits import refuse_if_too_long
 from experiments.operations.jobs.queueing import enqueue
@@ -26,7 +26,6 @@ REST_PER_SECOND_OF_WORK = 3
 LONGEST_REST_SECONDS = 120
 LONGEST_NAME = 150
 ANALYSIS_KINDS = ("analysis", "slow_analysis")
-EARLY_LOOK = "Asked for an interim test"
 
 
 def data_changed(study: Study, *, revalidate: bool = False, is_repeat: bool = False) -> None:
@@ -110,8 +109,10 @@ def request_analysis(holder: Study | Upload, planned: PlannedAnalysis, by: str =
     refuse_if_too_long(parse(get_analysis(planned.analysis).settings, planned.settings).least_seconds())
     name = _name_for(planned, planned_analyses(holder.spec) if isinstance(holder, Study) else {})
     if isinstance(holder, Study):
-        is_early = is_early_look(holder, planned.analysis)
-        log_change(holder, f"{EARLY_LOOK if is_early else 'Asked for an analysis'}: {name}.", by)
+        if is_early_look(holder, planned.analysis):
+            log_change(holder, f"Asked for an interim test: {name}.", by, event=Event.EARLY_LOOK)
+        else:
+            log_change(holder, f"Asked for an analysis: {name}.", by)
     return Job.objects.get(pk=queue_analysis(holder, name, planned))
 
 

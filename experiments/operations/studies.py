@@ -30,8 +30,8 @@ def locked(study: Study) -> Iterator[Study]:
         yield Study.objects.select_for_update(no_key=True).get(pk=study.pk)
 
 
-def log_change(study: Study, description: str, by: str = "") -> None:
-    Change.objects.create(study=study, description=description, by=by)
+def log_change(study: Study, description: str, by: str = "", *, event: str = "", key: str = "") -> None:
+    Change.objects.create(study=study, description=description, by=by, event=event, key=key)
 
 
 def take_numbers(study: Study, count: int) -> range:

@@ -13,14 +13,12 @@ from django.utils import timezone
 from analysis.prose import counted
 from experiments.models.participation import Status
 from experiments.models.preregistration import Preregistration
-from experiments.models.study import State, Study
+from experiments.models.study import Event, State, Study
 from experiments.operations.places import Places
 from experiments.operations.refusals import Refusal
 from experiments.operations.reporting.identifiers import id_hider
 from experiments.operations.reporting.plan import SETTINGS, Difference, Plan, differences, plan_of
 from experiments.operations.reporting.sample import PLATFORMS, decision_reasons
-from experiments.operations.results import DELETED_LOOK
-from experiments.operations.scheduling import EARLY_LOOK
 from experiments.operations.studies import locked, log_change
 
 NOT_PEOPLE = ("simulated", "model")
@@ -122,20 +120,17 @@ def changes_since(registered: Preregistration) -> list[Difference]:
         plan.settings | {"validation": plan.rules, "analyses": plan.analyses} for plan in (old, new)
     )
     for key, label in LOGGED_KEYS.items():
-        if (
-            before[key] == after[key]
-            and log.filter(description__startswith=f"Changed {key} from").count() > 1
-        ):
+        if before[key] == after[key] and log.filter(event=Event.SETTING_CHANGED, key=key).count() > 1:
             found.append(Difference("Settings", f"{label} was changed, and later changed back."))
     taken = study.participations.filter(started_at__gt=registered.at, source="human").values("version")
     if (versions := taken.distinct().count()) > 1:
         found.append(Difference("Design", f"Participants took {versions} different versions of the study."))
-    if looks := log.filter(description__startswith=EARLY_LOOK).count():
+    if looks := log.filter(event=Event.EARLY_LOOK).count():
         times = "once" if looks == 1 else f"{looks} times"
         found.append(
             Difference("Analyses", f"A test was asked for {times} before the study was full or closed.")
         )
-    if deleted := log.filter(description__startswith=DELETED_LOOK).count():
+    if deleted := log.filter(event=Event.DELETED_LOOK).count():
         results = counted(deleted, "unplanned analysis was", "unplanned analyses were")
         found.append(Difference("Analyses", f"{results} run on the data, and then deleted."))
     hide = id_hider(study)
