@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import bdtrc, expit
 
 from analysis.columns import require
 from analysis.errors import FlorpError
@@ -18,6 +18,10 @@ from analysis.validation.rules import SMALLEST_SAMPLE, AccuracyModel
 from analysis.validation.sample import Failure, Ruling, Sample
 
 DEFAULT_FORMULA = "correct ~ 1 + (1 | participant)"
+SLIP_RATE = 0.05
+"""How often an attentive person may err, however seldom the others do."""
+UNLUCKY = 0.02
+"""Errors that an attentive person makes less often than this are no slips."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Standing:
     """Where people stand, by a model of the first few."""
 
     z: np.ndarray
+    could_be_slips: np.ndarray
     covers: int
     """How many people, from the first on, the model can speak for."""
     warning: str = ""
@@ -56,19 +61,21 @@ def accuracy_model(rule: AccuracyModel, sample: Sample) -> Ruling:
         f"a participant intercept more than {-rule.min_z:g} standard deviations below the mean in a logistic "
         f"mixed model of the {what} [{answers.formula}]"
     )
+    criterion += ", with more errors than slips explain" * rule.allow_slips
     ruling = Ruling(criterion, person >= 0, what, low=rule.min_z)
 
     if sample.settings.sequential:
-        z = _as_they_finish(rule, answers, ruling)
+        z, could_be_slips = _as_they_finish(rule, answers, ruling)
     elif people >= SMALLEST_SAMPLE:
         standing = _standing(answers, people)
-        z, ruling.warnings = standing.z, [standing.warning] * bool(standing.warning)
+        z, could_be_slips = standing.z, standing.could_be_slips
+        ruling.warnings = [standing.warning] * bool(standing.warning)
     else:
         return Ruling(criterion, np.zeros(len(sample), bool), f"{what} from {SMALLEST_SAMPLE} people")
 
     asked, right = np.bincount(answers.person), np.bincount(answers.person, answers.right).astype(int)
     for each in np.flatnonzero(ruling.judged).tolist():
-        if (score := z[who := person[each]]) < rule.min_z:
+        if (score := z[who := person[each]]) < rule.min_z and not (rule.allow_slips and could_be_slips[who]):
             reason = (
                 f"Got {right[who]} of the {asked[who]} {what} right, which the model puts {-score:.2f} "
                 f"standard deviations below the mean; the limit is {-rule.min_z:g}."
@@ -105,7 +112,7 @@ def _answers(rule: AccuracyModel, formula: Formula, sample: Sample) -> tuple[Ans
     return answers, np.where(sample.members, pd.Index(answering).get_indexer(owners), -1)
 
 
-def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> np.ndarray:
+def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> tuple[np.ndarray, np.ndarray]:
     """Each person's standing by the last model that was fitted when they finished.
 
     The model is fitted again when the sample has doubled, or when someone comes whom it cannot speak for.
@@ -114,6 +121,7 @@ def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> np
     finished = np.flatnonzero(ruling.judged)
     z, fitted_at = np.full(len(finished), np.nan), np.full(len(ruling.judged), np.inf)
     ruling.awaits = f"{rule.wait_for} finishers with {ruling.needs}, and has {len(finished)}"
+    could_be_slips = np.ones(len(finished), bool)
     done, size = 0, rule.wait_for
     while size <= len(finished):
         try:
@@ -128,10 +136,11 @@ def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> np
             continue
         stop = min(max(standing.covers, size), 2 * size - 1)
         z[done:stop], fitted_at[finished[done:stop]] = standing.z[done:stop], finished[size - 1]
+        could_be_slips[done:stop] = standing.could_be_slips[done:stop]
         ruling.warnings = [standing.warning] * bool(standing.warning)
         done, size = stop, stop + 1
     ruling.decided_at = decision_times(ruling.judged, fitted_at)
-    return z
+    return z, could_be_slips
 
 
 def _standing(answers: Answers, size: int) -> Standing:
@@ -141,6 +150,7 @@ def _standing(answers: Answers, size: int) -> Standing:
     # A model that found everyone alike would pass anyone, so it holds only until someone does worse.
     alike = Standing(
         np.zeros(people),
+        np.ones(people, bool),
         np.flatnonzero(accuracy < accuracy[:size].min()).min(initial=people),
         Message(
             "accuracy_model found no differences in accuracy among {size:,} people, so nobody stood out. "
@@ -174,7 +184,15 @@ def _standing(answers: Answers, size: int) -> Standing:
         )
     )
     z = (modes - fitted["mode"].mean()) / spread
-    return Standing(z, unseen.min(initial=people), warning, fit.converged)
+    return Standing(z, _could_be_slips(answers, offsets), unseen.min(initial=people), warning, fit.converged)
+
+
+def _could_be_slips(answers: Answers, offsets: np.ndarray) -> np.ndarray:
+    """For each person, whether someone typical might err as often on their questions. One error is a slip."""
+    asked = np.bincount(answers.person)
+    wrong = asked - np.bincount(answers.person, answers.right).astype(int)
+    rate = np.bincount(answers.person, np.fmax(expit(-offsets), SLIP_RATE)) / asked
+    return (wrong <= 1) | (bdtrc(wrong - 1, asked, rate) >= UNLUCKY)
 
 
 def _modes(answers: Answers, offsets: np.ndarray, variance: float) -> np.ndarray:

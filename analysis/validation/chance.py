@@ -9,6 +9,8 @@ ONE_PAIRING = 1.96
 """In standard deviations, what a guesser's agreement with any one peer stays below."""
 CLEARANCE = 3.1
 """In standard deviations, how far real agreement must lie above luck for about 95% of real raters to pass."""
+REAL_RANGE = 2.3
+"""In standard deviations, how far below the typical rater's mean agreement a real rater's may lie."""
 
 
 def _by_luck(measure: str, shared: np.ndarray, choices: int) -> tuple[float, np.ndarray]:
@@ -40,3 +42,13 @@ def cutoffs_above_chance(
     room = (CLEARANCE * spread - (highest - mean)) * np.sqrt(1 - usual**2)
     cutoffs = np.minimum(highest, usual - room)
     return np.where(cutoffs >= np.minimum(highest, mean + ONE_PAIRING * spread), cutoffs, np.nan)
+
+
+def lowest_real_mean(
+    measure: str, shared: np.ndarray, peers: np.ndarray, choices: int, typical: float
+) -> np.ndarray:
+    """The mean agreement with their peers that a real rater seldom falls below, where `typical` is usual."""
+    mean, spread = _by_luck(measure, shared, choices)
+    alike = np.clip((typical - mean) / (1 - mean), 0, 1)
+    # One person's pairings rise and fall together, as far as the peers agree among themselves.
+    return typical - REAL_RANGE * spread * np.sqrt((alike + (1 - alike) / peers) * (1 - alike**2))

@@ -7,7 +7,7 @@ from analysis.agreement.pairwise import pair_table
 from analysis.columns import require
 from analysis.messages import Message
 from analysis.prose import coefficient, counted
-from analysis.validation.chance import cutoffs_above_chance, guessers_reach
+from analysis.validation.chance import cutoffs_above_chance, guessers_reach, lowest_real_mean
 from analysis.validation.fences import decision_times, nth_time, tukey_fences
 from analysis.validation.rules import SMALLEST_SAMPLE, PeerAgreement
 from analysis.validation.sample import NEVER_JUDGED, Failure, Ruling, Sample
@@ -57,11 +57,12 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
     luck = guessers_reach(rule.measure or "cohen", seen["n"].to_numpy(), peers, choices)
     seen["cutoff"] = cutoff
     ruling.low, bar = cutoff, f"{coefficient(cutoff)}, {source}"
-    raised = luck > cutoff
+    raised, spared = luck > cutoff, pd.Index([])
     if raised.any() and rule.min is None and rule.above_chance:
         # The upper quartile stands for real raters, even where a third of the people guess.
         usual = reference["estimate"].quantile(0.75)
         higher = cutoffs_above_chance(rule.measure or "cohen", seen["n"].to_numpy(), peers, choices, usual)
+        spared = _like_real_raters(rule, seen, reference, choices).intersection(seen["person"][raised])
         seen = seen.assign(cutoff=np.where(raised, np.maximum(higher, cutoff), cutoff)).dropna()
         ruling.needs = "enough stimuli in common, and enough agreement on them, to tell who is guessing"
         ruling.low = seen["cutoff"].median() if len(seen) else None
@@ -75,13 +76,15 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
         else f"none of the first {_most_peers(rule)} finishers"
     )
     ruling.criterion = f"agreeing with {others} on their list (every {measure} below {bar})"
+    if len(spared):
+        ruling.criterion += " and far less than is usual on average"
 
     seen = seen.assign(margin=seen["estimate"] - seen["cutoff"]).reset_index(drop=True)
     partners = np.bincount(seen["person"], minlength=len(sample))
     ruling.judged = partners > 0
     decided = np.isfinite(seen_until) | (not sample.settings.sequential)
     best = seen.loc[seen.groupby("person")["margin"].idxmax()]
-    failed = best[(best["margin"] < 0) & decided[best["person"]]]
+    failed = best[(best["margin"] < 0) & decided[best["person"]] & ~best["person"].isin(spared)]
     for person, estimate, own_cutoff in failed[["person", "estimate", "cutoff"]].itertuples(index=False):
         reason = (
             f"Compared with {counted(partners[person], 'other')} on the list, the best {measure} was "
@@ -96,6 +99,19 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
         for person in constant[decided[constant]].tolist():
             ruling.failed[person] = Failure(0, "Gave one rating throughout, and so agreed with nobody.")
     return ruling
+
+
+def _like_real_raters(
+    rule: PeerAgreement, seen: pd.DataFrame, reference: pd.DataFrame, choices: int
+) -> pd.Index:
+    """Those whose mean agreement is usual enough. Where answers are noisy, they can miss a raised cut-off."""
+    sides = reference.melt("estimate", ["earlier", "later"], value_name="person")
+    typical = sides.groupby("person")["estimate"].mean().median()
+    own = seen.groupby("person").agg(mean=("estimate", "mean"), shared=("n", "mean"), peers=("n", "size"))
+    shared, peers = own["shared"].to_numpy(), own["peers"].to_numpy()
+    return own.index[
+        own["mean"] >= lowest_real_mean(rule.measure or "cohen", shared, peers, choices, typical)
+    ]
 
 
 def _as_each_saw_them(pairs: pd.DataFrame, seen_until: np.ndarray) -> pd.DataFrame:

@@ -157,6 +157,9 @@ class AccuracyModel(ReadsAccuracy, NeedsSample):
     """The model, with a random intercept for the participant. It defaults to that intercept alone."""
     min_z: float = Field(default=-2, lt=0)
     """The lowest standardised participant effect that passes."""
+    allow_slips: bool = True
+    """Keep anyone whose errors could be an attentive person's slips. False goes by min_z alone, as White
+    (2015) did."""
 
     @field_validator("formula")
     @classmethod

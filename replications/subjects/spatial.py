@@ -37,7 +37,7 @@ def replicate(shared: Path) -> Iterator[Figure]:
     memory = folder / "spatial_memory.csv.gz"
     model = florp.analyze("mixed", memory, where=dinner, formula=MEMORY, family="binomial")
     yield rounded("Table 4.7: log-likelihood", -3852.4, model.summary["loglik"], 1)
-    rules = [{"rule": "accuracy_model", "formula": MEMORY}]
+    rules = [{"rule": "accuracy_model", "formula": MEMORY, "allow_slips": False}]
     attention = florp.analyze("validation", memory, where=dinner, participation="submission", rules=rules)
     yield Figure("People out by accuracy_model", 25, attention.summary["participants_excluded"])
 

@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
@@ -120,3 +122,15 @@ def test_choices_are_compared_by_kappa():
 def test_someone_alone_on_a_list_is_not_judged():
     result = validate(table(finisher("a"), finisher("b"), finisher("alone", 2, guesses=True)), FIXED)
     assert not excluded(result) and warned(result, "pass unjudged (alone)")
+
+
+def test_noisy_honest_raters_stay_and_guessers_go():
+    random, lost, caught = np.random.default_rng(1), 0, 0
+    person, item = np.divmod(np.arange(100 * 40), 40)
+    for _ in range(4):
+        signal = random.normal(size=(10, 40))[person % 10, item] * (person >= 10)
+        response = np.clip(np.round(4 + signal + random.normal(0, 1.1, len(item))), 1, 7)
+        rows = pd.DataFrame({"participant": person, "list": person % 10, "item": item, "response": response})
+        out = np.array(list(excluded(validate(rows, FENCE))), dtype=int)
+        lost, caught = lost + (out >= 10).sum(), caught + (out < 10).sum()
+    assert lost <= 0.015 * 360 and caught >= 0.75 * 40

@@ -5,7 +5,16 @@ import pandas as pd
 import pytest
 
 from analysis.errors import FlorpError
-from tests.analysis.validation.finishers import excluded, finisher, rule, table, validate, verdicts, warned
+from tests.analysis.validation.finishers import (
+    design,
+    excluded,
+    finisher,
+    rule,
+    table,
+    validate,
+    verdicts,
+    warned,
+)
 
 CHECKS = rule("checks", min_accuracy=0.75)
 FAILS = {"checks": (1, 1, 0, 0)}
@@ -213,3 +222,14 @@ def test_the_paragraph_and_the_figure_give_the_counts():
 def test_a_fault_in_a_file_or_its_settings_is_named(changes, asked, message):
     with pytest.raises(FlorpError, match=message):
         validate(finisher("a").assign(**changes), asked)
+
+
+@pytest.mark.parametrize("study", [None, design(per_list=30, lists=1)], ids=["file", "study"])
+def test_near_ceiling_a_slip_excludes_nobody_and_guessing_does(study):
+    def out(wrong, **options):
+        people = [finisher(f"p{n}", trials=0, checks=np.arange(40) >= each) for n, each in enumerate(wrong)]
+        return set(excluded(validate(table(*people), rule("accuracy_model", **options), study=study)))
+
+    slips = [0] * 27 + [1, 2, 3]
+    assert out(slips, allow_slips=False) and not out(slips)
+    assert out([*slips, 20]) == {"p30"}

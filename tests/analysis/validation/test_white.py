@@ -37,7 +37,10 @@ def test_norming_loses_four_people_to_memory_and_six_trials_to_speed():
 
 def test_the_spatial_experiment_keeps_125412_ratings():
     formula = "correct ~ lexical*informativity*training_size + (1|participant) + (1|verb)"
-    settings = {"participation": "submission", "rules": [rule("accuracy_model", formula=formula)]}
+    settings = {
+        "participation": "submission",
+        "rules": [rule("accuracy_model", formula=formula, allow_slips=False)],
+    }
     dinner = Selection({"context": ["dinner"]})
     memory = run_analysis("validation", DATA / "spatial_memory.csv.gz", settings, selection=dinner)
     summary, people, ratings_a_submission = memory.summary, memory.tables["participations"], 62
