@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 MAX_POINTS = 11
 """A rating scale with more points than this is interval."""
+LONGEST_SCALE = 101
+SCALE_POINTS = "scale_points"
+"""The column in which a judgments table gives the length of an interval scale, since the answers cannot."""
 
 
 @dataclass(frozen=True)

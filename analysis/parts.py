@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from analysis.columns import (
@@ -17,10 +18,11 @@ from analysis.columns import (
     numbers_with_a_unit,
     unknown_order,
 )
-from analysis.design import MAX_POINTS, Scale, StudyDesign
+from analysis.design import LONGEST_SCALE, MAX_POINTS, SCALE_POINTS, Scale, StudyDesign
 from analysis.errors import FlorpError
 from analysis.large_tables import take_rows
-from analysis.messages import as_message
+from analysis.messages import Message, as_message
+from analysis.missing import refuse_stray_codes
 from analysis.prose import capitalised
 
 Level = Literal["nominal", "ordinal", "interval"]
@@ -42,7 +44,7 @@ class Part:
     rows: pd.DataFrame
     keys: dict[str, str]
     scale: Scale | None = None
-    """The study's scale, where there is a study."""
+    """The study's scale, where there is a study or its export states it."""
     factors: tuple[str, ...] = ()
 
     @property
@@ -112,6 +114,8 @@ def split_parts(table: pd.DataFrame, study: StudyDesign | None) -> list[Part]:
         part = Part(take_rows(table, places), keys.iloc[places[0]].to_dict())
         if design := designs.get((part.keys.get("block", ""), part.keys.get("question", ""))):
             part = replace(part, scale=design.scale, factors=design.factors)
+        else:
+            part = replace(part, scale=stated_scale(part.rows))
         parts.append(part)
     blocks = list(
         dict.fromkeys([*(block for block, _ in designs), *keys.get("block", pd.Series([""])).unique()])
@@ -126,6 +130,16 @@ def split_parts(table: pd.DataFrame, study: StudyDesign | None) -> list[Part]:
             blocks.index(part.keys.get("block", "")),
         ),
     )
+
+
+def stated_scale(rows: pd.DataFrame) -> Scale | None:
+    """The long rating scale that an export gives for all of these rows."""
+    if list(rows.columns).count(SCALE_POINTS) != 1:
+        return None
+    stated = pd.to_numeric(rows[SCALE_POINTS].drop_duplicates(), errors="coerce").unique()
+    if len(stated) != 1 or stated[0] not in range(MAX_POINTS + 1, LONGEST_SCALE + 1):
+        return None
+    return Scale("interval", categories=tuple(str(point + 1) for point in range(int(stated[0]))))
 
 
 def stack(tables: list[tuple[Part, pd.DataFrame]]) -> pd.DataFrame:
@@ -181,9 +195,55 @@ def measured(
 
 def level_of(numbers: pd.Series) -> Level:
     """Whole numbers that fit on a short rating scale are ordinal, and any others interval."""
+    if numbers.isna().all():
+        return "ordinal"
+    # A scale starts at 1 or below, so 40 to 48 is part of a long one.
+    reaches_start = max(numbers.max(), -1) - min(numbers.min(), 1) < MAX_POINTS
+    return "ordinal" if spans_few_points(numbers) and reaches_start else "interval"
+
+
+def spans_few_points(numbers: pd.Series) -> bool:
     points = numbers.dropna().unique()
-    is_short = not len(points) or (not (points % 1).any() and points.max() - points.min() < MAX_POINTS)
-    return "ordinal" if is_short else "interval"
+    return bool(len(points) and not (points % 1).any() and np.ptp(points) < MAX_POINTS)
+
+
+def rating_numbers(part: Part, value: str, order: Sequence[str], warnings: list[str]) -> pd.Series:
+    """Ratings to average: numbers as they are, or their places in `order`."""
+    ratings = measured(part, value, "interval", warnings, order)[0]
+    if not (order or (part.scale and value == "response")):
+        refuse_stray_codes(ratings, Message("all the scale's points in {--order}", code="setting"))
+    return ratings
+
+
+def order_if_needed(cells: pd.Series, order: Sequence[str]) -> Sequence[str]:
+    """Of two tables of ratings, one may be in words and the other in numbers, which need no order."""
+    scale = pd.Series(order, dtype="str")
+    return (
+        () if is_numeric(cells) and not is_numeric(scale) and not as_text(cells).isin(scale).any() else order
+    )
+
+
+def is_scored(rows: pd.DataFrame, is_export: bool) -> bool:
+    """Whether to analyse `correct`. Where `response` could be meant as well, only an export says which."""
+    if not first_present(rows, "correct"):
+        return False
+    if is_export or not first_present(rows, "response"):
+        return True
+    answers = rows[["response", "correct"]].dropna().drop_duplicates()
+    count = answers["response"].nunique()
+    if not is_numeric(rows["response"]) and count > 2:
+        return True
+    if len(answers) == count == answers["correct"].nunique() == 2:
+        return True
+    raise which_response()
+
+
+def which_response() -> FlorpError:
+    return FlorpError(
+        "Both 'response' and 'correct' could be what to analyse. Choose with {--value:response} or "
+        "{--value:correct}.",
+        code="which_response",
+    )
 
 
 def _refuse_stray_words(cells: pd.Series) -> None:

@@ -57,10 +57,7 @@ def assess(
     ratings = collect_ratings(part.rows, compared.values, rater, compared.unit, settings.within)
     shared = np.bincount(ratings.unit)[ratings.unit] >= 2
     if shared.any() and not compared.is_level_known:
-        if not settings.measure:
-            raise which_level(compared.value)
-        template = "Alpha took the numbers in '{column}' as {level}. For labels, give {--level:nominal}."
-        warnings.append(Message(template, code="level_assumed", column=compared.value, level=compared.level))
+        raise which_level(compared.value, settings.measure)
     measure, pairs = _choose_measure(compared, ratings, settings, warnings, progress)
     assessment = Assessment(part, compared.value, measure, compared.level, compared.unit, warnings=warnings)
     if compared.level == "nominal" and measure != "percent" and not (part.scale and not part.is_choice):

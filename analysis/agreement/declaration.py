@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field, field_validator
 
 from analysis.base import PERSON_COLUMNS, Analysis, Context, Intention, Names, Settings
+from analysis.errors import InvalidValue
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +53,10 @@ class AgreementSettings(Settings):
     @classmethod
     def _ask_which_kappa(cls, measure: object) -> object:
         if measure == "kappa":
-            raise ValueError("say which kappa: cohen for each pair of raters, or fleiss for all at once.")
+            raise InvalidValue(
+                "say which kappa: cohen for each pair of raters, or fleiss for all at once.",
+                code="which_kappa",
+            )
         return measure
 
     def columns(self) -> list[str]:

@@ -83,11 +83,16 @@ def read_compared(
     return Compared(value, values, level, unit, is_known or level == "nominal")
 
 
-def which_level(value: str) -> FlorpError:
+def which_level(value: str, measure: str | None) -> FlorpError:
+    advice = (
+        "For labels, give {--level:nominal}. For ratings, give {--level:ordinal} or {--level:interval}."
+        if measure
+        else "For labels, give {--level:nominal} or {--measure:cohen}. For ratings, give {--level:ordinal} "
+        "or {--measure:spearman}."
+    )
     return FlorpError(
         "The whole numbers in '{column}' could be labels or ratings, and agreement differs between the two. "
-        "For labels, give {--level:nominal} or {--measure:cohen}. For ratings, give {--level:ordinal} or "
-        "{--measure:spearman}.",
+        + advice,
         code="which_level",
         column=value,
     )

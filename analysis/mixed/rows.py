@@ -14,11 +14,10 @@ from analysis.columns import (
     as_text,
     as_values,
     first_present,
-    is_numeric,
     need_column,
     require,
 )
-from analysis.design import QuestionDesign, Scale, StudyDesign
+from analysis.design import MAX_POINTS, QuestionDesign, Scale, StudyDesign
 from analysis.errors import FlorpError, suggestion
 from analysis.factors import design_factors
 from analysis.messages import Message, setting
@@ -26,7 +25,7 @@ from analysis.missing import refuse_stray_codes
 from analysis.mixed.default_model import GROUPS
 from analysis.mixed.outcomes import Outcome, outcome_of
 from analysis.mixed.variables import as_factor
-from analysis.parts import Part, has_kinds, level_of
+from analysis.parts import Part, has_kinds, is_scored, level_of, spans_few_points, stated_scale
 from analysis.prose import counted, listed
 from analysis.selection import FLAGS, NothingToAnalyse
 
@@ -139,34 +138,34 @@ def _find_design(rows: Rows, context: Context, settings: MixedSettings | PowerSe
         block = _first_block(rows, columns, question)
     keep_for_formula(rows, columns, block, question, context)
     factors = factors or tuple(design_factors(Part(rows.table, {}), [*groups, value]))
-    if value:
-        scale = apparent_scale(rows.table[value].to_frame("response"))
-    elif _is_scored(rows.table, context):
+    is_export = is_judgments(rows.table, context)
+    if not value and is_scored(rows.table, is_export):
         scale = Scale("nominal", scored=True)
+    elif value in (None, "response") and (stated := stated_scale(rows.table)):
+        scale = stated
+    elif value:
+        scale = apparent_scale(rows.table[value].to_frame("response"))
     else:
         scale = apparent_scale(rows.table)
-    if scale.level == "interval" and not settings.family:
-        refuse_stray_codes(as_values(rows.table[value or "response"]), setting("family", "gaussian"))
+    if scale.level == "interval" and not (scale.categories or settings.family or settings.order):
+        _check_apparent_interval(as_values(rows.table[value or "response"]), is_export)
     return Design(block or "", scale, factors, groups, value)
 
 
-def _is_scored(table: pd.DataFrame, context: Context) -> bool:
-    """Whether to model `correct`. Where `response` could be modelled as well, only an export says which."""
-    if not first_present(table, "correct"):
-        return False
-    if is_judgments(table, context) or not first_present(table, "response"):
-        return True
-    answers = table[["response", "correct"]].dropna().drop_duplicates()
-    count = answers["response"].nunique()
-    if not is_numeric(table["response"]) and count > 2:
-        return True
-    if len(answers) == count == answers["correct"].nunique() == 2:
-        return True
-    raise FlorpError(
-        "Both 'response' and 'correct' could be what to model. Choose with {--value:response} or "
-        "{--value:correct}.",
-        code="which_response",
-    )
+def _check_apparent_interval(numbers: pd.Series, is_export: bool) -> None:
+    """Florp's own scales start at 1. Another program may number a short scale from anywhere."""
+    refuse_stray_codes(numbers, setting("family", "gaussian"))
+    if spans_few_points(numbers) and not is_export:
+        raise FlorpError(
+            "The whole numbers in '{column}' run from {low:g} to {high:g}. If they are part of a scale of "
+            "over {most} points, or measurements, give {--family:gaussian}. If they number the points of a "
+            "shorter scale, give {--family:ordinal}.",
+            code="which_family",
+            column=numbers.name,
+            low=numbers.min(),
+            high=numbers.max(),
+            most=MAX_POINTS,
+        )
 
 
 def apparent_scale(rows: pd.DataFrame) -> Scale:

@@ -98,6 +98,7 @@ class JudgmentsTable:
         revisable = self._scripts[person.version_id].annotation_blocks
         run = self._runs.get(person.pk, {})
         memory = self._scripts[person.version_id].memory_questions
+        scales = self._scripts[person.version_id].scale_cells
         for (
             _,
             position,
@@ -128,7 +129,10 @@ class JudgmentsTable:
                     *rest,
                     *(self._coding(response) if (block, question) in self._typed else self._uncoded),
                     *(
-                        detail_cells(self._added, {**run, **(details or {}), **revised})
+                        detail_cells(
+                            self._added,
+                            {**run, **(details or {}), **revised, **scales.get((block, question), {})},
+                        )
                         if self._added
                         else ()
                     ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+from analysis.design import MAX_POINTS, SCALE_POINTS
 from analysis.formats.writers import Column
 from experiments.spec.blocks import TaskBlock
 
@@ -42,6 +43,9 @@ REVISION = Column(
     "revision", "integer", meaning="0 for an annotator's first answer, and higher for a later one."
 )
 """Filled in the rows of annotation blocks, and in no others."""
+LONG_SCALE = Column(
+    SCALE_POINTS, "integer", meaning=f"The number of points on the scale, where it has over {MAX_POINTS}."
+)
 
 
 def added_columns(blocks: Iterable[TaskBlock]) -> list[Column]:
@@ -50,8 +54,19 @@ def added_columns(blocks: Iterable[TaskBlock]) -> list[Column]:
     for block in blocks:
         tasks = (asking.task_type for asking in (block, block.follow_up) if asking)
         own = [column for task in tasks for column in task.detail_columns]
+        own += [LONG_SCALE] * bool(long_scales(block))
         columns |= {column.name: column for column in own + [REVISION] * block.is_annotation}
     return list(columns.values())
+
+
+def long_scales(block: TaskBlock) -> dict[str, int]:
+    """By question, the points of each rating scale that is long enough to be interval."""
+    return {
+        asking.question_name(name): len(scale.categories)
+        for asking in filter(None, [block, block.follow_up])
+        for name, scale in asking.task_type.questions().items()
+        if scale.level == "interval" and scale.categories
+    }
 
 
 def export_names(

@@ -8,6 +8,7 @@ from pydantic import model_validator
 from analysis.base import Declaration
 from analysis.design import QuestionDesign
 from experiments.spec.blocks import Block, ConsentBlock, QuestionnaireBlock, TaskBlock
+from experiments.spec.columns import LONG_SCALE, long_scales
 from experiments.spec.stimuli import Stimulus
 from experiments.task_types.remembering import MEMORY, RememberingTask
 
@@ -48,6 +49,15 @@ class Script(Declaration):
             for block in self.task_blocks
             for asking in (block, block.follow_up)
             if asking and isinstance(asking.task_type, RememberingTask)
+        }
+
+    @cached_property
+    def scale_cells(self) -> dict[tuple[str, str], dict[str, int]]:
+        """By block and question, what a row of the judgments table says of a long scale."""
+        return {
+            (block.name, question): {LONG_SCALE.name: points}
+            for block in self.task_blocks
+            for question, points in long_scales(block).items()
         }
 
     @property

@@ -293,8 +293,7 @@ def test_whole_numbers_could_be_labels_or_ratings():
     table = ratings("1 2 3 4", "1 2 4 4")
     with pytest.raises(FlorpError, match="could be labels or ratings"):
         agreement(table)
-    result = agreement(table, measure="alpha")
-    assert warned(result, "as ordinal") and "α (ordinal)" in result.paragraph
+    assert "α (ordinal)" in agreement(table, measure="alpha", level="ordinal").paragraph
 
 
 def test_two_values_and_fractions_need_no_level():
@@ -427,3 +426,13 @@ def test_a_factor_with_an_everyday_name_is_found(name):
         {"participant": person, "item": item, name: np.where(level, "SO", "OS"), "response": rating}
     )
     assert run_analysis("agreement", table, {"measure": "spearman"}).settings["factors"] == [name]
+
+
+def test_alpha_asks_whether_whole_numbers_are_labels():
+    table = ratings("1 2 3 3 1", "1 3 3 2 1")
+    with pytest.raises(FlorpError, match=r"--level nominal.*--level ordinal") as stop:
+        agreement(table, measure="alpha")
+    assert stop.value.message.code == "which_level" and "--measure" not in str(stop.value)
+    assert agreement(table, measure="alpha", level="nominal").summary["estimate"] == pytest.approx(
+        1 - 9 * 4 / 64
+    )

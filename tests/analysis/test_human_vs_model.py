@@ -232,3 +232,22 @@ def test_ratings_in_words_take_an_order():
         .tables["correlation"]
         .equals(compare(table).tables["correlation"])
     )
+
+
+def test_ratings_beside_marks_are_asked_about():
+    table = judgments().drop(columns="option")
+    table["response"] = table["item"].map(dict(zip(ITEMS, [7, 6, 4, 3, 2, 1], strict=True)))
+    words = table.assign(response=table["response"].map(lambda rating: "ABCDEFG"[rating - 1]))
+    for each in (table, words):
+        with pytest.raises(FlorpError, match="--value response or --value correct"):
+            compare(each)
+    assert compare(table, value="correct").summary["human_accuracy"] == 14 / 24
+    for result in (compare(table, value="response"), compare(words, order=list("ABCDEFG"))):
+        assert result.tables["correlation"]["pearson"][0] == pytest.approx(1)
+        assert "human_accuracy" not in result.summary
+
+
+def test_marks_that_score_the_chosen_words_need_no_asking():
+    table = judgments()
+    table["response"] = table["item"] + table["option"].astype("str")
+    assert compare(table).summary["human_accuracy"] == 14 / 24

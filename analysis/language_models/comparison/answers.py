@@ -15,6 +15,7 @@ from analysis.columns import (
     fold,
     lookalikes,
     natural_order,
+    need_column,
     require,
 )
 from analysis.design import StudyDesign
@@ -30,8 +31,9 @@ from analysis.language_models.comparison.respondents import (
     is_models_row,
 )
 from analysis.messages import Message
-from analysis.parts import Part, measured, split_parts
+from analysis.parts import Part, is_scored, measured, split_parts, which_response
 from analysis.prose import counted
+from analysis.selection import FLAGS
 
 MAJORITY = "majority of people"
 NO_LEVEL = "(empty)"
@@ -155,7 +157,9 @@ def _values(
     part: Part, rows: pd.DataFrame, settings: HumanVsModelSettings, notes: list[str]
 ) -> tuple[Measure, pd.Series]:
     table, is_model, score = part.rows, rows["person"].isna(), settings.score
-    if yes := _yes_against_scores(part, is_model, score):
+    if settings.value:
+        need_column(table, None, [settings.value], "what to compare", "value")
+    if settings.value != "correct" and (yes := _yes_against_scores(part, is_model, score)):
         notes.append(
             Message(
                 "The models only scored the sentences, so people's rating is their share of '{yes}'.",
@@ -167,7 +171,11 @@ def _values(
         return "rating", (said == yes).astype(float).where(said.notna()).mask(
             is_model, as_numbers(table[score])
         )
-    if "correct" in table and (correct := correctness(table["correct"], notes)).notna().any():
+    value = settings.value or ("response" if settings.order else None)
+    is_marked = value != "response" and "correct" in table
+    if is_marked and (correct := correctness(table["correct"], notes)).notna().any():
+        if not value:
+            _check_accuracy_is_meant(part, rows.assign(correct=correct)[~is_model])
         return "accuracy", correct
     if not first_present(table[~is_model], "response"):
         raise FlorpError(
@@ -179,9 +187,10 @@ def _values(
     if level == "nominal":
         notes.append(
             Message(
-                "No answer is marked as right. Each person is held to the commonest answer of the others, "
-                "and a model to those same answers. Where several are equally common, they share the credit.",
+                "{reason}Each person is held to the commonest answer of the others, and a model to those "
+                "same answers. Where several are equally common, they share the credit.",
                 code="no_right_answers",
+                reason="" if value else "No answer is marked as right. ",
             )
         )
         if part.scale and part.scale.typed:
@@ -189,10 +198,22 @@ def _values(
         failed = _failures(table).index
         return "agreement", agreement_with_people(values.mask(values.index.isin(failed), ""), rows)
     # A model that was not asked for a rating has only its score for the sentence.
-    if (is_scored := is_model & ~values.notna().groupby(rows["respondent"]).transform("any")).any():
+    if (has_score := is_model & ~values.notna().groupby(rows["respondent"]).transform("any")).any():
         require(table, score)
-        values = values.mask(is_scored, as_numbers(table.loc[is_scored, score], notes))
+        values = values.mask(has_score, as_numbers(table.loc[has_score, score], notes))
     return "rating", values
+
+
+def _check_accuracy_is_meant(part: Part, people: pd.DataFrame) -> None:
+    """Outside a study and its export, `correct` may be about another question than `response` is."""
+    if part.scale or all(name in part.rows for name in (*FLAGS, "kind")) or "response" not in part.rows:
+        return
+    people = people.assign(response=part.rows["response"])
+    if not first_present(people, "response"):
+        return
+    marks = people.groupby(["stimulus", "response"])["correct"].nunique()
+    if not is_scored(people, is_export=False) or marks.max() > 1:
+        raise which_response()
 
 
 def _yes_against_scores(part: Part, is_model: pd.Series, score: str) -> str | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, field_validator
 
@@ -26,6 +26,8 @@ class HumanVsModelSettings(Settings):
     """Keep only the stimuli that people and every model answered."""
     gaps: int = Field(default=10, ge=1, le=1000)
     """How many of the largest gaps to list, for each model and in each direction."""
+    value: Literal["correct", "response"] | None = None
+    """Compare accuracy, or the responses themselves. By default whichever the task or the table settles."""
     score: str = "score"
     """The column of the models' scores to set beside ratings, such as a length-normalised one."""
     order: Names = []

@@ -20,7 +20,7 @@ from experiments.operations.refusals import Invalid, NotFound, Refusal
 from experiments.operations.studies import log_change
 from experiments.operations.validating import validate_if_due
 from experiments.spec.blocks import TaskBlock
-from experiments.spec.columns import REVISION, added_columns
+from experiments.spec.columns import LONG_SCALE, REVISION, added_columns
 from experiments.spec.folder import FolderInMemory
 from experiments.spec.item_tables import table_file, wanted_columns
 from experiments.task_types.base import File
@@ -175,7 +175,8 @@ WHO.append(Column("simulated", "integer"))
 
 def _adjudicated(labels: Labels) -> tuple[list[Column], list[tuple[Any, ...]]]:
     script = script_of(labels.study.version)
-    details = [each for each in added_columns(labels.blocks.values()) if each.name not in ONLY_AN_ANNOTATORS]
+    left_out = {*ONLY_AN_ANNOTATORS, LONG_SCALE.name}
+    details = [each for each in added_columns(labels.blocks.values()) if each.name not in left_out]
     own, rows = script.own_columns(), list[tuple[Any, ...]]()
     for item in labels.items():
         stimulus, cells = item.stimulus, script.own_cells(item.stimulus.as_designed())

@@ -9,9 +9,14 @@ from scipy import stats
 from analysis.base import Context
 from analysis.design import Scale
 from analysis.errors import FlorpError
+from analysis.mixed.default_model import default_model
+from analysis.mixed.hypotheses import type_three
+from analysis.mixed.inference import WHERE_VARIED
+from analysis.mixed.simplify import Simplifier
 from analysis.power.declaration import PowerSettings
 from analysis.power.layout import make_layout
 from analysis.power.population import stated
+from analysis.power.simulation import _p, sum_coded_model
 from analysis.runner import run_analysis
 from analysis.selection import Selection
 from tests.analysis.mixed.designs import crossed, latin_square, rated, study_of
@@ -198,3 +203,16 @@ def test_a_pilots_ratings_may_be_words():
         run_analysis("power", worded, settings | {"order": words}).tables["conditions"],
         run_analysis("power", numbers, settings).tables["conditions"],
     )
+
+
+def test_beside_a_level_at_ceiling_power_uses_the_test_that_mixed_does():
+    random = np.random.default_rng(1)
+    rate = np.where(PILOT["length"] == "short", 1, np.where(PILOT["voice"] == "passive", 0.3, 0.7))
+    table = PILOT[["participant", "item", *FACTORS]].assign(response=(random.random(len(PILOT)) < rate) * 1)
+    reported = (
+        run_analysis("mixed", table, {"factors": FACTORS}).tables["anova"].set_index("term").loc["voice"]
+    )
+    model = sum_coded_model(table, default_model(table, "response", FACTORS), "binomial")
+    fit = Simplifier(model).steps(model.response, prune=False)[-1].fit
+    assert reported["test"] == WHERE_VARIED
+    assert np.log(_p(fit, "voice", type_three(model)["voice"])) == approx(np.log(reported["p"]), rel=0.02)
