@@ -10,6 +10,7 @@ own name:
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from string import Formatter
 from typing import Any, Literal, NamedTuple
@@ -60,6 +61,14 @@ class Message(str):
 
     def as_severity(self, severity: Severity) -> Message:
         return Message(self.template, code=self.code, severity=severity, **self.values)
+
+    def as_clause(self) -> Message:
+        """Without its full stop, to stand in another sentence."""
+        values = dict(self.values)
+        last = re.search(r"\{(\w+)\}$", self.template)
+        if last and isinstance(ending := values[last[1]], str):
+            values[last[1]] = ending.as_clause() if isinstance(ending, Message) else ending.rstrip(".")
+        return Message(self.template.rstrip("."), code=self.code, severity=self.severity, **values)
 
     def changed(self, change: Callable[[str], str]) -> Message:
         """With `change` applied to every text among its values."""

@@ -95,7 +95,7 @@ class Question(Declaration):
         """The answer's row, in which `correct` says whether a screening question was passed."""
         if answer is None or (isinstance(answer, str) and not answer.strip()):
             if self.required:
-                raise BadResponse(fault_message("'{name}' needs an answer", code="no_answer", name=self.name))
+                raise BadResponse("'{name}' needs an answer", code="no_answer", name=self.name)
             return Judgment(self.name)
         return {"choice": self._choice, "number": self._number, "text": self._text}[self.type](answer)
 

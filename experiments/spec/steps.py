@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from analysis.errors import fault_message
 from experiments.spec.blocks import Asking, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.language import direction_of
 from experiments.spec.plan import PlannedStep
@@ -28,7 +27,7 @@ class PageStep:
         return {"task": "page", "html": self.html} | ({"consent": True} if self.consent else {})
 
     def judge(self, response: Any) -> list[Judgment]:
-        raise BadResponse(fault_message("a page takes no answer", code="page_answered"))
+        raise BadResponse("a page takes no answer", code="page_answered")
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ class Shuffle(NamedTuple):
     """False where one order should hold for all of a person's trials."""
 
 
-class BadResponse(ValueError):
+class BadResponse(InvalidValue):
     """A response that the step does not allow. The message says what it does allow."""
 
 

@@ -34,12 +34,24 @@ class ChoiceTask(Prompted):
         self.check_braces(cells, "prompt")
         choices = self._present(cells)
         if len(choices) < 2:
-            raise BadItem("there are fewer than two choices. Fill the empty cells, or delete the row.")
+            raise BadItem(
+                "there are fewer than two choices. Fill the empty cells, or delete the row.",
+                code="too_few_choices",
+            )
         for choice in choices:
             if choices.count(choice) > 1:
-                raise BadItem(f"the choice '{choice}' is there twice. Make the choices differ.")
+                raise BadItem(
+                    "the choice '{choice}' is there twice. Make the choices differ.",
+                    code="repeated_choice",
+                    choice=choice,
+                )
         if (right := self.answer_key(cells)) and right not in choices:
-            raise BadItem(f"the answer '{right}' is none of the choices ({', '.join(choices)}). Correct it.")
+            raise BadItem(
+                "the answer '{right}' is none of the choices ({choices}). Correct it.",
+                code="answer_not_offered",
+                right=right,
+                choices=", ".join(choices),
+            )
 
     def shuffle(self, cells: Cells) -> Shuffle | None:
         choices, right = self._present(cells), self.answer_key(cells)
@@ -55,7 +67,9 @@ class ChoiceTask(Prompted):
     def judge(self, cells: Cells, layout: Layout, response: Any) -> list[Judgment]:
         shown, right = self._on_screen(cells, layout), self.answer_key(cells)
         if response not in shown:
-            raise BadResponse(f"the choices are {', '.join(map(repr, shown))}")
+            raise BadResponse(
+                "the choices are {choices}", code="not_a_choice", choices=", ".join(map(repr, shown))
+            )
         judgment = Judgment(
             response=response,
             option=self.offered(cells).index(response) + 1,

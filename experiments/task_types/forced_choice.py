@@ -19,6 +19,7 @@ from analysis.language_models.requests import (
     Sentence,
     around_blank,
 )
+from analysis.messages import Message
 from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle
 from experiments.task_types.choosing import ChoiceTask
 from experiments.task_types.guesses import (
@@ -61,7 +62,7 @@ class ForcedChoice(ChoiceTask, Scored):
                 code="no_choices",
             )
         if len({name.strip() for name in given} - {""}) < max(2, len(given)):
-            raise ValueError("give two or more choices, all different.")
+            raise InvalidValue("give two or more choices, all different.", code="too_few_choices")
         return self
 
     @classmethod
@@ -89,7 +90,9 @@ class ForcedChoice(ChoiceTask, Scored):
             names = columns_in(self.text, self.context, self.prompt)
             if names and not any(cells.get(name, "").strip() for name in names):
                 raise BadItem(
-                    f"'{names[0]}' is empty, so there is nothing to judge. Fill it, or delete the row."
+                    "'{column}' is empty, so there is nothing to judge. Fill it, or delete the row.",
+                    code="empty_cell",
+                    column=names[0],
                 )
             if not (self.text or self.context or self.prompt):
                 raise BadItem(
@@ -101,7 +104,11 @@ class ForcedChoice(ChoiceTask, Scored):
     def item_warnings(self, cells: Cells) -> Iterator[str]:
         text = fill(self.text, cells)
         if not BLANK.search(text) and (found := MEANT_AS_A_BLANK.search(text)):
-            yield f"'{found[0]}' is shown and scored as text. For a blank, write ___."
+            yield Message(
+                "'{blank}' is shown and scored as text. For a blank, write ___.",
+                code="blank_as_text",
+                blank=found[0],
+            )
 
     def offered(self, cells: Cells) -> list[str]:
         return [choice.strip() for choice in self.labels or (cells[column] for column in self.choices)]

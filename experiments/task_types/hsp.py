@@ -13,6 +13,7 @@ from analysis.faults import key_named
 from analysis.formats.writers import Column
 from analysis.language_models.prompting.reading import read_word
 from analysis.language_models.requests import BLANK, Answer, Guesses, OpenBlank, Request
+from analysis.messages import Message
 from experiments.task_types.base import (
     MAX_TYPED_CHARACTERS,
     BadItem,
@@ -108,15 +109,25 @@ class Hsp(RememberingTask, Scored, Prompted):
         super().check_item(cells)
         self.check_braces(cells, "placeholder")
         if (blanks := len(re.findall("_{3,}", fill(self.text, cells)))) != 1:
-            raise BadItem(f"the sentence has {blanks or 'no'} blanks. Write ___ once, for the missing word.")
+            raise BadItem(
+                "the sentence has {count} blanks. Write ___ once, for the missing word.",
+                code="not_one_blank",
+                count=blanks or "no",
+            )
 
     def item_warnings(self, cells: Cells) -> Iterator[str]:
         if true_word := plain(self.answer_key(cells)):
             for word in self.memory_options(cells):
                 if plain(word) == true_word:
-                    yield f"the memory option '{word}' is the true word, and so gives it away."
+                    yield Message(
+                        "the memory option '{word}' is the true word, and so gives it away.",
+                        code="true_word_shown",
+                        word=word,
+                    )
             if plain(fill(self.placeholder, cells)) == true_word:
-                yield "the placeholder is the true word, and so gives it away."
+                yield Message(
+                    "the placeholder is the true word, and so gives it away.", code="true_word_shown"
+                )
         yield from super().item_warnings(cells)
 
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
@@ -129,12 +140,21 @@ class Hsp(RememberingTask, Scored, Prompted):
         if not self.memory_options(cells):
             return [self._judge_word(cells, response)]
         if not isinstance(response, dict) or set(response) != {WORD, MEMORY}:
-            raise BadResponse(f"this trial takes an object with the keys '{WORD}' and '{MEMORY}'")
+            raise BadResponse(
+                "this trial takes an object with the keys '{word_key}' and '{memory_key}'",
+                code="wrong_response_shape",
+                word_key=WORD,
+                memory_key=MEMORY,
+            )
         return [self._judge_word(cells, response[WORD]), self.judge_memory(cells, layout, response[MEMORY])]
 
     def _judge_word(self, cells: Cells, typed: Any) -> Judgment:
         if not isinstance(typed, str) or not typed.strip() or len(typed) > MAX_TYPED_CHARACTERS:
-            raise BadResponse(f"the missing word is text of 1 to {MAX_TYPED_CHARACTERS:,} characters")
+            raise BadResponse(
+                "the missing word is text of 1 to {limit:,} characters",
+                code="bad_typed_word",
+                limit=MAX_TYPED_CHARACTERS,
+            )
         true_word = self.answer_key(cells)
         return Judgment(response=typed, correct=int(plain(typed) == plain(true_word)) if true_word else None)
 

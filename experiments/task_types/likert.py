@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from analysis.design import MAX_POINTS, Scale
+from analysis.design import LONGEST_SCALE, MAX_POINTS, Scale
 from analysis.language_models.prompting.reading import read_number
 from analysis.language_models.requests import Request, Sentence
 from experiments.task_types.base import BadItem, BadResponse, Cells, Inclination, Judgment, Layout
@@ -22,7 +22,7 @@ class Likert(Scored, Prompted):
     """What is rated, such as "{sentence}"."""
     context: Template | None = None
     """A sentence that stands above the text and is not rated."""
-    points: int = Field(default=7, ge=2, le=101)
+    points: int = Field(default=7, ge=2, le=LONGEST_SCALE)
     """The number of points on the scale, which runs from 1."""
     low: Template | None = None
     """The label of the lowest point."""
@@ -45,7 +45,11 @@ class Likert(Scored, Prompted):
         self.check_braces(cells, "text", "context", "prompt")
         names = columns_in(self.text)
         if names and not any(cells[name].strip() for name in names):
-            raise BadItem(f"'{names[0]}' is empty, so there is nothing to rate. Fill it, or delete the row.")
+            raise BadItem(
+                "'{column}' is empty, so there is nothing to rate. Fill it, or delete the row.",
+                code="empty_cell",
+                column=names[0],
+            )
 
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
         texts = {name: fill(getattr(self, name), cells) for name in ("text", "context", "low", "high")}
@@ -60,7 +64,9 @@ class Likert(Scored, Prompted):
 
     def _rating(self, response: Any) -> int:
         if type(response) is not int or not 1 <= response <= self.points:
-            raise BadResponse(f"a rating is a whole number from 1 to {self.points}")
+            raise BadResponse(
+                "a rating is a whole number from 1 to {points}", code="not_on_scale", points=self.points
+            )
         return response
 
     def simulate(self, cells: Cells, inclination: Inclination) -> int:

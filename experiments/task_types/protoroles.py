@@ -119,11 +119,13 @@ class Protoroles(AboutArguments):
     def _ratings(self, response: Any, needed: Collection[str]) -> dict[str, Rating]:
         names = self.statements
         if not isinstance(response, dict) or not response:
-            raise BadResponse("this trial takes an object with a rating for each property")
+            raise BadResponse(
+                "this trial takes an object with a rating for each property", code="wrong_response_shape"
+            )
         if unknown := [name for name in response if name not in names]:
-            raise BadResponse(f"there is no property '{unknown[0]:.40}'")
+            raise BadResponse("there is no property '{name:.40}'", code="no_such_property", name=unknown[0])
         if missing := [name for name in needed if name not in response]:
-            raise BadResponse(f"'{missing[0]}' has no rating")
+            raise BadResponse("'{name}' has no rating", code="unrated_property", name=missing[0])
         return {name: read_rating(name, response[name]) for name in names if name in response}
 
     def _rows(self, cells: Cells, ratings: dict[str, Rating]) -> list[Judgment]:
@@ -160,17 +162,19 @@ class Protoroles(AboutArguments):
         try:
             response = {name: as_given(each[0]) for name, each in parse_ratings(text).items()}
         except FlorpError as error:
-            raise BadResponse(str(error).rstrip(".")) from None
+            raise BadResponse(error.message.as_clause()) from None
         self._ratings(response, ())
         return response
 
     def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
         if not question:
-            raise BadResponse("its `question` is none of the block's properties")
+            raise BadResponse("its `question` is none of the block's properties", code="no_such_property")
         try:
             rating = parse_rating(row["response"])
         except FlorpError:
-            raise BadResponse(f"a rating is a whole number from 1 to {POINTS}") from None
+            raise BadResponse(
+                "a rating is a whole number from 1 to {points}", code="not_on_scale", points=POINTS
+            ) from None
         applies = row.get("applicable", "").strip().lower() not in ("0", "0.0", "no", "false")
         given = as_given(Rating(rating.value, rating.applicable and applies))
         return {question: given}, self.judge_part(cells, question, given)

@@ -33,15 +33,25 @@ class Reading(RememberingTask, Scored, Prompted):
         """The main row has no response, and holds the reading time."""
         if not self.memory_options(cells):
             if response is not True:
-                raise BadResponse("a sentence that has been read is answered with true")
+                raise BadResponse(
+                    "a sentence that has been read is answered with true", code="wrong_response_shape"
+                )
             return [Judgment()]
         if not isinstance(response, dict) or set(response) != {MEMORY}:
-            raise BadResponse(f"this trial takes an object with the key '{MEMORY}'")
+            raise BadResponse(
+                "this trial takes an object with the key '{memory_key}'",
+                code="wrong_response_shape",
+                memory_key=MEMORY,
+            )
         return [Judgment(), self.judge_memory(cells, layout, response[MEMORY])]
 
     def read_response(self, cells: Cells, text: str) -> Any:
         if text.strip() not in ("", "NA"):
-            raise BadResponse(f"a reading trial has no answer, except to its question '{MEMORY}'")
+            raise BadResponse(
+                "a reading trial has no answer, except to its question '{memory_key}'",
+                code="no_such_question",
+                memory_key=MEMORY,
+            )
         return {} if self.memory_options(cells) else True
 
     def read_answer(self, cells: Cells, question: str, text: str) -> tuple[Any, list[Judgment]]:

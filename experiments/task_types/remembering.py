@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analysis.design import Scale
+from analysis.messages import Message
 from experiments.task_types.base import (
     SECONDS_PER_ANSWER,
     BadItem,
@@ -59,12 +60,19 @@ class RememberingTask(TaskType):
     def check_item(self, cells: Cells) -> None:
         self.check_braces(cells, "text", "prompt", "memory_prompt")
         if (names := columns_in(self.text)) and not any(cells[name].strip() for name in names):
-            raise BadItem(f"'{names[0]}' is empty, so there is nothing to read. Fill it, or delete the row.")
+            raise BadItem(
+                "'{column}' is empty, so there is nothing to read. Fill it, or delete the row.",
+                code="empty_cell",
+                column=names[0],
+            )
         cell = cells.get(self.memory or "", "").strip()
         if cell and (cell.startswith("|") or not 2 <= len(self.memory_options(cells)) <= MOST_OPTIONS):
             raise BadItem(
-                f"'{self.memory}' needs 2 to {MOST_OPTIONS} different words separated by |, the one from the "
-                "sentence first. Leave it empty for no memory question."
+                "'{column}' needs 2 to {most_options} different words separated by |, the one from the "
+                "sentence first. Leave it empty for no memory question.",
+                code="bad_memory_options",
+                column=self.memory,
+                most_options=MOST_OPTIONS,
             )
 
     def item_warnings(self, cells: Cells) -> Iterator[str]:
@@ -72,10 +80,18 @@ class RememberingTask(TaskType):
             return
         text = re.sub("_{3,}", "…", plain(fill(self.text, cells)))
         if not _is_in(options[0], text, within=r"\w"):
-            yield f"the first memory option, '{options[0]}', counts as right but is not in the sentence."
+            yield Message(
+                "the first memory option, '{option}', counts as right but is not in the sentence.",
+                code="memory_answer_not_in_sentence",
+                option=options[0],
+            )
         for word in options[1:]:
             if _is_in(word, text, within=r"[\w'-]"):
-                yield f"the memory option '{word}' counts as wrong but is in the sentence."
+                yield Message(
+                    "the memory option '{word}' counts as wrong but is in the sentence.",
+                    code="memory_foil_in_sentence",
+                    word=word,
+                )
 
     def shuffle(self, cells: Cells) -> Shuffle | None:
         return Shuffle(len(options)) if (options := self.memory_options(cells)) else None
@@ -93,9 +109,11 @@ class RememberingTask(TaskType):
     def judge_memory(self, cells: Cells, layout: Layout, chosen: Any) -> Judgment:
         options, shown = self.memory_options(cells), self._on_screen(cells, layout)
         if not options:
-            raise BadResponse("this trial has no memory question")
+            raise BadResponse("this trial has no memory question", code="no_memory_question")
         if chosen not in shown:
-            raise BadResponse(f"the memory options are {', '.join(map(repr, shown))}")
+            raise BadResponse(
+                "the memory options are {choices}", code="not_a_choice", choices=", ".join(map(repr, shown))
+            )
         place = options.index(chosen)
         return Judgment(MEMORY, chosen, place + 1, shown.index(chosen) + 1, int(place == 0))
 

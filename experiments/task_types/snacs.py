@@ -182,13 +182,16 @@ class Snacs(Prompted, WritesCorpus, Proposes):
         try:
             response = responses.as_response(parse_targets(text))
         except FlorpError as error:
-            raise BadResponse(str(error).rstrip(".")) from None
+            raise BadResponse(error.message.as_clause()) from None
         self._read(cells, response)
         return response
 
     def read_answer(self, cells: Cells, question: str, text: str) -> tuple[Any, list[Judgment]]:
         if question or not text.strip():
-            raise BadResponse("a sentence takes one row with no question, as in 4 5=Locus; 9=Goal>Locus")
+            raise BadResponse(
+                "a sentence takes one row with no question, as in 4 5=Locus; 9=Goal>Locus",
+                code="wrong_response_shape",
+            )
         return super().read_answer(cells, question, text)
 
     def comparable(self, response: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from analysis.design import Scale
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.roles.frames import MODIFIERS, Frames, Roleset, allows, read_frames
 from analysis.roles.predicates import NONE, ROLE, SENSE, parse_roles, predicate_from_cells, spelled_role
 from experiments.task_types.base import (
@@ -89,19 +90,37 @@ class Srl(AboutArguments):
         predicate = predicate_from_cells(cells)
         for role in filter(None, (each.role for each in predicate.arguments)):
             if not allows(Roleset("", "", {f"ARG{number}": "" for number in range(10)}), role):
-                raise BadItem(f"'{role:.40}' is no PropBank role. Write one such as ARG0 or ARGM-TMP.")
+                raise BadItem(
+                    "'{role:.40}' is no PropBank role. Write one such as ARG0 or ARGM-TMP.",
+                    code="no_such_role",
+                    role=role,
+                )
 
     def item_warnings(self, cells: Cells) -> Iterator[str]:
         predicate = predicate_from_cells(cells)
         sense = predicate.roleset
         if predicate.lemma not in self.rolesets:
-            yield f"the frames have no roleset for '{predicate.lemma}'. Add its file, or a column 'lemma'."
+            yield Message(
+                "the frames have no roleset for '{lemma}'. Add its file, or a column 'lemma'.",
+                code="no_roleset",
+                lemma=predicate.lemma,
+            )
         elif sense and sense not in (each.id for each in self.rolesets.senses(predicate.lemma)):
-            yield f"{sense} is not among the senses of '{predicate.lemma}', so nobody can choose it."
+            yield Message(
+                "{sense} is not among the senses of '{lemma}', so nobody can choose it.",
+                code="no_such_sense",
+                sense=sense,
+                lemma=predicate.lemma,
+            )
         elif sense:
             for each in predicate.arguments:
                 if each.role and not allows(self.rolesets.roleset(sense), each.role):
-                    yield f"{sense} has no role {each.role}, so nobody can give it."
+                    yield Message(
+                        "{sense} has no role {role}, so nobody can give it.",
+                        code="no_such_role",
+                        sense=sense,
+                        role=each.role,
+                    )
 
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
         predicate = predicate_from_cells(cells)
@@ -140,7 +159,7 @@ class Srl(AboutArguments):
         try:
             response = Labelling(sense.strip(), parse_roles(roles, cells["tokens"].split())).as_response()
         except FlorpError as error:
-            raise BadResponse(str(error).rstrip(".")) from None
+            raise BadResponse(error.message.as_clause()) from None
         return self._read(cells, response).as_response()
 
     def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
@@ -155,7 +174,12 @@ class Srl(AboutArguments):
             name, text = str(labelling.read_span(row.get("span", ""), predicate)), spelled_role(text)
             is_allowed = any(allows(each, text) for each in senses)
         if not is_allowed:
-            raise BadResponse(f"'{predicate.lemma}' has no such {question}")
+            raise BadResponse(
+                "'{lemma}' has no such {question}",
+                code="no_such_question",
+                lemma=predicate.lemma,
+                question=question,
+            )
         return {name: text}, self.judge_part(cells, name, text)
 
     def comparable(self, response: Any) -> Any:

@@ -7,15 +7,20 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
+from analysis.errors import InvalidValue
+
 _PART = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 
 
 def _check(template: str) -> str:
     for part in _PART.finditer(template):
         if part[0] not in ("{{", "}}") and not (part[1] or "").strip():
-            raise ValueError(
-                f"'{part[0]}' at character {part.start() + 1} names no column. "
-                "Write {column} for a cell, or {{ and }} for a brace."
+            raise InvalidValue(
+                "'{brace}' at character {place} names no column. "
+                "Write {{column}} for a cell, or {{{{ and }}}} for a brace.",
+                code="stray_brace",
+                brace=part[0],
+                place=part.start() + 1,
             )
     return template
 

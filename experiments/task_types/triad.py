@@ -33,5 +33,9 @@ class Triad(ChoiceTask):
     def check_item(self, cells: Cells) -> None:
         for column in self.choices:
             if not cells[column].strip():
-                raise BadItem(f"'{column}' is empty, but a triad needs three words. Fill it.")
+                raise BadItem(
+                    "'{column}' is empty, but a triad needs three words. Fill it.",
+                    code="empty_cell",
+                    column=column,
+                )
         super().check_item(cells)

@@ -58,3 +58,8 @@ def test_a_place_is_added_without_losing_the_code():
     assert str(raised.value).startswith("In the table for 'gold': row 0: empty.\n")
     assert str(raised.value).endswith("row 9: empty.\n… and 2 more rows. Mend it.")
     assert as_message(ValueError("From a library.")).code == "other"
+
+
+def test_a_clause_keeps_its_code_and_loses_its_full_stop():
+    message = Message("It is {what}.", code="odd", what="odd").within("In row 2: {message}")
+    assert (message.as_clause(), message.as_clause().code) == ("In row 2: It is odd", "odd")

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from analysis.errors import FlorpError
 from experiments.spec.design import read_design
 from experiments.spec.examples import EXAMPLES
 from experiments.task_types.base import BadItem, BadResponse
@@ -59,3 +60,21 @@ def test_a_row_that_makes_no_choice_is_refused(cells, words):
 def test_a_trial_that_would_show_nothing_of_its_row_is_refused(task, words):
     with pytest.raises(BadItem, match=words):
         task.check_item(CELLS)
+
+
+@pytest.mark.parametrize("name", task_names())
+def test_a_faulty_row_or_response_has_a_code_of_its_own(name):
+    design = read_design(EXAMPLES / name)
+    (block,) = (each for each in design.spec.task_blocks if each.task == name)
+    task, cells = block.task_type, next(each.cells for each in design.stimuli if each.block == block.name)
+    codes = []
+    for check in (
+        lambda: task.check_item(dict.fromkeys(cells, "")),
+        lambda: task.judge(cells, (), [None]),
+        lambda: task.read_response(cells, "99..=?;=;"),
+    ):
+        try:
+            check()
+        except FlorpError as fault:
+            codes.append(fault.message.code)
+    assert len(codes) >= 2 and "other" not in codes

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 from pydantic import Field, model_validator
 
 from analysis.base import Analysis, Context, Settings, TableName, Where
+from analysis.errors import InvalidValue
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,9 +36,11 @@ class HiddenStatesSettings(Settings):
     @model_validator(mode="after")
     def _refuse_what_would_be_ignored(self) -> Self:
         if self.fit_on_where and not self.fit_on:
-            raise ValueError("'fit_on_where' chooses rows of 'fit_on'. Name that table too.")
+            raise InvalidValue(
+                "'fit_on_where' chooses rows of 'fit_on'. Name that table too.", code="filter_without_table"
+            )
         if len(set(self.choices)) == 1:
-            raise ValueError("'choices' needs two columns or more.")
+            raise InvalidValue("'choices' needs two columns or more.", code="too_few_choices")
         return self
 
     def columns(self) -> list[str]:

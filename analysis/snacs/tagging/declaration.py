@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import Field, model_validator
 
 from analysis.base import Analysis, Context, TableName, Where
+from analysis.errors import InvalidValue
 from analysis.snacs.declaration import InventorySettings
 
 if TYPE_CHECKING:
@@ -45,13 +46,28 @@ class SnacsTaggerSettings(InventorySettings):
             ("tagger", ["method", "model"]),
         ):
             if getattr(self, name) and (clashes := [other for other in others if getattr(self, other)]):
-                raise ValueError(f"'{clashes[0]}' has no use beside '{name}'. Leave one of them out.")
+                raise InvalidValue(
+                    "'{unused}' has no use beside '{name}'. Leave one of them out.",
+                    code="unused_setting",
+                    unused=clashes[0],
+                    name=name,
+                )
         if self.predictions_where and not self.predictions:
-            raise ValueError("'predictions_where' chooses rows of 'predictions'. Name that table too.")
+            raise InvalidValue(
+                "'predictions_where' chooses rows of 'predictions'. Name that table too.",
+                code="filter_without_table",
+            )
         if self.model and self.method not in ("bilstm", "transformer"):
-            raise ValueError("'model' is for the methods bilstm and transformer. Choose one of them.")
+            raise InvalidValue(
+                "'model' is for the methods bilstm and transformer. Choose one of them.",
+                code="unused_setting",
+            )
         if self.parser and self.syntax != "auto" and self.method not in (None, *WITH_ENTITIES):
-            raise ValueError(f"The method {self.method} uses 'parser' only with 'syntax' set to auto.")
+            raise InvalidValue(
+                "The method {method} uses 'parser' only with 'syntax' set to auto.",
+                code="unused_setting",
+                method=self.method,
+            )
         return self
 
     def columns(self) -> list[str]:

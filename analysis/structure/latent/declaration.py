@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field, field_validator
 
 from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings, Where
+from analysis.errors import InvalidValue
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,10 +29,16 @@ def feature_counts(text: str) -> list[int]:
     counts: set[int] = set()
     for piece in text.split(","):
         if not (span := SPAN.fullmatch(piece.strip())):
-            raise ValueError("give a number such as 14, a range such as 1-15, or a list such as 2,4,8.")
+            raise InvalidValue(
+                "give a number such as 14, a range such as 1-15, or a list such as 2,4,8.", code="not_a_range"
+            )
         first, last = int(span[1]), int(span[2] or span[1])
         if not 1 <= first <= last <= MOST_FEATURES:
-            raise ValueError(f"give numbers from 1 to {MOST_FEATURES}, and a range's smaller end first.")
+            raise InvalidValue(
+                "give numbers from 1 to {most_features}, and a range's smaller end first.",
+                code="not_a_range",
+                most_features=MOST_FEATURES,
+            )
         counts.update(range(first, last + 1))
     return sorted(counts)
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import TypeAdapter, ValidationError, field_validator
 
-from analysis.errors import FlorpError, suggestion
+from analysis.errors import FlorpError, InvalidValue, suggestion
 from analysis.formats.text import decode
 from experiments.task_types.base import Read
 from experiments.task_types.model_answers.prompted import Prompted
@@ -37,7 +37,12 @@ class Templated(Prompted):
     def _names_are_known(cls, templates: dict[str, str]) -> dict[str, str]:
         for name in templates:
             if name not in cls.default_templates:
-                raise ValueError(f"there is no prompt '{name}'. {suggestion(name, cls.default_templates)}")
+                raise InvalidValue(
+                    "there is no prompt '{name}'. {hint}",
+                    code="no_such_prompt",
+                    name=name,
+                    hint=suggestion(name, cls.default_templates),
+                )
         return templates
 
     def read_resources(self, read: Read) -> dict[str, Any]:

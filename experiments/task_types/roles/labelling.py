@@ -40,35 +40,46 @@ def gold_of(predicate: Predicate) -> Labelling:
 
 def read_labelling(response: Any, predicate: Predicate, frames: Frames, *, marks_spans: bool) -> Labelling:
     if not isinstance(response, dict) or not all(isinstance(value, str) for value in response.values()):
-        raise BadResponse('this trial takes an object such as {"sense": "eat.01", "1..2": "ARG0"}')
+        raise BadResponse(
+            'this trial takes an object such as {{"sense": "eat.01", "1..2": "ARG0"}}',
+            code="wrong_response_shape",
+        )
     senses = {each.id: each for each in frames.senses(predicate.lemma)}
     if (sense := response.get(SENSE)) not in senses:
-        raise BadResponse(f"the sense must be one of {', '.join(senses)}")
+        raise BadResponse("the sense must be one of {senses}", code="no_such_sense", senses=", ".join(senses))
     given = [
         (read_span(key, predicate), spelled_role(role)) for key, role in response.items() if key != SENSE
     ]
     try:
         check_apart([span for span, _ in given])
     except FlorpError as error:
-        raise BadResponse(str(error).rstrip(".")) from None
+        raise BadResponse(error.message.as_clause()) from None
     roles, spans = dict(sorted(given)), [each.span for each in predicate.arguments]
     if not marks_spans and list(roles) != spans:
-        raise BadResponse(f"the arguments that need a role are: {', '.join(map(str, spans)) or 'none'}")
+        raise BadResponse(
+            "the arguments that need a role are: {spans}",
+            code="wrong_arguments",
+            spans=", ".join(map(str, spans)) or "none",
+        )
     for span, role in roles.items():
         if not allows(frames.roleset(sense), role):
-            raise BadResponse(f"{sense} has no role '{role:.40}'")
+            raise BadResponse("{sense} has no role '{role:.40}'", code="no_such_role", sense=sense, role=role)
         if marks_spans and span.first <= predicate.position <= span.last:
-            raise BadResponse(f"the argument {span} holds the predicate")
+            raise BadResponse(
+                "the argument {span} holds the predicate", code="argument_holds_predicate", span=span
+            )
     return Labelling(sense, {span: role for span, role in roles.items() if role != NONE or not marks_spans})
 
 
 def read_span(text: str, predicate: Predicate) -> Span:
     if not parse_span(text):
-        raise BadResponse(f"'{text:.40}' is no span. Give word numbers, as in 3..5")
+        raise BadResponse(
+            "'{text:.40}' is no span. Give word numbers, as in 3..5", code="not_a_span", text=text
+        )
     try:
         return locate(text, predicate.tokens)
     except FlorpError as error:
-        raise BadResponse(str(error).rstrip(".")) from None
+        raise BadResponse(error.message.as_clause()) from None
 
 
 def respelled(response: Mapping[str, str]) -> dict[str, str]:

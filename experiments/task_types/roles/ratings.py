@@ -20,9 +20,19 @@ def read_rating(name: str, given: Any) -> Rating:
     if isinstance(given, dict) and set(given) <= {"rating", "applicable"}:
         value, applies = given.get("rating"), given.get("applicable", True)
     if type(value) is not int or not 1 <= value <= POINTS or not isinstance(applies, bool):
-        raise BadResponse(f"'{name}' takes a rating from 1 to {POINTS}, or {{rating, applicable}}")
+        raise BadResponse(
+            "'{name}' takes a rating from 1 to {points}, or {{rating, applicable}}",
+            code="not_on_scale",
+            name=name,
+            points=POINTS,
+        )
     if value >= LOWEST_TRUE and not applies:
-        raise BadResponse(f"'{name}' is rated {value}, and so it applies")
+        raise BadResponse(
+            "'{name}' is rated {value}, and so it applies",
+            code="rated_but_inapplicable",
+            name=name,
+            value=value,
+        )
     return Rating(value, applies)
 
 

@@ -49,15 +49,22 @@ def read_annotation(response: Any, sentence: Sentence, inventory: Inventory) -> 
     except ValidationError as error:
         fault = error.errors()[0]
         raise BadResponse(
-            "this trial takes {targets: [{tokens, role, function, note, flag}]}, but at "
-            f"'{'.'.join(map(str, fault['loc'])):.60}': {fault['msg'].lower()}"
+            "this trial takes {{targets: [{{tokens, role, function, note, flag}}]}}, but at "
+            "'{place:.60}': {complaint}",
+            code="wrong_response_shape",
+            place=".".join(map(str, fault["loc"])),
+            complaint=fault["msg"].lower(),
         ) from None
     except FlorpError as error:
-        raise BadResponse(str(error).rstrip(".")) from None
+        raise BadResponse(error.message.as_clause()) from None
     annotation.targets.sort(key=lambda each: each.span)
     for each in annotation.targets:
         if not each.role and (each.function or not each.flag):
-            raise BadResponse(f"'{sentence.form(each.span)}' has no role. Label it, flag it or remove it")
+            raise BadResponse(
+                "'{words}' has no role. Label it, flag it or remove it",
+                code="target_without_role",
+                words=sentence.form(each.span),
+            )
         each.role, each.function = _labels(each, inventory) if each.role else ("", "")
     return annotation
 
@@ -67,17 +74,29 @@ def _labels(target: Marked, inventory: Inventory) -> tuple[str, str]:
     function = _resolved(target.function, inventory) if target.function else role
     if role not in inventory:
         if function != role:
-            raise BadResponse(f"the special label {role} takes no function")
+            raise BadResponse(
+                "the special label {role} takes no function", code="special_label_with_function", role=role
+            )
         return role, ""
     if function not in inventory or not inventory[function].can_be_function:
-        raise BadResponse(f"{function.removeprefix(PREFIX)} cannot be a function. Give another")
+        raise BadResponse(
+            "{label} cannot be a function. Give another",
+            code="not_a_function",
+            label=function.removeprefix(PREFIX),
+        )
     return role, function
 
 
 def _resolved(typed: str, inventory: Inventory) -> str:
     if (label := inventory.resolve(typed)) is None:
         near = inventory.suggest(typed[:60])
-        raise BadResponse(f"'{typed:.40}' is not in {inventory.title}{f'. Try {near}' if near else ''}")
+        raise BadResponse(
+            "'{typed:.40}' is not in {inventory}{hint}",
+            code="no_such_supersense",
+            typed=typed,
+            inventory=inventory.title,
+            hint=f". Try {near}" if near else "",
+        )
     return label
 
 
