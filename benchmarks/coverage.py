@@ -33,6 +33,7 @@ DESIGNS = {
 }
 RESPONSES = {
     "ratings": lambda latent: np.digitize(latent, [-2, -1.2, -0.4, 0.4, 1.2, 2]) + 1.0,
+    "ratings at ceiling": lambda latent: np.digitize(latent, [-5, -4.4, -3.8, -3.2, -2.6, -2]) + 1.0,
     "binary": lambda latent: (latent > -0.5).astype(float),
     "times": lambda latent: 600 * np.exp(0.3 * latent),
 }
@@ -68,7 +69,10 @@ def measure(design: Design, response: str, studies: int) -> tuple[float, float]:
         table = simulate(design, generator)
         table["response"] = respond(table.pop("latent"))
         columns = (table[name] for name in ("response", "condition", "participant"))
-        found.append(clustered_mean(*columns, response == "binary", table["item"])[FIGURES].to_numpy().T)
+        ends = (1, 7) if response.startswith("ratings") else None
+        found.append(
+            clustered_mean(*columns, response == "binary", table["item"], ends)[FIGURES].to_numpy().T
+        )
         # The whole analysis takes far longer than its intervals, so it only confirms the first few.
         if number < 3:
             np.testing.assert_allclose(
@@ -88,7 +92,11 @@ def main() -> None:
             f"| {name} | {' | '.join(f'{covered:.1%} ({width:.2f})' for covered, width in cells)} |",
             flush=True,
         )
-        holds &= all(covered >= LOWEST_COVERAGE and width <= GREATEST_WIDTH for covered, width in cells)
+        for response, (covered, width) in zip(RESPONSES, cells, strict=True):
+            # At ceiling the means have almost no range to measure a width by.
+            holds &= covered >= LOWEST_COVERAGE and (
+                width <= GREATEST_WIDTH or response == "ratings at ceiling"
+            )
     sys.exit(0 if holds else f"An interval covers under {LOWEST_COVERAGE:.0%}, or is too wide.")
 
 

@@ -2,22 +2,30 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import betaincinv, ndtri, stdtrit
 
 FEW_ITEMS = 5
 """A cell with fewer items takes their variance from all the cells together."""
 FEWEST_DEGREES = 3
 """With fewer degrees of freedom for their variance, items are taken as fixed."""
+NEAR_END = 0.15
+"""Within this share of a scale from its end, ratings are too skewed for a symmetric interval."""
 
 
 def clustered_mean(
-    values: pd.Series, cell: pd.Series, person: pd.Series, share: bool = False, item: pd.Series | None = None
+    values: pd.Series,
+    cell: pd.Series,
+    person: pd.Series,
+    share: bool = False,
+    item: pd.Series | None = None,
+    ends: tuple[float, float] | None = None,
 ) -> pd.DataFrame:
     """For each cell: `n`, `participants`, `mean`, `ci_low`, `ci_high`, and whether they are `over_items`.
 
     The variance is the jackknife's over participants, plus the part of the items' variance that this misses.
     A `share` of 0s and 1s gets Wilson's interval at the sample size that this implies, so that it stays
-    within 0 and 1. Missing values do not count.
+    within 0 and 1. A mean near one of a scale's `ends` is a share of the way between them, and gets
+    Clopper and Pearson's interval in the same way. Missing values do not count.
     """
     known = (values.notna() & cell.notna()).to_numpy()
     y = values.to_numpy(dtype=float)[known]
@@ -45,14 +53,32 @@ def clustered_mean(
             variance = np.where(over_items, both, variance)
             independent = np.where(over_items, np.minimum(participants, items.count), participants)
         quantile = stdtrit(degrees, 0.975)
+        low, high = mean - quantile * np.sqrt(variance), mean + quantile * np.sqrt(variance)
         if share:
-            # Unanimous data cannot show how alike the answers of one person or item are, so each counts once.
-            size = np.where((mean > 0) & (mean < 1), np.minimum(mean * (1 - mean) / variance, n), independent)
-            low, high = wilson(mean, quantile**2 / size)
-        else:
-            low, high = mean - quantile * np.sqrt(variance), mean + quantile * np.sqrt(variance)
+            low, high = wilson(mean, quantile**2 / _effective_size(mean, variance, n, independent))
+        elif ends and (width := ends[1] - ends[0]):
+            part = (mean - ends[0]) / width
+            size = _effective_size(part, variance / width**2, np.inf, independent)
+            exact = ends[0] + width * _clopper_pearson(part, size * (ndtri(0.975) / quantile) ** 2)
+            is_near_end = (np.minimum(part, 1 - part) < NEAR_END) | (low <= ends[0]) | (high >= ends[1])
+            low, high = np.where(is_near_end, exact, (low, high))
     columns = {"n": n, "participants": participants, "mean": mean, "ci_low": low, "ci_high": high}
     return pd.DataFrame(columns | {"over_items": over_items}, index=cells)
+
+
+def _effective_size(
+    share: np.ndarray, variance: np.ndarray, most: np.ndarray | float, independent: np.ndarray
+) -> np.ndarray:
+    """Unanimous data cannot show how alike the answers of one person or item are, so each counts once."""
+    return np.where((share > 0) & (share < 1), np.minimum(share * (1 - share) / variance, most), independent)
+
+
+def _clopper_pearson(share: np.ndarray, size: np.ndarray) -> np.ndarray:
+    hits, misses = share * size, (1 - share) * size
+    low = np.where(hits == 0, 0, betaincinv(hits, misses + 1, 0.025))
+    high = np.where(misses == 0, 1, betaincinv(hits + 1, misses, 0.975))
+    # Where every participant has the same mean, the size is infinite.
+    return np.where(np.isinf(size), share, (low, high))
 
 
 class _Clusters:

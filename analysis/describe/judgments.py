@@ -15,6 +15,7 @@ from analysis.columns import (
     perhaps_missing,
 )
 from analysis.describe.declaration import DescribeSettings
+from analysis.design import Scale
 from analysis.factors import design_factors
 from analysis.messages import Message, setting
 from analysis.missing import refuse_stray_codes
@@ -45,6 +46,8 @@ class Judgments:
     """The words that the values 1, 2, 3 and so on stand for."""
     unplaced: pd.DataFrame | None = None
     """Like `frame`, for the rows that have no condition. They only show how people use the scale."""
+    points: tuple[float, ...] = ()
+    """The values that the study's rating scale allows."""
 
     @property
     def rated(self) -> bool:
@@ -53,6 +56,16 @@ class Judgments:
     @property
     def scored(self) -> bool:
         return "correct" in self.frame
+
+    @property
+    def ends(self) -> tuple[float, float] | None:
+        """Of a rating scale. Where nothing states them, its start and the highest rating given."""
+        if self.order:
+            return 1, len(self.order)
+        if self.points:
+            return min(self.points), max(self.points)
+        values = self.frame["value"]
+        return (min(values.min(), 1), values.max()) if self.level == "ordinal" else None
 
     @property
     def factors(self) -> pd.DataFrame:
@@ -136,7 +149,15 @@ def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> 
         warnings,
         tuple(settings.order),
         unplaced,
+        _points(part.scale) if part.scale and settings.value == "response" else (),
     )
+
+
+def _points(scale: Scale) -> tuple[float, ...]:
+    if scale.level == "nominal":
+        return ()
+    cells = pd.Series(scale.categories, dtype="str")
+    return tuple(as_numbers(cells) if is_numeric(cells) else range(1, len(cells) + 1))
 
 
 def _choices_vary(part: Part) -> bool:

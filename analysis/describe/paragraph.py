@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.columns import as_text, fold
+from analysis.describe.intervals import clustered_mean
 from analysis.describe.judgments import Judgments
 from analysis.prose import counted, listed, spoken
 
 MAX_LISTED = 8
+YES = ("yes", "y", "true", "1")
 
 
 def sentences(
@@ -31,7 +34,9 @@ def sentences(
         said.append(f"The mean {spoken(value)}{scale} was {means}.")
     if judgments.scored:
         said.append(f"Accuracy was {_estimate(overall, 'accuracy')}{_by_condition(conditions, 'accuracy')}.")
-    if not judgments.rated and not judgments.scored:
+    if answer := one_of_two(judgments, tables):
+        said.append(_share(judgments, answer, tables["responses"]))
+    elif not judgments.rated and not judgments.scored:
         said.append(_commonest(judgments, tables))
     return " ".join(said)
 
@@ -48,7 +53,7 @@ def method(has_people: bool, over_items: list[bool]) -> str:
 
 
 def _estimate(row: Mapping[Any, Any], name: str) -> str:
-    prefix, style = ("", "z.2f") if name == "mean" else ("accuracy_", ".1%")
+    prefix, style = "accuracy_" * (name == "accuracy"), "z.2f" if name == "mean" else ".1%"
     low, high = row[f"{prefix}ci_low"], row[f"{prefix}ci_high"]
     return f"{row[name]:{style}}" + ("" if np.isnan(low) else f" (95% CI {low:{style}} to {high:{style}})")
 
@@ -64,6 +69,27 @@ def _by_condition(conditions: list[dict[Any, Any]], name: str) -> str:
         f" overall, and ranged over {len(rows):,} conditions from {_estimate(low, name)} for {low['_label']} "
         f"to {_estimate(high, name)} for {high['_label']}"
     )
+
+
+def one_of_two(judgments: Judgments, tables: dict[str, pd.DataFrame]) -> str | None:
+    """Of two possible answers, the one whose share to give: a yes, or else the first."""
+    if judgments.rated or judgments.scored or "similarity" in tables:
+        return None
+    answers = list(tables["responses"][judgments.shown_as].unique())
+    if len(answers) != 2:
+        return None
+    yes = (each for each in answers if judgments.shown_as == "response" and fold(each) in YES)
+    return str(next(yes, answers[0]))
+
+
+def _share(judgments: Judgments, answer: str, responses: pd.DataFrame) -> str:
+    frame = judgments.frame
+    hits = (as_text(frame["value"]) == answer).astype(float)
+    whole = clustered_mean(hits, pd.Series(0, frame.index), frame["participant"], True, frame.get("item"))
+    overall = _estimate(whole.rename(columns={"mean": "share"}).iloc[0].to_dict(), "share")
+    conditions = responses[responses[judgments.shown_as] == answer].assign(_label=judgments.labels)
+    what = f"choices of option {answer}" if judgments.shown_as == "option" else f"“{answer}” responses"
+    return f"The share of {what} was {overall}{_by_condition(conditions.to_dict('records'), 'share')}."
 
 
 def _commonest(judgments: Judgments, tables: dict[str, pd.DataFrame]) -> str:

@@ -14,7 +14,7 @@ from analysis.describe.choices import choice_tables
 from analysis.describe.declaration import DescribeSettings
 from analysis.describe.figures import figures
 from analysis.describe.judgments import Judgments, prepare
-from analysis.describe.paragraph import method, sentences
+from analysis.describe.paragraph import method, one_of_two, sentences
 from analysis.describe.questionnaire import question_tables
 from analysis.describe.scores import between_people, shared_anchors, standardise
 from analysis.errors import FlorpError
@@ -52,7 +52,7 @@ def report(table: pd.DataFrame, settings: DescribeSettings, context: Context) ->
         )
 
     tables: dict[str, list[tuple[Part, pd.DataFrame]]] = defaultdict(list)
-    paragraph, over_items = [], []
+    paragraph, over_items, has_intervals = [], [], False
     for number, judgments in enumerate(described):
         context.progress(number / len(described), "Describing judgments")
         part, overall = judgments.part, summaries.overall(judgments)
@@ -71,13 +71,14 @@ def report(table: pd.DataFrame, settings: DescribeSettings, context: Context) ->
         if number == 0 or part.kind in ("target", "filler"):
             paragraph.append(sentences(judgments, overall, own, settings.value, bool(participant)))
             over_items += list(summaries.over_items(judgments))
+            has_intervals |= judgments.rated or judgments.scored or bool(one_of_two(judgments, own))
     for part in asked if "response" in table.columns else ():
         for name, frame in question_tables(part).items():
             tables[name].append((part, frame))
     if not described:
         result.summary = _counts(table, participant)
     result.tables = {name: stack(frames) for name, frames in tables.items()}
-    if any(each.rated or each.scored for each in described) and paragraph:
+    if has_intervals:
         paragraph.append(method(bool(participant), over_items))
     result.paragraph = " ".join(paragraph)
     return result

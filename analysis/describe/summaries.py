@@ -19,7 +19,7 @@ def statistics(judgments: Judgments, cell: pd.Series) -> pd.DataFrame:
     table = pd.DataFrame({"n": groups.size(), "participants": groups["participant"].nunique()})
     if judgments.rated:
         binary = set(frame["value"].unique()) == {0, 1}
-        means = clustered_mean(frame["value"], cell, people, binary, items)
+        means = clustered_mean(frame["value"], cell, people, binary, items, judgments.ends)
         table = table.assign(mean=means["mean"], sd=groups["value"].std(), median=groups["value"].median())
         table = table.join(means[["ci_low", "ci_high"]])
     if "z" in frame:

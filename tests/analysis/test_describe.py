@@ -281,3 +281,21 @@ def test_no_z_scores_by_a_condition_that_joins_a_factor_between_people():
     table = pd.DataFrame({"participant": person, "item": item, "condition": condition, "response": rating})
     conditions = run_analysis("describe", table, {}).tables["conditions"]
     assert len(conditions) == 4 and ("mean_z" not in conditions or conditions["mean_z"].isna().all())
+
+
+def test_the_paragraph_gives_the_share_of_yes_by_condition():
+    rows = [(p, c, "Yes" if p < count else "No") for c, count in (("a", 8), ("b", 3)) for p in range(10)]
+    paragraph = describe(pd.DataFrame(rows, columns=["participant", "condition", "response"])).paragraph
+    assert "The share of “Yes” responses was 55.0% (95% CI" in paragraph
+    assert re.search(r"80\.0% \(95% CI [^)]*\) for a and 30\.0% \(95% CI [^)]*\) for b", paragraph)
+    assert "clustered by participant" in paragraph
+
+
+def test_an_interval_stays_on_the_scale():
+    given = {"top": [7, 7, 7, 7, 4], "all": [7] * 5, "bottom": [1, 1, 1, 1, 2], "middle": [3, 4, 4, 4, 5]}
+    rows = [(person, name, each) for name, own in given.items() for person, each in enumerate(own)]
+    table = pd.DataFrame(rows, columns=["participant", "condition", "response"])
+    found = describe(table).tables["conditions"].set_index("condition")
+    assert found["ci_low"].min() >= 1 and found["ci_high"].max() <= 7
+    assert found.loc["top", "ci_low"] < 5 and found.loc["all", "ci_low"] < 7
+    assert found.loc["middle", "ci_high"] == pytest.approx(4 + stats.t.ppf(0.975, 4) * 0.1**0.5)
