@@ -113,7 +113,8 @@ def _second_table(
     with about_table(setting, notes) as own:
         own += read_notes
         selection = Selection(where, first.sources if has_same else ())
-        table = with_missing_values(choose_rows(table, selection, False, own), selection, (), (), own)
+        order = getattr(settings, f"{setting}_order", ()) or getattr(settings, "order", ())
+        table = with_missing_values(choose_rows(table, selection, False, own), selection, (), order, own)
         table = one_type_of_row(table, where, (), own)
         if table.empty:
             raise no_rows(Message("There are no rows to use yet.", code="no_judgments"), own)

@@ -8,7 +8,16 @@ import numpy as np
 import pandas as pd
 
 from analysis.base import PERSON_COLUMNS, Context
-from analysis.columns import as_labels, as_text, find_column, is_numeric, natural_order, need_column, require
+from analysis.columns import (
+    as_labels,
+    as_text,
+    find_column,
+    is_numeric,
+    lookalikes,
+    natural_order,
+    need_column,
+    require,
+)
 from analysis.errors import FlorpError, suggestion
 from analysis.hsp.declaration import MARKS, NORMING_FACTORS, SITTINGS, TRUE_WORDS, NormingSettings
 from analysis.hsp.reading import (
@@ -115,6 +124,8 @@ def read_answers(
                 rows=counted(missing, "row"),
             )
         )
+    for own, column in (("participant", person), ("item", item), ("verb", verb)):
+        notes += lookalikes(frame[own].rename(column))
     frame, is_nonword = _with_coding(frame, rows.loc[frame.index], coding)
     if nonwords := int(is_nonword.sum()):
         notes.append(

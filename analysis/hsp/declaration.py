@@ -34,6 +34,8 @@ class ChainSettings(Settings):
     """The column that says who answered. By default participant, rater, annotator or subject."""
     value: str = "response"
     """The column of answers."""
+    order: Names = []
+    """Ratings that are words, from lowest to highest."""
     similarity: TableName | None = None
     """Similarity ratings of pairs of verbs: a second table, or a study."""
     similarity_where: Where = {}
@@ -44,6 +46,8 @@ class ChainSettings(Settings):
     """Their column of raters, by default found as the participants' is."""
     similarity_value: str = "response"
     """Their column of ratings, in which higher is more alike."""
+    similarity_order: Names = []
+    """Their ratings from lowest to highest. By default the order that is given for all ratings."""
 
     def columns(self) -> list[str]:
         own = [*self.factors, self.verb, self.participant, self.value, *PERSON_COLUMNS, "condition"]

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from analysis.base import PERSON_COLUMNS, Context
-from analysis.columns import as_labels, as_numbers, find_column, need_column
+from analysis.columns import as_labels, as_numbers, find_column, lookalikes, need_column
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError
 from analysis.hsp.declaration import SITTINGS, SPATIAL_FACTORS, TRAINING_SETS, SpatialSettings
 from analysis.hsp.reading import NO_LEVEL, read_factors, words
 from analysis.hsp.similarity import read_similarities
 from analysis.messages import Message
-from analysis.parts import Part, split_parts
+from analysis.parts import Part, order_if_needed, rating_numbers, split_parts
 from analysis.prose import counted, listed
 from analysis.selection import NothingToAnalyse, no_rows
 
@@ -54,12 +54,13 @@ def read_ratings(
     sitting = find_column(rows, settings.participation, *SITTINGS) or person
     verb = need_column(rows, settings.verb, ["verb"], "the true verbs", "verb")
     pair_type = find_column(rows, settings.pair_type, "pair_type")
+    order = order_if_needed(rows[settings.value], settings.order)
     frame = pd.DataFrame(
         {
             "participant": as_labels(rows[person]),
             "participation": as_labels(rows[sitting]),
             "other": words(rows[other]),
-            "rating": as_numbers(rows[settings.value], notes),
+            "rating": rating_numbers(Part(rows, {}, parts[0].scale), settings.value, order, notes),
         }
     ).dropna()
     if missing := len(rows) - len(frame):
@@ -100,6 +101,8 @@ def read_ratings(
     training_set = find_column(rows, settings.training_set, *TRAINING_SETS)
     named = as_labels(own.rows[training_set]) if training_set else pd.Series("", novel.index)
     novel["training_set"] = novel.groupby([named.fillna(""), "verb", *levels]).ngroup()
+    for labels in (as_labels(rows[person]), words(own.rows[verb]), words(rows[other]), named):
+        notes += lookalikes(labels)
     known = frame[~is_novel]
     if len(known):
         need_column(rows, first, (), "the first verb of a known pair", "pair")

@@ -6,13 +6,13 @@ from typing import Any
 import pandas as pd
 
 from analysis.base import PERSON_COLUMNS
-from analysis.columns import as_labels, as_numbers, first_present, need_column, require
+from analysis.columns import as_labels, first_present, lookalikes, need_column, require
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError, about_table
 from analysis.hsp.declaration import PAIRS, ChainSettings
 from analysis.hsp.reading import words
 from analysis.messages import Message
-from analysis.parts import split_parts
+from analysis.parts import Part, order_if_needed, rating_numbers, split_parts
 from analysis.prose import counted
 
 
@@ -69,13 +69,15 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
             first=pair[0],
             second=pair[1],
         )
-    rows = pd.concat([part.rows for part in parts if part.keys.get("block") in blocks])
+    parts = [part for part in parts if part.keys.get("block") in blocks]
+    rows, scale = pd.concat([part.rows for part in parts]), parts[0].scale
+    order = settings.similarity_order or order_if_needed(rows[settings.similarity_value], settings.order)
     ratings = pd.DataFrame(
         {
             "first": words(rows[pair[0]]),
             "second": words(rows[pair[1]]),
             "rater": as_labels(rows[rater]),
-            "value": as_numbers(rows[settings.similarity_value], notes),
+            "value": rating_numbers(Part(rows, {}, scale), settings.similarity_value, order, notes),
         }
     ).dropna(subset=["rater", "value"])
     if missing := len(rows) - len(ratings):
@@ -87,6 +89,8 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
                 rows=counted(missing, "row"),
             )
         )
+    for own, column in zip(("first", "second", "rater"), (*pair, rater), strict=True):
+        notes += lookalikes(ratings[own].rename(column))
     ratings = ratings.join(standardise(ratings["value"], ratings["rater"], "midpoint"))
     if constant := ratings["rater"][ratings["z"].isna()].nunique():
         notes.append(

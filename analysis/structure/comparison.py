@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from analysis.base import Context
+from analysis.columns import need_column
 from analysis.errors import FlorpError, about_table
 from analysis.messages import Message
 from analysis.prose import coefficient, counted, listed, p_clause
@@ -30,9 +31,11 @@ def report(table: pd.DataFrame, settings: CompareSpacesSettings, context: Contex
             "Name the table or study to compare this one with, using {--other}.", code="no_other_table"
         )
     notes: list[str] = []
-    one = read_space(table, settings.score, context.study, notes)
+    if settings.value != "response":
+        need_column(table, settings.value, (), "the answers", "value")
+    one = read_space(table, settings, context.study, notes)
     with about_table("other", notes) as own:
-        other = read_space(context.tables["other"], settings.score, None, own)
+        other = read_space(context.tables["other"], _for_other(context.tables["other"], settings), None, own)
     one, other = _shared(one, other, notes)
     pairs = one.pairs(other=other.values).rename(columns={one.measure: "value"}).dropna(ignore_index=True)
     _check(pairs, len(one.labels), notes)
@@ -97,6 +100,16 @@ def report(table: pd.DataFrame, settings: CompareSpacesSettings, context: Contex
     )
     result.paragraph = _paragraph(result, sign, permutations, settings.threshold)
     return result
+
+
+def _for_other(table: pd.DataFrame, settings: CompareSpacesSettings) -> CompareSpacesSettings:
+    """The other table has the columns that were named, or else the usual ones."""
+    own = {
+        "rater": settings.rater if settings.rater in table else None,
+        "value": settings.value if settings.value in table else "response",
+        "order": settings.other_order or settings.order,
+    }
+    return settings.model_copy(update=own)
 
 
 def _shared(one: Space, other: Space, notes: list[str]) -> tuple[Space, Space]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field, field_validator
 
 from analysis.base import PERSON_COLUMNS, Analysis, Context, Settings, TableName, Where
+from analysis.errors import InvalidValue
 from analysis.hsp.declaration import Names
 
 if TYPE_CHECKING:
@@ -61,7 +62,9 @@ class ComparisonSettings(JudgmentSettings):
     @classmethod
     def _two_or_three(cls, names: list[str]) -> list[str]:
         if len(names) not in (0, 2, 3) or len(set(names)) < len(names):
-            raise ValueError("name two different columns for rated pairs, or three for triads.")
+            raise InvalidValue(
+                "name two different columns for rated pairs, or three for triads.", code="not_two_or_three"
+            )
         return names
 
     def columns(self) -> list[str]:
@@ -75,11 +78,13 @@ class SimilaritySettings(ComparisonSettings):
     """How many dimensions the map has. The figure shows the first two."""
 
 
-class CompareSpacesSettings(Settings):
+class CompareSpacesSettings(JudgmentSettings):
     other: TableName | None = None
     """The space to compare with: saved pairs, a square matrix, features, judgments or a study."""
     other_where: Where = {}
     """The rows to keep in the other table, as COLUMN=VALUE."""
+    other_order: Names = []
+    """The other table's ratings from lowest to highest, where its scale differs from the first one's."""
     score: Score = "raw"
     """Where a table holds ratings, average them as they are, or as each rater's z-scores or ridits."""
     permutations: int = Field(default=9999, ge=99, le=1_000_000)
@@ -89,7 +94,7 @@ class CompareSpacesSettings(Settings):
 
     def columns(self) -> list[str]:
         judgments = [*StructureSettings().columns(), *SimilaritySettings().columns()]
-        return list(dict.fromkeys([*judgments, *MEASURES, *FEATURE_COLUMNS]))
+        return list(dict.fromkeys([*super().columns(), *judgments, *MEASURES, *FEATURE_COLUMNS]))
 
 
 class KernelsSettings(ComparisonSettings):

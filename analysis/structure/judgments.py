@@ -117,7 +117,7 @@ def read_judgments(
     triads = len(compared) == 3
     if triads and score != "raw":
         notes.append(Message("Triads are choices, so {--score} does not apply to them.", code="score_unused"))
-    rater, raters = read_raters(with_fillers.rows, settings, needed=score != "raw" and not triads)
+    rater, raters = read_raters(with_fillers.rows, settings, notes, needed=score != "raw" and not triads)
     shown = pd.DataFrame({place: as_labels(part.rows[name]) for place, name in enumerate(compared)})
     if triads:
         answers = _odd_ones(part, shown.dropna(), settings.value, compared, notes)

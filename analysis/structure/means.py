@@ -57,7 +57,7 @@ def read_means(
             code="column_twice",
             row=row,
         )
-    rater, raters = read_raters(with_fillers.rows, settings, needed=settings.score != "raw")
+    rater, raters = read_raters(with_fillers.rows, settings, notes, needed=settings.score != "raw")
     scores = read_scores(with_fillers, settings, raters, settings.score, notes)
     labels = {"row": as_labels(part.rows[row]), "column": as_labels(part.rows[column])}
     ratings = complete_rows(pd.DataFrame(labels).assign(score=scores, rater=raters), notes)

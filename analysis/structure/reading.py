@@ -23,8 +23,7 @@ from analysis.errors import FlorpError
 from analysis.formats.writers import without_guard
 from analysis.hsp.reading import words
 from analysis.messages import Message
-from analysis.missing import refuse_stray_codes
-from analysis.parts import Part, measured, split_parts
+from analysis.parts import Part, rating_numbers, split_parts
 from analysis.prose import counted, listed
 from analysis.selection import no_rows
 from analysis.structure.declaration import JudgmentSettings, Score
@@ -56,22 +55,21 @@ def main_part(
 
 
 def read_raters(
-    rows: pd.DataFrame, settings: JudgmentSettings, needed: bool = False
+    rows: pd.DataFrame, settings: JudgmentSettings, notes: list[str], needed: bool = False
 ) -> tuple[str | None, pd.Series]:
     """The raters' column and its labels. Without one, everything is by one rater."""
     if needed:
         need_column(rows, settings.rater, PERSON_COLUMNS, "the raters", "rater")
     name = find_column(rows, settings.rater, *PERSON_COLUMNS)
-    return name, as_labels(rows[name]) if name else pd.Series("", rows.index)
+    raters = as_labels(rows[name]) if name else pd.Series("", rows.index)
+    notes += lookalikes(raters)
+    return name, raters
 
 
 def read_ratings(part: Part, value: str, order: Sequence[str], notes: list[str]) -> pd.Series:
     need_column(part.rows, value, (), "the ratings", "value")
     ratings = None if order else _two_answers(part, value, notes)
-    if ratings is None:
-        ratings = measured(part, value, "interval", notes, order)[0]
-        refuse_stray_codes(ratings, Message("all the scale's points in {--order}", code="setting"))
-    return ratings
+    return rating_numbers(part, value, order, notes) if ratings is None else ratings
 
 
 def read_scores(

@@ -7,11 +7,11 @@ from analysis.columns import as_labels, as_numbers, fold, require
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.messages import Message
-from analysis.parts import split_parts
+from analysis.parts import order_if_needed, split_parts
 from analysis.structure.declaration import (
     FEATURE_COLUMNS,
     MEASURES,
-    Score,
+    CompareSpacesSettings,
     SimilaritySettings,
     StructureSettings,
 )
@@ -22,14 +22,20 @@ from analysis.structure.reading import SCORES, complete_rows, distinct_labels, p
 from analysis.structure.space import Measure, Space, from_judgments, from_points, pair_means
 
 
-def read_space(table: pd.DataFrame, score: Score, study: StudyDesign | None, notes: list[str]) -> Space:
+def read_space(
+    table: pd.DataFrame, settings: CompareSpacesSettings, study: StudyDesign | None, notes: list[str]
+) -> Space:
     if (square := _square(table)) is not None:
         return _from_matrix(square, fold(table.columns[0]).rstrip("_"), notes)
     if all(name in table for name in FEATURE_COLUMNS):
         return _from_features(table, notes)
-    if "response" in table:
-        pairs, ratings = SimilaritySettings(), StructureSettings(score=score)
+    if settings.value in table:
+        require(table, settings.value)
+        score, columns = settings.score, settings.model_dump(include={"rater", "value"})
         for part in split_parts(table, study):
+            order = list(order_if_needed(part.rows[settings.value], settings.order))
+            pairs = SimilaritySettings(**columns, order=order)
+            ratings = StructureSettings(**columns, order=order, score=score)
             if compared := compared_columns(part.rows, pairs):
                 judgments = read_judgments(table, pairs, score if len(compared) == 2 else "raw", study, notes)
                 return from_judgments(judgments, SCORES[score])[0]

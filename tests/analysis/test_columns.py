@@ -4,6 +4,7 @@ import pytest
 
 from analysis.columns import as_labels, as_numbers, as_ranks, is_numeric, match_headers
 from analysis.errors import FlorpError
+from analysis.registry import ANALYSES, get_analysis
 
 
 def column(*cells):
@@ -67,3 +68,9 @@ def test_a_space_can_stand_for_an_underscore_unless_a_header_is_nearer():
     expected = ["response_lemma", "true_word"]
     table = pd.DataFrame(columns=["Response Lemma", "true word", "True_Word"])
     assert list(match_headers(table, expected)) == ["response_lemma", "true word", "true_word"]
+
+
+@pytest.mark.parametrize("name", ANALYSES)
+def test_an_analysis_with_factors_takes_an_order(name):
+    fields = get_analysis(name).settings.model_fields
+    assert "order" in fields or not {"factors", "by"} & set(fields)

@@ -120,3 +120,16 @@ def test_an_outcome_that_never_varies_has_no_model_and_two_items_have_no_forest(
 def test_every_figure_draws():
     figures = florp.analyze("norming", table(ANSWERS)).figures | informativity().figures
     assert len(figures) == 7 and all(b"<svg" in figure.render("svg") for figure in figures.values())
+
+
+def test_similarity_ratings_in_words_take_an_order():
+    order = list("ABCDEFG")
+    words = RATINGS.translate(str.maketrans("1234567", "ABCDEFG"))
+    assert scores(informativity(ratings=words, order=order)) == pytest.approx(scores(informativity()))
+    with pytest.raises(FlorpError, match="--order"):
+        informativity(ratings=words)
+
+
+def test_a_name_that_is_spelled_in_two_ways_is_spotted():
+    assert said(informativity(ANSWERS.replace("a,2,", "A,2,")), "'a' and 'A' count as different")
+    assert said(informativity(ratings=RATINGS.replace("r,see", "R,see")), "'r' and 'R' count as different")

@@ -102,3 +102,27 @@ def test_a_label_on_whole_training_sets_is_tested_against_their_variation():
     )
     assert ours["den_df"] == pytest.approx(10, abs=0.5) and ours["p"] > 0.3
     assert whites["p"] < 0.05
+
+
+SCALE = ["far", "near", "same"]
+
+
+def test_ratings_in_words_take_an_order_in_either_table():
+    numbers, words = rated(a=[1, 3, 2]), rated(a=["far", "same", "near"])
+    for ratings, similarity in [
+        (words, earlier(1, 2, 3)),
+        (numbers, earlier(*SCALE)),
+        (words, earlier(*SCALE)),
+    ]:
+        with pytest.raises(FlorpError, match="--order"):
+            correlations(ratings, similarity)
+        assert correlations(ratings, similarity, order=SCALE) == pytest.approx([0.5])
+    other = ["low", "NA", "high"]
+    assert correlations(words, earlier(*other), order=SCALE, similarity_order=other) == pytest.approx([0.5])
+
+
+def test_a_slip_in_a_name_or_a_rating_is_spotted():
+    result = florp.analyze("spatial", rated(ann=[1, 3, 2], Ann=[1, 2, 3]), similarity=earlier(1, 2, 3))
+    assert "lookalike_labels" in [each.code for each in result.warnings]
+    with pytest.raises(FlorpError, match="holds -99"):
+        correlations(rated(a=[1, 3, 2], b=[1, 2, -99]), earlier(1, 2, 3))

@@ -9,6 +9,7 @@ from scipy import optimize, stats
 from scipy.spatial.distance import squareform
 
 import florp
+from analysis.errors import FlorpError
 from analysis.structure.mantel import mantel
 from analysis.structure.regression import robust_line
 from tests.analysis.structure import simulated
@@ -114,3 +115,22 @@ def test_the_line_minimises_hubers_loss_and_the_spread_is_gammas():
 def test_what_cannot_be_compared_is_refused(other, message):
     with pytest.raises(florp.FlorpError, match=message):
         compare(ONE, other)
+
+
+def test_ratings_in_words_take_an_order_and_named_columns():
+    points, order = np.arange(21) % 3, ["far", "near", "same"]
+    numbers = ONE[["first", "second"]].assign(response=points)
+    words = ONE[["first", "second"]].assign(Rating=np.array(order)[points], judge=np.resize(["jo", "Jo"], 21))
+    named = {"value": "rating", "rater": "judge"}
+    with pytest.raises(FlorpError, match="--order"):
+        compare(words, OTHER, **named)
+    result = compare(words, OTHER, order=order, **named)
+    assert result.summary["pearson"] == pytest.approx(numbers["response"].corr(OTHER["similarity"]))
+    assert "lookalike_labels" in [each.code for each in result.warnings]
+    for pair in [(words, numbers), (words, words)]:
+        assert compare(*pair, order=order, **named).summary["pearson"] == pytest.approx(1)
+    assert compare(words, words, order=order, other_order=order[::-1], **named).summary[
+        "pearson"
+    ] == pytest.approx(-1)
+    second = words.rename(columns={"Rating": "response"})
+    assert compare(numbers, second, order=order).summary["pearson"] == pytest.approx(1)
