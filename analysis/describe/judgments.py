@@ -62,10 +62,10 @@ class Judgments:
         """Of a rating scale. Where nothing states them, its start and the highest rating given."""
         if self.order:
             return 1, len(self.order)
-        if self.points:
-            return min(self.points), max(self.points)
+        if not self.points and self.level != "ordinal":
+            return None
         values = self.frame["value"]
-        return (min(values.min(), 1), values.max()) if self.level == "ordinal" else None
+        return min([values.min(), *(self.points or [1])]), max([values.max(), *self.points])
 
     @property
     def factors(self) -> pd.DataFrame:
