@@ -27,57 +27,59 @@ markdown_extensions:
 
 nav:
   - Florp: index.md
-  - Tutorial: tutorial.md
-  - Command line: command-line.md
-  - Tasks:
-      - likert.md
-      - forced-choice.md
-      - triads.md
-      - reading.md
-      - Human Simulation: hsp.md
-      - snacs.md
-      - protoroles.md
-  - Designing:
-      - In the admin: designing.md
-      - study-file.md
-      - tables.md
-      - lists.md
-      - annotation.md
-      - hsp-materials.md
-      - competing-words.md
-      - snacs-corpora.md
-  - Running:
-      - running.md
-      - participants.md
-      - recruiting.md
-      - validation.md
-      - coding.md
-      - teams.md
-  - Results and data:
-      - Reporting: reporting.md
-      - data.md
-      - ibex.md
-  - Methods:
-      - describe.md
-      - agreement.md
-      - mixed-models.md
-      - power.md
-      - Human Simulation analyses: hsp-analyses.md
-      - structure.md
-      - projection.md
-      - bootstrapping.md
-      - snacs-agreement.md
-      - snacs-taggers.md
-      - replications.md
-  - Language models:
-      - language-models.md
-      - model-scoring.md
-      - human-vs-model.md
-  - Deployment and privacy: deployment.md
+  - Tutorial:
+      - tutorial/first-study.md
+      - tutorial/command-line.md
+      - tutorial/from-pcibex.md
+      - tutorial/from-r.md
+  - How-to guides:
+      - how-to/write-a-study.md
+      - how-to/tasks.md
+      - how-to/lists.md
+      - how-to/exclusions.md
+      - how-to/materials.md
+      - how-to/hosting.md
+      - how-to/recruiting.md
+      - how-to/running.md
+      - how-to/teams.md
+      - how-to/results.md
+      - how-to/data.md
+      - how-to/coding.md
+      - how-to/api.md
+      - how-to/hsp.md
+      - how-to/annotation.md
+      - how-to/snacs.md
+      - how-to/protoroles.md
+      - how-to/language-models.md
   - Reference:
-      - commands.md
-      - api.md
-  - Development:
+      - reference/study-file.md
+      - reference/tasks.md
+      - reference/rules.md
+      - reference/participant-page.md
+      - reference/wording.md
+      - reference/tables.md
+      - reference/columns.md
+      - reference/ibex.md
+      - reference/corpora.md
+      - reference/commands.md
+      - reference/analyses.md
+      - reference/routes.md
+      - reference/limits.md
+      - reference/benchmarks.md
+  - Methods:
+      - methods/describe.md
+      - methods/agreement.md
+      - methods/exclusions.md
+      - methods/mixed-models.md
+      - methods/power.md
+      - methods/hsp.md
+      - methods/structure.md
+      - methods/projection.md
+      - methods/snacs.md
+      - methods/protoroles.md
+      - methods/language-models.md
+      - methods/replications.md
+  - For contributors:
       - contributing.md
       - architecture.md
       - extending.md

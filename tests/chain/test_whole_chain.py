@@ -34,7 +34,7 @@ def respond(step):
 @pytest.mark.slow
 def test_the_manual_s_chain_runs_as_written(florp, stored, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for command in re.findall(r"(?m)^florp (.*)", (ROOT / "docs/hsp.md").read_text(encoding="utf-8")):
+    for command in re.findall(r"(?m)^florp (.*)", (ROOT / "docs/how-to/hsp.md").read_text(encoding="utf-8")):
         status, _, err = florp(*shlex.split(command))
         assert status == 0, err
     spatial = read_design(tmp_path / "spatial")

@@ -6,7 +6,8 @@ import shlex
 import pytest
 
 from analysis.registry import ANALYSES
-from docs.make_reference import PAGE, reference
+from docs.make_reference import PAGES as GENERATED
+from docs.make_reference import text_of
 from experiments.spec.blocks import TaskBlock
 from experiments.spec.columns import RESERVED
 from experiments.spec.questionnaire import Question
@@ -17,23 +18,18 @@ from tests.paths import ROOT
 
 DOCS = ROOT / "docs"
 MODELS = [StudySpec, TaskBlock, Question]
-TASKS = (DOCS / "study-file.md").read_text(encoding="utf-8").split("\n## Tasks")[1].split("\n## ")[0]
-GUIDES = dict.fromkeys(task_names()) | {
-    task: page
-    for tasks, page in re.findall(r"(?m)^\| (`.*?`) \|.*\]\(([\w-]+\.md)", TASKS)
-    for task in re.findall(r"\w+", tasks)
-}
+WRITTEN = sorted(set(DOCS.rglob("*.md")) - set(GENERATED))
+MOST_WORDS = 25_000
 SETTINGS = (ROOT / "annotation_site/settings.py").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("study-file.md", [*task_names(), *(key for model in MODELS for key in model.model_fields)]),
-        *((page, set(get_task_type(task).model_fields) - {"prompt"}) for task, page in GUIDES.items()),
-        ("data.md", RESERVED),
-        ("command-line.md", COMMANDS),
-        ("deployment.md", re.findall(r'env\.\w+\("(\w+)"', SETTINGS)),
+        ("reference/study-file.md", [key for model in MODELS for key in model.model_fields]),
+        *(("reference/tasks.md", [task, *get_task_type(task).model_fields]) for task in task_names()),
+        ("reference/columns.md", RESERVED),
+        ("how-to/hosting.md", re.findall(r'env\.\w+\("(\w+)"', SETTINGS)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -42,17 +38,29 @@ def test_a_page_names_all_of_its_subject(page, names):
     assert names and not [name for name in names if not re.search(rf"`{name}[`: ]", text)]
 
 
-def test_the_command_reference_is_up_to_date():
-    assert PAGE.read_text(encoding="utf-8") == reference(), "Run: python -m docs.make_reference"
+@pytest.mark.parametrize("page", GENERATED, ids=lambda page: page.name)
+def test_a_generated_page_is_up_to_date(page):
+    assert page.read_text(encoding="utf-8") == text_of(page), "Run: python -m docs.make_reference"
 
 
-def test_every_analysis_is_in_the_manual():
-    manual = "".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
+def test_the_written_pages_keep_to_their_length():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in WRITTEN) <= MOST_WORDS
+
+
+def test_only_pages_of_evidence_and_for_contributors_name_the_outside_data():
+    naming = {page.name for page in WRITTEN if "../shared" in page.read_text(encoding="utf-8")}
+    assert naming <= {"benchmarks.md", "replications.md", "contributing.md"}
+
+
+def test_every_command_analysis_and_task_is_in_a_written_page():
+    manual = "".join(page.read_text(encoding="utf-8") for page in WRITTEN)
+    assert not [name for name in COMMANDS if not re.search(rf"florp {name}\b", manual)]
     assert not [name for name in ANALYSES if f"florp analyze {name} " not in manual]
+    assert not [name for name in task_names() if not re.search(rf"(task:|florp new) {name}\b", manual)]
 
 
 def test_every_link_leads_somewhere_and_every_page_is_linked():
-    for page in [ROOT / "README.md", *DOCS.glob("*.md")]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *DOCS.rglob("*.md")]:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
@@ -61,16 +69,18 @@ def test_every_link_leads_somewhere_and_every_page_is_linked():
                 assert anchor in {re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings}, (
                     page.name
                 )
-    pages = {page.name for page in DOCS.glob("*.md")} - {"index.md"}
+    pages = {page.relative_to(DOCS).as_posix() for page in DOCS.rglob("*.md")} - {"index.md"}
     for contents in (DOCS / "index.md", ROOT / "mkdocs.yml"):
-        assert not pages - set(re.findall(r"[\w-]+\.md", contents.read_text(encoding="utf-8"))), contents.name
+        assert not pages - set(re.findall(r"[\w/-]+\.md", contents.read_text(encoding="utf-8"))), (
+            contents.name
+        )
 
 
 @pytest.mark.slow
 def test_the_manuals_study_runs_as_written(florp, stored, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    commands = re.findall(r"(?m)^florp ([^>\n]*)", (DOCS / "command-line.md").read_text(encoding="utf-8"))
-    for command in commands:
+    page = (DOCS / "tutorial/command-line.md").read_text(encoding="utf-8")
+    for command in re.findall(r"(?m)^florp ([^>\n]*)", page):
         status, _, err = florp(*shlex.split(command))
         assert status == 0, err
     assert (tmp_path / "results/result.json").exists() and (tmp_path / "judgments.csv").exists()

@@ -23,8 +23,8 @@ from florp.cli.main import florp as root_command
 from tests.paths import ROOT
 
 PAGES = {
-    page.name: page.read_text(encoding="utf-8")
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    page.relative_to(ROOT).as_posix().removeprefix("docs/"): page.read_text(encoding="utf-8")
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 }
 BLOCK = {"name": "main", "task": "likert", "options": {"text": "{sentence}"}, "items": "items.csv"}
 STUDY = {"slug": "example", "title": "Example", "blocks": [BLOCK]}
@@ -131,7 +131,7 @@ def test_the_schema_takes_every_other_yaml_block(example):
 def test_the_python_example_runs(tmp_path, monkeypatch):
     """That of api.md needs a server, so tests/live runs it."""
     monkeypatch.chdir(tmp_path)
-    [example] = [e for e in EXAMPLES if e.language == "python" and not e.file and e.page != "api.md"]
+    [example] = [e for e in EXAMPLES if e.language == "python" and not e.file and e.page != "how-to/api.md"]
     ratings = [(who, item, item + (who == item)) for who in range(3) for item in range(4)]
     names = {"frame": pd.DataFrame(ratings, columns=["participant", "item", "response"])}
     exec(example.code, names)

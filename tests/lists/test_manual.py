@@ -9,7 +9,7 @@ from experiments.spec.plan import make_plan
 from tests.lists.tables import crossed, table
 from tests.paths import ROOT
 
-EXAMPLES = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "lists.md").read_text(encoding="utf-8"), re.S)
+EXAMPLES = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/how-to/lists.md").read_text(encoding="utf-8"), re.S)
 
 
 def study(folder, mark, **tables):

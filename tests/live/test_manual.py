@@ -1,4 +1,4 @@
-"""The snippets of docs/api.md, run as they are printed against a real server."""
+"""The snippets of docs/how-to/api.md, run as they are printed against a real server."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from tests.paths import ROOT
 from tests.studies import MAIN, Person, write_study
 
 pytestmark = [pytest.mark.xdist_group("manual"), pytest.mark.slow]
-MANUAL = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs/how-to/api.md").read_text(encoding="utf-8")
 ITEMS = 'item,sentence,code\n007,"Er sagte „Grüß dich“, zweimal.",NA\n8,"שלום ""עולם""",None\n'
 EXCLUSION = {"excluded": True, "reason": "Asleep"}
 SENTENCES = ["Er sagte „Grüß dich“, zweimal.", 'שלום "עולם"']

@@ -128,8 +128,8 @@ def test_a_plan_is_recorded_and_reported_on(load_study, researcher):
 def test_the_manual_names_every_route():
     from experiments.api.urls import urlpatterns
 
-    named = re.findall(r"`(?:[A-Z]+ )?([a-z…][^` ?]*)", (ROOT / "docs/api.md").read_text())
-    named = {re.sub(r"[A-Z]+", "*", route.replace("…", "studies/SLUG")) for route in named}
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("how-to/api.md", "reference/routes.md"))
+    named = {re.sub(r"[A-Z]+", "*", route) for route in re.findall(r"`(?:[A-Z]+ )?([a-z][^` ?]*)", manual)}
     routes = {re.sub(r"<[^>]*>", "*", str(each.pattern)) for each in urlpatterns} - {""}
     assert not sorted(routes - named)
 
