@@ -41,10 +41,10 @@ def photograph_the_editor(browser: Browser, link: str) -> None:
         page.locator("#box:focus").wait_for()
         page.keyboard.type(keys)
         person.clicks("Continue")
-    for number, keys in enumerate(("loc\ndur\n", "goal\nwho\n", "ins\n", "possessor\ns"), 1):
+    for number, keys in enumerate(("loc\ndur\n", "goal\nwho\n", "ins\n", "time\nrecipient goal\nsoc"), 1):
         person.is_at(number, 8)
         page.keyboard.type(keys)
-    person.sees("All saved")
+    person.sees("Not entered yet")
     picture = Image.open(io.BytesIO(page.screenshot()))
     picture.convert("RGB").quantize(128).save(ROOT / "docs/images/snacs.png", optimize=True)
 

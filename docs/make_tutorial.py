@@ -1,4 +1,4 @@
-"""Follows docs/tutorial.md in Chromium, and draws its pictures: python -m docs.make_tutorial"""
+"""Follows docs/tutorial/first-study.md in Chromium, and draws its pictures: python -m docs.make_tutorial"""
 
 import io
 import random
@@ -49,6 +49,7 @@ def design(page: Page) -> None:
     picture(page, "stimuli")
     click(page, "Next: Pages")
     page.get_by_label("Title").fill(TITLE)
+    page.get_by_label("Language", exact=True).first.fill("en")
     page.get_by_label("Text", exact=True).first.fill(CONSENT)
     expect(page.frame_locator("#preview").get_by_text("You will rate sentences")).to_be_visible()
     picture(page, "pages")
