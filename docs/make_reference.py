@@ -68,9 +68,9 @@ class Definitions:
     def link(self, name: str) -> str:
         if "properties" not in self.schemas[name]:
             return self.value(self.schemas[name])
-        page = "rules.md" if "rule" in self.schemas[name]["properties"] else ""
-        heading = self.heading(name)
-        return f"[{heading}]({page}#{heading.strip('`').lower().replace(' ', '-')})"
+        if "rule" in self.schemas[name]["properties"]:
+            return "[rules](rules.md)"
+        return f"[{heading_of(name)}](#{heading_of(name).lower().replace(' ', '-')})"
 
     def heading(self, name: str) -> str:
         rule = self.schemas[name]["properties"].get("rule", {}).get("const")
@@ -80,7 +80,7 @@ class Definitions:
         if "$ref" in field:
             return self.link(field["$ref"].rpartition("/")[2])
         if choices := field.get("anyOf") or field.get("oneOf") or field.get("allOf"):
-            return " or ".join(filter(None, map(self.value, choices)))
+            return " or ".join(filter(None, dict.fromkeys(map(self.value, choices))))
         if "const" in field or "enum" in field:
             return ", ".join(f"`{each}`" for each in field.get("enum") or [field["const"]] if each)
         if field.get("type") == "array":
@@ -111,8 +111,9 @@ class Definitions:
                 self.reached_from(self.schemas[name], found)
         return found
 
-    def section(self, name: str) -> Iterator[str]:
+    def section(self, name: str, under: str = "") -> Iterator[str]:
         yield f"## {self.heading(name)}"
+        yield under and f"These keys go under {under}."
         yield escaped(self.schemas[name].get("description", ""))
         yield self.keys(self.schemas[name])
 
@@ -165,9 +166,12 @@ def study_file() -> Iterator[str]:
     definitions = Definitions(schema.pop("$defs"))
     yield "## Top-level keys"
     yield definitions.keys(schema)
+    parts = [schema, *definitions.schemas.values()]
+    fields = [field for part in parts for field in part.get("properties", {}).items()]
     for name in definitions.reached_from(schema, []):
         if "rule" not in definitions.schemas[name]["properties"]:
-            yield from definitions.section(name)
+            under = dict.fromkeys(f"`{key}`" for key, field in fields if name in references(field))
+            yield from definitions.section(name, " or ".join(under))
 
 
 def rules() -> Iterator[str]:
