@@ -1,4 +1,4 @@
-# Florp with PostgreSQL and Redis. docs/deployment.md explains the variables, which go in a file named .env.
+# Florp with PostgreSQL and Redis. docs/how-to/hosting.md explains the variables, which go in a file named .env.
 x-florp: &florp
   build: {context: ., args: {EXTRAS: "${FLORP_EXTRAS:-}"}}
   # For the variables whose names vary, such as an endpoint's.

@@ -1,4 +1,4 @@
-"""Django's settings. docs/deployment.md lists the variables that they read."""
+"""Django's settings. docs/how-to/hosting.md lists the variables that they read."""
 
 import math
 from contextlib import suppress

@@ -27,8 +27,8 @@ def main(arguments: list[str] | None = None) -> int:
     if not (given.shared / "data").is_dir():
         parser.error(
             f"nothing was replicated, because the published data is not in {given.shared / 'data'}. It is "
-            f"not part of Florp: docs/replications.md says what belongs there. Name another folder with "
-            f"--shared."
+            f"not part of Florp: docs/methods/replications.md says what belongs there. Name another "
+            f"folder with --shared."
         )
     count, failures = 0, []
     for name in given.subjects or USUAL:
