@@ -65,6 +65,11 @@ class ProlificPlaces(models.Model):
         return max(0, self.wanted - self.total)
 
     @property
+    def is_florps_to_start(self) -> bool:
+        """A study that is stopped with places free was stopped by a researcher, even after Florp's pause."""
+        return self.may_restart and (self.status == "PAUSED" or self.taken >= self.total)
+
+    @property
     def can_be_refilled(self) -> bool:
         """Whether more places, or a restart, would bring anyone."""
         return self.is_stalled and self.wanted > self.taken and (self.further > 0 or self.status == "PAUSED")

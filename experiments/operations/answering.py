@@ -18,6 +18,7 @@ from experiments.operations.annotation.edits import (
     store_edits,
 )
 from experiments.operations.recruiting.endings import Ending, ending_of
+from experiments.operations.recruiting.refilling import pause_before_it_fills
 from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.scheduling import annotation_arrived, data_changed
 from experiments.operations.sitting import NO_ROOM, Sitting
@@ -187,7 +188,7 @@ def finish(token: str, *, declined: bool = False) -> Ending:
     with locked(study) as study:
         sitting = Sitting.by_token(token, lock=True).touch(study)
         participation, missing = sitting.participation, []
-        participation.study = study
+        participation.study, status_before = study, participation.status
         if participation.status == Status.STARTED:
             if declined:
                 sitting.end(Status.DECLINED)
@@ -203,6 +204,8 @@ def finish(token: str, *, declined: bool = False) -> Ending:
     if missing:
         detail = f"The server does not have every answer yet: {len(missing):,} to go."
         raise Refusal("incomplete", detail, missing=missing)
+    if participation.status == Status.COMPLETED != status_before:
+        pause_before_it_fills(study)
     return ending_of(participation)
 
 

@@ -15,7 +15,7 @@ from experiments.operations.progress import progress_of
 from experiments.operations.publishing import set_state
 from experiments.spec.design import read_design
 from tests.recruiting.marketplace import STUDY, Marketplace
-from tests.recruiting.recruiters import PROLIFIC, from_prolific
+from tests.recruiting.recruiters import PROLIFIC, SILENCE, from_prolific
 from tests.studies import CHECKED, any_response, write_study
 
 REFILL = PROLIFIC | {"refill": True}
@@ -52,7 +52,7 @@ def filled(client, load_study, market):
         study = load_study(**CHECKED, recruitment=recruitment, **keys)
         for careless in (False, False, True, True):
             takes_part(client, market, careless=careless)
-        jobs_run()
+            jobs_run()
         return study
 
     return filled
@@ -103,10 +103,10 @@ def test_every_list_ends_at_its_quota_unattended(client, load_study, market, see
 
 def test_it_stops_at_the_maximum_and_says_so(filled, client, market, admin_client):
     filled(REFILL, max_participants=5)
-    assert market.changes == [5, "START"]
+    assert market.changes == ["PAUSE", 5, "START"]
     takes_part(client, market)
     jobs_run()
-    assert market.changes == [5, "START"]
+    assert market.changes == ["PAUSE", 5, "START", "PAUSE"]
     assert "has reached its limit of 5" in admin_client.get(PAGE).text
 
 
@@ -116,7 +116,7 @@ def test_a_lost_reply_changes_nothing_twice(filled, market, lost):
     study = filled(REFILL)
     for _ in range(3):
         jobs_run()
-    assert market.changes == [6, "START"]
+    assert market.changes == ["PAUSE", 6, "START"]
     assert study.changes.filter(description__contains="raise the places from 4 to 6").count() == 1
 
 
@@ -150,7 +150,7 @@ def test_a_researchers_own_pause_is_left_alone(client, load_study, market, admin
         takes_part(client, market)
     set_state(study, "paused")
     jobs_run()
-    assert not market.changes
+    assert market.changes == ["PAUSE"]
 
 
 def test_a_researchers_pause_is_left_alone_after_many_have_left(client, load_study, market):
@@ -180,6 +180,59 @@ def test_a_researchers_pause_is_left_alone_when_those_under_way_take_the_last_pl
     assert not market.changes
 
 
+@pytest.mark.parametrize("last_is", ["under way", "just come", "under way and polled"])
+def test_a_researchers_pause_between_two_polls_is_not_taken_for_filling(
+    client, load_study, market, admin_client, last_is
+):
+    load_study(**CHECKED, recruitment=REFILL)
+    for _ in range(3):
+        takes_part(client, market)
+    jobs_run()
+    name = market.recruit()
+    last = None if last_is == "just come" else from_prolific(client, name)
+    if last_is == "under way and polled":
+        jobs_run()
+    market.status = "PAUSED"
+    (last or from_prolific(client, name)).complete(lambda step: 1)
+    market.note(name, "AWAITING REVIEW", "DONE")
+    for _ in range(2):
+        jobs_run()
+    assert not market.changes and "Florp will not restart it by itself" in admin_client.get(PAGE).text
+    admin_client.post(f"{PAGE}refill/", {"total": 5})
+    takes_part(client, market, careless=True)
+    jobs_run()
+    assert market.changes == [5, "START", "PAUSE", 6, "START"]
+
+
+def test_a_researchers_pause_after_a_start_whose_reply_was_lost_is_left_alone(filled, market):
+    market.loses_reply = lambda method, path: "transition" in path
+    filled(REFILL)
+    market.status = "PAUSED"
+    for _ in range(2):
+        jobs_run()
+    assert market.changes == ["PAUSE", 6, "START"]
+
+
+def test_the_last_finisher_gets_their_code_while_prolific_is_silent(client, load_study, market, admin_client):
+    load_study(**CHECKED, recruitment=REFILL)
+    for _ in range(3):
+        takes_part(client, market)
+        jobs_run()
+    market.mishaps.append(SILENCE)
+    takes_part(client, market, careless=True)
+    jobs_run()
+    assert not market.changes and "Florp will not restart it by itself" in admin_client.get(PAGE).text
+
+
+def test_a_claim_by_someone_who_never_came_does_not_stall_the_refill(client, load_study, market):
+    load_study(**CHECKED, recruitment=REFILL)
+    market.note(market.recruit(), "AWAITING REVIEW")
+    for _ in range(3):
+        takes_part(client, market)
+        jobs_run()
+    assert market.changes == ["PAUSE", 5, "START"]
+
+
 def test_a_study_that_filled_and_lost_someone_between_two_polls_is_started_again(client, load_study, market):
     load_study(**CHECKED, recruitment=REFILL)
     takes_part(client, market)
@@ -190,7 +243,7 @@ def test_a_study_that_filled_and_lost_someone_between_two_polls_is_started_again
     market.note("p1", "REJECTED")
     for _ in range(2):
         jobs_run()
-    assert market.changes == ["START"]
+    assert market.changes == ["PAUSE", "START"]
 
 
 def test_a_study_that_fills_in_the_middle_of_a_poll_is_refilled(client, load_study, market):
@@ -209,7 +262,7 @@ def test_a_study_that_fills_in_the_middle_of_a_poll_is_refilled(client, load_stu
     market.loses_reply = submit_once_listed
     for _ in range(2):
         jobs_run()
-    assert market.changes == [5, "START"]
+    assert market.changes == ["PAUSE", 5, "START"]
 
 
 def test_another_studys_places_are_never_raised(filled, market):

@@ -44,10 +44,16 @@ def get(who: str, url: str, *, headers: Mapping[str, str] | None = None, seconds
 
 
 def post(
-    who: str, url: str, body: Mapping[str, Any], *, headers: Mapping[str, str], method: str = "POST"
+    who: str,
+    url: str,
+    body: Mapping[str, Any],
+    *,
+    headers: Mapping[str, str],
+    method: str = "POST",
+    seconds: float = SECONDS,
 ) -> Reply:
     """Any reply. After Unavailable the request may have taken effect, unless it is Unreached."""
-    return _call(who, method, url, headers, body, SECONDS)
+    return _call(who, method, url, headers, body, seconds)
 
 
 def _call(

@@ -80,9 +80,16 @@ def call_prolific(path: str, seconds: float) -> calling.Reply:
     return calling.get("Prolific", settings.FLORP_PROLIFIC_URL + path, headers=_headers(), seconds=seconds)
 
 
-def post_to_prolific(path: str, body: dict[str, Any], method: str = "POST") -> calling.Reply:
+def post_to_prolific(
+    path: str, body: dict[str, Any], method: str = "POST", seconds: float = calling.SECONDS
+) -> calling.Reply:
     return calling.post(
-        "Prolific", settings.FLORP_PROLIFIC_URL + path, body, headers=_headers(), method=method
+        "Prolific",
+        settings.FLORP_PROLIFIC_URL + path,
+        body,
+        headers=_headers(),
+        method=method,
+        seconds=seconds,
     )
 
 
@@ -100,8 +107,8 @@ def cost_of_places(project: Project, places: int) -> int | None:
         return None
 
 
-def read_project(study_id: str) -> Project:
-    status, body = call_prolific(project_path(study_id), calling.SECONDS)
+def read_project(study_id: str, seconds: float = calling.SECONDS) -> Project:
+    status, body = call_prolific(project_path(study_id), seconds)
     try:
         return Project.model_validate_json(body)
     except ValidationError:

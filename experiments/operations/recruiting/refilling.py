@@ -1,6 +1,9 @@
 """Raising a study's places on Prolific, where someone who is excluded here keeps theirs.
 
 Every call to Prolific states an absolute total or a state to be in, so repeating one changes nothing.
+
+Prolific pauses a study that fills, and does not say who made a pause. So Florp pauses the study itself
+just before it would fill, and ends no pause but its own.
 """
 
 import time
@@ -9,14 +12,18 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.conf import settings
+from django.db.models import Count, Q
+
 from analysis.errors import FlorpError
 from experiments.models.participation import Status
 from experiments.models.recruit import ProlificPlaces
 from experiments.models.study import State, Study
 from experiments.operations.places import Places
-from experiments.operations.recruiting.calling import Unavailable
+from experiments.operations.recruiting.calling import SECONDS, Unavailable, Unreached
 from experiments.operations.recruiting.disclosing import log_sight
 from experiments.operations.recruiting.paying import what_prolific_said
+from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.prolific_api import (
     LISTING_SECONDS,
     Project,
@@ -32,6 +39,7 @@ from experiments.operations.studies import locked
 from experiments.spec.recruitment import Prolific
 
 PUBLISHED = ("ACTIVE", "PAUSED", "AWAITING REVIEW", "COMPLETED")
+QUICK_SECONDS, QUICK_TRIES = 2.0, 4
 
 
 def still_needed(places: Places) -> int:
@@ -42,11 +50,14 @@ def still_needed(places: Places) -> int:
 def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificPlaces | None:
     """Store what Prolific's study would need. `submissions` are all that it has, and have been applied."""
     project_id = _project_to_raise(study, submissions)
+    # Read first, since the last finisher may have the study paused at any moment.
+    seen = ProlificPlaces.objects.filter(study=study).first()
     project = read_project(project_id) if project_id else None
     if not project or project.total_available_places is None or not _leads_here(project, study):
         ProlificPlaces.objects.filter(study=study).delete()
         return None
-    seen = ProlificPlaces.objects.filter(study=study, project_id=project_id).first()
+    if seen and seen.may_restart and (project.status == "ACTIVE" or seen.project_id != project_id):
+        allow_restart(seen, False)
     if project.status != "ACTIVE" and (seen is None or seen.status == "ACTIVE"):
         # It may have filled just after they were listed.
         latest = list_submissions(project_id, deadline=time.monotonic() + LISTING_SECONDS)
@@ -65,7 +76,6 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
     may_yet_count = sum(each.status in WORKING and each.id not in done for each in holders)
     missing = still_needed(places) - may_yet_count
 
-    its_own = [each for each in submissions if each.project == project_id]
     total, is_sending = project.total_available_places, project.status == "ACTIVE"
     wanted = max(0, min(taken + missing, places.limit - (len(holders) - taken)))
     is_stalled = missing > 0 and project.status in PUBLISHED and (taken >= total or not is_sending)
@@ -74,31 +84,13 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
         "status": project.status,
         "total": total,
         "taken": taken,
-        "freed": len(its_own) - taken,
+        "freed": sum(each.project == project_id for each in submissions) - taken,
         "wanted": wanted,
         "is_stalled": is_stalled,
         "cents": cost_of_places(project, wanted - total) if is_stalled and wanted > total else None,
         "currency": project.currency,
-        "may_restart": not is_sending and _stopped_by_filling(its_own, total, seen),
     }
     return ProlificPlaces.objects.update_or_create(study=study, defaults=fields)[0]
-
-
-def _stopped_by_filling(submissions: Sequence[Submission], total: int, seen: ProlificPlaces | None) -> bool:
-    """Prolific does not say who paused a study. It was a researcher unless every place has been taken."""
-    if seen is None:
-        return len(submissions) >= total
-    if seen.may_restart:
-        return True
-    if seen.status != "ACTIVE" and len(submissions) <= seen.taken + seen.freed:
-        # Nobody has come since the last look, so this is still the pause that a researcher made.
-        return False
-    # Whoever had left by the last look cannot have helped to fill it since.
-    most_at_once = max(len(submissions) - seen.freed, sum(each.status in CLAIMED for each in submissions))
-    if seen.status == "ACTIVE" and seen.taken >= seen.total:
-        # It stayed on offer with every place taken, so people under way do not fill it.
-        most_at_once -= sum(each.status in WORKING for each in submissions)
-    return most_at_once >= total
 
 
 def _project_to_raise(study: Study, submissions: Sequence[Submission]) -> str:
@@ -115,27 +107,74 @@ def _leads_here(project: Project, study: Study) -> bool:
     return not address or urlsplit(address).path.rstrip("/").endswith(f"/s/{study.slug}")
 
 
+def _refills_by_itself(study: Study) -> bool:
+    recruitment = study.spec.recruitment
+    return isinstance(recruitment, Prolific) and recruitment.refill and study.state == State.OPEN
+
+
+def pause_before_it_fills(study: Study) -> None:
+    """For when someone has finished and has yet to get their code. Only the last place calls Prolific."""
+    if not (settings.FLORP_PROLIFIC_TOKEN and _refills_by_itself(study)):
+        return
+    seen = ProlificPlaces.objects.filter(study=study, may_restart=False).first()
+    if seen is None or (used := _places_used_up(study, seen)) < seen.total:
+        return
+    project = _read_quickly(seen)
+    if project and project.status == "ACTIVE" and used >= (project.total_available_places or 0):
+        with suppress(FlorpError):
+            _pause(study, seen, "whose last place is used", QUICK_SECONDS)
+
+
+def _places_used_up(study: Study, seen: ProlificPlaces) -> int:
+    """Once everyone who has finished here has submitted. Holders whom Florp has never met count too."""
+    recruits = recruits_on(study, "prolific").filter(project_id__in=[seen.project_id, ""])
+    has_finished = Q(participation__status=Status.COMPLETED, recruiter_status__in=["", *WORKING])
+    counts = recruits.aggregate(
+        used=Count("pk", filter=has_finished | Q(recruiter_status__in=CLAIMED)),
+        met=Count("pk", filter=Q(recruiter_status__in=[*CLAIMED, *WORKING])),
+    )
+    return counts["used"] + max(0, seen.taken - counts["met"])
+
+
+def _read_quickly(seen: ProlificPlaces) -> Project | None:
+    deadline = time.monotonic() + QUICK_SECONDS
+    for _ in range(QUICK_TRIES):
+        if (seconds := deadline - time.monotonic()) > 0:
+            with suppress(Unavailable):
+                return read_project(seen.project_id, seconds)
+    return None
+
+
+def _is_paused(seen: ProlificPlaces) -> bool:
+    project = _read_quickly(seen)
+    return project is not None and project.status == "PAUSED"
+
+
+def _pause(study: Study, seen: ProlificPlaces, why: str, seconds: float = SECONDS) -> None:
+    """Only for a study that has just been seen active."""
+    log_sight(study, f"Asked Prolific to pause the study, {why}.", "Florp")
+    try:
+        _ask(study, seen, "transition/", {"action": "PAUSE"}, "POST", seconds)
+    except Unavailable:
+        if not _is_paused(seen):
+            raise
+    allow_restart(seen, True)
+
+
 def refill_unattended(study: Study, seen: ProlificPlaces) -> None:
     """With `refill: true`. It leaves alone a study that a researcher has paused or stopped, here or there."""
     study = Study.objects.get(pk=study.pk)
-    recruitment = study.spec.recruitment
-    if not (isinstance(recruitment, Prolific) and recruitment.refill) or study.state != State.OPEN:
+    if not _refills_by_itself(study) or study.awaits_validation:
         return
-    if study.awaits_validation:
-        return
-    is_ours_to_start = seen.may_restart and (seen.status == "PAUSED" or seen.taken >= seen.total)
-    if seen.can_be_refilled and (seen.status == "ACTIVE" or is_ours_to_start):
+    if seen.can_be_refilled and (seen.status == "ACTIVE" or seen.is_florps_to_start):
         refill(study, seen, seen.wanted, "Florp")
     elif seen.status == "ACTIVE" and seen.taken < seen.total and not still_needed(Places(study)):
         # Prolific would go on sending people to a study that turns them away.
-        _claim_the_pause(seen)
-        log_sight(study, "Asked Prolific to pause the study, which needs nobody more.", "Florp")
-        _ask(study, seen, "transition/", {"action": "PAUSE"}, "POST")
+        _pause(study, seen, "which needs nobody more")
 
 
 def refill(study: Study, seen: ProlificPlaces, total: int, by: str) -> None:
-    """Bring the places up to `total`, and start the study if it is paused."""
-    _claim_the_pause(seen)
+    """Bring the places up to `total`, and end a pause if that is allowed."""
     if total > seen.total:
         log_sight(study, f"Asked Prolific to raise the places from {seen.total:,} to {total:,}.", by)
         # Whether a call whose reply was lost took effect is read below.
@@ -146,22 +185,38 @@ def refill(study: Study, seen: ProlificPlaces, total: int, by: str) -> None:
         raise Unavailable(
             "Prolific has not raised the places. Trying again is safe.", code="places_not_raised"
         )
-    if project.status == "PAUSED":
-        log_sight(
-            study, f"Asked Prolific to start the study again, with {max(total, seen.total):,} places.", by
-        )
+    stored = ProlificPlaces.objects.filter(pk=seen.pk)
+    stored.update(total=project.total_available_places)
+    if seen.may_restart:
+        # Given up first: after a start whose reply is lost, the next pause may be a researcher's.
+        allow_restart(seen, False)
+        if project.status == "PAUSED":
+            _start(study, seen, max(total, seen.total), by)
+    elif project.status != "ACTIVE":
+        return
+    stored.update(status="ACTIVE", is_stalled=False)
+
+
+def _start(study: Study, seen: ProlificPlaces, total: int, by: str) -> None:
+    log_sight(study, f"Asked Prolific to start the study again, with {total:,} places.", by)
+    try:
         _ask(study, seen, "transition/", {"action": "START"}, "POST")
-    started = {"status": "ACTIVE", "is_stalled": False, "may_restart": False}
-    ProlificPlaces.objects.filter(pk=seen.pk).update(total=project.total_available_places, **started)
+    except FlorpError as error:
+        if isinstance(error, Unreached) or _is_paused(seen):
+            allow_restart(seen, True)
+        raise
 
 
-def _claim_the_pause(seen: ProlificPlaces) -> None:
-    """Stored before any call, so that a later run finishes what a lost reply left half done."""
-    ProlificPlaces.objects.filter(pk=seen.pk).update(may_restart=True)
+def allow_restart(seen: ProlificPlaces, is_allowed: bool) -> None:
+    """It is stored, so that a later run finishes what a lost reply left half done."""
+    seen.may_restart = is_allowed
+    ProlificPlaces.objects.filter(pk=seen.pk).update(may_restart=is_allowed)
 
 
-def _ask(study: Study, seen: ProlificPlaces, path: str, body: dict[str, Any], method: str) -> None:
-    reply = post_to_prolific(project_path(seen.project_id) + path, body, method)
+def _ask(
+    study: Study, seen: ProlificPlaces, path: str, body: dict[str, Any], method: str, seconds: float = SECONDS
+) -> None:
+    reply = post_to_prolific(project_path(seen.project_id) + path, body, method, seconds)
     if not 200 <= reply.status < 300:
         is_passing = reply.status >= 500 or reply.status in (408, 409, 429)
         raise (Unavailable if is_passing else FlorpError)(

@@ -12,7 +12,7 @@ from experiments.operations.recruiting.pay_lists import as_amount, screened_out_
 from experiments.operations.recruiting.paying import authorise
 from experiments.operations.recruiting.polling import fetch_submissions, start_polling
 from experiments.operations.recruiting.preparing import LISTING_SECONDS
-from experiments.operations.recruiting.refilling import look_at_places, refill
+from experiments.operations.recruiting.refilling import allow_restart, look_at_places, refill
 from experiments.operations.recruiting.returns import apply_statuses
 from experiments.operations.refusals import Refusal
 from experiments.spec.recruitment import Prolific
@@ -28,6 +28,8 @@ class Shortfall(BaseModel):
     """How many of those are new. With no token, how many places are used up without filling a list."""
     cost: str = ""
     """Of the further places, with fees, where Prolific says."""
+    waits_for_you: bool = False
+    """`refill: true` does nothing, because a researcher may have paused the study on Prolific."""
 
 
 def shortfall_of(study: Study, now: StudyOverview) -> Shortfall | None:
@@ -44,6 +46,8 @@ def shortfall_of(study: Study, now: StudyOverview) -> Shortfall | None:
     shortfall = Shortfall(
         remedy="refill", short=short, total=seen.total + seen.further, further=seen.further, cost=cost
     )
+    is_left_alone = seen.status != "ACTIVE" and not seen.is_florps_to_start
+    shortfall.waits_for_you = study.spec.recruitment.refill and seen.can_be_refilled and is_left_alone
     if not seen.can_be_refilled:
         shortfall.remedy = "start_by_hand" if seen.wanted > seen.taken else "raise_the_maximum"
     return shortfall
@@ -71,6 +75,8 @@ def refill_as_shown(study: Study, user: Any, total: int) -> int:
         )
     if (total := max(seen.total, min(total, seen.wanted))) <= seen.taken:
         raise Refusal("changed", "Nothing was changed, as the numbers have moved. Look at them again.")
+    if seen.status != "ACTIVE":
+        allow_restart(seen, True)
     try:
         refill(study, seen, total, user.get_username())
     finally:
