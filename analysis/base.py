@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, Ty
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from analysis.costs import Cost, Expect, allow_any
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -68,9 +70,9 @@ class Settings(Declaration):
             if mark in each.metadata or TableName in get_args(each.annotation)
         ]
 
-    def least_seconds(self) -> float:
-        """The CPU time that these settings need on even the smallest table, where that can be long."""
-        return 0
+    def least_cost(self) -> Cost:
+        """What these settings need on even the smallest table, where that can be much."""
+        return Cost()
 
     def named_tables(self) -> dict[str, str]:
         """For each of those that is set, what it names."""
@@ -98,8 +100,8 @@ class Context:
     """The name of the file that the table came from, if it came from one."""
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """For each setting that names a second table, those of its rows that count."""
-    expect: Callable[[float], None] = lambda seconds: None
-    """Takes the CPU seconds that the work will need at least, and raises if that is more than is allowed."""
+    expect: Expect = allow_any
+    """Takes the time and memory that the work will need at least, and raises if that is not allowed."""
 
 
 @dataclass

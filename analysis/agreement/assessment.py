@@ -23,6 +23,7 @@ from analysis.agreement.ratings import Ratings, collect_ratings
 from analysis.agreement.reading import Compared, categories_differ_by_unit, read_compared, which_level
 from analysis.base import Progress
 from analysis.columns import as_labels, lookalikes
+from analysis.costs import Expect, allow_any, steady
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.parts import Level, Part
@@ -50,7 +51,12 @@ class Assessment:
 
 
 def assess(
-    part: Part, rater: str, unit: list[str], settings: AgreementSettings, progress: Progress
+    part: Part,
+    rater: str,
+    unit: list[str],
+    settings: AgreementSettings,
+    progress: Progress,
+    expect: Expect = allow_any,
 ) -> Assessment:
     warnings: list[str] = []
     compared = read_compared(part, rater, unit, settings, warnings)
@@ -83,13 +89,13 @@ def assess(
         assessment.resampled = "items"
     if pairs is None:
         assessment.statistics = _sample(ratings, shared)
-        _add_coefficient(assessment, ratings, items, settings, progress)
+        _add_coefficient(assessment, ratings, items, settings, steady(progress, expect))
     else:
         _add_pairs(assessment, ratings, pairs, settings)
         if len(pairs) == assessment.statistics["pairs"] == 1:
             assessment.statistics["estimate"] = assessment.statistics["median"]
             weighted = of_two_raters(ratings, measure)
-            _add_interval(assessment, weighted, items[shared][::2], settings, progress)
+            _add_interval(assessment, weighted, items[shared][::2], settings, steady(progress, expect))
     if compared.level == "nominal" and measure != "percent" and is_lopsided(ratings):
         assessment.statistics["identical"] = pooled(ratings, "percent")
     return assessment

@@ -33,13 +33,13 @@ def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -
             column=rater,
         )
     first, *others = split_parts(table, context.study)
-    main = assess(first, rater, unit, settings, context.progress)
+    main = assess(first, rater, unit, settings, context.progress, context.expect)
     assessments, skipped = [main], []
     for part in others:
         if part.kind not in ("target", "filler") or part.is_free_text or part.is_unanswered:
             continue
         try:
-            assessments.append(assess(part, rater, unit, settings, context.progress))
+            assessments.append(assess(part, rater, unit, settings, context.progress, context.expect))
         except FlorpError as error:
             skipped.append(
                 part.note(error.message.within("No agreement was computed: {message}").as_severity("warning"))

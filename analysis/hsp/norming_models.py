@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from analysis.base import Context
+from analysis.costs import steady
 from analysis.describe.charts import POINT, Measure, dots
 from analysis.describe.figures import MAX_ROWS
 from analysis.hsp.answers import Answers, nonverb_caveats, read_answers
@@ -83,6 +84,7 @@ def _add_forest(
 
     from analysis.hsp.forest import FOLDS, importances
 
+    growing = steady(lambda done, words: context.progress(0.7 + 0.3 * done, words), context.expect)
     found = importances(
         features,
         scores["mean"],
@@ -90,7 +92,7 @@ def _add_forest(
         sentence,
         trees=settings.trees,
         seed=settings.seed,
-        progress=lambda done: context.progress(0.7 + 0.3 * done, "Growing the forests"),
+        progress=lambda done: growing(done, "Growing the forests"),
     )
     result.summary["forest_r_squared"], result.tables["importance"] = found.r_squared, found.table
     points = found.table.set_index("feature").set_axis(POINT, axis="columns").head(MAX_ROWS)

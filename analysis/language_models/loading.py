@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from analysis.costs import Cost
 from analysis.devices import choose_device, model_folder, own_model, require_models, without_safetensors
 from analysis.errors import FlorpError
 
@@ -30,6 +31,16 @@ class ModelFiles:
                 code="unreadable_config",
                 name=self.name,
             ) from None
+
+    def least_cost(self) -> Cost:
+        """Half of the weights, since some may never be read. On a GPU they take none of the memory."""
+        weights = [self.folder / "model.safetensors"]
+        weights = weights if weights[0].is_file() else list(self.folder.glob("model-*.safetensors"))
+        if not weights:
+            return Cost()
+        require_models(f"The model '{self.name}'")
+        size = sum(path.stat().st_size for path in weights)
+        return Cost(memory=size / 2 if choose_device().type == "cpu" else 0)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 from scipy.sparse.csgraph import connected_components
 
+from analysis.costs import Cost
 from analysis.errors import FlorpError
 
 MAX_DENSE = 12_000
@@ -23,6 +24,8 @@ BUNDLE = 64
 SPARSE_ABOVE_CELLS = 100_000
 SPARSE_BELOW_DENSITY = 0.04
 CHUNK_CELLS = 250_000
+MOST_OPERATIONS_A_SECOND = 4e11
+"""More than any one core manages."""
 
 
 class Pattern:
@@ -60,6 +63,12 @@ class Pattern:
             own[members] = np.arange(len(members))
             in_d = int(np.searchsorted(members, lead))
             self.parts.append(_Part(members, in_d, width, entries, own[rows[entries]], own[columns[entries]]))
+
+    def least_cost(self) -> Cost:
+        """Of one step of a fit. It keeps every factor, and inverting one takes two more of its size."""
+        sizes = [part.rest for part in self.parts]
+        cells = sum(size**2 for size in sizes) + 2 * max(sizes) ** 2
+        return Cost(seconds=sum(size**3 for size in sizes) / MOST_OPERATIONS_A_SECOND, memory=8 * cells)
 
 
 def _split(labels: np.ndarray) -> list[np.ndarray]:

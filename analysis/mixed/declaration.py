@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field, field_validator
 
 from analysis.base import PERSON_COLUMNS, Analysis, Context, Intention, Names, Settings
+from analysis.costs import Cost
 from analysis.errors import FlorpError
 from analysis.mixed.formula import parse_formula
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from analysis.results import Result
 
 FamilyName = Literal["gaussian", "binomial", "poisson", "ordinal"]
+QUICKEST_REFIT_SECONDS = 0.0002
 
 
 class MixedSettings(Settings):
@@ -74,6 +76,9 @@ class MixedSettings(Settings):
             except FlorpError as error:
                 raise ValueError(error.message) from None
         return text
+
+    def least_cost(self) -> Cost:
+        return Cost(shared_seconds=self.bootstrap * QUICKEST_REFIT_SECONDS)
 
     def columns(self) -> list[str]:
         named = [

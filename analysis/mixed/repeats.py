@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from analysis.base import Context
+from analysis.costs import Cost, Pace
 
 Work = Callable[[Any, list[np.random.Generator]], list[Any]]
 
@@ -22,18 +24,27 @@ def repeat(
     """
     jobs = [
         (work, case, seed, number, range(start, min(start + batch, count)))
-        for number, case in enumerate(cases)
+        # The cases take turns, so that the pace of each is soon known.
         for start in range(0, count, batch)
+        for number, case in enumerate(cases)
     ]
     results: list[list[Any]] = [[] for _ in cases]
+    paces = [Pace() for _ in cases]
     context.progress(0, message)
-    for done, (job, outcomes) in enumerate(zip(jobs, context.map(_run, jobs), strict=True), start=1):
+    for done, (job, (outcomes, seconds)) in enumerate(
+        zip(jobs, context.map(_run, jobs), strict=True), start=1
+    ):
         results[job[3]] += outcomes
+        paces[job[3]].note(seconds, len(job[4]) / count)
+        context.expect(Cost(shared_seconds=sum(pace.least_seconds for pace in paces)))
         context.progress(done / len(jobs), message)
     return results
 
 
-def _run(job: tuple[Work, Any, int, int, range]) -> list[Any]:
+def _run(job: tuple[Work, Any, int, int, range]) -> tuple[list[Any], float]:
+    """With the CPU seconds that it took."""
     work, case, seed, number, repetitions = job
     with threadpool_limits(1):
-        return work(case, [np.random.default_rng([seed, number, each]) for each in repetitions])
+        began = time.thread_time()
+        outcomes = work(case, [np.random.default_rng([seed, number, each]) for each in repetitions])
+        return outcomes, time.thread_time() - began

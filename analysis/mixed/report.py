@@ -44,6 +44,7 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
     started = time.perf_counter()
     model = plan.build(plan.formula)
     check_groups(model)
+    context.expect(model.structure.pattern.least_cost())
     if plan.simplify:
         steps = Simplifier(model, reml, tick).steps(model.response)
     else:

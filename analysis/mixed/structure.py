@@ -122,7 +122,7 @@ class Structure:
         self._products = _by_rows(products, targets, start)
         self._sums = self._products.T
         blocks = min((self._blocks(group, most) for most in MAX_BLOCKS for group in self.groups), key=_cost)
-        self._pattern = Pattern(np.concatenate(rows), np.concatenate(columns), blocks)
+        self.pattern = Pattern(np.concatenate(rows), np.concatenate(columns), blocks)
 
     def _blocks(self, parent: _Group, most: int) -> np.ndarray:
         """For each effect, the level of `parent` with which it can be eliminated, or -1."""
@@ -200,7 +200,7 @@ class Structure:
         return result
 
     def factorise(self, roots: Roots, cross_products: np.ndarray) -> Cholesky:
-        return Cholesky(self._pattern, self._sandwich(roots, cross_products))
+        return Cholesky(self.pattern, self._sandwich(roots, cross_products))
 
     def row_variances(self, roots: Roots, inverse: np.ndarray) -> np.ndarray:
         """The diagonal of Z L A^-1 L' Z'."""

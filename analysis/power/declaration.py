@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field, field_validator
 
 from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings
+from analysis.costs import Cost
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 Size = Annotated[int, Field(ge=2, le=10_000)]
 Effect = Annotated[float, Field(ge=-100, le=100)]
+QUICKEST_SIMULATION_SECONDS = 0.0005
 
 
 class PowerSettings(Settings):
@@ -66,6 +68,10 @@ class PowerSettings(Settings):
     @classmethod
     def _allow_one(cls, values: object) -> object:
         return [values] if isinstance(values, str | int) else values or []
+
+    def least_cost(self) -> Cost:
+        sizes = max(len(set(self.participants)), 1) * max(len(set(self.items)), 1)
+        return Cost(shared_seconds=sizes * self.simulations * QUICKEST_SIMULATION_SECONDS)
 
     def columns(self) -> list[str]:
         return [*(self.groups or [*PERSON_COLUMNS, "item"]), self.value or "response", *self.factors]

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from analysis.base import Context
+from analysis.costs import steady
 from analysis.errors import FlorpError, about_table
 from analysis.messages import Message
 from analysis.prose import coefficient, counted, listed, p_clause
@@ -46,12 +47,13 @@ def report(table: pd.DataFrame, settings: CompareSpacesSettings, context: Contex
                 permutations=permutations,
             )
         )
+    shuffling = steady(context.progress, context.expect)
     p = mantel(
         one.values,
         other.values,
         permutations,
         settings.seed,
-        lambda done: context.progress(done, "Shuffling"),
+        lambda done: shuffling(done, "Shuffling"),
     )
     r = {
         "pearson": sign * stats.pearsonr(pairs["value"], pairs["other"]).statistic,

@@ -11,7 +11,7 @@ from experiments.models.job import Job
 from experiments.models.participation import Status
 from experiments.models.study import State, Study
 from experiments.models.upload import Upload
-from experiments.operations.jobs.limits import refuse_if_too_long
+from experiments.operations.jobs.limits import refuse_if_too_costly
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.judgments import column_names
 from experiments.operations.places import Places
@@ -107,7 +107,7 @@ def queue_analyses(study: Study) -> None:
 def request_analysis(holder: Study | Upload, planned: PlannedAnalysis, by: str = "") -> Job:
     """Run an analysis now. Unless it is named, other settings give another result, so none is overwritten."""
     _check_filters(holder, planned)
-    refuse_if_too_long(parse(get_analysis(planned.analysis).settings, planned.settings).least_seconds())
+    refuse_if_too_costly(parse(get_analysis(planned.analysis).settings, planned.settings).least_cost())
     name = _name_for(planned, planned_analyses(holder.spec) if isinstance(holder, Study) else {})
     if isinstance(holder, Study):
         is_early = is_early_look(holder, planned.analysis)

@@ -1,6 +1,7 @@
 """Simulated participants at the press of a button."""
 
 from analysis.base import Context
+from analysis.costs import steady
 from analysis.prose import counted
 from experiments.models.job import Job, JobState
 from experiments.models.study import Study
@@ -34,4 +35,5 @@ def request_simulation(study: Study, participants: int, by: str = "") -> int:
 
 
 def simulation_job(job: Job, context: Context) -> None:
-    simulate(job.study, job.arguments["total"] - _simulated(job.study), progress=context.progress)
+    progress = steady(context.progress, context.expect)
+    simulate(job.study, job.arguments["total"] - _simulated(job.study), progress=progress)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.base import Context
+from analysis.costs import steady
 from analysis.formats.writers import frame_to_csv
 from analysis.messages import Message
 from analysis.prose import coefficient, counted
@@ -59,7 +60,12 @@ def report(table: pd.DataFrame, settings: SnacsAgreementSettings, context: Conte
     tables = {
         "depths": depths,
         "alpha": tree_alpha(
-            compared, aspects, inventory, settings.resamples, settings.seed, context.progress
+            compared,
+            aspects,
+            inventory,
+            settings.resamples,
+            settings.seed,
+            steady(context.progress, context.expect),
         ),
         "pairs": pairs,
         "annotators": annotator_agreement(compared, final, aspects, inventory),

@@ -9,6 +9,7 @@ import torch
 from torch import nn
 
 from analysis.base import Progress
+from analysis.costs import steady
 from analysis.devices import choose_device
 from analysis.formats.conllu import Token
 from analysis.snacs.sentences import Sentence, Target
@@ -74,7 +75,7 @@ class BiLstm(Classifier):
                 lambda: [(batches[number], answers[number]) for number in torch.randperm(len(batches))],
                 epochs=EPOCHS,
                 rate=RATE,
-                progress=part_of(training.progress, 0.2, 1),
+                progress=steady(part_of(training.progress, 0.2, 1), training.expect),
             )
         return cls(tagger.facts, weights_of(network))
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from analysis.base import Progress
+from analysis.costs import Expect, allow_any
 from analysis.snacs.sentences import Sentence
 
 Pair = tuple[str, str]
@@ -23,6 +24,7 @@ class Training:
     seed: int
     model: str | None
     progress: Progress
+    expect: Expect = allow_any
 
     @property
     def answers(self) -> np.ndarray:

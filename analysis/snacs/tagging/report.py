@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from analysis.base import Context, Progress
+from analysis.costs import Expect
 from analysis.errors import FlorpError, about_table
 from analysis.messages import Message, as_message
 from analysis.prose import counted
@@ -65,7 +66,9 @@ def report(table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context)
     finds = _finds_targets(settings, test)
     share = len(training) / (len(training) + len(test))
     if tagger is None:
-        tagger = _train(result, training, inventory, settings, part_of(context.progress, 0, share))
+        tagger = _train(
+            result, training, inventory, settings, part_of(context.progress, 0, share), context.expect
+        )
         result.warnings += _overlap(training, test)
     else:
         tagger = _with_syntax(tagger, settings)
@@ -116,6 +119,7 @@ def _train(
     inventory: Inventory,
     settings: SnacsTaggerSettings,
     progress: Progress,
+    expect: Expect,
 ) -> Tagger:
     method, parsing = settings.method or "features", None
     asked_for = settings.syntax == "auto" or settings.parser
@@ -135,6 +139,7 @@ def _train(
         inventory,
         seed=settings.seed,
         progress=progress,
+        expect=expect,
         model=settings.model,
         parsing=parsing,
     )

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.base import Progress, ignore_progress
+from analysis.costs import Expect, allow_any
 from analysis.devices import require_models
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.tables import parse_table
@@ -117,6 +118,7 @@ def train_tagger(
     *,
     seed: int = 1,
     progress: Progress = ignore_progress,
+    expect: Expect = allow_any,
     model: str | None = None,
     parsing: Parsing | None = None,
 ) -> Tagger:
@@ -139,7 +141,7 @@ def train_tagger(
         # A tagger that has only ever seen trees is lost on plain text.
         parsed = [sentence for sentence in labelled if sentence.words[0].head]
         labelled += [_with_only((), sentence) for sentence in parsed[:: kind.plain_every]]
-    classifier = kind.train(Training(labelled, pairs, seed, model, part_of(progress, start, 1)))
+    classifier = kind.train(Training(labelled, pairs, seed, model, part_of(progress, start, 1), expect))
     return Tagger(method, inventory, pairs, learn_finder(sentences), classifier, layers, parsing)
 
 

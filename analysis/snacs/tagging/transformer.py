@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from analysis.base import Progress
+from analysis.costs import steady
 from analysis.devices import choose_device
 from analysis.snacs.sentences import Sentence, Target
 from analysis.snacs.tagging.classifier import Classifier, Pair, Training, part_of
@@ -48,6 +49,7 @@ class Transformer(Classifier):
             # Among few targets, a dimension may hardly vary by chance.
             committee.spread.copy_(inputs.std(dim=0, correction=0).clamp(min=0.05))
             inputs = committee.to(choose_device()).standardised(inputs)
+            learning = steady(part_of(training.progress, 0.7, 1), training.expect)
             for number, member in enumerate(committee.members):
                 fit(
                     member,
@@ -56,9 +58,7 @@ class Transformer(Classifier):
                     ],
                     epochs=EPOCHS,
                     rate=RATE,
-                    progress=part_of(
-                        part_of(training.progress, 0.7, 1), number / MEMBERS, (number + 1) / MEMBERS
-                    ),
+                    progress=part_of(learning, number / MEMBERS, (number + 1) / MEMBERS),
                 )
         return cls({"model": model}, weights_of(committee))
 

@@ -26,6 +26,13 @@ class Model:
     pinned: int | None = None
     """The row that has the first feature, and no other."""
 
+    def least_bytes(self) -> int:
+        """What a finished chain holds: its draws, and three sums for each observation."""
+        rows, columns = self.response.shape
+        kept = self.sweeps - round(WARM_UP * self.sweeps)
+        draws = kept // ceil(kept / MOST_DRAWS)
+        return draws * self.features * (rows + 4 * columns) + 3 * 8 * self.response.observations
+
 
 class Chain:
     """It carries its own random numbers, so it may stop after any sweep and go on in another process."""

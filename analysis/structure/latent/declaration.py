@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
 from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings, Where
+from analysis.costs import Cost
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from analysis.results import Result
 
 MOST_FEATURES = 40
-QUICKEST_SWEEP_SECONDS = 0.0005
 # White, Hacquard and Lidz's (2017) tables: a frame's columns, the main clauses, and their frame.
 WHITE_FRAME = ("obj", "prep1", "comp", "embtense", "embsubj")
 WHITE_MAIN = {"matrix": "True", "subj": "True"}
@@ -37,6 +37,7 @@ def feature_counts(text: str) -> list[int]:
 
 
 class LatentSettings(Settings):
+    quickest_sweep_seconds: ClassVar[float] = 0.0001
     features: str = "1-6"
     """How many features: a number, a range such as 1-15, or a list such as 2,4,8. WAIC chooses among them."""
     choose: Literal["fewest", "lowest"] = "fewest"
@@ -55,11 +56,13 @@ class LatentSettings(Settings):
         feature_counts(text)
         return text
 
-    def least_seconds(self) -> float:
-        return len(feature_counts(self.features)) * self.chains * (self.sweeps or 0) * QUICKEST_SWEEP_SECONDS
+    def least_cost(self) -> Cost:
+        chain = (self.sweeps or 0) * self.quickest_sweep_seconds
+        return Cost(seconds=chain, shared_seconds=len(feature_counts(self.features)) * self.chains * chain)
 
 
 class ProjectionSettings(LatentSettings):
+    quickest_sweep_seconds: ClassVar[float] = 0.0004
     row: str = "verb"
     """The column that names what has the features."""
     column: str = "frame"

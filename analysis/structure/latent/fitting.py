@@ -6,6 +6,7 @@ from functools import partial
 from threadpoolctl import threadpool_limits
 
 from analysis.base import Context, Progress
+from analysis.costs import Cost
 from analysis.structure.latent.chain import Chain, Model
 from analysis.structure.latent.posterior import Posterior, summarise
 
@@ -19,7 +20,9 @@ def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[P
     """A chain's random numbers follow from the seed, its number and its count of features alone."""
     total = chains * sum(each.sweeps * each.response.cost(each.features) for each in models)
     # Half of the usual time, to allow for a fast machine.
-    context.expect(total / STRETCH)
+    longest = max(each.sweeps * each.response.cost(each.features) for each in models)
+    held = max(chains * sum(each.least_bytes() for each in batch) for batch in _batches(models, chains))
+    context.expect(Cost(longest / STRETCH, total / STRETCH, held))
     done, posteriors = 0.0, list[Posterior]()
     report = partial(_report, context.progress, total)
     report(done)

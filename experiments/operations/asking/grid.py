@@ -9,6 +9,7 @@ from django.conf import settings
 from pydantic import BaseModel
 
 from analysis.base import Progress, ignore_progress
+from analysis.costs import Expect, allow_any, steady
 from analysis.devices import own_model, require_models
 from analysis.language_models.loading import ModelFiles, find_model
 from analysis.language_models.prompting.chat import Chat, Prompt
@@ -142,29 +143,31 @@ class Grid:
             prompts.append(next(filter(None, firsts), None))
         return list(dict.fromkeys(filter(None, prompts)))
 
-    def run(self, progress: Progress = ignore_progress) -> Iterator[Outcomes]:
+    def run(self, progress: Progress = ignore_progress, expect: Expect = allow_any) -> Iterator[Outcomes]:
         """Asks whatever has no answer yet, and gives each respondent's outcomes as it finishes."""
         progress(0, "Fetching the models")
         self.find_models()
+        for files in self._files.values():
+            expect(files.least_cost())
         # Conditions may differ only in what this kind of model has no use for, and are then one respondent.
         given = set[str]()
-        for outcomes in self._in_turn(progress):
+        for outcomes in self._in_turn(progress, expect):
             if outcomes.label not in given:
                 given.add(outcomes.label)
                 yield outcomes
 
-    def _in_turn(self, progress: Progress) -> Iterator[Outcomes]:
+    def _in_turn(self, progress: Progress, expect: Expect) -> Iterator[Outcomes]:
         places = groupby(enumerate(self.respondents), lambda each: (_source(each[1]), each[1].is_prompted))
         for (_, is_prompted), alike in places:
             turns = [(each, partial(self._report, progress, place)) for place, each in alike]
-            yield from self._prompt(turns) if is_prompted else (self._score(*turn) for turn in turns)
+            yield from self._prompt(turns) if is_prompted else (self._score(*turn, expect) for turn in turns)
 
     def _report(self, progress: Progress, place: int, fraction: float, message: str) -> None:
         count = len(self.respondents)
         which = f" ({place + 1} of {count})" * (count > 1)
         progress((place + fraction) / count, f"{self.respondents[place].name}{which}: {message}")
 
-    def _score(self, respondent: Respondent, progress: Progress) -> Outcomes:
+    def _score(self, respondent: Respondent, progress: Progress, expect: Expect) -> Outcomes:
         from analysis.language_models.scorers import Training, load_scorer
 
         progress(0, "loading")
@@ -174,7 +177,7 @@ class Grid:
             respondent.scoring_settings(),
             training=Training(self._training, store) if respondent.model in BASELINES else None,
             paths=self._paths,
-            progress=progress,
+            progress=steady(progress, expect),
         )
         run = Run(self.questions, respondent, scorer.revision, scorer.facts)
         warnings = score_stimuli(run, scorer, run.pending(self.stimuli), progress)

@@ -42,7 +42,7 @@ def asking_job(job: Job, context: Context) -> str:
     training = TrainingText.objects.filter(job=job).values_list("text", flat=True).first()
     grid = Grid(job.study, Asked.model_validate(job.arguments), training=training or "")
     try:
-        outcomes = list(grid.run(context.progress))
+        outcomes = list(grid.run(context.progress, context.expect))
     except Overloaded as error:
         if job.attempts >= MOST_ATTEMPTS:
             raise FlorpError(str(error)) from None

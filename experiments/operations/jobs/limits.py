@@ -2,18 +2,23 @@
 
 import ctypes
 import gc
+import math
 import os
 import resource
 import sys
 from contextlib import suppress
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
 import psutil
 from django.conf import settings
+from django.utils import timezone
 
+from analysis.costs import Cost
 from analysis.errors import FlorpError
 from analysis.messages import Message
+from experiments.models.job import Job
 
 SHARE_OF_MEMORY = 0.75
 WORTH_FREEING, SWOLLEN = 250 * 2**20, 350 * 2**20
@@ -56,16 +61,36 @@ def give_back_memory() -> None:
         trim(0)
 
 
-def refuse_if_too_long(cpu_seconds: float) -> None:
-    """For work that would pass the limit even with all of this machine's cores."""
-    if (seconds := cpu_seconds / (os.cpu_count() or 1)) > most_seconds():
+def refuse_if_too_costly(cost: Cost) -> None:
+    """For work that would pass a limit even with every core to itself."""
+    if cost.memory > most_bytes():
         raise FlorpError(
-            "This would take {hours:,.1f} hours or more, and a job may run for {limit:g}. " + ASK_FOR_LESS,
+            "This would take {needed:,} MB of memory or more, and a job may take {limit:,} MB. "
+            + ASK_FOR_LESS,
+            code="job_too_large",
+            needed=math.ceil(cost.memory / 2**20),
+            limit=round(most_bytes() / 2**20),
+            variable="FLORP_JOB_MEMORY_MB",
+        )
+    shared = cost.shared_seconds / (os.cpu_count() or 1)
+    if shared > most_seconds():
+        shared /= _machines()
+    if (seconds := max(cost.seconds, shared)) > most_seconds():
+        raise FlorpError(
+            "This would take {hours:,g} hours or more, and a job may run for {limit:g}. " + ASK_FOR_LESS,
             code="job_too_long",
-            hours=seconds / 3600,
+            hours=float(f"{seconds / 3600:.3g}"),
             limit=settings.FLORP_JOB_HOURS,
             variable="FLORP_JOB_HOURS",
         )
+
+
+def _machines() -> int:
+    """With Redis, all that have lately run a job may share one. Each is taken to have this one's cores."""
+    if not settings.REDIS_URL:
+        return 1
+    lately = Job.objects.filter(started_at__gt=timezone.now() - timedelta(days=1)).exclude(worker="")
+    return len({name.rpartition(":")[0] for name in lately.values_list("worker", flat=True)}) or 1
 
 
 def limit_passed(seconds: float, memory: int) -> Message | None:

@@ -20,7 +20,7 @@ from analysis.errors import FlorpError
 from analysis.messages import Message, as_message
 from experiments.models.job import Job, JobState, saying
 from experiments.operations.jobs.kinds import KINDS, LONG, TryAgain
-from experiments.operations.jobs.limits import refuse_if_too_long
+from experiments.operations.jobs.limits import refuse_if_too_costly
 from experiments.operations.jobs.parts import help_with_a_part, shared_map
 from experiments.operations.jobs.sweeping import worker_name
 
@@ -120,7 +120,10 @@ class _Run:
 
         # With Redis there may be workers on other machines; without it, there are only this one's cores.
         spread = partial(shared_map, self.job, self._check) if settings.REDIS_URL else process_map
-        kind, context = KINDS[self.job.kind], Context(None, self._progress, spread, expect=refuse_if_too_long)
+        kind, context = (
+            KINDS[self.job.kind],
+            Context(None, self._progress, spread, expect=refuse_if_too_costly),
+        )
         try:
             words = resolve_name(kind.function)(self.job, context)
         except TryAgain as later:

@@ -30,7 +30,7 @@ def test_the_factorisation_agrees_with_dense_arithmetic(layout, width, nested):
     terms = [term("i", second, width, random), term("p", first, width, random)]
     terms += [term("p:a", 2 * first + random.integers(2, size=1500), 1, random)] * nested
     structure = Structure(terms, 1500)
-    first_part, *other_parts = structure._pattern.parts
+    first_part, *other_parts = structure.pattern.parts
     assert (first_part.sparse, len(other_parts) > 1) == (layout == "sparse", layout == "bundled")
     assert first_part.width == width + 2 * nested
 
