@@ -8,14 +8,17 @@ whole export into memory.
 import asyncio
 import json
 import re
+import shutil
 import sys
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from tempfile import SpooledTemporaryFile, gettempdir
+from typing import Any
 from urllib.parse import unquote_to_bytes
+
+from django.db import DatabaseError, InterfaceError
 
 Event = dict[str, Any]
 Receive = Callable[[], Awaitable[Event]]
@@ -25,14 +28,40 @@ THREADS = 4
 """For participants, and as many again for researchers, whose slow pages then hold up nobody's answers."""
 FOR_PARTICIPANTS = re.compile(r"/(s/|static/|healthz|api/v1/participations/)")
 START = re.compile(r"/api/v1/studies/[^/]+/participations")
-PARTICIPANTS_MEGABYTES, RESEARCHERS_MEGABYTES = 1, 500
-SILENT_SECONDS = 60.0
+MEGABYTE = 2**20
+ALWAYS_TAKEN = 64 * 2**10
+"""A body of up to this many bytes, such as an answer, is never refused for lack of room."""
+KEPT_FREE, SHARE_KEPT_FREE = 1000 * MEGABYTE, 0.1
+"""Uploads leave the smaller of these free on the disk."""
+MOST_DOWNLOADS, SENT_AT_ONCE = 64, 64 * 2**10
+SILENT_SECONDS, DISCARD_SECONDS = 60.0, 30.0
 GIVE_WAY_SECONDS = 0.25
 
 
 class _Refused(Exception):
     def __init__(self, status: int, code: str, detail: str) -> None:
         self.status, self.body = status, json.dumps({"detail": detail, "code": code}).encode()
+
+
+@dataclass
+class _Allowance:
+    """How large one body may be, and all those that this process holds. Both are in megabytes."""
+
+    each: int
+    together: int
+    held_bytes: int = 0
+
+    def take(self, size: int) -> None:
+        if self.held_bytes + size > self.together * MEGABYTE:
+            raise _Refused(503, "busy", "The server is taking in too many uploads. Try again in a minute.")
+        self.held_bytes += size
+
+    def give_back(self, size: int) -> None:
+        self.held_bytes -= size
+
+
+class _HungUp(Exception):
+    pass
 
 
 @dataclass
@@ -45,8 +74,10 @@ class _Reply:
 
 
 class Gateway:
-    def __init__(self, application: Callable[..., Any]) -> None:
-        self._application = application
+    def __init__(self, application: Callable[..., Any], is_signed_in: Callable[[Event], bool]) -> None:
+        self._application, self._is_signed_in = application, is_signed_in
+        self._anyone, self._signed_in = _Allowance(each=1, together=100), _Allowance(each=500, together=1000)
+        self._downloads_under_way = 0
         self._participants, self._researchers = ThreadPoolExecutor(THREADS), ThreadPoolExecutor(THREADS)
         self._downloads = ThreadPoolExecutor(1)
         self._participants_waiting, self._no_participant_waits = 0, asyncio.Event()
@@ -58,19 +89,58 @@ class Gateway:
             FOR_PARTICIPANTS.match(path) or (scope["method"] == "POST" and START.fullmatch(path))
         )
         environ = _environ(scope)
-        with SpooledTemporaryFile(2**20) as body:
-            try:
-                most = PARTICIPANTS_MEGABYTES if is_participant else RESEARCHERS_MEGABYTES
-                if not await _read_body(receive, environ, body, most):
-                    return
+        try:
+            with ExitStack() as held:
+                await self._read_body(receive, environ, held, is_participant)
                 reply = await (self._for_participant if is_participant else self._for_researcher)(environ)
-            except _Refused as refusal:
-                headers = [(b"content-type", b"application/json"), (b"connection", b"close")]
-                reply = _Reply(refusal.status, headers, refusal.body)
-        await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
+        except _HungUp:
+            return
+        except _Refused as refusal:
+            await _refuse(refusal, receive, send)
+            return
         if reply.stream is not None:
-            await self._download(reply.stream, receive, send)
-        await send({"type": "http.response.body", "body": reply.body})
+            await self._download(reply, receive, send)
+        else:
+            await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
+            await send({"type": "http.response.body", "body": reply.body})
+
+    async def _read_body(
+        self, receive: Receive, environ: Event, held: ExitStack, is_participant: bool
+    ) -> None:
+        """The body and its share of an allowance last as long as `held`."""
+        body = held.enter_context(SpooledTemporaryFile(MEGABYTE))  # noqa: SIM115
+        stated = environ.get("CONTENT_LENGTH", "")
+        expected, taken = int(stated) if stated.isdecimal() else 0, ALWAYS_TAKEN
+        allowance: _Allowance | None = None
+        held.callback(lambda: allowance and allowance.give_back(taken - ALWAYS_TAKEN))
+        async for piece in _pieces(receive):
+            arrived = body.tell() + len(piece)
+            if (size := max(expected, arrived)) > ALWAYS_TAKEN:
+                allowance = allowance or await self._allowance_for(environ, is_participant)
+                if size > allowance.each * MEGABYTE:
+                    raise _too_large(allowance.each, is_participant or allowance is self._signed_in)
+                # Only a researcher can set room aside by stating a size.
+                needed = max(taken, size if allowance is self._signed_in else arrived)
+                allowance.take(needed - taken)
+                taken = needed
+                if size > MEGABYTE:
+                    # Django writes a second copy of each uploaded file.
+                    _require_disk(2 * allowance.held_bytes - arrived)
+            body.write(piece)
+        if body.tell() < expected:
+            raise _HungUp
+        environ.update({"CONTENT_LENGTH": str(body.tell()), "wsgi.input": body})
+        body.seek(0)
+
+    async def _allowance_for(self, environ: Event, is_participant: bool) -> _Allowance:
+        if is_participant:
+            return self._anyone
+        try:
+            in_thread = asyncio.get_running_loop().run_in_executor
+            is_signed_in = await in_thread(self._researchers, self._is_signed_in, environ)
+        except (DatabaseError, InterfaceError):
+            raise _Refused(503, "unavailable", "The database cannot be reached. Try again.") from None
+        return self._signed_in if is_signed_in else self._anyone
 
     async def _for_participant(self, environ: Event) -> _Reply:
         self._participants_waiting += 1
@@ -106,33 +176,39 @@ class Gateway:
             response.close()
         return reply
 
-    async def _download(self, response: Any, receive: Receive, send: Send) -> None:
+    async def _download(self, reply: _Reply, receive: Receive, send: Send) -> None:
         """`send` waits while the client is not reading, and then nothing more is made."""
         in_thread = asyncio.get_running_loop().run_in_executor
-        pieces: Iterator[bytes] = iter(response)
+        pieces: Iterator[bytes] = iter(reply.stream)
         hung_up = asyncio.ensure_future(receive())
+        self._downloads_under_way += 1
         try:
+            if self._downloads_under_way > MOST_DOWNLOADS:
+                busy = _Refused(503, "busy", "Too many downloads are under way. Try again in a minute.")
+                await _refuse(busy, None, send)
+                return
+            await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
             while not hung_up.done():
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._no_participant_waits.wait(), GIVE_WAY_SECONDS)
                 if (piece := await in_thread(self._downloads, next, pieces, None)) is None:
                     break
-                if piece:
-                    await send({"type": "http.response.body", "body": piece, "more_body": True})
+                # The server queues several sends of any size before it waits for the client.
+                for start in range(0, len(piece), SENT_AT_ONCE):
+                    part = piece[start : start + SENT_AT_ONCE]
+                    await send({"type": "http.response.body", "body": part, "more_body": True})
         finally:
+            self._downloads_under_way -= 1
             hung_up.cancel()
-            await in_thread(self._downloads, response.close)
+            await in_thread(self._downloads, reply.stream.close)
+        await send({"type": "http.response.body", "body": b""})
 
 
-async def _read_body(receive: Receive, environ: Event, body: IO[bytes], megabytes: int) -> bool:
-    """False if the client hung up first."""
-    stated = environ.get("CONTENT_LENGTH", "")
-    expected, has_more = int(stated) if stated.isdecimal() else 0, True
+async def _pieces(receive: Receive) -> AsyncIterator[bytes]:
+    """The first is empty, so that a stated size is judged before anything is read."""
+    yield b""
+    has_more = True
     while has_more:
-        if max(expected, body.tell()) > megabytes * 2**20:
-            raise _Refused(
-                413, "too_large", f"This request can hold at most {megabytes} MB. Send less at a time."
-            )
         try:
             async with asyncio.timeout(SILENT_SECONDS):
                 event = await receive()
@@ -140,14 +216,38 @@ async def _read_body(receive: Receive, environ: Event, body: IO[bytes], megabyte
             # Not 408: the participant's page takes a 4xx for a refusal, and would not send it again.
             raise _Refused(503, "unavailable", "The rest of the request never came. Send it again.") from None
         if event["type"] != "http.request":
-            return False
-        body.write(event.get("body", b""))
+            raise _HungUp
+        yield event.get("body", b"")
         has_more = event.get("more_body", False)
-    if body.tell() < expected:
-        return False
-    environ.update({"CONTENT_LENGTH": str(body.tell()), "wsgi.input": body})
-    body.seek(0)
-    return True
+
+
+def _too_large(megabytes: int, is_the_most: bool) -> _Refused:
+    if is_the_most:
+        return _Refused(
+            413, "too_large", f"This request can hold at most {megabytes} MB. Send less at a time."
+        )
+    detail = f"To send more than {megabytes} MB, sign in or give a valid API token."
+    return _Refused(401, "not_authenticated", detail)
+
+
+def _require_disk(size: int) -> None:
+    disk = shutil.disk_usage(gettempdir())
+    if disk.free - size < min(KEPT_FREE, SHARE_KEPT_FREE * disk.total):
+        detail = "The server's disk has too little room for this upload. Ask whoever runs it to free some."
+        raise _Refused(507, "disk_full", detail)
+
+
+async def _refuse(refusal: _Refused, unread: Receive | None, send: Send) -> None:
+    """A browser shows no reply until it has sent its whole body, so the rest is read and thrown away."""
+    headers = [(b"content-type", b"application/json"), (b"connection", b"close")]
+    headers.append((b"content-length", b"%d" % len(refusal.body)))
+    await send({"type": "http.response.start", "status": refusal.status, "headers": headers})
+    await send({"type": "http.response.body", "body": refusal.body, "more_body": True})
+    with suppress(TimeoutError):
+        async with asyncio.timeout(DISCARD_SECONDS):
+            while unread and (await unread()).get("more_body"):
+                pass
+    await send({"type": "http.response.body", "body": b""})
 
 
 def _environ(scope: Event) -> Event:

@@ -1,15 +1,27 @@
-"""Links that sign a researcher in once, with no password."""
+"""Links that sign a researcher in once, with no password, and telling whether someone is signed in."""
 
+from contextlib import suppress
+from io import BytesIO
+from typing import Any
+
+from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth import get_user
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.contrib.sessions.backends.db import SessionStore
+from django.core.handlers.wsgi import WSGIRequest
+from django.db import close_old_connections
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
 
 from experiments.admin.visitors import enter
+from experiments.api.authentication import HashedTokenAuthentication
 from experiments.operations.accounts import log_event
 
 
@@ -37,3 +49,14 @@ def sign_in(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
             request, "That link has been used or has expired. Run “florp demo” again for a new one."
         )
     return redirect("admin:index")
+
+
+def is_signed_in(environ: dict[str, Any]) -> bool:
+    """By a token or a session, from the headers alone."""
+    close_old_connections()
+    request = WSGIRequest(environ | {"wsgi.input": BytesIO()})
+    with suppress(AuthenticationFailed):
+        if HashedTokenAuthentication().authenticate(Request(request)):
+            return True
+    request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
+    return get_user(request).is_authenticated

@@ -3,10 +3,11 @@
 import socket
 
 
-def stalled_upload(port, path):
-    connection = socket.create_connection(("127.0.0.1", port))
-    head = f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\nContent-Length: 100"
-    connection.sendall(f'{head}\r\n\r\n{{"answers": '.encode())
+def stalled_upload(port, path, stated=100, sent=0, authorization=""):
+    connection = socket.create_connection(("127.0.0.1", port), timeout=120)
+    head = f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\n"
+    head += f"Authorization: {authorization}\r\n" * bool(authorization) + f"Content-Length: {stated}"
+    connection.sendall(f'{head}\r\n\r\n{{"answers": '.encode() + b" " * sent)
     return connection
 
 
