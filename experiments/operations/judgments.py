@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import pickle
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from django.db import DEFAULT_DB_ALIAS
 from django.db.models import F, Q, TextField
 from django.db.models.functions import Cast
 
@@ -28,7 +30,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PARTICIPATIONS_PER_BATCH = 50
+PARTICIPATIONS_PER_EXPORT_BATCH = 10
+"""A paused download holds its batch in memory."""
 STIMULI_PER_QUERY = 5000
+PERSON_FIELDS = [field.attname for field in Participation._meta.concrete_fields if field.name != "plan"]
 SUPERSEDED = "a later revision stands"
 Row = tuple[Any, ...]
 Where = Mapping[str, Sequence[str]]
@@ -52,8 +57,10 @@ class JudgmentsTable:
     ) -> None:
         """With `revisions`, those that were superseded are there too, as excluded."""
         self._lapse, self._answers = lapse_time(study), Answer.every if revisions else Answer.objects
-        participations = study.participations.filter(only or Q(), source__in=sources or PEOPLE).defer("plan")
-        self._participations = list(participations.order_by(F("finished_at").asc(nulls_last=True), "number"))
+        participations = study.participations.filter(only or Q(), source__in=sources or PEOPLE)
+        in_order = participations.order_by(F("finished_at").asc(nulls_last=True), "number")
+        # Packed, since a paused download holds them all.
+        self._participations = [pickle.dumps(row) for row in in_order.values_list(*PERSON_FIELDS)]
         versions = list(study.versions.defer("frozen").order_by("-number"))
         self._versions = {version.pk: version.number for version in versions}
         self._scripts = {version.pk: script_of(version) for version in versions}
@@ -67,13 +74,16 @@ class JudgmentsTable:
         self._added = _added_columns(versions, study if self._runs else None)
         self.columns = _columns(self._own, self._added, is_typed=bool(self._typed))
 
-    def batches(self) -> Iterator[list[Row]]:
+    def batches(self, most: int = PARTICIPATIONS_PER_BATCH) -> Iterator[list[Row]]:
         fields: list[Any] = ["participation", "position", "stimulus", Cast("judgments", TextField()), "rt_ms"]
         fields += ["memory_rt_ms", "away_ms", "answered_at", "revision", "superseded"]
         # One annotator may have a whole corpus, and so may a model.
-        size = 1 if REVISION in self._added or self._runs else PARTICIPATIONS_PER_BATCH
+        size = 1 if REVISION in self._added or self._runs else most
         for first in range(0, len(self._participations), size):
-            people = self._participations[first : first + size]
+            packed = self._participations[first : first + size]
+            people = [
+                Participation.from_db(DEFAULT_DB_ALIAS, PERSON_FIELDS, pickle.loads(row)) for row in packed
+            ]
             answers = defaultdict(list)
             found = self._answers.filter(participation__in=people).order_by(
                 "participation", "position", "revision"
@@ -201,7 +211,7 @@ def export_judgments(
 ) -> Iterator[bytes]:
     """A filter that is wrong raises at once, before any piece is asked for."""
     table = JudgmentsTable(study, sources, revisions=revisions)
-    batches = table.batches()
+    batches = table.batches(PARTICIPATIONS_PER_EXPORT_BATCH)
     if wanted := _by_place(where or {}, [column.name for column in table.columns]):
         batches = ([row for row in batch if _fits(row, wanted)] for batch in batches)
     return FORMATS[format].write(table.columns, batches, exact)
