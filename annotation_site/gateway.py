@@ -112,7 +112,7 @@ class Gateway:
         stated = environ.get("CONTENT_LENGTH", "")
         expected, taken = int(stated) if stated.isdecimal() else 0, ALWAYS_TAKEN
         allowance: _Allowance | None = None
-        held.callback(lambda: allowance and allowance.give_back(taken - ALWAYS_TAKEN))
+        held.callback(lambda: allowance.give_back(taken - ALWAYS_TAKEN) if allowance else None)
         async for piece in _pieces(receive):
             arrived = body.tell() + len(piece)
             if (size := max(expected, arrived)) > ALWAYS_TAKEN:
