@@ -16,7 +16,7 @@ import django
 from analysis.coding.codes import COLUMNS as CODING_COLUMNS
 from analysis.formats.writers import Column
 from analysis.registry import ANALYSES
-from experiments.spec.columns import AFTER_ITEM, BEFORE_ITEM, REVISION
+from experiments.spec.columns import AFTER_ITEM, BEFORE_ITEM, LONG_SCALE, REVISION
 from experiments.spec.page_words import WORDS
 from experiments.spec.schema import StudySpec
 from experiments.task_types.model_answers import columns as model_columns
@@ -206,6 +206,8 @@ def columns() -> Iterator[str]:
     yield "This is the codebook of [the judgments table](../how-to/data.md)."
     yield "## Every study"
     yield column_table(BEFORE_ITEM + AFTER_ITEM)
+    yield "## Long scales"
+    yield column_table([LONG_SCALE])
     yield "## Coded answers"
     yield column_table(CODING_COLUMNS)
     yield "## Annotation"

@@ -8,6 +8,7 @@ from scipy import stats
 
 from analysis.base import Context
 from analysis.columns import need_column
+from analysis.costs import steady
 from analysis.errors import FlorpError, about_table
 from analysis.messages import Message
 from analysis.prose import coefficient, counted, listed, p_clause
@@ -49,12 +50,13 @@ def report(table: pd.DataFrame, settings: CompareSpacesSettings, context: Contex
                 permutations=permutations,
             )
         )
+    shuffling = steady(context.progress, context.expect)
     p = mantel(
         one.values,
         other.values,
         permutations,
         settings.seed,
-        lambda done: context.progress(done, "Shuffling"),
+        lambda done: shuffling(done, "Shuffling"),
     )
     r = {
         "pearson": sign * stats.pearsonr(pairs["value"], pairs["other"]).statistic,
