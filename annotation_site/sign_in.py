@@ -22,7 +22,7 @@ from rest_framework.request import Request
 
 from experiments.admin.visitors import enter
 from experiments.api.authentication import HashedTokenAuthentication
-from experiments.operations.accounts import log_event
+from experiments.operations.accounts.lookup_and_log import log_event
 
 
 class _SignInTokens(PasswordResetTokenGenerator):

@@ -12,7 +12,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 
 from analysis.errors import FlorpError
-from experiments.operations.one_at_a_time import one_at_a_time
+from experiments.operations.process_lock import one_at_a_time
 
 
 def configure() -> None:

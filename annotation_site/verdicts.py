@@ -18,7 +18,7 @@ import sys
 from annotation_site.startup import configure
 configure()
 from experiments.models.study import Study
-from experiments.operations.validating import validate_if_due
+from experiments.operations.validation.verdicts import validate_if_due
 validate_if_due(Study.objects.get(pk=sys.argv[1]))
 """
 

@@ -13,11 +13,11 @@ application = get_wsgi_application()
 from annotation_site.celery import wake_workers_from_here  # noqa: E402
 from annotation_site.in_use import mark_in_use  # noqa: E402
 from annotation_site.verdicts import wait_for_verdicts  # noqa: E402
-from experiments.operations import validating  # noqa: E402
-from experiments.operations.failed_writes import prepare_mark  # noqa: E402
+from experiments.operations.monitoring.failed_writes import prepare_mark  # noqa: E402
+from experiments.operations.validation import verdicts  # noqa: E402
 
 mark_in_use()
-validating.judge_elsewhere = wait_for_verdicts
+verdicts.judge_elsewhere = wait_for_verdicts
 prepare_mark()
 wake_workers_from_here()
 # Importing the views now spares the first participant the wait.

@@ -78,10 +78,10 @@ def fill(folder: Path, judgments: int, trials: int) -> str:
     from annotation_site.sign_in import sign_in_path
     from experiments.models.job import Job
     from experiments.models.participation import Answer
-    from experiments.operations.analyses import analysis_job
-    from experiments.operations.publishing import load
-    from experiments.operations.scheduling import request_analysis
-    from experiments.operations.simulating import simulate
+    from experiments.operations.data.simulating import simulate
+    from experiments.operations.jobs.scheduling import request_analysis
+    from experiments.operations.results.analysing import analysis_job
+    from experiments.operations.studies.publishing import load
     from experiments.spec.design import read_design
     from experiments.spec.schema import PlannedAnalysis
 

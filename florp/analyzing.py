@@ -86,8 +86,8 @@ def _open(place: str) -> pd.DataFrame | Path:
     from annotation_site.startup import start
 
     start()
-    from experiments.operations.second_tables import study_table
-    from experiments.operations.studies import find_study
+    from experiments.operations.results.second_tables import study_table
+    from experiments.operations.study_lock_and_log import find_study
 
     return study_table(find_study(slug))
 
@@ -120,8 +120,8 @@ def _analyze_study(
     from annotation_site.startup import start
 
     start()
-    from experiments.operations.analyses import analyze_study
-    from experiments.operations.studies import find_study
+    from experiments.operations.results.analysing import analyze_study
+    from experiments.operations.study_lock_and_log import find_study
 
     return analyze_study(
         find_study(place), name, settings, selection=selection, context=context, open_table=open_table

@@ -20,7 +20,7 @@ def no_progress_reports(monkeypatch):
 @pytest.fixture
 def load_study(db, tmp_path):
     """Writes the small study with these keys and files, and loads it. It is opened unless `open` is false."""
-    from experiments.operations.publishing import load
+    from experiments.operations.studies.publishing import load
     from experiments.spec.design import read_design
 
     def load_study(files=None, *, open=True, reset_quotas=False, **keys):
@@ -34,7 +34,7 @@ def load_study(db, tmp_path):
 def exported():
     """A study's judgments table, as the rows of its CSV."""
     from experiments.models.study import Study
-    from experiments.operations.judgments import export_judgments
+    from experiments.operations.judgments.table import export_judgments
 
     def exported(study, **options):
         return read_csv(b"".join(export_judgments(Study.objects.get(pk=study.pk), "csv", **options)).decode())
@@ -47,7 +47,7 @@ def researcher(admin_user):
     """A test client with an administrator's API token."""
     from django.test import Client
 
-    from experiments.operations.api_tokens import issue_token
+    from experiments.operations.accounts.api_tokens import issue_token
 
     return Client(headers={"Authorization": f"Token {issue_token(admin_user.username)}"})
 

@@ -134,7 +134,7 @@ class Deployment:
         """For the API, as a new administrator."""
         script = (
             "from django.contrib.auth.models import User\n"
-            "from experiments.operations.api_tokens import issue_token\n"
+            "from experiments.operations.accounts.api_tokens import issue_token\n"
             f"print(issue_token(User.objects.create_superuser('{uuid.uuid4().hex}').username))"
         )
         client = self.client()

@@ -13,10 +13,10 @@ from django.urls import path
 from experiments.admin.account_forms import NewPasswordForm, email_field, password_field
 from experiments.admin.pages import page_view, show
 from experiments.admin.visitors import account_of, enter, visitor
-from experiments.operations.api_tokens import issue_token, revoke_token
-from experiments.operations.passwords import check_password, set_password
+from experiments.operations.accounts.api_tokens import issue_token, revoke_token
+from experiments.operations.accounts.passwords import check_password, set_password
+from experiments.operations.accounts.users import set_email
 from experiments.operations.refusals import Invalid, Refusal
-from experiments.operations.users import set_email
 
 
 class ConfirmedForm(forms.Form):

@@ -7,7 +7,7 @@ from django.contrib.auth.forms import UsernameField
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 
-from experiments.operations.accounts import user_named
+from experiments.operations.accounts.lookup_and_log import user_named
 
 
 def password_field(label: str, autocomplete: str, **options: Any) -> forms.CharField:

@@ -14,8 +14,8 @@ from experiments.admin.visitors import account_of
 from experiments.api.annotation import asked_cases, asked_corpus, decisions_reply, store_sent_decision
 from experiments.api.files import file_reply
 from experiments.models.study import Study
+from experiments.operations import annotators
 from experiments.operations.access import Right, rights_of
-from experiments.operations.annotation import annotators
 from experiments.operations.annotation.adjudicating import accept_agreed
 from experiments.operations.annotation.cases import tally
 from experiments.operations.annotation.exports import corpus_blocks

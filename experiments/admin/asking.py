@@ -23,9 +23,9 @@ from experiments.operations.asking.grid import Grid
 from experiments.operations.asking.job import KIND, request_answers, require_endpoint_permission
 from experiments.operations.asking.listing import export_calls, model_rows
 from experiments.operations.asking.request import Asked, AskSettings, read_condition
-from experiments.operations.exporting import read_filters
-from experiments.operations.job_board import needs_a_worker, watched_jobs
-from experiments.operations.judgments import KINDS
+from experiments.operations.data.exporting import read_filters
+from experiments.operations.judgments.table import KINDS
+from experiments.operations.monitoring.job_list import needs_a_worker, watched_jobs
 from experiments.task_types.model_answers.prompted import Prompted
 
 MAX_TRAINING_BYTES = 30_000_000

@@ -15,7 +15,6 @@ from experiments.api.codings import import_sent_file, store_sent_codings
 from experiments.api.files import file_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right
-from experiments.operations.coding.answers import tally_of, typed_in
 from experiments.operations.coding.confirming import accept_suggestions
 from experiments.operations.coding.listing import (
     AnswerFilter,
@@ -26,6 +25,7 @@ from experiments.operations.coding.listing import (
     progress_of,
 )
 from experiments.operations.coding.sheets import codings_csv
+from experiments.operations.judgments.typed_answers import tally_of, typed_in
 
 AT_ONCE = 200
 FILTERS = {

@@ -24,8 +24,8 @@ from experiments.materials.sampling import Corpus
 from experiments.materials.settings import FEWEST_FOR_TRAINING, MOST_SENTENCES, MaterialsSettings
 from experiments.materials.study import EXAMPLE_CORPUS, EXAMPLE_VERBS, Materials
 from experiments.models.draft import Draft
-from experiments.operations import drafts
-from experiments.operations.authoring import require_author
+from experiments.operations.studies import drafts
+from experiments.operations.studies.publishing_as_user import require_author
 
 MAX_BYTES = 30_000_000
 """Of all the files together, unpacked, since the browser waits while they are read."""

@@ -18,12 +18,12 @@ from experiments.admin.first_guess import guess_for, read_like
 from experiments.admin.pages import download, page_view, show, study_view
 from experiments.api.base import read_body
 from experiments.models.study import State, Study
-from experiments.operations import drafts
 from experiments.operations.access import Right
-from experiments.operations.authoring import require_author
-from experiments.operations.form_words import label_for
-from experiments.operations.second_tables import tables_for
-from experiments.operations.studies import log_change
+from experiments.operations.display.setting_labels import label_for
+from experiments.operations.results.second_tables import tables_for
+from experiments.operations.studies import drafts
+from experiments.operations.studies.publishing_as_user import require_author
+from experiments.operations.study_lock_and_log import log_change
 from experiments.spec.archive import pack, unpack
 from experiments.spec.credit_token import without_credit_token
 from experiments.task_types.base import MAX_FILE_BYTES

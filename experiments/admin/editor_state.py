@@ -11,9 +11,9 @@ from analysis.prose import capitalised
 from experiments.admin.first_guess import guess_for, reshaped
 from experiments.admin.form_faults import for_the_form
 from experiments.models.draft import Draft
-from experiments.operations.drafts import digest_of, editors_of
-from experiments.operations.form_words import in_form_words
-from experiments.operations.reviewing import Reading, findings, read_draft, summary
+from experiments.operations.display.setting_labels import in_form_words
+from experiments.operations.studies.draft_review import Reading, findings, read_draft, summary
+from experiments.operations.studies.drafts import digest_of, editors_of
 from experiments.spec.folder import STUDY_FILE, Files, FolderInMemory
 from experiments.spec.rewriting import read_definition
 from experiments.spec.table_views import blocks_of, table_views

@@ -20,9 +20,13 @@ from django.views.decorators.http import require_http_methods, require_POST
 from experiments.admin.account_forms import NewcomerForm, NewPasswordForm, SignInForm, email_field
 from experiments.admin.pages import View, show
 from experiments.admin.visitors import enter, visitor
-from experiments.operations.accounts import user_named
-from experiments.operations.first_account import check_first_link, make_first_account, needs_first_account
-from experiments.operations.passwords import check_password, email_links, holder_of_link, use_link
+from experiments.operations.accounts.first_account import (
+    check_first_link,
+    make_first_account,
+    needs_first_account,
+)
+from experiments.operations.accounts.lookup_and_log import user_named
+from experiments.operations.accounts.passwords import check_password, email_links, holder_of_link, use_link
 from experiments.operations.refusals import Invalid, NotFound, Refusal
 
 

@@ -14,9 +14,9 @@ from experiments.api.files import export_reply
 from experiments.api.judgments import data_set_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right
-from experiments.operations.exporting import read_filters, take_export
-from experiments.operations.judgments import KINDS, column_names
-from experiments.operations.sources import default_sources
+from experiments.operations.data.exporting import read_filters, take_export
+from experiments.operations.judgments.default_sources import default_sources
+from experiments.operations.judgments.table import KINDS, column_names
 
 FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet", "jsonl": "JSON Lines"}
 SOURCE_NAMES = {"human": "People", "imported": "Imported", "simulated": "Simulated", "model": "Models"}

@@ -16,7 +16,7 @@ from analysis.base import TableName
 from analysis.registry import ANALYSES, get_analysis
 from experiments.admin.wording import FIRST, INPUTS, KINDS, RARE, SHAPES
 from experiments.lists.table_file import TableFile
-from experiments.operations.form_words import label_for
+from experiments.operations.display.setting_labels import label_for
 from experiments.spec.blocks import BLOCK_KINDS, Asking, TaskBlock
 from experiments.spec.page_words import WORDS
 from experiments.spec.schema import PlannedAnalysis, StudySpec

@@ -5,7 +5,7 @@ from typing import Any
 from analysis.errors import fault_message
 from analysis.faults import Fault, KeyPath
 from analysis.prose import capitalised
-from experiments.operations.form_words import in_form_words, label_for
+from experiments.operations.display.setting_labels import in_form_words, label_for
 
 OTHER_HEADERS = (
     "{file} has no column '{column}'. Its headers must match those of the items. Rename the column, and "

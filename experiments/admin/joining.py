@@ -14,7 +14,7 @@ from experiments.admin.entrance import open_view, posted
 from experiments.admin.pages import show
 from experiments.admin.team import WHAT_ROLES_DO
 from experiments.admin.visitors import enter
-from experiments.operations.invitations import accept, adds_nothing, invitation_with
+from experiments.operations.accounts.invitations import accept, adds_nothing, invitation_with
 
 
 @open_view

@@ -12,10 +12,15 @@ from experiments.models.draft import Draft
 from experiments.models.participation import Status
 from experiments.models.study import Study
 from experiments.operations.access import Right
-from experiments.operations.coding.answers import count_uncoded
-from experiments.operations.next_study import draft_hardest, draft_similarity, draft_spatial, slug_stem
+from experiments.operations.judgments.typed_answers import count_uncoded
 from experiments.operations.refusals import Forbidden
-from experiments.operations.second_tables import tables_for
+from experiments.operations.results.second_tables import tables_for
+from experiments.operations.studies.next_study import (
+    draft_hardest,
+    draft_similarity,
+    draft_spatial,
+    slug_stem,
+)
 
 
 @study_view(Right.EDIT, "GET", "POST")

@@ -6,8 +6,8 @@ from django.urls import path
 
 from experiments.admin.pages import page_view, show
 from experiments.operations.access import Right, studies_for
-from experiments.operations.drafts import drafts_of
-from experiments.operations.progress import overviews_of
+from experiments.operations.places.progress import overviews_of
+from experiments.operations.studies.drafts import drafts_of
 
 PER_PAGE = 24
 

@@ -20,7 +20,7 @@ from experiments.admin.form_faults import for_the_form
 from experiments.api.errors import error_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right, may_create_studies, reach, rights_of
-from experiments.operations.annotation.annotators import is_by_invitation
+from experiments.operations.annotators import is_by_invitation
 from experiments.spec.blanks import asks_for_words
 
 View = Callable[..., HttpResponseBase]

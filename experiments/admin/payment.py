@@ -16,7 +16,7 @@ from experiments.admin.pages import download, show, study_view
 from experiments.models.payment import Payment, PaymentKind, PaymentState
 from experiments.models.study import Study
 from experiments.operations.access import Right
-from experiments.operations.recruiting import disclosing, pay_lists, paying, preparing, roster
+from experiments.operations.recruiting import disclosing_ids, pay_lists, paying, preparing, roster
 from experiments.operations.recruiting.polling import fetch_submissions
 from experiments.operations.recruiting.reconciling import (
     FINDINGS,
@@ -37,7 +37,9 @@ def _show(request: HttpRequest, study: Study, **context: Any) -> HttpResponse:
     platform, finished = study.spec.recruitment.platform, roster.finished(study)
     page = Paginator(finished, PER_PAGE).get_page(request.GET.get("page"))
     if page.paginator.count:
-        disclosing.log_sight(study, "Saw recruiter ids on the payment screen.", request.user.get_username())
+        disclosing_ids.log_sight(
+            study, "Saw recruiter ids on the payment screen.", request.user.get_username()
+        )
     sent = study.payments.exclude(sent_at=None).annotate(people=Count("lines")).order_by("-pk")
     return show(
         request,
@@ -77,13 +79,13 @@ def payment(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_view(Right.IDENTIFY)
 def download_roster(request: HttpRequest, study: Study) -> HttpResponse:
-    content = disclosing.roster_csv(study, request.user.get_username())
+    content = disclosing_ids.roster_csv(study, request.user.get_username())
     return download(content, f"{study.slug}-recruits.csv", CSV)
 
 
 @study_view(Right.IDENTIFY)
 def download_approvals(request: HttpRequest, study: Study) -> HttpResponse:
-    content = disclosing.approvals_csv(study, request.user.get_username())
+    content = disclosing_ids.approvals_csv(study, request.user.get_username())
     return download(content, f"{study.slug}-approve.csv", CSV)
 
 
@@ -91,7 +93,7 @@ def download_approvals(request: HttpRequest, study: Study) -> HttpResponse:
 def download_bonuses(request: HttpRequest, study: Study) -> HttpResponse:
     text = request.POST.get("bonuses", "")
     try:
-        content = disclosing.bonuses_csv(study, text, request.user.get_username())
+        content = disclosing_ids.bonuses_csv(study, text, request.user.get_username())
     except Invalid as fault:
         return _show(request, study, bonuses=text, fault={"bonuses": str(fault)})
     return download(content, f"{study.slug}-bonuses.csv", CSV)
@@ -154,7 +156,9 @@ def _payment(study: Study, number: int) -> Payment:
 @study_view(Right.IDENTIFY)
 def review(request: HttpRequest, study: Study, payment: int) -> HttpResponse:
     found = _payment(study, payment)
-    disclosing.log_sight(study, f"Saw the submission ids of payment {found.pk}.", request.user.get_username())
+    disclosing_ids.log_sight(
+        study, f"Saw the submission ids of payment {found.pk}.", request.user.get_username()
+    )
     lines = found.lines.order_by("pk").values_list("participation__participant", "submission_id", "cents")
     return show(
         request,

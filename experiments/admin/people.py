@@ -13,13 +13,19 @@ from experiments.admin.pages import show, study_view
 from experiments.models.participation import Answer
 from experiments.models.study import Study
 from experiments.operations.access import Right
-from experiments.operations.displacing import effect_of_restoring
-from experiments.operations.participations import ParticipationFilter, detail_of, matching, numbered, rows_of
+from experiments.operations.data.withdrawing import same_person, withdraw
+from experiments.operations.monitoring.participations import (
+    ParticipationFilter,
+    detail_of,
+    matching,
+    numbered,
+    rows_of,
+)
+from experiments.operations.places.displacing import effect_of_restoring
 from experiments.operations.recruiting.pay_lists import unpaid
 from experiments.operations.recruiting.withdrawn import awaiting_payment
 from experiments.operations.refusals import Invalid
-from experiments.operations.validating import LONGEST_REASON, decide
-from experiments.operations.withdrawing import same_person, withdraw
+from experiments.operations.validation.verdicts import LONGEST_REASON, decide
 
 PER_PAGE, ANSWERS_PER_PAGE = 50, 200
 STANDINGS = {

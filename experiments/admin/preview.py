@@ -10,9 +10,9 @@ from django.views.decorators.clickjacking import xframe_options_sameorigin
 from experiments.admin.pages import page_view
 from experiments.api.base import read_body
 from experiments.api.protocol import Answers, Finish
-from experiments.operations.drafts import reach_draft
 from experiments.operations.refusals import Invalid, NotFound
-from experiments.operations.reviewing import read_draft
+from experiments.operations.studies.draft_review import read_draft
+from experiments.operations.studies.drafts import reach_draft
 from experiments.spec.design import Design
 from experiments.spec.plan import make_plan
 from experiments.spec.steps import QuestionnaireStep, Step, TrialStep, step_of

@@ -9,8 +9,8 @@ from experiments.admin.pages import show, study_view
 from experiments.api.files import file_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right
+from experiments.operations.display.tables import Table
 from experiments.operations.reporting import preregistering
-from experiments.operations.reporting.tables import Table
 
 
 @study_view(Right.READ)

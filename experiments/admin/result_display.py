@@ -9,10 +9,10 @@ from analysis.registry import ANALYSES, get_analysis
 from analysis.results import FIGURE_FORMATS
 from experiments.admin.fields import summary_of
 from experiments.models.job import JobState
-from experiments.operations.form_words import in_form_words, sorted_warnings
-from experiments.operations.reporting.tables import Table, as_text
-from experiments.operations.reporting.wording import heading_of, title_of
-from experiments.operations.results import Standing, preview
+from experiments.operations.display.result_labels import heading_of, title_of
+from experiments.operations.display.setting_labels import in_form_words, sorted_warnings
+from experiments.operations.display.tables import Table, as_text
+from experiments.operations.results.stored import Standing, preview
 
 LONGEST_FIGURE = 14
 

@@ -20,11 +20,17 @@ from experiments.models.result import ResultFile
 from experiments.models.study import Study
 from experiments.models.upload import Upload
 from experiments.operations.access import Right, reach
-from experiments.operations.job_board import call_off, needs_a_worker
-from experiments.operations.results import remove_analysis, run_again, run_instead, standing_of, standings
-from experiments.operations.scheduling import columns_of, is_early_look
-from experiments.operations.second_tables import tables_for
-from experiments.operations.uploads import first_rows, reach_upload
+from experiments.operations.jobs.scheduling import columns_of, is_early_look
+from experiments.operations.monitoring.job_list import call_off, needs_a_worker
+from experiments.operations.results.second_tables import tables_for
+from experiments.operations.results.stored import (
+    remove_analysis,
+    run_again,
+    run_instead,
+    standing_of,
+    standings,
+)
+from experiments.operations.results.uploads import first_rows, reach_upload
 from experiments.spec.schema import PlannedAnalysis
 
 Holder = Study | Upload

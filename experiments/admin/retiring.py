@@ -10,7 +10,11 @@ from experiments.models.participation import Answer
 from experiments.models.study import Study
 from experiments.operations.access import Right
 from experiments.operations.refusals import Invalid
-from experiments.operations.retiring import delete_study, obstacle_to_deleting, set_archived
+from experiments.operations.studies.archiving_and_deleting import (
+    delete_study,
+    obstacle_to_deleting,
+    set_archived,
+)
 
 
 @study_view(Right.EDIT, "POST")

@@ -12,10 +12,10 @@ from experiments.admin.pages import show, study_view
 from experiments.admin.visitors import account_of
 from experiments.models.study import Study
 from experiments.models.team import Membership, Role
-from experiments.operations import invitations
 from experiments.operations.access import Right, rights_of
+from experiments.operations.accounts import invitations
+from experiments.operations.accounts.teams import find_member, members_of, set_role
 from experiments.operations.refusals import Invalid, Refusal
-from experiments.operations.teams import find_member, members_of, set_role
 
 WHAT_ROLES_DO: dict[str, str] = {
     Role.OWNER: "Does all that an editor does, and manages the team and payments.",

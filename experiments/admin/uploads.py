@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 
 from experiments.admin.pages import page_view, show
-from experiments.operations.uploads import MOST_BYTES, TOO_LARGE, add_upload, reach_upload, uploads_of
+from experiments.operations.results.uploads import MOST_BYTES, TOO_LARGE, add_upload, reach_upload, uploads_of
 
 
 @page_view("GET", "HEAD", "POST")

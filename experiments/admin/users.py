@@ -20,10 +20,16 @@ from experiments.admin.log import PER_PAGE, log_page, words_asked
 from experiments.admin.pages import View, page_view, show
 from experiments.admin.visitors import account_of
 from experiments.models.account import AccountEvent
-from experiments.operations.api_tokens import revoke_token
-from experiments.operations.passwords import LINK_DAYS, password_link
+from experiments.operations.accounts.api_tokens import revoke_token
+from experiments.operations.accounts.passwords import LINK_DAYS, password_link
+from experiments.operations.accounts.users import (
+    add_user,
+    change_user,
+    delete_user,
+    owned_alone,
+    permissions_of,
+)
 from experiments.operations.refusals import NotFound
-from experiments.operations.users import add_user, change_user, delete_user, owned_alone, permissions_of
 
 
 def superuser_view(*methods: str) -> Callable[[View], View]:

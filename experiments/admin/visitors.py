@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from experiments.api.addresses import network_of
-from experiments.operations.passwords import Visitor
+from experiments.operations.accounts.passwords import Visitor
 
 COOKIE = "known_browser"
 KNOWN_FOR = timedelta(days=365)

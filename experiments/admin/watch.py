@@ -12,17 +12,17 @@ from analysis.errors import FlorpError
 from experiments.admin.pages import show, study_view
 from experiments.models.study import State, Study
 from experiments.operations.access import Right, reach, rights_of
-from experiments.operations.annotation.annotators import is_by_invitation
-from experiments.operations.dashboard import dashboard_of
-from experiments.operations.form_words import in_form_words
-from experiments.operations.job_board import call_off
-from experiments.operations.publishing import set_state
+from experiments.operations.annotators import is_by_invitation
+from experiments.operations.data.simulation_job import MOST_AT_ONCE, request_simulation
+from experiments.operations.display.setting_labels import in_form_words
+from experiments.operations.jobs.scheduling import ANALYSIS_KINDS
+from experiments.operations.monitoring.dashboard import dashboard_of
+from experiments.operations.monitoring.job_list import call_off
 from experiments.operations.recruiting import setting_up
 from experiments.operations.recruiting.paying import may_send
 from experiments.operations.recruiting.shortfall import refill_as_shown
 from experiments.operations.refusals import Forbidden, Invalid, Refusal
-from experiments.operations.scheduling import ANALYSIS_KINDS
-from experiments.operations.trying_out import MOST_AT_ONCE, request_simulation
+from experiments.operations.studies.publishing import set_state
 
 LISTS_PER_PAGE = 50
 NEWS = {

@@ -25,8 +25,8 @@ from experiments.models.result import ResultFile, StoredResult
 from experiments.models.study import Study
 from experiments.models.upload import Upload
 from experiments.operations.access import Right
-from experiments.operations.results import remove_analysis, run_for, standings
-from experiments.operations.uploads import reach_upload
+from experiments.operations.results.stored import remove_analysis, run_for, standings
+from experiments.operations.results.uploads import reach_upload
 from experiments.spec.schema import PlannedAnalysis
 
 

@@ -20,7 +20,6 @@ from experiments.api.files import export_reply, file_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right, rights_of
 from experiments.operations.annotation.adjudicating import CaseDecision, accept_agreed, decide_case
-from experiments.operations.annotation.annotators import AnnotatorRow, annotator_rows, invite, revoke
 from experiments.operations.annotation.cases import CaseQueue, CaseRow, CaseState, queue, tally
 from experiments.operations.annotation.exports import (
     DECISION_TABLES,
@@ -29,6 +28,7 @@ from experiments.operations.annotation.exports import (
     export_decisions,
 )
 from experiments.operations.annotation.labels import Labels
+from experiments.operations.annotators import AnnotatorRow, annotator_rows, invite, revoke
 
 REFUSALS = dict.fromkeys((400, 401, 403, 404, 409), Error)
 SOURCE = OpenApiParameter("source", enum=list(SOURCES), many=True, description="By default people's.")

@@ -6,7 +6,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
-from experiments.operations.api_tokens import user_with
+from experiments.operations.accounts.api_tokens import user_with
 
 
 class HashedTokenAuthentication(TokenAuthentication):

@@ -21,7 +21,6 @@ from experiments.api.paging import PAGING, Page, page_of
 from experiments.api.uploads import FORM
 from experiments.models.study import Study
 from experiments.operations.access import Right
-from experiments.operations.coding.answers import tally_of
 from experiments.operations.coding.confirming import Asked, accept_suggestions, confirm
 from experiments.operations.coding.listing import (
     AnswerFilter,
@@ -34,6 +33,7 @@ from experiments.operations.coding.listing import (
     progress_of,
 )
 from experiments.operations.coding.sheets import MOST_BYTES, ImportedCodings, codings_csv, import_codings
+from experiments.operations.judgments.typed_answers import tally_of
 from experiments.operations.refusals import Invalid
 
 REFUSALS = dict.fromkeys((400, 401, 403, 404), Error)

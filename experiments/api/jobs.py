@@ -15,11 +15,11 @@ from experiments.api.errors import Error
 from experiments.api.paging import PAGING, Page, page_of
 from experiments.models.job import Job
 from experiments.operations.access import Right, reach
-from experiments.operations.job_board import call_off
+from experiments.operations.jobs.scheduling import ANALYSIS_KINDS
+from experiments.operations.monitoring.job_list import call_off
 from experiments.operations.refusals import NotFound
-from experiments.operations.results import result_of
-from experiments.operations.scheduling import ANALYSIS_KINDS
-from experiments.operations.uploads import reach_upload
+from experiments.operations.results.stored import result_of
+from experiments.operations.results.uploads import reach_upload
 
 REFUSALS = {401: Error, 403: Error, 404: Error}
 

@@ -12,9 +12,9 @@ from experiments.api.base import study_for
 from experiments.api.errors import Error
 from experiments.api.files import export_reply, zip_reply
 from experiments.models.study import Study
-from experiments.operations.exporting import read_filters, take_export
-from experiments.operations.judgments import VALUES
-from experiments.operations.psych_ds import psych_ds_files, zipped
+from experiments.operations.data.exporting import read_filters, take_export
+from experiments.operations.data.psych_ds import psych_ds_files, zipped
+from experiments.operations.judgments.table import VALUES
 
 YES = ("", "1", "true")
 FILTERS = [

@@ -14,12 +14,12 @@ from experiments.api.base import read_body
 from experiments.api.errors import Error
 from experiments.api.protocol import Answers, Finish, Finished, ParticipationState, Saved, Start
 from experiments.models.study import Study
-from experiments.operations.annotation.batches import batch, opening
-from experiments.operations.answering import finish, record_answers, resume
-from experiments.operations.failed_writes import note_failed_write
+from experiments.operations.monitoring.failed_writes import note_failed_write
+from experiments.operations.participation.annotator_batches import batch, opening
+from experiments.operations.participation.answering import finish, record_answers, resume
+from experiments.operations.participation.sitting import Sitting
+from experiments.operations.participation.starting import start
 from experiments.operations.refusals import NotFound
-from experiments.operations.sitting import Sitting
-from experiments.operations.starting import start
 
 REFUSALS = dict.fromkeys((400, 404, 409, 413), Error)
 

@@ -17,8 +17,9 @@ from experiments.api.paging import PAGING, Page, page_of
 from experiments.api.participants import StartView
 from experiments.models.study import Study
 from experiments.operations.access import Right
-from experiments.operations.dashboard import Dashboard, dashboard_of
-from experiments.operations.participations import (
+from experiments.operations.data.withdrawing import withdraw
+from experiments.operations.monitoring.dashboard import Dashboard, dashboard_of
+from experiments.operations.monitoring.participations import (
     ParticipationDetail,
     ParticipationFilter,
     ParticipationRow,
@@ -27,8 +28,7 @@ from experiments.operations.participations import (
     matching,
     rows_of,
 )
-from experiments.operations.validating import decide
-from experiments.operations.withdrawing import withdraw
+from experiments.operations.validation.verdicts import decide
 
 REFUSALS = dict.fromkeys((401, 403, 404), Error)
 FILTERS = [

@@ -18,12 +18,12 @@ from experiments.api.base import read_body, study_for
 from experiments.api.errors import Error
 from experiments.api.paging import PAGING, Page, page_of
 from experiments.models.study import State, Study
-from experiments.operations import authoring
 from experiments.operations.access import Right, studies_for
-from experiments.operations.progress import StudyOverview, overviews_of
-from experiments.operations.publishing import Loaded, files_of, set_state
-from experiments.operations.reviewing import read_files, review
-from experiments.operations.studies import log_change
+from experiments.operations.places.progress import StudyOverview, overviews_of
+from experiments.operations.studies import publishing_as_user
+from experiments.operations.studies.draft_review import read_files, review
+from experiments.operations.studies.publishing import Loaded, files_of, set_state
+from experiments.operations.study_lock_and_log import log_change
 from experiments.spec.archive import pack, unpack
 from experiments.spec.credit_token import without_credit_token
 from experiments.spec.design import read_design
@@ -132,9 +132,9 @@ class StudiesView(FolderView):
     @extend_schema(request=FOLDER, parameters=[OPEN], responses={201: LoadedStudy, **REFUSALS})
     def post(self, request: Request) -> Response:
         """Create a study, with the caller as its owner."""
-        authoring.require_author(request.user)
+        publishing_as_user.require_author(request.user)
         asked, design = parse(Loading, request.query_params.dict()), read_design(self.files(request))
-        return self.reply(authoring.create(request.user, design, open=asked.open), design.warnings)
+        return self.reply(publishing_as_user.create(request.user, design, open=asked.open), design.warnings)
 
 
 class StudyView(FolderView):
@@ -160,7 +160,7 @@ class StudyView(FolderView):
         study, asked = study_for(request, slug, Right.EDIT), parse(Reloading, request.query_params.dict())
         design = read_design(self.files(request))
         return self.reply(
-            authoring.update(request.user, study, design, **asked.model_dump()), design.warnings
+            publishing_as_user.update(request.user, study, design, **asked.model_dump()), design.warnings
         )
 
 

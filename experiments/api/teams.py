@@ -16,8 +16,8 @@ from experiments.api.errors import Error
 from experiments.api.paging import PAGING, Page, page_of
 from experiments.models.team import Invitation, Membership, Role
 from experiments.operations.access import Right
-from experiments.operations.invitations import invite, open_invitations, revoke
-from experiments.operations.teams import find_member, members_of, set_role
+from experiments.operations.accounts.invitations import invite, open_invitations, revoke
+from experiments.operations.accounts.teams import find_member, members_of, set_role
 
 RoleName = Literal["owner", "editor", "analyst", "annotator"]
 REFUSALS = dict.fromkeys((401, 403, 404), Error)

@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from experiments.api.errors import Error
 from experiments.api.paging import PAGING, Page, page_of
 from experiments.operations.refusals import Invalid
-from experiments.operations.uploads import add_upload, reach_upload, uploads_of
+from experiments.operations.results.uploads import add_upload, reach_upload, uploads_of
 
 FORM = {
     "type": "object",

@@ -13,7 +13,7 @@ from django.urls import get_script_prefix
 from django.views.decorators.http import require_safe
 
 from experiments.models.study import State, Study
-from experiments.operations.recruiting.entry import check_link_on_arrival
+from experiments.operations.recruiting.admitting import check_link_on_arrival
 from experiments.spec.language import direction_of
 from experiments.spec.recruitment import Link
 from experiments.spec.schema import StudySpec

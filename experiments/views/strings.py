@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from django.utils.translation import override, pgettext
 
-from experiments.operations.page_language import page_language
+from experiments.operations.studies.page_language import page_language
 from experiments.spec.page_words import WORDS
 
 CONTEXT = "participant"

@@ -14,7 +14,7 @@ def token(user: str, name: str) -> None:
     if not 0 < len(name) <= 100:
         raise click.BadParameter("give 1 to 100 characters.", param_hint="--name")
     start()
-    from experiments.operations.api_tokens import issue_token
+    from experiments.operations.accounts.api_tokens import issue_token
 
     click.echo(issue_token(user, name))
 
@@ -24,8 +24,8 @@ def token(user: str, name: str) -> None:
 def password(user: str) -> None:
     """Print a link with which a user chooses a new password."""
     start()
-    from experiments.operations.accounts import find_user
-    from experiments.operations.passwords import LINK_DAYS, password_link
+    from experiments.operations.accounts.lookup_and_log import find_user
+    from experiments.operations.accounts.passwords import LINK_DAYS, password_link
 
     link = password_link(find_user(user))
     tell(f"Whoever opens this link gets the account. It works once, for {LINK_DAYS} days:")
@@ -44,8 +44,8 @@ def team(slug: str, user: str | None, role: str | None) -> None:
         raise click.UsageError(f"Name the role too, as in: florp team {slug} {user} owner")
     study = study_named(slug)
     from experiments.models.team import Role
-    from experiments.operations.accounts import find_user
-    from experiments.operations.teams import members_of, set_role
+    from experiments.operations.accounts.lookup_and_log import find_user
+    from experiments.operations.accounts.teams import members_of, set_role
 
     if user and role:
         set_role(study, find_user(user), None if role == "none" else Role(role))

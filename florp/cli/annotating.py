@@ -16,7 +16,7 @@ def invite(slug: str, name: str | None, list_number: int | None, revoking: bool)
     if name is None and (revoking or list_number is not None):
         raise click.UsageError("Name the annotator too.")
     study = study_named(slug)
-    from experiments.operations.annotation import annotators
+    from experiments.operations import annotators
 
     if name is None:
         rows = annotators.annotator_rows(study, with_links=False)

@@ -56,7 +56,7 @@ def ask(
     asked, training = parse(Asked, given), decode(train.read_bytes(), str(train)) if train else ""
     study = study_named(slug)
     from experiments.operations.asking.grid import Grid
-    from experiments.operations.studies import log_change
+    from experiments.operations.study_lock_and_log import log_change
 
     grid = Grid(study, asked, training=training, paths=True)
     if not dry_run:

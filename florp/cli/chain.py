@@ -96,7 +96,7 @@ def _earlier(place: str, sources: Collection[str] = ()) -> Earlier:
     if (slug := slug_of(place)) is None:
         return Earlier(Path(place), selection=Selection(sources=sources))
     study = study_named(slug)
-    from experiments.operations.next_study import as_earlier
+    from experiments.operations.studies.next_study import as_earlier
 
     return as_earlier(study, sources)
 

@@ -35,9 +35,9 @@ def code(
     from analysis.coding.suggesting import NOT_ENGLISH
     from analysis.prose import counted
     from analysis.sources import read_sources
-    from experiments.operations.coding.answers import count_uncoded, tally_of, typed_in
     from experiments.operations.coding.confirming import accept_suggestions
     from experiments.operations.coding.sheets import codings_csv, import_codings
+    from experiments.operations.judgments.typed_answers import count_uncoded, tally_of, typed_in
 
     if not typed_in(study):
         raise FlorpError(

@@ -16,7 +16,7 @@ from florp.cli.terminal import progress_bar, tell, warn, write
 def simulate(slug: str, participants: int, seed: int) -> None:
     """Answer a study with simulated participants, who hold no places."""
     study = study_named(slug)
-    from experiments.operations.simulating import simulate
+    from experiments.operations.data.simulating import simulate
 
     with progress_bar() as progress:
         simulate(study, participants, seed=seed, progress=progress)
@@ -64,7 +64,7 @@ def import_judgments(
     """Store outside judgments in a study, from a table or an Ibex file."""
     study = study_named(slug)
     from analysis.prose import counted
-    from experiments.operations.importing import ImportOptions, import_file
+    from experiments.operations.data.importing import ImportOptions, import_file
     from florp.cli.flags import pair, read_where
 
     names = dict(pair(text, "--column") for text in columns)

@@ -22,6 +22,6 @@ def start_to_serve() -> None:
 
 def study_named(slug: str) -> Study:
     start()
-    from experiments.operations.studies import find_study
+    from experiments.operations.study_lock_and_log import find_study
 
     return find_study(slug)

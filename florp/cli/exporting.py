@@ -65,7 +65,7 @@ def export(
         )
     study = study_named(slug)
     from experiments.operations.annotation.exports import DECISION_TABLES, export_corpus, export_decisions
-    from experiments.operations.exporting import take_export
+    from experiments.operations.data.exporting import take_export
     from florp.cli.flags import read_where
 
     if format in CORPUS_FORMATS:
@@ -94,7 +94,7 @@ def export(
 
 def _export_data_set(slug: str, sources: list[str], out: Path, typed_text: bool) -> None:
     study = study_named(slug)
-    from experiments.operations.psych_ds import psych_ds_files, zipped
+    from experiments.operations.data.psych_ds import psych_ds_files, zipped
     from experiments.spec.examples import require_new_folder
 
     files = psych_ds_files(study, sources, typed_text=typed_text)

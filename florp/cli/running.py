@@ -23,10 +23,10 @@ def load(folder: Path, opening: bool, reset_quotas: bool, correction: bool, owne
     design = read_design(folder)
     start()
     from experiments.models.team import Role
-    from experiments.operations.accounts import find_user
-    from experiments.operations.publishing import load
+    from experiments.operations.accounts.lookup_and_log import find_user
+    from experiments.operations.accounts.teams import set_role
     from experiments.operations.recruiting.setting_up import cautions, instructions
-    from experiments.operations.teams import set_role
+    from experiments.operations.studies.publishing import load
 
     user = None if owner is None else find_user(owner)
     loaded = load(design, open=opening, reset_quotas=reset_quotas, correction=correction)
@@ -48,7 +48,7 @@ def load(folder: Path, opening: bool, reset_quotas: bool, correction: bool, owne
 def _change_state(slug: str, state: str) -> None:
     study = study_named(slug)
     from experiments.models.study import State
-    from experiments.operations.publishing import set_state
+    from experiments.operations.studies.publishing import set_state
 
     set_state(study, State(state))
     tell(f"'{slug}' is {state}.")
@@ -81,7 +81,7 @@ def status(slug: str | None) -> None:
     """Show the places on a study's lists, or list the studies."""
     start()
     from experiments.models.study import Study
-    from experiments.operations.progress import ListProgress, progress_of
+    from experiments.operations.places.progress import ListProgress, progress_of
 
     if slug is None:
         columns = ["slug", "state", "version", "usable", "quota", "link"]
@@ -108,9 +108,9 @@ def status(slug: str | None) -> None:
 def decide(slug: str, participation: int, verdict: str, reason: str) -> None:
     """Overrule validation for one participation, or leave it to the rules again."""
     study = study_named(slug)
-    from experiments.operations.displacing import effect_of_restoring
-    from experiments.operations.participations import numbered
-    from experiments.operations.validating import decide, validate_if_due
+    from experiments.operations.monitoring.participations import numbered
+    from experiments.operations.places.displacing import effect_of_restoring
+    from experiments.operations.validation.verdicts import decide, validate_if_due
 
     if verdict == "include" and (effect := effect_of_restoring(study, numbered(study, participation))):
         tell(effect)
@@ -131,10 +131,10 @@ def withdraw(slug: str, participation: int, confirm: str | None, paid: bool) -> 
     """Erase a person's answers and recruiter id for good, and reopen their place."""
     study = study_named(slug)
     from analysis.prose import some
-    from experiments.operations.participations import numbered
+    from experiments.operations.data.withdrawing import withdraw
+    from experiments.operations.monitoring.participations import numbered
     from experiments.operations.recruiting.withdrawn import awaiting_payment
-    from experiments.operations.validating import validate_if_due
-    from experiments.operations.withdrawing import withdraw
+    from experiments.operations.validation.verdicts import validate_if_due
 
     person = numbered(study, participation)
     if confirm is None and not person.withdrawn_at:

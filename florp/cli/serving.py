@@ -25,7 +25,7 @@ port_option = click.option("--port", default=8000, type=click.IntRange(0, 65535)
 def serve(host: str, port: int, processes: int) -> None:
     """Migrate the database and serve. Without Redis, also run the jobs."""
     start_to_serve()
-    from experiments.operations.first_account import first_account_path, needs_first_account
+    from experiments.operations.accounts.first_account import first_account_path, needs_first_account
 
     path = first_account_path() if needs_first_account() else None
 
@@ -70,7 +70,7 @@ def demo(host: str, port: int) -> None:
     start_to_serve()
     from annotation_site.server import claim_address
     from annotation_site.sign_in import sign_in_path
-    from experiments.operations.demo import demo_user, load_examples
+    from experiments.operations.data.demo import demo_user, load_examples
 
     claim_address(host, port)
     tell("Loading the example studies, with simulated participants…")

@@ -8,7 +8,7 @@ from experiments.admin.pages import page_view, study_view
 from experiments.models.study import Study
 from experiments.operations.access import Right, reach, rights_of
 from experiments.operations.recruiting.roster import roster
-from experiments.operations.studies import log_change
+from experiments.operations.study_lock_and_log import log_change
 
 
 def unguarded(request, slug):

@@ -17,7 +17,7 @@ from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
 from experiments.models.api_token import ApiToken
-from experiments.operations.api_tokens import issue_token
+from experiments.operations.accounts.api_tokens import issue_token
 
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 

@@ -14,17 +14,17 @@ from analysis.base import Context
 from annotation_site.sign_in import sign_in_path
 from experiments.models.draft import Draft, DraftFile
 from experiments.models.team import Membership, Role
-from experiments.operations.analyses import analysis_job
+from experiments.operations.accounts.api_tokens import issue_token
+from experiments.operations.accounts.invitations import invite
+from experiments.operations.accounts.passwords import password_link
 from experiments.operations.annotation.cases import all_cases
 from experiments.operations.annotation.labels import Labels
-from experiments.operations.api_tokens import issue_token
-from experiments.operations.invitations import invite
-from experiments.operations.passwords import password_link
-from experiments.operations.publishing import load
+from experiments.operations.jobs.scheduling import request_analysis
 from experiments.operations.reporting.preregistering import preregister
-from experiments.operations.scheduling import request_analysis
-from experiments.operations.uploads import add_upload
-from experiments.operations.validating import validate_if_due
+from experiments.operations.results.analysing import analysis_job
+from experiments.operations.results.uploads import add_upload
+from experiments.operations.studies.publishing import load
+from experiments.operations.validation.verdicts import validate_if_due
 from experiments.spec.design import read_design
 from experiments.spec.schema import PlannedAnalysis
 from tests.access.rule import CREATORS, SIGNED_IN

@@ -8,9 +8,9 @@ from django.test import Client
 
 from experiments.models.account import AccountEvent
 from experiments.models.draft import Draft
-from experiments.operations.api_tokens import issue_token
-from experiments.operations.demo import demo_user
-from experiments.operations.studies import log_change
+from experiments.operations.accounts.api_tokens import issue_token
+from experiments.operations.data.demo import demo_user
+from experiments.operations.study_lock_and_log import log_change
 from tests.access.walking import snapshot
 
 ACCOUNT = "/admin/account/"

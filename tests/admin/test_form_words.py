@@ -5,10 +5,10 @@ import json
 import re
 
 from experiments.admin.fields import describe_study
-from experiments.operations.publishing import load
+from experiments.operations.jobs.scheduling import request_analysis
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.report import write_report
-from experiments.operations.scheduling import request_analysis
+from experiments.operations.studies.publishing import load
 from experiments.spec.design import read_design
 from experiments.spec.examples import EXAMPLES
 from experiments.spec.schema import PlannedAnalysis

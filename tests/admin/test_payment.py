@@ -11,9 +11,9 @@ from django.db import connection
 from django.db.models import F
 from django.test import Client
 
+from experiments.operations.data.withdrawing import withdraw
 from experiments.operations.recruiting import paying
-from experiments.operations.validating import decide
-from experiments.operations.withdrawing import withdraw
+from experiments.operations.validation.verdicts import decide
 from tests.recruiting.conftest import impatient, prolific, sona  # noqa: F401
 from tests.recruiting.recruiters import HANG_UP, PROLIFIC, SILENCE, TRICKLE, from_prolific, run_now
 from tests.studies import Person

@@ -6,15 +6,15 @@ from django.test import Client
 
 from analysis.base import Context
 from experiments.models.study import Study
-from experiments.operations.analyses import analysis_job
-from experiments.operations.api_tokens import issue_token
-from experiments.operations.importing import ImportOptions, import_file
-from experiments.operations.progress import progress_of
+from experiments.operations.accounts.api_tokens import issue_token
+from experiments.operations.data.importing import ImportOptions, import_file
+from experiments.operations.data.simulating import simulate
+from experiments.operations.data.withdrawing import withdraw
+from experiments.operations.jobs.scheduling import request_analysis
+from experiments.operations.places.progress import progress_of
 from experiments.operations.reporting.sample import Sample
-from experiments.operations.scheduling import request_analysis
-from experiments.operations.simulating import simulate
-from experiments.operations.validating import decide, validate_if_due
-from experiments.operations.withdrawing import withdraw
+from experiments.operations.results.analysing import analysis_job
+from experiments.operations.validation.verdicts import decide, validate_if_due
 from experiments.spec.schema import PlannedAnalysis
 from tests.recruiting.recruiters import PROLIFIC, from_prolific
 from tests.studies import CHECKED, ITEMS, MAIN, Person, any_response

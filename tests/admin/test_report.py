@@ -8,15 +8,15 @@ import pandas as pd
 import pytest
 
 from analysis.results import Figure
-from experiments.operations import validating
-from experiments.operations.importing import ImportOptions, import_file
-from experiments.operations.publishing import load, set_state
+from experiments.operations.data.importing import ImportOptions, import_file
+from experiments.operations.data.simulating import simulate
+from experiments.operations.jobs.scheduling import request_analysis
 from experiments.operations.reporting.preregistering import preregister
 from experiments.operations.reporting.report import write_report
-from experiments.operations.results import remove_analysis
-from experiments.operations.scheduling import request_analysis
-from experiments.operations.simulating import simulate
-from experiments.operations.validating import decide, validate_if_due
+from experiments.operations.results.stored import remove_analysis
+from experiments.operations.studies.publishing import load, set_state
+from experiments.operations.validation import verdicts
+from experiments.operations.validation.verdicts import decide, validate_if_due
 from experiments.spec.design import read_design
 from experiments.spec.examples import EXAMPLES
 from experiments.spec.schema import PlannedAnalysis
@@ -140,7 +140,7 @@ def test_the_web_process_leaves_a_reports_analyses_to_a_worker(load_study, clien
         Person(client).complete(by_length(offset))
     validate_if_due(study)
     study.jobs.all().delete()
-    monkeypatch.setattr(validating, "judge_elsewhere", pytest.fail)
+    monkeypatch.setattr(verdicts, "judge_elsewhere", pytest.fail)
     monkeypatch.setattr("experiments.operations.reporting.findings.analyze_as_planned", pytest.fail)
     assert "is still being worked out" in report_of(study, seconds=0.2).text
     assert study.jobs.filter(subject="describe").count() == 1

@@ -12,11 +12,11 @@ from analysis.messages import Message
 from analysis.registry import ANALYSES
 from analysis.results import Figure, Result
 from experiments.models.job import Job
-from experiments.operations import uploads
-from experiments.operations.publishing import set_state
-from experiments.operations.reporting.tables import Table
-from experiments.operations.simulating import simulate
-from experiments.operations.validating import decide
+from experiments.operations.data.simulating import simulate
+from experiments.operations.display.tables import Table
+from experiments.operations.results import uploads
+from experiments.operations.studies.publishing import set_state
+from experiments.operations.validation.verdicts import decide
 from tests.admin.analysing import SCRIPT, SVG, Page, by_length, run_jobs
 from tests.deployment import read_csv
 from tests.studies import ITEMS, MAIN, Person

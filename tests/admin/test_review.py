@@ -2,10 +2,10 @@ import pytest
 
 from experiments.models.participation import Answer, Participation
 from experiments.models.study import Study
+from experiments.operations.data.simulating import simulate
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.methods import Methods
 from experiments.operations.reporting.sample import Sample
-from experiments.operations.simulating import simulate
 from tests.admin.test_design import Editor
 from tests.studies import CHECKED, CONSENT, ITEMS, MAIN, Person, write_study
 

@@ -19,10 +19,10 @@ from annotation_site.logs import WithoutTokens
 from annotation_site.mail import email_settings
 from annotation_site.sign_in import sign_in_path
 from experiments.models.account import AccountEvent, Attempt
-from experiments.operations.demo import demo_user
-from experiments.operations.first_account import first_account_path
-from experiments.operations.invitations import invite
-from experiments.operations.passwords import password_link
+from experiments.operations.accounts.first_account import first_account_path
+from experiments.operations.accounts.invitations import invite
+from experiments.operations.accounts.passwords import password_link
+from experiments.operations.data.demo import demo_user
 from tests.access.walking import snapshot
 from tests.admin.mail_server import mail_server
 from tests.deployment import wait_for

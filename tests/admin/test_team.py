@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from experiments.models.study import Study
 from experiments.models.team import Invitation
-from experiments.operations.api_tokens import issue_token
-from experiments.operations.studies import log_change
+from experiments.operations.accounts.api_tokens import issue_token
+from experiments.operations.study_lock_and_log import log_change
 from tests.access.walking import snapshot
 from tests.studies import write_study
 

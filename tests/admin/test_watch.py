@@ -8,12 +8,12 @@ from django.utils import timezone
 
 from analysis.base import Context
 from experiments.models.team import Membership
-from experiments.operations.analyses import analysis_job
-from experiments.operations.scheduling import request_analysis
-from experiments.operations.simulating import simulate
-from experiments.operations.trying_out import simulation_job
-from experiments.operations.validating import decide
-from experiments.operations.withdrawing import withdraw
+from experiments.operations.data.simulating import simulate
+from experiments.operations.data.simulation_job import simulation_job
+from experiments.operations.data.withdrawing import withdraw
+from experiments.operations.jobs.scheduling import request_analysis
+from experiments.operations.results.analysing import analysis_job
+from experiments.operations.validation.verdicts import decide
 from experiments.spec.schema import PlannedAnalysis
 from tests.studies import CONSENT, MAIN, Person
 

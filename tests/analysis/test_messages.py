@@ -8,7 +8,7 @@ import pytest
 
 from analysis.errors import FlorpError, about_table, faulty_rows
 from analysis.messages import Message, as_message, joined, setting
-from experiments.operations.form_words import in_form_words
+from experiments.operations.display.setting_labels import in_form_words
 
 
 def test_each_reader_names_settings_keys_and_analyses_in_its_own_way():

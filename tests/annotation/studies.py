@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from django.test import Client
 
-from experiments.operations.annotation.annotators import invite
+from experiments.operations.annotators import invite
 from tests.studies import Person
 
 SENTENCES = (

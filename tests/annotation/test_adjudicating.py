@@ -8,10 +8,10 @@ from analysis.snacs.corpus import read_corpus
 from experiments.models.annotation import Proposal
 from experiments.models.participation import Answer
 from experiments.models.study import Study
-from experiments.operations.analyses import analyze_study
 from experiments.operations.annotation.proposing import proposals_job
-from experiments.operations.results import Basis
-from experiments.operations.simulating import simulate
+from experiments.operations.data.simulating import simulate
+from experiments.operations.results.analysing import analyze_study
+from experiments.operations.results.stored import Basis
 from tests.annotation.studies import Annotator, snacs, target
 from tests.deployment import read_csv
 from tests.paths import SHARED

@@ -12,11 +12,11 @@ from analysis.selection import Selection
 from experiments.lists.passages import deal_passages
 from experiments.lists.settings import ListDesign
 from experiments.models.participation import Answer
-from experiments.operations.analyses import analyze_study
-from experiments.operations.annotation.annotators import annotator_rows, revoke
-from experiments.operations.places import Places
-from experiments.operations.teams import set_role
-from experiments.operations.withdrawing import withdraw
+from experiments.operations.accounts.teams import set_role
+from experiments.operations.annotators import annotator_rows, revoke
+from experiments.operations.data.withdrawing import withdraw
+from experiments.operations.places.quotas import Places
+from experiments.operations.results.analysing import analyze_study
 from experiments.spec.plan import PlannedStep
 from experiments.spec.stored_plan import StoredPlan, pack
 from tests.annotation.studies import SENTENCES, Annotator, snacs, target

@@ -3,7 +3,7 @@
 import pytest
 
 from experiments.models.participation import Answer
-from experiments.operations.withdrawing import withdraw
+from experiments.operations.data.withdrawing import withdraw
 from tests.admin.test_people import everything_stored
 from tests.annotation.studies import Annotator, snacs, target
 

@@ -10,10 +10,10 @@ from analysis.snacs.sentences import sentence_from_cells
 from analysis.snacs.tagging.tagger import train_tagger
 from experiments.models.study import Study
 from experiments.operations.annotation.adjudicating import accept_agreed
-from experiments.operations.annotation.annotators import annotator_rows
 from experiments.operations.annotation.exports import export_corpus
 from experiments.operations.annotation.proposing import proposals_job
-from experiments.operations.validating import decide
+from experiments.operations.annotators import annotator_rows
+from experiments.operations.validation.verdicts import decide
 from experiments.spec.design import read_design
 from experiments.task_types.supersenses import rows
 from tests.annotation.studies import BLOCK, SENTENCES, Annotator, snacs, target

@@ -39,7 +39,7 @@ def rows(florp, stored):
 @pytest.fixture
 def example(db):
     """Loads a task's example study, and gives its slug."""
-    from experiments.operations.publishing import load
+    from experiments.operations.studies.publishing import load
     from experiments.spec.design import read_design
 
     return lambda task: load(read_design(ROOT / "experiments/examples" / task)).study.slug

@@ -10,9 +10,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from experiments.models.job import Job
+from experiments.operations.data.withdrawing import withdraw
 from experiments.operations.jobs.running import work_through
-from experiments.operations.results import Basis
-from experiments.operations.withdrawing import withdraw
+from experiments.operations.results.stored import Basis
 from replications.chat_server import error
 from tests.deployment import Deployment, read_csv, wait_for
 from tests.studies import write_study

@@ -62,7 +62,7 @@ def load_studies(server, folders, drafts=()):
     studies = {str(folder): folder not in drafts for folder in (*folders, *drafts)}
     script = (
         "from pathlib import Path\n"
-        "from experiments.operations.publishing import load\n"
+        "from experiments.operations.studies.publishing import load\n"
         "from experiments.spec.design import read_design\n"
         f"for folder, opened in {studies!r}.items(): load(read_design(Path(folder)), open=opened)"
     )

@@ -9,8 +9,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotation_site.sign_in import sign_in_path
-from experiments.operations.publishing import load
-from experiments.operations.validating import decide
+from experiments.operations.studies.publishing import load
+from experiments.operations.validation.verdicts import decide
 from experiments.spec.design import read_design
 from tests.studies import CONSENT, ITEMS, MAIN, Person, write_study
 

@@ -7,7 +7,7 @@ import pytest
 
 from experiments.chain.hardest import rank_by_difficulty
 from experiments.models.draft import Draft
-from experiments.operations.importing import ImportOptions, import_file
+from experiments.operations.data.importing import ImportOptions, import_file
 from experiments.spec.design import read_design
 
 ITEMS = "item,size,text,right,wrong\n" + "".join(

@@ -8,10 +8,10 @@ import pytest
 
 from experiments.models.draft import Draft
 from experiments.models.study import Study
-from experiments.operations import drafts
 from experiments.operations.coding.confirming import accept_suggestions
-from experiments.operations.publishing import load
-from experiments.operations.simulating import simulate
+from experiments.operations.data.simulating import simulate
+from experiments.operations.studies import drafts
+from experiments.operations.studies.publishing import load
 from experiments.spec.design import read_design
 from tests.chain.tables import scored_items, write_spatial
 from tests.paths import ROOT

@@ -89,7 +89,7 @@ def test_an_export_that_fails_leaves_the_earlier_file(florp, stored, load_study,
     load_study()
     (out := tmp_path / "exports").mkdir()
     (out / "small.csv").write_text("Yesterday's.")
-    monkeypatch.setattr("experiments.operations.exporting.export_judgments", half)
+    monkeypatch.setattr("experiments.operations.data.exporting.export_judgments", half)
     assert "No space" in florp("export", "small", "--out", out / "small.csv")[2]
     assert [file.read_text() for file in out.iterdir()] == ["Yesterday's."]
     assert "There is no folder" in florp("export", "small", "--out", out / "new/small.csv")[2]

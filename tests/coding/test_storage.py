@@ -11,15 +11,15 @@ from analysis.coding.codes import NAMES, Code
 from analysis.errors import FlorpError
 from analysis.selection import Selection
 from experiments.models.participation import Answer
-from experiments.operations.analyses import analyze_study
-from experiments.operations.coding.answers import codes_of, count_uncoded, tally_of
 from experiments.operations.coding.confirming import Asked, accept_suggestions, confirm
 from experiments.operations.coding.sheets import codings_csv, import_codings
-from experiments.operations.importing import ImportOptions, import_file
-from experiments.operations.judgments import export_judgments
-from experiments.operations.results import Basis
-from experiments.operations.simulating import simulate
-from experiments.operations.withdrawing import withdraw
+from experiments.operations.data.importing import ImportOptions, import_file
+from experiments.operations.data.simulating import simulate
+from experiments.operations.data.withdrawing import withdraw
+from experiments.operations.judgments.table import export_judgments
+from experiments.operations.judgments.typed_answers import codes_of, count_uncoded, tally_of
+from experiments.operations.results.analysing import analyze_study
+from experiments.operations.results.stored import Basis
 from tests.coding.typed_study import take
 from tests.deployment import read_csv
 

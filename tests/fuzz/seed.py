@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 from django.test import Client
 
-from experiments.operations.api_tokens import issue_token
-from experiments.operations.publishing import load
+from experiments.operations.accounts.api_tokens import issue_token
+from experiments.operations.studies.publishing import load
 from experiments.spec.design import read_design
 from tests.access.world import make_world
 from tests.coding import typed_study

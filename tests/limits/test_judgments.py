@@ -22,7 +22,7 @@ def test_a_full_study_takes_no_import_or_model_but_loses_no_persons_answer(
     study = load_study()
     Person(client).complete()
     florp("export", "small", "--out", tmp_path / "theirs.csv")
-    monkeypatch.setattr("experiments.operations.room.MAX_JUDGMENTS", 11)
+    monkeypatch.setattr("experiments.operations.size_limit.MAX_JUDGMENTS", 11)
     status, _, message = florp("import", "small", tmp_path / "theirs.csv")
     assert status == 1 and "12 judgments" in message and study.participations.count() == 1
     with pytest.raises(Refusal, match="the limit is 11"):

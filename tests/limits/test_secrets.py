@@ -8,9 +8,9 @@ from django.test import Client
 
 from annotation_site.logs import WithoutTokens
 from annotation_site.sign_in import sign_in_path
-from experiments.operations.api_tokens import issue_token
-from experiments.operations.invitations import invite
-from experiments.operations.passwords import password_link
+from experiments.operations.accounts.api_tokens import issue_token
+from experiments.operations.accounts.invitations import invite
+from experiments.operations.accounts.passwords import password_link
 from tests.annotation.studies import Annotator, snacs
 from tests.studies import Person
 

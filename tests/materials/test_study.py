@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from analysis.coding.lexicon import is_word
 from experiments.materials.study import EXAMPLE_CORPUS
 from experiments.models.draft import Draft
-from experiments.operations.drafts import files_in
+from experiments.operations.studies.drafts import files_in
 from experiments.spec.design import read_design
 
 VERBS = ("think", "know", "want", "say")

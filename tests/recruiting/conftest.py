@@ -1,7 +1,7 @@
 import pytest
 from django.core.cache import cache
 
-from experiments.operations.recruiting import calling
+from experiments.operations.recruiting import http_calls
 from tests.recruiting.recruiters import API_TOKEN, FakeProlific, FakeSona
 
 
@@ -23,4 +23,4 @@ def sona():
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(calling, "SECONDS", 0.5)
+    monkeypatch.setattr(http_calls, "SECONDS", 0.5)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from experiments.operations.validating import validate_if_due
+from experiments.operations.validation.verdicts import validate_if_due
 from tests.recruiting.recruiters import (
     PROLIFIC,
     SCREENED,

@@ -6,7 +6,7 @@ import florp
 from analysis.errors import FlorpError
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
-from experiments.operations.validating import validate_if_due
+from experiments.operations.validation.verdicts import validate_if_due
 from tests.recruiting.recruiters import (
     ONE_PLACE,
     PROLIFIC,

@@ -5,9 +5,9 @@ from django.contrib.auth.models import Permission
 
 from experiments.models.participation import Participation
 from experiments.models.recruit import Recruit
-from experiments.operations.progress import progress_of
-from experiments.operations.validating import validate_if_due
-from experiments.operations.withdrawing import withdraw
+from experiments.operations.data.withdrawing import withdraw
+from experiments.operations.places.progress import progress_of
+from experiments.operations.validation.verdicts import validate_if_due
 from tests.recruiting.marketplace import Marketplace
 from tests.recruiting.recruiters import (
     ONE_PLACE,

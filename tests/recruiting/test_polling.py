@@ -7,8 +7,8 @@ from django.core.cache import cache
 
 from experiments.models.job import Job
 from experiments.operations.jobs.queueing import enqueue
-from experiments.operations.publishing import set_state
 from experiments.operations.recruiting import polling
+from experiments.operations.studies.publishing import set_state
 from tests.recruiting.recruiters import (
     API_TOKEN,
     HANG_UP,

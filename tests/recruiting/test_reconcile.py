@@ -2,7 +2,7 @@
 
 import pytest
 
-from experiments.operations.validating import decide
+from experiments.operations.validation.verdicts import decide
 from tests.deployment import read_csv
 from tests.recruiting.recruiters import (
     PROLIFIC,

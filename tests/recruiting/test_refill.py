@@ -9,10 +9,10 @@ from django.utils import timezone
 from analysis.faults import InvalidDeclaration
 from experiments.models.job import Job
 from experiments.models.study import Study
-from experiments.operations import authoring
 from experiments.operations.jobs.running import work_through
-from experiments.operations.progress import progress_of
-from experiments.operations.publishing import set_state
+from experiments.operations.places.progress import progress_of
+from experiments.operations.studies import publishing_as_user
+from experiments.operations.studies.publishing import set_state
 from experiments.spec.design import read_design
 from tests.recruiting.marketplace import STUDY, Marketplace
 from tests.recruiting.recruiters import PROLIFIC, SILENCE, from_prolific
@@ -274,7 +274,7 @@ def test_another_studys_places_are_never_raised(filled, market):
 def test_only_someone_who_may_pay_turns_it_on_or_raises_its_limit(load_study, member, tmp_path):
     def edit(**keys):
         design = read_design(write_study(tmp_path / "edited", **keys))
-        authoring.update(editor, study, design, revision=Study.objects.get(pk=study.pk).revision)
+        publishing_as_user.update(editor, study, design, revision=Study.objects.get(pk=study.pk).revision)
 
     study = load_study(recruitment=PROLIFIC)
     editor = member(study, "editor").user

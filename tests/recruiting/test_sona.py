@@ -8,7 +8,7 @@ from experiments.models.job import Job
 from experiments.models.recruit import Recruit
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.recruiting.sona import MOST_ATTEMPTS
-from experiments.operations.validating import validate_if_due
+from experiments.operations.validation.verdicts import validate_if_due
 from tests.recruiting.recruiters import (
     CREDIT_TOKEN,
     HANG_UP,

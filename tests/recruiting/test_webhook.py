@@ -9,7 +9,7 @@ from itertools import permutations
 import pytest
 
 from experiments.models.study import Study
-from experiments.operations.validating import validate_if_due
+from experiments.operations.validation.verdicts import validate_if_due
 from tests.recruiting.recruiters import ONE_PLACE, PROLIFIC, WEBHOOK_SECRET, from_prolific
 from tests.studies import Person
 

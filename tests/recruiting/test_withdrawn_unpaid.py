@@ -3,7 +3,7 @@
 import pytest
 
 from experiments.models.participation import Participation
-from experiments.operations.withdrawing import withdraw
+from experiments.operations.data.withdrawing import withdraw
 from tests.admin.test_people import everything_stored
 from tests.recruiting.recruiters import PROLIFIC, from_prolific, run_now
 from tests.recruiting.test_pay_lists import PAGE, payer, to_approve  # noqa: F401

@@ -4,9 +4,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 import florp
 from analysis.results import Result
-from experiments.operations.judgments import export_judgments
-from experiments.operations.publishing import set_state
-from experiments.operations.simulating import simulate
+from experiments.operations.data.simulating import simulate
+from experiments.operations.judgments.table import export_judgments
+from experiments.operations.studies.publishing import set_state
 from tests.admin.analysing import run_jobs
 from tests.studies import CHECKED, Person
 

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from experiments.models.study import Study
-from experiments.operations.progress import progress_of
-from experiments.operations.validating import decide, validate_if_due
+from experiments.operations.places.progress import progress_of
+from experiments.operations.validation.verdicts import decide, validate_if_due
 from tests.studies import Person, any_response
 
 TAKEOVER, ABANDON = 30, 1800

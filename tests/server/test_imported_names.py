@@ -5,8 +5,8 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from experiments.operations.validating import decide, validate_if_due
-from experiments.operations.withdrawing import withdraw
+from experiments.operations.data.withdrawing import withdraw
+from experiments.operations.validation.verdicts import decide, validate_if_due
 from tests.admin.test_people import everything_stored
 from tests.deployment import read_csv
 

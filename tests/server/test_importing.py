@@ -1,11 +1,11 @@
 import pytest
 
 from analysis.errors import FlorpError
-from experiments.operations.importing import ImportOptions, import_file
-from experiments.operations.judgments import export_judgments
-from experiments.operations.progress import progress_of
-from experiments.operations.publishing import load
-from experiments.operations.validating import validate_if_due
+from experiments.operations.data.importing import ImportOptions, import_file
+from experiments.operations.judgments.table import export_judgments
+from experiments.operations.places.progress import progress_of
+from experiments.operations.studies.publishing import load
+from experiments.operations.validation.verdicts import validate_if_due
 from experiments.spec.design import read_design
 from tests.analysis import ibex_files as ibex
 from tests.deployment import read_csv

@@ -8,13 +8,13 @@ from django.utils import timezone
 
 from analysis.errors import FlorpError
 from experiments.models.job import Job, JobPart
-from experiments.operations.job_board import watched_jobs
-from experiments.operations.jobs import parts, running
+from experiments.operations.data.simulating import simulate
+from experiments.operations.jobs import running, shared_map
 from experiments.operations.jobs.kinds import KINDS, LONG, Kind, TryAgain
 from experiments.operations.jobs.queueing import cancel, enqueue
 from experiments.operations.jobs.running import work_through
 from experiments.operations.jobs.sweeping import sweep
-from experiments.operations.simulating import simulate
+from experiments.operations.monitoring.job_list import watched_jobs
 
 
 @pytest.fixture
@@ -101,13 +101,13 @@ def square_and_sign(number):
 @pytest.mark.django_db(transaction=True)
 def test_a_map_is_shared_with_other_workers_and_outlasts_their_failure(job_of, settings, monkeypatch):
     settings.REDIS_URL = "redis://set"
-    monkeypatch.setattr(parts, "LEAST_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(shared_map, "LEAST_PATIENCE_SECONDS", 0)
     results, finished = [], threading.Event()
 
     def help_out():
         while not finished.wait(0.01):
             if JobPart.objects.exclude(worker="").exists():
-                parts.help_with_a_part()
+                shared_map.help_with_a_part()
         connection.close()
 
     job = job_of(lambda job, context: results.extend(context.map(square_and_sign, range(6))))

@@ -11,10 +11,10 @@ from django.db.models import Q
 from analysis.validation import peers
 from annotation_site.verdicts import wait_for_verdicts
 from experiments.models.study import Study
-from experiments.operations import validating
-from experiments.operations.scheduling import data_changed
-from experiments.operations.simulating import simulate
-from experiments.operations.validating import decide, validate_if_due
+from experiments.operations.data.simulating import simulate
+from experiments.operations.jobs.scheduling import data_changed
+from experiments.operations.validation import verdicts as validating
+from experiments.operations.validation.verdicts import decide, validate_if_due
 from tests.studies import CHECKED, MAIN, Person
 
 FILLERS = "item,sentence\n" + "".join(f"{number},Filler {number % 7 + 1}\n" for number in range(20))

@@ -7,10 +7,10 @@ import pytest
 from django.db import connection
 
 from experiments.models.study import Study
-from experiments.operations import starting
-from experiments.operations.progress import progress_of
+from experiments.operations.participation import starting
+from experiments.operations.places.progress import progress_of
 from experiments.operations.refusals import Refusal
-from experiments.operations.validating import decide, validate_if_due
+from experiments.operations.validation.verdicts import decide, validate_if_due
 from tests.studies import CHECKED, Person
 
 

@@ -144,7 +144,7 @@ def test_what_does_not_exist_is_a_json_404(client, db, path):
 
 
 def test_only_an_open_study_admits_but_people_under_way_finish(client, load_study):
-    from experiments.operations.publishing import set_state
+    from experiments.operations.studies.publishing import set_state
 
     study = load_study(open=False)
     assert (Person(client).reply.status_code, Person(client).refusal) == (409, "closed")

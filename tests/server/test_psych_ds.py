@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from experiments.operations.validating import decide
+from experiments.operations.validation.verdicts import decide
 from experiments.spec.design import read_design
 from tests.annotation.studies import BLOCK, SENTENCES, Annotator, target
 from tests.deployment import read_csv

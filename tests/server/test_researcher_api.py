@@ -6,9 +6,9 @@ import pytest
 from django.core.management import call_command
 from django.test import Client
 
-from experiments.operations.api_tokens import issue_token
+from experiments.operations.accounts.api_tokens import issue_token
+from experiments.operations.data.simulating import simulate
 from experiments.operations.jobs.queueing import enqueue
-from experiments.operations.simulating import simulate
 from tests.paths import ROOT
 from tests.studies import MAIN, Person
 

@@ -11,14 +11,14 @@ from analysis.faults import InvalidDeclaration
 from analysis.results import Figure
 from experiments.models.job import Job
 from experiments.models.team import Membership
-from experiments.operations import authoring
-from experiments.operations.api_tokens import issue_token
-from experiments.operations.publishing import set_state
-from experiments.operations.results import standing_of
-from experiments.operations.simulating import simulate
-from experiments.operations.uploads import add_upload
-from experiments.operations.validating import decide
-from experiments.operations.withdrawing import withdraw
+from experiments.operations.accounts.api_tokens import issue_token
+from experiments.operations.data.simulating import simulate
+from experiments.operations.data.withdrawing import withdraw
+from experiments.operations.results.stored import standing_of
+from experiments.operations.results.uploads import add_upload
+from experiments.operations.studies import publishing_as_user
+from experiments.operations.studies.publishing import set_state
+from experiments.operations.validation.verdicts import decide
 from experiments.spec.design import read_design
 from tests.admin.analysing import SVG, Page, run_jobs
 from tests.studies import Person, write_study
@@ -160,14 +160,14 @@ def test_the_form_offers_the_users_own_studies_and_tables(ana, pairs, load_study
 def test_a_plan_names_only_what_its_author_may_read(ana, pairs, tmp_path):
     design = read_design(write_study(tmp_path / "mine", SENTENCES, blocks=GUESSES, analyses=PLAN))
     with pytest.raises(InvalidDeclaration, match="no study or table 'pairs'"):
-        authoring.create(ana.user, design)
+        publishing_as_user.create(ana.user, design)
     role = join(ana, pairs)
-    study = authoring.create(ana.user, design).study
+    study = publishing_as_user.create(ana.user, design).study
     role.delete()
-    assert authoring.faults_for(ana.user, design, study) == []
+    assert publishing_as_user.faults_for(ana.user, design, study) == []
     edited = [PLAN[0] | {"similarity_value": "rt_ms"}]
     design = read_design(write_study(tmp_path / "mine", SENTENCES, blocks=GUESSES, analyses=edited))
-    assert [each.path for each in authoring.faults_for(ana.user, design, study)] == [
+    assert [each.path for each in publishing_as_user.faults_for(ana.user, design, study)] == [
         ("analyses", 0, "similarity")
     ]
 

@@ -8,11 +8,11 @@ from django.db.models import F
 
 from analysis.errors import FlorpError
 from experiments.models.participation import Answer, Participation, Staging
-from experiments.operations import staging
-from experiments.operations.importing import ImportOptions, import_file
+from experiments.operations.data.importing import ImportOptions, import_file
+from experiments.operations.data.simulating import simulate
 from experiments.operations.jobs.sweeping import sweep
-from experiments.operations.progress import overviews_of
-from experiments.operations.simulating import simulate
+from experiments.operations.judgments import staging
+from experiments.operations.places.progress import overviews_of
 
 PEOPLE = 30
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import florp
-from experiments.operations.simulating import simulate
+from experiments.operations.data.simulating import simulate
 from experiments.task_types.likert import Likert
 from tests.studies import ITEMS, MAIN
 

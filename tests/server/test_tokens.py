@@ -9,9 +9,9 @@ from django.test import Client
 
 from analysis.errors import FlorpError
 from experiments.models.study import Study
-from experiments.operations.api_tokens import issue_token
-from experiments.operations.drafts import draft_of
-from experiments.operations.publishing import load
+from experiments.operations.accounts.api_tokens import issue_token
+from experiments.operations.studies.drafts import draft_of
+from experiments.operations.studies.publishing import load
 from experiments.spec.archive import unpack
 from experiments.spec.design import read_design
 

@@ -6,11 +6,11 @@ import pytest
 
 import florp
 from analysis.errors import FlorpError
-from experiments.operations.designs import design_of
-from experiments.operations.importing import ImportOptions, import_file
-from experiments.operations.judgments import export_judgments, judgments_frame
-from experiments.operations.simulating import simulate
-from experiments.operations.validating import validate_if_due
+from experiments.operations.data.importing import ImportOptions, import_file
+from experiments.operations.data.simulating import simulate
+from experiments.operations.judgments.table import export_judgments, judgments_frame
+from experiments.operations.study_design import design_of
+from experiments.operations.validation.verdicts import validate_if_due
 from experiments.spec.design import read_design
 from experiments.task_types.base import BadItem, BadResponse
 from experiments.task_types.hsp import Hsp

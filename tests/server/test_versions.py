@@ -4,11 +4,11 @@ from django.core.management import call_command
 from analysis.errors import FlorpError
 from experiments.models.study import Study
 from experiments.models.version import StimulusList
-from experiments.operations.pooling import corrections_in
-from experiments.operations.progress import overviews_of, progress_of
-from experiments.operations.publishing import load
-from experiments.operations.simulating import simulate
-from experiments.operations.validating import validate_if_due
+from experiments.operations.data.simulating import simulate
+from experiments.operations.judgments.pooling import corrections_in
+from experiments.operations.places.progress import overviews_of, progress_of
+from experiments.operations.studies.publishing import load
+from experiments.operations.validation.verdicts import validate_if_due
 from experiments.spec.design import read_design
 from tests.studies import CONSENT, FILLERS, ITEMS, MAIN, Person, write_study
 

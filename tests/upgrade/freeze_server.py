@@ -52,7 +52,7 @@ EXPORTS = {
 BEGIN_DRAFTS = """
 from django.contrib.auth.models import User
 from experiments.models.study import Study
-from experiments.operations import drafts
+from experiments.operations.studies import drafts
 study = Study.objects.get(slug="paid")
 draft = drafts.draft_of(study)
 drafts.save(draft, draft.revision, study.definition | {"title": "Half edited"}, {}, "someone")

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from experiments.operations.materials import list_materials
-from experiments.operations.publishing import load
-from experiments.operations.simulating import simulate
+from experiments.operations.data.simulating import simulate
+from experiments.operations.studies.publishing import load
+from experiments.operations.version_content import list_materials
 from experiments.spec.design import read_design
 from experiments.spec.examples import EXAMPLES
 from experiments.spec.fingerprints import digest

@@ -10,9 +10,9 @@ from experiments.models.annotation import How, Ruling
 from experiments.models.study import Study
 from experiments.operations.annotation.cases import Case, CaseRow, all_cases, case_row, cases_of
 from experiments.operations.annotation.labels import Item, Labels
+from experiments.operations.jobs.scheduling import annotation_arrived
 from experiments.operations.refusals import Invalid, NotFound, Refusal
-from experiments.operations.scheduling import annotation_arrived
-from experiments.operations.studies import locked, log_change
+from experiments.operations.study_lock_and_log import locked, log_change
 from experiments.task_types.base import BadResponse
 from experiments.task_types.parts import Parts
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from experiments.models.annotation import Ruling
 from experiments.operations.annotation.labels import Item, Labels
-from experiments.operations.materials import list_materials
+from experiments.operations.version_content import list_materials
 from experiments.spec.fingerprints import digest
 from experiments.spec.plan import PlannedStep
 from experiments.task_types.parts import Parts

@@ -14,11 +14,11 @@ from experiments.models.version import Version
 from experiments.operations.annotation.cases import cases_of
 from experiments.operations.annotation.labels import Item, Labels
 from experiments.operations.annotation.row_numbers import with_kept_numbers
-from experiments.operations.judgments import detail_cells
-from experiments.operations.materials import script_of
+from experiments.operations.judgments.table import detail_cells
 from experiments.operations.refusals import Invalid, NotFound, Refusal
-from experiments.operations.studies import log_change
-from experiments.operations.validating import validate_if_due
+from experiments.operations.study_lock_and_log import log_change
+from experiments.operations.validation.verdicts import validate_if_due
+from experiments.operations.version_content import script_of
 from experiments.spec.blocks import TaskBlock
 from experiments.spec.columns import LONG_SCALE, REVISION, added_columns
 from experiments.spec.folder import FolderInMemory

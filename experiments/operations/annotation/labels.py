@@ -10,9 +10,9 @@ from experiments.models.annotation import How, Ruling
 from experiments.models.participation import Answer, Status
 from experiments.models.study import Study
 from experiments.models.version import Stimulus
-from experiments.operations.materials import script_of
+from experiments.operations.judgments.default_sources import default_sources
 from experiments.operations.refusals import Refusal
-from experiments.operations.sources import default_sources
+from experiments.operations.version_content import script_of
 from experiments.spec.blocks import TaskBlock
 from experiments.task_types.parts import Partition, Parts
 

@@ -15,8 +15,8 @@ from experiments.models.study import Study
 from experiments.operations.annotation.cases import cases_of
 from experiments.operations.annotation.exports import first_number, items_file, stored_file
 from experiments.operations.annotation.labels import Item, Labels
-from experiments.operations.materials import script_of
-from experiments.operations.sitting import Sitting
+from experiments.operations.participation.sitting import Sitting
+from experiments.operations.version_content import script_of
 from experiments.spec.blocks import TaskBlock
 from experiments.task_types.capabilities import Proposes
 from experiments.task_types.parts import Parts

@@ -25,7 +25,7 @@ from experiments.operations.asking.respondents import Respondent, respondents_of
 from experiments.operations.asking.runs import Run
 from experiments.operations.asking.scoring import score_stimuli
 from experiments.operations.refusals import Invalid
-from experiments.operations.room import require_room
+from experiments.operations.size_limit import require_room
 
 MOST_ANSWERS = 2_000_000
 

@@ -14,7 +14,7 @@ from experiments.operations.asking.request import Asked
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.refusals import Forbidden
-from experiments.operations.studies import locked, log_change
+from experiments.operations.study_lock_and_log import locked, log_change
 from experiments.spec.fingerprints import digest
 
 KIND = "asking"

@@ -14,7 +14,7 @@ from experiments.models.model_run import ModelCall, ModelRun
 from experiments.models.study import Study
 from experiments.models.version import Stimulus
 from experiments.operations.refusals import NotFound
-from experiments.operations.studies import log_change
+from experiments.operations.study_lock_and_log import log_change
 
 CALLS_PER_BATCH = 200
 CALL_COLUMNS = (

@@ -10,8 +10,8 @@ from analysis.errors import suggestion
 from analysis.formats.text import decode
 from experiments.lists.positions import Choice, choice_orders
 from experiments.models.version import Version
-from experiments.operations.materials import version_materials
 from experiments.operations.refusals import Invalid
+from experiments.operations.version_content import version_materials
 from experiments.spec.blocks import Asking, PageBlock, TaskBlock
 from experiments.spec.folder import normal_name
 from experiments.spec.steps import TrialStep

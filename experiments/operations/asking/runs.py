@@ -17,9 +17,9 @@ from experiments.models.participation import Answer, Participation, Status
 from experiments.models.study import Study
 from experiments.operations.asking.questions import Questions
 from experiments.operations.asking.respondents import Respondent
+from experiments.operations.jobs.scheduling import data_changed
 from experiments.operations.refusals import Refusal
-from experiments.operations.scheduling import data_changed
-from experiments.operations.studies import locked, take_numbers
+from experiments.operations.study_lock_and_log import locked, take_numbers
 from experiments.spec.fingerprints import digest
 from experiments.task_types.base import Judgment
 from experiments.task_types.model_answers.columns import OUTCOME, REPLY, REVISION, SETTINGS, score_column

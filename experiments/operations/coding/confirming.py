@@ -16,10 +16,15 @@ from analysis.coding.tally import Tally
 from analysis.prose import counted
 from experiments.models.coding import Coding, How
 from experiments.models.study import Study
-from experiments.operations.coding.answers import ROWS_AT_ONCE, tally_of, uncoded_answers, withdrawals
 from experiments.operations.jobs.queueing import enqueue
+from experiments.operations.judgments.typed_answers import (
+    ROWS_AT_ONCE,
+    tally_of,
+    uncoded_answers,
+    withdrawals,
+)
 from experiments.operations.refusals import Invalid
-from experiments.operations.studies import locked, log_change
+from experiments.operations.study_lock_and_log import locked, log_change
 from experiments.spec.fingerprints import digest
 
 RERUN_SECONDS = 30

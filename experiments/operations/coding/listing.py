@@ -11,8 +11,8 @@ from analysis.coding.suggesting import Suggester, Suggestion, reading
 from analysis.coding.tally import Tally
 from experiments.models.coding import Coding, How
 from experiments.models.study import Study
-from experiments.operations.coding.answers import codes_of
 from experiments.operations.coding.confirming import stored_codings
+from experiments.operations.judgments.typed_answers import codes_of
 from experiments.spec.fingerprints import digest
 
 EXAMPLES = 4

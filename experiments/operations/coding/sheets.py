@@ -26,9 +26,9 @@ from analysis.prose import counted
 from analysis.sources import SOURCES
 from experiments.models.coding import Coding, How
 from experiments.models.study import Study
-from experiments.operations.coding.answers import tally_of, typed_in
 from experiments.operations.coding.confirming import locked_with_tally, store, stored_codings
-from experiments.operations.studies import log_change
+from experiments.operations.judgments.typed_answers import tally_of, typed_in
+from experiments.operations.study_lock_and_log import log_change
 
 MOST_BYTES = 100_000_000
 MOST_ROWS = 1_000_000

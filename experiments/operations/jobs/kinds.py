@@ -14,13 +14,13 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "validation": Kind("experiments.operations.validating:validation_job", VALIDATION),
-    "analysis": Kind("experiments.operations.analyses:analysis_job", QUICK),
-    "slow_analysis": Kind("experiments.operations.analyses:analysis_job", LONG),
-    "simulation": Kind("experiments.operations.trying_out:simulation_job", QUICK),
+    "validation": Kind("experiments.operations.validation.verdicts:validation_job", VALIDATION),
+    "analysis": Kind("experiments.operations.results.analysing:analysis_job", QUICK),
+    "slow_analysis": Kind("experiments.operations.results.analysing:analysis_job", LONG),
+    "simulation": Kind("experiments.operations.data.simulation_job:simulation_job", QUICK),
     "proposals": Kind("experiments.operations.annotation.proposing:proposals_job", LONG),
     "asking": Kind("experiments.operations.asking.job:asking_job", LONG),
-    "clear_log": Kind("experiments.operations.erasures:clear_log_job", QUICK),
+    "clear_log": Kind("experiments.operations.jobs.erasures:clear_log_job", QUICK),
     "prolific_poll": Kind("experiments.operations.recruiting.polling:poll_job", RECRUITERS),
     "sona_credit": Kind("experiments.operations.recruiting.sona:credit_job", RECRUITERS),
 }

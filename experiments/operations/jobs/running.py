@@ -21,7 +21,7 @@ from analysis.messages import Message, as_message
 from experiments.models.job import Job, JobState, saying
 from experiments.operations.jobs.kinds import KINDS, LONG, TryAgain
 from experiments.operations.jobs.limits import refuse_if_too_costly
-from experiments.operations.jobs.parts import help_with_a_part, shared_map
+from experiments.operations.jobs.shared_map import help_with_a_part, shared_map
 from experiments.operations.jobs.sweeping import worker_name
 
 logger = logging.getLogger(__name__)

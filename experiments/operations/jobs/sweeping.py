@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from analysis.messages import Message
 from experiments.models.job import Job, JobPart, JobState, saying
-from experiments.operations.attempts import forget_old_attempts
-from experiments.operations.staging import clear_dead_stagings
+from experiments.operations.judgments.staging import clear_dead_stagings
+from experiments.operations.rate_limits import forget_old_attempts
 
 SILENT_FOR = timedelta(seconds=15)
 KEPT_FOR = timedelta(days=7)

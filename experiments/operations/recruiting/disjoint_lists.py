@@ -9,7 +9,7 @@ from operator import or_
 
 from experiments.models.participation import Participation
 from experiments.models.version import Stimulus, StimulusList, Version
-from experiments.operations.materials import list_materials
+from experiments.operations.version_content import list_materials
 
 Item = tuple[str, str]
 """A block's name and the item's."""

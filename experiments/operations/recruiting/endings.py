@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 from experiments.models.participation import UNPAID, Participation, Status
 from experiments.models.recruit import Recruit
 from experiments.models.study import State, Study
-from experiments.operations.annotation.annotators import has_more_work
-from experiments.operations.places import Places
+from experiments.operations.annotators import has_more_work
+from experiments.operations.places.quotas import Places
 from experiments.operations.recruiting.disjoint_lists import lists_left
 from experiments.operations.recruiting.people import may_take_another, participations_of
 from experiments.operations.recruiting.sona import queue_credit

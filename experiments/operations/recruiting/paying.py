@@ -14,7 +14,7 @@ from analysis.prose import counted, some
 from experiments.models.payment import Payment, PaymentKind, PaymentLine, PaymentState
 from experiments.models.study import Study
 from experiments.operations.access import Right, rights_of
-from experiments.operations.recruiting import calling
+from experiments.operations.recruiting import http_calls
 from experiments.operations.recruiting.pay_lists import as_amount
 from experiments.operations.recruiting.people import with_pseudonyms
 from experiments.operations.recruiting.prolific_api import (
@@ -22,7 +22,7 @@ from experiments.operations.recruiting.prolific_api import (
 )
 from experiments.operations.recruiting.withdrawn import erase_withdrawn_ids
 from experiments.operations.refusals import Forbidden, Refusal
-from experiments.operations.studies import locked, log_change
+from experiments.operations.study_lock_and_log import locked, log_change
 
 PERMISSION = "experiments.send_payment"
 GOOD_FOR = timedelta(minutes=30)
@@ -128,9 +128,9 @@ def _erase_ids_once_paid(payment: Payment) -> None:
 def _call(study: Study, path: str, body: dict[str, Any]) -> tuple[PaymentState, str]:
     try:
         reply = post_to_prolific(path, body)
-    except calling.Unreached as error:
+    except http_calls.Unreached as error:
         return PaymentState.FAILED, str(error)
-    except calling.Unavailable:
+    except http_calls.Unavailable:
         return PaymentState.UNKNOWN, "No whole reply came from Prolific."
     if 200 <= reply.status < 300:
         return PaymentState.ACCEPTED, ""
@@ -139,7 +139,7 @@ def _call(study: Study, path: str, body: dict[str, Any]) -> tuple[PaymentState, 
     return PaymentState.FAILED if is_refusal else PaymentState.UNKNOWN, what_prolific_said(study, reply)
 
 
-def what_prolific_said(study: Study, reply: calling.Reply) -> str:
+def what_prolific_said(study: Study, reply: http_calls.Reply) -> str:
     """With pseudonyms for ids, so that it can be stored."""
     try:
         said = json.loads(reply.body)

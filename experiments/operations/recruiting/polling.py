@@ -15,8 +15,8 @@ from experiments.models.job import Job, JobState
 from experiments.models.study import State, Study
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
-from experiments.operations.places import Places
-from experiments.operations.recruiting.calling import Unavailable
+from experiments.operations.places.quotas import Places
+from experiments.operations.recruiting.http_calls import Unavailable
 from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.prolific_api import (
     LISTING_SECONDS,

@@ -25,7 +25,7 @@ from experiments.operations.recruiting.prolific_api import (
 )
 from experiments.operations.recruiting.returns import apply_statuses, match, prolific_recruits
 from experiments.operations.refusals import Invalid, Refusal
-from experiments.operations.studies import locked
+from experiments.operations.study_lock_and_log import locked
 
 MOST_LINES, BONUSES_PER_CALL = 1000, 200
 LISTING_SECONDS = 60.0

@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from analysis.errors import FlorpError
-from experiments.operations.recruiting import calling
+from experiments.operations.recruiting import http_calls
 
 PAGE_SIZE = 200
 LISTING_SECONDS = 300.0
@@ -76,14 +76,14 @@ def _headers() -> dict[str, str]:
     return {"Authorization": f"Token {token}"} if (token := settings.FLORP_PROLIFIC_TOKEN) else {}
 
 
-def call_prolific(path: str, seconds: float) -> calling.Reply:
-    return calling.get("Prolific", settings.FLORP_PROLIFIC_URL + path, headers=_headers(), seconds=seconds)
+def call_prolific(path: str, seconds: float) -> http_calls.Reply:
+    return http_calls.get("Prolific", settings.FLORP_PROLIFIC_URL + path, headers=_headers(), seconds=seconds)
 
 
 def post_to_prolific(
-    path: str, body: dict[str, Any], method: str = "POST", seconds: float = calling.SECONDS
-) -> calling.Reply:
-    return calling.post(
+    path: str, body: dict[str, Any], method: str = "POST", seconds: float = http_calls.SECONDS
+) -> http_calls.Reply:
+    return http_calls.post(
         "Prolific",
         settings.FLORP_PROLIFIC_URL + path,
         body,
@@ -103,16 +103,18 @@ def cost_of_places(project: Project, places: int) -> int | None:
     try:
         reply = post_to_prolific("/api/v1/study-cost-calculator/", asked)
         return round(_Cost.model_validate_json(reply.body).total_cost)
-    except (calling.Unavailable, ValidationError):
+    except (http_calls.Unavailable, ValidationError):
         return None
 
 
-def read_project(study_id: str, seconds: float = calling.SECONDS) -> Project:
+def read_project(study_id: str, seconds: float = http_calls.SECONDS) -> Project:
     status, body = call_prolific(project_path(study_id), seconds)
     try:
         return Project.model_validate_json(body)
     except ValidationError:
-        raise calling.Unavailable(f"Prolific's reply (status {status}) does not give the reward.") from None
+        raise http_calls.Unavailable(
+            f"Prolific's reply (status {status}) does not give the reward."
+        ) from None
 
 
 def list_submissions(study_id: str, *, deadline: float) -> list[Submission]:
@@ -125,14 +127,14 @@ def list_submissions(study_id: str, *, deadline: float) -> list[Submission]:
         if len(found) == before or len(found) == page.total:
             break
     if len(found) < (page.total or 0):
-        raise calling.Unavailable(f"Prolific listed only {len(found):,} of {page.total:,} submissions.")
+        raise http_calls.Unavailable(f"Prolific listed only {len(found):,} of {page.total:,} submissions.")
     return list(found.values())
 
 
 def _page(study_id: str, number: int, deadline: float) -> _Page:
     query = urlencode({"study": study_id, "ordering": "started_at", "page_size": PAGE_SIZE, "page": number})
-    if (seconds := min(calling.SECONDS, deadline - time.monotonic())) <= 0:
-        raise calling.Unavailable("Prolific did not reply in time.")
+    if (seconds := min(http_calls.SECONDS, deadline - time.monotonic())) <= 0:
+        raise http_calls.Unavailable("Prolific did not reply in time.")
     status, body = call_prolific(f"/api/v1/submissions/?{query}", seconds)
     if status == 404 and number > 1:
         return _Page(results=[])
@@ -150,4 +152,6 @@ def _page(study_id: str, number: int, deadline: float) -> _Page:
     try:
         return _Page.model_validate_json(body)
     except ValidationError:
-        raise calling.Unavailable(f"Prolific's reply (status {status}) is no list of submissions.") from None
+        raise http_calls.Unavailable(
+            f"Prolific's reply (status {status}) is no list of submissions."
+        ) from None

@@ -23,7 +23,7 @@ from experiments.operations.recruiting.returns import (
 )
 from experiments.operations.recruiting.roster import people_of, recruit_of
 from experiments.operations.recruiting.withdrawn import awaiting_payment, withdrawn_among
-from experiments.operations.studies import locked, log_change
+from experiments.operations.study_lock_and_log import locked, log_change
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -19,9 +19,9 @@ from analysis.errors import FlorpError
 from experiments.models.participation import Status
 from experiments.models.recruit import ProlificPlaces
 from experiments.models.study import State, Study
-from experiments.operations.places import Places
-from experiments.operations.recruiting.calling import SECONDS, Unavailable, Unreached
-from experiments.operations.recruiting.disclosing import log_sight
+from experiments.operations.places.quotas import Places
+from experiments.operations.recruiting.disclosing_ids import log_sight
+from experiments.operations.recruiting.http_calls import SECONDS, Unavailable, Unreached
 from experiments.operations.recruiting.paying import what_prolific_said
 from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.prolific_api import (
@@ -35,7 +35,7 @@ from experiments.operations.recruiting.prolific_api import (
     read_project,
 )
 from experiments.operations.recruiting.returns import CLAIMED, WORKING, match, prolific_recruits
-from experiments.operations.studies import locked
+from experiments.operations.study_lock_and_log import locked
 from experiments.spec.recruitment import Prolific
 
 PUBLISHED = ("ACTIVE", "PAUSED", "AWAITING REVIEW", "COMPLETED")

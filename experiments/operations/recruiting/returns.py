@@ -8,11 +8,11 @@ from django.db.models import F
 from experiments.models.participation import UNPAID, Participation, Status
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
+from experiments.operations.jobs.scheduling import data_changed
 from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.prolific_api import Submission
 from experiments.operations.recruiting.withdrawn import erase_withdrawn_ids
-from experiments.operations.scheduling import data_changed
-from experiments.operations.studies import locked, log_change
+from experiments.operations.study_lock_and_log import locked, log_change
 
 PAID = ("PARTIALLY APPROVED", "APPROVED")
 CLAIMED = ("AWAITING REVIEW", *PAID)

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from experiments.models.recruit import ProlificPlaces
 from experiments.models.study import State, Study
-from experiments.operations.progress import StudyOverview
+from experiments.operations.places.progress import StudyOverview
 from experiments.operations.recruiting.pay_lists import as_amount, screened_out_and_paid
 from experiments.operations.recruiting.paying import authorise
 from experiments.operations.recruiting.polling import fetch_submissions, start_polling

@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from experiments.models.recruit import VerifiedLink
 from experiments.models.study import Study
-from experiments.operations.recruiting.calling import Unavailable
+from experiments.operations.recruiting.http_calls import Unavailable
 from experiments.operations.recruiting.identity import Identity, identity_in
 from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.prolific_api import call_prolific

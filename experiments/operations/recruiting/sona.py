@@ -14,11 +14,11 @@ from experiments.models.job import Job, JobState
 from experiments.models.study import Study
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
-from experiments.operations.recruiting import calling
+from experiments.operations.recruiting import http_calls
 from experiments.operations.recruiting.pay_lists import WITHDRAWN
 from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.withdrawn import erase_withdrawn_ids
-from experiments.operations.studies import log_change
+from experiments.operations.study_lock_and_log import log_change
 from experiments.spec.recruitment import Sona
 
 FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 15, 3600
@@ -71,7 +71,7 @@ def credit_job(job: Job, context: Context) -> str:
         )
     try:
         words = _grant(sona.credit_url, first.person_id)
-    except calling.Unavailable as error:
+    except http_calls.Unavailable as error:
         if job.attempts >= MOST_ATTEMPTS:
             raise FlorpError(
                 error.message.within(
@@ -89,7 +89,7 @@ def credit_job(job: Job, context: Context) -> str:
 
 def _grant(credit_url: str, survey_code: str) -> str:
     url = f"{credit_url}&{urlencode({'survey_code': survey_code})}"
-    status, body = calling.get("Sona", url, seconds=calling.SECONDS)
+    status, body = http_calls.get("Sona", url, seconds=http_calls.SECONDS)
     credit_status, errors = _read(body)
     if credit_status == "G":
         return "Sona granted the credit."
@@ -114,7 +114,7 @@ def _grant(credit_url: str, survey_code: str) -> str:
             status=status,
             to_try_again=TO_TRY_AGAIN,
         )
-    raise calling.Unavailable(f"Sona's reply (status {status}) says nothing of credit.")
+    raise http_calls.Unavailable(f"Sona's reply (status {status}) says nothing of credit.")
 
 
 def _read(body: bytes) -> tuple[str, str]:

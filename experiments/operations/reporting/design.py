@@ -12,10 +12,10 @@ from analysis.columns import natural_order
 from analysis.prose import counted, listed
 from experiments.lists.settings import Order
 from experiments.models.study import Study
-from experiments.operations.designs import design_of
-from experiments.operations.materials import version_materials
+from experiments.operations.display.tables import Table
 from experiments.operations.reporting.sample import Sample
-from experiments.operations.reporting.tables import Table
+from experiments.operations.study_design import design_of
+from experiments.operations.version_content import version_materials
 from experiments.spec.blocks import Asking, Block, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.questionnaire import Question
 from experiments.spec.stimuli import Stimulus, is_followed_up

@@ -15,13 +15,14 @@ from experiments.models.job import Job
 from experiments.models.participation import Answer
 from experiments.models.result import StoredResult
 from experiments.models.study import Study
-from experiments.operations import validating
-from experiments.operations.analyses import analyze_as_planned
-from experiments.operations.form_words import in_form_words, sorted_warnings
+from experiments.operations.display.result_labels import title_of
+from experiments.operations.display.setting_labels import in_form_words, sorted_warnings
+from experiments.operations.display.tables import Table
+from experiments.operations.jobs.scheduling import queue_analysis
 from experiments.operations.reporting.identifiers import id_hider
-from experiments.operations.reporting.tables import Table
-from experiments.operations.reporting.wording import title_of
-from experiments.operations.results import (
+from experiments.operations.results.analysing import analyze_as_planned
+from experiments.operations.results.second_tables import check_for_team
+from experiments.operations.results.stored import (
     Basis,
     Standing,
     preview,
@@ -30,8 +31,7 @@ from experiments.operations.results import (
     standing_of,
     standings,
 )
-from experiments.operations.scheduling import queue_analysis
-from experiments.operations.second_tables import check_for_team
+from experiments.operations.validation import verdicts
 from experiments.spec.schema import PlannedAnalysis
 
 SIMULATED = "[Simulated data]"
@@ -151,7 +151,7 @@ class Findings:
             is_long = last_took > left or (analysis.slow and not analysis.hypothesis_test)
             if is_long or answers[MOST_ANSWERS_WHILE_WAITING:].exists():
                 raise _OutOfTime
-        if validating.judge_elsewhere:
+        if verdicts.judge_elsewhere:
             finding.show(self._from_a_worker(study, standing.name, planned))
             return
         result = analyze_as_planned(study, planned, Context(progress=self._tick))

@@ -16,11 +16,11 @@ from analysis.selection import keep_where
 from analysis.validation.defaults import with_defaults
 from analysis.validation.flow import LABELS
 from analysis.validation.settings import ValidationSettings
-from experiments.operations.form_words import in_form_words
-from experiments.operations.reporting.plan import analyses_beside_the_rules
-from experiments.operations.reporting.tables import as_text
-from experiments.operations.reporting.wording import title_of
-from experiments.operations.scheduling import request_of
+from experiments.operations.display.result_labels import title_of
+from experiments.operations.display.setting_labels import in_form_words
+from experiments.operations.display.tables import as_text
+from experiments.operations.jobs.scheduling import request_of
+from experiments.operations.reporting.commitments import analyses_beside_the_rules
 from experiments.spec.schema import PlannedAnalysis, StudySpec
 
 MOST_ROWS = 1_000_000

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from analysis.prose import counted, listed
 from experiments.models.preregistration import Preregistration
-from experiments.operations.pooling import corrections_in
+from experiments.operations.judgments.pooling import corrections_in
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.findings import SIMULATED, Finding
 from experiments.operations.reporting.sample import Sample

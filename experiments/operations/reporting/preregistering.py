@@ -14,12 +14,12 @@ from analysis.prose import counted
 from experiments.models.participation import Status
 from experiments.models.preregistration import Preregistration
 from experiments.models.study import Event, State, Study
-from experiments.operations.places import Places
+from experiments.operations.places.quotas import Places
 from experiments.operations.refusals import Refusal
+from experiments.operations.reporting.commitments import SETTINGS, Difference, Plan, differences, plan_of
 from experiments.operations.reporting.identifiers import id_hider
-from experiments.operations.reporting.plan import SETTINGS, Difference, Plan, differences, plan_of
 from experiments.operations.reporting.sample import PLATFORMS, decision_reasons
-from experiments.operations.studies import locked, log_change
+from experiments.operations.study_lock_and_log import locked, log_change
 
 NOT_PEOPLE = ("simulated", "model")
 LOGGED_KEYS = SETTINGS | {"validation": "The set of exclusion rules", "analyses": "The set of analyses"}

@@ -12,23 +12,23 @@ from analysis.base import Progress, ignore_progress
 from analysis.prose import counted
 from analysis.registry import ANALYSES, get_analysis
 from experiments.models.study import Study
-from experiments.operations.places import Places
+from experiments.operations.display.tables import Table
+from experiments.operations.judgments.default_sources import default_sources
+from experiments.operations.places.quotas import Places
+from experiments.operations.reporting.commitments import Difference, analyses_beside_the_rules
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.findings import Finding, Findings
 from experiments.operations.reporting.intentions import rules_in_words
 from experiments.operations.reporting.methods import Methods
-from experiments.operations.reporting.plan import Difference, analyses_beside_the_rules
 from experiments.operations.reporting.preregistering import (
     binding_preregistration,
     changes_since,
     preregistrations_of,
 )
 from experiments.operations.reporting.sample import Sample
-from experiments.operations.reporting.tables import Table
-from experiments.operations.results import Basis, rests_on_data
-from experiments.operations.sources import default_sources
-from experiments.operations.studies import log_change
-from experiments.operations.validating import validate_if_due
+from experiments.operations.results.stored import Basis, rests_on_data
+from experiments.operations.study_lock_and_log import log_change
+from experiments.operations.validation.verdicts import validate_if_due
 
 PATIENCE_SECONDS = 40
 """For someone who waits on a request, which a proxy commonly cuts off after a minute."""

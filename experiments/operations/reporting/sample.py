@@ -8,8 +8,8 @@ from statistics import median
 from analysis.prose import counted, listed
 from experiments.models.participation import Decision, Participation, Status, lapse_time
 from experiments.models.study import Study
+from experiments.operations.display.tables import Table
 from experiments.operations.reporting.identifiers import id_hider
-from experiments.operations.reporting.tables import Table
 
 PLATFORMS = {
     "prolific": "Prolific",

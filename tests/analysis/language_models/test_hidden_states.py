@@ -74,7 +74,7 @@ def test_a_table_without_passages_or_choices_is_refused(table, message):
 
 
 def test_a_study_supplies_its_passages_whatever_its_columns_are_called(load_study):
-    from experiments.operations.designs import design_of
+    from experiments.operations.study_design import design_of
 
     options = {"context": "{lead}", "text": "{left} ___{right}", "choices": ["A", "none", "response"]}
     blocks = [

@@ -1,0 +1,52 @@
+"""A researcher's export of the judgments: with every verdict in, and on record."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from analysis.errors import suggestion
+from analysis.formats.writers import FORMATS
+from analysis.sources import read_sources
+from experiments.models.study import Study
+from experiments.operations.judgments.table import Where, export_judgments
+from experiments.operations.refusals import Invalid, NotFound
+from experiments.operations.study_lock_and_log import log_change
+from experiments.operations.validation.verdicts import validate_if_due
+
+
+def read_filters(texts: Iterable[str]) -> dict[str, list[str]]:
+    """From texts such as `list=2`."""
+    where: dict[str, list[str]] = {}
+    for text in texts:
+        column, equals, value = text.partition("=")
+        if not equals:
+            raise Invalid(
+                "invalid", f"Write a filter as COLUMN=VALUE, such as list=2. This one is '{text:.80}'."
+            )
+        where.setdefault(column.strip(), []).append(value.strip())
+    return where
+
+
+def take_export(
+    study: Study,
+    format: str,
+    where: Where,
+    *,
+    sources: Collection[str] = (),
+    exact: bool = False,
+    revisions: bool = False,
+    by: str = "",
+) -> Iterator[bytes]:
+    """`source` among the filters chooses whose rows, as `sources` does."""
+    if format not in FORMATS:
+        raise NotFound(f"There is no format '{format}'. {suggestion(format, FORMATS)}")
+    sources = [*sources, *read_sources(where.get("source", ()))]
+    where = {column: values for column, values in where.items() if column != "source"}
+    validate_if_due(study)
+    pieces = export_judgments(study, format, sources=sources, where=where, exact=exact, revisions=revisions)
+    filters = [
+        f"{column} is {' or '.join(value or 'empty' for value in values)}"
+        for column, values in {"source": sources, **where}.items()
+        if values
+    ]
+    which = f", where {' and '.join(filters):.500}".replace("\0", "") if filters else ""
+    log_change(study, f"Exported the judgments as {format}{which}.", by)
+    return pieces

@@ -1,0 +1,187 @@
+"""What runs by itself when a study's data or settings change, and what a researcher asks for."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from analysis.display import as_cell
+from analysis.errors import suggestion
+from analysis.faults import Fault, InvalidDeclaration, parse
+from analysis.registry import get_analysis
+from experiments.models.job import Job
+from experiments.models.participation import Status
+from experiments.models.study import Event, State, Study
+from experiments.models.upload import Upload
+from experiments.operations.jobs.limits import refuse_if_too_costly
+from experiments.operations.jobs.queueing import enqueue
+from experiments.operations.judgments.table import column_names
+from experiments.operations.places.quotas import Places
+from experiments.operations.study_lock_and_log import log_change
+from experiments.spec.fingerprints import digest
+from experiments.spec.schema import PlannedAnalysis, StudySpec
+from experiments.task_types.capabilities import Proposes
+
+RERUN_SECONDS = 2
+GATHER_SECONDS = 60
+REST_PER_SECOND_OF_WORK = 3
+LONGEST_REST_SECONDS = 120
+LONGEST_NAME = 150
+ANALYSIS_KINDS = ("analysis", "slow_analysis")
+
+
+def data_changed(study: Study, *, revalidate: bool = False, is_repeat: bool = False) -> None:
+    """For a locked study. Validation comes first where there is any, and then queues the analyses.
+
+    `revalidate` is for a change that may alter earlier verdicts, as one more finisher cannot.
+    `is_repeat` says that someone finished a second time, which is judged even without rules.
+    """
+    # After an edit, someone may finish a list that no longer counts.
+    if study.spec.validation or revalidate or is_repeat or study.version.number > 1:
+        study.changes_to_validate += 1
+        if revalidate:
+            study.change_for_everyone = study.changes_to_validate
+        study.save(update_fields=["changes_to_validate", "change_for_everyone"])
+    enqueue(study, "validation")
+
+
+def annotation_arrived(study: Study) -> None:
+    """An annotator's work counts as it arrives. The wait gathers many answers into one run."""
+    enqueue(study, "validation", delay=GATHER_SECONDS)
+    queue_proposals(study, delay=GATHER_SECONDS)
+
+
+def queue_proposals(study: Study, delay: float = 0) -> None:
+    tasks = (block.task_type for block in study.spec.task_blocks if block.is_annotation)
+    if any(isinstance(task, Proposes) and task.learns() for task in tasks):
+        enqueue(study, "proposals", delay=delay)
+
+
+def planned_analyses(spec: StudySpec) -> dict[str, PlannedAnalysis]:
+    """By the name of its result: the task types' defaults, then the study file's own."""
+    planned: dict[str, PlannedAnalysis] = {}
+    for each in [*{each.label: each for each in _defaults(spec)}.values(), *spec.analyses]:
+        name, copies = each.label, 1
+        while name in planned and not each.name:
+            name = f"{each.label} {(copies := copies + 1)}"
+        planned[name] = each
+    return planned
+
+
+def _defaults(spec: StudySpec) -> Iterator[PlannedAnalysis]:
+    if spec.validation:
+        yield PlannedAnalysis(analysis="validation")
+    for block in spec.task_blocks:
+        for name in block.task_type.default_analyses(has_factors=bool(block.lists.factors)):
+            if "block" in get_analysis(name).settings.model_fields and len(spec.task_blocks) > 1:
+                yield PlannedAnalysis.model_validate(
+                    {"analysis": name, "name": f"{name} {block.name}", "block": block.name}
+                )
+            else:
+                yield PlannedAnalysis(analysis=name)
+
+
+def is_final(study: Study) -> bool:
+    """Whether hypotheses can be tested without the risk of looking early."""
+    return study.state == State.CLOSED or Places(study).is_complete
+
+
+def is_early_look(holder: Study | Upload, analysis: str) -> bool:
+    """Whether this would test a hypothesis on real data that is still arriving."""
+    if isinstance(holder, Upload) or not get_analysis(analysis).hypothesis_test:
+        return False
+    finished = holder.participations.filter(status=Status.COMPLETED).exclude(source="simulated")
+    return finished.exists() and not is_final(holder)
+
+
+def queue_analyses(study: Study) -> None:
+    final, results = is_final(study), dict(study.results.values_list("name", "seconds"))
+    for name, planned in planned_analyses(study.spec).items():
+        analysis = get_analysis(planned.analysis)
+        if analysis.hypothesis_test and not final:
+            continue
+        # Resting between runs gathers a rush of finishers into one, and leaves the machine to participants.
+        rest = min(RERUN_SECONDS + REST_PER_SECOND_OF_WORK * results.get(name, 0), LONGEST_REST_SECONDS)
+        queue_analysis(study, name, planned, delay=0 if final or name not in results else rest)
+
+
+def request_analysis(holder: Study | Upload, planned: PlannedAnalysis, by: str = "") -> Job:
+    """Run an analysis now. Unless it is named, other settings give another result, so none is overwritten."""
+    _check_filters(holder, planned)
+    refuse_if_too_costly(parse(get_analysis(planned.analysis).settings, planned.settings).least_cost())
+    name = _name_for(planned, planned_analyses(holder.spec) if isinstance(holder, Study) else {})
+    if isinstance(holder, Study):
+        if is_early_look(holder, planned.analysis):
+            log_change(holder, f"Asked for an interim test: {name}.", by, event=Event.EARLY_LOOK)
+        else:
+            log_change(holder, f"Asked for an analysis: {name}.", by)
+    return Job.objects.get(pk=queue_analysis(holder, name, planned))
+
+
+def columns_of(holder: Study | Upload) -> list[str]:
+    return column_names(holder) if isinstance(holder, Study) else holder.columns
+
+
+def check_columns(holder: Study | Upload, planned: PlannedAnalysis, further: Sequence[str] = ()) -> None:
+    """Faults at the settings that name a column which is not there. A formula is left to the job."""
+    columns = list(dict.fromkeys([*columns_of(holder), *further]))
+    settings = parse(get_analysis(planned.analysis).settings, planned.settings)
+    known = {name.strip().casefold() for name in columns}
+    missing = [name for name in settings.columns() if name.strip().casefold() not in known]
+    faults = [
+        Fault((key,), f"there is no column '{name}'. {suggestion(name, columns)}")
+        for key, value in planned.settings.items()
+        for name in (value if isinstance(value, list) else [value])
+        if name in missing and "column" in (type(settings).model_fields[key].description or "")
+    ]
+    if faults:
+        raise InvalidDeclaration(faults)
+
+
+def _check_filters(holder: Study | Upload, planned: PlannedAnalysis) -> None:
+    columns = columns_of(holder)
+    known = {name.strip().casefold() for name in columns}
+    faults = []
+    for column, values in planned.filters.items():
+        if column.strip().casefold() not in known:
+            faults.append(Fault(("where", column), f"there is no such column. {suggestion(column, columns)}"))
+        elif not values:
+            faults.append(Fault(("where", column), "give a value to keep."))
+    if faults:
+        raise InvalidDeclaration(faults)
+
+
+def _name_for(asked: PlannedAnalysis, plan: dict[str, PlannedAnalysis]) -> str:
+    """Only the planned analysis itself may replace a planned analysis's result."""
+    request = request_of(asked)
+    alike = [name for name, each in plan.items() if request_of(each) == request]
+    if asked.name in plan and asked.name not in alike:
+        message = "a planned analysis has this name, and other settings. Choose another, or leave it empty."
+        raise InvalidDeclaration([Fault(("name",), message)])
+    if asked.name or alike:
+        return asked.name or alike[0]
+    stated = "; ".join(f"{key}: {_in_full(value)}" for key, value in request.items() if key != "analysis")
+    if len(stated) > LONGEST_NAME:
+        stated = f"{stated[:LONGEST_NAME]}… {digest(request)[:6]}"
+    name = f"{asked.analysis} ({stated})" if stated else asked.analysis
+    return f"{name} (unplanned)" if name in plan else name
+
+
+def _in_full(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} = {_in_full(inner)}" for key, inner in value.items())
+    if isinstance(value, list):
+        return f"[{', '.join(map(_in_full, value))}]" if len(value) != 1 else _in_full(value[0])
+    return repr(value) if isinstance(value, float) else as_cell(value)
+
+
+def request_of(planned: PlannedAnalysis) -> dict[str, Any]:
+    """What is asked, whatever its result is called and however a single value was written."""
+    selection = {"where": planned.filters, "source": planned.sources}
+    declared = get_analysis(planned.analysis).settings.model_validate(planned.settings)
+    settings = declared.model_dump(mode="json", exclude_unset=True)
+    return {"analysis": planned.analysis, **settings} | {key: kept for key, kept in selection.items() if kept}
+
+
+def queue_analysis(holder: Study | Upload, name: str, planned: PlannedAnalysis, *, delay: float = 0) -> int:
+    """Returns the job's id. Its result is stored under `name`."""
+    kind = "slow_analysis" if get_analysis(planned.analysis).slow else "analysis"
+    return enqueue(holder, kind, name, planned.model_dump(mode="json"), delay=delay)

@@ -1,0 +1,262 @@
+"""The judgments table, from which every export and analysis starts."""
+
+from __future__ import annotations
+
+import json
+import pickle
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from django.db import DEFAULT_DB_ALIAS
+from django.db.models import F, Q, TextField
+from django.db.models.functions import Cast
+
+from analysis.coding import codes
+from analysis.errors import FlorpError, suggestion
+from analysis.formats.writers import FORMATS, Column
+from analysis.sources import PEOPLE
+from experiments.models.participation import ABANDONED, Answer, Participation, Status, lapse_time
+from experiments.models.study import Study
+from experiments.models.version import Stimulus, StimulusList, Version
+from experiments.operations.judgments.model_columns import model_columns, run_details
+from experiments.operations.judgments.typed_answers import codes_of, typed_in
+from experiments.operations.version_content import script_of
+from experiments.spec.columns import AFTER_ITEM, BEFORE_ITEM, REVISION, added_columns, export_names
+from experiments.task_types.base import Judgment
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PARTICIPATIONS_PER_BATCH = 50
+PARTICIPATIONS_PER_EXPORT_BATCH = 10
+"""A paused download holds its batch in memory."""
+STIMULI_PER_QUERY = 5000
+PERSON_FIELDS = [field.attname for field in Participation._meta.concrete_fields if field.name != "plan"]
+SUPERSEDED = "a later revision stands"
+Row = tuple[Any, ...]
+Where = Mapping[str, Sequence[str]]
+"""For each column, the values to keep. An empty text stands for an empty cell."""
+KINDS = ("target", "filler", "check", "practice", "questionnaire")
+# A slip in one of these would give an empty table, and no word of why.
+VALUES = {"kind": KINDS, "status": (*Status.values, ABANDONED), "excluded": ("0", "1")}
+
+
+class JudgmentsTable:
+    """Rows come in the order in which people finished, since rules about who came first read that order."""
+
+    def __init__(
+        self,
+        study: Study,
+        sources: Collection[str],
+        *,
+        distinct_lists: bool = False,
+        revisions: bool = False,
+        only: Q | None = None,
+    ) -> None:
+        """With `revisions`, those that were superseded are there too, as excluded."""
+        self._lapse, self._answers = lapse_time(study), Answer.every if revisions else Answer.objects
+        participations = study.participations.filter(only or Q(), source__in=sources or PEOPLE)
+        in_order = participations.order_by(F("finished_at").asc(nulls_last=True), "number")
+        # Packed, since a paused download holds them all.
+        self._participations = [pickle.dumps(row) for row in in_order.values_list(*PERSON_FIELDS)]
+        versions = list(study.versions.defer("frozen").order_by("-number"))
+        self._versions = {version.pk: version.number for version in versions}
+        self._scripts = {version.pk: script_of(version) for version in versions}
+        self._own = _own_columns(versions)
+        self._lists = list_labels(study, distinct_lists)
+        self._stimuli: dict[int, tuple[str, Row]] = {}
+        self._typed = typed_in(study)
+        self._codes = codes_of(study) if self._typed else {}
+        self._uncoded = (None,) * len(codes.COLUMNS) if self._typed else ()
+        self._runs = run_details(study) if "model" in sources else {}
+        self._added = _added_columns(versions, study if self._runs else None)
+        self.columns = _columns(self._own, self._added, is_typed=bool(self._typed))
+
+    def batches(self, most: int = PARTICIPATIONS_PER_BATCH) -> Iterator[list[Row]]:
+        fields: list[Any] = ["participation", "position", "stimulus", Cast("judgments", TextField()), "rt_ms"]
+        fields += ["memory_rt_ms", "away_ms", "answered_at", "revision", "superseded"]
+        # One annotator may have a whole corpus, and so may a model.
+        size = 1 if REVISION in self._added or self._runs else most
+        for first in range(0, len(self._participations), size):
+            packed = self._participations[first : first + size]
+            people = [
+                Participation.from_db(DEFAULT_DB_ALIAS, PERSON_FIELDS, pickle.loads(row)) for row in packed
+            ]
+            answers = defaultdict(list)
+            found = self._answers.filter(participation__in=people).order_by(
+                "participation", "position", "revision"
+            )
+            for answer in found.values_list(*fields):
+                answers[answer[0]].append(answer)
+            self._fetch_stimuli({answer[2] for each in answers.values() for answer in each})
+            yield [row for person in people for row in self._rows(person, answers[person.pk])]
+
+    def _fetch_stimuli(self, ids: set[int]) -> None:
+        unseen = [each for each in ids if each not in self._stimuli]
+        for first in range(0, len(unseen), STIMULI_PER_QUERY):
+            for row in Stimulus.objects.filter(pk__in=unseen[first : first + STIMULI_PER_QUERY]):
+                cells = self._scripts[row.version_id].own_cells(row.as_designed())
+                fields = (row.kind, row.name, row.item, row.condition, *map(cells.get, self._own))
+                self._stimuli[row.pk] = row.block, tuple(field or None for field in fields)
+
+    def _rows(self, person: Participation, answers: list[Row]) -> Iterator[Row]:
+        who = (person.participant, person.number, person.source, person.model or None)
+        who += (person.status_at(self._lapse), self._versions[person.version_id])  # type: ignore[assignment]
+        place = self._lists.get(person.stimulus_list_id)
+        revisable = self._scripts[person.version_id].annotation_blocks
+        run = self._runs.get(person.pk, {})
+        memory = self._scripts[person.version_id].memory_questions
+        scales = self._scripts[person.version_id].scale_cells
+        for (
+            _,
+            position,
+            stimulus,
+            judgments,
+            rt_ms,
+            memory_rt_ms,
+            away_ms,
+            at,
+            revision,
+            superseded,
+        ) in answers:
+            block, shown = self._stimuli[stimulus]
+            reason = person.exclusion_reason if person.excluded else person.excluded_trials.get(str(position))
+            reason = SUPERSEDED if superseded else reason
+            revised = {REVISION.name: revision} if block in revisable else {}
+            when = at and at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+            rest = (away_ms, when, int(reason is not None), reason)
+            for question, response, said, details in _read_judgments(judgments):
+                yield (
+                    *who,
+                    place,
+                    block,
+                    position,
+                    *shown,
+                    *said,
+                    memory_rt_ms if (block, question) in memory else rt_ms,
+                    *rest,
+                    *(self._coding(response) if (block, question) in self._typed else self._uncoded),
+                    *(
+                        detail_cells(
+                            self._added,
+                            {**run, **(details or {}), **revised, **scales.get((block, question), {})},
+                        )
+                        if self._added
+                        else ()
+                    ),
+                )
+
+    def _coding(self, response: str) -> Row:
+        code = self._codes.get(codes.distinct_form(response))
+        return code.cells() if code else self._uncoded
+
+
+@lru_cache(maxsize=1024)
+def _read_judgments(stored: str) -> list[tuple[str, str, Row, Mapping[str, Any] | None]]:
+    """Most of a study's answers are one of a few, so each is read once. The third field has its cells."""
+    judgments = (Judgment(*fields) for fields in json.loads(stored))
+    return [
+        (question, response, (question or None, response or None, *scored), details)
+        for question, response, *scored, details in judgments
+    ]
+
+
+def detail_cells(columns: Sequence[Column], details: Mapping[str, Any]) -> Row:
+    return tuple(None if (cell := details.get(column.name)) == "" else cell for column in columns)
+
+
+def _columns(own: list[str], added: list[Column], *, is_typed: bool) -> list[Column]:
+    last = [*(codes.COLUMNS if is_typed else ()), *added]
+    # An earlier version, which had none of these columns, may have used one of their names.
+    own_columns = (Column(name, "text") for _, name in export_names(own, (), [each.name for each in last]))
+    return [*BEFORE_ITEM, *own_columns, *AFTER_ITEM, *last]
+
+
+def _added_columns(versions: Sequence[Version], with_models_of: Study | None) -> list[Column]:
+    columns = added_columns(block for version in versions for block in script_of(version).task_blocks)
+    return list(dict.fromkeys([*columns, *(model_columns(with_models_of) if with_models_of else ())]))
+
+
+def _own_columns(versions: Sequence[Version]) -> list[str]:
+    return list(dict.fromkeys(name for version in versions for name in script_of(version).own_columns()))
+
+
+def column_names(study: Study) -> list[str]:
+    versions = list(study.versions.defer("frozen").order_by("-number"))
+    columns = _columns(
+        _own_columns(versions), _added_columns(versions, study), is_typed=bool(typed_in(study))
+    )
+    return [column.name for column in columns]
+
+
+def list_labels(study: Study, distinct: bool) -> dict[int | None, int | str]:
+    """With `distinct`, a list that has been replaced has a label of its own."""
+    lists = StimulusList.objects.filter(version__study=study).order_by("-version__number")
+    labels: dict[str, int | str] = {}
+    by_id: dict[int | None, int | str] = {}
+    for pk, number, fingerprint, version in lists.values_list(
+        "pk", "number", "fingerprint", "version__number"
+    ):
+        replaced = distinct and version != study.version.number
+        by_id[pk] = labels.setdefault(fingerprint, f"{number} (version {version})" if replaced else number)
+    return by_id
+
+
+def export_judgments(
+    study: Study,
+    format: str,
+    *,
+    sources: Collection[str] = (),
+    where: Where | None = None,
+    exact: bool = False,
+    revisions: bool = False,
+) -> Iterator[bytes]:
+    """A filter that is wrong raises at once, before any piece is asked for."""
+    table = JudgmentsTable(study, sources, revisions=revisions)
+    batches = table.batches(PARTICIPATIONS_PER_EXPORT_BATCH)
+    if wanted := _by_place(where or {}, [column.name for column in table.columns]):
+        batches = ([row for row in batch if _fits(row, wanted)] for batch in batches)
+    return FORMATS[format].write(table.columns, batches, exact)
+
+
+def _by_place(where: Where, names: list[str]) -> list[tuple[int, set[str]]]:
+    for column, values in where.items():
+        if column not in names:
+            raise FlorpError(
+                "There is no column '{column}' to filter by. {hint}",
+                code="no_such_column",
+                column=column,
+                hint=suggestion(column, names),
+            )
+        for value in values:
+            if value not in VALUES.get(column, [value]):
+                raise FlorpError(
+                    "'{column}' is never '{value}'. {hint}",
+                    code="no_such_value",
+                    column=column,
+                    value=value,
+                    hint=suggestion(value, VALUES[column]),
+                )
+    return [(names.index(column), set(values)) for column, values in where.items()]
+
+
+def _fits(row: Row, wanted: list[tuple[int, set[str]]]) -> bool:
+    return all(("" if row[place] is None else str(row[place])) in values for place, values in wanted)
+
+
+def judgments_frame(
+    study: Study, sources: Collection[str], *, distinct_lists: bool = False, only: Q | None = None
+) -> pd.DataFrame:
+    """The table with every cell as text, just as an analysis would read its export."""
+    import pandas as pd
+
+    from analysis.large_tables import from_pieces
+
+    table = JudgmentsTable(study, sources, distinct_lists=distinct_lists, only=only)
+    names = [column.name for column in table.columns]
+    whole = from_pieces(
+        pd.DataFrame(batch, columns=names, dtype=object).astype("str") for batch in table.batches()
+    )
+    return pd.DataFrame(columns=names, dtype="str") if whole is None else whole

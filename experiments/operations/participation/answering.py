@@ -1,0 +1,214 @@
+"""Storing a participant's answers, and finishing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from django.utils import timezone
+
+from experiments.models.annotation import LatestEdit
+from experiments.models.participation import UNPAID, Answer, Participation, Status
+from experiments.operations.jobs.scheduling import annotation_arrived, data_changed
+from experiments.operations.participation.annotator_batches import following, responses_at
+from experiments.operations.participation.annotator_edits import (
+    Edit,
+    changed_since,
+    revision_as_edit,
+    sort_edits,
+    store_edits,
+)
+from experiments.operations.participation.sitting import NO_ROOM, Sitting
+from experiments.operations.recruiting.endings import Ending, ending_of
+from experiments.operations.recruiting.refilling import pause_before_it_fills
+from experiments.operations.refusals import Invalid, Refusal
+from experiments.operations.study_lock_and_log import locked
+from experiments.spec.steps import Step, TrialStep
+from experiments.task_types.base import BadResponse, Judgment
+
+
+class Given(Edit, Protocol):
+    rt_ms: float | None
+    memory_rt_ms: float | None
+    away_ms: float | None
+    revision: int | None
+
+
+@dataclass
+class Receipt:
+    status: str = ""
+    saved: list[int] = field(default_factory=list)
+    conflicts: list[int] = field(default_factory=list)
+    feedback: dict[str, dict[str, Any]] = field(default_factory=dict)
+    steps: list[dict[str, Any]] = field(default_factory=list)
+    responses: dict[str, dict[str, Any]] = field(default_factory=dict)
+    serial: int | None = None
+    answered: list[int] = field(default_factory=list)
+
+
+def resume(token: str) -> Sitting:
+    with Sitting.visited(token) as sitting:
+        return sitting
+
+
+def record_answers(
+    token: str, given: Sequence[Given], *, since: int | None = None, answered_count: int | None = None
+) -> Receipt:
+    """Store all of the answers or none. They are committed when this returns."""
+    with Sitting.visited(token, answering=bool(given)) as sitting:
+        receipt = _store(sitting, given) if given else Receipt()
+        receipt.status = sitting.status
+        _catch_up(sitting, receipt, since, answered_count)
+    return receipt
+
+
+def _catch_up(sitting: Sitting, receipt: Receipt, since: int | None, answered_count: int | None) -> None:
+    """Tell a page what was done in another tab, or on another device."""
+    if since is not None:
+        changed = changed_since(sitting.participation, since)
+        receipt.serial = max(changed.values(), default=since)
+        receipt.responses |= responses_at(sitting, [at for at in changed if str(at) not in receipt.responses])
+    if answered_count is not None and len(sitting.answered) > answered_count:
+        receipt.answered = sorted(sitting.answered)
+
+
+def _edits_among(sitting: Sitting, given: Sequence[Given]) -> list[Given]:
+    counts = Counter(each.position for each in given)
+    edits = [each for each in given if each.edit and _is_revisable(_step(sitting, each.position))]
+    if again := next((each.position for each in edits if counts[each.position] > 1), None):
+        raise Invalid("invalid", f"Step {again} is in this request twice. Send only its latest edit.")
+    return edits
+
+
+def _is_revisable(step: Step) -> bool:
+    return isinstance(step, TrialStep) and step.is_revisable
+
+
+def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
+    participation, now = sitting.participation, timezone.now()
+    edits = sort_edits(participation, _edits_among(sitting, given))
+    edited = edits.saved | edits.conflicts
+    given = [each for each in given if each.position not in edited or each.position in edits.revisions]
+    positions = sorted({each.position for each in given})
+    found = Answer.every.filter(participation=participation, position__in=positions)
+    known = {(answer.position, answer.revision): answer for answer in found}
+    new, agreeing, differing, sent = [], set[int](), set[int](), dict[int, int]()
+    for each in sorted(given, key=lambda each: each.position):
+        judgments, step = _judge(sitting, each), sitting.step(each.position)
+        revision = 0
+        if _is_revisable(step):
+            revision = edits.revisions.get(each.position, each.revision or 0)
+            sent[each.position] = max(revision, sent.get(each.position, 0))
+        if first := known.get((each.position, revision)):
+            is_same = [Judgment(*row) for row in first.judgments] == judgments
+            (agreeing if is_same else differing).add(each.position)
+            continue
+        if participation.status not in (Status.STARTED, *UNPAID):
+            raise Refusal("finished", "This participation has ended, and takes no more answers.")
+        known[each.position, revision] = Answer(
+            participation=participation,
+            position=each.position,
+            revision=revision,
+            stimulus_id=sitting.materials.ids[sitting.plan.at(each.position).stimulus or 0],
+            response=each.response,
+            judgments=judgments,
+            rt_ms=each.rt_ms,
+            memory_rt_ms=each.memory_rt_ms,
+            away_ms=each.away_ms,
+            answered_at=now,
+        )
+        new.append(known[each.position, revision])
+        agreeing.add(each.position)
+        if each.position in sitting.screeners:
+            sitting.answered.add(each.position)
+            if participation.status == Status.STARTED and any(row.correct == 0 for row in judgments):
+                sitting.end(Status.SCREENED_OUT)
+    standing = _supersede(known)
+    Answer.objects.bulk_create(new)
+    by_revision = [
+        LatestEdit(position=each.position, edit=revision_as_edit(each.revision))
+        for each in new
+        if each.position in sent and each.position not in edited and not each.superseded
+    ]
+    store_edits(participation, [*edits.accepted, *by_revision])
+    is_changed = new or edits.accepted
+    if is_changed and participation.consented_at is None and sitting.materials.script.needs_consent:
+        participation.consented_at = now
+        participation.save(update_fields=["consented_at"])
+    if new and sent:
+        annotation_arrived(participation.study)
+
+    receipt = Receipt(saved=sorted(agreeing | edits.saved), conflicts=sorted(differing | edits.conflicts))
+    # A repeat gets these too, since the first reply may have been lost.
+    for position in positions:
+        if isinstance(step := sitting.step(position), TrialStep) and step.gives_feedback:
+            receipt.feedback[str(position)] = step.feedback(standing[position].response)
+    if sitting.is_in_batches:
+        further = following(sitting, positions) if positions else {}
+        overtaken = [
+            at for at, revision in sent.items() if at in differing or standing[at].revision > revision
+        ]
+        receipt.steps = further.get("steps", [])
+        receipt.responses = further.get("responses", {}) | responses_at(sitting, {*overtaken, *edited})
+    elif passed := [position for position in positions if position in sitting.screeners]:
+        receipt.steps = sitting.shown(after=passed[0])
+    return receipt
+
+
+def _supersede(answers: dict[tuple[int, int], Answer]) -> dict[int, Answer]:
+    """Mark all but each position's highest revision, which is returned."""
+    standing = {position: answers[position, revision] for position, revision in sorted(answers)}
+    beaten = [
+        each for each in answers.values() if each is not standing[each.position] and not each.superseded
+    ]
+    for each in beaten:
+        each.superseded = True
+    if stored := [each.pk for each in beaten if each.pk]:
+        Answer.objects.filter(pk__in=stored).update(superseded=True)
+    return standing
+
+
+def _step(sitting: Sitting, position: int) -> Step:
+    if position > sitting.reach():
+        raise Invalid("unknown_position", f"There is no step {position} to answer.", position=position)
+    return sitting.step(position)
+
+
+def _judge(sitting: Sitting, given: Given) -> list[Judgment]:
+    position = given.position
+    try:
+        return _step(sitting, position).judge(given.response)
+    except BadResponse as fault:
+        raise Invalid("invalid_response", f"Step {position}: {fault}.", position=position) from None
+
+
+def finish(token: str, *, declined: bool = False) -> Ending:
+    """End a participation that has every answer. Asking again gives the same ending."""
+    study = Sitting.by_token(token).participation.study
+    with locked(study) as study:
+        sitting = Sitting.by_token(token, lock=True).touch(study)
+        participation, missing = sitting.participation, []
+        participation.study, status_before = study, participation.status
+        if participation.status == Status.STARTED:
+            if declined:
+                sitting.end(Status.DECLINED)
+            elif not (missing := sitting.missing()):
+                sitting.end(Status.COMPLETED)
+                data_changed(study, is_repeat=_took_part_before(participation))
+        elif participation.status in UNPAID and not (participation.finished_at or sitting.missing()):
+            # It counts for no place, but whoever finishes gets their code.
+            participation.finished_at = timezone.now()
+            participation.save(update_fields=["finished_at"])
+    if sitting.status == NO_ROOM:
+        return Ending(NO_ROOM, None, None)
+    if missing:
+        detail = f"The server does not have every answer yet: {len(missing):,} to go."
+        raise Refusal("incomplete", detail, missing=missing)
+    if participation.status == Status.COMPLETED != status_before:
+        pause_before_it_fills(study)
+    return ending_of(participation)
+
+
+def _took_part_before(finisher: Participation) -> bool:
+    theirs = finisher.study.participations.filter(participant=finisher.participant, status=Status.COMPLETED)
+    return theirs.exclude(pk=finisher.pk).exists()

@@ -1,0 +1,255 @@
+"""Stored results: what each rests on, and whether that still holds."""
+
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
+from typing import Any
+
+from django.db.models import Count, Max, Sum
+
+from analysis.faults import parse
+from analysis.registry import ANALYSES, get_analysis
+from experiments.models.job import Job, JobState
+from experiments.models.participation import Answer, Decision, Status
+from experiments.models.result import StoredResult
+from experiments.models.study import Event, Study
+from experiments.models.upload import Upload
+from experiments.operations.jobs.scheduling import (
+    ANALYSIS_KINDS,
+    check_columns,
+    is_final,
+    planned_analyses,
+    request_analysis,
+    request_of,
+)
+from experiments.operations.refusals import NotFound, Refusal
+from experiments.operations.results.second_tables import (
+    check_tables,
+    find_table,
+    further_columns,
+    named_tables,
+)
+from experiments.operations.study_lock_and_log import log_change
+from experiments.operations.validation.verdicts import validate_if_due
+from experiments.spec.fingerprints import digest
+from experiments.spec.schema import PlannedAnalysis
+
+PREVIEW_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a study's results rest on at one moment. Answers never change, so who counts stands for them."""
+
+    design: str
+    data: str
+    """A digest that covers the design too."""
+    is_final: bool
+    is_settled: bool
+    """False while the rules have yet to judge a change."""
+
+    @classmethod
+    def of(cls, study: Study) -> "Basis":
+        study = Study.objects.get(pk=study.pk)
+        spec = study.spec
+        rules = [rule.model_dump(mode="json") for rule in spec.validation]
+        design = digest([study.version.fingerprint, spec.participants_per_list, rules])
+        finished = study.participations.filter(status=Status.COMPLETED).order_by("number")
+        decisions = Decision.objects.filter(participation__study=study).order_by("participation")
+        rows = [
+            *finished.values_list("number", "excluded", "exclusion_reason", "excluded_trials"),
+            *decisions.values_list("participation", "excluded", "reason"),
+        ]
+        # A model that has finished can be asked about more stimuli.
+        rows += [(str(at),) for at in finished.filter(model_run__isnull=False).values_list("finished_at")]
+        codings = study.codings.aggregate(count=Count("pk"), revisions=Sum("revision"), last=Max("at"))
+        rows += [tuple(map(str, codings.values()))] if codings["count"] else []
+        if spec.has_annotation:
+            answers = Answer.every.filter(participation__study=study)
+            rows += [tuple(answers.aggregate(count=Count("pk"), last=Max("pk")).values())]
+            rows += study.rulings.order_by("-pk").values_list("pk")[:1]
+        return cls(design, digest([design, rows]), is_final(study), not study.awaits_validation)
+
+    def under(self, content: Mapping[str, Any]) -> str:
+        """The digest to store with this result."""
+        return self.data if rests_on_data(content) else self.design
+
+    def bears_out(self, stored: StoredResult) -> bool:
+        if stored.analysis not in ANALYSES:
+            return False
+        if get_analysis(stored.analysis).hypothesis_test and preview(stored)["interim"] == self.is_final:
+            return False
+        others = tables_behind(stored.request)
+        own = [self.design, self.data] if self.is_settled else [self.design]
+        return stored.basis in [with_tables(each, others) for each in own]
+
+
+def tables_behind(request: Mapping[str, Any], *, settle: bool = False) -> list[Any]:
+    """How each second table stands now. An upload never changes, but it can be deleted."""
+    states: list[Any] = []
+    for table in map(find_table, named_tables(request).values()):
+        if isinstance(table, Study) and settle:
+            validate_if_due(table)
+        states.append(table and [table.pk, astuple(Basis.of(table)) if isinstance(table, Study) else None])
+    return states
+
+
+def with_tables(own: str, others: list[Any]) -> str:
+    """The digest of a result's own basis and of its second tables."""
+    return digest([own, others]) if others else own
+
+
+def rests_on_data(result: Mapping[str, Any]) -> bool:
+    """Unless it is known to rest on the design alone."""
+    if result.get("analysis") not in ANALYSES:
+        return True
+    return get_analysis(result["analysis"]).needs_judgments or bool(result["settings"].get("pilot"))
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An analysis that is planned, stored or under way."""
+
+    name: str
+    request: dict[str, Any]
+    is_planned: bool
+    stored: StoredResult | None
+    is_current: bool
+    waits_for_the_end: bool
+    job: Job | None
+    """Its latest job, unless that ended in the stored result."""
+
+    @property
+    def analysis(self) -> str:
+        return self.request["analysis"]
+
+    @property
+    def last_asked(self) -> dict[str, Any]:
+        """What to amend or to try again: a failed job's settings come before an older result's."""
+        if self.is_planned or self.job is None:
+            return self.request
+        asked = {key: value for key, value in self.job.arguments.items() if value not in (None, [], {})}
+        # A name that Florp made up lists the settings, and would not fit others.
+        is_made_up = self.name.startswith(f"{self.analysis} (")
+        return {key: value for key, value in asked.items() if key != "name" or not is_made_up}
+
+    @property
+    def has_second_table(self) -> bool:
+        return bool(named_tables(self.request))
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.job is not None and self.job.state in (JobState.QUEUED, JobState.RUNNING)
+
+
+def standings(holder: Study | Upload, basis: Basis | None = None) -> list[Standing]:
+    """The planned analyses in their order, and then the others."""
+    planned: dict[str, PlannedAnalysis] = {}
+    if isinstance(holder, Study):
+        planned, basis = planned_analyses(holder.spec), basis or Basis.of(holder)
+    results = {each.name: each for each in holder.results.defer("content").order_by("pk")}
+    jobs = _latest_jobs(holder, results)
+    found = []
+    for name in dict.fromkeys([*planned, *results, *jobs]):
+        stored, job = results.get(name), jobs.get(name)
+        if name in planned:
+            request = request_of(planned[name])
+        else:
+            request = request_behind(stored) if stored else jobs[name].arguments
+        # A result without a method is from an earlier Florp, whose default statistics have been corrected.
+        is_current = stored is not None and stored.request == request and "method" in preview(stored)
+        waits = False
+        if basis is not None:
+            is_current = is_current and stored is not None and basis.bears_out(stored)
+            waits = (
+                name in planned and not basis.is_final and get_analysis(request["analysis"]).hypothesis_test
+            )
+        elif stored is not None and is_current:
+            is_current = stored.basis == with_tables("", tables_behind(request))
+        found.append(Standing(name, request, name in planned, stored, is_current, waits, job))
+    return found
+
+
+def _latest_jobs(holder: Study | Upload, results: Mapping[str, StoredResult]) -> dict[str, Job]:
+    jobs = holder.jobs.filter(kind__in=ANALYSIS_KINDS)
+    latest = jobs.filter(pk__in=jobs.values("subject").annotate(last=Max("pk")).values("last"))
+    return {job.subject: job for job in latest.order_by("pk") if _is_news(job, results.get(job.subject))}
+
+
+def _is_news(job: Job, stored: StoredResult | None) -> bool:
+    """Whether it is under way, or ended with a reason for giving no result."""
+    if job.finished_at is None:
+        return True
+    return bool(job.message) and (stored is None or not job.run or job.run >= stored.run)
+
+
+def standing_of(holder: Study | Upload, name: str) -> Standing:
+    for each in standings(holder):
+        if each.name == name:
+            return each
+    raise NotFound("There is no such analysis. It may have been deleted.")
+
+
+def result_of(job: Job) -> StoredResult | None:
+    if job.state != JobState.DONE or job.message or job.kind not in ANALYSIS_KINDS:
+        return None
+    results = StoredResult.objects.filter(study=job.study_id, upload=job.upload_id, name=job.subject)
+    return results.only("pk").first()
+
+
+def holder_of(job: Job) -> Study | Upload:
+    if job.upload_id is not None:
+        return Upload.objects.defer("content").get(pk=job.upload_id)
+    return Study.objects.get(pk=job.study_id or 0)
+
+
+def request_behind(stored: StoredResult) -> dict[str, Any]:
+    """An older Florp stored no request, but a result's settings repeat it."""
+    return stored.request or {"analysis": stored.analysis, **stored.content["settings"]}
+
+
+def preview(stored: StoredResult) -> dict[str, Any]:
+    return stored.preview or preview_of(stored.content)
+
+
+def preview_of(content: Mapping[str, Any]) -> dict[str, Any]:
+    """A result without the bulk of its tables, whose lengths are under `lengths`."""
+    tables = content["tables"]
+    return {key: value for key, value in content.items() if key != "attachments"} | {
+        "tables": {name: rows[:PREVIEW_ROWS] for name, rows in tables.items()},
+        "lengths": {name: len(rows) for name, rows in tables.items()},
+    }
+
+
+def run_for(user: Any, holder: Study | Upload, planned: PlannedAnalysis) -> Job:
+    """For someone who may analyse the holder. They must be able to read any second table too."""
+    check_tables(user, planned)
+    return request_analysis(holder, planned, user.get_username())
+
+
+def run_again(user: Any, holder: Study | Upload, name: str) -> Job:
+    asked = parse(PlannedAnalysis, standing_of(holder, name).last_asked | {"name": name})
+    return run_for(user, holder, asked)
+
+
+def run_instead(user: Any, holder: Study | Upload, planned: PlannedAnalysis, earlier: str) -> Job:
+    """Run an analysis from a form, which may amend an `earlier` one. If that failed, it is cleared away."""
+    check_tables(user, planned)
+    check_columns(holder, planned, further_columns(planned))
+    job = request_analysis(holder, planned, user.get_username())
+    if not isinstance(holder, Study) or earlier not in planned_analyses(holder.spec):
+        holder.jobs.filter(kind__in=ANALYSIS_KINDS, subject=earlier, state=JobState.FAILED).delete()
+    return job
+
+
+def remove_analysis(holder: Study | Upload, name: str, by: str = "") -> None:
+    """Delete a result that someone asked for, with its jobs."""
+    stored = standing_of(holder, name).stored
+    if isinstance(holder, Study):
+        if name in planned_analyses(holder.spec):
+            raise Refusal("planned", "This analysis is part of the study's plan, so its result stays.")
+        if stored and rests_on_data(preview(stored)) and not preview(stored)["simulated"]:
+            log_change(holder, f"Deleted an unplanned result: {name}.", by, event=Event.DELETED_LOOK)
+        else:
+            log_change(holder, f"Deleted an analysis: {name}.", by)
+    holder.jobs.filter(kind__in=ANALYSIS_KINDS, subject=name).delete()
+    holder.results.filter(name=name).delete()

@@ -1,0 +1,266 @@
+"""Drafts: beginning one, saving it without overwriting anyone, and making a study of it."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Length
+from django.utils import timezone
+
+from analysis.errors import FlorpError
+from analysis.prose import listed
+from experiments.materials.passages.settings import PassageSettings
+from experiments.materials.passages.study import Passages, make_passages
+from experiments.materials.sampling import Corpus
+from experiments.materials.settings import MaterialsSettings
+from experiments.materials.study import Materials, make_materials
+from experiments.models.draft import Draft, DraftFile
+from experiments.models.study import Study
+from experiments.operations.access import Right, reach
+from experiments.operations.refusals import NotFound, Refusal
+from experiments.operations.studies import publishing_as_user
+from experiments.operations.studies.publishing import Loaded, files_of
+from experiments.operations.study_lock_and_log import locked, log_change
+from experiments.spec.archive import refuse_too_much
+from experiments.spec.design import read_design
+from experiments.spec.examples import example_files, starting_point
+from experiments.spec.folder import STUDY_FILE, Files, leaves_folder, normal_name
+from experiments.spec.rewriting import read_definition, write_definition
+
+MOST_TABS = 50
+
+
+def drafts_of(user: Any) -> QuerySet[Draft]:
+    """The user's new studies that are still unfinished."""
+    return Draft.objects.filter(creator=user, study=None).order_by("-saved_at")
+
+
+def reach_draft(user: Any, pk: int) -> Draft:
+    draft = Draft.objects.filter(pk=pk).first()
+    if draft and draft.study_id:
+        draft.study = reach(user, Right.EDIT, pk=draft.study_id)
+    elif not (draft and (user.is_superuser or draft.creator_id == user.pk)):
+        raise NotFound("There is no such study, or you are not on its team.")
+    return draft
+
+
+def files_in(draft: Draft) -> dict[str, bytes]:
+    return {path: bytes(content) for path, content in draft.files.values_list("path", "content")}
+
+
+def as_folder(draft: Draft) -> tuple[str, Files]:
+    """A name for it, and its files, less any that a study without faults no longer uses."""
+    files = files_in(draft)
+    try:
+        design = read_design(files)
+    except FlorpError:
+        return "study", files
+    return design.spec.slug, design.files
+
+
+def begin(user: Any, files: Files) -> Draft:
+    publishing_as_user.require_author(user)
+    with transaction.atomic():
+        draft = Draft.objects.create(creator=user, is_edited=True, saved_by=user.get_username())
+        _write(draft, files)
+        return draft
+
+
+def begin_task(user: Any, task: str) -> Draft:
+    return begin(user, starting_point(task, free_slug("study")))
+
+
+def begin_example(user: Any, task: str) -> Draft:
+    return _begin_copy(user, example_files(task))
+
+
+def begin_from_corpus(
+    user: Any, corpora: Sequence[Corpus], settings: MaterialsSettings
+) -> tuple[Draft, Materials]:
+    publishing_as_user.require_author(user)
+    made = make_materials(corpora, settings, free_slug("missing-word"))
+    return begin(user, made.files), made
+
+
+def begin_from_passages(
+    user: Any, corpora: Sequence[Corpus], settings: PassageSettings
+) -> tuple[Draft, Passages]:
+    publishing_as_user.require_author(user)
+    made = make_passages(corpora, settings, free_slug("competing-verbs"))
+    return begin(user, made.files), made
+
+
+def duplicate(user: Any, study: Study) -> Draft:
+    """With the changes in its draft, since those are what the editor shows."""
+    draft = Draft.objects.filter(study=study, is_edited=True).first()
+    draft = _begin_copy(user, files_in(draft) if draft else files_of(study), study.slug)
+    log_change(study, "Duplicated the design.", user.get_username())
+    return draft
+
+
+def _begin_copy(user: Any, files: dict[str, bytes], slug: str = "") -> Draft:
+    definition = read_definition(files[STUDY_FILE])
+    definition["slug"] = free_slug(f"{(slug or definition['slug'])[:70]}-copy")
+    return begin(user, files | {STUDY_FILE: write_definition(definition, files[STUDY_FILE])})
+
+
+def free_slug(stem: str) -> str:
+    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    return next(slug for number in count(1) if (slug := f"{stem}-{number}".removesuffix("-1")) not in taken)
+
+
+def draft_of(study: Study) -> Draft:
+    """The one that its team shares. Until someone edits it, it follows the study."""
+    with locked(study) as study:
+        draft, is_new = Draft.objects.select_for_update().get_or_create(study=study)
+        if is_new or not (draft.is_edited or draft.based_on == study.revision):
+            _follow(draft, study)
+        return draft
+
+
+def _follow(draft: Draft, study: Study) -> None:
+    draft.files.all().delete()
+    draft.based_on, draft.is_edited = study.revision, False
+    draft.editors = []
+    _write(draft, files_of(study))
+
+
+@contextmanager
+def _unless_overtaken(draft: Draft, revision: int | None) -> Iterator[Draft]:
+    """Locks the draft. Without a `revision`, it does so whatever has been saved meanwhile."""
+    with transaction.atomic():
+        # The study before its draft, as everywhere.
+        list(Study.objects.select_for_update(no_key=True).filter(pk=draft.study_id or 0).values("pk"))
+        now = Draft.objects.select_for_update().filter(pk=draft.pk).first()
+        if now is None:
+            raise NotFound("This draft has been deleted.")
+        if revision not in (None, now.revision):
+            detail = f"{now.saved_by or 'Someone'} has changed this study meanwhile."
+            raise Refusal("conflict", detail, by=now.saved_by)
+        yield now
+
+
+def save(
+    draft: Draft,
+    by: str,
+    *,
+    revision: int,
+    definition: dict[str, Any],
+    pages: Mapping[str, str],
+    tab: str = "",
+    number: int = 0,
+) -> Draft:
+    """Store it, faults and all. `revision` is the last that the tab saw, and `number` counts its saves."""
+    for name in pages:
+        if leaves_folder(name) or normal_name(name) == STUDY_FILE or len(name) > 500:
+            raise FlorpError("A page cannot be named '{name:.100}'.", code="bad_page_name", name=name)
+    with _unless_overtaken(draft, revision) as draft:
+        saves = draft.last_saves | {tab: {"number": number, "revision": revision}}
+        draft.last_saves = dict(sorted(saves.items(), key=lambda each: each[1]["revision"])[-MOST_TABS:])
+        files = {normal_name(name): text.encode() for name, text in pages.items()}
+        old = bytes(draft.files.get(path=STUDY_FILE).content)
+        return _edit(draft, files | {STUDY_FILE: write_definition(definition, old)}, by)
+
+
+class AddedFile(NamedTuple):
+    draft: Draft
+    name: str
+    overtaken: bool
+    """Whether someone else has changed the file that it was to replace, which therefore stays."""
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def add_file(draft: Draft, name: str, content: bytes, replaces: str, seen: str, by: str) -> AddedFile:
+    """It never conflicts, since it overwrites only the file that it `replaces`, and that only as `seen`."""
+    name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", name)).strip("-.")[-100:] or "table"
+    with _unless_overtaken(draft, None) as draft:
+        old = draft.files.filter(path=replaces).values_list("content", flat=True).first()
+        overtaken = bool(seen) and old is not None and digest_of(bytes(old)) not in (seen, digest_of(content))
+        others = draft.files.exclude(path="" if overtaken else replaces)
+        taken = {path.casefold() for path in others.values_list("path", flat=True)}
+        stem, dot, ending = name.partition(".")
+        names = (f"{stem}{f'-{number}' * (number > 1)}{dot}{ending}" for number in count(1))
+        name = next(each for each in names if each.casefold() not in taken | {STUDY_FILE})
+        return AddedFile(_edit(draft, {name: content}, by), name, overtaken)
+
+
+def replace_files(draft: Draft, revision: int, files: Files, by: str) -> Draft:
+    with _unless_overtaken(draft, revision) as draft:
+        draft.files.all().delete()
+        return _edit(draft, files, by)
+
+
+def discard(draft: Draft, revision: int, by: str) -> None:
+    """A study's draft goes back to the study as it stands. A new study's is deleted."""
+    with _unless_overtaken(draft, revision) as draft:
+        if draft.study is None:
+            draft.delete()
+            return
+        if draft.is_edited:
+            log_change(draft.study, f"Discarded the unapplied changes of {listed(editors_of(draft))}.", by)
+        draft.saved_by = by
+        _follow(draft, draft.study)
+
+
+def editors_of(draft: Draft) -> list[str]:
+    """Whoever has made the changes that are not yet applied."""
+    return draft.editors or ([draft.saved_by] if draft.is_edited and draft.saved_by else [])
+
+
+def _edit(draft: Draft, files: Files, by: str) -> Draft:
+    draft.editors = list(dict.fromkeys([*editors_of(draft), by]))
+    draft.is_edited, draft.saved_by = True, by
+    _write(draft, files)
+    return draft
+
+
+def _write(draft: Draft, files: Files) -> None:
+    draft.files.filter(path__in=list(files)).delete()
+    sizes = [*draft.files.values_list(Length("content"), flat=True), *map(len, files.values())]
+    refuse_too_much(sizes, "This study")
+    DraftFile.objects.bulk_create(DraftFile(draft=draft, path=path, content=files[path]) for path in files)
+    if STUDY_FILE in files:
+        draft.title = str(read_definition(files[STUDY_FILE]).get("title") or "")[:200]
+    draft.revision, draft.saved_at = draft.revision + 1, timezone.now()
+    draft.save()
+
+
+def publish(
+    user: Any,
+    draft: Draft,
+    revision: int,
+    *,
+    open: bool,
+    reset_quotas: bool,
+    correction: bool = False,
+    over: int | None = None,
+) -> Loaded:
+    """`over` names a later revision of the study that the user has been told of, and means to replace."""
+    # Making the lists can take seconds, so it comes before the locks. The revision shows that it still holds.
+    design = read_design(files_in(draft))
+    with _unless_overtaken(draft, revision) as draft:
+        if draft.study is None:
+            loaded = publishing_as_user.create(user, design, open=open)
+        else:
+            based_on = draft.based_on if over is None else over
+            loaded = publishing_as_user.update(
+                user,
+                draft.study,
+                design,
+                revision=based_on,
+                open=open,
+                reset_quotas=reset_quotas,
+                correction=correction,
+            )
+        draft.study, draft.creator, draft.saved_by = loaded.study, None, user.get_username()
+        _follow(draft, loaded.study)
+        return loaded
