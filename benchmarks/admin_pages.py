@@ -82,8 +82,8 @@ def fill(folder: Path, judgments: int, trials: int) -> str:
     from experiments.operations.jobs.scheduling import request_analysis
     from experiments.operations.results.analysing import analysis_job
     from experiments.operations.studies.publishing import load
-    from experiments.spec.design import read_design
-    from experiments.spec.schema import PlannedAnalysis
+    from experiments.spec.build.design import read_design
+    from experiments.spec.schema.study import PlannedAnalysis
 
     owner, people = User.objects.create_user("owner"), math.ceil(judgments / trials / 0.94) + UNDER_WAY
 

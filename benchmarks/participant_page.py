@@ -13,7 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, CDPSession
 
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from tests.browser.chromium import PHONE, chromium, serving
 from tests.browser.participant import Participant
 from tests.paths import SHARED

@@ -16,9 +16,9 @@ import django
 from analysis.coding.codes import COLUMNS as CODING_COLUMNS
 from analysis.formats.writers import Column
 from analysis.registry import ANALYSES
-from experiments.spec.columns import AFTER_ITEM, BEFORE_ITEM, LONG_SCALE, REVISION
-from experiments.spec.page_words import WORDS
-from experiments.spec.schema import StudySpec
+from experiments.spec.schema.columns import AFTER_ITEM, BEFORE_ITEM, LONG_SCALE, REVISION
+from experiments.spec.schema.page_words import WORDS
+from experiments.spec.schema.study import StudySpec
 from experiments.task_types.model_answers import columns as model_columns
 from experiments.task_types.registry import get_task_type, task_names
 from florp.cli.main import florp

@@ -75,7 +75,7 @@ def slug_of(place: str) -> str | None:
     """None for a table file."""
     if not _is_study(place):
         return None
-    from experiments.spec.design import read_design
+    from experiments.spec.build.design import read_design
 
     return read_design(place).spec.slug if Path(place).is_dir() else place
 
@@ -105,8 +105,8 @@ def _analyze_study(
     context: Context,
     open_table: OpenTable,
 ) -> Result:
-    from experiments.spec.design import read_design
-    from experiments.spec.list_table import study_design
+    from experiments.spec.build.design import read_design
+    from experiments.spec.build.list_table import study_design
 
     if Path(place).is_dir():
         design = read_design(place)

@@ -21,7 +21,7 @@ def no_progress_reports(monkeypatch):
 def load_study(db, tmp_path):
     """Writes the small study with these keys and files, and loads it. It is opened unless `open` is false."""
     from experiments.operations.studies.publishing import load
-    from experiments.spec.design import read_design
+    from experiments.spec.build.design import read_design
 
     def load_study(files=None, *, open=True, reset_quotas=False, **keys):
         folder = write_study(tmp_path / keys.get("slug", "small"), files, **keys)

@@ -24,8 +24,8 @@ from experiments.operations.results.second_tables import tables_for
 from experiments.operations.studies import drafts
 from experiments.operations.studies.publishing_as_user import require_author
 from experiments.operations.study_lock_and_log import log_change
-from experiments.spec.archive import pack, unpack
 from experiments.spec.credit_token import without_credit_token
+from experiments.spec.files.archive import pack, unpack
 from experiments.task_types.base import MAX_FILE_BYTES
 from experiments.task_types.registry import get_task_type, task_names
 

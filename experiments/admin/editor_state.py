@@ -14,9 +14,9 @@ from experiments.models.draft import Draft
 from experiments.operations.display.setting_labels import in_form_words
 from experiments.operations.studies.draft_review import Reading, findings, read_draft, summary
 from experiments.operations.studies.drafts import digest_of, editors_of
-from experiments.spec.folder import STUDY_FILE, Files, FolderInMemory
-from experiments.spec.rewriting import read_definition
-from experiments.spec.table_views import blocks_of, table_views
+from experiments.spec.files.folder import STUDY_FILE, Files, FolderInMemory
+from experiments.spec.files.rewriting import read_definition
+from experiments.spec.review.table_views import blocks_of, table_views
 
 
 def draft_state(user: Any, draft: Draft) -> dict[str, Any]:

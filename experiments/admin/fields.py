@@ -17,9 +17,9 @@ from analysis.registry import ANALYSES, get_analysis
 from experiments.admin.wording import FIRST, INPUTS, KINDS, RARE, SHAPES
 from experiments.lists.table_file import TableFile
 from experiments.operations.display.setting_labels import label_for
-from experiments.spec.blocks import BLOCK_KINDS, Asking, TaskBlock
-from experiments.spec.page_words import WORDS
-from experiments.spec.schema import PlannedAnalysis, StudySpec
+from experiments.spec.schema.blocks import BLOCK_KINDS, Asking, TaskBlock
+from experiments.spec.schema.page_words import WORDS
+from experiments.spec.schema.study import PlannedAnalysis, StudySpec
 from experiments.task_types.model_answers.templated import Templated
 from experiments.task_types.registry import get_task_type, task_names
 from experiments.task_types.templates import Input

@@ -10,13 +10,13 @@ from analysis.formats.tables import ZIP
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate
 from experiments.lists.table_file import CONDITION
-from experiments.spec.blocks import TaskBlock
-from experiments.spec.folder import Files
-from experiments.spec.guessing import guess_block
-from experiments.spec.item_tables import wanted_columns
-from experiments.spec.reshaping import ROWS_COMPARED, condition_columns
-from experiments.spec.rewriting import as_texts
-from experiments.spec.table_views import read_as_is
+from experiments.spec.build.item_tables import wanted_columns
+from experiments.spec.build.reshaping import ROWS_COMPARED, condition_columns
+from experiments.spec.files.folder import Files
+from experiments.spec.files.rewriting import as_texts
+from experiments.spec.review.guessing_settings import guess_block
+from experiments.spec.review.table_views import read_as_is
+from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.base import TaskType
 from experiments.task_types.guesses import Table, choices_in, named
 from experiments.task_types.registry import get_task_type

@@ -21,7 +21,7 @@ from experiments.api.errors import error_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right, may_create_studies, reach, rights_of
 from experiments.operations.annotators import is_by_invitation
-from experiments.spec.blanks import asks_for_words
+from experiments.spec.build.blanks import asks_for_words
 
 View = Callable[..., HttpResponseBase]
 HEADINGS = {403: "Your role does not allow this", 404: "There is nothing here"}

@@ -13,9 +13,9 @@ from experiments.api.protocol import Answers, Finish
 from experiments.operations.refusals import Invalid, NotFound
 from experiments.operations.studies.draft_review import read_draft
 from experiments.operations.studies.drafts import reach_draft
-from experiments.spec.design import Design
-from experiments.spec.plan import make_plan
-from experiments.spec.steps import QuestionnaireStep, Step, TrialStep, step_of
+from experiments.spec.build.design import Design
+from experiments.spec.steps.kinds import QuestionnaireStep, Step, TrialStep, step_of
+from experiments.spec.steps.plan import make_plan
 from experiments.task_types.base import BadResponse
 from experiments.views.participant import participant_page
 

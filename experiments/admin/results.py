@@ -31,7 +31,7 @@ from experiments.operations.results.stored import (
     standings,
 )
 from experiments.operations.results.uploads import first_rows, reach_upload
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.schema.study import PlannedAnalysis
 
 Holder = Study | Upload
 

@@ -13,10 +13,10 @@ from analysis.hsp.declaration import (
 )
 from analysis.validation.rules import Checks, ReadsAnswers
 from experiments.lists.settings import Generate, ListDesign, Order
-from experiments.spec.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock
-from experiments.spec.questionnaire import KEYS_OF_TYPE, Question
-from experiments.spec.recruitment import Connect, Invitation, Link, Prolific, Sona
-from experiments.spec.schema import StudySpec
+from experiments.spec.schema.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock
+from experiments.spec.schema.questionnaire import KEYS_OF_TYPE, Question
+from experiments.spec.schema.recruitment import Connect, Invitation, Link, Prolific, Sona
+from experiments.spec.schema.study import StudySpec
 from experiments.task_types.templates import Input
 
 FIRST: dict[type[BaseModel], list[str]] = {

@@ -27,7 +27,7 @@ from experiments.models.upload import Upload
 from experiments.operations.access import Right
 from experiments.operations.results.stored import remove_analysis, run_for, standings
 from experiments.operations.results.uploads import reach_upload
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.schema.study import PlannedAnalysis
 
 
 class ResultRow(BaseModel):

@@ -24,11 +24,11 @@ from experiments.operations.studies import publishing_as_user
 from experiments.operations.studies.draft_review import read_files, review
 from experiments.operations.studies.publishing import Loaded, files_of, set_state
 from experiments.operations.study_lock_and_log import log_change
-from experiments.spec.archive import pack, unpack
+from experiments.spec.build.design import read_design
 from experiments.spec.credit_token import without_credit_token
-from experiments.spec.design import read_design
-from experiments.spec.folder import STUDY_FILE, Files, leaves_folder, normal_name
-from experiments.spec.rewriting import write_definition
+from experiments.spec.files.archive import pack, unpack
+from experiments.spec.files.folder import STUDY_FILE, Files, leaves_folder, normal_name
+from experiments.spec.files.rewriting import write_definition
 
 REFUSALS = dict.fromkeys((400, 401, 403, 404, 409), Error)
 OPEN = OpenApiParameter("open", bool, description="Also start admitting participants.")

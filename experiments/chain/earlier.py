@@ -11,8 +11,8 @@ from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.hsp.declaration import PAIRS
 from analysis.selection import Selection, rows_to_analyse
-from experiments.spec.folder import Files
-from experiments.spec.schema import StudySpec
+from experiments.spec.files.folder import Files
+from experiments.spec.schema.study import StudySpec
 
 
 @dataclass(frozen=True)

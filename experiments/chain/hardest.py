@@ -15,10 +15,10 @@ from analysis.prose import counted, listed
 from analysis.selection import Selection, rows_to_analyse
 from experiments.chain.earlier import Earlier
 from experiments.chain.writing import NextStudy, as_csv
-from experiments.spec.blocks import TABLE_KEYS
-from experiments.spec.design import BlockLists, Design, read_design
-from experiments.spec.folder import STUDY_FILE
-from experiments.spec.rewriting import read_definition, write_definition
+from experiments.spec.build.design import BlockLists, Design, read_design
+from experiments.spec.files.folder import STUDY_FILE
+from experiments.spec.files.rewriting import read_definition, write_definition
+from experiments.spec.schema.blocks import TABLE_KEYS
 
 SELECTED = (
     "These items were chosen for the models' errors, so those models will be below chance on them. That is "

@@ -10,11 +10,11 @@ import pandas as pd
 from analysis.columns import as_text
 from analysis.formats.writers import FORMATS, Column
 from experiments.chain.earlier import Earlier
-from experiments.spec.design import Design, read_design
-from experiments.spec.examples import example_files
-from experiments.spec.folder import STUDY_FILE
-from experiments.spec.rewriting import read_definition, write_definition
-from experiments.spec.schema import FORMAT
+from experiments.spec.build.design import Design, read_design
+from experiments.spec.files.examples import example_files
+from experiments.spec.files.folder import STUDY_FILE
+from experiments.spec.files.rewriting import read_definition, write_definition
+from experiments.spec.schema.study import FORMAT
 
 PAGES = Path(__file__).parent / "pages"
 SCALE = {"points": 7, "low": "not at all alike", "high": "the same meaning"}

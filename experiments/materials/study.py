@@ -15,9 +15,9 @@ from analysis.prose import counted
 from experiments.materials.items import Row, item_rows
 from experiments.materials.sampling import Cell, Corpus, sample
 from experiments.materials.settings import FEWEST_FOR_TRAINING, MaterialsSettings
-from experiments.spec.examples import example_files
-from experiments.spec.folder import STUDY_FILE
-from experiments.spec.schema import FORMAT
+from experiments.spec.files.examples import example_files
+from experiments.spec.files.folder import STUDY_FILE
+from experiments.spec.schema.study import FORMAT
 
 EXAMPLE_CORPUS = Path(__file__).with_name("example.conllu")
 EXAMPLE_VERBS = ("think", "know", "want", "say")

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import models
 
 from experiments.models.fields import OrderedJSONField
-from experiments.spec.schema import StudySpec
+from experiments.spec.schema.study import StudySpec
 
 if TYPE_CHECKING:
     from experiments.models.version import Version

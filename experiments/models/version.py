@@ -4,7 +4,7 @@ from django.db import models
 
 from experiments.models.fields import OrderedJSONField
 from experiments.models.study import Study
-from experiments.spec import stimuli
+from experiments.spec.build import stimuli
 
 
 class Version(models.Model):

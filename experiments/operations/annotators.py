@@ -16,10 +16,10 @@ from experiments.operations.places.quotas import Places
 from experiments.operations.refusals import Invalid, NotFound, Refusal
 from experiments.operations.study_lock_and_log import locked, log_change, take_numbers
 from experiments.operations.version_content import list_materials
-from experiments.spec.page_words import WORDS
-from experiments.spec.plan import PlannedStep
-from experiments.spec.recruitment import Invitation
-from experiments.spec.stored_plan import StoredPlan, pack
+from experiments.spec.schema.page_words import WORDS
+from experiments.spec.schema.recruitment import Invitation
+from experiments.spec.steps.plan import PlannedStep
+from experiments.spec.steps.stored_plan import StoredPlan, pack
 
 MOST_ANNOTATORS = 1000
 INVITED, REVOKED = "Invited the annotator {}.", "Revoked the link of the annotator {}."

@@ -3,7 +3,7 @@
 from experiments.models.participation import Answer
 from experiments.models.study import Study
 from experiments.operations.refusals import Refusal
-from experiments.spec.design import MAX_JUDGMENTS
+from experiments.spec.build.design import MAX_JUDGMENTS
 
 
 def require_room(study: Study, judgments: int) -> None:

@@ -6,7 +6,7 @@ from analysis.design import StudyDesign
 from experiments.models.participation import Decision, Status
 from experiments.models.study import Study
 from experiments.operations.version_content import version_materials
-from experiments.spec.list_table import study_design
+from experiments.spec.build.list_table import study_design
 
 
 def design_of(study: Study) -> StudyDesign:

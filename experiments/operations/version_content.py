@@ -8,10 +8,10 @@ from typing import Generic, TypeVar
 
 from experiments.models.version import Stimulus as StoredStimulus
 from experiments.models.version import StimulusList, Version
-from experiments.spec.plan import PlannedStep, make_plan
-from experiments.spec.script import ListContents, Script
-from experiments.spec.steps import Step, step_of
-from experiments.spec.stimuli import Stimulus
+from experiments.spec.build.script import ListContents, Script
+from experiments.spec.build.stimuli import Stimulus
+from experiments.spec.steps.kinds import Step, step_of
+from experiments.spec.steps.plan import PlannedStep, make_plan
 
 MOST_NUMBERS_IN_A_QUERY = 5000
 PAGE_SIZE = 100

@@ -6,10 +6,10 @@ from dataclasses import replace
 from analysis.faults import Fault
 from analysis.formats.text import decode
 from analysis.messages import Message
-from experiments.spec.design import Design
-from experiments.spec.folder import STUDY_FILE, Files
-from experiments.spec.recruitment import Sona
-from experiments.spec.schema import StudySpec
+from experiments.spec.build.design import Design
+from experiments.spec.files.folder import STUDY_FILE, Files
+from experiments.spec.schema.recruitment import Sona
+from experiments.spec.schema.study import StudySpec
 
 HIDDEN = "KEPT-ON-THE-SERVER"
 TOKEN = re.compile(r"""(?<=credit_token=)[^\s&#"',}]+""", re.IGNORECASE)

@@ -14,9 +14,9 @@ from django.views.decorators.http import require_safe
 
 from experiments.models.study import State, Study
 from experiments.operations.recruiting.admitting import check_link_on_arrival
-from experiments.spec.language import direction_of
-from experiments.spec.recruitment import Link
-from experiments.spec.schema import StudySpec
+from experiments.spec.schema.language import direction_of
+from experiments.spec.schema.recruitment import Link
+from experiments.spec.schema.study import StudySpec
 from experiments.views.strings import page_strings
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from django.utils.translation import override, pgettext
 
 from experiments.operations.studies.page_language import page_language
-from experiments.spec.page_words import WORDS
+from experiments.spec.schema.page_words import WORDS
 
 CONTEXT = "participant"
 """So that Django's own catalogues do not translate a stray few."""

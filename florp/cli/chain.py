@@ -82,7 +82,7 @@ def hardest(slug: str, folder: Path, models: tuple[str, ...], **chosen: Any) -> 
 
 
 def _slug_of_new(folder: Path) -> str:
-    from experiments.spec.examples import require_new_folder, slug_for
+    from experiments.spec.files.examples import require_new_folder, slug_for
 
     require_new_folder(folder)
     return slug_for(folder)
@@ -102,7 +102,7 @@ def _earlier(place: str, sources: Collection[str] = ()) -> Earlier:
 
 
 def _write(made: NextStudy, folder: Path) -> None:
-    from experiments.spec.folder import write_folder
+    from experiments.spec.files.folder import write_folder
 
     write_folder(folder, made.design.files)
     warn(made.warnings)

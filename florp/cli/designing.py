@@ -15,7 +15,7 @@ MOST_LISTS = 60
 @click.argument("folder", type=Path)
 def new(task: str, folder: Path) -> None:
     """Write a working study of the task TASK, to edit."""
-    from experiments.spec.examples import copy_example
+    from experiments.spec.files.examples import copy_example
 
     copy_example(task, folder)
     tell(f"Wrote a {task} study in {folder}. Edit it, then run: florp check {folder}")
@@ -26,10 +26,10 @@ def new(task: str, folder: Path) -> None:
 def check(folder: Path) -> None:
     """Describe a study's design, or name each fault."""
     from analysis.faults import InvalidDeclaration
-    from experiments.spec.design import read_design
-    from experiments.spec.formula_checks import formula_faults
-    from experiments.spec.outline import describe_block, describe_study
-    from experiments.spec.reach import out_of_reach
+    from experiments.spec.build.design import read_design
+    from experiments.spec.review.address_check import out_of_reach
+    from experiments.spec.review.formula_checks import formula_faults
+    from experiments.spec.review.outline import describe_block, describe_study
 
     design = read_design(folder)
     click.echo(describe_study(design))
@@ -54,8 +54,8 @@ def check(folder: Path) -> None:
 def lists(folder: Path) -> None:
     """Print a study's lists as CSV, a row for each trial of each list."""
     from analysis.formats.writers import FORMATS, Column
-    from experiments.spec.design import read_design
-    from experiments.spec.list_table import list_table
+    from experiments.spec.build.design import read_design
+    from experiments.spec.build.list_table import list_table
 
     design = read_design(folder)
     table = list_table(design.script, design.stimuli, design.lists)

@@ -95,7 +95,7 @@ def export(
 def _export_data_set(slug: str, sources: list[str], out: Path, typed_text: bool) -> None:
     study = study_named(slug)
     from experiments.operations.data.psych_ds import psych_ds_files, zipped
-    from experiments.spec.examples import require_new_folder
+    from experiments.spec.files.examples import require_new_folder
 
     files = psych_ds_files(study, sources, typed_text=typed_text)
     if out.suffix.lower() == ".zip":

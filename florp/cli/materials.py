@@ -50,8 +50,8 @@ def materials(
     from analysis.formats.corpus import parse_corpus
     from experiments.materials.settings import MaterialsSettings
     from experiments.materials.study import EXAMPLE_CORPUS, EXAMPLE_VERBS, make_materials
-    from experiments.spec.examples import require_new_folder, slug_for
-    from experiments.spec.folder import write_folder
+    from experiments.spec.files.examples import require_new_folder, slug_for
+    from experiments.spec.files.folder import write_folder
 
     if bool(corpora) == example:
         raise click.UsageError("Name a corpus file, or else use --example.")
@@ -105,8 +105,8 @@ def passages(
     from experiments.materials.passages.running_text import read_corpus
     from experiments.materials.passages.settings import PassageSettings
     from experiments.materials.passages.study import make_passages
-    from experiments.spec.examples import require_new_folder, slug_for
-    from experiments.spec.folder import write_folder
+    from experiments.spec.files.examples import require_new_folder, slug_for
+    from experiments.spec.files.folder import write_folder
 
     settings = _settings(PassageSettings, chosen)
     require_new_folder(folder)

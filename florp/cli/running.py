@@ -18,7 +18,7 @@ from florp.cli.terminal import show_rows, tell, warn
 )
 def load(folder: Path, opening: bool, reset_quotas: bool, correction: bool, owner: str | None) -> None:
     """Create or update a study, and print its link."""
-    from experiments.spec.design import read_design
+    from experiments.spec.build.design import read_design
 
     design = read_design(folder)
     start()

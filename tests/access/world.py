@@ -25,8 +25,8 @@ from experiments.operations.results.analysing import analysis_job
 from experiments.operations.results.uploads import add_upload
 from experiments.operations.studies.publishing import load
 from experiments.operations.validation.verdicts import validate_if_due
-from experiments.spec.design import read_design
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.build.design import read_design
+from experiments.spec.schema.study import PlannedAnalysis
 from tests.access.rule import CREATORS, SIGNED_IN
 from tests.annotation.studies import Annotator, snacs, target
 from tests.studies import Person, write_study

@@ -7,8 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from experiments.models.draft import Draft
 from experiments.models.participation import Participation
 from experiments.models.study import Study
-from experiments.spec.archive import pack, unpack
-from experiments.spec.examples import EXAMPLES
+from experiments.spec.files.archive import pack, unpack
+from experiments.spec.files.examples import EXAMPLES
 from experiments.task_types.registry import task_names
 from tests.paths import SHARED
 from tests.studies import CONSENT, ITEMS, MAIN, Person, files_in, write_study

@@ -3,10 +3,10 @@
 from typing import Literal
 
 from experiments.admin import fields
-from experiments.spec.blocks import BLOCK_KINDS, TaskBlock
-from experiments.spec.examples import EXAMPLES
-from experiments.spec.rewriting import read_definition
-from experiments.spec.schema import StudySpec
+from experiments.spec.files.examples import EXAMPLES
+from experiments.spec.files.rewriting import read_definition
+from experiments.spec.schema.blocks import BLOCK_KINDS, TaskBlock
+from experiments.spec.schema.study import StudySpec
 from experiments.task_types.likert import Likert
 from tests.paths import SHARED
 

@@ -9,9 +9,9 @@ from experiments.operations.jobs.scheduling import request_analysis
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.report import write_report
 from experiments.operations.studies.publishing import load
-from experiments.spec.design import read_design
-from experiments.spec.examples import EXAMPLES
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.build.design import read_design
+from experiments.spec.files.examples import EXAMPLES
+from experiments.spec.schema.study import PlannedAnalysis
 from tests.admin.analysing import Page, by_length, run_jobs
 from tests.paths import ROOT
 from tests.studies import Person

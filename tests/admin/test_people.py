@@ -15,7 +15,7 @@ from experiments.operations.places.progress import progress_of
 from experiments.operations.reporting.sample import Sample
 from experiments.operations.results.analysing import analysis_job
 from experiments.operations.validation.verdicts import decide, validate_if_due
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.schema.study import PlannedAnalysis
 from tests.recruiting.recruiters import PROLIFIC, from_prolific
 from tests.studies import CHECKED, ITEMS, MAIN, Person, any_response
 

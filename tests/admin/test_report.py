@@ -17,9 +17,9 @@ from experiments.operations.results.stored import remove_analysis
 from experiments.operations.studies.publishing import load, set_state
 from experiments.operations.validation import verdicts
 from experiments.operations.validation.verdicts import decide, validate_if_due
-from experiments.spec.design import read_design
-from experiments.spec.examples import EXAMPLES
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.build.design import read_design
+from experiments.spec.files.examples import EXAMPLES
+from experiments.spec.schema.study import PlannedAnalysis
 from tests.admin.analysing import SCRIPT, SVG, Page, by_length, run_jobs
 from tests.studies import CHECKED, CONSENT, ITEMS, MAIN, Person
 

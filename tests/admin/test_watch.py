@@ -14,7 +14,7 @@ from experiments.operations.data.withdrawing import withdraw
 from experiments.operations.jobs.scheduling import request_analysis
 from experiments.operations.results.analysing import analysis_job
 from experiments.operations.validation.verdicts import decide
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.schema.study import PlannedAnalysis
 from tests.studies import CONSENT, MAIN, Person
 
 PAGE, API = "/admin/studies/small/", "/api/v1/studies/small/dashboard"

@@ -17,8 +17,8 @@ from experiments.operations.annotators import annotator_rows, revoke
 from experiments.operations.data.withdrawing import withdraw
 from experiments.operations.places.quotas import Places
 from experiments.operations.results.analysing import analyze_study
-from experiments.spec.plan import PlannedStep
-from experiments.spec.stored_plan import StoredPlan, pack
+from experiments.spec.steps.plan import PlannedStep
+from experiments.spec.steps.stored_plan import StoredPlan, pack
 from tests.annotation.studies import SENTENCES, Annotator, snacs, target
 from tests.studies import MAIN, Person
 

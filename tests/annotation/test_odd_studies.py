@@ -14,7 +14,7 @@ from experiments.operations.annotation.exports import export_corpus
 from experiments.operations.annotation.proposing import proposals_job
 from experiments.operations.annotators import annotator_rows
 from experiments.operations.validation.verdicts import decide
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from experiments.task_types.supersenses import rows
 from tests.annotation.studies import BLOCK, SENTENCES, Annotator, snacs, target
 from tests.studies import CONSENT, MAIN, write_study

@@ -40,6 +40,6 @@ def rows(florp, stored):
 def example(db):
     """Loads a task's example study, and gives its slug."""
     from experiments.operations.studies.publishing import load
-    from experiments.spec.design import read_design
+    from experiments.spec.build.design import read_design
 
     return lambda task: load(read_design(ROOT / "experiments/examples" / task)).study.slug

@@ -63,7 +63,7 @@ def load_studies(server, folders, drafts=()):
     script = (
         "from pathlib import Path\n"
         "from experiments.operations.studies.publishing import load\n"
-        "from experiments.spec.design import read_design\n"
+        "from experiments.spec.build.design import read_design\n"
         f"for folder, opened in {studies!r}.items(): load(read_design(Path(folder)), open=opened)"
     )
     server.run("manage", "shell", "-v0", "-c", script)

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from annotation_site.sign_in import sign_in_path
 from experiments.operations.data.importing import ImportOptions, import_file
 from experiments.operations.studies.publishing import load
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from tests.coding.typed_study import ITEMS, KEYS
 from tests.studies import write_study
 

@@ -5,8 +5,8 @@ import io
 import pytest
 from playwright.sync_api import expect
 
-from experiments.spec.archive import pack, unpack
-from experiments.spec.rewriting import read_definition
+from experiments.spec.files.archive import pack, unpack
+from experiments.spec.files.rewriting import read_definition
 from tests.browser.workplace import LAPTOP, sign_in_link
 
 expect.set_options(timeout=30_000)

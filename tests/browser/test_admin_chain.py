@@ -5,8 +5,8 @@ import io
 import pytest
 from playwright.sync_api import expect
 
-from experiments.spec.archive import unpack
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
+from experiments.spec.files.archive import unpack
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]

@@ -3,8 +3,8 @@ import io
 import pytest
 from playwright.sync_api import expect
 
-from experiments.spec.archive import unpack
-from experiments.spec.examples import EXAMPLES, example_files
+from experiments.spec.files.archive import unpack
+from experiments.spec.files.examples import EXAMPLES, example_files
 from tests.browser.designing import begin_from, press, saved, upload
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 from tests.studies import ITEMS, Person

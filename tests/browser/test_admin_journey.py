@@ -5,8 +5,8 @@ import io
 import pytest
 from playwright.sync_api import expect
 
-from experiments.spec.archive import unpack
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
+from experiments.spec.files.archive import unpack
 from tests.browser.chromium import worker_for
 from tests.browser.workplace import LAPTOP, sign_in_link
 from tests.paths import SHARED, needs_shared

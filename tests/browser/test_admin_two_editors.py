@@ -7,8 +7,8 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect
 
-from experiments.spec.archive import pack
-from experiments.spec.examples import example_files
+from experiments.spec.files.archive import pack
+from experiments.spec.files.examples import example_files
 from tests.browser.designing import press, researchers, saved, stored, upload  # noqa: F401
 from tests.browser.workplace import check_page
 from tests.studies import FILLERS, Person

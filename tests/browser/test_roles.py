@@ -5,7 +5,7 @@ import io
 import pytest
 from playwright.sync_api import expect
 
-from experiments.spec.archive import unpack
+from experiments.spec.files.archive import unpack
 from experiments.task_types.roles.prompts import TEMPLATES
 from tests.browser.accessibility import check_screen
 from tests.browser.chromium import PHONE, load_studies

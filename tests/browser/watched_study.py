@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotation_site.sign_in import sign_in_path
 from experiments.operations.studies.publishing import load
 from experiments.operations.validation.verdicts import decide
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from tests.studies import CONSENT, ITEMS, MAIN, Person, write_study
 
 SCRIPT = "<img src=x onerror=alert(1)>"

@@ -37,7 +37,7 @@ def ratings():
 def write_spatial(folder):
     from experiments.chain.earlier import Earlier
     from experiments.chain.spatial import spatial_study
-    from experiments.spec.folder import write_folder
+    from experiments.spec.files.folder import write_folder
 
     made = spatial_study(Earlier(scored_items()), Earlier(ratings()), None, folder.name)
     write_folder(folder, made.design.files)

@@ -8,7 +8,7 @@ import pytest
 from experiments.chain.hardest import rank_by_difficulty
 from experiments.models.draft import Draft
 from experiments.operations.data.importing import ImportOptions, import_file
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 
 ITEMS = "item,size,text,right,wrong\n" + "".join(
     f"{n},{size},The {size} café {n} is ___ us.,near,at\n" for n in range(1, 5) for size in ("big", "small")

@@ -12,7 +12,7 @@ from experiments.operations.coding.confirming import accept_suggestions
 from experiments.operations.data.simulating import simulate
 from experiments.operations.studies import drafts
 from experiments.operations.studies.publishing import load
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from tests.chain.tables import scored_items, write_spatial
 from tests.paths import ROOT
 from tests.studies import CONSENT, Person

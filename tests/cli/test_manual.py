@@ -8,10 +8,10 @@ import pytest
 from analysis.registry import ANALYSES
 from docs.make_reference import PAGES as GENERATED
 from docs.make_reference import text_of
-from experiments.spec.blocks import TaskBlock
-from experiments.spec.columns import RESERVED
-from experiments.spec.questionnaire import Question
-from experiments.spec.schema import StudySpec
+from experiments.spec.schema.blocks import TaskBlock
+from experiments.spec.schema.columns import RESERVED
+from experiments.spec.schema.questionnaire import Question
+from experiments.spec.schema.study import StudySpec
 from experiments.task_types.registry import get_task_type, task_names
 from florp.cli.main import COMMANDS
 from tests.paths import ROOT

@@ -16,7 +16,7 @@ import pytest
 from analysis.faults import parse
 from analysis.formats.yaml_file import YamlFile
 from analysis.registry import ANALYSES, get_analysis
-from experiments.spec.schema import StudySpec
+from experiments.spec.schema.study import StudySpec
 from experiments.task_types import registry
 from florp.cli.flags import settings_from
 from florp.cli.main import florp as root_command
@@ -71,9 +71,9 @@ def with_a_new_task_and_analysis(monkeypatch, tmp_path):
         module = import_module(package)
         monkeypatch.setattr(module, "__path__", [*module.__path__, str(tmp_path / package.replace(".", "/"))])
     names = registry.task_names()
-    for module in ("experiments.task_types.registry", "experiments.spec.blocks"):
+    for module in ("experiments.task_types.registry", "experiments.spec.schema.blocks"):
         monkeypatch.setattr(f"{module}.task_names", lambda: [*names, "prominence"])
-    monkeypatch.setattr("experiments.spec.examples.EXAMPLES", tmp_path / "experiments/examples")
+    monkeypatch.setattr("experiments.spec.files.examples.EXAMPLES", tmp_path / "experiments/examples")
     monkeypatch.setitem(ANALYSES, *re.search(r'`"(\w+)": "(.*?)"`', PAGES["extending.md"]).groups())
     yield
     for module in ("analysis.pace", "experiments.task_types.prominence"):

@@ -4,7 +4,7 @@ from experiments.models.participation import Answer
 from experiments.operations.asking.grid import Grid
 from experiments.operations.asking.request import Asked
 from experiments.operations.refusals import Refusal
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from tests.studies import Person, write_study
 
 

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from itertools import groupby
 
-from experiments.spec.design import read_design
-from experiments.spec.plan import make_plan
+from experiments.spec.build.design import read_design
+from experiments.spec.steps.plan import make_plan
 from tests.lists.tables import crossed, table
 from tests.paths import ROOT
 

@@ -13,7 +13,7 @@ from experiments.materials.passages.settings import PassageSettings
 from experiments.materials.passages.study import make_passages
 from experiments.materials.sampling import Corpus
 from experiments.models.draft import Draft
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 
 MOTION = "come,go; walk,drive; arrive,come"
 STORY = """It rained all night. Mrs. Okafor was up first. "Who came

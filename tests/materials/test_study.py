@@ -12,7 +12,7 @@ from analysis.coding.lexicon import is_word
 from experiments.materials.study import EXAMPLE_CORPUS
 from experiments.models.draft import Draft
 from experiments.operations.studies.drafts import files_in
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 
 VERBS = ("think", "know", "want", "say")
 SENTENCES = EXAMPLE_CORPUS.read_text(encoding="utf-8").strip().split("\n\n")

@@ -13,7 +13,7 @@ from experiments.operations.jobs.running import work_through
 from experiments.operations.places.progress import progress_of
 from experiments.operations.studies import publishing_as_user
 from experiments.operations.studies.publishing import set_state
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from tests.recruiting.marketplace import STUDY, Marketplace
 from tests.recruiting.recruiters import PROLIFIC, SILENCE, from_prolific
 from tests.studies import CHECKED, any_response, write_study

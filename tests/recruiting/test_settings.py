@@ -4,7 +4,7 @@ import pytest
 
 from analysis.errors import FlorpError
 from experiments.models.study import Study
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from tests.paths import SHARED, needs_shared
 from tests.recruiting.recruiters import PROLIFIC, SCREENED
 from tests.studies import Person, write_study

@@ -1,6 +1,6 @@
 """The example's rolesets, and a few predicates."""
 
-from experiments.spec.examples import example_files
+from experiments.spec.files.examples import example_files
 
 FRAMES = example_files("srl")["frames.xml"]
 PREDICATES = (

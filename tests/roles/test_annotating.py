@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from experiments.task_types.registry import task_names
 from tests.annotation.studies import Annotator
 from tests.annotation.test_adjudicating import Adjudicator

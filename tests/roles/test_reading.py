@@ -12,8 +12,8 @@ from analysis.errors import FlorpError
 from analysis.roles.frames import Frames, read_frames
 from analysis.roles.predicates import locate, predicate_from_cells
 from analysis.roles.spr import read_spr
-from experiments.spec.design import read_design
-from experiments.spec.folder import write_folder
+from experiments.spec.build.design import read_design
+from experiments.spec.files.folder import write_folder
 from experiments.task_types.base import File
 from experiments.task_types.roles.rows import argument_rows, predicate_rows
 from tests.paths import SHARED, needs_shared

@@ -9,7 +9,7 @@ from django.test import Client
 from experiments.models.account import Attempt
 from experiments.models.participation import Participation
 from experiments.operations.jobs.sweeping import sweep
-from experiments.spec.reach import out_of_reach
+from experiments.spec.review.address_check import out_of_reach
 from tests.deployment import Deployment
 from tests.studies import Person, write_study
 

@@ -6,7 +6,7 @@ from experiments.operations.judgments.table import export_judgments
 from experiments.operations.places.progress import progress_of
 from experiments.operations.studies.publishing import load
 from experiments.operations.validation.verdicts import validate_if_due
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from tests.analysis import ibex_files as ibex
 from tests.deployment import read_csv
 from tests.paths import SHARED, needs_shared

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from analysis.errors import FlorpError
-from experiments.spec.page_words import WORDS, placeholders
+from experiments.spec.schema.page_words import WORDS, placeholders
 from tests.paths import ROOT
 
 LANGUAGES = {"es": "es", "de-AT": "de", "fr": "fr", "zh-Hans": "zh-Hans", "ja": "ja", "ar": "ar"}

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from experiments.operations.validation.verdicts import decide
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from tests.annotation.studies import BLOCK, SENTENCES, Annotator, target
 from tests.deployment import read_csv
 from tests.studies import MAIN, Person, files_in

@@ -19,7 +19,7 @@ from experiments.operations.results.uploads import add_upload
 from experiments.operations.studies import publishing_as_user
 from experiments.operations.studies.publishing import set_state
 from experiments.operations.validation.verdicts import decide
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from tests.admin.analysing import SVG, Page, run_jobs
 from tests.studies import Person, write_study
 

@@ -5,7 +5,7 @@ import io
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from experiments.models.study import Study
-from experiments.spec.archive import pack, unpack
+from experiments.spec.files.archive import pack, unpack
 from tests.studies import CONSENT, FILES, MAIN, Person, files_in, write_study
 
 DEFINITION = {"format": 1, "slug": "small", "title": "Small", "participants_per_list": 2, "blocks": [MAIN]}

@@ -12,8 +12,8 @@ from experiments.models.study import Study
 from experiments.operations.accounts.api_tokens import issue_token
 from experiments.operations.studies.drafts import draft_of
 from experiments.operations.studies.publishing import load
-from experiments.spec.archive import unpack
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
+from experiments.spec.files.archive import unpack
 
 SECRET = "5ec2e7c0ffee"
 SONA = {

@@ -11,7 +11,7 @@ from experiments.operations.data.simulating import simulate
 from experiments.operations.judgments.table import export_judgments, judgments_frame
 from experiments.operations.study_design import design_of
 from experiments.operations.validation.verdicts import validate_if_due
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from experiments.task_types.base import BadItem, BadResponse
 from experiments.task_types.hsp import Hsp
 from tests.paths import SHARED, needs_shared

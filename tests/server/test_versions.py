@@ -9,7 +9,7 @@ from experiments.operations.judgments.pooling import corrections_in
 from experiments.operations.places.progress import overviews_of, progress_of
 from experiments.operations.studies.publishing import load
 from experiments.operations.validation.verdicts import validate_if_due
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from tests.studies import CONSENT, FILLERS, ITEMS, MAIN, Person, write_study
 
 EDITED = {"items.csv": ITEMS.replace("Sentence 1 in the active.", "A better sentence.")}

@@ -6,8 +6,8 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile, ZipInfo
 import pytest
 
 from analysis.errors import FlorpError
-from experiments.spec import archive
-from experiments.spec.archive import unpack
+from experiments.spec.files import archive
+from experiments.spec.files.archive import unpack
 
 STUDY = {"study.yaml": b"format: 1", "tables/é.csv": b"a"}
 

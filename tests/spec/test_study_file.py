@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.errors import FlorpError
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 from tests.paths import SHARED, needs_shared
 from tests.studies import CONSENT, ITEMS, MAIN, write_study
 

@@ -1,7 +1,7 @@
 import pytest
 
-from experiments.spec.design import read_design
-from experiments.spec.fault_finder import FaultyStudy
+from experiments.spec.build.design import read_design
+from experiments.spec.files.faults import FaultyStudy
 from tests.analysis.test_tables import workbook
 from tests.studies import FILLERS, ITEMS, MAIN, files_in, write_study
 

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from analysis.errors import FlorpError
-from experiments.spec.design import read_design
-from experiments.spec.examples import EXAMPLES
+from experiments.spec.build.design import read_design
+from experiments.spec.files.examples import EXAMPLES
 from experiments.task_types.base import BadItem, BadResponse
 from experiments.task_types.forced_choice import ForcedChoice
 from experiments.task_types.likert import Likert

@@ -13,9 +13,9 @@ import pytest
 from experiments.operations.data.simulating import simulate
 from experiments.operations.studies.publishing import load
 from experiments.operations.version_content import list_materials
-from experiments.spec.design import read_design
-from experiments.spec.examples import EXAMPLES
-from experiments.spec.fingerprints import digest
+from experiments.spec.build.design import read_design
+from experiments.spec.build.fingerprints import digest
+from experiments.spec.files.examples import EXAMPLES
 
 FROZEN = Path(__file__).with_name("examples.json")
 TASKS = sorted(path.parent.name for path in EXAMPLES.glob("*/study.yaml"))

@@ -18,7 +18,7 @@ KEPT = json.loads((FROZEN / "credentials.json").read_text(encoding="utf-8"))
 READ_DRAFTS = """
 from experiments.models.draft import Draft
 from experiments.operations.studies.drafts import files_in
-from experiments.spec.design import read_design
+from experiments.spec.build.design import read_design
 print([read_design(files_in(draft)).spec.title for draft in Draft.objects.order_by("pk")])
 """
 

@@ -14,9 +14,9 @@ from experiments.materials.passages.finding import Finds, Passage, draw_passages
 from experiments.materials.passages.settings import PassageSettings
 from experiments.materials.sampling import MOST_NAMED, Corpus
 from experiments.materials.study import as_csv, require_english
-from experiments.spec.examples import example_files
-from experiments.spec.folder import STUDY_FILE
-from experiments.spec.schema import FORMAT
+from experiments.spec.files.examples import example_files
+from experiments.spec.files.folder import STUDY_FILE
+from experiments.spec.schema.study import FORMAT
 
 MOST_FORM_COLUMNS = 10
 DEFINITION = """\

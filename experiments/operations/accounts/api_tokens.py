@@ -9,7 +9,7 @@ from django.utils import timezone
 from experiments.models.api_token import ApiToken
 from experiments.operations.accounts.lookup_and_log import find_user, log_event
 from experiments.operations.refusals import NotFound
-from experiments.spec.fingerprints import digest
+from experiments.spec.build.fingerprints import digest
 
 # So that a busy script does not write to the database with every request.
 USE_NOTED_EVERY = timedelta(minutes=1)

@@ -16,7 +16,7 @@ from experiments.operations.accounts.lookup_and_log import log_event
 from experiments.operations.accounts.teams import set_role
 from experiments.operations.refusals import NotFound
 from experiments.operations.study_lock_and_log import locked, log_change
-from experiments.spec.fingerprints import digest
+from experiments.spec.build.fingerprints import digest
 
 DAYS = 7
 

@@ -12,8 +12,8 @@ from pydantic import BaseModel
 from experiments.models.annotation import Ruling
 from experiments.operations.annotation.labels import Item, Labels
 from experiments.operations.version_content import list_materials
-from experiments.spec.fingerprints import digest
-from experiments.spec.plan import PlannedStep
+from experiments.spec.build.fingerprints import digest
+from experiments.spec.steps.plan import PlannedStep
 from experiments.task_types.parts import Parts
 
 CaseState = Literal["disputed", "unanimous", "single", "decided"]

@@ -19,10 +19,10 @@ from experiments.operations.refusals import Invalid, NotFound, Refusal
 from experiments.operations.study_lock_and_log import log_change
 from experiments.operations.validation.verdicts import validate_if_due
 from experiments.operations.version_content import script_of
-from experiments.spec.blocks import TaskBlock
-from experiments.spec.columns import LONG_SCALE, REVISION, added_columns
-from experiments.spec.folder import FolderInMemory
-from experiments.spec.item_tables import table_file, wanted_columns
+from experiments.spec.build.item_tables import table_file, wanted_columns
+from experiments.spec.files.folder import FolderInMemory
+from experiments.spec.schema.blocks import TaskBlock
+from experiments.spec.schema.columns import LONG_SCALE, REVISION, added_columns
 from experiments.task_types.base import File
 from experiments.task_types.capabilities import WritesCorpus
 from experiments.task_types.parts import Parts

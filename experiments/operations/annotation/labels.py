@@ -13,7 +13,7 @@ from experiments.models.version import Stimulus
 from experiments.operations.judgments.default_sources import default_sources
 from experiments.operations.refusals import Refusal
 from experiments.operations.version_content import script_of
-from experiments.spec.blocks import TaskBlock
+from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.parts import Partition, Parts
 
 ITEMS_PER_QUERY = 500

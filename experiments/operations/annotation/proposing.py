@@ -17,7 +17,7 @@ from experiments.operations.annotation.exports import first_number, items_file, 
 from experiments.operations.annotation.labels import Item, Labels
 from experiments.operations.participation.sitting import Sitting
 from experiments.operations.version_content import script_of
-from experiments.spec.blocks import TaskBlock
+from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.capabilities import Proposes
 from experiments.task_types.parts import Parts
 

@@ -8,8 +8,8 @@ from itertools import count
 
 from experiments.models.study import Study
 from experiments.models.version import Stimulus as StoredStimulus
-from experiments.spec.design import Design
-from experiments.spec.stimuli import Stimulus
+from experiments.spec.build.design import Design
+from experiments.spec.build.stimuli import Stimulus
 from experiments.task_types.base import Cells
 
 SENTENCE_ID = re.compile(rb"(?<=^# sent_id = )[^\r\n]+", re.MULTILINE)

@@ -15,7 +15,7 @@ from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.refusals import Forbidden
 from experiments.operations.study_lock_and_log import locked, log_change
-from experiments.spec.fingerprints import digest
+from experiments.spec.build.fingerprints import digest
 
 KIND = "asking"
 MOST_ATTEMPTS = 30

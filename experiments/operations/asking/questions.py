@@ -12,10 +12,10 @@ from experiments.lists.positions import Choice, choice_orders
 from experiments.models.version import Version
 from experiments.operations.refusals import Invalid
 from experiments.operations.version_content import version_materials
-from experiments.spec.blocks import Asking, PageBlock, TaskBlock
-from experiments.spec.folder import normal_name
-from experiments.spec.steps import TrialStep
-from experiments.spec.stimuli import Stimulus, is_followed_up
+from experiments.spec.build.stimuli import Stimulus, is_followed_up
+from experiments.spec.files.folder import normal_name
+from experiments.spec.schema.blocks import Asking, PageBlock, TaskBlock
+from experiments.spec.steps.kinds import TrialStep
 from experiments.task_types.base import Judgment, Layout
 from experiments.task_types.model_answers.prompted import Interview, Prompted, paragraphs
 

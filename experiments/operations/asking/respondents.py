@@ -12,7 +12,7 @@ from analysis.language_models.settings import BASELINES, ScoringSettings
 from experiments.operations.asking.questions import Questions, TaskSettings
 from experiments.operations.asking.request import PROMPTING, SCORING, Asked, AskSettings
 from experiments.operations.refusals import Invalid
-from experiments.spec.blocks import TaskBlock
+from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.model_answers.prompted import Prompted
 from experiments.task_types.model_answers.scored import Scored
 

@@ -20,7 +20,7 @@ from experiments.operations.asking.respondents import Respondent
 from experiments.operations.jobs.scheduling import data_changed
 from experiments.operations.refusals import Refusal
 from experiments.operations.study_lock_and_log import locked, take_numbers
-from experiments.spec.fingerprints import digest
+from experiments.spec.build.fingerprints import digest
 from experiments.task_types.base import Judgment
 from experiments.task_types.model_answers.columns import OUTCOME, REPLY, REVISION, SETTINGS, score_column
 from experiments.task_types.model_answers.scored import Scored

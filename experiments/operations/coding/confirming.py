@@ -25,7 +25,7 @@ from experiments.operations.judgments.typed_answers import (
 )
 from experiments.operations.refusals import Invalid
 from experiments.operations.study_lock_and_log import locked, log_change
-from experiments.spec.fingerprints import digest
+from experiments.spec.build.fingerprints import digest
 
 RERUN_SECONDS = 30
 """While someone codes, analyses run again at most this often."""

@@ -13,7 +13,7 @@ from experiments.models.coding import Coding, How
 from experiments.models.study import Study
 from experiments.operations.coding.confirming import stored_codings
 from experiments.operations.judgments.typed_answers import codes_of
-from experiments.spec.fingerprints import digest
+from experiments.spec.build.fingerprints import digest
 
 EXAMPLES = 4
 Show = Literal["all", "uncoded", "coded", "accepted", "respelled", "nonword", "nonverb"]

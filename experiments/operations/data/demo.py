@@ -6,8 +6,8 @@ from experiments.models.study import Study
 from experiments.operations.data.simulating import simulate
 from experiments.operations.jobs.scheduling import planned_analyses, queue_analysis
 from experiments.operations.studies.publishing import load
-from experiments.spec.design import read_design
-from experiments.spec.examples import EXAMPLES
+from experiments.spec.build.design import read_design
+from experiments.spec.files.examples import EXAMPLES
 from experiments.task_types.registry import task_names
 
 

@@ -23,9 +23,9 @@ from experiments.operations.size_limit import require_room
 from experiments.operations.study_lock_and_log import locked, log_change, take_numbers
 from experiments.operations.validation.verdicts import validate_if_due
 from experiments.operations.version_content import Materials, version_materials
-from experiments.spec.columns import RESERVED, added_columns
-from experiments.spec.fingerprints import digest
-from experiments.spec.outside import COLUMNS, OutsideSitting, OutsideTable, with_authors_items
+from experiments.spec.build.fingerprints import digest
+from experiments.spec.importing.reading import COLUMNS, OutsideSitting, OutsideTable, with_authors_items
+from experiments.spec.schema.columns import RESERVED, added_columns
 
 
 @dataclass(frozen=True)

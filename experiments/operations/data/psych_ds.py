@@ -21,9 +21,9 @@ from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.study_lock_and_log import log_change
 from experiments.operations.validation.verdicts import validate_if_due
 from experiments.operations.version_content import script_of
-from experiments.spec.blocks import QuestionnaireBlock
-from experiments.spec.folder import STUDY_FILE
-from experiments.spec.rewriting import read_definition, write_definition
+from experiments.spec.files.folder import STUDY_FILE
+from experiments.spec.files.rewriting import read_definition, write_definition
+from experiments.spec.schema.blocks import QuestionnaireBlock
 
 Files = Iterator[tuple[str, Iterable[bytes]]]
 WORD = re.compile(r"[A-Za-z0-9]{4,}(?:[-_.@][A-Za-z0-9]+)*")

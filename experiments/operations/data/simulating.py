@@ -16,9 +16,9 @@ from experiments.operations.size_limit import require_room
 from experiments.operations.study_lock_and_log import locked, take_numbers
 from experiments.operations.validation.verdicts import validate_if_due
 from experiments.operations.version_content import list_materials
-from experiments.spec.steps import QuestionnaireStep, TrialStep
-from experiments.spec.stimuli import Stimulus
-from experiments.spec.stored_plan import pack
+from experiments.spec.build.stimuli import Stimulus
+from experiments.spec.steps.kinds import QuestionnaireStep, TrialStep
+from experiments.spec.steps.stored_plan import pack
 
 PASSES_A_CHECK = 0.97
 

@@ -41,7 +41,7 @@ from experiments.operations.refusals import Invalid
 from experiments.operations.results.second_tables import check_for_team
 from experiments.operations.study_lock_and_log import locked, log_change
 from experiments.operations.validation.verdicts import decision_heading
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.schema.study import PlannedAnalysis
 
 ERASED = "[erased]"
 

@@ -14,7 +14,7 @@ from experiments.models.participation import Participation
 from experiments.models.study import Study
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
-from experiments.spec.fingerprints import digest
+from experiments.spec.build.fingerprints import digest
 
 Erased = Literal["answers", "id"]
 WAIT_FOR_READERS_MS = 500

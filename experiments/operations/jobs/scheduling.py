@@ -16,8 +16,8 @@ from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.judgments.table import column_names
 from experiments.operations.places.quotas import Places
 from experiments.operations.study_lock_and_log import log_change
-from experiments.spec.fingerprints import digest
-from experiments.spec.schema import PlannedAnalysis, StudySpec
+from experiments.spec.build.fingerprints import digest
+from experiments.spec.schema.study import PlannedAnalysis, StudySpec
 from experiments.task_types.capabilities import Proposes
 
 RERUN_SECONDS = 2

@@ -8,10 +8,10 @@ from django.db.models import Q
 from experiments.models.study import Study
 from experiments.models.version import Version
 from experiments.operations.version_content import script_of
-from experiments.spec.design import Design
-from experiments.spec.fingerprints import Comparison
-from experiments.spec.script import Script
-from experiments.spec.stimuli import Stimulus
+from experiments.spec.build.design import Design
+from experiments.spec.build.fingerprints import Comparison
+from experiments.spec.build.script import Script
+from experiments.spec.build.stimuli import Stimulus
 
 
 def _taken_versions(study: Study) -> list[Version]:

@@ -23,7 +23,7 @@ from experiments.models.version import Stimulus, StimulusList, Version
 from experiments.operations.judgments.model_columns import model_columns, run_details
 from experiments.operations.judgments.typed_answers import codes_of, typed_in
 from experiments.operations.version_content import script_of
-from experiments.spec.columns import AFTER_ITEM, BEFORE_ITEM, REVISION, added_columns, export_names
+from experiments.spec.schema.columns import AFTER_ITEM, BEFORE_ITEM, REVISION, added_columns, export_names
 from experiments.task_types.base import Judgment
 
 if TYPE_CHECKING:

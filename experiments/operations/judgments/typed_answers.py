@@ -17,7 +17,7 @@ from experiments.models.participation import Answer, Status
 from experiments.models.study import Study
 from experiments.models.version import Stimulus
 from experiments.operations.version_content import script_of
-from experiments.spec.blanks import blanks_of, typed_questions
+from experiments.spec.build.blanks import blanks_of, typed_questions
 from experiments.task_types.base import Judgment
 
 ROWS_AT_ONCE = 5000

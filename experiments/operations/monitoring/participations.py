@@ -18,7 +18,7 @@ from experiments.operations.recruiting.roster import recruit_of
 from experiments.operations.recruiting.withdrawn import awaiting_payment
 from experiments.operations.refusals import NotFound
 from experiments.operations.version_content import script_of
-from experiments.spec.blocks import TaskBlock
+from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.base import Judgment
 
 Standing = Literal[

@@ -9,8 +9,8 @@ from experiments.models.annotation import Proposal
 from experiments.operations.participation.annotator_edits import latest_serial, standing_at
 from experiments.operations.participation.sitting import Sitting
 from experiments.operations.refusals import Invalid
-from experiments.spec.blocks import PageBlock
-from experiments.spec.steps import TrialStep
+from experiments.spec.schema.blocks import PageBlock
+from experiments.spec.steps.kinds import TrialStep
 from experiments.task_types.base import Judgment
 
 BATCH_SIZE = 50

@@ -23,7 +23,7 @@ from experiments.operations.recruiting.endings import Ending, ending_of
 from experiments.operations.recruiting.refilling import pause_before_it_fills
 from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.study_lock_and_log import locked
-from experiments.spec.steps import Step, TrialStep
+from experiments.spec.steps.kinds import Step, TrialStep
 from experiments.task_types.base import BadResponse, Judgment
 
 

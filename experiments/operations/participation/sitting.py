@@ -18,10 +18,10 @@ from experiments.operations.recruiting.endings import participation_ended, statu
 from experiments.operations.refusals import NotFound, Refusal
 from experiments.operations.study_lock_and_log import locked
 from experiments.operations.version_content import ListMaterials, list_materials
-from experiments.spec.page_words import WORDS
-from experiments.spec.schema import StudySpec
-from experiments.spec.steps import Step, screener_positions
-from experiments.spec.stored_plan import StoredPlan
+from experiments.spec.schema.page_words import WORDS
+from experiments.spec.schema.study import StudySpec
+from experiments.spec.steps.kinds import Step, screener_positions
+from experiments.spec.steps.stored_plan import StoredPlan
 
 # Every answer asks this, and having the ORM write it out took nearly half of an answer's time.
 BY_TOKEN = """

@@ -12,8 +12,8 @@ from experiments.operations.recruiting.admitting import Visitor
 from experiments.operations.refusals import Refusal
 from experiments.operations.study_lock_and_log import locked, take_numbers
 from experiments.operations.version_content import list_materials
-from experiments.spec.fingerprints import digest
-from experiments.spec.stored_plan import pack
+from experiments.spec.build.fingerprints import digest
+from experiments.spec.steps.stored_plan import pack
 
 
 def start(study: Study, params: Mapping[str, str], key: str = "", network: str = "") -> Sitting:

@@ -16,7 +16,7 @@ from django.db.models import Count, Q, QuerySet
 from experiments.models.participation import Participation, Status, lapse_time, seconds_ago
 from experiments.models.study import Study
 from experiments.operations.refusals import Refusal
-from experiments.spec.schema import StudySpec
+from experiments.spec.schema.study import StudySpec
 
 USABLE = Q(status=Status.COMPLETED, excluded=False)
 EXCLUDED = Q(status__in=[Status.COMPLETED, Status.STARTED], excluded=True)

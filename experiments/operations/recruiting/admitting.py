@@ -15,8 +15,8 @@ from experiments.operations.recruiting.identity import Identity, identity_in
 from experiments.operations.recruiting.people import may_take_another, participations_of
 from experiments.operations.recruiting.polling import poll_before_refusing, start_polling
 from experiments.operations.refusals import Refusal
-from experiments.spec.page_words import WORDS
-from experiments.spec.recruitment import KnowsPeople, Prolific
+from experiments.spec.schema.page_words import WORDS
+from experiments.spec.schema.recruitment import KnowsPeople, Prolific
 
 # Starts wait for each other, so they spare the ORM's time. SQLite uses the index only given its condition.
 BY_KEY = """

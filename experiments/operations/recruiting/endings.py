@@ -12,7 +12,7 @@ from experiments.operations.places.quotas import Places
 from experiments.operations.recruiting.disjoint_lists import lists_left
 from experiments.operations.recruiting.people import may_take_another, participations_of
 from experiments.operations.recruiting.sona import queue_credit
-from experiments.spec.recruitment import Link
+from experiments.spec.schema.recruitment import Link
 
 
 @dataclass(frozen=True)

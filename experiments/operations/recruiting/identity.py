@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from experiments.models.recruit import LONGEST_ID
 from experiments.operations.refusals import Invalid
-from experiments.spec.recruitment import Platform
+from experiments.spec.schema.recruitment import Platform
 
 # Such as {{%PROLIFIC_PID%}}, %SURVEY_CODE%, ${e://Field/id}, [id] or <id>, also after one more round of
 # encoding or decoding, and what a script writes for a value that it lacks.

@@ -15,7 +15,7 @@ from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.recruiting.returns import CLAIMED, SETTLED, WORKING
 from experiments.operations.refusals import Invalid
-from experiments.spec.recruitment import Connect, Prolific, Sona
+from experiments.spec.schema.recruitment import Connect, Prolific, Sona
 
 WITHDRAWN = Q(participation__withdrawn_at__isnull=False)
 """Someone who withdraws keeps their id only while they are owed pay."""

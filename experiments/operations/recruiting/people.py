@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from experiments.models.participation import Participation, Status
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
-from experiments.spec.recruitment import KnowsPeople
+from experiments.spec.schema.recruitment import KnowsPeople
 
 SHORTEST_ID = 5
 """A shorter id, such as 12, cannot be told from any other number in a sentence."""

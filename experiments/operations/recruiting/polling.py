@@ -27,7 +27,7 @@ from experiments.operations.recruiting.prolific_api import (
 from experiments.operations.recruiting.refilling import look_at_places, refill_unattended
 from experiments.operations.recruiting.returns import PAID, apply_statuses
 from experiments.operations.refusals import Refusal
-from experiments.spec.recruitment import Prolific
+from experiments.spec.schema.recruitment import Prolific
 
 logger = logging.getLogger(__name__)
 SOONEST_SECONDS, LATEST_SECONDS = 30, 3600

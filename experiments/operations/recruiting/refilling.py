@@ -36,7 +36,7 @@ from experiments.operations.recruiting.prolific_api import (
 )
 from experiments.operations.recruiting.returns import CLAIMED, WORKING, match, prolific_recruits
 from experiments.operations.study_lock_and_log import locked
-from experiments.spec.recruitment import Prolific
+from experiments.spec.schema.recruitment import Prolific
 
 PUBLISHED = ("ACTIVE", "PAUSED", "AWAITING REVIEW", "COMPLETED")
 QUICK_SECONDS, QUICK_TRIES = 2.0, 4

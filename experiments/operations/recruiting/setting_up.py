@@ -9,9 +9,9 @@ from experiments.models.study import Study
 from experiments.operations.recruiting.disjoint_lists import has_disjoint_lists
 from experiments.operations.recruiting.polling import start_polling
 from experiments.operations.recruiting.sona import queue_credit
-from experiments.spec.blocks import QuestionnaireBlock
-from experiments.spec.folder import STUDY_FILE
-from experiments.spec.recruitment import LOOPBACK, Invitation, KnowsPeople, Link, Outcome, Prolific
+from experiments.spec.files.folder import STUDY_FILE
+from experiments.spec.schema.blocks import QuestionnaireBlock
+from experiments.spec.schema.recruitment import LOOPBACK, Invitation, KnowsPeople, Link, Outcome, Prolific
 
 
 def study_loaded(study: Study) -> None:

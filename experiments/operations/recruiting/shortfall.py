@@ -15,7 +15,7 @@ from experiments.operations.recruiting.preparing import LISTING_SECONDS
 from experiments.operations.recruiting.refilling import allow_restart, look_at_places, refill
 from experiments.operations.recruiting.returns import apply_statuses
 from experiments.operations.refusals import Refusal
-from experiments.spec.recruitment import Prolific
+from experiments.spec.schema.recruitment import Prolific
 
 
 class Shortfall(BaseModel):

@@ -21,8 +21,8 @@ from experiments.operations.recruiting.identity import Identity, identity_in
 from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.prolific_api import call_prolific
 from experiments.operations.refusals import Refusal
-from experiments.spec.fingerprints import digest
-from experiments.spec.recruitment import Prolific
+from experiments.spec.build.fingerprints import digest
+from experiments.spec.schema.recruitment import Prolific
 
 logger = logging.getLogger(__name__)
 ISSUER = "https://www.prolific.com"

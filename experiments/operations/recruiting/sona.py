@@ -19,7 +19,7 @@ from experiments.operations.recruiting.pay_lists import WITHDRAWN
 from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.withdrawn import erase_withdrawn_ids
 from experiments.operations.study_lock_and_log import log_change
-from experiments.spec.recruitment import Sona
+from experiments.spec.schema.recruitment import Sona
 
 FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 15, 3600
 MOST_ATTEMPTS = 80

@@ -9,7 +9,7 @@ from experiments.models.recruit import Recruit, WithdrawnSubmission
 from experiments.models.study import Study
 from experiments.operations.jobs.erasures import clear_log_after_commit, record_erasure
 from experiments.operations.recruiting.prolific_api import Submission
-from experiments.spec.fingerprints import digest
+from experiments.spec.build.fingerprints import digest
 
 
 def _digest(study: Study, person_id: str, submission_id: str) -> str:

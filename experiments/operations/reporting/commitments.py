@@ -11,9 +11,9 @@ from experiments.models.participation import Decision
 from experiments.models.study import Study
 from experiments.operations.jobs.scheduling import planned_analyses, request_of
 from experiments.operations.version_content import version_materials
-from experiments.spec.fingerprints import digest
-from experiments.spec.schema import PlannedAnalysis, StudySpec
-from experiments.spec.script import Script
+from experiments.spec.build.fingerprints import digest
+from experiments.spec.build.script import Script
+from experiments.spec.schema.study import PlannedAnalysis, StudySpec
 
 SETTINGS = {
     "title": "The title",

@@ -16,9 +16,16 @@ from experiments.operations.display.tables import Table
 from experiments.operations.reporting.sample import Sample
 from experiments.operations.study_design import design_of
 from experiments.operations.version_content import version_materials
-from experiments.spec.blocks import Asking, Block, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
-from experiments.spec.questionnaire import Question
-from experiments.spec.stimuli import Stimulus, is_followed_up
+from experiments.spec.build.stimuli import Stimulus, is_followed_up
+from experiments.spec.schema.blocks import (
+    Asking,
+    Block,
+    ConsentBlock,
+    PageBlock,
+    QuestionnaireBlock,
+    TaskBlock,
+)
+from experiments.spec.schema.questionnaire import Question
 
 NOUNS = {"target": "target", "filler": "filler", "check": "attention check", "practice": "practice trial"}
 SPREAD = {

@@ -32,7 +32,7 @@ from experiments.operations.results.stored import (
     standings,
 )
 from experiments.operations.validation import verdicts
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.schema.study import PlannedAnalysis
 
 SIMULATED = "[Simulated data]"
 MOST_ROWS_IN_THE_TEXT = 16

@@ -21,7 +21,7 @@ from experiments.operations.display.setting_labels import in_form_words
 from experiments.operations.display.tables import as_text
 from experiments.operations.jobs.scheduling import request_of
 from experiments.operations.reporting.commitments import analyses_beside_the_rules
-from experiments.spec.schema import PlannedAnalysis, StudySpec
+from experiments.spec.schema.study import PlannedAnalysis, StudySpec
 
 MOST_ROWS = 1_000_000
 ENOUGH_PEOPLE = 34

@@ -32,7 +32,7 @@ from experiments.operations.results.second_tables import check_for_team, opener_
 from experiments.operations.results.stored import Basis, holder_of, preview_of, tables_behind, with_tables
 from experiments.operations.study_design import design_of
 from experiments.operations.validation.verdicts import validate_if_due
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.schema.study import PlannedAnalysis
 
 INTERIM = Message(
     "This is an interim result: the study is neither full nor closed. Stopping because of it would inflate "

@@ -17,7 +17,7 @@ from experiments.operations.jobs.scheduling import columns_of, is_final
 from experiments.operations.judgments.table import judgments_frame
 from experiments.operations.results.uploads import MOST_BYTES_UNPACKED, uploads_of
 from experiments.operations.validation.verdicts import validate_if_due
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.schema.study import PlannedAnalysis
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -30,8 +30,8 @@ from experiments.operations.results.second_tables import (
 )
 from experiments.operations.study_lock_and_log import log_change
 from experiments.operations.validation.verdicts import validate_if_due
-from experiments.spec.fingerprints import digest
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.build.fingerprints import digest
+from experiments.spec.schema.study import PlannedAnalysis
 
 PREVIEW_ROWS = 50
 

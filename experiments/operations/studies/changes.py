@@ -11,11 +11,11 @@ from analysis.prose import capitalised, counted
 from experiments.models.study import Study
 from experiments.operations.display.setting_labels import label_for
 from experiments.operations.version_content import script_of
-from experiments.spec.blocks import TABLE_KEYS, Asking
-from experiments.spec.design import Design
-from experiments.spec.folder import normal_name
-from experiments.spec.recruitment import FOR_THE_LOG
-from experiments.spec.stimuli import Stimulus
+from experiments.spec.build.design import Design
+from experiments.spec.build.stimuli import Stimulus
+from experiments.spec.files.folder import normal_name
+from experiments.spec.schema.blocks import TABLE_KEYS, Asking
+from experiments.spec.schema.recruitment import FOR_THE_LOG
 
 MOST_ROWS = 20
 LONGEST = 600

@@ -18,18 +18,18 @@ from experiments.operations.studies.page_language import page_language
 from experiments.operations.studies.publishing import Consequences, consequences
 from experiments.operations.studies.publishing_as_user import faults_for
 from experiments.operations.studies.table_warnings import table_doubts
-from experiments.spec.blocks import ConsentBlock, QuestionnaireBlock
-from experiments.spec.design import Design, read_design
-from experiments.spec.duration import expected_minutes
-from experiments.spec.examples import UNTITLED, is_example_consent
-from experiments.spec.fault_finder import FaultyStudy
-from experiments.spec.folder import Files, normal_name
-from experiments.spec.formula_checks import formula_faults
-from experiments.spec.outline import describe_block
-from experiments.spec.page_words import WORDS
-from experiments.spec.reach import out_of_reach
-from experiments.spec.recruitment import Outcome
-from experiments.spec.schema import StudySpec
+from experiments.spec.build.design import Design, read_design
+from experiments.spec.files.examples import UNTITLED, is_example_consent
+from experiments.spec.files.faults import FaultyStudy
+from experiments.spec.files.folder import Files, normal_name
+from experiments.spec.review.address_check import out_of_reach
+from experiments.spec.review.duration import expected_minutes
+from experiments.spec.review.formula_checks import formula_faults
+from experiments.spec.review.outline import describe_block
+from experiments.spec.schema.blocks import ConsentBlock, QuestionnaireBlock
+from experiments.spec.schema.page_words import WORDS
+from experiments.spec.schema.recruitment import Outcome
+from experiments.spec.schema.study import StudySpec
 
 MOST_LISTS_SHOWN = 60
 

@@ -27,11 +27,11 @@ from experiments.operations.refusals import NotFound, Refusal
 from experiments.operations.studies import publishing_as_user
 from experiments.operations.studies.publishing import Loaded, files_of
 from experiments.operations.study_lock_and_log import locked, log_change
-from experiments.spec.archive import refuse_too_much
-from experiments.spec.design import read_design
-from experiments.spec.examples import example_files, starting_point
-from experiments.spec.folder import STUDY_FILE, Files, leaves_folder, normal_name
-from experiments.spec.rewriting import read_definition, write_definition
+from experiments.spec.build.design import read_design
+from experiments.spec.files.archive import refuse_too_much
+from experiments.spec.files.examples import example_files, starting_point
+from experiments.spec.files.folder import STUDY_FILE, Files, leaves_folder, normal_name
+from experiments.spec.files.rewriting import read_definition, write_definition
 
 MOST_TABS = 50
 

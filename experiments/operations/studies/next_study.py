@@ -13,7 +13,7 @@ from experiments.operations.studies.publishing import files_of
 from experiments.operations.studies.publishing_as_user import require_author
 from experiments.operations.study_design import design_of
 from experiments.operations.study_lock_and_log import log_change
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.schema.study import PlannedAnalysis
 
 if TYPE_CHECKING:
     from experiments.chain.earlier import Earlier

@@ -22,11 +22,11 @@ from experiments.operations.recruiting.setting_up import study_loaded
 from experiments.operations.refusals import Refusal
 from experiments.operations.studies.changes import Edit, design_edits, edits_of
 from experiments.operations.study_lock_and_log import locked, log_change
+from experiments.spec.build.design import Design
+from experiments.spec.build.fingerprints import Comparison, digest, list_fingerprint
 from experiments.spec.credit_token import credit_token_faults, with_credit_token
-from experiments.spec.design import Design
-from experiments.spec.fingerprints import Comparison, digest, list_fingerprint
-from experiments.spec.recruitment import FOR_THE_LOG
-from experiments.spec.schema import FROZEN_KEYS, StudySpec
+from experiments.spec.schema.recruitment import FOR_THE_LOG
+from experiments.spec.schema.study import FROZEN_KEYS, StudySpec
 
 BATCH = 2000
 

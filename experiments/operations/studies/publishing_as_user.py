@@ -15,9 +15,9 @@ from experiments.operations.refusals import Forbidden, Refusal
 from experiments.operations.results.second_tables import table_faults
 from experiments.operations.studies.publishing import Loaded, load
 from experiments.operations.study_lock_and_log import locked
+from experiments.spec.build.design import Design
 from experiments.spec.credit_token import credit_token_faults
-from experiments.spec.design import Design
-from experiments.spec.recruitment import Prolific
+from experiments.spec.schema.recruitment import Prolific
 
 TAKEN = Fault(("slug",), fault_message("another study has this name. Choose another.", code="slug_taken"))
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from analysis.messages import Message
-from experiments.spec.blocks import TaskBlock
-from experiments.spec.design import Design
-from experiments.spec.reshaping import ROWS_COMPARED, are_versions
+from experiments.spec.build.design import Design
+from experiments.spec.build.reshaping import ROWS_COMPARED, are_versions
+from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.guesses import Table
 
 

@@ -17,12 +17,12 @@ from analysis.prose import some
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate
 from experiments.lists.table_file import TableFile
-from experiments.spec.blocks import TaskBlock
-from experiments.spec.columns import RESERVED
-from experiments.spec.folder import STUDY_FILE, StudyFolder
-from experiments.spec.reshaping import ROWS_COMPARED, condition_columns, lengthen
-from experiments.spec.sheets import with_sheet
-from experiments.spec.stimuli import ACCEPT, FEEDBACK, Stimulus, is_followed_up
+from experiments.spec.build.reshaping import ROWS_COMPARED, condition_columns, lengthen
+from experiments.spec.build.stimuli import ACCEPT, FEEDBACK, Stimulus, is_followed_up
+from experiments.spec.files.folder import STUDY_FILE, StudyFolder
+from experiments.spec.files.sheets import with_sheet
+from experiments.spec.schema.blocks import TaskBlock
+from experiments.spec.schema.columns import RESERVED
 from experiments.task_types.base import MAX_FILE_BYTES, BadItem, BadResponse, File, TaskType
 
 MAX_ROWS = 200_000

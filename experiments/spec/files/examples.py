@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 
 from analysis.errors import FlorpError
-from experiments.spec.folder import STUDY_FILE, write_folder
-from experiments.spec.rewriting import read_definition, write_definition
-from experiments.spec.schema import FORMAT
+from experiments.spec.files.folder import STUDY_FILE, write_folder
+from experiments.spec.files.rewriting import read_definition, write_definition
+from experiments.spec.schema.study import FORMAT
 from experiments.task_types.registry import get_task_type
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 UNTITLED = "Untitled study"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from analysis.design import MAX_POINTS, SCALE_POINTS
 from analysis.formats.writers import Column
-from experiments.spec.blocks import TaskBlock
+from experiments.spec.schema.blocks import TaskBlock
 
 BEFORE_ITEM = (
     Column("participant", "text", meaning="A pseudonym."),

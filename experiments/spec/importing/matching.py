@@ -10,9 +10,9 @@ from typing import NamedTuple
 import nh3
 
 from analysis.errors import InvalidValue
-from experiments.spec.blocks import TaskBlock
-from experiments.spec.script import Script
-from experiments.spec.stimuli import Stimulus
+from experiments.spec.build.script import Script
+from experiments.spec.build.stimuli import Stimulus
+from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.base import Cells
 
 TEXT_COLUMNS = ("sentence", "text")

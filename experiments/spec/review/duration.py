@@ -7,9 +7,9 @@ from typing import Any
 
 import nh3
 
-from experiments.spec.design import Design
-from experiments.spec.plan import make_plan
-from experiments.spec.steps import QuestionnaireStep, Step, TrialStep, step_of
+from experiments.spec.build.design import Design
+from experiments.spec.steps.kinds import QuestionnaireStep, Step, TrialStep, step_of
+from experiments.spec.steps.plan import make_plan
 from experiments.task_types.base import SECONDS_PER_ANSWER
 
 # About 200 English words a minute. A character of Chinese or Japanese counts as three.

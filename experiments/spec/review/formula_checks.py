@@ -12,11 +12,11 @@ from analysis.faults import Fault
 from analysis.messages import Message
 from analysis.mixed.formula import Formula, parse_formula
 from analysis.mixed.syntax import names_in
-from experiments.spec.blanks import asks_for_words
-from experiments.spec.columns import RESERVED, added_columns
-from experiments.spec.design import Design
-from experiments.spec.list_table import list_table
-from experiments.spec.schema import PlannedAnalysis
+from experiments.spec.build.blanks import asks_for_words
+from experiments.spec.build.design import Design
+from experiments.spec.build.list_table import list_table
+from experiments.spec.schema.columns import RESERVED, added_columns
+from experiments.spec.schema.study import PlannedAnalysis
 
 PEOPLE = ("participant", "participation")
 """A person has one list, so what does not vary within a list does not vary within a person."""

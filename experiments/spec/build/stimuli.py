@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from experiments.spec.blocks import TaskBlock
+from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.base import Cells
 
 ACCEPT, FEEDBACK = "accept", "feedback"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, chain
 from typing import Any
 
-from experiments.spec.plan import PlannedStep
+from experiments.spec.steps.plan import PlannedStep
 
 LENGTH = 4
 """The place of a field after a PlannedStep's: the entry stands for so many consecutive stimuli."""

@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from analysis.errors import FlorpError
 from analysis.places import file_fault
-from experiments.spec.folder import STUDY_FILE, Files, leaves_folder, normal_name
+from experiments.spec.files.folder import STUDY_FILE, Files, leaves_folder, normal_name
 
 MAX_BYTES = 200_000_000
 MAX_FILES = 1000

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from experiments.lists.order import Trial, order_trials
 from experiments.lists.positions import Choice, choice_orders
-from experiments.spec.blocks import Asking, TaskBlock
-from experiments.spec.script import ListContents, Script
-from experiments.spec.stimuli import Stimulus, is_followed_up
+from experiments.spec.build.script import ListContents, Script
+from experiments.spec.build.stimuli import Stimulus, is_followed_up
+from experiments.spec.schema.blocks import Asking, TaskBlock
 from experiments.task_types.base import Layout
 
 

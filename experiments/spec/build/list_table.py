@@ -6,10 +6,10 @@ from functools import partial
 import pandas as pd
 
 from analysis.design import StudyDesign
-from experiments.spec.blanks import asks_for_words, blanks_of, passages_of
-from experiments.spec.schema import StudySpec
-from experiments.spec.script import ListContents, Script
-from experiments.spec.stimuli import Stimulus
+from experiments.spec.build.blanks import asks_for_words, blanks_of, passages_of
+from experiments.spec.build.script import ListContents, Script
+from experiments.spec.build.stimuli import Stimulus
+from experiments.spec.schema.study import StudySpec
 
 
 def list_table(script: Script, stimuli: Sequence[Stimulus], lists: Sequence[ListContents]) -> pd.DataFrame:

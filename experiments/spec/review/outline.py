@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from analysis.prose import counted
 from experiments.lists.settings import Order
-from experiments.spec.design import BlockLists, Design
+from experiments.spec.build.design import BlockLists, Design
 
 DESIGNS = {"all": "all shown to everyone", "latin_square": "in a Latin square", "given": "on given lists"}
 OTHERS = {"filler": "filler", "check": "attention check", "practice": "practice trial"}

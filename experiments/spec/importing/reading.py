@@ -17,12 +17,12 @@ from analysis.formats.ibex_answers import form_fields, is_converted
 from analysis.messages import Message, as_message
 from analysis.places import file_fault, in_file
 from analysis.prose import counted, some
-from experiments.spec.blocks import Asking, QuestionnaireBlock, TaskBlock
-from experiments.spec.columns import added_columns
-from experiments.spec.matching import IBEX_NUMBER, Matcher, Unmatched
-from experiments.spec.script import Script
-from experiments.spec.steps import TrialStep
-from experiments.spec.stimuli import Stimulus, is_followed_up
+from experiments.spec.build.script import Script
+from experiments.spec.build.stimuli import Stimulus, is_followed_up
+from experiments.spec.importing.matching import IBEX_NUMBER, Matcher, Unmatched
+from experiments.spec.schema.blocks import Asking, QuestionnaireBlock, TaskBlock
+from experiments.spec.schema.columns import added_columns
+from experiments.spec.steps.kinds import TrialStep
 from experiments.task_types.base import BadResponse, Cells, Judgment
 
 SITTING_COLUMNS = ("participation", "submission")

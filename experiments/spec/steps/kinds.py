@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from experiments.spec.blocks import Asking, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
-from experiments.spec.language import direction_of
-from experiments.spec.plan import PlannedStep
-from experiments.spec.questionnaire import judge_questionnaire
-from experiments.spec.script import Script
-from experiments.spec.stimuli import Stimulus
-from experiments.spec.stored_plan import StoredPlan
+from experiments.spec.build.script import Script
+from experiments.spec.build.stimuli import Stimulus
+from experiments.spec.schema.blocks import Asking, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
+from experiments.spec.schema.language import direction_of
+from experiments.spec.schema.questionnaire import judge_questionnaire
+from experiments.spec.steps.plan import PlannedStep
+from experiments.spec.steps.stored_plan import StoredPlan
 from experiments.task_types.base import BadResponse, Cells, Judgment, Layout
 
 ROWS_BEFORE, ROWS_AFTER = 10, 5

@@ -12,8 +12,8 @@ from analysis.errors import InvalidValue
 from analysis.faults import parse
 from experiments.lists.settings import Generate, ListDesign, Order
 from experiments.lists.table_file import Table, TableFile, shape_of
-from experiments.spec.language import Language
-from experiments.spec.questionnaire import Question
+from experiments.spec.schema.language import Language
+from experiments.spec.schema.questionnaire import Question
 from experiments.task_types.base import TaskType
 from experiments.task_types.registry import get_task_type, task_names
 

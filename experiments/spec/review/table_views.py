@@ -13,10 +13,10 @@ from analysis.places import file_of, rows_of, without_place
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate
 from experiments.lists.table_file import TableFile, shape_of
-from experiments.spec.blocks import TABLE_KEYS, TaskBlock
-from experiments.spec.folder import Files, FolderInMemory
-from experiments.spec.item_tables import read_source, table_file, wanted_columns
-from experiments.spec.sheets import sheets_of
+from experiments.spec.build.item_tables import read_source, table_file, wanted_columns
+from experiments.spec.files.folder import Files, FolderInMemory
+from experiments.spec.files.sheets import sheets_of
+from experiments.spec.schema.blocks import TABLE_KEYS, TaskBlock
 from experiments.task_types.registry import get_task_type
 
 ROWS_SHOWN = 40

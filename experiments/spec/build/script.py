@@ -7,9 +7,9 @@ from pydantic import model_validator
 
 from analysis.base import Declaration
 from analysis.design import QuestionDesign
-from experiments.spec.blocks import Block, ConsentBlock, QuestionnaireBlock, TaskBlock
-from experiments.spec.columns import LONG_SCALE, long_scales
-from experiments.spec.stimuli import Stimulus
+from experiments.spec.build.stimuli import Stimulus
+from experiments.spec.schema.blocks import Block, ConsentBlock, QuestionnaireBlock, TaskBlock
+from experiments.spec.schema.columns import LONG_SCALE, long_scales
 from experiments.task_types.remembering import MEMORY, RememberingTask
 
 ListContents = list[tuple[str, list[int]]]

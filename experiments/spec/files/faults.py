@@ -7,7 +7,7 @@ from analysis.errors import FlorpError
 from analysis.faults import Fault, InvalidDeclaration
 from analysis.formats.yaml_file import YamlFile
 from analysis.messages import Message, joined
-from experiments.spec.folder import STUDY_FILE, StudyFolder
+from experiments.spec.files.folder import STUDY_FILE, StudyFolder
 
 
 class FaultyStudy(InvalidDeclaration):

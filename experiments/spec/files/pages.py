@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from analysis.errors import FlorpError
 from analysis.formats.text import decode
 from analysis.places import file_fault
-from experiments.spec.folder import StudyFolder
+from experiments.spec.files.folder import StudyFolder
 
 MAX_PAGE_BYTES = 2_000_000
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")

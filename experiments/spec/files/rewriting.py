@@ -9,7 +9,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from analysis.formats.text import decode
 from analysis.formats.yaml_file import YamlFile
-from experiments.spec.folder import STUDY_FILE
+from experiments.spec.files.folder import STUDY_FILE
 
 
 def read_definition(content: bytes) -> dict[str, Any]:

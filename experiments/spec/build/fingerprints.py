@@ -8,9 +8,9 @@ import hashlib
 import json
 from typing import Any
 
-from experiments.spec.blocks import Asking, QuestionnaireBlock, TaskBlock
-from experiments.spec.script import ListContents, Script
-from experiments.spec.stimuli import Stimulus, is_followed_up
+from experiments.spec.build.script import ListContents, Script
+from experiments.spec.build.stimuli import Stimulus, is_followed_up
+from experiments.spec.schema.blocks import Asking, QuestionnaireBlock, TaskBlock
 
 
 def digest(value: Any) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from analysis.design import Blank
 from analysis.language_models.requests import Passage
-from experiments.spec.blocks import Asking, TaskBlock
-from experiments.spec.script import Script
-from experiments.spec.stimuli import Stimulus, is_followed_up
+from experiments.spec.build.script import Script
+from experiments.spec.build.stimuli import Stimulus, is_followed_up
+from experiments.spec.schema.blocks import Asking, TaskBlock
 from experiments.task_types.model_answers.scored import Scored
 
 

@@ -17,16 +17,16 @@ from experiments.lists.allocate import list_warnings, make_lists
 from experiments.lists.balance import balance_table
 from experiments.lists.combine import combine
 from experiments.lists.order import Trial, check_order
-from experiments.spec.blanks import asks_for_words
-from experiments.spec.blocks import TABLE_KEYS, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
-from experiments.spec.columns import added_columns, export_names
-from experiments.spec.fault_finder import FaultFinder
-from experiments.spec.folder import Files, FolderInMemory, FolderOnDisk, StudyFolder
-from experiments.spec.item_tables import ItemTable, read_items, repeated_fillers
-from experiments.spec.pages import render_page
-from experiments.spec.schema import StudySpec
-from experiments.spec.script import ListContents, Script
-from experiments.spec.stimuli import Stimulus
+from experiments.spec.build.blanks import asks_for_words
+from experiments.spec.build.item_tables import ItemTable, read_items, repeated_fillers
+from experiments.spec.build.script import ListContents, Script
+from experiments.spec.build.stimuli import Stimulus
+from experiments.spec.files.faults import FaultFinder
+from experiments.spec.files.folder import Files, FolderInMemory, FolderOnDisk, StudyFolder
+from experiments.spec.files.pages import render_page
+from experiments.spec.schema.blocks import TABLE_KEYS, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
+from experiments.spec.schema.columns import added_columns, export_names
+from experiments.spec.schema.study import StudySpec
 
 MAX_JUDGMENTS = 10_000_000
 

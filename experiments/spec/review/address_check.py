@@ -4,7 +4,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from analysis.errors import fault_message
-from experiments.spec.recruitment import LOOPBACK
+from experiments.spec.schema.recruitment import LOOPBACK
 
 LOCAL_ENDINGS = (".local", ".lan", ".internal", ".home.arpa", ".localhost")
 
