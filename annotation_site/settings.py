@@ -132,7 +132,7 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "annotation_site.urls"
 LOGIN_URL, LOGIN_REDIRECT_URL = "admin:login", "admin:index"
-CSRF_FAILURE_VIEW = "experiments.admin.entrance.stale_form"
+CSRF_FAILURE_VIEW = "experiments.admin.accounts.signing_in.stale_form"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2**20
 TIME_ZONE = "UTC"
 

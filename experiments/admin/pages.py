@@ -16,7 +16,7 @@ from django.views.decorators.http import require_http_methods
 
 from analysis.errors import FlorpError
 from analysis.faults import InvalidDeclaration
-from experiments.admin.form_faults import for_the_form
+from experiments.admin.forms.faults import for_the_form
 from experiments.api.errors import error_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right, may_create_studies, reach, rights_of

@@ -7,21 +7,26 @@ from django.http import HttpRequest
 from unfold.sites import UnfoldAdminSite
 
 AREAS = (
-    "overview",
-    "design",
-    "corpus",
-    "watch",
-    "retiring",
-    "people",
-    "payment",
-    "coding",
-    "annotation",
-    "asking",
-    "results",
-    "report",
-    "next_study",
+    "running.study_list",
+    "editor.views",
+    "editor.from_corpus",
+    "running.dashboard",
+    "running.archiving_and_deleting",
+    "running.people",
+    "running.payment",
+    "running.coding",
+    "running.annotation",
+    "running.language_models",
+    "results.views",
+    "results.report",
+    "editor.next_study",
+    "accounts.team",
+    "accounts.own_account",
+    "accounts.signing_in",
+    "accounts.invitation",
+    "accounts.log",
+    "accounts.users",
 )
-TEAM_AREAS = ("team", "account", "entrance", "joining", "log", "users")
 
 
 class FlorpSite(UnfoldAdminSite):
@@ -31,8 +36,7 @@ class FlorpSite(UnfoldAdminSite):
 
     def get_urls(self) -> list[Any]:
         """None of Django's or unfold's own, which serve lists of models."""
-        areas = (*AREAS, *TEAM_AREAS)
-        return [route for area in areas for route in import_module(f"experiments.admin.{area}").urlpatterns]
+        return [route for area in AREAS for route in import_module(f"experiments.admin.{area}").urlpatterns]
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         return []

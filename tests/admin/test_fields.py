@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from experiments.admin import fields
+from experiments.admin.forms import fields
 from experiments.spec.files.examples import EXAMPLES
 from experiments.spec.files.rewriting import read_definition
 from experiments.spec.schema.blocks import BLOCK_KINDS, TaskBlock

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 
-from experiments.admin.fields import describe_study
+from experiments.admin.forms.fields import describe_study
 from experiments.operations.jobs.scheduling import request_analysis
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.report import write_report

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from experiments.admin.first_guess import guess_for
+from experiments.admin.editor.proposed_settings import guess_for
 from experiments.spec.files.rewriting import read_definition, write_definition
 from experiments.spec.review.guessing_settings import guess_block
 from experiments.task_types.registry import get_task_type

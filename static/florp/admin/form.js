@@ -1,4 +1,4 @@
-// A form drawn from a description (experiments/admin/fields.py). It edits `value` in place, and leaves
+// A form drawn from a description (experiments/admin/forms/fields.py). It edits `value` in place, and leaves
 // every check to the server, whose faults it shows at their fields.
 
 import { CONTROLS } from "./controls.js";

@@ -1,0 +1,84 @@
+"""What the editor's script is told about a draft."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from analysis.errors import FlorpError
+from analysis.formats.text import decode
+from analysis.places import rows_of, without_place
+from analysis.prose import capitalised
+from experiments.admin.editor.proposed_settings import guess_for, reshaped
+from experiments.admin.forms.faults import for_the_form
+from experiments.models.draft import Draft
+from experiments.operations.display.setting_labels import in_form_words
+from experiments.operations.studies.draft_review import Reading, findings, read_draft, summary
+from experiments.operations.studies.drafts import digest_of, editors_of
+from experiments.spec.files.folder import STUDY_FILE, Files, FolderInMemory
+from experiments.spec.files.rewriting import read_definition
+from experiments.spec.review.table_views import blocks_of, table_views
+
+
+def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
+    reading, study = read_draft(draft), draft.study
+    definition = read_definition(reading.files[STUDY_FILE])
+    found = findings(user, reading, study)
+    views = table_views(reading.files, definition, found.faults)
+    return summary(reading, study) | {
+        "faults": [for_the_form(fault) for fault in found.faults],
+        "warnings": list(map(in_form_words, found.warnings)),
+        "revision": draft.revision,
+        "is_edited": draft.is_edited,
+        "saved_by": draft.saved_by,
+        "definition": definition,
+        "pages": dict(_pages(reading.files, definition)),
+        "files": list(reading.files),
+        "digests": {name: digest_of(content) for name, content in reading.files.items()},
+        "last_saves": draft.last_saves,
+        "editors": editors_of(draft),
+        "tables": [_with_guess(_worded(view), definition, reading) for view in views],
+        "study": study
+        and {"state": study.state, "overtaken_by": study.revision != draft.based_on and study.revision},
+    }
+
+
+def _pages(files: Files, definition: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for block in blocks_of(definition):
+        order, options = _part(block, "order"), _part(block, "options")
+        for_models = [options.get("guidelines"), *_part(options, "templates").values()]
+        for name in (block.get("consent"), block.get("page"), order.get("break_page"), *for_models):
+            with suppress(FlorpError):
+                if isinstance(name, str):
+                    yield name, decode(FolderInMemory(files).read(name), name)
+
+
+def _part(whole: dict[str, Any], key: str) -> dict[str, Any]:
+    return whole[key] if isinstance(whole.get(key), dict) else {}
+
+
+def _worded(view: dict[str, Any]) -> dict[str, Any]:
+    if "rows" not in view:
+        return view
+    return view | {
+        "rows": [row | {"fault": row["fault"] and in_form_words(row["fault"])} for row in view["rows"]],
+        # The menu of sheets says which was read.
+        "warnings": [
+            capitalised(in_form_words(without_place(each)))
+            for each in view["warnings"]
+            if each.code != "sheet_chosen"
+        ],
+    }
+
+
+def _with_guess(view: dict[str, Any], definition: dict[str, Any], reading: Reading) -> dict[str, Any]:
+    """Another task, sheet or encoding can leave a block naming columns that its items lack."""
+    path, guess = view["path"], None
+    if path[2:] != ("items",) or "rows" not in view:
+        return view | {"guess": None}
+    block = blocks_of(definition)[path[1]]
+    at_columns = {path, (*path[:2], "options"), (*path[:2], "options", "choices")}
+    if any(each.path in at_columns and not rows_of(each.message) for each in reading.faults):
+        guess = guess_for(block, block["items"], reading.files) or {}
+        guess = guess if any(value and value != block.get(key) for key, value in guess.items()) else None
+    is_unsettled = reading.faults or not _part(block, "lists").get("factors")
+    return view | {"guess": guess, "reshaped": reshaped(block, reading.files) if is_unsettled else None}

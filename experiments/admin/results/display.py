@@ -1,0 +1,108 @@
+"""An analysis as the Results tab shows it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from analysis.prose import capitalised
+from analysis.registry import ANALYSES, get_analysis
+from analysis.results import FIGURE_FORMATS
+from experiments.admin.forms.fields import summary_of
+from experiments.models.job import JobState
+from experiments.operations.display.result_labels import heading_of, title_of
+from experiments.operations.display.setting_labels import in_form_words, sorted_warnings
+from experiments.operations.display.tables import Table, as_text
+from experiments.operations.results.stored import Standing, preview
+
+LONGEST_FIGURE = 14
+
+
+class Badge(NamedTuple):
+    words: str
+    tone: str = ""
+
+
+class Shown:
+    def __init__(self, standing: Standing) -> None:
+        self.standing, self.name, self.analysis = standing, standing.name, standing.analysis
+        self.stored, self.job = standing.stored, standing.job
+        self.is_known = self.analysis in ANALYSES
+        self.result = preview(self.stored) if self.stored else {}
+
+    @property
+    def title(self) -> str:
+        return title_of(self.name, self.analysis)
+
+    @property
+    def topic(self) -> str:
+        return get_analysis(self.analysis).topic if self.is_known else "other"
+
+    @property
+    def purpose(self) -> str:
+        return summary_of(type(get_analysis(self.analysis))) if self.is_known else ""
+
+    @property
+    def has_failed(self) -> bool:
+        return self.job is not None and self.job.state == JobState.FAILED
+
+    @property
+    def badge(self) -> Badge:
+        if self.standing.is_under_way:
+            return Badge("Updating" if self.stored else "Working")
+        if self.has_failed:
+            return Badge("Failed", "error")
+        if self.stored:
+            return (
+                Badge("Up to date", "success")
+                if self.standing.is_current
+                else Badge("Out of date", "warning")
+            )
+        return Badge("At the end" if self.standing.waits_for_the_end else "No result")
+
+    @property
+    def news(self) -> str:
+        """What its job is doing, or why that gave no result."""
+        return in_form_words(self.job.said, self.analysis) if self.job else ""
+
+    @property
+    def warnings(self) -> dict[str, list[str]]:
+        return sorted_warnings(self.result)
+
+    @cached_property
+    def _summary(self) -> dict[str, str]:
+        return dict(_labelled(self.result["summary"]))
+
+    @property
+    def headline(self) -> list[tuple[str, str]]:
+        return [(label, text) for label, text in self._summary.items() if len(text) <= LONGEST_FIGURE]
+
+    @property
+    def details(self) -> list[tuple[str, str]]:
+        return [(label, text) for label, text in self._summary.items() if len(text) > LONGEST_FIGURE]
+
+    @property
+    def settings(self) -> list[tuple[str, str]]:
+        return list(_labelled(self.result["settings"]))
+
+    @property
+    def tables(self) -> list[tuple[str, Table]]:
+        """Each with its file's name."""
+        lengths = self.result["lengths"]
+        return [
+            (f"{name}.csv", Table.of(name, rows, lengths[name]))
+            for name, rows in self.result["tables"].items()
+            if rows
+        ]
+
+    @property
+    def other_files(self) -> list[str]:
+        shown = {f"{name}.{ending}" for name in self.result["figures"] for ending in FIGURE_FORMATS}
+        shown |= {f"{name}.csv" for name in self.result["tables"]}
+        names = self.stored.files.order_by("pk").values_list("name", flat=True) if self.stored else []
+        return [name for name in names if name not in shown]
+
+
+def _labelled(values: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for key, value in values.items():
+        if value not in ([], {}, "", None):
+            yield capitalised(heading_of(key)), f"{value:,}" if type(value) is int else as_text(value)

@@ -1,0 +1,154 @@
+"""The results of a study or of an uploaded table, and the form that runs an analysis on either."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path, reverse
+
+from experiments.admin.forms.fields import describe
+from experiments.admin.pages import View, page_view, show
+from experiments.admin.results import exports, uploads
+from experiments.admin.results.display import Shown
+from experiments.api.base import read_body
+from experiments.api.files import file_reply
+from experiments.models.result import ResultFile
+from experiments.models.study import Study
+from experiments.models.upload import Upload
+from experiments.operations.access import Right, reach
+from experiments.operations.jobs.scheduling import columns_of, is_early_look
+from experiments.operations.monitoring.job_list import call_off, needs_a_worker
+from experiments.operations.results.second_tables import tables_for
+from experiments.operations.results.stored import (
+    remove_analysis,
+    run_again,
+    run_instead,
+    standing_of,
+    standings,
+)
+from experiments.operations.results.uploads import first_rows, reach_upload
+from experiments.spec.schema.study import PlannedAnalysis
+
+Holder = Study | Upload
+
+
+def holder_view(right: Right, *methods: str) -> Callable[[View], View]:
+    """For a route with a `slug` or an `upload`. The view is handed the study or the table in its place."""
+
+    def decorate(view: View) -> View:
+        @page_view(*methods)
+        @wraps(view)
+        def with_holder(
+            request: HttpRequest, slug: str = "", upload: int = 0, **rest: Any
+        ) -> HttpResponseBase:
+            user = request.user
+            return view(
+                request, reach(user, right, slug=slug) if slug else reach_upload(user, pk=upload), **rest
+            )
+
+        return with_holder
+
+    return decorate
+
+
+def _home(holder: Holder, name: str = "") -> str:
+    route, key = ("admin:results", holder.slug) if isinstance(holder, Study) else ("admin:upload", holder.pk)
+    return reverse(route, args=[key]) + (f"?{urlencode({'name': name})}" if name else "")
+
+
+def _show(request: HttpRequest, holder: Holder, template: str, title: str, **context: Any) -> HttpResponse:
+    context["home"] = _home(holder)
+    if isinstance(holder, Study):
+        return show(request, f"results/{template}", title, study=holder, tab="results", **context)
+    context |= {"upload": holder, "first_rows": first_rows(holder)}
+    return show(request, f"results/{template}", holder.name, **context)
+
+
+@holder_view(Right.READ)
+def results(request: HttpRequest, holder: Holder) -> HttpResponse:
+    every, wanted = list(map(Shown, standings(holder))), request.GET.get("name")
+    named = (each for each in every if each.name == wanted)
+    # Who was excluded matters less, at first sight, than what was found.
+    telling = (each for each in every if each.stored and each.topic != "exclusions")
+    chosen = next(named, None) or next(telling, None) or next(iter(every), None)
+    return _show(
+        request,
+        holder,
+        "results",
+        "Results",
+        every=every,
+        chosen=chosen,
+        is_gone=wanted and (chosen is None or chosen.name != wanted),
+        is_early=chosen and chosen.is_known and is_early_look(holder, chosen.analysis),
+        needs_a_worker=needs_a_worker(holder),
+    )
+
+
+@holder_view(Right.ANALYSE, "GET", "HEAD", "POST")
+def run(request: HttpRequest, holder: Holder) -> HttpResponse:
+    """With `name`, the form starts from that analysis's settings."""
+    earlier = request.GET.get("name", "").replace("\0", "")
+    if request.method == "POST":
+        job = run_instead(request.user, holder, read_body(request, PlannedAnalysis), earlier)
+        return JsonResponse({"url": _home(holder, job.subject)})
+    description = describe(PlannedAnalysis)
+    setup = {
+        "description": description,
+        "value": standing_of(holder, earlier).last_asked if earlier else {},
+        "columns": columns_of(holder),
+        "tables": tables_for(request.user),
+        "early": [each["name"] for each in description["variants"] if is_early_look(holder, each["name"])],
+    }
+    return _show(request, holder, "run", "Run an analysis", setup=setup)
+
+
+@holder_view(Right.ANALYSE, "POST")
+def again(request: HttpRequest, holder: Holder) -> HttpResponse:
+    job = run_again(request.user, holder, request.POST.get("name", ""))
+    return redirect(_home(holder, job.subject))
+
+
+@holder_view(Right.ANALYSE, "POST")
+def cancel(request: HttpRequest, holder: Holder) -> HttpResponse:
+    standing = standing_of(holder, request.POST.get("name", ""))
+    was_under_way = standing.job and call_off(standing.job, request.user.get_username())
+    messages.info(
+        request, "The analysis is cancelled." if was_under_way else "The analysis had ended already."
+    )
+    return redirect(_home(holder, standing.name))
+
+
+@holder_view(Right.ANALYSE, "POST")
+def remove(request: HttpRequest, holder: Holder) -> HttpResponse:
+    remove_analysis(holder, request.POST.get("name", ""), request.user.get_username())
+    messages.success(request, "The analysis is deleted.")
+    return redirect(_home(holder))
+
+
+@holder_view(Right.READ)
+def result_file(request: HttpRequest, holder: Holder, result: int, name: str) -> HttpResponse:
+    file = get_object_or_404(ResultFile, result__in=holder.results.filter(pk=result), name=name)
+    return file_reply(file.content, name)
+
+
+def _routes(root: str, name: str) -> list[Any]:
+    return [
+        path(root, results, name=name),
+        path(f"{root}run/", run),
+        path(f"{root}again/", again),
+        path(f"{root}cancel/", cancel),
+        path(f"{root}remove/", remove),
+        path(f"{root}files/<int:result>/<str:name>", result_file),
+    ]
+
+
+urlpatterns = [
+    *_routes("studies/<slug:slug>/results/", "results"),
+    *_routes("tables/<int:upload>/", "upload"),
+    *exports.urlpatterns,
+    *uploads.urlpatterns,
+]
