@@ -13,7 +13,7 @@ from analysis.errors import FlorpError
 from analysis.language_models.requests import BLANK
 from analysis.prose import capitalised
 from experiments.task_types.hsp import Hsp
-from experiments.task_types.remembering import plain
+from experiments.task_types.memory_questions import plain
 from experiments.task_types.templates import columns_in, fill
 
 WORD = re.compile(r"(?<![\w'’-])[^\W\d_]{3,}(?![\w'’-])")

@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.messages import Message
 from analysis.places import file_fault
 from analysis.prose import counted, some
-from experiments.lists.latin import latin_square
+from experiments.lists.latin_square import latin_square
 from experiments.lists.levels import cells, folded, natural_key, refuse_empty
 from experiments.lists.passages import deal_passages
 from experiments.lists.settings import MAX_LISTS, ListDesign
@@ -43,7 +43,7 @@ def make_lists(
     if in_passages and not word_columns and (dealt := deal_passages(len(table), design)):
         lists = dealt
     elif design.design == "split":
-        from experiments.lists.split import split  # Only this design needs SciPy.
+        from experiments.lists.splitter.split import split  # Only this design needs SciPy.
 
         lists = split(table, design, seed, name, word_columns)
     elif design.design == "latin_square":

@@ -22,7 +22,7 @@ from analysis.language_models.requests import (
 from analysis.messages import Message
 from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle
 from experiments.task_types.choosing import ChoiceTask
-from experiments.task_types.guesses import (
+from experiments.task_types.column_guesses import (
     Table,
     answer_in,
     choices_in,

@@ -23,7 +23,8 @@ from experiments.task_types.base import (
     Judgment,
     Layout,
 )
-from experiments.task_types.guesses import Table, holds_sentences, named, texts_in
+from experiments.task_types.column_guesses import Table, holds_sentences, named, texts_in
+from experiments.task_types.memory_questions import MEMORY, RememberingTask, memory_column, plain
 from experiments.task_types.model_answers.columns import OUTCOME
 from experiments.task_types.model_answers.prompted import (
     Conversation,
@@ -33,7 +34,6 @@ from experiments.task_types.model_answers.prompted import (
     unanswered,
 )
 from experiments.task_types.model_answers.scored import CUT, Scored
-from experiments.task_types.remembering import MEMORY, RememberingTask, memory_column, plain
 from experiments.task_types.simulated_words import simulated_word
 from experiments.task_types.templates import ColumnName, Template, columns_in, fill
 

@@ -5,7 +5,8 @@ from typing import Any
 from analysis.design import Scale
 from analysis.language_models.requests import Request, Sentence
 from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout
-from experiments.task_types.guesses import Table, texts_in
+from experiments.task_types.column_guesses import Table, texts_in
+from experiments.task_types.memory_questions import MEMORY, RememberingTask, memory_column
 from experiments.task_types.model_answers.prompted import (
     Conversation,
     Interview,
@@ -14,7 +15,6 @@ from experiments.task_types.model_answers.prompted import (
     unanswered,
 )
 from experiments.task_types.model_answers.scored import Scored
-from experiments.task_types.remembering import MEMORY, RememberingTask, memory_column
 from experiments.task_types.templates import fill
 
 SECONDS_TO_GO_ON = 1

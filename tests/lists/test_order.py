@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import FlorpError
-from experiments.lists.order import Trial, order_trials
 from experiments.lists.settings import Order
+from experiments.lists.trial_order import Trial, order_trials
 from tests.lists.tables import seeded
 
 # A list is spelt with a letter for each target's condition, - for a filler and ? for a check.

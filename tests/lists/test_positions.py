@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from experiments.lists.positions import Choice, choice_orders
+from experiments.lists.choice_positions import Choice, choice_orders
 from tests.lists.tables import seeded, within_one
 
 CHOICES = st.integers(2, 5).flatmap(

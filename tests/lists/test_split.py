@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import FlorpError
-from experiments.lists import split as solver
 from experiments.lists.allocate import make_lists
 from experiments.lists.settings import ListDesign
+from experiments.lists.splitter import split as solver
 from tests.lists.tables import crossed, keeps_split, planted, seeded, table
 from tests.paths import ROOT, SHARED, needs_shared
 

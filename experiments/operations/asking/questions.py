@@ -8,7 +8,7 @@ from typing import Any
 from analysis.base import Declaration, Where
 from analysis.errors import suggestion
 from analysis.formats.text import decode
-from experiments.lists.positions import Choice, choice_orders
+from experiments.lists.choice_positions import Choice, choice_orders
 from experiments.models.version import Version
 from experiments.operations.refusals import Invalid
 from experiments.operations.version_content import version_materials

@@ -10,7 +10,7 @@ from analysis.design import QuestionDesign
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.schema.blocks import Block, ConsentBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.schema.columns import LONG_SCALE, long_scales
-from experiments.task_types.remembering import MEMORY, RememberingTask
+from experiments.task_types.memory_questions import MEMORY, RememberingTask
 
 ListContents = list[tuple[str, list[int]]]
 """A list's blocks in the order in which they run, each with the numbers of its stimuli."""

@@ -8,7 +8,7 @@ from statistics import mode
 from typing import Any
 
 from experiments.task_types.base import TaskType
-from experiments.task_types.guesses import (
+from experiments.task_types.column_guesses import (
     TEXT_WORDS,
     Table,
     choices_in,

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
-from experiments.lists.order import Trial, order_trials
-from experiments.lists.positions import Choice, choice_orders
+from experiments.lists.choice_positions import Choice, choice_orders
+from experiments.lists.trial_order import Trial, order_trials
 from experiments.spec.build.script import ListContents, Script
 from experiments.spec.build.stimuli import Stimulus, is_followed_up
 from experiments.spec.schema.blocks import Asking, TaskBlock

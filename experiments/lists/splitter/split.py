@@ -10,14 +10,14 @@ from analysis.faults import key_named
 from analysis.messages import Message, joined
 from analysis.places import file_fault
 from analysis.prose import counted
-from experiments.lists.diagonals import diagonals
-from experiments.lists.halving import halve
-from experiments.lists.problem import Problem
-from experiments.lists.repair import Repair
-from experiments.lists.rivals import rivals
-from experiments.lists.rounding import Ints, Random, renumbered
 from experiments.lists.settings import ListDesign
-from experiments.lists.word_sets import spread_words
+from experiments.lists.splitter.conflict_cliques import rivals
+from experiments.lists.splitter.diagonals import diagonals
+from experiments.lists.splitter.halving import halve
+from experiments.lists.splitter.problem import Problem
+from experiments.lists.splitter.repair import Repair
+from experiments.lists.splitter.rounding import Ints, Random, renumbered
+from experiments.lists.splitter.word_sets import spread_words
 from experiments.lists.wording import all_named, cell_named, rows_named
 
 MAX_PLACES = 1_000_000
@@ -219,7 +219,7 @@ def _refuse_rivals(problem: Problem, suspects: Ints, numbers: pd.Index, name: st
 
 
 def _refuse_conflict(problem: Problem, suspects: Ints, name: str) -> None:
-    from experiments.lists.proof import conflict  # SciPy's optimizers are slow to load.
+    from experiments.lists.splitter.proof import conflict  # SciPy's optimizers are slow to load.
 
     lists = counted(problem.lists, "list")
     if names := conflict(problem, suspects):

@@ -6,8 +6,8 @@ share of every list's unfinished sets, rounded so that each set is begun exactly
 
 import numpy as np
 
-from experiments.lists.problem import Problem
-from experiments.lists.rounding import Ints, Random, round_together
+from experiments.lists.splitter.problem import Problem
+from experiments.lists.splitter.rounding import Ints, Random, round_together
 
 
 def spread_words(problem: Problem, words: Ints, rng: Random) -> Ints:

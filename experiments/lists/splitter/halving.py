@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from experiments.lists.problem import Problem
-from experiments.lists.rounding import Ints, Random, renumbered, round_together
+from experiments.lists.splitter.problem import Problem
+from experiments.lists.splitter.rounding import Ints, Random, renumbered, round_together
 
 _MOST_NESTED = 8
 

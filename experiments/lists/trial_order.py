@@ -10,7 +10,7 @@ from typing import NamedTuple
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted
-from experiments.lists.runs import FILLER, shuffle_with_short_runs
+from experiments.lists.run_limits import FILLER, shuffle_with_short_runs
 from experiments.lists.settings import Order
 
 

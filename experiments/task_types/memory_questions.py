@@ -19,7 +19,7 @@ from experiments.task_types.base import (
     Shuffle,
     TaskType,
 )
-from experiments.task_types.guesses import Table, named
+from experiments.task_types.column_guesses import Table, named
 from experiments.task_types.templates import ColumnName, Template, columns_in, fill
 
 MEMORY = "memory"

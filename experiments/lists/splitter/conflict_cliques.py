@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from experiments.lists.problem import Problem
-from experiments.lists.rounding import Ints
+from experiments.lists.splitter.problem import Problem
+from experiments.lists.splitter.rounding import Ints
 
 _MOST_ROWS = 2_000
 

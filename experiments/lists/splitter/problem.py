@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from experiments.lists.rounding import Ints
+from experiments.lists.splitter.rounding import Ints
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array, eye_array, kron
 
-from experiments.lists.problem import Problem
-from experiments.lists.rounding import Ints, renumbered
+from experiments.lists.splitter.problem import Problem
+from experiments.lists.splitter.rounding import Ints, renumbered
 
 _MOST_VARIABLES = 400
 _MOST_NODES = 200

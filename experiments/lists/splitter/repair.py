@@ -3,8 +3,8 @@
 import numpy as np
 
 from analysis.faults import key_named
-from experiments.lists.problem import Problem
-from experiments.lists.rounding import Ints, Random, ranks
+from experiments.lists.splitter.problem import Problem
+from experiments.lists.splitter.rounding import Ints, Random, ranks
 
 _CANDIDATES = 400
 _CAUTION = 5  # Each unit of harm makes a swap so many times less likely.

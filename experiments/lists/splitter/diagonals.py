@@ -6,8 +6,8 @@ from math import isqrt, prod
 
 import numpy as np
 
-from experiments.lists.problem import Problem
-from experiments.lists.rounding import Ints, Random, ranks, renumbered
+from experiments.lists.splitter.problem import Problem
+from experiments.lists.splitter.rounding import Ints, Random, ranks, renumbered
 
 _MOST_SLOPES = 2_000
 _MOST_SLOTS_TRIED = 5_000_000
