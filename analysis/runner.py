@@ -13,13 +13,13 @@ import pandas as pd
 from analysis.base import Context, Settings
 from analysis.columns import as_text
 from analysis.errors import FlorpError, about_table
-from analysis.faults import parse
 from analysis.messages import Message
+from analysis.pydantic_faults import parse
 from analysis.registry import get_analysis
 from analysis.results import Result
-from analysis.row_types import one_type_of_row
-from analysis.selection import Selection, choose_rows, no_rows, plain_table, with_missing_values
-from analysis.sittings import without_second_sittings
+from analysis.rows.row_types import one_type_of_row
+from analysis.rows.second_sittings import without_second_sittings
+from analysis.rows.selection import Selection, choose_rows, no_rows, plain_table, with_missing_values
 
 OpenTable = Callable[[str, str], pd.DataFrame | Path]
 """From a setting, and what it names, to the whole of that table."""

@@ -24,7 +24,7 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_info
 
-from analysis.mixed.formula import parse_formula
+from analysis.mixed.formula.terms import parse_formula
 from analysis.runner import run_analysis
 
 LME4 = ["verbagg", "sim_binary", "sim_binary_slopes", "sim_maximal", "insteval"]
@@ -34,7 +34,7 @@ Case = dict[str, Any]
 
 
 def time_florp(case: Case) -> dict[str, float]:
-    import_module("analysis.mixed.report")
+    import_module("analysis.mixed.run")
     table = pd.read_csv(case["path"])
     if case["copies"] > 1:
         people = table[case["people"]].astype(str)

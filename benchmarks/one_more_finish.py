@@ -31,7 +31,7 @@ assert Person(Client()).complete()["status"] == "completed"
 # The clock starts once the libraries that every job needs are loaded.
 WORK = """
 import json, os, resource, sys, time
-import analysis.validation.running
+import analysis.validation.live_verdicts
 from django.utils import timezone
 from experiments.models.job import Job
 from experiments.operations.jobs.limits import exit_if_swollen

@@ -16,8 +16,8 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from analysis.formats.packing import unpack
-from analysis.snacs.corpus import read_corpus
-from analysis.snacs.writing import write_corpus
+from analysis.snacs.corpus_files.reading import read_corpus
+from analysis.snacs.corpus_files.writing import write_corpus
 
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:

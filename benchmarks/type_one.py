@@ -27,11 +27,11 @@ from threadpoolctl import threadpool_limits
 
 from analysis.base import Context
 from analysis.mixed.declaration import MixedSettings
-from analysis.mixed.families import Ordinal
-from analysis.mixed.hypotheses import type_three
-from analysis.mixed.inference import Wald
-from analysis.mixed.plan import make_plan
-from analysis.mixed.simplify import Simplifier
+from analysis.mixed.defaults.resolving import make_plan
+from analysis.mixed.defaults.simplify import Simplifier
+from analysis.mixed.fit.families import Ordinal
+from analysis.mixed.inference.hypotheses import type_three
+from analysis.mixed.inference.wald import Wald
 from analysis.runner import run_analysis
 
 FAMILIES = ("gaussian", "ordinal", "binomial")

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from analysis.agreement import coefficients
-from analysis.agreement.cautions import cautions, is_lopsided
 from analysis.agreement.declaration import AgreementSettings
 from analysis.agreement.pairwise import (
     MIN_SHARED,
@@ -21,13 +20,14 @@ from analysis.agreement.pairwise import (
 )
 from analysis.agreement.ratings import Ratings, collect_ratings
 from analysis.agreement.reading import Compared, categories_differ_by_unit, read_compared, which_level
+from analysis.agreement.warnings import cautions, is_lopsided
 from analysis.base import Progress
 from analysis.columns import as_labels, lookalikes
 from analysis.costs import Expect, allow_any, steady
 from analysis.errors import FlorpError
 from analysis.messages import Message
-from analysis.parts import Level, Part
 from analysis.prose import counted
+from analysis.rows.subsets import Level, Part
 
 FEW_UNITS = 20
 

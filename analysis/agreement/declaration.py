@@ -72,7 +72,7 @@ class Agreement(Analysis[AgreementSettings]):
     topic = "agreement"
 
     def run(self, table: pd.DataFrame, settings: AgreementSettings, context: Context) -> Result:
-        from analysis.agreement.report import report
+        from analysis.agreement.run import report
 
         return report(table, settings, context)
 

@@ -8,13 +8,13 @@ import pandas as pd
 from analysis.agreement.declaration import AgreementSettings
 from analysis.columns import as_labels, first_present, is_numeric, need_column, require
 from analysis.errors import FlorpError
-from analysis.factors import acts_as_a_factor, version_columns
-from analysis.formats.ibex_answers import holds_ratings
+from analysis.formats.ibex.answers import holds_ratings
 from analysis.messages import Message, setting
-from analysis.missing import refuse_stray_codes
-from analysis.parts import Level, Part, measured, offered_columns
 from analysis.prose import listed, some
-from analysis.selection import FLAGS
+from analysis.rows.factors import acts_as_a_factor, version_columns
+from analysis.rows.missing_values import refuse_stray_codes
+from analysis.rows.selection import FLAGS
+from analysis.rows.subsets import Level, Part, measured, offered_columns
 
 PLACES = ("option", "response_position")
 MOST_LABELS = 101

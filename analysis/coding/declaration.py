@@ -35,6 +35,6 @@ class Coding(Analysis[CodingSettings]):
     sees_excluded = True
 
     def run(self, table: pd.DataFrame, settings: CodingSettings, context: Context) -> Result:
-        from analysis.coding.report import report
+        from analysis.coding.run import report
 
         return report(table, settings, context)

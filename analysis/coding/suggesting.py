@@ -9,8 +9,8 @@ from typing import NamedTuple
 from analysis.base import Progress
 from analysis.coding import lexicon
 from analysis.coding.codes import Code, distinct_form
-from analysis.coding.slips import EASY, WordIndex, ease, english_index, is_one_slip
 from analysis.coding.tally import Tally
+from analysis.coding.typos import EASY, WordIndex, ease, english_index, is_one_slip
 from analysis.design import Blank
 from analysis.messages import Message
 

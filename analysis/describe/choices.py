@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.columns import as_labels, as_numbers, first_present, is_numeric
 from analysis.describe.intervals import clustered_mean
 from analysis.describe.judgments import Judgments
-from analysis.parts import offered_columns
+from analysis.rows.subsets import offered_columns
 
 
 def choice_tables(judgments: Judgments) -> dict[str, pd.DataFrame]:

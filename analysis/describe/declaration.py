@@ -41,6 +41,6 @@ class Describe(Analysis[DescribeSettings]):
     topic = "responses"
 
     def run(self, table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Result:
-        from analysis.describe.report import report
+        from analysis.describe.run import report
 
         return report(table, settings, context)

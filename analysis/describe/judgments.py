@@ -16,11 +16,11 @@ from analysis.columns import (
 )
 from analysis.describe.declaration import DescribeSettings
 from analysis.design import Scale
-from analysis.factors import design_factors
 from analysis.messages import Message, setting
-from analysis.missing import refuse_stray_codes
-from analysis.parts import Level, Part, measured
 from analysis.prose import counted
+from analysis.rows.factors import design_factors
+from analysis.rows.missing_values import refuse_stray_codes
+from analysis.rows.subsets import Level, Part, measured
 
 # A factor with one of these names is shown as item_<name>, like a reserved column in the judgments table.
 RESULT_COLUMNS = {

@@ -4,7 +4,7 @@ import pandas as pd
 
 from analysis.columns import as_labels, as_numbers, is_numeric, natural_order
 from analysis.design import MAX_POINTS
-from analysis.parts import Part
+from analysis.rows.subsets import Part
 
 
 def question_tables(part: Part) -> dict[str, pd.DataFrame]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from analysis.formats.conllu import Sentence, parse_conllu
+from analysis.formats.conllu.sentences import Sentence, parse_conllu
+from analysis.formats.conllu.tagged_table import EXPECTED, tagged_sentences
 from analysis.formats.tables import OTHER_FORMATS, PARQUET, ZIP, parse_table, unpack
-from analysis.formats.tagged import EXPECTED, tagged_sentences
 from analysis.formats.text import decode
 
 NAMED_CONLLU = re.compile(r"\.conll\w*(\.gz)?$", re.IGNORECASE)

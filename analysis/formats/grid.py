@@ -10,9 +10,9 @@ import pandas as pd
 
 from analysis.columns import as_numbers, fold, match_headers
 from analysis.errors import FlorpError
+from analysis.fault_locations import file_fault, in_file
 from analysis.formats.packing import check_cells, check_size
 from analysis.messages import Message
-from analysis.places import file_fault, in_file
 from analysis.prose import counted, some
 
 Row = Sequence[str]

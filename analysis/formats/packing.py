@@ -4,7 +4,7 @@ import gzip
 import io
 import zlib
 
-from analysis.places import file_fault
+from analysis.fault_locations import file_fault
 
 MAX_BYTES = 4_000_000_000
 """The size after unpacking, where the caller sets no limit of its own."""

@@ -10,16 +10,16 @@ import pandas as pd
 
 from analysis.columns import match_headers
 from analysis.errors import FlorpError
-from analysis.formats.conllulex import parse_labelled
-from analysis.formats.delimited import parse_delimited
+from analysis.fault_locations import file_fault, in_file
+from analysis.formats.conllu.lex import parse_labelled
+from analysis.formats.conllu.word_table import is_conllu, word_table
 from analysis.formats.grid import Row, ends_in_totals, qualtrics_label_rows, too_many_rows
-from analysis.formats.ibex import is_ibex, parse_ibex
+from analysis.formats.ibex.results import is_ibex, parse_ibex
 from analysis.formats.packing import check_size, unpack
 from analysis.formats.records import parse_json_lines, parse_parquet
+from analysis.formats.spreadsheets.delimited import parse_delimited
 from analysis.formats.text import decode, encoding_notes, encoding_of
-from analysis.formats.word_table import is_conllu, word_table
 from analysis.messages import Message
-from analysis.places import file_fault, in_file
 
 ZIP, PARQUET = b"PK\x03\x04", b"PAR1"
 OTHER_FORMATS = {
@@ -52,7 +52,7 @@ def parse_table(
     content = unpack(content, name, max_bytes)
     warnings: list[str] = []
     if content.startswith(ZIP):
-        from analysis.formats.workbook import parse_workbook
+        from analysis.formats.spreadsheets.workbook import parse_workbook
 
         with _unless_damaged(name, "xlsx workbook"):
             _check_workbook(content, name, max_bytes)
@@ -126,7 +126,7 @@ def sheet_headers(
     """By name, the header of each sheet that holds a table. A file that is no workbook has none."""
     if not content.startswith(ZIP):
         return {}
-    from analysis.formats.workbook import read_headers
+    from analysis.formats.spreadsheets.workbook import read_headers
 
     # A task may read a zip file in a way of its own. Any other reader reports the fault.
     with suppress(FlorpError), _unless_damaged(name, "xlsx workbook"):

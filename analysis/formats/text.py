@@ -6,8 +6,8 @@ import re
 
 import chardet
 
+from analysis.fault_locations import file_fault, in_file
 from analysis.messages import Message
-from analysis.places import file_fault, in_file
 
 
 def encoding_of(content: bytes) -> str:

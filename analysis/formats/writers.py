@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from pydantic_core import to_json
 
-from analysis.formats.xlsx_writer import write_workbook
+from analysis.formats.spreadsheets.xlsx_writer import write_workbook
 
 if TYPE_CHECKING:
     import pandas as pd

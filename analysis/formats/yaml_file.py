@@ -10,10 +10,10 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from analysis.errors import FlorpError
-from analysis.faults import InvalidDeclaration, KeyPath
+from analysis.fault_locations import file_fault, in_file
 from analysis.formats.text import decode
 from analysis.messages import joined
-from analysis.places import file_fault, in_file
+from analysis.pydantic_faults import InvalidDeclaration, KeyPath
 
 MAX_BYTES = 250_000
 MAX_VALUES = 100_000

@@ -19,7 +19,6 @@ from analysis.columns import (
     require,
 )
 from analysis.errors import FlorpError, suggestion
-from analysis.hsp.declaration import MARKS, NORMING_FACTORS, SITTINGS, TRUE_WORDS, NormingSettings
 from analysis.hsp.reading import (
     NO,
     NO_LEVEL,
@@ -28,11 +27,12 @@ from analysis.hsp.reading import (
     shown,
     words,
 )
+from analysis.hsp.settings import MARKS, NORMING_FACTORS, SITTINGS, TRUE_WORDS, NormingSettings
 from analysis.hsp.similarity import Similarities, read_similarities
 from analysis.messages import Message
-from analysis.parts import Part, split_parts
 from analysis.prose import counted, listed
-from analysis.selection import NothingToAnalyse, no_rows
+from analysis.rows.selection import NothingToAnalyse, no_rows
+from analysis.rows.subsets import Part, split_parts
 
 CODING = {
     "corrected": "response_corrected",

@@ -9,12 +9,12 @@ from itertools import combinations
 import pandas as pd
 
 from analysis.messages import Message
-from analysis.mixed import findings, tables
-from analysis.mixed.effects import term_effects
-from analysis.mixed.fitting import Fit
-from analysis.mixed.inference import RATIO, Wald
-from analysis.mixed.simplify import written
-from analysis.mixed.syntax import Name
+from analysis.mixed.defaults.simplify import written
+from analysis.mixed.fit.fitting import Fit
+from analysis.mixed.formula.syntax import Name
+from analysis.mixed.inference.effect_sizes import term_effects
+from analysis.mixed.inference.wald import RATIO, Wald
+from analysis.mixed.output import results_paragraph, tables
 from analysis.prose import listed
 
 TOO_FEW = "There are too few participants and items to estimate how they vary."
@@ -75,7 +75,7 @@ class Findings:
 
     def sentences(self) -> list[str]:
         effects = term_effects(self.full, [tuple(map(Name, term)) for term in self.design.tested])
-        found = findings.term_sentences(self.full, self.tests, effects, self.design.measure)
+        found = results_paragraph.term_sentences(self.full, self.tests, effects, self.design.measure)
         return [*self.method, *dict.fromkeys(found)]
 
 

@@ -9,20 +9,20 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import FlorpError, suggestion
-from analysis.factors import partition_key
-from analysis.hsp.declaration import Method
 from analysis.hsp.factorial import TOO_FEW, Factorial, Findings, fit_cautions
+from analysis.hsp.settings import Method
 from analysis.hsp.whites_model import fit_as_white
-from analysis.mixed import method, tables
-from analysis.mixed.default_model import DefaultModel, default_model
-from analysis.mixed.fitting import estimate, finish
-from analysis.mixed.formula import Formula, RandomTerm, Terms
-from analysis.mixed.hypotheses import type_three
-from analysis.mixed.inference import Wald
-from analysis.mixed.model import build_model
-from analysis.mixed.simplify import Step, one_variance, without_runaway_slopes
-from analysis.mixed.syntax import Name, Node
-from analysis.mixed.variables import Coding
+from analysis.mixed.defaults.default_formula import DefaultModel, default_model
+from analysis.mixed.defaults.simplify import Step, one_variance, without_runaway_slopes
+from analysis.mixed.fit.fitting import estimate, finish
+from analysis.mixed.fit.model import build_model
+from analysis.mixed.formula.syntax import Name, Node
+from analysis.mixed.formula.terms import Formula, RandomTerm, Terms
+from analysis.mixed.formula.variables import Coding
+from analysis.mixed.inference.hypotheses import type_three
+from analysis.mixed.inference.wald import Wald
+from analysis.mixed.output import methods_paragraph, tables
+from analysis.rows.factors import partition_key
 
 MAX_FACTORS = 4
 MAX_CONDITIONS = 64
@@ -87,8 +87,8 @@ def _fit(frame: pd.DataFrame, design: Factorial, coding: Coding, tick: Callable[
     hypotheses = type_three(model)
     tests = tables.anova_table(wald, {name: hypotheses[name] for name in map(":".join, design.tested)}, tick)
     sentences = [
-        *method.method(wald, steps, None, design.in_words, default.fixed_groups),
-        *method.tests(wald, tests),
+        *methods_paragraph.method(wald, steps, None, design.in_words, default.fixed_groups),
+        *methods_paragraph.tests(wald, tests),
     ]
     notes = [each for each in default.notes if each.code == "fixed_group"]
     return Findings(design, wald, wald, tests, sentences, [*notes, *fit_cautions(design, tests, wald.fit)])

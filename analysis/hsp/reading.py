@@ -7,8 +7,8 @@ import pandas as pd
 from analysis.columns import as_labels, lookalikes, require
 from analysis.describe.judgments import RESULT_COLUMNS
 from analysis.errors import FlorpError
-from analysis.factors import design_factors
-from analysis.parts import Part
+from analysis.rows.factors import design_factors
+from analysis.rows.subsets import Part
 
 NO_LEVEL = "(none)"
 NO = ("0", "0.0", "false", "no")

@@ -9,11 +9,11 @@ from analysis.base import PERSON_COLUMNS
 from analysis.columns import as_labels, first_present, lookalikes, need_column, require
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError, about_table
-from analysis.hsp.declaration import PAIRS, ChainSettings
 from analysis.hsp.reading import words
+from analysis.hsp.settings import PAIRS, ChainSettings
 from analysis.messages import Message
-from analysis.parts import Part, order_if_needed, rating_numbers, split_parts
 from analysis.prose import counted
+from analysis.rows.subsets import Part, order_if_needed, rating_numbers, split_parts
 
 
 @dataclass(frozen=True)

@@ -10,25 +10,25 @@ import pandas as pd
 from analysis.errors import FlorpError
 from analysis.hsp.factorial import TOO_FEW, Factorial, Findings, Term, fit_cautions
 from analysis.messages import Message
-from analysis.mixed import method, tables
-from analysis.mixed.cautions import simplification_note
-from analysis.mixed.comparison import Comparison
-from analysis.mixed.default_model import FEW_LEVELS
-from analysis.mixed.fitting import Fit, estimate, finish
-from analysis.mixed.formula import Formula, RandomTerm, Terms
-from analysis.mixed.inference import Wald
-from analysis.mixed.model import Model, build_model
-from analysis.mixed.simplify import Simplifier
-from analysis.mixed.syntax import Name
-from analysis.mixed.variables import Coding
+from analysis.mixed.defaults.default_formula import FEW_LEVELS
+from analysis.mixed.defaults.simplify import Simplifier
+from analysis.mixed.fit.fitting import Fit, estimate, finish
+from analysis.mixed.fit.model import Model, build_model
+from analysis.mixed.formula.syntax import Name
+from analysis.mixed.formula.terms import Formula, RandomTerm, Terms
+from analysis.mixed.formula.variables import Coding
+from analysis.mixed.inference.likelihood_ratio import Comparison
+from analysis.mixed.inference.wald import Wald
+from analysis.mixed.output import methods_paragraph, tables
+from analysis.mixed.output.warnings import simplification_note
 
 ALPHA = 0.05
-AS_PUBLISHED = method.fact(
+AS_PUBLISHED = methods_paragraph.fact(
     "This is the model of White (2015), whose random effects leave the conditions without error terms of "
     "their own, so its tests hold for these very materials alone.",
     code="whites_model",
 )
-SELECTION = method.fact(
+SELECTION = methods_paragraph.fact(
     "Terms were tested by type II likelihood-ratio tests. The reduced model dropped those with p ≥ .05, and "
     "its own intervals and p values make no allowance for that selection.",
     code="selection",
@@ -65,7 +65,11 @@ def fit_as_white(
     full_wald, reduced_wald = (
         Wald(fit, "t" if design.family == "gaussian" else "z") for fit in (full, reduced)
     )
-    sentences = [*method.method(full_wald, fits.steps, None, design.in_words), AS_PUBLISHED, SELECTION]
+    sentences = [
+        *methods_paragraph.method(full_wald, fits.steps, None, design.in_words),
+        AS_PUBLISHED,
+        SELECTION,
+    ]
     return Findings(design, full_wald, reduced_wald, tests, sentences, warnings)
 
 

@@ -9,8 +9,14 @@ from pathlib import Path
 from typing import Any, Literal
 
 from analysis.costs import Cost
-from analysis.devices import choose_device, model_folder, own_model, require_models, without_safetensors
 from analysis.errors import FlorpError
+from analysis.pretrained_models import (
+    choose_device,
+    model_folder,
+    own_model,
+    require_models,
+    without_safetensors,
+)
 
 BASELINE_ARRAYS = "baseline.npz"
 

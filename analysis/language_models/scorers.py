@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Protocol
 
 from analysis.base import Progress, ignore_progress
-from analysis.devices import require_models
 from analysis.errors import FlorpError
 from analysis.language_models.loading import find_model
 from analysis.language_models.requests import Answer, Request
 from analysis.language_models.settings import BASELINES, ScoringSettings
+from analysis.pretrained_models import require_models
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,6 @@ def load_scorer(
     if saving.is_baseline(files):
         return saving.open_baseline(files, settings)
     require_models(f"The model '{name}'")
-    from analysis.language_models.pretrained import open_pretrained
+    from analysis.language_models.scoring.pretrained import open_pretrained
 
     return open_pretrained(files, settings)

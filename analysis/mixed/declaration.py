@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 from analysis.base import PERSON_COLUMNS, Analysis, Context, Intention, Names, Settings
 from analysis.costs import Cost
 from analysis.errors import FlorpError, InvalidValue
-from analysis.mixed.formula import parse_formula
+from analysis.mixed.formula.terms import parse_formula
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -99,7 +99,7 @@ class Mixed(Analysis[MixedSettings]):
     slow = True
 
     def run(self, table: pd.DataFrame, settings: MixedSettings, context: Context) -> Result:
-        from analysis.mixed.report import report
+        from analysis.mixed.run import report
 
         return report(table, settings, context)
 

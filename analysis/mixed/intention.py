@@ -6,10 +6,10 @@ import pandas as pd
 
 from analysis.base import Context, Intention
 from analysis.mixed.declaration import MixedSettings
-from analysis.mixed.method import test_name
-from analysis.mixed.plan import Plan, make_plan
-from analysis.mixed.simplify import written
-from analysis.mixed.words import model_name
+from analysis.mixed.defaults.resolving import Plan, make_plan
+from analysis.mixed.defaults.simplify import written
+from analysis.mixed.output.methods_paragraph import test_name
+from analysis.mixed.output.words import model_name
 
 SIMPLIFICATION = (
     "If the fit is singular or does not converge, all correlations among the random effects are removed and "

@@ -85,6 +85,6 @@ class Power(Analysis[PowerSettings]):
     needs_judgments = False
 
     def run(self, table: pd.DataFrame, settings: PowerSettings, context: Context) -> Result:
-        from analysis.power.report import report
+        from analysis.power.run import report
 
         return report(table, settings, context)

@@ -10,8 +10,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from analysis.mixed.default_model import check_conditions
-from analysis.mixed.variables import as_factor
+from analysis.mixed.defaults.default_formula import check_conditions
+from analysis.mixed.formula.variables import as_factor
 
 
 @dataclass(frozen=True)

@@ -12,15 +12,15 @@ from threadpoolctl import threadpool_limits
 from analysis.base import Context
 from analysis.errors import FlorpError
 from analysis.messages import Message, as_message
-from analysis.mixed.default_model import GROUPS, all_terms, default_model
-from analysis.mixed.fitting import SINGULAR_BELOW, Fit
-from analysis.mixed.formula import label
-from analysis.mixed.hypotheses import type_three
-from analysis.mixed.inference import Joint, Wald
-from analysis.mixed.matrices import kronecker
-from analysis.mixed.means import estimable, marginal_means
-from analysis.mixed.simplify import Simplifier, random_effects_of
-from analysis.mixed.syntax import Name
+from analysis.mixed.defaults.default_formula import GROUPS, all_terms, default_model
+from analysis.mixed.defaults.simplify import Simplifier, random_effects_of
+from analysis.mixed.fit.fitting import SINGULAR_BELOW, Fit
+from analysis.mixed.formula.matrices import kronecker
+from analysis.mixed.formula.syntax import Name
+from analysis.mixed.formula.terms import label
+from analysis.mixed.inference.hypotheses import type_three
+from analysis.mixed.inference.marginal_means import estimable, marginal_means
+from analysis.mixed.inference.wald import Joint, Wald
 from analysis.power.declaration import PowerSettings
 from analysis.power.layout import Layout
 from analysis.power.population import LOGISTIC_SD, Population, stated_means

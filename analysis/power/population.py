@@ -11,9 +11,9 @@ from scipy import special
 from scipy.linalg import helmert
 
 from analysis.errors import FlorpError, suggestion
-from analysis.mixed.default_model import GROUPS, Slope, all_terms
-from analysis.mixed.families import Binomial, Gaussian, Ordinal, Response
-from analysis.mixed.matrices import kronecker
+from analysis.mixed.defaults.default_formula import GROUPS, Slope, all_terms
+from analysis.mixed.fit.families import Binomial, Gaussian, Ordinal, Response
+from analysis.mixed.formula.matrices import kronecker
 from analysis.power.declaration import PowerSettings
 from analysis.power.layout import Layout
 

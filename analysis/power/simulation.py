@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import FlorpError
-from analysis.mixed.default_model import DefaultModel, all_terms, default_model
-from analysis.mixed.fitting import Fit
-from analysis.mixed.formula import label
-from analysis.mixed.hypotheses import type_three
-from analysis.mixed.inference import Wald
-from analysis.mixed.model import Model, build_model
-from analysis.mixed.simplify import Simplifier
-from analysis.mixed.syntax import Name
-from analysis.mixed.variables import Coding
+from analysis.mixed.defaults.default_formula import DefaultModel, all_terms, default_model
+from analysis.mixed.defaults.simplify import Simplifier
+from analysis.mixed.fit.fitting import Fit
+from analysis.mixed.fit.model import Model, build_model
+from analysis.mixed.formula.syntax import Name
+from analysis.mixed.formula.terms import label
+from analysis.mixed.formula.variables import Coding
+from analysis.mixed.inference.hypotheses import type_three
+from analysis.mixed.inference.wald import Wald
 from analysis.power.layout import Layout
 from analysis.power.population import Population
 

@@ -10,13 +10,13 @@ from analysis.base import Context
 from analysis.columns import first_present, require
 from analysis.errors import FlorpError
 from analysis.messages import Message
-from analysis.mixed.default_model import GROUPS
-from analysis.mixed.outcomes import Outcome
-from analysis.mixed.rows import Rows, choose_design
+from analysis.mixed.defaults.default_formula import GROUPS
+from analysis.mixed.defaults.outcomes import Outcome
+from analysis.mixed.defaults.rows import Rows, choose_design
 from analysis.power.declaration import PowerSettings
 from analysis.power.layout import Layout, make_layout
 from analysis.prose import listed
-from analysis.selection import keep_where
+from analysis.rows.selection import keep_where
 
 USUAL_QUOTA = 40
 

@@ -14,10 +14,10 @@ from analysis.messages import Message
 from analysis.prose import coefficient, counted
 from analysis.results import Result
 from analysis.roles.charts import dots, grids
-from analysis.roles.declaration import AgreementSettings
 from analysis.roles.labels import OF_ARGUMENT, OF_PREDICATE, UNIT, read_labels
 from analysis.roles.predicates import CORE, NONE, ROLE, SENSE
 from analysis.roles.properties import TRUE, in_order
+from analysis.roles.settings import AgreementSettings
 
 UNDEFINED = Message(
     "A figure is undefined where too little was judged twice, or the judgments never vary.",

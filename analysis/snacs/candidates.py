@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from analysis.formats.conllu import Token
+from analysis.formats.conllu.sentences import Token
 
 
 def _listed(words: str) -> frozenset[str]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from analysis.errors import FlorpError
-from analysis.formats.conllu import Token
+from analysis.formats.conllu.sentences import Token
 from analysis.snacs.candidates import candidate_spans
 from analysis.snacs.inventory import PREFIX, with_prefix
 from analysis.snacs.tokenising import tokenise

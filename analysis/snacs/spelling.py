@@ -8,7 +8,6 @@ from analysis.base import Context
 from analysis.messages import Message
 from analysis.prose import counted
 from analysis.snacs.annotations import SIDES
-from analysis.snacs.declaration import InventorySettings
 from analysis.snacs.inventory import (
     DEFAULT_VERSION,
     PREFIX,
@@ -17,6 +16,7 @@ from analysis.snacs.inventory import (
     inventory_from_rows,
     with_prefix,
 )
+from analysis.snacs.settings import InventorySettings
 from analysis.snacs.supersenses import OUTLINES
 
 NOTHING = ("", "_", "-", "NA")

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from analysis.formats.conllu import Token
-from analysis.formats.conllulex import OF_NOUN_OR_VERB
+from analysis.formats.conllu.lex import OF_NOUN_OR_VERB
+from analysis.formats.conllu.sentences import Token
 from analysis.snacs.candidates import is_possessive
 from analysis.snacs.inventory import PREFIX, built_in, with_prefix
 from analysis.snacs.sentences import Target

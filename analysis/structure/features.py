@@ -6,8 +6,8 @@ from analysis.columns import as_labels, as_numbers, first_present, lookalikes, r
 from analysis.errors import FlorpError
 from analysis.hsp.reading import NO, YES, words
 from analysis.messages import Message
-from analysis.structure.declaration import FEATURE_COLUMNS, LOADING_COLUMNS, ROW_COLUMNS
 from analysis.structure.reading import places_in, quoted
+from analysis.structure.settings import FEATURE_COLUMNS, LOADING_COLUMNS, ROW_COLUMNS
 
 MARKS = dict.fromkeys([*YES, "y", "+", "x", "✓"], 1.0) | dict.fromkeys([*NO, "n", "-", "−", "–"], 0.0)
 

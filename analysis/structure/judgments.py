@@ -12,10 +12,10 @@ from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.hsp.reading import words
 from analysis.messages import Message
-from analysis.parts import Part, offered_columns
 from analysis.prose import counted, listed
-from analysis.structure.declaration import PAIR_COLUMNS, ComparisonSettings, Score
+from analysis.rows.subsets import Part, offered_columns
 from analysis.structure.reading import complete_rows, distinct_labels, main_part, read_raters, read_scores
+from analysis.structure.settings import PAIR_COLUMNS, ComparisonSettings, Score
 
 NUMBERED = re.compile(r"(.*?)[ _.]?([1-9]|(?<=[ _.])[a-d])")
 # For each of a triad's three places, the other two.

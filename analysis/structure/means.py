@@ -11,10 +11,10 @@ from analysis.describe.scores import between_people
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.messages import Message
-from analysis.parts import Part
 from analysis.prose import counted
-from analysis.structure.declaration import COLUMN_COLUMNS, ROW_COLUMNS, StructureSettings
+from analysis.rows.subsets import Part
 from analysis.structure.reading import complete_rows, distinct_labels, main_part, read_raters, read_scores
+from analysis.structure.settings import COLUMN_COLUMNS, ROW_COLUMNS, StructureSettings
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,10 @@ from analysis.errors import FlorpError
 from analysis.formats.writers import without_guard
 from analysis.hsp.reading import words
 from analysis.messages import Message
-from analysis.parts import Part, rating_numbers, split_parts
 from analysis.prose import counted, listed
-from analysis.selection import no_rows
-from analysis.structure.declaration import JudgmentSettings, Score
+from analysis.rows.selection import no_rows
+from analysis.rows.subsets import Part, rating_numbers, split_parts
+from analysis.structure.settings import JudgmentSettings, Score
 
 MAX_LABELS = 2000
 SCORES = {"raw": "rating", "z": "z-score", "ridit": "ridit score"}

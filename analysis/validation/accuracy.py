@@ -9,9 +9,9 @@ from scipy.special import bdtrc, expit
 from analysis.columns import require
 from analysis.errors import FlorpError
 from analysis.messages import Message
-from analysis.mixed.fitting import fit_model
-from analysis.mixed.formula import Formula, parse_formula
-from analysis.mixed.syntax import names_in
+from analysis.mixed.fit.fitting import fit_model
+from analysis.mixed.formula.syntax import names_in
+from analysis.mixed.formula.terms import Formula, parse_formula
 from analysis.validation.conduct import scored_answers
 from analysis.validation.fences import decision_times
 from analysis.validation.rules import SMALLEST_SAMPLE, AccuracyModel

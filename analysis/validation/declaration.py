@@ -23,7 +23,7 @@ class Validation(Analysis[ValidationSettings]):
 
     def run(self, table: pd.DataFrame, settings: ValidationSettings, context: Context) -> Result:
         from analysis.validation.defaults import with_defaults
-        from analysis.validation.report import report
+        from analysis.validation.run import report
         from analysis.validation.sample import Sample
 
         return report(Sample.of(table, with_defaults(settings, table, context.study)), context)

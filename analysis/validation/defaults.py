@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.columns import first_present, is_numeric
 from analysis.design import QuestionDesign, StudyDesign
 from analysis.errors import FlorpError
-from analysis.sittings import second_sittings
+from analysis.rows.second_sittings import second_sittings
 from analysis.validation.rules import (
     SMALLEST_SAMPLE,
     FirstPerList,

@@ -6,8 +6,8 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from analysis.base import Declaration
 from analysis.errors import FlorpError, InvalidValue
-from analysis.mixed.formula import parse_formula
-from analysis.mixed.syntax import Name
+from analysis.mixed.formula.syntax import Name
+from analysis.mixed.formula.terms import parse_formula
 
 # With fewer values than this, none can lie outside Tukey's fences.
 SMALLEST_SAMPLE = 4

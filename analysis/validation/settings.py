@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from analysis.base import Settings
-from analysis.mixed.formula import parse_formula
+from analysis.mixed.formula.terms import parse_formula
 from analysis.validation.rules import (
     AccuracyModel,
     Decision,

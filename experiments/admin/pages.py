@@ -15,7 +15,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from analysis.errors import FlorpError
-from analysis.faults import InvalidDeclaration
+from analysis.pydantic_faults import InvalidDeclaration
 from experiments.admin.forms.faults import for_the_form
 from experiments.api.errors import error_reply
 from experiments.models.study import Study

@@ -11,8 +11,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from analysis.faults import parse
 from analysis.formats.writers import FORMATS
+from analysis.pydantic_faults import parse
 from analysis.sources import SOURCES, read_sources
 from experiments.api.base import read_body, study_for
 from experiments.api.errors import Error

@@ -9,7 +9,7 @@ from pydantic_core import from_json
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.request import Request
 
-from analysis.faults import parse
+from analysis.pydantic_faults import parse
 from experiments.models.study import Study
 from experiments.operations.access import Right, reach
 from experiments.operations.refusals import Invalid

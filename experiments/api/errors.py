@@ -12,7 +12,7 @@ from rest_framework.exceptions import APIException
 from rest_framework.response import Response
 
 from analysis.errors import FlorpError
-from analysis.faults import InvalidDeclaration
+from analysis.pydantic_faults import InvalidDeclaration
 from experiments.operations.refusals import Forbidden, Invalid, NotFound, Refusal, TooOften
 
 logger = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
 
-from analysis.faults import parse
+from analysis.pydantic_faults import parse
 
 PAGING = [
     OpenApiParameter("page", int, description="From 1."),

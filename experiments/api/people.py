@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from analysis.faults import parse
+from analysis.pydantic_faults import parse
 from analysis.sources import SOURCES
 from experiments.api.base import read_body, study_for
 from experiments.api.errors import Error

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from analysis.errors import FlorpError
-from analysis.faults import parse
+from analysis.pydantic_faults import parse
 from experiments.api.base import read_body, study_for
 from experiments.api.errors import Error
 from experiments.api.paging import PAGING, Page, page_of

@@ -9,8 +9,8 @@ from analysis.base import PERSON_COLUMNS
 from analysis.columns import first_present
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
-from analysis.hsp.declaration import PAIRS
-from analysis.selection import Selection, rows_to_analyse
+from analysis.hsp.settings import PAIRS
+from analysis.rows.selection import Selection, rows_to_analyse
 from experiments.spec.files.folder import Files
 from experiments.spec.schema.study import StudySpec
 

@@ -9,10 +9,10 @@ from pydantic import Field
 
 from analysis.base import Declaration
 from analysis.errors import FlorpError
-from analysis.language_models.comparison.probabilities import probability_of_right
-from analysis.language_models.comparison.respondents import choose_models, correctness, identities
+from analysis.language_models.human_vs_model.probabilities import probability_of_right
+from analysis.language_models.human_vs_model.respondents import choose_models, correctness, identities
 from analysis.prose import counted, listed
-from analysis.selection import Selection, rows_to_analyse
+from analysis.rows.selection import Selection, rows_to_analyse
 from experiments.chain.earlier import Earlier
 from experiments.chain.writing import NextStudy, as_csv
 from experiments.spec.build.design import BlockLists, Design, read_design

@@ -6,8 +6,8 @@ from math import prod
 
 import pandas as pd
 
+from analysis.fault_locations import file_fault
 from analysis.messages import Message
-from analysis.places import file_fault
 from analysis.prose import counted, some
 from experiments.lists.latin_square import latin_square
 from experiments.lists.levels import cells, folded, natural_key, refuse_empty

@@ -7,7 +7,7 @@ from math import comb, perm
 
 import pandas as pd
 
-from analysis.places import file_fault
+from analysis.fault_locations import file_fault
 from experiments.lists.settings import Generate
 
 MAX_ROWS = 200_000

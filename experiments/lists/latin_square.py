@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import pandas as pd
 
 from analysis.errors import FlorpError, fault_message
-from analysis.places import file_fault, in_file
+from analysis.fault_locations import file_fault, in_file
 from analysis.prose import counted, some
 from experiments.lists.levels import Cell, cells, folded, refuse_empty
 from experiments.lists.settings import MAX_LISTS

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.places import file_fault
+from analysis.fault_locations import file_fault
 from experiments.lists.wording import rows_named
 
 Cell = tuple[str, ...]

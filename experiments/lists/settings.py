@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Discriminator, Field, StringConstraints, T
 
 from analysis.base import Declaration
 from analysis.errors import InvalidValue
-from analysis.faults import key_named
+from analysis.pydantic_faults import key_named
 from experiments.lists.table_file import TableFile
 
 MAX_LISTS = 10_000

@@ -3,8 +3,8 @@
 from functools import cache
 
 from analysis.coding.lexicon import lemmas, regular_forms
-from analysis.formats.conllu import Token
-from analysis.formats.tags import PENN
+from analysis.formats.conllu.sentences import Token
+from analysis.formats.conllu.tags import PENN
 
 VERB_FORMS = {
     **{"VB": "base", "VBP": "base", "VBZ": "third singular", "VBD": "past"},

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 
-from analysis.formats import frames
+from analysis.formats.conllu import verb_frames
 from experiments.materials.inflection import VERB_FORMS, inflect, verb_forms
 from experiments.materials.memory import MemoryQuestions
 from experiments.materials.nonce import nonce_sentence
@@ -22,12 +22,12 @@ def item_rows(cells: Sequence[Cell], settings: MaterialsSettings) -> list[Row]:
     stems = Stems(random.Random(f"{settings.seed} nonce"), real_words | verb_forms(settings.placeholder))
     rng = random.Random(f"{settings.seed} lists")
     memory = _memory_options(cells, MemoryQuestions(uses, settings.verbs, rng), rng)
-    is_parsed = any(frames.frame_of(use.sentence, use.verb.token) for use in uses)
+    is_parsed = any(verb_frames.frame_of(use.sentence, use.verb.token) for use in uses)
     rows: list[Row] = []
     for number, cell in enumerate(cells):
         shift = rng.randrange(1, settings.sentences)
         for place, use in enumerate(cell.drawn):
-            frame = frames.frame_of(use.sentence, use.verb.token)
+            frame = verb_frames.frame_of(use.sentence, use.verb.token)
             for lexical, text, options, list_ in (
                 (
                     "real",
@@ -51,7 +51,7 @@ def item_rows(cells: Sequence[Cell], settings: MaterialsSettings) -> list[Row]:
                         "list": list_ + 1,
                         "length": length(use.words),
                         "inflection": VERB_FORMS[use.verb.tag],
-                        **{column: frame.get(column, "") for column in frames.COLUMNS if is_parsed},
+                        **{column: frame.get(column, "") for column in verb_frames.COLUMNS if is_parsed},
                         "origin": f"{use.file}:{use.sentence.line}".lstrip("=+-@"),
                     }
                 )

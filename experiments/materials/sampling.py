@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from analysis.coding.lexicon import verb_lemmas
 from analysis.errors import FlorpError
-from analysis.formats.conllu import Sentence
+from analysis.formats.conllu.sentences import Sentence
 from analysis.prose import counted, listed
 from experiments.materials.inflection import verb_forms
 from experiments.materials.settings import FEWEST_FOR_TRAINING, MaterialsSettings

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from analysis.formats.conllu import Sentence, Token
+from analysis.formats.conllu.sentences import Sentence, Token
 
 PENN_SPELLINGS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "``": "“", "''": "”", "`": "‘"}
 LEANS_LEFT = re.compile(r"[.,;:!?…%)\]”’]+|n['’]t|['’](s|m|d|ll|re|ve)?", re.IGNORECASE)

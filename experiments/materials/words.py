@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from analysis.errors import FlorpError
-from analysis.formats.conllu import Sentence, Token
-from analysis.formats.tags import UNIVERSAL, universal_tag
+from analysis.formats.conllu.sentences import Sentence, Token
+from analysis.formats.conllu.tags import UNIVERSAL, universal_tag
 from experiments.materials.inflection import form_of, lemma_of
 from experiments.materials.spacing import as_written
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from analysis.faults import Fault
 from analysis.formats.text import decode
 from analysis.messages import Message
+from analysis.pydantic_faults import Fault
 from experiments.spec.build.design import Design
 from experiments.spec.files.folder import STUDY_FILE, Files
 from experiments.spec.schema.recruitment import Sona

@@ -15,8 +15,8 @@ from pydantic import PrivateAttr
 from analysis.base import Declaration
 from analysis.design import Scale
 from analysis.errors import InvalidValue
-from analysis.faults import key_named
 from analysis.formats.writers import Column
+from analysis.pydantic_faults import key_named
 from experiments.task_types.column_guesses import Table
 from experiments.task_types.parts import Partition
 from experiments.task_types.templates import Template, columns_in, fill

@@ -9,11 +9,11 @@ from pydantic import model_validator
 from analysis.columns import fold
 from analysis.design import Scale
 from analysis.errors import InvalidValue
-from analysis.faults import key_named
 from analysis.formats.writers import Column
 from analysis.language_models.prompting.reading import read_word
 from analysis.language_models.requests import BLANK, Answer, Guesses, OpenBlank, Request
 from analysis.messages import Message
+from analysis.pydantic_faults import key_named
 from experiments.task_types.base import (
     MAX_TYPED_CHARACTERS,
     BadItem,

@@ -243,7 +243,7 @@ class Snacs(Prompted, WritesCorpus, Proposes):
         return dict.fromkeys([*self.default_analyses(has_factors=False), "snacs_tagger"], settings)
 
     def write_corpus(self, file: File, format: str, parts: Mapping[int, Parts]) -> bytes:
-        from analysis.snacs.writing import write_corpus
+        from analysis.snacs.corpus_files.writing import write_corpus
 
         targets = {row: targets_in(each) for row, each in parts.items()}
         return write_corpus(

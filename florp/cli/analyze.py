@@ -81,8 +81,8 @@ def _run(
     sheet: str | None,
     **flags: Any,
 ) -> Result:
-    from analysis.faults import InvalidDeclaration
     from analysis.formats.yaml_file import YamlFile
+    from analysis.pydantic_faults import InvalidDeclaration
     from analysis.registry import get_analysis
     from florp.analyzing import analyze
     from florp.cli.flags import flag_for, read_where, settings_from

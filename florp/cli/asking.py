@@ -43,8 +43,8 @@ def ask(
     **flags: Any,
 ) -> None:
     """Have language models take a study. Run it again to go on where it stopped."""
-    from analysis.faults import parse
     from analysis.formats.text import decode
+    from analysis.pydantic_faults import parse
 
     given = {
         "models": list(models),

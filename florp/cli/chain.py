@@ -89,7 +89,7 @@ def _slug_of_new(folder: Path) -> str:
 
 
 def _earlier(place: str, sources: Collection[str] = ()) -> Earlier:
-    from analysis.selection import Selection
+    from analysis.rows.selection import Selection
     from experiments.chain.earlier import Earlier
     from florp.analyzing import slug_of
 

@@ -29,7 +29,7 @@ def simulate(slug: str, participants: int, seed: int) -> None:
 @exact_option
 def convert(file: Path, encoding: str | None, exact: bool) -> None:
     """Print an Ibex or PCIbex results file as a tidy CSV."""
-    from analysis.formats.ibex import parse_ibex
+    from analysis.formats.ibex.results import parse_ibex
     from analysis.formats.tables import unpack
     from analysis.formats.writers import FORMATS, Column
 

@@ -25,7 +25,7 @@ def new(task: str, folder: Path) -> None:
 @click.argument("folder", type=Path)
 def check(folder: Path) -> None:
     """Describe a study's design, or name each fault."""
-    from analysis.faults import InvalidDeclaration
+    from analysis.pydantic_faults import InvalidDeclaration
     from experiments.spec.build.design import read_design
     from experiments.spec.review.address_check import out_of_reach
     from experiments.spec.review.formula_checks import formula_faults

@@ -15,7 +15,7 @@ from florp.cli.terminal import show_rows, tell, warn
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from analysis.formats.conllu import Sentence
+    from analysis.formats.conllu.sentences import Sentence
     from experiments.materials.sampling import Corpus
 
 MAX_BYTES = 200_000_000
@@ -130,7 +130,7 @@ def passages(
 
 
 def _settings(model: type[S], chosen: dict[str, Any]) -> S:
-    from analysis.faults import InvalidDeclaration, parse
+    from analysis.pydantic_faults import InvalidDeclaration, parse
 
     try:
         return parse(model, {key: value for key, value in chosen.items() if value is not None})

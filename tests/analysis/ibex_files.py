@@ -1,6 +1,6 @@
 """Results files, written as the servers of Ibex and PCIbex write them."""
 
-from analysis.formats.ibex import parse_ibex
+from analysis.formats.ibex.results import parse_ibex
 
 LEADING = [
     *("Time results were received", "MD5 hash of participant's IP address", "Controller name"),

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from analysis.errors import FlorpError
-from analysis.formats.conllu import parse_conllu
+from analysis.formats.conllu.sentences import parse_conllu
 from analysis.formats.corpus import parse_corpus
 from tests.paths import SHARED, needs_shared
 

@@ -3,10 +3,10 @@
 import pandas as pd
 import pytest
 
-from analysis.formats.ibex import parse_ibex
+from analysis.formats.ibex.results import parse_ibex
 from analysis.formats.tables import parse_table
 from analysis.runner import run_analysis
-from analysis.snacs.corpus import read_corpus
+from analysis.snacs.corpus_files.reading import read_corpus
 from tests.analysis.ibex_files import (
     EVENT,
     HASH,

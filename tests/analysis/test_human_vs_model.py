@@ -9,7 +9,7 @@ from scipy import stats
 
 import florp
 from analysis.errors import FlorpError
-from analysis.language_models.comparison.accuracy import share_with_interval
+from analysis.language_models.human_vs_model.accuracy import share_with_interval
 from replications.subject import read
 from replications.subjects.blimp import write_study
 from tests.paths import SHARED, needs_shared

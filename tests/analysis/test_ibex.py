@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.errors import FlorpError
-from analysis.formats.ibex import is_ibex, parse_ibex
-from analysis.formats.ibex_answers import task_rows
+from analysis.formats.ibex.answers import task_rows
+from analysis.formats.ibex.results import is_ibex, parse_ibex
+from analysis.rows.selection import Selection
 from analysis.runner import run_analysis
-from analysis.selection import Selection
 from florp.cli.main import main
 from tests.analysis.ibex_files import (
     EVENT,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis import large_tables
+from analysis.rows import large_tables
 
 
 @pytest.fixture

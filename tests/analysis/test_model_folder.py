@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from huggingface_hub import constants, hf_api, hf_hub_download
 
-from analysis.devices import model_folder
 from analysis.errors import FlorpError
+from analysis.pretrained_models import model_folder
 
 NAME, COMMIT = "lab/tiny", "c0" * 20
 NEEDED = ["config.json", "model-1.safetensors", "model-2.safetensors", "tokenizer.json"]

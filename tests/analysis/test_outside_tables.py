@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from analysis.errors import FlorpError
+from analysis.rows.selection import Selection
 from analysis.runner import run_analysis
-from analysis.selection import Selection
 
 WORDS = ["bad", "poor", "fair", "good"]
 MODEL = {"formula": "response ~ gap + (1 | participant)"}

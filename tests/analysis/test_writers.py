@@ -8,7 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 from openpyxl import load_workbook
 
-from analysis.formats import writers, xlsx_writer
+from analysis.formats import writers
+from analysis.formats.spreadsheets import xlsx_writer
 from analysis.formats.tables import parse_table
 from analysis.formats.writers import FORMATS, Column, frame_to_csv
 

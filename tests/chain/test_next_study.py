@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from analysis.errors import FlorpError
-from analysis.hsp.declaration import ChainSettings
+from analysis.hsp.settings import ChainSettings
 from analysis.hsp.similarity import read_similarities
 from experiments.chain.comparisons import known_pairs, spanning
 from experiments.chain.earlier import Earlier

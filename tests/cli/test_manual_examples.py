@@ -13,8 +13,8 @@ import click
 import pandas as pd
 import pytest
 
-from analysis.faults import parse
 from analysis.formats.yaml_file import YamlFile
+from analysis.pydantic_faults import parse
 from analysis.registry import ANALYSES, get_analysis
 from experiments.spec.schema.study import StudySpec
 from experiments.task_types import registry

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.errors import FlorpError
-from analysis.faults import parse
-from analysis.formats.ibex import parse_ibex
+from analysis.formats.ibex.results import parse_ibex
 from analysis.formats.tables import parse_table
-from analysis.mixed.formula import parse_formula
-from analysis.snacs.corpus import read_corpus
+from analysis.mixed.formula.terms import parse_formula
+from analysis.pydantic_faults import parse
+from analysis.snacs.corpus_files.reading import read_corpus
 from experiments.task_types.likert import Likert
 from experiments.task_types.templates import columns_in, fill
 from tests.analysis import ibex_files as ibex

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import FlorpError
-from analysis.faults import parse
+from analysis.pydantic_faults import parse
 from experiments.lists.allocate import list_warnings, make_lists
 from experiments.lists.balance import balance_table
 from experiments.lists.settings import ListDesign

@@ -7,7 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from analysis.errors import FlorpError
-from analysis.faults import parse
+from analysis.pydantic_faults import parse
 from experiments.materials.passages.running_text import read_corpus
 from experiments.materials.passages.settings import PassageSettings
 from experiments.materials.passages.study import make_passages

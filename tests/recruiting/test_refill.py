@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.utils import timezone
 
-from analysis.faults import InvalidDeclaration
+from analysis.pydantic_faults import InvalidDeclaration
 from experiments.models.job import Job
 from experiments.models.study import Study
 from experiments.operations.jobs.running import work_through

@@ -9,7 +9,7 @@ from sklearn.metrics import accuracy_score, cohen_kappa_score, f1_score
 
 import florp
 from analysis.errors import FlorpError
-from analysis.roles.effect import paired_change
+from analysis.roles.property_effect.run import paired_change
 
 COOK = {"tokens": "The <cook> broke two eggs today", "predicate": "3", "roleset": "break.01"}
 COOK["arguments"] = "1..2=ARG0; 4..5=ARG1; 6=ARGM-TMP"

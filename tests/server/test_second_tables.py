@@ -7,7 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from analysis.faults import InvalidDeclaration
+from analysis.pydantic_faults import InvalidDeclaration
 from analysis.results import Figure
 from experiments.models.job import Job
 from experiments.models.team import Membership

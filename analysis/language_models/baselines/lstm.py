@@ -10,10 +10,10 @@ import torch
 from torch import nn
 
 from analysis.base import Progress
-from analysis.devices import choose_device
 from analysis.language_models.baselines.words import BOUNDARY, RESERVED, UNKNOWN
-from analysis.language_models.plans import Read
-from analysis.language_models.rows import batches, shared_rows
+from analysis.language_models.scoring.batches import batches, shared_rows
+from analysis.language_models.scoring.predictions import Read
+from analysis.pretrained_models import choose_device
 
 MAX_WORDS = 20_000
 WIDTH = 256

@@ -10,14 +10,14 @@ from zipfile import BadZipFile
 import numpy as np
 
 from analysis.base import Progress
-from analysis.devices import require_models
 from analysis.errors import FlorpError
 from analysis.language_models.baselines import trigram
 from analysis.language_models.baselines.words import BOUNDARY, Words, number_words
-from analysis.language_models.causal import CausalPlanner
-from analysis.language_models.engine import Engine
 from analysis.language_models.loading import BASELINE_ARRAYS, ModelFiles, digest
+from analysis.language_models.scoring.causal import CausalPlanner
+from analysis.language_models.scoring.engine import Engine
 from analysis.language_models.settings import ScoringSettings
+from analysis.pretrained_models import require_models
 
 FORMAT = 1
 MAX_CHARACTERS = 100_000_000

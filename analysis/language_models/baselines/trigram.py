@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.base import Progress
 from analysis.language_models.baselines.words import BOUNDARY
-from analysis.language_models.plans import Read
+from analysis.language_models.scoring.predictions import Read
 
 # Three words' numbers must fit in one of 63 bits.
 MAX_WORDS = 2_000_000

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from analysis.language_models.tokens import Token, is_word
+from analysis.language_models.scoring.tokens import Token, is_word
 
 BOUNDARY, UNKNOWN = 0, 1
 """The first stands before and after each line."""

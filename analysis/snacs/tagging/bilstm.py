@@ -10,8 +10,8 @@ from torch import nn
 
 from analysis.base import Progress
 from analysis.costs import steady
-from analysis.devices import choose_device
-from analysis.formats.conllu import Token
+from analysis.formats.conllu.sentences import Token
+from analysis.pretrained_models import choose_device
 from analysis.snacs.sentences import Sentence, Target
 from analysis.snacs.tagging.classifier import Classifier, Pair, Training, part_of
 from analysis.snacs.tagging.encoder import encode

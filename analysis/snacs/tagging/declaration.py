@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from analysis.base import Analysis, Context, TableName, Where
 from analysis.errors import InvalidValue
-from analysis.snacs.declaration import InventorySettings
+from analysis.snacs.settings import InventorySettings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,6 +83,6 @@ class SnacsTagger(Analysis[SnacsTaggerSettings]):
     slow = True
 
     def run(self, table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context) -> Result:
-        from analysis.snacs.tagging.report import report
+        from analysis.snacs.tagging.run import report
 
         return report(table, settings, context)

@@ -9,8 +9,8 @@ from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from analysis.base import Progress
-from analysis.devices import choose_device, model_folder
 from analysis.errors import FlorpError
+from analysis.pretrained_models import choose_device, model_folder
 
 BATCH_WORDS = 600
 

@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix
 
 from analysis.base import Progress
 from analysis.errors import FlorpError
-from analysis.formats.conllu import Token
+from analysis.formats.conllu.sentences import Token
 from analysis.snacs.sentences import Sentence, Target
 from analysis.snacs.tagging.classifier import Classifier, Pair, Training, label_numbers, part_of
 from analysis.snacs.tagging.parsing import entity_of

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from analysis.formats.conllu import Token
+from analysis.formats.conllu.sentences import Token
 from analysis.snacs.sentences import Sentence, Target
 from analysis.snacs.tagging.syntax import dependent_of, head_of, lemma_of
 

@@ -10,9 +10,9 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from analysis.base import Progress
-from analysis.devices import own_model, require_models
 from analysis.errors import FlorpError
-from analysis.formats.conllu import Token
+from analysis.formats.conllu.sentences import Token
+from analysis.pretrained_models import own_model, require_models
 from analysis.snacs.sentences import Sentence
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from analysis.formats.conllu import Token
+from analysis.formats.conllu.sentences import Token
 
 NOUNS = ("NOUN", "PROPN", "PRON")
 

@@ -15,9 +15,9 @@ import pandas as pd
 
 from analysis.base import Progress, ignore_progress
 from analysis.costs import Expect, allow_any
-from analysis.devices import require_models
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.tables import parse_table
+from analysis.pretrained_models import require_models
 from analysis.snacs.inventory import Inventory, inventory_from_rows
 from analysis.snacs.sentences import Sentence, Target
 from analysis.snacs.tagging.classifier import Classifier, Pair, Training, part_of

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from analysis.mixed.families import Ordinal
+from analysis.mixed.fit.families import Ordinal
 
 # Orthonormal, so that no position on the screen is special.
 CONTRASTS = np.array([[1, 0, -1], [1, -2, 1]]) / np.sqrt([[2], [6]])

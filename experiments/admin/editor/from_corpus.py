@@ -11,11 +11,11 @@ from django.urls import path
 from pydantic import BaseModel
 
 from analysis.errors import FlorpError
-from analysis.faults import InvalidDeclaration, parse
-from analysis.formats.conllu import Sentence
+from analysis.formats.conllu.sentences import Sentence
 from analysis.formats.corpus import parse_corpus
 from analysis.formats.tables import unpack
 from analysis.prose import capitalised
+from analysis.pydantic_faults import InvalidDeclaration, parse
 from experiments.admin.pages import page_view, show
 from experiments.materials.passages.running_text import read_corpus
 from experiments.materials.passages.settings import PassageSettings

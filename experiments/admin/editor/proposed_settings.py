@@ -5,8 +5,8 @@ from typing import Any
 
 from analysis.columns import fold
 from analysis.errors import FlorpError
-from analysis.faults import parse
 from analysis.formats.tables import ZIP
+from analysis.pydantic_faults import parse
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate
 from experiments.lists.table_file import CONDITION

@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from analysis.errors import FlorpError
+from analysis.fault_locations import rows_of, without_place
 from analysis.formats.text import decode
-from analysis.places import rows_of, without_place
 from analysis.prose import capitalised
 from experiments.admin.editor.proposed_settings import guess_for, reshaped
 from experiments.admin.forms.faults import for_the_form

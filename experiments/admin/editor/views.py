@@ -10,7 +10,7 @@ from django.urls import include, path, reverse
 from pydantic import BaseModel, Field, Json
 
 from analysis.errors import FlorpError
-from analysis.faults import parse
+from analysis.pydantic_faults import parse
 from experiments.admin.editor import preview
 from experiments.admin.editor.proposed_settings import guess_for, read_like
 from experiments.admin.editor.state import draft_state

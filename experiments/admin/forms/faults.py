@@ -3,8 +3,8 @@
 from typing import Any
 
 from analysis.errors import fault_message
-from analysis.faults import Fault, KeyPath
 from analysis.prose import capitalised
+from analysis.pydantic_faults import Fault, KeyPath
 from experiments.operations.display.setting_labels import in_form_words, label_for
 
 OTHER_HEADERS = (

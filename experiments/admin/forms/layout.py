@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from pydantic import BaseModel
 
 from analysis.agreement.declaration import AgreementSettings
-from analysis.hsp.declaration import (
+from analysis.hsp.settings import (
     InformativitySettings,
     NormingModelsSettings,
     NormingSettings,

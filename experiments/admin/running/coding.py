@@ -8,8 +8,8 @@ from django.urls import path
 from analysis.coding.lexicon import is_english
 from analysis.coding.suggesting import NOT_ENGLISH
 from analysis.coding.tally import Tally
-from analysis.faults import parse
 from analysis.prose import counted
+from analysis.pydantic_faults import parse
 from experiments.admin.pages import show, study_view
 from experiments.api.codings import import_sent_file, store_sent_codings
 from experiments.api.files import file_reply

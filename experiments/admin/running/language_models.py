@@ -11,9 +11,9 @@ from django.urls import path
 
 from analysis.base import Declaration
 from analysis.errors import FlorpError
-from analysis.faults import parse
 from analysis.formats.text import decode
 from analysis.language_models.prompting.endpoints import allowed_models, endpoint_names
+from analysis.pydantic_faults import parse
 from experiments.admin.pages import show, study_view
 from experiments.api.files import export_reply
 from experiments.models.model_run import ModelCall

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
-from analysis.faults import InvalidDeclaration, parse
+from analysis.pydantic_faults import InvalidDeclaration, parse
 from experiments.admin.pages import show, study_view
 from experiments.models.participation import Answer
 from experiments.models.study import Study

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analysis.faults import key_named
+from analysis.pydantic_faults import key_named
 from experiments.lists.splitter.problem import Problem
 from experiments.lists.splitter.rounding import Ints, Random, ranks
 

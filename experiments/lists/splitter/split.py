@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.faults import key_named
+from analysis.fault_locations import file_fault
 from analysis.messages import Message, joined
-from analysis.places import file_fault
 from analysis.prose import counted
+from analysis.pydantic_faults import key_named
 from experiments.lists.settings import ListDesign
 from experiments.lists.splitter.conflict_cliques import rivals
 from experiments.lists.splitter.diagonals import diagonals

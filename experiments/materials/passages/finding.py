@@ -10,7 +10,7 @@ from itertools import chain, groupby, islice
 from pathlib import PurePath
 
 from analysis.errors import FlorpError
-from analysis.formats.conllu import Sentence, placed
+from analysis.formats.conllu.sentences import Sentence, placed
 from experiments.materials.passages.running_text import UNTAGGED
 from experiments.materials.passages.settings import MOST_PASSAGES, PassageSettings
 from experiments.materials.passages.verb_forms import cased_like, may_be_verb, tag_of

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from analysis.formats.conllu import Sentence, Token
+from analysis.formats.conllu.sentences import Sentence, Token
+from analysis.formats.conllu.tagged_table import EXPECTED, is_tagged
 from analysis.formats.corpus import BEGINS_AS_CONLLU, parse_corpus
 from analysis.formats.tables import unpack
-from analysis.formats.tagged import EXPECTED, is_tagged
 from analysis.formats.text import decode
 from analysis.snacs.tokenising import ABBREVIATION, tokenise
 

@@ -10,11 +10,11 @@ from pydantic import BaseModel
 
 from analysis.base import Progress, ignore_progress
 from analysis.costs import Expect, allow_any, steady
-from analysis.devices import own_model, require_models
 from analysis.language_models.loading import ModelFiles, find_model
 from analysis.language_models.prompting.chat import Chat, Prompt
 from analysis.language_models.prompting.endpoints import endpoint_for
 from analysis.language_models.settings import BASELINES
+from analysis.pretrained_models import own_model, require_models
 from analysis.prose import counted, listed
 from experiments.models.study import Study
 from experiments.operations.asking.outcomes import Outcomes, outcomes_of

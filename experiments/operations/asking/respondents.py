@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from analysis.errors import suggestion
-from analysis.faults import parse
 from analysis.language_models.loading import folder_at
 from analysis.language_models.prompting.endpoints import endpoint_for
 from analysis.language_models.settings import BASELINES, ScoringSettings
+from analysis.pydantic_faults import parse
 from experiments.operations.asking.questions import Questions, TaskSettings
 from experiments.operations.asking.request import PROMPTING, SCORING, Asked, AskSettings
 from experiments.operations.refusals import Invalid

@@ -12,7 +12,7 @@ from analysis.columns import require
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.tables import read_table
 from analysis.prose import counted
-from analysis.selection import keep_where
+from analysis.rows.selection import keep_where
 from experiments.models.participation import ABANDONED, Answer, Decision, Participation, Status
 from experiments.models.study import Study
 from experiments.operations.coding.sheets import add_missing_codings, codes_in_judgments

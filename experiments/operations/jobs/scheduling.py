@@ -5,7 +5,7 @@ from typing import Any
 
 from analysis.display import as_cell
 from analysis.errors import suggestion
-from analysis.faults import Fault, InvalidDeclaration, parse
+from analysis.pydantic_faults import Fault, InvalidDeclaration, parse
 from analysis.registry import get_analysis
 from experiments.models.job import Job
 from experiments.models.participation import Status

@@ -252,7 +252,7 @@ def judgments_frame(
     """The table with every cell as text, just as an analysis would read its export."""
     import pandas as pd
 
-    from analysis.large_tables import from_pieces
+    from analysis.rows.large_tables import from_pieces
 
     table = JudgmentsTable(study, sources, distinct_lists=distinct_lists, only=only)
     names = [column.name for column in table.columns]

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from analysis.base import Context, Intention
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
-from analysis.faults import parse
+from analysis.pydantic_faults import parse
 from analysis.registry import get_analysis
-from analysis.selection import keep_where
+from analysis.rows.selection import keep_where
 from analysis.validation.defaults import with_defaults
 from analysis.validation.flow import LABELS
 from analysis.validation.settings import ValidationSettings

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from analysis.errors import FlorpError
-from analysis.faults import Fault, InvalidDeclaration
+from analysis.pydantic_faults import Fault, InvalidDeclaration
 from analysis.registry import ANALYSES, get_analysis
 from analysis.sources import SOURCES
 from experiments.models.study import Study

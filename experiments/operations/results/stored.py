@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Count, Max, Sum
 
-from analysis.faults import parse
+from analysis.pydantic_faults import parse
 from analysis.registry import ANALYSES, get_analysis
 from experiments.models.job import Job, JobState
 from experiments.models.participation import Answer, Decision, Status

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 
 from analysis.errors import FlorpError, fault_message
-from analysis.faults import Fault, InvalidDeclaration
+from analysis.pydantic_faults import Fault, InvalidDeclaration
 from experiments.models.upload import Upload
 from experiments.operations.display.tables import Table
 from experiments.operations.refusals import NotFound, Refusal

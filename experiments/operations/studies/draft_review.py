@@ -8,9 +8,9 @@ from typing import Any
 
 from django.conf import settings
 
-from analysis.faults import Fault
 from analysis.messages import Message
 from analysis.prose import counted
+from analysis.pydantic_faults import Fault
 from experiments.models.draft import Draft
 from experiments.models.study import Study
 from experiments.operations.studies.drafts import files_in

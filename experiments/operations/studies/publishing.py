@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from django.db import transaction
 
-from analysis.faults import InvalidDeclaration
 from analysis.prose import counted, some
+from analysis.pydantic_faults import InvalidDeclaration
 from experiments.models.annotation import Proposal
 from experiments.models.participation import Answer
 from experiments.models.study import Event, State, Study

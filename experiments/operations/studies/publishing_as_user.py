@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from analysis.errors import fault_message
-from analysis.faults import Fault, InvalidDeclaration
+from analysis.pydantic_faults import Fault, InvalidDeclaration
 from experiments.models.study import Study
 from experiments.models.team import Membership, Role
 from experiments.operations.access import Right, may_create_studies, studies_for

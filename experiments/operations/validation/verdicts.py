@@ -105,7 +105,7 @@ def _apply_rules(study: Study, source: str, whom: Q, context: Context) -> tuple[
     """Each source is its own sample, so that simulated or imported data never costs a person their place."""
     import pandas as pd
 
-    from analysis.validation.running import judge_finishers
+    from analysis.validation.live_verdicts import judge_finishers
     from experiments.operations.study_design import design_of
 
     finished = study.participations.filter(source=source, status=Status.COMPLETED)

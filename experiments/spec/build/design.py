@@ -9,9 +9,9 @@ import pandas as pd
 
 from analysis.coding import codes
 from analysis.errors import FlorpError, fault_message
-from analysis.faults import Fault, KeyPath, parse
 from analysis.messages import Message, as_message
 from analysis.prose import some
+from analysis.pydantic_faults import Fault, KeyPath, parse
 from analysis.validation.rules import Checks
 from experiments.lists.allocate import list_warnings, make_lists
 from experiments.lists.balance import balance_table

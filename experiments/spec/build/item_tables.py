@@ -9,10 +9,10 @@ import pandas as pd
 
 from analysis.columns import fold, match_headers
 from analysis.errors import MOST_FAULTS, FlorpError, faulty_rows, suggestion
+from analysis.fault_locations import in_file
 from analysis.formats.grid import too_many_rows
 from analysis.formats.tables import parse_table
 from analysis.messages import Message
-from analysis.places import in_file
 from analysis.prose import some
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate

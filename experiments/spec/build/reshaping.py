@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.columns import fold
 from analysis.errors import suggestion
-from analysis.places import file_fault
+from analysis.fault_locations import file_fault
 from experiments.lists.table_file import CONDITION, Wide
 from experiments.task_types.column_guesses import Table, is_aside, named, sentence_columns
 

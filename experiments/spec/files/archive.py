@@ -9,7 +9,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from analysis.errors import FlorpError
-from analysis.places import file_fault
+from analysis.fault_locations import file_fault
 from experiments.spec.files.folder import STUDY_FILE, Files, leaves_folder, normal_name
 
 MAX_BYTES = 200_000_000

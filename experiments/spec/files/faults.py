@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from analysis.errors import FlorpError
-from analysis.faults import Fault, InvalidDeclaration
 from analysis.formats.yaml_file import YamlFile
 from analysis.messages import Message, joined
+from analysis.pydantic_faults import Fault, InvalidDeclaration
 from experiments.spec.files.folder import STUDY_FILE, StudyFolder
 
 

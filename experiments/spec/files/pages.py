@@ -9,8 +9,8 @@ import nh3
 from markdown_it import MarkdownIt
 
 from analysis.errors import FlorpError
+from analysis.fault_locations import file_fault
 from analysis.formats.text import decode
-from analysis.places import file_fault
 from experiments.spec.files.folder import StudyFolder
 
 MAX_PAGE_BYTES = 2_000_000

@@ -12,10 +12,10 @@ import pandas as pd
 from analysis.base import PERSON_COLUMNS
 from analysis.columns import as_numbers, first_present
 from analysis.errors import FlorpError, fault_message, faulty_rows
-from analysis.formats.ibex import ADDRESS
-from analysis.formats.ibex_answers import form_fields, is_converted
+from analysis.fault_locations import file_fault, in_file
+from analysis.formats.ibex.answers import form_fields, is_converted
+from analysis.formats.ibex.results import ADDRESS
 from analysis.messages import Message, as_message
-from analysis.places import file_fault, in_file
 from analysis.prose import counted, some
 from experiments.spec.build.script import Script
 from experiments.spec.build.stimuli import Stimulus, is_followed_up

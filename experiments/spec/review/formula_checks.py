@@ -8,10 +8,10 @@ import pandas as pd
 from analysis.coding import codes
 from analysis.columns import fold
 from analysis.errors import FlorpError, fault_message, suggestion
-from analysis.faults import Fault
 from analysis.messages import Message
-from analysis.mixed.formula import Formula, parse_formula
-from analysis.mixed.syntax import names_in
+from analysis.mixed.formula.syntax import names_in
+from analysis.mixed.formula.terms import Formula, parse_formula
+from analysis.pydantic_faults import Fault
 from experiments.spec.build.blanks import asks_for_words
 from experiments.spec.build.design import Design
 from experiments.spec.build.list_table import list_table

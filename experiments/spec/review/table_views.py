@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from analysis.errors import FlorpError
-from analysis.faults import Fault, KeyPath, parse
+from analysis.fault_locations import file_of, rows_of, without_place
 from analysis.messages import Message
-from analysis.places import file_of, rows_of, without_place
+from analysis.pydantic_faults import Fault, KeyPath, parse
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate
 from experiments.lists.table_file import TableFile, shape_of

@@ -9,7 +9,7 @@ from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 from analysis.base import Declaration
 from analysis.columns import fold
 from analysis.errors import InvalidValue
-from analysis.faults import parse
+from analysis.pydantic_faults import parse
 from experiments.lists.settings import Generate, ListDesign, Order
 from experiments.lists.table_file import Table, TableFile, shape_of
 from experiments.spec.schema.language import Language

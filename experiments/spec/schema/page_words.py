@@ -7,7 +7,7 @@ under its code. The catalogues in experiments/locale translate these texts, so c
 import re
 
 from analysis.errors import fault_message, suggestion
-from analysis.faults import Fault, InvalidDeclaration
+from analysis.pydantic_faults import Fault, InvalidDeclaration
 
 LONGEST = 1000
 WORDS = {

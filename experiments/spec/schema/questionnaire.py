@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from analysis.base import Declaration
 from analysis.errors import InvalidValue, fault_message
-from analysis.faults import key_named
+from analysis.pydantic_faults import key_named
 from experiments.task_types.base import MAX_TYPED_CHARACTERS, BadResponse, Judgment
 
 KEYS_OF_TYPE = {

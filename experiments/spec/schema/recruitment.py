@@ -17,8 +17,8 @@ from pydantic import (
 
 from analysis.base import Declaration
 from analysis.errors import InvalidValue, fault_message
-from analysis.faults import Fault, InvalidDeclaration, key_named
 from analysis.messages import Message
+from analysis.pydantic_faults import Fault, InvalidDeclaration, key_named
 
 Outcome = Literal["completed", "screened_out", "declined"]
 FOR_THE_LOG = {"hide_secrets": True}

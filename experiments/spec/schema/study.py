@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from analysis.base import Declaration
 from analysis.errors import FlorpError, InvalidValue, fault_message, suggestion
-from analysis.faults import Fault, InvalidDeclaration, parse
+from analysis.pydantic_faults import Fault, InvalidDeclaration, parse
 from analysis.registry import get_analysis
 from analysis.sources import Source
 from analysis.validation.rules import Rule

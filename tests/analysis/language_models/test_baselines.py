@@ -111,7 +111,7 @@ def test_what_is_missing_is_named(tmp_path, monkeypatch):
         load_scorer("trigram")
     with pytest.raises(FlorpError, match="fewer than 20 words"):
         trigram(tmp_path, "Too short.")
-    monkeypatch.setattr("analysis.devices.find_spec", lambda name: None)
+    monkeypatch.setattr("analysis.pretrained_models.find_spec", lambda name: None)
     for name, training in (("lstm", Training(TEXT, tmp_path)), ("openai-community/gpt2", None)):
         with pytest.raises(FlorpError, match=r"pip install .*\[models\]"):
             load_scorer(name, training=training)

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import pytest
 
-from analysis.devices import model_folder
 from analysis.errors import FlorpError
 from analysis.language_models.requests import Blank, OpenBlank, Sentence, Unscorable
 from analysis.language_models.scorers import load_scorer
 from analysis.language_models.settings import ScoringSettings
+from analysis.pretrained_models import model_folder
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("language_models")]
 
@@ -298,7 +298,7 @@ def test_either_way_of_multiplying_gives_the_plain_scores(tiny_model, monkeypatc
 
     if one_dnn and not torch.backends.mkl.is_available():
         pytest.skip("oneDNN is used on x86 only.")
-    monkeypatch.setattr("analysis.language_models.kernels._one_dnn_is_quicker", lambda: one_dnn)
+    monkeypatch.setattr("analysis.language_models.scoring.kernels._one_dnn_is_quicker", lambda: one_dnn)
     [found] = scorer(folder := tiny_model(family)).score([Sentence(BEFORE.strip())])
     assert found.log_probability == pytest.approx(Plain(folder).whole(BEFORE.strip()), abs=1e-3)
 
@@ -331,7 +331,7 @@ def two_lanes(monkeypatch):
 
     before = torch.get_num_threads()
     torch.set_num_threads(2)
-    monkeypatch.setattr("analysis.language_models.transformer.BATCH_TOKENS", {"cpu": 24, "cuda": 24})
+    monkeypatch.setattr("analysis.language_models.scoring.transformer.BATCH_TOKENS", {"cpu": 24, "cuda": 24})
     yield [Sentence(" ".join([word, *BEFORE.split()[:end]])) for word in CHOICES for end in (3, 5, 7)]
     assert torch.get_num_threads() == 2
     torch.set_num_threads(before)
@@ -346,11 +346,11 @@ def test_two_batches_at_once_share_the_weights_and_change_no_score(
 
     if torch.cuda.is_available() or (one_dnn and not torch.backends.mkl.is_available()):
         pytest.skip("Lanes are for the CPU, and oneDNN for x86.")
-    monkeypatch.setattr("analysis.language_models.kernels._one_dnn_is_quicker", lambda: one_dnn)
+    monkeypatch.setattr("analysis.language_models.scoring.kernels._one_dnn_is_quicker", lambda: one_dnn)
     model, passes = scorer(tiny_model(family, masked=family == "roberta")), []
-    monkeypatch.setattr("analysis.language_models.lanes.FEWEST_BATCHES", 1000)
+    monkeypatch.setattr("analysis.language_models.scoring.lanes.FEWEST_BATCHES", 1000)
     alone = [found.log_probability for found in model.score(two_lanes)]
-    monkeypatch.setattr("analysis.language_models.lanes.FEWEST_BATCHES", 2)
+    monkeypatch.setattr("analysis.language_models.scoring.lanes.FEWEST_BATCHES", 2)
     model.network.model.register_forward_hook(lambda used, *_: passes.append((used, torch.get_num_threads())))
     assert [found.log_probability for found in model.score(two_lanes)] == close(alone)
     (one, threads), (other, _) = set(passes)

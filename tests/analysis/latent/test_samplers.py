@@ -6,11 +6,11 @@ from scipy.integrate import quad
 from scipy.special import expit
 from scipy.stats import poisson
 
+from analysis.structure.latent.bootstrapping.count_moves import CountState
+from analysis.structure.latent.bootstrapping.poisson import PoissonResponse
 from analysis.structure.latent.chain import Chain, Model
-from analysis.structure.latent.count_moves import CountState
-from analysis.structure.latent.ordinal import OrdinalResponse
-from analysis.structure.latent.poisson import PoissonResponse
-from analysis.structure.latent.rating_moves import RatingState
+from analysis.structure.latent.projection.ordinal import OrdinalResponse
+from analysis.structure.latent.projection.rating_moves import RatingState
 from replications.known_features import TINY_COUNTS, TINY_RATINGS, exact_counts, exact_ratings
 
 
@@ -44,7 +44,7 @@ def test_the_rating_sampler_visits_each_state_as_often_as_enumeration_says():
 @pytest.mark.slow
 @pytest.mark.parametrize(("pinned", "block"), [(0, 4), (None, 1)])
 def test_the_count_sampler_visits_each_state_as_often_as_enumeration_says(pinned, block, monkeypatch):
-    monkeypatch.setattr("analysis.structure.latent.count_moves.BLOCK", block)
+    monkeypatch.setattr("analysis.structure.latent.bootstrapping.count_moves.BLOCK", block)
     model = Model(CountState, PoissonResponse(TINY_COUNTS), 2, 200, pinned)
     states, strengths = distances(model, exact_counts(TINY_COUNTS, 2, pinned == 0), 12_000)
     assert states < 0.05 and strengths < 0.03

@@ -7,11 +7,11 @@ from scipy.signal import lfilter
 from analysis.structure.latent.alignment import aligned
 from analysis.structure.latent.chain import Chain, Model
 from analysis.structure.latent.convergence import effective_size, rhat
-from analysis.structure.latent.declaration import LatentSettings
-from analysis.structure.latent.ordinal import OrdinalResponse
 from analysis.structure.latent.posterior import summarise
-from analysis.structure.latent.rating_moves import RatingState
-from analysis.structure.latent.report import Labels, report
+from analysis.structure.latent.projection.ordinal import OrdinalResponse
+from analysis.structure.latent.projection.rating_moves import RatingState
+from analysis.structure.latent.settings import LatentSettings
+from analysis.structure.latent.summaries import Labels, report
 from analysis.structure.latent.waic import PointwiseSums, waic
 
 

@@ -8,7 +8,7 @@ from pytest import approx
 from analysis.base import Context
 from analysis.design import Scale
 from analysis.errors import FlorpError
-from analysis.mixed.default_model import default_model
+from analysis.mixed.defaults.default_formula import default_model
 from analysis.runner import run_analysis
 from tests.analysis.mixed.designs import latin_square, rated, study_of
 

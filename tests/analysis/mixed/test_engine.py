@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from analysis.mixed.fitting import estimate, fit_model
-from analysis.mixed.structure import Effects, Structure
+from analysis.mixed.fit.fitting import estimate, fit_model
+from analysis.mixed.fit.random_effects import Effects, Structure
 from tests.analysis.mixed.designs import experiment
 
 SLOPES = "~ a + x + (1 + x | participant) + (1 + a | item)"

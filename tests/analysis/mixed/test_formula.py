@@ -1,8 +1,8 @@
 import pytest
 
 from analysis.errors import FlorpError
-from analysis.mixed.formula import label, parse_formula
-from analysis.mixed.simplify import written
+from analysis.mixed.defaults.simplify import written
+from analysis.mixed.formula.terms import label, parse_formula
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from pytest import approx
 
 from analysis.base import Context
 from analysis.errors import FlorpError
+from analysis.rows.selection import Selection
 from analysis.runner import run_analysis
-from analysis.selection import Selection
 from tests.analysis.mixed.designs import experiment, latin_square, rated
 
 FULL = "y ~ a + x + (1 + x | participant)"

@@ -7,9 +7,9 @@ from pytest import approx
 from scipy import stats
 
 from analysis.errors import FlorpError
-from analysis.mixed.default_model import default_model
-from analysis.mixed.fitting import fit_model
-from analysis.mixed.restricted import RestrictedObjective
+from analysis.mixed.defaults.default_formula import default_model
+from analysis.mixed.fit.fitting import fit_model
+from analysis.mixed.fit.restricted import RestrictedObjective
 from analysis.runner import run_analysis
 from tests.analysis.mixed.designs import CROSSED, crossed, experiment, rated
 

@@ -9,16 +9,16 @@ from scipy import stats
 from analysis.base import Context
 from analysis.design import Scale
 from analysis.errors import FlorpError
-from analysis.mixed.default_model import default_model
-from analysis.mixed.hypotheses import type_three
-from analysis.mixed.inference import WHERE_VARIED
-from analysis.mixed.simplify import Simplifier
+from analysis.mixed.defaults.default_formula import default_model
+from analysis.mixed.defaults.simplify import Simplifier
+from analysis.mixed.inference.hypotheses import type_three
+from analysis.mixed.inference.wald import WHERE_VARIED
 from analysis.power.declaration import PowerSettings
 from analysis.power.layout import make_layout
 from analysis.power.population import stated
 from analysis.power.simulation import _p, sum_coded_model
+from analysis.rows.selection import Selection
 from analysis.runner import run_analysis
-from analysis.selection import Selection
 from tests.analysis.mixed.designs import crossed, latin_square, rated, study_of
 
 PILOT = latin_square()

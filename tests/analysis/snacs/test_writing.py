@@ -5,12 +5,12 @@ import re
 import pytest
 
 from analysis.errors import FlorpError
-from analysis.formats.conllulex import parse_labelled
+from analysis.formats.conllu.lex import parse_labelled
 from analysis.formats.packing import unpack
-from analysis.snacs.corpus import read_corpus, units_of
-from analysis.snacs.lex_columns import marked_up, write_columns
+from analysis.snacs.corpus_files.lex_columns import marked_up, write_columns
+from analysis.snacs.corpus_files.reading import read_corpus, units_of
+from analysis.snacs.corpus_files.writing import write_corpus
 from analysis.snacs.sentences import Target, format_targets, parse_targets
-from analysis.snacs.writing import write_corpus
 from tests.analysis.snacs.corpora import LEX, LEX_TARGETS, MISC, STREUSLE, targets
 from tests.paths import needs_shared
 

@@ -4,7 +4,7 @@ from itertools import product
 
 import pandas as pd
 
-from analysis.formats.conllu import Token
+from analysis.formats.conllu.sentences import Token
 from analysis.snacs.sentences import Sentence, parse_targets, sentence_from_cells
 
 OBJECTS = {

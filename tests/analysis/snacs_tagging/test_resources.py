@@ -5,8 +5,8 @@ import pytest
 
 import florp
 from analysis.base import ignore_progress
-from analysis.devices import model_folder, own_model
 from analysis.errors import FlorpError
+from analysis.pretrained_models import model_folder, own_model
 from analysis.snacs.tagging.parsing import DEFAULT_PARSER, annotate, entity_of, has_parser
 from analysis.snacs.tagging.wordnet import wordnet_features, wordnet_folder
 from tests.analysis.snacs_tagging import corpora

@@ -111,7 +111,7 @@ def test_a_sentence_too_long_for_the_model_is_read_to_its_end():
 
 
 def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch):
-    monkeypatch.setattr("analysis.devices.find_spec", lambda name: None)
+    monkeypatch.setattr("analysis.pretrained_models.find_spec", lambda name: None)
     with pytest.raises(FlorpError, match=r"bilstm needs torch.*pip install '\.\[models\]'"):
         train("bilstm", [plain("in", "1=Locus")])
 

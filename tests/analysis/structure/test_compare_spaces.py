@@ -10,8 +10,8 @@ from scipy.spatial.distance import squareform
 
 import florp
 from analysis.errors import FlorpError
-from analysis.structure.mantel import mantel
-from analysis.structure.regression import robust_line
+from analysis.structure.compare_spaces.mantel import mantel
+from analysis.structure.compare_spaces.regression import robust_line
 from tests.analysis.structure import simulated
 
 WORDS = ["-ness", "ash", "bay", "elm", "fir", "oak", "yew"]

@@ -6,7 +6,7 @@ import pytest
 
 import florp
 from analysis.structure.features import read_features
-from analysis.structure.kernels.report import gini
+from analysis.structure.kernels.run import gini
 from tests.analysis.structure import simulated
 
 FEATURES = simulated.features(16, 4, seed=2)

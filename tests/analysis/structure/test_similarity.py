@@ -8,7 +8,7 @@ from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist, squareform
 
 import florp
-from analysis.structure.scaling import Stress, scale
+from analysis.structure.similarity.scaling import Stress, scale
 from tests.analysis.structure import simulated
 
 TRIADS = pd.DataFrame(

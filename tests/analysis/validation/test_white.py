@@ -5,8 +5,8 @@ import json
 import pandas as pd
 import pytest
 
+from analysis.rows.selection import Selection
 from analysis.runner import run_analysis
-from analysis.selection import Selection
 from florp.cli.main import main
 from tests.analysis.validation.finishers import rule
 from tests.paths import SHARED, needs_shared

@@ -1,0 +1,199 @@
+"""The descriptive result: each part's tables, with figures and a paragraph."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.base import PERSON_COLUMNS, Context
+from analysis.columns import find_column, need_column, require
+from analysis.describe import summaries
+from analysis.describe.choices import choice_tables
+from analysis.describe.declaration import DescribeSettings
+from analysis.describe.figures import figures
+from analysis.describe.judgments import Judgments, prepare
+from analysis.describe.paragraph import method, one_of_two, sentences
+from analysis.describe.questionnaire import question_tables
+from analysis.describe.scores import between_people, shared_anchors, standardise
+from analysis.errors import FlorpError
+from analysis.messages import Message
+from analysis.prose import counted, listed
+from analysis.results import Result
+from analysis.rows.subsets import Part, split_parts, stack
+
+MAX_CONDITIONS = 10_000
+
+UNREAD = ["answered_at", "rt_ms", "memory_rt_ms", "away_ms", "position", "exclusion_reason"]
+
+
+def report(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Result:
+    participant = find_column(table, settings.participant, *PERSON_COLUMNS)
+    need_column(table, settings.value, (), "the values to describe", "value")
+    require(table, *settings.by)
+    result = Result(settings={"participant": participant})
+    # Each part is a copy, so in a large study it pays to leave out the columns that are never read.
+    unread = table.columns.intersection(UNREAD).difference(settings.columns(), sort=False)
+    parts = split_parts(table.drop(columns=unread) if context.study else table, context.study)
+    if settings.value == "response":
+        parts = [part for part in parts if not part.is_unanswered] or parts
+    asked = [part for part in parts if part.kind == "questionnaire" or part.is_free_text]
+    described = _prepare_all([part for part in parts if part not in asked], participant, settings, result)
+    if participant:
+        _add_scores(described, settings.ridit)
+    else:
+        result.warnings.append(
+            Message(
+                "No column says who judged, so the intervals treat every row as a different person, and "
+                "there are no z-scores or ridits. Name one with {--participant}.",
+                code="no_participants",
+            )
+        )
+
+    tables: dict[str, list[tuple[Part, pd.DataFrame]]] = defaultdict(list)
+    paragraph, over_items, has_intervals = [], [], False
+    for number, judgments in enumerate(described):
+        context.progress(number / len(described), "Describing judgments")
+        part, overall = judgments.part, summaries.overall(judgments)
+        own = {"overview": pd.DataFrame([overall])} | _tables(judgments, bool(participant), settings)
+        for name, frame in own.items():
+            tables[name].append((part, frame))
+        result.warnings += map(part.note, [*judgments.warnings, *_cautions(judgments, own)])
+        if number == 0:
+            result.summary = part.heading | overall
+            result.settings |= {"by": judgments.by, "level": judgments.level}
+        elif part.keys == described[0].part.keys | {"kind": "filler"}:
+            result.summary["fillers"] = overall
+        if number == 0 or part.kind == "target":
+            suffix = f"_{number + 1}" if number else ""
+            result.figures |= {name + suffix: each for name, each in figures(judgments, own, settings.value)}
+        if number == 0 or part.kind in ("target", "filler"):
+            paragraph.append(sentences(judgments, overall, own, settings.value, bool(participant)))
+            over_items += list(summaries.over_items(judgments))
+            has_intervals |= judgments.rated or judgments.scored or bool(one_of_two(judgments, own))
+    for part in asked if "response" in table.columns else ():
+        for name, frame in question_tables(part).items():
+            tables[name].append((part, frame))
+    if not described:
+        result.summary = _counts(table, participant)
+    result.tables = {name: stack(frames) for name, frames in tables.items()}
+    if has_intervals:
+        paragraph.append(method(bool(participant), over_items))
+    result.paragraph = " ".join(paragraph)
+    return result
+
+
+def _prepare_all(
+    parts: list[Part], participant: str | None, settings: DescribeSettings, result: Result
+) -> list[Judgments]:
+    """Settings are chosen with the first part in mind, so a later one that they do not fit is only noted."""
+    described = []
+    for part in parts:
+        try:
+            judgments = prepare(part, participant, settings)
+            if judgments.frame.empty:
+                raise FlorpError(
+                    "No row has a value in '{column}'. Name another column with {--value}.",
+                    code="empty_column",
+                    column=settings.value,
+                )
+            if len(judgments.cells) > MAX_CONDITIONS:
+                raise FlorpError(
+                    "There are more than {limit:,} conditions. Use fewer {--by} columns.",
+                    code="too_many_conditions",
+                    limit=MAX_CONDITIONS,
+                )
+            described.append(judgments)
+        except FlorpError as error:
+            if len(parts) == 1 or (part is parts[0] and part.rows[settings.value].notna().any()):
+                raise
+            result.warnings.append(
+                part.note(error.message.within("Not described: {message}").as_severity("warning"))
+            )
+    return described
+
+
+def _add_scores(described: list[Judgments], ridit: str) -> None:
+    """A question's targets and fillers share a scale, so together they show how a person uses it."""
+    scales = defaultdict(list)
+    for each in described:
+        if each.rated and (each.part.kind in ("target", "filler")):
+            scales[each.part.keys.get("block"), each.part.keys.get("question")].append(each)
+    for members in scales.values():
+        ratings = pd.concat(
+            [frame for each in members for frame in (each.frame, each.unplaced) if frame is not None]
+        )
+        first, people = members[0], ratings["participant"]
+        levels = first.factors.loc[first.frame["cell"]].set_axis(first.frame.index).reindex(ratings.index)
+        groups = levels.apply(between_people, args=(people,)).dropna(axis="columns", how="all")
+        anchors = None
+        # A person's own mean holds their group's effect, so z-scores would take that effect away.
+        if len(groups.columns):
+            anchors = shared_anchors(groups, people, ratings["stimulus"]) if "stimulus" in ratings else None
+            first.warnings.append(_between_note(list(groups), anchors is not None))
+            if anchors is None:
+                continue
+        scores = standardise(ratings["value"], people, ridit, anchors)
+        for each in members:
+            each.frame = each.frame.join(scores)
+
+
+def _between_note(factors: list[str], is_anchored: bool) -> Message:
+    if is_anchored:
+        template = "z-scores and ridits rest on the shared fillers, because people differ in {factors}."
+        return Message(template, code="scores_from_fillers", severity="note", factors=listed(factors))
+    return Message(
+        "There are no z-scores or ridits, because people differ in {factors}, and no shared fillers show how "
+        "each uses the scale. They would make the groups look alike.",
+        code="no_scores_between_people",
+        severity="note",
+        factors=listed(factors),
+    )
+
+
+def _tables(judgments: Judgments, has_people: bool, settings: DescribeSettings) -> dict[str, pd.DataFrame]:
+    frame = judgments.frame
+    tables = {"conditions": summaries.by_condition(judgments)}
+    on_points = not judgments.rated or frame["value"].nunique() <= summaries.MAX_CATEGORIES
+    if on_points and (judgments.level != "interval" or settings.level or judgments.part.scale):
+        tables["responses"] = summaries.responses(judgments)
+    if has_people:
+        tables["participants"] = summaries.by_label(judgments, "participant")
+    if "stimulus" in frame:
+        tables["stimuli"] = summaries.by_label(judgments, "stimulus")
+    if "z" in frame:
+        tables["scores"] = summaries.scores(judgments)
+    if not judgments.rated and settings.value == "response":
+        tables |= choice_tables(judgments)
+    return tables
+
+
+def _cautions(judgments: Judgments, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
+    frame = judgments.frame
+    if alone := int((tables["conditions"]["participants"] < 2).sum()):
+        yield Message(
+            "No interval for {conditions} with only one participant.",
+            code="one_participant",
+            conditions=counted(alone, "condition"),
+        )
+    if "z" in frame and (constant := frame["participant"][np.isnan(frame["z"])].nunique()):
+        yield Message(
+            "No z-scores for {people} whose values never vary.",
+            code="constant_participants",
+            people=counted(constant, "participant"),
+        )
+    if judgments.rated:
+        return
+    if (count := frame["value"].nunique()) > tables["responses"][judgments.shown_as].nunique():
+        yield Message(
+            "Of {count:,} different responses, the {listed} commonest are listed.",
+            code="responses_cut",
+            severity="note",
+            count=count,
+            listed=summaries.MAX_CATEGORIES,
+        )
+
+
+def _counts(table: pd.DataFrame, participant: str | None) -> dict[str, Any]:
+    return {"judgments": len(table)} | ({"participants": table[participant].nunique()} if participant else {})

@@ -1,0 +1,62 @@
+"""The settings of the comparison of people with language models."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field, field_validator
+
+from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.results import Result
+
+USUAL_COLUMNS = ("source", "model", "stimulus", "item", "condition", "response", "option", "correct", "score")
+OPTION_SCORES = {number: f"score_{number}" for number in range(1, 27)}
+
+
+class HumanVsModelSettings(Settings):
+    by: list[str] | None = Field(default=None, max_length=3)
+    """The item columns by which to break the figures down, crossed. By default the design's factors."""
+    models: list[str] = []
+    """The models to compare, each by a part of its name. By default all that have answered."""
+    shared_only: bool = False
+    """Keep only the stimuli that people and every model answered."""
+    gaps: int = Field(default=10, ge=1, le=1000)
+    """How many of the largest gaps to list, for each model and in each direction."""
+    value: Literal["correct", "response"] | None = None
+    """Compare accuracy, or the responses themselves. By default whichever the task or the table settles."""
+    score: str = "score"
+    """The column of the models' scores to set beside ratings, such as a length-normalised one."""
+    order: Names = []
+    """Ratings that are words, from lowest to highest."""
+    block: str | None = None
+    """The block to compare, where a study has several."""
+    question: str | None = None
+    """A follow-up question to compare instead of the main task."""
+
+    @field_validator("by", "models", mode="before")
+    @classmethod
+    def _allow_one_name(cls, names: object) -> object:
+        return [names] if isinstance(names, str) else names
+
+    def columns(self) -> list[str]:
+        usual = [*PERSON_COLUMNS, *USUAL_COLUMNS, *OPTION_SCORES.values(), "model_outcome"]
+        return list(dict.fromkeys([*(self.by or []), self.score, *usual]))
+
+
+class HumanVsModel(Analysis[HumanVsModelSettings]):
+    """People beside language models: accuracy, correlation by item, and where each fails."""
+
+    settings = HumanVsModelSettings
+    title = "People and models"
+    hypothesis_test = True
+    slow = True
+    further_sources = ("model",)
+
+    def run(self, table: pd.DataFrame, settings: HumanVsModelSettings, context: Context) -> Result:
+        from analysis.language_models.human_vs_model.run import report
+
+        return report(table, settings, context)

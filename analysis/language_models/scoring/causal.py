@@ -1,0 +1,75 @@
+"""Scoring by a model that reads from left to right."""
+
+from dataclasses import dataclass
+
+from analysis.language_models.requests import Blank, OpenBlank
+from analysis.language_models.scoring.predictions import Plan, Planner, Read
+from analysis.language_models.scoring.tokens import (
+    CannotScore,
+    Filled,
+    Ids,
+    Token,
+    Vocabulary,
+    cut_around,
+    fill,
+    fill_with_any_word,
+    ids_of,
+)
+
+
+@dataclass(frozen=True)
+class CausalPlanner(Planner):
+    vocabulary: Vocabulary
+    limit: int
+    start: int | None
+    always_start: bool
+    whole_passage: bool
+
+    def blank(self, blank: Blank) -> list[Plan]:
+        if not self.whole_passage:
+            return self._after_left(blank.before, blank.choices)
+        # The last token is predicted but never read, which leaves room for the start token.
+        passages = cut_around(fill(self.vocabulary, blank.before, blank.choices, blank.after), self.limit)
+        return [
+            Plan.of(self._reads(self._start(), each.tokens), each.text, each.tokens, each.cut)
+            for each in passages
+        ]
+
+    def open_blank(self, blank: OpenBlank) -> list[Plan]:
+        [around] = self._cut([fill_with_any_word(self.vocabulary, blank.before, "")])
+        context = self._context(around)
+        true = self._after_left(blank.before, (blank.true_word,)) if blank.true_word else []
+        return [Plan([Read(context, len(context) - 1, None)], cut=around.cut), *true]
+
+    def whole(self, passage: Filled) -> Plan:
+        tokens = passage.tokens
+        reads = self._reads(self._start(), tokens[: self.limit])
+        # Further on, each token has at least half a window before it.
+        step = self.limit // 2
+        for first in range(self.limit, len(tokens), step):
+            reads += self._reads(ids_of(tokens[first - step : first]), tokens[first : first + step])
+        return Plan.of(reads[len(passage.left) :], passage.text, passage.choice, len(tokens) > self.limit)
+
+    def _after_left(self, before: str, choices: tuple[str, ...]) -> list[Plan]:
+        return [
+            Plan.of(self._reads(self._context(each), each.choice), each.text, each.choice, each.cut)
+            for each in self._cut(fill(self.vocabulary, before, choices, ""))
+        ]
+
+    def _cut(self, passages: list[Filled]) -> list[Filled]:
+        return cut_around(passages, self.limit + (not self.always_start))
+
+    def _context(self, passage: Filled) -> Ids:
+        return (self._start() if self.always_start or not passage.left else ()) + ids_of(passage.left)
+
+    def _start(self) -> Ids:
+        if self.start is None:
+            raise CannotScore(
+                "The model has no start token, so a text's first word has no probability.",
+                code="no_start_token",
+            )
+        return (self.start,)
+
+    def _reads(self, context: Ids, scored: list[Token]) -> list[Read]:
+        ids = context + ids_of(scored[:-1])
+        return [Read(ids, at, token.id) for at, token in enumerate(scored, len(context) - 1)]

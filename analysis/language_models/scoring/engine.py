@@ -1,0 +1,112 @@
+"""From requests to answers, for any kind of model."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from analysis.base import Progress, ignore_progress
+from analysis.language_models.requests import (
+    TIE,
+    Answer,
+    Blank,
+    Choice,
+    Guesses,
+    OpenBlank,
+    Request,
+    Score,
+    Sentence,
+    Unscorable,
+)
+from analysis.language_models.scoring.predictions import Network, Plan, Planner, Read
+from analysis.language_models.scoring.tokens import CannotScore, split_space
+
+# These bound the memory: an open blank keeps a number for each word, and a masked text a copy for each token.
+ROUND_REQUESTS = 600
+ROUND_TOKENS = 2_000_000
+
+
+@dataclass
+class Engine:
+    planner: Planner
+    network: Network
+    top_words: int
+    revision: str
+    facts: dict[str, str | int | None]
+
+    def score(self, requests: Sequence[Request], progress: Progress = ignore_progress) -> list[Answer]:
+        answers: list[Answer] = []
+        while len(answers) < len(requests):
+            waiting = requests[len(answers) : len(answers) + ROUND_REQUESTS]
+            planned, reads = self._plan_round(waiting)
+            share = share_of(progress, len(answers) / len(requests), len(planned) / len(requests))
+            found = self.network.read(reads, share)
+            for request, plans in zip(waiting, planned, strict=False):
+                answers.append(self._answer(request, plans, found) if isinstance(plans, list) else plans)
+        return answers
+
+    def _plan_round(self, requests: Sequence[Request]) -> tuple[list[list[Plan] | Unscorable], list[Read]]:
+        """The plans of as many as fit in a round, and their reads, each once."""
+        planned, reads, tokens = [], [], 0
+        for plans in map(self._plan, requests):
+            planned.append(plans)
+            own = [read for plan in plans for read in plan.reads] if isinstance(plans, list) else []
+            reads += own
+            if (tokens := tokens + sum(len(read.ids) for read in own)) > ROUND_TOKENS:
+                break
+        return planned, list(dict.fromkeys(reads))
+
+    def _plan(self, request: Request) -> list[Plan] | Unscorable:
+        try:
+            if isinstance(request, Sentence):
+                return [self.planner.sentence(request)]
+            if isinstance(request, Blank):
+                return self.planner.blank(request)
+            return self.planner.open_blank(replace(request, true_word=request.true_word.strip()))
+        except CannotScore as error:
+            return Unscorable(str(error))
+
+    def _answer(self, request: Request, plans: list[Plan], found: dict[Read, Any]) -> Answer:
+        if not all(math.isfinite(np.max(found[read])) for plan in plans for read in plan.reads):
+            return Unscorable("The model gave no finite probability.")
+        if isinstance(request, OpenBlank):
+            return self._guesses(request, plans, found)
+        scores = tuple(self._sum(plan, found) for plan in plans)
+        return scores[0] if isinstance(request, Sentence) else Choice(scores)
+
+    def _sum(self, plan: Plan, found: dict[Read, Any]) -> Score:
+        unknown = any(read.token == self.planner.vocabulary.unknown for read in plan.reads)
+        total = math.fsum(found[read] for read in plan.reads)
+        return Score(total, len(plan.reads), plan.words, plan.cut, unknown)
+
+    def _guesses(self, blank: OpenBlank, plans: list[Plan], found: dict[Read, Any]) -> Answer:
+        words = self.planner.vocabulary.words(_lead(blank.before))
+        ids = np.fromiter(words, int, len(words))
+        true = self._sum(plans[1], found) if plans[1:] else None
+        if true and true.tokens == 1:
+            ids = ids[ids != plans[1].reads[0].token]
+        scores = found[plans[0].reads[0]][ids]
+        order = np.argsort(-scores, kind="stable")
+        above = int((scores >= true.log_probability - TIE).sum()) if true else 0
+        ranked = [(words[ids[at]], float(scores[at])) for at in order[: max(above, self.top_words)]]
+        rank = None
+        if true and not true.unknown:
+            word = blank.true_word.strip()
+            ranked.insert(above, (word, true.log_probability))
+            # People's answers are right in any case, so the likeliest spelling counts.
+            rank = next(at for at, each in enumerate(ranked, 1) if each[0].casefold() == word.casefold())
+        if not ranked:
+            return Unscorable("None of the model's tokens is a whole word.")
+        return Guesses(tuple(ranked[: self.top_words]), true, rank, any(plan.cut for plan in plans))
+
+
+def share_of(progress: Progress, start: float, size: float) -> Progress:
+    return lambda fraction, message: progress(start + size * fraction, message)
+
+
+def _lead(before: str) -> str:
+    """A short text after which words are split as they are at this blank."""
+    context, space = split_space(before)
+    return "a " if space else "a\n" if context[-1:].isspace() else "(" if context else ""

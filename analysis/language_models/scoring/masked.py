@@ -1,0 +1,74 @@
+"""Scoring by a model that sees both sides, with the masking of Kauf and Ivanova (2023)."""
+
+from dataclasses import dataclass
+
+from analysis.language_models.requests import Blank, OpenBlank
+from analysis.language_models.scoring.predictions import Plan, Planner, Read
+from analysis.language_models.scoring.tokens import (
+    CannotScore,
+    Filled,
+    Ids,
+    Token,
+    Vocabulary,
+    cut_around,
+    fill,
+    fill_with_any_word,
+    ids_of,
+)
+
+# Each token of a whole text takes a pass of its own.
+MAX_SCORED_TOKENS = 2000
+
+
+@dataclass(frozen=True)
+class MaskedPlanner(Planner):
+    vocabulary: Vocabulary
+    limit: int
+    mask: int
+    opening: Ids
+    closing: Ids
+
+    @property
+    def room(self) -> int:
+        return self.limit - len(self.opening) - len(self.closing)
+
+    def fit(self, blank: Blank) -> list[Filled]:
+        return cut_around(fill(self.vocabulary, blank.before, blank.choices, blank.after), self.room)
+
+    def blank(self, blank: Blank) -> list[Plan]:
+        plans = []
+        for each in self.fit(blank):
+            left, right = ids_of(each.left), ids_of(each.right)
+            reads = [self._read(left, each.choice, right, at) for at in range(len(each.choice))]
+            plans.append(Plan.of(reads, each.text, each.choice, each.cut))
+        return plans
+
+    def open_blank(self, blank: OpenBlank) -> list[Plan]:
+        [around] = cut_around([fill_with_any_word(self.vocabulary, blank.before, blank.after)], self.room)
+        left = self.opening + ids_of(around.left)
+        every = Read((*left, self.mask, *ids_of(around.right), *self.closing), len(left), None)
+        true = self.blank(Blank(blank.before, blank.after, (blank.true_word,))) if blank.true_word else []
+        return [Plan([every], cut=around.cut), *true]
+
+    def whole(self, passage: Filled) -> Plan:
+        if (count := len(passage.choice)) > MAX_SCORED_TOKENS:
+            raise CannotScore(
+                "The text has {count:,} tokens, and a masked model's limit is {max_scored_tokens:,}.",
+                code="text_too_long",
+                count=count,
+                max_scored_tokens=MAX_SCORED_TOKENS,
+            )
+        tokens, reads = passage.tokens, []
+        for at in range(len(passage.left), len(tokens)):
+            first = max(0, min(at - self.room // 2, len(tokens) - self.room))
+            reads.append(self._read((), tokens[first : first + self.room], (), at - first))
+        return Plan.of(reads, passage.text, passage.choice, len(tokens) > self.room)
+
+    def _read(self, left: Ids, scored: list[Token], right: Ids, at: int) -> Read:
+        """The token is hidden with the rest of its word, which would give it away."""
+        shown = [
+            self.mask if place >= at and token.word == scored[at].word else token.id
+            for place, token in enumerate(scored)
+        ]
+        ids = (*self.opening, *left, *shown, *right, *self.closing)
+        return Read(ids, len(self.opening) + len(left) + at, scored[at].id)

@@ -1,0 +1,65 @@
+"""What a model must predict to answer a request, worked out before it runs."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from analysis.base import Progress
+from analysis.language_models.requests import Blank, OpenBlank, Sentence
+from analysis.language_models.scoring.tokens import CannotScore, Filled, Ids, Token, Vocabulary, fill
+
+
+class Read(NamedTuple):
+    """The log-probability that the output at one position of a sequence gives a token."""
+
+    ids: Ids
+    position: int
+    token: int | None
+    """None for those of every token."""
+
+
+class Network(Protocol):
+    def read(self, reads: Sequence[Read], progress: Progress) -> dict[Read, Any]:
+        """A float for each, or an array where it names no token."""
+        ...
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The reads that add up to one score."""
+
+    reads: list[Read]
+    words: int = 1
+    cut: bool = False
+
+    @classmethod
+    def of(cls, reads: list[Read], text: str, scored: Sequence[Token], cut: bool) -> Plan:
+        pieces = text[scored[0].start : scored[-1].end].split()
+        return cls(reads, max(1, sum(any(map(str.isalnum, piece)) for piece in pieces)), cut)
+
+
+class Planner(ABC):
+    """Each method may raise `CannotScore`."""
+
+    vocabulary: Vocabulary
+
+    @abstractmethod
+    def blank(self, blank: Blank) -> list[Plan]:
+        """One for each choice."""
+
+    @abstractmethod
+    def open_blank(self, blank: OpenBlank) -> list[Plan]:
+        """The read of every token, and then the true word's plan, if there is one."""
+
+    @abstractmethod
+    def whole(self, passage: Filled) -> Plan:
+        """Of its `choice`, however long, after its `left`."""
+
+    def sentence(self, sentence: Sentence) -> Plan:
+        if not self.vocabulary.encode(sentence.text.strip()):
+            raise CannotScore("The text is empty.", code="empty_text")
+        [passage] = fill(self.vocabulary, f"{sentence.context.strip()} ", [sentence.text], "")
+        return self.whole(passage)

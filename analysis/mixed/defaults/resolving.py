@@ -1,0 +1,132 @@
+"""From the settings and the study to the rows and the model, with every default worked out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analysis.base import Context
+from analysis.columns import first_present, is_numeric, require
+from analysis.errors import FlorpError
+from analysis.messages import Message
+from analysis.mixed.declaration import MixedSettings
+from analysis.mixed.defaults.default_formula import DefaultModel, default_model
+from analysis.mixed.defaults.outcomes import Outcome
+from analysis.mixed.defaults.rows import Rows, choose_design, designs_of, is_judgments, keep_for_formula
+from analysis.mixed.fit.model import Model, build_model
+from analysis.mixed.fit.responses import family_named_by, family_of_order
+from analysis.mixed.formula.syntax import Name
+from analysis.mixed.formula.terms import Formula, parse_formula
+from analysis.mixed.formula.variables import Coding
+from analysis.mixed.inference.wald import Test
+from analysis.prose import listed
+
+
+@dataclass(frozen=True)
+class Plan:
+    rows: Rows
+    formula: Formula
+    default: DefaultModel | None
+    """How the formula follows from the design, unless the caller wrote it."""
+    family: str
+    link: str | None
+    coding: Coding
+    order: tuple[str, ...]
+    test: Test
+    simplify: bool
+
+    def build(self, formula: Formula) -> Model:
+        return build_model(self.rows.table, formula, self.family, self.link, self.coding, self.order)
+
+
+def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Plan:
+    rows, factors = Rows(table), list(settings.factors)
+    derived, default = settings.formula is None, None
+    if settings.formula is not None:
+        if settings.value or settings.groups:
+            raise FlorpError(
+                "The formula names its own columns, so leave out {--value} and {--groups}.",
+                code="formula_and_columns",
+            )
+        formula = parse_formula(settings.formula)
+        outcome = _choose_rows(rows, formula, settings, context)
+    elif not factors and not context.study and not first_present(table, "condition"):
+        raise FlorpError(
+            'Give {--formula}, such as "response ~ a + (1 + a | participant) + (1 | item)", and {--family}. '
+            "Or name the design's factors, as in {--factors:a,b}, and Florp derives the model from them.",
+            code="no_formula_or_factors",
+        )
+    else:
+        design = choose_design(rows, context, settings)
+        outcome = design.outcome(rows.table)
+        require(rows.table, outcome.column, *design.groups, *design.factors)
+        answered = rows.table.dropna(subset=outcome.column)
+        sum_coded = settings.contrasts != "treatment"
+        default = default_model(answered, outcome.column, design.factors, design.groups, sum_coded)
+        formula, factors = default.formula, default.categorical
+        rows.notes += default.notes
+    family = settings.family or outcome.family
+    categorical = family in ("binomial", "ordinal")
+    if settings.order and not categorical:
+        raise FlorpError(
+            "{--order} is for a response in categories. Add {--family:ordinal} or binomial.",
+            code="order_needs_categories",
+        )
+    if unused := [name for name in settings.reference if name not in formula.columns]:
+        rows.notes.append(
+            Message(
+                "{--reference} changes nothing for {unused}, which the model does not use.",
+                code="unused_reference",
+                unused=listed(unused),
+            )
+        )
+    if settings.reml and family != "gaussian":
+        rows.notes.append(
+            Message(
+                "REML is for gaussian models, so this {family} one has maximum likelihood.",
+                code="reml_ignored",
+                family=family,
+            )
+        )
+    return Plan(
+        rows=rows,
+        formula=formula,
+        default=default,
+        family=family,
+        link=settings.link,
+        coding=Coding(factors, settings.contrasts or ("sum" if derived else "treatment"), settings.reference),
+        order=tuple(settings.order or outcome.order) if categorical else (),
+        test=settings.test or "t",
+        simplify=derived if settings.simplify is None else settings.simplify,
+    )
+
+
+def _choose_rows(rows: Rows, formula: Formula, settings: MixedSettings, context: Context) -> Outcome:
+    """Keep the rows that the formula is about, and say what the study knows of its response."""
+    column = formula.response.name if isinstance(formula.response, Name) else ""
+    unknown = Outcome(column, family_named_by(formula.response) or family_of_order(settings.order))
+    keep_for_formula(rows, formula.columns, settings.block, settings.question, context)
+    if not is_judgments(rows.table, context):
+        return unknown
+    designs = designs_of(rows, context)
+    declared = {*settings.factors, *settings.reference}
+    for name in dict.fromkeys(name for design in designs for name in design.factors):
+        if Name(name) in formula.predictors and name not in declared and is_numeric(rows.table[name]):
+            rows.notes.append(
+                Message(
+                    "The levels of '{name}' are numbers, so the formula fits a straight line through them. "
+                    "To treat them as categories, as the design does, give {--factors:{name}}.",
+                    code="factor_as_number",
+                    name=name,
+                )
+            )
+    scales = {design.scale for design in designs}
+    if column == "correct":
+        return Outcome(column, "binomial")
+    if column != "response" or len(scales) != 1:
+        return unknown
+    (scale,) = scales
+    if scale.level == "nominal":
+        return Outcome(column, "binomial", scale.categories[::-1])
+    return Outcome(column, "ordinal" if scale.level == "ordinal" else "gaussian", scale.categories)

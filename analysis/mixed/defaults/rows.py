@@ -1,0 +1,292 @@
+"""Choosing the rows of a judgments table that belong in one model."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import pandas as pd
+
+from analysis.base import PERSON_COLUMNS, Context
+from analysis.columns import (
+    as_labels,
+    as_text,
+    as_values,
+    first_present,
+    need_column,
+    require,
+)
+from analysis.design import MAX_POINTS, QuestionDesign, Scale, StudyDesign
+from analysis.errors import FlorpError, suggestion
+from analysis.messages import Message, setting
+from analysis.mixed.defaults.default_formula import GROUPS
+from analysis.mixed.defaults.outcomes import Outcome, outcome_of
+from analysis.mixed.formula.variables import as_factor
+from analysis.prose import counted, listed
+from analysis.rows.factors import design_factors
+from analysis.rows.missing_values import refuse_stray_codes
+from analysis.rows.selection import FLAGS, NothingToAnalyse
+from analysis.rows.subsets import Part, has_kinds, is_scored, level_of, spans_few_points, stated_scale
+
+if TYPE_CHECKING:
+    from analysis.mixed.declaration import MixedSettings
+    from analysis.power.declaration import PowerSettings
+
+
+@dataclass
+class Rows:
+    table: pd.DataFrame
+    filters: dict[str, list[str]] = field(default_factory=dict)
+    """For each column, the values that were kept; an empty cell is ""."""
+    notes: list[str] = field(default_factory=list)
+
+    def cells(self, column: str) -> pd.Series:
+        return as_text(self.table[column]).fillna("")
+
+    def present(self, column: str) -> list[str]:
+        return list(self.cells(column).unique()) if column in self.table else []
+
+    def keep(self, column: str, values: Sequence[str], advice: str = "") -> None:
+        if column not in self.table:
+            return
+        kept = self.cells(column).isin(values)
+        if not kept.any():
+            hint = suggestion(values[0], filter(None, self.present(column)))
+            raise NothingToAnalyse(
+                "No judgment has {column}={values}. {hint}",
+                code="no_such_rows",
+                column=column,
+                values=" or ".join(values),
+                hint=hint,
+            )
+        if advice and not kept.all():
+            others = listed([value or "empty" for value in self.cells(column)[~kept].unique()])
+            self.notes.append(
+                Message(
+                    "Left out {rows} whose {column} is {others}. {advice}",
+                    code="other_rows_left_out",
+                    severity="note",
+                    rows=counted(int((~kept).sum()), "row"),
+                    column=column,
+                    others=others,
+                    advice=advice,
+                )
+            )
+        self.table, self.filters[column] = self.table[kept], list(values)
+
+
+def is_judgments(table: pd.DataFrame, context: Context) -> bool:
+    return context.study is not None or all(column in table for column in (*FLAGS, "kind"))
+
+
+class Design(NamedTuple):
+    block: str
+    scale: Scale
+    factors: tuple[str, ...]
+    groups: Sequence[str] = GROUPS
+    value: str | None = None
+
+    def outcome(self, table: pd.DataFrame | None) -> Outcome:
+        outcome = outcome_of(self.scale, table)
+        return replace(outcome, column=self.value or outcome.column)
+
+
+def choose_design(rows: Rows, context: Context, settings: MixedSettings | PowerSettings) -> Design:
+    """Keep one question's targets. Its design is the study's, or else is read off the rows."""
+    design = _find_design(rows, context, settings)
+    if len(settings.order) > 2:
+        return design._replace(scale=Scale("ordinal", categories=tuple(settings.order)))
+    return design
+
+
+def _find_design(rows: Rows, context: Context, settings: MixedSettings | PowerSettings) -> Design:
+    factors, block, question = tuple(dict.fromkeys(settings.factors)), settings.block, settings.question
+    if context.study:
+        if settings.value or settings.groups:
+            raise FlorpError(
+                "{--value} and {--groups} are for a table. Use them on the study's export.",
+                code="columns_for_study",
+            )
+        design = _choose_question(context.study, block, question, rows)
+        if not rows.table.empty:
+            rows.keep("block", [design.block])
+            rows.keep("question", [design.question])
+            rows.keep("kind", ["target"])
+        return Design(design.block, design.scale, factors or design.factors)
+    value = settings.value
+    if len(settings.groups) not in (0, 2):
+        raise FlorpError(
+            "{--groups} takes two columns, the participants' and then the items': subj,sentence.",
+            code="two_groups_needed",
+        )
+    people, items = settings.groups or (None, None)
+    usual_people = [name for name in PERSON_COLUMNS if name not in factors]
+    groups = (
+        need_column(rows.table, people, usual_people or PERSON_COLUMNS, "the participants", "groups"),
+        need_column(rows.table, items, ("item", "stimulus"), "the items", "groups"),
+    )
+    columns = [*groups, *(factors or ["condition"]), *filter(None, [value])]
+    if twice := [name for name in columns if columns.count(name) > 1]:
+        raise FlorpError(
+            "'{twice}' can be only one of a factor, a group and the value.",
+            code="column_twice",
+            twice=twice[0],
+        )
+    require(rows.table, *columns)
+    if block is None and "block" not in context.where and is_judgments(rows.table, context):
+        block = _first_block(rows, columns, question)
+    keep_for_formula(rows, columns, block, question, context)
+    factors = factors or tuple(design_factors(Part(rows.table, {}), [*groups, value]))
+    is_export = is_judgments(rows.table, context)
+    if not value and is_scored(rows.table, is_export):
+        scale = Scale("nominal", scored=True)
+    elif value in (None, "response") and (stated := stated_scale(rows.table)):
+        scale = stated
+    elif value:
+        scale = apparent_scale(rows.table[value].to_frame("response"))
+    else:
+        scale = apparent_scale(rows.table)
+    if scale.level == "interval" and not (scale.categories or settings.family or settings.order):
+        _check_apparent_interval(as_values(rows.table[value or "response"]), is_export)
+    return Design(block or "", scale, factors, groups, value)
+
+
+def _check_apparent_interval(numbers: pd.Series, is_export: bool) -> None:
+    """Florp's own scales start at 1. Another program may number a short scale from anywhere."""
+    refuse_stray_codes(numbers, setting("family", "gaussian"))
+    if spans_few_points(numbers) and not is_export:
+        raise FlorpError(
+            "The whole numbers in '{column}' run from {low:g} to {high:g}. If they are part of a scale of "
+            "over {most} points, or measurements, give {--family:gaussian}. If they number the points of a "
+            "shorter scale, give {--family:ordinal}.",
+            code="which_family",
+            column=numbers.name,
+            low=numbers.min(),
+            high=numbers.max(),
+            most=MAX_POINTS,
+        )
+
+
+def apparent_scale(rows: pd.DataFrame) -> Scale:
+    """The scale that `response` seems to have, where no study says what the task was."""
+    need_column(rows, "response", (), "the responses", "value")
+    answered = rows.dropna(subset="response")
+    values = as_values(answered["response"]).dropna()
+    levels = as_factor(values).levels
+    if first_present(answered, "option"):
+        pairs = answered[["option", "response"]].drop_duplicates().sort_values("option")
+        labelled = len(pairs) == len(levels) == 2
+        return Scale("nominal", "option", tuple(as_labels(pairs["response"])) if labelled else ())
+    if len(levels) == 2 or values.dtype != float:
+        return Scale("nominal", categories=levels[::-1])
+    return Scale(level_of(values))
+
+
+def _first_block(rows: Rows, columns: list[str], question: str | None) -> str | None:
+    """As in a study, one block at a time: another may have another task."""
+    if "block" in columns:
+        return None
+    wanted = rows.cells("kind") == "target"
+    if question is not None and "question" in rows.table:
+        wanted &= rows.cells("question") == question
+    blocks = Rows(rows.table[wanted].dropna(subset=columns)).present("block")
+    if blocks[1:]:
+        rows.notes.append(_other_blocks(blocks[0], blocks[1:]))
+    return blocks[0] if blocks else None
+
+
+def _other_blocks(chosen: str, others: list[str]) -> str:
+    return Message(
+        "This is for the block '{chosen}'. For {others}, give {--block}.",
+        code="other_blocks",
+        chosen=chosen,
+        others=listed(others),
+    )
+
+
+def _choose_question(
+    study: StudyDesign, block: str | None, question: str | None, rows: Rows
+) -> QuestionDesign:
+    """The question that was asked for; or else the first main task with factors, among those with rows."""
+    targets = set(study.lists.loc[study.lists["kind"] == "target", "block"])
+    choices = [each for each in study.questions if each.block in targets]
+    for key, wanted in (("block", block), ("question", question)):
+        known = [getattr(each, key) for each in choices]
+        if wanted is not None and wanted not in known:
+            hint = suggestion(wanted, dict.fromkeys(filter(None, known))) if any(known) else "It has none."
+            raise FlorpError(
+                "The study has no {key} '{wanted}' with target trials. {hint}",
+                code="no_such_part",
+                key=key,
+                wanted=wanted,
+                hint=hint,
+            )
+        values = rows.present(key) if wanted is None else [wanted]
+        choices = [each for each in choices if getattr(each, key) in values] or choices
+    if not choices:
+        raise FlorpError(
+            "The study has no block with target trials, so there is nothing to model.", code="no_targets"
+        )
+    chosen = min(choices, key=lambda each: (bool(each.question), not each.factors))
+    if others := [each.block for each in choices if each.block != chosen.block and not each.question]:
+        rows.notes.append(_other_blocks(chosen.block, others))
+    return chosen
+
+
+def keep_for_formula(
+    rows: Rows, columns: Collection[str], block: str | None, question: str | None, context: Context
+) -> None:
+    """Keep the main task's targets, unless the formula, a setting or a filter says otherwise."""
+    judgments = is_judgments(rows.table, context)
+    if not judgments and (block is not None or question is not None):
+        raise FlorpError(
+            "{--block} and {--question} are for a study or its export. Here, use {--where}.",
+            code="block_without_study",
+        )
+    if block is not None:
+        rows.keep("block", [block])
+    if question is not None:
+        rows.keep("question", [question])
+    if has_kinds(rows.table) and "kind" not in context.where and len(kinds := rows.present("kind")) > 1:
+        wanted = ["target", "filler"] if "kind" in columns or "target" not in kinds else ["target"]
+        rows.keep(
+            "kind", wanted, Message("To choose other kinds, give {--where:kind=…}.", code="other_kinds")
+        )
+    if not judgments:
+        return
+    if "question" not in {*context.where, *columns} and len(questions := rows.present("question")) > 1:
+        if "" not in questions:
+            raise FlorpError(
+                "These rows answer several questions. Give {--question}. {hint}",
+                code="which_question",
+                hint=suggestion("", questions),
+            )
+        rows.keep(
+            "question",
+            [""],
+            Message("To model a follow-up question, give {--question}.", code="other_questions"),
+        )
+    usable = Rows(rows.table.dropna(subset=[column for column in columns if column in rows.table]))
+    if (blocks := usable.present("block")) and len(blocks) < len(rows.present("block")):
+        rows.keep("block", blocks, "The formula's columns are empty there.")
+    if len(blocks) > 1 and "block" not in {*context.where, *columns}:
+        if "response" in columns and len({each.scale for each in designs_of(rows, context)}) > 1:
+            raise FlorpError(
+                "The blocks {blocks} have different scales. Choose one with {--block}.",
+                code="different_scales",
+                blocks=listed(blocks),
+            )
+        rows.notes.append(
+            Message(
+                "The model pools the blocks {blocks}. Choose one with {--block}, or make block a term.",
+                code="pooled_blocks",
+                blocks=listed(blocks),
+            )
+        )
+
+
+def designs_of(rows: Rows, context: Context) -> list[QuestionDesign]:
+    blocks, questions = rows.present("block"), rows.present("question") or [""]
+    known = context.study.questions if context.study else ()
+    return [each for each in known if each.block in blocks and each.question in questions]

@@ -1,0 +1,221 @@
+"""Estimated marginal means (Searle, Speed and Milliken 1980), and the differences between them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import FlorpError, suggestion
+from analysis.messages import Message
+from analysis.mixed.fit.families import INVERSE_LINKS, Binomial, Ordinal
+from analysis.mixed.fit.fitting import Fit
+from analysis.mixed.fit.model import Model
+from analysis.mixed.formula.matrices import model_matrix
+from analysis.mixed.formula.syntax import Call, Name, Node, Number, names_in
+from analysis.mixed.formula.variables import Factor, Value
+from analysis.mixed.inference.hypotheses import centre, power_of
+from analysis.mixed.inference.wald import Wald
+
+MAX_GRID = 50_000
+USUAL_MEANS = 24
+MAX_COMPARED = 50
+NO_FACTORS = "The formula has none; see {--factors}."
+ANTILOGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "log": np.exp,
+    "log2": np.exp2,
+    "log10": partial(np.power, 10.0),
+    "log1p": np.expm1,
+}
+
+
+@dataclass(frozen=True)
+class Means:
+    cells: pd.DataFrame
+    """A column for each factor, and a row for each combination of their levels."""
+    weights: np.ndarray
+    """For each cell, weights on all the model's columns."""
+
+    @property
+    def labels(self) -> list[str]:
+        return ["/".join(cell) for cell in self.cells.to_numpy()]
+
+
+def conditions(model: Model) -> dict[str, Factor]:
+    """The columns that divide the rows into conditions: factors, and numbers with two values."""
+    found: dict[str, Factor] = {}
+    for node, value in model.values.items():
+        name, *others = names_in(node) or [""]
+        if isinstance(value, Factor):
+            found[name] = value
+        elif not others and name in model.variables.numbers_read:
+            pair, codes = np.unique(model.variables.numbers(Name(name)), return_inverse=True)
+            if len(pair) == 2:
+                found.setdefault(name, Factor(codes, tuple(f"{number:.15g}" for number in pair)))
+    return found
+
+
+def condition_of(node: Node, known: Collection[str]) -> str | None:
+    """The column among the conditions that alone decides this predictor."""
+    names = names_in(node)
+    return names[0] if len(names) == 1 and names[0] in known else None
+
+
+def usual_factors(model: Model, apart_from: Collection[str] = ()) -> list[str]:
+    """The leading factors, as many as give a table that can be read."""
+    sizes = {name: len(factor.levels) for name, factor in conditions(model).items()}
+    if math.prod(sizes.values()) > MAX_GRID:
+        return []
+    chosen: dict[str, int] = {}
+    for name, size in sizes.items():
+        if name not in apart_from and (not chosen or size * math.prod(chosen.values()) <= USUAL_MEANS):
+            chosen[name] = size
+    return list(chosen)
+
+
+def marginal_means(model: Model, by: Sequence[str], raised: Collection[Node] = ()) -> Means:
+    """Other factors are averaged with equal weights. Numbers are held, or `raised` by one from there."""
+    factors = conditions(model)
+    for name in by:
+        if name not in factors:
+            raise FlorpError(
+                "{--means} takes factors of the fixed effects, and '{name}' is not one. {hint}",
+                code="means_need_factor",
+                name=name,
+                hint=suggestion(name, factors) if factors else Message(NO_FACTORS, code="no_factors"),
+            )
+    factors = {name: factors[name] for name in [*by, *factors]}
+    shape = [len(each.levels) for each in factors.values()]
+    if (size := math.prod(shape)) > MAX_GRID:
+        raise FlorpError(
+            "The factors have {size:,} combinations, and means can cover {most:,}.",
+            code="too_many_means",
+            size=size,
+            most=MAX_GRID,
+        )
+    codes = dict(zip(factors, np.indices(shape).reshape(len(shape), size), strict=True))
+    values: dict[Node, Value] = {}
+    for node, value in model.values.items():
+        if (column := condition_of(node, factors)) is None:
+            values[node] = np.repeat(_held(model, node) + _rise(model, node, raised), size, axis=0)
+        elif isinstance(value, Factor):
+            values[node] = Factor(codes[column], value.levels, value.sum_coded)
+        else:
+            examples = np.unique(factors[column].codes, return_index=True)[1]
+            values[node] = value[examples][codes[column]]
+    by = list(dict.fromkeys(by))
+    cells = pd.DataFrame(list(product(*(factors[name].levels for name in by))), columns=by)
+    grid = model_matrix(model.formula.fixed, values, size).values
+    return Means(cells, grid.reshape(len(cells), size // len(cells), -1).mean(axis=1))
+
+
+def _held(model: Model, node: Node) -> np.ndarray:
+    """A number in an interaction is where the tests have it. Any other is at its column's mean."""
+    base, degree = power_of(model, node)
+    value = model.values[base]
+    if not isinstance(value, Factor) and any(base in term and term[1:] for term in model.formula.fixed.terms):
+        return centre(value) ** degree
+    return model.variables.typical(node)
+
+
+def _rise(model: Model, node: Node, raised: Collection[Node]) -> np.ndarray | float:
+    """How far a number moves when others are raised by one. Where x is raised, x^2 follows its tangent."""
+    base, degree = power_of(model, node)
+    lower = [
+        each for other, each in (power_of(model, one) for one in raised) if other == base and each <= degree
+    ]
+    return sum(math.comb(degree, each) * _held(model, base) ** (degree - each) for each in lower)
+
+
+def estimable(fit: Fit, weights: np.ndarray) -> np.ndarray:
+    """Weights on the coefficients, with NaN in the rows that the data do not determine."""
+    kept = weights[:, fit.model.kept]
+    known = np.isclose(kept @ fit.model.aliases, weights, rtol=1e-6, atol=1e-6).all(axis=1)
+    return fit.on_coefficients(np.where(known[:, None], kept, np.nan))
+
+
+def means_table(wald: Wald, means: Means) -> pd.DataFrame:
+    fit = wald.fit
+    table = wald.table(estimable(fit, means.weights))[["estimate", "se", "df", "ci_low", "ci_high"]]
+    placed = ["estimate", "ci_low", "ci_high"]
+    table[placed] += sum(fit.model.variables.typical(node)[0] for node in fit.model.formula.offsets)
+    if fit.model.family != "gaussian" or antilog(fit.model.formula.response):
+        for source, name in zip(placed, ["expected", "expected_low", "expected_high"], strict=True):
+            table[name] = _expected(fit, table[source].to_numpy())
+    table.insert(0, "condition", means.labels)
+    return pd.concat([means.cells.drop(columns=table.columns, errors="ignore"), table], axis=1)
+
+
+def _expected(fit: Fit, predictor: np.ndarray) -> np.ndarray:
+    """The mean response of an average participant to an average item."""
+    response = fit.model.response
+    if back := antilog(fit.model.formula.response):
+        return back(predictor)
+    if not isinstance(response, Ordinal):
+        return INVERSE_LINKS[response.link](predictor)
+    return response.chances(predictor + fit.thresholds.mean(), fit.thresholds) @ _scores(response)
+
+
+def _scores(response: Ordinal) -> np.ndarray:
+    """The ratings themselves, or their places on the whole scale if they are words or run backwards."""
+    scale = response.scale or response.categories
+    scores = pd.to_numeric(np.array(scale, dtype=object), errors="coerce")
+    if not (np.diff(scores) > 0).all():
+        scores = np.arange(1, len(scale) + 1)
+    return scores[[scale.index(each) for each in response.categories]]
+
+
+def antilog(response: Node) -> Callable[[np.ndarray], np.ndarray] | None:
+    """For a response that is a logarithm, the way back to its column's units."""
+    match response:
+        case Call("log", (_, Number(base) | Call("=", (Name("base"), Number(base))))):
+            return partial(np.power, base)
+        case Call(head, (_,)):
+            return ANTILOGS.get(head)
+    return None
+
+
+def observed_means(model: Model, by: Sequence[str]) -> np.ndarray:
+    """The rows' own mean in each cell of `marginal_means`, or NaN where a cell has no rows."""
+    factors, response = [conditions(model)[name] for name in by], model.response
+    shape = [len(factor.levels) for factor in factors]
+    cell = np.ravel_multi_index([factor.codes for factor in factors], shape)
+    y = _scores(response)[response.y] if isinstance(response, Ordinal) else response.y
+    trials = response.trials if isinstance(response, Binomial) else None
+    with np.errstate(invalid="ignore"):
+        return np.bincount(cell, y, math.prod(shape)) / np.bincount(cell, trials, math.prod(shape))
+
+
+def contrasts_table(wald: Wald, means: Means, adjust: str) -> pd.DataFrame:
+    """Every difference between two means, and the difference of differences for a 2x2 interaction."""
+    labels, weights = means.labels, means.weights
+    pairs = list(combinations(range(len(labels)), 2))
+    names = [f"{labels[a]} − {labels[b]}" for a, b in pairs]
+    differences = [weights[a] - weights[b] for a, b in pairs]
+    if means.cells.shape == (4, 2) and not np.allclose(differences[0], differences[-1], rtol=1e-9, atol=0):
+        names.append(f"({names[0]}) − ({names[-1]})")
+        differences.append(differences[0] - differences[-1])
+    table = wald.table(estimable(wald.fit, np.array(differences)))
+    table.insert(0, "contrast", names)
+    known = table[: len(pairs)].dropna(subset="p")
+    table["p_adjusted"], table["adjustment"] = table["p"], "none"
+    table.loc[known.index, "p_adjusted"] = adjusted_p(known, adjust, len(labels))
+    table.loc[known.index, "adjustment"] = adjust
+    return table
+
+
+def adjusted_p(tests: pd.DataFrame, method: str, means: int) -> np.ndarray:
+    p = tests["p"].to_numpy()
+    if method == "tukey":
+        from scipy.stats import studentized_range
+
+        return studentized_range.sf(tests["statistic"].abs() * np.sqrt(2), means, tests["df"].fillna(np.inf))
+    if method == "holm":
+        order = np.argsort(p)
+        p = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))[np.argsort(order)]
+    return np.minimum(p * (len(p) if method == "bonferroni" else 1), 1)

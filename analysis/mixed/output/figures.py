@@ -1,0 +1,141 @@
+"""Figures of a fit's effects and residuals."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from analysis.mixed.fit.fitting import Fit
+from analysis.mixed.formula.matrices import INTERCEPT
+from analysis.mixed.formula.syntax import Call
+from analysis.mixed.output.words import variable_name
+from analysis.results import Figure
+
+MAX_EFFECTS = 40
+MOST_DOTS = 3000
+MAX_PANELS = 8
+SCALES = {"identity": "", "logit": " (log odds)", "probit": " (probit scale)", "log": " (log scale)"}
+EXPECTED = {"binomial": "Probability", "poisson": "Expected count", "ordinal": "Expected rating"}
+MARKERS = "osD^v<>"
+
+
+def figures(fit: Fit, tables: dict[str, pd.DataFrame], by: list[str], confidence: float) -> dict[str, Figure]:
+    family, interval = fit.model.family, f"{100 * confidence:g}% confidence intervals"
+    found = {}
+    effects = tables["fixed"][tables["fixed"]["term"] != INTERCEPT].dropna(subset="se")
+    if len(effects):
+        caption = (
+            f"Fixed effects{f' (the first {MAX_EFFECTS})' * (len(effects) > MAX_EFFECTS)}, with {interval}."
+        )
+        if fit.model.variables.factors and fit.model.variables.coding.contrasts == "sum":
+            caption += " A factor's numbered effect is that level's distance from the mean of its levels."
+        effects, axis = effects.head(MAX_EFFECTS), "Estimate" + SCALES[fit.model.response.link]
+        found["effects"] = Figure(caption, partial(_effects, effects, axis), (6.4, 1.2 + 0.32 * len(effects)))
+    if by and len(tables["means"]) <= 100:
+        caption = f"Estimated means by condition, with {interval}"
+        caption += "." if family == "gaussian" else ", where every random effect is zero."
+        response = fit.model.formula.response
+        if family == "gaussian" and "expected" in tables["means"] and isinstance(response, Call):
+            caption += " They are transformed back from logarithms."
+            response = response.args[0]
+        axis = EXPECTED.get(family, variable_name(response))
+        found["means"] = Figure(caption, partial(_means, tables["means"], by, axis))
+    mean, variance = fit.response.moments(fit.predictor, fit.thresholds)
+    residuals = (fit.response.y - mean) / np.sqrt(np.maximum(variance, 1e-12))
+    if family == "gaussian":
+        caption = "Standardised residuals against fitted values, and against a normal distribution."
+        found["residuals"] = Figure(caption, partial(_residuals, mean, residuals), (7.2, 3.4))
+    else:
+        caption = (
+            "Mean Pearson residuals in bins of the linear predictor. About 95% should lie within the band; a "
+            "gentle rise comes from the shrinkage of random effects, and a curve suggests a poor fit."
+        )
+        found["residuals"] = Figure(caption, partial(_binned, fit.predictor, residuals))
+    if len(tables["modes"]):
+        panels = [panel for _, panel in tables["modes"].groupby(["group", "term"], sort=False)][:MAX_PANELS]
+        caption = "Each level's conditional mode, in order of size, with two conditional SDs on either side."
+        found["modes"] = Figure(caption, partial(_modes, panels), (7.2, 2.2 * ((len(panels) + 1) // 2) + 0.3))
+    return found
+
+
+def _thinned(count: int, most: int = MOST_DOTS) -> np.ndarray:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def _effects(table: pd.DataFrame, label: str, figure: Any) -> None:
+    axes, places = figure.subplots(), np.arange(len(table))
+    axes.axvline(0, color="0.6", linewidth=0.8)
+    axes.hlines(places, table["ci_low"], table["ci_high"])
+    axes.plot(table["estimate"], places, "o")
+    axes.set_yticks(places, [term[:50] for term in table["term"]])
+    axes.set(xlabel=label, ylim=(len(table) - 0.5, -0.5))
+
+
+def _means(table: pd.DataFrame, by: list[str], label: str, figure: Any) -> None:
+    axes = figure.subplots()
+    columns = (
+        ["expected", "expected_low", "expected_high"]
+        if "expected" in table
+        else ["estimate", "ci_low", "ci_high"]
+    )
+    crossed = len(by) > 1 and all(table[name].dtype == "str" for name in by)
+    across = table[by[-1] if crossed else "condition"]
+    lines = table[by[:-1]].agg("/".join, axis=1) if crossed else pd.Series("", table.index)
+    levels, count = list(across.unique()), lines.nunique()
+    handles = []
+    for index, (_, rows) in enumerate(table.groupby(lines, sort=False)):
+        x = np.arange(len(rows)) + (index - (count - 1) / 2) * min(0.06, 0.6 / count)
+        middle, low, high = rows[columns].to_numpy().T
+        style = MARKERS[index % len(MARKERS)] + "-" * crossed
+        handles.append(axes.errorbar(x, middle, np.abs([middle - low, high - middle]), fmt=style, capsize=3))
+    crowded = sum(map(len, levels)) > 50
+    axes.set_xticks(range(len(levels)), [level[:30] for level in levels], rotation=90 * crowded)
+    axes.set(xlabel=by[-1] if crossed else "/".join(by), ylabel=label, xlim=(-0.5, len(levels) - 0.5))
+    if crossed:
+        figure.legend(handles, list(lines.unique()), title="/".join(by[:-1]), loc="outside right upper")
+
+
+def _residuals(fitted: np.ndarray, residuals: np.ndarray, figure: Any) -> None:
+    left, right = figure.subplots(1, 2, sharey=True)
+    # Evenly spaced in order of size, so that the extremes are always drawn.
+    ranks = _thinned(len(residuals))
+    shown = np.argsort(residuals)[ranks]
+    left.plot(fitted[shown], residuals[shown], ".", markersize=3, alpha=0.5)
+    left.axhline(0, color="0.4", linewidth=0.8)
+    left.set(xlabel="Fitted value", ylabel="Standardised residual")
+    right.plot(special.ndtri((ranks + 0.5) / len(residuals)), residuals[shown], ".", markersize=3)
+    right.axline((0, 0), slope=residuals.std(), color="0.4", linewidth=0.8)
+    right.set(xlabel="Normal quantile")
+
+
+def _binned(predictor: np.ndarray, residuals: np.ndarray, figure: Any) -> None:
+    axes = figure.subplots()
+    bins = np.array_split(
+        np.lexsort([_shuffled(len(predictor)), predictor]), min(int(len(predictor) ** 0.5), 60)
+    )
+    x, reach = [predictor[rows].mean() for rows in bins], 2 / np.sqrt([len(rows) for rows in bins])
+    axes.fill_between(x, -reach, reach, color="0.9")
+    axes.axhline(0, color="0.4", linewidth=0.8)
+    axes.plot(x, [residuals[rows].mean() for rows in bins], "o", markersize=4)
+    axes.set(xlabel="Linear predictor", ylabel="Mean Pearson residual")
+
+
+def _shuffled(count: int) -> np.ndarray:
+    """Breaks ties, which a table sorted by its response would turn into a pattern."""
+    return np.random.default_rng(0).permutation(count)
+
+
+def _modes(panels: list[pd.DataFrame], figure: Any) -> None:
+    for index, panel in enumerate(panels):
+        axes = figure.add_subplot((len(panels) + 1) // 2, min(len(panels), 2), index + 1)
+        ranks = _thinned(len(panel), 200)
+        shown = panel.sort_values("mode").iloc[ranks]
+        axes.axhline(0, color="0.4", linewidth=0.8)
+        axes.vlines(ranks, shown["mode"] - 2 * shown["sd"], shown["mode"] + 2 * shown["sd"], color="0.8")
+        axes.plot(ranks, shown["mode"], ".", markersize=4)
+        axes.set_title(f"{panel['term'].iloc[0][:40]}\nby {panel['group'].iloc[0][:40]}", fontsize=9)
+        axes.set(xticks=[], ylabel="Conditional mode" * (index % 2 == 0))

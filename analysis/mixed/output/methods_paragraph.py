@@ -1,0 +1,233 @@
+"""What was done to fit and test a model, as sentences for a paper's methods."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+import pandas as pd
+
+from analysis.messages import Message, as_message
+from analysis.mixed.defaults.default_formula import FEW_LEVELS, DefaultModel
+from analysis.mixed.defaults.simplify import Step, random_effects_of, trouble
+from analysis.mixed.fit.model import Model
+from analysis.mixed.formula.terms import label
+from analysis.mixed.inference.hypotheses import nesting_factors
+from analysis.mixed.inference.marginal_means import condition_of, conditions
+from analysis.mixed.inference.wald import RATIO, Wald
+from analysis.mixed.output.words import (
+    change_in_words,
+    group_name,
+    measure_name,
+    model_name,
+    nested_term_name,
+    random_effects_named,
+    terms_named,
+    variable_name,
+)
+from analysis.prose import counted, listed, spoken
+
+BARR = (
+    "Barr, D. J., Levy, R., Scheepers, C., & Tily, H. J. (2013). Random effects structure for confirmatory "
+    "hypothesis testing: Keep it maximal. Journal of Memory and Language, 68(3), 255–278."
+)
+COUNTABLE = (
+    "participant",
+    "item",
+    "verb",
+    "sitting",
+    "training set",
+    "subject",
+    "annotator",
+    "rater",
+    "sentence",
+    "word",
+)
+fact = partial(Message, severity="note")
+
+
+def method(
+    wald: Wald,
+    steps: Sequence[Step],
+    default: DefaultModel | None,
+    response: str = "",
+    fixed_groups: Mapping[str, int] | None = None,
+) -> Iterator[Message]:
+    """All but how terms were tested. `response` is what was modelled, if the column's name will not do."""
+    fixed_groups = default.fixed_groups if default else fixed_groups or {}
+    fit, model = wald.fit, wald.fit.model
+    how = "REML" if fit.reml else "maximum likelihood"
+    if model.family != "gaussian" and model.effects:
+        how += " with the Laplace approximation"
+    yield fact(
+        "We modelled {response} with a {model} in Florp, fitted to {sample} by {how}.",
+        code="model",
+        response=response or _response(model),
+        model=model_name(model.family, model.response.link, bool(model.effects)),
+        sample=_sample(model, fixed_groups),
+        how=how,
+    )
+    if default:
+        yield from starting_point(default, is_final=len(steps) == 1)
+    yield from treated_as_fixed(fixed_groups)
+    yield from simplification(steps)
+    yield from structure(model, is_simplified=len(steps) > 1)
+    for group, count in _random_groups(model).items():
+        if count < FEW_LEVELS:
+            template = "With only {levels}, the variance by {group} is poorly estimated."
+            yield fact(
+                template, code="small_group", levels=_counted_levels(group, count), group=spoken(group)
+            )
+    if not fit.converged:
+        yield fact("The fit did not converge.", code="not_converged")
+    elif fit.singular:
+        yield fact("The fit was singular.", code="singular")
+
+
+def references(sentences: Sequence[str]) -> list[str]:
+    return [BARR] if any(as_message(each).code in ("maximal", "all_slopes") for each in sentences) else []
+
+
+def _response(model: Model) -> str:
+    name = measure_name(model)
+    return f"the {name}" if name.startswith(("odds", "proportion", "ratings", "responses")) else name
+
+
+def _random_groups(model: Model) -> dict[str, int]:
+    """Their numbers of levels. A group that stands for a factor's slope is left out."""
+    return {
+        name: len(effects.levels)
+        for term, effects in zip(model.formula.random, model.effects, strict=True)
+        if ":".join(random_effects_of(term, model.variables.factors).group) == (name := term.name)
+    }
+
+
+def _sample(model: Model, fixed_groups: Mapping[str, int]) -> str:
+    sizes = {**_random_groups(model), **fixed_groups}
+    counts = [_counted_levels(name, count) for name, count in sizes.items()]
+    rows = counted(model.rows, "observation")
+    return f"{rows} from {listed(counts)}" if counts else rows
+
+
+def _counted_levels(group: str, count: int) -> str:
+    name = group_name(group.split(":"))
+    return (
+        counted(count, name.lower()) if name.lower() in COUNTABLE else f"{counted(count, 'level')} of {name}"
+    )
+
+
+def starting_point(default: DefaultModel, is_final: bool) -> Iterator[Message]:
+    """The default model, which is called maximal only if it is, and is also the one reported."""
+    if any(default.slopes.values()):
+        if is_final and not (default.uncorrelated or default.fixed_groups):
+            template = (
+                "Its random effects were the maximal ones that the design justifies (Barr et al., 2013)."
+            )
+            yield fact(template, code="maximal")
+        else:
+            yield fact(
+                "We began with every random slope by {groups} that the design allows (Barr et al., 2013).",
+                code="all_slopes",
+                groups=listed([spoken(name) for name, slopes in default.slopes.items() if slopes]),
+            )
+    if default.uncorrelated:
+        yield fact(
+            "The slopes by {groups} were too many to estimate their correlations.",
+            code="too_many_slopes",
+            groups=listed(list(map(spoken, default.uncorrelated))),
+        )
+
+
+def treated_as_fixed(groups: Mapping[str, int]) -> Iterator[Message]:
+    for group, count in groups.items():
+        yield fact(
+            "With only {levels}, too few to estimate a variance, we treated {group} as fixed, so the "
+            "tests hold for {these} alone.",
+            code="fixed_group",
+            levels=_counted_levels(group, count),
+            group=spoken(group),
+            these="that one" if count == 1 else "these",
+        )
+
+
+def simplification(steps: Sequence[Step]) -> Iterator[Message]:
+    if len(steps) > 1:
+        yield fact(
+            "Because the first fit {trouble}, we {changes}.",
+            code="simplified",
+            trouble=trouble(steps[0].fit),
+            changes=", and then ".join(map(change_in_words, steps[1:])),
+        )
+
+
+def structure(model: Model, is_simplified: bool) -> Iterator[Message]:
+    formula, factors = model.formula, model.variables.factors
+    fixed = f"fixed effects of {_fixed_terms(model)}" if formula.fixed.terms else "no predictors"
+    if formula.offsets:
+        fixed += f", with {listed(list(map(variable_name, formula.offsets)))} as an offset"
+    yield fact(
+        "The {model} had {fixed}.",
+        code="fixed_effects",
+        model="final model" if is_simplified else "model",
+        fixed=fixed,
+    )
+    if not formula.random:
+        return
+    yield fact(
+        "It had {random}.", code="random_effects", random=random_effects_named(formula.random, factors)
+    )
+    if any(":".join(random_effects_of(term, factors).group) != term.name for term in formula.random):
+        yield fact(
+            "A slope of a factor had one variance for all its levels, and no correlations.",
+            code="one_variance",
+        )
+
+
+def _fixed_terms(model: Model) -> str:
+    terms = model.formula.fixed.terms
+    nesting = {term: nesting_factors(model, term) for term in terms}
+    if not any(nesting.values()):
+        return terms_named(terms)
+    return listed([nested_term_name(term, outer) for term, outer in nesting.items()])
+
+
+def test_name(family: str, test: str, is_mixed: bool, by_ratio: bool = False) -> str:
+    if by_ratio:
+        return "likelihood-ratio tests of maximum-likelihood fits"
+    if test == "z" or not (is_mixed or family == "gaussian"):
+        return "Wald tests"
+    if family == "gaussian":
+        return "t and F tests with Satterthwaite's degrees of freedom" if is_mixed else "t and F tests"
+    return (
+        "Wald t and F tests, with standard errors corrected by restricted (REML) estimates of the variances, "
+        "and with Satterthwaite's degrees of freedom"
+    )
+
+
+def tests(wald: Wald, table: pd.DataFrame, by_ratio: bool = False) -> Iterator[Message]:
+    """How the table's terms were tested. With `by_ratio`, each has a plain likelihood-ratio test."""
+    model = wald.fit.model
+    if len(table):
+        name = test_name(
+            model.family, "t" if wald.is_t else "z", bool(model.effects) or model.has_counts, by_ratio
+        )
+        yield fact("Terms were tested by type III {tests}.", code="tests", tests=name)
+    if wald.is_t and not by_ratio and model.tested_structure is not model.structure:
+        yield fact("The tests allowed for overdispersion by a variance for each row.", code="overdispersion")
+    factors, terms = conditions(model), model.formula.fixed.terms
+    tested = [set(term) for term in terms if label(term) in set(table["term"])]
+    held = [node for term in terms for node in term if any(each <= set(term) - {node} for each in tested)]
+    if numbers := [node for node in dict.fromkeys(held) if condition_of(node, factors) is None]:
+        yield fact(
+            "Terms that interact with {numbers} were tested at its mean.",
+            code="tested_at_mean",
+            numbers=" or ".join(map(variable_name, numbers)),
+        )
+    if (table["test"] == RATIO).any() and not by_ratio:
+        yield fact(
+            "Where separation, as of a condition at ceiling or floor, left an effect no finite estimate, "
+            "a likelihood ratio took the Wald statistic's place.",
+            code="separation",
+        )
+    elif wald.fit.separated:
+        yield fact("Because of separation, some coefficients have no finite estimate.", code="separation")

@@ -1,0 +1,65 @@
+"""The verdicts of a running study, without the report on them."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from analysis.base import Context
+from analysis.pydantic_faults import parse
+from analysis.rows.selection import plain_table
+from analysis.validation.defaults import with_defaults
+from analysis.validation.run import excluded_trial_table, participation_table
+from analysis.validation.sample import Sample
+from analysis.validation.settings import ValidationSettings
+from analysis.validation.verdicts import Verdicts
+
+
+class Verdict(NamedTuple):
+    excluded: bool
+    exclusion_reason: str
+    excluded_trials: dict[str, str]
+    is_settled: bool
+    """It is final, and no later verdict needs this participation's answers."""
+
+
+class Judged(NamedTuple):
+    verdicts: dict[int, Verdict]
+    has_a_fault: bool
+    """Whether a rule could not run at all."""
+
+
+def judge_finishers(table: pd.DataFrame, everyone: pd.DataFrame, context: Context) -> Judged:
+    """The verdicts on those in `table`, by participation.
+
+    `everyone` is empty, or has a row for each finisher in the order of finishing, with the text columns
+    `participation`, `participant`, `list` and `excluded`. Those who are not in `table` only take up places.
+    """
+    assert context.study
+    asked = set(table["participation"].unique())
+    settled = everyone[~everyone["participation"].isin(asked)]
+    supplied = dict(context.study.settings["validation"])
+    known = zip(settled["participation"], settled["excluded"], strict=True)
+    supplied["decisions"] = [
+        *supplied["decisions"],
+        *(
+            {"participation": name, "excluded": excluded == "1", "reason": "settled"}
+            for name, excluded in known
+        ),
+    ]
+    if len(settled):
+        table = pd.concat([table, settled.assign(kind="questionnaire", position="0")], ignore_index=True)
+        place = pd.Index(everyone["participation"]).get_indexer(pd.Index(table["participation"]))
+        table = table.iloc[place.argsort(kind="stable")].reset_index(drop=True)
+    table = plain_table(table, [], [])
+    sample = Sample.of(table, with_defaults(parse(ValidationSettings, supplied), table, context.study))
+    verdicts = Verdicts(sample, sample.settings.rules, context)
+
+    found: dict[int, Verdict] = {}
+    people = participation_table(verdicts).assign(excluded=verdicts.excluded, settled=verdicts.settled)
+    for row in people[people["participation"].isin(asked)].to_dict("records"):
+        reason = f"{row['rule']}: {row['reason']}" if row["excluded"] else ""
+        found[int(row["participation"])] = Verdict(row["excluded"], reason, {}, row["settled"])
+    for row in excluded_trial_table(verdicts, with_rows=False).to_dict("records"):
+        trials = found[int(row["participation"])].excluded_trials
+        trials[str(int(row["position"]))] = f"{row['rule']}: {row['reason']}"
+    return Judged(found, any(step.fault for step in verdicts.steps))
