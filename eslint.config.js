@@ -10,5 +10,5 @@ export default [
     languageOptions: { ecmaVersion: 2021, globals: globals.browser },
     rules: { eqeqeq: ["error", "smart"], "no-shadow": "error", "no-var": "error", "prefer-const": "error" },
   },
-  { files: ["static/florp/admin/*.js"], languageOptions: { ecmaVersion: 2023 } },
+  { files: ["static/florp/admin/**/*.js"], languageOptions: { ecmaVersion: 2023 } },
 ];

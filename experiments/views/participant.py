@@ -23,7 +23,7 @@ from experiments.views.strings import page_strings
 @cache
 def stylesheet() -> str:
     """The page holds its styles itself, so that its first paint waits for no second request."""
-    return Path(str(finders.find("florp/participant.css"))).read_text(encoding="utf-8")
+    return Path(str(finders.find("florp/participant/participant.css"))).read_text(encoding="utf-8")
 
 
 def content_security_policy(framed_by: str) -> str:
@@ -63,7 +63,7 @@ def participant_page(
     api: str,
     *,
     is_preview: bool = False,
-    script: str = "participant",
+    script: str = "participant/main",
     facts: dict[str, Any] | None = None,
 ) -> HttpResponse:
     """`api` is where the page finds its protocol. Another `script` may run it, and be given `facts`."""
@@ -77,8 +77,8 @@ def participant_page(
         "script": f"florp/{script}.js",
         # The page fetches any further tasks once the first step is on screen.
         "preloads": [
-            "florp/screen.js",
-            "florp/session.js",
+            "florp/participant/screen.js",
+            "florp/participant/session.js",
             *(f"florp/tasks/{name}.js" for name in tasks[:1]),
         ],
         "page": {

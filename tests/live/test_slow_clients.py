@@ -75,7 +75,7 @@ def test_bodies_arrive_whole_in_chunks_and_one_too_large_is_refused(server):
     pieces = [b'{"answers": [{"position"', b': 1, "response": 7}]}']
     assert httpx.post(address, content=iter(pieces)).json()["saved"] == [1]
     assert httpx.post(address, content=b" " * (2**20 + 1)).json()["code"] == "too_large"
-    script = httpx.get(f"{server.url}/static/florp/session.js")
+    script = httpx.get(f"{server.url}/static/florp/participant/session.js")
     assert "class Session" in script.text and not httpx.head(script.url).content
 
 

@@ -1,4 +1,4 @@
-"""Declarations as descriptions of forms, which static/florp/admin/form.js draws.
+"""Declarations as descriptions of forms, which static/florp/admin/forms/form.js draws.
 
 A description has a `kind`: text, number, boolean, choice, second_table, list (of `item`), map (of `item`),
 group (of `fields`), union (of `variants`, told apart by the key `tag`) or either (of `shapes`).

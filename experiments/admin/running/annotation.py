@@ -96,7 +96,9 @@ def adjudicate(request: HttpRequest, study: Study) -> HttpResponse:
         "csrf": get_token(request),
     }
     tasks = [block.task for block in blocks.values()]
-    return participant_page(request, study, tasks, f"{request.path}cases", script="adjudicating", facts=facts)
+    return participant_page(
+        request, study, tasks, f"{request.path}cases", script="annotation/adjudicating", facts=facts
+    )
 
 
 @study_view(Right.ANALYSE, "GET", "POST")

@@ -1,7 +1,7 @@
 // The editor's last step: what the design amounts to, what it will cost, and opening it.
 
-import { button } from "./controls.js";
-import { el } from "./dom.js";
+import { button } from "../forms/controls.js";
+import { el } from "../dom.js";
 import { scrollingTable } from "./tables.js";
 import { STEPS, stepOf } from "./steps.js";
 

@@ -2,7 +2,7 @@
 
 import { Outbox } from "./coding_outbox.js";
 import * as view from "./coding_view.js";
-import { send } from "./dom.js";
+import { send } from "../dom.js";
 
 const { part, counted } = view;
 const [FETCH_AHEAD, LISTED, LISTED_BEFORE, RETRY_MS, TYPING_PAUSE_MS] = [120, 12, 3, 3000, 250];

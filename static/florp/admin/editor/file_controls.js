@@ -1,7 +1,7 @@
 // The editor's controls for files that are no tables: a page or a text to write, and others to upload.
 
-import { button, grouped, labelled, picker } from "./controls.js";
-import { el } from "./dom.js";
+import { button, grouped, labelled, picker } from "../forms/controls.js";
+import { el } from "../dom.js";
 import { freeName } from "./merge.js";
 import { follow } from "./tables.js";
 

@@ -1,9 +1,9 @@
 // The editor's control for a table: uploading or pasting it, and showing how it was read.
 
-import { button, grouped, picker, variantOf } from "./controls.js";
-import { el, send } from "./dom.js";
+import { button, grouped, picker, variantOf } from "../forms/controls.js";
+import { el, send } from "../dom.js";
 import { same, textsIn } from "./merge.js";
-import { roleMenu, wordsMenu } from "./roles.js";
+import { roleMenu, wordsMenu } from "./column_roles.js";
 
 const ENCODINGS = {
   "utf-8": "Unicode (UTF-8)",

@@ -1,8 +1,8 @@
 // The editor's steps, and which keys of a study file each one shows.
 
-import { arrangers, button, variantChooser, variantOf } from "./controls.js";
-import { el } from "./dom.js";
-import { newPage } from "./inputs.js";
+import { arrangers, button, variantChooser, variantOf } from "../forms/controls.js";
+import { el } from "../dom.js";
+import { newPage } from "./file_controls.js";
 import { freeName } from "./merge.js";
 
 export const STEPS = { stimuli: "Stimuli", pages: "Pages", participants: "Participants", analyses: "Analyses", review: "Review" };

@@ -1,6 +1,6 @@
 // Drawing the coding screen. Answers only ever become text nodes.
 
-import { el } from "./dom.js";
+import { el } from "../dom.js";
 
 export const part = (id) => document.getElementById(id);
 const lang = part("coding").dataset.language || null;

@@ -1,6 +1,6 @@
 // What each column of a block's items is for, as a menu in the table's header.
 
-import { el } from "./dom.js";
+import { el } from "../dom.js";
 import { textsIn } from "./merge.js";
 
 const asList = (value) => [value ?? []].flat();

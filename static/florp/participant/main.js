@@ -210,7 +210,7 @@ async function run() {
   setTimeout(() => page.tasks.forEach(loadTask), 500);
   const stopped = session.until(() => !session.isLive);
   if (session.opening.batch_size) {
-    const annotate = await waitFor(ui.load("annotating"), "connecting");
+    const annotate = await waitFor(ui.load("annotation/annotating"), "connecting");
     return annotate(session, { showStep, taskFor, withReference, waitFor, stopped });
   }
   session.addEventListener("change", () => showNotice(step));

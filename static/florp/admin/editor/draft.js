@@ -1,6 +1,6 @@
 // The draft as the editor holds it. It saves itself, and joins what two people did at once.
 
-import { send } from "./dom.js";
+import { send } from "../dom.js";
 import { mergeDrafts, same, textsIn } from "./merge.js";
 
 const PAUSE_MS = 400;

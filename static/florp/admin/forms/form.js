@@ -2,7 +2,7 @@
 // every check to the server, whose faults it shows at their fields.
 
 import { CONTROLS } from "./controls.js";
-import { el } from "./dom.js";
+import { el } from "../dom.js";
 
 const isEmpty = (value) => value == null || value === "" || (typeof value === "object" && !Object.keys(value).length);
 let forms = 0;

@@ -1,6 +1,6 @@
 // The adjudicator's queue: each case with the annotators' answers side by side, and a key for each.
 
-import * as ui from "./screen.js";
+import * as ui from "../participant/screen.js";
 
 const { el, page } = ui;
 const CSS = `

@@ -30,11 +30,11 @@ export function addStyle(css = "") {
   sheet.insertRule(`@media all {${css}}`, sheet.cssRules.length);
 }
 
-/** The default export of a module beside this one, once its styles are in. It tries until it has it. */
+/** The default export of a module in static/florp, once its styles are in. It tries until it has it. */
 export async function load(path) {
   // A browser remembers a failed import, so each new try needs a new address.
   for (let attempt = 0; ; attempt++) {
-    const loading = import(`./${path}.js${attempt ? `?${attempt}` : ""}`).catch(() => sleep(2000));
+    const loading = import(`../${path}.js${attempt ? `?${attempt}` : ""}`).catch(() => sleep(2000));
     const loaded = await Promise.race([loading, sleep(15_000)]);
     if (!loaded) continue;
     addStyle(loaded.css);

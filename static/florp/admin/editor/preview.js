@@ -1,6 +1,6 @@
 // The participant's page beside the editor, reloaded whenever the draft changes.
 
-import { el } from "./dom.js";
+import { el } from "../dom.js";
 import { blocksOf } from "./steps.js";
 
 const [frame, list, start, again, note] = ["", "-list", "-start", "-again", "-note"].map((part) => document.getElementById(`preview${part}`));

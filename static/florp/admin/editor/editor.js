@@ -1,10 +1,10 @@
 // The editor: a draft, the step that is showing, and the preview beside it.
 
-import { button } from "./controls.js";
-import { csrfToken, el, embedded } from "./dom.js";
+import { button } from "../forms/controls.js";
+import { csrfToken, el, embedded } from "../dom.js";
 import { Draft } from "./draft.js";
-import { Form } from "./form.js";
-import { inputsFor } from "./inputs.js";
+import { Form } from "../forms/form.js";
+import { inputsFor } from "./file_controls.js";
 import { freeName } from "./merge.js";
 import { Preview } from "./preview.js";
 import { drawReview } from "./review.js";

@@ -1,6 +1,6 @@
 // A control for each kind of description. Each takes the form, the description and the path of its value.
 
-import { el } from "./dom.js";
+import { el } from "../dom.js";
 
 const asList = (value) => [value ?? []].flat();
 const isTrue = (value) => /^(true|yes|on|1)$/i.test(String(value));

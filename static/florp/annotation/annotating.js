@@ -10,7 +10,7 @@
 
 import { Batches } from "./batches.js";
 import { OpenItem } from "./open_item.js";
-import * as ui from "./screen.js";
+import * as ui from "../participant/screen.js";
 
 const { el } = ui;
 export const css = `

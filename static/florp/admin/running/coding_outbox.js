@@ -1,6 +1,6 @@
 // Codings on their way to the server. Each stays in the browser's storage until the server has it.
 
-import { send } from "./dom.js";
+import { send } from "../dom.js";
 
 const RETRY_MS = 3000;
 const MOST_CHARACTERS = 100_000;

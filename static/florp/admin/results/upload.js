@@ -1,6 +1,6 @@
 // Sends a table from the page, so that the chosen file is still there after a fault.
 
-import { send } from "./dom.js";
+import { send } from "../dom.js";
 
 const form = document.getElementById("upload");
 const button = form.querySelector("button");

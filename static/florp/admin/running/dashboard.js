@@ -1,7 +1,7 @@
 // Keeps the dashboard up to date. Only what has changed is touched, so that focus, scrolling, a selection
 // and a screen reader's place all stay where they are.
 
-import { el } from "./dom.js";
+import { el } from "../dom.js";
 
 const EVERY_MS = 3000;
 const TIMEOUT_MS = 20_000;

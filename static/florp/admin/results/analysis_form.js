@@ -1,7 +1,7 @@
 // The form that runs an analysis, drawn from the analyses' declarations.
 
-import { el, embedded, send } from "./dom.js";
-import { Form } from "./form.js";
+import { el, embedded, send } from "../dom.js";
+import { Form } from "../forms/form.js";
 
 const { description, value, columns, tables, early } = embedded("setup");
 const page = document.getElementById("analyse");
