@@ -25,7 +25,7 @@ from analysis.errors import FlorpError
 from experiments.lists.allocate import make_lists
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate, ListDesign
-from tests.lists.tables import crossed, keeps_split, planted, table
+from tests.experiments.lists.tables import crossed, keeps_split, planted, table
 
 WHITE: dict[str, Any] = {"count": 30, "balance": ["verb", "frame"], "never_repeat": [["verb", "frame"]]}
 TARGET_SECONDS, SOLVER_SECONDS = 10, 60

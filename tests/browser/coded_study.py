@@ -9,7 +9,7 @@ from annotation_site.sign_in import sign_in_path
 from experiments.operations.data.importing import ImportOptions, import_file
 from experiments.operations.studies.publishing import load
 from experiments.spec.build.design import read_design
-from tests.coding.typed_study import ITEMS, KEYS
+from tests.experiments.operations.coding.typed_study import ITEMS, KEYS
 from tests.studies import write_study
 
 COUNTS = {

@@ -7,7 +7,7 @@ import pytest
 from tests.browser.chromium import PHONE, chromium, serving
 from tests.browser.participant import PATIENCE_MS, Participant
 from tests.browser.workplace import LAPTOP
-from tests.chain.tables import write_spatial
+from tests.experiments.chain.tables import write_spatial
 from tests.paths import SHARED
 from tests.studies import MAIN, write_study
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.analysis.test_tables import workbook
+from tests.analysis.formats.test_tables import workbook
 from tests.browser.designing import press, researchers, saved, stored, upload  # noqa: F401
 from tests.browser.workplace import check_page
 

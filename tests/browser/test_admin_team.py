@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.admin.mail_server import mail_server
 from tests.browser.chromium import PHONE, SERVE_WITHOUT_WORKERS
 from tests.browser.participant import PATIENCE_MS
 from tests.browser.workplace import LAPTOP, check_page
 from tests.deployment import Deployment, wait_for
+from tests.experiments.admin.mail_server import mail_server
 from tests.studies import write_study
 
 PASSWORD = "colourless green ideas"

@@ -5,10 +5,10 @@ from playwright.sync_api import expect
 
 from analysis.snacs.corpus_files.reading import read_corpus
 from experiments.spec.files.examples import copy_example
-from tests.annotation.studies import BLOCK
 from tests.browser.chromium import PHONE, load_studies
 from tests.browser.participant import ANSWERS, PATIENCE_MS
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
+from tests.experiments.operations.annotation.studies import BLOCK
 from tests.studies import MAIN, write_study
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]

@@ -3,13 +3,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.annotation.studies import BLOCK, target
 from tests.browser.chromium import PHONE, load_studies
 from tests.browser.participant import ANSWERS, PATIENCE_MS, Participant
 from tests.browser.test_annotation import corpus, labels
 from tests.browser.test_connection import NO_HEARTBEAT
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
-from tests.roles.studies import PREDICATES, srl
+from tests.experiments.operations.annotation.studies import BLOCK, target
+from tests.experiments.task_types.roles.studies import PREDICATES, srl
 from tests.studies import CONSENT, MAIN, Person, write_study
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]

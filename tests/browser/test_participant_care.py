@@ -3,12 +3,12 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.annotation.studies import BLOCK, SENTENCES
 from tests.browser.chromium import load_studies
 from tests.browser.participant import ANSWERS, PATIENCE_MS
 from tests.browser.test_connection import NO_HEARTBEAT
 from tests.browser.test_typing import MEMORY_QUESTION, check
 from tests.deployment import wait_for
+from tests.experiments.operations.annotation.studies import BLOCK, SENTENCES
 from tests.studies import CONSENT, write_study
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]

@@ -12,7 +12,7 @@ from tests.browser.chromium import PHONE, load_studies
 from tests.browser.participant import PATIENCE_MS, Participant
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 from tests.deployment import read_csv
-from tests.roles.studies import ARGUMENTS, FRAMES, PREDICATES, protoroles, srl
+from tests.experiments.task_types.roles.studies import ARGUMENTS, FRAMES, PREDICATES, protoroles, srl
 from tests.studies import write_study
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]

@@ -11,9 +11,9 @@ from itertools import cycle
 import pytest
 from playwright.sync_api import expect
 
-from tests.annotation.studies import BLOCK
 from tests.browser.chromium import load_studies
 from tests.browser.participant import ANSWERS, PATIENCE_MS
+from tests.experiments.operations.annotation.studies import BLOCK
 from tests.studies import write_study
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]

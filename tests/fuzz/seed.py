@@ -9,8 +9,8 @@ from django.test import Client
 from experiments.operations.accounts.api_tokens import issue_token
 from experiments.operations.studies.publishing import load
 from experiments.spec.build.design import read_design
-from tests.access.world import make_world
-from tests.coding import typed_study
+from tests.experiments.access.world import make_world
+from tests.experiments.operations.coding import typed_study
 from tests.studies import Person, write_study
 
 

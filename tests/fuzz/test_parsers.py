@@ -15,7 +15,7 @@ from analysis.pydantic_faults import parse
 from analysis.snacs.corpus_files.reading import read_corpus
 from experiments.task_types.likert import Likert
 from experiments.task_types.templates import columns_in, fill
-from tests.analysis import ibex_files as ibex
+from tests.analysis.formats import ibex_files as ibex
 from tests.analysis.snacs.corpora import LEX, MISC
 
 seeded = settings(max_examples=80, derandomize=True, deadline=None, database=None)
