@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
 from inspect import getdoc
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, TypeVar, get_args
 
@@ -117,11 +118,12 @@ class Intention:
 S = TypeVar("S", bound=Settings)
 
 
-class Analysis(ABC, Generic[S]):
+class Analysis(Generic[S]):
     """One analysis. The first line of its docstring is its help text.
 
-    Keep the module that declares it light, and import SciPy or matplotlib inside `run`: the web
-    process reads declarations too.
+    An analysis is a folder. Its declaration.py holds this class, and stays light because the web process
+    imports it. Its run.py holds the function `run`, and is imported only to run. A small analysis can
+    instead be one module that overrides `run`.
     """
 
     settings: type[S]
@@ -144,10 +146,15 @@ class Analysis(ABC, Generic[S]):
     needs_judgments: ClassVar[bool] = True
     """False where a study's design alone is enough, so that an empty table is no error."""
 
-    @abstractmethod
     def run(self, table: pd.DataFrame, settings: S, context: Context) -> Result:
         """Analyse the table, whose missing cells are NA. Read its columns through `analysis.columns`."""
+        return import_module(self._beside("run")).run(table, settings, context)
 
     def intention(self, settings: S, full_study: Callable[[], pd.DataFrame], context: Context) -> Intention:
         """What it will do, for a preregistration. `full_study` gives the rows, with stand-ins for answers."""
+        if find_spec(module := self._beside("intention")):
+            return import_module(module).intention(full_study(), settings, context)
         return Intention((getdoc(self) or "").partition("\n")[0])
+
+    def _beside(self, name: str) -> str:
+        return f"{type(self).__module__.rpartition('.')[0]}.{name}"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 if TYPE_CHECKING:
     import pandas as pd
 
-    from analysis.language_models.requests import Passage
+    from analysis.passages import Passage
 
 MAX_POINTS = 11
 """A rating scale with more points than this is interval."""

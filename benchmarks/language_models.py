@@ -27,8 +27,9 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from analysis.language_models.requests import BLANK, Blank
+from analysis.language_models.requests import BLANK
 from analysis.language_models.scorers import load_scorer
+from analysis.passages import Blank
 from analysis.pretrained_models import choose_device, model_folder
 
 MODELS = {"masked": "FacebookAI/roberta-base", "causal": "openai-community/gpt2"}

@@ -1,5 +1,3 @@
-"""The settings of the agreement analysis."""
-
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -13,7 +11,6 @@ from analysis.errors import InvalidValue
 if TYPE_CHECKING:
     import pandas as pd
 
-    from analysis.results import Result
 
 UNIT_COLUMNS = ("stimulus", "item", "unit")
 NAMES = {
@@ -70,11 +67,6 @@ class Agreement(Analysis[AgreementSettings]):
 
     settings = AgreementSettings
     topic = "agreement"
-
-    def run(self, table: pd.DataFrame, settings: AgreementSettings, context: Context) -> Result:
-        from analysis.agreement.run import report
-
-        return report(table, settings, context)
 
     def intention(
         self, settings: AgreementSettings, full_study: Callable[[], pd.DataFrame], context: Context

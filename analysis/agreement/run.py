@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 
-def report(table: pd.DataFrame, settings: AgreementSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: AgreementSettings, context: Context) -> Result:
     rater = need_column(table, settings.rater, PERSON_COLUMNS, "who judged", "rater")
     unit = settings.unit or [need_column(table, None, UNIT_COLUMNS, "what was judged", "unit")]
     require(table, *unit, *settings.within)

@@ -1,16 +1,5 @@
-"""The settings of the coding analysis."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from analysis.base import Analysis, Context, Settings
+from analysis.base import Analysis, Settings
 from analysis.coding.codes import NAMES
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from analysis.results import Result
 
 
 class CodingSettings(Settings):
@@ -33,8 +22,3 @@ class Coding(Analysis[CodingSettings]):
 
     settings = CodingSettings
     sees_excluded = True
-
-    def run(self, table: pd.DataFrame, settings: CodingSettings, context: Context) -> Result:
-        from analysis.coding.run import report
-
-        return report(table, settings, context)

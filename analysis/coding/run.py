@@ -26,7 +26,7 @@ USUAL_PLACEHOLDER = "florp"
 Suggestions = Mapping[str, Suggestion | None]
 
 
-def report(table: pd.DataFrame, settings: CodingSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: CodingSettings, context: Context) -> Result:
     require(table, settings.value or "response", *filter(None, [settings.sentence, settings.placeholder]))
     table = _typed_rows(
         table.assign(response=as_text(table[settings.value or "response"])), settings, context

@@ -1,15 +1,6 @@
-"""The settings of the descriptive analysis."""
+from typing import Literal
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal
-
-from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from analysis.results import Result
+from analysis.base import PERSON_COLUMNS, Analysis, Names, Settings
 
 
 class DescribeSettings(Settings):
@@ -39,8 +30,3 @@ class Describe(Analysis[DescribeSettings]):
     settings = DescribeSettings
     title = "Descriptive statistics"
     topic = "responses"
-
-    def run(self, table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Result:
-        from analysis.describe.run import report
-
-        return report(table, settings, context)

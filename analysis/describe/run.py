@@ -28,7 +28,7 @@ MAX_CONDITIONS = 10_000
 UNREAD = ["answered_at", "rt_ms", "memory_rt_ms", "away_ms", "position", "exclusion_reason"]
 
 
-def report(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Result:
     participant = find_column(table, settings.participant, *PERSON_COLUMNS)
     need_column(table, settings.value, (), "the values to describe", "value")
     require(table, *settings.by)

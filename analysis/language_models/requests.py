@@ -2,31 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
+
+from analysis.passages import Blank
 
 BLANK = re.compile("_{3,}")
 TIE = 1e-5
 """Scores this close are equal: single precision cannot tell them apart."""
-
-
-@dataclass(frozen=True)
-class Blank:
-    """A passage with a gap and what may fill it. A filled passage is `before + choice + after`."""
-
-    before: str
-    """As written, with the space that precedes the gap, if there is one."""
-    after: str
-    choices: tuple[str, ...]
-
-
-class Passage(NamedTuple):
-    """A blank as an item of a table or a study."""
-
-    item: str
-    blank: Blank
-    columns: tuple[str, ...]
-    """Where each choice came from."""
-    answer: str
 
 
 @dataclass(frozen=True)

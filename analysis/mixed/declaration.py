@@ -1,21 +1,11 @@
-"""The settings of the mixed-model analysis."""
-
-from __future__ import annotations
-
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field, field_validator
 
-from analysis.base import PERSON_COLUMNS, Analysis, Context, Intention, Names, Settings
+from analysis.base import PERSON_COLUMNS, Analysis, Names, Settings
 from analysis.costs import Cost
 from analysis.errors import FlorpError, InvalidValue
 from analysis.mixed.formula.terms import parse_formula
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from analysis.results import Result
 
 FamilyName = Literal["gaussian", "binomial", "poisson", "ordinal"]
 QUICKEST_REFIT_SECONDS = 0.0002
@@ -97,15 +87,3 @@ class Mixed(Analysis[MixedSettings]):
     title = "Mixed model"
     hypothesis_test = True
     slow = True
-
-    def run(self, table: pd.DataFrame, settings: MixedSettings, context: Context) -> Result:
-        from analysis.mixed.run import report
-
-        return report(table, settings, context)
-
-    def intention(
-        self, settings: MixedSettings, full_study: Callable[[], pd.DataFrame], context: Context
-    ) -> Intention:
-        from analysis.mixed.intention import intention
-
-        return intention(full_study(), settings, context)

@@ -34,7 +34,7 @@ from analysis.results import Result
 MAX_SIZED_TERMS = 40
 
 
-def report(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Result:
     # The matrices are mostly small, and a second thread then costs more than it saves.
     with threadpool_limits(1):
         return _report(make_plan(table, settings, context), settings, context)

@@ -1,18 +1,9 @@
-"""The settings of the power analysis."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings
+from analysis.base import PERSON_COLUMNS, Analysis, Names, Settings
 from analysis.costs import Cost
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from analysis.results import Result
 
 Size = Annotated[int, Field(ge=2, le=10_000)]
 Effect = Annotated[float, Field(ge=-100, le=100)]
@@ -83,8 +74,3 @@ class Power(Analysis[PowerSettings]):
     settings = PowerSettings
     slow = True
     needs_judgments = False
-
-    def run(self, table: pd.DataFrame, settings: PowerSettings, context: Context) -> Result:
-        from analysis.power.run import report
-
-        return report(table, settings, context)

@@ -32,7 +32,7 @@ ROWS_PER_BATCH = 25_000
 STATED_ONLY = ("participant_sd", "item_sd", "slope_sd", "baseline")
 
 
-def report(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Result:
     started = time.perf_counter()
     is_stated = bool(settings.effects or settings.means)
     piloted = not is_stated if settings.pilot is None else settings.pilot

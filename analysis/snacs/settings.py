@@ -1,18 +1,11 @@
 """The settings of the SNACS analyses of agreement and of a corpus."""
 
-from __future__ import annotations
+from typing import Any, Literal
 
-from typing import TYPE_CHECKING, Any, Literal
+from pydantic import field_validator
 
-from pydantic import Field, field_validator
-
-from analysis.base import Analysis, Context, Settings, TableName
+from analysis.base import Settings, TableName
 from analysis.snacs import inventory as inventories
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from analysis.results import Result
 
 
 class InventorySettings(Settings):
@@ -39,35 +32,3 @@ class InventorySettings(Settings):
             "text",
             "tokens",
         ]
-
-
-class SnacsAgreementSettings(InventorySettings):
-    resamples: int = Field(default=1000, ge=0, le=100_000)
-    """Bootstrap resamples for the intervals of alpha; 0 for no intervals."""
-
-
-class SnacsAgreement(Analysis[SnacsAgreementSettings]):
-    """How far SNACS annotators agree on targets, roles and functions, at each depth of the hierarchy."""
-
-    settings = SnacsAgreementSettings
-    title = "SNACS agreement"
-    topic = "agreement"
-
-    def run(self, table: pd.DataFrame, settings: SnacsAgreementSettings, context: Context) -> Result:
-        from analysis.snacs.agreement.run import report
-
-        return report(table, settings, context)
-
-
-class SnacsCorpus(Analysis[InventorySettings]):
-    """What a SNACS corpus holds: sentences, targets of each kind, and how often each label is used."""
-
-    settings = InventorySettings
-    title = "SNACS corpus statistics"
-    reads_corpus = True
-    sees_adjudication = True
-
-    def run(self, table: pd.DataFrame, settings: InventorySettings, context: Context) -> Result:
-        from analysis.snacs.corpus_statistics.run import report
-
-        return report(table, settings, context)

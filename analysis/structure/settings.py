@@ -1,19 +1,11 @@
 """The analyses of how words lie in a space (White 2015, chapter 2), and their settings."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field, field_validator
 
-from analysis.base import PERSON_COLUMNS, Analysis, Context, Settings, TableName, Where
+from analysis.base import PERSON_COLUMNS, Names, Settings
 from analysis.errors import InvalidValue
-from analysis.hsp.settings import Names
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from analysis.results import Result
 
 ROW_COLUMNS = ("row", "verb", "predicate", "word")
 COLUMN_COLUMNS = ("column", "frame", "construction")
@@ -76,83 +68,3 @@ class SimilaritySettings(ComparisonSettings):
     """Average ratings of pairs as they are, or as each rater's z-scores or ridits."""
     dimensions: int = Field(default=2, ge=2, le=10)
     """How many dimensions the map has. The figure shows the first two."""
-
-
-class CompareSpacesSettings(JudgmentSettings):
-    other: TableName | None = None
-    """The space to compare with: saved pairs, a square matrix, features, judgments or a study."""
-    other_where: Where = {}
-    """The rows to keep in the other table, as COLUMN=VALUE."""
-    other_order: Names = []
-    """The other table's ratings from lowest to highest, where its scale differs from the first one's."""
-    score: Score = "raw"
-    """Where a table holds ratings, average them as they are, or as each rater's z-scores or ridits."""
-    permutations: int = Field(default=9999, ge=99, le=1_000_000)
-    """How many shuffles the Mantel test makes."""
-    threshold: float = Field(default=2.5, gt=0)
-    """The size of standardised residual from which a pair is listed as an outlier."""
-
-    def columns(self) -> list[str]:
-        judgments = [*StructureSettings().columns(), *SimilaritySettings().columns()]
-        return list(dict.fromkeys([*super().columns(), *judgments, *MEASURES, *FEATURE_COLUMNS]))
-
-
-class KernelsSettings(ComparisonSettings):
-    features: TableName | None = None
-    """Binary features: the table `features` of projection, or a row for each word with columns of 1 and 0."""
-    loadings: TableName | None = None
-    """The table `loadings` of projection, from which each frame's informativity is worked out."""
-
-    def columns(self) -> list[str]:
-        return list(dict.fromkeys([*super().columns(), *ROW_COLUMNS, *FEATURE_COLUMNS, *LOADING_COLUMNS]))
-
-
-class Structure(Analysis[StructureSettings]):
-    """Mean ratings of rows by columns, such as verbs by frames: a clustered heat map, trees and PCA."""
-
-    settings = StructureSettings
-    title = "Clusters and components"
-
-    def run(self, table: pd.DataFrame, settings: StructureSettings, context: Context) -> Result:
-        from analysis.structure.clusters.run import report
-
-        return report(table, settings, context)
-
-
-class Similarity(Analysis[SimilaritySettings]):
-    """A similarity matrix from triads or from ratings of pairs, with a map by multidimensional scaling."""
-
-    settings = SimilaritySettings
-    title = "Similarity matrix and map"
-
-    def run(self, table: pd.DataFrame, settings: SimilaritySettings, context: Context) -> Result:
-        from analysis.structure.similarity.run import report
-
-        return report(table, settings, context)
-
-
-class CompareSpaces(Analysis[CompareSpacesSettings]):
-    """How far two similarity matrices agree: a Mantel test, and the pairs on which they differ most."""
-
-    settings = CompareSpacesSettings
-    title = "Comparison of two spaces"
-    hypothesis_test = True
-
-    def run(self, table: pd.DataFrame, settings: CompareSpacesSettings, context: Context) -> Result:
-        from analysis.structure.compare_spaces.run import report
-
-        return report(table, settings, context)
-
-
-class Kernels(Analysis[KernelsSettings]):
-    """How well binary features predict triads or ratings of pairs, under four kernels of similarity."""
-
-    settings = KernelsSettings
-    title = "Features against similarity"
-    hypothesis_test = True
-    slow = True
-
-    def run(self, table: pd.DataFrame, settings: KernelsSettings, context: Context) -> Result:
-        from analysis.structure.kernels.run import report
-
-        return report(table, settings, context)

@@ -11,17 +11,20 @@ from analysis.columns import as_numbers, is_numeric
 from analysis.messages import Message, joined
 from analysis.prose import counted
 from analysis.results import Figure, Result
+from analysis.validation.defaults import with_defaults
 from analysis.validation.flow import draw_flow, flow_size
 from analysis.validation.paragraph import write_paragraph
 from analysis.validation.rules import PeerAgreement, ReadsAnswers
 from analysis.validation.sample import Sample
 from analysis.validation.sensitivity import with_and_without
+from analysis.validation.settings import ValidationSettings
 from analysis.validation.verdicts import NO_STEP, Step, Verdicts
 
 RESEARCHER = "researcher"
 
 
-def report(sample: Sample, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: ValidationSettings, context: Context) -> Result:
+    sample = Sample.of(table, with_defaults(settings, table, context.study))
     rules = sample.settings.rules
     verdicts = Verdicts(sample, rules, context)
     people, counts = participation_table(verdicts), _counts(verdicts)

@@ -9,17 +9,9 @@ from pydantic import Field, model_validator
 
 from analysis.design import Scale
 from analysis.errors import InvalidValue
-from analysis.language_models.requests import (
-    BLANK,
-    Answer,
-    Blank,
-    Choice,
-    Passage,
-    Request,
-    Sentence,
-    around_blank,
-)
+from analysis.language_models.requests import BLANK, Answer, Choice, Request, Sentence, around_blank
 from analysis.messages import Message
+from analysis.passages import Blank, Passage
 from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle
 from experiments.task_types.choosing import ChoiceTask
 from experiments.task_types.column_guesses import (

@@ -23,7 +23,7 @@ KINDS = ("accurate", "nonverb", "rated", "unrated", "uncoded")
 FATES = {"typical": "got the mean of the rated wrong verbs", "omit": "were left out", "zero": "counted as 0"}
 
 
-def report(table: pd.DataFrame, settings: InformativitySettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: InformativitySettings, context: Context) -> Result:
     result = Result()
     answers = read_answers(table, settings, context, result.warnings)
     unrated = settings.unrated or ("typical" if answers.nonverbs_from == "marks" else "zero")

@@ -27,7 +27,7 @@ UNSCORED = Message(
 )
 
 
-def report(table: pd.DataFrame, settings: NormingSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: NormingSettings, context: Context) -> Result:
     result = Result()
     answers = read_answers(table, settings, context, result.warnings)
     context.progress(0.3, "Describing the answers")

@@ -20,7 +20,7 @@ from analysis.results import Result
 FEWEST_SENTENCES = 20
 
 
-def report(table: pd.DataFrame, settings: NormingModelsSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: NormingModelsSettings, context: Context) -> Result:
     result = Result()
     answers = read_answers(table, settings, context, result.warnings)
     frame, items = answers.frame, answers.items

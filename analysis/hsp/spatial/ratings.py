@@ -11,8 +11,9 @@ from analysis.columns import as_labels, as_numbers, find_column, lookalikes, nee
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError
 from analysis.hsp.reading import NO_LEVEL, read_factors, words
-from analysis.hsp.settings import SITTINGS, SPATIAL_FACTORS, TRAINING_SETS, SpatialSettings
+from analysis.hsp.settings import SITTINGS, SPATIAL_FACTORS, TRAINING_SETS
 from analysis.hsp.similarity import read_similarities
+from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.rows.selection import NothingToAnalyse, no_rows

@@ -15,7 +15,8 @@ from analysis.hsp.factorial import Factorial, Findings
 from analysis.hsp.means import cell_of, counts, mean_with_interval
 from analysis.hsp.models import check_references, fit_factorial
 from analysis.hsp.reading import shown
-from analysis.hsp.settings import Method, SpatialSettings
+from analysis.hsp.settings import Method
+from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.hsp.spatial.ratings import Ratings, read_ratings
 from analysis.hsp.wording import by_condition, interval
 from analysis.messages import Message
@@ -34,7 +35,7 @@ NEIGHBOURS = 3
 HARDEST = {"informativity": "low", "training_size": "small"}
 
 
-def report(table: pd.DataFrame, settings: SpatialSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: SpatialSettings, context: Context) -> Result:
     result = Result()
     ratings = read_ratings(table, settings, context, result.warnings)
     novel, factors = ratings.novel, ratings.factors

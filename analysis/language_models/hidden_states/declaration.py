@@ -1,18 +1,9 @@
-"""The settings of the analysis of a masked model's hidden states."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
-from analysis.base import Analysis, Context, Settings, TableName, Where
+from analysis.base import Analysis, Settings, TableName, Where
 from analysis.errors import InvalidValue
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from analysis.results import Result
 
 
 class HiddenStatesSettings(Settings):
@@ -56,8 +47,3 @@ class HiddenStates(Analysis[HiddenStatesSettings]):
     slow = True
     needs_judgments = False
     further_sources = ("model",)
-
-    def run(self, table: pd.DataFrame, settings: HiddenStatesSettings, context: Context) -> Result:
-        from analysis.language_models.hidden_states.run import report
-
-        return report(table, settings, context)

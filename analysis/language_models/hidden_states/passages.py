@@ -9,8 +9,9 @@ from analysis.coding.lexicon import lemmas
 from analysis.columns import as_text, first_present, fold, require
 from analysis.errors import FlorpError
 from analysis.language_models.hidden_states.declaration import HiddenStatesSettings
-from analysis.language_models.requests import BLANK, Blank, Passage, around_blank
+from analysis.language_models.requests import BLANK, around_blank
 from analysis.messages import Message
+from analysis.passages import Blank, Passage
 from analysis.prose import counted
 
 USUAL_CHOICES = (r"form[_ ].+", r"target|competitor[_ ]?\d*", r"(choice|option|verb|word)[_ ]?\w")

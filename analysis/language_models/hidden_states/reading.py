@@ -9,7 +9,7 @@ import torch
 from analysis.base import Progress
 from analysis.errors import FlorpError
 from analysis.language_models.loading import find_model
-from analysis.language_models.requests import Blank, Choice, OpenBlank
+from analysis.language_models.requests import Choice, OpenBlank
 from analysis.language_models.scoring.batches import Row
 from analysis.language_models.scoring.engine import Engine
 from analysis.language_models.scoring.masked import MaskedPlanner
@@ -18,6 +18,7 @@ from analysis.language_models.scoring.pretrained import planner_and_network
 from analysis.language_models.scoring.tokens import CannotScore, Ids, ids_of
 from analysis.language_models.scoring.transformer import Transformer
 from analysis.language_models.settings import ScoringSettings
+from analysis.passages import Blank
 
 
 class Watched(Transformer):

@@ -13,9 +13,10 @@ from analysis.errors import FlorpError, about_table
 from analysis.language_models.hidden_states.declaration import HiddenStatesSettings
 from analysis.language_models.hidden_states.figure import AXES, OUTCOMES, states_figure
 from analysis.language_models.hidden_states.passages import label_words, read_passages
-from analysis.language_models.requests import Choice, Passage
+from analysis.language_models.requests import Choice
 from analysis.language_models.scoring.engine import share_of
 from analysis.messages import Message
+from analysis.passages import Passage
 from analysis.pretrained_models import require_models
 from analysis.prose import counted
 from analysis.results import Result
@@ -24,7 +25,7 @@ from analysis.rows.selection import keep_where
 MAX_PASSAGES = 10_000
 
 
-def report(table: pd.DataFrame, settings: HiddenStatesSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: HiddenStatesSettings, context: Context) -> Result:
     require_models("The analysis hidden_states")
     warnings: list[str] = []
     asked = context.study.passages() if context.study else {}

@@ -1,17 +1,8 @@
-"""The settings of the comparison of people with language models."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field, field_validator
 
-from analysis.base import PERSON_COLUMNS, Analysis, Context, Names, Settings
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from analysis.results import Result
+from analysis.base import PERSON_COLUMNS, Analysis, Names, Settings
 
 USUAL_COLUMNS = ("source", "model", "stimulus", "item", "condition", "response", "option", "correct", "score")
 OPTION_SCORES = {number: f"score_{number}" for number in range(1, 27)}
@@ -55,8 +46,3 @@ class HumanVsModel(Analysis[HumanVsModelSettings]):
     hypothesis_test = True
     slow = True
     further_sources = ("model",)
-
-    def run(self, table: pd.DataFrame, settings: HumanVsModelSettings, context: Context) -> Result:
-        from analysis.language_models.human_vs_model.run import report
-
-        return report(table, settings, context)

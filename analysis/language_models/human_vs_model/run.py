@@ -25,7 +25,7 @@ METHOD = Message(
 )
 
 
-def report(table: pd.DataFrame, settings: HumanVsModelSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: HumanVsModelSettings, context: Context) -> Result:
     result = Result()
     notes, tables = result.warnings, result.tables
     answers = read_answers(table, settings, context.study, notes)

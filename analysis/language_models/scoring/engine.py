@@ -11,7 +11,6 @@ from analysis.base import Progress, ignore_progress
 from analysis.language_models.requests import (
     TIE,
     Answer,
-    Blank,
     Choice,
     Guesses,
     OpenBlank,
@@ -22,6 +21,7 @@ from analysis.language_models.requests import (
 )
 from analysis.language_models.scoring.predictions import Network, Plan, Planner, Read
 from analysis.language_models.scoring.tokens import CannotScore, split_space
+from analysis.passages import Blank
 
 # These bound the memory: an open blank keeps a number for each word, and a masked text a copy for each token.
 ROUND_REQUESTS = 600

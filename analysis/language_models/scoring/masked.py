@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from analysis.language_models.requests import Blank, OpenBlank
+from analysis.language_models.requests import OpenBlank
 from analysis.language_models.scoring.predictions import Plan, Planner, Read
 from analysis.language_models.scoring.tokens import (
     CannotScore,
@@ -15,6 +15,7 @@ from analysis.language_models.scoring.tokens import (
     fill_with_any_word,
     ids_of,
 )
+from analysis.passages import Blank
 
 # Each token of a whole text takes a pass of its own.
 MAX_SCORED_TOKENS = 2000

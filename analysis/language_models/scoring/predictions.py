@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from analysis.base import Progress
-from analysis.language_models.requests import Blank, OpenBlank, Sentence
+from analysis.language_models.requests import OpenBlank, Sentence
 from analysis.language_models.scoring.tokens import CannotScore, Filled, Ids, Token, Vocabulary, fill
+from analysis.passages import Blank
 
 
 class Read(NamedTuple):

@@ -14,9 +14,9 @@ from analysis.prose import counted, p_clause
 from analysis.results import Result
 from analysis.roles.charts import dots
 from analysis.roles.labels import OF_ARGUMENT, Labels, gold_for, no_gold, read_labels
+from analysis.roles.property_effect.declaration import EffectSettings
 from analysis.roles.role_scores.run import MOST_IN_WORDS
 from analysis.roles.scoring import scored_roles
-from analysis.roles.settings import EffectSettings
 
 ALL = "all"
 FEWEST_DRAWN = 10
@@ -78,7 +78,7 @@ def _pairs(labels: Labels, respondents: list[str], baseline: str | None) -> Iter
             yield from ((plain, who) for who in alike.index[~is_plain] for plain in alike.index[is_plain])
 
 
-def report(table: pd.DataFrame, settings: EffectSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: EffectSettings, context: Context) -> Result:
     labels = read_labels(table)
     roles = scored_roles(labels, gold_for(labels, context))
     if roles.empty:

@@ -11,6 +11,7 @@ from analysis.roles.charts import grids
 from analysis.roles.labels import OF_ARGUMENT, STEPS, gold_for, read_labels
 from analysis.roles.predicates import CORE, ROLE
 from analysis.roles.properties import FALSE, INAPPLICABLE, TRUE, in_order
+from analysis.roles.settings import GoldSettings
 
 GOLD, OTHER = "gold", "other"
 VALUES = (TRUE, FALSE, INAPPLICABLE)
@@ -36,7 +37,7 @@ def _together(who: str, properties: pd.DataFrame, roles: pd.DataFrame, source: s
     return table
 
 
-def report(table: pd.DataFrame, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: GoldSettings, context: Context) -> Result:
     labels = read_labels(table)
     gold = gold_for(labels, context).rename(columns={"gold": "value"})
     gold_roles, gold_properties = gold[gold["question"] == ROLE], gold[~gold["question"].isin(STEPS)]

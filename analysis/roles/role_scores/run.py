@@ -15,14 +15,14 @@ from analysis.roles.charts import dots, grids
 from analysis.roles.labels import Labels, gold_for, no_gold, read_labels
 from analysis.roles.predicates import CORE, PREDICATE, SPANS
 from analysis.roles.properties import in_order
+from analysis.roles.role_scores.declaration import ScoreSettings
 from analysis.roles.role_scores.errors import error_page, error_table, some_errors
 from analysis.roles.scoring import ANSWERED, MODES
-from analysis.roles.settings import ScoreSettings
 
 MOST_IN_WORDS = 6
 
 
-def report(table: pd.DataFrame, settings: ScoreSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: ScoreSettings, context: Context) -> Result:
     labels = read_labels(table)
     if not labels.is_judgments and "gold" not in context.tables:
         raise FlorpError(

@@ -12,20 +12,20 @@ from analysis.messages import Message
 from analysis.prose import coefficient, counted
 from analysis.results import Result
 from analysis.snacs.agreement.confusion import confused_pairs, confusion_cells, confusion_matrix
+from analysis.snacs.agreement.declaration import SnacsAgreementSettings
 from analysis.snacs.agreement.labels import ASPECTS, annotator_agreement, pair_agreement
 from analysis.snacs.agreement.targets import target_agreement
 from analysis.snacs.agreement.tree_alpha import tree_alpha
 from analysis.snacs.annotations import SIDES, TARGET, read_annotations
 from analysis.snacs.charts import confusion_figure
 from analysis.snacs.inventory import PREFIX, Inventory
-from analysis.snacs.settings import SnacsAgreementSettings
 from analysis.snacs.spelling import NO_TARGET, choose_inventory, respell, unknown_warning
 
 FEW_TARGETS = 20
 NOUNS = {"role": "the scene role", "function": "the function", "full": "both"}
 
 
-def report(table: pd.DataFrame, settings: SnacsAgreementSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: SnacsAgreementSettings, context: Context) -> Result:
     annotations = read_annotations(table)
     inventory = choose_inventory(settings, context, annotations.labels[list(SIDES)].to_numpy().flat)
     labels, unknown, warnings = respell(annotations.labels, inventory)

@@ -29,7 +29,7 @@ TARGET_COLUMNS = ["row", "annotator", "word", "category", "multiword", *SIDES]
 LISTED_WORDS = 200
 
 
-def report(table: pd.DataFrame, settings: InventorySettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: InventorySettings, context: Context) -> Result:
     table, warnings = match_headers(table, EXPECTED), list[str]()
     is_spreadsheet = has_label_columns(table) and not is_word_table(table) and "response" not in table
     if is_spreadsheet:

@@ -1,19 +1,10 @@
-"""The settings of the SNACS taggers."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from analysis.base import Analysis, Context, TableName, Where
+from analysis.base import Analysis, TableName, Where
 from analysis.errors import InvalidValue
 from analysis.snacs.settings import InventorySettings
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from analysis.results import Result
 
 Method = Literal["most_frequent", "features", "bilstm", "transformer"]
 WITH_ENTITIES = ("features", "bilstm")
@@ -81,8 +72,3 @@ class SnacsTagger(Analysis[SnacsTaggerSettings]):
     title = "SNACS tagger"
     reads_corpus = True
     slow = True
-
-    def run(self, table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context) -> Result:
-        from analysis.snacs.tagging.run import report
-
-        return report(table, settings, context)

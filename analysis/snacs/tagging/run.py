@@ -33,7 +33,7 @@ NAMES = {
 }
 
 
-def report(table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context) -> Result:
     source = sentences_in(table)
     trains = not (settings.tagger or settings.predictions)
     with about_table("test", []):

@@ -30,7 +30,7 @@ class Components:
     variance: pd.DataFrame
 
 
-def report(table: pd.DataFrame, settings: StructureSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: StructureSettings, context: Context) -> Result:
     notes: list[str] = []
     means = read_means(table, settings, context.study, notes)
     matrix, points, score = means.matrix, means.filled, f"mean {SCORES[settings.score]}"

@@ -14,11 +14,11 @@ from analysis.messages import Message
 from analysis.prose import coefficient, counted, listed, p_clause
 from analysis.results import Result
 from analysis.structure import figures
+from analysis.structure.compare_spaces.declaration import CompareSpacesSettings
 from analysis.structure.compare_spaces.mantel import mantel
 from analysis.structure.compare_spaces.regression import robust_line
 from analysis.structure.compare_spaces.sources import read_space
 from analysis.structure.reading import places_in, quoted
-from analysis.structure.settings import CompareSpacesSettings
 from analysis.structure.space import Space
 
 MIN_PAIRS = 6
@@ -26,7 +26,7 @@ MAX_SHUFFLED_PAIRS = 500_000_000
 MAX_NAMED = 3
 
 
-def report(table: pd.DataFrame, settings: CompareSpacesSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: CompareSpacesSettings, context: Context) -> Result:
     if "other" not in context.tables:
         raise FlorpError(
             "Name the table or study to compare this one with, using {--other}.", code="no_other_table"

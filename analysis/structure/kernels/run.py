@@ -12,16 +12,16 @@ from analysis.results import Result
 from analysis.structure.features import read_features, read_loadings
 from analysis.structure.judgments import read_judgments
 from analysis.structure.kernels import figures
+from analysis.structure.kernels.declaration import KernelsSettings
 from analysis.structure.kernels.fitting import LIMIT, Fit, fit_kernels
 from analysis.structure.kernels.problem import Problem, pose
-from analysis.structure.settings import KernelsSettings
 
 # Differences in AIC up to this are no reason to prefer a model.
 CLOSE = 2
 MAX_NAMED = 3
 
 
-def report(table: pd.DataFrame, settings: KernelsSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: KernelsSettings, context: Context) -> Result:
     if "features" not in context.tables:
         raise FlorpError(
             "Name a table of binary features with {--features}, such as projection's features.csv.",

@@ -50,7 +50,7 @@ def given_features(posterior: Posterior, settings: LatentSettings) -> np.ndarray
     return ~_disputed(posterior) | (settings.disputed == "keep")
 
 
-def report(posteriors: list[Posterior], labels: Labels, settings: LatentSettings) -> Result:
+def result_of(posteriors: list[Posterior], labels: Labels, settings: LatentSettings) -> Result:
     """The paragraph is left to be introduced."""
     chosen, lowest = chosen_of(posteriors, settings), _lowest(posteriors)
     given = given_features(chosen, settings)

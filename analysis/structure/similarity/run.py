@@ -21,7 +21,7 @@ from analysis.structure.space import Space, from_judgments
 POOR_STRESS, SUSPECT_STRESS = 0.2, 0.005
 
 
-def report(table: pd.DataFrame, settings: SimilaritySettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: SimilaritySettings, context: Context) -> Result:
     notes: list[str] = []
     judgments = read_judgments(table, settings, settings.score, context.study, notes)
     space, counts = from_judgments(judgments, SCORES[settings.score])

@@ -5,12 +5,8 @@ from collections.abc import Collection, Mapping
 from pydantic import BaseModel
 
 from analysis.agreement.declaration import AgreementSettings
-from analysis.hsp.settings import (
-    InformativitySettings,
-    NormingModelsSettings,
-    NormingSettings,
-    SpatialSettings,
-)
+from analysis.hsp.settings import InformativitySettings, NormingModelsSettings, NormingSettings
+from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.validation.rules import Checks, ReadsAnswers
 from experiments.lists.settings import Generate, ListDesign, Order
 from experiments.spec.schema.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock

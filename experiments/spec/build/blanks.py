@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from analysis.design import Blank
-from analysis.language_models.requests import Passage
+from analysis.passages import Passage
 from experiments.spec.build.script import Script
 from experiments.spec.build.stimuli import Stimulus, is_followed_up
 from experiments.spec.schema.blocks import Asking, TaskBlock

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from analysis.formats.writers import Column
-from analysis.language_models.requests import Answer, Choice, Passage, Request, Score
+from analysis.language_models.requests import Answer, Choice, Request, Score
+from analysis.passages import Passage
 from experiments.task_types.base import Cells, Judgment, TaskType
 
 CUT = Column("passage_cut", "integer", meaning="1 if the passage was cut to fit the model.")

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from analysis.errors import FlorpError
-from analysis.language_models.requests import Blank, OpenBlank, Sentence
+from analysis.language_models.requests import OpenBlank, Sentence
 from analysis.language_models.scorers import Training, load_scorer
 from analysis.language_models.settings import ScoringSettings
+from analysis.passages import Blank
 
 TEXT = "We come home.\nThey go out, and we go out.\nThey come to the café.\nWe’ll come home.\n"
 

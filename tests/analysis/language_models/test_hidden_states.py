@@ -6,8 +6,9 @@ import florp
 from analysis.errors import FlorpError
 from analysis.language_models.hidden_states.declaration import HiddenStatesSettings
 from analysis.language_models.hidden_states.passages import label_words, read_passages
-from analysis.language_models.requests import Blank, Passage, around_blank
+from analysis.language_models.requests import around_blank
 from analysis.language_models.scorers import load_scorer
+from analysis.passages import Blank, Passage
 
 PASSAGES = [
     "we will ___ down to the harbour",

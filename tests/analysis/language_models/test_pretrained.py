@@ -8,9 +8,10 @@ from dataclasses import replace
 import pytest
 
 from analysis.errors import FlorpError
-from analysis.language_models.requests import Blank, OpenBlank, Sentence, Unscorable
+from analysis.language_models.requests import OpenBlank, Sentence, Unscorable
 from analysis.language_models.scorers import load_scorer
 from analysis.language_models.settings import ScoringSettings
+from analysis.passages import Blank
 from analysis.pretrained_models import model_folder
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("language_models")]

@@ -8,9 +8,9 @@ from scipy import special, stats
 from scipy.optimize import approx_fprime
 
 from analysis.structure.judgments import read_judgments
+from analysis.structure.kernels.declaration import KernelsSettings
 from analysis.structure.kernels.likelihood import Likelihood, Parameters
 from analysis.structure.kernels.problem import pose
-from analysis.structure.settings import KernelsSettings
 from tests.analysis.structure import simulated
 
 FEATURES = simulated.features(7, 3, seed=1)

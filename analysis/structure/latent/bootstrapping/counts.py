@@ -12,12 +12,8 @@ from analysis.formats.conllu.word_table import is_word_table, table_sentences
 from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.structure.latent.bootstrapping.corpus_frames import ASSERT, FRAME, verb_uses
-from analysis.structure.latent.settings import (
-    WHITE_FRAME,
-    WHITE_MAIN,
-    WHITE_MAIN_FRAME,
-    BootstrappingSettings,
-)
+from analysis.structure.latent.bootstrapping.declaration import BootstrappingSettings
+from analysis.structure.latent.settings import WHITE_FRAME, WHITE_MAIN, WHITE_MAIN_FRAME
 
 ABSENT = ("", "none", "false", "no")
 PRESENT = ("true", "yes")

@@ -10,15 +10,16 @@ from analysis.prose import counted
 from analysis.results import Result
 from analysis.structure.latent.bootstrapping.count_moves import CountState
 from analysis.structure.latent.bootstrapping.counts import count_matrix
+from analysis.structure.latent.bootstrapping.declaration import BootstrappingSettings
 from analysis.structure.latent.bootstrapping.learning_curve import add_curve, growing_samples
 from analysis.structure.latent.bootstrapping.poisson import PoissonResponse
 from analysis.structure.latent.chain import Model
 from analysis.structure.latent.fitting import fit
-from analysis.structure.latent.settings import BootstrappingSettings, feature_counts
-from analysis.structure.latent.summaries import Labels, chosen_of, given_features, report
+from analysis.structure.latent.settings import feature_counts
+from analysis.structure.latent.summaries import Labels, chosen_of, given_features, result_of
 
 
-def bootstrap(table: pd.DataFrame, settings: BootstrappingSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: BootstrappingSettings, context: Context) -> Result:
     warnings: list[str] = []
     matrix, worked_out = count_matrix(table, settings, warnings)
     counts, labels = matrix.to_numpy(), Labels(list(matrix.index), list(matrix.columns))
@@ -33,7 +34,7 @@ def bootstrap(table: pd.DataFrame, settings: BootstrappingSettings, context: Con
 
     early = replace(context, progress=lambda done, words: context.progress(share * done, words))
     posteriors = fit([model(counts, size) for size in sizes], settings.chains, settings.seed, early)
-    best, result = chosen_of(posteriors, settings), report(posteriors, labels, settings)
+    best, result = chosen_of(posteriors, settings), result_of(posteriors, labels, settings)
     given = given_features(best, settings)
     # The curve measures samples against the final features, which must then be findings.
     if samples and given.all():

@@ -11,10 +11,11 @@ from analysis.prose import counted, listed, spoken
 from analysis.results import Result
 from analysis.structure.latent.chain import Model
 from analysis.structure.latent.fitting import fit
+from analysis.structure.latent.projection.declaration import ProjectionSettings
 from analysis.structure.latent.projection.ordinal import OrdinalResponse
 from analysis.structure.latent.projection.rating_moves import RatingState
-from analysis.structure.latent.settings import ProjectionSettings, feature_counts
-from analysis.structure.latent.summaries import Labels, report
+from analysis.structure.latent.settings import feature_counts
+from analysis.structure.latent.summaries import Labels, result_of
 from analysis.structure.reading import main_part, read_ratings
 
 MOST_POINTS = 21
@@ -23,7 +24,7 @@ MOST_CELLS = 100_000
 MOST_LABELS = 5000
 
 
-def project(table: pd.DataFrame, settings: ProjectionSettings, context: Context) -> Result:
+def run(table: pd.DataFrame, settings: ProjectionSettings, context: Context) -> Result:
     warnings: list[str] = []
     rater_column = need_column(table, settings.rater, PERSON_COLUMNS, "the raters", "rater")
     settings = settings.model_copy(update={"rater": rater_column})
@@ -42,7 +43,7 @@ def project(table: pd.DataFrame, settings: ProjectionSettings, context: Context)
         Model(RatingState, response, count, settings.sweeps or 1000 + 200 * count)
         for count in feature_counts(settings.features)
     ]
-    result = report(
+    result = result_of(
         fit(models, settings.chains, settings.seed, context),
         Labels(levels["row"], levels["column"]),
         settings,

@@ -11,7 +11,7 @@ from analysis.structure.latent.posterior import summarise
 from analysis.structure.latent.projection.ordinal import OrdinalResponse
 from analysis.structure.latent.projection.rating_moves import RatingState
 from analysis.structure.latent.settings import LatentSettings
-from analysis.structure.latent.summaries import Labels, report
+from analysis.structure.latent.summaries import Labels, result_of
 from analysis.structure.latent.waic import PointwiseSums, waic
 
 
@@ -58,7 +58,7 @@ def one_chain_in_each_mode(misfits):
         chain.state = RatingState(chain.state.response, own[:, None].copy(), 0.1 + 4 * own[None])
         chain.done = chain.warm_up - 25
         chain.advance(model.sweeps)
-    return report(
+    return result_of(
         [summarise(chains)], Labels(list("abcdef"), list("uvwxyz")), LatentSettings(disputed="keep")
     )
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from analysis.language_models.requests import Blank, Sentence
+from analysis.language_models.requests import Sentence
+from analysis.passages import Blank
 from experiments.task_types.forced_choice import ForcedChoice
 
 TEXT = "the cat sat on the mat .\n" * 9 + "the cat ran to the door .\nthe dog sat on the rug .\n"

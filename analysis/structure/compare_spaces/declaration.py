@@ -1,0 +1,38 @@
+from pydantic import Field
+
+from analysis.base import Analysis, Names, TableName, Where
+from analysis.structure.settings import (
+    FEATURE_COLUMNS,
+    MEASURES,
+    JudgmentSettings,
+    Score,
+    SimilaritySettings,
+    StructureSettings,
+)
+
+
+class CompareSpacesSettings(JudgmentSettings):
+    other: TableName | None = None
+    """The space to compare with: saved pairs, a square matrix, features, judgments or a study."""
+    other_where: Where = {}
+    """The rows to keep in the other table, as COLUMN=VALUE."""
+    other_order: Names = []
+    """The other table's ratings from lowest to highest, where its scale differs from the first one's."""
+    score: Score = "raw"
+    """Where a table holds ratings, average them as they are, or as each rater's z-scores or ridits."""
+    permutations: int = Field(default=9999, ge=99, le=1_000_000)
+    """How many shuffles the Mantel test makes."""
+    threshold: float = Field(default=2.5, gt=0)
+    """The size of standardised residual from which a pair is listed as an outlier."""
+
+    def columns(self) -> list[str]:
+        judgments = [*StructureSettings().columns(), *SimilaritySettings().columns()]
+        return list(dict.fromkeys([*super().columns(), *judgments, *MEASURES, *FEATURE_COLUMNS]))
+
+
+class CompareSpaces(Analysis[CompareSpacesSettings]):
+    """How far two similarity matrices agree: a Mantel test, and the pairs on which they differ most."""
+
+    settings = CompareSpacesSettings
+    title = "Comparison of two spaces"
+    hypothesis_test = True

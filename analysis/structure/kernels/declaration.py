@@ -1,0 +1,21 @@
+from analysis.base import Analysis, TableName
+from analysis.structure.settings import FEATURE_COLUMNS, LOADING_COLUMNS, ROW_COLUMNS, ComparisonSettings
+
+
+class KernelsSettings(ComparisonSettings):
+    features: TableName | None = None
+    """Binary features: the table `features` of projection, or a row for each word with columns of 1 and 0."""
+    loadings: TableName | None = None
+    """The table `loadings` of projection, from which each frame's informativity is worked out."""
+
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([*super().columns(), *ROW_COLUMNS, *FEATURE_COLUMNS, *LOADING_COLUMNS]))
+
+
+class Kernels(Analysis[KernelsSettings]):
+    """How well binary features predict triads or ratings of pairs, under four kernels of similarity."""
+
+    settings = KernelsSettings
+    title = "Features against similarity"
+    hypothesis_test = True
+    slow = True

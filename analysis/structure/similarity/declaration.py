@@ -1,0 +1,11 @@
+from analysis.base import Analysis
+from analysis.structure.settings import (
+    SimilaritySettings,
+)
+
+
+class Similarity(Analysis[SimilaritySettings]):
+    """A similarity matrix from triads or from ratings of pairs, with a map by multidimensional scaling."""
+
+    settings = SimilaritySettings
+    title = "Similarity matrix and map"
