@@ -46,7 +46,7 @@ class Supervisor:
 
     def stop_workers(self) -> None:
         for worker in list(self.workers):
-            self._bury(worker)
+            self._remove_worker(worker)
 
     def tend(self) -> None:
         close_old_connections()
@@ -71,7 +71,7 @@ class Supervisor:
         for worker in [each for each in self.workers if not each.process.is_alive()]:
             if worker.process.exitcode:
                 logger.warning("The worker for %s jobs died, and is started again.", worker.queue)
-            self._bury(worker, worker.process.exitcode or None)
+            self._remove_worker(worker, worker.process.exitcode or None)
         for queue in dict.fromkeys(self.queues):
             running = sum(each.queue == queue and not each.spare for each in self.workers)
             self.workers += [WorkerProcess(queue) for _ in range(self.queues.count(queue) - running)]
@@ -83,14 +83,14 @@ class Supervisor:
         name, has_own_job = worker_name(worker.pid), worker.job > 0
         if reason := limit_passed(worker.busy_seconds if has_own_job else 0, worker.memory()):
             fail_job_of(name, worker.job, reason)
-            self._bury(worker)
+            self._remove_worker(worker)
         elif has_own_job and not worker.is_suspended():
             if note_alive(name, worker.job):
                 worker.unwanted_since = None
             elif worker.unwanted_since is None:
                 worker.unwanted_since = time.monotonic()
             elif time.monotonic() - worker.unwanted_since > SECONDS_TO_CANCEL:
-                self._bury(worker)
+                self._remove_worker(worker)
 
     def _add_a_spare(self, queue: str) -> None:
         """When every worker on the queue is deep in a job, and another study waits."""
@@ -102,7 +102,7 @@ class Supervisor:
         if psutil.virtual_memory().available > MEMORY_FOR_A_SPARE and unserved(queue).exists():
             self.workers.append(WorkerProcess(queue, spare=True))
 
-    def _bury(self, worker: WorkerProcess, exit_code: int | None = None) -> None:
+    def _remove_worker(self, worker: WorkerProcess, exit_code: int | None = None) -> None:
         self.workers.remove(worker)
         worker.kill()
         try:

@@ -27,7 +27,7 @@ from threadpoolctl import threadpool_limits
 
 from analysis.base import Context
 from analysis.mixed.declaration import MixedSettings
-from analysis.mixed.defaults.resolving import make_plan
+from analysis.mixed.defaults.resolving import resolve_model
 from analysis.mixed.defaults.simplify import Simplifier
 from analysis.mixed.fit.families import Ordinal
 from analysis.mixed.inference.hypotheses import type_three
@@ -90,8 +90,8 @@ def p_values(name: str, family: str, effect: float, slope_sd: float, seeds: list
     design, started = DESIGNS[name], time.process_time()
     tables = [experiment(design, family, effect, slope_sd, np.random.default_rng(seed)) for seed in seeds]
     settings = {"factors": list("ab"[: len(design.levels)]), "family": family}
-    plan = make_plan(tables[0], MixedSettings(**settings), Context())
-    model = plan.build(plan.formula)
+    resolved = resolve_model(tables[0], MixedSettings(**settings), Context())
+    model = resolved.build(resolved.formula)
     simplifier, hypotheses, rows = Simplifier(model), type_three(model), []
     with threadpool_limits(1):
         for table in tables:

@@ -1,4 +1,4 @@
-"""Agreement in one part of a table."""
+"""Agreement in one subset of a table."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -27,14 +27,14 @@ from analysis.costs import Expect, allow_any, steady
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted
-from analysis.rows.subsets import Level, Part
+from analysis.rows.subsets import Level, Subset
 
 FEW_UNITS = 20
 
 
 @dataclass
 class Assessment:
-    part: Part
+    subset: Subset
     value: str
     measure: str
     level: Level
@@ -51,7 +51,7 @@ class Assessment:
 
 
 def assess(
-    part: Part,
+    subset: Subset,
     rater: str,
     unit: list[str],
     settings: AgreementSettings,
@@ -59,18 +59,18 @@ def assess(
     expect: Expect = allow_any,
 ) -> Assessment:
     warnings: list[str] = []
-    compared = read_compared(part, rater, unit, settings, warnings)
-    ratings = collect_ratings(part.rows, compared.values, rater, compared.unit, settings.within)
+    compared = read_compared(subset, rater, unit, settings, warnings)
+    ratings = collect_ratings(subset.rows, compared.values, rater, compared.unit, settings.within)
     shared = np.bincount(ratings.unit)[ratings.unit] >= 2
     if shared.any() and not compared.is_level_known:
         raise which_level(compared.value, settings.measure)
     measure, pairs = _choose_measure(compared, ratings, settings, warnings, progress)
-    assessment = Assessment(part, compared.value, measure, compared.level, compared.unit, warnings=warnings)
-    if compared.level == "nominal" and measure != "percent" and not (part.scale and not part.is_choice):
+    assessment = Assessment(subset, compared.value, measure, compared.level, compared.unit, warnings=warnings)
+    if compared.level == "nominal" and measure != "percent" and not (subset.scale and not subset.is_choice):
         _check_categories(assessment, ratings, settings)
     for name in (rater, *compared.unit, *settings.within):
-        warnings += lookalikes(as_labels(part.rows[name]))
-    warnings += cautions(part, compared.value, ratings, measure, compared.level)
+        warnings += lookalikes(as_labels(subset.rows[name]))
+    warnings += cautions(subset, compared.value, ratings, measure, compared.level)
     if not shared.any():
         assessment.warn("Agreement is undefined, because no unit was judged by two raters.", "no_overlap")
     elif alone := int((~shared).sum()):
@@ -79,7 +79,7 @@ def assess(
         )
 
     # The versions of an item are alike, so they are resampled together.
-    rows = part.rows.loc[:, part.rows.columns.isin([*unit, "item"])].iloc[ratings.row]
+    rows = subset.rows.loc[:, subset.rows.columns.isin([*unit, "item"])].iloc[ratings.row]
     of_items = unit == ["stimulus"] and "item" in rows and not rows["item"].hasnans
     items = rows.groupby(["item"] if of_items else unit, observed=True).ngroup().to_numpy()
     if len(np.unique(items)) < len(np.unique(ratings.unit)):
@@ -150,7 +150,7 @@ def _overlap_is_thin(pairs: pd.DataFrame, ratings: Ratings) -> bool:
 
 
 def _check_categories(assessment: Assessment, ratings: Ratings, settings: AgreementSettings) -> None:
-    rows = assessment.part.rows.iloc[ratings.row]
+    rows = assessment.subset.rows.iloc[ratings.row]
     if not categories_differ_by_unit(rows, assessment.value, ratings.unit, ratings.category):
         return
     cause = Message(

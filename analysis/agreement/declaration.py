@@ -42,7 +42,7 @@ class AgreementSettings(Settings):
     min_shared: int | None = Field(default=None, ge=1)
     """The fewest units that a pair must share. By default 3 for spearman, 2 for cohen, 1 for percent."""
     listed_pairs: int = Field(default=20_000, ge=0)
-    """The most pairs to list for one part; beyond it, a random sample. The figures always use all."""
+    """The most pairs to list for one subset; beyond it, a random sample. The figures always use all."""
     resamples: int = Field(default=1000, ge=0, le=100_000)
     """Bootstrap resamples for the interval of fleiss, alpha or two raters; 0 for no interval."""
 

@@ -1,4 +1,4 @@
-"""What agreement compares in one part of a table: which values, on which units, at which level."""
+"""What agreement compares in one subset of a table: which values, on which units, at which level."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from analysis.prose import listed, some
 from analysis.rows.factors import acts_as_a_factor, version_columns
 from analysis.rows.missing_values import refuse_stray_codes
 from analysis.rows.selection import FLAGS
-from analysis.rows.subsets import Level, Part, measured, offered_columns
+from analysis.rows.subsets import Level, Subset, measured, offered_columns
 
 PLACES = ("option", "response_position")
 MOST_LABELS = 101
@@ -34,15 +34,15 @@ class Compared:
 
 
 def read_compared(
-    part: Part, rater: str, unit: list[str], settings: AgreementSettings, warnings: list[str]
+    subset: Subset, rater: str, unit: list[str], settings: AgreementSettings, warnings: list[str]
 ) -> Compared:
-    rows = part.rows
-    value = settings.value or ("option" if part.is_choice else "response")
+    rows = subset.rows
+    value = settings.value or ("option" if subset.is_choice else "response")
     wants_options = not (settings.value or settings.order) or (value == "option" and value not in rows)
     if wants_options and value not in rows and "response" in rows:
         value = "response"
     need_column(rows, value, (), "the values to compare", "value")
-    offered = [] if part.scale else _offered(rows.drop(columns=[rater, *PLACES], errors="ignore"), value)
+    offered = [] if subset.scale else _offered(rows.drop(columns=[rater, *PLACES], errors="ignore"), value)
     unit = [*unit, *_versions(rows.drop(columns=offered), rater, unit, value, settings, warnings)]
     if wants_options and (options := _options(rows, offered, unit)) is not None:
         warnings.append(
@@ -69,10 +69,10 @@ def read_compared(
                 )
             )
         level = "nominal"
-    is_known = bool(level or settings.order or settings.measure == "spearman" or _has_a_task(part))
-    values, level = measured(part, value, level, warnings, settings.order)
+    is_known = bool(level or settings.order or settings.measure == "spearman" or _has_a_task(subset))
+    values, level = measured(subset, value, level, warnings, settings.order)
     is_rating = level != "nominal" and (is_known or settings.measure == "alpha")
-    if is_rating and settings.level != "interval" and not part.scale:
+    if is_rating and settings.level != "interval" and not subset.scale:
         refuse_stray_codes(values, setting("level", "interval"))
     if not is_known and level != "nominal":
         points = values.dropna().unique()
@@ -98,9 +98,9 @@ def which_level(value: str, measure: str | None) -> FlorpError:
     )
 
 
-def _has_a_task(part: Part) -> bool:
+def _has_a_task(subset: Subset) -> bool:
     """Florp's own tasks write labels as words or options, so the numbers in an export are ratings."""
-    return bool(part.scale) or all(flag in part.rows for flag in FLAGS) or holds_ratings(part.rows)
+    return bool(subset.scale) or all(flag in subset.rows for flag in FLAGS) or holds_ratings(subset.rows)
 
 
 def _versions(

@@ -1,4 +1,4 @@
-"""The agreement result: each part assessed by itself, with figures and a paragraph."""
+"""The agreement result: each subset assessed by itself, with figures and a paragraph."""
 
 from functools import partial
 from textwrap import shorten
@@ -16,7 +16,7 @@ from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import coefficient, counted, listed, spoken
 from analysis.results import Figure, Result
-from analysis.rows.subsets import split_parts, stack
+from analysis.rows.subsets import split_subsets, stack
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -32,22 +32,24 @@ def run(table: pd.DataFrame, settings: AgreementSettings, context: Context) -> R
             code="rater_is_unit",
             column=rater,
         )
-    first, *others = split_parts(table, context.study)
+    first, *others = split_subsets(table, context.study)
     main = assess(first, rater, unit, settings, context.progress, context.expect)
     assessments, skipped = [main], []
-    for part in others:
-        if part.kind not in ("target", "filler") or part.is_free_text or part.is_unanswered:
+    for subset in others:
+        if subset.kind not in ("target", "filler") or subset.is_free_text or subset.is_unanswered:
             continue
         try:
-            assessments.append(assess(part, rater, unit, settings, context.progress, context.expect))
+            assessments.append(assess(subset, rater, unit, settings, context.progress, context.expect))
         except FlorpError as error:
             skipped.append(
-                part.note(error.message.within("No agreement was computed: {message}").as_severity("warning"))
+                subset.note(
+                    error.message.within("No agreement was computed: {message}").as_severity("warning")
+                )
             )
 
     result = Result(
         summary=first.heading | {"measure": main.measure} | main.statistics,
-        warnings=[each.part.note(warning) for each in assessments for warning in each.warnings] + skipped,
+        warnings=[each.subset.note(warning) for each in assessments for warning in each.warnings] + skipped,
         paragraph=" ".join(_sentences(each, settings) for each in assessments),
         method=[
             Message(
@@ -69,16 +71,16 @@ def run(table: pd.DataFrame, settings: AgreementSettings, context: Context) -> R
     if main.measure in MIN_SHARED:
         result.settings["min_shared"] = settings.min_shared or MIN_SHARED[main.measure]
     for each in assessments[1:]:
-        if each.part.keys == first.keys | {"kind": "filler"}:
+        if each.subset.keys == first.keys | {"kind": "filler"}:
             result.summary["fillers"] = each.statistics
     result.tables["overview"] = stack(
         [
-            (each.part, pd.DataFrame([{"value": each.value, "measure": each.measure} | each.statistics]))
+            (each.subset, pd.DataFrame([{"value": each.value, "measure": each.measure} | each.statistics]))
             for each in assessments
         ]
     )
     for name in ("pairs", "raters", "groups"):
-        if tables := [(each.part, each.tables[name]) for each in assessments if name in each.tables]:
+        if tables := [(each.subset, each.tables[name]) for each in assessments if name in each.tables]:
             result.tables[name] = stack(tables)
     if drawn := [each for each in assessments if len(each.spread)][:6]:
         caption = (
@@ -109,7 +111,7 @@ def _sentences(assessment: Assessment, settings: AgreementSettings) -> str:
     )
     sample = f"{counted(found['raters'], 'rater')} and {counted(found['units'], *noun)}"
     if np.isnan(found["median" if _is_of_pairs(assessment) else "estimate"]):
-        return assessment.part.sentence(f"agreement was undefined, with {sample} to compare.")
+        return assessment.subset.sentence(f"agreement was undefined, with {sample} to compare.")
     if assessment.value == "option":
         name += " for the option chosen"
     if _is_of_pairs(assessment):
@@ -130,7 +132,7 @@ def _sentences(assessment: Assessment, settings: AgreementSettings) -> str:
         text += "."
     if "identical" in found:
         text += f" One category took most judgments, and raw agreement was {found['identical']:.1%}."
-    return assessment.part.sentence(text)
+    return assessment.subset.sentence(text)
 
 
 def _draw(assessments: list[Assessment], figure: "matplotlib.figure.Figure") -> None:
@@ -153,6 +155,6 @@ def _draw(assessments: list[Assessment], figure: "matplotlib.figure.Figure") -> 
         axes.set(
             xlabel=_measure_name(assessment), ylabel="pairs" if _is_of_pairs(assessment) else "resamples"
         )
-        axes.set_title(shorten(assessment.part.name, 40, placeholder="…"), loc="left", fontsize="medium")
+        axes.set_title(shorten(assessment.subset.name, 40, placeholder="…"), loc="left", fontsize="medium")
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)

@@ -9,12 +9,12 @@ from analysis.agreement.ratings import Ratings
 from analysis.columns import lookalikes, perhaps_missing
 from analysis.messages import Message
 from analysis.prose import counted
-from analysis.rows.subsets import Part
+from analysis.rows.subsets import Subset
 
 LOPSIDED = 0.8
 
 
-def cautions(part: Part, value: str, ratings: Ratings, measure: str, level: str) -> Iterator[str]:
+def cautions(subset: Subset, value: str, ratings: Ratings, measure: str, level: str) -> Iterator[str]:
     if ratings.incomplete:
         yield Message(
             "Left out {rows} with a missing value, rater, unit or group.",
@@ -31,7 +31,7 @@ def cautions(part: Part, value: str, ratings: Ratings, measure: str, level: str)
     if ratings.categories.dtype.kind != "f":
         categories = pd.Series(ratings.categories, name=value)
         yield from lookalikes(categories)
-        if not (part.scale and value == "response"):
+        if not (subset.scale and value == "response"):
             yield from perhaps_missing(categories)
     if level == "nominal" and measure != "percent" and is_lopsided(ratings):
         yield Message(

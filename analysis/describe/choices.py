@@ -12,14 +12,14 @@ from analysis.rows.subsets import offered_columns
 
 def choice_tables(judgments: Judgments) -> dict[str, pd.DataFrame]:
     frame = judgments.frame
-    rows = judgments.part.rows.loc[frame.index]
+    rows = judgments.subset.rows.loc[frame.index]
     tables = {}
     if first_present(rows, "response_position") and is_numeric(rows["response_position"]):
         places = as_numbers(rows["response_position"]).dropna().astype(int)
         if len(places):
             counts = places.value_counts().sort_index().rename_axis("response_position")
             tables["positions"] = pd.DataFrame({"n": counts, "share": counts / len(places)}).reset_index()
-    by_chance = is_numeric(rows["response"]) and not judgments.part.is_choice
+    by_chance = is_numeric(rows["response"]) and not judgments.subset.is_choice
     if by_chance or not (columns := offered_columns(rows, "response")):
         return tables
     chosen = as_labels(rows["response"])

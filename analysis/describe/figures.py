@@ -1,4 +1,4 @@
-"""Which figures describe one part's judgments."""
+"""Which figures describe one subset's judgments."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ def figures(
     judgments: Judgments, tables: dict[str, pd.DataFrame], value: str
 ) -> Iterator[tuple[str, Figure]]:
     conditions = tables["conditions"]
-    about = f" ({judgments.part.name})" if judgments.part.name else ""
+    about = f" ({judgments.subset.name})" if judgments.subset.name else ""
     for name, columns, measure in (
         ("means", ["mean", "ci_low", "ci_high"], Measure(f"mean {spoken(value)}", _scale_ends(judgments))),
         ("z_scores", ["mean_z", "z_ci_low", "z_ci_high"], Measure("mean z-score", reference=0)),
@@ -96,7 +96,7 @@ def _ranked(caption: str, points: pd.DataFrame, measure: Measure) -> Figure:
 def _scale_ends(judgments: Judgments) -> tuple[float, float] | None:
     if judgments.level != "ordinal":
         return None
-    scale, values = judgments.part.scale, judgments.frame["value"]
+    scale, values = judgments.subset.scale, judgments.frame["value"]
     points = pd.to_numeric(pd.Series(scale.categories if scale else ()), errors="coerce").dropna()
     low, high = min([values.min(), *points]), max([values.max(), *points])
     return (low, high) if low < high else None

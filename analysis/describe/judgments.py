@@ -1,4 +1,4 @@
-"""One part's judgments, made ready to describe."""
+"""One subset's judgments, made ready to describe."""
 
 from dataclasses import dataclass, field
 
@@ -20,7 +20,7 @@ from analysis.messages import Message, setting
 from analysis.prose import counted
 from analysis.rows.factors import design_factors
 from analysis.rows.missing_values import refuse_stray_codes
-from analysis.rows.subsets import Level, Part, measured
+from analysis.rows.subsets import Level, Subset, measured
 
 # A factor with one of these names is shown as item_<name>, like a reserved column in the judgments table.
 RESULT_COLUMNS = {
@@ -32,7 +32,7 @@ TRUTH = {"true": "1", "false": "0"}
 
 @dataclass
 class Judgments:
-    part: Part
+    subset: Subset
     level: Level
     by: list[str]
     frame: pd.DataFrame
@@ -78,18 +78,18 @@ class Judgments:
         return ["/".join(levels) or "all" for levels in self.factors.fillna("(none)").to_numpy()]
 
 
-def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> Judgments:
-    rows = part.rows
+def prepare(subset: Subset, participant: str | None, settings: DescribeSettings) -> Judgments:
+    rows = subset.rows
     warnings: list[str] = []
     by_option = (
-        settings.value == "response" and not (settings.level or settings.order) and _choices_vary(part)
+        settings.value == "response" and not (settings.level or settings.order) and _choices_vary(subset)
     )
     values, level = measured(
-        part, "option" if by_option else settings.value, settings.level, warnings, settings.order
+        subset, "option" if by_option else settings.value, settings.level, warnings, settings.order
     )
-    if level != "nominal" and settings.level != "interval" and not part.scale:
+    if level != "nominal" and settings.level != "interval" and not subset.scale:
         refuse_stray_codes(values, setting("level", "interval"))
-    by = list(dict.fromkeys(settings.by)) or design_factors(part, [participant, settings.value])
+    by = list(dict.fromkeys(settings.by)) or design_factors(subset, [participant, settings.value])
     frame = pd.DataFrame({"value": values})
     frame["participant"] = as_labels(rows[participant]) if participant else range(len(rows))
     if missing := int(frame.isna().any(axis="columns").sum()):
@@ -128,7 +128,7 @@ def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> 
         warnings += lookalikes(frame["participant"].rename(participant))
     if level == "nominal" and frame["value"].dtype == "str":
         warnings += lookalikes(frame["value"].rename(settings.value))
-        if not (part.scale and settings.value == "response"):
+        if not (subset.scale and settings.value == "response"):
             warnings += perhaps_missing(frame["value"].rename(settings.value))
     orders = {name: natural_order(labels[name].dropna().unique()) for name in by}
     ranked = pd.DataFrame(
@@ -140,7 +140,7 @@ def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> 
         cells.insert(0, "condition", as_labels(rows["condition"]).groupby(frame["cell"]).first())
     names = {name: f"item_{name}" for name in by if name in RESULT_COLUMNS}
     return Judgments(
-        part,
+        subset,
         level,
         by,
         frame,
@@ -149,7 +149,7 @@ def prepare(part: Part, participant: str | None, settings: DescribeSettings) -> 
         warnings,
         tuple(settings.order),
         unplaced,
-        _points(part.scale) if part.scale and settings.value == "response" else (),
+        _points(subset.scale) if subset.scale and settings.value == "response" else (),
     )
 
 
@@ -160,7 +160,7 @@ def _points(scale: Scale) -> tuple[float, ...]:
     return tuple(as_numbers(cells) if is_numeric(cells) else range(1, len(cells) + 1))
 
 
-def _choices_vary(part: Part) -> bool:
-    if not part.is_choice or (part.scale and part.scale.categories):
+def _choices_vary(subset: Subset) -> bool:
+    if not subset.is_choice or (subset.scale and subset.scale.categories):
         return False
-    return part.rows["response"].nunique() > part.rows["option"].nunique()
+    return subset.rows["response"].nunique() > subset.rows["option"].nunique()

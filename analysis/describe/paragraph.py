@@ -23,9 +23,9 @@ def sentences(
     has_people: bool,
 ) -> str:
     who = f"{counted(overall['participants'], 'participant')} gave" if has_people else "the table holds"
-    noun = ("stimulus", "stimuli") if "stimulus" in judgments.part.rows else ("item",)
+    noun = ("stimulus", "stimuli") if "stimulus" in judgments.subset.rows else ("item",)
     what = f" of {counted(overall['stimuli'], *noun)}" if "stimuli" in overall else ""
-    said = [judgments.part.sentence(f"{who} {counted(overall['judgments'], 'judgment')}{what}.")]
+    said = [judgments.subset.sentence(f"{who} {counted(overall['judgments'], 'judgment')}{what}.")]
     conditions = tables["conditions"].assign(_label=judgments.labels).to_dict("records")
     if judgments.rated:
         order = judgments.order

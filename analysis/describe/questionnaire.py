@@ -4,18 +4,18 @@ import pandas as pd
 
 from analysis.columns import as_labels, as_numbers, is_numeric, natural_order
 from analysis.design import MAX_POINTS
-from analysis.rows.subsets import Part
+from analysis.rows.subsets import Subset
 
 
-def question_tables(part: Part) -> dict[str, pd.DataFrame]:
-    answers = as_labels(part.rows["response"]).dropna()
-    if part.is_free_text:
+def question_tables(subset: Subset) -> dict[str, pd.DataFrame]:
+    answers = as_labels(subset.rows["response"]).dropna()
+    if subset.is_free_text:
         return {"questions": pd.DataFrame([{"n": len(answers)}])}
-    numeric = is_numeric(answers) and not (part.scale and part.scale.level == "nominal")
+    numeric = is_numeric(answers) and not (subset.scale and subset.scale.level == "nominal")
     figures = as_numbers(answers).agg(["mean", "std", "median", "min", "max"]) if numeric else pd.Series()
     tables = {"questions": pd.DataFrame([{"n": len(answers)} | figures.rename({"std": "sd"}).to_dict()])}
-    declared = part.scale.categories if part.scale else ()
-    if declared or not numeric or (not part.scale and answers.nunique() <= MAX_POINTS):
+    declared = subset.scale.categories if subset.scale else ()
+    if declared or not numeric or (not subset.scale and answers.nunique() <= MAX_POINTS):
         order = list(dict.fromkeys([*declared, *natural_order(answers.unique())]))
         counts = answers.value_counts().reindex(order, fill_value=0).rename_axis("response")
         tables["answers"] = pd.DataFrame({"n": counts, "share": counts / len(answers)}).reset_index()

@@ -1,4 +1,4 @@
-"""The descriptive result: each part's tables, with figures and a paragraph."""
+"""The descriptive result: each subset's tables, with figures and a paragraph."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.results import Result
-from analysis.rows.subsets import Part, split_parts, stack
+from analysis.rows.subsets import Subset, split_subsets, stack
 
 MAX_CONDITIONS = 10_000
 
@@ -33,13 +33,15 @@ def run(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Re
     need_column(table, settings.value, (), "the values to describe", "value")
     require(table, *settings.by)
     result = Result(settings={"participant": participant})
-    # Each part is a copy, so in a large study it pays to leave out the columns that are never read.
+    # Each subset is a copy, so in a large study it pays to leave out the columns that are never read.
     unread = table.columns.intersection(UNREAD).difference(settings.columns(), sort=False)
-    parts = split_parts(table.drop(columns=unread) if context.study else table, context.study)
+    subsets = split_subsets(table.drop(columns=unread) if context.study else table, context.study)
     if settings.value == "response":
-        parts = [part for part in parts if not part.is_unanswered] or parts
-    asked = [part for part in parts if part.kind == "questionnaire" or part.is_free_text]
-    described = _prepare_all([part for part in parts if part not in asked], participant, settings, result)
+        subsets = [subset for subset in subsets if not subset.is_unanswered] or subsets
+    asked = [subset for subset in subsets if subset.kind == "questionnaire" or subset.is_free_text]
+    described = _prepare_all(
+        [subset for subset in subsets if subset not in asked], participant, settings, result
+    )
     if participant:
         _add_scores(described, settings.ridit)
     else:
@@ -51,30 +53,30 @@ def run(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Re
             )
         )
 
-    tables: dict[str, list[tuple[Part, pd.DataFrame]]] = defaultdict(list)
+    tables: dict[str, list[tuple[Subset, pd.DataFrame]]] = defaultdict(list)
     paragraph, over_items, has_intervals = [], [], False
     for number, judgments in enumerate(described):
         context.progress(number / len(described), "Describing judgments")
-        part, overall = judgments.part, summaries.overall(judgments)
+        subset, overall = judgments.subset, summaries.overall(judgments)
         own = {"overview": pd.DataFrame([overall])} | _tables(judgments, bool(participant), settings)
         for name, frame in own.items():
-            tables[name].append((part, frame))
-        result.warnings += map(part.note, [*judgments.warnings, *_cautions(judgments, own)])
+            tables[name].append((subset, frame))
+        result.warnings += map(subset.note, [*judgments.warnings, *_cautions(judgments, own)])
         if number == 0:
-            result.summary = part.heading | overall
+            result.summary = subset.heading | overall
             result.settings |= {"by": judgments.by, "level": judgments.level}
-        elif part.keys == described[0].part.keys | {"kind": "filler"}:
+        elif subset.keys == described[0].subset.keys | {"kind": "filler"}:
             result.summary["fillers"] = overall
-        if number == 0 or part.kind == "target":
+        if number == 0 or subset.kind == "target":
             suffix = f"_{number + 1}" if number else ""
             result.figures |= {name + suffix: each for name, each in figures(judgments, own, settings.value)}
-        if number == 0 or part.kind in ("target", "filler"):
+        if number == 0 or subset.kind in ("target", "filler"):
             paragraph.append(sentences(judgments, overall, own, settings.value, bool(participant)))
             over_items += list(summaries.over_items(judgments))
             has_intervals |= judgments.rated or judgments.scored or bool(one_of_two(judgments, own))
-    for part in asked if "response" in table.columns else ():
-        for name, frame in question_tables(part).items():
-            tables[name].append((part, frame))
+    for subset in asked if "response" in table.columns else ():
+        for name, frame in question_tables(subset).items():
+            tables[name].append((subset, frame))
     if not described:
         result.summary = _counts(table, participant)
     result.tables = {name: stack(frames) for name, frames in tables.items()}
@@ -85,13 +87,13 @@ def run(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Re
 
 
 def _prepare_all(
-    parts: list[Part], participant: str | None, settings: DescribeSettings, result: Result
+    subsets: list[Subset], participant: str | None, settings: DescribeSettings, result: Result
 ) -> list[Judgments]:
-    """Settings are chosen with the first part in mind, so a later one that they do not fit is only noted."""
+    """The settings were chosen for the first subset, so a later one that they do not fit only gets a note."""
     described = []
-    for part in parts:
+    for subset in subsets:
         try:
-            judgments = prepare(part, participant, settings)
+            judgments = prepare(subset, participant, settings)
             if judgments.frame.empty:
                 raise FlorpError(
                     "No row has a value in '{column}'. Name another column with {--value}.",
@@ -106,10 +108,10 @@ def _prepare_all(
                 )
             described.append(judgments)
         except FlorpError as error:
-            if len(parts) == 1 or (part is parts[0] and part.rows[settings.value].notna().any()):
+            if len(subsets) == 1 or (subset is subsets[0] and subset.rows[settings.value].notna().any()):
                 raise
             result.warnings.append(
-                part.note(error.message.within("Not described: {message}").as_severity("warning"))
+                subset.note(error.message.within("Not described: {message}").as_severity("warning"))
             )
     return described
 
@@ -118,8 +120,8 @@ def _add_scores(described: list[Judgments], ridit: str) -> None:
     """A question's targets and fillers share a scale, so together they show how a person uses it."""
     scales = defaultdict(list)
     for each in described:
-        if each.rated and (each.part.kind in ("target", "filler")):
-            scales[each.part.keys.get("block"), each.part.keys.get("question")].append(each)
+        if each.rated and (each.subset.kind in ("target", "filler")):
+            scales[each.subset.keys.get("block"), each.subset.keys.get("question")].append(each)
     for members in scales.values():
         ratings = pd.concat(
             [frame for each in members for frame in (each.frame, each.unplaced) if frame is not None]
@@ -156,7 +158,7 @@ def _tables(judgments: Judgments, has_people: bool, settings: DescribeSettings) 
     frame = judgments.frame
     tables = {"conditions": summaries.by_condition(judgments)}
     on_points = not judgments.rated or frame["value"].nunique() <= summaries.MAX_CATEGORIES
-    if on_points and (judgments.level != "interval" or settings.level or judgments.part.scale):
+    if on_points and (judgments.level != "interval" or settings.level or judgments.subset.scale):
         tables["responses"] = summaries.responses(judgments)
     if has_people:
         tables["participants"] = summaries.by_label(judgments, "participant")

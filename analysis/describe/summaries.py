@@ -1,4 +1,4 @@
-"""The tables that describe one part's judgments."""
+"""The tables that describe one subset's judgments."""
 
 from typing import Any
 
@@ -76,7 +76,7 @@ def by_label(judgments: Judgments, column: str) -> pd.DataFrame:
 
 def responses(judgments: Judgments) -> pd.DataFrame:
     """How often each response was given in each condition. A scale's unused points are listed too."""
-    frame, scale = judgments.frame, judgments.part.scale
+    frame, scale = judgments.frame, judgments.subset.scale
     labels = as_text(frame["value"])
     if judgments.order and judgments.rated:
         labels = frame["value"].map(dict(enumerate(judgments.order, 1)))

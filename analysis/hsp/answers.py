@@ -32,7 +32,7 @@ from analysis.hsp.similarity import Similarities, read_similarities
 from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.rows.selection import NothingToAnalyse, no_rows
-from analysis.rows.subsets import Part, split_parts
+from analysis.rows.subsets import Subset, split_subsets
 
 CODING = {
     "corrected": "response_corrected",
@@ -96,12 +96,12 @@ def read_answers(
     table: pd.DataFrame, settings: NormingSettings, context: Context, notes: list[str]
 ) -> Answers:
     need_column(table, settings.value, (), "the typed answers", "value")
-    part = _choose_part(table, settings, context, notes)
-    rows = part.rows
+    subset = _choose_part(table, settings, context, notes)
+    rows = subset.rows
     person = need_column(rows, settings.participant, PERSON_COLUMNS, "who answered", "participant")
     item = need_column(rows, settings.item, (), "the items", "item")
     verb = find_column(rows, settings.verb, "verb")
-    names, levels = read_factors(part, settings.factors, NORMING_FACTORS, [person, item, verb], notes)
+    names, levels = read_factors(subset, settings.factors, NORMING_FACTORS, [person, item, verb], notes)
     coding = {key: find_column(rows, getattr(settings, key), usual) for key, usual in CODING.items()}
     typed = words(rows[settings.value])
     accurate, scoring = _accuracy(rows, typed, settings)
@@ -165,24 +165,30 @@ def read_answers(
     read = {*OF_THE_ANSWER, settings.value, person, item, verb, *names, scoring["correct"], *coding.values()}
     own = rows.loc[frame.index, [name for name in rows if name not in read]]
     own = own.loc[:, ~own.columns.duplicated()].rename(columns=str).apply(as_text)
-    used |= {"block": part.keys.get("block") or None} | (similarities.settings if similarities else {})
+    used |= {"block": subset.keys.get("block") or None} | (similarities.settings if similarities else {})
     return Answers(frame, list(levels), bool(verb), nonwords, source, own, similarities, used)
 
 
-def _choose_part(table: pd.DataFrame, settings: NormingSettings, context: Context, notes: list[str]) -> Part:
+def _choose_part(
+    table: pd.DataFrame, settings: NormingSettings, context: Context, notes: list[str]
+) -> Subset:
     """One block's targets. An export does not say which blocks took typed words, so its answers must."""
-    parts = split_parts(table, context.study)
-    if not parts[0].keys:
+    subsets = split_subsets(table, context.study)
+    if not subsets[0].keys:
         if settings.block:
             raise FlorpError(
                 "{--block} is for a study or its export. Here, use {--where}.", code="block_without_study"
             )
-        return parts[0]
+        return subsets[0]
     typed = {
-        part.keys.get("block", ""): part
-        for part in parts
-        if part.kind == "target" and not part.keys.get("question")
-        if (part.scale.typed if part.scale else not (part.is_choice or is_numeric(part.rows[settings.value])))
+        subset.keys.get("block", ""): subset
+        for subset in subsets
+        if subset.kind == "target" and not subset.keys.get("question")
+        if (
+            subset.scale.typed
+            if subset.scale
+            else not (subset.is_choice or is_numeric(subset.rows[settings.value]))
+        )
     }
     if not typed:
         raise NothingToAnalyse(

@@ -8,7 +8,7 @@ from analysis.columns import as_labels, lookalikes, require
 from analysis.describe.judgments import RESULT_COLUMNS
 from analysis.errors import FlorpError
 from analysis.rows.factors import design_factors
-from analysis.rows.subsets import Part
+from analysis.rows.subsets import Subset
 
 NO_LEVEL = "(none)"
 NO = ("0", "0.0", "false", "no")
@@ -48,10 +48,10 @@ def marks(cells: pd.Series) -> pd.Series:
 
 
 def read_factors(
-    part: Part, named: Sequence[str], usual: Sequence[str], groups: Sequence[str | None], notes: list[str]
+    subset: Subset, named: Sequence[str], usual: Sequence[str], groups: Sequence[str | None], notes: list[str]
 ) -> tuple[list[str], pd.DataFrame]:
     """The factors' columns, and their levels under the names that results show. No group is a factor."""
-    rows = part.rows
+    rows = subset.rows
     require(rows, *named)
     if both := [name for name in named if name in groups]:
         raise FlorpError(
@@ -61,7 +61,7 @@ def read_factors(
         )
     names = list(dict.fromkeys(named))
     if not names:
-        designed = [name for name in design_factors(part) if name not in groups]
+        designed = [name for name in design_factors(subset) if name not in groups]
         standard = [name for name in usual if name in rows and name not in groups]
         # A plain table's `condition` often only joins the usual factors.
         chosen = standard if standard and designed in ([], ["condition"]) else designed

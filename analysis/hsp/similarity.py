@@ -13,7 +13,7 @@ from analysis.hsp.reading import words
 from analysis.hsp.settings import PAIRS, ChainSettings
 from analysis.messages import Message
 from analysis.prose import counted
-from analysis.rows.subsets import Part, order_if_needed, rating_numbers, split_parts
+from analysis.rows.subsets import Subset, order_if_needed, rating_numbers, split_subsets
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,15 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
     rater = need_column(table, settings.similarity_rater, PERSON_COLUMNS, "the raters", "similarity_rater")
     need_column(table, settings.similarity_value, (), "the ratings", "similarity_value")
     require(table, *pair)
-    parts = [
-        part
-        for part in split_parts(table, None)
-        if part.kind in ("target", "filler") and not part.keys.get("question")
+    subsets = [
+        subset
+        for subset in split_subsets(table, None)
+        if subset.kind in ("target", "filler") and not subset.keys.get("question")
     ]
     # A block's fillers are on its scale, so they help to show how a rater uses it.
-    blocks = {part.keys.get("block") for part in parts if part.rows[pair].notna().all(axis="columns").any()}
+    blocks = {
+        subset.keys.get("block") for subset in subsets if subset.rows[pair].notna().all(axis="columns").any()
+    }
     if not blocks:
         raise FlorpError(
             "No rating has both '{first}' and '{second}'.",
@@ -69,15 +71,15 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
             first=pair[0],
             second=pair[1],
         )
-    parts = [part for part in parts if part.keys.get("block") in blocks]
-    rows, scale = pd.concat([part.rows for part in parts]), parts[0].scale
+    subsets = [subset for subset in subsets if subset.keys.get("block") in blocks]
+    rows, scale = pd.concat([subset.rows for subset in subsets]), subsets[0].scale
     order = settings.similarity_order or order_if_needed(rows[settings.similarity_value], settings.order)
     ratings = pd.DataFrame(
         {
             "first": words(rows[pair[0]]),
             "second": words(rows[pair[1]]),
             "rater": as_labels(rows[rater]),
-            "value": rating_numbers(Part(rows, {}, scale), settings.similarity_value, order, notes),
+            "value": rating_numbers(Subset(rows, {}, scale), settings.similarity_value, order, notes),
         }
     ).dropna(subset=["rater", "value"])
     if missing := len(rows) - len(ratings):

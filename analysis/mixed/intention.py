@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.base import Context, Intention
 from analysis.mixed.declaration import MixedSettings
-from analysis.mixed.defaults.resolving import Plan, make_plan
+from analysis.mixed.defaults.resolving import ResolvedModel, resolve_model
 from analysis.mixed.defaults.simplify import written
 from analysis.mixed.output.methods_paragraph import test_name
 from analysis.mixed.output.words import model_name
@@ -20,26 +20,30 @@ SIMPLIFICATION = (
 
 
 def intention(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Intention:
-    plan = make_plan(table, settings, context)
-    purpose = f"A {model_name(plan.family, plan.link, bool(plan.formula.random))}."
-    return Intention(purpose, list(_details(plan, settings)), settings.formula or written(plan.formula))
+    resolved = resolve_model(table, settings, context)
+    purpose = f"A {model_name(resolved.family, resolved.link, bool(resolved.formula.random))}."
+    return Intention(
+        purpose, list(_details(resolved, settings)), settings.formula or written(resolved.formula)
+    )
 
 
-def _details(plan: Plan, settings: MixedSettings) -> Iterator[str]:
+def _details(resolved: ResolvedModel, settings: MixedSettings) -> Iterator[str]:
     if kept := [
-        f"{column} is {' or '.join(values)}" for column, values in plan.rows.filters.items() if any(values)
+        f"{column} is {' or '.join(values)}"
+        for column, values in resolved.rows.filters.items()
+        if any(values)
     ]:
         yield f"It is fitted to the usable judgments whose {' and whose '.join(kept)}."
-    if plan.default:
+    if resolved.default:
         yield "It starts with every random slope that the design allows (Barr et al., 2013)."
-        yield from plan.rows.notes
-    if plan.family == "binomial" and len(plan.order) == 2:
-        yield f"It predicts that {plan.formula.response} is “{plan.order[1]}”."
-    yield f"Factors are {plan.coding.contrasts}-coded."
-    yield SIMPLIFICATION if plan.simplify else "It is not simplified, even if its fit is singular."
-    tests = test_name(plan.family, plan.test, bool(plan.formula.random), bool(settings.lrt))
+        yield from resolved.rows.notes
+    if resolved.family == "binomial" and len(resolved.order) == 2:
+        yield f"It predicts that {resolved.formula.response} is “{resolved.order[1]}”."
+    yield f"Factors are {resolved.coding.contrasts}-coded."
+    yield SIMPLIFICATION if resolved.simplify else "It is not simplified, even if its fit is singular."
+    tests = test_name(resolved.family, resolved.test, bool(resolved.formula.random), bool(settings.lrt))
     yield f"Terms are tested by type III {tests}, at α = {1 - settings.confidence:.4g}."
-    if plan.family != "gaussian" and plan.test == "t" and not settings.lrt:
+    if resolved.family != "gaussian" and resolved.test == "t" and not settings.lrt:
         yield "Where separation leaves no Wald test, likelihood-ratio tests take its place."
     correction = (
         "not corrected" if settings.adjust == "none" else f"corrected by {settings.adjust.title()}'s method"

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from analysis.base import Context
 from analysis.messages import Message
 from analysis.mixed.declaration import MixedSettings
-from analysis.mixed.defaults.resolving import Plan, make_plan
+from analysis.mixed.defaults.resolving import ResolvedModel, resolve_model
 from analysis.mixed.defaults.simplify import Simplifier, Step, written
 from analysis.mixed.fit.fitting import Fit, estimate
 from analysis.mixed.formula.terms import Term, label, parse_formula
@@ -37,56 +37,60 @@ MAX_SIZED_TERMS = 40
 def run(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Result:
     # The matrices are mostly small, and a second thread then costs more than it saves.
     with threadpool_limits(1):
-        return _report(make_plan(table, settings, context), settings, context)
+        return _report(resolve_model(table, settings, context), settings, context)
 
 
-def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
+def _report(resolved: ResolvedModel, settings: MixedSettings, context: Context) -> Result:
     tick, reml = partial(context.progress, 0.1, "Fitting the model"), settings.reml is not False
     started = time.perf_counter()
-    model = plan.build(plan.formula)
+    model = resolved.build(resolved.formula)
     check_groups(model)
     context.expect(model.structure.pattern.least_cost())
-    if plan.simplify:
+    if resolved.simplify:
         steps = Simplifier(model, reml, tick).steps(model.response)
     else:
         steps = [Step("none", estimate(model, reml=reml, tick=tick))]
     fit = steps[-1].fit
-    wald = Wald(fit, plan.test, settings.confidence)
+    wald = Wald(fit, resolved.test, settings.confidence)
     fixed, thresholds = tables.coefficient_tables(wald)
     seconds = time.perf_counter() - started
 
-    result = Result(warnings=[*plan.rows.notes, *simplification_note(steps), *cautions(fit, plan.simplify)])
+    result = Result(
+        warnings=[*resolved.rows.notes, *simplification_note(steps), *cautions(fit, resolved.simplify)]
+    )
     result.summary = {
         "formula": settings.formula if settings.formula and len(steps) == 1 else written(fit.model.formula),
-        "family": plan.family,
+        "family": resolved.family,
         "link": model.response.link,
         "reml": fit.reml,
         "n": model.rows,
         "groups": fit.model.group_sizes,
         **tables.measures(fit),
-        **({"residual_sd": fit.sigma} if plan.family == "gaussian" else {}),
+        **({"residual_sd": fit.sigma} if resolved.family == "gaussian" else {}),
         "seconds": seconds,
     }
     result.settings = {
-        "formula": settings.formula or written(plan.formula),
-        "family": plan.family,
+        "formula": settings.formula or written(resolved.formula),
+        "family": resolved.family,
         "link": model.response.link,
         "reml": fit.reml,
-        "factors": list(plan.coding.factors),
+        "factors": list(resolved.coding.factors),
         # The formula names these now.
         "value": None,
         "groups": [],
-        "contrasts": plan.coding.contrasts,
-        "order": list(plan.order),
-        "test": plan.test,
-        "simplify": plan.simplify,
+        "contrasts": resolved.coding.contrasts,
+        "order": list(resolved.order),
+        "test": resolved.test,
+        "simplify": resolved.simplify,
     }
     random, correlations = tables.variance_tables(fit)
     result.tables = {"fixed": fixed, "random": random, "correlations": correlations, "thresholds": thresholds}
     # A group that is treated as fixed is no term of the design.
-    fixed_groups = list(plan.default.fixed_groups) if plan.default else []
+    fixed_groups = list(resolved.default.fixed_groups) if resolved.default else []
     terms = [
-        term for term in model.formula.fixed.terms if not plan.default or term not in plan.default.group_terms
+        term
+        for term in model.formula.fixed.terms
+        if not resolved.default or term not in resolved.default.group_terms
     ]
     _test_terms(result, wald, terms, settings.lrt, partial(context.progress, 0.3, "Testing the terms"))
     effects = term_effects(wald, terms[:MAX_SIZED_TERMS])
@@ -94,7 +98,7 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
     by = list(dict.fromkeys(settings.means)) or marginal_means.usual_factors(fit.model, fixed_groups)
     if by:
         _estimate_means(result, wald, by, settings.adjust)
-    comparison = _compare(result, plan, fit, settings, context) if settings.compare else None
+    comparison = _compare(result, resolved, fit, settings, context) if settings.compare else None
     if settings.bootstrap:
         _resample(result, fit, comparison, settings, context)
     if len(steps) > 1:
@@ -102,7 +106,7 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
     result.tables["modes"] = fit.modes
     result.figures = figures(fit, result.tables, by, settings.confidence)
     tests = result.tables["lrt" if settings.lrt else "anova"]
-    result.method = list(methods_paragraph.method(wald, steps, plan.default))
+    result.method = list(methods_paragraph.method(wald, steps, resolved.default))
     result.method += methods_paragraph.tests(wald, tests, bool(settings.lrt))
     result.references = methods_paragraph.references(result.method)
     sentences = [*result.method, *results_paragraph.term_sentences(wald, tests, effects)]
@@ -112,7 +116,7 @@ def _report(plan: Plan, settings: MixedSettings, context: Context) -> Result:
         sentences += results_paragraph.mean_sentences(wald, by)
     result.paragraph = " ".join(dict.fromkeys(sentences))
     result.attachments = {
-        "model.R": r_script(wald, plan, context, by, settings.adjust, comparison),
+        "model.R": r_script(wald, resolved, context, by, settings.adjust, comparison),
         "table.md": markdown_table(result.tables, wald),
         "table.tex": latex_table(result.tables, wald),
     }
@@ -178,8 +182,10 @@ def _estimate_means(result: Result, wald: Wald, by: list[str], adjust: str) -> N
         )
 
 
-def _compare(result: Result, plan: Plan, fit: Fit, settings: MixedSettings, context: Context) -> Comparison:
-    other = plan.build(parse_formula(str(settings.compare)))
+def _compare(
+    result: Result, resolved: ResolvedModel, fit: Fit, settings: MixedSettings, context: Context
+) -> Comparison:
+    other = resolved.build(parse_formula(str(settings.compare)))
     reml = fit.reml and (bool(settings.reml) or same_fixed_effects(fit.model, other))
     comparison = compare(fit.model, other, reml=reml, tick=partial(context.progress, 0.4, "Comparing models"))
     result.tables["comparison"] = tables.comparison_table(comparison)

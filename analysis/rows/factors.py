@@ -9,7 +9,7 @@ from scipy.special import fdtrc
 
 from analysis.columns import as_labels, as_numbers, as_text, first_present, fold, is_numeric
 from analysis.design import MAX_POINTS
-from analysis.rows.subsets import KEYS, Part
+from analysis.rows.subsets import KEYS, Subset
 
 # These say what was shown, wherever they differ within an item.
 VERSION_COLUMNS = ("condition", "stimulus", "sentence")
@@ -28,13 +28,13 @@ LEAST_EFFECT = 0.15
 """The share of the disagreement that a column must explain before it is worth stopping for."""
 
 
-def design_factors(part: Part, others: Collection[str | None] = ()) -> list[str]:
+def design_factors(subset: Subset, others: Collection[str | None] = ()) -> list[str]:
     """The study's factors. Else the columns whose cells, joined by /, make `condition`, or that column."""
-    rows = part.rows
+    rows = subset.rows
     if not first_present(rows, "condition"):
         return []
-    if part.factors and all(first_present(rows, name) for name in part.factors):
-        return list(part.factors)
+    if subset.factors and all(first_present(rows, name) for name in subset.factors):
+        return list(subset.factors)
     usable = ~rows.columns.duplicated() & ~rows.columns.isin([*KEYS, "response", *others])
     rows = rows.loc[rows["condition"].notna(), usable | (rows.columns == "condition")]
     examples = rows.drop_duplicates("condition")

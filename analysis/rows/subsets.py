@@ -1,4 +1,4 @@
-"""Splitting a table into the parts that must not be pooled, and finding how each was measured."""
+"""Splitting a table into the subsets that must not be pooled, and finding how each was measured."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -38,8 +38,8 @@ KEYS = ("block", "question", "kind")
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
-    """One kind of row, for one question of one block. A plain table is a single part without keys."""
+class Subset:
+    """One kind of row, for one question of one block. A plain table is a single subset without keys."""
 
     rows: pd.DataFrame
     keys: dict[str, str]
@@ -83,7 +83,7 @@ class Part:
         return bool(varied) and not is_numeric(answers)
 
     def note(self, message: str) -> str:
-        return as_message(message).within("[{part}] {message}", part=self.name) if self.keys else message
+        return as_message(message).within("[{subset}] {message}", subset=self.name) if self.keys else message
 
     def sentence(self, clause: str) -> str:
         """A sentence for a paper, which first says what it is about."""
@@ -100,34 +100,34 @@ def has_kinds(table: pd.DataFrame) -> bool:
     return list(table.columns).count("kind") == 1 and bool(table["kind"].isin(list(KINDS)).all())
 
 
-def split_parts(table: pd.DataFrame, study: StudyDesign | None) -> list[Part]:
-    """The parts, with the first block's targets first: a summary's top-level figures are theirs."""
+def split_subsets(table: pd.DataFrame, study: StudyDesign | None) -> list[Subset]:
+    """The subsets, with the first block's targets first: a summary's top-level figures are theirs."""
     if not has_kinds(table):
-        return [Part(table, {})]
+        return [Subset(table, {})]
     keys = pd.DataFrame({key: as_text(table[key]) for key in KEYS if key in table.columns})
     if "question" in keys and "block" not in keys:
         del keys["question"]
     keys = keys.fillna("")
     designs = {(each.block, each.question): each for each in study.questions} if study else {}
-    parts = []
+    subsets = []
     for _, places in keys.groupby(list(keys), sort=False).indices.items():
-        part = Part(take_rows(table, places), keys.iloc[places[0]].to_dict())
-        if design := designs.get((part.keys.get("block", ""), part.keys.get("question", ""))):
-            part = replace(part, scale=design.scale, factors=design.factors)
+        subset = Subset(take_rows(table, places), keys.iloc[places[0]].to_dict())
+        if design := designs.get((subset.keys.get("block", ""), subset.keys.get("question", ""))):
+            subset = replace(subset, scale=design.scale, factors=design.factors)
         else:
-            part = replace(part, scale=stated_scale(part.rows))
-        parts.append(part)
+            subset = replace(subset, scale=stated_scale(subset.rows))
+        subsets.append(subset)
     blocks = list(
         dict.fromkeys([*(block for block, _ in designs), *keys.get("block", pd.Series([""])).unique()])
     )
     return sorted(
-        parts,
-        key=lambda part: (
-            part.is_unanswered,
-            part.kind not in ("target", "filler"),
-            bool(part.keys.get("question")),
-            list(KINDS).index(part.kind),
-            blocks.index(part.keys.get("block", "")),
+        subsets,
+        key=lambda subset: (
+            subset.is_unanswered,
+            subset.kind not in ("target", "filler"),
+            bool(subset.keys.get("question")),
+            list(KINDS).index(subset.kind),
+            blocks.index(subset.keys.get("block", "")),
         ),
     )
 
@@ -142,24 +142,24 @@ def stated_scale(rows: pd.DataFrame) -> Scale | None:
     return Scale("interval", categories=tuple(str(point + 1) for point in range(int(stated[0]))))
 
 
-def stack(tables: list[tuple[Part, pd.DataFrame]]) -> pd.DataFrame:
-    """The parts' tables as one, each row led by its part's keys."""
+def stack(tables: list[tuple[Subset, pd.DataFrame]]) -> pd.DataFrame:
+    """The subsets' tables as one, each row led by its subset's keys."""
     keys = list(tables[0][0].keys)
     stacked = pd.concat(
-        [table.assign(**part.heading) for part, table in tables],
+        [table.assign(**subset.heading) for subset, table in tables],
         ignore_index=True,
     )
     return stacked[[*keys, *(name for name in stacked if name not in keys)]]
 
 
 def measured(
-    part: Part, value: str, level: Level | None, warnings: list[str], order: Sequence[str] = ()
+    subset: Subset, value: str, level: Level | None, warnings: list[str], order: Sequence[str] = ()
 ) -> tuple[pd.Series, Level]:
     """A column's values and their level: as asked, or as the study declares, or as the cells suggest.
 
     With an `order`, the values are places in it, from 1.
     """
-    cells = part.rows[value]
+    cells = subset.rows[value]
     if order:
         ranks = as_ranks(cells, order)
         return (
@@ -167,11 +167,11 @@ def measured(
             if level == "nominal"
             else (ranks, level or "ordinal")
         )
-    scale = part.scale if value == "response" else None
+    scale = subset.scale if value == "response" else None
     if level is None and scale:
         level = scale.level
     elif level is None and (
-        value in ("option", "response_position") or (value == "response" and part.is_choice)
+        value in ("option", "response_position") or (value == "response" and subset.is_choice)
     ):
         level = "nominal"
     if level == "nominal":
@@ -197,7 +197,7 @@ def level_of(numbers: pd.Series) -> Level:
     """Whole numbers that fit on a short rating scale are ordinal, and any others interval."""
     if numbers.isna().all():
         return "ordinal"
-    # A scale starts at 1 or below, so 40 to 48 is part of a long one.
+    # A scale starts at 1 or below, so 40 to 48 is subset of a long one.
     reaches_start = max(numbers.max(), -1) - min(numbers.min(), 1) < MAX_POINTS
     return "ordinal" if spans_few_points(numbers) and reaches_start else "interval"
 
@@ -207,10 +207,10 @@ def spans_few_points(numbers: pd.Series) -> bool:
     return bool(len(points) and not (points % 1).any() and np.ptp(points) < MAX_POINTS)
 
 
-def rating_numbers(part: Part, value: str, order: Sequence[str], warnings: list[str]) -> pd.Series:
+def rating_numbers(subset: Subset, value: str, order: Sequence[str], warnings: list[str]) -> pd.Series:
     """Ratings to average: numbers as they are, or their places in `order`."""
-    ratings = measured(part, value, "interval", warnings, order)[0]
-    if not (order or (part.scale and value == "response")):
+    ratings = measured(subset, value, "interval", warnings, order)[0]
+    if not (order or (subset.scale and value == "response")):
         refuse_stray_codes(ratings, Message("all the scale's points in {--order}", code="setting"))
     return ratings
 

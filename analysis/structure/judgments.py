@@ -13,7 +13,7 @@ from analysis.errors import FlorpError
 from analysis.hsp.reading import words
 from analysis.messages import Message
 from analysis.prose import counted, listed
-from analysis.rows.subsets import Part, offered_columns
+from analysis.rows.subsets import Subset, offered_columns
 from analysis.structure.reading import complete_rows, distinct_labels, main_part, read_raters, read_scores
 from analysis.structure.settings import PAIR_COLUMNS, ComparisonSettings, Score
 
@@ -104,8 +104,10 @@ def read_judgments(
     notes: list[str],
 ) -> Judgments:
     need_column(table, settings.value, (), "the answers", "value")
-    part, with_fillers = main_part(table, study, lambda part: compared_columns(part.rows, settings), notes)
-    compared = settings.compared or compared_columns(part.rows, settings)
+    subset, with_fillers = main_part(
+        table, study, lambda subset: compared_columns(subset.rows, settings), notes
+    )
+    compared = settings.compared or compared_columns(subset.rows, settings)
     if not compared:
         raise FlorpError(
             "Name the two columns of a rated pair, or the three of a triad, with {--compared:A,B} or "
@@ -118,9 +120,9 @@ def read_judgments(
     if triads and score != "raw":
         notes.append(Message("Triads are choices, so {--score} does not apply to them.", code="score_unused"))
     rater, raters = read_raters(with_fillers.rows, settings, notes, needed=score != "raw" and not triads)
-    shown = pd.DataFrame({place: as_labels(part.rows[name]) for place, name in enumerate(compared)})
+    shown = pd.DataFrame({place: as_labels(subset.rows[name]) for place, name in enumerate(compared)})
     if triads:
-        answers = _odd_ones(part, shown.dropna(), settings.value, compared, notes)
+        answers = _odd_ones(subset, shown.dropna(), settings.value, compared, notes)
     else:
         answers = read_scores(with_fillers, settings, raters, score, notes)
     frame = complete_rows(shown.assign(answer=answers, rater=raters), notes)
@@ -132,7 +134,7 @@ def read_judgments(
         places,
         frame["answer"].to_numpy(dtype=int if triads else float),
         pd.factorize(frame["rater"], sort=True)[0],
-        part.rows.loc[frame.index],
+        subset.rows.loc[frame.index],
         {"compared": compared, "rater": rater},
     )
     different = np.diff(np.sort(places)).min(axis=1) > 0
@@ -155,9 +157,9 @@ def read_judgments(
 
 
 def _odd_ones(
-    part: Part, shown: pd.DataFrame, value: str, compared: list[str], notes: list[str]
+    subset: Subset, shown: pd.DataFrame, value: str, compared: list[str], notes: list[str]
 ) -> pd.Series:
-    answers = as_labels(part.rows[value]).loc[shown.index].dropna()
+    answers = as_labels(subset.rows[value]).loc[shown.index].dropna()
     shown = shown.loc[answers.index]
     hits = shown.eq(answers, axis="index")
     # Only a row with no exact match may differ in case.

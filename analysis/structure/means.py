@@ -12,7 +12,7 @@ from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted
-from analysis.rows.subsets import Part
+from analysis.rows.subsets import Subset
 from analysis.structure.reading import complete_rows, distinct_labels, main_part, read_raters, read_scores
 from analysis.structure.settings import COLUMN_COLUMNS, ROW_COLUMNS, StructureSettings
 
@@ -30,27 +30,27 @@ class Means:
         return self.matrix.fillna(self.matrix.mean()).to_numpy()
 
 
-def axes_of(part: Part, settings: StructureSettings) -> tuple[str | None, str | None]:
+def axes_of(subset: Subset, settings: StructureSettings) -> tuple[str | None, str | None]:
     """The columns that name rows and columns: as asked, or usual ones, or else a design's two factors."""
-    row = settings.row or first_present(part.rows, *(n for n in ROW_COLUMNS if n != settings.column))
-    column = settings.column or first_present(part.rows, *(n for n in COLUMN_COLUMNS if n != row))
-    spare = [name for name in part.factors if name not in (row, column)]
+    row = settings.row or first_present(subset.rows, *(n for n in ROW_COLUMNS if n != settings.column))
+    column = settings.column or first_present(subset.rows, *(n for n in COLUMN_COLUMNS if n != row))
+    spare = [name for name in subset.factors if name not in (row, column)]
     if len(spare) == [row, column].count(None):
         return row or spare.pop(0), column or spare.pop(0)
     return row, column
 
 
-def has_axes(part: Part, settings: StructureSettings) -> bool:
-    return all(name and first_present(part.rows, name) for name in axes_of(part, settings))
+def has_axes(subset: Subset, settings: StructureSettings) -> bool:
+    return all(name and first_present(subset.rows, name) for name in axes_of(subset, settings))
 
 
 def read_means(
     table: pd.DataFrame, settings: StructureSettings, study: StudyDesign | None, notes: list[str]
 ) -> Means:
-    part, with_fillers = main_part(table, study, lambda part: has_axes(part, settings), notes)
-    row, column = axes_of(part, settings)
-    row = need_column(part.rows, row or "verb", (), "the matrix's rows", "row")
-    column = need_column(part.rows, column or "frame", (), "the matrix's columns", "column")
+    subset, with_fillers = main_part(table, study, lambda subset: has_axes(subset, settings), notes)
+    row, column = axes_of(subset, settings)
+    row = need_column(subset.rows, row or "verb", (), "the matrix's rows", "row")
+    column = need_column(subset.rows, column or "frame", (), "the matrix's columns", "column")
     if row == column:
         raise FlorpError(
             "The column '{row}' cannot be both {--row} and {--column}. Name another.",
@@ -59,7 +59,7 @@ def read_means(
         )
     rater, raters = read_raters(with_fillers.rows, settings, notes, needed=settings.score != "raw")
     scores = read_scores(with_fillers, settings, raters, settings.score, notes)
-    labels = {"row": as_labels(part.rows[row]), "column": as_labels(part.rows[column])}
+    labels = {"row": as_labels(subset.rows[row]), "column": as_labels(subset.rows[column])}
     ratings = complete_rows(pd.DataFrame(labels).assign(score=scores, rater=raters), notes)
     for axis, name in (("row", row), ("column", column)):
         if settings.score != "raw" and between_people(ratings[axis], ratings["rater"]).notna().any():

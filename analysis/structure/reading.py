@@ -25,7 +25,7 @@ from analysis.hsp.reading import words
 from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.rows.selection import no_rows
-from analysis.rows.subsets import Part, rating_numbers, split_parts
+from analysis.rows.subsets import Subset, rating_numbers, split_subsets
 from analysis.structure.settings import JudgmentSettings, Score
 
 MAX_LABELS = 2000
@@ -33,11 +33,13 @@ SCORES = {"raw": "rating", "z": "z-score", "ridit": "ridit score"}
 
 
 def main_part(
-    table: pd.DataFrame, study: StudyDesign | None, suits: Callable[[Part], object], notes: list[str]
-) -> tuple[Part, Part]:
+    table: pd.DataFrame, study: StudyDesign | None, suits: Callable[[Subset], object], notes: list[str]
+) -> tuple[Subset, Subset]:
     """The first targets that suit, or else the first of all; and the same with their block's fillers."""
-    parts = split_parts(table, study)
-    first, *others = [part for part in parts if part.kind == "target" and suits(part)] or parts[:1]
+    subsets = split_subsets(table, study)
+    first, *others = [subset for subset in subsets if subset.kind == "target" and suits(subset)] or subsets[
+        :1
+    ]
     if others:
         notes.append(
             Message(
@@ -45,11 +47,13 @@ def main_part(
                 "{--where:question=NAME}.",
                 code="other_parts",
                 name=first.name,
-                quoted=quoted([part.name for part in others]),
+                quoted=quoted([subset.name for subset in others]),
             )
         )
     fillers = [
-        part.rows for part in parts if part is not first and part.keys == first.keys | {"kind": "filler"}
+        subset.rows
+        for subset in subsets
+        if subset is not first and subset.keys == first.keys | {"kind": "filler"}
     ]
     return first, replace(first, rows=pd.concat([first.rows, *fillers]))
 
@@ -66,17 +70,17 @@ def read_raters(
     return name, raters
 
 
-def read_ratings(part: Part, value: str, order: Sequence[str], notes: list[str]) -> pd.Series:
-    need_column(part.rows, value, (), "the ratings", "value")
-    ratings = None if order else _two_answers(part, value, notes)
-    return rating_numbers(part, value, order, notes) if ratings is None else ratings
+def read_ratings(subset: Subset, value: str, order: Sequence[str], notes: list[str]) -> pd.Series:
+    need_column(subset.rows, value, (), "the ratings", "value")
+    ratings = None if order else _two_answers(subset, value, notes)
+    return rating_numbers(subset, value, order, notes) if ratings is None else ratings
 
 
 def read_scores(
-    part: Part, settings: JudgmentSettings, raters: pd.Series, score: Score, notes: list[str]
+    subset: Subset, settings: JudgmentSettings, raters: pd.Series, score: Score, notes: list[str]
 ) -> pd.Series:
     """Each rating on the chosen footing. Fillers count, since they too show how a rater uses the scale."""
-    ratings = read_ratings(part, settings.value, settings.order, notes)
+    ratings = read_ratings(subset, settings.value, settings.order, notes)
     if score == "raw":
         return ratings
     scores = standardise(ratings, raters, "midpoint")[score]
@@ -92,13 +96,13 @@ def read_scores(
     return scores
 
 
-def _two_answers(part: Part, value: str, notes: list[str]) -> pd.Series | None:
+def _two_answers(subset: Subset, value: str, notes: list[str]) -> pd.Series | None:
     """1 and 0 for yes and no, or for the first and second of a forced choice's two labels."""
-    if is_numeric(part.rows[value]):
+    if is_numeric(subset.rows[value]):
         return None
-    answers, known = words(part.rows[value]), [["yes", "no"], ["true", "false"]]
-    if value == "response" and first_present(part.rows, "option"):
-        offered = pd.DataFrame({"label": answers, "option": as_labels(part.rows["option"])})
+    answers, known = words(subset.rows[value]), [["yes", "no"], ["true", "false"]]
+    if value == "response" and first_present(subset.rows, "option"):
+        offered = pd.DataFrame({"label": answers, "option": as_labels(subset.rows["option"])})
         offered = offered.dropna().drop_duplicates().sort_values("option")
         if list(offered["option"]) == ["1", "2"] and offered["label"].is_unique:
             known.append(list(offered["label"]))

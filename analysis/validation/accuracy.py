@@ -40,7 +40,7 @@ class Answers:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Estimates:
     """Where people stand, by a model of the first few."""
 
     z: np.ndarray
@@ -67,9 +67,9 @@ def accuracy_model(rule: AccuracyModel, sample: Sample) -> Ruling:
     if sample.settings.sequential:
         z, could_be_slips = _as_they_finish(rule, answers, ruling)
     elif people >= SMALLEST_SAMPLE:
-        standing = _standing(answers, people)
-        z, could_be_slips = standing.z, standing.could_be_slips
-        ruling.warnings = [standing.warning] * bool(standing.warning)
+        estimates = _estimates(answers, people)
+        z, could_be_slips = estimates.z, estimates.could_be_slips
+        ruling.warnings = [estimates.warning] * bool(estimates.warning)
     else:
         return Ruling(criterion, np.zeros(len(sample), bool), f"{what} from {SMALLEST_SAMPLE} people")
 
@@ -113,7 +113,7 @@ def _answers(rule: AccuracyModel, formula: Formula, sample: Sample) -> tuple[Ans
 
 
 def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> tuple[np.ndarray, np.ndarray]:
-    """Each person's standing by the last model that was fitted when they finished.
+    """Each person's estimates by the last model that was fitted when they finished.
 
     The model is fitted again when the sample has doubled, or when someone comes whom it cannot speak for.
     """
@@ -125,8 +125,8 @@ def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> tu
     done, size = 0, rule.wait_for
     while size <= len(finished):
         try:
-            standing = _standing(answers, size)
-            fault = "" if standing.converged else standing.warning
+            estimates = _estimates(answers, size)
+            fault = "" if estimates.converged else estimates.warning
         except FlorpError as error:
             fault = str(error)
         if fault:
@@ -134,21 +134,21 @@ def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> tu
             # Every run repeats the failed fits, so they must not be one for each finisher.
             size += max(size // 4, 1)
             continue
-        stop = min(max(standing.covers, size), 2 * size - 1)
-        z[done:stop], fitted_at[finished[done:stop]] = standing.z[done:stop], finished[size - 1]
-        could_be_slips[done:stop] = standing.could_be_slips[done:stop]
-        ruling.warnings = [standing.warning] * bool(standing.warning)
+        stop = min(max(estimates.covers, size), 2 * size - 1)
+        z[done:stop], fitted_at[finished[done:stop]] = estimates.z[done:stop], finished[size - 1]
+        could_be_slips[done:stop] = estimates.could_be_slips[done:stop]
+        ruling.warnings = [estimates.warning] * bool(estimates.warning)
         done, size = stop, stop + 1
     ruling.decided_at = decision_times(ruling.judged, fitted_at)
     return z, could_be_slips
 
 
-def _standing(answers: Answers, size: int) -> Standing:
+def _estimates(answers: Answers, size: int) -> Estimates:
     """Fit the model to the first `size` people, and standardise everyone's mode by theirs."""
     people, rows = answers.person.max() + 1, np.flatnonzero(answers.person < size)
     accuracy = np.bincount(answers.person, answers.right) / np.bincount(answers.person)
     # A model that found everyone alike would pass anyone, so it holds only until someone does worse.
-    alike = Standing(
+    alike = Estimates(
         np.zeros(people),
         np.ones(people, bool),
         np.flatnonzero(accuracy < accuracy[:size].min()).min(initial=people),
@@ -184,7 +184,7 @@ def _standing(answers: Answers, size: int) -> Standing:
         )
     )
     z = (modes - fitted["mode"].mean()) / spread
-    return Standing(z, _could_be_slips(answers, offsets), unseen.min(initial=people), warning, fit.converged)
+    return Estimates(z, _could_be_slips(answers, offsets), unseen.min(initial=people), warning, fit.converged)
 
 
 def _could_be_slips(answers: Answers, offsets: np.ndarray) -> np.ndarray:

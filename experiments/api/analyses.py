@@ -25,7 +25,7 @@ from experiments.models.result import ResultFile, StoredResult
 from experiments.models.study import Study
 from experiments.models.upload import Upload
 from experiments.operations.access import Right
-from experiments.operations.results.stored import remove_analysis, run_for, standings
+from experiments.operations.results.stored import analysis_statuses, remove_analysis, run_for
 from experiments.operations.results.uploads import reach_upload
 from experiments.spec.schema.study import PlannedAnalysis
 
@@ -66,7 +66,7 @@ def _holder(request: Request, right: Right, slug: str = "", upload: int = 0) -> 
 
 
 def _rows(holder: Study | Upload, results: Sequence[StoredResult]) -> list[ResultRow]:
-    known = standings(holder)
+    known = analysis_statuses(holder)
     return [
         ResultRow(
             id=stored.pk,

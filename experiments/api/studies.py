@@ -116,9 +116,9 @@ class ValidateView(FolderView):
     @extend_schema(request=FOLDER, responses={200: Verdict, **REFUSALS})
     def post(self, request: Request) -> Response:
         """Check a study's folder, and store nothing."""
-        reading, editable = read_files(self.files(request)), studies_for(request.user, Right.EDIT)
-        study = editable.filter(slug=reading.design.spec.slug).first() if reading.design else None
-        found = review(request.user, reading, study)
+        checked, editable = read_files(self.files(request)), studies_for(request.user, Right.EDIT)
+        study = editable.filter(slug=checked.design.spec.slug).first() if checked.design else None
+        found = review(request.user, checked, study)
         return Response({"valid": not found["faults"]} | found)
 
 

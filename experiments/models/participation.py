@@ -117,7 +117,7 @@ class Participation(models.Model):
         return ABANDONED if self.status == Status.STARTED and lost else self.status
 
 
-class Standing(models.Manager["Answer"]):
+class CurrentAnswers(models.Manager["Answer"]):
     def get_queryset(self) -> models.QuerySet["Answer"]:
         return super().get_queryset().filter(superseded=False)
 
@@ -137,7 +137,7 @@ class Answer(models.Model):
     revision = models.PositiveIntegerField(default=0, db_default=0, help_text="Always 0 in an experiment.")
     superseded = models.BooleanField(default=False, db_default=False)
 
-    objects = Standing()
+    objects = CurrentAnswers()
     every = models.Manager["Answer"]()
 
     class Meta:

@@ -15,7 +15,7 @@ from experiments.models.study import State, Study
 from experiments.operations.places.quotas import Places
 from experiments.operations.refusals import Invalid, NotFound, Refusal
 from experiments.operations.study_lock_and_log import locked, log_change, take_numbers
-from experiments.operations.version_content import list_materials
+from experiments.operations.version_content import loaded_list
 from experiments.spec.schema.page_words import WORDS
 from experiments.spec.schema.recruitment import Invitation
 from experiments.spec.steps.plan import PlannedStep
@@ -166,12 +166,12 @@ def _work_for(study: Study, annotator: Annotator) -> tuple[int, int, list[Planne
     chosen = next((each for each in lists if each.number == wanted), None) or min(
         lists, key=lambda each: each.load.total + reserved.count(each.number)
     )
-    turn, materials = chosen.load.total, list_materials(study.version, chosen.id)
-    plan = materials.plan(turn=turn, participation=annotator.pk)
+    turn, loaded = chosen.load.total, loaded_list(study.version, chosen.id)
+    plan = loaded.plan(turn=turn, participation=annotator.pk)
     if wanted and earlier.exists():
         answered = Answer.objects.filter(participation__annotator=annotator).values("stimulus__name")
         done = set(study.version.stimuli.filter(name__in=answered).values_list("number", flat=True))
-        plan = _without(done, plan, {block.name for block in materials.script.task_blocks})
+        plan = _without(done, plan, {block.name for block in loaded.script.task_blocks})
     return chosen.id, turn, plan
 
 

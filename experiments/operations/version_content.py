@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Materials:
+class LoadedVersion:
     """Stimuli by their numbers: those of one list, or of a whole version."""
 
     script: Script
@@ -31,7 +31,7 @@ class Materials:
 
 
 @dataclass(frozen=True)
-class ListMaterials(Materials):
+class LoadedList(LoadedVersion):
     number: int
     contents: ListContents
 
@@ -66,12 +66,12 @@ def script_of(version: Version) -> Script:
     return _script(version.pk, version.created_at)
 
 
-def list_materials(version: Version, list_id: int) -> ListMaterials:
-    return _list_materials(version.pk, version.created_at, list_id)
+def loaded_list(version: Version, list_id: int) -> LoadedList:
+    return _loaded_list(version.pk, version.created_at, list_id)
 
 
-def version_materials(version: Version) -> Materials:
-    return _materials(script_of(version), list(version.stimuli.order_by("number")))
+def loaded_version(version: Version) -> LoadedVersion:
+    return _loaded(script_of(version), list(version.stimuli.order_by("number")))
 
 
 # The time is part of each key because ids come round again in a database that was restored.
@@ -81,27 +81,27 @@ def _script(version_id: int, created_at: datetime) -> Script:
 
 
 @lru_cache(maxsize=512)
-def _list_materials(version_id: int, created_at: datetime, list_id: int) -> ListMaterials:
+def _loaded_list(version_id: int, created_at: datetime, list_id: int) -> LoadedList:
     number, contents = StimulusList.objects.values_list("number", "contents").get(pk=list_id)
     script, listed = _script(version_id, created_at), [each for _, numbers in contents for each in numbers]
     if script.annotation_blocks:
         page = partial(_page, version_id, created_at)
         on_demand = _OnDemand(listed, lambda at: page(at).stimuli), _OnDemand(listed, lambda at: page(at).ids)
-        return ListMaterials(script, *on_demand, number, contents)
+        return LoadedList(script, *on_demand, number, contents)
     wanted = set(listed)
     stored = StoredStimulus.objects.filter(version_id=version_id)
     stored = stored.filter(number__in=wanted) if len(wanted) <= MOST_NUMBERS_IN_A_QUERY else stored
-    whole = _materials(script, [row for row in stored if row.number in wanted])
-    return ListMaterials(script, whole.stimuli, whole.ids, number, contents)
+    whole = _loaded(script, [row for row in stored if row.number in wanted])
+    return LoadedList(script, whole.stimuli, whole.ids, number, contents)
 
 
 @lru_cache(maxsize=256)
-def _page(version_id: int, created_at: datetime, page: int) -> Materials:
+def _page(version_id: int, created_at: datetime, page: int) -> LoadedVersion:
     numbers = (page * PAGE_SIZE, (page + 1) * PAGE_SIZE - 1)
     rows = list(StoredStimulus.objects.filter(version_id=version_id, number__range=numbers))
-    return _materials(_script(version_id, created_at), rows)
+    return _loaded(_script(version_id, created_at), rows)
 
 
-def _materials(script: Script, rows: list[StoredStimulus]) -> Materials:
+def _loaded(script: Script, rows: list[StoredStimulus]) -> LoadedVersion:
     stimuli = {row.number: row.as_designed() for row in rows}
-    return Materials(script, stimuli, {row.number: row.pk for row in rows})
+    return LoadedVersion(script, stimuli, {row.number: row.pk for row in rows})

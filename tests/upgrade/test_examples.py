@@ -12,7 +12,7 @@ import pytest
 
 from experiments.operations.data.simulating import simulate
 from experiments.operations.studies.publishing import load
-from experiments.operations.version_content import list_materials
+from experiments.operations.version_content import loaded_list
 from experiments.spec.build.design import read_design
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.files.examples import EXAMPLES
@@ -27,7 +27,7 @@ def test_an_example_is_as_it_was_frozen(db, exported, task):
     lists = list(study.version.lists.order_by("number"))
     steps = []
     for each in lists:
-        content = list_materials(study.version, each.pk)
+        content = loaded_list(study.version, each.pk)
         steps += [content.step(planned).show() for planned in content.plan(turn=1, participation=2)]
     simulate(study, 2 * len(lists))
     rows = [

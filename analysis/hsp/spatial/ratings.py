@@ -17,7 +17,7 @@ from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.rows.selection import NothingToAnalyse, no_rows
-from analysis.rows.subsets import Part, order_if_needed, rating_numbers, split_parts
+from analysis.rows.subsets import Subset, order_if_needed, rating_numbers, split_subsets
 
 
 @dataclass(frozen=True)
@@ -39,18 +39,18 @@ def read_ratings(
     first, other = settings.pair
     need_column(table, settings.value, (), "the ratings", "value")
     need_column(table, other, (), "the verb that the nonce verb was compared with", "pair")
-    parts = [
-        part
-        for part in split_parts(table, context.study)
-        if part.kind == "target" and not part.keys.get("question") and part.rows[other].notna().any()
+    subsets = [
+        subset
+        for subset in split_subsets(table, context.study)
+        if subset.kind == "target" and not subset.keys.get("question") and subset.rows[other].notna().any()
     ]
-    if not parts:
+    if not subsets:
         raise NothingToAnalyse(
             "No target trial has a verb in '{other}', so there are no ratings to analyse.",
             code="no_ratings",
             other=other,
         )
-    rows = pd.concat([part.rows for part in parts]).dropna(subset=other)
+    rows = pd.concat([subset.rows for subset in subsets]).dropna(subset=other)
     person = need_column(rows, settings.participant, PERSON_COLUMNS, "who rated", "participant")
     sitting = find_column(rows, settings.participation, *SITTINGS) or person
     verb = need_column(rows, settings.verb, ["verb"], "the true verbs", "verb")
@@ -61,7 +61,7 @@ def read_ratings(
             "participant": as_labels(rows[person]),
             "participation": as_labels(rows[sitting]),
             "other": words(rows[other]),
-            "rating": rating_numbers(Part(rows, {}, parts[0].scale), settings.value, order, notes),
+            "rating": rating_numbers(Subset(rows, {}, subsets[0].scale), settings.value, order, notes),
         }
     ).dropna()
     if missing := len(rows) - len(frame):
@@ -93,8 +93,10 @@ def read_ratings(
     if not is_novel.any():
         raise no_rows(Message("There are no ratings of the nonce verb to analyse.", code="no_ratings"), notes)
 
-    designed = next((part for part in parts if is_novel.reindex(part.rows.index).eq(True).any()), parts[0])
-    own = Part(rows[is_novel], designed.keys, designed.scale, designed.factors)
+    designed = next(
+        (subset for subset in subsets if is_novel.reindex(subset.rows.index).eq(True).any()), subsets[0]
+    )
+    own = Subset(rows[is_novel], designed.keys, designed.scale, designed.factors)
     groups = [person, sitting, verb, first, other, pair_type]
     names, levels = read_factors(own, settings.factors, SPATIAL_FACTORS, groups, notes)
     novel = frame[is_novel].assign(verb=words(own.rows[verb]).fillna(NO_LEVEL)).join(levels)

@@ -14,7 +14,7 @@ from analysis.errors import FlorpError
 from analysis.language_models.baselines import trigram
 from analysis.language_models.baselines.words import BOUNDARY, Words, number_words
 from analysis.language_models.loading import BASELINE_ARRAYS, ModelFiles, digest
-from analysis.language_models.scoring.causal import CausalPlanner
+from analysis.language_models.scoring.causal import CausalQueryBuilder
 from analysis.language_models.scoring.engine import Engine
 from analysis.language_models.settings import ScoringSettings
 from analysis.pretrained_models import require_models
@@ -97,8 +97,8 @@ def open_baseline(files: ModelFiles, settings: ScoringSettings) -> Engine:
         name: each for name, each in config.items() if name in ("kind", "training_words", "epochs", "seed")
     }
     facts |= {"revision": files.revision, "device": network.device, "context": settings.context}
-    planner = CausalPlanner(words, LONGEST_PASSAGE, BOUNDARY, True, settings.context == "sentence")
-    return Engine(planner, network, settings.top_words, files.revision, facts)
+    builder = CausalQueryBuilder(words, LONGEST_PASSAGE, BOUNDARY, True, settings.context == "sentence")
+    return Engine(builder, network, settings.top_words, files.revision, facts)
 
 
 def _save(folder: Path, config: dict[str, Any], arrays: dict[str, Any]) -> None:

@@ -12,9 +12,9 @@ from analysis.language_models.loading import find_model
 from analysis.language_models.requests import Choice, OpenBlank
 from analysis.language_models.scoring.batches import Row
 from analysis.language_models.scoring.engine import Engine
-from analysis.language_models.scoring.masked import MaskedPlanner
+from analysis.language_models.scoring.masked import MaskedQueryBuilder
 from analysis.language_models.scoring.predictions import Read
-from analysis.language_models.scoring.pretrained import planner_and_network
+from analysis.language_models.scoring.pretrained import builder_and_network
 from analysis.language_models.scoring.tokens import CannotScore, Ids, ids_of
 from analysis.language_models.scoring.transformer import Transformer
 from analysis.language_models.settings import ScoringSettings
@@ -42,8 +42,8 @@ class Masked(NamedTuple):
 class StateReader:
     def __init__(self, name: str, layer: int | None) -> None:
         files = find_model(name)
-        planner, network = planner_and_network(files, ScoringSettings(), Watched)
-        if not isinstance(planner, MaskedPlanner):
+        builder, network = builder_and_network(files, ScoringSettings(), Watched)
+        if not isinstance(builder, MaskedQueryBuilder):
             raise FlorpError(
                 "The model '{name}' reads from left to right, and has no mask. Name a masked model, such as "
                 "FacebookAI/roberta-base.",
@@ -59,11 +59,11 @@ class StateReader:
                 layers=layers,
             )
         network.layer, network.states = layer or layers, {}
-        self.planner, self.network, self.revision = planner, network, files.revision
+        self.builder, self.network, self.revision = builder, network, files.revision
 
     def can_read(self, blank: Blank) -> bool:
         try:
-            self.planner.fit(blank)
+            self.builder.fit(blank)
         except CannotScore:
             return False
         return True
@@ -71,17 +71,17 @@ class StateReader:
     def substituted(self, blanks: Sequence[Blank], progress: Progress) -> np.ndarray:
         """A row for each choice of each blank: the mean over its tokens."""
         words = []
-        for each in (filled for blank in blanks for filled in self.planner.fit(blank)):
-            ids = self.planner.opening + ids_of(each.tokens) + self.planner.closing
-            first = len(self.planner.opening) + len(each.left)
+        for each in (filled for blank in blanks for filled in self.builder.fit(blank)):
+            ids = self.builder.opening + ids_of(each.tokens) + self.builder.closing
+            first = len(self.builder.opening) + len(each.left)
             words.append([Read(ids, at, token.id) for at, token in enumerate(each.choice, first)])
         self.network.read([read for word in words for read in word], progress)
         return np.array([np.mean([self.network.states[read[:2]] for read in word], axis=0) for word in words])
 
     def masked(self, blanks: Sequence[Blank], progress: Progress) -> list[Masked]:
         """The state under a single mask, and the choices' scores."""
-        choices = Engine(self.planner, self.network, 0, self.revision, {}).score(blanks, progress)
-        masks = [self.planner.open_blank(OpenBlank(each.before, each.after))[0].reads[0] for each in blanks]
+        choices = Engine(self.builder, self.network, 0, self.revision, {}).score(blanks, progress)
+        masks = [self.builder.open_blank(OpenBlank(each.before, each.after))[0].reads[0] for each in blanks]
         unseen = [read._replace(token=0) for read in masks if read[:2] not in self.network.states]
         self.network.read(unseen, lambda fraction, message: progress(1, message))
         found = []

@@ -33,7 +33,7 @@ from analysis.language_models.human_vs_model.respondents import (
 from analysis.messages import Message
 from analysis.prose import counted
 from analysis.rows.selection import FLAGS
-from analysis.rows.subsets import Part, is_scored, measured, split_parts, which_response
+from analysis.rows.subsets import Subset, is_scored, measured, split_subsets, which_response
 
 MAJORITY = "majority of people"
 NO_LEVEL = "(empty)"
@@ -53,7 +53,7 @@ class Answers:
     """By stimulus, the items' own columns."""
     by: list[str]
     models: list[str]
-    part: Part
+    subset: Subset
 
     @property
     def people(self) -> pd.DataFrame:
@@ -80,13 +80,13 @@ class Answers:
 def read_answers(
     table: pd.DataFrame, settings: HumanVsModelSettings, study: StudyDesign | None, notes: list[str]
 ) -> Answers:
-    part = choose_part(table, settings.block, settings.question, study, notes)
-    table, everyone = part.rows, identities(part.rows)
+    subset = choose_subset(table, settings.block, settings.question, study, notes)
+    table, everyone = subset.rows, identities(subset.rows)
     is_model = everyone["person"].isna()
     models = choose_models(list(everyone.loc[is_model, "respondent"].unique()), settings.models)
     # The measure depends on how the chosen models answered, and not on any others.
     rows = everyone[~is_model | everyone["respondent"].isin(models)]
-    measure, values = _values(replace(part, rows=table.loc[rows.index]), rows, settings, notes)
+    measure, values = _values(replace(subset, rows=table.loc[rows.index]), rows, settings, notes)
     rows = rows.assign(value=values, strength=values)
     if measure == "accuracy":
         judged = everyone.assign(value=correctness(table["correct"], []))
@@ -107,10 +107,10 @@ def read_answers(
     notes += _not_answers(table.loc[rows.index], rows["respondent"])
     models = [name for name in models if (rows["respondent"] == name).any()]
     rows = _on_shared_stimuli(rows, settings.shared_only, notes)
-    by = list(dict.fromkeys(part.factors[:3] if settings.by is None else settings.by))
-    if settings.by is None and not by and part.keys and first_present(table, "condition"):
+    by = list(dict.fromkeys(subset.factors[:3] if settings.by is None else settings.by))
+    if settings.by is None and not by and subset.keys and first_present(table, "condition"):
         by = ["condition"]
-    answers = Answers(measure, rows, _cells(table.loc[rows.index], rows["stimulus"], by), by, models, part)
+    answers = Answers(measure, rows, _cells(table.loc[rows.index], rows["stimulus"], by), by, models, subset)
     if (count := len(answers.groups)) > MOST_GROUPS:
         raise FlorpError(
             "{--by} makes {count:,} groups, and the limit is {most_groups}. Name other columns.",
@@ -122,12 +122,12 @@ def read_answers(
     return answers
 
 
-def choose_part(
+def choose_subset(
     table: pd.DataFrame, block: str | None, question: str | None, study: StudyDesign | None, notes: list[str]
-) -> Part:
-    parts = split_parts(table, study)
+) -> Subset:
+    subsets = split_subsets(table, study)
     for key, wanted in (("block", block), ("question", question)):
-        known = list(dict.fromkeys(filter(None, (part.keys.get(key) for part in parts))))
+        known = list(dict.fromkeys(filter(None, (subset.keys.get(key) for subset in subsets))))
         if wanted and wanted not in known:
             raise FlorpError(
                 "No row has the {key} '{wanted}'. {hint}",
@@ -136,10 +136,12 @@ def choose_part(
                 wanted=wanted,
                 hint=suggestion(wanted, known) * bool(known),
             )
-        parts = [part for part in parts if not wanted or part.keys[key] == wanted]
-    parts = [part for part in parts if not part.is_unanswered or first_present(part.rows, "score")] or parts
-    chosen = next((part for part in parts if is_models_row(part.rows).any()), parts[0])
-    if others := {each.keys.get("block") for each in parts if each.kind == "target"} - {
+        subsets = [subset for subset in subsets if not wanted or subset.keys[key] == wanted]
+    subsets = [
+        subset for subset in subsets if not subset.is_unanswered or first_present(subset.rows, "score")
+    ] or subsets
+    chosen = next((subset for subset in subsets if is_models_row(subset.rows).any()), subsets[0])
+    if others := {each.keys.get("block") for each in subsets if each.kind == "target"} - {
         chosen.keys.get("block")
     }:
         notes.append(
@@ -154,12 +156,12 @@ def choose_part(
 
 
 def _values(
-    part: Part, rows: pd.DataFrame, settings: HumanVsModelSettings, notes: list[str]
+    subset: Subset, rows: pd.DataFrame, settings: HumanVsModelSettings, notes: list[str]
 ) -> tuple[Measure, pd.Series]:
-    table, is_model, score = part.rows, rows["person"].isna(), settings.score
+    table, is_model, score = subset.rows, rows["person"].isna(), settings.score
     if settings.value:
         need_column(table, None, [settings.value], "what to compare", "value")
-    if settings.value != "correct" and (yes := _yes_against_scores(part, is_model, score)):
+    if settings.value != "correct" and (yes := _yes_against_scores(subset, is_model, score)):
         notes.append(
             Message(
                 "The models only scored the sentences, so people's rating is their share of '{yes}'.",
@@ -175,7 +177,7 @@ def _values(
     is_marked = value != "response" and "correct" in table
     if is_marked and (correct := correctness(table["correct"], notes)).notna().any():
         if not value:
-            _check_accuracy_is_meant(part, rows.assign(correct=correct)[~is_model])
+            _check_accuracy_is_meant(subset, rows.assign(correct=correct)[~is_model])
         return "accuracy", correct
     if not first_present(table[~is_model], "response"):
         raise FlorpError(
@@ -183,7 +185,7 @@ def _values(
             "'response'.",
             code="nothing_to_compare",
         )
-    values, level = measured(part, "response", None, notes, settings.order)
+    values, level = measured(subset, "response", None, notes, settings.order)
     if level == "nominal":
         notes.append(
             Message(
@@ -193,7 +195,7 @@ def _values(
                 reason="" if value else "No answer is marked as right. ",
             )
         )
-        if part.scale and part.scale.typed:
+        if subset.scale and subset.scale.typed:
             values = values.map(fold, na_action="ignore")
         failed = _failures(table).index
         return "agreement", agreement_with_people(values.mask(values.index.isin(failed), ""), rows)
@@ -204,11 +206,11 @@ def _values(
     return "rating", values
 
 
-def _check_accuracy_is_meant(part: Part, people: pd.DataFrame) -> None:
+def _check_accuracy_is_meant(subset: Subset, people: pd.DataFrame) -> None:
     """Outside a study and its export, `correct` may be about another question than `response` is."""
-    if part.scale or all(name in part.rows for name in (*FLAGS, "kind")) or "response" not in part.rows:
+    if subset.scale or all(name in subset.rows for name in (*FLAGS, "kind")) or "response" not in subset.rows:
         return
-    people = people.assign(response=part.rows["response"])
+    people = people.assign(response=subset.rows["response"])
     if not first_present(people, "response"):
         return
     marks = people.groupby(["stimulus", "response"])["correct"].nunique()
@@ -216,9 +218,9 @@ def _check_accuracy_is_meant(part: Part, people: pd.DataFrame) -> None:
         raise which_response()
 
 
-def _yes_against_scores(part: Part, is_model: pd.Series, score: str) -> str | None:
+def _yes_against_scores(subset: Subset, is_model: pd.Series, score: str) -> str | None:
     """The first of two labels such as Yes and No, where the models have scores and no answers."""
-    models, people = part.rows[is_model], part.rows[~is_model]
+    models, people = subset.rows[is_model], subset.rows[~is_model]
     if first_present(models, "response", "correct") or not first_present(models, score):
         return None
     if not (first_present(people, "response") and first_present(people, "option")):

@@ -12,7 +12,7 @@ class HumanVsModelSettings(Settings):
     by: list[str] | None = Field(default=None, max_length=3)
     """The item columns by which to break the figures down, crossed. By default the design's factors."""
     models: list[str] = []
-    """The models to compare, each by a part of its name. By default all that have answered."""
+    """The models to compare, each by a subset of its name. By default all that have answered."""
     shared_only: bool = False
     """Keep only the stimuli that people and every model answered."""
     gaps: int = Field(default=10, ge=1, le=1000)

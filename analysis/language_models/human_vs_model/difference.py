@@ -73,8 +73,8 @@ class Difference:
 
     def interaction(self, groups: Groups) -> dict[str, Any]:
         """Whether the difference is the same in every group."""
-        parts = [rows.assign(group=n) for n, rows in enumerate(self._split(groups))]
-        rows = pd.concat(parts)
+        subsets = [rows.assign(group=n) for n, rows in enumerate(self._split(groups))]
+        rows = pd.concat(subsets)
         each = np.eye(rows["group"].nunique())
         try:
             if not 1 < len(each) < rows["stimulus"].nunique():

@@ -122,7 +122,7 @@ def _summary(answers: Answers, tables: dict[str, pd.DataFrame]) -> dict[str, Any
 def _sentences(answers: Answers, result: Result) -> Iterator[str]:
     summary, tables = result.summary, result.tables
     sides = [counted(summary[f"{noun}s"], noun) for noun in ("participant", "model") if summary[f"{noun}s"]]
-    yield answers.part.sentence(
+    yield answers.subset.sentence(
         f"{listed(sides)} answered {counted(summary['stimuli'], 'stimulus', 'stimuli')}."
     )
     did = "gave people's commonest answer on" if answers.measure == "agreement" else "was right on"

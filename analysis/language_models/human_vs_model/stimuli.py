@@ -1,4 +1,4 @@
-"""Stimulus by stimulus: how closely the respondents go together, and where they part."""
+"""Stimulus by stimulus: how closely the respondents go together, and where they subset."""
 
 from collections.abc import Iterator
 from functools import cached_property

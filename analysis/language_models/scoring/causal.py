@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from analysis.language_models.requests import OpenBlank
-from analysis.language_models.scoring.predictions import Plan, Planner, Read
+from analysis.language_models.scoring.predictions import Query, QueryBuilder, Read
 from analysis.language_models.scoring.tokens import (
     CannotScore,
     Filled,
@@ -19,41 +19,41 @@ from analysis.passages import Blank
 
 
 @dataclass(frozen=True)
-class CausalPlanner(Planner):
+class CausalQueryBuilder(QueryBuilder):
     vocabulary: Vocabulary
     limit: int
     start: int | None
     always_start: bool
     whole_passage: bool
 
-    def blank(self, blank: Blank) -> list[Plan]:
+    def blank(self, blank: Blank) -> list[Query]:
         if not self.whole_passage:
             return self._after_left(blank.before, blank.choices)
         # The last token is predicted but never read, which leaves room for the start token.
         passages = cut_around(fill(self.vocabulary, blank.before, blank.choices, blank.after), self.limit)
         return [
-            Plan.of(self._reads(self._start(), each.tokens), each.text, each.tokens, each.cut)
+            Query.of(self._reads(self._start(), each.tokens), each.text, each.tokens, each.cut)
             for each in passages
         ]
 
-    def open_blank(self, blank: OpenBlank) -> list[Plan]:
+    def open_blank(self, blank: OpenBlank) -> list[Query]:
         [around] = self._cut([fill_with_any_word(self.vocabulary, blank.before, "")])
         context = self._context(around)
         true = self._after_left(blank.before, (blank.true_word,)) if blank.true_word else []
-        return [Plan([Read(context, len(context) - 1, None)], cut=around.cut), *true]
+        return [Query([Read(context, len(context) - 1, None)], cut=around.cut), *true]
 
-    def whole(self, passage: Filled) -> Plan:
+    def whole(self, passage: Filled) -> Query:
         tokens = passage.tokens
         reads = self._reads(self._start(), tokens[: self.limit])
         # Further on, each token has at least half a window before it.
         step = self.limit // 2
         for first in range(self.limit, len(tokens), step):
             reads += self._reads(ids_of(tokens[first - step : first]), tokens[first : first + step])
-        return Plan.of(reads[len(passage.left) :], passage.text, passage.choice, len(tokens) > self.limit)
+        return Query.of(reads[len(passage.left) :], passage.text, passage.choice, len(tokens) > self.limit)
 
-    def _after_left(self, before: str, choices: tuple[str, ...]) -> list[Plan]:
+    def _after_left(self, before: str, choices: tuple[str, ...]) -> list[Query]:
         return [
-            Plan.of(self._reads(self._context(each), each.choice), each.text, each.choice, each.cut)
+            Query.of(self._reads(self._context(each), each.choice), each.text, each.choice, each.cut)
             for each in self._cut(fill(self.vocabulary, before, choices, ""))
         ]
 

@@ -19,7 +19,7 @@ from analysis.language_models.requests import (
     Sentence,
     Unscorable,
 )
-from analysis.language_models.scoring.predictions import Network, Plan, Planner, Read
+from analysis.language_models.scoring.predictions import Network, Query, QueryBuilder, Read
 from analysis.language_models.scoring.tokens import CannotScore, split_space
 from analysis.passages import Blank
 
@@ -30,7 +30,7 @@ ROUND_TOKENS = 2_000_000
 
 @dataclass
 class Engine:
-    planner: Planner
+    builder: QueryBuilder
     network: Network
     top_words: int
     revision: str
@@ -40,54 +40,56 @@ class Engine:
         answers: list[Answer] = []
         while len(answers) < len(requests):
             waiting = requests[len(answers) : len(answers) + ROUND_REQUESTS]
-            planned, reads = self._plan_round(waiting)
-            share = share_of(progress, len(answers) / len(requests), len(planned) / len(requests))
+            built, reads = self._build_round(waiting)
+            share = share_of(progress, len(answers) / len(requests), len(built) / len(requests))
             found = self.network.read(reads, share)
-            for request, plans in zip(waiting, planned, strict=False):
-                answers.append(self._answer(request, plans, found) if isinstance(plans, list) else plans)
+            for request, queries in zip(waiting, built, strict=False):
+                answers.append(
+                    self._answer(request, queries, found) if isinstance(queries, list) else queries
+                )
         return answers
 
-    def _plan_round(self, requests: Sequence[Request]) -> tuple[list[list[Plan] | Unscorable], list[Read]]:
+    def _build_round(self, requests: Sequence[Request]) -> tuple[list[list[Query] | Unscorable], list[Read]]:
         """The plans of as many as fit in a round, and their reads, each once."""
-        planned, reads, tokens = [], [], 0
-        for plans in map(self._plan, requests):
-            planned.append(plans)
-            own = [read for plan in plans for read in plan.reads] if isinstance(plans, list) else []
+        built, reads, tokens = [], [], 0
+        for queries in map(self._build_query, requests):
+            built.append(queries)
+            own = [read for query in queries for read in query.reads] if isinstance(queries, list) else []
             reads += own
             if (tokens := tokens + sum(len(read.ids) for read in own)) > ROUND_TOKENS:
                 break
-        return planned, list(dict.fromkeys(reads))
+        return built, list(dict.fromkeys(reads))
 
-    def _plan(self, request: Request) -> list[Plan] | Unscorable:
+    def _build_query(self, request: Request) -> list[Query] | Unscorable:
         try:
             if isinstance(request, Sentence):
-                return [self.planner.sentence(request)]
+                return [self.builder.sentence(request)]
             if isinstance(request, Blank):
-                return self.planner.blank(request)
-            return self.planner.open_blank(replace(request, true_word=request.true_word.strip()))
+                return self.builder.blank(request)
+            return self.builder.open_blank(replace(request, true_word=request.true_word.strip()))
         except CannotScore as error:
             return Unscorable(str(error))
 
-    def _answer(self, request: Request, plans: list[Plan], found: dict[Read, Any]) -> Answer:
-        if not all(math.isfinite(np.max(found[read])) for plan in plans for read in plan.reads):
+    def _answer(self, request: Request, queries: list[Query], found: dict[Read, Any]) -> Answer:
+        if not all(math.isfinite(np.max(found[read])) for query in queries for read in query.reads):
             return Unscorable("The model gave no finite probability.")
         if isinstance(request, OpenBlank):
-            return self._guesses(request, plans, found)
-        scores = tuple(self._sum(plan, found) for plan in plans)
+            return self._guesses(request, queries, found)
+        scores = tuple(self._sum(query, found) for query in queries)
         return scores[0] if isinstance(request, Sentence) else Choice(scores)
 
-    def _sum(self, plan: Plan, found: dict[Read, Any]) -> Score:
-        unknown = any(read.token == self.planner.vocabulary.unknown for read in plan.reads)
-        total = math.fsum(found[read] for read in plan.reads)
-        return Score(total, len(plan.reads), plan.words, plan.cut, unknown)
+    def _sum(self, query: Query, found: dict[Read, Any]) -> Score:
+        unknown = any(read.token == self.builder.vocabulary.unknown for read in query.reads)
+        total = math.fsum(found[read] for read in query.reads)
+        return Score(total, len(query.reads), query.words, query.cut, unknown)
 
-    def _guesses(self, blank: OpenBlank, plans: list[Plan], found: dict[Read, Any]) -> Answer:
-        words = self.planner.vocabulary.words(_lead(blank.before))
+    def _guesses(self, blank: OpenBlank, queries: list[Query], found: dict[Read, Any]) -> Answer:
+        words = self.builder.vocabulary.words(_lead(blank.before))
         ids = np.fromiter(words, int, len(words))
-        true = self._sum(plans[1], found) if plans[1:] else None
+        true = self._sum(queries[1], found) if queries[1:] else None
         if true and true.tokens == 1:
-            ids = ids[ids != plans[1].reads[0].token]
-        scores = found[plans[0].reads[0]][ids]
+            ids = ids[ids != queries[1].reads[0].token]
+        scores = found[queries[0].reads[0]][ids]
         order = np.argsort(-scores, kind="stable")
         above = int((scores >= true.log_probability - TIE).sum()) if true else 0
         ranked = [(words[ids[at]], float(scores[at])) for at in order[: max(above, self.top_words)]]
@@ -99,7 +101,7 @@ class Engine:
             rank = next(at for at, each in enumerate(ranked, 1) if each[0].casefold() == word.casefold())
         if not ranked:
             return Unscorable("None of the model's tokens is a whole word.")
-        return Guesses(tuple(ranked[: self.top_words]), true, rank, any(plan.cut for plan in plans))
+        return Guesses(tuple(ranked[: self.top_words]), true, rank, any(query.cut for query in queries))
 
 
 def share_of(progress: Progress, start: float, size: float) -> Progress:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from analysis.language_models.requests import OpenBlank
-from analysis.language_models.scoring.predictions import Plan, Planner, Read
+from analysis.language_models.scoring.predictions import Query, QueryBuilder, Read
 from analysis.language_models.scoring.tokens import (
     CannotScore,
     Filled,
@@ -22,7 +22,7 @@ MAX_SCORED_TOKENS = 2000
 
 
 @dataclass(frozen=True)
-class MaskedPlanner(Planner):
+class MaskedQueryBuilder(QueryBuilder):
     vocabulary: Vocabulary
     limit: int
     mask: int
@@ -36,22 +36,22 @@ class MaskedPlanner(Planner):
     def fit(self, blank: Blank) -> list[Filled]:
         return cut_around(fill(self.vocabulary, blank.before, blank.choices, blank.after), self.room)
 
-    def blank(self, blank: Blank) -> list[Plan]:
-        plans = []
+    def blank(self, blank: Blank) -> list[Query]:
+        queries = []
         for each in self.fit(blank):
             left, right = ids_of(each.left), ids_of(each.right)
             reads = [self._read(left, each.choice, right, at) for at in range(len(each.choice))]
-            plans.append(Plan.of(reads, each.text, each.choice, each.cut))
-        return plans
+            queries.append(Query.of(reads, each.text, each.choice, each.cut))
+        return queries
 
-    def open_blank(self, blank: OpenBlank) -> list[Plan]:
+    def open_blank(self, blank: OpenBlank) -> list[Query]:
         [around] = cut_around([fill_with_any_word(self.vocabulary, blank.before, blank.after)], self.room)
         left = self.opening + ids_of(around.left)
         every = Read((*left, self.mask, *ids_of(around.right), *self.closing), len(left), None)
         true = self.blank(Blank(blank.before, blank.after, (blank.true_word,))) if blank.true_word else []
-        return [Plan([every], cut=around.cut), *true]
+        return [Query([every], cut=around.cut), *true]
 
-    def whole(self, passage: Filled) -> Plan:
+    def whole(self, passage: Filled) -> Query:
         if (count := len(passage.choice)) > MAX_SCORED_TOKENS:
             raise CannotScore(
                 "The text has {count:,} tokens, and a masked model's limit is {max_scored_tokens:,}.",
@@ -63,7 +63,7 @@ class MaskedPlanner(Planner):
         for at in range(len(passage.left), len(tokens)):
             first = max(0, min(at - self.room // 2, len(tokens) - self.room))
             reads.append(self._read((), tokens[first : first + self.room], (), at - first))
-        return Plan.of(reads, passage.text, passage.choice, len(tokens) > self.room)
+        return Query.of(reads, passage.text, passage.choice, len(tokens) > self.room)
 
     def _read(self, left: Ids, scored: list[Token], right: Ids, at: int) -> Read:
         """The token is hidden with the rest of its word, which would give it away."""

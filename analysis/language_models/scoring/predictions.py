@@ -29,7 +29,7 @@ class Network(Protocol):
 
 
 @dataclass(frozen=True)
-class Plan:
+class Query:
     """The reads that add up to one score."""
 
     reads: list[Read]
@@ -37,29 +37,29 @@ class Plan:
     cut: bool = False
 
     @classmethod
-    def of(cls, reads: list[Read], text: str, scored: Sequence[Token], cut: bool) -> Plan:
+    def of(cls, reads: list[Read], text: str, scored: Sequence[Token], cut: bool) -> Query:
         pieces = text[scored[0].start : scored[-1].end].split()
         return cls(reads, max(1, sum(any(map(str.isalnum, piece)) for piece in pieces)), cut)
 
 
-class Planner(ABC):
+class QueryBuilder(ABC):
     """Each method may raise `CannotScore`."""
 
     vocabulary: Vocabulary
 
     @abstractmethod
-    def blank(self, blank: Blank) -> list[Plan]:
+    def blank(self, blank: Blank) -> list[Query]:
         """One for each choice."""
 
     @abstractmethod
-    def open_blank(self, blank: OpenBlank) -> list[Plan]:
+    def open_blank(self, blank: OpenBlank) -> list[Query]:
         """The read of every token, and then the true word's plan, if there is one."""
 
     @abstractmethod
-    def whole(self, passage: Filled) -> Plan:
+    def whole(self, passage: Filled) -> Query:
         """Of its `choice`, however long, after its `left`."""
 
-    def sentence(self, sentence: Sentence) -> Plan:
+    def sentence(self, sentence: Sentence) -> Query:
         if not self.vocabulary.encode(sentence.text.strip()):
             raise CannotScore("The text is empty.", code="empty_text")
         [passage] = fill(self.vocabulary, f"{sentence.context.strip()} ", [sentence.text], "")

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from analysis.errors import FlorpError
 from analysis.language_models.loading import ModelFiles, load_pretrained
-from analysis.language_models.scoring.causal import CausalPlanner
+from analysis.language_models.scoring.causal import CausalQueryBuilder
 from analysis.language_models.scoring.engine import Engine
-from analysis.language_models.scoring.masked import MaskedPlanner
+from analysis.language_models.scoring.masked import MaskedQueryBuilder
 from analysis.language_models.scoring.subwords import Subwords
 from analysis.language_models.scoring.transformer import Transformer
 from analysis.language_models.settings import ScoringSettings
@@ -16,10 +16,10 @@ T = TypeVar("T", bound=Transformer)
 
 
 def open_pretrained(files: ModelFiles, settings: ScoringSettings) -> Engine:
-    planner, network = planner_and_network(files, settings, Transformer)
+    builder, network = builder_and_network(files, settings, Transformer)
     of_causal: dict[str, str | bool] = {}
-    if isinstance(planner, CausalPlanner):
-        of_causal = {"context": settings.context, "start_token": planner.always_start}
+    if isinstance(builder, CausalQueryBuilder):
+        of_causal = {"context": settings.context, "start_token": builder.always_start}
     facts: dict[str, str | int | None] = {
         "kind": "causal" if network.causal else "masked",
         "revision": files.revision,
@@ -27,12 +27,12 @@ def open_pretrained(files: ModelFiles, settings: ScoringSettings) -> Engine:
         **of_causal,
         **{library: version(library) for library in ("torch", "transformers")},
     }
-    return Engine(planner, network, settings.top_words, files.revision, facts)
+    return Engine(builder, network, settings.top_words, files.revision, facts)
 
 
-def planner_and_network(
+def builder_and_network(
     files: ModelFiles, settings: ScoringSettings, network_type: type[T]
-) -> tuple[CausalPlanner | MaskedPlanner, T]:
+) -> tuple[CausalQueryBuilder | MaskedQueryBuilder, T]:
     loaded = load_pretrained(files)
     tokenizer, about = loaded.tokenizer, f"The model '{files.name}'"
     if loaded.kind == "seq2seq":
@@ -56,9 +56,11 @@ def planner_and_network(
         start = next((token for token in starts if token is not None), None)
         whole = settings.context == "sentence"
         always = bool(own) if settings.start_token is None else settings.start_token
-        return CausalPlanner(vocabulary, network.limit, start, always, whole), network
+        return CausalQueryBuilder(vocabulary, network.limit, start, always, whole), network
     if tokenizer.mask_token_id is None:
         raise FlorpError(
             "{about} has no mask token, and so cannot fill a blank.", code="no_mask_token", about=about
         )
-    return MaskedPlanner(vocabulary, network.limit, tokenizer.mask_token_id, *vocabulary.frame()), network
+    return MaskedQueryBuilder(
+        vocabulary, network.limit, tokenizer.mask_token_id, *vocabulary.frame()
+    ), network

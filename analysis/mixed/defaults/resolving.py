@@ -24,7 +24,7 @@ from analysis.prose import listed
 
 
 @dataclass(frozen=True)
-class Plan:
+class ResolvedModel:
     rows: Rows
     formula: Formula
     default: DefaultModel | None
@@ -40,7 +40,7 @@ class Plan:
         return build_model(self.rows.table, formula, self.family, self.link, self.coding, self.order)
 
 
-def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Plan:
+def resolve_model(table: pd.DataFrame, settings: MixedSettings, context: Context) -> ResolvedModel:
     rows, factors = Rows(table), list(settings.factors)
     derived, default = settings.formula is None, None
     if settings.formula is not None:
@@ -89,7 +89,7 @@ def make_plan(table: pd.DataFrame, settings: MixedSettings, context: Context) ->
                 family=family,
             )
         )
-    return Plan(
+    return ResolvedModel(
         rows=rows,
         formula=formula,
         default=default,

@@ -27,7 +27,7 @@ from analysis.prose import counted, listed
 from analysis.rows.factors import design_factors
 from analysis.rows.missing_values import refuse_stray_codes
 from analysis.rows.selection import FLAGS, NothingToAnalyse
-from analysis.rows.subsets import Part, has_kinds, is_scored, level_of, spans_few_points, stated_scale
+from analysis.rows.subsets import Subset, has_kinds, is_scored, level_of, spans_few_points, stated_scale
 
 if TYPE_CHECKING:
     from analysis.mixed.declaration import MixedSettings
@@ -137,7 +137,7 @@ def _find_design(rows: Rows, context: Context, settings: MixedSettings | PowerSe
     if block is None and "block" not in context.where and is_judgments(rows.table, context):
         block = _first_block(rows, columns, question)
     keep_for_formula(rows, columns, block, question, context)
-    factors = factors or tuple(design_factors(Part(rows.table, {}), [*groups, value]))
+    factors = factors or tuple(design_factors(Subset(rows.table, {}), [*groups, value]))
     is_export = is_judgments(rows.table, context)
     if not value and is_scored(rows.table, is_export):
         scale = Scale("nominal", scored=True)

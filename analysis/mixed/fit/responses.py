@@ -19,7 +19,7 @@ MAX_CATEGORIES = 101
 FACTOR_CALLS = ("factor", "as.factor", "ordered", "as.ordered")
 
 
-class Reading(NamedTuple):
+class CodedResponse(NamedTuple):
     response: Response
     categories: tuple[str, ...] = ()
     """From low to high, where the column was read as categories."""
@@ -57,7 +57,9 @@ def family_of_order(order: Sequence[str]) -> str:
     return "binomial" if len(order) == 2 else "ordinal"
 
 
-def read_response(node: Node, variables: Variables, family: str, link: str, order: Sequence[str]) -> Reading:
+def read_response(
+    node: Node, variables: Variables, family: str, link: str, order: Sequence[str]
+) -> CodedResponse:
     match node:
         case Call("cbind", (left, right)) if family == "binomial":
             successes, failures = _counts(left, variables), _counts(right, variables)
@@ -67,7 +69,7 @@ def read_response(node: Node, variables: Variables, family: str, link: str, orde
                     code="constant_response",
                     node=node,
                 )
-            return Reading(Binomial(link, successes, successes + failures))
+            return CodedResponse(Binomial(link, successes, successes + failures))
         case Call("cbind"):
             raise FlorpError(
                 "cbind(successes, failures) takes two columns, and needs {--family:binomial}.",
@@ -109,8 +111,8 @@ def read_response(node: Node, variables: Variables, family: str, link: str, orde
                 code="not_one_or_zero",
                 node=node,
             )
-        return Reading(Binomial(link, y, np.ones(len(y))))
-    return Reading(Gaussian(link, y) if family == "gaussian" else Poisson(link, y))
+        return CodedResponse(Binomial(link, y, np.ones(len(y))))
+    return CodedResponse(Gaussian(link, y) if family == "gaussian" else Poisson(link, y))
 
 
 def _constant(name: str, value: str) -> FlorpError:
@@ -153,7 +155,7 @@ def _categories(name: str, variables: Variables, order: Sequence[str]) -> Factor
     return factor
 
 
-def _outcomes(name: str, variables: Variables, link: str, order: Sequence[str]) -> Reading:
+def _outcomes(name: str, variables: Variables, link: str, order: Sequence[str]) -> CodedResponse:
     factor = _categories(name, variables, order)
     if len(factor.levels) > 2:
         raise FlorpError(
@@ -176,10 +178,12 @@ def _outcomes(name: str, variables: Variables, link: str, order: Sequence[str]) 
                 failure=failure,
             )
         )
-    return Reading(Binomial(link, factor.codes.astype(float), np.ones(len(factor.codes))), factor.levels)
+    return CodedResponse(
+        Binomial(link, factor.codes.astype(float), np.ones(len(factor.codes))), factor.levels
+    )
 
 
-def _ratings(name: str, variables: Variables, link: str, order: Sequence[str]) -> Reading:
+def _ratings(name: str, variables: Variables, link: str, order: Sequence[str]) -> CodedResponse:
     factor, dtype = _categories(name, variables, order), variables.table[name].dtype
     if len(factor.levels) > MAX_CATEGORIES:
         raise FlorpError(
@@ -209,4 +213,4 @@ def _ratings(name: str, variables: Variables, link: str, order: Sequence[str]) -
                 unused=" or ".join(unused),
             )
         )
-    return Reading(Ordinal(link, factor.codes, factor.levels, tuple(order)), factor.levels)
+    return CodedResponse(Ordinal(link, factor.codes, factor.levels, tuple(order)), factor.levels)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from analysis.base import Context
 from analysis.columns import MISSING_NUMBERS, as_text
-from analysis.mixed.defaults.resolving import Plan
+from analysis.mixed.defaults.resolving import ResolvedModel
 from analysis.mixed.fit.fitting import Fit
 from analysis.mixed.fit.model import Model
 from analysis.mixed.formula.syntax import Call, Name, Node, escape, names_in, walk
@@ -37,23 +37,28 @@ column <- function(name) {
 
 
 def r_script(
-    wald: Wald, plan: Plan, context: Context, by: list[str], adjust: str, comparison: Comparison | None
+    wald: Wald,
+    resolved: ResolvedModel,
+    context: Context,
+    by: list[str],
+    adjust: str,
+    comparison: Comparison | None,
 ) -> str:
     fit = wald.fit
     others = [comparison.smaller, comparison.larger] if comparison else []
     models = [each.model for each in (fit, *others)]
-    package = {"gaussian": "lmerTest", "ordinal": "ordinal"}.get(plan.family, "lme4")
+    package = {"gaussian": "lmerTest", "ordinal": "ordinal"}.get(resolved.family, "lme4")
     path = context.origin or (f"{context.study.slug}.csv" if context.study else "data.csv")
     reader = next(call for pattern, call in READERS.items() if re.search(pattern, path.lower()))
     lines = [
         "# Fits the model that Florp fitted. Run it with: Rscript model.R [TABLE]",
-        *_export_hint(plan, context),
+        *_export_hint(resolved, context),
         f"library({package})",
         "",
         f"path <- c(commandArgs(trailingOnly = TRUE), {_text(path)})[1]",
         f"raw <- {reader}",
         HELPER,
-        *_filters(plan, context),
+        *_filters(resolved, context),
         "",
         *_columns(models),
         "",
@@ -82,16 +87,16 @@ def _vector(values: Iterable[str]) -> str:
     return f"c({', '.join(map(_text, values))})"
 
 
-def _export_hint(plan: Plan, context: Context) -> Iterator[str]:
+def _export_hint(resolved: ResolvedModel, context: Context) -> Iterator[str]:
     if context.study and re.fullmatch(r"[\w-]+", slug := context.study.slug):
-        others = [source for source in ("simulated", "model") if source in plan.rows.present("source")]
-        sources = [each for each in ("human", "imported") if each in plan.rows.present("source")] + others
+        others = [source for source in ("simulated", "model") if source in resolved.rows.present("source")]
+        sources = [each for each in ("human", "imported") if each in resolved.rows.present("source")] + others
         flags = "".join(f" --source {source}" for source in sources if others)
         yield f"# Get the table with: florp export {slug}{flags} --out {slug}.csv"
 
 
-def _filters(plan: Plan, context: Context) -> Iterator[str]:
-    rows, filters = plan.rows, list(context.where.items())
+def _filters(resolved: ResolvedModel, context: Context) -> Iterator[str]:
+    rows, filters = resolved.rows, list(context.where.items())
     if all(flag in rows.table for flag in FLAGS):
         filters += [("source", rows.present("source")), ("status", ["completed"])]
         yield 'raw <- raw[!column("excluded") %in% c("1", "True", "TRUE"), , drop = FALSE]'

@@ -7,7 +7,7 @@ from analysis.columns import as_labels, as_numbers, fold, require
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.messages import Message
-from analysis.rows.subsets import order_if_needed, split_parts
+from analysis.rows.subsets import order_if_needed, split_subsets
 from analysis.structure.compare_spaces.declaration import CompareSpacesSettings
 from analysis.structure.features import binary_columns, read_features
 from analysis.structure.judgments import compared_columns, read_judgments
@@ -27,14 +27,14 @@ def read_space(
     if settings.value in table:
         require(table, settings.value)
         score, columns = settings.score, settings.model_dump(include={"rater", "value"})
-        for part in split_parts(table, study):
-            order = list(order_if_needed(part.rows[settings.value], settings.order))
+        for subset in split_subsets(table, study):
+            order = list(order_if_needed(subset.rows[settings.value], settings.order))
             pairs = SimilaritySettings(**columns, order=order)
             ratings = StructureSettings(**columns, order=order, score=score)
-            if compared := compared_columns(part.rows, pairs):
+            if compared := compared_columns(subset.rows, pairs):
                 judgments = read_judgments(table, pairs, score if len(compared) == 2 else "raw", study, notes)
                 return from_judgments(judgments, SCORES[score])[0]
-            if has_axes(part, ratings):
+            if has_axes(subset, ratings):
                 means = read_means(table, ratings, study, notes)
                 meaning = f"Euclidean distance between mean {SCORES[score]}s by {means.matrix.columns.name}"
                 return from_points(list(means.matrix.index), means.filled, "euclidean", meaning)

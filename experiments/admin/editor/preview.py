@@ -11,7 +11,7 @@ from experiments.admin.pages import page_view
 from experiments.api.base import read_body
 from experiments.api.protocol import Answers, Finish
 from experiments.operations.refusals import Invalid, NotFound
-from experiments.operations.studies.draft_review import read_draft
+from experiments.operations.studies.draft_review import check_draft
 from experiments.operations.studies.drafts import reach_draft
 from experiments.spec.build.design import Design
 from experiments.spec.steps.kinds import QuestionnaireStep, Step, TrialStep, step_of
@@ -24,7 +24,7 @@ MOST_ANNOTATION_STEPS = 100
 
 
 def _design(request: HttpRequest, pk: int) -> Design:
-    if (design := read_draft(reach_draft(request.user, pk)).design) is None:
+    if (design := check_draft(reach_draft(request.user, pk)).design) is None:
         raise Invalid("invalid", "The preview returns once the study has no faults.")
     return design
 

@@ -12,7 +12,7 @@ from experiments.admin.editor.proposed_settings import guess_for, reshaped
 from experiments.admin.forms.faults import for_the_form
 from experiments.models.draft import Draft
 from experiments.operations.display.setting_labels import in_form_words
-from experiments.operations.studies.draft_review import Reading, findings, read_draft, summary
+from experiments.operations.studies.draft_review import CheckedDraft, check_draft, findings, summary
 from experiments.operations.studies.drafts import digest_of, editors_of
 from experiments.spec.files.folder import STUDY_FILE, Files, FolderInMemory
 from experiments.spec.files.rewriting import read_definition
@@ -20,23 +20,23 @@ from experiments.spec.review.table_views import blocks_of, table_views
 
 
 def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
-    reading, study = read_draft(draft), draft.study
-    definition = read_definition(reading.files[STUDY_FILE])
-    found = findings(user, reading, study)
-    views = table_views(reading.files, definition, found.faults)
-    return summary(reading, study) | {
+    checked, study = check_draft(draft), draft.study
+    definition = read_definition(checked.files[STUDY_FILE])
+    found = findings(user, checked, study)
+    views = table_views(checked.files, definition, found.faults)
+    return summary(checked, study) | {
         "faults": [for_the_form(fault) for fault in found.faults],
         "warnings": list(map(in_form_words, found.warnings)),
         "revision": draft.revision,
         "is_edited": draft.is_edited,
         "saved_by": draft.saved_by,
         "definition": definition,
-        "pages": dict(_pages(reading.files, definition)),
-        "files": list(reading.files),
-        "digests": {name: digest_of(content) for name, content in reading.files.items()},
+        "pages": dict(_pages(checked.files, definition)),
+        "files": list(checked.files),
+        "digests": {name: digest_of(content) for name, content in checked.files.items()},
         "last_saves": draft.last_saves,
         "editors": editors_of(draft),
-        "tables": [_with_guess(_worded(view), definition, reading) for view in views],
+        "tables": [_with_guess(_worded(view), definition, checked) for view in views],
         "study": study
         and {"state": study.state, "overtaken_by": study.revision != draft.based_on and study.revision},
     }
@@ -70,15 +70,15 @@ def _worded(view: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _with_guess(view: dict[str, Any], definition: dict[str, Any], reading: Reading) -> dict[str, Any]:
+def _with_guess(view: dict[str, Any], definition: dict[str, Any], checked: CheckedDraft) -> dict[str, Any]:
     """Another task, sheet or encoding can leave a block naming columns that its items lack."""
     path, guess = view["path"], None
     if path[2:] != ("items",) or "rows" not in view:
         return view | {"guess": None}
     block = blocks_of(definition)[path[1]]
     at_columns = {path, (*path[:2], "options"), (*path[:2], "options", "choices")}
-    if any(each.path in at_columns and not rows_of(each.message) for each in reading.faults):
-        guess = guess_for(block, block["items"], reading.files) or {}
+    if any(each.path in at_columns and not rows_of(each.message) for each in checked.faults):
+        guess = guess_for(block, block["items"], checked.files) or {}
         guess = guess if any(value and value != block.get(key) for key, value in guess.items()) else None
-    is_unsettled = reading.faults or not _part(block, "lists").get("factors")
-    return view | {"guess": guess, "reshaped": reshaped(block, reading.files) if is_unsettled else None}
+    is_unsettled = checked.faults or not _part(block, "lists").get("factors")
+    return view | {"guess": guess, "reshaped": reshaped(block, checked.files) if is_unsettled else None}

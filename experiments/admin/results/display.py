@@ -12,7 +12,7 @@ from experiments.models.job import JobState
 from experiments.operations.display.result_labels import heading_of, title_of
 from experiments.operations.display.setting_labels import in_form_words, sorted_warnings
 from experiments.operations.display.tables import Table, as_text
-from experiments.operations.results.stored import Standing, preview
+from experiments.operations.results.stored import AnalysisStatus, preview
 
 LONGEST_FIGURE = 14
 
@@ -23,9 +23,9 @@ class Badge(NamedTuple):
 
 
 class Shown:
-    def __init__(self, standing: Standing) -> None:
-        self.standing, self.name, self.analysis = standing, standing.name, standing.analysis
-        self.stored, self.job = standing.stored, standing.job
+    def __init__(self, status: AnalysisStatus) -> None:
+        self.status, self.name, self.analysis = status, status.name, status.analysis
+        self.stored, self.job = status.stored, status.job
         self.is_known = self.analysis in ANALYSES
         self.result = preview(self.stored) if self.stored else {}
 
@@ -47,17 +47,15 @@ class Shown:
 
     @property
     def badge(self) -> Badge:
-        if self.standing.is_under_way:
+        if self.status.is_under_way:
             return Badge("Updating" if self.stored else "Working")
         if self.has_failed:
             return Badge("Failed", "error")
         if self.stored:
             return (
-                Badge("Up to date", "success")
-                if self.standing.is_current
-                else Badge("Out of date", "warning")
+                Badge("Up to date", "success") if self.status.is_current else Badge("Out of date", "warning")
             )
-        return Badge("At the end" if self.standing.waits_for_the_end else "No result")
+        return Badge("At the end" if self.status.waits_for_the_end else "No result")
 
     @property
     def news(self) -> str:

@@ -24,11 +24,11 @@ from experiments.operations.jobs.scheduling import columns_of, is_early_look
 from experiments.operations.monitoring.job_list import call_off, needs_a_worker
 from experiments.operations.results.second_tables import tables_for
 from experiments.operations.results.stored import (
+    analysis_status,
+    analysis_statuses,
     remove_analysis,
     run_again,
     run_instead,
-    standing_of,
-    standings,
 )
 from experiments.operations.results.uploads import first_rows, reach_upload
 from experiments.spec.schema.study import PlannedAnalysis
@@ -70,7 +70,7 @@ def _show(request: HttpRequest, holder: Holder, template: str, title: str, **con
 
 @holder_view(Right.READ)
 def results(request: HttpRequest, holder: Holder) -> HttpResponse:
-    every, wanted = list(map(Shown, standings(holder))), request.GET.get("name")
+    every, wanted = list(map(Shown, analysis_statuses(holder))), request.GET.get("name")
     named = (each for each in every if each.name == wanted)
     # Who was excluded matters less, at first sight, than what was found.
     telling = (each for each in every if each.stored and each.topic != "exclusions")
@@ -98,7 +98,7 @@ def run(request: HttpRequest, holder: Holder) -> HttpResponse:
     description = describe(PlannedAnalysis)
     setup = {
         "description": description,
-        "value": standing_of(holder, earlier).last_asked if earlier else {},
+        "value": analysis_status(holder, earlier).last_asked if earlier else {},
         "columns": columns_of(holder),
         "tables": tables_for(request.user),
         "early": [each["name"] for each in description["variants"] if is_early_look(holder, each["name"])],
@@ -114,12 +114,12 @@ def again(request: HttpRequest, holder: Holder) -> HttpResponse:
 
 @holder_view(Right.ANALYSE, "POST")
 def cancel(request: HttpRequest, holder: Holder) -> HttpResponse:
-    standing = standing_of(holder, request.POST.get("name", ""))
-    was_under_way = standing.job and call_off(standing.job, request.user.get_username())
+    status = analysis_status(holder, request.POST.get("name", ""))
+    was_under_way = status.job and call_off(status.job, request.user.get_username())
     messages.info(
         request, "The analysis is cancelled." if was_under_way else "The analysis had ended already."
     )
-    return redirect(_home(holder, standing.name))
+    return redirect(_home(holder, status.name))
 
 
 @holder_view(Right.ANALYSE, "POST")

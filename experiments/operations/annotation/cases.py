@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from experiments.models.annotation import Ruling
 from experiments.operations.annotation.labels import Item, Labels
-from experiments.operations.version_content import list_materials
+from experiments.operations.version_content import loaded_list
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.steps.plan import PlannedStep
 from experiments.task_types.parts import Parts
@@ -181,8 +181,8 @@ def case_row(labels: Labels, case: Case) -> CaseRow:
     ]
     rulings = [item.rulings[name] for name in case.names if name in item.rulings]
     decision = {each.part: each.value for each in [*rulings, *case.additions] if each.value is not None}
-    materials = list_materials(version, version.lists.values_list("pk", flat=True)[0])
-    step = materials.step(PlannedStep(item.block.name, item.stimulus.number)).show()
+    loaded = loaded_list(version, version.lists.values_list("pk", flat=True)[0])
+    step = loaded.step(PlannedStep(item.block.name, item.stimulus.number)).show()
     draft = next(filter(None, [decision, *case.distinct, case.within(partition.given())]), None)
     return CaseRow(
         stimulus=item.stimulus.name,

@@ -93,13 +93,13 @@ class Labels:
         for first in range(0, len(wanted), ITEMS_PER_QUERY):
             names = dict(wanted[first : first + ITEMS_PER_QUERY])
             responses = self._responses([pk for each in names.values() for pk in answered[each]])
-            standing = defaultdict[str, dict[str, Ruling]](dict)
+            current = defaultdict[str, dict[str, Ruling]](dict)
             for ruling in rulings.filter(stimulus__in=names.values()).order_by("pk"):
-                standing[ruling.stimulus][ruling.part] = ruling
+                current[ruling.stimulus][ruling.part] = ruling
             for stimulus in Stimulus.objects.filter(pk__in=names).order_by("number"):
                 # What was accepted unseen rests on the annotators alone, and goes when the last of them does.
                 void = (How.UNDONE,) if responses[stimulus.name] else (How.UNDONE, How.ACCEPTED)
-                ruled = {part: each for part, each in standing[stimulus.name].items() if each.how not in void}
+                ruled = {part: each for part, each in current[stimulus.name].items() if each.how not in void}
                 yield Item(stimulus, self.blocks[stimulus.block], responses[stimulus.name], ruled)
 
     def _responses(self, ids: list[int]) -> dict[str, dict[str, Any]]:

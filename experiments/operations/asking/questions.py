@@ -11,7 +11,7 @@ from analysis.formats.text import decode
 from experiments.lists.choice_positions import Choice, choice_orders
 from experiments.models.version import Version
 from experiments.operations.refusals import Invalid
-from experiments.operations.version_content import version_materials
+from experiments.operations.version_content import loaded_version
 from experiments.spec.build.stimuli import Stimulus, is_followed_up
 from experiments.spec.files.folder import normal_name
 from experiments.spec.schema.blocks import Asking, PageBlock, TaskBlock
@@ -27,12 +27,10 @@ class Questions:
     """Stimuli go by their numbers."""
 
     def __init__(self, version: Version) -> None:
-        self.version, materials = version, version_materials(version)
-        self.script, self.ids = materials.script, materials.ids
+        self.version, loaded = version, loaded_version(version)
+        self.script, self.ids = loaded.script, loaded.ids
         self.blocks = {block.name: block for block in self.script.task_blocks}
-        self.stimuli = {
-            number: each for number, each in materials.stimuli.items() if each.block in self.blocks
-        }
+        self.stimuli = {number: each for number, each in loaded.stimuli.items() if each.block in self.blocks}
         self._layouts: dict[tuple[str, str, int], dict[int, Layout]] = {}
 
     def block_of(self, number: int) -> TaskBlock:

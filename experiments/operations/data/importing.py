@@ -22,7 +22,7 @@ from experiments.operations.recruiting.people import id_pattern
 from experiments.operations.size_limit import require_room
 from experiments.operations.study_lock_and_log import locked, log_change, take_numbers
 from experiments.operations.validation.verdicts import validate_if_due
-from experiments.operations.version_content import Materials, version_materials
+from experiments.operations.version_content import LoadedVersion, loaded_version
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.importing.reading import COLUMNS, OutsideSitting, OutsideTable, with_authors_items
 from experiments.spec.schema.columns import RESERVED, added_columns
@@ -50,14 +50,14 @@ class Imported:
 def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
     """Store all of the file or none of it. What is stored already is passed over."""
     version = study.version
-    materials, rows = version_materials(version), version.lists.order_by("number")
+    loaded, rows = loaded_version(version), version.lists.order_by("number")
     lists = {str(each.number): {n for _, numbers in each.contents for n in numbers} for each in rows}
     list_ids = {str(each.number): each.pk for each in rows}
-    details = [column.name for column in added_columns(materials.script.task_blocks)]
+    details = [column.name for column in added_columns(loaded.script.task_blocks)]
     table, warnings = _read(
-        path, options, [*COLUMNS, *RESERVED, *CODING_COLUMNS, *details, *materials.script.own_columns()]
+        path, options, [*COLUMNS, *RESERVED, *CODING_COLUMNS, *details, *loaded.script.own_columns()]
     )
-    outside = OutsideTable(table, str(path), materials.script, materials.stimuli, lists)
+    outside = OutsideTable(table, str(path), loaded.script, loaded.stimuli, lists)
     sittings = outside.sittings(skip_unmatched=options.skip_unmatched)
     codes, doubts = codes_in_judgments(study, table, str(path))
     new = [each for each in sittings if not _is_stored(study, each, path)]
@@ -70,7 +70,7 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
         for sitting, number in zip(new, numbers, strict=True):
             place = Participation(version=version, number=number)
             place.stimulus_list_id = list_ids.get(_list_of(sitting, lists))
-            _stage(sitting, place, materials, stage, names)
+            _stage(sitting, place, loaded, stage, names)
         stage.write()
         # Another import may have ended meanwhile.
         require_room(study, judgments)
@@ -178,7 +178,7 @@ def _list_of(sitting: OutsideSitting, lists: Mapping[str, set[int]]) -> str:
 
 
 def _stage(
-    sitting: OutsideSitting, participation: Participation, materials: Materials, stage: Stage, names: _Names
+    sitting: OutsideSitting, participation: Participation, loaded: LoadedVersion, stage: Stage, names: _Names
 ) -> None:
     """An export keeps its flags: nobody simulated, unfinished or excluded comes to count."""
     status, source = sitting.stated("status"), sitting.stated("source")
@@ -203,5 +203,5 @@ def _stage(
     answers = []
     for each in sitting.answers:
         fields = each._asdict()
-        answers.append(Answer(stimulus_id=materials.ids[fields.pop("stimulus")], **fields))
+        answers.append(Answer(stimulus_id=loaded.ids[fields.pop("stimulus")], **fields))
     stage.add(participation, answers, decision)

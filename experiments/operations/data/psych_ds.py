@@ -75,7 +75,7 @@ def psych_ds_files(
     rows = ([anonymous(row) for row in batch] for batch in batches)
     name = re.sub(r"[^A-Za-z0-9]", "", study.slug) or "florp"
     yield f"data/study-{name}_data.csv", FORMATS["csv"].write(columns, rows)
-    yield from _materials(study)
+    yield from _loaded(study)
 
 
 def _description(study: Study, description: str, meanings: Sequence[tuple[str, str, str]]) -> bytes:
@@ -153,7 +153,7 @@ def _anonymiser(study: Study, columns: list[Column]) -> Callable[[Row], Row]:
     return anonymous
 
 
-def _materials(study: Study) -> Files:
+def _loaded(study: Study) -> Files:
     """The recruitment settings hold completion codes, and may hold a recruiter's token."""
     for each in study.versions.defer("frozen").order_by("-number"):
         is_latest = each.pk == study.version.pk

@@ -15,7 +15,7 @@ from experiments.operations.judgments.staging import staged
 from experiments.operations.size_limit import require_room
 from experiments.operations.study_lock_and_log import locked, take_numbers
 from experiments.operations.validation.verdicts import validate_if_due
-from experiments.operations.version_content import list_materials
+from experiments.operations.version_content import loaded_list
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.steps.kinds import QuestionnaireStep, TrialStep
 from experiments.spec.steps.stored_plan import pack
@@ -50,8 +50,8 @@ def simulate(study: Study, participants: int, *, seed: int = 1, progress: Progre
 def _simulated(
     study: Study, number: int, list_id: int, turn: int, seed: int
 ) -> tuple[Participation, list[Answer]]:
-    materials, now = list_materials(study.version, list_id), timezone.now()
-    plan = materials.plan(turn=turn, participation=number)
+    loaded, now = loaded_list(study.version, list_id), timezone.now()
+    plan = loaded.plan(turn=turn, participation=number)
     participation = Participation(
         version=study.version,
         stimulus_list_id=list_id,
@@ -65,15 +65,14 @@ def _simulated(
     )
     person, answers = _Person(f"{study.spec.seed}/{seed}", number), []
     for position, planned in enumerate(plan, 1):
-        step = materials.step(planned)
+        step = loaded.step(planned)
         if planned.stimulus is not None and isinstance(step, TrialStep | QuestionnaireStep):
             response = person.answer(step)
             answer = Answer(position=position, response=response)
-            answer.stimulus_id, answer.judgments = materials.ids[planned.stimulus], step.judge(response)
+            answer.stimulus_id, answer.judgments = loaded.ids[planned.stimulus], step.judge(response)
             answer.rt_ms, answer.answered_at = person.response_time(), now
             if any(
-                (planned.block, each.question) in materials.script.memory_questions
-                for each in answer.judgments
+                (planned.block, each.question) in loaded.script.memory_questions for each in answer.judgments
             ):
                 answer.memory_rt_ms = person.memory_time(position)
             answers.append(answer)

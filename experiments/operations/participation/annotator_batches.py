@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from experiments.models.annotation import Proposal
-from experiments.operations.participation.annotator_edits import latest_serial, standing_at
+from experiments.operations.participation.annotator_edits import current_edits, latest_serial
 from experiments.operations.participation.sitting import Sitting
 from experiments.operations.refusals import Invalid
 from experiments.spec.schema.blocks import PageBlock
@@ -32,7 +32,7 @@ def opening(sitting: Sitting) -> dict[str, Any]:
         "responses": shown["responses"] | responses_at(sitting, sitting.unfinished),
         "pages": [position for position in range(1, len(sitting.plan) + 1) if position not in asked],
         "instructions": sitting.plan.positions_in(
-            {block.name for block in sitting.materials.script.blocks if isinstance(block, PageBlock)}
+            {block.name for block in sitting.loaded.script.blocks if isinstance(block, PageBlock)}
         ),
         "references": _references(sitting),
     }
@@ -60,7 +60,7 @@ def following(sitting: Sitting, answered: list[int]) -> dict[str, Any]:
 
 
 def responses_at(sitting: Sitting, positions: Collection[int]) -> dict[str, dict[str, Any]]:
-    return {str(position): item for position, item in standing_at(sitting.participation, positions).items()}
+    return {str(position): item for position, item in current_edits(sitting.participation, positions).items()}
 
 
 def _add_counts(sitting: Sitting, steps: list[dict[str, Any]]) -> None:
@@ -82,7 +82,7 @@ def _add_counts(sitting: Sitting, steps: list[dict[str, Any]]) -> None:
 
 def _add_proposals(sitting: Sitting, steps: list[dict[str, Any]]) -> None:
     by_id = {
-        sitting.materials.ids[sitting.plan.at(step["position"]).stimulus or 0]: step
+        sitting.loaded.ids[sitting.plan.at(step["position"]).stimulus or 0]: step
         for step in steps
         if step.get("revisable")
     }
@@ -92,7 +92,7 @@ def _add_proposals(sitting: Sitting, steps: list[dict[str, Any]]) -> None:
 
 def _references(sitting: Sitting) -> dict[str, dict[str, Any]]:
     references = {}
-    for name, block in sitting.materials.script.annotation_blocks.items():
+    for name, block in sitting.loaded.script.annotation_blocks.items():
         own = sitting.participation.answers.filter(stimulus__block=name).order_by("-position")
         answers = own.values_list("judgments", flat=True)[:ANSWERS_REMEMBERED]
         references[name] = block.task_type.reference([Judgment(*row) for rows in answers for row in rows])

@@ -36,12 +36,12 @@ def revision_as_edit(revision: int) -> str:
     return f"revision {revision}"
 
 
-def standing_at(participation: Participation, positions: Collection[int]) -> dict[int, dict[str, Any]]:
+def current_edits(participation: Participation, positions: Collection[int]) -> dict[int, dict[str, Any]]:
     """What the server holds of each item: its `edit` and `serial`, and any `response` and `draft`."""
     # Edits are read first. An answer stored in between then has too old a name, which can only conflict.
     edits = list(participation.edits.filter(position__in=positions))
     answers = participation.answers.filter(position__in=positions)
-    standing = {
+    current = {
         position: {
             "response": response,
             "revision": revision,
@@ -51,11 +51,11 @@ def standing_at(participation: Participation, positions: Collection[int]) -> dic
         for position, response, revision in answers.values_list("position", "response", "revision")
     }
     for each in edits:
-        item = standing.setdefault(each.position, {})
+        item = current.setdefault(each.position, {})
         item.update(edit=each.edit, serial=each.serial)
         if each.draft:
             item["draft"] = json.loads(each.draft)
-    return standing
+    return current
 
 
 def latest_serial(participation: Participation) -> int:
@@ -70,10 +70,10 @@ def changed_since(participation: Participation, serial: int) -> dict[int, int]:
 def sort_edits(participation: Participation, edits: Sequence[Edit]) -> SortedEdits:
     """Which of them can be stored. For a participation that was fetched with its lock."""
     result = SortedEdits()
-    standing = standing_at(participation, [each.position for each in edits]) if edits else {}
+    current = current_edits(participation, [each.position for each in edits]) if edits else {}
     is_open = participation.status in (Status.STARTED, *UNPAID)
     for each in edits:
-        now = standing.get(each.position, {})
+        now = current.get(each.position, {})
         has_new_response = each.response is not None and each.response != now.get("response")
         if each.edit == now.get("edit") or not (has_new_response or each.draft != now.get("draft")):
             result.saved.add(each.position)

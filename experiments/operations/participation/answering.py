@@ -109,7 +109,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
             participation=participation,
             position=each.position,
             revision=revision,
-            stimulus_id=sitting.materials.ids[sitting.plan.at(each.position).stimulus or 0],
+            stimulus_id=sitting.loaded.ids[sitting.plan.at(each.position).stimulus or 0],
             response=each.response,
             judgments=judgments,
             rt_ms=each.rt_ms,
@@ -123,7 +123,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
             sitting.answered.add(each.position)
             if participation.status == Status.STARTED and any(row.correct == 0 for row in judgments):
                 sitting.end(Status.SCREENED_OUT)
-    standing = _supersede(known)
+    current = _supersede(known)
     Answer.objects.bulk_create(new)
     by_revision = [
         LatestEdit(position=each.position, edit=revision_as_edit(each.revision))
@@ -132,7 +132,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
     ]
     store_edits(participation, [*edits.accepted, *by_revision])
     is_changed = new or edits.accepted
-    if is_changed and participation.consented_at is None and sitting.materials.script.needs_consent:
+    if is_changed and participation.consented_at is None and sitting.loaded.script.needs_consent:
         participation.consented_at = now
         participation.save(update_fields=["consented_at"])
     if new and sent:
@@ -142,11 +142,11 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
     # A repeat gets these too, since the first reply may have been lost.
     for position in positions:
         if isinstance(step := sitting.step(position), TrialStep) and step.gives_feedback:
-            receipt.feedback[str(position)] = step.feedback(standing[position].response)
+            receipt.feedback[str(position)] = step.feedback(current[position].response)
     if sitting.is_in_batches:
         further = following(sitting, positions) if positions else {}
         overtaken = [
-            at for at, revision in sent.items() if at in differing or standing[at].revision > revision
+            at for at, revision in sent.items() if at in differing or current[at].revision > revision
         ]
         receipt.steps = further.get("steps", [])
         receipt.responses = further.get("responses", {}) | responses_at(sitting, {*overtaken, *edited})
@@ -157,15 +157,13 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
 
 def _supersede(answers: dict[tuple[int, int], Answer]) -> dict[int, Answer]:
     """Mark all but each position's highest revision, which is returned."""
-    standing = {position: answers[position, revision] for position, revision in sorted(answers)}
-    beaten = [
-        each for each in answers.values() if each is not standing[each.position] and not each.superseded
-    ]
+    current = {position: answers[position, revision] for position, revision in sorted(answers)}
+    beaten = [each for each in answers.values() if each is not current[each.position] and not each.superseded]
     for each in beaten:
         each.superseded = True
     if stored := [each.pk for each in beaten if each.pk]:
         Answer.objects.filter(pk__in=stored).update(superseded=True)
-    return standing
+    return current
 
 
 def _step(sitting: Sitting, position: int) -> Step:

@@ -17,7 +17,7 @@ from experiments.operations.places.quotas import has_room_for, is_counted
 from experiments.operations.recruiting.endings import participation_ended, status_to_show
 from experiments.operations.refusals import NotFound, Refusal
 from experiments.operations.study_lock_and_log import locked
-from experiments.operations.version_content import ListMaterials, list_materials
+from experiments.operations.version_content import LoadedList, loaded_list
 from experiments.spec.schema.page_words import WORDS
 from experiments.spec.schema.study import StudySpec
 from experiments.spec.steps.kinds import Step, screener_positions
@@ -76,9 +76,9 @@ class Sitting:
         raise NotFound("There is no such participation.")
 
     @cached_property
-    def materials(self) -> ListMaterials:
+    def loaded(self) -> LoadedList:
         assert self.participation.stimulus_list_id is not None
-        return list_materials(self.participation.version, self.participation.stimulus_list_id)
+        return loaded_list(self.participation.version, self.participation.stimulus_list_id)
 
     @cached_property
     def plan(self) -> StoredPlan:
@@ -86,7 +86,7 @@ class Sitting:
 
     @property
     def is_in_batches(self) -> bool:
-        return bool(self.materials.script.annotation_blocks)
+        return bool(self.loaded.script.annotation_blocks)
 
     @cached_property
     def answered(self) -> set[int]:
@@ -101,10 +101,10 @@ class Sitting:
 
     @cached_property
     def screeners(self) -> list[int]:
-        return screener_positions(self.materials.script, self.plan)
+        return screener_positions(self.loaded.script, self.plan)
 
     def step(self, position: int) -> Step:
-        return self.materials.step(self.plan.at(position))
+        return self.loaded.step(self.plan.at(position))
 
     def reach(self) -> int:
         """The last position that may be shown. Nobody sees what lies behind a screener until they pass it."""

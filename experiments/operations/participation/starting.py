@@ -11,7 +11,7 @@ from experiments.operations.rate_limits import count_start
 from experiments.operations.recruiting.admitting import Visitor
 from experiments.operations.refusals import Refusal
 from experiments.operations.study_lock_and_log import locked, take_numbers
-from experiments.operations.version_content import list_materials
+from experiments.operations.version_content import loaded_list
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.steps.stored_plan import pack
 
@@ -38,7 +38,7 @@ def start(study: Study, params: Mapping[str, str], key: str = "", network: str =
             participant=admission.pseudonym or f"P{number:04}",
             key_digest=visitor.key_digest,
             turn=turn,
-            plan=pack(list_materials(study.version, place.id).plan(turn=turn, participation=number)),
+            plan=pack(loaded_list(study.version, place.id).plan(turn=turn, participation=number)),
         )
         visitor.record(participation)
     sitting = Sitting(participation)

@@ -9,7 +9,7 @@ from operator import or_
 
 from experiments.models.participation import Participation
 from experiments.models.version import Stimulus, StimulusList, Version
-from experiments.operations.version_content import list_materials
+from experiments.operations.version_content import loaded_list
 
 Item = tuple[str, str]
 """A block's name and the item's."""
@@ -54,7 +54,7 @@ def lists_left(version: Version, taken: Iterable[Participation]) -> set[int]:
     barred = overlaps.sharing(
         (stimulus.block, stimulus.item)
         for each in taken
-        for stimulus in list_materials(each.version, each.stimulus_list_id or 0).stimuli.values()
+        for stimulus in loaded_list(each.version, each.stimulus_list_id or 0).stimuli.values()
         if stimulus.kind == "target"
     )
     return {number for number in overlaps.items_on if not barred >> number & 1}

@@ -127,8 +127,8 @@ def _rows(study: Study, submissions: Sequence[Submission]) -> Iterator[Reconcile
     kept = set(awaiting_payment(study).values_list("pk", flat=True))
     recruits = [each for each in prolific_recruits(study) if each.pk not in kept]
     matched, lapse = match(recruits, submissions), lapse_time(study)
-    standing = Count("answers", filter=Q(answers__superseded=False))
-    answers = dict(study.participations.filter(source="human").values_list("pk").annotate(n=standing))
+    current = Count("answers", filter=Q(answers__superseded=False))
+    answers = dict(study.participations.filter(source="human").values_list("pk").annotate(n=current))
     with_data = set()
     for each in people_of(study):
         recruit, code = recruit_of(each), study.spec.recruitment.code(outcome_of(each))

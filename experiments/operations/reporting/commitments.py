@@ -10,7 +10,7 @@ from analysis.prose import counted, some
 from experiments.models.participation import Decision
 from experiments.models.study import Study
 from experiments.operations.jobs.scheduling import planned_analyses, request_of
-from experiments.operations.version_content import version_materials
+from experiments.operations.version_content import loaded_version
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.build.script import Script
 from experiments.spec.schema.study import PlannedAnalysis, StudySpec
@@ -35,7 +35,7 @@ RECRUITMENT = {
 FILE_KEYS = {"name", "items", "fillers", "checks", "practice", "encoding", "sheet", "consent", "page"}
 
 
-class Plan(BaseModel):
+class Commitments(BaseModel):
     settings: dict[str, Any]
     blocks: dict[str, dict[str, Any]]
     pages: dict[str, str]
@@ -56,9 +56,9 @@ class Difference(NamedTuple):
     text: str
 
 
-def plan_of(study: Study) -> Plan:
-    spec, materials = study.spec, version_materials(study.version)
-    stimuli = {key: each for key, each in materials.stimuli.items() if each.kind != "questionnaire"}
+def commitments_of(study: Study) -> Commitments:
+    spec, loaded = study.spec, loaded_version(study.version)
+    stimuli = {key: each for key, each in loaded.stimuli.items() if each.kind != "questionnaire"}
     keys = dict(study.version.stimuli.values_list("number", "key"))
     fixed = {block.name for block in spec.task_blocks if block.order.fixed}
     lists = [
@@ -70,7 +70,7 @@ def plan_of(study: Study) -> Plan:
         for contents in study.version.lists.order_by("number").values_list("contents", flat=True)
     ]
     decisions = Decision.objects.filter(participation__study=study).exclude(participation__source="simulated")
-    return Plan(
+    return Commitments(
         settings=spec.model_dump(mode="json", include=set(SETTINGS))
         | spec.recruitment.model_dump(mode="json", include=set(RECRUITMENT)),
         blocks={
@@ -80,9 +80,9 @@ def plan_of(study: Study) -> Plan:
                 if (task := getattr(block, "task_type", None))
                 else {}
             )
-            for block in materials.script.blocks
+            for block in loaded.script.blocks
         },
-        pages=dict(_pages(materials.script)),
+        pages=dict(_pages(loaded.script)),
         stimuli={
             keys[n]: digest([each.item, each.condition, each.cells])[:16] for n, each in stimuli.items()
         },
@@ -108,7 +108,7 @@ def _pages(script: Script) -> Iterator[tuple[str, str]]:
             yield f"for the breaks of “{block.name}”", digest(script.pages[file])[:16]
 
 
-def differences(old: Plan, new: Plan, reasons: Mapping[int, str]) -> Iterator[Difference]:
+def differences(old: Commitments, new: Commitments, reasons: Mapping[int, str]) -> Iterator[Difference]:
     """`reasons` has those of the decisions that now stand."""
     for key, label in (SETTINGS | RECRUITMENT).items():
         if key in old.settings and key in new.settings and old.settings[key] != new.settings[key]:
@@ -166,7 +166,7 @@ def _flat(keys: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _stimuli(old: Plan, new: Plan) -> Iterator[str]:
+def _stimuli(old: Commitments, new: Commitments) -> Iterator[str]:
     fates = {
         "edited": [key for key, row in new.stimuli.items() if old.stimuli.get(key, row) != row],
         "added": [key for key in new.stimuli if key not in old.stimuli],

@@ -15,7 +15,7 @@ from experiments.models.study import Study
 from experiments.operations.display.tables import Table
 from experiments.operations.reporting.sample import Sample
 from experiments.operations.study_design import design_of
-from experiments.operations.version_content import version_materials
+from experiments.operations.version_content import loaded_version
 from experiments.spec.build.stimuli import Stimulus, is_followed_up
 from experiments.spec.schema.blocks import (
     Asking,
@@ -40,8 +40,8 @@ MOST_EXAMPLES = 8
 class DesignInWords:
     def __init__(self, study: Study) -> None:
         self.spec, self.design = study.spec, design_of(study)
-        materials = version_materials(study.version)
-        self.script, self.stimuli = materials.script, list(materials.stimuli.values())
+        loaded = loaded_version(study.version)
+        self.script, self.stimuli = loaded.script, list(loaded.stimuli.values())
         self.tasks = {block.name: TaskInWords(block, self) for block in self.script.task_blocks}
 
     def sentences(self, *, past: bool) -> Iterator[str]:

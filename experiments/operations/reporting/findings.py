@@ -23,13 +23,13 @@ from experiments.operations.reporting.identifiers import id_hider
 from experiments.operations.results.analysing import analyze_as_planned
 from experiments.operations.results.second_tables import check_for_team
 from experiments.operations.results.stored import (
-    Basis,
-    Standing,
+    AnalysisStatus,
+    DataVersion,
+    analysis_status,
+    analysis_statuses,
     preview,
     preview_of,
     result_of,
-    standing_of,
-    standings,
 )
 from experiments.operations.validation import verdicts
 from experiments.spec.schema.study import PlannedAnalysis
@@ -111,9 +111,9 @@ class Findings:
     def __init__(self, seconds: float, progress: Progress) -> None:
         self._deadline, self._progress = time.monotonic() + seconds, progress
 
-    def of(self, study: Study, basis: Basis, *, is_simulated: bool) -> Iterator[Finding]:
+    def of(self, study: Study, basis: DataVersion, *, is_simulated: bool) -> Iterator[Finding]:
         hide = id_hider(study)
-        for each in standings(study, basis):
+        for each in analysis_statuses(study, basis):
             if each.is_planned or each.stored:
                 finding = Finding(hide(each.name), each.analysis, each.is_planned)
                 self._fill(finding, each, study, may_test=basis.is_final or is_simulated)
@@ -122,37 +122,39 @@ class Findings:
                     finding.warnings = sorted_warnings(finding.result, hide)
                 yield finding
 
-    def _fill(self, finding: Finding, standing: Standing, study: Study, *, may_test: bool) -> None:
-        if standing.stored and standing.is_current:
-            finding.show(standing.stored)
-        elif standing.analysis not in ANALYSES:
+    def _fill(self, finding: Finding, status: AnalysisStatus, study: Study, *, may_test: bool) -> None:
+        if status.stored and status.is_current:
+            finding.show(status.stored)
+        elif status.analysis not in ANALYSES:
             finding.gap = "This version of Florp has no such analysis."
-        elif get_analysis(standing.analysis).hypothesis_test and not may_test:
+        elif get_analysis(status.analysis).hypothesis_test and not may_test:
             earlier = " An interim result from earlier is out of date, and is not shown."
-            finding.gap = WAITS + earlier * bool(standing.stored)
+            finding.gap = WAITS + earlier * bool(status.stored)
         else:
-            planned = PlannedAnalysis.model_validate(standing.request)
+            planned = PlannedAnalysis.model_validate(status.request)
             try:
                 check_for_team(study, planned)
-                self._work_out(finding, study, planned, standing)
+                self._work_out(finding, study, planned, status)
             except FlorpError as error:
-                finding.gap = f"There is no result. {in_form_words(error, standing.analysis)}"
-                finding.is_overdue = standing.is_planned and may_test
+                finding.gap = f"There is no result. {in_form_words(error, status.analysis)}"
+                finding.is_overdue = status.is_planned and may_test
             except _OutOfTime:
-                if not standing_of(study, standing.name).is_under_way:
-                    queue_analysis(study, standing.name, planned)
+                if not analysis_status(study, status.name).is_under_way:
+                    queue_analysis(study, status.name, planned)
                 finding.gap, finding.is_overdue = LATE, True
 
-    def _work_out(self, finding: Finding, study: Study, planned: PlannedAnalysis, standing: Standing) -> None:
+    def _work_out(
+        self, finding: Finding, study: Study, planned: PlannedAnalysis, status: AnalysisStatus
+    ) -> None:
         left, analysis = self._deadline - time.monotonic(), get_analysis(planned.analysis)
         if math.isfinite(left):
             answers = Answer.objects.filter(participation__study=study)
-            last_took = standing.stored.seconds if standing.stored else 0
+            last_took = status.stored.seconds if status.stored else 0
             is_long = last_took > left or (analysis.slow and not analysis.hypothesis_test)
             if is_long or answers[MOST_ANSWERS_WHILE_WAITING:].exists():
                 raise _OutOfTime
         if verdicts.judge_elsewhere:
-            finding.show(self._from_a_worker(study, standing.name, planned))
+            finding.show(self._from_a_worker(study, status.name, planned))
             return
         result = analyze_as_planned(study, planned, Context(progress=self._tick))
         finding.pictures = {name: figure.render("svg") for name, figure in result.figures.items()}

@@ -16,7 +16,13 @@ from experiments.models.preregistration import Preregistration
 from experiments.models.study import Event, State, Study
 from experiments.operations.places.quotas import Places
 from experiments.operations.refusals import Refusal
-from experiments.operations.reporting.commitments import SETTINGS, Difference, Plan, differences, plan_of
+from experiments.operations.reporting.commitments import (
+    SETTINGS,
+    Commitments,
+    Difference,
+    commitments_of,
+    differences,
+)
 from experiments.operations.reporting.identifiers import id_hider
 from experiments.operations.reporting.sample import PLATFORMS, decision_reasons
 from experiments.operations.study_lock_and_log import locked, log_change
@@ -42,7 +48,7 @@ def count_begun(study: Study) -> int:
 def preregister(study: Study, by: str = "") -> Preregistration:
     """Asking again, with nothing changed, gives the same one."""
     study = Study.objects.get(pk=study.pk)
-    plan, begun, now = plan_of(study), count_begun(study), timezone.now()
+    plan, begun, now = commitments_of(study), count_begun(study), timezone.now()
     latest = preregistrations_of(study).last()
     if latest and (latest.fingerprint, latest.begun) == (plan.fingerprint, begun):
         return latest
@@ -62,7 +68,7 @@ def preregister(study: Study, by: str = "") -> Preregistration:
         )
 
 
-def draw_up(study: Study, plan: Plan) -> str:
+def draw_up(study: Study, plan: Commitments) -> str:
     context = contents(study) | {
         "at": timezone.now(),
         "florp": version("florp"),
@@ -113,7 +119,7 @@ def _sample_size(study: Study) -> Iterator[str]:
 
 def changes_since(registered: Preregistration) -> list[Difference]:
     study = Study.objects.get(pk=registered.study_id)
-    old, new = Plan.model_validate(registered.plan), plan_of(study)
+    old, new = Commitments.model_validate(registered.plan), commitments_of(study)
     found = list(differences(old, new, decision_reasons(study)))
     log = study.changes.filter(at__gt=registered.at)
     before, after = (

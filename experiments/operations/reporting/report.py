@@ -26,7 +26,7 @@ from experiments.operations.reporting.preregistering import (
     preregistrations_of,
 )
 from experiments.operations.reporting.sample import Sample
-from experiments.operations.results.stored import Basis, rests_on_data
+from experiments.operations.results.stored import DataVersion, rests_on_data
 from experiments.operations.study_lock_and_log import log_change
 from experiments.operations.validation.verdicts import validate_if_due
 
@@ -48,9 +48,9 @@ def write_report(
     findings = Findings(seconds, progress)
     for _ in range(ATTEMPTS):
         validate_if_due(study)
-        basis = Basis.of(study)
+        basis = DataVersion.of(study)
         context = _contents(Study.objects.get(pk=study.pk), basis, findings)
-        if basis.is_settled and Basis.of(study) == basis:
+        if basis.is_settled and DataVersion.of(study) == basis:
             break
     else:
         context["cautions"].append(
@@ -60,7 +60,7 @@ def write_report(
     return Report(render_to_string("documents/report.html", context), context["cautions"])
 
 
-def _contents(study: Study, basis: Basis, source: Findings) -> dict[str, Any]:
+def _contents(study: Study, basis: DataVersion, source: Findings) -> dict[str, Any]:
     sample, design = Sample(study, default_sources(study)), DesignInWords(study)
     findings = list(source.of(study, basis, is_simulated=sample.is_simulated))
     others = analyses_beside_the_rules(study.spec)
@@ -102,7 +102,7 @@ def _section_of(finding: Finding) -> str:
     return analysis.topic if analysis.topic in ("responses", "agreement") else "others"
 
 
-def _cautions(basis: Basis, sample: Sample, findings: list[Finding]) -> Iterator[str]:
+def _cautions(basis: DataVersion, sample: Sample, findings: list[Finding]) -> Iterator[str]:
     if sample.is_simulated:
         yield "These are simulated data. No person gave these judgments, and they are no evidence."
     elif not sample.finished:
@@ -114,7 +114,9 @@ def _cautions(basis: Basis, sample: Sample, findings: list[Finding]) -> Iterator
             yield f"The analysis “{finding.name}” is missing. {finding.gap}"
 
 
-def _departures(study: Study, basis: Basis, sample: Sample, findings: list[Finding]) -> Iterator[Difference]:
+def _departures(
+    study: Study, basis: DataVersion, sample: Sample, findings: list[Finding]
+) -> Iterator[Difference]:
     """What differs from the plan although nobody edited it."""
     places = Places(study)
     if basis.is_final and not sample.is_simulated:

@@ -29,7 +29,13 @@ from experiments.operations.jobs.scheduling import is_final, planned_analyses, r
 from experiments.operations.judgments.default_sources import default_sources
 from experiments.operations.judgments.table import judgments_frame
 from experiments.operations.results.second_tables import check_for_team, opener_for
-from experiments.operations.results.stored import Basis, holder_of, preview_of, tables_behind, with_tables
+from experiments.operations.results.stored import (
+    DataVersion,
+    holder_of,
+    preview_of,
+    tables_behind,
+    with_tables,
+)
 from experiments.operations.study_design import design_of
 from experiments.operations.validation.verdicts import validate_if_due
 from experiments.spec.schema.study import PlannedAnalysis
@@ -135,7 +141,7 @@ def analysis_job(job: Job, context: Context) -> str | None:
         result = analyze_upload(holder, planned, context)
     else:
         validate_if_due(holder)
-        basis = Basis.of(holder)
+        basis = DataVersion.of(holder)
         try:
             result = analyze_as_planned(holder, planned, context)
         except NothingToAnalyse as nothing:

@@ -37,7 +37,7 @@ PREVIEW_ROWS = 50
 
 
 @dataclass(frozen=True)
-class Basis:
+class DataVersion:
     """What a study's results rest on at one moment. Answers never change, so who counts stands for them."""
 
     design: str
@@ -48,7 +48,7 @@ class Basis:
     """False while the rules have yet to judge a change."""
 
     @classmethod
-    def of(cls, study: Study) -> "Basis":
+    def of(cls, study: Study) -> "DataVersion":
         study = Study.objects.get(pk=study.pk)
         spec = study.spec
         rules = [rule.model_dump(mode="json") for rule in spec.validation]
@@ -73,7 +73,7 @@ class Basis:
         """The digest to store with this result."""
         return self.data if rests_on_data(content) else self.design
 
-    def bears_out(self, stored: StoredResult) -> bool:
+    def is_current(self, stored: StoredResult) -> bool:
         if stored.analysis not in ANALYSES:
             return False
         if get_analysis(stored.analysis).hypothesis_test and preview(stored)["interim"] == self.is_final:
@@ -89,7 +89,9 @@ def tables_behind(request: Mapping[str, Any], *, settle: bool = False) -> list[A
     for table in map(find_table, named_tables(request).values()):
         if isinstance(table, Study) and settle:
             validate_if_due(table)
-        states.append(table and [table.pk, astuple(Basis.of(table)) if isinstance(table, Study) else None])
+        states.append(
+            table and [table.pk, astuple(DataVersion.of(table)) if isinstance(table, Study) else None]
+        )
     return states
 
 
@@ -106,7 +108,7 @@ def rests_on_data(result: Mapping[str, Any]) -> bool:
 
 
 @dataclass(frozen=True)
-class Standing:
+class AnalysisStatus:
     """An analysis that is planned, stored or under way."""
 
     name: str
@@ -141,11 +143,11 @@ class Standing:
         return self.job is not None and self.job.state in (JobState.QUEUED, JobState.RUNNING)
 
 
-def standings(holder: Study | Upload, basis: Basis | None = None) -> list[Standing]:
+def analysis_statuses(holder: Study | Upload, basis: DataVersion | None = None) -> list[AnalysisStatus]:
     """The planned analyses in their order, and then the others."""
     planned: dict[str, PlannedAnalysis] = {}
     if isinstance(holder, Study):
-        planned, basis = planned_analyses(holder.spec), basis or Basis.of(holder)
+        planned, basis = planned_analyses(holder.spec), basis or DataVersion.of(holder)
     results = {each.name: each for each in holder.results.defer("content").order_by("pk")}
     jobs = _latest_jobs(holder, results)
     found = []
@@ -159,13 +161,13 @@ def standings(holder: Study | Upload, basis: Basis | None = None) -> list[Standi
         is_current = stored is not None and stored.request == request and "method" in preview(stored)
         waits = False
         if basis is not None:
-            is_current = is_current and stored is not None and basis.bears_out(stored)
+            is_current = is_current and stored is not None and basis.is_current(stored)
             waits = (
                 name in planned and not basis.is_final and get_analysis(request["analysis"]).hypothesis_test
             )
         elif stored is not None and is_current:
             is_current = stored.basis == with_tables("", tables_behind(request))
-        found.append(Standing(name, request, name in planned, stored, is_current, waits, job))
+        found.append(AnalysisStatus(name, request, name in planned, stored, is_current, waits, job))
     return found
 
 
@@ -182,8 +184,8 @@ def _is_news(job: Job, stored: StoredResult | None) -> bool:
     return bool(job.message) and (stored is None or not job.run or job.run >= stored.run)
 
 
-def standing_of(holder: Study | Upload, name: str) -> Standing:
-    for each in standings(holder):
+def analysis_status(holder: Study | Upload, name: str) -> AnalysisStatus:
+    for each in analysis_statuses(holder):
         if each.name == name:
             return each
     raise NotFound("There is no such analysis. It may have been deleted.")
@@ -227,7 +229,7 @@ def run_for(user: Any, holder: Study | Upload, planned: PlannedAnalysis) -> Job:
 
 
 def run_again(user: Any, holder: Study | Upload, name: str) -> Job:
-    asked = parse(PlannedAnalysis, standing_of(holder, name).last_asked | {"name": name})
+    asked = parse(PlannedAnalysis, analysis_status(holder, name).last_asked | {"name": name})
     return run_for(user, holder, asked)
 
 
@@ -243,7 +245,7 @@ def run_instead(user: Any, holder: Study | Upload, planned: PlannedAnalysis, ear
 
 def remove_analysis(holder: Study | Upload, name: str, by: str = "") -> None:
     """Delete a result that someone asked for, with its jobs."""
-    stored = standing_of(holder, name).stored
+    stored = analysis_status(holder, name).stored
     if isinstance(holder, Study):
         if name in planned_analyses(holder.spec):
             raise Refusal("planned", "This analysis is part of the study's plan, so its result stays.")

@@ -35,26 +35,26 @@ MOST_LISTS_SHOWN = 60
 
 
 @dataclass(frozen=True)
-class Reading:
+class CheckedDraft:
     files: Files
     design: Design | None
     faults: list[Fault]
 
 
-def read_files(files: Files) -> Reading:
+def read_files(files: Files) -> CheckedDraft:
     try:
-        return Reading(files, read_design(files), [])
+        return CheckedDraft(files, read_design(files), [])
     except FaultyStudy as error:
-        return Reading(files, None, error.faults)
+        return CheckedDraft(files, None, error.faults)
 
 
-def read_draft(draft: Draft) -> Reading:
-    return _read_draft(draft.pk, draft.revision, draft.saved_at)
+def check_draft(draft: Draft) -> CheckedDraft:
+    return _check_draft(draft.pk, draft.revision, draft.saved_at)
 
 
 # The preview asks for the same revision again with each answer.
 @lru_cache(maxsize=4)
-def _read_draft(pk: int, revision: int, saved_at: datetime) -> Reading:
+def _check_draft(pk: int, revision: int, saved_at: datetime) -> CheckedDraft:
     return read_files(files_in(Draft(pk=pk)))
 
 
@@ -64,16 +64,16 @@ class Findings:
     warnings: list[str]
 
 
-def review(user: Any, reading: Reading, study: Study | None) -> dict[str, Any]:
+def review(user: Any, checked: CheckedDraft, study: Study | None) -> dict[str, Any]:
     """As plain values, in the words of a study file."""
-    found = findings(user, reading, study)
+    found = findings(user, checked, study)
     faults = [fault.to_dict() for fault in found.faults]
-    return {"faults": faults, "warnings": found.warnings} | summary(reading, study)
+    return {"faults": faults, "warnings": found.warnings} | summary(checked, study)
 
 
-def findings(user: Any, reading: Reading, study: Study | None) -> Findings:
-    if (design := reading.design) is None:
-        return Findings(reading.faults, [])
+def findings(user: Any, checked: CheckedDraft, study: Study | None) -> Findings:
+    if (design := checked.design) is None:
+        return Findings(checked.faults, [])
     in_formulas = list(formula_faults(design))
     faults = [each for each in in_formulas if each.message.severity == "fault"]
     doubts = [
@@ -82,9 +82,9 @@ def findings(user: Any, reading: Reading, study: Study | None) -> Findings:
     return Findings([*faults_for(user, design, study), *faults], [*_warnings(design), *doubts])
 
 
-def summary(reading: Reading, study: Study | None) -> dict[str, Any]:
+def summary(checked: CheckedDraft, study: Study | None) -> dict[str, Any]:
     """`design` is None while there are faults that keep the lists from being made."""
-    design = reading.design
+    design = checked.design
     return {
         "design": design and _outline(design),
         "effects": _effects(consequences(study, design)) if study and design else None,

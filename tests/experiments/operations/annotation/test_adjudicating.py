@@ -11,7 +11,7 @@ from experiments.models.study import Study
 from experiments.operations.annotation.proposing import proposals_job
 from experiments.operations.data.simulating import simulate
 from experiments.operations.results.analysing import analyze_study
-from experiments.operations.results.stored import Basis
+from experiments.operations.results.stored import DataVersion
 from tests.deployment import read_csv
 from tests.experiments.operations.annotation.studies import Annotator, snacs, target
 from tests.paths import SHARED
@@ -80,13 +80,13 @@ def test_the_corpus_statistics_count_a_decision_before_the_commonest_label(pair,
         return dict(result.tables["labels"].query("as_role > 0")[["label", "as_role"]].to_numpy())
 
     study = Study.objects.get()
-    first, basis = {"p.Goal": 2, "p.Path": 1}, Basis.of(study)
+    first, basis = {"p.Goal": 2, "p.Path": 1}, DataVersion.of(study)
     assert roles() == first
     labels, spans = judge.cases()
     judge.decides(labels, response={"targets": [target([6], "Time")]})
     judge.sides_with(spans, "A2")
     assert roles() == {"p.Goal": 1, "p.Time": 1, "p.Direction": 1, "p.Source": 1}
-    assert roles(participant=["A1"]) == first and Basis.of(study).data != basis.data
+    assert roles(participant=["A1"]) == first and DataVersion.of(study).data != basis.data
 
 
 def test_decisions_reach_the_corpus_and_the_log_and_leave_the_answers(pair, judge):

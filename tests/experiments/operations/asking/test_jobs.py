@@ -12,7 +12,7 @@ from django.utils import timezone
 from experiments.models.job import Job
 from experiments.operations.data.withdrawing import withdraw
 from experiments.operations.jobs.running import work_through
-from experiments.operations.results.stored import Basis
+from experiments.operations.results.stored import DataVersion
 from replications.chat_server import error
 from tests.deployment import Deployment, read_csv, wait_for
 from tests.studies import write_study
@@ -73,9 +73,9 @@ def test_the_admin_trains_a_baseline_on_an_uploaded_text(load_study, member, exp
 def test_further_answers_outdate_results_and_a_withdrawn_model_starts_afresh(chat, load_study, ask, rows):
     study = load_study()
     ask("--sample", 1)
-    before = Basis.of(study).data
+    before = DataVersion.of(study).data
     ask()
-    assert Basis.of(study).data != before
+    assert DataVersion.of(study).data != before
     withdraw(study, 1, confirm="lab:talker")
     assert rows("--table", "calls") == []
     assert "This will make 10 calls." in ask()[2] and {row["model"] for row in rows()} == {"lab:talker"}

@@ -19,7 +19,7 @@ from experiments.operations.data.withdrawing import withdraw
 from experiments.operations.judgments.table import export_judgments
 from experiments.operations.judgments.typed_answers import codes_of, count_uncoded, tally_of
 from experiments.operations.results.analysing import analyze_study
-from experiments.operations.results.stored import Basis
+from experiments.operations.results.stored import DataVersion
 from tests.deployment import read_csv
 from tests.experiments.operations.coding.typed_study import take
 
@@ -116,12 +116,12 @@ def test_a_coder_who_did_not_see_a_coding_cannot_replace_it(study):
 
 
 def test_a_change_makes_results_stale_and_queues_them(study):
-    bases = [Basis.of(study).data]
+    bases = [DataVersion.of(study).data]
     for revision, lemma in enumerate(["see", "saw"]):
         study.jobs.all().delete()
         confirm(study, [verb("saw", lemma, revision)])
         assert list(study.jobs.values_list("kind", flat=True)) == ["validation"]
-        bases.append(Basis.of(study).data)
+        bases.append(DataVersion.of(study).data)
     assert len(set(bases)) == 3
 
 

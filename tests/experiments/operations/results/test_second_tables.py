@@ -14,7 +14,7 @@ from experiments.models.team import Membership
 from experiments.operations.accounts.api_tokens import issue_token
 from experiments.operations.data.simulating import simulate
 from experiments.operations.data.withdrawing import withdraw
-from experiments.operations.results.stored import standing_of
+from experiments.operations.results.stored import analysis_status
 from experiments.operations.results.uploads import add_upload
 from experiments.operations.studies import publishing_as_user
 from experiments.operations.studies.publishing import set_state
@@ -175,16 +175,16 @@ def test_a_plan_names_only_what_its_author_may_read(ana, pairs, tmp_path):
 def test_a_planned_analysis_reads_the_other_study_only_while_the_team_may(ana, pairs, guesses, client):
     role = join(ana, pairs)
     run_jobs()
-    standing = standing_of(guesses, "informativity")
-    assert standing.is_current and standing.stored.content["summary"]["mean"] == (1 + 0.75) / 2
+    status = analysis_status(guesses, "informativity")
+    assert status.is_current and status.stored.content["summary"]["mean"] == (1 + 0.75) / 2
     role.delete()
     decide(pairs, 1, excluded=False, reason="Awake")
-    assert not standing_of(guesses, "informativity").is_current
+    assert not analysis_status(guesses, "informativity").is_current
     refusal = "that anyone on this study's team may read"
     assert refusal in Page(ana.get("/api/v1/studies/guesses/report")).text
     decide(guesses, 1, excluded=False, reason="Awake")
     run_jobs()
-    assert refusal in standing_of(guesses, "informativity").job.message
+    assert refusal in analysis_status(guesses, "informativity").job.message
 
 
 def test_a_withdrawal_does_not_rerun_what_the_team_may_no_longer_read(ana, pairs, guesses):
@@ -208,7 +208,7 @@ def test_a_norming_studys_default_analyses_run_as_jobs(load_study):
     set_state(study, "closed")
     run_jobs()
     assert not list(Job.objects.exclude(state="done").values_list("state", "message"))
-    assert all(standing_of(study, name).is_current for name in ("norming", "norming_models"))
+    assert all(analysis_status(study, name).is_current for name in ("norming", "norming_models"))
     summary = study.results.get(name="norming_models").content["summary"]
     assert (summary["accuracy_model"]["n"], summary["items"]) == (12 * 24, 24)
     assert summary["forest_r_squared"] is not None
