@@ -7,7 +7,7 @@ same name in static/florp/tasks. Its example study, which `florp new` copies, is
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from pydantic import PrivateAttr
@@ -17,16 +17,13 @@ from analysis.design import Scale
 from analysis.errors import InvalidValue
 from analysis.formats.writers import Column
 from analysis.pydantic_faults import key_named
-from experiments.task_types.column_guesses import Table
-from experiments.task_types.parts import Partition
 from experiments.task_types.templates import Template, columns_in, fill
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 MAX_TYPED_CHARACTERS = 10_000
 MAX_FILE_BYTES = 100_000_000
-SECONDS_PER_ANSWER = 2.5
 
 Cells = Mapping[str, str]
 Layout = Sequence[int]
@@ -82,7 +79,11 @@ class BadItem(InvalidValue):
 
 
 class TaskType(Declaration):
-    """The fields are the block's `options`, and their docstrings are the help."""
+    """What every task needs. Its fields are the block's `options`, and their docstrings are the help.
+
+    A task must define `check_item`, `judge`, `simulate` and `scale`. What else it may define, such as
+    importing or adjudication, is in capabilities.py.
+    """
 
     prompt: Template | None = None
     """The question that stands with each trial."""
@@ -99,27 +100,9 @@ class TaskType(Declaration):
     """The columns with a row's document and its text. A step then has its neighbours as `before`, `after`."""
 
     _resources: Mapping[str, Any] = PrivateAttr(default={})
+    """What `OwnFiles.read_resources` gave, as the study's version froze it."""
     _language: str = PrivateAttr(default="en")
-
-    def read_resources(self, read: Read) -> dict[str, Any]:
-        """What it needs from the files that its options name, as JSON. A version freezes it."""
-        return {}
-
-    def use_resources(self, resources: Mapping[str, Any]) -> None:
-        self._resources = resources
-
-    def use_language(self, language: str) -> None:
-        """That of the block's stimuli, before its tables are read."""
-        self._language = language
-
-    def read_rows(self, file: File) -> pd.DataFrame | None:
-        """For items that come in a format of the task's own: a table of texts, indexed by line number."""
-        return None
-
-    @classmethod
-    def guess_options(cls, table: Table) -> dict[str, Any]:
-        """The options that name columns, as they look likely for a table without its design's columns."""
-        return {}
+    """The language of the block's stimuli."""
 
     def columns(self) -> list[str]:
         """The columns that every table of the block must have."""
@@ -137,10 +120,6 @@ class TaskType(Declaration):
     def check_item(self, cells: Cells) -> None:
         """Raise BadItem for a row that would not make a trial."""
 
-    def item_warnings(self, cells: Cells) -> Iterator[str]:
-        """What is doubtful about a row that does make a trial."""
-        return iter(())
-
     def check_braces(self, cells: Cells, *options: str) -> None:
         """Raise BadItem where a text is a column's bare name, which every trial would show as it stands."""
         for option in options:
@@ -153,22 +132,12 @@ class TaskType(Declaration):
                 )
 
     def shuffle(self, cells: Cells) -> Shuffle | None:
+        """The choices whose order on the screen is counterbalanced, if there are any."""
         return None
 
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
         """What the browser may see: never a condition, or which answer is right."""
         return {"prompt": fill(self.prompt, cells)}
-
-    def reference(self, earlier: Sequence[Judgment]) -> dict[str, Any]:
-        """What every step has as `reference`, sent once. `earlier` are this annotator's own judgments."""
-        return {}
-
-    def show_practice(self, cells: Cells, layout: Layout) -> dict[str, Any]:
-        return self.show(cells, layout)
-
-    def explain(self, cells: Cells, response: Any) -> str:
-        """Feedback on a practice trial, beside the researcher's own."""
-        return ""
 
     def answer_key(self, cells: Cells) -> str:
         """The right answer as text, or nothing where there is none."""
@@ -179,60 +148,17 @@ class TaskType(Declaration):
         """The response's rows in the judgments table. Raises BadResponse."""
 
     @abstractmethod
-    def read_response(self, cells: Cells, text: str) -> Any:
-        """A response from a cell of a table, such as `accept` or an import. Raises BadResponse."""
-
-    def read_answer(self, cells: Cells, question: str, text: str) -> tuple[Any, list[Judgment]]:
-        """One row of an import, as its part of the response and its judgments. Raises BadResponse."""
-        response = self.read_response(cells, text)
-        return response, self.judge(cells, (), response)
-
-    def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
-        """The same, for a task that also reads its `detail_columns` from the row."""
-        return self.read_answer(cells, question, row["response"])
-
-    def check_decision(self, cells: Cells, response: Any) -> None:
-        """Raise BadResponse for what an adjudicator cannot give. It may cover only the parts of one case."""
-        self.judge(cells, (), response)
-
-    def partition(self, cells: Cells) -> Partition:
-        """How its responses to this item are adjudicated."""
-        return Partition()
-
-    def judge_part(self, cells: Cells, name: str, value: Any) -> list[Judgment]:
-        """The rows for one part of a response."""
-        return self.judge(cells, (), value)
-
-    def comparable(self, response: Any) -> Any:
-        """What must be equal for a response to be the one that a check accepts."""
-        return response
-
-    def accepts(self, accepted: Any, response: Any) -> bool:
-        """Whether a response passes a check, for a task in which equality is too much to ask."""
-        return self.comparable(accepted) == self.comparable(response)
-
-    @abstractmethod
     def simulate(self, cells: Cells, inclination: Inclination) -> Any:
         """A plausible response."""
 
     @abstractmethod
-    def scale(self) -> Scale: ...
+    def scale(self) -> Scale:
+        """How its responses are measured, which decides how they are described and modelled."""
 
     def questions(self) -> dict[str, Scale]:
         """The scale of each `question` that the task's rows can have."""
         return {"": self.scale()}
 
-    def seconds_to_answer(self, cells: Cells) -> float:
-        """About how long a trial takes once it has been read."""
-        return SECONDS_PER_ANSWER
-
-    def procedure(self, *, past: bool) -> str:
-        """What participants do, for a paper, where the scale does not say it."""
-        return ""
-
     def default_analyses(self, *, has_factors: bool) -> list[str]:
+        """The analyses that run where the study file names none."""
         return ["describe", "agreement"]
-
-    def analysis_settings(self) -> dict[str, dict[str, Any]]:
-        """By analysis, the settings that follow from the task's options."""
-        return {}

@@ -1,11 +1,137 @@
-"""What a task type may be able to do besides. Whoever needs one asks `isinstance`, never the task's name."""
+"""What a task type may do beyond the core in base.py.
 
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+Each `Ability` lists some optional methods, with their defaults. A task that needs another behaviour
+defines a method of the same name. Callers go through the ability, as in `Importing(task).read_row(...)`.
+
+`WritesCorpus` and `Proposes` have no defaults, so a task that has them inherits from them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from analysis.base import Progress
-from experiments.task_types.base import Cells, File, Read
-from experiments.task_types.parts import Parts
+from experiments.task_types.base import Cells, File, Judgment, Layout, Read, TaskType
+from experiments.task_types.column_guesses import Table
+from experiments.task_types.parts import Partition, Parts
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SECONDS_PER_ANSWER = 2.5
+
+
+class Ability:
+    """Some optional methods of one task: the task's own where it defines them, and otherwise the defaults."""
+
+    def __init__(self, task: TaskType) -> None:
+        self.task = task
+        for name in vars(type(self)).keys() - vars(Ability).keys() - type(task).model_fields.keys():
+            if callable(own := getattr(task, name, None)):
+                setattr(self, name, own)
+
+
+class Importing(Ability):
+    """Reading responses from a table: imported judgments, and the column `accept`. Raises BadResponse."""
+
+    def read_response(self, cells: Cells, text: str) -> Any:
+        """The response that a cell stands for. By default the cell's text."""
+        self.task.judge(cells, (), text.strip())
+        return text.strip()
+
+    def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
+        """An imported row's share of the response, and its judgments. By default it is all of it."""
+        response = self.read_response(cells, row["response"])
+        return response, self.task.judge(cells, (), response)
+
+
+class Adjudication(Ability):
+    """Deciding between annotators. By default a response is decided as a whole."""
+
+    def partition(self, cells: Cells) -> Partition:
+        """How responses to this item divide into parts that are decided one by one."""
+        return Partition()
+
+    def judge_part(self, cells: Cells, name: str, value: Any) -> list[Judgment]:
+        """One part's rows in the judgments table."""
+        return self.task.judge(cells, (), value)
+
+    def check_decision(self, cells: Cells, response: Any) -> None:
+        """Raise BadResponse for a decision that is not allowed. It may cover only the parts of one case."""
+        self.task.judge(cells, (), response)
+
+
+class OwnFiles(Ability):
+    """Reading files that are not tables of items, such as a corpus or a list of labels."""
+
+    def use_language(self, language: str) -> None:
+        """Set the stimuli's language. Called before any file is read."""
+        self.task._language = language
+
+    def read_resources(self, read: Read) -> dict[str, Any]:
+        """Read the files that the options name. The result must be JSON, since a version stores it."""
+        return {}
+
+    def use_resources(self, resources: Mapping[str, Any]) -> None:
+        """Hand the task what `read_resources` gave."""
+        self.task._resources = resources
+
+    def read_rows(self, file: File) -> pd.DataFrame | None:
+        """The items in a file of the task's own format, as text indexed by line number. None for a table."""
+        return None
+
+    def reference(self, earlier: Sequence[Judgment]) -> dict[str, Any]:
+        """Data for all of an annotator's steps, which is sent once. `earlier` holds their own judgments."""
+        return {}
+
+
+class Feedback(Ability):
+    """Practice trials and attention checks."""
+
+    def show_practice(self, cells: Cells, layout: Layout) -> dict[str, Any]:
+        """What the browser may see of a practice trial."""
+        return self.task.show(cells, layout)
+
+    def explain(self, cells: Cells, response: Any) -> str:
+        """Feedback on a practice trial, which is shown beside the researcher's own."""
+        return ""
+
+    def comparable(self, response: Any) -> Any:
+        """The response without whatever a check ignores, such as capitals."""
+        return response
+
+    def accepts(self, accepted: Any, response: Any) -> bool:
+        """Whether a response passes a check that accepts this one."""
+        return self.comparable(accepted) == self.comparable(response)
+
+
+class DesignHelp(Ability):
+    """What the editor and `florp check` tell a researcher."""
+
+    def guess_options(self, table: Table) -> dict[str, Any]:
+        """Likely values for the options that name columns. `table` lacks the design's columns."""
+        return {}
+
+    def item_warnings(self, cells: Cells) -> Iterator[str]:
+        """What looks wrong in a row that is valid."""
+        return iter(())
+
+    def seconds_to_answer(self, cells: Cells) -> float:
+        """About how long a trial takes once it has been read."""
+        return SECONDS_PER_ANSWER
+
+
+class Reporting(Ability):
+    """What analyses and the methods section need to know."""
+
+    def procedure(self, *, past: bool) -> str:
+        """What participants do, in words for a paper. By default that is worded from the scale."""
+        return ""
+
+    def analysis_settings(self) -> dict[str, dict[str, Any]]:
+        """For each analysis, the settings that follow from the task's options."""
+        return {}
 
 
 class WritesCorpus:

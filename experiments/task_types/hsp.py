@@ -162,7 +162,8 @@ class Hsp(RememberingTask, Scored, Prompted):
         word, options = self._judge_word(cells, text).response, self.memory_options(cells)
         return {WORD: word, MEMORY: options[0]} if options else word
 
-    def read_answer(self, cells: Cells, question: str, text: str) -> tuple[Any, list[Judgment]]:
+    def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
+        text = row["response"]
         if question == MEMORY:
             return self.read_memory(cells, text)
         return {WORD: text} if self.memory_options(cells) else text, [self._judge_word(cells, text)]

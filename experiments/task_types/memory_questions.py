@@ -9,7 +9,6 @@ from typing import Any
 from analysis.design import Scale
 from analysis.messages import Message
 from experiments.task_types.base import (
-    SECONDS_PER_ANSWER,
     BadItem,
     BadResponse,
     Cells,
@@ -19,6 +18,7 @@ from experiments.task_types.base import (
     Shuffle,
     TaskType,
 )
+from experiments.task_types.capabilities import SECONDS_PER_ANSWER
 from experiments.task_types.column_guesses import Table, named
 from experiments.task_types.templates import ColumnName, Template, columns_in, fill
 

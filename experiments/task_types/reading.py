@@ -54,7 +54,8 @@ class Reading(RememberingTask, Scored, Prompted):
             )
         return {} if self.memory_options(cells) else True
 
-    def read_answer(self, cells: Cells, question: str, text: str) -> tuple[Any, list[Judgment]]:
+    def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
+        text = row["response"]
         if question == MEMORY:
             return self.read_memory(cells, text)
         return self.read_response(cells, text), [Judgment()]

@@ -186,13 +186,15 @@ class Snacs(Prompted, WritesCorpus, Proposes):
         self._read(cells, response)
         return response
 
-    def read_answer(self, cells: Cells, question: str, text: str) -> tuple[Any, list[Judgment]]:
+    def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
+        text = row["response"]
         if question or not text.strip():
             raise BadResponse(
                 "a sentence takes one row with no question, as in 4 5=Locus; 9=Goal>Locus",
                 code="wrong_response_shape",
             )
-        return super().read_answer(cells, question, text)
+        response = self.read_response(cells, text)
+        return response, self.judge(cells, (), response)
 
     def comparable(self, response: Any) -> Any:
         return ByTarget(Sentence("", "", []), self.labels).split(response)

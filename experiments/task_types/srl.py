@@ -166,7 +166,8 @@ class Srl(AboutArguments):
         """A whole answer, as in `eat.01; 1..2=ARG0`, or one row of an export."""
         predicate, text = predicate_from_cells(cells), row["response"].strip()
         if not question:
-            return self.read_answer(cells, question, text)
+            response = self.read_response(cells, text)
+            return response, self.judge(cells, (), response)
         senses = self.rolesets.senses(predicate.lemma)
         if question == SENSE:
             name, is_allowed = SENSE, text in (each.id for each in senses)

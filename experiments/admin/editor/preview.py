@@ -17,6 +17,7 @@ from experiments.spec.build.design import Design
 from experiments.spec.steps.kinds import QuestionnaireStep, Step, TrialStep, step_of
 from experiments.spec.steps.plan import make_plan
 from experiments.task_types.base import BadResponse
+from experiments.task_types.capabilities import OwnFiles
 from experiments.views.participant import participant_page
 
 SCREENED_OUT = "preview screened out"
@@ -57,7 +58,7 @@ def start(request: HttpRequest, pk: int, **place: int) -> HttpResponse:
     steps = _steps(design := _design(request, pk), **place)
     shown = [{"position": position} | step.show() for position, step in enumerate(steps, 1)]
     blocks = design.script.annotation_blocks
-    references = {name: block.task_type.reference([]) for name, block in blocks.items()}
+    references = {name: OwnFiles(block.task_type).reference([]) for name, block in blocks.items()}
     token = f"preview-{secrets.token_hex(4)}"
     state = {"token": token, "status": "started", "steps": shown, "answered": [], "total": len(shown)}
     return JsonResponse(state | {"references": references})

@@ -22,6 +22,7 @@ from experiments.operations.annotation.exports import corpus_blocks
 from experiments.operations.annotation.labels import Labels
 from experiments.operations.recruiting.setting_up import link_is_local
 from experiments.operations.refusals import Forbidden, Refusal
+from experiments.task_types.capabilities import OwnFiles
 from experiments.views.participant import participant_page
 
 
@@ -91,7 +92,7 @@ def adjudicate(request: HttpRequest, study: Study) -> HttpResponse:
     """In the annotators' own frame, since an override uses their editor."""
     blocks = Labels(study).blocks
     facts = {
-        "references": {name: block.task_type.reference([]) for name, block in blocks.items()},
+        "references": {name: OwnFiles(block.task_type).reference([]) for name, block in blocks.items()},
         "back": reverse("admin:annotation", args=[study.slug]),
         "csrf": get_token(request),
     }

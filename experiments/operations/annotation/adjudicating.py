@@ -14,6 +14,7 @@ from experiments.operations.jobs.scheduling import annotation_arrived
 from experiments.operations.refusals import Invalid, NotFound, Refusal
 from experiments.operations.study_lock_and_log import locked, log_change
 from experiments.task_types.base import BadResponse
+from experiments.task_types.capabilities import Adjudication
 from experiments.task_types.parts import Parts
 
 
@@ -85,7 +86,7 @@ def _override(labels: Labels, case: Case, response: Any, by: str) -> list[Ruling
     """It may bring parts of its own, which set aside any others that they rule out."""
     item, partition = case.item, case.item.partition
     try:
-        item.block.task_type.check_decision(item.stimulus.cells, response)
+        Adjudication(item.block.task_type).check_decision(item.stimulus.cells, response)
     except BadResponse as fault:
         raise Invalid("invalid_response", f"That cannot be the decision: {fault}.") from None
     parts = partition.split(response)

@@ -24,7 +24,7 @@ from experiments.spec.files.folder import FolderInMemory
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.spec.schema.columns import LONG_SCALE, REVISION, added_columns
 from experiments.task_types.base import File
-from experiments.task_types.capabilities import WritesCorpus
+from experiments.task_types.capabilities import Adjudication, WritesCorpus
 from experiments.task_types.parts import Parts
 
 DECISION_TABLES = ("adjudicated", "decisions")
@@ -191,7 +191,9 @@ def _adjudicated(labels: Labels) -> tuple[list[Column], list[tuple[Any, ...]]]:
                         *detail_cells(details, row.details or {}),
                         *_who(ruling),
                     )
-                    for row in item.block.task_type.judge_part(stimulus.cells, ruling.part, ruling.value)
+                    for row in Adjudication(item.block.task_type).judge_part(
+                        stimulus.cells, ruling.part, ruling.value
+                    )
                 ]
     taken = {each.name for each in WHO}
     names = [

@@ -14,6 +14,7 @@ from experiments.operations.judgments.default_sources import default_sources
 from experiments.operations.refusals import Refusal
 from experiments.operations.version_content import script_of
 from experiments.spec.schema.blocks import TaskBlock
+from experiments.task_types.capabilities import Adjudication
 from experiments.task_types.parts import Partition, Parts
 
 ITEMS_PER_QUERY = 500
@@ -30,7 +31,7 @@ class Item:
 
     @cached_property
     def partition(self) -> Partition:
-        return self.block.task_type.partition(self.stimulus.cells)
+        return Adjudication(self.block.task_type).partition(self.stimulus.cells)
 
     @cached_property
     def said(self) -> dict[str, Parts]:

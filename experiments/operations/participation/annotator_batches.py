@@ -12,6 +12,7 @@ from experiments.operations.refusals import Invalid
 from experiments.spec.schema.blocks import PageBlock
 from experiments.spec.steps.kinds import TrialStep
 from experiments.task_types.base import Judgment
+from experiments.task_types.capabilities import OwnFiles
 
 BATCH_SIZE = 50
 ANSWERS_REMEMBERED = 2000
@@ -95,5 +96,7 @@ def _references(sitting: Sitting) -> dict[str, dict[str, Any]]:
     for name, block in sitting.loaded.script.annotation_blocks.items():
         own = sitting.participation.answers.filter(stimulus__block=name).order_by("-position")
         answers = own.values_list("judgments", flat=True)[:ANSWERS_REMEMBERED]
-        references[name] = block.task_type.reference([Judgment(*row) for rows in answers for row in rows])
+        references[name] = OwnFiles(block.task_type).reference(
+            [Judgment(*row) for rows in answers for row in rows]
+        )
     return references

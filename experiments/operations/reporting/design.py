@@ -26,6 +26,7 @@ from experiments.spec.schema.blocks import (
     TaskBlock,
 )
 from experiments.spec.schema.questionnaire import Question
+from experiments.task_types.capabilities import Reporting
 
 NOUNS = {"target": "target", "filler": "filler", "check": "attention check", "practice": "practice trial"}
 SPREAD = {
@@ -215,7 +216,7 @@ def _task(asking: Asking, stimuli: list[Stimulus], past: bool) -> str:
         return values.pop() if len(values) == 1 else ""
 
     gave, chose = ("gave", "chose") if past else ("give", "choose")
-    if own := task.procedure(past=past):
+    if own := Reporting(task).procedure(past=past):
         said = own
     elif scale.level != "nominal" and scale.categories:
         ends = [(scale.categories[0], always("low")), (scale.categories[-1], always("high"))]

@@ -27,6 +27,7 @@ from experiments.spec.files.pages import render_page
 from experiments.spec.schema.blocks import TABLE_KEYS, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.schema.columns import added_columns, export_names
 from experiments.spec.schema.study import StudySpec
+from experiments.task_types.capabilities import OwnFiles
 
 MAX_JUDGMENTS = 10_000_000
 
@@ -79,11 +80,12 @@ def read_design(source: str | Path | Files) -> Design:
             pages[name] = render_page(folder, name)
     for place, block in enumerate(spec.blocks):
         if isinstance(block, TaskBlock):
-            block.task_type.use_language(block.language or spec.language)
+            own_files = OwnFiles(block.task_type)
+            own_files.use_language(block.language or spec.language)
             with faults.at("blocks", place, "options"):
-                if read := block.task_type.read_resources(partial(folder.file, encoding=block.encoding)):
+                if read := own_files.read_resources(partial(folder.file, encoding=block.encoding)):
                     resources[block.name] = read
-                    block.task_type.use_resources(read)
+                    own_files.use_resources(read)
                 if made := _make_block_lists(folder, spec, block, faults, place):
                     blocks[block.name] = made
     faults.raise_any()

@@ -24,6 +24,7 @@ from experiments.spec.files.sheets import with_sheet
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.spec.schema.columns import RESERVED
 from experiments.task_types.base import MAX_FILE_BYTES, BadItem, BadResponse, File, TaskType
+from experiments.task_types.capabilities import DesignHelp, Importing, OwnFiles
 
 MAX_ROWS = 200_000
 
@@ -74,7 +75,8 @@ def _row_warnings(frame: pd.DataFrame, label: str, block: TaskBlock, stimuli: li
         follow_up = block.follow_up if is_followed_up(block, stimulus.cells) else None
         for asking in filter(None, [block, follow_up]):
             warnings += [
-                in_file(label, each, row=row) for each in asking.task_type.item_warnings(stimulus.cells)
+                in_file(label, each, row=row)
+                for each in DesignHelp(asking.task_type).item_warnings(stimulus.cells)
             ]
     if (more := len(warnings) - MOST_FAULTS) > 0:
         warnings[MOST_FAULTS:] = [
@@ -127,7 +129,7 @@ def read_source(
 
 
 def read_rows(task: TaskType | None, file: File, expected: Sequence[str]) -> pd.DataFrame:
-    if task is None or (frame := task.read_rows(file)) is None:
+    if task is None or (frame := OwnFiles(task).read_rows(file)) is None:
         limits = {"max_rows": MAX_ROWS, "max_bytes": MAX_FILE_BYTES}
         return parse_table(
             file.content, file.name, expected=expected, encoding=file.encoding, sheet=file.sheet, **limits
@@ -259,7 +261,7 @@ def _check(stimulus: Stimulus, block: TaskBlock, design_columns: Sequence[str]) 
         )
     for answer in stimulus.accepted():
         try:
-            block.task_type.read_response(cells, answer)
+            Importing(block.task_type).read_response(cells, answer)
         except BadResponse as fault:
             raise BadItem(
                 "'{accept}' holds '{answer}', but {fault}. Separate answers with |.",

@@ -10,6 +10,7 @@ from experiments.spec.build.blanks import asks_for_words, blanks_of, passages_of
 from experiments.spec.build.script import ListContents, Script
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.schema.study import StudySpec
+from experiments.task_types.capabilities import Reporting
 
 
 def list_table(script: Script, stimuli: Sequence[Stimulus], lists: Sequence[ListContents]) -> pd.DataFrame:
@@ -47,7 +48,7 @@ def study_design(
         settings={
             name: settings
             for block in script.task_blocks
-            for name, settings in block.task_type.analysis_settings().items()
+            for name, settings in Reporting(block.task_type).analysis_settings().items()
         },
         blanks={(each.key, name): blank for each in typed for name, blank in blanks_of(script, each).items()},
         passages=partial(passages_of, script, stimuli),

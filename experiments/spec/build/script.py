@@ -10,6 +10,7 @@ from analysis.design import QuestionDesign
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.schema.blocks import Block, ConsentBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.schema.columns import LONG_SCALE, long_scales
+from experiments.task_types.capabilities import OwnFiles
 from experiments.task_types.memory_questions import MEMORY, RememberingTask
 
 ListContents = list[tuple[str, list[int]]]
@@ -30,7 +31,7 @@ class Script(Declaration):
     @model_validator(mode="after")
     def _tasks_have_their_resources(self) -> Self:
         for block in self.task_blocks:
-            block.task_type.use_resources(self.resources.get(block.name, {}))
+            OwnFiles(block.task_type).use_resources(self.resources.get(block.name, {}))
         return self
 
     @cached_property

@@ -10,7 +10,7 @@ import nh3
 from experiments.spec.build.design import Design
 from experiments.spec.steps.kinds import QuestionnaireStep, Step, TrialStep, step_of
 from experiments.spec.steps.plan import make_plan
-from experiments.task_types.base import SECONDS_PER_ANSWER
+from experiments.task_types.capabilities import SECONDS_PER_ANSWER, DesignHelp
 
 # About 200 English words a minute. A character of Chinese or Japanese counts as three.
 CHARACTERS_PER_SECOND = 19
@@ -36,7 +36,7 @@ def _seconds(design: Design, offset: int) -> float:
 
 def _answering(step: Step) -> float:
     if isinstance(step, TrialStep):
-        return step.asking.task_type.seconds_to_answer(step.stimulus.cells)
+        return DesignHelp(step.asking.task_type).seconds_to_answer(step.stimulus.cells)
     questions = step.block.questions if isinstance(step, QuestionnaireStep) else []
     return sum(SECONDS_PER_TYPED_ANSWER if each.type == "text" else SECONDS_PER_ANSWER for each in questions)
 

@@ -8,6 +8,7 @@ from statistics import mode
 from typing import Any
 
 from experiments.task_types.base import TaskType
+from experiments.task_types.capabilities import DesignHelp
 from experiments.task_types.column_guesses import (
     TEXT_WORDS,
     Table,
@@ -46,7 +47,7 @@ def guess_block(task: type[TaskType], table: Table) -> dict[str, Any]:
     spare = {
         name: cells for name, cells in table.items() if name not in taken and not _is_numbering(name, cells)
     }
-    options = task.guess_options(spare or table)
+    options = DesignHelp(task.model_construct()).guess_options(spare or table)
     doubts = (
         set() if task.annotates else {*_doubtful_design(spare, square), *_doubtful_options(spare, options)}
     )

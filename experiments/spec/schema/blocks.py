@@ -15,6 +15,7 @@ from experiments.lists.table_file import Table, TableFile, shape_of
 from experiments.spec.schema.language import Language
 from experiments.spec.schema.questionnaire import Question
 from experiments.task_types.base import TaskType
+from experiments.task_types.capabilities import OwnFiles
 from experiments.task_types.registry import get_task_type, task_names
 
 Name = Annotated[str, Field(min_length=1, max_length=100)]
@@ -152,7 +153,7 @@ class TaskBlock(Asking):
     def _editors_are_for_annotation(self) -> Self:
         """Only an annotator's page is sent a task's `reference`."""
         for asking in filter(None, [self.follow_up, None if self.is_annotation else self]):
-            if asking.task_type.reference([]):
+            if OwnFiles(asking.task_type).reference([]):
                 raise InvalidValue(
                     "the task '{task}' is always annotation, in a block of its own. For an open link, "
                     "give {key recruitment} the {key platform:link}.",

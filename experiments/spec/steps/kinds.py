@@ -13,6 +13,7 @@ from experiments.spec.schema.questionnaire import judge_questionnaire
 from experiments.spec.steps.plan import PlannedStep
 from experiments.spec.steps.stored_plan import StoredPlan
 from experiments.task_types.base import BadResponse, Cells, Judgment, Layout
+from experiments.task_types.capabilities import Feedback, Importing
 
 ROWS_BEFORE, ROWS_AFTER = 10, 5
 
@@ -66,7 +67,7 @@ class TrialStep:
     def accepted(self) -> list[Any]:
         """The responses that pass, where this is a check or a practice trial that names some."""
         texts = [] if self.is_follow_up else self.stimulus.accepted()
-        return [self.asking.task_type.read_response(self.stimulus.cells, text) for text in texts]
+        return [Importing(self.asking.task_type).read_response(self.stimulus.cells, text) for text in texts]
 
     @property
     def _is_one_whole(self) -> bool:
@@ -85,7 +86,7 @@ class TrialStep:
 
     def show(self) -> dict[str, Any]:
         task, is_practice = self.asking.task_type, self.stimulus.kind == "practice"
-        shown = (task.show_practice if is_practice else task.show)(self.stimulus.cells, self.layout)
+        shown = (Feedback(task).show_practice if is_practice else task.show)(self.stimulus.cells, self.layout)
         step = {"task": self.asking.task} | {name: value for name, value in shown.items() if value != ""}
         step |= {"language": self.language, "direction": direction_of(self.language)}
         if is_practice:
@@ -102,12 +103,15 @@ class TrialStep:
         """One row of an import, as its part of the response and its judgments."""
         task = self.asking.task_type
         own = next((name for name in task.questions() if self.asking.question_name(name) == question), "")
-        response, judgments = task.read_row(self.stimulus.cells, own, {**(row or {}), "response": text})
+        response, judgments = Importing(task).read_row(
+            self.stimulus.cells, own, {**(row or {}), "response": text}
+        )
         return response, self._as_stored(response, judgments)
 
     def _as_stored(self, response: Any, judgments: list[Judgment]) -> list[Judgment]:
-        (first, *others), accepts = judgments, self.asking.task_type.accepts
+        first, *others = judgments
         if (self._is_one_whole or not first.question) and (accepted := self.accepted):
+            accepts = Feedback(self.asking.task_type).accepts
             first = first._replace(correct=int(any(accepts(each, response) for each in accepted)))
         return [each._replace(question=self.asking.question_name(each.question)) for each in (first, *others)]
 
@@ -115,7 +119,7 @@ class TrialStep:
         judgments = self.judge(response)
         scored = judgments if self._is_one_whole and not self.accepted else judgments[:1]
         marks = [each.correct for each in scored if each.correct is not None]
-        texts = [self.asking.task_type.explain(self.stimulus.cells, response), self._feedback_text]
+        texts = [Feedback(self.asking.task_type).explain(self.stimulus.cells, response), self._feedback_text]
         return {"correct": all(marks) if marks else None, "text": "\n".join(filter(None, texts))}
 
 
