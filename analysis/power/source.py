@@ -10,6 +10,7 @@ from analysis.base import Context
 from analysis.columns import first_present, require
 from analysis.errors import FlorpError
 from analysis.messages import Message
+from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.defaults.default_formula import GROUPS
 from analysis.mixed.defaults.outcomes import Outcome
 from analysis.mixed.defaults.rows import Rows, choose_design
@@ -38,7 +39,8 @@ def read_source(table: pd.DataFrame, settings: PowerSettings, context: Context, 
             "Power needs a study, or else a table of pilot judgments with {--factors}.", code="no_design"
         )
     rows = Rows(table[:0] if study and not piloted else table)
-    design = choose_design(rows, context, settings)
+    about_the_design = {"family", "factors", "value", "groups", "order", "block", "question"}
+    design = choose_design(rows, context, MixedSettings(**settings.model_dump(include=about_the_design)))
     outcome = design.outcome(None if rows.table.empty else rows.table)
     if tuple(design.groups) != GROUPS:
         if taken := [name for name in GROUPS if name in (*design.factors, outcome.column)]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -20,6 +20,7 @@ from analysis.columns import (
 from analysis.design import MAX_POINTS, QuestionDesign, Scale, StudyDesign
 from analysis.errors import FlorpError, suggestion
 from analysis.messages import Message, setting
+from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.defaults.default_formula import GROUPS
 from analysis.mixed.defaults.outcomes import Outcome, outcome_of
 from analysis.mixed.formula.variables import as_factor
@@ -28,10 +29,6 @@ from analysis.rows.factors import design_factors
 from analysis.rows.missing_values import refuse_stray_codes
 from analysis.rows.selection import FLAGS, NothingToAnalyse
 from analysis.rows.subsets import Subset, has_kinds, is_scored, level_of, spans_few_points, stated_scale
-
-if TYPE_CHECKING:
-    from analysis.mixed.declaration import MixedSettings
-    from analysis.power.declaration import PowerSettings
 
 
 @dataclass
@@ -92,7 +89,7 @@ class Design(NamedTuple):
         return replace(outcome, column=self.value or outcome.column)
 
 
-def choose_design(rows: Rows, context: Context, settings: MixedSettings | PowerSettings) -> Design:
+def choose_design(rows: Rows, context: Context, settings: MixedSettings) -> Design:
     """Keep one question's targets. Its design is the study's, or else is read off the rows."""
     design = _find_design(rows, context, settings)
     if len(settings.order) > 2:
@@ -100,7 +97,7 @@ def choose_design(rows: Rows, context: Context, settings: MixedSettings | PowerS
     return design
 
 
-def _find_design(rows: Rows, context: Context, settings: MixedSettings | PowerSettings) -> Design:
+def _find_design(rows: Rows, context: Context, settings: MixedSettings) -> Design:
     factors, block, question = tuple(dict.fromkeys(settings.factors)), settings.block, settings.question
     if context.study:
         if settings.value or settings.groups:
