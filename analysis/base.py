@@ -131,6 +131,8 @@ class Analysis(Generic[S]):
     """What pages and documents call it. By default its name."""
     topic: ClassVar[Literal["exclusions", "responses", "agreement", "other"]] = "other"
     """Where its results go in a report and on the dashboard. A hypothesis test goes among the models."""
+    usual_columns: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    """A form offers it first for a table that has all the columns of one of these groups."""
     hypothesis_test: ClassVar[bool] = False
     """Runs by itself only once a study is full or closed, and is marked interim before that."""
     slow: ClassVar[bool] = False

@@ -34,6 +34,18 @@ ANALYSES = {
     "bootstrapping": "analysis.structure.latent.bootstrapping.declaration:Bootstrapping",
     "hidden_states": "analysis.language_models.hidden_states.declaration:HiddenStates",
 }
+GROUPS = {
+    "hsp": "Human Simulation",
+    "snacs": "SNACS",
+    "roles": "Semantic roles and proto-roles",
+    "structure": "Similarity and structure",
+    "language_models": "Language models",
+}
+"""Headings for lists of analyses, by the folder that they are in."""
+
+
+def group_of(name: str) -> str:
+    return GROUPS.get(ANALYSES[name].split(".")[1], "General")
 
 
 def get_analysis(name: str) -> Analysis[Any]:

@@ -10,6 +10,8 @@ from analysis.errors import InvalidValue
 ROW_COLUMNS = ("row", "verb", "predicate", "word")
 COLUMN_COLUMNS = ("column", "frame", "construction")
 PAIR_COLUMNS = ("first", "second")
+PAIRS_OR_TRIADS = (PAIR_COLUMNS, ("word1", "word2"), ("verb1", "verb2"))
+ROWS_BY_COLUMNS = tuple((row, column, "response") for row in ROW_COLUMNS for column in COLUMN_COLUMNS)
 MEASURES = ("similarity", "distance", "dissimilarity")
 FEATURE_COLUMNS = ("row", "feature", "present")
 LOADING_COLUMNS = ("feature", "column", "loading")

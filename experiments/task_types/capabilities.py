@@ -129,6 +129,10 @@ class Reporting(Ability):
         """What participants do, in words for a paper. By default that is worded from the scale."""
         return ""
 
+    def further_analyses(self) -> list[str]:
+        """The analyses that suit the task but do not run by themselves. A form offers them first."""
+        return ["mixed", "power"]
+
     def analysis_settings(self) -> dict[str, dict[str, Any]]:
         """For each analysis, the settings that follow from the task's options."""
         return {}

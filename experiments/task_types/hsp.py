@@ -231,3 +231,6 @@ class Hsp(RememberingTask, Scored, Prompted):
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         return ["norming", "norming_models"]
+
+    def further_analyses(self) -> list[str]:
+        return ["coding", "informativity"]

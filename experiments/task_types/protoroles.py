@@ -218,6 +218,9 @@ class Protoroles(AboutArguments):
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         return ["protorole_agreement"]
 
+    def further_analyses(self) -> list[str]:
+        return ["role_scores", "role_properties"]
+
     def converse(self, interview: Interview) -> Conversation:
         predicate = predicate_from_cells(interview.cells)
         asking = PropertyInterview(interview, self.template, predicate, self.begin(interview))

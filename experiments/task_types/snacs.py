@@ -240,6 +240,9 @@ class Snacs(Prompted, WritesCorpus, Proposes):
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         return ["snacs_agreement", "snacs_corpus"]
 
+    def further_analyses(self) -> list[str]:
+        return ["snacs_tagger"]
+
     def analysis_settings(self) -> dict[str, dict[str, Any]]:
         settings = {"labels": self.labels.rows()} if self.hierarchy else {"inventory": self.inventory}
         return dict.fromkeys([*self.default_analyses(has_factors=False), "snacs_tagger"], settings)

@@ -221,6 +221,9 @@ class Srl(AboutArguments):
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         return ["srl_agreement"]
 
+    def further_analyses(self) -> list[str]:
+        return ["role_scores", "property_effect", "role_properties"]
+
     def _asking(self, interview: Interview) -> RoleInterview:
         predicate = predicate_from_cells(interview.cells)
         return RoleInterview(interview, self.template, predicate, self.begin(interview), frames=self.rolesets)

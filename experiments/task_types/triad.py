@@ -39,3 +39,6 @@ class Triad(ChoiceTask):
                     column=column,
                 )
         super().check_item(cells)
+
+    def further_analyses(self) -> list[str]:
+        return ["similarity", "compare_spaces", "kernels"]

@@ -7,3 +7,4 @@ class Norming(Analysis[NormingSettings]):
 
     settings = NormingSettings
     title = "HSP norming"
+    usual_columns = (("true_word", "response"),)

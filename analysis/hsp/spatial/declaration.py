@@ -35,5 +35,6 @@ class Spatial(Analysis[SpatialSettings]):
 
     settings = SpatialSettings
     title = "Spatial HSP"
+    usual_columns = (("verb1", "verb2", "pair_type"),)
     hypothesis_test = True
     slow = True

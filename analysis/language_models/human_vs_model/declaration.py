@@ -43,6 +43,7 @@ class HumanVsModel(Analysis[HumanVsModelSettings]):
 
     settings = HumanVsModelSettings
     title = "People and models"
+    usual_columns = (("model_outcome",),)
     hypothesis_test = True
     slow = True
     further_sources = ("model",)

@@ -7,4 +7,5 @@ class ProtoroleAgreement(Analysis[RoleAgreementSettings]):
 
     settings = RoleAgreementSettings
     title = "Proto-role agreement"
+    usual_columns = (("applicable",),)
     topic = "agreement"

@@ -14,4 +14,5 @@ class SnacsAgreement(Analysis[SnacsAgreementSettings]):
 
     settings = SnacsAgreementSettings
     title = "SNACS agreement"
+    usual_columns = (("role", "function"),)
     topic = "agreement"

@@ -1,5 +1,5 @@
 from analysis.base import Analysis
-from analysis.structure.settings import StructureSettings
+from analysis.structure.settings import ROWS_BY_COLUMNS, StructureSettings
 
 
 class Structure(Analysis[StructureSettings]):
@@ -7,3 +7,4 @@ class Structure(Analysis[StructureSettings]):
 
     settings = StructureSettings
     title = "Clusters and components"
+    usual_columns = ROWS_BY_COLUMNS

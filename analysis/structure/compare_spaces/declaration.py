@@ -4,6 +4,7 @@ from analysis.base import Analysis, Names, TableName, Where
 from analysis.structure.settings import (
     FEATURE_COLUMNS,
     MEASURES,
+    PAIRS_OR_TRIADS,
     JudgmentSettings,
     Score,
     SimilaritySettings,
@@ -35,4 +36,5 @@ class CompareSpaces(Analysis[CompareSpacesSettings]):
 
     settings = CompareSpacesSettings
     title = "Comparison of two spaces"
+    usual_columns = PAIRS_OR_TRIADS
     hypothesis_test = True

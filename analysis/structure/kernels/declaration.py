@@ -1,5 +1,11 @@
 from analysis.base import Analysis, TableName
-from analysis.structure.settings import FEATURE_COLUMNS, LOADING_COLUMNS, ROW_COLUMNS, ComparisonSettings
+from analysis.structure.settings import (
+    FEATURE_COLUMNS,
+    LOADING_COLUMNS,
+    PAIRS_OR_TRIADS,
+    ROW_COLUMNS,
+    ComparisonSettings,
+)
 
 
 class KernelsSettings(ComparisonSettings):
@@ -17,5 +23,6 @@ class Kernels(Analysis[KernelsSettings]):
 
     settings = KernelsSettings
     title = "Features against similarity"
+    usual_columns = PAIRS_OR_TRIADS
     hypothesis_test = True
     slow = True

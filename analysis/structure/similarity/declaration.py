@@ -1,5 +1,6 @@
 from analysis.base import Analysis
 from analysis.structure.settings import (
+    PAIRS_OR_TRIADS,
     SimilaritySettings,
 )
 
@@ -9,3 +10,4 @@ class Similarity(Analysis[SimilaritySettings]):
 
     settings = SimilaritySettings
     title = "Similarity matrix and map"
+    usual_columns = PAIRS_OR_TRIADS

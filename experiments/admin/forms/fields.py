@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from analysis.base import TableName
-from analysis.registry import ANALYSES, get_analysis
+from analysis.registry import ANALYSES, get_analysis, group_of
 from experiments.admin.forms.layout import FIRST, INPUTS, KINDS, RARE, SHAPES
 from experiments.lists.table_file import TableFile
 from experiments.operations.display.setting_labels import label_for
@@ -58,7 +58,8 @@ def summary_of(thing: Any) -> str:
 def _analysis(name: str) -> Description:
     analysis = get_analysis(name)
     shared = [each | {"advanced": True} for each in _fields(PlannedAnalysis)]
-    return {"about": summary_of(type(analysis)), "fields": [*_fields(analysis.settings), *shared]}
+    fields = [*_fields(analysis.settings), *shared]
+    return {"about": summary_of(type(analysis)), "group": group_of(name), "fields": fields}
 
 
 def _asking(model: type[Asking], task: str) -> Description:

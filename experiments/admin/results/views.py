@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path, reverse
 
+from analysis.registry import ANALYSES
 from experiments.admin.forms.fields import describe
 from experiments.admin.pages import View, page_view, show
 from experiments.admin.results import exports, uploads
@@ -30,6 +31,7 @@ from experiments.operations.results.stored import (
     run_again,
     run_instead,
 )
+from experiments.operations.results.suggesting import fitting_analyses
 from experiments.operations.results.uploads import first_rows, reach_upload
 from experiments.spec.schema.study import PlannedAnalysis
 
@@ -90,20 +92,31 @@ def results(request: HttpRequest, holder: Holder) -> HttpResponse:
 
 @holder_view(Right.ANALYSE, "GET", "HEAD", "POST")
 def run(request: HttpRequest, holder: Holder) -> HttpResponse:
-    """With `name`, the form starts from that analysis's settings."""
+    """With `name`, the form starts from that result's settings. With `analysis` and `models`, from those."""
     earlier = request.GET.get("name", "").replace("\0", "")
     if request.method == "POST":
         job = run_instead(request.user, holder, read_body(request, PlannedAnalysis), earlier)
         return JsonResponse({"url": _home(holder, job.subject)})
-    description = describe(PlannedAnalysis)
+    description, fitting = describe(PlannedAnalysis), fitting_analyses(holder)
+    for each in description["variants"]:
+        if each["name"] in fitting:
+            each["group"] = "For this study" if isinstance(holder, Study) else "For this table"
+    description["variants"].sort(key=lambda each: each["name"] not in fitting)
     setup = {
         "description": description,
-        "value": analysis_status(holder, earlier).last_asked if earlier else {},
+        "value": analysis_status(holder, earlier).last_asked if earlier else _linked_settings(request),
         "columns": columns_of(holder),
         "tables": tables_for(request.user),
         "early": [each["name"] for each in description["variants"] if is_early_look(holder, each["name"])],
     }
     return _show(request, holder, "run", "Run an analysis", setup=setup)
+
+
+def _linked_settings(request: HttpRequest) -> dict[str, Any]:
+    if (analysis := request.GET.get("analysis")) not in ANALYSES:
+        return {}
+    models = request.GET.getlist("models")
+    return {"analysis": analysis, "models": models} if models else {"analysis": analysis}
 
 
 @holder_view(Right.ANALYSE, "POST")

@@ -14,11 +14,13 @@ from analysis.errors import FlorpError
 from analysis.formats.text import decode
 from analysis.language_models.prompting.endpoints import allowed_models, endpoint_names
 from analysis.pydantic_faults import parse
+from analysis.sources import PEOPLE
 from experiments.admin.pages import show, study_view
 from experiments.api.files import export_reply
 from experiments.models.model_run import ModelCall
+from experiments.models.participation import Status
 from experiments.models.study import Study
-from experiments.operations.access import Right, reach
+from experiments.operations.access import Right, reach, rights_of
 from experiments.operations.asking.grid import Grid
 from experiments.operations.asking.job import KIND, request_answers, require_endpoint_permission
 from experiments.operations.asking.listing import export_calls, model_rows
@@ -127,6 +129,8 @@ def models(request: HttpRequest, study: Study) -> HttpResponse:
         status=400 if form.errors or "fault" in said else 200,
         form=form,
         rows=model_rows(study),
+        may_compare=Right.ANALYSE in rights_of(request.user, study)
+        and study.participations.filter(status=Status.COMPLETED, source__in=PEOPLE).exists(),
         kinds=KINDS,
         jobs=watched_jobs(study, KIND),
         needs_a_worker=needs_a_worker(study),

@@ -36,5 +36,6 @@ class Bootstrapping(Analysis[BootstrappingSettings]):
 
     settings = BootstrappingSettings
     title = "Syntactic bootstrapping"
+    usual_columns = (("verb", "frame", "count"),)
     reads_corpus = True
     slow = True

@@ -26,4 +26,5 @@ class Projection(Analysis[ProjectionSettings]):
 
     settings = ProjectionSettings
     title = "Projection model"
+    usual_columns = (("verb", "frame", "response"),)
     slow = True

@@ -187,7 +187,11 @@ export function variantChooser(form, description, path) {
     const kept = fitting(form.get(path), [...fields, { name: "undecided" }]);
     form.reshape(path, { [tag]: name, ...shelf[name], ...kept, ...(shelf[name]?.options && { options: shelf[name].options }) }, id);
   };
-  const options = [!current && option("", "(choose)", ""), ...variants.map(({ name, label }) => option(name, label, current?.name))];
+  const groups = [...new Set(variants.map((each) => each.group))].flatMap((group) => {
+    const members = variants.filter((each) => each.group === group).map(({ name, label }) => option(name, label, current?.name));
+    return group ? el("optgroup", { label: group }, members) : members;
+  });
+  const options = [!current && option("", "(choose)", ""), ...groups];
   const about = current?.about && el("p", { class: "quiet" }, current.about);
   return el("div", { class: "field", "data-path": JSON.stringify([...path, tag]) }, el("label", { for: id }, description.tag_label), el("select", { id, onchange }, options), about);
 }
