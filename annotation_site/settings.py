@@ -104,7 +104,6 @@ DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS":
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
-    "unfold.apps.BasicAppConfig",
     "experiments.apps.Admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

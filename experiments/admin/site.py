@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from django.contrib.admin import AdminSite
 from django.http import HttpRequest
-from unfold.sites import UnfoldAdminSite
 
 AREAS = (
     "running.study_list",
@@ -29,13 +29,13 @@ AREAS = (
 )
 
 
-class FlorpSite(UnfoldAdminSite):
+class FlorpSite(AdminSite):
     def has_permission(self, request: HttpRequest) -> bool:
         """Any account may come in. What it finds there is a matter of its roles."""
         return request.user.is_active
 
     def get_urls(self) -> list[Any]:
-        """None of Django's or unfold's own, which serve lists of models."""
+        """Only Florp's routes. Django's own serve lists of models, which this admin does not have."""
         return [route for area in AREAS for route in import_module(f"experiments.admin.{area}").urlpatterns]
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
