@@ -19,14 +19,7 @@ from analysis.columns import (
     require,
 )
 from analysis.errors import FlorpError, suggestion
-from analysis.hsp.reading import (
-    NO,
-    NO_LEVEL,
-    marks,
-    read_factors,
-    shown,
-    words,
-)
+from analysis.hsp.reading import NO, NO_LEVEL, marks, read_factors, shown, words
 from analysis.hsp.settings import MARKS, NORMING_FACTORS, SITTINGS, TRUE_WORDS, NormingSettings
 from analysis.hsp.similarity import Similarities, read_similarities
 from analysis.messages import Message

@@ -4,15 +4,7 @@ from abc import abstractmethod
 from typing import Any
 
 from analysis.design import Scale
-from experiments.task_types.base import (
-    BadItem,
-    BadResponse,
-    Cells,
-    Inclination,
-    Judgment,
-    Layout,
-    Shuffle,
-)
+from experiments.task_types.base import BadItem, BadResponse, Cells, Inclination, Judgment, Layout, Shuffle
 from experiments.task_types.model_answers.prompted import (
     Conversation,
     Interview,

@@ -22,15 +22,7 @@ from analysis.roles.properties import (
     truth,
     truth_of,
 )
-from experiments.task_types.base import (
-    BadResponse,
-    Cells,
-    File,
-    Inclination,
-    Judgment,
-    Layout,
-    Read,
-)
+from experiments.task_types.base import BadResponse, Cells, File, Inclination, Judgment, Layout, Read
 from experiments.task_types.model_answers.prompted import Conversation, Interview
 from experiments.task_types.roles.base import AboutArguments, FileName
 from experiments.task_types.roles.conditions import PropertyCondition

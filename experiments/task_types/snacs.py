@@ -14,15 +14,7 @@ from analysis.design import Scale
 from analysis.errors import FlorpError, InvalidValue
 from analysis.snacs import inventory as inventories
 from analysis.snacs.sentences import Sentence, parse_targets, sentence_from_cells
-from experiments.task_types.base import (
-    BadResponse,
-    Cells,
-    File,
-    Inclination,
-    Judgment,
-    Layout,
-    Read,
-)
+from experiments.task_types.base import BadResponse, Cells, File, Inclination, Judgment, Layout, Read
 from experiments.task_types.capabilities import Proposes, WritesCorpus
 from experiments.task_types.model_answers.prompted import Conversation, Interview, Prompted
 from experiments.task_types.parts import Parts

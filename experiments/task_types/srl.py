@@ -11,16 +11,7 @@ from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.roles.frames import MODIFIERS, Frames, Roleset, allows, read_frames
 from analysis.roles.predicates import NONE, ROLE, SENSE, parse_roles, predicate_from_cells, spelled_role
-from experiments.task_types.base import (
-    BadItem,
-    BadResponse,
-    Cells,
-    File,
-    Inclination,
-    Judgment,
-    Layout,
-    Read,
-)
+from experiments.task_types.base import BadItem, BadResponse, Cells, File, Inclination, Judgment, Layout, Read
 from experiments.task_types.model_answers.prompted import Conversation, Interview
 from experiments.task_types.roles import labelling
 from experiments.task_types.roles.base import AboutArguments

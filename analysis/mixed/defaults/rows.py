@@ -9,14 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from analysis.base import PERSON_COLUMNS, Context
-from analysis.columns import (
-    as_labels,
-    as_text,
-    as_values,
-    first_present,
-    need_column,
-    require,
-)
+from analysis.columns import as_labels, as_text, as_values, first_present, need_column, require
 from analysis.design import MAX_POINTS, QuestionDesign, Scale, StudyDesign
 from analysis.errors import FlorpError, suggestion
 from analysis.messages import Message, setting

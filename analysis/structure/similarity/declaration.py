@@ -1,8 +1,5 @@
 from analysis.base import Analysis
-from analysis.structure.settings import (
-    PAIRS_OR_TRIADS,
-    SimilaritySettings,
-)
+from analysis.structure.settings import PAIRS_OR_TRIADS, SimilaritySettings
 
 
 class Similarity(Analysis[SimilaritySettings]):

@@ -17,9 +17,7 @@ from experiments.operations.access import Right, rights_of
 from experiments.operations.recruiting import http_calls
 from experiments.operations.recruiting.pay_lists import as_amount
 from experiments.operations.recruiting.people import with_pseudonyms
-from experiments.operations.recruiting.prolific_api import (
-    post_to_prolific,
-)
+from experiments.operations.recruiting.prolific_api import post_to_prolific
 from experiments.operations.recruiting.withdrawn import erase_withdrawn_ids
 from experiments.operations.refusals import Forbidden, Refusal
 from experiments.operations.study_lock_and_log import locked, log_change
