@@ -21,6 +21,7 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npx eslint .
+	npx prettier --check "**/*.{js,css}"
 
 docs: .venv/installed-docs
 	$(BIN)/python -m zensical build --clean --strict
