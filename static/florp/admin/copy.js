@@ -10,7 +10,10 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   button.addEventListener("click", async () => {
     const field = document.getElementById(button.dataset.copy);
     // Plain HTTP, as on a lab's network, has no navigator.clipboard.
-    let isCopied = await navigator.clipboard?.writeText(field.value).then(() => true, () => false);
+    let isCopied = await navigator.clipboard?.writeText(field.value).then(
+      () => true,
+      () => false,
+    );
     if (!isCopied) {
       field.select();
       isCopied = document.execCommand("copy");

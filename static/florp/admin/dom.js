@@ -32,7 +32,10 @@ export async function send(url, body) {
     return { ok: response.ok, ...(await response.json()) };
   } catch {
     const isSignedOut = response?.redirected || response?.status === 403;
-    const trouble = response?.status === 500 ? "Florp met an unexpected error, which is in the server's log." : "The server cannot be reached.";
+    const trouble =
+      response?.status === 500
+        ? "Florp met an unexpected error, which is in the server's log."
+        : "The server cannot be reached.";
     const detail = isSignedOut ? "You have been signed out. Sign in again in another tab." : trouble;
     return { ok: false, code: "unreachable", detail };
   }

@@ -19,9 +19,15 @@ body { max-width: 58rem }
 .tools { display: flex; flex-wrap: wrap; align-items: center; gap: .5rem; margin-top: 1.25rem; font-size: .9rem }
 .tools button { min-height: 2.2rem; padding: .2rem .8rem }
 .tools a { margin-inline-start: auto }`;
-const STATES = { disputed: "Disputed", unanimous: "Unanimous", single: "With one annotator", decided: "Decided" };
+const STATES = {
+  disputed: "Disputed",
+  unanimous: "Unanimous",
+  single: "With one annotator",
+  decided: "Decided",
+};
 
-const english = (tag, attributes, ...children) => el(tag, { lang: "en", dir: "ltr", ...attributes }, ...children);
+const english = (tag, attributes, ...children) =>
+  el(tag, { lang: "en", dir: "ltr", ...attributes }, ...children);
 const state = new URLSearchParams(location.search).get("state") ?? "disputed";
 const cases = [];
 let after = -1;
@@ -29,12 +35,21 @@ let areSimulated = false;
 
 async function request(query, body) {
   const post = body && { method: "POST", body: JSON.stringify(body) };
-  const headers = { Accept: "application/json", "Content-Type": "application/json", "X-CSRFToken": page.csrf };
+  const headers = {
+    Accept: "application/json",
+    "Content-Type": "application/json",
+    "X-CSRFToken": page.csrf,
+  };
   const [response, reply] = await fetch(page.api + query, { headers, ...post })
     .then(async (got) => [got, await got.json()])
     .catch(() => []);
   if (response?.ok) return reply;
-  throw Object.assign(new Error(reply?.detail ?? "Florp did not answer. Check your connection, and that you are still signed in."), reply);
+  throw Object.assign(
+    new Error(
+      reply?.detail ?? "Florp did not answer. Check your connection, and that you are still signed in.",
+    ),
+    reply,
+  );
 }
 
 async function caseAt(place) {
@@ -48,12 +63,26 @@ async function caseAt(place) {
 
 function passage({ step, marks }) {
   if (!step.tokens) return [ui.stimulus(step), ui.prompt(step)];
-  const words = step.tokens.flatMap((form, offset) => [marks.includes(offset + 1) ? el("mark", {}, form) : form, " "]);
-  const [before, following] = [step.before?.slice(-3), step.after?.slice(0, 2)].map((texts) => texts?.join(" "));
-  return [el("p", { class: "passage", ...ui.asStimulus(step) }, before, el("span", { class: "own" }, words), following)];
+  const words = step.tokens.flatMap((form, offset) => [
+    marks.includes(offset + 1) ? el("mark", {}, form) : form,
+    " ",
+  ]);
+  const [before, following] = [step.before?.slice(-3), step.after?.slice(0, 2)].map((texts) =>
+    texts?.join(" "),
+  );
+  return [
+    el(
+      "p",
+      { class: "passage", ...ui.asStimulus(step) },
+      before,
+      el("span", { class: "own" }, words),
+      following,
+    ),
+  ];
 }
 
-const described = (parts) => parts.map(({ title, label }) => (title ? `${title}: ${label}` : label)).join("; ") || "no target";
+const described = (parts) =>
+  parts.map(({ title, label }) => (title ? `${title}: ${label}` : label)).join("; ") || "no target";
 
 /** Beside answers that are numbers, a digit would seem to name the answer and not its card. */
 function keysFor(options) {
@@ -62,27 +91,55 @@ function keysFor(options) {
 }
 
 function side({ id, parts, annotators, in_corpus: isInCorpus }, key, reply) {
-  const labels = parts.flatMap(({ title, label }) => [title && el("bdi", {}, title), el("strong", { dir: "auto" }, label)]);
+  const labels = parts.flatMap(({ title, label }) => [
+    title && el("bdi", {}, title),
+    el("strong", { dir: "auto" }, label),
+  ]);
   const who = [...annotators, ...(isInCorpus ? ["the corpus"] : [])].join(", ");
-  return ui.option({ response: { pick: id }, key }, reply, el("kbd", {}, key), parts.length ? labels : el("strong", {}, "No target"), el("small", {}, who));
+  return ui.option(
+    { response: { pick: id }, key },
+    reply,
+    el("kbd", {}, key),
+    parts.length ? labels : el("strong", {}, "No target"),
+    el("small", {}, who),
+  );
 }
 
 function tool(key, name, response, reply) {
-  return ui.option({ response, key }, reply, el("kbd", {}, { ArrowLeft: "←", ArrowRight: "→" }[key] ?? key), ` ${name}`);
+  return ui.option(
+    { response, key },
+    reply,
+    el("kbd", {}, { ArrowLeft: "←", ArrowRight: "→" }[key] ?? key),
+    ` ${name}`,
+  );
 }
 
 function screenFor(each, news, reply) {
   const remarks = each.remarks.map(({ annotator, flagged, note }) =>
-    el("p", { class: "remark" }, el("bdi", {}, annotator), flagged && " flagged this", note && ": ", el("bdi", {}, note)),
+    el(
+      "p",
+      { class: "remark" },
+      el("bdi", {}, annotator),
+      flagged && " flagged this",
+      note && ": ",
+      el("bdi", {}, note),
+    ),
   );
   const by = each.decided_by && ` by ${each.decided_by}`;
-  const standing = each.state === "decided" ? `Decided${by}` : `The annotators have said something new since this was decided${by}`;
+  const standing =
+    each.state === "decided"
+      ? `Decided${by}`
+      : `The annotators have said something new since this was decided${by}`;
   return english(
     "div",
     { class: "case" },
     news && el("p", { class: "news", role: "alert" }, news),
     passage(each),
-    el("div", { class: "sides" }, each.options.map((option, index) => side(option, keysFor(each.options)[index], reply))),
+    el(
+      "div",
+      { class: "sides" },
+      each.options.map((option, index) => side(option, keysFor(each.options)[index], reply)),
+    ),
     remarks,
     each.decision && el("p", { class: "remark decision" }, `${standing}: ${described(each.decision)}`),
     el(
@@ -102,8 +159,18 @@ async function override({ step, draft }) {
   const task = await ui.loadTask(step.task);
   return new Promise((resolve) => {
     const cancel = () => resolve(null);
-    task({ ...step, reference: page.references[step.block] }, ui, { earlier: draft, isDecision: true, go: cancel, recall: () => null, keep: () => {} }).then(resolve);
-    document.querySelector("section").append(english("div", { class: "tools" }, el("button", { type: "button", onclick: cancel }, "Cancel")));
+    task({ ...step, reference: page.references[step.block] }, ui, {
+      earlier: draft,
+      isDecision: true,
+      go: cancel,
+      recall: () => null,
+      keep: () => {},
+    }).then(resolve);
+    document
+      .querySelector("section")
+      .append(
+        english("div", { class: "tools" }, el("button", { type: "button", onclick: cancel }, "Cancel")),
+      );
   });
 }
 
@@ -116,24 +183,48 @@ function showCount(place) {
 
 function theEnd(reply) {
   const left = state === "decided" ? 0 : cases.filter((each) => each.state !== "decided").length;
-  const text = !cases.length ? "There is no such case at the moment." : left ? `You skipped ${left} of them.` : "Every decision is saved.";
+  const text = !cases.length
+    ? "There is no such case at the moment."
+    : left
+      ? `You skipped ${left} of them.`
+      : "Every decision is saved.";
   const back = cases.length > 0 && tool("ArrowLeft", "Back", { by: -1 }, reply);
-  const actions = el("div", { class: "actions" }, el("a", { class: "primary", href: page.back }, "Back to the study"), back);
-  return english("div", { class: "message" }, el("h2", {}, "The end of the queue"), el("p", {}, text), actions);
+  const actions = el(
+    "div",
+    { class: "actions" },
+    el("a", { class: "primary", href: page.back }, "Back to the study"),
+    back,
+  );
+  return english(
+    "div",
+    { class: "message" },
+    el("h2", {}, "The end of the queue"),
+    el("p", {}, text),
+    actions,
+  );
 }
 
 async function run() {
   document.body.className = "under-way";
-  for (let place = 0, news = ""; ; ) {
+  for (let place = 0, news = ""; ;) {
     const each = await caseAt(place);
     showCount(place);
-    const { response: choice } = await ui.ask((reply) => [each ? screenFor(each, news, reply) : theEnd(reply)]);
+    const { response: choice } = await ui.ask((reply) => [
+      each ? screenFor(each, news, reply) : theEnd(reply),
+    ]);
     news = "";
-    const decision = choice.overrides ? await override(each).then((given) => given && { response: given.response }) : choice;
+    const decision = choice.overrides
+      ? await override(each).then((given) => given && { response: given.response })
+      : choice;
     if (choice.by) place = Math.max(0, place + choice.by);
     else if (decision) {
       try {
-        cases[place] = await request("", { stimulus: each.stimulus, part: each.part, basis: each.basis, ...decision });
+        cases[place] = await request("", {
+          stimulus: each.stimulus,
+          part: each.part,
+          basis: each.basis,
+          ...decision,
+        });
         place += cases[place].state === "decided";
       } catch (error) {
         news = `Not saved. ${error.message}`;
@@ -144,4 +235,13 @@ async function run() {
 }
 
 ui.addStyle(CSS);
-run().catch((error) => ui.show(english("div", { class: "message" }, el("h2", {}, "The queue cannot be shown"), el("p", {}, error.message))));
+run().catch((error) =>
+  ui.show(
+    english(
+      "div",
+      { class: "message" },
+      el("h2", {}, "The queue cannot be shown"),
+      el("p", {}, error.message),
+    ),
+  ),
+);

@@ -24,10 +24,12 @@ dialog { max-width: min(42rem, 92vw); border: 1px solid var(--edge); border-radi
 .work p { flex-basis: 100%; margin: 0; padding: .3rem .7rem; border-radius: .5rem; background: var(--warm) }
 .work p:empty { display: none }`;
 const UNFINISHED = "Your change here is not finished. Finish it or discard it before you move on.";
-const CHANGED_ELSEWHERE = "This item was changed in another tab or on another device. You now see that version.";
+const CHANGED_ELSEWHERE =
+  "This item was changed in another tab or on another device. You now see that version.";
 const KEYS = { PageUp: -1, PageDown: 1 };
 
-const english = (tag, attributes, ...children) => el(tag, { lang: "en", dir: "ltr", ...attributes }, ...children);
+const english = (tag, attributes, ...children) =>
+  el(tag, { lang: "en", dir: "ltr", ...attributes }, ...children);
 const counted = (count, word) => `${count.toLocaleString("en")} ${word}${count === 1 ? "" : "s"}`;
 // A task whose response is more than a few values shows it by itself.
 const valuesIn = (response) => (typeof response === "object" ? Object.values(response) : [response]);
@@ -46,7 +48,14 @@ class Course {
     });
     addEventListener("keydown", (event) => {
       const by = KEYS[event.key] ?? (event.altKey && { ArrowUp: -1, ArrowDown: 1 }[event.key]);
-      if (!by || !this.leave || event.defaultPrevented || event.ctrlKey || document.querySelector("dialog[open]")) return;
+      if (
+        !by ||
+        !this.leave ||
+        event.defaultPrevented ||
+        event.ctrlKey ||
+        document.querySelector("dialog[open]")
+      )
+        return;
       event.preventDefault();
       this.leave({ by });
     });
@@ -54,7 +63,9 @@ class Course {
 
   /** The positions of changes that the server did not take. */
   get unsaved() {
-    return [...new Set([...this.session.rejections.keys(), ...Object.keys(this.batches.overtaken).map(Number)])];
+    return [
+      ...new Set([...this.session.rejections.keys(), ...Object.keys(this.batches.overtaken).map(Number)]),
+    ];
   }
 
   get savedText() {
@@ -72,10 +83,15 @@ class Course {
     if (!position) return [news];
     const { number } = this.batches.steps.get(position) ?? {};
     const name = number ? `Number ${number}` : "An item";
-    if (this.session.rejections.has(position)) return [`${name} was not saved. ${this.session.rejections.get(position)}`];
+    if (this.session.rejections.has(position))
+      return [`${name} was not saved. ${this.session.rejections.get(position)}`];
     const overtaken = `${name} was changed in another tab or on another device, so your change to it was not saved.`;
     if (position !== item?.position) return [overtaken, "Look at it", () => this.leave?.({ to: position })];
-    return [`${overtaken} You now see the other version.`, "Use mine instead", () => this.item.restoreOvertaken()];
+    return [
+      `${overtaken} You now see the other version.`,
+      "Use mine instead",
+      () => this.item.restoreOvertaken(),
+    ];
   }
 
   showStatus() {
@@ -86,7 +102,9 @@ class Course {
     const [text, label = "", onclick] = this.currentNotice;
     // Writing the same notice again would have a screen reader repeat it.
     if (this.notice.textContent.trim() === `${text} ${label}`.trim()) return;
-    this.notice.replaceChildren(...(label ? [text, " ", el("button", { type: "button", onclick }, label)] : [text]));
+    this.notice.replaceChildren(
+      ...(label ? [text, " ", el("button", { type: "button", onclick }, label)] : [text]),
+    );
   }
 
   step(position) {
@@ -95,9 +113,13 @@ class Course {
 
   async run() {
     let [position] = this.batches.toDo();
-    for (let isBackwards = false; ; ) {
-      const step = position && this.session.isLive && !this.session.declined ? await this.step(position) : null;
-      const move = await Promise.race([this.page.stopped, step ? this.show(step, isBackwards) : this.atTheEnd()]);
+    for (let isBackwards = false; ;) {
+      const step =
+        position && this.session.isLive && !this.session.declined ? await this.step(position) : null;
+      const move = await Promise.race([
+        this.page.stopped,
+        step ? this.show(step, isBackwards) : this.atTheEnd(),
+      ]);
       this.leave = this.item = null;
       this.bar?.remove();
       if (!this.session.isLive || this.session.declined || move.handsIn) {
@@ -112,8 +134,11 @@ class Course {
   }
 
   async finish() {
-    await this.session.until(() => !this.session.queue.size || !(this.session.takesAnswers || this.session.isSyncing));
-    const canFinish = !this.session.isLive || this.session.declined || !(this.batches.toDo().length || this.unsaved.length);
+    await this.session.until(
+      () => !this.session.queue.size || !(this.session.takesAnswers || this.session.isSyncing),
+    );
+    const canFinish =
+      !this.session.isLive || this.session.declined || !(this.batches.toDo().length || this.unsaved.length);
     return canFinish ? this.session.finish(() => this.batches.toDo().length) : null;
   }
 
@@ -135,14 +160,16 @@ class Course {
     }
     const toDo = new Set(by > 0 ? this.batches.toDo() : []);
     for (let position = here + by; position > 0 && position <= this.session.total; position += by) {
-      if (toDo.has(position) || (!this.batches.pages.has(position) && (await this.step(position))?.revisable)) return position;
+      if (toDo.has(position) || (!this.batches.pages.has(position) && (await this.step(position))?.revisable))
+        return position;
     }
     return by < 0 ? step?.position : null;
   }
 
   numbered({ position, number }, wanted) {
     const by = Math.sign(wanted - number);
-    for (let left = Math.abs(wanted - number); left; left -= !this.batches.pages.has(position)) position += by;
+    for (let left = Math.abs(wanted - number); left; left -= !this.batches.pages.has(position))
+      position += by;
     return position;
   }
 
@@ -159,7 +186,9 @@ class Course {
       this.news = item.leave(move) ? "" : UNFINISHED;
       this.showStatus();
     };
-    task(this.page.withReference(step), ui, item.work(isBackwards, this.leave)).then((given) => item.finish(given));
+    task(this.page.withReference(step), ui, item.work(isBackwards, this.leave)).then((given) =>
+      item.finish(given),
+    );
     this.showBar(step);
     const move = await item.left;
     this.news = move.isChangedElsewhere ? CHANGED_ELSEWHERE : "";
@@ -167,8 +196,14 @@ class Course {
   }
 
   showBar(step) {
-    const button = (text, title, move) => el("button", { type: "button", title, onclick: () => this.leave?.(move) }, text);
-    const field = el("input", { type: "text", inputmode: "numeric", "aria-label": "Go to number", placeholder: "Go to…" });
+    const button = (text, title, move) =>
+      el("button", { type: "button", title, onclick: () => this.leave?.(move) }, text);
+    const field = el("input", {
+      type: "text",
+      inputmode: "numeric",
+      "aria-label": "Go to number",
+      placeholder: "Go to…",
+    });
     const onsubmit = (event) => {
       event.preventDefault();
       if (+field.value >= 1) this.leave?.({ number: Math.floor(field.value) });
@@ -193,9 +228,22 @@ class Course {
     const before = this.session.opening.instructions.filter((each) => each < position);
     const pages = await Promise.all(before.map((each) => this.batches.step(each)));
     const prose = el("div", { class: "prose" });
-    prose.innerHTML = pages.map((each) => each?.html ?? "").join("") || "<p>This study has no instructions.</p>";
-    const close = english("div", { class: "actions" }, el("button", { class: "primary", type: "button", onclick: () => dialog.close() }, "Close"));
-    const dialog = el("dialog", { "aria-label": "Instructions", onclose: () => (dialog.remove(), document.querySelector("[data-focus]")?.focus()) }, prose, close);
+    prose.innerHTML =
+      pages.map((each) => each?.html ?? "").join("") || "<p>This study has no instructions.</p>";
+    const close = english(
+      "div",
+      { class: "actions" },
+      el("button", { class: "primary", type: "button", onclick: () => dialog.close() }, "Close"),
+    );
+    const dialog = el(
+      "dialog",
+      {
+        "aria-label": "Instructions",
+        onclose: () => (dialog.remove(), document.querySelector("[data-focus]")?.focus()),
+      },
+      prose,
+      close,
+    );
     document.body.append(dialog);
     dialog.showModal();
   }
@@ -203,22 +251,40 @@ class Course {
   /** Handing in ends all revising, so no key that labels can do it. */
   async atTheEnd() {
     if (!this.session.isLive || this.session.declined) return {};
-    await this.page.waitFor(this.session.until(() => !this.session.queue.size || !this.session.takesAnswers), "saving");
+    await this.page.waitFor(
+      this.session.until(() => !this.session.queue.size || !this.session.takesAnswers),
+      "saving",
+    );
     const [first, ...others] = [...new Set([...this.unsaved, ...this.batches.toDo()])];
     const left = this.unsaved.length
       ? `${this.currentNotice[0]} You have ${counted(others.length + 1, "item")} to go back to.`
       : `You passed over ${counted(others.length + 1, "item")}. What you have done is saved.`;
     const [title, text] = first
       ? ["You have reached the end", left]
-      : ["You have done them all", "Everything is saved. You can still go back and revise, now or another day. Once you hand it in, you cannot."];
+      : [
+          "You have done them all",
+          "Everything is saved. You can still go back and revise, now or another day. Once you hand it in, you cannot.",
+        ];
     document.body.className = "";
     const { response } = await ui.ask((reply) => {
       const back = ui.option({ response: { by: -1 }, key: "ArrowLeft" }, reply, "Go back and revise");
       ui.onKey((key, event) => key === "PageUp" && reply({ by: -1 }, event));
       const onwards = first
-        ? ui.option({ response: { to: first }, key: "Enter", class: "primary" }, reply, "Go to the first of them")
+        ? ui.option(
+            { response: { to: first }, key: "Enter", class: "primary" },
+            reply,
+            "Go to the first of them",
+          )
         : ui.option({ response: { handsIn: true }, class: "primary" }, reply, "Hand in my work");
-      return [english("div", { class: "message" }, el("h2", {}, title), el("p", {}, text), el("div", { class: "actions" }, onwards, back))];
+      return [
+        english(
+          "div",
+          { class: "message" },
+          el("h2", {}, title),
+          el("p", {}, text),
+          el("div", { class: "actions" }, onwards, back),
+        ),
+      ];
     });
     return response;
   }

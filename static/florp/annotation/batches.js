@@ -10,7 +10,14 @@ const ANCESTORS_KEPT = 50;
 export class Batches {
   constructor(session) {
     const { batch_size: size, pages, serial } = session.opening;
-    Object.assign(this, { session, size, pages: new Set(pages), steps: new Map(), stored: new Map(), asked: new Map() });
+    Object.assign(this, {
+      session,
+      size,
+      pages: new Set(pages),
+      steps: new Map(),
+      stored: new Map(),
+      asked: new Map(),
+    });
     this.absorb(session.opening, []);
     session.since = serial;
     session.onReply = (reply, sent) => this.absorb(reply, sent);
@@ -47,14 +54,17 @@ export class Batches {
     for (const ours of sent) {
       const { position } = ours;
       // A later change that is still waiting holds this one's work too, and will be refused in its turn.
-      if (conflicts.includes(position) && position in responses && !this.session.queue.has(position)) this.setOvertaken(position, ours);
+      if (conflicts.includes(position) && position in responses && !this.session.queue.has(position))
+        this.setOvertaken(position, ours);
     }
   }
 
   fetch(batch) {
     const known = this.asked.get(batch);
     if (known?.loading) return known.loading;
-    const loading = this.session.refresh(`?batch=${batch}`).finally(() => this.asked.set(batch, { at: Date.now() }));
+    const loading = this.session
+      .refresh(`?batch=${batch}`)
+      .finally(() => this.asked.set(batch, { at: Date.now() }));
     this.asked.set(batch, { at: Date.now(), loading });
     return loading;
   }
@@ -67,7 +77,9 @@ export class Batches {
       await this.fetch(this.batchOf(position));
     }
     // In the background come the next batch, and newer proposals for this one.
-    for (const batch of new Set([position, Math.min(position + STEPS_AHEAD, this.session.total)].map((each) => this.batchOf(each)))) {
+    for (const batch of new Set(
+      [position, Math.min(position + STEPS_AHEAD, this.session.total)].map((each) => this.batchOf(each)),
+    )) {
       if (Date.now() - (this.asked.get(batch)?.at ?? 0) > STALE_MS) this.fetch(batch).catch(() => {});
     }
     return this.steps.get(position);
@@ -101,7 +113,9 @@ export class Batches {
 }
 
 export function isSameWork(one, other) {
-  return isSame(one?.response ?? null, other?.response ?? null) && isSame(one?.draft ?? null, other?.draft ?? null);
+  return (
+    isSame(one?.response ?? null, other?.response ?? null) && isSame(one?.draft ?? null, other?.draft ?? null)
+  );
 }
 
 // The database keeps no order among an object's keys.

@@ -6,7 +6,14 @@ export class OpenItem {
   /** `left` resolves to the annotator's next move. `onChange()` hears of what affects the status line. */
   constructor(step, batches, onChange) {
     const { position } = step;
-    Object.assign(this, { step, position, batches, onChange, shown: batches.stateOf(position), shownAt: performance.now() });
+    Object.assign(this, {
+      step,
+      position,
+      batches,
+      onChange,
+      shown: batches.stateOf(position),
+      shownAt: performance.now(),
+    });
     this.overtaken = batches.overtaken[position];
     this.left = new Promise((resolve) => (this.resolve = resolve));
   }
@@ -18,7 +25,8 @@ export class OpenItem {
       isBackwards,
       recall: () => structuredClone(this.shown?.draft),
       keep: (draft) => this.edit({ draft }),
-      save: (response) => this.edit({ response, rt_ms: Math.round(performance.now() - this.shownAt), draft: null }),
+      save: (response) =>
+        this.edit({ response, rt_ms: Math.round(performance.now() - this.shownAt), draft: null }),
       setUnentered: (hasUnentered) => {
         this.hasUnentered = hasUnentered;
         this.onChange();
@@ -50,7 +58,12 @@ export class OpenItem {
   }
 
   restoreOvertaken() {
-    const { response = this.shown?.response, draft = null, rt_ms, memory_rt_ms } = this.batches.overtaken[this.position];
+    const {
+      response = this.shown?.response,
+      draft = null,
+      rt_ms,
+      memory_rt_ms,
+    } = this.batches.overtaken[this.position];
     this.batches.setOvertaken(this.position, null);
     this.redraw({ response, draft, rt_ms, memory_rt_ms });
   }

@@ -32,7 +32,11 @@ function showProgress(step) {
   const trials = session.steps.filter(({ task }) => task !== "page" && task !== "questionnaire");
   const alike = trials.filter((other) => !other.practice === !step.practice);
   const count = { number: step.number ?? alike.indexOf(step) + 1, total: step.count ?? alike.length };
-  const name = step.practice ? "practice" : !step.count && session.steps.length < session.total ? "count_so_far" : "count";
+  const name = step.practice
+    ? "practice"
+    : !step.count && session.steps.length < session.total
+      ? "count_so_far"
+      : "count";
   byId("count").replaceChildren(count.number ? say(name, count) : "");
   byId("count").className = step.practice ? "practice" : "";
 }
@@ -49,7 +53,8 @@ function showNotice(step) {
 async function takePlace() {
   document.body.className = "opening";
   // A study that is not open gives no place, so asking at once either resumes or is told that it is closed.
-  if (!page.is_closed) await ui.ask((reply) => [el("p", { class: "welcome" }, say("welcome")), ui.proceed("start", reply)]);
+  if (!page.is_closed)
+    await ui.ask((reply) => [el("p", { class: "welcome" }, say("welcome")), ui.proceed("start", reply)]);
   for (let isWaiting = false; ; isWaiting = true) {
     try {
       return await (isWaiting ? session.start() : waitFor(session.start(), "connecting"));
@@ -64,7 +69,10 @@ async function takePlace() {
 async function showPage(step) {
   const prose = el("div", { class: "prose" });
   if (step.html) prose.innerHTML = step.html;
-  else prose.append(el("div", { class: "message" }, el("h2", {}, say("break_title")), el("p", {}, say("break"))));
+  else
+    prose.append(
+      el("div", { class: "message" }, el("h2", {}, say("break_title")), el("p", {}, say("break"))),
+    );
   // Consent has no key: it must not be given by pressing Enter once too often.
   const consent = (reply) =>
     el(
@@ -74,7 +82,10 @@ async function showPage(step) {
       ui.option({ response: "decline" }, reply, say("decline")),
     );
   showProgress(step);
-  const { response } = await ui.ask((reply) => [prose, step.consent ? consent(reply) : ui.proceed("continue", reply)]);
+  const { response } = await ui.ask((reply) => [
+    prose,
+    step.consent ? consent(reply) : ui.proceed("continue", reply),
+  ]);
   if (response !== "decline") return session.pass(step);
   if (await confirmsDeclining()) session.declined = true;
   else await showPage(step);
@@ -156,10 +167,19 @@ function codeBox(code, stay) {
     stay();
     getSelection().selectAllChildren(text);
     // Plain HTTP, as on a lab's network, has no navigator.clipboard.
-    const isCopied = await navigator.clipboard?.writeText(code).then(() => true, () => false);
+    const isCopied = await navigator.clipboard?.writeText(code).then(
+      () => true,
+      () => false,
+    );
     if (isCopied || document.execCommand("copy")) label.replaceChildren(say("copied"));
   };
-  return el("div", { class: "code-box" }, say("code"), text, el("button", { type: "button", onclick: copy }, label));
+  return el(
+    "div",
+    { class: "code-box" },
+    say("code"),
+    text,
+    el("button", { type: "button", onclick: copy }, label),
+  );
 }
 
 /** A button that leads to Start again: for the next person at this computer, or an annotator who declined. */
@@ -172,7 +192,11 @@ function newStart(status) {
     session.forget();
     location.reload();
   };
-  return el("div", { class: "actions" }, el("button", { type: "button", onclick }, say(mayReconsider ? "reconsider" : "new_start")));
+  return el(
+    "div",
+    { class: "actions" },
+    el("button", { type: "button", onclick }, say(mayReconsider ? "reconsider" : "new_start")),
+  );
 }
 
 function showEnding({ status, code, redirect, next, caveat }) {
@@ -185,12 +209,18 @@ function showEnding({ status, code, redirect, next, caveat }) {
     location.assign(redirect);
   };
   const timer = leaves && setTimeout(leave, REDIRECT_MS);
-  const note = el("p", { class: "quiet" }, leaves ? say("redirecting") : !code && !redirect && say("may_close"));
+  const note = el(
+    "p",
+    { class: "quiet" },
+    leaves ? say("redirecting") : !code && !redirect && say("may_close"),
+  );
   const stay = () => {
     clearTimeout(timer);
     note.replaceChildren();
   };
-  const link = redirect && el("a", { class: "primary", href: redirect, onclick: remember }, say("return", new URL(redirect)));
+  const link =
+    redirect &&
+    el("a", { class: "primary", href: redirect, onclick: remember }, say("return", new URL(redirect)));
   message(
     status,
     status === "completed" && "done",
@@ -234,10 +264,13 @@ function wayBack(explains) {
 }
 
 function showFailure(error) {
-  if (error.code === "full" || error.code === "closed") return message(error.code, null, el("p", {}, say(error.code)), ...wayBack(true));
-  if (error.code === "took_earlier_study") return message("refused", null, el("p", {}, say(error.code)), ...wayBack(false));
+  if (error.code === "full" || error.code === "closed")
+    return message(error.code, null, el("p", {}, say(error.code)), ...wayBack(true));
+  if (error.code === "took_earlier_study")
+    return message("refused", null, el("p", {}, say(error.code)), ...wayBack(false));
   if (error.code in page.strings) return message("refused", null, el("p", {}, say(error.code)));
-  if (error instanceof Refusal) return message("refused", null, el("p", { lang: "en", dir: "ltr" }, error.detail));
+  if (error instanceof Refusal)
+    return message("refused", null, el("p", { lang: "en", dir: "ltr" }, error.detail));
   message("failed");
   throw error;
 }

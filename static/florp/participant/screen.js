@@ -113,12 +113,18 @@ export function asStimulus(step) {
 export function stimulus({ context, text, ...step }) {
   const paragraph = (kind, words) => {
     const parts = words.split(/(_{3,})/);
-    const blank = (line) => el("span", { class: "blank", role: "img", "aria-label": page.strings.blank }, line);
+    const blank = (line) =>
+      el("span", { class: "blank", role: "img", "aria-label": page.strings.blank }, line);
     const content = parts.map((part, index) => (index % 2 ? blank(part) : part));
     return el("p", { class: `${kind}${words.length > 140 ? " long" : ""}`, ...asStimulus(step) }, content);
   };
   if (!context && !text) return null;
-  return el("div", { class: "stimulus" }, context && paragraph("context", context), text && paragraph("text", text));
+  return el(
+    "div",
+    { class: "stimulus" },
+    context && paragraph("context", context),
+    text && paragraph("text", text),
+  );
 }
 
 /** The step's question, or else the named string. */
@@ -139,7 +145,11 @@ export function option({ response, key, ...attributes }, reply, ...content) {
     reply(response, event);
     if (current !== screen) button.classList.add("chosen");
   };
-  const button = el("button", { type: "button", "aria-keyshortcuts": key, onclick: choose, ...attributes }, ...content);
+  const button = el(
+    "button",
+    { type: "button", "aria-keyshortcuts": key, onclick: choose, ...attributes },
+    ...content,
+  );
   if (key) onKey((pressed, event) => pressed === key && choose(event));
   return button;
 }
@@ -148,14 +158,19 @@ export function option({ response, key, ...attributes }, reply, ...content) {
 export function choices(step, reply) {
   const texts = step.choices;
   // Digits run out after nine, and would mislead beside choices that are numbers.
-  const keys = texts.length > 9 || texts.some((text) => /^\d+$/.test(text)) ? "abcdefghijklmnopqrstuvwxyz" : "123456789";
+  const keys =
+    texts.length > 9 || texts.some((text) => /^\d+$/.test(text)) ? "abcdefghijklmnopqrstuvwxyz" : "123456789";
   const buttons = texts.map((response, index) => {
     const key = keys[index];
     const badge = el("kbd", { "aria-hidden": true, "data-key": key });
     return option({ response, key }, reply, badge, el("span", asStimulus(step), response));
   });
   const layout = texts.every((text) => text.length <= 12) ? `words${texts.length % 2 ? " odd" : ""}` : "";
-  return el("div", { class: `choices ${layout}`, role: "group", "aria-labelledby": "prompt", dir: step.direction }, buttons);
+  return el(
+    "div",
+    { class: `choices ${layout}`, role: "group", "aria-labelledby": "prompt", dir: step.direction },
+    buttons,
+  );
 }
 
 /** The button that moves on, which Enter presses too. */
@@ -172,8 +187,15 @@ export async function askThenRecall(step, note, name, build) {
   const first = note.recall() ?? (await ask(build));
   note.keep(first);
   const question = { ...step, prompt: step.memory_prompt, choices: step.memory };
-  const { response, rt_ms } = await ask((reply) => [prompt(question, "memory_prompt"), choices(question, reply)]);
-  return { response: { ...(name && { [name]: first.response }), memory: response }, rt_ms: first.rt_ms, memory_rt_ms: rt_ms };
+  const { response, rt_ms } = await ask((reply) => [
+    prompt(question, "memory_prompt"),
+    choices(question, reply),
+  ]);
+  return {
+    response: { ...(name && { [name]: first.response }), memory: response },
+    rt_ms: first.rt_ms,
+    memory_rt_ms: rt_ms,
+  };
 }
 
 // Where a layout has no digit or Latin letter on a key, as French and Hebrew, its place counts.
@@ -205,7 +227,8 @@ function onKeyDown(event) {
   }
   lastPress = event;
   const isNative = key === "Enter" || key === " " ? "a, button" : "select";
-  if (target.matches?.(`${isNative}, textarea, input[type=text]`) || document.querySelector("dialog[open]")) return;
+  if (target.matches?.(`${isNative}, textarea, input[type=text]`) || document.querySelector("dialog[open]"))
+    return;
   const screen = current;
   for (const handle of screen.keys) handle(keyName(event), event);
   if (current !== screen) event.preventDefault();

@@ -113,8 +113,14 @@ export class Session extends EventTarget {
 
   /** The answers that any tab of this browser has still to send. */
   keptAnswers() {
-    const kept = store.names().map((name) => +name.replace(`florp:${this.token}:`, "")).filter((position) => position > 0);
-    return kept.sort((one, other) => one - other).map((position) => this.recall(position)).filter(Boolean);
+    const kept = store
+      .names()
+      .map((name) => +name.replace(`florp:${this.token}:`, ""))
+      .filter((position) => position > 0);
+    return kept
+      .sort((one, other) => one - other)
+      .map((position) => this.recall(position))
+      .filter(Boolean);
   }
 
   begin(state) {
@@ -138,7 +144,9 @@ export class Session extends EventTarget {
     Object.assign(this.feedback, feedback);
     for (const position of answered) this.answered.add(position);
     if (reply.serial != null && reply.saved) this.since = reply.serial;
-    for (const answer of sent.filter(({ position }) => saved.includes(position) || conflicts.includes(position))) {
+    for (const answer of sent.filter(
+      ({ position }) => saved.includes(position) || conflicts.includes(position),
+    )) {
       // An annotator's draft has no response.
       if (answer.response != null) this.answered.add(answer.position);
       this.dequeue(answer);
@@ -247,7 +255,10 @@ export class Session extends EventTarget {
   /** The outcome, or null if the server still lacks answers, which are then asked again. */
   async finish(hasMoreToAsk = () => this.nextStep()) {
     try {
-      const outcome = await this.request(`participations/${this.token}/finish`, this.declined ? { declined: true } : {});
+      const outcome = await this.request(
+        `participations/${this.token}/finish`,
+        this.declined ? { declined: true } : {},
+      );
       this.absorb(outcome);
       return outcome;
     } catch (error) {
@@ -265,12 +276,21 @@ export class Session extends EventTarget {
     for (let pause = 500; ; pause = Math.min(2 * pause, 5000)) {
       const abort = new AbortController();
       const timer = setTimeout(() => abort.abort(), timeout);
-      const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-      const [response, reply] = await fetch(this.api + path, { cache: "no-store", signal: abort.signal, ...post })
+      const post = body && {
+        method: "POST",
+        headers: { "Content-Type": "application/json" },
+        body: JSON.stringify(body),
+      };
+      const [response, reply] = await fetch(this.api + path, {
+        cache: "no-store",
+        signal: abort.signal,
+        ...post,
+      })
         .then(async (got) => [got, await got.json()])
         .catch(() => []);
       clearTimeout(timer);
-      const isRefusal = reply?.code && response.status >= 400 && response.status < 500 && response.status !== 429;
+      const isRefusal =
+        reply?.code && response.status >= 400 && response.status < 500 && response.status !== 429;
       this.isOffline = !isRefusal && !(response?.ok && reply?.status);
       this.changed();
       if (isRefusal) throw new Refusal(response.status, reply);

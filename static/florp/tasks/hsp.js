@@ -67,14 +67,34 @@ function trial(step, ui, reply, note) {
     box.focus();
   };
   // Were the button to take the focus, a phone would put its keyboard away.
-  const button = ui.el("button", { class: "primary", onmousedown: (event) => event.preventDefault() }, ui.say("continue"));
-  const form = { class: "hsp", novalidate: true, autocomplete: "off", onsubmit, oninput: () => problem.replaceChildren() };
-  return [ui.el("form", form, node, ui.prompt(step, "word_prompt"), problem, ui.el("div", { class: "actions" }, button))];
+  const button = ui.el(
+    "button",
+    { class: "primary", onmousedown: (event) => event.preventDefault() },
+    ui.say("continue"),
+  );
+  const form = {
+    class: "hsp",
+    novalidate: true,
+    autocomplete: "off",
+    onsubmit,
+    oninput: () => problem.replaceChildren(),
+  };
+  return [
+    ui.el(
+      "form",
+      form,
+      node,
+      ui.prompt(step, "word_prompt"),
+      problem,
+      ui.el("div", { class: "actions" }, button),
+    ),
+  ];
 }
 
 export default async (step, ui, note) => {
   const given = await ui.askThenRecall(step, note, "word", (reply) => trial(step, ui, reply, note));
   // Feedback is about the word, so it must not stand under the memory question.
-  if (step.feedback && step.memory) ui.show(ui.el("div", { class: "hsp" }, sentence(step, ui, given.response.word).node));
+  if (step.feedback && step.memory)
+    ui.show(ui.el("div", { class: "hsp" }, sentence(step, ui, given.response.word).node));
   return given;
 };

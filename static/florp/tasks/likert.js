@@ -35,7 +35,13 @@ function buttons({ points }, ui, reply) {
     return ui.option({ response, key: hasKeys && `${response}`, "aria-describedby": end }, reply, response);
   });
   if (!hasKeys) onNumber(ui, points, (number) => row[number - 1].focus());
-  return [ui.el("div", { class: `scale${hasKeys ? "" : " many"}`, role: "group", "aria-label": ui.page.strings.rating }, row)];
+  return [
+    ui.el(
+      "div",
+      { class: `scale${hasKeys ? "" : " many"}`, role: "group", "aria-label": ui.page.strings.rating },
+      row,
+    ),
+  ];
 }
 
 // A native range input always has a value, and any starting point would pull ratings towards it.
@@ -61,7 +67,16 @@ function slider({ points }, ui, reply, work) {
   };
   const nudge = (event) => {
     const right = isRtl ? -1 : 1;
-    const moves = { ArrowRight: right, ArrowLeft: -right, ArrowUp: 1, ArrowDown: -1, PageUp: 10, PageDown: -10, Home: -points, End: points };
+    const moves = {
+      ArrowRight: right,
+      ArrowLeft: -right,
+      ArrowUp: 1,
+      ArrowDown: -1,
+      PageUp: 10,
+      PageDown: -10,
+      Home: -points,
+      End: points,
+    };
     if (!(event.key in moves)) return;
     event.preventDefault();
     set((value ?? points / 2) + moves[event.key]);

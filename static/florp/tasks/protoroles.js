@@ -29,41 +29,79 @@ export default (step, ui, work) =>
   ui.ask((reply) => {
     const { el } = ui;
     const [first, last] = step.argument;
-    const properties = step.properties.filter(({ name }) => !work.isDecision || !work.earlier || name in work.earlier);
+    const properties = step.properties.filter(
+      ({ name }) => !work.isDecision || !work.earlier || name in work.earlier,
+    );
     const given = structuredClone(work.recall() ?? work.earlier ?? {});
     // The protocol also takes a bare rating.
-    for (const [name, rating] of Object.entries(given)) if (typeof rating === "number") given[name] = { rating, applicable: true };
+    for (const [name, rating] of Object.entries(given))
+      if (typeof rating === "number") given[name] = { rating, applicable: true };
     const isOpen = ({ name }) => given[name]?.applicable == null;
-    const response = () => !properties.some(isOpen) && Object.fromEntries(properties.map(({ name }) => [name, { ...given[name] }]));
+    const response = () =>
+      !properties.some(isOpen) &&
+      Object.fromEntries(properties.map(({ name }) => [name, { ...given[name] }]));
     let current = Math.max(0, properties.findIndex(isOpen));
 
-    const word = (token, offset) => [offset + 1 === step.predicate ? el("strong", { class: "predicate" }, token) : token];
-    const run = (from, to) => step.tokens.map(word).slice(from, to).flatMap((nodes, index) => (index ? [" ", ...nodes] : nodes));
-    const sentence = el(
-      "p",
-      { class: "sentence", tabindex: 0, ...ui.asStimulus(step) },
-      [...run(0, first - 1), " ", el("mark", { class: "argument" }, run(first - 1, last)), " ", ...run(last)],
-    );
+    const word = (token, offset) => [
+      offset + 1 === step.predicate ? el("strong", { class: "predicate" }, token) : token,
+    ];
+    const run = (from, to) =>
+      step.tokens
+        .map(word)
+        .slice(from, to)
+        .flatMap((nodes, index) => (index ? [" ", ...nodes] : nodes));
+    const sentence = el("p", { class: "sentence", tabindex: 0, ...ui.asStimulus(step) }, [
+      ...run(0, first - 1),
+      " ",
+      el("mark", { class: "argument" }, run(first - 1, last)),
+      " ",
+      ...run(last),
+    ]);
     const words = step.tokens.slice(first - 1, last);
     const blanks = {
-      "{argument}": () => el("bdi", { class: "argument" }, (words.length > MOST_WORDS ? [...words.slice(0, MOST_WORDS - 1), "…"] : words).join(" ")),
+      "{argument}": () =>
+        el(
+          "bdi",
+          { class: "argument" },
+          (words.length > MOST_WORDS ? [...words.slice(0, MOST_WORDS - 1), "…"] : words).join(" "),
+        ),
       "{predicate}": () => el("bdi", { class: "predicate" }, step.tokens[step.predicate - 1]),
     };
-    const rows = properties.map((_, index) => el("div", { class: "row", role: "group", "aria-labelledby": `statement-${index}` }));
+    const rows = properties.map((_, index) =>
+      el("div", { class: "row", role: "group", "aria-labelledby": `statement-${index}` }),
+    );
     const problem = el("p", { class: "problem", role: "alert", ...ENGLISH });
 
     // A phone shows only a few rows, so there each has the scale's ends.
-    const ends = () => el("div", { class: "ends" }, el("span", {}, `1 ${step.low}`), el("span", {}, `${step.high} ${step.points}`));
+    const ends = () =>
+      el(
+        "div",
+        { class: "ends" },
+        el("span", {}, `1 ${step.low}`),
+        el("span", {}, `${step.high} ${step.points}`),
+      );
 
     function draw(index) {
       const { name, statement } = properties[index];
       const { rating, applicable } = given[name] ?? {};
-      const button = (isPressed, onclick, ...content) => el("button", { type: "button", tabindex: -1, "aria-pressed": `${isPressed}`, onclick }, ...content);
-      const points = Array.from({ length: step.points }, (_, offset) => button(rating === offset + 1, () => rate(index, offset + 1), offset + 1));
-      const answers = [true, false].map((value) => button(applicable === value, () => apply(index, value), value ? step.yes : step.no));
-      const followUp = [el("p", { class: "follow-up", role: "status" }, step.applies), el("div", { class: "applies" }, answers)];
+      const button = (isPressed, onclick, ...content) =>
+        el("button", { type: "button", tabindex: -1, "aria-pressed": `${isPressed}`, onclick }, ...content);
+      const points = Array.from({ length: step.points }, (_, offset) =>
+        button(rating === offset + 1, () => rate(index, offset + 1), offset + 1),
+      );
+      const answers = [true, false].map((value) =>
+        button(applicable === value, () => apply(index, value), value ? step.yes : step.no),
+      );
+      const followUp = [
+        el("p", { class: "follow-up", role: "status" }, step.applies),
+        el("div", { class: "applies" }, answers),
+      ];
       rows[index].replaceChildren(
-        el("p", { id: `statement-${index}`, dir: "auto" }, statement.split(/(\{\w+\})/).map((part) => blanks[part]?.() ?? part)),
+        el(
+          "p",
+          { id: `statement-${index}`, dir: "auto" },
+          statement.split(/(\{\w+\})/).map((part) => blanks[part]?.() ?? part),
+        ),
         el("div", { class: "points" }, points),
         ends(),
         ...(rating < step.applies_below ? followUp : []),
@@ -87,7 +125,8 @@ export default (step, ui, work) =>
       moveTo(index + (answer.applicable != null));
     }
 
-    const rate = (index, rating) => change(index, { rating, applicable: rating >= step.applies_below || null });
+    const rate = (index, rating) =>
+      change(index, { rating, applicable: rating >= step.applies_below || null });
 
     function apply(index, applicable) {
       const { rating } = given[properties[index].name] ?? {};
@@ -112,5 +151,17 @@ export default (step, ui, work) =>
     moveTo(current);
     rows[current].setAttribute("data-focus", "");
     const hint = el("p", { class: "hint", ...ENGLISH }, HINT);
-    return [el("div", { class: "roles protoroles" }, sentence, ui.prompt(step), el("div", { class: "row" }, ends()), rows, problem, ui.proceed("continue", finish), hint)];
+    return [
+      el(
+        "div",
+        { class: "roles protoroles" },
+        sentence,
+        ui.prompt(step),
+        el("div", { class: "row" }, ends()),
+        rows,
+        problem,
+        ui.proceed("continue", finish),
+        hint,
+      ),
+    ];
   });

@@ -27,7 +27,11 @@ function readNumber(typed) {
     while (/\p{Nd}/u.test(String.fromCodePoint(character.codePointAt(0) - place - 1))) place++;
     return place % 10;
   };
-  const text = typed.normalize("NFKC").replace(/\p{Nd}/gu, digit).replace("\u2212", "-").replace("\u066b", ".");
+  const text = typed
+    .normalize("NFKC")
+    .replace(/\p{Nd}/gu, digit)
+    .replace("\u2212", "-")
+    .replace("\u066b", ".");
   if (/[1-9]\d*,\d{3}$/.test(text) || !/^[-+]?(\d+[.,]?\d*|[.,]\d+)$/.test(text)) return NaN;
   return Number(text.replace(",", "."));
 }
@@ -43,8 +47,12 @@ function problemWith(value, { type, required, whole, min, max }) {
 }
 
 function radios(question, shared, title, { el, say }) {
-  const inputs = question.choices.map(() => el("input", { type: "radio", name: shared.id, "aria-describedby": shared["aria-describedby"] }));
-  const labels = inputs.map((input, index) => el("label", { class: "radio" }, input, el("bdi", {}, question.choices[index])));
+  const inputs = question.choices.map(() =>
+    el("input", { type: "radio", name: shared.id, "aria-describedby": shared["aria-describedby"] }),
+  );
+  const labels = inputs.map((input, index) =>
+    el("label", { class: "radio" }, input, el("bdi", {}, question.choices[index])),
+  );
   const clear = () => {
     for (const input of inputs) input.checked = false;
     inputs[0].dispatchEvent(new Event("input", { bubbles: true }));
@@ -78,9 +86,17 @@ function textBox(question, shared, title, { el }) {
 
 function field(question, index, ui) {
   const problem = ui.el("p", { class: "problem", id: `problem-${index}` });
-  const title = [question.text, !question.required && ui.el("span", { class: "quiet" }, " ", ui.say("optional"))];
+  const title = [
+    question.text,
+    !question.required && ui.el("span", { class: "quiet" }, " ", ui.say("optional")),
+  ];
   const shared = { id: `question-${index}`, "aria-describedby": problem.id };
-  const { node, input, read, typed, fill } = (question.type === "choice" ? radios : textBox)(question, shared, title, ui);
+  const { node, input, read, typed, fill } = (question.type === "choice" ? radios : textBox)(
+    question,
+    shared,
+    title,
+    ui,
+  );
   const check = () => {
     const name = problemWith(read(), question);
     problem.replaceChildren(name ? ui.say(name, { ...question, most: MOST_CHARACTERS }) : "");
@@ -115,7 +131,13 @@ export default (step, ui, note) =>
       event.preventDefault();
       next.input.focus();
     };
-    const actions = ui.el("div", { class: "actions" }, ui.el("button", { class: "primary" }, ui.say("continue")));
+    const actions = ui.el(
+      "div",
+      { class: "actions" },
+      ui.el("button", { class: "primary" }, ui.say("continue")),
+    );
     const nodes = fields.map(({ node }) => node);
-    return [ui.el("form", { novalidate: true, autocomplete: "off", oninput, onsubmit, onkeydown }, nodes, actions)];
+    return [
+      ui.el("form", { novalidate: true, autocomplete: "off", oninput, onsubmit, onkeydown }, nodes, actions),
+    ];
   });

@@ -25,7 +25,9 @@ function keysOf(editor) {
 export default (step, ui, work) =>
   new Promise((resolve) => {
     const shownAt = performance.now();
-    const editor = new Editor(step, work, (response) => resolve({ response, rt_ms: Math.round(performance.now() - shownAt) }));
+    const editor = new Editor(step, work, (response) =>
+      resolve({ response, rt_ms: Math.round(performance.now() - shownAt) }),
+    );
     const act = (change) => {
       change();
       view.draw();
@@ -37,7 +39,13 @@ export default (step, ui, work) =>
     view.box.addEventListener("input", (event) => act(() => editor.type(view.box.value, event.isComposing)));
     view.box.addEventListener("keydown", (event) => {
       const change = keysOf(editor)[event.key];
-      const isPlain = !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || ui.isComposing(event));
+      const isPlain = !(
+        event.altKey ||
+        event.ctrlKey ||
+        event.metaKey ||
+        event.shiftKey ||
+        ui.isComposing(event)
+      );
       if (!change || !isPlain || event.defaultPrevented) return;
       event.preventDefault();
       act(change);

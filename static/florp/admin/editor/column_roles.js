@@ -5,7 +5,10 @@ import { textsIn } from "./merge.js";
 
 const asList = (value) => [value ?? []].flat();
 const without = (list, column) => asList(list).filter((each) => each !== column);
-const columnsIn = (template) => [...String(template ?? "").matchAll(/\{\{|\}\}|\{([^{}]*)\}/g)].flatMap((found) => (found[1] ? [found[1].trim()] : []));
+const columnsIn = (template) =>
+  [...String(template ?? "").matchAll(/\{\{|\}\}|\{([^{}]*)\}/g)].flatMap((found) =>
+    found[1] ? [found[1].trim()] : [],
+  );
 
 /** A text in which {column} takes the cell. Any words around it stay. */
 const template = (key, label) => ({
@@ -14,10 +17,12 @@ const template = (key, label) => ({
   has: ({ options }, column) => columnsIn(options[key]).includes(column),
   give: ({ options }, column) => {
     const named = columnsIn(options[key]);
-    options[key] = named.length === 1 ? options[key].replace(/(?<!\{)\{[^{}]*\}/, () => `{${column}}`) : `{${column}}`;
+    options[key] =
+      named.length === 1 ? options[key].replace(/(?<!\{)\{[^{}]*\}/, () => `{${column}}`) : `{${column}}`;
   },
   take: ({ options }, column) => {
-    options[key] = columnsIn(options[key]).length > 1 ? options[key].replaceAll(`{${column}}`, "").trim() : null;
+    options[key] =
+      columnsIn(options[key]).length > 1 ? options[key].replaceAll(`{${column}}`, "").trim() : null;
   },
 });
 
@@ -69,7 +74,12 @@ function withDesign(lists, before) {
   if (lists.design === "split" && !lists.column) return lists;
   const { item, factors, column } = lists;
   const showsAll = before.design === "all" && isCrossed(before);
-  return { design: column ? "given" : isCrossed(lists) && !showsAll ? "latin_square" : null, item, factors, column };
+  return {
+    design: column ? "given" : isCrossed(lists) && !showsAll ? "latin_square" : null,
+    item,
+    factors,
+    column,
+  };
 }
 
 function chooseRole(form, path, view, column, chosen) {
@@ -80,10 +90,14 @@ function chooseRole(form, path, view, column, chosen) {
   for (const name of wanted) if (!had.includes(name)) ROLES[name].give(parts, column);
   if (wanted.includes("choice")) {
     // The choices keep the order of the table, and replace those that it lacks.
-    Object.assign(parts.options, { choices: view.columns.filter((each) => parts.options.choices.includes(each)), labels: null });
+    Object.assign(parts.options, {
+      choices: view.columns.filter((each) => parts.options.choices.includes(each)),
+      labels: null,
+    });
   }
   const lists = withDesign(parts.lists, before.lists);
-  const filled = (part) => Object.fromEntries(Object.entries(part).filter(([, value]) => value != null && value.length !== 0));
+  const filled = (part) =>
+    Object.fromEntries(Object.entries(part).filter(([, value]) => value != null && value.length !== 0));
   if ([...had, ...wanted].some((name) => !ROLES[name].option)) form.set([...path, "lists"], filled(lists));
   form.set([...path, "options"], filled(parts.options));
 }
@@ -98,9 +112,16 @@ function menu(form, path, column, choices, current, choose) {
     form.redraw(id);
   };
   const guess = choices.find(([value]) => value === current)?.[1];
-  const options = choices.map(([value, label]) => el("option", { value, selected: !isDoubtful && value === current && "" }, label));
+  const options = choices.map(([value, label]) =>
+    el("option", { value, selected: !isDoubtful && value === current && "" }, label),
+  );
   const asking = isDoubtful && el("option", { value: "", selected: "", disabled: "" }, `Choose (${guess}?)`);
-  return el("select", { id, "aria-label": `Role of ${column}`, "aria-invalid": isDoubtful && "true", onchange }, asking, options);
+  return el(
+    "select",
+    { id, "aria-label": `Role of ${column}`, "aria-invalid": isDoubtful && "true", onchange },
+    asking,
+    options,
+  );
 }
 
 /** The menu for a column of the items at `view.path`. `options` names those that the block's task has. */
@@ -108,13 +129,19 @@ export function roleMenu(form, view, column, options) {
   const path = view.path.slice(0, 2);
   const offered = Object.entries(ROLES).filter(([, role]) => !role.option || options.includes(role.option));
   const choices = offered.map(([name, { label }]) => [name, label]);
-  if (options.includes("choices") && options.includes("answer")) choices.push([RIGHT_CHOICE, "Choice, and the right one"]);
+  if (options.includes("choices") && options.includes("answer"))
+    choices.push([RIGHT_CHOICE, "Choice, and the right one"]);
   const block = form.get(path);
   const held = rolesOf(partsOf(block, view.columns), column);
   const current = held.join(" ") || UNUSED;
-  if (held.length > 1 && current !== RIGHT_CHOICE) choices.push([current, held.map((name) => ROLES[name].label).join(", ")]);
+  if (held.length > 1 && current !== RIGHT_CHOICE)
+    choices.push([current, held.map((name) => ROLES[name].label).join(", ")]);
   // Such as in the question, or to balance a split.
-  const isUsedOtherwise = !held.length && textsIn([block.options, block.lists, block.follow_up]).some((text) => text === column || columnsIn(text).includes(column));
+  const isUsedOtherwise =
+    !held.length &&
+    textsIn([block.options, block.lists, block.follow_up]).some(
+      (text) => text === column || columnsIn(text).includes(column),
+    );
   choices.push([UNUSED, isUsedOtherwise ? "Used below" : "Not used"]);
   return menu(form, path, column, choices, current, (chosen) => chooseRole(form, path, view, column, chosen));
 }
@@ -123,7 +150,11 @@ export function roleMenu(form, view, column, options) {
 export function wordsMenu(form, view, column) {
   const [path, items] = [view.path.slice(0, 2), view.path.slice(0, 3)];
   const isChosen = (form.get([...items, "column"]) ?? "word").toLowerCase() === column.toLowerCase();
-  const choices = [["words", "Words, under this header"], ...(view.words ? [["first", "Words, and this is the first"]] : []), [UNUSED, "Not used"]];
+  const choices = [
+    ["words", "Words, under this header"],
+    ...(view.words ? [["first", "Words, and this is the first"]] : []),
+    [UNUSED, "Not used"],
+  ];
   const choose = (chosen) => {
     if (chosen === "first") form.set([...items, "words"], [column, ...view.words[column]]);
     if (chosen === "words" || isChosen) form.set([...items, "column"], chosen === "words" ? column : null);

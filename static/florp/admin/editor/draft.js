@@ -9,7 +9,10 @@ const RETRY_MS = 4000;
 /** The pages of blocks that were removed stay in `content`, so that Undo finds them, but are not saved. */
 function inUse({ definition, pages }) {
   const used = textsIn(definition);
-  return structuredClone({ definition, pages: Object.fromEntries(Object.entries(pages).filter(([name]) => used.includes(name))) });
+  return structuredClone({
+    definition,
+    pages: Object.fromEntries(Object.entries(pages).filter(([name]) => used.includes(name))),
+  });
 }
 
 function asForm(fields) {
@@ -77,12 +80,18 @@ export class Draft extends EventTarget {
     if (this.conflict) return false;
     if (this.isStored) return this.answered({ ok: true });
     const sending = inUse(this.content);
-    const pages = Object.fromEntries(Object.entries(sending.pages).filter(([name, text]) => text !== this.base.pages[name]));
+    const pages = Object.fromEntries(
+      Object.entries(sending.pages).filter(([name, text]) => text !== this.base.pages[name]),
+    );
     const save = { revision: this.revision, tab: this.tab, number: ++this.saves };
     const reply = await send(`${this.url}state`, { ...save, definition: sending.definition, pages });
     if (reply.code === "conflict") return (await this.catchUp()) && this.store();
     if (reply.ok) this.adopt(reply, sending);
-    else if (reply.code === "unreachable") this.unanswered.push({ ...save, sending: this.unanswered.find((each) => same(each.sending, sending))?.sending ?? sending });
+    else if (reply.code === "unreachable")
+      this.unanswered.push({
+        ...save,
+        sending: this.unanswered.find((each) => same(each.sending, sending))?.sending ?? sending,
+      });
     return this.answered(reply);
   }
 
@@ -111,10 +120,16 @@ export class Draft extends EventTarget {
     this.conflict = clashes.length && !side ? { theirs, clashes } : null;
     if (this.conflict) return;
     const before = this.content;
-    const isNews = !same(inUse(joined), inUse(before)) || Object.keys(this.base.files).some((name) => this.isReplacedBy(theirs, name));
+    const isNews =
+      !same(inUse(joined), inUse(before)) ||
+      Object.keys(this.base.files).some((name) => this.isReplacedBy(theirs, name));
     this.adopt(theirs, theirs);
     if (isNews) {
-      Object.assign(this, { content: structuredClone(joined), joinedWith: theirs.saved_by || "Someone", joins: this.joins + 1 });
+      Object.assign(this, {
+        content: structuredClone(joined),
+        joinedWith: theirs.saved_by || "Someone",
+        joins: this.joins + 1,
+      });
       this.tell("replace", before);
     }
     if (!this.isStored) this.edited();
@@ -168,8 +183,13 @@ export class Draft extends EventTarget {
     const { joins } = this;
     return this.inTurn(async () => {
       if (this.uploads) return { ok: false, detail: "Wait until the upload has finished." };
-      if (!(await this.store())) return { ok: false, detail: this.failure ?? "Settle the conflict above first." };
-      if (this.joins !== joins) return { ok: false, detail: `${this.joinedWith} has changed this study meanwhile. Look at it again first.` };
+      if (!(await this.store()))
+        return { ok: false, detail: this.failure ?? "Settle the conflict above first." };
+      if (this.joins !== joins)
+        return {
+          ok: false,
+          detail: `${this.joinedWith} has changed this study meanwhile. Look at it again first.`,
+        };
       const values = { ...fields, revision: this.revision };
       const reply = await send(this.url + route, "file" in fields ? asForm(values) : values);
       if (["conflict", "edited_elsewhere", "quotas_would_reset"].includes(reply.code)) await this.catchUp();

@@ -17,11 +17,20 @@ const draft = new Draft(url, state);
 const tableControls = new Tables(draft, schema);
 const preview = new Preview(draft);
 const names = Object.keys(STEPS);
-const slugOf = (title = "") => title.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").match(/[a-z0-9]+/g)?.join("-").slice(0, 60);
+const slugOf = (title = "") =>
+  title
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/\p{M}/gu, "")
+    .match(/[a-z0-9]+/g)
+    ?.join("-")
+    .slice(0, 60);
 
 let step = names.find((name) => location.hash === `#${name}`) ?? names[0];
 let hasReviewed = false;
-let slugFollowsTitle = !state.study && (/^study(-\d+)?$/.test(state.definition.slug) || state.definition.slug === slugOf(state.definition.title));
+let slugFollowsTitle =
+  !state.study &&
+  (/^study(-\d+)?$/.test(state.definition.slug) || state.definition.slug === slugOf(state.definition.title));
 let removals = [];
 const drawn = {};
 
@@ -29,7 +38,10 @@ const drawn = {};
 const isNew = (name, value) => drawn[name] !== (drawn[name] = JSON.stringify(value));
 
 function columns(path, input) {
-  if (input === "block") return blocksOf(draft.content.definition).filter((block) => kindOf(block) === "task").map((block) => block.name);
+  if (input === "block")
+    return blocksOf(draft.content.definition)
+      .filter((block) => kindOf(block) === "task")
+      .map((block) => block.name);
   if (path[0] === "blocks") return viewAt(draft, [...path.slice(0, 2), "items"])?.columns ?? [];
   return [...new Set(draft.state.tables.flatMap((view) => view.columns))];
 }
@@ -47,20 +59,41 @@ function onChange(path) {
 
 const draw = (drawing) => drawStep(step, drawing, schema, draft, go);
 const inputs = { ...inputsFor(draft), table: (...given) => tableControls.control(...given) };
-const form = new Form(byId("form"), draw, draft.content.definition, { columns, tables, onChange, onRemove, inputs, onDraw: (drawing) => tableControls.show(drawing) });
+const form = new Form(byId("form"), draw, draft.content.definition, {
+  columns,
+  tables,
+  onChange,
+  onRemove,
+  inputs,
+  onDraw: (drawing) => tableControls.show(drawing),
+});
 
 function onRemove(removal) {
-  const inBlock = removal.path.length > 1 && removal.path[0] === "blocks" ? form.get(removal.path.slice(0, 2)).name : null;
+  const inBlock =
+    removal.path.length > 1 && removal.path[0] === "blocks" ? form.get(removal.path.slice(0, 2)).name : null;
   removals.push({ ...removal, inBlock });
   refresh();
 }
 
 function undo(removal) {
   const { place, entry, inBlock } = removal;
-  const path = inBlock ? removal.path.with(1, blocksOf(form.value).findIndex((block) => block.name === inBlock)) : removal.path;
+  const path = inBlock
+    ? removal.path.with(
+        1,
+        blocksOf(form.value).findIndex((block) => block.name === inBlock),
+      )
+    : removal.path;
   if (path[1] === -1) return draft.refuse(`Put the block “${inBlock}” back first.`);
   const entries = [form.get(path) ?? []].flat();
-  const renamed = entry?.name ? { ...entry, name: freeName(entry.name, entries.map((each) => each?.name)) } : entry;
+  const renamed = entry?.name
+    ? {
+        ...entry,
+        name: freeName(
+          entry.name,
+          entries.map((each) => each?.name),
+        ),
+      }
+    : entry;
   removals = removals.filter((each) => each !== removal);
   form.reshape(path, entries.toSpliced(place, 0, renamed), form.id(path, "add"));
 }
@@ -83,23 +116,40 @@ function turnPreview() {
 }
 
 function showSteps(faults) {
-  const counts = names.map((name) => faults.filter((fault) => stepOf(fault, draft.state.definition) === name).length);
+  const counts = names.map(
+    (name) => faults.filter((fault) => stepOf(fault, draft.state.definition) === name).length,
+  );
   if (!isNew("steps", [step, counts])) return;
   const item = (name, place) => {
-    const badge = counts[place] > 0 && el("span", { class: "badge error" }, counts[place], el("span", { class: "sr-only" }, " to mend"));
-    return el("li", {}, el("button", { type: "button", "aria-current": name === step && "step", onclick: () => go(name) }, `${place + 1}. ${STEPS[name]}`, badge));
+    const badge =
+      counts[place] > 0 &&
+      el("span", { class: "badge error" }, counts[place], el("span", { class: "sr-only" }, " to mend"));
+    return el(
+      "li",
+      {},
+      el(
+        "button",
+        { type: "button", "aria-current": name === step && "step", onclick: () => go(name) },
+        `${place + 1}. ${STEPS[name]}`,
+        badge,
+      ),
+    );
   };
   byId("steps").replaceChildren(...names.map(item));
   byId("step-title").textContent = STEPS[step];
   if (!isNew("onward", step)) return;
   const next = names[names.indexOf(step) + 1];
-  byId("onward").replaceChildren(next ? button(`Next: ${STEPS[next]}`, () => go(next), { class: "primary" }) : "");
+  byId("onward").replaceChildren(
+    next ? button(`Next: ${STEPS[next]}`, () => go(next), { class: "primary" }) : "",
+  );
 }
 
 function inWords(value) {
   if (value == null) return "(removed)";
   if (typeof value !== "object") return String(value);
-  const parts = Array.isArray(value) ? value.map(inWords) : Object.entries(value).map(([key, each]) => `${key.replaceAll("_", " ")}: ${inWords(each)}`);
+  const parts = Array.isArray(value)
+    ? value.map(inWords)
+    : Object.entries(value).map(([key, each]) => `${key.replaceAll("_", " ")}: ${inWords(each)}`);
   return parts.join(Array.isArray(value) ? ", " : "; ");
 }
 
@@ -108,24 +158,48 @@ function conflictNotice({ theirs, clashes }) {
   // A block that is a page is shown by its text.
   const shown = (value, pages) => pages[value?.page ?? value?.consent] ?? inWords(value);
   const row = ({ path, mine, theirs: other }) =>
-    el("tr", {}, el("th", { scope: "row" }, path.join(" › ").replaceAll("_", " ")), el("td", {}, shown(mine, draft.content.pages)), el("td", {}, shown(other, theirs.pages)));
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, path.join(" › ").replaceAll("_", " ")),
+      el("td", {}, shown(mine, draft.content.pages)),
+      el("td", {}, shown(other, theirs.pages)),
+    );
   return el(
     "div",
     { class: "note warning conflict" },
     el("p", {}, `${who} changed the same thing while you were editing, so your change is not saved yet.`),
     scrollingTable("What differs", ["Where", "Yours", "Theirs"], clashes.map(row)),
-    el("div", { class: "row" }, button("Keep mine", () => draft.settle("mine")), button("Take theirs", () => draft.settle("theirs"))),
+    el(
+      "div",
+      { class: "row" },
+      button("Keep mine", () => draft.settle("mine")),
+      button("Take theirs", () => draft.settle("theirs")),
+    ),
   );
 }
 
 function showNotices() {
   const { failure, conflict, joinedWith, refusal } = draft;
   const { study, is_edited: isEdited, saved_by: by } = draft.state;
-  byId("saved").textContent = failure || conflict ? "Not saved" : !draft.isSaved ? "Saving…" : isEdited ? "Draft saved" : "";
+  byId("saved").textContent =
+    failure || conflict ? "Not saved" : !draft.isSaved ? "Saving…" : isEdited ? "Draft saved" : "";
   byId("discard").hidden = Boolean(study) && !isEdited;
-  const joined = joinedWith && (isEdited ? `${joinedWith} has been editing this study too. You now see their changes with yours.` : `${joinedWith} has applied or discarded the draft. You now see the study as it stands.`);
-  if (isNew("notices", [failure, conflict?.clashes, conflict && draft.content.pages, joined, refusal, removals])) {
-    const removed = (removal) => el("p", { class: "note removed" }, `Removed ${removal.name}. `, button("Undo", () => undo(removal), { "aria-label": `Undo removing ${removal.name}` }));
+  const joined =
+    joinedWith &&
+    (isEdited
+      ? `${joinedWith} has been editing this study too. You now see their changes with yours.`
+      : `${joinedWith} has applied or discarded the draft. You now see the study as it stands.`);
+  if (
+    isNew("notices", [failure, conflict?.clashes, conflict && draft.content.pages, joined, refusal, removals])
+  ) {
+    const removed = (removal) =>
+      el(
+        "p",
+        { class: "note removed" },
+        `Removed ${removal.name}. `,
+        button("Undo", () => undo(removal), { "aria-label": `Undo removing ${removal.name}` }),
+      );
     const notices = [
       failure && el("p", { class: "note error" }, `${failure} What you typed or chose is still here.`),
       refusal && el("p", { class: "note error" }, refusal),
@@ -136,36 +210,52 @@ function showNotices() {
     byId("notices").replaceChildren(...notices.filter(Boolean));
   }
   const pending = isEdited ? `This draft has changes, last saved by ${by}. ` : "";
-  const words = study && study.state !== "draft" && `${pending}Participants see no change until you apply it under Review, which says what will happen to people under way.`;
-  if (isNew("standing", words)) byId("standing").replaceChildren(words ? el("p", { class: "note" }, words) : "");
+  const words =
+    study &&
+    study.state !== "draft" &&
+    `${pending}Participants see no change until you apply it under Review, which says what will happen to people under way.`;
+  if (isNew("standing", words))
+    byId("standing").replaceChildren(words ? el("p", { class: "note" }, words) : "");
 }
 
 function refresh() {
   hasReviewed ||= step === "review";
   // A new study has no table yet, which is no reason to greet anyone in red.
-  const faults = draft.state.faults.filter(({ code, path }) => hasReviewed || !(code === "missing_key" && path.at(-1) === "items"));
-  const isAtRow = ({ path, rows }) => viewAt(draft, path)?.rows?.some((row) => row.fault && rows.includes(row.number));
+  const faults = draft.state.faults.filter(
+    ({ code, path }) => hasReviewed || !(code === "missing_key" && path.at(-1) === "items"),
+  );
+  const isAtRow = ({ path, rows }) =>
+    viewAt(draft, path)?.rows?.some((row) => row.fault && rows.includes(row.number));
   showNotices();
   showSteps(faults);
-  if (isNew("columns", draft.state.tables.map((view) => [view.path, view.columns]))) form.redraw();
+  if (
+    isNew(
+      "columns",
+      draft.state.tables.map((view) => [view.path, view.columns]),
+    )
+  )
+    form.redraw();
   const own = faults.filter((fault) => stepOf(fault, draft.state.definition) === step && !isAtRow(fault));
   if (isNew("faults", [step, own])) form.showFaults(own);
   tableControls.show(form);
   const { design, effects, study, warnings, is_edited: isEdited } = draft.state;
-  if (isNew("review", step === "review" && [design, effects, study, warnings, isEdited, faults])) byId("review").replaceChildren(...(step === "review" ? drawReview(draft, go) : []));
+  if (isNew("review", step === "review" && [design, effects, study, warnings, isEdited, faults]))
+    byId("review").replaceChildren(...(step === "review" ? drawReview(draft, go) : []));
   if (draft.isSaved) preview.show();
 }
 
 async function leaveBy(route, fields) {
   const reply = await draft.act(route, fields);
-  if (reply.ok) return reply.next && reply.next !== location.pathname ? location.assign(reply.next) : location.reload();
+  if (reply.ok)
+    return reply.next && reply.next !== location.pathname ? location.assign(reply.next) : location.reload();
   draft.refuse(reply.detail);
 }
 
 draft.addEventListener("change", refresh);
 draft.addEventListener("replace", ({ detail: before }) => {
   // Whoever is typing in a block stays in it, wherever it now stands.
-  const moved = (_, place) => `blocks.${blocksOf(draft.content.definition).findIndex((block) => block?.name === blocksOf(before.definition)[place]?.name)}`;
+  const moved = (_, place) =>
+    `blocks.${blocksOf(draft.content.definition).findIndex((block) => block?.name === blocksOf(before.definition)[place]?.name)}`;
   form.value = draft.content.definition;
   form.redraw(document.activeElement?.id.replace(/blocks\.(\d+)/, moved));
 });
@@ -180,15 +270,24 @@ byId("download").addEventListener("click", async (event) => {
 async function mayErase(question) {
   if (!(await draft.refresh())) return void draft.refuse(draft.failure ?? "Settle the conflict above first.");
   const others = draft.state.editors.filter((name) => name !== user);
-  return confirm(others.length ? `${question} This also erases the changes of ${others.join(", ")}.` : question);
+  return confirm(
+    others.length ? `${question} This also erases the changes of ${others.join(", ")}.` : question,
+  );
 }
 
 byId("replace").addEventListener("change", async ({ target }) => {
   const [file] = target.files;
   target.value = "";
-  if (file && (await mayErase("Replace this draft with the folder in that zip file?"))) leaveBy("folder.zip", { file });
+  if (file && (await mayErase("Replace this draft with the folder in that zip file?")))
+    leaveBy("folder.zip", { file });
 });
-byId("discard").addEventListener("click", async () => (await mayErase(state.study ? "Discard every change that has not been applied?" : "Delete this draft for good?")) && leaveBy("discard", {}));
+byId("discard").addEventListener(
+  "click",
+  async () =>
+    (await mayErase(
+      state.study ? "Discard every change that has not been applied?" : "Delete this draft for good?",
+    )) && leaveBy("discard", {}),
+);
 byId("duplicate")?.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (!(await draft.save())) return;

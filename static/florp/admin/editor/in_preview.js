@@ -9,7 +9,8 @@ HTMLElement.prototype.focus = function (...options) {
 // These requests go to the admin, which takes none without the editor's token.
 const { fetch } = window;
 const token = parent.document.querySelector("meta[name=csrf-token]")?.content;
-window.fetch = (url, options) => fetch(url, { ...options, headers: { ...options?.headers, "X-CSRFToken": token } });
+window.fetch = (url, options) =>
+  fetch(url, { ...options, headers: { ...options?.headers, "X-CSRFToken": token } });
 
 // The welcome screen says nothing about the design, so Start is pressed at once.
 const pressing = setInterval(() => {

@@ -7,7 +7,8 @@ const canonical = (value) => JSON.stringify(value, (_, inner) => (isRecord(inner
 export const same = (a, b) => canonical(a) === canonical(b);
 
 /** Every text inside a value, which includes the names of the files that it uses. */
-export const textsIn = (value) => (typeof value === "object" && value ? Object.values(value).flatMap(textsIn) : [value]);
+export const textsIn = (value) =>
+  typeof value === "object" && value ? Object.values(value).flatMap(textsIn) : [value];
 
 /** The first of `stem`, `stem-2` and so on that is free. */
 export function freeName(stem, taken, ending = "") {
@@ -20,11 +21,20 @@ export function freeName(stem, taken, ending = "") {
 /** A list's entries by name. One that has only been renamed keeps the name that it has in `base`. */
 function byName(entries = [], base = new Map()) {
   const named = new Map();
-  for (const entry of entries) named.set(freeName(String(entry.name ?? entry.rule ?? entry.analysis ?? "new entry"), [...named.keys()]), entry);
-  const isRenamed = (entry) => ([name, old]) => !named.has(name) && same({ ...old, name: "" }, { ...entry, name: "" });
+  for (const entry of entries)
+    named.set(
+      freeName(String(entry.name ?? entry.rule ?? entry.analysis ?? "new entry"), [...named.keys()]),
+      entry,
+    );
+  const isRenamed =
+    (entry) =>
+    ([name, old]) =>
+      !named.has(name) && same({ ...old, name: "" }, { ...entry, name: "" });
   const kept = new Map();
   for (const [name, entry] of named) {
-    const earlier = base.has(name) ? name : [...base].find((each) => !kept.has(each[0]) && isRenamed(entry)(each))?.[0];
+    const earlier = base.has(name)
+      ? name
+      : [...base].find((each) => !kept.has(each[0]) && isRenamed(entry)(each))?.[0];
     kept.set(earlier ?? name, entry);
   }
   return kept;
@@ -40,8 +50,11 @@ function merge(base, mine, theirs, how, path) {
   if ([base, ...sides].every(isEntries)) return mergeEntries(base, mine, theirs, how, path);
   // A group of settings that is left out is as good as an empty one.
   if (sides.every((each) => isRecord(each) || (each === undefined && !how.isEntry))) {
-    const inside = (key) => merge(base?.[key], mine?.[key], theirs?.[key], { ...how, isEntry: false }, [...path, key]);
-    const pairs = Object.keys({ ...theirs, ...mine }).map((key) => [key, inside(key)]).filter(([, value]) => value !== undefined);
+    const inside = (key) =>
+      merge(base?.[key], mine?.[key], theirs?.[key], { ...how, isEntry: false }, [...path, key]);
+    const pairs = Object.keys({ ...theirs, ...mine })
+      .map((key) => [key, inside(key)])
+      .filter(([, value]) => value !== undefined);
     return pairs.length || !sides.includes(undefined) ? Object.fromEntries(pairs) : undefined;
   }
   if (same(base, theirs) && !(mine === undefined && how.editsInside(theirs, "theirs"))) return mine;
@@ -52,7 +65,8 @@ function merge(base, mine, theirs, how, path) {
 function mergeEntries(baseList, myList, theirList, how, path) {
   const base = byName(baseList);
   const [mine, theirs] = [myList, theirList].map((list) => byName(list, base));
-  const orderOf = (entries) => [...entries.keys()].filter((name) => [base, mine, theirs].every((each) => each.has(name)));
+  const orderOf = (entries) =>
+    [...entries.keys()].filter((name) => [base, mine, theirs].every((each) => each.has(name)));
   const order = merge(orderOf(base), orderOf(mine), orderOf(theirs), how, [...path, "order"]);
   const [leading, other] = same(order, orderOf(theirs)) ? [theirs, mine] : [mine, theirs];
   // What only the other side has goes after the entry that it follows there.
@@ -62,7 +76,8 @@ function mergeEntries(baseList, myList, theirList, how, path) {
     if (names.includes(name)) last = names.indexOf(name);
     else names.splice(++last, 0, name);
   }
-  const entry = (name) => merge(base.get(name), mine.get(name), theirs.get(name), { ...how, isEntry: true }, [...path, name]);
+  const entry = (name) =>
+    merge(base.get(name), mine.get(name), theirs.get(name), { ...how, isEntry: true }, [...path, name]);
   const entries = names.map(entry).filter((each) => each !== undefined);
   return entries.length || (myList && theirList) ? entries : undefined;
 }
@@ -75,14 +90,17 @@ function setApart(base, mine, theirs) {
   for (const block of blocksIn(apart).filter(({ name }) => !blockNames(base).includes(name))) {
     const twin = blocksIn(theirs).find(({ name }) => name === block.name);
     // Two people who put the same block back want it once.
-    const isSame = same(block, twin) && textsIn(block).every((file) => mine.pages[file] === theirs.pages[file]);
+    const isSame =
+      same(block, twin) && textsIn(block).every((file) => mine.pages[file] === theirs.pages[file]);
     if (twin && !isSame) block.name = freeName(block.name, [...blockNames(apart), ...blockNames(theirs)]);
   }
   for (const name of Object.keys(mine.pages)) {
     if (name in base.pages || !(name in theirs.pages) || mine.pages[name] === theirs.pages[name]) continue;
     const [, stem, ending] = name.match(/^(.*?)(\.\w+)?$/);
     const other = freeName(stem, Object.keys({ ...apart.pages, ...theirs.files }), ending);
-    apart.definition = JSON.parse(JSON.stringify(apart.definition), (_, value) => (value === name ? other : value));
+    apart.definition = JSON.parse(JSON.stringify(apart.definition), (_, value) =>
+      value === name ? other : value,
+    );
     apart.pages[other] = apart.pages[name];
     delete apart.pages[name];
   }
@@ -94,13 +112,21 @@ export function mergeDrafts(base, myDraft, theirs, choose) {
   const mine = setApart(base, myDraft, theirs);
   const isChanged = {
     mine: (name) => name in base.pages && mine.pages[name] !== base.pages[name],
-    theirs: (name) => (name in theirs.pages ? theirs.pages[name] !== base.pages[name] : name in base.files && theirs.files[name] !== base.files[name]),
+    theirs: (name) =>
+      name in theirs.pages
+        ? theirs.pages[name] !== base.pages[name]
+        : name in base.files && theirs.files[name] !== base.files[name],
   };
-  const how = { choose, editsInside: (value, side) => isRecord(value) && textsIn(value).some(isChanged[side]) };
+  const how = {
+    choose,
+    editsInside: (value, side) => isRecord(value) && textsIn(value).some(isChanged[side]),
+  };
   const definition = merge(base.definition, mine.definition, theirs.definition, how, []);
   // Theirs are only the pages in use, so one that they lack is none that they have changed.
   const pages = { ...mine.pages, ...theirs.pages };
-  for (const name of Object.keys(theirs.pages).filter((each) => each in mine.pages && textsIn(definition).includes(each))) {
+  for (const name of Object.keys(theirs.pages).filter(
+    (each) => each in mine.pages && textsIn(definition).includes(each),
+  )) {
     pages[name] = merge(base.pages[name], mine.pages[name], theirs.pages[name], how, ["page", name]);
   }
   return { definition, pages };

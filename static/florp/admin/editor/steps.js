@@ -5,7 +5,13 @@ import { el } from "../dom.js";
 import { newPage } from "./file_controls.js";
 import { freeName } from "./merge.js";
 
-export const STEPS = { stimuli: "Stimuli", pages: "Pages", participants: "Participants", analyses: "Analyses", review: "Review" };
+export const STEPS = {
+  stimuli: "Stimuli",
+  pages: "Pages",
+  participants: "Participants",
+  analyses: "Analyses",
+  review: "Review",
+};
 const KEYS = {
   pages: ["title", "slug", "language", "wording", "blocks", "counterbalance"],
   analyses: ["analyses"],
@@ -21,7 +27,8 @@ export function stepOf({ path: [key, place] }, definition) {
   return Object.keys(KEYS).find((step) => KEYS[step].includes(key)) ?? "participants";
 }
 
-const card = (path, ...nodes) => el("section", { class: "card", "data-path": path && JSON.stringify(path) }, ...nodes);
+const card = (path, ...nodes) =>
+  el("section", { class: "card", "data-path": path && JSON.stringify(path) }, ...nodes);
 
 export function drawStep(step, form, schema, draft, go) {
   const described = (name) => schema.fields.find((each) => each.name === name);
@@ -30,7 +37,10 @@ export function drawStep(step, form, schema, draft, go) {
   const tasks = blocks.flatMap((block, place) => (kindOf(block) === "task" ? [place] : []));
 
   const add = (stem, block, at = blocks.length) => {
-    const name = freeName(stem, blocks.map((each) => each?.name));
+    const name = freeName(
+      stem,
+      blocks.map((each) => each?.name),
+    );
     form.reshape(["blocks"], blocks.toSpliced(at, 0, { name, ...block }), form.id(["blocks", at, "name"]));
   };
   const addTask = () => {
@@ -40,7 +50,12 @@ export function drawStep(step, form, schema, draft, go) {
 
   const wording = () => {
     const box = form.field({ ...described("wording"), offers: schema.wordings }, ["wording"]);
-    return form.fold(form.id(["wording"], "more"), "Reword the buttons and messages", box, Boolean(form.value.wording));
+    return form.fold(
+      form.id(["wording"], "more"),
+      "Reword the buttons and messages",
+      box,
+      Boolean(form.value.wording),
+    );
   };
 
   function taskCard(place) {
@@ -48,22 +63,46 @@ export function drawStep(step, form, schema, draft, go) {
     const fields = variantOf(form, schema.blocks.task, path)?.fields ?? [];
     const known = ["task", "undecided", ...fields.map(({ name }) => name)];
     // Until there is a table, the questions about its columns would only be in the way.
-    const shown = blocks[place]?.items ? fields : fields.map((each) => ({ ...each, advanced: each.name !== "items" }));
+    const shown = blocks[place]?.items
+      ? fields
+      : fields.map((each) => ({ ...each, advanced: each.name !== "items" }));
     return card(
       path,
       tasks.length > 1 && el("h3", {}, el("bdi", {}, blocks[place]?.name ?? "Task")),
       el("div", { class: "faults" }),
       variantChooser(form, schema.blocks.task, path),
-      form.fields(shown, path, { known, more: "Checks, practice, order and more", open: Boolean(blocks[place]?.items) }),
+      form.fields(shown, path, {
+        known,
+        more: "Checks, practice, order and more",
+        open: Boolean(blocks[place]?.items),
+      }),
     );
   }
 
   function blockCard(block, place) {
     const path = ["blocks", place];
     const kind = kindOf(block);
-    const head = el("div", { class: "block-head" }, el("h3", {}, `${KINDS[kind]}: `, el("bdi", {}, block?.name ?? "")), arrangers(form, ["blocks"], place, block?.name ?? "block"));
-    if (kind === "task") return card(null, head, el("p", {}, button("Edit its stimuli", () => go("stimuli"), { class: "link" })));
-    const fields = schema.blocks[kind].fields.map((each) => ({ ...each, advanced: each.name === "name", label: each.input === "page" ? "Text" : each.label }));
+    const head = el(
+      "div",
+      { class: "block-head" },
+      el("h3", {}, `${KINDS[kind]}: `, el("bdi", {}, block?.name ?? "")),
+      arrangers(form, ["blocks"], place, block?.name ?? "block"),
+    );
+    if (kind === "task")
+      return card(
+        null,
+        head,
+        el(
+          "p",
+          {},
+          button("Edit its stimuli", () => go("stimuli"), { class: "link" }),
+        ),
+      );
+    const fields = schema.blocks[kind].fields.map((each) => ({
+      ...each,
+      advanced: each.name === "name",
+      label: each.input === "page" ? "Text" : each.label,
+    }));
     return card(path, head, el("div", { class: "faults" }), form.fields(fields, path, { more: "Rename" }));
   }
 
@@ -80,24 +119,41 @@ export function drawStep(step, form, schema, draft, go) {
         el(
           "div",
           { class: "row" },
-          button("Add a page", () => add("page", { page: newPage(draft, "page") }), { id: form.id(["blocks"], "add") }),
-          button("Add a questionnaire or screener", () => add("questions", { questions: [{ type: "choice" }] }, tasks[0])),
+          button("Add a page", () => add("page", { page: newPage(draft, "page") }), {
+            id: form.id(["blocks"], "add"),
+          }),
+          button("Add a questionnaire or screener", () =>
+            add("questions", { questions: [{ type: "choice" }] }, tasks[0]),
+          ),
           button("Add a task", addTask),
-          !blocks.some((block) => kindOf(block) === "consent") && button("Add consent", () => add("consent", { consent: newPage(draft, "consent") }, 0)),
+          !blocks.some((block) => kindOf(block) === "consent") &&
+            button("Add consent", () => add("consent", { consent: newPage(draft, "consent") }, 0)),
         ),
       ),
       (tasks.length > 1 || form.value.counterbalance) && field("counterbalance"),
     ],
     participants: () => {
       const elsewhere = ["format", ...Object.values(KEYS).flat()];
-      const own = schema.fields.filter(({ name }) => !elsewhere.includes(name) || (name === "format" && (form.value.format ?? "1") !== "1"));
+      const own = schema.fields.filter(
+        ({ name }) => !elsewhere.includes(name) || (name === "format" && (form.value.format ?? "1") !== "1"),
+      );
       const fields = own.map((each) => ({ ...each, advanced: !FIRST_FOR_PARTICIPANTS.includes(each.name) }));
-      return card(null, form.fields(fields, [], { known: [...elsewhere, ...own.map(({ name }) => name)], more: "Limits, time-outs and seed" }));
+      return card(
+        null,
+        form.fields(fields, [], {
+          known: [...elsewhere, ...own.map(({ name }) => name)],
+          more: "Limits, time-outs and seed",
+        }),
+      );
     },
     analyses: () =>
       card(
         null,
-        el("p", {}, "You need add nothing here. Descriptions and agreement update as people finish. Where the design has factors, a mixed model that suits it runs once the study is full or closed."),
+        el(
+          "p",
+          {},
+          "You need add nothing here. Descriptions and agreement update as people finish. Where the design has factors, a mixed model that suits it runs once the study is full or closed.",
+        ),
         field("analyses"),
       ),
     review: () => [],

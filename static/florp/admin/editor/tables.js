@@ -35,8 +35,22 @@ function withKeys(named, keys) {
 }
 
 export function scrollingTable(label, headings, rows) {
-  const head = el("thead", {}, el("tr", {}, headings.map((each) => el("th", { scope: "col" }, typeof each === "string" ? el("bdi", {}, each) : each))));
-  return el("div", { class: "scrolls short", tabindex: 0, role: "region", "aria-label": label }, el("table", {}, head, el("tbody", {}, rows)));
+  const head = el(
+    "thead",
+    {},
+    el(
+      "tr",
+      {},
+      headings.map((each) =>
+        el("th", { scope: "col" }, typeof each === "string" ? el("bdi", {}, each) : each),
+      ),
+    ),
+  );
+  return el(
+    "div",
+    { class: "scrolls short", tabindex: 0, role: "region", "aria-label": label },
+    el("table", {}, head, el("tbody", {}, rows)),
+  );
 }
 
 /** `path` is that of a block's table. */
@@ -65,24 +79,52 @@ export class Tables {
     const id = form.id(path, "file");
     const take = (chosen) => this.upload(form, path, chosen);
     const placeholder = "Copy the cells in your spreadsheet, with their header, and paste them here.";
-    const box = el("textarea", { id: `${id}-box`, class: "paste", rows: 6, "aria-label": `Paste ${description.label}`, placeholder, oninput: () => this.pasted.set(id, box.value) });
+    const box = el("textarea", {
+      id: `${id}-box`,
+      class: "paste",
+      rows: 6,
+      "aria-label": `Paste ${description.label}`,
+      placeholder,
+      oninput: () => this.pasted.set(id, box.value),
+    });
     box.value = this.pasted.get(id) ?? "";
-    const use = () => box.value.trim() && take(new File([box.value], `${path.at(-1)}.${box.value.includes("\t") ? "tsv" : "csv"}`));
+    const use = () =>
+      box.value.trim() &&
+      take(new File([box.value], `${path.at(-1)}.${box.value.includes("\t") ? "tsv" : "csv"}`));
     const node = grouped(form, description, path, [
       el(
         "div",
         { class: "row" },
         file && el("strong", {}, el("bdi", {}, String(file))),
-        picker(file ? "Replace the table" : "Upload a table", description.label, { id, accept: ACCEPTED }, take),
-        file && !description.required && button("Remove", () => form.reshape(path, null, id), { "aria-label": `Remove ${description.label}` }),
+        picker(
+          file ? "Replace the table" : "Upload a table",
+          description.label,
+          { id, accept: ACCEPTED },
+          take,
+        ),
+        file &&
+          !description.required &&
+          button("Remove", () => form.reshape(path, null, id), {
+            "aria-label": `Remove ${description.label}`,
+          }),
         !file && el("span", { class: "quiet" }, "Excel, CSV or TSV, with a header row."),
       ),
       el("div", { "data-table": JSON.stringify(path), "data-label": description.label }),
       form.fold(`${id}-paste`, "Paste instead", [box, button("Use this table", use)]),
     ]);
-    node.addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && (event.preventDefault(), node.classList.add("dropping")));
+    node.addEventListener(
+      "dragover",
+      (event) =>
+        event.dataTransfer.types.includes("Files") &&
+        (event.preventDefault(), node.classList.add("dropping")),
+    );
     node.addEventListener("dragleave", () => node.classList.remove("dropping"));
-    node.addEventListener("drop", (event) => event.dataTransfer.files[0] && (event.preventDefault(), node.classList.remove("dropping"), take(event.dataTransfer.files[0])));
+    node.addEventListener(
+      "drop",
+      (event) =>
+        event.dataTransfer.files[0] &&
+        (event.preventDefault(), node.classList.remove("dropping"), take(event.dataTransfer.files[0])),
+    );
     return node;
   }
 
@@ -91,13 +133,21 @@ export class Tables {
     const old = asSource(named).file;
     const block = path.at(-1) === "items" ? JSON.stringify(form.get(path.slice(0, -1))) : null;
     // A workbook whose sheets are several of the tables is replaced for them all only if it keeps its name.
-    const replaces = old && (textsIn(form.value).filter((each) => each === old).length === 1 || file.name === old) ? old : null;
+    const replaces =
+      old && (textsIn(form.value).filter((each) => each === old).length === 1 || file.name === old)
+        ? old
+        : null;
     const source = typeof named === "object" ? JSON.stringify(named) : null;
     return this.draft.upload({ file, block, replaces, source }, (reply) => {
       const at = pathNow();
-      if (!at) return void (this.draft.refusal = `${file.name} was not used, because its block has been removed or renamed.`);
+      if (!at)
+        return void (this.draft.refusal = `${file.name} was not used, because its block has been removed or renamed.`);
       const isOvertaken = reply.overtaken || !same(form.get(at), named);
-      if (isOvertaken && !confirm(`Someone else has just replaced this table. Use ${file.name} instead of theirs?`)) return;
+      if (
+        isOvertaken &&
+        !confirm(`Someone else has just replaced this table. Use ${file.name} instead of theirs?`)
+      )
+        return;
       this.pasted.delete(id);
       form.opened.delete(`${id}-paste`);
       takeGuess(form, at, reply.guess, reply.source);
@@ -122,7 +172,10 @@ export class Tables {
       if (slot.drawn === (slot.drawn = JSON.stringify([view, block, workbook?.sheets]))) continue;
       const { id: focus } = document.activeElement;
       const scrolled = this.scrolled.get(slot.dataset.table);
-      const nodes = view && form.get(path) ? this.view(form, view, slot.dataset.label) : [workbook && this.otherSheets(form, path, workbook, slot.dataset.label)];
+      const nodes =
+        view && form.get(path)
+          ? this.view(form, view, slot.dataset.label)
+          : [workbook && this.otherSheets(form, path, workbook, slot.dataset.label)];
       slot.replaceChildren(...nodes.filter(Boolean));
       const region = slot.querySelector(".scrolls");
       region?.addEventListener("scroll", () => this.scrolled.set(slot.dataset.table, region.scrollLeft));
@@ -134,7 +187,21 @@ export class Tables {
   /** For a block's other tables, when its items come from a workbook. */
   otherSheets(form, path, { file, sheet, sheets = [] }, label) {
     const others = sheets.filter((each) => each !== sheet).map((each) => [each, each]);
-    return others.length > 0 && el("div", { class: "row" }, chooser(form.id(path, "sheet"), `Or a sheet of ${file}`, label, [["", "(none)"], ...others], "", (each) => form.reshape(path, { file, sheet: each }, form.id(path, "sheet"))));
+    return (
+      others.length > 0 &&
+      el(
+        "div",
+        { class: "row" },
+        chooser(
+          form.id(path, "sheet"),
+          `Or a sheet of ${file}`,
+          label,
+          [["", "(none)"], ...others],
+          "",
+          (each) => form.reshape(path, { file, sheet: each }, form.id(path, "sheet")),
+        ),
+      )
+    );
   }
 
   view(form, view, label) {
@@ -144,31 +211,73 @@ export class Tables {
     const sheet = source.sheet ?? view.sheet ?? "";
     const sheetChoices = [...new Set([sheet, ...sheets])].map((each) => [each, each || "(choose)"]);
     const isGuessed = source.encoding || (view.encoding && !view.encoding.toLowerCase().startsWith("utf"));
-    const encodings = [["", source.encoding ? "(automatic)" : view.encoding], ...Object.entries({ ...(source.encoding && { [source.encoding]: source.encoding }), ...ENCODINGS })];
+    const encodings = [
+      ["", source.encoding ? "(automatic)" : view.encoding],
+      ...Object.entries({ ...(source.encoding && { [source.encoding]: source.encoding }), ...ENCODINGS }),
+    ];
     return [
       el(
         "div",
         { class: "row" },
-        sheetChoices.length > 1 && chooser(form.id(path, "sheet"), "Sheet", label, sheetChoices, sheet, (each) => readAs({ sheet: each })),
-        isGuessed && chooser(form.id(path, "encoding"), "Encoding", label, encodings, source.encoding ?? "", (each) => readAs({ encoding: each })),
+        sheetChoices.length > 1 &&
+          chooser(form.id(path, "sheet"), "Sheet", label, sheetChoices, sheet, (each) =>
+            readAs({ sheet: each }),
+          ),
+        isGuessed &&
+          chooser(form.id(path, "encoding"), "Encoding", label, encodings, source.encoding ?? "", (each) =>
+            readAs({ encoding: each }),
+          ),
         source.wide && button("Undo the reshaping", () => readAs({ wide: null })),
       ),
       ...(view.warnings ?? []).map((words) => el("p", { class: "note" }, words)),
       ...(rows ? this.rows(form, view, label) : []),
-      view.reshaped && el("p", {}, `Is each of ${view.reshaped.items.wide.columns.map((each) => `“${each}”`).join(", ")} a condition? `, button("Reshape to a row for each", () => takeGuess(form, path, view.reshaped))),
-      view.guess && el("p", {}, button("Guess the columns again", () => takeGuess(form, path, view.guess))),
+      view.reshaped &&
+        el(
+          "p",
+          {},
+          `Is each of ${view.reshaped.items.wide.columns.map((each) => `“${each}”`).join(", ")} a condition? `,
+          button("Reshape to a row for each", () => takeGuess(form, path, view.reshaped)),
+        ),
+      view.guess &&
+        el(
+          "p",
+          {},
+          button("Guess the columns again", () => takeGuess(form, path, view.guess)),
+        ),
     ];
   }
 
   rows(form, view, label) {
     const rows = view.rows.flatMap(({ number, cells, fault }) => [
-      el("tr", { class: fault && "error" }, el("th", { scope: "row", class: "quiet" }, number), cells.map((cell) => el("td", { dir: "auto" }, cell))),
-      ...(fault ? [el("tr", { class: "error" }, el("td", { class: "fault", colspan: cells.length + 1 }, `Row ${number}: ${fault}`))] : []),
+      el(
+        "tr",
+        { class: fault && "error" },
+        el("th", { scope: "row", class: "quiet" }, number),
+        cells.map((cell) => el("td", { dir: "auto" }, cell)),
+      ),
+      ...(fault
+        ? [
+            el(
+              "tr",
+              { class: "error" },
+              el("td", { class: "fault", colspan: cells.length + 1 }, `Row ${number}: ${fault}`),
+            ),
+          ]
+        : []),
     ]);
-    const shown = view.rows.some((row) => row.fault) ? " Those with a fault come first." : view.rows.length < view.count ? ` Here are the first ${view.rows.length}.` : "";
+    const shown = view.rows.some((row) => row.fault)
+      ? " Those with a fault come first."
+      : view.rows.length < view.count
+        ? ` Here are the first ${view.rows.length}.`
+        : "";
     const said = `Florp read ${view.count.toLocaleString("en")} row${view.count === 1 ? "" : "s"}.${shown}`;
-    const headings = view.columns.map((column) => el("div", { class: "heading" }, el("bdi", {}, column), this.menuFor(form, view, column)));
-    return [el("p", { class: "quiet" }, said), scrollingTable(`${label}, as read`, ["Row", ...headings], rows)];
+    const headings = view.columns.map((column) =>
+      el("div", { class: "heading" }, el("bdi", {}, column), this.menuFor(form, view, column)),
+    );
+    return [
+      el("p", { class: "quiet" }, said),
+      scrollingTable(`${label}, as read`, ["Row", ...headings], rows),
+    ];
   }
 
   /** A block's other tables take their roles from its items, and an annotation task names its own columns. */
@@ -176,11 +285,27 @@ export class Tables {
     if (view.path.at(-1) === "words") return wordsMenu(form, view, column);
     const task = variantOf(form, this.schema.blocks.task, view.path.slice(0, 2));
     if (view.path.at(-1) !== "items" || !task || task.fixed_columns) return null;
-    return roleMenu(form, view, column, task.fields.find(({ name }) => name === "options").fields.map(({ name }) => name));
+    return roleMenu(
+      form,
+      view,
+      column,
+      task.fields.find(({ name }) => name === "options").fields.map(({ name }) => name),
+    );
   }
 }
 
 function chooser(id, label, table, choices, chosen, choose) {
-  const options = choices.map(([value, words]) => el("option", { value, selected: value === chosen && "" }, words));
-  return el("label", {}, `${label} `, el("select", { id, "aria-label": `${label}: ${table}`, onchange: ({ target }) => choose(target.value) }, options));
+  const options = choices.map(([value, words]) =>
+    el("option", { value, selected: value === chosen && "" }, words),
+  );
+  return el(
+    "label",
+    {},
+    `${label} `,
+    el(
+      "select",
+      { id, "aria-label": `${label}: ${table}`, onchange: ({ target }) => choose(target.value) },
+      options,
+    ),
+  );
 }

@@ -6,27 +6,54 @@ const asList = (value) => [value ?? []].flat();
 const isTrue = (value) => /^(true|yes|on|1)$/i.test(String(value));
 // A field's help is a docstring, which sets code in backticks.
 const withCode = (help) => help.split("`").map((part, place) => (place % 2 ? el("code", {}, part) : part));
-const helpOf = (form, { help }, path) => help && el("p", { class: "quiet", id: form.id(path, "help") }, withCode(help));
+const helpOf = (form, { help }, path) =>
+  help && el("p", { class: "quiet", id: form.id(path, "help") }, withCode(help));
 const option = (value, label, chosen) => el("option", { value, selected: value === chosen && "" }, label);
-export const button = (label, onclick, attributes = {}) => el("button", { type: "button", class: "small", onclick, ...attributes }, label);
+export const button = (label, onclick, attributes = {}) =>
+  el("button", { type: "button", class: "small", onclick, ...attributes }, label);
 
 export function picker(label, name, attributes, take) {
   const onchange = ({ target }) => {
     if (target.files[0]) take(...target.files);
     target.value = "";
   };
-  return el("label", { class: "button small picker" }, label, el("input", { type: "file", class: "sr-only", "aria-label": `${label}: ${name}`, onchange, ...attributes }));
+  return el(
+    "label",
+    { class: "button small picker" },
+    label,
+    el("input", {
+      type: "file",
+      class: "sr-only",
+      "aria-label": `${label}: ${name}`,
+      onchange,
+      ...attributes,
+    }),
+  );
 }
 
 export function labelled(form, description, path, control, ...rest) {
   control.id = form.id(path);
   control.setAttribute("aria-describedby", `${form.id(path, "help")} ${form.id(path, "fault")}`);
-  return el("div", { class: "field" }, el("label", { for: control.id }, description.label), control, ...rest, helpOf(form, description, path));
+  return el(
+    "div",
+    { class: "field" },
+    el("label", { for: control.id }, description.label),
+    control,
+    ...rest,
+    helpOf(form, description, path),
+  );
 }
 
 export function grouped(form, description, path, nodes, kind = "field") {
   const legend = description.label && el("legend", {}, description.label);
-  return el("fieldset", { class: legend && kind }, legend, helpOf(form, description, path), el("div", { class: "faults" }), nodes);
+  return el(
+    "fieldset",
+    { class: legend && kind },
+    legend,
+    helpOf(form, description, path),
+    el("div", { class: "faults" }),
+    nodes,
+  );
 }
 
 function unchosen({ input, kind, required }) {
@@ -40,14 +67,30 @@ function select(form, description, path, choices) {
   const listed = fallback ? choices : [["", unchosen(description)], ...choices];
   if (chosen && !listed.some(([value]) => value === chosen)) listed.push([chosen, chosen]);
   const options = listed.map(([value, label]) => option(value, label, chosen || fallback?.[0]));
-  return labelled(form, description, path, el("select", { onchange: ({ target }) => form.set(path, target.value) }, options));
+  return labelled(
+    form,
+    description,
+    path,
+    el("select", { onchange: ({ target }) => form.set(path, target.value) }, options),
+  );
 }
 
 function text(form, description, path) {
   const { input, help, kind } = description;
   const columns = form.columns(path);
-  if (input === "column" && columns.length) return select(form, description, path, columns.map((name) => [name, name]));
-  const offers = input === "template" ? columns.map((name) => `{${name}}`) : /\bcolumn\b/.test(help) && kind === "text" ? columns : [];
+  if (input === "column" && columns.length)
+    return select(
+      form,
+      description,
+      path,
+      columns.map((name) => [name, name]),
+    );
+  const offers =
+    input === "template"
+      ? columns.map((name) => `{${name}}`)
+      : /\bcolumn\b/.test(help) && kind === "text"
+        ? columns
+        : [];
   const value = String(form.get(path) ?? "");
   const control = el(value.includes("\n") ? "textarea" : "input", {
     dir: "auto",
@@ -56,30 +99,60 @@ function text(form, description, path) {
     inputmode: kind === "number" && "decimal",
     class: kind === "number" && "short",
     list: offers.length > 0 && !value.includes("\n") && form.id(path, "offers"),
-    oninput: () => form.set(path, kind === "number" ? control.value.trim().replace(/^(-?\d*),(\d{1,2})$/, "$1.$2") : control.value),
+    oninput: () =>
+      form.set(
+        path,
+        kind === "number" ? control.value.trim().replace(/^(-?\d*),(\d{1,2})$/, "$1.$2") : control.value,
+      ),
   });
   control.value = value;
-  const datalist = offers.length > 0 && el("datalist", { id: form.id(path, "offers") }, offers.map((each) => option(each)));
+  const datalist =
+    offers.length > 0 &&
+    el(
+      "datalist",
+      { id: form.id(path, "offers") },
+      offers.map((each) => option(each)),
+    );
   return labelled(form, description, path, control, datalist);
 }
 
 function boolean(form, description, path) {
   const value = form.get(path);
   if (description.default == null) {
-    const node = select(form, description, path, [["true", "Yes"], ["false", "No"]]);
+    const node = select(form, description, path, [
+      ["true", "Yes"],
+      ["false", "No"],
+    ]);
     if (value != null) node.querySelector("select").value = String(isTrue(value));
     return node;
   }
-  const onchange = ({ target }) => form.set(path, target.checked === description.default ? null : String(target.checked));
-  const box = el("input", { type: "checkbox", id: form.id(path), checked: isTrue(value ?? description.default) && "", onchange });
-  return el("div", { class: "field" }, el("label", {}, box, description.label), helpOf(form, description, path));
+  const onchange = ({ target }) =>
+    form.set(path, target.checked === description.default ? null : String(target.checked));
+  const box = el("input", {
+    type: "checkbox",
+    id: form.id(path),
+    checked: isTrue(value ?? description.default) && "",
+    onchange,
+  });
+  return el(
+    "div",
+    { class: "field" },
+    el("label", {}, box, description.label),
+    helpOf(form, description, path),
+  );
 }
 
 function checkboxes(form, description, path, names) {
   const chosen = () => asList(form.get(path) ?? description.default);
   const boxes = [...new Set([...names, ...chosen()])].map((name, place) => {
-    const onchange = ({ target }) => form.set(path, target.checked ? [...chosen(), name] : chosen().filter((each) => each !== name));
-    const box = el("input", { type: "checkbox", id: form.id(path, `box${place}`), checked: chosen().includes(name) && "", onchange });
+    const onchange = ({ target }) =>
+      form.set(path, target.checked ? [...chosen(), name] : chosen().filter((each) => each !== name));
+    const box = el("input", {
+      type: "checkbox",
+      id: form.id(path, `box${place}`),
+      checked: chosen().includes(name) && "",
+      onchange,
+    });
     return el("label", {}, box, el("bdi", {}, name));
   });
   return grouped(form, description, path, boxes);
@@ -88,7 +161,11 @@ function checkboxes(form, description, path, names) {
 function lines(form, description, path) {
   const isNumbers = description.item.kind === "number";
   const values = asList(form.get(path));
-  const read = () => control.value.split(isNumbers ? /[\s,;]+/ : "\n").map((each) => each.trim()).filter(Boolean);
+  const read = () =>
+    control.value
+      .split(isNumbers ? /[\s,;]+/ : "\n")
+      .map((each) => each.trim())
+      .filter(Boolean);
   const control = el(isNumbers ? "input" : "textarea", {
     dir: "auto",
     rows: !isNumbers && Math.min(8, Math.max(2, values.length + 1)),
@@ -102,7 +179,12 @@ function lines(form, description, path) {
 /** Buttons that move or remove one entry of the list at `path`. */
 export function arrangers(form, path, place, name) {
   const entries = asList(form.get(path));
-  const move = (to, id) => () => form.reshape(path, entries.toSpliced(place, 1).toSpliced(to, 0, entries[place]), form.id([...path, to], id));
+  const move = (to, id) => () =>
+    form.reshape(
+      path,
+      entries.toSpliced(place, 1).toSpliced(to, 0, entries[place]),
+      form.id([...path, to], id),
+    );
   const remove = () => {
     form.reshape(path, entries.toSpliced(place, 1), form.id(path, "add"));
     form.onRemove({ path, place, name, entry: entries[place] });
@@ -110,49 +192,110 @@ export function arrangers(form, path, place, name) {
   return el(
     "div",
     { class: "row arrangers" },
-    place > 0 && button("↑", move(place - 1, "up"), { id: form.id([...path, place], "up"), "aria-label": `Move ${name} up` }),
-    place < entries.length - 1 && button("↓", move(place + 1, "down"), { id: form.id([...path, place], "down"), "aria-label": `Move ${name} down` }),
+    place > 0 &&
+      button("↑", move(place - 1, "up"), {
+        id: form.id([...path, place], "up"),
+        "aria-label": `Move ${name} up`,
+      }),
+    place < entries.length - 1 &&
+      button("↓", move(place + 1, "down"), {
+        id: form.id([...path, place], "down"),
+        "aria-label": `Move ${name} down`,
+      }),
     button("Remove", remove, { "aria-label": `Remove ${name}` }),
   );
 }
 
 function list(form, description, path) {
   const { item } = description;
-  const names = item.choices ?? (item.input === "column" || item.input === "block" ? form.columns(path, item.input) : []);
+  const names =
+    item.choices ?? (item.input === "column" || item.input === "block" ? form.columns(path, item.input) : []);
   if (names.length) return checkboxes(form, description, path, names);
   if (item.kind === "text" || item.kind === "number") return lines(form, description, path);
   const entries = asList(form.get(path));
-  const noun = item.kind === "list" ? "group" : item.tag && item.tag !== "type" ? item.tag : description.name.replace(/s$/, "").replaceAll("_", " ");
+  const noun =
+    item.kind === "list"
+      ? "group"
+      : item.tag && item.tag !== "type"
+        ? item.tag
+        : description.name.replace(/s$/, "").replaceAll("_", " ");
   const rows = entries.map((_, place) =>
-    el("div", { class: "entry" }, arrangers(form, path, place, `${noun} ${place + 1}`), form.field({ ...item, label: item.kind === "list" && `Group ${place + 1}` }, [...path, place])),
+    el(
+      "div",
+      { class: "entry" },
+      arrangers(form, path, place, `${noun} ${place + 1}`),
+      form.field({ ...item, label: item.kind === "list" && `Group ${place + 1}` }, [...path, place]),
+    ),
   );
-  const add = () => form.reshape(path, [...asList(form.get(path)), blank(item)], form.id([...path, entries.length], "kind"));
-  return grouped(form, description, path, [...rows, button(`Add ${/^[aeiou]/.test(noun) ? "an" : "a"} ${noun}`, add, { id: form.id(path, "add") })]);
+  const add = () =>
+    form.reshape(path, [...asList(form.get(path)), blank(item)], form.id([...path, entries.length], "kind"));
+  return grouped(form, description, path, [
+    ...rows,
+    button(`Add ${/^[aeiou]/.test(noun) ? "an" : "a"} ${noun}`, add, { id: form.id(path, "add") }),
+  ]);
 }
 
 function map(form, description, path) {
   const isSeveral = description.item.kind === "list";
   const body = el("div");
   const save = () => {
-    const pairs = [...body.children].map((row) => [...row.querySelectorAll("input, textarea")].map((each) => each.value.trim()));
-    form.set(path, Object.fromEntries(pairs.filter(([key]) => key).map(([key, value]) => [key, isSeveral ? value.split(/\s*\n\s*/) : value])));
+    const pairs = [...body.children].map((row) =>
+      [...row.querySelectorAll("input, textarea")].map((each) => each.value.trim()),
+    );
+    form.set(
+      path,
+      Object.fromEntries(
+        pairs
+          .filter(([key]) => key)
+          .map(([key, value]) => [key, isSeveral ? value.split(/\s*\n\s*/) : value]),
+      ),
+    );
   };
   const addRow = ([key, value]) => {
-    const name = el("input", { "aria-label": `${description.label}: name`, placeholder: "Name", list: form.id(path, "offers"), value: key, oninput: save });
-    const cell = el(isSeveral ? "textarea" : "input", { "aria-label": `${description.label}: value`, placeholder: isSeveral ? "Values, one to a line" : "Value", rows: isSeveral && 2, dir: "auto", oninput: save });
+    const name = el("input", {
+      "aria-label": `${description.label}: name`,
+      placeholder: "Name",
+      list: form.id(path, "offers"),
+      value: key,
+      oninput: save,
+    });
+    const cell = el(isSeveral ? "textarea" : "input", {
+      "aria-label": `${description.label}: value`,
+      placeholder: isSeveral ? "Values, one to a line" : "Value",
+      rows: isSeveral && 2,
+      dir: "auto",
+      oninput: save,
+    });
     cell.value = asList(value).join("\n");
-    const row = el("div", { class: "row pair" }, name, cell, button("Remove", () => (row.remove(), save())));
+    const row = el(
+      "div",
+      { class: "row pair" },
+      name,
+      cell,
+      button("Remove", () => (row.remove(), save())),
+    );
     body.append(row);
     return name;
   };
   Object.entries(form.get(path) ?? {}).forEach(addRow);
-  const offered = description.offers ? Object.entries(description.offers) : form.columns(path).map((each) => [each]);
-  const offers = el("datalist", { id: form.id(path, "offers") }, offered.map(([name, label]) => option(name, label)));
-  return grouped(form, description, path, [body, offers, button("Add", () => addRow(["", ""]).focus(), { "aria-label": `Add to ${description.label}` })]);
+  const offered = description.offers
+    ? Object.entries(description.offers)
+    : form.columns(path).map((each) => [each]);
+  const offers = el(
+    "datalist",
+    { id: form.id(path, "offers") },
+    offered.map(([name, label]) => option(name, label)),
+  );
+  return grouped(form, description, path, [
+    body,
+    offers,
+    button("Add", () => addRow(["", ""]).focus(), { "aria-label": `Add to ${description.label}` }),
+  ]);
 }
 
 function blank(description) {
-  if (description.kind === "union") return { [description.tag]: description.default ?? description.variants[0].name };
+  if (description.kind === "union")
+    return { [description.tag]: description.default ?? description.variants[0].name };
   return description.kind === "list" ? [] : description.kind === "group" ? {} : "";
 }
 
@@ -160,14 +303,40 @@ function blank(description) {
 function withSwitch(form, description, path, draw) {
   const id = form.id(path, "switch");
   if (!description.optional) return grouped(form, description, path, draw(), "part");
-  if (form.get(path) == null) return grouped(form, description, path, button("Add", () => form.reshape(path, blank(description), id), { id, "aria-label": `Add ${description.label}` }));
-  return grouped(form, description, path, [...draw(), button("Remove", () => form.reshape(path, null, id), { id, "aria-label": `Remove ${description.label}` })], "part");
+  if (form.get(path) == null)
+    return grouped(
+      form,
+      description,
+      path,
+      button("Add", () => form.reshape(path, blank(description), id), {
+        id,
+        "aria-label": `Add ${description.label}`,
+      }),
+    );
+  return grouped(
+    form,
+    description,
+    path,
+    [
+      ...draw(),
+      button("Remove", () => form.reshape(path, null, id), {
+        id,
+        "aria-label": `Remove ${description.label}`,
+      }),
+    ],
+    "part",
+  );
 }
 
 /** The part of a value that these fields have a place for. */
 function fitting(value, fields) {
   const kept = fields.filter(({ name }) => value?.[name] != null);
-  return Object.fromEntries(kept.map(({ name, kind, fields: inner }) => [name, kind === "group" ? fitting(value[name], inner) : value[name]]));
+  return Object.fromEntries(
+    kept.map(({ name, kind, fields: inner }) => [
+      name,
+      kind === "group" ? fitting(value[name], inner) : value[name],
+    ]),
+  );
 }
 
 export function variantOf(form, { tag, variants, default: usual }, path) {
@@ -185,15 +354,27 @@ export function variantChooser(form, description, path) {
     const shelf = { ...form.shelved.get(id), [current?.name]: structuredClone(form.get(path)) };
     form.shelved.set(id, shelf);
     const kept = fitting(form.get(path), [...fields, { name: "undecided" }]);
-    form.reshape(path, { [tag]: name, ...shelf[name], ...kept, ...(shelf[name]?.options && { options: shelf[name].options }) }, id);
+    form.reshape(
+      path,
+      { [tag]: name, ...shelf[name], ...kept, ...(shelf[name]?.options && { options: shelf[name].options }) },
+      id,
+    );
   };
   const groups = [...new Set(variants.map((each) => each.group))].flatMap((group) => {
-    const members = variants.filter((each) => each.group === group).map(({ name, label }) => option(name, label, current?.name));
+    const members = variants
+      .filter((each) => each.group === group)
+      .map(({ name, label }) => option(name, label, current?.name));
     return group ? el("optgroup", { label: group }, members) : members;
   });
   const options = [!current && option("", "(choose)", ""), ...groups];
   const about = current?.about && el("p", { class: "quiet" }, current.about);
-  return el("div", { class: "field", "data-path": JSON.stringify([...path, tag]) }, el("label", { for: id }, description.tag_label), el("select", { id, onchange }, options), about);
+  return el(
+    "div",
+    { class: "field", "data-path": JSON.stringify([...path, tag]) },
+    el("label", { for: id }, description.tag_label),
+    el("select", { id, onchange }, options),
+    about,
+  );
 }
 
 function union(form, description, path) {
@@ -207,18 +388,24 @@ function union(form, description, path) {
 
 function either(form, description, path) {
   const value = form.get(path);
-  const kind = Array.isArray(value) ? "list" : value && typeof value === "object" && !("file" in value) ? "group" : "text";
+  const kind = Array.isArray(value)
+    ? "list"
+    : value && typeof value === "object" && !("file" in value)
+      ? "group"
+      : "text";
   const shape = description.shapes.find((each) => each.kind === kind) ?? description.shapes[0];
   const id = form.id(path, "shape");
-  const others = description.shapes.filter((each) => each !== shape).map((other) => {
-    const change = () => {
-      const shelf = { ...form.shelved.get(id), [shape.kind]: form.get(path) };
-      form.shelved.set(id, shelf);
-      form.set(path, shelf[other.kind] ?? blank(other), { keep: other.kind !== "text" });
-      form.redraw(id);
-    };
-    return button(`${other.choice} instead`, change, { id, class: "link" });
-  });
+  const others = description.shapes
+    .filter((each) => each !== shape)
+    .map((other) => {
+      const change = () => {
+        const shelf = { ...form.shelved.get(id), [shape.kind]: form.get(path) };
+        form.shelved.set(id, shelf);
+        form.set(path, shelf[other.kind] ?? blank(other), { keep: other.kind !== "text" });
+        form.redraw(id);
+      };
+      return button(`${other.choice} instead`, change, { id, class: "link" });
+    });
   const node = form.field({ ...description, ...shape }, path);
   node.append(...others);
   return node;
@@ -232,8 +419,21 @@ export const CONTROLS = {
   map,
   union,
   either,
-  choice: (form, description, path) => select(form, description, path, description.choices.map((each) => [each, each])),
+  choice: (form, description, path) =>
+    select(
+      form,
+      description,
+      path,
+      description.choices.map((each) => [each, each]),
+    ),
   second_table: (form, description, path) => select(form, description, path, form.tables),
-  group: (form, description, path) => withSwitch(form, description, path, () => form.fields(description.fields, path)),
-  stray: (form, _, path) => el("div", { class: "field" }, el("code", {}, `${path.at(-1)}: ${JSON.stringify(form.get(path))} `), button("Remove", () => form.reshape(path, null))),
+  group: (form, description, path) =>
+    withSwitch(form, description, path, () => form.fields(description.fields, path)),
+  stray: (form, _, path) =>
+    el(
+      "div",
+      { class: "field" },
+      el("code", {}, `${path.at(-1)}: ${JSON.stringify(form.get(path))} `),
+      button("Remove", () => form.reshape(path, null)),
+    ),
 };

@@ -4,7 +4,8 @@
 import { CONTROLS } from "./controls.js";
 import { el } from "../dom.js";
 
-const isEmpty = (value) => value == null || value === "" || (typeof value === "object" && !Object.keys(value).length);
+const isEmpty = (value) =>
+  value == null || value === "" || (typeof value === "object" && !Object.keys(value).length);
 let forms = 0;
 
 export class Form {
@@ -13,8 +14,30 @@ export class Form {
    * list of names or a function of a path, `tables` has the name and label of each second table on offer, and
    * `inputs` has further controls by a description's `input`.
    */
-  constructor(container, description, value, { columns = [], tables = [], onChange = () => {}, onDraw = () => {}, onRemove = () => {}, inputs = {} } = {}) {
-    Object.assign(this, { container, description, value, tables, onChange, onDraw, onRemove, inputs, faults: [] });
+  constructor(
+    container,
+    description,
+    value,
+    {
+      columns = [],
+      tables = [],
+      onChange = () => {},
+      onDraw = () => {},
+      onRemove = () => {},
+      inputs = {},
+    } = {},
+  ) {
+    Object.assign(this, {
+      container,
+      description,
+      value,
+      tables,
+      onChange,
+      onDraw,
+      onRemove,
+      inputs,
+      faults: [],
+    });
     this.columns = typeof columns === "function" ? columns : () => columns;
     this.prefix = `form${++forms}`;
     this.opened = new Map();
@@ -28,7 +51,11 @@ export class Form {
   }
 
   get(path) {
-    return path.reduce((value, key) => (typeof value === "object" && value && Object.hasOwn(value, key) ? value[key] : undefined), this.value);
+    return path.reduce(
+      (value, key) =>
+        typeof value === "object" && value && Object.hasOwn(value, key) ? value[key] : undefined,
+      this.value,
+    );
   }
 
   /** An empty value removes its key, so that the default applies, unless it is to be kept. */
@@ -62,11 +89,18 @@ export class Form {
   redraw(focus = document.activeElement?.id) {
     const { selectionStart, selectionEnd } = document.activeElement ?? {};
     const { description } = this;
-    this.container.replaceChildren(el("div", { "data-path": "[]" }, typeof description === "function" ? description(this) : this.field(description, [])));
+    this.container.replaceChildren(
+      el(
+        "div",
+        { "data-path": "[]" },
+        typeof description === "function" ? description(this) : this.field(description, []),
+      ),
+    );
     this.onDraw(this);
     const target = focus?.startsWith(this.prefix) && document.getElementById(focus);
     if (target) target.focus({ preventScroll: true });
-    if (target && selectionStart != null && target.selectionStart != null) target.setSelectionRange(selectionStart, selectionEnd);
+    if (target && selectionStart != null && target.selectionStart != null)
+      target.setSelectionRange(selectionStart, selectionEnd);
     this.showFaults(this.faults);
   }
 
@@ -78,11 +112,16 @@ export class Form {
   }
 
   /** A group's fields. The rarer ones are folded away unless they have a value. */
-  fields(descriptions, path, { known = descriptions.map(({ name }) => name), more = "More options", open = true } = {}) {
+  fields(
+    descriptions,
+    path,
+    { known = descriptions.map(({ name }) => name), more = "More options", open = true } = {},
+  ) {
     const draw = (each) => this.field(each, [...path, each.name]);
     const rare = descriptions.filter((each) => each.advanced);
     const value = this.get(path);
-    const strays = value?.constructor === Object ? Object.keys(value).filter((key) => !known.includes(key)) : [];
+    const strays =
+      value?.constructor === Object ? Object.keys(value).filter((key) => !known.includes(key)) : [];
     const isUsed = open && rare.some(({ name }) => !isEmpty(value?.[name]) && name !== "name");
     return [
       ...descriptions.filter((each) => !each.advanced).map(draw),
@@ -93,27 +132,37 @@ export class Form {
 
   fold(id, summary, nodes, open = false) {
     const remember = ({ target }) => this.opened.set(id, target.open);
-    return el("details", { open: (this.opened.get(id) ?? open) && "", ontoggle: remember }, el("summary", { id }, summary), nodes);
+    return el(
+      "details",
+      { open: (this.opened.get(id) ?? open) && "", ontoggle: remember },
+      el("summary", { id }, summary),
+      nodes,
+    );
   }
 
   /** Each has a `path` and a `message`, and appears at the nearest field that there is. */
   showFaults(faults = []) {
     this.faults = faults;
     for (const old of this.container.querySelectorAll("[data-fault]")) old.remove();
-    for (const old of this.container.querySelectorAll("[aria-invalid]:not([data-table] *)")) old.removeAttribute("aria-invalid");
-    const places = new Map([...this.container.querySelectorAll("[data-path]")].map((node) => [node.dataset.path, node]));
+    for (const old of this.container.querySelectorAll("[aria-invalid]:not([data-table] *)"))
+      old.removeAttribute("aria-invalid");
+    const places = new Map(
+      [...this.container.querySelectorAll("[data-path]")].map((node) => [node.dataset.path, node]),
+    );
     for (const fault of faults) {
       const path = [...fault.path];
       while (!places.has(JSON.stringify(path))) path.pop();
       const place = places.get(JSON.stringify(path));
-      const message = fault.field && path.length < fault.path.length ? `${fault.field}: ${fault.message}` : fault.message;
+      const message =
+        fault.field && path.length < fault.path.length ? `${fault.field}: ${fault.message}` : fault.message;
       const note = el("p", { class: "fault", "data-fault": "", id: this.id(path, "fault") }, message);
       const slot = place.querySelector(":scope > .faults");
       if (slot) slot.append(note);
       else if (path.length) place.append(note);
       else place.prepend(note);
       document.getElementById(this.id(path))?.setAttribute("aria-invalid", "true");
-      for (let fold = place.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+      for (let fold = place.closest("details"); fold; fold = fold.parentElement.closest("details"))
+        fold.open = true;
     }
   }
 }

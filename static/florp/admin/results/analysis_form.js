@@ -8,7 +8,8 @@ const page = document.getElementById("analyse");
 const refusal = document.getElementById("refusal");
 const run = page.querySelector("button.primary");
 
-const warnOfLookingEarly = (settings) => (document.getElementById("early").hidden = !early.includes(settings.analysis));
+const warnOfLookingEarly = (settings) =>
+  (document.getElementById("early").hidden = !early.includes(settings.analysis));
 
 function onChange(path) {
   warnOfLookingEarly(form.value);
@@ -27,6 +28,16 @@ page.addEventListener("submit", async (event) => {
   run.disabled = false;
   if (reply.ok) return location.assign(reply.url);
   form.showFaults(reply.faults);
-  refusal.replaceChildren(el("p", { class: "note error" }, reply.faults ? "Nothing was run. See what is marked above." : reply.detail));
-  (page.querySelector("[aria-invalid]") ?? page.querySelector("[data-fault]")?.parentElement.querySelector("input, textarea") ?? run).focus();
+  refusal.replaceChildren(
+    el(
+      "p",
+      { class: "note error" },
+      reply.faults ? "Nothing was run. See what is marked above." : reply.detail,
+    ),
+  );
+  (
+    page.querySelector("[aria-invalid]") ??
+    page.querySelector("[data-fault]")?.parentElement.querySelector("input, textarea") ??
+    run
+  ).focus();
 });

@@ -12,7 +12,10 @@ async function copy(button) {
   const paragraph = document.getElementById(button.dataset.copyText);
   getSelection().selectAllChildren(paragraph);
   // Plain HTTP, as on a lab's network, has no navigator.clipboard.
-  const isCopied = await navigator.clipboard?.writeText(paragraph.textContent).then(() => true, () => false);
+  const isCopied = await navigator.clipboard?.writeText(paragraph.textContent).then(
+    () => true,
+    () => false,
+  );
   say(button, isCopied || document.execCommand("copy") ? "Copied" : "Copy it with your keyboard");
 }
 

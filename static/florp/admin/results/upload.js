@@ -23,5 +23,6 @@ form.addEventListener("submit", async (event) => {
   const reply = await send(location.href, new FormData(form));
   Object.assign(button, { disabled: false, textContent: "Upload" });
   if (reply.ok) return location.assign(reply.url);
-  for (const { path, message } of reply.faults ?? [{ path: [], message: reply.detail }]) showFault(path[0], message);
+  for (const { path, message } of reply.faults ?? [{ path: [], message: reply.detail }])
+    showFault(path[0], message);
 });

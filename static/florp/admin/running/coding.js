@@ -19,7 +19,12 @@ let loadTrouble = "";
 let lookingUp;
 
 const current = () => list.order[list.at];
-const plainCode = ({ corrected, lemma: base, nonword, nonverb }) => ({ corrected, lemma: base, nonword, nonverb });
+const plainCode = ({ corrected, lemma: base, nonword, nonverb }) => ({
+  corrected,
+  lemma: base,
+  nonword,
+  nonverb,
+});
 const isSame = (one, other) => JSON.stringify(plainCode(one)) === JSON.stringify(plainCode(other));
 const codeOf = (row) => outbox.entries.get(row.response)?.code ?? row.coding;
 const unknownCode = (corrected) => ({ corrected, lemma: "", nonword: false, nonverb: false });
@@ -27,7 +32,14 @@ const unknownCode = (corrected) => ({ corrected, lemma: "", nonword: false, nonv
 // Fetching
 
 async function startList() {
-  list = { rows: new Map(), order: [], more: 0, at: 0, isLoaded: false, query: new URLSearchParams(new FormData(filter)) };
+  list = {
+    rows: new Map(),
+    order: [],
+    more: 0,
+    at: 0,
+    isLoaded: false,
+    query: new URLSearchParams(new FormData(filter)),
+  };
   drawCurrent();
   await outbox.flush();
   await fetchMore(list);
@@ -47,7 +59,12 @@ async function fetchMore(asked) {
     asked.rows.set(row.response, row);
     asked.order.push(row);
   }
-  Object.assign(asked, { more: reply.more, after: reply.answers.at(-1)?.id, isLoaded: true, isFetching: false });
+  Object.assign(asked, {
+    more: reply.more,
+    after: reply.answers.at(-1)?.id,
+    isLoaded: true,
+    isFetching: false,
+  });
   progress = reply.progress;
   if (asked === list) (wasWaiting ? drawCurrent : drawAround)();
 }
@@ -71,7 +88,11 @@ function drawCurrent() {
   part("finished").hidden = Boolean(row);
   if (row) {
     const code = codeOf(row) ?? row.suggestion ?? unknownCode(row.response);
-    view.drawAnswer(row, { isUnsaved: outbox.entries.has(row.response), others: othersFor(row), choose: confirm });
+    view.drawAnswer(row, {
+      isUnsaved: outbox.entries.has(row.response),
+      others: othersFor(row),
+      choose: confirm,
+    });
     spelling.value = code.corrected;
     setDraft(code);
   }
@@ -110,7 +131,9 @@ function drawEnd() {
   const left = Math.max(progress.distinct - progress.coded - unsavedNew, 0);
   const isNarrowed = list.query.get("search") || list.query.get("show") !== "uncoded";
   const opening = list.order.length ? "That was the last of these." : isNarrowed ? "No answer matches." : "";
-  const rest = left ? `${counted(left, "answer")} ${left === 1 ? "is" : "are"} still to code.` : "Every answer is coded.";
+  const rest = left
+    ? `${counted(left, "answer")} ${left === 1 ? "is" : "are"} still to code.`
+    : "Every answer is coded.";
   view.drawFinished(
     `${opening} ${rest}`,
     left ? ["Code the rest", () => showOnly("uncoded")] : ["Review them", () => showOnly("all")],
@@ -145,7 +168,8 @@ function confirm(code) {
 /** Offers the spelling, since many an answer is its own lemma. */
 function askForLemma() {
   setDraft({ ...draft, lemma: draft.corrected });
-  part("edit-fault").textContent = "Type the lemma, and press Enter. If this is no verb, press Escape and mark it.";
+  part("edit-fault").textContent =
+    "Type the lemma, and press Enter. If this is no verb, press Escape and mark it.";
   edit(lemma);
 }
 
@@ -177,7 +201,8 @@ const ACTIONS = {
   earlier: () => goTo(list.at - LISTED),
   later: () => goTo(Math.min(list.at + LISTED, list.order.length - 1)),
 };
-const choose = (place) => () => current() && othersFor(current())[place] && confirm(othersFor(current())[place]);
+const choose = (place) => () =>
+  current() && othersFor(current())[place] && confirm(othersFor(current())[place]);
 const MOVES = {
   ...{ arrowup: ACTIONS.back, arrowleft: ACTIONS.back, arrowdown: ACTIONS.skip, arrowright: ACTIONS.skip },
   ...{ pageup: ACTIONS.earlier, pagedown: ACTIONS.later },
@@ -208,16 +233,22 @@ card.addEventListener("keydown", (event) => {
   if (!event.repeat || MOVES[name]) action();
 });
 
-part("coding").addEventListener("click", ({ target }) => ACTIONS[target.closest("[data-action]")?.dataset.action]?.());
+part("coding").addEventListener("click", ({ target }) =>
+  ACTIONS[target.closest("[data-action]")?.dataset.action]?.(),
+);
 
 spelling.addEventListener("input", () => {
   const [row, word] = [current(), spelling.value.trim().toLowerCase()];
-  const known = list.order.map((each) => codeOf(each) ?? each.suggestion).find((each) => each?.corrected === word && !each.nonword);
+  const known = list.order
+    .map((each) => codeOf(each) ?? each.suggestion)
+    .find((each) => each?.corrected === word && !each.nonword);
   stopLookingUp();
   setDraft(known ?? unknownCode(word || row.response));
   if (known || !word) return;
   const timer = setTimeout(async () => {
-    const { found } = await send(`lemma?spelling=${encodeURIComponent(word)}${row.suggestion ? "&guess" : ""}`);
+    const { found } = await send(
+      `lemma?spelling=${encodeURIComponent(word)}${row.suggestion ? "&guess" : ""}`,
+    );
     if (!found || lookingUp !== timer) return;
     setDraft(found);
     if (document.activeElement === lemma) lemma.select();
@@ -240,7 +271,8 @@ function stopLookingUp() {
 let searching;
 filter.addEventListener("input", ({ target }) => {
   // Whoever searches wants the answer, coded or not.
-  if (target.name === "search" && target.value && filter.elements.show.value === "uncoded") filter.elements.show.value = "all";
+  if (target.name === "search" && target.value && filter.elements.show.value === "uncoded")
+    filter.elements.show.value = "all";
   clearTimeout(searching);
   searching = setTimeout(startList, target.name === "search" ? TYPING_PAUSE_MS : 0);
 });
@@ -274,7 +306,8 @@ part("import").addEventListener("submit", async (event) => {
 
 // A stray click on the page must not leave the keys dead.
 addEventListener("click", () => {
-  if (document.activeElement.matches("body, main") && getSelection().isCollapsed) card.focus({ preventScroll: true });
+  if (document.activeElement.matches("body, main") && getSelection().isCollapsed)
+    card.focus({ preventScroll: true });
 });
 addEventListener("beforeunload", (event) => outbox.entries.size && event.preventDefault());
 addEventListener("online", () => outbox.flush());

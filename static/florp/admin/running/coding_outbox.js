@@ -81,7 +81,9 @@ export class Outbox {
 
   #settle(sent, reply) {
     const entry = this.entries.get(sent.response);
-    const [saved, theirs] = [reply.saved, reply.conflicts].map((each) => new Map(Object.entries(each)).get(sent.response));
+    const [saved, theirs] = [reply.saved, reply.conflicts].map((each) =>
+      new Map(Object.entries(each)).get(sent.response),
+    );
     if (!entry) return;
     if (saved && entry === sent) return this.drop(entry);
     // The coder went back and changed it while it was on its way.

@@ -46,15 +46,30 @@ export function drawTroubles(outbox, loadTrouble, settle) {
   if (state === troublesShown) return;
   troublesShown = state;
   const note = (words, ...buttons) => el("div", { class: "note error" }, el("span", {}, ...words), buttons);
-  const button = (label, entry, isMine) => el("button", { class: "small", onclick: () => settle(entry, isMine) }, label);
+  const button = (label, entry, isMine) =>
+    el("button", { class: "small", onclick: () => settle(entry, isMine) }, label);
   const notes = stuck.map((entry) => {
     const { response, code, theirs, refusal } = entry;
-    if (refusal) return note(["Your coding of “", typed(response), `” was not saved. ${refusal}`], button("Discard it", entry, false));
+    if (refusal)
+      return note(
+        ["Your coding of “", typed(response), `” was not saved. ${refusal}`],
+        button("Discard it", entry, false),
+      );
     const who = theirs.by || "Someone";
-    const words = [who, " has coded “", typed(response), "” as ", describe(theirs, response), ". Yours is ", describe(code, response), "."];
+    const words = [
+      who,
+      " has coded “",
+      typed(response),
+      "” as ",
+      describe(theirs, response),
+      ". Yours is ",
+      describe(code, response),
+      ".",
+    ];
     return note(words, button("Keep theirs", entry, false), button("Use mine", entry, true));
   });
-  const kept = "This browser keeps your codings, and will send them when it can. If this lasts, reload the page.";
+  const kept =
+    "This browser keeps your codings, and will send them when it can. If this lasts, reload the page.";
   if (outbox.trouble) notes.unshift(note([`${outbox.trouble} ${kept}`]));
   else if (loadTrouble) notes.unshift(note([`${loadTrouble} Florp will try again.`]));
   part("troubles").replaceChildren(...notes);
@@ -66,15 +81,27 @@ export function drawAnswer(row, { isUnsaved, others, choose }) {
   part("answer").replaceChildren(short(response, 1000));
   part("answer").classList.toggle("long", response.length > 40);
   if (lang) for (const id of ["answer", "corrected", "lemma"]) part(id).lang = lang;
-  const made = isUnsaved ? "Confirmed by you" : coding && `${HOW[coding.how]}${coding.by ? ` by ${coding.by}` : ""}`;
+  const made = isUnsaved
+    ? "Confirmed by you"
+    : coding && `${HOW[coding.how]}${coding.by ? ` by ${coding.by}` : ""}`;
   part("standing").textContent = [counted(row.count, "time"), made].filter(Boolean).join(" · ");
   const offers = others.map((code, place) => {
     const key = el("kbd", { "aria-hidden": "true" }, place + 1);
-    return el("button", { class: "small", "aria-keyshortcuts": place + 1, onclick: () => choose(code) }, describe(code, response), key);
+    return el(
+      "button",
+      { class: "small", "aria-keyshortcuts": place + 1, onclick: () => choose(code) },
+      describe(code, response),
+      key,
+    );
   });
-  part("others").replaceChildren(...(offers.length ? [el("span", { class: "quiet" }, "Or:"), ...offers] : []));
-  const filled = (sentence) => sentence.split(/_{3,}/).flatMap((piece, place) => [place > 0 && el("mark", {}, short(response)), piece]);
-  part("sentences").replaceChildren(...row.sentences.map((each) => el("li", {}, el("bdi", { lang }, filled(short(each, 600))))));
+  part("others").replaceChildren(
+    ...(offers.length ? [el("span", { class: "quiet" }, "Or:"), ...offers] : []),
+  );
+  const filled = (sentence) =>
+    sentence.split(/_{3,}/).flatMap((piece, place) => [place > 0 && el("mark", {}, short(response)), piece]);
+  part("sentences").replaceChildren(
+    ...row.sentences.map((each) => el("li", {}, el("bdi", { lang }, filled(short(each, 600))))),
+  );
 }
 
 /** What Enter would confirm, and why it was suggested. */
@@ -83,7 +110,11 @@ export function drawVerdict(code, response, reason) {
   const label = mark ? `N${mark.slice(1)}` : code.lemma ? "Verb" : "No lemma yet";
   const badge = (tone, words) => el("span", { class: `badge ${tone}` }, words);
   const tone = code.nonword ? "error" : code.nonverb ? "warning" : code.lemma ? "success" : "";
-  part("verdict").replaceChildren(badge(tone, label), isRespelled ? badge("warning", "Respelled") : "", reason);
+  part("verdict").replaceChildren(
+    badge(tone, label),
+    isRespelled ? badge("warning", "Respelled") : "",
+    reason,
+  );
 }
 
 export function drawFinished(words, ...buttons) {
@@ -101,7 +132,11 @@ export function drawList(rows, { first, at, total, codeOf, goTo }) {
     return el(
       "tr",
       { "aria-current": place === at && "true" },
-      el("th", { scope: "row" }, el("button", { tabindex: -1, onclick: () => goTo(place) }, typed(row.response))),
+      el(
+        "th",
+        { scope: "row" },
+        el("button", { tabindex: -1, onclick: () => goTo(place) }, typed(row.response)),
+      ),
       el("td", { class: "number" }, number(row.count)),
       code ? el("td", {}, "✓ ", describe(code, row.response)) : el("td", { class: "quiet" }, ...suggested),
     );

@@ -16,11 +16,14 @@ function patch(old, fresh) {
     return;
   }
   for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  for (const { name, value } of fresh.attributes)
+    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   let next = old.firstChild;
   for (const child of [...fresh.childNodes]) {
     // An element with an id is the same one wherever it has moved to. Others go by their place.
-    const kept = child.id ? [...old.children].find((each) => isSame(each, child)) : next && isSame(next, child) && next;
+    const kept = child.id
+      ? [...old.children].find((each) => isSame(each, child))
+      : next && isSame(next, child) && next;
     if (!kept) {
       old.insertBefore(child, next);
       continue;
@@ -51,14 +54,19 @@ function show(html) {
 }
 
 function say(trouble) {
-  if (connection.textContent !== trouble) connection.replaceChildren(trouble && el("p", { class: "note warning" }, trouble));
+  if (connection.textContent !== trouble)
+    connection.replaceChildren(trouble && el("p", { class: "note warning" }, trouble));
 }
 
 async function refresh() {
   try {
-    const reply = await fetch(updating.dataset.url + location.search, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const reply = await fetch(updating.dataset.url + location.search, {
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
     if (reply.redirected || reply.status === 403 || reply.status === 404) {
-      return say("You have been signed out, or are no longer on this study's team. These figures are out of date.");
+      return say(
+        "You have been signed out, or are no longer on this study's team. These figures are out of date.",
+      );
     }
     if (!reply.ok) throw new Error(reply.statusText);
     show(await reply.text());

@@ -27,7 +27,10 @@ export class Labelling {
   get draft() {
     // A marked span whose role is to be asked again has an empty one.
     const known = this.spans.map(nameOf).filter((name) => this.roles.has(name));
-    return { sense: this.sense?.id, ...Object.fromEntries(known.map((name) => [name, this.roles.get(name)])) };
+    return {
+      sense: this.sense?.id,
+      ...Object.fromEntries(known.map((name) => [name, this.roles.get(name)])),
+    };
   }
 
   get response() {
@@ -45,7 +48,10 @@ export class Labelling {
   /** The argument with this word in it, or else the word. */
   around(number) {
     if (number > this.step.tokens.length) return null;
-    return this.spans.find((span) => overlap(span, [number, number])) ?? (this.step.spans ? null : [number, number]);
+    return (
+      this.spans.find((span) => overlap(span, [number, number])) ??
+      (this.step.spans ? null : [number, number])
+    );
   }
 
   /** A numbered role means something else under another sense, so those are asked again. */
@@ -57,7 +63,12 @@ export class Labelling {
         else this.roles.set(name, "");
       }
     }
-    Object.assign(this, { sense, isChoosingSense: false, highlighted: this.step.senses.indexOf(sense), selection: this.open ?? this.selection });
+    Object.assign(this, {
+      sense,
+      isChoosingSense: false,
+      highlighted: this.step.senses.indexOf(sense),
+      selection: this.open ?? this.selection,
+    });
   }
 
   highlight(by) {
@@ -68,7 +79,8 @@ export class Labelling {
     if (!this.selection) return;
     this.anchor = null;
     if (this.step.spans) {
-      this.selection = this.spans[this.spans.findIndex((span) => overlap(span, this.selection)) + by] ?? this.selection;
+      this.selection =
+        this.spans[this.spans.findIndex((span) => overlap(span, this.selection)) + by] ?? this.selection;
       return;
     }
     let number = this.selection[by > 0 ? 1 : 0] + by;
@@ -103,7 +115,8 @@ export class Labelling {
   give(role) {
     if (!this.selection) return;
     for (const span of this.spans) if (overlap(span, this.selection)) this.roles.delete(nameOf(span));
-    if (role !== "none" || this.step.spans) this.roles.set(nameOf(this.selection), (role.startsWith("ARG") ? this.prefix : "") + role);
+    if (role !== "none" || this.step.spans)
+      this.roles.set(nameOf(this.selection), (role.startsWith("ARG") ? this.prefix : "") + role);
     Object.assign(this, { prefix: "", anchor: null });
     if (this.open) this.selection = this.open;
     else if (role !== "none") this.move(1);

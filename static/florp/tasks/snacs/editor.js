@@ -16,7 +16,8 @@ export class Editor {
     const spans = finds ? step.proposal.targets.map(({ tokens }) => tokens) : step.targets;
     this.targets = new Targets(earlier?.targets ?? spans.map((tokens) => ({ tokens })));
     this.wereProposed = earlier ? Boolean(earlier.proposal_shown) : finds;
-    if (work.isBackwards) this.targets.move(this.targets.all.length - 1 - this.targets.all.indexOf(this.targets.current));
+    if (work.isBackwards)
+      this.targets.move(this.targets.all.length - 1 - this.targets.all.indexOf(this.targets.current));
     this.reset();
   }
 
@@ -81,7 +82,11 @@ export class Editor {
     const name = this.offers[this.highlighted].label?.name;
     this.isBrowsing = !this.isBrowsing;
     this.setText("");
-    if (this.isBrowsing) this.highlighted = Math.max(0, this.offers.findIndex(({ label }) => label?.name === name));
+    if (this.isBrowsing)
+      this.highlighted = Math.max(
+        0,
+        this.offers.findIndex(({ label }) => label?.name === name),
+      );
   }
 
   chooseRole() {

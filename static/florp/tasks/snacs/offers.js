@@ -24,9 +24,15 @@ export function commandOffers(text, editor) {
   const refuse = (refusal) => [{ text: refusal, refusal }];
   if (sign === "@") {
     if (!work.jump || !/^\d*$/.test(rest)) return refuse("Type a sentence’s number, as in @12.");
-    return [{ text: rest ? `Go to sentence ${rest}` : "Go to the next sentence to do", run: () => work.jump(+rest) }];
+    return [
+      {
+        text: rest ? `Go to sentence ${rest}` : "Go to the next sentence to do",
+        run: () => work.jump(+rest),
+      },
+    ];
   }
-  if (!target && sign !== "+") return refuse("There is no target here. Add one with + and its word’s number.");
+  if (!target && sign !== "+")
+    return refuse("There is no target here. Add one with + and its word’s number.");
   if (sign === "#") return offer(rest ? "Keep this note" : "Have no note", () => (target.note = rest));
   if (sign === "-") return offer(`Remove the target ${quoted(target.tokens)}`, () => targets.remove());
   if (sign === "/") {
@@ -66,7 +72,9 @@ export function labelOffers(text, editor) {
     const outline = ranking.outline().filter(({ name }) => !role || !ranking.labels.get(name).isSpecial);
     return outline.map(({ name, depth }) => offer(role ? [role, name] : ranking.plain(name), depth));
   }
-  const pairs = role ? ranking.functions(text, lemma, role) : ranking.roles(text, lemma, [...own, ...proposed]);
+  const pairs = role
+    ? ranking.functions(text, lemma, role)
+    : ranking.roles(text, lemma, [...own, ...proposed]);
   const refusal = `No label fits “${text}”.`;
   return pairs.length ? pairs.slice(0, 9).map((pair) => offer(pair)) : [{ text: refusal, refusal }];
 }

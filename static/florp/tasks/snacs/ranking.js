@@ -10,16 +10,23 @@ export function written([role, fn]) {
 }
 
 // Phones and some layouts make a backtick hard to type.
-const folded = (text) => bare(text.trim().toLowerCase()).replace(/[\s-]/g, "").replace(/^['‘’´]/, "`");
+const folded = (text) =>
+  bare(text.trim().toLowerCase())
+    .replace(/[\s-]/g, "")
+    .replace(/^['‘’´]/, "`");
 const same = (one, other) => one[0] === other[0] && one[1] === other[1];
 const NO_MATCH = 9;
 
 function closeness(label, typed) {
   const name = folded(label.name);
-  const words = bare(label.name).split(/[\s-]|(?=\p{Lu})/u).map(folded).filter(Boolean);
+  const words = bare(label.name)
+    .split(/[\s-]|(?=\p{Lu})/u)
+    .map(folded)
+    .filter(Boolean);
   if (name === typed) return 0;
   if (name.startsWith(typed)) return 1;
-  if (words.map((word) => word[0]).join("") === typed || words.some((word) => word.startsWith(typed))) return 2;
+  if (words.map((word) => word[0]).join("") === typed || words.some((word) => word.startsWith(typed)))
+    return 2;
   if (name.includes(typed)) return 3;
   const described = label.definition.toLowerCase().split(/[^\p{L}]+/u);
   return typed.length > 2 && described.some((word) => word.startsWith(typed)) ? 4 : NO_MATCH;
@@ -28,7 +35,11 @@ function closeness(label, typed) {
 export class Ranking {
   /** `uses` has rows of a lemma, a role, a function and a count. */
   constructor({ labels, specials, uses }) {
-    const special = Object.entries(specials).map(([name, definition]) => ({ name, definition, isSpecial: true }));
+    const special = Object.entries(specials).map(([name, definition]) => ({
+      name,
+      definition,
+      isSpecial: true,
+    }));
     this.labels = new Map([...labels, ...special].map((label) => [label.name, label]));
     this.byLemma = new Map();
     this.overall = [];
@@ -78,7 +89,9 @@ export class Ranking {
       const own = usual.filter((pair) => pair[0] === name);
       return this.plain(name)[1] === null ? [...own, this.plain(name)] : [this.plain(name), ...own];
     };
-    const pairs = typed ? names.flatMap(withConstruals) : [...usual, ...names.map((name) => this.plain(name))];
+    const pairs = typed
+      ? names.flatMap(withConstruals)
+      : [...usual, ...names.map((name) => this.plain(name))];
     return pairs.filter((pair, index) => pairs.findIndex((other) => same(pair, other)) === index);
   }
 

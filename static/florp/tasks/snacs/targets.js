@@ -5,11 +5,15 @@ const inOrder = (numbers) => [...new Set(numbers)].sort((one, other) => one - ot
 
 /** Word numbers such as "4 5 9" or "4-5, 9". Throws a message for people. */
 export function readSpan(text, length) {
-  const ranges = text.trim().split(/[\s,]+/).map((part) => part.match(/^(\d+)(?:-(\d+))?$/));
+  const ranges = text
+    .trim()
+    .split(/[\s,]+/)
+    .map((part) => part.match(/^(\d+)(?:-(\d+))?$/));
   if (!ranges.every(Boolean)) throw new Error("Type the numbers under the words, as in 4 5 9.");
   return inOrder(
     ranges.flatMap(([, first, last = first]) => {
-      if (+first < 1 || +last < +first || +last > length) throw new Error(`The words are numbered 1 to ${length}.`);
+      if (+first < 1 || +last < +first || +last > length)
+        throw new Error(`The words are numbered 1 to ${length}.`);
       return Array.from({ length: last - first + 1 }, (_, offset) => +first + offset);
     }),
   );
@@ -48,7 +52,9 @@ export class Targets {
   /** To the next target without a label, or else simply to the next. */
   advance() {
     const place = this.all.indexOf(this.current);
-    const open = [...this.all.slice(place + 1), ...this.all.slice(0, place + 1)].find((each) => !Targets.isDone(each));
+    const open = [...this.all.slice(place + 1), ...this.all.slice(0, place + 1)].find(
+      (each) => !Targets.isDone(each),
+    );
     if (open) this.current = open;
     return Boolean(open) || this.move(1);
   }

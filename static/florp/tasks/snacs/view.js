@@ -37,16 +37,48 @@ export class View {
       const onclick = () => act(() => (editor.setText(""), editor.type(sign)));
       return el("button", { type: "button", title, onclick }, el("kbd", {}, sign), ` ${name}`);
     };
-    const askFunction = el("button", { type: "button", onclick: () => act(() => editor.chooseRole()) }, el("kbd", {}, ">"), " function");
+    const askFunction = el(
+      "button",
+      { type: "button", onclick: () => act(() => editor.chooseRole()) },
+      el("kbd", {}, ">"),
+      " function",
+    );
     const around = (side) => {
-      const attributes = { class: `around ${side}`, tabindex: 0, role: "region", "aria-label": `The text ${side}` };
-      return step[side]?.length > 0 && el("div", attributes, el("div", this.inLanguage, step[side].join(" ")));
+      const attributes = {
+        class: `around ${side}`,
+        tabindex: 0,
+        role: "region",
+        "aria-label": `The text ${side}`,
+      };
+      return (
+        step[side]?.length > 0 && el("div", attributes, el("div", this.inLanguage, step[side].join(" ")))
+      );
     };
-    const help = el("div", {}, this.meaning, el("div", { class: "commands" }, askFunction, COMMANDS.map(command)), el("p", { class: "keys" }, KEYS));
-    const desk = el("div", { class: "desk" }, this.asking, el("div", {}, this.box, this.problem, this.list), help);
+    const help = el(
+      "div",
+      {},
+      this.meaning,
+      el("div", { class: "commands" }, askFunction, COMMANDS.map(command)),
+      el("p", { class: "keys" }, KEYS),
+    );
+    const desk = el(
+      "div",
+      { class: "desk" },
+      this.asking,
+      el("div", {}, this.box, this.problem, this.list),
+      help,
+    );
     // A click leaves the focus in the box, so that a phone keeps its keyboard up.
     const onmousedown = (event) => event.target.closest(".word, li, button") && event.preventDefault();
-    this.node = el("div", { class: "snacs", lang: "en", dir: "ltr", onmousedown }, around("before"), this.words, around("after"), step.prompt && el("p", { dir: "auto" }, step.prompt), desk);
+    this.node = el(
+      "div",
+      { class: "snacs", lang: "en", dir: "ltr", onmousedown },
+      around("before"),
+      this.words,
+      around("after"),
+      step.prompt && el("p", { dir: "auto" }, step.prompt),
+      desk,
+    );
   }
 
   draw() {
@@ -66,15 +98,26 @@ export class View {
     const { editor, el } = this;
     const target = editor.targets.holding(token);
     const kind = !target ? "" : target === editor.targets.current ? " target current" : " target";
-    const labels = target && [target.role && written([target.role, target.function]), target.flag && "⚑", target.note && "✎"];
-    const under = target?.tokens[0] === token ? labels.filter(Boolean).join(" ") : target && `with ${target.tokens[0]}`;
+    const labels = target && [
+      target.role && written([target.role, target.function]),
+      target.flag && "⚑",
+      target.note && "✎",
+    ];
+    const under =
+      target?.tokens[0] === token ? labels.filter(Boolean).join(" ") : target && `with ${target.tokens[0]}`;
     const onclick = () =>
       this.act(() => {
         if (/^[+=]/.test(editor.text)) editor.setText(`${editor.text} ${token}`.replace(/^(.) /, "$1"));
         else if (target) editor.select(target);
         else editor.setText(`+${token}`);
       });
-    return el("span", { class: `word${kind}`, onclick }, el("b", {}, form), el("small", {}, token), under && el("small", { class: "given", lang: "en" }, under));
+    return el(
+      "span",
+      { class: `word${kind}`, onclick },
+      el("b", {}, form),
+      el("small", {}, token),
+      under && el("small", { class: "given", lang: "en" }, under),
+    );
   }
 
   question() {
@@ -82,8 +125,14 @@ export class View {
     const { all, current } = editor.targets;
     if (!current) return ["No word is marked in this sentence."];
     const words = el("bdi", this.inLanguage, editor.wordsOf(current.tokens));
-    const facts = [`target ${all.indexOf(current) + 1} of ${all.length}`, current.flag && "flagged", current.note && `note: ${current.note}`];
-    const asked = editor.role ? [`${bare(editor.role)} is the role of “`, words, "”. Its function?"] : ["The scene role of “", words, "”"];
+    const facts = [
+      `target ${all.indexOf(current) + 1} of ${all.length}`,
+      current.flag && "flagged",
+      current.note && `note: ${current.note}`,
+    ];
+    const asked = editor.role
+      ? [`${bare(editor.role)} is the role of “`, words, "”. Its function?"]
+      : ["The scene role of “", words, "”"];
     return [...asked, el("span", { class: "quiet" }, ` · ${facts.filter(Boolean).join(" · ")}`)];
   }
 
@@ -97,8 +146,18 @@ export class View {
       "aria-disabled": refusal && "true",
       onclick: () => this.act(() => editor.run(index)),
     };
-    const remark = isProposed ? "proposed" : label && refusal ? "not a function" : label?.isSpecial && label.definition.split(":")[0];
-    const item = el("li", attributes, key && el("kbd", {}, key), el("span", {}, text), remark && el("small", {}, remark));
+    const remark = isProposed
+      ? "proposed"
+      : label && refusal
+        ? "not a function"
+        : label?.isSpecial && label.definition.split(":")[0];
+    const item = el(
+      "li",
+      attributes,
+      key && el("kbd", {}, key),
+      el("span", {}, text),
+      remark && el("small", {}, remark),
+    );
     if (depth) item.style.paddingInlineStart = `${0.6 + 1.1 * depth}rem`;
     return item;
   }
@@ -107,14 +166,31 @@ export class View {
     const { editor, el } = this;
     const { label } = editor.offers[editor.highlighted];
     if (!label) {
-      const [sign, name, what] = (isCommand(editor.text) && COMMANDS.find(([each]) => each === editor.text[0])) || [];
+      const [sign, name, what] =
+        (isCommand(editor.text) && COMMANDS.find(([each]) => each === editor.text[0])) || [];
       return sign ? [el("p", {}, el("strong", {}, `${sign} ${name}`), `: ${what}`)] : [];
     }
     const above = ({ parent }) => (parent ? [...above(editor.ranking.labels.get(parent)), bare(parent)] : []);
-    const example = (label.example ?? "").split(/\[(.*?)\]/).map((part, index) => (index % 2 ? el("strong", {}, part) : part));
+    const example = (label.example ?? "")
+      .split(/\[(.*?)\]/)
+      .map((part, index) => (index % 2 ? el("strong", {}, part) : part));
     return [
-      el("p", {}, el("span", { class: "quiet" }, above(label).map((name) => `${name} › `)), el("strong", {}, bare(label.name))),
-      el("p", { dir: "auto" }, label.definition, label.can_be_function === false && " It is never a function."),
+      el(
+        "p",
+        {},
+        el(
+          "span",
+          { class: "quiet" },
+          above(label).map((name) => `${name} › `),
+        ),
+        el("strong", {}, bare(label.name)),
+      ),
+      el(
+        "p",
+        { dir: "auto" },
+        label.definition,
+        label.can_be_function === false && " It is never a function.",
+      ),
       el("p", { dir: "auto" }, el("em", {}, example)),
     ];
   }
