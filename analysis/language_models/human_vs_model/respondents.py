@@ -65,7 +65,7 @@ def choose_models(present: list[str], wanted: list[str]) -> list[str]:
         fitting = [subset] if subset in present else [name for name in present if fold(subset) in fold(name)]
         if not fitting:
             raise FlorpError(
-                "No model's name holds '{part}'. {hint}",
+                "No model's name holds '{subset}'. {hint}",
                 code="no_such_model",
                 subset=subset,
                 hint=suggestion(subset, present) * bool(present),
