@@ -23,6 +23,8 @@ def _work(queue: str, spare: bool, job: c_longlong) -> None:
     os.nice(5)
     for library in ("OMP", "OPENBLAS"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    # Django's checks would import every view, which no worker needs.
+    os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
     configure()
     from annotation_site.celery import WAKE_TASK, app, broker_queue, wake_workers_from_here
     from annotation_site.in_use import mark_in_use

@@ -54,6 +54,8 @@ def _request_schema() -> type[BaseModel]:
         create_model(
             f"Run{name.title()}",
             __base__=get_analysis(name).settings,
+            # These classes have no source, and looking for it would take seconds.
+            __cls_kwargs__={"use_attribute_docstrings": False},
             **shared | {"analysis": (Literal[name], ...)},
         )
         for name in ANALYSES
