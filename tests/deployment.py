@@ -1,23 +1,32 @@
 """A real Florp for tests and benchmarks: its own home, database, Redis, server and worker."""
 
+import atexit
 import csv
 import io
 import os
+import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
 import psycopg2
 
+from tests import warm_python
+
 POSTGRES_URL = os.environ.get("FLORP_TEST_DATABASE_URL", "")
 FLORP = str(Path(sys.executable).with_name("florp"))
+# The servers speak plain HTTP, and each client would otherwise read the system's certificates.
+NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def free_port():
@@ -30,7 +39,7 @@ def wait_for(condition, seconds=300, what="the condition"):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
-        time.sleep(0.1)
+        time.sleep(0.05)
     return value
 
 
@@ -38,14 +47,18 @@ class Deployment:
     """Embedded, or with `postgres` (by default where FLORP_TEST_DATABASE_URL is set) as in production.
     It may also be the URL of a PostgreSQL server.
 
+    Under pytest it starts warm: its database is a copy of a migrated one, and its processes are forks (see
+    warm_python.py). With `cold`, and in benchmarks, it starts from nothing, as a user's does.
+
     with Deployment(tmp_path) as florp:
         florp.run("load", folder, "--open")
         florp.serve()
         httpx.get(f"{florp.url}/healthz")
     """
 
-    def __init__(self, folder, *, postgres=bool(POSTGRES_URL), env=None, program=FLORP):
+    def __init__(self, folder, *, postgres=bool(POSTGRES_URL), env=None, program=FLORP, cold=False):
         self.program = str(program)
+        self.warm = not cold and "PYTEST_VERSION" in os.environ and self.program == FLORP
         self.folder, self.postgres, self.port = Path(folder), postgres, free_port()
         self._postgres_url = postgres if isinstance(postgres, str) else POSTGRES_URL
         self.url = f"http://127.0.0.1:{self.port}"
@@ -59,37 +72,50 @@ class Deployment:
     def __enter__(self):
         self.folder.mkdir(parents=True, exist_ok=True)
         if self.postgres:
-            self._administer(f"CREATE DATABASE {self._database}")
+            is_copy = self.warm and self._postgres_url == POSTGRES_URL
+            template = _migrated_postgres() if is_copy else "template1"
+            _administer(self._postgres_url, f"CREATE DATABASE {self._database} TEMPLATE {template}")
             self.env["DATABASE_URL"] = (
                 urlsplit(self._postgres_url)._replace(path=f"/{self._database}").geturl()
             )
             self.env["REDIS_URL"] = f"redis://127.0.0.1:{self._redis_port}/0"
             self.start_redis()
+        elif self.warm and not (home := Path(self.env["FLORP_HOME"])).exists():
+            home.mkdir(mode=0o700)
+            shutil.copy(_migrated_sqlite(), home)
         return self
 
     def __exit__(self, *failure):
         for name in list(self.processes):
             self.kill(name)
         if self.postgres:
-            self._administer(f"DROP DATABASE {self._database} WITH (FORCE)")
+            _administer(self._postgres_url, f"DROP DATABASE {self._database} WITH (FORCE)")
 
-    def _administer(self, statement):
-        with closing(psycopg2.connect(self._postgres_url)) as connection:
-            connection.autocommit = True
-            connection.cursor().execute(statement)
+    def _start(self, command, stdout, stderr):
+        if self.warm and command[0] in (FLORP, sys.executable) and warm_python.start():
+            arguments = command[1:] if command[0] == sys.executable else command
+            return warm_python.Fork(
+                arguments, self.env, self.folder, {1: stdout.fileno(), 2: stderr.fileno()}
+            )
+        return subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=stdout, stderr=stderr)
 
     def run(self, *arguments, check=True):
         """Run a florp command to its end."""
         command = [self.program, *map(str, arguments)]
-        done = subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True, encoding="utf-8")
+        with (
+            tempfile.TemporaryFile("w+", encoding="utf-8") as out,
+            tempfile.TemporaryFile("w+", encoding="utf-8") as err,
+        ):
+            status = self._start(command, out, err).wait()
+            out.seek(0)
+            err.seek(0)
+            done = subprocess.CompletedProcess(command, status, out.read(), err.read())
         assert not check or done.returncode == 0, done.stderr
         return done
 
     def launch(self, name, command):
         with self.log.open("ab") as log:
-            self.processes[name] = subprocess.Popen(
-                command, env=self.env, cwd=self.folder, stdout=log, stderr=log
-            )
+            self.processes[name] = self._start(command, log, log)
 
     def start_redis(self):
         self.launch(
@@ -109,9 +135,10 @@ class Deployment:
         def is_healthy():
             assert self.processes["server"].poll() is None, self.log.read_text()
             with suppress(httpx.TransportError):
-                return httpx.get(f"{self.url}/healthz").status_code == 200
+                return client.get(f"{self.url}/healthz").status_code == 200
 
-        wait_for(is_healthy, what="the server")
+        with self.client() as client:
+            wait_for(is_healthy, what="the server")
 
     def kill(self, name, how=signal.SIGKILL):
         """Signal the one process, as `kill` would. Its children have to follow by themselves."""
@@ -128,7 +155,7 @@ class Deployment:
 
     def client(self):
         """For the API, as a participant."""
-        return httpx.Client(base_url=f"{self.url}/api/v1/", timeout=60)
+        return httpx.Client(base_url=f"{self.url}/api/v1/", timeout=60, verify=NO_CERTIFICATES)
 
     def researcher(self):
         """For the API, as a new administrator."""
@@ -145,6 +172,33 @@ class Deployment:
 
     def export(self, slug, *flags):
         return read_csv(self.run("export", slug, *flags).stdout)
+
+
+def _administer(url, statement):
+    with closing(psycopg2.connect(url)) as connection:
+        connection.autocommit = True
+        connection.cursor().execute(statement)
+
+
+def _migrate(**env):
+    """Returns the home that it used."""
+    folder = Path(tempfile.mkdtemp(prefix="florp-migrated-"))
+    atexit.register(shutil.rmtree, folder)
+    Deployment(folder, env=env).run("manage", "migrate")
+    return folder / "home"
+
+
+@cache
+def _migrated_sqlite():
+    return _migrate() / "florp.sqlite3"
+
+
+@cache
+def _migrated_postgres():
+    _administer(POSTGRES_URL, f"CREATE DATABASE {(name := f'florp_test_{uuid.uuid4().hex}')}")
+    atexit.register(_administer, POSTGRES_URL, f"DROP DATABASE {name} WITH (FORCE)")
+    _migrate(DATABASE_URL=urlsplit(POSTGRES_URL)._replace(path=f"/{name}").geturl())
+    return name
 
 
 def read_csv(text):

@@ -12,6 +12,9 @@ for name in ("DATABASE_URL", "REDIS_URL", "FLORP_URL", "FLORP_PROXIES", "EMAIL_U
     os.environ.pop(name, None)
 if url := os.environ.get("FLORP_TEST_DATABASE_URL"):
     os.environ["DATABASE_URL"] = url
+# The tests already fill the cores, and a library's idle threads spin.
+for library in ("OMP", "OPENBLAS"):
+    os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
 from annotation_site.settings import *  # noqa: E402, F403
 from annotation_site.settings import DATABASES, FLORP_HOME  # noqa: E402

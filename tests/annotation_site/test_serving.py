@@ -19,7 +19,8 @@ from tests.studies import Person, write_study
 
 @pytest.mark.slow
 def test_the_demo_prints_a_link_to_results_and_stops_cleanly(tmp_path):
-    with Deployment(tmp_path, postgres=False) as florp, httpx.Client(follow_redirects=True) as browser:
+    cold = Deployment(tmp_path, postgres=False, cold=True)
+    with cold as florp, httpx.Client(follow_redirects=True) as browser:
         florp.launch("server", [florp.program, "demo", "--port", str(florp.port)])
         link = wait_for(lambda: re.search(r"http\S+/sign-in/\S+", florp.log.read_text()), what="the link")[0]
         browser.get(link)
@@ -46,7 +47,7 @@ def test_a_port_in_use_is_one_message(tmp_path):
 def test_the_compose_files_commands_variables_and_health_checks_work_on_native_servers(tmp_path):
     services = YAML(typ="safe").load(ROOT / "docker-compose.yml")["services"]
     unset = dict.fromkeys(services["web"]["environment"], "")
-    with Deployment(tmp_path, env=unset) as florp:
+    with Deployment(tmp_path, env=unset, cold=True) as florp:
 
         def here(word):
             native = {"florp": florp.program, "python": sys.executable, "0.0.0.0": "127.0.0.1"}

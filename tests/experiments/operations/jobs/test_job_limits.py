@@ -1,8 +1,11 @@
 """Real workers, and jobs that take too much."""
 
+import os
+
 import pytest
 
 from tests.deployment import Deployment, wait_for
+from tests.paths import ROOT
 from tests.studies import write_study
 
 pytestmark = [pytest.mark.xdist_group("job_limits"), pytest.mark.slow]
@@ -32,7 +35,8 @@ print(enqueue(other, "holding", arguments={"seconds": 0}, delay=5))
 
 def test_a_job_that_never_yields_keeps_its_heartbeat_holds_up_no_other_study_and_is_stopped(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(SITE)
-    limits = {"PYTHONPATH": str(tmp_path), "FLORP_JOB_HOURS": "0.0125", "FLORP_JOB_MEMORY_MB": "600"}
+    paths = os.pathsep.join([str(tmp_path), str(ROOT)])
+    limits = {"PYTHONPATH": paths, "FLORP_JOB_HOURS": "0.0125", "FLORP_JOB_MEMORY_MB": "600"}
     with Deployment(tmp_path, env=limits) as florp:
         for slug in ("one", "other"):
             florp.run("load", write_study(tmp_path / slug, slug=slug))
