@@ -5,10 +5,18 @@ import pytest
 from tests.deployment import read_csv
 from tests.studies import write_study
 
+pytest_plugins = ["tests.skips"]
+
+
+def pytest_collection():
+    gc.disable()
+
 
 def pytest_collection_finish():
     """What has been imported stays, so the garbage collector need not walk it again and again."""
     gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
 
 
 @pytest.fixture(autouse=True)

@@ -60,9 +60,7 @@ def test_three_lines_of_pandas_read_an_export(run):
     assert cells == "['007', '8', 'NA', 'None']"
 
 
-@pytest.mark.skipif(
-    not shutil.which("Rscript") and "FLORP_TEST_NEEDS_R" not in os.environ, reason="R is not installed"
-)
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 def test_three_lines_of_r_read_an_export(run):
     plain, as_typed = snippet("r")
     show = "writeLines(c(judgments$participant, judgments$sentence, sum(judgments$response)))"
