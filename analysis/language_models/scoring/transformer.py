@@ -10,7 +10,6 @@ import torch
 from analysis.base import Progress
 from analysis.errors import FlorpError
 from analysis.language_models.scoring.batches import Row, batches, separate_rows, shared_rows
-from analysis.language_models.scoring.kernels import use_quick_kernels
 from analysis.language_models.scoring.lanes import side_by_side, twin_of, two_lanes_pay
 from analysis.language_models.scoring.narrowing import last_layers, only_at
 from analysis.language_models.scoring.predictions import Read
@@ -22,7 +21,6 @@ BATCH_LOGITS = 2**25
 
 class Transformer:
     def __init__(self, model: Any, tokenizer: Any, *, causal: bool) -> None:
-        use_quick_kernels(model)
         self.model, self.causal = model, causal
         self.config = model.config.get_text_config()
         self.pad = tokenizer.pad_token_id or 0

@@ -292,18 +292,6 @@ def test_a_folder_that_is_no_safe_language_model_is_refused(masked, tmp_path, sp
         scorer(tmp_path / "model")
 
 
-@pytest.mark.parametrize("family", ["gpt2", "llama"])
-@pytest.mark.parametrize("one_dnn", [False, True])
-def test_either_way_of_multiplying_gives_the_plain_scores(tiny_model, monkeypatch, family, one_dnn):
-    import torch
-
-    if one_dnn and not torch.backends.mkl.is_available():
-        pytest.skip("oneDNN is used on x86 only.")
-    monkeypatch.setattr("analysis.language_models.scoring.kernels._one_dnn_is_quicker", lambda: one_dnn)
-    [found] = scorer(folder := tiny_model(family)).score([Sentence(BEFORE.strip())])
-    assert found.log_probability == pytest.approx(Plain(folder).whole(BEFORE.strip()), abs=1e-3)
-
-
 @pytest.mark.parametrize(
     ("family", "masked", "config", "layers"),
     [
@@ -338,16 +326,14 @@ def two_lanes(monkeypatch):
     torch.set_num_threads(before)
 
 
-@pytest.mark.parametrize("one_dnn", [False, True])
 @pytest.mark.parametrize("family", ["gpt2", "roberta"])
 def test_two_batches_at_once_share_the_weights_and_change_no_score(
-    tiny_model, two_lanes, monkeypatch, family, one_dnn
+    tiny_model, two_lanes, monkeypatch, family
 ):
     import torch
 
-    if torch.cuda.is_available() or (one_dnn and not torch.backends.mkl.is_available()):
-        pytest.skip("Lanes are for the CPU, and oneDNN for x86.")
-    monkeypatch.setattr("analysis.language_models.scoring.kernels._one_dnn_is_quicker", lambda: one_dnn)
+    if torch.cuda.is_available():
+        pytest.skip("Lanes are for the CPU.")
     model, passes = scorer(tiny_model(family, masked=family == "roberta")), []
     monkeypatch.setattr("analysis.language_models.scoring.lanes.FEWEST_BATCHES", 1000)
     alone = [found.log_probability for found in model.score(two_lanes)]
