@@ -102,5 +102,5 @@ Answer = Choice | Score | Guesses | Unscorable
 
 def around_blank(text: str) -> tuple[str, str] | None:
     """What stands before and after the ___ of a text, or None unless there is exactly one."""
-    parts = BLANK.split(text)
-    return (parts[0], parts[1]) if len(parts) == 2 else None
+    sides = BLANK.split(text)
+    return (sides[0], sides[1]) if len(sides) == 2 else None

@@ -77,7 +77,7 @@ def dots(
                 fontsize=8,
             )
 
-    more = " Only the first are drawn: the tables have them all." * is_cut
+    more = " Only the first are drawn: the tables have them all." if is_cut else ""
     return Figure(caption + more, draw, (7, 1.3 + len(labels) * max(0.17 * lines + 0.1, 0.13 * len(series))))
 
 
@@ -97,10 +97,8 @@ def grids(caption: str, panels: Mapping[str, pd.DataFrame], *, across: str, down
             shares = whole.iloc[:rows, :columns].astype(float)
             axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
             for (row, column), share in np.ndenumerate(shares.to_numpy()):
-                text, colour = (
-                    "" if np.isnan(share) else f"{share * 100:.0f}",
-                    "white" if share > 0.6 else "black",
-                )
+                text = "" if np.isnan(share) else f"{share * 100:.0f}"
+                colour = "white" if share > 0.6 else "black"
                 axes.text(column, row, text, ha="center", va="center", size=7.5, color=colour)
             axes.set_xticks(range(columns), list(shares.columns), size=7.5, rotation=45, ha="right")
             axes.set_yticks(range(rows), short_names(shares.index), size=8)
@@ -109,5 +107,5 @@ def grids(caption: str, panels: Mapping[str, pd.DataFrame], *, across: str, down
         for axes in every[:, 0]:
             axes.set_ylabel(down, size=8.5)
 
-    more = f" The first {MOST_PANELS} of {len(panels)} panels are drawn." * (len(panels) > MOST_PANELS)
+    more = f" The first {MOST_PANELS} of {len(panels)} panels are drawn." if len(panels) > MOST_PANELS else ""
     return Figure(caption + more, draw, (1.8 + wide * max(2.1, 0.42 * columns), tall * (1.5 + 0.25 * rows)))

@@ -70,7 +70,7 @@ def read_labels(table: pd.DataFrame) -> Labels:
     return Labels(items.gold.replace({"who": {"gold": "labels"}}), items.gold, items.sentences)
 
 
-def _shaped(rows: pd.DataFrame) -> pd.DataFrame:
+def _in_standard_columns(rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows.assign(**{name: value for name, value in _EMPTY.items() if name not in rows})[_COLUMNS]
     texts = dict.fromkeys(["who", "sentence", "span", "question", "value", "outcome", "reply"], "str")
     rows = rows.fillna(_EMPTY).astype(texts | {"predicate": int, "rating": float, "applicable": bool})
@@ -83,20 +83,11 @@ def _from_spr(table: pd.DataFrame) -> Labels:
     whole = rows.dropna(subset=["who", *UNIT, "rating"])
     roles = whole.dropna(subset=ROLE).drop_duplicates(OF_ARGUMENT)
     roles = roles[["who", *OF_ARGUMENT]].assign(question=ROLE, value=roles[ROLE])
-    shaped, lost = _shaped(pd.concat([whole, roles])), len(rows) - len(whole)
-    return Labels(
-        shaped,
-        shaped,
-        warnings=[
-            Message(
-                "Left out {rows} with no rating.",
-                code="unrated_left_out",
-                severity="note",
-                rows=counted(lost, "row"),
-            )
-        ]
-        * bool(lost),
+    shaped, lost = _in_standard_columns(pd.concat([whole, roles])), len(rows) - len(whole)
+    left_out = Message(
+        "Left out {rows} with no rating.", code="unrated_left_out", severity="note", rows=counted(lost, "row")
     )
+    return Labels(shaped, shaped, warnings=[left_out] if lost else [])
 
 
 class _Items:
@@ -123,7 +114,9 @@ class _Items:
             keys.append((name, predicate.position, span))
             gold += ((who, name, predicate.position, *rest) for who, *rest in _labels_of(predicate))
         self.keys = pd.DataFrame(keys, columns=OF_ARGUMENT).iloc[kinds].set_axis(table.index)
-        self.gold = _shaped(pd.DataFrame(gold, columns=_COLUMNS[:8]).drop_duplicates(["who", *UNIT]))
+        self.gold = _in_standard_columns(
+            pd.DataFrame(gold, columns=_COLUMNS[:8]).drop_duplicates(["who", *UNIT])
+        )
 
 
 def _labels_of(predicate: Predicate) -> Iterable[tuple[str, str, str, str, float | None, bool]]:
@@ -169,18 +162,20 @@ def _from_judgments(table: pd.DataFrame) -> Labels:
             "Row {row} names no argument. Fill its 'span', as in 3..5.", code="no_span", row=lacking.idxmax()
         )
     repeats = rows.duplicated(["who", *UNIT])
-    warnings = [f"Left out {counted(int(repeats.sum()), 'repeated judgment')}."] * bool(repeats.any())
+    warnings = [f"Left out {counted(int(repeats.sum()), 'repeated judgment')}."] if repeats.any() else []
     settings = [name for name in table if str(name).startswith("prompt_")]
     firsts = ~rows["who"].duplicated()
     conditions = pd.DataFrame(
         {name.removeprefix("prompt_"): text(name)[firsts] for name in settings}
         | {"model": rows["who"][firsts].str.replace(_CONDITION, "", regex=True)}
-        | {"setup": text("model_settings")[firsts].map(_setup, na_action="ignore")}
+        | {"setup": text("model_settings")[firsts].map(_sampling_settings, na_action="ignore")}
     ).set_axis(rows["who"][firsts])
-    return Labels(_shaped(rows[~repeats]), items.gold, items.sentences, conditions, warnings, True)
+    return Labels(
+        _in_standard_columns(rows[~repeats]), items.gold, items.sentences, conditions, warnings, True
+    )
 
 
-def _setup(settings: str) -> str:
+def _sampling_settings(settings: str) -> str:
     """Those of a run's settings that are not its task's, such as the temperature."""
     return " ".join(re.findall(r'"(?:temperature|max_tokens|seed)": *[^,}]+', settings))
 
@@ -197,7 +192,7 @@ def _spans(typed: pd.Series, rows: pd.DataFrame, sentences: dict[str, list[str]]
     return [spelled.get(key, "") for key in keys]
 
 
-def settled(rows: pd.DataFrame) -> pd.DataFrame:
+def gold_labels(rows: pd.DataFrame) -> pd.DataFrame:
     """Each unit's `gold`: the `truth` of its ratings, or else its commonest label, the first of a tie."""
     rows = rows.assign(question=rows["question"].replace(SPR2_NAMES))
     rated, others = rows[rows["rating"].notna()], rows[rows["rating"].isna() & (rows["value"] != "")]
@@ -207,18 +202,18 @@ def settled(rows: pd.DataFrame) -> pd.DataFrame:
     truths = np.select(
         [means["applicable"] < 0.5, means["rating"] >= LOWEST_TRUE], [INAPPLICABLE, TRUE], FALSE
     )
-    parts = [
+    tables = [
         means.index.to_frame(index=False).assign(gold=truths),
         votes.index.to_frame(index=False).rename(columns={"value": "gold"}),
     ]
-    gold = pd.concat(parts, ignore_index=True).drop_duplicates(UNIT).astype({"gold": "str"})
+    gold = pd.concat(tables, ignore_index=True).drop_duplicates(UNIT).astype({"gold": "str"})
     return gold[(gold["question"] != ROLE) | (gold["gold"] != NONE)]
 
 
 def gold_for(labels: Labels, context: Context) -> pd.DataFrame:
     """From the table that the setting `gold` names, or else from the items."""
     if "gold" not in context.tables:
-        return settled(labels.gold)
+        return gold_labels(labels.gold)
     table = context.tables["gold"]
     # A study's table may come with its models' rows, and a model is not its own gold.
     if "source" in table and (is_person := table["source"] != "model").any():
@@ -234,7 +229,7 @@ def gold_for(labels: Labels, context: Context) -> pd.DataFrame:
         for name, tokens in gold.sentences.items()
         if ours and labels.sentences.get(name) != tokens
     }
-    return settled(gold.rows.assign(sentence=[renamed.get(name, name) for name in gold.rows["sentence"]]))
+    return gold_labels(gold.rows.assign(sentence=[renamed.get(name, name) for name in gold.rows["sentence"]]))
 
 
 def no_gold(context: Context) -> FlorpError:

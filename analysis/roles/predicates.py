@@ -104,21 +104,23 @@ def predicate_from_cells(cells: Mapping[str, str]) -> Predicate:
         span, ratings = locate(cells["argument"], tokens), parse_ratings(cells.get("ratings", ""))
         arguments = [Argument(span, spelled_role(cells.get("role", "")), ratings)]
     else:
-        arguments = _rated(parse_roles(cells.get("arguments", ""), tokens), cells.get("ratings", ""), tokens)
+        arguments = _rated_arguments(
+            parse_roles(cells.get("arguments", ""), tokens), cells.get("ratings", ""), tokens
+        )
     return Predicate(
         tokens, first, cells.get("roleset", "").strip(), arguments, cells.get("lemma", "").strip()
     )
 
 
-def _rated(roles: Mapping[Span, str], text: str, tokens: Sequence[str]) -> list[Argument]:
+def _rated_arguments(roles: Mapping[Span, str], text: str, tokens: Sequence[str]) -> list[Argument]:
     ratings = {}
-    for part in filter(str.strip, text.split("|")):
-        words, _, given = part.rpartition(":")
+    for entry in filter(str.strip, text.split("|")):
+        words, _, given = entry.rpartition(":")
         if not words.strip() or (span := locate(words, tokens)) not in roles:
             raise FlorpError(
                 "the ratings '{part:.40}' name no argument. Begin them as in 1..2:.",
                 code="ratings_without_argument",
-                part=part.strip(),
+                part=entry.strip(),
             )
         ratings[span] = parse_ratings(given)
     return [Argument(span, role, ratings.get(span, {})) for span, role in roles.items()]
@@ -126,8 +128,8 @@ def _rated(roles: Mapping[Span, str], text: str, tokens: Sequence[str]) -> list[
 
 def parse_roles(text: str, tokens: Sequence[str]) -> dict[Span, str]:
     """From `1..2=ARG0; the door=ARG1`, in the order of the sentence. A role may be left out."""
-    parts = (part.rsplit("=", 1) for part in text.split(";") if part.strip())
-    roles = sorted((locate(words, tokens), spelled_role("".join(role))) for words, *role in parts)
+    entries = (entry.rsplit("=", 1) for entry in text.split(";") if entry.strip())
+    roles = sorted((locate(words, tokens), spelled_role("".join(role))) for words, *role in entries)
     check_apart([span for span, _ in roles])
     return dict(roles)
 

@@ -71,13 +71,13 @@ def parse_rating(text: str) -> Rating:
 def parse_ratings(text: str) -> dict[str, list[Rating]]:
     """From `volition=5,4; sentient=n/a`."""
     ratings = {}
-    for part in filter(str.strip, text.split(";")):
-        name, mark, values = part.partition("=")
+    for entry in filter(str.strip, text.split(";")):
+        name, mark, values = entry.partition("=")
         if not (mark and name.strip()):
             raise FlorpError(
                 "'{part:.40}' names no property and rating. Write it as volition=5.",
                 code="not_a_property",
-                part=part.strip(),
+                part=entry.strip(),
             )
         ratings[name.strip()] = [parse_rating(each) for each in values.split(",")]
     return ratings

@@ -11,6 +11,10 @@ MODES = ("false", "skip")
 ANSWERED = "answered"
 
 
+def is_listed(wanted: pd.Series, answers: pd.Series) -> list[bool]:
+    return [str(one) in each.split("; ") for one, each in zip(wanted, answers, strict=True)]
+
+
 def scored_roles(labels: Labels, gold: pd.DataFrame) -> pd.DataFrame:
     """A row for each core argument that was put to each respondent, with `right`, and `exact` if there were
     earlier steps. An argument that someone failed to find is wrong."""
@@ -22,19 +26,17 @@ def scored_roles(labels: Labels, gold: pd.DataFrame) -> pd.DataFrame:
     rows = rows.fillna({"value": "", "outcome": ANSWERED, "reply": ""}).reset_index(drop=True)
     rows["right"] = rows["value"] == rows["gold"]
 
-    def beside(step: pd.DataFrame, column: str, keys: list[str]) -> pd.Series:
+    def look_up(step: pd.DataFrame, column: str, keys: list[str]) -> pd.Series:
         return rows[keys].merge(step[[*keys, column]].drop_duplicates(keys), how="left")[column]
 
-    def lists(step: str, wanted: pd.Series) -> pd.Series:
-        said = beside(labels.of(step), "value", ["who", *OF_PREDICATE]).fillna(wanted)
-        return pd.Series(
-            [one in each.split("; ") for one, each in zip(wanted, said, strict=True)], dtype=bool
-        )
+    def step_found(step: str, wanted: pd.Series) -> pd.Series:
+        said = look_up(labels.of(step), "value", ["who", *OF_PREDICATE]).fillna(wanted)
+        return pd.Series(is_listed(wanted, said), dtype=bool)
 
-    sense = beside(senses, "value", ["who", *OF_PREDICATE])
-    gold_sense = beside(gold[gold["question"] == SENSE], "gold", OF_PREDICATE)
+    sense = look_up(senses, "value", ["who", *OF_PREDICATE])
+    gold_sense = look_up(gold[gold["question"] == SENSE], "gold", OF_PREDICATE)
     exact = rows["right"] & (sense == gold_sense)
-    exact &= lists(PREDICATE, rows["predicate"].astype("str")) & lists(SPANS, rows["span"])
+    exact &= step_found(PREDICATE, rows["predicate"].astype("str")) & step_found(SPANS, rows["span"])
     had_steps = rows["who"].isin([*senses["who"], *found["who"]]) & gold_sense.notna()
     return rows.assign(exact=exact.astype(float).where(had_steps), question=ROLE)
 

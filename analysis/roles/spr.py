@@ -54,24 +54,26 @@ def read_spr(table: pd.DataFrame) -> pd.DataFrame:
 
 def _position(cells: pd.Series) -> pd.Series:
     numbers = as_numbers(cells)
-    _refuse(cells, ~(numbers.between(0, 1e6) & (numbers % 1 == 0)), "a word's number, from 0")
+    _refuse_bad_cells(cells, ~(numbers.between(0, 1e6) & (numbers % 1 == 0)), "a word's number, from 0")
     return numbers.astype(int) + 1
 
 
 def ratings_in(cells: pd.Series) -> pd.Series:
     numbers = as_numbers(cells)
-    _refuse(cells, numbers.notna() & ~numbers.isin(range(1, POINTS + 1)), f"a rating from 1 to {POINTS}")
+    _refuse_bad_cells(
+        cells, numbers.notna() & ~numbers.isin(range(1, POINTS + 1)), f"a rating from 1 to {POINTS}"
+    )
     return numbers
 
 
 def applicable_in(cells: pd.Series) -> pd.Series:
     """Where the question was not put, the property applies."""
     answers = as_text(cells).str.strip().str.lower().replace(["na", "nan"], None).fillna("yes").map(_ANSWERS)
-    _refuse(cells, answers.isna(), "yes or no")
+    _refuse_bad_cells(cells, answers.isna(), "yes or no")
     return answers.astype(bool)
 
 
-def _refuse(cells: pd.Series, wrong: pd.Series, wanted: str) -> None:
+def _refuse_bad_cells(cells: pd.Series, wrong: pd.Series, wanted: str) -> None:
     if wrong.any():
         cell = as_text(cells[wrong]).fillna("").iloc[0]
         raise FlorpError(

@@ -88,7 +88,8 @@ def counted_rows(judgments: pd.DataFrame) -> pd.DataFrame:
         raise NothingToAnalyse(
             "Only practice sentences have been labelled so far, and those do not count.", code="practice_only"
         )
-    require(rows, "participant", "item", "response", *["span"] * bool((rows["question"] != "targets").any()))
+    has_labels = (rows["question"] != "targets").any()
+    require(rows, "participant", "item", "response", *(["span"] if has_labels else []))
     item = _text(rows["item"])
     if "block" in rows and rows["block"].nunique() > 1:
         item = _text(rows["block"]) + "/" + item
@@ -122,7 +123,7 @@ def _from_spreadsheet(table: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
     if found["annotator"] and found["role"]:
         marks = _text(table["flagged"]).str.lower() if first_present(table, "flagged") else cells["role"][:0]
         flagged = marks.isin(["1", "true", "yes", "x"]).reindex(cells.index, fill_value=False)
-        return _by_rows(cells.assign(flagged=flagged), found, warnings)
+        return _from_row_per_annotator(cells.assign(flagged=flagged), found, warnings)
     if not found["span"] or cells.duplicated(TARGET).any():
         cells["span"] = [f"{span} (row {row})".strip() for row, span in cells["span"].items()]
     columns = _columns_by_annotator(table)
@@ -143,7 +144,9 @@ def _from_spreadsheet(table: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
     return labels[(labels["role"] != "") | (labels["function"] != "")].assign(flagged=False)
 
 
-def _by_rows(cells: pd.DataFrame, found: dict[str, str | None], warnings: list[str]) -> pd.DataFrame:
+def _from_row_per_annotator(
+    cells: pd.DataFrame, found: dict[str, str | None], warnings: list[str]
+) -> pd.DataFrame:
     if not any(found[name] for name in (*TARGET, "word")):
         raise FlorpError(
             "Nothing says which target a row is about. Add the columns sent_id and token_id.",

@@ -22,7 +22,7 @@ ESCAPES = {ord(character): f"%{ord(character):02X}" for character in "%;>=~→�
 ARROW = re.compile(r"[-~]?>|[~→↝⤳]")
 STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 LIST = re.compile(rf"\[(?:(?:{STRING}|[0-9.]++),?\s*+)++\]")
-SPAN_PART = re.compile(r"(\d{1,4})(?:[-–](\d{1,4})|\.0)?")
+WORD_RANGE = re.compile(r"(\d{1,4})(?:[-–](\d{1,4})|\.0)?")
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,10 @@ def sentence_from_cells(cells: Mapping[str, object], line: int = 0) -> Sentence:
         for name in (*COLUMNS, "sentence")
     }
     text = " ".join((given["text"] or given["sentence"]).split())
-    forms = _parted(given["tokens"]) or tokenise(text)
+    forms = _split_words(given["tokens"]) or tokenise(text)
     if not forms:
         raise FlorpError("the sentence is empty. Fill it in, or delete the row.", code="empty_sentence")
-    lemmas = _parted(given["lemmas"]) or [""] * len(forms)
+    lemmas = _split_words(given["lemmas"]) or [""] * len(forms)
     if len(lemmas) != len(forms):
         raise FlorpError(
             "there are {count} tokens but {lemmas} lemmas. Write _ for a missing one.",
@@ -104,7 +104,7 @@ def _joined(words: Iterable[str]) -> str:
     return json.dumps(joined.split(" "), ensure_ascii=False) if _json_list(joined) else joined
 
 
-def _parted(cell: str) -> list[str]:
+def _split_words(cell: str) -> list[str]:
     words = _json_list(cell) or re.split(r"[ \t\r\n]+", cell)
     return [word.replace(NO_BREAK, " ") for word in words if word]
 
@@ -127,8 +127,8 @@ def format_span(tokens: Iterable[int]) -> str:
 
 def parse_span(text: str) -> tuple[int, ...]:
     """Word ids such as `4 5 9`, `4,5,9` or `4-5 9`."""
-    parts = [SPAN_PART.fullmatch(part) for part in text.replace(",", " ").split()]
-    ranges = [range(int(part[1]), int(part[2] or part[1]) + 1) if part else range(0) for part in parts]
+    matches = [WORD_RANGE.fullmatch(each) for each in text.replace(",", " ").split()]
+    ranges = [range(int(each[1]), int(each[2] or each[1]) + 1) if each else range(0) for each in matches]
     if not ranges or not all(ranges):
         raise FlorpError(
             "'{text:.40}' is no list of word numbers. Write targets as in 4 5=Locus; 9=Goal>Locus.",

@@ -50,11 +50,11 @@ def sentences_in(
             sentence.targets = sorted([*sentence.targets, target], key=lambda each: each.tokens)
     if decided:
         for item, stimulus in zip(items["item"], items["stimulus"], strict=True):
-            _overrule(sentences[item], decided.get(stimulus, {}))
+            _apply_decisions(sentences[item], decided.get(stimulus, {}))
     return list(sentences.values())
 
 
-def _overrule(sentence: Sentence, decided: Mapping[str, Any]) -> None:
+def _apply_decisions(sentence: Sentence, decided: Mapping[str, Any]) -> None:
     spans = {parse_span(span): labels for span, labels in decided.items()}
     ruled_on = {token for span in spans for token in span}
     targets = [each for each in sentence.targets if ruled_on.isdisjoint(each.tokens)]

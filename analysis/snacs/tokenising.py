@@ -24,8 +24,8 @@ def _split(chunk: str) -> list[str]:
     while start < end and _is_mark(chunk[end - 1]) and not ABBREVIATION.fullmatch(chunk, start, end):
         end -= 1
     word = chunk[start:end]
-    parts = clitic.groups() if (clitic := CLITIC.fullmatch(word)) else [word]
-    return [*chunk[:start], *filter(None, parts), *chunk[end:]]
+    pieces = clitic.groups() if (clitic := CLITIC.fullmatch(word)) else [word]
+    return [*chunk[:start], *filter(None, pieces), *chunk[end:]]
 
 
 def _is_mark(character: str) -> bool:

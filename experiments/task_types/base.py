@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from pydantic import PrivateAttr
 
@@ -18,9 +18,6 @@ from analysis.errors import InvalidValue
 from analysis.formats.writers import Column
 from analysis.pydantic_faults import key_named
 from experiments.task_types.templates import Template, columns_in, fill
-
-if TYPE_CHECKING:
-    pass
 
 MAX_TYPED_CHARACTERS = 10_000
 MAX_FILE_BYTES = 100_000_000
@@ -76,6 +73,17 @@ class BadResponse(InvalidValue):
 
 class BadItem(InvalidValue):
     """A row that cannot be shown. The message says why, and how to mend it."""
+
+
+def check_filled(cells: Cells, columns: Sequence[str], verb: str) -> None:
+    """Raise BadItem if the row is empty in all of these columns."""
+    if columns and not any(cells.get(name, "").strip() for name in columns):
+        raise BadItem(
+            "'{column}' is empty, so there is nothing to {verb}. Fill it, or delete the row.",
+            code="empty_cell",
+            column=columns[0],
+            verb=verb,
+        )
 
 
 class TaskType(Declaration):

@@ -48,7 +48,7 @@ def texts_in(table: Table) -> dict[str, str]:
     rest = {name: cells for name, cells in usable.items() if name not in contexts[:1]}
     likely, likeliest = named(sentences, TEXT_WORDS), named(sentences, "sentence")
 
-    def promise(name: str) -> tuple[int, ...]:
+    def likelihood(name: str) -> tuple[int, ...]:
         has_blanks = 2 * sum("___" in cell for cell in rest[name]) > len(rest[name])
         return (
             not is_aside(name),
@@ -58,7 +58,7 @@ def texts_in(table: Table) -> dict[str, str]:
             sum(map(len, set(rest[name]))),
         )
 
-    text = max(rest, key=promise, default=None)
+    text = max(rest, key=likelihood, default=None)
     contexts += [name for name in named(sentences, "passage|story|scenario") if name != text]
     names = {"text": text, "context": next(iter(contexts), None)}
     return {option: f"{{{name}}}" for option, name in names.items() if name}

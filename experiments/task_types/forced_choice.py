@@ -12,7 +12,7 @@ from analysis.errors import InvalidValue
 from analysis.language_models.requests import BLANK, Answer, Choice, Request, Sentence, around_blank
 from analysis.messages import Message
 from analysis.passages import Blank, Passage
-from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle
+from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle, check_filled
 from experiments.task_types.choosing import ChoiceTask
 from experiments.task_types.column_guesses import Table, answer_in, choices_in, sentence_columns, texts_in
 from experiments.task_types.model_answers.columns import OUTCOME, option_scores
@@ -73,13 +73,7 @@ class ForcedChoice(ChoiceTask, Scored):
     def check_item(self, cells: Cells) -> None:
         self.check_braces(cells, "text", "context")
         if self.labels:
-            names = columns_in(self.text, self.context, self.prompt)
-            if names and not any(cells.get(name, "").strip() for name in names):
-                raise BadItem(
-                    "'{column}' is empty, so there is nothing to judge. Fill it, or delete the row.",
-                    code="empty_cell",
-                    column=names[0],
-                )
+            check_filled(cells, columns_in(self.text, self.context, self.prompt), "judge")
             if not (self.text or self.context or self.prompt):
                 raise BadItem(
                     'only the labels would be shown. Fill in {key text}, as in "{{sentence}}".',
@@ -119,7 +113,8 @@ class ForcedChoice(ChoiceTask, Scored):
         choices = tuple(self._present(cells))
         context, text, prompt = (fill(each, cells).strip() for each in (self.context, self.text, self.prompt))
         # What is the same on every trial is a question to people, and no part of the stimulus.
-        own_text, own_prompt = text * bool(columns_in(self.text)), prompt * bool(columns_in(self.prompt))
+        own_text = text if columns_in(self.text) else ""
+        own_prompt = prompt if columns_in(self.prompt) else ""
         if BLANK.search(text):
             lead, passage = context, text
         else:
@@ -162,4 +157,6 @@ class ForcedChoice(ChoiceTask, Scored):
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         binary = self.answer is not None or len(self.choices or self.labels) == 2
-        return super().default_analyses(has_factors=has_factors) + ["mixed"] * (has_factors and binary)
+        return super().default_analyses(has_factors=has_factors) + (
+            ["mixed"] if has_factors and binary else []
+        )

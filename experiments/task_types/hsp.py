@@ -1,6 +1,5 @@
 """The Human Simulation Paradigm: typing the word that a sentence lacks."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
@@ -62,7 +61,7 @@ class Hsp(RememberingTask, Scored, Prompted):
     score_columns = GUESS_COLUMNS
 
     @model_validator(mode="after")
-    def _keeps_the_answer(self) -> Self:
+    def _check_answer_is_hidden(self) -> Self:
         shown = {name: columns_in(getattr(self, name)) for name in ("text", "placeholder", "prompt")}
         shown |= {"memory_prompt": columns_in(self.memory_prompt), MEMORY: [self.memory or ""]}
         for option, columns in shown.items():
@@ -108,7 +107,7 @@ class Hsp(RememberingTask, Scored, Prompted):
     def check_item(self, cells: Cells) -> None:
         super().check_item(cells)
         self.check_braces(cells, "placeholder")
-        if (blanks := len(re.findall("_{3,}", fill(self.text, cells)))) != 1:
+        if (blanks := len(BLANK.findall(fill(self.text, cells)))) != 1:
             raise BadItem(
                 "the sentence has {count} blanks. Write ___ once, for the missing word.",
                 code="not_one_blank",
@@ -227,7 +226,7 @@ class Hsp(RememberingTask, Scored, Prompted):
 
     def procedure(self, *, past: bool) -> str:
         typed = "typed" if past else "type"
-        return f"{typed} the word that was missing from a sentence{self.then_memory(past=past)}"
+        return f"{typed} the word that was missing from a sentence{self.memory_clause(past=past)}"
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         return ["norming", "norming_models"]

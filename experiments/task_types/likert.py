@@ -8,7 +8,7 @@ from pydantic import Field
 from analysis.design import LONGEST_SCALE, MAX_POINTS, Scale
 from analysis.language_models.prompting.reading import read_number
 from analysis.language_models.requests import Request, Sentence
-from experiments.task_types.base import BadItem, BadResponse, Cells, Inclination, Judgment, Layout
+from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout, check_filled
 from experiments.task_types.column_guesses import Table, texts_in
 from experiments.task_types.model_answers.prompted import Conversation, Interview, Prompted, paragraphs
 from experiments.task_types.model_answers.scored import Scored
@@ -43,13 +43,7 @@ class Likert(Scored, Prompted):
 
     def check_item(self, cells: Cells) -> None:
         self.check_braces(cells, "text", "context", "prompt")
-        names = columns_in(self.text)
-        if names and not any(cells[name].strip() for name in names):
-            raise BadItem(
-                "'{column}' is empty, so there is nothing to rate. Fill it, or delete the row.",
-                code="empty_cell",
-                column=names[0],
-            )
+        check_filled(cells, columns_in(self.text), "rate")
 
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
         texts = {name: fill(getattr(self, name), cells) for name in ("text", "context", "low", "high")}
@@ -91,4 +85,4 @@ class Likert(Scored, Prompted):
         return Scale("ordinal" if self.points <= MAX_POINTS else "interval", categories=points)
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:
-        return super().default_analyses(has_factors=has_factors) + ["mixed"] * has_factors
+        return super().default_analyses(has_factors=has_factors) + (["mixed"] if has_factors else [])

@@ -17,6 +17,7 @@ from experiments.task_types.base import (
     Layout,
     Shuffle,
     TaskType,
+    check_filled,
 )
 from experiments.task_types.capabilities import SECONDS_PER_ANSWER
 from experiments.task_types.column_guesses import Table, named
@@ -59,12 +60,7 @@ class RememberingTask(TaskType):
 
     def check_item(self, cells: Cells) -> None:
         self.check_braces(cells, "text", "prompt", "memory_prompt")
-        if (names := columns_in(self.text)) and not any(cells[name].strip() for name in names):
-            raise BadItem(
-                "'{column}' is empty, so there is nothing to read. Fill it, or delete the row.",
-                code="empty_cell",
-                column=names[0],
-            )
+        check_filled(cells, columns_in(self.text), "read")
         cell = cells.get(self.memory or "", "").strip()
         if cell and (cell.startswith("|") or not 2 <= len(self.memory_options(cells)) <= MOST_OPTIONS):
             raise BadItem(
@@ -133,9 +129,10 @@ class RememberingTask(TaskType):
     def seconds_to_answer(self, cells: Cells) -> float:
         return SECONDS_PER_ANSWER if self.memory_options(cells) else 0
 
-    def then_memory(self, *, past: bool) -> str:
+    def memory_clause(self, *, past: bool) -> str:
         chose = "chose" if past else "choose"
-        return f", and after some sentences {chose} which of several words had been in it" * bool(self.memory)
+        clause = f", and after some sentences {chose} which of several words had been in it"
+        return clause if self.memory else ""
 
 
 def _is_in(word: str, text: str, *, within: str) -> bool:

@@ -24,12 +24,13 @@ from analysis.roles.properties import (
 )
 from experiments.task_types.base import BadResponse, Cells, File, Inclination, Judgment, Layout, Read
 from experiments.task_types.model_answers.prompted import Conversation, Interview
-from experiments.task_types.roles.base import AboutArguments, FileName
+from experiments.task_types.roles.base import AboutArguments
 from experiments.task_types.roles.conditions import PropertyCondition
 from experiments.task_types.roles.designs import PropertyInterview
 from experiments.task_types.roles.prompts import TEMPLATES
 from experiments.task_types.roles.ratings import APPLICABLE, ByProperty, as_given, read_rating
 from experiments.task_types.roles.rows import argument_rows, sentences_in
+from experiments.task_types.templates import FileName
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -87,7 +87,7 @@ class Reading(RememberingTask, Scored, Prompted):
         return SECONDS_TO_GO_ON + super().seconds_to_answer(cells)
 
     def procedure(self, *, past: bool) -> str:
-        return f"read a sentence at their own pace{self.then_memory(past=past)}"
+        return f"read a sentence at their own pace{self.memory_clause(past=past)}"
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         return ["describe"] if self.memory else []

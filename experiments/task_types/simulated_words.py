@@ -36,7 +36,7 @@ _AFTER_AUXILIARY = re.compile(r"(\b(ha(ve|s|d)|w(as|ere)|is|are|been|be)(n't)?|'
 # An item is guessed where people's inclination passes this, which is about two times in five.
 _HARD = 0.25
 _PLACEHOLDER, _NONVERB, _TYPO = 0.01, 0.02, 0.025
-_RIVALS = 6
+_ALTERNATIVES = 6
 
 
 def simulated_word(sentence: str, placeholder: str, true_word: str, inclination: Inclination) -> str:
@@ -65,5 +65,9 @@ def _form(sentence: str, placeholder: str, true_word: str) -> int:
 def _other_verb(form: int, true_word: str, inclination: Inclination) -> str:
     """Each verb has a few rivals, and each item its favourites among them."""
     own = next((forms for forms in _VERBS if true_word in forms), [true_word])
-    rivals = random.Random(own[0]).sample([forms for forms in _VERBS if forms is not own], _RIVALS)
-    return rivals[min(int(NormalDist().cdf(inclination("another word")) * _RIVALS), _RIVALS - 1)][form]
+    alternatives = random.Random(own[0]).sample(
+        [forms for forms in _VERBS if forms is not own], _ALTERNATIVES
+    )
+    return alternatives[
+        min(int(NormalDist().cdf(inclination("another word")) * _ALTERNATIVES), _ALTERNATIVES - 1)
+    ][form]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -20,14 +20,13 @@ from experiments.task_types.model_answers.prompted import Conversation, Intervie
 from experiments.task_types.parts import Parts
 from experiments.task_types.supersenses import prompts, proposals, responses
 from experiments.task_types.supersenses.partition import ByTarget, targets_in
-from experiments.task_types.supersenses.rows import CANDIDATES, corpus_in, kept_corpus, rows_of
+from experiments.task_types.supersenses.rows import CANDIDATES, cached_corpus, corpus_in, rows_of
 from experiments.task_types.supersenses.simulation import simulated_target
-from experiments.task_types.templates import Input
+from experiments.task_types.templates import FileName
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FileName = Annotated[str, Input("table")]
 SECONDS_PER_TARGET = 10
 
 
@@ -262,16 +261,18 @@ class Snacs(Prompted, WritesCorpus, Proposes):
     ) -> dict[int, Any]:
         from analysis.snacs.tagging.tagger import can_learn_from, load_tagger, train_tagger
 
-        sentences = kept_corpus(file)
+        sentences = cached_corpus(file)
         if self.tagger:
             tagger = load_tagger(read(self.tagger).content)
         else:
-            lessons = kept_corpus(read(self.learn_from)).sentences() if self.learn_from else []
-            lessons += [each for each in map(sentence_from_cells, practice) if each.targets]
-            lessons += [replace(sentences[row], targets=targets_in(parts)) for row, parts in labelled.items()]
-            if not any(can_learn_from(target, self.labels) for each in lessons for target in each.targets):
+            examples = cached_corpus(read(self.learn_from)).sentences() if self.learn_from else []
+            examples += [each for each in map(sentence_from_cells, practice) if each.targets]
+            examples += [
+                replace(sentences[row], targets=targets_in(parts)) for row, parts in labelled.items()
+            ]
+            if not any(can_learn_from(target, self.labels) for each in examples for target in each.targets):
                 return {}
-            tagger = train_tagger(self.proposals or "", lessons, self.labels, progress=progress)
+            tagger = train_tagger(self.proposals or "", examples, self.labels, progress=progress)
         finds = self.targets != "marked" or not sentences.is_marked
         asked = {row: sentences[row] for row in wanted}
         return proposals.tagged(tagger, asked, self.labels, finds=finds, progress=progress)

@@ -17,7 +17,7 @@ from experiments.task_types.roles import labelling
 from experiments.task_types.roles.base import AboutArguments
 from experiments.task_types.roles.conditions import RoleCondition
 from experiments.task_types.roles.designs import RoleInterview
-from experiments.task_types.roles.labelling import Labelling, WithItsSense
+from experiments.task_types.roles.labelling import ByPredicate, Labelling
 from experiments.task_types.roles.prompts import TEMPLATES
 from experiments.task_types.roles.rows import predicate_rows
 from experiments.task_types.templates import Input
@@ -140,7 +140,8 @@ class Srl(AboutArguments):
         return [labelling.role_row(labelling.read_span(name, predicate), value, predicate)]
 
     def answer_key(self, cells: Cells) -> str:
-        return "; ".join(filter(None, [cells["roleset"], cells["arguments"] * ("=" in cells["arguments"])]))
+        roles = cells["arguments"] if "=" in cells["arguments"] else ""
+        return "; ".join(filter(None, [cells["roleset"], roles]))
 
     def explain(self, cells: Cells, response: Any) -> str:
         return "\n".join(labelling.differences(self._read(cells, response), predicate_from_cells(cells)))
@@ -177,8 +178,8 @@ class Srl(AboutArguments):
     def comparable(self, response: Any) -> Any:
         return labelling.respelled(response)
 
-    def partition(self, cells: Cells) -> WithItsSense:
-        return WithItsSense(predicate_from_cells(cells), self.rolesets)
+    def partition(self, cells: Cells) -> ByPredicate:
+        return ByPredicate(predicate_from_cells(cells), self.rolesets)
 
     def simulate(self, cells: Cells, inclination: Inclination) -> Any:
         predicate = predicate_from_cells(cells)
@@ -206,7 +207,7 @@ class Srl(AboutArguments):
 
     def procedure(self, *, past: bool) -> str:
         choose, mark, give = ("chose", "marked", "gave") if past else ("choose", "mark", "give")
-        marking = f", {mark} its arguments" * (self.spans == "marked")
+        marking = f", {mark} its arguments" if self.spans == "marked" else ""
         return f"{choose} a predicate's PropBank sense{marking} and {give} each argument a role"
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:

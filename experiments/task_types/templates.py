@@ -9,18 +9,18 @@ from pydantic import AfterValidator
 
 from analysis.errors import InvalidValue
 
-_PART = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+_BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 
 
 def _check(template: str) -> str:
-    for part in _PART.finditer(template):
-        if part[0] not in ("{{", "}}") and not (part[1] or "").strip():
+    for found in _BRACES.finditer(template):
+        if found[0] not in ("{{", "}}") and not (found[1] or "").strip():
             raise InvalidValue(
                 "'{brace}' at character {place} names no column. "
                 "Write {{column}} for a cell, or {{{{ and }}}} for a brace.",
                 code="stray_brace",
-                brace=part[0],
-                place=part.start() + 1,
+                brace=found[0],
+                place=found.start() + 1,
             )
     return template
 
@@ -35,12 +35,15 @@ class Input:
 
 Template = Annotated[str, AfterValidator(_check), Input("template")]
 ColumnName = Annotated[str, Input("column")]
+FileName = Annotated[str, Input("table")]
 
 
 def columns_in(*templates: str | None) -> list[str]:
-    names = (part[1] for template in templates for part in _PART.finditer(template or ""))
+    names = (found[1] for template in templates for found in _BRACES.finditer(template or ""))
     return list(dict.fromkeys(name.strip() for name in names if name))
 
 
 def fill(template: str | None, cells: Mapping[str, str]) -> str:
-    return _PART.sub(lambda part: cells.get(part[1].strip(), "") if part[1] else part[0][0], template or "")
+    return _BRACES.sub(
+        lambda found: cells.get(found[1].strip(), "") if found[1] else found[0][0], template or ""
+    )

@@ -71,13 +71,13 @@ def train(stream: np.ndarray, size: int, epochs: int, seed: int, progress: Progr
                 best, lowest = copy.deepcopy(layers), held_out
             else:
                 optimizer.param_groups[0]["lr"] /= 4
-    best.opening = _memory_between_lines(best.eval(), ids)
+    best.opening = _mean_state_at_line_ends(best.eval(), ids)
     weights = {name: each.cpu().numpy() for name, each in best.state_dict().items()}
     return weights | {"rare_words": np.array(rare_words)}
 
 
 @torch.no_grad()
-def _memory_between_lines(layers: Layers, ids: torch.Tensor) -> torch.Tensor:
+def _mean_state_at_line_ends(layers: Layers, ids: torch.Tensor) -> torch.Tensor:
     """Its mean. In training a line hardly ever began with an empty memory, so a passage should not."""
     ends = (ids == BOUNDARY).nonzero()
     windows = ends[:: 1 + len(ends) // 200] + torch.arange(-STEPS, 0, device=ids.device)

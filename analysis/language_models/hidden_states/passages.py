@@ -78,7 +78,8 @@ def _choices(table: pd.DataFrame, names: list[str], own: list[Passage]) -> list[
     """For each row, its words with their columns. Every verb's form says more than a study's two choices."""
     for pattern in USUAL_CHOICES[: 1 if own else None]:
         found = [name for name in table.columns if re.fullmatch(pattern, fold(name))]
-        names = names or found * (len(found) > 1)
+        if not names and len(found) > 1:
+            names = found
     if names:
         require(table, *names)
         return list(zip(*([(word, name) for word in _cells(table, name)] for name in names), strict=True))

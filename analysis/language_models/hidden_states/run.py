@@ -38,7 +38,7 @@ def run(table: pd.DataFrame, settings: HiddenStatesSettings, context: Context) -
         )
     fitted = _fitting_passages(shown, settings, context, warnings)
 
-    from analysis.language_models.hidden_states.reading import StateReader
+    from analysis.language_models.hidden_states.states import StateReader
 
     context.progress(0, f"Loading {settings.model}")
     reader = StateReader(settings.model, settings.layer)

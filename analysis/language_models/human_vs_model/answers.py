@@ -61,20 +61,14 @@ class Answers:
 
     @cached_property
     def groups(self) -> Groups:
+        if not self.by:
+            return {}
         levels = self.cells[self.by].fillna(NO_LEVEL)
-        places = [
-            {level: n for n, level in enumerate(natural_order(levels[name].unique()))} for name in levels
-        ]
-        found = (
-            [(key, own.index) for key, own in levels.groupby([levels[name] for name in levels])]
-            if self.by
-            else []
-        )
-        return dict(
-            sorted(
-                found, key=lambda group: [place[level] for place, level in zip(places, group[0], strict=True)]
-            )
-        )
+        found = {key: own.index for key, own in levels.groupby([levels[name] for name in levels])}
+        orders = [natural_order(levels[name].unique()) for name in levels]
+        ranks = [{level: n for n, level in enumerate(order)} for order in orders]
+        keys = sorted(found, key=lambda key: [rank[level] for rank, level in zip(ranks, key, strict=True)])
+        return {key: found[key] for key in keys}
 
 
 def read_answers(
@@ -104,7 +98,7 @@ def read_answers(
             if own.isna().any() and own.notna().any()
         ]
     rows = _answered(rows, notes)
-    notes += _not_answers(table.loc[rows.index], rows["respondent"])
+    notes += _failure_notes(table.loc[rows.index], rows["respondent"])
     models = [name for name in models if (rows["respondent"] == name).any()]
     rows = _on_shared_stimuli(rows, settings.shared_only, notes)
     by = list(dict.fromkeys(subset.factors[:3] if settings.by is None else settings.by))
@@ -134,16 +128,14 @@ def choose_subset(
                 code="no_such_part",
                 key=key,
                 wanted=wanted,
-                hint=suggestion(wanted, known) * bool(known),
+                hint=suggestion(wanted, known) if known else "",
             )
         subsets = [subset for subset in subsets if not wanted or subset.keys[key] == wanted]
-    subsets = [
-        subset for subset in subsets if not subset.is_unanswered or first_present(subset.rows, "score")
-    ] or subsets
+    answered = [each for each in subsets if not each.is_unanswered or first_present(each.rows, "score")]
+    subsets = answered or subsets
     chosen = next((subset for subset in subsets if is_models_row(subset.rows).any()), subsets[0])
-    if others := {each.keys.get("block") for each in subsets if each.kind == "target"} - {
-        chosen.keys.get("block")
-    }:
+    blocks = {each.keys.get("block") for each in subsets if each.kind == "target"}
+    if others := blocks - {chosen.keys.get("block")}:
         notes.append(
             Message(
                 "This is for the block '{block}'. For '{names}', use {--block}.",
@@ -161,7 +153,7 @@ def _values(
     table, is_model, score = subset.rows, rows["person"].isna(), settings.score
     if settings.value:
         need_column(table, None, [settings.value], "what to compare", "value")
-    if settings.value != "correct" and (yes := _yes_against_scores(subset, is_model, score)):
+    if settings.value != "correct" and (yes := _label_to_count(subset, is_model, score)):
         notes.append(
             Message(
                 "The models only scored the sentences, so people's rating is their share of '{yes}'.",
@@ -218,7 +210,7 @@ def _check_accuracy_is_meant(subset: Subset, people: pd.DataFrame) -> None:
         raise which_response()
 
 
-def _yes_against_scores(subset: Subset, is_model: pd.Series, score: str) -> str | None:
+def _label_to_count(subset: Subset, is_model: pd.Series, score: str) -> str | None:
     """The first of two labels such as Yes and No, where the models have scores and no answers."""
     models, people = subset.rows[is_model], subset.rows[~is_model]
     if first_present(models, "response", "correct") or not first_present(models, score):
@@ -253,7 +245,7 @@ def _failures(table: pd.DataFrame) -> pd.Series:
     return outcomes[outcomes.notna() & ~outcomes.isin(["answered", "NA"])]
 
 
-def _not_answers(table: pd.DataFrame, respondent: pd.Series) -> list[str]:
+def _failure_notes(table: pd.DataFrame, respondent: pd.Series) -> list[str]:
     return [
         Message(
             "For {name}, {rows} with no answer ({own}) counted as wrong.",

@@ -73,8 +73,7 @@ class Difference:
 
     def interaction(self, groups: Groups) -> dict[str, Any]:
         """Whether the difference is the same in every group."""
-        subsets = [rows.assign(group=n) for n, rows in enumerate(self._split(groups))]
-        rows = pd.concat(subsets)
+        rows = pd.concat(own.assign(group=n) for n, own in enumerate(self._split(groups)))
         each = np.eye(rows["group"].nunique())
         try:
             if not 1 < len(each) < rows["stimulus"].nunique():
@@ -114,7 +113,7 @@ class Difference:
             )
         if rows["difference"].nunique() == 1:
             raise FlorpError("the difference never varies.", code="constant_response")
-        rows, coding = _informative(rows), Coding(["group"] * ("group" in rows))
+        rows, coding = _collapse_if_unanimous(rows), Coding(["group"] if "group" in rows else [])
         # Where few people have two answers, their variance can swallow the residual.
         for tried in (rows, rows.assign(participant="all")):
             model = build_model(tried, parse_formula(_formula(tried, fixed)), "gaussian", coding=coding)
@@ -123,7 +122,7 @@ class Difference:
         raise FlorpError("the fit did not converge.", code="not_converged")
 
 
-def _informative(rows: pd.DataFrame) -> pd.DataFrame:
+def _collapse_if_unanimous(rows: pd.DataFrame) -> pd.DataFrame:
     """Where people are unanimous on every stimulus there is no residual, so each stimulus is one row."""
     if rows.groupby("stimulus")["difference"].nunique().max() > 1:
         return rows

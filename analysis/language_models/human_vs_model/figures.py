@@ -28,7 +28,7 @@ Estimates = dict[tuple[str, ...], pd.DataFrame]
 def figures(table: ByStimulus, overall: pd.DataFrame | None, grouped: Estimates) -> dict[str, Figure]:
     answers, found = table.answers, {}
     what = "Agreement with people" if answers.measure == "agreement" else "Accuracy"
-    by = f" by {' and '.join(answers.by)}" * bool(answers.by)
+    by = f" by {' and '.join(answers.by)}" if answers.by else ""
     if overall is not None:
         if PEOPLE in table.values:
             found["people_by_item"] = _boxes(table, f"{what} of people on each item{by}", what)
@@ -62,7 +62,7 @@ def _style(name: str, names: list[str]) -> dict[str, Any]:
     }
 
 
-def _rows_of(axes: Axes, labels: list[str], what: str) -> None:
+def _set_row_axes(axes: Axes, labels: list[str], what: str) -> None:
     from matplotlib.ticker import PercentFormatter
 
     axes.set_yticks(range(len(labels)), map(_label, labels))
@@ -106,7 +106,7 @@ def _boxes(table: ByStimulus, caption: str, what: str) -> Figure:
             meanprops={"marker": "D", "markerfacecolor": "black", "markeredgecolor": "white"},
             medianprops={"color": "black"},
         )
-        _rows_of(axes, list(means), f"{what} of people")
+        _set_row_axes(axes, list(means), f"{what} of people")
 
     caption += ". A box holds the middle half of the items, and a diamond is their mean."
     return Figure(caption, draw, (6.4, 1.0 + _height(list(means), 0.5 if len(means) <= TALL else 0.25)))
@@ -119,7 +119,7 @@ def _overall(table: pd.DataFrame, what: str) -> Figure:
         axes = figure.subplots()
         for place, (_, row) in enumerate(table.iterrows()):
             _point(axes, row, place, names)
-        _rows_of(axes, names, what)
+        _set_row_axes(axes, names, what)
 
     return Figure(f"{what} of each respondent, with 95% intervals.", draw, (6.4, 1.0 + _height(names, 0.35)))
 
@@ -142,7 +142,7 @@ def _grouped(grouped: Estimates, by: list[str], caption: str, what: str) -> Figu
                     if (name := row["respondent"]) in names:
                         offset = 0.8 * ((names.index(name) + 0.5) / len(names) - 0.5)
                         handles[name] = _point(axes, row, place + offset, names)
-            _rows_of(axes, labels, what)
+            _set_row_axes(axes, labels, what)
             axes.set_title(_label("".join(panel)), size="medium")
         figure.legend(
             [handles[name] for name in names],

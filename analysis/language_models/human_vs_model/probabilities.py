@@ -6,7 +6,7 @@ import pandas as pd
 from analysis.columns import as_numbers, as_text
 from analysis.language_models.human_vs_model.declaration import OPTION_SCORES
 
-ENOUGH_TO_BE_A_RULE = 10
+FEWEST_STIMULI_TO_GENERALISE = 10
 
 
 def probability_of_right(table: pd.DataFrame, rows: pd.DataFrame) -> pd.Series:
@@ -45,6 +45,6 @@ def _right_options(option: pd.Series, rows: pd.DataFrame, offered: pd.DataFrame)
     possible = right.where(right.any(axis="columns"), anywhere(offered) & ~wrong, axis="index")
     is_known = possible.sum(axis="columns") == 1
     ever_right = possible[is_known].any()
-    if ever_right.sum() == 1 and rows.loc[is_known, "stimulus"].nunique() >= ENOUGH_TO_BE_A_RULE:
+    if ever_right.sum() == 1 and rows.loc[is_known, "stimulus"].nunique() >= FEWEST_STIMULI_TO_GENERALISE:
         return possible & ever_right
     return possible.mul(is_known, axis="index")

@@ -61,14 +61,14 @@ def _filled(column: pd.Series) -> pd.Series:
 def choose_models(present: list[str], wanted: list[str]) -> list[str]:
     """A whole name means that model alone, so that one can be chosen whose name is within another's."""
     chosen = [] if wanted else present
-    for subset in wanted:
-        fitting = [subset] if subset in present else [name for name in present if fold(subset) in fold(name)]
+    for text in wanted:
+        fitting = [text] if text in present else [name for name in present if fold(text) in fold(name)]
         if not fitting:
             raise FlorpError(
                 "No model's name holds '{part}'. {hint}",
                 code="no_such_model",
-                subset=subset,
-                hint=suggestion(subset, present) * bool(present),
+                part=text,
+                hint=suggestion(text, present) if present else "",
             )
         chosen += fitting
     if len(chosen := list(dict.fromkeys(chosen))) > MOST_MODELS:

@@ -13,7 +13,7 @@ from analysis.language_models.human_vs_model.declaration import HumanVsModelSett
 from analysis.language_models.human_vs_model.difference import Difference
 from analysis.language_models.human_vs_model.figures import Estimates, figures
 from analysis.language_models.human_vs_model.respondents import PEOPLE
-from analysis.language_models.human_vs_model.stimuli import ByStimulus, apart_from
+from analysis.language_models.human_vs_model.stimuli import ByStimulus, without_name_clashes
 from analysis.messages import Message
 from analysis.prose import coefficient, counted, degrees, listed, p_clause, spoken
 from analysis.results import Result
@@ -76,7 +76,9 @@ def _stacked(answers: Answers, tables: list[pd.DataFrame]) -> pd.DataFrame:
     """A table for each group as one, each row led by its group's levels."""
     stacked = pd.concat(tables, ignore_index=True)
     keys = [key for key, table in zip(answers.groups, tables, strict=True) for _ in range(len(table))]
-    return pd.concat([apart_from(pd.DataFrame(keys, columns=answers.by), stacked), stacked], axis="columns")
+    return pd.concat(
+        [without_name_clashes(pd.DataFrame(keys, columns=answers.by), stacked), stacked], axis="columns"
+    )
 
 
 def _failures(table: ByStimulus) -> dict[str, pd.DataFrame]:
@@ -144,7 +146,7 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
             test = f"t({degrees(row.df)}) = {row.statistic:z.2f}, {p_clause(row.p)}"
             yield f"{row.model} differed by {100 * row.estimate:+z.1f} percentage points{interval}, {test}."
     for row in tables["interaction"].dropna().itertuples() if "interaction" in tables else ():
-        yield _by_group(answers, tables["difference_by"], row)
+        yield _interaction_sentence(answers, tables["difference_by"], row)
     if "correlation" in tables:
         for row in tables["correlation"].query("first == @PEOPLE").dropna().itertuples():
             other = row.second if row.second in answers.models else f"the {row.second}"
@@ -152,7 +154,7 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
             yield f"By item, people correlated with {other} at Spearman's ρ = {rho}."
 
 
-def _by_group(answers: Answers, differences: pd.DataFrame, test: Any) -> str:
+def _interaction_sentence(answers: Answers, differences: pd.DataFrame, test: Any) -> str:
     own = differences[differences["model"] == test.model]["estimate"]
     points = [(100 * value, "/".join(key)) for value, key in zip(own, answers.groups, strict=True)]
     (low, lowest), (high, highest) = (

@@ -22,7 +22,7 @@ class ByStimulus:
     def __init__(self, answers: Answers) -> None:
         self.answers = answers
         groups = answers.rows.groupby(["stimulus", "respondent"])
-        names = [PEOPLE] * bool(len(answers.people)) + answers.models
+        names = [PEOPLE, *answers.models] if len(answers.people) else answers.models
         self.values, self.strengths, self.counts = (
             table.unstack().reindex(index=answers.cells.index, columns=names)
             for table in (groups["value"].mean(), groups["strength"].mean(), groups.size())
@@ -33,11 +33,9 @@ class ByStimulus:
     def comparable(self) -> pd.DataFrame:
         """Ratings and log-probabilities have different scales, and so become z scores."""
         strengths = self.strengths
-        return (
-            (strengths - strengths.mean()) / strengths.std()
-            if self.answers.measure == "rating"
-            else strengths
-        )
+        if self.answers.measure != "rating":
+            return strengths
+        return (strengths - strengths.mean()) / strengths.std()
 
     def correlations(self, notes: list[str]) -> pd.DataFrame:
         models, table = self.answers.models, self.strengths
@@ -106,16 +104,16 @@ class ByStimulus:
         return self._with_cells(pd.concat(self._gaps(count)))
 
     def _gaps(self, count: int) -> Iterator[pd.DataFrame]:
-        higher = "rated higher by" if self.answers.measure == "rating" else "easier for"
+        higher = "rated_higher_by" if self.answers.measure == "rating" else "easier_for"
         for model in self.answers.models:
-            table = self._beside(model).assign(gap=self.comparable[model] - self.comparable[PEOPLE])
+            table = self._people_and_model(model).assign(gap=self.comparable[model] - self.comparable[PEOPLE])
             # Among equal gaps, those that rest on more people come first.
             table = table.sort_values("people_asked", ascending=False, kind="stable")
             for side, largest in (
                 (PEOPLE, table[table["gap"] < 0].nsmallest(count, "gap")),
                 ("the model", table[table["gap"] > 0].nlargest(count, "gap")),
             ):
-                yield largest.assign(**{higher.replace(" ", "_"): side})
+                yield largest.assign(**{higher: side})
 
     def table(self) -> pd.DataFrame:
         """A row for each stimulus and respondent."""
@@ -128,7 +126,7 @@ class ByStimulus:
         table = table.astype({"judgments": int}).reset_index("respondent")
         return self._with_cells(table, self.answers.by)
 
-    def _beside(self, model: str) -> pd.DataFrame:
+    def _people_and_model(self, model: str) -> pd.DataFrame:
         columns = {"model": model, "people_asked": self.counts[PEOPLE].fillna(0).astype(int)}
         return pd.DataFrame(
             columns | {"of_people": self.strengths[PEOPLE], "of_model": self.strengths[model]}
@@ -137,10 +135,10 @@ class ByStimulus:
     def _with_cells(self, table: pd.DataFrame, names: list[str] | None = None) -> pd.DataFrame:
         cells = self.answers.cells.loc[table.index, slice(None) if names is None else names]
         table = table.rename_axis("stimulus").reset_index()
-        return pd.concat([table, apart_from(cells, table).reset_index(drop=True)], axis="columns")
+        return pd.concat([table, without_name_clashes(cells, table).reset_index(drop=True)], axis="columns")
 
 
-def apart_from(cells: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+def without_name_clashes(cells: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """The items' columns, under names that the table does not use."""
     return cells.rename(columns=lambda name: f"item_{name}" if name in table else name)
 

@@ -62,8 +62,8 @@ def endpoint_for(name: str) -> tuple[Endpoint, str] | None:
     return _endpoint(endpoint), model
 
 
-def _variable(endpoint: str, part: str) -> str:
-    return os.environ.get(f"FLORP_ENDPOINT_{endpoint.upper()}_{part}", "").strip()
+def _variable(endpoint: str, setting: str) -> str:
+    return os.environ.get(f"FLORP_ENDPOINT_{endpoint.upper()}_{setting}", "").strip()
 
 
 def _endpoint(name: str) -> Endpoint:
@@ -83,6 +83,6 @@ def _endpoint(name: str) -> Endpoint:
             raise FlorpError(
                 "FLORP_ENDPOINT_{name}_{fault}.", code="bad_endpoint_setting", name=name.upper(), fault=fault
             )
-    parts = urlsplit(url)
-    path = f"{parts.path.rstrip('/').removesuffix('/chat/completions') or '/v1'}/chat/completions"
-    return Endpoint(name, parts._replace(path=path).geturl(), key, limit_name, int(at_once))
+    address = urlsplit(url)
+    path = f"{address.path.rstrip('/').removesuffix('/chat/completions') or '/v1'}/chat/completions"
+    return Endpoint(name, address._replace(path=path).geturl(), key, limit_name, int(at_once))

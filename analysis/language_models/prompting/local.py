@@ -73,7 +73,8 @@ class LocalChat:
         room = getattr(model.config.get_text_config(), "max_position_embeddings", None) or NO_LIMIT
         if len(ids) >= room:
             return Reply("", "too_long", revision=self.files.revision)
-        parameters: dict[str, Any] = {"max_new_tokens": min(prompt.most_tokens, room - len(ids) * is_causal)}
+        room_for_reply = room - len(ids) if is_causal else room
+        parameters: dict[str, Any] = {"max_new_tokens": min(prompt.most_tokens, room_for_reply)}
         if prompt.temperature:
             parameters |= {"do_sample": True, "temperature": prompt.temperature, "top_k": 0}
             # From the prompt too, so that a reply does not depend on what was asked before it.
@@ -86,7 +87,7 @@ class LocalChat:
                     attention_mask=torch.ones_like(inputs),
                     return_dict_in_generate=True,
                     output_logits=bool(prompt.labels),
-                    **parameters | self._past(ids),
+                    **parameters | self._reusable_cache(ids),
                 )
         except torch.OutOfMemoryError:
             raise FlorpError(
@@ -112,7 +113,7 @@ class LocalChat:
         )
 
     @cached_property
-    def _unwritten(self) -> set[int]:
+    def _hidden_tokens(self) -> set[int]:
         """The special tokens, apart from those that mark thoughts."""
         tokenizer = self._loaded.tokenizer
         added = {place for place, token in tokenizer.added_tokens_decoder.items() if token.special}
@@ -121,7 +122,7 @@ class LocalChat:
         }
 
     def _decode(self, ids: Sequence[int]) -> str:
-        kept = [each for each in ids if each not in self._unwritten]
+        kept = [each for each in ids if each not in self._hidden_tokens]
         return str(self._loaded.tokenizer.decode(kept)).replace("\0", "\ufffd")
 
     def _thought_length(self, written: list[int]) -> int:
@@ -136,7 +137,7 @@ class LocalChat:
         ending = self._decode(prompt[-LONGEST_TAG:]).rstrip()
         return next((found[0] for found in OPENING.finditer(ending) if found.end() == len(ending)), "")
 
-    def _past(self, ids: list[int]) -> dict[str, Any]:
+    def _reusable_cache(self, ids: list[int]) -> dict[str, Any]:
         """A sliding window or a recurrent state cannot be wound back."""
         shared = sum(takewhile(bool, map(eq, self._cached, ids[:-1])))
         cache, self._cache = self._cache, None

@@ -15,7 +15,7 @@ Match = Callable[[str], T | None]
 _FINISHED = re.compile(r"(?s).*(\n|[.!?]\s)")
 _FIRST_SENTENCE = re.compile(r".*?(?=\n|(?<=[.!?])\s)")
 # How thoughts begin: with a word to oneself, a heading, or a numbered plan.
-_MUSING = re.compile(
+_START_OF_THOUGHT = re.compile(
     r"(?i)\W*(?:ok(?:ay)?|hm+|al(?:l )?right|so|well|wait|first|let|we|i|the user|thinking|thoughts?)\b"
     r"|[^\n]*:\W*\n|1\.\s+(?:\*|(?s:.*)\n\s*2\.)"
 )
@@ -51,7 +51,7 @@ def usable_text(reply: Reply) -> str:
         return finished[0].strip() if (finished := _FINISHED.match(text)) else ""
     # This may be a thought whose opening tag was in the prompt, unless it begins with a bare answer.
     first = _FIRST_SENTENCE.match(text)
-    if not first or _MUSING.match(text):
+    if not first or _START_OF_THOUGHT.match(text):
         return ""
     return first[0].strip() if len(_LEAD_IN.sub("", first[0]).split()) <= _MOST_WORDS_OF_AN_ANSWER else ""
 
@@ -83,7 +83,7 @@ def _openings(text: str, match: Match[T]) -> list[str]:
     """With whatever would show the first to be only the start of a list."""
     first, *others = (_OPENING.split(line) for line in text.splitlines() or [""])
     is_answer = match(first[0].strip(_TRIMMED)) is not None
-    return [*first[:2], *(pieces[0] for pieces in others)] * is_answer
+    return [*first[:2], *(pieces[0] for pieces in others)] if is_answer else []
 
 
 def read_label(text: str, choices: Mapping[str, str]) -> str | None:
@@ -97,9 +97,9 @@ def read_label(text: str, choices: Mapping[str, str]) -> str | None:
         piece = re.sub(r"^(option|number|choice|sentence) (?=\w{1,2}\b)", "", _plain(piece))
         if piece in meanings:
             return frozenset(meanings[piece])
-        both = [_plain(part) for part in re.split(r"[.):]\s+|\s+[(–—-]\s*", piece, maxsplit=1)]
+        both = [_plain(half) for half in re.split(r"[.):]\s+|\s+[(–—-]\s*", piece, maxsplit=1)]
         # Where the two contradict each other, that is a match which means nothing.
-        are_known = len(both) == 2 and all(part in meanings for part in both)
+        are_known = len(both) == 2 and all(half in meanings for half in both)
         return frozenset(meanings[both[0]] & meanings[both[1]]) if are_known else None
 
     found = find_answer(text, match)

@@ -116,7 +116,7 @@ class RemoteChat:
             if self._adapt(response, parameters):
                 continue
             if not _is_worth_retrying(response):
-                return self._declined(response, parameters)
+                return self._handle_error(response, parameters)
             self._wait_after(response, failures := failures + 1)
 
     def _parameters(self, prompt: Prompt) -> dict[str, Any]:
@@ -167,16 +167,16 @@ class RemoteChat:
             return _Response(0, httpx.Headers(), type(error).__name__)
         try:
             parsed = json.loads(content, parse_constant=lambda name: None)
-            return _Response(response.status_code, response.headers, self._harmless(parsed))
+            return _Response(response.status_code, response.headers, self._sanitised(parsed))
         except (ValueError, RecursionError):
             return _Response(response.status_code, response.headers, None)
 
-    def _harmless(self, value: Any) -> Any:
+    def _sanitised(self, value: Any) -> Any:
         """Without the key, which servers quote in errors, or characters that a database refuses."""
         if isinstance(value, dict):
-            return {name: self._harmless(inner) for name, inner in value.items()}
+            return {name: self._sanitised(inner) for name, inner in value.items()}
         if isinstance(value, list):
-            return list(map(self._harmless, value))
+            return list(map(self._sanitised, value))
         if not isinstance(value, str):
             return value
         # Local servers are given keys such as "x" or "none", which are no secret and occur in words.
@@ -192,7 +192,7 @@ class RemoteChat:
         backoff = min(FIRST_WAIT * 2 ** (failures - 1), LONGEST_BACKOFF) * random.uniform(0.75, 1)
         self._quiet_until = max(self._quiet_until, time.monotonic() + (asked or backoff))
 
-    def _declined(self, response: _Response, parameters: dict[str, Any]) -> Reply:
+    def _handle_error(self, response: _Response, parameters: dict[str, Any]) -> Reply:
         """A fault of this one prompt is its outcome. Any other would be every prompt's."""
         said, facts = response.says("message", "detail"), {"parameters": parameters, "error": response.error}
         if response.status == 400 and _FILTERED.search(response.says("code", "type")):
@@ -233,7 +233,7 @@ class RemoteChat:
             ) from None
         choice = completion.choices[0]
         content, refusal = choice.message.content or "", choice.message.refusal
-        text = content if isinstance(content, str) else "".join(map(_said_in, content))
+        text = content if isinstance(content, str) else "".join(map(_answer_text, content))
         tokens = answer_tokens(_tokens(choice.logprobs), text)
         if prompt.labels and without_thoughts(text) and not tokens:
             self._warn(
@@ -267,9 +267,9 @@ def _fewer_alternatives(response: _Response, parameters: dict[str, Any]) -> int:
     return next((each for each in FEWER_ALTERNATIVES if each < asked), 0) if is_about_number else 0
 
 
-def _said_in(part: dict[str, Any]) -> str:
+def _answer_text(piece: dict[str, Any]) -> str:
     """A part of a reply may be a thought."""
-    return str(part.get("text", "")) if part.get("type", "text") in ("text", "output_text") else ""
+    return str(piece.get("text", "")) if piece.get("type", "text") in ("text", "output_text") else ""
 
 
 def _tokens(logprobs: Any) -> list[Token]:
@@ -295,12 +295,12 @@ def _is_worth_retrying(response: _Response) -> bool:
 
 
 def _wait_asked_for(headers: httpx.Headers) -> float | None:
-    readings = (
+    parsers = (
         lambda: float(headers["retry-after-ms"]) / 1000,
         lambda: float(headers["retry-after"]),
         lambda: parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(),
     )
-    for read in readings:
+    for read in parsers:
         with suppress(KeyError, ValueError, OverflowError):
             if 0 < (seconds := read()) < 10**7:
                 return seconds

@@ -58,7 +58,7 @@ class CausalQueryBuilder(QueryBuilder):
         ]
 
     def _cut(self, passages: list[Filled]) -> list[Filled]:
-        return cut_around(passages, self.limit + (not self.always_start))
+        return cut_around(passages, self.limit if self.always_start else self.limit + 1)
 
     def _context(self, passage: Filled) -> Ids:
         return (self._start() if self.always_start or not passage.left else ()) + ids_of(passage.left)

@@ -52,7 +52,7 @@ class Engine:
     def _build_round(self, requests: Sequence[Request]) -> tuple[list[list[Query] | Unscorable], list[Read]]:
         """The plans of as many as fit in a round, and their reads, each once."""
         built, reads, tokens = [], [], 0
-        for queries in map(self._build_query, requests):
+        for queries in map(self._build_queries, requests):
             built.append(queries)
             own = [read for query in queries for read in query.reads] if isinstance(queries, list) else []
             reads += own
@@ -60,7 +60,7 @@ class Engine:
                 break
         return built, list(dict.fromkeys(reads))
 
-    def _build_query(self, request: Request) -> list[Query] | Unscorable:
+    def _build_queries(self, request: Request) -> list[Query] | Unscorable:
         try:
             if isinstance(request, Sentence):
                 return [self.builder.sentence(request)]
@@ -84,7 +84,7 @@ class Engine:
         return Score(total, len(query.reads), query.words, query.cut, unknown)
 
     def _guesses(self, blank: OpenBlank, queries: list[Query], found: dict[Read, Any]) -> Answer:
-        words = self.builder.vocabulary.words(_lead(blank.before))
+        words = self.builder.vocabulary.words(_equivalent_context(blank.before))
         ids = np.fromiter(words, int, len(words))
         true = self._sum(queries[1], found) if queries[1:] else None
         if true and true.tokens == 1:
@@ -108,7 +108,7 @@ def share_of(progress: Progress, start: float, size: float) -> Progress:
     return lambda fraction, message: progress(start + size * fraction, message)
 
 
-def _lead(before: str) -> str:
+def _equivalent_context(before: str) -> str:
     """A short text after which words are split as they are at this blank."""
     context, space = split_space(before)
     return "a " if space else "a\n" if context[-1:].isspace() else "(" if context else ""

@@ -15,17 +15,17 @@ Result = TypeVar("Result")
 FEWEST_BATCHES = 6
 
 
-def two_lanes_pay(model: Any, batches: int) -> bool:
+def two_lanes_are_faster(model: Any, batches: int) -> bool:
     return model.device.type == "cpu" and batches >= FEWEST_BATCHES and torch.get_num_threads() % 2 == 0
 
 
-def twin_of(model: Any) -> Any:
+def copy_sharing_weights(model: Any) -> Any:
     """It shares the weights, but not the hooks or whatever else a pass changes."""
     return copy.deepcopy(model, {id(weights): weights for weights in model.parameters()})
 
 
 @contextmanager
-def side_by_side(lanes: Sequence[Callable[[Job], Result]], jobs: Sequence[Job]) -> Iterator[Iterator[Result]]:
+def run_in_lanes(lanes: Sequence[Callable[[Job], Result]], jobs: Sequence[Job]) -> Iterator[Iterator[Result]]:
     """The results in order. A lane does one job at a time."""
     if len(lanes) == 1:
         yield map(lanes[0], jobs)
@@ -35,7 +35,7 @@ def side_by_side(lanes: Sequence[Callable[[Job], Result]], jobs: Sequence[Job]) 
     for lane in lanes:
         idle.put(lane)
 
-    def take_a_share() -> None:
+    def set_thread_count() -> None:
         torch.get_num_threads()  # A thread's first call resets its number.
         torch.set_num_threads(threads // len(lanes))
 
@@ -46,7 +46,7 @@ def side_by_side(lanes: Sequence[Callable[[Job], Result]], jobs: Sequence[Job]) 
         finally:
             idle.put(lane)
 
-    pool = ThreadPoolExecutor(len(lanes), initializer=take_a_share)
+    pool = ThreadPoolExecutor(len(lanes), initializer=set_thread_count)
     try:
         yield pool.map(work, jobs)
     finally:

@@ -63,7 +63,7 @@ def is_word(text: str) -> bool:
 def split_space(before: str) -> tuple[str, str]:
     """The left context, and the one space that belongs to the word after it."""
     context = before.lstrip().rstrip(SPACES)
-    return context, " " * (context != before.lstrip())
+    return context, " " if context != before.lstrip() else ""
 
 
 def fill(vocabulary: Vocabulary, before: str, choices: Sequence[str], after: str) -> list[Filled]:

@@ -10,7 +10,7 @@ import torch
 from analysis.base import Progress
 from analysis.errors import FlorpError
 from analysis.language_models.scoring.batches import Row, batches, separate_rows, shared_rows
-from analysis.language_models.scoring.lanes import side_by_side, twin_of, two_lanes_pay
+from analysis.language_models.scoring.lanes import copy_sharing_weights, run_in_lanes, two_lanes_are_faster
 from analysis.language_models.scoring.narrowing import last_layers, only_at
 from analysis.language_models.scoring.predictions import Read
 
@@ -37,22 +37,22 @@ class Transformer:
         rows = shared_rows(reads, self._largest_tree) if self.causal else separate_rows(reads)
         sizes = BATCH_TOKENS[self.model.device.type], BATCH_LOGITS // self.config.vocab_size
         work = list(batches(rows, *sizes, padded=self.causal or self._ignores_padding))
-        networks = [self, self._twin()] if two_lanes_pay(self.model, len(work)) else [self]
+        networks = [self, self._second_lane()] if two_lanes_are_faster(self.model, len(work)) else [self]
         found: dict[Read, Any] = {}
         done, total = 0, sum(len(row.ids) for row in rows)
-        with side_by_side([network._read_batch for network in networks], work) as results:
+        with run_in_lanes([network._read_batch for network in networks], work) as results:
             for batch in work:
                 progress(done / total, "Scoring")
                 found |= next(results)
                 done += sum(len(row.ids) for row in batch)
         return found
 
-    def _twin(self) -> Self:
-        twin = copy.copy(self)
-        twin.model = twin_of(self.model)
-        copies = dict(zip(self.model.modules(), twin.model.modules(), strict=True))
-        twin._last_layers = [copies[layer] for layer in self._last_layers]
-        return twin
+    def _second_lane(self) -> Self:
+        second = copy.copy(self)
+        second.model = copy_sharing_weights(self.model)
+        copies = dict(zip(self.model.modules(), second.model.modules(), strict=True))
+        second._last_layers = [copies[layer] for layer in self._last_layers]
+        return second
 
     def _read_batch(self, batch: list[Row]) -> dict[Read, Any]:
         outputs = self._log_probabilities(batch, self._last_layers)

@@ -17,8 +17,11 @@ GOLD, OTHER = "gold", "other"
 VALUES = (TRUE, FALSE, INAPPLICABLE)
 
 
-def _together(who: str, properties: pd.DataFrame, roles: pd.DataFrame, source: str) -> pd.DataFrame:
-    """Every combination, so that one which never occurs has a count of 0."""
+def _cross_counts(who: str, own: pd.DataFrame, gold: pd.DataFrame) -> pd.DataFrame:
+    """Count every combination, even if it never occurs. Gold fills in for missing roles or properties."""
+    is_role, is_property = own["question"] == ROLE, ~own["question"].isin(STEPS)
+    roles = own[is_role] if is_role.any() else gold[gold["question"] == ROLE]
+    properties = own[is_property] if is_property.any() else gold[~gold["question"].isin(STEPS)]
     roles = roles[roles["value"] != ""]
     role = roles["value"].where(roles["value"].str.fullmatch(CORE), OTHER)
     rows = properties[properties["value"] != ""].merge(roles[OF_ARGUMENT].assign(role=role), on=OF_ARGUMENT)
@@ -32,7 +35,8 @@ def _together(who: str, properties: pd.DataFrame, roles: pd.DataFrame, source: s
             "share_of_role": counts / counts.groupby(["property", "role"]).transform("sum"),
         }
     ).reset_index()
-    table.insert(0, "roles", source)
+    table.insert(0, "properties", "predicted" if is_property.any() else GOLD)
+    table.insert(0, "roles", "predicted" if is_role.any() else GOLD)
     table.insert(0, "respondent", who)
     return table
 
@@ -40,26 +44,15 @@ def _together(who: str, properties: pd.DataFrame, roles: pd.DataFrame, source: s
 def run(table: pd.DataFrame, settings: GoldSettings, context: Context) -> Result:
     labels = read_labels(table)
     gold = gold_for(labels, context).rename(columns={"gold": "value"})
-    gold_roles, gold_properties = gold[gold["question"] == ROLE], gold[~gold["question"].isin(STEPS)]
-    parts = [_together(GOLD, gold_properties, gold_roles, GOLD)]
-    for who, rows in labels.rows.groupby("who", sort=False) if labels.is_judgments else ():
-        roles, properties = rows[rows["question"] == ROLE], rows[~rows["question"].isin(STEPS)]
-        parts.append(
-            _together(
-                who,
-                properties if len(properties) else gold_properties,
-                roles if len(roles) else gold_roles,
-                "predicted" if len(roles) else GOLD,
-            )
-        )
-        parts[-1].insert(2, "properties", "predicted" if len(properties) else GOLD)
-    parts[0].insert(2, "properties", GOLD)
-    if not (parts := [each for each in parts if len(each)]):
+    tables = [_cross_counts(GOLD, gold[:0], gold)]
+    if labels.is_judgments:
+        tables += [_cross_counts(who, rows, gold) for who, rows in labels.rows.groupby("who", sort=False)]
+    if not (tables := [each for each in tables if len(each)]):
         raise FlorpError(
             "No argument here has both a role and properties. Name a table of them with {--gold}.",
             code="no_roles_with_properties",
         )
-    counts = pd.concat(parts, ignore_index=True)
+    counts = pd.concat(tables, ignore_index=True)
     true = counts[counts["value"] == TRUE]
     names = in_order(list(true["property"].unique()))
 
@@ -81,17 +74,18 @@ def run(table: pd.DataFrame, settings: GoldSettings, context: Context) -> Result
             across="Role",
         ),
     }
-    first = parts[0]
+    first = tables[0]
     arguments = int(first.groupby("property")["arguments"].sum().max())
-    undefined = [
-        Message(
-            "A share is undefined where no argument has that value, or that role.", code="undefined_share"
+    if counts.isna().any(axis=None):
+        labels.warnings.append(
+            Message(
+                "A share is undefined where no argument has that value, or that role.", code="undefined_share"
+            )
         )
-    ] * bool(counts.isna().any(axis=None))
     return Result(
-        {"arguments": arguments, "properties": len(names), "respondents": len(parts)},
+        {"arguments": arguments, "properties": len(names), "respondents": len(tables)},
         {"counts": counts},
-        labels.warnings + undefined,
+        labels.warnings,
         figures,
         _paragraph(first, arguments),
     )

@@ -64,7 +64,7 @@ def error_page(errors: pd.DataFrame, sentences: Sentences) -> str:
     def folded(title: str, count: int, content: str) -> str:
         return f"<details><summary>{escape(title)} ({count:,})</summary>{content}</details>\n"
 
-    parts = []
+    sections = []
     for who, theirs in errors.groupby("who", sort=False):
         kinds = sorted(theirs.groupby(["question", "gold", "value"]), key=lambda kind: -len(kind[1]))
         lists = (
@@ -75,11 +75,11 @@ def error_page(errors: pd.DataFrame, sentences: Sentences) -> str:
             )
             for (question, gold, said), rows in kinds
         )
-        parts.append(folded(str(who), len(theirs), "".join(lists)))
+        sections.append(folded(str(who), len(theirs), "".join(lists)))
     head = f"<!doctype html><html lang=en><meta charset=utf-8><title>Errors</title><style>{_STYLE}</style>"
     key = (
         "<p>The <b>predicate</b> and the <mark>argument</mark> are marked.</p>"
-        if parts
+        if sections
         else "<p>There are none.</p>"
     )
-    return f"{head}\n<h1>Errors</h1>{key}\n{''.join(parts)}</html>\n"
+    return f"{head}\n<h1>Errors</h1>{key}\n{''.join(sections)}</html>\n"

@@ -116,14 +116,10 @@ def _by_role(roles: pd.DataFrame) -> pd.DataFrame:
 def _steps(labels: Labels, senses: pd.DataFrame, roles: pd.DataFrame) -> pd.DataFrame:
     """Each step's accuracy where it was reached."""
     found = labels.of(PREDICATE)
-    hits = [
-        str(one) in each.split("; ") for one, each in zip(found["predicate"], found["value"], strict=True)
-    ]
+    hits = scoring.is_listed(found["predicate"], found["value"])
     marked = labels.of(SPANS)[["who", "sentence", "predicate", "value"]].rename(columns={"value": "spans"})
     spans = roles.merge(marked)
-    spans["right"] = [
-        one in each.split("; ") for one, each in zip(spans["span"], spans["spans"], strict=True)
-    ]
+    spans["right"] = scoring.is_listed(spans["span"], spans["spans"])
     steps = pd.concat([found.assign(right=hits), senses, spans.assign(question=SPANS)]).astype(
         {"right": float}
     )
@@ -215,11 +211,11 @@ def _in_words(mode: str) -> str:
 
 
 def _overview(tables: dict[str, pd.DataFrame], mode: str) -> pd.DataFrame:
-    parts = [tables["roles"].set_index("who")] if "roles" in tables else []
+    scores = [tables["roles"].set_index("who")] if "roles" in tables else []
     if "properties" in tables:
-        parts.append(tables["properties"][tables["properties"]["inapplicable"] == mode].set_index("who"))
+        scores.append(tables["properties"][tables["properties"]["inapplicable"] == mode].set_index("who"))
     figures = ["arguments", "accuracy", "exact_match", "majority_baseline", "n", "micro_f1", "macro_f1"]
-    return pd.concat(parts or [pd.DataFrame()], axis="columns").reindex(columns=figures)
+    return pd.concat(scores or [pd.DataFrame()], axis="columns").reindex(columns=figures)
 
 
 def _summary(overview: pd.DataFrame, tables: dict[str, pd.DataFrame], warnings: list[str]) -> dict[str, Any]:
@@ -253,6 +249,8 @@ def _paragraph(overview: pd.DataFrame, mode: str) -> str:
                 f"{coefficient(row.macro_f1)} on {counted(int(row.n), 'property judgment')}, with "
                 f"inapplicable cases {_in_words(mode)}"
             )
-        sentences += [f"{who} {', and '.join(clauses)}."] * bool(clauses)
-    more = [f"The tables have all {len(overview)} respondents."] * (len(overview) > MOST_IN_WORDS)
-    return " ".join(sentences + more)
+        if clauses:
+            sentences.append(f"{who} {', and '.join(clauses)}.")
+    if len(overview) > MOST_IN_WORDS:
+        sentences.append(f"The tables have all {len(overview)} respondents.")
+    return " ".join(sentences)

@@ -41,7 +41,7 @@ def run(table: pd.DataFrame, settings: RoleAgreementSettings, context: Context) 
         raise FlorpError("There are no senses or semantic roles here.", code="no_roles")
     senses, roles = (compared_rows(labels.of(each), settings, labels.warnings) for each in (SENSE, ROLE))
     alike = senses.groupby(OF_PREDICATE)["value"].nunique().eq(1)
-    subsets = {
+    selections = {
         "sense": senses,
         "role": roles,
         "core role": roles[
@@ -49,7 +49,7 @@ def run(table: pd.DataFrame, settings: RoleAgreementSettings, context: Context) 
         ],
         "role under the same sense": roles[roles.set_index(OF_PREDICATE).index.isin(alike.index[alike])],
     }
-    measures = pd.DataFrame([_on_labels(about, rows) for about, rows in subsets.items()])
+    measures = pd.DataFrame([_on_labels(about, rows) for about, rows in selections.items()])
 
     marked = labels.of(ROLE)[~labels.of(ROLE)["value"].isin([NONE, ""])]
     readers = labels.rows.drop_duplicates(["who", *OF_PREDICATE])
@@ -72,22 +72,21 @@ def run(table: pd.DataFrame, settings: RoleAgreementSettings, context: Context) 
     counts = pd.crosstab(pairs["value"], pairs["value_2"])
     confusion = pairs[pairs["value"] <= pairs["value_2"]].groupby(["value", "value_2"]).size()
     confusion = confusion.rename_axis(["role", "other_role"]).reset_index(name="pairs")
-    confusion["pairs"] //= 1 + (confusion["role"] == confusion["other_role"])
+    confusion.loc[confusion["role"] == confusion["other_role"], "pairs"] //= 2
     caption = "Where one annotator gave the row's role, the percentage in which another gave the column's."
     shares = {"": counts.where(counts > 0).div(counts.sum(axis=1), axis=0)}
     paragraph = "Agreement was undefined, because no argument had roles from two annotators."
     if role["n"]:
         on_senses = f"on the sense of {sense['agreement']:.1%} of {counted(sense['n'], 'predicate')}, and "
         paragraph = (
-            f"Pairs of annotators agreed {on_senses * bool(sense['n'])}on the role of "
+            f"Pairs of annotators agreed {on_senses if sense['n'] else ''}on the role of "
             f"{role['agreement']:.1%} of the {counted(role['n'], 'argument')} that both labelled (κ = "
             f"{shown(role['kappa'])}). Agreement on which spans are arguments was F = "
             f"{shown(summary['span_f'])}."
         )
+    if measures.isna().any(axis=None) or pd.isna(summary["span_f"]):
+        labels.warnings.append(UNDEFINED)
+    figures = {"confusion": grids(caption, shares, across="Another annotator")} if len(counts) else {}
     return Result(
-        summary,
-        {"measures": measures, "confusion": confusion},
-        labels.warnings + [UNDEFINED] * bool(measures.isna().any(axis=None) or pd.isna(summary["span_f"])),
-        {"confusion": grids(caption, shares, across="Another annotator")} if len(counts) else {},
-        paragraph,
+        summary, {"measures": measures, "confusion": confusion}, labels.warnings, figures, paragraph
     )

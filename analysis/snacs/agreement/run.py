@@ -107,12 +107,12 @@ def _comparable(labels: pd.DataFrame, inventory: Inventory, warnings: list[str])
         "that someone gave a special label": (labelled > 1) & special,
         "with an unknown or missing label": (labelled > 1) & ~special & (valid < 2),
     }
-    if parts := [
+    if left_out := [
         f"{counted(n, 'target')} {why}" for why, rows in reasons.items() if (n := target[rows].nunique())
     ]:
         warnings.append(
             Message(
-                "Agreement on labels leaves out {parts}.", code="targets_left_out", parts="; ".join(parts)
+                "Agreement on labels leaves out {parts}.", code="targets_left_out", parts="; ".join(left_out)
             )
         )
     compared = labels[labels["valid"] & ~special & (valid > 1)]

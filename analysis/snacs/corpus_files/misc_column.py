@@ -84,7 +84,7 @@ def write_misc(units: Units, words: Sequence[Token]) -> list[dict[str, str]]:
 def _attributes(unit: Unit, words: Sequence[Token]) -> dict[str, str]:
     lemmas, forms = list[str](), list[str]()
     for earlier, token in zip((unit.tokens[0] - 1, *unit.tokens), unit.tokens, strict=False):
-        word, gap = words[token - 1], [f"<{token - earlier - 1}>"] * (token - earlier > 1)
+        word, gap = words[token - 1], [f"<{token - earlier - 1}>"] if token - earlier > 1 else []
         if word.lemma or word.deprel != "goeswith" or gap or not lemmas:
             lemmas += [*gap, word.lemma or word.form]
         forms += [*gap, word.form]

@@ -24,16 +24,15 @@ def revised(units: Units, targets: Sequence[Target], words: Sequence[Token]) -> 
     wanted = {target.tokens: target for target in targets if target.role or target.tokens in before}
     taken = {token for tokens in wanted for token in tokens}
     # Many corpora describe their targets only.
-    describes_all = len({token for unit in units.strong if unit.category for token in unit.tokens}) == len(
-        words
-    )
+    described = {token for unit in units.strong if unit.category for token in unit.tokens}
+    describes_all = len(described) == len(words)
     strong = []
     for unit in units.strong:
         left = tuple(token for token in unit.tokens if token not in taken)
         if unit.tokens in wanted:
             strong.append(_relabelled(unit, before.get(unit.tokens), wanted.pop(unit.tokens), words))
         elif unit.tokens in before:
-            strong += [_freed(token, words) for token in left if describes_all]
+            strong += [_single_word_unit(token, words) for token in left if describes_all]
         elif left:
             strong.append(unit if left == unit.tokens else _shortened(unit, left, words))
     strong += [_relabelled(Unit(tokens), None, target, words) for tokens, target in wanted.items()]
@@ -53,7 +52,7 @@ def completed(units: Units, words: Sequence[Token]) -> Units:
         elif unit.role.startswith("`"):
             category, unit = target_category(unit.tokens, unit.role, words), unit._replace(role="")
         else:
-            category = _freed(unit.tokens[0], words).category
+            category = _single_word_unit(unit.tokens[0], words).category
             category = {"n.": "N", "v.": "V"}.get(unit.role[:2], category)
         lemma = unit.lemma or joined_lemma(unit.tokens, words)
         strong.append(unit._replace(category=unit.category or category, lemma=lemma))
@@ -81,7 +80,7 @@ def _relabelled(unit: Unit, before: Target | None, target: Target, words: Sequen
     return Unit(unit.tokens, category, lemma, target.role, "`$" if target.role == "`$" else function)
 
 
-def _freed(token: int, words: Sequence[Token]) -> Unit:
+def _single_word_unit(token: int, words: Sequence[Token]) -> Unit:
     category = category_by_tags(words[token - 1])
     return Unit((token,), NO_LONGER_A_TARGET.get(category, category), joined_lemma([token], words))
 
@@ -89,7 +88,7 @@ def _freed(token: int, words: Sequence[Token]) -> Unit:
 def _shortened(unit: Unit, left: tuple[int, ...], words: Sequence[Token]) -> Unit:
     if left[1:]:
         return unit._replace(tokens=left, lemma=unit.lemma and joined_lemma(left, words))
-    alone = _freed(left[0], words)
+    alone = _single_word_unit(left[0], words)
     return alone._replace(role=unit.role) if alone.category == unit.category.partition(".")[0] else alone
 
 

@@ -73,11 +73,11 @@ class _File:
     """A corpus as its lines, with their endings. Its sentences are revised in order."""
 
     def __init__(self, text: str, was_lexical: bool, lexical: bool) -> None:
-        self.mark = "\ufeff" * text.startswith("\ufeff")
+        self.mark = "\ufeff" if text.startswith("\ufeff") else ""
         self.pieces = LINE_END.split(text.removeprefix("\ufeff"))
         self.converts, self.lexical = was_lexical != lexical, lexical
-        self.read_as = COLUMNS + LEX_COLUMNS * was_lexical
-        self.columns = COLUMNS + LEX_COLUMNS * lexical
+        self.read_as = COLUMNS + LEX_COLUMNS if was_lexical else COLUMNS
+        self.columns = COLUMNS + LEX_COLUMNS if lexical else COLUMNS
 
     def text(self) -> str:
         return self.mark + "".join(self.pieces)
@@ -102,7 +102,7 @@ class _File:
         self.read_as = self.columns = declared
         if self.converts:
             others = tuple(column for column in declared if column not in COLUMNS + LEX_COLUMNS)
-            self.columns = COLUMNS + LEX_COLUMNS * self.lexical + others
+            self.columns = COLUMNS + (LEX_COLUMNS if self.lexical else ()) + others
             self._comment(sentence, "global.columns", " ".join(self.columns))
 
     def _changes(self, old: Units, new: Units, words: list[Token]) -> list[Cells]:

@@ -13,7 +13,7 @@ from analysis.costs import steady
 from analysis.formats.conllu.sentences import Token
 from analysis.pretrained_models import choose_device
 from analysis.snacs.sentences import Sentence, Target
-from analysis.snacs.tagging.classifier import Classifier, Pair, Training, part_of
+from analysis.snacs.tagging.classifier import Classifier, Pair, Training, progress_between
 from analysis.snacs.tagging.encoder import encode
 from analysis.snacs.tagging.networks import PairScorer, fit, restore, seeded, weights_of
 from analysis.snacs.tagging.parsing import entity_of
@@ -45,7 +45,7 @@ class Network(nn.Module):
         self.scorer = PairScorer(3 * (2 * HIDDEN + width) + TARGET_SYMBOLS * EMBEDDED, 200, pairs, DROPOUT)
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        batch = Batch(*(part.to(self.embedding.weight.device) for part in batch))
+        batch = Batch(*(tensor.to(self.embedding.weight.device) for tensor in batch))
         words = torch.cat([batch.vectors, self.embedding(batch.symbols).flatten(2)], dim=2)
         states = torch.cat([self.lstm(self.dropout(words))[0], words], dim=2)
         chosen = states[batch.sentences[:, None], batch.places] * (batch.places >= 0)[..., None]
@@ -66,7 +66,7 @@ class BiLstm(Classifier):
         )
         symbols = [name for name, count in counts.items() if count > 1]
         tagger = cls({"model": training.model or DEFAULT_MODEL, "symbols": symbols})
-        batches, order = tagger._batches(sentences, part_of(training.progress, 0, 0.2))
+        batches, order = tagger._batches(sentences, progress_between(training.progress, 0, 0.2))
         answers = torch.from_numpy(training.answers[order]).split([len(batch.places) for batch in batches])
         with seeded(training.seed):
             network = Network(batches[0].vectors.shape[2], len(symbols), training.pairs).to(choose_device())
@@ -75,7 +75,7 @@ class BiLstm(Classifier):
                 lambda: [(batches[number], answers[number]) for number in torch.randperm(len(batches))],
                 epochs=EPOCHS,
                 rate=RATE,
-                progress=steady(part_of(training.progress, 0.2, 1), training.expect),
+                progress=steady(progress_between(training.progress, 0.2, 1), training.expect),
             )
         return cls(tagger.facts, weights_of(network))
 

@@ -56,6 +56,6 @@ class Classifier(ABC):
         """A row for each target and a column for each pair. Higher is likelier."""
 
 
-def part_of(progress: Progress, start: float, end: float) -> Progress:
+def progress_between(progress: Progress, start: float, end: float) -> Progress:
     """For a step that counts from 0 to 1 by itself."""
     return lambda fraction, message: progress(start + fraction * (end - start), message)

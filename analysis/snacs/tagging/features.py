@@ -14,7 +14,7 @@ from analysis.base import Progress
 from analysis.errors import FlorpError
 from analysis.formats.conllu.sentences import Token
 from analysis.snacs.sentences import Sentence, Target
-from analysis.snacs.tagging.classifier import Classifier, Pair, Training, label_numbers, part_of
+from analysis.snacs.tagging.classifier import Classifier, Pair, Training, label_numbers, progress_between
 from analysis.snacs.tagging.parsing import entity_of
 from analysis.snacs.tagging.syntax import attachment, lemma_of, neighbours
 from analysis.snacs.tagging.wordnet import HOW_TO_INSTALL, wordnet_features, wordnet_folder
@@ -43,11 +43,11 @@ class FeatureRich(Classifier):
     @classmethod
     def train(cls, training: Training) -> Self:
         wordnet = wordnet_folder()
-        rows = _rows(training.sentences, wordnet, part_of(training.progress, 0, 0.3))
+        rows = _rows(training.sentences, wordnet, progress_between(training.progress, 0, 0.3))
         columns: dict[str, int] = {}
         matrix = _matrix(rows, columns, grow=True)
         # In a corpus of any size, what occurs once triples the saved tagger and does not improve it.
-        kept = matrix.getnnz(axis=0) > (matrix.shape[0] > 1000)
+        kept = matrix.getnnz(axis=0) > (1 if matrix.shape[0] > 1000 else 0)
         matrix, names, arrays = matrix[:, kept], list(compress(columns, kept)), {}
         for step, (side, labels) in enumerate(
             zip(("role", "function"), label_numbers(training.pairs), strict=True)

@@ -28,7 +28,8 @@ class TargetFinder:
     def find(self, sentence: Sentence) -> list[Target]:
         spans, taken = [], set[int]()
         for span, is_target in self.units_in(sentence):
-            spans += [span] * is_target
+            if is_target:
+                spans.append(span)
             taken.update(span)
         free = (token for token in range(1, len(sentence.words) + 1) if token not in taken)
         spans += [(token,) for token in free if self._share(sentence.words, token - 1) > 0.5]
@@ -37,7 +38,7 @@ class TargetFinder:
     def units_in(self, sentence: Sentence) -> Iterator[tuple[tuple[int, ...], bool]]:
         """From left to right, the longest first."""
         reached = 0
-        for span, key in _stretches(sentence):
+        for span, key in _lemma_runs(sentence):
             if span[0] > reached and key in self.units:
                 reached = span[-1]
                 yield span, self.units[key]
@@ -73,7 +74,7 @@ def _spans(sentence: Sentence) -> set[tuple[int, ...]]:
     return {target.tokens for target in sentence.targets if target.has_supersense or not target.role}
 
 
-def _stretches(sentence: Sentence, longest: int = 6) -> Iterator[tuple[tuple[int, ...], str]]:
+def _lemma_runs(sentence: Sentence, longest: int = 6) -> Iterator[tuple[tuple[int, ...], str]]:
     lemmas = [lemma_of(word).lower() for word in sentence.words]
     for start in range(len(lemmas)):
         for end in range(min(start + longest, len(lemmas)), start + 1, -1):
@@ -86,11 +87,11 @@ def _learn_units(sentences: Sequence[Sentence]) -> dict[str, bool]:
     for sentence in sentences:
         targets = _spans(sentence)
         units = {*sentence.other_units, *(each.tokens for each in sentence.targets if each.role != UNCLEAR)}
-        for span, key in _stretches(sentence):
+        for span, key in _lemma_runs(sentence):
             if span in units:
                 listed[span in targets][key] += 1
     keys = {*listed[True], *listed[False]}
-    seen = Counter(key for sentence in sentences for _, key in _stretches(sentence) if key in keys)
+    seen = Counter(key for sentence in sentences for _, key in _lemma_runs(sentence) if key in keys)
     return {
         key: is_target
         for is_target in (False, True)

@@ -22,18 +22,18 @@ class PairScorer(nn.Module):
     def __init__(self, inputs: int, hidden: int, pairs: Sequence[Pair], dropout: float) -> None:
         super().__init__()
         roles, functions = map(nn.functional.one_hot, torch.from_numpy(label_numbers(pairs)))
-        parts = torch.cat([roles, functions, torch.eye(len(pairs))], dim=1)
-        self.parts = nn.Buffer(parts, persistent=False)
+        pair_terms = torch.cat([roles, functions, torch.eye(len(pairs))], dim=1)
+        self.pair_terms = nn.Buffer(pair_terms, persistent=False)
         self.layers = nn.Sequential(
             nn.Dropout(dropout),
             nn.Linear(inputs, hidden),
             nn.GELU(),
             nn.Dropout(0.3),
-            nn.Linear(hidden, parts.shape[1]),
+            nn.Linear(hidden, pair_terms.shape[1]),
         )
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        return self.layers(inputs) @ self.parts.T
+        return self.layers(inputs) @ self.pair_terms.T
 
 
 @contextmanager

@@ -21,7 +21,7 @@ def predictions_in(table: pd.DataFrame, sentences: Sequence[Sentence]) -> list[l
     """For each of the sentences, the targets that have a predicted label."""
     if {"token_ids", "role"}.isdisjoint(table.columns) or is_judgments(table):
         return _from_corpus(sentences_in(table), sentences)
-    numbers = _Numbers(sentences)
+    numbers = _SentenceIndex(sentences)
     predicted: list[dict[tuple[int, ...], Target]] = [{} for _ in sentences]
     for row, sent_id, span, role, function in _rows(table):
         try:
@@ -55,7 +55,7 @@ def _rows(table: pd.DataFrame) -> Iterator[tuple[int, str, str, str, str]]:
 
 def _from_corpus(tagged: list[Sentence], sentences: Sequence[Sentence]) -> list[list[Target]]:
     in_step = [each.id for each in tagged] == [each.id for each in sentences]
-    numbers, done = _Numbers(sentences), set[int]()
+    numbers, done = _SentenceIndex(sentences), set[int]()
     predicted: list[list[Target]] = [[] for _ in sentences]
     for place, each in enumerate(tagged):
         number = place if in_step else numbers.of(each.id)
@@ -77,7 +77,7 @@ def _from_corpus(tagged: list[Sentence], sentences: Sequence[Sentence]) -> list[
     return predicted
 
 
-class _Numbers:
+class _SentenceIndex:
     """Where in the corpus the sentence with an id stands."""
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:

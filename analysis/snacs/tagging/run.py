@@ -18,7 +18,7 @@ from analysis.snacs.spelling import choose_inventory
 from analysis.snacs.tables import sentences_in
 from analysis.snacs.tagging import scoring
 from analysis.snacs.tagging.charts import confusion_chart, depth_chart
-from analysis.snacs.tagging.classifier import part_of
+from analysis.snacs.tagging.classifier import progress_between
 from analysis.snacs.tagging.declaration import WITH_ENTITIES, SnacsTaggerSettings
 from analysis.snacs.tagging.parsing import DEFAULT_PARSER, HOW_TO_INSTALL_PARSER, has_parser
 from analysis.snacs.tagging.predictions import predictions_in
@@ -67,9 +67,14 @@ def run(table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context) ->
     share = len(training) / (len(training) + len(test))
     if tagger is None:
         tagger = _train(
-            result, training, inventory, settings, part_of(context.progress, 0, share), context.expect
+            result,
+            training,
+            inventory,
+            settings,
+            progress_between(context.progress, 0, share),
+            context.expect,
         )
-        result.warnings += _overlap(training, test)
+        result.warnings += _overlap_warnings(training, test)
     else:
         tagger = _with_syntax(tagger, settings)
         result.paragraph = f"We used a saved {NAMES[tagger.method]} for SNACS supersenses."
@@ -92,7 +97,7 @@ def run(table: pd.DataFrame, settings: SnacsTaggerSettings, context: Context) ->
             )
         )
     result.settings["targets"] = "auto" if finds else "gold"
-    predicted = _tag(tagger, test, finds, part_of(context.progress, share, 1))
+    predicted = _tag(tagger, test, finds, progress_between(context.progress, share, 1))
     _score(result, test, predicted, inventory, finds)
     return result
 
@@ -194,7 +199,7 @@ def _describe(result: Result, tagger: Tagger) -> None:
         result.paragraph += f" {taken} came from spaCy's {parsing.parser}."
 
 
-def _overlap(training: Sequence[Sentence], test: Sequence[Sentence]) -> list[str]:
+def _overlap_warnings(training: Sequence[Sentence], test: Sequence[Sentence]) -> list[str]:
     """Short sentences recur by chance, so the id has to be the same as well."""
 
     def keys(sentences: Sequence[Sentence]) -> set[tuple[str, ...]]:
@@ -215,11 +220,11 @@ def _tag(
     tagger: Tagger, sentences: Sequence[Sentence], finds: bool, progress: Progress
 ) -> list[list[Target]]:
     if finds:
-        targets = tagger.find_targets(sentences, progress=part_of(progress, 0, 0.2))
+        targets = tagger.find_targets(sentences, progress=progress_between(progress, 0, 0.2))
     else:
         targets = [[each for each in s.targets if each.has_supersense or not each.role] for s in sentences]
     asked = [replace(sentence, targets=own) for sentence, own in zip(sentences, targets, strict=True)]
-    rankings = tagger.rank(asked, top=1, progress=part_of(progress, 0.2, 1))
+    rankings = tagger.rank(asked, top=1, progress=progress_between(progress, 0.2, 1))
     return [
         [Target(target.tokens, *best) for target, (best,) in zip(own, ranked, strict=True)]
         for own, ranked in zip(targets, rankings, strict=True)

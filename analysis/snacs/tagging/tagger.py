@@ -20,7 +20,7 @@ from analysis.formats.tables import parse_table
 from analysis.pretrained_models import require_models
 from analysis.snacs.inventory import Inventory, inventory_from_rows
 from analysis.snacs.sentences import Sentence, Target
-from analysis.snacs.tagging.classifier import Classifier, Pair, Training, part_of
+from analysis.snacs.tagging.classifier import Classifier, Pair, Training, progress_between
 from analysis.snacs.tagging.identification import TargetFinder, learn_finder
 from analysis.snacs.tagging.parsing import annotate
 
@@ -61,7 +61,7 @@ class Tagger:
     ) -> list[list[Target]]:
         """Unlabelled, and with no regard to the targets that the sentences have."""
         if self.parsing and self.parsing.syntax:
-            sentences = _prepared(sentences, self.parsing, part_of(progress, 0, 0.9))
+            sentences = _prepared(sentences, self.parsing, progress_between(progress, 0, 0.9))
         found = []
         for number, sentence in enumerate(sentences):
             if number % SENTENCES_AT_ONCE == 0:
@@ -77,10 +77,10 @@ class Tagger:
         asked = [sentence for sentence in sentences if sentence.targets]
         for start in range(0, len(asked), SENTENCES_AT_ONCE):
             some = asked[start : start + SENTENCES_AT_ONCE]
-            step = part_of(progress, start / len(asked), (start + len(some)) / len(asked))
-            some = _prepared(some, self.parsing, part_of(step, 0, 0.3))
+            step = progress_between(progress, start / len(asked), (start + len(some)) / len(asked))
+            some = _prepared(some, self.parsing, progress_between(step, 0, 0.3))
             some = [_with_only(self.layers, sentence) for sentence in some]
-            scores = self.classifier.scores(some, self.pairs, part_of(step, 0.3, 1))
+            scores = self.classifier.scores(some, self.pairs, progress_between(step, 0.3, 1))
             best += np.argsort(-scores, axis=1, kind="stable")[:, :top].tolist()
         rows = iter(best)
         return [[[self.pairs[number] for number in next(rows)] for _ in each.targets] for each in sentences]
@@ -96,12 +96,12 @@ class Tagger:
             "layers": self.layers,
             "parsing": self.parsing and asdict(self.parsing),
         }
-        parts = {FORMAT: json.dumps(facts)}
+        entries = {FORMAT: json.dumps(facts)}
         for name, array in self.classifier.arrays.items():
             np.save(buffer := io.BytesIO(), array, allow_pickle=False)
-            parts[name] = base64.b64encode(buffer.getvalue()).decode()
-        parts["checksum"] = _checksum(parts)
-        table = pd.DataFrame(parts.items(), columns=["part", "content"])
+            entries[name] = base64.b64encode(buffer.getvalue()).decode()
+        entries["checksum"] = _checksum(entries)
+        table = pd.DataFrame(entries.items(), columns=["part", "content"])
         return table.to_parquet(compression="zstd", index=False)
 
 
@@ -129,7 +129,7 @@ def train_tagger(
             "No target has a role and a function to learn from. Label some first.", code="nothing_to_learn"
         )
     start = 0.2 if parsing else 0
-    sentences = _prepared(sentences, parsing, part_of(progress, 0, start))
+    sentences = _prepared(sentences, parsing, progress_between(progress, 0, start))
     labelled = [
         replace(sentence, targets=targets)
         for sentence in sentences
@@ -141,7 +141,9 @@ def train_tagger(
         # A tagger that has only ever seen trees is lost on plain text.
         parsed = [sentence for sentence in labelled if sentence.words[0].head]
         labelled += [_with_only((), sentence) for sentence in parsed[:: kind.plain_every]]
-    classifier = kind.train(Training(labelled, pairs, seed, model, part_of(progress, start, 1), expect))
+    classifier = kind.train(
+        Training(labelled, pairs, seed, model, progress_between(progress, start, 1), expect)
+    )
     return Tagger(method, inventory, pairs, learn_finder(sentences), classifier, layers, parsing)
 
 
@@ -151,16 +153,16 @@ def load_tagger(content: bytes) -> Tagger:
 
 def saved_pairs(content: bytes) -> list[Pair]:
     """What a saved tagger can propose, read without loading its model."""
-    with _sound_parts(parse_table(content, "The saved tagger")) as parts:
-        return [(role, function) for role, function in json.loads(parts[FORMAT])["pairs"]]
+    with _verified_entries(parse_table(content, "The saved tagger")) as entries:
+        return [(role, function) for role, function in json.loads(entries[FORMAT])["pairs"]]
 
 
 def tagger_in(table: pd.DataFrame) -> Tagger:
-    with _sound_parts(table) as parts:
-        facts = json.loads(parts.pop(FORMAT))
+    with _verified_entries(table) as entries:
+        facts = json.loads(entries.pop(FORMAT))
         arrays = {
             name: np.load(io.BytesIO(base64.b64decode(text)), allow_pickle=False)
-            for name, text in parts.items()
+            for name, text in entries.items()
         }
         name, rows = facts["inventory"]
         return Tagger(
@@ -175,12 +177,12 @@ def tagger_in(table: pd.DataFrame) -> Tagger:
 
 
 @contextmanager
-def _sound_parts(table: pd.DataFrame) -> Iterator[dict[str, str]]:
+def _verified_entries(table: pd.DataFrame) -> Iterator[dict[str, str]]:
     try:
-        parts = dict(zip(table["part"], table["content"], strict=True))
-        if parts.pop("checksum") != _checksum(parts):
+        entries = dict(zip(table["part"], table["content"], strict=True))
+        if entries.pop("checksum") != _checksum(entries):
             raise ValueError("changed since it was saved")
-        yield parts
+        yield entries
     except (KeyError, TypeError, ValueError, EOFError):
         raise FlorpError(
             "The tagger is damaged, or is none that this version of Florp saved. Name the file "
@@ -189,8 +191,8 @@ def _sound_parts(table: pd.DataFrame) -> Iterator[dict[str, str]]:
         ) from None
 
 
-def _checksum(parts: Mapping[str, str]) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+def _checksum(entries: Mapping[str, str]) -> str:
+    return hashlib.sha256(json.dumps(entries, sort_keys=True).encode()).hexdigest()
 
 
 def _with_only(layers: Collection[str], sentence: Sentence) -> Sentence:

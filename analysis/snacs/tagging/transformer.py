@@ -11,7 +11,7 @@ from analysis.base import Progress
 from analysis.costs import steady
 from analysis.pretrained_models import choose_device
 from analysis.snacs.sentences import Sentence, Target
-from analysis.snacs.tagging.classifier import Classifier, Pair, Training, part_of
+from analysis.snacs.tagging.classifier import Classifier, Pair, Training, progress_between
 from analysis.snacs.tagging.encoder import encode
 from analysis.snacs.tagging.networks import PairScorer, fit, restore, seeded, weights_of
 from analysis.snacs.tagging.syntax import attachment
@@ -41,7 +41,7 @@ class Transformer(Classifier):
     @classmethod
     def train(cls, training: Training) -> Self:
         model = training.model or DEFAULT_MODEL
-        inputs = _represent(model, training.sentences, part_of(training.progress, 0, 0.7))
+        inputs = _target_vectors(model, training.sentences, progress_between(training.progress, 0, 0.7))
         answers = torch.from_numpy(training.answers)
         with seeded(training.seed):
             committee = Committee(inputs.shape[1], training.pairs)
@@ -49,7 +49,7 @@ class Transformer(Classifier):
             # Among few targets, a dimension may hardly vary by chance.
             committee.spread.copy_(inputs.std(dim=0, correction=0).clamp(min=0.05))
             inputs = committee.to(choose_device()).standardised(inputs)
-            learning = steady(part_of(training.progress, 0.7, 1), training.expect)
+            learning = steady(progress_between(training.progress, 0.7, 1), training.expect)
             for number, member in enumerate(committee.members):
                 fit(
                     member,
@@ -58,19 +58,19 @@ class Transformer(Classifier):
                     ],
                     epochs=EPOCHS,
                     rate=RATE,
-                    progress=part_of(learning, number / MEMBERS, (number + 1) / MEMBERS),
+                    progress=progress_between(learning, number / MEMBERS, (number + 1) / MEMBERS),
                 )
         return cls({"model": model}, weights_of(committee))
 
     def scores(self, sentences: Sequence[Sentence], pairs: Sequence[Pair], progress: Progress) -> np.ndarray:
-        inputs = _represent(self.facts["model"], sentences, progress)
+        inputs = _target_vectors(self.facts["model"], sentences, progress)
         committee = Committee(inputs.shape[1], pairs).to(choose_device())
         restore(committee, self.arrays)
         with torch.no_grad():
             return committee(inputs).cpu().numpy()
 
 
-def _represent(model: str, sentences: Sequence[Sentence], progress: Progress) -> torch.Tensor:
+def _target_vectors(model: str, sentences: Sequence[Sentence], progress: Progress) -> torch.Tensor:
     """A row for each target."""
     forms = [[word.form for word in sentence.words] for sentence in sentences]
     rows = {

@@ -27,9 +27,7 @@ def wordnet_folder() -> Path | None:
     """WNSEARCHDIR is WordNet's own name for the place, and settles it where it is set."""
     named = os.environ.get("WNSEARCHDIR")
     for folder in map(Path, [named] if named else FOLDERS):
-        if all(
-            (folder / f"{kind}.{part}").is_file() for kind in ("index", "data") for part in FILES.values()
-        ):
+        if all((folder / f"{kind}.{pos}").is_file() for kind in ("index", "data") for pos in FILES.values()):
             return folder
     return None
 
@@ -37,22 +35,22 @@ def wordnet_folder() -> Path | None:
 @lru_cache(maxsize=50_000)
 def wordnet_features(folder: Path, lemma: str, upos: str) -> tuple[str, ...]:
     """An untagged word is tried as a noun, then as a verb, and so on."""
-    parts = [part for tag, part in FILES.items() if upos in (tag, "") and lemma in _index(folder, part)]
-    if not parts:
+    listed = [pos for tag, pos in FILES.items() if upos in (tag, "") and lemma in _index(folder, pos)]
+    if not listed:
         return ()
-    part = parts[0]
-    _, count, *fields = _index(folder, part)[lemma].split()
-    senses = [_synset(folder, part, int(offset)) for offset in fields[-int(count) :]]
+    pos = listed[0]
+    _, count, *fields = _index(folder, pos)[lemma].split()
+    senses = [_synset(folder, pos, int(offset)) for offset in fields[-int(count) :]]
     first = senses[0]
     features = ["in WordNet", f"first sense={first.name}", f"first file={first.lexicographer_file}"]
     features += [f"synonym={word}" for word in first.words]
     for sense in senses:
         features += [f"sense={sense.name}", f"file={sense.lexicographer_file}"]
         wholes = [(kind, offset) for kind, offset in sense.pointers if kind in HOLONYMS]
-        features += [f"{kind}={_synset(folder, part, offset).name}" for kind, offset in wholes]
+        features += [f"{kind}={_synset(folder, pos, offset).name}" for kind, offset in wholes]
     ancestors: list[str] = []
     while above := [offset for kind, offset in first.pointers if kind in HYPERNYMS]:
-        first = _synset(folder, part, above[0])
+        first = _synset(folder, pos, above[0])
         if first.name in ancestors:  # WordNet 3.0 has a cycle among its verbs.
             break
         ancestors.append(first.name)
@@ -60,14 +58,14 @@ def wordnet_features(folder: Path, lemma: str, upos: str) -> tuple[str, ...]:
 
 
 @cache
-def _index(folder: Path, part: str) -> dict[str, str]:
-    lines = (folder / f"index.{part}").read_text(encoding="latin-1").splitlines()
+def _index(folder: Path, pos: str) -> dict[str, str]:
+    lines = (folder / f"index.{pos}").read_text(encoding="latin-1").splitlines()
     return dict(line.split(" ", 1) for line in lines if line[:1].strip())
 
 
 @lru_cache(maxsize=50_000)
-def _synset(folder: Path, part: str, offset: int) -> Synset:
-    with (folder / f"data.{part}").open("rb") as file:
+def _synset(folder: Path, pos: str, offset: int) -> Synset:
+    with (folder / f"data.{pos}").open("rb") as file:
         file.seek(offset)
         _, lexicographer_file, _, count, *fields = file.readline().decode("latin-1").split()
     end = 2 * int(count, 16)

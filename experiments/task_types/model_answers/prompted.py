@@ -105,7 +105,8 @@ class Interview:
         as true and false: the value, as text in any case, says which was chosen. A local model reuses the
         work on whatever a prompt shares with the last one, so put what varies at the end.
         """
-        system, question = [Message("system", self.system)] * bool(self.system), Message("user", text)
+        system = [Message("system", self.system)] if self.system else []
+        question = Message("user", text)
         reply = yield Prompt((*system, *([] if alone else self.history), question), most_tokens, (*labels,))
         if not alone:
             self.history += [question, Message("assistant", reply.text.strip() or "…")]

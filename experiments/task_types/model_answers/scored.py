@@ -36,8 +36,8 @@ class Scored(TaskType):
 
 
 def scores_in(answers: Sequence[Answer]) -> list[Score]:
-    parts = (part for each in answers for part in (each.scores if isinstance(each, Choice) else [each]))
-    return [part for part in parts if isinstance(part, Score)]
+    flat = (one for each in answers for one in (each.scores if isinstance(each, Choice) else [each]))
+    return [one for one in flat if isinstance(one, Score)]
 
 
 def text_details(score: Score) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """What the two tasks about arguments share: their properties, and being put to a language model."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from analysis.errors import FlorpError
 from analysis.roles.predicates import PREDICATE, ROLE, SENSE, SPANS
@@ -9,9 +9,8 @@ from experiments.task_types.base import File, Read
 from experiments.task_types.model_answers.prompted import Interview
 from experiments.task_types.model_answers.templated import Templated
 from experiments.task_types.roles.rows import table_in
-from experiments.task_types.templates import Input, columns_in
+from experiments.task_types.templates import FileName, columns_in
 
-FileName = Annotated[str, Input("table")]
 MAX_PROPERTIES = 100
 
 

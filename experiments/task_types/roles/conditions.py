@@ -53,7 +53,7 @@ class RoleCondition(PropertyCondition):
     """Whether to ask only about the arguments that have ratings."""
 
     @model_validator(mode="after")
-    def _without_what_has_no_effect(self) -> Any:
+    def _reset_unused_settings(self) -> Any:
         changes: dict[str, Any] = {"oracle": self.oracle and self.design == "pipeline"}
         changes["examples"] = self.examples and self.design in ("one_arg", "sprl")
         if self.design == "sprl":

@@ -51,7 +51,7 @@ class PropertyInterview:
     def values(self) -> str:
         return _either(self.interview.settings.values)
 
-    def start_afresh(self, exchange: Callable[[Self, Argument, Roleset], tuple[str, str]]) -> None:
+    def reset_history(self, exchange: Callable[[Self, Argument, Roleset], tuple[str, str]]) -> None:
         """The next question sees no earlier one, but the examples if they are wanted."""
         self.interview.history.clear()
         for predicate, roleset in EXAMPLES if self.interview.settings.examples else ():
@@ -69,16 +69,16 @@ class PropertyInterview:
     def ask_each_property(self, argument: Argument) -> Asking[Values]:
         said, values = dict[str, str](), self.interview.settings.values
         for name, statement in self.statements.items():
-            self.start_afresh(PropertyInterview.property_example)
+            self.reset_history(PropertyInterview.property_example)
             heard = yield from self.interview.ask(
                 self.property_question(argument, statement),
                 lambda reply: replies.read_value(reply, values),
                 labels=(TRUE, FALSE),
             )
-            said |= self.keep_properties(argument, heard, {name: heard.value}, [name])
+            said |= self.record_properties(argument, heard, {name: heard.value}, [name])
         return said
 
-    def keep_properties(
+    def record_properties(
         self, argument: Argument, heard: Heard[Any], said: Mapping[str, Any], names: Iterable[str]
     ) -> dict[str, str]:
         read = {
@@ -127,7 +127,7 @@ class RoleInterview(PropertyInterview):
 
     def count_calls(self) -> tuple[int, int]:
         """For the pipeline, in which the model's answers decide."""
-        each = 1 + self.predicts
+        each = 2 if self.predicts else 1
         if self.settings.oracle:
             return 3 + each * len(self.arguments), 3 + each * len(self.arguments)
         return 1, 3 + each * replies.MOST_ARGUMENTS
@@ -140,23 +140,25 @@ class RoleInterview(PropertyInterview):
         roleset = self.frames.roleset(self.predicate.roleset)
         for argument in self.arguments:
             values = (yield from self.ask_each_property(argument)) if self.predicts else self.gold(argument)
-            self.start_afresh(RoleInterview.role_example)
+            self.reset_history(RoleInterview.role_example)
             yield from self.ask_role("one_arg", argument, roleset, values)
 
     def all_args(self) -> Asking[None]:
-        roleset, names = self.frames.roleset(self.predicate.roleset), list(self.statements) * self.predicts
+        roleset = self.frames.roleset(self.predicate.roleset)
+        names = list(self.statements) if self.predicts else []
         numbered = {str(number): each for number, each in enumerate(self.arguments, 1)}
         lines = (
-            f'{number}. "{self.predicate.words(each.span)}"{"" if self.predicts else _told(self.gold(each))}'
+            f'{number}. "{self.predicate.words(each.span)}"{"" if self.predicts else _property_lines(self.gold(each))}'
             for number, each in numbered.items()
         )
         statements = self.listed(argument="the argument", predicate=self.predicate.word)
+        request = f"\nAlso say of each whether these are {self.values}:\n{statements}"
         text = self.template(
             "all_args",
             sentence=self.sentence(each.span for each in self.arguments),
             **_described(roleset),
             arguments="\n".join(lines),
-            properties=f"\nAlso say of each whether these are {self.values}:\n{statements}" * self.predicts,
+            properties=request if self.predicts else "",
             form=json.dumps(dict.fromkeys(numbered, dict.fromkeys([*names, "role"], BLANK))),
         )
         most_tokens = TOKENS_FOR_A_KEY * (4 + len(numbered) * (1 + len(names)))
@@ -164,7 +166,7 @@ class RoleInterview(PropertyInterview):
         for number, argument in numbered.items():
             entry = (heard.value or {}).get(number)
             said = replies.folded(entry) or {"role": entry}
-            self.keep_properties(argument, heard, said, names)
+            self.record_properties(argument, heard, said, names)
             role = replies.read_role(said["role"], roleset) if isinstance(said.get("role"), str) else None
             self.rows.append(
                 heard.onto(role_row(argument.span, role or "", self.predicate), unreadable=not role)
@@ -179,13 +181,11 @@ class RoleInterview(PropertyInterview):
         is_found = predicate.position in (found.value or ())
         self.rows.append(found.onto(Judgment(PREDICATE, _joined(found.value), correct=int(is_found))))
         if not (is_found or is_oracle):
-            self.keep_missed(found, ())
+            self.record_missed(found, ())
             return
 
-        senses, words = (
-            self.frames.senses(predicate.lemma),
-            {"sentence": self.sentence(), "predicate": predicate.word},
-        )
+        senses = self.frames.senses(predicate.lemma)
+        words = {"sentence": self.sentence(), "predicate": predicate.word}
         text = self.template("sense", **words, senses="\n".join(f"{each.id}: {each.name}" for each in senses))
         sense = yield from self.step(
             text, lambda reply: replies.read_sense(reply, senses), predicate.roleset, 48
@@ -203,7 +203,7 @@ class RoleInterview(PropertyInterview):
         correct = int(marked.value == right) if right else None
         self.rows.append(marked.onto(Judgment(SPANS, _joined(marked.value), correct=correct)))
         spans = [each.span for each in self.arguments] if is_oracle else marked.value or []
-        self.keep_missed(marked, spans)
+        self.record_missed(marked, spans)
 
         known = {each.span: each for each in predicate.arguments}
         for argument in (known.get(span, Argument(span)) for span in spans):
@@ -220,7 +220,7 @@ class RoleInterview(PropertyInterview):
             self.interview.history[-1] = Message("assistant", right or NONE)
         return heard
 
-    def keep_missed(self, heard: Heard[Any], found: Sequence[Span]) -> None:
+    def record_missed(self, heard: Heard[Any], found: Sequence[Span]) -> None:
         missed = (each.span for each in self.arguments if each.span not in found)
         self.rows += [heard.onto(role_row(span, "", self.predicate)) for span in missed]
 
@@ -231,11 +231,11 @@ class RoleInterview(PropertyInterview):
         )
         most_tokens = TOKENS_FOR_A_KEY * (4 + len(self.statements))
         heard = yield from self.interview.ask(text, replies.read_object, most_tokens=most_tokens)
-        return self.keep_properties(argument, heard, heard.value or {}, self.statements)
+        return self.record_properties(argument, heard, heard.value or {}, self.statements)
 
     def role_question(self, template: str, argument: Argument, roleset: Roleset, values: Values) -> str:
         return self.template(
-            template, **self.about(argument), **_described(roleset), properties=_told(values)
+            template, **self.about(argument), **_described(roleset), properties=_property_lines(values)
         )
 
     def role_example(self, argument: Argument, roleset: Roleset) -> tuple[str, str]:
@@ -267,7 +267,7 @@ def _either(words: Sequence[str]) -> str:
     return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
-def _told(values: Values) -> str:
+def _property_lines(values: Values) -> str:
     """A line for each value, each with its line break before it."""
     heads = {TRUE: "True of the argument", FALSE: "False of it", INAPPLICABLE: "Not applicable to it"}
     names = {value: [name.replace("_", " ") for name in values if values[name] == value] for value in heads}

@@ -119,7 +119,7 @@ def differences(labelling: Labelling, predicate: Predicate) -> Iterator[str]:
             yield f"“{predicate.words(span)}” is {gold.roles.get(span, 'no argument')}{instead}."
 
 
-class WithItsSense(Partition):
+class ByPredicate(Partition):
     """A role's number means something only under a sense, so a predicate is decided as a whole."""
 
     def __init__(self, predicate: Predicate, frames: Frames) -> None:

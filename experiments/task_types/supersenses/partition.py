@@ -38,9 +38,9 @@ class ByTarget(Partition):
     def cases(self, names: Collection[str]) -> list[list[str]]:
         groups: list[list[tuple[int, ...]]] = []
         for span in map(parse_span, names):
-            rivals = [group for group in groups if any(set(span) & set(other) for other in group)]
-            groups = [group for group in groups if group not in rivals]
-            groups.append(sorted([span, *(other for group in rivals for other in group)]))
+            overlapping = [group for group in groups if any(set(span) & set(other) for other in group)]
+            groups = [group for group in groups if group not in overlapping]
+            groups.append(sorted([span, *(other for group in overlapping for other in group)]))
         return [list(map(format_span, group)) for group in sorted(groups)]
 
     def title(self, name: str) -> str:

@@ -58,7 +58,7 @@ def annotate(
 
 def _described(labels: Inventory) -> str:
     lines = [
-        f"{each.name.removeprefix(PREFIX)}{' (role only)' * (not each.can_be_function)}: {each.definition}"
+        f"{each.name.removeprefix(PREFIX)}{'' if each.can_be_function else ' (role only)'}: {each.definition}"
         for each in labels.labels
     ]
     lines += [f"{name}: {meaning}" for name, meaning in labels.specials.items()]
@@ -80,7 +80,7 @@ def _read_spans(said: str, sentence: Sentence, labels: Inventory) -> list[Span]:
 
 def _read_labels(span: Span, sentence: Sentence, labels: Inventory, said: str) -> Marked | None:
     def match(piece: str) -> tuple[str, ...] | None:
-        named = [labels.resolve(part.strip(" *")) for part in re.split(r"[-~=]*>|[↝→]", piece)]
+        named = [labels.resolve(label.strip(" *")) for label in re.split(r"[-~=]*>|[↝→]", piece)]
         return tuple(filter(None, named)) if all(named) and len(named) <= 2 else None
 
     stated = re.search(r"(?is)role\W*:\W*([\w.-]+).*?function\W*:\W*([\w-]+(?:\.\w+)?)", said)

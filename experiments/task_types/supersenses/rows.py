@@ -35,7 +35,7 @@ def corpus_in(file: File) -> Corpus:
     )
 
 
-class KeptCorpus:
+class CachedCorpus:
     """A corpus as a worker keeps it between rounds of proposals: packed, since it needs few sentences."""
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
@@ -50,8 +50,8 @@ class KeptCorpus:
 
 
 @lru_cache(maxsize=4)
-def kept_corpus(file: File) -> KeptCorpus:
-    return KeptCorpus(corpus_in(file).sentences)
+def cached_corpus(file: File) -> CachedCorpus:
+    return CachedCorpus(corpus_in(file).sentences)
 
 
 def rows_of(file: File, inventory: Inventory, targets: str, language: str) -> pd.DataFrame:
@@ -70,7 +70,8 @@ def rows_of(file: File, inventory: Inventory, targets: str, language: str) -> pd
         frame[CANDIDATES] = ""
     elif targets == "candidates" or not is_marked(sentences):
         frame[CANDIDATES] = [format_targets(candidate_targets(each, language)) for each in sentences]
-        warnings += [NO_CANDIDATES] * bool(frame[CANDIDATES].eq("").all())
+        if frame[CANDIDATES].eq("").all():
+            warnings.append(NO_CANDIDATES)
     if corpus.format == "table":
         frame = _with_other_columns(frame, file)
     if "item" not in frame and frame["sent_id"].is_unique and frame["sent_id"].ne("").all():

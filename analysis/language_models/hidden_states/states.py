@@ -21,7 +21,7 @@ from analysis.language_models.settings import ScoringSettings
 from analysis.passages import Blank
 
 
-class Watched(Transformer):
+class StateRecorder(Transformer):
     """Keeps the states at the places that are read, so that one pass gives scores and states."""
 
     layer = -1
@@ -42,7 +42,7 @@ class Masked(NamedTuple):
 class StateReader:
     def __init__(self, name: str, layer: int | None) -> None:
         files = find_model(name)
-        builder, network = builder_and_network(files, ScoringSettings(), Watched)
+        builder, network = builder_and_network(files, ScoringSettings(), StateRecorder)
         if not isinstance(builder, MaskedQueryBuilder):
             raise FlorpError(
                 "The model '{name}' reads from left to right, and has no mask. Name a masked model, such as "
