@@ -39,7 +39,7 @@ class ModelFiles:
             ) from None
 
     def least_cost(self) -> Cost:
-        """Half of the weights, since some may never be read. On a GPU they take none of the memory."""
+        """Count half of the weights, since some may never be read. On a GPU they take no main memory."""
         weights = [self.folder / "model.safetensors"]
         weights = weights if weights[0].is_file() else list(self.folder.glob("model-*.safetensors"))
         if not weights:
@@ -54,18 +54,18 @@ class Pretrained:
     kind: Literal["masked", "causal", "seq2seq"]
     tokenizer: Any
     model: Any
-    """With its language head, in evaluation mode, on the GPU if there is one."""
+    """The model with its language head, in evaluation mode, on the GPU if there is one."""
 
 
 def folder_at(name: str) -> Path | None:
     try:
         return path if name and (path := Path(name).expanduser()).is_dir() else None
-    except (OSError, RuntimeError):  # Too long for a path, or the home of nobody.
+    except (OSError, RuntimeError):  # Too long for a path, or ~user names no user.
         return None
 
 
 def find_model(name: str, revision: str | None = None, *, paths: bool = False) -> ModelFiles:
-    """A folder in FLORP_MODELS, else a model on the Hub. Set `paths` only for the operator's own command."""
+    """Look in FLORP_MODELS, then on the Hub. `paths` allows any folder: set it only for the operator."""
     folder = folder_at(name) if paths else None
     if paths and not folder and name.startswith(("/", ".", "~")):
         raise FlorpError(
@@ -102,7 +102,7 @@ def load_pretrained(files: ModelFiles, dtype: str = "float32") -> Pretrained:
     require_models(f"The model '{files.name}'")
     import transformers
 
-    # Otherwise it draws a bar of its own, and lists the heads that are not used.
+    # Otherwise transformers draws its own progress bar, and lists the unused heads.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     kind = _kind(files)
@@ -126,7 +126,7 @@ def load_pretrained(files: ModelFiles, dtype: str = "float32") -> Pretrained:
             cause=cause,
         ) from None
     if found["missing_keys"]:
-        # They would be drawn at random, and so would the answers.
+        # Missing weights would be drawn at random, which would make the answers random.
         raise FlorpError(
             "The model '{name}' lacks weights for predicting words ({missing_keys}). Name a language model, "
             "such as FacebookAI/roberta-base or openai-community/gpt2.",

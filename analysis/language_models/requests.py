@@ -16,7 +16,7 @@ class Sentence:
 
     text: str
     context: str = ""
-    """What stands before it, which is read but never scored."""
+    """Text before the sentence, which the model reads but does not score."""
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,13 @@ class Score:
     """The answer to a `Sentence`, and the score of one choice or word."""
 
     log_probability: float
-    """Summed over the tokens that were scored. Of a masked model, the pseudo-log-likelihood."""
+    """The sum over the scored tokens. For a masked model, this is the pseudo-log-likelihood."""
     tokens: int
     words: int
     cut: bool = False
     """The text was too long for the model, which read only as much around each token as it could."""
     unknown: bool = False
-    """The model's vocabulary lacks some of what was scored, which got the score of an unknown word."""
+    """Some of the scored text is not in the model's vocabulary, and was scored as an unknown word."""
 
     @property
     def per_token(self) -> float:
@@ -81,7 +81,7 @@ class Guesses:
     """The likeliest words with their log-probabilities, best first: those of one token, and the true one."""
     true_score: Score | None = None
     true_rank: int | None = None
-    """From 1, among those words. Whatever ties with the true word ranks above it. None without one."""
+    """The true word's rank from 1, below any word that ties with it. None if it is missing or unknown."""
     cut: bool = False
 
     @property

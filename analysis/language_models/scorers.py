@@ -1,4 +1,4 @@
-"""The way in: a scorer for a model's name."""
+"""The entry point for scoring: load a scorer by a model's name."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,15 +20,15 @@ class Training:
     text: str
     """Running text, or a sentence on each line."""
     store: Path
-    """A trained model is saved in a folder inside this one, and found there for the same text again."""
+    """The folder in which trained baselines are saved, to be reused for the same text."""
 
 
 class Scorer(Protocol):
     revision: str
     """A commit or a digest: the same revision and settings give the same answers."""
     facts: dict[str, str | int | None]
-    """To record: kind (masked, causal, trigram or lstm), revision, device, the settings that bear on
-    this kind of model, and the libraries' versions. Of a baseline, also its training_words."""
+    """What to record: kind (masked, causal, trigram or lstm), revision, device, the settings that affect
+    this kind of model, and the libraries' versions. A baseline adds training_words."""
 
     def score(self, requests: Sequence[Request], progress: Progress = ignore_progress) -> list[Answer]:
         """An answer for each, in order: a `Choice` for a `Blank`, a `Score` for a `Sentence`, `Guesses`
@@ -45,9 +45,9 @@ def load_scorer(
     paths: bool = False,
     progress: Progress = ignore_progress,
 ) -> Scorer:
-    """`name` is one of `BASELINES`, which need `training`, or is for `find_model`, as `paths` is.
+    """`name` is one of `BASELINES`, which need `training`. Any other goes to `find_model`, with `paths`.
 
-    The folder of a saved baseline is a model like any other. Whatever is wrong is a `FlorpError`.
+    The folder of a saved baseline is a model like any other. Every failure raises a `FlorpError`.
     """
     from analysis.language_models.baselines import saving
 

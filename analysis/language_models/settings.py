@@ -14,7 +14,7 @@ class ScoringSettings(Declaration):
     revision: str | None = Field(default=None, pattern=r"^\w[\w-]*([./][\w-]+)*$", max_length=100)
     """The branch, tag or commit of a model on the Hugging Face Hub. By default main, as first fetched."""
     context: Literal["left", "sentence"] = "left"
-    """What a causal model or baseline scores: a choice after its left context, or the whole passage."""
+    """What a causal model or baseline scores: the choice given its left context, or the whole passage."""
     start_token: bool | None = None
     """Put a causal model's start token before the left context. By default only if its tokenizer does."""
     top_words: int = Field(default=10, ge=2, le=100)

@@ -17,7 +17,7 @@ UNDEFINED = Message(
 
 
 def compared_rows(rows: pd.DataFrame, settings: RoleAgreementSettings, warnings: list[str]) -> pd.DataFrame:
-    """With a number for each `unit`, and each judgment's `place` in it, the lowest id first."""
+    """Return the judgments to compare, with a numbered `unit` and a `place` in it, by the raters' ids."""
     order = {who: place for place, who in enumerate(natural_order(rows["who"].unique()))}
     rows = rows[rows["value"] != ""].sort_values("who", key=lambda who: who.map(order), kind="stable")
     again = rows.duplicated(["who", *UNIT])

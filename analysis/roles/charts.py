@@ -1,5 +1,3 @@
-"""The figures of the analyses of roles and properties."""
-
 from __future__ import annotations
 
 import re
@@ -20,7 +18,7 @@ MARKERS = "osD^v<>"
 
 
 def short_names(labels: Iterable[object], width: int = 38) -> list[str]:
-    """Wrapped, and for models without the publisher and the settings that all of them share."""
+    """Wrap the labels. From models' names, drop the publisher and the settings that all of them share."""
     texts = list(map(str, labels))
     models = [re.fullmatch(r"(?:\S+/)?(\S+) \((.*=.*)\)(.*)", text) for text in texts]
     settings = [set(found[2].split()) for found in models if found]

@@ -55,7 +55,7 @@ class Roleset(NamedTuple):
     roles: dict[str, str]
     """Each role's description."""
     frame: str = ""
-    """The lemma under which it is filed."""
+    """The lemma of the frame that holds the roleset."""
     aliases: tuple[str, ...] = ()
 
 
@@ -174,7 +174,7 @@ def _plain(text: str | None) -> str:
 
 
 class Frames:
-    """Rolesets by id and by lemma. Of two with one id, the later stands."""
+    """Rolesets by id and by lemma. Of two rolesets with one id, the later is used."""
 
     def __init__(self, rolesets: Iterable[Roleset]) -> None:
         self.by_id = {each.id: each for each in rolesets}
@@ -185,7 +185,7 @@ class Frames:
                 self._by_lemma[lemma].append(each)
 
     def senses(self, lemma: str) -> list[Roleset]:
-        """Its rolesets, then the light verb, which has no frame, and last the sense for when none fits."""
+        """List the lemma's rolesets, then its light verb (which has no frame), then the sense `none`."""
         lemma = lemma.lower().replace(" ", "_")
         light = f"{lemma}.LV"
         found = [each for each in self._by_lemma.get(lemma, []) if each.id != light]
@@ -198,7 +198,7 @@ class Frames:
         return known if known and known.roles else Roleset(id, known.name if known else name, _UNFRAMED_ROLES)
 
     def lemma_of(self, word: str, roleset: str = "") -> str:
-        """One whose senses include the roleset, if that is known, and never one that gives it away."""
+        """Return a lemma that has the roleset (if known) among its senses, but does not reveal it."""
         if roleset and roleset != NONE:
             known, stem = self.by_id.get(roleset), _stem(roleset)
             return stem if roleset.endswith(".LV") else (known and known.frame) or stem.split("_")[0]
@@ -217,7 +217,7 @@ def _stem(roleset: str) -> str:
 
 
 def allows(roleset: Roleset, role: str) -> bool:
-    """Its own roles and any modifier, each also as a reference (R-) or a continuation (C-)."""
+    """A roleset allows its own roles and any modifier, each also as a reference (R-) or continuation (C-)."""
     plain = re.sub(r"^[RC]-|-DSP$", "", role)
     is_modifier = plain.startswith("ARGM-") and plain.removeprefix("ARGM-") in MODIFIERS
     return is_modifier or plain in (*roleset.roles, "ARGA") or role in (NONE, "C-V")

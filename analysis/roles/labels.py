@@ -34,15 +34,17 @@ _WORDS = {TRUE: TRUE, "yes": TRUE, FALSE: FALSE, "no": FALSE, INAPPLICABLE: INAP
 @dataclass
 class Labels:
     rows: pd.DataFrame
-    """`who` gave `value` to a `UNIT`. For a property that is true, false or n/a, perhaps with a `rating` and
-    `applicable`. It is empty where a reply gave no answer, and `outcome` and `reply` then say why."""
+    """Each row says that `who` gave `value` to a `UNIT`. A property is true, false or n/a, perhaps with a
+    `rating` and `applicable`. If a reply gave no answer, `value` is empty and `outcome` and `reply` say
+    why."""
     gold: pd.DataFrame
-    """In the same shape, the labels that the items came with."""
+    """The labels that the items came with, in the same columns as `rows`."""
     sentences: dict[str, list[str]] = field(default_factory=dict)
     conditions: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """By `who`, a model's name and prompt settings."""
+    """Each model's name and prompt settings, indexed by `who`."""
     warnings: list[str] = field(default_factory=list)
     is_judgments: bool = False
+    """Whether `rows` are respondents' answers, and not only the labels of a corpus."""
 
     @property
     def properties(self) -> pd.DataFrame:
@@ -53,7 +55,7 @@ class Labels:
 
 
 def read_labels(table: pd.DataFrame) -> Labels:
-    """From a study's judgments, an SPR table or a table of predicates."""
+    """Read a study's judgments, an SPR table or a table of predicates."""
     if is_spr(table) and "response" not in table:
         return _from_spr(table)
     expected = ["question", "response", "span", "applicable", *WHO, *predicates.COLUMNS, *SENTENCE_IDS]
@@ -176,7 +178,7 @@ def _from_judgments(table: pd.DataFrame) -> Labels:
 
 
 def _sampling_settings(settings: str) -> str:
-    """Those of a run's settings that are not its task's, such as the temperature."""
+    """Pick out the run's settings that do not come from its task, such as the temperature."""
     return " ".join(re.findall(r'"(?:temperature|max_tokens|seed)": *[^,}]+', settings))
 
 
@@ -193,7 +195,7 @@ def _spans(typed: pd.Series, rows: pd.DataFrame, sentences: dict[str, list[str]]
 
 
 def gold_labels(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each unit's `gold`: the `truth` of its ratings, or else its commonest label, the first of a tie."""
+    """Give each unit its `gold`: the `truth` of its ratings, or else its commonest label (first of a tie)."""
     rows = rows.assign(question=rows["question"].replace(SPR2_NAMES))
     rated, others = rows[rows["rating"].notna()], rows[rows["rating"].isna() & (rows["value"] != "")]
     sums = rated.assign(rating=rated["rating"].where(rated["applicable"], 1)).groupby(UNIT, sort=False)
@@ -211,7 +213,7 @@ def gold_labels(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def gold_for(labels: Labels, context: Context) -> pd.DataFrame:
-    """From the table that the setting `gold` names, or else from the items."""
+    """Take the gold labels from the table that the setting `gold` names, or else from the items."""
     if "gold" not in context.tables:
         return gold_labels(labels.gold)
     table = context.tables["gold"]

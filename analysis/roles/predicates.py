@@ -14,7 +14,7 @@ from analysis.errors import FlorpError
 from analysis.roles.properties import Ratings, format_ratings, parse_ratings
 
 SENSE, ROLE, PREDICATE, SPANS = "sense", "role", "predicate", "spans"
-"""The questions that are no property."""
+"""The questions other than the properties."""
 NONE = "none"
 """The sense where no roleset fits, and the role of words that are no argument."""
 CORE = r"ARG\d"
@@ -49,7 +49,9 @@ class Argument:
 class Predicate:
     tokens: Sequence[str]
     position: int
+    """The number of the predicate's word, from 1."""
     roleset: str = ""
+    """The gold sense, such as eat.01. Empty if it is not known."""
     arguments: Sequence[Argument] = ()
     lemma: str = ""
 
@@ -61,7 +63,7 @@ class Predicate:
         return " ".join(self.tokens[span.first - 1 : span.last])
 
     def cells(self) -> dict[str, str]:
-        """As a row with all of its arguments."""
+        """Return the predicate as a table row with all of its arguments."""
         rated = (each for each in self.arguments if each.ratings)
         return self._cells() | {
             "arguments": "; ".join(f"{each.span}={each.role}".rstrip("=") for each in self.arguments),
@@ -69,7 +71,7 @@ class Predicate:
         }
 
     def argument_cells(self, argument: Argument) -> dict[str, str]:
-        """As a row about one argument."""
+        """Return the predicate as a table row about one argument."""
         own = {
             "argument": str(argument.span),
             "argument_text": self.words(argument.span),
@@ -127,7 +129,7 @@ def _rated_arguments(roles: Mapping[Span, str], text: str, tokens: Sequence[str]
 
 
 def parse_roles(text: str, tokens: Sequence[str]) -> dict[Span, str]:
-    """From `1..2=ARG0; the door=ARG1`, in the order of the sentence. A role may be left out."""
+    """Parse `1..2=ARG0; the door=ARG1` into the order of the sentence. A role may be left out."""
     entries = (entry.rsplit("=", 1) for entry in text.split(";") if entry.strip())
     roles = sorted((locate(words, tokens), spelled_role("".join(role))) for words, *role in entries)
     check_apart([span for span, _ in roles])
@@ -160,7 +162,7 @@ def parse_span(text: str) -> Span | None:
 
 
 def locate(text: str, tokens: Sequence[str]) -> Span:
-    """From word numbers, or from the words themselves."""
+    """Find a span from word numbers, or from the words themselves."""
     if span := parse_span(text):
         if not 1 <= span.first <= span.last <= len(tokens):
             raise FlorpError(
@@ -186,7 +188,7 @@ def _folded(text: str) -> str:
 
 
 def occurrences(text: str, tokens: Sequence[str]) -> list[Span]:
-    """Where whole tokens spell the text, whatever its case and spacing, and any punctuation on their ends."""
+    """Find the runs of tokens that spell the text, ignoring case, spacing and punctuation at their ends."""
     wanted, words, found = "".join(_folded(text).split()), list(map(_folded, tokens)), []
     for first, word in enumerate(words if wanted else (), 1):
         spelt, last = word if wanted.startswith(word[:1]) else word.lstrip(_PUNCTUATION), first

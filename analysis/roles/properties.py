@@ -1,4 +1,4 @@
-"""Proto-role properties, their ratings, and what the ratings come to."""
+"""Proto-role properties, their ratings, and how ratings become true, false or n/a."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -54,7 +54,7 @@ class Rating(NamedTuple):
 
 
 Ratings = Mapping[str, Sequence[Rating]]
-"""By property, one for each rater."""
+"""For each property, one rating from each rater."""
 
 
 def parse_rating(text: str) -> Rating:
@@ -69,7 +69,7 @@ def parse_rating(text: str) -> Rating:
 
 
 def parse_ratings(text: str) -> dict[str, list[Rating]]:
-    """From `volition=5,4; sentient=n/a`."""
+    """Parse `volition=5,4; sentient=n/a`."""
     ratings = {}
     for entry in filter(str.strip, text.split(";")):
         name, mark, values = entry.partition("=")
@@ -96,13 +96,13 @@ def truth(ratings: Sequence[Rating]) -> str:
 
 
 def truth_of(ratings: Ratings, name: str) -> str:
-    """Under either of a property's names. Empty where nobody rated it."""
+    """Return a property's `truth`, under either of its names. Empty if nobody rated it."""
     same = SPR2_NAMES.get(name, name)
     given = ratings.get(name) or next((r for n, r in ratings.items() if SPR2_NAMES.get(n, n) == same), None)
     return truth(given) if given else ""
 
 
 def in_order(names: Sequence[str]) -> list[str]:
-    """Proto-agent properties first, and a study's own last."""
+    """Sort the proto-agent properties first, and a study's own properties last."""
     places = {name: place for place, name in enumerate(STATEMENTS)}
     return sorted(names, key=lambda name: places.get(name, len(places)))

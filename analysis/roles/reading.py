@@ -60,7 +60,7 @@ def text_rows(table: pd.DataFrame) -> Iterator[tuple[Any, Cells]]:
 
 
 def listed_tokens(cell: str) -> list[str] | None:
-    """The words of a JSON list, each without spaces, which would make several of it."""
+    """Parse a JSON list of words. Spaces in a word become _, so that it stays one word."""
     try:
         tokens = from_json(cell) if cell.startswith('["') else None
     except ValueError:

@@ -47,7 +47,7 @@ def scored_senses(labels: Labels, gold: pd.DataFrame) -> pd.DataFrame:
 
 
 def scored_properties(labels: Labels, gold: pd.DataFrame, mode: str) -> pd.DataFrame:
-    """With `truth`, and `said`, which is the opposite of the truth where a reply must count as wrong."""
+    """Add `truth` and `said`. Where a reply must count as wrong, `said` is the opposite of `truth`."""
     said, known = labels.properties, gold[~gold["question"].isin(STEPS)]
     rows = said.assign(property=said["question"], question=said["question"].replace(SPR2_NAMES)).merge(known)
     is_wrong = rows["value"] == ""
@@ -60,7 +60,7 @@ def scored_properties(labels: Labels, gold: pd.DataFrame, mode: str) -> pd.DataF
 
 
 def f1_table(rows: pd.DataFrame) -> pd.DataFrame:
-    """By `who` and `property`. F1 is undefined where nothing is true and nothing was said to be."""
+    """Score each respondent on each property. F1 is undefined if it is never true and never said to be."""
     counts = rows.assign(n=1, hits=rows["truth"] & rows["said"], true=rows["truth"], predicted=rows["said"])
     table = counts.groupby(["who", "property"], sort=False)[["n", "true", "predicted", "hits"]].sum()
     return with_f1(table).reset_index()
@@ -77,12 +77,12 @@ def with_f1(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def f1_averages(table: pd.DataFrame) -> pd.DataFrame:
-    """By `who`. The macro average is over the properties that have an F1."""
+    """Average F1 for each respondent. The macro average is over the properties that have an F1."""
     groups = table.groupby("who", sort=False)
     micro = with_f1(groups[["n", "true", "predicted", "hits"]].sum())
     return pd.DataFrame({"n": micro["n"], "micro_f1": micro["f1"], "macro_f1": groups["f1"].mean()})
 
 
 def majority_answers(rows: pd.DataFrame) -> pd.DataFrame:
-    """As if each property had been given its commoner value among the very cases that are scored."""
+    """Make the baseline: answer each property with its commoner value among the scored cases."""
     return rows.assign(said=rows.groupby(["who", "property"])["truth"].transform("mean") > 0.5)

@@ -1,5 +1,3 @@
-"""The settings of the analyses of semantic roles and proto-role properties."""
-
 from pydantic import Field
 
 from analysis.base import Settings, TableName, Where
@@ -7,7 +5,7 @@ from analysis.base import Settings, TableName, Where
 
 class RoleAgreementSettings(Settings):
     judgments: int | None = Field(default=None, ge=2)
-    """Use only what has exactly this many judgments. By default, all that has two or more."""
+    """Use only the cases with exactly this many judgments. By default, all with two or more."""
     drop_repeats: bool = True
     """Leave out a rater's second judgment of the same thing. If false, it counts as another rater's."""
 
@@ -16,4 +14,4 @@ class GoldSettings(Settings):
     gold: TableName | None = None
     """The right answers: JSON Lines, an SPR table or people's judgments. By default the items' own."""
     gold_where: Where = {}
-    """Which of that table's rows to use."""
+    """Which rows of the `gold` table to use."""

@@ -20,7 +20,7 @@ def is_spr(table: pd.DataFrame) -> bool:
 
 
 def read_spr(table: pd.DataFrame) -> pd.DataFrame:
-    """With `who`, `sentence`, `predicate`, `span`, `role`, `question`, `rating` and `applicable`."""
+    """Return `who`, `sentence`, `predicate`, `span`, `role`, `question`, `rating` and `applicable`."""
     table = match_headers(table, COLUMNS).replace("", None)
     require(table, "Property", "Response", "Applicable")
     if "Arg.Pos" in table and BEGIN not in table:
@@ -67,7 +67,7 @@ def ratings_in(cells: pd.Series) -> pd.Series:
 
 
 def applicable_in(cells: pd.Series) -> pd.Series:
-    """Where the question was not put, the property applies."""
+    """An empty cell means that the question was not asked, and so that the property applies."""
     answers = as_text(cells).str.strip().str.lower().replace(["na", "nan"], None).fillna("yes").map(_ANSWERS)
     _refuse_bad_cells(cells, answers.isna(), "yes or no")
     return answers.astype(bool)

@@ -38,7 +38,7 @@ TARGET = ["sentence", "span"]
 class Annotations:
     labels: pd.DataFrame
     """A row for each annotator's target, indexed by its row in the table, with the columns of NAMES as text.
-    Labels are as typed, and empty where none was given. A `flagged` one is a target even so."""
+    Labels are as typed, and empty where none was given. A `flagged` row is a target even with no label."""
     read: pd.DataFrame
     """A row for each annotator and each sentence that they went through."""
     final: str | None
@@ -80,7 +80,7 @@ def read_annotations(table: pd.DataFrame) -> Annotations:
 
 
 def counted_rows(judgments: pd.DataFrame) -> pd.DataFrame:
-    """Those about sentences, other than for practice, with `item` made unique across blocks."""
+    """Keep the SNACS judgments other than practice, and make `item` unique across blocks."""
     rows = judgments[judgments["question"].isin(["targets", *SIDES])]
     if "kind" in rows:
         rows = rows[rows["kind"] != "practice"]
@@ -178,7 +178,7 @@ def _from_row_per_annotator(
 
 
 def _columns_by_annotator(table: pd.DataFrame) -> dict[str, dict[str, str]]:
-    """From headers such as role_A or "Ana function"."""
+    """Find each annotator's columns, from headers such as role_A or "Ana function"."""
     columns: dict[str, dict[str, str]] = {}
     for header in table.columns:
         if side := SIDE_IN_HEADER.search(str(header)):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 MAX_LABELS = 80
-"""More than this cannot be read, so only the commonest are drawn."""
+"""More labels than this would be illegible, so only the commonest are drawn."""
 
 
 def confusion_figure(matrix: pd.DataFrame, side: str, inventory: Inventory) -> Figure:
@@ -46,7 +46,7 @@ def confusion_figure(matrix: pd.DataFrame, side: str, inventory: Inventory) -> F
 
 
 def frequency_figure(labels: pd.DataFrame, inventory: Inventory) -> Figure:
-    """From the columns label, as_role and as_function."""
+    """`labels` has the columns label, as_role and as_function."""
     totals = labels["as_role"] + labels["as_function"]
     shown = labels.loc[totals[totals > 0].nlargest(MAX_LABELS).index.sort_values()]
 

@@ -30,6 +30,7 @@ class Label:
     name: str
     parent: str | None = None
     can_be_function: bool = True
+    """False for a label that can only be a scene role."""
     definition: str = ""
     example: str = ""
 
@@ -83,11 +84,11 @@ class Inventory:
         return self._by_key[nearest[0]] if nearest else None
 
     def path(self, name: str) -> tuple[str, ...]:
-        """From the top down to the label. One that is not in the hierarchy stands alone at the top."""
+        """List the labels from the top down to this one. An unknown label is a path by itself."""
         return self._paths.get(name, (name,))
 
     def depth(self, name: str) -> int:
-        """1 at the top."""
+        """The top labels have depth 1."""
         return len(self.path(name))
 
     def at_depth(self, name: str, depth: int) -> str:
@@ -99,7 +100,7 @@ class Inventory:
         return len(set(self.path(a)) ^ set(self.path(b)))
 
     def rows(self) -> list[dict[str, Any]]:
-        """What `inventory_from_rows` takes, as JSON values."""
+        """Return the hierarchy as JSON rows for `inventory_from_rows`."""
         return [dict(zip(COLUMNS, asdict(label).values(), strict=True)) for label in self.labels]
 
 
@@ -122,7 +123,7 @@ def built_in(version: str = DEFAULT_VERSION) -> Inventory:
 
 
 def inventory_from_rows(rows: Iterable[Mapping[str, Any]]) -> Inventory:
-    """From rows with a `label` and its `parent`, in any order. Siblings keep the order of their rows."""
+    """Build a hierarchy from rows with `label` and `parent`, in any order. Siblings stay in row order."""
     cells = [{key: _text(row.get(key)) for key in COLUMNS} for row in rows]
     cells = [row for row in cells if any(row.values())]
     if not any(row["label"] for row in cells):

@@ -28,13 +28,13 @@ WORD_RANGE = re.compile(r"(\d{1,4})(?:[-–](\d{1,4})|\.0)?")
 @dataclass(frozen=True)
 class Target:
     tokens: tuple[int, ...]
-    """Its words' ids, from 1 and in order, perhaps with gaps."""
+    """The ids of the target's words, from 1 and in order, perhaps with gaps."""
     role: str = ""
     """A supersense, a special label, or empty where it is unlabelled."""
     function: str = ""
-    """Empty beside a special label."""
+    """A supersense, or empty where the role is a special label."""
     lexcat: str = ""
-    """Such as P or PRON.POSS, where the corpus says."""
+    """The lexical category, such as P or PRON.POSS, if the corpus gives one."""
 
     @property
     def has_supersense(self) -> bool:
@@ -48,15 +48,15 @@ class Sentence:
     words: list[Token]
     targets: list[Target] = field(default_factory=list)
     other_units: list[tuple[int, ...]] = field(default_factory=list)
-    """The word ids of each strong multiword unit that is no target."""
+    """The word ids of each strong multiword unit that is not a target."""
     text: str = ""
-    """As written, where that is known."""
+    """The sentence before tokenisation, if it is known."""
 
     def form(self, tokens: Iterable[int]) -> str:
         return " ".join(self.words[token - 1].form for token in tokens)
 
     def lemma(self, tokens: Iterable[int]) -> str:
-        """A word without a lemma stands in lower case."""
+        """Use the lower-case form for a word that has no lemma."""
         words = (self.words[token - 1] for token in tokens)
         return " ".join(word.lemma or word.form.lower() for word in words)
 
@@ -126,7 +126,7 @@ def format_span(tokens: Iterable[int]) -> str:
 
 
 def parse_span(text: str) -> tuple[int, ...]:
-    """Word ids such as `4 5 9`, `4,5,9` or `4-5 9`."""
+    """Parse word ids such as `4 5 9`, `4,5,9` or `4-5 9`."""
     matches = [WORD_RANGE.fullmatch(each) for each in text.replace(",", " ").split()]
     ranges = [range(int(each[1]), int(each[2] or each[1]) + 1) if each else range(0) for each in matches]
     if not ranges or not all(ranges):
@@ -139,7 +139,7 @@ def parse_span(text: str) -> tuple[int, ...]:
 
 
 def format_targets(targets: Iterable[Target]) -> str:
-    """Such as `4 5=p.Locus; 9=p.Goal>p.Locus; 12`. One supersense alone is both role and function."""
+    """Write as in `4 5=p.Locus; 9=p.Goal>p.Locus; 12`. One supersense alone is both role and function."""
     written = []
     for target in targets:
         labels = target.role.translate(ESCAPES)
@@ -182,5 +182,5 @@ def check_targets(targets: Iterable[Target], length: int) -> None:
 
 
 def candidate_targets(sentence: Sentence, language: str = "en") -> list[Target]:
-    """Unlabelled targets for a sentence that has none marked: rather too many than too few."""
+    """Propose unlabelled targets for a sentence with none marked. Prefer too many to too few."""
     return [Target(span) for span in candidate_spans(sentence.words, sentence.other_units, language)]

@@ -1,5 +1,3 @@
-"""The settings of the SNACS analyses of agreement and of a corpus."""
-
 from typing import Any, Literal
 
 from pydantic import field_validator

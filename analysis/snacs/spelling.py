@@ -38,7 +38,7 @@ def choose_inventory(settings: InventorySettings, context: Context, labels: Iter
 
 
 def respell(labels: pd.DataFrame, inventory: Inventory) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """The labels as the inventory spells them where it has them, a table of the others, and warnings."""
+    """Return the labels in the inventory's spelling, a table of the unknown labels, and warnings."""
     labels = labels.copy()
     warnings: list[str] = []
     for side in SIDES:
@@ -48,7 +48,7 @@ def respell(labels: pd.DataFrame, inventory: Inventory) -> tuple[pd.DataFrame, p
     resolved = typed["label"].map(known)
     supersense = resolved.isin([label.name for label in inventory.labels])
     recased = supersense & (typed["label"].map({label: with_prefix(label) for label in known}) != resolved)
-    # Writing every label in small letters is a habit. A stray WHole is a slip, like any other.
+    # Accept other capitals only from an annotator who mostly uses them. A stray "WHole" is a typo.
     by_habit = (2 * recased.astype(int) - supersense).groupby(typed["annotator"]).transform("sum") > 0
     resolved = resolved.mask(recased & ~by_habit)
     unknown = _unknown(typed[resolved.isna() & (typed["label"] != "")], inventory)

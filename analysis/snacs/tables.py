@@ -17,11 +17,11 @@ from analysis.snacs.units import spelled
 def sentences_in(
     table: pd.DataFrame, decided: Mapping[str, Mapping[str, Any]] | None = None
 ) -> list[Sentence]:
-    """From a corpus's words, a table of sentences, or a study's judgments.
+    """Read a corpus's words, a table of sentences, or a study's judgments.
 
     Judgments give each sentence once, with the targets that at least half of its annotators marked, and
-    their commonest labels. A tie goes to the earlier row. What is `decided`, by stimulus and span, comes
-    before any of that.
+    their commonest labels. A tie goes to the earlier row. The adjudicator's decisions (`decided`, by
+    stimulus and span) override all of that.
     """
     table = match_headers(table, (*EXPECTED, *COLUMNS))
     if not is_judgments(table):

@@ -20,27 +20,26 @@ CATEGORY_OF_TAG = {"NOUN": "N", "PROPN": "N", "VERB": "V", "ADP": "P", "PART": "
 class Unit(NamedTuple):
     tokens: tuple[int, ...]
     category: str = ""
+    """The lexical category (LEXCAT), such as P or V."""
     lemma: str = ""
     role: str = ""
-    """As the file has it. A noun's or a verb's supersense stands here too."""
+    """The label as the file spells it. This field also holds a noun's or a verb's supersense."""
     function: str = ""
 
 
 @dataclass
 class Units:
     strong: list[Unit] = field(default_factory=list)
-    """Single words too. They share no word, and a word of which the file says nothing is in none."""
+    """Strong units, including single words. They do not overlap. A word with no annotation is in none."""
     weak: list[Unit] = field(default_factory=list)
+    """Weak multiword expressions, each made of two or more strong units."""
 
 
 def as_target(unit: Unit, words: Sequence[Token]) -> Target | None:
     role = unit.role or unit.function
     if not role:
-        return (
-            Target(unit.tokens, lexcat=unit.category)
-            if unit.lemma and unit.category in ADPOSITIONAL
-            else None
-        )
+        is_adposition = unit.lemma and unit.category in ADPOSITIONAL
+        return Target(unit.tokens, lexcat=unit.category) if is_adposition else None
     if role.startswith(OF_NOUN_OR_VERB) or role == "`j":
         return None
     role = spelled(role)
@@ -53,7 +52,7 @@ def as_target(unit: Unit, words: Sequence[Token]) -> Target | None:
 
 @lru_cache(maxsize=4096)
 def spelled(label: str) -> str:
-    """With its prefix, and with a published label's capitals."""
+    """Give a label its prefix, and the published capitals if it is a published label."""
     return next(filter(None, (built_in(version).resolve(label) for version in OUTLINES)), with_prefix(label))
 
 

@@ -24,23 +24,28 @@ MAX_FILE_BYTES = 100_000_000
 
 Cells = Mapping[str, str]
 Layout = Sequence[int]
-"""For a task with choices, their offsets in the order of the screen. Empty where they stand as written."""
+"""For a task with choices, their indices in screen order. Empty if they are shown as written."""
 Inclination = Callable[[str], float]
-"""How strongly a simulated person leans towards the named thing on this trial: about N(0, 1), and partly
-shared with other people."""
+"""How strongly a simulated person favours the named thing on this trial. The value is about N(0, 1), and is
+partly shared with other people."""
 
 
 class Judgment(NamedTuple):
     """One answer to one question. Answers store these fields in this order, so add new ones at the end."""
 
     question: str = ""
+    """Which of the trial's questions was answered. Empty for the main one."""
     response: str = ""
     option: int | None = None
+    """The number of the chosen option in the order in which the item lists them, from 1."""
     response_position: int | None = None
+    """The position of the chosen option on the screen, from 1."""
     correct: int | None = None
+    """1 or 0, or None where no answer is right."""
     score: float | None = None
+    """A language model's log-probability for the response or the text."""
     details: Mapping[str, Any] | None = None
-    """Its cells in the task's `detail_columns`."""
+    """The judgment's cells in the task's `detail_columns`."""
 
 
 class File(NamedTuple):
@@ -54,7 +59,7 @@ class File(NamedTuple):
 
 class Read(Protocol):
     def __call__(self, name: str, *, folder_of: str = "") -> File:
-        """With `folder_of`, an ending such as .xml, it may name a folder: those files come as one zip."""
+        """Read a file. With `folder_of`, a suffix such as .xml, a folder's matching files come as a zip."""
 
 
 class Shuffle(NamedTuple):
@@ -89,26 +94,26 @@ def check_filled(cells: Cells, columns: Sequence[str], verb: str) -> None:
 class TaskType(Declaration):
     """What every task needs. Its fields are the block's `options`, and their docstrings are the help.
 
-    A task must define `check_item`, `judge`, `simulate` and `scale`. What else it may define, such as
-    importing or adjudication, is in capabilities.py.
+    A task must define `check_item`, `judge`, `simulate` and `scale`. The optional methods, such as
+    those for importing or adjudication, are in capabilities.py.
     """
 
     prompt: Template | None = None
-    """The question that stands with each trial."""
+    """The question that is shown with each trial."""
 
     title: ClassVar[str] = ""
-    """What forms call it, where its name would not do."""
+    """The task's name in forms, if its module's name would not do."""
     items_help: ClassVar[str] = ""
-    """What the editor says of its items, where their columns have fixed names."""
+    """The editor's help for the item table, if its columns have fixed names."""
     annotates: ClassVar[bool] = False
-    """Whether its blocks are annotation unless they say otherwise."""
+    """Whether the task's blocks are annotation by default."""
     detail_columns: ClassVar[tuple[Column, ...]] = ()
-    """The columns that it adds to the judgments table."""
+    """The columns that the task adds to the judgments table."""
     document_columns: ClassVar[tuple[str, str] | None] = None
-    """The columns with a row's document and its text. A step then has its neighbours as `before`, `after`."""
+    """The columns with a row's document and text. If set, a step gets its neighbours as `before`, `after`."""
 
     _resources: Mapping[str, Any] = PrivateAttr(default={})
-    """What `OwnFiles.read_resources` gave, as the study's version froze it."""
+    """The result of `OwnFiles.read_resources`, as stored with the study's version."""
     _language: str = PrivateAttr(default="en")
     """The language of the block's stimuli."""
 
@@ -129,7 +134,7 @@ class TaskType(Declaration):
         """Raise BadItem for a row that would not make a trial."""
 
     def check_braces(self, cells: Cells, *options: str) -> None:
-        """Raise BadItem where a text is a column's bare name, which every trial would show as it stands."""
+        """Raise BadItem if an option is a column's name without braces, which trials would show as is."""
         for option in options:
             if (name := getattr(self, option)) in cells:
                 raise BadItem(
@@ -161,7 +166,7 @@ class TaskType(Declaration):
 
     @abstractmethod
     def scale(self) -> Scale:
-        """How its responses are measured, which decides how they are described and modelled."""
+        """How the responses are measured, which decides how they are described and modelled."""
 
     def questions(self) -> dict[str, Scale]:
         """The scale of each `question` that the task's rows can have."""

@@ -41,7 +41,7 @@ class Importing(Ability):
         return text.strip()
 
     def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
-        """An imported row's share of the response, and its judgments. By default it is all of it."""
+        """Return what an imported row gives of the response (by default all of it), and its judgments."""
         response = self.read_response(cells, row["response"])
         return response, self.task.judge(cells, (), response)
 
@@ -139,17 +139,17 @@ class Reporting(Ability):
 
 
 class WritesCorpus:
-    """Its items come from a corpus, which it can write again with other labels."""
+    """A task whose items come from a corpus, which it can write again with other labels."""
 
     corpus_formats: ClassVar[tuple[str, ...]]
 
     def write_corpus(self, file: File, format: str, parts: Mapping[int, Parts]) -> bytes:
-        """`parts` has, by the row's offset, all of the parts that an item now has."""
+        """`parts` holds all the current parts of each item, by the index of its row."""
         raise NotImplementedError
 
 
 class Proposes:
-    """It can learn from annotators, and propose answers to them. A step gets its own as `proposal`."""
+    """A task that learns from annotators and proposes answers to them. A step gets its own as `proposal`."""
 
     def learns(self) -> bool:
         raise NotImplementedError
@@ -164,5 +164,5 @@ class Proposes:
         read: Read,
         progress: Progress,
     ) -> dict[int, Any]:
-        """A proposal for each wanted row of the items' file, by offset. With nothing to learn from, none."""
+        """Propose an answer for each wanted row, by index. Return {} if there is nothing to learn from."""
         raise NotImplementedError

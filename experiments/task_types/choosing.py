@@ -90,11 +90,8 @@ class ChoiceTask(Prompted):
         question = shown["prompt"] or self.usual_question(cells)
         text = paragraphs(shown.get("context", ""), shown.get("text", ""), question)
         heard, choice, scores = yield from interview.choose(text, shown["choices"], self.offered(cells))
-        row = (
-            self.judge(cells, layout, choice)[0]
-            if choice
-            else unanswered(has_key=bool(self.answer_key(cells)))
-        )
+        has_key = bool(self.answer_key(cells))
+        row = self.judge(cells, layout, choice)[0] if choice else unanswered(has_key=has_key)
         return [heard.onto(row._replace(details=scores))]
 
     def scale(self) -> Scale:

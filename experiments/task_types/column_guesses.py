@@ -19,7 +19,7 @@ def named(table: Table, pattern: str) -> list[str]:
 
 
 def named_like_answers(table: Table) -> list[str]:
-    """Beside a column for the left, "right" is a side of the screen."""
+    """If a column is named "left", then "right" is a side of the screen and not the right answer."""
     others = named(table, "wrong|incorrect|left|right" if named(table, "left") else "wrong|incorrect")
     return [name for name in named(table, _ANSWER_WORDS) if name not in others]
 
@@ -41,7 +41,7 @@ def is_aside(name: str) -> bool:
 
 
 def texts_in(table: Table) -> dict[str, str]:
-    """The options `text` and `context`."""
+    """Guess the options `text` and `context`."""
     usable = {name: cells for name, cells in table.items() if not set(name) & set("{}")}
     sentences = {name: usable[name] for name in sentence_columns(usable)}
     contexts = named(sentences, "context|preamble")
@@ -65,7 +65,7 @@ def texts_in(table: Table) -> dict[str, str]:
 
 
 def answer_in(table: Table, choices: Sequence[str], labels: Sequence[str] = ()) -> str | None:
-    """The column that holds the right choice. A slip in one of its cells is a fault of that row."""
+    """Guess the column of right choices. A few wrong cells are allowed, and reported later as row faults."""
 
     def fits(name: str) -> bool:
         offered = zip(*(table[choice] for choice in choices), strict=True) if choices else repeat(labels)

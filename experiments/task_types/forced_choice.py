@@ -27,9 +27,9 @@ class ForcedChoice(ChoiceTask, Scored):
     """People choose one of several words or sentences, or answer yes or no."""
 
     text: Template | None = None
-    """A sentence or passage that stands above the choices, with ___ for a blank."""
+    """A sentence or passage that is shown above the choices, with ___ for a blank."""
     context: Template | None = None
-    """A sentence that stands above the text."""
+    """A sentence that is shown above the text."""
     choices: list[ColumnName] = Field(default=[], max_length=26)
     """The columns that hold the choices. An empty cell is one choice fewer."""
     labels: list[str] = Field(default=[], max_length=26)
@@ -37,7 +37,7 @@ class ForcedChoice(ChoiceTask, Scored):
     answer: ColumnName | None = None
     """The column that holds the right choice. An empty cell means that none is right."""
     counterbalance: bool | None = None
-    """Whether the choices change places. By default `choices` do, and `labels` stand as written."""
+    """Whether to counterbalance the order on the screen. By default yes for `choices`, no for `labels`."""
 
     @model_validator(mode="after")
     def _has_choices(self) -> Self:
@@ -112,7 +112,7 @@ class ForcedChoice(ChoiceTask, Scored):
     def requests(self, cells: Cells) -> list[Request]:
         choices = tuple(self._present(cells))
         context, text, prompt = (fill(each, cells).strip() for each in (self.context, self.text, self.prompt))
-        # What is the same on every trial is a question to people, and no part of the stimulus.
+        # Text that is the same on every trial is a question to people, so it is not scored.
         own_text = text if columns_in(self.text) else ""
         own_prompt = prompt if columns_in(self.prompt) else ""
         if BLANK.search(text):
@@ -124,7 +124,7 @@ class ForcedChoice(ChoiceTask, Scored):
         if BLANK.search(passage):
             return [Sentence(choice.join(BLANK.split(passage)), lead) for choice in choices]
         if self.labels:
-            # Yes and No continue no sentence, so the sentence itself is scored, as for a rating.
+            # Yes and No are not continuations, so the sentence itself is scored, as for a rating.
             return [Sentence(text, context) if text else Sentence(context or prompt)]
         if own_text or own_prompt:
             return [Blank(f"{passage} ", "", choices)]

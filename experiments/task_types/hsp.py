@@ -51,9 +51,9 @@ class Hsp(RememberingTask, Scored, Prompted):
     """People type the word that a sentence lacks, as in the Human Simulation Paradigm."""
 
     text: Template
-    """The sentence, with ___ where the box stands, such as "{sentence}"."""
+    """The sentence, with ___ for the box in which people type, such as "{sentence}"."""
     placeholder: Template = "florp"
-    """The made-up word that the empty box shows, such as "{placeholder}" for one that is inflected."""
+    """The nonce word that is shown in the empty box. For an inflected one, name a column: "{placeholder}"."""
     answer: ColumnName | None = None
     """The column that holds the true word. It is never sent to the browser."""
 
@@ -201,7 +201,7 @@ class Hsp(RememberingTask, Scored, Prompted):
         return row._replace(score=scores[0], details=details)
 
     def converse(self, interview: Interview) -> Conversation:
-        """It is spared the memory question, since it can still read the sentence."""
+        """A model is not asked the memory question, since it can still read the sentence."""
         cells = interview.cells
         shown = self.show(cells, interview.layout)
         before, after = BLANK.split(shown["text"])

@@ -21,7 +21,7 @@ class Likert(Scored, Prompted):
     text: Template
     """What is rated, such as "{sentence}"."""
     context: Template | None = None
-    """A sentence that stands above the text and is not rated."""
+    """A sentence that is shown above the text and is not rated."""
     points: int = Field(default=7, ge=2, le=LONGEST_SCALE)
     """The number of points on the scale, which runs from 1."""
     low: Template | None = None

@@ -1,4 +1,4 @@
-"""What the tasks share that show a sentence, and may then ask which word was in it."""
+"""The base of the tasks that show a sentence, and may then ask which word was in it."""
 
 import random
 import re
@@ -29,7 +29,7 @@ SIMULATED_RECALL = 0.96
 
 
 def plain(word: str) -> str:
-    """A word as it is compared. Phones type a curly apostrophe."""
+    """Normalise a word for comparison. Phones type a curly apostrophe."""
     return unicodedata.normalize("NFC", word).strip().casefold().replace("’", "'")
 
 
@@ -54,7 +54,7 @@ class RememberingTask(TaskType):
         return [*filter(None, [self.memory]), *columns_in(self.memory_prompt)]
 
     def memory_options(self, cells: Cells) -> list[str]:
-        """The right one first. A word that was drawn twice is offered once."""
+        """List the options, the right one first. A repeated word is offered once."""
         words = (word.strip() for word in cells.get(self.memory or "", "").split("|"))
         return list(dict.fromkeys(filter(None, words)))
 

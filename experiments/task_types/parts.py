@@ -8,7 +8,7 @@ Parts = Mapping[str, Any]
 
 
 class Partition:
-    """Divides the responses to one item into parts. As it stands here, a response is a single part."""
+    """Divides the responses to one item into parts. By default a response is a single part."""
 
     def split(self, response: Any) -> Parts:
         """Leave out whatever annotators cannot disagree on, such as their notes."""
@@ -19,19 +19,19 @@ class Partition:
         return parts[""]
 
     def given(self) -> Parts:
-        """The parts that the item came with, which stand until someone decides otherwise."""
+        """The parts that the item came with. They apply until someone decides otherwise."""
         return {}
 
     def cases(self, names: Collection[str]) -> list[list[str]]:
-        """The parts in order, with those that rule each other out grouped, to be decided together."""
+        """Order the parts, and group those that exclude each other, so that they are decided together."""
         return [[name] for name in names]
 
     def title(self, name: str) -> str:
-        """What a part is about, for people."""
+        """Describe what a part is about, for people to read."""
         return name
 
     def label(self, name: str, parts: Parts) -> str:
-        """A part's value for people, where the others of its case may say what it means."""
+        """Describe a part's value for people. Its meaning may depend on the other parts of its case."""
         return self.describe(parts[name])
 
     def describe(self, value: Any) -> str:
@@ -40,7 +40,7 @@ class Partition:
         return str(value)
 
     def is_blank(self, value: Any) -> bool:
-        """Whether this says only that there is such a part, and so cannot be a decision."""
+        """Whether the value only says that the part exists, and so cannot be a decision."""
         return False
 
     def marks(self, name: str) -> list[int]:

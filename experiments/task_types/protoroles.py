@@ -46,7 +46,7 @@ class Protoroles(AboutArguments):
     only: list[str] = Field(default=[], title="Only these properties")
     """Ask about these properties alone, in this order."""
     sentences: FileName | None = None
-    """Where the items are an SPR2 table: the file with its sentence_id and tokens."""
+    """If the items are an SPR2 table: the file of its sentences, with the columns sentence_id and tokens."""
     rated_only: bool = False
     """Leave out the arguments for which the items have no ratings."""
     low: str = "very unlikely"
@@ -56,7 +56,7 @@ class Protoroles(AboutArguments):
     applies: str = Field(default="Does this property apply here at all?", title="Further question")
     """The question that follows a rating of 3 or less."""
     answers: list[str] = Field(default=["Yes", "No"], min_length=2, max_length=2)
-    """That question's two answers."""
+    """The labels for yes and no in the further question."""
 
     title = "Rate proto-role properties"
     items_help = (
@@ -94,7 +94,7 @@ class Protoroles(AboutArguments):
         return ["ratings", "role"]
 
     def check_item(self, cells: Cells) -> None:
-        """Reading the table has checked every row."""
+        """Do nothing, since `read_rows` has checked every row."""
 
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
         predicate = predicate_from_cells(cells)
@@ -122,7 +122,7 @@ class Protoroles(AboutArguments):
         return {name: read_rating(name, response[name]) for name in names if name in response}
 
     def _rows(self, cells: Cells, ratings: dict[str, Rating]) -> list[Judgment]:
-        """Scored as true or not, where the item has ratings of its own."""
+        """If the item has gold ratings, a rating is correct when both are true or both are not."""
         gold, rows = parse_ratings(cells.get("ratings", "")), []
         for name, rating in ratings.items():
             right = truth_of(gold, name)
@@ -173,7 +173,7 @@ class Protoroles(AboutArguments):
         return {question: given}, self.judge_part(cells, question, given)
 
     def accepts(self, accepted: Any, response: Any) -> bool:
-        """On the properties that a check names, the same side of the scale is enough."""
+        """Accept a rating on the same side of the scale, for each property that the check names."""
         return all(
             (read_rating(name, response[name]).value >= LOWEST_TRUE) == (wanted["rating"] >= LOWEST_TRUE)
             for name, wanted in accepted.items()

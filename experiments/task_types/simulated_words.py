@@ -63,7 +63,7 @@ def _form(sentence: str, placeholder: str, true_word: str) -> int:
 
 
 def _other_verb(form: int, true_word: str, inclination: Inclination) -> str:
-    """Each verb has a few rivals, and each item its favourites among them."""
+    """Each verb has a few fixed alternatives, and each item favours some of them."""
     own = next((forms for forms in _VERBS if true_word in forms), [true_word])
     alternatives = random.Random(own[0]).sample(
         [forms for forms in _VERBS if forms is not own], _ALTERNATIVES

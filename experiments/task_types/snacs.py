@@ -38,13 +38,13 @@ class Snacs(Prompted, WritesCorpus, Proposes):
     hierarchy: FileName | None = Field(default=None, title="Your own hierarchy")
     """A hierarchy of your own: a table with the columns label and parent."""
     targets: Literal["marked", "candidates", "none"] = "marked"
-    """What annotators start from. A corpus with no marked targets gets candidates: words that may be one."""
+    """The targets that annotators start from. If the corpus marks none, Florp offers likely candidates."""
     learn_from: FileName | None = None
-    """A labelled corpus, from which the editor learns each lemma's usual labels, and a tagger too."""
+    """A labelled corpus. It shows the editor each lemma's usual labels, and trains the proposing tagger."""
     proposals: Literal["corpus", "most_frequent", "features", "bilstm", "transformer"] | None = None
-    """Propose the corpus's own labels, or those of a tagger that keeps learning. They bias people."""
+    """Propose the corpus's labels, or those of a tagger that keeps learning. Proposals bias annotators."""
     tagger: FileName | None = Field(default=None, title="A saved tagger")
-    """Propose the labels of this saved tagger, which learns no more."""
+    """Propose the labels of this saved tagger. It does not learn from the annotators."""
 
     title = "Label prepositions (SNACS)"
     annotates = True
@@ -124,7 +124,7 @@ class Snacs(Prompted, WritesCorpus, Proposes):
         return ["targets"]
 
     def check_item(self, cells: Cells) -> None:
-        """Reading the corpus has checked every sentence."""
+        """Do nothing, since `read_rows` has checked every sentence."""
 
     def _spans(self, cells: Cells) -> list[tuple[int, ...]]:
         return [target.tokens for target in parse_targets(cells.get(CANDIDATES, cells["targets"]))]

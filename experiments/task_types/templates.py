@@ -30,7 +30,7 @@ class Input:
     """Tells a form what a text names, so that it can offer the right control."""
 
     kind: Literal["template", "column", "table", "page", "block", "files", "text", "texts"]
-    """`files` are of any kind, one or a list. `text` is a plain text file, and `texts` are such by name."""
+    """`files` is one or more files of any kind. `text` is a text file, and `texts` are several, by name."""
 
 
 Template = Annotated[str, AfterValidator(_check), Input("template")]

@@ -41,12 +41,12 @@ class Layers(nn.Module):
 
 
 def vocabulary_size(stream: np.ndarray) -> int:
-    """A word that was seen once stands for the unknown ones, whose chance must be learned too."""
+    """Leave out the words seen once, so that the model learns a probability for unknown words."""
     return len(RESERVED) + min(MAX_WORDS, int((np.bincount(stream)[len(RESERVED) :] > 1).sum()))
 
 
 def train(stream: np.ndarray, size: int, epochs: int, seed: int, progress: Progress) -> dict[str, np.ndarray]:
-    """The weights after the pass that best predicts the end of the text, which is held out."""
+    """Return the weights of the epoch that best predicts the held-out end of the text."""
     rare_words = max(1, int(stream.max()) + 1 - size)
     device = choose_device()
     ids = torch.tensor(np.where(stream < size, stream, UNKNOWN), device=device)
@@ -78,14 +78,14 @@ def train(stream: np.ndarray, size: int, epochs: int, seed: int, progress: Progr
 
 @torch.no_grad()
 def _mean_state_at_line_ends(layers: Layers, ids: torch.Tensor) -> torch.Tensor:
-    """Its mean. In training a line hardly ever began with an empty memory, so a passage should not."""
+    """Return the state to start a passage from. In training, a line hardly ever began with an empty state."""
     ends = (ids == BOUNDARY).nonzero()
     windows = ends[:: 1 + len(ends) // 200] + torch.arange(-STEPS, 0, device=ids.device)
     return torch.stack(layers(ids[:-1][windows % (len(ids) - 1)])[1]).mean(dim=2, keepdim=True)
 
 
 def _losses(layers: Layers, ids: torch.Tensor) -> Iterator[tuple[float, torch.Tensor]]:
-    """The text is read in several lanes at once: fewer for a short one, which needs more updates."""
+    """Split the text into parallel lanes. A short text gets fewer, since it needs more updates."""
     lanes = min(32, 1 + len(ids) // 4000)
     length = (len(ids) - 1) // lanes
     given, wanted = (ids[first : first + lanes * length].view(lanes, length) for first in (0, 1))

@@ -30,7 +30,7 @@ def is_baseline(files: ModelFiles) -> bool:
 
 
 def trained(kind: str, text: str, store: Path, settings: ScoringSettings, progress: Progress) -> ModelFiles:
-    """Trained now, unless the store has one from the same words and settings."""
+    """Train a baseline, unless the store already has one from the same words and settings."""
     if kind == "lstm":
         require_models("The baseline lstm", ("torch",))
     if len(text) > MAX_CHARACTERS:

@@ -9,12 +9,12 @@ from analysis.base import Progress
 from analysis.language_models.baselines.words import BOUNDARY
 from analysis.language_models.scoring.predictions import Read
 
-# Three words' numbers must fit in one of 63 bits.
+# The ids of three words must fit in one 63-bit number.
 MAX_WORDS = 2_000_000
 
 
 def train(stream: np.ndarray, size: int) -> dict[str, np.ndarray]:
-    """Each trigram as one number in base `size`, in order, and its count."""
+    """Return the sorted trigrams, each encoded as one number in base `size`, and their counts."""
     previous = stream[:-1]
     earlier = np.where(previous == BOUNDARY, BOUNDARY, np.roll(previous, 1))
     trigrams, counts = np.unique((earlier * size + previous) * size + stream[1:], return_counts=True)
@@ -30,7 +30,7 @@ class Order:
         self.discount = once / (once + 2 * twice) if once and twice else 0.75
 
     def shorter(self, length: int) -> "Order":
-        """Their endings, each counted by how many different words precede it."""
+        """Return the n-grams' endings, each counted by how many different words precede it."""
         return Order(*np.unique(self.keys % self.size**length, return_counts=True), self.size)
 
     def interpolate(self, context: int, tokens: np.ndarray, lower: np.ndarray) -> np.ndarray:
@@ -50,7 +50,7 @@ class Trigram:
         self.size = size
         self.trigrams = Order(arrays["trigrams"], arrays["counts"], size)
         self.bigrams = self.trigrams.shorter(2)
-        # Below the unigrams every word is as likely, the unknown one too.
+        # The unigrams are interpolated with a uniform distribution, which includes the unknown word.
         self.unigrams = self.bigrams.shorter(1).interpolate(0, np.arange(size), np.full(size, 1 / size))
 
     def read(self, reads: Sequence[Read], progress: Progress) -> dict[Read, Any]:

@@ -11,7 +11,7 @@ import numpy as np
 from analysis.language_models.scoring.tokens import Token, is_word
 
 BOUNDARY, UNKNOWN = 0, 1
-"""The first stands before and after each line."""
+"""BOUNDARY comes before and after each line."""
 RESERVED = ["<line>", "<unknown>"]
 PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Kana and Han, of which each character counts as a word.
@@ -36,7 +36,7 @@ class Words:
 
 
 def number_words(text: str) -> tuple[list[str], np.ndarray]:
-    """The vocabulary, commonest first, and the text as places in it."""
+    """Return the vocabulary, commonest word first, and the text as indices into it."""
     lines = [_plain(line) for line in text.splitlines()]
     split = _pattern().findall
     counts = Counter(word for line in lines for word in split(line))

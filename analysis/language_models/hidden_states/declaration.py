@@ -10,7 +10,7 @@ class HiddenStatesSettings(Settings):
     model: str = Field(default="FacebookAI/roberta-base", min_length=1, max_length=200)
     """A masked language model, by its Hugging Face name or its folder's name in FLORP_MODELS."""
     text: str | None = None
-    """The column of passages with ___. By default the study's, prefix and suffix, or the one with blanks."""
+    """The column of passages with ___. By default the study's, prefix and suffix, or any column with ___."""
     choices: list[str] = []
     """The columns of the words for the blank. By default form_…, the study's, or target and competitor."""
     answer: str | None = None
@@ -18,11 +18,11 @@ class HiddenStatesSettings(Settings):
     fit_on: TableName | None = None
     """The passages to fit the components on, with the same columns. By default SOURCE."""
     fit_on_where: Where = {}
-    """The rows of that table to use."""
+    """Which rows of the `fit_on` table to use."""
     fit_passages: int = Field(default=200, ge=2, le=5000)
     """The most passages to fit on, drawn at random. The model reads each once for every choice."""
     layer: int | None = Field(default=None, ge=1)
-    """The layer whose states are taken, from 1. By default the last."""
+    """The layer whose hidden states are analysed, counted from 1. By default the last."""
 
     @model_validator(mode="after")
     def _refuse_what_would_be_ignored(self) -> Self:

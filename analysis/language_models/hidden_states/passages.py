@@ -21,7 +21,7 @@ NO_PASSAGE = Passage("", Blank("", "", ()), (), "")
 def read_passages(
     table: pd.DataFrame, settings: HiddenStatesSettings, warnings: list[str], asked: Mapping[str, Passage]
 ) -> list[Passage]:
-    """`asked` has a study's passages by stimulus, which supply whatever the settings do not name."""
+    """`asked` holds a study's passages by stimulus. They supply whatever the settings do not name."""
     if asked and not settings.text:
         table = table[table["stimulus"].isin(list(asked))]
     if table.empty:
@@ -64,7 +64,7 @@ def read_passages(
 
 
 def label_words(words: pd.Series, columns: pd.Series) -> pd.Series:
-    """By column where no two columns share a word, and otherwise by English lemma."""
+    """Label each word by its column if no two columns share a word, and otherwise by its English lemma."""
     if columns.groupby(words).nunique().max() == 1:
         return columns.str.replace(r"(?i)^form[_ ]", "", regex=True)
     return words.str.lower().map(lambda word: lemmas(word).get("VERB", (word,))[0])
@@ -75,7 +75,7 @@ def _cells(table: pd.DataFrame, name: str | None) -> list[str]:
 
 
 def _choices(table: pd.DataFrame, names: list[str], own: list[Passage]) -> list[tuple[tuple[str, str], ...]]:
-    """For each row, its words with their columns. Every verb's form says more than a study's two choices."""
+    """Return each row's (word, column) pairs. Columns of verb forms win over a study's own choices."""
     for pattern in USUAL_CHOICES[: 1 if own else None]:
         found = [name for name in table.columns if re.fullmatch(pattern, fold(name))]
         if not names and len(found) > 1:

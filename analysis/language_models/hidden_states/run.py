@@ -114,7 +114,7 @@ def run(table: pd.DataFrame, settings: HiddenStatesSettings, context: Context) -
 
 
 def _stimuli(table: pd.DataFrame, settings: HiddenStatesSettings, context: Context) -> pd.DataFrame:
-    """A study has them whether or not anyone has answered."""
+    """Use a study's lists if there is a study, since they exist before anyone has answered."""
     if context.study is not None:
         table = match_headers(context.study.lists, settings.columns())
         table = keep_where(table.mask(table == ""), context.where)

@@ -69,7 +69,7 @@ class StateReader:
         return True
 
     def substituted(self, blanks: Sequence[Blank], progress: Progress) -> np.ndarray:
-        """A row for each choice of each blank: the mean over its tokens."""
+        """Return a state for each choice of each blank, averaged over the choice's tokens."""
         words = []
         for each in (filled for blank in blanks for filled in self.builder.fit(blank)):
             ids = self.builder.opening + ids_of(each.tokens) + self.builder.closing

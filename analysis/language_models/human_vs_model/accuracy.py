@@ -12,7 +12,7 @@ COLUMNS = ("respondent", "judgments", "stimuli", "accuracy", "ci_low", "ci_high"
 
 
 def with_majority(answers: Answers) -> pd.DataFrame:
-    """The rows, and the people as one more respondent, who is right where more than half of them are."""
+    """Add the majority as one more respondent. It is right where more than half of the people are."""
     votes = answers.people.groupby("stimulus", sort=False).agg(
         item=("item", "first"), share=("value", "mean")
     )

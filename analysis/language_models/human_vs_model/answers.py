@@ -40,7 +40,7 @@ NO_LEVEL = "(empty)"
 MOST_GROUPS = 200
 Measure = Literal["accuracy", "agreement", "rating"]
 Groups = dict[tuple[str, ...], pd.Index]
-"""For each combination of the levels of `by`, in their order, its stimuli."""
+"""The stimuli of each combination of the levels of `by`, in natural order."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,9 @@ class Answers:
     """For each judgment: `respondent`, `person` (NA for a model), `stimulus`, `item`, `value`, and
     `strength`, which is a model's probability of being right where that is known, and else the value."""
     cells: pd.DataFrame
-    """By stimulus, the items' own columns."""
+    """The item table's columns, indexed by stimulus."""
     by: list[str]
+    """The item columns that divide the stimuli into groups."""
     models: list[str]
     subset: Subset
 
@@ -211,7 +212,7 @@ def _check_accuracy_is_meant(subset: Subset, people: pd.DataFrame) -> None:
 
 
 def _label_to_count(subset: Subset, is_model: pd.Series, score: str) -> str | None:
-    """The first of two labels such as Yes and No, where the models have scores and no answers."""
+    """Return the first of two labels, such as Yes and No, if the models have scores but no answers."""
     models, people = subset.rows[is_model], subset.rows[~is_model]
     if first_present(models, "response", "correct") or not first_present(models, score):
         return None

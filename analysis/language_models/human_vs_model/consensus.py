@@ -1,4 +1,4 @@
-"""Where no answer is right: how well each agrees with people's, by one standard for people and models."""
+"""Agreement with people's answers, for tasks with no right answer. People and models are scored alike."""
 
 from collections import Counter, defaultdict
 
@@ -6,8 +6,8 @@ import pandas as pd
 
 
 def agreement_with_people(responses: pd.Series, rows: pd.DataFrame) -> pd.Series:
-    """Each person is left out in turn, and held to the commonest answer of the others. A model stands in for
-    each of them, so one that answers as people do expects their value, however few they are.
+    """Compare each person with the commonest answer of the others. A model takes each person's place in
+    turn, so a model that answers as people do has the same expected score, however few people there are.
 
     `rows` has each row's `stimulus`, and its `person` unless it is a model's.
     """

@@ -10,19 +10,19 @@ OPTION_SCORES = {number: f"score_{number}" for number in range(1, 27)}
 
 class HumanVsModelSettings(Settings):
     by: list[str] | None = Field(default=None, max_length=3)
-    """The item columns by which to break the figures down, crossed. By default the design's factors."""
+    """The item columns by which to break down the results, crossed. By default the design's factors."""
     models: list[str] = []
-    """The models to compare, each by a subset of its name. By default all that have answered."""
+    """The models to compare. Part of a name is enough. By default all that have answered."""
     shared_only: bool = False
     """Keep only the stimuli that people and every model answered."""
     gaps: int = Field(default=10, ge=1, le=1000)
-    """How many of the largest gaps to list, for each model and in each direction."""
+    """How many stimuli to list where people and a model differ most, for each model and direction."""
     value: Literal["correct", "response"] | None = None
-    """Compare accuracy, or the responses themselves. By default whichever the task or the table settles."""
+    """Compare accuracy, or the responses themselves. By default this follows from the task or the table."""
     score: str = "score"
     """The column of the models' scores to set beside ratings, such as a length-normalised one."""
     order: Names = []
-    """Ratings that are words, from lowest to highest."""
+    """Where ratings are words: those words, from lowest to highest."""
     block: str | None = None
     """The block to compare, where a study has several."""
     question: str | None = None

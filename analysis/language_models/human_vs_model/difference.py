@@ -30,7 +30,7 @@ SHOWN = ["estimate", "se", "ci_low", "ci_high", "statistic", "df", "p"]
 
 
 class Difference:
-    """Of one model from people."""
+    """The difference between one model's accuracy and people's."""
 
     def __init__(self, table: ByStimulus, model: str, progress: Progress, notes: list[str]) -> None:
         people = table.answers.people.rename(columns={"person": "participant"})
@@ -72,7 +72,7 @@ class Difference:
         return table.assign(p_holm=pd.Series(adjusted_p(tested, "holm", len(tested)), tested.index))
 
     def interaction(self, groups: Groups) -> dict[str, Any]:
-        """Whether the difference is the same in every group."""
+        """Test whether the difference is the same in every group."""
         rows = pd.concat(own.assign(group=n) for n, own in enumerate(self._split(groups)))
         each = np.eye(rows["group"].nunique())
         try:
@@ -130,7 +130,7 @@ def _collapse_if_unanimous(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _formula(rows: pd.DataFrame, fixed: str) -> str:
-    """With each random effect that has a variance to estimate, and divides the rows in a way of its own."""
+    """Include each random effect that has a variance to estimate and groups the rows unlike the others."""
     groups = [["participant"], ["item"], ["stimulus"]]
     if "group" in rows:
         # People and items differ in how much the group matters, and that is the error of its test.

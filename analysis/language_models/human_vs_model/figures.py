@@ -41,7 +41,7 @@ def figures(table: ByStimulus, overall: pd.DataFrame | None, grouped: Estimates)
 
 
 def _label(text: str, width: int = 28) -> str:
-    """A long one keeps its end, where models' settings differ."""
+    """Wrap a label. A long label is cut in the middle, since models' settings differ at the end."""
     most = width * (MOST_LABEL_LINES - 1)
     text = text if len(text) <= most + width // 2 else f"{text[: most // 2]}…{text[-most // 2 :]}"
     # Names such as long_distance break after an underscore.
@@ -125,7 +125,7 @@ def _overall(table: pd.DataFrame, what: str) -> Figure:
 
 
 def _grouped(grouped: Estimates, by: list[str], caption: str, what: str) -> Figure:
-    """With several columns, the first makes the panels."""
+    """If `by` has several columns, each level of the first gets a panel."""
     names = list(dict.fromkeys(name for table in grouped.values() for name in table["respondent"]))
     names = sorted((name for name in names if name != MAJORITY), key=lambda name: name != PEOPLE)
     split = int(len(by) > 1 and len({key[0] for key in grouped}) <= MOST_PANELS)

@@ -34,8 +34,8 @@ def probability_of_right(table: pd.DataFrame, rows: pd.DataFrame) -> pd.Series:
 
 
 def _right_options(option: pd.Series, rows: pd.DataFrame, offered: pd.DataFrame) -> pd.DataFrame:
-    """The table does not name the right option. It is one that was judged right, or else the only one not
-    judged wrong, or else the one that is right on every other stimulus, as with `answer: target`."""
+    """Infer the right option, which the table does not name. It is one that was judged right, else the only
+    one not judged wrong, else the one that is right on every other stimulus (as with `answer: target`)."""
 
     def anywhere(marks: pd.DataFrame) -> pd.DataFrame:
         return marks.groupby(rows["stimulus"]).transform("any")

@@ -59,7 +59,7 @@ def _filled(column: pd.Series) -> pd.Series:
 
 
 def choose_models(present: list[str], wanted: list[str]) -> list[str]:
-    """A whole name means that model alone, so that one can be chosen whose name is within another's."""
+    """Match by part of a name. An exact name matches only that model, even if other names contain it."""
     chosen = [] if wanted else present
     for text in wanted:
         fitting = [text] if text in present else [name for name in present if fold(text) in fold(name)]

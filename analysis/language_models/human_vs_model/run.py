@@ -1,5 +1,3 @@
-"""Running the comparison of people with models, from a table to its result."""
-
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -73,7 +71,7 @@ def run(table: pd.DataFrame, settings: HumanVsModelSettings, context: Context) -
 
 
 def _stacked(answers: Answers, tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """A table for each group as one, each row led by its group's levels."""
+    """Stack the groups' tables, and begin each row with its group's levels."""
     stacked = pd.concat(tables, ignore_index=True)
     keys = [key for key, table in zip(answers.groups, tables, strict=True) for _ in range(len(table))]
     return pd.concat(

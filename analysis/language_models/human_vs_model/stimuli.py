@@ -1,4 +1,4 @@
-"""Stimulus by stimulus: how closely the respondents go together, and where they subset."""
+"""Comparisons by stimulus: how well the respondents correlate, and where they differ."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -139,12 +139,12 @@ class ByStimulus:
 
 
 def without_name_clashes(cells: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
-    """The items' columns, under names that the table does not use."""
+    """Rename the item columns whose names the table already uses."""
     return cells.rename(columns=lambda name: f"item_{name}" if name in table else name)
 
 
 def _interval(rho: float, items: int) -> tuple[float, float]:
-    """Bonett and Wright's (2000). An item's versions count once, since they are not independent."""
+    """Use Bonett and Wright's (2000) interval. An item's versions are not independent, so they count once."""
     with np.errstate(divide="ignore"):
         centre, reach = np.arctanh(np.clip(rho, -1, 1)), Z_95 * np.sqrt((1 + rho**2 / 2) / (items - 3))
     return float(np.tanh(centre - reach)), float(np.tanh(centre + reach))

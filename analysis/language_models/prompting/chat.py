@@ -18,7 +18,7 @@ class Message(NamedTuple):
 
 @dataclass(frozen=True)
 class Prompt:
-    """One call."""
+    """The input of one call to a model."""
 
     messages: tuple[Message, ...]
     most_tokens: int
@@ -31,28 +31,28 @@ class Prompt:
 @dataclass(frozen=True)
 class Reply:
     text: str
-    """Just as it came."""
+    """The reply, unchanged."""
     ending: Ending = "finished"
-    """`too_long` is said of the prompt, and then there is no text."""
+    """`too_long` means that the prompt was too long. The text is then empty."""
     scored: str = ""
     """The first of the prompt's labels that the reply wrote."""
     scores: dict[str, float] = field(default_factory=dict)
-    """Each label's log-probability in that place. One that is missing is unknown, not impossible."""
+    """Each label's log-probability at the position of `scored`. A missing one is unknown, not impossible."""
     revision: str = ""
-    """What answered, as exactly as can be known."""
+    """The version of the model that answered, as exactly as it is known."""
     facts: dict[str, Any] = field(default_factory=dict)
     """The parameters that were used, and whatever else a server said."""
 
 
 class Token(NamedTuple):
-    """One that a model wrote, and the texts and log-probabilities of those that it might have."""
+    """A token that a model wrote, with the texts and log-probabilities of its alternatives."""
 
     text: str
     alternatives: Sequence[tuple[str, float]]
 
 
 class Overloaded(FlorpError):
-    """The same call may work after so many seconds."""
+    """The endpoint is busy or unreachable. The same call may work after `seconds`."""
 
     def __init__(self, reason: str, seconds: float) -> None:
         super().__init__(
@@ -69,11 +69,11 @@ class Chat(Protocol):
     def reply(self, prompt: Prompt) -> Reply: ...
 
     def close(self) -> None:
-        """Give up whatever is waiting to be tried again."""
+        """Cancel the calls that are waiting to be retried."""
 
 
 def label_scores(tokens: Iterable[Token], labels: Sequence[str]) -> tuple[str, dict[str, float]]:
-    """A Reply's `scored` and `scores`. Spellings that differ in case or spacing add up."""
+    """Return a Reply's `scored` and `scores`. Spellings that differ in case or spacing are added up."""
     by_spelling = {label.casefold(): label for label in labels}
     for token in tokens:
         if written := by_spelling.get(token.text.strip().casefold()):

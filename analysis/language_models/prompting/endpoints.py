@@ -27,7 +27,7 @@ def endpoint_names() -> list[str]:
 
 
 def allowed_models(endpoint: str) -> list[str]:
-    """Empty where any may be asked."""
+    """An empty list means that any model is allowed."""
     return _variable(endpoint, "MODELS").replace(",", " ").split()
 
 
@@ -67,7 +67,7 @@ def _variable(endpoint: str, setting: str) -> str:
 
 
 def _endpoint(name: str) -> Endpoint:
-    """No message repeats a variable's value, which may be a key in the wrong place."""
+    """Errors never quote a variable's value, since it may be a key that was put in the wrong variable."""
     url, key = _variable(name, "URL"), _variable(name, "KEY")
     limit_name, at_once = _variable(name, "LIMIT") or LIMIT_NAMES[0], _variable(name, "AT_ONCE") or "4"
     faults = {

@@ -24,7 +24,7 @@ LONGEST_TAG = 12
 
 
 class LocalChat:
-    """Prompts share their instructions, and a conversation its past, so the last prompt's states are kept."""
+    """Keeps the last prompt's states for reuse, since prompts often begin with the same text."""
 
     at_once = 1
 
@@ -39,7 +39,7 @@ class LocalChat:
 
     @cached_property
     def _loaded(self) -> Pretrained:
-        # Most processors are slow at half precision, and most GPUs too small for full.
+        # Most CPUs are slow at half precision, and most GPUs are too small for full precision.
         loaded = load_pretrained(self.files, "auto" if torch.cuda.is_available() else "float32")
         if loaded.kind == "masked":
             raise FlorpError(
@@ -56,7 +56,7 @@ class LocalChat:
                     name=self.files.name,
                 )
             )
-        # Whatever else the model's makers chose, such as a penalty on repeats, would bend its answers.
+        # Drop the model's other generation settings, such as a penalty on repeats, which would bias it.
         own, tokenizer = loaded.model.generation_config, loaded.tokenizer
         ends = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
         ends = [each for each in dict.fromkeys([*ends, tokenizer.eos_token_id]) if each is not None]
@@ -77,7 +77,7 @@ class LocalChat:
         parameters: dict[str, Any] = {"max_new_tokens": min(prompt.most_tokens, room_for_reply)}
         if prompt.temperature:
             parameters |= {"do_sample": True, "temperature": prompt.temperature, "top_k": 0}
-            # From the prompt too, so that a reply does not depend on what was asked before it.
+            # The seed includes the prompt, so that a reply does not depend on what was asked before it.
             torch.manual_seed(zlib.crc32(repr((prompt.seed, ids)).encode()))
         inputs = torch.tensor([ids], device=model.device)
         try:
@@ -133,12 +133,12 @@ class LocalChat:
         )
 
     def _open_thought(self, prompt: list[int]) -> str:
-        """The tag with which a chat template has begun the reply as a thought, if it has."""
+        """Return the opening tag if the chat template starts the reply with a thought, or else ""."""
         ending = self._decode(prompt[-LONGEST_TAG:]).rstrip()
         return next((found[0] for found in OPENING.finditer(ending) if found.end() == len(ending)), "")
 
     def _reusable_cache(self, ids: list[int]) -> dict[str, Any]:
-        """A sliding window or a recurrent state cannot be wound back."""
+        """Cut the cache back to the shared tokens. That is impossible for a sliding window or recurrence."""
         shared = sum(takewhile(bool, map(eq, self._cached, ids[:-1])))
         cache, self._cache = self._cache, None
         if not (shared and type(cache) is DynamicCache):
@@ -172,7 +172,7 @@ class LocalChat:
         )
 
     def _token(self, written: int, logits: torch.Tensor, labels: Sequence[str]) -> Token:
-        """With the likeliest alternatives, as a server gives them, and also every label's."""
+        """Give the token its likeliest alternatives, as a server does, and also every label."""
         tokenizer, scores = self._loaded.tokenizer, logits.float().log_softmax(-1)
         spellings = {
             f"{space}{case}"
@@ -187,7 +187,7 @@ class LocalChat:
 
 
 def _without_system(messages: Sequence[Message]) -> list[Message]:
-    """For a model with no place for a system prompt, which then opens the first question."""
+    """Move the system prompt into the first question, for a model that takes no system prompt."""
     first, *rest = messages
     if first.role != "system":
         return list(messages)

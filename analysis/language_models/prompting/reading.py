@@ -1,4 +1,4 @@
-"""Finding the answer in a reply. Where a reply could mean two things, it means none."""
+"""Finding the answer in a reply. An ambiguous reply counts as no answer."""
 
 import json
 import re
@@ -41,7 +41,7 @@ _WORD = r"[^\W\d_](?:[\w'’-]|[^\x00-\x7f\s“”«»…])*"
 
 
 def usable_text(reply: Reply) -> str:
-    """Without a reasoning model's thoughts, or an unfinished last sentence, where a 1 may have been 10."""
+    """Remove a reasoning model's thoughts, and an unfinished last sentence, where 1 may be a cut-off 10."""
     text = without_thoughts(reply.text)
     if reply.ending != "cut_off":
         return text
@@ -61,7 +61,7 @@ def is_refusal(text: str) -> bool:
 
 
 def find_answer(text: str, match: Match[T], *, opening: bool = True) -> T | None:
-    """Offers `match` the places where answers stand: lines, the opening, emphasis, after "is" or "I pick".
+    """Try `match` on whole lines, then the opening, emphasised text, and what follows "is" or "I pick".
 
     `match` gives what a bare piece of text means, or None. The first kind of place with a match decides.
     """
@@ -80,7 +80,7 @@ def find_answer(text: str, match: Match[T], *, opening: bool = True) -> T | None
 
 
 def _openings(text: str, match: Match[T]) -> list[str]:
-    """With whatever would show the first to be only the start of a list."""
+    """Return the opening phrase if it is an answer, with the phrases that would show it to start a list."""
     first, *others = (_OPENING.split(line) for line in text.splitlines() or [""])
     is_answer = match(first[0].strip(_TRIMMED)) is not None
     return [*first[:2], *(pieces[0] for pieces in others)] if is_answer else []
@@ -98,7 +98,7 @@ def read_label(text: str, choices: Mapping[str, str]) -> str | None:
         if piece in meanings:
             return frozenset(meanings[piece])
         both = [_plain(half) for half in re.split(r"[.):]\s+|\s+[(–—-]\s*", piece, maxsplit=1)]
-        # Where the two contradict each other, that is a match which means nothing.
+        # If the label and the text contradict each other, the empty set makes the reply ambiguous.
         are_known = len(both) == 2 and all(half in meanings for half in both)
         return frozenset(meanings[both[0]] & meanings[both[1]]) if are_known else None
 
@@ -107,7 +107,7 @@ def read_label(text: str, choices: Mapping[str, str]) -> str | None:
 
 
 def read_number(text: str, lowest: int, highest: int) -> int | None:
-    """A point of a scale. Quoted sentences and the scale itself, as in "5 out of 7", are passed over."""
+    """Find a point of a scale. Ignore quoted sentences and mentions of the scale, as in "5 out of 7"."""
     scale = rf"\b{lowest}\s*(?:\([^)]*\)\s*)?(?:to|and|[–-])\s*{highest}\b"
     text = re.sub(rf"{scale}|\s*(?:out of|/)\s*{highest}\b|\b{highest}-point", "", text)
     text = re.sub(r'(?<!\S)["“]\w[^"”\n]* [^"”\n]*["”]', "…", text)

@@ -32,13 +32,13 @@ FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 0.5, 8, 120
 REPLY_SECONDS = 600
 MOST_BYTES = 20_000_000
 UNKNOWN = -9999.0
-"""What stands for a token that is not among the likeliest."""
+"""The log-probability that servers send for a token that is not among the likeliest."""
 ENDINGS: dict[str | None, Ending] = {"length": "cut_off", "content_filter": "refused"}
 _FILTERED = re.compile("content_filter|content_policy|invalid_prompt")
 _TOO_LONG = re.compile("(?i)context[ _](length|size|window)|prompt is too long")
 _OUTPUT_LIMIT = re.compile("(?i)could not finish the message because max_tokens")
 FEWER_ALTERNATIVES = (5, 1)
-"""What is tried in turn, where a server refuses more and does not name its limit."""
+"""The numbers of alternatives to try in turn, if a server refuses more and does not name its limit."""
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -62,7 +62,7 @@ class _Completion(BaseModel):
 
 class _Response(NamedTuple):
     status: int
-    """0 where none came."""
+    """The HTTP status, or 0 if no response came."""
     headers: httpx.Headers
     body: Any
 
@@ -129,7 +129,7 @@ class RemoteChat:
         return {limit: prompt.most_tokens} | kept
 
     def _adapt(self, response: _Response, parameters: dict[str, Any]) -> bool:
-        """Whether the server named a parameter that it does not take, which is then lowered or left out."""
+        """Lower or drop a parameter that the server refused. Return whether there was one."""
         complaint = response.says("param") or response.says("message", "detail")
         if response.status not in (400, 403, 422, 500, 501) or _TOO_LONG.search(
             response.says("code", "message")
@@ -172,7 +172,7 @@ class RemoteChat:
             return _Response(response.status_code, response.headers, None)
 
     def _sanitised(self, value: Any) -> Any:
-        """Without the key, which servers quote in errors, or characters that a database refuses."""
+        """Remove the key, which servers quote in errors, and characters that a database refuses."""
         if isinstance(value, dict):
             return {name: self._sanitised(inner) for name, inner in value.items()}
         if isinstance(value, list):
@@ -193,7 +193,7 @@ class RemoteChat:
         self._quiet_until = max(self._quiet_until, time.monotonic() + (asked or backoff))
 
     def _handle_error(self, response: _Response, parameters: dict[str, Any]) -> Reply:
-        """A fault of this one prompt is its outcome. Any other would be every prompt's."""
+        """Return an error about this one prompt as its reply. Raise an error that every prompt would get."""
         said, facts = response.says("message", "detail"), {"parameters": parameters, "error": response.error}
         if response.status == 400 and _FILTERED.search(response.says("code", "type")):
             return Reply(said, "refused", facts=facts)
@@ -268,12 +268,12 @@ def _fewer_alternatives(response: _Response, parameters: dict[str, Any]) -> int:
 
 
 def _answer_text(piece: dict[str, Any]) -> str:
-    """A part of a reply may be a thought."""
+    """Return the text of one piece of a reply, or "" if the piece is a thought."""
     return str(piece.get("text", "")) if piece.get("type", "text") in ("text", "output_text") else ""
 
 
 def _tokens(logprobs: Any) -> list[Token]:
-    """None where they are missing or of another shape, since the reply is good without them."""
+    """Return [] if the log-probabilities are missing or malformed, since the reply is usable without them."""
     try:
         return [Token(str(token["token"]), _alternatives(token)) for token in logprobs["content"]]
     except (TypeError, KeyError, AttributeError):
@@ -281,7 +281,7 @@ def _tokens(logprobs: Any) -> list[Token]:
 
 
 def _alternatives(token: dict[str, Any]) -> list[tuple[str, float]]:
-    """The token that was written is not always among them."""
+    """Include the token that was written, which a server does not always list among its alternatives."""
     scores = {str(each["token"]): each["logprob"] for each in [*(token.get("top_logprobs") or []), token]}
     return [
         (text, score) for text, score in scores.items() if score is not None and UNKNOWN < score < math.inf

@@ -28,9 +28,9 @@ def without_thoughts(text: str) -> str:
 
 
 def answer_tokens(tokens: Sequence[Token], text: str) -> Sequence[Token]:
-    """Those that spell the reply's answer, or none where they cannot be told from its thoughts.
+    """Return the tokens of the reply's answer, or none if they cannot be told from its thoughts.
 
-    Some servers take the thoughts out of the text, and yet leave their tokens among these.
+    Some servers take the thoughts out of the text, but leave the thoughts' tokens in the list.
     """
     answer, spelt = without_thoughts(text), "".join(token.text for token in tokens)
     if not answer:

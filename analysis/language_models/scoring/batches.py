@@ -14,9 +14,9 @@ class Row:
 
     ids: list[int] = field(default_factory=list)
     paths: list[list[int]] = field(default_factory=list)
-    """For each leaf, the places of the tokens that lead to it."""
+    """For each sequence, the positions of its tokens in `ids`."""
     reads: dict[int, list[Read]] = field(default_factory=dict)
-    """By the place whose output answers them."""
+    """The reads, by the position whose output answers them."""
 
     @property
     def is_tree(self) -> bool:
@@ -34,7 +34,7 @@ class Row:
 
 
 def separate_rows(reads: Iterable[Read]) -> list[Row]:
-    """For a masked model, in which each token depends on all the others."""
+    """Give each sequence its own row, since in a masked model each token depends on all the others."""
     rows = []
     for ids, own in _by_sequence(reads):
         rows.append(Row())
@@ -43,14 +43,14 @@ def separate_rows(reads: Iterable[Read]) -> list[Row]:
 
 
 def shared_rows(reads: Iterable[Read], largest_tree: int) -> list[Row]:
-    """For a causal model, in which what sequences begin with need be read only once."""
+    """Merge sequences with a common prefix into trees, so that a causal model reads the prefix once."""
     rows: list[Row] = []
     last: Ids = ()
     for ids, own in _by_sequence(reads):
         pairs = enumerate(zip(last, ids, strict=False))
         shared = next((at for at, (one, other) in pairs if one != other), len(last))
         continues = bool(rows) and shared == len(rows[-1].ids)
-        # Attention costs more in a longer row, which a short common stem does not repay.
+        # Attention costs more in a longer row, so a short common prefix is not worth sharing.
         worth_it = shared > 1 and shared * 8 >= len(ids)
         if not (continues or (worth_it and len(rows[-1].ids) + len(ids) - shared <= largest_tree)):
             rows.append(Row())
@@ -61,13 +61,13 @@ def shared_rows(reads: Iterable[Read], largest_tree: int) -> list[Row]:
 
 
 def batches(rows: list[Row], tokens: int, outputs: int, *, padded: bool) -> Iterator[list[Row]]:
-    """Rows of like length, longest first, so that memory runs out at once if it is going to."""
+    """Batch rows of similar length, longest first, so that a lack of memory shows at once."""
     batch: list[Row] = []
     count = 0
     for row in sorted(rows, key=lambda row: (row.is_tree, -len(row.ids))):
         width = len(batch[0].ids) if batch else 0
         alike = len(row.ids) >= (0.9 * width - 2 if padded else width)
-        # A tree's mask replaces the model's own, whose window a longer sequence may need.
+        # Trees get batches of their own: their mask replaces the model's, whose window long rows may need.
         alike = alike and all(other.is_tree == row.is_tree for other in batch[:1])
         count += len(row.reads)
         if batch and not (alike and (len(batch) + 1) * width <= tokens and count <= outputs):

@@ -50,7 +50,7 @@ class Engine:
         return answers
 
     def _build_round(self, requests: Sequence[Request]) -> tuple[list[list[Query] | Unscorable], list[Read]]:
-        """The plans of as many as fit in a round, and their reads, each once."""
+        """Return the queries of as many requests as fit in one round, and their distinct reads."""
         built, reads, tokens = [], [], 0
         for queries in map(self._build_queries, requests):
             built.append(queries)
@@ -109,6 +109,6 @@ def share_of(progress: Progress, start: float, size: float) -> Progress:
 
 
 def _equivalent_context(before: str) -> str:
-    """A short text after which words are split as they are at this blank."""
+    """Return a short text after which words are tokenised as they are at this blank."""
     context, space = split_space(before)
     return "a " if space else "a\n" if context[-1:].isspace() else "(" if context else ""

@@ -1,4 +1,4 @@
-"""Two batches at once on the CPU, each with half of the threads, which then wait less for one another."""
+"""Two batches run at once on the CPU, each in a lane with half of the threads, so that threads wait less."""
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
@@ -20,13 +20,13 @@ def two_lanes_are_faster(model: Any, batches: int) -> bool:
 
 
 def copy_sharing_weights(model: Any) -> Any:
-    """It shares the weights, but not the hooks or whatever else a pass changes."""
+    """The copy has its own hooks, and its own copy of anything else that a forward pass changes."""
     return copy.deepcopy(model, {id(weights): weights for weights in model.parameters()})
 
 
 @contextmanager
 def run_in_lanes(lanes: Sequence[Callable[[Job], Result]], jobs: Sequence[Job]) -> Iterator[Iterator[Result]]:
-    """The results in order. A lane does one job at a time."""
+    """Yield the jobs' results in order. Each lane does one job at a time."""
     if len(lanes) == 1:
         yield map(lanes[0], jobs)
         return

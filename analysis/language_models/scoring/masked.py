@@ -66,7 +66,7 @@ class MaskedQueryBuilder(QueryBuilder):
         return Query.of(reads, passage.text, passage.choice, len(tokens) > self.room)
 
     def _read(self, left: Ids, scored: list[Token], right: Ids, at: int) -> Read:
-        """The token is hidden with the rest of its word, which would give it away."""
+        """Mask the token and the rest of its word, since the rest would reveal the token."""
         shown = [
             self.mask if place >= at and token.word == scored[at].word else token.id
             for place, token in enumerate(scored)

@@ -13,7 +13,7 @@ Places = tuple[list[int], list[int]]
 
 
 def last_layers(model: Any, may_narrow: Callable[[list[nn.Module]], bool]) -> list[nn.Module]:
-    """The linear layers below the output layer, back to the first whose other places matter."""
+    """Collect linear layers from the output backwards, until one's output is needed at unread places."""
     found: list[nn.Module] = []
     for layer in reversed(list(model.modules())):
         if type(layer) in (nn.Linear, Conv1D) and layer is not model.get_output_embeddings():
@@ -25,7 +25,7 @@ def last_layers(model: Any, may_narrow: Callable[[list[nn.Module]], bool]) -> li
 
 @contextmanager
 def only_at(places: Places, shape: torch.Size, layers: Sequence[nn.Module]) -> Iterator[None]:
-    """Their other outputs are NaN, so that a score which did depend on one cannot pass for right."""
+    """Run the layers only at `places`. Other outputs are NaN, so a score that depends on one is NaN too."""
 
     def select(layer: nn.Module, given: tuple[torch.Tensor, ...]) -> torch.Tensor:
         if given[0].shape[:-1] != shape:

@@ -19,12 +19,12 @@ class Read(NamedTuple):
     ids: Ids
     position: int
     token: int | None
-    """None for those of every token."""
+    """None asks for the log-probabilities of all tokens."""
 
 
 class Network(Protocol):
     def read(self, reads: Sequence[Read], progress: Progress) -> dict[Read, Any]:
-        """A float for each, or an array where it names no token."""
+        """Return a float for each read, or an array over the vocabulary where the read names no token."""
         ...
 
 
@@ -49,15 +49,15 @@ class QueryBuilder(ABC):
 
     @abstractmethod
     def blank(self, blank: Blank) -> list[Query]:
-        """One for each choice."""
+        """Return a query for each choice."""
 
     @abstractmethod
     def open_blank(self, blank: OpenBlank) -> list[Query]:
-        """The read of every token, and then the true word's plan, if there is one."""
+        """Return a query that reads all tokens, and then a query for the true word if there is one."""
 
     @abstractmethod
     def whole(self, passage: Filled) -> Query:
-        """Of its `choice`, however long, after its `left`."""
+        """Return the query that scores the passage's `choice`, however long, after its `left`."""
 
     def sentence(self, sentence: Sentence) -> Query:
         if not self.vocabulary.encode(sentence.text.strip()):

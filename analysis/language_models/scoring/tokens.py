@@ -14,10 +14,12 @@ SPACES = " \t\u00a0\u202f"
 
 
 class CannotScore(FlorpError):
-    """Of one request. The others are still answered."""
+    """One request cannot be scored. The others are still answered."""
 
 
 class Token(NamedTuple):
+    """`start` and `end` are offsets in the text. `word` is the number of the word that holds the token."""
+
     id: int
     start: int
     end: int
@@ -28,7 +30,7 @@ class Vocabulary(Protocol):
     unknown: int | None
 
     def encode(self, text: str) -> list[Token]:
-        """With no special token, whatever the text spells."""
+        """Tokenise without special tokens, even where the text spells one."""
         ...
 
     def words(self, lead: str) -> Mapping[int, str]:
@@ -94,7 +96,7 @@ def fill(vocabulary: Vocabulary, before: str, choices: Sequence[str], after: str
 
 
 def fill_with_any_word(vocabulary: Vocabulary, before: str, after: str) -> Filled:
-    """For the context of an open blank. A digit stays apart from letters that a word would join."""
+    """Fill an open blank with a dummy word: a digit, if "the" would join the letters beside the blank."""
     tried = [fill(vocabulary, before, [word], after)[0] for word in ("the", "0")]
     return min(tried, key=lambda each: each.choice[-1].end - each.choice[0].start > len(" the"))
 
@@ -113,7 +115,7 @@ def cut_around(passages: list[Filled], room: int) -> list[Filled]:
 
 
 def _shared(rows: list[list[Token]]) -> int:
-    """How many tokens they all begin with."""
+    """Count the tokens with which all the rows begin."""
     for count, column in enumerate(zip(*rows, strict=False)):
         if len({token.id for token in column}) > 1:
             return count

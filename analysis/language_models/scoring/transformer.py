@@ -65,7 +65,7 @@ class Transformer:
         return found
 
     def run(self, batch: list[Row], last: Sequence[Any], **options: bool) -> tuple[torch.Tensor, Any]:
-        """The logits at each place that is read, and all that the model returned. `last` run only there."""
+        """Return the logits at the read places, and the model's output. The `last` layers run only there."""
         places = (
             [number for number, row in enumerate(batch) for _ in row.reads],
             [place for row in batch for place in row.reads],
@@ -110,7 +110,7 @@ class Transformer:
 
     @cached_property
     def _largest_tree(self) -> int:
-        """0 where a trial shows that branches see each other, as with ALiBi or in a recurrent model."""
+        """The most tokens in a tree. 0 if a test shows that branches see each other (ALiBi, recurrence)."""
         reads = [Read((11, 12, *range(first, first + 4)), 5, None) for first in (13, 23)]
         try:
             together = self._log_probabilities(shared_rows(reads, MAX_TOKENS))
@@ -126,7 +126,7 @@ class Transformer:
 
     @cached_property
     def _last_layers(self) -> list[Any]:
-        """Those after the last attention, which a trial finds whatever a family calls them."""
+        """Find the layers after the last attention by test runs, since each family names them differently."""
         rows = separate_rows([Read(tuple(range(11, 18)), 4, None)])
         plain = self._log_probabilities(rows)
 
@@ -142,7 +142,7 @@ class Transformer:
 
     @cached_property
     def _ignores_padding(self) -> bool:
-        """Convolutions and Fourier transforms read it, whatever the mask says."""
+        """Convolutions and Fourier transforms read the padding, whatever the mask says."""
         rows = separate_rows([Read(tuple(range(11, end)), 4, None) for end in (17, 22)])
         return _alike(self._log_probabilities(rows)[:1], self._log_probabilities(rows[:1]))
 

@@ -20,7 +20,7 @@ from analysis.roles.scoring import scored_roles
 
 ALL = "all"
 FEWEST_DRAWN = 10
-"""A rarer role's interval is so wide that no other could be read."""
+"""A rarer role is not drawn, since its interval is so wide that the others could not be read."""
 OF_PROPERTIES = ("properties", "property_source", "allow_na")
 """The settings in which a condition may differ from its baseline."""
 
@@ -49,7 +49,7 @@ def paired_change(before: pd.Series, after: pd.Series, sentence: pd.Series) -> d
 
 
 def _sign_test(nets: np.ndarray) -> float:
-    """How often the sentences' net changes would add up to as much, if each could have either sign."""
+    """Return the probability of so large a total, if each sentence's net change had a random sign."""
     chances = np.ones(1)
     for size, count in zip(*np.unique(np.abs(nets[nets != 0]), return_counts=True), strict=True):
         gains = np.zeros(size * count + 1)

@@ -1,5 +1,3 @@
-"""Agreement between raters on proto-role properties."""
-
 import pandas as pd
 
 from analysis.agreement.coefficients import estimate, tally

@@ -18,7 +18,7 @@ Sentences = Mapping[str, Sequence[str]]
 
 
 def some_errors(scored: Sequence[pd.DataFrame], warnings: list[str]) -> pd.DataFrame:
-    """Past the limit, as many of each respondent and question."""
+    """Collect the wrong answers. Past the limit, keep equally many for each respondent and question."""
     rows = pd.concat([each[~each["right"]] for each in scored], ignore_index=True)
     if len(rows) > MOST_ERRORS:
         warnings.append(
@@ -52,7 +52,7 @@ def error_table(errors: pd.DataFrame, sentences: Sentences) -> pd.DataFrame:
 
 
 def error_page(errors: pd.DataFrame, sentences: Sentences) -> str:
-    """By respondent, the commonest kind of error first."""
+    """Group the errors by respondent, with the commonest kind first."""
 
     def item(row: pd.Series) -> str:
         reply = (

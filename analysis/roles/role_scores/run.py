@@ -1,5 +1,3 @@
-"""The result of role_scores."""
-
 from typing import Any
 
 import pandas as pd
@@ -219,7 +217,7 @@ def _overview(tables: dict[str, pd.DataFrame], mode: str) -> pd.DataFrame:
 
 
 def _summary(overview: pd.DataFrame, tables: dict[str, pd.DataFrame], warnings: list[str]) -> dict[str, Any]:
-    """With several respondents, no one figure stands for them."""
+    """Give scores only for a single respondent, since no one figure stands for several."""
     summary = {"respondents": len(overview), "malformed": int(tables["malformed"]["judgments"].sum())}
     if overview.empty:
         warnings.append(

@@ -29,7 +29,7 @@ def _on_labels(about: str, rows: pd.DataFrame) -> dict[str, object]:
 
 
 def _pairs(rows: pd.DataFrame, on: Sequence[str]) -> pd.DataFrame:
-    """Each two annotators' values, both ways round."""
+    """Pair the values of every two annotators, in both orders."""
     own = rows[["who", *on, "value"]]
     pairs = own.merge(own, on=list(on), suffixes=("", "_2"))
     return pairs[pairs["who"] != pairs["who_2"]]

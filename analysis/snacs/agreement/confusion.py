@@ -1,4 +1,4 @@
-"""Which labels annotators take for one another."""
+"""Which labels annotators confuse."""
 
 from collections import Counter
 

@@ -70,7 +70,7 @@ def _pairs(ratings: Ratings) -> pd.DataFrame:
 def annotator_agreement(
     labels: pd.DataFrame, final: pd.DataFrame, aspects: tuple[str, ...], inventory: Inventory
 ) -> pd.DataFrame:
-    """Each annotator against the commonest label, in which tied labels share the credit equally."""
+    """Compare each annotator with the commonest label. Tied labels share the credit equally."""
     tables = []
     for aspect in aspects:
         votes = labels.assign(value=values(labels, aspect, inventory))
@@ -78,7 +78,7 @@ def annotator_agreement(
         most = count.groupby(votes["unit"]).transform("max")
         tied = (count == most).groupby(votes["unit"]).transform("sum") / most
         votes["plurality"] = (count == most) / tied
-        # Less one vote, only a sole leader still leads, level with any labels that were one behind.
+        # Without their own vote, only a sole leader still leads, tied with any labels one vote behind.
         behind = (count == most - 1).groupby(votes["unit"]).transform("sum") / (most - 1).clip(lower=1)
         votes["plurality_of_others"] = ((count == most) & (tied == 1)) / (1 + behind)
         measures = {name: (name, "mean") for name in ("plurality", "plurality_of_others")}

@@ -39,7 +39,7 @@ def run(table: pd.DataFrame, settings: SnacsAgreementSettings, context: Context)
     labels["valid"] = np.all(
         [labels[side].str.startswith(PREFIX) for side in SIDES if side in aspects], axis=0
     )
-    # Beside a single annotator, the agreed labels are the only thing to compare with.
+    # With only one other annotator, the agreed labels count as an annotator's, to have a pair to compare.
     apart = annotations.final if read["annotator"].nunique() > 2 else None
     if apart:
         warnings.append(

@@ -9,7 +9,7 @@ from analysis.snacs.annotations import TARGET
 
 
 def target_agreement(marked: pd.DataFrame, read: pd.DataFrame) -> pd.DataFrame:
-    """For each two annotators, on the sentences that both read. Targets match if all their words do."""
+    """Compare every two annotators on the sentences that both read. Targets match if all their words do."""
     annotators = pd.Index(natural_order(read["annotator"].unique()))
     sentences = pd.Index(read["sentence"].unique())
 

@@ -13,16 +13,16 @@ from analysis.snacs.inventory import Inventory
 
 @dataclass(frozen=True)
 class _Tally:
-    """The steps between two labels are the nodes above exactly one of them, so each node counts alone."""
+    """Counts by node. The distance of two labels is the number of nodes at or above exactly one of them."""
 
     below: sparse.csr_array
     """For each node and target, the judgments at or below the node."""
     sizes: np.ndarray
     within: np.ndarray
-    """For each target, the steps between its judgments, over one fewer than their number."""
+    """For each target, the sum of the distances between its n judgments, divided by n - 1."""
 
     def disagreement(self, weights: np.ndarray) -> np.ndarray:
-        """Observed and expected, in steps."""
+        """Return the observed and the expected disagreement, in steps of the hierarchy."""
         n, totals = weights @ self.sizes, self.below @ weights
         return np.array([weights @ self.within / n, 2 * totals @ (n - totals) / (n * (n - 1))])
 

@@ -11,7 +11,7 @@ NO_LABEL = ("", *OF_NOUN_OR_VERB)
 
 
 def read_columns(rows: Sequence[tuple[str, ...]], *, every_word: bool = True) -> Units:
-    """From each word's cells, in the order of LEX_COLUMNS. Passing over plain words is quicker."""
+    """Read each word's cells, in LEX_COLUMNS order. `every_word=False` skips plain words, for speed."""
     units, strong, weak = Units(), dict[str, list[int]](), dict[str, list[int]]()
     for number, cells in enumerate(rows, 1):
         if cells[0]:
@@ -59,7 +59,7 @@ def groups(units: Units) -> list[tuple[int, str, tuple[int, ...]]]:
 
 
 def marked_up(units: Units, words: Sequence[Token]) -> str:
-    """Such as `took_ it _out~of town`."""
+    """Write the sentence with its multiword units marked, as in `took_ it _out~of town`."""
     before, after = [" "] * len(words), [""] * len(words)
     for token, (earlier, mark) in _links(units).items():
         if earlier == token - 1:
@@ -70,7 +70,7 @@ def marked_up(units: Units, words: Sequence[Token]) -> str:
 
 
 def _links(units: Units) -> dict[int, tuple[int, str]]:
-    """For each word that continues a unit, the word before it there and the mark of their bond."""
+    """For each word that continues a unit, give the unit's previous word, and _ if strong or ~ if weak."""
     kinds = (("~", units.weak), ("_", units.strong))
     return {b: (a, mark) for mark, kind in kinds for unit in kind for a, b in pairwise(unit.tokens)}
 

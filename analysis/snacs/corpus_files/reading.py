@@ -82,7 +82,7 @@ def read_corpus(
 
 
 def is_corpus_file(content: bytes, name: str) -> bool:
-    """As against a table."""
+    """Whether the file is CoNLL-U or CoNLL-U-Lex, and not a table."""
     return is_conllu(content, name) and not content.startswith((ZIP, PARQUET))
 
 
@@ -105,7 +105,7 @@ def with_targets(parsed: Iterable[conllu.Sentence]) -> list[Sentence]:
 
 
 def sentences_in_rows(table: pd.DataFrame) -> list[Sentence]:
-    """From a table with a row for each word, or for each sentence."""
+    """Read a table with a row for each word, or for each sentence."""
     table = match_headers(table, EXPECTED)
     if is_word_table(table) and not table.empty:
         return with_targets(table_sentences(table))
@@ -133,7 +133,7 @@ def sentences_in_rows(table: pd.DataFrame) -> list[Sentence]:
 
 
 def label_warnings(sentences: Sequence[Sentence], inventory: Inventory) -> list[str]:
-    """One for each label that the inventory lacks, and for each role that stands as a function."""
+    """Warn of each label that the inventory lacks, and of each role-only label used as a function."""
     uses: dict[tuple[str, bool], list[str]] = {}
     for sentence in sentences:
         for target in sentence.targets:

@@ -19,7 +19,7 @@ NO_LONGER_A_TARGET = {"P": "X", "POSS": "X", "PRON.POSS": "PRON"}
 
 
 def revised(units: Units, targets: Sequence[Target], words: Sequence[Token]) -> Units:
-    """A target takes its words from whichever units held them. A new one without labels adds nothing."""
+    """Take each target's words out of the units that held them. Skip new targets that have no labels."""
     before = {target.tokens: target for unit in units.strong if (target := as_target(unit, words))}
     wanted = {target.tokens: target for target in targets if target.role or target.tokens in before}
     taken = {token for tokens in wanted for token in tokens}
@@ -43,7 +43,7 @@ def revised(units: Units, targets: Sequence[Target], words: Sequence[Token]) -> 
 
 
 def completed(units: Units, words: Sequence[Token]) -> Units:
-    """With every word in a unit, and the categories and lemmas that CoNLL-U leaves to the tags."""
+    """Put every word in a unit, and derive from the tags the categories and lemmas that CoNLL-U omits."""
     described = {token for unit in units.strong for token in unit.tokens}
     strong = []
     for unit in [*units.strong, *(Unit((n,)) for n in range(1, len(words) + 1) if n not in described)]:
@@ -60,7 +60,7 @@ def completed(units: Units, words: Sequence[Token]) -> Units:
 
 
 def with_exceptions_marked(units: Units, words: Sequence[Token]) -> Units:
-    """CoNLL-U has no category for a single word, so a noun or verb that is used as none gets a label."""
+    """CoNLL-U has no category for a single word, so give a label to a noun or verb that is used otherwise."""
     strong = []
     for unit in units.strong:
         label = "" if unit.tokens[1:] else EXCEPTIONS.get((words[unit.tokens[0] - 1].upos, unit.category), "")
@@ -93,7 +93,7 @@ def _shortened(unit: Unit, left: tuple[int, ...], words: Sequence[Token]) -> Uni
 
 
 def _around_whole_units(weak: list[Unit], strong: list[Unit], words: Sequence[Token]) -> list[Unit]:
-    """A weak unit is two or more whole strong ones, and shares none with another."""
+    """Adjust the weak units, so that each holds two or more whole strong units and none overlap."""
     whole = {token: unit.tokens for unit in strong for token in unit.tokens}
     grown: list[Unit] = []
     for unit in weak:

@@ -32,7 +32,7 @@ def write_corpus(
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> bytes:
-    """`targets` has all the targets of each sentence to change, by its place from 0. Nothing is gzipped."""
+    """`targets` has all targets of each changed sentence, by its index from 0. Output is never gzipped."""
     if format not in FORMATS:
         raise FlorpError(
             "A corpus cannot be written as '{format}'. Choose from: {formats}.",
@@ -159,7 +159,7 @@ class _File:
         return dict(zip(names, cells, strict=False))
 
     def _comment(self, sentence: conllu.Sentence, key: str, value: str) -> None:
-        """Sets a comment that the sentence has already."""
+        """Change a comment's value, if the sentence has that comment."""
         for place in range(2 * sentence.line - 2, 2 * sentence.words[0].line - 2, 2):
             if start := re.match(rf'\s*"?(#\s*{re.escape(key)}\s*= ?)', self.pieces[place]):
                 self.pieces[place] = start[1] + value

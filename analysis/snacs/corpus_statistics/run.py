@@ -109,7 +109,7 @@ def _in_spreadsheet(table: pd.DataFrame, warnings: list[str]) -> tuple[dict[str,
     if annotations.final:
         labels = labels[labels["annotator"] == annotations.final]
     else:
-        votes = labels.groupby([*TARGET, *SIDES])["role"].transform("size") * (labels["role"] != "")
+        votes = labels.groupby([*TARGET, *SIDES])["role"].transform("size").where(labels["role"] != "", 0)
         labels = labels.iloc[(-votes.to_numpy()).argsort(kind="stable")].drop_duplicates(TARGET)
     if annotations.read["annotator"].nunique() > 1:
         whose = (

@@ -28,10 +28,10 @@ WORD_SYMBOLS, TARGET_SYMBOLS = 4, 3
 class Batch(NamedTuple):
     vectors: torch.Tensor
     symbols: torch.Tensor
-    """Both by sentence and word."""
+    """`vectors` and `symbols` are indexed by sentence and word."""
     sentences: torch.Tensor
     places: torch.Tensor
-    """Of each target's first word, its governor and its object, or -1 for none."""
+    """The positions of each target's first word, governor and object. -1 means that there is none."""
     target_symbols: torch.Tensor
 
 
@@ -87,7 +87,7 @@ class BiLstm(Classifier):
             return torch.cat([network(batch) for batch in batches]).cpu().numpy()[np.argsort(order)]
 
     def _batches(self, sentences: Sequence[Sentence], progress: Progress) -> tuple[list[Batch], list[int]]:
-        """With the targets' numbers in their new order. A batch is of one length, so nothing is padded."""
+        """Return batches, each of one sentence length to avoid padding, and the targets' new order."""
         vectors = _word_vectors(self.facts["model"], sentences, progress)
         numbers = {name: number for number, name in enumerate(self.facts["symbols"], 1)}
         starts = np.cumsum([0, *(len(sentence.targets) for sentence in sentences)])

@@ -1,5 +1,3 @@
-"""A tagger's figures."""
-
 from __future__ import annotations
 
 from typing import TYPE_CHECKING

@@ -18,9 +18,9 @@ Pair = tuple[str, str]
 @dataclass(frozen=True)
 class Training:
     sentences: Sequence[Sentence]
-    """Each has targets, and each target has one of the pairs."""
+    """Every sentence has targets, and every target is labelled with one of `pairs`."""
     pairs: Sequence[Pair]
-    """In the order in which they first occur."""
+    """The pairs that occur in the sentences, in the order of first occurrence."""
     seed: int
     model: str | None
     progress: Progress
@@ -40,12 +40,12 @@ def label_numbers(pairs: Sequence[Pair]) -> np.ndarray:
 
 @dataclass
 class Classifier(ABC):
-    """All that it has learned is JSON values and arrays of numbers, so saving it takes no pickle."""
+    """A trained model. It holds only JSON values and arrays of numbers, so that saving needs no pickle."""
 
     facts: dict[str, Any]
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
     plain_every: ClassVar[int] = 0
-    """Of every so many parsed sentences, one is learned again as plain text. 0 for none."""
+    """Every nth parsed sentence is also learned without its parse. 0 means none."""
 
     @classmethod
     @abstractmethod
@@ -57,5 +57,5 @@ class Classifier(ABC):
 
 
 def progress_between(progress: Progress, start: float, end: float) -> Progress:
-    """For a step that counts from 0 to 1 by itself."""
+    """Map a step's own progress, from 0 to 1, onto the range from `start` to `end`."""
     return lambda fraction, message: progress(start + fraction * (end - start), message)

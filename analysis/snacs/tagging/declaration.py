@@ -22,9 +22,9 @@ class SnacsTaggerSettings(InventorySettings):
     predictions_where: Where = {}
     """The rows of the predictions to score, such as system=neural."""
     targets: Literal["gold", "auto"] | None = None
-    """Label the corpus's own targets, or find them. By default its own, if it has any."""
+    """Label the targets that the corpus marks (gold), or find them (auto). By default gold, if possible."""
     syntax: Literal["gold", "auto"] | None = None
-    """Use the corpus's own lemmas, tags and trees (the default), or the parser's."""
+    """gold uses the corpus's own lemmas, tags and trees (the default), and auto uses the parser's."""
     parser: str | None = Field(default=None, min_length=1, max_length=200)
     """The spaCy pipeline for automatic syntax and named entities. By default en_core_web_sm."""
     model: str | None = Field(default=None, min_length=1, max_length=200)

@@ -18,7 +18,7 @@ BATCH_WORDS = 600
 def encode(
     name: str, sentences: Sequence[list[str]], progress: Progress
 ) -> Iterator[tuple[int, torch.Tensor]]:
-    """Each sentence's number, shortest first, with a vector for each of its words in each layer."""
+    """Yield each sentence's index, shortest sentence first, with a vector for each word in each layer."""
     progress(0, f"Loading {name}")
     tokenizer, model = _load(name)
     # RoBERTa keeps two positions for itself.
@@ -65,7 +65,7 @@ def _batches(sentences: Sequence[list[str]]) -> Iterator[list[int]]:
 @lru_cache(maxsize=1)
 def _load(name: str) -> tuple[Any, Any]:
     folder = model_folder(name)
-    # Otherwise it draws a bar of its own, and lists the pretraining head as unexpected.
+    # Otherwise transformers draws its own progress bar, and lists the pretraining head as unexpected.
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:

@@ -21,9 +21,9 @@ from analysis.snacs.tagging.wordnet import HOW_TO_INSTALL, wordnet_features, wor
 
 COST = 0.02
 OWN_WEIGHT = 3.0
-"""The target's few features would otherwise drown among its neighbours' many."""
+"""The weight of the target's own few features, which its neighbours' many would otherwise outweigh."""
 CONTEXT_WEIGHT = 0.5
-"""Of the neighbours that are found by their order alone."""
+"""The weight of the neighbours that are found by word order alone."""
 AFFIXES = {
     "noun": ((), ("tion", "sion", "ment", "ness", "ity", "ance", "ence", "ship", "hood", "ism")),
     "agent": ((), ("er", "or", "ist", "ian", "ee")),
@@ -36,7 +36,7 @@ AFFIXES = {
 
 
 class FeatureRich(Classifier):
-    """One machine for roles and one for functions. The best pair is the known one with the highest sum."""
+    """One SVM scores roles and one scores functions. The known pair with the highest sum wins."""
 
     plain_every = 1
 
@@ -46,7 +46,7 @@ class FeatureRich(Classifier):
         rows = _rows(training.sentences, wordnet, progress_between(training.progress, 0, 0.3))
         columns: dict[str, int] = {}
         matrix = _matrix(rows, columns, grow=True)
-        # In a corpus of any size, what occurs once triples the saved tagger and does not improve it.
+        # Past 1,000 targets, features seen once triple the saved tagger's size and do not improve it.
         kept = matrix.getnnz(axis=0) > (1 if matrix.shape[0] > 1000 else 0)
         matrix, names, arrays = matrix[:, kept], list(compress(columns, kept)), {}
         for step, (side, labels) in enumerate(
@@ -86,7 +86,7 @@ def _fit(matrix: csr_matrix, labels: np.ndarray, seed: int) -> np.ndarray:
 
 
 def _matrix(rows: Iterable[dict[str, float]], columns: dict[str, int], *, grow: bool) -> csr_matrix:
-    """Row by row, since all the names of a large corpus's features would fill gigabytes."""
+    """Build the matrix row by row, since all the feature names of a large corpus would fill gigabytes."""
     values, places, starts = array("d"), array("i"), array("i", [0])
     for row in rows:
         for name, value in row.items():

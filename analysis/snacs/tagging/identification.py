@@ -12,9 +12,9 @@ from analysis.snacs.sentences import Sentence, Target
 from analysis.snacs.tagging.syntax import dependent_of, head_of, lemma_of
 
 UNCLEAR = "??"
-"""The label of a word that counts neither as a target nor as none."""
+"""A word with this label counts neither as a target nor as a non-target."""
 PRIOR_WEIGHT = 1.0
-"""How many cases a filter's verdict is worth to the next, narrower one."""
+"""A broader description's estimate counts as this many cases in the next, narrower one."""
 DEGREE_WORDS = ("too", "enough")
 
 
@@ -36,7 +36,7 @@ class TargetFinder:
         return [Target(span) for span in sorted(spans)]
 
     def units_in(self, sentence: Sentence) -> Iterator[tuple[tuple[int, ...], bool]]:
-        """From left to right, the longest first."""
+        """Match the listed multiword units from left to right, the longest first."""
         reached = 0
         for span, key in _lemma_runs(sentence):
             if span[0] > reached and key in self.units:
@@ -70,7 +70,7 @@ def learn_finder(sentences: Sequence[Sentence]) -> TargetFinder:
 
 
 def _spans(sentence: Sentence) -> set[tuple[int, ...]]:
-    """A target that awaits its label is one all the same, but one with a special label is none."""
+    """An unlabelled target counts as a target. One with a special label does not."""
     return {target.tokens for target in sentence.targets if target.has_supersense or not target.role}
 
 
@@ -101,7 +101,7 @@ def _learn_units(sentences: Sequence[Sentence]) -> dict[str, bool]:
 
 
 def _descriptions(words: Sequence[Token], place: int) -> list[str]:
-    """Ever narrower, so that a word's own record overrules that of its part of speech."""
+    """Describe a word from broad to narrow, so that its own counts outweigh those of its part of speech."""
     word, head = words[place], head_of(words, place)
     form = word.form.lower().replace("’", "'")
     if not word.upos:
@@ -113,7 +113,7 @@ def _descriptions(words: Sequence[Token], place: int) -> list[str]:
         return steps
     governor = head_of(words, head) if word.deprel in ("case", "mark") else head
     if word.deprel == "mark":
-        # A purpose clause is a target and a complement is none, and "too" or "enough" makes one of either.
+        # A purpose clause is a target and a complement is not. After "too" or "enough", both are.
         degree = any(
             lemma_of(other) in DEGREE_WORDS and head_of(words, at) == governor
             for at, other in enumerate(words)

@@ -17,7 +17,7 @@ FEWEST_STEPS = 60
 
 
 class PairScorer(nn.Module):
-    """A pair's score is its role's, its function's and its own, so that rare pairs learn from common ones."""
+    """Adds up scores for the role, the function and the pair, so that rare pairs learn from common ones."""
 
     def __init__(self, inputs: int, hidden: int, pairs: Sequence[Pair], dropout: float) -> None:
         super().__init__()

@@ -24,7 +24,7 @@ HOW_TO_INSTALL_PARSER = (
     f"They need Florp's extra `models`, and then: python -m spacy download {DEFAULT_PARSER}"
 )
 ENTITY = "Entity type"
-"""A key of MISC that, with its space, no corpus has."""
+"""The key in MISC for a word's entity type. No corpus uses it, since it has a space."""
 # spaCy's English pipelines follow ClearNLP, and its others Universal Dependencies already.
 UNIVERSAL = {"ROOT": "root", "poss": "nmod:poss", "prt": "compound:prt", "dobj": "obj", "relcl": "acl:relcl"}
 PREPOSITIONAL = ("prep", "agent", "dative")
@@ -43,7 +43,7 @@ def entity_of(word: Token) -> str:
 def annotate(
     sentences: Sequence[Sentence], parser: str, *, syntax: bool, progress: Progress
 ) -> list[Sentence]:
-    """The sentences with named entities, and with `syntax`, nothing of their own annotation but the units."""
+    """Add named entities. With `syntax`, also replace the lemmas, tags and trees with the parser's."""
     pipeline = _load(parser)
     from spacy.tokens import Doc
 

@@ -78,7 +78,7 @@ def _from_corpus(tagged: list[Sentence], sentences: Sequence[Sentence]) -> list[
 
 
 class _SentenceIndex:
-    """Where in the corpus the sentence with an id stands."""
+    """Finds a sentence's position in the corpus by its id."""
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self._numbers = {sentence.id: number for number, sentence in enumerate(sentences)}

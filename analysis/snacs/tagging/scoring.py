@@ -14,7 +14,7 @@ SIDES = {"role": ["role"], "function": ["function"], "full": ["role", "function"
 
 
 def side_by_side(sentences: Sequence[Sentence], predicted: Sequence[Sequence[Target]]) -> pd.DataFrame:
-    """A row for each target of either kind. Two are the same only if all of their words are.
+    """Give a row to each gold or predicted target. Two targets match only if all of their words do.
 
     `gold_role` is empty for a target that the corpus has not labelled, and missing where it has no target.
     """
@@ -29,7 +29,7 @@ def side_by_side(sentences: Sequence[Sentence], predicted: Sequence[Sequence[Tar
 
 
 def counted_rows(rows: pd.DataFrame) -> pd.DataFrame:
-    """An unclear or unlabelled target counts for nothing. One with another special label is no target."""
+    """Drop unclear and unlabelled targets. Treat those with another special label as non-targets."""
     rows = rows[~rows["gold_role"].isin([UNCLEAR, ""])].copy()
     for side in ("", "gold_"):
         rows.loc[~rows[f"{side}role"].str.startswith("p."), [f"{side}role", f"{side}function"]] = None
@@ -41,7 +41,7 @@ def target_scores(rows: pd.DataFrame) -> dict[str, Any]:
 
 
 def label_scores(rows: pd.DataFrame, inventory: Inventory) -> pd.DataFrame:
-    """From the labels as they are up to the top of the hierarchy."""
+    """Score the exact labels, and then the labels coarsened to each depth of the hierarchy."""
     scores = []
     for depth in range(inventory.max_depth, 0, -1):
         coarse = rows[COLUMNS[3:]].map(inventory.at_depth, na_action="ignore", depth=depth)
@@ -64,7 +64,7 @@ def _scores(rows: pd.DataFrame, right: pd.Series) -> dict[str, Any]:
 
 
 def confusions(rows: pd.DataFrame) -> pd.DataFrame:
-    """Among the targets that were found, the commonest first."""
+    """Count the wrong labels of the targets that were found, the commonest mistake first."""
     mistakes = [
         (side, gold, predicted)
         for side in ("role", "function")

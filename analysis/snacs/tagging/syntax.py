@@ -25,13 +25,13 @@ def head_of(words: Sequence[Token], place: int | None) -> int | None:
 
 
 def dependent_of(words: Sequence[Token], place: int, *relations: str) -> int | None:
-    """The first with one of these relations, or a subtype of one."""
+    """Find the first dependent with one of these relations, or with a subtype of one."""
     attached = (other for other, word in enumerate(words) if word.head == str(place + 1))
     return next((other for other in attached if words[other].deprel.partition(":")[0] in relations), None)
 
 
 def attachment(words: Sequence[Token], tokens: Sequence[int]) -> Attachment:
-    """Without a tree, the words on either side stand in."""
+    """Find a target's governor and object. Without a tree, use the words before and after the target."""
     places = [token - 1 for token in tokens]
     outward = [place for place in places if words[place].head and head_of(words, place) not in places]
     if not outward:
@@ -51,7 +51,7 @@ def attachment(words: Sequence[Token], tokens: Sequence[int]) -> Attachment:
     if construction != "mark" and dependent_of(words, top, "cop") is not None:
         return Attachment(dependent_of(words, top, "nsubj", "csubj"), complement, "predicative")
     governor = head_of(words, top)
-    # A conjunct shares the first one's governor, and a unit such as "in front of" is not its own.
+    # A conjunct takes the first conjunct's governor. A unit such as "in front of" cannot govern itself.
     if words[top].deprel == "conj" or governor in places:
         governor = head_of(words, governor)
     return Attachment(governor, complement, construction)

@@ -49,17 +49,17 @@ class Tagger:
     method: str
     inventory: Inventory
     pairs: list[Pair]
-    """All that it can propose."""
+    """The pairs of role and function that the tagger can propose."""
     finder: TargetFinder
     classifier: Classifier
     layers: list[str]
-    """Those of LAYERS that it met in training. The others would only mislead it."""
+    """The LAYERS that the training corpus had. Others are blanked, since they would mislead the tagger."""
     parsing: Parsing | None = None
 
     def find_targets(
         self, sentences: Sequence[Sentence], *, progress: Progress = ignore_progress
     ) -> list[list[Target]]:
-        """Unlabelled, and with no regard to the targets that the sentences have."""
+        """Find unlabelled targets, ignoring any targets that the sentences already have."""
         if self.parsing and self.parsing.syntax:
             sentences = _prepared(sentences, self.parsing, progress_between(progress, 0, 0.9))
         found = []
@@ -86,7 +86,7 @@ class Tagger:
         return [[[self.pairs[number] for number in next(rows)] for _ in each.targets] for each in sentences]
 
     def to_bytes(self) -> bytes:
-        """A Parquet table, so that it can go wherever an analysis takes a table."""
+        """Save as a Parquet table, so that a tagger can be passed wherever an analysis takes a table."""
         facts = {
             "method": self.method,
             "inventory": [self.inventory.name, self.inventory.rows()],
@@ -122,7 +122,7 @@ def train_tagger(
     model: str | None = None,
     parsing: Parsing | None = None,
 ) -> Tagger:
-    """Whatever is no target here is learned as such, so leave out the sentences that nobody has read."""
+    """Unmarked words are learned as non-targets, so leave out the sentences that nobody has annotated."""
     kind = _classifier(method)
     if not any(can_learn_from(target, inventory) for each in sentences for target in each.targets):
         raise FlorpError(
@@ -138,7 +138,7 @@ def train_tagger(
     pairs = list(dict.fromkeys((each.role, each.function) for s in labelled for each in s.targets))
     layers = [name for name in LAYERS if any(getattr(word, name) for each in labelled for word in each.words)]
     if kind.plain_every:
-        # A tagger that has only ever seen trees is lost on plain text.
+        # A tagger that is trained only on parsed sentences does badly on plain text.
         parsed = [sentence for sentence in labelled if sentence.words[0].head]
         labelled += [_with_only((), sentence) for sentence in parsed[:: kind.plain_every]]
     classifier = kind.train(

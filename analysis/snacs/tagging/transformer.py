@@ -1,4 +1,4 @@
-"""Small networks on what a pretrained transformer makes of a target, its governor and its object."""
+"""Small networks over a pretrained transformer's vectors for a target, its governor and its object."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -71,7 +71,6 @@ class Transformer(Classifier):
 
 
 def _target_vectors(model: str, sentences: Sequence[Sentence], progress: Progress) -> torch.Tensor:
-    """A row for each target."""
     forms = [[word.form for word in sentence.words] for sentence in sentences]
     rows = {
         number: [_row(states, sentences[number], target) for target in sentences[number].targets]
@@ -81,7 +80,7 @@ def _target_vectors(model: str, sentences: Sequence[Sentence], progress: Progres
 
 
 def _row(states: torch.Tensor, sentence: Sentence, target: Target) -> torch.Tensor:
-    """The low layers tell which word it is, and the high ones how it is used, so they are kept apart."""
+    """Average bands of layers separately: low layers identify the word, and high layers show its use."""
 
     def bands(layers: torch.Tensor, count: int) -> list[torch.Tensor]:
         return [band.mean(dim=0) for band in layers.tensor_split(min(count, len(layers)))]

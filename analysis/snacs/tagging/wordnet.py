@@ -17,14 +17,14 @@ HOW_TO_INSTALL = "Install it (apt install wordnet-base), or set WNSEARCHDIR to t
 
 class Synset(NamedTuple):
     name: str
-    """Its first word, with its lexicographer file and its number there. Offsets vary between packages."""
+    """The first word, with its lexicographer file and its number there. Offsets vary between packages."""
     lexicographer_file: str
     words: tuple[str, ...]
     pointers: tuple[tuple[str, int], ...]
 
 
 def wordnet_folder() -> Path | None:
-    """WNSEARCHDIR is WordNet's own name for the place, and settles it where it is set."""
+    """Find WordNet's folder. If its own variable WNSEARCHDIR is set, look only there."""
     named = os.environ.get("WNSEARCHDIR")
     for folder in map(Path, [named] if named else FOLDERS):
         if all((folder / f"{kind}.{pos}").is_file() for kind in ("index", "data") for pos in FILES.values()):

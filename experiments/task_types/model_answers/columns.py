@@ -15,7 +15,7 @@ SETTINGS = Column("model_settings", "text", meaning="The model's settings, as JS
 
 
 def score_column(option: int) -> Column:
-    """Numbered as the column `option` is, or as a scale's points are."""
+    """`option` is numbered like the column `option`, or like the points of a scale."""
     return Column(f"score_{option}", "number", meaning=f"A model's log-probability for option {option}.")
 
 

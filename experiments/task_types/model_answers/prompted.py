@@ -42,34 +42,34 @@ from experiments.task_types.model_answers.columns import OUTCOME, REPLY, REVISIO
 
 T = TypeVar("T")
 Conversation = Generator[Prompt, Reply, list[Judgment]]
-"""It yields a prompt for each call, is sent the reply, and returns the stimulus's rows: any number of them.
-Nothing is stored for a stimulus with none."""
+"""A generator that yields a prompt for each call, is sent the reply, and returns any number of rows for the
+stimulus. If it returns no rows, nothing is stored."""
 SHORT_REPLY = 48
 
 
 @dataclass(frozen=True)
 class Heard(Generic[T]):
-    """A reply, and what was made of it."""
+    """A model's reply, and the answer that was read from it."""
 
     value: T | None
-    """None unless the outcome is `answered`."""
+    """The answer. None unless the outcome is `answered`."""
     outcome: Outcome
     reply: Reply
     scores: dict[str, float] = field(default_factory=dict)
-    """By label, the log-probabilities that are known."""
+    """The log-probability of each label, where it is known."""
     label: str = ""
     """The label that was chosen."""
 
     def onto(self, judgment: Judgment, *, unreadable: bool = False) -> Judgment:
-        """The row with this reply, its outcome and its score. A malformed reply is counted as wrong by giving
-        its rows no response and `correct=0`. `unreadable` is for a row that a readable reply left out."""
+        """Add this reply, its outcome and its score to a row. To count a malformed reply as wrong, pass a row
+        with no response and `correct=0`. Set `unreadable` for a row that a readable reply left out."""
         outcome = "unreadable" if unreadable and self.outcome == "answered" else self.outcome
         said = {OUTCOME.name: outcome, REPLY.name: self.reply.text, REVISION.name: self.reply.revision}
         score = self.scores.get(self.label) if outcome == "answered" else None
         return judgment._replace(score=score, details=said | dict(judgment.details or {}))
 
     def scores_of(self, labels: Sequence[str]) -> dict[str, float | None]:
-        """As the details score_1, score_2 and so on, in this order."""
+        """Return the labels' scores, in this order, as the details score_1, score_2 and so on."""
         return option_scores(map(self.scores.get, labels))
 
 
@@ -98,7 +98,7 @@ class Interview:
         most_tokens: int = SHORT_REPLY,
         alone: bool = False,
     ) -> Generator[Prompt, Reply, Heard[T]]:
-        """One call, which sees the earlier questions and replies unless it stands `alone`.
+        """Call the model once. It sees the earlier questions and replies, unless `alone` is set.
 
         `read` makes a value of the reply. For a malformed one it gives None, or raises ValueError (as
         BadResponse and pydantic do) or FlorpError. `labels` are the one-token answers to get scores for, such
@@ -125,7 +125,7 @@ class Interview:
     def choose(
         self, text: str, shown: Sequence[str], written: Sequence[str], *, alone: bool = False
     ) -> Generator[Prompt, Reply, tuple[Heard[str], str, dict[str, float | None]]]:
-        """Lists the choices as `shown`. Gives the chosen one or nothing, and their scores as `written`."""
+        """Offer the `shown` choices. Return the reply, the choice or "", and scores in `written` order."""
         is_lettered = len(shown) > 9 or any(choice.strip(".").isdecimal() for choice in shown)
         labels = (
             list(ascii_uppercase[: len(shown)]) if is_lettered else [str(n + 1) for n in range(len(shown))]
@@ -149,7 +149,7 @@ class NoSettings(Declaration):
 
 
 class Prompted(TaskType):
-    """An instruction-tuned model can answer it."""
+    """A task that an instruction-tuned model can answer."""
 
     prompt_settings: ClassVar[type[Declaration]] = NoSettings
     """What a researcher can vary, as in `--condition "design=one_arg,all_args properties=none,all"`.
@@ -182,5 +182,5 @@ def paragraphs(*texts: str) -> str:
 
 
 def unanswered(question: str = "", *, has_key: bool) -> Judgment:
-    """The row for a reply that gave no answer, which is wrong wherever something is right."""
+    """Make the row for a reply with no answer. It counts as wrong if the item has a right answer."""
     return Judgment(question, correct=0 if has_key else None)

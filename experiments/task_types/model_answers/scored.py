@@ -17,20 +17,20 @@ TEXT_COLUMNS = (TOKENS, PER_TOKEN, PER_WORD, CUT, UNKNOWN)
 
 
 class Scored(TaskType):
-    """A model that only predicts words can answer it, in one row."""
+    """A task that a masked or causal model can answer, with one judgment for each stimulus."""
 
     score_columns: ClassVar[tuple[Column, ...]] = TEXT_COLUMNS
-    """The details of that row, apart from the outcome and the options' scores."""
+    """The detail columns of a model's judgment, apart from the outcome and the options' scores."""
 
     def requests(self, cells: Cells) -> list[Request]:
         raise NotImplementedError
 
     def passage(self, item: str, cells: Cells) -> Passage | None:
-        """For the analysis hidden_states, where the trial has a blank with choices."""
+        """Return the trial's passage for the analysis hidden_states, if it has a blank with choices."""
         return None
 
     def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> Judgment:
-        """From an answer to each request, none of them `Unscorable`. By default, one text's score."""
+        """Judge the requests' answers, none of which is `Unscorable`. By default, give one text's score."""
         (score,) = scores_in(answers)
         return Judgment(score=score.log_probability, details=text_details(score))
 

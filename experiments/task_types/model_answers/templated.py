@@ -25,12 +25,12 @@ class Templated(Prompted):
     """
 
     templates: Annotated[dict[str, str], Input("texts")] = {}
-    """For language models: by a prompt's name, the text file that replaces it."""
+    """For language models: text files that replace the built-in prompts, each under the prompt's name."""
     guidelines: Annotated[str | None, Input("text")] = None
     """For language models: a text file of guidelines, to serve as the system prompt."""
 
     default_templates: ClassVar[Mapping[str, str]] = {}
-    """By name. {name} takes a value and {{ is a brace. A researcher's may use the same names, or fewer."""
+    """The prompts by name. {name} is filled in and {{ is a brace. A researcher's prompt may omit names."""
 
     @field_validator("templates")
     @classmethod
@@ -71,7 +71,7 @@ class Templated(Prompted):
 
     @property
     def guidelines_text(self) -> str:
-        """Empty where the study has none."""
+        """The study's guidelines, or "" if it has none."""
         return self._resources.get("guidelines", "")
 
     def template(self, name: str, /, **values: str) -> str:

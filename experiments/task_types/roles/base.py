@@ -31,13 +31,14 @@ class AboutArguments(Templated):
 
     @property
     def statements(self) -> dict[str, str]:
-        """By property, those that the block asks about."""
+        """The statement of each property that the block asks about."""
         return dict(self._resources.get("statements", ())) or {
             name: STATEMENTS[name] for name in SETS["spr2"]
         }
 
     def begin(self, interview: Interview) -> dict[str, str]:
-        """Gives the statements of the condition. The pages for people, which explain keys, are left out."""
+        """Set the system prompt, and return the condition's statements. The pages for people are left out,
+        since they explain the keyboard."""
         if interview.settings.guidelines and not self.guidelines:
             raise FlorpError(
                 "The block has no guidelines. Name their text file with the option {key guidelines}.",

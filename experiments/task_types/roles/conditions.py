@@ -14,20 +14,20 @@ NO_PROPERTIES = "none"
 
 class PropertyCondition(Declaration):
     properties: str = "all"
-    """all, a set (spr1, spr2 or shared), or names joined by +, as in volition+change_of_state."""
+    """Which properties: all, a set (spr1, spr2 or shared), or names joined by +, as in volition+sentient."""
     allow_na: bool = False
     """Whether a property can be n/a, beside true and false."""
     guidelines: bool = False
     """Whether the block's `guidelines` are the system prompt."""
     examples: bool = False
-    """For one_arg and sprl: whether two made-up exchanges show the form of a reply, as small models need."""
+    """For one_arg and sprl: whether two made-up examples show the form of a reply. Small models need them."""
 
     @property
     def values(self) -> tuple[str, ...]:
         return (TRUE, FALSE, INAPPLICABLE) if self.allow_na else (TRUE, FALSE)
 
     def chosen(self, own: Mapping[str, str], known: Mapping[str, str]) -> dict[str, str]:
-        """Each with its statement. `own` are the block's."""
+        """Return the chosen properties with their statements. `own` are the block's properties."""
         named = {NO_PROPERTIES: (), "all": tuple(own), **SETS}
         names = named.get(self.properties, self.properties.split("+"))
         if unknown := [name for name in names if name not in known]:
@@ -44,9 +44,9 @@ class RoleCondition(PropertyCondition):
     design: Literal["one_arg", "all_args", "pipeline", "sprl"] = "one_arg"
     """One role a prompt, all roles at once, every step from the bare sentence, or properties alone."""
     properties: str = NO_PROPERTIES
-    """none, all, a set (spr1, spr2 or shared), or names joined by +, as in volition+change_of_state."""
+    """Which properties: none, all, a set (spr1, spr2, shared), or names with +, as in volition+sentient."""
     property_source: Literal["gold", "predicted"] | None = None
-    """Whether the model is told the items' properties or gives its own. By default gold for one_arg alone."""
+    """Whether the model is given the gold properties or predicts them. By default gold only for one_arg."""
     oracle: bool = False
     """For pipeline: whether each step goes on from the right answer, whatever the model said."""
     rated_only: bool = False

@@ -20,14 +20,14 @@ from experiments.task_types.roles.ratings import stated
 T = TypeVar("T")
 Asking = Generator[Prompt, Reply, T]
 Values = Mapping[str, str]
-"""By property: true, false or n/a. Empty where that is not known."""
+"""The value of each property: true, false, n/a, or "" if it is not known."""
 BLANK = "..."
 TOKENS_FOR_A_KEY = 16
 
 
 @dataclass
 class PropertyInterview:
-    """SPRL-annotate, and what the other designs need of properties."""
+    """Asks about properties: the paper's design SPRL-annotate, which the other designs build on."""
 
     interview: Interview
     template: Callable[..., str]
@@ -52,7 +52,7 @@ class PropertyInterview:
         return _either(self.interview.settings.values)
 
     def reset_history(self, exchange: Callable[[Self, Argument, Roleset], tuple[str, str]]) -> None:
-        """The next question sees no earlier one, but the examples if they are wanted."""
+        """Forget the earlier questions, and put in the examples if the settings ask for them."""
         self.interview.history.clear()
         for predicate, roleset in EXAMPLES if self.interview.settings.examples else ():
             question, answer = exchange(replace(self, predicate=predicate), predicate.arguments[0], roleset)
@@ -109,7 +109,7 @@ class RoleInterview(PropertyInterview):
         ):
             return []
         if self.settings.property_source == "gold":
-            # With nothing to tell, the prompt would be the baseline's, and would water down the comparison.
+            # With no gold properties, the prompt would equal the baseline's and dilute the comparison.
             rated = [each for each in self.arguments if any(self.gold(each).values())]
             if not rated:
                 return []
@@ -126,7 +126,7 @@ class RoleInterview(PropertyInterview):
         return self.rows
 
     def count_calls(self) -> tuple[int, int]:
-        """For the pipeline, in which the model's answers decide."""
+        """Return the fewest and most calls of the pipeline, where the model's answers decide the number."""
         each = 2 if self.predicts else 1
         if self.settings.oracle:
             return 3 + each * len(self.arguments), 3 + each * len(self.arguments)
@@ -147,10 +147,10 @@ class RoleInterview(PropertyInterview):
         roleset = self.frames.roleset(self.predicate.roleset)
         names = list(self.statements) if self.predicts else []
         numbered = {str(number): each for number, each in enumerate(self.arguments, 1)}
-        lines = (
-            f'{number}. "{self.predicate.words(each.span)}"{"" if self.predicts else _property_lines(self.gold(each))}'
-            for number, each in numbered.items()
-        )
+        lines = []
+        for number, each in numbered.items():
+            given = "" if self.predicts else _value_lines(self.gold(each))
+            lines.append(f'{number}. "{self.predicate.words(each.span)}"{given}')
         statements = self.listed(argument="the argument", predicate=self.predicate.word)
         request = f"\nAlso say of each whether these are {self.values}:\n{statements}"
         text = self.template(
@@ -235,7 +235,7 @@ class RoleInterview(PropertyInterview):
 
     def role_question(self, template: str, argument: Argument, roleset: Roleset, values: Values) -> str:
         return self.template(
-            template, **self.about(argument), **_described(roleset), properties=_property_lines(values)
+            template, **self.about(argument), **_described(roleset), properties=_value_lines(values)
         )
 
     def role_example(self, argument: Argument, roleset: Roleset) -> tuple[str, str]:
@@ -267,8 +267,8 @@ def _either(words: Sequence[str]) -> str:
     return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
-def _property_lines(values: Values) -> str:
-    """A line for each value, each with its line break before it."""
+def _value_lines(values: Values) -> str:
+    """Write a line for each value with the properties that have it. Each line begins with a line break."""
     heads = {TRUE: "True of the argument", FALSE: "False of it", INAPPLICABLE: "Not applicable to it"}
     names = {value: [name.replace("_", " ") for name in values if values[name] == value] for value in heads}
     return "".join(f"\n{head}: {', '.join(names[value])}." for value, head in heads.items() if names[value])

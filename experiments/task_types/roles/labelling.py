@@ -108,7 +108,7 @@ def judgments_of(labelling: Labelling, predicate: Predicate) -> list[Judgment]:
 
 
 def differences(labelling: Labelling, predicate: Predicate) -> Iterator[str]:
-    """Where an annotator departs from the item's own labels, in words."""
+    """Describe each difference between an annotator's labels and the item's own."""
     gold = gold_of(predicate)
     if gold.sense and gold.sense != labelling.sense:
         yield f"The sense is {gold.sense}, not {labelling.sense}."

@@ -1,4 +1,4 @@
-"""The default prompts. Each begins with what never varies, on which a local model reuses its work."""
+"""The default prompts. Each begins with its fixed text, so that a local model can reuse its states."""
 
 from analysis.roles.frames import Roleset
 from analysis.roles.predicates import predicate_from_cells
@@ -78,5 +78,5 @@ EXAMPLES = (
         Roleset("chase.01", "run after", {"ARG0": "chaser", "ARG1": "thing chased"}),
     ),
 )
-"""Made up. Between them they have both roles, and both values of EXAMPLE_PROPERTY."""
+"""Made-up examples. Together they show both roles, and both values of EXAMPLE_PROPERTY."""
 EXAMPLE_PROPERTY = "sentient"

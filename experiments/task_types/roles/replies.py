@@ -17,7 +17,7 @@ _QUOTES = " \t\"“”'‘’`*[]"
 
 
 def read_role(text: str, roleset: Roleset) -> str | None:
-    """The one label that it mentions, or else a role's description."""
+    """Return the one role that the reply mentions, or else the role whose description it gives."""
     mentioned = {spelled_role(each) for each in _ROLE.findall(text)}
     role = mentioned.pop() if len(mentioned) == 1 else read_label(text, roleset.roles)
     return role if role and allows(roleset, role) else None
@@ -43,7 +43,7 @@ def read_object(text: str) -> dict[str, Any] | None:
 
 
 def folded(found: Any) -> dict[str, Any]:
-    """An object with its keys as the form has them. Anything else is empty."""
+    """Normalise an object's keys to lower case with underscores. Anything but an object gives {}."""
     pairs = found.items() if isinstance(found, dict) else ()
     return {"_".join(key.lower().split()): value for key, value in pairs}
 
@@ -55,7 +55,7 @@ def read_predicates(text: str, tokens: Sequence[str]) -> list[int] | None:
 
 
 def read_spans(text: str, predicate: Predicate) -> list[Span] | None:
-    """Of words that occur twice, those nearest the predicate. Lines not in the sentence are passed over."""
+    """Read a span from each line found in the sentence. Of two matches, take that nearer the predicate."""
 
     def distance(span: Span) -> int:
         return min(abs(end - predicate.position) for end in span)

@@ -6,7 +6,7 @@ from functools import partial
 
 from analysis.language_models.prompting.reading import find_answer
 from analysis.snacs.inventory import PREFIX, Inventory
-from analysis.snacs.sentences import Sentence, Target, parse_targets
+from analysis.snacs.sentences import Sentence, parse_targets
 from experiments.task_types.base import Judgment
 from experiments.task_types.model_answers.prompted import Conversation, Interview, paragraphs, unanswered
 from experiments.task_types.supersenses import responses
@@ -26,7 +26,7 @@ FIND_REQUEST = (
 def annotate(
     interview: Interview, sentence: Sentence, spans: Sequence[Span] | None, labels: Inventory
 ) -> Conversation:
-    """Without `spans`, it first asks for the targets."""
+    """If `spans` is None, first ask the model to find the targets."""
     interview.system = paragraphs(interview.system, _described(labels))
     gold, rows = {target.tokens: target for target in sentence.targets if target.role}, list[Judgment]()
     if spans is None:
@@ -71,11 +71,9 @@ def _checked(targets: Sequence[dict[str, object]], sentence: Sentence, labels: I
 
 def _read_spans(said: str, sentence: Sentence, labels: Inventory) -> list[Span]:
     text = said.splitlines()[0].strip(" .").replace(",", ";")
-    targets: list[Target] = [] if text.casefold() == "none" else list(parse_targets(text))
-    return [
-        each.span
-        for each in _checked([{"tokens": list(t.tokens), "flag": True} for t in targets], sentence, labels)
-    ]
+    targets = [] if text.casefold() == "none" else parse_targets(text)
+    flagged = [{"tokens": list(target.tokens), "flag": True} for target in targets]
+    return [each.span for each in _checked(flagged, sentence, labels)]
 
 
 def _read_labels(span: Span, sentence: Sentence, labels: Inventory, said: str) -> Marked | None:

@@ -55,7 +55,7 @@ def as_proposal(
 def tagged(
     tagger: Any, sentences: Mapping[int, Sentence], inventory: Inventory, *, finds: bool, progress: Progress
 ) -> dict[int, Any]:
-    """The tagger's proposal for each sentence, whose own targets are used unless it `finds` them."""
+    """Return the tagger's proposal for each sentence. With `finds`, the tagger also finds the targets."""
     asked = list(sentences.values())
     if finds:
         found = tagger.find_targets(asked)

@@ -42,7 +42,7 @@ class Annotation(BaseModel, extra="forbid", strict=True):
 
 
 def read_annotation(response: Any, sentence: Sentence, inventory: Inventory) -> Annotation:
-    """With its targets in order, and their labels in the inventory's spelling."""
+    """Validate a response, sort its targets, and give their labels the inventory's spelling."""
     try:
         annotation = Annotation.model_validate(response)
         check_targets((Target(each.span) for each in annotation.targets), len(sentence.words))
@@ -101,7 +101,7 @@ def _resolved(typed: str, inventory: Inventory) -> str:
 
 
 def judgments_of(annotation: Annotation, sentence: Sentence) -> list[Judgment]:
-    """Scored where the corpus has labels of its own."""
+    """The judgments get `correct` only where the corpus has labels of its own."""
     gold = {target.tokens: target for target in sentence.targets if target.role}
     spans = [each.span for each in annotation.targets]
     found = Judgment(
@@ -137,12 +137,12 @@ def as_response(targets: Sequence[Target]) -> dict[str, Any]:
 
 
 def written(role: str, function: str) -> str:
-    """As the SNACS guidelines write a construal."""
+    """Write a construal as the SNACS guidelines do: Role ↝ Function."""
     return " ↝ ".join(label.removeprefix(PREFIX) for label in dict.fromkeys([role, function]) if label)
 
 
 def differences(annotation: Annotation, sentence: Sentence) -> Iterator[str]:
-    """Where an annotator departs from the corpus's own labels, in words."""
+    """Describe each difference between an annotator's labels and the corpus's own."""
     theirs, gold = {each.span: each for each in annotation.targets}, {t.tokens: t for t in sentence.targets}
     if not any(target.role for target in sentence.targets):
         return

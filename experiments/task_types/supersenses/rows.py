@@ -36,7 +36,7 @@ def corpus_in(file: File) -> Corpus:
 
 
 class CachedCorpus:
-    """A corpus as a worker keeps it between rounds of proposals: packed, since it needs few sentences."""
+    """A worker keeps this between rounds of proposals. It is compressed, as a round needs few sentences."""
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.is_marked = is_marked(sentences)
@@ -85,7 +85,7 @@ def is_marked(sentences: Sequence[Sentence]) -> bool:
 
 
 def _with_other_columns(frame: pd.DataFrame, file: File) -> pd.DataFrame:
-    """Such as `feedback`, or the one that assigns lists."""
+    """Add the table's other columns, such as `feedback` or the one that assigns lists."""
     from analysis.columns import fold
     from analysis.formats.tables import parse_table
 
