@@ -34,15 +34,17 @@ _WORDS = {TRUE: TRUE, "yes": TRUE, FALSE: FALSE, "no": FALSE, INAPPLICABLE: INAP
 @dataclass
 class Labels:
     rows: pd.DataFrame
-    """`who` gave `value` to a `UNIT`. For a property that is true, false or n/a, perhaps with a `rating` and
-    `applicable`. It is empty where a reply gave no answer, and `outcome` and `reply` then say why."""
+    """Each row says that `who` gave `value` to a `UNIT`. A property is true, false or n/a, perhaps with a
+    `rating` and `applicable`. If a reply gave no answer, `value` is empty and `outcome` and `reply` say
+    why."""
     gold: pd.DataFrame
-    """In the same shape, the labels that the items came with."""
+    """The labels that the items came with, in the same columns as `rows`."""
     sentences: dict[str, list[str]] = field(default_factory=dict)
     conditions: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """By `who`, a model's name and prompt settings."""
+    """Each model's name and prompt settings, indexed by `who`."""
     warnings: list[str] = field(default_factory=list)
     is_judgments: bool = False
+    """Whether `rows` are respondents' answers, and not only the labels of a corpus."""
 
     @property
     def properties(self) -> pd.DataFrame:
@@ -53,7 +55,7 @@ class Labels:
 
 
 def read_labels(table: pd.DataFrame) -> Labels:
-    """From a study's judgments, an SPR table or a table of predicates."""
+    """Read a study's judgments, an SPR table or a table of predicates."""
     if is_spr(table) and "response" not in table:
         return _from_spr(table)
     expected = ["question", "response", "span", "applicable", *WHO, *predicates.COLUMNS, *SENTENCE_IDS]
@@ -70,7 +72,7 @@ def read_labels(table: pd.DataFrame) -> Labels:
     return Labels(items.gold.replace({"who": {"gold": "labels"}}), items.gold, items.sentences)
 
 
-def _shaped(rows: pd.DataFrame) -> pd.DataFrame:
+def _in_standard_columns(rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows.assign(**{name: value for name, value in _EMPTY.items() if name not in rows})[_COLUMNS]
     texts = dict.fromkeys(["who", "sentence", "span", "question", "value", "outcome", "reply"], "str")
     rows = rows.fillna(_EMPTY).astype(texts | {"predicate": int, "rating": float, "applicable": bool})
@@ -83,20 +85,11 @@ def _from_spr(table: pd.DataFrame) -> Labels:
     whole = rows.dropna(subset=["who", *UNIT, "rating"])
     roles = whole.dropna(subset=ROLE).drop_duplicates(OF_ARGUMENT)
     roles = roles[["who", *OF_ARGUMENT]].assign(question=ROLE, value=roles[ROLE])
-    shaped, lost = _shaped(pd.concat([whole, roles])), len(rows) - len(whole)
-    return Labels(
-        shaped,
-        shaped,
-        warnings=[
-            Message(
-                "Left out {rows} with no rating.",
-                code="unrated_left_out",
-                severity="note",
-                rows=counted(lost, "row"),
-            )
-        ]
-        * bool(lost),
+    shaped, lost = _in_standard_columns(pd.concat([whole, roles])), len(rows) - len(whole)
+    left_out = Message(
+        "Left out {rows} with no rating.", code="unrated_left_out", severity="note", rows=counted(lost, "row")
     )
+    return Labels(shaped, shaped, warnings=[left_out] if lost else [])
 
 
 class _Items:
@@ -123,7 +116,9 @@ class _Items:
             keys.append((name, predicate.position, span))
             gold += ((who, name, predicate.position, *rest) for who, *rest in _labels_of(predicate))
         self.keys = pd.DataFrame(keys, columns=OF_ARGUMENT).iloc[kinds].set_axis(table.index)
-        self.gold = _shaped(pd.DataFrame(gold, columns=_COLUMNS[:8]).drop_duplicates(["who", *UNIT]))
+        self.gold = _in_standard_columns(
+            pd.DataFrame(gold, columns=_COLUMNS[:8]).drop_duplicates(["who", *UNIT])
+        )
 
 
 def _labels_of(predicate: Predicate) -> Iterable[tuple[str, str, str, str, float | None, bool]]:
@@ -169,19 +164,21 @@ def _from_judgments(table: pd.DataFrame) -> Labels:
             "Row {row} names no argument. Fill its 'span', as in 3..5.", code="no_span", row=lacking.idxmax()
         )
     repeats = rows.duplicated(["who", *UNIT])
-    warnings = [f"Left out {counted(int(repeats.sum()), 'repeated judgment')}."] * bool(repeats.any())
+    warnings = [f"Left out {counted(int(repeats.sum()), 'repeated judgment')}."] if repeats.any() else []
     settings = [name for name in table if str(name).startswith("prompt_")]
     firsts = ~rows["who"].duplicated()
     conditions = pd.DataFrame(
         {name.removeprefix("prompt_"): text(name)[firsts] for name in settings}
         | {"model": rows["who"][firsts].str.replace(_CONDITION, "", regex=True)}
-        | {"setup": text("model_settings")[firsts].map(_setup, na_action="ignore")}
+        | {"setup": text("model_settings")[firsts].map(_sampling_settings, na_action="ignore")}
     ).set_axis(rows["who"][firsts])
-    return Labels(_shaped(rows[~repeats]), items.gold, items.sentences, conditions, warnings, True)
+    return Labels(
+        _in_standard_columns(rows[~repeats]), items.gold, items.sentences, conditions, warnings, True
+    )
 
 
-def _setup(settings: str) -> str:
-    """Those of a run's settings that are not its task's, such as the temperature."""
+def _sampling_settings(settings: str) -> str:
+    """Pick out the run's settings that do not come from its task, such as the temperature."""
     return " ".join(re.findall(r'"(?:temperature|max_tokens|seed)": *[^,}]+', settings))
 
 
@@ -197,8 +194,8 @@ def _spans(typed: pd.Series, rows: pd.DataFrame, sentences: dict[str, list[str]]
     return [spelled.get(key, "") for key in keys]
 
 
-def settled(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each unit's `gold`: the `truth` of its ratings, or else its commonest label, the first of a tie."""
+def gold_labels(rows: pd.DataFrame) -> pd.DataFrame:
+    """Give each unit its `gold`: the `truth` of its ratings, or else its commonest label (first of a tie)."""
     rows = rows.assign(question=rows["question"].replace(SPR2_NAMES))
     rated, others = rows[rows["rating"].notna()], rows[rows["rating"].isna() & (rows["value"] != "")]
     sums = rated.assign(rating=rated["rating"].where(rated["applicable"], 1)).groupby(UNIT, sort=False)
@@ -207,18 +204,18 @@ def settled(rows: pd.DataFrame) -> pd.DataFrame:
     truths = np.select(
         [means["applicable"] < 0.5, means["rating"] >= LOWEST_TRUE], [INAPPLICABLE, TRUE], FALSE
     )
-    parts = [
+    tables = [
         means.index.to_frame(index=False).assign(gold=truths),
         votes.index.to_frame(index=False).rename(columns={"value": "gold"}),
     ]
-    gold = pd.concat(parts, ignore_index=True).drop_duplicates(UNIT).astype({"gold": "str"})
+    gold = pd.concat(tables, ignore_index=True).drop_duplicates(UNIT).astype({"gold": "str"})
     return gold[(gold["question"] != ROLE) | (gold["gold"] != NONE)]
 
 
 def gold_for(labels: Labels, context: Context) -> pd.DataFrame:
-    """From the table that the setting `gold` names, or else from the items."""
+    """Take the gold labels from the table that the setting `gold` names, or else from the items."""
     if "gold" not in context.tables:
-        return settled(labels.gold)
+        return gold_labels(labels.gold)
     table = context.tables["gold"]
     # A study's table may come with its models' rows, and a model is not its own gold.
     if "source" in table and (is_person := table["source"] != "model").any():
@@ -234,7 +231,7 @@ def gold_for(labels: Labels, context: Context) -> pd.DataFrame:
         for name, tokens in gold.sentences.items()
         if ours and labels.sentences.get(name) != tokens
     }
-    return settled(gold.rows.assign(sentence=[renamed.get(name, name) for name in gold.rows["sentence"]]))
+    return gold_labels(gold.rows.assign(sentence=[renamed.get(name, name) for name in gold.rows["sentence"]]))
 
 
 def no_gold(context: Context) -> FlorpError:

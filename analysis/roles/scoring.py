@@ -11,6 +11,10 @@ MODES = ("false", "skip")
 ANSWERED = "answered"
 
 
+def is_listed(wanted: pd.Series, answers: pd.Series) -> list[bool]:
+    return [str(one) in each.split("; ") for one, each in zip(wanted, answers, strict=True)]
+
+
 def scored_roles(labels: Labels, gold: pd.DataFrame) -> pd.DataFrame:
     """A row for each core argument that was put to each respondent, with `right`, and `exact` if there were
     earlier steps. An argument that someone failed to find is wrong."""
@@ -22,19 +26,17 @@ def scored_roles(labels: Labels, gold: pd.DataFrame) -> pd.DataFrame:
     rows = rows.fillna({"value": "", "outcome": ANSWERED, "reply": ""}).reset_index(drop=True)
     rows["right"] = rows["value"] == rows["gold"]
 
-    def beside(step: pd.DataFrame, column: str, keys: list[str]) -> pd.Series:
+    def look_up(step: pd.DataFrame, column: str, keys: list[str]) -> pd.Series:
         return rows[keys].merge(step[[*keys, column]].drop_duplicates(keys), how="left")[column]
 
-    def lists(step: str, wanted: pd.Series) -> pd.Series:
-        said = beside(labels.of(step), "value", ["who", *OF_PREDICATE]).fillna(wanted)
-        return pd.Series(
-            [one in each.split("; ") for one, each in zip(wanted, said, strict=True)], dtype=bool
-        )
+    def step_found(step: str, wanted: pd.Series) -> pd.Series:
+        said = look_up(labels.of(step), "value", ["who", *OF_PREDICATE]).fillna(wanted)
+        return pd.Series(is_listed(wanted, said), dtype=bool)
 
-    sense = beside(senses, "value", ["who", *OF_PREDICATE])
-    gold_sense = beside(gold[gold["question"] == SENSE], "gold", OF_PREDICATE)
+    sense = look_up(senses, "value", ["who", *OF_PREDICATE])
+    gold_sense = look_up(gold[gold["question"] == SENSE], "gold", OF_PREDICATE)
     exact = rows["right"] & (sense == gold_sense)
-    exact &= lists(PREDICATE, rows["predicate"].astype("str")) & lists(SPANS, rows["span"])
+    exact &= step_found(PREDICATE, rows["predicate"].astype("str")) & step_found(SPANS, rows["span"])
     had_steps = rows["who"].isin([*senses["who"], *found["who"]]) & gold_sense.notna()
     return rows.assign(exact=exact.astype(float).where(had_steps), question=ROLE)
 
@@ -45,7 +47,7 @@ def scored_senses(labels: Labels, gold: pd.DataFrame) -> pd.DataFrame:
 
 
 def scored_properties(labels: Labels, gold: pd.DataFrame, mode: str) -> pd.DataFrame:
-    """With `truth`, and `said`, which is the opposite of the truth where a reply must count as wrong."""
+    """Add `truth` and `said`. Where a reply must count as wrong, `said` is the opposite of `truth`."""
     said, known = labels.properties, gold[~gold["question"].isin(STEPS)]
     rows = said.assign(property=said["question"], question=said["question"].replace(SPR2_NAMES)).merge(known)
     is_wrong = rows["value"] == ""
@@ -58,7 +60,7 @@ def scored_properties(labels: Labels, gold: pd.DataFrame, mode: str) -> pd.DataF
 
 
 def f1_table(rows: pd.DataFrame) -> pd.DataFrame:
-    """By `who` and `property`. F1 is undefined where nothing is true and nothing was said to be."""
+    """Score each respondent on each property. F1 is undefined if it is never true and never said to be."""
     counts = rows.assign(n=1, hits=rows["truth"] & rows["said"], true=rows["truth"], predicted=rows["said"])
     table = counts.groupby(["who", "property"], sort=False)[["n", "true", "predicted", "hits"]].sum()
     return with_f1(table).reset_index()
@@ -75,12 +77,12 @@ def with_f1(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def f1_averages(table: pd.DataFrame) -> pd.DataFrame:
-    """By `who`. The macro average is over the properties that have an F1."""
+    """Average F1 for each respondent. The macro average is over the properties that have an F1."""
     groups = table.groupby("who", sort=False)
     micro = with_f1(groups[["n", "true", "predicted", "hits"]].sum())
     return pd.DataFrame({"n": micro["n"], "micro_f1": micro["f1"], "macro_f1": groups["f1"].mean()})
 
 
 def majority_answers(rows: pd.DataFrame) -> pd.DataFrame:
-    """As if each property had been given its commoner value among the very cases that are scored."""
+    """Make the baseline: answer each property with its commoner value among the scored cases."""
     return rows.assign(said=rows.groupby(["who", "property"])["truth"].transform("mean") > 0.5)

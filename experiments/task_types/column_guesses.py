@@ -19,7 +19,7 @@ def named(table: Table, pattern: str) -> list[str]:
 
 
 def named_like_answers(table: Table) -> list[str]:
-    """Beside a column for the left, "right" is a side of the screen."""
+    """If a column is named "left", then "right" is a side of the screen and not the right answer."""
     others = named(table, "wrong|incorrect|left|right" if named(table, "left") else "wrong|incorrect")
     return [name for name in named(table, _ANSWER_WORDS) if name not in others]
 
@@ -41,14 +41,14 @@ def is_aside(name: str) -> bool:
 
 
 def texts_in(table: Table) -> dict[str, str]:
-    """The options `text` and `context`."""
+    """Guess the options `text` and `context`."""
     usable = {name: cells for name, cells in table.items() if not set(name) & set("{}")}
     sentences = {name: usable[name] for name in sentence_columns(usable)}
     contexts = named(sentences, "context|preamble")
     rest = {name: cells for name, cells in usable.items() if name not in contexts[:1]}
     likely, likeliest = named(sentences, TEXT_WORDS), named(sentences, "sentence")
 
-    def promise(name: str) -> tuple[int, ...]:
+    def likelihood(name: str) -> tuple[int, ...]:
         has_blanks = 2 * sum("___" in cell for cell in rest[name]) > len(rest[name])
         return (
             not is_aside(name),
@@ -58,14 +58,14 @@ def texts_in(table: Table) -> dict[str, str]:
             sum(map(len, set(rest[name]))),
         )
 
-    text = max(rest, key=promise, default=None)
+    text = max(rest, key=likelihood, default=None)
     contexts += [name for name in named(sentences, "passage|story|scenario") if name != text]
     names = {"text": text, "context": next(iter(contexts), None)}
     return {option: f"{{{name}}}" for option, name in names.items() if name}
 
 
 def answer_in(table: Table, choices: Sequence[str], labels: Sequence[str] = ()) -> str | None:
-    """The column that holds the right choice. A slip in one of its cells is a fault of that row."""
+    """Guess the column of right choices. A few wrong cells are allowed, and reported later as row faults."""
 
     def fits(name: str) -> bool:
         offered = zip(*(table[choice] for choice in choices), strict=True) if choices else repeat(labels)

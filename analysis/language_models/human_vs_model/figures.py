@@ -28,7 +28,7 @@ Estimates = dict[tuple[str, ...], pd.DataFrame]
 def figures(table: ByStimulus, overall: pd.DataFrame | None, grouped: Estimates) -> dict[str, Figure]:
     answers, found = table.answers, {}
     what = "Agreement with people" if answers.measure == "agreement" else "Accuracy"
-    by = f" by {' and '.join(answers.by)}" * bool(answers.by)
+    by = f" by {' and '.join(answers.by)}" if answers.by else ""
     if overall is not None:
         if PEOPLE in table.values:
             found["people_by_item"] = _boxes(table, f"{what} of people on each item{by}", what)
@@ -41,7 +41,7 @@ def figures(table: ByStimulus, overall: pd.DataFrame | None, grouped: Estimates)
 
 
 def _label(text: str, width: int = 28) -> str:
-    """A long one keeps its end, where models' settings differ."""
+    """Wrap a label. A long label is cut in the middle, since models' settings differ at the end."""
     most = width * (MOST_LABEL_LINES - 1)
     text = text if len(text) <= most + width // 2 else f"{text[: most // 2]}…{text[-most // 2 :]}"
     # Names such as long_distance break after an underscore.
@@ -62,7 +62,7 @@ def _style(name: str, names: list[str]) -> dict[str, Any]:
     }
 
 
-def _rows_of(axes: Axes, labels: list[str], what: str) -> None:
+def _set_row_axes(axes: Axes, labels: list[str], what: str) -> None:
     from matplotlib.ticker import PercentFormatter
 
     axes.set_yticks(range(len(labels)), map(_label, labels))
@@ -106,7 +106,7 @@ def _boxes(table: ByStimulus, caption: str, what: str) -> Figure:
             meanprops={"marker": "D", "markerfacecolor": "black", "markeredgecolor": "white"},
             medianprops={"color": "black"},
         )
-        _rows_of(axes, list(means), f"{what} of people")
+        _set_row_axes(axes, list(means), f"{what} of people")
 
     caption += ". A box holds the middle half of the items, and a diamond is their mean."
     return Figure(caption, draw, (6.4, 1.0 + _height(list(means), 0.5 if len(means) <= TALL else 0.25)))
@@ -119,13 +119,13 @@ def _overall(table: pd.DataFrame, what: str) -> Figure:
         axes = figure.subplots()
         for place, (_, row) in enumerate(table.iterrows()):
             _point(axes, row, place, names)
-        _rows_of(axes, names, what)
+        _set_row_axes(axes, names, what)
 
     return Figure(f"{what} of each respondent, with 95% intervals.", draw, (6.4, 1.0 + _height(names, 0.35)))
 
 
 def _grouped(grouped: Estimates, by: list[str], caption: str, what: str) -> Figure:
-    """With several columns, the first makes the panels."""
+    """If `by` has several columns, each level of the first gets a panel."""
     names = list(dict.fromkeys(name for table in grouped.values() for name in table["respondent"]))
     names = sorted((name for name in names if name != MAJORITY), key=lambda name: name != PEOPLE)
     split = int(len(by) > 1 and len({key[0] for key in grouped}) <= MOST_PANELS)
@@ -142,7 +142,7 @@ def _grouped(grouped: Estimates, by: list[str], caption: str, what: str) -> Figu
                     if (name := row["respondent"]) in names:
                         offset = 0.8 * ((names.index(name) + 0.5) / len(names) - 0.5)
                         handles[name] = _point(axes, row, place + offset, names)
-            _rows_of(axes, labels, what)
+            _set_row_axes(axes, labels, what)
             axes.set_title(_label("".join(panel)), size="medium")
         figure.legend(
             [handles[name] for name in names],

@@ -1,6 +1,6 @@
 """What the two tasks about arguments share: their properties, and being put to a language model."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from analysis.errors import FlorpError
 from analysis.roles.predicates import PREDICATE, ROLE, SENSE, SPANS
@@ -9,9 +9,8 @@ from experiments.task_types.base import File, Read
 from experiments.task_types.model_answers.prompted import Interview
 from experiments.task_types.model_answers.templated import Templated
 from experiments.task_types.roles.rows import table_in
-from experiments.task_types.templates import Input, columns_in
+from experiments.task_types.templates import FileName, columns_in
 
-FileName = Annotated[str, Input("table")]
 MAX_PROPERTIES = 100
 
 
@@ -32,13 +31,14 @@ class AboutArguments(Templated):
 
     @property
     def statements(self) -> dict[str, str]:
-        """By property, those that the block asks about."""
+        """The statement of each property that the block asks about."""
         return dict(self._resources.get("statements", ())) or {
             name: STATEMENTS[name] for name in SETS["spr2"]
         }
 
     def begin(self, interview: Interview) -> dict[str, str]:
-        """Gives the statements of the condition. The pages for people, which explain keys, are left out."""
+        """Set the system prompt, and return the condition's statements. The pages for people are left out,
+        since they explain the keyboard."""
         if interview.settings.guidelines and not self.guidelines:
             raise FlorpError(
                 "The block has no guidelines. Name their text file with the option {key guidelines}.",

@@ -35,8 +35,8 @@ def corpus_in(file: File) -> Corpus:
     )
 
 
-class KeptCorpus:
-    """A corpus as a worker keeps it between rounds of proposals: packed, since it needs few sentences."""
+class CachedCorpus:
+    """A worker keeps this between rounds of proposals. It is compressed, as a round needs few sentences."""
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.is_marked = is_marked(sentences)
@@ -50,8 +50,8 @@ class KeptCorpus:
 
 
 @lru_cache(maxsize=4)
-def kept_corpus(file: File) -> KeptCorpus:
-    return KeptCorpus(corpus_in(file).sentences)
+def cached_corpus(file: File) -> CachedCorpus:
+    return CachedCorpus(corpus_in(file).sentences)
 
 
 def rows_of(file: File, inventory: Inventory, targets: str, language: str) -> pd.DataFrame:
@@ -70,7 +70,8 @@ def rows_of(file: File, inventory: Inventory, targets: str, language: str) -> pd
         frame[CANDIDATES] = ""
     elif targets == "candidates" or not is_marked(sentences):
         frame[CANDIDATES] = [format_targets(candidate_targets(each, language)) for each in sentences]
-        warnings += [NO_CANDIDATES] * bool(frame[CANDIDATES].eq("").all())
+        if frame[CANDIDATES].eq("").all():
+            warnings.append(NO_CANDIDATES)
     if corpus.format == "table":
         frame = _with_other_columns(frame, file)
     if "item" not in frame and frame["sent_id"].is_unique and frame["sent_id"].ne("").all():
@@ -84,7 +85,7 @@ def is_marked(sentences: Sequence[Sentence]) -> bool:
 
 
 def _with_other_columns(frame: pd.DataFrame, file: File) -> pd.DataFrame:
-    """Such as `feedback`, or the one that assigns lists."""
+    """Add the table's other columns, such as `feedback` or the one that assigns lists."""
     from analysis.columns import fold
     from analysis.formats.tables import parse_table
 
