@@ -72,7 +72,7 @@ def _is_study(place: str | Path) -> bool:
 
 
 def slug_of(place: str) -> str | None:
-    """None for a table file."""
+    """Return the slug of a study given by slug or folder, or None for a table file."""
     if not _is_study(place):
         return None
     from experiments.spec.build.design import read_design

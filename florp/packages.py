@@ -1,4 +1,4 @@
-"""Florp's packages have common names, and a researcher's folder often has an analysis.py of its own."""
+"""Keeps a researcher's own analysis.py, or the like, from hiding Florp's package of that name."""
 
 import sys
 from functools import partial

@@ -14,13 +14,13 @@ FEWEST_COMPARISONS = 3
 
 
 def spanning(rows: pd.DataFrame, count: int) -> pd.DataFrame:
-    """At even steps through the ranks of `true_similarity`, from the lowest to the highest."""
+    """Pick rows at even steps through the ranks of `true_similarity`, from lowest to highest."""
     ranked = rows.sort_values("true_similarity", kind="stable")
     return ranked.iloc[np.linspace(0, len(ranked) - 1, min(count, len(ranked))).round().astype(int)]
 
 
 def comparisons(similarities: Similarities, verbs: Sequence[str], notes: list[str]) -> pd.DataFrame:
-    """For each true `verb`, the known verbs, `verb2`, to rate the nonce verb against, and the verb itself."""
+    """For each true `verb`, choose the verbs (`verb2`) to rate the nonce verb against, itself included."""
     rated = {verb: _rated_against(similarities, verb) for verb in verbs}
     if few := [verb for verb in verbs if len(rated[verb]) < FEWEST_COMPARISONS]:
         counts = listed([f"'{verb}' with {counted(len(rated[verb]), 'other verb')}" for verb in few[:5]])
@@ -47,7 +47,7 @@ def _rated_against(similarities: Similarities, verb: str) -> pd.DataFrame:
 
 
 def known_pairs(similarities: Similarities) -> pd.DataFrame:
-    """`verb1` and `verb2`, never a pair in both orders."""
+    """Choose pairs of known verbs, as `verb1` and `verb2`. No pair occurs in both orders."""
     rated = similarities.ratings[["first", "second"]].drop_duplicates().sort_values(["first", "second"])
     rated = rated[rated["first"] != rated["second"]]
     rated = rated[~pd.Series(map(frozenset, rated.to_numpy()), rated.index).duplicated()]

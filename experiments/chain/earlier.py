@@ -17,7 +17,7 @@ from experiments.spec.schema.study import StudySpec
 
 @dataclass(frozen=True)
 class Earlier:
-    """A plain table has only `judgments`."""
+    """An earlier study. If the source is a plain table, it has no `spec`, `design` or `files`."""
 
     judgments: pd.DataFrame | Path
     spec: StudySpec | None = None
@@ -26,7 +26,7 @@ class Earlier:
     selection: Selection = field(default_factory=Selection)
 
     def rows(self, expected: list[str], notes: list[str]) -> pd.DataFrame:
-        """Those that count, of people who finished and were kept."""
+        """Return the rows of people who finished and were not excluded."""
         return rows_to_analyse(self.judgments, expected, self.selection, notes)
 
 
@@ -35,7 +35,7 @@ def is_simulated(*tables: pd.DataFrame) -> bool:
 
 
 def require_answers(table: pd.DataFrame) -> None:
-    """Here, and for ratings, the analyses' own messages would offer settings that a next study lacks."""
+    """Check the columns first, since the analyses' own messages suggest settings that do not apply here."""
     _require(table, "Typed answers", ["item", "response"])
 
 

@@ -67,7 +67,7 @@ def hardest_study(earlier: Earlier, slug: str, settings: HardestSettings) -> Nex
 
 
 def rank_by_difficulty(answers: pd.DataFrame, pool: int) -> pd.DataFrame:
-    """The stimuli that more than half of the models miss, first those among the most models' worst errors."""
+    """Rank the stimuli that most models miss, by how many models have them among their worst errors."""
     each = answers.groupby(["stimulus", "respondent"])[["value", "probability"]].mean()
     missed = each["value"] <= 0.5
     place = each["probability"].where(missed).groupby("respondent").rank(method="min")
@@ -126,7 +126,7 @@ def _models_answers(
 def _with_items(
     design: Design, own: BlockLists, kept: pd.DataFrame, slug: str, per_list: int
 ) -> tuple[Design, int]:
-    """The same study with these stimuli as the block's items, and how many lists they make."""
+    """Return the same study with these stimuli as the block's items, and its number of lists."""
     targets, lists = own.tables["target"], own.block.lists
     by_key = {each.key: each for each in targets.stimuli}
     stimuli = [by_key[key] for key in kept.index]
@@ -137,7 +137,7 @@ def _with_items(
     versions = max(Counter(each.item for each in stimuli).values())
     count = max(ceil(len(items) / per_list), versions)
     split: dict[str, Any] = {"design": "split", "count": count, "item": lists.item, "factors": lists.factors}
-    split |= {"balance": lists.balance or lists.factors, "never_repeat": [item] * (versions > 1)}
+    split |= {"balance": lists.balance or lists.factors, "never_repeat": [item] if versions > 1 else []}
 
     definition, files = read_definition(design.files[STUDY_FILE]), dict(design.files)
     block = next(each for each in definition["blocks"] if each["name"] == own.block.name)

@@ -28,7 +28,7 @@ class Sentences(NamedTuple):
 
 
 def usual_task(items: pd.DataFrame) -> Hsp:
-    """For a table with no study file, the columns that `florp materials` writes."""
+    """Assume the columns that `florp materials` writes. This is for a table with no study file."""
     named = {"placeholder": ("placeholder", "{placeholder}"), "answer": ("true_word", "true_word")}
     named["memory"] = ("memory_options", "memory_options")
     options = {option: value for option, (column, value) in named.items() if column in items}
@@ -36,7 +36,7 @@ def usual_task(items: pd.DataFrame) -> Hsp:
 
 
 def training_sentences(items: pd.DataFrame, task: Hsp, conditions: list[str]) -> Sentences:
-    # An item's column whose name the judgments table needs has a prefix there.
+    # The judgments table prefixes `item_` to an item's column whose name it needs itself.
     cells = [
         {name.removeprefix("item_"): cell for name, cell in row.items()} | row
         for row in items.astype("str").fillna("").to_dict("records")
@@ -80,7 +80,7 @@ def _filled(sentence: str, word: str, item: str) -> str:
 
 
 def _bare_form(placeholders: list[str], true_words: list[str], verbs: list[str]) -> str:
-    """The placeholder where the true word was its own lemma, or else what all of them begin with."""
+    """Find the nonce verb's bare form: the placeholder of an uninflected verb, or the common prefix."""
     forms = [word.lower() for word in placeholders]
     bare = [form for form, word, verb in zip(forms, true_words, verbs, strict=True) if plain(word) == verb]
     nonce = min(bare, key=len) if bare else os.path.commonprefix(forms)  # noqa: RUF071
@@ -93,16 +93,16 @@ def _bare_form(placeholders: list[str], true_words: list[str], verbs: list[str])
 
 
 def _words(text: str, telling: Collection[str]) -> list[str]:
-    """Only those in lower case, since a capital would mark an option out."""
+    """List the text's lower-case words. A capital would make an option stand out."""
     return sorted(
         {word for word in WORD.findall(text) if word == word.lower() and plain(word) not in telling}
     )
 
 
 def _memory_question(sentence: str, pool: list[str], telling: Collection[str]) -> list[str]:
-    """One of its longest words, among words of the same condition that are about as long.
+    """Choose one of the sentence's longest words, and foils of similar length from the same condition.
 
-    They are as real or as made up as it is, or it would be the odd one out.
+    The foils are real words only if the right option is, so that it does not stand out.
     """
     chance, text = random.Random(sentence), plain(sentence)
     own, foils = _words(sentence, telling), [word for word in pool if plain(word) not in text]

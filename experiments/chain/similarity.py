@@ -1,4 +1,4 @@
-"""The second link: ratings of each true verb against each verb that people offered for it."""
+"""The chain's second study: ratings of each true verb against each verb that people offered for it."""
 
 import pandas as pd
 
@@ -53,7 +53,7 @@ def similarity_study(norming: Earlier, slug: str, *, verb: str | None = None) ->
 
 
 def offered_pairs(answers: Answers) -> pd.DataFrame:
-    """A row for each true `verb` and each other verb offered for it, and how many `times_offered`."""
+    """Return a row for each true `verb` and each other verb offered for it, with `times_offered`."""
     frame = answers.frame[answers.frame["verb"] != NO_LEVEL]
     if frame.empty:
         raise FlorpError(
@@ -81,7 +81,7 @@ def offered_pairs(answers: Answers) -> pd.DataFrame:
 
 
 def _doubtful_verbs(pairs: pd.DataFrame) -> list[str]:
-    """Codings from elsewhere often give every word a lemma, and mark no nonverbs."""
+    """Warn of lemmas that are not verbs. Imported codings often mark no nonverbs."""
     offered = pairs.groupby("response_lemma")["times_offered"].sum()
     doubtful = offered[[not verb_lemmas(lemma) for lemma in offered.index]]
     if doubtful.empty:
@@ -94,8 +94,9 @@ def _doubtful_verbs(pairs: pd.DataFrame) -> list[str]:
 
 
 def _too_few_pairs(pairs: pd.DataFrame, answers: Answers) -> list[str]:
-    """Said now, before anyone is paid to rate them."""
-    both = pd.concat([pairs[["verb", "response_lemma"]], _turned(pairs)]).drop_duplicates()
+    """Warn of verbs with too few pairs now, before anyone is paid to rate them."""
+    flipped = pd.DataFrame({"verb": pairs["response_lemma"], "response_lemma": pairs["verb"]})
+    both = pd.concat([pairs[["verb", "response_lemma"]], flipped]).drop_duplicates()
     partners = both["verb"].value_counts()
     verbs = sorted(set(answers.frame["verb"]) - {NO_LEVEL})
     few = [f"'{verb}'" for verb in verbs if partners.get(verb, 0) < FEWEST_COMPARISONS]
@@ -105,7 +106,3 @@ def _too_few_pairs(pairs: pd.DataFrame, answers: Answers) -> list[str]:
         f"These pairs compare {listed(few)} with fewer than {FEWEST_COMPARISONS} other verbs, which is too "
         "few for the spatial study. Add pairs, or have other ratings from which to choose its known verbs."
     ]
-
-
-def _turned(pairs: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({"verb": pairs["response_lemma"], "response_lemma": pairs["verb"]})

@@ -1,4 +1,4 @@
-"""The third link: learning a nonce verb from a training set, then rating it against known verbs."""
+"""The chain's third study: people learn a nonce verb, then rate it against known verbs."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -34,7 +34,7 @@ class Scored(NamedTuple):
 def spatial_study(
     norming: Earlier, similarity: Earlier | None, known: Earlier | None, slug: str, *, verb: str | None = None
 ) -> NextStudy:
-    """`known` holds ratings among known verbs. Without it, the similarity study's verbs serve."""
+    """`known` holds ratings among known verbs. Without it, the similarity study's ratings are used."""
     notes, expected = list[str](), [*NormingSettings(verb=verb).columns(), *USUAL_COLUMNS, SCORE]
     answers = norming.rows(expected, notes)
     rated = _ratings(similarity, "similarity", expected, notes)
@@ -51,7 +51,7 @@ def spatial_study(
     similarities = read_similarities(compared, ChainSettings(), notes)
 
     nonce, sentences = training_sentences(items, _task_of(norming, block, items), factors)
-    # An earlier spatial study's ratings include the nonce verb, which is no known one.
+    # An earlier spatial study's ratings include the nonce verb, which is not a known verb.
     is_known = (similarities.ratings[["first", "second"]] != nonce).all(axis="columns")
     similarities = replace(similarities, ratings=similarities.ratings[is_known])
     same_sentence = items["sentence_id" if "sentence_id" in items else "item"].fillna(items["item"])
@@ -137,7 +137,7 @@ def _score(
 
 
 def _already_scored(table: pd.DataFrame, verb: str | None, notes: list[str]) -> Scored:
-    """A table of items, as the analysis `informativity` writes it."""
+    """Read a table of items that the analysis `informativity` has scored."""
     require(table, "item", verb or "verb")
     factors = [name for name in NORMING_FACTORS if name in table and table[name].nunique() > 1]
     items = table.apply(as_labels).fillna(dict.fromkeys(factors, NO_LEVEL))

@@ -31,7 +31,7 @@ def training_sets(items: pd.DataFrame, keys: Sequence[str], notes: list[str]) ->
                 cell="/".join(cell),
                 count=len(rows),
             )
-        # Chance breaks a tie, and not the table's order, which may follow the corpus.
+        # Break ties at random, because the table's order may follow the corpus.
         shuffled = random.Random(repr(cell)).sample(list(rows.sort_values("item").index), len(rows))
         rising = rows.loc[shuffled].sort_values(SCORE, kind="stable")
         sizes.add(len(rows))

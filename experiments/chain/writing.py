@@ -1,4 +1,4 @@
-"""The folder of a next study: what it takes over from the earlier one, and its tables."""
+"""Builds the folder of a next study, including what it takes over from the earlier one."""
 
 from collections.abc import Collection, Mapping
 from itertools import takewhile
@@ -46,7 +46,7 @@ def assemble(
     *,
     simulated: bool,
 ) -> Design:
-    """The earlier study's language, consent and screeners, then the definition's own blocks."""
+    """Build a study from the earlier one's language, consent and screeners, and the new blocks."""
     before = dict(earlier.files or example_files("hsp"))
     blocks = takewhile(lambda block: "task" not in block, read_definition(before[STUDY_FILE])["blocks"])
     opening = [block for block in blocks if "page" not in block]
@@ -58,7 +58,8 @@ def assemble(
         notes.append("The consent page is an example. Replace it with your own.")
     own = {block["name"] for block in definition["blocks"]}
     for number, block in enumerate(opening, 1):
-        block["name"] += " first" * (block["name"] in own)
+        if block["name"] in own:
+            block["name"] += " first"
         if block.get("consent") in files:
             before[renamed := f"consent-{number}.md"] = before[block["consent"]]
             block["consent"] = renamed
@@ -67,7 +68,7 @@ def assemble(
         notes.append("The title, instructions and scale labels are in English. Translate them.")
     if simulated:
         notes.insert(0, SIMULATED)
-    title = definition["title"] + " (from simulated answers)" * simulated
+    title = f"{definition['title']} (from simulated answers)" if simulated else definition["title"]
     keys = {"format": FORMAT, "slug": definition["slug"], "title": title, "language": language}
     keys |= definition | {"title": title, "blocks": [*opening, *definition["blocks"]]}
     design = read_design(before | dict(files) | {STUDY_FILE: write_definition(keys)})

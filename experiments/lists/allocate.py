@@ -26,7 +26,7 @@ def make_lists(
     word_columns: Sequence[str] = (),
     in_passages: bool = False,
 ) -> list[list[int]]:
-    """Each list's rows, as ascending offsets into the table, whose index numbers the rows of `name`.
+    """Return each list's rows as ascending offsets. The table's index holds the row numbers in `name`.
 
     With `in_passages`, a split that has no constraint keeps neighbouring rows together.
     """
@@ -80,7 +80,7 @@ def _given(table: pd.DataFrame, column: str, name: str) -> list[list[int]]:
 
 
 def list_warnings(table: pd.DataFrame, design: ListDesign, lists: Lists) -> list[str]:
-    """What is allowed about these lists, but may not be meant."""
+    """Warn of anything in these lists that is allowed but may not be intended."""
     warnings = list(_lookalike_levels(table, design))
     if design.design == "latin_square":
         warnings += _square_warnings(table, design, lists)
@@ -97,16 +97,14 @@ def _lookalike_levels(table: pd.DataFrame, design: ListDesign) -> Iterator[str]:
         first: dict[str, str] = {}
         for level in levels.unique().tolist():
             if (other := first.setdefault(folded(level), level)) != level:
-                yield (
-                    Message(
-                        "In '{column}', '{other}' and '{level}' (row {row}) differ only in case or spacing, "
-                        "and count as different. If they are one, spell them alike.",
-                        code="lookalike_levels",
-                        column=column,
-                        other=other,
-                        level=level,
-                        row=levels.index[levels == level][0],
-                    )
+                yield Message(
+                    "In '{column}', '{other}' and '{level}' (row {row}) differ only in case or spacing, "
+                    "and count as different. If they are one, spell them alike.",
+                    code="lookalike_levels",
+                    column=column,
+                    other=other,
+                    level=level,
+                    row=levels.index[levels == level][0],
                 )
                 break
 
@@ -114,32 +112,28 @@ def _lookalike_levels(table: pd.DataFrame, design: ListDesign) -> Iterator[str]:
 def _square_warnings(table: pd.DataFrame, design: ListDesign, lists: Lists) -> Iterator[str]:
     items, conditions = len(lists[0]), len(lists)
     if items % conditions:
-        yield (
-            Message(
-                "The number of items ({items:,}) is not a multiple of the {conditions:,} conditions, "
-                "so each participant gets {fewer:,} of some conditions and {more:,} of others. Add "
-                "{add} to even them.",
-                code="uneven_conditions",
-                items=items,
-                conditions=conditions,
-                fewer=items // conditions,
-                more=items // conditions + 1,
-                add=counted(-items % conditions, "item"),
-            )
+        yield Message(
+            "The number of items ({items:,}) is not a multiple of the {conditions:,} conditions, "
+            "so each participant gets {fewer:,} of some conditions and {more:,} of others. Add "
+            "{add} to even them.",
+            code="uneven_conditions",
+            items=items,
+            conditions=conditions,
+            fewer=items // conditions,
+            more=items // conditions + 1,
+            add=counted(-items % conditions, "item"),
         )
     if conditions == 1:
         yield Message(
             "The factors have only one condition, so the Latin square is a single list.", code="one_condition"
         )
     if conditions < (crossed := prod(table[factor].nunique() for factor in design.factors)):
-        yield (
-            Message(
-                "The factors are not fully crossed: the items have {conditions:,} of the {crossed:,} "
-                "combinations of levels, and there is a list for each of those.",
-                code="not_fully_crossed",
-                conditions=conditions,
-                crossed=crossed,
-            )
+        yield Message(
+            "The factors are not fully crossed: the items have {conditions:,} of the {crossed:,} "
+            "combinations of levels, and there is a list for each of those.",
+            code="not_fully_crossed",
+            conditions=conditions,
+            crossed=crossed,
         )
 
 
@@ -149,23 +143,21 @@ def _repeated_items(table: pd.DataFrame, item: str, lists: Lists) -> Iterator[st
         key, times = Counter(items[row] for row in rows).most_common(1)[0]
         if times > 1:
             where = rows_named(table.index[[row for row in rows if items[row] == key]])
-            yield (
-                Message(
-                    "Item '{first}' is on list {number} more than once ({where}), so a participant sees "
-                    "several versions of it. A Latin square, or a split with {key never_repeat:{item}}, "
-                    "shows one.",
-                    code="item_twice_on_list",
-                    first=key[0],
-                    number=number,
-                    where=where,
-                    item=item,
-                )
+            yield Message(
+                "Item '{first}' is on list {number} more than once ({where}), so a participant sees "
+                "several versions of it. A Latin square, or a split with {key never_repeat:{item}}, "
+                "shows one.",
+                code="item_twice_on_list",
+                first=key[0],
+                number=number,
+                where=where,
+                item=item,
             )
             return
 
 
 def _length_is_manipulated(table: pd.DataFrame, factors: list[str], lists: Lists) -> bool:
-    """Whether a factor varies between lists alone, and each level has one length, on several lists."""
+    """Whether a factor varies only between lists, and each level has one length across several lists."""
     for factor in factors:
         cells = table[factor].to_numpy()
         kinds = Counter((frozenset(cells[rows]), len(rows)) for rows in lists)
@@ -179,16 +171,14 @@ def _given_warnings(table: pd.DataFrame, column: str, factors: list[str], lists:
     labels = [label.strip() for label in table[column].iloc[[rows[0] for rows in lists]]]
     sizes = [len(rows) for rows in lists]
     if max(sizes) - min(sizes) > 1 and not _length_is_manipulated(table, factors, lists):
-        yield (
-            Message(
-                "The lists in '{column}' are uneven: '{shortest}' has {fewest} and '{longest}' has {most:,}.",
-                code="uneven_lists",
-                column=column,
-                shortest=labels[sizes.index(min(sizes))],
-                fewest=counted(min(sizes), "row"),
-                longest=labels[sizes.index(max(sizes))],
-                most=max(sizes),
-            )
+        yield Message(
+            "The lists in '{column}' are uneven: '{shortest}' has {fewest} and '{longest}' has {most:,}.",
+            code="uneven_lists",
+            column=column,
+            shortest=labels[sizes.index(min(sizes))],
+            fewest=counted(min(sizes), "row"),
+            longest=labels[sizes.index(max(sizes))],
+            most=max(sizes),
         )
     moved = [f"'{label}' is list {n}" for n, label in enumerate(labels, 1) if label.lstrip("0") != str(n)]
     if moved and any(label.isdecimal() for label in labels):

@@ -15,7 +15,7 @@ _MOST_COLUMNS = 8
 def balance_table(
     table: pd.DataFrame, design: ListDesign, lists: Lists, *, word_columns: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """One row a list: `list`, `rows`, then a count for each level, or `least–most` where levels are many."""
+    """Return a row for each list, with each level's count, or `least–most` if there are many levels."""
     columns: list[tuple[str, Sequence[object]]] = [
         ("list", range(1, len(lists) + 1)),
         ("rows", [len(rows) for rows in lists]),

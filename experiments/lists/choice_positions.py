@@ -1,4 +1,4 @@
-"""Where the options of each choice trial stand on the screen."""
+"""Counterbalances the screen positions of each choice trial's options."""
 
 import random
 from collections import defaultdict
@@ -33,7 +33,7 @@ def choice_orders(choices: Sequence[Choice], *, turn: int, seed: str) -> list[li
 
 
 def _anchor_starts(choices: Sequence[Choice], turn: int, seed: str) -> list[int]:
-    """Deal the positions round, a condition at a time, which evens them both overall and within each."""
+    """Deal the right options' positions by condition, which balances them overall and within each."""
     trials: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for offset, choice in enumerate(choices):
         trials[choice.count][choice.condition].append(offset)
@@ -49,7 +49,7 @@ def _anchor_starts(choices: Sequence[Choice], turn: int, seed: str) -> list[int]
 
 
 def _permutation(options: list[int], number: int) -> list[int]:
-    """The permutation with this number, counting round and round."""
+    """Return the permutation with this number. Numbers wrap around."""
     left, chosen = list(options), []
     while left:
         number, pick = divmod(number, len(left))

@@ -29,9 +29,9 @@ class Combination:
 def combine(
     list_counts: Mapping[str, int], counterbalance: Sequence[Sequence[str]], given: Collection[str] = ()
 ) -> Combination:
-    """Go round every block's lists and every group's orders together, until all come out even.
+    """Cycle through every block's lists and every group's orders together, until all end at once.
 
-    The blocks in `given` name their own lists, so those with equally many are meant to be tied.
+    The blocks in `given` name their own lists, so those with equally many lists are meant to be tied.
     """
     for block, times in Counter(block for group in counterbalance for block in group).items():
         if times > 1:
@@ -71,7 +71,7 @@ def combine(
         )
         for number in range(total)
     ]
-    return Combination(lists, list(_ties(cycles)))
+    return Combination(lists, list(_tie_warnings(cycles)))
 
 
 def _balanced_orders(size: int) -> list[list[int]]:
@@ -82,18 +82,16 @@ def _balanced_orders(size: int) -> list[list[int]]:
     return orders + [order[::-1] for order in orders] if size % 2 and size > 1 else orders
 
 
-def _ties(cycles: Mapping[str, int]) -> Iterator[str]:
+def _tie_warnings(cycles: Mapping[str, int]) -> Iterator[str]:
     for (first, m), (second, n) in combinations(cycles.items(), 2):
         if gcd(m, n) > 1:
-            yield (
-                Message(
-                    "{first} are tied to {second}: only {occur:,} of their {possible:,} combinations "
-                    "occur, so an effect of one can pass for an effect of the other. Numbers with no "
-                    "common factor cross fully.",
-                    code="lists_tied",
-                    first=capitalised(first),
-                    second=second,
-                    occur=lcm(m, n),
-                    possible=m * n,
-                )
+            yield Message(
+                "{first} are tied to {second}: only {occur:,} of their {possible:,} combinations "
+                "occur, so an effect of one can pass for an effect of the other. Numbers with no "
+                "common factor cross fully.",
+                code="lists_tied",
+                first=capitalised(first),
+                second=second,
+                occur=lcm(m, n),
+                possible=m * n,
             )

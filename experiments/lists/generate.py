@@ -29,7 +29,7 @@ def generate_items(words: Sequence[str], settings: Generate) -> pd.DataFrame:
 
 
 def _rotated(row: tuple[int, ...]) -> tuple[int, ...]:
-    """Vary which word leads, or the first of the words would lead all its items."""
+    """Vary which word comes first. Otherwise the first word of the list would always come first."""
     start = sum(row) % len(row)
     return row[start:] + row[:start]
 

@@ -45,7 +45,7 @@ def latin_square(table: pd.DataFrame, item: str, factors: Sequence[str], name: s
 
 
 def _fault(table: pd.DataFrame, item: str, factors: Sequence[str], items: Items, usage: Counter[Cell]) -> str:
-    """The likeliest cause. One mistyped level leaves every other item a cell short, but is the one to fix."""
+    """Name the likeliest cause. One mistyped level makes every other item lack a cell, so look for that."""
     for column in [item, *factors]:
         if message := _respelling(table, column, item):
             return message

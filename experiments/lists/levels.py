@@ -1,5 +1,3 @@
-"""Reading the levels of a design's columns."""
-
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -18,7 +16,7 @@ def cells(table: pd.DataFrame, columns: Sequence[str]) -> list[Cell]:
 
 
 def folded(level: str) -> str:
-    """What is left of a level without its case and spacing."""
+    """Remove a level's case and spacing."""
     return "".join(unicodedata.normalize("NFKC", level).casefold().split())
 
 

@@ -8,10 +8,10 @@ LONGEST_PASSAGE = 25
 
 
 def deal_passages(rows: int, design: ListDesign) -> list[list[int]] | None:
-    """None unless the design is a split with no constraint but `count` and a number of `copies`.
+    """Deal the rows, or return None unless the design is a split with only `count` and `copies`.
 
-    Each round gives every list `copies` passages of one length. The distances between the lists that
-    share a passage change from round to round, so that every two annotators can be compared.
+    Each round gives every list `copies` passages of one length. The distances between the lists that share a
+    passage change from round to round, so that every two annotators can be compared.
     """
     count, copies = design.count or 0, design.copies
     if design.design != "split" or design.balance or design.never_repeat or isinstance(copies, str):

@@ -28,7 +28,7 @@ def shuffle_with_short_runs(codes: list[int], max_run: int | None, rng: random.R
 
 
 def _put_back(row: list[int], surplus: deque[int], max_run: int, rng: random.Random) -> None:
-    """Insert each code wherever it fits. At most one code lacks room at a time, and the rest make it some."""
+    """Insert each code where it fits. At most one lacks room at a time, and the others then make room."""
     placed = Counter(row)
     while surplus:
         code = surplus.popleft()
@@ -47,7 +47,7 @@ def _put_back(row: list[int], surplus: deque[int], max_run: int, rng: random.Ran
 
 
 def _mix(row: list[int], max_run: int, rng: random.Random) -> None:
-    """Reverse random stretches where allowed. Each move undoes itself, so the orders' odds even out."""
+    """Reverse random stretches where allowed. Each move is reversible, so orders become equally likely."""
     size, draw = len(row) - 2, rng.random
     for _ in range(min(_REVERSALS_PER_TRIAL * size + 100, _MOST_TRIALS_MOVED // size)):
         start, end = 1 + int(draw() * size), 1 + int(draw() * size)

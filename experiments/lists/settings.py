@@ -11,12 +11,11 @@ from analysis.pydantic_faults import key_named
 from experiments.lists.table_file import TableFile
 
 MAX_LISTS = 10_000
-_DESIGN_OF_KEY = {
-    "column": "given",
-    "count": "split",
-    "balance": "split",
-    "never_repeat": "split",
-    "copies": "split",
+KEYS_OF_DESIGN: dict[str, list[str]] = {
+    "all": [],
+    "latin_square": [],
+    "given": ["column"],
+    "split": ["count", "balance", "never_repeat", "copies"],
 }
 
 
@@ -45,7 +44,7 @@ class ListDesign(Declaration):
     """How a block's rows are divided into lists."""
 
     design: Literal["all", "latin_square", "given", "split"] = "all"
-    """One list with every row, a Latin square, lists named in a column, or a split made by Florp."""
+    """`all` makes one list, `given` reads lists from a column, and `split` has Florp divide the rows."""
     item: Name | None = None
     """The column that says which rows are versions of each other."""
     factors: Names = []
@@ -55,7 +54,7 @@ class ListDesign(Declaration):
     count: int | None = Field(default=None, ge=1, le=MAX_LISTS)
     """For `split`: the number of lists."""
     balance: Groups = []
-    """For `split`: columns, or groups of them, whose levels are spread over the lists to within one."""
+    """For `split`: columns, or groups of them, whose levels are spread evenly over lists, to within one."""
     never_repeat: Groups = []
     """For `split`: groups of columns whose combination appears at most once on a list."""
     copies: Annotated[int | str, BeforeValidator(_number_or_column)] = 1
@@ -70,7 +69,7 @@ class ListDesign(Declaration):
 
     @model_validator(mode="after")
     def _keys_fit_design(self) -> Self:
-        for key, owner in _DESIGN_OF_KEY.items():
+        for owner, key in ((owner, key) for owner, keys in KEYS_OF_DESIGN.items() for key in keys):
             if owner != self.design and getattr(self, key) != ListDesign.model_fields[key].default:
                 raise InvalidValue(
                     "{key} belongs to {key design:{owner}}, but the design here is '{design}'. "
@@ -181,7 +180,7 @@ class Order(Declaration):
     fillers_first: int = Field(default=0, ge=0)
     """The fewest fillers before the first target."""
     break_every: int | None = Field(default=None, ge=1)
-    """Offer a break after every so many trials."""
+    """Offer a break each time this many trials are done."""
     break_page: str | None = None
     """A Markdown file to show at each break."""
 

@@ -35,15 +35,15 @@ class TableFile(Declaration):
     file: str
     """The file that holds the table."""
     sheet: str | None = None
-    """Its sheet, in a workbook with several."""
+    """The sheet to read, in a workbook with several."""
     encoding: str | None = None
-    """Its encoding, where Florp's guess is wrong."""
+    """The text encoding, such as `cp1252`. Set it if Florp guesses wrong."""
     wide: Wide | None = None
-    """For a table with a column for each condition."""
+    """Reshape a table that has a column for each condition."""
 
 
 def shape_of(source: Any) -> str:
-    """Which member of a union it is."""
+    """Return the union tag of a table's source: a path, a TableFile or Generate."""
     if isinstance(source, dict):
         return "Generate" if source.keys() & {"generate", "words"} else "TableFile"
     return type(source).__name__ if isinstance(source, Declaration) else "path"

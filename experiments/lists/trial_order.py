@@ -1,5 +1,3 @@
-"""The order of one participant's trials."""
-
 import random
 from bisect import bisect_left
 from collections import Counter
@@ -146,7 +144,7 @@ def _fixed(trials: Sequence[Trial], order: Order) -> list[int]:
 
 
 def _fillers_needed_after(conditions: Sequence[str], max_run: int, between: int) -> list[int]:
-    """For each target, the fewest fillers that must follow it if it starts a run."""
+    """For each target, count the fewest fillers that must follow it if it starts a run."""
     if between:
         return [between * later for later in reversed(range(len(conditions)))]
     needed: list[int] = []
@@ -157,7 +155,7 @@ def _fillers_needed_after(conditions: Sequence[str], max_run: int, between: int)
 
 
 def _interleaved_fillers(trials: Sequence[Trial]) -> list[int]:
-    """Checks come from a table of their own, and would otherwise all fall at one end."""
+    """Spread the checks among the fillers. They have their own table, and would otherwise come last."""
     shares = {}
     for kind in {trial.kind for trial in trials} - {"target"}:
         offsets = [offset for offset, trial in enumerate(trials) if trial.kind == kind]

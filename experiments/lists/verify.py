@@ -1,4 +1,4 @@
-"""Checking finished lists against their design, by plain counting that shares nothing with their makers."""
+"""Checks finished lists against their design. It shares no logic with the code that makes them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

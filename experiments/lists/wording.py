@@ -9,7 +9,7 @@ MOST_ROWS = 40
 
 
 def rows_named(numbers: Iterable[int]) -> Message:
-    """Its `rows` lets the editor mark them. A table that was reshaped has a row's number several times."""
+    """Name rows once each, as reshaping repeats them. The message's `rows` lets the editor mark them."""
     rows = list(dict.fromkeys(map(int, numbers)))
     noun = "row" if len(rows) == 1 else "rows"
     return Message("{noun} {listed}", code="rows", noun=noun, listed=some(rows), rows=rows[:MOST_ROWS])

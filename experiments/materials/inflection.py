@@ -36,7 +36,7 @@ def conjugation(lemma: str) -> dict[str, tuple[str, ...]]:
 
 
 def lemma_of(token: Token, upos: str) -> str:
-    """The corpus's own, or else the lexicon's. The tag tells `found` a city from `found` a key."""
+    """Return the corpus's lemma, or else the lexicon's. The tag tells `found` a city from `found` a key."""
     form = token.form.lower()
     if token.lemma or upos not in _BARE:
         return token.lemma.lower() or form
@@ -72,7 +72,7 @@ def _from_features(features: dict[str, str], upos: str) -> str | None:
 
 
 def _from_spelling(form: str, upos: str, lemma: str) -> str:
-    if (form, upos) == ("gon", "VERB"):  # Of gonna.
+    if (form, upos) == ("gon", "VERB"):  # As in gonna.
         return "VBG"
     listed = _forms(lemma, upos)
     if form == lemma and listed:

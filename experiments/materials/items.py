@@ -61,7 +61,7 @@ def item_rows(cells: Sequence[Cell], settings: MaterialsSettings) -> list[Row]:
 def _memory_options(
     cells: Sequence[Cell], questions: MemoryQuestions, rng: random.Random
 ) -> dict[tuple[int, int], list[str]]:
-    """By cell and list, for half of each list's real sentences. The cells take turns."""
+    """Choose options, by cell and list, for half of each list's real sentences. The cells take turns."""
     options: dict[tuple[int, int], list[str]] = {}
     asked = [0] * len(cells)
     for place in range(len(cells[0].drawn)):

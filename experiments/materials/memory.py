@@ -24,7 +24,7 @@ class MemoryQuestions:
         self.pool = [offered[text] for text in sorted(offered)]
 
     def _askable(self, use: Use) -> list[Word]:
-        """Whole, familiar words. A name's capital or a slip in spelling would make one stand out."""
+        """List whole, familiar words. A capital or a misspelling would make an option stand out."""
         whole = set(re.findall(r"[\w'’-]+", use.blanked(word.text for word in use.words)))
         return [
             word
@@ -38,7 +38,7 @@ class MemoryQuestions:
         ]
 
     def options(self, use: Use) -> list[str]:
-        """The right one first, or none if the sentence has no word to ask about."""
+        """Return the options with the right one first, or none if there is no word to ask about."""
         askable = self._askable(use)
         if not askable:
             return []

@@ -6,13 +6,13 @@ from experiments.materials.sampling import Use
 from experiments.materials.words import CLITIC, Word, plain
 
 LONG_WORD = 7
-"""From this many letters, a word's stand-in has two syllables."""
+"""A word with at least this many letters gets a stand-in of two syllables."""
 RUN_TOGETHER = {"na": " to", "ta": " to", "me": " me"}
-"""The ends of gonna, gotta and gimme, which only a real word can carry."""
+"""The endings of gonna, gotta and gimme. After a nonce word they are written out."""
 
 
 def nonce_sentence(use: Use, stems: Stems) -> str:
-    """With the verb blanked. A word that comes twice has the same stand-in twice."""
+    """Make the nonce version, with the verb blanked. A repeated word gets the same stand-in."""
     words = use.words
     pairs = list(zip([None, *words], words, strict=False))
     after_an = {word.lemma for before, word in pairs if before and plain(before.text) == "an"}
@@ -34,7 +34,7 @@ def nonce_sentence(use: Use, stems: Stems) -> str:
 
 
 def _is_plural_s(noun: Word, ending: str) -> bool:
-    """As in children's. A stand-in's plural is regular, and takes the apostrophe alone."""
+    """Whether this is a plural's 's, as in children's. A nonce plural takes only the apostrophe."""
     return noun.tag in ("NNS", "NNPS") and plain(ending) == "'s"
 
 

@@ -1,4 +1,4 @@
-"""Made-up stems that English could have had."""
+"""Makes nonce stems that are possible in English."""
 
 import random
 import re
@@ -10,7 +10,7 @@ from experiments.materials.inflection import inflect
 ONSETS = (
     "b bl br ch cl cr d dr f fl fr gl gr h j l m n p pl pr r s sh sl sm sn sp spl st str sw t th thr tr v z"
 )
-# None looks like an inflection, and a stem that takes one is spelt by the plainest rules.
+# No coda looks like an inflection, and each takes inflections by the regular spelling rules.
 SHORT_CODAS = "b ck dge ff ft g lk lm lp lt m mp n nch nd nk nt p sh sk sp tch x"
 LONG_CODAS = "b d f k l m n p t"
 LAST_SYLLABLES = "ack and ant ask elt ent ick ift ind isk ock oft old omp ond ump und ust"
@@ -23,7 +23,7 @@ SAME_SOUNDS = (
 )
 OFFENSIVE = re.compile(r"f[aeiou]+c?k|sh[aei]+t|n[ie]+g|fag|rap|slut|c[ou]ck|dick|tit|jap|spic|hom[op]|turd")
 AWKWARD = re.compile(r"[^aeiou]([lr])[aeiou]+\1|^s([pmnt])[lr]?[aeiou]+\2$|oi[bfkmp]")
-"""As in splult, smaim or broik, which English avoids."""
+"""Sequences that English avoids, as in splult, smaim or broik."""
 TRIES_AT_A_LENGTH = 30
 
 
@@ -51,7 +51,9 @@ class Stems:
             return onset + pick("aeio") + middle + link + pick(LAST_SYLLABLES.split())
         if self.rng.random() < 0.6:
             return onset + pick("aeiou") + pick(SHORT_CODAS.split())
-        vowels = ["ee", "oo", "ai", "oa", "oi"] + ["ar", "or", "ur"] * (not onset.endswith("r"))
+        vowels = ["ee", "oo", "ai", "oa", "oi"]
+        if not onset.endswith("r"):
+            vowels += ["ar", "or", "ur"]
         return onset + pick(vowels) + pick(LONG_CODAS.split())
 
     def _is_free(self, stem: str) -> bool:

@@ -40,7 +40,7 @@ class Use:
 
     @property
     def wording(self) -> str:
-        """The same for sentences that differ only in capitals, punctuation and spaces."""
+        """A key that ignores differences in case, punctuation and spacing."""
         return re.sub(r"\W", "", "".join(word.text for word in self.words).lower())
 
     def blanked(self, texts: Iterable[str]) -> str:
@@ -50,7 +50,7 @@ class Use:
 
 @dataclass
 class Cell:
-    """A verb in a context, which is "" where there is only one."""
+    """The sentences of one verb in one context. The context is "" if there is only one."""
 
     verb: str
     context: str
@@ -65,7 +65,7 @@ def sample(corpora: Sequence[Corpus], settings: MaterialsSettings) -> list[Cell]
     taken: set[str] = set()
     # A sentence with two of the verbs goes to the one that has fewer to spare.
     for cell in sorted(cells, key=lambda cell: (len(cell.usable), cell.verb, cell.context)):
-        for use in sorted(cell.usable, key=lambda use: _lot(use, settings.seed)):
+        for use in sorted(cell.usable, key=lambda use: _random_rank(use, settings.seed)):
             if len(cell.drawn) == settings.sentences:
                 break
             if use.wording in taken:
@@ -78,8 +78,8 @@ def sample(corpora: Sequence[Corpus], settings: MaterialsSettings) -> list[Cell]
     return cells
 
 
-def _lot(use: Use, seed: int) -> bytes:
-    """A sentence keeps its lot when the corpus is reordered, or loses another sentence."""
+def _random_rank(use: Use, seed: int) -> bytes:
+    """Give a sentence a random rank that does not depend on the corpus's order or other sentences."""
     return hashlib.sha256(f"{seed} {use.verb.lemma} {use.wording}".encode()).digest()
 
 
@@ -108,7 +108,7 @@ def _find(corpora: Sequence[Corpus], settings: MaterialsSettings) -> list[Cell]:
                 continue
             cell, use = cells[context][verb], Use(words, found, sentence, PurePath(name).name)
             key = (context, verb, use.wording)
-            if reason := "repeated" if key in seen else _unfit(use, settings):
+            if reason := "repeated" if key in seen else _why_unusable(use, settings):
                 cell.passed_over[reason] += 1
             else:
                 seen.add(key)
@@ -145,7 +145,7 @@ def _in_contexts(corpora: Sequence[Corpus], pool: bool) -> Iterator[tuple[str, s
             yield context, corpus.name, sentence
 
 
-def _unfit(use: Use, settings: MaterialsSettings) -> str | None:
+def _why_unusable(use: Use, settings: MaterialsSettings) -> str | None:
     words, verb = use.words, use.verb
     if (count := length(words)) < settings.min_words:
         return f"under {settings.min_words} words"
@@ -165,7 +165,8 @@ def _too_few(cells: list[Cell], wanted: int) -> FlorpError:
     lines = [f"There are too few sentences to draw {wanted:,} for each verb."]
     for cell in cells[:MOST_NAMED]:
         line = f"'{cell.verb:.40}' has {counted(len(cell.drawn), 'usable sentence')}"
-        line += f" in '{cell.context}'" * bool(cell.context)
+        if cell.context:
+            line += f" in '{cell.context}'"
         if cell.passed_over:
             line += f", besides {listed([f'{n:,} {why}' for why, n in cell.passed_over.most_common()])}"
         elif not cell.usable and (bare := verb_lemmas(cell.verb)) and cell.verb not in bare:

@@ -1,5 +1,3 @@
-"""What a researcher chooses when making materials."""
-
 import re
 from typing import Any, Self
 
@@ -16,7 +14,7 @@ FEWEST_FOR_TRAINING = 4
 class MaterialsSettings(BaseModel, extra="forbid", frozen=True):
     verbs: tuple[str, ...]
     sentences: int = Field(20, ge=2, le=MOST_SENTENCES)
-    """For each verb in each context. It takes two to keep a sentence's versions on different lists."""
+    """For each verb in each context. At least two, to keep a sentence's versions on different lists."""
     min_words: int = Field(3, ge=2)
     max_words: int = Field(25, ge=2)
     placeholder: str = "florp"

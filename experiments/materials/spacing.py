@@ -15,7 +15,7 @@ SPLIT_WORDS = {("gon", "na"), ("wan", "na"), ("got", "ta"), ("can", "not"), ("gi
 class Written(NamedTuple):
     text: str
     tokens: list[Token]
-    """Several where they cannot be told apart in the spelling, as with `will` and `not` in won't."""
+    """Several if the spelling fuses them, as with `will` and `not` in won't."""
     space_after: bool
 
 
@@ -37,7 +37,7 @@ def as_written(sentence: Sentence) -> list[Written]:
 
 
 def _spaces_in_text(tokens: list[Token], text: str) -> list[bool] | None:
-    """None unless the tokens spell the text."""
+    """Read the spacing from the text. Return None unless the tokens spell it."""
     spaces = []
     for token in tokens:
         if not text.startswith(token.form):

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from analysis.coding.lexicon import is_word
 from analysis.errors import FlorpError
@@ -22,7 +21,7 @@ from experiments.spec.schema.study import FORMAT
 EXAMPLE_CORPUS = Path(__file__).with_name("example.conllu")
 EXAMPLE_VERBS = ("think", "know", "want", "say")
 ENOUGH_QUESTIONS = 5
-"""From this many memory questions, White's bar of .8 forgives one slip."""
+"""With at least this many memory questions, White's threshold of .8 allows one error."""
 
 DEFINITION = """\
 # Made from a corpus, with {settings.sentences} sentences for each {cell} and the seed {settings.seed}.
@@ -89,12 +88,14 @@ def make_materials(corpora: Sequence[Corpus], settings: MaterialsSettings, slug:
 def _too_few_for_the_chain(settings: MaterialsSettings) -> list[str]:
     if settings.sentences >= FEWEST_FOR_TRAINING:
         return []
-    template = (
+    warning = Message(
         "With {sentences} sentences for each verb, this study cannot lead to a spatial study, whose training "
-        "sets take {--sentences:{fewest}} or more."
+        "sets take {--sentences:{fewest}} or more.",
+        code="too_few_for_training",
+        sentences=settings.sentences,
+        fewest=FEWEST_FOR_TRAINING,
     )
-    values: dict[str, Any] = {"sentences": settings.sentences, "fewest": FEWEST_FOR_TRAINING}
-    return [Message(template, code="too_few_for_training", **values)]
+    return [warning]
 
 
 def require_english(tokens: Sequence[str]) -> None:

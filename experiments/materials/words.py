@@ -41,13 +41,18 @@ def plain(text: str) -> str:
 
 
 def joined(words: Sequence[Word], texts: Iterable[str]) -> str:
-    """These texts in the words' places."""
-    return "".join(text + " " * word.space_after for word, text in zip(words, texts, strict=True)).strip()
+    """Join these texts with the words' spacing."""
+    pairs = zip(words, texts, strict=True)
+    return "".join(f"{text} " if word.space_after else text for word, text in pairs).strip()
 
 
 def length(words: Sequence[Word]) -> int:
-    """In words as a reader counts them: don't is one, and a dash is none."""
-    return sum(any(map(str.isalnum, each)) for each in joined(words, (word.text for word in words)).split())
+    return count_words(joined(words, (word.text for word in words)))
+
+
+def count_words(text: str) -> int:
+    """Count words as a reader does: don't is one word, and a dash is none."""
+    return sum(any(map(str.isalnum, each)) for each in text.split())
 
 
 def words_of(sentence: Sentence, name: str) -> list[Word]:
@@ -89,7 +94,7 @@ def _is_content(token: Token, upos: str) -> bool:
 
 
 def _is_auxiliary(verb: Token, tokens: list[Token], classes: list[str]) -> bool:
-    """Penn tags call be, have and do verbs whatever their use, so the words that follow have to tell."""
+    """Decide from the following words, since Penn tags mark be, have and do as verbs in every use."""
     form, place = plain(verb.form), verb.span.start
     if BE.fullmatch(form) or form.endswith("n't"):
         return True

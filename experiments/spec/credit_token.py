@@ -20,7 +20,7 @@ def without_credit_token(files: Files) -> dict[str, bytes]:
 
 
 def with_credit_token(design: Design, stored: StudySpec | None) -> Design:
-    """A downloaded folder gets its token back when it is loaded into the study that it came from."""
+    """Restore the token when a downloaded folder is loaded into the study that it came from."""
     known = _credit_url(stored) if stored else None
     # The rest of the address has to match, so that the token is never sent anywhere else.
     if not known or TOKEN.sub(HIDDEN, known) != _credit_url(design.spec):

@@ -1,5 +1,3 @@
-"""The commands for accounts and teams."""
-
 import click
 
 from florp.cli.database import start, study_named

@@ -56,7 +56,7 @@ def _command_for(name: str) -> click.Command:
         if out is not None:
             out.mkdir(parents=True, exist_ok=True)
         result = _run(name, **given)
-        # Before printing, which ends the command if its reader has gone, as `head` does.
+        # Save first: printing ends the command if the pipe is closed, as by `head`.
         if out is not None:
             result.save(out)
         if as_json:

@@ -1,5 +1,3 @@
-"""The commands for annotators and adjudication."""
-
 import click
 
 from florp.cli.database import study_named
@@ -30,7 +28,8 @@ def invite(slug: str, name: str | None, list_number: int | None, revoking: bool)
         tell(f"The link of {name} no longer works. Inviting them again gives a new one to the same work.")
     else:
         click.echo(annotators.invite(study, name, list_number=list_number).link)
-        warn([f"Nobody can begin until: florp open {slug}"] * (study.state != "open"))
+        if study.state != "open":
+            warn([f"Nobody can begin until: florp open {slug}"])
 
 
 @click.command()
@@ -49,6 +48,7 @@ def adjudicate(slug: str, accept: bool, accept_single: bool) -> None:
         tell(f"Accepted {counted(accept_agreed(study, single=accept_single), 'case')}.")
     counts = tally(labels := Labels(study))
     show_rows(["state", "cases"], list(counts.items()))
-    warn(["These cases come from simulated annotators."] * labels.are_simulated)
+    if labels.are_simulated:
+        warn(["These cases come from simulated annotators."])
     if counts["disputed"]:
         tell("Decide the disputed ones in the admin, under Annotation.")

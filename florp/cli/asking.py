@@ -26,10 +26,10 @@ from florp.cli.terminal import progress_bar, tell, warn
     "conditions",
     multiple=True,
     metavar="'SETTING=A,B …'",
-    help="Settings to vary, the task's own among them. Lists are crossed; repeat it for more.",
+    help="Settings to vary, including the task's own. Values are crossed; repeat it for more.",
 )
 @click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Ask only about these stimuli.")
-@click.option("--sample", type=click.IntRange(1), help="Ask about this many, the same ones every time.")
+@click.option("--sample", type=click.IntRange(1), help="Ask about this many stimuli, always the same ones.")
 @click.option("--train", type=Path, metavar="FILE", help="The text that trigram and lstm are trained on.")
 @click.option("--dry-run", is_flag=True, help="Count the calls and print the first prompt, but ask nothing.")
 def ask(

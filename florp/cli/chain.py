@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from experiments.chain.earlier import Earlier
     from experiments.chain.writing import NextStudy
 
-verb_option = click.option("--verb", metavar="COLUMN", help="The column of true verbs, if it is not verb.")
+verb_option = click.option("--verb", metavar="COLUMN", help="The column of true verbs. By default verb.")
 
 
 @click.group("next")
@@ -32,8 +32,9 @@ def next_study() -> None:
 def similarity(norming: str, folder: Path, sources: list[str], verb: str | None) -> None:
     """Ratings of each true verb against the verbs offered for it. NORMING is a study or a table."""
     from experiments.chain.similarity import similarity_study
+    from experiments.spec.files.examples import slug_for_new
 
-    slug = _slug_of_new(folder)
+    slug = slug_for_new(folder)
     _write(similarity_study(_earlier(norming, sources), slug, verb=verb), folder)
 
 
@@ -54,8 +55,9 @@ def spatial(
 ) -> None:
     """Training on a nonce verb, then ratings of it against known verbs. NORMING is a study or a table."""
     from experiments.chain.spatial import spatial_study
+    from experiments.spec.files.examples import slug_for_new
 
-    slug = _slug_of_new(folder)
+    slug = slug_for_new(folder)
     rated, compared = (_earlier(place) if place else None for place in (similarity, known))
     _write(spatial_study(_earlier(norming, sources), rated, compared, slug, verb=verb), folder)
 
@@ -64,28 +66,22 @@ def spatial(
 @click.argument("slug")
 @click.argument("folder", type=Path)
 @click.option("--count", type=click.IntRange(1), help="The most items to keep. By default 300.")
-@click.option("--pool", type=click.IntRange(1), help="Each model's worst errors to pool. By default 1000.")
+@click.option("--pool", type=click.IntRange(1), help="Worst errors to take from each model. By default 1000.")
 @click.option("--per-list", type=click.IntRange(1), help="The most items for one person. By default 40.")
-@click.option("--models", multiple=True, help="Parts of their names, such as gpt2,roberta. By default all.")
+@click.option("--models", multiple=True, help="Models by partial name, such as gpt2,roberta. By default all.")
 @click.option("--block", help="The block, in a study with several.")
 def hardest(slug: str, folder: Path, models: tuple[str, ...], **chosen: Any) -> None:
     """The same study with only the items that most language models miss."""
     from experiments.chain.hardest import HardestSettings, hardest_study
+    from experiments.spec.files.examples import slug_for_new
     from florp.analyzing import slug_of
 
     if slug_of(slug) is None:
         raise click.UsageError(f"{slug} is a file. Name the study that the models took, by its slug.")
-    new = _slug_of_new(folder)
+    new = slug_for_new(folder)
     names = tuple(name.strip() for text in models for name in text.split(",") if name.strip())
     settings = HardestSettings(models=names, **{key: value for key, value in chosen.items() if value})
     _write(hardest_study(_earlier(slug), new, settings), folder)
-
-
-def _slug_of_new(folder: Path) -> str:
-    from experiments.spec.files.examples import require_new_folder, slug_for
-
-    require_new_folder(folder)
-    return slug_for(folder)
 
 
 def _earlier(place: str, sources: Collection[str] = ()) -> Earlier:

@@ -14,9 +14,7 @@ from florp.cli.terminal import deliver, progress_bar, tell, warn
 @click.argument("slug")
 @click.option("--import", "file", type=Path, metavar="FILE", help="Store the codings in this table.")
 @click.option("--accept", is_flag=True, help="Take the suggestion for every answer that has no coding.")
-@click.option(
-    "--source", "sources", multiple=True, help="Whose answers. By default all, less simulated ones."
-)
+@click.option("--source", "sources", multiple=True, help="Whose answers. By default all but simulated ones.")
 @out_option
 @encoding_option
 @sheet_option

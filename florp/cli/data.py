@@ -46,7 +46,9 @@ def convert(file: Path, encoding: str | None, exact: bool) -> None:
 @click.argument("slug")
 @click.argument("file", type=Path)
 @click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Import only these rows.")
-@click.option("--column", "columns", multiple=True, metavar="NAME=YOURS", help="Such as participant=subject.")
+@click.option(
+    "--column", "columns", multiple=True, metavar="NAME=YOURS", help="Map a column: participant=subject."
+)
 @click.option("--skip-unmatched", is_flag=True, help="Leave out rows that fit no stimulus, and go on.")
 @click.option("--keep-names", is_flag=True, help="Show people under the file's names, and not pseudonyms.")
 @encoding_option

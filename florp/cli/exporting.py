@@ -23,7 +23,13 @@ TABLES = ("judgments", "revisions", "adjudicated", "decisions", "calls")
     type=click.Choice([*FORMAT_NAMES, *CORPUS_FORMATS, "psych-ds"]),
     help="By default the ending of --out, or csv.",
 )
-@click.option("--table", type=click.Choice(TABLES), default="judgments", help="Calls are models' prompts.")
+@click.option(
+    "--table",
+    type=click.Choice(TABLES),
+    default="judgments",
+    help="The table to export. revisions adds annotators' earlier answers, adjudicated has the current "
+    "decisions, decisions has their history, and calls has language models' prompts and replies.",
+)
 @click.option("--annotator", help="In a corpus, this annotator's labels instead of the adjudicated ones.")
 @click.option("--block", help="The corpus to write, in a study with several.")
 @source_option

@@ -17,7 +17,7 @@ def flag_for(name: str) -> str:
 
 
 def options_for(settings: type[BaseModel]) -> Iterator[click.Option]:
-    """Every flag yields text, so that the settings' own checks are the only ones."""
+    """Make a flag for each setting. Flags give plain text, so that only the settings validate it."""
     for name, field in settings.model_fields.items():
         shape = _shape(field.annotation)
         text = " ".join((field.description or "").split())
@@ -38,7 +38,7 @@ def settings_from(settings: type[BaseModel], given: dict[str, Sequence[str]]) ->
         if shape == "A,B":
             values[name] = [part.strip() for text in texts for part in text.split(",") if part.strip()]
         elif shape == "KEY=VALUE":
-            # A comma parts two pairs only where each has its own equals sign.
+            # Split at commas only if each piece has its own equals sign.
             parts = [text.split(",") if text.count("=") > text.count(",") else [text] for text in texts]
             values[name] = dict(pair(text, flag_for(name)) for each in parts for text in each)
         elif len(texts) > 1:

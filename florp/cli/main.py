@@ -42,8 +42,8 @@ COMMANDS = {
     "team": "accounts:team",
     "password": "accounts:password",
     "token": "accounts:token",
-    "backup": "keeping:backup",
-    "restore": "keeping:restore",
+    "backup": "backups:backup",
+    "restore": "backups:restore",
     "manage": "serving:manage",
 }
 
@@ -64,7 +64,7 @@ def florp() -> None:
 
 
 def _database_errors() -> tuple[Any, ...]:
-    """None for a command that never started Django."""
+    """Return the database's error types, or none if the command never started Django."""
     return (sys.modules["django.db"].OperationalError,) if "django.db" in sys.modules else ()
 
 

@@ -1,5 +1,3 @@
-"""Making a study's materials from a corpus."""
-
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
@@ -24,9 +22,9 @@ S = TypeVar("S", bound="BaseModel")
 
 @click.command()
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, type=click.Path(exists=True, dir_okay=False))
-@click.option("--verbs", multiple=True, help="Their bare forms, such as think,know,want.")
+@click.option("--verbs", multiple=True, help="The verbs, in their bare forms, such as think,know,want.")
 @click.option("--out", "folder", type=Path, required=True, help="A new folder for the study.")
-@click.option("--sentences", type=int, help="For each verb in each context. By default 20.")
+@click.option("--sentences", type=int, help="Sentences for each verb in each context. By default 20.")
 @click.option("--min-words", type=int, help="The shortest sentence. By default 3.")
 @click.option("--max-words", type=int, help="The longest sentence. By default 25.")
 @click.option("--placeholder", help="The made-up verb. By default florp.")
@@ -50,7 +48,7 @@ def materials(
     from analysis.formats.corpus import parse_corpus
     from experiments.materials.settings import MaterialsSettings
     from experiments.materials.study import EXAMPLE_CORPUS, EXAMPLE_VERBS, make_materials
-    from experiments.spec.files.examples import require_new_folder, slug_for
+    from experiments.spec.files.examples import slug_for_new
     from experiments.spec.files.folder import write_folder
 
     if bool(corpora) == example:
@@ -58,23 +56,15 @@ def materials(
     if example:
         corpora, chosen["verbs"] = (str(EXAMPLE_CORPUS),), chosen["verbs"] or EXAMPLE_VERBS
     settings = _settings(MaterialsSettings, chosen)
-    require_new_folder(folder)
-    made = make_materials(_read(corpora, parse_corpus, encoding, sheet), settings, slug_for(folder))
+    slug = slug_for_new(folder)
+    made = make_materials(_read(corpora, parse_corpus, encoding, sheet), settings, slug)
     write_folder(folder, made.files)
-    has_contexts = bool(made.cells[0].context)
-    show_rows(
-        ["verb", *["context"] * has_contexts, "drawn", "usable", "passed over"],
-        (
-            [
-                cell.verb,
-                *[cell.context] * has_contexts,
-                len(cell.drawn),
-                len(cell.usable),
-                cell.passed_over.total(),
-            ]
-            for cell in made.cells
-        ),
-    )
+    headings = ["verb", "context", "drawn", "usable", "passed over"]
+    rows = [[c.verb, c.context, len(c.drawn), len(c.usable), c.passed_over.total()] for c in made.cells]
+    if not made.cells[0].context:
+        del headings[1]
+        rows = [[verb, *counts] for verb, _, *counts in rows]
+    show_rows(headings, rows)
     warn(made.warnings)
     tell(f"Wrote {made.summary}. Read {folder / 'items.csv'}, then run: florp check {folder}")
 
@@ -83,11 +73,11 @@ def materials(
 @click.argument(
     "corpora", metavar="CORPUS...", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False)
 )
-@click.option("--competing", multiple=True, required=True, help="Such as come,go. Repeat it for more sets.")
+@click.option("--competing", multiple=True, required=True, help="A set of verbs, as in come,go. Repeatable.")
 @click.option("--out", "folder", type=Path, required=True, help="A new folder for the study.")
-@click.option("--passages", type=int, help="The most for each verb. By default 100.")
+@click.option("--passages", type=int, help="The most passages for each verb. By default 100.")
 @click.option("--before", type=int, help="Sentences before the verb's own. By default 2.")
-@click.option("--after", type=int, help="Sentences after it. By default 1.")
+@click.option("--after", type=int, help="Sentences after the verb's own. By default 1.")
 @click.option("--min-words", type=int, help="The shortest passage. By default 8.")
 @click.option("--max-words", type=int, help="The longest passage. By default 150.")
 @click.option("--per-list", type=int, help="The most passages that one person gets. By default 40.")
@@ -105,12 +95,12 @@ def passages(
     from experiments.materials.passages.running_text import read_corpus
     from experiments.materials.passages.settings import PassageSettings
     from experiments.materials.passages.study import make_passages
-    from experiments.spec.files.examples import require_new_folder, slug_for
+    from experiments.spec.files.examples import slug_for_new
     from experiments.spec.files.folder import write_folder
 
     settings = _settings(PassageSettings, chosen)
-    require_new_folder(folder)
-    made = make_passages(_read(corpora, read_corpus, encoding, sheet), settings, slug_for(folder))
+    slug = slug_for_new(folder)
+    made = make_passages(_read(corpora, read_corpus, encoding, sheet), settings, slug)
     write_folder(folder, made.files)
     show_rows(
         ["verb", "against", "drawn", "usable", "passed over"],

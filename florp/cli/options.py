@@ -1,5 +1,3 @@
-"""Options that several commands share."""
-
 from pathlib import Path
 
 import click
@@ -14,7 +12,7 @@ source_option = click.option(
     callback=lambda context, option, given: read_sources(given),
     help="Whose judgments; repeat it for several. By default human and imported.",
 )
-encoding_option = click.option("--encoding", help="The file's, if Florp's guess is wrong.")
+encoding_option = click.option("--encoding", help="The file's text encoding, such as cp1252, if misdetected.")
 sheet_option = click.option("--sheet", help="The sheet to read, in a workbook with several.")
 out_option = click.option(
     "--out", type=Path, metavar="FILE", help="Write here instead of to standard output."

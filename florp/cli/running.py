@@ -11,8 +11,8 @@ from florp.cli.terminal import show_rows, tell, warn
 @click.command()
 @click.argument("folder", type=Path)
 @click.option("--open", "opening", is_flag=True, help="Start admitting participants.")
-@click.option("--reset-quotas", is_flag=True, help="Fill the lists that this edit changes from zero.")
-@click.option("--correction", is_flag=True, help="This edit mends typos, so its lists keep their people.")
+@click.option("--reset-quotas", is_flag=True, help="Refill the lists that this edit changes from zero.")
+@click.option("--correction", is_flag=True, help="This edit only fixes typos, so lists keep their people.")
 @click.option(
     "--owner", metavar="USER", help="Make this user an owner. Only superusers see a study with no team."
 )
@@ -104,7 +104,7 @@ def status(slug: str | None) -> None:
 @click.argument("slug")
 @click.argument("participation", type=click.IntRange(1, 2**31 - 1))
 @click.argument("verdict", type=click.Choice(["exclude", "include", "rules"]))
-@click.option("--reason", default="", help="Why, for the report.")
+@click.option("--reason", default="", help="The reason, which goes in the report.")
 def decide(slug: str, participation: int, verdict: str, reason: str) -> None:
     """Overrule validation for one participation, or leave it to the rules again."""
     study = study_named(slug)
@@ -126,7 +126,7 @@ def decide(slug: str, participation: int, verdict: str, reason: str) -> None:
 @click.option(
     "--confirm", metavar="PSEUDONYM", help="The person's pseudonym, in place of being asked for it."
 )
-@click.option("--paid", is_flag=True, help="They are owed nothing, so their id need not wait for payment.")
+@click.option("--paid", is_flag=True, help="They are owed nothing, so erase their recruiter id at once.")
 def withdraw(slug: str, participation: int, confirm: str | None, paid: bool) -> None:
     """Erase a person's answers and recruiter id for good, and reopen their place."""
     study = study_named(slug)

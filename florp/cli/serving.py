@@ -48,7 +48,7 @@ def _serve(host: str, port: int, processes: int, when_ready: Callable[[str], Non
 
 
 @click.command()
-@click.option("--processes", default=min(CORES, 4), type=click.IntRange(1), help="How many take long jobs.")
+@click.option("--processes", default=min(CORES, 4), type=click.IntRange(1), help="Processes for long jobs.")
 def worker(processes: int) -> None:
     """Run jobs: validation, analyses and calls to recruiters."""
     start_to_serve()
@@ -84,7 +84,7 @@ def demo(host: str, port: int) -> None:
     _serve(host, port, 1, invite)
 
 
-# These look at the schema or change it, so migrating first would spoil them.
+# These commands inspect or change the schema, so the database must not be migrated first.
 ABOUT_THE_SCHEMA = {"migrate", "makemigrations", "showmigrations", "sqlmigrate", "check", "dbshell", "help"}
 
 

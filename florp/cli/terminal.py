@@ -15,6 +15,7 @@ import click
 
 from analysis.display import as_cell
 from analysis.formats.whole_file import whole_file
+from analysis.prose import counted
 
 if TYPE_CHECKING:
     from analysis.base import Progress
@@ -66,17 +67,17 @@ def show_rows(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def show_table(records: Sequence[dict[str, Any]], most_rows: int, hint: str) -> None:
-    """The first rows and columns. The hint says where the others are."""
+    """Show the first rows and columns. The hint says where to find the others."""
     headings = list(records[0])
     shown = _first_columns(headings, records[:most_rows])
     show_rows(shown, ([record[heading] for heading in shown] for record in records[:most_rows]))
     hidden = {"row": len(records) - most_rows, "column": len(headings) - len(shown)}
-    if more := [f"{count:,} more {what}{'s' * (count > 1)}" for what, count in hidden.items() if count > 0]:
+    if more := [counted(count, f"more {what}") for what, count in hidden.items() if count > 0]:
         click.echo(f"… and {' and '.join(more)}. {hint}")
 
 
 def _first_columns(headings: list[str], records: Sequence[dict[str, Any]]) -> list[str]:
-    """As many as fit the terminal, or a line of WIDEST_TABLE characters if that is longer."""
+    """Return the headings that fit the terminal, or WIDEST_TABLE characters if that is more."""
     from rich.cells import cell_len
 
     room = max(shutil.get_terminal_size().columns, WIDEST_TABLE)

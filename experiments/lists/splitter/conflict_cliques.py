@@ -8,9 +8,9 @@ from experiments.lists.splitter.rounding import Ints
 _MOST_ROWS = 2_000
 
 
-def rivals(problem: Problem, suspects: Ints) -> tuple[Ints, list[str]] | None:
-    """Such rows among the suspects' neighbours, with the constraints that keep them apart."""
-    # Under each constraint, the group of a row that no list may have twice, else a label of its own.
+def clashing_rows(problem: Problem, suspects: Ints) -> tuple[Ints, list[str]] | None:
+    """Find such rows among the suspects' neighbours, with the constraints that keep them apart."""
+    # Under each constraint, label a row by its group if no list may repeat that, and else uniquely.
     apart = {
         name: np.where(problem.totals(groups)[groups] <= problem.lists, groups, -1 - np.arange(problem.rows))
         for name, groups in problem.groupings.items()

@@ -14,7 +14,7 @@ _MOST_SLOTS_TRIED = 5_000_000
 
 
 def diagonals(problem: Problem, columns: Sequence[Ints], rng: Random) -> Iterator[Ints]:
-    """Candidates, to be checked: rows grouped by their levels' sum, differences or weighted sums."""
+    """Yield unchecked candidates: rows grouped by their levels' sum, differences or weighted sums."""
     levels = [rng.permutation(column.max() + 1)[column] for column in columns]
     if len(levels) < 2:
         return

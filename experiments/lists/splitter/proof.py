@@ -1,6 +1,6 @@
 """Proving that a split is impossible, with integer programs small enough to be quick.
 
-The solver's arithmetic may differ between machines, so it only ever refuses: it makes no lists.
+The solver's arithmetic may differ between machines, so it is used only to refuse, never to make lists.
 """
 
 from dataclasses import replace
@@ -18,7 +18,7 @@ _INFEASIBLE = 2
 
 
 def conflict(problem: Problem, suspects: Ints) -> list[str]:
-    """Constraints proved unable to hold together, or none. `suspects` are rows that troubled a search."""
+    """Name constraints that provably conflict, if any. `suspects` are rows that the search got stuck on."""
     if not _impossible(problem, suspects):
         return []
     for name in list(problem.groupings):
@@ -29,7 +29,7 @@ def conflict(problem: Problem, suspects: Ints) -> list[str]:
 
 
 def _impossible(problem: Problem, suspects: Ints) -> bool:
-    """Try to fill every list, else just one list, else to place just the rows around the suspects."""
+    """Try to fill every list. If that is too large, try one list, then only the rows near the suspects."""
     words = [] if problem.words is None else list(problem.words.T)
     kinds = renumbered(problem.copies, *problem.groupings.values(), *words)  # Interchangeable rows.
     every_row, every_list = np.arange(problem.rows), np.arange(problem.lists)
@@ -39,12 +39,12 @@ def _impossible(problem: Problem, suspects: Ints) -> bool:
         _unsolvable(problem, kinds, every_row, one) for one in (every_list[:1], every_list[-1:])
     ):
         return True
-    near = _around(problem, suspects, _MOST_VARIABLES // problem.lists)
+    near = _rows_near(problem, suspects, _MOST_VARIABLES // problem.lists)
     return len(near) > 0 and _unsolvable(problem, kinds, near, every_list)
 
 
-def _around(problem: Problem, suspects: Ints, room: int) -> Ints:
-    """The first suspect, and as many rows as fit of those that it reaches through the smallest groups."""
+def _rows_near(problem: Problem, suspects: Ints, room: int) -> Ints:
+    """Return the first suspect and up to `room` rows linked to it, through the smallest groups first."""
     rows = suspects[: min(room, 1)]
     sizes = [np.bincount(groups)[groups] for groups in problem.groupings.values()]
     while 0 < len(rows) < room:
@@ -58,7 +58,7 @@ def _around(problem: Problem, suspects: Ints, room: int) -> Ints:
 
 
 def _unsolvable(problem: Problem, kinds: Ints, rows: Ints, lists: Ints) -> bool:
-    """Whether these rows alone cannot go on these lists, if the other rows help wherever they could."""
+    """Whether these rows cannot go on these lists, even with the other rows placed most favourably."""
     _, examples, times = np.unique(kinds[rows], return_index=True, return_counts=True)
     examples, shape = rows[examples], (len(examples), len(lists))
     bounds = [(np.zeros((problem.rows, 1), dtype=np.int64), problem.sizes()[lists], problem.sizes()[lists])]

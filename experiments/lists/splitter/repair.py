@@ -54,13 +54,13 @@ class Repair:
         return self.problem.row_of[self.by_group[self.group_starts[worst]]]
 
     def run(self, steps: int, *, weighing: bool) -> bool:
-        """Search on for so many steps at most, and say whether every constraint now holds.
+        """Search for at most `steps` steps, and say whether every constraint now holds.
 
-        Where every swap does harm, it makes the cell weigh more, or else takes the harm now and then.
-        Each way out solves designs that defeat the other.
+        Where every swap does harm, `weighing` raises the cell's weight. Otherwise a harmful swap is sometimes
+        accepted. Each method solves designs that the other cannot.
         """
         self.weights[:] = 1
-        self._price(slice(None))
+        self._update_costs(slice(None))
         while self.wrong and steps:
             place = self.rng.randint(len(self.wrong), dtype=np.int64)
             cell = self.wrong[place]
@@ -98,7 +98,7 @@ class Repair:
         harm = int(change[best])
         if weighing and (harm > 0 or not useful[best]):
             self.weights[cell] += 1
-            self._price(slice(cell, cell + 1))
+            self._update_costs(slice(cell, cell + 1))
         elif useful[best] and (harm <= 0 or self.rng.random_sample() * _CAUTION**harm < 1):
             self._swap(leaving[best], coming[best])
 
@@ -135,15 +135,15 @@ class Repair:
         self.seats[here, self.seat[one]], self.seats[there, self.seat[other]] = other, one
         self.seat[one], self.seat[other] = self.seat[other], self.seat[one]
         cells = np.concatenate([left, entered])
-        self._price(cells)
+        self._update_costs(cells)
         counts = self.counts[cells]
         for cell in cells[(counts < self.least[cells]) | (counts > self.most[cells])].tolist():
             if cell not in self.listed:
                 self.listed.add(cell)
                 self.wrong.append(cell)
 
-    def _price(self, cells: Ints | slice) -> None:
-        """What one more row in each cell would cost, and one fewer."""
+    def _update_costs(self, cells: Ints | slice) -> None:
+        """Update the cost of adding a row to each of these cells, and of removing one."""
         counts, least, most = self.counts[cells], self.least[cells], self.most[cells]
         self.cost_in[cells] = ((counts >= most).astype(np.int8) - (counts < least)) * self.weights[cells]
         self.cost_out[cells] = ((counts <= least).astype(np.int8) - (counts > most)) * self.weights[cells]

@@ -81,7 +81,7 @@ class _Network:
         self.rests, self.denominators = rests, denominators
 
     def rounded_up(self, rng: Random) -> Ints:
-        """1 for each fraction to round up. A sample that favours the large ones usually carries the flow."""
+        """Return 1 for each fraction to round up. Try a sample of edges first, favouring large fractions."""
         ups = np.zeros_like(self.rests)
         draws = rng.randint(1 << 30, size=len(ups), dtype=np.int64) % self.denominators
         for odds in (12, 48, self.denominators):
@@ -92,7 +92,7 @@ class _Network:
         raise RuntimeError("The groups to round are not nested.")
 
     def _carrying(self, edges: Ints, rng: Random) -> Ints | None:
-        """Those of the edges that carry flow, if they can carry it all."""
+        """Return the edges that carry flow, or None if these edges cannot carry all of it."""
         if self.demand == 0:
             return edges[:0]
         if len(edges) == 0:

@@ -11,7 +11,7 @@ from analysis.messages import Message, joined
 from analysis.prose import counted
 from analysis.pydantic_faults import key_named
 from experiments.lists.settings import ListDesign
-from experiments.lists.splitter.conflict_cliques import rivals
+from experiments.lists.splitter.conflict_cliques import clashing_rows
 from experiments.lists.splitter.diagonals import diagonals
 from experiments.lists.splitter.halving import halve
 from experiments.lists.splitter.problem import Problem
@@ -182,12 +182,12 @@ def _solve(problem: Problem, columns: Sequence[Ints], rng: Random, numbers: pd.I
         for candidate in diagonals(problem, columns, rng):
             if problem.spreads(candidate):
                 return candidate
-    _refuse_rivals(problem, repair.suspects(), numbers, name)
+    _refuse_clashing_rows(problem, repair.suspects(), numbers, name)
     _refuse_conflict(problem, repair.suspects(), name)
-    # A large table needs many steps, but earns them only while it keeps improving.
+    # A large table needs many steps. Keep going only while the search improves.
     while not any(repair.run(_FURTHER_STEPS, weighing=weighing) for weighing in (True, False)):
         if 4 * repair.distance() > 3 * distance or repair.distance() < _FURTHER_STEPS // 50:
-            _refuse_rivals(problem, repair.suspects(), numbers, name)
+            _refuse_clashing_rows(problem, repair.suspects(), numbers, name)
             raise file_fault(
                 name,
                 "Florp found no way to keep every constraint on {lists}, and gave up without proving "
@@ -201,9 +201,8 @@ def _solve(problem: Problem, columns: Sequence[Ints], rng: Random, numbers: pd.I
     return repair.list_of
 
 
-def _refuse_rivals(problem: Problem, suspects: Ints, numbers: pd.Index, name: str) -> None:
-    lists = counted(problem.lists, "list")
-    if found := rivals(problem, suspects):
+def _refuse_clashing_rows(problem: Problem, suspects: Ints, numbers: pd.Index, name: str) -> None:
+    if found := clashing_rows(problem, suspects):
         rows, names = found
         raise file_fault(
             name,
@@ -212,7 +211,7 @@ def _refuse_rivals(problem: Problem, suspects: Ints, numbers: pd.Index, name: st
             "{key count}.",
             code="rival_rows",
             constraints=all_named(names),
-            lists=lists,
+            lists=counted(problem.lists, "list"),
             where=rows_named(numbers[rows]),
             needed=problem.copies[rows].sum(),
         )
@@ -221,7 +220,6 @@ def _refuse_rivals(problem: Problem, suspects: Ints, numbers: pd.Index, name: st
 def _refuse_conflict(problem: Problem, suspects: Ints, name: str) -> None:
     from experiments.lists.splitter.proof import conflict  # SciPy's optimizers are slow to load.
 
-    lists = counted(problem.lists, "list")
     if names := conflict(problem, suspects):
         if problem.words is not None:
             names.append("an even use of the words")
@@ -231,5 +229,5 @@ def _refuse_conflict(problem: Problem, suspects: Ints, name: str) -> None:
             "keeps them all. Remove one of them, or change {key count}.",
             code="constraints_conflict",
             constraints=all_named(names),
-            lists=lists,
+            lists=counted(problem.lists, "list"),
         )

@@ -16,13 +16,15 @@ from experiments.materials.passages.settings import MOST_PASSAGES, PassageSettin
 from experiments.materials.passages.verb_forms import cased_like, may_be_verb, tag_of
 from experiments.materials.sampling import BLANK, MISREAD, Corpus
 from experiments.materials.spacing import as_written
-from experiments.materials.words import Word, joined, plain, words_of
+from experiments.materials.words import Word, count_words, joined, plain, words_of
 
 JOINED = re.compile(rf"\w[-'’/]?{BLANK}|{BLANK}[-'’/]?\w")
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
+    """A text with a verb blanked. `target` is the verb as written, and `tag` its Penn tag."""
+
     text: str
     lemma: str
     target: str
@@ -30,18 +32,18 @@ class Passage:
     context: str
     origin: str
     sentence: int
-    """The number of the verb's sentence, through all the corpora."""
+    """The number of the verb's sentence, counted through all the corpora."""
     sentences: range
 
     def form_of(self, lemma: str, settings: PassageSettings) -> str:
-        """How this verb would stand in the blank."""
+        """Return the form that this verb would take in the blank."""
         usual = settings.conjugations[lemma][self.tag][0]
         return self.target if lemma == self.lemma else cased_like(self.target, usual)
 
 
 @dataclass
 class Finds:
-    """What the corpora hold for one verb."""
+    """The passages found for one verb. `passed_over` counts the unusable ones, by reason."""
 
     usable: list[Passage] = field(default_factory=list)
     passed_over: Counter[str] = field(default_factory=Counter)
@@ -58,11 +60,11 @@ class _Placed:
 
     @cached_property
     def text(self) -> str:
-        return "".join(each.text + " " * each.space_after for each in as_written(self.sentence)).strip()
+        return "".join(w.text + (" " if w.space_after else "") for w in as_written(self.sentence)).strip()
 
 
 class _Unusable(Exception):
-    """Its message says why, after a count of such passages."""
+    """The message gives the reason, worded to follow a count of passages."""
 
 
 def draw_passages(corpora: Sequence[Corpus], settings: PassageSettings) -> dict[str, Finds]:
@@ -72,7 +74,7 @@ def draw_passages(corpora: Sequence[Corpus], settings: PassageSettings) -> dict[
     shown: set[int] = set()
     # The verb with fewer passages to spare chooses first.
     for own in sorted(finds.values(), key=lambda own: len(own.usable)):
-        for passage in sorted(own.usable, key=lambda each: _lot(each, settings.seed)):
+        for passage in sorted(own.usable, key=lambda each: _random_rank(each, settings.seed)):
             if len(own.drawn) == settings.passages:
                 break
             if settings.overlap or (passage.sentence not in shown and blanked.isdisjoint(passage.sentences)):
@@ -91,7 +93,7 @@ def draw_passages(corpora: Sequence[Corpus], settings: PassageSettings) -> dict[
     return finds
 
 
-def _lot(passage: Passage, seed: int) -> bytes:
+def _random_rank(passage: Passage, seed: int) -> bytes:
     return hashlib.sha256(f"{seed} {passage.text}".encode()).digest()
 
 
@@ -161,18 +163,18 @@ def _passage(
     verb = words[place]
     if UNTAGGED in own.sentence.comments and not may_be_verb(words, place):
         raise _Unusable("probably no verb")
-    if _length(own.text) > settings.max_words:
+    if count_words(own.text) > settings.max_words:
         raise _Unusable(f"over {settings.max_words} words")
     blanked = joined(words, (BLANK if word is verb else word.text for word in words))
     if verb.is_fused or ("__" not in own.text and JOINED.search(blanked)):
         raise _Unusable("with the verb joined to another word")
     if not (tag := tag_of(words, place, settings.conjugations[lemma])):
         raise _Unusable("in a form that could be either of two")
-    while sum(_length(each.text) for each in (*before, own, *after)) > settings.max_words:
+    while sum(count_words(each.text) for each in (*before, own, *after)) > settings.max_words:
         before, after = (before[1:], after) if len(before) > len(after) else (before, after[:-1])
     window = [*before, own, *after]
     text = " ".join(blanked if each is own else each.text for each in window)
-    if _length(whole := " ".join(each.text for each in window)) < settings.min_words:
+    if count_words(whole := " ".join(each.text for each in window)) < settings.min_words:
         raise _Unusable(f"under {settings.min_words} words")
     if MISREAD.search(whole):
         raise _Unusable("with marks that would be misread")
@@ -183,7 +185,3 @@ def _passage(
     if len(set(offered)) < len(offered):
         raise _Unusable("spelt like another of the verbs")
     return passage
-
-
-def _length(text: str) -> int:
-    return sum(any(map(str.isalnum, each)) for each in text.split())

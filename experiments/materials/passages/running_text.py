@@ -54,7 +54,7 @@ def _sentences(text: str) -> Iterator[Sentence]:
 
 
 def _paragraphs(text: str) -> Iterator[list[tuple[int, str]]]:
-    """Their numbered lines, with single spaces."""
+    """Yield each paragraph's numbered lines, with single spaces."""
     lines = []
     for number, line in enumerate([*re.split(r"\r*\n|\r", text), ""], 1):
         if words := line.split():

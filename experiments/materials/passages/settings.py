@@ -64,7 +64,7 @@ class PassageSettings(BaseModel, extra="forbid", frozen=True):
 
     @cached_property
     def competitors(self) -> dict[str, list[str]]:
-        """By verb, the others of the first set that names it."""
+        """For each verb, the other verbs of the first set that names it."""
         found: dict[str, list[str]] = {}
         for lemmas in ([*map(_lemma, verbs)] for verbs in self.competing):
             for lemma in lemmas:

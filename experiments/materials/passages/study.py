@@ -50,9 +50,11 @@ class Passages(NamedTuple):
 
 
 def make_passages(corpora: Sequence[Corpus], settings: PassageSettings, slug: str) -> Passages:
-    warnings = _doubts_about_verbs(settings)
+    warnings = _verb_warnings(settings)
     finds = draw_passages(corpora, settings)
-    shortfalls = [_account(lemma, own) for lemma, own in finds.items() if len(own.drawn) < settings.passages]
+    shortfalls = [
+        _shortfall(lemma, own) for lemma, own in finds.items() if len(own.drawn) < settings.passages
+    ]
     passages = [each for own in finds.values() for each in sorted(own.drawn, key=lambda each: each.sentence)]
     if not passages:
         lines = [
@@ -73,13 +75,13 @@ def make_passages(corpora: Sequence[Corpus], settings: PassageSettings, slug: st
     if len(shortfalls) > MOST_NAMED:
         warnings.append(f"{counted(len(shortfalls) - MOST_NAMED, 'more verb')} fell short too.")
     widest = max(len(settings.competitors[each.lemma]) for each in passages)
-    rivals = ["competitor", *(f"competitor_{number}" for number in range(2, widest + 1))]
-    choices = ", ".join(["target", *rivals])
+    columns = ["competitor", *(f"competitor_{number}" for number in range(2, widest + 1))]
+    choices = ", ".join(["target", *columns])
     definition = DEFINITION.format(settings=settings, format=FORMAT, slug=slug, choices=choices, lists=lists)
     pages = example_files("forced_choice")
     files = {
         STUDY_FILE: definition.encode(),
-        "items.csv": as_csv(_rows(passages, rivals, settings)),
+        "items.csv": as_csv(_rows(passages, columns, settings)),
         "consent.md": pages["consent.md"],
         "instructions.md": pages["instructions.md"].replace(b"Each sentence", b"Each passage"),
     }
@@ -88,9 +90,9 @@ def make_passages(corpora: Sequence[Corpus], settings: PassageSettings, slug: st
     )
 
 
-def _rows(passages: list[Passage], rivals: list[str], settings: PassageSettings) -> list[Row]:
+def _rows(passages: list[Passage], columns: list[str], settings: PassageSettings) -> list[Row]:
     has_contexts = len({each.context for each in passages}) > 1
-    every = list(settings.competitors) * (len(settings.competitors) <= MOST_FORM_COLUMNS)
+    every = list(settings.competitors) if len(settings.competitors) <= MOST_FORM_COLUMNS else []
     rows: list[Row] = []
     for number, each in enumerate(passages, 1):
         others = [each.form_of(lemma, settings) for lemma in settings.competitors[each.lemma]]
@@ -99,8 +101,8 @@ def _rows(passages: list[Passage], rivals: list[str], settings: PassageSettings)
                 "item": f"{each.lemma}-{number}",
                 "passage": each.text,
                 "target": each.target,
-                **dict.fromkeys(rivals, ""),
-                **dict(zip(rivals, others, strict=False)),
+                **dict.fromkeys(columns, ""),
+                **dict(zip(columns, others, strict=False)),
                 "lemma": each.lemma,
                 "inflection": VERB_FORMS[each.tag],
                 **({"context": each.context} if has_contexts else {}),
@@ -111,7 +113,7 @@ def _rows(passages: list[Passage], rivals: list[str], settings: PassageSettings)
     return rows
 
 
-def _doubts_about_verbs(settings: PassageSettings) -> list[str]:
+def _verb_warnings(settings: PassageSettings) -> list[str]:
     doubts = []
     for lemma, forms in settings.conjugations.items():
         if lemma in settings.spelt_out or lemma in (bare := verb_lemmas(lemma)):
@@ -130,8 +132,7 @@ def _doubts_about_verbs(settings: PassageSettings) -> list[str]:
     return doubts
 
 
-def _account(lemma: str, own: Finds) -> str:
+def _shortfall(lemma: str, own: Finds) -> str:
     reasons = [f"{count:,} {why}" for why, count in own.passed_over.most_common()]
-    return (
-        f"'{lemma}' has {counted(len(own.drawn), 'passage')}{f', besides {listed(reasons)}' * bool(reasons)}."
-    )
+    besides = f", besides {listed(reasons)}" if reasons else ""
+    return f"'{lemma}' has {counted(len(own.drawn), 'passage')}{besides}."

@@ -24,7 +24,7 @@ GET = re.compile(r"gets?|got|gotten|getting")
 
 
 def may_be_verb(words: Sequence[Word], place: int) -> bool:
-    """Without tags, the word before has to tell `a walk` from `they walk`."""
+    """Guess from the previous word, in untagged text, whether this is `a walk` or `they walk`."""
     if not place:
         return True
     before, text = words[place - 1].text, words[place].text
@@ -42,7 +42,7 @@ def tag_of(words: Sequence[Word], place: int, forms: Conjugation) -> str | None:
     is_base = (
         features.get("VerbForm") == "Inf" or features.get("Tense") == "Pres" or "Imp" in features.values()
     )
-    stated = stated_form(word.token, "VERB") or "VB" * is_base
+    stated = stated_form(word.token, "VERB") or ("VB" if is_base else "")
     if (stated := stated.replace("VBP", "VB")) in possible:
         return stated
     before = [text for each in words[:place] if not ADVERB.fullmatch(text := plain(each.text))]
@@ -78,7 +78,7 @@ def _is_participle(word: str) -> bool:
 
 
 def _auxiliary(rest: list[str]) -> str:
-    """Of the words but adverbs before a verb, the one where an auxiliary would stand, even in a question."""
+    """Return the word in the auxiliary's position. `rest` is the words before the verb, less adverbs."""
     if rest[-2:] == ["let", "'s"]:
         return "let"
     asks = len(rest) == 2 or (len(rest) > 2 and OPENS_A_QUESTION.fullmatch(rest[-3]))

@@ -1,4 +1,4 @@
-"""A study's blanks: those that people type a word into, and those with choices."""
+"""Finds a study's blanks: those that people type a word into, and those with choices."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ from experiments.task_types.model_answers.scored import Scored
 
 
 def typed_questions(block: TaskBlock) -> dict[str, Asking]:
-    """By their names in the judgments table."""
+    """Return the questions that take a typed word, by their names in the judgments table."""
     return {
         asking.question_name(name): asking
         for asking in filter(None, [block, block.follow_up])
@@ -25,7 +25,7 @@ def asks_for_words(blocks: list[TaskBlock]) -> bool:
 
 
 def blanks_of(script: Script, stimulus: Stimulus) -> dict[str, Blank]:
-    """By question."""
+    """Return the blanks of a stimulus, by question name."""
     block, blanks = script.by_name[stimulus.block], {}
     if isinstance(block, TaskBlock):
         for question, asking in typed_questions(block).items():
@@ -37,7 +37,7 @@ def blanks_of(script: Script, stimulus: Stimulus) -> dict[str, Blank]:
 
 
 def passages_of(script: Script, stimuli: Iterable[Stimulus]) -> dict[str, Passage]:
-    """By stimulus."""
+    """Return the passages that a language model can score, by stimulus key."""
     tasks = {block.name: block.task_type for block in script.task_blocks}
     return {
         each.key: passage

@@ -1,4 +1,4 @@
-"""From a study's folder to its stimuli and lists."""
+"""Builds a study's stimuli and lists from its folder."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ MAX_JUDGMENTS = 10_000_000
 
 @dataclass(frozen=True)
 class BlockLists:
-    """A task block's tables, and for each of its lists the offsets of its targets."""
+    """A task block, its tables by kind of stimulus, and for each list the offsets of its targets."""
 
     block: TaskBlock
     tables: dict[str, ItemTable]
@@ -45,7 +45,7 @@ class BlockLists:
         return balance_table(targets.frame, self.block.lists, self.lists, word_columns=targets.word_columns)
 
     def trials(self) -> int:
-        """On all lists together."""
+        """Count the trials on all lists together."""
         others = sum(len(table.stimuli) for kind, table in self.tables.items() if kind != "target")
         return sum(map(len, self.lists)) + others * len(self.lists)
 
@@ -57,6 +57,8 @@ class BlockLists:
 
 @dataclass(frozen=True)
 class Design:
+    """Everything that is built from a study's folder. `files` holds only the files that the study uses."""
+
     spec: StudySpec
     script: Script
     stimuli: list[Stimulus]
@@ -68,7 +70,7 @@ class Design:
 
 
 def read_design(source: str | Path | Files) -> Design:
-    """From a folder or its files. Raises FaultyStudy, with the faults of every page and table at once."""
+    """Read a folder or its files. Raises FaultyStudy, with the faults of every page and table at once."""
     folder = FolderOnDisk(source) if isinstance(source, str | Path) else FolderInMemory(source)
     faults = FaultFinder(folder)
     with faults.at():
@@ -233,10 +235,10 @@ def _study_warnings(spec: StudySpec, lists: int, trials: int) -> Iterator[str]:
             code="limit_below_quota",
             quota=quota,
         )
-    yield from _idle_checks(spec)
+    yield from _ineffective_check_warnings(spec)
 
 
-def _idle_checks(spec: StudySpec) -> Iterator[Message]:
+def _ineffective_check_warnings(spec: StudySpec) -> Iterator[Message]:
     rules = [
         rule for rule in spec.validation if isinstance(rule, Checks) and not (rule.column or rule.question)
     ]

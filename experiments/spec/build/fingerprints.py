@@ -1,7 +1,7 @@
 """Digests that say whether a stimulus, a list or a whole design is still the same.
 
-They are stored, and decide whether a list keeps its completions. A stimulus that is shown and asked as before
-inherits its stored fingerprint, so only what goes into a list's must never change.
+Fingerprints are stored, and decide whether a list keeps its completions. A stimulus that is shown and asked
+as before inherits its stored fingerprint, so only the inputs of a list's fingerprint must never change.
 """
 
 import hashlib
@@ -18,11 +18,11 @@ def digest(value: Any) -> str:
 
 
 AIDS = ("proposal", "senses")
-"""What a step offers an annotator as help, which is no part of what they are asked."""
+"""The keys of a step that only help an annotator. Changing them does not change the question."""
 
 
 class Comparison:
-    """One version's stimuli, in the ways in which they are compared with another's."""
+    """Compares the stimuli of one version with those of another."""
 
     def __init__(self, script: Script) -> None:
         self._script = script
@@ -32,7 +32,7 @@ class Comparison:
         }
 
     def fingerprint(self, stimulus: Stimulus) -> str:
-        """Of all that could bear on it. This is much quicker to work out than what it shows."""
+        """Digest everything that could affect the stimulus. This is much quicker than `shown`."""
         return digest([stimulus.key, stimulus.kind, self._blocks[stimulus.block], dict(stimulus.cells)])
 
     def is_same(self, stimulus: Stimulus, other: "Comparison", theirs: Stimulus) -> bool:
@@ -48,7 +48,7 @@ class Comparison:
         return [{key: value for key, value in each.items() if key not in AIDS} for each in screens]
 
     def form(self, stimulus: Stimulus) -> list[Any]:
-        """What a correction cannot change, since stored answers and their scores depend on it."""
+        """Return what a correction may not change, because stored answers and scores depend on it."""
         if isinstance(block := self._script.by_name[stimulus.block], QuestionnaireBlock):
             return [(each.name, each.type, len(each.choices)) for each in block.questions]
         form: list[Any] = [stimulus.accepted()]
@@ -69,7 +69,7 @@ class Comparison:
 
 
 def list_fingerprint(script: Script, number: int, contents: ListContents, stimuli: list[str]) -> str:
-    """Of the list's number and its trials, block by block. `stimuli` holds their fingerprints."""
+    """Digest the list's number and its trials, block by block. `stimuli` holds their fingerprints."""
     blocks = []
     for name, numbers in contents:
         if isinstance(block := script.by_name[name], TaskBlock):

@@ -14,7 +14,7 @@ from analysis.formats.grid import too_many_rows
 from analysis.formats.tables import parse_table
 from analysis.messages import Message
 from analysis.prose import some
-from experiments.lists.generate import generate_items
+from experiments.lists.generate import MAX_ROWS, generate_items
 from experiments.lists.settings import Generate
 from experiments.lists.table_file import TableFile
 from experiments.spec.build.reshaping import ROWS_COMPARED, condition_columns, lengthen
@@ -26,11 +26,11 @@ from experiments.spec.schema.columns import RESERVED
 from experiments.task_types.base import MAX_FILE_BYTES, BadItem, BadResponse, File, TaskType
 from experiments.task_types.capabilities import DesignHelp, Importing, OwnFiles
 
-MAX_ROWS = 200_000
-
 
 @dataclass(frozen=True)
 class ItemTable:
+    """One table of a block. `label` names it in messages, and only generated items have `word_columns`."""
+
     label: str
     frame: pd.DataFrame
     stimuli: list[Stimulus]
@@ -39,12 +39,12 @@ class ItemTable:
 
 
 def wanted_columns(block: TaskBlock, kind: str) -> tuple[list[str], list[str]]:
-    """The columns that a table of this kind must have, and all that it is searched for."""
+    """Return the columns that a table of this kind must have, and all the columns to look for."""
     task, follow_up = block.task_type, block.follow_up and block.follow_up.task_type
     for_items = [*task.optional_columns(), *block.lists.columns()]
     for_items += [*follow_up.columns(), *follow_up.optional_columns()] if follow_up else []
     required = task.columns() + {"target": for_items, "check": [ACCEPT]}.get(kind, [])
-    defaults = ["item", *[ACCEPT, FEEDBACK] * (kind == "practice")]
+    defaults = ["item", ACCEPT, FEEDBACK] if kind == "practice" else ["item"]
     return required, _with_defaults([*required, *for_items], defaults)
 
 
@@ -62,7 +62,7 @@ def read_items(folder: StudyFolder, block: TaskBlock, kind: str) -> ItemTable:
     frame.attrs = {}
     frame = match_headers(frame, _with_defaults(expected, RESERVED))
     _require(frame, required, label, block, kind)
-    # A space after a level or an id is a slip of the hand; in any other cell it may be meant.
+    # A space around a level or an id is a typo. In any other cell it may be intended.
     for column in frame.columns.intersection(["item", *block.lists.columns()]):
         frame[column] = frame[column].str.strip()
     stimuli = _stimuli(frame, label, block, kind)
@@ -86,7 +86,7 @@ def _row_warnings(frame: pd.DataFrame, label: str, block: TaskBlock, stimuli: li
 
 
 def _with_defaults(named: Sequence[str], defaults: Sequence[str]) -> list[str]:
-    """The study's own spelling of a column wins over Florp's."""
+    """Add the default column names. Where the study spells one differently, its spelling is kept."""
     taken = set(map(fold, named))
     return list(dict.fromkeys([*named, *(name for name in defaults if name not in taken)]))
 
@@ -94,7 +94,7 @@ def _with_defaults(named: Sequence[str], defaults: Sequence[str]) -> list[str]:
 def _table(
     folder: StudyFolder, block: TaskBlock, kind: str, required: Sequence[str], expected: Sequence[str]
 ) -> tuple[str, pd.DataFrame]:
-    """With its name in messages."""
+    """Return the table's name for messages, and its rows."""
     source = block.table(kind)
     assert source is not None
     file = table_file(folder, source, kind, required, expected)
@@ -109,7 +109,7 @@ def _table(
 def table_file(
     folder: StudyFolder, source: TableFile, kind: str, required: Sequence[str], expected: Sequence[str]
 ) -> File:
-    """With its sheet chosen, where it is a workbook."""
+    """Return the table's file. For a workbook, also choose the sheet."""
     required = source.wide.columns if source.wide else required
     file = folder.file(source.file, source.encoding, source.sheet)
     return with_sheet(file, kind, required, [*required, *expected])
@@ -118,7 +118,7 @@ def table_file(
 def read_source(
     task: TaskType | None, file: File, source: TableFile, expected: Sequence[str], item: str | None
 ) -> pd.DataFrame:
-    """The table, reshaped if it is wide."""
+    """Read the table, and reshape it if it is wide."""
     frame = read_rows(task, file, _with_defaults(source.wide.columns, expected) if source.wide else expected)
     frame.attrs.setdefault("warnings", [])
     if source.wide is None:
@@ -177,7 +177,7 @@ def _require(frame: pd.DataFrame, columns: Sequence[str], label: str, block: Tas
 
 
 def _words(folder: StudyFolder, block: TaskBlock, source: Generate) -> tuple[list[str], list[str]]:
-    """With the warnings about their table."""
+    """Return the words to generate items from, and the warnings about their table."""
     if isinstance(source.words, list):
         return list(source.words), []
     column = source.column or "word"
@@ -195,7 +195,10 @@ def _words(folder: StudyFolder, block: TaskBlock, source: Generate) -> tuple[lis
 
 
 def repeated_fillers(block: TaskBlock, items: ItemTable, fillers: ItemTable) -> Message | None:
-    """A fault if most fillers are items too, as when both are read from one sheet. A few may be meant."""
+    """Report fillers that are also items, as when both are read from one sheet.
+
+    This is a fault if at least half of the fillers are items. Fewer may be intended, and give a warning.
+    """
     task = block.task_type
     columns = [*task.columns(), *task.optional_columns()] if task.columns() else list(items.frame.columns)
 

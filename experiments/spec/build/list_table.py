@@ -14,7 +14,7 @@ from experiments.task_types.capabilities import Reporting
 
 
 def list_table(script: Script, stimuli: Sequence[Stimulus], lists: Sequence[ListContents]) -> pd.DataFrame:
-    """A row for each trial of each list, all text, with columns named as in the judgments table."""
+    """Return a row for each trial of each list. Cells are text, and named as in the judgments table."""
     own = script.own_columns()
     rows = []
     for stimulus in stimuli:

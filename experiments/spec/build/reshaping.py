@@ -1,4 +1,4 @@
-"""Tables with a column for each condition: noticing one, and giving each of its cells a row."""
+"""Detects a wide table, which has a column for each condition, and reshapes it to long format."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -17,7 +17,7 @@ WORDS_SHARED = 0.4
 
 
 def lengthen(frame: pd.DataFrame, wide: Wide, label: str, item: str) -> pd.DataFrame:
-    """Each new row keeps the number of the row that it came from. Without an `item` column, a row is one."""
+    """Give each condition a row, under its source row's number. Without `item`, each row is one item."""
     for column in wide.columns:
         if column not in frame.columns:
             raise file_fault(

@@ -1,5 +1,3 @@
-"""What a version of a study freezes, apart from its stimuli and lists."""
-
 from functools import cached_property
 from typing import Any, Self
 
@@ -18,15 +16,17 @@ ListContents = list[tuple[str, list[int]]]
 
 
 class Script(Declaration):
+    """What a version of a study freezes, apart from its stimuli and lists."""
+
     language: str
     seed: int
     blocks: list[Block]
     pages: dict[str, str]
-    """HTML by the name of its Markdown file."""
+    """The HTML of each page, by the name of its Markdown file."""
     columns: dict[str, list[tuple[str, str]]]
-    """By block, each of the items' own columns with its name in the judgments table."""
+    """By block, pairs of an item table's column and that column's name in the judgments table."""
     resources: dict[str, dict[str, Any]] = {}
-    """By block, what its task has read from the files that its options name."""
+    """By block, the data that its task has read from the files named in its options."""
 
     @model_validator(mode="after")
     def _tasks_have_their_resources(self) -> Self:
@@ -44,7 +44,7 @@ class Script(Declaration):
 
     @cached_property
     def memory_questions(self) -> set[tuple[str, str]]:
-        """The block and name of each. Such a row has a time of its own, and not its trial's."""
+        """Return each memory question's block and name. Its row has its own time, not the trial's."""
         return {
             (block.name, asking.question_name(MEMORY))
             for block in self.task_blocks
@@ -54,7 +54,7 @@ class Script(Declaration):
 
     @cached_property
     def scale_cells(self) -> dict[tuple[str, str], dict[str, int]]:
-        """By block and question, what a row of the judgments table says of a long scale."""
+        """By block and question, the extra cell that a long scale adds to the judgments table."""
         return {
             (block.name, question): {LONG_SCALE.name: points}
             for block in self.task_blocks

@@ -1,5 +1,3 @@
-"""One row of an item table, as a thing to show."""
-
 from dataclasses import dataclass
 
 from experiments.spec.schema.blocks import TaskBlock
@@ -10,13 +8,17 @@ ACCEPT, FEEDBACK = "accept", "feedback"
 
 @dataclass(frozen=True, slots=True)
 class Stimulus:
+    """One row of an item table: one thing to show. `cells` holds the row's text, by column."""
+
     key: str
-    """Unique in its design, and the same wherever the row moves in its table."""
+    """Unique in the study. It stays the same when the row moves within its table."""
     block: str
     kind: str
     """target, filler, check, practice or questionnaire."""
     item: str
+    """Shared by the stimuli that are versions of each other."""
     condition: str
+    """The levels of the block's factors, joined by /. Empty if the row lacks a level."""
     cells: Cells
 
     def accepted(self) -> list[str]:
@@ -29,7 +31,7 @@ class Stimulus:
 
 
 def is_followed_up(block: TaskBlock, cells: Cells) -> bool:
-    """It follows the rows that fill any column that only it uses, or every row if it has none."""
+    """Whether the row fills a column that only the follow-up uses. True if there is no such column."""
     if block.follow_up is None:
         return False
     own = set(block.follow_up.task_type.columns()) - set(block.task_type.columns())

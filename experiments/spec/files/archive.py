@@ -26,7 +26,7 @@ def pack(name: str, files: Files) -> bytes:
 
 
 def unpack(file: IO[bytes], label: str) -> dict[str, bytes]:
-    """The files beside and below study.yaml, wherever in the zip that lies."""
+    """Return the files beside and below study.yaml, wherever that is in the zip."""
     try:
         with ZipFile(file) as archive:
             entries = _entries(archive, label)
@@ -77,7 +77,7 @@ def _entries(archive: ZipFile, label: str) -> dict[str, ZipInfo]:
 
 
 def _name(entry: ZipInfo) -> str:
-    """macOS writes decomposed UTF-8, and does not say so."""
+    """Decode the entry's name. macOS writes decomposed UTF-8 without setting the UTF-8 flag."""
     name = entry.filename
     if not entry.flag_bits & _NAMES_ARE_UTF8 and "\ufffd" not in (
         meant := name.encode("cp437").decode(errors="replace")

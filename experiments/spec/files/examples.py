@@ -20,14 +20,14 @@ def require_new_folder(folder: Path) -> None:
         )
 
 
-def slug_for(folder: Path) -> str:
-    """A new study takes its slug from its folder, so that two never overwrite each other when loaded."""
+def slug_for_new(folder: Path) -> str:
+    """Require a new folder, and derive a slug from its name so that studies do not overwrite each other."""
+    require_new_folder(folder)
     return "-".join(re.findall(r"[A-Za-z0-9_]+", folder.resolve().name)).strip("_-")[:80] or "my-study"
 
 
 def copy_example(task: str, folder: Path) -> None:
-    files, slug = example_files(task), slug_for(folder)
-    require_new_folder(folder)
+    files, slug = example_files(task), slug_for_new(folder)
     files[STUDY_FILE] = re.sub(rb"(?m)^slug: \S+", f'slug: "{slug}"'.encode(), files[STUDY_FILE])
     write_folder(folder, files)
 

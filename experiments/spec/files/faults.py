@@ -11,7 +11,7 @@ from experiments.spec.files.folder import STUDY_FILE, StudyFolder
 
 
 class FaultyStudy(InvalidDeclaration):
-    """Its message names files and lines, for a terminal. Its faults name keys, for a form."""
+    """The message names files and lines, for a terminal. The faults name keys, for a form."""
 
     def __init__(self, message: str, faults: list[Fault]) -> None:
         super().__init__(faults)
@@ -27,13 +27,13 @@ class FaultFinder:
         self.raise_any()
 
     def add(self, *faults: Fault) -> None:
-        """Faults of study.yaml itself."""
+        """Record faults of study.yaml itself."""
         self.found += faults
         self._lines.append(self.study_file.explain(InvalidDeclaration(list(faults))).message)
 
     @contextmanager
     def at(self, *path: str | int) -> Iterator[None]:
-        """Note what goes wrong with the file that this key names, and go on."""
+        """Record any fault raised inside as a fault of this key, and carry on."""
         try:
             yield
         except InvalidDeclaration as error:
@@ -48,5 +48,5 @@ class FaultFinder:
 
 
 def _lines(message: Message) -> list[Message]:
-    """One for each row, where a message lists the faulty rows of a table."""
+    """Split a message that lists a table's faulty rows into one message for each row."""
     return message.values["parts"] if "\n" in message.template and "parts" in message.values else [message]

@@ -1,4 +1,4 @@
-"""The files of a study."""
+"""Reads the files of a study, from disk or from memory."""
 
 import io
 import posixpath
@@ -50,12 +50,12 @@ class StudyFolder(ABC):
     def file(
         self, name: str, encoding: str | None = None, sheet: str | None = None, *, folder_of: str = ""
     ) -> File:
-        packed = self._packed(normal_name(name), folder_of) if folder_of and not leaves_folder(name) else None
+        packed = self._zipped(normal_name(name), folder_of) if folder_of and not leaves_folder(name) else None
         return File(packed or self.read(name), self.label(name), encoding, sheet)
 
-    def _packed(self, name: str, ending: str) -> bytes | None:
-        """A folder may have more files than a study can. So the study keeps a zip, which stands in for it."""
-        below, kept_as = self._below(name), f"{name}{ending}.zip".lstrip(".")
+    def _zipped(self, name: str, ending: str) -> bytes | None:
+        """Zip a subfolder, which may hold more files than a study can. The study stores only the zip."""
+        below, kept_as = self._files_in(name), f"{name}{ending}.zip".lstrip(".")
         paths = [path for path in below or () if path.lower().endswith(ending) and "/." not in f"/{path}"]
         if paths:
             with ZipFile(packed := io.BytesIO(), "w") as archive:
@@ -86,8 +86,8 @@ class StudyFolder(ABC):
     def _read(self, name: str) -> bytes: ...
 
     @abstractmethod
-    def _below(self, name: str) -> list[str] | None:
-        """The files in a folder, at any depth and relative to it. None if it is no folder."""
+    def _files_in(self, name: str) -> list[str] | None:
+        """List a folder's files at any depth, relative to it. Return None if it is not a folder."""
 
 
 class FolderInMemory(StudyFolder):
@@ -105,7 +105,7 @@ class FolderInMemory(StudyFolder):
             )
         return self.files[name]
 
-    def _below(self, name: str) -> list[str] | None:
+    def _files_in(self, name: str) -> list[str] | None:
         start = "" if name == "." else f"{name}/"
         return [path.removeprefix(start) for path in self.files if path.startswith(start)] or None
 
@@ -126,7 +126,7 @@ class FolderOnDisk(StudyFolder):
     def label(self, name: str) -> str:
         return str(self.root / name)
 
-    def _below(self, name: str) -> list[str] | None:
+    def _files_in(self, name: str) -> list[str] | None:
         with suppress(OSError):
             if (folder := self.root / name).is_dir():
                 if not folder.resolve().is_relative_to(self.root.resolve()):

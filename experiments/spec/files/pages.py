@@ -18,7 +18,7 @@ IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
 def render_page(folder: StudyFolder, name: str) -> str:
-    """HTML written in the page stays text. Its pictures are embedded, so that no other host sees a visit."""
+    """Render a page. HTML in it is escaped. Pictures are embedded, so no other host sees a visit."""
     label, content = folder.label(name), folder.read(name)
     too_large = FlorpError(
         "{file} is over {megabytes} MB with its pictures. Make it smaller.",

@@ -1,4 +1,4 @@
-"""study.yaml as a form edits it. Whatever was not changed keeps its comments and its layout."""
+"""Reads and writes study.yaml for the editor. Unchanged keys keep their comments and layout."""
 
 import io
 import re
@@ -17,7 +17,7 @@ def read_definition(content: bytes) -> dict[str, Any]:
 
 
 def as_texts(value: Any) -> Any:
-    """With every number and switch as text, which is what a form holds and what the schema reads anyway."""
+    """Turn every number and boolean into text. A form holds text, and the schema accepts it."""
     if isinstance(value, dict):
         return {str(key): as_texts(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
@@ -72,7 +72,7 @@ def _update(node: Any, before: Any, after: Any) -> Any:
 
 
 def _unquoted(value: Any) -> Any:
-    """Numbers and switches are written as people write them, where they read back the same."""
+    """Write numbers and booleans without quotes, if they read back as the same text."""
     if isinstance(value, dict):
         return {_escaped(key): _unquoted(inner) for key, inner in value.items()}
     if isinstance(value, list):
@@ -86,5 +86,5 @@ def _unquoted(value: Any) -> Any:
 
 
 def _escaped(value: Any) -> Any:
-    """In any other style, YAML would fold a character such as U+0085 into a space."""
+    """Double-quote unprintable text. Other YAML styles fold a character such as U+0085 into a space."""
     return DoubleQuotedScalarString(value) if isinstance(value, str) and not value.isprintable() else value

@@ -20,7 +20,7 @@ def sheets_of(file: File, expected: Sequence[str] = ()) -> dict[str, Row]:
 
 
 def with_sheet(file: File, kind: str, required: Sequence[str], expected: Sequence[str]) -> File:
-    """The one sheet that has the required columns, or of several the one that is named for this table."""
+    """Choose the sheet with the required columns. If several have them, go by the sheets' names."""
     if file.sheet is not None or len(sheets := sheets_of(file, expected)) < 2:
         return file
     needed = set(map(_plain, required))

@@ -24,21 +24,21 @@ Words = tuple[str, ...]
 class Match(NamedTuple):
     stimulus: int
     guessed: bool = False
-    """Whether it rests on Ibex's number alone."""
+    """Whether the match relies on Ibex's item number alone."""
 
 
 class Unmatched(InvalidValue):
-    """The message says why no one stimulus fits."""
+    """No single stimulus fits the row. The message says why."""
 
 
 def _words(text: str) -> Words:
-    """Another program shows the same sentence with its own markup, quotes and spacing."""
+    """Reduce a text to its words, since other programs add their own markup, quotes and spacing."""
     plain = html.unescape(nh3.clean(text.replace("<", " <"), tags=set()) if "<" in text else text)
     return tuple(re.findall(r"\w+", unicodedata.normalize("NFKC", plain).casefold()))
 
 
 class Matcher:
-    """Goes by the row's `stimulus`, else by the text that was shown, else by its `item`."""
+    """Matches a row by its `stimulus`, or else by the text that was shown, or else by its `item`."""
 
     def __init__(
         self,
@@ -52,7 +52,8 @@ class Matcher:
         self._text_column = next((name for name in TEXT_COLUMNS if name in columns), None)
         self._item_columns = ["item", *(block.lists.item for block in script.task_blocks if block.lists.item)]
         self._guesses = not set(self._item_columns) & set(columns) and IBEX_NUMBER in columns
-        self._item_columns += [IBEX_NUMBER] * self._guesses
+        if self._guesses:
+            self._item_columns.append(IBEX_NUMBER)
         known = [
             *("stimulus", "block", "kind", *self._item_columns, "condition", "list"),
             *(*script.own_columns(), *TEXT_COLUMNS, *(["prompt", "type"] if IBEX_NUMBER in columns else [])),
@@ -118,7 +119,7 @@ class Matcher:
         return Match(self._narrow(candidates, row, item), guessed=self._guesses and not texts)
 
     def _of_type(self, candidates: list[int], row: Cells) -> list[int]:
-        """Authors number their practice items and fillers from 1 too, and only Ibex's type tells."""
+        """Narrow by Ibex's type, since authors also number their practice items and fillers from 1."""
         label = row.get("type", "").lower() if IBEX_NUMBER in row else ""
         kind = "practice" if re.search("practi[cs]e", label) else "filler" if "fill" in label else None
         if kind is None:
@@ -142,7 +143,7 @@ class Matcher:
         return self._script.own_cells(stimulus) | fixed
 
     def _narrow(self, candidates: Sequence[int], row: Cells, item: str) -> int:
-        """Each further column keeps the candidates that it fits, unless it fits none."""
+        """Narrow the candidates by each further column. A column that fits none of them is ignored."""
         for name in self.columns:
             if len(candidates) > 1 and name not in ("item", "list", "prompt", IBEX_NUMBER):
                 fitting = [

@@ -1,11 +1,11 @@
-"""Reading a table of outside judgments as sittings of a study."""
+"""Reads a table of judgments collected outside Florp, and groups its rows into sittings."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import pandas as pd
 
@@ -45,6 +45,8 @@ LOGGED_ITEM = re.compile(r"(logged_)?item[ _.-]?(id|n[or]|num|number)?", re.IGNO
 
 
 class OutsideAnswer(NamedTuple):
+    """The answer to one step, from one row or several. `position` is 0 where the file gives none."""
+
     position: int
     stimulus: int
     response: Any
@@ -67,7 +69,7 @@ class OutsideSitting:
 
     @property
     def sender(self) -> str:
-        """Who the file says it came from. Ibex's hash stays the same however many people share it."""
+        """Who sent it, according to the file. Ibex's address hash is the same for all who share it."""
         return self.stated(ADDRESS) or self.participant
 
     def stated(self, column: str) -> str:
@@ -77,7 +79,7 @@ class OutsideSitting:
 
 
 def with_authors_items(table: pd.DataFrame) -> pd.DataFrame:
-    """In an Ibex file, `item` becomes the item that its author logged, if any."""
+    """In an Ibex file, replace `item` with the item that the script's author logged, if there is one."""
     if not is_converted(table) or "item" not in table.columns:
         return table
     table = table.rename(columns={"item": IBEX_NUMBER})
@@ -102,17 +104,18 @@ class OutsideTable:
         if table.empty:
             raise FlorpError("{file} holds no judgments.", code="no_judgments", file=name)
         cells = table.mask(table == "")
-        self._person = first_present(cells, *PERSON_COLUMNS) or self._lacks("participant")
+        self._person = first_present(cells, *PERSON_COLUMNS) or self._refuse_missing("participant")
         self._sitting = first_present(cells, *SITTING_COLUMNS) or self._person
         self._position = first_present(cells, *POSITION_COLUMNS) or ""
-        first_present(cells, "response") or self._lacks("response")
+        if not first_present(cells, "response"):
+            self._refuse_missing("response")
         self._matcher = Matcher(script, stimuli, lists, table.columns)
         if not set(self._matcher.columns) - {"block", "kind", "condition", "list"}:
-            self._lacks("item")
+            self._refuse_missing("item")
         self._read(table, self._numbers(cells))
         self._check_repeats()
 
-    def _lacks(self, column: str) -> str:
+    def _refuse_missing(self, column: str) -> NoReturn:
         raise FlorpError(
             "{file} has no column '{column}'. Add it, or name yours: {--column:{column}=NAME}.",
             code="no_such_column",
@@ -159,11 +162,9 @@ class OutsideTable:
             if judged is None:
                 blank += 1
                 continue
-            # Where the choices stood is the file's to say.
-            response, judgments = (
-                judged[0],
-                [each._replace(response_position=place and int(place)) for each in judged[1]],
-            )
+            # Only the file knows where the choices were on the screen.
+            response, judgments = judged
+            judgments = [each._replace(response_position=place and int(place)) for each in judgments]
             position = row.get(self._position, "").strip()
             answer = OutsideAnswer(
                 int(position) if position.isdecimal() and len(position) < 9 else 0,
@@ -183,7 +184,7 @@ class OutsideTable:
             )
 
     def _matched(self, table: pd.DataFrame) -> list[tuple[int, Cells, int]]:
-        """The number, cells and stimulus of each row that has one."""
+        """Return the number, cells and stimulus of each row that matches a stimulus."""
         columns, matches = list(table.columns), []
         forms = set(table.index[form_fields(table)]) if is_converted(table) else set()
         for number, values in zip(table.index, table.to_numpy(dtype=object).tolist(), strict=True):
@@ -194,7 +195,7 @@ class OutsideTable:
                 matches.append((number, row, self._matcher.find(row)))
             except Unmatched as fault:
                 self._unfit.append((number, row, fault))
-        # Where most rows are known by their text, one that is not is a questionnaire's or the like.
+        # If most rows match by text, a row that does not is probably from a questionnaire.
         if 2 * sum(match.guessed for *_, match in matches) < len(matches):
             why = Unmatched("the study has no stimulus with this row's text", code="unknown_text")
             self._unfit += [(number, row, why) for number, row, match in matches if match.guessed]
@@ -211,7 +212,7 @@ class OutsideTable:
         return [(number, row, match.stimulus) for number, row, match in matches]
 
     def _with_ratings_from_one(self, matched: list[tuple[int, Cells, int]]) -> list[tuple[int, Cells, int]]:
-        """jsPsych records which button was pressed, counting from 0, and never what the button said."""
+        """Add 1 to jsPsych's ratings. It records the button's index from 0, and never its label."""
         by_scale: dict[tuple[str, ...], list[tuple[int, Cells, int]]] = defaultdict(list)
         for number, row, stimulus in matched:
             block = self.script.by_name[self.stimuli[stimulus].block]
@@ -231,7 +232,7 @@ class OutsideTable:
                 for number, row, _ in rows
                 if row.get("trial_type", "").endswith("button-response")
             }
-            # With the top of the scale among them, someone has added the 1 already.
+            # If the top of the scale occurs, someone has already added the 1.
             if pressed and max(pressed.values()) < len(points):
                 ratings |= {number: points[place] for number, place in pressed.items()}
             zeros = [number for number, place in places.items() if place == 0 and number not in ratings]
@@ -260,7 +261,7 @@ class OutsideTable:
         ]
 
     def _check_repeats(self) -> None:
-        """A second answer about a stimulus may be to another question, and must not pass for the first's."""
+        """Report repeated answers about a stimulus. A second one may answer a different question."""
         repeats = []
         details = [each.name for each in added_columns(self.script.task_blocks) if each.type == "text"]
         for sitting in self._sittings.values():
@@ -323,9 +324,7 @@ class OutsideTable:
             if text.strip() in ("", "NA", "NULL", "NaN", "nan"):
                 return None
             raise BadResponse(
-                fault_message(
-                    "the response is '{text:.40}', but {fault}", code="bad_response", text=text, fault=fault
-                )
+                "the response is '{text:.40}', but {fault}", code="bad_response", text=text, fault=fault
             ) from None
 
     def _add(self, sitting: OutsideSitting, row: Cells, answer: OutsideAnswer) -> None:
@@ -342,14 +341,14 @@ class OutsideTable:
         sitting.answers[place] = first._replace(
             response=first.response | second.response,
             judgments=first.judgments + second.judgments,
-            # A table that repeats the trial's time on the memory row does not have that row's own.
+            # If the memory row only repeats the trial's time, its own time is unknown.
             memory_rt_ms=None if second.memory_rt_ms == first.rt_ms else second.memory_rt_ms,
         )
 
     def sittings(self, *, skip_unmatched: bool) -> list[OutsideSitting]:
-        """In the order of the file. Raises for rows that fit nothing, unless they are to be skipped."""
+        """Return the sittings in file order. Raises for unmatched rows, unless they are skipped."""
         self._unfit.sort(key=lambda unfit: unfit[0])
-        # An Ibex file also holds forms and practice, as whole types of which the study knows nothing.
+        # An Ibex file also holds forms and practice. A type with no matching row is left out whole.
         foreign = Counter(_ibex_type(row) for _, row, _ in self._unfit if self._is_foreign(row))
         unfit = [(number, why) for number, row, why in self._unfit if not self._is_foreign(row)]
         faults = [
@@ -405,7 +404,7 @@ def _ibex_type(row: Cells) -> str:
 
 
 def _numbered(answers: list[OutsideAnswer]) -> list[OutsideAnswer]:
-    """The file's positions where they tell the answers apart, and else the order of its rows."""
+    """Keep the file's positions if they are all different. Otherwise number the answers in row order."""
     positions = {answer.position for answer in answers}
     if 0 not in positions and len(positions) == len(answers):
         return answers
@@ -417,10 +416,8 @@ def _time(text: str) -> datetime | None:
         when = datetime.fromisoformat(text) if text else None
     except ValueError:
         raise BadResponse(
-            fault_message(
-                "'answered_at' is '{text:.40}', but should look like 2026-01-31T14:05:00Z",
-                code="bad_time",
-                text=text,
-            )
+            "'answered_at' is '{text:.40}', but should look like 2026-01-31T14:05:00Z",
+            code="bad_time",
+            text=text,
         ) from None
     return when and (when if when.tzinfo else when.replace(tzinfo=UTC))

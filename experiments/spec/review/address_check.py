@@ -10,7 +10,7 @@ LOCAL_ENDINGS = (".local", ".lan", ".internal", ".home.arpa", ".localhost")
 
 
 def out_of_reach(address: str) -> str:
-    """Why they could not, or nothing. It goes by the name alone, and calls nobody."""
+    """Say why participants could not open the address, or return "". Only the host's name is checked."""
     host = urlsplit(address).hostname or LOOPBACK[0]
     try:
         is_public = ip_address(host).is_global

@@ -1,4 +1,4 @@
-"""How long a study should take, before anyone has taken it."""
+"""Estimates how long a study takes, before anyone has taken it."""
 
 import re
 import unicodedata
@@ -20,7 +20,7 @@ _NOT_READ = {"task", "language", "direction", "name", "type", "before", "after",
 
 
 def expected_minutes(design: Design) -> float:
-    """For the longest of the first few lists. A prompt or label that repeats is read once."""
+    """Estimate for the longest of the first few lists. A repeated prompt or label counts once."""
     return max(_seconds(design, offset) for offset in range(min(LISTS_SAMPLED, len(design.lists)))) / 60
 
 
@@ -31,10 +31,10 @@ def _seconds(design: Design, offset: int) -> float:
     )
     steps = [step_of(design.script, planned, stimuli) for planned in plan]
     texts = set(_texts([step.show() for step in steps]))
-    return sum(map(_answering, steps)) + sum(map(_length, texts)) / CHARACTERS_PER_SECOND
+    return sum(map(_seconds_to_answer, steps)) + sum(map(_length, texts)) / CHARACTERS_PER_SECOND
 
 
-def _answering(step: Step) -> float:
+def _seconds_to_answer(step: Step) -> float:
     if isinstance(step, TrialStep):
         return DesignHelp(step.asking.task_type).seconds_to_answer(step.stimulus.cells)
     questions = step.block.questions if isinstance(step, QuestionnaireStep) else []
@@ -47,7 +47,7 @@ def _texts(shown: Any) -> Iterator[str]:
             if key not in _NOT_READ:
                 yield from _texts(nh3.clean(value, tags=set()) if key == "html" and value else value)
     elif isinstance(shown, list):
-        # Choices are read afresh whenever they are a new set.
+        # Each distinct set of choices counts as one text.
         yield from (
             [" ".join(sorted(shown))]
             if all(isinstance(each, str) for each in shown)

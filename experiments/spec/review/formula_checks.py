@@ -23,7 +23,7 @@ PEOPLE = ("participant", "participation")
 
 
 def formula_faults(design: Design) -> Iterator[Fault]:
-    """Those of the severity `fault` would stop the analysis. The others would change its model."""
+    """Check each formula. A `fault` would stop the analysis, and a warning would change its model."""
     planned = [(place, each) for place, each in enumerate(design.spec.analyses) if "formula" in each.settings]
     if not planned:
         return
@@ -35,7 +35,7 @@ def formula_faults(design: Design) -> Iterator[Fault]:
         except FlorpError as error:
             yield Fault(path, error)
             continue
-        found = [*_unknown_columns(design, each, formula)] or _misfits(_analysed(trials, each), formula)
+        found = [*_unknown_columns(design, each, formula)] or _term_warnings(_analysed(trials, each), formula)
         yield from (Fault(path, message) for message in found)
 
 
@@ -65,7 +65,7 @@ def _analysed(trials: pd.DataFrame, planned: PlannedAnalysis) -> pd.DataFrame:
     return trials
 
 
-def _misfits(trials: pd.DataFrame, formula: Formula) -> Iterator[Message]:
+def _term_warnings(trials: pd.DataFrame, formula: Formula) -> Iterator[Message]:
     def designed(names: list[str]) -> list[str]:
         return [name for name in map(fold, names) if name in trials.columns]
 

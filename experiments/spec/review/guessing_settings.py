@@ -26,17 +26,17 @@ TRIALS_ON_A_SPLIT_LIST = 100
 ITEM_WORDS = "items?(id|no|num|number)?|set|lexicali[sz]ation"
 MOST_FACTORS = 6
 MOST_CANDIDATES = 8
-# A square with a cell missing is still meant as one, and the fault is then named.
+# A Latin square with a few cells missing is still guessed, so that the fault can then be named.
 TOLERANCE = 0.7
 
 
 def guess_block(task: type[TaskType], table: Table) -> dict[str, Any]:
-    """The keys `lists`, `options` and `undecided`."""
+    """Guess the block's keys `lists`, `options` and `undecided`."""
     rows = len(next(iter(table.values())))
     given = next((name for name in named(table, "lists?") if 1 < len(set(table[name])) <= rows / 2), None)
     labels = {name: cells for name, cells in table.items() if name != given}
     lists: dict[str, Any] = {}
-    # Annotators need overlap, and how much is for the researcher to say.
+    # Annotators' lists must overlap, and the researcher decides by how much.
     if square := {} if task.annotates else _latin_square(labels):
         lists = {"design": "latin_square"} | square
     elif rows > LONGEST_SINGLE_LIST and not task.annotates:
@@ -57,7 +57,7 @@ def guess_block(task: type[TaskType], table: Table) -> dict[str, Any]:
 
 
 def _doubtful_design(spare: Table, square: dict[str, Any]) -> list[str]:
-    """An item column found by its cells alone, and a column that is named like a factor but is none."""
+    """List an item column that was guessed from its cells alone, and unused columns named like factors."""
     unused = named(spare, "conditions?|cond|factor")
     if square and not named({square["item"]: ()}, ITEM_WORDS):
         return [square["item"], *unused]
@@ -66,7 +66,7 @@ def _doubtful_design(spare: Table, square: dict[str, Any]) -> list[str]:
 
 
 def _doubtful_repeats(table: Table, spare: Table, options: dict[str, Any]) -> list[str]:
-    """Items with several rows that make no square, as with fillers among them, and their likely factors."""
+    """List the item column and likely factors, if items have several rows that form no Latin square."""
     items = [name for name in named(table, ITEM_WORDS) if 1 < len(set(table[name])) < len(table[name])]
     used = {*options.get("choices", ()), options.get("answer"), *sentence_columns(spare), *items}
     factors = [name for name in spare if name not in used and 1 < len(set(spare[name])) <= MOST_CANDIDATES]
@@ -74,7 +74,7 @@ def _doubtful_repeats(table: Table, spare: Table, options: dict[str, Any]) -> li
 
 
 def _doubtful_options(spare: Table, options: dict[str, Any]) -> Iterator[str]:
-    """Columns whose role rests on their cells or their place, where another reading would do as well."""
+    """Yield the columns whose role was guessed from cells or position, where another role fits too."""
     text, context = (next(iter(columns_in(options.get(key))), None) for key in ("text", "context"))
     choices, answer = options.get("choices", []), options.get("answer")
     used = {text, context, answer, options.get("memory"), *columns_in(options.get("placeholder")), *choices}
@@ -109,7 +109,7 @@ def _is_numbering(name: str, cells: Any) -> bool:
 
 def _latin_square(table: Table) -> dict[str, Any]:
     likely = named(table, ITEM_WORDS)
-    # Where the table has an item column, no other is one.
+    # If a column is named like an item column, no other is considered.
     for item in (likely or list(table))[:MOST_CANDIDATES]:
         if factors := _factors(table, item):
             return {"item": item, "factors": factors}
@@ -117,7 +117,7 @@ def _latin_square(table: Table) -> dict[str, Any]:
 
 
 def _factors(table: Table, item: str) -> list[str]:
-    """The most columns whose crossing gives each of an item's rows a condition of its own."""
+    """Find the largest set of columns whose crossing gives each row of an item its own condition."""
     rows = defaultdict(list)
     for number, name in enumerate(table[item]):
         rows[name].append(number)

@@ -1,4 +1,4 @@
-"""A design in words."""
+"""Describes a design in words, for `florp check` and the editor."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""How a study's tables were read, for someone who is still mending the study."""
+"""Shows how a study's tables were read, even while the study has faults."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -31,7 +31,7 @@ def source_of(named: Any, block: dict[str, Any], kind: str = "target") -> TableF
 
 
 def read_as_is(files: Files, named: Any, block: dict[str, Any], kind: str = "target") -> pd.DataFrame:
-    """With as much of the block's help as its faults allow."""
+    """Read a table, using as many of the block's settings as are valid."""
     required: list[str] = []
     expected: list[str] = []
     task = item = None
@@ -50,10 +50,10 @@ def read_as_is(files: Files, named: Any, block: dict[str, Any], kind: str = "tar
 def table_views(
     files: Files, definition: dict[str, Any], faults: Sequence[Fault]
 ) -> Iterator[dict[str, Any]]:
-    """Each has its key's `path`, its `columns` and its workbook's `sheets`.
+    """Yield a view of each table, with its key's `path`, its `columns` and its workbook's `sheets`.
 
-    One that could be read also has its `count` of rows, the first and the faulty `rows`, its `sheet` or
-    `encoding`, and `warnings`.
+    A readable table also has its `count` of rows, its first and faulty `rows`, its `sheet` or `encoding`, and
+    `warnings`.
     """
     for place, block in enumerate(blocks_of(definition)):
         for kind, key in TABLE_KEYS.items():
@@ -93,9 +93,9 @@ def _view(
         for row in rows_of(fault.message)
     }
     # Where the task's own reader refuses a row, the plain table can still show it.
-    for reading in (block, block | {"task": None}):
+    for settings in (block, block | {"task": None}):
         with suppress(FlorpError):
-            table = read_as_is(files, named, reading, kind)
+            table = read_as_is(files, named, settings, kind)
             if path[-1] == "words" and len(table) <= MOST_WORDS:
                 view["words"] = {column: [word for word in cells if word] for column, cells in table.items()}
             return view | _contents(table, wrong)
@@ -103,7 +103,7 @@ def _view(
 
 
 def _contents(table: pd.DataFrame, wrong: dict[int, Message]) -> dict[str, Any]:
-    # One row of the file may be several here: a wide table's, or those that a task makes of it.
+    # One row of the file may become several here, by reshaping or in the task's reader.
     is_wrong = table.index.isin(list(wrong))
     shown = pd.concat([table[is_wrong].head(ROWS_SHOWN), table[~is_wrong].head(ROWS_SHOWN)])
     rows = [

@@ -1,5 +1,3 @@
-"""The blocks of a study file."""
-
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Annotated, Any, Self
@@ -19,25 +17,26 @@ from experiments.task_types.capabilities import OwnFiles
 from experiments.task_types.registry import get_task_type, task_names
 
 Name = Annotated[str, Field(min_length=1, max_length=100)]
+BlockName = Annotated[Name, Field(description="A unique name for the block. Exports show it as `block`.")]
 YES = ("true", "yes", "on", "1", "t", "y")
 TABLE_KEYS = {"target": "items", "filler": "fillers", "check": "checks", "practice": "practice"}
 """For each kind of stimulus, the block's key that names its table."""
 
 
 class ConsentBlock(Declaration):
-    name: Name
+    name: BlockName
     consent: str
-    """A Markdown page that people must agree to."""
+    """The Markdown file of the consent form. Participants must agree to it to go on."""
 
 
 class PageBlock(Declaration):
-    name: Name
+    name: BlockName
     page: str
-    """A Markdown page."""
+    """The Markdown file to show, such as the instructions."""
 
 
 class QuestionnaireBlock(Declaration):
-    name: Name
+    name: BlockName
     questions: list[Question] = Field(min_length=1)
     """The questions, all on one screen."""
 
@@ -55,11 +54,11 @@ class QuestionnaireBlock(Declaration):
 class Asking(Declaration):
     """A task with its options."""
 
-    name: Name
+    name: BlockName
     task: str
-    """The task type."""
+    """The task, such as `likert` or `forced_choice`."""
     options: dict[str, Any] = {}
-    """In a text, {column} stands for that column's cell in the row that is shown."""
+    """The task's settings. In a text, {column} is replaced by that column's cell in the current row."""
 
     @model_validator(mode="before")
     @classmethod
@@ -82,7 +81,7 @@ class Asking(Declaration):
         return parse(get_task_type(self.task), self.options, at=("options",))
 
     def question_name(self, own: str) -> str:
-        """The name in the judgments table of one of the task's questions."""
+        """Return the name that one of the task's questions has in the judgments table."""
         return own
 
 
@@ -90,6 +89,7 @@ class FollowUp(Asking):
     """A second question about a trial, on the next screen, for the rows that fill its columns."""
 
     name: Name = "follow_up"
+    """The follow-up's name. Exports show it as `question`."""
 
     def question_name(self, own: str) -> str:
         return f"{self.name}.{own}".rstrip(".")
@@ -112,22 +112,22 @@ class TaskBlock(Asking):
     follow_up: FollowUp | None = None
     """A question that follows a trial."""
     lists: ListDesign = ListDesign()
-    """How the items are spread over lists."""
+    """How the items are distributed over lists, such as by a Latin square."""
     order: Order = Order()
-    """Constraints on each participant's order."""
+    """Constraints on each participant's trial order."""
     language: Language | None = None
-    """The language of the stimuli, where it is not the study's."""
+    """The language of the stimuli, if it differs from the study's."""
     encoding: str | None = None
-    """The encoding of all its tables, where Florp's guess is wrong."""
+    """The text encoding of this block's tables, such as `cp1252`. Set it if Florp guesses wrong."""
     sheet: str | None = None
     """The sheet that holds the items, in a workbook with several."""
     annotation: bool | None = None
-    """Whether people may go back and revise, and their answers are adjudicated. The task has a default."""
+    """Whether answers can be revised, and are then adjudicated. The default depends on the task."""
     undecided: list[str] = Field(default=[], exclude=True)
     """Columns whose role the editor could only guess. The study cannot open while any is listed."""
 
     def table(self, kind: str) -> TableFile | None:
-        """Where the stimuli of this kind are read from, or the words from which they are generated."""
+        """Return the table for this kind of stimulus. For generated items, that is the table of words."""
         source = getattr(self, TABLE_KEYS[kind])
         source = source.words if isinstance(source, Generate) else source
         if not isinstance(source, str | TableFile):
@@ -151,7 +151,7 @@ class TaskBlock(Asking):
 
     @model_validator(mode="after")
     def _editors_are_for_annotation(self) -> Self:
-        """Only an annotator's page is sent a task's `reference`."""
+        """Refuse a task that needs a `reference` outside annotation. Only annotators are sent one."""
         for asking in filter(None, [self.follow_up, None if self.is_annotation else self]):
             if OwnFiles(asking.task_type).reference([]):
                 raise InvalidValue(
@@ -200,7 +200,7 @@ BLOCK_KINDS: dict[str, type[Declaration]] = {
 def _kind_of_block(block: Any) -> str:
     if not isinstance(block, dict):
         return type(block).__name__ if type(block) in BLOCK_KINDS.values() else "TaskBlock"
-    # With its own key misspelt, a block is taken for the kind that it resembles, which then suggests the key.
+    # If the marking key is misspelt, choose the kind with the closest key, so the fault suggests it.
     keys = [key for key in BLOCK_KINDS if key in block] or [
         mark for key in block for mark in get_close_matches(str(key), BLOCK_KINDS, cutoff=0.75)
     ]
@@ -217,7 +217,7 @@ Block = Annotated[
 
 
 def without_empty_keys(model: type[Declaration], data: Any) -> Any:
-    """A key with nothing after it, such as `validation:`, is as good as absent."""
+    """Drop keys with nothing after them, such as `validation:`, so that their defaults apply."""
     if not isinstance(data, dict):
         return data
     return {key: value for key, value in data.items() if value is not None or key not in model.model_fields}

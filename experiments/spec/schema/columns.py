@@ -42,25 +42,28 @@ RESERVED = tuple(column.name for column in BEFORE_ITEM + AFTER_ITEM)
 REVISION = Column(
     "revision", "integer", meaning="0 for an annotator's first answer, and higher for a later one."
 )
-"""Filled in the rows of annotation blocks, and in no others."""
+"""Filled only in the rows of annotation blocks."""
 LONG_SCALE = Column(
     SCALE_POINTS, "integer", meaning=f"The number of points on the scale, where it has over {MAX_POINTS}."
 )
 
 
 def added_columns(blocks: Iterable[TaskBlock]) -> list[Column]:
-    """Those that only a study with these blocks has."""
+    """Return the columns that these blocks add to the judgments table."""
     columns: dict[str, Column] = {}
     for block in blocks:
         tasks = (asking.task_type for asking in (block, block.follow_up) if asking)
         own = [column for task in tasks for column in task.detail_columns]
-        own += [LONG_SCALE] * bool(long_scales(block))
-        columns |= {column.name: column for column in own + [REVISION] * block.is_annotation}
+        if long_scales(block):
+            own.append(LONG_SCALE)
+        if block.is_annotation:
+            own.append(REVISION)
+        columns |= {column.name: column for column in own}
     return list(columns.values())
 
 
 def long_scales(block: TaskBlock) -> dict[str, int]:
-    """By question, the points of each rating scale that is long enough to be interval."""
+    """By question, the number of points of each rating scale that is long enough to count as interval."""
     return {
         asking.question_name(name): len(scale.categories)
         for asking in filter(None, [block, block.follow_up])
@@ -72,7 +75,7 @@ def long_scales(block: TaskBlock) -> dict[str, int]:
 def export_names(
     own: Iterable[str], supplied: Collection[str], taken: Collection[str] = ()
 ) -> list[tuple[str, str]]:
-    """Each of an item's own columns with its name in the table, less those that supplied a field."""
+    """Pair each item column with its name in exports. Those in `supplied` fill a standard column."""
     own = list(own)
     names = []
     for column in own:

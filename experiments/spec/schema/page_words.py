@@ -12,13 +12,13 @@ from analysis.pydantic_faults import Fault, InvalidDeclaration
 LONGEST = 1000
 WORDS = {
     # Arriving
-    "loading": ("Loading. If nothing happens, reload the page. It needs JavaScript and a recent browser."),
+    "loading": "Loading. If nothing happens, reload the page. It needs JavaScript and a recent browser.",
     "welcome": "Thank you for your interest in this study.",
     "start": "Start",
     "connecting_title": "Connecting",
     "connecting": "If this takes long, check your connection. This page keeps trying.",
     "busy_title": "Waiting for a place",
-    "busy": ("Every place is in use. Keep this page open: the study starts by itself if one comes free."),
+    "busy": "Every place is in use. Keep this page open: the study starts by itself if one comes free.",
     "full_title": "This study is full",
     "full": "It has all the participants it needs. Thank you for your interest.",
     "closed_title": "This study is not open",
@@ -79,7 +79,7 @@ WORDS = {
     "too_long": "Please use at most {most} characters.",
     # Endings
     "saving_title": "Saving your answers",
-    "saving": ("Please keep this page open. If your connection has dropped, we carry on when it is back."),
+    "saving": "Please keep this page open. If your connection has dropped, we carry on when it is back.",
     "completed_title": "Thank you",
     "completed": "You have finished, and all your answers are saved.",
     "declined_title": "Thank you for considering it",

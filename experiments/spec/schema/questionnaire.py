@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from analysis.base import Declaration
-from analysis.errors import InvalidValue, fault_message
+from analysis.errors import InvalidValue
 from analysis.pydantic_faults import key_named
 from experiments.task_types.base import MAX_TYPED_CHARACTERS, BadResponse, Judgment
 
@@ -20,21 +20,21 @@ KEYS_OF_TYPE = {
 
 class Question(Declaration):
     name: str = Field(min_length=1, max_length=100)
-    """Its name in the `question` column of the export."""
+    """The question's name in the `question` column of the export."""
     text: str = Field(min_length=1)
     """The question as people read it."""
     type: Literal["choice", "number", "text"] = "choice"
-    """What kind of answer it takes."""
+    """The kind of answer."""
     required: bool = True
-    """Whether it must be answered."""
+    """Whether the question must be answered."""
     choices: list[str] = []
     """For a choice: the answers to choose from."""
     accept: list[str] = []
     """For a choice: the answers that let a person go on. Any other screens them out."""
     min: float | None = None
-    """For a number: the least that can be typed."""
+    """For a number: the lowest value allowed."""
     max: float | None = None
-    """For a number: the most that can be typed."""
+    """For a number: the highest value allowed."""
     whole: bool = False
     """For a number: whether it must be whole."""
     accept_min: float | None = None
@@ -92,7 +92,7 @@ class Question(Declaration):
         return shown | {"type": self.type, "required": self.required}
 
     def judge(self, answer: Any) -> Judgment:
-        """The answer's row, in which `correct` says whether a screening question was passed."""
+        """Return the answer's row. For a screening question, `correct` says whether it was passed."""
         if answer is None or (isinstance(answer, str) and not answer.strip()):
             if self.required:
                 raise BadResponse("'{name}' needs an answer", code="no_answer", name=self.name)
@@ -102,12 +102,10 @@ class Question(Declaration):
     def _choice(self, answer: Any) -> Judgment:
         if answer not in self.choices:
             raise BadResponse(
-                fault_message(
-                    "'{name}' takes one of {choices}",
-                    code="no_such_choice",
-                    name=self.name,
-                    choices=", ".join(map(repr, self.choices)),
-                )
+                "'{name}' takes one of {choices}",
+                code="no_such_choice",
+                name=self.name,
+                choices=", ".join(map(repr, self.choices)),
             )
         place = self.choices.index(answer) + 1
         return Judgment(self.name, answer, place, place, int(answer in self.accept) if self.screens else None)
@@ -115,24 +113,18 @@ class Question(Declaration):
     def _number(self, answer: Any) -> Judgment:
         if type(answer) not in (int, float) or not abs(answer) < 1e15 or (self.whole and answer % 1):
             raise BadResponse(
-                fault_message(
-                    "'{name}' takes a {kind}number",
-                    code="no_number",
-                    name=self.name,
-                    kind="whole " if self.whole else "",
-                )
+                "'{name}' takes a {kind}number",
+                code="no_number",
+                name=self.name,
+                kind="whole " if self.whole else "",
             )
         if self.min is not None and answer < self.min:
             raise BadResponse(
-                fault_message(
-                    "'{name}' is at least {min:g}", code="number_too_low", name=self.name, min=self.min
-                )
+                "'{name}' is at least {min:g}", code="number_too_low", name=self.name, min=self.min
             )
         if self.max is not None and answer > self.max:
             raise BadResponse(
-                fault_message(
-                    "'{name}' is at most {max:g}", code="number_too_high", name=self.name, max=self.max
-                )
+                "'{name}' is at most {max:g}", code="number_too_high", name=self.name, max=self.max
             )
         low, high = self._accepted_range()
         passed = int(low <= answer <= high) if self.screens else None
@@ -141,25 +133,21 @@ class Question(Declaration):
     def _text(self, answer: Any) -> Judgment:
         if not isinstance(answer, str) or len(answer) > MAX_TYPED_CHARACTERS:
             raise BadResponse(
-                fault_message(
-                    "'{name}' takes text of at most {limit:,} characters",
-                    code="text_too_long",
-                    name=self.name,
-                    limit=MAX_TYPED_CHARACTERS,
-                )
+                "'{name}' takes text of at most {limit:,} characters",
+                code="text_too_long",
+                name=self.name,
+                limit=MAX_TYPED_CHARACTERS,
             )
         return Judgment(self.name, answer)
 
     def read_response(self, text: str) -> Any:
-        """An answer from a cell of a table."""
+        """Read an answer from a cell of an imported table."""
         if self.type != "number" or not text.strip():
             return text
         try:
             return float(text)
         except ValueError:
-            raise BadResponse(
-                fault_message("'{name}' takes a number", code="no_number", name=self.name)
-            ) from None
+            raise BadResponse("'{name}' takes a number", code="no_number", name=self.name) from None
 
     def simulate(self, rng: random.Random) -> Any:
         """An answer that passes the screener."""
@@ -177,10 +165,8 @@ def judge_questionnaire(questions: list[Question], response: Any) -> list[Judgme
     names = [question.name for question in questions]
     if not isinstance(response, dict) or response.keys() - names:
         raise BadResponse(
-            fault_message(
-                "a questionnaire takes an object with the keys {names}",
-                code="wrong_keys",
-                names=", ".join(names),
-            )
+            "a questionnaire takes an object with the keys {names}",
+            code="wrong_keys",
+            names=", ".join(names),
         )
     return [question.judge(response.get(question.name)) for question in questions]

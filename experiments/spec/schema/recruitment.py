@@ -22,7 +22,7 @@ from analysis.pydantic_faults import Fault, InvalidDeclaration, key_named
 
 Outcome = Literal["completed", "screened_out", "declined"]
 FOR_THE_LOG = {"hide_secrets": True}
-"""The context in which a dumped declaration holds no secret."""
+"""Pass this as the context of `model_dump` to leave secrets out."""
 SONA_CREDIT_PATH = "/services/SonaAPI.svc/WebstudyCredit"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
@@ -56,15 +56,15 @@ Address = Annotated[str, AfterValidator(_web_address)]
 class Platform(Declaration):
     platform: str
     completion_code: Word | None = None
-    """Shown to whoever finishes, usable or not."""
+    """The code shown to everyone who finishes, even if they are then excluded."""
     screened_out_code: Word | None = None
-    """Shown to whoever a screener turns away."""
+    """The code shown to people who are screened out."""
     declined_code: Word | None = None
-    """Shown to whoever does not consent."""
+    """The code shown to people who do not consent."""
     id_parameter: Parameter | None = None
     """The parameter of the link that holds the person's id."""
     require_id: bool = False
-    """Turn away whoever comes without an id."""
+    """Turn away anyone whose link has no id."""
 
     @model_validator(mode="before")
     @classmethod
@@ -101,7 +101,7 @@ class Platform(Declaration):
         return {"person": self.id_parameter} if self.id_parameter else {}
 
     def placeholders(self) -> dict[str, str]:
-        """By parameter, what the recruiter replaces in the link that it is given."""
+        """Return the text that the recruiter replaces in the link, by parameter."""
         return {}
 
     def ids_are_guessable(self) -> bool:
@@ -119,7 +119,7 @@ class Platform(Declaration):
         return None
 
     def cautions(self, outcomes: list[Outcome]) -> list[str]:
-        """What is likely to go wrong in a study that can end in these ways."""
+        """Warn of what is likely to go wrong in a study that can have these outcomes."""
         return []
 
 
@@ -134,11 +134,11 @@ class KnowsPeople(Platform):
 
 class Redirecting(KnowsPeople):
     completion_url: Address | None = None
-    """Where whoever finishes is sent. `{id}` stands for their id."""
+    """The address to send people to when they finish. `{id}` is replaced by their id."""
     screened_out_url: Address | None = None
-    """Where whoever a screener turns away is sent."""
+    """The address to send people to when they are screened out."""
     declined_url: Address | None = None
-    """Where whoever does not consent is sent."""
+    """The address to send people to when they do not consent."""
 
     def redirect(self, outcome: str, person_id: str) -> str | None:
         urls = {"screened_out": self.screened_out_url, "declined": self.declined_url}
@@ -148,10 +148,11 @@ class Redirecting(KnowsPeople):
 
 class Link(Redirecting):
     platform: Literal["link"] = "link"
+    """Anyone who has the study's link can take part."""
     guessable_ids: bool = False
-    """For ids such as student numbers: an id alone then resumes nothing."""
+    """Set this if ids are easy to guess, like student numbers. Resuming then needs the same browser."""
     shared_computers: bool = True
-    """Where the link has no id, the ending offers a new start for the next person."""
+    """If the link has no id, the last page offers a fresh start for the next person at the computer."""
 
     @model_validator(mode="after")
     def _has_the_ids_it_needs(self) -> Self:
@@ -178,6 +179,7 @@ class Link(Redirecting):
 
 class Connect(Redirecting):
     platform: Literal["connect"] = "connect"
+    """Recruit on CloudResearch Connect."""
     id_parameter: Parameter = "participantId"
     """The parameter of the link that holds the person's id."""
     submission_parameter: Parameter = "assignmentId"
@@ -220,6 +222,7 @@ class Connect(Redirecting):
 
 class Prolific(KnowsPeople):
     platform: Literal["prolific"] = "prolific"
+    """Recruit on Prolific."""
     id_parameter: Parameter = "PROLIFIC_PID"
     """The parameter of the link that holds the person's id."""
     submission_parameter: Parameter = "SESSION_ID"
@@ -227,11 +230,11 @@ class Prolific(KnowsPeople):
     study_parameter: Parameter = "STUDY_ID"
     """The parameter that holds Prolific's id for the study."""
     study_id: Words = []
-    """Prolific's id for the study, or several. By default, those that participants' links name."""
+    """Prolific's id for the study, or several. By default Florp takes them from participants' links."""
     signed_url: bool = False
     """Admit only links that Prolific has signed (its "secure external URL")."""
     refill: bool = False
-    """Raise the places on Prolific unattended until the lists are full, within `max_participants`."""
+    """Add places on Prolific automatically until the lists are full, up to `max_participants`."""
 
     @field_validator("completion_code", "screened_out_code", "declined_code")
     @classmethod
@@ -273,17 +276,18 @@ class Prolific(KnowsPeople):
 
 class Sona(Platform):
     platform: Literal["sona"] = "sona"
+    """Recruit from a Sona participant pool."""
     id_parameter: Parameter = "survey_code"
     """The parameter of the link that holds Sona's survey code."""
     credit_url: str | None = Field(default=None, repr=False)
-    """The completion URL that Sona shows for the study, whole. It holds a secret."""
+    """The whole completion URL that Sona shows for the study. It contains a secret token."""
     credit_for: Annotated[list[Outcome], BeforeValidator(_as_list)] = ["completed"]
     """The outcomes that earn credit."""
 
     @field_validator("credit_url")
     @classmethod
     def _as_the_servers_address(cls, url: str) -> str:
-        """Either of Sona's two completion URLs becomes the server's, less the survey code."""
+        """Turn either of Sona's completion URLs into the server-side one, without the survey code."""
         parts = urlsplit(_web_address(url).replace("&amp;", "&"))
         query = {name.lower(): value for name, value in parse_qsl(parts.query)}
         if missing := [name for name in ("experiment_id", "credit_token") if name not in query]:
@@ -323,6 +327,7 @@ class Invitation(Platform):
     """Each person gets a link of their own, and keeps their place for as long as they take."""
 
     platform: Literal["invitation"] = "invitation"
+    """Only people whom you invite can take part."""
 
     @model_validator(mode="after")
     def _needs_no_ids(self) -> Self:

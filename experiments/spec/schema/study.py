@@ -34,13 +34,13 @@ class PlannedAnalysis(Declaration):
     model_config = ConfigDict(extra="allow")
 
     analysis: str
-    """Which analysis."""
+    """The name of the analysis, such as `agreement`."""
     name: str | None = Field(default=None, max_length=200)
-    """What its result is called, where one analysis is listed twice."""
+    """A name for the result. Use it to tell apart two runs of one analysis."""
     where: dict[str, str | list[str]] = {}
     """For each column, the value or values to keep."""
     source: Source | list[Source] = []
-    """Whose judgments. By default people's, or simulated ones where there are no others."""
+    """Whose judgments to analyse. By default people's, or simulated ones if there are no others."""
 
     @model_validator(mode="after")
     def _settings_fit(self) -> Self:
@@ -80,25 +80,25 @@ class StudySpec(Declaration):
     wording: dict[str, str] = {}
     """Your own words for the page's buttons and messages, by name, such as start or continue."""
     seed: int = Field(default=1, ge=0, lt=2**31)
-    """The seed from which lists and orders derive."""
+    """The random seed for lists and trial orders."""
     participants_per_list: int = Field(default=10, ge=1, le=1_000_000)
     """Each list's quota of usable participants."""
     max_participants: float | None = Field(default=None, gt=0)
-    """The most people who may finish or be under way, usable or not. By default twice the total quota."""
+    """The most people who may finish or be under way, excluded or not. By default twice the total quota."""
     abandon_after: float = Field(default=1800, gt=0)
-    """Seconds of silence after which a person's place is given back."""
+    """Seconds without contact after which a participant's place on a list is reopened."""
     takeover_after: float = Field(default=30, gt=0)
-    """Seconds of silence after which a newcomer may take the place, when no other is open."""
+    """Seconds without contact after which a newcomer may take the place, if no other is open."""
     recruitment: Recruitment = Link()
     """Where participants come from. By default a plain link, or for annotation an invitation."""
     blocks: list[Block] = Field(min_length=1)
     """The pages, questionnaires and tasks, in order."""
     counterbalance: list[list[str]] = []
-    """Groups of blocks that swap places from list to list."""
+    """Groups of blocks whose order is counterbalanced across lists."""
     validation: list[Rule] = []
-    """Rules that decide who is usable, applied in order."""
+    """Exclusion criteria, applied in order."""
     analyses: list[PlannedAnalysis] = []
-    """Analyses to run beside the task types' own."""
+    """Analyses to run in addition to each task's default ones."""
 
     @model_validator(mode="before")
     @classmethod

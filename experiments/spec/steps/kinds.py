@@ -1,4 +1,4 @@
-"""The kinds of screen: what each shows, and what it makes of a response."""
+"""The kinds of step: what each shows, and how it turns a response into judgments."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -44,6 +44,8 @@ class QuestionnaireStep:
 
 @dataclass(frozen=True)
 class TrialStep:
+    """One screen of a trial. `layout` orders its choices, and `neighbours` gives the text around it."""
+
     asking: Asking
     stimulus: Stimulus
     layout: Layout
@@ -56,7 +58,7 @@ class TrialStep:
 
     @property
     def is_revisable(self) -> bool:
-        """Training is not, since its feedback gives the answer away."""
+        """Practice trials cannot be revised, since their feedback gives the answer away."""
         return self.is_annotation and self.stimulus.kind != "practice"
 
     @property
@@ -70,8 +72,8 @@ class TrialStep:
         return [Importing(self.asking.task_type).read_response(self.stimulus.cells, text) for text in texts]
 
     @property
-    def _is_one_whole(self) -> bool:
-        """Whether all its questions count alike, also where an annotation task is put to crowd workers."""
+    def _scores_all_questions(self) -> bool:
+        """Whether all its questions count towards feedback. True of annotation tasks, even for a crowd."""
         return self.is_annotation or self.asking.task_type.annotates
 
     @property
@@ -100,7 +102,7 @@ class TrialStep:
         return self._as_stored(response, judgments)
 
     def read(self, question: str, text: str, row: Cells | None = None) -> tuple[Any, list[Judgment]]:
-        """One row of an import, as its part of the response and its judgments."""
+        """Read one imported row. Return its share of the response, and its judgments."""
         task = self.asking.task_type
         own = next((name for name in task.questions() if self.asking.question_name(name) == question), "")
         response, judgments = Importing(task).read_row(
@@ -110,14 +112,14 @@ class TrialStep:
 
     def _as_stored(self, response: Any, judgments: list[Judgment]) -> list[Judgment]:
         first, *others = judgments
-        if (self._is_one_whole or not first.question) and (accepted := self.accepted):
+        if (self._scores_all_questions or not first.question) and (accepted := self.accepted):
             accepts = Feedback(self.asking.task_type).accepts
             first = first._replace(correct=int(any(accepts(each, response) for each in accepted)))
         return [each._replace(question=self.asking.question_name(each.question)) for each in (first, *others)]
 
     def feedback(self, response: Any) -> dict[str, Any]:
         judgments = self.judge(response)
-        scored = judgments if self._is_one_whole and not self.accepted else judgments[:1]
+        scored = judgments if self._scores_all_questions and not self.accepted else judgments[:1]
         marks = [each.correct for each in scored if each.correct is not None]
         texts = [Feedback(self.asking.task_type).explain(self.stimulus.cells, response), self._feedback_text]
         return {"correct": all(marks) if marks else None, "text": "\n".join(filter(None, texts))}
@@ -137,14 +139,12 @@ def step_of(script: Script, planned: PlannedStep, stimuli: Mapping[int, Stimulus
     if planned.stimulus is None:
         return PageStep(script.pages.get(block.order.break_page or ""))
     asking = block.follow_up if planned.follow_up and block.follow_up else block
-    language, neighbours = (
-        block.language or script.language,
-        partial(_around, asking, stimuli, planned.stimulus),
-    )
+    language = block.language or script.language
+    neighbours = partial(_neighbouring_texts, asking, stimuli, planned.stimulus)
     return TrialStep(asking, stimuli[planned.stimulus], planned.layout, language, neighbours)
 
 
-def _around(asking: Asking, stimuli: Mapping[int, Stimulus], number: int) -> dict[str, list[str]]:
+def _neighbouring_texts(asking: Asking, stimuli: Mapping[int, Stimulus], number: int) -> dict[str, list[str]]:
     """The texts before and after a row in its document. A table's rows have consecutive numbers."""
     if not (columns := asking.task_type.document_columns):
         return {}

@@ -14,11 +14,14 @@ from experiments.task_types.base import Layout
 
 
 class PlannedStep(NamedTuple):
-    """Participations store these fields in this order, so that a resumed order never depends on a library."""
+    """One entry of a plan. Participations store these fields in this order.
+
+    A plan is stored, and not made again, so that a resumed order never depends on a library.
+    """
 
     block: str
     stimulus: int | None = None
-    """None for a page or a break."""
+    """The stimulus's number. None for a page or a break."""
     layout: Layout = ()
     follow_up: bool = False
 
@@ -32,12 +35,12 @@ def make_plan(
     turn: int,
     participation: int,
 ) -> list[PlannedStep]:
-    """`turn` is the person's place on the list, from 0. It decides where the choices stand."""
+    """Order the steps. `turn` is the person's place on the list, from 0, and sets the choices' order."""
     plan: list[PlannedStep] = []
     for name, numbers in contents:
         block = script.by_name[name]
-        if isinstance(block, TaskBlock) and _runs_straight(block, stimuli[numbers[0]]):
-            plan += _straight(name, numbers, stimuli)
+        if isinstance(block, TaskBlock) and _keeps_table_order(block, stimuli[numbers[0]]):
+            plan += _in_table_order(name, numbers, stimuli)
         elif isinstance(block, TaskBlock):
             rng = random.Random(f"{script.seed}/{name}/order/{participation}")
             shown = {number: stimuli[number] for number in numbers}
@@ -47,13 +50,13 @@ def make_plan(
     return plan
 
 
-def _runs_straight(block: TaskBlock, first: Stimulus) -> bool:
-    """Whether its order is known without reading its stimuli, of which a corpus has very many."""
+def _keeps_table_order(block: TaskBlock, first: Stimulus) -> bool:
+    """Whether the order is known without reading every stimulus, which is slow for a corpus."""
     is_plain = block.order.fixed and not (block.order.break_every or block.fillers or block.checks)
     return block.is_annotation and is_plain and block.task_type.shuffle(first.cells) is None
 
 
-def _straight(name: str, numbers: list[int], stimuli: Mapping[int, Stimulus]) -> list[PlannedStep]:
+def _in_table_order(name: str, numbers: list[int], stimuli: Mapping[int, Stimulus]) -> list[PlannedStep]:
     practice = sum(1 for _ in takewhile(lambda each: stimuli[each].kind == "practice", reversed(numbers)))
     targets = len(numbers) - practice
     return [PlannedStep(name, number) for number in numbers[targets:] + numbers[:targets]]

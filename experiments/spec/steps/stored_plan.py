@@ -1,4 +1,4 @@
-"""A participation's plan as it is stored. Every request reads it, and a corpus makes it long."""
+"""The compact, stored form of a plan. Every request reads it, and a corpus makes it long."""
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 from experiments.spec.steps.plan import PlannedStep
 
 LENGTH = 4
-"""The place of a field after a PlannedStep's: the entry stands for so many consecutive stimuli."""
+"""The index of an entry's optional last field: how many consecutive stimuli the entry stands for."""
 
 
 def pack(plan: Sequence[PlannedStep]) -> list[list[Any]]:

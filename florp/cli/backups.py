@@ -1,5 +1,3 @@
-"""The commands that back everything up, and bring it back."""
-
 from pathlib import Path
 
 import click
