@@ -85,7 +85,7 @@ def page_view(*methods: str) -> Callable[[View], View]:
 
 
 def study_view(right: Right, *methods: str) -> Callable[[View], View]:
-    """The same for a route with a `slug`. The view is handed the study in its place."""
+    """Like `page_view`, for a route with a `slug`. The view gets the study in place of the slug."""
 
     def decorate(view: View) -> View:
         @page_view(*methods)
@@ -108,7 +108,7 @@ def show(
     status: int = 200,
     **context: Any,
 ) -> HttpResponse:
-    """A page of templates/admin/florp. With a study it has the study's tabs, and `may.EDIT` and the like."""
+    """Render a page of templates/admin/florp. A study adds its tabs, and rights such as `may.EDIT`."""
     context |= {"title": title, "may_create": may_create_studies(request.user)}
     if study is not None:
         rights = rights_of(request.user, study)
@@ -124,6 +124,11 @@ def show(
         context |= {"study": study, "study_tabs": tabs, "may": {right.name: True for right in rights}}
     context = admin.site.each_context(request) | context
     return render(request, f"admin/florp/{template}.html", context, status=status)
+
+
+def posted(request: HttpRequest) -> Any:
+    """Return the data to bind a form to: the POST data, or None."""
+    return request.POST if request.method == "POST" else None
 
 
 def download(content: bytes, name: str, media_type: str) -> HttpResponse:

@@ -31,7 +31,7 @@ AREAS = (
 
 class FlorpSite(AdminSite):
     def has_permission(self, request: HttpRequest) -> bool:
-        """Any account may come in. What it finds there is a matter of its roles."""
+        """Admit any active account. Its roles decide what it can see."""
         return request.user.is_active
 
     def get_urls(self) -> list[Any]:

@@ -12,13 +12,13 @@ def network_of(request: HttpRequest | Request) -> str:
 
 
 def _address(request: HttpRequest | Request) -> str:
-    """Each proxy adds the address that called it. Whatever stands before those, the visitor made up."""
+    """Return the client's address. Each proxy appends its caller's, and earlier entries can be forged."""
     hops = [*request.headers.get("X-Forwarded-For", "").split(","), request.META.get("REMOTE_ADDR", "")]
     return [hop.strip() for hop in hops][-1 - settings.FLORP_PROXIES :][0] or hops[-1]
 
 
 def _network(address: str) -> str:
-    """One IPv6 subscriber has a whole /64. Some proxies add the port."""
+    """Return the address without any port. For IPv6 return its /64, since one subscriber has all of it."""
     if address.startswith("[") or address.count(":") == 1:
         address = address.removeprefix("[").partition("]" if "]" in address else ":")[0]
     try:

@@ -16,7 +16,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from analysis.registry import ANALYSES, get_analysis
-from experiments.api.base import read_body, study_for
+from experiments.api.base import ApiModel, read_body, study_for
 from experiments.api.errors import Error
 from experiments.api.files import file_reply
 from experiments.api.jobs import REFUSALS, JobDetail, job_reply
@@ -30,17 +30,19 @@ from experiments.operations.results.uploads import reach_upload
 from experiments.spec.schema.study import PlannedAnalysis
 
 
-class ResultRow(BaseModel):
+class ResultRow(ApiModel):
     id: int
     name: str
+    """The name in the study file, or else the name of the analysis."""
     as_of: datetime
-    """When its judgments were read."""
+    """When the judgments were read."""
     planned: bool
+    """Whether the study runs this analysis by itself."""
     current: bool
     """False once the data, the rules, its settings or a second table have changed."""
     files: list[str]
     result: dict[str, Any]
-    """As `florp analyze --json` prints it."""
+    """The result, as `florp analyze --json` prints it."""
 
 
 class Results(Page):
@@ -84,7 +86,7 @@ def _rows(holder: Study | Upload, results: Sequence[StoredResult]) -> list[Resul
 class AnalysesView(APIView):
     @extend_schema(operation_id="list_results", parameters=PAGING, responses={200: Results, **REFUSALS})
     def get(self, request: Request, **whose: Any) -> Response:
-        """The latest result of each analysis."""
+        """List the latest result of each analysis."""
         holder = _holder(request, Right.READ, **whose)
         results, page = page_of(request, holder.results.order_by("name"))
         return Response(Results(analyses=_rows(holder, results), **page).model_dump(mode="json"))
@@ -104,14 +106,14 @@ class UploadAnalysesView(AnalysesView):
 class ResultView(APIView):
     @extend_schema(responses={200: ResultRow, **REFUSALS})
     def get(self, request: Request, id: int, **whose: Any) -> Response:
-        """One result, whole."""
+        """Get one result."""
         holder = _holder(request, Right.READ, **whose)
         (row,) = _rows(holder, [get_object_or_404(holder.results, pk=id)])
         return Response(row.model_dump(mode="json"))
 
     @extend_schema(responses={204: None, 409: Error, **REFUSALS})
     def delete(self, request: Request, id: int, **whose: Any) -> Response:
-        """Delete a result that is no part of the study's plan."""
+        """Delete a result. A planned analysis cannot be deleted."""
         holder = _holder(request, Right.ANALYSE, **whose)
         name = get_object_or_404(holder.results.only("name"), pk=id).name
         remove_analysis(holder, name, request.user.get_username())
@@ -123,7 +125,7 @@ class ResultFileView(APIView):
         operation_id="result_file", responses={(200, "application/octet-stream"): bytes, **REFUSALS}
     )
     def get(self, request: Request, id: int, name: str, **whose: Any) -> HttpResponse:
-        """One table, figure or script of a result."""
+        """Download one table, figure or script of a result."""
         results = _holder(request, Right.READ, **whose).results.filter(pk=id)
         return file_reply(get_object_or_404(ResultFile, result__in=results, name=name).content, name)
 

@@ -1,4 +1,4 @@
-"""Annotators, adjudication and what comes of it."""
+"""Annotators, adjudication and the exports of their work."""
 
 import json
 from typing import Any, get_args
@@ -6,7 +6,7 @@ from typing import Any, get_args
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel, Field, StrictBool
+from pydantic import Field, StrictBool
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 from analysis.formats.writers import FORMATS
 from analysis.pydantic_faults import parse
 from analysis.sources import SOURCES, read_sources
-from experiments.api.base import read_body, study_for
+from experiments.api.base import ApiModel, read_body, study_for
 from experiments.api.errors import Error
 from experiments.api.files import export_reply, file_reply
 from experiments.models.study import Study
@@ -34,34 +34,35 @@ REFUSALS = dict.fromkeys((400, 401, 403, 404, 409), Error)
 SOURCE = OpenApiParameter("source", enum=list(SOURCES), many=True, description="By default people's.")
 
 
-class Annotators(BaseModel):
+class Annotators(ApiModel):
     annotators: list[AnnotatorRow]
 
 
-class AnnotatorName(BaseModel, extra="forbid"):
+class AnnotatorName(ApiModel, extra="forbid"):
     name: str
 
 
 class NewAnnotator(AnnotatorName):
     list: int | None = Field(default=None, strict=True)
+    """The list to give them. By default the emptiest."""
 
 
-class CaseFilter(BaseModel):
+class CaseFilter(ApiModel):
     state: CaseState = "disputed"
     after: int = Field(default=-1, ge=-1, lt=2**31)
 
 
-class CaseCounts(BaseModel):
+class CaseCounts(ApiModel):
     counts: dict[str, int]
-    """By state: disputed, unanimous, single and decided."""
+    """The number of cases in each state: disputed, unanimous, single and decided."""
 
 
-class AcceptAgreed(BaseModel, extra="forbid"):
+class CaseAcceptance(ApiModel, extra="forbid"):
     single: StrictBool = False
-    """Also the cases that only one annotator has answered."""
+    """Also accept the cases that only one annotator has answered."""
 
 
-class AcceptedCases(BaseModel):
+class AcceptedCases(ApiModel):
     accepted: int
 
 
@@ -83,7 +84,7 @@ def store_sent_decision(request: Request | HttpRequest, study: Study) -> dict[st
 def asked_corpus(
     request: Request | HttpRequest, study: Study, format: str, *, only_whole: bool = False
 ) -> tuple[CorpusExport, str]:
-    """With its file's name."""
+    """Return the corpus and its file's name."""
     annotator, block = (request.GET.get(key, "").replace("\0", "") for key in ("annotator", "block"))
     sources, by = tuple(read_sources(request.GET.getlist("source"))), request.user.get_username()
     written = export_corpus(
@@ -104,7 +105,7 @@ def decisions_reply(
 class AnnotatorsView(APIView):
     @extend_schema(responses={200: Annotators, **REFUSALS})
     def get(self, request: Request, slug: str) -> Response:
-        """Each invited annotator's progress, and for editors their link."""
+        """List each invited annotator's progress. Editors also get the links."""
         return Response(_annotators(request, study_for(request, slug)))
 
     @extend_schema(request=NewAnnotator, responses={200: AnnotatorRow, **REFUSALS})
@@ -127,7 +128,10 @@ class RevokeView(APIView):
 class CasesView(APIView):
     @extend_schema(
         operation_id="list_cases",
-        parameters=[OpenApiParameter("state", enum=get_args(CaseState)), OpenApiParameter("after", int)],
+        parameters=[
+            OpenApiParameter("state", enum=get_args(CaseState)),
+            OpenApiParameter("after", int, description="For the next page, the last reply's `after`."),
+        ],
         responses={200: CaseQueue, **REFUSALS},
     )
     def get(self, request: Request, slug: str) -> Response:
@@ -148,10 +152,10 @@ class CaseCountsView(APIView):
 
 
 class AcceptCasesView(APIView):
-    @extend_schema(request=AcceptAgreed, responses={200: AcceptedCases, **REFUSALS})
+    @extend_schema(request=CaseAcceptance, responses={200: AcceptedCases, **REFUSALS})
     def post(self, request: Request, slug: str) -> Response:
         """Accept every case on which the annotators are unanimous."""
-        study, body = study_for(request, slug, Right.ANALYSE), read_body(request, AcceptAgreed)
+        study, body = study_for(request, slug, Right.ANALYSE), read_body(request, CaseAcceptance)
         return Response(
             {"accepted": accept_agreed(study, single=body.single, by=request.user.get_username())}
         )
@@ -162,7 +166,7 @@ class CorpusView(APIView):
         parameters=[
             OpenApiParameter("ending", location="path", description="conllulex or conllu."),
             OpenApiParameter("annotator", description="This annotator's labels, not the adjudicated ones."),
-            OpenApiParameter("block", description="Where the study has several corpora."),
+            OpenApiParameter("block", description="The block, in a study with several corpora."),
             SOURCE,
         ],
         responses={(200, "text/plain"): bytes, **REFUSALS},
@@ -187,7 +191,7 @@ class DecisionsView(APIView):
         responses={**{(200, each.media_type): bytes for each in FORMATS.values()}, **REFUSALS},
     )
     def get(self, request: Request, slug: str, table: str, ending: str) -> HttpResponseBase:
-        """The decisions that stand, or the log of them all."""
+        """Download the current decisions (`adjudicated`), or their history (`decisions`)."""
         return decisions_reply(request, study_for(request, slug), table, ending)
 
 

@@ -3,14 +3,13 @@
 from django.http import StreamingHttpResponse
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from analysis.formats.writers import FORMATS
 from analysis.language_models.prompting.endpoints import endpoint_names
-from experiments.api.base import read_body, study_for
+from experiments.api.base import ApiModel, read_body, study_for
 from experiments.api.errors import Error
 from experiments.api.files import export_reply
 from experiments.api.jobs import REFUSALS, JobRow
@@ -23,20 +22,20 @@ from experiments.operations.asking.request import Asked
 
 class ModelRequest(Asked):
     training_text: str = ""
-    """What the baselines trigram and lstm are trained on."""
+    """The text to train the baselines trigram and lstm on."""
     dry_run: bool = False
     """Count the calls, but ask nothing."""
 
 
-class ModelJob(Estimate):
+class ModelJob(Estimate, ApiModel):
     job: JobRow | None
-    """None in a dry run."""
+    """Null in a dry run."""
 
 
-class Models(BaseModel):
+class Models(ApiModel):
     models: list[ModelRow]
     endpoints: list[str]
-    """The names of those that the operator has declared."""
+    """The names of the endpoints that are set up on this server."""
 
 
 class ModelsView(APIView):
@@ -52,7 +51,7 @@ class ModelsView(APIView):
         responses={200: ModelJob, 202: ModelJob, 400: Error, **REFUSALS},
     )
     def post(self, request: Request, slug: str) -> Response:
-        """Have language models take the study, as one job. Whatever they have answered is not asked again."""
+        """Have language models take the study, as one job. Stimuli already answered are skipped."""
         study, body = study_for(request, slug, Right.EDIT), read_body(request, ModelRequest)
         asked, job = Asked(**body.model_dump(include=set(Asked.model_fields))), None
         if body.dry_run:

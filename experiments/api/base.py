@@ -17,6 +17,10 @@ from experiments.operations.refusals import Invalid
 M = TypeVar("M", bound=BaseModel)
 
 
+class ApiModel(BaseModel, use_attribute_docstrings=True):
+    """A request or a reply. The docstrings of its fields go into the API's reference."""
+
+
 class IgnoreAccept(BaseContentNegotiation):
     """A route has one format, whatever a client's Accept header says."""
 

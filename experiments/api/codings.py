@@ -6,7 +6,7 @@ from typing import Any, get_args
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel, Field, StrictBool
+from pydantic import Field, StrictBool
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 
 from analysis.pydantic_faults import parse
 from analysis.sources import SOURCES, read_sources
-from experiments.api.base import read_body, study_for
+from experiments.api.base import ApiModel, read_body, study_for
 from experiments.api.errors import Error
 from experiments.api.files import file_reply
 from experiments.api.paging import PAGING, Page, page_of
@@ -51,43 +51,50 @@ class DistinctAnswers(Page):
     answers: list[AnswerRow]
 
 
-class NewCoding(BaseModel, extra="forbid"):
-    """Give a `lemma`, or one of the marks. `revision` is that of the coding to be replaced, or 0 for none."""
+class NewCoding(ApiModel, extra="forbid"):
+    """A coding of one answer. Give a `lemma`, or set `nonword` or `nonverb`."""
 
     response: str
+    """The answer, as the list of codings gives it."""
     corrected: str = ""
+    """Its corrected spelling."""
     lemma: str = ""
     nonword: StrictBool = False
     nonverb: StrictBool = False
     revision: int = Field(default=0, ge=0)
+    """The revision of the coding to replace, or 0 if there is none."""
 
 
-class NewCodings(BaseModel, extra="forbid"):
+class NewCodings(ApiModel, extra="forbid"):
     codings: list[NewCoding] = Field(max_length=1000)
 
 
-class StoredCodings(BaseModel):
-    """By answer. `conflicts` were coded otherwise since the revision that was sent, and stand as they are."""
-
+class StoredCodings(ApiModel):
     saved: dict[str, CodingRow]
+    """The codings that were stored, by answer."""
     conflicts: dict[str, CodingRow]
+    """Codings that someone changed after the `revision` that was sent. They were not replaced."""
     unknown: list[str]
+    """The answers that the study does not have."""
     progress: CodingProgress
 
 
-class Accepting(BaseModel, extra="forbid"):
+class SuggestionAcceptance(ApiModel, extra="forbid"):
     plain_only: StrictBool = False
+    """Accept only the suggestions that are marked `plain`."""
 
 
-class AcceptedSuggestions(BaseModel):
+class AcceptedSuggestions(ApiModel):
     accepted: int
     progress: CodingProgress
 
 
-class CodingImport(BaseModel):
+class CodingImport(ApiModel):
     imported: int
     accepted: int
+    """How many suggestions the file left unedited."""
     changed: int
+    """How many of the imported codings replaced an earlier one."""
     unchanged: int
     warnings: list[str]
 
@@ -155,15 +162,17 @@ class ImportView(APIView):
 
     @extend_schema(request={"multipart/form-data": FORM}, responses={200: CodingImport, **REFUSALS})
     def post(self, request: Request, slug: str) -> Response:
-        """Store the codings in such a table, all or none."""
+        """Store the codings in a table like `codings.csv`. One faulty row stops the whole import."""
         return Response(asdict(import_sent_file(request, study_for(request, slug, Right.ANALYSE))))
 
 
 class AcceptView(APIView):
-    @extend_schema(request=Accepting, parameters=[SOURCE], responses={200: AcceptedSuggestions, **REFUSALS})
+    @extend_schema(
+        request=SuggestionAcceptance, parameters=[SOURCE], responses={200: AcceptedSuggestions, **REFUSALS}
+    )
     def post(self, request: Request, slug: str) -> Response:
         """Take the suggestion for every answer that has no coding, or only the plain suggestions."""
-        study, body = study_for(request, slug, Right.ANALYSE), read_body(request, Accepting)
+        study, body = study_for(request, slug, Right.ANALYSE), read_body(request, SuggestionAcceptance)
         sources, by = _sources(request), request.user.get_username()
         accepted = accept_suggestions(study, plain_only=body.plain_only, sources=sources, by=by)
         reply = AcceptedSuggestions(accepted=accepted, progress=progress_of(study, tally_of(study, sources)))

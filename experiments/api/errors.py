@@ -7,20 +7,22 @@ from django.core.exceptions import RequestDataTooBig
 from django.db import DatabaseError, InterfaceError
 from django.http import Http404, HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
-from pydantic import BaseModel
 from rest_framework.exceptions import APIException
 from rest_framework.response import Response
 
 from analysis.errors import FlorpError
 from analysis.pydantic_faults import InvalidDeclaration
+from experiments.api.base import ApiModel
 from experiments.operations.refusals import Forbidden, Invalid, NotFound, Refusal, TooOften
 
 logger = logging.getLogger(__name__)
 
 
-class Error(BaseModel):
+class Error(ApiModel):
     detail: str
+    """A message for people."""
     code: str
+    """A stable name for the error, for programs."""
 
 
 def error_reply(error: Exception, context: Any) -> Response:

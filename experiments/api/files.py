@@ -8,7 +8,7 @@ from django.utils.http import content_disposition_header
 
 from analysis.formats.writers import FORMATS
 
-# Were a browser to show such a file as a page, it would run no script and have no origin.
+# If a browser shows such a file as a page, it runs no script and has no origin.
 INERT = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 

@@ -1,16 +1,13 @@
-"""Jobs, for researchers."""
-
 from contextlib import suppress
 from datetime import datetime
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, ConfigDict
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from experiments.api.base import study_for
+from experiments.api.base import ApiModel, study_for
 from experiments.api.errors import Error
 from experiments.api.paging import PAGING, Page, page_of
 from experiments.models.job import Job
@@ -24,15 +21,17 @@ from experiments.operations.results.uploads import reach_upload
 REFUSALS = {401: Error, 403: Error, 404: Error}
 
 
-class JobRow(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
-
+class JobRow(ApiModel, from_attributes=True):
     id: int
     kind: str
     subject: str
+    """What the job works on, such as the name of an analysis."""
     state: str
+    """`queued`, `running`, `done`, `failed` or `cancelled`."""
     progress: float
+    """From 0 to 1."""
     message: str
+    """What the job is doing, or why it failed."""
     attempts: int
     created_at: datetime
     finished_at: datetime | None
@@ -77,7 +76,7 @@ class JobView(APIView):
 class CancelView(APIView):
     @extend_schema(request=None, responses={200: JobDetail, 409: Error, **REFUSALS})
     def post(self, request: Request, id: int) -> Response:
-        """Call a job off, if it has not ended. Any job but an analysis takes the right to edit the study."""
+        """Cancel a job that has not ended. Except for an analysis, this needs the right to edit."""
         job = _job_for(request, id, Right.ANALYSE)
         if job.kind not in ANALYSIS_KINDS:
             job = _job_for(request, id, Right.EDIT)

@@ -1,5 +1,3 @@
-"""The judgments table, for researchers."""
-
 from django.http import HttpRequest, StreamingHttpResponse
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -30,9 +28,9 @@ class JudgmentsView(APIView):
         parameters=[
             OpenApiParameter("ending", location="path", enum=list(FORMATS)),
             *FILTERS,
-            OpenApiParameter("exact", bool, description="In CSV, leave would-be formulas as typed."),
+            OpenApiParameter("exact", bool, description="In CSV, do not escape formula-like text."),
             OpenApiParameter(
-                "superseded", bool, description="Also annotators' earlier revisions, as excluded."
+                "superseded", bool, description="Include annotators' earlier answers, marked as excluded."
             ),
         ],
         responses={
@@ -41,7 +39,7 @@ class JudgmentsView(APIView):
         },
     )
     def get(self, request: Request, slug: str, ending: str) -> StreamingHttpResponse:
-        """The judgments table, streamed. Any column's name is a parameter, with the values to keep."""
+        """Download the judgments table. To filter it, give any column's name as a parameter."""
         study, where = study_for(request, slug), dict(request.query_params.lists())
         exact = where.pop("exact", ["false"])[-1].lower() in YES
         # An experiment's item may have a column of this name.
@@ -67,7 +65,7 @@ class DataSetView(APIView):
         responses={(200, "application/zip"): bytes, **dict.fromkeys((400, 401, 403, 404), Error)},
     )
     def get(self, request: Request, slug: str) -> StreamingHttpResponse:
-        """The study as a Psych-DS data set, with its materials and a codebook."""
+        """Download the study as a Psych-DS data set, with its study files and a codebook."""
         return data_set_reply(request, study_for(request, slug))
 
 

@@ -1,4 +1,4 @@
-"""PostgreSQL can neither store nor look up a NUL, so none gets in by an address of the API."""
+"""Refuses API addresses with a NUL character, which PostgreSQL can neither store nor look up."""
 
 from collections.abc import Callable
 

@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from experiments.api.addresses import network_of
 from experiments.api.base import read_body
 from experiments.api.errors import Error
-from experiments.api.protocol import Answers, Finish, Finished, ParticipationState, Saved, Start
+from experiments.api.protocol import AnswerReceipt, Answers, Finish, FinishReply, ParticipationState, Start
 from experiments.models.study import Study
 from experiments.operations.monitoring.failed_writes import note_failed_write
 from experiments.operations.participation.annotator_batches import batch, opening
@@ -65,26 +65,25 @@ class StartView(OpenView):
 
 class StateView(OpenView):
     @extend_schema(
-        parameters=[OpenApiParameter("batch", int, description="From 1, in a study with annotation.")],
+        parameters=[OpenApiParameter("batch", int, description="For annotation: the batch, from 1.")],
         responses={200: ParticipationState, **REFUSALS},
-        tags=["participants"],
     )
     def get(self, request: Request, token: str) -> Response:
-        """The steps, and which have been answered."""
+        """Get the steps, and the positions that have been answered."""
         return Response(_state(resume(token), request.query_params.get("batch", "")))
 
 
 class AnswersView(OpenView):
-    @extend_schema(request=Answers, responses={200: Saved, **REFUSALS}, tags=["participants"])
+    @extend_schema(request=Answers, responses={200: AnswerReceipt, **REFUSALS})
     def post(self, request: Request, token: str) -> Response:
         """Store all of these answers or none. Sending them again changes nothing."""
         body = read_body(request, Answers)
         receipt = record_answers(token, body.answers, since=body.since, answered_count=body.answered_count)
-        return Response(Saved(**vars(receipt)).model_dump(exclude_defaults=True))
+        return Response(AnswerReceipt(**vars(receipt)).model_dump(exclude_defaults=True))
 
 
 class FinishView(OpenView):
-    @extend_schema(request=Finish, responses={200: Finished, **REFUSALS}, tags=["participants"])
+    @extend_schema(request=Finish, responses={200: FinishReply, **REFUSALS})
     def post(self, request: Request, token: str) -> Response:
         """End the participation. A 409 has the code `incomplete`, and the positions that are `missing`."""
         return Response(asdict(finish(token, declined=read_body(request, Finish).declined)))

@@ -4,14 +4,14 @@ from typing import Any, get_args
 
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel, StrictBool
+from pydantic import StrictBool
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from analysis.pydantic_faults import parse
 from analysis.sources import SOURCES
-from experiments.api.base import read_body, study_for
+from experiments.api.base import ApiModel, read_body, study_for
 from experiments.api.errors import Error
 from experiments.api.paging import PAGING, Page, page_of
 from experiments.api.participants import StartView
@@ -43,19 +43,18 @@ class Participations(Page):
     participations: list[ParticipationRow]
 
 
-class Deciding(BaseModel, extra="forbid"):
-    """`excluded` is true to exclude, false to count, and null to leave it to the rules."""
-
+class ExclusionDecision(ApiModel, extra="forbid"):
     excluded: StrictBool | None
+    """True to exclude, false to include, and null to leave it to the exclusion rules."""
     reason: str = ""
+    """The reason, for the report. It is required unless `excluded` is null."""
 
 
-class Withdrawing(BaseModel, extra="forbid"):
-    """`confirm` is the person's pseudonym."""
-
+class Withdrawal(ApiModel, extra="forbid"):
     confirm: str
+    """The person's pseudonym, as a confirmation."""
     paid: StrictBool = False
-    """They are owed nothing. Otherwise an unpaid finisher's id stays on the list to approve."""
+    """Set this if they are owed nothing. Otherwise an unpaid finisher's id is kept until they are paid."""
 
 
 def _row_reply(study: Study, number: int) -> Response:
@@ -98,19 +97,21 @@ class ParticipationView(APIView):
 
 
 class DecisionView(APIView):
-    @extend_schema(request=Deciding, responses={200: ParticipationRow, 400: Error, 409: Error, **REFUSALS})
+    @extend_schema(
+        request=ExclusionDecision, responses={200: ParticipationRow, 400: Error, 409: Error, **REFUSALS}
+    )
     def post(self, request: Request, slug: str, number: int) -> Response:
-        """Exclude or restore a participation. One that is left to the rules gets its verdict from a job."""
-        study, body = study_for(request, slug, Right.EDIT), read_body(request, Deciding)
+        """Exclude or restore a participation. If it is left to the rules, a job applies them."""
+        study, body = study_for(request, slug, Right.EDIT), read_body(request, ExclusionDecision)
         decide(study, number, excluded=body.excluded, reason=body.reason, by=request.user.get_username())
         return _row_reply(study, number)
 
 
 class WithdrawView(APIView):
-    @extend_schema(request=Withdrawing, responses={200: ParticipationRow, 400: Error, **REFUSALS})
+    @extend_schema(request=Withdrawal, responses={200: ParticipationRow, 400: Error, **REFUSALS})
     def post(self, request: Request, slug: str, number: int) -> Response:
         """Erase this person's answers and recruiter id for good, in all of their participations."""
-        study, body = study_for(request, slug, Right.EDIT), read_body(request, Withdrawing)
+        study, body = study_for(request, slug, Right.EDIT), read_body(request, Withdrawal)
         withdraw(study, number, confirm=body.confirm, paid=body.paid, by=request.user.get_username())
         return _row_reply(study, number)
 

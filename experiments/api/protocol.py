@@ -2,15 +2,17 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool
+from pydantic import Field, StrictBool
+
+from experiments.api.base import ApiModel
 
 MOST_ANSWERS = 1000
 Milliseconds = Annotated[float, Field(strict=True, ge=0, le=1e12, allow_inf_nan=False)]
 EditName = Annotated[str, Field(pattern=r"^[A-Za-z0-9 _-]{1,64}$")]
 
 
-class Body(BaseModel):
-    model_config = ConfigDict(use_attribute_docstrings=True, coerce_numbers_to_str=True)
+class Body(ApiModel, coerce_numbers_to_str=True):
+    """Accepts a number where text is expected, as in a link's parameters."""
 
 
 class Start(Body):
@@ -22,6 +24,7 @@ class Start(Body):
 
 class GivenAnswer(Body):
     position: int = Field(strict=True, ge=1, le=10_000_000)
+    """The step that is answered, from 1."""
     response: Any = None
     """An integer for a rating, the text for a choice, or an object keyed by question."""
     rt_ms: Milliseconds | None = None
@@ -30,18 +33,18 @@ class GivenAnswer(Body):
     away_ms: Milliseconds | None = None
     """How long the page was hidden since the last answer."""
     revision: int | None = Field(default=None, strict=True, ge=0, lt=2**31)
-    """In an annotation block the highest stands. In an experiment the first answer does, whatever this is."""
+    """In an annotation block, the highest revision counts. In an experiment, the first answer always does."""
     edit: EditName | None = None
     """In an annotation block, instead of `revision`: a random name for this change."""
     builds_on: list[EditName] = Field(default=[], max_length=200)
-    """The `edit` that was on screen, and this client's own since. If another stands, it is a conflict."""
+    """The `edit` that was shown, and this client's later ones. Any other stored edit is a conflict."""
     draft: Any = None
-    """With `edit`, half-finished work. The item is then unfinished, and needs no `response` yet."""
+    """With `edit`: half-finished work. The item is then unfinished, and needs no `response` yet."""
 
 
 class Answers(Body):
     answers: list[GivenAnswer] = Field(max_length=MOST_ANSWERS)
-    """An empty list only renews the hold."""
+    """The answers to store. An empty list only keeps the participant's place on the list."""
     since: int | None = Field(default=None, strict=True, ge=0, lt=2**31)
     """The last `serial` that this client was given. The reply's `responses` has every later edit."""
     answered_count: int | None = Field(default=None, strict=True, ge=0)
@@ -50,20 +53,23 @@ class Answers(Body):
 
 class Finish(Body):
     declined: StrictBool = False
+    """True if the person did not consent."""
 
 
 class ParticipationState(Body):
     token: str
+    """The credential for all later requests of this participation."""
     status: str
     steps: list[dict[str, Any]]
-    """Each has `position`, `task` and what is shown. Those behind a screener come once it is passed."""
+    """Each has `position`, `task` and what is shown. Steps after a screener are sent once it is passed."""
     answered: list[int]
+    """The positions that have an answer."""
     total: int
     """The number of steps, including any that are still held back."""
     batch_size: int | None = None
-    """In a study with annotation, `steps` is one batch of so many. `?batch=N` asks for another."""
+    """In a study with annotation, the number of steps in a batch. `?batch=N` asks for another batch."""
     responses: dict[str, dict[str, Any]] = {}
-    """By position in this batch, what stands where it can be revised: its `edit` and `serial`, and any
+    """The current state of each revisable step in this batch, by position: its `edit` and `serial`, and any
     `response`, `revision` and `draft`. Without `?batch=N`, also every other position with a draft."""
     serial: int | None = None
     """Counts an annotator's edits. Not given with `?batch=N`."""
@@ -75,26 +81,30 @@ class ParticipationState(Body):
     """By annotation block, what all of its steps share, such as the labels. Not given with `?batch=N`."""
 
 
-class Saved(Body):
+class AnswerReceipt(Body):
     status: str
     saved: list[int]
+    """The positions whose answers are now stored."""
     conflicts: list[int]
-    """Positions at which a different answer stands already."""
+    """The positions that already had a different answer."""
     feedback: dict[str, dict[str, Any]] = {}
     """By position, `correct` and `text` for practice trials."""
     steps: list[dict[str, Any]] = []
-    """Those behind a screener that was just passed, or the next batch."""
+    """The steps after a screener that was just passed, or the next batch."""
     responses: dict[str, dict[str, Any]] = {}
-    """What stands in that batch, and wherever another revision stands than the one that was sent. With
-    `edit` or `since`, also what stands wherever something was edited."""
+    """By position, the current state of that batch, and of any step whose stored revision differs from the
+    one sent. With `edit` or `since`, also of every step that was edited."""
     serial: int | None = None
-    """The next `since`."""
+    """The value to send as `since` next time."""
     answered: list[int] = []
+    """All answered positions, if there are more than `answered_count`."""
 
 
-class Finished(Body):
+class FinishReply(Body):
     status: str
     code: str | None
+    """The completion code to show, if any."""
     redirect: str | None
+    """The address to send the person to, if any."""
     next: str | None = None
     """The link to another list, given only where this person may take one."""

@@ -1,17 +1,14 @@
-"""The report and the preregistration, for researchers."""
-
 from datetime import datetime
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, ConfigDict
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from experiments.api.base import study_for
+from experiments.api.base import ApiModel, study_for
 from experiments.api.files import file_reply
 from experiments.api.jobs import REFUSALS
 from experiments.api.paging import PAGING, Page, page_of
@@ -24,18 +21,17 @@ from experiments.operations.reporting.preregistering import (
 )
 
 
-class PreregistrationRow(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
-
+class PreregistrationRow(ApiModel, from_attributes=True):
     id: int
     at: datetime
     by: str
     begun: int
-    """How many participations had begun, simulated ones and models' aside."""
+    """How many participations had begun, not counting simulated ones and models."""
     fingerprint: str
+    """A digest of the commitments."""
 
 
-class PlanChange(BaseModel):
+class CommitmentChange(ApiModel):
     subject: str
     text: str
 
@@ -43,8 +39,9 @@ class PlanChange(BaseModel):
 class Preregistrations(Page):
     preregistrations: list[PreregistrationRow]
     binding: int | None
-    """The id of the one that the report compares with."""
-    changes: list[PlanChange]
+    """The id of the preregistration that the report compares the study with."""
+    changes: list[CommitmentChange]
+    """What has changed since that preregistration."""
 
 
 class ReportView(APIView):
@@ -62,20 +59,22 @@ class PreregistrationsView(APIView):
         operation_id="list_preregistrations", parameters=PAGING, responses={200: Preregistrations, **REFUSALS}
     )
     def get(self, request: Request, slug: str) -> Response:
-        """What has been exported, oldest first, and what has changed since."""
+        """List the preregistrations, oldest first, and what has changed since."""
         study = study_for(request, slug)
         (found, page), binding = page_of(request, preregistrations_of(study)), binding_preregistration(study)
         reply = Preregistrations(
             preregistrations=list(map(PreregistrationRow.model_validate, found)),
             binding=binding.pk if binding else None,
-            changes=[PlanChange(**each._asdict()) for each in changes_since(binding)] if binding else [],
+            changes=[CommitmentChange(**each._asdict()) for each in changes_since(binding)]
+            if binding
+            else [],
             **page,
         )
         return Response(reply.model_dump(mode="json"))
 
     @extend_schema(request=None, responses={201: PreregistrationRow, **REFUSALS})
     def post(self, request: Request, slug: str) -> Response:
-        """Record the study's plan as it now stands."""
+        """Preregister the study: record its current design, sample size, exclusion rules and analyses."""
         registered = preregister(study_for(request, slug, Right.EDIT), request.user.get_username())
         return Response(PreregistrationRow.model_validate(registered).model_dump(mode="json"), 201)
 
@@ -83,7 +82,7 @@ class PreregistrationsView(APIView):
 class PreregistrationView(APIView):
     @extend_schema(responses={(200, "text/html"): str, **REFUSALS})
     def get(self, request: Request, slug: str, id: int) -> HttpResponse:
-        """The document, just as it was exported."""
+        """Download the preregistration, exactly as it was recorded."""
         registered = get_object_or_404(preregistrations_of(study_for(request, slug)), pk=id)
         return file_reply(registered.document, f"{slug}-preregistration.html")
 

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel, Field
+from pydantic import Field
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 
 from analysis.errors import FlorpError
 from analysis.pydantic_faults import parse
-from experiments.api.base import read_body, study_for
+from experiments.api.base import ApiModel, read_body, study_for
 from experiments.api.errors import Error
 from experiments.api.paging import PAGING, Page, page_of
 from experiments.models.study import State, Study
@@ -34,7 +34,7 @@ REFUSALS = dict.fromkeys((400, 401, 403, 404, 409), Error)
 OPEN = OpenApiParameter("open", bool, description="Also start admitting participants.")
 
 
-class FolderAsJson(BaseModel):
+class FolderAsJson(ApiModel):
     definition: dict[str, Any] | None = None
     """The keys of study.yaml, unless that is among the files."""
     files: dict[str, str] = {}
@@ -47,19 +47,19 @@ FOLDER = {
 }
 
 
-class Loading(BaseModel):
+class LoadOptions(ApiModel):
     open: bool = False
 
 
-class Reloading(Loading):
+class ReloadOptions(LoadOptions):
     revision: int = Field(ge=0)
     reset_quotas: bool = False
     correction: bool = False
 
 
-class StudyRow(StudyOverview):
+class StudyRow(StudyOverview, ApiModel):
     revision: int
-    """Counts the changes to its folder."""
+    """The number of changes to the study's folder. Send it as `?revision=` to update the study."""
 
 
 class Studies(Page):
@@ -68,16 +68,17 @@ class Studies(Page):
 
 class LoadedStudy(StudyRow):
     changes: list[str]
+    """What loading changed, in words."""
     warnings: list[str]
 
 
-class Verdict(BaseModel):
+class FolderCheck(ApiModel):
     valid: bool
     faults: list[dict[str, Any]]
     """Each has a `message`, a `code`, the `path` of its key, and any `file` and `rows`."""
     warnings: list[str]
     design: dict[str, Any] | None
-    """Its `lists`, `trials`, `participants` and `minutes`, and each block's balance."""
+    """The design's `lists`, `trials`, `participants` and `minutes`, and each block's balance."""
     effects: dict[str, Any] | None
     """What loading it would do to the study of the same slug, if the caller may edit one."""
 
@@ -113,7 +114,7 @@ class FolderView(APIView):
 
 
 class ValidateView(FolderView):
-    @extend_schema(request=FOLDER, responses={200: Verdict, **REFUSALS})
+    @extend_schema(request=FOLDER, responses={200: FolderCheck, **REFUSALS})
     def post(self, request: Request) -> Response:
         """Check a study's folder, and store nothing."""
         checked, editable = read_files(self.files(request)), studies_for(request.user, Right.EDIT)
@@ -133,7 +134,7 @@ class StudiesView(FolderView):
     def post(self, request: Request) -> Response:
         """Create a study, with the caller as its owner."""
         publishing_as_user.require_author(request.user)
-        asked, design = parse(Loading, request.query_params.dict()), read_design(self.files(request))
+        asked, design = parse(LoadOptions, request.query_params.dict()), read_design(self.files(request))
         return self.reply(publishing_as_user.create(request.user, design, open=asked.open), design.warnings)
 
 
@@ -146,18 +147,16 @@ class StudyView(FolderView):
     @extend_schema(
         request=FOLDER,
         parameters=[
-            OpenApiParameter("revision", int, required=True, description="The study's, as last seen."),
-            OpenApiParameter("reset_quotas", bool, description="Fill the lists that change from zero."),
-            OpenApiParameter(
-                "correction", bool, description="The edit mends typos, so lists keep their people."
-            ),
+            OpenApiParameter("revision", int, required=True, description="The study's last known revision."),
+            OpenApiParameter("reset_quotas", bool, description="Refill the changed lists from zero."),
+            OpenApiParameter("correction", bool, description="Only typos changed: keep lists' participants."),
             OPEN,
         ],
         responses={200: LoadedStudy, **REFUSALS},
     )
     def put(self, request: Request, slug: str) -> Response:
         """Load a study's folder again. A 409 has the code `edited_elsewhere` or `quotas_would_reset`."""
-        study, asked = study_for(request, slug, Right.EDIT), parse(Reloading, request.query_params.dict())
+        study, asked = study_for(request, slug, Right.EDIT), parse(ReloadOptions, request.query_params.dict())
         design = read_design(self.files(request))
         return self.reply(
             publishing_as_user.update(request.user, study, design, **asked.model_dump()), design.warnings
@@ -175,14 +174,18 @@ class ArchiveView(APIView):
         return HttpResponse(pack(study.slug, files), "application/zip", headers=disposition)
 
 
-class StateView(APIView):
-    state = State.OPEN
+def _state_view(state: State, description: str) -> Any:
+    class StateView(APIView):
+        @extend_schema(description=description, request=None, responses={200: StudyRow, **REFUSALS})
+        def post(self, request: Request, slug: str) -> Response:
+            study = set_state(study_for(request, slug, Right.EDIT), state, request.user.get_username())
+            return Response(_rows([study])[0])
 
-    @extend_schema(request=None, responses={200: StudyRow, **REFUSALS})
-    def post(self, request: Request, slug: str) -> Response:
-        """Only an open study admits newcomers. People under way can always finish."""
-        study = set_state(study_for(request, slug, Right.EDIT), self.state, request.user.get_username())
-        return Response(_rows([study])[0])
+    return StateView.as_view()
+
+
+PAUSE = "Admit nobody new for now. People under way can finish."
+CLOSE = "End recruiting, so that hypothesis tests run. People under way can finish."
 
 
 urlpatterns = [
@@ -190,7 +193,7 @@ urlpatterns = [
     path("studies", StudiesView.as_view()),
     path("studies/<slug:slug>", StudyView.as_view()),
     path("studies/<slug:slug>/folder.zip", ArchiveView.as_view()),
-    path("studies/<slug:slug>/open", StateView.as_view(state=State.OPEN)),
-    path("studies/<slug:slug>/pause", StateView.as_view(state=State.PAUSED)),
-    path("studies/<slug:slug>/close", StateView.as_view(state=State.CLOSED)),
+    path("studies/<slug:slug>/open", _state_view(State.OPEN, "Start admitting participants.")),
+    path("studies/<slug:slug>/pause", _state_view(State.PAUSED, PAUSE)),
+    path("studies/<slug:slug>/close", _state_view(State.CLOSED, CLOSE)),
 ]

@@ -6,12 +6,12 @@ from typing import Any, Literal, cast
 from django.contrib.auth.models import User
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from experiments.api.base import read_body, study_for
+from experiments.api.base import ApiModel, read_body, study_for
 from experiments.api.errors import Error
 from experiments.api.paging import PAGING, Page, page_of
 from experiments.models.team import Invitation, Membership, Role
@@ -23,17 +23,15 @@ RoleName = Literal["owner", "editor", "analyst", "annotator"]
 REFUSALS = dict.fromkeys((401, 403, 404), Error)
 
 
-class NewRole(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewRole(ApiModel, extra="forbid"):
     role: RoleName
 
 
 class NewInvitation(NewRole):
-    note: str = Field(default="", max_length=100, description="Whom it is meant for.")
+    note: str = Field(default="", max_length=100, description="Who the invitation is for.")
 
 
-class MemberRow(BaseModel):
+class MemberRow(ApiModel):
     id: int
     username: str
     role: RoleName
@@ -44,7 +42,7 @@ class Members(Page):
     members: list[MemberRow]
 
 
-class InvitationRow(BaseModel):
+class InvitationRow(ApiModel):
     id: int
     role: RoleName
     note: str
@@ -52,20 +50,18 @@ class InvitationRow(BaseModel):
     expires_at: datetime
 
 
-class MadeInvitation(InvitationRow):
-    link: str = Field(description="It works once, and cannot be shown again.")
+class InvitationWithLink(InvitationRow):
+    link: str = Field(description="The link to send. It works once, and cannot be shown again.")
 
 
 class Invitations(Page):
     invitations: list[InvitationRow]
 
 
-class LogEntry(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
-
+class LogEntry(ApiModel, from_attributes=True):
     id: int
     at: datetime
-    by: str = Field(description="Empty for the command line, and for what Florp does by itself.")
+    by: str = Field(description="The user's name. Empty for the command line and for automatic changes.")
     description: str
 
 
@@ -85,7 +81,7 @@ def _reply(model: type[BaseModel], fields: dict[str, Any], status: int = 200) ->
     return Response(model.model_validate(fields).model_dump(mode="json"), status)
 
 
-def _asker(request: Request) -> User:
+def _user(request: Request) -> User:
     return cast(User, request.user)
 
 
@@ -103,7 +99,7 @@ class MemberView(APIView):
         """Change a member's role. A 409 has the code `last_owner`."""
         study = study_for(request, slug, Right.MANAGE)
         set_role(
-            study, find_member(study, member).user, Role(read_body(request, NewRole).role), _asker(request)
+            study, find_member(study, member).user, Role(read_body(request, NewRole).role), _user(request)
         )
         return _reply(MemberRow, _member(find_member(study, member)))
 
@@ -111,7 +107,7 @@ class MemberView(APIView):
     def delete(self, request: Request, slug: str, member: int) -> Response:
         """Take someone off the team. A 409 has the code `last_owner`."""
         study = study_for(request, slug, Right.MANAGE)
-        set_role(study, find_member(study, member).user, None, _asker(request))
+        set_role(study, find_member(study, member).user, None, _user(request))
         return Response(status=204)
 
 
@@ -122,12 +118,12 @@ class InvitationsView(APIView):
         found, page = page_of(request, open_invitations(study_for(request, slug, Right.MANAGE)))
         return _reply(Invitations, page | {"invitations": list(map(_invitation, found))})
 
-    @extend_schema(request=NewInvitation, responses={201: MadeInvitation, 400: Error, **REFUSALS})
+    @extend_schema(request=NewInvitation, responses={201: InvitationWithLink, 400: Error, **REFUSALS})
     def post(self, request: Request, slug: str) -> Response:
         """Make a link that puts one person on the team."""
         study, body = study_for(request, slug, Right.MANAGE), read_body(request, NewInvitation)
-        invitation, link = invite(study, Role(body.role), body.note, _asker(request))
-        reply = _reply(MadeInvitation, _invitation(invitation) | {"link": link}, 201)
+        invitation, link = invite(study, Role(body.role), body.note, _user(request))
+        reply = _reply(InvitationWithLink, _invitation(invitation) | {"link": link}, 201)
         reply["Cache-Control"] = "no-store"
         return reply
 
@@ -136,7 +132,7 @@ class InvitationView(APIView):
     @extend_schema(responses={204: None, **REFUSALS})
     def delete(self, request: Request, slug: str, invitation: int) -> Response:
         """Revoke an invitation."""
-        revoke(study_for(request, slug, Right.MANAGE), invitation, _asker(request))
+        revoke(study_for(request, slug, Right.MANAGE), invitation, _user(request))
         return Response(status=204)
 
 

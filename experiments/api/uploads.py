@@ -4,12 +4,12 @@ from datetime import datetime
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, ConfigDict
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from experiments.api.base import ApiModel
 from experiments.api.errors import Error
 from experiments.api.paging import PAGING, Page, page_of
 from experiments.operations.refusals import Invalid
@@ -26,9 +26,7 @@ FORM = {
 }
 
 
-class UploadRow(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
-
+class UploadRow(ApiModel, from_attributes=True):
     id: int
     name: str
     rows: int

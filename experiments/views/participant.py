@@ -22,7 +22,7 @@ from experiments.views.strings import page_strings
 
 @cache
 def stylesheet() -> str:
-    """The page holds its styles itself, so that its first paint waits for no second request."""
+    """Read the styles, which the page inlines so that its first paint needs no second request."""
     return Path(str(finders.find("florp/participant/participant.css"))).read_text(encoding="utf-8")
 
 
@@ -48,7 +48,7 @@ def study_page(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _allows_new_start(study: Study, params: dict[str, str]) -> bool:
-    """A link with an id is one person's, whoever sits at the computer."""
+    """Whether to offer a fresh start. A link with an id belongs to one person, so it never does."""
     link = study.spec.recruitment
     if not (isinstance(link, Link) and link.shared_computers and study.state == State.OPEN):
         return False
@@ -66,7 +66,7 @@ def participant_page(
     script: str = "participant/main",
     facts: dict[str, Any] | None = None,
 ) -> HttpResponse:
-    """`api` is where the page finds its protocol. Another `script` may run it, and be given `facts`."""
+    """Render the page. `api` is the protocol's base address, and `facts` are passed to `script`."""
     voice, strings = page_strings(study.language)
     wording = (study.spec if isinstance(study, Study) else study).wording
     context = {

@@ -8,11 +8,11 @@ from experiments.operations.studies.page_language import page_language
 from experiments.spec.schema.page_words import WORDS
 
 CONTEXT = "participant"
-"""So that Django's own catalogues do not translate a stray few."""
+"""The gettext context. It keeps Django's own catalogues from translating a few of the strings."""
 
 
 @lru_cache(maxsize=64)
 def page_strings(language: str) -> tuple[str, dict[str, str]]:
-    """With the language that they are really in: English, where no catalogue translates them."""
+    """Return the language actually used, and the strings. It is English if there is no catalogue."""
     with override(language):
         return page_language(language), {name: pgettext(CONTEXT, text) for name, text in WORDS.items()}

@@ -1,5 +1,3 @@
-"""The forms for signing in, and for making and changing accounts."""
-
 from typing import Any
 
 from django import forms

@@ -19,7 +19,7 @@ def words_asked(request: HttpRequest) -> str:
 
 
 def log_page(request: HttpRequest, entries: QuerySet[Any]) -> dict[str, Any]:
-    """What log_entries.html shows: one page of the entries that hold the words asked for, newest first."""
+    """Return the context of log_entries.html: a page of the entries that match the search, newest first."""
     words = words_asked(request)
     if words:
         entries = entries.filter(Q(description__icontains=words) | Q(by__icontains=words))

@@ -19,7 +19,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from experiments.admin.accounts.forms import NewcomerForm, NewPasswordForm, SignInForm, email_field
 from experiments.admin.accounts.visitors import enter, visitor
-from experiments.admin.pages import View, show
+from experiments.admin.pages import View, posted, show
 from experiments.operations.accounts.first_account import (
     check_first_link,
     make_first_account,
@@ -31,7 +31,7 @@ from experiments.operations.refusals import Invalid, NotFound, Refusal
 
 
 def open_view(view: Callable[..., HttpResponse]) -> View:
-    """A form for anyone, whose address may hold a secret."""
+    """Decorate a form's view that needs no sign-in. Its address may hold a secret."""
 
     @never_cache
     @require_http_methods(["GET", "HEAD", "POST"])
@@ -47,11 +47,6 @@ def open_view(view: Callable[..., HttpResponse]) -> View:
         return response
 
     return guarded
-
-
-def posted(request: HttpRequest) -> Any:
-    """What binds a form."""
-    return request.POST if request.method == "POST" else None
 
 
 def _status(refusal: Refusal) -> int:
@@ -133,7 +128,7 @@ def new_password(request: HttpRequest, account: int, secret: str) -> HttpRespons
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """In place of Django's page for a failed CSRF check."""
+    """Replace Django's page for a failed CSRF check."""
     response = show(request, "accounts/stale_form", "Nothing was saved", status=403, reason=reason)
     response["Referrer-Policy"] = "strict-origin"
     return response

@@ -77,15 +77,15 @@ def change_role(request: HttpRequest, study: Study, member: int) -> HttpResponse
     found, role = find_member(study, member), request.POST.get("role", "")
     if role not in Role.values:
         raise Invalid("invalid", f"Choose a role from: {', '.join(Role.values)}.")
-    return _give(request, study, found, Role(role))
+    return _set_role(request, study, found, Role(role))
 
 
 @study_view(Right.MANAGE, "POST")
 def remove(request: HttpRequest, study: Study, member: int) -> HttpResponse:
-    return _give(request, study, find_member(study, member), None)
+    return _set_role(request, study, find_member(study, member), None)
 
 
-def _give(request: HttpRequest, study: Study, member: Membership, role: Role | None) -> HttpResponse:
+def _set_role(request: HttpRequest, study: Study, member: Membership, role: Role | None) -> HttpResponse:
     try:
         set_role(study, member.user, role, account_of(request))
     except Refusal as refusal:

@@ -16,9 +16,8 @@ from django.urls import path
 
 from experiments.admin.accounts.forms import NewNameForm, email_field
 from experiments.admin.accounts.log import PER_PAGE, log_page, words_asked
-from experiments.admin.accounts.signing_in import posted
 from experiments.admin.accounts.visitors import account_of
-from experiments.admin.pages import View, page_view, show
+from experiments.admin.pages import View, page_view, posted, show
 from experiments.models.account import AccountEvent
 from experiments.operations.accounts.api_tokens import revoke_token
 from experiments.operations.accounts.passwords import LINK_DAYS, password_link
@@ -33,7 +32,7 @@ from experiments.operations.refusals import NotFound
 
 
 def superuser_view(*methods: str) -> Callable[[View], View]:
-    """The view is handed the `account` in place of its id."""
+    """Restrict a view to superusers. The view gets the `account` in place of its id."""
 
     def decorate(view: View) -> View:
         @page_view(*methods)

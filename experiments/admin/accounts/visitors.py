@@ -1,4 +1,4 @@
-"""Who is asking: their account, or else what tells them apart for the limits on guessing passwords."""
+"""Identifies a visitor: by account, or by network and browser for the limits on guessing passwords."""
 
 import secrets
 from datetime import timedelta
@@ -18,7 +18,7 @@ KNOWN_FOR = timedelta(days=365)
 
 
 def account_of(request: HttpRequest) -> User:
-    """In a view that only the signed in reach."""
+    """Return the user. Call this only in a view that requires sign-in."""
     return cast(User, request.user)
 
 
@@ -45,5 +45,5 @@ def enter(request: HttpRequest, user: User, destination: str) -> HttpResponse:
 
 
 def _salt(account: User | None) -> str:
-    """A new password makes strangers of the browsers that knew the old one."""
+    """The salt includes the password, so changing that invalidates every browser's mark."""
     return f"{account.pk}/{account.password}" if account else "nobody"

@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.urls import path
 from pydantic import BaseModel
 
@@ -16,7 +14,8 @@ from analysis.formats.corpus import parse_corpus
 from analysis.formats.tables import unpack
 from analysis.prose import capitalised
 from analysis.pydantic_faults import InvalidDeclaration, parse
-from experiments.admin.pages import page_view, show
+from experiments.admin.editor.next_study import to_draft
+from experiments.admin.pages import page_view, posted, show
 from experiments.materials.passages.running_text import read_corpus
 from experiments.materials.passages.settings import PassageSettings
 from experiments.materials.passages.study import Passages
@@ -28,7 +27,7 @@ from experiments.operations.studies import drafts
 from experiments.operations.studies.publishing_as_user import require_author
 
 MAX_BYTES = 30_000_000
-"""Of all the files together, unpacked, since the browser waits while they are read."""
+"""The limit on all the files together, unpacked. The browser waits while they are read."""
 
 
 class CorpusForm(forms.Form):
@@ -82,8 +81,7 @@ def from_passages(request: HttpRequest) -> HttpResponse:
         settings = parse(PassageSettings, chosen)
         return drafts.begin_from_passages(request.user, _uploaded(request, read_corpus), settings)
 
-    typed = request.POST if request.method == "POST" else None
-    form = PassagesForm(typed, initial=_defaults(PassageSettings), label_suffix="")
+    form = PassagesForm(posted(request), initial=_defaults(PassageSettings), label_suffix="")
     return _page(request, form, begin, "passages", "Competing verbs")
 
 
@@ -109,10 +107,8 @@ def _page(
         except FlorpError as error:
             fault = str(error)
         else:
-            messages.success(request, f"Made {made.summary}. Read them before you open the study.")
-            for warning in made.warnings:
-                messages.warning(request, warning)
-            return redirect("admin:draft", draft.pk)
+            news = f"Made {made.summary}. Read them before you open the study."
+            return to_draft(request, draft, news, made.warnings)
     status = 400 if form.is_bound else 200
     return show(
         request, f"editor/{template}", title, status=status, form=form, fault=fault, limit=MAX_BYTES // 10**6

@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.urls import path
 
 from analysis.errors import FlorpError
-from experiments.admin.pages import show, study_view
+from experiments.admin.pages import posted, show, study_view
 from experiments.models.draft import Draft
 from experiments.models.participation import Status
 from experiments.models.study import Study
@@ -38,7 +38,7 @@ def next_study(request: HttpRequest, study: Study) -> HttpResponse:
         except FlorpError as error:
             faults[kind] = str(error)
         else:
-            return _to_draft(
+            return to_draft(
                 request, draft, f"Here is a draft of the {kind} study: {made.summary}", made.warnings
             )
     tables = [(name, label) for name, label in tables_for(user) if name != study.slug]
@@ -85,7 +85,7 @@ class HardestForm(forms.Form):
 
 @study_view(Right.EDIT, "GET", "POST")
 def hardest(request: HttpRequest, study: Study) -> HttpResponse:
-    form, fault = HardestForm(study, request.POST if request.method == "POST" else None), ""
+    form, fault = HardestForm(study, posted(request)), ""
     if form.is_valid():
         try:
             draft, made = draft_hardest(request.user, study, form.cleaned_data)
@@ -94,7 +94,7 @@ def hardest(request: HttpRequest, study: Study) -> HttpResponse:
         except FlorpError as error:
             fault = str(error)
         else:
-            return _to_draft(request, draft, f"Here is a draft with {made.summary}", made.warnings)
+            return to_draft(request, draft, f"Here is a draft with {made.summary}", made.warnings)
     status = 400 if form.is_bound else 200
     return show(
         request,
@@ -108,7 +108,7 @@ def hardest(request: HttpRequest, study: Study) -> HttpResponse:
     )
 
 
-def _to_draft(request: HttpRequest, draft: Draft, news: str, warnings: list[str]) -> HttpResponse:
+def to_draft(request: HttpRequest, draft: Draft, news: str, warnings: list[str]) -> HttpResponse:
     messages.success(request, news)
     for warning in warnings:
         messages.warning(request, warning)

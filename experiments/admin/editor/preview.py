@@ -1,4 +1,4 @@
-"""The participant's own page on a draft. It speaks the protocol, but stores nothing and takes no place."""
+"""Previews a draft on the participant's page. It uses the protocol, but stores nothing and takes no place."""
 
 import secrets
 from typing import Any
@@ -31,7 +31,7 @@ def _design(request: HttpRequest, pk: int) -> Design:
 
 
 def _steps(design: Design, number: int, start: int) -> list[Step]:
-    """Those of list `number`, from the block at offset `start` of the study file."""
+    """Return the steps of list `number`, from the block at offset `start` of the study file."""
     if not (1 <= number <= len(design.lists) and start < len(design.script.blocks)):
         raise NotFound("The study has no such list or block.")
     stimuli = dict(enumerate(design.stimuli))
@@ -48,7 +48,7 @@ def _steps(design: Design, number: int, start: int) -> list[Step]:
 @page_view()
 def page(request: HttpRequest, pk: int, **place: int) -> HttpResponse:
     design = _design(request, pk)
-    # Under a name of its own, so that the browser never mixes it up with the real study.
+    # Use another slug, so that the browser never mixes the preview up with the real study.
     shown = design.spec.model_copy(update={"slug": "preview."})
     return participant_page(request, shown, design.script.task_names(), request.path, is_preview=True)
 

@@ -27,9 +27,9 @@ WORD_HEADERS = "(word|verb|noun|adjective|predicate|lemma)s?"
 
 
 def guess_for(block: dict[str, Any], source: Any, files: Files) -> dict[str, Any] | None:
-    """The block's `lists`, `options` and `undecided`, and for words its `items`. None where its own fit.
+    """Guess the block's `lists`, `options` and `undecided`, and for a table of words its `items`.
 
-    `source` is the table as a study file names it.
+    Return None if the block's own settings fit. `source` is the table as a study file names it.
     """
     try:
         task, frame = get_task_type(str(block.get("task"))), read_as_is(files, source, block)
@@ -43,14 +43,14 @@ def guess_for(block: dict[str, Any], source: Any, files: Files) -> dict[str, Any
 
 
 def _new_design(task: type[TaskType], table: Table) -> dict[str, Any] | None:
-    """For a block without a design, whose new table has conditions. The researcher confirms it."""
+    """Propose lists for a block that has none, if its new table has conditions. The user confirms them."""
     lists = guess_block(task, table)["lists"]
     columns = [lists.get("column"), lists.get("item"), *lists.get("factors", ())]
     return {"lists": lists, "undecided": list(filter(None, columns))} if any(columns) else None
 
 
 def read_like(old: dict[str, Any], name: str, content: bytes) -> str | dict[str, Any]:
-    """A new file as a study file names it, with the old one's sheet and reshaping as far as they fit."""
+    """Name a new file as a study file would, keeping the old one's sheet and reshaping where they fit."""
     old = old if content.startswith(ZIP) else {"wide": old.get("wide")}
     for keys in (("sheet", "wide"), ("sheet",), ("wide",)):
         if all(map(old.get, keys)):
@@ -62,7 +62,7 @@ def read_like(old: dict[str, Any], name: str, content: bytes) -> str | dict[str,
 
 
 def reshaped(block: dict[str, Any], files: Files) -> dict[str, Any] | None:
-    """The block's keys if each of its columns of sentences is a condition. None unless they could be."""
+    """Propose the block's keys with each column of sentences as a condition, or return None."""
     with suppress(FlorpError):
         task, source = get_task_type(str(block.get("task"))), block["items"]
         source = source if isinstance(source, dict) else {"file": source}
@@ -97,7 +97,7 @@ def _guess(task: type[TaskType], block: dict[str, Any], source: Any, table: Tabl
 
 
 def _triads_of_words(source: Any, table: Table) -> dict[str, Any] | None:
-    """For a table that lists words, and not triads."""
+    """Propose generated triads, if the table lists words and not triads."""
     likely = named(table, WORD_HEADERS)
     if len(table) >= 3 and (len(likely) != 1 or len(choices_in(table)) == 3):
         return None
@@ -108,13 +108,13 @@ def _triads_of_words(source: Any, table: Table) -> dict[str, Any] | None:
     with suppress(FlorpError):
         triads = generate_items([word for word in table[column] if word], parse(Generate, items))
         guess = guess_block(Triad, triads.to_dict("list"))
-    # What stands above the words may be a header in any language, or the first word.
+    # The top cell may be a header in any language, or the first word.
     is_header = named({column: ()}, f"{WORD_HEADERS}|items?|stimul(us|i)")
     return guess | {"items": items, "undecided": [] if is_header else [column]}
 
 
 def _kept_options(task: type[TaskType], options: dict[str, Any], guessed: dict[str, Any]) -> dict[str, Any]:
-    """Those that name no column of the old table, and that fit beside the guesses."""
+    """Keep the options that name no column of the old table, and are valid with the guessed ones."""
     try:
         plain = parse(task, guessed)
     except FlorpError:

@@ -36,7 +36,7 @@ def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
         "digests": {name: digest_of(content) for name, content in checked.files.items()},
         "last_saves": draft.last_saves,
         "editors": editors_of(draft),
-        "tables": [_with_guess(_worded(view), definition, checked) for view in views],
+        "tables": [_with_guess(_in_form_words(view), definition, checked) for view in views],
         "study": study
         and {"state": study.state, "overtaken_by": study.revision != draft.based_on and study.revision},
     }
@@ -44,19 +44,19 @@ def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
 
 def _pages(files: Files, definition: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for block in blocks_of(definition):
-        order, options = _part(block, "order"), _part(block, "options")
-        for_models = [options.get("guidelines"), *_part(options, "templates").values()]
+        order, options = _mapping_at(block, "order"), _mapping_at(block, "options")
+        for_models = [options.get("guidelines"), *_mapping_at(options, "templates").values()]
         for name in (block.get("consent"), block.get("page"), order.get("break_page"), *for_models):
             with suppress(FlorpError):
                 if isinstance(name, str):
                     yield name, decode(FolderInMemory(files).read(name), name)
 
 
-def _part(whole: dict[str, Any], key: str) -> dict[str, Any]:
+def _mapping_at(whole: dict[str, Any], key: str) -> dict[str, Any]:
     return whole[key] if isinstance(whole.get(key), dict) else {}
 
 
-def _worded(view: dict[str, Any]) -> dict[str, Any]:
+def _in_form_words(view: dict[str, Any]) -> dict[str, Any]:
     if "rows" not in view:
         return view
     return view | {
@@ -71,7 +71,7 @@ def _worded(view: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_guess(view: dict[str, Any], definition: dict[str, Any], checked: CheckedDraft) -> dict[str, Any]:
-    """Another task, sheet or encoding can leave a block naming columns that its items lack."""
+    """Add a new guess if the block names columns that its items lack, as after a change of sheet."""
     path, guess = view["path"], None
     if path[2:] != ("items",) or "rows" not in view:
         return view | {"guess": None}
@@ -80,5 +80,5 @@ def _with_guess(view: dict[str, Any], definition: dict[str, Any], checked: Check
     if any(each.path in at_columns and not rows_of(each.message) for each in checked.faults):
         guess = guess_for(block, block["items"], checked.files) or {}
         guess = guess if any(value and value != block.get(key) for key, value in guess.items()) else None
-    is_unsettled = checked.faults or not _part(block, "lists").get("factors")
+    is_unsettled = checked.faults or not _mapping_at(block, "lists").get("factors")
     return view | {"guess": guess, "reshaped": reshaped(block, checked.files) if is_unsettled else None}

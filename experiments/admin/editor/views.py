@@ -51,11 +51,11 @@ class Upload(BaseModel):
     """The block whose items these are."""
 
 
-class ToGuess(BaseModel):
+class GuessRequest(BaseModel):
     block: dict[str, Any]
 
 
-class Publish(AtRevision):
+class PublishRequest(AtRevision):
     open: bool = False
     reset_quotas: bool = False
     correction: bool = False
@@ -153,7 +153,7 @@ def add_file(request: HttpRequest, pk: int) -> HttpResponse:
 
 @page_view("POST")
 def guess(request: HttpRequest, pk: int) -> HttpResponse:
-    draft, block = drafts.reach_draft(request.user, pk), read_body(request, ToGuess).block
+    draft, block = drafts.reach_draft(request.user, pk), read_body(request, GuessRequest).block
     return JsonResponse({"guess": guess_for(block, block.get("items"), drafts.files_in(draft))})
 
 
@@ -172,7 +172,7 @@ def folder(request: HttpRequest, pk: int) -> HttpResponse:
 
 @page_view("POST")
 def publish(request: HttpRequest, pk: int) -> HttpResponse:
-    draft, asked = drafts.reach_draft(request.user, pk), read_body(request, Publish)
+    draft, asked = drafts.reach_draft(request.user, pk), read_body(request, PublishRequest)
     study = drafts.publish(request.user, draft, **asked.model_dump()).study
     if asked.open:
         messages.success(request, "The study is open.")

@@ -11,21 +11,19 @@ OTHER_HEADERS = (
     "{file} has no column '{column}'. Its headers must match those of the items. Rename the column, and "
     "upload or paste it again."
 )
+WIDE_TABLE = "{file} has no column '{column}'. Reshape it, or choose which column is the text."
 IN_THE_FORM: dict[tuple[str, str | int], str] = {
     ("missing_key", "items"): "there is no table of items yet.",
     ("roles_undecided", "undecided"): "choose the role of {columns}, in the table's header.",
-    (
-        "wide_table",
-        "items",
-    ): "{file} has no column '{column}'. Reshape it, or choose which column is the text.",
+    ("wide_table", "items"): WIDE_TABLE,
     ("no_such_column", "fillers"): OTHER_HEADERS,
     ("no_such_column", "practice"): OTHER_HEADERS,
 }
-"""By a fault's code and key, the advice where the form has another way to mend it than a study file has."""
+"""Messages to use in the form, by fault code and key, where the fix differs from that in study.yaml."""
 
 
 def for_the_form(fault: Fault) -> dict[str, Any]:
-    """A missing key is a fault of the field that would hold it."""
+    """Word a fault for the form. A missing key is shown at the field that would hold it."""
     path, message = fault.path, fault.message
     if message.code == "missing_key":
         path = (*path, message.values["key"])
@@ -33,7 +31,7 @@ def for_the_form(fault: Fault) -> dict[str, Any]:
     if template or message.code == "missing_key":
         message = fault_message(template or "this is needed.", code=message.code, **message.values)
     words = in_form_words(message)
-    # A file's name keeps its small letter.
+    # A message that begins with a file's name is not capitalised.
     words = words if "file" in message.values else capitalised(words)
     return Fault(path, message).to_dict() | {"message": words, "field": _field_of(path)}
 

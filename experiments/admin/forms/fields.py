@@ -45,7 +45,7 @@ def describe(model: type[BaseModel]) -> Description:
 
 
 def describe_study() -> Description:
-    """A study's own keys, and apart from them each kind of block, under the key that marks it."""
+    """Describe the study's top-level keys, and each kind of block under the key that marks it."""
     blocks = {mark: describe(model) for mark, model in BLOCK_KINDS.items()}
     return {"fields": list(_fields(StudySpec, without="blocks")), "blocks": blocks, "wordings": WORDS}
 
@@ -148,7 +148,7 @@ def _one_of(members: list[Any], marks: list[Any]) -> Description:
     plain = [shape for shape in shapes if shape["kind"] not in ("list", "map", "group", "union")]
     if len(plain) == len(shapes):
         return plain[-1] if len(plain) == 1 else plain[-1] | {"kind": "text"}
-    # "One or several" is a list; a file in place of a list is another thing.
+    # "One or several" is shown as a list. "A file or a list" is shown as a choice of shapes.
     lists = [shape for shape in shapes if shape["kind"] == "list" and shape["item"] in plain]
     if len(shapes) == 1 or (lists and plain[0].get("input") != "table"):
         return (lists or shapes)[0]

@@ -8,7 +8,7 @@ from analysis.agreement.declaration import AgreementSettings
 from analysis.hsp.settings import InformativitySettings, NormingModelsSettings, NormingSettings
 from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.validation.rules import Checks, ReadsAnswers
-from experiments.lists.settings import Generate, ListDesign, Order
+from experiments.lists.settings import KEYS_OF_DESIGN, Generate, ListDesign, Order
 from experiments.spec.schema.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock
 from experiments.spec.schema.questionnaire import KEYS_OF_TYPE, Question
 from experiments.spec.schema.recruitment import Connect, Invitation, Link, Prolific, Sona
@@ -36,18 +36,10 @@ FIRST: dict[type[BaseModel], list[str]] = {
 """The fields that show before "More options" is opened."""
 
 RARE: dict[type[BaseModel], list[str]] = {ReadsAnswers: list(ReadsAnswers.model_fields)}
-"""Those that wait behind it, however few the others are."""
+"""The fields that are always under "More options", however few the others are."""
 
 KINDS: dict[type[BaseModel], tuple[str, Mapping[str, Collection[str]]]] = {
-    ListDesign: (
-        "design",
-        {
-            "all": [],
-            "latin_square": [],
-            "given": ["column"],
-            "split": ["count", "balance", "never_repeat", "copies"],
-        },
-    ),
+    ListDesign: ("design", KEYS_OF_DESIGN),
     Question: ("type", KEYS_OF_TYPE),
 }
 """The key that gives a declaration's kind, and the keys that belong to each kind alone."""

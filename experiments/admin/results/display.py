@@ -22,7 +22,7 @@ class Badge(NamedTuple):
     tone: str = ""
 
 
-class Shown:
+class AnalysisDisplay:
     def __init__(self, status: AnalysisStatus) -> None:
         self.status, self.name, self.analysis = status, status.name, status.analysis
         self.stored, self.job = status.stored, status.job
@@ -84,7 +84,7 @@ class Shown:
 
     @property
     def tables(self) -> list[tuple[str, Table]]:
-        """Each with its file's name."""
+        """Return each table with its file's name."""
         lengths = self.result["lengths"]
         return [
             (f"{name}.csv", Table.of(name, rows, lengths[name]))

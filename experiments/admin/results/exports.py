@@ -1,5 +1,3 @@
-"""Exporting a study's judgments."""
-
 from typing import Any
 
 from django.db.models import Count
@@ -25,7 +23,7 @@ USABLE = {"status": ["completed"], "excluded": ["0"]}
 
 @study_view(Right.READ)
 def export(request: HttpRequest, study: Study) -> HttpResponseBase:
-    """The form, or once it is filled in, the file."""
+    """Show the form, or send the file once the form is filled in."""
     asked, faults = request.GET, dict[str, str]()
     if "format" in asked:
         faults = {key: "Choose at least one." for key in ("source", "kind") if key not in asked}
@@ -59,7 +57,7 @@ def _download(request: HttpRequest, study: Study) -> HttpResponseBase:
     if set(asked.getlist("kind")) != set(KINDS):
         where["kind"] = asked.getlist("kind")
     lines = [line for line in asked.get("where", "").splitlines() if line.strip()]
-    # A line narrows what the boxes chose.
+    # A typed filter narrows what the checkboxes chose.
     for column, values in read_filters(lines).items():
         where[column] = [each for each in values if each in where.get(column, values)]
         if not where[column]:

@@ -1,5 +1,3 @@
-"""The report, and the preregistration that it is compared with."""
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -22,11 +20,11 @@ def report(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_view(Right.READ)
 def preregistration(request: HttpRequest, study: Study) -> HttpResponse:
-    """The plan as it now stands, what has been exported, and what has changed since."""
+    """Show the current commitments, the exported preregistrations, and what has changed since."""
     binding = preregistering.binding_preregistration(study)
     changes = preregistering.changes_since(binding) if binding else []
     exported = list(preregistering.preregistrations_of(study))
-    plan = {key: value for key, value in preregistering.contents(study).items() if key != "study"}
+    commitments = {key: value for key, value in preregistering.contents(study).items() if key != "study"}
     return show(
         request,
         "results/preregistration",
@@ -37,7 +35,7 @@ def preregistration(request: HttpRequest, study: Study) -> HttpResponse:
         exported=exported,
         fresh=next((each for each in exported if str(each.pk) == request.GET.get("fetch")), None),
         changes=Table("What has changed since", ["Subject", "Change"], changes),
-        **plan,
+        **commitments,
     )
 
 

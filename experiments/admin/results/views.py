@@ -14,7 +14,7 @@ from analysis.registry import ANALYSES
 from experiments.admin.forms.fields import describe
 from experiments.admin.pages import View, page_view, show
 from experiments.admin.results import exports, uploads
-from experiments.admin.results.display import Shown
+from experiments.admin.results.display import AnalysisDisplay
 from experiments.api.base import read_body
 from experiments.api.files import file_reply
 from experiments.models.result import ResultFile
@@ -39,7 +39,7 @@ Holder = Study | Upload
 
 
 def holder_view(right: Right, *methods: str) -> Callable[[View], View]:
-    """For a route with a `slug` or an `upload`. The view is handed the study or the table in its place."""
+    """Decorate a route with a `slug` or an `upload`. The view gets the study or the uploaded table."""
 
     def decorate(view: View) -> View:
         @page_view(*methods)
@@ -72,9 +72,9 @@ def _show(request: HttpRequest, holder: Holder, template: str, title: str, **con
 
 @holder_view(Right.READ)
 def results(request: HttpRequest, holder: Holder) -> HttpResponse:
-    every, wanted = list(map(Shown, analysis_statuses(holder))), request.GET.get("name")
+    every, wanted = list(map(AnalysisDisplay, analysis_statuses(holder))), request.GET.get("name")
     named = (each for each in every if each.name == wanted)
-    # Who was excluded matters less, at first sight, than what was found.
+    # By default, show a finding rather than the exclusions.
     telling = (each for each in every if each.stored and each.topic != "exclusions")
     chosen = next(named, None) or next(telling, None) or next(iter(every), None)
     return _show(
@@ -92,7 +92,7 @@ def results(request: HttpRequest, holder: Holder) -> HttpResponse:
 
 @holder_view(Right.ANALYSE, "GET", "HEAD", "POST")
 def run(request: HttpRequest, holder: Holder) -> HttpResponse:
-    """With `name`, the form starts from that result's settings. With `analysis` and `models`, from those."""
+    """Show or run the form. It starts from the result `name`, or from `analysis` and `models`."""
     earlier = request.GET.get("name", "").replace("\0", "")
     if request.method == "POST":
         job = run_instead(request.user, holder, read_body(request, PlannedAnalysis), earlier)

@@ -1,4 +1,4 @@
-"""Inviting annotators, adjudicating their work, and taking it away."""
+"""The Annotation tab: inviting annotators, adjudicating, and downloading the results."""
 
 from typing import Any
 
@@ -89,7 +89,7 @@ def accept(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_view(Right.ANALYSE)
 def adjudicate(request: HttpRequest, study: Study) -> HttpResponse:
-    """In the annotators' own frame, since an override uses their editor."""
+    """Show the queue on the annotators' page, since an override uses their editor."""
     blocks = Labels(study).blocks
     facts = {
         "references": {name: OwnFiles(block.task_type).reference([]) for name, block in blocks.items()},
@@ -109,7 +109,7 @@ def cases(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_view(Right.READ)
 def corpus(request: HttpRequest, study: Study) -> HttpResponseBase:
-    """A corpus that lacks some of the work comes only once the researcher has been told."""
+    """Send the corpus. If it lacks some of the work, warn the researcher first."""
     format, only_whole = request.GET.get("format", "conllulex"), "as_it_is" not in request.GET
     written, name = asked_corpus(request, study, format, only_whole=only_whole)
     if written.content:

@@ -1,5 +1,3 @@
-"""Archiving a study, and deleting it."""
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect

@@ -7,7 +7,6 @@ from django.urls import path
 
 from analysis.coding.lexicon import is_english
 from analysis.coding.suggesting import NOT_ENGLISH
-from analysis.coding.tally import Tally
 from analysis.prose import counted
 from analysis.pydantic_faults import parse
 from experiments.admin.pages import show, study_view
@@ -39,14 +38,10 @@ FILTERS = {
 }
 
 
-def _languages(tally: Tally) -> set[str]:
-    return {blank.language for blank in tally.answers_to}
-
-
 @study_view(Right.ANALYSE)
 def coding(request: HttpRequest, study: Study) -> HttpResponse:
     tally = tally_of(study)
-    languages = _languages(tally)
+    languages = {blank.language for blank in tally.answers_to}
     answered = study.participations.filter(answers__isnull=False)
     return show(
         request,

@@ -1,5 +1,3 @@
-"""The dashboard, and what can be done from it."""
-
 from typing import Any
 
 from django.contrib import messages

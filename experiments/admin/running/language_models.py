@@ -101,7 +101,7 @@ class AskForm(forms.Form):
 
 @study_view(Right.READ, "GET", "POST")
 def models(request: HttpRequest, study: Study) -> HttpResponse:
-    """Calls may cost money, so a request that makes any is first shown with their number."""
+    """Show the Models tab. Calls may cost money, so the user must first confirm their number."""
     form, said = AskForm(label_suffix=""), dict[str, Any]()
     if request.method == "POST":
         reach(request.user, Right.EDIT, pk=study.pk)
@@ -144,7 +144,7 @@ def models(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _settings(study: Study) -> Iterator[tuple[str, str, str]]:
-    """Each one's name, values and help, with the tasks' own first."""
+    """Yield each setting's name, values and help, with the tasks' own settings first."""
     tasks = (block.task_type for block in study.spec.task_blocks)
     every: list[type[Declaration]] = [task.prompt_settings for task in tasks if isinstance(task, Prompted)]
     every.append(AskSettings)

@@ -10,6 +10,7 @@ from django.urls import path
 
 from analysis.pydantic_faults import InvalidDeclaration, parse
 from experiments.admin.pages import show, study_view
+from experiments.admin.results.exports import SOURCE_NAMES
 from experiments.models.participation import Answer
 from experiments.models.study import Study
 from experiments.operations.access import Right
@@ -39,7 +40,6 @@ STANDINGS = {
     "rejected": "Rejected",
     "withdrawn": "Withdrawn",
 }
-SOURCES = {"human": "People", "imported": "Imported", "simulated": "Simulated", "model": "Models"}
 VERDICTS = {
     "exclude": (True, "{} is excluded."),
     "restore": (False, "{} is restored, whatever the rules say."),
@@ -70,7 +70,7 @@ def people(request: HttpRequest, study: Study) -> HttpResponse:
         page=page,
         rows=[(row, STANDINGS[row.standing]) for row in rows_of(study, page)],
         standings=STANDINGS,
-        sources=SOURCES,
+        sources=SOURCE_NAMES,
     )
 
 
