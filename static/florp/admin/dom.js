@@ -14,7 +14,7 @@ export function el(tag, attributes = {}, ...children) {
 /** What Django's `json_script` put in the page. */
 export const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
 
-/** Signing in again, as in another tab, replaces the token that the page was sent with. */
+/** Reads the current CSRF token. Signing in again, as in another tab, replaces the page's own. */
 export function csrfToken() {
   const meta = document.querySelector("meta[name=csrf-token]");
   meta.content = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? meta.content;

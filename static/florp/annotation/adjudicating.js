@@ -84,7 +84,7 @@ function passage({ step, marks }) {
 const described = (parts) =>
   parts.map(({ title, label }) => (title ? `${title}: ${label}` : label)).join("; ") || "no target";
 
-/** Beside answers that are numbers, a digit would seem to name the answer and not its card. */
+/** Chooses the shortcut keys. If the answers are numbers, letters are used, since digits would mislead. */
 function keysFor(options) {
   const hasNumbers = options.some(({ parts }) => parts.some(({ label }) => /(^|\s)\d+(\W|$)/.test(label)));
   return hasNumbers ? "abcdefghi" : "123456789";
@@ -126,7 +126,7 @@ function screenFor(each, news, reply) {
     ),
   );
   const by = each.decided_by && ` by ${each.decided_by}`;
-  const standing =
+  const heading =
     each.state === "decided"
       ? `Decided${by}`
       : `The annotators have said something new since this was decided${by}`;
@@ -141,7 +141,7 @@ function screenFor(each, news, reply) {
       each.options.map((option, index) => side(option, keysFor(each.options)[index], reply)),
     ),
     remarks,
-    each.decision && el("p", { class: "remark decision" }, `${standing}: ${described(each.decision)}`),
+    each.decision && el("p", { class: "remark decision" }, `${heading}: ${described(each.decision)}`),
     el(
       "div",
       { class: "tools" },
@@ -154,7 +154,7 @@ function screenFor(each, news, reply) {
   );
 }
 
-/** The annotators' own editor, on this case alone. Resolves to its response, or to nothing if it is left. */
+/** Opens the annotators' editor on this case. Resolves to its response, or to null if cancelled. */
 async function override({ step, draft }) {
   const task = await ui.loadTask(step.task);
   return new Promise((resolve) => {

@@ -1,7 +1,7 @@
-// The course of an annotator's work: over many sittings, back and forth, until they hand it in.
+// Runs an annotator's work: over many sittings, back and forth, until they hand it in.
 //
 // A step that can be revised gives its task more in the third argument:
-//   earlier              the response that stands
+//   earlier              the current response
 //   save(response)       sends a whole response, and keep(draft) half-finished work, which recall() gives back
 //   setUnentered(is)     says whether the screen holds input that is in neither, such as letters in a box
 //   whenLeft(handle)     calls handle() before the annotator moves away
@@ -31,12 +31,12 @@ const KEYS = { PageUp: -1, PageDown: 1 };
 const english = (tag, attributes, ...children) =>
   el(tag, { lang: "en", dir: "ltr", ...attributes }, ...children);
 const counted = (count, word) => `${count.toLocaleString("en")} ${word}${count === 1 ? "" : "s"}`;
-// A task whose response is more than a few values shows it by itself.
+// A response with more than a few values is shown by its task, and not in the status line.
 const valuesIn = (response) => (typeof response === "object" ? Object.values(response) : [response]);
 const isPlain = (response) => valuesIn(response).every((value) => typeof value !== "object");
 
 class Course {
-  /** `page` has participant.js's ways of showing a step, and of waiting. */
+  /** `page` holds the functions from participant/main.js that show a step and that wait. */
   constructor(session, page) {
     Object.assign(this, { session, page, news: "", batches: new Batches(session) });
     this.answer = el("strong", { dir: "auto" });
@@ -248,7 +248,7 @@ class Course {
     dialog.showModal();
   }
 
-  /** Handing in ends all revising, so no key that labels can do it. */
+  /** Shows the last screen. Handing in ends all revising, so it has no key that could be hit by mistake. */
   async atTheEnd() {
     if (!this.session.isLive || this.session.declined) return {};
     await this.page.waitFor(

@@ -28,7 +28,7 @@ export class Batches {
     return Math.ceil(position / this.size);
   }
 
-  /** What this device last did to the item if that is still to be sent, and otherwise what the server holds. */
+  /** The item's unsent change on this device, if there is one, and otherwise the server's state. */
   stateOf(position) {
     return this.session.queue.get(position) ?? this.stored.get(position);
   }
@@ -76,7 +76,7 @@ export class Batches {
       if (!this.session.isLive) return null;
       await this.fetch(this.batchOf(position));
     }
-    // In the background come the next batch, and newer proposals for this one.
+    // Fetch the next batch in the background, and newer proposals for this one.
     for (const batch of new Set(
       [position, Math.min(position + STEPS_AHEAD, this.session.total)].map((each) => this.batchOf(each)),
     )) {

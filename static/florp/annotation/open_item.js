@@ -3,7 +3,7 @@
 import { isSameWork } from "./batches.js";
 
 export class OpenItem {
-  /** `left` resolves to the annotator's next move. `onChange()` hears of what affects the status line. */
+  /** `left` resolves to the annotator's next move. `onChange()` is called when the status line may change. */
   constructor(step, batches, onChange) {
     const { position } = step;
     Object.assign(this, {
@@ -73,7 +73,7 @@ export class OpenItem {
     this.moveOn({ by: 1 });
   }
 
-  /** Says whether it could: a half-finished revision would leave the earlier answer standing unnoticed. */
+  /** Returns false for a half-finished revision, since the earlier answer would then count unnoticed. */
   leave(move) {
     this.beforeLeaving?.();
     if (this.shown?.draft != null && this.shown.response != null) return false;
@@ -82,7 +82,7 @@ export class OpenItem {
   }
 
   moveOn(move) {
-    // The annotator has been shown the other device's version, and has let it stand.
+    // The annotator has seen the other device's version, and has kept it.
     if (this.overtaken && !this.isLeft) this.batches.setOvertaken(this.position, null);
     this.end(move);
   }

@@ -1,4 +1,4 @@
-// The course of a study: welcome, steps, ending.
+// Runs a study on the participant's page: welcome, steps, ending.
 
 import * as ui from "./screen.js";
 import { Refusal, Session } from "./session.js";
@@ -16,7 +16,7 @@ function message(name, mark, ...nodes) {
   ui.show(el("div", { class: "message" }, heading, nodes.length ? nodes : el("p", {}, say(name))));
 }
 
-/** Awaits the work, and says so only if it takes long enough to notice. */
+/** Awaits the work, and shows a waiting message only if it takes long enough to notice. */
 async function waitFor(work, name) {
   const timer = setTimeout(() => message(name, "waiting"), 400);
   try {
@@ -149,7 +149,7 @@ async function showFeedback(step) {
   ]);
 }
 
-/** With no step to show: the outcome, or nothing if more steps have turned up. */
+/** Called when no step is left. Resolves to the outcome, or to null if more steps have arrived. */
 async function settle() {
   const canStop = () => session.declined || !session.isLive;
   await session.until(() => !session.queue.size || !session.takesAnswers);

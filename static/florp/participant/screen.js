@@ -58,7 +58,7 @@ export function el(tag, attributes = {}, ...children) {
   return node;
 }
 
-/** One of the page's own strings, as an element marked with their language. */
+/** One of the page's own strings, as an element marked with its language. */
 export function say(name, values = {}) {
   const text = page.strings[name].replace(/\{(\w+)\}/g, (_, key) => values[key]);
   return el("span", page.reworded.includes(name) ? {} : page.voice, text);
@@ -198,7 +198,7 @@ export async function askThenRecall(step, note, name, build) {
   };
 }
 
-// Where a layout has no digit or Latin letter on a key, as French and Hebrew, its place counts.
+// If a layout has no digit or Latin letter on a key, as in French and Hebrew, use the key's position.
 function keyName({ key, code, shiftKey }) {
   if (/^[a-z\d]$/i.test(key)) return key.toLowerCase();
   if (!shiftKey && /^Digit/.test(code)) return code.slice(-1);
@@ -213,7 +213,7 @@ export function isComposing(event) {
 function onKeyDown(event) {
   const { code, key, target } = event;
   if (isComposing(event) && key === "Enter") {
-    // No field's own handler sees it, and it sends no form. The input method has had it already.
+    // Hide this Enter from the fields' handlers and the form. The input method has already used it.
     event.stopPropagation();
     if (!event.isComposing) event.preventDefault();
   }

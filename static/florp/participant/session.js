@@ -6,7 +6,7 @@ const TIMEOUT_MS = 10_000;
 const BATCH_ANSWERS = 200;
 const BATCH_CHARACTERS = 200_000;
 
-/** The server's considered no, as opposed to a failure to reach it. */
+/** The server replied and refused the request. A failure to reach the server is not a Refusal. */
 export class Refusal extends Error {
   constructor(httpStatus, body) {
     super(body.detail);
@@ -14,7 +14,7 @@ export class Refusal extends Error {
   }
 }
 
-// What local storage will not take goes in the tab's history entry, which also outlasts a reload.
+// If local storage fails, values go in the tab's history entry, which also survives a reload.
 const spare = { ...history.state };
 const store = {
   get(name) {
@@ -43,7 +43,7 @@ const store = {
     try {
       if (wasSpare || name in spare) history.replaceState(spare, "");
     } catch {
-      // Safari limits how often; the next write catches up.
+      // Safari limits how often this may be called. The next write catches up.
     }
   },
 };
@@ -132,12 +132,12 @@ export class Session extends EventTarget {
     if (this.queue.size) this.sync();
   }
 
-  /** `sent` are the answers that this replies to. `onReply`, where it is set, hears of both. */
+  /** Takes in a reply to the answers `sent`, and passes both to `onReply` if that is set. */
   absorb(reply, sent = []) {
     const { status, total, steps = [], answered = [], saved = [], conflicts = [], feedback } = reply;
     const last = this.steps[this.steps.length - 1]?.position ?? 0;
     this.steps.push(...steps.filter((step) => step.position > last));
-    // Room has opened again, and the page has stopped asking. It starts afresh from what is kept.
+    // A place has opened again after the page stopped asking. Reload, and resume from what is stored.
     if (this.status === "no_room" && status === "started") location.reload();
     else this.status = status;
     this.total = total ?? this.total;
@@ -155,7 +155,7 @@ export class Session extends EventTarget {
     this.changed();
   }
 
-  /** A later edit of the same item stays, whether it is this tab's or another's. */
+  /** Removes a sent answer from the queue. A later edit of the item stays, from this tab or another. */
   dequeue(answer) {
     if (this.queue.get(answer.position) === answer) this.queue.delete(answer.position);
     if (this.recall(answer.position)?.edit === answer.edit) this.keep(answer.position, null);
@@ -313,7 +313,7 @@ export class Session extends EventTarget {
     this.changed();
   }
 
-  /** Holds the place and catches up while someone is there, and counts the time that the page is hidden. */
+  /** Keeps the place and syncs while someone is active, and counts the time that the page is hidden. */
   watchPresence() {
     let lastInput = Date.now();
     const beat = () => {

@@ -20,7 +20,7 @@ export const css = `
 .hsp .actions { margin-top: 1rem }
 @media (hover: hover) { .hsp .stimulus { min-height: min(38vh, 18rem) } }`;
 
-/** As wide on every trial, so that it says nothing of the word, until what is in it needs more. */
+/** Sizes the box. It starts equally wide on every trial, so that it gives no hint of the word. */
 function fit(box) {
   const width = (text) => [...text].reduce((sum, character) => sum + (character > "\u2e7f" ? 2 : 1), 0);
   box.style.width = `${Math.max(8, width(box.value), width(box.placeholder)) + 2}ch`;
@@ -66,7 +66,7 @@ function trial(step, ui, reply, note) {
     problem.replaceChildren(ui.say("no_word"));
     box.focus();
   };
-  // Were the button to take the focus, a phone would put its keyboard away.
+  // If the button took the focus, a phone would close its keyboard.
   const button = ui.el(
     "button",
     { class: "primary", onmousedown: (event) => event.preventDefault() },

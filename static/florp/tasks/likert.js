@@ -50,7 +50,7 @@ function slider({ points }, ui, reply, work) {
   const isRtl = document.dir === "rtl";
   const set = (number) => {
     value = Math.min(points, Math.max(1, Math.round(number)));
-    reading.textContent = value;
+    readout.textContent = value;
     track.classList.add("set");
     track.style.setProperty("--at", `${(100 * (value - 1)) / (points - 1)}%`);
     track.setAttribute("aria-valuenow", value);
@@ -81,7 +81,7 @@ function slider({ points }, ui, reply, work) {
     event.preventDefault();
     set((value ?? points / 2) + moves[event.key]);
   };
-  const reading = ui.el("p", { class: "reading", "aria-hidden": true }, ui.say("slider"));
+  const readout = ui.el("p", { class: "reading", "aria-hidden": true }, ui.say("slider"));
   const track = ui.el("div", {
     class: "slider",
     role: "slider",
@@ -103,7 +103,7 @@ function slider({ points }, ui, reply, work) {
     set(number);
     track.focus();
   });
-  return [ui.el("div", {}, reading, track), actions];
+  return [ui.el("div", {}, readout, track), actions];
 }
 
 export default (step, ui, work) =>

@@ -76,7 +76,7 @@ function sentenceOf(labelling, { el }, act) {
   return nodes;
 }
 
-/** Each is a button, and has its key. */
+/** Lists the senses or roles on offer. Each becomes a button with a key. */
 function offersOf(labelling) {
   const { step, sense, prefix } = labelling;
   if (labelling.isChoosingSense) {
@@ -257,7 +257,7 @@ export default (step, ui, work) =>
       return along && (() => (shiftKey ? labelling.extend(along) : labelling.move(along)));
     }
 
-    // Moving away says so too, once an argument has been marked.
+    // Moving away also saves the answer, once an argument has been marked.
     work.whenLeft?.(() => labelling.roles.size && labelling.response && work.save(labelling.response));
     ui.onKey((key, event) => {
       const change = changeFor(key, event);

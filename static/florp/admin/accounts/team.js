@@ -14,7 +14,7 @@ if (secret) {
       await navigator.clipboard.writeText(field.value);
       button.textContent = "Copied";
     } catch {
-      // Without HTTPS, a page has only the older way.
+      // Without HTTPS there is no navigator.clipboard.
       button.textContent = document.execCommand("copy") ? "Copied" : "Copy it by hand";
     }
   });

@@ -10,7 +10,7 @@ const columnsIn = (template) =>
     found[1] ? [found[1].trim()] : [],
   );
 
-/** A text in which {column} takes the cell. Any words around it stay. */
+/** A role whose option is a template with {column} in it. Any words around that are kept. */
 const template = (key, label) => ({
   label,
   option: key,
@@ -56,7 +56,7 @@ const ROLES = {
 const RIGHT_CHOICE = "choice answer";
 const UNUSED = "unused";
 
-/** A copy that has its parts, with what Florp assumes filled in. */
+/** Copies the block's `lists` and `options`, with Florp's defaults filled in. */
 function partsOf(block, columns) {
   // A study file may spell a column in another case than its table does.
   const spelled = (name) => columns.find((each) => each.toLowerCase() === name.toLowerCase()) ?? name;
@@ -68,7 +68,7 @@ function partsOf(block, columns) {
 
 const rolesOf = (parts, column) => Object.keys(ROLES).filter((name) => ROLES[name].has(parts, column));
 
-/** The design follows the roles, unless it is a split, which has settings of its own. */
+/** Derives the list design from the roles. A split is left alone, since it has its own settings. */
 function withDesign(lists, before) {
   const isCrossed = ({ item, factors }) => Boolean(item) && asList(factors).length > 0;
   if (lists.design === "split" && !lists.column) return lists;
@@ -136,7 +136,7 @@ export function roleMenu(form, view, column, options) {
   const current = held.join(" ") || UNUSED;
   if (held.length > 1 && current !== RIGHT_CHOICE)
     choices.push([current, held.map((name) => ROLES[name].label).join(", ")]);
-  // Such as in the question, or to balance a split.
+  // The column may be used elsewhere, such as in the question or to balance a split.
   const isUsedOtherwise =
     !held.length &&
     textsIn([block.options, block.lists, block.follow_up]).some(

@@ -1,4 +1,4 @@
-// The draft as the editor holds it. It saves itself, and joins what two people did at once.
+// The editor's copy of the draft. It saves itself, and merges what two people did at once.
 
 import { send } from "../dom.js";
 import { mergeDrafts, same, textsIn } from "./merge.js";
@@ -26,7 +26,7 @@ export class Draft extends EventTarget {
   constructor(url, state) {
     super();
     Object.assign(this, { url, work: Promise.resolve(), uploads: 0, joins: 0, saves: 0 });
-    // The server notes each tab's last save, which tells whether one whose reply never came was stored.
+    // The server records each tab's last save. That shows whether a save with no reply was stored.
     this.tab = crypto.getRandomValues(new Uint32Array(2)).join("-");
     this.unanswered = [];
     this.adopt(state, state);
@@ -103,14 +103,14 @@ export class Draft extends EventTarget {
     return ok;
   }
 
-  /** Takes in what the server holds. Says whether that went without a conflict. */
+  /** Merges in the server's draft. Returns whether there was no conflict. */
   async catchUp() {
     const theirs = await send(`${this.url}state`);
     if (theirs.ok) this.join(theirs);
     return this.answered(theirs) && !this.conflict;
   }
 
-  /** Where both changed one thing, `side` says whose change stays. Without it, that is a conflict. */
+  /** Merges their draft into mine. `side` says who wins a clash; without it, a clash is a conflict. */
   join(theirs, side) {
     const clashes = [];
     const stored = this.unanswered.find(({ number }) => number === theirs.last_saves[this.tab]?.number);
@@ -178,7 +178,7 @@ export class Draft extends EventTarget {
     return reply.ok;
   }
 
-  /** A request that acts on the whole draft. It is not sent if the draft holds changes that were not on the page. */
+  /** Sends a request about the whole draft, unless that has changes which the user has not seen. */
   act(route, fields) {
     const { joins } = this;
     return this.inTurn(async () => {

@@ -220,7 +220,7 @@ function showNotices() {
 
 function refresh() {
   hasReviewed ||= step === "review";
-  // A new study has no table yet, which is no reason to greet anyone in red.
+  // A new study has no table yet. Do not show that as a fault before the review.
   const faults = draft.state.faults.filter(
     ({ code, path }) => hasReviewed || !(code === "missing_key" && path.at(-1) === "items"),
   );
@@ -253,7 +253,7 @@ async function leaveBy(route, fields) {
 
 draft.addEventListener("change", refresh);
 draft.addEventListener("replace", ({ detail: before }) => {
-  // Whoever is typing in a block stays in it, wherever it now stands.
+  // Keep the focus in the same block, even if the block has moved.
   const moved = (_, place) =>
     `blocks.${blocksOf(draft.content.definition).findIndex((block) => block?.name === blocksOf(before.definition)[place]?.name)}`;
   form.value = draft.content.definition;

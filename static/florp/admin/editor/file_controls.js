@@ -1,4 +1,4 @@
-// The editor's controls for files that are no tables: a page or a text to write, and others to upload.
+// The editor's controls for files other than tables: pages and texts to write, and files to upload.
 
 import { button, grouped, labelled, picker } from "../forms/controls.js";
 import { el } from "../dom.js";
@@ -39,7 +39,7 @@ export function inputsFor(draft) {
     return labelled(form, { ...description, help: "" }, path, box, tools);
   }
 
-  /** Files that are no tables, one or several. */
+  /** The control for uploading one or more files other than tables. */
   function files(form, description, path) {
     const names = () => [form.get(path) ?? []].flat();
     const id = form.id(path, "file");
@@ -69,7 +69,7 @@ export function inputsFor(draft) {
     ]);
   }
 
-  /** A plain text file. It is named only while it says something other than `usual`. */
+  /** The control for a plain text file. The study names the file only while it differs from `usual`. */
   function text(form, description, path) {
     const { usual = "" } = description;
     let name = form.get(path);

@@ -1,12 +1,12 @@
 // Runs before the participant's page, when that is a preview beside the editor.
 
-// Until someone reaches for the page, it must not take the focus from what they are typing.
+// Until someone clicks in the preview, it must not take the focus from the editor.
 const { focus } = HTMLElement.prototype;
 HTMLElement.prototype.focus = function (...options) {
   if (document.hasFocus()) focus.apply(this, options);
 };
 
-// These requests go to the admin, which takes none without the editor's token.
+// These requests go to the admin, which requires the editor's CSRF token.
 const { fetch } = window;
 const token = parent.document.querySelector("meta[name=csrf-token]")?.content;
 window.fetch = (url, options) =>

@@ -48,7 +48,7 @@ function merge(base, mine, theirs, how, path) {
   if (same(mine, theirs)) return mine;
   const sides = [mine, theirs];
   if ([base, ...sides].every(isEntries)) return mergeEntries(base, mine, theirs, how, path);
-  // A group of settings that is left out is as good as an empty one.
+  // A missing group of settings counts as an empty one.
   if (sides.every((each) => isRecord(each) || (each === undefined && !how.isEntry))) {
     const inside = (key) =>
       merge(base?.[key], mine?.[key], theirs?.[key], { ...how, isEntry: false }, [...path, key]);
@@ -82,7 +82,7 @@ function mergeEntries(baseList, myList, theirList, how, path) {
   return entries.length || (myList && theirList) ? entries : undefined;
 }
 
-/** My draft with other names for the blocks and pages that I added, where they have added one of that name too. */
+/** Renames the blocks and pages that I added, where the other side added one of the same name. */
 function setApart(base, mine, theirs) {
   const blocksIn = ({ definition: { blocks } }) => (Array.isArray(blocks) ? blocks.filter(isRecord) : []);
   const blockNames = (side) => blocksIn(side).map(({ name }) => name);
@@ -122,7 +122,7 @@ export function mergeDrafts(base, myDraft, theirs, choose) {
     editsInside: (value, side) => isRecord(value) && textsIn(value).some(isChanged[side]),
   };
   const definition = merge(base.definition, mine.definition, theirs.definition, how, []);
-  // Theirs are only the pages in use, so one that they lack is none that they have changed.
+  // Their draft has only the pages in use, so a page that it lacks counts as unchanged.
   const pages = { ...mine.pages, ...theirs.pages };
   for (const name of Object.keys(theirs.pages).filter(
     (each) => each in mine.pages && textsIn(definition).includes(each),

@@ -1,4 +1,4 @@
-// The editor's last step: what the design amounts to, what it will cost, and opening it.
+// The editor's last step: a summary of the design, its cost, and the buttons that open the study.
 
 import { button } from "../forms/controls.js";
 import { el } from "../dom.js";

@@ -53,13 +53,13 @@ export function scrollingTable(label, headings, rows) {
   );
 }
 
-/** `path` is that of a block's table. */
+/** Applies guessed settings to a block. `path` leads to the block's table. */
 function takeGuess(form, path, guess, named = form.get(path)) {
   for (const [key, value] of Object.entries(guess ?? {})) form.set([...path.slice(0, -1), key], value);
   form.reshape(path, guess?.items ?? named, form.id(path, guess?.items?.generate ? "shape" : "file"));
 }
 
-/** Where the table at `path` is later, when someone may have added a block above its own. Null once that is gone. */
+/** Returns a function that gives this path after blocks have moved, or null if its block is gone. */
 export function follow(form, path) {
   const { name } = form.get(path.slice(0, 2));
   return () => {
@@ -184,7 +184,7 @@ export class Tables {
     }
   }
 
-  /** For a block's other tables, when its items come from a workbook. */
+  /** Offers the other sheets of the items' workbook for the block's other tables. */
   otherSheets(form, path, { file, sheet, sheets = [] }, label) {
     const others = sheets.filter((each) => each !== sheet).map((each) => [each, each]);
     return (

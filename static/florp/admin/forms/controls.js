@@ -328,7 +328,7 @@ function withSwitch(form, description, path, draw) {
   );
 }
 
-/** The part of a value that these fields have a place for. */
+/** Keeps only the keys of a value that these fields have. */
 function fitting(value, fields) {
   const kept = fields.filter(({ name }) => value?.[name] != null);
   return Object.fromEntries(
@@ -344,7 +344,7 @@ export function variantOf(form, { tag, variants, default: usual }, path) {
   return variants.find((each) => each.name === name);
 }
 
-/** What was typed for one variant is shelved, and comes back with it. */
+/** The menu of variants. What was typed for one variant is restored when it is chosen again. */
 export function variantChooser(form, description, path) {
   const { tag, variants } = description;
   const current = variantOf(form, description, path);

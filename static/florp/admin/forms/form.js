@@ -80,7 +80,7 @@ export class Form {
     this.put(above, parent, keep);
   }
 
-  /** For a change that alters which fields there are. */
+  /** Sets a value and redraws, for a change that alters which fields there are. */
   reshape(path, value, focus) {
     this.set(path, value, { keep: value != null && !Array.isArray(value) });
     this.redraw(focus);
@@ -140,7 +140,7 @@ export class Form {
     );
   }
 
-  /** Each has a `path` and a `message`, and appears at the nearest field that there is. */
+  /** Shows each fault, which has a `path` and a `message`, at the nearest field. */
   showFaults(faults = []) {
     this.faults = faults;
     for (const old of this.container.querySelectorAll("[data-fault]")) old.remove();

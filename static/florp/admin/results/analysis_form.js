@@ -13,7 +13,7 @@ const warnOfLookingEarly = (settings) =>
 
 function onChange(path) {
   warnOfLookingEarly(form.value);
-  // Another analysis has other fields, so the faults are no longer its own.
+  // Another analysis has other fields, so the old faults no longer apply.
   if (!path.length) form.faults = [];
   refusal.replaceChildren();
 }

@@ -1,4 +1,4 @@
-// Small things that the pages of results share. Their parts come and go, so the document listens for them.
+// Behaviour that the results pages share. Their elements get replaced, so listeners are on the document.
 
 const SAID_FOR_MS = 4000;
 

@@ -1,4 +1,4 @@
-// The coding screen: one answer at a time, fetched ahead and saved behind, so that no key waits for the network.
+// The coding screen. Answers are fetched ahead and saved in the background, so no key waits for the network.
 
 import { Outbox } from "./coding_outbox.js";
 import * as view from "./coding_view.js";
@@ -15,7 +15,7 @@ let list = { rows: new Map(), order: [], more: 0, at: 0, isLoaded: false };
 let draft;
 let progress;
 let loadTrouble = "";
-/** The timer of the search for a typed spelling's lemma, for as long as that is wanted. */
+/** The timer of the pending lookup of a typed spelling's lemma. */
 let lookingUp;
 
 const current = () => list.order[list.at];
@@ -114,7 +114,7 @@ function setDraft(code) {
   view.drawVerdict(draft, response, suggestion && isSame(suggestion, draft) ? suggestion.reason : "");
 }
 
-/** Everything but the answer in hand, which may be half edited. */
+/** Draws everything but the current answer, which may be half edited. */
 function drawAround() {
   const { order, at, more } = list;
   const first = Math.max(0, Math.min(at - LISTED_BEFORE, order.length - LISTED));
@@ -165,7 +165,7 @@ function confirm(code) {
   goTo(list.at + 1);
 }
 
-/** Offers the spelling, since many an answer is its own lemma. */
+/** Asks for a lemma, and offers the spelling, since many answers are their own lemma. */
 function askForLemma() {
   setDraft({ ...draft, lemma: draft.corrected });
   part("edit-fault").textContent =
@@ -184,7 +184,7 @@ function settle(entry, isMine) {
   goTo(list.at);
 }
 
-/** A suggested respelling is no part of a nonword, but one that the coder typed is. */
+/** Marks the answer. A nonword drops a suggested respelling, but keeps one that the coder typed. */
 function mark(name) {
   const row = current();
   if (!row) return;
@@ -213,7 +213,7 @@ const KEYS = {
   ...{ 1: choose(0), 2: choose(1), 3: choose(2), 4: choose(3) },
 };
 
-/** On a keyboard for another script, the key in the Latin letter's place. */
+/** Names the key. On a non-Latin keyboard, it uses the Latin letter in the same position. */
 function nameOf({ key, code }) {
   return (/^[ -~]+$/.test(key) ? key : code.replace(/^(Key|Digit)/, "")).toLowerCase();
 }
@@ -229,7 +229,7 @@ card.addEventListener("keydown", (event) => {
   } else if (target.matches("button") && name === "enter") return;
   if (!action) return;
   event.preventDefault();
-  // A key that is held down moves, but never confirms what nobody has seen.
+  // A held key may move through the list, but must not confirm answers unseen.
   if (!event.repeat || MOVES[name]) action();
 });
 
@@ -270,7 +270,7 @@ function stopLookingUp() {
 
 let searching;
 filter.addEventListener("input", ({ target }) => {
-  // Whoever searches wants the answer, coded or not.
+  // A search covers all answers, coded or not.
   if (target.name === "search" && target.value && filter.elements.show.value === "uncoded")
     filter.elements.show.value = "all";
   clearTimeout(searching);
@@ -304,7 +304,7 @@ part("import").addEventListener("submit", async (event) => {
   else event.target.reset();
 });
 
-// A stray click on the page must not leave the keys dead.
+// After a stray click on the page, return the focus so that the keys still work.
 addEventListener("click", () => {
   if (document.activeElement.matches("body, main") && getSelection().isCollapsed)
     card.focus({ preventScroll: true });

@@ -9,7 +9,7 @@ const MOST_CODINGS = 500;
 export class Outbox {
   /** By answer: `{id, response, code, revision}`, with `theirs` after a conflict or `refusal` if it can't be stored. */
   entries = new Map();
-  /** Why the server is not taking them just now. */
+  /** Why the server is not accepting codings at the moment. */
   trouble = "";
   #sending = null;
   #retry;
@@ -93,7 +93,7 @@ export class Outbox {
     this.#keep(entry);
   }
 
-  /** Its author has withdrawn, so the text must not stay in storage. */
+  /** Drops an answer whose author has withdrawn. Its text must not stay in storage. */
   #forget(entry) {
     this.#withStorage((storage) => storage.removeItem(this.prefix + entry.id));
     entry.refusal = "The study no longer has this answer.";

@@ -48,7 +48,7 @@ function show(html) {
     patch(document.getElementById(fresh.id), fresh);
   }
   if (focused.isConnected) return;
-  // Its job has moved in the list or ended, or someone else has changed the study's state.
+  // The focused element is gone: its job has moved or ended, or the study's state has changed.
   const again = focused.matches("button") && document.getElementById(owner.id)?.querySelector("button");
   (again || region).focus({ preventScroll: true });
 }

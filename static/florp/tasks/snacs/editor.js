@@ -1,4 +1,4 @@
-// The editor's state, and what each key does to it. One box takes everything, and keeps the focus.
+// The editor's state, and what each key does to it. One text box takes all input, and keeps the focus.
 
 import { commandOffers, isCommand, labelOffers } from "./offers.js";
 import { Ranking } from "./ranking.js";
@@ -55,7 +55,7 @@ export class Editor {
     if (this.offers.some((offer) => offer.isProposed)) this.targets.current.proposal_shown = true;
   }
 
-  /** The box's new text. Phones name no keys, so digits and signs are read from here. */
+  /** Handles the box's new text. Phones send no key names, so digits and signs are read from the text. */
   type(text, isComposing = false) {
     const [before, last] = [text.slice(0, -1), text.slice(-1)];
     const target = this.targets.current;
@@ -103,7 +103,7 @@ export class Editor {
     if (target.role) this.ranking.learn(this.lemmaOf(target), [target.role, target.function], -1);
     this.ranking.learn(this.lemmaOf(target), pair);
     [target.role, target.function] = pair;
-    // The last missing label ends the sentence. Only someone revising walks on through targets that have one.
+    // The last missing label ends the sentence. Only when revising do we step through labelled targets.
     if ((isFirstLabel && this.targets.isComplete) || !this.targets.advance()) this.finish();
     else this.edit(() => {});
   }

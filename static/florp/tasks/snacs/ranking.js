@@ -1,4 +1,4 @@
-// Which labels the editor offers, and in what order. It touches no page.
+// Which labels the editor offers, and in what order. This module does not use the DOM.
 
 export const bare = (label) => label.replace(/^p\./, "");
 
@@ -55,7 +55,7 @@ export class Ranking {
     }
   }
 
-  /** The label with its function by default: itself, none for a special label, and null if it needs one. */
+  /** Pairs a label with its default function: itself, "" for a special label, or null if one is needed. */
   plain(name) {
     const label = this.labels.get(name);
     return [name, label.isSpecial ? "" : label.can_be_function ? name : null];
@@ -95,7 +95,7 @@ export class Ranking {
     return pairs.filter((pair, index) => pairs.findIndex((other) => same(pair, other)) === index);
   }
 
-  /** With nothing typed, the role itself leads. One that cannot be a function comes only when asked for. */
+  /** Ranks functions. With nothing typed, the role leads and labels that cannot be one are left out. */
   functions(typed, lemma, role) {
     const names = this.search(typed, lemma, (pair, name) => (pair[1] === name) * (pair[0] === role ? 5 : 1));
     const supersenses = names.filter((name) => !this.labels.get(name).isSpecial);

@@ -1,4 +1,4 @@
-// The targets of one sentence, and the ways to change them. It touches no page.
+// The targets of one sentence, and the ways to change them. This module does not use the DOM.
 
 const blank = (tokens) => ({ tokens, role: "", function: "", note: "", flag: false, proposal_shown: false });
 const inOrder = (numbers) => [...new Set(numbers)].sort((one, other) => one - other);
@@ -49,7 +49,7 @@ export class Targets {
     return Boolean(target);
   }
 
-  /** To the next target without a label, or else simply to the next. */
+  /** Moves to the next target without a label, or else simply to the next. */
   advance() {
     const place = this.all.indexOf(this.current);
     const open = [...this.all.slice(place + 1), ...this.all.slice(0, place + 1)].find(
@@ -72,7 +72,7 @@ export class Targets {
     this.assign(this.all.find((target) => `${target.tokens}` === `${tokens}`) ?? blank(), tokens);
   }
 
-  /** Its first word keeps the note and the flag, but no word keeps a label that was given to the whole. */
+  /** Splits the target into words. The first keeps the note and the flag, and none keeps the label. */
   split() {
     const whole = this.current;
     for (const token of whole.tokens.slice(1)) this.add([token]);

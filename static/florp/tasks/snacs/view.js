@@ -1,5 +1,3 @@
-// Drawing the editor.
-
 import { COMMANDS, isCommand } from "./offers.js";
 import { bare, written } from "./ranking.js";
 
