@@ -1,5 +1,6 @@
 """A norming study's typed answers, with what is known of each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -19,7 +20,7 @@ from analysis.columns import (
     require,
 )
 from analysis.errors import FlorpError, suggestion
-from analysis.hsp.reading import NO, NO_LEVEL, marks, read_factors, shown, words
+from analysis.hsp.reading import NO, NO_LEVEL, marks, note_missing, read_factors, shown, words
 from analysis.hsp.settings import MARKS, NORMING_FACTORS, SITTINGS, TRUE_WORDS, NormingSettings
 from analysis.hsp.similarity import Similarities, read_similarities
 from analysis.messages import Message
@@ -37,15 +38,11 @@ CODING = {
 OF_THE_ANSWER = {
     *("source", "model", "status", "version", "list", "block", "position", "trial", "kind", "condition"),
     *("question", "option", "response_position", "score", "rt_ms", "away_ms", "answered_at", "excluded"),
-    *(
-        "exclusion_reason",
-        "memory_correct",
-        "memory_rt_ms",
-        *PERSON_COLUMNS,
-        *SITTINGS,
-        *MARKS,
-        *CODING.values(),
-    ),
+    *("exclusion_reason", "memory_correct", "memory_rt_ms"),
+    *PERSON_COLUMNS,
+    *SITTINGS,
+    *MARKS,
+    *CODING.values(),
 }
 
 
@@ -72,7 +69,7 @@ class Answers:
     @property
     def keys(self) -> list[str]:
         """What makes a verb's condition."""
-        return ["verb"] * self.has_verbs + self.factors
+        return ["verb", *self.factors] if self.has_verbs else list(self.factors)
 
     @cached_property
     def items(self) -> pd.DataFrame:
@@ -108,15 +105,7 @@ def read_answers(
         }
     ).join(levels)
     frame = frame.dropna(subset=["participant", "item", "word"])
-    if missing := len(rows) - len(frame):
-        notes.append(
-            Message(
-                "Left out {rows} with a missing answer, participant or item.",
-                code="missing_left_out",
-                severity="note",
-                rows=counted(missing, "row"),
-            )
-        )
+    note_missing(len(rows) - len(frame), "answer, participant or item", notes)
     for own, column in (("participant", person), ("item", item), ("verb", verb)):
         notes += lookalikes(frame[own].rename(column))
     frame, is_nonword = _with_coding(frame, rows.loc[frame.index], coding)
@@ -240,10 +229,8 @@ def _with_coding(
     else:
         coded = lemma.notna() | (corrected.notna() | (not columns["corrected"])) & bool(columns["lemma"])
         nonverb = lemma.isna().astype(float).where(coded)
-    word = corrected.fillna(frame["word"])
-    return frame.assign(
-        word=word, lemma=lemma, nonverb=nonverb, coded=coded
-    ), nonword.notna() & ~nonword.isin(NO)
+    frame = frame.assign(word=corrected.fillna(frame["word"]), lemma=lemma, nonverb=nonverb, coded=coded)
+    return frame, nonword.notna() & ~nonword.isin(NO)
 
 
 def _in_order(keys: pd.DataFrame) -> pd.Series:
@@ -252,40 +239,37 @@ def _in_order(keys: pd.DataFrame) -> pd.Series:
     return ranks.groupby(list(ranks)).ngroup()
 
 
-def nonverb_caveats(answers: Answers) -> list[str]:
-    """Why the share of nonverbs is undefined, or how far to trust it."""
+def scoring_caveats(answers: Answers) -> Iterator[str]:
+    """Yield warnings if accuracy is undefined, or if the share of nonverbs is undefined or doubtful."""
     frame = answers.frame
+    if not answers.scored:
+        yield Message(
+            "No column says which answers are right, so accuracy is undefined. Give the task an `answer` "
+            "option, or name a column of true words with {--answer}.",
+            code="unscored",
+        )
     if not frame["coded"].any():
-        return [
-            Message(
-                "No answer is coded yet, so there are no lemmas and the share of nonverbs is undefined.",
-                code="nothing_coded",
-            )
-        ]
-    caveats: list[str] = []
+        yield Message(
+            "No answer is coded yet, so there are no lemmas and the share of nonverbs is undefined.",
+            code="nothing_coded",
+        )
+        return
     if uncoded := int(frame["nonverb"].isna().sum()):
-        caveats.append(
-            Message(
-                "The share of nonverbs leaves out {answers} not yet coded. Rare answers are more often "
-                "nonverbs, so it may rise once they are.",
-                code="uncoded_answers",
-                answers=counted(uncoded, "answer"),
-            )
+        yield Message(
+            "The share of nonverbs leaves out {answers} not yet coded. Rare answers are more often "
+            "nonverbs, so it may rise once they are.",
+            code="uncoded_answers",
+            answers=counted(uncoded, "answer"),
         )
     if answers.nonverbs_from == "lemmas":
-        caveats.append(
-            Message(
-                "No column marks nonverbs, so only a word with no lemma counts as one. If nonverbs have "
-                "lemmas too, their share is too low: name a column with {--nonverb}, or give {--similarity}.",
-                code="no_nonverb_column",
-            )
+        yield Message(
+            "No column marks nonverbs, so only a word with no lemma counts as one. If nonverbs have "
+            "lemmas too, their share is too low: name a column with {--nonverb}, or give {--similarity}.",
+            code="no_nonverb_column",
         )
     if answers.nonverbs_from == "ratings":
-        caveats.append(
-            Message(
-                "No column marks nonverbs, so a wrong answer that is not in the similarity ratings counts "
-                "as one.",
-                code="nonverbs_from_ratings",
-            )
+        yield Message(
+            "No column marks nonverbs, so a wrong answer that is not in the similarity ratings counts "
+            "as one.",
+            code="nonverbs_from_ratings",
         )
-    return caveats

@@ -56,8 +56,8 @@ def items_by_verb(
     groups = items[column].groupby([items["verb"], conditions] if is_split else items["verb"])
     points = pd.concat([groups.quantile(share) for share in (0.5, 0.25, 0.75)], axis="columns", keys=POINT)
     caption = (
-        f"Items' {measure.title} by verb{' and condition' * is_split}. A dot is the median item, and its "
-        f"line covers the middle half of the items."
+        f"Items' {measure.title} by {'verb and condition' if is_split else 'verb'}. A dot is the median "
+        "item, and its line covers the middle half of the items."
     )
     yield name, charts.dots(caption, points, measure)
 

@@ -1,10 +1,12 @@
 """Means by condition, with intervals clustered by participant and, where there is such a column, by item."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from analysis.describe.intervals import clustered_mean
+from analysis.messages import Message
+from analysis.prose import counted
 
 
 def cell_of(frame: pd.DataFrame, keys: Sequence[str]) -> pd.Series:
@@ -27,3 +29,9 @@ def mean_with_interval(
         return pd.DataFrame(index=sorted(cell.unique()), columns=list(names), dtype=float)
     means = clustered_mean(frame[column], cell, frame["participant"], share, frame.get("item"))
     return means[["mean", "ci_low", "ci_high"]].set_axis(list(names), axis="columns")
+
+
+def missing_intervals(conditions: pd.DataFrame) -> Iterator[Message]:
+    if alone := int((conditions["participants"] < 2).sum()):
+        template = "No interval for {conditions} with only one participant."
+        yield Message(template, code="no_interval", conditions=counted(alone, "condition"))

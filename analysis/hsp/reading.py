@@ -7,6 +7,8 @@ import pandas as pd
 from analysis.columns import as_labels, lookalikes, require
 from analysis.describe.judgments import RESULT_COLUMNS
 from analysis.errors import FlorpError
+from analysis.messages import Message
+from analysis.prose import counted
 from analysis.rows.factors import design_factors
 from analysis.rows.subsets import Subset
 
@@ -45,6 +47,12 @@ def marks(cells: pd.Series) -> pd.Series:
             wrong=wrong.iloc[0],
         )
     return plain.isin(YES).astype(float).where(plain.notna())
+
+
+def note_missing(count: int, what: str, notes: list[str]) -> None:
+    if count:
+        template = f"Left out {{rows}} with a missing {what}."
+        notes.append(Message(template, code="missing_left_out", severity="note", rows=counted(count, "row")))
 
 
 def read_factors(

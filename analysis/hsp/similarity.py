@@ -9,7 +9,7 @@ from analysis.base import PERSON_COLUMNS
 from analysis.columns import as_labels, first_present, lookalikes, need_column, require
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError, about_table
-from analysis.hsp.reading import words
+from analysis.hsp.reading import note_missing, words
 from analysis.hsp.settings import PAIRS, ChainSettings
 from analysis.messages import Message
 from analysis.prose import counted
@@ -82,15 +82,7 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
             "value": rating_numbers(Subset(rows, {}, scale), settings.similarity_value, order, notes),
         }
     ).dropna(subset=["rater", "value"])
-    if missing := len(rows) - len(ratings):
-        notes.append(
-            Message(
-                "Left out {rows} with a missing rating or rater.",
-                code="missing_left_out",
-                severity="note",
-                rows=counted(missing, "row"),
-            )
-        )
+    note_missing(len(rows) - len(ratings), "rating or rater", notes)
     for own, column in zip(("first", "second", "rater"), (*pair, rater), strict=True):
         notes += lookalikes(ratings[own].rename(column))
     ratings = ratings.join(standardise(ratings["value"], ratings["rater"], "midpoint"))
@@ -102,5 +94,5 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
                 raters=counted(constant, "rater"),
             )
         )
-    used = {"similarity_pair": pair, "similarity_rater": rater}
-    return Similarities(ratings.dropna(subset=["first", "second"]), dict(used))
+    used: dict[str, Any] = {"similarity_pair": pair, "similarity_rater": rater}
+    return Similarities(ratings.dropna(subset=["first", "second"]), used)

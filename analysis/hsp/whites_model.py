@@ -40,18 +40,15 @@ def fit_as_white(
 ) -> Findings:
     """With a slope, every term of two variables or fewer stays, and the reduced model is not by REML."""
     groups, warnings = _usable_groups(frame, design)
-    terms = design.terms
     effects = Terms(True, ((Name(design.slope),),) if design.slope else ())
-    fits = _Fits(
-        frame, design, coding, terms, tuple(RandomTerm(effects, (Name(each),)) for each in groups), tick
-    )
+    fits = _Fits(frame, design, coding, tuple(RandomTerm(effects, (Name(each),)) for each in groups), tick)
     ratios = {term: fits.test(term) for term in design.tested}
     tests = tables.ratio_table({":".join(term): ratio for term, ratio in ratios.items() if ratio.df})
     # A term goes only on the evidence of a sound test.
     wanted = [term for term, ratio in ratios.items() if ratio.df and not ratio.p >= ALPHA]
     kept = [
         term
-        for term in terms
+        for term in design.terms
         if any(set(term) <= set(each) for each in wanted) or (design.slope and len(term) <= 2)
     ]
     full, reduced = finish(fits.full, tick), fits.of(kept)
@@ -102,28 +99,21 @@ class _Fits:
         frame: pd.DataFrame,
         design: Factorial,
         coding: Coding,
-        terms: list[Term],
         random: tuple[RandomTerm, ...],
         tick: Callable[[], None],
     ) -> None:
-        self._frame, self._family, self._coding, self._terms, self._tick = (
-            frame,
-            design.family,
-            coding,
-            terms,
-            tick,
-        )
+        self._frame, self._design, self._coding, self._tick = frame, design, coding, tick
         self._formula = Formula(Name(design.response), Terms(True, ()), (), random)
-        model = self._model(terms)
+        model = self._model(design.terms)
         self.steps = Simplifier(model, False, tick).steps(model.response)
         self.full = self.steps[-1].fit
         self._formula = replace(self._formula, random=self.full.model.formula.random)
-        self._fits = {frozenset(terms): self.full}
+        self._fits = {frozenset(design.terms): self.full}
 
     def _model(self, terms: Sequence[Term]) -> Model:
         fixed = Terms(True, tuple(tuple(map(Name, term)) for term in terms))
         formula = replace(self._formula, fixed=fixed)
-        return build_model(self._frame, formula, self._family, None, self._coding)
+        return build_model(self._frame, formula, self._design.family, None, self._coding)
 
     def of(self, terms: Sequence[Term]) -> Fit:
         if (key := frozenset(terms)) not in self._fits:
@@ -133,5 +123,5 @@ class _Fits:
 
     def test(self, term: Term) -> Comparison:
         """Type II: the term is added to all those that do not contain it."""
-        larger = [each for each in self._terms if not set(term) < set(each)]
+        larger = [each for each in self._design.terms if not set(term) < set(each)]
         return Comparison(self.of([each for each in larger if each != term]), self.of(larger))

@@ -35,7 +35,7 @@ MAX_SIZED_TERMS = 40
 
 
 def run(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Result:
-    # The matrices are mostly small, and a second thread then costs more than it saves.
+    # The matrices are mostly small, so a second thread costs more than it saves.
     with threadpool_limits(1):
         return _report(resolve_model(table, settings, context), settings, context)
 

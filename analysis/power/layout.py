@@ -32,6 +32,10 @@ class Layout:
     def cells(self) -> pd.DataFrame:
         return pd.DataFrame(product(*self.levels.values()), columns=list(self.levels))
 
+    @property
+    def labels(self) -> list[str]:
+        return ["/".join(cell) for cell in self.cells.to_numpy()]
+
     def without_repeated_lists(self) -> Layout:
         """One of each list, in an order such that any first few are spread over between-group conditions."""
         ordered = self.trials.sort_values(["list", "item", "cell"])

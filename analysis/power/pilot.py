@@ -66,10 +66,10 @@ def pilot_population(
 
 
 def _check(layout: Layout, fit: Fit) -> None:
-    model, labels = fit.model, ["/".join(cell) for cell in layout.cells.to_numpy()]
+    model = fit.model
     grid = marginal_means(model, [name for name in layout.levels if name in model.variables.factors])
     contrasts = estimable(fit, grid.weights)
-    if grid.labels != labels or np.isnan(contrasts).any():
+    if grid.labels != layout.labels or np.isnan(contrasts).any():
         raise FlorpError(
             "The pilot lacks some conditions. Collect more, or state {--effects} without a pilot.",
             code="pilot_lacks_conditions",

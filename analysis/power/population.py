@@ -94,7 +94,7 @@ def _slope_columns(layout: Layout, term: Slope) -> np.ndarray:
 def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
     if settings.effects and settings.means:
         raise FlorpError("Give either {--effects} or {--means}, not both.", code="effects_and_means")
-    labels = ["/".join(cell) for cell in layout.cells.to_numpy()]
+    labels = layout.labels
     means = np.zeros(len(labels))
     for label, mean in settings.means.items():
         if label not in labels:

@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.mixed.output.words import model_name
 from analysis.power.declaration import PowerSettings
 from analysis.prose import counted, listed, spoken
 from analysis.results import Figure, Result
 
-MODELS = {"gaussian": "linear", "binomial": "logistic", "ordinal": "cumulative logit"}
 MAX_PANELS = 9
 
 
@@ -34,7 +34,7 @@ def _draw(panels: list[pd.DataFrame], target: float, figure: Any) -> None:
         for number, (count, line) in enumerate(panel.groupby(apart)):
             axes.plot(line[across], line["power"], marker="osD^v<>"[number % 7], label=f"{count} {apart}")
             axes.fill_between(line[across], line["ci_low"], line["ci_high"], alpha=0.15, linewidth=0)
-        axes.set(xlabel=across.capitalize(), ylabel="Power" * (index % 3 == 0), ylim=(0, 1.02))
+        axes.set(xlabel=across.capitalize(), ylabel="Power" if index % 3 == 0 else "", ylim=(0, 1.02))
         if panel[across].nunique() <= 10:
             axes.set_xticks(panel[across].unique())
         axes.set_title(f"{panel['term'].iloc[0]} = {_size(panel)} SD", fontsize=10)
@@ -42,18 +42,14 @@ def _draw(panels: list[pd.DataFrame], target: float, figure: Any) -> None:
     figure.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), 4))
 
 
-def paragraph(result: Result, settings: PowerSettings, levels: Mapping[str, Sequence[str]]) -> str:
-    return " ".join(_sentences(result, settings, levels))
-
-
-def _sentences(result: Result, settings: PowerSettings, levels: Mapping[str, Sequence[str]]) -> Iterator[str]:
+def sentences(result: Result, settings: PowerSettings, levels: Mapping[str, Sequence[str]]) -> Iterator[str]:
     summary, power = result.summary, result.tables["power"]
     yield (
         f"We simulated {counted(settings.simulations, 'experiment')} at each size from the study's lists, "
-        f"and fitted to each a {MODELS[summary['family']]} mixed model with every random slope that the "
+        f"and fitted to each a {model_name(summary['family'], None)} with every random slope that the "
         f"design allows, simplified where singular, testing at α = {f'{settings.alpha:g}'.removeprefix('0')}."
     )
-    yield f"Sizes are in residual SDs{' of the latent scale' * (summary['family'] != 'gaussian')}."
+    yield f"Sizes are in residual SDs{'' if summary['family'] == 'gaussian' else ' of the latent scale'}."
     if pairs := [
         f"{each[1]} − {each[0]} for {spoken(name)}" for name, each in levels.items() if len(each) == 2
     ]:
@@ -64,7 +60,8 @@ def _sentences(result: Result, settings: PowerSettings, levels: Mapping[str, Seq
             f"item, and slopes one of {settings.slope_sd:g}."
         )
     else:
-        yield f"The {'effects and ' * (summary['basis'] == 'pilot')}variances were estimated from pilot data."
+        estimated = "effects and variances" if summary["basis"] == "pilot" else "variances"
+        yield f"The {estimated} were estimated from pilot data."
     if "pilot_effect" in power and settings.cautious:
         yield from _caution(power)
     for term, needed in result.tables["needed"].groupby("term", sort=False):

@@ -21,7 +21,7 @@ from analysis.power.declaration import PowerSettings
 from analysis.power.layout import Layout
 from analysis.power.pilot import pilot_population
 from analysis.power.population import Population, stated
-from analysis.power.presentation import curve, paragraph
+from analysis.power.presentation import curve, sentences
 from analysis.power.simulation import Experiment, Replication, replicate
 from analysis.power.source import Source, read_source
 from analysis.results import Result
@@ -106,7 +106,7 @@ def run(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Resul
             "factors": list(layout.levels),
         },
     )
-    result.paragraph = paragraph(result, settings, layout.levels)
+    result.paragraph = " ".join(sentences(result, settings, layout.levels))
     return result
 
 
@@ -203,30 +203,23 @@ def _needed(power: pd.DataFrame, target: float) -> pd.DataFrame:
 
 def _conditions(layout: Layout, population: Population) -> pd.DataFrame:
     sds = {f"{group}_sd": np.linalg.norm(root, axis=1) for group, root in population.roots.items()}
-    labels = ["/".join(cell) for cell in layout.cells.to_numpy()]
     return pd.DataFrame(
-        {"condition": labels, "mean": population.means, **sds, "residual_sd": population.residual_sd}
+        {"condition": layout.labels, "mean": population.means, **sds, "residual_sd": population.residual_sd}
     )
 
 
-def _cautions(power: pd.DataFrame, cycle: int, participants: list[int]) -> list[str]:
-    cautions: list[str] = []
+def _cautions(power: pd.DataFrame, cycle: int, participants: list[int]) -> Iterator[str]:
     if failed := power["failed"].max():
-        cautions.append(
-            Message(
-                "At one size, {failed:,} of {max:,} simulations gave no test, because the model could not "
-                "be fitted. They count as finding nothing.",
-                code="failed_simulations",
-                failed=failed,
-                max=power["simulations"].max(),
-            )
+        yield Message(
+            "At one size, {failed:,} of {max:,} simulations gave no test, because the model could not "
+            "be fitted. They count as finding nothing.",
+            code="failed_simulations",
+            failed=failed,
+            max=power["simulations"].max(),
         )
     if any(count % cycle for count in participants):
-        cautions.append(
-            Message(
-                "Some sizes are no multiple of the {cycle} lists, so lists differ in size.",
-                code="unequal_lists",
-                cycle=cycle,
-            )
+        yield Message(
+            "Some sizes are no multiple of the {cycle} lists, so lists differ in size.",
+            code="unequal_lists",
+            cycle=cycle,
         )
-    return cautions

@@ -65,9 +65,9 @@ def heat_map(matrix: pd.DataFrame, trees: list[np.ndarray], unit: str, caption: 
 
     extra = TREE_INCHES + 0.3 if trees else 0
     size = (span(columns) + margin(rows) + extra + 1.2, span(rows) + margin(columns) + extra + 0.3)
-    return Figure(
-        caption + " Cells without a value are beige." * bool(matrix.isna().any(axis=None)), draw, size
-    )
+    if matrix.isna().any(axis=None):
+        caption += " Cells without a value are beige."
+    return Figure(caption, draw, size)
 
 
 def tree(links: np.ndarray, labels: pd.Index, clusters: int, linkage: str) -> Figure:

@@ -37,9 +37,8 @@ def main_part(
 ) -> tuple[Subset, Subset]:
     """The first targets that suit, or else the first of all; and the same with their block's fillers."""
     subsets = split_subsets(table, study)
-    first, *others = [subset for subset in subsets if subset.kind == "target" and suits(subset)] or subsets[
-        :1
-    ]
+    suitable = [subset for subset in subsets if subset.kind == "target" and suits(subset)]
+    first, *others = suitable or subsets[:1]
     if others:
         notes.append(
             Message(

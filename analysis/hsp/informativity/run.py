@@ -146,36 +146,28 @@ def _gaps(answers: Answers, result: Result) -> Iterator[str]:
                 "out.",
                 code="unrated_as_nonverbs",
             )
-        yield (
-            Message(
-                "There is no similarity rating for {answers}. {fate} The table 'unrated' lists the {pairs}, "
-                "beginning with {examples}.",
-                code="unrated_answers",
-                answers=counted(summary["unrated"], "answer"),
-                fate=fate,
-                pairs=counted(len(unrated), "pair"),
-                examples=examples,
-            )
+        yield Message(
+            "There is no similarity rating for {answers}. {fate} The table 'unrated' lists the {pairs}, "
+            "beginning with {examples}.",
+            code="unrated_answers",
+            answers=counted(summary["unrated"], "answer"),
+            fate=fate,
+            pairs=counted(len(unrated), "pair"),
+            examples=examples,
         )
     if summary["uncoded"]:
-        yield (
-            Message(
-                "There is no coding and no rating for {answers}, which the table 'unrated' lists. Until they "
-                "are coded, they {fate}.",
-                fate="are left out"
-                if result.settings["unrated"] == "omit"
-                else "score as other wrong ones do",
-                code="uncoded_answers",
-                answers=counted(summary["uncoded"], "answer"),
-            )
+        yield Message(
+            "There is no coding and no rating for {answers}, which the table 'unrated' lists. Until they "
+            "are coded, they {fate}.",
+            fate="are left out" if result.settings["unrated"] == "omit" else "score as other wrong ones do",
+            code="uncoded_answers",
+            answers=counted(summary["uncoded"], "answer"),
         )
     if undefined := int(result.tables["items"]["informativity_score"].isna().sum()):
-        yield (
-            Message(
-                "Informativity is undefined for {items} with no answer that can be scored.",
-                code="undefined_informativity",
-                items=counted(undefined, "item"),
-            )
+        yield Message(
+            "Informativity is undefined for {items} with no answer that can be scored.",
+            code="undefined_informativity",
+            items=counted(undefined, "item"),
         )
 
 

@@ -9,8 +9,8 @@ from analysis.describe.charts import Measure
 from analysis.describe.intervals import clustered_mean
 from analysis.describe.paragraph import method
 from analysis.hsp import charts
-from analysis.hsp.answers import Answers, nonverb_caveats, read_answers
-from analysis.hsp.means import cell_of, counts, mean_with_interval
+from analysis.hsp.answers import Answers, read_answers, scoring_caveats
+from analysis.hsp.means import cell_of, counts, mean_with_interval, missing_intervals
 from analysis.hsp.settings import NormingSettings
 from analysis.hsp.wording import by_condition, interval
 from analysis.messages import Message
@@ -20,11 +20,6 @@ from analysis.results import Figure, Result
 ACCURACY = ["accuracy", "accuracy_ci_low", "accuracy_ci_high"]
 NONVERBS = ["nonverb_rate", "nonverb_ci_low", "nonverb_ci_high"]
 COMMONEST = 10
-UNSCORED = Message(
-    "No column says which answers are right, so accuracy is undefined. Give the task an `answer` option, or "
-    "name a column of true words with {--answer}.",
-    code="unscored",
-)
 
 
 def run(table: pd.DataFrame, settings: NormingSettings, context: Context) -> Result:
@@ -65,7 +60,7 @@ def run(table: pd.DataFrame, settings: NormingSettings, context: Context) -> Res
         result.tables["commonest_by_condition"] = _commonest(frame, answers.keys)
     result.tables["items"] = _items(answers, frame)
 
-    result.warnings += [UNSCORED] * (not answers.scored) + nonverb_caveats(answers)
+    result.warnings += scoring_caveats(answers)
     if not answers.has_verbs:
         result.warnings.append(
             Message(
@@ -73,14 +68,7 @@ def run(table: pd.DataFrame, settings: NormingSettings, context: Context) -> Res
                 code="no_verb_column",
             )
         )
-    if alone := int((result.tables["conditions"]["participants"] < 2).sum()):
-        result.warnings.append(
-            Message(
-                "No interval for {conditions} with only one participant.",
-                code="no_interval",
-                conditions=counted(alone, "condition"),
-            )
-        )
+    result.warnings += missing_intervals(result.tables["conditions"])
     result.figures = dict(_figures(answers, result.tables))
     result.paragraph = " ".join(_sentences(answers, result))
     return result
@@ -128,7 +116,7 @@ def _figures(answers: Answers, tables: dict[str, pd.DataFrame]) -> Iterator[tupl
 
 def _sentences(answers: Answers, result: Result) -> Iterator[str]:
     summary = result.summary
-    without = f", leaving out {counted(answers.nonwords, 'nonword')}" * bool(answers.nonwords)
+    without = f", leaving out {counted(answers.nonwords, 'nonword')}" if answers.nonwords else ""
     yield (
         f"We analysed {counted(summary['n'], 'answer')} of {counted(summary['types'], 'type')} from "
         f"{counted(summary['participants'], 'participant')} to {counted(summary['items'], 'item')}{without}."
@@ -137,12 +125,9 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
         each = by_condition(result.tables["conditions"], answers.factors, "accuracy")
         yield (
             "An answer was accurate if it matched the true word as typed. Accuracy was "
-            f"{interval(*(summary[name] for name in ACCURACY))} overall{f', and {each}' * bool(each)}."
+            f"{interval(*(summary[name] for name in ACCURACY))} overall{f', and {each}' if each else ''}."
         )
-        if (
-            len(verbs := result.tables.get("verbs", pd.DataFrame(columns=ACCURACY)).dropna(subset="accuracy"))
-            > 1
-        ):
+        if answers.has_verbs and len(verbs := result.tables["verbs"].dropna(subset="accuracy")) > 1:
             low, *_, high = verbs.sort_values("accuracy", kind="stable").itertuples()
             yield (
                 f"By verb it ran from {coefficient(low.accuracy)} (“{low.verb}”) to "

@@ -8,8 +8,7 @@ from analysis.base import Context
 from analysis.costs import steady
 from analysis.describe.charts import POINT, Measure, dots
 from analysis.describe.figures import MAX_ROWS
-from analysis.hsp.answers import Answers, nonverb_caveats, read_answers
-from analysis.hsp.norming.run import UNSCORED
+from analysis.hsp.answers import Answers, read_answers, scoring_caveats
 from analysis.hsp.norming_models.features import SENTENCE, choose_features, with_item_table
 from analysis.hsp.outcomes import add_model
 from analysis.hsp.settings import NormingModelsSettings
@@ -30,7 +29,7 @@ def run(table: pd.DataFrame, settings: NormingModelsSettings, context: Context) 
     result.settings = answers.settings
     result.summary = {"n": len(frame), "participants": frame["participant"].nunique(), "items": len(items)}
     result.summary |= {"accuracy_model": None, "nonverb_model": None, "forest_r_squared": None}
-    result.warnings += [UNSCORED] * (not answers.scored) + nonverb_caveats(answers)
+    result.warnings += scoring_caveats(answers)
 
     sentences = []
     for number, (values, in_words, measure, is_known) in enumerate(
@@ -116,4 +115,4 @@ def _add_forest(
         return [method]
     best = found.table[found.table["lowest"] > 0].head(3)
     named = listed([f"{spoken(row.feature)} ({coefficient(row.importance)})" for row in best.itertuples()])
-    return [method, *[f"Shuffling a feature cost the most R² for {named}."] * bool(named)]
+    return [method, f"Shuffling a feature cost the most R² for {named}."] if named else [method]

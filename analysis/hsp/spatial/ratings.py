@@ -10,7 +10,7 @@ from analysis.base import PERSON_COLUMNS, Context
 from analysis.columns import as_labels, as_numbers, find_column, lookalikes, need_column
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError
-from analysis.hsp.reading import NO_LEVEL, read_factors, words
+from analysis.hsp.reading import NO_LEVEL, note_missing, read_factors, words
 from analysis.hsp.settings import SITTINGS, SPATIAL_FACTORS, TRAINING_SETS
 from analysis.hsp.similarity import read_similarities
 from analysis.hsp.spatial.declaration import SpatialSettings
@@ -64,15 +64,7 @@ def read_ratings(
             "rating": rating_numbers(Subset(rows, {}, subsets[0].scale), settings.value, order, notes),
         }
     ).dropna()
-    if missing := len(rows) - len(frame):
-        notes.append(
-            Message(
-                "Left out {rows} with a missing rating or participant.",
-                code="missing_left_out",
-                severity="note",
-                rows=counted(missing, "row"),
-            )
-        )
+    note_missing(len(rows) - len(frame), "rating or participant", notes)
     rows = rows.loc[frame.index]
     if frame.groupby("participation")["participant"].nunique().max() > 1:
         # Each person's sittings are numbered from 1.

@@ -12,7 +12,7 @@ from analysis.describe.charts import Measure
 from analysis.errors import FlorpError
 from analysis.hsp import charts
 from analysis.hsp.factorial import Factorial, Findings
-from analysis.hsp.means import cell_of, counts, mean_with_interval
+from analysis.hsp.means import cell_of, counts, mean_with_interval, missing_intervals
 from analysis.hsp.models import check_references, fit_factorial
 from analysis.hsp.reading import shown
 from analysis.hsp.settings import Method
@@ -23,7 +23,7 @@ from analysis.messages import Message
 from analysis.mixed.formula.syntax import Name
 from analysis.mixed.inference.effect_sizes import effect_of
 from analysis.mixed.inference.marginal_means import marginal_means
-from analysis.prose import counted
+from analysis.prose import coefficient, counted
 from analysis.results import Figure, Result
 
 CORRELATION = ["correlation", "ci_low", "ci_high"]
@@ -68,14 +68,7 @@ def run(table: pd.DataFrame, settings: SpatialSettings, context: Context) -> Res
                 fewest_pairs=FEWEST_PAIRS,
             )
         )
-    if alone := int((result.tables["conditions"]["participants"] < 2).sum()):
-        result.warnings.append(
-            Message(
-                "No interval for {conditions} with only one participant.",
-                code="no_interval",
-                conditions=counted(alone, "condition"),
-            )
-        )
+    result.warnings += missing_intervals(result.tables["conditions"])
     findings = _add_model(result, ratings, reference, settings.method, context)
     _add_known_pairs(result, ratings, sittings)
     result.tables |= {"neighbours": _neighbours(novel, factors), "sittings": sittings}
@@ -219,7 +212,7 @@ def _sentences(ratings: Ratings, result: Result, findings: Findings | None) -> I
         each = by_condition(result.tables["conditions"], ratings.factors, "correlation")
         yield (
             f"The mean correlation within a sitting was {interval(*(summary[name] for name in CORRELATION))}"
-            f"{f', and {each}' * bool(each)}."
+            f"{f', and {each}' if each else ''}."
         )
     if findings:
         yield from findings.sentences()
@@ -233,6 +226,6 @@ def _sentences(ratings: Ratings, result: Result, findings: Findings | None) -> I
         )
     if pd.notna(known := summary["known_correlation"]):
         yield (
-            f"On known pairs, a sitting's ratings correlated {interval(known, np.nan, np.nan)} on average "
+            f"On known pairs, a sitting's ratings correlated {coefficient(known)} on average "
             f"with {ratings.known_against}."
         )

@@ -141,7 +141,7 @@ class Fit:
 
     @property
     def parameter_count(self) -> int:
-        return len(self.basis) + len(self.theta) + (self.model.family == "gaussian")
+        return len(self.basis) + len(self.theta) + (1 if self.model.family == "gaussian" else 0)
 
     @property
     def theta(self) -> np.ndarray:
@@ -154,7 +154,7 @@ class Fit:
 
     @property
     def names(self) -> list[str]:
-        return self.model.fixed.names[self.model.family == "ordinal" :]
+        return self.model.fixed.names[1 if self.model.family == "ordinal" else 0 :]
 
     @property
     def threshold_names(self) -> list[str]:
@@ -311,7 +311,7 @@ class Fit:
 
     @cached_property
     def fixed_predictor(self) -> np.ndarray:
-        x = self.model.fixed.values[:, int(self.model.family == "ordinal") :]
+        x = self.model.fixed.values[:, 1 if self.model.family == "ordinal" else 0 :]
         return x @ self.coefficients[: len(self.names)] + self.model.offset
 
     @property

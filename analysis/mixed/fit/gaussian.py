@@ -20,7 +20,7 @@ class GaussianObjective:
         self.data = np.column_stack([x, y - x @ self.least_squares])
         self.sums = structure.zt @ self.data
         self.cross_products = structure.cross_products(np.ones(len(y)))
-        self.freedom = len(y) - x.shape[1] * reml
+        self.freedom = len(y) - x.shape[1] if reml else len(y)
 
     def start(self) -> np.ndarray:
         return self.structure.start()
@@ -50,7 +50,7 @@ class GaussianPoint:
         self.variance = combination @ squares @ combination / objective.freedom
         sums = structure.zt @ residuals
         self.x_sums, self.y_sums = sums[:, :-1], sums @ combination
-        logdet = self.factor.logdet + objective.reml * np.linalg.slogdet(squares[:-1, :-1])[1]
+        logdet = self.factor.logdet + (np.linalg.slogdet(squares[:-1, :-1])[1] if objective.reml else 0)
         self.value = float(logdet + objective.freedom * (1 + np.log(2 * np.pi * self.variance))) / 2
 
     @cached_property

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,11 +21,6 @@ from analysis.mixed.formula.terms import Formula, RandomTerm, Terms
 from analysis.mixed.formula.variables import Coding, Factor, Value, Variables, as_factor, check_functions
 
 MAX_THETA = 400
-
-
-class RandomPart(NamedTuple):
-    effects: list[Effects]
-    structure: Structure
 
 
 @dataclass(frozen=True)
@@ -93,7 +87,7 @@ def build_model(
         raise FlorpError("The table has no rows to fit a model to.", code="no_rows")
     variables = Variables(table, formula.columns, coding or Coding(), _as_labels(formula), order)
     rows = len(variables.table)
-    for name in names_in(*(node for term in formula.random for node in term.group)):
+    for name in formula.group_columns:
         variables.notes += lookalikes(as_labels(variables.table[name].drop_duplicates()))
     response, categories = read_response(formula.response, variables, family, link, order)
     if formula.response in formula.predictors:
@@ -144,7 +138,9 @@ def _as_labels(formula: Formula) -> list[str]:
     return names_in(*calls, *(node for term in formula.random for node in term.group))
 
 
-def _random_part(terms: Sequence[RandomTerm], variables: Variables, family: str) -> RandomPart:
+def _random_part(
+    terms: Sequence[RandomTerm], variables: Variables, family: str
+) -> tuple[list[Effects], Structure]:
     rows, effects = len(variables.table), []
     groups = {term.name: term.group for term in terms}
     factors = {name: _group(variables.table, names_in(*group)) for name, group in groups.items()}
@@ -181,7 +177,7 @@ def _random_part(terms: Sequence[RandomTerm], variables: Variables, family: str)
                 term=term,
                 max_theta=MAX_THETA,
             )
-    return RandomPart(effects, Structure(effects, rows))
+    return effects, Structure(effects, rows)
 
 
 def _group(table: pd.DataFrame, columns: list[str]) -> Factor:

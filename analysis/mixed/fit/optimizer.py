@@ -41,7 +41,6 @@ class Optimum:
     point: Any
     hessian: np.ndarray
     converged: bool
-    evaluations: int
 
 
 def minimise(
@@ -59,7 +58,7 @@ def minimise(
 
 class _Search:
     def __init__(self, objective: Objective, start: np.ndarray, tick: Callable[[], None]) -> None:
-        self.objective, self.tick, self.evaluations = objective, tick, 1
+        self.objective, self.tick = objective, tick
         self.point: Point = objective.at(start)
         self.approximation = self.point.approximate_hessian()
         # What the approximation misses, as learnt from the change in the gradient.
@@ -88,11 +87,10 @@ class _Search:
                 self.differentiate()
         if exact and not self.is_exact:
             self.differentiate()
-        return Optimum(self.point, self.hessian, converged, self.evaluations)
+        return Optimum(self.point, self.hessian, converged)
 
     def evaluate(self, x: np.ndarray) -> Point | None:
         self.tick()
-        self.evaluations += 1
         try:
             point = self.objective.at(x, self.point)
         except np.linalg.LinAlgError:

@@ -165,7 +165,7 @@ def _outcomes(name: str, variables: Variables, link: str, order: Sequence[str]) 
             name=name,
             count=len(factor.levels),
             levels=", ".join(factor.levels[:5]),
-            more=", …" * (len(factor.levels) > 5),
+            more=", …" if len(factor.levels) > 5 else "",
         )
     if factor.levels not in (("0", "1"), ("FALSE", "TRUE")) and not order:
         failure, success = factor.levels

@@ -59,7 +59,7 @@ class RestrictedPoint:
         score = objective.score - explained[:-2, -2]
         self.shift = self.unscaled_covariance @ score
         """How far the coefficients would move from the fit's, with these variances."""
-        logdet = self.factor.logdet + objective.restricted * np.linalg.slogdet(information)[1]
+        logdet = self.factor.logdet + (np.linalg.slogdet(information)[1] if objective.restricted else 0)
         self.value = float(logdet - explained[-2, -2] - score @ self.shift + explained[-1, -1]) / 2
 
     def _weighted_sums(self, effects: np.ndarray) -> np.ndarray:
@@ -82,7 +82,9 @@ class RestrictedPoint:
     @cached_property
     def _root_gradients(self) -> Roots:
         structure, correction = self.structure, self._sums[:, -1]
-        by_columns = self.objective.restricted * self.x_sums @ self.unscaled_covariance
+        by_columns = self.x_sums @ self.unscaled_covariance
+        if not self.objective.restricted:
+            by_columns[:] = 0
         left = np.column_stack([self.y_sums, correction, self.x_sums])
         right = np.column_stack([self.y_sums, -correction, by_columns])
         inverse = self.factor.inverse_entries()

@@ -34,8 +34,8 @@ def model_matrix(
 ) -> Matrix:
     """With `every_level`, a factor has a column for each of its levels in every term."""
     blocks = [np.ones((rows, int(terms.intercept)))]
-    names = [INTERCEPT] * terms.intercept
-    owners: list[Term] = [()] * terms.intercept
+    names = [INTERCEPT] if terms.intercept else []
+    owners: list[Term] = [()] if terms.intercept else []
     needs_constant = not terms.intercept
     for place, term in enumerate(terms.terms):
         parts = []

@@ -137,7 +137,8 @@ class _Parser:
         while self.kind == "symbol" and BINDING.get(self.token, 0) > binding:
             operator, depth = self.token, depth + 1
             self.advance()
-            left = Call(operator, (left, self.expression(BINDING[operator] - (operator == "^"), depth)))
+            right_binding = BINDING[operator] - 1 if operator == "^" else BINDING[operator]
+            left = Call(operator, (left, self.expression(right_binding, depth)))
         return left
 
     def operand(self, depth: int) -> Node:

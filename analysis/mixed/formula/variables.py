@@ -309,7 +309,7 @@ class Variables:
                     wanted[key] = str(flag) == "TRUE"
                 case _:
                     raise _misuse(node)
-        values = values - values[:-1].mean() * wanted["center"]
+        values = values - values[:-1].mean() if wanted["center"] else values
         return values / np.sqrt(values[:-1] @ values[:-1] / (len(values) - 2)) if wanted["scale"] else values
 
     def _polynomials(self, node: Node, values: np.ndarray, degree: float) -> np.ndarray:

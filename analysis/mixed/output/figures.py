@@ -28,9 +28,8 @@ def figures(fit: Fit, tables: dict[str, pd.DataFrame], by: list[str], confidence
     found = {}
     effects = tables["fixed"][tables["fixed"]["term"] != INTERCEPT].dropna(subset="se")
     if len(effects):
-        caption = (
-            f"Fixed effects{f' (the first {MAX_EFFECTS})' * (len(effects) > MAX_EFFECTS)}, with {interval}."
-        )
+        which = f" (the first {MAX_EFFECTS})" if len(effects) > MAX_EFFECTS else ""
+        caption = f"Fixed effects{which}, with {interval}."
         if fit.model.variables.factors and fit.model.variables.coding.contrasts == "sum":
             caption += " A factor's numbered effect is that level's distance from the mean of its levels."
         effects, axis = effects.head(MAX_EFFECTS), "Estimate" + SCALES[fit.model.response.link]
@@ -90,10 +89,10 @@ def _means(table: pd.DataFrame, by: list[str], label: str, figure: Any) -> None:
     for index, (_, rows) in enumerate(table.groupby(lines, sort=False)):
         x = np.arange(len(rows)) + (index - (count - 1) / 2) * min(0.06, 0.6 / count)
         middle, low, high = rows[columns].to_numpy().T
-        style = MARKERS[index % len(MARKERS)] + "-" * crossed
+        style = MARKERS[index % len(MARKERS)] + ("-" if crossed else "")
         handles.append(axes.errorbar(x, middle, np.abs([middle - low, high - middle]), fmt=style, capsize=3))
     crowded = sum(map(len, levels)) > 50
-    axes.set_xticks(range(len(levels)), [level[:30] for level in levels], rotation=90 * crowded)
+    axes.set_xticks(range(len(levels)), [level[:30] for level in levels], rotation=90 if crowded else 0)
     axes.set(xlabel=by[-1] if crossed else "/".join(by), ylabel=label, xlim=(-0.5, len(levels) - 0.5))
     if crossed:
         figure.legend(handles, list(lines.unique()), title="/".join(by[:-1]), loc="outside right upper")
@@ -138,4 +137,4 @@ def _modes(panels: list[pd.DataFrame], figure: Any) -> None:
         axes.vlines(ranks, shown["mode"] - 2 * shown["sd"], shown["mode"] + 2 * shown["sd"], color="0.8")
         axes.plot(ranks, shown["mode"], ".", markersize=4)
         axes.set_title(f"{panel['term'].iloc[0][:40]}\nby {panel['group'].iloc[0][:40]}", fontsize=9)
-        axes.set(xticks=[], ylabel="Conditional mode" * (index % 2 == 0))
+        axes.set(xticks=[], ylabel="Conditional mode" if index % 2 == 0 else "")

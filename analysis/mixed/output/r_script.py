@@ -65,12 +65,12 @@ def r_script(
         f"# Florp's log-likelihood is {fit.loglik:.4f}. R may stop a little short of it.",
         f"model <- {_call(fit)}",
         "print(summary(model))",
-        f"print(logLik(model{', REML = TRUE' * fit.reml}), digits = 10)",
+        f"print(logLik(model{', REML = TRUE' if fit.reml else ''}), digits = 10)",
         *_tests(wald, by, adjust),
     ]
     if others:
         lines += ["", f"smaller <- {_call(others[0])}", f"larger <- {_call(others[1])}"]
-        reml = ", REML = TRUE" * others[0].reml
+        reml = ", REML = TRUE" if others[0].reml else ""
         lines += [
             f"ratio <- as.numeric(2 * (logLik(larger{reml}) - logLik(smaller{reml})))",
             f"df <- {others[1].parameter_count - others[0].parameter_count}",

@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.mixed.defaults.simplify import Step, written
 from analysis.mixed.fit.fitting import Fit
 from analysis.mixed.inference.likelihood_ratio import Comparison
-from analysis.mixed.inference.wald import Joint, Wald
+from analysis.mixed.inference.wald import RATIO, Joint, Wald
 from analysis.mixed.output.words import change_in_words
 
 
@@ -46,7 +46,7 @@ def anova_table(wald: Wald, hypotheses: dict[str, np.ndarray], tick: Callable[[]
 
 
 def ratio_table(comparisons: dict[str, Comparison]) -> pd.DataFrame:
-    rows = [(term, "likelihood ratio", each.statistic, each.df, each.p) for term, each in comparisons.items()]
+    rows = [(term, RATIO, each.statistic, each.df, each.p) for term, each in comparisons.items()]
     return pd.DataFrame(rows, columns=["term", "test", "statistic", "df", "p"])
 
 
@@ -62,12 +62,7 @@ def measures(fit: Fit) -> dict[str, float | bool]:
 
 
 def comparison_table(comparison: Comparison) -> pd.DataFrame:
-    test = {
-        "test": "likelihood ratio",
-        "statistic": comparison.statistic,
-        "df": comparison.df,
-        "p": comparison.p,
-    }
+    test = {"test": RATIO, "statistic": comparison.statistic, "df": comparison.df, "p": comparison.p}
     smaller, larger = (
         {"formula": written(fit.model.formula), "reml": fit.reml, **measures(fit)}
         for fit in (comparison.smaller, comparison.larger)

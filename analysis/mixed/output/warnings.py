@@ -61,12 +61,10 @@ def _some(names: list[str]) -> str:
 
 def _convergence(fit: Fit) -> Iterator[str]:
     if not fit.converged:
-        yield (
-            Message(
-                "The fit did not converge, so do not rely on its estimates or tests. Try fewer random "
-                "slopes, or {--simplify:true}, and look for extreme values.",
-                code="not_converged",
-            )
+        yield Message(
+            "The fit did not converge, so do not rely on its estimates or tests. Try fewer random "
+            "slopes, or {--simplify:true}, and look for extreme values.",
+            code="not_converged",
         )
 
 
@@ -77,27 +75,23 @@ def _collinearity(fit: Fit) -> Iterator[str]:
         names = [model.all_columns.names[column] for column in dropped]
         sources = [model.fixed.names[i] for i in np.flatnonzero(model.aliases[:, dropped].any(axis=1))]
         why = f"can be calculated from {_some(sources)}" if sources else "would be zero in every row"
-        yield (
-            Message(
-                "Some columns are collinear: {names} {why}, so the model leaves {which} out, and the other "
-                "coefficients carry the effect. Remove a redundant predictor or, if a combination of levels "
-                "has no rows, the interaction.",
-                code="collinear",
-                names=_some(names),
-                why=why,
-                which="it" if len(names) == 1 else "them",
-            )
+        yield Message(
+            "Some columns are collinear: {names} {why}, so the model leaves {which} out, and the other "
+            "coefficients carry the effect. Remove a redundant predictor or, if a combination of levels "
+            "has no rows, the interaction.",
+            code="collinear",
+            names=_some(names),
+            why=why,
+            which="it" if len(names) == 1 else "them",
         )
     inflation = (whitening(model.fixed.values) ** 2).sum(axis=1) * model.fixed.values.var(axis=0)
     if names := [model.fixed.names[i] for i in np.flatnonzero(inflation > HUGE_INFLATION)]:
-        yield (
-            Message(
-                "Some columns are nearly collinear: the others explain over 99.9% of {names}, so these "
-                "coefficients are imprecise. Remove a predictor that repeats another, or centre one that is "
-                "in an interaction or a power: scale(x).",
-                code="nearly_collinear",
-                names=_some(names),
-            )
+        yield Message(
+            "Some columns are nearly collinear: the others explain over 99.9% of {names}, so these "
+            "coefficients are imprecise. Remove a predictor that repeats another, or centre one that is "
+            "in an interaction or a power: scale(x).",
+            code="nearly_collinear",
+            names=_some(names),
         )
 
 
@@ -127,27 +121,23 @@ def _fixed_by_groups(fit: Fit) -> Iterator[str]:
 def _identification(fit: Fit) -> Iterator[str]:
     model = fit.model
     if terms := [str(model.formula.random[index]) for index in unidentified_terms(model)]:
-        yield (
-            Message(
-                "The design cannot determine all the variances in {terms}, so other values would fit as "
-                "well as those shown. Remove a slope whose predictor does not vary within its group or has "
-                "one row for each value, a group with one row a level, one that repeats another, or one "
-                "that is also a fixed factor.",
-                code="unidentified_variances",
-                terms=listed(terms),
-            )
+        yield Message(
+            "The design cannot determine all the variances in {terms}, so other values would fit as "
+            "well as those shown. Remove a slope whose predictor does not vary within its group or has "
+            "one row for each value, a group with one row a level, one that repeats another, or one "
+            "that is also a fixed factor.",
+            code="unidentified_variances",
+            terms=listed(terms),
         )
     split = dict.fromkeys(model.formula.double_bar)
     if factors := [str(node) for node in split if isinstance(model.variables.predictor(node), Factor)]:
-        yield (
-            Message(
-                "As in lme4, || does not split a factor: each level of {factors} gets its own effect, and "
-                "these stay correlated. For uncorrelated slopes write contrast({factor}) before the ||, "
-                "with contrast({factor}, 2) and so on for further levels.",
-                code="double_bar_factor",
-                factors=listed(factors),
-                factor=factors[0],
-            )
+        yield Message(
+            "As in lme4, || does not split a factor: each level of {factors} gets its own effect, and "
+            "these stay correlated. For uncorrelated slopes write contrast({factor}) before the ||, "
+            "with contrast({factor}, 2) and so on for further levels.",
+            code="double_bar_factor",
+            factors=listed(factors),
+            factor=factors[0],
         )
 
 
@@ -200,14 +190,12 @@ def _singularity(fit: Fit, is_simplified: bool) -> Iterator[str]:
 def _groups(fit: Fit) -> Iterator[str]:
     for name, count in fit.model.group_sizes.items():
         if count < FEW_LEVELS:
-            yield (
-                Message(
-                    "The group '{name}' has only {count} levels, too few to estimate a variance well. "
-                    "Consider making it a fixed factor.",
-                    code="small_group",
-                    name=name,
-                    count=count,
-                )
+            yield Message(
+                "The group '{name}' has only {count} levels, too few to estimate a variance well. "
+                "Consider making it a fixed factor.",
+                code="small_group",
+                name=name,
+                count=count,
             )
 
 
@@ -223,12 +211,10 @@ def _family(fit: Fit) -> Iterator[str]:
         freedom = model.rows - fit.parameter_count
         dispersion = ((response.y - mean) ** 2 / np.maximum(variance, 1e-12)).sum() / max(freedom, 1)
         if freedom > 0 and dispersion > 1.2 + 3 * np.sqrt(2 / freedom):
-            yield (
-                Message(
-                    "The counts vary {dispersion:.1f} times as much as the {family} family allows, so R's "
-                    "standard errors are too small. The t tests and their intervals allow for that.",
-                    code="overdispersed",
-                    dispersion=dispersion,
-                    family=model.family,
-                )
+            yield Message(
+                "The counts vary {dispersion:.1f} times as much as the {family} family allows, so R's "
+                "standard errors are too small. The t tests and their intervals allow for that.",
+                code="overdispersed",
+                dispersion=dispersion,
+                family=model.family,
             )

@@ -50,14 +50,8 @@ def run(table: pd.DataFrame, settings: CompareSpacesSettings, context: Context) 
                 permutations=permutations,
             )
         )
-    shuffling = steady(context.progress, context.expect)
-    p = mantel(
-        one.values,
-        other.values,
-        permutations,
-        settings.seed,
-        lambda done: shuffling(done, "Shuffling"),
-    )
+    report = steady(context.progress, context.expect)
+    p = mantel(one.values, other.values, permutations, settings.seed, lambda done: report(done, "Shuffling"))
     r = {
         "pearson": sign * stats.pearsonr(pairs["value"], pairs["other"]).statistic,
         "spearman": sign * stats.spearmanr(pairs["value"], pairs["other"]).statistic,
@@ -174,10 +168,10 @@ def _check(pairs: pd.DataFrame, size: int, notes: list[str]) -> None:
 
 def _paragraph(result: Result, sign: int, permutations: int, threshold: float) -> str:
     found, outliers = result.summary, result.tables["outliers"]
+    reversal = ", reversing the distances so that agreement is positive" if sign < 0 else ""
     text = (
         f"Over {found['pairs']:,} pairs of {found['rows']:,} items, we compared the first measure "
-        f"({found['value']}) with the second ({found['other']})"
-        f"{', reversing the distances so that agreement is positive' * (sign < 0)}. Pearson's r was "
+        f"({found['value']}) with the second ({found['other']}){reversal}. Pearson's r was "
         f"{coefficient(found['pearson'])} ({p_clause(found['pearson_p'])}) and Spearman's ρ was "
         f"{coefficient(found['spearman'])} ({p_clause(found['spearman_p'])}), by two-sided Mantel tests with "
         f"{permutations:,} permutations."

@@ -135,7 +135,7 @@ def _from_matrix(square: pd.DataFrame, corner: str, notes: list[str]) -> Space:
                 "say which it holds, head its first column 'similarity' or 'distance'.",
                 code="matrix_measure",
                 measure=measure,
-                more="not " * (measure == "similarity"),
+                more="not " if measure == "similarity" else "",
             )
         )
     if (~np.isclose(values, values.T) & ~np.isnan(values + values.T)).any():

@@ -32,7 +32,7 @@ def informativity(table: pd.DataFrame, kernel: str) -> Figure:
     caption = (
         f"How unevenly each frame loads on the features, before and after the {kernel} kernel's weights."
     )
-    cut = f" These are the {MAX_LABELLED} highest." * (len(bars) > MAX_LABELLED)
+    cut = f" These are the {MAX_LABELLED} highest." if len(bars) > MAX_LABELLED else ""
     return _bars(bars[:MAX_LABELLED], "Gini coefficient", caption + cut)
 
 

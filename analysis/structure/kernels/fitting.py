@@ -120,7 +120,7 @@ def fit_kernels(
     def apart(fit: Fit) -> Parameters:
         return fit.at._replace(weights=(fit.at.weights * copies).clip(0, LIMIT))
 
-    root = np.array([0.5, 0, 0.3]) * (np.arange(3) < _root_entries(responses))
+    root = np.where(np.arange(3) < _root_entries(responses), [0.5, 0, 0.3], 0)
     start = Parameters(np.zeros(0), np.zeros(1), responses.start, root)
     baseline = fitter(differences[:, :0], False).fit(start)
     together = (differences @ copies)[:, None]

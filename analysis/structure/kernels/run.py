@@ -71,7 +71,7 @@ def run(table: pd.DataFrame, settings: KernelsSettings, context: Context) -> Res
             Message(
                 "No kernel clearly beats a model without features, so the weights mean little.{more}",
                 code="kernels_predict_nothing",
-                more=" Check that a higher rating means more alike." * (not judgments.are_triads),
+                more="" if judgments.are_triads else " Check that a higher rating means more alike.",
             )
         )
     if loadings is not None:
@@ -157,14 +157,13 @@ def _sentences(result: Result, problem: Problem) -> list[str]:
     found, models = result.summary, result.tables["models"].sort_values("aic", kind="stable")
     triads, runner_up = problem.judgments.are_triads, models.iloc[1]
     effects = "biases for positions on the screen" if triads else "shifts and spreads of the thresholds"
+    random = f", with random {effects} by participant" if problem.responses.raters > 1 else ""
     sentences = [
         f"We predicted {problem.judgments.sample} by {counted(found['features'], 'binary feature')}, in "
-        f"{'multinomial' if triads else 'cumulative'} logit models fitted by maximum likelihood"
-        + f", with random {effects} by participant" * (problem.responses.raters > 1)
-        + ".",
+        f"{'multinomial' if triads else 'cumulative'} logit models fitted by maximum likelihood{random}.",
         f"Of four kernels, the {found['best_by_aic']} had the lowest AIC ({found['aic']:,.1f}, against "
         f"{found['aic_without_features']:,.1f} without features), "
-        f"{'only ' * bool(runner_up['delta_aic'] <= CLOSE)}{runner_up['delta_aic']:,.1f} below the "
+        f"{'only ' if runner_up['delta_aic'] <= CLOSE else ''}{runner_up['delta_aic']:,.1f} below the "
         f"{_name(runner_up)}.",
         "BIC agreed."
         if found["best_by_bic"] == found["best_by_aic"]

@@ -1,11 +1,10 @@
 """Running the chains of several models side by side, a few seconds at a time."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from threadpoolctl import threadpool_limits
 
-from analysis.base import Context, Progress
+from analysis.base import Context
 from analysis.costs import Cost
 from analysis.structure.latent.chain import Chain, Model
 from analysis.structure.latent.posterior import Posterior, summarise
@@ -18,13 +17,16 @@ MOST_HELD = 3e6
 
 def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[Posterior]:
     """A chain's random numbers follow from the seed, its number and its count of features alone."""
-    total = chains * sum(each.sweeps * each.response.cost(each.features) for each in models)
-    # Half of the usual time, to allow for a fast machine.
-    longest = max(each.sweeps * each.response.cost(each.features) for each in models)
+    work = [each.sweeps * each.response.cost(each.features) for each in models]
+    total = chains * sum(work)
     held = max(chains * sum(each.least_bytes() for each in batch) for batch in _batches(models, chains))
-    context.expect(Cost(longest / STRETCH, total / STRETCH, held))
+    # Expect half of the usual time, to allow for a fast machine.
+    context.expect(Cost(max(work) / STRETCH, total / STRETCH, held))
     done, posteriors = 0.0, list[Posterior]()
-    report = partial(_report, context.progress, total)
+
+    def report(done: float) -> None:
+        context.progress(0.99 * done / total, "Sampling features")
+
     report(done)
     for batch in _batches(models, chains):
         running = [Chain(each, [seed, each.features, number]) for each in batch for number in range(chains)]
@@ -40,10 +42,6 @@ def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[P
             posteriors.append(posterior)
             report(done)
     return posteriors
-
-
-def _report(progress: Progress, total: float, done: float) -> None:
-    progress(0.99 * done / total, "Sampling features")
 
 
 def _batches(models: list[Model], chains: int) -> Iterator[list[Model]]:

@@ -86,10 +86,7 @@ def count_matrix(
                 lines=counted(incomplete, "line"),
             )
         )
-    lines = lines.dropna()
-    return _matrix(
-        lines if wanted else lines[lines["verb"] != ASSERT], settings, wanted, warnings
-    ), worked_out
+    return _matrix(lines.dropna(), settings, wanted, warnings), worked_out
 
 
 def _default_frame(
