@@ -35,7 +35,7 @@ CODING = {
     "nonverb": "nonverb",
 }
 # These describe an answer, even where each item has had only one.
-OF_THE_ANSWER = {
+ANSWER_COLUMNS = {
     *("source", "model", "status", "version", "list", "block", "position", "trial", "kind", "condition"),
     *("question", "option", "response_position", "score", "rt_ms", "away_ms", "answered_at", "excluded"),
     *("exclusion_reason", "memory_correct", "memory_rt_ms"),
@@ -56,7 +56,7 @@ class Answers:
     has_verbs: bool
     nonwords: int
     nonverbs_from: Literal["marks", "ratings", "lemmas"]
-    own: pd.DataFrame
+    item_columns: pd.DataFrame
     """The rows of `frame`, in the columns that may belong to the items."""
     similarities: Similarities | None
     settings: dict[str, Any]
@@ -75,18 +75,18 @@ class Answers:
     def items(self) -> pd.DataFrame:
         """A row for each item in each of its conditions, with the columns that never vary within one."""
         unit = self.frame["unit"]
-        steady = self.own.loc[:, self.own.groupby(unit).nunique(dropna=False).max() == 1]
-        steady = steady.dropna(axis="columns", how="all").rename(columns=shown)
+        constant = self.item_columns.loc[:, self.item_columns.groupby(unit).nunique(dropna=False).max() == 1]
+        constant = constant.dropna(axis="columns", how="all").rename(columns=shown)
         named = self.frame[["item", *self.keys]]
-        steady = steady.drop(columns=named.columns, errors="ignore")
-        return named.join(steady).groupby(unit).first().rename_axis(None)
+        constant = constant.drop(columns=named.columns, errors="ignore")
+        return named.join(constant).groupby(unit).first().rename_axis(None)
 
 
 def read_answers(
     table: pd.DataFrame, settings: NormingSettings, context: Context, notes: list[str]
 ) -> Answers:
     need_column(table, settings.value, (), "the typed answers", "value")
-    subset = _choose_part(table, settings, context, notes)
+    subset = _choose_subset(table, settings, context, notes)
     rows = subset.rows
     person = need_column(rows, settings.participant, PERSON_COLUMNS, "who answered", "participant")
     item = need_column(rows, settings.item, (), "the items", "item")
@@ -141,17 +141,17 @@ def read_answers(
     is_true = (frame["accurate"] == 1) | (frame["lemma"] == frame["verb"])
     frame["nonverb"] = frame["nonverb"].mask(is_true & (frame["coded"] | (frame["verb"] != NO_LEVEL)), 0.0)
     frame["lemma"] = frame["lemma"].mask(is_true & (frame["verb"] != NO_LEVEL), frame["verb"])
-    frame["unit"] = _in_order(frame[["item", "verb", *levels]])
+    frame["unit"] = _number_distinct(frame[["item", "verb", *levels]])
 
     used = {"participant": person, "verb": verb, "factors": names, **scoring, **coding}
-    read = {*OF_THE_ANSWER, settings.value, person, item, verb, *names, scoring["correct"], *coding.values()}
+    read = {*ANSWER_COLUMNS, settings.value, person, item, verb, *names, scoring["correct"], *coding.values()}
     own = rows.loc[frame.index, [name for name in rows if name not in read]]
     own = own.loc[:, ~own.columns.duplicated()].rename(columns=str).apply(as_text)
     used |= {"block": subset.keys.get("block") or None} | (similarities.settings if similarities else {})
     return Answers(frame, list(levels), bool(verb), nonwords, source, own, similarities, used)
 
 
-def _choose_part(
+def _choose_subset(
     table: pd.DataFrame, settings: NormingSettings, context: Context, notes: list[str]
 ) -> Subset:
     """One block's targets. An export does not say which blocks took typed words, so its answers must."""
@@ -233,7 +233,7 @@ def _with_coding(
     return frame, nonword.notna() & ~nonword.isin(NO)
 
 
-def _in_order(keys: pd.DataFrame) -> pd.Series:
+def _number_distinct(keys: pd.DataFrame) -> pd.Series:
     """A number for each distinct row, with item 10 after item 9."""
     ranks = keys.apply(lambda cells: pd.Categorical(cells, natural_order(cells.unique())).codes)
     return ranks.groupby(list(ranks)).ngroup()

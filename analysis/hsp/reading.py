@@ -15,7 +15,7 @@ from analysis.rows.subsets import Subset
 NO_LEVEL = "(none)"
 NO = ("0", "0.0", "false", "no")
 YES = ("1", "1.0", "true", "yes")
-OWN_NAMES = RESULT_COLUMNS | {
+RESERVED_NAMES = RESULT_COLUMNS | {
     *("participant", "participation", "item", "verb", "items", "rank", "word", "count", "lemma", "rated"),
     *("accurate", "nonverb", "nonverb_rate", "nonverb_ci_low", "nonverb_ci_high", "lemma_accuracy", "coded"),
     *("informativity_score", "similarity", "true_similarity", "rating", "z", "ridit", "score", "other"),
@@ -25,7 +25,7 @@ OWN_NAMES = RESULT_COLUMNS | {
 
 
 def shown(column: str) -> str:
-    return f"item_{column}" if column in OWN_NAMES else column
+    return f"item_{column}" if column in RESERVED_NAMES else column
 
 
 def words(cells: pd.Series) -> pd.Series:

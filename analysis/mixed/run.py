@@ -138,17 +138,17 @@ def _test_terms(
             )
         )
     separated = anova[anova["test"].isin([RATIO, WHERE_VARIED])]
-    result.warnings += map(_unsound, anova["term"][(anova["test"] == RATIO) & anova["p"].isna()])
+    result.warnings += map(_no_p_value, anova["term"][(anova["test"] == RATIO) & anova["p"].isna()])
     if by_ratio:
         full = estimate(fit.model, reml=False, theta=fit.theta, tick=tick) if fit.reml else fit
         ratios = {term: without(full, weights, tick) for term, weights in hypotheses.items() if len(weights)}
         result.tables["lrt"] = tables.ratio_table(ratios)
-        result.warnings += [_unsound(term) for term, each in ratios.items() if np.isnan(each.p)]
+        result.warnings += [_no_p_value(term) for term, each in ratios.items() if np.isnan(each.p)]
     elif by_ratio is None and len(separated):
         result.tables["lrt"] = separated.reset_index(drop=True)
 
 
-def _unsound(subject: str) -> Message:
+def _no_p_value(subject: str) -> Message:
     return Message(
         "The likelihood-ratio test of {subject} has no p value, for a fit did not reach its maximum.",
         code="unsound_ratio",
@@ -200,7 +200,7 @@ def _compare(
             )
         )
     if np.isnan(comparison.p):
-        result.warnings.append(_unsound("the two formulas"))
+        result.warnings.append(_no_p_value("the two formulas"))
     if comparison.tests_variances and not settings.bootstrap:
         result.warnings.append(
             Message(
@@ -218,14 +218,14 @@ def _resample(
 ) -> None:
     count, share = settings.bootstrap, 0.25 if comparison else 0.5
 
-    def part(start: float) -> Context:
+    def stage(start: float) -> Context:
         return replace(context, progress=lambda done, text: context.progress(start + share * done, text))
 
-    table = bootstrap.intervals(fit, count, settings.confidence, settings.seed, part(0.5))
+    table = bootstrap.intervals(fit, count, settings.confidence, settings.seed, stage(0.5))
     result.tables["bootstrap"] = table
     fewest = table.loc[table["kind"] != "correlation", "resamples"].min()
     if comparison:
-        p, fitted = bootstrap.ratio_test(comparison, count, settings.seed, part(0.75))
+        p, fitted = bootstrap.ratio_test(comparison, count, settings.seed, stage(0.75))
         result.tables["comparison"]["p_bootstrap"] = [np.nan, p]
         fewest = min(fewest, fitted)
     if fewest < count:

@@ -30,7 +30,7 @@ from analysis.prose import listed
 
 SMALL_PILOT = 20
 # The one-sided confidence with which an effect is at least as large as planned, and a slope's SD no larger.
-SURE = 0.8
+CONFIDENCE = 0.8
 
 
 def pilot_population(
@@ -54,8 +54,8 @@ def pilot_population(
     with threadpool_limits(1):
         simplifier = Simplifier(model, tick=partial(context.progress, 0, "Fitting the pilot"))
         fit = simplifier.steps(model.response, prune=False)[-1].fit
-        _check(layout, fit)
-        theta = _with_missed_slopes(fit, warnings) if settings.cautious else fit.restricted.x
+        _check_pilot(layout, fit)
+        theta = _raise_zero_variances(fit, warnings) if settings.cautious else fit.restricted.x
         estimated = _population(layout, fit, theta)
         if settings.effects or settings.means:
             means = estimated.residual_sd * stated_means(layout, settings)
@@ -65,7 +65,7 @@ def pilot_population(
         return replace(estimated, means=_safeguarded(layout, fit, estimated.means, warnings)), estimated
 
 
-def _check(layout: Layout, fit: Fit) -> None:
+def _check_pilot(layout: Layout, fit: Fit) -> None:
     model = fit.model
     grid = marginal_means(model, [name for name in layout.levels if name in model.variables.factors])
     contrasts = estimable(fit, grid.weights)
@@ -82,10 +82,10 @@ def _check(layout: Layout, fit: Fit) -> None:
         )
 
 
-def _with_missed_slopes(fit: Fit, warnings: list[str]) -> np.ndarray:
+def _raise_zero_variances(fit: Fit, warnings: list[str]) -> np.ndarray:
     """Theta, with each variance of zero raised as far as the pilot's likelihood allows."""
     point, structure = fit.restricted, fit.restricted.structure
-    allowed = point.value + special.ndtri(SURE) ** 2 / 2
+    allowed = point.value + special.ndtri(CONFIDENCE) ** 2 / 2
     theta, places = point.x.copy(), np.arange(structure.count)
     for index, term in enumerate((fit.fuller or fit.model).effects):
         place = int(structure.term_root(places, index)[0, 0])
@@ -132,14 +132,14 @@ def _population(layout: Layout, fit: Fit, theta: np.ndarray) -> Population:
 def _safeguarded(layout: Layout, fit: Fit, means: np.ndarray, warnings: list[str]) -> np.ndarray:
     """The means with each term shrunk to the size that the pilot is sure of (Perugini et al. 2014)."""
     wald, hypotheses = Wald(fit), type_three(fit.model)
-    planned, lost = np.full(len(means), means.mean()), []
+    shrunk, lost = np.full(len(means), means.mean()), []
     for term in all_terms(list(layout.levels)):
-        share = _sure_share(wald.joint(fit.on_coefficients(hypotheses[label(tuple(map(Name, term)))])))
+        share = _lower_limit_share(wald.joint(fit.on_coefficients(hypotheses[label(tuple(map(Name, term)))])))
         own = means.reshape([len(levels) for levels in layout.levels.values()])
         for axis, name in enumerate(layout.levels):
             average = own.mean(axis, keepdims=True)
             own = own - average if name in term else np.broadcast_to(average, own.shape)
-        planned += share * own.ravel()
+        shrunk += share * own.ravel()
         if not share:
             lost.append(":".join(term))
     if lost:
@@ -151,17 +151,17 @@ def _safeguarded(layout: Layout, fit: Fit, means: np.ndarray, warnings: list[str
                 terms=listed(lost),
             )
         )
-    return planned
+    return shrunk
 
 
-def _sure_share(test: Joint) -> float:
+def _lower_limit_share(test: Joint) -> float:
     """The lower confidence limit of an effect's size, as a share of its estimate."""
-    if not special.fdtr(test.df, test.den_df, test.statistic) > SURE:
+    if not special.fdtr(test.df, test.den_df, test.statistic) > CONFIDENCE:
         return 0.0
     estimated = test.df * test.statistic
 
     def excess(noncentrality: float) -> float:
-        return special.ncfdtr(test.df, test.den_df, noncentrality, test.statistic) - SURE
+        return special.ncfdtr(test.df, test.den_df, noncentrality, test.statistic) - CONFIDENCE
 
     return (
         1.0 if excess(estimated) >= 0 else float(np.sqrt(optimize.brentq(excess, 0, estimated) / estimated))

@@ -84,11 +84,11 @@ def stated(
 
 def _slope_columns(layout: Layout, term: Slope) -> np.ndarray:
     """Contrasts scaled so that any two levels differ by one SD: ±0.5 for two levels."""
-    parts = (
+    pieces = (
         helmert(len(levels)).T / np.sqrt(2) if name in term else np.ones((len(levels), 1))
         for name, levels in layout.levels.items()
     )
-    return kronecker(parts)
+    return kronecker(pieces)
 
 
 def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
@@ -121,9 +121,9 @@ def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
                 "{--effects} gives the term '{key}' twice. Keep one.", code="term_twice", key=key
             )
         seen.add(term)
-        parts = (
+        pieces = (
             np.linspace(-0.5, 0.5, len(levels)) if name in term else np.ones(len(levels))
             for name, levels in layout.levels.items()
         )
-        means += size * kronecker(parts)
+        means += size * kronecker(pieces)
     return means

@@ -63,7 +63,7 @@ def sentences(result: Result, settings: PowerSettings, levels: Mapping[str, Sequ
         estimated = "effects and variances" if summary["basis"] == "pilot" else "variances"
         yield f"The {estimated} were estimated from pilot data."
     if "pilot_effect" in power and settings.cautious:
-        yield from _caution(power)
+        yield from _safeguard_sentences(power)
     for term, needed in result.tables["needed"].groupby("term", sort=False):
         sizes = power[power["term"] == term]
         outcomes = "; it ".join(_outcome(row, sizes, settings.target) for row in needed.itertuples())
@@ -74,7 +74,7 @@ def sentences(result: Result, settings: PowerSettings, levels: Mapping[str, Sequ
         yield f"Where no effect was simulated ({names}), {rate:.1%} of the tests were significant."
 
 
-def _caution(power: pd.DataFrame) -> Iterator[str]:
+def _safeguard_sentences(power: pd.DataFrame) -> Iterator[str]:
     yield (
         "Since a pilot's effects are noisy, we planned for the lower end of each one's one-sided 80% "
         "confidence interval (safeguard power; Perugini, Gallucci and Costantini, 2014)."

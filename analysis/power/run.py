@@ -57,7 +57,7 @@ def run(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Resul
     default = _default(layout, *sizes[-1])
     # The smallest size is the one most likely to treat a group as fixed.
     notes = dict.fromkeys([*_default(layout, *sizes[0]).notes, *default.notes])
-    warnings = [*source.pilot.notes, *notes, *_unused(table, settings, family, piloted)]
+    warnings = [*source.pilot.notes, *notes, *_unused_settings(table, settings, family, piloted)]
     estimated = None
     if piloted:
         population, estimated = pilot_population(source, family, settings, context, warnings)
@@ -110,7 +110,9 @@ def run(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Resul
     return result
 
 
-def _unused(table: pd.DataFrame, settings: PowerSettings, family: str, piloted: bool) -> Iterator[str]:
+def _unused_settings(
+    table: pd.DataFrame, settings: PowerSettings, family: str, piloted: bool
+) -> Iterator[str]:
     """What was given, and plays no part in the simulations."""
     changed = settings.model_dump(exclude_defaults=True)
     flags = [setting(name) for name in STATED_ONLY if name in changed]

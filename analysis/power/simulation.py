@@ -59,13 +59,13 @@ def replicate(experiment: Experiment, generators: list[np.random.Generator]) -> 
         if np.ptp(response.y):
             with suppress(FlorpError):
                 steps = simplifier.steps(response, prune=False)
-                p = [_p(steps[-1].fit, term, every[term]) for term in terms]
+                p = [_p_value(steps[-1].fit, term, every[term]) for term in terms]
                 replication = Replication(p, len(steps) > 1)
         replications.append(replication)
     return replications
 
 
-def _p(fit: Fit, term: str, hypothesis: np.ndarray) -> float:
+def _p_value(fit: Fit, term: str, hypothesis: np.ndarray) -> float:
     if not fit.converged or not len(hypothesis):
         return np.nan
     return Wald(fit).term(term, hypothesis).p

@@ -22,7 +22,7 @@ def read_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
                 "{analysis projection} with fewer features, or with the setting disputed as keep.",
                 code="disputed_features",
             )
-        features = _spread(table, "row", "feature", _marks(table["present"]))
+        features = _pivot(table, "row", "feature", _marks(table["present"]))
     else:
         features = _typed_features(table, notes)
     notes += lookalikes(features.index.to_series().rename("row"))
@@ -53,7 +53,7 @@ def read_loadings(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:
         raise FlorpError(
             "Row {row} needs a loading of 0 or more. Correct it.", code="bad_loading", row=wrong.index[0]
         )
-    loadings = _spread(table, "feature", "column", values)
+    loadings = _pivot(table, "feature", "column", values)
     places = places_in(list(loadings.index), features)
     if (places < 0).any() or len(loadings) != len(features):
         raise FlorpError(
@@ -77,8 +77,8 @@ def binary_columns(table: pd.DataFrame) -> list[str]:
     return [name for name, cells in table.items() if _ones_and_zeros(cells).count() > cells.count() / 2]
 
 
-def _spread(table: pd.DataFrame, down: str, across: str, values: pd.Series) -> pd.DataFrame:
-    keys = pd.DataFrame({name: _filled(table[name]) for name in (down, across)})
+def _pivot(table: pd.DataFrame, down: str, across: str, values: pd.Series) -> pd.DataFrame:
+    keys = pd.DataFrame({name: _required_labels(table[name]) for name in (down, across)})
     if len(again := keys[keys.duplicated()]):
         raise FlorpError(
             "Row {row} gives {down} '{first}' and {across} '{second}' a second time. Delete one of the two.",
@@ -106,7 +106,7 @@ def _typed_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             code="bad_feature_table",
         )
     label = first_present(table[others], *ROW_COLUMNS) or others[0]
-    labels = _filled(table[label])
+    labels = _required_labels(table[label])
     if len(again := labels[labels.duplicated()]):
         raise FlorpError(
             "Row {row} has '{first}' a second time. Delete one of the two.",
@@ -126,7 +126,7 @@ def _typed_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return pd.DataFrame({str(name): _marks(table[name]) for name in binary}).set_axis(list(labels))
 
 
-def _filled(cells: pd.Series) -> pd.Series:
+def _required_labels(cells: pd.Series) -> pd.Series:
     labels = as_labels(cells)
     if labels.isna().any():
         raise FlorpError(

@@ -14,7 +14,7 @@ from analysis.hsp.reading import words
 from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.rows.subsets import Subset, offered_columns
-from analysis.structure.reading import complete_rows, distinct_labels, main_part, read_raters, read_scores
+from analysis.structure.reading import complete_rows, distinct_labels, main_subset, read_raters, read_scores
 from analysis.structure.settings import PAIR_COLUMNS, ComparisonSettings, Score
 
 NUMBERED = re.compile(r"(.*?)[ _.]?([1-9]|(?<=[ _.])[a-d])")
@@ -104,7 +104,7 @@ def read_judgments(
     notes: list[str],
 ) -> Judgments:
     need_column(table, settings.value, (), "the answers", "value")
-    subset, with_fillers = main_part(
+    subset, with_fillers = main_subset(
         table, study, lambda subset: compared_columns(subset.rows, settings), notes
     )
     compared = settings.compared or compared_columns(subset.rows, settings)

@@ -13,7 +13,7 @@ from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted
 from analysis.rows.subsets import Subset
-from analysis.structure.reading import complete_rows, distinct_labels, main_part, read_raters, read_scores
+from analysis.structure.reading import complete_rows, distinct_labels, main_subset, read_raters, read_scores
 from analysis.structure.settings import COLUMN_COLUMNS, ROW_COLUMNS, StructureSettings
 
 
@@ -47,7 +47,7 @@ def has_axes(subset: Subset, settings: StructureSettings) -> bool:
 def read_means(
     table: pd.DataFrame, settings: StructureSettings, study: StudyDesign | None, notes: list[str]
 ) -> Means:
-    subset, with_fillers = main_part(table, study, lambda subset: has_axes(subset, settings), notes)
+    subset, with_fillers = main_subset(table, study, lambda subset: has_axes(subset, settings), notes)
     row, column = axes_of(subset, settings)
     row = need_column(subset.rows, row or "verb", (), "the matrix's rows", "row")
     column = need_column(subset.rows, column or "frame", (), "the matrix's columns", "column")

@@ -32,7 +32,7 @@ MAX_LABELS = 2000
 SCORES = {"raw": "rating", "z": "z-score", "ridit": "ridit score"}
 
 
-def main_part(
+def main_subset(
     table: pd.DataFrame, study: StudyDesign | None, suits: Callable[[Subset], object], notes: list[str]
 ) -> tuple[Subset, Subset]:
     """The first targets that suit, or else the first of all; and the same with their block's fillers."""

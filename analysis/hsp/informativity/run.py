@@ -20,7 +20,11 @@ from analysis.results import Figure, Result
 
 SCORE = ["informativity_score", "ci_low", "ci_high"]
 KINDS = ("accurate", "nonverb", "rated", "unrated", "uncoded")
-FATES = {"typical": "got the mean of the rated wrong verbs", "omit": "were left out", "zero": "counted as 0"}
+UNRATED_WORDING = {
+    "typical": "got the mean of the rated wrong verbs",
+    "omit": "were left out",
+    "zero": "counted as 0",
+}
 
 
 def run(table: pd.DataFrame, settings: InformativitySettings, context: Context) -> Result:
@@ -54,7 +58,7 @@ def run(table: pd.DataFrame, settings: InformativitySettings, context: Context) 
         "pairs": pairs.dropna(subset="ridit").reset_index(drop=True),
         "unrated": pairs.loc[pairs["ridit"].isna(), ["verb", "lemma", "answers"]].reset_index(drop=True),
     }
-    result.warnings += _gaps(answers, result)
+    result.warnings += _unscored_warnings(answers, result)
     similarity = frame["z"].where(frame["kind"] == "rated").rename("similarity")
     tick = partial(context.progress, 0.4, "Fitting the model")
     in_words = "the z-scored similarity of inaccurate verb answers"
@@ -87,13 +91,15 @@ def _scored(answers: Answers, unrated: str) -> pd.DataFrame:
     if unrated != "omit":
         # All such answers are wrong, so leaving them out would raise the scores.
         has_any = score.notna().groupby(frame["unit"]).transform("any")
-        score = score.mask(score.isna() & (kind == "unrated"), _typical(score.where(kind == "rated"), frame))
-        score = score.mask(kind == "uncoded", _typical(score.where(kind != "accurate"), frame))
+        score = score.mask(
+            score.isna() & (kind == "unrated"), _mean_score(score.where(kind == "rated"), frame)
+        )
+        score = score.mask(kind == "uncoded", _mean_score(score.where(kind != "accurate"), frame))
         score = score.where(has_any)
     return frame.assign(kind=kind, score=score)
 
 
-def _typical(scores: pd.Series, frame: pd.DataFrame) -> pd.Series:
+def _mean_score(scores: pd.Series, frame: pd.DataFrame) -> pd.Series:
     """For each answer, the mean of these scores in its item, or else for its verb, or else of all."""
     of_item, of_verb = (scores.groupby(frame[key]).transform("mean") for key in ("unit", "verb"))
     return of_item.fillna(of_verb).fillna(scores.mean())
@@ -127,7 +133,7 @@ def _means(frame: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return counts(frame, keys).join(means).reset_index(drop=True)
 
 
-def _gaps(answers: Answers, result: Result) -> Iterator[str]:
+def _unscored_warnings(answers: Answers, result: Result) -> Iterator[str]:
     summary, unrated = result.summary, result.tables["unrated"]
     if summary["unrated"]:
         examples = listed([f"'{row.lemma}' for '{row.verb}'" for row in unrated.head(3).itertuples()])
@@ -194,7 +200,7 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
         f"a nonverb as 0."
     )
     if summary["unrated"]:
-        fate = FATES[result.settings["unrated"]]
+        fate = UNRATED_WORDING[result.settings["unrated"]]
         yield f"Answers that had no rating ({summary['unrated']:,} of {summary['n']:,}) {fate}."
     if summary["uncoded"]:
         fate = (

@@ -16,7 +16,7 @@ MAX_LEVELS = 30
 MAX_FEATURES = 100
 SENTENCE = "sentence_id"
 # Ids, what was shown, and what was worked out from the answers themselves.
-NO_FEATURES = {
+NOT_FEATURES = {
     *("item", "stimulus", SENTENCE, "id", "list", "sentence", "placeholder", "memory_options", *TRUE_WORDS),
     *map(
         shown, ("informativity_score", "accuracy", "nonverb_rate", "similarity", "n", "unrated", "commonest")
@@ -77,7 +77,7 @@ def choose_features(items: pd.DataFrame, answers: Answers, named: Sequence[str])
                     hint=suggestion(given, items.columns),
                 )
     else:
-        names = [name for name in items if name not in {*NO_FEATURES, answers.settings["answer"]}]
+        names = [name for name in items if name not in {*NOT_FEATURES, answers.settings["answer"]}]
     features = {}
     for name in names:
         cells = items[name]

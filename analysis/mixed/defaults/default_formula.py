@@ -224,10 +224,10 @@ def _varying_within(group: Factor, factors: dict[str, Factor], terms: list[Slope
     patterns, counts = np.unique(seen, axis=0, return_counts=True)
 
     def indicators(term: Slope) -> np.ndarray:
-        parts = (
+        pieces = (
             np.eye(n) if name in term else np.ones((n, 1)) for name, n in zip(factors, shape, strict=True)
         )
-        return kronecker(parts)
+        return kronecker(pieces)
 
     def ranks(columns: np.ndarray) -> np.ndarray:
         return np.array([np.linalg.matrix_rank(columns[pattern]) for pattern in patterns])

@@ -138,16 +138,16 @@ def _column(factor: Node) -> Node:
 
 def written(formula: Formula) -> str:
     """The formula as a person would write it, with a group's uncorrelated terms joined by ||."""
-    parts = [str(replace(formula, random=()))]
+    pieces = [str(replace(formula, random=()))]
     groups = list(dict.fromkeys(term.group for term in formula.random))
     in_order = sorted(formula.random, key=lambda term: groups.index(term.group))
     for group, members in groupby(in_order, lambda term: term.group):
         terms = list(members)
         if len(terms) > 1 and all(term.effects.intercept + len(term.effects.terms) == 1 for term in terms):
             slopes = tuple(slope for term in terms for slope in term.effects.terms)
-            parts.append(
+            pieces.append(
                 f"({Terms(any(term.effects.intercept for term in terms), slopes)} || {label(group)})"
             )
         else:
-            parts += map(str, terms)
-    return " + ".join(parts)
+            pieces += map(str, terms)
+    return " + ".join(pieces)

@@ -49,24 +49,26 @@ class Pattern:
         below = (rows >= lead) & (columns < lead)
         rows[below], columns[below] = columns[below], rows[below]
 
-        bundle = np.zeros(self.size, dtype=int)
+        bundle_of = np.zeros(self.size, dtype=int)
         if len(others) > 2 * BUNDLE:
             node = np.concatenate([np.arange(lead) // width, len(widths) + np.arange(len(others))])
             links = (np.ones(len(rows), dtype=bool), (node[rows], node[columns]))
             component = connected_components(sparse.coo_array(links, (node[-1] + 1,) * 2), directed=False)[1]
             dense_sizes = np.bincount(component[len(widths) :])
             starts = (np.cumsum(dense_sizes) - dense_sizes) // BUNDLE
-            bundle = np.unique(starts, return_inverse=True)[1][component][node]
+            bundle_of = np.unique(starts, return_inverse=True)[1][component][node]
         own = np.empty(self.size, dtype=int)
-        self.parts = []
-        for members, entries in zip(_split(bundle), _split(bundle[rows]), strict=True):
+        self.bundles = []
+        for members, entries in zip(_split(bundle_of), _split(bundle_of[rows]), strict=True):
             own[members] = np.arange(len(members))
             in_d = int(np.searchsorted(members, lead))
-            self.parts.append(_Part(members, in_d, width, entries, own[rows[entries]], own[columns[entries]]))
+            self.bundles.append(
+                _Bundle(members, in_d, width, entries, own[rows[entries]], own[columns[entries]])
+            )
 
     def least_cost(self) -> Cost:
         """Of one step of a fit. It keeps every factor, and inverting one takes two more of its size."""
-        sizes = [part.rest for part in self.parts]
+        sizes = [bundle.rest for bundle in self.bundles]
         cells = sum(size**2 for size in sizes) + 2 * max(sizes) ** 2
         return Cost(seconds=sum(size**3 for size in sizes) / MOST_OPERATIONS_A_SECOND, memory=8 * cells)
 
@@ -75,7 +77,7 @@ def _split(labels: np.ndarray) -> list[np.ndarray]:
     return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
 
 
-class _Part:
+class _Bundle:
     def __init__(
         self,
         members: np.ndarray,
@@ -128,32 +130,32 @@ class Cholesky:
 
     def __init__(self, pattern: Pattern, entries: np.ndarray) -> None:
         self.pattern = pattern
-        self.parts = [_Elimination(part, entries) for part in pattern.parts]
-        self.logdet = sum(part.logdet for part in self.parts)
+        self.bundles = [_Elimination(bundle, entries) for bundle in pattern.bundles]
+        self.logdet = sum(bundle.logdet for bundle in self.bundles)
 
     def solve(self, right: np.ndarray) -> np.ndarray:
         columns = np.zeros((self.pattern.size, right[0].size))
         columns[self.pattern.places] = right.reshape(len(right), -1)
-        for each in self.parts:
-            members = each.part.members if len(self.parts) > 1 else slice(None)
+        for each in self.bundles:
+            members = each.bundle.members if len(self.bundles) > 1 else slice(None)
             columns[members] = each.solve(columns[members])
         return columns[self.pattern.places].reshape(right.shape)
 
     def inverse_entries(self) -> np.ndarray:
         """The inverse, only where the matrix has entries: all that a log-determinant's gradient needs."""
         entries = np.empty(self.pattern.entries)
-        for part in self.parts:
-            part.invert_into(entries)
+        for bundle in self.bundles:
+            bundle.invert_into(entries)
         return entries
 
 
 class _Elimination:
-    def __init__(self, part: _Part, entries: np.ndarray) -> None:
-        self.part = part
+    def __init__(self, bundle: _Bundle, entries: np.ndarray) -> None:
+        self.bundle = bundle
         self.d_inverse: np.ndarray
-        width, lead, rest = part.width, part.lead, part.rest
+        width, lead, rest = bundle.width, bundle.lead, bundle.rest
         d = np.zeros((lead // width, width, width))
-        d.ravel()[part.d_places] = d.ravel()[part.d_mirrors] = entries[part.d_entries]
+        d.ravel()[bundle.d_places] = d.ravel()[bundle.d_mirrors] = entries[bundle.d_entries]
         d += np.eye(width)
         if width == 1:
             self.d_inverse, self.logdet = 1 / d, np.log(d).sum()
@@ -163,20 +165,22 @@ class _Elimination:
             return
         # E is D^-1 B, in the same form as B.
         self.e: Any
-        if part.sparse:
-            b = sparse.csr_array((np.zeros(len(part.b_columns)), part.b_columns, part.b_starts), (lead, rest))
-            b.data[part.b_places] = entries[part.b_entries]
+        if bundle.sparse:
+            b = sparse.csr_array(
+                (np.zeros(len(bundle.b_columns)), bundle.b_columns, bundle.b_starts), (lead, rest)
+            )
+            b.data[bundle.b_places] = entries[bundle.b_entries]
             self.e = b.copy()
-            for levels, places in part.batches:
+            for levels, places in bundle.batches:
                 self.e.data[places] = self.d_inverse[levels] @ b.data[places]
             schur = (b.T.tocsr() @ self.e).toarray()
         else:
             b = np.zeros((lead, rest))
-            b.ravel()[part.b_places] = entries[part.b_entries]
+            b.ravel()[bundle.b_places] = entries[bundle.b_entries]
             self.e = self._divide(b)
             schur = b.T @ self.e
         np.negative(schur, out=schur)
-        schur.ravel()[part.c_places] += entries[part.c_entries]
+        schur.ravel()[bundle.c_places] += entries[bundle.c_entries]
         schur.ravel()[:: rest + 1] += 1
         self.root, failed = lapack.dpotrf(schur.T, lower=True, overwrite_a=True)
         if failed:
@@ -184,37 +188,37 @@ class _Elimination:
         self.logdet += 2 * np.log(self.root.diagonal()).sum()
 
     def _divide(self, columns: np.ndarray) -> np.ndarray:
-        if self.part.width == 1:
+        if self.bundle.width == 1:
             return self.d_inverse[:, 0] * columns
-        return (self.d_inverse @ columns.reshape(len(self.d_inverse), self.part.width, -1)).reshape(
+        return (self.d_inverse @ columns.reshape(len(self.d_inverse), self.bundle.width, -1)).reshape(
             columns.shape
         )
 
     def solve(self, right: np.ndarray) -> np.ndarray:
-        top, bottom = right[: self.part.lead], right[self.part.lead :]
-        if not self.part.rest:
+        top, bottom = right[: self.bundle.lead], right[self.bundle.lead :]
+        if not self.bundle.rest:
             return self._divide(top)
         bottom = lapack.dpotrs(self.root, bottom - self.e.T @ top, lower=True)[0]
         return np.concatenate([self._divide(top) - self.e @ bottom, bottom])
 
     def invert_into(self, entries: np.ndarray) -> None:
-        part = self.part
-        width, rest = part.width, part.rest
+        bundle = self.bundle
+        width, rest = bundle.width, bundle.rest
         blocks = self.d_inverse.copy()
         if rest:
             lower = lapack.dpotri(self.root, lower=True)[0]
             inverse = np.add(lower, lower.T, order="C")
             inverse.ravel()[:: rest + 1] /= 2
-            entries[part.c_entries] = inverse.ravel()[part.c_places]
-            if part.sparse:
-                product = np.empty(len(part.b_columns))
-                for levels, places in part.batches:
-                    e, columns = self.e.data[places], part.b_columns[places[:, 0]]
+            entries[bundle.c_entries] = inverse.ravel()[bundle.c_places]
+            if bundle.sparse:
+                product = np.empty(len(bundle.b_columns))
+                for levels, places in bundle.batches:
+                    e, columns = self.e.data[places], bundle.b_columns[places[:, 0]]
                     product[places] = e @ inverse.take(columns[:, :, None] * rest + columns[:, None, :])
                     blocks[levels] += product[places] @ e.transpose(0, 2, 1)
             else:
                 product = self.e @ inverse
                 e = self.e.reshape(-1, width, rest)
                 blocks += product.reshape(e.shape) @ e.transpose(0, 2, 1)
-            entries[part.b_entries] = -product.ravel()[part.b_places]
-        entries[part.d_entries] = blocks.ravel()[part.d_places]
+            entries[bundle.b_entries] = -product.ravel()[bundle.b_places]
+        entries[bundle.d_entries] = blocks.ravel()[bundle.d_places]

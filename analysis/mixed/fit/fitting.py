@@ -113,7 +113,7 @@ def _with_thresholds(basis: np.ndarray, count: int) -> np.ndarray:
     )
 
 
-def _steep_inverse(hessian: np.ndarray, scale: np.ndarray) -> np.ndarray:
+def _truncated_inverse(hessian: np.ndarray, scale: np.ndarray) -> np.ndarray:
     curvatures, axes = np.linalg.eigh(hessian * np.outer(scale, scale))
     steep = curvatures > FLAT_BELOW
     axes = axes[:, steep] * scale[:, None]
@@ -180,7 +180,9 @@ class Fit:
     def theta_covariance(self) -> np.ndarray:
         """With the optimised coefficients held fixed, and with flat directions left out."""
         count = len(self.theta)
-        return _steep_inverse(self.optimum.hessian[:count, :count], self.model.structure.scale(self.theta))
+        return _truncated_inverse(
+            self.optimum.hessian[:count, :count], self.model.structure.scale(self.theta)
+        )
 
     @cached_property
     def restricted(self) -> GaussianPoint | RestrictedPoint:
@@ -201,14 +203,14 @@ class Fit:
         if own.structure is not structure:
             own = RestrictedObjective(self.optimum.point, structure)
         added = point.unscaled_covariance - own.at(self.theta).unscaled_covariance
-        at_theta = _steep_inverse(self.optimum.hessian[count:, count:], np.ones(len(added)))
+        at_theta = _truncated_inverse(self.optimum.hessian[count:, count:], np.ones(len(added)))
         stretch = self._stretch(point)
         return Uncertainty(
             (self.covariance + self.basis @ added @ self.basis.T) / stretch**2,
             self.basis @ (at_theta + added) @ self.basis.T / stretch**2,
             self.basis,
             point,
-            _steep_inverse(point.approximate_hessian(), point.structure.scale(point.x)),
+            _truncated_inverse(point.approximate_hessian(), point.structure.scale(point.x)),
         )
 
     def _stretch(self, point: RestrictedPoint) -> float:
@@ -293,7 +295,7 @@ class Fit:
     @property
     def modes(self) -> pd.DataFrame:
         """The conditional modes: `group`, `level`, `term`, `mode` and its conditional `sd`."""
-        structure, point, parts = self.model.structure, self.optimum.point, []
+        structure, point, frames = self.model.structure, self.optimum.point, []
         for index, term in enumerate(self.model.effects):
             varies = np.diag(self.random_covariance(index)) > 0
             variances = structure.term_variances(point.roots, point.inverse, index)
@@ -304,10 +306,10 @@ class Fit:
                 "mode": np.where(varies, structure.term_effects(self.random_effects, index), 0).ravel(),
                 "sd": (self.sigma * np.sqrt(np.maximum(variances, 0)) * varies).ravel(),
             }
-            parts.append(pd.DataFrame(columns))
-        if not parts:
+            frames.append(pd.DataFrame(columns))
+        if not frames:
             return pd.DataFrame(columns=["group", "level", "term", "mode", "sd"])
-        return pd.concat(parts, ignore_index=True)
+        return pd.concat(frames, ignore_index=True)
 
     @cached_property
     def fixed_predictor(self) -> np.ndarray:

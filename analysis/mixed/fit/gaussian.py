@@ -64,8 +64,8 @@ class GaussianPoint:
             left = np.hstack([left, self.x_sums])
             right = np.hstack([right, self.x_sums @ self.unscaled_covariance])
         logdets = self.structure.logdet_gradient(self.roots, self.objective.cross_products, self.inverse)
-        parts = zip(logdets, self.structure.outer(left, right), self.roots, strict=True)
-        return [logdet - squares @ root for logdet, squares, root in parts]
+        pieces = zip(logdets, self.structure.outer(left, right), self.roots, strict=True)
+        return [logdet - squares @ root for logdet, squares, root in pieces]
 
     @cached_property
     def gradient(self) -> np.ndarray:

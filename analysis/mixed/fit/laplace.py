@@ -108,7 +108,7 @@ class LaplacePoint:
         adjoint = self.newton_factor.solve(structure.project(roots, through_weights))
         row_adjoint = structure.z @ structure.times(roots, adjoint)
         by_predictor = loss.slope + through_weights - loss.curvature * row_adjoint
-        parts = zip(
+        pieces = zip(
             structure.logdet_gradient(roots, self.cross_products, self.inverse),
             structure.outer(structure.zt @ by_predictor, self.modes),
             structure.outer(structure.zt @ loss.slope, adjoint),
@@ -116,7 +116,7 @@ class LaplacePoint:
         )
         by_thresholds = loss.threshold_gradient(half_variances, row_adjoint)
         by_coefficients = np.concatenate([by_predictor @ self.objective.design, by_thresholds])
-        return [logdet + direct - indirect for logdet, direct, indirect in parts], by_coefficients
+        return [logdet + direct - indirect for logdet, direct, indirect in pieces], by_coefficients
 
     @cached_property
     def gradient(self) -> np.ndarray:

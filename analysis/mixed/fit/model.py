@@ -68,7 +68,7 @@ class Model:
         return Structure([*self.effects, by_row], self.rows)
 
     def with_random(self, terms: Sequence[RandomTerm]) -> Model:
-        effects, structure = _random_part(terms, self.variables, self.family)
+        effects, structure = _random_structure(terms, self.variables, self.family)
         formula = replace(self.formula, random=tuple(terms))
         return replace(self, formula=formula, effects=effects, structure=structure)
 
@@ -114,7 +114,7 @@ def build_model(
             rows=rows,
         )
     offset = sum((variables.numbers(node) for node in formula.offsets), np.zeros(rows))
-    effects, structure = _random_part(formula.random, variables, family)
+    effects, structure = _random_structure(formula.random, variables, family)
     fixed = columns.select(kept)
     return Model(
         formula,
@@ -138,7 +138,7 @@ def _as_labels(formula: Formula) -> list[str]:
     return names_in(*calls, *(node for term in formula.random for node in term.group))
 
 
-def _random_part(
+def _random_structure(
     terms: Sequence[RandomTerm], variables: Variables, family: str
 ) -> tuple[list[Effects], Structure]:
     rows, effects = len(variables.table), []

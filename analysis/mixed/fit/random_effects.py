@@ -92,7 +92,7 @@ class Structure:
         columns = [g.span.start + g.codes[:, None] * g.width + np.arange(g.width) for g in self.groups]
         self.z = _by_rows([group.values for group in self.groups], columns, self.size)
         self.zt = self.z.T
-        self._analyse(rows)
+        self._find_pattern(rows)
 
     def _add(self, codes: np.ndarray, levels: int, values: np.ndarray, mask: np.ndarray) -> None:
         rows, columns = np.nonzero(mask)
@@ -101,7 +101,7 @@ class Structure:
         self.groups.append(_Group(codes, levels, values, span, thetas, (rows, columns)))
         self.size, self.count = span.stop, thetas.stop
 
-    def _analyse(self, count: int) -> None:
+    def _find_pattern(self, count: int) -> None:
         """List the entries of Z' W Z: for two groups, a block for each pair of levels that share a row."""
         self._pairs: list[tuple[int, int, slice]] = []
         rows, columns, products, targets = [], [], [], []

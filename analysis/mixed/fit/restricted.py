@@ -89,8 +89,8 @@ class RestrictedPoint:
         right = np.column_stack([self.y_sums, -correction, by_columns])
         inverse = self.factor.inverse_entries()
         logdets = structure.logdet_gradient(self.roots, self.objective.cross_products, inverse)
-        parts = zip(logdets, structure.outer(left, right), self.roots, strict=True)
-        return [logdet - squares @ root for logdet, squares, root in parts]
+        pieces = zip(logdets, structure.outer(left, right), self.roots, strict=True)
+        return [logdet - squares @ root for logdet, squares, root in pieces]
 
     @cached_property
     def gradient(self) -> np.ndarray:

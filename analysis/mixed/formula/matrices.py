@@ -38,15 +38,15 @@ def model_matrix(
     owners: list[Term] = [()] if terms.intercept else []
     needs_constant = not terms.intercept
     for place, term in enumerate(terms.terms):
-        parts = []
+        pieces = []
         for variable in term:
             # Contrasts suffice where the rest of the term is already in the model.
             margin = set(term) - {variable}
             full = bool(margin) and not any(margin <= set(earlier) for earlier in terms.terms[:place])
             if needs_constant and isinstance(values[variable], Factor):
                 full, needs_constant = True, False
-            parts.append((variable, *_columns(values[variable], full or every_level)))
-        width = len(names) + math.prod(len(suffixes) for *_, suffixes in parts)
+            pieces.append((variable, *_columns(values[variable], full or every_level)))
+        width = len(names) + math.prod(len(suffixes) for *_, suffixes in pieces)
         if width > MAX_COLUMNS * (4 if every_level else 1) or width * rows > MAX_CELLS:
             raise FlorpError(
                 "'{terms}' needs over {max_columns:,} columns, the most for a table of this length. Use "
@@ -56,7 +56,7 @@ def model_matrix(
                 max_columns=min(MAX_COLUMNS, MAX_CELLS // rows),
             )
         block, labels = np.ones((rows, 1)), [""]
-        for variable, columns, suffixes in parts:
+        for variable, columns, suffixes in pieces:
             value = values[variable]
             columns = columns[value.codes] if isinstance(value, Factor) else columns
             block = (columns[:, :, None] * block[:, None, :]).reshape(rows, -1)
@@ -75,11 +75,11 @@ def _columns(value: Value, full: bool) -> tuple[np.ndarray, list[str]]:
     return value[:, None], [""]
 
 
-def kronecker(parts: Iterable[np.ndarray]) -> np.ndarray:
+def kronecker(pieces: Iterable[np.ndarray]) -> np.ndarray:
     """Each factor's part crossed with the others', so that the last factor varies fastest."""
     product = np.ones(1)
-    for part in parts:
-        product = np.kron(product, part)
+    for piece in pieces:
+        product = np.kron(product, piece)
     return product
 
 

@@ -77,7 +77,7 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def names_in(*nodes: Node) -> list[str]:
-    return list(dict.fromkeys(part.name for node in nodes for part in walk(node) if isinstance(part, Name)))
+    return list(dict.fromkeys(each.name for node in nodes for each in walk(node) if isinstance(each, Name)))
 
 
 def parse_expression(text: str) -> Node:

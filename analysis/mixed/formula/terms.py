@@ -63,7 +63,7 @@ class Formula:
 
     @property
     def group_columns(self) -> list[str]:
-        return names_in(*(part for term in self.random for part in term.group))
+        return names_in(*(piece for term in self.random for piece in term.group))
 
     @property
     def columns(self) -> list[str]:
@@ -87,17 +87,17 @@ def parse_formula(text: str) -> Formula:
     offsets: list[Node] = []
     random: list[RandomTerm] = []
     double_bar: list[Node] = []
-    for sign, part in _summands(tree.args[1]):
-        match sign, part, _unbracket(part):
+    for sign, piece in _summands(tree.args[1]):
+        match sign, piece, _unbracket(piece):
             case "+", Call("offset", (offset,)), _:
                 offsets.append(offset)
             case "+", Call("("), Call("|" | "||" as bar, (left, right)):
                 effects = _terms(left)
                 double_bar += effects.variables if bar == "||" else []
-                parts = split_terms(effects) if bar == "||" else [effects]
-                random += [RandomTerm(each, group) for group in _groups(right) for each in parts]
+                pieces = split_terms(effects) if bar == "||" else [effects]
+                random += [RandomTerm(each, group) for group in _groups(right) for each in pieces]
             case _:
-                fixed.append((sign, part))
+                fixed.append((sign, piece))
     for term in random:
         if not term.effects.intercept and not term.effects.terms:
             raise FlorpError(
@@ -128,12 +128,12 @@ def _summands(node: Node) -> list[tuple[str, Node]]:
     return [("+", node)]
 
 
-def _sum(parts: list[tuple[str, Node]]) -> Node:
-    if not parts or parts[0][0] == "-":
-        parts = [("+", Number(1)), *parts]
-    total = parts[0][1]
-    for sign, part in parts[1:]:
-        total = Call(sign, (total, part))
+def _sum(pieces: list[tuple[str, Node]]) -> Node:
+    if not pieces or pieces[0][0] == "-":
+        pieces = [("+", Number(1)), *pieces]
+    total = pieces[0][1]
+    for sign, piece in pieces[1:]:
+        total = Call(sign, (total, piece))
     return total
 
 

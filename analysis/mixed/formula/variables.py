@@ -328,9 +328,9 @@ class Variables:
 def check_functions(*nodes: Node) -> None:
     """An unknown function is named before its arguments are looked for among the columns."""
     known = {*USAGE, *BINDING, "(", "=", "cbind", "ordered", "as.ordered"}
-    for part in (part for node in nodes for part in walk(node)):
-        if isinstance(part, Call) and part.head not in known:
-            raise _misuse(part)
+    for each in (each for node in nodes for each in walk(node)):
+        if isinstance(each, Call) and each.head not in known:
+            raise _misuse(each)
 
 
 def _misuse(node: Node) -> FlorpError:

@@ -40,9 +40,9 @@ class Effect:
 
     @property
     def contrast(self) -> str:
-        parts = [f"slope of {node}" for node in self.slopes]
-        parts += [f"{second} − {first}" for first, second in self.pairs.values()]
-        return " × ".join(f"({part})" for part in parts) if parts[1:] else "".join(parts)
+        pieces = [f"slope of {node}" for node in self.slopes]
+        pieces += [f"{second} − {first}" for first, second in self.pairs.values()]
+        return " × ".join(f"({piece})" for piece in pieces) if pieces[1:] else "".join(pieces)
 
 
 def term_effects(wald: Wald, terms: Sequence[Term]) -> dict[str, Effect]:

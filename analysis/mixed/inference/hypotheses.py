@@ -42,9 +42,9 @@ def type_three(model: Model, rows: np.ndarray | slice = slice(None)) -> dict[str
     for term in present:
         own = np.array([owner == term for owner in owners])
         above = np.array([_contains(model, owner, term) for owner in owners])
-        weights = _vanishing(functions[:, ~own & ~above])
-        within = _vanishing(weights @ functions[:, own]) @ weights
-        weights = _vanishing(weights @ functions @ (within @ functions).T) @ weights @ to_columns
+        weights = _left_null_space(functions[:, ~own & ~above])
+        within = _left_null_space(weights @ functions[:, own]) @ weights
+        weights = _left_null_space(weights @ functions @ (within @ functions).T) @ weights @ to_columns
         shares = np.abs(weights) / sizes
         hypotheses[label(term)] = np.where(shares > 1e-9 * shares.max(initial=0), weights, 0)
     return hypotheses
@@ -96,14 +96,14 @@ def _centred(model: Model, term: Term) -> list[Node]:
         lower = [set(), *({_power(base, each)} for each in range(1, degree))]
         if not isinstance(model.values[node], Factor) and all(
             _is_covered(model, set(term) - {node, *others} | left)
-            for others in _subsets(chosen)
+            for others in _powerset(chosen)
             for left in lower
         ):
             chosen.append(node)
     return chosen
 
 
-def _subsets(nodes: list[Node]) -> Iterator[tuple[Node, ...]]:
+def _powerset(nodes: list[Node]) -> Iterator[tuple[Node, ...]]:
     return (each for size in range(len(nodes) + 1) for each in combinations(nodes, size))
 
 
@@ -115,7 +115,7 @@ def _is_covered(model: Model, inner: Collection[Node], among: Collection[Term] |
     return any(set(term) == set(inner) or _contains(model, term, inner) for term in terms)
 
 
-def _vanishing(columns: np.ndarray) -> np.ndarray:
+def _left_null_space(columns: np.ndarray) -> np.ndarray:
     """Rows that span the combinations of these rows that are zero."""
     columns = np.where(np.abs(columns) > 1e-9, columns, 0)
     return null_space(columns.T, rcond=1e-8).T if columns.size else np.eye(len(columns))

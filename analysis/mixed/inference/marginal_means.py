@@ -102,7 +102,7 @@ def marginal_means(model: Model, by: Sequence[str], raised: Collection[Node] = (
     values: dict[Node, Value] = {}
     for node, value in model.values.items():
         if (column := condition_of(node, factors)) is None:
-            values[node] = np.repeat(_held(model, node) + _rise(model, node, raised), size, axis=0)
+            values[node] = np.repeat(_held_value(model, node) + _increase(model, node, raised), size, axis=0)
         elif isinstance(value, Factor):
             values[node] = Factor(codes[column], value.levels, value.sum_coded)
         else:
@@ -114,7 +114,7 @@ def marginal_means(model: Model, by: Sequence[str], raised: Collection[Node] = (
     return Means(cells, grid.reshape(len(cells), size // len(cells), -1).mean(axis=1))
 
 
-def _held(model: Model, node: Node) -> np.ndarray:
+def _held_value(model: Model, node: Node) -> np.ndarray:
     """A number in an interaction is where the tests have it. Any other is at its column's mean."""
     base, degree = power_of(model, node)
     value = model.values[base]
@@ -123,13 +123,13 @@ def _held(model: Model, node: Node) -> np.ndarray:
     return model.variables.typical(node)
 
 
-def _rise(model: Model, node: Node, raised: Collection[Node]) -> np.ndarray | float:
+def _increase(model: Model, node: Node, raised: Collection[Node]) -> np.ndarray | float:
     """How far a number moves when others are raised by one. Where x is raised, x^2 follows its tangent."""
     base, degree = power_of(model, node)
     lower = [
         each for other, each in (power_of(model, one) for one in raised) if other == base and each <= degree
     ]
-    return sum(math.comb(degree, each) * _held(model, base) ** (degree - each) for each in lower)
+    return sum(math.comb(degree, each) * _held_value(model, base) ** (degree - each) for each in lower)
 
 
 def estimable(fit: Fit, weights: np.ndarray) -> np.ndarray:

@@ -148,7 +148,7 @@ def _calculated(model: Model, name: str) -> bool:
 
 
 def _contrasts(formula: Formula) -> Iterator[Call]:
-    nodes = (part for node in [*formula.predictors, *formula.offsets] for part in walk(node))
+    nodes = (each for node in [*formula.predictors, *formula.offsets] for each in walk(node))
     return (node for node in nodes if isinstance(node, Call) and node.head == "contrast")
 
 

@@ -64,7 +64,7 @@ def term_sentences(
         if effect is None or effect.across:
             yield f"{verdict} ({_statistic(test)}, {p_clause(test.p)})."
             if effect:
-                yield from _across(wald, effect)
+                yield from _level_sentences(wald, effect)
         else:
             direction = _direction(model, effect, measure or measure_name(model)) if is_significant else ""
             yield f"{verdict}{direction} ({_size(wald, effect, test, bool(direction))}, {p_clause(test.p)})."
@@ -118,7 +118,7 @@ def _direction(model: Model, effect: Effect, measure: str) -> str:
         word, where = "higher" if effect.signs[0] > 0 else "lower", f"at higher values of {slopes.pop()}"
     if not slopes and not pairs:
         return f", with {word} {measure} {where}"
-    what = f"the slope of {slopes[0]}" if slopes else f"the difference {_less(*pairs[0])}"
+    what = f"the slope of {slopes[0]}" if slopes else f"the difference {_minus(*pairs[0])}"
     units = UNITS[model.response.link]
     return f": {f'in{units}, ' if units else ''}{what} was {word} {where}"
 
@@ -133,7 +133,7 @@ def _level(model: Model, factor: str, level: str) -> str:
     return f"{variable_name(Name(factor))} = {level}" if needs_name else level
 
 
-def _less(first: str, second: str) -> str:
+def _minus(first: str, second: str) -> str:
     return " − ".join(f"[{level}]" if " " in level else level for level in (second, first))
 
 
@@ -154,7 +154,7 @@ def _size(wald: Wald, effect: Effect, test: Any, has_direction: bool) -> str:
     low, high = sorted([sign * row["ci_low"], sign * row["ci_high"]])
     shown = estimates(se, sign * row["estimate"], se, low, high)
     kind = KINDS.get((len(effect.slopes), len(effect.pairs))) if has_direction else None
-    parts = [
+    pieces = [
         f"{kind or _quantity(model, effect, sign)} = {shown[0]}{UNITS[model.response.link]}",
         f"{'corrected SE' if 'test_se' in row else 'SE'} = {shown[1]}",
         f"{100 * wald.confidence:g}% CI [{shown[2]}, {shown[3]}]",
@@ -162,23 +162,23 @@ def _size(wald: Wald, effect: Effect, test: Any, has_direction: bool) -> str:
     response = model.formula.response
     is_ratio = not effect.slopes and isinstance(response, Call) and response.head != "log1p"
     if is_ratio and (back := marginal_means.antilog(response)):
-        parts.insert(1, f"a ratio of {number(float(back(sign * row['estimate'])), 3)}")
+        pieces.insert(1, f"a ratio of {number(float(back(sign * row['estimate'])), 3)}")
     if hasattr(test, "den_df") and math.isclose(row["p"], test.p, rel_tol=1e-5):
         name = f"t({degrees(row['df'])})" if wald.is_t else "z"
-        return ", ".join([*parts, f"{name} = {number(sign * row['statistic'])}"])
-    return ", ".join([*parts, _statistic(test)])
+        return ", ".join([*pieces, f"{name} = {number(sign * row['statistic'])}"])
+    return ", ".join([*pieces, _statistic(test)])
 
 
 def _quantity(model: Model, effect: Effect, sign: int = 1) -> str:
     pairs = _pairs(model, effect)
     if pairs:
         pairs[-1] = pairs[-1][::sign]
-    parts = [f"slope of {variable_name(node)}" for node in effect.slopes]
-    parts += [_less(*pair) for pair in pairs]
-    return " × ".join(f"({part})" for part in parts) if parts[1:] else parts[0]
+    pieces = [f"slope of {variable_name(node)}" for node in effect.slopes]
+    pieces += [_minus(*pair) for pair in pairs]
+    return " × ".join(f"({piece})" for piece in pieces) if pieces[1:] else pieces[0]
 
 
-def _across(wald: Wald, effect: Effect) -> Iterator[str]:
+def _level_sentences(wald: Wald, effect: Effect) -> Iterator[str]:
     """A term with several degrees of freedom has no one size, so this gives its levels' values."""
     model = wald.fit.model
     if not effect.contrast:
@@ -194,7 +194,7 @@ def _across(wald: Wald, effect: Effect) -> Iterator[str]:
         what = _quantity(model, effect)
         what = f"The {what}" if effect.slopes and not effect.pairs else f"The difference {what}"
         units = UNITS[model.response.link]
-        yield f"{what}{f', in{units},' if units else ''} {_values(known, 'was')}."
+        yield f"{what}{f', in{units},' if units else ''} {_values_in_words(known, 'was')}."
     if (
         len(known) < len(cells)
         and not effect.slopes
@@ -203,7 +203,7 @@ def _across(wald: Wald, effect: Effect) -> Iterator[str]:
         yield f"The observed {observed}."
 
 
-def _values(cells: Sequence[tuple[float, str, str]], verb: str) -> str:
+def _values_in_words(cells: Sequence[tuple[float, str, str]], verb: str) -> str:
     """From each cell's value, that value in words, and its name: all of them, or else their range."""
     if len(cells) <= MAX_LISTED:
         return f"{verb} {listed([f'{value} for {name}' for _, value, name in cells])}"
@@ -221,7 +221,7 @@ def _observed(model: Model, by: Sequence[str], over: Sequence[str] = ()) -> str:
         for value, cell in zip(values, cells, strict=True)
         if not math.isnan(value)
     ]
-    return f"{OBSERVED[model.family]} {_values(known, 'were')}"
+    return f"{OBSERVED[model.family]} {_values_in_words(known, 'were')}"
 
 
 def _mean(value: float) -> str:
@@ -250,7 +250,7 @@ def mean_sentences(wald: Wald, by: Sequence[str]) -> Iterator[str]:
     else:
         subject = "transformed back from logarithms, the" if "expected" in table else "the"
         subject += " estimated means"
-    yield f"{capitalised(subject)} {_values(cells, 'were')}."
+    yield f"{capitalised(subject)} {_values_in_words(cells, 'were')}."
 
 
 def comparison_sentences(comparison: Comparison) -> Iterator[str]:

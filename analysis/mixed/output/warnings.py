@@ -55,7 +55,7 @@ def simplification_note(steps: Sequence[Step]) -> Iterator[Message]:
         )
 
 
-def _some(names: list[str]) -> str:
+def _short_list(names: list[str]) -> str:
     return listed(names if len(names) <= 8 else [*names[:6], f"{len(names) - 6} more"])
 
 
@@ -74,13 +74,13 @@ def _collinearity(fit: Fit) -> Iterator[str]:
     if len(dropped):
         names = [model.all_columns.names[column] for column in dropped]
         sources = [model.fixed.names[i] for i in np.flatnonzero(model.aliases[:, dropped].any(axis=1))]
-        why = f"can be calculated from {_some(sources)}" if sources else "would be zero in every row"
+        why = f"can be calculated from {_short_list(sources)}" if sources else "would be zero in every row"
         yield Message(
             "Some columns are collinear: {names} {why}, so the model leaves {which} out, and the other "
             "coefficients carry the effect. Remove a redundant predictor or, if a combination of levels "
             "has no rows, the interaction.",
             code="collinear",
-            names=_some(names),
+            names=_short_list(names),
             why=why,
             which="it" if len(names) == 1 else "them",
         )
@@ -91,7 +91,7 @@ def _collinearity(fit: Fit) -> Iterator[str]:
             "coefficients are imprecise. Remove a predictor that repeats another, or centre one that is "
             "in an interaction or a power: scale(x).",
             code="nearly_collinear",
-            names=_some(names),
+            names=_short_list(names),
         )
 
 
@@ -103,7 +103,7 @@ def _separation(fit: Fit) -> Iterator[str]:
             "so {terms} can grow without limit, and no estimate or Wald test exists. Unless you give "
             "{--test:z}, their terms are tested by likelihood ratios. Report those conditions as counts.",
             code="separation",
-            terms=_some(loose),
+            terms=_short_list(loose),
         )
 
 
@@ -155,11 +155,11 @@ def unidentified_terms(model: Model) -> list[int]:
         probe = random.normal(size=model.rows)
         probe -= x @ (x.T @ probe)
         residual = random.normal(size=model.rows) if model.has_counts else probe
-        marks = structure.z @ structure.covariance_derivatives(identities, structure.zt @ probe)
-        marks = np.column_stack([marks, residual])
-        sizes += (marks**2).sum(axis=0)
-        marks -= x @ (x.T @ marks)
-        gram += marks.T @ marks
+        changes = structure.z @ structure.covariance_derivatives(identities, structure.zt @ probe)
+        changes = np.column_stack([changes, residual])
+        sizes += (changes**2).sum(axis=0)
+        changes -= x @ (x.T @ changes)
+        gram += changes.T @ changes
     sizes = np.sqrt(np.maximum(sizes, 1e-12 * sizes[-1]))
     values, axes = np.linalg.eigh(gram / np.outer(sizes, sizes))
     involved = np.linalg.norm(axes[:-1, values < 1e-10], axis=1) > 1e-3
@@ -184,7 +184,9 @@ def _singularity(fit: Fit, is_simplified: bool) -> Iterator[str]:
             )
         else:
             advice = "The levels differ no more than chance predicts, which does the tests no harm."
-        yield Message("The fit is singular: {findings}. " + advice, code="singular", findings=_some(findings))
+        yield Message(
+            "The fit is singular: {findings}. " + advice, code="singular", findings=_short_list(findings)
+        )
 
 
 def _groups(fit: Fit) -> Iterator[str]:

@@ -54,7 +54,7 @@ def variable_name(node: Node) -> str:
 
 
 def _has_contrast(node: Node) -> bool:
-    return any(isinstance(part, Call) and part.head == "contrast" for part in walk(node))
+    return any(isinstance(inner_node, Call) and inner_node.head == "contrast" for inner_node in walk(node))
 
 
 def term_name(term: Iterable[Node]) -> str:
@@ -105,12 +105,12 @@ def slopes_named(by_group: dict[str, list[Term]]) -> str:
 
 def random_effects_named(terms: Sequence[RandomTerm], factors: Collection[str]) -> str:
     by_group = effects_by_group(terms, factors)
-    parts = []
+    pieces = []
     if with_intercept := [group for group, effects in by_group.items() if () in effects]:
-        parts.append(f"random intercepts by {listed(with_intercept)}")
+        pieces.append(f"random intercepts by {listed(with_intercept)}")
     if slopes := slopes_named(by_group):
-        parts.append(f"random slopes {slopes}")
-    return ", and ".join(parts)
+        pieces.append(f"random slopes {slopes}")
+    return ", and ".join(pieces)
 
 
 def change_in_words(step: Step) -> str:

@@ -117,19 +117,19 @@ def fit_kernels(
         chosen = fitter(columns, True)
         return chosen.fit(chosen.best_start(starts))
 
-    def apart(fit: Fit) -> Parameters:
+    def per_feature(fit: Fit) -> Parameters:
         return fit.at._replace(weights=(fit.at.weights * copies).clip(0, LIMIT))
 
     root = np.where(np.arange(3) < _root_entries(responses), [0.5, 0, 0.3], 0)
     start = Parameters(np.zeros(0), np.zeros(1), responses.start, root)
     baseline = fitter(differences[:, :0], False).fit(start)
-    together = (differences @ copies)[:, None]
+    summed = (differences @ copies)[:, None]
     # A variance of 0 is flat ground, from which a search would never move.
     start = baseline.at._replace(
         weights=np.zeros(1), root=np.where(np.abs(baseline.at.root) < 0.05, root / 4, baseline.at.root)
     )
-    fits["linear", "equal"] = equal = fitter(together, False).fit(start)
-    fits["linear", "learned"] = learned = fitter(differences, False).fit(apart(equal))
-    fits["diffusion", "equal"] = decaying = diffusion(together, equal.at)
-    fits["diffusion", "learned"] = diffusion(differences, learned.at, apart(decaying))
+    fits["linear", "equal"] = equal = fitter(summed, False).fit(start)
+    fits["linear", "learned"] = learned = fitter(differences, False).fit(per_feature(equal))
+    fits["diffusion", "equal"] = decaying = diffusion(summed, equal.at)
+    fits["diffusion", "learned"] = diffusion(differences, learned.at, per_feature(decaying))
     return baseline, fits

@@ -28,7 +28,7 @@ class Parameters(NamedTuple):
         return np.concatenate(self)
 
     def like(self, flat: np.ndarray) -> "Parameters":
-        return Parameters(*np.split(flat, np.cumsum([len(part) for part in self[:-1]])))
+        return Parameters(*np.split(flat, np.cumsum([len(field) for field in self[:-1]])))
 
 
 class Grid(NamedTuple):

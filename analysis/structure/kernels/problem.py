@@ -35,7 +35,7 @@ class Problem:
         return np.where(self.column >= 0, (weights / self.copies)[self.column], np.nan)
 
 
-def pose(judgments: Judgments, features: pd.DataFrame, notes: list[str]) -> Problem:
+def build_problem(judgments: Judgments, features: pd.DataFrame, notes: list[str]) -> Problem:
     if len(judgments.answer) > MAX_JUDGMENTS or features.shape[1] > MAX_FEATURES:
         raise FlorpError(
             "Kernels take up to {max_judgments:,} judgments and {max_features} features, but there are "

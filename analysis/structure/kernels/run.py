@@ -14,7 +14,7 @@ from analysis.structure.judgments import read_judgments
 from analysis.structure.kernels import figures
 from analysis.structure.kernels.declaration import KernelsSettings
 from analysis.structure.kernels.fitting import LIMIT, Fit, fit_kernels
-from analysis.structure.kernels.problem import Problem, pose
+from analysis.structure.kernels.problem import Problem, build_problem
 
 # Differences in AIC up to this are no reason to prefer a model.
 CLOSE = 2
@@ -34,7 +34,7 @@ def run(table: pd.DataFrame, settings: KernelsSettings, context: Context) -> Res
     with about_table("loadings", notes):
         named = context.tables.get("loadings")
         loadings = None if named is None else read_loadings(named, list(features))
-    problem = pose(judgments, features, notes)
+    problem = build_problem(judgments, features, notes)
     with threadpool_limits(1):
         baseline, fits = fit_kernels(
             problem.responses,

@@ -9,9 +9,9 @@ from analysis.costs import Cost
 from analysis.structure.latent.chain import Chain, Model
 from analysis.structure.latent.posterior import Posterior, summarise
 
-STRETCH = 1.2e7
+WORK_PER_CALL = 1.2e7
 """The work in one piece that is handed to `map`, in sweeps times their cost: about two seconds."""
-MOST_HELD = 3e6
+MOST_OBSERVATIONS = 3e6
 """Models wait their turn once the chains under way hold this many observations between them."""
 
 
@@ -21,7 +21,7 @@ def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[P
     total = chains * sum(work)
     held = max(chains * sum(each.least_bytes() for each in batch) for batch in _batches(models, chains))
     # Expect half of the usual time, to allow for a fast machine.
-    context.expect(Cost(max(work) / STRETCH, total / STRETCH, held))
+    context.expect(Cost(max(work) / WORK_PER_CALL, total / WORK_PER_CALL, held))
     done, posteriors = 0.0, list[Posterior]()
 
     def report(done: float) -> None:
@@ -45,7 +45,7 @@ def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[P
 
 
 def _batches(models: list[Model], chains: int) -> Iterator[list[Model]]:
-    size = max(int(MOST_HELD / (chains * max(each.response.observations for each in models))), 1)
+    size = max(int(MOST_OBSERVATIONS / (chains * max(each.response.observations for each in models))), 1)
     return (models[first : first + size] for first in range(0, len(models), size))
 
 
@@ -56,7 +56,7 @@ def _work(chain: Chain) -> float:
 def _advance(chain: Chain) -> Chain:
     # The matrices are too small to gain from threads, which could also change the order of a sum.
     with threadpool_limits(1):
-        chain.advance(max(round(STRETCH / chain.state.response.cost(len(chain.state.loadings))), 5))
+        chain.advance(max(round(WORK_PER_CALL / chain.state.response.cost(len(chain.state.loadings))), 5))
     return chain
 
 

@@ -35,7 +35,7 @@ def run(table: pd.DataFrame, settings: SimilaritySettings, context: Context) -> 
                 pairs=counted(unjudged, "pair"),
             )
         )
-    ordered = space.among(_alike_together(space))
+    ordered = space.among(_clustered_order(space))
     matrix = pd.DataFrame(ordered.values, ordered.labels, ordered.labels)
     caption = f"Similarity as the {space.meaning}, in clustered order."
     result = Result(
@@ -63,7 +63,7 @@ def run(table: pd.DataFrame, settings: SimilaritySettings, context: Context) -> 
     return result
 
 
-def _alike_together(space: Space) -> np.ndarray:
+def _clustered_order(space: Space) -> np.ndarray:
     distances = squareform(np.nanmax(space.values) - space.values, checks=False)
     return hierarchy.leaves_list(hierarchy.average(np.nan_to_num(distances, nan=np.nanmean(distances))))
 

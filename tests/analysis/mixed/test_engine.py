@@ -30,9 +30,9 @@ def test_the_factorisation_agrees_with_dense_arithmetic(layout, width, nested):
     terms = [term("i", second, width, random), term("p", first, width, random)]
     terms += [term("p:a", 2 * first + random.integers(2, size=1500), 1, random)] * nested
     structure = Structure(terms, 1500)
-    first_part, *other_parts = structure.pattern.parts
-    assert (first_part.sparse, len(other_parts) > 1) == (layout == "sparse", layout == "bundled")
-    assert first_part.width == width + 2 * nested
+    first_bundle, *other_bundles = structure.pattern.bundles
+    assert (first_bundle.sparse, len(other_bundles) > 1) == (layout == "sparse", layout == "bundled")
+    assert first_bundle.width == width + 2 * nested
 
     roots, weights = structure.roots(random.normal(size=structure.count)), random.random(1500)
     factor = structure.factorise(roots, structure.cross_products(weights))

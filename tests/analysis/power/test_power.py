@@ -16,7 +16,7 @@ from analysis.mixed.inference.wald import WHERE_VARIED
 from analysis.power.declaration import PowerSettings
 from analysis.power.layout import make_layout
 from analysis.power.population import stated
-from analysis.power.simulation import _p, sum_coded_model
+from analysis.power.simulation import _p_value, sum_coded_model
 from analysis.rows.selection import Selection
 from analysis.runner import run_analysis
 from tests.analysis.mixed.designs import crossed, latin_square, rated, study_of
@@ -215,4 +215,6 @@ def test_beside_a_level_at_ceiling_power_uses_the_test_that_mixed_does():
     model = sum_coded_model(table, default_model(table, "response", FACTORS), "binomial")
     fit = Simplifier(model).steps(model.response, prune=False)[-1].fit
     assert reported["test"] == WHERE_VARIED
-    assert np.log(_p(fit, "voice", type_three(model)["voice"])) == approx(np.log(reported["p"]), rel=0.02)
+    assert np.log(_p_value(fit, "voice", type_three(model)["voice"])) == approx(
+        np.log(reported["p"]), rel=0.02
+    )

@@ -10,7 +10,7 @@ from scipy.optimize import approx_fprime
 from analysis.structure.judgments import read_judgments
 from analysis.structure.kernels.declaration import KernelsSettings
 from analysis.structure.kernels.likelihood import Likelihood, Parameters
-from analysis.structure.kernels.problem import pose
+from analysis.structure.kernels.problem import build_problem
 from tests.analysis.structure import simulated
 
 FEATURES = simulated.features(7, 3, seed=1)
@@ -27,7 +27,7 @@ STANDARD = np.stack(np.meshgrid(LINE, LINE), axis=-1).reshape(-1, 2)
 
 def posed(task, decay):
     judgments = read_judgments(TABLES[task], KernelsSettings(), "raw", None, [])
-    problem = pose(judgments, FEATURES.set_index("word"), [])
+    problem = build_problem(judgments, FEATURES.set_index("word"), [])
     shared = np.array([0.2, -0.1, 0.3, 0]) if task == "ratings" else np.array([0.3, -0.2])
     at = Parameters(np.bincount(problem.column, WEIGHTS), np.array([decay]), shared, ROOT[np.tril_indices(2)])
     return Likelihood(problem.responses, problem.differences), at

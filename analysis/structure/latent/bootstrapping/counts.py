@@ -109,12 +109,12 @@ def _default_frame(
     return frame
 
 
-def _frame_labels(parts: pd.DataFrame) -> pd.Series:
+def _frame_labels(properties: pd.DataFrame) -> pd.Series:
     """Such as `obj, comp=that`: of several parts, those that a frame lacks go unsaid."""
-    if parts.shape[1] == 1:
-        return as_labels(parts.iloc[:, 0])
-    labels = pd.Series("", parts.index, dtype="str")
-    for name, cells in parts.items():
+    if properties.shape[1] == 1:
+        return as_labels(properties.iloc[:, 0])
+    labels = pd.Series("", properties.index, dtype="str")
+    for name, cells in properties.items():
         values = as_labels(cells).fillna("").str.strip()
         said = (f"{name}=" + values + ", ").mask(values.str.lower().isin(PRESENT), f"{name}, ")
         labels += said.mask(values.str.lower().isin(ABSENT), "")
@@ -150,14 +150,14 @@ def _main_clauses(
     known = all(name in table for name in (*WHITE_MAIN, *WHITE_MAIN_FRAME))
     usual = {name: value for name, value in WHITE_MAIN_FRAME.items() if known and name in frame}
     where: Mapping[str, str | Sequence[str]] = settings.main_where or (WHITE_MAIN if known else {})
-    if not where or not (parts := settings.main_frame or usual):
+    if not where or not (properties := settings.main_frame or usual):
         raise FlorpError(
             "ASSERT needs main clauses. Say which lines count them with {--main-where:COLUMN=VALUE}, and "
             "what frame they would be as a complement with {--main-frame:COLUMN=VALUE}. Or give ASSERT "
             "lines of its own.",
             code="no_main_clauses",
         )
-    if stray := [name for name in parts if name not in frame]:
+    if stray := [name for name in properties if name not in frame]:
         raise FlorpError(
             "{--main-frame} names '{stray}', no part of the frame. {hint}",
             code="no_such_frame_part",
@@ -168,21 +168,21 @@ def _main_clauses(
     for name, values in where.items():
         kept = [value.lower() for value in ([values] if isinstance(values, str) else values)]
         counts = counts.where(as_labels(table[name]).str.strip().str.lower().isin(kept), 0)
-    label = _frame_labels(pd.DataFrame([parts], columns=frame))
+    label = _frame_labels(pd.DataFrame([properties], columns=frame))
     return pd.DataFrame({"verb": ASSERT, "frame": label, "count": counts.sum()})
 
 
 def _matrix(
     lines: pd.DataFrame, settings: BootstrappingSettings, with_assert: bool, warnings: list[str]
 ) -> pd.DataFrame:
-    spoken = lines[lines["verb"] != ASSERT]
+    real = lines[lines["verb"] != ASSERT]
     if settings.verbs:
-        if absent := sorted(set(settings.verbs) - set(spoken["verb"])):
+        if absent := sorted(set(settings.verbs) - set(real["verb"])):
             warnings.append(
                 Message("These verbs do not occur: {absent}.", code="absent_verbs", absent=", ".join(absent))
             )
-        spoken = spoken[spoken["verb"].isin(settings.verbs)]
-    kept = spoken
+        real = real[real["verb"].isin(settings.verbs)]
+    kept = real
     for name in ("verb", "frame"):
         kept = kept[kept.groupby(name)["count"].transform("sum") >= settings.min_count]
     kept = kept[kept["count"] > 0]
@@ -205,7 +205,7 @@ def _matrix(
             most_labels=MOST_LABELS,
             most_cells=MOST_CELLS,
         )
-    if lost := int(spoken["count"].sum() - kept["count"].sum()):
+    if lost := int(real["count"].sum() - kept["count"].sum()):
         warnings.append(
             Message(
                 "Left out {lost:,} of {count:,} occurrences, whose verb or frame occurs under {min_count:,} "
@@ -213,7 +213,7 @@ def _matrix(
                 code="rare_left_out",
                 severity="note",
                 lost=lost,
-                count=int(spoken["count"].sum()),
+                count=int(real["count"].sum()),
                 min_count=settings.min_count,
             )
         )

@@ -27,7 +27,7 @@ class PoissonResponse(Response):
         self.by_row = csr_array((np.ones(len(places)), (self.seen_rows, places)), (len(counts), len(places)))
         """Sums values of the cells that were seen."""
         self._events = np.maximum(self.counts, 1)
-        self._place(self.counts.max(axis=1, keepdims=True) + 1, self._events)
+        self._set_state(self.counts.max(axis=1, keepdims=True) + 1, self._events)
 
     def pointwise(self, strengths: np.ndarray) -> np.ndarray:
         """With d integrated out: a d^(a-1) (g d)^x exp(-g d) comes to a g^-a times an incomplete gamma."""
@@ -50,12 +50,12 @@ class PoissonResponse(Response):
         # The times hold a prevalence tightly from below, so they also stretch together with it.
         stretch = rng.gamma(1 + self._events.sum(axis=1, keepdims=True))
         stretch /= rate * prevalence + times.sum(axis=1, keepdims=True)
-        self._place(stretch * prevalence, stretch * times)
+        self._set_state(stretch * prevalence, stretch * times)
 
     def cost(self, features: int) -> float:
         return 1500 + 0.6 * self.observations + 0.4 * features * len(self.seen)
 
-    def _place(self, prevalence: np.ndarray, times: np.ndarray) -> None:
+    def _set_state(self, prevalence: np.ndarray, times: np.ndarray) -> None:
         self.prevalence, self._times = prevalence, times
         self.exposure = np.log(np.maximum(prevalence / times, 1))
 

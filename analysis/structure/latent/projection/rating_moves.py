@@ -27,7 +27,7 @@ class RatingState(State[OrdinalResponse]):
         quadratic = self.response.quadratic(self._near)
         self.redraw_block(quadratic, rng)
         self.redraw_block(quadratic, rng)
-        self.glide_loadings(quadratic, rng)
+        self.hamiltonian_step(quadratic, rng)
         self.flip_features(rng)
         self.scale_loadings(number % len(self.loadings), rng)
         if number % 2 == 0:
@@ -43,7 +43,9 @@ class RatingState(State[OrdinalResponse]):
         places = np.arange(count)
         flipped = (places == first) | ((places == second) & (rng.random((rows, 1)) < 0.5))
         proposed = np.abs(self.features - flipped)
-        self._offer_rows(proposed, proposed @ self.loadings, (proposed - self.features) @ self.log_odds, rng)
+        self._propose_rows(
+            proposed, proposed @ self.loadings, (proposed - self.features) @ self.log_odds, rng
+        )
 
     def redraw_block(self, quadratic: Quadratic, rng: np.random.Generator) -> None:
         """Each row draws several features at once, from every pattern of them weighed by the quadratic."""
@@ -58,9 +60,9 @@ class RatingState(State[OrdinalResponse]):
         proposed[:, block] = patterns[chosen]
         strengths = proposed @ self.loadings
         expected = trust * (quadratic.at(strengths) - quadratic.at(self.strengths)).sum(axis=1)
-        self._offer_rows(proposed, strengths, -expected, rng)
+        self._propose_rows(proposed, strengths, -expected, rng)
 
-    def glide_loadings(self, quadratic: Quadratic, rng: np.random.Generator) -> None:
+    def hamiltonian_step(self, quadratic: Quadratic, rng: np.random.Generator) -> None:
         """Hamiltonian Monte Carlo that bounces off 0. The quadratic steers, and the likelihood accepts."""
         features, weight = self.features, self.heat * quadratic.weight
         step = rng.uniform(0.15, 0.35) / np.sqrt(features.T @ weight + 1)
@@ -74,7 +76,7 @@ class RatingState(State[OrdinalResponse]):
                 np.abs(position, out=position)
             push = step * (pull - features.T @ (weight * (features @ position)))
             momentum += push if 0 < leap < LEAPS else push / 2
-        self._offer_columns(position, (before - (momentum**2).sum(axis=0)) / 2, rng)
+        self._propose_columns(position, (before - (momentum**2).sum(axis=0)) / 2, rng)
 
     def scale_loadings(self, feature: int, rng: np.random.Generator) -> None:
         """A random walk in the logarithms of one feature's loadings."""
@@ -82,7 +84,7 @@ class RatingState(State[OrdinalResponse]):
         step = width * rng.standard_normal(self.loadings.shape[1])
         proposed = self.loadings.copy()
         proposed[feature] *= np.exp(step)
-        self._offer_columns(proposed, step, rng)
+        self._propose_columns(proposed, step, rng)
 
     def update_response(self, rng: np.random.Generator) -> None:
         self.response.update(self.strengths, self.heat, rng)
@@ -93,7 +95,7 @@ class RatingState(State[OrdinalResponse]):
         self.strengths = self.features @ self.loadings
         self._cells = self.response.cells(self.strengths)
 
-    def _offer_rows(
+    def _propose_rows(
         self, features: np.ndarray, strengths: np.ndarray, log_ratio: np.ndarray, rng: np.random.Generator
     ) -> None:
         cells = self.response.cells(strengths)
@@ -101,7 +103,7 @@ class RatingState(State[OrdinalResponse]):
         for own, offered in ((self.features, features), (self.strengths, strengths), (self._cells, cells)):
             np.copyto(own, offered, where=taken[:, None])
 
-    def _offer_columns(self, loadings: np.ndarray, log_ratio: np.ndarray, rng: np.random.Generator) -> None:
+    def _propose_columns(self, loadings: np.ndarray, log_ratio: np.ndarray, rng: np.random.Generator) -> None:
         strengths = self.features @ loadings
         cells = self.response.cells(strengths)
         prior = (self.loadings - loadings).sum(axis=0)

@@ -16,7 +16,7 @@ from analysis.structure.latent.projection.ordinal import OrdinalResponse
 from analysis.structure.latent.projection.rating_moves import RatingState
 from analysis.structure.latent.settings import feature_counts
 from analysis.structure.latent.summaries import Labels, result_of
-from analysis.structure.reading import main_part, read_ratings
+from analysis.structure.reading import main_subset, read_ratings
 
 MOST_POINTS = 21
 MOST_RATINGS = 500_000
@@ -73,11 +73,13 @@ def _ratings(
             code="column_twice",
         )
     labels = [settings.row, settings.column]
-    part, _ = main_part(table, context.study, lambda each: each.rows[labels].notna().any().all(), warnings)
-    ratings = pd.DataFrame({name: as_labels(part.rows[named[name]]) for name in ("row", "column", "rater")})
+    subset, _ = main_subset(
+        table, context.study, lambda each: each.rows[labels].notna().any().all(), warnings
+    )
+    ratings = pd.DataFrame({name: as_labels(subset.rows[named[name]]) for name in ("row", "column", "rater")})
     for name in ratings:
         warnings += lookalikes(ratings[name].rename(named[name]))
-    ratings["value"] = read_ratings(part, settings.value, settings.order, warnings)
+    ratings["value"] = read_ratings(subset, settings.value, settings.order, warnings)
     lacking = ratings.isna()
     names = listed([f"'{named[name]}'" for name in ratings if lacking[name].any()])
     if (incomplete := lacking.any(axis="columns")).all():

@@ -93,7 +93,7 @@ def test_a_result_depends_on_the_seed_and_not_on_how_the_work_is_shared(monkeypa
 
     alone = waic(project())
     assert waic(project(seed=2)) != alone
-    monkeypatch.setattr("analysis.structure.latent.fitting.STRETCH", 1)
+    monkeypatch.setattr("analysis.structure.latent.fitting.WORK_PER_CALL", 1)
     shuffled = SMALL.sample(frac=1, random_state=0)
     assert waic(project(shuffled, Context(map=elsewhere), features="1-2")) == alone
 
