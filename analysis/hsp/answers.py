@@ -1,4 +1,4 @@
-"""A norming study's typed answers, with what is known of each."""
+"""Reading a norming study's typed answers, with their accuracy and coding."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ CODING = {
     "nonword": "nonword",
     "nonverb": "nonverb",
 }
-# These describe an answer, even where each item has had only one.
+# These columns describe an answer and never an item, even if each item has only one answer.
 ANSWER_COLUMNS = {
     *("source", "model", "status", "version", "list", "block", "position", "trial", "kind", "condition"),
     *("question", "option", "response_position", "score", "rt_ms", "away_ms", "answered_at", "excluded"),
@@ -49,18 +49,20 @@ ANSWER_COLUMNS = {
 @dataclass(frozen=True)
 class Answers:
     frame: pd.DataFrame
-    """A row for each answer but the nonwords: `participant`, `item`, `verb`, the factors, `unit` (a row of
+    """One row per answer, without nonwords: `participant`, `item`, `verb`, the factors, `unit` (a row of
     `items`), the corrected `word`, its `lemma`, whether it is `coded`, and `accurate` and `nonverb` (1, 0 or
-    NaN). An answer that is not coded has its typed text for a word, and no lemma."""
+    NaN). For an uncoded answer, `word` is the typed text and `lemma` is missing."""
     factors: list[str]
     has_verbs: bool
     nonwords: int
+    """How many answers were left out as nonwords."""
     nonverbs_from: Literal["marks", "ratings", "lemmas"]
+    """What identifies a nonverb: a column of marks, a missing similarity rating, or a missing lemma."""
     item_columns: pd.DataFrame
-    """The rows of `frame`, in the columns that may belong to the items."""
+    """The input's other columns, which may describe the items. Indexed like `frame`."""
     similarities: Similarities | None
     settings: dict[str, Any]
-    """The defaults that were worked out."""
+    """The settings that were used, with defaults filled in."""
 
     @property
     def scored(self) -> bool:
@@ -68,12 +70,12 @@ class Answers:
 
     @property
     def keys(self) -> list[str]:
-        """What makes a verb's condition."""
+        """The columns that identify a verb in a condition."""
         return ["verb", *self.factors] if self.has_verbs else list(self.factors)
 
     @cached_property
     def items(self) -> pd.DataFrame:
-        """A row for each item in each of its conditions, with the columns that never vary within one."""
+        """One row per item and condition, with the columns that are constant within that row's answers."""
         unit = self.frame["unit"]
         constant = self.item_columns.loc[:, self.item_columns.groupby(unit).nunique(dropna=False).max() == 1]
         constant = constant.dropna(axis="columns", how="all").rename(columns=shown)
@@ -154,7 +156,7 @@ def read_answers(
 def _choose_subset(
     table: pd.DataFrame, settings: NormingSettings, context: Context, notes: list[str]
 ) -> Subset:
-    """One block's targets. An export does not say which blocks took typed words, so its answers must."""
+    """Return one block's targets. In an export, a block of typed words is recognised by its answers."""
     subsets = split_subsets(table, context.study)
     if not subsets[0].keys:
         if settings.block:
@@ -215,7 +217,7 @@ def _accuracy(
 def _with_coding(
     frame: pd.DataFrame, rows: pd.DataFrame, columns: dict[str, str | None]
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """The frame with each answer's coding, and which answers are nonwords."""
+    """Return the frame with each answer's coding added, and a mask of the nonwords."""
     require(rows, *filter(None, columns.values()))
     empty = pd.Series(np.nan, rows.index, dtype="str")
     # R writes an empty cell as NA.
@@ -224,7 +226,7 @@ def _with_coding(
     if columns["nonverb"]:
         nonverb = marks(cells["nonverb"])
         coded = nonverb.notna() | lemma.notna()
-        # A sheet in which only the nonverbs were ticked.
+        # In some sheets only the nonverbs are ticked.
         nonverb = nonverb.fillna(0).where(coded)
     else:
         coded = lemma.notna() | (corrected.notna() | (not columns["corrected"])) & bool(columns["lemma"])
@@ -234,7 +236,7 @@ def _with_coding(
 
 
 def _number_distinct(keys: pd.DataFrame) -> pd.Series:
-    """A number for each distinct row, with item 10 after item 9."""
+    """Number the distinct rows in natural order, so that item 10 follows item 9."""
     ranks = keys.apply(lambda cells: pd.Categorical(cells, natural_order(cells.unique())).codes)
     return ranks.groupby(list(ranks)).ngroup()
 

@@ -1,4 +1,4 @@
-"""The charts that are particular to guessed and learned verbs."""
+"""Charts for the Human Simulation Paradigm (HSP) analyses."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def labels(table: pd.DataFrame, factors: Sequence[str]) -> pd.Index:
 def by_condition(
     name: str, caption: str, table: pd.DataFrame, factors: Sequence[str], columns: list[str], measure: Measure
 ) -> Iterator[tuple[str, Figure]]:
-    """`columns` hold each estimate and the ends of its interval. Nothing comes of an empty table."""
+    """Yield a dot chart, unless the table is empty or too long. `columns` are estimate, low and high."""
     table = table.dropna(subset=columns[0])
     if 0 < len(table) <= MAX_ROWS:
         points = table[columns].set_axis(POINT, axis="columns").set_axis(labels(table, factors))
@@ -41,7 +41,7 @@ def by_condition(
 def items_by_verb(
     name: str, items: pd.DataFrame, factors: Sequence[str], column: str, measure: Measure
 ) -> Iterator[tuple[str, Figure]]:
-    """How a measure is spread over each verb's items."""
+    """Yield a chart of the measure's distribution over each verb's items."""
     items = items.dropna(subset=column)
     if items.empty:
         return
@@ -68,7 +68,7 @@ def _grid(count: int, across: int) -> tuple[int, int]:
 
 
 def commonest(answers: pd.DataFrame) -> Figure:
-    """A panel for each verb, from rows with `verb`, `word` and `share`, commonest first."""
+    """Draw a panel for each verb. `answers` has `verb`, `word` and `share`, commonest first."""
     verbs = list(answers.groupby("verb", sort=False))
     panels = [(verb, rows.head(ANSWERS_A_PANEL)) for verb, rows in verbs[:MAX_PANELS]]
     down, across = _grid(len(panels), 3)
@@ -91,7 +91,7 @@ def commonest(answers: pd.DataFrame) -> Figure:
 
 
 def scatter(caption: str, points: pd.DataFrame, x: Measure, y: Measure) -> Figure:
-    """The first two columns against each other, with a line where they are equal."""
+    """Plot the second column against the first, with the line y = x."""
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
@@ -106,7 +106,7 @@ def scatter(caption: str, points: pd.DataFrame, x: Measure, y: Measure) -> Figur
 
 
 def learned_against_true(ratings: pd.DataFrame, factors: Sequence[str]) -> Iterator[tuple[str, Figure]]:
-    """Mean `z` in bins of `true_similarity`. The first factor is a colour, and the others make panels."""
+    """Plot mean `z` in bins of `true_similarity`. The first factor sets colours, and the rest panels."""
     coloured = [name for name in factors[:1] if ratings[name].nunique() <= MAX_SERIES]
     others = [name for name in factors if name not in coloured]
     ratings = ratings.assign(rank=pd.qcut(ratings["true_similarity"].rank(), BINS, False, duplicates="drop"))

@@ -1,4 +1,4 @@
-"""What the chain's mixed models are asked, and what they find."""
+"""The design and the findings of an HSP mixed model."""
 
 from __future__ import annotations
 
@@ -27,14 +27,14 @@ class Factorial:
 
     response: str
     in_words: str
-    """The response, for a paper."""
+    """The response's name in a paper."""
     measure: str
-    """The same in brief, to follow "higher"."""
+    """A short name for the response, which can follow the word "higher"."""
     family: str
     factors: Sequence[str]
     groups: Sequence[str]
     slope: str | None = None
-    """A number that is crossed with the factors, and has a random slope by each group."""
+    """A numeric predictor that is crossed with the factors and has a random slope by each group."""
     reference: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -44,7 +44,7 @@ class Factorial:
 
     @property
     def tested(self) -> list[Term]:
-        """With a slope, only its terms are of interest."""
+        """The terms to test. If there is a slope, only the terms that contain it are tested."""
         return [term for term in self.terms if not self.slope or self.slope in term]
 
 
@@ -53,9 +53,10 @@ class Findings:
     design: Factorial
     full: Wald
     reported: Wald
-    """The full model, or what White's selection leaves of it."""
+    """The full model, or the reduced model if White's method dropped terms."""
     tests: pd.DataFrame
     method: list[Message]
+    """The sentences for a paper's methods section."""
     warnings: list[str]
 
     @property

@@ -1,4 +1,4 @@
-"""Means by condition, with intervals clustered by participant and, where there is such a column, by item."""
+"""Means by condition. Intervals are clustered by participant, and by item if there is an item column."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,7 +14,7 @@ def cell_of(frame: pd.DataFrame, keys: Sequence[str]) -> pd.Series:
 
 
 def counts(frame: pd.DataFrame, keys: Sequence[str], name: str = "n") -> pd.DataFrame:
-    """A row for each combination of the keys, indexed by `cell_of`, with its rows and `participants`."""
+    """Count the rows and participants for each combination of the keys. The index is from `cell_of`."""
     cells = frame.groupby(cell_of(frame, keys))
     sizes = pd.DataFrame({name: cells.size(), "participants": cells["participant"].nunique()})
     return pd.concat([cells[list(keys)].first(), sizes], axis="columns")
@@ -23,7 +23,7 @@ def counts(frame: pd.DataFrame, keys: Sequence[str], name: str = "n") -> pd.Data
 def mean_with_interval(
     frame: pd.DataFrame, keys: Sequence[str], column: str, names: Sequence[str], share: bool = False
 ) -> pd.DataFrame:
-    """`names` are for the mean and the ends of its interval, which are NaN where nothing is known."""
+    """Return each cell's mean and interval, in the three columns `names`. Unknown values are NaN."""
     cell = cell_of(frame, keys)
     if frame[column].isna().all():
         return pd.DataFrame(index=sorted(cell.unique()), columns=list(names), dtype=float)

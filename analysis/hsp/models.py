@@ -1,4 +1,4 @@
-"""Fitting the chain's mixed models, with an error term for every effect that is tested."""
+"""Fitting the HSP mixed models, with an error term for every effect that is tested."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def check_references(frame: pd.DataFrame, factors: Sequence[str], reference: Map
 
 
 def fit_factorial(frame: pd.DataFrame, design: Factorial, how: Method, tick: Callable[[], None]) -> Findings:
-    """Raises FlorpError, with the reason, where the rows support no model."""
+    """Fit the design. Raise FlorpError with the reason if no model can be fitted to the rows."""
     frame = frame.dropna(subset=[design.response, *filter(None, [design.slope])])
     if frame.empty:
         raise FlorpError("No answer has this outcome.", code="no_outcome")
@@ -95,10 +95,10 @@ def _fit(frame: pd.DataFrame, design: Factorial, coding: Coding, tick: Callable[
 
 
 def _random_terms(frame: pd.DataFrame, design: Factorial, default: DefaultModel) -> Iterator[RandomTerm]:
-    """An intercept by each group, and one variance for each tested effect by each group that it varies in."""
+    """Yield an intercept for each group, and one variance for each tested effect that varies within it."""
     slope = (Name(design.slope),) if design.slope else ()
     levels: dict[Node, int] = {Name(name): frame[name].nunique() for name in design.factors}
-    # A verb in a condition may be a training set, and then needs no second variance.
+    # Skip repeated groupings. For example, verb by condition may be the same as training set.
     seen = {partition_key(frame, [group]) for group in default.slopes}
     for group, terms in default.slopes.items():
         yield one_variance((), (Name(group),), levels, False)

@@ -25,11 +25,11 @@ def add_model(
     settings: NormingModelsSettings | InformativitySettings,
     tick: Callable[[], None],
 ) -> list[str]:
-    """Add a summary and tables under the name of `values`, or a null and why. Returns its sentences."""
+    """Add a model of `values` to the result and return its sentences. If none fits, add a warning."""
     name, frame = str(values.name), answers.frame
     reference = {shown(factor): level for factor, level in settings.reference.items()}
     check_references(frame, answers.factors, reference)
-    # Each verb's items may be numbered from 1.
+    # Item numbers may restart for each verb.
     frame = frame.assign(**{name: values, "item": frame.groupby(["verb", "item"]).ngroup()})
     groups = ["participant", "item", "verb"]
     design = Factorial(name, in_words, measure, family, answers.factors, groups, None, reference)

@@ -1,4 +1,4 @@
-"""Reading the columns that these analyses have in common."""
+"""Reading the columns that the HSP analyses share."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ RESERVED_NAMES = RESULT_COLUMNS | {
     *("informativity_score", "similarity", "true_similarity", "rating", "z", "ridit", "score", "other"),
     *("correlation", "slope", "se", "unrated", "commonest", "pairs", "sittings", "unit", "is_novel"),
 }
-"""The names that results use. A factor or an item's column with one of them is shown as item_<name>."""
+"""Column names that results use. A factor or item column with such a name is shown as item_<name>."""
 
 
 def shown(column: str) -> str:
@@ -29,13 +29,13 @@ def shown(column: str) -> str:
 
 
 def words(cells: pd.Series) -> pd.Series:
-    """Words as they are compared: case and stray spaces do not count."""
+    """Normalise words for comparison, by lowering their case and removing extra spaces."""
     plain = as_labels(cells).str.strip().str.replace(r"\s+", " ", regex=True).str.lower()
     return plain.mask(plain == "")
 
 
 def marks(cells: pd.Series) -> pd.Series:
-    """1, 0 or NaN, however R, pandas or a spreadsheet has respelled them."""
+    """Read yes-or-no cells as 1, 0 or NaN, in any spelling that R, pandas or a spreadsheet writes."""
     plain = words(cells).replace("na", None)
     if len(wrong := cells[plain.notna() & ~plain.isin([*YES, *NO])]):
         raise FlorpError(
@@ -58,7 +58,7 @@ def note_missing(count: int, what: str, notes: list[str]) -> None:
 def read_factors(
     subset: Subset, named: Sequence[str], usual: Sequence[str], groups: Sequence[str | None], notes: list[str]
 ) -> tuple[list[str], pd.DataFrame]:
-    """The factors' columns, and their levels under the names that results show. No group is a factor."""
+    """Return the factors' column names, and their levels under `shown` names. `groups` cannot be factors."""
     rows = subset.rows
     require(rows, *named)
     if both := [name for name in named if name in groups]:
@@ -71,7 +71,7 @@ def read_factors(
     if not names:
         designed = [name for name in design_factors(subset) if name not in groups]
         standard = [name for name in usual if name in rows and name not in groups]
-        # A plain table's `condition` often only joins the usual factors.
+        # In a plain table, `condition` is often just the usual factors joined together.
         chosen = standard if standard and designed in ([], ["condition"]) else designed
         names = [name for name in chosen if rows[name].nunique() > 1]
     levels = pd.DataFrame({name: as_labels(rows[name]).fillna(NO_LEVEL) for name in names}, index=rows.index)

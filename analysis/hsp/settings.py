@@ -1,4 +1,4 @@
-"""The analyses of the Human Simulation Paradigm (White 2015, chapter 4), and their settings."""
+"""Settings of the analyses of the Human Simulation Paradigm (White 2015, chapter 4)."""
 
 from typing import Literal
 
@@ -17,10 +17,10 @@ Method = Literal["florp", "white"]
 
 
 class ChainSettings(Settings):
-    """What every link of the chain reads: who answered, about which verb, and in which condition."""
+    """The settings that all HSP analyses share: who answered, about which verb, and in which condition."""
 
     factors: Names = []
-    """The columns that make a condition. By default the design's factors, or usual ones such as lexical."""
+    """The columns that define the conditions. By default the design's factors, or names such as lexical."""
     verb: str | None = None
     """The column of true verbs, as lemmas. By default verb."""
     participant: str | None = None
@@ -28,19 +28,19 @@ class ChainSettings(Settings):
     value: str = "response"
     """The column of answers."""
     order: Names = []
-    """Ratings that are words, from lowest to highest."""
+    """If the ratings are words, list them from lowest to highest."""
     similarity: TableName | None = None
     """Similarity ratings of pairs of verbs: a second table, or a study."""
     similarity_where: Where = {}
     """The rows to keep in the similarity ratings, as COLUMN=VALUE."""
     similarity_pair: Names = Field(default=[], max_length=2)
-    """Their two columns of verbs. By default verb and response_lemma, or verb1 and verb2."""
+    """The two columns of verbs that were rated. By default verb and response_lemma, or verb1 and verb2."""
     similarity_rater: str | None = None
-    """Their column of raters, by default found as the participants' is."""
+    """The similarity ratings' column of raters. By default participant, rater, annotator or subject."""
     similarity_value: str = "response"
-    """Their column of ratings, in which higher is more alike."""
+    """The similarity ratings' column of values. A higher value must mean more similar."""
     similarity_order: Names = []
-    """Their ratings from lowest to highest. By default the order that is given for all ratings."""
+    """If the similarity ratings are words, list them from lowest to highest. By default the same as order."""
 
     def columns(self) -> list[str]:
         own = [*self.factors, self.verb, self.participant, self.value, *PERSON_COLUMNS, "condition"]
@@ -54,7 +54,7 @@ class NormingSettings(ChainSettings):
     correct: str | None = None
     """The column that marks an accurate answer with 1. By default correct or accurate."""
     answer: str | None = None
-    """The column of true words, to compare the answers with instead. By default true_word or answer."""
+    """The column of true words, to score the answers by instead of marks. By default true_word or answer."""
     corrected: str | None = None
     """The column of answers with their spelling corrected. By default response_corrected."""
     lemma: str | None = None
@@ -62,7 +62,7 @@ class NormingSettings(ChainSettings):
     nonword: str | None = None
     """The column that marks a nonword, with 1 or with a reason. By default nonword."""
     nonverb: str | None = None
-    """The column that marks a word that is no verb with 1. By default nonverb."""
+    """The column in which 1 marks an answer that is not a verb. By default nonverb."""
     block: str | None = None
     """The block to analyse, where a study has several."""
 
@@ -74,16 +74,16 @@ class NormingSettings(ChainSettings):
 
 class NormingModelsSettings(NormingSettings):
     features: Names = []
-    """The items' columns whose importance to measure. By default all that are numbers or categories."""
+    """The item columns whose importance is measured. By default all that hold numbers or categories."""
     items: TableName | None = None
-    """A table of the items, where their features are not beside the answers."""
+    """A table with a row for each item, if the items' features are not in the table of answers."""
     trees: int = Field(default=200, ge=10, le=5000)
-    """The size of each random forest."""
+    """The number of trees in each random forest."""
     reference: dict[str, str] = {}
     """A factor's reference level, as FACTOR=LEVEL. By default its first."""
     method: Method = "florp"
-    """florp gives every effect its error term, and reports the full model. white is the model of White
-    (2015), whose tests reject too often: use it to replicate him."""
+    """florp includes a random effect for every tested effect, and reports the full model. white fits the
+    model of White (2015), whose tests give too many false positives: use it only for replication."""
 
     def columns(self) -> list[str]:
         return [*super().columns(), *self.features]
@@ -93,10 +93,10 @@ class InformativitySettings(NormingSettings):
     similarity: TableName
     """Similarity ratings of each true verb and the verbs offered for it: a second table, or a study."""
     unrated: Literal["typical", "omit", "zero"] | None = None
-    """Whether a verb that nobody rated scores as its item's rated wrong verbs do, is left out, or counts as
-    0. By default typical, unless no column marks nonverbs."""
+    """How to score a guess that has no similarity rating: typical uses the mean of the item's rated wrong
+    verbs, omit leaves it out, zero gives 0. By default typical, or zero if no column marks nonverbs."""
     reference: dict[str, str] = {}
     """A factor's reference level, as FACTOR=LEVEL. By default its first."""
     method: Method = "florp"
-    """florp gives every effect its error term, and reports the full model. white is the model of White
-    (2015), whose tests reject too often: use it to replicate him."""
+    """florp includes a random effect for every tested effect, and reports the full model. white fits the
+    model of White (2015), whose tests give too many false positives: use it only for replication."""

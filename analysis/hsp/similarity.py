@@ -19,15 +19,15 @@ from analysis.rows.subsets import Subset, order_if_needed, rating_numbers, split
 @dataclass(frozen=True)
 class Similarities:
     ratings: pd.DataFrame
-    """A row for each rating: `first`, `second`, `rater`, and its `z` and `ridit` among that rater's."""
+    """One row per rating: `first`, `second`, `rater`, and its `z` and `ridit` within that rater."""
     settings: dict[str, Any]
 
     def in_either_order(self, first: pd.Series, second: pd.Series) -> pd.DataFrame:
-        """Each pair's mean `z` and `ridit` and its count of `ratings`: in this order, or else the other."""
+        """Look up each pair's mean `z`, mean `ridit` and count of `ratings`. The reverse order fills gaps."""
         return _look_up(self.ratings, first, second).fillna(_look_up(self.ratings, second, first))
 
     def in_both_orders(self, first: pd.Series, second: pd.Series) -> pd.DataFrame:
-        """With the ratings of the two orders pooled."""
+        """Look up the same values as `in_either_order`, but pool the ratings of both orders."""
         turned = self.ratings.rename(columns={"first": "second", "second": "first"})
         return _look_up(pd.concat([self.ratings, turned[turned["first"] != turned["second"]]]), first, second)
 
@@ -60,7 +60,7 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
         for subset in split_subsets(table, None)
         if subset.kind in ("target", "filler") and not subset.keys.get("question")
     ]
-    # A block's fillers are on its scale, so they help to show how a rater uses it.
+    # Fillers share their block's scale, so they help to show how a rater uses that scale.
     blocks = {
         subset.keys.get("block") for subset in subsets if subset.rows[pair].notna().all(axis="columns").any()
     }

@@ -1,4 +1,4 @@
-"""White's (2015) models, for replications: type II likelihood-ratio tests, and the terms that they keep."""
+"""White's (2015) models, for replications. Type II likelihood-ratio tests decide which terms are kept."""
 
 from __future__ import annotations
 
@@ -38,13 +38,13 @@ SELECTION = methods_paragraph.fact(
 def fit_as_white(
     frame: pd.DataFrame, design: Factorial, coding: Coding, tick: Callable[[], None]
 ) -> Findings:
-    """With a slope, every term of two variables or fewer stays, and the reduced model is not by REML."""
+    """If the design has a slope, terms of one or two variables always stay and the reduced fit is by ML."""
     groups, warnings = _usable_groups(frame, design)
     effects = Terms(True, ((Name(design.slope),),) if design.slope else ())
     fits = _Fits(frame, design, coding, tuple(RandomTerm(effects, (Name(each),)) for each in groups), tick)
     ratios = {term: fits.test(term) for term in design.tested}
     tests = tables.ratio_table({":".join(term): ratio for term, ratio in ratios.items() if ratio.df})
-    # A term goes only on the evidence of a sound test.
+    # A term whose test has no p value is kept.
     wanted = [term for term, ratio in ratios.items() if ratio.df and not ratio.p >= ALPHA]
     kept = [
         term
@@ -71,7 +71,7 @@ def fit_as_white(
 
 
 def _usable_groups(frame: pd.DataFrame, design: Factorial) -> tuple[list[str], list[str]]:
-    """The groups that have a variance to estimate, and why the others do not."""
+    """Return the groups whose variance can be estimated, and warnings about those with too few answers."""
     groups: list[str] = []
     notes: list[str] = []
     for group in design.groups:
@@ -122,6 +122,6 @@ class _Fits:
         return self._fits[key]
 
     def test(self, term: Term) -> Comparison:
-        """Type II: the term is added to all those that do not contain it."""
+        """Make a type II test: add the term to the model of all terms that do not contain it."""
         larger = [each for each in self._design.terms if not set(term) < set(each)]
         return Comparison(self.of([each for each in larger if each != term]), self.of(larger))

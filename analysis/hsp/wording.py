@@ -1,4 +1,4 @@
-"""Estimates and tests as a paper writes them."""
+"""Wording estimates for a paper."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ MAX_NAMED = 8
 
 
 def by_condition(table: pd.DataFrame, factors: Sequence[str], column: str) -> str:
-    """Such as ".36 for real and .24 for nonce", or nothing where conditions are too few or too many."""
+    """Return text such as ".36 for real and .24 for nonce", or "" for too few or too many conditions."""
     table = table.dropna(subset=column)
     if not factors or not 1 < len(table) <= MAX_NAMED:
         return ""

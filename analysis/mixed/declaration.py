@@ -16,17 +16,18 @@ class MixedSettings(Settings):
     """The model in lme4's notation, such as "y ~ a * b + (1 + a | participant) + (1 | item)". By default it
     is derived from the study's design, or from the factors."""
     family: FamilyName | None = None
-    """How the response is distributed. By default what suits the task; for a formula on a file, gaussian."""
+    """The response's distribution. By default it suits the task, or is gaussian for a formula on a file."""
     link: Literal["logit", "probit", "identity", "log"] | None = None
-    """logit (the default) or probit for binomial and ordinal. gaussian has identity, and poisson log."""
+    """The link function. Binomial and ordinal models take logit (the default) or probit. Gaussian models use
+    identity, and Poisson models log."""
     reml: bool | None = None
     """Fit a gaussian model by REML (the default) or, if false, by maximum likelihood."""
     factors: Names = []
-    """With a formula, columns of numbers to treat as categories. Without one, the design's factors."""
+    """With a formula, the numeric columns to treat as categories. Without a formula, the design's factors."""
     value: str | None = None
     """For a table with no formula, the column to model. By default correct, or else response."""
     groups: Names = []
-    """For a table with no formula, its columns of participants and of items, if they have other names."""
+    """For a table with no formula, the columns of participants and of items, if they have other names."""
     contrasts: Literal["treatment", "sum"] | None = None
     """How factors are coded. By default treatment with a formula, and sum in a derived model."""
     reference: dict[str, str] = {}
@@ -34,24 +35,24 @@ class MixedSettings(Settings):
     order: Names = []
     """The response's categories from lowest to highest; for binomial, the failure and then the success."""
     test: Literal["t", "z"] | None = None
-    """t (the default) allows for the size of the sample, with Satterthwaite's df. z does not, as in glmer and
-    clmm."""
+    """t (the default) corrects for small samples, with Satterthwaite's degrees of freedom. z makes no
+    correction, like R's glmer and clmm."""
     simplify: bool | None = None
     """If the fit is singular, drop the correlations and then the slopes with no variance. By default only
     in a derived model."""
     compare: str | None = None
-    """A second formula, nested in the first or around it, for a likelihood-ratio test."""
+    """A second formula, with terms added or removed, to compare with the first by a likelihood-ratio test."""
     lrt: bool | None = None
-    """Test each fixed term by a plain likelihood ratio too, as R's drop1 does. That takes a fit for each, and
-    rejects too often with few items or participants."""
+    """Also test each fixed term by a plain likelihood ratio, as R's drop1 does. This needs an extra fit for
+    each term, and gives too many false positives with few items or participants."""
     means: Names = []
     """The factors by which to estimate means. By default as many as give 24 conditions or fewer."""
     adjust: Literal["holm", "tukey", "bonferroni", "none"] = "holm"
-    """How the p values of the differences between means allow for their number."""
+    """How the p values of differences between means are corrected for multiple comparisons."""
     bootstrap: int = Field(default=0, ge=0, le=100_000)
-    """Resamples for a parametric bootstrap of the intervals, and of the test against a second formula."""
+    """The number of resamples for a parametric bootstrap of the intervals and of any model comparison."""
     confidence: float = Field(default=0.95, gt=0, lt=1)
-    """The coverage of every interval."""
+    """The confidence level of every interval."""
     block: str | None = None
     """The block to model, where a study has several."""
     question: str | None = None

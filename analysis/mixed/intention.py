@@ -1,4 +1,4 @@
-"""The model that a study will get, said before there is data."""
+"""Describing, before there is any data, the model that will be fitted to a study."""
 
 from collections.abc import Iterator
 

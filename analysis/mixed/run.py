@@ -1,4 +1,4 @@
-"""Running the mixed-model analysis, from a table to its result."""
+"""The `mixed` analysis: fit a model, test its terms, and build the result."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ def _report(resolved: ResolvedModel, settings: MixedSettings, context: Context) 
         "link": model.response.link,
         "reml": fit.reml,
         "factors": list(resolved.coding.factors),
-        # The formula names these now.
+        # The formula now names the value and the groups.
         "value": None,
         "groups": [],
         "contrasts": resolved.coding.contrasts,
@@ -85,7 +85,7 @@ def _report(resolved: ResolvedModel, settings: MixedSettings, context: Context) 
     }
     random, correlations = tables.variance_tables(fit)
     result.tables = {"fixed": fixed, "random": random, "correlations": correlations, "thresholds": thresholds}
-    # A group that is treated as fixed is no term of the design.
+    # A group that is treated as fixed is not a factor of the design, so it is not tested.
     fixed_groups = list(resolved.default.fixed_groups) if resolved.default else []
     terms = [
         term
@@ -190,7 +190,7 @@ def _compare(
     comparison = compare(fit.model, other, reml=reml, tick=partial(context.progress, 0.4, "Comparing models"))
     result.tables["comparison"] = tables.comparison_table(comparison)
     if fit.reml and not reml:
-        # These settings must give this result again, and with REML named the comparison is refused.
+        # The saved settings must reproduce this result, and `reml: true` would refuse the comparison.
         result.settings["reml"] = None
         result.warnings.append(
             Message(

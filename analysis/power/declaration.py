@@ -12,22 +12,23 @@ QUICKEST_SIMULATION_SECONDS = 0.0005
 
 class PowerSettings(Settings):
     participants: list[Size] = Field(default=[], max_length=50)
-    """The numbers of participants to try. By default five, up to twice the study's quota."""
+    """The numbers of participants to try. By default five sizes, up to twice the study's quota."""
     items: list[Size] = Field(default=[], max_length=50)
     """The numbers of target items to try. By default the study's own."""
     simulations: int = Field(default=200, ge=1, le=100_000)
     """How many experiments to simulate at each size."""
     effects: dict[str, Effect] = {}
-    """A true effect in residual SDs, as TERM=SIZE: a=0.3 for a factor's last level less its first, and
-    a:b=0.5 for a difference of such differences. Terms left out are zero."""
+    """An assumed effect in residual SDs, as TERM=SIZE. a=0.3 means that the last level of a is 0.3 above its
+    first, and a:b=0.5 is a difference of such differences. Other terms are zero."""
     means: dict[str, Effect] = {}
-    """Instead of effects, a condition's true mean in residual SDs, as CONDITION=MEAN. Others are zero."""
+    """A condition's assumed mean in residual SDs, as CONDITION=MEAN, instead of effects. Others are zero."""
     pilot: bool | None = None
-    """Take the variances, and the effects unless they are stated, from the judgments so far. By default
-    only if no effect is stated."""
+    """Treat the judgments so far as a pilot: estimate the variances from them, and the effects too unless you
+    state them. By default this is done only if no effect is stated."""
     cautious: bool = True
-    """Plan for the smaller effects that the pilot makes 80% sure, and give a slope in which it found no
-    variance the SD that it cannot rule out. If false, take the pilot's estimates as they are."""
+    """Allow for a pilot's uncertainty. Simulate each effect at the lower limit of its one-sided 80%
+    confidence interval, and each random effect that the pilot estimated as zero at the upper limit of its SD.
+    If false, use the pilot's estimates as they are."""
     participant_sd: float = Field(default=0.5, ge=0, le=100)
     """Without a pilot, the SD of the participants' intercepts, in residual SDs."""
     item_sd: float = Field(default=0.5, ge=0, le=100)
@@ -35,25 +36,25 @@ class PowerSettings(Settings):
     slope_sd: float = Field(default=0.5, ge=0, le=100)
     """Without a pilot, the SD of each effect over participants and over items, in residual SDs."""
     baseline: float = Field(default=0.5, gt=0, lt=1)
-    """Without a pilot, the chance of a success before any effect, in a binomial model."""
+    """For a binomial model without a pilot, the probability of a success when all effects are zero."""
     family: Literal["gaussian", "binomial", "ordinal"] | None = None
     """The model to simulate and fit. By default what suits the study's task."""
     alpha: float = Field(default=0.05, gt=0, lt=1)
     """The significance level of each test."""
     target: float = Field(default=0.8, gt=0, lt=1)
-    """The power that is wanted."""
+    """The power that you want to reach."""
     factors: list[str] = []
     """The columns that hold the design's factors. By default the study's own."""
     value: str | None = None
     """In a pilot's table, the column of judgments. By default correct, or else response."""
     groups: list[str] = []
-    """In a pilot's table, its columns of participants and of items, if they have other names."""
+    """In a pilot's table, the columns of participants and of items, if they have other names."""
     order: Names = []
-    """Ratings that are words, from lowest to highest."""
+    """If the ratings are words, list them from lowest to highest."""
     block: str | None = None
-    """The block to plan, where a study has several."""
+    """The block to simulate, where a study has several."""
     question: str | None = None
-    """A follow-up question to plan for instead of the main task."""
+    """A follow-up question to simulate instead of the main task."""
 
     @field_validator("participants", "items", "factors", "groups", mode="before")
     @classmethod

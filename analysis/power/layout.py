@@ -17,6 +17,7 @@ from analysis.mixed.formula.variables import as_factor
 @dataclass(frozen=True)
 class Layout:
     levels: dict[str, tuple[str, ...]]
+    """The levels of each factor. A cell is one combination of levels."""
     trials: pd.DataFrame
     """The `list`, `item` and `cell` of each target, as numbers from 0. The last factor varies fastest."""
 
@@ -37,7 +38,7 @@ class Layout:
         return ["/".join(cell) for cell in self.cells.to_numpy()]
 
     def without_repeated_lists(self) -> Layout:
-        """One of each list, in an order such that any first few are spread over between-group conditions."""
+        """Drop repeated lists, and order the rest to alternate among between-subjects conditions."""
         ordered = self.trials.sort_values(["list", "item", "cell"])
         contents = ordered.groupby("list")[["item", "cell"]].apply(lambda rows: rows.to_numpy().tobytes())
         trials = ordered[ordered["list"].isin(contents.drop_duplicates().index)]
@@ -45,7 +46,7 @@ class Layout:
         return Layout(self.levels, trials.assign(list=_interleaved(trials["cell"], lists)[lists]))
 
     def assign(self, participants: int, items: int) -> pd.DataFrame:
-        """The `participant`, `item` and `cell` of each judgment. Lists, and items' roles, go in turn."""
+        """Return each judgment's `participant`, `item` and `cell`, cycling through the lists and items."""
         people = pd.DataFrame({"participant": range(participants)})
         people["list"] = people["participant"] % self.list_count
         copies = pd.DataFrame({"copy": range(items)})
@@ -58,7 +59,7 @@ class Layout:
         return math.ceil(len(self.trials) * participants / self.list_count * items / self.item_count)
 
     def table(self, trials: pd.DataFrame) -> pd.DataFrame:
-        """Assigned trials as a judgments table without responses."""
+        """Turn assigned trials into a judgments table without responses."""
         levels = self.cells.iloc[trials["cell"]].reset_index(drop=True)
         return levels.assign(participant=trials["participant"].to_numpy(), item=trials["item"].to_numpy())
 
@@ -79,7 +80,7 @@ def make_layout(lists: pd.Series, targets: pd.DataFrame, factors: Sequence[str])
 
 
 def _interleaved(slots: pd.Series, owners: np.ndarray) -> np.ndarray:
-    """New numbers for the owners, such that any first few are spread over their sets of slots."""
+    """Renumber the owners (lists or items) so that those with the same set of slots are evenly spaced."""
     roles = pd.Series(pd.factorize(slots.groupby(owners).agg(lambda each: tuple(sorted(set(each)))))[0])
     turn = (roles.groupby(roles).cumcount() + 0.5) / roles.groupby(roles).transform("size")
     return np.argsort(np.lexsort([roles, turn]))

@@ -1,4 +1,4 @@
-"""The truth to simulate from, as a pilot estimates it and as a cautious planner would take it."""
+"""Estimating the population to simulate from a pilot, with or without allowing for its uncertainty."""
 
 from __future__ import annotations
 
@@ -29,14 +29,14 @@ from analysis.power.source import Source
 from analysis.prose import listed
 
 SMALL_PILOT = 20
-# The one-sided confidence with which an effect is at least as large as planned, and a slope's SD no larger.
+# The one-sided confidence level for an effect's lower limit, and for the upper limit of a slope's SD.
 CONFIDENCE = 0.8
 
 
 def pilot_population(
     source: Source, family: str, settings: PowerSettings, context: Context, warnings: list[str]
 ) -> tuple[Population, Population]:
-    """What to simulate from, and the pilot's own estimates."""
+    """Return the population to simulate from, and the population as the pilot estimates it."""
     table, outcome, layout = source.pilot.table, source.outcome, source.layout
     default = default_model(table.dropna(subset=outcome.column), outcome.column, list(layout.levels))
     if missing := [group for group in GROUPS if group not in default.slopes]:
@@ -83,7 +83,7 @@ def _check_pilot(layout: Layout, fit: Fit) -> None:
 
 
 def _raise_zero_variances(fit: Fit, warnings: list[str]) -> np.ndarray:
-    """Theta, with each variance of zero raised as far as the pilot's likelihood allows."""
+    """Return theta with each zero variance raised to its upper confidence limit."""
     point, structure = fit.restricted, fit.restricted.structure
     allowed = point.value + special.ndtri(CONFIDENCE) ** 2 / 2
     theta, places = point.x.copy(), np.arange(structure.count)
@@ -130,7 +130,7 @@ def _population(layout: Layout, fit: Fit, theta: np.ndarray) -> Population:
 
 
 def _safeguarded(layout: Layout, fit: Fit, means: np.ndarray, warnings: list[str]) -> np.ndarray:
-    """The means with each term shrunk to the size that the pilot is sure of (Perugini et al. 2014)."""
+    """Return the means with each term shrunk to its lower confidence limit (Perugini et al. 2014)."""
     wald, hypotheses = Wald(fit), type_three(fit.model)
     shrunk, lost = np.full(len(means), means.mean()), []
     for term in all_terms(list(layout.levels)):

@@ -1,4 +1,4 @@
-"""The truth that experiments are simulated from: stated, or estimated from a pilot."""
+"""The population that experiments are simulated from. It is stated, or estimated from a pilot."""
 
 from __future__ import annotations
 
@@ -29,11 +29,12 @@ class Population:
     """For each group, the matrix that turns standard normals into one level's shift in each cell."""
     residual_sd: float
     thresholds: np.ndarray
+    """The thresholds of an ordinal model. Empty for other families."""
 
     def draw(
         self, trials: pd.DataFrame, random: np.random.Generator, fixed: Collection[str] = ()
     ) -> Response:
-        """The effects are those of a `fixed` group's own levels, so it adds no variation."""
+        """Simulate responses. A `fixed` group adds no variation, as the effects apply to its own levels."""
         cell = trials["cell"].to_numpy()
         predictor = self.means[cell]
         for group, root in self.roots.items():
@@ -53,7 +54,7 @@ class Population:
         return response.draw(predictor, self.thresholds, random)
 
     def effect(self, layout: Layout, term: Slope) -> float:
-        """A term's size in residual SDs: with two levels, its difference; else its widest difference."""
+        """A term's size in residual SDs: its difference, or its widest difference if it has several."""
         sizes = self.means.reshape([len(levels) for levels in layout.levels.values()]) / self.residual_sd
         for axis, (name, levels) in enumerate(layout.levels.items()):
             first, second = np.triu_indices(len(levels), 1)
@@ -65,7 +66,7 @@ class Population:
 def stated(
     layout: Layout, slopes: Mapping[str, list[Slope]], family: str, points: int, settings: PowerSettings
 ) -> Population:
-    """Outside the gaussian family, the residual is that of the latent logistic scale."""
+    """Build the population from the settings. Binomial and ordinal models use the latent logistic SD."""
     unit = 1.0 if family == "gaussian" else LOGISTIC_SD
     means = stated_means(layout, settings) * unit
     roots = {}
@@ -76,7 +77,7 @@ def stated(
     if family == "binomial":
         means = means + special.logit(settings.baseline)
     elif family == "ordinal":
-        # Placed so that the ratings are used about equally often.
+        # Place the thresholds so that the ratings are used about equally often.
         variance = unit**2 + means.var() + sum((root**2).sum(axis=1).mean() for root in roots.values())
         thresholds = means.mean() + np.sqrt(variance) * special.ndtri(np.arange(1, points) / points)
     return Population(family, means, roots, unit, thresholds)

@@ -1,4 +1,4 @@
-"""Running the power analysis, from a design to its result."""
+"""The `power` analysis: simulate experiments of each size, and count the significant tests."""
 
 from __future__ import annotations
 
@@ -113,7 +113,7 @@ def run(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Resul
 def _unused_settings(
     table: pd.DataFrame, settings: PowerSettings, family: str, piloted: bool
 ) -> Iterator[str]:
-    """What was given, and plays no part in the simulations."""
+    """Warn of settings or pilot data that were given but do not affect the simulations."""
     changed = settings.model_dump(exclude_defaults=True)
     flags = [setting(name) for name in STATED_ONLY if name in changed]
     if piloted and flags:
@@ -171,7 +171,7 @@ def _default(layout: Layout, participants: int, items: int) -> DefaultModel:
 
 
 def _tally(experiment: Experiment, runs: list[Replication], alpha: float) -> pd.DataFrame:
-    """A replication without a test counts as one that found nothing."""
+    """Compute each term's power. A replication without a test counts as not significant."""
     layout, rows, count = experiment.layout, [], len(runs)
     for index, term in enumerate(all_terms(list(layout.levels))):
         p = np.array([run.p[index] if run.p else np.nan for run in runs])
@@ -195,7 +195,7 @@ def _tally(experiment: Experiment, runs: list[Replication], alpha: float) -> pd.
 
 
 def _needed(power: pd.DataFrame, target: float) -> pd.DataFrame:
-    """The fewest participants tried from which on the power stays at the target."""
+    """Find the fewest participants for which this size and every larger one reach the target power."""
     rows = []
     for (term, items), sizes in power[power["effect"] != 0].groupby(["term", "items"], sort=False):
         enough = sizes[(sizes["power"] >= target)[::-1].cummin()[::-1]]

@@ -33,7 +33,7 @@ class Experiment:
 
 class Replication(NamedTuple):
     p: list[float]
-    """The p value of each term, or none where the model could not be fitted."""
+    """The p value of each term. Empty if the model could not be fitted."""
     simplified: bool
 
 
@@ -46,7 +46,7 @@ def sum_coded_model(
 def replicate(experiment: Experiment, generators: list[np.random.Generator]) -> list[Replication]:
     layout, population = experiment.layout, experiment.population
     trials = layout.assign(experiment.participants, experiment.items)
-    # The responses here only hold a place: the model's matrices are built once for every replication.
+    # These responses are placeholders. The model's matrices are built once and shared by all replications.
     table = layout.table(trials).assign(response=np.arange(len(trials)) % 2)
     default = default_model(table, "response", list(layout.levels))
     model = sum_coded_model(table, default, population.family)

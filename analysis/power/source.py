@@ -1,4 +1,4 @@
-"""What a power analysis starts from: the layout of a study or a pilot, and the variances of a pilot."""
+"""Reading the inputs of a power analysis: the layout of a study or pilot, and the pilot's rows."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ class Source:
     layout: Layout
     outcome: Outcome
     quota: int
+    """The number of participants on which the default sample sizes are based."""
     cycle: int
     """The number of participants after which the lists are in balance."""
     pilot: Rows
@@ -73,9 +74,9 @@ def read_source(table: pd.DataFrame, settings: PowerSettings, context: Context, 
         return Source(
             layout, outcome, study.participants_per_list * study.list_count, layout.list_count, rows
         )
-    # Without a study, what each participant of the pilot saw stands for a list.
+    # Without a study, treat the stimuli that each pilot participant saw as a list.
     layout = make_layout(targets["participant"], targets, design.factors).without_repeated_lists()
     people = targets["participant"].nunique()
-    # Where most people saw a selection of their own, no number of them is more balanced than another.
+    # If most people saw a unique selection, every number of participants is equally balanced.
     cycle = layout.list_count if 2 * layout.list_count <= people else 1
     return Source(layout, outcome, max(people, USUAL_QUOTA), cycle, rows)

@@ -13,7 +13,7 @@ MARKS = dict.fromkeys([*YES, "y", "+", "x", "✓"], 1.0) | dict.fromkeys([*NO, "
 
 
 def read_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """1 or 0 for each row and feature."""
+    """Return a matrix of words by features, with 1 for present and 0 for absent."""
     if "feature" in table:
         require(table, *FEATURE_COLUMNS)
         if "best_chain" in table and table["present"].hasnans:
@@ -46,7 +46,7 @@ def read_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def read_loadings(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:
-    """A row for each of these features, and a column for each frame."""
+    """Return a matrix of loadings, with a row for each of `features` and a column for each frame."""
     require(table, *LOADING_COLUMNS)
     values = as_numbers(table["loading"])
     if len(wrong := values[~(values >= 0)]):
@@ -73,7 +73,7 @@ def read_loadings(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:
 
 
 def binary_columns(table: pd.DataFrame) -> list[str]:
-    """Those that mostly hold marks, so that a slip in one is named and not passed over."""
+    """Return the columns that hold mostly 1 and 0. A typo in one is then reported instead of ignored."""
     return [name for name, cells in table.items() if _ones_and_zeros(cells).count() > cells.count() / 2]
 
 

@@ -25,7 +25,7 @@ TREE_INCHES = 0.9
 
 
 def short(labels: Sequence[str] | pd.Index) -> list[str]:
-    """Each on one line, or none at all where there are too many to read."""
+    """Shorten each label to one line. Return no labels if there are too many to read."""
     return [wrap(label, LABEL_LETTERS, 1) for label in labels] if len(labels) <= MAX_LABELLED else []
 
 
@@ -38,7 +38,7 @@ def span(labels: list[str]) -> float:
 
 
 def heat_map(matrix: pd.DataFrame, trees: list[np.ndarray], unit: str, caption: str) -> Figure:
-    """The matrix is in the order of its trees, if it has any: the rows' and the columns'."""
+    """`trees` is empty, or holds the row tree and the column tree. The matrix must be in their order."""
     rows, columns = short(matrix.index), short(matrix.columns)
 
     def draw(figure: matplotlib.figure.Figure) -> None:
@@ -89,7 +89,7 @@ def tree(links: np.ndarray, labels: pd.Index, clusters: int, linkage: str) -> Fi
 
 
 def _branches(axes: Axes, links: np.ndarray, sideways: bool) -> None:
-    """With a leaf at each whole number. SciPy's own drawing needs pyplot, and fails on deep trees."""
+    """Draw a tree with a leaf at each integer. SciPy's dendrogram needs pyplot, and fails on deep trees."""
     from matplotlib.collections import LineCollection
 
     leaves = len(links) + 1
@@ -153,7 +153,7 @@ def two_spaces(pairs: pd.DataFrame, outliers: pd.DataFrame, across: str, up: str
 def _label_points(
     figure: matplotlib.figure.Figure, axes: Axes, labels: list[str], points: np.ndarray
 ) -> None:
-    """Put each label at the nearest place where it covers least, with a line to its point if that is far."""
+    """Put each label at the nearest place with the least overlap. Join distant labels to their points."""
     from matplotlib.transforms import Bbox
 
     figure.draw_without_rendering()
@@ -161,7 +161,7 @@ def _label_points(
     dots = axes.transData.transform(points)
     taken = [Bbox([dot - 2 * pixels, dot + 2 * pixels]) for dot in dots]
     sides = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)]
-    # The most crowded points choose first, while there is still room beside them.
+    # Label the most crowded points first, while there is still space beside them.
     neighbours = (cdist(dots, dots) < 20 * pixels).sum(axis=1)
     for index in np.argsort(-neighbours, kind="stable") if labels else []:
         label, point, dot = labels[index], points[index], dots[index]

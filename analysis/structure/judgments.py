@@ -25,11 +25,13 @@ OTHER_TWO = np.array([[1, 2], [0, 2], [0, 1]])
 @dataclass(frozen=True)
 class Judgments:
     labels: list[str]
+    """The distinct words that were compared."""
     shown: np.ndarray
-    """For each judgment, the places in `labels` of its two or three words."""
+    """For each judgment, the indices in `labels` of its two or three words."""
     answer: np.ndarray
-    """A pair's score, or which of the three was the odd one out, from 0."""
+    """For a pair, its score. For a triad, the index (0 to 2) of the odd one out."""
     rater: np.ndarray
+    """For each judgment, its rater's number, from 0."""
     rows: pd.DataFrame
     settings: dict[str, Any]
 
@@ -47,12 +49,12 @@ class Judgments:
 
     @property
     def sample(self) -> str:
-        """Such as "120 triads from 4 participants"."""
+        """Text such as "120 triads from 4 participants"."""
         judgments = counted(len(self.answer), "triad" if self.are_triads else "pair rating")
         return judgments + (f" from {counted(self.raters, 'participant')}" if self.raters else "")
 
     def pairs(self) -> np.ndarray:
-        """For each judgment its pair, or the pair that each possible answer leaves; the lower place first."""
+        """Return each judgment's pair, or the pair left by each answer to a triad. Each pair is sorted."""
         return np.sort(self.shown[:, OTHER_TWO] if self.are_triads else self.shown[:, None], axis=2)
 
     def keep(self, kept: np.ndarray) -> "Judgments":
@@ -60,7 +62,7 @@ class Judgments:
         return replace(self, shown=shown, answer=answer, rater=rater, rows=self.rows[kept])
 
     def screen_positions(self) -> np.ndarray:
-        """Where each odd one out stood, from 0. Without a column that says, its own column's place."""
+        """Return each odd one out's screen position, from 0. If that is unrecorded, use column order."""
         if not first_present(self.rows, "response_position"):
             return self.answer
         positions = as_numbers(self.rows["response_position"])
@@ -76,7 +78,7 @@ class Judgments:
 
 
 def compared_columns(rows: pd.DataFrame, settings: ComparisonSettings) -> list[str]:
-    """The columns that were compared, or none where that is not evident."""
+    """Return the columns that were compared, or [] if they cannot be identified."""
     if settings.compared:
         return settings.compared if all(first_present(rows, name) for name in settings.compared) else []
     rows = rows.dropna(axis="columns", how="all")
@@ -162,7 +164,7 @@ def _odd_ones(
     answers = as_labels(subset.rows[value]).loc[shown.index].dropna()
     shown = shown.loc[answers.index]
     hits = shown.eq(answers, axis="index")
-    # Only a row with no exact match may differ in case.
+    # Ignore case only in rows that have no exact match.
     loosely = pd.DataFrame({place: words(cells) == words(answers) for place, cells in shown.items()})
     hits |= loosely.mul(~hits.any(axis="columns"), axis="index").astype(bool)
     found = hits.any(axis="columns")

@@ -20,8 +20,9 @@ from analysis.structure.settings import COLUMN_COLUMNS, ROW_COLUMNS, StructureSe
 @dataclass(frozen=True)
 class Means:
     matrix: pd.DataFrame
-    """NaN where nobody rated the cell. The axes are named after the table's columns."""
+    """The mean of each cell, or NaN if nobody rated it. The axes are named after the table's columns."""
     cells: pd.DataFrame
+    """One row per rated cell, with its `mean`, `sd` and `n`."""
     raters: int | None
     settings: dict[str, Any]
 
@@ -31,7 +32,7 @@ class Means:
 
 
 def axes_of(subset: Subset, settings: StructureSettings) -> tuple[str | None, str | None]:
-    """The columns that name rows and columns: as asked, or usual ones, or else a design's two factors."""
+    """Choose the columns for the two axes: those named, or else usual names, or else the design's factors."""
     row = settings.row or first_present(subset.rows, *(n for n in ROW_COLUMNS if n != settings.column))
     column = settings.column or first_present(subset.rows, *(n for n in COLUMN_COLUMNS if n != row))
     spare = [name for name in subset.factors if name not in (row, column)]

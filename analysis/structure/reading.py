@@ -35,7 +35,7 @@ SCORES = {"raw": "rating", "z": "z-score", "ridit": "ridit score"}
 def main_subset(
     table: pd.DataFrame, study: StudyDesign | None, suits: Callable[[Subset], object], notes: list[str]
 ) -> tuple[Subset, Subset]:
-    """The first targets that suit, or else the first of all; and the same with their block's fillers."""
+    """Return the first suitable targets (or else the first subset), without and with their fillers."""
     subsets = split_subsets(table, study)
     suitable = [subset for subset in subsets if subset.kind == "target" and suits(subset)]
     first, *others = suitable or subsets[:1]
@@ -60,7 +60,7 @@ def main_subset(
 def read_raters(
     rows: pd.DataFrame, settings: JudgmentSettings, notes: list[str], needed: bool = False
 ) -> tuple[str | None, pd.Series]:
-    """The raters' column and its labels. Without one, everything is by one rater."""
+    """Return the raters' column name and labels. Without such a column, all rows have one rater."""
     if needed:
         need_column(rows, settings.rater, PERSON_COLUMNS, "the raters", "rater")
     name = find_column(rows, settings.rater, *PERSON_COLUMNS)
@@ -78,7 +78,7 @@ def read_ratings(subset: Subset, value: str, order: Sequence[str], notes: list[s
 def read_scores(
     subset: Subset, settings: JudgmentSettings, raters: pd.Series, score: Score, notes: list[str]
 ) -> pd.Series:
-    """Each rating on the chosen footing. Fillers count, since they too show how a rater uses the scale."""
+    """Return each rating raw, as a z-score or as a ridit. Fillers help to show a rater's use of the scale."""
     ratings = read_ratings(subset, settings.value, settings.order, notes)
     if score == "raw":
         return ratings
@@ -96,7 +96,7 @@ def read_scores(
 
 
 def _two_answers(subset: Subset, value: str, notes: list[str]) -> pd.Series | None:
-    """1 and 0 for yes and no, or for the first and second of a forced choice's two labels."""
+    """Code yes and no, or a forced choice's first and second labels, as 1 and 0. Otherwise return None."""
     if is_numeric(subset.rows[value]):
         return None
     answers, known = words(subset.rows[value]), [["yes", "no"], ["true", "false"]]
@@ -143,7 +143,7 @@ def complete_rows(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def distinct_labels(cells: pd.Series, notes: list[str], least: int = 3) -> list[str]:
-    """The labels in order, provided that a matrix can be made of them."""
+    """Return the labels in natural order. Refuse too few or too many for a matrix."""
     count = cells.nunique()
     if count < least:
         raise FlorpError(
@@ -167,7 +167,7 @@ def distinct_labels(cells: pd.Series, notes: list[str], least: int = 3) -> list[
 
 
 def places_in(known: Sequence[str], labels: Sequence[str]) -> np.ndarray:
-    """Each label's place among those of another table, or -1. Case counts only where it tells two apart."""
+    """Return each label's index in `known`, or -1. Case is ignored unless that would merge two labels."""
     for plain in (lambda label: fold(without_guard(label)), without_guard):
         if all(len(set(map(plain, each))) == len(each) for each in (known, labels)):
             return pd.Index(map(plain, known)).get_indexer(pd.Index(map(plain, labels)))

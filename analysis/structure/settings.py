@@ -1,4 +1,4 @@
-"""The analyses of how words lie in a space (White 2015, chapter 2), and their settings."""
+"""Settings of the analyses of word similarity and clustering (White 2015, chapter 2)."""
 
 from typing import Literal
 
@@ -25,7 +25,7 @@ class JudgmentSettings(Settings):
     value: str = "response"
     """The column of answers."""
     order: Names = []
-    """Ratings that are words, from lowest to highest."""
+    """If the ratings are words, list them from lowest to highest."""
 
     def columns(self) -> list[str]:
         return [*([self.rater] if self.rater else PERSON_COLUMNS), self.value]
@@ -50,7 +50,7 @@ class StructureSettings(JudgmentSettings):
 
 class ComparisonSettings(JudgmentSettings):
     compared: Names = []
-    """The two columns of a rated pair, or the three of a triad. By default such as word1 and word2."""
+    """The two columns of a rated pair, or the three of a triad. By default names such as word1 and word2."""
 
     @field_validator("compared")
     @classmethod

@@ -1,4 +1,4 @@
-"""A space: for every two of some labels, how alike or how far apart they are."""
+"""A space holds the similarity or distance of every pair of labels."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -61,7 +61,7 @@ def pair_means(size: int, pairs: np.ndarray, values: np.ndarray) -> tuple[np.nda
 
 
 def from_judgments(judgments: Judgments, score: str) -> tuple[Space, np.ndarray]:
-    """The similarities, and how many judgments each rests on."""
+    """Return the similarities, and the number of judgments of each pair."""
     values, meaning = judgments.answer, f"mean {score} of the pair"
     if judgments.are_triads:
         values, meaning = np.eye(3)[judgments.answer], "share of triads in which the pair was left together"

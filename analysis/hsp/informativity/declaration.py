@@ -3,7 +3,7 @@ from analysis.hsp.settings import InformativitySettings
 
 
 class Informativity(Analysis[InformativitySettings]):
-    """How near the guesses for each sentence came to its true verb, by a second study's ratings."""
+    """How similar the guesses for each sentence were to its true verb, by a second study's ratings."""
 
     settings = InformativitySettings
     title = "Item informativity"

@@ -1,4 +1,4 @@
-"""Item informativity: how near the answers to a sentence came to its true verb."""
+"""The `informativity` analysis: how similar the answers to a sentence are to its true verb."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -69,10 +69,10 @@ def run(table: pd.DataFrame, settings: InformativitySettings, context: Context) 
 
 
 def _scored(answers: Answers, unrated: str) -> pd.DataFrame:
-    """Each answer's `kind`, its pair's `z`, `ridit` and `ratings`, and its `score`."""
+    """Return each answer's `kind` and `score`, and the `z`, `ridit` and `ratings` of its pair of verbs."""
     assert answers.similarities
     frame = answers.frame[["participant", "item", "unit", "verb", "accurate", *answers.factors]]
-    # A word that nobody has coded may yet be a lemma that was rated.
+    # An uncoded word may itself be a lemma that was rated.
     lemma = answers.frame["lemma"].fillna(answers.frame["word"])
     frame = frame.assign(lemma=lemma).join(answers.similarities.in_either_order(frame["verb"], lemma))
     is_nonverb = answers.frame["nonverb"] == 1
@@ -89,7 +89,7 @@ def _scored(answers: Answers, unrated: str) -> pd.DataFrame:
     fixed = {"accurate": 1.0, "nonverb": 0.0} | ({"unrated": 0.0} if unrated == "zero" else {})
     score = kind.map(fixed).fillna(frame["ridit"].where(kind == "rated"))
     if unrated != "omit":
-        # All such answers are wrong, so leaving them out would raise the scores.
+        # Unrated and uncoded answers are all wrong, so leaving them out would raise the scores.
         has_any = score.notna().groupby(frame["unit"]).transform("any")
         score = score.mask(
             score.isna() & (kind == "unrated"), _mean_score(score.where(kind == "rated"), frame)
@@ -100,7 +100,7 @@ def _scored(answers: Answers, unrated: str) -> pd.DataFrame:
 
 
 def _mean_score(scores: pd.Series, frame: pd.DataFrame) -> pd.Series:
-    """For each answer, the mean of these scores in its item, or else for its verb, or else of all."""
+    """For each answer, return its item's mean score, or else its verb's, or else the overall mean."""
     of_item, of_verb = (scores.groupby(frame[key]).transform("mean") for key in ("unit", "verb"))
     return of_item.fillna(of_verb).fillna(scores.mean())
 

@@ -1,4 +1,4 @@
-"""Describing a norming study: accuracy, nonverbs and the commonest answers."""
+"""The `norming` analysis: accuracy, nonverbs and the commonest answers."""
 
 from collections.abc import Iterator, Sequence
 
@@ -81,7 +81,7 @@ def _rates(frame: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
 
 
 def _commonest(frame: pd.DataFrame, keys: list[str], most: int = COMMONEST) -> pd.DataFrame:
-    """Answers count by their lemma where they have one. Ties are in the order of the alphabet."""
+    """Rank the answers by frequency, counting by lemma where there is one. Ties are alphabetical."""
     tally = frame.groupby([*keys, "lemma"]).size().rename("count").reset_index()
     tally = tally.sort_values([*keys, "count"], ascending=[True] * len(keys) + [False], kind="stable")
     own = tally.groupby(keys or (lambda _: 0))["count"]
@@ -133,7 +133,7 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
                 f"By verb it ran from {coefficient(low.accuracy)} (“{low.verb}”) to "
                 f"{coefficient(high.accuracy)} (“{high.verb}”)."
             )
-    # Where nothing marks the nonverbs, their share is too doubtful for a paper.
+    # A share of nonverbs that rests on missing lemmas alone is too doubtful for a paper.
     if answers.frame["coded"].any() and answers.nonverbs_from != "lemmas":
         which = "the answers" if answers.frame["nonverb"].notna().all() else "the answers coded so far"
         yield f"Of {which}, {summary['nonverb_rate']:.1%} were not verbs."

@@ -1,4 +1,4 @@
-"""Choosing the columns of the items that can predict their accuracy."""
+"""Choosing the item columns from which to predict accuracy."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from analysis.prose import counted
 MAX_LEVELS = 30
 MAX_FEATURES = 100
 SENTENCE = "sentence_id"
-# Ids, what was shown, and what was worked out from the answers themselves.
+# Ids, the text that was shown, and measures that were computed from the answers.
 NOT_FEATURES = {
     *("item", "stimulus", SENTENCE, "id", "list", "sentence", "placeholder", "memory_options", *TRUE_WORDS),
     *map(
@@ -25,7 +25,7 @@ NOT_FEATURES = {
 
 
 def with_item_table(answers: Answers, table: pd.DataFrame, key: str, notes: list[str]) -> pd.DataFrame:
-    """The items, with the further columns of a table that has a row for each."""
+    """Return the items, joined to the other columns of `table`, which has one row per item."""
     items = answers.items
     if key not in table:
         raise FlorpError(
@@ -36,7 +36,7 @@ def with_item_table(answers: Answers, table: pd.DataFrame, key: str, notes: list
     table = table.loc[:, ~table.columns.duplicated()].apply(as_text)
     keys = pd.DataFrame({"item": as_labels(table[key])})
     table = table.drop(columns=key).rename(columns=lambda name: shown(str(name)))
-    # Where an item has several versions, the factors say which is meant.
+    # If an item has several versions, the factors identify the version.
     keys = keys.join(table[[name for name in answers.factors if name in table]].apply(as_labels))
     if keys.duplicated().any():
         twice = keys["item"][keys.duplicated()].iloc[0]
@@ -65,7 +65,7 @@ def with_item_table(answers: Answers, table: pd.DataFrame, key: str, notes: list
 
 
 def choose_features(items: pd.DataFrame, answers: Answers, named: Sequence[str]) -> pd.DataFrame:
-    """Numbers as floats, and categories as text."""
+    """Return the features that vary, with numbers as floats and categories as text."""
     if named:
         names = ["verb" if name == answers.settings["verb"] else shown(name) for name in dict.fromkeys(named)]
         for name, given in zip(names, dict.fromkeys(named), strict=True):

@@ -1,4 +1,4 @@
-"""How much each feature of the items helps a random forest to predict items that it has not seen."""
+"""Permutation importance of item features, from a cross-validated random forest."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ SMALLEST_LEAF = 3
 @dataclass(frozen=True)
 class Importances:
     r_squared: float
-    """Over the held-out items."""
+    """The R² on held-out items."""
     table: pd.DataFrame
     """For each `feature`, its `importance` (the R² lost by shuffling it) and the range over folds."""
 
@@ -33,10 +33,10 @@ def importances(
     seed: int,
     progress: Callable[[float], None],
 ) -> Importances:
-    """A row is an item. Items of one family, such as the versions of a sentence, stay in one fold.
+    """Each row is an item. Items of one family, such as the versions of a sentence, stay in one fold.
 
-    Impurity would favour a feature for having many values, even if they were noise. Shuffling it among
-    held-out items does not.
+    Importance is measured by shuffling a feature among held-out items. Impurity is not used, because it
+    favours a feature with many values even if they are noise.
     """
     blocks = [_encoded(cells) for _, cells in features.items()]
     owner = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
@@ -82,7 +82,7 @@ def _seed(random: np.random.Generator) -> int:
 
 
 def _encoded(cells: pd.Series) -> np.ndarray:
-    """A number stays one, and a category gets a column for each level, so that no order is implied."""
+    """Keep a number as it is. Give a category one column per level, so that no order is implied."""
     if pd.api.types.is_numeric_dtype(cells):
         return cells.to_numpy(float)[:, None]
     return pd.get_dummies(cells, drop_first=cells.nunique() == 2).to_numpy(float)

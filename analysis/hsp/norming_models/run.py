@@ -1,4 +1,4 @@
-"""What predicts a right guess: the conditions by mixed models, and the items' features by random forest."""
+"""The `norming_models` analysis: mixed models of the conditions, and a random forest of item features."""
 
 from functools import partial
 

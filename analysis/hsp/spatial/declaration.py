@@ -6,23 +6,23 @@ from analysis.hsp.settings import SITTINGS, SPATIAL_FACTORS, TRAINING_SETS, Chai
 
 class SpatialSettings(ChainSettings):
     participation: str | None = None
-    """The column that identifies one sitting. By default participation or submission, or else the person."""
+    """The column that identifies a sitting. By default participation or submission, or else the person."""
     pair: Names = Field(default=["verb1", "verb2"], min_length=2, max_length=2)
     """The two columns of verbs that were rated. In a novel pair the first is the nonce verb."""
     pair_type: str | None = None
     """The column that says whether a pair is novel or known. By default pair_type."""
     true_similarity: str | None = None
-    """Without a second table, the column of the true verb's similarities. By default true_similarity."""
+    """The column of similarities to the true verb, without a second table. By default true_similarity."""
     pool_orders: bool = False
-    """Pool the second table's ratings of A against B with those of B against A. By default the true verb
-    comes first, and the other order only fills gaps."""
+    """In the similarity ratings, pool A against B with B against A. By default the ratings with the true verb
+    first are used, and the other order only fills gaps."""
     reference: dict[str, str] = {}
     """A factor's reference level, as FACTOR=LEVEL. By default low, small, or else its first."""
     training_set: str | None = None
-    """The column that identifies the sentences a sitting learned from. By default training_set or list."""
+    """The column that identifies the set of training sentences. By default training_set or list."""
     method: Method = "florp"
-    """florp gives every effect its error term, and reports the full model. white is the model of White
-    (2015), whose tests reject too often: use it to replicate him."""
+    """florp includes a random effect for every tested effect, and reports the full model. white fits the
+    model of White (2015), whose tests give too many false positives: use it only for replication."""
 
     def columns(self) -> list[str]:
         named = [self.participation, *self.pair, self.pair_type, self.true_similarity, self.training_set]

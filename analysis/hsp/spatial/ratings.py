@@ -1,4 +1,4 @@
-"""A spatial study's ratings, each beside what its pair should have had."""
+"""Reading a spatial study's ratings, and joining each to the true similarity of its pair."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -23,13 +23,13 @@ from analysis.rows.subsets import Subset, order_if_needed, rating_numbers, split
 @dataclass(frozen=True)
 class Ratings:
     novel: pd.DataFrame
-    """The nonce verb against a known one: `participant`, `participation`, the true `verb`, the factors, the
-    `training_set`, the `other` verb, the `rating`, its `z`, and the `true_similarity`, which may be NaN."""
+    """Ratings of the nonce verb against a known one: `participant`, `participation`, the true `verb`, the
+    factors, `training_set`, the `other` verb, `rating`, its `z`, and `true_similarity`, which may be NaN."""
     known: pd.DataFrame
-    """Two known verbs: as `novel`, with `first` for `verb`, and without the factors."""
+    """Ratings of two known verbs. Like `novel`, but with `first` in place of `verb`, and no factors."""
     factors: list[str]
     known_against: str
-    """What the known pairs' `true_similarity` is, in words."""
+    """The source of the known pairs' `true_similarity`, in words."""
     settings: dict[str, Any]
 
 
@@ -67,7 +67,7 @@ def read_ratings(
     note_missing(len(rows) - len(frame), "rating or participant", notes)
     rows = rows.loc[frame.index]
     if frame.groupby("participation")["participant"].nunique().max() > 1:
-        # Each person's sittings are numbered from 1.
+        # The sitting numbers restart for each person, so make them unique.
         frame["participation"] = frame["participant"] + "/" + frame["participation"]
     frame["z"] = standardise(frame["rating"], frame["participant"], "midpoint")["z"]
     if constant := frame["participant"][frame["z"].isna()].nunique():
@@ -92,7 +92,7 @@ def read_ratings(
     groups = [person, sitting, verb, first, other, pair_type]
     names, levels = read_factors(own, settings.factors, SPATIAL_FACTORS, groups, notes)
     novel = frame[is_novel].assign(verb=words(own.rows[verb]).fillna(NO_LEVEL)).join(levels)
-    # Without a column for it, a verb has one training set in each condition.
+    # Without a column of training sets, assume one set for each verb and condition.
     training_set = find_column(rows, settings.training_set, *TRAINING_SETS)
     named = as_labels(own.rows[training_set]) if training_set else pd.Series("", novel.index)
     novel["training_set"] = novel.groupby([named.fillna(""), "verb", *levels]).ngroup()
@@ -127,7 +127,7 @@ def _add_true_similarity(
     context: Context,
     notes: list[str],
 ) -> dict[str, Any]:
-    """To both kinds of pair, from the second table or from a column. Returns the settings that it used."""
+    """Add `true_similarity` to both tables, from the second table or a column. Return the settings used."""
     if "similarity" in context.tables:
         similarities = read_similarities(context.tables["similarity"], settings, notes)
         look_up = similarities.in_both_orders if settings.pool_orders else similarities.in_either_order
@@ -194,7 +194,7 @@ def _note_gaps(novel: pd.DataFrame, notes: list[str]) -> None:
 
 
 def _others_mean(known: pd.DataFrame) -> pd.Series:
-    """For each rating, everyone else's mean for its pair."""
+    """For each rating, return the other participants' mean for the same pair."""
     pair, own = known.groupby(["first", "other"])["z"], known.groupby(["first", "other", "participant"])["z"]
     count = pair.transform("count") - own.transform("count")
     return (pair.transform("sum") - own.transform("sum")) / count.replace(0, np.nan)

@@ -1,4 +1,4 @@
-"""How closely the ratings of a learned nonce verb follow those of the true verb."""
+"""The `spatial` analysis: how closely the ratings of a learned nonce verb follow the true verb's."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -31,7 +31,7 @@ SLOPE = "true_similarity"
 GROUPS = ["participant", "participation", "training_set", "verb"]
 FEWEST_PAIRS = 3
 NEIGHBOURS = 3
-# The condition that should be hardest, in the levels that Florp gives its training sets.
+# The default reference levels: the hardest condition of the training sets that Florp generates.
 HARDEST = {"informativity": "low", "training_size": "small"}
 
 
@@ -138,7 +138,7 @@ def _slopes(findings: Findings, novel: pd.DataFrame, factors: list[str]) -> pd.D
 
 
 def _add_known_pairs(result: Result, ratings: Ratings, sittings: pd.DataFrame) -> None:
-    """Training should not change how known verbs are rated. If it does, it changed the use of the scale."""
+    """Add a check on known pairs. If training affects their ratings, it changed how the scale was used."""
     known, factors = ratings.known, ratings.factors
     if known.empty:
         result.warnings.append(
@@ -169,7 +169,7 @@ def _add_known_pairs(result: Result, ratings: Ratings, sittings: pd.DataFrame) -
 
 
 def _neighbours(novel: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
-    """The known verbs that the nonce verb was rated most like."""
+    """Return the known verbs that were rated most similar to the nonce verb."""
     keys = ["verb", *factors]
     means = novel.groupby([*keys, "other"])["z"].agg(n="size", mean_z="mean").reset_index()
     means = means.sort_values([*keys, "mean_z"], ascending=[True] * len(keys) + [False], kind="stable")

@@ -22,12 +22,12 @@ from analysis.mixed.formula.variables import Factor, as_factor
 
 GROUPS = ("participant", "item")
 MAX_CELLS = 256
-# A group needs this many levels for a variance, and this many beyond the conditions that lie between them.
+# A random group needs FEW_LEVELS levels, and SPARE_LEVELS more than it has between-group conditions.
 FEW_LEVELS = 5
 SPARE_LEVELS = 2
 # A group with more effects than this gets one variance for each term, and no correlations.
 MAX_CORRELATED = 12
-# A slope can be told from the residual only where this share of the rows repeats a level's condition.
+# A slope differs from the residual only if this share of rows repeats a condition within a level.
 FEWEST_REPEATS = 0.1
 Slope = tuple[str, ...]
 
@@ -52,7 +52,7 @@ class DefaultModel:
 
     @property
     def group_terms(self) -> list[tuple[Node, ...]]:
-        """The fixed terms that stand for groups, and are no terms of the design."""
+        """The fixed terms that stand for small groups rather than for the design's factors."""
         return [term for term in self.formula.fixed.terms if set(names_in(*term)) & set(self.fixed_groups)]
 
 
@@ -114,12 +114,12 @@ def _too_few(group: str, count: int) -> Message:
 
 
 def _fixed_group(name: str, sets: np.ndarray, sum_coded: bool) -> list[Node]:
-    """The group as a factor or, where its levels lie within conditions, their differences within each set."""
+    """Return the group as a factor. If its levels nest in conditions, return contrasts within each set."""
     if len(set(sets)) == 1:
         return [Name(name)] if len(sets) > 1 else []
 
     columns = [Call("contrast", (Name(name), Number(float(number)))) for number in range(1, len(sets))]
-    # Each level's indicator. With sum coding all are less the last level's, which cancels in a difference.
+    # Build each level's indicator. Sum coding subtracts the last level's, which cancels in a difference.
     rest: Node = Number(1.0)
     for column in columns:
         rest = Call("-", (rest, column))
@@ -173,12 +173,12 @@ def _random_terms(
         )
     )
     levels: dict[Node, int] = {Name(each): len(factor.levels) for each, factor in factors.items()}
-    # Two-level factors join the group too, since this formula must serve any coding.
+    # Two-level factors also go after the |, because this formula must work with any coding.
     return [one_variance(tuple(map(Name, term)), (Name(name),), levels, False) for term in [(), *slopes]]
 
 
 def _cells(factors: Sequence[Factor], rows: int) -> np.ndarray:
-    """For each row, the number of its combination of levels, counting only those that occur."""
+    """Number each row's combination of levels, counting only the combinations that occur."""
     codes = np.zeros(rows, dtype=int)
     for factor in factors:
         codes = np.unique(codes * len(factor.levels) + factor.codes, return_inverse=True)[1]
@@ -186,7 +186,7 @@ def _cells(factors: Sequence[Factor], rows: int) -> np.ndarray:
 
 
 def _connected_sets(levels: np.ndarray, conditions: np.ndarray) -> np.ndarray:
-    """For each level of a group, its set. Levels of different sets have no condition in common."""
+    """Assign each level of a group to a set, so that different sets have no condition in common."""
     offset = levels.max() + 1
     size = offset + conditions.max() + 1
     links = sparse.coo_array((np.ones(len(levels), dtype=bool), (levels, offset + conditions)), (size, size))
@@ -215,7 +215,7 @@ def _terms(terms: list[Slope], lead: str = "1 + ") -> Terms:
 
 
 def _varying_within(group: Factor, factors: dict[str, Factor], terms: list[Slope]) -> list[Slope]:
-    """The terms that, in several of the group's levels, say something that their lower-order terms do not."""
+    """Return the terms that vary, beyond their lower-order terms, within enough of the group's levels."""
     if not terms:
         return []
     shape = [len(factor.levels) for factor in factors.values()]

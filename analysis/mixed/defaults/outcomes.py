@@ -16,10 +16,11 @@ class Outcome:
     column: str
     family: str
     order: tuple[str, ...] = ()
+    """The response's categories from low to high. For binomial, the failure and then the success."""
 
 
 def outcome_of(scale: Scale, rows: pd.DataFrame | None = None) -> Outcome:
-    """What to model for a task. Of two labels or options, the first counts as the success."""
+    """Choose the column and family for a task. Of two labels or options, the first is the success."""
     if scale.scored:
         return Outcome("correct", "binomial")
     if scale.level == "ordinal" and len(scale.categories) == 2:

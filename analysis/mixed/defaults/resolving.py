@@ -1,4 +1,4 @@
-"""From the settings and the study to the rows and the model, with every default worked out."""
+"""Choosing the rows and the model from the settings and the study, with every default filled in."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class ResolvedModel:
     rows: Rows
     formula: Formula
     default: DefaultModel | None
-    """How the formula follows from the design, unless the caller wrote it."""
+    """How the formula was derived from the design. None if the user wrote the formula."""
     family: str
     link: str | None
     coding: Coding
@@ -103,7 +103,7 @@ def resolve_model(table: pd.DataFrame, settings: MixedSettings, context: Context
 
 
 def _choose_rows(rows: Rows, formula: Formula, settings: MixedSettings, context: Context) -> Outcome:
-    """Keep the rows that the formula is about, and say what the study knows of its response."""
+    """Keep the rows that the formula applies to. Return its outcome, using the study's scale if known."""
     column = formula.response.name if isinstance(formula.response, Name) else ""
     unknown = Outcome(column, family_named_by(formula.response) or family_of_order(settings.order))
     keep_for_formula(rows, formula.columns, settings.block, settings.question, context)

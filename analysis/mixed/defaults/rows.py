@@ -83,7 +83,7 @@ class Design(NamedTuple):
 
 
 def choose_design(rows: Rows, context: Context, settings: MixedSettings) -> Design:
-    """Keep one question's targets. Its design is the study's, or else is read off the rows."""
+    """Keep one question's targets and return its design, from the study or else inferred from the rows."""
     design = _find_design(rows, context, settings)
     if len(settings.order) > 2:
         return design._replace(scale=Scale("ordinal", categories=tuple(settings.order)))
@@ -143,7 +143,7 @@ def _find_design(rows: Rows, context: Context, settings: MixedSettings) -> Desig
 
 
 def _check_apparent_interval(numbers: pd.Series, is_export: bool) -> None:
-    """Florp's own scales start at 1. Another program may number a short scale from anywhere."""
+    """Refuse numbers that may be a short scale. Other programs' scales need not start at 1."""
     refuse_stray_codes(numbers, setting("family", "gaussian"))
     if spans_few_points(numbers) and not is_export:
         raise FlorpError(
@@ -159,7 +159,7 @@ def _check_apparent_interval(numbers: pd.Series, is_export: bool) -> None:
 
 
 def apparent_scale(rows: pd.DataFrame) -> Scale:
-    """The scale that `response` seems to have, where no study says what the task was."""
+    """Infer the scale of `response` from its values. Used if no study says what the task was."""
     need_column(rows, "response", (), "the responses", "value")
     answered = rows.dropna(subset="response")
     values = as_values(answered["response"]).dropna()
@@ -174,7 +174,7 @@ def apparent_scale(rows: pd.DataFrame) -> Scale:
 
 
 def _first_block(rows: Rows, columns: list[str], question: str | None) -> str | None:
-    """As in a study, one block at a time: another may have another task."""
+    """Choose the first block with targets. Blocks are modelled separately, because their tasks may differ."""
     if "block" in columns:
         return None
     wanted = rows.cells("kind") == "target"
@@ -198,7 +198,7 @@ def _other_blocks(chosen: str, others: list[str]) -> str:
 def _choose_question(
     study: StudyDesign, block: str | None, question: str | None, rows: Rows
 ) -> QuestionDesign:
-    """The question that was asked for; or else the first main task with factors, among those with rows."""
+    """Return the question that was named, or else the first main task that has rows and factors."""
     targets = set(study.lists.loc[study.lists["kind"] == "target", "block"])
     choices = [each for each in study.questions if each.block in targets]
     for key, wanted in (("block", block), ("question", question)):

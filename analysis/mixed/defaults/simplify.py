@@ -18,7 +18,7 @@ from analysis.mixed.formula.variables import Factor
 
 class Step(NamedTuple):
     change: Literal["none", "correlations", "slopes", "all slopes"]
-    """What was removed to give this model."""
+    """What was removed from the previous model to give this one."""
     fit: Fit
     removed: tuple[RandomTerm, ...] = ()
 
@@ -34,7 +34,7 @@ class Simplifier:
         return without_correlations(self.model)
 
     def steps(self, response: Response, *, prune: bool = True) -> list[Step]:
-        """Each model tried, ending with the one to report. Pruning changes no estimate and no test."""
+        """Return each model tried; the last is reported. Pruning zero slopes changes no estimate or test."""
         steps = [Step("none", self._fit(self.model, response))]
         if trouble(steps[-1].fit) and self.uncorrelated.structure.count < self.model.structure.count:
             steps.append(Step("correlations", self._fit(self.uncorrelated, response)))
@@ -52,7 +52,7 @@ class Simplifier:
 
 
 def trouble(fit: Fit) -> str:
-    """What is wrong with a fit, as the rest of a sentence about it, or nothing."""
+    """Say what is wrong with a fit, such as "was singular". Return "" if nothing is."""
     if fit.runaway_term is not None:
         return "had variances that ran away"
     if not fit.converged:
@@ -61,7 +61,7 @@ def trouble(fit: Fit) -> str:
 
 
 def without_runaway_slopes(fit: Fit, tick: Callable[[], None]) -> Fit | None:
-    """Where the Laplace approximation has failed, a fit with intercepts alone whose tests keep the slopes."""
+    """If the Laplace approximation failed, refit with intercepts only. The tests still allow for slopes."""
     model = fit.model
     if model.family == "gaussian" or fit.runaway_term is None:
         return None
@@ -74,7 +74,7 @@ def without_runaway_slopes(fit: Fit, tick: Callable[[], None]) -> Fit | None:
 
 
 def _slopes_without_variance(fit: Fit) -> tuple[RandomTerm, ...]:
-    """A slope stays if the restricted variances, which the tests use, give it some."""
+    """Return the slopes with zero variance in both the fit and the restricted estimates that tests use."""
     terms, structure = fit.model.formula.random, fit.model.tested_structure
     return tuple(
         terms[index]
@@ -92,7 +92,7 @@ class ByGroup(NamedTuple):
 
 
 def random_effects_of(term: RandomTerm, factors: Collection[str]) -> ByGroup:
-    """What a random term lets vary. (1 | participant:a) is the slope of the factor a by participant."""
+    """Return a random term's group and effects. (1 | participant:a) is the slope of a by participant."""
     group = tuple(name for name in names_in(*term.group) if name not in factors)
     inner = tuple(node for node in term.group if group and str(names_in(node)[0]) in factors)
     effects = [(), *term.effects.terms] if term.effects.intercept else term.effects.terms
@@ -119,9 +119,9 @@ def without_correlations(model: Model) -> Model:
 
 
 def one_variance(effect: Term, group: Term, levels: dict[Node, int], sum_coded: bool) -> RandomTerm:
-    """A random term that treats all levels alike, so that their names and order cannot matter.
+    """Build a random term that treats all levels alike, so that their names and order do not matter.
 
-    `levels` counts each factor's levels. Factors coded -1 and 1 get a slope, and others join the group.
+    `levels` counts each factor's levels. Factors coded -1 and 1 get a slope, and others go after the |.
     """
     factors = [node for node in effect if node in levels]
     if sum_coded and all(levels[node] == 2 for node in factors):

@@ -20,16 +20,16 @@ from analysis.errors import FlorpError
 
 MAX_DENSE = 12_000
 BUNDLE = 64
-# Sparse products win once B is this large and this empty.
+# Sparse products are faster once B has this many cells and at most this density.
 SPARSE_ABOVE_CELLS = 100_000
 SPARSE_BELOW_DENSITY = 0.04
 CHUNK_CELLS = 250_000
 MOST_OPERATIONS_A_SECOND = 4e11
-"""More than any one core manages."""
+"""An upper bound on the speed of one core."""
 
 
 class Pattern:
-    """Where the entries lie: `rows` and `columns` cover the diagonal blocks and the blocks above them.
+    """The matrix's sparsity pattern. `rows` and `columns` cover the diagonal blocks and those above.
 
     `blocks` gives each effect's block of D, or -1. Blocks are padded to one width with effects of no weight.
     """
@@ -67,7 +67,7 @@ class Pattern:
             )
 
     def least_cost(self) -> Cost:
-        """Of one step of a fit. It keeps every factor, and inverting one takes two more of its size."""
+        """A lower bound for one step of a fit. All factors are kept, and inverting one takes two copies."""
         sizes = [bundle.rest for bundle in self.bundles]
         cells = sum(size**2 for size in sizes) + 2 * max(sizes) ** 2
         return Cost(seconds=sum(size**3 for size in sizes) / MOST_OPERATIONS_A_SECOND, memory=8 * cells)
@@ -116,7 +116,7 @@ class _Bundle:
             self.batches = list(self._batches())
 
     def _batches(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Levels with equally many entries in B, and those entries by level, row and column."""
+        """Yield levels that have equally many entries in B, with those entries by level, row and column."""
         starts = self.b_starts[:-1].reshape(-1, self.width)
         lengths = np.diff(self.b_starts)[:: self.width]
         for length in np.unique(lengths[lengths > 0]):
@@ -142,7 +142,7 @@ class Cholesky:
         return columns[self.pattern.places].reshape(right.shape)
 
     def inverse_entries(self) -> np.ndarray:
-        """The inverse, only where the matrix has entries: all that a log-determinant's gradient needs."""
+        """Return the inverse at the pattern's entries only. A log-determinant's gradient needs no more."""
         entries = np.empty(self.pattern.entries)
         for bundle in self.bundles:
             bundle.invert_into(entries)

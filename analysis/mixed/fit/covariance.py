@@ -1,4 +1,4 @@
-"""The coefficients' covariance as tests use it, and how well that covariance is itself known."""
+"""The coefficients' covariance for tests, and the degrees of freedom that reflect its uncertainty."""
 
 from __future__ import annotations
 
@@ -21,23 +21,23 @@ class Reference(NamedTuple):
 @dataclass(frozen=True)
 class Uncertainty:
     covariance: np.ndarray
-    """Of the coefficients."""
+    """The covariance of the coefficients."""
     joint_covariance: np.ndarray
-    """For a test of several coefficients. It leaves out the error that they share through the variances'
-    estimates, which is zero under the null hypothesis and would otherwise grow with the statistic itself."""
+    """The covariance for a test of several coefficients. It omits their shared error from the estimated
+    variances, which is zero under the null hypothesis and would otherwise grow with the statistic."""
     basis: np.ndarray
-    """From the point's well-scaled coefficients to the model's."""
+    """The matrix that maps the point's rescaled coefficients to the model's coefficients."""
     point: GaussianPoint | RestrictedPoint
     """The linear model at the variances that the tests use."""
     theta_covariance: np.ndarray
 
     def reference(self, contrasts: np.ndarray) -> Reference:
-        """For one contrast, Satterthwaite's (1946) degrees of freedom.
+        """Return the reference F distribution. One contrast gets Satterthwaite's (1946) df.
 
-        For several, their estimated covariance errs in size and in shape, as measured by Kenward and
-        Roger's (1997) sums A1 and A2. The size's error is matched by a chi-square and the shape's by a
-        Wishart matrix. This is exact for a balanced analysis of variance and for Hotelling's T-squared,
-        and is the same for any contrasts that state the same hypothesis.
+        For several contrasts, Kenward and Roger's (1997) sums A1 and A2 measure the error in the size and
+        shape of their estimated covariance. A chi-square matches the error in size, and a Wishart matrix the
+        error in shape. This is exact for a balanced analysis of variance and for Hotelling's T-squared, and
+        is the same for any contrasts that state the same hypothesis.
         """
         count, (a1, a2) = len(contrasts), self._errors(contrasts @ self.basis)
         per_df = a1 / (2 * count**2)
@@ -48,7 +48,7 @@ class Uncertainty:
         return Reference(1 / (1 / hotelling + max(per_df - shape / count, 0)), hotelling / wishart)
 
     def _errors(self, contrasts: np.ndarray) -> tuple[float, float]:
-        """With the contrasts' covariance made the identity: its trace's variance, and its entries' summed."""
+        """Return A1 and A2: the whitened covariance's variance of the trace, and summed entry variances."""
         point, count = self.point, len(contrasts)
         weights = point.unscaled_covariance @ contrasts.T
         weights = weights @ np.linalg.inv(np.linalg.cholesky(contrasts @ weights)).T

@@ -30,7 +30,7 @@ class Loss:
 
     @property
     def weight(self) -> np.ndarray:
-        """What stands for the curvature in the Laplace approximation's determinant."""
+        """The row weights in the Laplace approximation's determinant. Usually they are the curvature."""
         return self.curvature
 
     @property
@@ -57,7 +57,7 @@ class Response(ABC):
 
     @abstractmethod
     def draw(self, predictor: np.ndarray, thresholds: np.ndarray, random: np.random.Generator) -> Response:
-        """New responses to the same rows."""
+        """Simulate new responses to the same rows."""
 
     @abstractmethod
     def moments(self, predictor: np.ndarray, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -84,13 +84,13 @@ class Family(Response):
 
     @abstractmethod
     def start(self, offset: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """A rough linear predictor, less the offset, and rough thresholds."""
+        """Return starting values for the linear predictor (minus the offset) and for the thresholds."""
 
 
 class Poisson(Family):
     @cached_property
     def constant(self) -> float:
-        """The loss of a perfect fit. Kept apart, it lets large counts keep their digits."""
+        """The loss of a perfect fit. It is added separately to keep precision with large counts."""
         return float((special.gammaln(self.y + 1) + self.y - special.xlogy(self.y, self.y)).sum())
 
     @cached_property
@@ -177,7 +177,7 @@ class _ProbitLoss(Loss):
 
     @property
     def weight(self) -> np.ndarray:
-        """The expected curvature, with which the likelihood agrees with glmer's."""
+        """The expected curvature. Using it makes the likelihood agree with glmer's."""
         return self.trials * self.yes * self.no
 
     @property
@@ -190,8 +190,9 @@ class Ordinal(Family):
     """P(y <= k) = F(threshold k - predictor), with y counted from 0."""
 
     categories: tuple[str, ...]
+    """The ratings that occur in the data, from low to high."""
     scale: tuple[str, ...] = ()
-    """Every rating in order, with those that nobody used, where that is known."""
+    """Every rating of the scale in order, including unused ones. Empty if the scale is unknown."""
 
     def loss(self, predictor: np.ndarray, thresholds: np.ndarray) -> Loss:
         edges = np.concatenate([[-FAR], thresholds, [FAR]])
@@ -215,7 +216,7 @@ class Ordinal(Family):
 
 
 class _CumulativeLoss(Loss, ABC):
-    """Each row lies between two edges. A pair of arrays is for the upper edge and then the lower."""
+    """Each rating lies between two thresholds, its edges. Pairs of arrays are (upper edge, lower edge)."""
 
     def __init__(self, y: np.ndarray, edges: np.ndarray) -> None:
         self.y, self.count = y, len(edges) - 1
@@ -256,7 +257,7 @@ class _CumulativeLoss(Loss, ABC):
 
 
 class _CumulativeLogit(_CumulativeLoss):
-    """F(a) - F(b) = F(a) F(-b) (1 - exp(b - a)), and the last part is the same for a whole category."""
+    """F(a) - F(b) = F(a) F(-b) (1 - exp(b - a)), and the last factor is constant within a category."""
 
     def __init__(self, y: np.ndarray, edges: np.ndarray, predictor: np.ndarray) -> None:
         super().__init__(y, edges)
@@ -288,7 +289,7 @@ class _CumulativeProbit(_CumulativeLoss):
     def __init__(self, y: np.ndarray, edges: np.ndarray, predictor: np.ndarray) -> None:
         super().__init__(y, edges)
         self.a, self.b = a, b = edges[1:][y] - predictor, edges[:-1][y] - predictor
-        # The lower tail keeps more digits, so an interval in the upper one is mirrored.
+        # The lower tail is more precise, so an interval in the upper tail is mirrored.
         mirrored = a + b > 0
         high, low = special.log_ndtr(np.where(mirrored, -b, a)), special.log_ndtr(np.where(mirrored, -a, b))
         log_chance = high + np.log(-np.expm1(low - high))

@@ -1,4 +1,4 @@
-"""Fitting a mixed model, and what a fit knows."""
+"""Fitting a mixed model, and the estimates of a fit."""
 
 from __future__ import annotations
 
@@ -24,12 +24,12 @@ from analysis.mixed.formula.variables import Coding
 
 # An SD below this, on the scale of the residual or the link, is zero.
 SINGULAR_BELOW = 5e-4
-# A curvature below this leaves a parameter free to move a long way at no cost.
+# Below this curvature, a parameter can move far without changing the likelihood.
 FLAT_BELOW = 1e-3
 # Past this mean variance of a row's random effects, given the data, the Laplace approximation has failed. It
 # then favours absurd variances, as it often does when nearly every answer is right.
 HUGE_ROW_VARIANCE = 8
-# A random effect's SD above this, in residual SDs, fixes the response.
+# A random effect with an SD above this, in residual SDs, determines the response exactly.
 HUGE_GAUSSIAN_SD = 1e5
 
 
@@ -56,9 +56,9 @@ def estimate(
     patient: bool = True,
     tick: Callable[[], None] = lambda: None,
 ) -> Fit:
-    """Start near `theta` if it is given. Without `exact` the fit is quicker, and has no standard errors.
+    """Fit the model, starting near `theta` if given. Without `exact`, skip the standard errors.
 
-    Unless it is `patient`, the search ends as soon as the variances have clearly run away.
+    Without `patient`, stop as soon as the variances are clearly diverging.
     """
     reml = reml and model.family == "gaussian"
     basis = whitening(model.fixed.values)
@@ -106,7 +106,7 @@ def _minimise(
 
 
 def _with_thresholds(basis: np.ndarray, count: int) -> np.ndarray:
-    """The fit uses centred columns, and the thresholds take up what the centring moved."""
+    """Extend the basis to thresholds. The fit centres its columns, and the thresholds absorb that shift."""
     slopes = len(basis) - 1
     return np.block(
         [[basis[1:, 1:], np.zeros((slopes, count))], [-np.tile(basis[0, 1:], (count, 1)), np.eye(count)]]
@@ -125,10 +125,10 @@ class Fit:
     model: Model
     reml: bool
     basis: np.ndarray
-    """From the well-scaled coefficients that were optimised to `coefficients`."""
+    """The matrix that maps the rescaled coefficients, which the optimiser used, to `coefficients`."""
     optimum: Optimum
     fuller: Model | None = None
-    """The model with random slopes that could not be fitted. The tests still allow for those slopes."""
+    """The original model, if its random slopes could not be fitted. The tests still allow for them."""
 
     @property
     def converged(self) -> bool:
@@ -145,6 +145,7 @@ class Fit:
 
     @property
     def theta(self) -> np.ndarray:
+        """The variance parameters: the free elements of each group's root (see `random_effects`)."""
         return self.optimum.point.x[: self.model.structure.count]
 
     @property
@@ -171,14 +172,14 @@ class Fit:
         return self.coefficients[len(self.names) :]
 
     def on_coefficients(self, contrasts: np.ndarray) -> np.ndarray:
-        """Restate weights on the model's columns. An ordinal intercept is minus the mean threshold."""
+        """Map column weights to `coefficients`. An ordinal intercept is minus the mean threshold."""
         if not (count := len(self.thresholds)):
             return contrasts
         return np.hstack([contrasts[:, 1:], np.repeat(-contrasts[:, :1] / count, count, axis=1)])
 
     @cached_property
     def theta_covariance(self) -> np.ndarray:
-        """With the optimised coefficients held fixed, and with flat directions left out."""
+        """The covariance of theta, with the coefficients held fixed and flat directions left out."""
         count = len(self.theta)
         return _truncated_inverse(
             self.optimum.hessian[:count, :count], self.model.structure.scale(self.theta)
@@ -186,7 +187,7 @@ class Fit:
 
     @cached_property
     def restricted(self) -> GaussianPoint | RestrictedPoint:
-        """The variances that tests use. A gaussian model's are the fit's own."""
+        """The likelihood at the variances that tests use. For a gaussian model this is the fit itself."""
         point, structure = self.optimum.point, (self.fuller or self.model).tested_structure
         if self.model.family == "gaussian":
             return point
@@ -195,7 +196,7 @@ class Fit:
 
     @cached_property
     def uncertainty(self) -> Uncertainty:
-        """R's covariance, plus what the restricted variances add to it."""
+        """The covariance that R would report, plus a correction from the restricted variances."""
         point = self.restricted
         if isinstance(point, GaussianPoint):
             return Uncertainty(self.covariance, self.covariance, self.basis, point, self.theta_covariance)
@@ -214,9 +215,9 @@ class Fit:
         )
 
     def _stretch(self, point: RestrictedPoint) -> float:
-        """Larger variances stretch an ordinal model's whole scale, as its thresholds show.
+        """Return the factor by which the restricted variances widen an ordinal model's thresholds.
 
-        The estimates stay on the fit's scale, so the covariance is brought back to that.
+        The estimates stay on the fit's scale, so the covariance is scaled back by this factor.
         """
         gaps = np.diff(np.eye(len(self.coefficients))[len(self.names) :], axis=0)
         gaps = gaps[self.finite(gaps)].sum(axis=0)
@@ -230,7 +231,7 @@ class Fit:
 
     @cached_property
     def covariance(self) -> np.ndarray:
-        """Of `coefficients`. It holds for the combinations that are `finite`."""
+        """The covariance of `coefficients`. It is valid only for combinations that are `finite`."""
         if self.model.family == "gaussian":
             return self.sigma**2 * self.basis @ self.optimum.point.unscaled_covariance @ self.basis.T
         curvatures, axes = self._information
@@ -265,7 +266,7 @@ class Fit:
 
     @property
     def runaway_term(self) -> int | None:
-        """The random term whose effects are so large that they fix the response, if there is one."""
+        """The index of a random term whose effects are so large that they determine the response, if any."""
         sds = [sizes.max() for _, sizes in self._term_axes]
         if self.model.family == "gaussian":
             has_run_away = max(sds, default=0) > HUGE_GAUSSIAN_SD
@@ -326,7 +327,7 @@ class Fit:
         return replace(response, sd=self.sigma) if isinstance(response, Gaussian) else response
 
     def simulate(self, random: np.random.Generator) -> Response:
-        """New responses to the same rows, from new levels of every group."""
+        """Simulate new responses to the same rows, with new random effects for every group."""
         structure = self.model.structure
         effects = structure.times(self.optimum.point.roots, random.normal(0, self.sigma, structure.size))
         return self.response.draw(self.fixed_predictor + structure.z @ effects, self.thresholds, random)

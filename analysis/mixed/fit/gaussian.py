@@ -39,7 +39,7 @@ class GaussianPoint:
         self.roots = roots = structure.roots(x)
         self.factor = structure.factorise(roots, objective.cross_products)
         modes = self.factor.solve(structure.times(roots, objective.sums, transposed=True))
-        # V^-1 [X y]. Squares summed this way lose no digits when the groups explain nearly everything.
+        # V^-1 [X y]. Summing squares this way stays precise when the groups explain nearly everything.
         residuals = objective.data - structure.z @ structure.times(roots, modes)
         squares = residuals.T @ residuals + modes.T @ modes
         self.unscaled_covariance = np.linalg.inv(squares[:-1, :-1])
@@ -88,6 +88,6 @@ class GaussianPoint:
 
     @cached_property
     def log_residual_gradient(self) -> np.ndarray:
-        """How the log of the residual variance moves with theta."""
+        """The derivative of the log residual variance by theta."""
         changes = self.structure.covariance_derivatives(self.roots, self.y_sums)
         return -self.y_sums @ changes / self.variance / self.objective.freedom

@@ -60,7 +60,7 @@ class LaplacePoint:
         return loss, loss.total + modes @ modes / 2
 
     def _find_modes(self, near: LaplacePoint | None) -> tuple[np.ndarray, Loss, float]:
-        """Newton's method, which keeps a factorisation for as long as the steps shrink quickly."""
+        """Use Newton's method, and reuse a factorisation for as long as the steps shrink quickly."""
         structure = self.structure
         moved = np.abs(self.x - near.x).max(initial=0) if near else 1.0
         modes = near.modes if near else np.zeros(structure.size)
@@ -93,12 +93,12 @@ class LaplacePoint:
 
     @cached_property
     def row_variances(self) -> np.ndarray:
-        """How uncertain each row's random effects are, given the data."""
+        """The conditional variance of each row's summed random effects."""
         return self.structure.row_variances(self.roots, self.inverse)
 
     @cached_property
     def through_weights(self) -> np.ndarray:
-        """How the log-determinant's part of the value moves with each row's linear predictor."""
+        """The derivative of the value's log-determinant term by each row's linear predictor."""
         return self.row_variances / 2 * self.loss.weight_slope
 
     @cached_property

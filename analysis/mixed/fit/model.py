@@ -1,4 +1,4 @@
-"""A formula joined to a table: everything that a fit needs, checked."""
+"""Building and checking a model from a formula and a table."""
 
 from __future__ import annotations
 
@@ -29,15 +29,19 @@ class Model:
     family: str
     response: Response
     categories: tuple[str, ...]
+    """The response's categories from low to high. Empty if the response is numeric."""
     variables: Variables
     values: dict[Node, Value]
     """The value of each fixed predictor."""
     all_columns: Matrix
+    """The fixed-effects matrix, including collinear columns."""
     kept: np.ndarray
-    """The columns that are no combination of earlier ones. An ordinal model's intercept is among them."""
+    """The indices of the linearly independent columns. They include an ordinal model's intercept."""
     fixed: Matrix
+    """The `kept` columns of `all_columns`."""
     offset: np.ndarray
     effects: list[Effects]
+    """The data of each term of `formula.random`."""
     structure: Structure
 
     @property
@@ -50,18 +54,18 @@ class Model:
 
     @cached_property
     def aliases(self) -> np.ndarray:
-        """Each of all the columns as a combination of those kept."""
+        """The weights that express each of `all_columns` as a combination of the kept columns."""
         return regress(self.all_columns.values, self.fixed.values)
 
     @property
     def has_counts(self) -> bool:
-        """Counts can vary more than their family allows. A single yes or no cannot."""
+        """Whether the response is a count, which can be overdispersed. A single yes or no cannot be."""
         response = self.response
         return self.family == "poisson" or (isinstance(response, Binomial) and response.trials.max() > 1)
 
     @cached_property
     def tested_structure(self) -> Structure:
-        """The random effects that tests allow for. Counts get one for each row, if they have none."""
+        """The random effects that tests allow for. Counts get an effect for each row, if they lack one."""
         if not self.has_counts or self.rows in self.group_sizes.values():
             return self.structure
         by_row = Effects("", [""] * self.rows, np.arange(self.rows), [INTERCEPT], np.ones((self.rows, 1)))
@@ -133,7 +137,7 @@ def build_model(
 
 
 def _as_labels(formula: Formula) -> list[str]:
-    """The columns that the formula itself makes categories of: its groups, and those inside factor()."""
+    """Return the columns that the formula makes categorical: its groups, and those inside factor()."""
     calls = [node for node in formula.predictors if isinstance(node, Call) and node.head.endswith("factor")]
     return names_in(*calls, *(node for term in formula.random for node in term.group))
 

@@ -1,4 +1,4 @@
-"""A trust-region Newton method that runs on a cheap approximate Hessian and checks with the exact one."""
+"""A trust-region Newton method. It steps with a cheap approximate Hessian and verifies with the exact one."""
 
 from __future__ import annotations
 
@@ -9,16 +9,16 @@ from typing import Any, Protocol
 import numpy as np
 
 MAX_STEPS = 300
-# In log-likelihood: the gain that one more step promises.
+# Stop when the next step is predicted to gain less log-likelihood than this.
 TOLERANCE = 1e-9
-# Where rounding stops all progress, this much is still far below anything that matters.
+# If rounding error prevents further progress, a remaining gain below this still counts as converged.
 STALLED_TOLERANCE = 1e-5
 STEPS_PER_EXACT_HESSIAN = 30
 DIFFERENCE = 1e-5
 
 
 class Point(Protocol):
-    """A negative log-likelihood at one place. Derivatives are worked out only when asked for."""
+    """A negative log-likelihood at the parameters `x`. Derivatives are computed on demand."""
 
     x: np.ndarray
     value: float
@@ -31,7 +31,7 @@ class Point(Protocol):
 
 class Objective(Protocol):
     def at(self, x: np.ndarray, near: Any = None) -> Any:
-        """The point at x. A point nearby speeds the work up."""
+        """Evaluate the objective at x. Passing a `near` point makes this faster."""
 
     def scale(self, x: np.ndarray) -> np.ndarray: ...
 
@@ -39,6 +39,7 @@ class Objective(Protocol):
 @dataclass(frozen=True)
 class Optimum:
     point: Any
+    """The objective evaluated at the best parameters found."""
     hessian: np.ndarray
     converged: bool
 
@@ -61,7 +62,7 @@ class _Search:
         self.objective, self.tick = objective, tick
         self.point: Point = objective.at(start)
         self.approximation = self.point.approximate_hessian()
-        # What the approximation misses, as learnt from the change in the gradient.
+        # The error of the approximate Hessian, estimated from changes in the gradient.
         self.correction = np.zeros_like(self.approximation)
         self.is_exact = False
         self.radius = 1.0
@@ -122,7 +123,7 @@ class _Search:
         return True
 
     def learn(self, step: np.ndarray, error: np.ndarray) -> None:
-        """The symmetric rank-one update, skipped where it would be unstable."""
+        """Apply a symmetric rank-one update to the correction, unless it would be unstable."""
         along = error @ step
         if abs(along) > 0.02 * np.linalg.norm(error) * np.linalg.norm(step):
             self.correction = self.correction + np.outer(error, error) / along
@@ -144,7 +145,7 @@ def _best_step(gradient: np.ndarray, hessian: np.ndarray, radius: float) -> tupl
     """The step that lowers a quadratic most within the radius, and by how much (Moré and Sorensen 1983)."""
     curvatures, axes = np.linalg.eigh(hessian)
     slopes = axes.T @ gradient
-    # A slightly negative curvature is rounding in a flat direction, and no way down.
+    # A slightly negative curvature is rounding error in a flat direction, so treat it as positive.
     curvatures = np.where(curvatures < -1e-2, curvatures, np.maximum(np.abs(curvatures), 1e-10))
     shift = max(0.0, -curvatures.min() * (1 + 1e-9))
     for _ in range(30):

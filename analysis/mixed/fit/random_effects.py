@@ -1,4 +1,4 @@
-"""The random effects as the likelihoods see them.
+"""The matrix algebra of the random effects.
 
 The effects are b = L u, with u standard normal. L repeats one lower-triangular root for every level of a
 group, and theta lists the roots' free elements. With weights W on the rows, each likelihood needs the
@@ -31,8 +31,10 @@ class Effects:
     group: str
     levels: Sequence[str]
     codes: np.ndarray
+    """For each row, the index of its level in `levels`."""
     names: list[str]
     values: np.ndarray
+    """The term's model matrix, with a column for each of `names`."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,10 @@ class _Group:
     levels: int
     values: np.ndarray
     span: slice
-    """Its effects' place among all effects, level by level."""
+    """The position of this group's effects in the vector of all effects, level by level."""
     thetas: slice
     free: tuple[np.ndarray, np.ndarray]
-    """The rows and columns of its root that theta fills."""
+    """The rows and columns of the group's root that theta fills."""
 
     @property
     def width(self) -> int:
@@ -56,7 +58,7 @@ class _Group:
 
 @dataclass(frozen=True)
 class _Place:
-    """Where a term lies in its group's root, and the way back to the term's own columns."""
+    """A term's position in its group's root, and the basis that maps back to the term's own columns."""
 
     group: int
     span: slice
@@ -64,6 +66,8 @@ class _Place:
 
 
 class Structure:
+    """All of a model's random effects: the matrix `z`, with `size` effects and `count` elements of theta."""
+
     def __init__(self, terms: Sequence[Effects], rows: int) -> None:
         self.groups: list[_Group] = []
         places: dict[int, _Place] = {}
@@ -125,7 +129,7 @@ class Structure:
         self.pattern = Pattern(np.concatenate(rows), np.concatenate(columns), blocks)
 
     def _blocks(self, parent: _Group, most: int) -> np.ndarray:
-        """For each effect, the level of `parent` with which it can be eliminated, or -1."""
+        """For each effect, return the level of `parent` with which it can be eliminated, or -1."""
         blocks = np.full(self.size, -1)
         blocks[parent.span] = np.repeat(np.arange(parent.levels), parent.width)
         for group in self.groups:
@@ -239,13 +243,13 @@ class Structure:
         return half + half.transpose(0, 2, 1)
 
     def root_curvature(self, roots: Roots, gradients: Roots) -> np.ndarray:
-        """The part of the Hessian that comes from squaring the roots. It alone is left at a zero variance."""
+        """The Hessian's term from squaring the roots. It is the only term left at a zero variance."""
         result = np.zeros((self.count, self.count))
         for group, root, gradient in zip(self.groups, roots, gradients, strict=True):
             rows, columns = group.free
             left, sizes, right = np.linalg.svd(root)
             inner = left.T @ gradient @ right.T * sizes
-            # The symmetric S with S root = gradient, by least squares, which the larger roots decide.
+            # Solve S root = gradient for a symmetric S by least squares, in which the larger roots dominate.
             slope = left @ ((inner + inner.T) / (np.add.outer(sizes**2, sizes**2) + 1e-24)) @ left.T
             result[group.thetas, group.thetas] = slope[np.ix_(rows, rows)] * np.equal.outer(columns, columns)
         return result

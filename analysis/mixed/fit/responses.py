@@ -22,7 +22,7 @@ FACTOR_CALLS = ("factor", "as.factor", "ordered", "as.ordered")
 class CodedResponse(NamedTuple):
     response: Response
     categories: tuple[str, ...] = ()
-    """From low to high, where the column was read as categories."""
+    """The categories from low to high. Empty unless the column was read as categories."""
 
 
 def choose_link(family: str, link: str | None) -> str:
@@ -45,7 +45,7 @@ def choose_link(family: str, link: str | None) -> str:
 
 
 def family_named_by(node: Node) -> str | None:
-    """The family that the formula's left side asks for, as it would in R."""
+    """Return the family that the formula's left side implies in R, if any."""
     if isinstance(node, Call) and node.head in FACTOR_CALLS:
         return "ordinal"
     return "binomial" if isinstance(node, Call) and node.head == "cbind" else None

@@ -15,12 +15,12 @@ import numpy as np
 from analysis.mixed.fit.laplace import LaplacePoint
 from analysis.mixed.fit.random_effects import Roots, Structure
 
-# Added to the coefficients' information, so that a coefficient that runs away has a large, finite variance.
+# Added to the coefficients' information, so that a diverging coefficient has a large but finite variance.
 RIDGE = 1e-3
 
 
 class RestrictedObjective:
-    """Its columns come multiplied by the weights, so that a weight of zero needs no division."""
+    """The columns are stored multiplied by the weights, which avoids dividing by a weight of zero."""
 
     def __init__(self, fitted: LaplacePoint, structure: Structure, restricted: bool = True) -> None:
         """`structure` is the fit's own, or one with further random effects."""
@@ -34,7 +34,7 @@ class RestrictedObjective:
         effects = own.z @ own.times(fitted.roots, fitted.modes)
         response = self.weights * effects - fitted.loss.slope - fitted.through_weights
         self.sums = structure.zt @ np.column_stack([columns, response, fitted.through_weights])
-        # The coefficients' score is zero at the fit itself, which fixes its constant part.
+        # The coefficients' score is zero at the fit itself, which determines its constant term.
         projected = own.project(fitted.roots, np.column_stack([columns, response]))
         self.score = projected[:, :-1].T @ fitted.newton_factor.solve(projected[:, -1])
 

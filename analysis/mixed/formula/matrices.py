@@ -23,7 +23,7 @@ class Matrix:
     values: np.ndarray
     names: list[str]
     terms: list[Term]
-    """The term behind each column; the intercept's is empty."""
+    """The term that each column belongs to. The intercept's term is empty."""
 
     def select(self, keep: np.ndarray) -> Matrix:
         return Matrix(self.values[:, keep], [self.names[i] for i in keep], [self.terms[i] for i in keep])
@@ -76,7 +76,7 @@ def _columns(value: Value, full: bool) -> tuple[np.ndarray, list[str]]:
 
 
 def kronecker(pieces: Iterable[np.ndarray]) -> np.ndarray:
-    """Each factor's part crossed with the others', so that the last factor varies fastest."""
+    """Return the Kronecker product of one matrix per factor. The last factor varies fastest."""
     product = np.ones(1)
     for piece in pieces:
         product = np.kron(product, piece)
@@ -84,7 +84,7 @@ def kronecker(pieces: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def independent_columns(values: np.ndarray) -> np.ndarray:
-    """The columns that are no combination of earlier ones."""
+    """Return the indices of the columns that are not linear combinations of earlier ones."""
     compact = np.asarray(np.linalg.qr(values, mode="r"))
     basis, kept = np.empty((len(compact), 0)), []
     for place, column in enumerate(compact.T):
@@ -103,7 +103,7 @@ def whitening(values: np.ndarray) -> np.ndarray:
 
 
 def regress(columns: np.ndarray, on: np.ndarray) -> np.ndarray:
-    """Least-squares weights on independent columns, with those that are mere rounding set to zero."""
+    """Regress `columns` on the independent columns `on`. Set weights that are only rounding error to 0."""
     basis = whitening(on)
     weights = basis @ ((on @ basis).T @ columns) / len(on)
     shares = np.abs(weights) * np.linalg.norm(on, axis=0)[:, None]

@@ -64,7 +64,7 @@ Node = Name | Number | Call
 
 
 def escape(text: str, quote: str) -> str:
-    """Text as R reads it between these quotes, on one line."""
+    """Escape text so that R reads it unchanged between the given quotes, on one line."""
     text = text.replace("\\", "\\\\").replace(quote, "\\" + quote)
     return re.sub(r"[\x00-\x1f\x7f]", lambda match: f"\\x{ord(match[0]):02x}", text)
 

@@ -23,6 +23,7 @@ class Terms:
     intercept: bool
     terms: tuple[Term, ...]
     written: str = field(default="", compare=False)
+    """The text that the terms were parsed from, if any. It is used for display."""
 
     @property
     def variables(self) -> list[Node]:
@@ -71,7 +72,7 @@ class Formula:
         return list(dict.fromkeys([*named, *self.group_columns]))
 
     def __str__(self) -> str:
-        """The formula with every || and / of its random part spelled out, which each R package reads."""
+        """Write the formula with every || and / in its random terms expanded, so any R package reads it."""
         offsets = [f"offset({offset})" for offset in self.offsets]
         return f"{self.response} ~ " + " + ".join(map(str, [self.fixed, *offsets, *self.random]))
 
@@ -116,7 +117,7 @@ def parse_formula(text: str) -> Formula:
 
 
 def split_terms(effects: Terms) -> list[Terms]:
-    """What || means: each term on its own."""
+    """Split the effects into one random term each, as || does."""
     intercept = [Terms(True, ())] if effects.intercept else []
     return intercept + [Terms(False, (term,)) for term in effects.terms] or [effects]
 

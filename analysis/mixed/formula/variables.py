@@ -1,4 +1,4 @@
-"""From a table's columns to the numbers and factors that a formula names."""
+"""Reading a table's columns as the numbers and factors that a formula names."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from analysis.mixed.formula.syntax import BINDING, Call, Name, Node, Number, nam
 
 MAX_LEVELS = 500
 MOST_NUMBERED_LEVELS = 4
-"""A column of numbers with no more values than this may be a factor."""
+"""A numeric column with at most this many distinct values might be meant as a factor."""
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
@@ -56,16 +56,18 @@ class Coding:
     factors: Collection[str] = ()
     contrasts: Literal["treatment", "sum"] = "treatment"
     reference: Mapping[str, str] = field(default_factory=dict)
+    """The reference level of each factor for which one was chosen."""
 
 
 @dataclass(frozen=True)
 class Factor:
     codes: np.ndarray
+    """For each row, the index of its level in `levels`."""
     levels: tuple[str, ...]
     sum_coded: bool = False
 
     def contrasts(self) -> tuple[np.ndarray, list[str]]:
-        """A row for each level, and the columns' suffixes as R writes them."""
+        """Return the contrast matrix, with a row per level, and the suffixes that R gives its columns."""
         identity = np.eye(len(self.levels))
         if self.sum_coded:
             return identity[:, :-1] - identity[:, -1:], [str(n) for n in range(1, len(self.levels))]
@@ -76,9 +78,9 @@ Value = Factor | np.ndarray
 
 
 def sort_levels(levels: Iterable[str]) -> list[str]:
-    """Numbers by size and words by the alphabet, as R sorts them in an English locale."""
+    """Sort numbers by size and words alphabetically, as R does in an English locale."""
     words = sorted(levels, key=lambda level: (level.casefold(), level.swapcase()))
-    # Reading numbers takes longer than a small fit, so the two plain cases are settled first.
+    # Parsing numbers takes longer than a small fit, so the two simple cases are handled first.
     if all(word.isdecimal() for word in words):
         return sorted(words, key=float)
     if any(word[:1].isalpha() and word not in MISSING_NUMBERS for word in words):
@@ -107,19 +109,19 @@ class Variables:
         labels: Collection[str] = (),
         order: Collection[str] = (),
     ) -> None:
-        """`labels` are further columns that are no numbers, and `order` lists the response's categories."""
+        """`labels` names columns that are never numbers. `order` lists the response's categories."""
         require(table, *columns, *coding.factors, *coding.reference)
         self.coding = coding
         self.notes: list[str] = []
         self.factors: dict[str, Factor] = {}
         """The columns that have been read as categorical predictors."""
         self.numeric: set[str] = set()
-        """The columns that hold numbers alone, missing values apart."""
+        """The columns that hold only numbers and missing values."""
         self.numbers_read: dict[str, np.ndarray] = {}
-        """The columns that have been read as numbers, each followed by its mean."""
+        """The columns that have been read as numbers. Each array has its mean appended."""
         self._declared = {*coding.factors, *coding.reference}
         self._marks: dict[str, set[str]] = {}
-        """By column of numbers, the words in it that count as missing."""
+        """For each numeric column, the words in it that count as missing values."""
         missing = {name: self._inspect(table[name], name in labels, order) for name in columns}
         self.complete = ~np.any(list(missing.values()), axis=0)
         self.table = table.loc[self.complete, columns]
@@ -326,7 +328,7 @@ class Variables:
 
 
 def check_functions(*nodes: Node) -> None:
-    """An unknown function is named before its arguments are looked for among the columns."""
+    """Refuse unknown functions. Called first, so their arguments are not reported as missing columns."""
     known = {*USAGE, *BINDING, "(", "=", "cbind", "ordered", "as.ordered"}
     for each in (each for node in nodes for each in walk(node)):
         if isinstance(each, Call) and each.head not in known:

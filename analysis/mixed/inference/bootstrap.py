@@ -19,7 +19,7 @@ Parameter = tuple[str, str | None, str]
 
 
 def parameters(fit: Fit) -> dict[Parameter, float]:
-    """Every estimate by its kind, group and term. One that is undefined in this fit is NaN."""
+    """Return every estimate, keyed by kind, group and term. An undefined estimate is NaN."""
     kinds = ["fixed"] * len(fit.names) + ["threshold"] * len(fit.thresholds)
     values = np.where(fit.finite(np.eye(len(kinds))), fit.coefficients, np.nan)
     found: dict[Parameter, float] = {
@@ -60,7 +60,7 @@ def intervals(fit: Fit, count: int, confidence: float, seed: int, context: Conte
 
 
 def ratio_test(comparison: Comparison, count: int, seed: int, context: Context) -> tuple[float, int]:
-    """The share of data sets from the smaller model with as large a ratio, and how many could be fitted."""
+    """Return the bootstrap p value, simulating from the smaller model, and the number of usable refits."""
     batch, message = _batch_size(comparison.larger), "Resampling from the smaller model"
     (ratios,) = repeat(
         _refit_ratios, [comparison], count, seed=seed, batch=batch, context=context, message=message

@@ -1,4 +1,4 @@
-"""The size and direction of each term, as differences and slopes that no coding changes."""
+"""The size and direction of each term, as differences and slopes that do not depend on the coding."""
 
 from __future__ import annotations
 
@@ -30,13 +30,14 @@ class Effect:
 
     term: Term
     slopes: list[Node]
+    """The term's numeric predictors."""
     pairs: dict[str, tuple[str, ...]]
-    """For each factor of two levels, those levels. The difference is the second less the first."""
+    """The levels of each two-level factor. The difference is the second minus the first."""
     across: list[str]
-    """The term's factors of more levels, and those in which it is nested."""
+    """The term's factors that have more than two levels, and the factors in which the term is nested."""
     table: pd.DataFrame
     signs: np.ndarray
-    """Of each row's estimate, even where separation makes that infinite."""
+    """The sign of each row's estimate. It is known even if separation makes the estimate infinite."""
 
     @property
     def contrast(self) -> str:
@@ -46,7 +47,7 @@ class Effect:
 
 
 def term_effects(wald: Wald, terms: Sequence[Term]) -> dict[str, Effect]:
-    """By the term's label. A polynomial has no one size, and is left out."""
+    """Return each term's effect, keyed by its label. Polynomials have no single size and are left out."""
     model = wald.fit.model
     factors = conditions(model)
     if math.prod(len(factor.levels) for factor in factors.values()) > MAX_GRID:
@@ -84,7 +85,7 @@ def effect_of(
 
 
 def effects_table(effects: dict[str, Effect]) -> pd.DataFrame:
-    """Their estimates and intervals. The tests are those of the table `anova`."""
+    """Tabulate the effects' estimates and intervals. Their tests are in the table `anova`."""
     columns = ["term", "contrast", "condition", "estimate", "se", "ci_low", "ci_high"]
     rows = [
         each.table.assign(term=term, contrast=each.contrast)[columns]

@@ -21,19 +21,19 @@ from analysis.mixed.formula.variables import Factor
 
 
 def type_three(model: Model, rows: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
-    """For each term, rows of weights on the model's columns. A term that cannot be tested has no rows.
+    """Return each term's hypothesis as rows of weights on the model's columns, with no rows if untestable.
 
-    Given `rows`, the hypotheses are about the conditions that those rows have.
+    If `rows` is given, the hypotheses cover only the conditions that occur in those rows.
     """
     present = [term for term in model.formula.fixed.terms if term in model.fixed.terms]
-    # With 0 +, a factor's columns stand in for the intercept, which is no effect of that factor.
+    # With 0 +, a factor's columns include the intercept, which must not count as that factor's effect.
     terms = [(), *present] if _is_covered(model, ()) else present
     blocks = [_every_level(model, term)[rows] for term in terms]
     owners = [term for term, block in zip(terms, blocks, strict=True) for _ in range(block.shape[1])]
     hypotheses = {label(term): np.empty((0, len(model.kept))) for term in model.formula.fixed.terms}
     if not present or not len(blocks[0]):
         return hypotheses
-    # On orthogonal columns of unit size, no predictor's units can be mistaken for rounding.
+    # Use orthonormal columns, so that a predictor in tiny units is not mistaken for rounding error.
     sizes = np.linalg.norm(model.fixed.values, axis=0)
     axes, lengths, turn = np.linalg.svd(model.fixed.values[rows] / sizes, full_matrices=False)
     rank = int((lengths > 1e-9 * lengths[0]).sum())
@@ -51,20 +51,20 @@ def type_three(model: Model, rows: np.ndarray | slice = slice(None)) -> dict[str
 
 
 def centre(values: np.ndarray) -> np.ndarray:
-    """Where a number is held while another term is tested: its mean, or the midpoint of its two values."""
+    """Return where tests of other terms hold a number: at its mean, or midway between its two values."""
     distinct = np.unique(values)
     return (distinct if len(distinct) == 2 and values.ndim == 1 else values).mean(axis=0, keepdims=True)
 
 
 def nesting_factors(model: Model, term: Term) -> list[Node]:
-    """The factors within whose levels the rest of a term is tested: a, for the a:b of a/b."""
+    """Return the factors in which the rest of a term is nested. For the term a:b of a/b, that is a."""
     factors = [node for node in term if isinstance(model.values[node], Factor)]
     lower = [other for other in model.formula.fixed.terms if not set(term) <= set(other)]
     return [node for node in factors if len(term) > 1 and not _is_covered(model, set(term) - {node}, lower)]
 
 
 def power_of(model: Model, node: Node) -> tuple[Node, int]:
-    """For I(x^2), x and 2, if the model has every lower power of x too. Otherwise the node itself, and 1."""
+    """Return (x, 2) for I(x^2) if the model also has every lower power of x. Otherwise return (node, 1)."""
     match node:
         case Call("I", (Call("^", (base, Number(degree))),)) if degree in range(2, 11):
             if all(_power(base, lower) in model.values for lower in range(1, int(degree))):
@@ -89,7 +89,7 @@ def _every_level(model: Model, term: Term) -> np.ndarray:
 
 
 def _centred(model: Model, term: Term) -> list[Node]:
-    """The term's numbers that can be centred without changing the model, since it has what they leave."""
+    """Return the term's numbers that can be centred, because the model has the lower-order terms needed."""
     chosen: list[Node] = []
     for node in term:
         base, degree = power_of(model, node)
@@ -108,7 +108,7 @@ def _powerset(nodes: list[Node]) -> Iterator[tuple[Node, ...]]:
 
 
 def _is_covered(model: Model, inner: Collection[Node], among: Collection[Term] | None = None) -> bool:
-    """Whether the model's columns can make this term's. The empty term is the intercept."""
+    """Whether the model's columns span this term's columns. The empty term is the intercept."""
     if not inner and model.formula.fixed.intercept:
         return True
     terms = model.formula.fixed.terms if among is None else among
@@ -116,7 +116,7 @@ def _is_covered(model: Model, inner: Collection[Node], among: Collection[Term] |
 
 
 def _left_null_space(columns: np.ndarray) -> np.ndarray:
-    """Rows that span the combinations of these rows that are zero."""
+    """Return a basis, as rows, of the vectors v for which v @ columns is zero."""
     columns = np.where(np.abs(columns) > 1e-9, columns, 0)
     return null_space(columns.T, rcond=1e-8).T if columns.size else np.eye(len(columns))
 

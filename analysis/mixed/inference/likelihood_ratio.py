@@ -31,7 +31,7 @@ class Comparison:
 
     @property
     def p(self) -> float:
-        """NaN unless both fits reached their maxima."""
+        """The p value, or NaN unless both fits reached their maxima."""
         ordered = self.larger.loglik > self.smaller.loglik - 1e-3
         sound = ordered and self.smaller.converged and self.larger.converged
         return float(special.chdtrc(self.df, self.statistic)) if sound else np.nan
@@ -42,7 +42,7 @@ class Comparison:
 
 
 def same_fixed_effects(first: Model, second: Model) -> bool:
-    """Whether restricted likelihoods can be compared. They shift even with a column's scale."""
+    """Whether REML likelihoods can be compared. Even rescaling a column changes a REML likelihood."""
     return (
         sorted(first.fixed.names) == sorted(second.fixed.names)
         and first.rows == second.rows

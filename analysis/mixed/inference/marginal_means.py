@@ -61,13 +61,13 @@ def conditions(model: Model) -> dict[str, Factor]:
 
 
 def condition_of(node: Node, known: Collection[str]) -> str | None:
-    """The column among the conditions that alone decides this predictor."""
+    """Return the name in `known` that is this predictor's only column, if there is one."""
     names = names_in(node)
     return names[0] if len(names) == 1 and names[0] in known else None
 
 
 def usual_factors(model: Model, apart_from: Collection[str] = ()) -> list[str]:
-    """The leading factors, as many as give a table that can be read."""
+    """Return the first factors, as many as keep the table of means short enough to read."""
     sizes = {name: len(factor.levels) for name, factor in conditions(model).items()}
     if math.prod(sizes.values()) > MAX_GRID:
         return []
@@ -79,7 +79,7 @@ def usual_factors(model: Model, apart_from: Collection[str] = ()) -> list[str]:
 
 
 def marginal_means(model: Model, by: Sequence[str], raised: Collection[Node] = ()) -> Means:
-    """Other factors are averaged with equal weights. Numbers are held, or `raised` by one from there."""
+    """Average over other factors with equal weights. Hold numbers fixed, and add 1 to those in `raised`."""
     factors = conditions(model)
     for name in by:
         if name not in factors:
@@ -115,7 +115,7 @@ def marginal_means(model: Model, by: Sequence[str], raised: Collection[Node] = (
 
 
 def _held_value(model: Model, node: Node) -> np.ndarray:
-    """A number in an interaction is where the tests have it. Any other is at its column's mean."""
+    """Hold a number in an interaction where the tests hold it, and any other at its column's mean."""
     base, degree = power_of(model, node)
     value = model.values[base]
     if not isinstance(value, Factor) and any(base in term and term[1:] for term in model.formula.fixed.terms):
@@ -124,7 +124,7 @@ def _held_value(model: Model, node: Node) -> np.ndarray:
 
 
 def _increase(model: Model, node: Node, raised: Collection[Node]) -> np.ndarray | float:
-    """How far a number moves when others are raised by one. Where x is raised, x^2 follows its tangent."""
+    """Return the node's change when the `raised` numbers rise by 1. If x rises, x^2 follows its tangent."""
     base, degree = power_of(model, node)
     lower = [
         each for other, each in (power_of(model, one) for one in raised) if other == base and each <= degree
@@ -162,7 +162,7 @@ def _expected(fit: Fit, predictor: np.ndarray) -> np.ndarray:
 
 
 def _scores(response: Ordinal) -> np.ndarray:
-    """The ratings themselves, or their places on the whole scale if they are words or run backwards."""
+    """Return the ratings' values, or their ranks on the whole scale if they are words or descend."""
     scale = response.scale or response.categories
     scores = pd.to_numeric(np.array(scale, dtype=object), errors="coerce")
     if not (np.diff(scores) > 0).all():
@@ -171,7 +171,7 @@ def _scores(response: Ordinal) -> np.ndarray:
 
 
 def antilog(response: Node) -> Callable[[np.ndarray], np.ndarray] | None:
-    """For a response that is a logarithm, the way back to its column's units."""
+    """If the response is a logarithm, return the inverse function."""
     match response:
         case Call("log", (_, Number(base) | Call("=", (Name("base"), Number(base))))):
             return partial(np.power, base)
@@ -181,7 +181,7 @@ def antilog(response: Node) -> Callable[[np.ndarray], np.ndarray] | None:
 
 
 def observed_means(model: Model, by: Sequence[str]) -> np.ndarray:
-    """The rows' own mean in each cell of `marginal_means`, or NaN where a cell has no rows."""
+    """Return the observed mean in each cell of `marginal_means`, or NaN for a cell with no rows."""
     factors, response = [conditions(model)[name] for name in by], model.response
     shape = [len(factor.levels) for factor in factors]
     cell = np.ravel_multi_index([factor.codes for factor in factors], shape)

@@ -18,13 +18,13 @@ Work = Callable[[Any, list[np.random.Generator]], list[Any]]
 def repeat(
     work: Work, cases: Sequence[Any], count: int, *, seed: int, batch: int, context: Context, message: str
 ) -> list[list[Any]]:
-    """For each case, `count` results of `work`, which gives one for each generator that it is handed.
+    """Return `count` results for each case. `work` returns one result per random generator it is given.
 
     Every repetition has its own seed, so the results do not depend on how the work is divided.
     """
     jobs = [
         (work, case, seed, number, range(start, min(start + batch, count)))
-        # The cases take turns, so that the pace of each is soon known.
+        # Interleave the cases, so that the speed of each is known early.
         for start in range(0, count, batch)
         for number, case in enumerate(cases)
     ]
@@ -42,7 +42,7 @@ def repeat(
 
 
 def _run(job: tuple[Work, Any, int, int, range]) -> tuple[list[Any], float]:
-    """With the CPU seconds that it took."""
+    """Return a batch's results and the CPU seconds that it took."""
     work, case, seed, number, repetitions = job
     with threadpool_limits(1):
         began = time.thread_time()

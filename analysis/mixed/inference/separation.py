@@ -1,4 +1,4 @@
-"""The test of a term that separation leaves without a Wald test."""
+"""A likelihood-ratio test for a term that has no Wald test because of separation."""
 
 from __future__ import annotations
 
@@ -17,16 +17,16 @@ from analysis.mixed.fit.restricted import RIDGE, RestrictedObjective
 
 
 class Absorbed(Exception):
-    """The hypothesis holds at no cost, since conditions at ceiling or floor can take any difference."""
+    """The test says nothing, because conditions at ceiling or floor can absorb any difference."""
 
 
 def ratio_at_restricted_variances(
     fit: Fit, contrasts: np.ndarray, tick: Callable[[], None]
 ) -> tuple[float, Reference]:
-    """Twice the log-likelihood that is lost when the contrasts are zero, or NaN if a fit fails.
+    """Return twice the log-likelihood lost by setting the contrasts to zero, or NaN if a fit fails.
 
-    Both fits hold the variances where the Wald tests have them. In a linear model the ratio would then be
-    the Wald statistic, so it gets the same reference distribution.
+    Both fits hold the variances at the values that the Wald tests use. In a linear model the ratio would then
+    equal the Wald statistic, so it gets the same reference distribution.
     """
     point, uncertainty = fit.optimum.point, fit.uncertainty
     theta, free = uncertainty.point.x, null_space(contrasts @ fit.basis)

@@ -40,7 +40,7 @@ class Wald:
 
     @property
     def is_t(self) -> bool:
-        """A model of ratings or choices without random effects estimates no variance, and so has z."""
+        """Whether t tests apply. Ratings or choices without random effects have no variance, so use z."""
         model = self.fit.model
         return self.test == "t" and (model.family == "gaussian" or bool(model.effects) or model.has_counts)
 
@@ -53,9 +53,9 @@ class Wald:
         return self.fit.uncertainty.covariance if self.is_t else self.fit.covariance
 
     def table(self, contrasts: np.ndarray) -> pd.DataFrame:
-        """A row for each contrast. All that cannot be known of one is NaN.
+        """Return a row for each contrast. Values that cannot be estimated are NaN.
 
-        `se` is R's. The test and the interval use `test_se`, which differs outside the gaussian family.
+        `se` matches R. The test and the interval use `test_se`, which differs outside the gaussian family.
         """
         fit = self.fit
         known = np.isfinite(contrasts).all(axis=1) & contrasts.any(axis=1)
@@ -82,7 +82,7 @@ class Wald:
         return pd.DataFrame(columns)
 
     def joint(self, contrasts: np.ndarray, tick: Callable[[], None] = lambda: None) -> Joint:
-        """Test that all the contrasts are zero: by a likelihood ratio, if separation makes one infinite."""
+        """Test that all the contrasts are zero. Use a likelihood ratio if separation makes one infinite."""
         fit, count = self.fit, len(contrasts)
         name = "Satterthwaite F" if self.is_t else "Wald chi-square"
         if not count:
@@ -109,7 +109,7 @@ class Wald:
     def term(self, name: str, hypothesis: np.ndarray, tick: Callable[[], None] = lambda: None) -> Joint:
         """Test a term, given its weights on the model's columns.
 
-        Conditions at ceiling or floor can hide any effect among them. The term is then tested in the rest.
+        If conditions at ceiling or floor could hide the effect, test it in the other conditions.
         """
         fit, test = self.fit, self.joint(self.fit.on_coefficients(hypothesis), tick)
         if test.test != WHERE_VARIED:
@@ -124,7 +124,7 @@ class Wald:
         return self._capped(self.fit.uncertainty.reference(contrasts))
 
     def _capped(self, reference: Reference) -> Reference:
-        """Where a contrast involves no estimated variance, it gets a linear model's residual df."""
+        """Cap the df at a linear model's residual df, for contrasts that involve no estimated variance."""
         model = self.fit.model
         if model.family == "gaussian":
             return reference

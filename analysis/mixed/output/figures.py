@@ -124,7 +124,7 @@ def _binned(predictor: np.ndarray, residuals: np.ndarray, figure: Any) -> None:
 
 
 def _shuffled(count: int) -> np.ndarray:
-    """Breaks ties, which a table sorted by its response would turn into a pattern."""
+    """Return a tie-breaking order. Without it, a table sorted by response would show a false pattern."""
     return np.random.default_rng(0).permutation(count)
 
 

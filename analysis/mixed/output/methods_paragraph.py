@@ -53,7 +53,7 @@ def method(
     response: str = "",
     fixed_groups: Mapping[str, int] | None = None,
 ) -> Iterator[Message]:
-    """All but how terms were tested. `response` is what was modelled, if the column's name will not do."""
+    """Describe the model and its fit, but not its tests. `response` overrides the response's name."""
     fixed_groups = default.fixed_groups if default else fixed_groups or {}
     fit, model = wald.fit, wald.fit.model
     how = "REML" if fit.reml else "maximum likelihood"
@@ -94,7 +94,7 @@ def _response(model: Model) -> str:
 
 
 def _random_groups(model: Model) -> dict[str, int]:
-    """Their numbers of levels. A group that stands for a factor's slope is left out."""
+    """Count each random group's levels. Leave out a group that stands for a factor's slope."""
     return {
         name: len(effects.levels)
         for term, effects in zip(model.formula.random, model.effects, strict=True)
@@ -117,7 +117,7 @@ def _counted_levels(group: str, count: int) -> str:
 
 
 def starting_point(default: DefaultModel, is_final: bool) -> Iterator[Message]:
-    """The default model, which is called maximal only if it is, and is also the one reported."""
+    """Describe the default model. Call it maximal only if it is maximal and is also the final model."""
     if any(default.slopes.values()):
         if is_final and not (default.uncorrelated or default.fixed_groups):
             template = (
@@ -205,7 +205,7 @@ def test_name(family: str, test: str, is_mixed: bool, by_ratio: bool = False) ->
 
 
 def tests(wald: Wald, table: pd.DataFrame, by_ratio: bool = False) -> Iterator[Message]:
-    """How the table's terms were tested. With `by_ratio`, each has a plain likelihood-ratio test."""
+    """Describe how the table's terms were tested. `by_ratio` means by plain likelihood-ratio tests."""
     model = wald.fit.model
     if len(table):
         name = test_name(

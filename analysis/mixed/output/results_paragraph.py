@@ -28,7 +28,7 @@ from analysis.prose import capitalised, counted, degrees, estimates, listed, num
 
 MAX_TERMS = 15
 MAX_LISTED = 8
-# By the numbers of a term's slopes and of its pairs of levels.
+# Keyed by a term's number of slopes and its number of two-level factors.
 KINDS = {(0, 1): "difference", (1, 0): "slope", (0, 2): "difference of differences", (1, 1): "difference"}
 UNITS = {"logit": " log odds", "probit": " probits", "log": " log units", "identity": ""}
 OBSERVED = {
@@ -43,7 +43,7 @@ EXPECTED = {"binomial": "probabilities", "poisson": "expected counts", "ordinal"
 def term_sentences(
     wald: Wald, tests: pd.DataFrame, effects: dict[str, Effect], measure: str = ""
 ) -> Iterator[str]:
-    """`tests` has a row for each term. `measure` is what can be higher, if the column's name will not do."""
+    """Report each term in `tests`. `measure` overrides the response's name, as in "higher accuracy"."""
     model = wald.fit.model
     terms = {label(term): term for term in model.formula.fixed.terms}
     for test in tests.head(MAX_TERMS).itertuples():
@@ -102,12 +102,12 @@ def _statistic(test: Any) -> str:
 
 
 def _is_reversed(effect: Effect) -> bool:
-    """The last pair of levels is named in the order that makes the difference positive."""
+    """Whether to name the last pair of levels in reverse, so that the difference is positive."""
     return bool(effect.pairs) and len(effect.slopes) + len(effect.pairs) <= 2 and effect.signs[0] < 0
 
 
 def _direction(model: Model, effect: Effect, measure: str) -> str:
-    """Such as ", with higher ratings for short than for long"."""
+    """Return text such as ", with higher ratings for short than for long"."""
     slopes, pairs = list(map(variable_name, effect.slopes)), _pairs(model, effect)
     if len(slopes) + len(pairs) > 2 or abs(effect.signs[0]) != 1:
         return ""
@@ -128,7 +128,7 @@ def _pairs(model: Model, effect: Effect) -> list[list[str]]:
 
 
 def _level(model: Model, factor: str, level: str) -> str:
-    """A level that is a number or a truth value says little without its factor."""
+    """Name a level. A number or truth value is unclear alone, so it gets its factor's name too."""
     needs_name = factor in model.variables.numeric or level in ("TRUE", "FALSE")
     return f"{variable_name(Name(factor))} = {level}" if needs_name else level
 
@@ -143,7 +143,7 @@ def _cell(model: Model, factors: Sequence[str], levels: Sequence[str]) -> str:
 
 
 def _size(wald: Wald, effect: Effect, test: Any, has_direction: bool) -> str:
-    """The estimate with its interval, or the observed means if it has none; and then the test's statistic."""
+    """Give the estimate and interval, or else the observed means, followed by the test statistic."""
     model, row = wald.fit.model, effect.table.iloc[0]
     if math.isnan(row["estimate"]):
         is_plain = len(effect.pairs) == 1 and not effect.slopes
@@ -179,7 +179,7 @@ def _quantity(model: Model, effect: Effect, sign: int = 1) -> str:
 
 
 def _level_sentences(wald: Wald, effect: Effect) -> Iterator[str]:
-    """A term with several degrees of freedom has no one size, so this gives its levels' values."""
+    """Report a value for each level, because a term with several degrees of freedom has no single size."""
     model = wald.fit.model
     if not effect.contrast:
         yield from mean_sentences(wald, effect.across)
@@ -204,7 +204,7 @@ def _level_sentences(wald: Wald, effect: Effect) -> Iterator[str]:
 
 
 def _values_in_words(cells: Sequence[tuple[float, str, str]], verb: str) -> str:
-    """From each cell's value, that value in words, and its name: all of them, or else their range."""
+    """List the cells, or give their range if there are many. A cell is (value, value as text, name)."""
     if len(cells) <= MAX_LISTED:
         return f"{verb} {listed([f'{value} for {name}' for _, value, name in cells])}"
     (_, low, lowest), (_, high, highest) = min(cells), max(cells)
@@ -212,7 +212,7 @@ def _values_in_words(cells: Sequence[tuple[float, str, str]], verb: str) -> str:
 
 
 def _observed(model: Model, by: Sequence[str], over: Sequence[str] = ()) -> str:
-    """As in the tests, the levels of the factors `over` count equally."""
+    """Report the observed means. As in the tests, the levels of the factors in `over` count equally."""
     by = [name for name in marginal_means.conditions(model) if name in by]
     cells = marginal_means.marginal_means(model, by).cells.to_numpy()
     values = marginal_means.observed_means(model, [*by, *over]).reshape(len(cells), -1).mean(axis=1)
@@ -225,7 +225,7 @@ def _observed(model: Model, by: Sequence[str], over: Sequence[str] = ()) -> str:
 
 
 def _mean(value: float) -> str:
-    """With a third decimal where two would round it to the ceiling or the floor."""
+    """Format a mean, with a third decimal where two might round it to the ceiling or the floor."""
     return number(value, 3 if 0 < abs(value) < 0.1 or 0.99 < value < 1 else 2)
 
 

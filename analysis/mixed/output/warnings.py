@@ -23,15 +23,15 @@ HUGE_INFLATION = 1000
 
 
 def cautions(fit: Fit, is_simplified: bool = False) -> list[str]:
-    """`is_simplified` if the rule for singular models has been applied already."""
-    # A cause comes before what it may lead to.
+    """Return a fit's warnings. `is_simplified` says that the rule for singular models was applied."""
+    # List causes before the problems that they may lead to.
     causes = (_collinearity, _separation, _fixed_by_groups, _identification)
     checks = (*causes, _convergence, partial(_singularity, is_simplified=is_simplified), _groups, _family)
     return [*fit.model.variables.notes, *(message for check in checks for message in check(fit))]
 
 
 def check_groups(model: Model) -> None:
-    """Refuse a group whose levels the fixed effects tell apart, since its variance could then be anything."""
+    """Refuse a group whose levels the fixed effects already distinguish. Its variance cannot be estimated."""
     for term, effects in zip(model.formula.random, model.effects, strict=True):
         count = len(effects.levels)
         may_be_fixed = term.effects.intercept and count <= len(model.kept)
@@ -142,7 +142,7 @@ def _identification(fit: Fit) -> Iterator[str]:
 
 
 def unidentified_terms(model: Model) -> list[int]:
-    """The random terms with a variance whose mark on the data some other parameters could make instead.
+    """Return the random terms with a variance that the data cannot distinguish from other parameters.
 
     The rows' covariance is linear in the variances, so this is a rank check, made on a few random vectors.
     """

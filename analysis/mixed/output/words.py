@@ -1,4 +1,4 @@
-"""A model's parts in running text, with none of a formula's notation."""
+"""Naming a model's terms and effects in running text, without formula notation."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ SILENT = ("I", "factor", "as.factor", "ordered", "as.ordered", "contrast")
 
 
 def model_name(family: str, link: str | None, is_mixed: bool = True) -> str:
-    """A family's first link is its default."""
+    """Name the model. If `link` is None, use the family's first link, which is its default."""
     kind = next((name for key, name in MODELS.items() if key[0] == family and link in (None, key[1])), family)
     return f"{kind} mixed model" if is_mixed else f"{kind} model"
 
@@ -81,7 +81,7 @@ def group_name(columns: Sequence[str]) -> str:
 
 
 def effects_by_group(terms: Iterable[RandomTerm], factors: Collection[str]) -> dict[str, list[Term]]:
-    """For each group by name, what varies over it. The empty term is the intercept."""
+    """Map each group's name to its random effects. The empty term is the intercept."""
     found: dict[str, list[Term]] = {}
     for term in terms:
         group, effects = random_effects_of(term, factors)
@@ -95,7 +95,7 @@ def _plain(node: Node) -> Node:
 
 
 def slopes_named(by_group: dict[str, list[Term]]) -> str:
-    """Such as "of a and b by participant, and of a by item"."""
+    """Return text such as "of a and b by participant, and of a by item"."""
     groups: dict[str, list[str]] = {}
     for group, effects in by_group.items():
         if slopes := [each for each in effects if each]:
@@ -123,7 +123,7 @@ def change_in_words(step: Step) -> str:
 
 
 def measure_name(model: Model) -> str:
-    """What can be higher or lower, such as "ratings" or "accuracy"."""
+    """Name the response so that it can follow "higher" or "lower", such as "ratings" or "accuracy"."""
     response = variable_name(model.formula.response)
     if model.family != "binomial" or response == "accuracy":
         return {"ordinal": "ratings"}.get(model.family, "responses") if response == "response" else response

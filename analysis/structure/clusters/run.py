@@ -1,4 +1,4 @@
-"""The `structure` result: trees and principal components of a matrix of mean ratings."""
+"""The `structure` analysis: trees and principal components of a matrix of mean ratings."""
 
 from dataclasses import dataclass
 
@@ -90,7 +90,7 @@ def run(table: pd.DataFrame, settings: StructureSettings, context: Context) -> R
 
 
 def principal_components(matrix: pd.DataFrame, notes: list[str]) -> Components:
-    """Of the standardised columns, as R's prcomp gives them with scale = TRUE."""
+    """Find the components of the standardised columns, as R's prcomp does with scale = TRUE."""
     varies = matrix.std() > 1e-12 * matrix.abs().max(axis=None)
     if not varies.any():
         raise FlorpError(
@@ -126,7 +126,7 @@ def principal_components(matrix: pd.DataFrame, notes: list[str]) -> Components:
 def _clustered(
     axis: str, tree: np.ndarray, components: pd.DataFrame, count: int, notes: list[str]
 ) -> pd.DataFrame:
-    """The labels in the tree's order, with clusters numbered in that order."""
+    """Return the components in the tree's order, with clusters numbered in that order."""
     order = hierarchy.leaves_list(tree)
     clusters = pd.factorize(hierarchy.fcluster(tree, count, "maxclust")[order])[0] + 1
     if clusters.max() < min(count, len(order)):

@@ -14,17 +14,17 @@ from analysis.structure.settings import (
 
 class CompareSpacesSettings(JudgmentSettings):
     other: TableName | None = None
-    """The space to compare with: saved pairs, a square matrix, features, judgments or a study."""
+    """The similarities to compare with: saved pairs, a square matrix, features, judgments or a study."""
     other_where: Where = {}
     """The rows to keep in the other table, as COLUMN=VALUE."""
     other_order: Names = []
     """The other table's ratings from lowest to highest, where its scale differs from the first one's."""
     score: Score = "raw"
-    """Where a table holds ratings, average them as they are, or as each rater's z-scores or ridits."""
+    """If a table holds ratings, average them raw, or as each rater's z-scores or ridits."""
     permutations: int = Field(default=9999, ge=99, le=1_000_000)
-    """How many shuffles the Mantel test makes."""
+    """The number of permutations in the Mantel test."""
     threshold: float = Field(default=2.5, gt=0)
-    """The size of standardised residual from which a pair is listed as an outlier."""
+    """A pair is listed as an outlier if its standardised residual is at least this far from zero."""
 
     def columns(self) -> list[str]:
         judgments = [*StructureSettings().columns(), *SimilaritySettings().columns()]

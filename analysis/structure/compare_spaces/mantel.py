@@ -13,7 +13,7 @@ def mantel(
     one: np.ndarray, other: np.ndarray, permutations: int, seed: int, progress: Callable[[float], None]
 ) -> dict[str, float]:
     """Two-sided p values for Pearson's and Spearman's correlation. Unmeasured pairs are NaN."""
-    # Shuffling the fuller matrix keeps the most pairs in play.
+    # Shuffling the matrix with fewer gaps leaves the most pairs to correlate.
     fixed, shuffled = sorted((one, other), key=lambda matrix: -np.isnan(matrix).sum())
     first, second = np.nonzero(np.triu(~np.isnan(fixed), 1))
     versions = {"pearson": (fixed, shuffled), "spearman": (_ranks(fixed), _ranks(shuffled))}
@@ -32,7 +32,7 @@ def mantel(
     for done in range(0, permutations, batch):
         progress(done / permutations)
         orders = random.permuted(np.tile(unshuffled, (min(batch, permutations - done), 1)), axis=1)
-        # A shuffle that leaves no correlation to compute counts against the finding.
+        # A shuffle with an undefined correlation counts as at least as large, which is conservative.
         as_large += (~(sizes(orders) < observed - 1e-12)).sum(axis=1)
     return dict(zip(versions, map(float, (as_large + 1) / (permutations + 1)), strict=True))
 
@@ -42,7 +42,7 @@ def _ranks(matrix: np.ndarray) -> np.ndarray:
 
 
 def _correlations(x: np.ndarray, ys: np.ndarray) -> np.ndarray:
-    """Of x with each row of ys, over the cells that the row has."""
+    """Correlate x with each row of ys, skipping that row's missing cells."""
     present = (~np.isnan(ys)).astype(float)
     ys = np.where(present, ys, 0)
     count, sum_x, sum_y = present.sum(axis=1), present @ x, ys.sum(axis=1)

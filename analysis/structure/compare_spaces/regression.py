@@ -14,7 +14,7 @@ class Line:
     intercept: float
     slope: float
     spread: np.ndarray
-    """The expected size of each residual. NaN where most points lie on the line, and leave no spread."""
+    """The expected absolute residual at each point. NaN if most points lie exactly on the line."""
 
 
 def robust_line(x: np.ndarray, y: np.ndarray) -> Line:
@@ -35,7 +35,7 @@ def robust_line(x: np.ndarray, y: np.ndarray) -> Line:
 
 
 def _expected_sizes(design: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """A gamma regression with the inverse link. Damping Newton's steps so keeps every mean positive."""
+    """Fit a gamma regression with the inverse link. Damped Newton steps keep every mean positive."""
     relative = np.maximum(sizes / sizes.mean(), 1e-6)
     coefficients = np.array([1.0, 0.0])
     for _ in range(MAX_STEPS):

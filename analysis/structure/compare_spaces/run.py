@@ -1,4 +1,4 @@
-"""The `compare_spaces` result: how two spaces correlate, and where they part."""
+"""The `compare_spaces` analysis: how two spaces correlate, and on which pairs they differ."""
 
 from dataclasses import replace
 
@@ -99,7 +99,7 @@ def run(table: pd.DataFrame, settings: CompareSpacesSettings, context: Context) 
 
 
 def _for_other(table: pd.DataFrame, settings: CompareSpacesSettings) -> CompareSpacesSettings:
-    """The other table has the columns that were named, or else the usual ones."""
+    """Return settings for the other table, which use the named columns if it has them, or else defaults."""
     own = {
         "rater": settings.rater if settings.rater in table else None,
         "value": settings.value if settings.value in table else "response",
@@ -135,7 +135,7 @@ def _shared(one: Space, other: Space, notes: list[str]) -> tuple[Space, Space]:
 
 
 def _rounded(space: Space) -> Space:
-    """Equal means may differ in their last bit, by the order of adding, and must still rank as ties."""
+    """Round the values. Equal means can differ in their last bit, and must still rank as ties."""
     largest = np.nanmax(np.abs(space.values), initial=0) or 1
     return replace(space, values=space.values.round(12 - int(np.log10(largest))))
 

@@ -1,4 +1,4 @@
-"""Making a space of whatever table a researcher has: saved pairs, a square matrix, features or judgments."""
+"""Reading a space from saved pairs, a square matrix, features or judgments."""
 
 import numpy as np
 import pandas as pd
@@ -53,7 +53,7 @@ def read_space(
 
 
 def _is_grid_of_features(table: pd.DataFrame) -> bool:
-    """Judgments may have columns of 1 and 0 too, but their first labels repeat."""
+    """Whether the table has a row of features per word. In judgments with 0/1 columns, labels repeat."""
     rest = table.drop(columns=binary_columns(table))
     return table.shape[1] - rest.shape[1] > 1 and (rest.shape[1] < 2 or rest.iloc[:, 0].is_unique)
 
@@ -89,7 +89,7 @@ def _from_pairs(table: pd.DataFrame, pair: list[str], column: str, notes: list[s
 
 
 def _square(table: pd.DataFrame) -> pd.DataFrame | None:
-    """The matrix with its columns in the order of its rows, or None if the table is no matrix."""
+    """Return the matrix with its columns in the order of its rows, or None if the table is not a matrix."""
     headers = [str(header) for header in table.columns]
     down = as_labels(table.iloc[:, 0]).fillna("")
     if (

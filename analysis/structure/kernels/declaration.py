@@ -12,7 +12,7 @@ class KernelsSettings(ComparisonSettings):
     features: TableName | None = None
     """Binary features: the table `features` of projection, or a row for each word with columns of 1 and 0."""
     loadings: TableName | None = None
-    """The table `loadings` of projection, from which each frame's informativity is worked out."""
+    """The table `loadings` of projection. It is used to compute each frame's informativity."""
 
     def columns(self) -> list[str]:
         return list(dict.fromkeys([*super().columns(), *ROW_COLUMNS, *FEATURE_COLUMNS, *LOADING_COLUMNS]))

@@ -1,4 +1,4 @@
-"""Fitting the four kernels by maximum likelihood, each from where a simpler one ended."""
+"""Fitting the four kernels by maximum likelihood. Each fit starts from the estimates of a simpler one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from scipy import optimize
 from analysis.structure.kernels.likelihood import Grid, Likelihood, Parameters
 from analysis.structure.kernels.responses import Responses
 
-# In log odds, far past anything that noisy answers give. A fit that ends here had no finite best value.
+# The bound on estimates, in log odds. It is far beyond what noisy data give, so reaching it means divergence.
 LIMIT = 30.0
 STARTS = 8
 MAX_ROUNDS = 40
@@ -19,8 +19,10 @@ TOLERANCE = 1e-3
 @dataclass(frozen=True)
 class Fit:
     at: Parameters
+    """The estimates."""
     deviance: float
     parameters: int
+    """The number of free parameters, for AIC and BIC."""
     converged: bool
 
 
@@ -31,7 +33,7 @@ class Fitter:
     tick: Callable[[], None]
 
     def fit(self, start: Parameters) -> Fit:
-        """The grid stays put during each search, and follows between searches until that gains nothing."""
+        """Search on a fixed quadrature grid, move the grid, and repeat until nothing is gained."""
         at, gain = start, np.inf
         for _ in range(MAX_ROUNDS):
             grid = self.likelihood.grid(at)
@@ -40,7 +42,7 @@ class Fitter:
             if (gain := before - loss) < TOLERANCE:
                 break
         differences = self.likelihood.differences
-        # Features whose differences add up to others', or to a constant, add nothing to estimate.
+        # A feature adds no parameter if its differences are a combination of the others' and a constant.
         redundant = (
             differences.shape[1] - np.linalg.matrix_rank(differences - differences[:1])
             if differences.size
@@ -49,7 +51,7 @@ class Fitter:
         return Fit(at, 2 * loss, int(self._free(at).flat().sum() - redundant), bool(gain < TOLERANCE))
 
     def best_start(self, starts: list[Parameters]) -> Parameters:
-        """A quick search from each, with every rater held at their likeliest effects."""
+        """Return the best of a quick search from each start, with raters at their likeliest effects."""
         grid, free = self.likelihood.grid(starts[0], nodes=1), self._free(starts[0])
         kernel_alone = free._replace(shared=np.zeros_like(free.shared), root=np.zeros_like(free.root))
         return min((self._search(start, grid, kernel_alone) for start in starts), key=lambda end: end[1])[0]
@@ -98,7 +100,7 @@ def fit_kernels(
     seed: int,
     progress: Callable[[float], None],
 ) -> tuple[Fit, dict[tuple[str, str], Fit]]:
-    """The model without features, and each kernel. A column of `differences` stands for `copies` features."""
+    """Fit a baseline without features, and each kernel. `copies` counts each column's features."""
     random = np.random.default_rng(seed)
     fits: dict[tuple[str, str], Fit] = {}
 
@@ -106,7 +108,7 @@ def fit_kernels(
         return Fitter(Likelihood(responses, columns), decays, lambda: progress(len(fits) / 4))
 
     def diffusion(columns: np.ndarray, *simpler: Parameters) -> Fit:
-        """Its likelihood can have several peaks."""
+        """Fit the diffusion kernel from several starts, because its likelihood can have several peaks."""
         typical = max((columns @ simpler[0].weights).mean(), 0.1)
         starts = list(simpler)
         for _ in range(STARTS):
@@ -124,7 +126,7 @@ def fit_kernels(
     start = Parameters(np.zeros(0), np.zeros(1), responses.start, root)
     baseline = fitter(differences[:, :0], False).fit(start)
     summed = (differences @ copies)[:, None]
-    # A variance of 0 is flat ground, from which a search would never move.
+    # The gradient is zero at a variance of 0, so a search that started there would never move.
     start = baseline.at._replace(
         weights=np.zeros(1), root=np.where(np.abs(baseline.at.root) < 0.05, root / 4, baseline.at.root)
     )

@@ -17,10 +17,11 @@ LOWER = np.tril_indices(2)
 
 class Parameters(NamedTuple):
     weights: np.ndarray
+    """The weight of each column of `Likelihood.differences`."""
     decay: np.ndarray
     """One number. At 0 the kernel is linear."""
     shared: np.ndarray
-    """The response model's own."""
+    """The response model's parameters that all raters share: position biases or thresholds."""
     root: np.ndarray
     """The lower triangle of a square root of the covariance of a rater's two effects."""
 
@@ -32,14 +33,14 @@ class Parameters(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """Where each rater's standardised effects are tried, and what each place stands for."""
+    """The quadrature nodes for each rater's standardised effects, and the log of each node's weight."""
 
     nodes: np.ndarray
     log_weights: np.ndarray
 
 
 def similarity_at(distance: np.ndarray, decay: float) -> np.ndarray:
-    """(exp(-decay × distance) - 1) / decay: the diffusion kernel, which at no decay is minus the distance."""
+    """The diffusion kernel, (exp(-decay × distance) - 1) / decay. With no decay it is minus the distance."""
     return -distance * special.exprel(-decay * distance)
 
 
@@ -68,7 +69,7 @@ class Likelihood:
         )
 
     def grid(self, at: Parameters, nodes: int = NODES) -> Grid:
-        """Nodes about each rater's likeliest effects, as far apart as those effects are uncertain."""
+        """Centre the nodes on each rater's likeliest effects, and space them by their uncertainty."""
         modes, roots = self._modes(at)
         line, weights = special.roots_hermitenorm(nodes)
         square = np.array(list(product(line, repeat=2)))
@@ -77,7 +78,7 @@ class Likelihood:
         return Grid(places, log_weights - (places**2).sum(axis=2) / 2 + np.linalg.slogdet(roots)[1][:, None])
 
     def _modes(self, at: Parameters) -> tuple[np.ndarray, np.ndarray]:
-        """By Newton's method for all raters at once, with a square root of each one's covariance."""
+        """Find all raters' likeliest effects by Newton's method, and a square root of each covariance."""
         similarity, root = similarity_at(self.differences @ at.weights, at.decay[0]), _root(at)
         beside = DIFFERENCE * np.array([[0, 0], [1, 0], [0, 1]])
         count = self.responses.raters
@@ -89,7 +90,7 @@ class Likelihood:
             value = values[:, 0] - (tried[:, 0] ** 2).sum(axis=1) / 2
             slopes = derivatives(np.ones_like(values)).by_effects @ root - tried
             curvatures, axes = np.linalg.eigh((slopes[:, :1] - slopes[:, 1:]) / DIFFERENCE)
-            # The prior alone has a curvature of 1, so much less is no place to trust.
+            # The prior alone has a curvature of 1, so a much smaller value is unreliable.
             curvatures = curvatures.clip(0.25)
             better = value >= best
             modes[better], best[better] = tried[better, 0], value[better]

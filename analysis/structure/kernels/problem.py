@@ -22,16 +22,16 @@ class Problem:
     judgments: Judgments
     responses: Responses
     differences: np.ndarray
-    """1 where a pair's words differ. Features that part the same pairs have one column."""
+    """Pairs by features, with 1 where the two words differ. Identical columns are merged."""
     column: np.ndarray
-    """Each feature's column, or -1 if it parts no pairs or all."""
+    """Each feature's column in `differences`, or -1 if the feature distinguishes no pair or every pair."""
 
     @property
     def copies(self) -> np.ndarray:
         return np.bincount(self.column[self.column >= 0])
 
     def of_features(self, weights: np.ndarray) -> np.ndarray:
-        """The columns' weights, shared out among their features."""
+        """Divide each column's weight equally among the features that were merged into it."""
         return np.where(self.column >= 0, (weights / self.copies)[self.column], np.nan)
 
 

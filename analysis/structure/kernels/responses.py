@@ -29,7 +29,7 @@ Evaluation = tuple[np.ndarray, Callable[[np.ndarray], Derivatives]]
 
 class Responses(ABC):
     start: np.ndarray
-    """Rough values of the shared parameters."""
+    """Starting values for the shared parameters."""
     effects = 2
     """How many of a rater's effects can change the likelihood."""
 
@@ -46,14 +46,14 @@ class Triads(Responses):
     """A word's odds of being the odd one out grow with the other two's similarity and its position's bias."""
 
     def __init__(self, pair: np.ndarray, rater: np.ndarray, chosen: np.ndarray, position: np.ndarray) -> None:
-        """`pair` holds the pair that each of three answers would leave, and `position` the answer's place."""
+        """`pair` is the pair left by each possible answer, and `position` the answer's screen position."""
         super().__init__(pair, rater)
         rows = np.arange(len(pair))
         self.chosen_pair, self.start = pair[rows, chosen], np.zeros(2)
         self.chosen_at = self.by_rater @ np.eye(3)[position]
         self.orders = [pair]
         if (chosen != position).any():
-            # The words were shuffled, and only the answer's place is known. The others stood either way.
+            # The words were shuffled and only the answer's position is known, so average over both orders.
             after = np.arange(3) - position[:, None]
             self.orders = [pair[rows[:, None], (chosen[:, None] + way * after) % 3] for way in (1, -1)]
         self.cells = (3 * self.rater[:, None] + np.arange(3)).ravel(), 3 * np.arange(len(pair) + 1)
@@ -114,7 +114,7 @@ class Ratings(Responses):
         edges, none = np.exp(thresholds.clip(-150, 150)), np.zeros((self.raters, 1, effects.shape[1]))
         upper = np.hstack([1 / edges, none]).reshape(self.raters * self.points, -1)
         lower = np.hstack([none, edges]).reshape(upper.shape)
-        # F(a) - F(b) = F(a) F(-b) (1 - exp(b - a)), and the last part is the same for a whole category.
+        # F(a) - F(b) = F(a) F(-b) (1 - exp(b - a)), and the last factor is constant within a category.
         under, over = 1 / (1 + odds * upper[self.cell]), 1 / (1 + lower[self.cell] / odds)
         values = self.by_rater @ np.log(under * over)
         values += special.xlogy(self.inner_counts, -np.expm1(-own_gaps)).sum(axis=1)

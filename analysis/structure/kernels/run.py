@@ -1,4 +1,4 @@
-"""The `kernels` result: which way of turning features into similarities best predicts the judgments."""
+"""The `kernels` analysis: which way of turning features into similarities best predicts the judgments."""
 
 import numpy as np
 import pandas as pd
@@ -82,14 +82,14 @@ def run(table: pd.DataFrame, settings: KernelsSettings, context: Context) -> Res
 
 
 def gini(values: np.ndarray) -> np.ndarray:
-    """Of each column: 0 where its n values are equal, 1 - 1/n where one has all, and NaN where all are 0."""
+    """Each column's Gini coefficient: 0 for n equal values, 1 - 1/n for one non-zero value, NaN for all 0."""
     count, totals = len(values), values.sum(axis=0)
     ranks = 2 * np.arange(count) - count + 1
     return ranks @ np.sort(values, axis=0) / (count * np.where(totals > 0, totals, np.nan))
 
 
 def informativity(loadings: pd.DataFrame, weights: np.ndarray, notes: list[str]) -> pd.DataFrame:
-    """A feature that tells no words apart has no weight, and counts as 0 here."""
+    """Compute each frame's Gini coefficients. A feature with an undefined weight counts as 0."""
     plain = loadings.to_numpy()
     weighted = gini(plain * np.nan_to_num(weights)[:, None])
     if undefined := int(np.isnan(weighted).sum()):

@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 def aligned(
     features: np.ndarray, loadings: np.ndarray, reference: int, fixed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Both are by chain and draw. The widest feature comes first, after the `fixed` that keep their place."""
+    """Align arrays indexed by chain and draw. After the first `fixed`, the commonest feature is first."""
     target = features[reference, -1].astype(float), loadings[reference, -1]
     for _ in range(3):
         # The inner products of what two features add to the strengths.

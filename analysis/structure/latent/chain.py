@@ -14,20 +14,22 @@ from analysis.structure.latent.waic import PointwiseSums
 WARM_UP = 0.7
 MOST_DRAWS = 250
 WARM_OBSERVATIONS = 40
-"""At first the likelihood is tempered to the worth of so many observations a row, so features flip freely."""
+"""The likelihood starts tempered to the weight of this many observations per row, so features flip freely."""
 
 
 @dataclass(frozen=True)
 class Model:
     kind: type[State[Any]]
+    """The sampler: `RatingState` or `CountState`."""
     response: Response
     features: int
     sweeps: int
+    """The length of a chain, including its warm-up."""
     pinned: int | None = None
     """The row that has the first feature, and no other."""
 
     def least_bytes(self) -> int:
-        """What a finished chain holds: its draws, and three sums for each observation."""
+        """The memory that a finished chain needs for its draws and for three sums per observation."""
         rows, columns = self.response.shape
         kept = self.sweeps - round(WARM_UP * self.sweeps)
         draws = kept // ceil(kept / MOST_DRAWS)
@@ -35,7 +37,7 @@ class Model:
 
 
 class Chain:
-    """It carries its own random numbers, so it may stop after any sweep and go on in another process."""
+    """A chain holds its own random generator, so it can stop after a sweep and resume in another process."""
 
     def __init__(self, model: Model, seed: list[int]) -> None:
         response, count, sweeps, pinned = model.response, model.features, model.sweeps, model.pinned
@@ -66,7 +68,7 @@ class Chain:
                     self._record()
 
     def _heat(self) -> float:
-        """Slow while the features set, quick after that, and 1 for the last of the warm-up."""
+        """Return the likelihood's power. It rises slowly while the features settle, then quickly to 1."""
         response = self.state.response
         first = min(WARM_OBSERVATIONS * response.shape[0] / response.observations, 0.2)
         return float(

@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 
 def rhat(draws: np.ndarray) -> np.ndarray:
-    """The larger of the values for the draws and for their distances from the median."""
+    """Return the larger of the R-hats of the draws and of their distances from the median."""
     folded = np.abs(draws - np.median(draws, axis=(0, 1)))
     with np.errstate(all="ignore"):
         ratios = [np.divide(*_variances(_normal_halves(each))) for each in (draws, folded)]
@@ -39,6 +39,6 @@ def _normal_halves(draws: np.ndarray) -> np.ndarray:
 
 
 def _variances(halves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Of all the chains together, and within one."""
+    """Return the variance of all chains together, and the mean variance within a chain."""
     within = halves.var(axis=1, ddof=1).mean(axis=0)
     return within * (1 - 1 / halves.shape[1]) + halves.mean(axis=1).var(axis=0, ddof=1), within

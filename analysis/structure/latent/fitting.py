@@ -10,13 +10,13 @@ from analysis.structure.latent.chain import Chain, Model
 from analysis.structure.latent.posterior import Posterior, summarise
 
 WORK_PER_CALL = 1.2e7
-"""The work in one piece that is handed to `map`, in sweeps times their cost: about two seconds."""
+"""The work in one call through `map`, in sweeps times their cost. It takes about two seconds."""
 MOST_OBSERVATIONS = 3e6
-"""Models wait their turn once the chains under way hold this many observations between them."""
+"""Models run in batches whose chains together hold at most this many observations."""
 
 
 def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[Posterior]:
-    """A chain's random numbers follow from the seed, its number and its count of features alone."""
+    """Fit each model. A chain's draws depend only on the seed, its number and its count of features."""
     work = [each.sweeps * each.response.cost(each.features) for each in models]
     total = chains * sum(work)
     held = max(chains * sum(each.least_bytes() for each in batch) for batch in _batches(models, chains))

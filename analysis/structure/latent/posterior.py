@@ -1,4 +1,4 @@
-"""What the finished chains of one model say together, and how far they agree."""
+"""Pooling the finished chains of one model, and measuring how well they agree."""
 
 from dataclasses import dataclass
 from itertools import combinations, compress
@@ -15,7 +15,7 @@ from analysis.structure.latent.waic import Waic, waic
 MOST_RHAT = 1.1
 MOST_CHECKED_CELLS = 1000
 MOST_SHORTFALL = 4
-"""A chain whose log density is so many standard deviations below the best's is stuck, and is not pooled."""
+"""A chain whose log density is this many SDs below the best chain's is stuck, and is not pooled."""
 
 
 @dataclass(frozen=True)
@@ -23,14 +23,16 @@ class Posterior:
     by_chain: np.ndarray
     """Feature probabilities, as pooled chains by rows by features."""
     loadings: dict[str, np.ndarray]
-    """Their mean, the ends of their 95% interval and their mean in the best chain, as features by columns."""
+    """The loadings' mean, 95% limits and mean in the best chain, each as a matrix of features by columns."""
     best: int
-    """Of the pooled chains, the one with the highest mean of log likelihood plus log prior."""
+    """The index of the pooled chain with the highest mean of log likelihood plus log prior."""
     agreement: np.ndarray
     """For each feature, the mean overlap of its rows between two chains."""
     waic: Waic
     chains: pd.DataFrame
+    """A row of statistics for each chain, pooled or not."""
     traces: np.ndarray
+    """The log likelihood of each draw, as chains by draws."""
     diagnostics: dict[str, Any]
     sweeps: int
 
@@ -44,7 +46,7 @@ class Posterior:
 
     @property
     def present(self) -> np.ndarray:
-        """Where the chains are split evenly, the best one decides."""
+        """Whether each row has each feature. If the chains are split evenly, the best chain decides."""
         return self.probabilities + 0.1 * (self.by_chain[self.best] - 0.5) > 0.5
 
 
@@ -66,7 +68,7 @@ def summarise(chains: list[Chain]) -> Posterior:
     low, high = np.quantile(loadings[pooled], [0.025, 0.975], axis=(0, 1)).astype(float)
     means = loadings.mean(axis=1, dtype=float)
 
-    # Strengths and the likelihood do not depend on the features' order, so no alignment can flatter them.
+    # Strengths and the likelihood ignore the features' order, so alignment cannot improve their R-hat.
     checked = np.dstack([traces, _some_strengths(features, loadings)])
     rhats = pd.Series(rhat(checked)).dropna()
     table = pd.DataFrame(
@@ -102,7 +104,7 @@ def summarise(chains: list[Chain]) -> Posterior:
 
 
 def _some_strengths(features: np.ndarray, loadings: np.ndarray) -> np.ndarray:
-    """Of every cell, or of cells spread evenly over a large table."""
+    """Return the strengths of every cell, or of evenly spaced cells if the table is large."""
     size = features.shape[2] * loadings.shape[3]
     cells = np.linspace(0, size - 1, min(size, MOST_CHECKED_CELLS)).round().astype(int)
     rows, columns = np.divmod(cells, loadings.shape[3])

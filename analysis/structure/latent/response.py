@@ -1,4 +1,4 @@
-"""What a chain needs of a response model, which links the strengths SP to the data."""
+"""The interface of a response model, which links strengths (features S times loadings P) to the data."""
 
 from abc import ABC, abstractmethod
 
@@ -20,7 +20,7 @@ class Response(ABC):
 
     @abstractmethod
     def cost(self, features: int) -> float:
-        """Roughly the time of one sweep, in the time that a sweep spends on one rating."""
+        """Estimate the time of one sweep. The unit is the time that a sweep spends on one rating."""
 
 
 def accepted(log_ratio: np.ndarray | float, rng: np.random.Generator) -> np.ndarray:

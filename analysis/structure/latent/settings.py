@@ -41,9 +41,10 @@ class LatentSettings(Settings):
     features: str = "1-6"
     """How many features: a number, a range such as 1-15, or a list such as 2,4,8. WAIC chooses among them."""
     choose: Literal["fewest", "lowest"] = "fewest"
-    """The fewest features whose WAIC is within two standard errors of the lowest, or the lowest itself."""
+    """Report the model with the fewest features whose WAIC is within two standard errors of the lowest
+    (fewest), or the model with the lowest WAIC (lowest)."""
     disputed: Literal["omit", "keep"] = "omit"
-    """Whether to give estimates for the features on which unconverged chains disagree."""
+    """Whether to omit or keep features on which the sampler's chains disagree, if they did not converge."""
     chains: int = Field(default=4, ge=1, le=32)
     """Independent runs of the sampler for each number of features."""
     sweeps: int | None = Field(default=None, ge=40, le=1_000_000)

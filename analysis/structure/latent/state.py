@@ -1,4 +1,4 @@
-"""Where a chain stands, and the moves on features S that both models make.
+"""The state of a chain, and the moves on the features S that both models share.
 
 Given the loadings P the rows are independent, and given S the columns are, so a move is made in all of
 them at once. Feature k is Bernoulli(share_k), with a uniform share.
@@ -30,15 +30,15 @@ class State(ABC, Generic[R]):
 
     @abstractmethod
     def sweep(self, number: int, warming: bool, rng: np.random.Generator) -> None:
-        """Once the warm-up is over, every move leaves the posterior as it is."""
+        """Update every parameter once. After the warm-up, every move must preserve the posterior."""
 
     def log_prior(self) -> float:
-        """Of the features, with their shares integrated out. Each model adds that of the loadings."""
+        """Return the features' log prior, with their shares integrated out. Subclasses add the loadings'."""
         free = self.features[self.free]
         return float(betaln(1 + free.sum(axis=0), 1 + (1 - free).sum(axis=0)).sum())
 
     def draw_shares(self, rng: np.random.Generator) -> None:
-        # While the data count for little, learned shares would empty most features, which seldom refill.
+        # Skip this while the likelihood is tempered: it would empty most features, and they seldom refill.
         if self.heat == 1:
             having = self.features[self.free].sum(axis=0)
             self.log_odds = np.log(rng.gamma(1 + having) / rng.gamma(1 + self.free.sum() - having))
@@ -50,6 +50,6 @@ def all_patterns(count: int) -> np.ndarray:
 
 
 def drawn_places(weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """One place in each row, with a probability in proportion to its weight."""
+    """Draw one column index for each row, with probability proportional to its weight."""
     mass = weights.cumsum(axis=1)
     return (mass < rng.random((len(mass), 1)) * mass[:, -1:]).sum(axis=1)

@@ -16,7 +16,7 @@ from analysis.structure.latent.waic import standard_error
 
 MOST_UNSTEADY = 0.05
 LEAST_AGREEMENT = 0.8
-"""Chains that have not converged must overlap this far on a feature's rows for it to be a finding."""
+"""If the chains did not converge, a feature is disputed unless its rows overlap this much between chains."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Labels:
 
 
 def chosen_of(posteriors: list[Posterior], settings: LatentSettings) -> Posterior:
-    """The posteriors come in order of their number of features."""
+    """Choose the model to report. `posteriors` must be sorted by number of features."""
     return _lowest(posteriors) if settings.choose == "lowest" else _fewest(posteriors)
 
 
@@ -35,7 +35,7 @@ def _lowest(posteriors: list[Posterior]) -> Posterior:
 
 
 def _fewest(posteriors: list[Posterior]) -> Posterior:
-    """Past the true number of features WAIC levels off, and its minimum is noise."""
+    """Choose the smallest model near the lowest WAIC. Past the true size, WAIC differs only by noise."""
     lowest = _lowest(posteriors)
     rows = ((each, _waic_row(each, lowest)) for each in posteriors)
     return next(each for each, row in rows if row["difference"] <= 2 * row["difference_se"])
@@ -51,7 +51,7 @@ def given_features(posterior: Posterior, settings: LatentSettings) -> np.ndarray
 
 
 def result_of(posteriors: list[Posterior], labels: Labels, settings: LatentSettings) -> Result:
-    """The paragraph is left to be introduced."""
+    """Build the shared result. The caller adds the paragraph's opening sentences."""
     chosen, lowest = chosen_of(posteriors, settings), _lowest(posteriors)
     given = given_features(chosen, settings)
     compared = pd.DataFrame([_waic_row(each, lowest) for each in posteriors])

@@ -26,6 +26,7 @@ class Waic:
     pointwise: np.ndarray
     """On the deviance scale: -2 (lppd - penalty) for each observation."""
     lppd: float
+    """The log pointwise predictive density, summed over observations."""
     penalty: float
     unsteady: float
     """The share of observations whose penalty passes 0.4, beyond which WAIC is a doubtful guide."""
@@ -36,7 +37,7 @@ class Waic:
 
 
 def waic(chains: Sequence[PointwiseSums]) -> Waic:
-    """Over the draws of all these chains together."""
+    """Compute WAIC over the pooled draws of the chains."""
     draws = sum(each.draws for each in chains)
     lppd = np.logaddexp.reduce([each.log_total for each in chains]) - np.log(draws)
     total, squares = np.sum([(each.total, each.squares) for each in chains], axis=0)
@@ -45,5 +46,5 @@ def waic(chains: Sequence[PointwiseSums]) -> Waic:
 
 
 def standard_error(pointwise: np.ndarray) -> float:
-    """Of the sum of these terms."""
+    """Return the standard error of the sum of the pointwise terms."""
     return float(np.sqrt(len(pointwise) * pointwise.var(ddof=1)))

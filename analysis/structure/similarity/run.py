@@ -1,4 +1,4 @@
-"""The `similarity` result: a matrix of similarities, and a map of it."""
+"""The `similarity` analysis: a matrix of similarities, and a map of it."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""Kruskal's non-metric multidimensional scaling. Unlike scikit-learn's, it passes over unmeasured pairs."""
+"""Kruskal's non-metric multidimensional scaling. Unlike scikit-learn's, it skips unmeasured pairs."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Each use of a verb in a parsed corpus, with the parts of its frame that White (2015) counts."""
+"""Each use of a verb in a parsed corpus, with the properties of its frame that White (2015) counts."""
 
 from collections.abc import Iterable, Iterator
 
@@ -14,7 +14,7 @@ FINITE_TAGS = ("VBD", "VBP", "VBZ", "MD")
 
 
 def verb_uses(sentences: Iterable[Sentence]) -> pd.DataFrame:
-    """A line for each verb, and one for ASSERT wherever a main clause is declarative."""
+    """Return a row for each verb token, and a row for ASSERT for each declarative main clause."""
     uses = pd.DataFrame(
         (use for each in sentences for use in _uses(each)), columns=["verb", *FRAME], dtype="str"
     )
@@ -35,7 +35,7 @@ def _uses(sentence: Sentence) -> Iterator[dict[str, str]]:
             objects = len(dependents(sentence, word, "obj", "dobj", "iobj"))
             yield {
                 "verb": (word.lemma or word.form).lower(),
-                # The usual subject goes unmarked. So does a missing one, which the verb does not select.
+                # Only expletives are recorded. The verb does not select an ordinary or a missing subject.
                 "subject": expletives[0].form.lower() if expletives else "none",
                 "passive": "yes" if relations & {"aux:pass", "auxpass", "nsubj:pass", "nsubjpass"} else "no",
                 "objects": str(min(objects, 2) or "none"),
@@ -50,7 +50,7 @@ def _uses(sentence: Sentence) -> Iterator[dict[str, str]]:
 
 
 def _is_declarative(sentence: Sentence, root: Token) -> bool:
-    """Tensed, with a subject and no complementizer, and no question."""
+    """Whether the clause is tensed, has a subject and no complementizer, and is not a question."""
     subjects = dependents(sentence, root, *SUBJECTS)
     helpers = dependents(sentence, root, "aux", "auxpass", "cop")
     if not subjects or dependents(sentence, root, "mark") or not any(map(_is_finite, [root, *helpers])):

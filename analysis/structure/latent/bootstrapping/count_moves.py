@@ -29,7 +29,7 @@ class CountState(State[PoissonResponse]):
         return super().log_prior() - (1 + self.loadings.size) * np.log1p(self.loadings.sum())
 
     def swap_pinned(self, rng: np.random.Generator) -> None:
-        """The first feature trades places with another, which changes only the pinned row's strengths.
+        """Propose swapping the first feature with another, which changes only the pinned row's strengths.
 
         Without this a chain would keep whichever class of verbs first formed around that row.
         """
@@ -41,7 +41,7 @@ class CountState(State[PoissonResponse]):
             self.features[np.ix_(self.free, pair)] = self.features[np.ix_(self.free, pair[::-1])]
 
     def draw_block(self, block: np.ndarray, rng: np.random.Generator) -> None:
-        """Each row draws several features at once, from every pattern of them."""
+        """Redraw several features of each row jointly, from all their possible patterns."""
         data, patterns = self.response, all_patterns(len(block))
         others = self.features.copy()
         others[:, block] = 0
@@ -53,7 +53,7 @@ class CountState(State[PoissonResponse]):
         np.copyto(self.features, others, where=self.free[:, None])
 
     def draw_loadings(self, rng: np.random.Generator) -> None:
-        """Once each cell that was seen is put down to one of its row's features, a loading is a gamma."""
+        """Attribute each non-zero cell to one of its row's features. Each loading is then a gamma draw."""
         data, (count, columns) = self.response, self.loadings.shape
         weights = np.full((len(data.seen), count + 1), LEAST_STRENGTH)
         weights[:, :count] = self.features[data.seen_rows] * self.loadings.T[data.seen_columns]

@@ -25,7 +25,7 @@ MOST_COUNT = 10**12
 def count_matrix(
     table: pd.DataFrame, settings: BootstrappingSettings, warnings: list[str]
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The counts, with ASSERT in the first row if it is wanted, and the settings that were worked out."""
+    """Return the counts, with ASSERT in the first row if it is wanted, and the settings that were used."""
     wanted = bool(settings.main_clauses or settings.main_where or settings.main_frame)
     if is_word_table(table) and settings.verb not in table:
         if settings.main_where or settings.main_frame:
@@ -110,7 +110,7 @@ def _default_frame(
 
 
 def _frame_labels(properties: pd.DataFrame) -> pd.Series:
-    """Such as `obj, comp=that`: of several parts, those that a frame lacks go unsaid."""
+    """Label each frame, such as `obj, comp=that`. With several columns, absent properties are omitted."""
     if properties.shape[1] == 1:
         return as_labels(properties.iloc[:, 0])
     labels = pd.Series("", properties.index, dtype="str")
@@ -146,7 +146,7 @@ def _counts(cells: pd.Series, warnings: list[str]) -> pd.Series:
 def _main_clauses(
     table: pd.DataFrame, counts: pd.Series, frame: list[str], settings: BootstrappingSettings
 ) -> pd.DataFrame:
-    """ASSERT's line."""
+    """Return the line of counts for ASSERT."""
     known = all(name in table for name in (*WHITE_MAIN, *WHITE_MAIN_FRAME))
     usual = {name: value for name, value in WHITE_MAIN_FRAME.items() if known and name in frame}
     where: Mapping[str, str | Sequence[str]] = settings.main_where or (WHITE_MAIN if known else {})

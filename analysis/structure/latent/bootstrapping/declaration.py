@@ -10,13 +10,13 @@ class BootstrappingSettings(LatentSettings):
     verb: str = "verb"
     """In a table of counts, the column of verbs."""
     frame: Names = []
-    """What makes up a frame: headings of the table, or parts of a corpus's frames. By default frame."""
+    """What defines a frame: headings of the table, or properties of a corpus's frames. By default frame."""
     count: str | None = None
-    """The column of counts. By default count; a table without one has a line for each occurrence."""
+    """The column of counts. By default count. If there is none, each line counts as one occurrence."""
     verbs: Names = []
-    """Model only these verbs. Unlike a filter, it leaves the other verbs' main clauses to count."""
+    """Model only these verbs. Unlike a filter, this still counts the main clauses of other verbs."""
     min_count: int = Field(default=10, ge=1)
-    """Verbs and frames that occur less often are left out."""
+    """Verbs and frames with fewer occurrences than this are left out."""
     main_clauses: bool = False
     """Count main clauses as complements of the pseudo-verb ASSERT, which has feature 1 and no other."""
     main_where: Where = {}
@@ -24,7 +24,7 @@ class BootstrappingSettings(LatentSettings):
     main_frame: dict[str, str] = {}
     """In a table of counts, the frame of a complement that looks like a main clause, such as frame=S."""
     curve: int = Field(default=4, ge=0, le=10)
-    """Smaller samples for the learning curve, each a third of the next; 0 for no curve."""
+    """The number of smaller samples in the learning curve, each a third of the next. 0 gives no curve."""
 
     def columns(self) -> list[str]:
         frame = self.frame or ["frame", *WHITE_FRAME]

@@ -22,7 +22,7 @@ SHUFFLES = 50
 
 
 def growing_samples(counts: np.ndarray, how_many: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """From small to large, each a part of the next, as what a learner has heard is. None is empty."""
+    """Return non-empty samples from small to large. Each contains the last, as a learner's input does."""
     samples = [counts]
     for _ in range(how_many):
         samples.insert(0, rng.binomial(samples[0], 1 / GROWTH))
@@ -36,7 +36,7 @@ def add_curve(
     fixed: int,
     rng: np.random.Generator,
 ) -> None:
-    """The last fit is to all the counts. ASSERT, where `fixed` is 1, is no verb and is not learned."""
+    """The last of `fits` uses all the counts. If `fixed` is 1, the first row is ASSERT and is left out."""
     final = fits[-1][1].probabilities[fixed:]
     rows, features = [], []
     for counts, posterior in fits:

@@ -14,7 +14,7 @@ from scipy.special import gammainc, gammaincinv, gammaln, hyp1f1
 from analysis.structure.latent.response import Response, accepted
 
 LEAST_STRENGTH = 1e-9
-"""Added to every strength, since the beta distribution is undefined at the 0 of a verb without features."""
+"""Added to every strength. A verb without features has strength 0, where the beta is undefined."""
 
 
 class PoissonResponse(Response):
@@ -25,12 +25,12 @@ class PoissonResponse(Response):
         self.seen_rows, self.seen_columns = np.divmod(self.seen, self.shape[1])
         places = np.arange(len(self.seen))
         self.by_row = csr_array((np.ones(len(places)), (self.seen_rows, places)), (len(counts), len(places)))
-        """Sums values of the cells that were seen."""
+        """The matrix that sums values of the non-zero cells by row."""
         self._events = np.maximum(self.counts, 1)
         self._set_state(self.counts.max(axis=1, keepdims=True) + 1, self._events)
 
     def pointwise(self, strengths: np.ndarray) -> np.ndarray:
-        """With d integrated out: a d^(a-1) (g d)^x exp(-g d) comes to a g^-a times an incomplete gamma."""
+        """Integrate d out of a d^(a-1) (g d)^x exp(-g d), which gives a g^-a times an incomplete gamma."""
         strengths = strengths + LEAST_STRENGTH
         shapes = self.counts + strengths
         prevalence = np.broadcast_to(self.prevalence, self.shape)
@@ -47,7 +47,7 @@ class PoissonResponse(Response):
         rate = rng.gamma(1 + self.shape[0]) / (1 + self.prevalence.sum())
         times = self._draw_times(strengths, rng)
         prevalence = self._walk_prevalence(strengths, times, rate, rng)
-        # The times hold a prevalence tightly from below, so they also stretch together with it.
+        # The times bound a prevalence tightly from below, so both are also rescaled together.
         stretch = rng.gamma(1 + self._events.sum(axis=1, keepdims=True))
         stretch /= rate * prevalence + times.sum(axis=1, keepdims=True)
         self._set_state(stretch * prevalence, stretch * times)
@@ -60,7 +60,7 @@ class PoissonResponse(Response):
         self.exposure = np.log(np.maximum(prevalence / times, 1))
 
     def _draw_times(self, strengths: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """A time is a gamma below g. Above g it is impossible in a cell that was seen, and else rarer."""
+        """Below g, a time has a gamma density. Above g, that is 0 in a seen cell and reduced in others."""
         shapes = self._events + strengths
         times = rng.standard_gamma(shapes)
         late = np.nonzero((times >= self.prevalence) | (self._times > self.prevalence))

@@ -1,4 +1,4 @@
-"""The bootstrapping analysis: from counts of verbs in frames to the features behind them."""
+"""The `bootstrapping` analysis: inferring verbs' features from their counts in frames."""
 
 from dataclasses import replace
 
@@ -36,7 +36,7 @@ def run(table: pd.DataFrame, settings: BootstrappingSettings, context: Context) 
     posteriors = fit([model(counts, size) for size in sizes], settings.chains, settings.seed, early)
     best, result = chosen_of(posteriors, settings), result_of(posteriors, labels, settings)
     given = given_features(best, settings)
-    # The curve measures samples against the final features, which must then be findings.
+    # The curve compares each sample with the final features, so it needs all of them to be reported.
     if samples and given.all():
         late = replace(
             context, progress=lambda done, _: context.progress(share + (1 - share) * done, "Learning curve")

@@ -7,22 +7,22 @@ from analysis.structure.latent.settings import LatentSettings
 class ProjectionSettings(LatentSettings):
     quickest_sweep_seconds: ClassVar[float] = 0.0004
     row: str = "verb"
-    """The column that names what has the features."""
+    """The column of the words whose features are to be found, such as verbs."""
     column: str = "frame"
-    """The column that names what the features project onto."""
+    """The column of the contexts in which the words were rated, such as frames."""
     rater: str | None = None
     """The column that says who judged. By default participant, rater, annotator or subject."""
     value: str = "response"
     """The column of ratings."""
     order: Names = []
-    """Ratings that are words, from lowest to highest."""
+    """If the ratings are words, list them from lowest to highest."""
 
     def columns(self) -> list[str]:
         return [self.row, self.column, *([self.rater] if self.rater else PERSON_COLUMNS), self.value]
 
 
 class Projection(Analysis[ProjectionSettings]):
-    """Binary features of rows that explain their ratings in each column: White's projection model."""
+    """Binary features of words that explain their ratings in each frame: White's projection model."""
 
     settings = ProjectionSettings
     title = "Projection model"

@@ -12,12 +12,12 @@ import pandas as pd
 from analysis.structure.latent.response import Response, accepted
 
 MOST_FACTORS = 10
-"""Ratings whose likelihoods are multiplied before one logarithm is taken. Many more could overflow."""
+"""How many ratings' likelihoods are multiplied before taking a logarithm. Many more could overflow."""
 
 
 @dataclass(frozen=True)
 class Quadratic:
-    """Roughly a cell's log likelihood: pull * strength - weight * strength**2 / 2. It only ever proposes."""
+    """A cell's approximate log likelihood, for proposals: pull * strength - weight * strength**2 / 2."""
 
     pull: np.ndarray
     weight: np.ndarray
@@ -91,7 +91,7 @@ class OrdinalResponse(Response):
             np.copyto(cutpoints, proposed, where=taken)
             np.copyto(current[:, :-1], after[:, :-1], where=taken)
             np.copyto(current[:, 1:], after[:, 1:], where=taken)
-        # Cutpoints that stand close hold each other in place, so each rater's also slide and stretch as one.
+        # Close cutpoints block each other's moves, so also shift and rescale each rater's cutpoints together.
         slide, stretch = step * rng.standard_normal((2, len(cutpoints), 1)) * [[[0.85]], [[0.35]]]
         centre = cutpoints.mean(axis=1, keepdims=True)
         proposed = centre + slide + (cutpoints - centre) * np.exp(stretch)
@@ -135,7 +135,7 @@ class OrdinalResponse(Response):
 
 
 def _odds(cutpoints: np.ndarray) -> np.ndarray:
-    """exp(-cutpoint), with a 0 at either end, which makes a factor of 1 for a bound that is not there."""
+    """Return exp(-cutpoint), padded with 0 at both ends so that a missing bound gives a factor of 1."""
     odds = np.zeros((len(cutpoints), cutpoints.shape[1] + 2))
     odds[:, 1:-1] = np.exp(-cutpoints)
     return odds

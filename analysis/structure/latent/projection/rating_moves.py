@@ -9,7 +9,7 @@ from analysis.structure.latent.state import State, all_patterns, drawn_places
 BLOCK = 7
 LEAPS = 10
 TRUST = 0.8
-"""The quadratic is flattened by this, so that a row can leave a state that the quadratic underrates."""
+"""The quadratic is multiplied by this, so that a row can leave a state that the quadratic underrates."""
 
 
 class RatingState(State[OrdinalResponse]):
@@ -37,7 +37,7 @@ class RatingState(State[OrdinalResponse]):
         return super().log_prior() - self.loadings.sum()
 
     def flip_features(self, rng: np.random.Generator) -> None:
-        """Each row turns one feature over, or two, which lets it trade one for another."""
+        """Propose flipping one or two features in each row. Two flips let a row exchange features."""
         rows, count = self.features.shape
         first, second = rng.integers(count, size=(2, rows, 1))
         places = np.arange(count)
@@ -48,7 +48,7 @@ class RatingState(State[OrdinalResponse]):
         )
 
     def redraw_block(self, quadratic: Quadratic, rng: np.random.Generator) -> None:
-        """Each row draws several features at once, from every pattern of them weighed by the quadratic."""
+        """Propose several features of each row jointly, from all their patterns weighted by the quadratic."""
         block = rng.permutation(len(self.loadings))[:BLOCK]
         patterns, trust = all_patterns(len(block)), TRUST * self.heat
         rest = self.strengths - self.features[:, block] @ self.loadings[block]
@@ -63,7 +63,7 @@ class RatingState(State[OrdinalResponse]):
         self._propose_rows(proposed, strengths, -expected, rng)
 
     def hamiltonian_step(self, quadratic: Quadratic, rng: np.random.Generator) -> None:
-        """Hamiltonian Monte Carlo that bounces off 0. The quadratic steers, and the likelihood accepts."""
+        """Move the loadings, reflecting at 0. Use the quadratic's gradient, and accept by the likelihood."""
         features, weight = self.features, self.heat * quadratic.weight
         step = rng.uniform(0.15, 0.35) / np.sqrt(features.T @ weight + 1)
         pull = self.heat * features.T @ quadratic.pull - 1

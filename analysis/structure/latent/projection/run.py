@@ -1,4 +1,4 @@
-"""The projection analysis: from a table of ratings to the features behind them."""
+"""The `projection` analysis: inferring words' features from their ratings in frames."""
 
 import numpy as np
 import pandas as pd
