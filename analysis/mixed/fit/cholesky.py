@@ -130,22 +130,22 @@ class Cholesky:
 
     def __init__(self, pattern: Pattern, entries: np.ndarray) -> None:
         self.pattern = pattern
-        self.bundles = [_Elimination(bundle, entries) for bundle in pattern.bundles]
-        self.logdet = sum(bundle.logdet for bundle in self.bundles)
+        self.eliminations = [_Elimination(bundle, entries) for bundle in pattern.bundles]
+        self.logdet = sum(each.logdet for each in self.eliminations)
 
     def solve(self, right: np.ndarray) -> np.ndarray:
         columns = np.zeros((self.pattern.size, right[0].size))
         columns[self.pattern.places] = right.reshape(len(right), -1)
-        for each in self.bundles:
-            members = each.bundle.members if len(self.bundles) > 1 else slice(None)
+        for each in self.eliminations:
+            members = each.bundle.members if len(self.eliminations) > 1 else slice(None)
             columns[members] = each.solve(columns[members])
         return columns[self.pattern.places].reshape(right.shape)
 
     def inverse_entries(self) -> np.ndarray:
         """Return the inverse at the pattern's entries only. A log-determinant's gradient needs no more."""
         entries = np.empty(self.pattern.entries)
-        for bundle in self.bundles:
-            bundle.invert_into(entries)
+        for each in self.eliminations:
+            each.invert_into(entries)
         return entries
 
 
@@ -190,9 +190,8 @@ class _Elimination:
     def _divide(self, columns: np.ndarray) -> np.ndarray:
         if self.bundle.width == 1:
             return self.d_inverse[:, 0] * columns
-        return (self.d_inverse @ columns.reshape(len(self.d_inverse), self.bundle.width, -1)).reshape(
-            columns.shape
-        )
+        by_level = columns.reshape(len(self.d_inverse), self.bundle.width, -1)
+        return (self.d_inverse @ by_level).reshape(columns.shape)
 
     def solve(self, right: np.ndarray) -> np.ndarray:
         top, bottom = right[: self.bundle.lead], right[self.bundle.lead :]

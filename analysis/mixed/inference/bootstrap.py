@@ -40,15 +40,8 @@ def parameters(fit: Fit) -> dict[Parameter, float]:
 
 def intervals(fit: Fit, count: int, confidence: float, seed: int, context: Context) -> pd.DataFrame:
     """Percentile intervals. `resamples` counts the refits in which each parameter had a value."""
-    (refits,) = repeat(
-        _refit_parameters,
-        [fit],
-        count,
-        seed=seed,
-        batch=_batch_size(fit),
-        context=context,
-        message="Resampling",
-    )
+    batch, message = _batch_size(fit), "Resampling"
+    (refits,) = repeat(_estimates, [fit], count, seed=seed, batch=batch, context=context, message=message)
     rows = []
     for key, value in parameters(fit).items():
         draws = pd.Series([refit.get(key) for refit in refits], dtype=float).dropna()
@@ -62,9 +55,7 @@ def intervals(fit: Fit, count: int, confidence: float, seed: int, context: Conte
 def ratio_test(comparison: Comparison, count: int, seed: int, context: Context) -> tuple[float, int]:
     """Return the bootstrap p value, simulating from the smaller model, and the number of usable refits."""
     batch, message = _batch_size(comparison.larger), "Resampling from the smaller model"
-    (ratios,) = repeat(
-        _refit_ratios, [comparison], count, seed=seed, batch=batch, context=context, message=message
-    )
+    (ratios,) = repeat(_ratios, [comparison], count, seed=seed, batch=batch, context=context, message=message)
     known = np.array(ratios)[~np.isnan(ratios)]
     larger = (known >= comparison.statistic - 1e-6).sum()
     return (1 + larger) / (1 + len(known)) if len(known) else np.nan, len(known)
@@ -74,7 +65,7 @@ def _batch_size(fit: Fit) -> int:
     return int(np.clip(ROWS_PER_BATCH // fit.model.rows, 1, 100))
 
 
-def _refit_one(fit: Fit, response: Response) -> Fit | None:
+def _refit(fit: Fit, response: Response) -> Fit | None:
     if not np.ptp(response.y):
         return None
     try:
@@ -84,15 +75,15 @@ def _refit_one(fit: Fit, response: Response) -> Fit | None:
     return refit if refit.converged else None
 
 
-def _refit_parameters(fit: Fit, generators: list[np.random.Generator]) -> list[dict[Parameter, float]]:
-    refits = (_refit_one(fit, fit.simulate(random)) for random in generators)
+def _estimates(fit: Fit, generators: list[np.random.Generator]) -> list[dict[Parameter, float]]:
+    refits = (_refit(fit, fit.simulate(random)) for random in generators)
     return [parameters(refit) if refit else {} for refit in refits]
 
 
-def _refit_ratios(comparison: Comparison, generators: list[np.random.Generator]) -> list[float]:
+def _ratios(comparison: Comparison, generators: list[np.random.Generator]) -> list[float]:
     ratios = []
     for random in generators:
         response = comparison.smaller.simulate(random)
-        smaller, larger = _refit_one(comparison.smaller, response), _refit_one(comparison.larger, response)
+        smaller, larger = _refit(comparison.smaller, response), _refit(comparison.larger, response)
         ratios.append(Comparison(smaller, larger).statistic if smaller and larger else np.nan)
     return ratios

@@ -12,7 +12,7 @@ from analysis.structure.latent.posterior import Posterior, summarise
 WORK_PER_CALL = 1.2e7
 """The work in one call through `map`, in sweeps times their cost. It takes about two seconds."""
 MOST_OBSERVATIONS = 3e6
-"""Models run in batches whose chains together hold at most this many observations."""
+"""Models run in batches, so that the running chains hold about this many observations in all."""
 
 
 def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[Posterior]:
