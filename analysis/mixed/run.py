@@ -1,4 +1,4 @@
-"""Running the mixed-model analysis, from a table to its result."""
+"""The `mixed` analysis: fit a model, test its terms, and build the result."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ MAX_SIZED_TERMS = 40
 
 
 def run(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Result:
-    # The matrices are mostly small, and a second thread then costs more than it saves.
+    # The matrices are mostly small, so a second thread costs more than it saves.
     with threadpool_limits(1):
         return _report(resolve_model(table, settings, context), settings, context)
 
@@ -75,7 +75,7 @@ def _report(resolved: ResolvedModel, settings: MixedSettings, context: Context) 
         "link": model.response.link,
         "reml": fit.reml,
         "factors": list(resolved.coding.factors),
-        # The formula names these now.
+        # The formula now names the value and the groups.
         "value": None,
         "groups": [],
         "contrasts": resolved.coding.contrasts,
@@ -85,7 +85,7 @@ def _report(resolved: ResolvedModel, settings: MixedSettings, context: Context) 
     }
     random, correlations = tables.variance_tables(fit)
     result.tables = {"fixed": fixed, "random": random, "correlations": correlations, "thresholds": thresholds}
-    # A group that is treated as fixed is no term of the design.
+    # A group that is treated as fixed is not a factor of the design, so it is not tested.
     fixed_groups = list(resolved.default.fixed_groups) if resolved.default else []
     terms = [
         term
@@ -138,17 +138,17 @@ def _test_terms(
             )
         )
     separated = anova[anova["test"].isin([RATIO, WHERE_VARIED])]
-    result.warnings += map(_unsound, anova["term"][(anova["test"] == RATIO) & anova["p"].isna()])
+    result.warnings += map(_no_p_value, anova["term"][(anova["test"] == RATIO) & anova["p"].isna()])
     if by_ratio:
         full = estimate(fit.model, reml=False, theta=fit.theta, tick=tick) if fit.reml else fit
         ratios = {term: without(full, weights, tick) for term, weights in hypotheses.items() if len(weights)}
         result.tables["lrt"] = tables.ratio_table(ratios)
-        result.warnings += [_unsound(term) for term, each in ratios.items() if np.isnan(each.p)]
+        result.warnings += [_no_p_value(term) for term, each in ratios.items() if np.isnan(each.p)]
     elif by_ratio is None and len(separated):
         result.tables["lrt"] = separated.reset_index(drop=True)
 
 
-def _unsound(subject: str) -> Message:
+def _no_p_value(subject: str) -> Message:
     return Message(
         "The likelihood-ratio test of {subject} has no p value, for a fit did not reach its maximum.",
         code="unsound_ratio",
@@ -190,7 +190,7 @@ def _compare(
     comparison = compare(fit.model, other, reml=reml, tick=partial(context.progress, 0.4, "Comparing models"))
     result.tables["comparison"] = tables.comparison_table(comparison)
     if fit.reml and not reml:
-        # These settings must give this result again, and with REML named the comparison is refused.
+        # The saved settings must reproduce this result, and `reml: true` would refuse the comparison.
         result.settings["reml"] = None
         result.warnings.append(
             Message(
@@ -200,7 +200,7 @@ def _compare(
             )
         )
     if np.isnan(comparison.p):
-        result.warnings.append(_unsound("the two formulas"))
+        result.warnings.append(_no_p_value("the two formulas"))
     if comparison.tests_variances and not settings.bootstrap:
         result.warnings.append(
             Message(
@@ -218,14 +218,14 @@ def _resample(
 ) -> None:
     count, share = settings.bootstrap, 0.25 if comparison else 0.5
 
-    def part(start: float) -> Context:
+    def stage(start: float) -> Context:
         return replace(context, progress=lambda done, text: context.progress(start + share * done, text))
 
-    table = bootstrap.intervals(fit, count, settings.confidence, settings.seed, part(0.5))
+    table = bootstrap.intervals(fit, count, settings.confidence, settings.seed, stage(0.5))
     result.tables["bootstrap"] = table
     fewest = table.loc[table["kind"] != "correlation", "resamples"].min()
     if comparison:
-        p, fitted = bootstrap.ratio_test(comparison, count, settings.seed, part(0.75))
+        p, fitted = bootstrap.ratio_test(comparison, count, settings.seed, stage(0.75))
         result.tables["comparison"]["p_bootstrap"] = [np.nan, p]
         fewest = min(fewest, fitted)
     if fewest < count:

@@ -1,4 +1,4 @@
-"""The truth that experiments are simulated from: stated, or estimated from a pilot."""
+"""The population that experiments are simulated from. It is stated, or estimated from a pilot."""
 
 from __future__ import annotations
 
@@ -29,11 +29,12 @@ class Population:
     """For each group, the matrix that turns standard normals into one level's shift in each cell."""
     residual_sd: float
     thresholds: np.ndarray
+    """The thresholds of an ordinal model. Empty for other families."""
 
     def draw(
         self, trials: pd.DataFrame, random: np.random.Generator, fixed: Collection[str] = ()
     ) -> Response:
-        """The effects are those of a `fixed` group's own levels, so it adds no variation."""
+        """Simulate responses. A `fixed` group adds no variation, as the effects apply to its own levels."""
         cell = trials["cell"].to_numpy()
         predictor = self.means[cell]
         for group, root in self.roots.items():
@@ -53,7 +54,7 @@ class Population:
         return response.draw(predictor, self.thresholds, random)
 
     def effect(self, layout: Layout, term: Slope) -> float:
-        """A term's size in residual SDs: with two levels, its difference; else its widest difference."""
+        """A term's size in residual SDs: its difference, or its widest difference if it has several."""
         sizes = self.means.reshape([len(levels) for levels in layout.levels.values()]) / self.residual_sd
         for axis, (name, levels) in enumerate(layout.levels.items()):
             first, second = np.triu_indices(len(levels), 1)
@@ -65,7 +66,7 @@ class Population:
 def stated(
     layout: Layout, slopes: Mapping[str, list[Slope]], family: str, points: int, settings: PowerSettings
 ) -> Population:
-    """Outside the gaussian family, the residual is that of the latent logistic scale."""
+    """Build the population from the settings. Binomial and ordinal models use the latent logistic SD."""
     unit = 1.0 if family == "gaussian" else LOGISTIC_SD
     means = stated_means(layout, settings) * unit
     roots = {}
@@ -76,7 +77,7 @@ def stated(
     if family == "binomial":
         means = means + special.logit(settings.baseline)
     elif family == "ordinal":
-        # Placed so that the ratings are used about equally often.
+        # Place the thresholds so that the ratings are used about equally often.
         variance = unit**2 + means.var() + sum((root**2).sum(axis=1).mean() for root in roots.values())
         thresholds = means.mean() + np.sqrt(variance) * special.ndtri(np.arange(1, points) / points)
     return Population(family, means, roots, unit, thresholds)
@@ -84,17 +85,17 @@ def stated(
 
 def _slope_columns(layout: Layout, term: Slope) -> np.ndarray:
     """Contrasts scaled so that any two levels differ by one SD: ±0.5 for two levels."""
-    parts = (
+    pieces = (
         helmert(len(levels)).T / np.sqrt(2) if name in term else np.ones((len(levels), 1))
         for name, levels in layout.levels.items()
     )
-    return kronecker(parts)
+    return kronecker(pieces)
 
 
 def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
     if settings.effects and settings.means:
         raise FlorpError("Give either {--effects} or {--means}, not both.", code="effects_and_means")
-    labels = ["/".join(cell) for cell in layout.cells.to_numpy()]
+    labels = layout.labels
     means = np.zeros(len(labels))
     for label, mean in settings.means.items():
         if label not in labels:
@@ -121,9 +122,9 @@ def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
                 "{--effects} gives the term '{key}' twice. Keep one.", code="term_twice", key=key
             )
         seen.add(term)
-        parts = (
+        pieces = (
             np.linspace(-0.5, 0.5, len(levels)) if name in term else np.ones(len(levels))
             for name, levels in layout.levels.items()
         )
-        means += size * kronecker(parts)
+        means += size * kronecker(pieces)
     return means

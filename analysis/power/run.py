@@ -1,4 +1,4 @@
-"""Running the power analysis, from a design to its result."""
+"""The `power` analysis: simulate experiments of each size, and count the significant tests."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from analysis.power.declaration import PowerSettings
 from analysis.power.layout import Layout
 from analysis.power.pilot import pilot_population
 from analysis.power.population import Population, stated
-from analysis.power.presentation import curve, paragraph
+from analysis.power.presentation import curve, sentences
 from analysis.power.simulation import Experiment, Replication, replicate
 from analysis.power.source import Source, read_source
 from analysis.results import Result
@@ -57,7 +57,7 @@ def run(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Resul
     default = _default(layout, *sizes[-1])
     # The smallest size is the one most likely to treat a group as fixed.
     notes = dict.fromkeys([*_default(layout, *sizes[0]).notes, *default.notes])
-    warnings = [*source.pilot.notes, *notes, *_unused(table, settings, family, piloted)]
+    warnings = [*source.pilot.notes, *notes, *_unused_settings(table, settings, family, piloted)]
     estimated = None
     if piloted:
         population, estimated = pilot_population(source, family, settings, context, warnings)
@@ -106,12 +106,14 @@ def run(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Resul
             "factors": list(layout.levels),
         },
     )
-    result.paragraph = paragraph(result, settings, layout.levels)
+    result.paragraph = " ".join(sentences(result, settings, layout.levels))
     return result
 
 
-def _unused(table: pd.DataFrame, settings: PowerSettings, family: str, piloted: bool) -> Iterator[str]:
-    """What was given, and plays no part in the simulations."""
+def _unused_settings(
+    table: pd.DataFrame, settings: PowerSettings, family: str, piloted: bool
+) -> Iterator[str]:
+    """Warn of settings or pilot data that were given but do not affect the simulations."""
     changed = settings.model_dump(exclude_defaults=True)
     flags = [setting(name) for name in STATED_ONLY if name in changed]
     if piloted and flags:
@@ -169,7 +171,7 @@ def _default(layout: Layout, participants: int, items: int) -> DefaultModel:
 
 
 def _tally(experiment: Experiment, runs: list[Replication], alpha: float) -> pd.DataFrame:
-    """A replication without a test counts as one that found nothing."""
+    """Compute each term's power. A replication without a test counts as not significant."""
     layout, rows, count = experiment.layout, [], len(runs)
     for index, term in enumerate(all_terms(list(layout.levels))):
         p = np.array([run.p[index] if run.p else np.nan for run in runs])
@@ -193,7 +195,7 @@ def _tally(experiment: Experiment, runs: list[Replication], alpha: float) -> pd.
 
 
 def _needed(power: pd.DataFrame, target: float) -> pd.DataFrame:
-    """The fewest participants tried from which on the power stays at the target."""
+    """Find the fewest participants for which this size and every larger one reach the target power."""
     rows = []
     for (term, items), sizes in power[power["effect"] != 0].groupby(["term", "items"], sort=False):
         enough = sizes[(sizes["power"] >= target)[::-1].cummin()[::-1]]
@@ -203,30 +205,23 @@ def _needed(power: pd.DataFrame, target: float) -> pd.DataFrame:
 
 def _conditions(layout: Layout, population: Population) -> pd.DataFrame:
     sds = {f"{group}_sd": np.linalg.norm(root, axis=1) for group, root in population.roots.items()}
-    labels = ["/".join(cell) for cell in layout.cells.to_numpy()]
     return pd.DataFrame(
-        {"condition": labels, "mean": population.means, **sds, "residual_sd": population.residual_sd}
+        {"condition": layout.labels, "mean": population.means, **sds, "residual_sd": population.residual_sd}
     )
 
 
-def _cautions(power: pd.DataFrame, cycle: int, participants: list[int]) -> list[str]:
-    cautions: list[str] = []
+def _cautions(power: pd.DataFrame, cycle: int, participants: list[int]) -> Iterator[str]:
     if failed := power["failed"].max():
-        cautions.append(
-            Message(
-                "At one size, {failed:,} of {max:,} simulations gave no test, because the model could not "
-                "be fitted. They count as finding nothing.",
-                code="failed_simulations",
-                failed=failed,
-                max=power["simulations"].max(),
-            )
+        yield Message(
+            "At one size, {failed:,} of {max:,} simulations gave no test, because the model could not "
+            "be fitted. They count as finding nothing.",
+            code="failed_simulations",
+            failed=failed,
+            max=power["simulations"].max(),
         )
     if any(count % cycle for count in participants):
-        cautions.append(
-            Message(
-                "Some sizes are no multiple of the {cycle} lists, so lists differ in size.",
-                code="unequal_lists",
-                cycle=cycle,
-            )
+        yield Message(
+            "Some sizes are no multiple of the {cycle} lists, so lists differ in size.",
+            code="unequal_lists",
+            cycle=cycle,
         )
-    return cautions

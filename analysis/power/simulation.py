@@ -33,7 +33,7 @@ class Experiment:
 
 class Replication(NamedTuple):
     p: list[float]
-    """The p value of each term, or none where the model could not be fitted."""
+    """The p value of each term. Empty if the model could not be fitted."""
     simplified: bool
 
 
@@ -46,7 +46,7 @@ def sum_coded_model(
 def replicate(experiment: Experiment, generators: list[np.random.Generator]) -> list[Replication]:
     layout, population = experiment.layout, experiment.population
     trials = layout.assign(experiment.participants, experiment.items)
-    # The responses here only hold a place: the model's matrices are built once for every replication.
+    # These responses are placeholders. The model's matrices are built once and shared by all replications.
     table = layout.table(trials).assign(response=np.arange(len(trials)) % 2)
     default = default_model(table, "response", list(layout.levels))
     model = sum_coded_model(table, default, population.family)
@@ -59,13 +59,13 @@ def replicate(experiment: Experiment, generators: list[np.random.Generator]) -> 
         if np.ptp(response.y):
             with suppress(FlorpError):
                 steps = simplifier.steps(response, prune=False)
-                p = [_p(steps[-1].fit, term, every[term]) for term in terms]
+                p = [_p_value(steps[-1].fit, term, every[term]) for term in terms]
                 replication = Replication(p, len(steps) > 1)
         replications.append(replication)
     return replications
 
 
-def _p(fit: Fit, term: str, hypothesis: np.ndarray) -> float:
+def _p_value(fit: Fit, term: str, hypothesis: np.ndarray) -> float:
     if not fit.converged or not len(hypothesis):
         return np.nan
     return Wald(fit).term(term, hypothesis).p

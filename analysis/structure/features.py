@@ -13,7 +13,7 @@ MARKS = dict.fromkeys([*YES, "y", "+", "x", "✓"], 1.0) | dict.fromkeys([*NO, "
 
 
 def read_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """1 or 0 for each row and feature."""
+    """Return a matrix of words by features, with 1 for present and 0 for absent."""
     if "feature" in table:
         require(table, *FEATURE_COLUMNS)
         if "best_chain" in table and table["present"].hasnans:
@@ -22,7 +22,7 @@ def read_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
                 "{analysis projection} with fewer features, or with the setting disputed as keep.",
                 code="disputed_features",
             )
-        features = _spread(table, "row", "feature", _marks(table["present"]))
+        features = _pivot(table, "row", "feature", _marks(table["present"]))
     else:
         features = _typed_features(table, notes)
     notes += lookalikes(features.index.to_series().rename("row"))
@@ -46,14 +46,14 @@ def read_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def read_loadings(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:
-    """A row for each of these features, and a column for each frame."""
+    """Return a matrix of loadings, with a row for each of `features` and a column for each frame."""
     require(table, *LOADING_COLUMNS)
     values = as_numbers(table["loading"])
     if len(wrong := values[~(values >= 0)]):
         raise FlorpError(
             "Row {row} needs a loading of 0 or more. Correct it.", code="bad_loading", row=wrong.index[0]
         )
-    loadings = _spread(table, "feature", "column", values)
+    loadings = _pivot(table, "feature", "column", values)
     places = places_in(list(loadings.index), features)
     if (places < 0).any() or len(loadings) != len(features):
         raise FlorpError(
@@ -73,12 +73,12 @@ def read_loadings(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:
 
 
 def binary_columns(table: pd.DataFrame) -> list[str]:
-    """Those that mostly hold marks, so that a slip in one is named and not passed over."""
+    """Return the columns that hold mostly 1 and 0. A typo in one is then reported instead of ignored."""
     return [name for name, cells in table.items() if _ones_and_zeros(cells).count() > cells.count() / 2]
 
 
-def _spread(table: pd.DataFrame, down: str, across: str, values: pd.Series) -> pd.DataFrame:
-    keys = pd.DataFrame({name: _filled(table[name]) for name in (down, across)})
+def _pivot(table: pd.DataFrame, down: str, across: str, values: pd.Series) -> pd.DataFrame:
+    keys = pd.DataFrame({name: _required_labels(table[name]) for name in (down, across)})
     if len(again := keys[keys.duplicated()]):
         raise FlorpError(
             "Row {row} gives {down} '{first}' and {across} '{second}' a second time. Delete one of the two.",
@@ -106,7 +106,7 @@ def _typed_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             code="bad_feature_table",
         )
     label = first_present(table[others], *ROW_COLUMNS) or others[0]
-    labels = _filled(table[label])
+    labels = _required_labels(table[label])
     if len(again := labels[labels.duplicated()]):
         raise FlorpError(
             "Row {row} has '{first}' a second time. Delete one of the two.",
@@ -126,7 +126,7 @@ def _typed_features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return pd.DataFrame({str(name): _marks(table[name]) for name in binary}).set_axis(list(labels))
 
 
-def _filled(cells: pd.Series) -> pd.Series:
+def _required_labels(cells: pd.Series) -> pd.Series:
     labels = as_labels(cells)
     if labels.isna().any():
         raise FlorpError(

@@ -1,4 +1,4 @@
-"""How closely the ratings of a learned nonce verb follow those of the true verb."""
+"""The `spatial` analysis: how closely the ratings of a learned nonce verb follow the true verb's."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -12,7 +12,7 @@ from analysis.describe.charts import Measure
 from analysis.errors import FlorpError
 from analysis.hsp import charts
 from analysis.hsp.factorial import Factorial, Findings
-from analysis.hsp.means import cell_of, counts, mean_with_interval
+from analysis.hsp.means import cell_of, counts, mean_with_interval, missing_intervals
 from analysis.hsp.models import check_references, fit_factorial
 from analysis.hsp.reading import shown
 from analysis.hsp.settings import Method
@@ -23,7 +23,7 @@ from analysis.messages import Message
 from analysis.mixed.formula.syntax import Name
 from analysis.mixed.inference.effect_sizes import effect_of
 from analysis.mixed.inference.marginal_means import marginal_means
-from analysis.prose import counted
+from analysis.prose import coefficient, counted
 from analysis.results import Figure, Result
 
 CORRELATION = ["correlation", "ci_low", "ci_high"]
@@ -31,7 +31,7 @@ SLOPE = "true_similarity"
 GROUPS = ["participant", "participation", "training_set", "verb"]
 FEWEST_PAIRS = 3
 NEIGHBOURS = 3
-# The condition that should be hardest, in the levels that Florp gives its training sets.
+# The default reference levels: the hardest condition of the training sets that Florp generates.
 HARDEST = {"informativity": "low", "training_size": "small"}
 
 
@@ -68,14 +68,7 @@ def run(table: pd.DataFrame, settings: SpatialSettings, context: Context) -> Res
                 fewest_pairs=FEWEST_PAIRS,
             )
         )
-    if alone := int((result.tables["conditions"]["participants"] < 2).sum()):
-        result.warnings.append(
-            Message(
-                "No interval for {conditions} with only one participant.",
-                code="no_interval",
-                conditions=counted(alone, "condition"),
-            )
-        )
+    result.warnings += missing_intervals(result.tables["conditions"])
     findings = _add_model(result, ratings, reference, settings.method, context)
     _add_known_pairs(result, ratings, sittings)
     result.tables |= {"neighbours": _neighbours(novel, factors), "sittings": sittings}
@@ -145,7 +138,7 @@ def _slopes(findings: Findings, novel: pd.DataFrame, factors: list[str]) -> pd.D
 
 
 def _add_known_pairs(result: Result, ratings: Ratings, sittings: pd.DataFrame) -> None:
-    """Training should not change how known verbs are rated. If it does, it changed the use of the scale."""
+    """Add a check on known pairs. If training affects their ratings, it changed how the scale was used."""
     known, factors = ratings.known, ratings.factors
     if known.empty:
         result.warnings.append(
@@ -176,7 +169,7 @@ def _add_known_pairs(result: Result, ratings: Ratings, sittings: pd.DataFrame) -
 
 
 def _neighbours(novel: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
-    """The known verbs that the nonce verb was rated most like."""
+    """Return the known verbs that were rated most similar to the nonce verb."""
     keys = ["verb", *factors]
     means = novel.groupby([*keys, "other"])["z"].agg(n="size", mean_z="mean").reset_index()
     means = means.sort_values([*keys, "mean_z"], ascending=[True] * len(keys) + [False], kind="stable")
@@ -219,7 +212,7 @@ def _sentences(ratings: Ratings, result: Result, findings: Findings | None) -> I
         each = by_condition(result.tables["conditions"], ratings.factors, "correlation")
         yield (
             f"The mean correlation within a sitting was {interval(*(summary[name] for name in CORRELATION))}"
-            f"{f', and {each}' * bool(each)}."
+            f"{f', and {each}' if each else ''}."
         )
     if findings:
         yield from findings.sentences()
@@ -233,6 +226,6 @@ def _sentences(ratings: Ratings, result: Result, findings: Findings | None) -> I
         )
     if pd.notna(known := summary["known_correlation"]):
         yield (
-            f"On known pairs, a sitting's ratings correlated {interval(known, np.nan, np.nan)} on average "
+            f"On known pairs, a sitting's ratings correlated {coefficient(known)} on average "
             f"with {ratings.known_against}."
         )

@@ -1,11 +1,10 @@
-"""A formula joined to a table: everything that a fit needs, checked."""
+"""Building and checking a model from a formula and a table."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,26 +23,25 @@ from analysis.mixed.formula.variables import Coding, Factor, Value, Variables, a
 MAX_THETA = 400
 
 
-class RandomPart(NamedTuple):
-    effects: list[Effects]
-    structure: Structure
-
-
 @dataclass(frozen=True)
 class Model:
     formula: Formula
     family: str
     response: Response
     categories: tuple[str, ...]
+    """The response's categories from low to high. Empty if the response is numeric."""
     variables: Variables
     values: dict[Node, Value]
     """The value of each fixed predictor."""
     all_columns: Matrix
+    """The fixed-effects matrix, including collinear columns."""
     kept: np.ndarray
-    """The columns that are no combination of earlier ones. An ordinal model's intercept is among them."""
+    """The indices of the linearly independent columns. They include an ordinal model's intercept."""
     fixed: Matrix
+    """The `kept` columns of `all_columns`."""
     offset: np.ndarray
     effects: list[Effects]
+    """The data of each term of `formula.random`."""
     structure: Structure
 
     @property
@@ -56,25 +54,25 @@ class Model:
 
     @cached_property
     def aliases(self) -> np.ndarray:
-        """Each of all the columns as a combination of those kept."""
+        """The weights that express each of `all_columns` as a combination of the kept columns."""
         return regress(self.all_columns.values, self.fixed.values)
 
     @property
     def has_counts(self) -> bool:
-        """Counts can vary more than their family allows. A single yes or no cannot."""
+        """Whether the response is a count, which can be overdispersed. A single yes or no cannot be."""
         response = self.response
         return self.family == "poisson" or (isinstance(response, Binomial) and response.trials.max() > 1)
 
     @cached_property
     def tested_structure(self) -> Structure:
-        """The random effects that tests allow for. Counts get one for each row, if they have none."""
+        """The random effects that tests allow for. Counts get an effect for each row, if they lack one."""
         if not self.has_counts or self.rows in self.group_sizes.values():
             return self.structure
         by_row = Effects("", [""] * self.rows, np.arange(self.rows), [INTERCEPT], np.ones((self.rows, 1)))
         return Structure([*self.effects, by_row], self.rows)
 
     def with_random(self, terms: Sequence[RandomTerm]) -> Model:
-        effects, structure = _random_part(terms, self.variables, self.family)
+        effects, structure = _random_structure(terms, self.variables, self.family)
         formula = replace(self.formula, random=tuple(terms))
         return replace(self, formula=formula, effects=effects, structure=structure)
 
@@ -93,7 +91,7 @@ def build_model(
         raise FlorpError("The table has no rows to fit a model to.", code="no_rows")
     variables = Variables(table, formula.columns, coding or Coding(), _as_labels(formula), order)
     rows = len(variables.table)
-    for name in names_in(*(node for term in formula.random for node in term.group)):
+    for name in formula.group_columns:
         variables.notes += lookalikes(as_labels(variables.table[name].drop_duplicates()))
     response, categories = read_response(formula.response, variables, family, link, order)
     if formula.response in formula.predictors:
@@ -120,7 +118,7 @@ def build_model(
             rows=rows,
         )
     offset = sum((variables.numbers(node) for node in formula.offsets), np.zeros(rows))
-    effects, structure = _random_part(formula.random, variables, family)
+    effects, structure = _random_structure(formula.random, variables, family)
     fixed = columns.select(kept)
     return Model(
         formula,
@@ -139,12 +137,14 @@ def build_model(
 
 
 def _as_labels(formula: Formula) -> list[str]:
-    """The columns that the formula itself makes categories of: its groups, and those inside factor()."""
+    """Return the columns that the formula makes categorical: its groups, and those inside factor()."""
     calls = [node for node in formula.predictors if isinstance(node, Call) and node.head.endswith("factor")]
     return names_in(*calls, *(node for term in formula.random for node in term.group))
 
 
-def _random_part(terms: Sequence[RandomTerm], variables: Variables, family: str) -> RandomPart:
+def _random_structure(
+    terms: Sequence[RandomTerm], variables: Variables, family: str
+) -> tuple[list[Effects], Structure]:
     rows, effects = len(variables.table), []
     groups = {term.name: term.group for term in terms}
     factors = {name: _group(variables.table, names_in(*group)) for name, group in groups.items()}
@@ -181,7 +181,7 @@ def _random_part(terms: Sequence[RandomTerm], variables: Variables, family: str)
                 term=term,
                 max_theta=MAX_THETA,
             )
-    return RandomPart(effects, Structure(effects, rows))
+    return effects, Structure(effects, rows)
 
 
 def _group(table: pd.DataFrame, columns: list[str]) -> Factor:

@@ -23,15 +23,15 @@ HUGE_INFLATION = 1000
 
 
 def cautions(fit: Fit, is_simplified: bool = False) -> list[str]:
-    """`is_simplified` if the rule for singular models has been applied already."""
-    # A cause comes before what it may lead to.
+    """Return a fit's warnings. `is_simplified` says that the rule for singular models was applied."""
+    # List causes before the problems that they may lead to.
     causes = (_collinearity, _separation, _fixed_by_groups, _identification)
     checks = (*causes, _convergence, partial(_singularity, is_simplified=is_simplified), _groups, _family)
     return [*fit.model.variables.notes, *(message for check in checks for message in check(fit))]
 
 
 def check_groups(model: Model) -> None:
-    """Refuse a group whose levels the fixed effects tell apart, since its variance could then be anything."""
+    """Refuse a group whose levels the fixed effects already distinguish. Its variance cannot be estimated."""
     for term, effects in zip(model.formula.random, model.effects, strict=True):
         count = len(effects.levels)
         may_be_fixed = term.effects.intercept and count <= len(model.kept)
@@ -55,18 +55,16 @@ def simplification_note(steps: Sequence[Step]) -> Iterator[Message]:
         )
 
 
-def _some(names: list[str]) -> str:
+def _short_list(names: list[str]) -> str:
     return listed(names if len(names) <= 8 else [*names[:6], f"{len(names) - 6} more"])
 
 
 def _convergence(fit: Fit) -> Iterator[str]:
     if not fit.converged:
-        yield (
-            Message(
-                "The fit did not converge, so do not rely on its estimates or tests. Try fewer random "
-                "slopes, or {--simplify:true}, and look for extreme values.",
-                code="not_converged",
-            )
+        yield Message(
+            "The fit did not converge, so do not rely on its estimates or tests. Try fewer random "
+            "slopes, or {--simplify:true}, and look for extreme values.",
+            code="not_converged",
         )
 
 
@@ -76,28 +74,24 @@ def _collinearity(fit: Fit) -> Iterator[str]:
     if len(dropped):
         names = [model.all_columns.names[column] for column in dropped]
         sources = [model.fixed.names[i] for i in np.flatnonzero(model.aliases[:, dropped].any(axis=1))]
-        why = f"can be calculated from {_some(sources)}" if sources else "would be zero in every row"
-        yield (
-            Message(
-                "Some columns are collinear: {names} {why}, so the model leaves {which} out, and the other "
-                "coefficients carry the effect. Remove a redundant predictor or, if a combination of levels "
-                "has no rows, the interaction.",
-                code="collinear",
-                names=_some(names),
-                why=why,
-                which="it" if len(names) == 1 else "them",
-            )
+        why = f"can be calculated from {_short_list(sources)}" if sources else "would be zero in every row"
+        yield Message(
+            "Some columns are collinear: {names} {why}, so the model leaves {which} out, and the other "
+            "coefficients carry the effect. Remove a redundant predictor or, if a combination of levels "
+            "has no rows, the interaction.",
+            code="collinear",
+            names=_short_list(names),
+            why=why,
+            which="it" if len(names) == 1 else "them",
         )
     inflation = (whitening(model.fixed.values) ** 2).sum(axis=1) * model.fixed.values.var(axis=0)
     if names := [model.fixed.names[i] for i in np.flatnonzero(inflation > HUGE_INFLATION)]:
-        yield (
-            Message(
-                "Some columns are nearly collinear: the others explain over 99.9% of {names}, so these "
-                "coefficients are imprecise. Remove a predictor that repeats another, or centre one that is "
-                "in an interaction or a power: scale(x).",
-                code="nearly_collinear",
-                names=_some(names),
-            )
+        yield Message(
+            "Some columns are nearly collinear: the others explain over 99.9% of {names}, so these "
+            "coefficients are imprecise. Remove a predictor that repeats another, or centre one that is "
+            "in an interaction or a power: scale(x).",
+            code="nearly_collinear",
+            names=_short_list(names),
         )
 
 
@@ -109,7 +103,7 @@ def _separation(fit: Fit) -> Iterator[str]:
             "so {terms} can grow without limit, and no estimate or Wald test exists. Unless you give "
             "{--test:z}, their terms are tested by likelihood ratios. Report those conditions as counts.",
             code="separation",
-            terms=_some(loose),
+            terms=_short_list(loose),
         )
 
 
@@ -127,32 +121,28 @@ def _fixed_by_groups(fit: Fit) -> Iterator[str]:
 def _identification(fit: Fit) -> Iterator[str]:
     model = fit.model
     if terms := [str(model.formula.random[index]) for index in unidentified_terms(model)]:
-        yield (
-            Message(
-                "The design cannot determine all the variances in {terms}, so other values would fit as "
-                "well as those shown. Remove a slope whose predictor does not vary within its group or has "
-                "one row for each value, a group with one row a level, one that repeats another, or one "
-                "that is also a fixed factor.",
-                code="unidentified_variances",
-                terms=listed(terms),
-            )
+        yield Message(
+            "The design cannot determine all the variances in {terms}, so other values would fit as "
+            "well as those shown. Remove a slope whose predictor does not vary within its group or has "
+            "one row for each value, a group with one row a level, one that repeats another, or one "
+            "that is also a fixed factor.",
+            code="unidentified_variances",
+            terms=listed(terms),
         )
     split = dict.fromkeys(model.formula.double_bar)
     if factors := [str(node) for node in split if isinstance(model.variables.predictor(node), Factor)]:
-        yield (
-            Message(
-                "As in lme4, || does not split a factor: each level of {factors} gets its own effect, and "
-                "these stay correlated. For uncorrelated slopes write contrast({factor}) before the ||, "
-                "with contrast({factor}, 2) and so on for further levels.",
-                code="double_bar_factor",
-                factors=listed(factors),
-                factor=factors[0],
-            )
+        yield Message(
+            "As in lme4, || does not split a factor: each level of {factors} gets its own effect, and "
+            "these stay correlated. For uncorrelated slopes write contrast({factor}) before the ||, "
+            "with contrast({factor}, 2) and so on for further levels.",
+            code="double_bar_factor",
+            factors=listed(factors),
+            factor=factors[0],
         )
 
 
 def unidentified_terms(model: Model) -> list[int]:
-    """The random terms with a variance whose mark on the data some other parameters could make instead.
+    """Return the random terms with a variance that the data cannot distinguish from other parameters.
 
     The rows' covariance is linear in the variances, so this is a rank check, made on a few random vectors.
     """
@@ -165,11 +155,11 @@ def unidentified_terms(model: Model) -> list[int]:
         probe = random.normal(size=model.rows)
         probe -= x @ (x.T @ probe)
         residual = random.normal(size=model.rows) if model.has_counts else probe
-        marks = structure.z @ structure.covariance_derivatives(identities, structure.zt @ probe)
-        marks = np.column_stack([marks, residual])
-        sizes += (marks**2).sum(axis=0)
-        marks -= x @ (x.T @ marks)
-        gram += marks.T @ marks
+        changes = structure.z @ structure.covariance_derivatives(identities, structure.zt @ probe)
+        changes = np.column_stack([changes, residual])
+        sizes += (changes**2).sum(axis=0)
+        changes -= x @ (x.T @ changes)
+        gram += changes.T @ changes
     sizes = np.sqrt(np.maximum(sizes, 1e-12 * sizes[-1]))
     values, axes = np.linalg.eigh(gram / np.outer(sizes, sizes))
     involved = np.linalg.norm(axes[:-1, values < 1e-10], axis=1) > 1e-3
@@ -194,20 +184,20 @@ def _singularity(fit: Fit, is_simplified: bool) -> Iterator[str]:
             )
         else:
             advice = "The levels differ no more than chance predicts, which does the tests no harm."
-        yield Message("The fit is singular: {findings}. " + advice, code="singular", findings=_some(findings))
+        yield Message(
+            "The fit is singular: {findings}. " + advice, code="singular", findings=_short_list(findings)
+        )
 
 
 def _groups(fit: Fit) -> Iterator[str]:
     for name, count in fit.model.group_sizes.items():
         if count < FEW_LEVELS:
-            yield (
-                Message(
-                    "The group '{name}' has only {count} levels, too few to estimate a variance well. "
-                    "Consider making it a fixed factor.",
-                    code="small_group",
-                    name=name,
-                    count=count,
-                )
+            yield Message(
+                "The group '{name}' has only {count} levels, too few to estimate a variance well. "
+                "Consider making it a fixed factor.",
+                code="small_group",
+                name=name,
+                count=count,
             )
 
 
@@ -223,12 +213,10 @@ def _family(fit: Fit) -> Iterator[str]:
         freedom = model.rows - fit.parameter_count
         dispersion = ((response.y - mean) ** 2 / np.maximum(variance, 1e-12)).sum() / max(freedom, 1)
         if freedom > 0 and dispersion > 1.2 + 3 * np.sqrt(2 / freedom):
-            yield (
-                Message(
-                    "The counts vary {dispersion:.1f} times as much as the {family} family allows, so R's "
-                    "standard errors are too small. The t tests and their intervals allow for that.",
-                    code="overdispersed",
-                    dispersion=dispersion,
-                    family=model.family,
-                )
+            yield Message(
+                "The counts vary {dispersion:.1f} times as much as the {family} family allows, so R's "
+                "standard errors are too small. The t tests and their intervals allow for that.",
+                code="overdispersed",
+                dispersion=dispersion,
+                family=model.family,
             )

@@ -1,4 +1,4 @@
-"""The `compare_spaces` result: how two spaces correlate, and where they part."""
+"""The `compare_spaces` analysis: how two spaces correlate, and on which pairs they differ."""
 
 from dataclasses import replace
 
@@ -50,14 +50,8 @@ def run(table: pd.DataFrame, settings: CompareSpacesSettings, context: Context) 
                 permutations=permutations,
             )
         )
-    shuffling = steady(context.progress, context.expect)
-    p = mantel(
-        one.values,
-        other.values,
-        permutations,
-        settings.seed,
-        lambda done: shuffling(done, "Shuffling"),
-    )
+    report = steady(context.progress, context.expect)
+    p = mantel(one.values, other.values, permutations, settings.seed, lambda done: report(done, "Shuffling"))
     r = {
         "pearson": sign * stats.pearsonr(pairs["value"], pairs["other"]).statistic,
         "spearman": sign * stats.spearmanr(pairs["value"], pairs["other"]).statistic,
@@ -105,7 +99,7 @@ def run(table: pd.DataFrame, settings: CompareSpacesSettings, context: Context) 
 
 
 def _for_other(table: pd.DataFrame, settings: CompareSpacesSettings) -> CompareSpacesSettings:
-    """The other table has the columns that were named, or else the usual ones."""
+    """Return settings for the other table, which use the named columns if it has them, or else defaults."""
     own = {
         "rater": settings.rater if settings.rater in table else None,
         "value": settings.value if settings.value in table else "response",
@@ -141,7 +135,7 @@ def _shared(one: Space, other: Space, notes: list[str]) -> tuple[Space, Space]:
 
 
 def _rounded(space: Space) -> Space:
-    """Equal means may differ in their last bit, by the order of adding, and must still rank as ties."""
+    """Round the values. Equal means can differ in their last bit, and must still rank as ties."""
     largest = np.nanmax(np.abs(space.values), initial=0) or 1
     return replace(space, values=space.values.round(12 - int(np.log10(largest))))
 
@@ -174,10 +168,10 @@ def _check(pairs: pd.DataFrame, size: int, notes: list[str]) -> None:
 
 def _paragraph(result: Result, sign: int, permutations: int, threshold: float) -> str:
     found, outliers = result.summary, result.tables["outliers"]
+    reversal = ", reversing the distances so that agreement is positive" if sign < 0 else ""
     text = (
         f"Over {found['pairs']:,} pairs of {found['rows']:,} items, we compared the first measure "
-        f"({found['value']}) with the second ({found['other']})"
-        f"{', reversing the distances so that agreement is positive' * (sign < 0)}. Pearson's r was "
+        f"({found['value']}) with the second ({found['other']}){reversal}. Pearson's r was "
         f"{coefficient(found['pearson'])} ({p_clause(found['pearson_p'])}) and Spearman's ρ was "
         f"{coefficient(found['spearman'])} ({p_clause(found['spearman_p'])}), by two-sided Mantel tests with "
         f"{permutations:,} permutations."

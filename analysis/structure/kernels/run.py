@@ -1,4 +1,4 @@
-"""The `kernels` result: which way of turning features into similarities best predicts the judgments."""
+"""The `kernels` analysis: which way of turning features into similarities best predicts the judgments."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from analysis.structure.judgments import read_judgments
 from analysis.structure.kernels import figures
 from analysis.structure.kernels.declaration import KernelsSettings
 from analysis.structure.kernels.fitting import LIMIT, Fit, fit_kernels
-from analysis.structure.kernels.problem import Problem, pose
+from analysis.structure.kernels.problem import Problem, build_problem
 
 # Differences in AIC up to this are no reason to prefer a model.
 CLOSE = 2
@@ -34,7 +34,7 @@ def run(table: pd.DataFrame, settings: KernelsSettings, context: Context) -> Res
     with about_table("loadings", notes):
         named = context.tables.get("loadings")
         loadings = None if named is None else read_loadings(named, list(features))
-    problem = pose(judgments, features, notes)
+    problem = build_problem(judgments, features, notes)
     with threadpool_limits(1):
         baseline, fits = fit_kernels(
             problem.responses,
@@ -71,7 +71,7 @@ def run(table: pd.DataFrame, settings: KernelsSettings, context: Context) -> Res
             Message(
                 "No kernel clearly beats a model without features, so the weights mean little.{more}",
                 code="kernels_predict_nothing",
-                more=" Check that a higher rating means more alike." * (not judgments.are_triads),
+                more="" if judgments.are_triads else " Check that a higher rating means more alike.",
             )
         )
     if loadings is not None:
@@ -82,14 +82,14 @@ def run(table: pd.DataFrame, settings: KernelsSettings, context: Context) -> Res
 
 
 def gini(values: np.ndarray) -> np.ndarray:
-    """Of each column: 0 where its n values are equal, 1 - 1/n where one has all, and NaN where all are 0."""
+    """Each column's Gini coefficient: 0 for n equal values, 1 - 1/n for one non-zero value, NaN for all 0."""
     count, totals = len(values), values.sum(axis=0)
     ranks = 2 * np.arange(count) - count + 1
     return ranks @ np.sort(values, axis=0) / (count * np.where(totals > 0, totals, np.nan))
 
 
 def informativity(loadings: pd.DataFrame, weights: np.ndarray, notes: list[str]) -> pd.DataFrame:
-    """A feature that tells no words apart has no weight, and counts as 0 here."""
+    """Compute each frame's Gini coefficients. A feature with an undefined weight counts as 0."""
     plain = loadings.to_numpy()
     weighted = gini(plain * np.nan_to_num(weights)[:, None])
     if undefined := int(np.isnan(weighted).sum()):
@@ -157,14 +157,13 @@ def _sentences(result: Result, problem: Problem) -> list[str]:
     found, models = result.summary, result.tables["models"].sort_values("aic", kind="stable")
     triads, runner_up = problem.judgments.are_triads, models.iloc[1]
     effects = "biases for positions on the screen" if triads else "shifts and spreads of the thresholds"
+    random = f", with random {effects} by participant" if problem.responses.raters > 1 else ""
     sentences = [
         f"We predicted {problem.judgments.sample} by {counted(found['features'], 'binary feature')}, in "
-        f"{'multinomial' if triads else 'cumulative'} logit models fitted by maximum likelihood"
-        + f", with random {effects} by participant" * (problem.responses.raters > 1)
-        + ".",
+        f"{'multinomial' if triads else 'cumulative'} logit models fitted by maximum likelihood{random}.",
         f"Of four kernels, the {found['best_by_aic']} had the lowest AIC ({found['aic']:,.1f}, against "
         f"{found['aic_without_features']:,.1f} without features), "
-        f"{'only ' * bool(runner_up['delta_aic'] <= CLOSE)}{runner_up['delta_aic']:,.1f} below the "
+        f"{'only ' if runner_up['delta_aic'] <= CLOSE else ''}{runner_up['delta_aic']:,.1f} below the "
         f"{_name(runner_up)}.",
         "BIC agreed."
         if found["best_by_bic"] == found["best_by_aic"]
