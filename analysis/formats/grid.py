@@ -2,30 +2,31 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
+from itertools import compress, count, islice
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from analysis.columns import as_numbers, fold, match_headers
 from analysis.errors import FlorpError
 from analysis.fault_locations import file_fault, in_file
-from analysis.formats.packing import check_cells, check_size
+from analysis.formats.packing import check_cells
 from analysis.messages import Message
 from analysis.prose import counted, some
 
 Row = Sequence[str]
 
 HEAD_ROWS = 60
-"""How far down a file its header may stand."""
+"""The header must be among this many first rows."""
 MAX_COLUMNS = 5_000
 LABEL_LENGTH = 40
-"""Cells up to this length are labels, ids or numbers, where a space at either end is a slip."""
+"""Cells up to this length are labels, ids or numbers, so spaces around them are trimmed."""
 SPACES = " \t\n\xa0\u3000\ufeff"
-BLOCK_ROWS = 20_000
+BLOCK_CELLS = 10_000
 SHEET_ROWS = 1_048_576
-"""As many blank rows as a spreadsheet can leave in a file."""
+"""The most blank rows that a spreadsheet can leave in a file."""
 TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totaal|totale|итого|合計|合计):?", re.IGNORECASE)
 QUALTRICS_LABELS = {("responseid", "Response ID"), ("startdate", "Start Date"), ("v1", "ResponseID")}
 
@@ -55,6 +56,7 @@ def find_header(head: Sequence[Row], expected: Collection[str]) -> int | None:
 
 
 def _first_below_titles(head: Sequence[Row], places: list[int]) -> int:
+    """Find the header by the rows' widths: skip comments, and narrow rows above the table's usual width."""
     places = [place for place in places if not head[place][0].startswith("# ")] or places
     widths = Counter(filled(head[place]) for place in places)
     usual = max(widths, key=lambda width: (widths[width] * width, width))
@@ -62,12 +64,12 @@ def _first_below_titles(head: Sequence[Row], places: list[int]) -> int:
     for place in places[: places.index(full)]:
         width = filled(head[place])
         if width == 1:
-            # A note beside some rows of a list, or commas in its sentences, do not make its header a title.
+            # A one-column list keeps its header, although some rows have a note or a comma.
             if not _could_be_header(head[full], head[full + 1 :]) and widths[1] * 2 > len(places):
                 return place
             continue
-        stands_apart = width < usual - 1 or not filled(head[place + 1])
-        if not (stands_apart and _could_be_header(head[full], head[full + 1 :])):
+        is_title = width < usual - 1 or not filled(head[place + 1])
+        if not (is_title and _could_be_header(head[full], head[full + 1 :])):
             return place
     return full
 
@@ -78,6 +80,12 @@ def _could_be_header(row: Row, below: Sequence[Row]) -> bool:
         any(map(str.isalpha, cell)) and not any(list(other[place : place + 1]) == [cell] for other in below)
         for place, cell in enumerate(row)
         if cell.strip(SPACES)
+    )
+
+
+def no_table(name: str) -> FlorpError:
+    return file_fault(
+        name, "there is no table in it. Put the columns' names in the first row.", code="no_table"
     )
 
 
@@ -111,45 +119,38 @@ def check_width(row: Row, name: str) -> None:
 
 
 def collect(
-    rows: Iterable[tuple[int, Row]], width: int, name: str, max_rows: int | None, max_bytes: int | None
+    rows: Iterator[Row], first: int, width: int, name: str, max_rows: int | None, max_bytes: int | None
 ) -> pd.DataFrame:
-    """Numbered rows as a frame of `width` columns, a block at a time so that Python holds few cells."""
-    blocks: list[pd.DataFrame] = []
-    rows = _without_blanks(rows, width, name, max_rows, max_bytes)
-    while not blocks or len(blocks[-1]) == BLOCK_ROWS:
-        block = dict(islice(rows, BLOCK_ROWS))
-        cells = [[*row[:width], *[""] * (width - len(row))] for row in block.values()]
-        index = pd.Index(block, dtype="int64")
-        blocks.append(pd.DataFrame(cells, index=index, columns=range(width), dtype="str"))
-    return pd.concat(blocks)
+    """Make a frame of rows that have `width` cells each, numbered from `first`. Empty rows are left out.
 
-
-def _without_blanks(
-    rows: Iterable[tuple[int, Row]], width: int, name: str, max_rows: int | None, max_bytes: int | None
-) -> Iterator[tuple[int, Row]]:
-    count = characters = 0
-    for number, row in rows:
-        if any(row):
-            # A workbook stores a text once, however many cells show it.
-            count, characters = count + 1, characters + sum(map(len, row))
-            check_size(characters, name, max_bytes)
-            check_cells(count * width, name, max_rows, max_bytes)
-            yield number, row
-        if max_rows is not None and count > max_rows + HEAD_ROWS:
+    The rows are converted a block at a time, so that few cells are Python strings at once.
+    """
+    blocks, numbers, seen = [pa.array([], pa.large_string())], list[int](), 0
+    while block := list(islice(rows, BLOCK_CELLS // width)):
+        has_text = list(map(any, block))
+        numbers += compress(count(first + seen), has_text)
+        seen += len(block)
+        if max_rows is not None and len(numbers) > max_rows + HEAD_ROWS:
             raise too_many_rows(name, max_rows)
-        if number - count > SHEET_ROWS + HEAD_ROWS:
+        check_cells(len(numbers) * width, name, max_rows, max_bytes)
+        if seen - len(numbers) > SHEET_ROWS:
             raise file_fault(
                 name,
                 "the table has more than {sheet_rows:,} blank rows. Delete them.",
                 code="too_many_blank_rows",
                 sheet_rows=SHEET_ROWS,
             )
+        blocks.append(pa.array(list(compress(block, has_text)), pa.list_(pa.large_string())).flatten())
+    cells = pa.concat_arrays(blocks)
+    del blocks
+    columns = {place: pd.array(cells[place::width], dtype="str") for place in range(width)}
+    return pd.DataFrame(columns, index=pd.Index(numbers, dtype="int64"))
 
 
 def tidy(header: Row, number: int, body: pd.DataFrame, name: str, expected: Collection[str]) -> pd.DataFrame:
-    """The table under the header in row `number`, less nameless columns, blank rows and repeated headers.
+    """The table under the header in row `number`, without nameless columns, blank rows or repeated headers.
 
-    Nameless columns that hold anything are in its `attrs["warnings"]`.
+    `attrs["warnings"]` reports each nameless column that held anything.
     """
     names = [cell.strip(SPACES) for cell in header]
     padded = all(cell != cell.strip(" ") for cell in header[1:]) and len(header) > 1
@@ -164,10 +165,10 @@ def tidy(header: Row, number: int, body: pd.DataFrame, name: str, expected: Coll
         cells = _one_spelling(_trim(body[place], padded))
         blank &= cells == ""
         repeated &= cells == title
-        twin = _twin(title, columns, expected)
-        if twin is None:
+        earlier = _same_named_column(title, columns, expected)
+        if earlier is None:
             columns[title] = cells
-        elif not (cells.equals(columns[twin]) or (cells == "").all()):
+        elif not (cells.equals(columns[earlier]) or (cells == "").all()):
             if not expected or matches([title], expected):
                 raise file_fault(
                     name,
@@ -202,9 +203,9 @@ def _nameless_column(name: str, place: int, cells: pd.Series) -> Message:
 def qualtrics_label_rows(table: pd.DataFrame) -> int:
     """How many rows under the header Qualtrics has filled with the questions' texts and their ids."""
     top = table.head(2).to_numpy().tolist()
-    for count, row in enumerate(top, 1):
+    for number, row in enumerate(top, 1):
         if any(cell.startswith('{"ImportId":') for cell in row):
-            return count
+            return number
     # Its workbooks, and its older CSV files, have only the texts.
     labels = {(fold(name), cell) for row in top[:1] for name, cell in zip(table.columns, row, strict=True)}
     return int(not labels.isdisjoint(QUALTRICS_LABELS))
@@ -240,8 +241,8 @@ def ends_in_totals(table: pd.DataFrame) -> bool:
     return bool(np.allclose(np.nansum(numbers[:, :-1], axis=1), numbers[:, -1], rtol=1e-3))
 
 
-def _twin(title: str, earlier: Collection[str], expected: Collection[str]) -> str | None:
-    """An earlier column that a caller could not tell from this one."""
+def _same_named_column(title: str, earlier: Collection[str], expected: Collection[str]) -> str | None:
+    """The earlier column with this title or, for an expected name, with this title in another case."""
     if title in earlier:
         return title
     if title in expected or not matches([title], expected):

@@ -1,22 +1,21 @@
 """CSV and TSV, with whatever delimiter and quoting the file turns out to have."""
 
 import csv
-import io
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from pathlib import PurePath
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv as arrow_csv
 
 from analysis.fault_locations import file_fault
-from analysis.formats.grid import HEAD_ROWS, Row, check_width, collect, filled, find_header, matches, tidy
+from analysis.formats import grid
+from analysis.formats.grid import HEAD_ROWS, Row, filled, find_header, matches
 
-DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
+DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
+"""Of two that suit a file equally well, the earlier is chosen."""
 # A text with this character is refused, so that splitting at it keeps each line whole.
 ONE_COLUMN = "\0"
 SAMPLE_CHARACTERS = 1_000_000
@@ -31,7 +30,7 @@ class Dialect:
 
     def rows(self, text: str, strict: bool = False) -> Iterator[list[str]]:
         return csv.reader(
-            (line[0] for line in re.finditer(r"[^\n]*\n", text)),
+            map(re.Match.group, re.finditer(r".*\n", text)),
             delimiter=self.delimiter,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
             skipinitialspace=self.quoted and f'{self.delimiter} "' in text and not self.is_standard(text),
@@ -75,23 +74,18 @@ def parse_delimited(
         text = text[text.index("\n") :].removesuffix("```\n")
     if declared := SEPARATOR_LINE.match(text):
         text = text[declared.end() - 1 :]
-    dialect = _choose_quoting(text, declared[1] if declared else _choose_delimiter(text, name, expected))
+    dialect = _choose_quoting(text, declared[1] if declared else _choose_delimiter(text, expected))
     head = dialect.head(text)
     place = find_header(head, expected)
     if place is None:
+        # An unclosed quote mark can hide the header. Reading the first rows strictly reports that cause.
         next(islice(_numbered_rows(text, dialect, name), HEAD_ROWS, None), None)
-        raise file_fault(
-            name, "there is no table in it. Put the columns' names in the first row.", code="no_table"
-        )
+        raise grid.no_table(name)
     header = head[place]
-    check_width(header, name)
-    body = None
-    if max_rows is None or text.count("\n") <= max_rows + HEAD_ROWS:
-        body = _read_regular(text, dialect, head[: place + 1])
-    if body is None:
-        rows = _rows_below(text, dialect, name, place + 1, header)
-        body = collect(rows, len(header), name, max_rows, max_bytes)
-    return tidy(header, place + 1, body, name, expected)
+    grid.check_width(header, name)
+    rows = _rows_below(text, dialect, name, place + 1, len(header))
+    body = grid.collect(rows, place + 2, len(header), name, max_rows, max_bytes)
+    return grid.tidy(header, place + 1, body, name, expected)
 
 
 def _sample(text: str) -> str:
@@ -99,11 +93,10 @@ def _sample(text: str) -> str:
     return text[: text.rfind("\n", 0, SAMPLE_CHARACTERS) + 1]
 
 
-def _choose_delimiter(text: str, name: str, expected: Collection[str]) -> str:
+def _choose_delimiter(text: str, expected: Collection[str]) -> str:
     """The delimiter that shows most of the expected names, and then the most regular table."""
     sample = _sample(text)
-    scores: dict[str, tuple[int, int, int, int]] = {}
-    usual = "\t" if {".tsv", ".tab"} & set(PurePath(name.lower()).suffixes) else ","
+    scores: dict[str, tuple[int, int, int]] = {}
     for delimiter in DELIMITERS:
         head = _choose_quoting(sample, delimiter).head(sample)
         place = find_header(head, expected)
@@ -114,8 +107,9 @@ def _choose_delimiter(text: str, name: str, expected: Collection[str]) -> str:
         if place and not matches(header, expected) and _is_list_entry(head, place, split / len(rows)):
             continue
         regular = sum(len(row) == len(header) for row in rows)
-        scores[delimiter] = (matches(header, expected), split, regular, delimiter in ("\t", usual))
+        scores[delimiter] = (matches(header, expected), split, regular)
     best = max(scores, key=scores.__getitem__, default=ONE_COLUMN)
+    # A list of sentences under one expected name may have a comma in every line.
     whole_lines = Dialect(ONE_COLUMN).head(sample)
     if best != ONE_COLUMN and not scores[best][0] and any(matches(row, expected) for row in whole_lines):
         return ONE_COLUMN
@@ -130,46 +124,22 @@ def _is_list_entry(head: list[Row], place: int, share_split: float) -> bool:
 
 
 def _choose_quoting(text: str, delimiter: str) -> Dialect:
-    """Where sentences need no quoting, as between tabs, many programs write their quote marks bare."""
+    """Decide whether quote marks enclose cells. In TSV and plain lists, many programs write them as text."""
     quoted = Dialect(delimiter)
     if delimiter not in ("\t", ONE_COLUMN) or '"' not in text:
         return quoted
     bare = replace(quoted, quoted=False)
     rows = [row for row in bare.head(text) if row]
     if not quoted.is_standard(text):
+        # A program that quotes every column's name, as R does, quotes its cells too.
         names = [cell for cell in rows[0] if cell] if rows else []
         return quoted if names and all(re.fullmatch('".*"', cell) for cell in names) else bare
-    # Marks that open in one row and close in another look like one cell, but leave every line complete.
+    # A quotation that runs over several rows looks like one quoted cell, but each line has all its tabs.
     tabs = rows[0:1] and len(rows[0]) - 1
     lines = [line for line in text.split("\n") if line] if tabs else []
     if any(line.count('"') % 2 for line in lines) and all(line.count("\t") == tabs for line in lines):
         return bare
     return quoted
-
-
-def _read_regular(text: str, dialect: Dialect, above: list[Row]) -> pd.DataFrame | None:
-    """The rows under the header by Arrow's much faster reader, or None unless the file is regular."""
-    if dialect.delimiter not in DELIMITERS or (dialect.quoted and not dialect.is_standard(text)):
-        return None
-    names = [str(place) for place in range(len(above[-1]))]
-    try:
-        table = arrow_csv.read_csv(
-            io.BytesIO(text.encode()),
-            arrow_csv.ReadOptions(
-                column_names=names, skip_rows=sum("".join(row).count("\n") + 1 for row in above)
-            ),
-            arrow_csv.ParseOptions(
-                delimiter=dialect.delimiter,
-                quote_char=dialect.quoted and '"',
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-            ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-        )
-    except pa.ArrowInvalid:
-        return None
-    body = table.to_pandas().set_axis(range(len(names)), axis="columns")
-    return body.set_axis(body.index + len(above) + 1)
 
 
 def _numbered_rows(text: str, dialect: Dialect, name: str) -> Iterator[tuple[int, Row]]:
@@ -191,8 +161,8 @@ def _numbered_rows(text: str, dialect: Dialect, name: str) -> Iterator[tuple[int
         ) from None
 
 
-def _rows_below(text: str, dialect: Dialect, name: str, skip: int, header: Row) -> Iterator[tuple[int, Row]]:
-    width = len(header)
+def _rows_below(text: str, dialect: Dialect, name: str, skip: int, width: int) -> Iterator[Row]:
+    """The rows after the first `skip`, each padded or cut to `width` cells."""
     for number, row in islice(_numbered_rows(text, dialect, name), skip, None):
         if len(row) > width and filled(row[width:]):
             mark = DELIMITERS.get(dialect.delimiter, f"'{dialect.delimiter}'")
@@ -207,4 +177,4 @@ def _rows_below(text: str, dialect: Dialect, name: str, skip: int, header: Row) 
                 width=width,
                 mark=mark,
             )
-        yield number, row
+        yield row if len(row) == width else [*row[:width], *[""] * (width - len(row))]

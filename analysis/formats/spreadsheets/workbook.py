@@ -16,24 +16,14 @@ from openpyxl.utils import column_index_from_string, range_boundaries
 from analysis.columns import fold
 from analysis.errors import suggestion
 from analysis.fault_locations import file_fault, in_file
-from analysis.formats.grid import (
-    HEAD_ROWS,
-    MAX_COLUMNS,
-    Row,
-    check_width,
-    collect,
-    filled,
-    find_header,
-    matches,
-    tidy,
-    too_many_rows,
-    which_sheet,
-)
+from analysis.formats import grid
+from analysis.formats.grid import HEAD_ROWS, MAX_COLUMNS, Row, filled, find_header, matches, too_many_rows
+from analysis.formats.packing import check_size
 from analysis.formats.spreadsheets.cell_formats import shown
 from analysis.messages import Message
 from analysis.prose import some
 
-SHEET_PART = re.compile(r"xl/worksheets/[^/]+\.xml")
+SHEET_FILE = re.compile(r"xl/worksheets/[^/]+\.xml")
 # openpyxl's streaming reader reports none of these, so they are looked up in the sheet's XML.
 ROW_WITH_VALUE = re.compile(rb"</(?:v|is)>.*?(?:</row>|\Z)", re.DOTALL)
 ROW_NUMBER = re.compile(rb'<row [^>]*?\br="([0-9]+)"')
@@ -54,12 +44,12 @@ def parse_workbook(
 ) -> pd.DataFrame:
     with warnings.catch_warnings(), ZipFile(io.BytesIO(content)) as archive:
         warnings.filterwarnings("ignore", module="openpyxl")
-        sheets = {part: archive.read(part) for part in archive.namelist() if SHEET_PART.fullmatch(part)}
+        sheets = {path: archive.read(path) for path in archive.namelist() if SHEET_FILE.fullmatch(path)}
         # Merely opening a large workbook takes openpyxl many seconds.
         if (
             max_rows is not None
             and sheets
-            and all(_longer(xml, max_rows + HEAD_ROWS) for xml in sheets.values())
+            and all(_has_more_rows(xml, max_rows + HEAD_ROWS) for xml in sheets.values())
         ):
             raise too_many_rows(name, max_rows)
         book = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
@@ -68,14 +58,12 @@ def parse_workbook(
         head = _head(worksheet)
         place = find_header(head, expected)
         if place is None:
-            raise file_fault(
-                name, "there is no table in it. Put the columns' names in the first row.", code="no_table"
-            )
+            raise grid.no_table(name)
         # Cells to the right of the last name are a nameless column.
         columns = {column_index_from_string(each[1].decode()) for each in FILLED_COLUMN.finditer(xml)}
         header = [*head[place], *[""] * (min(max(columns, default=0), MAX_COLUMNS) - len(head[place]))]
-        check_width(header, name)
-        if max_rows is not None and _longer(xml, max_rows + sum(map(any, head[: place + 1]))):
+        grid.check_width(header, name)
+        if max_rows is not None and _has_more_rows(xml, max_rows + sum(map(any, head[: place + 1]))):
             raise too_many_rows(name, max_rows)
         if b"<f" in xml and (formula := UNCALCULATED.search(xml)):
             raise file_fault(
@@ -87,8 +75,9 @@ def parse_workbook(
                 column=formula[1].decode(),
             )
         rows = _fill_merged(enumerate(_rows(worksheet, len(header), _last_row(xml)), 1), xml, place + 1)
-        body = collect(islice(rows, place + 1, None), len(header), name, max_rows, max_bytes)
-    table = tidy(header, place + 1, body, name, expected)
+        below = _within_size(islice(rows, place + 1, None), name, max_bytes)
+        body = grid.collect(below, place + 2, len(header), name, max_rows, max_bytes)
+    table = grid.tidy(header, place + 1, body, name, expected)
     table.attrs |= {"warnings": notes + table.attrs["warnings"], "sheet": worksheet.title}
     return table
 
@@ -107,12 +96,12 @@ def read_headers(content: bytes, expected: Collection[str]) -> dict[str, Row]:
     }
 
 
-def _longer(xml: bytes, rows: int) -> bool:
+def _has_more_rows(xml: bytes, rows: int) -> bool:
     return any(islice(ROW_WITH_VALUE.finditer(xml), rows, None))
 
 
 def _last_row(xml: bytes) -> int | None:
-    """Where the values end. Formatting often runs on for a million rows."""
+    """The number of the last row with a value. Formatting often continues for a million rows."""
     end = max(xml.rfind(b"</v>"), xml.rfind(b"</is>"), 0)
     row = ROW_NUMBER.match(xml, xml.rfind(b"<row", 0, end))
     return int(row[1]) if row else None
@@ -141,7 +130,7 @@ def _choose_sheet(
             scores[worksheet] = (matches(head[place], expected), is_table, filled(head[place]) > 1)
     best = [worksheet for worksheet, score in scores.items() if score == max(scores.values())]
     if len(best) > 1:
-        raise which_sheet(name, [worksheet.title for worksheet in best])
+        raise grid.which_sheet(name, [worksheet.title for worksheet in best])
     chosen = (best or sheets)[0]
     # Another sheet with some of the same columns may be the one that was meant, or more of the table.
     others = [each.title for each, score in scores.items() if each is not chosen and all(score)]
@@ -169,7 +158,7 @@ def _rows(worksheet: Any, width: int | None = None, last: int | None = None) -> 
         yield row
 
 
-def _fill_merged(rows: Iterator[tuple[int, list[str]]], xml: bytes, below: int) -> Iterator[tuple[int, Row]]:
+def _fill_merged(rows: Iterator[tuple[int, list[str]]], xml: bytes, below: int) -> Iterator[Row]:
     """A cell that is merged down several rows belongs to each of them."""
     starts = defaultdict(list)
     for merged in MERGED_RANGE.findall(xml):
@@ -184,4 +173,13 @@ def _fill_merged(rows: Iterator[tuple[int, list[str]]], xml: bytes, below: int) 
         for place, (cell, bottom) in carried.items():
             if number <= bottom and any(row):
                 row[place] = cell
-        yield number, row
+        yield row
+
+
+def _within_size(rows: Iterator[Row], name: str, max_bytes: int | None) -> Iterator[Row]:
+    """A workbook stores a repeated text once, so a small file can hold a very large table."""
+    characters = 0
+    for row in rows:
+        characters += sum(map(len, row))
+        check_size(characters, name, max_bytes)
+        yield row

@@ -319,3 +319,11 @@ def test_a_nul_is_refused_in_the_formats_that_can_spell_one(name):
     content = table.to_json(orient="records", lines=True).encode() if "json" in name else table.to_parquet()
     with pytest.raises(FlorpError, match="row 2: 'sentence' holds a NUL"):
         parse_table(content, name)
+
+
+@pytest.mark.parametrize("save", [written, workbook])
+def test_rows_keep_their_numbers_and_cells_across_blocks(save, monkeypatch):
+    monkeypatch.setattr(grid, "BLOCK_CELLS", 4)
+    table = read(save([["id", "text"], [1, "a"], [], [], [], [2], [3, "c"], [4, "d"]]))
+    assert table.to_dict("split")["index"] == [2, 6, 7, 8]
+    assert table.to_numpy().tolist() == [["1", "a"], ["2", ""], ["3", "c"], ["4", "d"]]
