@@ -4,6 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from analysis.errors import InvalidValue
 from analysis.formats.writers import Column
 
 COLUMNS = (
@@ -18,7 +19,7 @@ _SPACES = re.compile(r"[\s\ufeff\u200b]+")
 
 
 def distinct_form(text: str) -> str:
-    """The same for answers that differ only in case, spacing, a phone's curly apostrophe or Unicode form."""
+    """Normalise an answer's case, spacing, curly apostrophes and Unicode form."""
     plain = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).lower())
     return _SPACES.sub(" ", plain).strip().replace("’", "'")
 
@@ -35,25 +36,32 @@ class Code(NamedTuple):
         return self.corrected, self.lemma or None, int(self.nonword), int(self.nonverb)
 
 
-class BadCode(ValueError):
-    """The message says what is wrong, and how to mend it."""
+class BadCode(InvalidValue):
+    """A coding that cannot be stored. Its message is a clause, without a full stop."""
 
 
 def checked_code(answer: str, corrected: str, lemma: str, nonword: bool, nonverb: bool) -> Code:
-    """A coding as a person gave it. An empty spelling leaves the answer as it is."""
+    """Validate a coding that a person gave. An empty spelling leaves the answer as it is."""
     corrected, lemma = distinct_form(corrected) or answer, distinct_form(lemma)
     if any(text != answer and (len(text) > LONGEST_SPELLING or "\0" in text) for text in (corrected, lemma)):
-        raise BadCode(f"a spelling or lemma is plain text of at most {LONGEST_SPELLING} characters")
+        raise BadCode(
+            "a spelling or lemma is plain text of at most {limit} characters",
+            code="bad_spelling",
+            limit=LONGEST_SPELLING,
+        )
     if lemma and (nonword or nonverb):
-        mark = "nonword" if nonword else "nonverb"
-        raise BadCode(f"it has a lemma, but is marked as a {mark}. Empty the lemma, or set {mark} to 0")
+        raise BadCode(
+            "it has a lemma, but is marked as a {mark}. Empty the lemma, or set {mark} to 0",
+            code="lemma_with_mark",
+            mark="nonword" if nonword else "nonverb",
+        )
     if not (lemma or nonword or nonverb):
-        raise BadCode("it has no lemma. Give one, or set nonword or nonverb to 1")
+        raise BadCode("it has no lemma. Give one, or set nonword or nonverb to 1", code="no_lemma")
     return Code(corrected, lemma, nonword, nonverb and not nonword)
 
 
 class Confirmed(NamedTuple):
-    """A coding that stands, with what is known of its making."""
+    """An accepted coding: how it was accepted (`state`), by whom, when, and its revision if known."""
 
     code: Code
     state: str = "confirmed"

@@ -34,7 +34,7 @@ def share_of_speech(word: str) -> float:
 
 
 def lemmas(word: str) -> Mapping[str, tuple[str, ...]]:
-    """By universal part of speech. Function words and names have none."""
+    """The word's lemmas, by universal part of speech. Function words and names have none."""
     from lemminflect import getAllLemmas
 
     return getAllLemmas(word)
@@ -54,14 +54,13 @@ def is_familiar(word: str) -> bool:
 
 
 def regular_forms(stem: str) -> set[str]:
-    """The stem with the endings of a regular verb."""
     from lemminflect import getAllInflectionsOOV
 
     return {stem}.union(*getAllInflectionsOOV(stem, "VERB").values())
 
 
 def possible_stems(word: str) -> list[str]:
-    """Whatever would give this word by taking a regular ending, longest first."""
+    """The stems that give this word with a regular ending, longest first."""
     bare = [word.removesuffix(ending) for ending in ("s", "es", "ed", "ing") if word.endswith(ending)]
     stems = [stem for each in bare for stem in (f"{each}e", each, each[:-1], f"{each[:-1]}y")]
     return [stem for stem in dict.fromkeys(stems) if len(stem) > 2 and word in regular_forms(stem)]

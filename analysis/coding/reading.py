@@ -21,8 +21,9 @@ NO = ("", "0", "false", "no", "n", "-", "falsch", "faux", "falso", "nan", "n/a",
 
 class CodedRow(NamedTuple):
     number: Any
-    """Of the first row that says this."""
+    """The number of the first row with these cells."""
     times: int
+    """How many rows have these cells."""
     answer: str
     code: Code
     is_as_suggested: bool
@@ -34,7 +35,7 @@ def has_codings(table: pd.DataFrame) -> bool:
 
 
 def with_usual_headers(table: pd.DataFrame) -> pd.DataFrame:
-    """Reads `Response Corrected` and `non-word` as ours, or what they hold would be lost unnoticed."""
+    """Rename headers such as `Response Corrected` and `non-word`, which would otherwise be ignored."""
     absent = {_letters(name): name for name in READ_COLUMNS if name not in table.columns}
     return table.rename(columns=lambda header: absent.pop(_letters(header), header))
 
@@ -44,24 +45,25 @@ def _letters(header: object) -> str:
 
 
 def read_rows(table: pd.DataFrame) -> tuple[list[CodedRow], list[str]]:
-    """Each different row that holds a coding, and a fault for each that cannot be read."""
+    """Return the distinct rows that hold a coding, and a `Message` for each row that cannot be read."""
     present = [name for name in READ_COLUMNS if name in table.columns]
     firsts: dict[tuple[str, ...], Any] = {}
     rows = list(zip(*(as_text(table[name]).fillna("").tolist() for name in present), strict=True))
     for number, cells in zip(table.index, rows, strict=True):
         firsts.setdefault(cells, number)
-    found, faults, times = [], [], Counter(rows)
+    found, faults, times = [], list[str](), Counter(rows)
     for cells, number in firsts.items():
         row = dict(zip(present, cells, strict=True))
         answer = distinct_form(row["response"])
         try:
             if code := _code_in(row, answer, NAMES):
                 if not answer:
-                    raise BadCode("'response' is empty")
+                    raise BadCode("'response' is empty", code="empty_response")
                 is_as_suggested = _is_as_suggested(row, answer, code)
                 found.append(CodedRow(number, times[cells], answer, code, is_as_suggested, _revision(row)))
         except BadCode as fault:
-            faults.append(f"row {number} ('{row['response']:.40}'): {fault}.")
+            template = "row {row} ('{answer:.40}'): {message}."
+            faults.append(fault.message.within(template, row=number, answer=row["response"]))
     return found, faults
 
 
@@ -93,7 +95,7 @@ def _code_in(row: Mapping[str, str], answer: str, names: Sequence[str]) -> Code 
     if names[3] in row:
         marks = _mark(nonword, names[2]), _mark(nonverb, names[3])
         return checked_code(answer, corrected, lemma, *marks) if corrected or lemma or any(marks) else None
-    # With no column for nonverbs, `nonword` may say why, and a word without a lemma is no verb.
+    # With no column for nonverbs, any text in `nonword` marks one, and no lemma means a nonverb.
     if _plain_mark(nonword) not in NO:
         return checked_code(answer, corrected, "", True, False)
     return checked_code(answer, corrected, lemma, False, not lemma) if corrected or lemma else None
@@ -106,15 +108,16 @@ def _plain_mark(cell: str) -> str:
 
 def _mark(cell: str, name: str) -> bool:
     if (mark := _plain_mark(cell)) not in YES + NO:
-        raise BadCode(f"'{name}' holds '{cell:.40}'. Write 1 or 0")
+        raise BadCode(
+            "'{column}' holds '{cell:.40}'. Write 1 or 0", code="not_one_or_zero", column=name, cell=cell
+        )
     return mark in YES
 
 
 def _is_as_suggested(row: Mapping[str, str], answer: str, code: Code) -> bool:
     try:
-        return distinct_form(row.get("state", "")) == SUGGESTED and code == _code_in(
-            row, answer, SUGGESTED_NAMES
-        )
+        is_marked = distinct_form(row.get("state", "")) == SUGGESTED
+        return is_marked and code == _code_in(row, answer, SUGGESTED_NAMES)
     except BadCode:
         return False
 

@@ -31,13 +31,15 @@ def run(table: pd.DataFrame, settings: CodingSettings, context: Context) -> Resu
     table = _typed_rows(
         table.assign(response=as_text(table[settings.value or "response"])), settings, context
     )
-    tally = Tally((*pair, times) for pair, times in Counter(_given(table, settings, context)).items())
+    tally = Tally(
+        (*pair, times) for pair, times in Counter(_answers_with_blanks(table, settings, context)).items()
+    )
     if not tally.counts:
         raise NothingToAnalyse("There are no typed answers to code.", code="no_typed_answers")
     suggestions = Suggester(tally).suggest_all(list(tally.counts), context.progress)
     rows, faults = read_rows(table) if has_codings(table) else ([], [])
     confirmed, warnings = commonest_codes(rows)
-    result = Result(warnings=warnings + _cautions(tally, suggestions))
+    result = Result(warnings=warnings + _warnings(tally, suggestions))
     if faults:
         result.warnings.append(
             Message(
@@ -93,7 +95,9 @@ def _typed_rows(table: pd.DataFrame, settings: CodingSettings, context: Context)
     return table.loc[[key in typed for key in zip(table["block"], _column(table, "question"), strict=True)]]
 
 
-def _given(table: pd.DataFrame, settings: CodingSettings, context: Context) -> list[tuple[str, Blank]]:
+def _answers_with_blanks(
+    table: pd.DataFrame, settings: CodingSettings, context: Context
+) -> list[tuple[str, Blank]]:
     known = context.study.blanks if context.study else {}
     language = next((blank.language for blank in known.values()), "en")
     names = (
@@ -114,12 +118,12 @@ def _given(table: pd.DataFrame, settings: CodingSettings, context: Context) -> l
     return given
 
 
-def _cautions(tally: Tally, suggestions: Suggestions) -> list[str]:
+def _warnings(tally: Tally, suggestions: Suggestions) -> list[str]:
     guessed = [answer for answer, suggestion in suggestions.items() if suggestion]
-    cautions: list[str] = [NOT_ENGLISH] if len(guessed) < len(suggestions) else []
+    warnings: list[str] = [NOT_ENGLISH] if len(guessed) < len(suggestions) else []
     strange = sum(tally.counts[answer] for answer in guessed if not lexicon.is_familiar(answer))
     if 2 * strange > sum(tally.counts[answer] for answer in guessed):
-        cautions.append(
+        warnings.append(
             Message(
                 "Most of these answers are no English words. If they are in another language, disregard the "
                 "suggestions, and set `language`.",
@@ -127,13 +131,13 @@ def _cautions(tally: Tally, suggestions: Suggestions) -> list[str]:
             )
         )
     if guessed and not any(blank.sentence for blank in tally.answers_to):
-        cautions.append(
+        warnings.append(
             Message(
                 "The table has no column 'sentence', so words copied from a sentence cannot be told.",
                 code="no_sentence_column",
             )
         )
-    return cautions
+    return warnings
 
 
 def _compare(
@@ -161,7 +165,8 @@ def _compare(
                         figure=figure,
                     )
                 )
-    if all(suggested == code for _, suggested, code, _ in types):
+    same = sum(suggested == code for _, suggested, code, _ in types)
+    if same == len(types):
         result.warnings.append(
             Message(
                 "Every confirmed coding is the suggestion. If the suggestions were accepted unread, "
@@ -169,17 +174,14 @@ def _compare(
                 code="suggestions_unchanged",
             )
         )
-    same = sum(suggested == code for _, suggested, code, _ in types)
     result.paragraph += (
         f" The suggestion was the confirmed coding for {same:,} of {len(types):,} distinct answers."
     )
 
 
 def _paragraph(summary: Mapping[str, int]) -> str:
-    answers, forms = (
-        counted(summary["answers"], "typed answer"),
-        counted(summary["distinct"], "distinct form"),
-    )
+    answers = counted(summary["answers"], "typed answer")
+    forms = counted(summary["distinct"], "distinct form")
     opening = f"The {answers} had {forms}."
     if not summary["suggested"]:
         return opening

@@ -8,7 +8,7 @@ from analysis.coding.codes import Code
 Compared = tuple[str, Code, Code, int]
 """An answer, its suggestion, its confirmed coding, and its weight."""
 
-# What a coding says on each point, or nothing. A suggestion is right only if it says the very same.
+# Each function gives a coding's value on one point, or a false value. Only an equal value agrees.
 CLAIMS: Mapping[str, Callable[[str, Code], object]] = {
     "correction": lambda answer, code: code.corrected != answer and code.corrected,
     "nonword": lambda answer, code: code.nonword,
@@ -21,9 +21,9 @@ def score(point: str, compared: Iterable[Compared]) -> dict[str, Any]:
     suggested = confirmed = agreed = 0
     for answer, suggestion, coding, weight in compared:
         ours, theirs = CLAIMS[point](answer, suggestion), CLAIMS[point](answer, coding)
-        suggested += weight * bool(ours)
-        confirmed += weight * bool(theirs)
-        agreed += weight * bool(ours and ours == theirs)
+        suggested += weight if ours else 0
+        confirmed += weight if theirs else 0
+        agreed += weight if ours and ours == theirs else 0
     return {
         "suggested": suggested,
         "confirmed": confirmed,

@@ -25,10 +25,10 @@ def sheet_of(
         suggestion, coding = suggestions[answer], confirmed.get(answer)
         suggested = suggestion.code.cells() if suggestion else empty
         state = coding.state if coding else SUGGESTED if suggestion else UNCODED
-        making = (coding.by or None, coding.at or None, coding.revision) if coding else (None, None, 0)
+        provenance = (coding.by or None, coding.at or None, coding.revision) if coding else (None, None, 0)
         example = tally.commonest_blanks(answer, 1)[0].sentence or None
         cells = coding.code.cells() if coding else suggested
         rows.append(
-            (answer, count, *cells, state, suggestion and suggestion.reason, example, *suggested, *making)
+            (answer, count, *cells, state, suggestion and suggestion.reason, example, *suggested, *provenance)
         )
     return pd.DataFrame(rows, columns=list(HEADER), dtype=object).astype({"count": int})

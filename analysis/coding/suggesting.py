@@ -31,8 +31,9 @@ class Suggestion(NamedTuple):
     code: Code
     reason: str
     is_plain: bool = False
-    """A form of one common verb, spelled rightly, in which there is nothing to weigh."""
+    """Whether the answer is a correctly spelled form of just one common verb."""
     others: tuple[Code, ...] = ()
+    """Less likely codings, to offer as alternatives."""
 
 
 class Suggester:
@@ -48,12 +49,12 @@ class Suggester:
         return suggestions
 
     def is_plain(self, answer: str) -> bool:
-        """Quicker than suggesting, since it looks for no corrections."""
+        """Like `suggest(answer).is_plain`, but quicker, because unfamiliar words are not looked up."""
         suggestion = self.suggest(answer) if lexicon.is_familiar(answer) else None
         return bool(suggestion and suggestion.is_plain)
 
     def suggest(self, answer: str) -> Suggestion | None:
-        """None where the answer was given in another language than English."""
+        """Suggest a coding, or return None if the answer was given in a language other than English."""
         if not all(lexicon.is_english(blank.language) for blank in self.tally.blanks_of[answer]):
             return None
         nonword = Code(answer, nonword=True)
@@ -61,20 +62,20 @@ class Suggester:
         if not 0 < len(word) <= LONGEST_WORD:
             return Suggestion(nonword, "This is no word.")
         if lexicon.is_familiar(word):
-            return self._as_it_stands(word, answer)
+            return self._familiar(word, answer)
         if reason := self._why_made_up(word, answer):
             return Suggestion(nonword, reason)
-        parts = SEVERAL_WORDS.split(word)
-        if len(parts) > 1 and all(map(lexicon.is_familiar, parts)) and "".join(parts) not in self._given:
-            verbs = [part for part in parts if lexicon.verb_lemmas(part)]
+        words = SEVERAL_WORDS.split(word)
+        if len(words) > 1 and all(map(lexicon.is_familiar, words)) and "".join(words) not in self._given:
+            verbs = [each for each in words if lexicon.verb_lemmas(each)]
             return Suggestion(nonword, "Several words are no single verb.", others=_codes(verbs))
         return self._unfamiliar(word, answer)
 
-    def _as_it_stands(self, word: str, answer: str) -> Suggestion:
+    def _familiar(self, word: str, answer: str) -> Suggestion:
         """A familiar word is not respelled, though it may be a slip for a verb that many more gave."""
         if word.endswith("nt") and (contraction := f"{word[:-1]}'t") in lexicon.CONTRACTIONS:
-            return Suggestion(reading(contraction), "This lacks an apostrophe.", others=readings(word))
-        (code, *others), counts = readings(word), self.tally.counts
+            return Suggestion(reading(contraction), "This lacks an apostrophe.", others=possible_codes(word))
+        (code, *others), counts = possible_codes(word), self.tally.counts
         slips = [
             each
             for each in self._given_index.near(word, 1)
@@ -112,7 +113,7 @@ class Suggester:
             given = {each for each in given if ease(each, word) == EASY}
         found = given if is_listed else given | _slips_of_english(word)
         close = {each for each in found if is_one_slip(each, word)}
-        # However many gave `believe`, it is not what `recieve` means.
+        # Prefer a verb that is one slip away: `recieve` means `receive`, however many gave `believe`.
         found = close if any(reading(each).lemma for each in close) else found
         if near := self._likeliest(found, word, answer):
             whose = "which others gave" if near[0] in self._given else "which is in the dictionary"
@@ -127,10 +128,10 @@ class Suggester:
         """By Bayes's rule: how much each word was to be expected here, times the ease of the slip."""
         words, tally = sorted(words), self.tally
         blanks = tally.commonest_blanks(answer, BLANKS_CONSULTED) if len(words) > 1 else []
-        rivals = [(tally.answers_to[blank], self._totals[blank]) for blank in blanks]
+        others_here = [(tally.answers_to[blank], self._totals[blank]) for blank in blanks]
 
         def expected(word: str) -> float:
-            here = sum(answers[word] / total for answers, total in rivals) / max(len(rivals), 1)
+            here = sum(answers[word] / total for answers, total in others_here) / max(len(others_here), 1)
             in_speech = lexicon.share_of_speech(word) * (1 if reading(word).lemma else 0.1)
             return here + tally.counts.get(word, 0) / tally.total + in_speech
 
@@ -160,12 +161,12 @@ class Suggester:
 
 
 def _is_wrongly_doubled(typed: str) -> bool:
-    """As `writting` is, though it could be a form of `writ`."""
+    """Whether a letter is wrongly doubled or single, as in `writting`, which could be a form of `writ`."""
     return any(set(word) == set(typed) for word in english_index().near(typed, 1) if len(word) != len(typed))
 
 
 def _slips_of_english(typed: str) -> set[str]:
-    """With no support from other answers, a short string is too often near some word by chance."""
+    """Dictionary words near the string. Shorter strings must be nearer, since they often match by chance."""
     if len(typed) < 4:
         return set()
     near = english_index().near(typed, 2 if len(typed) >= 8 else 1)
@@ -181,19 +182,21 @@ def _nonce_words(sentence: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=20_000)
-def readings(word: str) -> tuple[Code, ...]:
+def possible_codes(word: str) -> tuple[Code, ...]:
     """The ways to code a word that is spelled rightly, likeliest first."""
     nonverb = Code(word, nonverb=True)
     if verbs := lexicon.verb_lemmas(word):
         codes = tuple(Code(word, lemma) for lemma in verbs)
-        return (nonverb, *codes) if lexicon.is_seldom_a_verb(verbs[0]) and _could_be_a_noun(word) else codes
+        return (
+            (nonverb, *codes) if lexicon.is_seldom_a_verb(verbs[0]) and _could_be_a_nonverb(word) else codes
+        )
     if stem := _unlisted_verb(word):
         return (Code(word, stem),)
     return (nonverb,)
 
 
-def _could_be_a_noun(word: str) -> bool:
-    """Or any other part of speech: a participle such as `tabled` shows that the verb is meant."""
+def _could_be_a_nonverb(word: str) -> bool:
+    """False for a form that only a verb has, such as `tabled`."""
     return set(lexicon.lemmas(word)) != {"VERB"}
 
 
@@ -219,7 +222,7 @@ def _has_every_form(stem: str) -> bool:
 
 
 def reading(word: str) -> Code:
-    return readings(word)[0]
+    return possible_codes(word)[0]
 
 
 def _codes(words: Iterable[str]) -> tuple[Code, ...]:

@@ -12,22 +12,26 @@ from analysis.coding.lexicon import RAREST, frequencies
 KEYBOARD = ("1234567890", "qwertyuiop[", "asdfghjkl;'", "zxcvbnm,./")
 SOUND_ALIKE = ("aeiouy", "csz", "ckq")
 EASY, ODD, DOUBLE = 1.0, 0.1, 0.01
-"""The relative chances of a slip that fingers or spelling invite, of any other, and of two in one word."""
+"""The relative chances of a common slip (see `ease`), of any other slip, and of two slips in one word."""
 
 
 class WordIndex:
     """Finds near words among those that share a string's first or last letter, as one slip always does."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        self._shelves: dict[tuple[int, int, str], list[str]] = defaultdict(list)
+        self._by_length_and_end: dict[tuple[int, int, str], list[str]] = defaultdict(list)
         for word in words:
             for end in (0, -1):
-                self._shelves[len(word), end, word[end]].append(word)
+                self._by_length_and_end[len(word), end, word[end]].append(word)
 
     def near(self, typed: str, slips: int) -> set[str]:
         lengths = range(len(typed) - slips, len(typed) + slips + 1)
-        shelves = (self._shelves.get((length, end, typed[end]), ()) for length in lengths for end in (0, -1))
-        return {word for shelf in shelves for word in _within(typed, shelf, slips)} - {typed}
+        groups = (
+            self._by_length_and_end.get((length, end, typed[end]), ())
+            for length in lengths
+            for end in (0, -1)
+        )
+        return {word for group in groups for word in _within(typed, group, slips)} - {typed}
 
 
 def _within(typed: str, words: Collection[str], slips: int) -> list[str]:
@@ -46,7 +50,10 @@ def is_one_slip(word: str, typed: str) -> bool:
 
 
 def ease(word: str, typed: str) -> float:
-    """How easily someone who meant the word types this instead."""
+    """The relative chance that someone who meant `word` types `typed`.
+
+    Common slips are a missing letter, swapped letters, a neighbouring key, or a letter that sounds alike.
+    """
     if not is_one_slip(word, typed):
         return DOUBLE
     if len(typed) < len(word) or sorted(word) == sorted(typed):
