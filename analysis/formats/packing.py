@@ -9,7 +9,7 @@ from analysis.fault_locations import file_fault
 MAX_BYTES = 4_000_000_000
 """The size after unpacking, where the caller sets no limit of its own."""
 BYTES_PER_CELL, CELLS_PER_ROW = 5, 100
-"""With a limit on size or rows goes one on cells, since short rows can have a very wide header."""
+"""The limit on cells is derived from these, because a very wide header makes even short rows large."""
 
 GZIP = b"\x1f\x8b"
 

@@ -51,7 +51,7 @@ def parse_parquet(content: bytes, name: str, max_rows: int | None, max_bytes: in
 def _check_parquet(
     content: bytes, metadata: Any, name: str, max_rows: int | None, max_bytes: int | None
 ) -> None:
-    """A run of equal values takes next to no room in the file, and neither does a text that comes again."""
+    """Check the unpacked size first. Parquet stores repeated values once, so a small file can be huge."""
     import pyarrow as pa
     import pyarrow.compute as pc
     from pyarrow.parquet import ParquetFile

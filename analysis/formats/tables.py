@@ -54,11 +54,11 @@ def parse_table(
     if content.startswith(ZIP):
         from analysis.formats.spreadsheets.workbook import parse_workbook
 
-        with _unless_damaged(name, "xlsx workbook"):
+        with _reporting_damage(name, "xlsx workbook"):
             _check_workbook(content, name, max_bytes)
             table = parse_workbook(content, name, expected, sheet, max_rows, max_bytes)
     elif content.startswith(PARQUET) and content.endswith(PARQUET):
-        with _unless_damaged(name, "Parquet file"):
+        with _reporting_damage(name, "Parquet file"):
             table = match_headers(parse_parquet(content, name, max_rows, max_bytes), expected)
     elif is_conllu(content, name):
         sentences, warnings = parse_labelled(content, name, encoding=encoding, max_bytes=max_bytes)
@@ -84,7 +84,8 @@ def parse_table(
         else:
             table = parse_delimited(text, name, expected, max_rows, max_bytes)
         table.attrs["encoding"] = "UTF-8" if content.isascii() and text.encode() == content else used
-        warnings += [] if encoding else encoding_notes(text, name, used)
+        if not encoding:
+            warnings += encoding_notes(text, name, used)
     warnings += table.attrs.pop("warnings", [])
     if labels := qualtrics_label_rows(table):
         note = Message(
@@ -123,13 +124,13 @@ def read_table(
 def sheet_headers(
     content: bytes, name: str, expected: Collection[str] = (), max_bytes: int | None = None
 ) -> dict[str, Row]:
-    """By name, the header of each sheet that holds a table. A file that is no workbook has none."""
+    """The header of each sheet that holds a table, by the sheet's name. Empty for other kinds of file."""
     if not content.startswith(ZIP):
         return {}
     from analysis.formats.spreadsheets.workbook import read_headers
 
-    # A task may read a zip file in a way of its own. Any other reader reports the fault.
-    with suppress(FlorpError), _unless_damaged(name, "xlsx workbook"):
+    # Faults are ignored here, because a task may have its own zip format. `parse_table` reports them.
+    with suppress(FlorpError), _reporting_damage(name, "xlsx workbook"):
         _check_workbook(content, name, max_bytes)
         return read_headers(content, expected)
     return {}
@@ -149,8 +150,8 @@ def _check_workbook(content: bytes, name: str, max_bytes: int | None) -> None:
 
 
 @contextmanager
-def _unless_damaged(name: str, kind: str) -> Iterator[None]:
-    """The libraries answer a damaged file with whichever exception they happen to meet."""
+def _reporting_damage(name: str, kind: str) -> Iterator[None]:
+    """Report any exception as a damaged file, because the libraries raise many different kinds."""
     try:
         yield
     except (FlorpError, MemoryError):

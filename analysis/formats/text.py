@@ -11,8 +11,8 @@ from analysis.messages import Message
 
 
 def encoding_of(content: bytes) -> str:
-    """What chardet takes for no text at all is put to UTF-8, which then names the line that is not."""
-    content = _telling_lines(content)
+    """Guess the encoding. If chardet finds none, use UTF-8, so that decoding names the faulty line."""
+    content = _non_ascii_lines(content)
     found = chardet.detect(
         content,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -22,10 +22,11 @@ def encoding_of(content: bytes) -> str:
     return found["encoding"] or "utf-8"
 
 
-def _telling_lines(content: bytes) -> bytes:
-    """Those that are not ASCII, since hundreds of English rows would outweigh a few in another language.
+def _non_ascii_lines(content: bytes) -> bytes:
+    """Keep the lines that are not ASCII, since many English rows would outweigh a few in another language.
 
-    The first two stay, or a lone accent in English would look foreign. UTF-16 cannot be cut into lines so.
+    The first two lines stay, or a lone accent in English would look foreign. UTF-16 is left whole, because
+    it cannot be split at newline bytes.
     """
     if (
         content.isascii()
@@ -52,20 +53,16 @@ def decode(content: bytes, name: str, encoding: str | None = None, *, first_line
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + first_line
         if getattr(error, "reason", "") == "unexpected end of data":
-            said, code = (
-                "the file is cut off in the middle of a letter. Save or copy it again.",
-                "file_cut_off",
-            )
+            said = "the file is cut off in the middle of a letter. Save or copy it again."
+            code = "file_cut_off"
         else:
-            said, code = (
-                "this is not {encoding} text. Save it as UTF-8, or name its encoding.",
-                "wrong_encoding",
-            )
+            said = "this is not {encoding} text. Save it as UTF-8, or name its encoding."
+            code = "wrong_encoding"
         raise file_fault(name, said, code=code, line=line, encoding=encoding) from None
 
 
 def encoding_notes(text: str, name: str, guessed: str) -> list[Message]:
-    """Only Unicode is certain. For any other encoding, the note quotes the first letters that rest on it."""
+    """For a guessed encoding other than Unicode, a note that quotes the first non-ASCII letters."""
     if guessed.lower().startswith("utf") or not (found := re.search(r"[^\0-\x7f]", text)):
         return []
     before = text[max(0, found.start() - 12) : found.start()].split("\n")[-1]
@@ -81,7 +78,7 @@ def encoding_notes(text: str, name: str, guessed: str) -> list[Message]:
 
 def exact_encoding(content: bytes, encoding: str | None = None) -> str:
     """The codec in which the file's text, with any byte-order mark, encodes to the same bytes again."""
-    # Any text can be added to a file of plain ASCII, which is UTF-8 as much as anything else.
+    # Plain ASCII is treated as UTF-8, so that any text can be added to the file.
     is_ascii = content.isascii() and b"\0" not in content
     codec = codecs.lookup(encoding or ("utf-8" if is_ascii else encoding_of(content))).name
     if codec in ("utf-16", "utf-32"):

@@ -13,9 +13,9 @@ from analysis.errors import FlorpError
 
 @contextmanager
 def whole_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
-    """Only its owner can read one that is `private`. Any other keeps the permissions that it had."""
+    """A `private` file is readable only by its owner. Any other file keeps the permissions that it had."""
     if path.exists() and not path.is_file():
-        # Such as a pipe, which must not be replaced.
+        # A pipe or a device must be written to, not replaced.
         with path.open("wb") as file:
             yield file
         return

@@ -31,7 +31,7 @@ class Column:
     typed: bool = False
     """Whether a participant may have typed the text."""
     meaning: str = field(default="", compare=False)
-    """For a codebook."""
+    """The column's description in a codebook."""
 
 
 class Writer(Protocol):
@@ -59,7 +59,7 @@ def _defuse(cell: object) -> object:
 
 
 def without_guard(text: str) -> str:
-    """Less the apostrophe that keeps a spreadsheet from running a cell as a formula."""
+    """Remove the apostrophe that keeps a spreadsheet from running a cell as a formula."""
     return text[1:] if text.startswith("'") and FORMULA.match(text[1:]) else text
 
 
@@ -96,7 +96,7 @@ def _write_jsonl(columns: Sequence[Column], batches: Batches, exact: bool = Fals
 
 
 class _Spool(io.RawIOBase):
-    """A file that forgets what has been taken from it."""
+    """A write-only buffer, which `take` empties."""
 
     def __init__(self) -> None:
         self._pieces: list[bytes] = []

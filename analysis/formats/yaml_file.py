@@ -22,7 +22,7 @@ QUOTING_HINT = "Check the indentation (spaces, not tabs), and put quotes around 
 
 
 class _AsTyped(SafeConstructor):
-    """Makes a number only of what reads back the same, so that a code such as 007 or 1e5 survives."""
+    """Makes a number only if it prints as it was typed, so that a code such as 007 or 1e5 survives."""
 
     def construct_as_typed(self, node: ScalarNode) -> Any:
         for number in (int, float):
@@ -32,7 +32,7 @@ class _AsTyped(SafeConstructor):
         return node.value
 
     def construct_text(self, node: ScalarNode) -> str:
-        """Escapes can spell what no database stores. JSON writes a rare character as a pair of them."""
+        """Join JSON's surrogate pairs. Refuse NUL and lone surrogates: no database stores them."""
         with suppress(UnicodeError):
             text = self.construct_scalar(node).encode("utf-16", "surrogatepass").decode("utf-16")
             if "\0" not in text:

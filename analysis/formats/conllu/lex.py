@@ -32,7 +32,7 @@ LABEL_ON_MULTIWORD = Message(
 def parse_labelled(
     content: bytes, name: str, *, encoding: str | None = None, max_bytes: int | None = None
 ) -> tuple[list[Sentence], list[str]]:
-    """The sentences, and warnings. Labels do not depend on syntax, so a fault in that is no error."""
+    """The sentences, and warnings. Labels do not depend on syntax, so faulty syntax is only a warning."""
     mended: dict[Message, list[int]] = {}
     sentences = list(parse_conllu(content, name, encoding=encoding, max_bytes=max_bytes, mended=mended))
     if odd := _of_odd_width(sentences):
@@ -83,7 +83,7 @@ def _at_lines(name: str, lines: Sequence[int], message: Message) -> Message:
 
 
 def _unread_labels(sentences: list[Sentence]) -> dict[str, list[int]]:
-    """The lines of what looks like a supersense but stands where none is read, by that place."""
+    """The lines that seem to have a supersense in a column or key that is not read, by that place."""
     found = defaultdict(list)
     for sentence in sentences:
         is_lexical = has_lexical_columns(sentence)
@@ -122,7 +122,7 @@ def lexical_cells(sentence: Sentence) -> list[tuple[str, ...]]:
 
 
 def _of_odd_width(sentences: list[Sentence]) -> list[int]:
-    """The lines of the few words, if there are but few, that lack the usual columns."""
+    """The lines of the words without CoNLL-U-Lex's number of columns, unless most words are such."""
     words = [word for each in sentences if not each.extra_columns for word in each.words]
     odd = [word.line for word in words if len(word.extra) != len(LEX_COLUMNS)]
     return odd if 2 * len(odd) <= len(words) else []

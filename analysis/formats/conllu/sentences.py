@@ -71,9 +71,9 @@ class Token(NamedTuple):
 @dataclass
 class Sentence:
     line: int
-    """Where it begins in its file."""
+    """The line at which the sentence begins in its file."""
     comments: list[str] = field(default_factory=list)
-    """In order, without their #."""
+    """The comment lines in order, without their #."""
     words: list[Token] = field(default_factory=list)
     multiword_tokens: list[Token] = field(default_factory=list)
     empty_nodes: list[Token] = field(default_factory=list)
@@ -83,8 +83,8 @@ class Sentence:
     @property
     def metadata(self) -> dict[str, str]:
         """The comments of the form `key = value`, such as `sent_id` and `text`."""
-        parts = (comment.partition("=") for comment in self.comments)
-        return {key.strip(): value.strip() for key, equals, value in parts if equals}
+        split = (comment.partition("=") for comment in self.comments)
+        return {key.strip(): value.strip() for key, equals, value in split if equals}
 
     @property
     def surface(self) -> list[Token]:
@@ -98,8 +98,10 @@ class Sentence:
 
     @property
     def text(self) -> str:
-        """As the tokens spell it."""
-        return "".join(token.form + " " * token.space_after for token in self.surface).rstrip(" ")
+        """The sentence's text, rebuilt from its tokens."""
+        return "".join(f"{each.form} " if each.space_after else each.form for each in self.surface).rstrip(
+            " "
+        )
 
 
 def _pairs(cell: str) -> dict[str, str]:
@@ -116,11 +118,11 @@ def parse_conllu(
 ) -> Iterator[Sentence]:
     """The sentences of the file called `name`, one at a time, in Unicode's composed form.
 
-    With `mended`, words numbered from 0 and heads that lead nowhere are no errors, but noted there.
+    With `mended`, words numbered from 0 and invalid heads are repaired, and their lines are noted in it.
     """
     text = unicodedata.normalize("NFC", decode(unpack(content, name, max_bytes), name, encoding))
     columns, found = COLUMNS, False
-    tokens = _Tokens()
+    tokens = _TokenFactory()
     for number, comments, rows in _blocks(text):
         sentence = Sentence(number, comments)
         if "global.columns" in "".join(comments) and (declared := sentence.metadata.get("global.columns")):
@@ -193,7 +195,7 @@ def _declared_columns(declared: str, name: str, line: int) -> tuple[str, ...]:
     return columns
 
 
-class _Tokens:
+class _TokenFactory:
     """Makes tokens that share their equal cells, which saves a large corpus much time and memory."""
 
     def __init__(self) -> None:
@@ -250,15 +252,15 @@ def _add(sentence: Sentence, token: Token) -> None:
     if token.id == str(following):
         sentence.words.append(token)
         return
-    parts = ID.fullmatch(token.id)
-    if not parts:
+    match = ID.fullmatch(token.id)
+    if not match:
         raise FlorpError(
             "'{id:.40}' is no id. Write 3 for a word, 3-4 for a multiword token (which "
             "spreadsheets turn into a date), or 3.1 for an empty node.",
             code="bad_word_id",
             id=token.id,
         )
-    first, mark, last = int(parts[1]), parts[2], int(parts[3] or 0)
+    first, mark, last = int(match[1]), match[2], int(match[3] or 0)
     overlaps = sentence.multiword_tokens and sentence.multiword_tokens[-1].span.stop >= first
     if mark == "-" and following == first < last and not overlaps:
         sentence.multiword_tokens.append(token)

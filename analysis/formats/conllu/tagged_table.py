@@ -23,7 +23,7 @@ Rows = list[tuple[int, dict[str, str]]]
 
 
 def tagged_sentences(table: pd.DataFrame, name: str) -> Iterator[Sentence]:
-    """From what `parse_table` gives when it expects EXPECTED. `doc_id` and `context` become comments."""
+    """Read a table from `parse_table(expected=EXPECTED)`. `doc_id` and `context` become comments."""
     if table.empty:
         raise file_fault(name, "there is no sentence under the table's header.", code="no_sentences")
     word, tags = _first(table, WORDS), [column for column in TAGS if column in table]
@@ -54,18 +54,15 @@ def _first(table: pd.DataFrame, names: tuple[str, ...]) -> str | None:
 
 def is_tagged(text: str) -> bool:
     words = text.split()
-    return 2 * sum(bool((at := TAGGED_WORD.fullmatch(w)) and universal_tag(at[2])) for w in words) > len(
-        words
-    )
+    tagged = [word for word in words if (at := TAGGED_WORD.fullmatch(word)) and universal_tag(at[2])]
+    return 2 * len(tagged) > len(words)
 
 
 def _rows(table: pd.DataFrame) -> Iterator[tuple[int, dict[str, str]]]:
     names = list(table.columns)
     for number, *cells in table.itertuples(name=None):
-        yield (
-            number,
-            {name: unicodedata.normalize("NFC", cell) for name, cell in zip(names, cells, strict=True)},
-        )
+        composed = (unicodedata.normalize("NFC", cell) for cell in cells)
+        yield number, dict(zip(names, composed, strict=True))
 
 
 def _from_token_rows(table: pd.DataFrame, name: str, word: str, tags: list[str]) -> Iterator[Sentence]:
@@ -103,7 +100,7 @@ def _from_sentence_rows(table: pd.DataFrame, name: str, column: str) -> Iterator
     for number, row in _rows(table):
         words = []
         for place, written in enumerate(row[column].split(), 1):
-            if not (parts := TAGGED_WORD.fullmatch(written)):
+            if not (match := TAGGED_WORD.fullmatch(written)):
                 raise file_fault(
                     name,
                     "'{written:.40}' has no tag. Write it as word/TAG.",
@@ -111,7 +108,7 @@ def _from_sentence_rows(table: pd.DataFrame, name: str, column: str) -> Iterator
                     row=number,
                     written=written,
                 )
-            words.append(_token(place, parts[1].replace("\\/", "/"), [parts[2]], "", name, number))
+            words.append(_token(place, match[1].replace("\\/", "/"), [match[2]], "", name, number))
         if words:
             yield _sentence(number, row, words)
 

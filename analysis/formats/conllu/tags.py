@@ -21,9 +21,9 @@ _PENN_TAGS = {
 }
 PENN = {tag: upos for upos, tags in _PENN_TAGS.items() for tag in tags.split()}
 UNIVERSAL = {tag: tag for tag in _PENN_TAGS} | {"CONJ": "CCONJ", "PRT": "PART"}
-"""With two tags of the older universal set."""
+"""The universal tags, and two tags of the older universal set."""
 
 
 def universal_tag(*tags: str) -> str | None:
-    """From the first of these that is a universal or a Penn tag."""
+    """The universal tag for the first of `tags` that is a universal or a Penn tag."""
     return next(filter(None, (UNIVERSAL.get(tag.upper()) or PENN.get(tag.upper()) for tag in tags)), None)

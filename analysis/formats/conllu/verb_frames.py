@@ -14,7 +14,7 @@ CASES = {
 
 
 def frame_of(sentence: Sentence, verb: Token) -> dict[str, str]:
-    """Empty for a sentence without a parse."""
+    """The verb's value for each of COLUMNS, or an empty dict if the sentence has no parse."""
     if not (verb.head and verb.deprel):
         return {}
     clause = next(iter(dependents(sentence, verb, "ccomp", "xcomp")), None)
@@ -56,7 +56,7 @@ def _kind(sentence: Sentence, clause: Token) -> str:
 
 
 def _opens_with_wh(sentence: Sentence, clause: Token) -> bool:
-    """A wh-word that has moved out past the verb, as in `Who do you think left?`, makes no question of it."""
+    """A wh-word before the main verb, as in `Who do you think left?`, does not count."""
     inside = {clause.id}
     while grown := {word.id for word in sentence.words if word.head in inside} - inside:
         inside |= grown

@@ -23,13 +23,13 @@ def holds_ratings(table: pd.DataFrame) -> bool:
 
 
 def form_fields(table: pd.DataFrame) -> pd.Series:
-    """The fields of forms that stand beside the task. Where most rows are fields, they are the task."""
+    """Mark the rows that are form fields, unless half or more are: then the forms are the task."""
     fields = is_field(table)
     return fields & (2 * fields.sum() < len(table))
 
 
 def task_rows(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """An Ibex file's rows without its forms' fields, and a note on those. Other tables pass whole."""
+    """An Ibex file's rows without its forms' fields, and a note that says so. Other tables are unchanged."""
     if not is_converted(table) or not (aside := form_fields(table)).any():
         return table, []
     note = Message(

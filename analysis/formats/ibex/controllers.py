@@ -9,7 +9,7 @@ from analysis.formats.ibex.lines import Line, Names, Warnings
 from analysis.messages import Message
 
 _NOT_AN_ANSWER = r"(?!.*\b(time|rt|correct|expected|right|number|position|order|options?|possible)\b)"
-# For each tidy column, the names that fill it, best first. They are matched in lower case, less brackets.
+# For each tidy column, the names that fill it, best first. Names are matched as `_words` gives them.
 MEANINGS = {
     "correct": [
         r"(whether|was|is) .*correct|(answer |response )?correct|correctness|accuracy",
@@ -80,25 +80,20 @@ def combine(rows: Iterable[Judgment], warnings: Warnings) -> list[Judgment]:
                 _find_response(row, warnings)
             if len(shown) == 1 and shown[0].line.element == row.line.element:
                 stimulus = shown.pop()
-                row.tidy, row.logged = stimulus.tidy | row.tidy, _both(stimulus.logged, row.logged)
+                row.tidy, row.logged = stimulus.tidy | row.tidy, _merge_logged(stimulus.logged, row.logged)
             row.tidy["sentence"] = sentence
             judgments += [*_unanswered(shown, warnings), row]
             shown = []
         elif row.logged or row.tidy.keys() - {"sentence", "controller"}:
             shown.append(row)
     if unrated:
-        warnings.add(
-            unrated.number,
-            Message(
-                "this sentence has no answer, so check that the file is not cut off here.",
-                code="unanswered_sentence",
-            ),
-        )
+        text = "this sentence has no answer, so check that the file is not cut off here."
+        warnings.add(unrated.number, Message(text, code="unanswered_sentence"))
     return judgments + _unanswered(shown, warnings)
 
 
 def _find_response(row: Judgment, warnings: Warnings) -> None:
-    """A row that was timed holds an answer. Where only one column is left over, that is it."""
+    """A timed row must hold an answer. If only one column has no known meaning, use it as the response."""
     if len(row.logged) == 1:
         name, row.tidy["response"] = row.logged.popitem()
         message = Message(
@@ -112,7 +107,7 @@ def _find_response(row: Judgment, warnings: Warnings) -> None:
         _unanswered([row], warnings)
 
 
-def _both(shown: dict[str, str], answered: dict[str, str]) -> dict[str, str]:
+def _merge_logged(shown: dict[str, str], answered: dict[str, str]) -> dict[str, str]:
     clashing = {name for name in shown if answered.get(name, shown[name]) != shown[name]}
     return shown | {f"{name}_2" if name in clashing else name: cell for name, cell in answered.items()}
 

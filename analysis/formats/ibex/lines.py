@@ -33,6 +33,18 @@ STANDARD: dict[str, tuple[Names, ...]] = {
 }
 WARNINGS_OF_A_KIND = 10
 
+SHORT_ROW = Message("this row has fewer columns than its comments name, and was left out.", code="short_row")
+STRAY_LINE = Message("this is neither a comment nor a row of results, and was left out.", code="stray_line")
+BARE_COMMA = Message(
+    "a value in this row holds a comma, so check that its columns line up.", code="bare_comma"
+)
+EMPTY_SUBMISSION = Message(
+    "the last submission has no rows, so check that the file is not cut off here.", code="empty_submission"
+)
+NO_LAST_LINE_BREAK = Message(
+    "the file ends without a line break, so check that this line is not cut off.", code="no_last_line_break"
+)
+
 _OPENINGS = ("Columns below this comment", "The lines below this comment")
 _BLANK = " \t,;\x1a"
 _PADDED = re.compile(r'"?#[^,\t]*?([,;\t])\1*')
@@ -50,6 +62,8 @@ _ESCAPE = re.compile(r"%(2C|09|[01][A-F])")
 
 @dataclass(frozen=True, slots=True)
 class Line:
+    """A row of results. The fields from `received` to `group` are Ibex's seven leading columns."""
+
     number: int
     submission: int
     """The line at which its submission begins."""
@@ -61,6 +75,7 @@ class Line:
     type: str
     group: str
     design_number: str
+    """The Latin square's counter, from the submission's comments."""
     cells: dict[str, str]
     """The columns after the leading seven, by name."""
 
@@ -92,7 +107,7 @@ class Layout:
     def __init__(self) -> None:
         self.design_number = ""
         self.turn = 0
-        """Which line of a group is due."""
+        """Where the comments name a repeating group of lines, the index of the line that comes next."""
         self._group: list[dict[int, str]] = []
         self._names: list[Names] = []
         self._last_named = 0
@@ -119,14 +134,14 @@ class Layout:
         """The names for the next row's cells after the leading ones."""
         if not self._group:
             return _standard_names(controller, len(cells))
-        self._names = self._names or self._settle(len(cells))
+        self._names = self._names or self._group_names(len(cells))
         # A line that is missing from a group must not shift the names of all that follow.
         due = [(self.turn + step) % len(self._names) for step in range(len(self._names))]
-        turn = next((turn for turn in due if _fit(self._names[turn], cells)), self.turn)
+        turn = next((turn for turn in due if _could_have_names(self._names[turn], cells)), self.turn)
         self.turn = (turn + 1) % len(self._names)
         return self._names[turn]
 
-    def _settle(self, width: int) -> list[Names]:
+    def _group_names(self, width: int) -> list[Names]:
         names = [
             tuple(columns.get(n, f"column_{n}") for n in range(LEADING + 1, max(columns, default=0) + 1))
             for columns in self._group
@@ -176,13 +191,7 @@ def read_lines(text: str, warnings: Warnings) -> Iterator[Line]:
             elif number == last:
                 raise _cut_off(warnings.name, number, submission_start)
             else:
-                warnings.add(
-                    number,
-                    Message(
-                        "this row has fewer columns than its comments name, and was left out.",
-                        code="short_row",
-                    ),
-                )
+                warnings.add(number, SHORT_ROW)
         elif number == last and cells[0].isdecimal():
             raise _cut_off(warnings.name, number, submission_start)
         elif _REWRITTEN_TIME.match(line):
@@ -194,36 +203,19 @@ def read_lines(text: str, warnings: Warnings) -> Iterator[Line]:
                 line=number,
             )
         elif line.strip(_BLANK):
-            warnings.add(
-                number,
-                Message(
-                    "this is neither a comment nor a row of results, and was left out.", code="stray_line"
-                ),
-            )
+            warnings.add(number, STRAY_LINE)
 
     if layout.turn or rows_due:
         raise _cut_off(warnings.name, last, submission_start)
     if submission is None and submission_start > 1:
         # Ibex heads a submission even when it has no rows.
-        warnings.add(
-            last,
-            Message(
-                "the last submission has no rows, so check that the file is not cut off here.",
-                code="empty_submission",
-            ),
-        )
+        warnings.add(last, EMPTY_SUBMISSION)
     elif last == len(lines) and ",_Trial_,End," not in lines[-1]:
-        warnings.add(
-            last,
-            Message(
-                "the file ends without a line break, so check that this line is not cut off.",
-                code="no_last_line_break",
-            ),
-        )
+        warnings.add(last, NO_LAST_LINE_BREAK)
 
 
-def _fit(names: Names, cells: list[str]) -> bool:
-    """Bare commas can make a sentence as wide as a question, but they do not give it a time."""
+def _could_have_names(names: Names, cells: list[str]) -> bool:
+    """Check the times as well as the width, since unescaped commas can make a sentence's row wider."""
     times = (cell for name, cell in zip(names, cells, strict=False) if name in (QUESTION[-1], WORD[2]))
     padded_at_most = len(cells) >= len(names) and not any(cells[len(names) :])
     return padded_at_most and all(_DURATION.fullmatch(cell) for cell in times)
@@ -241,7 +233,7 @@ def _cut_off(name: str, line: int, submission_start: int) -> FlorpError:
 
 
 def _spreadsheet_delimiter(lines: list[str]) -> str | None:
-    """What divides the cells, if the first line or the first row shows a spreadsheet's hand."""
+    """The delimiter, if the first line or the first row shows that a spreadsheet saved the file."""
     first_row = next(filter(None, map(_ROW_START.match, lines)), None)
     if first_row and (first_row["quote"] or first_row["delimiter"] != ","):
         return first_row["delimiter"]
@@ -271,31 +263,15 @@ def _line(
     if len(rest) > len(names):
         rest, certain = _rejoin(rest, names)
         if not certain:
-            warnings.add(
-                number,
-                Message(
-                    "a value in this row holds a comma, so check that its columns line up.", code="bare_comma"
-                ),
-            )
+            warnings.add(number, BARE_COMMA)
     received, participant, controller, item, element, kind, group = map(_plain, cells[:LEADING])
+    leading = received.strip(), participant, controller, item, element, kind, group
     named = dict(zip(_distinct(names), map(_plain, rest), strict=False))
-    return Line(
-        number,
-        submission,
-        received.strip(),
-        participant,
-        controller,
-        item,
-        element,
-        kind,
-        group,
-        design_number,
-        named,
-    )
+    return Line(number, submission, *leading, design_number, named)
 
 
 def _rejoin(cells: list[str], names: Names) -> tuple[list[str], bool]:
-    """Put back together a value that held bare commas, and say whether it can only have been that one."""
+    """Rejoin a value that unescaped commas have split. Also return whether its column is certain."""
 
     def join(start: int, count: int) -> list[str]:
         return [*cells[:start], ",".join(cells[start : start + count + 1]), *cells[start + count + 1 :]]

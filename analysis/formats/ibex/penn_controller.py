@@ -38,20 +38,16 @@ def penn_judgments(trial: list[Line], warnings: Warnings) -> list[Judgment]:
     """The trial's answers or, where it has none, one row without an answer for its logged columns."""
     start = next((line for line in trial if is_marker(line, "Start")), None)
     if start and not any(is_marker(line, "End") for line in trial):
-        warnings.add(
-            trial[-1].number,
-            Message(
-                "this trial never ends, so check that the file is not cut off here.", code="unended_trial"
-            ),
-        )
+        text = "this trial never ends, so check that the file is not cut off here."
+        warnings.add(trial[-1].number, Message(text, code="unended_trial"))
     events = _final_events([line for line in trial if _takes_input(line)], warnings)
     variables = [line for line in events if line.cells[TYPE] == "Var"]
     buttons = [line for line in events if line.cells[TYPE] == "Button"]
     clicked = [line for line in buttons if line.cells[TIME] != "Never"]
     answers = [line for line in events if line.cells[TYPE] not in ("Var", "Button")]
-    # Beside another answer a button only moves on, and a variable says something about that answer.
+    # If the trial has another answer, its buttons only advance it, and its variables describe that answer.
     pressed = "|".join(line.cells[NAME] for line in clicked)
-    if all(map(_only_paces, answers)):
+    if all(map(_only_advances, answers)):
         answers, pressed = sorted(answers + (clicked or buttons[:1]), key=lambda line: line.number), ""
     answers = answers or variables
     noted = {line.cells[NAME]: line.cells[VALUE] for line in variables if answers is not variables}
@@ -74,7 +70,7 @@ def _takes_input(line: Line) -> bool:
     return line.cells[TYPE] not in PASSIVE and line.cells[PARAMETER] != "Print"
 
 
-def _only_paces(line: Line) -> bool:
+def _only_advances(line: Line) -> bool:
     """Whether an event only moves through a stimulus: a word read, or the space bar."""
     return "Reading time" in line.cells or (line.cells[TYPE], line.cells[VALUE]) == ("Key", " ")
 

@@ -19,16 +19,8 @@ from analysis.prose import counted
 COLUMNS = (
     *("participant", "participation", "trial", "item", "element", "type", "group", "controller", "field"),
     *("parameter", "sentence", "word_number", "word", "prompt", "response", "correct", "rt_ms"),
-    *(
-        "since_event_ms",
-        "event_time",
-        "button",
-        "newline",
-        "comments",
-        "unselected",
-        "design_number",
-        "address_hash",
-    ),
+    *("since_event_ms", "event_time", "button", "newline", "comments", "unselected", "design_number"),
+    "address_hash",
 )
 # The other columns appear only where the file gives them a value.
 ALWAYS = {"participant", "participation", "trial", "item", "type", "controller", "response", "rt_ms"}
@@ -39,14 +31,14 @@ _COMMENT = re.compile(
 _FIRST_ROW = re.compile(rb"\s*\d{9,10},[0-9a-f]{32},\w+,(\d+|DYNAMIC),(\d+|DYNAMIC),")
 _SUBMISSION = re.compile(rb'(?m)^(?="?# Results on )')
 ADDRESS = "address_hash"
-"""A column only where several people share a hash."""
+"""This column appears only if several people share a hash."""
 SAME_TIMES = 3
-"""So many equal response times show that a submission was sent again, and is no second person's."""
+"""Two identical submissions with at least this many response times are one person's, sent twice."""
 
 
 def is_ibex(content: bytes) -> bool:
     """Whether a file starts as Ibex's results do, whatever it is called."""
-    # The telltale text is ASCII, which UTF-16 only pads with zeros.
+    # The text to look for is ASCII, which UTF-16 only pads with zeros.
     head = content[:8192].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
     return bool(_COMMENT.search(b"\n" + head) or _FIRST_ROW.match(head))
 
@@ -55,7 +47,7 @@ def parse_ibex(content: bytes, name: str, *, encoding: str | None = None) -> tup
     """The file's judgments, all text and indexed by line number, and warnings about its lines."""
     warnings = Warnings(name)
     judgments: list[Judgment] = []
-    silent: list[Judgment] = []
+    unanswered: list[Judgment] = []
     people: Counter[str] = Counter()
     sittings: Counter[str] = Counter()
     senders: dict[tuple[Any, ...], str] = {}
@@ -69,8 +61,8 @@ def parse_ibex(content: bytes, name: str, *, encoding: str | None = None) -> tup
         ]
         first = trials[0][0]
         answers = [(each.line.item, each.tidy.get("response"), each.tidy.get("rt_ms")) for _, each in found]
-        is_telling = sum(bool(time) for *_, time in answers) >= SAME_TIMES
-        sent = (first.participant, *answers) if is_telling else (first.submission,)
+        has_enough_times = sum(bool(time) for *_, time in answers) >= SAME_TIMES
+        sent = (first.participant, *answers) if has_enough_times else (first.submission,)
         if sent not in senders:
             senders[sent] = _numbered(first.participant, people)
         participation = _numbered(f"{first.received}-{first.participant}", sittings)
@@ -80,8 +72,8 @@ def parse_ibex(content: bytes, name: str, *, encoding: str | None = None) -> tup
                 "participation": participation,
                 "trial": str(number),
             }
-            (judgments if judgment.is_answer or not is_event(judgment.line) else silent).append(judgment)
-    judgments += _with_unique_logs(silent, judgments, warnings)
+            (judgments if judgment.is_answer or not is_event(judgment.line) else unanswered).append(judgment)
+    judgments += _with_unique_logs(unanswered, judgments, warnings)
     if not judgments:
         raise file_fault(
             name,
@@ -156,7 +148,7 @@ def _continues(last: Line, line: Line) -> bool:
 
 
 def _trial_of_event(line: Line, showings: list[list[Line]], latest: list[list[Line]]) -> list[Line] | None:
-    """Events are written in order of time, so those of two trials mix where their times are tied."""
+    """The trial that an event belongs to, or None for a new one. Two trials' events mix where times tie."""
 
     def has(trial: list[Line], marker: str) -> bool:
         return any(is_marker(each, marker) for each in trial)
@@ -171,18 +163,20 @@ def _trial_of_event(line: Line, showings: list[list[Line]], latest: list[list[Li
     return showings[-1] if is_started and not is_marker(line, "Start") else None
 
 
-def _with_unique_logs(silent: list[Judgment], answers: list[Judgment], warnings: Warnings) -> list[Judgment]:
+def _with_unique_logs(
+    unanswered: list[Judgment], answers: list[Judgment], warnings: Warnings
+) -> list[Judgment]:
     """The trials without an answer that are still data: some authors log answers only as columns."""
     answered_types = {answer.line.type for answer in answers}
     known = {(answer.line.participant, *cell) for answer in answers for cell in answer.logged.items()}
-    telling = defaultdict(list)
-    for trial in silent:
+    with_new_logs = defaultdict(list)
+    for trial in unanswered:
         if any(
             cell and (trial.line.participant, name, cell) not in known for name, cell in trial.logged.items()
         ):
-            telling[trial.line.type].append(trial)
-    kept = [trial for trial in silent if trial.line.type in telling.keys() - answered_types]
-    kept += [trial for kind in telling.keys() & answered_types for trial in telling[kind]]
+            with_new_logs[trial.line.type].append(trial)
+    kept = [trial for trial in unanswered if trial.line.type in with_new_logs.keys() - answered_types]
+    kept += [trial for kind in with_new_logs.keys() & answered_types for trial in with_new_logs[kind]]
     for trial in kept:
         warnings.add(
             trial.line.number,

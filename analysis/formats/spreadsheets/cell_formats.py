@@ -28,7 +28,7 @@ def shown(value: object, number_format: str) -> str:
     if isinstance(value, time):
         value = datetime.combine(date(1900, 1, 1), value)
     if isinstance(value, datetime):
-        return _moment(value, REGIONAL_DATES.get(number_format, number_format))
+        return _date_and_time(value, REGIONAL_DATES.get(number_format, number_format))
     return ESCAPED_CHARACTER.sub(lambda match: chr(int(match[1], 16)), str(value)).replace("\r\n", "\n")
 
 
@@ -39,8 +39,9 @@ def _number(value: float, number_format: str) -> str:
     tokens = TOKEN.findall(number_format.split(";")[0])
     digits = [token for token in tokens if token[0] in "#0?"]
     if digits and "/" in tokens and "?" in digits[-1]:
-        whole, part = divmod(Fraction(abs(value)).limit_denominator(10 ** len(digits[-1]) - 1), 1)
-        return "-" * (value < 0) + (" ".join(str(each) for each in (whole, part) if each) or "0")
+        whole, fraction = divmod(Fraction(abs(value)).limit_denominator(10 ** len(digits[-1]) - 1), 1)
+        text = " ".join(str(each) for each in (whole, fraction) if each) or "0"
+        return f"-{text}" if value < 0 else text
     if len(digits) != 1:
         return general
     whole_digits, _, decimals = digits[0].replace(",", "").partition(".")
@@ -50,31 +51,31 @@ def _number(value: float, number_format: str) -> str:
     after = after.rstrip("0").ljust(decimals.count("0"), "0")
     figure = f"{before.zfill(whole_digits.count('0'))}.{after}".rstrip(".")
     text = "".join(figure if token is digits[0] else _literal(token) for token in tokens)
-    return "-" * (value < 0 and rounded != 0) + text.strip()
+    return f"-{text.strip()}" if value < 0 and rounded != 0 else text.strip()
 
 
-def _moment(value: datetime, number_format: str) -> str:
+def _date_and_time(value: datetime, number_format: str) -> str:
     tokens = TOKEN.findall(number_format.split(";")[0])
     codes = [token.lower() for token in tokens]
     hour = (value.hour % 12 or 12) if "am/pm" in codes else value.hour
     numbers = {"d": value.day, "m": value.month, "h": hour, "s": value.second}
     names = {"yy": "%y", "yyyy": "%Y", "mmm": "%b", "mmmm": "%B", "ddd": "%a", "dddd": "%A", "am/pm": "%p"}
-    parts = []
+    pieces = []
     for place, code in enumerate(codes):
         if code in names:
-            parts.append(value.strftime(names[code]))
+            pieces.append(value.strftime(names[code]))
         elif code[0] in numbers:
             # An m means minutes after hours or before seconds, and otherwise the month.
             minutes = code[0] == "m" and (
                 any(other[0] == "h" for other in codes[max(place - 3, 0) : place])
                 or any(other[0] == "s" for other in codes[place : place + 3])
             )
-            parts.append(str(value.minute if minutes else numbers[code[0]]).zfill(len(code)))
+            pieces.append(str(value.minute if minutes else numbers[code[0]]).zfill(len(code)))
         elif code.startswith(".0"):
-            parts.append(f".{value.microsecond:06}"[: len(code)])
+            pieces.append(f".{value.microsecond:06}"[: len(code)])
         else:
-            parts.append(_literal(tokens[place]))
-    return "".join(parts)
+            pieces.append(_literal(tokens[place]))
+    return "".join(pieces)
 
 
 def _literal(token: str) -> str:

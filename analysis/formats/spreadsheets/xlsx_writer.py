@@ -1,6 +1,7 @@
-"""Streaming a workbook.
+"""Writing an xlsx workbook as a stream.
 
-Spreadsheet libraries hand over nothing until the last row is in, which outlasts a proxy's patience.
+XlsxWriter and openpyxl give no bytes until the last row is written. For a full sheet that takes minutes,
+and proxies commonly drop a download that is silent for one.
 """
 
 import io
@@ -52,9 +53,9 @@ def write_workbook(
                         yield
                     row = next(rows, None)
                 sheet.write(b"</sheetData></worksheet>")
-        for name, xml in _package_parts(range(1, sheets + 1)).items():
-            with archive.open(name, "w") as part:
-                part.write((PROLOGUE + xml).encode())
+        for name, xml in _package_files(range(1, sheets + 1)).items():
+            with archive.open(name, "w") as entry:
+                entry.write((PROLOGUE + xml).encode())
 
 
 def _row(number: int, letters: Sequence[str], values: Sequence[object]) -> bytes:
@@ -72,7 +73,7 @@ def _escape(match: re.Match[str]) -> str:
     return ENTITIES.get(match[0]) or f"_x{ord(match[0]):04X}_"
 
 
-def _package_parts(sheets: range) -> dict[str, str]:
+def _package_files(sheets: range) -> dict[str, str]:
     def each(template: str) -> str:
         return "".join(template.replace("#", str(number)) for number in sheets)
 
