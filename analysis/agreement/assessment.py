@@ -34,6 +34,8 @@ FEW_UNITS = 20
 
 @dataclass
 class Assessment:
+    """The agreement found in one subset, on the column `value`, for the units that `unit` identifies."""
+
     subset: Subset
     value: str
     measure: str
@@ -45,6 +47,7 @@ class Assessment:
     spread: np.ndarray = field(default_factory=lambda: np.empty(0))
     """The estimate of each pair, or of each resample."""
     resampled: str = "units"
+    """What the bootstrap draws: "units", or "items" where an item has several units."""
 
     def warn(self, template: str, code: str, **values: Any) -> None:
         self.warnings.append(Message(template, code=code, **values))
@@ -85,7 +88,7 @@ def assess(
     if len(np.unique(items)) < len(np.unique(ratings.unit)):
         assessment.resampled = "items"
     if pairs is None:
-        assessment.statistics = _sample(ratings, shared)
+        assessment.statistics = _sample_sizes(ratings, shared)
         _add_coefficient(assessment, ratings, items, settings, steady(progress, expect))
     else:
         _add_pairs(assessment, ratings, pairs, settings)
@@ -172,7 +175,7 @@ def _check_categories(assessment: Assessment, ratings: Ratings, settings: Agreem
     raise FlorpError(cause.within(advice, column=assessment.value).as_severity("fault"))
 
 
-def _sample(ratings: Ratings, counts: np.ndarray) -> dict[str, Any]:
+def _sample_sizes(ratings: Ratings, counts: np.ndarray) -> dict[str, Any]:
     return {
         "raters": len(np.unique(ratings.rater[counts])),
         "units": len(np.unique(ratings.unit[counts])),
@@ -190,7 +193,7 @@ def _add_pairs(
     counts &= np.bincount(ratings.unit, counts)[ratings.unit] >= 2
     assessment.spread = estimates.to_numpy()
     q1, median, q3 = estimates.quantile([0.25, 0.5, 0.75])
-    assessment.statistics = _sample(ratings, counts) | {
+    assessment.statistics = _sample_sizes(ratings, counts) | {
         "pairs": len(estimates),
         "median": median,
         "mean": estimates.mean(),
@@ -214,7 +217,7 @@ def _add_pairs(
     if len(ratings.groups.columns):
         groups = pairs.groupby("group")["estimate"].agg(pairs="count", median="median", mean="mean")
         names = pd.MultiIndex.from_frame(ratings.groups.iloc[groups.index])
-        assessment.tables["groups"] = _beside(groups.set_axis(names))
+        assessment.tables["groups"] = _with_group_columns(groups.set_axis(names))
 
     least = settings.min_shared or MIN_SHARED[measure]
     if brief := int((pairs["n"] < least).sum()):
@@ -237,13 +240,12 @@ def _add_pairs(
 def _by_rater(pairs: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
     both = pd.concat([pairs.set_index(side)["estimate"] for side in ("rater_1", "rater_2")])
     raters = both.groupby(level=0).agg(pairs="count", median="median", mean="mean")
-    return raters.set_axis(pd.Index(ratings.rater_names[raters.index], dtype="str")).reset_index(
-        names="rater"
-    )
+    names = pd.Index(ratings.rater_names[raters.index], dtype="str")
+    return raters.set_axis(names).reset_index(names="rater")
 
 
-def _beside(figures: pd.DataFrame) -> pd.DataFrame:
-    """The figures with their groups as columns. A group's column that has a figure's name steps aside."""
+def _with_group_columns(figures: pd.DataFrame) -> pd.DataFrame:
+    """Turn the index into columns. A column whose name is taken becomes item_<name>."""
     return figures.reset_index(
         names=[f"item_{name}" if name in figures else name for name in figures.index.names]
     )
@@ -256,7 +258,7 @@ def _add_interval(
     settings: AgreementSettings,
     progress: Progress,
 ) -> None:
-    """`weighted` gives the estimate for weights on the compared units, and `items` has their items."""
+    """`weighted` computes the estimate from a weight for each compared unit. `items` has each unit's item."""
     assessment.statistics |= {"ci_low": np.nan, "ci_high": np.nan}
     if np.isnan(assessment.statistics["estimate"]) or not settings.resamples:
         return
@@ -316,7 +318,7 @@ def _add_coefficient(
             index=pd.MultiIndex.from_frame(ratings.groups),
             columns=["units", "estimate"],
         )
-        assessment.tables["groups"] = _beside(groups)
+        assessment.tables["groups"] = _with_group_columns(groups)
         if undefined := int(groups["estimate"].isna().sum()):
             assessment.warn(
                 "No estimate for {groups} with one value or no shared unit.",

@@ -15,7 +15,9 @@ class Tally:
     """How often each category was given to each unit that has at least two judgments."""
 
     counts: sparse.csr_array
+    """A row for each unit, and a column for each of `categories`."""
     sizes: np.ndarray
+    """Each unit's number of judgments."""
     unlike: np.ndarray
     """For each unit, the ordered pairs of its judgments that differ."""
     categories: np.ndarray
@@ -66,7 +68,7 @@ def estimate(units: Tally, measure: str, level: str, weights: np.ndarray | None 
 def bootstrap(
     weighted: Callable[[np.ndarray], float], items: np.ndarray, resamples: int, seed: int, progress: Progress
 ) -> np.ndarray:
-    """An estimate on each of many resamples of the items, given how often each of their units counts."""
+    """Resample the items, and call `weighted` each time with how often each unit was drawn."""
     distinct, item_of = np.unique(items, return_inverse=True)
     generator, count = np.random.default_rng(seed), len(distinct)
     estimates = np.empty(resamples)

@@ -32,17 +32,18 @@ class AgreementSettings(Settings):
     value: str | None = None
     """The column to compare. By default response, or the option where each trial has its own choices."""
     within: Names = []
-    """Compare raters only where they agree in these columns, such as list."""
+    """Compare only raters who have the same values in these columns, such as list."""
     measure: Literal["spearman", "cohen", "fleiss", "alpha", "percent"] | None = None
-    """By default spearman for ordered values and cohen for others; alpha with a level, or thin overlap."""
+    """By default spearman for ratings and cohen for labels, but alpha if you give a level or if raters
+    share few units."""
     level: Literal["nominal", "ordinal", "interval"] | None = None
     """Whether the values are labels (nominal), ratings or measurements. By default the task's level."""
     order: Names = []
-    """Ratings that are words, from lowest to highest."""
+    """If the ratings are words, list them from lowest to highest."""
     min_shared: int | None = Field(default=None, ge=1)
     """The fewest units that a pair must share. By default 3 for spearman, 2 for cohen, 1 for percent."""
     listed_pairs: int = Field(default=20_000, ge=0)
-    """The most pairs to list for one subset; beyond it, a random sample. The figures always use all."""
+    """The most pairs of raters to list in a table. More are sampled, but the statistics use every pair."""
     resamples: int = Field(default=1000, ge=0, le=100_000)
     """Bootstrap resamples for the interval of fleiss, alpha or two raters; 0 for no interval."""
 

@@ -41,7 +41,7 @@ def pair_table(
 
 
 def too_many_pairs(ratings: Ratings, *, asked_for: bool = True) -> bool:
-    """Whether comparing every two raters would take minutes, or gigabytes. A default must be cheaper."""
+    """Whether comparing all pairs takes minutes or gigabytes. The limit is lower unless `asked_for`."""
     shared = _later_raters(ratings).sum()
     raters = pd.Series(ratings.rater).groupby(ratings.group).nunique()
     most = MAX_PAIRS if asked_for else MAX_PAIRS // 10
@@ -83,7 +83,7 @@ def compare_pairs(
 
 
 def _pairs_by_rater(ratings: Ratings, measure: str) -> Iterator[np.ndarray]:
-    """Each rater of each group against all later ones at once. Work grows with the judgments shared."""
+    """Compare each rater with all later raters of the group at once. Work grows with shared judgments."""
     later = _later_raters(ratings)
     by_rater = pd.DataFrame({"group": ratings.group, "rater": ratings.rater}).groupby(["group", "rater"])
     # Ranks within a rater order their judgments as the values do, and need fewer cells to count.
@@ -114,7 +114,7 @@ def _pairs_by_rater(ratings: Ratings, measure: str) -> Iterator[np.ndarray]:
 
 
 def pooled(ratings: Ratings, measure: str) -> float:
-    """The measure over all pairs' judgments laid end to end, the rater who sorts first on one side."""
+    """The measure over all pairs' judgments together. In each pair, the rater who sorts first is side 1."""
     later = _later_raters(ratings)
     earlier = np.bincount(ratings.unit)[ratings.unit] - later - 1
     total = float(later.sum())
@@ -132,7 +132,7 @@ def pooled(ratings: Ratings, measure: str) -> float:
 
 
 def of_two_raters(ratings: Ratings, measure: str) -> Callable[[np.ndarray], float]:
-    """Where only two raters share units, their measure with each of those units counted so many times."""
+    """For just two raters, a function that computes their measure from a weight for each shared unit."""
     shared = np.bincount(ratings.unit)[ratings.unit] == 2
     sides = ratings.category[shared].reshape(-1, 2).T
 
@@ -167,10 +167,9 @@ def _spearman(pair: np.ndarray, mine: np.ndarray, theirs: np.ndarray) -> np.ndar
     products, spread = np.ones(len(pair)), 1.0
     for codes in (mine, theirs):
         width = codes.max() + 1
-        cells = pair * width + codes
-        margins = np.bincount(cells, minlength=(pair.max() + 1) * width).reshape(-1, width)
+        margins = _margins(pair, codes, width)
         ranks = _centred_ranks(margins)
-        products *= ranks.take(cells)
+        products *= ranks.take(pair * width + codes)
         spread *= (margins * ranks**2).sum(axis=1)
     return _ratio(np.bincount(pair, products), np.sqrt(spread))
 

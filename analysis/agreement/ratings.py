@@ -26,6 +26,7 @@ class Ratings:
     rater_names: np.ndarray
     categories: np.ndarray
     groups: pd.DataFrame
+    """A row for each combination of the `within` columns."""
     incomplete: int
     """How many rows lacked a value, rater, unit or group."""
     repeated: int
@@ -33,9 +34,8 @@ class Ratings:
 
     def by_group(self) -> list[np.ndarray]:
         """For each group, its places in the arrays."""
-        return np.split(np.arange(len(self.group)), np.flatnonzero(np.diff(self.group)) + 1)[
-            : len(self.groups)
-        ]
+        starts = np.flatnonzero(np.diff(self.group)) + 1
+        return np.split(np.arange(len(self.group)), starts)[: len(self.groups)]
 
 
 def collect_ratings(

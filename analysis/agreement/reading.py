@@ -13,7 +13,7 @@ from analysis.messages import Message, setting
 from analysis.prose import listed, some
 from analysis.rows.factors import acts_as_a_factor, version_columns
 from analysis.rows.missing_values import refuse_stray_codes
-from analysis.rows.selection import FLAGS
+from analysis.rows.selection import is_judgments_table
 from analysis.rows.subsets import Level, Subset, measured, offered_columns
 
 PLACES = ("option", "response_position")
@@ -28,7 +28,7 @@ class Compared:
     values: pd.Series
     level: Level
     unit: list[str]
-    """With the columns that tell its versions apart."""
+    """The columns that identify a unit, including those that tell its versions apart."""
     is_level_known: bool
     """False for whole numbers that could as well be labels as ratings."""
 
@@ -77,7 +77,7 @@ def read_compared(
     if not is_known and level != "nominal":
         points = values.dropna().unique()
         if len(points) == 2:
-            # With two values, labels and ratings come to the same.
+            # With two values, treating them as labels or as ratings gives the same result.
             level = "nominal"
         is_known = not 2 < len(points) <= MOST_LABELS or bool((points % 1).any())
     return Compared(value, values, level, unit, is_known or level == "nominal")
@@ -100,7 +100,7 @@ def which_level(value: str, measure: str | None) -> FlorpError:
 
 def _has_a_task(subset: Subset) -> bool:
     """Florp's own tasks write labels as words or options, so the numbers in an export are ratings."""
-    return bool(subset.scale) or all(flag in subset.rows for flag in FLAGS) or holds_ratings(subset.rows)
+    return bool(subset.scale) or is_judgments_table(subset.rows) or holds_ratings(subset.rows)
 
 
 def _versions(
@@ -109,7 +109,7 @@ def _versions(
     if settings.factors is not None:
         require(rows, *settings.factors)
         return settings.factors
-    if "stimulus" in unit and all(flag in rows for flag in FLAGS):
+    if "stimulus" in unit and is_judgments_table(rows):
         return []
     found, doubtful = version_columns(rows, rater, [*dict.fromkeys([*unit, *settings.within])], value)
     for name in doubtful:
@@ -159,7 +159,7 @@ def _options(rows: pd.DataFrame, offered: list[str], unit: list[str]) -> pd.Seri
     words = pd.DataFrame({name: as_labels(rows[name]).fillna("") for name in offered})
     units = rows.groupby(unit, observed=True, dropna=False).ngroup()
     if words.groupby(units).nunique().to_numpy().max() > 1:
-        # The columns give the order on each rater's screen, so the alphabet stands in for the item's own.
+        # The columns give the order on each rater's screen, so sort the choices alphabetically instead.
         words = pd.DataFrame(np.sort(words.to_numpy(dtype=str)), words.index)
     if words.groupby(units).nunique().to_numpy().max() > 1:
         return None
@@ -176,10 +176,10 @@ def categories_differ_by_unit(rows: pd.DataFrame, value: str, units: np.ndarray,
         return bool(1 < rows[position].nunique() < total)
     if is_numeric(rows[value]):
         return False
-    # Choices belong to the unit, which sets them apart from other people's labels for the same row.
-    steady = rows.groupby(units).nunique().max() <= 1
-    if offered := offered_columns(rows.loc[:, steady | (rows.columns == value)], value):
+    # A column of choices is constant within a unit. A column of other people's labels need not be.
+    is_constant = rows.groupby(units).nunique().max() <= 1
+    if offered := offered_columns(rows.loc[:, is_constant | (rows.columns == value)], value):
         return bool(len(offered) < total)
-    # With nothing but the values: many raters, and yet each unit draws on a few of the many categories.
+    # Only the values are left as evidence: units have many raters, yet each uses few of the categories.
     widest = pd.Series(codes).groupby(units).nunique().max()
     return bool(widest > 1 and total > 4 * widest and (np.bincount(units) >= 2 * widest).sum() >= 10)

@@ -41,11 +41,8 @@ def run(table: pd.DataFrame, settings: AgreementSettings, context: Context) -> R
         try:
             assessments.append(assess(subset, rater, unit, settings, context.progress, context.expect))
         except FlorpError as error:
-            skipped.append(
-                subset.note(
-                    error.message.within("No agreement was computed: {message}").as_severity("warning")
-                )
-            )
+            warning = error.message.within("No agreement was computed: {message}").as_severity("warning")
+            skipped.append(subset.note(warning))
 
     result = Result(
         summary=first.heading | {"measure": main.measure} | main.statistics,
@@ -98,17 +95,14 @@ def _measure_name(assessment: Assessment) -> str:
 
 
 def _is_of_pairs(assessment: Assessment) -> bool:
-    """Whether there is a figure for each pair of raters, and not one with its resamples."""
+    """Whether there is an estimate for each pair of raters, rather than one estimate with resamples."""
     return "estimate" not in assessment.statistics
 
 
 def _sentences(assessment: Assessment, settings: AgreementSettings) -> str:
     found, name = assessment.statistics, _measure_name(assessment)
-    noun = (
-        ("stimulus", "stimuli")
-        if assessment.resampled == "items" or assessment.unit == ["stimulus"]
-        else ("unit",)
-    )
+    of_stimuli = assessment.resampled == "items" or assessment.unit == ["stimulus"]
+    noun = ("stimulus", "stimuli") if of_stimuli else ("unit",)
     sample = f"{counted(found['raters'], 'rater')} and {counted(found['units'], *noun)}"
     if np.isnan(found["median" if _is_of_pairs(assessment) else "estimate"]):
         return assessment.subset.sentence(f"agreement was undefined, with {sample} to compare.")

@@ -28,10 +28,12 @@ MAX_DODGED = 4
 
 @dataclass(frozen=True)
 class Measure:
+    """The axis that shows a chart's values."""
+
     title: str
     limits: tuple[float, float] | None = None
     reference: float | None = None
-    """Where a dashed line goes."""
+    """The value at which to draw a dashed line."""
 
     def set_up(self, axes: Axes, along: str) -> None:
         if self.limits:
@@ -59,9 +61,7 @@ class _Legend:
         )
 
 
-class _Rows:
-    """Labels down the left of a chart."""
-
+class _RowLabels:
     def __init__(self, labels: pd.Index, least_inches: float = 0.22) -> None:
         self.labels = wrap_apart(labels, 38, 4 if len(labels) <= 12 else 2)
         self.title = wrap(labels.name or "", 38, 2) if len(labels) > 1 else ""
@@ -87,7 +87,7 @@ def _levels(factor: pd.Series | pd.Index) -> pd.Index:
     return pd.Index(natural_order(factor.unique()), name=factor.name)
 
 
-def _reach(points: pd.DataFrame) -> np.ndarray:
+def _error_bars(points: pd.DataFrame) -> np.ndarray:
     return np.array([points["mid"] - points["low"], points["high"] - points["mid"]]).clip(min=0)
 
 
@@ -98,11 +98,11 @@ def _offsets(count: int, step: float) -> np.ndarray:
 def dots(caption: str, points: pd.DataFrame, measure: Measure) -> Figure:
     """A row for each label. With a second level in the index, each row has a dot for each of its values."""
     if points.index.nlevels == 1:
-        rows, series, legend = _Rows(points.index), [points], None
+        rows, series, legend = _RowLabels(points.index), [points], None
     else:
         labels, names = (_levels(points.index.get_level_values(place)) for place in (0, 1))
         series = [points.xs(name, level=1).reindex(labels) for name in names]
-        rows, legend = _Rows(labels, max(0.22, 0.09 * len(names))), _Legend(names, names.name)
+        rows, legend = _RowLabels(labels, max(0.22, 0.09 * len(names))), _Legend(names, names.name)
 
     def draw(canvas: Canvas) -> None:
         axes, handles = canvas.subplots(), []
@@ -111,7 +111,7 @@ def dots(caption: str, points: pd.DataFrame, measure: Measure) -> Figure:
         ):
             places = np.arange(len(own)) + offset
             bars = axes.errorbar(
-                own["mid"], places, xerr=_reach(own), fmt=marker, markersize=4.5, linewidth=1.2
+                own["mid"], places, xerr=_error_bars(own), fmt=marker, markersize=4.5, linewidth=1.2
             )
             handles.append(bars.lines[0])
         rows.draw(axes)
@@ -128,7 +128,7 @@ def dots(caption: str, points: pd.DataFrame, measure: Measure) -> Figure:
 
 
 def interaction(caption: str, points: pd.DataFrame, factors: pd.DataFrame, measure: Measure) -> Figure:
-    """The first factor as lines and the second across, with a panel for each level of a third."""
+    """Draw the first factor as lines, the second along the x axis, and any third as panels."""
     if factors.shape[1] == 2:
         factors = factors.assign(**{"": ""})
     series, across, panels = (_levels(cells) for _, cells in factors.items())
@@ -153,9 +153,11 @@ def interaction(caption: str, points: pd.DataFrame, factors: pd.DataFrame, measu
             for name, offset, marker in zip(series, _offsets(len(series), 0.06), MARKERS, strict=False):
                 own = points.reindex([(name, level, panel) for level in across])
                 places = np.arange(len(across)) + offset
-                bars = axes.errorbar(places, own["mid"], _reach(own), marker=marker, markersize=5, capsize=2)
+                bars = axes.errorbar(
+                    places, own["mid"], _error_bars(own), marker=marker, markersize=5, capsize=2
+                )
                 handles.append(bars.lines[0])
-            axes.set_xticks(range(len(across)), ticks, rotation=90 * turned)
+            axes.set_xticks(range(len(across)), ticks, rotation=90 if turned else 0)
             axes.set(xlabel=wrap(across.name, room, 2), xlim=(-0.5, len(across) - 0.5))
             axes.set_ylabel("" if number % per_row else wrap(measure.title, 26, 2))
             axes.set_title(title, fontsize="medium")
@@ -174,7 +176,7 @@ def shares(caption: str, table: pd.DataFrame, ordered: bool) -> Figure:
     if not ordered and (table.shape[1] > MAX_SERIES or table.sum(axis=1).min() < 0.999):
         table = table[table.sum().nlargest(MAX_SERIES).index]
         table = table.assign(**{"(others)": 1 - table.sum(axis=1)})
-    rows, legend = _Rows(table.index), _Legend(table.columns, title)
+    rows, legend = _RowLabels(table.index), _Legend(table.columns, title)
 
     def draw(canvas: Canvas) -> None:
         from matplotlib import colormaps
@@ -213,7 +215,7 @@ def grid(caption: str, table: pd.DataFrame, measure: Measure) -> Figure:
 
 
 def similarity(caption: str, pairs: pd.DataFrame) -> Figure:
-    """A heat map of choices against choices, with the alike ones together."""
+    """A heat map of choices against choices, with similar choices next to each other."""
     from scipy.cluster.hierarchy import leaves_list, linkage
     from scipy.spatial.distance import squareform
 

@@ -7,15 +7,15 @@ class DescribeSettings(Settings):
     value: str = "response"
     """The column to describe."""
     by: Names = []
-    """The columns that make a condition. By default the design's factors, or condition."""
+    """The columns whose values define a condition. By default the design's factors, or condition."""
     participant: str | None = None
     """The column that says who judged. By default participant, rater, annotator or subject."""
     item: str | None = None
-    """The column of items, by which intervals are clustered too. By default item or stimulus."""
+    """The column that names the item. Intervals allow for variation by item. By default item or stimulus."""
     level: Literal["nominal", "ordinal", "interval"] | None = None
-    """Nominal values get shares, and others means. By default the task's level, or the values' own."""
+    """Nominal values get shares, and others get means. By default the task's level, or else a guess."""
     order: Names = []
-    """Ratings that are words, from lowest to highest."""
+    """If the ratings are words, list them from lowest to highest."""
     ridit: Literal["midpoint", "cumulative"] = "midpoint"
     """A ridit is the share of a participant's ratings below this one, plus half or all of the equal ones."""
 

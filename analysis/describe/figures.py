@@ -65,8 +65,8 @@ def _by_condition(judgments: Judgments, points: pd.DataFrame, measure: Measure, 
     factors = judgments.factors.fillna("(none)")
     factors = factors.loc[:, factors.nunique() > 1]
     levels = factors.nunique()
-    by = " by condition" * (len(points) > 1)
-    caption = f"{what}{by}, with 95% interval{'s' * (len(points) > 1)}{about}."
+    detail = " by condition, with 95% intervals" if len(points) > 1 else ", with 95% interval"
+    caption = f"{what}{detail}{about}."
     if len(levels) in (2, 3) and levels.max() <= charts.MAX_SERIES and levels.prod() <= 100:
         return charts.interaction(caption, points, factors, measure)
     if len(levels) == 2 and levels.max() <= MAX_ROWS:

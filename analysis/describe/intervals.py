@@ -20,7 +20,7 @@ def clustered_mean(
     item: pd.Series | None = None,
     ends: tuple[float, float] | None = None,
 ) -> pd.DataFrame:
-    """For each cell: `n`, `participants`, `mean`, `ci_low`, `ci_high`, and whether they are `over_items`.
+    """For each cell: `n`, `participants`, `mean`, `ci_low`, `ci_high`, and `over_items` (items are random).
 
     The variance is the jackknife's over participants, plus the part of the items' variance that this misses.
     A `share` of 0s and 1s gets Wilson's interval at the sample size that this implies, so that it stays
@@ -57,10 +57,10 @@ def clustered_mean(
         if share:
             low, high = wilson(mean, quantile**2 / _effective_size(mean, variance, n, independent))
         elif ends and (width := ends[1] - ends[0]):
-            part = (mean - ends[0]) / width
-            size = _effective_size(part, variance / width**2, np.inf, independent)
-            exact = ends[0] + width * _clopper_pearson(part, size * (ndtri(0.975) / quantile) ** 2)
-            is_near_end = (np.minimum(part, 1 - part) < NEAR_END) | (low <= ends[0]) | (high >= ends[1])
+            along = (mean - ends[0]) / width
+            size = _effective_size(along, variance / width**2, np.inf, independent)
+            exact = ends[0] + width * _clopper_pearson(along, size * (ndtri(0.975) / quantile) ** 2)
+            is_near_end = (np.minimum(along, 1 - along) < NEAR_END) | (low <= ends[0]) | (high >= ends[1])
             low, high = np.where(is_near_end, exact, (low, high))
     columns = {"n": n, "participants": participants, "mean": mean, "ci_low": low, "ci_high": high}
     return pd.DataFrame(columns | {"over_items": over_items}, index=cells)
@@ -69,7 +69,7 @@ def clustered_mean(
 def _effective_size(
     share: np.ndarray, variance: np.ndarray, most: np.ndarray | float, independent: np.ndarray
 ) -> np.ndarray:
-    """Unanimous data cannot show how alike the answers of one person or item are, so each counts once."""
+    """The sample size that the variance implies. With unanimous answers, each person or item counts once."""
     return np.where((share > 0) & (share < 1), np.minimum(share * (1 - share) / variance, most), independent)
 
 

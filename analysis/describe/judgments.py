@@ -35,6 +35,7 @@ class Judgments:
     subset: Subset
     level: Level
     by: list[str]
+    """The columns that define a condition."""
     frame: pd.DataFrame
     """By judgment: `participant`, `cell`, `value`, and `stimulus`, `item` and `correct` where known."""
     cells: pd.DataFrame
@@ -45,7 +46,7 @@ class Judgments:
     order: tuple[str, ...] = ()
     """The words that the values 1, 2, 3 and so on stand for."""
     unplaced: pd.DataFrame | None = None
-    """Like `frame`, for the rows that have no condition. They only show how people use the scale."""
+    """Like `frame`, for the rows that have no condition. They are used only for z-scores and ridits."""
     points: tuple[float, ...] = ()
     """The values that the study's rating scale allows."""
 
@@ -59,7 +60,7 @@ class Judgments:
 
     @property
     def ends(self) -> tuple[float, float] | None:
-        """Of a rating scale. Where nothing states them, its start and the highest rating given."""
+        """The rating scale's ends. If none are declared, 1 (or a lower rating) and the highest rating."""
         if self.order:
             return 1, len(self.order)
         if not self.points and self.level != "ordinal":
@@ -69,7 +70,7 @@ class Judgments:
 
     @property
     def factors(self) -> pd.DataFrame:
-        """The `by` columns of `cells`, which may also hold the `condition` that they make up."""
+        """The `by` columns of `cells`, without the `condition` column that may come before them."""
         return self.cells.iloc[:, self.cells.shape[1] - len(self.by) :]
 
     @property

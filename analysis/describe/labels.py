@@ -10,7 +10,7 @@ LEFT_TO_RIGHT = "\u200e"
 
 
 def width(text: str) -> int:
-    """The longest line, in Latin letters."""
+    """The width of the longest line, counted in Latin letters."""
     return max(sum(map(_width, line)) for line in text.split("\n"))
 
 
@@ -20,7 +20,7 @@ def lines(labels: Iterable[str]) -> int:
 
 
 def joined(levels: Sequence[str]) -> str:
-    """A condition's levels, which keep their order although some are written from right to left."""
+    """Join a condition's levels, and keep their order even if some are written from right to left."""
     if len(levels) > 1 and any(unicodedata.bidirectional(each) in ("R", "AL") for each in "".join(levels)):
         levels = [f"{LEFT_TO_RIGHT}{level}{LEFT_TO_RIGHT}" for level in levels]
     return " / ".join(levels)
@@ -45,4 +45,6 @@ def wrap_apart(labels: Collection[object], columns: int, most: int) -> list[str]
 
 
 def _width(character: str) -> int:
-    return 0 if unicodedata.combining(character) else 1 + (unicodedata.east_asian_width(character) in "WF")
+    if unicodedata.combining(character):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1

@@ -53,7 +53,8 @@ def method(has_people: bool, over_items: list[bool]) -> str:
 
 
 def _estimate(row: Mapping[Any, Any], name: str) -> str:
-    prefix, style = "accuracy_" * (name == "accuracy"), "z.2f" if name == "mean" else ".1%"
+    prefix = "accuracy_" if name == "accuracy" else ""
+    style = "z.2f" if name == "mean" else ".1%"
     low, high = row[f"{prefix}ci_low"], row[f"{prefix}ci_high"]
     return f"{row[name]:{style}}" + ("" if np.isnan(low) else f" (95% CI {low:{style}} to {high:{style}})")
 
@@ -72,7 +73,7 @@ def _by_condition(conditions: list[dict[Any, Any]], name: str) -> str:
 
 
 def one_of_two(judgments: Judgments, tables: dict[str, pd.DataFrame]) -> str | None:
-    """Of two possible answers, the one whose share to give: a yes, or else the first."""
+    """If there are just two answers, the one whose share is reported: a yes, or else the first."""
     if judgments.rated or judgments.scored or "similarity" in tables:
         return None
     answers = list(tables["responses"][judgments.shown_as].unique())

@@ -61,7 +61,7 @@ def run(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Re
         own = {"overview": pd.DataFrame([overall])} | _tables(judgments, bool(participant), settings)
         for name, frame in own.items():
             tables[name].append((subset, frame))
-        result.warnings += map(subset.note, [*judgments.warnings, *_cautions(judgments, own)])
+        result.warnings += map(subset.note, [*judgments.warnings, *_warnings(judgments, own)])
         if number == 0:
             result.summary = subset.heading | overall
             result.settings |= {"by": judgments.by, "level": judgments.level}
@@ -110,9 +110,8 @@ def _prepare_all(
         except FlorpError as error:
             if len(subsets) == 1 or (subset is subsets[0] and subset.rows[settings.value].notna().any()):
                 raise
-            result.warnings.append(
-                subset.note(error.message.within("Not described: {message}").as_severity("warning"))
-            )
+            warning = error.message.within("Not described: {message}").as_severity("warning")
+            result.warnings.append(subset.note(warning))
     return described
 
 
@@ -130,7 +129,7 @@ def _add_scores(described: list[Judgments], ridit: str) -> None:
         levels = first.factors.loc[first.frame["cell"]].set_axis(first.frame.index).reindex(ratings.index)
         groups = levels.apply(between_people, args=(people,)).dropna(axis="columns", how="all")
         anchors = None
-        # A person's own mean holds their group's effect, so z-scores would take that effect away.
+        # A person's own mean includes their group's effect, so z-scores would remove that effect.
         if len(groups.columns):
             anchors = shared_anchors(groups, people, ratings["stimulus"]) if "stimulus" in ratings else None
             first.warnings.append(_between_note(list(groups), anchors is not None))
@@ -171,7 +170,7 @@ def _tables(judgments: Judgments, has_people: bool, settings: DescribeSettings) 
     return tables
 
 
-def _cautions(judgments: Judgments, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
+def _warnings(judgments: Judgments, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
     frame = judgments.frame
     if alone := int((tables["conditions"]["participants"] < 2).sum()):
         yield Message(

@@ -1,4 +1,4 @@
-"""Putting each participant's ratings on a common footing."""
+"""z-scores and ridits, which correct for how each participant uses the scale."""
 
 import numpy as np
 import pandas as pd
@@ -28,10 +28,10 @@ def standardise(
 
 
 def between_people(levels: pd.Series, person: pd.Series) -> pd.Series:
-    """The levels that most people meet only one of, and NA for the others, such as shared fillers.
+    """Keep the levels that vary between people. Other levels, such as that of shared fillers, become NA.
 
     Where a level joins such a factor with one that varies within people, a group's levels get one name.
-    All is NA for a factor that varies within people.
+    Every value is NA for a factor that varies within people.
     """
     met = pd.DataFrame({"level": levels, "person": person}).dropna().drop_duplicates()
     shares = met["level"].value_counts() / met["person"].nunique()
@@ -45,7 +45,7 @@ def between_people(levels: pd.Series, person: pd.Series) -> pd.Series:
 
 
 def _separate_sets(met: pd.DataFrame) -> pd.Series:
-    """For each level, the first of those that the same people met, as L1/a and L1/b are met by one group."""
+    """Group the levels that the same people saw, such as L1/a and L1/b. Map each to its group's first."""
     seen = pd.crosstab(met["person"], met["level"])
     both = (seen.T @ seen).to_numpy()
     sets = connected_components(both > 0.05 * np.minimum.outer(both.diagonal(), both.diagonal()))[1]
@@ -53,7 +53,7 @@ def _separate_sets(met: pd.DataFrame) -> pd.Series:
 
 
 def shared_anchors(groups: pd.DataFrame, person: pd.Series, stimulus: pd.Series) -> pd.Series | None:
-    """The rows outside the `groups` of `between_people`, for stimuli that every group rated; if enough."""
+    """Mark the rows outside `groups` whose stimuli every group rated. None if there are too few."""
     outside = groups.isna().all(axis="columns")
     group = groups.groupby(person).transform("first").fillna("").groupby(list(groups)).ngroup()
     seen_by = group[outside].groupby(stimulus).nunique()

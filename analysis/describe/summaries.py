@@ -23,7 +23,9 @@ def statistics(judgments: Judgments, cell: pd.Series) -> pd.DataFrame:
         table = table.assign(mean=means["mean"], sd=groups["value"].std(), median=groups["value"].median())
         table = table.join(means[["ci_low", "ci_high"]])
     if "z" in frame:
-        z = _without_dust(clustered_mean(frame["z"], cell, people, item=items)[["mean", "ci_low", "ci_high"]])
+        z = _without_rounding_error(
+            clustered_mean(frame["z"], cell, people, item=items)[["mean", "ci_low", "ci_high"]]
+        )
         table = table.assign(mean_z=z["mean"], z_ci_low=z["ci_low"], z_ci_high=z["ci_high"])
         table["mean_ridit"] = groups["ridit"].mean()
     if judgments.scored:
@@ -34,13 +36,13 @@ def statistics(judgments: Judgments, cell: pd.Series) -> pd.DataFrame:
 
 
 def over_items(judgments: Judgments) -> pd.Series:
-    """For each condition, whether it has items enough for its intervals to allow for their sampling."""
+    """For each condition, whether it has enough items for its intervals to allow for their sampling."""
     frame = judgments.frame
     anything = pd.Series(0.0, frame.index)
     return clustered_mean(anything, frame["cell"], frame["participant"], item=frame.get("item"))["over_items"]
 
 
-def _without_dust(z: pd.DataFrame) -> pd.DataFrame:
+def _without_rounding_error(z: pd.DataFrame) -> pd.DataFrame:
     """All of a person's z-scores average 0, which floating point makes 2e-17."""
     return z.mask(z.abs() < 1e-12, 0)
 
@@ -70,7 +72,7 @@ def by_label(judgments: Judgments, column: str) -> pd.DataFrame:
         wanted["accuracy"] = ("correct", "mean")
     table = groups.agg(**wanted)
     if "mean_z" in table:
-        table[["mean_z"]] = _without_dust(table[["mean_z"]])
+        table[["mean_z"]] = _without_rounding_error(table[["mean_z"]])
     return table.reindex(pd.Index(natural_order(table.index), dtype="str", name=column)).reset_index()
 
 
@@ -101,7 +103,7 @@ def responses(judgments: Judgments) -> pd.DataFrame:
 
 
 def scores(judgments: Judgments) -> pd.DataFrame:
-    """What each participant's use of each rating stands for, to be joined to the judgments."""
+    """The z-score and ridit for each participant and rating, to be joined to the judgments."""
     groups = judgments.frame.groupby(["participant", "value"])
     table = groups.agg(n=("ridit", "size"), z=("z", "first"), ridit=("ridit", "first"))
     table = table.reset_index().rename(columns={"value": "response"})

@@ -25,11 +25,11 @@ MOST_VERSIONS = 64
 MOST_RATERS_COMPARED = 1000
 MOST_ASSIGNED_LEVELS = 8
 LEAST_EFFECT = 0.15
-"""The share of the disagreement that a column must explain before it is worth stopping for."""
+"""The share of the disagreement that a column must explain before Florp stops to ask about it."""
 
 
 def design_factors(subset: Subset, others: Collection[str | None] = ()) -> list[str]:
-    """The study's factors. Else the columns whose cells, joined by /, make `condition`, or that column."""
+    """The study's factors, or else the columns that joined by / make `condition`, or else `condition`."""
     rows = subset.rows
     if not first_present(rows, "condition"):
         return []
@@ -44,8 +44,10 @@ def design_factors(subset: Subset, others: Collection[str | None] = ()) -> list[
     rests, factors = list(as_text(examples["condition"]) + "/"), []
     while any(rests):
         fitting = (name for name in levels if all(map(str.startswith, rests, levels[name])))
-        steady = (name for name in fitting if len(rows[["condition", name]].drop_duplicates()) == len(rests))
-        if (name := next(steady, None)) is None:
+        consistent = (
+            name for name in fitting if len(rows[["condition", name]].drop_duplicates()) == len(rests)
+        )
+        if (name := next(consistent, None)) is None:
             return ["condition"]
         rests = list(map(str.removeprefix, rests, levels.pop(name)))
         factors.append(str(name))
@@ -53,7 +55,7 @@ def design_factors(subset: Subset, others: Collection[str | None] = ()) -> list[
 
 
 def partition_key(rows: pd.DataFrame, columns: list[str]) -> bytes:
-    """Equal for any two sets of columns that divide the rows alike."""
+    """A key that is equal for any two sets of columns that group the rows in the same way."""
     return rows.groupby(columns, sort=False, dropna=False).ngroup().to_numpy().tobytes()
 
 
@@ -62,8 +64,8 @@ def version_columns(
 ) -> tuple[list[str], list[str]]:
     """The columns that say which version of a unit a row is about, and those that only might.
 
-    A factor of a Latin square is told from a second answer by its lists: most raters have a twin, with the
-    same level on every unit that both judged.
+    A factor of a Latin square follows lists, and a second answer does not. So for a factor, most raters have
+    a twin: another rater with the same level on every unit that both judged.
     """
     rows = rows.loc[:, ~rows.columns.duplicated()].dropna(subset=[rater, *unit, value])
     raters = _codes(rows[rater])
@@ -87,9 +89,9 @@ def version_columns(
             if _count(raters, levels) == _count(raters):
                 doubtful[name] = levels
                 continue
-            # Ratings may well follow from a factor. A recoded answer, such as `right`, also fixes them.
+            # Ratings may well follow from a factor. A recoded answer, such as `right`, also determines them.
             is_derived = _count(whole, answers, levels) == _count(whole, answers) < len(rows) / 1.2
-            if is_derived and _fixes_answers(whole, levels, answers):
+            if is_derived and _determines_answers(whole, levels, answers):
                 continue
             if not _follows_lists(raters, whole, levels):
                 if not is_derived:
@@ -134,7 +136,7 @@ def _explained(cells: pd.Series, coarse: np.ndarray, fine: np.ndarray) -> tuple[
 
 
 def _squares_within(cells: pd.Series, groups: np.ndarray) -> float:
-    """Of numbers, or of a 0 or 1 for each label."""
+    """The sum of squares within groups. Labels count as a 0/1 column for each label."""
     if is_numeric(cells):
         numbers = as_numbers(cells)
         return float(((numbers - numbers.groupby(groups).transform("mean")) ** 2).sum())
@@ -157,7 +159,7 @@ def _count(first: np.ndarray, *others: np.ndarray) -> int:
     return int(_joint(first, *others).max(initial=-1)) + 1
 
 
-def _fixes_answers(units: np.ndarray, levels: np.ndarray, answers: np.ndarray) -> bool:
+def _determines_answers(units: np.ndarray, levels: np.ndarray, answers: np.ndarray) -> bool:
     """Whether there is a level at which the raters of a unit always gave the same answer."""
     cells = pd.DataFrame({"level": levels, "unit": units, "answer": answers}).groupby(["level", "unit"])
     by_level = cells["answer"].agg(["size", "nunique"]).groupby("level").max()
@@ -187,9 +189,11 @@ def _follows_lists(raters: np.ndarray, units: np.ndarray, levels: np.ndarray) ->
     # Raters who mostly agree in a column are answering a question.
     if chance > 0.7:
         return False
-    is_telling = chance**shared < 0.1
-    twins = is_telling & (alike == shared)
-    has_lists = twins.any(axis=1).mean() >= 0.5 and twins.sum() > 3 * (chance**shared)[is_telling].sum()
+    is_unlikely_by_chance = chance**shared < 0.1
+    twins = is_unlikely_by_chance & (alike == shared)
+    has_lists = (
+        twins.any(axis=1).mean() >= 0.5 and twins.sum() > 3 * (chance**shared)[is_unlikely_by_chance].sum()
+    )
     times = pd.crosstab(raters, levels).to_numpy()
     balanced = (np.ptp(times, axis=1) <= 1) & (times.min(axis=1) >= 2)
     return bool(has_lists or (is_rotated and balanced.mean() >= 0.8))

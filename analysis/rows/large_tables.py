@@ -1,4 +1,4 @@
-"""Keeping a large judgments table small. Half of its columns hold one value, which is stored once."""
+"""Saving memory in a large judgments table. Half of its columns are constant, and can share storage."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -11,13 +11,12 @@ LARGE = 20_000
 
 
 def _is_constant(cells: pd.Series) -> bool:
-    return isinstance(cells.dtype, pd.StringDtype) and cells.iloc[:100].nunique(
-        dropna=False
-    ) == 1 == cells.nunique(dropna=False)
+    is_text = isinstance(cells.dtype, pd.StringDtype)
+    return is_text and all(each.nunique(dropna=False) == 1 for each in (cells.iloc[:100], cells))
 
 
 def from_pieces(pieces: Iterable[pd.DataFrame]) -> pd.DataFrame | None:
-    """The pieces laid end to end, or None if there are none. Pieces with one value in a column share it."""
+    """Concatenate the pieces, or return None if there are none. Constant columns share their storage."""
     shared: dict[str | None, Any] = {}
     kept = []
     for piece in pieces:
@@ -38,7 +37,7 @@ def take_rows(table: pd.DataFrame, rows: np.ndarray | pd.Series) -> pd.DataFrame
         return table.copy(deep=False)
     if not LARGE <= len(places) <= len(table):
         return table.iloc[places]
-    # Arrow holds on to what earlier copies have freed.
+    # Arrow's memory pool keeps the memory that earlier copies have freed.
     pyarrow.default_memory_pool().release_unused()
     index = table.index[places]
     columns = [

@@ -27,7 +27,7 @@ def has_empty_cells(export: pd.DataFrame) -> bool:
 def without_marks(
     table: pd.DataFrame, kept: Collection[str], noted: Collection[str], notes: list[str]
 ) -> pd.DataFrame:
-    """The table with its marks emptied, except in the `kept` columns. Those in `noted` get a note.
+    """The table with its marks emptied, except in the `kept` columns. Columns in `noted` get a note.
 
     `null` and `none` stay, because they are everyday names of conditions. `as_numbers` leaves them out.
     """
@@ -56,7 +56,7 @@ def without_marks(
 
 
 def refuse_stray_codes(numbers: pd.Series, otherwise: Message) -> None:
-    """A code such as -99, or a slip such as 77, must not pass for a rating. `otherwise` says how to go on."""
+    """Refuse a code such as -99, or a typo such as 77. `otherwise` is the setting that allows the value."""
     present = numbers.dropna()
     if present.empty or present.dtype != float:
         return

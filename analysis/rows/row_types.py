@@ -38,7 +38,11 @@ def one_type_of_row(
     usable = table.loc[:, table.columns.isin(list(named))].notna().all(axis="columns")
     for name, cells in columns.items():
         sizes = as_text(cells[usable]).value_counts()
-        if len(sizes) > 1 and name not in {*filtered, *named} and (is_converted(table) or _has_others(sizes)):
+        if (
+            len(sizes) > 1
+            and name not in {*filtered, *named}
+            and (is_converted(table) or _has_non_targets(sizes))
+        ):
             raise _several_types(name, sizes)
     return table
 
@@ -60,7 +64,7 @@ def _without_practice(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def _columns_of_types(table: pd.DataFrame) -> dict[str, pd.Series]:
-    """Florp's own kinds are not among them, because every analysis keeps those apart."""
+    """The columns named like a row's type. None if the table has Florp's kinds, which are never pooled."""
     return {
         str(name): cells
         for name, cells in table.items()
@@ -68,7 +72,7 @@ def _columns_of_types(table: pd.DataFrame) -> dict[str, pd.Series]:
     }
 
 
-def _has_others(sizes: pd.Series) -> bool:
+def _has_non_targets(sizes: pd.Series) -> bool:
     return bool(sizes.index.str.lower().str.contains(NO_TARGET).any())
 
 

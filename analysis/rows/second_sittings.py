@@ -9,13 +9,13 @@ from analysis.columns import first_present
 from analysis.formats.ibex.answers import is_converted
 from analysis.messages import Message
 from analysis.prose import counted
-from analysis.rows.selection import FLAGS
+from analysis.rows.selection import is_judgments_table
 
 SITTING_COLUMNS = ("participation", "submission")
 
 
 def second_sittings(table: pd.DataFrame, person: str, sitting: str, on_list: str) -> pd.Series:
-    """For each row, whether its person took its list in a sitting that stands earlier in the table.
+    """For each row, whether its person took its list in another sitting, earlier in the table.
 
     An Ibex file has none, because different people on one network share its ids.
     """
@@ -31,14 +31,14 @@ def second_sittings(table: pd.DataFrame, person: str, sitting: str, on_list: str
 
 
 def without_second_sittings(table: pd.DataFrame, named: Collection[str], notes: list[str]) -> pd.DataFrame:
-    """Leaves them out of a plain table, unless the caller has `named` its column of sittings.
+    """Leave second sittings out of a plain table, unless the caller has `named` its column of sittings.
 
     In an export, validation has marked them already, and a researcher may have overruled it.
     """
     if table.columns.has_duplicates:
         return table
     person, sitting = first_present(table, *PERSON_COLUMNS), first_present(table, *SITTING_COLUMNS)
-    if not (person and sitting) or sitting in named or all(flag in table for flag in FLAGS):
+    if not (person and sitting) or sitting in named or is_judgments_table(table):
         return table
     if (again := second_sittings(table, person, sitting, "list")).any():
         notes.append(

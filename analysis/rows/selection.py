@@ -17,8 +17,12 @@ from analysis.rows.missing_values import has_empty_cells, without_marks
 from analysis.rows.subsets import KEYS
 from analysis.sources import PEOPLE
 
-# A table with all of these is a judgments table, whether it comes from a study or from its export.
 FLAGS = ("source", "status", "excluded")
+
+
+def is_judgments_table(table: pd.DataFrame) -> bool:
+    """Whether the table comes from a study or from its export."""
+    return all(flag in table.columns for flag in FLAGS)
 
 
 @dataclass(frozen=True)
@@ -28,9 +32,9 @@ class Selection:
     where: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each column, the values to keep."""
     sources: Collection[str] = ()
-    """Empty for people's rows, or for simulated ones where there are no others."""
+    """The sources to keep. If empty, people's rows, or simulated rows if the table has no others."""
     further_sources: Collection[str] = ()
-    """Kept beside those, where `sources` is empty."""
+    """Sources to keep as well, if `sources` is empty."""
 
 
 def rows_to_analyse(
@@ -56,11 +60,11 @@ def no_rows(message: Message, notes: list[str]) -> NothingToAnalyse:
 def with_missing_values(
     table: pd.DataFrame, selection: Selection, read: Collection[str], order: Sequence[str], notes: list[str]
 ) -> pd.DataFrame:
-    """`NA` and its like as missing, unless the table is an export as Florp wrote it.
+    """Treat marks such as `NA` as missing, unless the table is an export as Florp wrote it.
 
     A mark stays in a column that is filtered by it, and on a scale whose `order` lists it.
     """
-    if all(flag in table.columns for flag in FLAGS):
+    if is_judgments_table(table):
         return table if has_empty_cells(table) else without_marks(table, (), (), notes)
     scales = [str(name) for name, cells in table.items() if order and cells.dropna().isin(order).all()]
     return without_marks(table, [*selection.where, *scales], read, notes)
@@ -84,8 +88,8 @@ def plain_table(
 
 
 def _with_plain_flags(table: pd.DataFrame, expected: list[str]) -> pd.DataFrame:
-    """The columns that say which rows count, in whatever case a spreadsheet has left them."""
-    if not all(flag in match_headers(table[:0], FLAGS) for flag in FLAGS):
+    """Undo a spreadsheet's changes of case in the columns that say which rows count."""
+    if not is_judgments_table(match_headers(table[:0], FLAGS)):
         return match_headers(table, [*expected, "excluded"])
     table = match_headers(table, [*expected, *FLAGS, *KEYS])
     for name in ("source", "status", "kind"):
@@ -100,7 +104,7 @@ def choose_rows(
 ) -> pd.DataFrame:
     table, set_aside = task_rows(keep_where(table, selection.where))
     notes += set_aside
-    if all(flag in table.columns for flag in FLAGS):
+    if is_judgments_table(table):
         return _keep_counted(_keep_sources(table, selection, notes), keep_excluded, notes)
     if selection.sources:
         table = keep_where(table, {"source": list(selection.sources)})
@@ -110,7 +114,7 @@ def choose_rows(
 
 
 def _with_plain_index(frame: pd.DataFrame) -> pd.DataFrame:
-    """A named index, as `groupby` and `set_index` leave, holds columns."""
+    """Turn a named index, as `groupby` and `set_index` leave, into columns."""
     if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
         frame = frame.reset_index(named)
     return frame if frame.index.is_unique else frame.reset_index(drop=True)
@@ -171,7 +175,7 @@ def _keep_counted(table: pd.DataFrame, keep_excluded: bool, notes: list[str]) ->
 
 
 def _is_annotation_under_way(table: pd.DataFrame) -> pd.Series:
-    """An annotator's work counts as it arrives. Its rows alone have a revision."""
+    """Mark annotators' unfinished work, which counts as it arrives. Only its rows have a revision."""
     names = list(table.columns)
     # An item's own columns stand before `excluded`, and one of them may have this name.
     if names.count("revision") != 1 or names.index("revision") < names.index("excluded"):
@@ -180,7 +184,7 @@ def _is_annotation_under_way(table: pd.DataFrame) -> pd.Series:
 
 
 def _is_excluded(table: pd.DataFrame) -> pd.Series:
-    """However R, pandas or a spreadsheet has respelled the 1."""
+    """Mark the excluded rows. R, pandas and spreadsheets may have rewritten 1 as 1.0 or TRUE."""
     require(table, "excluded")
     return as_text(table["excluded"]).str.lower().isin(["1", "1.0", "true"])
 

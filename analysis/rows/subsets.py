@@ -43,9 +43,11 @@ class Subset:
 
     rows: pd.DataFrame
     keys: dict[str, str]
+    """The rows' value in each of the KEYS columns that the table has."""
     scale: Scale | None = None
     """The study's scale, where there is a study or its export states it."""
     factors: tuple[str, ...] = ()
+    """The columns of the study's factors."""
 
     @property
     def kind(self) -> str:
@@ -58,7 +60,7 @@ class Subset:
 
     @property
     def name(self) -> str:
-        """Such as "main, targets"."""
+        """A name for messages and captions, such as "main, targets"."""
         return ", ".join(filter(None, (self.keys | {"kind": KINDS[self.kind]}).values())) if self.keys else ""
 
     @property
@@ -86,7 +88,7 @@ class Subset:
         return as_message(message).within("[{subset}] {message}", subset=self.name) if self.keys else message
 
     def sentence(self, clause: str) -> str:
-        """A sentence for a paper, which first says what it is about."""
+        """Make a sentence for a paper, which names the subset before the clause."""
         if not self.keys:
             return capitalised(clause)
         block, question = self.keys.get("block"), self.keys.get("question")
@@ -110,7 +112,7 @@ def split_subsets(table: pd.DataFrame, study: StudyDesign | None) -> list[Subset
     keys = keys.fillna("")
     designs = {(each.block, each.question): each for each in study.questions} if study else {}
     subsets = []
-    for _, places in keys.groupby(list(keys), sort=False).indices.items():
+    for places in keys.groupby(list(keys), sort=False).indices.values():
         subset = Subset(take_rows(table, places), keys.iloc[places[0]].to_dict())
         if design := designs.get((subset.keys.get("block", ""), subset.keys.get("question", ""))):
             subset = replace(subset, scale=design.scale, factors=design.factors)
@@ -145,10 +147,7 @@ def stated_scale(rows: pd.DataFrame) -> Scale | None:
 def stack(tables: list[tuple[Subset, pd.DataFrame]]) -> pd.DataFrame:
     """The subsets' tables as one, each row led by its subset's keys."""
     keys = list(tables[0][0].keys)
-    stacked = pd.concat(
-        [table.assign(**subset.heading) for subset, table in tables],
-        ignore_index=True,
-    )
+    stacked = pd.concat([table.assign(**subset.heading) for subset, table in tables], ignore_index=True)
     return stacked[[*keys, *(name for name in stacked if name not in keys)]]
 
 
@@ -162,11 +161,9 @@ def measured(
     cells = subset.rows[value]
     if order:
         ranks = as_ranks(cells, order)
-        return (
-            (as_labels(cells).where(ranks.notna()), level)
-            if level == "nominal"
-            else (ranks, level or "ordinal")
-        )
+        if level == "nominal":
+            return as_labels(cells).where(ranks.notna()), level
+        return ranks, level or "ordinal"
     scale = subset.scale if value == "response" else None
     if level is None and scale:
         level = scale.level
@@ -176,13 +173,8 @@ def measured(
         level = "nominal"
     if level == "nominal":
         return as_labels(cells) if scale else as_values(cells, warnings), level
-    if (
-        level
-        and scale
-        and scale.level != "nominal"
-        and not is_numeric(pd.Series(scale.categories, dtype="str"))
-    ):
-        return as_ranks(cells, scale.categories), level
+    if scale and scale.level != "nominal" and not is_numeric(pd.Series(scale.categories, dtype="str")):
+        return as_ranks(cells, scale.categories), level or scale.level
     if not is_numeric(cells):
         _refuse_stray_words(cells)
         if level:
@@ -197,7 +189,7 @@ def level_of(numbers: pd.Series) -> Level:
     """Whole numbers that fit on a short rating scale are ordinal, and any others interval."""
     if numbers.isna().all():
         return "ordinal"
-    # A scale starts at 1 or below, so 40 to 48 is subset of a long one.
+    # A scale starts at 1 or below, so ratings from 40 to 48 come from a long scale.
     reaches_start = max(numbers.max(), -1) - min(numbers.min(), 1) < MAX_POINTS
     return "ordinal" if spans_few_points(numbers) and reaches_start else "interval"
 
@@ -216,11 +208,10 @@ def rating_numbers(subset: Subset, value: str, order: Sequence[str], warnings: l
 
 
 def order_if_needed(cells: pd.Series, order: Sequence[str]) -> Sequence[str]:
-    """Of two tables of ratings, one may be in words and the other in numbers, which need no order."""
+    """Drop an order of words for cells that are numbers. Of two tables, only one may hold words."""
     scale = pd.Series(order, dtype="str")
-    return (
-        () if is_numeric(cells) and not is_numeric(scale) and not as_text(cells).isin(scale).any() else order
-    )
+    is_needless = is_numeric(cells) and not is_numeric(scale) and not as_text(cells).isin(scale).any()
+    return () if is_needless else order
 
 
 def is_scored(rows: pd.DataFrame, is_export: bool) -> bool:
@@ -247,7 +238,7 @@ def which_response() -> FlorpError:
 
 
 def _refuse_stray_words(cells: pd.Series) -> None:
-    """A slip in a column of ratings must not quietly turn them all into unordered labels."""
+    """Refuse a word among numeric ratings, which would otherwise turn them all into unordered labels."""
     if pd.to_numeric(as_text(cells).dropna().str.replace(",", "."), errors="coerce").notna().mean() >= 0.8:
         try:
             as_numbers(cells)

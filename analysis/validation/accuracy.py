@@ -18,10 +18,13 @@ from analysis.validation.rules import SMALLEST_SAMPLE, AccuracyModel
 from analysis.validation.sample import Failure, Ruling, Sample
 
 DEFAULT_FORMULA = "correct ~ 1 + (1 | participant)"
+NOT_CONVERGED = Message(
+    "The model of accuracy_model did not converge. Simplify its formula.", code="not_converged"
+)
 SLIP_RATE = 0.05
 """How often an attentive person may err, however seldom the others do."""
 UNLUCKY = 0.02
-"""Errors that an attentive person makes less often than this are no slips."""
+"""Errors count as slips if an attentive person would make as many with at least this probability."""
 
 
 @dataclass(frozen=True)
@@ -31,22 +34,23 @@ class Answers:
     formula: str
     table: pd.DataFrame
     group: str
-    """The column that the formula takes for the participant, which holds `person`."""
+    """The name of the formula's participant column. In `table`, that column holds `person`."""
     person: np.ndarray
     """For each answer, who gave it: 0 for the first to finish, and so on."""
     right: np.ndarray
+    """For each answer, 1 or 0."""
     cell: np.ndarray
     """For each answer, a code for its combination of the formula's other columns."""
 
 
 @dataclass(frozen=True)
 class Estimates:
-    """Where people stand, by a model of the first few."""
+    """Each person's standardised accuracy, by a model that was fitted to the first finishers."""
 
     z: np.ndarray
     could_be_slips: np.ndarray
     covers: int
-    """How many people, from the first on, the model can speak for."""
+    """For how many people, in order of finishing, the model is valid."""
     warning: str = ""
     converged: bool = True
 
@@ -61,7 +65,8 @@ def accuracy_model(rule: AccuracyModel, sample: Sample) -> Ruling:
         f"a participant intercept more than {-rule.min_z:g} standard deviations below the mean in a logistic "
         f"mixed model of the {what} [{answers.formula}]"
     )
-    criterion += ", with more errors than slips explain" * rule.allow_slips
+    if rule.allow_slips:
+        criterion += ", with more errors than slips explain"
     ruling = Ruling(criterion, person >= 0, what, low=rule.min_z)
 
     if sample.settings.sequential:
@@ -69,7 +74,7 @@ def accuracy_model(rule: AccuracyModel, sample: Sample) -> Ruling:
     elif people >= SMALLEST_SAMPLE:
         estimates = _estimates(answers, people)
         z, could_be_slips = estimates.z, estimates.could_be_slips
-        ruling.warnings = [estimates.warning] * bool(estimates.warning)
+        ruling.warnings = [estimates.warning] if estimates.warning else []
     else:
         return Ruling(criterion, np.zeros(len(sample), bool), f"{what} from {SMALLEST_SAMPLE} people")
 
@@ -115,7 +120,7 @@ def _answers(rule: AccuracyModel, formula: Formula, sample: Sample) -> tuple[Ans
 def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> tuple[np.ndarray, np.ndarray]:
     """Each person's estimates by the last model that was fitted when they finished.
 
-    The model is fitted again when the sample has doubled, or when someone comes whom it cannot speak for.
+    The model is fitted again when the sample has doubled, or when it is not valid for a new finisher.
     """
     assert rule.wait_for
     finished = np.flatnonzero(ruling.judged)
@@ -131,13 +136,13 @@ def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> tu
             fault = str(error)
         if fault:
             ruling.awaits = f"answers that its model can be fitted to. {fault.removesuffix('.')}"
-            # Every run repeats the failed fits, so they must not be one for each finisher.
+            # Every run repeats the failed fits, so wait for a quarter more people before the next.
             size += max(size // 4, 1)
             continue
         stop = min(max(estimates.covers, size), 2 * size - 1)
         z[done:stop], fitted_at[finished[done:stop]] = estimates.z[done:stop], finished[size - 1]
         could_be_slips[done:stop] = estimates.could_be_slips[done:stop]
-        ruling.warnings = [estimates.warning] * bool(estimates.warning)
+        ruling.warnings = [estimates.warning] if estimates.warning else []
         done, size = stop, stop + 1
     ruling.decided_at = decision_times(ruling.judged, fitted_at)
     return z, could_be_slips
@@ -176,13 +181,7 @@ def _estimates(answers: Answers, size: int) -> Estimates:
         term = next(index for index, each in enumerate(fit.model.effects) if each.group == answers.group)
         modes[size:] = _modes(answers, offsets, fit.random_covariance(term)[0, 0])[size:]
     unseen = answers.person[np.isnan(offsets) & (answers.person >= size)]
-    warning = (
-        ""
-        if fit.converged
-        else Message(
-            "The model of accuracy_model did not converge. Simplify its formula.", code="not_converged"
-        )
-    )
+    warning = "" if fit.converged else NOT_CONVERGED
     z = (modes - fitted["mode"].mean()) / spread
     return Estimates(z, _could_be_slips(answers, offsets), unseen.min(initial=people), warning, fit.converged)
 

@@ -13,7 +13,7 @@ REAL_RANGE = 2.3
 """In standard deviations, how far below the typical rater's mean agreement a real rater's may lie."""
 
 
-def _by_luck(measure: str, shared: np.ndarray, choices: int) -> tuple[float, np.ndarray]:
+def _guessers_agreement(measure: str, shared: np.ndarray, choices: int) -> tuple[float, np.ndarray]:
     """The mean and standard deviation of a guesser's agreement with one peer, over `shared` stimuli."""
     match = 1 / max(choices, 2)
     if measure == "spearman":
@@ -25,18 +25,18 @@ def _by_luck(measure: str, shared: np.ndarray, choices: int) -> tuple[float, np.
 
 def guessers_reach(measure: str, shared: np.ndarray, peers: np.ndarray, choices: int) -> np.ndarray:
     """The agreement that a guesser's best pairing, among this many peers, seldom reaches."""
-    mean, spread = _by_luck(measure, shared, choices)
+    mean, spread = _guessers_agreement(measure, shared, choices)
     return mean + ndtri((1 - LUCK) ** (1 / peers)) * spread
 
 
 def cutoffs_above_chance(
     measure: str, shared: np.ndarray, peers: np.ndarray, choices: int, usual: float
 ) -> np.ndarray:
-    """What guessers reach, or less where real raters, who agree at about `usual`, would fall below that.
+    """Cut-offs at what guessers reach, lowered where real raters (who agree at `usual`) would miss them.
 
-    NaN where they would fall below any cut-off that is above chance.
+    NaN where real raters would fall below any cut-off that is above chance.
     """
-    mean, spread = _by_luck(measure, shared, choices)
+    mean, spread = _guessers_agreement(measure, shared, choices)
     highest = guessers_reach(measure, shared, peers, choices)
     # With more peers, a real rater's best pairing rises as a guesser's does.
     room = (CLEARANCE * spread - (highest - mean)) * np.sqrt(1 - usual**2)
@@ -48,7 +48,7 @@ def lowest_real_mean(
     measure: str, shared: np.ndarray, peers: np.ndarray, choices: int, typical: float
 ) -> np.ndarray:
     """The mean agreement with their peers that a real rater seldom falls below, where `typical` is usual."""
-    mean, spread = _by_luck(measure, shared, choices)
+    mean, spread = _guessers_agreement(measure, shared, choices)
     alike = np.clip((typical - mean) / (1 - mean), 0, 1)
     # One person's pairings rise and fall together, as far as the peers agree among themselves.
     return typical - REAL_RANGE * spread * np.sqrt((alike + (1 - alike) / peers) * (1 - alike**2))

@@ -1,4 +1,4 @@
-"""The rules that judge a participation by its own answers and its place in line."""
+"""The rules that judge a participation by its own answers, or by the order of finishing."""
 
 from collections import Counter
 
@@ -93,7 +93,8 @@ def first_per_participant(rule: FirstPerParticipant, sample: Sample) -> Ruling:
     if sample.settings.participation == sample.settings.participant:
         ruling.judged = np.zeros(len(sample), bool)
         ruling.needs = "a column `participation` that tells a person's sittings apart"
-    require(sample.table, *([sample.settings.list_column] if rule.per_list else []))
+    if rule.per_list:
+        require(sample.table, sample.settings.list_column)
     participants = sample.attribute(sample.settings.participant)
     lists = sample.text(sample.settings.list_column).groupby(sample.number).first()
     sittings: dict[tuple[str, str], list[int]] = {}
@@ -110,7 +111,7 @@ def first_per_participant(rule: FirstPerParticipant, sample: Sample) -> Ruling:
 
 
 def first_per_list(rule: FirstPerList, sample: Sample, usable: np.ndarray, undecided: np.ndarray) -> Ruling:
-    """Only the `usable` fill a place. Nobody is turned away for one that the `undecided` may yet give up."""
+    """Only `usable` participations fill a place. While an `undecided` one holds it, later ones wait."""
     assert rule.n is not None
     decided_at = np.arange(len(sample), dtype=float)
     ruling = Ruling(
@@ -134,5 +135,6 @@ def first_per_list(rule: FirstPerList, sample: Sample, usable: np.ndarray, undec
                     f"{counted(rule.n, 'participation')}."
                 )
                 ruling.failed[each] = Failure(finished[name], reason)
-        (held if undecided[each] else filled)[name] += bool(usable[each])
+        if usable[each]:
+            (held if undecided[each] else filled)[name] += 1
     return ruling

@@ -1,4 +1,4 @@
-"""Working out the settings that were left open, so that a result's settings repeat it on an export."""
+"""Filling in the settings that were left open, so that the result can be reproduced from an export."""
 
 from typing import Any
 

@@ -20,6 +20,6 @@ def nth_time(times: np.ndarray, n: int) -> float:
 
 
 def decision_times(judged: np.ndarray, fixed_at: float | np.ndarray) -> np.ndarray:
-    """Those who can be judged wait for the cut-off to be fixed; the others have nothing to wait for."""
+    """When each verdict is reached: on finishing, but for the `judged` not before the cut-off is fixed."""
     finished = np.arange(len(judged), dtype=float)
     return np.where(judged, np.maximum(finished, fixed_at), finished)

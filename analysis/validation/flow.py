@@ -45,17 +45,21 @@ def draw_flow(figure: Figure, *, counts: pd.DataFrame, total: int, noun: str) ->
 
     stages = [total, *counts["remaining"]] if len(counts) else [total, total]
     for level, remaining in enumerate(stages):
-        last = level == len(stages) - 1
-        text = counted(remaining, noun) + " kept" * last if last or not level else f"{remaining:,}"
+        text = f"{remaining:,}" if level else counted(remaining, noun)
+        if level == len(stages) - 1:
+            text = f"{counted(remaining, noun)} kept"
         box(LEFT, level, text, COLOURS[0])
         if level:
             axes.annotate("", (LEFT, level - 0.17), (LEFT, level - 1), arrowprops=arrow)
     for level, step in enumerate(counts.itertuples()):
         lost = bool(step.excluded or step.excluded_trials)
         details = [f"{step.excluded:,} excluded"] if step.excluded or not lost else []
-        details += [f"{counted(step.excluded_trials, 'trial')} dropped"] * bool(step.excluded_trials)
-        details += [f"{step.waiting:,} waiting"] * bool(step.waiting)
-        details += [f"{step.not_judged:,} not judged"] * bool(step.not_judged)
+        if step.excluded_trials:
+            details.append(f"{counted(step.excluded_trials, 'trial')} dropped")
+        if step.waiting:
+            details.append(f"{step.waiting:,} waiting")
+        if step.not_judged:
+            details.append(f"{step.not_judged:,} not judged")
         axes.annotate("", (RIGHT - 0.012, level + 0.5), (LEFT, level + 0.5), arrowprops=arrow)
         text = f"{LABELS[step.rule]}\n{', '.join(details)}"
         box(RIGHT, level + 0.5, text, COLOURS[1] if lost else "0.6", "left")

@@ -18,8 +18,9 @@ class Verdict(NamedTuple):
     excluded: bool
     exclusion_reason: str
     excluded_trials: dict[str, str]
+    """The reason for each dropped trial, by its position."""
     is_settled: bool
-    """It is final, and no later verdict needs this participation's answers."""
+    """Whether the verdict is final, and no later verdict needs this participation's answers."""
 
 
 class Judged(NamedTuple):
@@ -29,10 +30,10 @@ class Judged(NamedTuple):
 
 
 def judge_finishers(table: pd.DataFrame, everyone: pd.DataFrame, context: Context) -> Judged:
-    """The verdicts on those in `table`, by participation.
+    """The verdict on each participation in `table`.
 
     `everyone` is empty, or has a row for each finisher in the order of finishing, with the text columns
-    `participation`, `participant`, `list` and `excluded`. Those who are not in `table` only take up places.
+    `participation`, `participant`, `list` and `excluded`. Finishers not in `table` only fill quotas.
     """
     assert context.study
     asked = set(table["participation"].unique())

@@ -50,8 +50,8 @@ def _exclusions(verdicts: Verdicts) -> str:
             grounds.append((failed, f"for {step.ruling.criterion}"))
         elif step.has_judged and step.ruling.criterion and not step.ruling.failed:
             unmet.append(f"for {step.ruling.criterion}")
-    if struck := int(verdicts.struck.sum()):
-        grounds.append((struck, "by the researcher's decision"))
+    if by_researcher := int(verdicts.manually_excluded.sum()):
+        grounds.append((by_researcher, "by the researcher's decision"))
 
     if not grounds:
         return f"none {', or '.join(unmet)}." if unmet else "none."

@@ -18,9 +18,9 @@ FEWEST_SHARED = 3
 FEWEST_CONSTANT = 10
 """One rating given to fewer stimuli may be an honest opinion of them all."""
 MOST_PEERS = 50
-"""Whoever comes after so many have answered each of their stimuli is compared with those, and is no peer."""
+"""Only the first this many people on a stimulus serve as peers. Later ones are compared with them."""
 MOST_IN_A_FILE = 500
-"""Up to so many on a stimulus, everyone in a file is compared with everyone."""
+"""In a file with at most this many people on a stimulus, everyone is compared with everyone."""
 
 
 def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
@@ -52,7 +52,7 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
         return ruling
     known = answers[answers["rater"] <= fixed_at] if rule.min is None else answers
     choices = known.groupby("unit")["value"].nunique().max() if len(known) else 2
-    seen = _as_each_saw_them(pairs, seen_until)
+    seen = _pairs_when_judged(pairs, seen_until)
     peers = seen.groupby("person")["n"].transform("size").to_numpy()
     luck = guessers_reach(rule.measure or "cohen", seen["n"].to_numpy(), peers, choices)
     seen["cutoff"] = cutoff
@@ -70,11 +70,8 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
             bar = f"a cut-off set above chance, typically {coefficient(seen['cutoff'].median())}"
     elif raised.any() and np.median(luck) > cutoff:
         ruling.warnings.append(_near_chance(cutoff, np.median(luck), seen["n"].median()))
-    others = (
-        "nobody else"
-        if is_peer[answers["rater"]].all()
-        else f"none of the first {_most_peers(rule)} finishers"
-    )
+    all_are_peers = is_peer[answers["rater"]].all()
+    others = "nobody else" if all_are_peers else f"none of the first {_most_peers(rule)} finishers"
     ruling.criterion = f"agreeing with {others} on their list (every {measure} below {bar})"
     if len(spared):
         ruling.criterion += " and far less than is usual on average"
@@ -92,7 +89,7 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
         )
         ruling.failed[person] = Failure(estimate, reason)
     if rule.measure == "spearman" and len(reference) and reference["estimate"].median() > max(cutoff, 0):
-        # Whoever never varies has no correlation, and agrees with nobody where the others clearly do.
+        # A constant rater has no correlation. If the others clearly agree, that rater fails.
         own = answers.groupby("rater")["value"].agg(["size", "nunique"])
         constant = own.index[(own["nunique"] == 1) & (own["size"] >= FEWEST_CONSTANT)].to_numpy()
         ruling.judged[constant] = True
@@ -104,17 +101,16 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
 def _like_real_raters(
     rule: PeerAgreement, seen: pd.DataFrame, reference: pd.DataFrame, choices: int
 ) -> pd.Index:
-    """Those whose mean agreement is usual enough. Where answers are noisy, they can miss a raised cut-off."""
+    """The people whose mean agreement is normal. They are kept even if they miss a raised cut-off."""
     sides = reference.melt("estimate", ["earlier", "later"], value_name="person")
     typical = sides.groupby("person")["estimate"].mean().median()
     own = seen.groupby("person").agg(mean=("estimate", "mean"), shared=("n", "mean"), peers=("n", "size"))
     shared, peers = own["shared"].to_numpy(), own["peers"].to_numpy()
-    return own.index[
-        own["mean"] >= lowest_real_mean(rule.measure or "cohen", shared, peers, choices, typical)
-    ]
+    lowest = lowest_real_mean(rule.measure or "cohen", shared, peers, choices, typical)
+    return own.index[own["mean"] >= lowest]
 
 
-def _as_each_saw_them(pairs: pd.DataFrame, seen_until: np.ndarray) -> pd.DataFrame:
+def _pairs_when_judged(pairs: pd.DataFrame, seen_until: np.ndarray) -> pd.DataFrame:
     """A row for each `person` and each of the pairings that existed when they were judged."""
     sides = [
         pairs.loc[pairs["later"] <= seen_until[pairs[side]], [side, "n", "estimate"]].rename(
@@ -162,12 +158,12 @@ def _who_is_a_peer(answers: pd.DataFrame, rule: PeerAgreement, sample: Sample) -
 
 
 def _pairs(answers: pd.DataFrame, is_peer: np.ndarray, rule: PeerAgreement, sample: Sample) -> pd.DataFrame:
-    """Each participation with the peers who came before it, so that work grows in step with the sample."""
+    """Pair each participation with the peers before it only, so that work is linear in the sample."""
     people, by_a_peer = pd.factorize(sample.participants())[0], is_peer[answers["rater"]]
     found = [_all_pairs(answers[by_a_peer], people, rule)]
     peers = dict(iter(answers[by_a_peer].groupby("list")))
     for number, others in answers[~by_a_peer].groupby("list"):
-        # Within a group everyone is compared, so one that is about the size of the peers wastes least.
+        # All pairs within a batch are computed, so a batch of about the number of peers wastes least work.
         size = 2 * peers[number]["rater"].nunique()
         for _, group in others.groupby(pd.factorize(others["rater"])[0] // size):
             pairs = _all_pairs(pd.concat([peers[number], group]), people, rule)

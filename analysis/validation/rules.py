@@ -45,7 +45,8 @@ class NeedsSample(Declaration):
     """A rule that compares a participation with the rest."""
 
     wait_for: int | None = Field(default=None, ge=SMALLEST_SAMPLE)
-    """In a running study, how many finishers fix the cut-off: 30 unless the study is smaller."""
+    """In a running study, the cut-off is computed from this many first finishers. By default 30, or the
+    size of a smaller study."""
 
 
 class Checks(ReadsAccuracy):
@@ -79,7 +80,7 @@ class SameAnswer(ReadsAnswers):
     share: float = Field(default=1, gt=0, le=1)
     """The share of identical answers that excludes."""
     min_trials: int = Field(default=5, ge=2)
-    """The fewest answers on which someone is judged."""
+    """People with fewer answers than this are not judged by this rule."""
     column: str | None = None
     """The column of answers, in place of `response` and `response_position`."""
 
@@ -96,11 +97,11 @@ class RtProfile(Fenced, NeedsSample):
     """A rule on one statistic of each person's log times."""
 
     weighted: bool = False
-    """In everyone's quartiles, count each person once for each of their trials."""
+    """When computing the sample's quartiles, weight each person by their number of trials."""
 
 
 class RtMedian(RtProfile):
-    """Excludes whoever's median log time lies outside the Tukey fence of everyone's."""
+    """Excludes people whose median log response time lies outside the sample's Tukey fence."""
 
     rule: Literal["rt_median"]
     side: Side = "low"
@@ -108,7 +109,7 @@ class RtMedian(RtProfile):
 
 
 class RtSpread(RtProfile):
-    """Excludes whoever's interquartile range of log time lies outside the Tukey fences of everyone's."""
+    """Excludes people whose interquartile range of log response time lies outside the sample's fences."""
 
     rule: Literal["rt_spread"]
     side: Side = "both"
@@ -116,7 +117,7 @@ class RtSpread(RtProfile):
 
 
 class RtTrial(Fenced):
-    """Drops each trial whose log time lies outside the Tukey fence of that participant's own."""
+    """Drops each trial whose log response time lies outside that participant's own Tukey fence."""
 
     rule: Literal["rt_trial"]
     side: Side = "low"
@@ -197,4 +198,4 @@ class Decision(Declaration):
     excluded: bool
     """True to exclude it, false to keep it."""
     reason: str = Field(min_length=1)
-    """Why, in words for the record."""
+    """The reason, which is recorded with the verdict."""

@@ -30,15 +30,14 @@ def run(table: pd.DataFrame, settings: ValidationSettings, context: Context) -> 
     people, counts = participation_table(verdicts), _counts(verdicts)
     trials = excluded_trial_table(verdicts, with_rows=context.study is None)
     excluded = people.loc[verdicts.excluded, ["participation", "rule", "value", "reason"]]
+    wholly_excluded = pd.Series(verdicts.excluded).groupby(people["participant"]).all()
     result = Result(
         summary={
             "participations": len(sample),
             "excluded": len(excluded),
             "kept": len(sample) - len(excluded),
             "participants": people["participant"].nunique(),
-            "participants_excluded": int(
-                pd.Series(verdicts.excluded).groupby(people["participant"]).all().sum()
-            ),
+            "participants_excluded": int(wholly_excluded.sum()),
             "restored": int((verdicts.restored & (verdicts.failed_step != NO_STEP)).sum()),
             "waiting": int(verdicts.waiting.sum()),
             "waiting_rules": list(counts["rule"][counts["waiting"] > 0]),
@@ -120,8 +119,8 @@ def _counts(verdicts: Verdicts) -> pd.DataFrame:
         )
         for index, step in enumerate(verdicts.steps)
     ]
-    if verdicts.struck.any():
-        rows.append((RESEARCHER, verdicts.struck.sum(), 0, 0, 0, None, None))
+    if verdicts.manually_excluded.any():
+        rows.append((RESEARCHER, verdicts.manually_excluded.sum(), 0, 0, 0, None, None))
     whole = ["excluded", "excluded_trials", "waiting", "not_judged"]
     table = pd.DataFrame(rows, columns=["rule", *whole, "low", "high"])
     table = table.astype(dict.fromkeys(whole, int) | {"low": float, "high": float})
@@ -130,7 +129,7 @@ def _counts(verdicts: Verdicts) -> pd.DataFrame:
 
 
 def _unjudged(step: Step, verdicts: Verdicts) -> np.ndarray:
-    return step.handed.members & ~step.ruling.judged & ~step.waiting & ~verdicts.excluded
+    return step.sample_before.members & ~step.ruling.judged & ~step.waiting & ~verdicts.excluded
 
 
 def _warnings(verdicts: Verdicts) -> list[str]:
@@ -160,7 +159,7 @@ def _warnings(verdicts: Verdicts) -> list[str]:
             )
             warnings.append(joined([fault, hint]) if hint else fault)
         elif len(unjudged):
-            some = ", ".join(unjudged[:5]) + ", …" * (len(unjudged) > 5)
+            some = ", ".join(unjudged[:5]) + (", …" if len(unjudged) > 5 else "")
             warnings.append(
                 Message(
                     "{name} let {participations} pass unjudged ({some}), as it needs {needs}.",
@@ -183,9 +182,8 @@ def _warnings(verdicts: Verdicts) -> list[str]:
             )
         warnings += ruling.warnings
     known = set(sample.ids)
-    if unknown := [
-        each.participation for each in sample.settings.decisions if each.participation not in known
-    ]:
+    decided = (each.participation for each in sample.settings.decisions)
+    if unknown := [name for name in decided if name not in known]:
         warnings.append(
             Message(
                 "These participations have a decision, but are not in the table: {unknown}.",

@@ -21,7 +21,7 @@ TRUTH = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
 class Sample:
     """A table, and the participations that earlier rules have left in it.
 
-    A participation goes by its number: its place in the table, which in a study is its place in finishing.
+    Participations are numbered from 0 in the table's order, which in a study is the order of finishing.
     """
 
     table: pd.DataFrame
@@ -33,7 +33,7 @@ class Sample:
     trial: np.ndarray
     """For each row, a code that it shares with the other questions of its trial."""
     members: np.ndarray
-    """For each participation, whether it is still in."""
+    """For each participation, whether no earlier rule has excluded it."""
     undropped: np.ndarray
     """For each row, whether no rule has dropped its trial."""
 
@@ -43,11 +43,8 @@ class Sample:
         number, ids = pd.factorize(_identifiers(table, settings.participation or settings.participant))
         everyone, every_row = np.ones(len(ids), bool), np.ones(len(table), bool)
         trial = np.arange(len(table))
-        if (
-            settings.position == "position"
-            and first_present(table, "question")
-            and not table["position"].hasnans
-        ):
+        has_follow_ups = settings.position == "position" and first_present(table, "question")
+        if has_follow_ups and not table["position"].hasnans:
             trial = pd.factorize(table["position"])[0] * len(ids) + number
         return cls(table, settings, np.asarray(ids), number, trial, everyone, every_row)
 
@@ -82,7 +79,7 @@ class Sample:
     def persons(self) -> np.ndarray:
         """For each participation, a code that is shared by those whose answers are pooled.
 
-        A person's sittings are pooled, except in a running study, where a later one may change nothing.
+        A person's sittings are pooled, except in a running study, where verdicts must not change later.
         """
         if self.settings.sequential:
             return np.arange(len(self))
@@ -106,7 +103,7 @@ class Sample:
     def rows(self, rule: ReadsAnswers) -> np.ndarray:
         """The members' rows that pass the rule's own `question` and `where`."""
         rows = self.members[self.number]
-        for column, values in (rule.where | ({"question": [rule.question]} if rule.question else {})).items():
+        for column, values in _filters(rule).items():
             require(self.table, column)
             rows = rows & self.text(column).fillna("").isin(values).to_numpy()
         return rows
@@ -153,7 +150,7 @@ class Sample:
         return scores.set_axis(np.flatnonzero(rows))
 
     def _accepted(self) -> pd.Series:
-        """For a table that has no `correct`, but the passing answers as a study's checks list them."""
+        """Score a table that has no `correct` by its column `accept`, which lists the passing answers."""
         column = self.settings.value or "response"
         require(self.table, column)
         pairs = zip(self.answers(column).fillna(""), self.answers("accept").fillna(""), strict=True)
@@ -165,7 +162,7 @@ class Sample:
 
     def misspelt(self, rule: ReadsAnswers) -> str:
         """A sentence on a value that the rule asks for and no row has, if there is one."""
-        for column, values in (rule.where | ({"question": [rule.question]} if rule.question else {})).items():
+        for column, values in _filters(rule).items():
             known = self.text(column).dropna().unique()
             if not set(values) & {"", *known}:
                 hint = suggestion(values[0], known) if len(known) else ""
@@ -180,36 +177,46 @@ class Sample:
 
 
 class Failure(NamedTuple):
+    """The measured value that broke a rule, and a sentence that explains it."""
+
     value: float
     reason: str
 
 
 @dataclass
 class Ruling:
-    """What one rule makes of a sample."""
+    """The outcome of one rule on a sample."""
 
     criterion: str
     """What the rule excludes for, as a paper would say it after "for"."""
     judged: np.ndarray
     """For each participation, whether it had anything to be judged on."""
     needs: str = ""
-    """What that would be."""
+    """What a participation needs in order to be judged, in words."""
     failed: dict[int, Failure] = field(default_factory=dict)
+    """The participations to exclude, by number."""
     dropped: dict[int, Failure] = field(default_factory=dict)
-    """Trials, by their rows' places in the table."""
+    """The trials to drop, by their rows' places in the table."""
     trial_criterion: str = ""
+    """Like `criterion`, for dropped trials."""
     decided_at: np.ndarray | None = None
-    """For each participation, whose finishing settled its verdict: infinite while the rule waits, and
-    None for a rule that decides at once."""
+    """For each participation, the number of the finisher at which its verdict became final, or infinity
+    while the rule waits. None for a rule that decides at once."""
     rests_on: np.ndarray | None = None
     """For a rule that needs a sample: whose answers the verdicts on later finishers will depend on.
     None means everyone's."""
     awaits: str = ""
+    """What the rule is waiting for, in words."""
     low: float | None = None
     high: float | None = None
+    """The lower and upper cut-offs, where the rule has them."""
     warnings: list[str] = field(default_factory=list)
     pairs: pd.DataFrame | None = None
     """The pairings behind a verdict on agreement."""
+
+
+def _filters(rule: ReadsAnswers) -> dict[str, list[str]]:
+    return rule.where | {"question": [rule.question]} if rule.question else rule.where
 
 
 def _respelt(cells: pd.Series, respell: Callable[[pd.Series], pd.Series]) -> pd.Series:

@@ -21,7 +21,8 @@ class ValidationSettings(Settings):
     decisions: list[Decision] = Field(default_factory=list)
     """A researcher's verdicts, which override the rules."""
     sequential: bool | None = None
-    """Judge people as they finish, so that no verdict is undone. On for a study, off for a file."""
+    """Judge people in the order in which they finish, so that later data never changes a verdict. By
+    default on for a study, and off for a file."""
     participant: str = "participant"
     """The column that identifies a person."""
     participation: str | None = None

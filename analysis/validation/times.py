@@ -55,7 +55,7 @@ def rt_trial(rule: RtTrial, sample: Sample) -> Ruling:
         reason = f"Answered in {np.exp(log):,.0f} ms, {side} this person's fence of {np.exp(fence):,.0f} ms."
         ruling.dropped[row] = Failure(round(np.exp(log), 3), reason)
     if rule.side != "high":
-        # These have no logarithm, and lie below any fence.
+        # Times of 0 or less have no logarithm, and lie below any fence.
         times = sample.numbers(sample.settings.rt, sample.trials(rule))
         for row, time in times[(times <= 0) & ruling.judged[sample.number[times.index]]].items():
             ruling.dropped[row] = Failure(time, f"Answered in {time:g} ms, below this person's fence.")
@@ -71,7 +71,8 @@ def rt_profile(rule: RtMedian | RtSpread, sample: Sample) -> Ruling:
     judged = ~np.isnan(values) & sample.members
     statistic = "a median" if median else "an interquartile range of"
     criterion = f"{statistic} log response time {BEYOND[rule.side]} of {{}}{_width(rule)}"
-    criterion += ", with each person weighted by their number of trials" * rule.weighted
+    if rule.weighted:
+        criterion += ", with each person weighted by their number of trials"
     ruling = Ruling(criterion.format("the whole sample"), judged, TIMED_TRIALS, warnings=warnings)
 
     reference = np.flatnonzero(judged)
@@ -85,10 +86,8 @@ def rt_profile(rule: RtMedian | RtSpread, sample: Sample) -> Ruling:
         ruling.criterion = criterion.format(f"the first {rule.wait_for} finishers")
     reference = reference[~pd.Index(sample.persons()[reference]).duplicated()]
     if len(reference) < SMALLEST_SAMPLE:
-        ruling.judged, ruling.needs = (
-            np.zeros(len(sample), bool),
-            f"{SMALLEST_SAMPLE} people with {TIMED_TRIALS}",
-        )
+        ruling.judged = np.zeros(len(sample), bool)
+        ruling.needs = f"{SMALLEST_SAMPLE} people with {TIMED_TRIALS}"
         return ruling
 
     weights = profiles["trials"].to_numpy()[reference].astype(int) if rule.weighted else 1

@@ -36,23 +36,25 @@ NO_STEP = -1
 
 @dataclass(frozen=True)
 class Step:
+    """One rule as it was applied. `waiting` marks the participations that it has yet to judge."""
+
     rule: Rule
     ruling: Ruling
-    handed: Sample
+    sample_before: Sample
     waiting: np.ndarray
     fault: str = ""
     """Why the rule could not run at all."""
 
     @property
     def has_judged(self) -> bool:
-        """A rule that has judged nobody is no ground for saying that nobody failed it."""
+        """Whether the rule judged anyone. Only then may a report say that nobody failed it."""
         return bool((self.ruling.judged & ~self.waiting).any())
 
 
 class Verdicts:
-    """Who is out, by which step, once the given rules have been applied.
+    """Who is excluded, and by which step, once the given rules have been applied.
 
-    A step in `known` is not worked out again where its rule is handed the same sample.
+    A step in `known` is not worked out again where its rule gets the same sample.
     """
 
     def __init__(
@@ -65,9 +67,9 @@ class Verdicts:
             for each in sample.settings.decisions
             if each.participation in numbers
         }
-        self.struck, self.restored = np.zeros((2, len(sample)), bool)
+        self.manually_excluded, self.restored = np.zeros((2, len(sample)), bool)
         for number, decision in self.decisions.items():
-            (self.struck if decision.excluded else self.restored)[number] = True
+            (self.manually_excluded if decision.excluded else self.restored)[number] = True
         self.failed_step = np.full(len(sample), NO_STEP)
         """For each participation, the step that failed it first, whatever the researcher decided."""
         self._failed_at = np.full(len(sample), np.inf)
@@ -77,21 +79,21 @@ class Verdicts:
             rules = sorted(rules, key=lambda rule: isinstance(rule, FirstPerList))
         for done, rule in enumerate(rules):
             context.progress(done / len(rules), f"Applying {rule.rule}")
-            sample = self._apply(rule, sample, forgiving=context.study is not None)
+            sample = self._apply(rule, sample, record_faults=context.study is not None)
         self._undropped = sample.undropped
 
     @property
     def excluded(self) -> np.ndarray:
-        return self.struck | ((self.failed_step != NO_STEP) & ~self.restored)
+        return self.manually_excluded | ((self.failed_step != NO_STEP) & ~self.restored)
 
     @property
     def waiting(self) -> np.ndarray:
-        """Those who count for now, while a rule has yet to decide on them."""
+        """The participations that count for now, while a rule has yet to decide on them."""
         return self._undecided & ~self.excluded & ~self.restored
 
     @property
     def settled(self) -> np.ndarray:
-        """In a running study, those whose verdicts are final and whose answers no later verdict needs."""
+        """The participations whose verdicts are final, and whose answers no later verdict needs."""
         needed = self._undecided.copy()
         for step in self.steps:
             if step.fault or (isinstance(step.rule, NeedsSample) and step.ruling.rests_on is None):
@@ -101,7 +103,7 @@ class Verdicts:
         return ~needed
 
     def excluded_by(self, step: int) -> np.ndarray:
-        return (self.failed_step == step) & ~self.struck & ~self.restored
+        return (self.failed_step == step) & ~self.manually_excluded & ~self.restored
 
     def dropped_by(self, step: int) -> list[int]:
         """A row for each trial that a step dropped from the participations that are kept."""
@@ -113,14 +115,14 @@ class Verdicts:
     def kept_rows(self) -> np.ndarray:
         return ~self.excluded[self.sample.number] & self._undropped
 
-    def _apply(self, rule: Rule, sample: Sample, *, forgiving: bool) -> Sample:
+    def _apply(self, rule: Rule, sample: Sample, *, record_faults: bool) -> Sample:
         if isinstance(rule, FirstPerList):
             sample = replace(sample, members=self.failed_step == NO_STEP)
         try:
             ruling, fault = self._judge(rule, sample), ""
         except FlorpError as error:
             # One rule that does not suit a running study must not keep the others from refilling its lists.
-            if not forgiving:
+            if not record_faults:
                 raise FlorpError(
                     error.message.within("The rule {rule} cannot run. {message}", rule=rule.rule)
                 ) from None
@@ -142,13 +144,12 @@ class Verdicts:
         if isinstance(rule, FirstPerList):
             return first_per_list(rule, sample, ~self.excluded, self.waiting)
         for step in self._known:
-            same = (step.handed.members == sample.members).all() and (
-                step.handed.undropped == sample.undropped
-            ).all()
+            before = step.sample_before
+            same = (before.members == sample.members).all() and (before.undropped == sample.undropped).all()
             if step.rule is rule and same:
                 return step.ruling
         if isinstance(rule, RtTrial | RtFloor):
-            # A decision keeps a person, not the trials that they rushed.
+            # If the researcher keeps a person, that person's rushed trials are still dropped.
             sample = replace(sample, members=sample.members | self.restored)
         judge: Callable[[Any, Sample], Ruling] = resolve_name(f"analysis.validation.{JUDGES[rule.rule]}")
         return judge(rule, sample)
