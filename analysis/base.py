@@ -29,13 +29,13 @@ Where = dict[str, str | list[str]]
 Names = Annotated[
     list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names or [])
 ]
-"""A list, for which one name may stand alone."""
+"""A list of names. A single name is accepted as a list of one."""
 PERSON_COLUMNS = ("participant", "rater", "annotator", "subject")
 """The usual headers of the column that says who judged."""
 
 
 class Declaration(BaseModel):
-    """Anything that a researcher writes down: unknown keys are errors, and nothing changes afterwards."""
+    """A model of what a researcher writes down. Unknown keys are errors, and instances are immutable."""
 
     model_config = ConfigDict(
         extra="forbid",
@@ -57,7 +57,7 @@ class Settings(Declaration):
         return []
 
     def named_columns(self) -> list[str]:
-        """Those of them that the caller named, beyond the usual ones."""
+        """The columns that the caller named, without those that are read by default."""
         usual = type(self).model_construct().columns()
         return [name for name in self.columns() if name not in usual]
 
@@ -72,16 +72,16 @@ class Settings(Declaration):
         ]
 
     def least_cost(self) -> Cost:
-        """What these settings need on even the smallest table, where that can be much."""
+        """The time and memory that these settings need on even the smallest table."""
         return Cost()
 
     def named_tables(self) -> dict[str, str]:
-        """For each of those that is set, what it names."""
+        """The value of each `TableName` setting that is set."""
         return {name: named for name in self.table_settings() if (named := getattr(self, name))}
 
 
 def ignore_progress(fraction: float, message: str) -> None:
-    """The progress callback of a caller who is not watching."""
+    """Discard progress reports."""
 
 
 @dataclass(frozen=True)
@@ -100,18 +100,20 @@ class Context:
     origin: str = ""
     """The name of the file that the table came from, if it came from one."""
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    """For each setting that names a second table, those of its rows that count."""
+    """The selected rows of each second table, by the setting that names the table."""
     expect: Expect = allow_any
     """Takes the time and memory that the work will need at least, and raises if that is not allowed."""
 
 
 @dataclass
 class Intention:
-    """What an analysis or a rule will do, said before there is data."""
+    """What an analysis or a rule will do, as a preregistration states it before there is data."""
 
     purpose: str
+    """One sentence."""
     details: list[str] = field(default_factory=list)
     formula: str = ""
+    """The model's formula, if there is a model."""
     name: str = ""
 
 
@@ -128,35 +130,35 @@ class Analysis(Generic[S]):
 
     settings: type[S]
     title: ClassVar[str] = ""
-    """What pages and documents call it. By default its name."""
+    """The title in pages and documents. By default the analysis's name."""
     topic: ClassVar[Literal["exclusions", "responses", "agreement", "other"]] = "other"
     """Where its results go in a report and on the dashboard. A hypothesis test goes among the models."""
     usual_columns: ClassVar[tuple[tuple[str, ...], ...]] = ()
-    """A form offers it first for a table that has all the columns of one of these groups."""
+    """A form offers the analysis first for a table that has all the columns of one of these groups."""
     hypothesis_test: ClassVar[bool] = False
     """Runs by itself only once a study is full or closed, and is marked interim before that."""
     slow: ClassVar[bool] = False
     """Runs on the queue for long jobs."""
     sees_excluded: ClassVar[bool] = False
-    """Is handed excluded rows too."""
+    """Whether the table includes excluded rows."""
     sees_adjudication: ClassVar[bool] = False
-    """Finds the adjudicators' decisions in the study's design."""
+    """Whether `Context.study` includes the adjudicators' decisions."""
     further_sources: ClassVar[tuple[str, ...]] = ()
-    """Whose rows it is handed beside people's, unless the caller names the sources."""
+    """Sources whose rows the table includes beside people's, unless the caller names the sources."""
     reads_corpus: ClassVar[bool] = False
-    """Its table holds running words, in which `NA` is a word like any other."""
+    """Whether the table holds running text, in which `NA` is a word and not a missing value."""
     needs_judgments: ClassVar[bool] = True
     """False where a study's design alone is enough, so that an empty table is no error."""
 
     def run(self, table: pd.DataFrame, settings: S, context: Context) -> Result:
         """Analyse the table, whose missing cells are NA. Read its columns through `analysis.columns`."""
-        return import_module(self._beside("run")).run(table, settings, context)
+        return import_module(self._sibling_module("run")).run(table, settings, context)
 
     def intention(self, settings: S, full_study: Callable[[], pd.DataFrame], context: Context) -> Intention:
-        """What it will do, for a preregistration. `full_study` gives the rows, with stand-ins for answers."""
-        if find_spec(module := self._beside("intention")):
+        """Describe the analysis for a preregistration. `full_study` gives the rows, with dummy answers."""
+        if find_spec(module := self._sibling_module("intention")):
             return import_module(module).intention(full_study(), settings, context)
         return Intention((getdoc(self) or "").partition("\n")[0])
 
-    def _beside(self, name: str) -> str:
+    def _sibling_module(self, name: str) -> str:
         return f"{type(self).__module__.rpartition('.')[0]}.{name}"

@@ -12,7 +12,7 @@ from analysis.messages import Message, setting
 
 # How R, pandas, spreadsheets, SPSS and Stata write a missing number.
 MISSING_NUMBERS = ("NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", ".")
-# Beside a number, these are missing in any case of letters. In a factor they are levels.
+# In a column of numbers these count as missing, in upper or lower case. In a factor they are levels.
 PERHAPS_MISSING = {
     *map(str.lower, MISSING_NUMBERS),
     "null",
@@ -42,10 +42,8 @@ def match_headers(table: pd.DataFrame, expected: Iterable[str]) -> pd.DataFrame:
     for gap in "_ ":
         for name in [name for name in expected if name not in {*table.columns, *renamed.values()}]:
             spare = (header for header in table.columns if header not in expected and header not in renamed)
-            if (
-                len(alike := [header for header in spare if fold(header) == fold(name.replace("_", gap))])
-                == 1
-            ):
+            alike = [header for header in spare if fold(header) == fold(name.replace("_", gap))]
+            if len(alike) == 1:
                 renamed[alike[0]] = name
     return table.rename(columns=renamed)
 
@@ -74,7 +72,7 @@ def find_column(table: pd.DataFrame, named: str | None, *usual: str) -> str | No
 
 
 def need_column(table: pd.DataFrame, named: str | None, usual: Sequence[str], what: str, key: str) -> str:
-    """Like `find_column`, but without one it asks for the setting `key`. `what` is what the column holds."""
+    """Like `find_column`, but raise an error that asks for the setting `key`. `what` names the contents."""
     found = named or first_present(table, *usual)
     if found and found in table.columns:
         require(table, found)
@@ -183,7 +181,7 @@ def numbers_with_a_unit(column: pd.Series) -> list[str]:
 def _merged_spellings(column: pd.Series, numbers: pd.Series) -> list[str]:
     """A warning if two cells are one number, as the verb classes 9.1 and 9.10 are."""
     first = (~column.duplicated() & numbers.notna()).to_numpy()
-    # A whole number with or without its .0 is no class of its own.
+    # 9 and 9.0 are not different labels.
     spellings = as_text(column[first]).str.strip().str.replace(r"[.,]0+$", "", regex=True)
     for _, alike in spellings[numbers[first].duplicated(keep=False)].groupby(numbers[first]).unique().items():
         if len(alike) > 1:
@@ -251,7 +249,7 @@ def unknown_order(column: pd.Series) -> FlorpError:
 
 
 def lookalikes(labels: pd.Series) -> list[str]:
-    """A warning if two labels differ only as a slip makes them: in case, spacing, or a final `.` or `.0`."""
+    """A warning if two labels differ only in case, spacing, or a final `.` or `.0`, as typos do."""
     distinct = pd.Series(labels.dropna().unique(), dtype="str")
     plain = distinct.str.normalize("NFKC").str.lower().str.replace(r"\s+|\.0*$", "", regex=True)
     if plain.is_unique:
@@ -270,7 +268,7 @@ def lookalikes(labels: pd.Series) -> list[str]:
 
 
 def perhaps_missing(labels: pd.Series) -> list[str]:
-    """A warning for each answer among words that is spelled as some people spell a missing value."""
+    """A warning for each label, such as `none`, that may have been meant as a missing value."""
     distinct = pd.Series(labels.dropna().unique(), dtype="str")
     return [
         Message(

@@ -1,4 +1,4 @@
-"""What work will need at least, so that a job that cannot end within its limits is refused early.
+"""Estimates of time and memory, so that a job that cannot end within its limits is refused early.
 
 Every figure is a lower bound: too low a figure only delays the refusal, and too high a one stops good work.
 """
@@ -11,13 +11,13 @@ from dataclasses import dataclass
 SHARE_OF_QUICKEST = 0.5
 """The rest of a loop is taken to need this share of the time that its quickest stretch so far suggests."""
 FEWEST_STRETCHES, LEAST_TIMED_SECONDS = 3, 0.5
-"""A loop may start slowly, so its pace counts only after both."""
+"""A loop may start slowly, so its pace is used only after this many stretches and seconds."""
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float = 0
-    """Of work that more cores would not shorten."""
+    """Seconds of work that more cores would not shorten."""
     shared_seconds: float = 0
     """CPU seconds of work that goes through `Context.map`."""
     memory: float = 0
@@ -28,7 +28,7 @@ Expect = Callable[[Cost], None]
 
 
 def allow_any(cost: Cost) -> None:
-    """The `expect` of a caller who sets no limits."""
+    """Accept every cost. This is `Context.expect` where there are no limits."""
 
 
 class Pace:
@@ -44,13 +44,13 @@ class Pace:
 
     @property
     def least_seconds(self) -> float:
-        """For the whole loop."""
+        """A lower bound on the whole loop's time, or 0 until enough has been timed."""
         is_known = self._stretches >= FEWEST_STRETCHES and self._timed >= LEAST_TIMED_SECONDS
         return SHARE_OF_QUICKEST * self._quickest if is_known else 0
 
 
 def steady(progress: Callable[[float, str], None], expect: Expect) -> Callable[[float, str], None]:
-    """For one loop of like steps, whose progress runs from 0 to 1: it also expects the loop's time."""
+    """Wrap `progress` for one loop of similar steps, from 0 to 1, and tell `expect` the loop's time."""
     pace, done, at = Pace(), math.inf, 0.0
 
     def report(fraction: float, message: str) -> None:

@@ -55,6 +55,8 @@ class Blank(NamedTuple):
 
 @dataclass(frozen=True)
 class StudyDesign:
+    """A study's design, as plain data. `slug` is the study's name in addresses and commands."""
+
     slug: str
     title: str
     questions: tuple[QuestionDesign, ...]
@@ -68,6 +70,6 @@ class StudyDesign:
     blanks: Mapping[tuple[str, str], Blank] = field(default_factory=dict)
     """By stimulus and question, for the questions whose responses are typed words."""
     passages: Callable[[], Mapping[str, Passage]] = dict
-    """Gives, by stimulus, each blank with choices as a language model is asked it."""
+    """Returns, by stimulus, each blank that has choices, in the form that a language model is given."""
     adjudicated: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """By stimulus and part, what adjudicators decided: None where they ruled that there is no such part."""
+    """By stimulus and part, what adjudicators decided. None means that they rejected the part."""

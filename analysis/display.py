@@ -5,7 +5,7 @@ from typing import Any
 
 
 def as_cell(value: Any) -> str:
-    """`value` is plain, as in `Result.to_dict`."""
+    """Format a JSON value from `Result.to_dict` for a table's cell."""
     if isinstance(value, dict):
         return ", ".join(f"{key} {as_cell(inner)}" for key, inner in value.items())
     if isinstance(value, list):

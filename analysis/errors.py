@@ -32,7 +32,7 @@ class FlorpError(Exception):
 
 
 class InvalidValue(FlorpError, ValueError):
-    """For a validator, in which pydantic turns only a ValueError into a fault at the key."""
+    """Raise this in a validator, because pydantic turns only a ValueError into a fault at the key."""
 
 
 def fault_message(template: str, /, *, code: str, **values: Any) -> Message:
@@ -50,18 +50,18 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 def faulty_rows(faults: Sequence[str], advice: str = "") -> FlorpError:
     """The first faults, a line each, and how many more there are."""
-    last = [advice] if advice else []
-    if len(faults) > MOST_FAULTS:
-        last.insert(
-            0, Message("… and {count:,} more rows.", code="more_rows", count=len(faults) - MOST_FAULTS)
-        )
+    last: list[str] = []
+    if (more := len(faults) - MOST_FAULTS) > 0:
+        last.append(Message("… and {count:,} more rows.", code="more_rows", count=more))
+    if advice:
+        last.append(advice)
     lines = [*faults[:MOST_FAULTS], *([joined(last)] if last else [])]
     return FlorpError(joined(lines, "\n").as_severity("fault"))
 
 
 @contextmanager
 def about_table(setting: str, notes: list[str]) -> Iterator[list[str]]:
-    """Has errors, and the notes put in the list that it gives, say which second table they are about."""
+    """Prefix the setting's name to errors, and to the notes that are added to the yielded list."""
     template = "In the table for '{setting}': {message}"
     own: list[str] = []
     try:

@@ -34,7 +34,7 @@ def rows_of(message: Message) -> list[int]:
 
 
 def without_place(message: Message) -> Message:
-    """What stands after the file and the row."""
+    """The message without the file and row in front."""
     inner = message.values.get("message")
     if message.values.keys() & {"file", "row"} and isinstance(inner, Message):
         return without_place(inner)
@@ -42,7 +42,7 @@ def without_place(message: Message) -> Message:
 
 
 def _values(message: Message, name: str) -> Iterator[Any]:
-    """The values of this name, also in the messages that it holds."""
+    """Find the values with this name in the message and in the messages nested in it."""
     for key, value in message.values.items():
         if key == name and not isinstance(value, Message) and (name != "rows" or isinstance(value, list)):
             yield value

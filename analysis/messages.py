@@ -1,7 +1,7 @@
 """Faults and warnings as data, which the command line, the forms, the API and the report each word.
 
-A template is a format string. Beside its values, it may name three things, which each reader calls by its
-own name:
+A template is a format string. Beside its values, it may refer to three kinds of thing, which the
+command line and the forms name differently (see `Names`):
 
     {--value}, {--level:nominal}, {--where:type={kind}}    a setting, perhaps with a value
     {key lists}, {key design:latin_square}                 a key of the study file
@@ -40,6 +40,7 @@ class Message(str):
     severity: Severity
     template: str
     values: dict[str, Any]
+    """What fills the template: JSON values, or other messages."""
 
     def __new__(
         cls, template: str, /, *, code: str, severity: Severity = "warning", **values: Any
@@ -63,7 +64,7 @@ class Message(str):
         return Message(self.template, code=self.code, severity=severity, **self.values)
 
     def as_clause(self) -> Message:
-        """Without its full stop, to stand in another sentence."""
+        """This message without its full stop, for use inside another sentence."""
         values = dict(self.values)
         last = re.search(r"\{(\w+)\}$", self.template)
         if last and isinstance(ending := values[last[1]], str):
@@ -71,7 +72,7 @@ class Message(str):
         return Message(self.template.rstrip("."), code=self.code, severity=self.severity, **values)
 
     def changed(self, change: Callable[[str], str]) -> Message:
-        """With `change` applied to every text among its values."""
+        """This message with `change` applied to every text among its values."""
         values = _each(self.values, lambda value: _changed(value, change))
         return Message(self.template, code=self.code, severity=self.severity, **values)
 
@@ -88,7 +89,7 @@ class Message(str):
 
 
 def as_message(said: str | BaseException, severity: Severity = "warning") -> Message:
-    """The message itself. Plain words, as from a library or someone's own analysis, get the code `other`."""
+    """Return a `Message`. Plain text, as from a library or a user's own analysis, gets the code `other`."""
     if isinstance(said, BaseException):
         said = said.args[0] if said.args and isinstance(said.args[0], Message) else str(said)
     return (
@@ -98,15 +99,15 @@ def as_message(said: str | BaseException, severity: Severity = "warning") -> Mes
 
 def joined(messages: Iterable[str], separator: str = " ") -> Message:
     """Several messages as one, with the first one's code."""
-    first, *others = parts = [as_message(each) for each in messages]
+    first, *others = pieces = [as_message(each) for each in messages]
     if not others:
         return first
-    template = separator.join(f"{{parts[{place}]}}" for place in range(len(parts)))
-    return Message(template, code=first.code, severity=first.severity, parts=parts)
+    template = separator.join(f"{{parts[{place}]}}" for place in range(len(pieces)))
+    return Message(template, code=first.code, severity=first.severity, parts=pieces)
 
 
 def setting(name: str, value: str = "") -> Message:
-    """A value that names a setting, where the template cannot know which."""
+    """A template's value that names a setting, for when the setting is known only at run time."""
     return Message(f"{{--{name}:{{value}}}}", code="setting", value=value)
 
 

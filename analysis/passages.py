@@ -20,5 +20,6 @@ class Passage(NamedTuple):
     item: str
     blank: Blank
     columns: tuple[str, ...]
-    """Where each choice came from."""
+    """The column that each choice came from."""
     answer: str
+    """The right choice, or empty if there is none."""

@@ -39,7 +39,7 @@ STYLE: dict[Any, Any] = {
 @contextmanager
 def canvas(size: tuple[float, float]) -> Iterator[Figure]:
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        # A character that no installed font has shows as a box, which says as much.
+        # A character that no installed font has is drawn as a box, so the warning adds nothing.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield Figure(figsize=size, layout=_AnyScriptLayout())
 

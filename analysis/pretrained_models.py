@@ -14,7 +14,7 @@ from analysis.errors import FlorpError
 if TYPE_CHECKING:
     import torch
 
-PART = r"\w[\w.-]*"
+NAME_SEGMENT = r"\w[\w.-]*"
 CONFIG = "config.json"
 # Only what transformers reads: no pickle, no code, and no logs of the training.
 MODEL_FILES = [
@@ -24,7 +24,7 @@ MODEL_FILES = [
 
 
 def require_models(purpose: str, libraries: tuple[str, ...] = ("torch", "transformers")) -> None:
-    """Call this before importing any of them. `purpose` begins a sentence, as "The method bilstm" does."""
+    """Call this before importing the libraries. `purpose` begins the error, as in "The method bilstm"."""
     if missing := [name for name in libraries if find_spec(name) is None]:
         raise FlorpError(
             "{purpose} needs {missing}, which is not installed. Install Florp with its extra `models`, as "
@@ -44,7 +44,7 @@ def choose_device() -> torch.device:
 
 def own_model(name: str) -> Path | None:
     """The folder of that name in FLORP_MODELS. Names come from web users too, so a path is refused."""
-    if not re.fullmatch(f"{PART}(/{PART})?", name):
+    if not re.fullmatch(f"{NAME_SEGMENT}(/{NAME_SEGMENT})?", name):
         raise FlorpError(
             "'{name}' is no model's name. To use a folder of your own, set FLORP_MODELS to the folder that "
             "holds it, and give its name alone.",
@@ -72,7 +72,7 @@ def model_folder(name: str, revision: str | None = None) -> Path:
             code="model_gated",
             model=name,
         ) from error
-    except Exception as error:  # The client passes on those of its HTTP library too.
+    except Exception as error:  # The Hub's client also raises the errors of its HTTP library.
         raise FlorpError(
             "The model '{model}' could not be fetched from huggingface.co. Check its name{revision} and the "
             "connection, or put its folder in the one that FLORP_MODELS names.",
@@ -111,7 +111,7 @@ def _cached(name: str, revision: str | None) -> Path | None:
 
 
 def _downloaded(name: str, revision: str | None) -> Path:
-    """File by file, as transformers does: `snapshot_download` needs a listing that some mirrors lack."""
+    """Download file by file, because `snapshot_download` needs a listing that some mirrors lack."""
     from huggingface_hub import hf_hub_download, model_info
     from huggingface_hub.utils import filter_repo_objects
 
@@ -119,7 +119,7 @@ def _downloaded(name: str, revision: str | None) -> Path:
     files = list(filter_repo_objects(offered, allow_patterns=MODEL_FILES, ignore_patterns="*/*"))
     if not any(file.endswith(".safetensors") for file in files):
         raise without_safetensors(name, offered)
-    # With the configuration last, an interrupted download does not pass for a whole one.
+    # The configuration comes last, so that an interrupted download is not mistaken for a complete one.
     for file in sorted(files, key=lambda file: file == CONFIG):
         path = hf_hub_download(name, file, revision=revision)
     return Path(path).parent

@@ -25,13 +25,13 @@ def degrees(value: float) -> str:
 
 
 def estimates(se: float, *values: float) -> list[str]:
-    """To two decimals, or as many as give the standard error two digits."""
+    """Format the values with two decimals, or with enough to show two digits of the standard error."""
     digits = max(2, 1 - math.floor(math.log10(se))) if se > 0 else 2
     return [number(value, digits) for value in values]
 
 
 def spoken(column: str) -> str:
-    """What a column holds, as running text names it."""
+    """A column's name as it is written in a sentence."""
     return COLUMNS.get(column) or column.replace("_", " ")
 
 

@@ -17,6 +17,7 @@ KeyPath = tuple[str | int, ...]
 @dataclass(frozen=True, init=False)
 class Fault:
     path: KeyPath
+    """The keys and list indexes that lead to the faulty value."""
     message: Message
 
     def __init__(self, path: KeyPath, message: str | BaseException) -> None:
@@ -30,7 +31,7 @@ class Fault:
         return str(self.with_key())
 
     def to_dict(self) -> dict[str, Any]:
-        """As the API gives it."""
+        """The fault in the API's format."""
         return {
             "path": self.path,
             "message": self.message,
@@ -49,12 +50,12 @@ class InvalidDeclaration(InvalidValue):
 
 
 def key_named(key: str, value: object = "") -> Message:
-    """A key of the study file, where a template cannot know which."""
+    """A template's value that names a key of the study file, for when the key is known only at run time."""
     return Message(f"{{key {key}:{{value}}}}", code="key", value=value)
 
 
 def parse(model: type[M], data: Any, *, at: KeyPath = ()) -> M:
-    """Validate `data`, or raise every fault in plain words with its key, which lies under `at`."""
+    """Validate `data`, or raise every fault in plain words. `at` is put before each fault's path."""
     try:
         return model.model_validate(data)
     except ValidationError as error:

@@ -41,7 +41,7 @@ GROUPS = {
     "structure": "Similarity and structure",
     "language_models": "Language models",
 }
-"""Headings for lists of analyses, by the folder that they are in."""
+"""Headings for lists of analyses, by the analyses' folder."""
 
 
 def group_of(name: str) -> str:

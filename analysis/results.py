@@ -30,7 +30,7 @@ class Figure:
     size: tuple[float, float] = (6.4, 4.0)
     """Width and height in inches."""
     stamp: str = ""
-    """Words below the picture, which stay with it wherever it is pasted."""
+    """A label that is drawn below the picture, so that a pasted copy keeps it."""
 
     def render(self, format: str = "svg") -> bytes:
         from analysis.plotting import add_stamp, canvas
@@ -48,21 +48,26 @@ class Result:
     """An undefined statistic is None or NaN here and null in JSON, with its reason in `warnings`."""
 
     summary: dict[str, Any] = field(default_factory=dict)
+    """The headline numbers, by name."""
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     """Each is a `Message`, with a code and a severity, or else plain words."""
     figures: dict[str, Figure] = field(default_factory=dict)
     paragraph: str = ""
+    """The results in sentences for a paper."""
     attachments: dict[str, str] = field(default_factory=dict)
     """Further text files by name, such as an R script."""
     settings: dict[str, Any] = field(default_factory=dict)
-    """An analysis puts here the defaults that it worked out; the runner adds the rest, and all below."""
+    """The defaults that the analysis worked out. The runner adds the other settings, and sets the fields
+    from `analysis` to `simulated`."""
     analysis: str = ""
     version: str = ""
     seed: int = 0
     input_hash: str = ""
+    """SHA-256 of the rows that were analysed."""
     simulated: bool = False
     interim: bool = False
+    """Whether this is a hypothesis test of a study that is still collecting data."""
     method: list[str] = field(default_factory=list)
     """What was done, for a paper's methods: a `Message` for each sentence, with its code and values."""
     references: list[str] = field(default_factory=list)
@@ -101,7 +106,7 @@ class Result:
         return to_json(self.to_dict(), indent=2).decode()
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        """Every part of the result as a named file."""
+        """The whole result as files: each one's name and content."""
         from analysis.formats.writers import frame_to_csv
 
         yield "result.json", self.to_json().encode()
@@ -123,7 +128,7 @@ class Result:
 
 
 def _records(table: pd.DataFrame) -> Iterator[dict[Any, Any]]:
-    """A few at a time, so that a long table is not held twice."""
+    """Convert the rows in batches, so that a long table is not held in memory twice."""
     for first in range(0, len(table), 5000):
         yield from table.iloc[first : first + 5000].to_dict("records")
 

@@ -1,4 +1,4 @@
-"""Running an analysis, and stamping its result."""
+"""Running an analysis, and recording its settings, version and input in the result."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
@@ -22,7 +22,7 @@ from analysis.rows.second_sittings import without_second_sittings
 from analysis.rows.selection import Selection, choose_rows, no_rows, plain_table, with_missing_values
 
 OpenTable = Callable[[str, str], pd.DataFrame | Path]
-"""From a setting, and what it names, to the whole of that table."""
+"""Takes a setting's name and value, and returns the whole table that the value names."""
 
 
 def run_analysis(
@@ -36,7 +36,7 @@ def run_analysis(
     sheet: str | None = None,
     open_table: OpenTable | None = None,
 ) -> Result:
-    """A setting's second table comes from `open_table` alone: only the caller knows what may be opened."""
+    """Second tables are opened only by `open_table`, because only the caller knows what is allowed."""
     analysis = get_analysis(name)
     selection = replace(selection or Selection(), further_sources=analysis.further_sources)
     origin = data.name if isinstance(data, Path) else ""
@@ -45,27 +45,27 @@ def run_analysis(
     parsed = parse(analysis.settings, {**supplied, **settings})
     notes: list[str] = []
     table = plain_table(data, [*parsed.columns(), *selection.where], notes, encoding, sheet)
-    # Letting go of the whole table frees it, once the rows that count have been chosen.
+    # Drop this reference, so that the whole table is freed once its rows have been chosen.
     data = data if isinstance(data, Path) else pd.DataFrame()
     table = choose_rows(table, selection, analysis.sees_excluded, notes)
     if not (context.study or analysis.reads_corpus):
         table = with_missing_values(table, selection, parsed.columns(), getattr(parsed, "order", ()), notes)
         # An analysis that judges who counts needs every row.
         if not analysis.sees_excluded:
-            with _in_file(data):
+            with _errors_naming_file(data):
                 table = one_type_of_row(table, selection.where, parsed.named_columns(), notes)
             table = without_second_sittings(table, [*selection.where, *parsed.named_columns()], notes)
     if table.empty and analysis.needs_judgments:
         whose = f"{' or '.join(selection.sources)} " if selection.sources else ""
         message = Message("There are no {whose}judgments to analyse.", code="no_judgments", whose=whose)
-        with _in_file(data):
+        with _errors_naming_file(data):
             raise no_rows(message, notes)
     others = {
         setting: _second_table(setting, parsed, selection, open_table, notes)
         for setting in parsed.named_tables()
     }
 
-    with _in_file(data):
+    with _errors_naming_file(data):
         result = analysis.run(table, parsed, replace(context, tables=others))
     result.analysis, result.version, result.seed = name, version("florp"), parsed.seed
     result.settings = parsed.model_dump(mode="json") | result.settings
@@ -84,8 +84,8 @@ def run_analysis(
 
 
 @contextmanager
-def _in_file(data: pd.DataFrame | Path) -> Iterator[None]:
-    """Has errors name the file."""
+def _errors_naming_file(data: pd.DataFrame | Path) -> Iterator[None]:
+    """Put the file's name in front of any error."""
     try:
         yield
     except FlorpError as error:
