@@ -9,7 +9,7 @@ from analysis.base import PERSON_COLUMNS
 from analysis.columns import as_labels, first_present, lookalikes, need_column, require
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError, about_table
-from analysis.hsp.reading import words
+from analysis.hsp.reading import note_missing, words
 from analysis.hsp.settings import PAIRS, ChainSettings
 from analysis.messages import Message
 from analysis.prose import counted
@@ -19,15 +19,15 @@ from analysis.rows.subsets import Subset, order_if_needed, rating_numbers, split
 @dataclass(frozen=True)
 class Similarities:
     ratings: pd.DataFrame
-    """A row for each rating: `first`, `second`, `rater`, and its `z` and `ridit` among that rater's."""
+    """One row per rating: `first`, `second`, `rater`, and its `z` and `ridit` within that rater."""
     settings: dict[str, Any]
 
     def in_either_order(self, first: pd.Series, second: pd.Series) -> pd.DataFrame:
-        """Each pair's mean `z` and `ridit` and its count of `ratings`: in this order, or else the other."""
+        """Look up each pair's mean `z`, mean `ridit` and count of `ratings`. The reverse order fills gaps."""
         return _look_up(self.ratings, first, second).fillna(_look_up(self.ratings, second, first))
 
     def in_both_orders(self, first: pd.Series, second: pd.Series) -> pd.DataFrame:
-        """With the ratings of the two orders pooled."""
+        """Look up the same values as `in_either_order`, but pool the ratings of both orders."""
         turned = self.ratings.rename(columns={"first": "second", "second": "first"})
         return _look_up(pd.concat([self.ratings, turned[turned["first"] != turned["second"]]]), first, second)
 
@@ -60,7 +60,7 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
         for subset in split_subsets(table, None)
         if subset.kind in ("target", "filler") and not subset.keys.get("question")
     ]
-    # A block's fillers are on its scale, so they help to show how a rater uses it.
+    # Fillers share their block's scale, so they help to show how a rater uses that scale.
     blocks = {
         subset.keys.get("block") for subset in subsets if subset.rows[pair].notna().all(axis="columns").any()
     }
@@ -82,15 +82,7 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
             "value": rating_numbers(Subset(rows, {}, scale), settings.similarity_value, order, notes),
         }
     ).dropna(subset=["rater", "value"])
-    if missing := len(rows) - len(ratings):
-        notes.append(
-            Message(
-                "Left out {rows} with a missing rating or rater.",
-                code="missing_left_out",
-                severity="note",
-                rows=counted(missing, "row"),
-            )
-        )
+    note_missing(len(rows) - len(ratings), "rating or rater", notes)
     for own, column in zip(("first", "second", "rater"), (*pair, rater), strict=True):
         notes += lookalikes(ratings[own].rename(column))
     ratings = ratings.join(standardise(ratings["value"], ratings["rater"], "midpoint"))
@@ -102,5 +94,5 @@ def _read(table: pd.DataFrame, settings: ChainSettings, notes: list[str]) -> Sim
                 raters=counted(constant, "rater"),
             )
         )
-    used = {"similarity_pair": pair, "similarity_rater": rater}
-    return Similarities(ratings.dropna(subset=["first", "second"]), dict(used))
+    used: dict[str, Any] = {"similarity_pair": pair, "similarity_rater": rater}
+    return Similarities(ratings.dropna(subset=["first", "second"]), used)

@@ -1,4 +1,4 @@
-"""The truth to simulate from, as a pilot estimates it and as a cautious planner would take it."""
+"""Estimating the population to simulate from a pilot, with or without allowing for its uncertainty."""
 
 from __future__ import annotations
 
@@ -29,14 +29,14 @@ from analysis.power.source import Source
 from analysis.prose import listed
 
 SMALL_PILOT = 20
-# The one-sided confidence with which an effect is at least as large as planned, and a slope's SD no larger.
-SURE = 0.8
+# The one-sided confidence level for an effect's lower limit, and for the upper limit of a slope's SD.
+CONFIDENCE = 0.8
 
 
 def pilot_population(
     source: Source, family: str, settings: PowerSettings, context: Context, warnings: list[str]
 ) -> tuple[Population, Population]:
-    """What to simulate from, and the pilot's own estimates."""
+    """Return the population to simulate from, and the population as the pilot estimates it."""
     table, outcome, layout = source.pilot.table, source.outcome, source.layout
     default = default_model(table.dropna(subset=outcome.column), outcome.column, list(layout.levels))
     if missing := [group for group in GROUPS if group not in default.slopes]:
@@ -54,8 +54,8 @@ def pilot_population(
     with threadpool_limits(1):
         simplifier = Simplifier(model, tick=partial(context.progress, 0, "Fitting the pilot"))
         fit = simplifier.steps(model.response, prune=False)[-1].fit
-        _check(layout, fit)
-        theta = _with_missed_slopes(fit, warnings) if settings.cautious else fit.restricted.x
+        _check_pilot(layout, fit)
+        theta = _raise_zero_variances(fit, warnings) if settings.cautious else fit.restricted.x
         estimated = _population(layout, fit, theta)
         if settings.effects or settings.means:
             means = estimated.residual_sd * stated_means(layout, settings)
@@ -65,11 +65,11 @@ def pilot_population(
         return replace(estimated, means=_safeguarded(layout, fit, estimated.means, warnings)), estimated
 
 
-def _check(layout: Layout, fit: Fit) -> None:
-    model, labels = fit.model, ["/".join(cell) for cell in layout.cells.to_numpy()]
+def _check_pilot(layout: Layout, fit: Fit) -> None:
+    model = fit.model
     grid = marginal_means(model, [name for name in layout.levels if name in model.variables.factors])
     contrasts = estimable(fit, grid.weights)
-    if grid.labels != labels or np.isnan(contrasts).any():
+    if grid.labels != layout.labels or np.isnan(contrasts).any():
         raise FlorpError(
             "The pilot lacks some conditions. Collect more, or state {--effects} without a pilot.",
             code="pilot_lacks_conditions",
@@ -82,10 +82,10 @@ def _check(layout: Layout, fit: Fit) -> None:
         )
 
 
-def _with_missed_slopes(fit: Fit, warnings: list[str]) -> np.ndarray:
-    """Theta, with each variance of zero raised as far as the pilot's likelihood allows."""
+def _raise_zero_variances(fit: Fit, warnings: list[str]) -> np.ndarray:
+    """Return theta with each zero variance raised to its upper confidence limit."""
     point, structure = fit.restricted, fit.restricted.structure
-    allowed = point.value + special.ndtri(SURE) ** 2 / 2
+    allowed = point.value + special.ndtri(CONFIDENCE) ** 2 / 2
     theta, places = point.x.copy(), np.arange(structure.count)
     for index, term in enumerate((fit.fuller or fit.model).effects):
         place = int(structure.term_root(places, index)[0, 0])
@@ -130,16 +130,16 @@ def _population(layout: Layout, fit: Fit, theta: np.ndarray) -> Population:
 
 
 def _safeguarded(layout: Layout, fit: Fit, means: np.ndarray, warnings: list[str]) -> np.ndarray:
-    """The means with each term shrunk to the size that the pilot is sure of (Perugini et al. 2014)."""
+    """Return the means with each term shrunk to its lower confidence limit (Perugini et al. 2014)."""
     wald, hypotheses = Wald(fit), type_three(fit.model)
-    planned, lost = np.full(len(means), means.mean()), []
+    shrunk, lost = np.full(len(means), means.mean()), []
     for term in all_terms(list(layout.levels)):
-        share = _sure_share(wald.joint(fit.on_coefficients(hypotheses[label(tuple(map(Name, term)))])))
+        share = _lower_limit_share(wald.joint(fit.on_coefficients(hypotheses[label(tuple(map(Name, term)))])))
         own = means.reshape([len(levels) for levels in layout.levels.values()])
         for axis, name in enumerate(layout.levels):
             average = own.mean(axis, keepdims=True)
             own = own - average if name in term else np.broadcast_to(average, own.shape)
-        planned += share * own.ravel()
+        shrunk += share * own.ravel()
         if not share:
             lost.append(":".join(term))
     if lost:
@@ -151,17 +151,17 @@ def _safeguarded(layout: Layout, fit: Fit, means: np.ndarray, warnings: list[str
                 terms=listed(lost),
             )
         )
-    return planned
+    return shrunk
 
 
-def _sure_share(test: Joint) -> float:
+def _lower_limit_share(test: Joint) -> float:
     """The lower confidence limit of an effect's size, as a share of its estimate."""
-    if not special.fdtr(test.df, test.den_df, test.statistic) > SURE:
+    if not special.fdtr(test.df, test.den_df, test.statistic) > CONFIDENCE:
         return 0.0
     estimated = test.df * test.statistic
 
     def excess(noncentrality: float) -> float:
-        return special.ncfdtr(test.df, test.den_df, noncentrality, test.statistic) - SURE
+        return special.ncfdtr(test.df, test.den_df, noncentrality, test.statistic) - CONFIDENCE
 
     return (
         1.0 if excess(estimated) >= 0 else float(np.sqrt(optimize.brentq(excess, 0, estimated) / estimated))

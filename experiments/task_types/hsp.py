@@ -1,6 +1,5 @@
 """The Human Simulation Paradigm: typing the word that a sentence lacks."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
@@ -52,9 +51,9 @@ class Hsp(RememberingTask, Scored, Prompted):
     """People type the word that a sentence lacks, as in the Human Simulation Paradigm."""
 
     text: Template
-    """The sentence, with ___ where the box stands, such as "{sentence}"."""
+    """The sentence, with ___ for the box in which people type, such as "{sentence}"."""
     placeholder: Template = "florp"
-    """The made-up word that the empty box shows, such as "{placeholder}" for one that is inflected."""
+    """The nonce word that is shown in the empty box. For an inflected one, name a column: "{placeholder}"."""
     answer: ColumnName | None = None
     """The column that holds the true word. It is never sent to the browser."""
 
@@ -62,7 +61,7 @@ class Hsp(RememberingTask, Scored, Prompted):
     score_columns = GUESS_COLUMNS
 
     @model_validator(mode="after")
-    def _keeps_the_answer(self) -> Self:
+    def _check_answer_is_hidden(self) -> Self:
         shown = {name: columns_in(getattr(self, name)) for name in ("text", "placeholder", "prompt")}
         shown |= {"memory_prompt": columns_in(self.memory_prompt), MEMORY: [self.memory or ""]}
         for option, columns in shown.items():
@@ -108,7 +107,7 @@ class Hsp(RememberingTask, Scored, Prompted):
     def check_item(self, cells: Cells) -> None:
         super().check_item(cells)
         self.check_braces(cells, "placeholder")
-        if (blanks := len(re.findall("_{3,}", fill(self.text, cells)))) != 1:
+        if (blanks := len(BLANK.findall(fill(self.text, cells)))) != 1:
             raise BadItem(
                 "the sentence has {count} blanks. Write ___ once, for the missing word.",
                 code="not_one_blank",
@@ -202,7 +201,7 @@ class Hsp(RememberingTask, Scored, Prompted):
         return row._replace(score=scores[0], details=details)
 
     def converse(self, interview: Interview) -> Conversation:
-        """It is spared the memory question, since it can still read the sentence."""
+        """A model is not asked the memory question, since it can still read the sentence."""
         cells = interview.cells
         shown = self.show(cells, interview.layout)
         before, after = BLANK.split(shown["text"])
@@ -227,7 +226,7 @@ class Hsp(RememberingTask, Scored, Prompted):
 
     def procedure(self, *, past: bool) -> str:
         typed = "typed" if past else "type"
-        return f"{typed} the word that was missing from a sentence{self.then_memory(past=past)}"
+        return f"{typed} the word that was missing from a sentence{self.memory_clause(past=past)}"
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         return ["norming", "norming_models"]

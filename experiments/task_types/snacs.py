@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -20,14 +20,13 @@ from experiments.task_types.model_answers.prompted import Conversation, Intervie
 from experiments.task_types.parts import Parts
 from experiments.task_types.supersenses import prompts, proposals, responses
 from experiments.task_types.supersenses.partition import ByTarget, targets_in
-from experiments.task_types.supersenses.rows import CANDIDATES, corpus_in, kept_corpus, rows_of
+from experiments.task_types.supersenses.rows import CANDIDATES, cached_corpus, corpus_in, rows_of
 from experiments.task_types.supersenses.simulation import simulated_target
-from experiments.task_types.templates import Input
+from experiments.task_types.templates import FileName
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FileName = Annotated[str, Input("table")]
 SECONDS_PER_TARGET = 10
 
 
@@ -39,13 +38,13 @@ class Snacs(Prompted, WritesCorpus, Proposes):
     hierarchy: FileName | None = Field(default=None, title="Your own hierarchy")
     """A hierarchy of your own: a table with the columns label and parent."""
     targets: Literal["marked", "candidates", "none"] = "marked"
-    """What annotators start from. A corpus with no marked targets gets candidates: words that may be one."""
+    """The targets that annotators start from. If the corpus marks none, Florp offers likely candidates."""
     learn_from: FileName | None = None
-    """A labelled corpus, from which the editor learns each lemma's usual labels, and a tagger too."""
+    """A labelled corpus. It shows the editor each lemma's usual labels, and trains the proposing tagger."""
     proposals: Literal["corpus", "most_frequent", "features", "bilstm", "transformer"] | None = None
-    """Propose the corpus's own labels, or those of a tagger that keeps learning. They bias people."""
+    """Propose the corpus's labels, or those of a tagger that keeps learning. Proposals bias annotators."""
     tagger: FileName | None = Field(default=None, title="A saved tagger")
-    """Propose the labels of this saved tagger, which learns no more."""
+    """Propose the labels of this saved tagger. It does not learn from the annotators."""
 
     title = "Label prepositions (SNACS)"
     annotates = True
@@ -125,7 +124,7 @@ class Snacs(Prompted, WritesCorpus, Proposes):
         return ["targets"]
 
     def check_item(self, cells: Cells) -> None:
-        """Reading the corpus has checked every sentence."""
+        """Do nothing, since `read_rows` has checked every sentence."""
 
     def _spans(self, cells: Cells) -> list[tuple[int, ...]]:
         return [target.tokens for target in parse_targets(cells.get(CANDIDATES, cells["targets"]))]
@@ -262,16 +261,18 @@ class Snacs(Prompted, WritesCorpus, Proposes):
     ) -> dict[int, Any]:
         from analysis.snacs.tagging.tagger import can_learn_from, load_tagger, train_tagger
 
-        sentences = kept_corpus(file)
+        sentences = cached_corpus(file)
         if self.tagger:
             tagger = load_tagger(read(self.tagger).content)
         else:
-            lessons = kept_corpus(read(self.learn_from)).sentences() if self.learn_from else []
-            lessons += [each for each in map(sentence_from_cells, practice) if each.targets]
-            lessons += [replace(sentences[row], targets=targets_in(parts)) for row, parts in labelled.items()]
-            if not any(can_learn_from(target, self.labels) for each in lessons for target in each.targets):
+            examples = cached_corpus(read(self.learn_from)).sentences() if self.learn_from else []
+            examples += [each for each in map(sentence_from_cells, practice) if each.targets]
+            examples += [
+                replace(sentences[row], targets=targets_in(parts)) for row, parts in labelled.items()
+            ]
+            if not any(can_learn_from(target, self.labels) for each in examples for target in each.targets):
                 return {}
-            tagger = train_tagger(self.proposals or "", lessons, self.labels, progress=progress)
+            tagger = train_tagger(self.proposals or "", examples, self.labels, progress=progress)
         finds = self.targets != "marked" or not sentences.is_marked
         asked = {row: sentences[row] for row in wanted}
         return proposals.tagged(tagger, asked, self.labels, finds=finds, progress=progress)

@@ -1,4 +1,4 @@
-"""Item informativity: how near the answers to a sentence came to its true verb."""
+"""The `informativity` analysis: how similar the answers to a sentence are to its true verb."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -20,7 +20,11 @@ from analysis.results import Figure, Result
 
 SCORE = ["informativity_score", "ci_low", "ci_high"]
 KINDS = ("accurate", "nonverb", "rated", "unrated", "uncoded")
-FATES = {"typical": "got the mean of the rated wrong verbs", "omit": "were left out", "zero": "counted as 0"}
+UNRATED_WORDING = {
+    "typical": "got the mean of the rated wrong verbs",
+    "omit": "were left out",
+    "zero": "counted as 0",
+}
 
 
 def run(table: pd.DataFrame, settings: InformativitySettings, context: Context) -> Result:
@@ -54,7 +58,7 @@ def run(table: pd.DataFrame, settings: InformativitySettings, context: Context) 
         "pairs": pairs.dropna(subset="ridit").reset_index(drop=True),
         "unrated": pairs.loc[pairs["ridit"].isna(), ["verb", "lemma", "answers"]].reset_index(drop=True),
     }
-    result.warnings += _gaps(answers, result)
+    result.warnings += _unscored_warnings(answers, result)
     similarity = frame["z"].where(frame["kind"] == "rated").rename("similarity")
     tick = partial(context.progress, 0.4, "Fitting the model")
     in_words = "the z-scored similarity of inaccurate verb answers"
@@ -65,10 +69,10 @@ def run(table: pd.DataFrame, settings: InformativitySettings, context: Context) 
 
 
 def _scored(answers: Answers, unrated: str) -> pd.DataFrame:
-    """Each answer's `kind`, its pair's `z`, `ridit` and `ratings`, and its `score`."""
+    """Return each answer's `kind` and `score`, and the `z`, `ridit` and `ratings` of its pair of verbs."""
     assert answers.similarities
     frame = answers.frame[["participant", "item", "unit", "verb", "accurate", *answers.factors]]
-    # A word that nobody has coded may yet be a lemma that was rated.
+    # An uncoded word may itself be a lemma that was rated.
     lemma = answers.frame["lemma"].fillna(answers.frame["word"])
     frame = frame.assign(lemma=lemma).join(answers.similarities.in_either_order(frame["verb"], lemma))
     is_nonverb = answers.frame["nonverb"] == 1
@@ -85,16 +89,18 @@ def _scored(answers: Answers, unrated: str) -> pd.DataFrame:
     fixed = {"accurate": 1.0, "nonverb": 0.0} | ({"unrated": 0.0} if unrated == "zero" else {})
     score = kind.map(fixed).fillna(frame["ridit"].where(kind == "rated"))
     if unrated != "omit":
-        # All such answers are wrong, so leaving them out would raise the scores.
+        # Unrated and uncoded answers are all wrong, so leaving them out would raise the scores.
         has_any = score.notna().groupby(frame["unit"]).transform("any")
-        score = score.mask(score.isna() & (kind == "unrated"), _typical(score.where(kind == "rated"), frame))
-        score = score.mask(kind == "uncoded", _typical(score.where(kind != "accurate"), frame))
+        score = score.mask(
+            score.isna() & (kind == "unrated"), _mean_score(score.where(kind == "rated"), frame)
+        )
+        score = score.mask(kind == "uncoded", _mean_score(score.where(kind != "accurate"), frame))
         score = score.where(has_any)
     return frame.assign(kind=kind, score=score)
 
 
-def _typical(scores: pd.Series, frame: pd.DataFrame) -> pd.Series:
-    """For each answer, the mean of these scores in its item, or else for its verb, or else of all."""
+def _mean_score(scores: pd.Series, frame: pd.DataFrame) -> pd.Series:
+    """For each answer, return its item's mean score, or else its verb's, or else the overall mean."""
     of_item, of_verb = (scores.groupby(frame[key]).transform("mean") for key in ("unit", "verb"))
     return of_item.fillna(of_verb).fillna(scores.mean())
 
@@ -127,7 +133,7 @@ def _means(frame: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return counts(frame, keys).join(means).reset_index(drop=True)
 
 
-def _gaps(answers: Answers, result: Result) -> Iterator[str]:
+def _unscored_warnings(answers: Answers, result: Result) -> Iterator[str]:
     summary, unrated = result.summary, result.tables["unrated"]
     if summary["unrated"]:
         examples = listed([f"'{row.lemma}' for '{row.verb}'" for row in unrated.head(3).itertuples()])
@@ -146,36 +152,28 @@ def _gaps(answers: Answers, result: Result) -> Iterator[str]:
                 "out.",
                 code="unrated_as_nonverbs",
             )
-        yield (
-            Message(
-                "There is no similarity rating for {answers}. {fate} The table 'unrated' lists the {pairs}, "
-                "beginning with {examples}.",
-                code="unrated_answers",
-                answers=counted(summary["unrated"], "answer"),
-                fate=fate,
-                pairs=counted(len(unrated), "pair"),
-                examples=examples,
-            )
+        yield Message(
+            "There is no similarity rating for {answers}. {fate} The table 'unrated' lists the {pairs}, "
+            "beginning with {examples}.",
+            code="unrated_answers",
+            answers=counted(summary["unrated"], "answer"),
+            fate=fate,
+            pairs=counted(len(unrated), "pair"),
+            examples=examples,
         )
     if summary["uncoded"]:
-        yield (
-            Message(
-                "There is no coding and no rating for {answers}, which the table 'unrated' lists. Until they "
-                "are coded, they {fate}.",
-                fate="are left out"
-                if result.settings["unrated"] == "omit"
-                else "score as other wrong ones do",
-                code="uncoded_answers",
-                answers=counted(summary["uncoded"], "answer"),
-            )
+        yield Message(
+            "There is no coding and no rating for {answers}, which the table 'unrated' lists. Until they "
+            "are coded, they {fate}.",
+            fate="are left out" if result.settings["unrated"] == "omit" else "score as other wrong ones do",
+            code="uncoded_answers",
+            answers=counted(summary["uncoded"], "answer"),
         )
     if undefined := int(result.tables["items"]["informativity_score"].isna().sum()):
-        yield (
-            Message(
-                "Informativity is undefined for {items} with no answer that can be scored.",
-                code="undefined_informativity",
-                items=counted(undefined, "item"),
-            )
+        yield Message(
+            "Informativity is undefined for {items} with no answer that can be scored.",
+            code="undefined_informativity",
+            items=counted(undefined, "item"),
         )
 
 
@@ -202,7 +200,7 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
         f"a nonverb as 0."
     )
     if summary["unrated"]:
-        fate = FATES[result.settings["unrated"]]
+        fate = UNRATED_WORDING[result.settings["unrated"]]
         yield f"Answers that had no rating ({summary['unrated']:,} of {summary['n']:,}) {fate}."
     if summary["uncoded"]:
         fate = (

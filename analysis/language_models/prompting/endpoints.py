@@ -27,7 +27,7 @@ def endpoint_names() -> list[str]:
 
 
 def allowed_models(endpoint: str) -> list[str]:
-    """Empty where any may be asked."""
+    """An empty list means that any model is allowed."""
     return _variable(endpoint, "MODELS").replace(",", " ").split()
 
 
@@ -62,12 +62,12 @@ def endpoint_for(name: str) -> tuple[Endpoint, str] | None:
     return _endpoint(endpoint), model
 
 
-def _variable(endpoint: str, part: str) -> str:
-    return os.environ.get(f"FLORP_ENDPOINT_{endpoint.upper()}_{part}", "").strip()
+def _variable(endpoint: str, setting: str) -> str:
+    return os.environ.get(f"FLORP_ENDPOINT_{endpoint.upper()}_{setting}", "").strip()
 
 
 def _endpoint(name: str) -> Endpoint:
-    """No message repeats a variable's value, which may be a key in the wrong place."""
+    """Errors never quote a variable's value, since it may be a key that was put in the wrong variable."""
     url, key = _variable(name, "URL"), _variable(name, "KEY")
     limit_name, at_once = _variable(name, "LIMIT") or LIMIT_NAMES[0], _variable(name, "AT_ONCE") or "4"
     faults = {
@@ -83,6 +83,6 @@ def _endpoint(name: str) -> Endpoint:
             raise FlorpError(
                 "FLORP_ENDPOINT_{name}_{fault}.", code="bad_endpoint_setting", name=name.upper(), fault=fault
             )
-    parts = urlsplit(url)
-    path = f"{parts.path.rstrip('/').removesuffix('/chat/completions') or '/v1'}/chat/completions"
-    return Endpoint(name, parts._replace(path=path).geturl(), key, limit_name, int(at_once))
+    address = urlsplit(url)
+    path = f"{address.path.rstrip('/').removesuffix('/chat/completions') or '/v1'}/chat/completions"
+    return Endpoint(name, address._replace(path=path).geturl(), key, limit_name, int(at_once))

@@ -32,13 +32,13 @@ FIRST_WAIT, LONGEST_BACKOFF, LONGEST_WAIT = 0.5, 8, 120
 REPLY_SECONDS = 600
 MOST_BYTES = 20_000_000
 UNKNOWN = -9999.0
-"""What stands for a token that is not among the likeliest."""
+"""The log-probability that servers send for a token that is not among the likeliest."""
 ENDINGS: dict[str | None, Ending] = {"length": "cut_off", "content_filter": "refused"}
 _FILTERED = re.compile("content_filter|content_policy|invalid_prompt")
 _TOO_LONG = re.compile("(?i)context[ _](length|size|window)|prompt is too long")
 _OUTPUT_LIMIT = re.compile("(?i)could not finish the message because max_tokens")
 FEWER_ALTERNATIVES = (5, 1)
-"""What is tried in turn, where a server refuses more and does not name its limit."""
+"""The numbers of alternatives to try in turn, if a server refuses more and does not name its limit."""
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -62,7 +62,7 @@ class _Completion(BaseModel):
 
 class _Response(NamedTuple):
     status: int
-    """0 where none came."""
+    """The HTTP status, or 0 if no response came."""
     headers: httpx.Headers
     body: Any
 
@@ -116,7 +116,7 @@ class RemoteChat:
             if self._adapt(response, parameters):
                 continue
             if not _is_worth_retrying(response):
-                return self._declined(response, parameters)
+                return self._handle_error(response, parameters)
             self._wait_after(response, failures := failures + 1)
 
     def _parameters(self, prompt: Prompt) -> dict[str, Any]:
@@ -129,7 +129,7 @@ class RemoteChat:
         return {limit: prompt.most_tokens} | kept
 
     def _adapt(self, response: _Response, parameters: dict[str, Any]) -> bool:
-        """Whether the server named a parameter that it does not take, which is then lowered or left out."""
+        """Lower or drop a parameter that the server refused. Return whether there was one."""
         complaint = response.says("param") or response.says("message", "detail")
         if response.status not in (400, 403, 422, 500, 501) or _TOO_LONG.search(
             response.says("code", "message")
@@ -167,16 +167,16 @@ class RemoteChat:
             return _Response(0, httpx.Headers(), type(error).__name__)
         try:
             parsed = json.loads(content, parse_constant=lambda name: None)
-            return _Response(response.status_code, response.headers, self._harmless(parsed))
+            return _Response(response.status_code, response.headers, self._sanitised(parsed))
         except (ValueError, RecursionError):
             return _Response(response.status_code, response.headers, None)
 
-    def _harmless(self, value: Any) -> Any:
-        """Without the key, which servers quote in errors, or characters that a database refuses."""
+    def _sanitised(self, value: Any) -> Any:
+        """Remove the key, which servers quote in errors, and characters that a database refuses."""
         if isinstance(value, dict):
-            return {name: self._harmless(inner) for name, inner in value.items()}
+            return {name: self._sanitised(inner) for name, inner in value.items()}
         if isinstance(value, list):
-            return list(map(self._harmless, value))
+            return list(map(self._sanitised, value))
         if not isinstance(value, str):
             return value
         # Local servers are given keys such as "x" or "none", which are no secret and occur in words.
@@ -192,8 +192,8 @@ class RemoteChat:
         backoff = min(FIRST_WAIT * 2 ** (failures - 1), LONGEST_BACKOFF) * random.uniform(0.75, 1)
         self._quiet_until = max(self._quiet_until, time.monotonic() + (asked or backoff))
 
-    def _declined(self, response: _Response, parameters: dict[str, Any]) -> Reply:
-        """A fault of this one prompt is its outcome. Any other would be every prompt's."""
+    def _handle_error(self, response: _Response, parameters: dict[str, Any]) -> Reply:
+        """Return an error about this one prompt as its reply. Raise an error that every prompt would get."""
         said, facts = response.says("message", "detail"), {"parameters": parameters, "error": response.error}
         if response.status == 400 and _FILTERED.search(response.says("code", "type")):
             return Reply(said, "refused", facts=facts)
@@ -233,7 +233,7 @@ class RemoteChat:
             ) from None
         choice = completion.choices[0]
         content, refusal = choice.message.content or "", choice.message.refusal
-        text = content if isinstance(content, str) else "".join(map(_said_in, content))
+        text = content if isinstance(content, str) else "".join(map(_answer_text, content))
         tokens = answer_tokens(_tokens(choice.logprobs), text)
         if prompt.labels and without_thoughts(text) and not tokens:
             self._warn(
@@ -267,13 +267,13 @@ def _fewer_alternatives(response: _Response, parameters: dict[str, Any]) -> int:
     return next((each for each in FEWER_ALTERNATIVES if each < asked), 0) if is_about_number else 0
 
 
-def _said_in(part: dict[str, Any]) -> str:
-    """A part of a reply may be a thought."""
-    return str(part.get("text", "")) if part.get("type", "text") in ("text", "output_text") else ""
+def _answer_text(piece: dict[str, Any]) -> str:
+    """Return the text of one piece of a reply, or "" if the piece is a thought."""
+    return str(piece.get("text", "")) if piece.get("type", "text") in ("text", "output_text") else ""
 
 
 def _tokens(logprobs: Any) -> list[Token]:
-    """None where they are missing or of another shape, since the reply is good without them."""
+    """Return [] if the log-probabilities are missing or malformed, since the reply is usable without them."""
     try:
         return [Token(str(token["token"]), _alternatives(token)) for token in logprobs["content"]]
     except (TypeError, KeyError, AttributeError):
@@ -281,7 +281,7 @@ def _tokens(logprobs: Any) -> list[Token]:
 
 
 def _alternatives(token: dict[str, Any]) -> list[tuple[str, float]]:
-    """The token that was written is not always among them."""
+    """Include the token that was written, which a server does not always list among its alternatives."""
     scores = {str(each["token"]): each["logprob"] for each in [*(token.get("top_logprobs") or []), token]}
     return [
         (text, score) for text, score in scores.items() if score is not None and UNKNOWN < score < math.inf
@@ -295,12 +295,12 @@ def _is_worth_retrying(response: _Response) -> bool:
 
 
 def _wait_asked_for(headers: httpx.Headers) -> float | None:
-    readings = (
+    parsers = (
         lambda: float(headers["retry-after-ms"]) / 1000,
         lambda: float(headers["retry-after"]),
         lambda: parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(),
     )
-    for read in readings:
+    for read in parsers:
         with suppress(KeyError, ValueError, OverflowError):
             if 0 < (seconds := read()) < 10**7:
                 return seconds

@@ -10,8 +10,7 @@ import torch
 from analysis.base import Progress
 from analysis.errors import FlorpError
 from analysis.language_models.scoring.batches import Row, batches, separate_rows, shared_rows
-from analysis.language_models.scoring.kernels import use_quick_kernels
-from analysis.language_models.scoring.lanes import side_by_side, twin_of, two_lanes_pay
+from analysis.language_models.scoring.lanes import copy_sharing_weights, run_in_lanes, two_lanes_are_faster
 from analysis.language_models.scoring.narrowing import last_layers, only_at
 from analysis.language_models.scoring.predictions import Read
 
@@ -22,7 +21,6 @@ BATCH_LOGITS = 2**25
 
 class Transformer:
     def __init__(self, model: Any, tokenizer: Any, *, causal: bool) -> None:
-        use_quick_kernels(model)
         self.model, self.causal = model, causal
         self.config = model.config.get_text_config()
         self.pad = tokenizer.pad_token_id or 0
@@ -39,22 +37,22 @@ class Transformer:
         rows = shared_rows(reads, self._largest_tree) if self.causal else separate_rows(reads)
         sizes = BATCH_TOKENS[self.model.device.type], BATCH_LOGITS // self.config.vocab_size
         work = list(batches(rows, *sizes, padded=self.causal or self._ignores_padding))
-        networks = [self, self._twin()] if two_lanes_pay(self.model, len(work)) else [self]
+        networks = [self, self._second_lane()] if two_lanes_are_faster(self.model, len(work)) else [self]
         found: dict[Read, Any] = {}
         done, total = 0, sum(len(row.ids) for row in rows)
-        with side_by_side([network._read_batch for network in networks], work) as results:
+        with run_in_lanes([network._read_batch for network in networks], work) as results:
             for batch in work:
                 progress(done / total, "Scoring")
                 found |= next(results)
                 done += sum(len(row.ids) for row in batch)
         return found
 
-    def _twin(self) -> Self:
-        twin = copy.copy(self)
-        twin.model = twin_of(self.model)
-        copies = dict(zip(self.model.modules(), twin.model.modules(), strict=True))
-        twin._last_layers = [copies[layer] for layer in self._last_layers]
-        return twin
+    def _second_lane(self) -> Self:
+        second = copy.copy(self)
+        second.model = copy_sharing_weights(self.model)
+        copies = dict(zip(self.model.modules(), second.model.modules(), strict=True))
+        second._last_layers = [copies[layer] for layer in self._last_layers]
+        return second
 
     def _read_batch(self, batch: list[Row]) -> dict[Read, Any]:
         outputs = self._log_probabilities(batch, self._last_layers)
@@ -67,7 +65,7 @@ class Transformer:
         return found
 
     def run(self, batch: list[Row], last: Sequence[Any], **options: bool) -> tuple[torch.Tensor, Any]:
-        """The logits at each place that is read, and all that the model returned. `last` run only there."""
+        """Return the logits at the read places, and the model's output. The `last` layers run only there."""
         places = (
             [number for number, row in enumerate(batch) for _ in row.reads],
             [place for row in batch for place in row.reads],
@@ -112,7 +110,7 @@ class Transformer:
 
     @cached_property
     def _largest_tree(self) -> int:
-        """0 where a trial shows that branches see each other, as with ALiBi or in a recurrent model."""
+        """The most tokens in a tree. 0 if a test shows that branches see each other (ALiBi, recurrence)."""
         reads = [Read((11, 12, *range(first, first + 4)), 5, None) for first in (13, 23)]
         try:
             together = self._log_probabilities(shared_rows(reads, MAX_TOKENS))
@@ -128,7 +126,7 @@ class Transformer:
 
     @cached_property
     def _last_layers(self) -> list[Any]:
-        """Those after the last attention, which a trial finds whatever a family calls them."""
+        """Find the layers after the last attention by test runs, since each family names them differently."""
         rows = separate_rows([Read(tuple(range(11, 18)), 4, None)])
         plain = self._log_probabilities(rows)
 
@@ -144,7 +142,7 @@ class Transformer:
 
     @cached_property
     def _ignores_padding(self) -> bool:
-        """Convolutions and Fourier transforms read it, whatever the mask says."""
+        """Convolutions and Fourier transforms read the padding, whatever the mask says."""
         rows = separate_rows([Read(tuple(range(11, end)), 4, None) for end in (17, 22)])
         return _alike(self._log_probabilities(rows)[:1], self._log_probabilities(rows[:1]))
 

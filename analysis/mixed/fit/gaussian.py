@@ -20,7 +20,7 @@ class GaussianObjective:
         self.data = np.column_stack([x, y - x @ self.least_squares])
         self.sums = structure.zt @ self.data
         self.cross_products = structure.cross_products(np.ones(len(y)))
-        self.freedom = len(y) - x.shape[1] * reml
+        self.freedom = len(y) - x.shape[1] if reml else len(y)
 
     def start(self) -> np.ndarray:
         return self.structure.start()
@@ -39,7 +39,7 @@ class GaussianPoint:
         self.roots = roots = structure.roots(x)
         self.factor = structure.factorise(roots, objective.cross_products)
         modes = self.factor.solve(structure.times(roots, objective.sums, transposed=True))
-        # V^-1 [X y]. Squares summed this way lose no digits when the groups explain nearly everything.
+        # V^-1 [X y]. Summing squares this way stays precise when the groups explain nearly everything.
         residuals = objective.data - structure.z @ structure.times(roots, modes)
         squares = residuals.T @ residuals + modes.T @ modes
         self.unscaled_covariance = np.linalg.inv(squares[:-1, :-1])
@@ -50,7 +50,7 @@ class GaussianPoint:
         self.variance = combination @ squares @ combination / objective.freedom
         sums = structure.zt @ residuals
         self.x_sums, self.y_sums = sums[:, :-1], sums @ combination
-        logdet = self.factor.logdet + objective.reml * np.linalg.slogdet(squares[:-1, :-1])[1]
+        logdet = self.factor.logdet + (np.linalg.slogdet(squares[:-1, :-1])[1] if objective.reml else 0)
         self.value = float(logdet + objective.freedom * (1 + np.log(2 * np.pi * self.variance))) / 2
 
     @cached_property
@@ -64,8 +64,8 @@ class GaussianPoint:
             left = np.hstack([left, self.x_sums])
             right = np.hstack([right, self.x_sums @ self.unscaled_covariance])
         logdets = self.structure.logdet_gradient(self.roots, self.objective.cross_products, self.inverse)
-        parts = zip(logdets, self.structure.outer(left, right), self.roots, strict=True)
-        return [logdet - squares @ root for logdet, squares, root in parts]
+        pieces = zip(logdets, self.structure.outer(left, right), self.roots, strict=True)
+        return [logdet - squares @ root for logdet, squares, root in pieces]
 
     @cached_property
     def gradient(self) -> np.ndarray:
@@ -88,6 +88,6 @@ class GaussianPoint:
 
     @cached_property
     def log_residual_gradient(self) -> np.ndarray:
-        """How the log of the residual variance moves with theta."""
+        """The derivative of the log residual variance by theta."""
         changes = self.structure.covariance_derivatives(self.roots, self.y_sums)
         return -self.y_sums @ changes / self.variance / self.objective.freedom

@@ -60,7 +60,7 @@ class LaplacePoint:
         return loss, loss.total + modes @ modes / 2
 
     def _find_modes(self, near: LaplacePoint | None) -> tuple[np.ndarray, Loss, float]:
-        """Newton's method, which keeps a factorisation for as long as the steps shrink quickly."""
+        """Use Newton's method, and reuse a factorisation for as long as the steps shrink quickly."""
         structure = self.structure
         moved = np.abs(self.x - near.x).max(initial=0) if near else 1.0
         modes = near.modes if near else np.zeros(structure.size)
@@ -93,12 +93,12 @@ class LaplacePoint:
 
     @cached_property
     def row_variances(self) -> np.ndarray:
-        """How uncertain each row's random effects are, given the data."""
+        """The conditional variance of each row's summed random effects."""
         return self.structure.row_variances(self.roots, self.inverse)
 
     @cached_property
     def through_weights(self) -> np.ndarray:
-        """How the log-determinant's part of the value moves with each row's linear predictor."""
+        """The derivative of the value's log-determinant term by each row's linear predictor."""
         return self.row_variances / 2 * self.loss.weight_slope
 
     @cached_property
@@ -108,7 +108,7 @@ class LaplacePoint:
         adjoint = self.newton_factor.solve(structure.project(roots, through_weights))
         row_adjoint = structure.z @ structure.times(roots, adjoint)
         by_predictor = loss.slope + through_weights - loss.curvature * row_adjoint
-        parts = zip(
+        pieces = zip(
             structure.logdet_gradient(roots, self.cross_products, self.inverse),
             structure.outer(structure.zt @ by_predictor, self.modes),
             structure.outer(structure.zt @ loss.slope, adjoint),
@@ -116,7 +116,7 @@ class LaplacePoint:
         )
         by_thresholds = loss.threshold_gradient(half_variances, row_adjoint)
         by_coefficients = np.concatenate([by_predictor @ self.objective.design, by_thresholds])
-        return [logdet + direct - indirect for logdet, direct, indirect in parts], by_coefficients
+        return [logdet + direct - indirect for logdet, direct, indirect in pieces], by_coefficients
 
     @cached_property
     def gradient(self) -> np.ndarray:

@@ -15,12 +15,12 @@ import numpy as np
 from analysis.mixed.fit.laplace import LaplacePoint
 from analysis.mixed.fit.random_effects import Roots, Structure
 
-# Added to the coefficients' information, so that a coefficient that runs away has a large, finite variance.
+# Added to the coefficients' information, so that a diverging coefficient has a large but finite variance.
 RIDGE = 1e-3
 
 
 class RestrictedObjective:
-    """Its columns come multiplied by the weights, so that a weight of zero needs no division."""
+    """The columns are stored multiplied by the weights, which avoids dividing by a weight of zero."""
 
     def __init__(self, fitted: LaplacePoint, structure: Structure, restricted: bool = True) -> None:
         """`structure` is the fit's own, or one with further random effects."""
@@ -34,7 +34,7 @@ class RestrictedObjective:
         effects = own.z @ own.times(fitted.roots, fitted.modes)
         response = self.weights * effects - fitted.loss.slope - fitted.through_weights
         self.sums = structure.zt @ np.column_stack([columns, response, fitted.through_weights])
-        # The coefficients' score is zero at the fit itself, which fixes its constant part.
+        # The coefficients' score is zero at the fit itself, which determines its constant term.
         projected = own.project(fitted.roots, np.column_stack([columns, response]))
         self.score = projected[:, :-1].T @ fitted.newton_factor.solve(projected[:, -1])
 
@@ -59,7 +59,7 @@ class RestrictedPoint:
         score = objective.score - explained[:-2, -2]
         self.shift = self.unscaled_covariance @ score
         """How far the coefficients would move from the fit's, with these variances."""
-        logdet = self.factor.logdet + objective.restricted * np.linalg.slogdet(information)[1]
+        logdet = self.factor.logdet + (np.linalg.slogdet(information)[1] if objective.restricted else 0)
         self.value = float(logdet - explained[-2, -2] - score @ self.shift + explained[-1, -1]) / 2
 
     def _weighted_sums(self, effects: np.ndarray) -> np.ndarray:
@@ -82,13 +82,15 @@ class RestrictedPoint:
     @cached_property
     def _root_gradients(self) -> Roots:
         structure, correction = self.structure, self._sums[:, -1]
-        by_columns = self.objective.restricted * self.x_sums @ self.unscaled_covariance
+        by_columns = self.x_sums @ self.unscaled_covariance
+        if not self.objective.restricted:
+            by_columns[:] = 0
         left = np.column_stack([self.y_sums, correction, self.x_sums])
         right = np.column_stack([self.y_sums, -correction, by_columns])
         inverse = self.factor.inverse_entries()
         logdets = structure.logdet_gradient(self.roots, self.objective.cross_products, inverse)
-        parts = zip(logdets, structure.outer(left, right), self.roots, strict=True)
-        return [logdet - squares @ root for logdet, squares, root in parts]
+        pieces = zip(logdets, structure.outer(left, right), self.roots, strict=True)
+        return [logdet - squares @ root for logdet, squares, root in pieces]
 
     @cached_property
     def gradient(self) -> np.ndarray:

@@ -64,7 +64,7 @@ Node = Name | Number | Call
 
 
 def escape(text: str, quote: str) -> str:
-    """Text as R reads it between these quotes, on one line."""
+    """Escape text so that R reads it unchanged between the given quotes, on one line."""
     text = text.replace("\\", "\\\\").replace(quote, "\\" + quote)
     return re.sub(r"[\x00-\x1f\x7f]", lambda match: f"\\x{ord(match[0]):02x}", text)
 
@@ -77,7 +77,7 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def names_in(*nodes: Node) -> list[str]:
-    return list(dict.fromkeys(part.name for node in nodes for part in walk(node) if isinstance(part, Name)))
+    return list(dict.fromkeys(each.name for node in nodes for each in walk(node) if isinstance(each, Name)))
 
 
 def parse_expression(text: str) -> Node:
@@ -137,7 +137,8 @@ class _Parser:
         while self.kind == "symbol" and BINDING.get(self.token, 0) > binding:
             operator, depth = self.token, depth + 1
             self.advance()
-            left = Call(operator, (left, self.expression(BINDING[operator] - (operator == "^"), depth)))
+            right_binding = BINDING[operator] - 1 if operator == "^" else BINDING[operator]
+            left = Call(operator, (left, self.expression(right_binding, depth)))
         return left
 
     def operand(self, depth: int) -> Node:

@@ -39,7 +39,7 @@ def run(table: pd.DataFrame, settings: SnacsAgreementSettings, context: Context)
     labels["valid"] = np.all(
         [labels[side].str.startswith(PREFIX) for side in SIDES if side in aspects], axis=0
     )
-    # Beside a single annotator, the agreed labels are the only thing to compare with.
+    # With only one other annotator, the agreed labels count as an annotator's, to have a pair to compare.
     apart = annotations.final if read["annotator"].nunique() > 2 else None
     if apart:
         warnings.append(
@@ -107,12 +107,12 @@ def _comparable(labels: pd.DataFrame, inventory: Inventory, warnings: list[str])
         "that someone gave a special label": (labelled > 1) & special,
         "with an unknown or missing label": (labelled > 1) & ~special & (valid < 2),
     }
-    if parts := [
+    if left_out := [
         f"{counted(n, 'target')} {why}" for why, rows in reasons.items() if (n := target[rows].nunique())
     ]:
         warnings.append(
             Message(
-                "Agreement on labels leaves out {parts}.", code="targets_left_out", parts="; ".join(parts)
+                "Agreement on labels leaves out {parts}.", code="targets_left_out", parts="; ".join(left_out)
             )
         )
     compared = labels[labels["valid"] & ~special & (valid > 1)]

@@ -32,7 +32,7 @@ def write_corpus(
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> bytes:
-    """`targets` has all the targets of each sentence to change, by its place from 0. Nothing is gzipped."""
+    """`targets` has all targets of each changed sentence, by its index from 0. Output is never gzipped."""
     if format not in FORMATS:
         raise FlorpError(
             "A corpus cannot be written as '{format}'. Choose from: {formats}.",
@@ -73,11 +73,11 @@ class _File:
     """A corpus as its lines, with their endings. Its sentences are revised in order."""
 
     def __init__(self, text: str, was_lexical: bool, lexical: bool) -> None:
-        self.mark = "\ufeff" * text.startswith("\ufeff")
+        self.mark = "\ufeff" if text.startswith("\ufeff") else ""
         self.pieces = LINE_END.split(text.removeprefix("\ufeff"))
         self.converts, self.lexical = was_lexical != lexical, lexical
-        self.read_as = COLUMNS + LEX_COLUMNS * was_lexical
-        self.columns = COLUMNS + LEX_COLUMNS * lexical
+        self.read_as = COLUMNS + LEX_COLUMNS if was_lexical else COLUMNS
+        self.columns = COLUMNS + LEX_COLUMNS if lexical else COLUMNS
 
     def text(self) -> str:
         return self.mark + "".join(self.pieces)
@@ -102,7 +102,7 @@ class _File:
         self.read_as = self.columns = declared
         if self.converts:
             others = tuple(column for column in declared if column not in COLUMNS + LEX_COLUMNS)
-            self.columns = COLUMNS + LEX_COLUMNS * self.lexical + others
+            self.columns = COLUMNS + (LEX_COLUMNS if self.lexical else ()) + others
             self._comment(sentence, "global.columns", " ".join(self.columns))
 
     def _changes(self, old: Units, new: Units, words: list[Token]) -> list[Cells]:
@@ -159,7 +159,7 @@ class _File:
         return dict(zip(names, cells, strict=False))
 
     def _comment(self, sentence: conllu.Sentence, key: str, value: str) -> None:
-        """Sets a comment that the sentence has already."""
+        """Change a comment's value, if the sentence has that comment."""
         for place in range(2 * sentence.line - 2, 2 * sentence.words[0].line - 2, 2):
             if start := re.match(rf'\s*"?(#\s*{re.escape(key)}\s*= ?)', self.pieces[place]):
                 self.pieces[place] = start[1] + value

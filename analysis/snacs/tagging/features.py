@@ -14,16 +14,16 @@ from analysis.base import Progress
 from analysis.errors import FlorpError
 from analysis.formats.conllu.sentences import Token
 from analysis.snacs.sentences import Sentence, Target
-from analysis.snacs.tagging.classifier import Classifier, Pair, Training, label_numbers, part_of
+from analysis.snacs.tagging.classifier import Classifier, Pair, Training, label_numbers, progress_between
 from analysis.snacs.tagging.parsing import entity_of
 from analysis.snacs.tagging.syntax import attachment, lemma_of, neighbours
 from analysis.snacs.tagging.wordnet import HOW_TO_INSTALL, wordnet_features, wordnet_folder
 
 COST = 0.02
 OWN_WEIGHT = 3.0
-"""The target's few features would otherwise drown among its neighbours' many."""
+"""The weight of the target's own few features, which its neighbours' many would otherwise outweigh."""
 CONTEXT_WEIGHT = 0.5
-"""Of the neighbours that are found by their order alone."""
+"""The weight of the neighbours that are found by word order alone."""
 AFFIXES = {
     "noun": ((), ("tion", "sion", "ment", "ness", "ity", "ance", "ence", "ship", "hood", "ism")),
     "agent": ((), ("er", "or", "ist", "ian", "ee")),
@@ -36,18 +36,18 @@ AFFIXES = {
 
 
 class FeatureRich(Classifier):
-    """One machine for roles and one for functions. The best pair is the known one with the highest sum."""
+    """One SVM scores roles and one scores functions. The known pair with the highest sum wins."""
 
     plain_every = 1
 
     @classmethod
     def train(cls, training: Training) -> Self:
         wordnet = wordnet_folder()
-        rows = _rows(training.sentences, wordnet, part_of(training.progress, 0, 0.3))
+        rows = _rows(training.sentences, wordnet, progress_between(training.progress, 0, 0.3))
         columns: dict[str, int] = {}
         matrix = _matrix(rows, columns, grow=True)
-        # In a corpus of any size, what occurs once triples the saved tagger and does not improve it.
-        kept = matrix.getnnz(axis=0) > (matrix.shape[0] > 1000)
+        # Past 1,000 targets, features seen once triple the saved tagger's size and do not improve it.
+        kept = matrix.getnnz(axis=0) > (1 if matrix.shape[0] > 1000 else 0)
         matrix, names, arrays = matrix[:, kept], list(compress(columns, kept)), {}
         for step, (side, labels) in enumerate(
             zip(("role", "function"), label_numbers(training.pairs), strict=True)
@@ -86,7 +86,7 @@ def _fit(matrix: csr_matrix, labels: np.ndarray, seed: int) -> np.ndarray:
 
 
 def _matrix(rows: Iterable[dict[str, float]], columns: dict[str, int], *, grow: bool) -> csr_matrix:
-    """Row by row, since all the names of a large corpus's features would fill gigabytes."""
+    """Build the matrix row by row, since all the feature names of a large corpus would fill gigabytes."""
     values, places, starts = array("d"), array("i"), array("i", [0])
     for row in rows:
         for name, value in row.items():

@@ -20,14 +20,14 @@ from experiments.task_types.roles.ratings import stated
 T = TypeVar("T")
 Asking = Generator[Prompt, Reply, T]
 Values = Mapping[str, str]
-"""By property: true, false or n/a. Empty where that is not known."""
+"""The value of each property: true, false, n/a, or "" if it is not known."""
 BLANK = "..."
 TOKENS_FOR_A_KEY = 16
 
 
 @dataclass
 class PropertyInterview:
-    """SPRL-annotate, and what the other designs need of properties."""
+    """Asks about properties: the paper's design SPRL-annotate, which the other designs build on."""
 
     interview: Interview
     template: Callable[..., str]
@@ -51,8 +51,8 @@ class PropertyInterview:
     def values(self) -> str:
         return _either(self.interview.settings.values)
 
-    def start_afresh(self, exchange: Callable[[Self, Argument, Roleset], tuple[str, str]]) -> None:
-        """The next question sees no earlier one, but the examples if they are wanted."""
+    def reset_history(self, exchange: Callable[[Self, Argument, Roleset], tuple[str, str]]) -> None:
+        """Forget the earlier questions, and put in the examples if the settings ask for them."""
         self.interview.history.clear()
         for predicate, roleset in EXAMPLES if self.interview.settings.examples else ():
             question, answer = exchange(replace(self, predicate=predicate), predicate.arguments[0], roleset)
@@ -69,16 +69,16 @@ class PropertyInterview:
     def ask_each_property(self, argument: Argument) -> Asking[Values]:
         said, values = dict[str, str](), self.interview.settings.values
         for name, statement in self.statements.items():
-            self.start_afresh(PropertyInterview.property_example)
+            self.reset_history(PropertyInterview.property_example)
             heard = yield from self.interview.ask(
                 self.property_question(argument, statement),
                 lambda reply: replies.read_value(reply, values),
                 labels=(TRUE, FALSE),
             )
-            said |= self.keep_properties(argument, heard, {name: heard.value}, [name])
+            said |= self.record_properties(argument, heard, {name: heard.value}, [name])
         return said
 
-    def keep_properties(
+    def record_properties(
         self, argument: Argument, heard: Heard[Any], said: Mapping[str, Any], names: Iterable[str]
     ) -> dict[str, str]:
         read = {
@@ -109,7 +109,7 @@ class RoleInterview(PropertyInterview):
         ):
             return []
         if self.settings.property_source == "gold":
-            # With nothing to tell, the prompt would be the baseline's, and would water down the comparison.
+            # With no gold properties, the prompt would equal the baseline's and dilute the comparison.
             rated = [each for each in self.arguments if any(self.gold(each).values())]
             if not rated:
                 return []
@@ -126,8 +126,8 @@ class RoleInterview(PropertyInterview):
         return self.rows
 
     def count_calls(self) -> tuple[int, int]:
-        """For the pipeline, in which the model's answers decide."""
-        each = 1 + self.predicts
+        """Return the fewest and most calls of the pipeline, where the model's answers decide the number."""
+        each = 2 if self.predicts else 1
         if self.settings.oracle:
             return 3 + each * len(self.arguments), 3 + each * len(self.arguments)
         return 1, 3 + each * replies.MOST_ARGUMENTS
@@ -140,23 +140,25 @@ class RoleInterview(PropertyInterview):
         roleset = self.frames.roleset(self.predicate.roleset)
         for argument in self.arguments:
             values = (yield from self.ask_each_property(argument)) if self.predicts else self.gold(argument)
-            self.start_afresh(RoleInterview.role_example)
+            self.reset_history(RoleInterview.role_example)
             yield from self.ask_role("one_arg", argument, roleset, values)
 
     def all_args(self) -> Asking[None]:
-        roleset, names = self.frames.roleset(self.predicate.roleset), list(self.statements) * self.predicts
+        roleset = self.frames.roleset(self.predicate.roleset)
+        names = list(self.statements) if self.predicts else []
         numbered = {str(number): each for number, each in enumerate(self.arguments, 1)}
-        lines = (
-            f'{number}. "{self.predicate.words(each.span)}"{"" if self.predicts else _told(self.gold(each))}'
-            for number, each in numbered.items()
-        )
+        lines = []
+        for number, each in numbered.items():
+            given = "" if self.predicts else _value_lines(self.gold(each))
+            lines.append(f'{number}. "{self.predicate.words(each.span)}"{given}')
         statements = self.listed(argument="the argument", predicate=self.predicate.word)
+        request = f"\nAlso say of each whether these are {self.values}:\n{statements}"
         text = self.template(
             "all_args",
             sentence=self.sentence(each.span for each in self.arguments),
             **_described(roleset),
             arguments="\n".join(lines),
-            properties=f"\nAlso say of each whether these are {self.values}:\n{statements}" * self.predicts,
+            properties=request if self.predicts else "",
             form=json.dumps(dict.fromkeys(numbered, dict.fromkeys([*names, "role"], BLANK))),
         )
         most_tokens = TOKENS_FOR_A_KEY * (4 + len(numbered) * (1 + len(names)))
@@ -164,7 +166,7 @@ class RoleInterview(PropertyInterview):
         for number, argument in numbered.items():
             entry = (heard.value or {}).get(number)
             said = replies.folded(entry) or {"role": entry}
-            self.keep_properties(argument, heard, said, names)
+            self.record_properties(argument, heard, said, names)
             role = replies.read_role(said["role"], roleset) if isinstance(said.get("role"), str) else None
             self.rows.append(
                 heard.onto(role_row(argument.span, role or "", self.predicate), unreadable=not role)
@@ -179,13 +181,11 @@ class RoleInterview(PropertyInterview):
         is_found = predicate.position in (found.value or ())
         self.rows.append(found.onto(Judgment(PREDICATE, _joined(found.value), correct=int(is_found))))
         if not (is_found or is_oracle):
-            self.keep_missed(found, ())
+            self.record_missed(found, ())
             return
 
-        senses, words = (
-            self.frames.senses(predicate.lemma),
-            {"sentence": self.sentence(), "predicate": predicate.word},
-        )
+        senses = self.frames.senses(predicate.lemma)
+        words = {"sentence": self.sentence(), "predicate": predicate.word}
         text = self.template("sense", **words, senses="\n".join(f"{each.id}: {each.name}" for each in senses))
         sense = yield from self.step(
             text, lambda reply: replies.read_sense(reply, senses), predicate.roleset, 48
@@ -203,7 +203,7 @@ class RoleInterview(PropertyInterview):
         correct = int(marked.value == right) if right else None
         self.rows.append(marked.onto(Judgment(SPANS, _joined(marked.value), correct=correct)))
         spans = [each.span for each in self.arguments] if is_oracle else marked.value or []
-        self.keep_missed(marked, spans)
+        self.record_missed(marked, spans)
 
         known = {each.span: each for each in predicate.arguments}
         for argument in (known.get(span, Argument(span)) for span in spans):
@@ -220,7 +220,7 @@ class RoleInterview(PropertyInterview):
             self.interview.history[-1] = Message("assistant", right or NONE)
         return heard
 
-    def keep_missed(self, heard: Heard[Any], found: Sequence[Span]) -> None:
+    def record_missed(self, heard: Heard[Any], found: Sequence[Span]) -> None:
         missed = (each.span for each in self.arguments if each.span not in found)
         self.rows += [heard.onto(role_row(span, "", self.predicate)) for span in missed]
 
@@ -231,11 +231,11 @@ class RoleInterview(PropertyInterview):
         )
         most_tokens = TOKENS_FOR_A_KEY * (4 + len(self.statements))
         heard = yield from self.interview.ask(text, replies.read_object, most_tokens=most_tokens)
-        return self.keep_properties(argument, heard, heard.value or {}, self.statements)
+        return self.record_properties(argument, heard, heard.value or {}, self.statements)
 
     def role_question(self, template: str, argument: Argument, roleset: Roleset, values: Values) -> str:
         return self.template(
-            template, **self.about(argument), **_described(roleset), properties=_told(values)
+            template, **self.about(argument), **_described(roleset), properties=_value_lines(values)
         )
 
     def role_example(self, argument: Argument, roleset: Roleset) -> tuple[str, str]:
@@ -267,8 +267,8 @@ def _either(words: Sequence[str]) -> str:
     return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
-def _told(values: Values) -> str:
-    """A line for each value, each with its line break before it."""
+def _value_lines(values: Values) -> str:
+    """Write a line for each value with the properties that have it. Each line begins with a line break."""
     heads = {TRUE: "True of the argument", FALSE: "False of it", INAPPLICABLE: "Not applicable to it"}
     names = {value: [name.replace("_", " ") for name in values if values[name] == value] for value in heads}
     return "".join(f"\n{head}: {', '.join(names[value])}." for value, head in heads.items() if names[value])
