@@ -65,7 +65,7 @@ def choose_models(present: list[str], wanted: list[str]) -> list[str]:
         fitting = [text] if text in present else [name for name in present if fold(text) in fold(name)]
         if not fitting:
             raise FlorpError(
-                "No model's name holds '{subset}'. {hint}",
+                "No model's name holds '{part}'. {hint}",
                 code="no_such_model",
                 part=text,
                 hint=suggestion(text, present) if present else "",
