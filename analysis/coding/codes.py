@@ -4,6 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from analysis.errors import FlorpError
 from analysis.formats.writers import Column
 
 COLUMNS = (
@@ -35,7 +36,7 @@ class Code(NamedTuple):
         return self.corrected, self.lemma or None, int(self.nonword), int(self.nonverb)
 
 
-class BadCode(ValueError):
+class BadCode(FlorpError):
     """The message says what is wrong, and how to mend it."""
 
 
@@ -43,12 +44,20 @@ def checked_code(answer: str, corrected: str, lemma: str, nonword: bool, nonverb
     """A coding as a person gave it. An empty spelling leaves the answer as it is."""
     corrected, lemma = distinct_form(corrected) or answer, distinct_form(lemma)
     if any(text != answer and (len(text) > LONGEST_SPELLING or "\0" in text) for text in (corrected, lemma)):
-        raise BadCode(f"a spelling or lemma is plain text of at most {LONGEST_SPELLING} characters")
+        raise BadCode(
+            "a spelling or lemma is plain text of at most {most} characters",
+            code="bad_spelling",
+            most=LONGEST_SPELLING,
+        )
     if lemma and (nonword or nonverb):
         mark = "nonword" if nonword else "nonverb"
-        raise BadCode(f"it has a lemma, but is marked as a {mark}. Empty the lemma, or set {mark} to 0")
+        raise BadCode(
+            "it has a lemma, but is marked as a {mark}. Empty the lemma, or set {mark} to 0",
+            code="lemma_and_mark",
+            mark=mark,
+        )
     if not (lemma or nonword or nonverb):
-        raise BadCode("it has no lemma. Give one, or set nonword or nonverb to 1")
+        raise BadCode("it has no lemma. Give one, or set nonword or nonverb to 1", code="no_lemma")
     return Code(corrected, lemma, nonword, nonverb and not nonword)
 
 

@@ -43,7 +43,7 @@ def _letters(header: object) -> str:
     return "".join(filter(str.isalnum, fold(header)))
 
 
-def read_rows(table: pd.DataFrame) -> tuple[list[CodedRow], list[str]]:
+def read_rows(table: pd.DataFrame) -> tuple[list[CodedRow], list[Message]]:
     """Each different row that holds a coding, and a fault for each that cannot be read."""
     present = [name for name in READ_COLUMNS if name in table.columns]
     firsts: dict[tuple[str, ...], Any] = {}
@@ -57,12 +57,16 @@ def read_rows(table: pd.DataFrame) -> tuple[list[CodedRow], list[str]]:
         try:
             if code := _code_in(row, answer, NAMES):
                 if not answer:
-                    raise BadCode("'response' is empty")
+                    raise BadCode("'response' is empty", code="no_response")
                 is_as_suggested = _is_as_suggested(row, answer, code)
                 found.append(CodedRow(number, times[cells], answer, code, is_as_suggested, _revision(row)))
         except BadCode as fault:
-            faults.append(f"row {number} ('{row['response']:.40}'): {fault}.")
+            faults.append(in_row(fault.message, number, row["response"]))
     return found, faults
+
+
+def in_row(fault: Message, number: Any, response: str) -> Message:
+    return fault.within("row {row} ('{response}'): {message}.", row=number, response=response[:40])
 
 
 def commonest_codes(rows: Sequence[CodedRow]) -> tuple[dict[str, Code], list[str]]:
@@ -106,7 +110,7 @@ def _plain_mark(cell: str) -> str:
 
 def _mark(cell: str, name: str) -> bool:
     if (mark := _plain_mark(cell)) not in YES + NO:
-        raise BadCode(f"'{name}' holds '{cell:.40}'. Write 1 or 0")
+        raise BadCode("'{column}' holds '{cell}'. Write 1 or 0", code="bad_mark", column=name, cell=cell[:40])
     return mark in YES
 
 

@@ -12,6 +12,7 @@ from analysis.coding.reading import (
     CodedRow,
     commonest_codes,
     has_codings,
+    in_row,
     read_rows,
     with_usual_headers,
 )
@@ -19,9 +20,10 @@ from analysis.coding.sheet import sheet_of
 from analysis.coding.suggesting import Suggester
 from analysis.coding.tally import Tally
 from analysis.columns import require
-from analysis.errors import FlorpError, faulty_rows
+from analysis.errors import FlorpError, fault_message, faulty_rows
 from analysis.formats.tables import parse_table
 from analysis.formats.writers import frame_to_csv, without_guard
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.sources import SOURCES
 from experiments.models.coding import Coding, How
@@ -123,7 +125,7 @@ def import_codings(
 
 
 def _by_answer(
-    rows: Sequence[CodedRow], tally: Tally, faults: list[str]
+    rows: Sequence[CodedRow], tally: Tally, faults: list[Message]
 ) -> tuple[dict[str, CodedRow], list[CodedRow]]:
     """The rows by the study's answers, and those that fit none."""
     found, strays = dict[str, CodedRow](), []
@@ -133,10 +135,9 @@ def _by_answer(
         for answer in answers:
             code = row.code._replace(corrected=answer) if row.code.corrected == row.answer else row.code
             if (first := found.setdefault(answer, row._replace(code=code))).code != code:
-                faults.append(
-                    f"row {row.number} ('{answer:.40}'): row {first.number} codes this answer differently. "
-                    "Keep one of them."
-                )
+                template = "row {other} codes this answer differently. Keep one of them"
+                fault = fault_message(template, code="coded_twice", other=first.number)
+                faults.append(in_row(fault, row.number, answer))
     return found, strays
 
 
@@ -147,16 +148,20 @@ def _is_stale(row: CodedRow, stored: Coding | None, by: str) -> bool:
     return stored.how == How.CONFIRMED or stored.by != by
 
 
-def _overtaken(row: CodedRow, stored: Coding) -> str:
-    return (
-        f"row {row.number} ('{row.answer:.40}'): {stored.by or 'someone'} has coded this differently since "
-        "the file was made. Delete the row to keep that, or empty its 'revision' to replace it."
+def _overtaken(row: CodedRow, stored: Coding) -> Message:
+    template = (
+        "{by} has coded this differently since the file was made. Delete the row to keep that, or empty its "
+        "'revision' to replace it"
     )
+    fault = fault_message(template, code="coded_since", by=stored.by or "someone")
+    return in_row(fault, row.number, row.answer)
 
 
-def _refuse(name: str, faults: Sequence[str]) -> None:
+def _refuse(name: str, faults: Sequence[Message]) -> None:
     if faults:
-        raise faulty_rows([f"{name}, {fault}" for fault in faults], "Nothing was imported.")
+        raise faulty_rows(
+            [fault.within("{name}, {message}", name=name) for fault in faults], "Nothing was imported."
+        )
 
 
 def codes_in_judgments(study: Study, table: pd.DataFrame, name: str) -> tuple[dict[str, Code], list[str]]:

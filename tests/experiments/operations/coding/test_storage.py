@@ -183,22 +183,23 @@ def test_a_sheet_typed_by_hand_has_looser_headers_and_apostrophes(typed_study):
 
 
 @pytest.mark.parametrize(
-    ("change", "fault"),
+    ("change", "fault", "code"),
     [
-        ({"nonword": "maybe"}, "row 7 ('saw'): 'nonword' holds 'maybe'"),
-        ({"nonverb": "1"}, "row 7 ('saw'): it has a lemma, but is marked as a nonverb"),
-        ({"response_lemma": ""}, "row 7 ('saw'): it has no lemma"),
-        ({"response": "Told"}, "row 7 ('told'): row 3 codes this answer differently"),
-        ({"response_lemma": "sew"}, "row 7 ('saw'): ben has coded this differently since"),
+        ({"nonword": "maybe"}, "row 7 ('saw'): 'nonword' holds 'maybe'", "bad_mark"),
+        ({"nonverb": "1"}, "row 7 ('saw'): it has a lemma, but is marked as a nonverb", "lemma_and_mark"),
+        ({"response_lemma": ""}, "row 7 ('saw'): it has no lemma", "no_lemma"),
+        ({"response": "Told"}, "row 7 ('told'): row 3 codes this answer differently", "coded_twice"),
+        ({"response_lemma": "sew"}, "row 7 ('saw'): ben has coded this differently since", "coded_since"),
     ],
 )
-def test_a_fault_names_its_row_and_nothing_is_stored(study, change, fault):
+def test_a_fault_names_its_row_and_nothing_is_stored(study, change, fault, code):
     rows = sheet_rows(study)
     rows["saw"] |= change
     confirm(study, [verb("saw", "saw")], by="ben")
     with pytest.raises(FlorpError) as error:
         import_codings(study, saved(rows), "codes.csv")
     assert f"codes.csv, {fault}" in str(error.value) and list(codes_of(study)) == ["saw"]
+    assert error.value.message.code == code
 
 
 def test_imported_judgments_bring_their_codings(study, typed_study, tmp_path):
