@@ -13,8 +13,9 @@ from pydantic import BaseModel
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-PASSING = {"sessions.session", "experiments.attempt", "experiments.jobpart"}
-"""Tables that mean nothing on another day or under another secret key. A job's parts also hold pickles."""
+NOT_BACKED_UP = {"sessions.session", "experiments.attempt", "experiments.jobcall", "experiments.jobpart"}
+"""Tables that mean nothing on another day or under another secret key. A job's calls also hold pickles, and
+their table is called `jobpart` in a database or backup from before migration 0010."""
 
 
 class Table(BaseModel):

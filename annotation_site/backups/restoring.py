@@ -76,7 +76,7 @@ def read_manifest(path: Path) -> Manifest:
 
 
 def _holds_data(tables: dict[str, Any]) -> bool:
-    own = tables.keys() - MADE_BY_MIGRATING - contents.PASSING
+    own = tables.keys() - MADE_BY_MIGRATING - contents.NOT_BACKED_UP
     return any(tables[label]._base_manager.exists() for label in own)
 
 
@@ -125,7 +125,7 @@ def _load(path: Path, tables: dict[str, Any], progress: Progress) -> None:
         with ZipFile(path) as archive, transaction.atomic(), connection.cursor() as cursor:
             for statement in connection.ops.sql_flush(no_style(), names, reset_sequences=True):
                 cursor.execute(statement)
-            for label in tables.keys() - contents.PASSING:
+            for label in tables.keys() - contents.NOT_BACKED_UP:
                 rows = _rows(archive, label, tables[label], manifest.tables[label].columns)
                 while batch := list(islice(rows, contents.rows_at_once(tables[label]))):
                     tables[label]._base_manager.bulk_create(batch)

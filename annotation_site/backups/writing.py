@@ -71,7 +71,9 @@ def _one_moment() -> Iterator[None]:
 def _write_tables(archive: ZipFile, progress: Progress) -> Manifest:
     taken_at, migrations, tables = timezone.now(), contents.applied_migrations(), {}
     models = {
-        key: each for key, each in contents.models_after(migrations).items() if key not in contents.PASSING
+        key: each
+        for key, each in contents.models_after(migrations).items()
+        if key not in contents.NOT_BACKED_UP
     }
     encode = json.JSONEncoder(default=_as_text, separators=(",", ":")).encode
     for place, (label, model) in enumerate(models.items()):

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
-from analysis.messages import Message
+from analysis.messages import Message, as_message
 from experiments.models.fields import OrderedJSONField
 from experiments.models.study import Study
 from experiments.models.upload import Upload
@@ -51,23 +51,23 @@ class Job(models.Model):
 
     @property
     def said(self) -> str:
-        """Its message as a Message, or as plain text where only that was stored."""
-        return Message.from_dict(self.message_data) if self.message_data else self.message
+        """The job's message as a Message, or "" if the job has none."""
+        return Message.from_dict(self.message_data) if self.message_data else ""
 
 
 def saying(message: str) -> dict[str, Any]:
     """The two fields that hold a job's message. Always write them together."""
-    data = message.to_dict() if isinstance(message, Message) else None
+    data = as_message(message, "note").to_dict() if message else None
     return {"message": str(message), "message_data": data}
 
 
-class JobPart(models.Model):
+class JobCall(models.Model):
     """One call of a running job's `map`, which any idle worker may take."""
 
-    job = models.ForeignKey(Job, models.CASCADE, related_name="parts")
+    job = models.ForeignKey(Job, models.CASCADE, related_name="calls")
     call = models.BinaryField()
     outcome = models.BinaryField(null=True)
     worker = models.CharField(max_length=300, blank=True)
 
     def __str__(self) -> str:
-        return f"part {self.pk}"
+        return f"call {self.pk}"

@@ -64,11 +64,16 @@ class Study(models.Model):
 
 
 class Event(models.TextChoices):
-    """The entries of the log that a comparison with the preregistration counts."""
+    """The kinds of log entry that code looks for. Each comment says what the entry's `key` holds."""
 
-    SETTING_CHANGED = "setting_changed"
+    SETTING_CHANGED = "setting_changed"  # The study file's key.
     EARLY_LOOK = "early_look"
     DELETED_LOOK = "deleted_look"
+    EXCLUDED = "excluded"  # The participation's number.
+    INCLUDED = "included"  # The participation's number.
+    INVITED = "invited"  # The annotator's id.
+    REVOKED = "revoked"  # The annotator's id.
+    CODED = "coded"  # How many codings were confirmed, a space, and how many of those were changes.
 
 
 class Change(models.Model):
@@ -77,9 +82,7 @@ class Change(models.Model):
     by = models.CharField(max_length=150, blank=True, help_text="Empty for the command line.")
     description = models.TextField()
     event = models.CharField(max_length=30, choices=Event, blank=True, default="", db_default="")
-    key = models.CharField(
-        max_length=100, blank=True, default="", db_default="", help_text="The study file's key that changed."
-    )
+    key = models.CharField(max_length=100, blank=True, default="", db_default="")
 
     def __str__(self) -> str:
         return self.description

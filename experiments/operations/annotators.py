@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from analysis.errors import suggestion
 from experiments.models.annotator import LONGEST_NAME, Annotator
 from experiments.models.participation import Answer, Participation, Status, new_token
-from experiments.models.study import State, Study
+from experiments.models.study import Event, State, Study
 from experiments.operations.places.quotas import Places
 from experiments.operations.refusals import Invalid, NotFound, Refusal
 from experiments.operations.study_lock_and_log import locked, log_change, take_numbers
@@ -22,7 +22,10 @@ from experiments.spec.steps.plan import PlannedStep
 from experiments.spec.steps.stored_plan import StoredPlan, pack
 
 MOST_ANNOTATORS = 1000
-INVITED, REVOKED = "Invited the annotator {}.", "Revoked the link of the annotator {}."
+LOG_ENTRIES = {
+    Event.INVITED: "Invited the annotator {}.",
+    Event.REVOKED: "Revoked the link of the annotator {}.",
+}
 PROGRESS: dict[str, str] = {Status.STARTED: "under_way", Status.COMPLETED: "finished"}
 
 
@@ -68,7 +71,7 @@ def invite(
             annotator.list_number = list_number
         if not annotator.secret:
             annotator.secret = secrets.token_urlsafe(24)
-            log_change(study, INVITED.format(annotator), by)
+            _log(study, Event.INVITED, annotator, by)
         annotator.user = user or annotator.user
         annotator.save()
         return annotator
@@ -110,12 +113,17 @@ def revoke(study: Study, name: str, by: str = "") -> None:
             annotator.save()
             for pk in annotator.participations.values_list("pk", flat=True):
                 Participation.objects.filter(pk=pk).update(token=new_token(), holding=False)
-            log_change(study, REVOKED.format(annotator), by)
+            _log(study, Event.REVOKED, annotator, by)
+
+
+def _log(study: Study, event: Event, annotator: Annotator, by: str) -> None:
+    log_change(study, LOG_ENTRIES[event].format(annotator), by, event=event, key=str(annotator.pk))
 
 
 def erase_annotator(study: Study, annotator: Annotator, pseudonym: str) -> None:
-    for entry in (INVITED, REVOKED):
-        study.changes.filter(description=entry.format(annotator)).update(description=entry.format(pseudonym))
+    for event, entry in LOG_ENTRIES.items():
+        theirs = study.changes.filter(event=event, key=str(annotator.pk))
+        theirs.update(description=entry.format(pseudonym), key="")
     annotator.delete()
 
 

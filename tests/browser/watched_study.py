@@ -9,6 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotation_site.sign_in import sign_in_path
+from experiments.models.job import saying
 from experiments.operations.studies.publishing import load
 from experiments.operations.validation.verdicts import decide
 from experiments.spec.build.design import read_design
@@ -33,7 +34,7 @@ def set_up(folder, url):
         study.memberships.create(user=owner, role="owner")
     with httpx.Client(base_url=f"{url}/api/v1/") as client:
         _take(study, client)
-    study.jobs.create(kind="analysis", subject="mixed", state="failed", message="There is no column 'gap'.")
+    study.jobs.create(kind="analysis", subject="mixed", state="failed", **saying("There is no column 'gap'."))
     now = timezone.now()
     study.jobs.create(kind="slow_analysis", subject="power", state="running", progress=0.4, heartbeat_at=now)
     for state, message in (("unknown", "No whole reply came from Prolific."), ("prepared", "")):

@@ -12,7 +12,7 @@ from experiments.models.job import JobState
 from experiments.operations.display.result_labels import heading_of, title_of
 from experiments.operations.display.setting_labels import in_form_words, sorted_warnings
 from experiments.operations.display.tables import Table, as_text
-from experiments.operations.results.stored import AnalysisStatus, preview
+from experiments.operations.results.stored import AnalysisStatus
 
 LONGEST_FIGURE = 14
 
@@ -27,7 +27,7 @@ class Shown:
         self.status, self.name, self.analysis = status, status.name, status.analysis
         self.stored, self.job = status.stored, status.job
         self.is_known = self.analysis in ANALYSES
-        self.result = preview(self.stored) if self.stored else {}
+        self.result = self.stored.preview if self.stored else {}
 
     @property
     def title(self) -> str:

@@ -1,6 +1,5 @@
 """Storing codings: one by one as a coder confirms them, or all the suggestions at once."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ from analysis.coding.suggesting import Suggester
 from analysis.coding.tally import Tally
 from analysis.prose import counted
 from experiments.models.coding import Coding, How
-from experiments.models.study import Study
+from experiments.models.study import Event, Study
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.judgments.typed_answers import (
     ROWS_AT_ONCE,
@@ -29,8 +28,7 @@ from experiments.spec.build.fingerprints import digest
 
 RERUN_SECONDS = 30
 """While someone codes, analyses run again at most this often."""
-ONE_SITTING = timedelta(hours=1)
-SITTING = re.compile(r"Confirmed ([\d,]+) codings?(?:, of which ([\d,]+) changed an earlier one)?\.")
+ONE_LOG_ENTRY = timedelta(hours=1)
 CHANGEABLE = ["corrected", "lemma", "nonword", "nonverb", "how", "by", "at", "revision"]
 
 
@@ -73,7 +71,7 @@ def confirm(study: Study, asked: Sequence[Asked], *, sources: Collection[str] = 
                 changed += bool(old and old.code != code)
         if new:
             outcome.saved += store(study, new, stored, by, delay=RERUN_SECONDS)
-            _log_sitting(study, len(new), changed, by)
+            _log_codings(study, len(new), changed, by)
     return outcome
 
 
@@ -148,19 +146,19 @@ def store(
     return rows
 
 
-def _log_sitting(study: Study, count: int, changed: int, by: str) -> None:
+def _log_codings(study: Study, count: int, changed: int, by: str) -> None:
     """One entry grows for an hour, or until something else is logged, to keep the order of events true."""
     entry = None
-    for each in study.changes.filter(at__gt=timezone.now() - ONE_SITTING).order_by("-pk")[:50]:
-        if not (so_far := SITTING.fullmatch(each.description)):
+    for each in study.changes.filter(at__gt=timezone.now() - ONE_LOG_ENTRY).order_by("-pk")[:50]:
+        if each.event != Event.CODED:
             break
         if each.by == by:
-            earlier, earlier_changed = (int(number.replace(",", "")) for number in so_far.groups("0"))
+            earlier, earlier_changed = map(int, each.key.split())
             entry, count, changed = each, count + earlier, changed + earlier_changed
             break
     of_which = f", of which {changed:,} changed an earlier one" if changed else ""
-    description = f"Confirmed {counted(count, 'coding')}{of_which}."
+    description, key = f"Confirmed {counted(count, 'coding')}{of_which}.", f"{count} {changed}"
     if entry:
-        study.changes.filter(pk=entry.pk).update(description=description)
+        study.changes.filter(pk=entry.pk).update(description=description, key=key)
     else:
-        log_change(study, description, by)
+        log_change(study, description, by, event=Event.CODED, key=key)

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from analysis.errors import FlorpError
 from analysis.prose import some
+from analysis.pydantic_faults import parse
 from experiments.models.annotation import LatestEdit
 from experiments.models.job import JobState, saying
 from experiments.models.model_run import ModelRun
@@ -40,7 +41,7 @@ from experiments.operations.recruiting.withdrawn import erase_withdrawn_ids, rem
 from experiments.operations.refusals import Invalid
 from experiments.operations.results.second_tables import check_for_team
 from experiments.operations.study_lock_and_log import locked, log_change
-from experiments.operations.validation.verdicts import decision_heading
+from experiments.operations.validation.verdicts import DECISION_ENTRIES
 from experiments.spec.schema.study import PlannedAnalysis
 
 ERASED = "[erased]"
@@ -143,26 +144,29 @@ def _redo_results(study: Study) -> None:
     """Any table or figure may show the person. Planned results come back by themselves; others are queued."""
     jobs, planned = study.jobs.filter(kind__in=ANALYSIS_KINDS), planned_analyses(study.spec)
     stored = study.results.values_list("name", "request")
-    again = {name: request for name, request in stored if request and name not in planned}
+    again = {name: request for name, request in stored if name not in planned}
     # A job that has read the answers would store them again, unless it finds itself cancelled.
     for job in jobs.filter(state__in=[JobState.QUEUED, JobState.RUNNING]):
         cancel(job)
-        job.parts.all().delete()
+        job.calls.all().delete()
         again[job.subject] = job.arguments
     study.results.all().only("pk").delete()
     # The reason for a failure can quote an answer.
     jobs.filter(state=JobState.FAILED).update(**saying("The reason was erased when someone withdrew."))
     for name, request in again.items():
-        asked = PlannedAnalysis.model_validate(request)
-        # A result whose second table the team can no longer read stays deleted.
+        # A result stays deleted if its settings are no longer valid, or the team cannot read its table.
         with suppress(FlorpError):
+            asked = parse(PlannedAnalysis, request)
             check_for_team(study, asked)
             queue_analysis(study, name, asked)
 
 
 def _erase_reasons(study: Study, numbers: Collection[int]) -> None:
-    for heading in (decision_heading(number, excluded) for number in numbers for excluded in (True, False)):
-        study.changes.filter(description__startswith=heading).update(description=heading + ERASED)
+    for event, entry in DECISION_ENTRIES.items():
+        for number in numbers:
+            study.changes.filter(event=event, key=str(number)).update(
+                description=entry.format(number, ERASED)
+            )
 
 
 def _erase_ids(study: Study, ids: Collection[str]) -> None:
@@ -175,13 +179,10 @@ def _erase_ids(study: Study, ids: Collection[str]) -> None:
         near = rows.filter(reduce(or_, (Q(**{f"{field}__icontains": each}) for each in ids)))
         return [row for row in near if whole.search(str(getattr(row, field)))]
 
-    # A job's message is stored twice, and its plain text is the copy that is kept.
-    study.jobs.filter(pk__in=[job.pk for job in naming(study.jobs.all(), "message")]).update(
-        message_data=None
-    )
+    for job in naming(study.jobs.all(), "message"):
+        study.jobs.filter(pk=job.pk).update(**saying(whole.sub(ERASED, job.message)))
     for rows, field in (
         (study.changes.all(), "description"),
-        (study.jobs.all(), "message"),
         (study.payments.all(), "message"),
         (study.participations.all(), "exclusion_reason"),
         (Decision.objects.filter(participation__study=study), "reason"),

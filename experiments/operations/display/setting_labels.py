@@ -83,10 +83,8 @@ def in_form_words(said: str | BaseException, analysis: str = "") -> str:
 
 def sorted_warnings(result: Mapping[str, Any], change: Callable[[str], str] = str) -> dict[str, list[str]]:
     """A stored result's warnings in the forms' words: mere notes, and those that need thought."""
-    # A result that an earlier Florp stored has only their words.
-    messages = map(Message.from_dict, result["messages"]) if "messages" in result else result["warnings"]
     found: dict[str, list[str]] = {"routine": [], "serious": []}
-    for each in map(as_message, messages):
+    for each in map(Message.from_dict, result["messages"]):
         words = change(in_form_words(each, result["analysis"]))
         found["routine" if each.severity == "note" else "serious"].append(words)
     return found

@@ -21,7 +21,7 @@ from analysis.messages import Message, as_message
 from experiments.models.job import Job, JobState, saying
 from experiments.operations.jobs.kinds import KINDS, LONG, TryAgain
 from experiments.operations.jobs.limits import refuse_if_too_costly
-from experiments.operations.jobs.shared_map import help_with_a_part, shared_map
+from experiments.operations.jobs.shared_map import help_with_a_call, shared_map
 from experiments.operations.jobs.sweeping import worker_name
 
 logger = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ def work_through(
             if spare or queue != LONG:
                 return
             busy_with(HELPING)
-            if not help_with_a_part():
+            if not help_with_a_call():
                 return
     finally:
         busy_with(IDLE)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from experiments.models.job import Job, JobPart, JobState
+from experiments.models.job import Job, JobCall, JobState
 from experiments.operations.jobs.kinds import LONG
 from experiments.operations.jobs.queueing import job_queued
 from experiments.operations.jobs.sweeping import worker_name
@@ -21,8 +21,8 @@ def shared_map(
 ) -> Iterator[Any]:
     """The job's own worker works too, and makes any call that a helper fails at, so it needs none."""
     arguments = list(arguments)
-    calls = (JobPart(job=job, call=pickle.dumps((function, argument))) for argument in arguments)
-    ids = [part.pk for part in JobPart.objects.bulk_create(calls, 50)]
+    calls = (JobCall(job=job, call=pickle.dumps((function, argument))) for argument in arguments)
+    ids = [call.pk for call in JobCall.objects.bulk_create(calls, 50)]
     job_queued.send(Job, queue=LONG, workers=min(len(ids) - 1, MOST_HELPERS))
     unclaimed, made, longest = iter(zip(ids, arguments, strict=True)), dict[int, Any](), 0.0
     try:
@@ -30,7 +30,7 @@ def shared_map(
             waiting_since = time.monotonic()
             while pk not in made:
                 check()
-                if outcome := JobPart.objects.values_list("outcome", flat=True).get(pk=pk):
+                if outcome := JobCall.objects.values_list("outcome", flat=True).get(pk=pk):
                     made[pk] = pickle.loads(outcome)
                 elif mine := next((each for each in unclaimed if _claim(each[0])), None):
                     began = time.monotonic()
@@ -43,21 +43,21 @@ def shared_map(
                     time.sleep(POLL_SECONDS)
             yield made.pop(pk)
     finally:
-        job.parts.filter(pk__range=(min(ids, default=0), max(ids, default=0))).delete()
+        job.calls.filter(pk__range=(min(ids, default=0), max(ids, default=0))).delete()
 
 
 def _claim(pk: int) -> bool:
-    return bool(JobPart.objects.filter(pk=pk, worker="").update(worker=worker_name()))
+    return bool(JobCall.objects.filter(pk=pk, worker="").update(worker=worker_name()))
 
 
-def help_with_a_part() -> bool:
+def help_with_a_call() -> bool:
     """Make one call for another worker's job. False if there is none to make."""
-    open_parts = JobPart.objects.filter(worker="", job__state=JobState.RUNNING).order_by("pk")
-    if not (ids := list(open_parts.values_list("pk", flat=True)[:MOST_HELPERS])):
+    unclaimed = JobCall.objects.filter(worker="", job__state=JobState.RUNNING).order_by("pk")
+    if not (ids := list(unclaimed.values_list("pk", flat=True)[:MOST_HELPERS])):
         return False
     if pk := next(filter(_claim, ids), None):
         # If this fails, the job's own worker makes the call again and reports why.
         with suppress(Exception):
-            function, argument = pickle.loads(JobPart.objects.values_list("call", flat=True).get(pk=pk))
-            JobPart.objects.filter(pk=pk).update(outcome=pickle.dumps(function(argument)))
+            function, argument = pickle.loads(JobCall.objects.values_list("call", flat=True).get(pk=pk))
+            JobCall.objects.filter(pk=pk).update(outcome=pickle.dumps(function(argument)))
     return True

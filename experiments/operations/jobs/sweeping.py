@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from analysis.messages import Message
-from experiments.models.job import Job, JobPart, JobState, saying
+from experiments.models.job import Job, JobCall, JobState, saying
 from experiments.operations.judgments.staging import clear_dead_stagings
 from experiments.operations.rate_limits import forget_old_attempts
 
@@ -54,7 +54,7 @@ def fail_job_of(worker: str, job: int, reason: Message) -> None:
     _held_by(worker).filter(pk=job).update(
         state=JobState.FAILED, finished_at=timezone.now(), **saying(reason)
     )
-    JobPart.objects.filter(job=job).delete()
+    JobCall.objects.filter(job=job).delete()
 
 
 def requeue_jobs_of(worker: str, *, exit_code: int | None) -> None:
@@ -68,7 +68,7 @@ def requeue_jobs_of(worker: str, *, exit_code: int | None) -> None:
 
 
 def _requeue(jobs: QuerySet[Job], died: Message | None) -> None:
-    JobPart.objects.filter(job__in=jobs).delete()
+    JobCall.objects.filter(job__in=jobs).delete()
     if died:
         reason = died.within(
             "It was tried {times} times. The last time, its worker {message}.", times=MOST_CRASHES

@@ -27,7 +27,6 @@ from experiments.operations.results.stored import (
     DataVersion,
     analysis_status,
     analysis_statuses,
-    preview,
     preview_of,
     result_of,
 )
@@ -62,7 +61,7 @@ class Finding:
 
     def show(self, stored: StoredResult) -> None:
         files = stored.files.filter(name__endswith=".svg")
-        self.result = preview(stored)
+        self.result = stored.preview
         self.pictures = {file.name.removesuffix(".svg"): bytes(file.content) for file in files}
 
     @property

@@ -36,7 +36,7 @@ class Methods:
 
     @property
     def references(self) -> list[str]:
-        cited = (each.result.get("references", []) for each in self.findings)
+        cited = (each.result["references"] for each in self.findings if each.result)
         return sorted({reference for references in cited for reference in references})
 
     def _participants(self) -> Iterator[str]:

@@ -76,7 +76,7 @@ class DataVersion:
     def is_current(self, stored: StoredResult) -> bool:
         if stored.analysis not in ANALYSES:
             return False
-        if get_analysis(stored.analysis).hypothesis_test and preview(stored)["interim"] == self.is_final:
+        if get_analysis(stored.analysis).hypothesis_test and stored.preview["interim"] == self.is_final:
             return False
         others = tables_behind(stored.request)
         own = [self.design, self.data] if self.is_settled else [self.design]
@@ -156,9 +156,8 @@ def analysis_statuses(holder: Study | Upload, basis: DataVersion | None = None) 
         if name in planned:
             request = request_of(planned[name])
         else:
-            request = request_behind(stored) if stored else jobs[name].arguments
-        # A result without a method is from an earlier Florp, whose default statistics have been corrected.
-        is_current = stored is not None and stored.request == request and "method" in preview(stored)
+            request = stored.request if stored else jobs[name].arguments
+        is_current = stored is not None and stored.request == request
         waits = False
         if basis is not None:
             is_current = is_current and stored is not None and basis.is_current(stored)
@@ -204,15 +203,6 @@ def holder_of(job: Job) -> Study | Upload:
     return Study.objects.get(pk=job.study_id or 0)
 
 
-def request_behind(stored: StoredResult) -> dict[str, Any]:
-    """An older Florp stored no request, but a result's settings repeat it."""
-    return stored.request or {"analysis": stored.analysis, **stored.content["settings"]}
-
-
-def preview(stored: StoredResult) -> dict[str, Any]:
-    return stored.preview or preview_of(stored.content)
-
-
 def preview_of(content: Mapping[str, Any]) -> dict[str, Any]:
     """A result without the bulk of its tables, whose lengths are under `lengths`."""
     tables = content["tables"]
@@ -249,7 +239,7 @@ def remove_analysis(holder: Study | Upload, name: str, by: str = "") -> None:
     if isinstance(holder, Study):
         if name in planned_analyses(holder.spec):
             raise Refusal("planned", "This analysis is part of the study's plan, so its result stays.")
-        if stored and rests_on_data(preview(stored)) and not preview(stored)["simulated"]:
+        if stored and rests_on_data(stored.preview) and not stored.preview["simulated"]:
             log_change(holder, f"Deleted an unplanned result: {name}.", by, event=Event.DELETED_LOOK)
         else:
             log_change(holder, f"Deleted an analysis: {name}.", by)

@@ -11,7 +11,7 @@ from analysis.base import Context
 from analysis.validation.rules import FirstPerList
 from experiments.models.job import Job
 from experiments.models.participation import Decision, Participation, Status
-from experiments.models.study import Study
+from experiments.models.study import Event, Study
 from experiments.operations.jobs.scheduling import data_changed, queue_analyses
 from experiments.operations.judgments.table import judgments_frame, list_labels
 from experiments.operations.monitoring.participations import numbered
@@ -23,6 +23,10 @@ from experiments.operations.study_lock_and_log import locked, log_change
 
 VERDICTS_PER_STEP, PAUSE_SECONDS = 10, 0.01
 LONGEST_REASON = 1000
+DECISION_ENTRIES = {
+    Event.EXCLUDED: "Excluded participation {}: {}",
+    Event.INCLUDED: "Included participation {}: {}",
+}
 EDITED_LIST = "edited_list: their list has since been edited, and is filled again"
 judge_elsewhere: Callable[[Study], None] | None = None
 """Set by a web process, which must keep its time and memory for participants."""
@@ -181,11 +185,6 @@ def _reason_for(decision: Decision) -> str:
     return f"researcher: {decision.reason}" if decision.excluded else ""
 
 
-def decision_heading(number: int, excluded: bool) -> str:
-    """What stands before the reason in the log."""
-    return f"{'Excluded' if excluded else 'Included'} participation {number}: "
-
-
 def decide(study: Study, number: int, *, excluded: bool | None, reason: str, by: str = "") -> None:
     """Overrule the rules for one participation, or with None leave it to them again."""
     if excluded is not None and not (reason := reason.strip()):
@@ -206,5 +205,8 @@ def decide(study: Study, number: int, *, excluded: bool | None, reason: str, by:
             )
             participation.excluded, participation.exclusion_reason = excluded, _reason_for(decision)
             participation.save(update_fields=["excluded", "exclusion_reason"])
-            log_change(study, decision_heading(number, excluded) + reason, by)
+            event = Event.EXCLUDED if excluded else Event.INCLUDED
+            log_change(
+                study, DECISION_ENTRIES[event].format(number, reason), by, event=event, key=str(number)
+            )
         data_changed(study, revalidate=True)

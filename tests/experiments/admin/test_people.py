@@ -5,6 +5,7 @@ from django.apps import apps
 from django.test import Client
 
 from analysis.base import Context
+from experiments.models.job import saying
 from experiments.models.study import Study
 from experiments.operations.accounts.api_tokens import issue_token
 from experiments.operations.data.importing import ImportOptions, import_file
@@ -107,7 +108,7 @@ def test_a_script_in_a_title_cell_answer_or_reason_stays_text(load_study, client
     Person(client).complete(commenting(SCRIPT))
     owner = member(study, "owner")
     owner.post(f"{PAGE}1/decide/", {"verdict": "exclude", "reason": SCRIPT})
-    study.jobs.update(state="failed", message=SCRIPT, subject=SCRIPT)
+    study.jobs.update(state="failed", subject=SCRIPT, **saying(SCRIPT))
     # The title stands twice on a study's page.
     escaped = {"/admin/": 1, "/admin/studies/small/": 4, PAGE: 3, f"{PAGE}1/": 8, f"{PAGE}1/withdraw/": 2}
     for path, times in escaped.items():
@@ -160,7 +161,7 @@ def test_withdrawing_leaves_no_trace_in_any_table(load_study, client, member, ex
     asked = PlannedAnalysis.model_validate({"analysis": "describe", "name": "mine"})
     analysis_job(request_analysis(study, asked), Context())
     study.results.update(preview={"quoted": "Ambridge"})
-    study.jobs.create(kind="analysis", state="failed", message="'Ambridge' is not a number.")
+    study.jobs.create(kind="analysis", state="failed", **saying("'Ambridge' is not a number."))
     study.changes.create(description="Changed the title to 'Ask alice'.")
     running = request_analysis(study, asked.model_copy(update={"name": "under way"}))
     editor, before = member(study, "editor"), open_places(study)

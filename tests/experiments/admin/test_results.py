@@ -11,7 +11,7 @@ from analysis.base import Analysis, Settings
 from analysis.messages import Message
 from analysis.registry import ANALYSES
 from analysis.results import Figure, Result
-from experiments.models.job import Job
+from experiments.models.job import Job, saying
 from experiments.operations.data.simulating import simulate
 from experiments.operations.display.tables import Table
 from experiments.operations.results import uploads
@@ -164,7 +164,7 @@ def test_a_failure_is_readable_and_its_settings_come_back_to_be_mended(study, an
 
 def test_a_job_shows_its_progress_and_can_be_cancelled(study, analyst):
     url = ask(analyst, analysis="describe", name="mine").json()["url"]
-    study.jobs.filter(subject="mine").update(state="running", progress=0.25, message="Drawing")
+    study.jobs.filter(subject="mine").update(state="running", progress=0.25, **saying("Drawing"))
     page = Page(analyst.get(url))
     assert "Drawing" in page.text and "0.250" in page.values("value")
     assert "cancelled" in Page(analyst.post(f"{HOME}cancel/", {"name": "mine"}, follow=True)).text

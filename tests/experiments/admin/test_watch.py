@@ -7,6 +7,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from analysis.base import Context
+from experiments.models.job import saying
 from experiments.models.team import Membership
 from experiments.operations.data.simulating import simulate
 from experiments.operations.data.simulation_job import simulation_job
@@ -149,8 +150,8 @@ def test_jobs_show_progress_and_reasons_and_only_some_can_be_cancelled(load_stud
     study = load_study()
     analyst, now = member(study, "analyst"), timezone.now()
     study.jobs.all().delete()
-    study.jobs.create(kind="analysis", subject="mixed", state="failed", message="An earlier reason.")
-    study.jobs.create(kind="analysis", subject="mixed", state="failed", message="No column 'gap'.")
+    study.jobs.create(kind="analysis", subject="mixed", state="failed", **saying("An earlier reason."))
+    study.jobs.create(kind="analysis", subject="mixed", state="failed", **saying("No column 'gap'."))
     running = study.jobs.create(kind="analysis", state="running", progress=0.25, heartbeat_at=now)
     credit, trial = (study.jobs.create(kind=kind, queue="idle") for kind in ("sona_credit", "simulation"))
     page = analyst.get(PAGE).text

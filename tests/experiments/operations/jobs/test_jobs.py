@@ -7,7 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from analysis.errors import FlorpError
-from experiments.models.job import Job, JobPart
+from experiments.models.job import Job, JobCall, saying
 from experiments.operations.data.simulating import simulate
 from experiments.operations.jobs import running, shared_map
 from experiments.operations.jobs.kinds import KINDS, LONG, Kind, TryAgain
@@ -106,8 +106,8 @@ def test_a_map_is_shared_with_other_workers_and_outlasts_their_failure(job_of, s
 
     def help_out():
         while not finished.wait(0.01):
-            if JobPart.objects.exclude(worker="").exists():
-                shared_map.help_with_a_part()
+            if JobCall.objects.exclude(worker="").exists():
+                shared_map.help_with_a_call()
         connection.close()
 
     job = job_of(lambda job, context: results.extend(context.map(square_and_sign, range(6))))
@@ -116,7 +116,7 @@ def test_a_map_is_shared_with_other_workers_and_outlasts_their_failure(job_of, s
     work_through(LONG)
     finished.set()
     helper.join()
-    assert job.get().state == "done" and HELPED.is_set() and not JobPart.objects.exists()
+    assert job.get().state == "done" and HELPED.is_set() and not JobCall.objects.exists()
     assert [square for square, _ in results] == [0, 1, 4, 9, 16, 25]
 
 
@@ -126,7 +126,7 @@ def test_a_failure_is_kept_as_data_and_each_reader_words_it(job_of):
     assert (job.get().said.code, job.get().said.values) == ("too_few", {"n": 3})
     assert job.get().message == "Raise `max_participants` past 3."
     assert watched_jobs(job.get().study)[0].message == "Raise “Most participants in all” past 3."
-    job.update(message="As it {was} stored.", message_data=None)
+    job.update(**saying("As it {was} stored."))
     assert watched_jobs(job.get().study)[0].message == "As it {was} stored."
 
 
