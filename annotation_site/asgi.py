@@ -6,6 +6,6 @@ from annotation_site import wsgi
 from annotation_site.gateway import Gateway
 from annotation_site.sign_in import is_signed_in
 
-# An answer waits for the interpreter some twenty times, and by default 5 ms each time while an export runs.
+# Storing an answer waits for the GIL some twenty times, by default for 5 ms each while an export runs.
 sys.setswitchinterval(0.0002)
 application = Gateway(wsgi.application, is_signed_in)

@@ -14,7 +14,7 @@ from experiments.operations.jobs.queueing import job_queued
 logger = logging.getLogger(__name__)
 WAKE_TASK = "florp.work"
 WAKE_SECONDS = 30
-"""How long a message is worth acting on. The sweeper sends another while a job still waits."""
+"""How long a wake-up message stays valid. The sweeper sends another while a job still waits."""
 
 
 def _broker() -> dict[str, Any]:

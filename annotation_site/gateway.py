@@ -25,7 +25,7 @@ Receive = Callable[[], Awaitable[Event]]
 Send = Callable[[Event], Awaitable[None]]
 
 THREADS = 4
-"""For participants, and as many again for researchers, whose slow pages then hold up nobody's answers."""
+"""Threads for participants. Researchers have as many again, so their slow pages delay no answers."""
 FOR_PARTICIPANTS = re.compile(r"/(s/|static/|healthz|api/v1/participations/)")
 START = re.compile(r"/api/v1/studies/[^/]+/participations")
 MEGABYTE = 2**20
@@ -45,7 +45,7 @@ class _Refused(Exception):
 
 @dataclass
 class _Allowance:
-    """How large one body may be, and all those that this process holds. Both are in megabytes."""
+    """Limits in megabytes on one request body (`each`) and on all that this process holds (`together`)."""
 
     each: int
     together: int
@@ -107,7 +107,7 @@ class Gateway:
     async def _read_body(
         self, receive: Receive, environ: Event, held: ExitStack, is_participant: bool
     ) -> None:
-        """The body and its share of an allowance last as long as `held`."""
+        """Read the body into `environ`. The body and its share of an allowance are freed with `held`."""
         body = held.enter_context(SpooledTemporaryFile(MEGABYTE))  # noqa: SIM115
         stated = environ.get("CONTENT_LENGTH", "")
         expected, taken = int(stated) if stated.isdecimal() else 0, ALWAYS_TAKEN
@@ -177,7 +177,7 @@ class Gateway:
         return reply
 
     async def _download(self, reply: _Reply, receive: Receive, send: Send) -> None:
-        """`send` waits while the client is not reading, and then nothing more is made."""
+        """Stream a reply. While the client is not reading, `send` waits and no further piece is made."""
         in_thread = asyncio.get_running_loop().run_in_executor
         pieces: Iterator[bytes] = iter(reply.stream)
         hung_up = asyncio.ensure_future(receive())
@@ -205,7 +205,7 @@ class Gateway:
 
 
 async def _pieces(receive: Receive) -> AsyncIterator[bytes]:
-    """The first is empty, so that a stated size is judged before anything is read."""
+    """Yield the body in pieces. The first is empty, so a stated size is checked before any reading."""
     yield b""
     has_more = True
     while has_more:
@@ -238,7 +238,7 @@ def _require_disk(size: int) -> None:
 
 
 async def _refuse(refusal: _Refused, unread: Receive | None, send: Send) -> None:
-    """A browser shows no reply until it has sent its whole body, so the rest is read and thrown away."""
+    """Send the refusal and discard the rest of the body: a browser shows no reply until it has sent all."""
     headers = [(b"content-type", b"application/json"), (b"connection", b"close")]
     headers.append((b"content-length", b"%d" % len(refusal.body)))
     await send({"type": "http.response.start", "status": refusal.status, "headers": headers})

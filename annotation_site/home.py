@@ -29,7 +29,7 @@ def florp_home() -> Path:
 def secret_key(home: Path) -> str:
     path = home / "secret_key"
     if not path.exists():
-        # Linking a finished file means that processes which start together agree on one key.
+        # Linking a finished file makes processes that start together agree on one key.
         with NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
@@ -43,13 +43,13 @@ def remember_address(address: str) -> None:
 
 
 def last_address(home: Path) -> str:
-    """Where the server last listened, so that other commands can print links."""
+    """Return where the server last listened, so that other commands can print links."""
     path = home / "address"
     return path.read_text(encoding="utf-8") if path.exists() else "http://127.0.0.1:8000"
 
 
 def note_worker_is_alive() -> None:
-    """A worker has no port, so a health check reads this file's age. A full disk must not stop the jobs."""
+    """Touch a file whose age a health check reads, as a worker has no port. A full disk is ignored."""
     with suppress(OSError, FlorpError):
         (folder := florp_home() / "workers").mkdir(exist_ok=True)
         (folder / socket.gethostname()).touch()

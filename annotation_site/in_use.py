@@ -1,6 +1,6 @@
-"""Keeping a restore apart from servers and workers. They share a lock, which a restore takes for itself.
+"""Keeping a restore apart from servers and workers. They share a lock that a restore takes exclusively.
 
-The system or the database frees it when its holder dies, so nothing is left to clear after a crash.
+The system or the database frees the lock when its holder dies, so a crash leaves nothing to clear.
 """
 
 import fcntl
@@ -24,7 +24,7 @@ def _lock_file() -> IO[str]:
 
 @cache
 def mark_in_use() -> IO[str] | None:
-    """For the rest of this process's life. It waits for any restore that is under way."""
+    """Hold the shared lock until this process ends. Waits for any restore that is under way."""
     if connection.vendor == "postgresql":
         connection_created.connect(_share_the_lock)
         if connection.connection is not None:
@@ -41,7 +41,7 @@ def _share_the_lock(connection: Any, **signal: Any) -> None:
 
 
 def stay_connected() -> None:
-    """On PostgreSQL, a server that has had no request would otherwise hold no lock."""
+    """Keep a connection open. On PostgreSQL, a server with no requests would otherwise hold no lock."""
     with suppress(DatabaseError, InterfaceError):
         close_old_connections()
         connection.cursor().close()
@@ -49,7 +49,7 @@ def stay_connected() -> None:
 
 @contextmanager
 def sole_use() -> Iterator[None]:
-    """Refuses while a server or worker runs, and keeps any that starts waiting."""
+    """Take the lock exclusively. Refuses while a server or worker runs, and makes new ones wait."""
     refusal = FlorpError(
         "A Florp server or worker is using this database, and a restore would lose the answers that it takes "
         "meanwhile. Stop every `florp serve` and `florp worker`, and restore then. Nothing has changed.",

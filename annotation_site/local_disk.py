@@ -1,4 +1,4 @@
-"""SQLite's locks and shared memory do not work over a network, where it can lose what it stores."""
+"""Refusing SQLite on a network disk, where its locks and shared memory fail and it can lose data."""
 
 from pathlib import Path
 

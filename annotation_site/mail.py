@@ -1,5 +1,3 @@
-"""Django's settings for sending email, from one URL."""
-
 from typing import Any
 from urllib.parse import unquote, urlsplit
 

@@ -4,12 +4,12 @@ import multiprocessing
 import os
 import threading
 
-# A fork would inherit the parent's threads' locks and its database connections.
+# A forked child would inherit the parent's thread locks and database connections.
 spawning = multiprocessing.get_context("spawn")
 
 
 def exit_with_parent() -> None:
-    """After `kill -9` of a server, no orphan may keep its port or its jobs."""
+    """Exit when the parent dies, so that `kill -9` of a server leaves no orphan with its port or jobs."""
     parent = multiprocessing.parent_process()
     if parent is None:
         return

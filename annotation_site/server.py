@@ -24,7 +24,7 @@ ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def claim_address(host: str, port: int) -> tuple[str, int]:
-    """The numeric address, once it is known to be free: Granian would share a port with another server."""
+    """Check that the address is free, as Granian would share a port in use. Returns its numeric form."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         with socket.create_server(address, family=family) as probe:
@@ -41,7 +41,7 @@ def claim_address(host: str, port: int) -> tuple[str, int]:
 
 
 def _allow_many_connections() -> None:
-    """Each is an open file, of which macOS allows 256 unless asked."""
+    """Raise the limit on open files. Each connection is one, and macOS allows 256 by default."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = 2 * BACKLOG if hard == resource.RLIM_INFINITY else min(2 * BACKLOG, hard)
     if soft != resource.RLIM_INFINITY and soft < wanted:

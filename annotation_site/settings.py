@@ -27,13 +27,13 @@ if _public.geturl() and (_public.scheme not in ("http", "https") or not _public.
         code="bad_public_url",
     )
 FLORP_URL = _public.geturl() or last_address(FLORP_HOME)
-# Nothing that Florp sends is built from the Host header, so a server with no public name takes any.
+# Florp builds no link from the Host header, so a server with no public name accepts any host.
 ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"] if _public.hostname else ["*"]
 CSRF_TRUSTED_ORIGINS = [_public.geturl()] if _public.hostname else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _public.scheme == "https" else None
 SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS = 30 * 24 * 3600, True
-# The proxy redirects to HTTPS, as health checks come without it. Preloading is the domain owner's choice.
+# The proxy redirects to HTTPS, as health checks use HTTP. Preloading is the domain owner's choice.
 SILENCED_SYSTEM_CHECKS = ["security.W008", "security.W021"]
 # The admin's cookies never travel with a participant's requests.
 SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = "/admin/"
@@ -66,7 +66,7 @@ def _above_zero(name: str, default: float, example: str) -> float:
 
 
 FLORP_JOB_HOURS = _above_zero("FLORP_JOB_HOURS", 12, "12")
-# 0 leaves it to the size of the machine.
+# With 0, the limit follows from the machine's memory.
 FLORP_JOB_MEMORY_MB = _above_zero("FLORP_JOB_MEMORY_MB", 0, "4000")
 
 EMAIL_URL = env.str("EMAIL_URL", "")
@@ -191,7 +191,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
-        # It would log each address that it calls, and Sona's holds a secret.
+        # httpx would log each address that it calls, and Sona's address holds a secret.
         "httpx": {"level": "WARNING"},
     },
 }

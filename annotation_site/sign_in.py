@@ -29,7 +29,7 @@ class _SignInTokens(PasswordResetTokenGenerator):
     key_salt = "florp.sign-in"
 
     def _make_hash_value(self, user: User, timestamp: int) -> str:
-        # Signing in changes `last_login`, which spends the token.
+        # Signing in changes `last_login`, which makes the token invalid.
         return f"{user.pk}/{user.password}/{user.last_login}/{timestamp}"
 
 
@@ -52,7 +52,7 @@ def sign_in(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
 
 
 def is_signed_in(environ: dict[str, Any]) -> bool:
-    """By a token or a session, from the headers alone."""
+    """Check the headers for a valid API token or session. The body is not read."""
     close_old_connections()
     request = WSGIRequest(environ | {"wsgi.input": BytesIO()})
     with suppress(AuthenticationFailed):

@@ -36,7 +36,7 @@ def start() -> None:
 
 
 def start_to_serve() -> None:
-    """For a server or a worker, which goes on using the database."""
+    """Start Django for a server or worker, and mark the database as in use."""
     from annotation_site.in_use import mark_in_use
     from annotation_site.local_disk import refuse_a_network_disk
 

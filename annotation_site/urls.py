@@ -13,7 +13,7 @@ from experiments.views.participant import study_page
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    """Healthy while answers can be stored. The broker is no part of that."""
+    """Report health: whether answers can be stored. The broker is not checked."""
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")

@@ -24,7 +24,7 @@ validate_if_due(Study.objects.get(pk=sys.argv[1]))
 
 
 def wait_for_verdicts(study: Study) -> None:
-    """Until the changes made so far are judged. Where no worker takes that on, a process of our own does."""
+    """Wait until the changes so far are validated. If no worker starts on that, run a subprocess."""
     is_judged = Study.objects.filter(pk=study.pk, changes_validated__gte=study.changes_to_validate)
     running = study.jobs.filter(kind="validation", state=JobState.RUNNING)
     deadline = time.monotonic() + SECONDS_FOR_A_WORKER

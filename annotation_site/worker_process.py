@@ -18,7 +18,7 @@ from annotation_site.startup import configure
 
 def _work(queue: str, spare: bool, job: c_longlong) -> None:
     exit_with_parent()
-    # Its own group keeps Ctrl-C for the supervisor, and lets that end a job's process pool too.
+    # A separate process group keeps Ctrl-C for the supervisor, which can then kill a job's pool too.
     os.setpgid(0, 0)
     os.nice(5)
     for library in ("OMP", "OPENBLAS"):
@@ -51,11 +51,11 @@ def _work(queue: str, spare: bool, job: c_longlong) -> None:
 
 
 class WorkerProcess:
-    """A `spare` one is started for studies that would otherwise wait, and ends when it has served them."""
+    """A worker. A `spare` one is started for studies that would otherwise wait, and exits afterwards."""
 
     def __init__(self, queue: str, *, spare: bool = False) -> None:
         self.queue, self.spare = queue, spare
-        # Shared memory with no lock, so that a job which holds its interpreter is still seen.
+        # Shared memory with no lock, so the supervisor can read it while a job holds the GIL.
         self._job = spawning.RawValue(c_longlong)
         self.process = spawning.Process(target=_work, args=[queue, spare, self._job])
         self.process.start()
@@ -63,7 +63,7 @@ class WorkerProcess:
         self.pid = self.process.pid
         self.job, self._since = 0, time.monotonic()
         self.unwanted_since: float | None = None
-        """When its job was found to be cancelled."""
+        """When the supervisor found that the worker's job was cancelled."""
 
     def look(self) -> None:
         """Bring `job` up to date: a job's id, 0 when idle, or below 0 while it helps another worker."""
@@ -80,7 +80,7 @@ class WorkerProcess:
         return False
 
     def memory(self) -> int:
-        """In bytes, with that of its process pool."""
+        """Return the bytes that the worker and its process pool use."""
         total = 0
         with suppress(psutil.Error):
             for each in [own := psutil.Process(self.pid), *own.children(recursive=True)]:

@@ -25,9 +25,9 @@ MEMORY_FOR_A_SPARE = 500 * 2**20
 
 
 class Supervisor:
-    """One worker process for each entry of `queues`, started again whenever it dies.
+    """Keeps one worker process running for each entry of `queues`.
 
-    It is their jobs' heartbeat, since a job may keep its own process too busy to report.
+    It also writes the heartbeats of their jobs, since a job may keep its own process too busy to do so.
     """
 
     def __init__(self, queues: list[str]) -> None:
@@ -93,7 +93,7 @@ class Supervisor:
                 self._remove_worker(worker)
 
     def _add_a_spare(self, queue: str) -> None:
-        """When every worker on the queue is deep in a job, and another study waits."""
+        """Start a spare worker if every worker on the queue is in a long job and another study waits."""
         are_held_up = all(
             each.busy_seconds > LONG_JOB_SECONDS for each in self.workers if each.queue == queue
         )

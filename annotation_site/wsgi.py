@@ -1,5 +1,3 @@
-"""The web application."""
-
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 

@@ -37,7 +37,7 @@ def applied_migrations() -> list[tuple[str, str]]:
 
 
 def models_after(migrations: list[tuple[str, str]]) -> dict[str, Any]:
-    """By label. They are copies, with plain managers that hide no row."""
+    """Return the models by label. They are copies, with plain managers that hide no row."""
     apps = MigrationLoader(connection).project_state(migrations).apps
     return {model._meta.label_lower: model for model in apps.get_models(include_auto_created=True)}
 
@@ -47,5 +47,5 @@ def entry_for(label: str) -> str:
 
 
 def rows_at_once(model: Any) -> int:
-    """One row may hold a whole file."""
+    """Tables with a binary field go one row at a time, because one row may hold a whole file."""
     return 1 if any(isinstance(field, models.BinaryField) for field in model._meta.concrete_fields) else 200

@@ -34,7 +34,7 @@ DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, Val
 
 class Restored(NamedTuple):
     kept: Path | None
-    """Where it has kept what the database held before, if that was anything."""
+    """The backup of what the database held before the restore. None if it was empty."""
     withdrawn: int
     """How many participations were erased again, since they were withdrawn after the backup."""
 
@@ -108,7 +108,7 @@ def _up_to_date(path: Path, is_current: bool) -> Iterator[Path]:
 
 
 def migrate_backup(old: str, new: str) -> None:
-    """For a process whose database is empty."""
+    """Write the backup `old` as the up-to-date backup `new`. This process's database must be empty."""
     migrations = read_manifest(Path(old)).migrations
     executor = MigrationExecutor(connection)
     executor.migrate(list(dict(migrations).items()))

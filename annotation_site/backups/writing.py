@@ -32,7 +32,7 @@ def back_up_before(event: str) -> Path:
 
 
 def write_backup(path: Path, progress: Progress = ignore_progress) -> Manifest:
-    """The file appears whole or not at all, and only its owner can read it."""
+    """Write the file whole or not at all, readable only by its owner."""
     if path.exists() and not _is_backup(path):
         raise FlorpError(
             "{path} exists, and is no backup. Choose another name.", code="file_exists", path=path
@@ -54,7 +54,7 @@ def _is_backup(path: Path) -> bool:
 
 @contextmanager
 def _one_moment() -> Iterator[None]:
-    """A snapshot that holds up no writer. On SQLite, Django's own transaction would take the write lock."""
+    """Read from a snapshot that blocks no writer. On SQLite, `atomic` would take the write lock."""
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             with transaction.atomic():

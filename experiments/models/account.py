@@ -1,11 +1,11 @@
-"""What happened to accounts, and the recent tries at getting into one."""
+"""The log of changes to accounts, and recent attempts that count towards a rate limit."""
 
 from django.db import models
 from django.utils import timezone
 
 
 class AccountEvent(models.Model):
-    """It names people in text, so that it outlasts their accounts."""
+    """An entry in the accounts' log. It names people as text, so it outlasts their accounts."""
 
     at = models.DateTimeField(auto_now_add=True)
     by = models.CharField(max_length=150, blank=True, help_text="Empty where nobody was signed in.")

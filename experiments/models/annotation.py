@@ -8,7 +8,7 @@ from experiments.models.version import Stimulus
 
 
 class LatestEdit(models.Model):
-    """An annotator's last change to an item. The next one has to build on it."""
+    """An annotator's last change to an item. Their next edit must name it as the one that it builds on."""
 
     participation = models.ForeignKey(Participation, models.CASCADE, related_name="edits", db_index=False)
     position = models.PositiveIntegerField()
@@ -32,7 +32,7 @@ class How(models.TextChoices):
 
 
 class Ruling(models.Model):
-    """An adjudicator's decision on one part of an item. Rows are only added, and the latest stands."""
+    """An adjudicator's decision on one part of an item. Rows are only added, and the latest counts."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="rulings", db_index=False)
     stimulus = models.TextField(help_text="Its name, which is the same in every version that shows it.")

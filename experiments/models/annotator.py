@@ -1,5 +1,3 @@
-"""Someone who was invited to annotate."""
-
 from django.conf import settings
 from django.db import models
 

@@ -1,4 +1,4 @@
-"""How a researcher read a typed answer. The answers themselves never change."""
+"""A researcher's spelling and lemma for a typed answer. The answers themselves never change."""
 
 from django.db import models
 

@@ -1,5 +1,3 @@
-"""Field types."""
-
 import json
 from typing import Any
 
@@ -14,5 +12,5 @@ class OrderedJSONField(models.JSONField):
         return "text"
 
     def get_db_prep_value(self, value: Any, connection: BaseDatabaseWrapper, prepared: bool = False) -> str:
-        """Django would send it by way of jsonb, whatever the column's type."""
+        """Send the value as text. Django would cast it to jsonb, whatever the column's type."""
         return json.dumps(value if prepared else self.get_prep_value(value), cls=self.encoder)

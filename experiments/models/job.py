@@ -1,4 +1,4 @@
-"""Work for a worker. The row is the job; the broker only wakes someone to look at it."""
+"""Work for a worker. A job is a database row, and the broker only wakes a worker to look for one."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ class JobState(models.TextChoices):
 
 
 class Job(models.Model):
-    # Only the analysis of an upload has no study, so every other kind may count on one.
+    # Only the analysis of an upload has no study. Every other kind of job can assume one.
     study: "models.ForeignKey[Study, Study]" = models.ForeignKey(  # type: ignore[assignment]
         Study, models.CASCADE, null=True, related_name="jobs"
     )
@@ -56,7 +56,7 @@ class Job(models.Model):
 
 
 def saying(message: str) -> dict[str, Any]:
-    """The two fields that hold a job's message. Always write them together."""
+    """Return the two fields that hold a job's message. Always write them together."""
     data = as_message(message, "note").to_dict() if message else None
     return {"message": str(message), "message_data": data}
 

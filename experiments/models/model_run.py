@@ -1,4 +1,4 @@
-"""A language model as a respondent, and what was said to it."""
+"""A language model as a respondent, and the calls that were made to it."""
 
 from django.db import models
 
@@ -26,12 +26,12 @@ class ModelRun(models.Model):
 
 
 class ModelCall(models.Model):
-    """Stored as soon as the reply is in, so that no call is paid for twice."""
+    """One prompt and its reply. It is stored as soon as the reply arrives, so none is paid for twice."""
 
     run = models.ForeignKey(ModelRun, models.CASCADE, related_name="calls", db_index=False)
     position = models.PositiveIntegerField(help_text="Of the answer that it leads to.")
     number = models.PositiveIntegerField(help_text="Its place in the conversation, from 1.")
-    # As text, since PostgreSQL's jsonb refuses some of what a server may send.
+    # Stored as text, since PostgreSQL's jsonb refuses some of what a server may send.
     messages = OrderedJSONField()
     reply = OrderedJSONField(help_text="A Reply.")
     at = models.DateTimeField(auto_now_add=True)
@@ -44,7 +44,7 @@ class ModelCall(models.Model):
 
 
 class TrainingText(models.Model):
-    """What a job's baselines learn from. Kept apart, since every look at a job reads its arguments."""
+    """The text that a job's baselines are trained on. It is kept out of `arguments`, which is read often."""
 
     job = models.OneToOneField(Job, models.CASCADE, related_name="training")
     text = models.TextField()

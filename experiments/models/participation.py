@@ -23,7 +23,7 @@ class Status(models.TextChoices):
 
 
 UNPAID = (Status.RETURNED, Status.REJECTED)
-"""The recruiter has freed their place. They count for nothing, but what they still send is stored."""
+"""The recruiter has freed these people's places. They fill no quota, but their answers are still stored."""
 ABANDONED = "abandoned"
 """Never stored: a started participation is abandoned for as long as it holds no place."""
 
@@ -33,7 +33,7 @@ def new_token() -> str:
 
 
 def lapse_time(study: Study) -> datetime:
-    """A hold that has been silent since this time has lapsed."""
+    """Return the cut-off: whoever was last seen before this time has lost their place."""
     return seconds_ago(study.spec.abandon_after)
 
 
@@ -54,7 +54,7 @@ class Staging(models.Model):
 
 
 class Participation(models.Model):
-    # Only a staged participation has no study, which is what hides it from every reader.
+    # Only a staged participation has no study. That hides it from every query on the study.
     study: "models.ForeignKey[Study, Study]" = models.ForeignKey(  # type: ignore[assignment]
         Study, models.PROTECT, null=True, related_name="participations", db_index=False
     )
@@ -123,7 +123,7 @@ class CurrentAnswers(models.Manager["Answer"]):
 
 
 class Answer(models.Model):
-    """`objects` has those that stand, and `every` also the revisions that a higher one has superseded."""
+    """A response to one step. `objects` has the current revisions, and `every` also the superseded ones."""
 
     participation = models.ForeignKey(Participation, models.CASCADE, related_name="answers", db_index=False)
     position = models.PositiveIntegerField()

@@ -17,7 +17,7 @@ class PaymentState(models.TextChoices):
     PREPARED = "prepared"
     DISCARDED = "discarded"
     UNKNOWN = "unknown"
-    """From just before the call until Prolific's reply, and for good if none comes."""
+    """Set just before the call, until Prolific replies. It stays if no reply comes."""
     ACCEPTED = "accepted"
     FAILED = "failed"
 

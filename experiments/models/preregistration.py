@@ -1,5 +1,3 @@
-"""A study's plan as it was exported."""
-
 from django.db import models
 
 from experiments.models.fields import OrderedJSONField
@@ -20,5 +18,5 @@ class Preregistration(models.Model):
 
     @property
     def models_asked(self) -> int:
-        """How many language models had answered by then. They are not among those who had begun."""
+        """Count the language models that had begun to answer by then. `begun` does not include them."""
         return self.study.participations.filter(source="model", started_at__lte=self.at).count()

@@ -66,7 +66,7 @@ class ProlificPlaces(models.Model):
 
     @property
     def is_florps_to_start(self) -> bool:
-        """A study that is stopped with places free was stopped by a researcher, even after Florp's pause."""
+        """Whether Florp may restart the study. If it is stopped with places free, a researcher stopped it."""
         return self.may_restart and (self.status == "PAUSED" or self.taken >= self.total)
 
     @property
@@ -76,7 +76,7 @@ class ProlificPlaces(models.Model):
 
 
 class VerifiedLink(models.Model):
-    """A signed link that was checked while it was fresh, and so outlasts its signature."""
+    """A signed link that was checked in time. It stays valid after its signature expires."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     at = models.DateTimeField(default=timezone.now, db_index=True)

@@ -1,5 +1,3 @@
-"""Who works on a study, and in what role."""
-
 from django.conf import settings
 from django.db import models
 
@@ -26,7 +24,7 @@ class Membership(models.Model):
 
 
 class Invitation(models.Model):
-    """A link that has not been used. Only its digest is stored."""
+    """An unused link to join a study's team. Only its digest is stored."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
     inviter = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="invitations")

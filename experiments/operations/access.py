@@ -46,7 +46,7 @@ def rights_of(user: Any, study: Study) -> frozenset[Right]:
 
 
 def reach(user: Any, right: Right, **lookup: Any) -> Study:
-    """The study with this `slug`, or with a row such as `jobs=7`. To an outsider there is none."""
+    """Find a study by `slug`, or by a row such as `jobs=7`, and check the right. Outsiders get NotFound."""
     study = studies_for(user, Right.SEE).filter(**lookup).first()
     if study is None:
         raise NotFound("There is no such study, or you are not on its team.")

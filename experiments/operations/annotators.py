@@ -48,7 +48,7 @@ def is_by_invitation(study: Study) -> bool:
 def invite(
     study: Study, name: str, *, list_number: int | None = None, user: User | None = None, by: str = ""
 ) -> Annotator:
-    """Inviting a name again gives the same link, or after a revocation a new one to the same work."""
+    """Inviting a name again returns the same link. After a revocation, a new link opens the same work."""
     name = " ".join(name.split())
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable() and name[0].isalnum()):
         raise Invalid(
@@ -90,7 +90,7 @@ def _new(study: Study, name: str) -> Annotator:
 
 
 def invitation_of(study: Study, user: User) -> Annotator:
-    """For a member of the team. Their account's name never reaches anyone else's work."""
+    """Return or create a team member's invitation. A clash of names never opens someone else's work."""
     if annotator := study.annotators.filter(user=user).first():
         if not annotator.secret:
             raise Refusal("revoked", "Your invitation was revoked. Ask the study's owner for a new one.")
@@ -101,7 +101,7 @@ def invitation_of(study: Study, user: User) -> Annotator:
 
 
 def revoke(study: Study, name: str, by: str = "") -> None:
-    """Their link and any open page stop working, and their place opens. Their answers stay."""
+    """End an annotator's link and open pages, and free their place. Their answers stay."""
     with locked(study) as study:
         if (annotator := _named(study, name)) is None:
             names = list(study.annotators.values_list("name", flat=True))
@@ -128,7 +128,7 @@ def erase_annotator(study: Study, annotator: Annotator, pseudonym: str) -> None:
 
 
 def enter(study: Study, params: Mapping[str, str]) -> Participation:
-    """For a locked study. Whoever is invited gets a place, whatever the quotas."""
+    """Resume or start an invited annotator's participation, ignoring quotas. Lock the study first."""
     secret = params.get("invitation", "").strip()
     if (annotator := study.annotators.filter(secret=secret).first() if secret else None) is None:
         raise Refusal("no_invitation", WORDS["no_invitation"])
@@ -157,7 +157,7 @@ def enter(study: Study, params: Mapping[str, str]) -> Participation:
 
 
 def has_more_work(study: Study, latest: Participation) -> bool:
-    """Whether the study has gained items for this annotator since they began what they have finished."""
+    """Whether the annotator finished an earlier version, and the current one has new items for them."""
     is_behind = latest.status == Status.COMPLETED and latest.version_id != study.version.pk
     if not (is_behind and latest.annotator and study.state == State.OPEN):
         return False
@@ -165,7 +165,7 @@ def has_more_work(study: Study, latest: Participation) -> bool:
 
 
 def _work_for(study: Study, annotator: Annotator) -> tuple[int, int, list[PlannedStep]]:
-    """A list, a turn on it, and its steps less those that the annotator has answered before."""
+    """Choose a list and a turn on it, and plan the steps that the annotator has not answered before."""
     lists, earlier = Places(study).lists, annotator.participations.order_by("number")
     wanted = earlier.values_list("stimulus_list__number", flat=True).last() or annotator.list_number
     reserved = list(
@@ -184,7 +184,7 @@ def _work_for(study: Study, annotator: Annotator) -> tuple[int, int, list[Planne
 
 
 def _without(done: set[int], plan: list[PlannedStep], task_blocks: set[str]) -> list[PlannedStep]:
-    """A break stays only after a trial that does."""
+    """Drop the trials in `done`, and each break that no longer follows a trial."""
     kept: list[PlannedStep] = []
     for step in plan:
         is_break = step.stimulus is None and step.block in task_blocks

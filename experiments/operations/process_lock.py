@@ -1,4 +1,4 @@
-"""A lock between processes that is no transaction, and so holds up nobody else's writes."""
+"""A lock between processes that needs no transaction, and so blocks nobody else's writes."""
 
 import fcntl
 import zlib

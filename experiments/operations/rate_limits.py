@@ -23,7 +23,7 @@ class Limit(NamedTuple):
 
     @property
     def counter(self) -> str:
-        """Neither an address nor a password typed as a name can be read from it."""
+        """A keyed hash of the subject, which may hold an address, or a password typed as a name."""
         return salted_hmac("florp.attempts", repr(self.subject), algorithm="sha256").hexdigest()
 
     def is_reached(self) -> bool:
@@ -31,7 +31,7 @@ class Limit(NamedTuple):
 
 
 def count_attempt(limits: Sequence[Limit]) -> list[int]:
-    """Refuses an attempt past any of the limits. That one is not counted, so insisting prolongs no wait."""
+    """Count an attempt, or refuse it past any limit. A refused one is not counted, so it prolongs no wait."""
     now = timezone.now()
     forget_old_attempts()
     # Writing before counting means that attempts made at the same moment see each other.
@@ -46,7 +46,7 @@ def count_attempt(limits: Sequence[Limit]) -> list[int]:
 
 
 def count_start(network: str) -> None:
-    """In the transaction that takes the place, so that a start which is refused does not count."""
+    """Count a start. Call this in the transaction that takes the place, so a refused start is not counted."""
     limit, now = Limit(settings.FLORP_STARTS_PER_MINUTE, ("start", network)), timezone.now()
     if Attempt.objects.filter(counter=limit.counter, at__gt=now - START_WINDOW).count() >= limit.most:
         raise TooOften(

@@ -7,7 +7,7 @@ from analysis.messages import Message
 
 
 class Refusal(FlorpError):
-    """The request is sound, but the study's state does not allow it. `code` never changes."""
+    """The request is valid, but the study's state does not allow it. `code` is stable across releases."""
 
     def __init__(self, code: str, detail: str, **facts: Any) -> None:
         is_worded = isinstance(detail, Message)
@@ -20,7 +20,7 @@ class Invalid(Refusal):
 
 
 class TooOften(Refusal):
-    """The same request will do in a little while."""
+    """A rate limit was reached. The same request will work shortly."""
 
 
 class NotFound(FlorpError):
@@ -28,6 +28,6 @@ class NotFound(FlorpError):
 
 
 class Forbidden(FlorpError):
-    """Someone on the study's team whose role does not allow this. An outsider gets NotFound."""
+    """A team member's role does not allow this. An outsider gets NotFound instead."""
 
     usual_code = "forbidden"

@@ -1,4 +1,4 @@
-"""The limit on a study's size. It stops what arrives in bulk: a person's answer is never refused for it."""
+"""The limit on a study's size. It applies to bulk additions, never to a participant's answer."""
 
 from experiments.models.participation import Answer
 from experiments.models.study import Study

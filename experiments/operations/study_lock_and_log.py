@@ -11,7 +11,7 @@ from experiments.operations.refusals import NotFound
 
 
 def find_study(slug: str) -> Study:
-    """For someone at the server's own command line, who may see every study."""
+    """Find a study, or suggest slugs. Only for the command line, which may see every study."""
     if study := Study.objects.filter(slug=slug).first():
         return study
     slugs = list(Study.objects.values_list("slug", flat=True))
@@ -21,12 +21,12 @@ def find_study(slug: str) -> Study:
 
 @contextmanager
 def locked(study: Study) -> Iterator[Study]:
-    """A transaction in which nobody else changes the study's places, with the study as it now stands.
+    """Open a transaction that locks the study and its places, and yield the study freshly read.
 
     On SQLite every transaction takes the write lock. Lock a study before any of its participations.
     """
     with transaction.atomic():
-        # A lock that spares the key lets others go on inserting rows that refer to the study.
+        # With `no_key`, others can still insert rows that refer to the study.
         yield Study.objects.select_for_update(no_key=True).get(pk=study.pk)
 
 
@@ -35,7 +35,7 @@ def log_change(study: Study, description: str, by: str = "", *, event: str = "",
 
 
 def take_numbers(study: Study, count: int) -> range:
-    """Numbers for new participations of a locked study."""
+    """Reserve numbers for new participations. Lock the study first."""
     study.participations_made += count
     study.save(update_fields=["participations_made"])
     return range(study.participations_made - count + 1, study.participations_made + 1)

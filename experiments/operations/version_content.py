@@ -47,7 +47,7 @@ class LoadedList(LoadedVersion):
 
 
 class _OnDemand(Mapping[int, T], Generic[T]):
-    """It iterates over a list's numbers, and fetches any of its version's, a page at a time."""
+    """Iterates over one list's stimulus numbers, and fetches any of the version's, a page at a time."""
 
     def __init__(self, numbers: list[int], page: Callable[[int], Mapping[int, T]]) -> None:
         self._numbers, self._page = numbers, page
@@ -74,7 +74,7 @@ def loaded_version(version: Version) -> LoadedVersion:
     return _loaded(script_of(version), list(version.stimuli.order_by("number")))
 
 
-# The time is part of each key because ids come round again in a database that was restored.
+# The time is part of each cache key because a restored database reuses ids.
 @lru_cache(maxsize=64)
 def _script(version_id: int, created_at: datetime) -> Script:
     return Script.model_validate(Version.objects.values_list("frozen", flat=True).get(pk=version_id))

@@ -11,12 +11,12 @@ from experiments.operations.accounts.lookup_and_log import find_user, log_event
 from experiments.operations.refusals import NotFound
 from experiments.spec.build.fingerprints import digest
 
-# So that a busy script does not write to the database with every request.
+# Noting use only this often keeps a busy script from writing to the database with every request.
 USE_NOTED_EVERY = timedelta(minutes=1)
 
 
 def issue_token(username: str, name: str = "Command line", by: str = "") -> str:
-    """A new token. It cannot be shown again, and earlier ones stay valid."""
+    """Return a new token, which cannot be shown again. Earlier tokens stay valid."""
     user, token = find_user(username), secrets.token_hex(20)
     ApiToken.objects.create(user=user, name=name, digest=digest(token))
     log_event(f"Made the API token “{name}” for {user}.", by)
@@ -34,7 +34,7 @@ def user_with(token: str) -> User | None:
 
 
 class EndTokensOnNewPassword:
-    """A password validator that refuses nothing. Django tells it of every change, however that was made."""
+    """Revokes API tokens. It is a validator only because Django tells validators of every new password."""
 
     def validate(self, password: str, user: User | None = None) -> None:
         pass

@@ -11,7 +11,7 @@ from experiments.operations.refusals import NotFound
 
 
 def needs_first_account() -> bool:
-    """The demo's superuser has no password, and so does not count."""
+    """Whether no superuser has a password. The demo's superuser has none."""
     superusers = User.objects.filter(is_superuser=True)
     return not superusers.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
 

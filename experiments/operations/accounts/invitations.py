@@ -22,7 +22,7 @@ DAYS = 7
 
 
 def invite(study: Study, role: Role, note: str, by: User) -> tuple[Invitation, str]:
-    """The invitation and its link, which cannot be shown again."""
+    """Return a new invitation and its link, which cannot be shown again."""
     token, now = secrets.token_urlsafe(24), timezone.now()
     with locked(study):
         study.invitations.filter(expires_at__lte=now).delete()
@@ -34,7 +34,7 @@ def invite(study: Study, role: Role, note: str, by: User) -> tuple[Invitation, s
 
 
 def _usable() -> QuerySet[Invitation]:
-    """An invitation is worth no more than its maker's own right to invite."""
+    """Return the unexpired invitations whose inviter still has the right to invite."""
     owns = Membership.objects.filter(study=OuterRef("study"), user=OuterRef("inviter"), role=Role.OWNER)
     return Invitation.objects.select_related("inviter").filter(
         Q(inviter__is_superuser=True) | Exists(owns), inviter__is_active=True, expires_at__gt=timezone.now()
@@ -66,7 +66,7 @@ def adds_nothing(invitation: Invitation, user: User) -> bool:
 
 
 def accept(token: str, user: User) -> Study:
-    """An unsaved user is a newcomer. Someone who has the role already, or more, leaves the link unspent."""
+    """Add the user, saving them first if new. If they have the role or more, the link stays unused."""
     with locked(invitation_with(token).study) as study:
         invitation = invitation_with(token)
         if user.pk is None:

@@ -14,19 +14,19 @@ def log_event(description: str, by: str = "") -> None:
 
 
 def folded(username: str) -> str:
-    """The same for every way of typing a name."""
+    """Normalise a name's case, Unicode form and outer spaces."""
     return unicodedata.normalize("NFKC", username).casefold().strip()
 
 
 def user_named(username: str) -> User | None:
-    """However it is typed. Among names that differ only in case, the exact one comes first."""
+    """Find a user, ignoring case. Among names that differ only in case, an exact match wins."""
     wanted = folded(username)
     alike = [name for name in User.objects.values_list("username", flat=True) if folded(name) == wanted]
     return User.objects.filter(username=username if username in alike else min(alike, default="")).first()
 
 
 def find_user(username: str) -> User:
-    """For someone at the server's own command line, who may know every name."""
+    """Find an active user, or suggest names. Only for the command line, which may see every name."""
     user = user_named(username)
     if user is None:
         names = list(User.objects.filter(is_active=True).values_list("username", flat=True))

@@ -32,11 +32,11 @@ If that was not you, do nothing. Your password stays as it is.
 class Visitor(NamedTuple):
     address: str
     browser: str = ""
-    """The mark of a browser that has been signed in to this very account."""
+    """Identifies a browser that has been signed in to this account before."""
 
 
 def _limits(name: str, visitor: Visitor) -> list[Limit]:
-    """A browser that the account knows is counted by itself, so no stranger can use up its attempts."""
+    """A browser that the account knows has its own limit, so no stranger can use up its attempts."""
     if visitor.browser:
         return [Limit(5, ("browser", name, visitor.browser))]
     return [
@@ -47,7 +47,7 @@ def _limits(name: str, visitor: Visitor) -> list[Limit]:
 
 
 def check_password(username: str, password: str, visitor: Visitor) -> User:
-    """A name with no account is treated like any other, so that the answer does not tell them apart."""
+    """Return the user. An unknown name is refused like a wrong password, to hide which names exist."""
     limits, account = _limits(folded(username), visitor), user_named(username)
     attempt = count_attempt(limits)
     if user := authenticate(username=account.username if account else username, password=password):
@@ -59,7 +59,7 @@ def check_password(username: str, password: str, visitor: Visitor) -> User:
 
 
 def set_password(user: User, password: str) -> None:
-    """This signs out every browser, spends every link and ends every API token."""
+    """Set the password. This signs out every browser, and ends every password link and API token."""
     user.set_password(password)
     user.save(update_fields=["password"])
     log_event(f"Set a new password for {user}.", user.username)
@@ -91,12 +91,12 @@ def use_link(user_id: int, token: str, password: str) -> User:
 
 
 def email_links(email: str, visitor: Visitor) -> None:
-    """To each account with this address. The caller learns nothing of whether there is one."""
+    """Email a password link to each account with this address, without revealing whether there is one."""
     count_attempt([Limit(3, ("email", folded(email))), Limit(10, ("emails for", visitor.address))])
     for user in User.objects.filter(email__iexact=email, is_active=True):
         log_event(f"Was asked to email a password link to {user}.")
         text = EMAIL.format(user=user, site=settings.FLORP_URL, days=LINK_DAYS, link=_link(user))
-        # Waiting for the mail server would show, in the reply's delay, that the address is known.
+        # A delay from waiting for the mail server would reveal that the address is known.
         threading.Thread(target=_send, args=(user.email, text)).start()
 
 

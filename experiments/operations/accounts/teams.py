@@ -1,5 +1,3 @@
-"""Who is on a study's team."""
-
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
@@ -23,7 +21,7 @@ def find_member(study: Study, member_id: int) -> Membership:
 
 
 def is_last_owner(study: Study, user: User) -> bool:
-    """An account that is switched off cannot take over."""
+    """Whether the user is an owner and no other owner's account is active."""
     owners = study.memberships.filter(role=Role.OWNER)
     return owners.filter(user=user).exists() and not owners.filter(user__is_active=True).exclude(user=user)
 
@@ -53,7 +51,7 @@ def set_role(study: Study, user: User, role: Role | None, by: User | None = None
 
 
 def _let_create_studies(user: User, by: User | None) -> None:
-    """Nobody passes on a right that they lack."""
+    """Let the user create studies, unless `by` lacks that right."""
     if not user.is_staff and (by is None or may_create_studies(by)):
         user.is_staff = True
         user.save(update_fields=["is_staff"])

@@ -23,12 +23,12 @@ PERMISSIONS = {
     "may_pay": ("send_payment", "Stopped {} from sending payments.", "Let {} send payments."),
     "may_use_endpoints": ("use_endpoints", "Stopped {} from using endpoints.", "Let {} use endpoints."),
 }
-"""The ways of spending the server's money, each with Django's name for it and its words for the log."""
+"""The permissions to spend the server's money: Django's codename, and the log's words for off and on."""
 
 
 @transaction.atomic
 def add_user(username: str, fields: Mapping[str, Any], by: User) -> User:
-    """With no password. They choose one by a link."""
+    """Create an account with no password. The user chooses one through a link."""
     user = User.objects.create_user(username)
     log_event(f"Made the account {user}.", by.username)
     change_user(user, fields, by)
@@ -46,7 +46,7 @@ def set_email(user: User, email: str, by: User) -> None:
 
 @transaction.atomic
 def change_user(user: User, fields: Mapping[str, Any], by: User) -> None:
-    """Whoever switches an account off becomes an owner of the studies that have no other."""
+    """Change an account. If `by` switches it off, `by` becomes owner of the studies that it owned alone."""
     _confirm_superuser(by)
     flags = {
         name: fields[name] for name in WHEN_OFF_AND_ON if fields.get(name) not in (None, getattr(user, name))
@@ -99,7 +99,7 @@ def _take_over(user: User, by: User) -> None:
 
 
 def _confirm_superuser(user: User) -> None:
-    """Under a lock, so that two superusers cannot remove each other at the same moment."""
+    """Check under a lock, so that two superusers cannot remove each other at the same moment."""
     superusers = User.objects.filter(is_superuser=True, is_active=True).order_by("pk")
     if user not in superusers.select_for_update(no_key=True):
         raise Forbidden("Only a superuser can change accounts.")

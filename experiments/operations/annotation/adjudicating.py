@@ -36,7 +36,7 @@ class CaseDecision(BaseModel, extra="forbid"):
 
 
 def decide_case(study: Study, decision: CaseDecision, by: str = "") -> CaseRow:
-    """Returns the case as it then stands."""
+    """Store the decision, and return the updated case."""
     with locked(study) as study:
         labels = Labels(study)
         case = _find(labels, decision.stimulus, [decision.part])
@@ -56,7 +56,7 @@ def decide_case(study: Study, decision: CaseDecision, by: str = "") -> CaseRow:
         try:
             return case_row(labels, _find(labels, decision.stimulus, case.names))
         except NotFound:
-            # All that there was to it has been undone.
+            # The case consisted only of the rulings that were just undone.
             return case_row(labels, Case(Item(case.item.stimulus, case.item.block, {}, {}), case.names))
 
 
@@ -68,7 +68,7 @@ def _find(labels: Labels, stimulus: str, names: list[str]) -> Case:
 
 
 def _take_back_additions(labels: Labels, case: Case, by: str) -> list[Ruling]:
-    """A new decision replaces all of an override. What that changed elsewhere goes back to how it was."""
+    """Return rulings that undo what an earlier override of this case changed in other cases."""
     rulings = []
     for added in case.additions:
         earlier = labels.study.rulings.filter(
@@ -83,7 +83,7 @@ def _take_back_additions(labels: Labels, case: Case, by: str) -> list[Ruling]:
 
 
 def _override(labels: Labels, case: Case, response: Any, by: str) -> list[Ruling]:
-    """It may bring parts of its own, which set aside any others that they rule out."""
+    """Return an override's rulings. It may add new parts, and removes the parts that conflict with them."""
     item, partition = case.item, case.item.partition
     try:
         Adjudication(item.block.task_type).check_decision(item.stimulus.cells, response)
@@ -112,10 +112,10 @@ def _rulings(labels: Labels, case: Case, values: Parts, how: How, by: str) -> li
 
 
 def accept_agreed(study: Study, *, single: bool = False, by: str = "") -> int:
-    """Every case on which all annotators agree, and with `single` also those that only one has answered."""
+    """Accept every unanimous case, and with `single` also those that only one annotator has answered."""
     labels, states = Labels(study), ("unanimous", "single") if single else ("unanimous",)
     latest = study.rulings.order_by("pk").values_list("pk", flat=True).last() or 0
-    # Worked out before the lock is taken. An answer that changes meanwhile reopens its case by its basis.
+    # This runs before the lock is taken. If an answer changes meanwhile, its new `basis` reopens the case.
     agreed = [
         _rulings(labels, case, dict.fromkeys(case.names) | dict(case.distinct[0]), How.ACCEPTED, by)
         for case in all_cases(labels)

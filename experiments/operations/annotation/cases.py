@@ -17,7 +17,7 @@ from experiments.spec.steps.plan import PlannedStep
 from experiments.task_types.parts import Parts
 
 CaseState = Literal["disputed", "unanimous", "single", "decided"]
-"""`disputed` also holds what has a flag or a note, and what has changed since it was decided."""
+"""A case is also `disputed` if it has a flag or a note, or has changed since it was decided."""
 CASES_AT_ONCE = 50
 
 
@@ -44,7 +44,7 @@ class Case:
 
     @cached_property
     def remarks(self) -> list[tuple[str, bool, str]]:
-        """Each with its annotator, whether it is a flag, and its note."""
+        """Return the annotator, the flag and the note of each remark."""
         return [
             (annotator, flag, note)
             for annotator, response in sorted(self.item.responses.items())
@@ -58,7 +58,7 @@ class Case:
 
     @property
     def basis(self) -> str:
-        """Changes with a new answer, flag or note, but not when one more person says the same."""
+        """A digest that changes with a new answer, flag or note, but not when one more person agrees."""
         notes = sorted({note for _, _, note in self.remarks if note})
         return short_digest([sorted(map(short_digest, self.distinct)), self.is_flagged, *notes])
 
@@ -79,7 +79,7 @@ class Case:
         return "unanimous" if len(self.said) > 1 else "single"
 
     def options(self) -> dict[str, Parts]:
-        """By id, what can be picked: each annotator's answer, and the one that the item came with."""
+        """Return the choices by id: each annotator's answer, and the corpus's own label."""
         given = self.within(self.item.partition.given())
         offered = [*self.distinct, *[given] * bool(given)]
         is_blank = self.item.partition.is_blank
@@ -141,12 +141,12 @@ class CaseRow(BaseModel):
 class CaseQueue(BaseModel):
     cases: list[CaseRow]
     after: int | None
-    """Ask with this for the next ones. Null at the end."""
+    """Send this as `after` to get the next cases. Null at the end."""
     simulated: bool
 
 
 def queue(labels: Labels, state: CaseState, after: int = -1) -> CaseQueue:
-    """Whole items, so that the next page starts with a new one."""
+    """Return a page of cases. An item's cases are never split between pages."""
     found = (case for case in all_cases(labels, after) if case.state == state)
     cases, last = list(islice(found, CASES_AT_ONCE)), None
     for case in found:

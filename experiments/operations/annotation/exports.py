@@ -61,7 +61,7 @@ def items_file(version: Version, block: TaskBlock) -> File:
 
 
 def first_number(version: Version, block: TaskBlock) -> int:
-    """That of the first row of the block's items. The others follow it."""
+    """Return the stimulus number of the block's first item. The other items follow in order."""
     numbers = version.stimuli.filter(block=block.name, kind="target").order_by("number")
     return numbers.values_list("number", flat=True)[0]
 
@@ -76,9 +76,9 @@ def export_corpus(
     by: str = "",
     only_whole: bool = False,
 ) -> CorpusExport:
-    """With the adjudicated labels, or one annotator's. Whatever has neither stays as the corpus had it.
+    """Write the corpus with the adjudicated labels, or one annotator's. Unlabelled parts stay unchanged.
 
-    With `only_whole`, a corpus that would lack some of the work is not written, and has only its warnings.
+    With `only_whole`, a corpus that would lack some of the work is not written: only warnings are returned.
     """
     chosen = _corpus_block(study, block)
     task = chosen.task_type
@@ -103,7 +103,7 @@ def export_corpus(
     content = task.write_corpus(items_file(study.version, chosen), format, parts)
     rows = study.version.stimuli.filter(block=chosen.name, kind="target").order_by("number")
     content = with_kept_numbers(content, rows.values_list("cells", flat=True))
-    # Under no name, since the log outlasts an annotator who withdraws.
+    # The entry names nobody, since the log outlasts an annotator who withdraws.
     log_change(
         study, f"Exported {'an annotator’s' if annotator else 'the adjudicated'} labels as {format}.", by
     )
@@ -154,7 +154,7 @@ def _corpus_block(study: Study, name: str) -> TaskBlock:
 def export_decisions(
     study: Study, table: str, format: str, *, sources: tuple[str, ...] = (), exact: bool = False, by: str = ""
 ) -> Iterator[bytes]:
-    """`adjudicated` has the decisions that stand, as judgments, and `decisions` is the log of them all."""
+    """Export `adjudicated` (the current decisions, as judgments) or `decisions` (the log of them all)."""
     for name, known in ((table, DECISION_TABLES), (format, FORMATS)):
         if name not in known:
             raise NotFound(f"There is no '{name}' to export. {suggestion(name, known)}")

@@ -25,9 +25,9 @@ class Item:
     stimulus: Stimulus
     block: TaskBlock
     responses: dict[str, Any]
-    """By annotator."""
+    """Each annotator's response, by their name."""
     rulings: dict[str, Ruling]
-    """By part, those that stand."""
+    """The current ruling on each part."""
 
     @cached_property
     def partition(self) -> Partition:
@@ -38,7 +38,7 @@ class Item:
         return {name: self.partition.split(response) for name, response in sorted(self.responses.items())}
 
     def adjudicated(self) -> Parts:
-        """The rulings, with what the item came with wherever there is none."""
+        """Return the ruled parts, and the corpus's own labels for the cases with no ruling."""
         given = self.partition.given()
         cases = self.partition.cases({*given, *self.rulings})
         kept = {name: given[name] for case in cases if self.rulings.keys().isdisjoint(case) for name in case}
@@ -74,7 +74,7 @@ class Labels:
         return next(self.items(name=name), None)
 
     def items(self, *, after: int = -1, name: str | None = None) -> Iterator[Item]:
-        """In order, those with an answer or a ruling whose number is past `after`."""
+        """Yield in order the items that have an answer or a ruling, from the one after number `after`."""
         stimuli = self.study.version.stimuli.filter(block__in=self.blocks, kind="target", number__gt=after)
         answers = Answer.objects.filter(participation__in=list(self._people))
         rulings = self.study.rulings.filter(simulated=self.are_simulated)
@@ -98,7 +98,7 @@ class Labels:
             for ruling in rulings.filter(stimulus__in=names.values()).order_by("pk"):
                 current[ruling.stimulus][ruling.part] = ruling
             for stimulus in Stimulus.objects.filter(pk__in=names).order_by("number"):
-                # What was accepted unseen rests on the annotators alone, and goes when the last of them does.
+                # A ruling accepted in bulk rests only on the annotators' answers, and is void without any.
                 void = (How.UNDONE,) if responses[stimulus.name] else (How.UNDONE, How.ACCEPTED)
                 ruled = {part: each for part, each in current[stimulus.name].items() if each.how not in void}
                 yield Item(stimulus, self.blocks[stimulus.block], responses[stimulus.name], ruled)
@@ -114,7 +114,7 @@ class Labels:
 
 
 def decided_parts(study: Study) -> dict[str, Parts]:
-    """By stimulus, the values of the rulings that stand."""
+    """Return the values of the current rulings, by stimulus and part."""
     if not (study.spec.has_annotation and study.rulings.exists()):
         return {}
     return {

@@ -1,4 +1,4 @@
-"""The worker's part in proposals: learning from the labels so far, and proposing for what comes next."""
+"""The job that learns from the labels so far, and proposes labels for the coming items."""
 
 from functools import partial
 from itertools import islice
@@ -52,7 +52,7 @@ def _propose(study: Study, block: TaskBlock, context: Context) -> int:
             made |= propose(others, sorted(group), practice, progress=context.progress)
     proposals = [Proposal(pk, made[row_of[name]]) for pk, name in wanted.items() if row_of.get(name) in made]
     with transaction.atomic():
-        # An untried version is replaced when its study is edited.
+        # An edit replaces a version that nobody has taken, so this one may be gone.
         if study.versions.filter(pk=version.pk).exists():
             Proposal.objects.bulk_create(
                 proposals, 500, update_conflicts=True, update_fields=["content"], unique_fields=["stimulus"]
@@ -61,7 +61,7 @@ def _propose(study: Study, block: TaskBlock, context: Context) -> int:
 
 
 def _best(item: Item) -> Parts:
-    """For each case the decision, or else what most annotators said."""
+    """Return for each case the decision, or else what most annotators said."""
     parts, decided = dict[str, Any](), item.adjudicated()
     for case in cases_of(item):
         said = list(case.said.values())
@@ -71,7 +71,7 @@ def _best(item: Item) -> Parts:
 
 
 def _upcoming(study: Study, block: TaskBlock) -> dict[int, str]:
-    """By id, the names of the stimuli that each annotator, or a newcomer to each list, will meet next."""
+    """Map id to name for the stimuli that each annotator, or a newcomer to each list, will see next."""
     version, wanted = study.version, dict[int, str]()
     numbers = {version.pk: set[int]()}
     for participation in study.participations.filter(status=Status.STARTED, holding=True, source="human"):

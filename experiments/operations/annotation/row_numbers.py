@@ -1,4 +1,4 @@
-"""A row without an id goes by its number. It keeps that number, and its work, when rows move."""
+"""Keeping row numbers stable. A row without an id is known by its number, even after rows move."""
 
 import re
 from collections import defaultdict, deque
@@ -19,7 +19,7 @@ NEIGHBOURHOODS = ((-1, 0, 1), (-1, 0), (0, 1), (0,))
 
 
 def keep_row_numbers(study: Study | None, design: Design) -> Design:
-    """The design, with each numbered row of an annotation block under the number that it has in the study."""
+    """Give each numbered row of an annotation block the number that it already has in the study."""
     if not (study and design.script.annotation_blocks and study.participations.exists()):
         return design
     stimuli = list(design.stimuli)
@@ -46,7 +46,7 @@ def keep_row_numbers(study: Study | None, design: Design) -> Design:
 
 
 def with_kept_numbers(corpus: bytes, rows: Iterable[Cells]) -> bytes:
-    """A corpus whose sentences only count 1, 2, 3 gets the numbers that they have in the judgments table."""
+    """If the corpus's sentence ids are just 1, 2, 3…, replace them with those of the judgments table."""
     written = SENTENCE_ID.findall(corpus)
     if written != [b"%d" % number for number in range(1, len(written) + 1)]:
         return corpus
@@ -57,7 +57,7 @@ def with_kept_numbers(corpus: bytes, rows: Iterable[Cells]) -> bytes:
 
 
 def match_rows(old: Sequence[Content], new: Sequence[Content]) -> dict[int, int]:
-    """For each new row that was there before, its old offset. A row edited in place counts as that row."""
+    """Map each new row's offset to its old one, if any. A row edited in place counts as the same row."""
     matches: dict[int, int] = {}
     for around in NEIGHBOURHOODS:
         waiting, taken = defaultdict[object, deque[int]](deque), set(matches.values())

@@ -1,4 +1,4 @@
-"""Counting what a grid of models and conditions takes, and working through it."""
+"""Estimating and running a grid of models and conditions."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -39,7 +39,7 @@ class Estimate(BaseModel):
     fewest_calls: int
     """The prompts that are still to be answered, without any retries."""
     most_calls: int
-    """More than the fewest where replies decide what is asked next."""
+    """This exceeds `fewest_calls` where replies decide what is asked next."""
     warnings: list[str]
 
     def in_words(self) -> str:
@@ -58,7 +58,7 @@ class Estimate(BaseModel):
 
 class Grid:
     def __init__(self, study: Study, asked: Asked, *, training: str = "", paths: bool = False) -> None:
-        """Checks all that it can without a model. `paths` lets the operator's own command name any folder."""
+        """Check the request without loading a model. `paths` lets the command line name any folder."""
         self.questions, self._training, self._paths = Questions(study.version), training, paths
         if not self.questions.stimuli:
             raise Invalid("invalid", "This study has no trials for a model to answer.")
@@ -81,7 +81,7 @@ class Grid:
         return (each for each in self.respondents if not each.is_remote and each.model not in BASELINES)
 
     def find_models(self) -> None:
-        """Fetch them all first, so that a slip in the last name does not show only hours later."""
+        """Fetch every model first, so that a typo in the last name does not show only hours later."""
         for each in self._pretrained():
             if (key := _source(each)) not in self._files:
                 self._files[key] = find_model(*key, paths=self._paths)
@@ -92,7 +92,7 @@ class Grid:
         labels = []
         for each in self.respondents:
             files = self._files.get(_source(each))
-            # Only training tells whether a baseline's text is one that it has had before.
+            # A baseline's revision is known only after training, so assume that it is a new one.
             unknown = "" if each.model in BASELINES else None
             run = Run(self.questions, each, files.revision if files else unknown)
             labels.append(each.label(each.stated(defaults=False)))
@@ -134,7 +134,7 @@ class Grid:
                 yield f"The setting '{name}' does nothing for a model that is {how}."
 
     def first_prompts(self) -> list[Prompt]:
-        """One for each condition that differs."""
+        """Return the first prompt of each condition, without duplicates."""
         prompts = []
         for each in (each for each in self.respondents if each.is_prompted):
             able = {block.name for block in each.blocks(self.questions)}
@@ -144,12 +144,12 @@ class Grid:
         return list(dict.fromkeys(filter(None, prompts)))
 
     def run(self, progress: Progress = ignore_progress, expect: Expect = allow_any) -> Iterator[Outcomes]:
-        """Asks whatever has no answer yet, and gives each respondent's outcomes as it finishes."""
+        """Ask whatever has no answer yet, and yield each respondent's outcomes as it finishes."""
         progress(0, "Fetching the models")
         self.find_models()
         for files in self._files.values():
             expect(files.least_cost())
-        # Conditions may differ only in what this kind of model has no use for, and are then one respondent.
+        # Conditions that differ only in settings that this model ignores are one respondent.
         given = set[str]()
         for outcomes in self._in_turn(progress, expect):
             if outcomes.label not in given:

@@ -1,4 +1,4 @@
-"""Asking models from the admin or the API: a grid as one job, which goes on where it stopped."""
+"""Asking models from the admin or the API. A grid is one job, which resumes where it stopped."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ def require_endpoint_permission(user: Any, asked: Asked) -> None:
 
 def request_answers(study: Study, asked: Asked, *, training: str = "", by: str = "") -> tuple[Job, Estimate]:
     estimate, arguments = Grid(study, asked, training=training).estimate(), asked.model_dump(mode="json")
-    # Waiting jobs with one subject are merged, so it has to tell any two requests apart.
+    # Queued jobs with the same subject are merged, so different requests need different subjects.
     subject = f"{', '.join(asked.models):.100} ({digest([arguments, training]):.6})"
     with locked(study) as study:
         job = Job.objects.get(pk=enqueue(study, KIND, subject, arguments))

@@ -1,4 +1,4 @@
-"""The models that have answered a study, and all that was said to them."""
+"""Listing the models that have answered a study, and exporting the calls to them."""
 
 import json
 from collections.abc import Iterator
@@ -30,15 +30,15 @@ CALL_COLUMNS = (
 
 class ModelRow(BaseModel):
     model: str
-    """As in the judgments table."""
+    """The model's label in the judgments table."""
     participation: int
     version: int
     revision: str
     settings: dict[str, Any]
     answered: int
-    """How many stimuli."""
+    """How many stimuli the model has answered."""
     finished_at: datetime | None
-    """None while it is answering, or if it was stopped."""
+    """None while the model is answering, or if it was stopped."""
 
 
 def model_rows(study: Study) -> list[ModelRow]:

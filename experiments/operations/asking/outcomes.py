@@ -21,7 +21,7 @@ class Outcomes:
 
 
 def outcomes_of(run: Run, numbers: Sequence[int], warnings: Iterable[str]) -> Outcomes:
-    """Of these stimuli, whenever they were asked."""
+    """Summarise the answers to these stimuli, including answers from earlier runs."""
     names = {run.questions.stimuli[each].key for each in numbers}
     outcomes, marks, revisions, cut = Counter[str](), Counter[int | None](), set[str](), 0
     for name, rows in run.answers().values_list("stimulus__name", "judgments").iterator():

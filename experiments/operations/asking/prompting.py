@@ -18,7 +18,7 @@ REPORT_SECONDS = 0.5
 
 
 def count_calls(questions: Questions, respondent: Respondent, number: int) -> tuple[int, int]:
-    """The fewest and the most for one stimulus."""
+    """Return the fewest and the most calls that one stimulus needs."""
     interviews = questions.interviews(number, respondent.task_settings, respondent.settings.order)
     counts = [
         asking.task_type.count_calls(each)
@@ -46,15 +46,13 @@ def conversation(
 
 @dataclass
 class _Talk:
-    """A conversation under way."""
-
     stimulus: int
     steps: Generator[Prompt, Reply, Answered]
     earlier: list[ModelCall]
     calls: int = 0
 
     def advance(self, reply: Reply | None) -> Prompt | Answered:
-        """To the next call that was not made before a crash, or to the end."""
+        """Return the next prompt, or the answer at the end. Calls stored before a crash are replayed."""
         try:
             while True:
                 prompt = next(self.steps) if reply is None else self.steps.send(reply)
@@ -68,7 +66,7 @@ class _Talk:
 
 
 def prompt_stimuli(run: Run, chat: Chat, numbers: Sequence[int], progress: Progress) -> None:
-    """Only the calls run in threads. The first goes alone, to find out what the server accepts."""
+    """Prompt for each stimulus, with calls in threads. The first goes alone, to probe the server."""
     earlier, settings = run.unfinished_calls(), run.respondent.settings
     talks: Iterator[_Talk] = (
         _Talk(each, conversation(run.questions, run.respondent, each), earlier.get(each, []))
@@ -101,7 +99,7 @@ def prompt_stimuli(run: Run, chat: Chat, numbers: Sequence[int], progress: Progr
         progress(done / len(numbers), f"{done:,} of {len(numbers):,} stimuli")
         for call in wait(waiting, REPORT_SECONDS, FIRST_COMPLETED).done:
             talk, prompt = waiting.pop(call)
-            # After a failure, the replies that are on their way have been paid for, and so are kept.
+            # After a failure, keep the replies that are still on their way: they have been paid for.
             if error := call.exception():
                 failure = failure or error
                 chat.close()
@@ -113,7 +111,7 @@ def prompt_stimuli(run: Run, chat: Chat, numbers: Sequence[int], progress: Progr
 
 
 def _call(chat: Chat, prompt: Prompt) -> Future[Reply]:
-    """A pool's threads would hold up Ctrl-C until a slow server had replied."""
+    """Start a call in a daemon thread. A pool's threads would delay Ctrl-C until a slow server replied."""
     call: Future[Reply] = Future()
 
     def make() -> None:

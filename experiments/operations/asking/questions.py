@@ -1,5 +1,3 @@
-"""A version's stimuli as a model meets them."""
-
 import random
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
@@ -20,11 +18,11 @@ from experiments.task_types.base import Judgment, Layout
 from experiments.task_types.model_answers.prompted import Interview, Prompted, paragraphs
 
 TaskSettings = Mapping[str, Declaration]
-"""By the name of a task type, its prompt settings."""
+"""Each task type's prompt settings, by its name."""
 
 
 class Questions:
-    """Stimuli go by their numbers."""
+    """A version's stimuli, by number, as they are put to a model."""
 
     def __init__(self, version: Version) -> None:
         self.version, loaded = version, loaded_version(version)
@@ -40,7 +38,7 @@ class Questions:
         return [block for block in self.blocks.values() if isinstance(block.task_type, capability)]
 
     def prompted_tasks(self) -> dict[str, Prompted]:
-        """By name, those of the blocks and of their follow-ups."""
+        """Return by name the task types that can be prompted, of the blocks and their follow-ups."""
         askings = (each for block in self.able(Prompted) for each in (block, block.follow_up) if each)
         return {each.task: each.task_type for each in askings if isinstance(each.task_type, Prompted)}
 
@@ -73,7 +71,7 @@ class Questions:
 
     @cached_property
     def instructions(self) -> dict[str, str]:
-        """By block, the pages that stand before it, as Markdown. Consent is for people alone."""
+        """Return for each block the Markdown of the pages before it. Consent pages are left out."""
         names = {
             each.name: normal_name(each.page) for each in self.script.blocks if isinstance(each, PageBlock)
         }
@@ -87,7 +85,7 @@ class Questions:
         return instructions
 
     def as_read(self, blocks: Collection[TaskBlock], *, prompted: bool) -> list[Any]:
-        """All that decides what a model is asked, apart from the stimuli."""
+        """Return everything that decides what a model is asked, apart from the stimuli."""
         asked = {"name", "task", "options", "follow_up"}
         return [
             [block.model_dump(mode="json", include=asked, exclude_defaults=True)]
@@ -98,7 +96,7 @@ class Questions:
     def interviews(
         self, number: int, settings: TaskSettings, order: int
     ) -> Iterator[tuple[Asking, Interview]]:
-        """The trial and any follow-up, as one conversation."""
+        """Yield the trial and any follow-up. They share one conversation history."""
         block, cells, history = self.block_of(number), self.stimuli[number].cells, list[Any]()
         for asking in (block, block.follow_up if is_followed_up(block, cells) else None):
             if asking and isinstance(asking.task_type, Prompted):
@@ -109,7 +107,7 @@ class Questions:
                 )
 
     def _layouts_of(self, block: TaskBlock, asking: Asking, order: int) -> dict[int, Layout]:
-        """Over the whole block, so that a stimulus has the same order in every sample."""
+        """Order the choices over the whole block, so that a stimulus has one order in every sample."""
         if (key := (block.name, asking.name, order)) not in self._layouts:
             choices = {
                 number: Choice(shuffle.size, shuffle.anchor, f"{each.kind}/{each.condition}")
@@ -125,7 +123,7 @@ class Questions:
         return self._layouts[key]
 
     def as_stored(self, number: int, asking: Asking, rows: list[Judgment]) -> tuple[Any, list[Judgment]]:
-        """The response, where the first row holds all of it, and the rows as a person's would be stored."""
+        """Return the response, if the first row holds all of it, and the rows in a person's stored form."""
         step, response = TrialStep(asking, self.stimuli[number], (), self.script.language), None
         if rows and not rows[0].question:
             if rows[0].response:

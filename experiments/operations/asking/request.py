@@ -27,7 +27,7 @@ class AskSettings(ScoringSettings):
     """Read the answer off the model's probabilities, or have it read the instructions and reply. By default
     score, unless the model is behind an endpoint or named as instruction-tuned, or the task needs that."""
     order: int = Field(default=1, ge=1, le=10_000)
-    """Which counterbalanced order a prompt's choices have. Of three, 1 to 3 put each in each place."""
+    """Which counterbalanced order of the choices to show. Orders 1 to 3 put each of 3 in every position."""
     temperature: float = Field(default=0, ge=0, le=2)
     """How freely a prompted model picks its words. At 0 it takes the likeliest."""
     max_tokens: int | None = Field(default=None, ge=1, le=200_000)
@@ -40,20 +40,20 @@ class AskSettings(ScoringSettings):
 
 PROMPTING = ("order", "temperature", "max_tokens", "probabilities")
 SCORING = tuple(name for name in ScoringSettings.model_fields if name not in ("revision", "seed"))
-"""The settings that only one of the methods has."""
+"""The settings that apply only to prompting, and those that apply only to scoring."""
 
 
 class Asked(Declaration):
     models: list[ModelName] = Field(min_length=1, max_length=MOST_RESPONDENTS)
     """Names on the Hugging Face Hub or in FLORP_MODELS, ENDPOINT:MODEL, trigram or lstm."""
     settings: dict[str, Value] = {}
-    """Those of every condition, such as {"method": "prompt"}."""
+    """Settings that apply in every condition, such as {"method": "prompt"}."""
     conditions: list[Condition] = Field(default=[], max_length=MOST_RESPONDENTS)
-    """Each model answers in each. A list of values stands for each of them, crossed with the other lists."""
+    """Every model answers in every condition. Lists of values are crossed, to make one condition each."""
     where: Where = {}
     """Ask only about the stimuli with these values."""
     sample: int | None = Field(default=None, ge=1)
-    """Ask about this many of those. Every model gets the same ones, and a larger sample holds a smaller."""
+    """Ask about only this many stimuli. All models get the same ones. A larger sample includes a smaller."""
 
     def cells_of_the_grid(self) -> Iterator[dict[str, Any]]:
         conditions = [
@@ -74,7 +74,7 @@ class Asked(Declaration):
 
 
 def read_condition(text: str) -> Condition:
-    """From a line such as `method=prompt order=1,2`."""
+    """Parse a line such as `method=prompt order=1,2`."""
     fault = Invalid("invalid", f"Write a condition as in: method=prompt order=1,2. This one is '{text:.80}'.")
     try:
         pairs = [word.partition("=") for word in shlex.split(text)]

@@ -16,16 +16,16 @@ from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.model_answers.prompted import Prompted
 from experiments.task_types.model_answers.scored import Scored
 
-# By its name, since the calls are counted before a model is fetched. Many untuned ones have a chat template.
+# Judged by name: calls are counted before a model is fetched, and untuned models have chat templates too.
 _TUNED = re.compile(r"(?i)(?<![a-z])(instruct|chat|flan)(?![a-z])|gemma.*-it\b")
 
 
 @dataclass(frozen=True)
 class Respondent:
     model: str
-    """As it was asked for."""
+    """The model as the request named it."""
     name: str
-    """The same, but of a folder only the last part."""
+    """The same as `model`, except that a folder's path is cut to its last name."""
     is_remote: bool
     settings: AskSettings
     task_settings: TaskSettings
@@ -41,7 +41,7 @@ class Respondent:
         return ScoringSettings(**self.settings.model_dump(include=set(ScoringSettings.model_fields)))
 
     def stated(self, *, defaults: bool) -> dict[str, Any]:
-        """The settings that bear on its method."""
+        """Return the settings that apply to the respondent's method."""
         own = {*PROMPTING, "seed"} if self.is_prompted else set(ScoringSettings.model_fields) - {"revision"}
         stated = self.settings.model_dump(mode="json", include=own, exclude_defaults=not defaults)
         return self.of_tasks(defaults=defaults) | stated
@@ -54,7 +54,7 @@ class Respondent:
         return {name: value for dump in dumps for name, value in dump.items()}
 
     def label(self, stated: dict[str, Any]) -> str:
-        """For the column `model`."""
+        """Return the respondent's name in the column `model`."""
         stated = {"method": "prompt"} | stated if self.is_prompted and not self.is_remote else stated
         said = " ".join(
             f"{name}={str(value).lower() if isinstance(value, bool) else value}"
@@ -64,7 +64,7 @@ class Respondent:
 
 
 def respondents_of(asked: Asked, questions: Questions, *, paths: bool) -> list[Respondent]:
-    """A model's conditions stand together, so that it is loaded once."""
+    """List the respondents, grouped by model so that each model is loaded once."""
     respondents: dict[str, Respondent] = {}
     conditions = list(asked.cells_of_the_grid())
     is_mixed = any(":" in model or _TUNED.search(model) for model in asked.models)
@@ -79,7 +79,7 @@ def respondents_of(asked: Asked, questions: Questions, *, paths: bool) -> list[R
 def _respondent(
     model: str, condition: dict[str, Any], questions: Questions, *, paths: bool, is_mixed: bool
 ) -> Respondent:
-    """`is_mixed` says that some model is plainly one to prompt, so prompts' settings are meant for it."""
+    """`is_mixed` means that another model is clearly prompted, so prompt settings imply nothing here."""
     declared = {name: task.prompt_settings for name, task in questions.prompted_tasks().items()}
     of_tasks = [name for each in declared.values() for name in each.model_fields]
     for name in condition:

@@ -26,7 +26,7 @@ from experiments.task_types.model_answers.columns import OUTCOME, REPLY, REVISIO
 from experiments.task_types.model_answers.scored import Scored
 
 NO_RESPONSE = ""
-"""In place of a response that a browser could have sent."""
+"""Stored where a model's answer has no equivalent of a browser's response."""
 
 
 class Answered(NamedTuple):
@@ -36,7 +36,7 @@ class Answered(NamedTuple):
 
 
 class Run:
-    """A respondent's answers. It stays the same one for as long as its revision and all that it reads do."""
+    """One respondent's answers. A run continues while the model's revision and its input stay the same."""
 
     def __init__(
         self,
@@ -45,10 +45,10 @@ class Run:
         revision: str | None,
         facts: Mapping[str, Any] | None = None,
     ) -> None:
-        """With no `revision` it takes the last one asked. A scorer's `facts` name its settings."""
+        """With no `revision`, use the one last asked. A scorer's `facts` name the settings that it uses."""
         self.questions, self.respondent, self.study = questions, respondent, questions.version.study
         self._facts = dict(facts or {})
-        # Scores with and without the start token must not pool, whoever chose: the caller or the tokenizer.
+        # Scores with and without the start token must not pool, whether the caller or the tokenizer chose.
         is_started = self._facts.get("start_token", respondent.settings.start_token)
         settings = respondent.settings.model_copy(update={"start_token": True if is_started else None})
         stated = replace(respondent, settings=settings).stated(defaults=False)
@@ -66,7 +66,7 @@ class Run:
 
     @property
     def label(self) -> str:
-        """Another revision or another wording is another respondent, and must not pool with the first."""
+        """The run's name. Another revision or wording gets another name, so their answers do not pool."""
         if known := self.in_every_version.values_list("participation__model", flat=True).first():
             return known
         taken = set(
@@ -84,13 +84,13 @@ class Run:
         return Answer.objects.filter(participation__model_run__in=self.in_every_version)
 
     def pending(self, numbers: Sequence[int]) -> list[int]:
-        """Those of the stimuli that it can answer and has not, in this or an earlier version."""
+        """Return the stimuli that the respondent can answer and has not, in this or an earlier version."""
         done, stimuli = set(self.answers().values_list("stimulus__name", flat=True)), self.questions.stimuli
         blocks = {block.name for block in self.respondent.blocks(self.questions)}
         return [each for each in numbers if stimuli[each].block in blocks and stimuli[each].key not in done]
 
     def unfinished_calls(self) -> dict[int, list[ModelCall]]:
-        """By stimulus, the calls so far of each conversation that has led to no answer yet."""
+        """Return by stimulus the stored calls of each conversation that has no answer yet."""
         answered = Answer.objects.filter(participation__model_run__in=self._here).values("position")
         calls = defaultdict(list)
         for call in (
@@ -100,7 +100,7 @@ class Run:
         return calls
 
     def keep_call(self, stimulus: int, number: int, prompt: Prompt, reply: Reply) -> Reply:
-        """Gives the reply that stands, which is another's where two jobs have asked the same."""
+        """Store a call and return its reply. If another job stored the same call first, return that reply."""
         messages = [list(message) for message in prompt.messages]
         with self._under_way() as run:
             said = {"messages": messages, "reply": asdict(reply)}
@@ -138,7 +138,7 @@ class Run:
 
     @contextmanager
     def _under_way(self) -> Iterator[ModelRun]:
-        """It takes part only from its first reply, so a model that cannot start leaves nothing behind."""
+        """Lock the study and yield the run's row, made at the first reply so a failed start leaves none."""
         with locked(self.study) as study:
             self._row = self._row or self._here.first() or self._create(study)
             ours = Participation.objects.filter(pk=self._row.participation_id, withdrawn_at=None)
@@ -148,7 +148,7 @@ class Run:
 
     def _create(self, study: Study) -> ModelRun:
         version, respondent, label = self.questions.version, self.respondent, self.label
-        # A draft that nobody has answered is replaced by an edit, and not kept as an earlier version.
+        # An edit replaces a draft version that nobody has answered, so this one may be gone.
         if not study.versions.filter(pk=version.pk, created_at=version.created_at).exists():
             raise Refusal("edited", "The study was edited while the model was starting. Ask again.")
         (number,) = take_numbers(study, 1)

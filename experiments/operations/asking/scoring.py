@@ -16,7 +16,7 @@ STIMULI_AT_ONCE = 128
 
 
 def score_stimuli(run: Run, scorer: Scorer, numbers: Sequence[int], progress: Progress) -> list[str]:
-    """Gives warnings. A crash loses the work on one batch of stimuli at most."""
+    """Score and store the stimuli, and return warnings. A crash loses one batch at most."""
     questions, reasons = run.questions, set[str]()
     requests = {each: _task(questions, each).requests(questions.stimuli[each].cells) for each in numbers}
     # Texts of like length are scored together, and so need little padding.

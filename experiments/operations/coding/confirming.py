@@ -47,13 +47,13 @@ class Asked(NamedTuple):
 class Outcome:
     saved: list[Coding] = field(default_factory=list)
     conflicts: list[Coding] = field(default_factory=list)
-    """Other codings, made since the sender looked. They stand."""
+    """Codings that someone else made after the sender loaded the page. They are kept."""
     unknown: list[str] = field(default_factory=list)
     """Texts that nobody gave, or only someone who has withdrawn."""
 
 
 def confirm(study: Study, asked: Sequence[Asked], *, sources: Collection[str] = (), by: str = "") -> Outcome:
-    """Sending the same again changes nothing."""
+    """Store a coder's codings. Sending the same ones again changes nothing."""
     wanted = {distinct_form(each.response): (_checked(each), each.revision) for each in asked}
     outcome, new, changed = Outcome(), dict[str, tuple[Code, How]](), 0
     with locked_with_tally(study, sources) as tally:
@@ -96,7 +96,7 @@ def accept_suggestions(
 ) -> int:
     """Take the suggestion for each answer that has one and no coding. Returns how many were taken."""
     suggester, answers = Suggester(tally_of(study, sources)), uncoded_answers(study, sources)
-    # Some may have arrived between the two readings.
+    # New answers may have arrived between the two queries.
     answers = [each for each in answers if each in suggester.tally.counts]
     suggestions = suggester.suggest_all(
         list(filter(suggester.is_plain, answers)) if plain_only else answers, progress
@@ -117,7 +117,7 @@ def accept_suggestions(
 
 @contextmanager
 def locked_with_tally(study: Study, sources: Collection[str]) -> Iterator[Tally]:
-    """The answers are read before the lock is taken, unless someone withdraws meanwhile."""
+    """Lock the study and yield its tally, counted before the lock and again only after a withdrawal."""
     before, tally = withdrawals(study), tally_of(study, sources)
     with locked(study):
         yield tally if withdrawals(study) == before else tally_of(study, sources)
@@ -132,7 +132,7 @@ def stored_codings(study: Study, answers: Collection[str]) -> dict[str, Coding]:
 def store(
     study: Study, new: Mapping[str, tuple[Code, How]], stored: Mapping[str, Coding], by: str, delay: float = 0
 ) -> list[Coding]:
-    """For a locked study, whose codings of these answers so far are `stored`."""
+    """Save `new`. Lock the study first. `stored` has the existing codings of these answers."""
     now, rows = timezone.now(), []
     for answer, (code, how) in new.items():
         revision = stored[answer].revision + 1 if answer in stored else 1
@@ -141,13 +141,13 @@ def store(
     Coding.objects.bulk_create(
         rows, 1000, update_conflicts=True, update_fields=CHANGEABLE, unique_fields=["study", "digest"]
     )
-    # That job queues the planned analyses.
+    # The validation job queues the planned analyses.
     enqueue(study, "validation", delay=delay)
     return rows
 
 
 def _log_codings(study: Study, count: int, changed: int, by: str) -> None:
-    """One entry grows for an hour, or until something else is logged, to keep the order of events true."""
+    """Add to the coder's log entry for up to an hour. Any other kind of entry ends it, to keep the order."""
     entry = None
     for each in study.changes.filter(at__gt=timezone.now() - ONE_LOG_ENTRY).order_by("-pk")[:50]:
         if each.event != Event.CODED:

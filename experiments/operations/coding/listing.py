@@ -1,4 +1,4 @@
-"""Distinct answers as a coder sees them, a page at a time. They never see an item's true word."""
+"""Listing distinct answers for a coder, a page at a time. A coder never sees an item's true word."""
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
@@ -56,7 +56,7 @@ class AnswerRow(BaseModel):
     response: str
     count: int
     sentences: list[str]
-    """Those for which it was given most often."""
+    """The sentences for which this answer was given most often."""
     coding: CodingRow | None
     suggestion: SuggestionRow | None
     """Null for a language other than English."""
@@ -79,7 +79,7 @@ def progress_of(study: Study, tally: Tally) -> CodingProgress:
 
 
 def matching_answers(study: Study, tally: Tally, wanted: AnswerFilter) -> list[str]:
-    """Commonest first. A search looks in the answer, its spelling and its lemma."""
+    """Return the answers, commonest first. A search looks in the answer, its spelling and its lemma."""
     codes, search = codes_of(study), distinct_form(wanted.search)
     accepted = study.codings.filter(how=How.ACCEPTED).values_list("answer", flat=True)
     unread = set(accepted) if wanted.show == "accepted" else set()
@@ -102,7 +102,7 @@ def matching_answers(study: Study, tally: Tally, wanted: AnswerFilter) -> list[s
 
 
 def following(answers: Sequence[str], tally: Tally, last_id: str) -> Sequence[str]:
-    """Those that rank below the answer with this id, which may since have been coded and left the list."""
+    """Return the answers ranked below the one with `last_id`, even if that one has left the list."""
     passed = set()
     for answer in tally.counts if last_id else ():
         passed.add(answer)
@@ -129,7 +129,7 @@ def _row(answer: str, tally: Tally, coding: Coding | None, suggestion: Suggestio
 
 
 def code_for_spelling(study: Study, spelling: str, *, guess: bool) -> CodeRow | None:
-    """How to code a spelling that a coder has typed: as it was coded before, or else by the lexicon."""
+    """Suggest a coding for a spelling that a coder typed: its last coding, or else the lexicon's."""
     word = distinct_form(spelling.replace("\0", ""))
     if earlier := study.codings.filter(corrected=word, nonword=False).order_by("-at").first():
         return CodeRow.model_validate(earlier)

@@ -1,4 +1,4 @@
-"""Codings out to a spreadsheet and back, and in with imported judgments."""
+"""Exporting codings to a spreadsheet, and importing them from a spreadsheet or a table of judgments."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -96,7 +96,7 @@ def import_codings(
     with locked_with_tally(study, SOURCES) as tally:
         by_answer, strays = _by_answer(rows, tally, faults)
         stored = stored_codings(study, by_answer)
-        # A suggestion that nobody touched is no reason to replace a coding.
+        # An unedited suggestion does not replace a coding.
         new = {
             answer: row
             for answer, row in by_answer.items()
@@ -127,7 +127,7 @@ def import_codings(
 def _by_answer(
     rows: Sequence[CodedRow], tally: Tally, faults: list[Message]
 ) -> tuple[dict[str, CodedRow], list[CodedRow]]:
-    """The rows by the study's answers, and those that fit none."""
+    """Return the rows by the study's answers, and the rows that match no answer."""
     found, strays = dict[str, CodedRow](), []
     for row in rows:
         answers = [each for each in {row.answer, without_guard(row.answer)} if each in tally.counts]
@@ -142,7 +142,7 @@ def _by_answer(
 
 
 def _is_stale(row: CodedRow, stored: Coding | None, by: str) -> bool:
-    """Whether it was coded after the file was made, and not by an earlier import of the same person's."""
+    """Whether the answer was coded after the file was made, other than by this person's own import."""
     if stored is None or row.revision is None or row.revision >= stored.revision:
         return False
     return stored.how == How.CONFIRMED or stored.by != by
@@ -165,7 +165,7 @@ def _refuse(name: str, faults: Sequence[Message]) -> None:
 
 
 def codes_in_judgments(study: Study, table: pd.DataFrame, name: str) -> tuple[dict[str, Code], list[str]]:
-    """The codings that a table of judgments carries for a study with typed answers, and any warnings."""
+    """Return the codings in a table of judgments, if the study has typed answers, and any warnings."""
     if not (has_codings(table) and "response" in table.columns and typed_in(study)):
         return {}, []
     rows, faults = read_rows(table[table["response"].str.strip() != ""])
@@ -174,7 +174,7 @@ def codes_in_judgments(study: Study, table: pd.DataFrame, name: str) -> tuple[di
 
 
 def add_missing_codings(study: Study, codes: Mapping[str, Code], name: str) -> list[str]:
-    """For a locked study that has just stored a file's judgments. Its own codings stand. Returns notes."""
+    """Add an imported file's codings where the study has none, and return notes. Lock the study first."""
     if not codes:
         return []
     given, stored = tally_of(study, SOURCES).counts, stored_codings(study, codes)

@@ -12,12 +12,12 @@ from experiments.task_types.registry import task_names
 
 
 def demo_user() -> User:
-    """An administrator with no password, who enters only by a sign-in link."""
+    """Return the demo's superuser, who has no password and enters only by a sign-in link."""
     return User.objects.filter(username="demo").first() or User.objects.create_superuser("demo")
 
 
 def load_examples() -> list[Study]:
-    """An example that is there already is left as its user has it."""
+    """Load and simulate each example. One that is already loaded keeps its user's changes."""
     studies = []
     for design in (read_design(EXAMPLES / task) for task in task_names() if (EXAMPLES / task).is_dir()):
         study = Study.objects.filter(slug=design.spec.slug).first() or load(design, open=True).study

@@ -1,4 +1,4 @@
-"""A researcher's export of the judgments: with every verdict in, and on record."""
+"""Exporting the judgments for a researcher. Verdicts are updated first, and the export is logged."""
 
 from collections.abc import Collection, Iterable, Iterator
 
@@ -13,7 +13,7 @@ from experiments.operations.validation.verdicts import validate_if_due
 
 
 def read_filters(texts: Iterable[str]) -> dict[str, list[str]]:
-    """From texts such as `list=2`."""
+    """Parse texts such as `list=2`."""
     where: dict[str, list[str]] = {}
     for text in texts:
         column, equals, value = text.partition("=")
@@ -35,7 +35,7 @@ def take_export(
     revisions: bool = False,
     by: str = "",
 ) -> Iterator[bytes]:
-    """`source` among the filters chooses whose rows, as `sources` does."""
+    """Export the judgments. A filter on `source` has the same effect as `sources`."""
     if format not in FORMATS:
         raise NotFound(f"There is no format '{format}'. {suggestion(format, FORMATS)}")
     sources = [*sources, *read_sources(where.get("source", ()))]

@@ -32,7 +32,7 @@ from experiments.spec.schema.columns import RESERVED, added_columns
 class ImportOptions:
     where: Mapping[str, Sequence[str]] = field(default_factory=dict)
     columns: Mapping[str, str] = field(default_factory=dict)
-    """For each of Florp's names, the file's. An empty one means that the column is to be ignored."""
+    """Maps Florp's column names to the file's. An empty value means that the column is ignored."""
     skip_unmatched: bool = False
     encoding: str | None = None
     sheet: str | None = None
@@ -48,7 +48,7 @@ class Imported:
 
 
 def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
-    """Store all of the file or none of it. What is stored already is passed over."""
+    """Store all of the file or none of it. Participations that are already stored are skipped."""
     version = study.version
     loaded, rows = loaded_version(version), version.lists.order_by("number")
     lists = {str(each.number): {n for _, numbers in each.contents for n in numbers} for each in rows}
@@ -89,7 +89,7 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
 
 
 class _Names:
-    """What each person of a file goes by. Someone who was imported before goes by the same as then."""
+    """Gives each person in a file a name. Someone who was imported before keeps their earlier name."""
 
     def __init__(self, study: Study, in_file: Collection[str], *, keep: bool) -> None:
         self._private = id_pattern(() if keep else in_file)
@@ -109,12 +109,12 @@ class _Names:
         return self._known[name]
 
     def hidden_in(self, text: str, name: str, shown: str) -> str:
-        """For a text about the person `name`, who goes by `shown`. It may name others of the file."""
+        """Replace `name` in the text with `shown`, and the file's other names with "someone"."""
         return self._private.sub(lambda found: shown if found[0].lower() == name.lower() else "someone", text)
 
 
 def _put_back_names(study: Study, names: Collection[str]) -> None:
-    """For people who were imported before under pseudonyms."""
+    """Restore the file's names for people who were imported earlier under pseudonyms."""
     hidden = study.participations.exclude(imported_name="").values_list("pk", "imported_name")
     if renamed := [(pk, name) for pk, name in hidden if name in names]:
         rows = [Participation(pk=pk, participant=name, imported_name="") for pk, name in renamed]
@@ -180,7 +180,7 @@ def _list_of(sitting: OutsideSitting, lists: Mapping[str, set[int]]) -> str:
 def _stage(
     sitting: OutsideSitting, participation: Participation, loaded: LoadedVersion, stage: Stage, names: _Names
 ) -> None:
-    """An export keeps its flags: nobody simulated, unfinished or excluded comes to count."""
+    """Stage one participation. It keeps an export's marks for simulated, unfinished and excluded people."""
     status, source = sitting.stated("status"), sitting.stated("source")
     status = (
         Status.STARTED if status == ABANDONED else status if status in Status.values else Status.COMPLETED

@@ -1,4 +1,4 @@
-"""A study as a Psych-DS data set, to be made public: its judgments, materials and codebook."""
+"""Exporting a study as a Psych-DS data set, to be made public: its judgments, files and codebook."""
 
 import json
 import re
@@ -31,7 +31,7 @@ PART = re.compile(r"[A-Za-z0-9]{4,}")
 PROLIFIC_ID = re.compile(r"[0-9a-f]{24,}", re.IGNORECASE)
 SHORTEST_IMPORTED_ID = 12
 LEMMA = "response_lemma"
-"""A coder's verb, and not a participant's own words."""
+"""This column holds a coder's verb, not a participant's own words."""
 TYPED_TEXT_LEFT_OUT = """\
 - What people typed is left out, so those cells are empty: answers in text boxes, annotators' notes, and the
   researchers' reasons for excluding someone.
@@ -53,11 +53,11 @@ Exported from Florp {florp} on {day}.
 def psych_ds_files(
     study: Study, sources: Collection[str] = (), by: str = "", *, typed_text: bool = False
 ) -> Files:
-    """What people typed can say who they are, so it is left out unless `typed_text` asks for it."""
+    """Yield the files. Typed text can identify people, so it is left out unless `typed_text` is set."""
     validate_if_due(study)
     sources = tuple(sources) or default_sources(study)
     table = JudgmentsTable(study, sources)
-    # Psych-DS takes a column of this name for a key.
+    # Psych-DS treats a column called `row_id` as a key.
     columns = [replace(each, name="item_row_id") if each.name == "row_id" else each for each in table.columns]
     description = " ".join(DesignInWords(study).sentences(past=True))
     if study.participations.filter(source="simulated").exists() and "simulated" in sources:
@@ -122,7 +122,7 @@ def _without_typed_text(
 
 
 def _anonymiser(study: Study, columns: list[Column]) -> Callable[[Row], Row]:
-    """Imported people and annotators go by outside names, and anyone may have typed their id as an answer."""
+    """Return a function that hides the names of imported people and annotators, and ids typed as answers."""
     renamed: dict[tuple[str, str], str] = {}
     for source, name, number, annotator in study.participations.order_by("-number").values_list(
         "source", "participant", "number", "annotator"
@@ -138,7 +138,7 @@ def _anonymiser(study: Study, columns: list[Column]) -> Callable[[Row], Row]:
     texts += [place for place, each in enumerate(columns) if each.typed]
 
     def hide(word: re.Match[str]) -> str:
-        # It may be part of a longer word, as in the email address that Prolific gives each person.
+        # An id may be part of a longer word, as in the email address that Prolific gives each person.
         folded = word[0].lower()
         is_id = not ids.isdisjoint([folded, *PART.findall(folded)]) or PROLIFIC_ID.search(folded)
         return "[id]" if is_id else word[0]
@@ -154,7 +154,7 @@ def _anonymiser(study: Study, columns: list[Column]) -> Callable[[Row], Row]:
 
 
 def _loaded(study: Study) -> Files:
-    """The recruitment settings hold completion codes, and may hold a recruiter's token."""
+    """Yield the study's files without the recruitment settings, which hold completion codes and tokens."""
     for each in study.versions.defer("frozen").order_by("-number"):
         is_latest = each.pk == study.version.pk
         folder = "materials" if is_latest else f"materials/version-{each.number}"
@@ -170,7 +170,7 @@ def _without_recruitment(content: bytes) -> dict[str, object]:
 
 
 def zipped(files: Files, folder: str) -> Iterator[bytes]:
-    """Written in full before the first piece, so that a fault is an error and not half a file."""
+    """Write the whole zip before returning any of it, so that a fault raises and leaves no half file."""
     spool = TemporaryFile()  # noqa: SIM115
     with ZipFile(spool, "w", ZIP_DEFLATED) as archive:
         for name, pieces in files:

@@ -24,7 +24,7 @@ PASSES_A_CHECK = 0.97
 
 
 def simulate(study: Study, participants: int, *, seed: int = 1, progress: Progress = ignore_progress) -> None:
-    """All of them are added, or none."""
+    """Add all of the simulated participants, or none."""
     contents = study.version.lists.values_list("contents", flat=True)
     require_room(
         study, participants * min(sum(len(shown) for _, shown in each) for each in contents.iterator())
@@ -81,7 +81,7 @@ def _simulated(
 
 @cache
 def _effect(seed: str, *of: object) -> float:
-    """A standard normal draw that is the same for everyone who asks about the same thing."""
+    """Return a standard normal draw that is the same whenever the arguments are."""
     return random.Random(repr((seed, *of))).gauss()
 
 

@@ -1,4 +1,4 @@
-"""Simulated participants at the press of a button."""
+"""The job that adds simulated participants for the admin and the API."""
 
 from analysis.base import Context
 from analysis.costs import steady
@@ -18,7 +18,7 @@ def _simulated(study: Study) -> int:
 
 
 def request_simulation(study: Study, participants: int, by: str = "") -> int:
-    """Returns the job's id. The job names a total, so running it again after a crash adds nobody twice."""
+    """Queue the job and return its id. The job has a total, so a rerun after a crash adds nobody twice."""
     if not 1 <= participants <= MOST_AT_ONCE:
         raise Invalid("invalid", f"Ask for 1 to {MOST_AT_ONCE} simulated participants at a time.")
     with locked(study) as study:

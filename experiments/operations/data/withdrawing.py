@@ -58,10 +58,10 @@ def same_person(participation: Participation) -> QuerySet[Participation]:
 
 
 def withdraw(study: Study, number: int, *, confirm: str, paid: bool = False, by: str = "") -> list[int]:
-    """`confirm` is the person's pseudonym. Returns the participations erased: none, the second time.
+    """Erase a person, whose pseudonym is `confirm`. Returns the numbers erased: none, the second time.
 
-    Each keeps its row, as `returned`, so that a page left open or a file imported again is turned away.
-    Someone who is owed pay keeps their id until they have had it, or until `paid` says so.
+    Each participation keeps its row, as `returned`, so that an open page or a repeated import is refused.
+    Someone who is owed pay keeps their id until they are paid, or until `paid` says that they were.
     """
     with locked(study) as study:
         asked = numbered(study, number)
@@ -74,14 +74,14 @@ def withdraw(study: Study, number: int, *, confirm: str, paid: bool = False, by:
             raise Invalid(
                 "not_confirmed", f"Nothing was erased. To confirm, give the pseudonym {asked.participant}."
             )
-        # The rows' locks wait for answers that are being stored, and hold back any that follow.
+        # Locking the rows waits for answers that are being stored, and blocks any that follow.
         theirs = list(same_person(asked).select_for_update(no_key=True).defer("plan"))
         numbers, recruits = [each.number for each in theirs], Recruit.objects.filter(participation__in=theirs)
         ids = {each for pair in recruits.values_list("person_id", "submission_id") for each in pair}
         owed = (
             [] if paid else list(unpaid(study).filter(participation__in=theirs).values_list("pk", flat=True))
         )
-        # An imported person may go by the id in their file, which may well be a recruiter's.
+        # An imported person may be shown under the id in their file, which may be a recruiter's.
         is_named = (asked.source == "imported" and not asked.imported_name) or asked.annotator_id
         pseudonym = f"withdrawn-{numbers[0]}" if is_named else asked.participant
         ids |= {asked.participant, asked.imported_name} - {pseudonym}
@@ -123,7 +123,7 @@ def withdraw(study: Study, number: int, *, confirm: str, paid: bool = False, by:
 
 
 def record_withdrawals() -> None:
-    """Before a restore, so that the record also has those that were made from another machine."""
+    """Record every withdrawal before a restore, including those that were made from another machine."""
     withdrawn = Participation.objects.exclude(withdrawn_at=None).only("study", "number", "started_at")
     record_erasure("answers", withdrawn)
     record_erasure("id", withdrawn.filter(recruit=None))
@@ -141,11 +141,11 @@ def withdraw_again() -> int:
 
 
 def _redo_results(study: Study) -> None:
-    """Any table or figure may show the person. Planned results come back by themselves; others are queued."""
+    """Delete all results, as any may show the person. Queue the unplanned ones; planned ones rerun anyway."""
     jobs, planned = study.jobs.filter(kind__in=ANALYSIS_KINDS), planned_analyses(study.spec)
     stored = study.results.values_list("name", "request")
     again = {name: request for name, request in stored if name not in planned}
-    # A job that has read the answers would store them again, unless it finds itself cancelled.
+    # A job that has read the answers would store them again, unless it is cancelled.
     for job in jobs.filter(state__in=[JobState.QUEUED, JobState.RUNNING]):
         cancel(job)
         job.calls.all().delete()
@@ -170,7 +170,7 @@ def _erase_reasons(study: Study, numbers: Collection[int]) -> None:
 
 
 def _erase_ids(study: Study, ids: Collection[str]) -> None:
-    """Wherever a researcher typed one, or a failure quoted it."""
+    """Erase the ids wherever a researcher typed one, or an error message quoted one."""
     if not ids:
         return
     whole = id_pattern(ids)

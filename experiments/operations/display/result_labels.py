@@ -1,4 +1,4 @@
-"""What results' parts are called in documents and pages. Whatever is not named here keeps its own name."""
+"""Captions for results' tables and columns. Whatever is not listed here keeps its own name."""
 
 from analysis.prose import capitalised
 from analysis.registry import ANALYSES, get_analysis

@@ -1,4 +1,4 @@
-"""What forms call the keys of a study file, for messages too. A key not named here keeps its own name."""
+"""The forms' labels for the keys of a study file, also used in messages. Other keys keep their names."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -60,7 +60,7 @@ def label_for(name: str, owner: str = "") -> str:
 
 
 class FormNames(Names):
-    """Calls settings, keys and analyses what their forms do. `owner` is the class that declares them."""
+    """Names settings, keys and analyses by their labels in forms. `owner` is the class that declares them."""
 
     def __init__(self, owner: str = "") -> None:
         self._owner = owner
@@ -82,7 +82,7 @@ def in_form_words(said: str | BaseException, analysis: str = "") -> str:
 
 
 def sorted_warnings(result: Mapping[str, Any], change: Callable[[str], str] = str) -> dict[str, list[str]]:
-    """A stored result's warnings in the forms' words: mere notes, and those that need thought."""
+    """Word a stored result's warnings as the forms do, and split them into routine and serious ones."""
     found: dict[str, list[str]] = {"routine": [], "serious": []}
     for each in map(Message.from_dict, result["messages"]):
         words = change(in_form_words(each, result["analysis"]))

@@ -21,7 +21,7 @@ class Table:
 
     @classmethod
     def of(cls, name: str, records: Sequence[Mapping[str, Any]], length: int = 0) -> "Table":
-        """A result's table. Most have a column for follow-up questions, which few studies fill."""
+        """Make a result's table. The column for follow-up questions is dropped if it is empty."""
         more = max(0, length - len(records))
         keys = [key for key in records[0] if key != "question" or more or any(each[key] for each in records)]
         rows = [[record[key] for key in keys] for record in records]
@@ -32,7 +32,7 @@ class Table:
 
     @property
     def head(self) -> list[tuple[str, str]]:
-        """Each heading, with the class of its column."""
+        """Each heading, with the CSS class of its column."""
         return list(zip(self.headings, map(_class_of, self._columns()), strict=True))
 
     @property
@@ -53,14 +53,14 @@ def _class_of(cells: list[Any]) -> str:
 
 
 def _written(heading: str, cells: list[Any]) -> list[str]:
-    """A column's numbers have the same decimals, so that they line up."""
+    """Format a column's cells. Its numbers get the same decimals, so that they line up."""
     sizes = [abs(cell) for cell in cells if _is_number(cell)]
     decimals = 0 if all(size == int(size) for size in sizes) else 2 if max(sizes) >= 10 else 3
 
     def number(value: float) -> str:
         if heading in P_VALUES and 0 <= value <= 1:
             return "< .001" if value < 0.001 else f"{value:.3f}".removeprefix("0")
-        # A small effect must not pass for none.
+        # A small effect must not be shown as zero.
         is_lost = 1e-9 < abs(value) < 0.5 * 10**-decimals
         return (f"{value:.2g}" if is_lost else f"{value:z,.{decimals}f}").replace("-", "−")
 
@@ -70,5 +70,5 @@ def _written(heading: str, cells: list[Any]) -> list[str]:
 def as_text(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    # A stimulus keeps its joiners and direction marks, which a terminal has no use for.
+    # Text keeps its joiners and direction marks, which `as_cell` strips for a terminal.
     return value if isinstance(value, str) else as_cell(value)

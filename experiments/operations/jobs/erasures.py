@@ -1,4 +1,4 @@
-"""Making an erasure last: in SQLite's log, and across the restore of an earlier backup."""
+"""Making erasures permanent: clearing SQLite's log, and recording them for after a restore."""
 
 import os
 from collections.abc import Iterable
@@ -22,12 +22,12 @@ RETRY_SECONDS = 10
 
 
 def _record() -> Path:
-    """Outside the database, so that no restore replaces it."""
+    """Return the file of erasures. It is outside the database, so that no restore replaces it."""
     return settings.FLORP_HOME / "withdrawals"
 
 
 def mark_of(what: Erased, participation: Participation) -> str:
-    """It says nothing of the person. It has the start, since a number may be given again after a restore."""
+    """Identify an erasure but not the person. The start time is in it, as a restore can reuse a number."""
     return digest([what, participation.study_id, participation.number, participation.started_at.timestamp()])
 
 
@@ -44,9 +44,9 @@ def record_erasure(what: Erased, participations: Iterable[Participation]) -> Non
 
 
 def clear_log_after_commit(study: Study | None) -> None:
-    """SQLite's write-ahead log keeps old copies of the pages that an erasure has changed.
+    """Clear SQLite's write-ahead log, which keeps old copies of the pages that an erasure has changed.
 
-    While someone is reading it, a job of the study tries again. A deleted study has no jobs.
+    If someone is reading the log, a job tries again later. Pass None for a deleted study, which has no jobs.
     """
     if connection.vendor == "sqlite":
         transaction.on_commit(lambda: _clear_log() or (study and enqueue(study, "clear_log")))
@@ -58,7 +58,7 @@ def clear_log_job(job: Job, context: Context) -> None:
 
 
 def _clear_log() -> bool:
-    """False if someone is still reading. Answers wait while this does, so it soon gives up."""
+    """Return False if someone is still reading. Answers are blocked meanwhile, so the wait is short."""
     with connection.cursor() as cursor:
         (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
         cursor.execute(f"PRAGMA busy_timeout = {WAIT_FOR_READERS_MS}")

@@ -44,14 +44,14 @@ def _memory_of_this_machine() -> int:
 
 
 def exit_if_swollen() -> None:
-    """For a worker between jobs. A large job leaves memory behind that only a new process is rid of."""
+    """Exit after a job that used much memory, since only a new process gets rid of it. Call between jobs."""
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     if peak > SWOLLEN:
         os._exit(0)
 
 
 def give_back_memory() -> None:
-    """Python, Arrow and the C library each keep what has been freed, and none can use another's."""
+    """Return freed memory to the system. Python, Arrow and the C library each keep their own otherwise."""
     if psutil.Process().memory_info().rss < WORTH_FREEING:
         return
     gc.collect()
@@ -62,7 +62,7 @@ def give_back_memory() -> None:
 
 
 def refuse_if_too_costly(cost: Cost) -> None:
-    """For work that would pass a limit even with every core to itself."""
+    """Refuse work that would pass a limit even with every core to itself."""
     if cost.memory > most_bytes():
         raise FlorpError(
             "This would take {needed:,} MB of memory or more, and a job may take {limit:,} MB. "
@@ -86,7 +86,7 @@ def refuse_if_too_costly(cost: Cost) -> None:
 
 
 def _machines() -> int:
-    """With Redis, all that have lately run a job may share one. Each is taken to have this one's cores."""
+    """Count the machines that ran a job in the last day. Each is assumed to have this one's cores."""
     if not settings.REDIS_URL:
         return 1
     lately = Job.objects.filter(started_at__gt=timezone.now() - timedelta(days=1)).exclude(worker="")
@@ -94,7 +94,7 @@ def _machines() -> int:
 
 
 def limit_passed(seconds: float, memory: int) -> Message | None:
-    """Why a job that has run for so long, and holds so many bytes, must stop."""
+    """Return why a job with this running time and memory must stop, or None."""
     if memory > most_bytes():
         return Message(
             "It was stopped at {used:,} MB of memory, as a job may take {limit:,} MB. " + ASK_FOR_LESS,

@@ -1,4 +1,4 @@
-"""Asking for a job, and calling it off."""
+"""Queueing and cancelling jobs."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -28,7 +28,7 @@ def enqueue(
     *,
     delay: float = 0,
 ) -> int:
-    """Queue a job, or join the like one that is waiting. Returns its id."""
+    """Queue a job, or merge it with a queued one of the same kind and subject. Returns its id."""
     due, queue = timezone.now() + timedelta(seconds=delay), KINDS[kind].queue
     waiting = holder.jobs.filter(kind=kind, subject=subject, state=JobState.QUEUED)
     with transaction.atomic():
@@ -49,6 +49,6 @@ def enqueue(
 
 
 def cancel(job: Job) -> bool:
-    """False if it had ended. A running job stops at its next report of progress, or is killed."""
+    """Return False if the job had ended. A running job stops at its next progress report, or is killed."""
     unfinished = Job.objects.filter(pk=job.pk, state__in=[JobState.QUEUED, JobState.RUNNING])
     return bool(unfinished.update(state=JobState.CANCELLED, finished_at=timezone.now(), **saying("")))

@@ -1,4 +1,4 @@
-"""Taking jobs and running them. A worker's supervisor, not the job's own process, says that it is alive."""
+"""Taking jobs and running them. The supervisor, not the job's own process, writes the heartbeat."""
 
 import logging
 import threading
@@ -33,7 +33,7 @@ Holder = tuple[int | None, int | None]
 
 
 class _Stopped(BaseException):
-    """The job was cancelled, or given to another worker. An analysis's `except Exception` lets this by."""
+    """The job was cancelled or given to another worker. An analysis's `except Exception` misses this."""
 
 
 def work_through(
@@ -43,7 +43,7 @@ def work_through(
     busy_with: Callable[[int], None] = lambda job: None,
     after_a_job: Callable[[], None] = lambda: None,
 ) -> None:
-    """Run what is due. `busy_with` hears each job's id, or IDLE or HELPING.
+    """Run the jobs that are due. `busy_with` is called with each job's id, or with IDLE or HELPING.
 
     A `spare` worker takes only the jobs of studies that no other worker on the queue is serving.
     """
@@ -82,7 +82,7 @@ def unserved(queue: str) -> QuerySet[Job]:
 
 
 def _claim(due: QuerySet[Job], served: dict[Holder, int]) -> Job | None:
-    """Studies take turns, so that one with many jobs waiting does not come before all others."""
+    """Take a job. Studies take turns, so that one with many queued jobs does not delay all others."""
     twins = _running_beside().filter(kind=OuterRef("kind"), subject=OuterRef("subject"))
     free = due.filter(~Exists(twins)).order_by("not_before", "pk").values_list("pk", "study", "upload")
     for pk, *_ in sorted(free[:MOST_CONSIDERED], key=lambda row: served.get(row[1:], 0)):
@@ -118,7 +118,7 @@ class _Run:
     def _outcome(self) -> dict[str, Any]:
         from analysis.parallel import process_map
 
-        # With Redis there may be workers on other machines; without it, there are only this one's cores.
+        # With Redis, share the work with other workers. Without Redis, use this machine's cores.
         spread = partial(shared_map, self.job, self._check) if settings.REDIS_URL else process_map
         kind, context = (
             KINDS[self.job.kind],

@@ -29,10 +29,10 @@ ANALYSIS_KINDS = ("analysis", "slow_analysis")
 
 
 def data_changed(study: Study, *, revalidate: bool = False, is_repeat: bool = False) -> None:
-    """For a locked study. Validation comes first where there is any, and then queues the analyses.
+    """Queue validation, which then queues the analyses. Lock the study first.
 
-    `revalidate` is for a change that may alter earlier verdicts, as one more finisher cannot.
-    `is_repeat` says that someone finished a second time, which is judged even without rules.
+    Set `revalidate` for a change that may alter earlier verdicts. One more finisher is no such change. Set
+    `is_repeat` if someone finished a second time, which is validated even without rules.
     """
     # After an edit, someone may finish a list that no longer counts.
     if study.spec.validation or revalidate or is_repeat or study.version.number > 1:
@@ -44,7 +44,7 @@ def data_changed(study: Study, *, revalidate: bool = False, is_repeat: bool = Fa
 
 
 def annotation_arrived(study: Study) -> None:
-    """An annotator's work counts as it arrives. The wait gathers many answers into one run."""
+    """Queue validation and proposals after an annotator's answer. The delay batches many answers."""
     enqueue(study, "validation", delay=GATHER_SECONDS)
     queue_proposals(study, delay=GATHER_SECONDS)
 
@@ -56,7 +56,7 @@ def queue_proposals(study: Study, delay: float = 0) -> None:
 
 
 def planned_analyses(spec: StudySpec) -> dict[str, PlannedAnalysis]:
-    """By the name of its result: the task types' defaults, then the study file's own."""
+    """Return the task types' default analyses and then the study file's, by the names of their results."""
     planned: dict[str, PlannedAnalysis] = {}
     for each in [*{each.label: each for each in _defaults(spec)}.values(), *spec.analyses]:
         name, copies = each.label, 1
@@ -98,13 +98,13 @@ def queue_analyses(study: Study) -> None:
         analysis = get_analysis(planned.analysis)
         if analysis.hypothesis_test and not final:
             continue
-        # Resting between runs gathers a rush of finishers into one, and leaves the machine to participants.
+        # A pause between runs batches a rush of finishers, and leaves the processor to participants.
         rest = min(RERUN_SECONDS + REST_PER_SECOND_OF_WORK * results.get(name, 0), LONGEST_REST_SECONDS)
         queue_analysis(study, name, planned, delay=0 if final or name not in results else rest)
 
 
 def request_analysis(holder: Study | Upload, planned: PlannedAnalysis, by: str = "") -> Job:
-    """Run an analysis now. Unless it is named, other settings give another result, so none is overwritten."""
+    """Queue an analysis now. An unnamed one is named after its settings, so it overwrites no other result."""
     _check_filters(holder, planned)
     refuse_if_too_costly(parse(get_analysis(planned.analysis).settings, planned.settings).least_cost())
     name = _name_for(planned, planned_analyses(holder.spec) if isinstance(holder, Study) else {})
@@ -121,7 +121,7 @@ def columns_of(holder: Study | Upload) -> list[str]:
 
 
 def check_columns(holder: Study | Upload, planned: PlannedAnalysis, further: Sequence[str] = ()) -> None:
-    """Faults at the settings that name a column which is not there. A formula is left to the job."""
+    """Raise a fault at each setting that names a missing column. The job checks any formula."""
     columns = list(dict.fromkeys([*columns_of(holder), *further]))
     settings = parse(get_analysis(planned.analysis).settings, planned.settings)
     known = {name.strip().casefold() for name in columns}
@@ -150,7 +150,7 @@ def _check_filters(holder: Study | Upload, planned: PlannedAnalysis) -> None:
 
 
 def _name_for(asked: PlannedAnalysis, plan: dict[str, PlannedAnalysis]) -> str:
-    """Only the planned analysis itself may replace a planned analysis's result."""
+    """Name the result. Only the planned analysis itself may replace a planned analysis's result."""
     request = request_of(asked)
     alike = [name for name, each in plan.items() if request_of(each) == request]
     if asked.name in plan and asked.name not in alike:
@@ -174,7 +174,7 @@ def _in_full(value: Any) -> str:
 
 
 def request_of(planned: PlannedAnalysis) -> dict[str, Any]:
-    """What is asked, whatever its result is called and however a single value was written."""
+    """Return the request in a canonical form: without its name, and with single values written one way."""
     selection = {"where": planned.filters, "source": planned.sources}
     declared = get_analysis(planned.analysis).settings.model_validate(planned.settings)
     settings = declared.model_dump(mode="json", exclude_unset=True)
@@ -182,6 +182,6 @@ def request_of(planned: PlannedAnalysis) -> dict[str, Any]:
 
 
 def queue_analysis(holder: Study | Upload, name: str, planned: PlannedAnalysis, *, delay: float = 0) -> int:
-    """Returns the job's id. Its result is stored under `name`."""
+    """Queue the job and return its id. Its result is stored under `name`."""
     kind = "slow_analysis" if get_analysis(planned.analysis).slow else "analysis"
     return enqueue(holder, kind, name, planned.model_dump(mode="json"), delay=delay)

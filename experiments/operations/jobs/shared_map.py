@@ -19,7 +19,7 @@ LEAST_PATIENCE_SECONDS = 5
 def shared_map(
     job: Job, check: Callable[[], None], function: Callable[[Any], Any], arguments: Iterable[Any]
 ) -> Iterator[Any]:
-    """The job's own worker works too, and makes any call that a helper fails at, so it needs none."""
+    """Map over the arguments. The job's own worker makes calls too, including any that a helper fails at."""
     arguments = list(arguments)
     calls = (JobCall(job=job, call=pickle.dumps((function, argument))) for argument in arguments)
     ids = [call.pk for call in JobCall.objects.bulk_create(calls, 50)]

@@ -33,7 +33,7 @@ def sweep() -> set[str]:
         _requeue(silent, Message("was stopped, or lost its connection to the database", code="worker_silent"))
     if old.exists():
         old.delete()
-    # After the clock is set back, these would wait for it to catch up.
+    # If the clock was set back, these jobs would wait for it to catch up.
     if (ahead := Job.objects.filter(state=JobState.QUEUED, created_at__gt=now + CLOCK_SLACK)).exists():
         ahead.update(created_at=now, not_before=now)
     forget_old_attempts()
@@ -46,7 +46,7 @@ def _held_by(worker: str) -> QuerySet[Job]:
 
 
 def note_alive(worker: str, job: int) -> bool:
-    """False if the job is no longer this worker's: it was cancelled, deleted or given to another."""
+    """Write a heartbeat. Returns False if the job was cancelled, deleted or given to another worker."""
     return bool(_held_by(worker).filter(pk=job).update(heartbeat_at=timezone.now()))
 
 

@@ -1,4 +1,4 @@
-"""Whose rows a study's analyses and documents rest on, where nobody says."""
+"""The sources that a study's analyses and documents use by default."""
 
 from django.db.models import Exists, OuterRef
 

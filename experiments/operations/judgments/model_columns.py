@@ -1,4 +1,4 @@
-"""What a study's models add to its judgments table."""
+"""The columns that language models add to a study's judgments table."""
 
 from typing import Any
 
@@ -20,5 +20,5 @@ def model_columns(study: Study) -> list[Column]:
 
 
 def run_details(study: Study) -> dict[int, dict[str, Any]]:
-    """By the participation's id, the cells of each row that has no others of its own."""
+    """Return the default cells of each model's rows, by the id of its participation."""
     return dict(ModelRun.objects.filter(participation__study=study).values_list("participation", "details"))

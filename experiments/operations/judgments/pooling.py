@@ -15,13 +15,13 @@ from experiments.spec.build.stimuli import Stimulus
 
 
 def _taken_versions(study: Study) -> list[Version]:
-    """The newest first. One that nobody took matters only while it is the current one."""
+    """Return the current version and those that anyone took, newest first."""
     versions = study.versions.filter(Q(participations__isnull=False) | Q(pk=study.version.pk))
     return list(study.versions.filter(pk__in=versions.values("pk")).defer("frozen").order_by("-number"))
 
 
 def _stimuli(version: Version) -> dict[str, tuple[str, Stimulus]]:
-    """By key, each with its fingerprint."""
+    """Return each stimulus's fingerprint and the stimulus, by key."""
     return {
         row.key: (row.fingerprint, Stimulus(row.key, row.block, row.kind, row.item, row.condition, row.cells))
         for row in version.stimuli.order_by("number")
@@ -29,11 +29,11 @@ def _stimuli(version: Version) -> dict[str, tuple[str, Stimulus]]:
 
 
 def inherited_fingerprints(study: Study, design: Design, *, correction: bool) -> dict[str, str]:
-    """By key, the stored fingerprint of each stimulus that an earlier version showed and asked alike.
+    """Return by key the stored fingerprint of each stimulus that an earlier version showed and asked alike.
 
-    With `correction`, one whose wording alone has changed keeps its fingerprint too.
+    With `correction`, a stimulus keeps its fingerprint too if only its wording has changed.
     """
-    # As it will be read back, so that both sides of a comparison are made in one way.
+    # Dump and reload the script, so that it is built in the same way as the stored ones.
     new = Comparison(Script.model_validate(design.script.model_dump(mode="json")))
     inherited: dict[str, str] = {}
     for version in _taken_versions(study):
@@ -61,7 +61,7 @@ def _has_swap(old: object, new: object) -> bool:
 
 
 def corrections_in(study: Study) -> dict[str, tuple[str, str]]:
-    """By key, the old and new words of each stimulus whose judgments pool although it was reworded."""
+    """Return by key the old and new words of each reworded stimulus whose judgments still pool."""
     found: dict[str, tuple[str, str]] = {}
     for later, earlier in pairwise(_taken_versions(study)):
         old, new, before = Comparison(script_of(earlier)), Comparison(script_of(later)), _stimuli(earlier)

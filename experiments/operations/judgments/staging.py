@@ -1,6 +1,6 @@
 """Adding many participations without holding up anyone's answers.
 
-They are written in short steps with no study, which hides them, and then join the study in one statement.
+They are written in small batches with no study, which hides them, and then join the study in one statement.
 """
 
 from collections.abc import Iterator, Sequence
@@ -30,7 +30,7 @@ class Stage:
     def add(
         self, participation: Participation, answers: Sequence[Answer], decision: Decision | None = None
     ) -> None:
-        """None of them has been saved. The participation has its number, and no study."""
+        """Add unsaved rows. The participation must have its number and no study."""
         participation.staging = self.row
         self._people.append((participation, answers, decision))
         self._rows += 1 + len(answers)
@@ -38,7 +38,7 @@ class Stage:
             self.write()
 
     def write(self) -> None:
-        """Store whatever has been added. Call it before taking the lock under which to publish."""
+        """Store whatever has been added. Call this before locking the study for `publish`."""
         people, self._people, self._rows = self._people, [], 0
         self._show_life()
         _insert([person for person, _, _ in people])
@@ -52,7 +52,7 @@ class Stage:
         _insert([decision for _, _, decision in people if decision])
 
     def publish(self, study: Study) -> None:
-        """For a locked study."""
+        """Move the staged participations into the study. Lock the study first."""
         assert not self._people
         self._show_life()
         try:
@@ -75,7 +75,7 @@ class Stage:
 
 @contextmanager
 def staged(study: Study) -> Iterator[Stage]:
-    """Whatever has not been published by the end is deleted."""
+    """Yield a Stage. If the block raises, whatever it has staged is deleted."""
     stage = Stage(study)
     try:
         yield stage
@@ -89,7 +89,7 @@ def staged(study: Study) -> Iterator[Stage]:
 
 
 def clear_dead_stagings() -> None:
-    """A little at a time, as a supervisor calls it every second."""
+    """Delete abandoned stagings a little at a time, since a supervisor calls this every second."""
     dead = Staging.objects.filter(
         models.Q(is_given_up=True) | models.Q(written_at__lt=timezone.now() - DEAD_AFTER)
     )
@@ -98,7 +98,7 @@ def clear_dead_stagings() -> None:
 
 
 def _delete_some(staging: Staging) -> bool:
-    """False once it is all gone."""
+    """Delete one batch of the staging's rows. Returns False once all are gone."""
     people = list(Participation.objects.filter(staging=staging).values_list("pk", flat=True)[:50])
     answers = Answer.every.filter(participation__in=people).values_list("pk", flat=True)
     if doomed := list(answers[: 5 * ROWS_PER_STEP]):
@@ -111,7 +111,7 @@ def _delete_some(staging: Staging) -> bool:
 
 
 def _insert(rows: Sequence[Any]) -> None:
-    """Like bulk_create, which however holds SQLite's write lock all the while that it prepares the values."""
+    """Insert rows. `bulk_create` would hold SQLite's write lock while it prepares the values."""
     if not rows:
         return
     meta, quote = rows[0]._meta, connection.ops.quote_name

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 PARTICIPATIONS_PER_BATCH = 50
 PARTICIPATIONS_PER_EXPORT_BATCH = 10
-"""A paused download holds its batch in memory."""
+"""Batches are small because a paused download holds its batch in memory."""
 STIMULI_PER_QUERY = 5000
 PERSON_FIELDS = [field.attname for field in Participation._meta.concrete_fields if field.name != "plan"]
 SUPERSEDED = "a later revision stands"
@@ -39,7 +39,7 @@ Row = tuple[Any, ...]
 Where = Mapping[str, Sequence[str]]
 """For each column, the values to keep. An empty text stands for an empty cell."""
 KINDS = ("target", "filler", "check", "practice", "questionnaire")
-# A slip in one of these would give an empty table, and no word of why.
+# Filters on these columns are checked, since a typo would silently give an empty table.
 VALUES = {"kind": KINDS, "status": (*Status.values, ABANDONED), "excluded": ("0", "1")}
 
 
@@ -55,11 +55,11 @@ class JudgmentsTable:
         revisions: bool = False,
         only: Q | None = None,
     ) -> None:
-        """With `revisions`, those that were superseded are there too, as excluded."""
+        """With `revisions`, superseded answers are included and marked as excluded."""
         self._lapse, self._answers = lapse_time(study), Answer.every if revisions else Answer.objects
         participations = study.participations.filter(only or Q(), source__in=sources or PEOPLE)
         in_order = participations.order_by(F("finished_at").asc(nulls_last=True), "number")
-        # Packed, since a paused download holds them all.
+        # Pickled to save memory, since a paused download holds them all.
         self._participations = [pickle.dumps(row) for row in in_order.values_list(*PERSON_FIELDS)]
         versions = list(study.versions.defer("frozen").order_by("-number"))
         self._versions = {version.pk: version.number for version in versions}
@@ -155,7 +155,7 @@ class JudgmentsTable:
 
 @lru_cache(maxsize=1024)
 def _read_judgments(stored: str) -> list[tuple[str, str, Row, Mapping[str, Any] | None]]:
-    """Most of a study's answers are one of a few, so each is read once. The third field has its cells."""
+    """Parse an answer into (question, response, cells, details) rows. Cached, as most answers repeat."""
     judgments = (Judgment(*fields) for fields in json.loads(stored))
     return [
         (question, response, (question or None, response or None, *scored), details)
@@ -169,7 +169,7 @@ def detail_cells(columns: Sequence[Column], details: Mapping[str, Any]) -> Row:
 
 def _columns(own: list[str], added: list[Column], *, is_typed: bool) -> list[Column]:
     last = [*(codes.COLUMNS if is_typed else ()), *added]
-    # An earlier version, which had none of these columns, may have used one of their names.
+    # An earlier version without these columns may have an item column with one of their names.
     own_columns = (Column(name, "text") for _, name in export_names(own, (), [each.name for each in last]))
     return [*BEFORE_ITEM, *own_columns, *AFTER_ITEM, *last]
 
@@ -192,7 +192,7 @@ def column_names(study: Study) -> list[str]:
 
 
 def list_labels(study: Study, distinct: bool) -> dict[int | None, int | str]:
-    """With `distinct`, a list that has been replaced has a label of its own."""
+    """Label each list by id. With `distinct`, a list that has been replaced has a label of its own."""
     lists = StimulusList.objects.filter(version__study=study).order_by("-version__number")
     labels: dict[str, int | str] = {}
     by_id: dict[int | None, int | str] = {}
@@ -213,7 +213,7 @@ def export_judgments(
     exact: bool = False,
     revisions: bool = False,
 ) -> Iterator[bytes]:
-    """A filter that is wrong raises at once, before any piece is asked for."""
+    """Return the export in pieces. A wrong filter raises at once, before any piece is read."""
     table = JudgmentsTable(study, sources, revisions=revisions)
     batches = table.batches(PARTICIPATIONS_PER_EXPORT_BATCH)
     if wanted := _by_place(where or {}, [column.name for column in table.columns]):
@@ -249,7 +249,7 @@ def _fits(row: Row, wanted: list[tuple[int, set[str]]]) -> bool:
 def judgments_frame(
     study: Study, sources: Collection[str], *, distinct_lists: bool = False, only: Q | None = None
 ) -> pd.DataFrame:
-    """The table with every cell as text, just as an analysis would read its export."""
+    """Return the table with every cell as text, just as an analysis would read its export."""
     import pandas as pd
 
     from analysis.rows.large_tables import from_pieces

@@ -1,4 +1,4 @@
-"""A study's distinct typed answers, read from the answers as they stand."""
+"""A study's distinct typed answers, counted from the stored answers."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -24,7 +24,7 @@ ROWS_AT_ONCE = 5000
 
 
 def typed_in(study: Study) -> set[tuple[str, str]]:
-    """The block and name of each question, in any version, whose responses are typed words."""
+    """Return the block and name of each question, in any version, whose responses are typed words."""
     scripts = map(script_of, study.versions.defer("frozen"))
     return {
         (block.name, name)
@@ -35,13 +35,13 @@ def typed_in(study: Study) -> set[tuple[str, str]]:
 
 
 def sources_to_code(study: Study) -> tuple[str, ...]:
-    """Simulated answers are worth nobody's time once a person has finished."""
+    """Return every source, but leave out simulated answers once a person has finished."""
     has_people = study.participations.filter(status=Status.COMPLETED, source__in=PEOPLE).exists()
     return tuple(source for source in SOURCES if source != "simulated" or not has_people)
 
 
 def tally_of(study: Study, sources: Collection[str] = ()) -> Tally:
-    """Excluded and unfinished people count, as they do in an export."""
+    """Count the typed answers. Excluded and unfinished people count, as they do in an export."""
     sources = tuple(sorted(sources or sources_to_code(study)))
     stamp = _answers(study, sources).aggregate(count=Count("pk"), last=Max("pk"))
     return _tally(study, study.created_at, sources, stamp["count"], stamp["last"], withdrawals(study))
@@ -55,14 +55,14 @@ def _answers(study: Study, sources: Collection[str]) -> QuerySet[Answer]:
     return Answer.objects.filter(participation__study=study, participation__source__in=sources)
 
 
-# Answers never change, so the arguments that are not read stand for all that could alter a tally.
+# The unused arguments are the cache key. Answers never change, so they cover all that can alter a tally.
 @lru_cache(maxsize=4)
 def _tally(study: Study, created_at: datetime, sources: tuple[str, ...], *stamp: int | None) -> Tally:
     return Tally(given_in(study, _answers(study, sources)))
 
 
 def given_in(study: Study, answers: QuerySet[Answer]) -> Iterator[tuple[str, Blank, int]]:
-    """Each text as it was typed, with its blank and the number of times."""
+    """Yield each text as it was typed, with its blank and the number of times."""
     scripts = {version.pk: script_of(version) for version in study.versions.defer("frozen")}
     typed = answers.filter(stimulus__block__in={block for block, _ in typed_in(study)})
     alike = typed.annotate(text=Cast("judgments", TextField())).values_list("stimulus", "text")
@@ -84,18 +84,17 @@ def codes_of(study: Study) -> dict[str, Code]:
 
 
 def uncoded_answers(study: Study, sources: Collection[str] = ()) -> list[str]:
-    """Commonest first."""
+    """Return the answers without a coding, commonest first."""
     coded = set(study.codings.values_list("answer", flat=True))
     return [answer for answer in tally_of(study, sources).counts if answer not in coded]
 
 
 def count_uncoded(study: Study, sources: Collection[str] = ()) -> int:
-    """How many distinct answers have no coding yet."""
     return len(uncoded_answers(study, sources))
 
 
 def erase_unused_codings(study: Study) -> None:
-    """Once answers are erased, the coding of a text that nobody else gave is the last copy of it."""
+    """Delete the codings of texts that no answer has any more. They are the last copy of erased answers."""
     if stored := dict(study.codings.values_list("pk", "answer")):
         left = {distinct_form(text) for text, *_ in given_in(study, _answers(study, SOURCES))}
         unused = [pk for pk, answer in stored.items() if answer not in left]

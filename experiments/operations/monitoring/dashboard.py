@@ -1,4 +1,4 @@
-"""The figures by which a researcher watches a study. None of them reads every answer."""
+"""The figures on a study's dashboard. None of them needs a query over every answer."""
 
 import csv
 import io
@@ -52,13 +52,13 @@ class Agreement(BaseModel):
 
 class Dashboard(StudyOverview):
     source: str | None
-    """Whose drop-outs and durations these are: people's, where there are any."""
+    """The source that the drop-outs and durations describe. It is people, if there are any."""
     started: int
     drop_outs: list[Band]
     durations: Durations | None
     agreement: list[Agreement]
     shortfall: Shortfall | None
-    """Where lists are short and Prolific will send nobody by itself."""
+    """Set if lists are short and Prolific will send nobody by itself."""
     awaits_validation: bool
     jobs: list[WatchedJob]
     needs_a_worker: bool
@@ -86,7 +86,7 @@ def dashboard_of(study: Study) -> Dashboard:
 
 
 def _drop_outs(study: Study, people: QuerySet[Participation]) -> list[Band]:
-    """Everyone who neither counts as a finisher nor is under way, by where they stopped."""
+    """Count everyone who has neither finished nor is under way, by where they stopped."""
     has = standings(study)
     left = has["abandoned"] | has["returned"] & Q(finished_at=None)
     ends = {
@@ -97,7 +97,7 @@ def _drop_outs(study: Study, people: QuerySet[Participation]) -> list[Band]:
         "Rejected on Prolific": has["rejected"],
         "Withdrawn": has["withdrawn"],
     }
-    # A subquery gives one value. With both in it, each leaver costs one look into the index of answers.
+    # A subquery gives one value, so position and block are joined: one index lookup for each leaver.
     place = Concat("position", Value(" "), "stimulus__block", output_field=TextField())
     latest = Answer.objects.filter(participation=OuterRef("pk")).order_by("-position").values(place=place)
     unfinished = people.exclude(status=Status.COMPLETED).values_list(
@@ -130,7 +130,7 @@ def _stops(found: Counter[str], number: int) -> list[Band]:
 
 
 def _round_width(span: float) -> int:
-    """The least of 1, 2, 5, 10, 20… that covers the span in a few bands."""
+    """Return the least of 1, 2, 5, 10, 20… that covers the span in a few bands."""
     widths = (digit * 10**power for power in count() for digit in (1, 2, 5))
     return next(width for width in widths if width * MOST_BANDS >= span)
 
@@ -177,7 +177,7 @@ def _histogram(seconds: list[float]) -> list[Band]:
 
 
 def _agreement(study: Study) -> list[Agreement]:
-    """From two small files of each planned result, since the result itself can list thousands of pairs."""
+    """Read each planned agreement from two small files, since its result can list thousands of pairs."""
     planned = planned_analyses(study.spec)
     names = [name for name, each in planned.items() if get_analysis(each.analysis).topic == "agreement"]
     stored = ResultFile.objects.filter(

@@ -1,6 +1,6 @@
-"""When a participant's request last failed in the database, which is therefore no place to note it.
+"""When a participant's request last failed in the database.
 
-It is a file's time, since that can be set on a disk that is full.
+It is kept as a file's modification time, since that can be set when the database fails or the disk is full.
 """
 
 import os
@@ -19,7 +19,7 @@ def _mark() -> Path:
 
 
 def prepare_mark() -> None:
-    """While there is room for it."""
+    """Create the file at start-up, while the disk has room for it."""
     with suppress(OSError):
         _mark().touch(exist_ok=False)
         os.utime(_mark(), (0, 0))

@@ -28,7 +28,7 @@ LABELS = {
     "clear_log": "Clearing erased data from the database's log",
     "sona_credit": "Granting Sona credit",
 }
-# Cancelling any other would silently cost a participant their credit, or leave a place wrongly filled.
+# Cancelling any other kind would silently cost a participant credit, or leave a place wrongly filled.
 CANCELLABLE = (*ANALYSIS_KINDS, "simulation", "asking")
 
 
@@ -39,13 +39,13 @@ class WatchedJob(BaseModel):
     state: str
     progress: float
     message: str
-    """What it is doing, or why it failed."""
+    """What the job is doing, or why it failed."""
     can_be_cancelled: bool
     finished_at: datetime | None
 
 
 def watched_jobs(study: Study, kind: str = "") -> list[WatchedJob]:
-    """What runs, has failed or waits, and then what ended last. A later run replaces one that has ended."""
+    """List running, failed and queued jobs, then ended ones. A later run hides an earlier one that ended."""
     latest = study.jobs.values("kind", "subject").annotate(last=Max("pk")).values("last")
     urgency = (JobState.RUNNING, JobState.FAILED, JobState.QUEUED)
     rank = Case(*(When(state=state, then=place) for place, state in enumerate(urgency)), default=len(urgency))
@@ -66,7 +66,7 @@ def watched_jobs(study: Study, kind: str = "") -> list[WatchedJob]:
 
 
 def needs_a_worker(holder: Study | Upload) -> bool:
-    """Whether a job is overdue while nothing on its queue shows life. Workers may be on other machines."""
+    """Whether a job is overdue and its queue has no recent heartbeat. Workers may be on other machines."""
     now = timezone.now()
     alive = Job.objects.filter(queue=OuterRef("queue"), heartbeat_at__gt=now - SILENT_FOR)
     waiting = Q(state=JobState.QUEUED, not_before__lt=now - PATIENCE)
@@ -75,7 +75,7 @@ def needs_a_worker(holder: Study | Upload) -> bool:
 
 
 def call_off(job: Job, by: str) -> bool:
-    """Whether it had yet to end."""
+    """Cancel a job for a researcher. Returns False if it had already ended."""
     if job.kind not in CANCELLABLE:
         raise Refusal(
             "needed", "Participants' credit or places depend on this job, so it cannot be cancelled."

@@ -1,4 +1,4 @@
-"""Looking through a study's participations, and into one."""
+"""Searching a study's participations, and showing one in detail."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -38,11 +38,11 @@ class ParticipationFilter(BaseModel):
     search: Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern="^[^\0]*$")] = ""
     """Part of a pseudonym or, for a role that may see them, a whole recruiter id."""
     standing: Standing | None = None
-    """What has become of them."""
+    """Where the participation stands."""
     source: Source | None = None
-    """Where their judgments came from."""
+    """Where the judgments came from."""
     list: int | None = Field(default=None, ge=1, le=10_000)
-    """Their list's number."""
+    """The number of the participant's list."""
 
     @model_validator(mode="before")
     @classmethod
@@ -118,7 +118,7 @@ class ParticipationDetail(ParticipationRow):
 
 
 def standings(study: Study) -> dict[str, Q]:
-    """Every participation meets exactly one."""
+    """Return the condition for each standing. Every participation meets exactly one."""
     live = live_holds(study)
     return {
         "usable": USABLE,
@@ -150,7 +150,7 @@ def numbered(study: Study, number: int) -> Participation:
 
 
 def matching(study: Study, wanted: ParticipationFilter, user: Any) -> QuerySet[Any]:
-    """Their numbers, in order."""
+    """Return the numbers of the matching participations, in order."""
     found = study.participations.all()
     if wanted.search:
         named = Q(participant__icontains=wanted.search)
@@ -171,7 +171,7 @@ def matching(study: Study, wanted: ParticipationFilter, user: Any) -> QuerySet[A
 
 
 def rows_of(study: Study, numbers: Iterable[int]) -> list[ParticipationRow]:
-    """In the order given. Paging by numbers alone keeps the last page as quick as the first."""
+    """Return rows in the order given. Paging by numbers keeps the last page as quick as the first."""
     numbers, lapse = list(numbers), lapse_time(study)
     found = study.participations.filter(number__in=numbers).select_related("version", "stimulus_list")
     by_number = {

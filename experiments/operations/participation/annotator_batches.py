@@ -23,7 +23,7 @@ def batch_of(position: int) -> int:
 
 
 def opening(sitting: Sitting) -> dict[str, Any]:
-    """The batch with the first step that lacks an answer, and what a page needs only once."""
+    """Return the batch with the first unanswered step, and the data that a page needs only once."""
     # Read first, so that an edit which arrives meanwhile is sent again rather than missed.
     serial = latest_serial(sitting.participation)
     first, asked = next(iter(sitting.missing()), len(sitting.plan)), set(sitting.plan.asked())
@@ -52,7 +52,7 @@ def batch(sitting: Sitting, number: int) -> dict[str, Any]:
 
 
 def following(sitting: Sitting, answered: list[int]) -> dict[str, Any]:
-    """What comes after a screener, or after the last step of a batch that needs an answer."""
+    """Return the next batch after a screener, or after the batch's last step that needs an answer."""
     last = max(answered)
     upcoming = next((each for each in sitting.plan.asked() if each > last), None)
     if upcoming and (last in sitting.screeners or batch_of(upcoming) > batch_of(last)):
@@ -65,7 +65,7 @@ def responses_at(sitting: Sitting, positions: Collection[int]) -> dict[str, dict
 
 
 def _add_counts(sitting: Sitting, steps: list[dict[str, Any]]) -> None:
-    """Each trial's `number` among the `count` of its block, with training counted apart."""
+    """Give each trial its `number` and the `count` of its block. Practice trials are counted apart."""
 
     def is_practice(position: int) -> bool:
         return isinstance(step := sitting.step(position), TrialStep) and step.stimulus.kind == "practice"

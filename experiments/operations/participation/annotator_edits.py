@@ -1,4 +1,4 @@
-"""An annotator's edits. Each names what it builds on, so that no device overwrites another's work unseen."""
+"""An annotator's edits. Each names the edit that it builds on, so no device silently overwrites another."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -32,13 +32,13 @@ class SortedEdits:
 
 
 def revision_as_edit(revision: int) -> str:
-    """The name of an answer that was sent with only a revision."""
+    """Name the edit of an answer that was sent with only a revision number."""
     return f"revision {revision}"
 
 
 def current_edits(participation: Participation, positions: Collection[int]) -> dict[int, dict[str, Any]]:
-    """What the server holds of each item: its `edit` and `serial`, and any `response` and `draft`."""
-    # Edits are read first. An answer stored in between then has too old a name, which can only conflict.
+    """Return each position's stored `edit` and `serial`, and any `response` and `draft`."""
+    # Read the edits first. An answer stored in between gets an old edit name, which at worst conflicts.
     edits = list(participation.edits.filter(position__in=positions))
     answers = participation.answers.filter(position__in=positions)
     current = {
@@ -63,12 +63,12 @@ def latest_serial(participation: Participation) -> int:
 
 
 def changed_since(participation: Participation, serial: int) -> dict[int, int]:
-    """The serial of each position that has been edited since."""
+    """Return the serial of each position that has been edited since `serial`."""
     return dict(participation.edits.filter(serial__gt=serial).values_list("position", "serial"))
 
 
 def sort_edits(participation: Participation, edits: Sequence[Edit]) -> SortedEdits:
-    """Which of them can be stored. For a participation that was fetched with its lock."""
+    """Sort the edits into saved and conflicting ones. Lock the participation first."""
     result = SortedEdits()
     current = current_edits(participation, [each.position for each in edits]) if edits else {}
     is_open = participation.status in (Status.STARTED, *UNPAID)

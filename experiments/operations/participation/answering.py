@@ -139,7 +139,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
         annotation_arrived(participation.study)
 
     receipt = Receipt(saved=sorted(agreeing | edits.saved), conflicts=sorted(differing | edits.conflicts))
-    # A repeat gets these too, since the first reply may have been lost.
+    # A repeated answer gets feedback too, since the first reply may have been lost.
     for position in positions:
         if isinstance(step := sitting.step(position), TrialStep) and step.gives_feedback:
             receipt.feedback[str(position)] = step.feedback(current[position].response)
@@ -156,7 +156,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
 
 
 def _supersede(answers: dict[tuple[int, int], Answer]) -> dict[int, Answer]:
-    """Mark all but each position's highest revision, which is returned."""
+    """Mark all but each position's highest revision as superseded, and return the highest ones."""
     current = {position: answers[position, revision] for position, revision in sorted(answers)}
     beaten = [each for each in answers.values() if each is not current[each.position] and not each.superseded]
     for each in beaten:
@@ -194,7 +194,7 @@ def finish(token: str, *, declined: bool = False) -> Ending:
                 sitting.end(Status.COMPLETED)
                 data_changed(study, is_repeat=_took_part_before(participation))
         elif participation.status in UNPAID and not (participation.finished_at or sitting.missing()):
-            # It counts for no place, but whoever finishes gets their code.
+            # The participation fills no place, but whoever finishes gets their code.
             participation.finished_at = timezone.now()
             participation.save(update_fields=["finished_at"])
     if sitting.status == NO_ROOM:

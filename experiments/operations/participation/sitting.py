@@ -23,7 +23,7 @@ from experiments.spec.schema.study import StudySpec
 from experiments.spec.steps.kinds import Step, screener_positions
 from experiments.spec.steps.stored_plan import StoredPlan
 
-# Every answer asks this, and having the ORM write it out took nearly half of an answer's time.
+# Every answer runs this query, and building it with the ORM took nearly half of an answer's time.
 BY_TOKEN = """
     SELECT p.*, v.created_at AS frozen_at, s.definition
     FROM experiments_participation p
@@ -45,7 +45,7 @@ class Sitting:
     @classmethod
     @contextmanager
     def visited(cls, token: str, *, answering: bool = False) -> Iterator[Self]:
-        """A transaction for one request, with the hold renewed. Only a return waits for the study's lock."""
+        """Open a request's transaction and renew the hold. Lock the study only if the hold may be lost."""
         with transaction.atomic():
             sitting = cls.by_token(token, lock=True)
             person = sitting.participation
@@ -60,7 +60,7 @@ class Sitting:
 
     @property
     def status(self) -> str:
-        """As the page is told it."""
+        """The status that the participant's page is told."""
         is_turned_away = self.participation.status == Status.STARTED and not self.has_room
         return NO_ROOM if is_turned_away else status_to_show(self.participation)
 
@@ -68,7 +68,7 @@ class Sitting:
     def by_token(cls, token: str, *, lock: bool = False) -> Self:
         locking = " FOR NO KEY UPDATE OF p" if lock and connection.features.has_select_for_update else ""
         for participation in Participation.objects.raw(BY_TOKEN + locking, [token]):
-            # SQLite does not say that it is UTC. The version's other fields load on demand.
+            # SQLite returns the time without its zone. The version's other fields load on demand.
             frozen_at = vars(participation)["frozen_at"].replace(tzinfo=UTC)
             fields = {"id": participation.version_id, "created_at": frozen_at}
             participation.version = Version.from_db(connection.alias, list(fields), list(fields.values()))
@@ -94,7 +94,7 @@ class Sitting:
 
     @cached_property
     def unfinished(self) -> set[int]:
-        """Where an annotator has left a draft."""
+        """The positions at which an annotator has left a draft."""
         if not self.is_in_batches:
             return set()
         return set(self.participation.edits.exclude(draft="").values_list("position", flat=True))
@@ -107,7 +107,7 @@ class Sitting:
         return self.loaded.step(self.plan.at(position))
 
     def reach(self) -> int:
-        """The last position that may be shown. Nobody sees what lies behind a screener until they pass it."""
+        """Return the last position that may be shown. A screener hides later steps until it is passed."""
         unpassed = [position for position in self.screeners if position not in self.answered]
         if self.participation.status == Status.SCREENED_OUT:
             return max(self.answered.intersection(self.screeners))
@@ -124,9 +124,9 @@ class Sitting:
         return [position for position in self.plan.asked() if position not in done]
 
     def touch(self, locked_study: Study | None = None, *, answering: bool = False) -> Self:
-        """Any request renews the hold. After a withdrawal, none gets by.
+        """Renew the hold, or refuse someone who has withdrawn.
 
-        With the study locked, a hold that was lost is won back only if the maximum leaves room.
+        With the study locked, a lost hold is restored only if `max_participants` leaves room.
         """
         person = self.participation
         if person.withdrawn_at:
@@ -143,7 +143,7 @@ class Sitting:
         return self
 
     def end(self, status: Status) -> None:
-        """Only for a participation that was fetched with its lock."""
+        """End the participation with this status. Lock the participation first."""
         self.participation.status = status
         self.participation.finished_at = self.participation.last_seen = timezone.now()
         self.participation.over_budget = status == Status.COMPLETED and not self.has_room

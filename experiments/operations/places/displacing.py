@@ -8,7 +8,7 @@ from experiments.operations.places.quotas import USABLE, live_holds
 
 
 def effect_of_restoring(study: Study, person: Participation) -> str:
-    """A sentence, which is empty where the list has room for them."""
+    """Describe the effect in a sentence. It is empty if the list has room for the person."""
     theirs = person.stimulus_list
     if not (person.excluded and theirs and person.status in (Status.STARTED, Status.COMPLETED)):
         return ""

@@ -1,4 +1,4 @@
-"""How far a study has come."""
+"""A study's progress towards its quotas."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -62,7 +62,7 @@ def progress_of(study: Study) -> StudyProgress:
 
 
 def overviews_of(studies: Sequence[Study]) -> list[StudyOverview]:
-    """In two or three queries, however many studies there are."""
+    """Return the overviews in two or three queries, however many studies there are."""
     if not studies:
         return []
     latest = Version.objects.filter(study=OuterRef("pk")).order_by("-number").values("pk")[:1]
@@ -105,8 +105,8 @@ def overviews_of(studies: Sequence[Study]) -> list[StudyOverview]:
 def _loads(
     studies: Sequence[Study], fingerprints: dict[int, str]
 ) -> tuple[defaultdict[int, defaultdict[str, defaultdict[str, Load]]], Counter[tuple[int, str]]]:
-    """By study, source and fingerprint, and how many started. Counting by ids spares every row a join."""
-    # The status goes first, to spare most rows a test for each study.
+    """Return loads by study, source and fingerprint, and the starts. Grouping by list id avoids a join."""
+    # Testing the status first spares most rows a test for each study.
     present = Q(status=Status.STARTED) & reduce(
         or_, (Q(study=each) & still_present(each) for each in studies)
     )

@@ -25,7 +25,7 @@ VALIDATION_WAIT_SECONDS = 120
 
 @dataclass(frozen=True)
 class Load:
-    """The people on a list, in any version in which it was the same."""
+    """Counts of the people on a list, over all versions in which the list was the same."""
 
     usable: int = 0
     holds: int = 0
@@ -76,7 +76,7 @@ def _humans(study: Study) -> QuerySet[Participation]:
 
 
 def still_present(study: Study) -> Q:
-    """Under way, and heard from within `abandon_after`. An invited annotator may take any time."""
+    """Match those under way and seen within `abandon_after`. An invited annotator may take any time."""
     is_recent = Q(last_seen__gt=lapse_time(study)) | Q(annotator__isnull=False, holding=True)
     return Q(status=Status.STARTED) & is_recent
 
@@ -97,7 +97,7 @@ def limit_of(spec: StudySpec, lists: int) -> int:
 
 
 class Places:
-    """A study's lists and their loads, at one moment. Whoever has read either already can hand it in."""
+    """A study's lists and their loads at one moment. Pass `loads` or `rows` if they are already fetched."""
 
     def __init__(
         self,
@@ -131,7 +131,7 @@ class Places:
 
     @property
     def at_limit(self) -> bool:
-        """Starts without an answer are left out, since a newcomer can soon take them over."""
+        """Whether the limit is reached. Starts with no answer do not count, as a newcomer can take them."""
         return self.budget.finished + self.budget.answering >= self.limit
 
     @property
@@ -149,7 +149,7 @@ class Places:
 
 
 def take_place(study: Study, barred: Collection[int] = ()) -> tuple[ListPlaces, int]:
-    """A list for a newcomer to a locked study, other than those numbered in `barred`, and a turn on it."""
+    """Choose a newcomer's list, not one of `barred`, and a turn on it. Lock the study first."""
     places = Places(study)
     if places.at_limit or not (_unfilled(places, barred) or _verdicts_are_near(study)):
         raise Refusal("full", "This study has all the participants that it needs.")
@@ -180,7 +180,7 @@ def is_counted(participation: Participation, longest_silence: float) -> bool:
 
 
 def has_room_for(participation: Participation, study: Study) -> bool:
-    """For a locked study, and someone under way: whether the maximum lets them go on."""
+    """Whether `max_participants` lets someone under way go on. Lock the study first."""
     if is_counted(participation, study.spec.abandon_after):
         return True
     places, theirs = Places(study), participation.stimulus_list
@@ -188,7 +188,7 @@ def has_room_for(participation: Participation, study: Study) -> bool:
 
 
 def _make_room(places: Places) -> Places | None:
-    """The places with room in the budget for one more, releasing silent starts that have no answer."""
+    """Make room in the budget for one more by releasing silent starts with no answer. None if impossible."""
     needed = places.budget.spent - places.limit + 1
     if needed <= 0:
         return places
@@ -207,7 +207,7 @@ def _silent(study: Study) -> QuerySet[Participation]:
 
 
 def _verdicts_are_near(study: Study) -> bool:
-    """Whether a place may reopen in a moment. Without a worker it will not, so the wait has an end."""
+    """Whether a pending verdict may soon reopen a place. This times out, as there may be no worker."""
     recent = _humans(study).filter(finished_at__gt=seconds_ago(VALIDATION_WAIT_SECONDS))
     return study.awaits_validation and recent.exists()
 

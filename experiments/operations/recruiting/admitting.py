@@ -1,4 +1,4 @@
-"""Who is at the door, as far as a recruiter's link tells, and whether they may come in."""
+"""Identifying a visitor from a recruiter's link, and deciding whether they may take part."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -18,7 +18,7 @@ from experiments.operations.refusals import Refusal
 from experiments.spec.schema.page_words import WORDS
 from experiments.spec.schema.recruitment import KnowsPeople, Prolific
 
-# Starts wait for each other, so they spare the ORM's time. SQLite uses the index only given its condition.
+# Raw SQL saves time while starts wait for each other. SQLite needs the last condition to use the index.
 BY_KEY = """
     SELECT * FROM experiments_participation
     WHERE study_id = %s AND key_digest = %s AND NOT (key_digest = '')"""
@@ -27,12 +27,12 @@ BY_KEY = """
 @dataclass(frozen=True)
 class Admission:
     pseudonym: str = ""
-    """The one that this person has already, if they have been here before."""
+    """The person's existing pseudonym, if they have taken part before."""
     barred_lists: Collection[int] = ()
 
 
 class Visitor:
-    """Made before the study is locked, so it may call out. The methods run under the lock, in order."""
+    """Create it before locking the study, as it may call Prolific. Call its methods in order, locked."""
 
     def __init__(self, study: Study, params: Mapping[str, str], key_digest: str) -> None:
         self.key_digest, self.recruitment = key_digest, study.spec.recruitment
@@ -40,7 +40,7 @@ class Visitor:
         self._earlier: list[Participation] = []
         if not isinstance(self.recruitment, Prolific):
             self.identity = identity_in(params, self.recruitment)
-        # A key is enough to resume, whatever has become of the link's signature.
+        # A key is enough to resume, even if the link's signature has expired.
         elif self._by_key(study) is None:
             self.identity = _prolific_identity(study, self.recruitment, params)
             poll_before_refusing(study, self.identity.person)
@@ -61,7 +61,7 @@ class Visitor:
             return own
         latest = self._earlier[-1]
         if latest.status == Status.STARTED and self.identity.submission:
-            # The work will be paid under the new submission, so the fate of the old one no longer matters.
+            # The work will be paid under the new submission, so the old one's status no longer matters.
             Recruit.objects.filter(participation=latest).update(
                 recruiter_status="", return_requested=False, finding="", **self._sitting()
             )
@@ -100,7 +100,7 @@ class Visitor:
         )
 
     def _start_again(self, study: Study, unfinished: Participation) -> set[int]:
-        """The lists for someone with a guessable id and no key, who may or may not be its owner."""
+        """Return the lists for someone with a guessable id and no key, who may not be the id's owner."""
         Participation.objects.filter(pk=unfinished.pk).update(holding=False)
         places = Places(study)
         left = lists_left(study.version, (each for each in self._earlier if each.status != Status.STARTED))
@@ -113,7 +113,7 @@ class Visitor:
         return same & left or left
 
     def _took_an_excluded_study(self) -> bool:
-        """Whether they saw its trials. Declining it, or failing its screener, spoils nobody."""
+        """Whether they saw trials of a study in `exclude_studies`. Consent and screeners do not count."""
         if not (isinstance(self.recruitment, KnowsPeople) and self.recruitment.exclude_studies):
             return False
         trials = Answer.objects.filter(participation=OuterRef("pk")).exclude(stimulus__kind="questionnaire")
@@ -137,7 +137,7 @@ class Visitor:
 
 
 def check_link_on_arrival(study: Study, params: Mapping[str, str]) -> None:
-    """A signature lasts two minutes, and one that has passed is remembered. Start reports any fault."""
+    """Check a signed link on arrival, as its signature lasts two minutes. Faults are reported at Start."""
     recruitment = study.spec.recruitment
     if isinstance(recruitment, Prolific) and recruitment.signed_url and "prolific_token" in params:
         with suppress(Refusal):
@@ -147,7 +147,7 @@ def check_link_on_arrival(study: Study, params: Mapping[str, str]) -> None:
 def _prolific_identity(study: Study, recruitment: Prolific, params: Mapping[str, str]) -> Identity:
     if not recruitment.signed_url:
         return identity_in(params, recruitment)
-    # It loads a cryptography library, which few studies need.
+    # This import loads a cryptography library, which few studies need.
     from experiments.operations.recruiting.signed_links import signed_identity
 
     return signed_identity(study, recruitment, params)

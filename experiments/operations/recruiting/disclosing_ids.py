@@ -12,7 +12,7 @@ ONE_VISIT = timedelta(hours=1)
 
 
 def log_sight(study: Study, description: str, by: str) -> None:
-    """Once for a visit, so that paging and reloading do not bury the study's changes."""
+    """Log an entry at most once an hour, so that paging and reloading do not flood the log."""
     recent = study.changes.filter(at__gt=timezone.now() - ONE_VISIT)
     if not recent.filter(description=description, by=by).exists():
         log_change(study, description, by)

@@ -12,20 +12,20 @@ from experiments.models.version import Stimulus, StimulusList, Version
 from experiments.operations.version_content import loaded_list
 
 Item = tuple[str, str]
-"""A block's name and the item's."""
+"""The names of a block and of an item in it."""
 
 
 @dataclass(frozen=True)
 class _Overlaps:
     items_on: dict[int, list[Item]]
     lists_with: dict[Item, int]
-    """Sets of list numbers as bits, which keeps 10,000 lists quick."""
+    """For each item, its lists' numbers as a bit set, which is quick even for 10,000 lists."""
 
     def sharing(self, items: Iterable[Item]) -> int:
         return reduce(or_, (self.lists_with.get(item, 0) for item in items), 0)
 
 
-# The time is part of the key because ids come round again in a database that was restored.
+# The time is part of the cache key because a restored database reuses ids.
 @lru_cache(maxsize=8)
 def _overlaps(version_id: int, created_at: datetime) -> _Overlaps:
     targets = Stimulus.objects.filter(version_id=version_id, kind="target")
@@ -49,7 +49,7 @@ def has_disjoint_lists(version: Version) -> bool:
 
 
 def lists_left(version: Version, taken: Iterable[Participation]) -> set[int]:
-    """The numbers of the lists that have no item of these participations, which may be of older versions."""
+    """Return the lists that share no item with these participations, which may be of older versions."""
     overlaps = _overlaps(version.pk, version.created_at)
     barred = overlaps.sharing(
         (stimulus.block, stimulus.item)

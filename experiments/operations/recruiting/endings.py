@@ -1,4 +1,4 @@
-"""What a person gets when their participation ends. Exclusion from analysis has no say in it."""
+"""The code and redirect at the end of a participation. Exclusion from analysis does not affect them."""
 
 from dataclasses import dataclass
 from itertools import count
@@ -29,13 +29,13 @@ class EndingWithMore(Ending):
 
 
 def outcome_of(participation: Participation) -> str:
-    """How far they got here, whatever they did on the recruiter's site."""
+    """Return how far the person got in Florp, whatever they did on the recruiter's site."""
     finished_anyway = participation.status in UNPAID and participation.finished_at
     return Status.COMPLETED if finished_anyway and not participation.withdrawn_at else participation.status
 
 
 def status_to_show(participation: Participation) -> str:
-    """Telling someone of a rejection is the recruiter's business."""
+    """Hide a rejection from the participant. The recruiter tells them of it."""
     if participation.status != Status.REJECTED:
         return participation.status
     return Status.COMPLETED if participation.finished_at else Status.RETURNED
@@ -55,7 +55,7 @@ def ending_of(participation: Participation) -> Ending:
 
 
 def participation_ended(participation: Participation) -> None:
-    """Called once, in the transaction that ends it."""
+    """Queue any Sona credit. Called once, in the transaction that ends the participation."""
     if person_id := _person_id(participation):
         queue_credit(participation.study, person_id)
 
@@ -66,7 +66,7 @@ def _person_id(participation: Participation) -> str:
 
 
 def _next_link(study: Study, person_id: str) -> str | None:
-    """Only for a plain link. On a recruiter's site, another list is another paid submission."""
+    """Link to another list. Only for a plain link: with a recruiter, each list is a paid submission."""
     link = study.spec.recruitment
     if not (isinstance(link, Link) and link.lists_per_person > 1 and person_id and study.state == State.OPEN):
         return None

@@ -1,4 +1,4 @@
-"""Asking a recruiter's server for something. No failure's message holds the address, which can be secret."""
+"""HTTP calls to a recruiter's server. No error message holds the address, which can be secret."""
 
 import ssl
 import time
@@ -34,7 +34,7 @@ def _certificates() -> ssl.SSLContext:
 
 
 def get(who: str, url: str, *, headers: Mapping[str, str] | None = None, seconds: float = SECONDS) -> Reply:
-    """The reply, unless it is late or says to try later."""
+    """Return the reply. Raises Unavailable if it is late or says to try later."""
     reply = _call(who, "GET", url, headers, None, seconds)
     if reply.status in (408, 429) or reply.status >= 500:
         raise Unavailable(
@@ -52,21 +52,21 @@ def post(
     method: str = "POST",
     seconds: float = SECONDS,
 ) -> Reply:
-    """Any reply. After Unavailable the request may have taken effect, unless it is Unreached."""
+    """Return a reply of any status. After Unavailable, but not Unreached, the call may have worked."""
     return _call(who, method, url, headers, body, seconds)
 
 
 def _call(
     who: str, method: str, url: str, headers: Mapping[str, str] | None, json: Any, seconds: float
 ) -> Reply:
-    """One request on a connection of its own. It is never repeated, and a redirect is not followed."""
+    """Make one request on a new connection, with no retries and no redirects."""
     deadline, body = time.monotonic() + seconds, bytearray()
     late = Unavailable("{who} did not reply in time.", code="recruiter_timeout", who=who)
     try:
         with httpx.stream(
             method, url, headers=headers, json=json, timeout=seconds, verify=_certificates()
         ) as response:
-            # The library's timeout is for each read, and so never ends a reply that trickles.
+            # httpx's timeout applies to each read, so it would never end a reply that trickles.
             for piece in response.iter_bytes():
                 body += piece
                 if time.monotonic() > deadline:

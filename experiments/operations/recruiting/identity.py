@@ -8,8 +8,8 @@ from experiments.models.recruit import LONGEST_ID
 from experiments.operations.refusals import Invalid
 from experiments.spec.schema.recruitment import Platform
 
-# Such as {{%PROLIFIC_PID%}}, %SURVEY_CODE%, ${e://Field/id}, [id] or <id>, also after one more round of
-# encoding or decoding, and what a script writes for a value that it lacks.
+# Matches an unfilled placeholder such as {{%PROLIFIC_PID%}}, %SURVEY_CODE%, ${e://Field/id}, [id] or <id>,
+# also when encoded or decoded once more, and what a script writes for a missing value.
 NO_ID = re.compile(
     r".*([{}\ufffd]|%7b).*|%.*%(25)?|\[.*\]|<.*>|null|undefined|none", re.IGNORECASE | re.DOTALL
 )
@@ -23,7 +23,7 @@ class Identity:
 
 
 def identity_in(params: Mapping[str, str], recruitment: Platform) -> Identity:
-    """A parameter's name may be in any case."""
+    """Read the ids from a link's parameters, whose names may be in any case."""
     folded = {name.lower(): value for name, value in params.items()}
     ids = {
         role: _id(params.get(name) or folded.get(name.lower(), ""), name)

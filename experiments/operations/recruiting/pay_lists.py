@@ -1,4 +1,4 @@
-"""Lists to approve and to bonus, for any recruiter. Exclusion from analysis has no say in them."""
+"""Lists to approve and to bonus, for any recruiter. Exclusion from analysis does not affect them."""
 
 import re
 from collections.abc import Iterable
@@ -33,7 +33,7 @@ AMOUNT = re.compile(r"[£$€]?\s*(?=[.,]?[0-9])([0-9]{0,6}(?:[.,][0-9]{1,2})?)"
 class PayList(NamedTuple):
     ids: list[str]
     unfit: list[str]
-    """The pseudonyms of those whose ids cannot safely stand in a list."""
+    """The pseudonyms of those whose ids cannot safely be written in a list."""
 
 
 class Bonus(NamedTuple):
@@ -47,7 +47,7 @@ def _recruits(study: Study) -> QuerySet[Recruit]:
 
 
 def sent_lines(study: Study, kind: str) -> QuerySet[PaymentLine]:
-    """Those that Prolific has taken, or may have."""
+    """Return the lines of the payments that Prolific has accepted, or may have."""
     return PaymentLine.objects.filter(
         payment__study=study,
         payment__kind=kind,
@@ -61,7 +61,7 @@ def finishers(study: Study) -> QuerySet[Recruit]:
 
 
 def _owed(study: Study) -> QuerySet[Recruit]:
-    """Prolific requires pay for someone whom a study screens out, unless its own action has paid them."""
+    """Return who is owed pay. That includes those screened out, unless Prolific has paid them itself."""
     is_screened_out = Q(participation__status=Status.SCREENED_OUT, platform="prolific")
     approved = sent_lines(study, PaymentKind.APPROVAL).values("participation")
     owed = _recruits(study).filter(Q(participation__status=Status.COMPLETED) | is_screened_out | WITHDRAWN)
@@ -75,7 +75,7 @@ def screened_out_and_paid(study: Study) -> int:
 
 
 def held_back(study: Study) -> dict[str, list[str]]:
-    """By reason, the pseudonyms of those who reached an ending and are not on the list to approve."""
+    """Return by reason the pseudonyms of those who reached an ending and are not on the list to approve."""
     found = {
         reason: list(_owed(study).filter(condition).values_list("participation__participant", flat=True))
         for reason, condition in HELD_BACK.items()
@@ -100,7 +100,7 @@ def unpaid(study: Study) -> QuerySet[Recruit]:
 
 
 def pay_list(study: Study, recruits: QuerySet[Recruit]) -> PayList:
-    """People's ids, or their submissions' where one person can be paid for several."""
+    """List people's ids, or submission ids where one person can be paid for several submissions."""
     recruitment, ids, unfit = study.spec.recruitment, [], []
     several = isinstance(recruitment, Prolific | Connect) and recruitment.lists_per_person > 1
     for person, submission, pseudonym in recruits.values_list(
@@ -118,7 +118,7 @@ def as_amount(cents: int) -> str:
 
 
 def read_amount(text: str) -> int:
-    """In cents. A thousands separator is refused, since 1,500 could be meant either way."""
+    """Parse an amount into cents. A thousands separator is refused, since 1,500 is ambiguous."""
     if not (found := AMOUNT.fullmatch(text.strip())) or not (amount := Decimal(found[1].replace(",", "."))):
         raise Invalid(
             "invalid", f"“{text.strip():.40}” is not an amount. Write one above zero, such as 1.50."
@@ -131,9 +131,9 @@ def bonus_lines(bonuses: Iterable[tuple[str, int]]) -> str:
 
 
 def read_bonuses(study: Study, text: str) -> list[Bonus]:
-    """Lines of a person's or submission's id and an amount, as typed or pasted from a spreadsheet."""
+    """Parse lines of a person's or submission's id and an amount, typed or pasted from a spreadsheet."""
     known: dict[str, int] = {}
-    # Of one person's participations, the last that they finished comes last, and so stands for them.
+    # Later entries overwrite earlier ones, so a person's id maps to the last participation they finished.
     for recruits in (_recruits(study), finishers(study)):
         for participation, *ids in recruits.values_list("participation", "person_id", "submission_id"):
             known |= {each: participation for each in ids if PLAIN_ID.fullmatch(each)}

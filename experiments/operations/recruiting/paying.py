@@ -29,7 +29,7 @@ CALL_TAKES = timedelta(minutes=1)
 
 
 def may_send(user: Any, study: Study) -> bool:
-    """The token is the whole server's, so owning a study is not enough."""
+    """The Prolific token belongs to the whole server, so owning the study is not enough."""
     return bool(user.has_perm(PERMISSION) and Right.MANAGE in rights_of(user, study))
 
 
@@ -44,7 +44,7 @@ def authorise(user: Any, study: Study) -> None:
 
 
 def is_in_flight(payment: Payment) -> bool:
-    """Whether its call may still be under way. Once that has ended, it has a message."""
+    """Whether the call to Prolific may still be under way. After the call, the payment has a message."""
     is_recent = payment.sent_at is not None and payment.sent_at > timezone.now() - CALL_TAKES
     return payment.state == PaymentState.UNKNOWN and not payment.message and is_recent
 
@@ -54,7 +54,7 @@ def is_sendable(payment: Payment) -> bool:
 
 
 def unsent_parts(study: Study) -> list[Payment]:
-    """What is left of the latest list that was reviewed."""
+    """Return the payments of the latest reviewed list that can still be sent."""
     return list(filter(is_sendable, study.payments.filter(state=PaymentState.PREPARED).order_by("pk")))
 
 
@@ -82,7 +82,7 @@ def total_of(payment: Payment) -> str:
 
 
 def send(payment: Payment, user: Any, *, again: bool = False) -> None:
-    """Only the first request for a payment calls Prolific. `again` allows a second bonus for someone."""
+    """Send a payment. Only the first request calls Prolific. `again` allows a second bonus for someone."""
     authorise(user, payment.study)
     # Durable: the record is committed before the call, so a crash leaves an unknown outcome, not a repeat.
     with transaction.atomic(durable=True), locked(payment.study) as study:
@@ -138,7 +138,7 @@ def _call(study: Study, path: str, body: dict[str, Any]) -> tuple[PaymentState, 
 
 
 def what_prolific_said(study: Study, reply: http_calls.Reply) -> str:
-    """With pseudonyms for ids, so that it can be stored."""
+    """Describe Prolific's reply, with pseudonyms in place of ids so that it can be stored."""
     try:
         said = json.loads(reply.body)
     except ValueError:

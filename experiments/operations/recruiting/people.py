@@ -15,13 +15,13 @@ SHORTEST_ID = 5
 
 
 def id_pattern(ids: Collection[str]) -> re.Pattern[str]:
-    """Finds these ids, whole, in what someone has typed."""
+    """Return a pattern that finds these ids as whole words."""
     telling = sorted((each for each in ids if len(each) >= SHORTEST_ID), key=len, reverse=True)
     return re.compile(rf"(?<!\w)({'|'.join(map(re.escape, telling)) or '(?!)'})(?!\w)", re.IGNORECASE)
 
 
 def with_pseudonyms(study: Study, text: str) -> str:
-    """For text that analysts will read: each recruiter id or imported name gives way to its pseudonym."""
+    """Replace each recruiter id or imported name with its pseudonym, in text that analysts will read."""
     recruits, folded = Recruit.objects.filter(participation__study=study), text.lower()
     known = [
         *recruits.values_list("participation__participant", "person_id", "submission_id"),
@@ -38,8 +38,8 @@ def recruits_on(study: Study, platform: str) -> QuerySet[Recruit]:
 
 
 def participations_of(study: Study, person_id: str) -> list[Participation]:
-    """Oldest first, each with its `recruit`."""
-    # Most people are new, and this asks that in a fifth of the time.
+    """Return a person's participations, oldest first, each with its `recruit`."""
+    # Most people are new, and this query finds that out in a fifth of the time.
     if not (person_id and Recruit.objects.filter(person_id=person_id).exists()):
         return []
     theirs = study.participations.filter(recruit__person_id=person_id).select_related("recruit", "version")

@@ -38,7 +38,7 @@ AT_THE_DOOR_SECONDS = 4
 
 
 def prolific_study_ids(study: Study) -> list[str]:
-    """Those that the study file names, or else the commonest in participants' links."""
+    """Return the ids that the study file names, or else the commonest in participants' links."""
     if isinstance(recruitment := study.spec.recruitment, Prolific) and recruitment.study_id:
         return recruitment.study_id
     named = (
@@ -51,7 +51,7 @@ def prolific_study_ids(study: Study) -> list[str]:
 
 
 def fetch_submissions(study: Study, seconds: float = LISTING_SECONDS) -> tuple[list[Submission], list[str]]:
-    """With a warning for each study that Prolific does not know: anyone can put an id in a link."""
+    """Return the submissions, and a warning for each id unknown to Prolific: links can hold any id."""
     deadline, submissions, warnings = time.monotonic() + seconds, [], []
     for study_id in (study_ids := prolific_study_ids(study)):
         try:
@@ -101,7 +101,7 @@ def poll_job(job: Job, context: Context) -> str:
 
 
 def poll_before_refusing(study: Study, person_id: str) -> None:
-    """Prolific sends a replacement within moments of a return, so a full study asks before it says no."""
+    """Poll before a full study refuses someone, since Prolific sends a replacement moments after a return."""
     if not (settings.FLORP_PROLIFIC_TOKEN and person_id and study.state == State.OPEN):
         return
     if recruits_on(study, "prolific").filter(person_id=person_id).exists() or not Places(study).is_full:

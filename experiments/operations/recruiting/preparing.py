@@ -42,11 +42,11 @@ class _Batch(BaseModel):
 class _Listing(NamedTuple):
     study_id: str
     submissions: dict[int, Submission]
-    """By participation."""
+    """The submissions, by the id of their participation."""
 
 
 def _listings(study: Study) -> list[_Listing]:
-    """Prolific's own word on who submitted what, since anyone can put an id in a link."""
+    """Ask Prolific who submitted what. The ids in links are not trusted, since anyone can edit them."""
     deadline, listings = time.monotonic() + LISTING_SECONDS, []
     recruits = prolific_recruits(study)
     for study_id in prolific_study_ids(study):
@@ -68,7 +68,7 @@ def _listings(study: Study) -> list[_Listing]:
 
 
 def prepare_approval(study: Study, user: Any) -> Payment:
-    """For those who finished here and await review there, in one of Prolific's studies."""
+    """Prepare to approve those who finished here and await review, in one of the studies on Prolific."""
     authorise(user, study)
     refuse_while_unknown(study)
     listings, earlier = _listings(study), _latest_sending(study)
@@ -100,7 +100,7 @@ def _latest_sending(study: Study) -> int | None:
 
 
 def prepare_bonuses(study: Study, text: str, user: Any) -> Payment:
-    """Sets them up on Prolific, which pays nothing yet but tells the fees.
+    """Set up bonuses on Prolific, which pays nothing yet but returns the fees.
 
     A long list becomes several payments, each reviewed and sent by itself. Returns the first.
     """
@@ -163,7 +163,7 @@ def _set_up(study: Study, study_id: str, lines: Collection[PaymentLine]) -> _Bat
 
 
 def _store(study: Study, project: Project, parts: list[tuple[Payment, list[PaymentLine]]]) -> Payment:
-    """For a locked study. Only the latest list can be sent, so two tabs cannot each send a copy of one."""
+    """Store the payments and discard earlier ones, so two tabs cannot both send. Lock the study first."""
     people = [line.participation_id for _, lines in parts for line in lines]
     if Recruit.objects.filter(participation__in=people).count() < len(people):
         raise Refusal("changed", "Someone on the list has just been withdrawn. Look at the list again.")

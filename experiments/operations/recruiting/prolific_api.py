@@ -52,7 +52,7 @@ class Project(BaseModel):
 
     name: str = ""
     reward: float = Field(ge=0, allow_inf_nan=False)
-    """In cents."""
+    """The reward in cents."""
     presentment_currency_code: str | None = None
     currency_code: str | None = None
     status: Annotated[str, AfterValidator(_api_spelling)] = ""
@@ -98,7 +98,7 @@ def project_path(study_id: str) -> str:
 
 
 def cost_of_places(project: Project, places: int) -> int | None:
-    """In cents, with fees. None if Prolific does not say."""
+    """Return the cost in cents, with fees, or None if Prolific does not say."""
     asked = {"reward": round(project.reward), "total_available_places": places}
     try:
         reply = post_to_prolific("/api/v1/study-cost-calculator/", asked)
@@ -118,7 +118,7 @@ def read_project(study_id: str, seconds: float = http_calls.SECONDS) -> Project:
 
 
 def list_submissions(study_id: str, *, deadline: float) -> list[Submission]:
-    """All of them, oldest first, by a time on the monotonic clock."""
+    """Fetch all submissions, oldest first. `deadline` is a time on the monotonic clock."""
     found: dict[str, Submission] = {}
     for number in count(1):
         page, before = _page(study_id, number, deadline), len(found)

@@ -1,4 +1,4 @@
-"""Prolific's submissions beside our participations, with what is amiss in each."""
+"""Comparing Prolific's submissions with a study's participations, to find where they disagree."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -72,14 +72,14 @@ class Reconciled(NamedTuple):
 def read_submissions(
     path: Path, *, encoding: str | None = None, sheet: str | None = None
 ) -> list[Submission]:
-    """From the file that Prolific offers as a study's demographic data."""
+    """Read the file that Prolific offers as a study's demographic data."""
     from analysis.formats.tables import read_table
 
     return _submissions_in(read_table(path, expected=EXPECTED, encoding=encoding, sheet=sheet), str(path))
 
 
 def parse_submissions(content: bytes, name: str) -> list[Submission]:
-    """The same from an upload."""
+    """Read an upload of Prolific's demographic data."""
     from analysis.formats.tables import parse_table
 
     return _submissions_in(parse_table(content, name, expected=EXPECTED, max_bytes=LARGEST_UPLOAD), name)
@@ -101,13 +101,13 @@ def _submissions_in(table: "pd.DataFrame", path: str) -> list[Submission]:
 
 
 def compare(study: Study, submissions: Sequence[Submission]) -> list[Reconciled]:
-    """A row for each participation and each submission without one. What needs a look comes first."""
+    """Return a row for each participation and each unmatched submission, with problems first."""
     order = list(FINDINGS)
     return sorted(_rows(study, submissions), key=lambda row: order.index(row.finding))
 
 
 def apply_and_compare(study: Study, submissions: Sequence[Submission], by: str) -> list[Reconciled]:
-    """The findings are kept, so that the lists for payment follow them."""
+    """Apply the statuses, compare, and store the findings, which the lists for payment then follow."""
     apply_statuses(study, submissions)
     rows, numbers = compare(study, submissions), defaultdict(list)
     for row in rows:
@@ -116,7 +116,7 @@ def apply_and_compare(study: Study, submissions: Sequence[Submission], by: str) 
     with locked(study):
         for finding, theirs in numbers.items():
             found = Recruit.objects.filter(participation__study=study, participation__number__in=theirs)
-            # A file may be a part of the list, and cannot undo Prolific's earlier word that someone is there.
+            # A file may be incomplete, so it cannot overrule an earlier status from Prolific.
             found = found.filter(recruiter_status="") if finding == "not_on_prolific" else found
             found.update(finding=finding)
         log_change(study, f"Compared the study with {counted(len(submissions), 'Prolific submission')}.", by)

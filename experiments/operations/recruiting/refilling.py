@@ -1,9 +1,8 @@
-"""Raising a study's places on Prolific, where someone who is excluded here keeps theirs.
+"""Raising a study's places on Prolific, where someone whom Florp excludes still takes up a place.
 
 Every call to Prolific states an absolute total or a state to be in, so repeating one changes nothing.
-
-Prolific pauses a study that fills, and does not say who made a pause. So Florp pauses the study itself
-just before it would fill, and ends no pause but its own.
+Prolific pauses a study that fills, and does not say who made a pause. So Florp pauses the study itself just
+before it would fill, and ends only its own pauses.
 """
 
 import time
@@ -48,7 +47,7 @@ def still_needed(places: Places) -> int:
 
 
 def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificPlaces | None:
-    """Store what Prolific's study would need. `submissions` are all that it has, and have been applied."""
+    """Store the places that Prolific's study needs. Pass all its submissions, after `apply_statuses`."""
     project_id = _project_to_raise(study, submissions)
     # Read first, since the last finisher may have the study paused at any moment.
     seen = ProlificPlaces.objects.filter(study=study).first()
@@ -59,7 +58,7 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
     if seen and seen.may_restart and (project.status == "ACTIVE" or seen.project_id != project_id):
         allow_restart(seen, False)
     if project.status != "ACTIVE" and (seen is None or seen.status == "ACTIVE"):
-        # It may have filled just after they were listed.
+        # The study may have filled just after the submissions were listed.
         latest = list_submissions(project_id, deadline=time.monotonic() + LISTING_SECONDS)
         submissions = [*(each for each in submissions if each.project != project_id), *latest]
     # Under the lock, everyone who has finished is seen both on their list and in their submission.
@@ -94,7 +93,7 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
 
 
 def _project_to_raise(study: Study, submissions: Sequence[Submission]) -> str:
-    """The last that the study file names, or else the one from which most people have really come."""
+    """Return the study file's last Prolific id, or else the id with the most matched submissions."""
     if isinstance(recruitment := study.spec.recruitment, Prolific) and recruitment.study_id:
         return recruitment.study_id[-1]
     projects = [each.project for each in match(prolific_recruits(study), submissions).values()]
@@ -102,7 +101,7 @@ def _project_to_raise(study: Study, submissions: Sequence[Submission]) -> str:
 
 
 def _leads_here(project: Project, study: Study) -> bool:
-    """Anyone can put another study's id in a link, and its places are not ours to raise."""
+    """Whether the Prolific study links to this one. Anyone can put another study's id in a link."""
     address = project.external_study_url
     return not address or urlsplit(address).path.rstrip("/").endswith(f"/s/{study.slug}")
 
@@ -113,7 +112,7 @@ def _refills_by_itself(study: Study) -> bool:
 
 
 def pause_before_it_fills(study: Study) -> None:
-    """For when someone has finished and has yet to get their code. Only the last place calls Prolific."""
+    """Pause Prolific's study if a finisher uses its last place. Called before they get their code."""
     if not (settings.FLORP_PROLIFIC_TOKEN and _refills_by_itself(study)):
         return
     seen = ProlificPlaces.objects.filter(study=study, may_restart=False).first()
@@ -126,7 +125,7 @@ def pause_before_it_fills(study: Study) -> None:
 
 
 def _places_used_up(study: Study, seen: ProlificPlaces) -> int:
-    """Once everyone who has finished here has submitted. Holders whom Florp has never met count too."""
+    """Count the places used once every finisher has submitted, including people Florp has never seen."""
     recruits = recruits_on(study, "prolific").filter(project_id__in=[seen.project_id, ""])
     has_finished = Q(participation__status=Status.COMPLETED, recruiter_status__in=["", *WORKING])
     counts = recruits.aggregate(
@@ -151,7 +150,7 @@ def _is_paused(seen: ProlificPlaces) -> bool:
 
 
 def _pause(study: Study, seen: ProlificPlaces, why: str, seconds: float = SECONDS) -> None:
-    """Only for a study that has just been seen active."""
+    """Pause the study on Prolific. Call this only just after seeing it active."""
     log_sight(study, f"Asked Prolific to pause the study, {why}.", "Florp")
     try:
         _ask(study, seen, "transition/", {"action": "PAUSE"}, "POST", seconds)
@@ -162,7 +161,7 @@ def _pause(study: Study, seen: ProlificPlaces, why: str, seconds: float = SECOND
 
 
 def refill_unattended(study: Study, seen: ProlificPlaces) -> None:
-    """With `refill: true`. It leaves alone a study that a researcher has paused or stopped, here or there."""
+    """Act on `refill: true`. A study that a researcher paused or stopped, here or there, is left alone."""
     study = Study.objects.get(pk=study.pk)
     if not _refills_by_itself(study) or study.awaits_validation:
         return
@@ -177,7 +176,7 @@ def refill(study: Study, seen: ProlificPlaces, total: int, by: str) -> None:
     """Bring the places up to `total`, and end a pause if that is allowed."""
     if total > seen.total:
         log_sight(study, f"Asked Prolific to raise the places from {seen.total:,} to {total:,}.", by)
-        # Whether a call whose reply was lost took effect is read below.
+        # If the reply is lost, `read_project` below shows whether the call took effect.
         with suppress(Unavailable):
             _ask(study, seen, "", {"total_available_places": total}, "PATCH")
     project = read_project(seen.project_id)
@@ -188,7 +187,7 @@ def refill(study: Study, seen: ProlificPlaces, total: int, by: str) -> None:
     stored = ProlificPlaces.objects.filter(pk=seen.pk)
     stored.update(total=project.total_available_places)
     if seen.may_restart:
-        # Given up first: after a start whose reply is lost, the next pause may be a researcher's.
+        # Clear the flag first: after a start whose reply is lost, the next pause may be a researcher's.
         allow_restart(seen, False)
         if project.status == "PAUSED":
             _start(study, seen, max(total, seen.total), by)
@@ -208,7 +207,7 @@ def _start(study: Study, seen: ProlificPlaces, total: int, by: str) -> None:
 
 
 def allow_restart(seen: ProlificPlaces, is_allowed: bool) -> None:
-    """It is stored, so that a later run finishes what a lost reply left half done."""
+    """Store the flag, so that a later run can finish what a lost reply left half done."""
     seen.may_restart = is_allowed
     ProlificPlaces.objects.filter(pk=seen.pk).update(may_restart=is_allowed)
 

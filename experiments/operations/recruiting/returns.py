@@ -1,4 +1,4 @@
-"""Acting on what Prolific says of a submission, however the news came."""
+"""Applying the statuses of Prolific's submissions, whether from a poll, a webhook or a file."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ CLAIMED = ("AWAITING REVIEW", *PAID)
 WORKING = ("RESERVED", "ACTIVE")
 SETTLED = ("REJECTED", "SCREENED OUT", "RETURNED", *PAID)
 FREED = {"RETURNED": Status.RETURNED, "REJECTED": Status.REJECTED}
-# A submission only moves along this line, so news that is repeated or overtaken changes nothing.
+# A status only moves forward in this order, so a repeated or late report changes nothing.
 COURSE = (
     "",
     "RESERVED",
@@ -34,7 +34,7 @@ COURSE = (
 
 
 def match(recruits: Sequence[Recruit], submissions: Sequence[Submission]) -> dict[int, Submission]:
-    """By recruit. One whose link had no submission id is matched by person, where that is unambiguous."""
+    """Map recruits' ids to submissions. Without a submission id, match by person if that is unambiguous."""
     by_ids = {(each.id, each.person): each for each in submissions}
     claimed = {(each.submission_id, each.person_id) for each in recruits}
     spare = [each for ids, each in by_ids.items() if ids not in claimed]
@@ -52,13 +52,13 @@ def match(recruits: Sequence[Recruit], submissions: Sequence[Submission]) -> dic
 
 
 def prolific_recruits(study: Study) -> list[Recruit]:
-    """Each with its participation's status, as `own_status`."""
+    """Return the study's Prolific recruits, each with its participation's status as `own_status`."""
     return list(recruits_on(study, "prolific").annotate(own_status=F("participation__status")).order_by("pk"))
 
 
 def apply_statuses(study: Study, submissions: Sequence[Submission]) -> int:
-    """Takes submissions that are this study's. Returns how many were news."""
-    # Most polls bring no news, and looking first spares participants the lock.
+    """Apply the statuses of this study's submissions. Returns how many had changed."""
+    # Most polls change nothing, and checking first avoids a lock that participants would wait for.
     if not _news(study, submissions):
         return 0
     with locked(study) as study:
@@ -87,7 +87,7 @@ def _is_news(recruit: Recruit, submission: Submission) -> bool:
 
 
 def _advance(study: Study, recruit: Recruit, submission: Submission) -> bool:
-    """Whether a finisher has ceased to count, or counts again."""
+    """Apply one status. Returns whether a finisher has ceased to count, or counts again."""
     has_moved = submission.status in COURSE[COURSE.index(recruit.recruiter_status) + 1 :]
     if has_moved:
         recruit.recruiter_status = submission.status

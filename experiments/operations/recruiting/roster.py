@@ -1,4 +1,4 @@
-"""Who took part, under the recruiter's ids: the table for paying people. It says nothing of exclusion."""
+"""The table for paying people: who took part, under the recruiter's ids. It omits exclusions."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -42,7 +42,7 @@ def finished(study: Study) -> QuerySet[Participation]:
 
 
 def recruit_of(participation: Participation) -> Recruit:
-    """A blank one for someone who came without an id, or has withdrawn. An imported name counts as an id."""
+    """Return the recruit, blank if the person has no id or has withdrawn. An imported name is an id."""
     if participation.withdrawn_at:
         return Recruit()
     if participation.imported_name:
@@ -51,7 +51,7 @@ def recruit_of(participation: Participation) -> Recruit:
 
 
 def roster(study: Study, people: Iterable[Participation] | None = None) -> Iterator[RosterRow]:
-    """By default everyone, and after them the key to the imported people's pseudonyms."""
+    """Yield a row for each person. By default: everyone recruited, then imported people with pseudonyms."""
     lapse = lapse_time(study)
     imported = study.participations.exclude(imported_name="").defer("plan").order_by("number")
     for each in chain(people_of(study), imported) if people is None else people:
@@ -78,5 +78,5 @@ def _time(moment: datetime | None) -> str | None:
 
 
 def as_csv(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    """Whoever holds the link can choose their id, so no cell may run as a formula."""
+    """Write CSV in which no cell can run as a formula, since participants can choose their ids."""
     return FORMATS["csv"].write([Column(name, "text", typed=True) for name in names], [list(rows)])

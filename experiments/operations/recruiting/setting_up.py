@@ -1,4 +1,4 @@
-"""Recruiting's part in loading a study, and what the researcher must then tell the recruiter."""
+"""Checking recruitment when a study is loaded, and what the researcher must then tell the recruiter."""
 
 from urllib.parse import urlsplit
 
@@ -15,7 +15,7 @@ from experiments.spec.schema.recruitment import LOOPBACK, Invitation, KnowsPeopl
 
 
 def study_loaded(study: Study) -> None:
-    """In the transaction that loads it. Refuses what cannot work, and takes up calls that had failed."""
+    """Refuse settings that cannot work, and retry failed calls. Called in the transaction that loads."""
     if isinstance(recruitment := study.spec.recruitment, KnowsPeople):
         _check_excluded_studies(study, recruitment)
         if recruitment.lists_per_person > 1 and not has_disjoint_lists(study.version):

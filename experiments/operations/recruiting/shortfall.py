@@ -1,4 +1,4 @@
-"""What the dashboard says when Prolific will not fill the lists by itself, and its button."""
+"""What the dashboard says when Prolific will not fill the lists by itself, and the button to refill."""
 
 from typing import Any, Literal
 
@@ -27,13 +27,13 @@ class Shortfall(BaseModel):
     further: int
     """How many of those are new. With no token, how many places are used up without filling a list."""
     cost: str = ""
-    """Of the further places, with fees, where Prolific says."""
+    """The cost of the further places, with fees, if Prolific gives it."""
     waits_for_you: bool = False
     """`refill: true` does nothing, because a researcher may have paused the study on Prolific."""
 
 
 def shortfall_of(study: Study, now: StudyOverview) -> Shortfall | None:
-    """From the latest poll, so that no page waits for Prolific."""
+    """Use the latest poll's figures, so that no page waits for Prolific."""
     short = now.quota - now.filled
     if not (isinstance(study.spec.recruitment, Prolific) and study.state == State.OPEN and short):
         return None
@@ -64,7 +64,7 @@ def _without_prolifics_word(study: Study, now: StudyOverview, short: int) -> Sho
 
 
 def refill_as_shown(study: Study, user: Any, total: int) -> int:
-    """Raise the places to the `total` that someone agreed to, or less if that will do. Returns it."""
+    """Raise the places to the `total` that someone agreed to, or less if enough. Returns the new total."""
     authorise(user, study)
     submissions, _ = fetch_submissions(study, LISTING_SECONDS)
     apply_statuses(study, submissions)

@@ -37,7 +37,7 @@ _fetching = threading.Lock()
 
 
 def signed_identity(study: Study, recruitment: Prolific, params: Mapping[str, str]) -> Identity:
-    """The ids that Prolific vouches for, or a Refusal."""
+    """Return the ids that Prolific signed, or raise a Refusal."""
     token = params.get("prolific_token", "")
     name, since = digest([study.slug, token]), timezone.now() - REMEMBERED_FOR
     is_known = VerifiedLink.objects.filter(digest=name, at__gt=since).exists()
@@ -60,7 +60,7 @@ def signed_identity(study: Study, recruitment: Prolific, params: Mapping[str, st
 
 
 def _is_our_study(study: Study, recruitment: Prolific, project: str) -> bool:
-    """Anyone can have Prolific sign links to this address, for a study of their own."""
+    """Whether the Prolific study is ours. Anyone can have Prolific sign links to this address."""
     if recruitment.study_id:
         return project in recruitment.study_id
     admitted = recruits_on(study, "prolific")
@@ -68,7 +68,7 @@ def _is_our_study(study: Study, recruitment: Prolific, project: str) -> bool:
         return True
     if (is_shown := _is_shown_to_us(project)) is not None:
         return is_shown
-    # With nobody to ask, the study is the one that the first person came from.
+    # If Prolific cannot be asked, trust the study that the first person came from.
     return not admitted.exclude(project_id="").exists()
 
 
@@ -90,7 +90,7 @@ def _verified(token: str) -> dict[str, Any]:
         algorithms=["RS256"],
         issuer=ISSUER,
         leeway=CLOCK_SLACK_SECONDS,
-        # The audience holds a query, so it cannot be compared whole. A slow clock here makes `iat` lie ahead.
+        # `aud` holds a query, so it cannot be compared whole. A slow clock here puts `iat` in the future.
         options={"require": ["exp", "aud", "sub"], "verify_aud": False, "verify_iat": False},
     )
 
@@ -115,10 +115,10 @@ def _place(url: Any) -> tuple[str, str]:
 
 
 def _key(kid: str | None) -> jwt.PyJWK:
-    """Old keys serve while Prolific is down, and made-up ids cannot set off a stream of calls to it."""
+    """Return a signing key. Old keys serve while Prolific is down. Unknown ids cause few fetches."""
     keys, fetched_at = cache.get("prolific-keys", ({}, 0))
     is_due = kid not in keys or time.time() - fetched_at > KEYS_FRESH_SECONDS
-    # The crowd at a study's launch waits for one fetch. Nobody waits for another's refresh of a known key.
+    # Requests for an unknown key share one fetch. A request with a known key never waits for a refresh.
     if is_due and _fetching.acquire(blocking=kid not in keys):
         try:
             if cache.add("prolific-keys-asked", True, ASK_AGAIN_SECONDS) and (fresh := _fetch_keys()):

@@ -23,7 +23,7 @@ from experiments.spec.schema.recruitment import Sona
 
 FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 15, 3600
 MOST_ATTEMPTS = 80
-# What a repeat is told, after a call whose reply was lost or credit that was granted by hand.
+# Sona's reply if credit was already granted, by hand or by a call whose reply was lost.
 GRANTED_BEFORE = re.compile(r"already\W+(\w+\W+){0,2}(credit|granted|participated)", re.IGNORECASE)
 TO_TRY_AGAIN = "Loading the study again tries again; or grant the credit on Sona by hand."
 
@@ -37,7 +37,7 @@ def queue_credit(study: Study, survey_code: str | None = None) -> None:
     earned = recruits.filter(Q(participation__status__in=sona.credit_for) | WITHDRAWN).values("person_id")
     granted = recruits.filter(credited_at__isnull=False).values("person_id")
     owed = recruits.filter(person_id__in=earned).exclude(person_id__in=granted)
-    # Jobs with one subject never run at once, so all of a code's participations go by its first.
+    # Jobs with one subject never run at once, so name each code's job after its first participation.
     for _, number in list(owed.values_list("person_id").annotate(Min("participation__number"))):
         enqueue(study, "sona_credit", f"for participation {number}", {"participation": number})
 
@@ -48,7 +48,7 @@ def ask_again(study: Study, by: str) -> None:
 
 
 def credit_failures(study: Study) -> list[str]:
-    """Why credit was not granted, where that is still the last word."""
+    """Return the reasons why credit was not granted, where the latest job failed."""
     latest = study.jobs.filter(kind="sona_credit").values("subject").annotate(last=Max("pk")).values("last")
     failed = study.jobs.filter(pk__in=latest, state=JobState.FAILED)
     return sorted(
@@ -118,7 +118,7 @@ def _grant(credit_url: str, survey_code: str) -> str:
 
 
 def _read(body: bytes) -> tuple[str, str]:
-    """The credit's status and the errors, in whatever namespace. A page about maintenance has neither."""
+    """Parse the credit's status and the errors, in any XML namespace. A maintenance page has neither."""
     try:
         root = fromstring(body)
     except (ParseError, ValueError, LookupError):

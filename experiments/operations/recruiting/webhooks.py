@@ -17,14 +17,14 @@ class _Event(BaseModel):
 
 
 def is_from_prolific(body: bytes, timestamp: str, signature: str) -> bool:
-    """An old timestamp is no fault: Prolific retries for days, and a replay changes nothing."""
+    """Check the signature. Old timestamps pass: Prolific retries for days, and a replay changes nothing."""
     secret = settings.FLORP_PROLIFIC_WEBHOOK_SECRET
     expected = base64.b64encode(hmac.digest(secret.encode(), timestamp.encode() + body, "sha256"))
     return bool(secret) and hmac.compare_digest(expected, signature.encode())
 
 
 def receive_event(body: bytes) -> bool:
-    """Whether it was news."""
+    """Apply an event. Returns whether it changed anything."""
     try:
         if _Event.model_validate_json(body) != _Event():
             return False

@@ -17,7 +17,7 @@ def _digest(study: Study, person_id: str, submission_id: str) -> str:
 
 
 def remember_withdrawn(study: Study, recruits: Iterable[Recruit]) -> None:
-    """Only a digest is kept, and nothing ties it to a pseudonym."""
+    """Store a digest of each Prolific submission. Nothing links the digest to a pseudonym."""
     rows = [
         WithdrawnSubmission(study=study, digest=_digest(study, each.person_id, each.submission_id))
         for each in recruits
@@ -32,7 +32,7 @@ def awaiting_payment(study: Study) -> QuerySet[Recruit]:
 
 
 def erase_withdrawn_ids(study: Study, **which: object) -> bool:
-    """For those who are paid or owed nothing. It passes over anyone who has not withdrawn."""
+    """Erase the ids of withdrawn people who are paid or owed nothing. Other people are skipped."""
     recruits = list(awaiting_payment(study).filter(**which).select_related("participation"))
     if people := [each.participation for each in recruits]:
         Recruit.objects.filter(participation__in=people).delete()

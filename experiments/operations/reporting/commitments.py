@@ -1,4 +1,4 @@
-"""What a preregistration commits a study to, and how a later plan differs from it."""
+"""A study's commitments, which a preregistration records, and how two sets of them differ."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -31,7 +31,7 @@ RECRUITMENT = {
     "lists_per_person": "The number of lists that one person may take",
     "exclude_studies": "The set of studies whose participants are turned away",
 }
-# What a file holds is part of the plan, and what it is called is not.
+# A file's contents are a commitment, but its name is not.
 FILE_KEYS = {"name", "items", "fillers", "checks", "practice", "encoding", "sheet", "consent", "page"}
 
 
@@ -94,7 +94,7 @@ def commitments_of(study: Study) -> Commitments:
 
 
 def analyses_beside_the_rules(spec: StudySpec) -> dict[str, PlannedAnalysis]:
-    """The planned ones, less the one that only applies the exclusion rules."""
+    """Return the planned analyses, except the one that only applies the exclusion rules."""
     planned = planned_analyses(spec).items()
     return {name: each for name, each in planned if request_of(each) != {"analysis": "validation"}}
 
@@ -109,7 +109,7 @@ def _pages(script: Script) -> Iterator[tuple[str, str]]:
 
 
 def differences(old: Commitments, new: Commitments, reasons: Mapping[int, str]) -> Iterator[Difference]:
-    """`reasons` has those of the decisions that now stand."""
+    """Yield each change. `reasons` has the reason for each current decision, by participation."""
     for key, label in (SETTINGS | RECRUITMENT).items():
         if key in old.settings and key in new.settings and old.settings[key] != new.settings[key]:
             yield Difference("Settings", f"{label} {_went(old.settings[key], new.settings[key])}.")

@@ -56,7 +56,7 @@ class DesignInWords:
             yield f"The order of the blocks {names} {'was' if past else 'is'} counterbalanced over the lists."
 
     def as_taken_by(self, sample: Sample) -> Iterator[str]:
-        """Of imported people, Florp knows only which stimuli they judged."""
+        """Describe the design for this sample. For imported people, Florp knows only the stimuli."""
         if sample.is_imported:
             for task in self.tasks.values():
                 block = f" of the block “{task.block.name}”" if len(self.tasks) > 1 else ""
@@ -179,11 +179,11 @@ class TaskInWords:
 
     @property
     def example(self) -> Table | None:
-        """The first item, in the columns that people see."""
+        """The first item, with the columns that participants see."""
         task, factors = self.block.task_type, self.block.lists.factors
         first = [each for each in self.targets if each.item == self.targets[0].item][:MOST_EXAMPLES]
         named = dict.fromkeys([*factors, *task.optional_columns(), *task.columns()])
-        # In the order of the researcher's own table.
+        # Put the columns in the order of the researcher's own table.
         named = dict.fromkeys(
             [*factors, *(name for name in first[0].cells if name in named)] if first else []
         )
@@ -207,7 +207,7 @@ def _extent(counts: pd.Series, noun: str) -> str:
 
 
 def _task(asking: Asking, stimuli: list[Stimulus], past: bool) -> str:
-    """From the task's scale, and from what it shows alike on every trial."""
+    """Describe the task from its scale, and from what it shows alike on every trial."""
     task, scale = asking.task_type, asking.task_type.scale()
     shown = [task.show(each.cells, ()) for each in stimuli]
 

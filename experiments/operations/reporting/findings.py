@@ -1,4 +1,4 @@
-"""The results that a report may show: those of the data as it is now."""
+"""The results that a report may show: those that are up to date with the data."""
 
 import math
 import time
@@ -42,7 +42,7 @@ LATE = (
     "It is still being worked out for the latest data, so it is left out. Download the report again once the "
     "Results tab shows it as up to date."
 )
-# These have a row for each person, stimulus or trial. They are for the result's own files.
+# These tables have a row for each person, stimulus or trial, so a report leaves them out.
 LISTINGS = {"pairs", "raters", "scores", "modes", "stimuli", "excluded", "excluded_trials"}
 
 
@@ -57,7 +57,7 @@ class Finding:
     """Why there is no result."""
     warnings: Mapping[str, list[str]] = field(default_factory=dict)
     is_overdue: bool = False
-    """Whether a finished report should have had one."""
+    """Whether a finished report should have had this result."""
 
     def show(self, stored: StoredResult) -> None:
         files = stored.files.filter(name__endswith=".svg")
@@ -78,7 +78,7 @@ class Finding:
 
     @property
     def figures(self) -> list[tuple[str, str]]:
-        """Each caption, and an address that holds the picture. As an image, an SVG runs no script."""
+        """Each caption, with a data URL of the picture. An SVG shown as an image runs no script."""
         return [
             (caption, f"data:image/svg+xml;base64,{b64encode(self.pictures[name]).decode()}")
             for name, caption in self.result["figures"].items()
@@ -101,7 +101,7 @@ class Finding:
 
 
 class _OutOfTime(BaseException):
-    """An analysis's `except Exception` lets this by."""
+    """The deadline has passed. An analysis's `except Exception` does not catch this."""
 
 
 class Findings:
@@ -160,7 +160,7 @@ class Findings:
         finding.result = preview_of(result.to_dict())
 
     def _from_a_worker(self, study: Study, name: str, planned: PlannedAnalysis) -> StoredResult:
-        """For a web process, which must keep its time and memory for participants."""
+        """Queue the analysis and wait. A web process must keep its time and memory for participants."""
         job = Job.objects.filter(pk=queue_analysis(study, name, planned))
         while job.filter(finished_at=None).exists():
             if time.monotonic() > self._deadline:

@@ -1,4 +1,4 @@
-"""Keeping people's outside names out of documents."""
+"""Keeping recruiter ids and imported names out of documents."""
 
 from collections.abc import Callable
 from functools import cache
@@ -9,7 +9,7 @@ from experiments.operations.recruiting.people import id_pattern
 
 
 def id_hider(study: Study) -> Callable[[str], str]:
-    """A researcher may name a person by their recruiter's id, and an imported person may go by theirs."""
+    """Return a function that hides ids. A researcher may have typed one, or kept one as an imported name."""
 
     @cache
     def ids() -> set[str]:

@@ -73,7 +73,7 @@ def _analysis(name: str, planned: PlannedAnalysis, design: StudyDesign) -> Inten
 
 def _full_study(design: StudyDesign, planned: PlannedAnalysis) -> pd.DataFrame:
     """The rows that the study will have once it is full, with stand-ins for the answers."""
-    # Past this many people on a list, more of them change nothing in the model.
+    # More people on a list than this would change nothing in the model.
     copies = min(design.participants_per_list, ENOUGH_PEOPLE, max(2, MOST_ROWS // len(design.lists)))
     rows = design.lists.merge(pd.DataFrame({"turn ": list(map(str, range(copies)))}), how="cross")
     rows = rows.merge(pd.DataFrame([{"block": q.block, "question": q.question} for q in design.questions]))

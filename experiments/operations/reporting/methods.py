@@ -1,4 +1,4 @@
-"""The methods of a paper."""
+"""Writing the methods section of a paper."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Methods:
 
     @property
     def paragraphs(self) -> list[tuple[str, str]]:
-        """Each with the heading that runs into it."""
+        """Each paragraph's run-in heading and text."""
         parts = {
             "Participants": self._participants(),
             "Materials and procedure": self._procedure(),

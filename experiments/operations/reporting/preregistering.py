@@ -1,4 +1,4 @@
-"""Exporting a study's plan, and saying what has changed since."""
+"""Exporting a study's commitments, and listing what has changed since."""
 
 from __future__ import annotations
 
@@ -36,17 +36,17 @@ def preregistrations_of(study: Study) -> QuerySet[Preregistration]:
 
 
 def binding_preregistration(study: Study) -> Preregistration | None:
-    """The last from before any data, or else the first, so that exporting again hides no change."""
+    """Return the last export before any data, or else the first, so exporting again hides no change."""
     return preregistrations_of(study).filter(begun=0).last() or preregistrations_of(study).first()
 
 
 def count_begun(study: Study) -> int:
-    """By the numbers given out, so that people who have since been erased still count."""
+    """Count by the numbers given out, so that people who have since been erased still count."""
     return study.participations_made - study.participations.filter(source__in=NOT_PEOPLE).count()
 
 
 def preregister(study: Study, by: str = "") -> Preregistration:
-    """Asking again, with nothing changed, gives the same one."""
+    """Export a preregistration. If nothing has changed, return the last one."""
     study = Study.objects.get(pk=study.pk)
     plan, begun, now = commitments_of(study), count_begun(study), timezone.now()
     latest = preregistrations_of(study).last()
@@ -79,7 +79,7 @@ def draw_up(study: Study, plan: Commitments) -> str:
 
 
 def contents(study: Study) -> dict[str, Any]:
-    """What an export would say now."""
+    """Return the template context of a preregistration exported now."""
     from experiments.operations.reporting.design import DesignInWords
     from experiments.operations.reporting.intentions import analyses_in_words, rules_in_words
 

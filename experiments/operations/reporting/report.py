@@ -31,7 +31,7 @@ from experiments.operations.study_lock_and_log import log_change
 from experiments.operations.validation.verdicts import validate_if_due
 
 PATIENCE_SECONDS = 40
-"""For someone who waits on a request, which a proxy commonly cuts off after a minute."""
+"""The time limit for a web request, which a proxy commonly cuts off after a minute."""
 ATTEMPTS = 3
 
 
@@ -44,7 +44,7 @@ class Report:
 def write_report(
     study: Study, by: str = "", *, seconds: float = PATIENCE_SECONDS, progress: Progress = ignore_progress
 ) -> Report:
-    """It begins again if the data changes meanwhile, so that all its parts count the same people."""
+    """Write the report. Start again if the data changes meanwhile, so all sections count the same people."""
     findings = Findings(seconds, progress)
     for _ in range(ATTEMPTS):
         validate_if_due(study)
@@ -117,7 +117,7 @@ def _cautions(basis: DataVersion, sample: Sample, findings: list[Finding]) -> It
 def _departures(
     study: Study, basis: DataVersion, sample: Sample, findings: list[Finding]
 ) -> Iterator[Difference]:
-    """What differs from the plan although nobody edited it."""
+    """Yield the departures from the commitments that come from no edit."""
     places = Places(study)
     if basis.is_final and not sample.is_simulated:
         planned, usable = places.quota * len(places.lists), len(sample.usable)
@@ -127,7 +127,7 @@ def _departures(
             text = f"It ended with {counted(usable, 'usable participation')} of {planned:,} planned{lists}."
             yield Difference("Sample size", text)
     for finding in findings:
-        # A result from simulated data, or from the design alone, was no look at the data.
+        # A result from simulated data, or from the design alone, does not count as a look at the data.
         if not finding.is_planned and not sample.is_simulated and rests_on_data(finding.result):
             yield Difference(
                 "Analyses", f"The analysis “{finding.name}” was run, and is no part of the plan."

@@ -40,7 +40,7 @@ class Sample:
         self.recruited = [each for each in self.everyone if each.source == "human"]
         self.imported = [each for each in self.everyone if each.source == "imported"]
         self.is_imported = bool(self.imported) and len(self.imported) == len(self.everyone)
-        """Whether nobody took the study in Florp, which then knows nothing of lists, order or procedure."""
+        """Whether everyone was imported. Florp then knows nothing of lists, order or procedure."""
         lapse = lapse_time(study)
         self.fates = Counter(
             "withdrawn" if each.withdrawn_at else each.status_at(lapse)
@@ -105,7 +105,7 @@ class Sample:
         return sum(each.version_id != self.study.version.pk for each in self.usable)
 
     def sentences(self) -> Iterator[str]:
-        """On recruitment, up to who finished."""
+        """Describe the recruitment, and how many people finished."""
         if not self.everyone:
             yield "Nobody has taken part yet."
             return

@@ -66,7 +66,7 @@ def analyze_study(
         design = replace(design, adjudicated=decided_parts(study))
     context = replace(context, study=design)
     selection = replace(selection, sources=sources)
-    # The table has no name here, so that the runner can free the rows that it leaves out.
+    # No variable holds the table here, so that the runner can free the rows that it leaves out.
     result = run_analysis(
         name,
         judgments_frame(study, sources, distinct_lists=analysis.sees_excluded),
@@ -99,7 +99,7 @@ def _spans_edited_lists(study: Study, sources: list[str]) -> bool:
 
 
 def analyze_upload(upload: Upload, planned: PlannedAnalysis, context: Context) -> Result:
-    """Just as `florp analyze` would with the file."""
+    """Analyse an upload just as `florp analyze` would analyse the file."""
     with TemporaryDirectory() as folder:
         (path := Path(folder, upload.name)).write_bytes(upload.content)
 
@@ -171,7 +171,7 @@ def analysis_job(job: Job, context: Context) -> str | None:
 
 @transaction.atomic
 def _number_the_run(job: Job, holder: Study | Upload) -> int:
-    """A counter orders results, since a clock can be set back."""
+    """Give the run the next number. Results are ordered by this counter, since a clock can be set back."""
     row = type(holder).objects.filter(pk=holder.pk)
     row.update(analyses_run=F("analyses_run") + 1)
     run = row.values_list("analyses_run", flat=True).get()

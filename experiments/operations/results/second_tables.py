@@ -28,7 +28,7 @@ HOW_TO_NAME = "Name a study, or a table uploaded to Florp as upload:N, where N i
 
 
 def named_tables(request: Mapping[str, Any]) -> dict[str, str]:
-    """For each setting of a request that names a table, what it names."""
+    """Return the table that each of a request's table settings names."""
     if request.get("analysis") not in ANALYSES:
         return {}
     settings = get_analysis(request["analysis"]).settings.table_settings()
@@ -36,14 +36,14 @@ def named_tables(request: Mapping[str, Any]) -> dict[str, str]:
 
 
 def find_table(named: str) -> Study | Upload | None:
-    """Whoever's it is."""
+    """Find a study or an upload, without checking access."""
     if number := re.fullmatch(r"upload:([0-9]{1,9})", named):
         return Upload.objects.defer("content").filter(pk=int(number[1])).first()
     return Study.objects.filter(slug=named).first() if named.isprintable() else None
 
 
 def tables_for(user: Any) -> list[tuple[str, str]]:
-    """What a form offers: each name, and a label."""
+    """Return the name and label of each table that a form offers this user."""
     studies = studies_for(user, Right.READ).order_by("title", "slug").values_list("slug", "title")
     uploads = uploads_of(user).values_list("pk", "name")
     return [
@@ -59,7 +59,7 @@ def _may_read(user: Any, table: Study | Upload | None) -> bool:
 
 
 def table_faults(user: Any, planned: PlannedAnalysis, at: tuple[str | int, ...] = ()) -> Iterator[Fault]:
-    """Someone else's table and none at all get the same words."""
+    """Yield a fault for each unreadable table. A missing table and someone else's get the same words."""
     for key, named in named_tables(planned.model_dump()).items():
         if not _may_read(user, find_table(named)):
             yield Fault((*at, key), f"there is no study or table '{named}' that you may read. {HOW_TO_NAME}")
@@ -71,9 +71,9 @@ def check_tables(user: Any, planned: PlannedAnalysis) -> None:
 
 
 def check_for_team(study: Study, planned: PlannedAnalysis) -> None:
-    """For a run that nobody asks for. Since it was set up, a role may have ended, or a slug changed hands.
+    """Check access for an automatic run. Since it was set up, a role may have ended or a slug been reused.
 
-    A study with no team is in the hands of those who run the server.
+    A study with no team passes, since it belongs to those who run the server.
     """
     for key, named in named_tables(planned.model_dump()).items():
         team, table = study.memberships.select_related("user"), find_table(named)
@@ -94,7 +94,7 @@ def further_columns(planned: PlannedAnalysis) -> list[str]:
 
 
 def opener_for(planned: PlannedAnalysis) -> OpenTable:
-    """It checks nobody's access: `check_tables` or `check_for_team` comes first."""
+    """Return a function that opens tables unchecked. Call `check_tables` or `check_for_team` first."""
 
     def open_table(setting: str, named: str) -> pd.DataFrame:
         table = find_table(named)
@@ -112,7 +112,7 @@ def opener_for(planned: PlannedAnalysis) -> OpenTable:
 
 
 def study_table(study: Study) -> pd.DataFrame:
-    """Every row, for the analysis's runner to choose from."""
+    """Return the judgments of every source. The analysis's runner selects from them."""
     validate_if_due(study)
     study = Study.objects.get(pk=study.pk)
     table = judgments_frame(study, SOURCES)

@@ -1,4 +1,4 @@
-"""Stored results: what each rests on, and whether that still holds."""
+"""Stored results, and whether each is still up to date."""
 
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass
@@ -38,14 +38,14 @@ PREVIEW_ROWS = 50
 
 @dataclass(frozen=True)
 class DataVersion:
-    """What a study's results rest on at one moment. Answers never change, so who counts stands for them."""
+    """Digests of what a study's results depend on. Answers never change, so hashing who counts suffices."""
 
     design: str
     data: str
-    """A digest that covers the design too."""
+    """A digest of the data and the design."""
     is_final: bool
     is_settled: bool
-    """False while the rules have yet to judge a change."""
+    """False while a change awaits validation."""
 
     @classmethod
     def of(cls, study: Study) -> "DataVersion":
@@ -84,7 +84,7 @@ class DataVersion:
 
 
 def tables_behind(request: Mapping[str, Any], *, settle: bool = False) -> list[Any]:
-    """How each second table stands now. An upload never changes, but it can be deleted."""
+    """Return the current state of each second table. An upload never changes, but it can be deleted."""
     states: list[Any] = []
     for table in map(find_table, named_tables(request).values()):
         if isinstance(table, Study) and settle:
@@ -101,7 +101,7 @@ def with_tables(own: str, others: list[Any]) -> str:
 
 
 def rests_on_data(result: Mapping[str, Any]) -> bool:
-    """Unless it is known to rest on the design alone."""
+    """Whether the result depends on judgments. An unknown analysis is assumed to."""
     if result.get("analysis") not in ANALYSES:
         return True
     return get_analysis(result["analysis"]).needs_judgments or bool(result["settings"].get("pilot"))
@@ -118,7 +118,7 @@ class AnalysisStatus:
     is_current: bool
     waits_for_the_end: bool
     job: Job | None
-    """Its latest job, unless that ended in the stored result."""
+    """The analysis's latest job, unless that job produced the stored result."""
 
     @property
     def analysis(self) -> str:
@@ -126,11 +126,11 @@ class AnalysisStatus:
 
     @property
     def last_asked(self) -> dict[str, Any]:
-        """What to amend or to try again: a failed job's settings come before an older result's."""
+        """The request to amend or retry. A failed job's settings take priority over an older result's."""
         if self.is_planned or self.job is None:
             return self.request
         asked = {key: value for key, value in self.job.arguments.items() if value not in (None, [], {})}
-        # A name that Florp made up lists the settings, and would not fit others.
+        # A generated name lists the settings, so it would be wrong once they are amended.
         is_made_up = self.name.startswith(f"{self.analysis} (")
         return {key: value for key, value in asked.items() if key != "name" or not is_made_up}
 
@@ -177,7 +177,7 @@ def _latest_jobs(holder: Study | Upload, results: Mapping[str, StoredResult]) ->
 
 
 def _is_news(job: Job, stored: StoredResult | None) -> bool:
-    """Whether it is under way, or ended with a reason for giving no result."""
+    """Whether the job is under way, or ended with a reason for giving no result."""
     if job.finished_at is None:
         return True
     return bool(job.message) and (stored is None or not job.run or job.run >= stored.run)
@@ -204,7 +204,7 @@ def holder_of(job: Job) -> Study | Upload:
 
 
 def preview_of(content: Mapping[str, Any]) -> dict[str, Any]:
-    """A result without the bulk of its tables, whose lengths are under `lengths`."""
+    """Cut a result's tables short, and put their full lengths under `lengths`."""
     tables = content["tables"]
     return {key: value for key, value in content.items() if key != "attachments"} | {
         "tables": {name: rows[:PREVIEW_ROWS] for name, rows in tables.items()},
@@ -213,7 +213,7 @@ def preview_of(content: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def run_for(user: Any, holder: Study | Upload, planned: PlannedAnalysis) -> Job:
-    """For someone who may analyse the holder. They must be able to read any second table too."""
+    """Queue an analysis for a user who may analyse the holder, if they may read any second table too."""
     check_tables(user, planned)
     return request_analysis(holder, planned, user.get_username())
 
@@ -224,7 +224,7 @@ def run_again(user: Any, holder: Study | Upload, name: str) -> Job:
 
 
 def run_instead(user: Any, holder: Study | Upload, planned: PlannedAnalysis, earlier: str) -> Job:
-    """Run an analysis from a form, which may amend an `earlier` one. If that failed, it is cleared away."""
+    """Queue an analysis from a form. If it amends an `earlier` one that failed, delete the failed job."""
     check_tables(user, planned)
     check_columns(holder, planned, further_columns(planned))
     job = request_analysis(holder, planned, user.get_username())

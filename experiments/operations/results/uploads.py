@@ -31,7 +31,7 @@ def uploads_of(user: Any) -> QuerySet[Upload]:
 
 
 def reach_upload(user: Any, **lookup: Any) -> Upload:
-    """The table with this `pk`, or with a row such as `jobs=7`. To anyone else there is none."""
+    """Find an upload by `pk`, or by a row such as `jobs=7`. Someone else's upload raises NotFound."""
     tables = Upload.objects.defer("content") if user.is_superuser else uploads_of(user)
     if upload := tables.filter(**lookup).first():
         return upload
@@ -43,7 +43,7 @@ def first_rows(upload: Upload) -> Table:
 
 
 def add_upload(user: Any, file: UploadedFile | None, *, encoding: str = "", sheet: str = "") -> Upload:
-    """The file is read once now, so that a fault shows before any analysis is set up."""
+    """Store an upload. It is parsed now, so that a fault shows before any analysis is set up."""
     from analysis.formats.tables import parse_table
 
     if file is None:
@@ -87,6 +87,6 @@ def add_upload(user: Any, file: UploadedFile | None, *, encoding: str = "", shee
 
 
 def _file_name(sent: str) -> str:
-    """One that any file system takes. Its end is kept, since the ending can say what the format is."""
+    """Return a name that any file system accepts. The end is kept, since the extension gives the format."""
     name = re.sub(r"[/\\\x00-\x1f]", "_", sent).encode(errors="replace")[-200:].decode(errors="ignore")
     return name if name.strip(". ") else "table"

@@ -1,5 +1,3 @@
-"""Putting a study away, and deleting it with its data."""
-
 from django.utils import timezone
 
 from analysis.prose import counted
@@ -29,10 +27,10 @@ def set_archived(study: Study, archived: bool, by: str = "") -> Study:
 
 
 def obstacle_to_deleting(study: Study) -> str:
-    """Why it cannot be deleted yet, or nothing."""
+    """Return why the study cannot be deleted yet, or ""."""
     if study.state == State.OPEN:
         return "This study is open. Close or archive it first."
-    # An invited annotator holds a place for ever.
+    # Invited annotators are not counted, since their holds never lapse.
     present = study.participations.filter(live_holds(study), source="human", annotator=None)
     if under_way := present.count():
         return f"It has {counted(under_way, 'participant')} under way. Wait until they have finished or left."
@@ -49,12 +47,12 @@ def delete_study(study: Study, *, confirm: str, by: str = "") -> None:
             raise Invalid("not_confirmed", f"Nothing was deleted. To confirm, type {study.slug}.")
         if obstacle := obstacle_to_deleting(study):
             raise Refusal("in_use", obstacle)
-        # The rows' locks wait for answers that are being stored.
+        # Locking the rows waits for answers that are being stored.
         people = study.participations.select_for_update(no_key=True).values_list("status", flat=True)
         finished = list(people).count(Status.COMPLETED)
         for job in study.jobs.filter(state__in=[JobState.QUEUED, JobState.RUNNING]):
             cancel(job)
-        # These are protected, so that nothing else can delete them along with a study.
+        # These rows are protected against cascading deletes, so they are deleted explicitly.
         PaymentLine.objects.filter(payment__study=study).delete()
         study.payments.all().delete()
         Answer.every.filter(participation__study=study).delete()

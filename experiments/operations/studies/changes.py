@@ -38,7 +38,7 @@ def edits_of(study: Study, design: Design) -> list[Edit]:
 
 
 def design_edits(study: Study, design: Design) -> list[Edit]:
-    """Those that make a new version."""
+    """Return the edits that make a new version."""
     before, after = ({"blocks": _plain(spec.blocks)} for spec in (study.spec, design.spec))
     return [*_changes([], before, after), *design_texts(study, design)]
 
@@ -84,7 +84,7 @@ def _row_edits(old: Stimulus | None, new: Stimulus | None) -> Iterator[Edit]:
 
 
 def _plain(value: Any) -> Any:
-    """With defaults spelled out, so that writing one down is no change."""
+    """Dump a value with its defaults, so that writing a default down counts as no change."""
     if isinstance(value, list):
         return list(map(_plain, value))
     if not isinstance(value, BaseModel):
@@ -119,7 +119,7 @@ def _changes(place: list[str], old: Any, new: Any, key: str = "") -> Iterator[Ed
 
 
 def _by_name(entries: Any) -> dict[str, Any] | None:
-    """A list of blocks, questions, rules or analyses, by what a person would call each."""
+    """Key a list of blocks, questions, rules or analyses by the name that a researcher sees."""
     if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
         return None
     named: dict[str, Any] = {}

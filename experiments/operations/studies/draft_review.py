@@ -1,4 +1,4 @@
-"""What a draft amounts to: its faults, or else its design and what publishing it would do."""
+"""Reviewing a draft: its faults, or else its design and what publishing it would do."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ class Findings:
 
 
 def review(user: Any, checked: CheckedDraft, study: Study | None) -> dict[str, Any]:
-    """As plain values, in the words of a study file."""
+    """Return the review as plain values, worded for a study file."""
     found = findings(user, checked, study)
     faults = [fault.to_dict() for fault in found.faults]
     return {"faults": faults, "warnings": found.warnings} | summary(checked, study)
@@ -119,7 +119,7 @@ def _warnings(design: Design) -> Iterator[str]:
 
 
 def _english_buttons(spec: StudySpec) -> Iterator[Message]:
-    """Unless the study says that it is in English, or words them all itself."""
+    """Warn of English buttons, unless the study states that it is in English or rewords them all."""
     if page_language(spec.language) != "en" or spec.wording.keys() >= WORDS.keys():
         return
     buttons = "The buttons and messages" + (" that you have not reworded" if spec.wording else "")
@@ -172,7 +172,7 @@ def _outline(design: Design) -> dict[str, Any]:
 
 
 def _effects(of: Consequences) -> dict[str, Any]:
-    """In sentences, with the one that needs the researcher's agreement apart."""
+    """Describe the consequences. The one that needs the researcher's agreement is under `reset`."""
     said = []
     people = f"{counted(of.under_way, 'participant')} under way"
     if of.makes_version:

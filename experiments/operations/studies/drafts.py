@@ -55,7 +55,7 @@ def files_in(draft: Draft) -> dict[str, bytes]:
 
 
 def as_folder(draft: Draft) -> tuple[str, Files]:
-    """A name for it, and its files, less any that a study without faults no longer uses."""
+    """Return a folder name and the draft's files. If the draft has no faults, unused files are left out."""
     files = files_in(draft)
     try:
         design = read_design(files)
@@ -97,7 +97,7 @@ def begin_from_passages(
 
 
 def duplicate(user: Any, study: Study) -> Draft:
-    """With the changes in its draft, since those are what the editor shows."""
+    """Copy a study, including the changes in its draft, since those are what the editor shows."""
     draft = Draft.objects.filter(study=study, is_edited=True).first()
     draft = _begin_copy(user, files_in(draft) if draft else files_of(study), study.slug)
     log_change(study, "Duplicated the design.", user.get_username())
@@ -116,7 +116,7 @@ def free_slug(stem: str) -> str:
 
 
 def draft_of(study: Study) -> Draft:
-    """The one that its team shares. Until someone edits it, it follows the study."""
+    """Return the draft that the team shares. Until someone edits it, it is kept equal to the study."""
     with locked(study) as study:
         draft, is_new = Draft.objects.select_for_update().get_or_create(study=study)
         if is_new or not (draft.is_edited or draft.based_on == study.revision):
@@ -133,9 +133,9 @@ def _follow(draft: Draft, study: Study) -> None:
 
 @contextmanager
 def _unless_overtaken(draft: Draft, revision: int | None) -> Iterator[Draft]:
-    """Locks the draft. Without a `revision`, it does so whatever has been saved meanwhile."""
+    """Lock the draft, and refuse if it was saved after `revision`. With None, skip that check."""
     with transaction.atomic():
-        # The study before its draft, as everywhere.
+        # Always lock a study before its draft.
         list(Study.objects.select_for_update(no_key=True).filter(pk=draft.study_id or 0).values("pk"))
         now = Draft.objects.select_for_update().filter(pk=draft.pk).first()
         if now is None:
@@ -156,7 +156,7 @@ def save(
     tab: str = "",
     number: int = 0,
 ) -> Draft:
-    """Store it, faults and all. `revision` is the last that the tab saw, and `number` counts its saves."""
+    """Save a draft, even with faults. `revision` is the last that the tab saw; `number` counts its saves."""
     for name in pages:
         if leaves_folder(name) or normal_name(name) == STUDY_FILE or len(name) > 500:
             raise FlorpError("A page cannot be named '{name:.100}'.", code="bad_page_name", name=name)
@@ -172,7 +172,7 @@ class AddedFile(NamedTuple):
     draft: Draft
     name: str
     overtaken: bool
-    """Whether someone else has changed the file that it was to replace, which therefore stays."""
+    """Whether someone else had changed the file to be replaced. That file is then kept."""
 
 
 def digest_of(content: bytes) -> str:
@@ -180,7 +180,7 @@ def digest_of(content: bytes) -> str:
 
 
 def add_file(draft: Draft, name: str, content: bytes, replaces: str, seen: str, by: str) -> AddedFile:
-    """It never conflicts, since it overwrites only the file that it `replaces`, and that only as `seen`."""
+    """Add a file. It overwrites only the file `replaces`, and only if that still has the digest `seen`."""
     name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", name)).strip("-.")[-100:] or "table"
     with _unless_overtaken(draft, None) as draft:
         old = draft.files.filter(path=replaces).values_list("content", flat=True).first()
@@ -200,7 +200,7 @@ def replace_files(draft: Draft, revision: int, files: Files, by: str) -> Draft:
 
 
 def discard(draft: Draft, revision: int, by: str) -> None:
-    """A study's draft goes back to the study as it stands. A new study's is deleted."""
+    """Reset a study's draft to the loaded study. Delete the draft of a new study."""
     with _unless_overtaken(draft, revision) as draft:
         if draft.study is None:
             draft.delete()
@@ -244,8 +244,8 @@ def publish(
     correction: bool = False,
     over: int | None = None,
 ) -> Loaded:
-    """`over` names a later revision of the study that the user has been told of, and means to replace."""
-    # Making the lists can take seconds, so it comes before the locks. The revision shows that it still holds.
+    """Load the draft. `over` is a later revision of the study that the user has agreed to replace."""
+    # Making the lists can take seconds, so do it before locking. The revision check catches any later save.
     design = read_design(files_in(draft))
     with _unless_overtaken(draft, revision) as draft:
         if draft.study is None:

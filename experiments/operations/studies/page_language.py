@@ -1,9 +1,7 @@
-"""The language that the participant page's own wording is really in."""
-
 from django.utils.translation import override, pgettext
 
 
 def page_language(language: str) -> str:
-    """English, where no catalogue translates the page."""
+    """Return the language of the participant page's own wording: English, if it has no translation."""
     with override(language):
         return pgettext("language of the participant page", "en")

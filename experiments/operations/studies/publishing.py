@@ -45,7 +45,7 @@ class LostLists:
     lists: str
     people: str
     annotation: str
-    """What it does to annotated items, if anything."""
+    """What the edit does to annotated items, if anything."""
     excludes: bool
     """Whether those people's judgments stop counting. An annotator's are kept item by item."""
 
@@ -61,7 +61,7 @@ class Consequences:
 
 
 class _Frozen:
-    """A design as it is stored. It is worked out before the lock is taken."""
+    """A design in its stored form, with its fingerprints. It is worked out before the study is locked."""
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -74,7 +74,7 @@ class _Frozen:
         self.fingerprint = digest([stated, rows, design.lists])
 
     def follow(self, study: Study, *, correction: bool = False) -> Self:
-        """Take over the fingerprints of what the study has shown before."""
+        """Reuse the fingerprints of the stimuli that the study has shown before."""
         self._identify(inherited_fingerprints(study, self.design, correction=correction))
         return self
 
@@ -135,12 +135,12 @@ def load(
 
 
 def _as_stored(design: Design, study: Study | None) -> Design:
-    """With what only the server knows: Sona's token, and the numbers of annotated rows."""
+    """Add what only the server knows to a design: Sona's token, and the numbers of annotated rows."""
     return keep_row_numbers(study, with_credit_token(design, study.spec if study else None))
 
 
 def files_of(study: Study) -> dict[str, bytes]:
-    """Its folder, as last loaded."""
+    """Return the study's files, as last loaded."""
     return {path: bytes(content) for path, content in study.version.files.values_list("path", "content")}
 
 
@@ -205,7 +205,7 @@ def _lost_lists(study: Study, frozen: _Frozen) -> LostLists | None:
 
 
 def _edit_design(study: Study, frozen: _Frozen, reset_quotas: bool, correction: bool) -> list[str]:
-    """Settle what the edited design takes over, or refuse it. Gives the entries for the log."""
+    """Inherit fingerprints for the edited design, or refuse the edit. Returns the entries for the log."""
     if _is_untried(study, study.version):
         frozen.follow(study)
         return []

@@ -28,7 +28,7 @@ def require_author(user: Any) -> None:
 
 
 def faults_for(user: Any, design: Design, study: Study | None) -> list[Fault]:
-    """What is sound in itself, but not for this user and this study, which is None for a new one."""
+    """Return the faults that a valid design has for this user and study. `study` is None for a new one."""
     faults, spec = [], design.spec
     message: str
     if study is None and Study.objects.filter(slug=spec.slug).exists():
@@ -41,7 +41,7 @@ def faults_for(user: Any, design: Design, study: Study | None) -> list[Fault]:
         )
         faults.append(Fault(("slug",), message))
     faults += credit_token_faults(design, study.spec if study else None)
-    # Whom a study turns away tells who took the other one.
+    # `exclude_studies` reveals who took the other study, so it needs the right to see that study's ids.
     named = set(getattr(spec.recruitment, "exclude_studies", ()))
     named -= set(getattr(study and study.spec.recruitment, "exclude_studies", ()))
     known = studies_for(user, Right.IDENTIFY).filter(slug__in=named).exclude(slug=spec.slug)
@@ -56,7 +56,7 @@ def faults_for(user: Any, design: Design, study: Study | None) -> list[Fault]:
             "can turn it on, or raise the limit while it is on."
         )
         faults.append(Fault(("recruitment", "refill"), message))
-    # Other settings can show other parts of a second table, so an edited analysis counts as new.
+    # Other settings can reveal other data from a second table, so an edited analysis is checked again.
     for place, planned in enumerate(spec.analyses):
         if study is None or planned not in study.spec.analyses:
             faults += table_faults(user, planned, ("analyses", place))

@@ -1,4 +1,4 @@
-"""Tables that read without a fault, but whose layout would cost a study some of its stimuli."""
+"""Warnings about valid tables whose layout would keep some stimuli from being shown."""
 
 from collections.abc import Iterator
 

@@ -29,7 +29,7 @@ DECISION_ENTRIES = {
 }
 EDITED_LIST = "edited_list: their list has since been edited, and is filled again"
 judge_elsewhere: Callable[[Study], None] | None = None
-"""Set by a web process, which must keep its time and memory for participants."""
+"""Set by a web process to run validation elsewhere, keeping its time and memory for participants."""
 
 
 class Stored(NamedTuple):
@@ -65,17 +65,17 @@ def validate_if_due(study: Study, context: Context | None = None) -> None:
 
 
 def _validate(study: Study, open_to_change: Q, context: Context) -> None:
-    # The rules are about people's attention, and a model's mistakes are its result.
+    # Models are left out: the rules test people's attention, and a model's mistakes are its result.
     due = study.participations.filter(open_to_change, status=Status.COMPLETED).exclude(source="model")
     verdicts: dict[int, Stored] = {}
     has_rules = study.spec.validation or _has_second_sittings(study)
     for source in set(due.values_list("source", flat=True).distinct()) if has_rules else ():
         found, has_a_fault = _apply_rules(study, source, open_to_change, context)
         if has_a_fault and open_to_change:
-            # A rule that cannot run judges nobody, including those whom it judged before.
+            # A rule that cannot run must exclude nobody, so redo the earlier verdicts too.
             _validate(study, Q(), context)
             return
-        # A newcomer's earlier sittings were read too, and keep the verdicts that they have.
+        # A newcomer's earlier participations were read too, but they keep their verdicts.
         numbers = set(due.values_list("number", flat=True))
         verdicts |= {number: verdict for number, verdict in found.items() if number in numbers}
     for number in _on_edited_lists(study, due):
@@ -94,7 +94,7 @@ def _has_second_sittings(study: Study) -> bool:
 
 
 def _on_edited_lists(study: Study, finishers: QuerySet[Participation]) -> list[int]:
-    """Those whose places are filled again, since their list now shows or asks something else.
+    """Return the finishers whose list now shows or asks something else. Their places are filled again.
 
     Annotation is kept item by item, so an annotator is never among them.
     """
@@ -106,14 +106,14 @@ def _on_edited_lists(study: Study, finishers: QuerySet[Participation]) -> list[i
 
 
 def _apply_rules(study: Study, source: str, whom: Q, context: Context) -> tuple[dict[int, Stored], bool]:
-    """Each source is its own sample, so that simulated or imported data never costs a person their place."""
+    """Judge one source by itself, so that simulated or imported data never costs a person their place."""
     import pandas as pd
 
     from analysis.validation.live_verdicts import judge_finishers
     from experiments.operations.study_design import design_of
 
     finished = study.participations.filter(source=source, status=Status.COMPLETED)
-    # A rule on taking part again needs the person's other sittings too.
+    # A rule on taking part again needs the person's other participations too.
     read = Q(status=Status.COMPLETED, participant__in=finished.filter(whom).values("participant"))
     table = judgments_frame(study, [source], distinct_lists=True, only=read)
     if table.empty:
@@ -137,7 +137,7 @@ def _apply_rules(study: Study, source: str, whom: Q, context: Context) -> tuple[
 
 
 def _store(study: Study, verdicts: Mapping[int, Stored], open_to_change: Q) -> None:
-    """In short steps, so that no participant waits long for the lock."""
+    """Store the verdicts in small batches, so that no participant waits long for the lock."""
     # Someone who withdrew while the rules ran keeps no verdict, since its reason describes their answers.
     present = study.participations.filter(withdrawn_at=None)
     decided, altered, only_judged = _decisions(present), {}, []
@@ -151,7 +151,7 @@ def _store(study: Study, verdicts: Mapping[int, Stored], open_to_change: Q) -> N
                 altered[number] = verdicts.get(number, Stored())
     for numbers in _in_steps(list(altered), VERDICTS_PER_STEP):
         with locked(study):
-            # Read under the lock, a decision holds even if it was made while the rules ran.
+            # Reading decisions under the lock includes any that were made while the rules ran.
             decided = _decisions(present.filter(number__in=numbers))
             for number in numbers:
                 present.filter(number=number).update(
