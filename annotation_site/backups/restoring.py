@@ -34,7 +34,7 @@ DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, Val
 
 class Restored(NamedTuple):
     kept: Path | None
-    """Where it has kept what the database held before, if that was anything."""
+    """The backup of what the database held before the restore. None if it was empty."""
     withdrawn: int
     """How many participations were erased again, since they were withdrawn after the backup."""
 
@@ -76,7 +76,7 @@ def read_manifest(path: Path) -> Manifest:
 
 
 def _holds_data(tables: dict[str, Any]) -> bool:
-    own = tables.keys() - MADE_BY_MIGRATING - contents.PASSING
+    own = tables.keys() - MADE_BY_MIGRATING - contents.NOT_BACKED_UP
     return any(tables[label]._base_manager.exists() for label in own)
 
 
@@ -108,7 +108,7 @@ def _up_to_date(path: Path, is_current: bool) -> Iterator[Path]:
 
 
 def migrate_backup(old: str, new: str) -> None:
-    """For a process whose database is empty."""
+    """Write the backup `old` as the up-to-date backup `new`. This process's database must be empty."""
     migrations = read_manifest(Path(old)).migrations
     executor = MigrationExecutor(connection)
     executor.migrate(list(dict(migrations).items()))
@@ -125,7 +125,7 @@ def _load(path: Path, tables: dict[str, Any], progress: Progress) -> None:
         with ZipFile(path) as archive, transaction.atomic(), connection.cursor() as cursor:
             for statement in connection.ops.sql_flush(no_style(), names, reset_sequences=True):
                 cursor.execute(statement)
-            for label in tables.keys() - contents.PASSING:
+            for label in tables.keys() - contents.NOT_BACKED_UP:
                 rows = _rows(archive, label, tables[label], manifest.tables[label].columns)
                 while batch := list(islice(rows, contents.rows_at_once(tables[label]))):
                     tables[label]._base_manager.bulk_create(batch)

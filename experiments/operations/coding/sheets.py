@@ -1,4 +1,4 @@
-"""Codings out to a spreadsheet and back, and in with imported judgments."""
+"""Exporting codings to a spreadsheet, and importing them from a spreadsheet or a table of judgments."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from analysis.coding.reading import (
     CodedRow,
     commonest_codes,
     has_codings,
+    in_row,
     read_rows,
     with_usual_headers,
 )
@@ -19,9 +20,10 @@ from analysis.coding.sheet import sheet_of
 from analysis.coding.suggesting import Suggester
 from analysis.coding.tally import Tally
 from analysis.columns import require
-from analysis.errors import FlorpError, faulty_rows
+from analysis.errors import FlorpError, fault_message, faulty_rows
 from analysis.formats.tables import parse_table
 from analysis.formats.writers import frame_to_csv, without_guard
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.sources import SOURCES
 from experiments.models.coding import Coding, How
@@ -94,7 +96,7 @@ def import_codings(
     with locked_with_tally(study, SOURCES) as tally:
         by_answer, strays = _by_answer(rows, tally, faults)
         stored = stored_codings(study, by_answer)
-        # A suggestion that nobody touched is no reason to replace a coding.
+        # An unedited suggestion does not replace a coding.
         new = {
             answer: row
             for answer, row in by_answer.items()
@@ -123,9 +125,9 @@ def import_codings(
 
 
 def _by_answer(
-    rows: Sequence[CodedRow], tally: Tally, faults: list[str]
+    rows: Sequence[CodedRow], tally: Tally, faults: list[Message]
 ) -> tuple[dict[str, CodedRow], list[CodedRow]]:
-    """The rows by the study's answers, and those that fit none."""
+    """Return the rows by the study's answers, and the rows that match no answer."""
     found, strays = dict[str, CodedRow](), []
     for row in rows:
         answers = [each for each in {row.answer, without_guard(row.answer)} if each in tally.counts]
@@ -133,34 +135,37 @@ def _by_answer(
         for answer in answers:
             code = row.code._replace(corrected=answer) if row.code.corrected == row.answer else row.code
             if (first := found.setdefault(answer, row._replace(code=code))).code != code:
-                faults.append(
-                    f"row {row.number} ('{answer:.40}'): row {first.number} codes this answer differently. "
-                    "Keep one of them."
-                )
+                template = "row {other} codes this answer differently. Keep one of them"
+                fault = fault_message(template, code="coded_twice", other=first.number)
+                faults.append(in_row(fault, row.number, answer))
     return found, strays
 
 
 def _is_stale(row: CodedRow, stored: Coding | None, by: str) -> bool:
-    """Whether it was coded after the file was made, and not by an earlier import of the same person's."""
+    """Whether the answer was coded after the file was made, other than by this person's own import."""
     if stored is None or row.revision is None or row.revision >= stored.revision:
         return False
     return stored.how == How.CONFIRMED or stored.by != by
 
 
-def _overtaken(row: CodedRow, stored: Coding) -> str:
-    return (
-        f"row {row.number} ('{row.answer:.40}'): {stored.by or 'someone'} has coded this differently since "
-        "the file was made. Delete the row to keep that, or empty its 'revision' to replace it."
+def _overtaken(row: CodedRow, stored: Coding) -> Message:
+    template = (
+        "{by} has coded this differently since the file was made. Delete the row to keep that, or empty its "
+        "'revision' to replace it"
     )
+    fault = fault_message(template, code="coded_since", by=stored.by or "someone")
+    return in_row(fault, row.number, row.answer)
 
 
-def _refuse(name: str, faults: Sequence[str]) -> None:
+def _refuse(name: str, faults: Sequence[Message]) -> None:
     if faults:
-        raise faulty_rows([f"{name}, {fault}" for fault in faults], "Nothing was imported.")
+        raise faulty_rows(
+            [fault.within("{name}, {message}", name=name) for fault in faults], "Nothing was imported."
+        )
 
 
 def codes_in_judgments(study: Study, table: pd.DataFrame, name: str) -> tuple[dict[str, Code], list[str]]:
-    """The codings that a table of judgments carries for a study with typed answers, and any warnings."""
+    """Return the codings in a table of judgments, if the study has typed answers, and any warnings."""
     if not (has_codings(table) and "response" in table.columns and typed_in(study)):
         return {}, []
     rows, faults = read_rows(table[table["response"].str.strip() != ""])
@@ -169,7 +174,7 @@ def codes_in_judgments(study: Study, table: pd.DataFrame, name: str) -> tuple[di
 
 
 def add_missing_codings(study: Study, codes: Mapping[str, Code], name: str) -> list[str]:
-    """For a locked study that has just stored a file's judgments. Its own codings stand. Returns notes."""
+    """Add an imported file's codings where the study has none, and return notes. Lock the study first."""
     if not codes:
         return []
     given, stored = tally_of(study, SOURCES).counts, stored_codings(study, codes)

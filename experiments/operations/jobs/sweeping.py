@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from analysis.messages import Message
-from experiments.models.job import Job, JobPart, JobState, saying
+from experiments.models.job import Job, JobCall, JobState, saying
 from experiments.operations.judgments.staging import clear_dead_stagings
 from experiments.operations.rate_limits import forget_old_attempts
 
@@ -33,7 +33,7 @@ def sweep() -> set[str]:
         _requeue(silent, Message("was stopped, or lost its connection to the database", code="worker_silent"))
     if old.exists():
         old.delete()
-    # After the clock is set back, these would wait for it to catch up.
+    # If the clock was set back, these jobs would wait for it to catch up.
     if (ahead := Job.objects.filter(state=JobState.QUEUED, created_at__gt=now + CLOCK_SLACK)).exists():
         ahead.update(created_at=now, not_before=now)
     forget_old_attempts()
@@ -46,7 +46,7 @@ def _held_by(worker: str) -> QuerySet[Job]:
 
 
 def note_alive(worker: str, job: int) -> bool:
-    """False if the job is no longer this worker's: it was cancelled, deleted or given to another."""
+    """Write a heartbeat. Returns False if the job was cancelled, deleted or given to another worker."""
     return bool(_held_by(worker).filter(pk=job).update(heartbeat_at=timezone.now()))
 
 
@@ -54,7 +54,7 @@ def fail_job_of(worker: str, job: int, reason: Message) -> None:
     _held_by(worker).filter(pk=job).update(
         state=JobState.FAILED, finished_at=timezone.now(), **saying(reason)
     )
-    JobPart.objects.filter(job=job).delete()
+    JobCall.objects.filter(job=job).delete()
 
 
 def requeue_jobs_of(worker: str, *, exit_code: int | None) -> None:
@@ -68,7 +68,7 @@ def requeue_jobs_of(worker: str, *, exit_code: int | None) -> None:
 
 
 def _requeue(jobs: QuerySet[Job], died: Message | None) -> None:
-    JobPart.objects.filter(job__in=jobs).delete()
+    JobCall.objects.filter(job__in=jobs).delete()
     if died:
         reason = died.within(
             "It was tried {times} times. The last time, its worker {message}.", times=MOST_CRASHES

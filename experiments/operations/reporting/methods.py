@@ -1,4 +1,4 @@
-"""The methods of a paper."""
+"""Writing the methods section of a paper."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Methods:
 
     @property
     def paragraphs(self) -> list[tuple[str, str]]:
-        """Each with the heading that runs into it."""
+        """Each paragraph's run-in heading and text."""
         parts = {
             "Participants": self._participants(),
             "Materials and procedure": self._procedure(),
@@ -36,7 +36,7 @@ class Methods:
 
     @property
     def references(self) -> list[str]:
-        cited = (each.result.get("references", []) for each in self.findings)
+        cited = (each.result["references"] for each in self.findings if each.result)
         return sorted({reference for references in cited for reference in references})
 
     def _participants(self) -> Iterator[str]:
