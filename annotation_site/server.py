@@ -15,8 +15,8 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from analysis.errors import FlorpError
-from annotation_site.home import remember_address
-from annotation_site.in_use import stay_connected
+from annotation_site.home_folder import remember_address
+from annotation_site.restore_lock import stay_connected
 from annotation_site.workers import Supervisor
 
 BACKLOG = 4096

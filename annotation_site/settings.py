@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import environ
 
 from analysis.errors import FlorpError
-from annotation_site.home import florp_home, last_address, secret_key
+from annotation_site.home_folder import florp_home, last_address, secret_key
 from annotation_site.mail import email_settings
 
 env = environ.Env()

@@ -37,8 +37,8 @@ def start() -> None:
 
 def start_to_serve() -> None:
     """Start Django for a server or worker, and mark the database as in use."""
-    from annotation_site.in_use import mark_in_use
     from annotation_site.local_disk import refuse_a_network_disk
+    from annotation_site.restore_lock import mark_in_use
 
     configure()
     if connection.vendor == "sqlite":

@@ -6,7 +6,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django.views.generic import RedirectView
 
-from annotation_site.sign_in import sign_in
+from annotation_site.sign_in_links import sign_in
 from experiments.views.participant import study_page
 
 

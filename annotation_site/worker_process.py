@@ -25,7 +25,7 @@ def _work(queue: str, spare: bool, job: c_longlong) -> None:
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     configure()
     from annotation_site.celery import WAKE_TASK, app, broker_queue, wake_workers_from_here
-    from annotation_site.in_use import mark_in_use
+    from annotation_site.restore_lock import mark_in_use
     from experiments.operations.jobs.limits import exit_if_swollen
     from experiments.operations.jobs.running import work_through
 

@@ -8,7 +8,7 @@ import psutil
 from django.db import DatabaseError, InterfaceError, close_old_connections
 
 from annotation_site.celery import wake
-from annotation_site.home import note_worker_is_alive
+from annotation_site.home_folder import note_worker_is_alive
 from annotation_site.worker_process import WorkerProcess
 from experiments.operations.jobs.limits import limit_passed
 from experiments.operations.jobs.running import unserved

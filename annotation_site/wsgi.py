@@ -9,7 +9,7 @@ configure()
 application = get_wsgi_application()
 
 from annotation_site.celery import wake_workers_from_here  # noqa: E402
-from annotation_site.in_use import mark_in_use  # noqa: E402
+from annotation_site.restore_lock import mark_in_use  # noqa: E402
 from annotation_site.verdicts import wait_for_verdicts  # noqa: E402
 from experiments.operations.monitoring.failed_writes import prepare_mark  # noqa: E402
 from experiments.operations.validation import verdicts  # noqa: E402

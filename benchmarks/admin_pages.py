@@ -75,7 +75,7 @@ def fill(folder: Path, judgments: int, trials: int) -> str:
     from django.db import connection
 
     from analysis.base import Context
-    from annotation_site.sign_in import sign_in_path
+    from annotation_site.sign_in_links import sign_in_path
     from experiments.models.job import Job
     from experiments.models.participation import Answer
     from experiments.operations.data.simulating import simulate

@@ -22,8 +22,8 @@ from scipy.sparse import csr_array, eye_array, kron
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from analysis.errors import FlorpError
-from experiments.lists.allocate import make_lists
 from experiments.lists.generate import generate_items
+from experiments.lists.making_lists import make_lists
 from experiments.lists.settings import Generate, ListDesign
 from tests.experiments.lists.tables import crossed, keeps_split, planted, table
 

@@ -25,7 +25,7 @@ from analysis.errors import FlorpError
 from annotation_site.backups import contents
 from annotation_site.backups.contents import Manifest
 from annotation_site.backups.writing import back_up_before, write_backup
-from annotation_site.in_use import sole_use
+from annotation_site.restore_lock import sole_use
 from experiments.operations.data.withdrawing import record_withdrawals, withdraw_again
 
 MADE_BY_MIGRATING = {"auth.permission", "contenttypes.contenttype"}

@@ -23,7 +23,7 @@ AREAS = (
     "accounts.team",
     "accounts.own_account",
     "accounts.signing_in",
-    "accounts.invitation",
+    "accounts.accepting_invitation",
     "accounts.log",
     "accounts.users",
 )

@@ -9,8 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from experiments.api.addresses import network_of
 from experiments.api.base import read_body
+from experiments.api.client_ip import network_of
 from experiments.api.errors import Error
 from experiments.api.protocol import AnswerReceipt, Answers, Finish, FinishReply, ParticipationState, Start
 from experiments.models.study import Study

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted
-from experiments.lists.run_limits import FILLER, shuffle_with_short_runs
+from experiments.lists.constrained_shuffle import FILLER, shuffle_with_short_runs
 from experiments.lists.settings import Order
 
 

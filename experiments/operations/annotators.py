@@ -12,7 +12,7 @@ from analysis.errors import suggestion
 from experiments.models.annotator import LONGEST_NAME, Annotator
 from experiments.models.participation import Answer, Participation, Status, new_token
 from experiments.models.study import Event, State, Study
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.refusals import Invalid, NotFound, Refusal
 from experiments.operations.study_lock_and_log import locked, log_change, take_numbers
 from experiments.operations.version_content import loaded_list

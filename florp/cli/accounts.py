@@ -23,7 +23,7 @@ def password(user: str) -> None:
     """Print a link with which a user chooses a new password."""
     start()
     from experiments.operations.accounts.lookup_and_log import find_user
-    from experiments.operations.accounts.passwords import LINK_DAYS, password_link
+    from experiments.operations.accounts.passwords_and_lockout import LINK_DAYS, password_link
 
     link = password_link(find_user(user))
     tell(f"Whoever opens this link gets the account. It works once, for {LINK_DAYS} days:")

@@ -35,7 +35,7 @@ def analyze() -> None:
 
 def _command_for(name: str) -> click.Command:
     from analysis.registry import get_analysis
-    from florp.cli.flags import options_for
+    from florp.cli.analysis_flags import options_for
 
     analysis = get_analysis(name)
 
@@ -85,7 +85,7 @@ def _run(
     from analysis.pydantic_faults import InvalidDeclaration
     from analysis.registry import get_analysis
     from florp.analyzing import analyze
-    from florp.cli.flags import flag_for, read_where, settings_from
+    from florp.cli.analysis_flags import flag_for, read_where, settings_from
 
     flagged = settings_from(get_analysis(name).settings, flags)
     written = YamlFile(file.read_bytes(), str(file)) if file else None

@@ -67,7 +67,7 @@ def import_judgments(
     study = study_named(slug)
     from analysis.prose import counted
     from experiments.operations.data.importing import ImportOptions, import_file
-    from florp.cli.flags import pair, read_where
+    from florp.cli.analysis_flags import pair, read_where
 
     names = dict(pair(text, "--column") for text in columns)
     report = import_file(

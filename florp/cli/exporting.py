@@ -72,7 +72,7 @@ def export(
     study = study_named(slug)
     from experiments.operations.annotation.exports import DECISION_TABLES, export_corpus, export_decisions
     from experiments.operations.data.exporting import take_export
-    from florp.cli.flags import read_where
+    from florp.cli.analysis_flags import read_where
 
     if format in CORPUS_FORMATS:
         corpus = export_corpus(

@@ -30,7 +30,7 @@ COMMANDS = {
     "recruits": "recruiting:recruits",
     "reconcile": "recruiting:reconcile",
     "simulate": "data:simulate",
-    "ask": "asking:ask",
+    "ask": "language_models:ask",
     "convert": "data:convert",
     "import": "data:import_judgments",
     "export": "exporting:export",

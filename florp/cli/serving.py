@@ -69,7 +69,7 @@ def demo(host: str, port: int) -> None:
     """Load the examples with simulated participants, serve, and print a sign-in link."""
     start_to_serve()
     from annotation_site.server import claim_address
-    from annotation_site.sign_in import sign_in_path
+    from annotation_site.sign_in_links import sign_in_path
     from experiments.operations.data.demo import demo_user, load_examples
 
     claim_address(host, port)

@@ -7,10 +7,10 @@ from django.db import OperationalError, connection
 from django.test import Client
 
 from annotation_site.logs import WithoutTokens
-from annotation_site.sign_in import sign_in_path
+from annotation_site.sign_in_links import sign_in_path
 from experiments.operations.accounts.api_tokens import issue_token
 from experiments.operations.accounts.invitations import invite
-from experiments.operations.accounts.passwords import password_link
+from experiments.operations.accounts.passwords_and_lockout import password_link
 from tests.experiments.operations.annotation.studies import Annotator, snacs
 from tests.studies import Person
 

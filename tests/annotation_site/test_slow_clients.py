@@ -18,7 +18,7 @@ EXPORT = "/api/v1/studies/wordy/judgments.csv?source=simulated"
 LARGE_TABLE = {"file": ("large.csv", b"item,note\n" + (b"1," + b"x" * 1000 + b"\n") * 3000)}
 SIGN_IN_LINK = """
 from django.contrib.auth.models import User
-from annotation_site.sign_in import sign_in_path
+from annotation_site.sign_in_links import sign_in_path
 print(sign_in_path(User.objects.get()))
 """
 

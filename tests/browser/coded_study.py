@@ -5,7 +5,7 @@ from itertools import product
 
 from django.contrib.auth.models import User
 
-from annotation_site.sign_in import sign_in_path
+from annotation_site.sign_in_links import sign_in_path
 from experiments.operations.data.importing import ImportOptions, import_file
 from experiments.operations.studies.publishing import load
 from experiments.spec.build.design import read_design

@@ -121,7 +121,7 @@ def test_saving_goes_on_after_signing_in_again_in_another_tab(pair, server):
     ann, _ = pair
     script = (
         "from django.contrib.auth.models import User\n"
-        "from annotation_site.sign_in import sign_in_path\n"
+        "from annotation_site.sign_in_links import sign_in_path\n"
         "print(sign_in_path(User.objects.get(username='ann')))"
     )
     link = server.run("manage", "shell", "-v0", "-c", script).stdout.strip()

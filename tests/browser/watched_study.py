@@ -8,7 +8,7 @@ from django.contrib.auth.models import Permission, User
 from django.db.models import F
 from django.utils import timezone
 
-from annotation_site.sign_in import sign_in_path
+from annotation_site.sign_in_links import sign_in_path
 from experiments.models.job import saying
 from experiments.operations.studies.publishing import load
 from experiments.operations.validation.verdicts import decide

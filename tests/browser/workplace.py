@@ -12,7 +12,7 @@ def sign_in_link(server, username="researcher", *, superuser=False):
     """For a new account that may create studies."""
     script = (
         "from django.contrib.auth.models import User\n"
-        "from annotation_site.sign_in import sign_in_path\n"
+        "from annotation_site.sign_in_links import sign_in_path\n"
         f"user = User.objects.create_user({username!r}, is_staff=True, is_superuser={superuser})\n"
         "print(sign_in_path(user))"
     )

@@ -18,7 +18,7 @@ from analysis.pydantic_faults import parse
 from analysis.registry import ANALYSES, get_analysis
 from experiments.spec.schema.study import StudySpec
 from experiments.task_types import registry
-from florp.cli.flags import settings_from
+from florp.cli.analysis_flags import settings_from
 from florp.cli.main import florp as root_command
 from tests.paths import ROOT
 

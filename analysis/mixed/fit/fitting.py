@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import FlorpError
-from analysis.mixed.fit.covariance import Uncertainty
+from analysis.mixed.fit.covariance_and_df import Uncertainty
 from analysis.mixed.fit.families import Family, Gaussian, Ordinal, Response
 from analysis.mixed.fit.gaussian import GaussianObjective, GaussianPoint
 from analysis.mixed.fit.laplace import LaplaceObjective, LaplacePoint

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import null_space, orth
 
-from analysis.mixed.fit.covariance import Reference
+from analysis.mixed.fit.covariance_and_df import Reference
 from analysis.mixed.fit.fitting import Fit
 from analysis.mixed.fit.laplace import LaplaceObjective, LaplacePoint
 from analysis.mixed.fit.optimizer import Optimum, minimise

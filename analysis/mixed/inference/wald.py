@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.mixed.fit.covariance import Reference
+from analysis.mixed.fit.covariance_and_df import Reference
 from analysis.mixed.fit.fitting import Fit
 from analysis.mixed.inference.hypotheses import type_three
 from analysis.mixed.inference.separation import Absorbed, ratio_at_restricted_variances

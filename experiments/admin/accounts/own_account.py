@@ -11,10 +11,10 @@ from django.shortcuts import redirect
 from django.urls import path
 
 from experiments.admin.accounts.forms import NewPasswordForm, email_field, password_field
-from experiments.admin.accounts.visitors import account_of, enter, visitor
+from experiments.admin.accounts.requester import account_of, enter, visitor
 from experiments.admin.pages import page_view, show
 from experiments.operations.accounts.api_tokens import issue_token, revoke_token
-from experiments.operations.accounts.passwords import check_password, set_password
+from experiments.operations.accounts.passwords_and_lockout import check_password, set_password
 from experiments.operations.accounts.users import set_email
 from experiments.operations.refusals import Invalid, Refusal
 

@@ -18,7 +18,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from experiments.admin.accounts.forms import NewcomerForm, NewPasswordForm, SignInForm, email_field
-from experiments.admin.accounts.visitors import enter, visitor
+from experiments.admin.accounts.requester import enter, visitor
 from experiments.admin.pages import View, posted, show
 from experiments.operations.accounts.first_account import (
     check_first_link,
@@ -26,7 +26,12 @@ from experiments.operations.accounts.first_account import (
     needs_first_account,
 )
 from experiments.operations.accounts.lookup_and_log import user_named
-from experiments.operations.accounts.passwords import check_password, email_links, holder_of_link, use_link
+from experiments.operations.accounts.passwords_and_lockout import (
+    check_password,
+    email_links,
+    holder_of_link,
+    use_link,
+)
 from experiments.operations.refusals import Invalid, NotFound, Refusal
 
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
-from experiments.admin.accounts.visitors import account_of
+from experiments.admin.accounts.requester import account_of
 from experiments.admin.pages import show, study_view
 from experiments.models.study import Study
 from experiments.models.team import Membership, Role

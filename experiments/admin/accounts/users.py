@@ -16,11 +16,11 @@ from django.urls import path
 
 from experiments.admin.accounts.forms import NewNameForm, email_field
 from experiments.admin.accounts.log import PER_PAGE, log_page, words_asked
-from experiments.admin.accounts.visitors import account_of
+from experiments.admin.accounts.requester import account_of
 from experiments.admin.pages import View, page_view, posted, show
 from experiments.models.account import AccountEvent
 from experiments.operations.accounts.api_tokens import revoke_token
-from experiments.operations.accounts.passwords import LINK_DAYS, password_link
+from experiments.operations.accounts.passwords_and_lockout import LINK_DAYS, password_link
 from experiments.operations.accounts.users import (
     add_user,
     change_user,

@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 
 from analysis.prose import counted
-from experiments.admin.accounts.visitors import account_of
+from experiments.admin.accounts.requester import account_of
 from experiments.admin.pages import show, study_view
 from experiments.api.annotation import asked_cases, asked_corpus, decisions_reply, store_sent_decision
 from experiments.api.files import file_reply

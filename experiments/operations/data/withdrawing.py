@@ -20,7 +20,7 @@ from experiments.models.payment import PaymentLine, PaymentState
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.annotators import erase_annotator
-from experiments.operations.jobs.erasures import (
+from experiments.operations.jobs.lasting_erasure import (
     clear_log_after_commit,
     mark_of,
     record_erasure,

@@ -14,7 +14,7 @@ from experiments.models.upload import Upload
 from experiments.operations.jobs.limits import refuse_if_too_costly
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.judgments.table import column_names
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.study_lock_and_log import log_change
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.schema.study import PlannedAnalysis, StudySpec

@@ -11,8 +11,8 @@ from analysis.sources import Source
 from experiments.models.participation import Answer, Participation, Status, lapse_time
 from experiments.models.study import Study
 from experiments.operations.access import Right, rights_of
+from experiments.operations.places.assigning_lists import EXCLUDED, USABLE, live_holds
 from experiments.operations.places.displacing import effect_of_restoring
-from experiments.operations.places.quotas import EXCLUDED, USABLE, live_holds
 from experiments.operations.recruiting.disclosing_ids import log_sight
 from experiments.operations.recruiting.roster import recruit_of
 from experiments.operations.recruiting.withdrawn import awaiting_payment

@@ -13,7 +13,7 @@ from django.utils import timezone
 from experiments.models.participation import Participation, Status
 from experiments.models.study import Study
 from experiments.models.version import Version
-from experiments.operations.places.quotas import has_room_for, is_counted
+from experiments.operations.places.assigning_lists import has_room_for, is_counted
 from experiments.operations.recruiting.endings import participation_ended, status_to_show
 from experiments.operations.refusals import NotFound, Refusal
 from experiments.operations.study_lock_and_log import locked

@@ -6,7 +6,7 @@ from experiments.models.participation import Participation
 from experiments.models.study import State, Study
 from experiments.operations.annotators import enter, is_by_invitation
 from experiments.operations.participation.sitting import Sitting
-from experiments.operations.places.quotas import take_place
+from experiments.operations.places.assigning_lists import take_place
 from experiments.operations.rate_limits import count_start
 from experiments.operations.recruiting.admitting import Visitor
 from experiments.operations.refusals import Refusal

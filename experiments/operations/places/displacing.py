@@ -4,7 +4,7 @@ from analysis.prose import some
 from analysis.validation.rules import FirstPerList
 from experiments.models.participation import Participation, Status
 from experiments.models.study import Study
-from experiments.operations.places.quotas import USABLE, live_holds
+from experiments.operations.places.assigning_lists import USABLE, live_holds
 
 
 def effect_of_restoring(study: Study, person: Participation) -> str:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from experiments.models.participation import Participation, Status
 from experiments.models.study import State, Study
 from experiments.models.version import StimulusList, Version
-from experiments.operations.places.quotas import Load, Places, load_counts, still_present
+from experiments.operations.places.assigning_lists import Load, Places, load_counts, still_present
 
 
 class ListProgress(BaseModel):

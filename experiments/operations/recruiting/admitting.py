@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q
 from experiments.models.participation import UNPAID, Answer, Participation, Status
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.recruiting.disjoint_lists import lists_left
 from experiments.operations.recruiting.identity import Identity, identity_in
 from experiments.operations.recruiting.people import may_take_another, participations_of

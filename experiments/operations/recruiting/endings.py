@@ -8,7 +8,7 @@ from experiments.models.participation import UNPAID, Participation, Status
 from experiments.models.recruit import Recruit
 from experiments.models.study import State, Study
 from experiments.operations.annotators import has_more_work
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.recruiting.disjoint_lists import lists_left
 from experiments.operations.recruiting.people import may_take_another, participations_of
 from experiments.operations.recruiting.sona import queue_credit

@@ -15,7 +15,7 @@ from experiments.models.job import Job, JobState
 from experiments.models.study import State, Study
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.recruiting.http_calls import Unavailable
 from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.prolific_api import (

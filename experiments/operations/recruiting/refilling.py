@@ -18,7 +18,7 @@ from analysis.errors import FlorpError
 from experiments.models.participation import Status
 from experiments.models.recruit import ProlificPlaces
 from experiments.models.study import State, Study
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.recruiting.disclosing_ids import log_sight
 from experiments.operations.recruiting.http_calls import SECONDS, Unavailable, Unreached
 from experiments.operations.recruiting.paying import what_prolific_said

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from experiments.models.payment import PaymentLine
 from experiments.models.recruit import Recruit, WithdrawnSubmission
 from experiments.models.study import Study
-from experiments.operations.jobs.erasures import clear_log_after_commit, record_erasure
+from experiments.operations.jobs.lasting_erasure import clear_log_after_commit, record_erasure
 from experiments.operations.recruiting.prolific_api import Submission
 from experiments.spec.build.fingerprints import digest
 

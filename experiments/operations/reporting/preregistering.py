@@ -14,7 +14,7 @@ from analysis.prose import counted
 from experiments.models.participation import Status
 from experiments.models.preregistration import Preregistration
 from experiments.models.study import Event, State, Study
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.refusals import Refusal
 from experiments.operations.reporting.commitments import (
     SETTINGS,

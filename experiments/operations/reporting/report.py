@@ -14,7 +14,7 @@ from analysis.registry import ANALYSES, get_analysis
 from experiments.models.study import Study
 from experiments.operations.display.tables import Table
 from experiments.operations.judgments.default_sources import default_sources
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.reporting.commitments import Difference, analyses_beside_the_rules
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.findings import Finding, Findings

@@ -6,9 +6,9 @@ from experiments.models.participation import Answer, Status
 from experiments.models.payment import PaymentLine
 from experiments.models.study import State, Study
 from experiments.operations.accounts.lookup_and_log import log_event
-from experiments.operations.jobs.erasures import clear_log_after_commit
+from experiments.operations.jobs.lasting_erasure import clear_log_after_commit
 from experiments.operations.jobs.queueing import cancel
-from experiments.operations.places.quotas import live_holds
+from experiments.operations.places.assigning_lists import live_holds
 from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.studies.publishing import set_state
 from experiments.operations.study_lock_and_log import locked, log_change

@@ -16,7 +16,7 @@ from experiments.models.version import Stimulus, StimulusList, StudyFile, Versio
 from experiments.operations.annotation.row_numbers import keep_row_numbers
 from experiments.operations.jobs.scheduling import data_changed, queue_analyses, queue_proposals
 from experiments.operations.judgments.pooling import inherited_fingerprints
-from experiments.operations.places.quotas import loads_by_fingerprint
+from experiments.operations.places.assigning_lists import loads_by_fingerprint
 from experiments.operations.recruiting.polling import start_polling
 from experiments.operations.recruiting.setting_up import study_loaded
 from experiments.operations.refusals import Refusal

@@ -9,7 +9,7 @@ from analysis.pydantic_faults import Fault, InvalidDeclaration
 from experiments.models.study import Study
 from experiments.models.team import Membership, Role
 from experiments.operations.access import Right, may_create_studies, studies_for
-from experiments.operations.places.quotas import limit_of
+from experiments.operations.places.assigning_lists import limit_of
 from experiments.operations.recruiting.paying import PERMISSION
 from experiments.operations.refusals import Forbidden, Refusal
 from experiments.operations.results.second_tables import table_faults

@@ -13,9 +13,9 @@ from analysis.messages import Message, as_message
 from analysis.prose import some
 from analysis.pydantic_faults import Fault, KeyPath, parse
 from analysis.validation.rules import Checks
-from experiments.lists.allocate import list_warnings, make_lists
 from experiments.lists.balance import balance_table
 from experiments.lists.combine import combine
+from experiments.lists.making_lists import list_warnings, make_lists
 from experiments.lists.trial_order import Trial, check_order
 from experiments.spec.build.blanks import asks_for_words
 from experiments.spec.build.item_tables import ItemTable, read_items, repeated_fillers

@@ -11,12 +11,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from analysis.base import Context
-from annotation_site.sign_in import sign_in_path
+from annotation_site.sign_in_links import sign_in_path
 from experiments.models.draft import Draft, DraftFile
 from experiments.models.team import Membership, Role
 from experiments.operations.accounts.api_tokens import issue_token
 from experiments.operations.accounts.invitations import invite
-from experiments.operations.accounts.passwords import password_link
+from experiments.operations.accounts.passwords_and_lockout import password_link
 from experiments.operations.annotation.cases import all_cases
 from experiments.operations.annotation.labels import Labels
 from experiments.operations.jobs.scheduling import request_analysis

@@ -17,11 +17,11 @@ from django.test import Client
 from analysis.errors import FlorpError
 from annotation_site.logs import WithoutTokens
 from annotation_site.mail import email_settings
-from annotation_site.sign_in import sign_in_path
+from annotation_site.sign_in_links import sign_in_path
 from experiments.models.account import AccountEvent, Attempt
 from experiments.operations.accounts.first_account import first_account_path
 from experiments.operations.accounts.invitations import invite
-from experiments.operations.accounts.passwords import password_link
+from experiments.operations.accounts.passwords_and_lockout import password_link
 from experiments.operations.data.demo import demo_user
 from tests.deployment import wait_for
 from tests.experiments.access.walking import snapshot

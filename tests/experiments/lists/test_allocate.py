@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from analysis.errors import FlorpError
 from analysis.pydantic_faults import parse
-from experiments.lists.allocate import list_warnings, make_lists
 from experiments.lists.balance import balance_table
+from experiments.lists.making_lists import list_warnings, make_lists
 from experiments.lists.settings import ListDesign
 from tests.experiments.lists.tables import crossed, seeded, table
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import FlorpError
-from experiments.lists.allocate import make_lists
 from experiments.lists.generate import generate_items
+from experiments.lists.making_lists import make_lists
 from experiments.lists.settings import Generate, ListDesign
 from tests.experiments.lists.tables import keeps_split, seeded, within_one
 

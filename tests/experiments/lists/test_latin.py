@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import FlorpError
-from experiments.lists.allocate import list_warnings, make_lists
+from experiments.lists.making_lists import list_warnings, make_lists
 from experiments.lists.settings import ListDesign
 from tests.experiments.lists.tables import crossed, seeded, table, within_one
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import FlorpError
-from experiments.lists.allocate import make_lists
+from experiments.lists.making_lists import make_lists
 from experiments.lists.settings import ListDesign
 from experiments.lists.splitter import split as solver
 from tests.experiments.lists.tables import crossed, keeps_split, planted, seeded, table

@@ -15,7 +15,7 @@ from experiments.models.participation import Answer
 from experiments.operations.accounts.teams import set_role
 from experiments.operations.annotators import annotator_rows, revoke
 from experiments.operations.data.withdrawing import withdraw
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.results.analysing import analyze_study
 from experiments.spec.steps.plan import PlannedStep
 from experiments.spec.steps.stored_plan import StoredPlan, pack

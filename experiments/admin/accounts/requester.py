@@ -10,8 +10,8 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from experiments.api.addresses import network_of
-from experiments.operations.accounts.passwords import Visitor
+from experiments.api.client_ip import network_of
+from experiments.operations.accounts.passwords_and_lockout import Visitor
 
 COOKIE = "known_browser"
 KNOWN_FOR = timedelta(days=365)

@@ -20,7 +20,7 @@ from django.views.decorators.http import require_GET
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from experiments.admin.accounts.visitors import enter
+from experiments.admin.accounts.requester import enter
 from experiments.api.authentication import HashedTokenAuthentication
 from experiments.operations.accounts.lookup_and_log import log_event
 

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from experiments.operations.asking.request import Asked, AskSettings, read_condition
+from florp.cli.analysis_flags import options_for, read_where, settings_from
 from florp.cli.database import study_named
-from florp.cli.flags import options_for, read_where, settings_from
 from florp.cli.terminal import progress_bar, tell, warn
 
 

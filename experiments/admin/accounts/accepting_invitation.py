@@ -10,9 +10,9 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 
 from experiments.admin.accounts.forms import NewcomerForm
+from experiments.admin.accounts.requester import enter
 from experiments.admin.accounts.signing_in import open_view
 from experiments.admin.accounts.team import WHAT_ROLES_DO
-from experiments.admin.accounts.visitors import enter
 from experiments.admin.pages import posted, show
 from experiments.operations.accounts.invitations import accept, adds_nothing, invitation_with
 
