@@ -61,6 +61,12 @@ class Settings(Declaration):
         usual = type(self).model_construct().columns()
         return [name for name in self.columns() if name not in usual]
 
+    def names_columns(self, key: str) -> bool:
+        """Whether `columns` takes names from this setting, which is a name or a list of names."""
+        probe = "probe_column"
+        changed = self.model_copy(update={key: [probe] if isinstance(getattr(self, key), list) else probe})
+        return probe in changed.columns()
+
     @classmethod
     def table_settings(cls) -> list[str]:
         """The settings whose type is `TableName`."""

@@ -176,6 +176,7 @@ SPECTACULAR_SETTINGS = {
     "An error has a `detail` for people and a stable `code` for programs.",
     "VERSION": "1",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "defaultModelsExpandDepth": 0, "validatorUrl": None},
+    "COMPONENT_SPLIT_PATCH": False,
     "OAS_VERSION": "3.1.0",
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],

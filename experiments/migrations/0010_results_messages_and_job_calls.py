@@ -55,6 +55,7 @@ class Migration(migrations.Migration):
     dependencies = [("experiments", "0009_events_in_the_log")]
 
     operations = [
+        migrations.RemoveField("prolificplaces", "freed"),
         migrations.RenameModel("JobPart", "JobCall"),
         migrations.AlterField(
             "jobcall", "job", models.ForeignKey("experiments.job", models.CASCADE, related_name="calls")

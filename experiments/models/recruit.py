@@ -50,7 +50,6 @@ class ProlificPlaces(models.Model):
     status = models.CharField(max_length=40)
     total = models.PositiveIntegerField()
     taken = models.PositiveIntegerField()
-    freed = models.PositiveIntegerField(default=0, db_default=0, help_text="Submissions that hold no place.")
     wanted = models.PositiveIntegerField(help_text="The total that would fill the lists, within the maximum.")
     is_stalled = models.BooleanField(help_text="Lists are short, and Prolific will send nobody.")
     cents = models.PositiveBigIntegerField(null=True, help_text="What the further places cost, with fees.")

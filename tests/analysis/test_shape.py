@@ -16,3 +16,19 @@ def test_run_takes_the_settings_that_are_declared(name):
     assert module == "declaration"
     assert list(hints) == ["table", "settings", "context", "return"]
     assert hints["settings"] is analysis.settings
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "naming"),
+    [
+        (
+            "agreement",
+            {"rater": "who", "unit": ["a", "b"], "order": ["a"], "level": "ordinal"},
+            ["rater", "unit"],
+        ),
+        ("mixed", {"factors": ["a"], "value": "b", "block": "a", "order": ["b"]}, ["factors", "value"]),
+    ],
+)
+def test_the_settings_that_name_columns_are_known_without_their_help_text(name, settings, naming):
+    parsed = get_analysis(name).settings(**settings)
+    assert [key for key in settings if parsed.names_columns(key)] == naming

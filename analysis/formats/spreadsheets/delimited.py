@@ -20,6 +20,8 @@ DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
 ONE_COLUMN = "\0"
 SAMPLE_CHARACTERS = 1_000_000
 SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[\t;,]*\n', re.IGNORECASE)
+# A cell may hold a whole document, and the default limit is 131,072 characters.
+csv.field_size_limit(max(csv.field_size_limit(), SAMPLE_CHARACTERS))
 
 
 @dataclass(frozen=True)

@@ -226,7 +226,7 @@ def _distinct(terms: Iterable[frozenset[Node]]) -> list[frozenset[Node]]:
     if len(distinct) > MAX_TERMS:
         raise FlorpError(
             "The formula expands to more than {max_terms} terms. Use fewer interactions.",
-            code="targets_only",
+            code="too_many_terms",
             max_terms=MAX_TERMS,
         )
     return distinct

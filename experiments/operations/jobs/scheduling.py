@@ -130,7 +130,7 @@ def check_columns(holder: Study | Upload, planned: PlannedAnalysis, further: Seq
         Fault((key,), f"there is no column '{name}'. {suggestion(name, columns)}")
         for key, value in planned.settings.items()
         for name in (value if isinstance(value, list) else [value])
-        if name in missing and "column" in (type(settings).model_fields[key].description or "")
+        if name in missing and settings.names_columns(key)
     ]
     if faults:
         raise InvalidDeclaration(faults)

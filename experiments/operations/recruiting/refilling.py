@@ -83,7 +83,6 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
         "status": project.status,
         "total": total,
         "taken": taken,
-        "freed": sum(each.project == project_id for each in submissions) - taken,
         "wanted": wanted,
         "is_stalled": is_stalled,
         "cents": cost_of_places(project, wanted - total) if is_stalled and wanted > total else None,

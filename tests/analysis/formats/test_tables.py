@@ -252,7 +252,7 @@ def test_the_row_limit_counts_rows_of_data(save, count):
     [
         ("a,b\n1,2\n" + "\n" * 500 + "3,4\n", "more than 100 blank rows"),
         (",".join(f"c{number}" for number in range(300)) + "\n1,2" * 5, "more than 1,000 cells"),
-        ("a," * 1_000_000, "row 1: .* more than 131,072 characters"),
+        ("a," * 1_000_000, "row 1: .* more than 1,000,000 characters"),
     ],
     ids=["blank", "wide", "one line"],
 )
@@ -327,3 +327,8 @@ def test_rows_keep_their_numbers_and_cells_across_blocks(save, monkeypatch):
     table = read(save([["id", "text"], [1, "a"], [], [], [], [2], [3, "c"], [4, "d"]]))
     assert table.to_dict("split")["index"] == [2, 6, 7, 8]
     assert table.to_numpy().tolist() == [["1", "a"], ["2", ""], ["3", "c"], ["4", "d"]]
+
+
+def test_a_cell_can_hold_a_whole_document():
+    document = "word " * 100_000 + "end"
+    assert list(read(f"item,text\n1,short\n2,{document}\n")["text"]) == ["short", document]
