@@ -60,7 +60,7 @@ class _Allowance:
         self.held_bytes -= size
 
 
-class _HungUp(Exception):
+class _Disconnected(Exception):
     pass
 
 
@@ -93,7 +93,7 @@ class Gateway:
             with ExitStack() as held:
                 await self._read_body(receive, environ, held, is_participant)
                 reply = await (self._for_participant if is_participant else self._for_researcher)(environ)
-        except _HungUp:
+        except _Disconnected:
             return
         except _Refused as refusal:
             await _refuse(refusal, receive, send)
@@ -128,7 +128,7 @@ class Gateway:
                     _require_disk(2 * allowance.held_bytes - arrived)
             body.write(piece)
         if body.tell() < expected:
-            raise _HungUp
+            raise _Disconnected
         environ.update({"CONTENT_LENGTH": str(body.tell()), "wsgi.input": body})
         body.seek(0)
 
@@ -180,7 +180,7 @@ class Gateway:
         """Stream a reply. While the client is not reading, `send` waits and no further piece is made."""
         in_thread = asyncio.get_running_loop().run_in_executor
         pieces: Iterator[bytes] = iter(reply.stream)
-        hung_up = asyncio.ensure_future(receive())
+        disconnected = asyncio.ensure_future(receive())
         self._downloads_under_way += 1
         try:
             if self._downloads_under_way > MOST_DOWNLOADS:
@@ -188,18 +188,18 @@ class Gateway:
                 await _refuse(busy, None, send)
                 return
             await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
-            while not hung_up.done():
+            while not disconnected.done():
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._no_participant_waits.wait(), GIVE_WAY_SECONDS)
                 if (piece := await in_thread(self._downloads, next, pieces, None)) is None:
                     break
                 # The server queues several sends of any size before it waits for the client.
                 for start in range(0, len(piece), SENT_AT_ONCE):
-                    part = piece[start : start + SENT_AT_ONCE]
-                    await send({"type": "http.response.body", "body": part, "more_body": True})
+                    chunk = piece[start : start + SENT_AT_ONCE]
+                    await send({"type": "http.response.body", "body": chunk, "more_body": True})
         finally:
             self._downloads_under_way -= 1
-            hung_up.cancel()
+            disconnected.cancel()
             await in_thread(self._downloads, reply.stream.close)
         await send({"type": "http.response.body", "body": b""})
 
@@ -216,7 +216,7 @@ async def _pieces(receive: Receive) -> AsyncIterator[bytes]:
             # Not 408: the participant's page takes a 4xx for a refusal, and would not send it again.
             raise _Refused(503, "unavailable", "The rest of the request never came. Send it again.") from None
         if event["type"] != "http.request":
-            raise _HungUp
+            raise _Disconnected
         yield event.get("body", b"")
         has_more = event.get("more_body", False)
 

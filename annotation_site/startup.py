@@ -1,5 +1,3 @@
-"""Starting Django, with a database that is ready to use."""
-
 import os
 import sys
 from functools import cache

@@ -65,7 +65,7 @@ class WorkerProcess:
         self.unwanted_since: float | None = None
         """When the supervisor found that the worker's job was cancelled."""
 
-    def look(self) -> None:
+    def refresh(self) -> None:
         """Bring `job` up to date: a job's id, 0 when idle, or below 0 while it helps another worker."""
         if (job := self._job.value) != self.job:
             self.job, self._since, self.unwanted_since = job, time.monotonic(), None

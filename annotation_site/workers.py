@@ -39,7 +39,7 @@ class Supervisor:
     def run(self) -> None:
         try:
             while not self.stopping.is_set():
-                self.tend()
+                self.check_once()
                 self.stopping.wait(SWEEP_SECONDS)
         finally:
             self.stop_workers()
@@ -48,12 +48,12 @@ class Supervisor:
         for worker in list(self.workers):
             self._remove_worker(worker)
 
-    def tend(self) -> None:
+    def check_once(self) -> None:
         close_old_connections()
-        self._replace_the_dead()
+        self._restart_dead_workers()
         try:
             for worker in list(self.workers):
-                self._watch(worker)
+                self._enforce_limits(worker)
             waiting = sweep()
             for queue in waiting.intersection(self.queues):
                 self._add_a_spare(queue)
@@ -67,7 +67,7 @@ class Supervisor:
                 self._woken[queue] = time.monotonic()
                 wake(queue)
 
-    def _replace_the_dead(self) -> None:
+    def _restart_dead_workers(self) -> None:
         for worker in [each for each in self.workers if not each.process.is_alive()]:
             if worker.process.exitcode:
                 logger.warning("The worker for %s jobs died, and is started again.", worker.queue)
@@ -76,8 +76,8 @@ class Supervisor:
             running = sum(each.queue == queue and not each.spare for each in self.workers)
             self.workers += [WorkerProcess(queue) for _ in range(self.queues.count(queue) - running)]
 
-    def _watch(self, worker: WorkerProcess) -> None:
-        worker.look()
+    def _enforce_limits(self, worker: WorkerProcess) -> None:
+        worker.refresh()
         if not worker.job:
             return
         name, has_own_job = worker_name(worker.pid), worker.job > 0

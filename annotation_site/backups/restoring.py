@@ -29,7 +29,7 @@ from annotation_site.in_use import sole_use
 from experiments.operations.data.withdrawing import record_withdrawals, withdraw_again
 
 MADE_BY_MIGRATING = {"auth.permission", "contenttypes.contenttype"}
-DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, ValidationError)
+DAMAGED_FILE_ERRORS = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, ValidationError)
 
 
 class Restored(NamedTuple):
@@ -69,7 +69,7 @@ def read_manifest(path: Path) -> Manifest:
     try:
         with ZipFile(path) as archive:
             return Manifest.model_validate_json(archive.read(contents.MANIFEST))
-    except DAMAGE:
+    except DAMAGED_FILE_ERRORS:
         raise FlorpError(
             "{path} is no backup from `florp backup`, or it is damaged.", code="not_a_backup", path=path
         ) from None
@@ -92,9 +92,9 @@ def _up_to_date(path: Path, is_current: bool) -> Iterator[Path]:
             "import sys; from annotation_site.startup import configure; configure()\n"
             f"from {__name__} import migrate_backup; migrate_backup(*sys.argv[1:])"
         )
-        apart = os.environ | {"FLORP_HOME": scratch, "DATABASE_URL": "", "REDIS_URL": ""}
+        scratch_env = os.environ | {"FLORP_HOME": scratch, "DATABASE_URL": "", "REDIS_URL": ""}
         done = subprocess.run(
-            [sys.executable, "-P", "-c", script, path, newer], env=apart, capture_output=True
+            [sys.executable, "-P", "-c", script, path, newer], env=scratch_env, capture_output=True
         )
         if done.returncode:
             reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].rpartition("Error: ")[2]
@@ -136,7 +136,7 @@ def _load(path: Path, tables: dict[str, Any], progress: Progress) -> None:
                 cursor.execute(statement)
             # Otherwise a broken reference would show only at the caller's commit.
             connection.check_constraints()
-    except (*DAMAGE, DatabaseError) as error:
+    except (*DAMAGED_FILE_ERRORS, DatabaseError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise FlorpError(
             "{path} could not be restored, and nothing has changed: {reason:.200}.",

@@ -4,7 +4,6 @@ from typing import Any
 from django.db import migrations, models
 
 DECISION = re.compile(r"(Excluded|Included) participation (\d+): ")
-CODINGS = re.compile(r"Confirmed ([\d,]+) codings?(?:, of which ([\d,]+) changed an earlier one)?\.$")
 ANNOTATORS = {"invited": "Invited the annotator {}.", "revoked": "Revoked the link of the annotator {}."}
 EVENTS = ["setting_changed", "early_look", "deleted_look", "excluded", "included", *ANNOTATORS, "coded"]
 
@@ -43,8 +42,6 @@ def mark_events(apps: Any, schema_editor: Any) -> None:
     for pk, text in list(log.values_list("pk", "description")):
         if found := DECISION.match(text):
             log.filter(pk=pk).update(event=found[1].lower(), key=found[2])
-        elif found := CODINGS.match(text):
-            log.filter(pk=pk).update(event="coded", key=" ".join(found.groups("0")).replace(",", ""))
     for annotator in apps.get_model("experiments", "Annotator").objects.all():
         for event, entry in ANNOTATORS.items():
             entries = log.filter(study=annotator.study_id, description=entry.format(annotator.name))

@@ -1,5 +1,3 @@
-"""What goes with annotators' answers: their latest edits, rulings on them, and a tagger's proposals."""
-
 from django.db import models
 
 from experiments.models.participation import Participation
@@ -54,7 +52,7 @@ class Ruling(models.Model):
 
 class Proposal(models.Model):
     stimulus = models.OneToOneField(Stimulus, models.CASCADE, primary_key=True, related_name="proposal")
-    content = models.JSONField()
+    content = models.JSONField()  # A tagger's suggested labels, in the task type's own form.
 
     def __str__(self) -> str:
         return f"proposal {self.pk}"

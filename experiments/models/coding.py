@@ -16,10 +16,10 @@ class Coding(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="codings", db_index=False)
     answer = models.TextField(help_text="In its distinct form.")
     digest = models.CharField(max_length=64, help_text="Of the answer, which can be too long for an index.")
-    corrected = models.TextField()
-    lemma = models.TextField(blank=True)
+    corrected = models.TextField()  # The answer with its spelling corrected.
+    lemma = models.TextField(blank=True)  # Empty unless the answer is a verb.
     nonword = models.BooleanField(default=False)
-    nonverb = models.BooleanField(default=False)
+    nonverb = models.BooleanField(default=False)  # A word, but not a verb.
     how = models.CharField(max_length=10, choices=How, help_text="`accepted` is a suggestion taken unread.")
     by = models.CharField(max_length=150, blank=True, help_text="Empty for the command line.")
     at = models.DateTimeField()

@@ -25,22 +25,22 @@ class Job(models.Model):
         Study, models.CASCADE, null=True, related_name="jobs"
     )
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="jobs")
-    kind = models.CharField(max_length=40)
+    kind = models.CharField(max_length=40)  # A key of `jobs.kinds.KINDS`.
     subject = models.TextField(blank=True, help_text="Queued jobs of one study, kind and subject are merged.")
-    arguments = OrderedJSONField(default=dict)
-    queue = models.CharField(max_length=20)
+    arguments = OrderedJSONField(default=dict)  # For the kind's function.
+    queue = models.CharField(max_length=20)  # One of `jobs.kinds.QUEUES`.
     state = models.CharField(max_length=10, choices=JobState, default=JobState.QUEUED)
-    progress = models.FloatField(default=0)
+    progress = models.FloatField(default=0)  # From 0 to 1.
     message = models.TextField(blank=True, help_text="What it is doing, or why it failed.")
     message_data = models.JSONField(null=True, help_text="The same with its code and values: a Message.")
     run = models.PositiveIntegerField(default=0, db_default=0, help_text="For an analysis, as in its result.")
     attempts = models.PositiveIntegerField(default=0, help_text="How often a worker has taken it.")
     crashes = models.PositiveIntegerField(default=0, help_text="How often its worker has died.")
-    worker = models.CharField(max_length=300, blank=True)
+    worker = models.CharField(max_length=300, blank=True)  # The host and process id that last took it.
     created_at = models.DateTimeField(auto_now_add=True)
-    not_before = models.DateTimeField(default=timezone.now)
+    not_before = models.DateTimeField(default=timezone.now)  # No worker takes it before this time.
     started_at = models.DateTimeField(null=True)
-    heartbeat_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)  # When its worker was last seen alive.
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -65,9 +65,9 @@ class JobCall(models.Model):
     """One call of a running job's `map`, which any idle worker may take."""
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="calls")
-    call = models.BinaryField()
-    outcome = models.BinaryField(null=True)
-    worker = models.CharField(max_length=300, blank=True)
+    call = models.BinaryField()  # The pickled function and argument.
+    outcome = models.BinaryField(null=True)  # The pickled result, if another worker made the call.
+    worker = models.CharField(max_length=300, blank=True)  # Empty until a worker claims the call.
 
     def __str__(self) -> str:
         return f"call {self.pk}"

@@ -1,5 +1,3 @@
-"""A language model as a respondent, and the calls that were made to it."""
-
 from django.db import models
 
 from experiments.models.fields import OrderedJSONField

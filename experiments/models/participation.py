@@ -47,7 +47,7 @@ class Staging(models.Model):
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="stagings")
     written_at = models.DateTimeField(default=timezone.now, help_text="When its writer last showed life.")
-    is_given_up = models.BooleanField(default=False)
+    is_given_up = models.BooleanField(default=False)  # Its writer failed, so its rows are being deleted.
 
     def __str__(self) -> str:
         return f"staging {self.pk}"
@@ -63,15 +63,15 @@ class Participation(models.Model):
     stimulus_list = models.ForeignKey(
         StimulusList, models.PROTECT, null=True, related_name="participations", verbose_name="list"
     )
-    number = models.PositiveIntegerField()
+    number = models.PositiveIntegerField()  # Unique in the study, and never used again.
     participant = models.TextField(help_text="A pseudonym, or a name that a researcher chose to keep.")
     imported_name = models.TextField(
         blank=True, db_default="", help_text="What the file called them. As private as a recruiter id."
     )
     source = models.CharField(max_length=10, choices={name: name for name in SOURCES}, default="human")
-    model = models.TextField(blank=True)
+    model = models.TextField(blank=True)  # A language model's label. Empty for people.
     annotator = models.ForeignKey(Annotator, models.PROTECT, null=True, related_name="participations")
-    token = models.CharField(max_length=64, unique=True, default=new_token)
+    token = models.CharField(max_length=64, unique=True, default=new_token)  # The page's credential.
     key_digest = models.CharField(max_length=64, blank=True, help_text="Of the key that resumes it.")
     turn = models.PositiveIntegerField(default=0, help_text="Its place on the list, from 0.")
     plan = models.JSONField(default=list, help_text="Its steps in order: a StoredPlan.")
@@ -87,7 +87,7 @@ class Participation(models.Model):
         default=False, db_default=False, help_text="They finished when the maximum left no room for them."
     )
     started_at = models.DateTimeField(default=timezone.now)
-    last_seen = models.DateTimeField(default=timezone.now)
+    last_seen = models.DateTimeField(default=timezone.now)  # The last request. It keeps the hold alive.
     consented_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
     withdrawn_at = models.DateTimeField(
@@ -97,7 +97,7 @@ class Participation(models.Model):
     judged = models.BooleanField(
         default=False, db_default=False, help_text="Whether every rule has reached its verdict on them."
     )
-    excluded = models.BooleanField(default=False)
+    excluded = models.BooleanField(default=False)  # The rules' verdict, unless a Decision overrides it.
     exclusion_reason = models.TextField(blank=True)
     excluded_trials = models.JSONField(default=dict, help_text="The reason, by position.")
 
@@ -126,16 +126,16 @@ class Answer(models.Model):
     """A response to one step. `objects` has the current revisions, and `every` also the superseded ones."""
 
     participation = models.ForeignKey(Participation, models.CASCADE, related_name="answers", db_index=False)
-    position = models.PositiveIntegerField()
+    position = models.PositiveIntegerField()  # The step's place in the participation's plan, from 1.
     stimulus = models.ForeignKey(Stimulus, models.PROTECT, related_name="answers")
     response = models.JSONField(help_text="As the browser sent it.")
     judgments = models.JSONField(help_text="Its rows of the judgments table: Judgments.")
-    rt_ms = models.FloatField(null=True)
+    rt_ms = models.FloatField(null=True)  # The response time, measured in the browser.
     memory_rt_ms = models.FloatField(null=True, help_text="The time to answer the trial's memory question.")
-    away_ms = models.FloatField(null=True)
+    away_ms = models.FloatField(null=True)  # How long the page was hidden.
     answered_at = models.DateTimeField(null=True, help_text="When the server received it.")
     revision = models.PositiveIntegerField(default=0, db_default=0, help_text="Always 0 in an experiment.")
-    superseded = models.BooleanField(default=False, db_default=False)
+    superseded = models.BooleanField(default=False, db_default=False)  # A higher revision exists.
 
     objects = CurrentAnswers()
     every = models.Manager["Answer"]()

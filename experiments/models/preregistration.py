@@ -9,7 +9,7 @@ class Preregistration(models.Model):
     at = models.DateTimeField()
     by = models.CharField(max_length=150, blank=True, help_text="Empty for the command line.")
     begun = models.PositiveIntegerField(help_text="How many participations there were, simulated ones aside.")
-    plan = OrderedJSONField(help_text="What later changes are measured against: a Plan.")
+    plan = OrderedJSONField(help_text="What later changes are measured against: a Plan.")  # A Commitments.
     fingerprint = models.CharField(max_length=64, help_text="Of the plan.")
     document = models.TextField(help_text="The HTML file.")
 

@@ -22,7 +22,7 @@ class Recruit(models.Model):
     recruiter_status = models.CharField(
         max_length=40, blank=True, help_text="The furthest status that the recruiter has reported."
     )
-    return_requested = models.BooleanField(default=False, db_default=False)
+    return_requested = models.BooleanField(default=False, db_default=False)  # Asked to return it.
     finding = models.CharField(
         max_length=40, blank=True, db_default="", help_text="Of the latest comparison, until there is news."
     )
@@ -46,10 +46,10 @@ class ProlificPlaces(models.Model):
     """What Prolific last said of a study's places, and what it would take to fill the lists."""
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="prolific_places")
-    project_id = models.CharField(max_length=LONGEST_ID)
-    status = models.CharField(max_length=40)
-    total = models.PositiveIntegerField()
-    taken = models.PositiveIntegerField()
+    project_id = models.CharField(max_length=LONGEST_ID)  # Prolific's id for the study.
+    status = models.CharField(max_length=40)  # Prolific's word, such as ACTIVE or PAUSED.
+    total = models.PositiveIntegerField()  # The places that the study has on Prolific.
+    taken = models.PositiveIntegerField()  # Submissions that hold a place.
     freed = models.PositiveIntegerField(default=0, db_default=0, help_text="Submissions that hold no place.")
     wanted = models.PositiveIntegerField(help_text="The total that would fill the lists, within the maximum.")
     is_stalled = models.BooleanField(help_text="Lists are short, and Prolific will send nobody.")

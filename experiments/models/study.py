@@ -1,5 +1,3 @@
-"""A study, its files, and the log of its changes."""
-
 from __future__ import annotations
 
 from functools import cached_property
@@ -23,21 +21,21 @@ class State(models.TextChoices):
 
 
 class Study(models.Model):
-    slug = models.SlugField(max_length=80, unique=True)
+    slug = models.SlugField(max_length=80, unique=True)  # The name in links and commands.
     title = models.CharField(max_length=200)
-    language = models.CharField(max_length=40)
+    language = models.CharField(max_length=40)  # Of the participant page.
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     definition = OrderedJSONField(help_text="The study file's keys, as last loaded.")
     revision = models.PositiveIntegerField(default=0, help_text="Counts the loads that changed its files.")
     participations_made = models.PositiveIntegerField(default=0, help_text="So that no number is used twice.")
     changes_to_validate = models.PositiveIntegerField(default=0, help_text="Counts what may alter a verdict.")
-    changes_validated = models.PositiveIntegerField(default=0)
+    changes_validated = models.PositiveIntegerField(default=0)  # How many of those have been validated.
     change_for_everyone = models.PositiveIntegerField(
         default=0, db_default=0, help_text="The latest of those changes that may alter earlier verdicts."
     )
     analyses_run = models.PositiveIntegerField(default=0, db_default=0, help_text="Numbers its jobs' runs.")
     created_at = models.DateTimeField(auto_now_add=True)
-    archived_at = models.DateTimeField(null=True)
+    archived_at = models.DateTimeField(null=True)  # Null unless it is archived.
 
     class Meta:
         verbose_name_plural = "studies"
@@ -80,7 +78,7 @@ class Change(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="changes")
     at = models.DateTimeField(auto_now_add=True)
     by = models.CharField(max_length=150, blank=True, help_text="Empty for the command line.")
-    description = models.TextField()
+    description = models.TextField()  # For people. Code goes by `event` and `key`.
     event = models.CharField(max_length=30, choices=Event, blank=True, default="", db_default="")
     key = models.CharField(max_length=100, blank=True, default="", db_default="")
 

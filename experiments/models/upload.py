@@ -15,7 +15,7 @@ class Upload(models.Model):
     rows = models.PositiveIntegerField()
     columns = OrderedJSONField()
     first_rows = OrderedJSONField(help_text="To show how the file was read.")
-    warnings = OrderedJSONField()
+    warnings = OrderedJSONField()  # From reading the file, as plain text.
     analyses_run = models.PositiveIntegerField(default=0, db_default=0, help_text="Numbers its jobs' runs.")
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -1,5 +1,3 @@
-"""What a study freezes: a version, with its files, stimuli and lists."""
-
 from django.db import models
 
 from experiments.models.fields import OrderedJSONField
@@ -9,10 +7,10 @@ from experiments.spec.build import stimuli
 
 class Version(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="versions")
-    number = models.PositiveIntegerField()
+    number = models.PositiveIntegerField()  # From 1 in each study.
     frozen = OrderedJSONField(help_text="Its blocks, pages and seed: a Script.")
-    task_names = models.JSONField()
-    fingerprint = models.CharField(max_length=64)
+    task_names = models.JSONField()  # The task types that its blocks use.
+    fingerprint = models.CharField(max_length=64)  # A digest of its script, stimuli and lists.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -20,6 +18,9 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return f"version {self.number}"
+
+    def folder(self) -> dict[str, bytes]:
+        return {path: bytes(content) for path, content in self.files.values_list("path", "content")}
 
 
 class StudyFile(models.Model):
@@ -43,10 +44,10 @@ class Stimulus(models.Model):
     name = models.TextField(help_text="The key, marked with a version if what is shown has changed.")
     fingerprint = models.CharField(max_length=64, help_text="Of what is shown and asked.")
     block = models.TextField()
-    kind = models.CharField(max_length=20)
-    item = models.TextField()
+    kind = models.CharField(max_length=20)  # target, filler, check, practice or questionnaire.
+    item = models.TextField()  # Shared by the stimuli that are versions of each other.
     condition = models.TextField(blank=True)
-    cells = models.JSONField()
+    cells = models.JSONField()  # Its row of the item table, by column.
 
     class Meta:
         verbose_name_plural = "stimuli"

@@ -1,5 +1,3 @@
-"""Inviting annotators, and letting them in."""
-
 import secrets
 from collections.abc import Mapping
 from datetime import datetime

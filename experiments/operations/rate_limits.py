@@ -18,8 +18,8 @@ START_WINDOW = timedelta(minutes=1)
 
 
 class Limit(NamedTuple):
-    most: int
-    subject: tuple[str, ...]
+    most: int  # The attempts allowed within the window.
+    subject: tuple[str, ...]  # What is counted, such as ("name", "ana").
 
     @property
     def counter(self) -> str:

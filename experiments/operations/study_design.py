@@ -1,5 +1,3 @@
-"""A stored study's design, as analyses see it."""
-
 from dataclasses import replace
 
 from analysis.design import StudyDesign

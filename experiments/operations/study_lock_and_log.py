@@ -1,5 +1,3 @@
-"""Finding a study, locking it, and logging what is done to it."""
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

@@ -24,7 +24,7 @@ class LoadedVersion:
 
     script: Script
     stimuli: Mapping[int, Stimulus]
-    ids: Mapping[int, int]
+    ids: Mapping[int, int]  # Each stimulus's primary key, by its number.
 
     def step(self, planned: PlannedStep) -> Step:
         return step_of(self.script, planned, self.stimuli)

@@ -73,10 +73,3 @@ def test_a_withdrawal_erases_the_name_and_the_reasons_from_the_log(load_study, i
     withdraw(study, 1, confirm="Zed")
     log = str(list(study.changes.values()))
     assert (log.count("Zed"), log.count("Amy"), log.count("participation 1: [erased]")) == (0, 5, 2)
-
-
-def test_an_older_count_of_codings_becomes_data(load_study):
-    entry = load_study().changes.create(description="Confirmed 1,200 codings.")
-    MIGRATION.mark_events(apps, None)
-    entry.refresh_from_db()
-    assert (entry.event, entry.key) == ("coded", "1200 0")

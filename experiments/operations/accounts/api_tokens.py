@@ -1,5 +1,3 @@
-"""Issuing, recognising and revoking researchers' API tokens."""
-
 import secrets
 from datetime import timedelta
 

@@ -1,5 +1,3 @@
-"""Finding an account by its name, and the log of what happens to accounts."""
-
 import unicodedata
 
 from django.contrib.auth.models import User

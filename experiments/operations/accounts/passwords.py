@@ -1,5 +1,3 @@
-"""Checking a password within limits, and the links that set a new one."""
-
 import logging
 import threading
 from typing import NamedTuple

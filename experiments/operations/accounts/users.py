@@ -57,7 +57,8 @@ def change_user(user: User, fields: Mapping[str, Any], by: User) -> None:
         _take_over(user, by)
     for name, value in flags.items():
         setattr(user, name, value)
-        log_event(WHEN_OFF_AND_ON[name][value].format(user), by.username)
+        off, on = WHEN_OFF_AND_ON[name]
+        log_event((on if value else off).format(user), by.username)
     user.save(update_fields=list(flags))
     set_email(user, fields.get("email", user.email), by)
     for name, had in permissions_of(user).items():

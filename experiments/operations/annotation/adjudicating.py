@@ -1,6 +1,6 @@
 """Deciding cases. A decision is a new row, and no annotator's answer is touched."""
 
-from collections.abc import Iterable
+from itertools import chain
 from typing import Any, Self
 
 from pydantic import BaseModel, StrictBool, model_validator
@@ -29,7 +29,7 @@ class CaseDecision(BaseModel, extra="forbid"):
     undo: StrictBool = False
 
     @model_validator(mode="after")
-    def _is_one_thing(self) -> Self:
+    def _has_one_choice(self) -> Self:
         if (self.pick is not None) + (self.response is not None) + self.undo != 1:
             raise ValueError("give one of `pick`, `response` and `undo`.")
         return self
@@ -51,7 +51,7 @@ def decide_case(study: Study, decision: CaseDecision, by: str = "") -> CaseRow:
             rulings = _rulings(labels, case, dict.fromkeys(case.names) | dict(parts), How.PICKED, by)
         else:
             raise Invalid("invalid", f"This case has no option '{decision.pick:.40}'.")
-        Ruling.objects.bulk_create([*_take_back_additions(labels, case, by), *rulings])
+        Ruling.objects.bulk_create([*_undo_additions(labels, case, by), *rulings])
         annotation_arrived(study)
         try:
             return case_row(labels, _find(labels, decision.stimulus, case.names))
@@ -67,7 +67,7 @@ def _find(labels: Labels, stimulus: str, names: list[str]) -> Case:
     raise NotFound("There is no such case. An annotator may have removed it.")
 
 
-def _take_back_additions(labels: Labels, case: Case, by: str) -> list[Ruling]:
+def _undo_additions(labels: Labels, case: Case, by: str) -> list[Ruling]:
     """Return rulings that undo what an earlier override of this case changed in other cases."""
     rulings = []
     for added in case.additions:
@@ -93,8 +93,8 @@ def _override(labels: Labels, case: Case, response: Any, by: str) -> list[Ruling
     if any(map(partition.is_blank, parts.values())):
         raise Invalid("invalid_response", "A decision needs a label for each of its parts.")
     known = {name for each in cases_of(item) for name in each.names}
-    rivals = [name for name in known for new in parts if len(partition.cases({name, new})) == 1]
-    values = dict.fromkeys([*case.names, *rivals]) | dict(parts)
+    conflicting = [name for name in known for new in parts if len(partition.cases({name, new})) == 1]
+    values = dict.fromkeys([*case.names, *conflicting]) | dict(parts)
     rulings = []
     for each in (Case(item, names) for names in partition.cases({*known, *parts})):
         for ruling in _rulings(labels, each, each.within(values), How.OVERRIDDEN, by):
@@ -124,13 +124,9 @@ def accept_agreed(study: Study, *, single: bool = False, by: str = "") -> int:
     with locked(study) as study:
         meanwhile = set(study.rulings.filter(pk__gt=latest).values_list("stimulus", flat=True))
         agreed = [rulings for rulings in agreed if rulings[0].stimulus not in meanwhile]
-        Ruling.objects.bulk_create(_flat(agreed), 500)
+        Ruling.objects.bulk_create(chain.from_iterable(agreed), 500)
         if agreed:
             which = "that nobody disputes" if single else "on which the annotators agree"
             log_change(study, f"Accepted {counted(len(agreed), 'case')} {which}.", by)
             annotation_arrived(study)
     return len(agreed)
-
-
-def _flat(groups: Iterable[list[Ruling]]) -> list[Ruling]:
-    return [ruling for group in groups for ruling in group]

@@ -28,7 +28,7 @@ def short_digest(value: Any) -> str:
 @dataclass(frozen=True)
 class Case:
     item: Item
-    names: list[str]
+    names: list[str]  # The names of its parts.
 
     def within(self, parts: Parts) -> Parts:
         return {name: parts[name] for name in self.names if name in parts}
@@ -81,7 +81,7 @@ class Case:
     def options(self) -> dict[str, Parts]:
         """Return the choices by id: each annotator's answer, and the corpus's own label."""
         given = self.within(self.item.partition.given())
-        offered = [*self.distinct, *[given] * bool(given)]
+        offered = [*self.distinct, given] if given else self.distinct
         is_blank = self.item.partition.is_blank
         return {short_digest(each): each for each in offered if not any(map(is_blank, each.values()))}
 

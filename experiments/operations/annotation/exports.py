@@ -28,7 +28,7 @@ from experiments.task_types.capabilities import Adjudication, WritesCorpus
 from experiments.task_types.parts import Parts
 
 DECISION_TABLES = ("adjudicated", "decisions")
-ONLY_AN_ANNOTATORS = {"note", "flagged", "proposal_shown", REVISION.name}
+ANNOTATOR_COLUMNS = {"note", "flagged", "proposal_shown", REVISION.name}
 
 
 class CorpusExport(NamedTuple):
@@ -44,20 +44,14 @@ def corpus_blocks(study: Study) -> dict[str, TaskBlock]:
     return {name: block for name, block in blocks.items() if isinstance(block.task_type, WritesCorpus)}
 
 
-def _folder(version: Version) -> FolderInMemory:
-    return FolderInMemory(
-        {path: bytes(content) for path, content in version.files.values_list("path", "content")}
-    )
-
-
 def stored_file(version: Version, block: TaskBlock, name: str) -> File:
-    return _folder(version).file(name, block.encoding)
+    return FolderInMemory(version.folder()).file(name, block.encoding)
 
 
 def items_file(version: Version, block: TaskBlock) -> File:
     source = block.table("target")
     assert source is not None
-    return table_file(_folder(version), source, "target", *wanted_columns(block, "target"))
+    return table_file(FolderInMemory(version.folder()), source, "target", *wanted_columns(block, "target"))
 
 
 def first_number(version: Version, block: TaskBlock) -> int:
@@ -164,18 +158,22 @@ def export_decisions(
     return FORMATS[format].write(columns, [rows], exact)
 
 
-def _who(ruling: Ruling) -> tuple[Any, ...]:
+def _decision_cells(ruling: Ruling) -> tuple[Any, ...]:
     when = ruling.at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
     return ruling.how, ruling.by or None, when, int(ruling.simulated)
 
 
-WHO = [Column("how", "text"), Column("decided_by", "text", typed=True), Column("decided_at", "text")]
-WHO.append(Column("simulated", "integer"))
+DECISION_COLUMNS = [
+    Column("how", "text"),
+    Column("decided_by", "text", typed=True),
+    Column("decided_at", "text"),
+]
+DECISION_COLUMNS.append(Column("simulated", "integer"))
 
 
 def _adjudicated(labels: Labels) -> tuple[list[Column], list[tuple[Any, ...]]]:
     script = script_of(labels.study.version)
-    left_out = {*ONLY_AN_ANNOTATORS, LONG_SCALE.name}
+    left_out = {*ANNOTATOR_COLUMNS, LONG_SCALE.name}
     details = [each for each in added_columns(labels.blocks.values()) if each.name not in left_out]
     own, rows = script.own_columns(), list[tuple[Any, ...]]()
     for item in labels.items():
@@ -189,13 +187,13 @@ def _adjudicated(labels: Labels) -> tuple[list[Column], list[tuple[Any, ...]]]:
                         row.question or None,
                         row.response,
                         *detail_cells(details, row.details or {}),
-                        *_who(ruling),
+                        *_decision_cells(ruling),
                     )
                     for row in Adjudication(item.block.task_type).judge_part(
                         stimulus.cells, ruling.part, ruling.value
                     )
                 ]
-    taken = {each.name for each in WHO}
+    taken = {each.name for each in DECISION_COLUMNS}
     names = [
         "block",
         "stimulus",
@@ -203,7 +201,12 @@ def _adjudicated(labels: Labels) -> tuple[list[Column], list[tuple[Any, ...]]]:
         *(f"item_{name}" if name in taken else name for name in own),
         "question",
     ]
-    return [*(Column(name, "text") for name in names), Column("response", "text", True), *details, *WHO], rows
+    return [
+        *(Column(name, "text") for name in names),
+        Column("response", "text", True),
+        *details,
+        *DECISION_COLUMNS,
+    ], rows
 
 
 def _log(labels: Labels) -> tuple[list[Column], list[tuple[Any, ...]]]:
@@ -212,5 +215,10 @@ def _log(labels: Labels) -> tuple[list[Column], list[tuple[Any, ...]]]:
     for ruling in labels.study.rulings.filter(simulated=labels.are_simulated).order_by("pk"):
         describe = partitions[ruling.stimulus].describe if ruling.stimulus in partitions else str
         decision = None if ruling.value is None else describe(ruling.value)
-        rows.append((ruling.stimulus, ruling.part or None, decision, *_who(ruling)))
-    return [Column("stimulus", "text"), Column("part", "text"), Column("decision", "text", True), *WHO], rows
+        rows.append((ruling.stimulus, ruling.part or None, decision, *_decision_cells(ruling)))
+    return [
+        Column("stimulus", "text"),
+        Column("part", "text"),
+        Column("decision", "text", True),
+        *DECISION_COLUMNS,
+    ], rows

@@ -41,7 +41,9 @@ def _propose(study: Study, block: TaskBlock, context: Context) -> int:
     rows = version.stimuli.filter(block=block.name, kind="target").values_list("name", "number")
     row_of = {name: number - first for name, number in rows}
     items = (item for item in Labels(study, ("human", "imported")).items() if item.block.name == block.name)
-    labelled = {row_of[each.stimulus.name]: _best(each) for each in items if each.said or each.rulings}
+    labelled = {
+        row_of[each.stimulus.name]: _training_labels(each) for each in items if each.said or each.rulings
+    }
     practice = list(version.stimuli.filter(block=block.name, kind="practice").values_list("cells", flat=True))
     propose = partial(task.propose, items_file(version, block), read=partial(stored_file, version, block))
     asked, made = {row_of[name] for name in wanted.values() if name in row_of}, dict[int, Any]()
@@ -60,7 +62,7 @@ def _propose(study: Study, block: TaskBlock, context: Context) -> int:
     return len(made)
 
 
-def _best(item: Item) -> Parts:
+def _training_labels(item: Item) -> Parts:
     """Return for each case the decision, or else what most annotators said."""
     parts, decided = dict[str, Any](), item.adjudicated()
     for case in cases_of(item):

@@ -45,8 +45,9 @@ class Estimate(BaseModel):
     def in_words(self) -> str:
         calls = counted(self.most_calls, "call")
         calls = calls if self.fewest_calls == self.most_calls else f"{self.fewest_calls:,} to {calls}"
-        work = [f"make {calls}"] * bool(self.most_calls)
-        work += [f"score up to {counted(self.scorings, 'stimulus', 'stimuli')}"] * bool(self.scorings)
+        work = [f"make {calls}"] if self.most_calls else []
+        if self.scorings:
+            work.append(f"score up to {counted(self.scorings, 'stimulus', 'stimuli')}")
         size = (
             f"{counted(len(self.respondents), 'respondent')}, {counted(self.stimuli, 'stimulus', 'stimuli')}"
         )
@@ -112,10 +113,10 @@ class Grid:
             scorings=scorings,
             fewest_calls=fewest,
             most_calls=most,
-            warnings=list(dict.fromkeys([*self._passed_over(), *self._idle_settings()])),
+            warnings=list(dict.fromkeys([*self._skipped_blocks(), *self._unused_settings()])),
         )
 
-    def _passed_over(self) -> Iterator[str]:
+    def _skipped_blocks(self) -> Iterator[str]:
         chosen = dict.fromkeys(self.questions.stimuli[each].block for each in self.stimuli)
         for each in self.respondents:
             able = [block.name for block in each.blocks(self.questions)]
@@ -126,7 +127,7 @@ class Grid:
                 if name not in able
             )
 
-    def _idle_settings(self) -> Iterator[str]:
+    def _unused_settings(self) -> Iterator[str]:
         used = {"method", "revision"}.union(*(each.stated(defaults=True) for each in self.respondents))
         how = "prompted" if self.respondents[0].is_prompted else "scored"
         for name in self._named:
@@ -151,12 +152,12 @@ class Grid:
             expect(files.least_cost())
         # Conditions that differ only in settings that this model ignores are one respondent.
         given = set[str]()
-        for outcomes in self._in_turn(progress, expect):
+        for outcomes in self._run_each_model(progress, expect):
             if outcomes.label not in given:
                 given.add(outcomes.label)
                 yield outcomes
 
-    def _in_turn(self, progress: Progress, expect: Expect) -> Iterator[Outcomes]:
+    def _run_each_model(self, progress: Progress, expect: Expect) -> Iterator[Outcomes]:
         places = groupby(enumerate(self.respondents), lambda each: (_source(each[1]), each[1].is_prompted))
         for (_, is_prompted), alike in places:
             turns = [(each, partial(self._report, progress, place)) for place, each in alike]
@@ -164,7 +165,7 @@ class Grid:
 
     def _report(self, progress: Progress, place: int, fraction: float, message: str) -> None:
         count = len(self.respondents)
-        which = f" ({place + 1} of {count})" * (count > 1)
+        which = f" ({place + 1} of {count})" if count > 1 else ""
         progress((place + fraction) / count, f"{self.respondents[place].name}{which}: {message}")
 
     def _score(self, respondent: Respondent, progress: Progress, expect: Expect) -> Outcomes:

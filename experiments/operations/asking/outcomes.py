@@ -31,10 +31,10 @@ def outcomes_of(run: Run, numbers: Sequence[int], warnings: Iterable[str]) -> Ou
             marks[row.correct] += 1
             revisions.add(details.get(REVISION.name, ""))
             cut += details.get(CUT.name) or 0
-    parts = [counted(outcomes.total(), "judgment")]
+    words = [counted(outcomes.total(), "judgment")]
     if marked := marks[0] + marks[1]:
-        parts.append(f"{marks[1]:,} of {marked:,} correct ({marks[1] / marked:.1%})")
-    parts += [f"{count:,} {WORDS.get(name, name)}" for name, count in outcomes.items() if name != "answered"]
+        words.append(f"{marks[1]:,} of {marked:,} correct ({marks[1] / marked:.1%})")
+    words += [f"{count:,} {WORDS.get(name, name)}" for name, count in outcomes.items() if name != "answered"]
     notes = list(warnings)
     if numbers and not outcomes:
         notes.append(
@@ -48,4 +48,4 @@ def outcomes_of(run: Run, numbers: Sequence[int], warnings: Iterable[str]) -> Ou
         )
     if len(seen := sorted(revisions - {""})) > 1:
         notes.append(f"The endpoint answered as {listed(seen[:3])}. See the column {REVISION.name}.")
-    return Outcomes(run.label, ", ".join(parts), notes)
+    return Outcomes(run.label, ", ".join(words), notes)

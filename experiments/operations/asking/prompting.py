@@ -1,5 +1,3 @@
-"""Holding each stimulus's conversation with an instruction-tuned model."""
-
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
@@ -45,11 +43,11 @@ def conversation(
 
 
 @dataclass
-class _Talk:
+class _OpenConversation:
     stimulus: int
     steps: Generator[Prompt, Reply, Answered]
-    earlier: list[ModelCall]
-    calls: int = 0
+    earlier: list[ModelCall]  # Calls that were stored before a crash.
+    calls: int = 0  # How many prompts it has had.
 
     def advance(self, reply: Reply | None) -> Prompt | Answered:
         """Return the next prompt, or the answer at the end. Calls stored before a crash are replayed."""
@@ -68,14 +66,14 @@ class _Talk:
 def prompt_stimuli(run: Run, chat: Chat, numbers: Sequence[int], progress: Progress) -> None:
     """Prompt for each stimulus, with calls in threads. The first goes alone, to probe the server."""
     earlier, settings = run.unfinished_calls(), run.respondent.settings
-    talks: Iterator[_Talk] = (
-        _Talk(each, conversation(run.questions, run.respondent, each), earlier.get(each, []))
+    talks: Iterator[_OpenConversation] = (
+        _OpenConversation(each, conversation(run.questions, run.respondent, each), earlier.get(each, []))
         for each in numbers
     )
-    waiting: dict[Future[Reply], tuple[_Talk, Prompt]] = {}
+    waiting: dict[Future[Reply], tuple[_OpenConversation, Prompt]] = {}
     done, at_once, failure = 0, 1, None
 
-    def go_on(talk: _Talk, reply: Reply | None) -> None:
+    def go_on(talk: _OpenConversation, reply: Reply | None) -> None:
         nonlocal done
         if isinstance(step := talk.advance(reply), Answered):
             done += 1

@@ -89,7 +89,7 @@ class Questions:
         asked = {"name", "task", "options", "follow_up"}
         return [
             [block.model_dump(mode="json", include=asked, exclude_defaults=True)]
-            + [self.script.resources.get(block.name), self.instructions[block.name]] * prompted
+            + ([self.script.resources.get(block.name), self.instructions[block.name]] if prompted else [])
             for block in blocks
         ]
 

@@ -86,12 +86,12 @@ def _respondent(
         if name not in (known := [*AskSettings.model_fields, *of_tasks]):
             raise Invalid("invalid", f"There is no setting '{name:.60}'. {suggestion(name, known)}")
 
-    def part_for(settings: Any) -> Any:
+    def parse_own(settings: Any) -> Any:
         return parse(
             settings, {name: value for name, value in condition.items() if name in settings.model_fields}
         )
 
-    settings, folder = part_for(AskSettings), folder_at(model) if paths and model not in BASELINES else None
+    settings, folder = parse_own(AskSettings), folder_at(model) if paths and model not in BASELINES else None
     is_remote = not folder and endpoint_for(model) is not None
     name = folder.resolve().name if folder else model
     is_tuned = _TUNED.search(name) and condition.keys().isdisjoint(SCORING)
@@ -106,7 +106,7 @@ def _respondent(
         name,
         is_remote,
         settings.model_copy(update={"method": method}),
-        {name: part_for(each) for name, each in declared.items()} if method == "prompt" else {},
+        {name: parse_own(each) for name, each in declared.items()} if method == "prompt" else {},
     )
 
 

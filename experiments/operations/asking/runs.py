@@ -52,8 +52,8 @@ class Run:
         is_started = self._facts.get("start_token", respondent.settings.start_token)
         settings = respondent.settings.model_copy(update={"start_token": True if is_started else None})
         stated = replace(respondent, settings=settings).stated(defaults=False)
-        bearing = stated if facts is None else {*facts, "top_words"}
-        self._stated = {name: value for name, value in stated.items() if name in bearing}
+        relevant = stated if facts is None else {*facts, "top_words"}
+        self._stated = {name: value for name, value in stated.items() if name in relevant}
         read = questions.as_read(respondent.blocks(questions), prompted=respondent.is_prompted)
         self._setup = digest([respondent.name, respondent.settings.method, self._stated, read])
         alike = _runs_of(self.study).filter(setup=self._setup)

@@ -1,5 +1,3 @@
-"""Having a masked or causal model score stimuli."""
-
 from collections.abc import Sequence
 from itertools import islice
 

@@ -47,12 +47,9 @@ class ImportedCodings:
     warnings: list[str]
 
     def __str__(self) -> str:
-        parts = [f"Imported {counted(self.imported, 'coding')}"]
-        parts += [f", of which {self.changed:,} changed an earlier one"] * bool(self.changed)
-        parts += [f", and accepted {counted(self.accepted, 'suggestion')} left unedited"] * bool(
-            self.accepted
-        )
-        return f"{''.join(parts)}."
+        changed = f", of which {self.changed:,} changed an earlier one" if self.changed else ""
+        accepted = f", and accepted {counted(self.accepted, 'suggestion')} left unedited"
+        return f"Imported {counted(self.imported, 'coding')}{changed}{accepted if self.accepted else ''}."
 
 
 def codings_csv(
@@ -118,8 +115,8 @@ def import_codings(
         ]
         outcome = ImportedCodings(len(new) - accepted, accepted, changed, len(by_answer) - len(new), warnings)
         if new:
-            hows = {True: How.ACCEPTED, False: How.IMPORTED}
-            store(study, {key: (row.code, hows[row.is_as_suggested]) for key, row in new.items()}, stored, by)
+            hows = {key: How.ACCEPTED if row.is_as_suggested else How.IMPORTED for key, row in new.items()}
+            store(study, {key: (row.code, hows[key]) for key, row in new.items()}, stored, by)
             log_change(study, str(outcome), by)
     return outcome
 
@@ -131,7 +128,8 @@ def _by_answer(
     found, strays = dict[str, CodedRow](), []
     for row in rows:
         answers = [each for each in {row.answer, without_guard(row.answer)} if each in tally.counts]
-        strays += [] if answers else [row]
+        if not answers:
+            strays.append(row)
         for answer in answers:
             code = row.code._replace(corrected=answer) if row.code.corrected == row.answer else row.code
             if (first := found.setdefault(answer, row._replace(code=code))).code != code:

@@ -59,7 +59,7 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
     )
     outside = OutsideTable(table, str(path), loaded.script, loaded.stimuli, lists)
     sittings = outside.sittings(skip_unmatched=options.skip_unmatched)
-    codes, doubts = codes_in_judgments(study, table, str(path))
+    codes, coding_warnings = codes_in_judgments(study, table, str(path))
     new = [each for each in sittings if not _is_stored(study, each, path)]
     judgments = sum(len(answer.judgments) for sitting in new for answer in sitting.answers)
     require_room(study, judgments)
@@ -81,7 +81,7 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
             if new:
                 log_change(study, f"Imported {counted(judgments, 'judgment')} from {path.name}.")
                 data_changed(study, revalidate=True)
-            warnings += doubts + add_missing_codings(study, codes, str(path))
+            warnings += coding_warnings + add_missing_codings(study, codes, str(path))
     validate_if_due(study)
     if repeated := len(sittings) - len(new):
         warnings.append(f"Passed over {counted(repeated, 'participation')}, imported before.")

@@ -27,7 +27,7 @@ from experiments.spec.schema.blocks import QuestionnaireBlock
 
 Files = Iterator[tuple[str, Iterable[bytes]]]
 WORD = re.compile(r"[A-Za-z0-9]{4,}(?:[-_.@][A-Za-z0-9]+)*")
-PART = re.compile(r"[A-Za-z0-9]{4,}")
+WORD_PIECE = re.compile(r"[A-Za-z0-9]{4,}")
 PROLIFIC_ID = re.compile(r"[0-9a-f]{24,}", re.IGNORECASE)
 SHORTEST_IMPORTED_ID = 12
 LEMMA = "response_lemma"
@@ -75,7 +75,7 @@ def psych_ds_files(
     rows = ([anonymous(row) for row in batch] for batch in batches)
     name = re.sub(r"[^A-Za-z0-9]", "", study.slug) or "florp"
     yield f"data/study-{name}_data.csv", FORMATS["csv"].write(columns, rows)
-    yield from _loaded(study)
+    yield from _study_files(study)
 
 
 def _description(study: Study, description: str, meanings: Sequence[tuple[str, str, str]]) -> bytes:
@@ -140,7 +140,7 @@ def _anonymiser(study: Study, columns: list[Column]) -> Callable[[Row], Row]:
     def hide(word: re.Match[str]) -> str:
         # An id may be part of a longer word, as in the email address that Prolific gives each person.
         folded = word[0].lower()
-        is_id = not ids.isdisjoint([folded, *PART.findall(folded)]) or PROLIFIC_ID.search(folded)
+        is_id = not ids.isdisjoint([folded, *WORD_PIECE.findall(folded)]) or PROLIFIC_ID.search(folded)
         return "[id]" if is_id else word[0]
 
     def anonymous(row: Row) -> Row:
@@ -153,7 +153,7 @@ def _anonymiser(study: Study, columns: list[Column]) -> Callable[[Row], Row]:
     return anonymous
 
 
-def _loaded(study: Study) -> Files:
+def _study_files(study: Study) -> Files:
     """Yield the study's files without the recruitment settings, which hold completion codes and tokens."""
     for each in study.versions.defer("frozen").order_by("-number"):
         is_latest = each.pk == study.version.pk

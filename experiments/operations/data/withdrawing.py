@@ -175,11 +175,11 @@ def _erase_ids(study: Study, ids: Collection[str]) -> None:
         return
     whole = id_pattern(ids)
 
-    def naming(rows: QuerySet[Any], field: str) -> list[Any]:
+    def matches(rows: QuerySet[Any], field: str) -> list[Any]:
         near = rows.filter(reduce(or_, (Q(**{f"{field}__icontains": each}) for each in ids)))
         return [row for row in near if whole.search(str(getattr(row, field)))]
 
-    for job in naming(study.jobs.all(), "message"):
+    for job in matches(study.jobs.all(), "message"):
         study.jobs.filter(pk=job.pk).update(**saying(whole.sub(ERASED, job.message)))
     for rows, field in (
         (study.changes.all(), "description"),
@@ -187,7 +187,7 @@ def _erase_ids(study: Study, ids: Collection[str]) -> None:
         (study.participations.all(), "exclusion_reason"),
         (Decision.objects.filter(participation__study=study), "reason"),
     ):
-        for row in naming(rows, field):
+        for row in matches(rows, field):
             rows.filter(pk=row.pk).update(**{field: whole.sub(ERASED, getattr(row, field))})
     jobs = study.jobs.filter(kind__in=ANALYSIS_KINDS)
-    jobs.filter(pk__in=[job.pk for job in naming(jobs, "subject") + naming(jobs, "arguments")]).delete()
+    jobs.filter(pk__in=[job.pk for job in matches(jobs, "subject") + matches(jobs, "arguments")]).delete()

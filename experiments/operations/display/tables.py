@@ -1,5 +1,3 @@
-"""Tables as the documents and the admin show them."""
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

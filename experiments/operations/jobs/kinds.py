@@ -9,7 +9,7 @@ VALIDATION, RECRUITERS, QUICK, LONG = QUEUES = ("validation", "recruiters", "qui
 
 
 class Kind(NamedTuple):
-    function: str
+    function: str  # As `module:name`, so that it is imported only when needed.
     queue: str
 
 

@@ -21,7 +21,7 @@ from analysis.messages import Message
 from experiments.models.job import Job
 
 SHARE_OF_MEMORY = 0.75
-WORTH_FREEING, SWOLLEN = 250 * 2**20, 350 * 2**20
+WORTH_FREEING, PEAK_FOR_RESTART = 250 * 2**20, 350 * 2**20
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 ASK_FOR_LESS = "Ask for less, run it with `florp analyze`, or have the server's {variable} raised."
 
@@ -46,7 +46,7 @@ def _memory_of_this_machine() -> int:
 def exit_if_swollen() -> None:
     """Exit after a job that used much memory, since only a new process gets rid of it. Call between jobs."""
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    if peak > SWOLLEN:
+    if peak > PEAK_FOR_RESTART:
         os._exit(0)
 
 

@@ -1,5 +1,3 @@
-"""Queueing and cancelling jobs."""
-
 from collections.abc import Mapping
 from datetime import timedelta
 from functools import partial

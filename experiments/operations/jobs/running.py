@@ -71,20 +71,20 @@ def _due(queue: str) -> QuerySet[Job]:
     return Job.objects.filter(queue=queue, state=JobState.QUEUED, not_before__lte=timezone.now())
 
 
-def _running_beside() -> QuerySet[Job]:
+def _running_for_same_holder() -> QuerySet[Job]:
     same_holder = Q(study=OuterRef("study")) | Q(upload=OuterRef("upload"))
     return Job.objects.filter(same_holder, state=JobState.RUNNING)
 
 
 def unserved(queue: str) -> QuerySet[Job]:
     """The due jobs of studies and uploads that have none running on this queue."""
-    return _due(queue).filter(~Exists(_running_beside().filter(queue=queue)))
+    return _due(queue).filter(~Exists(_running_for_same_holder().filter(queue=queue)))
 
 
 def _claim(due: QuerySet[Job], served: dict[Holder, int]) -> Job | None:
     """Take a job. Studies take turns, so that one with many queued jobs does not delay all others."""
-    twins = _running_beside().filter(kind=OuterRef("kind"), subject=OuterRef("subject"))
-    free = due.filter(~Exists(twins)).order_by("not_before", "pk").values_list("pk", "study", "upload")
+    duplicates = _running_for_same_holder().filter(kind=OuterRef("kind"), subject=OuterRef("subject"))
+    free = due.filter(~Exists(duplicates)).order_by("not_before", "pk").values_list("pk", "study", "upload")
     for pk, *_ in sorted(free[:MOST_CONSIDERED], key=lambda row: served.get(row[1:], 0)):
         now = timezone.now()
         taken = {"state": JobState.RUNNING, "worker": worker_name(), "started_at": now, "heartbeat_at": now}

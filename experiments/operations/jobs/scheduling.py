@@ -149,11 +149,11 @@ def _check_filters(holder: Study | Upload, planned: PlannedAnalysis) -> None:
         raise InvalidDeclaration(faults)
 
 
-def _name_for(asked: PlannedAnalysis, plan: dict[str, PlannedAnalysis]) -> str:
+def _name_for(asked: PlannedAnalysis, planned: dict[str, PlannedAnalysis]) -> str:
     """Name the result. Only the planned analysis itself may replace a planned analysis's result."""
     request = request_of(asked)
-    alike = [name for name, each in plan.items() if request_of(each) == request]
-    if asked.name in plan and asked.name not in alike:
+    alike = [name for name, each in planned.items() if request_of(each) == request]
+    if asked.name in planned and asked.name not in alike:
         message = "a planned analysis has this name, and other settings. Choose another, or leave it empty."
         raise InvalidDeclaration([Fault(("name",), message)])
     if asked.name or alike:
@@ -162,7 +162,7 @@ def _name_for(asked: PlannedAnalysis, plan: dict[str, PlannedAnalysis]) -> str:
     if len(stated) > LONGEST_NAME:
         stated = f"{stated[:LONGEST_NAME]}… {digest(request)[:6]}"
     name = f"{asked.analysis} ({stated})" if stated else asked.analysis
-    return f"{name} (unplanned)" if name in plan else name
+    return f"{name} (unplanned)" if name in planned else name
 
 
 def _in_full(value: Any) -> str:

@@ -73,9 +73,9 @@ def _requeue(jobs: QuerySet[Job], died: Message | None) -> None:
         reason = died.within(
             "It was tried {times} times. The last time, its worker {message}.", times=MOST_CRASHES
         )
-        doomed = jobs.filter(crashes__gte=MOST_CRASHES - 1)
-        doomed.update(
+        out_of_tries = jobs.filter(crashes__gte=MOST_CRASHES - 1)
+        out_of_tries.update(
             state=JobState.FAILED, finished_at=timezone.now(), **saying(reason.as_severity("fault"))
         )
     stopped = Message("Its worker stopped.", code="worker_stopped", severity="note")
-    jobs.update(state=JobState.QUEUED, crashes=F("crashes") + int(bool(died)), **saying(stopped))
+    jobs.update(state=JobState.QUEUED, crashes=F("crashes") + (1 if died else 0), **saying(stopped))

@@ -1,5 +1,3 @@
-"""The columns that language models add to a study's judgments table."""
-
 from typing import Any
 
 from analysis.formats.writers import Column

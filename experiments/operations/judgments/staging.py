@@ -18,7 +18,7 @@ from experiments.models.study import Study
 
 ROWS_PER_STEP = 200
 DEAD_AFTER = timedelta(minutes=15)
-STEPS_PER_SWEEP = 10
+BATCHES_PER_SWEEP = 10
 
 
 class Stage:
@@ -40,7 +40,7 @@ class Stage:
     def write(self) -> None:
         """Store whatever has been added. Call this before locking the study for `publish`."""
         people, self._people, self._rows = self._people, [], 0
-        self._show_life()
+        self._heartbeat()
         _insert([person for person, _, _ in people])
         tokens = [person.token for person, _, _ in people]
         ids = dict(Participation.objects.filter(token__in=tokens).values_list("token", "pk"))
@@ -54,7 +54,7 @@ class Stage:
     def publish(self, study: Study) -> None:
         """Move the staged participations into the study. Lock the study first."""
         assert not self._people
-        self._show_life()
+        self._heartbeat()
         try:
             with transaction.atomic():
                 self.row.participations.update(study=study, staging=None)
@@ -65,7 +65,7 @@ class Stage:
             ) from None
         Staging.objects.filter(pk=self.row.pk).delete()
 
-    def _show_life(self) -> None:
+    def _heartbeat(self) -> None:
         if not Staging.objects.filter(pk=self.row.pk, is_given_up=False).update(written_at=timezone.now()):
             raise FlorpError(
                 "This was held up too long, or the study was replaced. Nothing was added, so run it again.",
@@ -94,15 +94,15 @@ def clear_dead_stagings() -> None:
         models.Q(is_given_up=True) | models.Q(written_at__lt=timezone.now() - DEAD_AFTER)
     )
     if (row := dead.first()) and dead.filter(pk=row.pk).update(is_given_up=True):
-        all(_delete_some(row) for _ in range(STEPS_PER_SWEEP))
+        all(_delete_some(row) for _ in range(BATCHES_PER_SWEEP))
 
 
 def _delete_some(staging: Staging) -> bool:
     """Delete one batch of the staging's rows. Returns False once all are gone."""
     people = list(Participation.objects.filter(staging=staging).values_list("pk", flat=True)[:50])
     answers = Answer.every.filter(participation__in=people).values_list("pk", flat=True)
-    if doomed := list(answers[: 5 * ROWS_PER_STEP]):
-        Answer.every.filter(pk__in=doomed).delete()
+    if batch := list(answers[: 5 * ROWS_PER_STEP]):
+        Answer.every.filter(pk__in=batch).delete()
     elif people:
         Participation.objects.filter(pk__in=people).delete()
     else:

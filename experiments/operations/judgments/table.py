@@ -89,8 +89,8 @@ class JudgmentsTable:
                 "participation", "position", "revision"
             )
             for answer in found.values_list(*fields):
-                answers[answer[0]].append(answer)
-            self._fetch_stimuli({answer[2] for each in answers.values() for answer in each})
+                answers[answer[0]].append(answer[1:])
+            self._fetch_stimuli({answer[1] for each in answers.values() for answer in each})
             yield [row for person in people for row in self._rows(person, answers[person.pk])]
 
     def _fetch_stimuli(self, ids: set[int]) -> None:
@@ -109,18 +109,7 @@ class JudgmentsTable:
         run = self._runs.get(person.pk, {})
         memory = self._scripts[person.version_id].memory_questions
         scales = self._scripts[person.version_id].scale_cells
-        for (
-            _,
-            position,
-            stimulus,
-            judgments,
-            rt_ms,
-            memory_rt_ms,
-            away_ms,
-            at,
-            revision,
-            superseded,
-        ) in answers:
+        for position, stimulus, judgments, rt_ms, memory_rt_ms, away_ms, at, revision, superseded in answers:
             block, shown = self._stimuli[stimulus]
             reason = person.exclusion_reason if person.excluded else person.excluded_trials.get(str(position))
             reason = SUPERSEDED if superseded else reason

@@ -201,14 +201,14 @@ def detail_of(study: Study, number: int, user: Any) -> ParticipationDetail:
     recruit = known if known.person_id and Right.IDENTIFY in rights_of(user, study) else None
     if recruit:
         log_sight(study, f"Saw the recruiter id of participation {number}.", user.username)
-    parts = {
+    details = {
         "decision": getattr(participation, "decision", None),
         "recruit": recruit,
         "awaits_payment": awaiting_payment(study).filter(participation=participation).exists(),
         "if_restored": effect_of_restoring(study, participation),
         "judgments": _judgments(participation),
     }
-    return ParticipationDetail.model_validate(dict(rows_of(study, [number])[0]) | parts)
+    return ParticipationDetail.model_validate(dict(rows_of(study, [number])[0]) | details)
 
 
 def _judgments(participation: Participation) -> list[JudgmentRow]:

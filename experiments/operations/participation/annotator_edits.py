@@ -17,18 +17,18 @@ LONGEST_DRAFT = 200_000
 class Edit(Protocol):
     position: int
     response: Any
-    edit: str | None
-    builds_on: list[str]
-    draft: Any
+    edit: str | None  # The name that the browser gave this edit.
+    builds_on: list[str]  # The names of the edits that it may replace.
+    draft: Any  # Half-finished work.
 
 
 @dataclass
 class SortedEdits:
-    accepted: list[LatestEdit] = field(default_factory=list)
+    accepted: list[LatestEdit] = field(default_factory=list)  # New, and still to be stored.
     revisions: dict[int, int] = field(default_factory=dict)
     """By position, the revision under which an accepted edit's new response is to be stored."""
-    saved: set[int] = field(default_factory=set)
-    conflicts: set[int] = field(default_factory=set)
+    saved: set[int] = field(default_factory=set)  # Positions accepted now, or stored earlier.
+    conflicts: set[int] = field(default_factory=set)  # Positions whose edits are refused.
 
 
 def revision_as_edit(revision: int) -> str:

@@ -37,13 +37,13 @@ class Given(Edit, Protocol):
 @dataclass
 class Receipt:
     status: str = ""
-    saved: list[int] = field(default_factory=list)
-    conflicts: list[int] = field(default_factory=list)
-    feedback: dict[str, dict[str, Any]] = field(default_factory=dict)
-    steps: list[dict[str, Any]] = field(default_factory=list)
-    responses: dict[str, dict[str, Any]] = field(default_factory=dict)
-    serial: int | None = None
-    answered: list[int] = field(default_factory=list)
+    saved: list[int] = field(default_factory=list)  # The positions whose answers are stored.
+    conflicts: list[int] = field(default_factory=list)  # The positions that hold a different answer.
+    feedback: dict[str, dict[str, Any]] = field(default_factory=dict)  # By position.
+    steps: list[dict[str, Any]] = field(default_factory=list)  # The steps that may now be shown.
+    responses: dict[str, dict[str, Any]] = field(default_factory=dict)  # An annotator's work, by position.
+    serial: int | None = None  # Of the annotator's latest edit.
+    answered: list[int] = field(default_factory=list)  # Sent if another tab has answered more.
 
 
 def resume(token: str) -> Sitting:
@@ -158,10 +158,10 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
 def _supersede(answers: dict[tuple[int, int], Answer]) -> dict[int, Answer]:
     """Mark all but each position's highest revision as superseded, and return the highest ones."""
     current = {position: answers[position, revision] for position, revision in sorted(answers)}
-    beaten = [each for each in answers.values() if each is not current[each.position] and not each.superseded]
-    for each in beaten:
+    older = [each for each in answers.values() if each is not current[each.position] and not each.superseded]
+    for each in older:
         each.superseded = True
-    if stored := [each.pk for each in beaten if each.pk]:
+    if stored := [each.pk for each in older if each.pk]:
         Answer.objects.filter(pk__in=stored).update(superseded=True)
     return current
 

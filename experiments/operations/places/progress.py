@@ -1,5 +1,3 @@
-"""A study's progress towards its quotas."""
-
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import reduce

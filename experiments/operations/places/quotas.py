@@ -27,11 +27,11 @@ VALIDATION_WAIT_SECONDS = 120
 class Load:
     """Counts of the people on a list, over all versions in which the list was the same."""
 
-    usable: int = 0
-    holds: int = 0
+    usable: int = 0  # Finished, and not excluded.
+    holds: int = 0  # Under way, and holding a place.
     excluded: int = 0
-    finished: int = 0
-    over_budget: int = 0
+    finished: int = 0  # Usable or excluded.
+    over_budget: int = 0  # Finished past `max_participants`.
     answering: int = 0
     """Under way, with an answer given. They count against the maximum, with or without a hold."""
     unanswered: int = 0
@@ -65,7 +65,7 @@ def load_counts(present: Q) -> dict[str, Count]:
 
 @dataclass(frozen=True)
 class ListPlaces:
-    id: int
+    id: int  # The StimulusList's primary key.
     number: int
     fingerprint: str
     load: Load

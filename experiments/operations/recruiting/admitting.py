@@ -63,7 +63,7 @@ class Visitor:
         if latest.status == Status.STARTED and self.identity.submission:
             # The work will be paid under the new submission, so the old one's status no longer matters.
             Recruit.objects.filter(participation=latest).update(
-                recruiter_status="", return_requested=False, finding="", **self._sitting()
+                recruiter_status="", return_requested=False, finding="", **self._submission_fields()
             )
             return latest
         return None if self._asks_for_another() else latest
@@ -122,7 +122,7 @@ class Visitor:
         ).exclude(recruit__platform="sona")
         return theirs.filter(Q(status=Status.COMPLETED) | Exists(trials)).exists()
 
-    def _sitting(self) -> dict[str, str]:
+    def _submission_fields(self) -> dict[str, str]:
         return {"submission_id": self.identity.submission, "project_id": self.identity.project}
 
     def record(self, participation: Participation) -> None:
@@ -131,7 +131,7 @@ class Visitor:
                 participation=participation,
                 platform=self.recruitment.platform,
                 person_id=self.identity.person,
-                **self._sitting(),
+                **self._submission_fields(),
             )
             start_polling(participation.study)
 

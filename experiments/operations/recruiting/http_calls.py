@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import httpx
 
 from analysis.errors import FlorpError
-from analysis.messages import Message
 
 SECONDS = 15.0
 MOST_BYTES = 10_000_000
@@ -35,7 +34,7 @@ def _certificates() -> ssl.SSLContext:
 
 def get(who: str, url: str, *, headers: Mapping[str, str] | None = None, seconds: float = SECONDS) -> Reply:
     """Return the reply. Raises Unavailable if it is late or says to try later."""
-    reply = _call(who, "GET", url, headers, None, seconds)
+    reply = call(who, "GET", url, headers, None, seconds)
     if reply.status in (408, 429) or reply.status >= 500:
         raise Unavailable(
             "{who} replied with the error {status}.", code="recruiter_error", who=who, status=reply.status
@@ -43,23 +42,13 @@ def get(who: str, url: str, *, headers: Mapping[str, str] | None = None, seconds
     return reply
 
 
-def post(
-    who: str,
-    url: str,
-    body: Mapping[str, Any],
-    *,
-    headers: Mapping[str, str],
-    method: str = "POST",
-    seconds: float = SECONDS,
-) -> Reply:
-    """Return a reply of any status. After Unavailable, but not Unreached, the call may have worked."""
-    return _call(who, method, url, headers, body, seconds)
-
-
-def _call(
+def call(
     who: str, method: str, url: str, headers: Mapping[str, str] | None, json: Any, seconds: float
 ) -> Reply:
-    """Make one request on a new connection, with no retries and no redirects."""
+    """Make one request on a new connection, with no retries and no redirects. Returns a reply of any status.
+
+    After Unavailable the request may have taken effect, unless the error is Unreached.
+    """
     deadline, body = time.monotonic() + seconds, bytearray()
     late = Unavailable("{who} did not reply in time.", code="recruiter_timeout", who=who)
     try:
@@ -75,19 +64,11 @@ def _call(
                     raise Unavailable(
                         "{who}'s reply is too long to be one of its own.", code="reply_too_long", who=who
                     )
-    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-        raise Unreached(
-            Message(
-                "{who} could not be reached ({name}).",
-                code="recruiter_unreachable",
-                who=who,
-                name=type(error).__name__,
-            )
-        ) from None
-    except httpx.TimeoutException:
-        raise late from None
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        raise Unavailable(
+        is_unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+        if isinstance(error, httpx.TimeoutException) and not is_unsent:
+            raise late from None
+        raise (Unreached if is_unsent else Unavailable)(
             "{who} could not be reached ({name}).",
             code="recruiter_unreachable",
             who=who,

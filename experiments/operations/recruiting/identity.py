@@ -18,8 +18,8 @@ NO_ID = re.compile(
 @dataclass(frozen=True)
 class Identity:
     person: str = ""
-    submission: str = ""
-    project: str = ""
+    submission: str = ""  # The recruiter's id for this one sitting.
+    project: str = ""  # The recruiter's id for the study.
 
 
 def identity_in(params: Mapping[str, str], recruitment: Platform) -> Identity:

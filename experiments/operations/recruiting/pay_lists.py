@@ -142,7 +142,7 @@ def read_bonuses(study: Study, text: str) -> list[Bonus]:
         if not line.strip():
             continue
         listed_id, *amount = (
-            part.strip().strip('"') for part in re.split(r"[,;\t]", line.strip(), maxsplit=1)
+            cell.strip().strip('"') for cell in re.split(r"[,;\t]", line.strip(), maxsplit=1)
         )
         try:
             if listed_id not in known:

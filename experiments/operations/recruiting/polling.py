@@ -34,7 +34,7 @@ SOONEST_SECONDS, LATEST_SECONDS = 30, 3600
 # Prolific approves whatever awaits review after 21 days, and then nothing can be returned.
 WATCHED_FOR = timedelta(days=22)
 MOST_STUDIES = 20
-AT_THE_DOOR_SECONDS = 4
+START_POLL_SECONDS = 4
 
 
 def prolific_study_ids(study: Study) -> list[str]:
@@ -108,9 +108,9 @@ def poll_before_refusing(study: Study, person_id: str) -> None:
         return
     # One request at a time waits on Prolific, and none for a while after a failure.
     name = f"prolific-at-the-door-{study.pk}"
-    if cache.add(name, "asking", 2 * AT_THE_DOOR_SECONDS):
+    if cache.add(name, "asking", 2 * START_POLL_SECONDS):
         try:
-            apply_statuses(study, fetch_submissions(study, AT_THE_DOOR_SECONDS)[0])
+            apply_statuses(study, fetch_submissions(study, START_POLL_SECONDS)[0])
             cache.delete(name)
         except FlorpError as error:
             cache.set(name, "failed", SOONEST_SECONDS)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field, ValidationError
 
 from analysis.errors import FlorpError
-from analysis.messages import Message
 from analysis.prose import some
 from experiments.models.payment import Payment, PaymentKind, PaymentLine, PaymentState
 from experiments.models.recruit import Recruit
@@ -108,18 +107,13 @@ def prepare_bonuses(study: Study, text: str, user: Any) -> Payment:
     refuse_while_unknown(study)
     bonuses = read_bonuses(study, text)
     if len(bonuses) > MOST_LINES:
-        raise Invalid(
-            "invalid",
-            Message(
-                "Send at most {most_lines:,} bonuses at a time.", code="no_credit_url", most_lines=MOST_LINES
-            ),
-        )
+        raise Invalid("invalid", f"Send at most {MOST_LINES:,} bonuses at a time.")
     wanted = {each.participation_id for each in bonuses}
     study_id, submissions = max(_listings(study), key=lambda each: len(wanted & each.submissions.keys()))
-    if strangers := [each.listed_id for each in bonuses if each.participation_id not in submissions]:
+    if unknown_ids := [each.listed_id for each in bonuses if each.participation_id not in submissions]:
         raise Invalid(
             "invalid",
-            f"Prolific has no submission from {some(strangers)} in the study that is being paid. "
+            f"Prolific has no submission from {some(unknown_ids)} in the study that is being paid. "
             "Remove them from this list.",
         )
     lines = [
@@ -128,14 +122,14 @@ def prepare_bonuses(study: Study, text: str, user: Any) -> Payment:
     ]
     if len({line.submission_id for line in lines}) < len(lines):
         raise Invalid("invalid", "Two lines name the same submission on Prolific. Keep one.")
-    project, parts = read_project(study_id), []
+    project, payments = read_project(study_id), []
     for first in range(0, len(lines), BONUSES_PER_CALL):
-        batch = _set_up(study, study_id, part := lines[first : first + BONUSES_PER_CALL])
-        payment = Payment(kind=PaymentKind.BONUS, batch_id=batch.id, left_over=len(lines) - first - len(part))
+        batch = _set_up(study, study_id, rows := lines[first : first + BONUSES_PER_CALL])
+        payment = Payment(kind=PaymentKind.BONUS, batch_id=batch.id, left_over=len(lines) - first - len(rows))
         payment.cents_with_fees = None if batch.total_amount is None else round(batch.total_amount)
-        parts.append((payment, part))
+        payments.append((payment, rows))
     with locked(study):
-        return _store(study, project, parts)
+        return _store(study, project, payments)
 
 
 def _set_up(study: Study, study_id: str, lines: Collection[PaymentLine]) -> _Batch:
@@ -162,17 +156,17 @@ def _set_up(study: Study, study_id: str, lines: Collection[PaymentLine]) -> _Bat
     return batch
 
 
-def _store(study: Study, project: Project, parts: list[tuple[Payment, list[PaymentLine]]]) -> Payment:
+def _store(study: Study, project: Project, payments: list[tuple[Payment, list[PaymentLine]]]) -> Payment:
     """Store the payments and discard earlier ones, so two tabs cannot both send. Lock the study first."""
-    people = [line.participation_id for _, lines in parts for line in lines]
+    people = [line.participation_id for _, lines in payments for line in lines]
     if Recruit.objects.filter(participation__in=people).count() < len(people):
         raise Refusal("changed", "Someone on the list has just been withdrawn. Look at the list again.")
     study.payments.filter(state=PaymentState.PREPARED).update(state=PaymentState.DISCARDED)
-    for payment, lines in parts:
+    for payment, lines in payments:
         payment.study, payment.cents = study, sum(line.cents for line in lines)
         payment.project_name, payment.currency = project.name, project.currency
         payment.save()
         for line in lines:
             line.payment = payment
         PaymentLine.objects.bulk_create(lines)
-    return parts[0][0]
+    return payments[0][0]

@@ -83,14 +83,7 @@ def call_prolific(path: str, seconds: float) -> http_calls.Reply:
 def post_to_prolific(
     path: str, body: dict[str, Any], method: str = "POST", seconds: float = http_calls.SECONDS
 ) -> http_calls.Reply:
-    return http_calls.post(
-        "Prolific",
-        settings.FLORP_PROLIFIC_URL + path,
-        body,
-        headers=_headers(),
-        method=method,
-        seconds=seconds,
-    )
+    return http_calls.call("Prolific", method, settings.FLORP_PROLIFIC_URL + path, _headers(), body, seconds)
 
 
 def project_path(study_id: str) -> str:

@@ -52,7 +52,7 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
     # Read first, since the last finisher may have the study paused at any moment.
     seen = ProlificPlaces.objects.filter(study=study).first()
     project = read_project(project_id) if project_id else None
-    if not project or project.total_available_places is None or not _leads_here(project, study):
+    if not project or project.total_available_places is None or not _links_to_study(project, study):
         ProlificPlaces.objects.filter(study=study).delete()
         return None
     if seen and seen.may_restart and (project.status == "ACTIVE" or seen.project_id != project_id):
@@ -100,7 +100,7 @@ def _project_to_raise(study: Study, submissions: Sequence[Submission]) -> str:
     return max(sorted(set(projects)), key=projects.count, default="")
 
 
-def _leads_here(project: Project, study: Study) -> bool:
+def _links_to_study(project: Project, study: Study) -> bool:
     """Whether the Prolific study links to this one. Anyone can put another study's id in a link."""
     address = project.external_study_url
     return not address or urlsplit(address).path.rstrip("/").endswith(f"/s/{study.slug}")
@@ -217,8 +217,8 @@ def _ask(
 ) -> None:
     reply = post_to_prolific(project_path(seen.project_id) + path, body, method, seconds)
     if not 200 <= reply.status < 300:
-        is_passing = reply.status >= 500 or reply.status in (408, 409, 429)
-        raise (Unavailable if is_passing else FlorpError)(
+        is_temporary = reply.status >= 500 or reply.status in (408, 409, 429)
+        raise (Unavailable if is_temporary else FlorpError)(
             "The study on Prolific could not be changed. {reply}",
             code="prolific_refused",
             reply=what_prolific_said(study, reply),

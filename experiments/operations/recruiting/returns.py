@@ -20,7 +20,7 @@ WORKING = ("RESERVED", "ACTIVE")
 SETTLED = ("REJECTED", "SCREENED OUT", "RETURNED", *PAID)
 FREED = {"RETURNED": Status.RETURNED, "REJECTED": Status.REJECTED}
 # A status only moves forward in this order, so a repeated or late report changes nothing.
-COURSE = (
+STATUS_ORDER = (
     "",
     "RESERVED",
     "ACTIVE",
@@ -59,27 +59,27 @@ def prolific_recruits(study: Study) -> list[Recruit]:
 def apply_statuses(study: Study, submissions: Sequence[Submission]) -> int:
     """Apply the statuses of this study's submissions. Returns how many had changed."""
     # Most polls change nothing, and checking first avoids a lock that participants would wait for.
-    if not _news(study, submissions):
+    if not _changed(study, submissions):
         return 0
     with locked(study) as study:
-        moved = [_advance(study, recruit, found) for recruit, found in _news(study, submissions)]
+        moved = [_advance(study, recruit, found) for recruit, found in _changed(study, submissions)]
         if any(moved):
             data_changed(study, revalidate=True)
     return len(moved)
 
 
-def _news(study: Study, submissions: Sequence[Submission]) -> list[tuple[Recruit, Submission]]:
+def _changed(study: Study, submissions: Sequence[Submission]) -> list[tuple[Recruit, Submission]]:
     recruits = prolific_recruits(study)
     matched = match(recruits, submissions)
     return [
         (each, matched[each.pk])
         for each in recruits
-        if each.pk in matched and _is_news(each, matched[each.pk])
+        if each.pk in matched and _has_changed(each, matched[each.pk])
     ]
 
 
-def _is_news(recruit: Recruit, submission: Submission) -> bool:
-    has_moved = submission.status in COURSE[COURSE.index(recruit.recruiter_status) + 1 :]
+def _has_changed(recruit: Recruit, submission: Submission) -> bool:
+    has_moved = submission.status in STATUS_ORDER[STATUS_ORDER.index(recruit.recruiter_status) + 1 :]
     is_asked_anew = submission.return_requested not in (None, recruit.return_requested)
     # A rejection may be on record without having been acted on.
     still_counts = recruit.recruiter_status == "REJECTED" and vars(recruit)["own_status"] == Status.COMPLETED
@@ -88,7 +88,7 @@ def _is_news(recruit: Recruit, submission: Submission) -> bool:
 
 def _advance(study: Study, recruit: Recruit, submission: Submission) -> bool:
     """Apply one status. Returns whether a finisher has ceased to count, or counts again."""
-    has_moved = submission.status in COURSE[COURSE.index(recruit.recruiter_status) + 1 :]
+    has_moved = submission.status in STATUS_ORDER[STATUS_ORDER.index(recruit.recruiter_status) + 1 :]
     if has_moved:
         recruit.recruiter_status = submission.status
     if submission.return_requested is not None:

@@ -11,7 +11,8 @@ from experiments.operations.recruiting.polling import start_polling
 from experiments.operations.recruiting.sona import queue_credit
 from experiments.spec.files.folder import STUDY_FILE
 from experiments.spec.schema.blocks import QuestionnaireBlock
-from experiments.spec.schema.recruitment import LOOPBACK, Invitation, KnowsPeople, Link, Outcome, Prolific
+from experiments.spec.schema.recruitment import LOOPBACK, Invitation, KnowsPeople, Link, Prolific
+from experiments.spec.schema.study import StudySpec
 
 
 def study_loaded(study: Study) -> None:
@@ -79,12 +80,14 @@ def instructions(study: Study) -> list[str]:
     return lines
 
 
+def recruitment_cautions(spec: StudySpec) -> list[str]:
+    screens = any(isinstance(block, QuestionnaireBlock) and block.screens for block in spec.blocks)
+    return spec.recruitment.cautions(["completed", "screened_out"] if screens else ["completed"])
+
+
 def cautions(study: Study) -> list[str]:
     spec, recruitment = study.spec, study.spec.recruitment
-    outcomes: list[Outcome] = ["completed"]
-    if any(isinstance(block, QuestionnaireBlock) and block.screens for block in spec.blocks):
-        outcomes.append("screened_out")
-    found = recruitment.cautions(outcomes)
+    found = recruitment_cautions(spec)
     if isinstance(recruitment, KnowsPeople):
         for other in Study.objects.filter(slug__in=recruitment.exclude_studies).order_by("slug"):
             if not (isinstance(theirs := other.spec.recruitment, KnowsPeople) and theirs.id_parameter):

@@ -39,7 +39,7 @@ def shortfall_of(study: Study, now: StudyOverview) -> Shortfall | None:
         return None
     seen = ProlificPlaces.objects.filter(study=study).first() if settings.FLORP_PROLIFIC_TOKEN else None
     if seen is None:
-        return _without_prolifics_word(study, now, short)
+        return _estimate_without_a_poll(study, now, short)
     if not seen.is_stalled:
         return None
     cost = "" if seen.cents is None else f"{as_amount(seen.cents)} {seen.currency}".strip()
@@ -53,7 +53,7 @@ def shortfall_of(study: Study, now: StudyOverview) -> Shortfall | None:
     return shortfall
 
 
-def _without_prolifics_word(study: Study, now: StudyOverview, short: int) -> Shortfall | None:
+def _estimate_without_a_poll(study: Study, now: StudyOverview, short: int) -> Shortfall | None:
     finished = study.participations.filter(source="human", status="completed").count()
     unused = finished - now.filled + screened_out_and_paid(study)
     total = min(now.quota + unused, now.max_participants)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import jwt
 from django.conf import settings
@@ -19,7 +19,7 @@ from experiments.models.study import Study
 from experiments.operations.recruiting.http_calls import Unavailable
 from experiments.operations.recruiting.identity import Identity, identity_in
 from experiments.operations.recruiting.people import recruits_on
-from experiments.operations.recruiting.prolific_api import call_prolific
+from experiments.operations.recruiting.prolific_api import call_prolific, project_path
 from experiments.operations.refusals import Refusal
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.schema.recruitment import Prolific
@@ -77,7 +77,7 @@ def _is_shown_to_us(project: str) -> bool | None:
     if not (project and settings.FLORP_PROLIFIC_TOKEN):
         return None
     try:
-        status = call_prolific(f"/api/v1/studies/{quote(project, safe='')}/", FETCH_SECONDS).status
+        status = call_prolific(project_path(project), FETCH_SECONDS).status
     except Unavailable:
         return None
     return {200: True, 400: False, 403: False, 404: False}.get(status)
@@ -97,7 +97,7 @@ def _verified(token: str) -> dict[str, Any]:
 
 def _identity(claims: dict[str, Any], study: Study, recruitment: Prolific, plain: Identity) -> Identity:
     audiences = claims["aud"] if isinstance(claims["aud"], list) else [claims["aud"]]
-    if _place(study.link) not in map(_place, audiences):
+    if _host_and_path(study.link) not in map(_host_and_path, audiences):
         logger.warning("Prolific signed a link for another address than %s. Check FLORP_URL.", study.link)
         raise jwt.InvalidAudienceError
     values = claims["prolific"] if isinstance(claims.get("prolific"), dict) else {}
@@ -109,7 +109,7 @@ def _identity(claims: dict[str, Any], study: Study, recruitment: Prolific, plain
     return signed
 
 
-def _place(url: Any) -> tuple[str, str]:
+def _host_and_path(url: Any) -> tuple[str, str]:
     parts = urlsplit(str(url))
     return parts.netloc.lower(), parts.path.rstrip("/")
 

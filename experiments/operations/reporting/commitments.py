@@ -36,13 +36,13 @@ FILE_KEYS = {"name", "items", "fillers", "checks", "practice", "encoding", "shee
 
 
 class Commitments(BaseModel):
-    settings: dict[str, Any]
-    blocks: dict[str, dict[str, Any]]
-    pages: dict[str, str]
-    stimuli: dict[str, str]
-    lists: list[str]
+    settings: dict[str, Any]  # The keys in SETTINGS and RECRUITMENT.
+    blocks: dict[str, dict[str, Any]]  # Each block's settings, by name.
+    pages: dict[str, str]  # A digest of each page.
+    stimuli: dict[str, str]  # A digest of each stimulus, by key.
+    lists: list[str]  # A digest of each list.
     rules: list[dict[str, Any]]
-    analyses: dict[str, dict[str, Any]]
+    analyses: dict[str, dict[str, Any]]  # Each planned analysis's request, by name.
     decisions: dict[int, bool]
     """By participation, whether a researcher has excluded it or kept it."""
 
@@ -112,8 +112,8 @@ def differences(old: Commitments, new: Commitments, reasons: Mapping[int, str]) 
     """Yield each change. `reasons` has the reason for each current decision, by participation."""
     for key, label in (SETTINGS | RECRUITMENT).items():
         if key in old.settings and key in new.settings and old.settings[key] != new.settings[key]:
-            yield Difference("Settings", f"{label} {_went(old.settings[key], new.settings[key])}.")
-    yield from (Difference("Design", text) for text in _named(old.blocks, new.blocks, "block"))
+            yield Difference("Settings", f"{label} {_changed_from(old.settings[key], new.settings[key])}.")
+    yield from (Difference("Design", text) for text in _edits(old.blocks, new.blocks, "block"))
     if [name for name in old.blocks if name in new.blocks] != [n for n in new.blocks if n in old.blocks]:
         yield Difference("Design", f"The blocks now come in the order {', '.join(new.blocks)}.")
     for name in new.pages:
@@ -121,7 +121,7 @@ def differences(old: Commitments, new: Commitments, reasons: Mapping[int, str]) 
             yield Difference("Pages", f"The page {name} was edited.")
     yield from (Difference("Stimuli", text) for text in _stimuli(old, new))
     yield from (Difference("Exclusion rules", text) for text in _rules(old.rules, new.rules))
-    yield from (Difference("Analyses", text) for text in _named(old.analyses, new.analyses, "analysis"))
+    yield from (Difference("Analyses", text) for text in _edits(old.analyses, new.analyses, "analysis"))
     for number in sorted(old.decisions.keys() | new.decisions.keys()):
         if number not in new.decisions:
             yield Difference(
@@ -137,11 +137,11 @@ def _written(value: Any) -> str:
     return "its default" if value is None else json.dumps(value, ensure_ascii=False).removesuffix(".0")
 
 
-def _went(before: Any, after: Any) -> str:
+def _changed_from(before: Any, after: Any) -> str:
     return f"changed from {_written(before)} to {_written(after)}"
 
 
-def _named(old: Mapping[str, dict[str, Any]], new: Mapping[str, dict[str, Any]], noun: str) -> Iterator[str]:
+def _edits(old: Mapping[str, dict[str, Any]], new: Mapping[str, dict[str, Any]], noun: str) -> Iterator[str]:
     yield from (f"The {noun} “{name}” was removed." for name in old if name not in new)
     for name, keys in new.items():
         if name not in old:
@@ -151,7 +151,7 @@ def _named(old: Mapping[str, dict[str, Any]], new: Mapping[str, dict[str, Any]],
         before, after = _flat(old[name]), _flat(keys)
         for key in before | after:
             if before.get(key) != after.get(key):
-                yield f"In the {noun} “{name}”, {key} {_went(before.get(key), after.get(key))}."
+                yield f"In the {noun} “{name}”, {key} {_changed_from(before.get(key), after.get(key))}."
 
 
 def _flat(keys: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -167,23 +167,23 @@ def _flat(keys: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _stimuli(old: Commitments, new: Commitments) -> Iterator[str]:
-    fates = {
+    changes = {
         "edited": [key for key, row in new.stimuli.items() if old.stimuli.get(key, row) != row],
         "added": [key for key in new.stimuli if key not in old.stimuli],
         "removed": [key for key in old.stimuli if key not in new.stimuli],
     }
-    for fate, keys in fates.items():
+    for verb, keys in changes.items():
         if keys:
-            yield f"{counted(len(keys), 'stimulus was', 'stimuli were')} {fate}: {some(keys, 20)}."
+            yield f"{counted(len(keys), 'stimulus was', 'stimuli were')} {verb}: {some(keys, 20)}."
     if len(old.lists) != len(new.lists):
-        yield f"The number of lists {_went(len(old.lists), len(new.lists))}."
+        yield f"The number of lists {_changed_from(len(old.lists), len(new.lists))}."
     elif moved := [n for n, (a, b) in enumerate(zip(old.lists, new.lists, strict=True), 1) if a != b]:
-        yield f"The trials of list{'s' * (len(moved) > 1)} {some(moved, 20)} changed."
+        yield f"The trials of {'lists' if len(moved) > 1 else 'list'} {some(moved, 20)} changed."
 
 
 def _rules(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> Iterator[str]:
     before, after = _by_name(old), _by_name(new)
-    yield from _named(before, after, "rule")
+    yield from _edits(before, after, "rule")
     if [name for name in before if name in after] != [name for name in after if name in before]:
         yield f"The rules now apply in the order {', '.join(after)}."
 

@@ -143,7 +143,7 @@ class TaskInWords:
         items, factors = counted(len({each.item for each in self.targets}), "item"), self.block.lists.factors
         if not factors:
             versions = len(self.targets) > len({each.item for each in self.targets})
-            return items + f" ({counted(len(self.targets), 'stimulus', 'stimuli')})" * versions
+            return f"{items} ({counted(len(self.targets), 'stimulus', 'stimuli')})" if versions else items
         levels = {
             name: natural_order({each.cells[name].strip() for each in self.targets}) for name in factors
         }
@@ -182,10 +182,10 @@ class TaskInWords:
         """The first item, with the columns that participants see."""
         task, factors = self.block.task_type, self.block.lists.factors
         first = [each for each in self.targets if each.item == self.targets[0].item][:MOST_EXAMPLES]
-        named = dict.fromkeys([*factors, *task.optional_columns(), *task.columns()])
+        shown = {*task.optional_columns(), *task.columns()}
         # Put the columns in the order of the researcher's own table.
         named = dict.fromkeys(
-            [*factors, *(name for name in first[0].cells if name in named)] if first else []
+            [*factors, *(name for name in first[0].cells if name in shown)] if first else []
         )
         if not (columns := [name for name in named if any(each.cells.get(name) for each in first)]):
             return None
@@ -203,7 +203,7 @@ def _levels(values: list[str]) -> str:
 
 def _extent(counts: pd.Series, noun: str) -> str:
     least, most = int(counts.min()), int(counts.max())
-    return f"{least:,} to " * (least < most) + counted(most, noun)
+    return f"{least:,} to {counted(most, noun)}" if least < most else counted(most, noun)
 
 
 def _task(asking: Asking, stimuli: list[Stimulus], past: bool) -> str:

@@ -51,8 +51,8 @@ class Finding:
     name: str
     analysis: str
     is_planned: bool
-    result: Mapping[str, Any] = field(default_factory=dict)
-    pictures: Mapping[str, bytes] = field(default_factory=dict)
+    result: Mapping[str, Any] = field(default_factory=dict)  # The result's preview.
+    pictures: Mapping[str, bytes] = field(default_factory=dict)  # Each figure's SVG, by name.
     gap: str = ""
     """Why there is no result."""
     warnings: Mapping[str, list[str]] = field(default_factory=dict)
@@ -128,7 +128,7 @@ class Findings:
             finding.gap = "This version of Florp has no such analysis."
         elif get_analysis(status.analysis).hypothesis_test and not may_test:
             earlier = " An interim result from earlier is out of date, and is not shown."
-            finding.gap = WAITS + earlier * bool(status.stored)
+            finding.gap = WAITS + earlier if status.stored else WAITS
         else:
             planned = PlannedAnalysis.model_validate(status.request)
             try:
@@ -155,7 +155,7 @@ class Findings:
         if verdicts.judge_elsewhere:
             finding.show(self._from_a_worker(study, status.name, planned))
             return
-        result = analyze_as_planned(study, planned, Context(progress=self._tick))
+        result = analyze_as_planned(study, planned, Context(progress=self._report_progress))
         finding.pictures = {name: figure.render("svg") for name, figure in result.figures.items()}
         finding.result = preview_of(result.to_dict())
 
@@ -173,7 +173,7 @@ class Findings:
             return study.results.get(pk=stored.pk)
         raise FlorpError("Its job was cancelled.", code="job_cancelled")
 
-    def _tick(self, fraction: float, message: str) -> None:
+    def _report_progress(self, fraction: float, message: str) -> None:
         if time.monotonic() > self._deadline:
             raise _OutOfTime
         self._progress(fraction, message)

@@ -1,5 +1,3 @@
-"""Writing the methods section of a paper."""
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -27,12 +25,12 @@ class Methods:
     @property
     def paragraphs(self) -> list[tuple[str, str]]:
         """Each paragraph's run-in heading and text."""
-        parts = {
+        sections = {
             "Participants": self._participants(),
             "Materials and procedure": self._procedure(),
             "Analysis": self._analysis(),
         }
-        return [(heading, text) for heading, said in parts.items() if (text := " ".join(said))]
+        return [(heading, text) for heading, said in sections.items() if (text := " ".join(said))]
 
     @property
     def references(self) -> list[str]:
@@ -51,7 +49,7 @@ class Methods:
             yield self.exclusions.unmarked if self.exclusions else sample.exclusions_in_brief()
         if sample.recruited:
             lists, quota = self.design.design.list_count, self.design.spec.participants_per_list
-            spread = f" ({quota:,} on each of {lists:,} lists)" * (lists > 1)
+            spread = f" ({quota:,} on each of {lists:,} lists)" if lists > 1 else ""
             yield (
                 f"The target was {counted(quota * lists, 'usable participation')}{spread}, and the place of "
                 "anyone who left or was excluded was offered again."

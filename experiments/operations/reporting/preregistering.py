@@ -48,11 +48,11 @@ def count_begun(study: Study) -> int:
 def preregister(study: Study, by: str = "") -> Preregistration:
     """Export a preregistration. If nothing has changed, return the last one."""
     study = Study.objects.get(pk=study.pk)
-    plan, begun, now = commitments_of(study), count_begun(study), timezone.now()
+    commitments, begun, now = commitments_of(study), count_begun(study), timezone.now()
     latest = preregistrations_of(study).last()
-    if latest and (latest.fingerprint, latest.begun) == (plan.fingerprint, begun):
+    if latest and (latest.fingerprint, latest.begun) == (commitments.fingerprint, begun):
         return latest
-    document = draw_up(study, plan)
+    document = draw_up(study, commitments)
     with locked(study) as current:
         if (current.definition, current.version.pk) != (study.definition, study.version.pk):
             raise Refusal("changed", "The study was edited just now. Look it over, and export again.")
@@ -62,17 +62,17 @@ def preregister(study: Study, by: str = "") -> Preregistration:
             at=now,
             by=by,
             begun=begun,
-            plan=plan.model_dump(mode="json"),
-            fingerprint=plan.fingerprint,
+            plan=commitments.model_dump(mode="json"),
+            fingerprint=commitments.fingerprint,
             document=document,
         )
 
 
-def draw_up(study: Study, plan: Commitments) -> str:
+def draw_up(study: Study, commitments: Commitments) -> str:
     context = contents(study) | {
         "at": timezone.now(),
         "florp": version("florp"),
-        "fingerprint": plan.fingerprint,
+        "fingerprint": commitments.fingerprint,
         "earlier": list(preregistrations_of(study)),
     }
     return render_to_string("documents/preregistration.html", context)
@@ -123,7 +123,7 @@ def changes_since(registered: Preregistration) -> list[Difference]:
     found = list(differences(old, new, decision_reasons(study)))
     log = study.changes.filter(at__gt=registered.at)
     before, after = (
-        plan.settings | {"validation": plan.rules, "analyses": plan.analyses} for plan in (old, new)
+        each.settings | {"validation": each.rules, "analyses": each.analyses} for each in (old, new)
     )
     for key, label in LOGGED_KEYS.items():
         if before[key] == after[key] and log.filter(event=Event.SETTING_CHANGED, key=key).count() > 1:

@@ -18,7 +18,7 @@ PLATFORMS = {
     "link": "a link to the study",
     "invitation": "personal invitations",
 }
-FATES = {
+UNFINISHED_WORDS = {
     "declined": "declined consent",
     "screened_out": "did not pass the screening questions",
     "abandoned": "left before the end",
@@ -52,7 +52,7 @@ class Sample:
     def outcomes(self) -> Table:
         rows = [
             ["Began", len(self.everyone)],
-            *([_fate(key).capitalize(), n] for key, n in self.fates.items()),
+            *([_status_in_words(key).capitalize(), n] for key, n in self.fates.items()),
         ]
         rows += [["Finished", len(self.finished)], ["Excluded", len(self.finished) - len(self.usable)]]
         return Table(
@@ -119,7 +119,7 @@ class Sample:
         if self.imported:
             yield f"We imported the judgments of {people(self.imported)}, which were collected elsewhere."
         if self.fates:
-            fates = [f"{count:,} {_fate(key)}" for key, count in self.fates.items()]
+            fates = [f"{count:,} {_status_in_words(key)}" for key, count in self.fates.items()]
             yield f"Of these, {listed([*fates, f'{len(self.finished):,} finished'])}."
         if self.study.spec.has_annotation and self.fates.keys() & {"started", "abandoned"}:
             yield "Annotation that was not handed in is analysed too."
@@ -154,12 +154,12 @@ class Sample:
 
 def people(participations: list[Participation]) -> str:
     persons = len({(each.source, each.participant) for each in participations})
-    sittings = f" ({counted(len(participations), 'participation')})" * (len(participations) > persons)
-    return counted(persons, "participant") + sittings
+    total = f" ({counted(len(participations), 'participation')})" if len(participations) > persons else ""
+    return counted(persons, "participant") + total
 
 
-def _fate(status: str) -> str:
-    return FATES.get(status, status.replace("_", " "))
+def _status_in_words(status: str) -> str:
+    return UNFINISHED_WORDS.get(status, status.replace("_", " "))
 
 
 def _span(first: date, last: date) -> str:

@@ -160,7 +160,7 @@ def analysis_job(job: Job, context: Context) -> str | None:
         "request": request_of(planned),
         "content": content,
         "preview": preview_of(content),
-        "basis": with_tables(basis.under(content) if basis else "", others),
+        "basis": with_tables(basis.digest_for(content) if basis else "", others),
         "seconds": time.monotonic() - clock,
         "as_of": as_of,
         "run": run,

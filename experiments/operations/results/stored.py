@@ -40,10 +40,10 @@ PREVIEW_ROWS = 50
 class DataVersion:
     """Digests of what a study's results depend on. Answers never change, so hashing who counts suffices."""
 
-    design: str
+    design: str  # A digest of the version, the quota and the rules.
     data: str
     """A digest of the data and the design."""
-    is_final: bool
+    is_final: bool  # Whether the study is full or closed.
     is_settled: bool
     """False while a change awaits validation."""
 
@@ -69,7 +69,7 @@ class DataVersion:
             rows += study.rulings.order_by("-pk").values_list("pk")[:1]
         return cls(design, digest([design, rows]), is_final(study), not study.awaits_validation)
 
-    def under(self, content: Mapping[str, Any]) -> str:
+    def digest_for(self, content: Mapping[str, Any]) -> str:
         """The digest to store with this result."""
         return self.data if rests_on_data(content) else self.design
 
@@ -112,11 +112,11 @@ class AnalysisStatus:
     """An analysis that is planned, stored or under way."""
 
     name: str
-    request: dict[str, Any]
+    request: dict[str, Any]  # The analysis and its settings, as from `request_of`.
     is_planned: bool
     stored: StoredResult | None
-    is_current: bool
-    waits_for_the_end: bool
+    is_current: bool  # Whether `stored` is up to date.
+    waits_for_the_end: bool  # A planned test that runs once the study is full or closed.
     job: Job | None
     """The analysis's latest job, unless that job produced the stored result."""
 
@@ -150,33 +150,32 @@ def analysis_statuses(holder: Study | Upload, basis: DataVersion | None = None) 
         planned, basis = planned_analyses(holder.spec), basis or DataVersion.of(holder)
     results = {each.name: each for each in holder.results.defer("content").order_by("pk")}
     jobs = _latest_jobs(holder, results)
-    found = []
+    found, is_over = [], basis is None or basis.is_final
     for name in dict.fromkeys([*planned, *results, *jobs]):
         stored, job = results.get(name), jobs.get(name)
         if name in planned:
             request = request_of(planned[name])
         else:
             request = stored.request if stored else jobs[name].arguments
-        is_current = stored is not None and stored.request == request
-        waits = False
-        if basis is not None:
-            is_current = is_current and stored is not None and basis.is_current(stored)
-            waits = (
-                name in planned and not basis.is_final and get_analysis(request["analysis"]).hypothesis_test
-            )
-        elif stored is not None and is_current:
-            is_current = stored.basis == with_tables("", tables_behind(request))
+        is_current = stored is not None and stored.request == request and _is_current(stored, basis)
+        waits = name in planned and not is_over and get_analysis(request["analysis"]).hypothesis_test
         found.append(AnalysisStatus(name, request, name in planned, stored, is_current, waits, job))
     return found
+
+
+def _is_current(stored: StoredResult, basis: DataVersion | None) -> bool:
+    return (
+        basis.is_current(stored) if basis else stored.basis == with_tables("", tables_behind(stored.request))
+    )
 
 
 def _latest_jobs(holder: Study | Upload, results: Mapping[str, StoredResult]) -> dict[str, Job]:
     jobs = holder.jobs.filter(kind__in=ANALYSIS_KINDS)
     latest = jobs.filter(pk__in=jobs.values("subject").annotate(last=Max("pk")).values("last"))
-    return {job.subject: job for job in latest.order_by("pk") if _is_news(job, results.get(job.subject))}
+    return {job.subject: job for job in latest.order_by("pk") if _is_shown(job, results.get(job.subject))}
 
 
-def _is_news(job: Job, stored: StoredResult | None) -> bool:
+def _is_shown(job: Job, stored: StoredResult | None) -> bool:
     """Whether the job is under way, or ended with a reason for giving no result."""
     if job.finished_at is None:
         return True

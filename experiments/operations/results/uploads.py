@@ -47,33 +47,27 @@ def add_upload(user: Any, file: UploadedFile | None, *, encoding: str = "", shee
     from analysis.formats.tables import parse_table
 
     if file is None:
-        raise InvalidDeclaration([Fault(("file",), fault_message("Choose a file.", code="no_file"))])
+        raise _fault_at("file", fault_message("Choose a file.", code="no_file"))
     if (file.size or 0) > MOST_BYTES:
-        raise InvalidDeclaration([Fault(("file",), fault_message(TOO_LARGE, code="file_too_large"))])
+        raise _fault_at("file", fault_message(TOO_LARGE, code="file_too_large"))
     if uploads_of(user).count() >= MOST_TABLES:
         raise Refusal("too_many_tables", f"You have {MOST_TABLES} tables, which is the limit. Delete one.")
-    reading = {"encoding": encoding.strip(), "sheet": sheet.strip()}
-    for key, text in reading.items():
+    options = {"encoding": encoding.strip(), "sheet": sheet.strip()}
+    for key, text in options.items():
         if len(text) > 100 or not text.isprintable():
-            raise InvalidDeclaration(
-                [
-                    Fault(
-                        (key,),
-                        fault_message("This is not the name of any {what}.", code="wrong_value", what=key),
-                    )
-                ]
-            )
+            fault = fault_message("This is not the name of any {what}.", code="wrong_value", what=key)
+            raise _fault_at(key, fault)
     name, content = _file_name(file.name or ""), file.read()
     try:
         table = parse_table(
             content,
             name,
-            encoding=reading["encoding"] or None,
-            sheet=reading["sheet"] or None,
+            encoding=options["encoding"] or None,
+            sheet=options["sheet"] or None,
             max_bytes=MOST_BYTES_UNPACKED,
         )
     except FlorpError as error:
-        raise InvalidDeclaration([Fault((FIELD_AT_FAULT.get(error.message.code, "file"),), error)]) from None
+        raise _fault_at(FIELD_AT_FAULT.get(error.message.code, "file"), error.message) from None
     return Upload.objects.create(
         owner=user,
         name=name,
@@ -82,8 +76,12 @@ def add_upload(user: Any, file: UploadedFile | None, *, encoding: str = "", shee
         columns=list(map(str, table.columns)),
         first_rows=[[str(cell)[:200] for cell in row] for row in table.head(FIRST_ROWS).to_numpy()],
         warnings=table.attrs["warnings"],
-        **reading,
+        **options,
     )
+
+
+def _fault_at(field: str, message: str) -> InvalidDeclaration:
+    return InvalidDeclaration([Fault((field,), message)])
 
 
 def _file_name(sent: str) -> str:

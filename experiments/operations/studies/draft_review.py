@@ -13,11 +13,12 @@ from analysis.prose import counted
 from analysis.pydantic_faults import Fault
 from experiments.models.draft import Draft
 from experiments.models.study import Study
+from experiments.operations.recruiting.setting_up import recruitment_cautions
 from experiments.operations.studies.drafts import files_in
 from experiments.operations.studies.page_language import page_language
 from experiments.operations.studies.publishing import Consequences, consequences
 from experiments.operations.studies.publishing_as_user import faults_for
-from experiments.operations.studies.table_warnings import table_doubts
+from experiments.operations.studies.table_warnings import table_warnings
 from experiments.spec.build.design import Design, read_design
 from experiments.spec.files.examples import UNTITLED, is_example_consent
 from experiments.spec.files.faults import FaultyStudy
@@ -26,9 +27,8 @@ from experiments.spec.review.address_check import out_of_reach
 from experiments.spec.review.duration import expected_minutes
 from experiments.spec.review.formula_checks import formula_faults
 from experiments.spec.review.outline import describe_block
-from experiments.spec.schema.blocks import ConsentBlock, QuestionnaireBlock
+from experiments.spec.schema.blocks import ConsentBlock
 from experiments.spec.schema.page_words import WORDS
-from experiments.spec.schema.recruitment import Outcome
 from experiments.spec.schema.study import StudySpec
 
 MOST_LISTS_SHOWN = 60
@@ -76,10 +76,10 @@ def findings(user: Any, checked: CheckedDraft, study: Study | None) -> Findings:
         return Findings(checked.faults, [])
     in_formulas = list(formula_faults(design))
     faults = [each for each in in_formulas if each.message.severity == "fault"]
-    doubts = [
+    formula_warnings = [
         each.message.within("In the planned formula, {message}") for each in in_formulas if each not in faults
     ]
-    return Findings([*faults_for(user, design, study), *faults], [*_warnings(design), *doubts])
+    return Findings([*faults_for(user, design, study), *faults], [*_warnings(design), *formula_warnings])
 
 
 def summary(checked: CheckedDraft, study: Study | None) -> dict[str, Any]:
@@ -94,7 +94,7 @@ def summary(checked: CheckedDraft, study: Study | None) -> dict[str, Any]:
 def _warnings(design: Design) -> Iterator[str]:
     spec = design.spec
     yield from design.warnings
-    yield from table_doubts(design)
+    yield from table_warnings(design)
     if spec.title == UNTITLED:
         yield Message(
             "Participants will see the title '{title}'. Give the study its own under Pages.",
@@ -112,9 +112,7 @@ def _warnings(design: Design) -> Iterator[str]:
             code="example_consent",
         )
     yield from _english_buttons(spec)
-    screens = any(isinstance(block, QuestionnaireBlock) and block.screens for block in spec.blocks)
-    outcomes: list[Outcome] = ["completed", "screened_out"] if screens else ["completed"]
-    yield from spec.recruitment.cautions(outcomes)
+    yield from recruitment_cautions(spec)
     yield from filter(None, [out_of_reach(settings.FLORP_URL)])
 
 

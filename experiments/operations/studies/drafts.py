@@ -120,11 +120,11 @@ def draft_of(study: Study) -> Draft:
     with locked(study) as study:
         draft, is_new = Draft.objects.select_for_update().get_or_create(study=study)
         if is_new or not (draft.is_edited or draft.based_on == study.revision):
-            _follow(draft, study)
+            _reset_to_study(draft, study)
         return draft
 
 
-def _follow(draft: Draft, study: Study) -> None:
+def _reset_to_study(draft: Draft, study: Study) -> None:
     draft.files.all().delete()
     draft.based_on, draft.is_edited = study.revision, False
     draft.editors = []
@@ -132,7 +132,7 @@ def _follow(draft: Draft, study: Study) -> None:
 
 
 @contextmanager
-def _unless_overtaken(draft: Draft, revision: int | None) -> Iterator[Draft]:
+def _locked_at_revision(draft: Draft, revision: int | None) -> Iterator[Draft]:
     """Lock the draft, and refuse if it was saved after `revision`. With None, skip that check."""
     with transaction.atomic():
         # Always lock a study before its draft.
@@ -160,7 +160,7 @@ def save(
     for name in pages:
         if leaves_folder(name) or normal_name(name) == STUDY_FILE or len(name) > 500:
             raise FlorpError("A page cannot be named '{name:.100}'.", code="bad_page_name", name=name)
-    with _unless_overtaken(draft, revision) as draft:
+    with _locked_at_revision(draft, revision) as draft:
         saves = draft.last_saves | {tab: {"number": number, "revision": revision}}
         draft.last_saves = dict(sorted(saves.items(), key=lambda each: each[1]["revision"])[-MOST_TABS:])
         files = {normal_name(name): text.encode() for name, text in pages.items()}
@@ -182,33 +182,33 @@ def digest_of(content: bytes) -> str:
 def add_file(draft: Draft, name: str, content: bytes, replaces: str, seen: str, by: str) -> AddedFile:
     """Add a file. It overwrites only the file `replaces`, and only if that still has the digest `seen`."""
     name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", name)).strip("-.")[-100:] or "table"
-    with _unless_overtaken(draft, None) as draft:
+    with _locked_at_revision(draft, None) as draft:
         old = draft.files.filter(path=replaces).values_list("content", flat=True).first()
         overtaken = bool(seen) and old is not None and digest_of(bytes(old)) not in (seen, digest_of(content))
         others = draft.files.exclude(path="" if overtaken else replaces)
         taken = {path.casefold() for path in others.values_list("path", flat=True)}
         stem, dot, ending = name.partition(".")
-        names = (f"{stem}{f'-{number}' * (number > 1)}{dot}{ending}" for number in count(1))
-        name = next(each for each in names if each.casefold() not in taken | {STUDY_FILE})
-        return AddedFile(_edit(draft, {name: content}, by), name, overtaken)
+        names = (f"{stem}-{number}{dot}{ending}" if number > 1 else name for number in count(1))
+        free = next(each for each in names if each.casefold() not in taken | {STUDY_FILE})
+        return AddedFile(_edit(draft, {free: content}, by), free, overtaken)
 
 
 def replace_files(draft: Draft, revision: int, files: Files, by: str) -> Draft:
-    with _unless_overtaken(draft, revision) as draft:
+    with _locked_at_revision(draft, revision) as draft:
         draft.files.all().delete()
         return _edit(draft, files, by)
 
 
 def discard(draft: Draft, revision: int, by: str) -> None:
     """Reset a study's draft to the loaded study. Delete the draft of a new study."""
-    with _unless_overtaken(draft, revision) as draft:
+    with _locked_at_revision(draft, revision) as draft:
         if draft.study is None:
             draft.delete()
             return
         if draft.is_edited:
             log_change(draft.study, f"Discarded the unapplied changes of {listed(editors_of(draft))}.", by)
         draft.saved_by = by
-        _follow(draft, draft.study)
+        _reset_to_study(draft, draft.study)
 
 
 def editors_of(draft: Draft) -> list[str]:
@@ -247,7 +247,7 @@ def publish(
     """Load the draft. `over` is a later revision of the study that the user has agreed to replace."""
     # Making the lists can take seconds, so do it before locking. The revision check catches any later save.
     design = read_design(files_in(draft))
-    with _unless_overtaken(draft, revision) as draft:
+    with _locked_at_revision(draft, revision) as draft:
         if draft.study is None:
             loaded = publishing_as_user.create(user, design, open=open)
         else:
@@ -262,5 +262,5 @@ def publish(
                 correction=correction,
             )
         draft.study, draft.creator, draft.saved_by = loaded.study, None, user.get_username()
-        _follow(draft, loaded.study)
+        _reset_to_study(draft, loaded.study)
         return loaded

@@ -1,5 +1,3 @@
-"""Making the draft of a next study from a stored one."""
-
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping

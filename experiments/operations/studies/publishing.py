@@ -34,7 +34,7 @@ BATCH = 2000
 @dataclass(frozen=True)
 class Loaded:
     study: Study
-    changes: list[str]
+    changes: list[str]  # The entries that were logged.
     is_new: bool
 
 
@@ -54,8 +54,8 @@ class LostLists:
 class Consequences:
     edits: list[Edit]
     makes_version: bool
-    under_way: int
-    resets: LostLists | None
+    under_way: int  # How many participants are under way.
+    resets: LostLists | None  # The lists whose quotas would start again.
     is_correctable: bool
     """Whether only wording changes on those lists, so that they could keep their people."""
 
@@ -67,18 +67,18 @@ class _Frozen:
         self.design = design
         self.script = design.script.model_dump(mode="json")
         self._own = list(map(Comparison(design.script).fingerprint, design.stimuli))
-        self._identify({})
+        self._set_fingerprints({})
         rows = [(each.key, each.item, each.condition, each.cells) for each in design.stimuli]
         # Without defaults, so that an option which a later Florp adds makes no new version.
         stated = design.script.model_dump(mode="json", exclude_defaults=True)
         self.fingerprint = digest([stated, rows, design.lists])
 
-    def follow(self, study: Study, *, correction: bool = False) -> Self:
+    def inherit_from(self, study: Study, *, correction: bool = False) -> Self:
         """Reuse the fingerprints of the stimuli that the study has shown before."""
-        self._identify(inherited_fingerprints(study, self.design, correction=correction))
+        self._set_fingerprints(inherited_fingerprints(study, self.design, correction=correction))
         return self
 
-    def _identify(self, inherited: dict[str, str]) -> None:
+    def _set_fingerprints(self, inherited: dict[str, str]) -> None:
         design = self.design
         self.stimuli = [
             inherited.get(each.key, own) for each, own in zip(design.stimuli, self._own, strict=True)
@@ -141,7 +141,7 @@ def _as_stored(design: Design, study: Study | None) -> Design:
 
 def files_of(study: Study) -> dict[str, bytes]:
     """Return the study's files, as last loaded."""
-    return {path: bytes(content) for path, content in study.version.files.values_list("path", "content")}
+    return study.version.folder()
 
 
 def consequences(study: Study, design: Design) -> Consequences:
@@ -149,13 +149,13 @@ def consequences(study: Study, design: Design) -> Consequences:
     design = _as_stored(design, study)
     frozen = _Frozen(design)
     is_edited = study.version.fingerprint != frozen.fingerprint
-    resets = _lost_lists(study, frozen.follow(study)) if is_edited else None
+    resets = _lost_lists(study, frozen.inherit_from(study)) if is_edited else None
     return Consequences(
         edits=edits_of(study, design),
         makes_version=is_edited and not _is_untried(study, study.version),
         under_way=sum(load.holds for load in loads_by_fingerprint(study).values()),
         resets=resets,
-        is_correctable=bool(resets) and not _lost_lists(study, frozen.follow(study, correction=True)),
+        is_correctable=bool(resets) and not _lost_lists(study, frozen.inherit_from(study, correction=True)),
     )
 
 
@@ -195,7 +195,7 @@ def _lost_lists(study: Study, frozen: _Frozen) -> LostLists | None:
     }
     if not lost:
         return None
-    lists = f"list{'s' * (len(lost) > 1)} {some([str(number) for number in lost], 10)}"
+    lists = f"{'lists' if len(lost) > 1 else 'list'} {some(list(lost), 10)}"
     return LostLists(
         lists,
         counted(sum(lost.values()), "participant"),
@@ -207,12 +207,12 @@ def _lost_lists(study: Study, frozen: _Frozen) -> LostLists | None:
 def _edit_design(study: Study, frozen: _Frozen, reset_quotas: bool, correction: bool) -> list[str]:
     """Inherit fingerprints for the edited design, or refuse the edit. Returns the entries for the log."""
     if _is_untried(study, study.version):
-        frozen.follow(study)
+        frozen.inherit_from(study)
         return []
-    lost = uncorrected = _lost_lists(study, frozen.follow(study))
+    lost = uncorrected = _lost_lists(study, frozen.inherit_from(study))
     as_edited = frozen.stimuli
     if correction:
-        lost = _lost_lists(study, frozen.follow(study, correction=True))
+        lost = _lost_lists(study, frozen.inherit_from(study, correction=True))
     if lost and not reset_quotas:
         raise _refusal(study, lost, correction)
     changes = list(map(str, design_edits(study, frozen.design)))

@@ -9,14 +9,14 @@ from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.column_guesses import Table
 
 
-def table_doubts(design: Design) -> Iterator[Message]:
+def table_warnings(design: Design) -> Iterator[Message]:
     for made in design.blocks:
         for kind, table in made.tables.items():
             if not table.word_columns and (source := made.block.table(kind)):
-                yield from _doubts(source.file, made.block, table.frame.head(ROWS_COMPARED).to_dict("list"))
+                yield from _warnings(source.file, made.block, table.frame.head(ROWS_COMPARED).to_dict("list"))
 
 
-def _doubts(name: str, block: TaskBlock, table: Table) -> Iterator[Message]:
+def _warnings(name: str, block: TaskBlock, table: Table) -> Iterator[Message]:
     shown = [column for column in block.task_type.columns() if column in table]
     if header := next(filter(_is_a_sentence, shown), None):
         yield Message(

@@ -21,7 +21,7 @@ from experiments.operations.recruiting.polling import start_polling
 from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.study_lock_and_log import locked, log_change
 
-VERDICTS_PER_STEP, PAUSE_SECONDS = 10, 0.01
+VERDICTS_PER_BATCH, PAUSE_SECONDS = 10, 0.01
 LONGEST_REASON = 1000
 DECISION_ENTRIES = {
     Event.EXCLUDED: "Excluded participation {}: {}",
@@ -32,13 +32,13 @@ judge_elsewhere: Callable[[Study], None] | None = None
 """Set by a web process to run validation elsewhere, keeping its time and memory for participants."""
 
 
-class Stored(NamedTuple):
+class Verdict(NamedTuple):
     """A participation's fields that hold its verdict."""
 
     excluded: bool = False
     exclusion_reason: str = ""
-    excluded_trials: Mapping[str, str] = {}
-    judged: bool = False
+    excluded_trials: Mapping[str, str] = {}  # The reason, by position.
+    judged: bool = False  # Whether every rule has reached its verdict.
 
 
 def validation_job(job: Job, context: Context) -> None:
@@ -67,8 +67,8 @@ def validate_if_due(study: Study, context: Context | None = None) -> None:
 def _validate(study: Study, open_to_change: Q, context: Context) -> None:
     # Models are left out: the rules test people's attention, and a model's mistakes are its result.
     due = study.participations.filter(open_to_change, status=Status.COMPLETED).exclude(source="model")
-    verdicts: dict[int, Stored] = {}
-    has_rules = study.spec.validation or _has_second_sittings(study)
+    verdicts: dict[int, Verdict] = {}
+    has_rules = study.spec.validation or _has_repeated_lists(study)
     for source in set(due.values_list("source", flat=True).distinct()) if has_rules else ():
         found, has_a_fault = _apply_rules(study, source, open_to_change, context)
         if has_a_fault and open_to_change:
@@ -80,17 +80,17 @@ def _validate(study: Study, open_to_change: Q, context: Context) -> None:
         verdicts |= {number: verdict for number, verdict in found.items() if number in numbers}
     for number in _on_edited_lists(study, due):
         # Their answers may still be among those that fix a cut-off.
-        if not (verdict := verdicts.get(number, Stored(judged=True))).excluded:
-            verdicts[number] = Stored(excluded=True, exclusion_reason=EDITED_LIST, judged=verdict.judged)
+        if not (verdict := verdicts.get(number, Verdict(judged=True))).excluded:
+            verdicts[number] = Verdict(excluded=True, exclusion_reason=EDITED_LIST, judged=verdict.judged)
     _store(study, verdicts, open_to_change)
     Study.objects.filter(pk=study.pk).update(changes_validated=study.changes_to_validate)
 
 
-def _has_second_sittings(study: Study) -> bool:
+def _has_repeated_lists(study: Study) -> bool:
     """Whether anyone finished one list twice. The second time is excluded in every study."""
     finished = study.participations.filter(status=Status.COMPLETED, stimulus_list__isnull=False)
-    sittings = finished.exclude(source="model").values("source", "participant", "stimulus_list__fingerprint")
-    return sittings.annotate(times=Count("pk")).filter(times__gt=1).exists()
+    by_list = finished.exclude(source="model").values("source", "participant", "stimulus_list__fingerprint")
+    return by_list.annotate(times=Count("pk")).filter(times__gt=1).exists()
 
 
 def _on_edited_lists(study: Study, finishers: QuerySet[Participation]) -> list[int]:
@@ -105,7 +105,7 @@ def _on_edited_lists(study: Study, finishers: QuerySet[Participation]) -> list[i
     return list(edited.values_list("number", flat=True))
 
 
-def _apply_rules(study: Study, source: str, whom: Q, context: Context) -> tuple[dict[int, Stored], bool]:
+def _apply_rules(study: Study, source: str, whom: Q, context: Context) -> tuple[dict[int, Verdict], bool]:
     """Judge one source by itself, so that simulated or imported data never costs a person their place."""
     import pandas as pd
 
@@ -133,23 +133,23 @@ def _apply_rules(study: Study, source: str, whom: Q, context: Context) -> tuple[
     verdicts, has_a_fault = judge_finishers(
         table, everyone.astype("str"), replace(context, study=design_of(study))
     )
-    return {number: Stored(*verdict) for number, verdict in verdicts.items()}, has_a_fault
+    return {number: Verdict(*verdict) for number, verdict in verdicts.items()}, has_a_fault
 
 
-def _store(study: Study, verdicts: Mapping[int, Stored], open_to_change: Q) -> None:
+def _store(study: Study, verdicts: Mapping[int, Verdict], open_to_change: Q) -> None:
     """Store the verdicts in small batches, so that no participant waits long for the lock."""
     # Someone who withdrew while the rules ran keeps no verdict, since its reason describes their answers.
     present = study.participations.filter(withdrawn_at=None)
     decided, altered, only_judged = _decisions(present), {}, []
-    for number, *fields in present.values_list("number", *Stored._fields):
-        stored = Stored(*fields)
+    for number, *fields in present.values_list("number", *Verdict._fields):
+        stored = Verdict(*fields)
         if number in verdicts or not (open_to_change and stored.judged):
-            verdict = _overruled(verdicts.get(number, Stored()), decided.get(number))
+            verdict = _overruled(verdicts.get(number, Verdict()), decided.get(number))
             if verdict == stored._replace(judged=True) != stored:
                 only_judged.append(number)
             elif verdict != stored:
-                altered[number] = verdicts.get(number, Stored())
-    for numbers in _in_steps(list(altered), VERDICTS_PER_STEP):
+                altered[number] = verdicts.get(number, Verdict())
+    for numbers in _in_batches(list(altered), VERDICTS_PER_BATCH):
         with locked(study):
             # Reading decisions under the lock includes any that were made while the rules ran.
             decided = _decisions(present.filter(number__in=numbers))
@@ -157,11 +157,11 @@ def _store(study: Study, verdicts: Mapping[int, Stored], open_to_change: Q) -> N
                 present.filter(number=number).update(
                     **_overruled(altered[number], decided.get(number))._asdict()
                 )
-    for numbers in _in_steps(only_judged, 20 * VERDICTS_PER_STEP):
+    for numbers in _in_batches(only_judged, 20 * VERDICTS_PER_BATCH):
         present.filter(number__in=numbers).update(judged=True)
 
 
-def _in_steps(numbers: list[int], size: int) -> Iterator[list[int]]:
+def _in_batches(numbers: list[int], size: int) -> Iterator[list[int]]:
     for first in range(0, len(numbers), size):
         if first:
             time.sleep(PAUSE_SECONDS)
@@ -175,7 +175,7 @@ def _decisions(participations: QuerySet[Participation]) -> dict[int, Decision]:
     return {each.number: each for each in found}
 
 
-def _overruled(verdict: Stored, decision: Decision | None) -> Stored:
+def _overruled(verdict: Verdict, decision: Decision | None) -> Verdict:
     if decision is None:
         return verdict
     return verdict._replace(excluded=decision.excluded, exclusion_reason=_reason_for(decision))

@@ -147,7 +147,7 @@ def test_a_replacement_who_beats_the_poll_is_not_turned_away(client, load_study,
 
 
 def test_a_full_study_waits_only_once_on_a_silent_prolific(client, load_study, prolific, monkeypatch):
-    monkeypatch.setattr(polling, "AT_THE_DOOR_SECONDS", 0.3)
+    monkeypatch.setattr(polling, "START_POLL_SECONDS", 0.3)
     load_study(recruitment=PROLIFIC, **ONE_PLACE)
     from_prolific(client, "ann").complete()
     prolific.mishaps = [SILENCE]
