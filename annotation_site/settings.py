@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import environ
 
 from analysis.errors import FlorpError
-from annotation_site.home import florp_home, last_address, secret_key
+from annotation_site.home_folder import florp_home, last_address, secret_key
 from annotation_site.mail import email_settings
 
 env = environ.Env()
@@ -176,6 +176,7 @@ SPECTACULAR_SETTINGS = {
     "An error has a `detail` for people and a stable `code` for programs.",
     "VERSION": "1",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "defaultModelsExpandDepth": 0, "validatorUrl": None},
+    "COMPONENT_SPLIT_PATCH": False,
     "OAS_VERSION": "3.1.0",
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],

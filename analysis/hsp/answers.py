@@ -1,5 +1,6 @@
-"""A norming study's typed answers, with what is known of each."""
+"""Reading a norming study's typed answers, with their accuracy and coding."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -19,7 +20,7 @@ from analysis.columns import (
     require,
 )
 from analysis.errors import FlorpError, suggestion
-from analysis.hsp.reading import NO, NO_LEVEL, marks, read_factors, shown, words
+from analysis.hsp.reading import NO, NO_LEVEL, marks, note_missing, read_factors, shown, words
 from analysis.hsp.settings import MARKS, NORMING_FACTORS, SITTINGS, TRUE_WORDS, NormingSettings
 from analysis.hsp.similarity import Similarities, read_similarities
 from analysis.messages import Message
@@ -33,37 +34,35 @@ CODING = {
     "nonword": "nonword",
     "nonverb": "nonverb",
 }
-# These describe an answer, even where each item has had only one.
-OF_THE_ANSWER = {
+# These columns describe an answer and never an item, even if each item has only one answer.
+ANSWER_COLUMNS = {
     *("source", "model", "status", "version", "list", "block", "position", "trial", "kind", "condition"),
     *("question", "option", "response_position", "score", "rt_ms", "away_ms", "answered_at", "excluded"),
-    *(
-        "exclusion_reason",
-        "memory_correct",
-        "memory_rt_ms",
-        *PERSON_COLUMNS,
-        *SITTINGS,
-        *MARKS,
-        *CODING.values(),
-    ),
+    *("exclusion_reason", "memory_correct", "memory_rt_ms"),
+    *PERSON_COLUMNS,
+    *SITTINGS,
+    *MARKS,
+    *CODING.values(),
 }
 
 
 @dataclass(frozen=True)
 class Answers:
     frame: pd.DataFrame
-    """A row for each answer but the nonwords: `participant`, `item`, `verb`, the factors, `unit` (a row of
+    """One row per answer, without nonwords: `participant`, `item`, `verb`, the factors, `unit` (a row of
     `items`), the corrected `word`, its `lemma`, whether it is `coded`, and `accurate` and `nonverb` (1, 0 or
-    NaN). An answer that is not coded has its typed text for a word, and no lemma."""
+    NaN). For an uncoded answer, `word` is the typed text and `lemma` is missing."""
     factors: list[str]
     has_verbs: bool
     nonwords: int
+    """How many answers were left out as nonwords."""
     nonverbs_from: Literal["marks", "ratings", "lemmas"]
-    own: pd.DataFrame
-    """The rows of `frame`, in the columns that may belong to the items."""
+    """What identifies a nonverb: a column of marks, a missing similarity rating, or a missing lemma."""
+    item_columns: pd.DataFrame
+    """The input's other columns, which may describe the items. Indexed like `frame`."""
     similarities: Similarities | None
     settings: dict[str, Any]
-    """The defaults that were worked out."""
+    """The settings that were used, with defaults filled in."""
 
     @property
     def scored(self) -> bool:
@@ -71,25 +70,25 @@ class Answers:
 
     @property
     def keys(self) -> list[str]:
-        """What makes a verb's condition."""
-        return ["verb"] * self.has_verbs + self.factors
+        """The columns that identify a verb in a condition."""
+        return ["verb", *self.factors] if self.has_verbs else list(self.factors)
 
     @cached_property
     def items(self) -> pd.DataFrame:
-        """A row for each item in each of its conditions, with the columns that never vary within one."""
+        """One row per item and condition, with the columns that are constant within that row's answers."""
         unit = self.frame["unit"]
-        steady = self.own.loc[:, self.own.groupby(unit).nunique(dropna=False).max() == 1]
-        steady = steady.dropna(axis="columns", how="all").rename(columns=shown)
+        constant = self.item_columns.loc[:, self.item_columns.groupby(unit).nunique(dropna=False).max() == 1]
+        constant = constant.dropna(axis="columns", how="all").rename(columns=shown)
         named = self.frame[["item", *self.keys]]
-        steady = steady.drop(columns=named.columns, errors="ignore")
-        return named.join(steady).groupby(unit).first().rename_axis(None)
+        constant = constant.drop(columns=named.columns, errors="ignore")
+        return named.join(constant).groupby(unit).first().rename_axis(None)
 
 
 def read_answers(
     table: pd.DataFrame, settings: NormingSettings, context: Context, notes: list[str]
 ) -> Answers:
     need_column(table, settings.value, (), "the typed answers", "value")
-    subset = _choose_part(table, settings, context, notes)
+    subset = _choose_subset(table, settings, context, notes)
     rows = subset.rows
     person = need_column(rows, settings.participant, PERSON_COLUMNS, "who answered", "participant")
     item = need_column(rows, settings.item, (), "the items", "item")
@@ -108,15 +107,7 @@ def read_answers(
         }
     ).join(levels)
     frame = frame.dropna(subset=["participant", "item", "word"])
-    if missing := len(rows) - len(frame):
-        notes.append(
-            Message(
-                "Left out {rows} with a missing answer, participant or item.",
-                code="missing_left_out",
-                severity="note",
-                rows=counted(missing, "row"),
-            )
-        )
+    note_missing(len(rows) - len(frame), "answer, participant or item", notes)
     for own, column in (("participant", person), ("item", item), ("verb", verb)):
         notes += lookalikes(frame[own].rename(column))
     frame, is_nonword = _with_coding(frame, rows.loc[frame.index], coding)
@@ -152,20 +143,20 @@ def read_answers(
     is_true = (frame["accurate"] == 1) | (frame["lemma"] == frame["verb"])
     frame["nonverb"] = frame["nonverb"].mask(is_true & (frame["coded"] | (frame["verb"] != NO_LEVEL)), 0.0)
     frame["lemma"] = frame["lemma"].mask(is_true & (frame["verb"] != NO_LEVEL), frame["verb"])
-    frame["unit"] = _in_order(frame[["item", "verb", *levels]])
+    frame["unit"] = _number_distinct(frame[["item", "verb", *levels]])
 
     used = {"participant": person, "verb": verb, "factors": names, **scoring, **coding}
-    read = {*OF_THE_ANSWER, settings.value, person, item, verb, *names, scoring["correct"], *coding.values()}
+    read = {*ANSWER_COLUMNS, settings.value, person, item, verb, *names, scoring["correct"], *coding.values()}
     own = rows.loc[frame.index, [name for name in rows if name not in read]]
     own = own.loc[:, ~own.columns.duplicated()].rename(columns=str).apply(as_text)
     used |= {"block": subset.keys.get("block") or None} | (similarities.settings if similarities else {})
     return Answers(frame, list(levels), bool(verb), nonwords, source, own, similarities, used)
 
 
-def _choose_part(
+def _choose_subset(
     table: pd.DataFrame, settings: NormingSettings, context: Context, notes: list[str]
 ) -> Subset:
-    """One block's targets. An export does not say which blocks took typed words, so its answers must."""
+    """Return one block's targets. In an export, a block of typed words is recognised by its answers."""
     subsets = split_subsets(table, context.study)
     if not subsets[0].keys:
         if settings.block:
@@ -226,7 +217,7 @@ def _accuracy(
 def _with_coding(
     frame: pd.DataFrame, rows: pd.DataFrame, columns: dict[str, str | None]
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """The frame with each answer's coding, and which answers are nonwords."""
+    """Return the frame with each answer's coding added, and a mask of the nonwords."""
     require(rows, *filter(None, columns.values()))
     empty = pd.Series(np.nan, rows.index, dtype="str")
     # R writes an empty cell as NA.
@@ -235,57 +226,52 @@ def _with_coding(
     if columns["nonverb"]:
         nonverb = marks(cells["nonverb"])
         coded = nonverb.notna() | lemma.notna()
-        # A sheet in which only the nonverbs were ticked.
+        # In some sheets only the nonverbs are ticked.
         nonverb = nonverb.fillna(0).where(coded)
     else:
         coded = lemma.notna() | (corrected.notna() | (not columns["corrected"])) & bool(columns["lemma"])
         nonverb = lemma.isna().astype(float).where(coded)
-    word = corrected.fillna(frame["word"])
-    return frame.assign(
-        word=word, lemma=lemma, nonverb=nonverb, coded=coded
-    ), nonword.notna() & ~nonword.isin(NO)
+    frame = frame.assign(word=corrected.fillna(frame["word"]), lemma=lemma, nonverb=nonverb, coded=coded)
+    return frame, nonword.notna() & ~nonword.isin(NO)
 
 
-def _in_order(keys: pd.DataFrame) -> pd.Series:
-    """A number for each distinct row, with item 10 after item 9."""
+def _number_distinct(keys: pd.DataFrame) -> pd.Series:
+    """Number the distinct rows in natural order, so that item 10 follows item 9."""
     ranks = keys.apply(lambda cells: pd.Categorical(cells, natural_order(cells.unique())).codes)
     return ranks.groupby(list(ranks)).ngroup()
 
 
-def nonverb_caveats(answers: Answers) -> list[str]:
-    """Why the share of nonverbs is undefined, or how far to trust it."""
+def scoring_caveats(answers: Answers) -> Iterator[str]:
+    """Yield warnings if accuracy is undefined, or if the share of nonverbs is undefined or doubtful."""
     frame = answers.frame
+    if not answers.scored:
+        yield Message(
+            "No column says which answers are right, so accuracy is undefined. Give the task an `answer` "
+            "option, or name a column of true words with {--answer}.",
+            code="unscored",
+        )
     if not frame["coded"].any():
-        return [
-            Message(
-                "No answer is coded yet, so there are no lemmas and the share of nonverbs is undefined.",
-                code="nothing_coded",
-            )
-        ]
-    caveats: list[str] = []
+        yield Message(
+            "No answer is coded yet, so there are no lemmas and the share of nonverbs is undefined.",
+            code="nothing_coded",
+        )
+        return
     if uncoded := int(frame["nonverb"].isna().sum()):
-        caveats.append(
-            Message(
-                "The share of nonverbs leaves out {answers} not yet coded. Rare answers are more often "
-                "nonverbs, so it may rise once they are.",
-                code="uncoded_answers",
-                answers=counted(uncoded, "answer"),
-            )
+        yield Message(
+            "The share of nonverbs leaves out {answers} not yet coded. Rare answers are more often "
+            "nonverbs, so it may rise once they are.",
+            code="uncoded_answers",
+            answers=counted(uncoded, "answer"),
         )
     if answers.nonverbs_from == "lemmas":
-        caveats.append(
-            Message(
-                "No column marks nonverbs, so only a word with no lemma counts as one. If nonverbs have "
-                "lemmas too, their share is too low: name a column with {--nonverb}, or give {--similarity}.",
-                code="no_nonverb_column",
-            )
+        yield Message(
+            "No column marks nonverbs, so only a word with no lemma counts as one. If nonverbs have "
+            "lemmas too, their share is too low: name a column with {--nonverb}, or give {--similarity}.",
+            code="no_nonverb_column",
         )
     if answers.nonverbs_from == "ratings":
-        caveats.append(
-            Message(
-                "No column marks nonverbs, so a wrong answer that is not in the similarity ratings counts "
-                "as one.",
-                code="nonverbs_from_ratings",
-            )
+        yield Message(
+            "No column marks nonverbs, so a wrong answer that is not in the similarity ratings counts "
+            "as one.",
+            code="nonverbs_from_ratings",
         )
-    return caveats

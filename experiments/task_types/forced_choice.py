@@ -12,7 +12,7 @@ from analysis.errors import InvalidValue
 from analysis.language_models.requests import BLANK, Answer, Choice, Request, Sentence, around_blank
 from analysis.messages import Message
 from analysis.passages import Blank, Passage
-from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle
+from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle, check_filled
 from experiments.task_types.choosing import ChoiceTask
 from experiments.task_types.column_guesses import Table, answer_in, choices_in, sentence_columns, texts_in
 from experiments.task_types.model_answers.columns import OUTCOME, option_scores
@@ -27,9 +27,9 @@ class ForcedChoice(ChoiceTask, Scored):
     """People choose one of several words or sentences, or answer yes or no."""
 
     text: Template | None = None
-    """A sentence or passage that stands above the choices, with ___ for a blank."""
+    """A sentence or passage that is shown above the choices, with ___ for a blank."""
     context: Template | None = None
-    """A sentence that stands above the text."""
+    """A sentence that is shown above the text."""
     choices: list[ColumnName] = Field(default=[], max_length=26)
     """The columns that hold the choices. An empty cell is one choice fewer."""
     labels: list[str] = Field(default=[], max_length=26)
@@ -37,7 +37,7 @@ class ForcedChoice(ChoiceTask, Scored):
     answer: ColumnName | None = None
     """The column that holds the right choice. An empty cell means that none is right."""
     counterbalance: bool | None = None
-    """Whether the choices change places. By default `choices` do, and `labels` stand as written."""
+    """Whether to counterbalance the order on the screen. By default yes for `choices`, no for `labels`."""
 
     @model_validator(mode="after")
     def _has_choices(self) -> Self:
@@ -73,13 +73,7 @@ class ForcedChoice(ChoiceTask, Scored):
     def check_item(self, cells: Cells) -> None:
         self.check_braces(cells, "text", "context")
         if self.labels:
-            names = columns_in(self.text, self.context, self.prompt)
-            if names and not any(cells.get(name, "").strip() for name in names):
-                raise BadItem(
-                    "'{column}' is empty, so there is nothing to judge. Fill it, or delete the row.",
-                    code="empty_cell",
-                    column=names[0],
-                )
+            check_filled(cells, columns_in(self.text, self.context, self.prompt), "judge")
             if not (self.text or self.context or self.prompt):
                 raise BadItem(
                     'only the labels would be shown. Fill in {key text}, as in "{{sentence}}".',
@@ -118,8 +112,9 @@ class ForcedChoice(ChoiceTask, Scored):
     def requests(self, cells: Cells) -> list[Request]:
         choices = tuple(self._present(cells))
         context, text, prompt = (fill(each, cells).strip() for each in (self.context, self.text, self.prompt))
-        # What is the same on every trial is a question to people, and no part of the stimulus.
-        own_text, own_prompt = text * bool(columns_in(self.text)), prompt * bool(columns_in(self.prompt))
+        # Text that is the same on every trial is a question to people, so it is not scored.
+        own_text = text if columns_in(self.text) else ""
+        own_prompt = prompt if columns_in(self.prompt) else ""
         if BLANK.search(text):
             lead, passage = context, text
         else:
@@ -129,7 +124,7 @@ class ForcedChoice(ChoiceTask, Scored):
         if BLANK.search(passage):
             return [Sentence(choice.join(BLANK.split(passage)), lead) for choice in choices]
         if self.labels:
-            # Yes and No continue no sentence, so the sentence itself is scored, as for a rating.
+            # Yes and No are not continuations, so the sentence itself is scored, as for a rating.
             return [Sentence(text, context) if text else Sentence(context or prompt)]
         if own_text or own_prompt:
             return [Blank(f"{passage} ", "", choices)]
@@ -162,4 +157,6 @@ class ForcedChoice(ChoiceTask, Scored):
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         binary = self.answer is not None or len(self.choices or self.labels) == 2
-        return super().default_analyses(has_factors=has_factors) + ["mixed"] * (has_factors and binary)
+        return super().default_analyses(has_factors=has_factors) + (
+            ["mixed"] if has_factors and binary else []
+        )

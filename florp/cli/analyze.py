@@ -35,7 +35,7 @@ def analyze() -> None:
 
 def _command_for(name: str) -> click.Command:
     from analysis.registry import get_analysis
-    from florp.cli.flags import options_for
+    from florp.cli.analysis_flags import options_for
 
     analysis = get_analysis(name)
 
@@ -56,7 +56,7 @@ def _command_for(name: str) -> click.Command:
         if out is not None:
             out.mkdir(parents=True, exist_ok=True)
         result = _run(name, **given)
-        # Before printing, which ends the command if its reader has gone, as `head` does.
+        # Save first: printing ends the command if the pipe is closed, as by `head`.
         if out is not None:
             result.save(out)
         if as_json:
@@ -85,7 +85,7 @@ def _run(
     from analysis.pydantic_faults import InvalidDeclaration
     from analysis.registry import get_analysis
     from florp.analyzing import analyze
-    from florp.cli.flags import flag_for, read_where, settings_from
+    from florp.cli.analysis_flags import flag_for, read_where, settings_from
 
     flagged = settings_from(get_analysis(name).settings, flags)
     written = YamlFile(file.read_bytes(), str(file)) if file else None

@@ -48,7 +48,7 @@ def _serve(host: str, port: int, processes: int, when_ready: Callable[[str], Non
 
 
 @click.command()
-@click.option("--processes", default=min(CORES, 4), type=click.IntRange(1), help="How many take long jobs.")
+@click.option("--processes", default=min(CORES, 4), type=click.IntRange(1), help="Processes for long jobs.")
 def worker(processes: int) -> None:
     """Run jobs: validation, analyses and calls to recruiters."""
     start_to_serve()
@@ -69,7 +69,7 @@ def demo(host: str, port: int) -> None:
     """Load the examples with simulated participants, serve, and print a sign-in link."""
     start_to_serve()
     from annotation_site.server import claim_address
-    from annotation_site.sign_in import sign_in_path
+    from annotation_site.sign_in_links import sign_in_path
     from experiments.operations.data.demo import demo_user, load_examples
 
     claim_address(host, port)
@@ -84,7 +84,7 @@ def demo(host: str, port: int) -> None:
     _serve(host, port, 1, invite)
 
 
-# These look at the schema or change it, so migrating first would spoil them.
+# These commands inspect or change the schema, so the database must not be migrated first.
 ABOUT_THE_SCHEMA = {"migrate", "makemigrations", "showmigrations", "sqlmigrate", "check", "dbshell", "help"}
 
 

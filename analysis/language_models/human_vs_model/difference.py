@@ -30,7 +30,7 @@ SHOWN = ["estimate", "se", "ci_low", "ci_high", "statistic", "df", "p"]
 
 
 class Difference:
-    """Of one model from people."""
+    """The difference between one model's accuracy and people's."""
 
     def __init__(self, table: ByStimulus, model: str, progress: Progress, notes: list[str]) -> None:
         people = table.answers.people.rename(columns={"person": "participant"})
@@ -72,9 +72,8 @@ class Difference:
         return table.assign(p_holm=pd.Series(adjusted_p(tested, "holm", len(tested)), tested.index))
 
     def interaction(self, groups: Groups) -> dict[str, Any]:
-        """Whether the difference is the same in every group."""
-        subsets = [rows.assign(group=n) for n, rows in enumerate(self._split(groups))]
-        rows = pd.concat(subsets)
+        """Test whether the difference is the same in every group."""
+        rows = pd.concat(own.assign(group=n) for n, own in enumerate(self._split(groups)))
         each = np.eye(rows["group"].nunique())
         try:
             if not 1 < len(each) < rows["stimulus"].nunique():
@@ -114,7 +113,7 @@ class Difference:
             )
         if rows["difference"].nunique() == 1:
             raise FlorpError("the difference never varies.", code="constant_response")
-        rows, coding = _informative(rows), Coding(["group"] * ("group" in rows))
+        rows, coding = _collapse_if_unanimous(rows), Coding(["group"] if "group" in rows else [])
         # Where few people have two answers, their variance can swallow the residual.
         for tried in (rows, rows.assign(participant="all")):
             model = build_model(tried, parse_formula(_formula(tried, fixed)), "gaussian", coding=coding)
@@ -123,7 +122,7 @@ class Difference:
         raise FlorpError("the fit did not converge.", code="not_converged")
 
 
-def _informative(rows: pd.DataFrame) -> pd.DataFrame:
+def _collapse_if_unanimous(rows: pd.DataFrame) -> pd.DataFrame:
     """Where people are unanimous on every stimulus there is no residual, so each stimulus is one row."""
     if rows.groupby("stimulus")["difference"].nunique().max() > 1:
         return rows
@@ -131,7 +130,7 @@ def _informative(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _formula(rows: pd.DataFrame, fixed: str) -> str:
-    """With each random effect that has a variance to estimate, and divides the rows in a way of its own."""
+    """Include each random effect that has a variance to estimate and groups the rows unlike the others."""
     groups = [["participant"], ["item"], ["stimulus"]]
     if "group" in rows:
         # People and items differ in how much the group matters, and that is the error of its test.

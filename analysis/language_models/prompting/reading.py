@@ -1,4 +1,4 @@
-"""Finding the answer in a reply. Where a reply could mean two things, it means none."""
+"""Finding the answer in a reply. An ambiguous reply counts as no answer."""
 
 import json
 import re
@@ -15,7 +15,7 @@ Match = Callable[[str], T | None]
 _FINISHED = re.compile(r"(?s).*(\n|[.!?]\s)")
 _FIRST_SENTENCE = re.compile(r".*?(?=\n|(?<=[.!?])\s)")
 # How thoughts begin: with a word to oneself, a heading, or a numbered plan.
-_MUSING = re.compile(
+_START_OF_THOUGHT = re.compile(
     r"(?i)\W*(?:ok(?:ay)?|hm+|al(?:l )?right|so|well|wait|first|let|we|i|the user|thinking|thoughts?)\b"
     r"|[^\n]*:\W*\n|1\.\s+(?:\*|(?s:.*)\n\s*2\.)"
 )
@@ -41,7 +41,7 @@ _WORD = r"[^\W\d_](?:[\w'’-]|[^\x00-\x7f\s“”«»…])*"
 
 
 def usable_text(reply: Reply) -> str:
-    """Without a reasoning model's thoughts, or an unfinished last sentence, where a 1 may have been 10."""
+    """Remove a reasoning model's thoughts, and an unfinished last sentence, where 1 may be a cut-off 10."""
     text = without_thoughts(reply.text)
     if reply.ending != "cut_off":
         return text
@@ -51,7 +51,7 @@ def usable_text(reply: Reply) -> str:
         return finished[0].strip() if (finished := _FINISHED.match(text)) else ""
     # This may be a thought whose opening tag was in the prompt, unless it begins with a bare answer.
     first = _FIRST_SENTENCE.match(text)
-    if not first or _MUSING.match(text):
+    if not first or _START_OF_THOUGHT.match(text):
         return ""
     return first[0].strip() if len(_LEAD_IN.sub("", first[0]).split()) <= _MOST_WORDS_OF_AN_ANSWER else ""
 
@@ -61,7 +61,7 @@ def is_refusal(text: str) -> bool:
 
 
 def find_answer(text: str, match: Match[T], *, opening: bool = True) -> T | None:
-    """Offers `match` the places where answers stand: lines, the opening, emphasis, after "is" or "I pick".
+    """Try `match` on whole lines, then the opening, emphasised text, and what follows "is" or "I pick".
 
     `match` gives what a bare piece of text means, or None. The first kind of place with a match decides.
     """
@@ -80,10 +80,10 @@ def find_answer(text: str, match: Match[T], *, opening: bool = True) -> T | None
 
 
 def _openings(text: str, match: Match[T]) -> list[str]:
-    """With whatever would show the first to be only the start of a list."""
+    """Return the opening phrase if it is an answer, with the phrases that would show it to start a list."""
     first, *others = (_OPENING.split(line) for line in text.splitlines() or [""])
     is_answer = match(first[0].strip(_TRIMMED)) is not None
-    return [*first[:2], *(pieces[0] for pieces in others)] * is_answer
+    return [*first[:2], *(pieces[0] for pieces in others)] if is_answer else []
 
 
 def read_label(text: str, choices: Mapping[str, str]) -> str | None:
@@ -97,9 +97,9 @@ def read_label(text: str, choices: Mapping[str, str]) -> str | None:
         piece = re.sub(r"^(option|number|choice|sentence) (?=\w{1,2}\b)", "", _plain(piece))
         if piece in meanings:
             return frozenset(meanings[piece])
-        both = [_plain(part) for part in re.split(r"[.):]\s+|\s+[(–—-]\s*", piece, maxsplit=1)]
-        # Where the two contradict each other, that is a match which means nothing.
-        are_known = len(both) == 2 and all(part in meanings for part in both)
+        both = [_plain(half) for half in re.split(r"[.):]\s+|\s+[(–—-]\s*", piece, maxsplit=1)]
+        # If the label and the text contradict each other, the empty set makes the reply ambiguous.
+        are_known = len(both) == 2 and all(half in meanings for half in both)
         return frozenset(meanings[both[0]] & meanings[both[1]]) if are_known else None
 
     found = find_answer(text, match)
@@ -107,7 +107,7 @@ def read_label(text: str, choices: Mapping[str, str]) -> str | None:
 
 
 def read_number(text: str, lowest: int, highest: int) -> int | None:
-    """A point of a scale. Quoted sentences and the scale itself, as in "5 out of 7", are passed over."""
+    """Find a point of a scale. Ignore quoted sentences and mentions of the scale, as in "5 out of 7"."""
     scale = rf"\b{lowest}\s*(?:\([^)]*\)\s*)?(?:to|and|[–-])\s*{highest}\b"
     text = re.sub(rf"{scale}|\s*(?:out of|/)\s*{highest}\b|\b{highest}-point", "", text)
     text = re.sub(r'(?<!\S)["“]\w[^"”\n]* [^"”\n]*["”]', "…", text)

@@ -23,7 +23,7 @@ class Matrix:
     values: np.ndarray
     names: list[str]
     terms: list[Term]
-    """The term behind each column; the intercept's is empty."""
+    """The term that each column belongs to. The intercept's term is empty."""
 
     def select(self, keep: np.ndarray) -> Matrix:
         return Matrix(self.values[:, keep], [self.names[i] for i in keep], [self.terms[i] for i in keep])
@@ -34,19 +34,19 @@ def model_matrix(
 ) -> Matrix:
     """With `every_level`, a factor has a column for each of its levels in every term."""
     blocks = [np.ones((rows, int(terms.intercept)))]
-    names = [INTERCEPT] * terms.intercept
-    owners: list[Term] = [()] * terms.intercept
+    names = [INTERCEPT] if terms.intercept else []
+    owners: list[Term] = [()] if terms.intercept else []
     needs_constant = not terms.intercept
     for place, term in enumerate(terms.terms):
-        parts = []
+        pieces = []
         for variable in term:
             # Contrasts suffice where the rest of the term is already in the model.
             margin = set(term) - {variable}
             full = bool(margin) and not any(margin <= set(earlier) for earlier in terms.terms[:place])
             if needs_constant and isinstance(values[variable], Factor):
                 full, needs_constant = True, False
-            parts.append((variable, *_columns(values[variable], full or every_level)))
-        width = len(names) + math.prod(len(suffixes) for *_, suffixes in parts)
+            pieces.append((variable, *_columns(values[variable], full or every_level)))
+        width = len(names) + math.prod(len(suffixes) for *_, suffixes in pieces)
         if width > MAX_COLUMNS * (4 if every_level else 1) or width * rows > MAX_CELLS:
             raise FlorpError(
                 "'{terms}' needs over {max_columns:,} columns, the most for a table of this length. Use "
@@ -56,7 +56,7 @@ def model_matrix(
                 max_columns=min(MAX_COLUMNS, MAX_CELLS // rows),
             )
         block, labels = np.ones((rows, 1)), [""]
-        for variable, columns, suffixes in parts:
+        for variable, columns, suffixes in pieces:
             value = values[variable]
             columns = columns[value.codes] if isinstance(value, Factor) else columns
             block = (columns[:, :, None] * block[:, None, :]).reshape(rows, -1)
@@ -75,16 +75,16 @@ def _columns(value: Value, full: bool) -> tuple[np.ndarray, list[str]]:
     return value[:, None], [""]
 
 
-def kronecker(parts: Iterable[np.ndarray]) -> np.ndarray:
-    """Each factor's part crossed with the others', so that the last factor varies fastest."""
+def kronecker(pieces: Iterable[np.ndarray]) -> np.ndarray:
+    """Return the Kronecker product of one matrix per factor. The last factor varies fastest."""
     product = np.ones(1)
-    for part in parts:
-        product = np.kron(product, part)
+    for piece in pieces:
+        product = np.kron(product, piece)
     return product
 
 
 def independent_columns(values: np.ndarray) -> np.ndarray:
-    """The columns that are no combination of earlier ones."""
+    """Return the indices of the columns that are not linear combinations of earlier ones."""
     compact = np.asarray(np.linalg.qr(values, mode="r"))
     basis, kept = np.empty((len(compact), 0)), []
     for place, column in enumerate(compact.T):
@@ -103,7 +103,7 @@ def whitening(values: np.ndarray) -> np.ndarray:
 
 
 def regress(columns: np.ndarray, on: np.ndarray) -> np.ndarray:
-    """Least-squares weights on independent columns, with those that are mere rounding set to zero."""
+    """Regress `columns` on the independent columns `on`. Set weights that are only rounding error to 0."""
     basis = whitening(on)
     weights = basis @ ((on @ basis).T @ columns) / len(on)
     shares = np.abs(weights) * np.linalg.norm(on, axis=0)[:, None]

@@ -23,6 +23,7 @@ class Terms:
     intercept: bool
     terms: tuple[Term, ...]
     written: str = field(default="", compare=False)
+    """The text that the terms were parsed from, if any. It is used for display."""
 
     @property
     def variables(self) -> list[Node]:
@@ -63,7 +64,7 @@ class Formula:
 
     @property
     def group_columns(self) -> list[str]:
-        return names_in(*(part for term in self.random for part in term.group))
+        return names_in(*(piece for term in self.random for piece in term.group))
 
     @property
     def columns(self) -> list[str]:
@@ -71,7 +72,7 @@ class Formula:
         return list(dict.fromkeys([*named, *self.group_columns]))
 
     def __str__(self) -> str:
-        """The formula with every || and / of its random part spelled out, which each R package reads."""
+        """Write the formula with every || and / in its random terms expanded, so any R package reads it."""
         offsets = [f"offset({offset})" for offset in self.offsets]
         return f"{self.response} ~ " + " + ".join(map(str, [self.fixed, *offsets, *self.random]))
 
@@ -87,17 +88,17 @@ def parse_formula(text: str) -> Formula:
     offsets: list[Node] = []
     random: list[RandomTerm] = []
     double_bar: list[Node] = []
-    for sign, part in _summands(tree.args[1]):
-        match sign, part, _unbracket(part):
+    for sign, piece in _summands(tree.args[1]):
+        match sign, piece, _unbracket(piece):
             case "+", Call("offset", (offset,)), _:
                 offsets.append(offset)
             case "+", Call("("), Call("|" | "||" as bar, (left, right)):
                 effects = _terms(left)
                 double_bar += effects.variables if bar == "||" else []
-                parts = split_terms(effects) if bar == "||" else [effects]
-                random += [RandomTerm(each, group) for group in _groups(right) for each in parts]
+                pieces = split_terms(effects) if bar == "||" else [effects]
+                random += [RandomTerm(each, group) for group in _groups(right) for each in pieces]
             case _:
-                fixed.append((sign, part))
+                fixed.append((sign, piece))
     for term in random:
         if not term.effects.intercept and not term.effects.terms:
             raise FlorpError(
@@ -116,7 +117,7 @@ def parse_formula(text: str) -> Formula:
 
 
 def split_terms(effects: Terms) -> list[Terms]:
-    """What || means: each term on its own."""
+    """Split the effects into one random term each, as || does."""
     intercept = [Terms(True, ())] if effects.intercept else []
     return intercept + [Terms(False, (term,)) for term in effects.terms] or [effects]
 
@@ -128,12 +129,12 @@ def _summands(node: Node) -> list[tuple[str, Node]]:
     return [("+", node)]
 
 
-def _sum(parts: list[tuple[str, Node]]) -> Node:
-    if not parts or parts[0][0] == "-":
-        parts = [("+", Number(1)), *parts]
-    total = parts[0][1]
-    for sign, part in parts[1:]:
-        total = Call(sign, (total, part))
+def _sum(pieces: list[tuple[str, Node]]) -> Node:
+    if not pieces or pieces[0][0] == "-":
+        pieces = [("+", Number(1)), *pieces]
+    total = pieces[0][1]
+    for sign, piece in pieces[1:]:
+        total = Call(sign, (total, piece))
     return total
 
 
@@ -225,7 +226,7 @@ def _distinct(terms: Iterable[frozenset[Node]]) -> list[frozenset[Node]]:
     if len(distinct) > MAX_TERMS:
         raise FlorpError(
             "The formula expands to more than {max_terms} terms. Use fewer interactions.",
-            code="targets_only",
+            code="too_many_terms",
             max_terms=MAX_TERMS,
         )
     return distinct

@@ -28,7 +28,7 @@ from analysis.prose import capitalised, counted, degrees, estimates, listed, num
 
 MAX_TERMS = 15
 MAX_LISTED = 8
-# By the numbers of a term's slopes and of its pairs of levels.
+# Keyed by a term's number of slopes and its number of two-level factors.
 KINDS = {(0, 1): "difference", (1, 0): "slope", (0, 2): "difference of differences", (1, 1): "difference"}
 UNITS = {"logit": " log odds", "probit": " probits", "log": " log units", "identity": ""}
 OBSERVED = {
@@ -43,7 +43,7 @@ EXPECTED = {"binomial": "probabilities", "poisson": "expected counts", "ordinal"
 def term_sentences(
     wald: Wald, tests: pd.DataFrame, effects: dict[str, Effect], measure: str = ""
 ) -> Iterator[str]:
-    """`tests` has a row for each term. `measure` is what can be higher, if the column's name will not do."""
+    """Report each term in `tests`. `measure` overrides the response's name, as in "higher accuracy"."""
     model = wald.fit.model
     terms = {label(term): term for term in model.formula.fixed.terms}
     for test in tests.head(MAX_TERMS).itertuples():
@@ -64,7 +64,7 @@ def term_sentences(
         if effect is None or effect.across:
             yield f"{verdict} ({_statistic(test)}, {p_clause(test.p)})."
             if effect:
-                yield from _across(wald, effect)
+                yield from _level_sentences(wald, effect)
         else:
             direction = _direction(model, effect, measure or measure_name(model)) if is_significant else ""
             yield f"{verdict}{direction} ({_size(wald, effect, test, bool(direction))}, {p_clause(test.p)})."
@@ -102,12 +102,12 @@ def _statistic(test: Any) -> str:
 
 
 def _is_reversed(effect: Effect) -> bool:
-    """The last pair of levels is named in the order that makes the difference positive."""
+    """Whether to name the last pair of levels in reverse, so that the difference is positive."""
     return bool(effect.pairs) and len(effect.slopes) + len(effect.pairs) <= 2 and effect.signs[0] < 0
 
 
 def _direction(model: Model, effect: Effect, measure: str) -> str:
-    """Such as ", with higher ratings for short than for long"."""
+    """Return text such as ", with higher ratings for short than for long"."""
     slopes, pairs = list(map(variable_name, effect.slopes)), _pairs(model, effect)
     if len(slopes) + len(pairs) > 2 or abs(effect.signs[0]) != 1:
         return ""
@@ -118,7 +118,7 @@ def _direction(model: Model, effect: Effect, measure: str) -> str:
         word, where = "higher" if effect.signs[0] > 0 else "lower", f"at higher values of {slopes.pop()}"
     if not slopes and not pairs:
         return f", with {word} {measure} {where}"
-    what = f"the slope of {slopes[0]}" if slopes else f"the difference {_less(*pairs[0])}"
+    what = f"the slope of {slopes[0]}" if slopes else f"the difference {_minus(*pairs[0])}"
     units = UNITS[model.response.link]
     return f": {f'in{units}, ' if units else ''}{what} was {word} {where}"
 
@@ -128,12 +128,12 @@ def _pairs(model: Model, effect: Effect) -> list[list[str]]:
 
 
 def _level(model: Model, factor: str, level: str) -> str:
-    """A level that is a number or a truth value says little without its factor."""
+    """Name a level. A number or truth value is unclear alone, so it gets its factor's name too."""
     needs_name = factor in model.variables.numeric or level in ("TRUE", "FALSE")
     return f"{variable_name(Name(factor))} = {level}" if needs_name else level
 
 
-def _less(first: str, second: str) -> str:
+def _minus(first: str, second: str) -> str:
     return " − ".join(f"[{level}]" if " " in level else level for level in (second, first))
 
 
@@ -143,7 +143,7 @@ def _cell(model: Model, factors: Sequence[str], levels: Sequence[str]) -> str:
 
 
 def _size(wald: Wald, effect: Effect, test: Any, has_direction: bool) -> str:
-    """The estimate with its interval, or the observed means if it has none; and then the test's statistic."""
+    """Give the estimate and interval, or else the observed means, followed by the test statistic."""
     model, row = wald.fit.model, effect.table.iloc[0]
     if math.isnan(row["estimate"]):
         is_plain = len(effect.pairs) == 1 and not effect.slopes
@@ -154,7 +154,7 @@ def _size(wald: Wald, effect: Effect, test: Any, has_direction: bool) -> str:
     low, high = sorted([sign * row["ci_low"], sign * row["ci_high"]])
     shown = estimates(se, sign * row["estimate"], se, low, high)
     kind = KINDS.get((len(effect.slopes), len(effect.pairs))) if has_direction else None
-    parts = [
+    pieces = [
         f"{kind or _quantity(model, effect, sign)} = {shown[0]}{UNITS[model.response.link]}",
         f"{'corrected SE' if 'test_se' in row else 'SE'} = {shown[1]}",
         f"{100 * wald.confidence:g}% CI [{shown[2]}, {shown[3]}]",
@@ -162,24 +162,24 @@ def _size(wald: Wald, effect: Effect, test: Any, has_direction: bool) -> str:
     response = model.formula.response
     is_ratio = not effect.slopes and isinstance(response, Call) and response.head != "log1p"
     if is_ratio and (back := marginal_means.antilog(response)):
-        parts.insert(1, f"a ratio of {number(float(back(sign * row['estimate'])), 3)}")
+        pieces.insert(1, f"a ratio of {number(float(back(sign * row['estimate'])), 3)}")
     if hasattr(test, "den_df") and math.isclose(row["p"], test.p, rel_tol=1e-5):
         name = f"t({degrees(row['df'])})" if wald.is_t else "z"
-        return ", ".join([*parts, f"{name} = {number(sign * row['statistic'])}"])
-    return ", ".join([*parts, _statistic(test)])
+        return ", ".join([*pieces, f"{name} = {number(sign * row['statistic'])}"])
+    return ", ".join([*pieces, _statistic(test)])
 
 
 def _quantity(model: Model, effect: Effect, sign: int = 1) -> str:
     pairs = _pairs(model, effect)
     if pairs:
         pairs[-1] = pairs[-1][::sign]
-    parts = [f"slope of {variable_name(node)}" for node in effect.slopes]
-    parts += [_less(*pair) for pair in pairs]
-    return " × ".join(f"({part})" for part in parts) if parts[1:] else parts[0]
+    pieces = [f"slope of {variable_name(node)}" for node in effect.slopes]
+    pieces += [_minus(*pair) for pair in pairs]
+    return " × ".join(f"({piece})" for piece in pieces) if pieces[1:] else pieces[0]
 
 
-def _across(wald: Wald, effect: Effect) -> Iterator[str]:
-    """A term with several degrees of freedom has no one size, so this gives its levels' values."""
+def _level_sentences(wald: Wald, effect: Effect) -> Iterator[str]:
+    """Report a value for each level, because a term with several degrees of freedom has no single size."""
     model = wald.fit.model
     if not effect.contrast:
         yield from mean_sentences(wald, effect.across)
@@ -194,7 +194,7 @@ def _across(wald: Wald, effect: Effect) -> Iterator[str]:
         what = _quantity(model, effect)
         what = f"The {what}" if effect.slopes and not effect.pairs else f"The difference {what}"
         units = UNITS[model.response.link]
-        yield f"{what}{f', in{units},' if units else ''} {_values(known, 'was')}."
+        yield f"{what}{f', in{units},' if units else ''} {_values_in_words(known, 'was')}."
     if (
         len(known) < len(cells)
         and not effect.slopes
@@ -203,8 +203,8 @@ def _across(wald: Wald, effect: Effect) -> Iterator[str]:
         yield f"The observed {observed}."
 
 
-def _values(cells: Sequence[tuple[float, str, str]], verb: str) -> str:
-    """From each cell's value, that value in words, and its name: all of them, or else their range."""
+def _values_in_words(cells: Sequence[tuple[float, str, str]], verb: str) -> str:
+    """List the cells, or give their range if there are many. A cell is (value, value as text, name)."""
     if len(cells) <= MAX_LISTED:
         return f"{verb} {listed([f'{value} for {name}' for _, value, name in cells])}"
     (_, low, lowest), (_, high, highest) = min(cells), max(cells)
@@ -212,7 +212,7 @@ def _values(cells: Sequence[tuple[float, str, str]], verb: str) -> str:
 
 
 def _observed(model: Model, by: Sequence[str], over: Sequence[str] = ()) -> str:
-    """As in the tests, the levels of the factors `over` count equally."""
+    """Report the observed means. As in the tests, the levels of the factors in `over` count equally."""
     by = [name for name in marginal_means.conditions(model) if name in by]
     cells = marginal_means.marginal_means(model, by).cells.to_numpy()
     values = marginal_means.observed_means(model, [*by, *over]).reshape(len(cells), -1).mean(axis=1)
@@ -221,11 +221,11 @@ def _observed(model: Model, by: Sequence[str], over: Sequence[str] = ()) -> str:
         for value, cell in zip(values, cells, strict=True)
         if not math.isnan(value)
     ]
-    return f"{OBSERVED[model.family]} {_values(known, 'were')}"
+    return f"{OBSERVED[model.family]} {_values_in_words(known, 'were')}"
 
 
 def _mean(value: float) -> str:
-    """With a third decimal where two would round it to the ceiling or the floor."""
+    """Format a mean, with a third decimal where two might round it to the ceiling or the floor."""
     return number(value, 3 if 0 < abs(value) < 0.1 or 0.99 < value < 1 else 2)
 
 
@@ -250,7 +250,7 @@ def mean_sentences(wald: Wald, by: Sequence[str]) -> Iterator[str]:
     else:
         subject = "transformed back from logarithms, the" if "expected" in table else "the"
         subject += " estimated means"
-    yield f"{capitalised(subject)} {_values(cells, 'were')}."
+    yield f"{capitalised(subject)} {_values_in_words(cells, 'were')}."
 
 
 def comparison_sentences(comparison: Comparison) -> Iterator[str]:

@@ -19,21 +19,20 @@ NO_LONGER_A_TARGET = {"P": "X", "POSS": "X", "PRON.POSS": "PRON"}
 
 
 def revised(units: Units, targets: Sequence[Target], words: Sequence[Token]) -> Units:
-    """A target takes its words from whichever units held them. A new one without labels adds nothing."""
+    """Take each target's words out of the units that held them. Skip new targets that have no labels."""
     before = {target.tokens: target for unit in units.strong if (target := as_target(unit, words))}
     wanted = {target.tokens: target for target in targets if target.role or target.tokens in before}
     taken = {token for tokens in wanted for token in tokens}
     # Many corpora describe their targets only.
-    describes_all = len({token for unit in units.strong if unit.category for token in unit.tokens}) == len(
-        words
-    )
+    described = {token for unit in units.strong if unit.category for token in unit.tokens}
+    describes_all = len(described) == len(words)
     strong = []
     for unit in units.strong:
         left = tuple(token for token in unit.tokens if token not in taken)
         if unit.tokens in wanted:
             strong.append(_relabelled(unit, before.get(unit.tokens), wanted.pop(unit.tokens), words))
         elif unit.tokens in before:
-            strong += [_freed(token, words) for token in left if describes_all]
+            strong += [_single_word_unit(token, words) for token in left if describes_all]
         elif left:
             strong.append(unit if left == unit.tokens else _shortened(unit, left, words))
     strong += [_relabelled(Unit(tokens), None, target, words) for tokens, target in wanted.items()]
@@ -44,7 +43,7 @@ def revised(units: Units, targets: Sequence[Target], words: Sequence[Token]) -> 
 
 
 def completed(units: Units, words: Sequence[Token]) -> Units:
-    """With every word in a unit, and the categories and lemmas that CoNLL-U leaves to the tags."""
+    """Put every word in a unit, and derive from the tags the categories and lemmas that CoNLL-U omits."""
     described = {token for unit in units.strong for token in unit.tokens}
     strong = []
     for unit in [*units.strong, *(Unit((n,)) for n in range(1, len(words) + 1) if n not in described)]:
@@ -53,7 +52,7 @@ def completed(units: Units, words: Sequence[Token]) -> Units:
         elif unit.role.startswith("`"):
             category, unit = target_category(unit.tokens, unit.role, words), unit._replace(role="")
         else:
-            category = _freed(unit.tokens[0], words).category
+            category = _single_word_unit(unit.tokens[0], words).category
             category = {"n.": "N", "v.": "V"}.get(unit.role[:2], category)
         lemma = unit.lemma or joined_lemma(unit.tokens, words)
         strong.append(unit._replace(category=unit.category or category, lemma=lemma))
@@ -61,7 +60,7 @@ def completed(units: Units, words: Sequence[Token]) -> Units:
 
 
 def with_exceptions_marked(units: Units, words: Sequence[Token]) -> Units:
-    """CoNLL-U has no category for a single word, so a noun or verb that is used as none gets a label."""
+    """CoNLL-U has no category for a single word, so give a label to a noun or verb that is used otherwise."""
     strong = []
     for unit in units.strong:
         label = "" if unit.tokens[1:] else EXCEPTIONS.get((words[unit.tokens[0] - 1].upos, unit.category), "")
@@ -81,7 +80,7 @@ def _relabelled(unit: Unit, before: Target | None, target: Target, words: Sequen
     return Unit(unit.tokens, category, lemma, target.role, "`$" if target.role == "`$" else function)
 
 
-def _freed(token: int, words: Sequence[Token]) -> Unit:
+def _single_word_unit(token: int, words: Sequence[Token]) -> Unit:
     category = category_by_tags(words[token - 1])
     return Unit((token,), NO_LONGER_A_TARGET.get(category, category), joined_lemma([token], words))
 
@@ -89,12 +88,12 @@ def _freed(token: int, words: Sequence[Token]) -> Unit:
 def _shortened(unit: Unit, left: tuple[int, ...], words: Sequence[Token]) -> Unit:
     if left[1:]:
         return unit._replace(tokens=left, lemma=unit.lemma and joined_lemma(left, words))
-    alone = _freed(left[0], words)
+    alone = _single_word_unit(left[0], words)
     return alone._replace(role=unit.role) if alone.category == unit.category.partition(".")[0] else alone
 
 
 def _around_whole_units(weak: list[Unit], strong: list[Unit], words: Sequence[Token]) -> list[Unit]:
-    """A weak unit is two or more whole strong ones, and shares none with another."""
+    """Adjust the weak units, so that each holds two or more whole strong units and none overlap."""
     whole = {token: unit.tokens for unit in strong for token in unit.tokens}
     grown: list[Unit] = []
     for unit in weak:

@@ -1,30 +1,32 @@
 """Running the chains of several models side by side, a few seconds at a time."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from threadpoolctl import threadpool_limits
 
-from analysis.base import Context, Progress
+from analysis.base import Context
 from analysis.costs import Cost
 from analysis.structure.latent.chain import Chain, Model
 from analysis.structure.latent.posterior import Posterior, summarise
 
-STRETCH = 1.2e7
-"""The work in one piece that is handed to `map`, in sweeps times their cost: about two seconds."""
-MOST_HELD = 3e6
-"""Models wait their turn once the chains under way hold this many observations between them."""
+WORK_PER_CALL = 1.2e7
+"""The work in one call through `map`, in sweeps times their cost. It takes about two seconds."""
+MOST_OBSERVATIONS = 3e6
+"""Models run in batches, so that the running chains hold about this many observations in all."""
 
 
 def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[Posterior]:
-    """A chain's random numbers follow from the seed, its number and its count of features alone."""
-    total = chains * sum(each.sweeps * each.response.cost(each.features) for each in models)
-    # Half of the usual time, to allow for a fast machine.
-    longest = max(each.sweeps * each.response.cost(each.features) for each in models)
+    """Fit each model. A chain's draws depend only on the seed, its number and its count of features."""
+    work = [each.sweeps * each.response.cost(each.features) for each in models]
+    total = chains * sum(work)
     held = max(chains * sum(each.least_bytes() for each in batch) for batch in _batches(models, chains))
-    context.expect(Cost(longest / STRETCH, total / STRETCH, held))
+    # Expect half of the usual time, to allow for a fast machine.
+    context.expect(Cost(max(work) / WORK_PER_CALL, total / WORK_PER_CALL, held))
     done, posteriors = 0.0, list[Posterior]()
-    report = partial(_report, context.progress, total)
+
+    def report(done: float) -> None:
+        context.progress(0.99 * done / total, "Sampling features")
+
     report(done)
     for batch in _batches(models, chains):
         running = [Chain(each, [seed, each.features, number]) for each in batch for number in range(chains)]
@@ -42,12 +44,8 @@ def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[P
     return posteriors
 
 
-def _report(progress: Progress, total: float, done: float) -> None:
-    progress(0.99 * done / total, "Sampling features")
-
-
 def _batches(models: list[Model], chains: int) -> Iterator[list[Model]]:
-    size = max(int(MOST_HELD / (chains * max(each.response.observations for each in models))), 1)
+    size = max(int(MOST_OBSERVATIONS / (chains * max(each.response.observations for each in models))), 1)
     return (models[first : first + size] for first in range(0, len(models), size))
 
 
@@ -58,7 +56,7 @@ def _work(chain: Chain) -> float:
 def _advance(chain: Chain) -> Chain:
     # The matrices are too small to gain from threads, which could also change the order of a sum.
     with threadpool_limits(1):
-        chain.advance(max(round(STRETCH / chain.state.response.cost(len(chain.state.loadings))), 5))
+        chain.advance(max(round(WORK_PER_CALL / chain.state.response.cost(len(chain.state.loadings))), 5))
     return chain
 
 

@@ -14,7 +14,7 @@ from experiments.models.upload import Upload
 from experiments.operations.jobs.limits import refuse_if_too_costly
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.judgments.table import column_names
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.study_lock_and_log import log_change
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.schema.study import PlannedAnalysis, StudySpec
@@ -130,7 +130,7 @@ def check_columns(holder: Study | Upload, planned: PlannedAnalysis, further: Seq
         Fault((key,), f"there is no column '{name}'. {suggestion(name, columns)}")
         for key, value in planned.settings.items()
         for name in (value if isinstance(value, list) else [value])
-        if name in missing and "column" in (type(settings).model_fields[key].description or "")
+        if name in missing and settings.names_columns(key)
     ]
     if faults:
         raise InvalidDeclaration(faults)

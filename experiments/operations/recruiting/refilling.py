@@ -18,7 +18,7 @@ from analysis.errors import FlorpError
 from experiments.models.participation import Status
 from experiments.models.recruit import ProlificPlaces
 from experiments.models.study import State, Study
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.recruiting.disclosing_ids import log_sight
 from experiments.operations.recruiting.http_calls import SECONDS, Unavailable, Unreached
 from experiments.operations.recruiting.paying import what_prolific_said
@@ -83,7 +83,6 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
         "status": project.status,
         "total": total,
         "taken": taken,
-        "freed": sum(each.project == project_id for each in submissions) - taken,
         "wanted": wanted,
         "is_stalled": is_stalled,
         "cents": cost_of_places(project, wanted - total) if is_stalled and wanted > total else None,
