@@ -25,7 +25,7 @@ Receive = Callable[[], Awaitable[Event]]
 Send = Callable[[Event], Awaitable[None]]
 
 THREADS = 4
-"""For participants, and as many again for researchers, whose slow pages then hold up nobody's answers."""
+"""Threads for participants. Researchers have as many again, so their slow pages delay no answers."""
 FOR_PARTICIPANTS = re.compile(r"/(s/|static/|healthz|api/v1/participations/)")
 START = re.compile(r"/api/v1/studies/[^/]+/participations")
 MEGABYTE = 2**20
@@ -45,7 +45,7 @@ class _Refused(Exception):
 
 @dataclass
 class _Allowance:
-    """How large one body may be, and all those that this process holds. Both are in megabytes."""
+    """Limits in megabytes on one request body (`each`) and on all that this process holds (`together`)."""
 
     each: int
     together: int
@@ -60,7 +60,7 @@ class _Allowance:
         self.held_bytes -= size
 
 
-class _HungUp(Exception):
+class _Disconnected(Exception):
     pass
 
 
@@ -93,7 +93,7 @@ class Gateway:
             with ExitStack() as held:
                 await self._read_body(receive, environ, held, is_participant)
                 reply = await (self._for_participant if is_participant else self._for_researcher)(environ)
-        except _HungUp:
+        except _Disconnected:
             return
         except _Refused as refusal:
             await _refuse(refusal, receive, send)
@@ -107,7 +107,7 @@ class Gateway:
     async def _read_body(
         self, receive: Receive, environ: Event, held: ExitStack, is_participant: bool
     ) -> None:
-        """The body and its share of an allowance last as long as `held`."""
+        """Read the body into `environ`. The body and its share of an allowance are freed with `held`."""
         body = held.enter_context(SpooledTemporaryFile(MEGABYTE))  # noqa: SIM115
         stated = environ.get("CONTENT_LENGTH", "")
         expected, taken = int(stated) if stated.isdecimal() else 0, ALWAYS_TAKEN
@@ -128,7 +128,7 @@ class Gateway:
                     _require_disk(2 * allowance.held_bytes - arrived)
             body.write(piece)
         if body.tell() < expected:
-            raise _HungUp
+            raise _Disconnected
         environ.update({"CONTENT_LENGTH": str(body.tell()), "wsgi.input": body})
         body.seek(0)
 
@@ -177,10 +177,10 @@ class Gateway:
         return reply
 
     async def _download(self, reply: _Reply, receive: Receive, send: Send) -> None:
-        """`send` waits while the client is not reading, and then nothing more is made."""
+        """Stream a reply. While the client is not reading, `send` waits and no further piece is made."""
         in_thread = asyncio.get_running_loop().run_in_executor
         pieces: Iterator[bytes] = iter(reply.stream)
-        hung_up = asyncio.ensure_future(receive())
+        disconnected = asyncio.ensure_future(receive())
         self._downloads_under_way += 1
         try:
             if self._downloads_under_way > MOST_DOWNLOADS:
@@ -188,24 +188,24 @@ class Gateway:
                 await _refuse(busy, None, send)
                 return
             await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
-            while not hung_up.done():
+            while not disconnected.done():
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._no_participant_waits.wait(), GIVE_WAY_SECONDS)
                 if (piece := await in_thread(self._downloads, next, pieces, None)) is None:
                     break
                 # The server queues several sends of any size before it waits for the client.
                 for start in range(0, len(piece), SENT_AT_ONCE):
-                    part = piece[start : start + SENT_AT_ONCE]
-                    await send({"type": "http.response.body", "body": part, "more_body": True})
+                    chunk = piece[start : start + SENT_AT_ONCE]
+                    await send({"type": "http.response.body", "body": chunk, "more_body": True})
         finally:
             self._downloads_under_way -= 1
-            hung_up.cancel()
+            disconnected.cancel()
             await in_thread(self._downloads, reply.stream.close)
         await send({"type": "http.response.body", "body": b""})
 
 
 async def _pieces(receive: Receive) -> AsyncIterator[bytes]:
-    """The first is empty, so that a stated size is judged before anything is read."""
+    """Yield the body in pieces. The first is empty, so a stated size is checked before any reading."""
     yield b""
     has_more = True
     while has_more:
@@ -216,7 +216,7 @@ async def _pieces(receive: Receive) -> AsyncIterator[bytes]:
             # Not 408: the participant's page takes a 4xx for a refusal, and would not send it again.
             raise _Refused(503, "unavailable", "The rest of the request never came. Send it again.") from None
         if event["type"] != "http.request":
-            raise _HungUp
+            raise _Disconnected
         yield event.get("body", b"")
         has_more = event.get("more_body", False)
 
@@ -238,7 +238,7 @@ def _require_disk(size: int) -> None:
 
 
 async def _refuse(refusal: _Refused, unread: Receive | None, send: Send) -> None:
-    """A browser shows no reply until it has sent its whole body, so the rest is read and thrown away."""
+    """Send the refusal and discard the rest of the body: a browser shows no reply until it has sent all."""
     headers = [(b"content-type", b"application/json"), (b"connection", b"close")]
     headers.append((b"content-length", b"%d" % len(refusal.body)))
     await send({"type": "http.response.start", "status": refusal.status, "headers": headers})

@@ -1,5 +1,3 @@
-"""Starting Django, with a database that is ready to use."""
-
 import os
 import sys
 from functools import cache
@@ -36,9 +34,9 @@ def start() -> None:
 
 
 def start_to_serve() -> None:
-    """For a server or a worker, which goes on using the database."""
-    from annotation_site.in_use import mark_in_use
+    """Start Django for a server or worker, and mark the database as in use."""
     from annotation_site.local_disk import refuse_a_network_disk
+    from annotation_site.restore_lock import mark_in_use
 
     configure()
     if connection.vendor == "sqlite":

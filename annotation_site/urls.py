@@ -6,14 +6,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django.views.generic import RedirectView
 
-from annotation_site.sign_in import sign_in
+from annotation_site.sign_in_links import sign_in
 from experiments.views.participant import study_page
 
 
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    """Healthy while answers can be stored. The broker is no part of that."""
+    """Report health: whether answers can be stored. The broker is not checked."""
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")

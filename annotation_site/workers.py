@@ -8,7 +8,7 @@ import psutil
 from django.db import DatabaseError, InterfaceError, close_old_connections
 
 from annotation_site.celery import wake
-from annotation_site.home import note_worker_is_alive
+from annotation_site.home_folder import note_worker_is_alive
 from annotation_site.worker_process import WorkerProcess
 from experiments.operations.jobs.limits import limit_passed
 from experiments.operations.jobs.running import unserved
@@ -25,9 +25,9 @@ MEMORY_FOR_A_SPARE = 500 * 2**20
 
 
 class Supervisor:
-    """One worker process for each entry of `queues`, started again whenever it dies.
+    """Keeps one worker process running for each entry of `queues`.
 
-    It is their jobs' heartbeat, since a job may keep its own process too busy to report.
+    It also writes the heartbeats of their jobs, since a job may keep its own process too busy to do so.
     """
 
     def __init__(self, queues: list[str]) -> None:
@@ -39,7 +39,7 @@ class Supervisor:
     def run(self) -> None:
         try:
             while not self.stopping.is_set():
-                self.tend()
+                self.check_once()
                 self.stopping.wait(SWEEP_SECONDS)
         finally:
             self.stop_workers()
@@ -48,12 +48,12 @@ class Supervisor:
         for worker in list(self.workers):
             self._remove_worker(worker)
 
-    def tend(self) -> None:
+    def check_once(self) -> None:
         close_old_connections()
-        self._replace_the_dead()
+        self._restart_dead_workers()
         try:
             for worker in list(self.workers):
-                self._watch(worker)
+                self._enforce_limits(worker)
             waiting = sweep()
             for queue in waiting.intersection(self.queues):
                 self._add_a_spare(queue)
@@ -67,7 +67,7 @@ class Supervisor:
                 self._woken[queue] = time.monotonic()
                 wake(queue)
 
-    def _replace_the_dead(self) -> None:
+    def _restart_dead_workers(self) -> None:
         for worker in [each for each in self.workers if not each.process.is_alive()]:
             if worker.process.exitcode:
                 logger.warning("The worker for %s jobs died, and is started again.", worker.queue)
@@ -76,8 +76,8 @@ class Supervisor:
             running = sum(each.queue == queue and not each.spare for each in self.workers)
             self.workers += [WorkerProcess(queue) for _ in range(self.queues.count(queue) - running)]
 
-    def _watch(self, worker: WorkerProcess) -> None:
-        worker.look()
+    def _enforce_limits(self, worker: WorkerProcess) -> None:
+        worker.refresh()
         if not worker.job:
             return
         name, has_own_job = worker_name(worker.pid), worker.job > 0
@@ -93,7 +93,7 @@ class Supervisor:
                 self._remove_worker(worker)
 
     def _add_a_spare(self, queue: str) -> None:
-        """When every worker on the queue is deep in a job, and another study waits."""
+        """Start a spare worker if every worker on the queue is in a long job and another study waits."""
         are_held_up = all(
             each.busy_seconds > LONG_JOB_SECONDS for each in self.workers if each.queue == queue
         )

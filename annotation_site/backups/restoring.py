@@ -25,16 +25,16 @@ from analysis.errors import FlorpError
 from annotation_site.backups import contents
 from annotation_site.backups.contents import Manifest
 from annotation_site.backups.writing import back_up_before, write_backup
-from annotation_site.in_use import sole_use
+from annotation_site.restore_lock import sole_use
 from experiments.operations.data.withdrawing import record_withdrawals, withdraw_again
 
 MADE_BY_MIGRATING = {"auth.permission", "contenttypes.contenttype"}
-DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, ValidationError)
+DAMAGED_FILE_ERRORS = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, ValidationError)
 
 
 class Restored(NamedTuple):
     kept: Path | None
-    """Where it has kept what the database held before, if that was anything."""
+    """The backup of what the database held before the restore. None if it was empty."""
     withdrawn: int
     """How many participations were erased again, since they were withdrawn after the backup."""
 
@@ -69,14 +69,14 @@ def read_manifest(path: Path) -> Manifest:
     try:
         with ZipFile(path) as archive:
             return Manifest.model_validate_json(archive.read(contents.MANIFEST))
-    except DAMAGE:
+    except DAMAGED_FILE_ERRORS:
         raise FlorpError(
             "{path} is no backup from `florp backup`, or it is damaged.", code="not_a_backup", path=path
         ) from None
 
 
 def _holds_data(tables: dict[str, Any]) -> bool:
-    own = tables.keys() - MADE_BY_MIGRATING - contents.PASSING
+    own = tables.keys() - MADE_BY_MIGRATING - contents.NOT_BACKED_UP
     return any(tables[label]._base_manager.exists() for label in own)
 
 
@@ -92,9 +92,9 @@ def _up_to_date(path: Path, is_current: bool) -> Iterator[Path]:
             "import sys; from annotation_site.startup import configure; configure()\n"
             f"from {__name__} import migrate_backup; migrate_backup(*sys.argv[1:])"
         )
-        apart = os.environ | {"FLORP_HOME": scratch, "DATABASE_URL": "", "REDIS_URL": ""}
+        scratch_env = os.environ | {"FLORP_HOME": scratch, "DATABASE_URL": "", "REDIS_URL": ""}
         done = subprocess.run(
-            [sys.executable, "-P", "-c", script, path, newer], env=apart, capture_output=True
+            [sys.executable, "-P", "-c", script, path, newer], env=scratch_env, capture_output=True
         )
         if done.returncode:
             reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].rpartition("Error: ")[2]
@@ -108,7 +108,7 @@ def _up_to_date(path: Path, is_current: bool) -> Iterator[Path]:
 
 
 def migrate_backup(old: str, new: str) -> None:
-    """For a process whose database is empty."""
+    """Write the backup `old` as the up-to-date backup `new`. This process's database must be empty."""
     migrations = read_manifest(Path(old)).migrations
     executor = MigrationExecutor(connection)
     executor.migrate(list(dict(migrations).items()))
@@ -125,7 +125,7 @@ def _load(path: Path, tables: dict[str, Any], progress: Progress) -> None:
         with ZipFile(path) as archive, transaction.atomic(), connection.cursor() as cursor:
             for statement in connection.ops.sql_flush(no_style(), names, reset_sequences=True):
                 cursor.execute(statement)
-            for label in tables.keys() - contents.PASSING:
+            for label in tables.keys() - contents.NOT_BACKED_UP:
                 rows = _rows(archive, label, tables[label], manifest.tables[label].columns)
                 while batch := list(islice(rows, contents.rows_at_once(tables[label]))):
                     tables[label]._base_manager.bulk_create(batch)
@@ -136,7 +136,7 @@ def _load(path: Path, tables: dict[str, Any], progress: Progress) -> None:
                 cursor.execute(statement)
             # Otherwise a broken reference would show only at the caller's commit.
             connection.check_constraints()
-    except (*DAMAGE, DatabaseError) as error:
+    except (*DAMAGED_FILE_ERRORS, DatabaseError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise FlorpError(
             "{path} could not be restored, and nothing has changed: {reason:.200}.",

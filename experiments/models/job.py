@@ -1,11 +1,11 @@
-"""Work for a worker. The row is the job; the broker only wakes someone to look at it."""
+"""Work for a worker. A job is a database row, and the broker only wakes a worker to look for one."""
 
 from typing import Any
 
 from django.db import models
 from django.utils import timezone
 
-from analysis.messages import Message
+from analysis.messages import Message, as_message
 from experiments.models.fields import OrderedJSONField
 from experiments.models.study import Study
 from experiments.models.upload import Upload
@@ -20,27 +20,27 @@ class JobState(models.TextChoices):
 
 
 class Job(models.Model):
-    # Only the analysis of an upload has no study, so every other kind may count on one.
+    # Only the analysis of an upload has no study. Every other kind of job can assume one.
     study: "models.ForeignKey[Study, Study]" = models.ForeignKey(  # type: ignore[assignment]
         Study, models.CASCADE, null=True, related_name="jobs"
     )
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="jobs")
-    kind = models.CharField(max_length=40)
+    kind = models.CharField(max_length=40)  # A key of `jobs.kinds.KINDS`.
     subject = models.TextField(blank=True, help_text="Queued jobs of one study, kind and subject are merged.")
-    arguments = OrderedJSONField(default=dict)
-    queue = models.CharField(max_length=20)
+    arguments = OrderedJSONField(default=dict)  # For the kind's function.
+    queue = models.CharField(max_length=20)  # One of `jobs.kinds.QUEUES`.
     state = models.CharField(max_length=10, choices=JobState, default=JobState.QUEUED)
-    progress = models.FloatField(default=0)
+    progress = models.FloatField(default=0)  # From 0 to 1.
     message = models.TextField(blank=True, help_text="What it is doing, or why it failed.")
     message_data = models.JSONField(null=True, help_text="The same with its code and values: a Message.")
     run = models.PositiveIntegerField(default=0, db_default=0, help_text="For an analysis, as in its result.")
     attempts = models.PositiveIntegerField(default=0, help_text="How often a worker has taken it.")
     crashes = models.PositiveIntegerField(default=0, help_text="How often its worker has died.")
-    worker = models.CharField(max_length=300, blank=True)
+    worker = models.CharField(max_length=300, blank=True)  # The host and process id that last took it.
     created_at = models.DateTimeField(auto_now_add=True)
-    not_before = models.DateTimeField(default=timezone.now)
+    not_before = models.DateTimeField(default=timezone.now)  # No worker takes it before this time.
     started_at = models.DateTimeField(null=True)
-    heartbeat_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)  # When its worker was last seen alive.
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -51,23 +51,23 @@ class Job(models.Model):
 
     @property
     def said(self) -> str:
-        """Its message as a Message, or as plain text where only that was stored."""
-        return Message.from_dict(self.message_data) if self.message_data else self.message
+        """The job's message as a Message, or "" if the job has none."""
+        return Message.from_dict(self.message_data) if self.message_data else ""
 
 
 def saying(message: str) -> dict[str, Any]:
-    """The two fields that hold a job's message. Always write them together."""
-    data = message.to_dict() if isinstance(message, Message) else None
+    """Return the two fields that hold a job's message. Always write them together."""
+    data = as_message(message, "note").to_dict() if message else None
     return {"message": str(message), "message_data": data}
 
 
-class JobPart(models.Model):
+class JobCall(models.Model):
     """One call of a running job's `map`, which any idle worker may take."""
 
-    job = models.ForeignKey(Job, models.CASCADE, related_name="parts")
-    call = models.BinaryField()
-    outcome = models.BinaryField(null=True)
-    worker = models.CharField(max_length=300, blank=True)
+    job = models.ForeignKey(Job, models.CASCADE, related_name="calls")
+    call = models.BinaryField()  # The pickled function and argument.
+    outcome = models.BinaryField(null=True)  # The pickled result, if another worker made the call.
+    worker = models.CharField(max_length=300, blank=True)  # Empty until a worker claims the call.
 
     def __str__(self) -> str:
-        return f"part {self.pk}"
+        return f"call {self.pk}"

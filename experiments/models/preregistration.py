@@ -1,5 +1,3 @@
-"""A study's plan as it was exported."""
-
 from django.db import models
 
 from experiments.models.fields import OrderedJSONField
@@ -11,7 +9,7 @@ class Preregistration(models.Model):
     at = models.DateTimeField()
     by = models.CharField(max_length=150, blank=True, help_text="Empty for the command line.")
     begun = models.PositiveIntegerField(help_text="How many participations there were, simulated ones aside.")
-    plan = OrderedJSONField(help_text="What later changes are measured against: a Plan.")
+    plan = OrderedJSONField(help_text="What later changes are measured against: a Plan.")  # A Commitments.
     fingerprint = models.CharField(max_length=64, help_text="Of the plan.")
     document = models.TextField(help_text="The HTML file.")
 
@@ -20,5 +18,5 @@ class Preregistration(models.Model):
 
     @property
     def models_asked(self) -> int:
-        """How many language models had answered by then. They are not among those who had begun."""
+        """Count the language models that had begun to answer by then. `begun` does not include them."""
         return self.study.participations.filter(source="model", started_at__lte=self.at).count()

@@ -22,7 +22,7 @@ class Recruit(models.Model):
     recruiter_status = models.CharField(
         max_length=40, blank=True, help_text="The furthest status that the recruiter has reported."
     )
-    return_requested = models.BooleanField(default=False, db_default=False)
+    return_requested = models.BooleanField(default=False, db_default=False)  # Asked to return it.
     finding = models.CharField(
         max_length=40, blank=True, db_default="", help_text="Of the latest comparison, until there is news."
     )
@@ -46,11 +46,10 @@ class ProlificPlaces(models.Model):
     """What Prolific last said of a study's places, and what it would take to fill the lists."""
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="prolific_places")
-    project_id = models.CharField(max_length=LONGEST_ID)
-    status = models.CharField(max_length=40)
-    total = models.PositiveIntegerField()
-    taken = models.PositiveIntegerField()
-    freed = models.PositiveIntegerField(default=0, db_default=0, help_text="Submissions that hold no place.")
+    project_id = models.CharField(max_length=LONGEST_ID)  # Prolific's id for the study.
+    status = models.CharField(max_length=40)  # Prolific's word, such as ACTIVE or PAUSED.
+    total = models.PositiveIntegerField()  # The places that the study has on Prolific.
+    taken = models.PositiveIntegerField()  # Submissions that hold a place.
     wanted = models.PositiveIntegerField(help_text="The total that would fill the lists, within the maximum.")
     is_stalled = models.BooleanField(help_text="Lists are short, and Prolific will send nobody.")
     cents = models.PositiveBigIntegerField(null=True, help_text="What the further places cost, with fees.")
@@ -66,7 +65,7 @@ class ProlificPlaces(models.Model):
 
     @property
     def is_florps_to_start(self) -> bool:
-        """A study that is stopped with places free was stopped by a researcher, even after Florp's pause."""
+        """Whether Florp may restart the study. If it is stopped with places free, a researcher stopped it."""
         return self.may_restart and (self.status == "PAUSED" or self.taken >= self.total)
 
     @property
@@ -76,7 +75,7 @@ class ProlificPlaces(models.Model):
 
 
 class VerifiedLink(models.Model):
-    """A signed link that was checked while it was fresh, and so outlasts its signature."""
+    """A signed link that was checked in time. It stays valid after its signature expires."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     at = models.DateTimeField(default=timezone.now, db_index=True)

@@ -1,5 +1,3 @@
-"""Inviting annotators, and letting them in."""
-
 import secrets
 from collections.abc import Mapping
 from datetime import datetime
@@ -11,8 +9,8 @@ from pydantic import BaseModel
 from analysis.errors import suggestion
 from experiments.models.annotator import LONGEST_NAME, Annotator
 from experiments.models.participation import Answer, Participation, Status, new_token
-from experiments.models.study import State, Study
-from experiments.operations.places.quotas import Places
+from experiments.models.study import Event, State, Study
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.refusals import Invalid, NotFound, Refusal
 from experiments.operations.study_lock_and_log import locked, log_change, take_numbers
 from experiments.operations.version_content import loaded_list
@@ -22,7 +20,10 @@ from experiments.spec.steps.plan import PlannedStep
 from experiments.spec.steps.stored_plan import StoredPlan, pack
 
 MOST_ANNOTATORS = 1000
-INVITED, REVOKED = "Invited the annotator {}.", "Revoked the link of the annotator {}."
+LOG_ENTRIES = {
+    Event.INVITED: "Invited the annotator {}.",
+    Event.REVOKED: "Revoked the link of the annotator {}.",
+}
 PROGRESS: dict[str, str] = {Status.STARTED: "under_way", Status.COMPLETED: "finished"}
 
 
@@ -45,7 +46,7 @@ def is_by_invitation(study: Study) -> bool:
 def invite(
     study: Study, name: str, *, list_number: int | None = None, user: User | None = None, by: str = ""
 ) -> Annotator:
-    """Inviting a name again gives the same link, or after a revocation a new one to the same work."""
+    """Inviting a name again returns the same link. After a revocation, a new link opens the same work."""
     name = " ".join(name.split())
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable() and name[0].isalnum()):
         raise Invalid(
@@ -68,7 +69,7 @@ def invite(
             annotator.list_number = list_number
         if not annotator.secret:
             annotator.secret = secrets.token_urlsafe(24)
-            log_change(study, INVITED.format(annotator), by)
+            _log(study, Event.INVITED, annotator, by)
         annotator.user = user or annotator.user
         annotator.save()
         return annotator
@@ -87,7 +88,7 @@ def _new(study: Study, name: str) -> Annotator:
 
 
 def invitation_of(study: Study, user: User) -> Annotator:
-    """For a member of the team. Their account's name never reaches anyone else's work."""
+    """Return or create a team member's invitation. A clash of names never opens someone else's work."""
     if annotator := study.annotators.filter(user=user).first():
         if not annotator.secret:
             raise Refusal("revoked", "Your invitation was revoked. Ask the study's owner for a new one.")
@@ -98,7 +99,7 @@ def invitation_of(study: Study, user: User) -> Annotator:
 
 
 def revoke(study: Study, name: str, by: str = "") -> None:
-    """Their link and any open page stop working, and their place opens. Their answers stay."""
+    """End an annotator's link and open pages, and free their place. Their answers stay."""
     with locked(study) as study:
         if (annotator := _named(study, name)) is None:
             names = list(study.annotators.values_list("name", flat=True))
@@ -110,17 +111,22 @@ def revoke(study: Study, name: str, by: str = "") -> None:
             annotator.save()
             for pk in annotator.participations.values_list("pk", flat=True):
                 Participation.objects.filter(pk=pk).update(token=new_token(), holding=False)
-            log_change(study, REVOKED.format(annotator), by)
+            _log(study, Event.REVOKED, annotator, by)
+
+
+def _log(study: Study, event: Event, annotator: Annotator, by: str) -> None:
+    log_change(study, LOG_ENTRIES[event].format(annotator), by, event=event, key=str(annotator.pk))
 
 
 def erase_annotator(study: Study, annotator: Annotator, pseudonym: str) -> None:
-    for entry in (INVITED, REVOKED):
-        study.changes.filter(description=entry.format(annotator)).update(description=entry.format(pseudonym))
+    for event, entry in LOG_ENTRIES.items():
+        theirs = study.changes.filter(event=event, key=str(annotator.pk))
+        theirs.update(description=entry.format(pseudonym), key="")
     annotator.delete()
 
 
 def enter(study: Study, params: Mapping[str, str]) -> Participation:
-    """For a locked study. Whoever is invited gets a place, whatever the quotas."""
+    """Resume or start an invited annotator's participation, ignoring quotas. Lock the study first."""
     secret = params.get("invitation", "").strip()
     if (annotator := study.annotators.filter(secret=secret).first() if secret else None) is None:
         raise Refusal("no_invitation", WORDS["no_invitation"])
@@ -149,7 +155,7 @@ def enter(study: Study, params: Mapping[str, str]) -> Participation:
 
 
 def has_more_work(study: Study, latest: Participation) -> bool:
-    """Whether the study has gained items for this annotator since they began what they have finished."""
+    """Whether the annotator finished an earlier version, and the current one has new items for them."""
     is_behind = latest.status == Status.COMPLETED and latest.version_id != study.version.pk
     if not (is_behind and latest.annotator and study.state == State.OPEN):
         return False
@@ -157,7 +163,7 @@ def has_more_work(study: Study, latest: Participation) -> bool:
 
 
 def _work_for(study: Study, annotator: Annotator) -> tuple[int, int, list[PlannedStep]]:
-    """A list, a turn on it, and its steps less those that the annotator has answered before."""
+    """Choose a list and a turn on it, and plan the steps that the annotator has not answered before."""
     lists, earlier = Places(study).lists, annotator.participations.order_by("number")
     wanted = earlier.values_list("stimulus_list__number", flat=True).last() or annotator.list_number
     reserved = list(
@@ -176,7 +182,7 @@ def _work_for(study: Study, annotator: Annotator) -> tuple[int, int, list[Planne
 
 
 def _without(done: set[int], plan: list[PlannedStep], task_blocks: set[str]) -> list[PlannedStep]:
-    """A break stays only after a trial that does."""
+    """Drop the trials in `done`, and each break that no longer follows a trial."""
     kept: list[PlannedStep] = []
     for step in plan:
         is_break = step.stimulus is None and step.block in task_blocks

@@ -1,4 +1,4 @@
-"""The worker's part in proposals: learning from the labels so far, and proposing for what comes next."""
+"""The job that learns from the labels so far, and proposes labels for the coming items."""
 
 from functools import partial
 from itertools import islice
@@ -41,7 +41,9 @@ def _propose(study: Study, block: TaskBlock, context: Context) -> int:
     rows = version.stimuli.filter(block=block.name, kind="target").values_list("name", "number")
     row_of = {name: number - first for name, number in rows}
     items = (item for item in Labels(study, ("human", "imported")).items() if item.block.name == block.name)
-    labelled = {row_of[each.stimulus.name]: _best(each) for each in items if each.said or each.rulings}
+    labelled = {
+        row_of[each.stimulus.name]: _training_labels(each) for each in items if each.said or each.rulings
+    }
     practice = list(version.stimuli.filter(block=block.name, kind="practice").values_list("cells", flat=True))
     propose = partial(task.propose, items_file(version, block), read=partial(stored_file, version, block))
     asked, made = {row_of[name] for name in wanted.values() if name in row_of}, dict[int, Any]()
@@ -52,7 +54,7 @@ def _propose(study: Study, block: TaskBlock, context: Context) -> int:
             made |= propose(others, sorted(group), practice, progress=context.progress)
     proposals = [Proposal(pk, made[row_of[name]]) for pk, name in wanted.items() if row_of.get(name) in made]
     with transaction.atomic():
-        # An untried version is replaced when its study is edited.
+        # An edit replaces a version that nobody has taken, so this one may be gone.
         if study.versions.filter(pk=version.pk).exists():
             Proposal.objects.bulk_create(
                 proposals, 500, update_conflicts=True, update_fields=["content"], unique_fields=["stimulus"]
@@ -60,8 +62,8 @@ def _propose(study: Study, block: TaskBlock, context: Context) -> int:
     return len(made)
 
 
-def _best(item: Item) -> Parts:
-    """For each case the decision, or else what most annotators said."""
+def _training_labels(item: Item) -> Parts:
+    """Return for each case the decision, or else what most annotators said."""
     parts, decided = dict[str, Any](), item.adjudicated()
     for case in cases_of(item):
         said = list(case.said.values())
@@ -71,7 +73,7 @@ def _best(item: Item) -> Parts:
 
 
 def _upcoming(study: Study, block: TaskBlock) -> dict[int, str]:
-    """By id, the names of the stimuli that each annotator, or a newcomer to each list, will meet next."""
+    """Map id to name for the stimuli that each annotator, or a newcomer to each list, will see next."""
     version, wanted = study.version, dict[int, str]()
     numbers = {version.pk: set[int]()}
     for participation in study.participations.filter(status=Status.STARTED, holding=True, source="human"):

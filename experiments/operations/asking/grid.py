@@ -1,4 +1,4 @@
-"""Counting what a grid of models and conditions takes, and working through it."""
+"""Estimating and running a grid of models and conditions."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -39,14 +39,15 @@ class Estimate(BaseModel):
     fewest_calls: int
     """The prompts that are still to be answered, without any retries."""
     most_calls: int
-    """More than the fewest where replies decide what is asked next."""
+    """This exceeds `fewest_calls` where replies decide what is asked next."""
     warnings: list[str]
 
     def in_words(self) -> str:
         calls = counted(self.most_calls, "call")
         calls = calls if self.fewest_calls == self.most_calls else f"{self.fewest_calls:,} to {calls}"
-        work = [f"make {calls}"] * bool(self.most_calls)
-        work += [f"score up to {counted(self.scorings, 'stimulus', 'stimuli')}"] * bool(self.scorings)
+        work = [f"make {calls}"] if self.most_calls else []
+        if self.scorings:
+            work.append(f"score up to {counted(self.scorings, 'stimulus', 'stimuli')}")
         size = (
             f"{counted(len(self.respondents), 'respondent')}, {counted(self.stimuli, 'stimulus', 'stimuli')}"
         )
@@ -58,7 +59,7 @@ class Estimate(BaseModel):
 
 class Grid:
     def __init__(self, study: Study, asked: Asked, *, training: str = "", paths: bool = False) -> None:
-        """Checks all that it can without a model. `paths` lets the operator's own command name any folder."""
+        """Check the request without loading a model. `paths` lets the command line name any folder."""
         self.questions, self._training, self._paths = Questions(study.version), training, paths
         if not self.questions.stimuli:
             raise Invalid("invalid", "This study has no trials for a model to answer.")
@@ -81,7 +82,7 @@ class Grid:
         return (each for each in self.respondents if not each.is_remote and each.model not in BASELINES)
 
     def find_models(self) -> None:
-        """Fetch them all first, so that a slip in the last name does not show only hours later."""
+        """Fetch every model first, so that a typo in the last name does not show only hours later."""
         for each in self._pretrained():
             if (key := _source(each)) not in self._files:
                 self._files[key] = find_model(*key, paths=self._paths)
@@ -92,7 +93,7 @@ class Grid:
         labels = []
         for each in self.respondents:
             files = self._files.get(_source(each))
-            # Only training tells whether a baseline's text is one that it has had before.
+            # A baseline's revision is known only after training, so assume that it is a new one.
             unknown = "" if each.model in BASELINES else None
             run = Run(self.questions, each, files.revision if files else unknown)
             labels.append(each.label(each.stated(defaults=False)))
@@ -112,10 +113,10 @@ class Grid:
             scorings=scorings,
             fewest_calls=fewest,
             most_calls=most,
-            warnings=list(dict.fromkeys([*self._passed_over(), *self._idle_settings()])),
+            warnings=list(dict.fromkeys([*self._skipped_blocks(), *self._unused_settings()])),
         )
 
-    def _passed_over(self) -> Iterator[str]:
+    def _skipped_blocks(self) -> Iterator[str]:
         chosen = dict.fromkeys(self.questions.stimuli[each].block for each in self.stimuli)
         for each in self.respondents:
             able = [block.name for block in each.blocks(self.questions)]
@@ -126,7 +127,7 @@ class Grid:
                 if name not in able
             )
 
-    def _idle_settings(self) -> Iterator[str]:
+    def _unused_settings(self) -> Iterator[str]:
         used = {"method", "revision"}.union(*(each.stated(defaults=True) for each in self.respondents))
         how = "prompted" if self.respondents[0].is_prompted else "scored"
         for name in self._named:
@@ -134,7 +135,7 @@ class Grid:
                 yield f"The setting '{name}' does nothing for a model that is {how}."
 
     def first_prompts(self) -> list[Prompt]:
-        """One for each condition that differs."""
+        """Return the first prompt of each condition, without duplicates."""
         prompts = []
         for each in (each for each in self.respondents if each.is_prompted):
             able = {block.name for block in each.blocks(self.questions)}
@@ -144,19 +145,19 @@ class Grid:
         return list(dict.fromkeys(filter(None, prompts)))
 
     def run(self, progress: Progress = ignore_progress, expect: Expect = allow_any) -> Iterator[Outcomes]:
-        """Asks whatever has no answer yet, and gives each respondent's outcomes as it finishes."""
+        """Ask whatever has no answer yet, and yield each respondent's outcomes as it finishes."""
         progress(0, "Fetching the models")
         self.find_models()
         for files in self._files.values():
             expect(files.least_cost())
-        # Conditions may differ only in what this kind of model has no use for, and are then one respondent.
+        # Conditions that differ only in settings that this model ignores are one respondent.
         given = set[str]()
-        for outcomes in self._in_turn(progress, expect):
+        for outcomes in self._run_each_model(progress, expect):
             if outcomes.label not in given:
                 given.add(outcomes.label)
                 yield outcomes
 
-    def _in_turn(self, progress: Progress, expect: Expect) -> Iterator[Outcomes]:
+    def _run_each_model(self, progress: Progress, expect: Expect) -> Iterator[Outcomes]:
         places = groupby(enumerate(self.respondents), lambda each: (_source(each[1]), each[1].is_prompted))
         for (_, is_prompted), alike in places:
             turns = [(each, partial(self._report, progress, place)) for place, each in alike]
@@ -164,7 +165,7 @@ class Grid:
 
     def _report(self, progress: Progress, place: int, fraction: float, message: str) -> None:
         count = len(self.respondents)
-        which = f" ({place + 1} of {count})" * (count > 1)
+        which = f" ({place + 1} of {count})" if count > 1 else ""
         progress((place + fraction) / count, f"{self.respondents[place].name}{which}: {message}")
 
     def _score(self, respondent: Respondent, progress: Progress, expect: Expect) -> Outcomes:

@@ -1,6 +1,5 @@
 """Storing codings: one by one as a coder confirms them, or all the suggestions at once."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ from analysis.coding.suggesting import Suggester
 from analysis.coding.tally import Tally
 from analysis.prose import counted
 from experiments.models.coding import Coding, How
-from experiments.models.study import Study
+from experiments.models.study import Event, Study
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.judgments.typed_answers import (
     ROWS_AT_ONCE,
@@ -29,8 +28,7 @@ from experiments.spec.build.fingerprints import digest
 
 RERUN_SECONDS = 30
 """While someone codes, analyses run again at most this often."""
-ONE_SITTING = timedelta(hours=1)
-SITTING = re.compile(r"Confirmed ([\d,]+) codings?(?:, of which ([\d,]+) changed an earlier one)?\.")
+ONE_LOG_ENTRY = timedelta(hours=1)
 CHANGEABLE = ["corrected", "lemma", "nonword", "nonverb", "how", "by", "at", "revision"]
 
 
@@ -49,13 +47,13 @@ class Asked(NamedTuple):
 class Outcome:
     saved: list[Coding] = field(default_factory=list)
     conflicts: list[Coding] = field(default_factory=list)
-    """Other codings, made since the sender looked. They stand."""
+    """Codings that someone else made after the sender loaded the page. They are kept."""
     unknown: list[str] = field(default_factory=list)
     """Texts that nobody gave, or only someone who has withdrawn."""
 
 
 def confirm(study: Study, asked: Sequence[Asked], *, sources: Collection[str] = (), by: str = "") -> Outcome:
-    """Sending the same again changes nothing."""
+    """Store a coder's codings. Sending the same ones again changes nothing."""
     wanted = {distinct_form(each.response): (_checked(each), each.revision) for each in asked}
     outcome, new, changed = Outcome(), dict[str, tuple[Code, How]](), 0
     with locked_with_tally(study, sources) as tally:
@@ -73,7 +71,7 @@ def confirm(study: Study, asked: Sequence[Asked], *, sources: Collection[str] = 
                 changed += bool(old and old.code != code)
         if new:
             outcome.saved += store(study, new, stored, by, delay=RERUN_SECONDS)
-            _log_sitting(study, len(new), changed, by)
+            _log_codings(study, len(new), changed, by)
     return outcome
 
 
@@ -98,7 +96,7 @@ def accept_suggestions(
 ) -> int:
     """Take the suggestion for each answer that has one and no coding. Returns how many were taken."""
     suggester, answers = Suggester(tally_of(study, sources)), uncoded_answers(study, sources)
-    # Some may have arrived between the two readings.
+    # New answers may have arrived between the two queries.
     answers = [each for each in answers if each in suggester.tally.counts]
     suggestions = suggester.suggest_all(
         list(filter(suggester.is_plain, answers)) if plain_only else answers, progress
@@ -119,7 +117,7 @@ def accept_suggestions(
 
 @contextmanager
 def locked_with_tally(study: Study, sources: Collection[str]) -> Iterator[Tally]:
-    """The answers are read before the lock is taken, unless someone withdraws meanwhile."""
+    """Lock the study and yield its tally, counted before the lock and again only after a withdrawal."""
     before, tally = withdrawals(study), tally_of(study, sources)
     with locked(study):
         yield tally if withdrawals(study) == before else tally_of(study, sources)
@@ -134,7 +132,7 @@ def stored_codings(study: Study, answers: Collection[str]) -> dict[str, Coding]:
 def store(
     study: Study, new: Mapping[str, tuple[Code, How]], stored: Mapping[str, Coding], by: str, delay: float = 0
 ) -> list[Coding]:
-    """For a locked study, whose codings of these answers so far are `stored`."""
+    """Save `new`. Lock the study first. `stored` has the existing codings of these answers."""
     now, rows = timezone.now(), []
     for answer, (code, how) in new.items():
         revision = stored[answer].revision + 1 if answer in stored else 1
@@ -143,24 +141,24 @@ def store(
     Coding.objects.bulk_create(
         rows, 1000, update_conflicts=True, update_fields=CHANGEABLE, unique_fields=["study", "digest"]
     )
-    # That job queues the planned analyses.
+    # The validation job queues the planned analyses.
     enqueue(study, "validation", delay=delay)
     return rows
 
 
-def _log_sitting(study: Study, count: int, changed: int, by: str) -> None:
-    """One entry grows for an hour, or until something else is logged, to keep the order of events true."""
+def _log_codings(study: Study, count: int, changed: int, by: str) -> None:
+    """Add to the coder's log entry for up to an hour. Any other kind of entry ends it, to keep the order."""
     entry = None
-    for each in study.changes.filter(at__gt=timezone.now() - ONE_SITTING).order_by("-pk")[:50]:
-        if not (so_far := SITTING.fullmatch(each.description)):
+    for each in study.changes.filter(at__gt=timezone.now() - ONE_LOG_ENTRY).order_by("-pk")[:50]:
+        if each.event != Event.CODED:
             break
         if each.by == by:
-            earlier, earlier_changed = (int(number.replace(",", "")) for number in so_far.groups("0"))
+            earlier, earlier_changed = map(int, each.key.split())
             entry, count, changed = each, count + earlier, changed + earlier_changed
             break
     of_which = f", of which {changed:,} changed an earlier one" if changed else ""
-    description = f"Confirmed {counted(count, 'coding')}{of_which}."
+    description, key = f"Confirmed {counted(count, 'coding')}{of_which}.", f"{count} {changed}"
     if entry:
-        study.changes.filter(pk=entry.pk).update(description=description)
+        study.changes.filter(pk=entry.pk).update(description=description, key=key)
     else:
-        log_change(study, description, by)
+        log_change(study, description, by, event=Event.CODED, key=key)

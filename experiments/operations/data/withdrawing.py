@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from analysis.errors import FlorpError
 from analysis.prose import some
+from analysis.pydantic_faults import parse
 from experiments.models.annotation import LatestEdit
 from experiments.models.job import JobState, saying
 from experiments.models.model_run import ModelRun
@@ -19,7 +20,7 @@ from experiments.models.payment import PaymentLine, PaymentState
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.annotators import erase_annotator
-from experiments.operations.jobs.erasures import (
+from experiments.operations.jobs.lasting_erasure import (
     clear_log_after_commit,
     mark_of,
     record_erasure,
@@ -40,7 +41,7 @@ from experiments.operations.recruiting.withdrawn import erase_withdrawn_ids, rem
 from experiments.operations.refusals import Invalid
 from experiments.operations.results.second_tables import check_for_team
 from experiments.operations.study_lock_and_log import locked, log_change
-from experiments.operations.validation.verdicts import decision_heading
+from experiments.operations.validation.verdicts import DECISION_ENTRIES
 from experiments.spec.schema.study import PlannedAnalysis
 
 ERASED = "[erased]"
@@ -57,10 +58,10 @@ def same_person(participation: Participation) -> QuerySet[Participation]:
 
 
 def withdraw(study: Study, number: int, *, confirm: str, paid: bool = False, by: str = "") -> list[int]:
-    """`confirm` is the person's pseudonym. Returns the participations erased: none, the second time.
+    """Erase a person, whose pseudonym is `confirm`. Returns the numbers erased: none, the second time.
 
-    Each keeps its row, as `returned`, so that a page left open or a file imported again is turned away.
-    Someone who is owed pay keeps their id until they have had it, or until `paid` says so.
+    Each participation keeps its row, as `returned`, so that an open page or a repeated import is refused.
+    Someone who is owed pay keeps their id until they are paid, or until `paid` says that they were.
     """
     with locked(study) as study:
         asked = numbered(study, number)
@@ -73,14 +74,14 @@ def withdraw(study: Study, number: int, *, confirm: str, paid: bool = False, by:
             raise Invalid(
                 "not_confirmed", f"Nothing was erased. To confirm, give the pseudonym {asked.participant}."
             )
-        # The rows' locks wait for answers that are being stored, and hold back any that follow.
+        # Locking the rows waits for answers that are being stored, and blocks any that follow.
         theirs = list(same_person(asked).select_for_update(no_key=True).defer("plan"))
         numbers, recruits = [each.number for each in theirs], Recruit.objects.filter(participation__in=theirs)
         ids = {each for pair in recruits.values_list("person_id", "submission_id") for each in pair}
         owed = (
             [] if paid else list(unpaid(study).filter(participation__in=theirs).values_list("pk", flat=True))
         )
-        # An imported person may go by the id in their file, which may well be a recruiter's.
+        # An imported person may be shown under the id in their file, which may be a recruiter's.
         is_named = (asked.source == "imported" and not asked.imported_name) or asked.annotator_id
         pseudonym = f"withdrawn-{numbers[0]}" if is_named else asked.participant
         ids |= {asked.participant, asked.imported_name} - {pseudonym}
@@ -122,7 +123,7 @@ def withdraw(study: Study, number: int, *, confirm: str, paid: bool = False, by:
 
 
 def record_withdrawals() -> None:
-    """Before a restore, so that the record also has those that were made from another machine."""
+    """Record every withdrawal before a restore, including those that were made from another machine."""
     withdrawn = Participation.objects.exclude(withdrawn_at=None).only("study", "number", "started_at")
     record_erasure("answers", withdrawn)
     record_erasure("id", withdrawn.filter(recruit=None))
@@ -140,53 +141,53 @@ def withdraw_again() -> int:
 
 
 def _redo_results(study: Study) -> None:
-    """Any table or figure may show the person. Planned results come back by themselves; others are queued."""
+    """Delete all results, as any may show the person. Queue the unplanned ones; planned ones rerun anyway."""
     jobs, planned = study.jobs.filter(kind__in=ANALYSIS_KINDS), planned_analyses(study.spec)
     stored = study.results.values_list("name", "request")
-    again = {name: request for name, request in stored if request and name not in planned}
-    # A job that has read the answers would store them again, unless it finds itself cancelled.
+    again = {name: request for name, request in stored if name not in planned}
+    # A job that has read the answers would store them again, unless it is cancelled.
     for job in jobs.filter(state__in=[JobState.QUEUED, JobState.RUNNING]):
         cancel(job)
-        job.parts.all().delete()
+        job.calls.all().delete()
         again[job.subject] = job.arguments
     study.results.all().only("pk").delete()
     # The reason for a failure can quote an answer.
     jobs.filter(state=JobState.FAILED).update(**saying("The reason was erased when someone withdrew."))
     for name, request in again.items():
-        asked = PlannedAnalysis.model_validate(request)
-        # A result whose second table the team can no longer read stays deleted.
+        # A result stays deleted if its settings are no longer valid, or the team cannot read its table.
         with suppress(FlorpError):
+            asked = parse(PlannedAnalysis, request)
             check_for_team(study, asked)
             queue_analysis(study, name, asked)
 
 
 def _erase_reasons(study: Study, numbers: Collection[int]) -> None:
-    for heading in (decision_heading(number, excluded) for number in numbers for excluded in (True, False)):
-        study.changes.filter(description__startswith=heading).update(description=heading + ERASED)
+    for event, entry in DECISION_ENTRIES.items():
+        for number in numbers:
+            study.changes.filter(event=event, key=str(number)).update(
+                description=entry.format(number, ERASED)
+            )
 
 
 def _erase_ids(study: Study, ids: Collection[str]) -> None:
-    """Wherever a researcher typed one, or a failure quoted it."""
+    """Erase the ids wherever a researcher typed one, or an error message quoted one."""
     if not ids:
         return
     whole = id_pattern(ids)
 
-    def naming(rows: QuerySet[Any], field: str) -> list[Any]:
+    def matches(rows: QuerySet[Any], field: str) -> list[Any]:
         near = rows.filter(reduce(or_, (Q(**{f"{field}__icontains": each}) for each in ids)))
         return [row for row in near if whole.search(str(getattr(row, field)))]
 
-    # A job's message is stored twice, and its plain text is the copy that is kept.
-    study.jobs.filter(pk__in=[job.pk for job in naming(study.jobs.all(), "message")]).update(
-        message_data=None
-    )
+    for job in matches(study.jobs.all(), "message"):
+        study.jobs.filter(pk=job.pk).update(**saying(whole.sub(ERASED, job.message)))
     for rows, field in (
         (study.changes.all(), "description"),
-        (study.jobs.all(), "message"),
         (study.payments.all(), "message"),
         (study.participations.all(), "exclusion_reason"),
         (Decision.objects.filter(participation__study=study), "reason"),
     ):
-        for row in naming(rows, field):
+        for row in matches(rows, field):
             rows.filter(pk=row.pk).update(**{field: whole.sub(ERASED, getattr(row, field))})
     jobs = study.jobs.filter(kind__in=ANALYSIS_KINDS)
-    jobs.filter(pk__in=[job.pk for job in naming(jobs, "subject") + naming(jobs, "arguments")]).delete()
+    jobs.filter(pk__in=[job.pk for job in matches(jobs, "subject") + matches(jobs, "arguments")]).delete()

@@ -1,6 +1,6 @@
 """Adding many participations without holding up anyone's answers.
 
-They are written in short steps with no study, which hides them, and then join the study in one statement.
+They are written in small batches with no study, which hides them, and then join the study in one statement.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ from experiments.models.study import Study
 
 ROWS_PER_STEP = 200
 DEAD_AFTER = timedelta(minutes=15)
-STEPS_PER_SWEEP = 10
+BATCHES_PER_SWEEP = 10
 
 
 class Stage:
@@ -30,7 +30,7 @@ class Stage:
     def add(
         self, participation: Participation, answers: Sequence[Answer], decision: Decision | None = None
     ) -> None:
-        """None of them has been saved. The participation has its number, and no study."""
+        """Add unsaved rows. The participation must have its number and no study."""
         participation.staging = self.row
         self._people.append((participation, answers, decision))
         self._rows += 1 + len(answers)
@@ -38,9 +38,9 @@ class Stage:
             self.write()
 
     def write(self) -> None:
-        """Store whatever has been added. Call it before taking the lock under which to publish."""
+        """Store whatever has been added. Call this before locking the study for `publish`."""
         people, self._people, self._rows = self._people, [], 0
-        self._show_life()
+        self._heartbeat()
         _insert([person for person, _, _ in people])
         tokens = [person.token for person, _, _ in people]
         ids = dict(Participation.objects.filter(token__in=tokens).values_list("token", "pk"))
@@ -52,9 +52,9 @@ class Stage:
         _insert([decision for _, _, decision in people if decision])
 
     def publish(self, study: Study) -> None:
-        """For a locked study."""
+        """Move the staged participations into the study. Lock the study first."""
         assert not self._people
-        self._show_life()
+        self._heartbeat()
         try:
             with transaction.atomic():
                 self.row.participations.update(study=study, staging=None)
@@ -65,7 +65,7 @@ class Stage:
             ) from None
         Staging.objects.filter(pk=self.row.pk).delete()
 
-    def _show_life(self) -> None:
+    def _heartbeat(self) -> None:
         if not Staging.objects.filter(pk=self.row.pk, is_given_up=False).update(written_at=timezone.now()):
             raise FlorpError(
                 "This was held up too long, or the study was replaced. Nothing was added, so run it again.",
@@ -75,7 +75,7 @@ class Stage:
 
 @contextmanager
 def staged(study: Study) -> Iterator[Stage]:
-    """Whatever has not been published by the end is deleted."""
+    """Yield a Stage. If the block raises, whatever it has staged is deleted."""
     stage = Stage(study)
     try:
         yield stage
@@ -89,20 +89,20 @@ def staged(study: Study) -> Iterator[Stage]:
 
 
 def clear_dead_stagings() -> None:
-    """A little at a time, as a supervisor calls it every second."""
+    """Delete abandoned stagings a little at a time, since a supervisor calls this every second."""
     dead = Staging.objects.filter(
         models.Q(is_given_up=True) | models.Q(written_at__lt=timezone.now() - DEAD_AFTER)
     )
     if (row := dead.first()) and dead.filter(pk=row.pk).update(is_given_up=True):
-        all(_delete_some(row) for _ in range(STEPS_PER_SWEEP))
+        all(_delete_some(row) for _ in range(BATCHES_PER_SWEEP))
 
 
 def _delete_some(staging: Staging) -> bool:
-    """False once it is all gone."""
+    """Delete one batch of the staging's rows. Returns False once all are gone."""
     people = list(Participation.objects.filter(staging=staging).values_list("pk", flat=True)[:50])
     answers = Answer.every.filter(participation__in=people).values_list("pk", flat=True)
-    if doomed := list(answers[: 5 * ROWS_PER_STEP]):
-        Answer.every.filter(pk__in=doomed).delete()
+    if batch := list(answers[: 5 * ROWS_PER_STEP]):
+        Answer.every.filter(pk__in=batch).delete()
     elif people:
         Participation.objects.filter(pk__in=people).delete()
     else:
@@ -111,7 +111,7 @@ def _delete_some(staging: Staging) -> bool:
 
 
 def _insert(rows: Sequence[Any]) -> None:
-    """Like bulk_create, which however holds SQLite's write lock all the while that it prepares the values."""
+    """Insert rows. `bulk_create` would hold SQLite's write lock while it prepares the values."""
     if not rows:
         return
     meta, quote = rows[0]._meta, connection.ops.quote_name

@@ -37,13 +37,13 @@ class Given(Edit, Protocol):
 @dataclass
 class Receipt:
     status: str = ""
-    saved: list[int] = field(default_factory=list)
-    conflicts: list[int] = field(default_factory=list)
-    feedback: dict[str, dict[str, Any]] = field(default_factory=dict)
-    steps: list[dict[str, Any]] = field(default_factory=list)
-    responses: dict[str, dict[str, Any]] = field(default_factory=dict)
-    serial: int | None = None
-    answered: list[int] = field(default_factory=list)
+    saved: list[int] = field(default_factory=list)  # The positions whose answers are stored.
+    conflicts: list[int] = field(default_factory=list)  # The positions that hold a different answer.
+    feedback: dict[str, dict[str, Any]] = field(default_factory=dict)  # By position.
+    steps: list[dict[str, Any]] = field(default_factory=list)  # The steps that may now be shown.
+    responses: dict[str, dict[str, Any]] = field(default_factory=dict)  # An annotator's work, by position.
+    serial: int | None = None  # Of the annotator's latest edit.
+    answered: list[int] = field(default_factory=list)  # Sent if another tab has answered more.
 
 
 def resume(token: str) -> Sitting:
@@ -139,7 +139,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
         annotation_arrived(participation.study)
 
     receipt = Receipt(saved=sorted(agreeing | edits.saved), conflicts=sorted(differing | edits.conflicts))
-    # A repeat gets these too, since the first reply may have been lost.
+    # A repeated answer gets feedback too, since the first reply may have been lost.
     for position in positions:
         if isinstance(step := sitting.step(position), TrialStep) and step.gives_feedback:
             receipt.feedback[str(position)] = step.feedback(current[position].response)
@@ -156,12 +156,12 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
 
 
 def _supersede(answers: dict[tuple[int, int], Answer]) -> dict[int, Answer]:
-    """Mark all but each position's highest revision, which is returned."""
+    """Mark all but each position's highest revision as superseded, and return the highest ones."""
     current = {position: answers[position, revision] for position, revision in sorted(answers)}
-    beaten = [each for each in answers.values() if each is not current[each.position] and not each.superseded]
-    for each in beaten:
+    older = [each for each in answers.values() if each is not current[each.position] and not each.superseded]
+    for each in older:
         each.superseded = True
-    if stored := [each.pk for each in beaten if each.pk]:
+    if stored := [each.pk for each in older if each.pk]:
         Answer.objects.filter(pk__in=stored).update(superseded=True)
     return current
 
@@ -194,7 +194,7 @@ def finish(token: str, *, declined: bool = False) -> Ending:
                 sitting.end(Status.COMPLETED)
                 data_changed(study, is_repeat=_took_part_before(participation))
         elif participation.status in UNPAID and not (participation.finished_at or sitting.missing()):
-            # It counts for no place, but whoever finishes gets their code.
+            # The participation fills no place, but whoever finishes gets their code.
             participation.finished_at = timezone.now()
             participation.save(update_fields=["finished_at"])
     if sitting.status == NO_ROOM:

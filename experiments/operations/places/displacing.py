@@ -4,11 +4,11 @@ from analysis.prose import some
 from analysis.validation.rules import FirstPerList
 from experiments.models.participation import Participation, Status
 from experiments.models.study import Study
-from experiments.operations.places.quotas import USABLE, live_holds
+from experiments.operations.places.assigning_lists import USABLE, live_holds
 
 
 def effect_of_restoring(study: Study, person: Participation) -> str:
-    """A sentence, which is empty where the list has room for them."""
+    """Describe the effect in a sentence. It is empty if the list has room for the person."""
     theirs = person.stimulus_list
     if not (person.excluded and theirs and person.status in (Status.STARTED, Status.COMPLETED)):
         return ""

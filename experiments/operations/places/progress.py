@@ -1,5 +1,3 @@
-"""How far a study has come."""
-
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import reduce
@@ -11,7 +9,7 @@ from pydantic import BaseModel
 from experiments.models.participation import Participation, Status
 from experiments.models.study import State, Study
 from experiments.models.version import StimulusList, Version
-from experiments.operations.places.quotas import Load, Places, load_counts, still_present
+from experiments.operations.places.assigning_lists import Load, Places, load_counts, still_present
 
 
 class ListProgress(BaseModel):
@@ -62,7 +60,7 @@ def progress_of(study: Study) -> StudyProgress:
 
 
 def overviews_of(studies: Sequence[Study]) -> list[StudyOverview]:
-    """In two or three queries, however many studies there are."""
+    """Return the overviews in two or three queries, however many studies there are."""
     if not studies:
         return []
     latest = Version.objects.filter(study=OuterRef("pk")).order_by("-number").values("pk")[:1]
@@ -105,8 +103,8 @@ def overviews_of(studies: Sequence[Study]) -> list[StudyOverview]:
 def _loads(
     studies: Sequence[Study], fingerprints: dict[int, str]
 ) -> tuple[defaultdict[int, defaultdict[str, defaultdict[str, Load]]], Counter[tuple[int, str]]]:
-    """By study, source and fingerprint, and how many started. Counting by ids spares every row a join."""
-    # The status goes first, to spare most rows a test for each study.
+    """Return loads by study, source and fingerprint, and the starts. Grouping by list id avoids a join."""
+    # Testing the status first spares most rows a test for each study.
     present = Q(status=Status.STARTED) & reduce(
         or_, (Q(study=each) & still_present(each) for each in studies)
     )

@@ -1,4 +1,4 @@
-"""Asking a recruiter's server for something. No failure's message holds the address, which can be secret."""
+"""HTTP calls to a recruiter's server. No error message holds the address, which can be secret."""
 
 import ssl
 import time
@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import httpx
 
 from analysis.errors import FlorpError
-from analysis.messages import Message
 
 SECONDS = 15.0
 MOST_BYTES = 10_000_000
@@ -34,8 +33,8 @@ def _certificates() -> ssl.SSLContext:
 
 
 def get(who: str, url: str, *, headers: Mapping[str, str] | None = None, seconds: float = SECONDS) -> Reply:
-    """The reply, unless it is late or says to try later."""
-    reply = _call(who, "GET", url, headers, None, seconds)
+    """Return the reply. Raises Unavailable if it is late or says to try later."""
+    reply = call(who, "GET", url, headers, None, seconds)
     if reply.status in (408, 429) or reply.status >= 500:
         raise Unavailable(
             "{who} replied with the error {status}.", code="recruiter_error", who=who, status=reply.status
@@ -43,30 +42,20 @@ def get(who: str, url: str, *, headers: Mapping[str, str] | None = None, seconds
     return reply
 
 
-def post(
-    who: str,
-    url: str,
-    body: Mapping[str, Any],
-    *,
-    headers: Mapping[str, str],
-    method: str = "POST",
-    seconds: float = SECONDS,
-) -> Reply:
-    """Any reply. After Unavailable the request may have taken effect, unless it is Unreached."""
-    return _call(who, method, url, headers, body, seconds)
-
-
-def _call(
+def call(
     who: str, method: str, url: str, headers: Mapping[str, str] | None, json: Any, seconds: float
 ) -> Reply:
-    """One request on a connection of its own. It is never repeated, and a redirect is not followed."""
+    """Make one request on a new connection, with no retries and no redirects. Returns a reply of any status.
+
+    After Unavailable the request may have taken effect, unless the error is Unreached.
+    """
     deadline, body = time.monotonic() + seconds, bytearray()
     late = Unavailable("{who} did not reply in time.", code="recruiter_timeout", who=who)
     try:
         with httpx.stream(
             method, url, headers=headers, json=json, timeout=seconds, verify=_certificates()
         ) as response:
-            # The library's timeout is for each read, and so never ends a reply that trickles.
+            # httpx's timeout applies to each read, so it would never end a reply that trickles.
             for piece in response.iter_bytes():
                 body += piece
                 if time.monotonic() > deadline:
@@ -75,19 +64,11 @@ def _call(
                     raise Unavailable(
                         "{who}'s reply is too long to be one of its own.", code="reply_too_long", who=who
                     )
-    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-        raise Unreached(
-            Message(
-                "{who} could not be reached ({name}).",
-                code="recruiter_unreachable",
-                who=who,
-                name=type(error).__name__,
-            )
-        ) from None
-    except httpx.TimeoutException:
-        raise late from None
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        raise Unavailable(
+        is_unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+        if isinstance(error, httpx.TimeoutException) and not is_unsent:
+            raise late from None
+        raise (Unreached if is_unsent else Unavailable)(
             "{who} could not be reached ({name}).",
             code="recruiter_unreachable",
             who=who,

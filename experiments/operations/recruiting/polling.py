@@ -15,7 +15,7 @@ from experiments.models.job import Job, JobState
 from experiments.models.study import State, Study
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.recruiting.http_calls import Unavailable
 from experiments.operations.recruiting.people import recruits_on
 from experiments.operations.recruiting.prolific_api import (
@@ -34,11 +34,11 @@ SOONEST_SECONDS, LATEST_SECONDS = 30, 3600
 # Prolific approves whatever awaits review after 21 days, and then nothing can be returned.
 WATCHED_FOR = timedelta(days=22)
 MOST_STUDIES = 20
-AT_THE_DOOR_SECONDS = 4
+START_POLL_SECONDS = 4
 
 
 def prolific_study_ids(study: Study) -> list[str]:
-    """Those that the study file names, or else the commonest in participants' links."""
+    """Return the ids that the study file names, or else the commonest in participants' links."""
     if isinstance(recruitment := study.spec.recruitment, Prolific) and recruitment.study_id:
         return recruitment.study_id
     named = (
@@ -51,7 +51,7 @@ def prolific_study_ids(study: Study) -> list[str]:
 
 
 def fetch_submissions(study: Study, seconds: float = LISTING_SECONDS) -> tuple[list[Submission], list[str]]:
-    """With a warning for each study that Prolific does not know: anyone can put an id in a link."""
+    """Return the submissions, and a warning for each id unknown to Prolific: links can hold any id."""
     deadline, submissions, warnings = time.monotonic() + seconds, [], []
     for study_id in (study_ids := prolific_study_ids(study)):
         try:
@@ -101,16 +101,16 @@ def poll_job(job: Job, context: Context) -> str:
 
 
 def poll_before_refusing(study: Study, person_id: str) -> None:
-    """Prolific sends a replacement within moments of a return, so a full study asks before it says no."""
+    """Poll before a full study refuses someone, since Prolific sends a replacement moments after a return."""
     if not (settings.FLORP_PROLIFIC_TOKEN and person_id and study.state == State.OPEN):
         return
     if recruits_on(study, "prolific").filter(person_id=person_id).exists() or not Places(study).is_full:
         return
     # One request at a time waits on Prolific, and none for a while after a failure.
     name = f"prolific-at-the-door-{study.pk}"
-    if cache.add(name, "asking", 2 * AT_THE_DOOR_SECONDS):
+    if cache.add(name, "asking", 2 * START_POLL_SECONDS):
         try:
-            apply_statuses(study, fetch_submissions(study, AT_THE_DOOR_SECONDS)[0])
+            apply_statuses(study, fetch_submissions(study, START_POLL_SECONDS)[0])
             cache.delete(name)
         except FlorpError as error:
             cache.set(name, "failed", SOONEST_SECONDS)

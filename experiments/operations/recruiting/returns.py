@@ -1,4 +1,4 @@
-"""Acting on what Prolific says of a submission, however the news came."""
+"""Applying the statuses of Prolific's submissions, whether from a poll, a webhook or a file."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,8 +19,8 @@ CLAIMED = ("AWAITING REVIEW", *PAID)
 WORKING = ("RESERVED", "ACTIVE")
 SETTLED = ("REJECTED", "SCREENED OUT", "RETURNED", *PAID)
 FREED = {"RETURNED": Status.RETURNED, "REJECTED": Status.REJECTED}
-# A submission only moves along this line, so news that is repeated or overtaken changes nothing.
-COURSE = (
+# A status only moves forward in this order, so a repeated or late report changes nothing.
+STATUS_ORDER = (
     "",
     "RESERVED",
     "ACTIVE",
@@ -34,7 +34,7 @@ COURSE = (
 
 
 def match(recruits: Sequence[Recruit], submissions: Sequence[Submission]) -> dict[int, Submission]:
-    """By recruit. One whose link had no submission id is matched by person, where that is unambiguous."""
+    """Map recruits' ids to submissions. Without a submission id, match by person if that is unambiguous."""
     by_ids = {(each.id, each.person): each for each in submissions}
     claimed = {(each.submission_id, each.person_id) for each in recruits}
     spare = [each for ids, each in by_ids.items() if ids not in claimed]
@@ -52,34 +52,34 @@ def match(recruits: Sequence[Recruit], submissions: Sequence[Submission]) -> dic
 
 
 def prolific_recruits(study: Study) -> list[Recruit]:
-    """Each with its participation's status, as `own_status`."""
+    """Return the study's Prolific recruits, each with its participation's status as `own_status`."""
     return list(recruits_on(study, "prolific").annotate(own_status=F("participation__status")).order_by("pk"))
 
 
 def apply_statuses(study: Study, submissions: Sequence[Submission]) -> int:
-    """Takes submissions that are this study's. Returns how many were news."""
-    # Most polls bring no news, and looking first spares participants the lock.
-    if not _news(study, submissions):
+    """Apply the statuses of this study's submissions. Returns how many had changed."""
+    # Most polls change nothing, and checking first avoids a lock that participants would wait for.
+    if not _changed(study, submissions):
         return 0
     with locked(study) as study:
-        moved = [_advance(study, recruit, found) for recruit, found in _news(study, submissions)]
+        moved = [_advance(study, recruit, found) for recruit, found in _changed(study, submissions)]
         if any(moved):
             data_changed(study, revalidate=True)
     return len(moved)
 
 
-def _news(study: Study, submissions: Sequence[Submission]) -> list[tuple[Recruit, Submission]]:
+def _changed(study: Study, submissions: Sequence[Submission]) -> list[tuple[Recruit, Submission]]:
     recruits = prolific_recruits(study)
     matched = match(recruits, submissions)
     return [
         (each, matched[each.pk])
         for each in recruits
-        if each.pk in matched and _is_news(each, matched[each.pk])
+        if each.pk in matched and _has_changed(each, matched[each.pk])
     ]
 
 
-def _is_news(recruit: Recruit, submission: Submission) -> bool:
-    has_moved = submission.status in COURSE[COURSE.index(recruit.recruiter_status) + 1 :]
+def _has_changed(recruit: Recruit, submission: Submission) -> bool:
+    has_moved = submission.status in STATUS_ORDER[STATUS_ORDER.index(recruit.recruiter_status) + 1 :]
     is_asked_anew = submission.return_requested not in (None, recruit.return_requested)
     # A rejection may be on record without having been acted on.
     still_counts = recruit.recruiter_status == "REJECTED" and vars(recruit)["own_status"] == Status.COMPLETED
@@ -87,8 +87,8 @@ def _is_news(recruit: Recruit, submission: Submission) -> bool:
 
 
 def _advance(study: Study, recruit: Recruit, submission: Submission) -> bool:
-    """Whether a finisher has ceased to count, or counts again."""
-    has_moved = submission.status in COURSE[COURSE.index(recruit.recruiter_status) + 1 :]
+    """Apply one status. Returns whether a finisher has ceased to count, or counts again."""
+    has_moved = submission.status in STATUS_ORDER[STATUS_ORDER.index(recruit.recruiter_status) + 1 :]
     if has_moved:
         recruit.recruiter_status = submission.status
     if submission.return_requested is not None:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import jwt
 from django.conf import settings
@@ -19,7 +19,7 @@ from experiments.models.study import Study
 from experiments.operations.recruiting.http_calls import Unavailable
 from experiments.operations.recruiting.identity import Identity, identity_in
 from experiments.operations.recruiting.people import recruits_on
-from experiments.operations.recruiting.prolific_api import call_prolific
+from experiments.operations.recruiting.prolific_api import call_prolific, project_path
 from experiments.operations.refusals import Refusal
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.schema.recruitment import Prolific
@@ -37,7 +37,7 @@ _fetching = threading.Lock()
 
 
 def signed_identity(study: Study, recruitment: Prolific, params: Mapping[str, str]) -> Identity:
-    """The ids that Prolific vouches for, or a Refusal."""
+    """Return the ids that Prolific signed, or raise a Refusal."""
     token = params.get("prolific_token", "")
     name, since = digest([study.slug, token]), timezone.now() - REMEMBERED_FOR
     is_known = VerifiedLink.objects.filter(digest=name, at__gt=since).exists()
@@ -60,7 +60,7 @@ def signed_identity(study: Study, recruitment: Prolific, params: Mapping[str, st
 
 
 def _is_our_study(study: Study, recruitment: Prolific, project: str) -> bool:
-    """Anyone can have Prolific sign links to this address, for a study of their own."""
+    """Whether the Prolific study is ours. Anyone can have Prolific sign links to this address."""
     if recruitment.study_id:
         return project in recruitment.study_id
     admitted = recruits_on(study, "prolific")
@@ -68,7 +68,7 @@ def _is_our_study(study: Study, recruitment: Prolific, project: str) -> bool:
         return True
     if (is_shown := _is_shown_to_us(project)) is not None:
         return is_shown
-    # With nobody to ask, the study is the one that the first person came from.
+    # If Prolific cannot be asked, trust the study that the first person came from.
     return not admitted.exclude(project_id="").exists()
 
 
@@ -77,7 +77,7 @@ def _is_shown_to_us(project: str) -> bool | None:
     if not (project and settings.FLORP_PROLIFIC_TOKEN):
         return None
     try:
-        status = call_prolific(f"/api/v1/studies/{quote(project, safe='')}/", FETCH_SECONDS).status
+        status = call_prolific(project_path(project), FETCH_SECONDS).status
     except Unavailable:
         return None
     return {200: True, 400: False, 403: False, 404: False}.get(status)
@@ -90,14 +90,14 @@ def _verified(token: str) -> dict[str, Any]:
         algorithms=["RS256"],
         issuer=ISSUER,
         leeway=CLOCK_SLACK_SECONDS,
-        # The audience holds a query, so it cannot be compared whole. A slow clock here makes `iat` lie ahead.
+        # `aud` holds a query, so it cannot be compared whole. A slow clock here puts `iat` in the future.
         options={"require": ["exp", "aud", "sub"], "verify_aud": False, "verify_iat": False},
     )
 
 
 def _identity(claims: dict[str, Any], study: Study, recruitment: Prolific, plain: Identity) -> Identity:
     audiences = claims["aud"] if isinstance(claims["aud"], list) else [claims["aud"]]
-    if _place(study.link) not in map(_place, audiences):
+    if _host_and_path(study.link) not in map(_host_and_path, audiences):
         logger.warning("Prolific signed a link for another address than %s. Check FLORP_URL.", study.link)
         raise jwt.InvalidAudienceError
     values = claims["prolific"] if isinstance(claims.get("prolific"), dict) else {}
@@ -109,16 +109,16 @@ def _identity(claims: dict[str, Any], study: Study, recruitment: Prolific, plain
     return signed
 
 
-def _place(url: Any) -> tuple[str, str]:
+def _host_and_path(url: Any) -> tuple[str, str]:
     parts = urlsplit(str(url))
     return parts.netloc.lower(), parts.path.rstrip("/")
 
 
 def _key(kid: str | None) -> jwt.PyJWK:
-    """Old keys serve while Prolific is down, and made-up ids cannot set off a stream of calls to it."""
+    """Return a signing key. Old keys serve while Prolific is down. Unknown ids cause few fetches."""
     keys, fetched_at = cache.get("prolific-keys", ({}, 0))
     is_due = kid not in keys or time.time() - fetched_at > KEYS_FRESH_SECONDS
-    # The crowd at a study's launch waits for one fetch. Nobody waits for another's refresh of a known key.
+    # Requests for an unknown key share one fetch. A request with a known key never waits for a refresh.
     if is_due and _fetching.acquire(blocking=kid not in keys):
         try:
             if cache.add("prolific-keys-asked", True, ASK_AGAIN_SECONDS) and (fresh := _fetch_keys()):

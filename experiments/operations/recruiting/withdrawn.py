@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from experiments.models.payment import PaymentLine
 from experiments.models.recruit import Recruit, WithdrawnSubmission
 from experiments.models.study import Study
-from experiments.operations.jobs.erasures import clear_log_after_commit, record_erasure
+from experiments.operations.jobs.lasting_erasure import clear_log_after_commit, record_erasure
 from experiments.operations.recruiting.prolific_api import Submission
 from experiments.spec.build.fingerprints import digest
 
@@ -17,7 +17,7 @@ def _digest(study: Study, person_id: str, submission_id: str) -> str:
 
 
 def remember_withdrawn(study: Study, recruits: Iterable[Recruit]) -> None:
-    """Only a digest is kept, and nothing ties it to a pseudonym."""
+    """Store a digest of each Prolific submission. Nothing links the digest to a pseudonym."""
     rows = [
         WithdrawnSubmission(study=study, digest=_digest(study, each.person_id, each.submission_id))
         for each in recruits
@@ -32,7 +32,7 @@ def awaiting_payment(study: Study) -> QuerySet[Recruit]:
 
 
 def erase_withdrawn_ids(study: Study, **which: object) -> bool:
-    """For those who are paid or owed nothing. It passes over anyone who has not withdrawn."""
+    """Erase the ids of withdrawn people who are paid or owed nothing. Other people are skipped."""
     recruits = list(awaiting_payment(study).filter(**which).select_related("participation"))
     if people := [each.participation for each in recruits]:
         Recruit.objects.filter(participation__in=people).delete()

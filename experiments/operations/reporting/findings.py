@@ -1,4 +1,4 @@
-"""The results that a report may show: those of the data as it is now."""
+"""The results that a report may show: those that are up to date with the data."""
 
 import math
 import time
@@ -27,7 +27,6 @@ from experiments.operations.results.stored import (
     DataVersion,
     analysis_status,
     analysis_statuses,
-    preview,
     preview_of,
     result_of,
 )
@@ -43,7 +42,7 @@ LATE = (
     "It is still being worked out for the latest data, so it is left out. Download the report again once the "
     "Results tab shows it as up to date."
 )
-# These have a row for each person, stimulus or trial. They are for the result's own files.
+# These tables have a row for each person, stimulus or trial, so a report leaves them out.
 LISTINGS = {"pairs", "raters", "scores", "modes", "stimuli", "excluded", "excluded_trials"}
 
 
@@ -52,17 +51,17 @@ class Finding:
     name: str
     analysis: str
     is_planned: bool
-    result: Mapping[str, Any] = field(default_factory=dict)
-    pictures: Mapping[str, bytes] = field(default_factory=dict)
+    result: Mapping[str, Any] = field(default_factory=dict)  # The result's preview.
+    pictures: Mapping[str, bytes] = field(default_factory=dict)  # Each figure's SVG, by name.
     gap: str = ""
     """Why there is no result."""
     warnings: Mapping[str, list[str]] = field(default_factory=dict)
     is_overdue: bool = False
-    """Whether a finished report should have had one."""
+    """Whether a finished report should have had this result."""
 
     def show(self, stored: StoredResult) -> None:
         files = stored.files.filter(name__endswith=".svg")
-        self.result = preview(stored)
+        self.result = stored.preview
         self.pictures = {file.name.removesuffix(".svg"): bytes(file.content) for file in files}
 
     @property
@@ -79,7 +78,7 @@ class Finding:
 
     @property
     def figures(self) -> list[tuple[str, str]]:
-        """Each caption, and an address that holds the picture. As an image, an SVG runs no script."""
+        """Each caption, with a data URL of the picture. An SVG shown as an image runs no script."""
         return [
             (caption, f"data:image/svg+xml;base64,{b64encode(self.pictures[name]).decode()}")
             for name, caption in self.result["figures"].items()
@@ -102,7 +101,7 @@ class Finding:
 
 
 class _OutOfTime(BaseException):
-    """An analysis's `except Exception` lets this by."""
+    """The deadline has passed. An analysis's `except Exception` does not catch this."""
 
 
 class Findings:
@@ -129,7 +128,7 @@ class Findings:
             finding.gap = "This version of Florp has no such analysis."
         elif get_analysis(status.analysis).hypothesis_test and not may_test:
             earlier = " An interim result from earlier is out of date, and is not shown."
-            finding.gap = WAITS + earlier * bool(status.stored)
+            finding.gap = WAITS + earlier if status.stored else WAITS
         else:
             planned = PlannedAnalysis.model_validate(status.request)
             try:
@@ -156,12 +155,12 @@ class Findings:
         if verdicts.judge_elsewhere:
             finding.show(self._from_a_worker(study, status.name, planned))
             return
-        result = analyze_as_planned(study, planned, Context(progress=self._tick))
+        result = analyze_as_planned(study, planned, Context(progress=self._report_progress))
         finding.pictures = {name: figure.render("svg") for name, figure in result.figures.items()}
         finding.result = preview_of(result.to_dict())
 
     def _from_a_worker(self, study: Study, name: str, planned: PlannedAnalysis) -> StoredResult:
-        """For a web process, which must keep its time and memory for participants."""
+        """Queue the analysis and wait. A web process must keep its time and memory for participants."""
         job = Job.objects.filter(pk=queue_analysis(study, name, planned))
         while job.filter(finished_at=None).exists():
             if time.monotonic() > self._deadline:
@@ -174,7 +173,7 @@ class Findings:
             return study.results.get(pk=stored.pk)
         raise FlorpError("Its job was cancelled.", code="job_cancelled")
 
-    def _tick(self, fraction: float, message: str) -> None:
+    def _report_progress(self, fraction: float, message: str) -> None:
         if time.monotonic() > self._deadline:
             raise _OutOfTime
         self._progress(fraction, message)

@@ -1,4 +1,4 @@
-"""Exporting a study's plan, and saying what has changed since."""
+"""Exporting a study's commitments, and listing what has changed since."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from analysis.prose import counted
 from experiments.models.participation import Status
 from experiments.models.preregistration import Preregistration
 from experiments.models.study import Event, State, Study
-from experiments.operations.places.quotas import Places
+from experiments.operations.places.assigning_lists import Places
 from experiments.operations.refusals import Refusal
 from experiments.operations.reporting.commitments import (
     SETTINGS,
@@ -36,23 +36,23 @@ def preregistrations_of(study: Study) -> QuerySet[Preregistration]:
 
 
 def binding_preregistration(study: Study) -> Preregistration | None:
-    """The last from before any data, or else the first, so that exporting again hides no change."""
+    """Return the last export before any data, or else the first, so exporting again hides no change."""
     return preregistrations_of(study).filter(begun=0).last() or preregistrations_of(study).first()
 
 
 def count_begun(study: Study) -> int:
-    """By the numbers given out, so that people who have since been erased still count."""
+    """Count by the numbers given out, so that people who have since been erased still count."""
     return study.participations_made - study.participations.filter(source__in=NOT_PEOPLE).count()
 
 
 def preregister(study: Study, by: str = "") -> Preregistration:
-    """Asking again, with nothing changed, gives the same one."""
+    """Export a preregistration. If nothing has changed, return the last one."""
     study = Study.objects.get(pk=study.pk)
-    plan, begun, now = commitments_of(study), count_begun(study), timezone.now()
+    commitments, begun, now = commitments_of(study), count_begun(study), timezone.now()
     latest = preregistrations_of(study).last()
-    if latest and (latest.fingerprint, latest.begun) == (plan.fingerprint, begun):
+    if latest and (latest.fingerprint, latest.begun) == (commitments.fingerprint, begun):
         return latest
-    document = draw_up(study, plan)
+    document = draw_up(study, commitments)
     with locked(study) as current:
         if (current.definition, current.version.pk) != (study.definition, study.version.pk):
             raise Refusal("changed", "The study was edited just now. Look it over, and export again.")
@@ -62,24 +62,24 @@ def preregister(study: Study, by: str = "") -> Preregistration:
             at=now,
             by=by,
             begun=begun,
-            plan=plan.model_dump(mode="json"),
-            fingerprint=plan.fingerprint,
+            plan=commitments.model_dump(mode="json"),
+            fingerprint=commitments.fingerprint,
             document=document,
         )
 
 
-def draw_up(study: Study, plan: Commitments) -> str:
+def draw_up(study: Study, commitments: Commitments) -> str:
     context = contents(study) | {
         "at": timezone.now(),
         "florp": version("florp"),
-        "fingerprint": plan.fingerprint,
+        "fingerprint": commitments.fingerprint,
         "earlier": list(preregistrations_of(study)),
     }
     return render_to_string("documents/preregistration.html", context)
 
 
 def contents(study: Study) -> dict[str, Any]:
-    """What an export would say now."""
+    """Return the template context of a preregistration exported now."""
     from experiments.operations.reporting.design import DesignInWords
     from experiments.operations.reporting.intentions import analyses_in_words, rules_in_words
 
@@ -123,7 +123,7 @@ def changes_since(registered: Preregistration) -> list[Difference]:
     found = list(differences(old, new, decision_reasons(study)))
     log = study.changes.filter(at__gt=registered.at)
     before, after = (
-        plan.settings | {"validation": plan.rules, "analyses": plan.analyses} for plan in (old, new)
+        each.settings | {"validation": each.rules, "analyses": each.analyses} for each in (old, new)
     )
     for key, label in LOGGED_KEYS.items():
         if before[key] == after[key] and log.filter(event=Event.SETTING_CHANGED, key=key).count() > 1:

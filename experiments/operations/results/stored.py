@@ -1,4 +1,4 @@
-"""Stored results: what each rests on, and whether that still holds."""
+"""Stored results, and whether each is still up to date."""
 
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass
@@ -38,14 +38,14 @@ PREVIEW_ROWS = 50
 
 @dataclass(frozen=True)
 class DataVersion:
-    """What a study's results rest on at one moment. Answers never change, so who counts stands for them."""
+    """Digests of what a study's results depend on. Answers never change, so hashing who counts suffices."""
 
-    design: str
+    design: str  # A digest of the version, the quota and the rules.
     data: str
-    """A digest that covers the design too."""
-    is_final: bool
+    """A digest of the data and the design."""
+    is_final: bool  # Whether the study is full or closed.
     is_settled: bool
-    """False while the rules have yet to judge a change."""
+    """False while a change awaits validation."""
 
     @classmethod
     def of(cls, study: Study) -> "DataVersion":
@@ -69,14 +69,14 @@ class DataVersion:
             rows += study.rulings.order_by("-pk").values_list("pk")[:1]
         return cls(design, digest([design, rows]), is_final(study), not study.awaits_validation)
 
-    def under(self, content: Mapping[str, Any]) -> str:
+    def digest_for(self, content: Mapping[str, Any]) -> str:
         """The digest to store with this result."""
         return self.data if rests_on_data(content) else self.design
 
     def is_current(self, stored: StoredResult) -> bool:
         if stored.analysis not in ANALYSES:
             return False
-        if get_analysis(stored.analysis).hypothesis_test and preview(stored)["interim"] == self.is_final:
+        if get_analysis(stored.analysis).hypothesis_test and stored.preview["interim"] == self.is_final:
             return False
         others = tables_behind(stored.request)
         own = [self.design, self.data] if self.is_settled else [self.design]
@@ -84,7 +84,7 @@ class DataVersion:
 
 
 def tables_behind(request: Mapping[str, Any], *, settle: bool = False) -> list[Any]:
-    """How each second table stands now. An upload never changes, but it can be deleted."""
+    """Return the current state of each second table. An upload never changes, but it can be deleted."""
     states: list[Any] = []
     for table in map(find_table, named_tables(request).values()):
         if isinstance(table, Study) and settle:
@@ -101,7 +101,7 @@ def with_tables(own: str, others: list[Any]) -> str:
 
 
 def rests_on_data(result: Mapping[str, Any]) -> bool:
-    """Unless it is known to rest on the design alone."""
+    """Whether the result depends on judgments. An unknown analysis is assumed to."""
     if result.get("analysis") not in ANALYSES:
         return True
     return get_analysis(result["analysis"]).needs_judgments or bool(result["settings"].get("pilot"))
@@ -112,13 +112,13 @@ class AnalysisStatus:
     """An analysis that is planned, stored or under way."""
 
     name: str
-    request: dict[str, Any]
+    request: dict[str, Any]  # The analysis and its settings, as from `request_of`.
     is_planned: bool
     stored: StoredResult | None
-    is_current: bool
-    waits_for_the_end: bool
+    is_current: bool  # Whether `stored` is up to date.
+    waits_for_the_end: bool  # A planned test that runs once the study is full or closed.
     job: Job | None
-    """Its latest job, unless that ended in the stored result."""
+    """The analysis's latest job, unless that job produced the stored result."""
 
     @property
     def analysis(self) -> str:
@@ -126,11 +126,11 @@ class AnalysisStatus:
 
     @property
     def last_asked(self) -> dict[str, Any]:
-        """What to amend or to try again: a failed job's settings come before an older result's."""
+        """The request to amend or retry. A failed job's settings take priority over an older result's."""
         if self.is_planned or self.job is None:
             return self.request
         asked = {key: value for key, value in self.job.arguments.items() if value not in (None, [], {})}
-        # A name that Florp made up lists the settings, and would not fit others.
+        # A generated name lists the settings, so it would be wrong once they are amended.
         is_made_up = self.name.startswith(f"{self.analysis} (")
         return {key: value for key, value in asked.items() if key != "name" or not is_made_up}
 
@@ -150,35 +150,33 @@ def analysis_statuses(holder: Study | Upload, basis: DataVersion | None = None) 
         planned, basis = planned_analyses(holder.spec), basis or DataVersion.of(holder)
     results = {each.name: each for each in holder.results.defer("content").order_by("pk")}
     jobs = _latest_jobs(holder, results)
-    found = []
+    found, is_over = [], basis is None or basis.is_final
     for name in dict.fromkeys([*planned, *results, *jobs]):
         stored, job = results.get(name), jobs.get(name)
         if name in planned:
             request = request_of(planned[name])
         else:
-            request = request_behind(stored) if stored else jobs[name].arguments
-        # A result without a method is from an earlier Florp, whose default statistics have been corrected.
-        is_current = stored is not None and stored.request == request and "method" in preview(stored)
-        waits = False
-        if basis is not None:
-            is_current = is_current and stored is not None and basis.is_current(stored)
-            waits = (
-                name in planned and not basis.is_final and get_analysis(request["analysis"]).hypothesis_test
-            )
-        elif stored is not None and is_current:
-            is_current = stored.basis == with_tables("", tables_behind(request))
+            request = stored.request if stored else jobs[name].arguments
+        is_current = stored is not None and stored.request == request and _is_current(stored, basis)
+        waits = name in planned and not is_over and get_analysis(request["analysis"]).hypothesis_test
         found.append(AnalysisStatus(name, request, name in planned, stored, is_current, waits, job))
     return found
+
+
+def _is_current(stored: StoredResult, basis: DataVersion | None) -> bool:
+    return (
+        basis.is_current(stored) if basis else stored.basis == with_tables("", tables_behind(stored.request))
+    )
 
 
 def _latest_jobs(holder: Study | Upload, results: Mapping[str, StoredResult]) -> dict[str, Job]:
     jobs = holder.jobs.filter(kind__in=ANALYSIS_KINDS)
     latest = jobs.filter(pk__in=jobs.values("subject").annotate(last=Max("pk")).values("last"))
-    return {job.subject: job for job in latest.order_by("pk") if _is_news(job, results.get(job.subject))}
+    return {job.subject: job for job in latest.order_by("pk") if _is_shown(job, results.get(job.subject))}
 
 
-def _is_news(job: Job, stored: StoredResult | None) -> bool:
-    """Whether it is under way, or ended with a reason for giving no result."""
+def _is_shown(job: Job, stored: StoredResult | None) -> bool:
+    """Whether the job is under way, or ended with a reason for giving no result."""
     if job.finished_at is None:
         return True
     return bool(job.message) and (stored is None or not job.run or job.run >= stored.run)
@@ -204,17 +202,8 @@ def holder_of(job: Job) -> Study | Upload:
     return Study.objects.get(pk=job.study_id or 0)
 
 
-def request_behind(stored: StoredResult) -> dict[str, Any]:
-    """An older Florp stored no request, but a result's settings repeat it."""
-    return stored.request or {"analysis": stored.analysis, **stored.content["settings"]}
-
-
-def preview(stored: StoredResult) -> dict[str, Any]:
-    return stored.preview or preview_of(stored.content)
-
-
 def preview_of(content: Mapping[str, Any]) -> dict[str, Any]:
-    """A result without the bulk of its tables, whose lengths are under `lengths`."""
+    """Cut a result's tables short, and put their full lengths under `lengths`."""
     tables = content["tables"]
     return {key: value for key, value in content.items() if key != "attachments"} | {
         "tables": {name: rows[:PREVIEW_ROWS] for name, rows in tables.items()},
@@ -223,7 +212,7 @@ def preview_of(content: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def run_for(user: Any, holder: Study | Upload, planned: PlannedAnalysis) -> Job:
-    """For someone who may analyse the holder. They must be able to read any second table too."""
+    """Queue an analysis for a user who may analyse the holder, if they may read any second table too."""
     check_tables(user, planned)
     return request_analysis(holder, planned, user.get_username())
 
@@ -234,7 +223,7 @@ def run_again(user: Any, holder: Study | Upload, name: str) -> Job:
 
 
 def run_instead(user: Any, holder: Study | Upload, planned: PlannedAnalysis, earlier: str) -> Job:
-    """Run an analysis from a form, which may amend an `earlier` one. If that failed, it is cleared away."""
+    """Queue an analysis from a form. If it amends an `earlier` one that failed, delete the failed job."""
     check_tables(user, planned)
     check_columns(holder, planned, further_columns(planned))
     job = request_analysis(holder, planned, user.get_username())
@@ -249,7 +238,7 @@ def remove_analysis(holder: Study | Upload, name: str, by: str = "") -> None:
     if isinstance(holder, Study):
         if name in planned_analyses(holder.spec):
             raise Refusal("planned", "This analysis is part of the study's plan, so its result stays.")
-        if stored and rests_on_data(preview(stored)) and not preview(stored)["simulated"]:
+        if stored and rests_on_data(stored.preview) and not stored.preview["simulated"]:
             log_change(holder, f"Deleted an unplanned result: {name}.", by, event=Event.DELETED_LOOK)
         else:
             log_change(holder, f"Deleted an analysis: {name}.", by)

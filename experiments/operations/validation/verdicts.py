@@ -11,7 +11,7 @@ from analysis.base import Context
 from analysis.validation.rules import FirstPerList
 from experiments.models.job import Job
 from experiments.models.participation import Decision, Participation, Status
-from experiments.models.study import Study
+from experiments.models.study import Event, Study
 from experiments.operations.jobs.scheduling import data_changed, queue_analyses
 from experiments.operations.judgments.table import judgments_frame, list_labels
 from experiments.operations.monitoring.participations import numbered
@@ -21,20 +21,24 @@ from experiments.operations.recruiting.polling import start_polling
 from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.study_lock_and_log import locked, log_change
 
-VERDICTS_PER_STEP, PAUSE_SECONDS = 10, 0.01
+VERDICTS_PER_BATCH, PAUSE_SECONDS = 10, 0.01
 LONGEST_REASON = 1000
+DECISION_ENTRIES = {
+    Event.EXCLUDED: "Excluded participation {}: {}",
+    Event.INCLUDED: "Included participation {}: {}",
+}
 EDITED_LIST = "edited_list: their list has since been edited, and is filled again"
 judge_elsewhere: Callable[[Study], None] | None = None
-"""Set by a web process, which must keep its time and memory for participants."""
+"""Set by a web process to run validation elsewhere, keeping its time and memory for participants."""
 
 
-class Stored(NamedTuple):
+class Verdict(NamedTuple):
     """A participation's fields that hold its verdict."""
 
     excluded: bool = False
     exclusion_reason: str = ""
-    excluded_trials: Mapping[str, str] = {}
-    judged: bool = False
+    excluded_trials: Mapping[str, str] = {}  # The reason, by position.
+    judged: bool = False  # Whether every rule has reached its verdict.
 
 
 def validation_job(job: Job, context: Context) -> None:
@@ -61,36 +65,36 @@ def validate_if_due(study: Study, context: Context | None = None) -> None:
 
 
 def _validate(study: Study, open_to_change: Q, context: Context) -> None:
-    # The rules are about people's attention, and a model's mistakes are its result.
+    # Models are left out: the rules test people's attention, and a model's mistakes are its result.
     due = study.participations.filter(open_to_change, status=Status.COMPLETED).exclude(source="model")
-    verdicts: dict[int, Stored] = {}
-    has_rules = study.spec.validation or _has_second_sittings(study)
+    verdicts: dict[int, Verdict] = {}
+    has_rules = study.spec.validation or _has_repeated_lists(study)
     for source in set(due.values_list("source", flat=True).distinct()) if has_rules else ():
         found, has_a_fault = _apply_rules(study, source, open_to_change, context)
         if has_a_fault and open_to_change:
-            # A rule that cannot run judges nobody, including those whom it judged before.
+            # A rule that cannot run must exclude nobody, so redo the earlier verdicts too.
             _validate(study, Q(), context)
             return
-        # A newcomer's earlier sittings were read too, and keep the verdicts that they have.
+        # A newcomer's earlier participations were read too, but they keep their verdicts.
         numbers = set(due.values_list("number", flat=True))
         verdicts |= {number: verdict for number, verdict in found.items() if number in numbers}
     for number in _on_edited_lists(study, due):
         # Their answers may still be among those that fix a cut-off.
-        if not (verdict := verdicts.get(number, Stored(judged=True))).excluded:
-            verdicts[number] = Stored(excluded=True, exclusion_reason=EDITED_LIST, judged=verdict.judged)
+        if not (verdict := verdicts.get(number, Verdict(judged=True))).excluded:
+            verdicts[number] = Verdict(excluded=True, exclusion_reason=EDITED_LIST, judged=verdict.judged)
     _store(study, verdicts, open_to_change)
     Study.objects.filter(pk=study.pk).update(changes_validated=study.changes_to_validate)
 
 
-def _has_second_sittings(study: Study) -> bool:
+def _has_repeated_lists(study: Study) -> bool:
     """Whether anyone finished one list twice. The second time is excluded in every study."""
     finished = study.participations.filter(status=Status.COMPLETED, stimulus_list__isnull=False)
-    sittings = finished.exclude(source="model").values("source", "participant", "stimulus_list__fingerprint")
-    return sittings.annotate(times=Count("pk")).filter(times__gt=1).exists()
+    by_list = finished.exclude(source="model").values("source", "participant", "stimulus_list__fingerprint")
+    return by_list.annotate(times=Count("pk")).filter(times__gt=1).exists()
 
 
 def _on_edited_lists(study: Study, finishers: QuerySet[Participation]) -> list[int]:
-    """Those whose places are filled again, since their list now shows or asks something else.
+    """Return the finishers whose list now shows or asks something else. Their places are filled again.
 
     Annotation is kept item by item, so an annotator is never among them.
     """
@@ -101,15 +105,15 @@ def _on_edited_lists(study: Study, finishers: QuerySet[Participation]) -> list[i
     return list(edited.values_list("number", flat=True))
 
 
-def _apply_rules(study: Study, source: str, whom: Q, context: Context) -> tuple[dict[int, Stored], bool]:
-    """Each source is its own sample, so that simulated or imported data never costs a person their place."""
+def _apply_rules(study: Study, source: str, whom: Q, context: Context) -> tuple[dict[int, Verdict], bool]:
+    """Judge one source by itself, so that simulated or imported data never costs a person their place."""
     import pandas as pd
 
     from analysis.validation.live_verdicts import judge_finishers
     from experiments.operations.study_design import design_of
 
     finished = study.participations.filter(source=source, status=Status.COMPLETED)
-    # A rule on taking part again needs the person's other sittings too.
+    # A rule on taking part again needs the person's other participations too.
     read = Q(status=Status.COMPLETED, participant__in=finished.filter(whom).values("participant"))
     table = judgments_frame(study, [source], distinct_lists=True, only=read)
     if table.empty:
@@ -129,35 +133,35 @@ def _apply_rules(study: Study, source: str, whom: Q, context: Context) -> tuple[
     verdicts, has_a_fault = judge_finishers(
         table, everyone.astype("str"), replace(context, study=design_of(study))
     )
-    return {number: Stored(*verdict) for number, verdict in verdicts.items()}, has_a_fault
+    return {number: Verdict(*verdict) for number, verdict in verdicts.items()}, has_a_fault
 
 
-def _store(study: Study, verdicts: Mapping[int, Stored], open_to_change: Q) -> None:
-    """In short steps, so that no participant waits long for the lock."""
+def _store(study: Study, verdicts: Mapping[int, Verdict], open_to_change: Q) -> None:
+    """Store the verdicts in small batches, so that no participant waits long for the lock."""
     # Someone who withdrew while the rules ran keeps no verdict, since its reason describes their answers.
     present = study.participations.filter(withdrawn_at=None)
     decided, altered, only_judged = _decisions(present), {}, []
-    for number, *fields in present.values_list("number", *Stored._fields):
-        stored = Stored(*fields)
+    for number, *fields in present.values_list("number", *Verdict._fields):
+        stored = Verdict(*fields)
         if number in verdicts or not (open_to_change and stored.judged):
-            verdict = _overruled(verdicts.get(number, Stored()), decided.get(number))
+            verdict = _overruled(verdicts.get(number, Verdict()), decided.get(number))
             if verdict == stored._replace(judged=True) != stored:
                 only_judged.append(number)
             elif verdict != stored:
-                altered[number] = verdicts.get(number, Stored())
-    for numbers in _in_steps(list(altered), VERDICTS_PER_STEP):
+                altered[number] = verdicts.get(number, Verdict())
+    for numbers in _in_batches(list(altered), VERDICTS_PER_BATCH):
         with locked(study):
-            # Read under the lock, a decision holds even if it was made while the rules ran.
+            # Reading decisions under the lock includes any that were made while the rules ran.
             decided = _decisions(present.filter(number__in=numbers))
             for number in numbers:
                 present.filter(number=number).update(
                     **_overruled(altered[number], decided.get(number))._asdict()
                 )
-    for numbers in _in_steps(only_judged, 20 * VERDICTS_PER_STEP):
+    for numbers in _in_batches(only_judged, 20 * VERDICTS_PER_BATCH):
         present.filter(number__in=numbers).update(judged=True)
 
 
-def _in_steps(numbers: list[int], size: int) -> Iterator[list[int]]:
+def _in_batches(numbers: list[int], size: int) -> Iterator[list[int]]:
     for first in range(0, len(numbers), size):
         if first:
             time.sleep(PAUSE_SECONDS)
@@ -171,7 +175,7 @@ def _decisions(participations: QuerySet[Participation]) -> dict[int, Decision]:
     return {each.number: each for each in found}
 
 
-def _overruled(verdict: Stored, decision: Decision | None) -> Stored:
+def _overruled(verdict: Verdict, decision: Decision | None) -> Verdict:
     if decision is None:
         return verdict
     return verdict._replace(excluded=decision.excluded, exclusion_reason=_reason_for(decision))
@@ -179,11 +183,6 @@ def _overruled(verdict: Stored, decision: Decision | None) -> Stored:
 
 def _reason_for(decision: Decision) -> str:
     return f"researcher: {decision.reason}" if decision.excluded else ""
-
-
-def decision_heading(number: int, excluded: bool) -> str:
-    """What stands before the reason in the log."""
-    return f"{'Excluded' if excluded else 'Included'} participation {number}: "
 
 
 def decide(study: Study, number: int, *, excluded: bool | None, reason: str, by: str = "") -> None:
@@ -206,5 +205,8 @@ def decide(study: Study, number: int, *, excluded: bool | None, reason: str, by:
             )
             participation.excluded, participation.exclusion_reason = excluded, _reason_for(decision)
             participation.save(update_fields=["excluded", "exclusion_reason"])
-            log_change(study, decision_heading(number, excluded) + reason, by)
+            event = Event.EXCLUDED if excluded else Event.INCLUDED
+            log_change(
+                study, DECISION_ENTRIES[event].format(number, reason), by, event=event, key=str(number)
+            )
         data_changed(study, revalidate=True)
