@@ -161,5 +161,5 @@ def test_a_study_is_preregistered_analysed_exported_and_reported(server, api, an
 def test_the_apis_docs_are_served_from_here(server, analyst):
     page = analyst.new_page()
     page.goto(f"{server.url}/api/v1/docs")
-    page.get_by_text("The judgments table, streamed").click()
+    page.get_by_text("Download the judgments table").click()
     expect(page.get_by_text("for a column of any name")).to_be_visible()
