@@ -37,11 +37,11 @@ def fold(header: object) -> str:
 
 def match_headers(table: pd.DataFrame, expected: Iterable[str]) -> pd.DataFrame:
     """Respell the headers that differ from an expected name only by case or spaces, or a space for its _."""
-    expected = list(expected)
+    expected, headers = list(expected), table.columns.tolist()
     renamed: dict[str, str] = {}
     for gap in "_ ":
-        for name in [name for name in expected if name not in {*table.columns, *renamed.values()}]:
-            spare = (header for header in table.columns if header not in expected and header not in renamed)
+        for name in [name for name in expected if name not in {*headers, *renamed.values()}]:
+            spare = (header for header in headers if header not in expected and header not in renamed)
             alike = [header for header in spare if fold(header) == fold(name.replace("_", gap))]
             if len(alike) == 1:
                 renamed[alike[0]] = name

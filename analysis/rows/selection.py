@@ -122,10 +122,10 @@ def _with_plain_index(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _without_blanks(table: pd.DataFrame) -> pd.DataFrame:
     """A cell that is empty, or holds only spaces, is missing."""
-    blank = table.isin([""])
+    blank = table.isin([""]).to_numpy(bool, copy=True)
     for place, (_, cells) in enumerate(table.items()):
         if not pd.api.types.is_numeric_dtype(cells):
-            blank.iloc[:, place] |= cells.astype("str").str.isspace().to_numpy()
+            blank[:, place] |= cells.astype("str").str.isspace().to_numpy()
     return table.mask(blank)
 
 
