@@ -11,4 +11,5 @@ export default [
     rules: { eqeqeq: ["error", "smart"], "no-shadow": "error", "no-var": "error", "prefer-const": "error" },
   },
   { files: ["static/florp/admin/**/*.js"], languageOptions: { ecmaVersion: 2023 } },
+  { files: ["tests/**/*.js"], languageOptions: { globals: { ...globals.node, document: "readonly" } } },
 ];

@@ -6,6 +6,8 @@ from tests.deployment import read_csv
 
 ANSWERS = "**/answers"
 PATIENCE_MS = 60_000
+# Only the pauses before another try are random, and so have fractions. session.test.js checks their length.
+QUICK_RETRIES = "{ const later = setTimeout; setTimeout = (work, ms) => later(work, ms % 1 ? ms / 8 : ms) };"
 
 
 class Participant:

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.browser.accessibility import check_screen
-from tests.browser.participant import ANSWERS
+from tests.browser.participant import ANSWERS, QUICK_RETRIES
 from tests.studies import Person
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -34,7 +34,7 @@ def test_opening_the_link_takes_no_place_and_sets_no_cookie(visit, api):
 
 
 def test_a_busy_study_starts_by_itself_when_a_place_comes_free(visit, api):
-    holder, person = Person(api, "single"), visit("single")
+    holder, person = Person(api, "single"), visit("single", script=QUICK_RETRIES)
     person.clicks("Start")
     person.sees("Waiting for a place")
     check_screen(person)
@@ -58,7 +58,7 @@ def test_someone_who_comes_back_to_no_room_is_told_unless_they_finished_offline(
         "from experiments.models.participation import Participation\n"
         "Participation.objects.filter(study__slug='budget').update(last_seen='2000-01-01T00:00Z')"
     )
-    away, offline = visit("budget").starts(), visit("budget").starts()
+    away, offline = (visit("budget", script=QUICK_RETRIES).starts() for _ in range(2))
     for person, ratings in ((away, [1]), (offline, [1, 2, 3, 4, 5, 6])):
         person.page.route(ANSWERS, lambda route: route.abort())
         person.rates(*ratings)
