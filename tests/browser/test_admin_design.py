@@ -26,7 +26,9 @@ def designer(server, browser):
 def page(server, designer):
     page = designer.new_page()
     page.goto(f"{server.url}/admin/new/")
-    return page
+    yield page
+    for each in designer.pages:
+        each.close()
 
 
 def test_a_pasted_table_is_mended_previewed_and_opened(page, server):
