@@ -1,15 +1,22 @@
 import gc
+import math
 
 import pytest
 
 from tests.deployment import read_csv
 from tests.studies import write_study
+from tests.warm_python import import_lemminflect_alone
 
-pytest_plugins = ["tests.skips"]
+pytest_plugins = ["tests.scheduling", "tests.skips"]
 
 
 def pytest_collection():
     gc.disable()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def lemminflect():
+    import_lemminflect_alone()
 
 
 def pytest_collection_finish():
@@ -23,6 +30,12 @@ def pytest_collection_finish():
 def no_progress_reports(monkeypatch):
     """Its thread cannot see into a test's transaction, and would take a long job for a cancelled one."""
     monkeypatch.setattr("experiments.operations.jobs.running.REPORT_SECONDS", 3600)
+
+
+@pytest.fixture(autouse=True)
+def memory_is_kept(monkeypatch):
+    """This process is always large, so each job would end by searching it for memory to give back."""
+    monkeypatch.setattr("experiments.operations.jobs.limits.WORTH_FREEING", math.inf)
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ import threading
 from contextlib import suppress
 from importlib import import_module
 from pkgutil import resolve_name
+from types import SimpleNamespace
 
 # None of these reads Django's settings, or a variable that a test sets, when it is imported.
 PRELOADED = """
@@ -90,9 +91,24 @@ class Fork:
         self._news.close()
 
 
+def import_lemminflect_alone():
+    """It would import spaCy, and so torch, only to add hooks that Florp does not use."""
+
+    def find_spec(name, *_):
+        if name == "spacy":
+            raise ModuleNotFoundError(name)
+
+    sys.meta_path.insert(0, no_spacy := SimpleNamespace(find_spec=find_spec))
+    try:
+        import_module("lemminflect")
+    finally:
+        sys.meta_path.remove(no_spacy)
+
+
 def serve(descriptor):
     """In the warm process."""
     gc.disable()
+    import_lemminflect_alone()
     for name in PRELOADED:
         import_module(name)
     for declaration in import_module("analysis.registry").ANALYSES.values():

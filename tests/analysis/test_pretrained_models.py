@@ -6,11 +6,12 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from huggingface_hub import constants, hf_api, hf_hub_download
 
 from analysis.errors import FlorpError
 from analysis.pretrained_models import model_folder
+from tests.skips import needs_models
 
+pytestmark = needs_models
 NAME, COMMIT = "lab/tiny", "c0" * 20
 NEEDED = ["config.json", "model-1.safetensors", "model-2.safetensors", "tokenizer.json"]
 OTHERS = ["pytorch_model.bin", "modeling.py", "onnx/tokenizer.json", "trainer_state.json"]
@@ -39,6 +40,8 @@ class Mirror(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
+    from huggingface_hub import constants, hf_api
+
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.files, server.failing, server.asked = NEEDED + OTHERS, [], []
         server.is_gated = False
@@ -77,6 +80,8 @@ def test_an_interrupted_download_is_finished_the_next_time(hub, file):
 
 @pytest.mark.parametrize("files", [NEEDED[:3], NEEDED[::3]])
 def test_what_another_program_left_out_is_fetched(hub, files):
+    from huggingface_hub import hf_hub_download
+
     for file in files:
         hf_hub_download(NAME, file)
     assert names(model_folder(NAME)) == NEEDED

@@ -11,7 +11,7 @@ from tests.deployment import Deployment, wait_for
 from tests.experiments.operations.annotation.studies import BLOCK, SENTENCES, target
 from tests.studies import Person, write_study
 
-pytestmark = [pytest.mark.xdist_group("backups"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("backups"), pytest.mark.slow, pytest.mark.database]
 
 
 def tables_in(path):

@@ -11,7 +11,7 @@ import pytest
 from tests.deployment import Deployment, wait_for
 from tests.studies import MAIN, Person, write_study
 
-pytestmark = [pytest.mark.xdist_group("crashes"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("crashes"), pytest.mark.slow, pytest.mark.database]
 LONG_LIST = "sentence\n" + "".join(f"Sentence {number}.\n" for number in range(500))
 POWER = {"analysis": "power", "effects": {"voice": 0.5}, "family": "gaussian", "participants": [8]}
 

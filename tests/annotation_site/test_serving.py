@@ -37,6 +37,7 @@ def test_the_demo_prints_a_link_to_results_and_stops_cleanly(tmp_path):
         assert "Traceback" not in florp.log.read_text()
 
 
+@pytest.mark.database
 def test_a_port_in_use_is_one_message(tmp_path):
     with Deployment(tmp_path) as florp, socket.create_server(("127.0.0.1", florp.port)):
         done = florp.run("serve", "--port", florp.port, check=False)
@@ -44,6 +45,7 @@ def test_a_port_in_use_is_one_message(tmp_path):
 
 
 @pytest.mark.skipif(not POSTGRES_URL, reason="FLORP_TEST_DATABASE_URL is not set")
+@pytest.mark.database
 def test_the_compose_files_commands_variables_and_health_checks_work_on_native_servers(tmp_path):
     services = YAML(typ="safe").load(ROOT / "docker-compose.yml")["services"]
     unset = dict.fromkeys(services["web"]["environment"], "")

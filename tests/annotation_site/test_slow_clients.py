@@ -13,7 +13,7 @@ from tests.deployment import Deployment, read_csv, wait_for
 from tests.slow_clients import paused_download, stalled_upload
 from tests.studies import CHECKED, MAIN, Person, write_study
 
-pytestmark = pytest.mark.xdist_group("slow_clients")
+pytestmark = [pytest.mark.xdist_group("slow_clients"), pytest.mark.database]
 EXPORT = "/api/v1/studies/wordy/judgments.csv?source=simulated"
 LARGE_TABLE = {"file": ("large.csv", b"item,note\n" + (b"1," + b"x" * 1000 + b"\n") * 3000)}
 SIGN_IN_LINK = """

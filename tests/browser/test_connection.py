@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.browser.participant import ANSWERS
+from tests.browser.participant import ANSWERS, QUICK_RETRIES
 from tests.paths import needs_shared
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.database]
 
 NO_STORAGE = "Object.defineProperty(window, 'localStorage', {get() { throw new Error('blocked') }})"
 # For a test that a heartbeat would disturb, on a machine so slow that one falls due.
@@ -46,9 +46,9 @@ def test_islands_by_keyboard_on_a_phone_with_a_reload_and_a_spell_offline(visit)
     assert [cells.count(cell) for cell in set(cells)] == [6, 6, 6, 6]
 
 
-@pytest.mark.parametrize("script", [None, NO_STORAGE], ids=["with storage", "with storage blocked"])
+@pytest.mark.parametrize("script", ["", NO_STORAGE], ids=["with storage", "with storage blocked"])
 def test_the_queue_survives_a_reload_and_the_code_waits_for_it(visit, script):
-    person = visit("short", script=script).starts()
+    person = visit("short", script=QUICK_RETRIES + script).starts()
     person.page.route(ANSWERS, lambda route: route.abort())
     person.rates(1, 2)
     third = person.stimulus
@@ -83,7 +83,7 @@ def test_trials_do_not_wait_for_a_server_that_is_silent(visit):
 
 
 def test_a_lost_reply_and_a_hotel_s_login_page_are_both_tried_again(visit):
-    person = visit("short").starts()
+    person = visit("short", script=QUICK_RETRIES).starts()
 
     def lose_the_reply(route):
         route.fetch()

@@ -13,7 +13,7 @@ from tests.browser.chromium import serving
 from tests.paths import ROOT
 from tests.studies import MAIN, Person, write_study
 
-pytestmark = [pytest.mark.xdist_group("manual"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("manual"), pytest.mark.slow, pytest.mark.database]
 MANUAL = (ROOT / "docs/how-to/api.md").read_text(encoding="utf-8")
 ITEMS = 'item,sentence,code\n007,"Er sagte „Grüß dich“, zweimal.",NA\n8,"שלום ""עולם""",None\n'
 EXCLUSION = {"excluded": True, "reason": "Asleep"}

@@ -73,6 +73,7 @@ def test_its_database_opens_and_everyone_goes_on(tmp_path):
         assert (standing["revision"], standing["response"]["targets"][0]["role"]) == (1, "Locus")
 
 
+@pytest.mark.database
 def test_its_backup_restores(tmp_path):
     with Deployment(tmp_path) as florp:
         florp.run("restore", FROZEN / "server.zip")

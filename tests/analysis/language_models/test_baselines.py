@@ -11,6 +11,7 @@ from analysis.language_models.requests import OpenBlank, Sentence
 from analysis.language_models.scorers import Training, load_scorer
 from analysis.language_models.settings import ScoringSettings
 from analysis.passages import Blank
+from tests.skips import needs_models
 
 TEXT = "We come home.\nThey go out, and we go out.\nThey come to the café.\nWe’ll come home.\n"
 
@@ -121,6 +122,7 @@ def test_what_is_missing_is_named(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("language_models")
+@needs_models
 def test_the_lstm_learns_what_a_trigram_cannot_see(tmp_path):
     draw = random.Random(1)
     pairs = [("dog", "barks"), ("dogs", "bark")]

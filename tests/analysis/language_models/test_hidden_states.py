@@ -9,6 +9,7 @@ from analysis.language_models.hidden_states.passages import label_words, read_pa
 from analysis.language_models.requests import around_blank
 from analysis.language_models.scorers import load_scorer
 from analysis.passages import Blank, Passage
+from tests.skips import needs_models
 
 PASSAGES = [
     "we will ___ down to the harbour",
@@ -29,6 +30,7 @@ def model(tiny_model, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("language_models")
+@needs_models
 def test_blanks_are_projected_on_the_components_of_the_other_tables_words(model):
     import transformers
 

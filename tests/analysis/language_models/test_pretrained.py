@@ -13,8 +13,9 @@ from analysis.language_models.scorers import load_scorer
 from analysis.language_models.settings import ScoringSettings
 from analysis.passages import Blank
 from analysis.pretrained_models import model_folder
+from tests.skips import needs_models
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("language_models")]
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("language_models"), needs_models]
 
 BEFORE, AFTER = "My aunt thinks that the neighbours will ", " by later."
 CHOICES = ("come", "go", "skedaddle", "perambulate", "sidle uninvited")

@@ -17,6 +17,7 @@ from tests.experiments.chain.tables import scored_items, write_spatial
 from tests.paths import ROOT
 from tests.studies import CONSENT, Person
 
+pytestmark = pytest.mark.any_database
 PAGE = "/admin/studies/small/next/"
 NORMING = {
     "name": "main",

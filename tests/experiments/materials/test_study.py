@@ -14,6 +14,7 @@ from experiments.models.draft import Draft
 from experiments.operations.studies.drafts import files_in
 from experiments.spec.build.design import read_design
 
+pytestmark = pytest.mark.any_database
 VERBS = ("think", "know", "want", "say")
 SENTENCES = EXAMPLE_CORPUS.read_text(encoding="utf-8").strip().split("\n\n")
 FORM = {

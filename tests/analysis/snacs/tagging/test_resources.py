@@ -10,8 +10,9 @@ from analysis.pretrained_models import model_folder, own_model
 from analysis.snacs.tagging.parsing import DEFAULT_PARSER, annotate, entity_of, has_parser
 from analysis.snacs.tagging.wordnet import wordnet_features, wordnet_folder
 from tests.analysis.snacs.tagging import corpora
+from tests.skips import needs_models
 
-pytestmark = pytest.mark.xdist_group("snacs_tagging")
+pytestmark = pytest.mark.xdist_group("language_models")
 
 
 @pytest.mark.skipif(wordnet_folder() is None, reason="WordNet is not installed")
@@ -39,6 +40,7 @@ def test_only_a_pipeline_counts_as_a_parser():
 
 
 @pytest.mark.slow
+@needs_models
 def test_a_folder_that_holds_no_model_is_refused(monkeypatch, tmp_path):
     (tmp_path / "empty").mkdir()
     monkeypatch.setenv("FLORP_MODELS", str(tmp_path))
@@ -53,6 +55,7 @@ def pipelines(monkeypatch, tmp_path):
 
 
 @pytest.mark.slow
+@needs_models
 def test_named_entities_carry_over_to_new_names(pipelines):
     import spacy
 
@@ -74,6 +77,7 @@ def test_named_entities_carry_over_to_new_names(pipelines):
 
 
 @pytest.mark.slow
+@needs_models
 def test_a_parsers_trees_replace_the_corpuss_and_become_universal(pipelines):
     import spacy
     from spacy.training import Example

@@ -11,12 +11,15 @@ from analysis.snacs.inventory import built_in
 from analysis.snacs.tagging.tagger import load_tagger, train_tagger
 from tests.analysis.snacs.tagging import corpora
 from tests.analysis.snacs.tagging.corpora import plain, share_right
+from tests.skips import needs_models
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
-NEURAL = [pytest.param(method, marks=pytest.mark.slow) for method in ("bilstm", "transformer")]
+NEURAL = [
+    pytest.param(method, marks=[pytest.mark.slow, needs_models]) for method in ("bilstm", "transformer")
+]
 LOCUS, TIME, GOAL = (("p." + name,) * 2 for name in ("Locus", "Time", "Goal"))
 # The model is then loaded once.
-pytestmark = pytest.mark.xdist_group("snacs_tagging")
+pytestmark = pytest.mark.xdist_group("language_models")
 
 
 def train(method, sentences, **options):
@@ -95,6 +98,7 @@ def test_a_changed_or_foreign_file_is_no_tagger(damage):
 
 
 @pytest.mark.slow
+@needs_models
 def test_the_seed_settles_a_networks_weights():
     lessons = corpora.sentences(corpora.held_out())
     first, again, other = (train("transformer", lessons, seed=seed).to_bytes() for seed in (1, 1, 2))
@@ -102,6 +106,7 @@ def test_the_seed_settles_a_networks_weights():
 
 
 @pytest.mark.slow
+@needs_models
 def test_a_sentence_too_long_for_the_model_is_read_to_its_end():
     from analysis.base import ignore_progress
     from analysis.snacs.tagging.encoder import encode

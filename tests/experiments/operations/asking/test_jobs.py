@@ -100,6 +100,7 @@ print(*Job.objects.values_list("state", "attempts").get(kind="asking"))
 
 
 @pytest.mark.slow
+@pytest.mark.database
 def test_a_killed_job_neither_loses_nor_doubles_an_answer(chat, tmp_path):
     """One worker is killed while it waits for its fourth reply, and another comes a minute later."""
 

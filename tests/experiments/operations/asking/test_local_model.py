@@ -6,8 +6,14 @@ import pytest
 
 from analysis.language_models.loading import find_model
 from analysis.language_models.prompting.chat import Message, Prompt
+from tests.skips import needs_models
 
-pytestmark = pytest.mark.slow
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.any_database,
+    needs_models,
+    pytest.mark.xdist_group("language_models"),
+]
 TUNED, CAUSAL = "google/flan-t5-small", "distilbert/distilgpt2"
 # It leads a model that follows no instructions to write a number.
 TEMPLATE = (

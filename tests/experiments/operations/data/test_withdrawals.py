@@ -42,6 +42,7 @@ def test_sqlites_files_keep_no_copy_even_if_someone_was_reading(tmp_path):
         assert b"carlaville" in on_disk()
 
 
+@pytest.mark.database
 def test_a_restore_erases_again_whoever_has_withdrawn_since(tmp_path):
     with Deployment(tmp_path) as florp:
         florp.run("load", write_study(tmp_path / "study", **STUDY), "--open")

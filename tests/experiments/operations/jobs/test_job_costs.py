@@ -18,7 +18,9 @@ from analysis.runner import run_analysis
 from experiments.models.job import Job
 from experiments.operations.jobs.limits import refuse_if_too_costly
 from experiments.operations.jobs.running import work_through
+from tests.skips import needs_models
 
+pytestmark = pytest.mark.any_database
 FORMULA = "response ~ a + (1 | participant) + (1 | item)"
 POWER = {"factors": ["a"], "effects": {"a": 0.5}, "participants": [4, 8], "items": [6]}
 ALPHA = {"measure": "alpha", "level": "interval"}
@@ -99,8 +101,10 @@ def test_work_that_cannot_fit_in_memory_is_refused_unbegun(ask, settings, name, 
     assert job.said.code == "job_too_large" and f"or more, and a job may take {megabytes} MB" in job.message
 
 
+@needs_models
 def test_a_model_too_large_to_load_is_refused(load_study, researcher, settings, monkeypatch, tmp_path):
-    torch = pytest.importorskip("torch")
+    import torch
+
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setenv("FLORP_MODELS", str(tmp_path))
     (tmp_path / "large").mkdir()

@@ -8,7 +8,7 @@ from tests.deployment import Deployment, wait_for
 from tests.paths import ROOT
 from tests.studies import write_study
 
-pytestmark = [pytest.mark.xdist_group("job_limits"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("job_limits"), pytest.mark.slow, pytest.mark.database]
 # Every process of the server imports this, and so knows two more kinds of job.
 SITE = """
 import ctypes, time

@@ -13,7 +13,7 @@ from tests.deployment import Deployment, wait_for
 from tests.paths import SHARED, needs_shared
 from tests.studies import CHECKED, Person, write_study
 
-pytestmark = [pytest.mark.xdist_group("quotas"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("quotas"), pytest.mark.slow, pytest.mark.database]
 
 
 @pytest.fixture(scope="module")

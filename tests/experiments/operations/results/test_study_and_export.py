@@ -10,6 +10,7 @@ from experiments.operations.data.simulating import simulate
 from experiments.task_types.likert import Likert
 from tests.studies import ITEMS, MAIN
 
+pytestmark = pytest.mark.any_database
 CHOICES = {"text": "{sentence}", "labels": ["Yes", "No"]}
 
 
