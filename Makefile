@@ -1,25 +1,31 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
+# Which tests `make test` runs, as for pytest's -m. With MARKED= it runs all.
+MARKED = not slow
 # The tests start Florp many times, and each start would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow lint docs fuzz replicate chromium
+.PHONY: demo test test-slow lint lint-python lint-pages docs fuzz replicate chromium
 
 demo: .venv/installed
 	$(BIN)/florp demo $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-dev chromium
-	$(PYTEST) -m "not slow"
+	$(PYTEST) -m "$(MARKED)"
 
 test-slow: .venv/installed-dev chromium
 	$(PYTEST) -m slow
 
-lint: .venv/installed-dev node_modules/.package-lock.json
+lint: lint-python lint-pages
+
+lint-python: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-pages: node_modules/.package-lock.json
 	npx eslint .
 	npx prettier --check "**/*.{js,css}"
 
@@ -45,9 +51,10 @@ $(BIN)/pip:
 	$(BIN)/pip install -q -e .
 	touch $@
 
+# Most of torch and transformers is never imported, so only what is gets compiled, at its first use.
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	@echo "Installing Florp and its test tools into .venv…"
-	$(BIN)/pip install -q -e '.[dev]'
+	$(BIN)/pip install -q --no-compile -e '.[dev]'
 	touch $@ .venv/installed .venv/installed-docs
 
 .venv/installed-docs: pyproject.toml | $(BIN)/pip
