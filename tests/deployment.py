@@ -36,10 +36,12 @@ def free_port():
 
 def wait_for(condition, seconds=300, what="the condition"):
     """The condition's first true value. The deadline only ends a hang, so it allows for a slow machine."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"Gave up waiting for {what}."
-        time.sleep(0.05)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"Gave up waiting for {what}."
+        # Asking often would take the processor from the work that is waited for.
+        time.sleep(min(max(0.02, waited / 20), 1))
     return value
 
 

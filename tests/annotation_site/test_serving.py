@@ -19,8 +19,8 @@ from tests.studies import Person, write_study
 
 @pytest.mark.slow
 def test_the_demo_prints_a_link_to_results_and_stops_cleanly(tmp_path):
-    cold = Deployment(tmp_path, postgres=False, cold=True)
-    with cold as florp, httpx.Client(follow_redirects=True) as browser:
+    (tmp_path / "home").mkdir()  # It then has no database yet.
+    with Deployment(tmp_path, postgres=False) as florp, httpx.Client(follow_redirects=True) as browser:
         florp.launch("server", [florp.program, "demo", "--port", str(florp.port)])
         link = wait_for(lambda: re.search(r"http\S+/sign-in/\S+", florp.log.read_text()), what="the link")[0]
         browser.get(link)
