@@ -71,6 +71,7 @@ def test_blanks_are_projected_on_the_components_of_the_other_tables_words(model)
         (ITEMS.assign(passage="___ and ___"), "No passage has one blank"),
     ],
 )
+@needs_models
 def test_a_table_without_passages_or_choices_is_refused(table, message):
     with pytest.raises(FlorpError, match=message):
         florp.analyze("hidden_states", table)

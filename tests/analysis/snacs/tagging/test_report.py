@@ -10,6 +10,7 @@ from analysis.errors import FlorpError
 from replications.subjects import taggers
 from tests.analysis.snacs.tagging import corpora
 from tests.paths import SHARED, needs_shared
+from tests.skips import needs_models
 
 GOLD = pd.DataFrame(
     {
@@ -96,7 +97,7 @@ def test_predictions_that_do_not_fit_are_refused(given, message):
         ({"test": GOLD[["tokens"]], "targets": "gold"}, "marks no targets"),
         ({"test": pd.DataFrame({"rating": [1]})}, "In the table for 'test': This is neither"),
         ({"tagger": GOLD}, "none that this version of Florp saved"),
-        ({"syntax": "auto"}, "python -m spacy download"),
+        pytest.param({"syntax": "auto"}, "python -m spacy download", marks=needs_models),
     ],
 )
 def test_settings_that_cannot_work_say_why(settings, message):

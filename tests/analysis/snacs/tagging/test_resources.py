@@ -34,6 +34,7 @@ def test_a_model_is_named_and_never_given_by_its_path(name, monkeypatch, tmp_pat
         own_model(name.format(folder=tmp_path / "mine"))
 
 
+@needs_models
 def test_only_a_pipeline_counts_as_a_parser():
     with pytest.raises(FlorpError, match="'pandas' is not installed"):
         florp.analyze("snacs_tagger", corpora.training(), parser="pandas")
