@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from analysis.base import Progress
 from experiments.task_types.base import Cells, File, Judgment, Layout, Read, TaskType
-from experiments.task_types.column_guesses import Table
+from experiments.task_types.guesses import Table
 from experiments.task_types.parts import Partition, Parts
 
 if TYPE_CHECKING:
@@ -40,10 +40,14 @@ class Importing(Ability):
         self.task.judge(cells, (), text.strip())
         return text.strip()
 
-    def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
+    def read_answer(self, cells: Cells, question: str, text: str) -> tuple[Any, list[Judgment]]:
         """Return what an imported row gives of the response (by default all of it), and its judgments."""
-        response = self.read_response(cells, row["response"])
+        response = self.read_response(cells, text)
         return response, self.task.judge(cells, (), response)
+
+    def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
+        """The same, for a task that also reads its `detail_columns` from the row."""
+        return self.read_answer(cells, question, row["response"])
 
 
 class Adjudication(Ability):

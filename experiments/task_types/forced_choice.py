@@ -14,7 +14,7 @@ from analysis.messages import Message
 from analysis.passages import Blank, Passage
 from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle, check_filled
 from experiments.task_types.choosing import ChoiceTask
-from experiments.task_types.column_guesses import Table, answer_in, choices_in, sentence_columns, texts_in
+from experiments.task_types.guesses import Table, answer_in, choices_in, sentence_columns, texts_in
 from experiments.task_types.model_answers.columns import OUTCOME, option_scores
 from experiments.task_types.model_answers.prompted import unanswered
 from experiments.task_types.model_answers.scored import CUT, UNKNOWN, Scored, scores_in, text_details

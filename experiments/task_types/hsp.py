@@ -22,7 +22,7 @@ from experiments.task_types.base import (
     Judgment,
     Layout,
 )
-from experiments.task_types.column_guesses import Table, holds_sentences, named, texts_in
+from experiments.task_types.guesses import Table, holds_sentences, named, texts_in
 from experiments.task_types.memory_questions import MEMORY, RememberingTask, memory_column, plain
 from experiments.task_types.model_answers.columns import OUTCOME
 from experiments.task_types.model_answers.prompted import (
@@ -161,8 +161,7 @@ class Hsp(RememberingTask, Scored, Prompted):
         word, options = self._judge_word(cells, text).response, self.memory_options(cells)
         return {WORD: word, MEMORY: options[0]} if options else word
 
-    def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
-        text = row["response"]
+    def read_answer(self, cells: Cells, question: str, text: str) -> tuple[Any, list[Judgment]]:
         if question == MEMORY:
             return self.read_memory(cells, text)
         return {WORD: text} if self.memory_options(cells) else text, [self._judge_word(cells, text)]

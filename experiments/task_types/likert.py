@@ -9,7 +9,7 @@ from analysis.design import LONGEST_SCALE, MAX_POINTS, Scale
 from analysis.language_models.prompting.reading import read_number
 from analysis.language_models.requests import Request, Sentence
 from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout, check_filled
-from experiments.task_types.column_guesses import Table, texts_in
+from experiments.task_types.guesses import Table, texts_in
 from experiments.task_types.model_answers.prompted import Conversation, Interview, Prompted, paragraphs
 from experiments.task_types.model_answers.scored import Scored
 from experiments.task_types.templates import Template, columns_in, fill

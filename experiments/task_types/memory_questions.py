@@ -20,7 +20,7 @@ from experiments.task_types.base import (
     check_filled,
 )
 from experiments.task_types.capabilities import SECONDS_PER_ANSWER
-from experiments.task_types.column_guesses import Table, named
+from experiments.task_types.guesses import Table, named
 from experiments.task_types.templates import ColumnName, Template, columns_in, fill
 
 MEMORY = "memory"

@@ -5,7 +5,7 @@ from typing import Any
 from analysis.design import Scale
 from analysis.language_models.requests import Request, Sentence
 from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout
-from experiments.task_types.column_guesses import Table, texts_in
+from experiments.task_types.guesses import Table, texts_in
 from experiments.task_types.memory_questions import MEMORY, RememberingTask, memory_column
 from experiments.task_types.model_answers.prompted import (
     Conversation,
@@ -54,8 +54,7 @@ class Reading(RememberingTask, Scored, Prompted):
             )
         return {} if self.memory_options(cells) else True
 
-    def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
-        text = row["response"]
+    def read_answer(self, cells: Cells, question: str, text: str) -> tuple[Any, list[Judgment]]:
         if question == MEMORY:
             return self.read_memory(cells, text)
         return self.read_response(cells, text), [Judgment()]

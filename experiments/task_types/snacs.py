@@ -177,8 +177,7 @@ class Snacs(Prompted, WritesCorpus, Proposes):
         self._read(cells, response)
         return response
 
-    def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
-        text = row["response"]
+    def read_answer(self, cells: Cells, question: str, text: str) -> tuple[Any, list[Judgment]]:
         if question or not text.strip():
             raise BadResponse(
                 "a sentence takes one row with no question, as in 4 5=Locus; 9=Goal>Locus",

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from experiments.task_types.base import BadItem, Cells
 from experiments.task_types.choosing import ChoiceTask
-from experiments.task_types.column_guesses import Table, choices_in
+from experiments.task_types.guesses import Table, choices_in
 from experiments.task_types.templates import ColumnName
 
 

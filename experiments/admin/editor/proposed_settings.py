@@ -18,7 +18,7 @@ from experiments.spec.review.guessing_settings import guess_block
 from experiments.spec.review.table_views import read_as_is
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.base import TaskType
-from experiments.task_types.column_guesses import Table, choices_in, named
+from experiments.task_types.guesses import Table, choices_in, named
 from experiments.task_types.registry import get_task_type
 from experiments.task_types.templates import columns_in
 from experiments.task_types.triad import Triad

@@ -6,7 +6,7 @@ from analysis.messages import Message
 from experiments.spec.build.design import Design
 from experiments.spec.build.reshaping import ROWS_COMPARED, are_versions
 from experiments.spec.schema.blocks import TaskBlock
-from experiments.task_types.column_guesses import Table
+from experiments.task_types.guesses import Table
 
 
 def table_warnings(design: Design) -> Iterator[Message]:

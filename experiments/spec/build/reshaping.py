@@ -10,7 +10,7 @@ from analysis.columns import fold
 from analysis.errors import suggestion
 from analysis.fault_locations import file_fault
 from experiments.lists.table_file import CONDITION, Wide
-from experiments.task_types.column_guesses import Table, is_aside, named, sentence_columns
+from experiments.task_types.guesses import Table, is_aside, named, sentence_columns
 
 ROWS_COMPARED = 50
 WORDS_SHARED = 0.4

@@ -9,7 +9,7 @@ from typing import Any
 
 from experiments.task_types.base import TaskType
 from experiments.task_types.capabilities import DesignHelp
-from experiments.task_types.column_guesses import (
+from experiments.task_types.guesses import (
     TEXT_WORDS,
     Table,
     choices_in,

@@ -55,6 +55,20 @@ def test_a_default_method_calls_the_tasks_own():
     assert Importing(AnyCase()).read_row({}, "", {"response": "LAST"})[0] == "last"
 
 
+def test_a_task_written_for_the_first_release_still_reads_its_own_answers():
+    from experiments.task_types.guesses import Table, texts_in  # As a copy of likert.py does.
+
+    class WithConfidence(Stress):
+        @classmethod
+        def guess_options(cls, table: Table):
+            return texts_in(table)
+
+        def read_answer(self, cells, question, text):
+            return {question: text}, [Judgment(question, text)]
+
+    assert Importing(WithConfidence()).read_row({}, "sure", {"response": "5"})[0] == {"sure": "5"}
+
+
 @pytest.mark.parametrize("name", task_names())
 def test_optional_methods_are_spelt_and_called_as_their_ability_says(name):
     """No base class holds them, so the type checker cannot see a slip."""
