@@ -220,7 +220,7 @@ def as_ranks(column: pd.Series, order: Sequence[str]) -> pd.Series:
     if unlisted.any() and is_numeric(labels[unlisted | labels.str.contains("[0-9]")]):
         # By value, 3 and 3.0 are one rating, and a mark such as null is missing.
         numbers, points = _read_numbers(labels)[0], _read_numbers(scale)[0]
-        ranks = ranks.fillna(numbers.dropna().map(dict(zip(points, places, strict=True))))
+        ranks = ranks.fillna(numbers.map(dict(zip(points.dropna(), places[points.notna()], strict=True))))
         unlisted = numbers.notna() & ranks.isna()
     if len(wrong := labels[unlisted]):
         raise FlorpError(

@@ -20,6 +20,7 @@ from analysis.results import Result
 from analysis.rows.row_types import one_type_of_row
 from analysis.rows.second_sittings import without_second_sittings
 from analysis.rows.selection import Selection, choose_rows, no_rows, plain_table, with_missing_values
+from analysis.rows.subsets import refuse_edited_scale
 
 OpenTable = Callable[[str, str], pd.DataFrame | Path]
 """Takes a setting's name and value, and returns the whole table that the value names."""
@@ -48,6 +49,8 @@ def run_analysis(
     # Drop this reference, so that the whole table is freed once its rows have been chosen.
     data = data if isinstance(data, Path) else pd.DataFrame()
     table = choose_rows(table, selection, analysis.sees_excluded, notes)
+    if not analysis.sees_excluded:
+        refuse_edited_scale(table)
     if not (context.study or analysis.reads_corpus):
         table = with_missing_values(table, selection, parsed.columns(), getattr(parsed, "order", ()), notes)
         # An analysis that judges who counts needs every row.
@@ -116,6 +119,7 @@ def _second_table(
         order = getattr(settings, f"{setting}_order", ()) or getattr(settings, "order", ())
         table = with_missing_values(choose_rows(table, selection, False, own), selection, (), order, own)
         table = one_type_of_row(table, where, (), own)
+        refuse_edited_scale(table)
         if table.empty:
             raise no_rows(Message("There are no rows to use yet.", code="no_judgments"), own)
     return table

@@ -15,7 +15,7 @@ from analysis.columns import (
     perhaps_missing,
 )
 from analysis.describe.declaration import DescribeSettings
-from analysis.design import Scale
+from analysis.design import MAX_POINTS, Scale
 from analysis.messages import Message, setting
 from analysis.prose import counted
 from analysis.rows.factors import design_factors
@@ -60,12 +60,13 @@ class Judgments:
 
     @property
     def ends(self) -> tuple[float, float] | None:
-        """The rating scale's ends. If none are declared, 1 (or a lower rating) and the highest rating."""
+        """The rating scale's ends. If none are declared, a slider's, or else from 1 to the highest rating."""
         if self.order:
             return 1, len(self.order)
-        if not self.points and self.level != "ordinal":
-            return None
         values = self.frame["value"]
+        if not self.points and self.level != "ordinal":
+            top = 100 if values.max() > MAX_POINTS else 1
+            return (0, top) if values.between(0, top).all() else None
         return min([values.min(), *(self.points or [1])]), max([values.max(), *self.points])
 
     @property

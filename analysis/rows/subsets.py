@@ -20,7 +20,7 @@ from analysis.columns import (
 )
 from analysis.design import LONGEST_SCALE, MAX_POINTS, SCALE_POINTS, Scale, StudyDesign
 from analysis.errors import FlorpError
-from analysis.messages import Message, as_message
+from analysis.messages import Message, as_message, setting
 from analysis.prose import capitalised
 from analysis.rows.large_tables import take_rows
 from analysis.rows.missing_values import refuse_stray_codes
@@ -144,6 +144,27 @@ def stated_scale(rows: pd.DataFrame) -> Scale | None:
     return Scale("interval", categories=tuple(str(point + 1) for point in range(int(stated[0]))))
 
 
+def long_scale_points(rows: pd.DataFrame) -> pd.Series:
+    """For each row, the length of the long scale that an export gives it, or 0."""
+    cells = rows[SCALE_POINTS] if list(rows.columns).count(SCALE_POINTS) == 1 else pd.Series(0, rows.index)
+    points = pd.to_numeric(cells, errors="coerce")
+    return points.where(points > MAX_POINTS, 0)
+
+
+def refuse_edited_scale(table: pd.DataFrame) -> None:
+    """Refuse to pool the ratings of one question from before and after a change in its scale's length."""
+    if {SCALE_POINTS, "version", *KEYS} <= set(table.columns) and table.columns.is_unique:
+        points = long_scale_points(table).groupby([table["block"], table["question"]], dropna=False)
+        if len(edited := table[points.transform("nunique") > 1]):
+            raise FlorpError(
+                "The scale of block '{block}' was edited, so its ratings cannot be pooled. Choose a version, "
+                "as in {--where:version={version}}.",
+                code="edited_scale",
+                block=edited["block"].iloc[0],
+                version=as_text(edited["version"]).iloc[-1],
+            )
+
+
 def stack(tables: list[tuple[Subset, pd.DataFrame]]) -> pd.DataFrame:
     """The subsets' tables as one, each row led by its subset's keys."""
     keys = list(tables[0][0].keys)
@@ -212,6 +233,17 @@ def order_if_needed(cells: pd.Series, order: Sequence[str]) -> Sequence[str]:
     scale = pd.Series(order, dtype="str")
     is_needless = is_numeric(cells) and not is_numeric(scale) and not as_text(cells).isin(scale).any()
     return () if is_needless else order
+
+
+def refuse_shared_reversal(order: Sequence[str], key: str) -> None:
+    """An order that turns one table's numbers round need not be meant for the other's. `key` says."""
+    if not pd.to_numeric(pd.Series(order, dtype="str"), errors="coerce").dropna().is_monotonic_increasing:
+        raise FlorpError(
+            "{--order} turns the numbers round, and may be meant for one table or for both. List the second "
+            "table's ratings from lowest to highest with {setting}.",
+            code="which_order",
+            setting=setting(key),
+        )
 
 
 def is_scored(rows: pd.DataFrame, is_export: bool) -> bool:

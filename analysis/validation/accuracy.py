@@ -65,6 +65,8 @@ def accuracy_model(rule: AccuracyModel, sample: Sample) -> Ruling:
         f"a participant intercept more than {-rule.min_z:g} standard deviations below the mean in a logistic "
         f"mixed model of the {what} [{answers.formula}]"
     )
+    if sample.settings.sequential:
+        criterion += f" that was fitted to the first {rule.wait_for} or more finishers"
     if rule.allow_slips:
         criterion += ", with more errors than slips explain"
     ruling = Ruling(criterion, person >= 0, what, low=rule.min_z)

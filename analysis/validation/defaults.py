@@ -8,6 +8,8 @@ from analysis.columns import first_present, is_numeric
 from analysis.design import QuestionDesign, StudyDesign
 from analysis.errors import FlorpError
 from analysis.rows.second_sittings import second_sittings
+from analysis.rows.selection import is_judgments_table
+from analysis.rows.subsets import split_subsets
 from analysis.validation.rules import (
     SMALLEST_SAMPLE,
     FirstPerList,
@@ -76,6 +78,19 @@ def _compare_in_study(rule: PeerAgreement, study: StudyDesign) -> PeerAgreement:
 
 
 def _compare_in_file(rule: PeerAgreement, table: pd.DataFrame) -> PeerAgreement:
+    subsets = split_subsets(table, None) if is_judgments_table(table) and "block" in table else []
+    asked = [each for each in subsets if each.kind == "target" and not each.is_unanswered]
+    asked = [each for each in asked if each.keys.get("question", "") == (rule.question or "")]
+    # As in the study, the first block with targets sets the scale.
+    if "response" in table and asked and "block" not in rule.where:
+        scales = {
+            each.keys["block"]: (each.scale, each.is_choice, is_numeric(each.rows["response"]))
+            for each in asked
+        }
+        alike = [block for block, scale in scales.items() if scale == scales[asked[0].keys["block"]]]
+        if len(alike) < len(scales):
+            rule = rule.model_copy(update={"where": {"block": alike} | rule.where})
+        table = asked[0].rows
     choices = "option" in table.columns and table["option"].notna().mean() > 0.5
     rule = _fill(rule, value="option" if choices else "response")
     if rule.measure or rule.value not in table.columns:

@@ -72,7 +72,8 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
         ruling.warnings.append(_near_chance(cutoff, np.median(luck), seen["n"].median()))
     all_are_peers = is_peer[answers["rater"]].all()
     others = "nobody else" if all_are_peers else f"none of the first {_most_peers(rule)} finishers"
-    ruling.criterion = f"agreeing with {others} on their list (every {measure} below {bar})"
+    when = " who had finished by the time of the verdict" if sample.settings.sequential else ""
+    ruling.criterion = f"agreeing with {others} on their list{when} (every {measure} below {bar})"
     if len(spared):
         ruling.criterion += " and far less than is usual on average"
 
@@ -93,6 +94,7 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
         own = answers.groupby("rater")["value"].agg(["size", "nunique"])
         constant = own.index[(own["nunique"] == 1) & (own["size"] >= FEWEST_CONSTANT)].to_numpy()
         ruling.judged[constant] = True
+        ruling.criterion += ", or giving one rating throughout" if decided[constant].any() else ""
         for person in constant[decided[constant]].tolist():
             ruling.failed[person] = Failure(0, "Gave one rating throughout, and so agreed with nobody.")
     return ruling

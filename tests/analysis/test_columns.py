@@ -74,3 +74,7 @@ def test_a_space_can_stand_for_an_underscore_unless_a_header_is_nearer():
 def test_an_analysis_with_factors_takes_an_order(name):
     fields = get_analysis(name).settings.model_fields
     assert "order" in fields or not {"factors", "by"} & set(fields)
+
+
+def test_an_order_with_words_at_its_ends_reads_numbers_by_value():
+    assert as_ranks(column("2.0", "3", "4.0"), ["low", "2", "3", "4", "high"]).tolist() == [2, 3, 4]

@@ -17,7 +17,13 @@ from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.rows.selection import NothingToAnalyse, no_rows
-from analysis.rows.subsets import Subset, order_if_needed, rating_numbers, split_subsets
+from analysis.rows.subsets import (
+    Subset,
+    order_if_needed,
+    rating_numbers,
+    refuse_shared_reversal,
+    split_subsets,
+)
 
 
 @dataclass(frozen=True)
@@ -129,6 +135,8 @@ def _add_true_similarity(
 ) -> dict[str, Any]:
     """Add `true_similarity` to both tables, from the second table or a column. Return the settings used."""
     if "similarity" in context.tables:
+        if not settings.similarity_order:
+            refuse_shared_reversal(settings.order, "similarity_order")
         similarities = read_similarities(context.tables["similarity"], settings, notes)
         look_up = similarities.in_both_orders if settings.pool_orders else similarities.in_either_order
         novel["true_similarity"] = look_up(novel["verb"], novel["other"])["z"]

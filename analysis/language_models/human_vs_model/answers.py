@@ -154,7 +154,11 @@ def _values(
     table, is_model, score = subset.rows, rows["person"].isna(), settings.score
     if settings.value:
         need_column(table, None, [settings.value], "what to compare", "value")
-    if settings.value != "correct" and (yes := _label_to_count(subset, is_model, score)):
+    if (
+        settings.value != "correct"
+        and not settings.order
+        and (yes := _label_to_count(subset, is_model, score))
+    ):
         notes.append(
             Message(
                 "The models only scored the sentences, so people's rating is their share of '{yes}'.",

@@ -21,7 +21,15 @@ from analysis.prose import counted, listed
 from analysis.rows.factors import design_factors
 from analysis.rows.missing_values import refuse_stray_codes
 from analysis.rows.selection import FLAGS, NothingToAnalyse
-from analysis.rows.subsets import Subset, has_kinds, is_scored, level_of, spans_few_points, stated_scale
+from analysis.rows.subsets import (
+    Subset,
+    has_kinds,
+    is_scored,
+    level_of,
+    long_scale_points,
+    spans_few_points,
+    stated_scale,
+)
 
 
 @dataclass
@@ -261,7 +269,8 @@ def keep_for_formula(
     if (blocks := usable.present("block")) and len(blocks) < len(rows.present("block")):
         rows.keep("block", blocks, "The formula's columns are empty there.")
     if len(blocks) > 1 and "block" not in {*context.where, *columns}:
-        if "response" in columns and len({each.scale for each in designs_of(rows, context)}) > 1:
+        scales = {each.scale for each in designs_of(rows, context)} or set(long_scale_points(rows.table))
+        if "response" in columns and len(scales) > 1:
             raise FlorpError(
                 "The blocks {blocks} have different scales. Choose one with {--block}.",
                 code="different_scales",

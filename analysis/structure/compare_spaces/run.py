@@ -13,11 +13,12 @@ from analysis.errors import FlorpError, about_table
 from analysis.messages import Message
 from analysis.prose import coefficient, counted, listed, p_clause
 from analysis.results import Result
+from analysis.rows.subsets import refuse_shared_reversal
 from analysis.structure import figures
 from analysis.structure.compare_spaces.declaration import CompareSpacesSettings
 from analysis.structure.compare_spaces.mantel import mantel
 from analysis.structure.compare_spaces.regression import robust_line
-from analysis.structure.compare_spaces.sources import read_space
+from analysis.structure.compare_spaces.sources import ranked_measure, read_space
 from analysis.structure.reading import places_in, quoted
 from analysis.structure.space import Space
 
@@ -105,6 +106,8 @@ def _for_other(table: pd.DataFrame, settings: CompareSpacesSettings) -> CompareS
         "value": settings.value if settings.value in table else "response",
         "order": settings.other_order or settings.order,
     }
+    if not settings.other_order and (own["value"] in table or ranked_measure(table, settings)):
+        refuse_shared_reversal(settings.order, "other_order")
     return settings.model_copy(update=own)
 
 

@@ -1,9 +1,11 @@
 """Reading a space from saved pairs, a square matrix, features or judgments."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from analysis.columns import as_labels, as_numbers, fold, require
+from analysis.columns import as_labels, as_numbers, as_ranks, first_present, fold, require
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.messages import Message
@@ -33,11 +35,15 @@ def read_space(
             ratings = StructureSettings(**columns, order=order, score=score)
             if compared := compared_columns(subset.rows, pairs):
                 judgments = read_judgments(table, pairs, score if len(compared) == 2 else "raw", study, notes)
-                return from_judgments(judgments, SCORES[score])[0]
+                space = from_judgments(judgments, SCORES[score])[0]
+                is_distance = len(compared) == 2 and settings.value in MEASURES[1:]
+                return replace(space, measure="distance") if is_distance else space
             if has_axes(subset, ratings):
                 means = read_means(table, ratings, study, notes)
                 meaning = f"Euclidean distance between mean {SCORES[score]}s by {means.matrix.columns.name}"
                 return from_points(list(means.matrix.index), means.filled, "euclidean", meaning)
+    if ranked := ranked_measure(table, settings):
+        table = table.assign(**{ranked: as_ranks(table[ranked], settings.order)})
     measure = next((name for name in MEASURES if name in table), None)
     if measure and (pair := _pair_columns(table, measure)):
         return _from_pairs(table, pair, measure, notes)
@@ -50,6 +56,12 @@ def read_space(
         "that it saves.",
         code="no_similarities",
     )
+
+
+def ranked_measure(table: pd.DataFrame, settings: CompareSpacesSettings) -> str | None:
+    """The column of similarities or distances, if it holds the ratings that the order lists."""
+    name = first_present(table, *MEASURES)
+    return name if name and as_labels(table[name]).dropna().isin(settings.order).all() else None
 
 
 def _is_grid_of_features(table: pd.DataFrame) -> bool:

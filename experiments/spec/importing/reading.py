@@ -11,6 +11,7 @@ import pandas as pd
 
 from analysis.base import PERSON_COLUMNS
 from analysis.columns import as_numbers, first_present
+from analysis.design import MAX_POINTS, SCALE_POINTS
 from analysis.errors import FlorpError, fault_message, faulty_rows
 from analysis.fault_locations import file_fault, in_file
 from analysis.formats.ibex.answers import form_fields, is_converted
@@ -98,6 +99,7 @@ class OutsideTable:
     ) -> None:
         self.name, self.script, self.stimuli = name, script, stimuli
         self.warnings: list[str] = []
+        self._own = script.own_columns()
         self._unfit: list[tuple[int, Cells, ValueError]] = []
         self._types_found: set[str] = set()
         self._sittings: dict[tuple[str, str], OutsideSitting] = {}
@@ -222,7 +224,7 @@ class OutsideTable:
                 and not row.get("question")
             ):
                 scale = block.task_type.scale()
-                if scale.level == "ordinal" and "0" not in scale.categories:
+                if scale.level != "nominal" and "0" not in scale.categories:
                     by_scale[tuple(scale.categories)].append((number, row, stimulus))
         ratings: dict[int, str] = {}
         for points, rows in by_scale.items():
@@ -314,6 +316,13 @@ class OutsideTable:
             response = asked.read_response(text)
             return {question: response}, [asked.judge(response)]
         assert isinstance(block, TaskBlock)
+        if SCALE_POINTS in row and SCALE_POINTS not in self._own:
+            stated = row[SCALE_POINTS].strip().removesuffix(".0")
+            points = self.script.scale_cells.get((block.name, question), {}).get(SCALE_POINTS, 0)
+            if max(int(stated[:9]) if stated.isdecimal() else 0, MAX_POINTS) != max(points, MAX_POINTS):
+                raise BadResponse(
+                    "by 'scale_points', this rating is on another scale than the study's", code="other_scale"
+                )
         asking: Asking = block
         if (follow_up := block.follow_up) and is_followed_up(block, stimulus.cells):
             names = map(follow_up.question_name, ["", *follow_up.task_type.questions()])

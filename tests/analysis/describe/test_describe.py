@@ -299,3 +299,14 @@ def test_an_interval_stays_on_the_scale():
     assert found["ci_low"].min() >= 1 and found["ci_high"].max() <= 7
     assert found.loc["top", "ci_low"] < 5 and found.loc["all", "ci_low"] < 7
     assert found.loc["middle", "ci_high"] == pytest.approx(4 + stats.t.ppf(0.975, 4) * 0.1**0.5)
+
+
+@pytest.mark.parametrize("top", [1, 100])
+def test_an_interval_stays_on_a_slider_that_nothing_declares(top):
+    given = {"high": [0.99, 0.98, 0.97, 0.96, 0.2], "low": [0.01, 0.02, 0.03, 0.04, 0.8]}
+    given["middle"] = [0.4, 0.5, 0.5, 0.5, 0.6]
+    rows = [(person, name, top * each) for name, own in given.items() for person, each in enumerate(own)]
+    table = pd.DataFrame(rows, columns=["participant", "condition", "response"])
+    found = describe(table).tables["conditions"].set_index("condition")[["ci_low", "ci_high"]] / top
+    assert 0.95 < found.loc["high", "ci_high"] <= 1 and 0 <= found.loc["low", "ci_low"] < 0.05
+    assert found.loc["middle", "ci_high"] == pytest.approx(0.5 + stats.t.ppf(0.975, 4) * 0.001**0.5)

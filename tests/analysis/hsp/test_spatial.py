@@ -126,3 +126,11 @@ def test_a_slip_in_a_name_or_a_rating_is_spotted():
     assert "lookalike_labels" in [each.code for each in result.warnings]
     with pytest.raises(FlorpError, match="holds -99"):
         correlations(rated(a=[1, 3, 2], b=[1, 2, -99]), earlier(1, 2, 3))
+
+
+def test_an_order_that_reverses_numbers_is_not_assumed_for_the_second_table():
+    ratings, backwards = rated(a=[3, 1, 2]), {"order": list("321")}
+    with pytest.raises(FlorpError, match="--similarity-order"):
+        correlations(ratings, earlier(1, 2, 3), **backwards)
+    found = correlations(ratings, earlier(1, 2, 3), **backwards, similarity_order=list("123"))
+    assert found == pytest.approx([0.5])

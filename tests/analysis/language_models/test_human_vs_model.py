@@ -251,3 +251,13 @@ def test_marks_that_score_the_chosen_words_need_no_asking():
     table = judgments()
     table["response"] = table["item"] + table["option"].astype("str")
     assert compare(table).summary["human_accuracy"] == 14 / 24
+
+
+def test_an_order_says_which_of_two_labels_is_higher():
+    table = judgments().drop(columns=["correct", "score_2"]).rename(columns={"score_1": "score"})
+    table["option"] = table["option"].where(table["source"] == "human")
+    table["response"] = table["option"].map({1: "Bad", 2: "Good"})
+    first, ordered = (
+        compare(table, **each).tables["correlation"] for each in ({}, {"order": ["Bad", "Good"]})
+    )
+    assert ordered["pearson"][0] == pytest.approx(-first["pearson"][0]) != 0

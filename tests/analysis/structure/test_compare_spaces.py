@@ -134,3 +134,18 @@ def test_ratings_in_words_take_an_order_and_named_columns():
     ] == pytest.approx(-1)
     second = words.rename(columns={"Rating": "response"})
     assert compare(numbers, second, order=order).summary["pearson"] == pytest.approx(1)
+
+
+def test_reversed_ratings_keep_the_sign_of_the_correlation():
+    pairs, points = ONE[["first", "second"]], np.arange(21) % 3 + 1
+    alike, apart = pairs.assign(response=points), pairs.assign(response=4 - points)
+    with pytest.raises(FlorpError, match="--other-order"):
+        compare(apart, alike, order=list("321"))
+    for result in (
+        compare(apart, alike, order=list("321"), other_order=list("123")),
+        compare(alike, pairs.assign(similarity=4 - points), other_order=list("321")),
+        compare(alike, pairs.assign(similarity=np.array(list("ABC"))[points - 1]), order=list("ABC")),
+        compare(apart, pairs.assign(similarity=points / 7), order=list("321")),
+        compare(pairs.assign(distance=4 - points), alike, value="distance"),
+    ):
+        assert result.summary["pearson"] == pytest.approx(1)

@@ -134,3 +134,24 @@ def test_noisy_honest_raters_stay_and_guessers_go():
         out = np.array(list(excluded(validate(rows, FENCE))), dtype=int)
         lost, caught = lost + (out >= 10).sum(), caught + (out < 10).sum()
     assert lost <= 0.015 * 360 and caught >= 0.75 * 40
+
+
+def test_an_export_does_not_pool_blocks_on_different_scales():
+    flags = {"source": "human", "status": "completed", "excluded": 0}
+    rows = table(*(finisher(f"p{n}", guesses=n % 9 == 0, checks=(), **flags) for n in range(20)))
+    noise = np.random.default_rng(0).integers(30, 102, len(rows)).astype(str)
+    slider = rows.assign(block="two", stimulus="two" + rows["stimulus"], response=noise, scale_points="101")
+    assert set(excluded(validate(table(rows, slider), FENCE))) == {"p0", "p9", "p18"}
+
+
+def test_the_paragraph_names_the_peers_of_a_running_study_and_a_constant_rater():
+    rows = table(*(finisher(f"p{n}") for n in range(12)), finisher("same", response=4))
+    result = validate(rows, FENCE, rule("accuracy_model"), study=design(per_list=10, lists=1))
+    assert set(excluded(result)) == {"same"}
+    for words in (
+        "finished by the time of the verdict",
+        "one rating throughout",
+        "first 10 or more finishers",
+    ):
+        assert words in result.paragraph
+    assert "finish" not in validate(rows, FENCE, rule("accuracy_model")).paragraph
