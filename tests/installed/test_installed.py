@@ -48,7 +48,7 @@ def test_a_new_study_runs_to_its_results(installed, tmp_path):
         page = httpx.get(f"{florp.url}/s/motion/").raise_for_status()
         sign_in = httpx.get(f"{florp.url}/admin/login/").raise_for_status()
         assets = re.findall(r'"(/static/[^"]+)"', page.text + sign_in.text)
-        assert any(asset.endswith("participant.js") for asset in assets)
+        assert any(asset.endswith("participant/main.js") for asset in assets)
         for asset in assets:
             httpx.get(urljoin(florp.url, asset)).raise_for_status()
 
