@@ -22,8 +22,7 @@ EXPECTED = {
     # What depends on the machine.
     "Making a small volume needs Linux and root.",
     "only Linux holds a process to RLIMIT_AS",
-    "oneDNN is used on x86 only.",
-    "Lanes are for the CPU, and oneDNN for x86.",
+    "Lanes are for the CPU.",
 }
 
 
