@@ -14,7 +14,7 @@ from experiments.operations.results.analysing import analyze_study
 from experiments.operations.results.stored import DataVersion
 from tests.deployment import read_csv
 from tests.experiments.operations.annotation.studies import Annotator, snacs, target
-from tests.paths import SHARED
+from tests.paths import SHARED, needs_shared
 from tests.studies import MAIN
 
 API = "/api/v1/studies/small/"
@@ -233,6 +233,7 @@ CORPORA = sorted(SHARED.glob("data/streusle/v*/*.conllu*"))
 
 
 @pytest.mark.slow
+@needs_shared
 @pytest.mark.parametrize(
     "file",
     [each for each in CORPORA if "train" not in each.name],
