@@ -2,6 +2,7 @@
 
 import time
 import tracemalloc
+import weakref
 from itertools import product
 
 import numpy as np
@@ -16,7 +17,7 @@ from analysis.errors import FlorpError
 from analysis.registry import get_analysis
 from analysis.runner import run_analysis
 from experiments.models.job import Job
-from experiments.operations.jobs.limits import refuse_if_too_costly
+from experiments.operations.jobs.limits import give_back_memory, refuse_if_too_costly
 from experiments.operations.jobs.running import work_through
 from tests.skips import needs_models
 
@@ -158,3 +159,12 @@ def test_the_memory_expected_of_a_mixed_model_is_less_than_it_takes():
         assert 20 * 2**20 < costs[0].memory < tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def test_a_large_process_frees_what_only_refers_to_itself(monkeypatch):
+    monkeypatch.setattr("experiments.operations.jobs.limits.WORTH_FREEING", 0)
+    circle = Job()
+    circle.itself, left = circle, weakref.ref(circle)
+    del circle
+    give_back_memory()
+    assert left() is None
