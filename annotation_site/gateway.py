@@ -16,7 +16,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Any
-from urllib.parse import unquote_to_bytes
+from urllib.parse import quote, unquote_to_bytes
 
 from django.db import DatabaseError, InterfaceError
 
@@ -39,8 +39,9 @@ GIVE_WAY_SECONDS = 0.25
 
 
 class _Refused(Exception):
-    def __init__(self, status: int, code: str, detail: str) -> None:
+    def __init__(self, status: int, code: str, detail: str, location: str = "") -> None:
         self.status, self.body = status, json.dumps({"detail": detail, "code": code}).encode()
+        self.headers = [(b"location", location.encode())] if location else []
 
 
 @dataclass
@@ -88,15 +89,16 @@ class Gateway:
         is_participant = bool(
             FOR_PARTICIPANTS.match(path) or (scope["method"] == "POST" and START.fullmatch(path))
         )
-        environ = _environ(scope)
+        environ, pieces = _environ(scope), _pieces(receive)
         try:
             with ExitStack() as held:
-                await self._read_body(receive, environ, held, is_participant)
+                await self._read_body(pieces, environ, held, is_participant)
                 reply = await (self._for_participant if is_participant else self._for_researcher)(environ)
         except _Disconnected:
             return
         except _Refused as refusal:
-            await _refuse(refusal, receive, send)
+            await _discard(pieces)
+            await _refuse(refusal, send)
             return
         if reply.stream is not None:
             await self._download(reply, receive, send)
@@ -105,7 +107,7 @@ class Gateway:
             await send({"type": "http.response.body", "body": reply.body})
 
     async def _read_body(
-        self, receive: Receive, environ: Event, held: ExitStack, is_participant: bool
+        self, pieces: AsyncIterator[bytes], environ: Event, held: ExitStack, is_participant: bool
     ) -> None:
         """Read the body into `environ`. The body and its share of an allowance are freed with `held`."""
         body = held.enter_context(SpooledTemporaryFile(MEGABYTE))  # noqa: SIM115
@@ -113,12 +115,13 @@ class Gateway:
         expected, taken = int(stated) if stated.isdecimal() else 0, ALWAYS_TAKEN
         allowance: _Allowance | None = None
         held.callback(lambda: allowance.give_back(taken - ALWAYS_TAKEN) if allowance else None)
-        async for piece in _pieces(receive):
+        async for piece in pieces:
             arrived = body.tell() + len(piece)
             if (size := max(expected, arrived)) > ALWAYS_TAKEN:
                 allowance = allowance or await self._allowance_for(environ, is_participant)
                 if size > allowance.each * MEGABYTE:
-                    raise _too_large(allowance.each, is_participant or allowance is self._signed_in)
+                    is_the_most = is_participant or allowance is self._signed_in
+                    raise _too_large(allowance.each, is_the_most, environ["PATH_INFO"])
                 # Only a researcher can set room aside by stating a size.
                 needed = max(taken, size if allowance is self._signed_in else arrived)
                 allowance.take(needed - taken)
@@ -185,7 +188,7 @@ class Gateway:
         try:
             if self._downloads_under_way > MOST_DOWNLOADS:
                 busy = _Refused(503, "busy", "Too many downloads are under way. Try again in a minute.")
-                await _refuse(busy, None, send)
+                await _refuse(busy, send)
                 return
             await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
             while not disconnected.done():
@@ -221,12 +224,16 @@ async def _pieces(receive: Receive) -> AsyncIterator[bytes]:
         has_more = event.get("more_body", False)
 
 
-def _too_large(megabytes: int, is_the_most: bool) -> _Refused:
+def _too_large(megabytes: int, is_the_most: bool, path: str) -> _Refused:
     if is_the_most:
         return _Refused(
             413, "too_large", f"This request can hold at most {megabytes} MB. Send less at a time."
         )
     detail = f"To send more than {megabytes} MB, sign in or give a valid API token."
+    if path.startswith("/admin/"):
+        return _Refused(
+            303, "not_authenticated", detail, f"/admin/login/?next={quote(path.encode('latin-1'))}"
+        )
     return _Refused(401, "not_authenticated", detail)
 
 
@@ -237,17 +244,18 @@ def _require_disk(size: int) -> None:
         raise _Refused(507, "disk_full", detail)
 
 
-async def _refuse(refusal: _Refused, unread: Receive | None, send: Send) -> None:
-    """Send the refusal and discard the rest of the body: a browser shows no reply until it has sent all."""
-    headers = [(b"content-type", b"application/json"), (b"connection", b"close")]
-    headers.append((b"content-length", b"%d" % len(refusal.body)))
-    await send({"type": "http.response.start", "status": refusal.status, "headers": headers})
-    await send({"type": "http.response.body", "body": refusal.body, "more_body": True})
-    with suppress(TimeoutError):
+async def _discard(pieces: AsyncIterator[bytes]) -> None:
+    """Read the rest of a refused body. A browser that is still sending sees only a broken connection."""
+    with suppress(TimeoutError, _Refused, _Disconnected):
         async with asyncio.timeout(DISCARD_SECONDS):
-            while unread and (await unread()).get("more_body"):
+            async for _ in pieces:
                 pass
-    await send({"type": "http.response.body", "body": b""})
+
+
+async def _refuse(refusal: _Refused, send: Send) -> None:
+    headers = [(b"content-type", b"application/json"), (b"connection", b"close"), *refusal.headers]
+    await send({"type": "http.response.start", "status": refusal.status, "headers": headers})
+    await send({"type": "http.response.body", "body": refusal.body})
 
 
 def _environ(scope: Event) -> Event:

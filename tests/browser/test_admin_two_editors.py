@@ -299,3 +299,34 @@ def test_what_is_called_saved_is_stored_and_nothing_is_overwritten_unseen(pair, 
         check(device)
     assert len(promised) >= 8
     assert all(texts - given_up <= texts_on_server(pair[0]) for texts in typed.values())
+
+
+@pytest.mark.parametrize("trouble", ["signed out", "too many uploads"])
+def test_a_large_upload_waits_for_a_new_sign_in_or_for_room(pair, trouble):
+    ann, _ = pair
+    large = b"sentence,note\n" + b"".join(b"Filler %d.,%s\n" % (each, b"x" * 200_000) for each in range(6))
+    cookies, busy = ann.context.cookies(), {"code": "busy", "detail": "There are too many uploads."}
+    retitle(ann, "By Ann")
+    press(ann, "1. Stimuli")
+    if trouble == "signed out":
+        ann.context.clear_cookies(name="sessionid")
+    else:
+        ann.route("**/files", lambda route: route.fulfill(status=503, json=busy))
+    upload(ann, "Replace the table: Fillers", "fillers.csv", large)
+    try:
+        expect(ann.get_by_text(trouble)).to_be_visible(timeout=10_000)
+    finally:
+        ann.context.add_cookies(cookies)
+    ann.unroute("**/files")
+    saved(ann)
+    assert stored(ann)[1]["fillers.csv"] == large
+
+
+def test_a_form_with_a_large_file_leads_someone_signed_out_to_sign_in(server, researchers):  # noqa: F811
+    page = researchers("cy").new_page()
+    page.goto(address := f"{server.url}/admin/new/")
+    page.context.clear_cookies(name="sessionid")
+    upload(page, "The folder, as a zip file", "study.zip", bytes(3 * 2**20))
+    press(page, "Upload")
+    expect(page.get_by_label("Password")).to_be_visible(timeout=10_000)
+    assert page.url == address.replace("/admin/", "/admin/login/?next=/admin/")

@@ -29,7 +29,8 @@ export async function send(url, body) {
   let response;
   try {
     response = await fetch(url, { headers: { Accept: "application/json", "X-CSRFToken": token }, ...post });
-    return { ok: response.ok, ...(await response.json()) };
+    const reply = { ok: response.ok, ...(await response.json()) };
+    return response.status === 503 ? { ...reply, code: "unreachable" } : reply;
   } catch {
     const isSignedOut = response?.redirected || response?.status === 403;
     const trouble =
