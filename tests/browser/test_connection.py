@@ -1,9 +1,12 @@
 """No answer is lost, doubled or kept waiting, whatever happens to the connection or the tab."""
 
 import pytest
+from playwright.sync_api import expect
 
+from annotation_site.gateway import ALWAYS_TAKEN, MEGABYTE
 from tests.browser.participant import ANSWERS
 from tests.paths import needs_shared
+from tests.studies import MAIN, write_study
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -132,3 +135,33 @@ def test_an_answer_that_the_server_rejects_is_asked_again(visit):
     person.sees("Please answer this one again")
     assert person.rates(5, 3, 4)[0] == sentence
     assert person.responses() == ["5", "2", "3", "4"]
+
+
+def test_long_answers_wait_offline_and_one_too_long_to_send_is_given_back(server, visit, tmp_path):
+    def form(name, count):
+        asked = {"text": "Why?", "type": "text", "long": True, "required": False}
+        return {"name": name, "questions": [asked | {"name": f"{name}{each}"} for each in range(count)]}
+
+    blocks = [form("a", 1), form("b", 1), form("c", 1), form("d", 36), MAIN]
+    server.run("load", write_study(tmp_path / "essays", slug="essays", blocks=blocks), "--open")
+    person, essay, sizes = visit("essays").starts(), "語" * 10_000, []
+    boxes = person.page.locator("textarea")
+    write = "(boxes, text) => boxes.forEach((box) => (box.value = text))"
+    boxes.first.wait_for()
+    person.page.context.set_offline(True)
+    for _ in range(4):
+        expect(boxes.first).to_have_value("")
+        boxes.evaluate_all(write, essay)
+        boxes.first.dispatch_event("input")
+        person.clicks("Continue")
+    person.page.on("request", lambda request: sizes.append(len(request.post_data_buffer or b"")))
+    person.page.context.set_offline(False)
+    person.page.wait_for_function("() => !Object.keys(localStorage).some((name) => name.endsWith(':4'))")
+    assert all(size <= ALWAYS_TAKEN or size > MEGABYTE for size in sizes)
+    person.rates(4)
+    person.sees("at most 1 MB")
+    expect(boxes.last).to_have_value(essay)
+    for box in boxes.all()[-3:]:
+        box.fill("Less.")
+    person.clicks("Continue")
+    person.page.wait_for_function("() => !Object.keys(localStorage).some((name) => /:4(:note)?$/.test(name))")

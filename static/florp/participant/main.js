@@ -125,7 +125,9 @@ async function showStep(step) {
   const doneElsewhere = session.until(() => isOver || session.wasDoneElsewhere(step));
   await Promise.race([doneElsewhere, step.task === "page" ? showPage(step) : showTrial(step)]);
   isOver = true;
-  session.keep(`${step.position}:note`, null);
+  // What was typed in a form is kept until the server has it, since a refused form is shown again.
+  if (step.task !== "questionnaire" || !session.queue.has(step.position))
+    session.keep(`${step.position}:note`, null);
 }
 
 /** Only the server knows what is right, so with no connection there is no feedback. */

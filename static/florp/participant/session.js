@@ -4,7 +4,8 @@ const HEARTBEAT_MS = 10_000;
 const IDLE_MS = 300_000;
 const TIMEOUT_MS = 10_000;
 const BATCH_ANSWERS = 200;
-const BATCH_CHARACTERS = 200_000;
+// In any script this is under 64 kB, which a busy server still takes and a slow line sends in time.
+const BATCH_CHARACTERS = 20_000;
 
 /** The server replied and refused the request. A failure to reach the server is not a Refusal. */
 export class Refusal extends Error {
@@ -149,6 +150,7 @@ export class Session extends EventTarget {
     )) {
       // An annotator's draft has no response.
       if (answer.response != null) this.answered.add(answer.position);
+      if (!answer.edit) this.keep(`${answer.position}:note`, null);
       this.dequeue(answer);
     }
     this.onReply?.(reply, sent);
@@ -237,7 +239,8 @@ export class Session extends EventTarget {
       // Another tab is ahead of this one.
       if (reply.conflicts?.length) await this.refresh();
     } catch (error) {
-      const refused = answers.find(({ position }) => position === error.position);
+      const isTooLong = error.code === "too_large" && answers.length === 1;
+      const refused = answers.find(({ position }) => isTooLong || position === error.position);
       if (refused) {
         this.dequeue(refused);
         if (!this.queue.has(refused.position)) this.rejections.set(refused.position, error.detail);
