@@ -10,6 +10,8 @@ from sklearn.model_selection import GroupKFold
 
 FOLDS = 5
 SHUFFLES = 10
+STEPS = 5
+"""A forest grows in this many steps, so that its pace is known early. The trees are the same."""
 # As in R's randomForest for regression.
 SHARE_TRIED_AT_A_SPLIT = 1 / 3
 SMALLEST_LEAF = 3
@@ -47,13 +49,15 @@ def importances(
     )
     errors, rises, sizes = [], [], []
     for number, (train, test) in enumerate(folds):
-        progress(number / FOLDS)
         forest = RandomForestRegressor(
-            trees,
             max_features=SHARE_TRIED_AT_A_SPLIT,
             min_samples_leaf=SMALLEST_LEAF,
             random_state=_seed(random),
-        ).fit(x[train], y[train], weight[train])
+            warm_start=True,
+        )
+        for step in range(STEPS):
+            progress((number + step / STEPS) / FOLDS)
+            forest.set_params(n_estimators=trees * (step + 1) // STEPS).fit(x[train], y[train], weight[train])
         errors.append(weight[test] @ (forest.predict(x[test]) - y[test]) ** 2)
         shuffled = []
         for feature in range(len(blocks)):
