@@ -4,13 +4,16 @@ import random
 
 import pytest
 from django.contrib.auth.models import Permission
+from django.db import connection
 from django.utils import timezone
 
 from analysis.pydantic_faults import InvalidDeclaration
 from experiments.models.job import Job
 from experiments.models.study import Study
 from experiments.operations.jobs.running import work_through
+from experiments.operations.participation import answering
 from experiments.operations.places.progress import progress_of
+from experiments.operations.recruiting import http_calls, refilling
 from experiments.operations.studies import publishing_as_user
 from experiments.operations.studies.publishing import set_state
 from experiments.spec.build.design import read_design
@@ -284,3 +287,64 @@ def test_only_someone_who_may_pay_turns_it_on_or_raises_its_limit(load_study, me
     edit(recruitment=REFILL, max_participants=6)
     with pytest.raises(InvalidDeclaration, match="spends money"):
         edit(recruitment=REFILL, max_participants=7)
+
+
+def test_two_who_finish_the_last_places_at_once_pause_it_once(client, load_study, market, monkeypatch):
+    load_study(**CHECKED, recruitment=REFILL)
+    for _ in range(2):
+        takes_part(client, market)
+    people = {name: from_prolific(client, name) for name in [market.recruit() for _ in range(2)]}
+    jobs_run()
+    with monkeypatch.context() as patch:
+        patch.setattr(answering, "pause_before_it_fills", lambda study: None)
+        for person in people.values():
+            person.complete(lambda step: 1)
+    read, reads = refilling.read_project, []
+
+    def read_as_the_other_pauses(*arguments):
+        reads.append(project := read(*arguments))
+        if len(reads) == 1:
+            refilling.pause_before_it_fills(Study.objects.get())
+        return project
+
+    monkeypatch.setattr(refilling, "read_project", read_as_the_other_pauses)
+    refilling.pause_before_it_fills(Study.objects.get())
+    for name, person in people.items():
+        assert person.finish().json()["code"] == "DONE"
+        market.note(name, "AWAITING REVIEW", "DONE")
+    jobs_run()
+    assert market.changes == ["PAUSE", 6, "START"]
+
+
+@pytest.mark.parametrize("who", ["p1", "p4"])
+def test_a_return_just_after_florps_pause_restarts_the_study_with_no_new_place(
+    client, load_study, market, who
+):
+    load_study(**CHECKED, recruitment=REFILL)
+    for _ in range(3):
+        takes_part(client, market)
+    jobs_run()
+    from_prolific(client, market.recruit()).complete()
+    market.note(who, "RETURNED")
+    for _ in range(2):
+        jobs_run()
+    assert market.changes == ["PAUSE", "START"]
+
+
+@pytest.mark.parametrize(
+    "mishaps", [[(500, {})] * 4, [(401, {})] * 4, [None, (400, "<html>")], [None, (503, {})]]
+)
+def test_the_last_finisher_gets_their_code_and_holds_no_lock_when_prolific_fails(
+    client, load_study, market, monkeypatch, mishaps
+):
+    load_study(**CHECKED, recruitment=REFILL)
+    for _ in range(3):
+        takes_part(client, market)
+    jobs_run()
+    last, call, depths = from_prolific(client, market.recruit()), http_calls.call, set()
+    monkeypatch.setattr(
+        http_calls, "call", lambda *each: depths.add(len(connection.atomic_blocks)) or call(*each)
+    )
+    market.mishaps += mishaps
+    assert last.complete()["code"] == "DONE"
+    assert not market.mishaps and depths == {len(connection.atomic_blocks)}
