@@ -26,13 +26,13 @@ def _work(queue: str, spare: bool, job: c_longlong) -> None:
     configure()
     from annotation_site.celery import WAKE_TASK, app, broker_queue, wake_workers_from_here
     from annotation_site.restore_lock import mark_in_use
-    from experiments.operations.jobs.limits import exit_if_swollen
+    from experiments.operations.jobs.limits import exit_after_large_job
     from experiments.operations.jobs.running import work_through
 
     mark_in_use()
     wake_workers_from_here()
     work = partial(
-        work_through, spare=spare, busy_with=partial(setattr, job, "value"), after_a_job=exit_if_swollen
+        work_through, spare=spare, busy_with=partial(setattr, job, "value"), after_a_job=exit_after_large_job
     )
     if spare:
         work(queue)

@@ -34,7 +34,7 @@ import json, os, resource, sys, time
 import analysis.validation.live_verdicts
 from django.utils import timezone
 from experiments.models.job import Job
-from experiments.operations.jobs.limits import exit_if_swollen
+from experiments.operations.jobs.limits import exit_after_large_job
 from experiments.operations.jobs.running import work_through
 
 def after_a_job():
@@ -44,7 +44,7 @@ def after_a_job():
     name = str(Job.objects.filter(state="done").latest("finished_at"))
     print(json.dumps([name, time.process_time() - began, peak]), flush=True)
     began = time.process_time()
-    exit_if_swollen()
+    exit_after_large_job()
 
 Job.objects.update(not_before=timezone.now())
 began = time.process_time()

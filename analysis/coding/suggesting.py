@@ -74,14 +74,16 @@ class Suggester:
     def _familiar(self, word: str, answer: str) -> Suggestion:
         """A familiar word is not respelled, though it may be a slip for a verb that many more gave."""
         if word.endswith("nt") and (contraction := f"{word[:-1]}'t") in lexicon.CONTRACTIONS:
-            return Suggestion(reading(contraction), "This lacks an apostrophe.", others=possible_codes(word))
+            return Suggestion(
+                likeliest_code(contraction), "This lacks an apostrophe.", others=possible_codes(word)
+            )
         (code, *others), counts = possible_codes(word), self.tally.counts
         slips = [
             each
             for each in self._given_index.near(word, 1)
             if counts[each] >= MANY_MORE * counts[answer]
             and ease(each, word) == EASY
-            and reading(each).lemma not in ("", code.lemma)
+            and likeliest_code(each).lemma not in ("", code.lemma)
         ]
         if code.nonverb:
             reason = "This is seldom a verb." if others else "This is not listed as a verb."
@@ -103,7 +105,7 @@ class Suggester:
 
     def _unfamiliar(self, word: str, answer: str) -> Suggestion:
         nonword, is_listed = Code(answer, nonword=True), len(word) > 3 and lexicon.is_word(word)
-        code = reading(word)
+        code = likeliest_code(word)
         if code.lemma and (is_listed or not _is_wrongly_doubled(word)):
             return Suggestion(code, "This looks like a regular form of a verb.")
         given = self._given_index.near(word, 2 if len(word) >= 6 else 1) if len(word) > 2 else set()
@@ -114,11 +116,11 @@ class Suggester:
         found = given if is_listed else given | _slips_of_english(word)
         close = {each for each in found if is_one_slip(each, word)}
         # Prefer a verb that is one slip away: `recieve` means `receive`, however many gave `believe`.
-        found = close if any(reading(each).lemma for each in close) else found
+        found = close if any(likeliest_code(each).lemma for each in close) else found
         if near := self._likeliest(found, word, answer):
             whose = "which others gave" if near[0] in self._given else "which is in the dictionary"
             return Suggestion(
-                reading(near[0]), f"This is near “{near[0]}”, {whose}.", others=_codes(near[1:])
+                likeliest_code(near[0]), f"This is near “{near[0]}”, {whose}.", others=_codes(near[1:])
             )
         if is_listed:
             return Suggestion(code, "This is a rare word, and is not listed as a verb.")
@@ -132,7 +134,7 @@ class Suggester:
 
         def expected(word: str) -> float:
             here = sum(answers[word] / total for answers, total in others_here) / max(len(others_here), 1)
-            in_speech = lexicon.share_of_speech(word) * (1 if reading(word).lemma else 0.1)
+            in_speech = lexicon.share_of_speech(word) * (1 if likeliest_code(word).lemma else 0.1)
             return here + tally.counts.get(word, 0) / tally.total + in_speech
 
         return sorted(words, key=lambda word: -expected(word) * ease(word, typed))
@@ -172,7 +174,9 @@ def _slips_of_english(typed: str) -> set[str]:
     near = english_index().near(typed, 2 if len(typed) >= 8 else 1)
     if len(typed) >= 6:
         return near
-    return {word for word in near if ease(word, typed) == EASY and ("'" in word or reading(word).lemma)}
+    return {
+        word for word in near if ease(word, typed) == EASY and ("'" in word or likeliest_code(word).lemma)
+    }
 
 
 @lru_cache(maxsize=10_000)
@@ -221,9 +225,9 @@ def _has_every_form(stem: str) -> bool:
     return stem in counts and all(form in counts for form in lexicon.regular_forms(stem))
 
 
-def reading(word: str) -> Code:
+def likeliest_code(word: str) -> Code:
     return possible_codes(word)[0]
 
 
 def _codes(words: Iterable[str]) -> tuple[Code, ...]:
-    return tuple(map(reading, dict.fromkeys(words)))[:MOST_OTHERS]
+    return tuple(map(likeliest_code, dict.fromkeys(words)))[:MOST_OTHERS]

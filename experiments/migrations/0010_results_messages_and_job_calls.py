@@ -48,6 +48,13 @@ def mark_events(apps: Any, schema_editor: Any) -> None:
             entries.update(event=event, key=str(annotator.pk))
 
 
+def name_editors(apps: Any, schema_editor: Any) -> None:
+    drafts = apps.get_model("experiments", "Draft").objects
+    for pk, by, editors in list(drafts.filter(is_edited=True).values_list("pk", "saved_by", "editors")):
+        if by and not editors:
+            drafts.filter(pk=pk).update(editors=[by])
+
+
 class Migration(migrations.Migration):
     dependencies = [("experiments", "0009_events_in_the_log")]
 
@@ -73,5 +80,6 @@ class Migration(migrations.Migration):
         ),
         migrations.RunPython(complete_results, migrations.RunPython.noop),
         migrations.RunPython(complete_job_messages, migrations.RunPython.noop),
+        migrations.RunPython(name_editors, migrations.RunPython.noop),
         migrations.RunPython(mark_events, migrations.RunPython.noop),
     ]

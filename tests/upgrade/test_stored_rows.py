@@ -6,6 +6,7 @@ import pytest
 from django.apps import apps
 
 from analysis.base import Context
+from experiments.models.draft import Draft
 from experiments.models.study import Change
 from experiments.operations.annotators import invite, revoke
 from experiments.operations.data.simulating import simulate
@@ -73,3 +74,9 @@ def test_a_withdrawal_erases_the_name_and_the_reasons_from_the_log(load_study, i
     withdraw(study, 1, confirm="Zed")
     log = str(list(study.changes.values()))
     assert (log.count("Zed"), log.count("Amy"), log.count("participation 1: [erased]")) == (0, 5, 2)
+
+
+def test_an_older_edited_draft_names_who_last_saved_it(load_study):
+    draft = Draft.objects.create(study=load_study(), is_edited=True, saved_by="editor")
+    MIGRATION.name_editors(apps, None)
+    assert Draft.objects.get(pk=draft.pk).editors == ["editor"]

@@ -13,7 +13,7 @@ from experiments.admin.forms.faults import for_the_form
 from experiments.models.draft import Draft
 from experiments.operations.display.setting_labels import in_form_words
 from experiments.operations.studies.draft_review import CheckedDraft, check_draft, findings, summary
-from experiments.operations.studies.drafts import digest_of, editors_of
+from experiments.operations.studies.drafts import digest_of
 from experiments.spec.files.folder import STUDY_FILE, Files, FolderInMemory
 from experiments.spec.files.rewriting import read_definition
 from experiments.spec.review.table_views import blocks_of, table_views
@@ -35,7 +35,7 @@ def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
         "files": list(checked.files),
         "digests": {name: digest_of(content) for name, content in checked.files.items()},
         "last_saves": draft.last_saves,
-        "editors": editors_of(draft),
+        "editors": draft.editors,
         "tables": [_with_guess(_in_form_words(view), definition, checked) for view in views],
         "study": study
         and {"state": study.state, "overtaken_by": study.revision != draft.based_on and study.revision},

@@ -37,7 +37,7 @@ def _show(request: HttpRequest, study: Study, **context: Any) -> HttpResponse:
     platform, finished = study.spec.recruitment.platform, roster.finished(study)
     page = Paginator(finished, PER_PAGE).get_page(request.GET.get("page"))
     if page.paginator.count:
-        disclosing_ids.log_sight(
+        disclosing_ids.log_at_most_hourly(
             study, "Saw recruiter ids on the payment screen.", request.user.get_username()
         )
     sent = study.payments.exclude(sent_at=None).annotate(people=Count("lines")).order_by("-pk")
@@ -56,7 +56,7 @@ def _show(request: HttpRequest, study: Study, **context: Any) -> HttpResponse:
         to_approve=pay_lists.pay_list(study, pay_lists.unapproved(study)),
         withdrawn=awaiting_payment(study).values_list("participation__number", "participation__participant"),
         held_back=pay_lists.held_back(study) if platform == "prolific" else {},
-        unsent=[(each, paying.total_of(each)) for each in paying.unsent_parts(study)],
+        unsent=[(each, paying.total_of(each)) for each in paying.unsent_payments(study)],
         has_token=platform == "prolific" and bool(settings.FLORP_PROLIFIC_TOKEN),
         may_send=paying.may_send(request.user, study),
         payments=[(each, paying.total_of(each), paying.is_in_flight(each)) for each in sent],
@@ -156,7 +156,7 @@ def _payment(study: Study, number: int) -> Payment:
 @study_view(Right.IDENTIFY)
 def review(request: HttpRequest, study: Study, payment: int) -> HttpResponse:
     found = _payment(study, payment)
-    disclosing_ids.log_sight(
+    disclosing_ids.log_at_most_hourly(
         study, f"Saw the submission ids of payment {found.pk}.", request.user.get_username()
     )
     lines = found.lines.order_by("pk").values_list("participation__participant", "submission_id", "cents")
@@ -170,7 +170,7 @@ def review(request: HttpRequest, study: Study, payment: int) -> HttpResponse:
         total=paying.total_of(found),
         with_fees=found.cents_with_fees and pay_lists.as_amount(found.cents_with_fees),
         lines=[(name, submission, pay_lists.as_amount(cents)) for name, submission, cents in lines],
-        next_part=next((each for each in paying.unsent_parts(study) if each.pk > found.pk), None),
+        next_part=next((each for each in paying.unsent_payments(study) if each.pk > found.pk), None),
         is_sendable=paying.is_sendable(found),
         is_in_flight=paying.is_in_flight(found),
         had_a_bonus=paying.had_a_bonus(found) if found.state == PaymentState.PREPARED else [],

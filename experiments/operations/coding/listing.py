@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from analysis.coding.codes import Code, distinct_form
-from analysis.coding.suggesting import Suggester, Suggestion, reading
+from analysis.coding.suggesting import Suggester, Suggestion, likeliest_code
 from analysis.coding.tally import Tally
 from experiments.models.coding import Coding, How
 from experiments.models.study import Study
@@ -133,4 +133,4 @@ def code_for_spelling(study: Study, spelling: str, *, guess: bool) -> CodeRow | 
     word = distinct_form(spelling.replace("\0", ""))
     if earlier := study.codings.filter(corrected=word, nonword=False).order_by("-at").first():
         return CodeRow.model_validate(earlier)
-    return CodeRow.model_validate(reading(word)) if guess and word else None
+    return CodeRow.model_validate(likeliest_code(word)) if guess and word else None

@@ -43,7 +43,7 @@ def _memory_of_this_machine() -> int:
     return min(sizes)
 
 
-def exit_if_swollen() -> None:
+def exit_after_large_job() -> None:
     """Exit after a job that used much memory, since only a new process gets rid of it. Call between jobs."""
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     if peak > PEAK_FOR_RESTART:

@@ -13,7 +13,7 @@ from experiments.models.study import Study
 from experiments.operations.access import Right, rights_of
 from experiments.operations.places.assigning_lists import EXCLUDED, USABLE, live_holds
 from experiments.operations.places.displacing import effect_of_restoring
-from experiments.operations.recruiting.disclosing_ids import log_sight
+from experiments.operations.recruiting.disclosing_ids import log_at_most_hourly
 from experiments.operations.recruiting.roster import recruit_of
 from experiments.operations.recruiting.withdrawn import awaiting_payment
 from experiments.operations.refusals import NotFound
@@ -158,7 +158,9 @@ def matching(study: Study, wanted: ParticipationFilter, user: Any) -> QuerySet[A
             by_id = Q(recruit__person_id=wanted.search) | Q(recruit__submission_id=wanted.search)
             by_id = (by_id | Q(imported_name=wanted.search)) & Q(withdrawn_at=None)
             if numbers := list(found.filter(by_id).values_list("number", flat=True)):
-                log_sight(study, f"Found participation {min(numbers)} by its recruiter id.", user.username)
+                log_at_most_hourly(
+                    study, f"Found participation {min(numbers)} by its recruiter id.", user.username
+                )
                 named |= Q(number__in=numbers)
         found = found.filter(named)
     if wanted.standing:
@@ -200,7 +202,7 @@ def detail_of(study: Study, number: int, user: Any) -> ParticipationDetail:
     known = recruit_of(participation)
     recruit = known if known.person_id and Right.IDENTIFY in rights_of(user, study) else None
     if recruit:
-        log_sight(study, f"Saw the recruiter id of participation {number}.", user.username)
+        log_at_most_hourly(study, f"Saw the recruiter id of participation {number}.", user.username)
     details = {
         "decision": getattr(participation, "decision", None),
         "recruit": recruit,

@@ -11,7 +11,7 @@ from experiments.operations.study_lock_and_log import log_change
 ONE_VISIT = timedelta(hours=1)
 
 
-def log_sight(study: Study, description: str, by: str) -> None:
+def log_at_most_hourly(study: Study, description: str, by: str) -> None:
     """Log an entry at most once an hour, so that paging and reloading do not flood the log."""
     recent = study.changes.filter(at__gt=timezone.now() - ONE_VISIT)
     if not recent.filter(description=description, by=by).exists():

@@ -53,7 +53,7 @@ def is_sendable(payment: Payment) -> bool:
     return payment.state == PaymentState.PREPARED and payment.prepared_at > timezone.now() - GOOD_FOR
 
 
-def unsent_parts(study: Study) -> list[Payment]:
+def unsent_payments(study: Study) -> list[Payment]:
     """Return the payments of the latest reviewed list that can still be sent."""
     return list(filter(is_sendable, study.payments.filter(state=PaymentState.PREPARED).order_by("pk")))
 

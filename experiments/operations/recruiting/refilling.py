@@ -19,7 +19,7 @@ from experiments.models.participation import Status
 from experiments.models.recruit import ProlificPlaces
 from experiments.models.study import State, Study
 from experiments.operations.places.assigning_lists import Places
-from experiments.operations.recruiting.disclosing_ids import log_sight
+from experiments.operations.recruiting.disclosing_ids import log_at_most_hourly
 from experiments.operations.recruiting.http_calls import SECONDS, Unavailable, Unreached
 from experiments.operations.recruiting.paying import what_prolific_said
 from experiments.operations.recruiting.people import recruits_on
@@ -150,7 +150,7 @@ def _is_paused(seen: ProlificPlaces) -> bool:
 
 def _pause(study: Study, seen: ProlificPlaces, why: str, seconds: float = SECONDS) -> None:
     """Pause the study on Prolific. Call this only just after seeing it active."""
-    log_sight(study, f"Asked Prolific to pause the study, {why}.", "Florp")
+    log_at_most_hourly(study, f"Asked Prolific to pause the study, {why}.", "Florp")
     try:
         _ask(study, seen, "transition/", {"action": "PAUSE"}, "POST", seconds)
     except Unavailable:
@@ -174,7 +174,7 @@ def refill_unattended(study: Study, seen: ProlificPlaces) -> None:
 def refill(study: Study, seen: ProlificPlaces, total: int, by: str) -> None:
     """Bring the places up to `total`, and end a pause if that is allowed."""
     if total > seen.total:
-        log_sight(study, f"Asked Prolific to raise the places from {seen.total:,} to {total:,}.", by)
+        log_at_most_hourly(study, f"Asked Prolific to raise the places from {seen.total:,} to {total:,}.", by)
         # If the reply is lost, `read_project` below shows whether the call took effect.
         with suppress(Unavailable):
             _ask(study, seen, "", {"total_available_places": total}, "PATCH")
@@ -196,7 +196,7 @@ def refill(study: Study, seen: ProlificPlaces, total: int, by: str) -> None:
 
 
 def _start(study: Study, seen: ProlificPlaces, total: int, by: str) -> None:
-    log_sight(study, f"Asked Prolific to start the study again, with {total:,} places.", by)
+    log_at_most_hourly(study, f"Asked Prolific to start the study again, with {total:,} places.", by)
     try:
         _ask(study, seen, "transition/", {"action": "START"}, "POST")
     except FlorpError as error:

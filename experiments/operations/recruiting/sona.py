@@ -25,7 +25,6 @@ FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 15, 3600
 MOST_ATTEMPTS = 80
 # Sona's reply if credit was already granted, by hand or by a call whose reply was lost.
 GRANTED_BEFORE = re.compile(r"already\W+(\w+\W+){0,2}(credit|granted|participated)", re.IGNORECASE)
-TO_TRY_AGAIN = "Loading the study again tries again; or grant the credit on Sona by hand."
 
 
 def queue_credit(study: Study, survey_code: str | None = None) -> None:
@@ -51,12 +50,18 @@ def credit_failures(study: Study) -> list[str]:
     """Return the reasons why credit was not granted, where the latest job failed."""
     latest = study.jobs.filter(kind="sona_credit").values("subject").annotate(last=Max("pk")).values("last")
     failed = study.jobs.filter(pk__in=latest, state=JobState.FAILED)
-    return sorted(
-        {message.removesuffix(TO_TRY_AGAIN) for message in failed.values_list("message", flat=True)}
-    )
+    return sorted(set(failed.values_list("message", flat=True)))
 
 
 def credit_job(job: Job, context: Context) -> str:
+    try:
+        return _credit(job)
+    except FlorpError as error:
+        advice = "{message} Choose Ask Sona again under Payment, or grant the credit on Sona by hand."
+        raise FlorpError(error.message.within(advice)) from None
+
+
+def _credit(job: Job) -> str:
     recruits, sona = recruits_on(job.study, "sona"), job.study.spec.recruitment
     if (first := recruits.filter(participation__number=job.arguments["participation"]).first()) is None:
         return "The survey code has been erased."
@@ -64,20 +69,14 @@ def credit_job(job: Job, context: Context) -> str:
     if recruits.filter(credited_at__isnull=False).exists():
         return "The credit was granted earlier."
     if not isinstance(sona, Sona) or not sona.credit_url:
-        raise FlorpError(
-            "The study no longer has a `credit_url`. {to_try_again}",
-            code="no_credit_url",
-            to_try_again=TO_TRY_AGAIN,
-        )
+        raise FlorpError("The study no longer has a `credit_url`.", code="no_credit_url")
     try:
         words = _grant(sona.credit_url, first.person_id)
     except http_calls.Unavailable as error:
         if job.attempts >= MOST_ATTEMPTS:
             raise FlorpError(
                 error.message.within(
-                    "{message} That was the last of {attempts} tries. {to_try_again}",
-                    attempts=job.attempts,
-                    to_try_again=TO_TRY_AGAIN,
+                    "{message} That was the last of {attempts} tries.", attempts=job.attempts
                 )
             ) from None
         wait = min(FIRST_WAIT_SECONDS * 2 ** (job.attempts - 1), LONGEST_WAIT_SECONDS)
@@ -101,18 +100,12 @@ def _grant(credit_url: str, survey_code: str) -> str:
         reason = re.sub(
             secrets, "…", errors or f"the credit's status is {credit_status}", flags=re.IGNORECASE
         )
-        raise FlorpError(
-            'Sona granted no credit: "{reason:.300}". {to_try_again}',
-            code="credit_refused",
-            reason=reason,
-            to_try_again=TO_TRY_AGAIN,
-        )
+        raise FlorpError('Sona granted no credit: "{reason:.300}".', code="credit_refused", reason=reason)
     if status >= 400:
         raise FlorpError(
-            "Sona replied with the status {status}. Check `credit_url`. {to_try_again}",
+            "Sona replied with the status {status}. Check `credit_url`.",
             code="recruiter_error",
             status=status,
-            to_try_again=TO_TRY_AGAIN,
         )
     raise http_calls.Unavailable(f"Sona's reply (status {status}) says nothing of credit.")
 

@@ -67,7 +67,8 @@ def as_folder(draft: Draft) -> tuple[str, Files]:
 def begin(user: Any, files: Files) -> Draft:
     publishing_as_user.require_author(user)
     with transaction.atomic():
-        draft = Draft.objects.create(creator=user, is_edited=True, saved_by=user.get_username())
+        by = user.get_username()
+        draft = Draft.objects.create(creator=user, is_edited=True, saved_by=by, editors=[by])
         _write(draft, files)
         return draft
 
@@ -206,18 +207,13 @@ def discard(draft: Draft, revision: int, by: str) -> None:
             draft.delete()
             return
         if draft.is_edited:
-            log_change(draft.study, f"Discarded the unapplied changes of {listed(editors_of(draft))}.", by)
+            log_change(draft.study, f"Discarded the unapplied changes of {listed(draft.editors)}.", by)
         draft.saved_by = by
         _reset_to_study(draft, draft.study)
 
 
-def editors_of(draft: Draft) -> list[str]:
-    """Whoever has made the changes that are not yet applied."""
-    return draft.editors or ([draft.saved_by] if draft.is_edited and draft.saved_by else [])
-
-
 def _edit(draft: Draft, files: Files, by: str) -> Draft:
-    draft.editors = list(dict.fromkeys([*editors_of(draft), by]))
+    draft.editors = list(dict.fromkeys([*draft.editors, by]))
     draft.is_edited, draft.saved_by = True, by
     _write(draft, files)
     return draft
