@@ -1,4 +1,3 @@
-from django.contrib import admin
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
@@ -27,6 +26,6 @@ urlpatterns = [
     path("s/<slug:slug>/", study_page, name="study-page"),
     path("healthz", healthz),
     path("admin/sign-in/<int:user_id>/<str:token>/", sign_in, name="sign-in"),
-    path("admin/", admin.site.urls),
+    path("admin/", include("experiments.admin.urls")),
     path("", require_safe(RedirectView.as_view(pattern_name="admin:index"))),
 ]

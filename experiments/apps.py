@@ -2,7 +2,6 @@ import pkgutil
 from importlib import import_module
 
 from django.apps import AppConfig
-from django.contrib.admin.apps import SimpleAdminConfig
 
 
 class Experiments(AppConfig):
@@ -15,8 +14,3 @@ class Experiments(AppConfig):
         super().import_models()
         for module in pkgutil.iter_modules(import_module("experiments.models").__path__):
             import_module(f"experiments.models.{module.name}")
-
-
-class Admin(SimpleAdminConfig):
-    default = False
-    default_site = "experiments.admin.site.FlorpSite"

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple
 
-from django.contrib import admin
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -122,7 +121,6 @@ def show(
             if each.right in rights and each.applies(study)
         ]
         context |= {"study": study, "study_tabs": tabs, "may": {right.name: True for right in rights}}
-    context = admin.site.each_context(request) | context
     return render(request, f"admin/florp/{template}.html", context, status=status)
 
 

@@ -27,7 +27,7 @@ def check_page(page, name):
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE)
     violations = page.evaluate(VIOLATIONS, WCAG_22_AA)
-    page.evaluate("document.documentElement.classList.add('dark')")
+    page.emulate_media(color_scheme="dark")
     violations += page.evaluate(VIOLATIONS, ["color-contrast"])
-    page.evaluate("document.documentElement.classList.remove('dark')")
+    page.emulate_media(color_scheme="light")
     assert not violations, "\n".join([name, *violations])
