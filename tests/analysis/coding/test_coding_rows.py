@@ -9,9 +9,9 @@ from analysis.fault_locations import rows_of
 @pytest.mark.parametrize(
     ("cells", "code", "words"),
     [
-        (["", "", "go", "0", "0"], "empty_response", "'response' is empty."),
-        (["went", "", "go", "{x}", "0"], "not_one_or_zero", "'nonword' holds '{x}'. Write 1 or 0."),
-        (["went", "", "go", "0", "1"], "lemma_with_mark", "Empty the lemma, or set nonverb to 0."),
+        (["", "", "go", "0", "0"], "no_response", "'response' is empty."),
+        (["went", "", "go", "{x}", "0"], "bad_mark", "'nonword' holds '{x}'. Write 1 or 0."),
+        (["went", "", "go", "0", "1"], "lemma_and_mark", "Empty the lemma, or set nonverb to 0."),
         (["went", "went", "", "0", "0"], "no_lemma", "Give one, or set nonword or nonverb to 1."),
         (["went", "", "o" * 201, "0", "0"], "bad_spelling", "at most 200 characters."),
     ],
