@@ -67,10 +67,10 @@ def test_a_withdrawal_erases_the_name_and_the_reasons_from_the_log(load_study, i
         decide(study, number, excluded=True, reason=f"{name} slept.")
         decide(study, number, excluded=False, reason=f"{name}\nwoke.")
     if is_older:
-        logged = list(Change.objects.values())
+        logged = list(Change.objects.order_by("pk").values())
         Change.objects.update(event="", key="")
         MIGRATION.mark_events(apps, None)
-        assert list(Change.objects.values()) == logged
+        assert list(Change.objects.order_by("pk").values()) == logged
     withdraw(study, 1, confirm="Zed")
     log = str(list(study.changes.values()))
     assert (log.count("Zed"), log.count("Amy"), log.count("participation 1: [erased]")) == (0, 5, 2)
