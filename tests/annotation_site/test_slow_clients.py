@@ -35,7 +35,7 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("slow_clients")
     fillers = "sentence,note\n" + "".join(f"Filler {number}.,{'x' * 8000}\n" for number in range(6))
     with Deployment(folder) as florp:
-        florp.run("load", write_study(folder / "small", **CHECKED), "--open")
+        florp.run("load", write_study(folder / "small", participants_per_list=10, **CHECKED), "--open")
         florp.run(
             "load", write_study(folder / "wordy", {"fillers.csv": fillers}, slug="wordy", blocks=[MAIN])
         )
