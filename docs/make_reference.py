@@ -139,7 +139,7 @@ def analyses() -> Iterator[str]:
         "These are the flags of `florp analyze NAME SOURCE`. In a study file, in Python and in the API, "
         "a flag such as `--min-shared` is written `min_shared`."
     )
-    context = click.Context(florp)
+    context = click.Context(florp, **florp.context_settings)
     group = florp.get_command(context, "analyze")
     each_command = {name: group.get_command(context, name) for name in ANALYSES}
     flags = {name: list(flag_rows(command, context)) for name, command in each_command.items()}

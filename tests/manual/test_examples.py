@@ -59,7 +59,8 @@ def parsed(arguments):
     """The context of the innermost command, which is not run."""
     context, command = None, root_command
     while isinstance(command, click.Group):
-        context = click.Context(command, context)
+        # A command keeps its help option from its first use, so the settings must be the real ones.
+        context = click.Context(command, context, **command.context_settings)
         _, command, arguments = command.resolve_command(context, list(arguments))
     return command.make_context(command.name, arguments, context)
 
