@@ -15,7 +15,9 @@ MAX_POINTS = 11
 """A rating scale with more points than this is interval."""
 LONGEST_SCALE = 101
 SCALE_POINTS = "scale_points"
-"""The column in which a judgments table gives the length of an interval scale, since the answers cannot."""
+"""The column in which a judgments table gives the length of a rating scale, since the answers cannot."""
+SCALE_RANGE = "scale_range"
+"""The column in which it gives a slider's ends, such as 0..100."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,12 @@ class Scale:
     """Whether targets have a right answer, so that `correct` is filled."""
     typed: bool = False
     """Whether the responses are typed words, which can be coded."""
+    bounds: tuple[float, float] | None = None
+    """A slider's lowest and highest value."""
+    labels: tuple[str, ...] = ()
+    """A label for each of `categories`. The responses stay numbers."""
+    elements: Literal["", "options", "chunks"] = ""
+    """What one answer's several rows are: the options that could be ticked, or the chunks that were read."""
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,10 @@ class ListDesign(Declaration):
     """The column that says which rows are versions of each other."""
     factors: Names = []
     """The columns whose levels make up a row's condition."""
+    between_participants: Names = []
+    """Factors of which each participant gets one level, also in other blocks that name them here."""
+    between_items: Names = []
+    """Factors of which each item has one level. A Latin square rotates the others within each level."""
     column: Name | None = None
     """For `given`: the column that names each row's list."""
     count: int | None = Field(default=None, ge=1, le=MAX_LISTS)
@@ -79,12 +83,12 @@ class ListDesign(Declaration):
                     owner=owner,
                     design=self.design,
                 )
-        if self.design == "latin_square" and not self.factors:
+        if self.design == "latin_square" and not self.all_factors:
             raise InvalidValue(
                 "A Latin square needs {key factors}, the columns that hold each row's condition.",
                 code="missing_factors",
             )
-        if self.design == "latin_square" and self.item in self.factors:
+        if self.design == "latin_square" and self.item in self.all_factors:
             raise InvalidValue(
                 "'{item}' is the item column, so it cannot also be one of the factors.",
                 code="item_as_factor",
@@ -118,7 +122,15 @@ class ListDesign(Declaration):
                 code="empty_group",
                 key=key_named(empty[0]),
             )
-        for key, names in [("factors", self.factors), *groups]:
+        if both := [name for name in self.between_participants if name in self.between_items]:
+            raise InvalidValue(
+                "'{column}' is in both {key between_participants} and {key between_items}. If each group of "
+                "people has its own items, keep it in {key between_participants} alone.",
+                code="between_both",
+                column=both[0],
+            )
+        factors = [(key, getattr(self, key)) for key in ("factors", "between_participants", "between_items")]
+        for key, names in [*factors, *groups]:
             if doubled := [name for name in names if names.count(name) > 1]:
                 raise InvalidValue(
                     "{key} names the column '{column}' twice. Remove one.",
@@ -128,10 +140,15 @@ class ListDesign(Declaration):
                 )
         return self
 
+    @property
+    def all_factors(self) -> list[str]:
+        """The design's factors, in the order in which their levels make up a condition."""
+        return list(dict.fromkeys([*self.factors, *self.between_participants, *self.between_items]))
+
     def columns(self) -> list[str]:
         """Every column that the design names, once each."""
         grouped = [name for group in self.balance + self.never_repeat for name in group]
-        names = [self.item, *self.factors, self.column, *grouped, self.copies]
+        names = [self.item, *self.all_factors, self.column, *grouped, self.copies]
         return list(dict.fromkeys(name for name in names if isinstance(name, str)))
 
 
