@@ -1,7 +1,7 @@
 """Builds a study's stimuli and lists from its folder."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from experiments.spec.build.script import ListContents, Script
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.files.faults import FaultFinder
 from experiments.spec.files.folder import Files, FolderInMemory, FolderOnDisk, StudyFolder
+from experiments.spec.files.media import MediaFile
 from experiments.spec.files.pages import render_page
 from experiments.spec.schema.blocks import TABLE_KEYS, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.schema.columns import added_columns, export_names
@@ -67,11 +68,15 @@ class Design:
     blocks: list[BlockLists]
     files: dict[str, bytes]
     warnings: list[str]
+    media: dict[str, MediaFile] = field(default_factory=dict)
+    """The files behind `script.media`, by their paths in the folder."""
 
 
-def read_design(source: str | Path | Files) -> Design:
+def read_design(source: str | Path | Files | StudyFolder) -> Design:
     """Read a folder or its files. Raises FaultyStudy, with the faults of every page and table at once."""
-    folder = FolderOnDisk(source) if isinstance(source, str | Path) else FolderInMemory(source)
+    if isinstance(source, str | Path):
+        source = FolderOnDisk(source)
+    folder = source if isinstance(source, StudyFolder) else FolderInMemory(source)
     faults = FaultFinder(folder)
     with faults.at():
         spec = parse(StudySpec, faults.study_file.data)
@@ -139,10 +144,13 @@ def read_design(source: str | Path | Files) -> Design:
         pages=pages,
         columns={name: _own_columns(each, len(lists), taken) for name, each in blocks.items()},
         resources=resources,
+        media=folder.media,
     )
     warnings = [*(warning for each in blocks.values() for warning in _warnings(each)), *combination.warnings]
     warnings += _study_warnings(spec, len(lists), trials)
-    return Design(spec, script, stimuli, lists, list(blocks.values()), folder.used, warnings)
+    return Design(
+        spec, script, stimuli, lists, list(blocks.values()), folder.used, warnings, folder.media_files
+    )
 
 
 def _page_names(spec: StudySpec) -> Iterator[tuple[KeyPath, str]]:

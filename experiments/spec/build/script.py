@@ -6,6 +6,7 @@ from pydantic import model_validator
 from analysis.base import Declaration
 from analysis.design import QuestionDesign
 from experiments.spec.build.stimuli import Stimulus
+from experiments.spec.files.media import Medium
 from experiments.spec.schema.blocks import Block, ConsentBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.schema.columns import LONG_SCALE, long_scales
 from experiments.task_types.capabilities import OwnFiles
@@ -27,6 +28,8 @@ class Script(Declaration):
     """By block, pairs of an item table's column and that column's name in the judgments table."""
     resources: dict[str, dict[str, Any]] = {}
     """By block, the data that its task has read from the files named in its options."""
+    media: dict[str, Medium] = {}
+    """The pictures, audio and video, by their names as the tables write them."""
 
     @model_validator(mode="after")
     def _tasks_have_their_resources(self) -> Self:

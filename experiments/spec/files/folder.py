@@ -1,19 +1,26 @@
 """Reads the files of a study, from disk or from memory."""
 
 import io
+import os
 import posixpath
+import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.packing import check_size
+from experiments.spec.files.media import MediaFile, MediaFiles, Medium
+from experiments.spec.files.probing.probe import probe
 from experiments.task_types.base import MAX_FILE_BYTES, File
 
 STUDY_FILE = "study.yaml"
 Files = Mapping[str, bytes]
+MOST_SUGGESTIONS = 10
 
 
 def normal_name(name: str) -> str:
@@ -22,6 +29,11 @@ def normal_name(name: str) -> str:
 
 def leaves_folder(name: str) -> bool:
     return normal_name(name).startswith(("/", "../")) or normal_name(name) == ".."
+
+
+def folded(name: str) -> str:
+    """The name as Windows and macOS compare it."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def write_folder(folder: Path, files: Files) -> None:
@@ -35,6 +47,11 @@ class StudyFolder(ABC):
 
     def __init__(self) -> None:
         self.used: dict[str, bytes] = {}
+        self.media: dict[str, Medium] = {}
+        """The media that the study used, by their names as it writes them."""
+        self.media_files: dict[str, MediaFile] = {}
+        """The same, by their normal names, to be stored."""
+        self._missing = 0
 
     def label(self, name: str) -> str:
         """The file's name in messages."""
@@ -52,6 +69,47 @@ class StudyFolder(ABC):
     ) -> File:
         packed = self._zipped(normal_name(name), folder_of) if folder_of and not leaves_folder(name) else None
         return File(packed or self.read(name), self.label(name), encoding, sheet)
+
+    def medium(self, name: str) -> Medium:
+        """Check a picture, audio or video file. Case and the coding of accents count only to break a tie."""
+        if name not in self.media:
+            if leaves_folder(name):
+                raise self._outside(name)
+            if (inside := normal_name(name)) not in self.media_files:
+                self.media_files[inside] = self._media_file(self._find_medium(inside))
+            self.media[name] = self.media_files[inside].medium
+        return self.media[name]
+
+    def _find_medium(self, name: str) -> str:
+        alike = self._paths_like(name)
+        exact = [path for path in alike if path == name]
+        if len(found := exact or alike) == 1:
+            return found[0]
+        if found:
+            raise FlorpError(
+                "'{name}' could be '{one}' or '{other}'. Write it exactly as one of them.",
+                code="ambiguous_medium",
+                name=name,
+                one=found[0],
+                other=found[1],
+            )
+        raise FlorpError(
+            "{file} is not among the study's files. {hint}",
+            code="no_such_medium",
+            file=self.label(name),
+            hint=self._hint(name),
+        )
+
+    def _hint(self, name: str) -> str:
+        """Searching is slow among thousands of files, and only the first faults are ever shown."""
+        self._missing += 1
+        if self._missing <= MOST_SUGGESTIONS:
+            paths = self._media_paths()
+            stem = folded(posixpath.splitext(posixpath.basename(name))[0])
+            same = [path for path in paths if folded(posixpath.splitext(posixpath.basename(path))[0]) == stem]
+            if nearest := get_close_matches(name, same, 1, 0) or get_close_matches(name, paths, 1, 0.8):
+                return f"Add it, or did you mean '{nearest[0]}'?"
+        return "Add it, or correct its name."
 
     def _zipped(self, name: str, ending: str) -> bytes | None:
         """Zip a subfolder, which may hold more files than a study can. The study stores only the zip."""
@@ -86,14 +144,41 @@ class StudyFolder(ABC):
     def _read(self, name: str) -> bytes: ...
 
     @abstractmethod
+    def _media_file(self, path: str) -> MediaFile: ...
+
+    @abstractmethod
+    def _media_paths(self) -> Collection[str]: ...
+
+    @abstractmethod
+    def _paths_like(self, name: str) -> list[str]:
+        """Return the paths that differ from the name at most in case or in the coding of accents."""
+
+    @abstractmethod
     def _files_in(self, name: str) -> list[str] | None:
         """List a folder's files at any depth, relative to it. Return None if it is not a folder."""
 
 
 class FolderInMemory(StudyFolder):
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, media: MediaFiles | None = None) -> None:
         super().__init__()
         self.files = files
+        self._media = {} if media is None else media
+
+    def _media_file(self, path: str) -> MediaFile:
+        if path in self.files:
+            opener = partial(io.BytesIO, self.files[path])
+            return MediaFile(probe(opener(), path), opener)
+        return self._media[path]
+
+    def _media_paths(self) -> Collection[str]:
+        return dict.fromkeys([*self._media, *self.files])
+
+    @cached_property
+    def _by_folded(self) -> dict[str, list[str]]:
+        return _by_folded(self._media_paths())
+
+    def _paths_like(self, name: str) -> list[str]:
+        return self._by_folded.get(folded(name), [])
 
     def _read(self, name: str) -> bytes:
         if name not in self.files:
@@ -114,6 +199,7 @@ class FolderOnDisk(StudyFolder):
     def __init__(self, path: str | Path) -> None:
         super().__init__()
         path = Path(path)
+        self._listings: dict[str, dict[str, list[str]]] = {}
         self.root = path.parent if path.name == STUDY_FILE and path.is_file() else path
         if not self.root.is_dir():
             raise FlorpError(
@@ -125,6 +211,44 @@ class FolderOnDisk(StudyFolder):
 
     def label(self, name: str) -> str:
         return str(self.root / name)
+
+    def _media_file(self, path: str) -> MediaFile:
+        try:
+            if not (real := (self.root / path).resolve()).is_relative_to(self._real_root):
+                raise self._outside(path)
+            return media_file_at(real, self.label(path))
+        except (OSError, RuntimeError) as error:
+            raise _unreadable(self.root / path, error) from None
+
+    @cached_property
+    def _real_root(self) -> Path:
+        return self.root.resolve()
+
+    def _media_paths(self) -> Collection[str]:
+        return self._all_paths
+
+    @cached_property
+    def _all_paths(self) -> list[str]:
+        paths: list[str] = []
+        for folder, below, names in os.walk(self.root):
+            below[:] = [name for name in below if not name.startswith(".") and len(paths) < 50_000]
+            paths += [normal_name(f"{os.path.relpath(folder, self.root)}/{name}") for name in names]
+        return paths
+
+    def _paths_like(self, name: str) -> list[str]:
+        paths = [""]
+        for part in name.split("/"):
+            paths = [
+                posixpath.join(up, each) for up in paths for each in self._listing(up).get(folded(part), [])
+            ]
+        return [path for path in paths if (self.root / path).is_file()]
+
+    def _listing(self, folder: str) -> dict[str, list[str]]:
+        if folder not in self._listings:
+            self._listings[folder] = {}
+            with suppress(OSError):
+                self._listings[folder] = _by_folded([each.name for each in (self.root / folder).iterdir()])
+        return self._listings[folder]
 
     def _files_in(self, name: str) -> list[str] | None:
         with suppress(OSError):
@@ -152,9 +276,32 @@ class FolderOnDisk(StudyFolder):
                 )
             return path.read_bytes()
         except (OSError, ValueError, RuntimeError) as error:
-            raise FlorpError(
-                "{file} cannot be read: {reason}.",
-                code="unreadable_file",
-                reason=getattr(error, "strerror", error),
-                file=path,
-            ) from None
+            raise _unreadable(path, error) from None
+
+
+def media_file_at(path: Path, label: str) -> MediaFile:
+    stat = path.stat()
+    medium = _probe_once(path, label, (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+    return MediaFile(medium, lambda: path.open("rb"))
+
+
+@lru_cache(maxsize=20_000)
+def _probe_once(path: Path, label: str, state: tuple[int, ...]) -> Medium:
+    with path.open("rb") as file:
+        return probe(file, label)
+
+
+def _by_folded(names: Collection[str]) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for name in sorted(names):
+        grouped.setdefault(folded(name), []).append(name)
+    return grouped
+
+
+def _unreadable(path: Path, error: Exception) -> FlorpError:
+    return FlorpError(
+        "{file} cannot be read: {reason}.",
+        code="unreadable_file",
+        reason=getattr(error, "strerror", error),
+        file=path,
+    )
