@@ -17,6 +17,7 @@ from experiments.models.study import Study
 from experiments.operations.monitoring.failed_writes import note_failed_write
 from experiments.operations.participation.annotator_batches import batch, opening
 from experiments.operations.participation.answering import finish, record_answers, resume
+from experiments.operations.participation.devices import check_device, device_of
 from experiments.operations.participation.sitting import Sitting
 from experiments.operations.participation.starting import start
 from experiments.operations.refusals import NotFound
@@ -56,10 +57,11 @@ class StartView(OpenView):
         request=Start, responses={200: ParticipationState, 429: Error, **REFUSALS}, tags=["participants"]
     )
     def post(self, request: Request, slug: str) -> Response:
-        """Take a place, or resume. A 409 has the code `busy`, `full` or `closed`."""
+        """Take a place, or resume. A 409 has the code `busy`, `full`, `closed` or `wrong_device`."""
         body, study = read_body(request, Start), Study.objects.filter(slug=slug).first()
         if study is None:
             raise NotFound(f"There is no study '{slug}'.")
+        check_device(study, device_of(request.headers.get("User-Agent", ""), body.device))
         return Response(_state(start(study, body.params, body.key or "", network_of(request))))
 
 

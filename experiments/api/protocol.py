@@ -5,9 +5,11 @@ from typing import Annotated, Any
 from pydantic import Field, StrictBool
 
 from experiments.api.base import ApiModel
+from experiments.spec.schema.blocks import MOST_SCREENS
+from experiments.spec.schema.study import Device
+from experiments.spec.steps.measures import Milliseconds, ScreenReport
 
 MOST_ANSWERS = 1000
-Milliseconds = Annotated[float, Field(strict=True, ge=0, le=1e12, allow_inf_nan=False)]
 EditName = Annotated[str, Field(pattern=r"^[A-Za-z0-9 _-]{1,64}$")]
 
 
@@ -20,6 +22,8 @@ class Start(Body):
     """The query of the study's link."""
     key: str | None = Field(default=None, max_length=200)
     """A random string that the browser keeps. Starting again with it resumes."""
+    device: Device | None = None
+    """What the browser takes itself to be on. A study that names its `devices` refuses others."""
 
 
 class GivenAnswer(Body):
@@ -30,6 +34,10 @@ class GivenAnswer(Body):
     rt_ms: Milliseconds | None = None
     memory_rt_ms: Milliseconds | None = None
     """The time to answer the trial's memory question."""
+    screens: list[ScreenReport] = Field(default=[], max_length=MOST_SCREENS)
+    """What happened on each screen, for a step that has `screens`, `screen` or `questions`."""
+    times_shown: int = Field(default=1, strict=True, ge=1, le=1_000_000)
+    """How often the trial was begun: more than 1 after a reload."""
     away_ms: Milliseconds | None = None
     """How long the page was hidden since the last answer."""
     revision: int | None = Field(default=None, strict=True, ge=0, lt=2**31)
@@ -40,6 +48,13 @@ class GivenAnswer(Body):
     """The `edit` that was shown, and this client's later ones. Any other stored edit is a conflict."""
     draft: Any = None
     """With `edit`: half-finished work. The item is then unfinished, and needs no `response` yet."""
+
+    @property
+    def reports(self) -> list[ScreenReport]:
+        """`memory_rt_ms` is the short form of a report on the step's one screen."""
+        if self.screens or self.memory_rt_ms is None:
+            return self.screens
+        return [ScreenReport(memory_rt_ms=self.memory_rt_ms)]
 
 
 class Answers(Body):

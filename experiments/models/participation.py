@@ -1,6 +1,7 @@
 """One respondent working through one list, their answers, and what a researcher decided about them."""
 
 import secrets
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,6 +12,7 @@ from analysis.sources import SOURCES
 from experiments.models.annotator import Annotator
 from experiments.models.study import Study
 from experiments.models.version import Stimulus, StimulusList, Version
+from experiments.task_types.base import Judgment
 
 
 class Status(models.TextChoices):
@@ -116,6 +118,11 @@ class Participation(models.Model):
         lost = not self.holding or (self.last_seen <= lapse and not self.annotator_id)
         return ABANDONED if self.status == Status.STARTED and lost else self.status
 
+    def why_dropped(self, position: int, question: str, details: Mapping[str, Any]) -> str | None:
+        """Why a rule dropped a row: with its whole trial, or as one chunk of it."""
+        reasons = self.excluded_trials
+        return reasons.get(str(position)) or reasons.get(f"{position}/{question}/{details.get('element')}")
+
 
 class CurrentAnswers(models.Manager["Answer"]):
     def get_queryset(self) -> models.QuerySet["Answer"]:
@@ -130,8 +137,8 @@ class Answer(models.Model):
     stimulus = models.ForeignKey(Stimulus, models.PROTECT, related_name="answers")
     response = models.JSONField(help_text="As the browser sent it.")
     judgments = models.JSONField(help_text="Its rows of the judgments table: Judgments.")
-    rt_ms = models.FloatField(null=True)  # The response time, measured in the browser.
-    memory_rt_ms = models.FloatField(null=True, help_text="The time to answer the trial's memory question.")
+    rt_ms = models.FloatField(null=True)  # The response time of the rows that have none of their own.
+    times_shown = models.PositiveIntegerField(null=True)  # Over 1 after a reload. Unknown for older answers.
     away_ms = models.FloatField(null=True)  # How long the page was hidden.
     answered_at = models.DateTimeField(null=True, help_text="When the server received it.")
     revision = models.PositiveIntegerField(default=0, db_default=0, help_text="Always 0 in an experiment.")
@@ -152,6 +159,9 @@ class Answer(models.Model):
         if not self._state.adding:
             raise TypeError("An answer is never changed.")
         super().save(*args, **kwargs)
+
+    def rows(self) -> list[Judgment]:
+        return [Judgment(*fields) for fields in self.judgments]
 
 
 class Decision(models.Model):

@@ -31,7 +31,7 @@ partly shared with other people."""
 
 
 class Judgment(NamedTuple):
-    """One answer to one question. Answers store these fields in this order, so add new ones at the end."""
+    """One row of the judgments table. Answers store these fields in this order."""
 
     question: str = ""
     """Which of the trial's questions was answered. Empty for the main one."""
@@ -45,7 +45,22 @@ class Judgment(NamedTuple):
     score: float | None = None
     """A language model's log-probability for the response or the text."""
     details: Mapping[str, Any] | None = None
-    """The judgment's cells in the task's `detail_columns`."""
+    """The judgment's further cells, by column: those of the task's `detail_columns`, and `rt_ms` where the
+    row has a time of its own."""
+
+    def with_details(self, **details: Any) -> Judgment:
+        return self._replace(details={**(self.details or {}), **details})
+
+
+class MediaName(str):
+    """The name of a picture or a clip, among what a task shows. The browser gets a name that says nothing."""
+
+    kind: ClassVar[tuple[str, ...]] = ("picture",)
+    """What the file may be."""
+
+
+class ClipName(MediaName):
+    kind = ("audio", "video")
 
 
 class File(NamedTuple):
@@ -80,6 +95,11 @@ class BadItem(InvalidValue):
     """A row that cannot be shown. The message says why, and how to mend it."""
 
 
+def is_free_text(scale: Scale) -> bool:
+    """Whether the responses are whatever people typed."""
+    return scale.level == "nominal" and scale.value == "response" and not (scale.categories or scale.elements)
+
+
 def check_filled(cells: Cells, columns: Sequence[str], verb: str) -> None:
     """Raise BadItem if the row is empty in all of these columns."""
     if columns and not any(cells.get(name, "").strip() for name in columns):
@@ -107,6 +127,9 @@ class TaskType(Declaration):
     """The editor's help for the item table, if its columns have fixed names."""
     annotates: ClassVar[bool] = False
     """Whether the task's blocks are annotation by default."""
+    shares_screen: ClassVar[bool] = False
+    """Whether it can be one of several questions on a screen. Its script then asks once, and either replies
+    with a button or uses `ui.confirm`."""
     detail_columns: ClassVar[tuple[Column, ...]] = ()
     """The columns that the task adds to the judgments table."""
     document_columns: ClassVar[tuple[str, str] | None] = None
@@ -116,6 +139,11 @@ class TaskType(Declaration):
     """The result of `OwnFiles.read_resources`, as stored with the study's version."""
     _language: str = PrivateAttr(default="en")
     """The language of the block's stimuli."""
+
+    @property
+    def shows_media(self) -> type[MediaName] | None:
+        """The kind of file name that `show` gives, if it gives any."""
+        return None
 
     def columns(self) -> list[str]:
         """The columns that every table of the block must have."""

@@ -109,6 +109,10 @@ class Feedback(Ability):
         """Whether a response passes a check that accepts this one."""
         return self.comparable(accepted) == self.comparable(response)
 
+    def points(self) -> Sequence[float]:
+        """The numbers that a response on a scale can be, in order. `accept` may name a range of them."""
+        return [float(each) for each in self.task.scale().categories]
+
 
 class DesignHelp(Ability):
     """What the editor and `florp check` tell a researcher."""
@@ -120,6 +124,18 @@ class DesignHelp(Ability):
     def item_warnings(self, cells: Cells) -> Iterator[str]:
         """What looks wrong in a row that is valid."""
         return iter(())
+
+    def shows_nothing(self) -> bool:
+        """Whether the options name no stimulus, so that the screen's `show` must."""
+        return False
+
+    def key_count(self, cells: Cells) -> int:
+        """How many `keys` the task takes: by default one for each choice or point."""
+        return len(self.task.show(cells, ()).get("choices", self.task.scale().categories))
+
+    def row_count(self, cells: Cells) -> int:
+        """How many rows an answer gives, for the limit on a study's judgments."""
+        return 1
 
     def seconds_to_answer(self, cells: Cells) -> float:
         """About how long a trial takes once it has been read."""

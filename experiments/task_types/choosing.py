@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import Any
 
 from analysis.design import Scale
+from analysis.errors import InvalidValue
 from experiments.task_types.base import BadItem, BadResponse, Cells, Inclination, Judgment, Layout, Shuffle
 from experiments.task_types.model_answers.prompted import (
     Conversation,
@@ -14,7 +15,20 @@ from experiments.task_types.model_answers.prompted import (
 )
 
 
+def check_choices(columns: list[str], labels: list[str]) -> None:
+    """Check a task's options `choices` and `labels`."""
+    if bool(columns) == bool(labels):
+        raise InvalidValue(
+            "give either {key choices} (columns of the table) or {key labels} (such as [Yes, No]).",
+            code="no_choices",
+        )
+    if len({name.strip() for name in columns or labels} - {""}) < max(2, len(columns or labels)):
+        raise InvalidValue("give two or more choices, all different.", code="too_few_choices")
+
+
 class ChoiceTask(Prompted):
+    shares_screen = True
+
     @abstractmethod
     def offered(self, cells: Cells) -> list[str]:
         """The item's choices as written, with an empty text for one that this item lacks."""

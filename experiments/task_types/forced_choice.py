@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import compress
+from operator import not_
 from typing import Any, Self
 
 from pydantic import Field, model_validator
@@ -12,8 +13,8 @@ from analysis.errors import InvalidValue
 from analysis.language_models.requests import BLANK, Answer, Choice, Request, Sentence, around_blank
 from analysis.messages import Message
 from analysis.passages import Blank, Passage
-from experiments.task_types.base import BadItem, Cells, Judgment, Layout, Shuffle, check_filled
-from experiments.task_types.choosing import ChoiceTask
+from experiments.task_types.base import Cells, ClipName, Judgment, Layout, MediaName, Shuffle, check_filled
+from experiments.task_types.choosing import ChoiceTask, check_choices
 from experiments.task_types.guesses import Table, answer_in, choices_in, sentence_columns, texts_in
 from experiments.task_types.model_answers.columns import OUTCOME, option_scores
 from experiments.task_types.model_answers.prompted import unanswered
@@ -36,19 +37,18 @@ class ForcedChoice(ChoiceTask, Scored):
     """Instead of `choices`: the same choices on every trial, such as [Yes, No]."""
     answer: ColumnName | None = None
     """The column that holds the right choice. An empty cell means that none is right."""
+    pictures: bool = Field(default=False, exclude_if=not_)
+    """Whether the choices name image files, which are shown instead."""
+    clips: bool = Field(default=False, exclude_if=not_)
+    """Whether the choices name audio or video files, which people play before they choose."""
     counterbalance: bool | None = None
     """Whether to counterbalance the order on the screen. By default yes for `choices`, no for `labels`."""
 
     @model_validator(mode="after")
     def _has_choices(self) -> Self:
-        given = self.choices or self.labels
-        if bool(self.choices) == bool(self.labels):
-            raise InvalidValue(
-                "give either {key choices} (columns of the table) or {key labels} (such as [Yes, No]).",
-                code="no_choices",
-            )
-        if len({name.strip() for name in given} - {""}) < max(2, len(given)):
-            raise InvalidValue("give two or more choices, all different.", code="too_few_choices")
+        check_choices(self.choices, self.labels)
+        if self.pictures and self.clips:
+            raise InvalidValue("the choices are {key pictures} or {key clips}, not both.", code="two_media")
         return self
 
     @classmethod
@@ -64,6 +64,10 @@ class ForcedChoice(ChoiceTask, Scored):
             guess |= texts_in({name: rest[name] for name in sentence_columns(rest) if name != answer})
         return guess | ({"answer": answer} if answer else {})
 
+    @property
+    def shows_media(self) -> type[MediaName] | None:
+        return ClipName if self.clips else MediaName if self.pictures else None
+
     def columns(self) -> list[str]:
         return [*columns_in(self.text, self.prompt), *self.choices]
 
@@ -74,12 +78,10 @@ class ForcedChoice(ChoiceTask, Scored):
         self.check_braces(cells, "text", "context")
         if self.labels:
             check_filled(cells, columns_in(self.text, self.context, self.prompt), "judge")
-            if not (self.text or self.context or self.prompt):
-                raise BadItem(
-                    'only the labels would be shown. Fill in {key text}, as in "{{sentence}}".',
-                    code="nothing_shown",
-                )
         super().check_item(cells)
+
+    def shows_nothing(self) -> bool:
+        return bool(self.labels) and not (self.text or self.context or self.prompt or self.shows_media)
 
     def item_warnings(self, cells: Cells) -> Iterator[str]:
         text = fill(self.text, cells)
@@ -103,7 +105,10 @@ class ForcedChoice(ChoiceTask, Scored):
 
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
         texts = {"text": fill(self.text, cells), "context": fill(self.context, cells)}
-        return super().show(cells, layout) | texts
+        shown = super().show(cells, layout) | texts
+        if self.shows_media:
+            shown["choices"] = list(map(self.shows_media, shown["choices"]))
+        return shown
 
     def usual_question(self, cells: Cells) -> str:
         has_blank = BLANK.search(fill(self.text, cells))
@@ -136,7 +141,7 @@ class ForcedChoice(ChoiceTask, Scored):
         columns = compress(self.choices or self.labels, self.offered(cells))
         return Passage(item, blank, tuple(columns), self.answer_key(cells))
 
-    def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> Judgment:
+    def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> Judgment | list[Judgment]:
         if len(scores := scores_in(answers)) == 1:
             return super().judge_scores(cells, answers)
         choices, choice = self._present(cells), Choice(tuple(scores))

@@ -8,9 +8,8 @@ from pydantic import model_validator
 from analysis.columns import fold
 from analysis.design import Scale
 from analysis.errors import InvalidValue
-from analysis.formats.writers import Column
 from analysis.language_models.prompting.reading import read_word
-from analysis.language_models.requests import BLANK, Answer, Guesses, OpenBlank, Request
+from analysis.language_models.requests import BLANK, Answer, OpenBlank, Request
 from analysis.messages import Message
 from analysis.pydantic_faults import key_named
 from experiments.task_types.base import (
@@ -24,7 +23,7 @@ from experiments.task_types.base import (
 )
 from experiments.task_types.guesses import Table, holds_sentences, named, texts_in
 from experiments.task_types.memory_questions import MEMORY, RememberingTask, memory_column, plain
-from experiments.task_types.model_answers.columns import OUTCOME
+from experiments.task_types.model_answers.guessed import GUESS_COLUMNS, judge_guesses
 from experiments.task_types.model_answers.prompted import (
     Conversation,
     Interview,
@@ -32,19 +31,12 @@ from experiments.task_types.model_answers.prompted import (
     paragraphs,
     unanswered,
 )
-from experiments.task_types.model_answers.scored import CUT, Scored
+from experiments.task_types.model_answers.scored import Scored
 from experiments.task_types.simulated_words import simulated_word
 from experiments.task_types.templates import ColumnName, Template, columns_in, fill
 
 WORD = "word"
 SECONDS_TO_TYPE = 5
-GUESS_COLUMNS = (
-    Column("likeliest_words", "text", typed=True, meaning="A model's likeliest words, separated by |."),
-    Column("likeliest_scores", "text", meaning="The log-probabilities of the likeliest words."),
-    Column("true_word_rank", "integer", meaning="The true word's rank among a model's words, from 1."),
-    Column("true_word_score", "number", meaning="A model's log-probability for the true word."),
-    CUT,
-)
 
 
 class Hsp(RememberingTask, Scored, Prompted):
@@ -181,23 +173,8 @@ class Hsp(RememberingTask, Scored, Prompted):
         return [OpenBlank(before, after, self.answer_key(cells))]
 
     def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> Judgment:
-        (guesses,) = answers
-        assert isinstance(guesses, Guesses)
-        words, scores = zip(*guesses.words, strict=True)
-        values = (
-            "|".join(words),
-            "|".join(f"{score:.4f}" for score in scores),
-            guesses.true_rank,
-            guesses.true_score and guesses.true_score.log_probability,
-            int(guesses.cut),
-        )
-        details: dict[str, Any] = {
-            column.name: value for column, value in zip(GUESS_COLUMNS, values, strict=True)
-        }
-        row = self._judge_word(cells, words[0])
-        if guesses.tie:
-            row, details[OUTCOME.name] = unanswered(has_key=bool(self.answer_key(cells))), "tie"
-        return row._replace(score=scores[0], details=details)
+        has_key = bool(self.answer_key(cells))
+        return judge_guesses(answers, lambda word: self._judge_word(cells, word), has_key=has_key)
 
     def converse(self, interview: Interview) -> Conversation:
         """A model is not asked the memory question, since it can still read the sentence."""

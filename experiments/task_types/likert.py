@@ -1,15 +1,18 @@
-"""Rating on a numbered scale."""
+"""Rating on a scale of numbered or labelled points."""
 
 import re
-from typing import Any
+from operator import not_
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from analysis.design import LONGEST_SCALE, MAX_POINTS, Scale
+from analysis.errors import InvalidValue
 from analysis.language_models.prompting.reading import read_number
 from analysis.language_models.requests import Request, Sentence
 from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout, check_filled
 from experiments.task_types.guesses import Table, texts_in
+from experiments.task_types.markup import without_markup
 from experiments.task_types.model_answers.prompted import Conversation, Interview, Prompted, paragraphs
 from experiments.task_types.model_answers.scored import Scored
 from experiments.task_types.templates import Template, columns_in, fill
@@ -18,8 +21,8 @@ from experiments.task_types.templates import Template, columns_in, fill
 class Likert(Scored, Prompted):
     """People rate a sentence, a word or a pair on a numbered scale."""
 
-    text: Template
-    """What is rated, such as "{sentence}"."""
+    text: Template | None = None
+    """What is rated, such as "{sentence}". Leave it out to have people rate what the screen shows."""
     context: Template | None = None
     """A sentence that is shown above the text and is not rated."""
     points: int = Field(default=7, ge=2, le=LONGEST_SCALE)
@@ -28,8 +31,28 @@ class Likert(Scored, Prompted):
     """The label of the lowest point."""
     high: Template | None = None
     """The label of the highest point."""
+    labels: list[str] = Field(default=[], max_length=MAX_POINTS, exclude_if=not_)
+    """A label for each point, from lowest to highest. People see the labels, and exports the numbers."""
 
     title = "Rating scale"
+    shares_screen = True
+
+    @model_validator(mode="after")
+    def _has_a_label_for_each_point(self) -> Self:
+        if not self.labels:
+            return self
+        if len({label.strip() for label in self.labels} - {""}) < max(2, len(self.labels)):
+            raise InvalidValue("give two or more {key labels}, all different.", code="too_few_labels")
+        if "points" in self.model_fields_set and self.points != len(self.labels):
+            raise InvalidValue(
+                "there are {count} {key labels} for {points} points. Give one for each point, or label only "
+                "the ends with {key low} and {key high}.",
+                code="labels_for_points",
+                count=len(self.labels),
+                points=self.points,
+            )
+        vars(self)["points"] = len(self.labels)
+        return self
 
     @classmethod
     def guess_options(cls, table: Table) -> dict[str, Any]:
@@ -45,15 +68,22 @@ class Likert(Scored, Prompted):
         self.check_braces(cells, "text", "context", "prompt")
         check_filled(cells, columns_in(self.text), "rate")
 
+    def shows_nothing(self) -> bool:
+        return self.text is None and not (self.columns() or self.optional_columns())
+
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
         texts = {name: fill(getattr(self, name), cells) for name in ("text", "context", "low", "high")}
-        return super().show(cells, layout) | texts | {"points": self.points}
+        labels = {"labels": self.labels} if self.labels else {}
+        return super().show(cells, layout) | texts | {"points": self.points} | labels
 
     def judge(self, cells: Cells, layout: Layout, response: Any) -> list[Judgment]:
         return [Judgment(response=str(self._rating(response)))]
 
     def read_response(self, cells: Cells, text: str) -> int:
         whole = re.fullmatch(r"(\d{1,3})([.,]0*)?", text.strip())
+        labels = [without_markup(label).strip().casefold() for label in self.labels]
+        if not whole and text.strip().casefold() in labels:
+            return labels.index(text.strip().casefold()) + 1
         return self._rating(whole and int(whole[1]))
 
     def _rating(self, response: Any) -> int:
@@ -75,14 +105,18 @@ class Likert(Scored, Prompted):
         low, high = (f" ({shown[end]})" if shown[end] else "" for end in ("low", "high"))
         context = f'Context: "{shown["context"]}"\n' if shown["context"] else ""
         scale = f"On a scale from 1{low} to {self.points}{high}, which number do you give it?"
+        if self.labels:
+            named = ", ".join(f"{point} ({label})" for point, label in zip(points, self.labels, strict=True))
+            scale = f"On the scale {named}, which number do you give it?"
         request = f"{shown['prompt']}\n{scale} Answer with only the number."
-        text = paragraphs(f'{context}Text: "{shown["text"]}"', request)
+        text = paragraphs(context + (f'Text: "{shown["text"]}"' if shown["text"] else ""), request)
         heard = yield from interview.ask(text, lambda said: read_number(said, 1, self.points), labels=points)
         return [heard.onto(Judgment(response=str(heard.value or ""), details=heard.scores_of(points)))]
 
     def scale(self) -> Scale:
         points = tuple(str(point + 1) for point in range(self.points))
-        return Scale("ordinal" if self.points <= MAX_POINTS else "interval", categories=points)
+        labels = tuple(map(without_markup, self.labels))
+        return Scale("ordinal" if self.points <= MAX_POINTS else "interval", categories=points, labels=labels)
 
     def default_analyses(self, *, has_factors: bool) -> list[str]:
         return super().default_analyses(has_factors=has_factors) + (["mixed"] if has_factors else [])

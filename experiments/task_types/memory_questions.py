@@ -111,7 +111,9 @@ class RememberingTask(TaskType):
                 "the memory options are {choices}", code="not_a_choice", choices=", ".join(map(repr, shown))
             )
         place = options.index(chosen)
-        return Judgment(MEMORY, chosen, place + 1, shown.index(chosen) + 1, int(place == 0))
+        # The row has a time of its own, which is not known here.
+        row = Judgment(MEMORY, chosen, place + 1, shown.index(chosen) + 1, int(place == 0))
+        return row.with_details(rt_ms=None)
 
     def read_memory(self, cells: Cells, text: str) -> tuple[Any, list[Judgment]]:
         alike = [word for word in self.memory_options(cells) if plain(word) == plain(text)]

@@ -82,6 +82,9 @@ class Reading(RememberingTask, Scored, Prompted):
     def questions(self) -> dict[str, Scale]:
         return self.memory_question()
 
+    def key_count(self, cells: Cells) -> int:
+        return 1
+
     def seconds_to_answer(self, cells: Cells) -> float:
         return SECONDS_TO_GO_ON + super().seconds_to_answer(cells)
 

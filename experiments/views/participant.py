@@ -13,7 +13,9 @@ from django.urls import get_script_prefix
 from django.views.decorators.http import require_safe
 
 from experiments.models.study import State, Study
+from experiments.operations.participation.devices import device_of
 from experiments.operations.recruiting.admitting import check_link_on_arrival
+from experiments.operations.version_content import script_of
 from experiments.spec.schema.language import direction_of
 from experiments.spec.schema.recruitment import Link
 from experiments.spec.schema.study import StudySpec
@@ -30,7 +32,8 @@ def content_security_policy(framed_by: str) -> str:
     digest = base64.b64encode(hashlib.sha256(stylesheet().encode()).digest()).decode()
     return (
         f"default-src 'none'; script-src 'self'; style-src 'sha256-{digest}'; connect-src 'self'; "
-        f"img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors {framed_by}"
+        f"img-src 'self' data: blob:; media-src blob:; base-uri 'none'; form-action 'none'; "
+        f"frame-ancestors {framed_by}"
     )
 
 
@@ -38,11 +41,14 @@ def content_security_policy(framed_by: str) -> str:
 def study_page(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
     check_link_on_arrival(study, request.GET.dict())
-    facts = {
+    facts: dict[str, Any] = {
         "is_closed": study.state != State.OPEN,
         "recruiter": study.spec.recruitment.way_back(),
         "allows_new_start": _allows_new_start(study, request.GET.dict()),
+        "has_media": bool(script_of(study.version).media),
     }
+    if study.spec.devices:
+        facts |= {"devices": study.spec.devices, "device": device_of(request.headers.get("User-Agent", ""))}
     tasks, api = list(study.version.task_names), f"{get_script_prefix()}api/v1/"
     return participant_page(request, study, tasks, api, facts=facts)
 
@@ -84,6 +90,7 @@ def participant_page(
         "page": {
             "slug": study.slug,
             "api": api,
+            "media": f"{get_script_prefix()}media/",
             "tasks": tasks,
             "voice": {"lang": voice, "dir": direction_of(voice)},
             "strings": strings | wording,

@@ -14,7 +14,7 @@ from experiments.operations.refusals import Invalid, NotFound
 from experiments.operations.studies.draft_review import check_draft
 from experiments.operations.studies.drafts import reach_draft
 from experiments.spec.build.design import Design
-from experiments.spec.steps.kinds import QuestionnaireStep, Step, TrialStep, step_of
+from experiments.spec.steps.kinds import Step, TrialStep, step_of
 from experiments.spec.steps.plan import make_plan
 from experiments.task_types.base import BadResponse
 from experiments.task_types.capabilities import OwnFiles
@@ -39,7 +39,8 @@ def _steps(design: Design, number: int, start: int) -> list[Step]:
         design.script, design.lists[number - 1], stimuli, list_number=number, turn=0, participation=1
     )
     blocks = [planned.block for planned in plan]
-    first = blocks.index(design.script.blocks[start].name) if start else 0
+    group = design.script.interleaved_with(design.script.blocks[start].name)
+    first = min(map(blocks.index, group)) if start else 0
     last = first + MOST_ANNOTATION_STEPS if design.script.annotation_blocks else None
     return [step_of(design.script, planned, stimuli) for planned in plan[first:last]]
 
@@ -50,7 +51,8 @@ def page(request: HttpRequest, pk: int, **place: int) -> HttpResponse:
     design = _design(request, pk)
     # Use another slug, so that the browser never mixes the preview up with the real study.
     shown = design.spec.model_copy(update={"slug": "preview."})
-    return participant_page(request, shown, design.script.task_names(), request.path, is_preview=True)
+    tasks, facts = design.script.task_names(), {"has_media": bool(design.script.media)}
+    return participant_page(request, shown, tasks, request.path, is_preview=True, facts=facts)
 
 
 @page_view("POST")
@@ -76,15 +78,19 @@ def answers(request: HttpRequest, pk: int, token: str, **place: int) -> HttpResp
     reply: dict[str, Any] = {"status": "started", "saved": [], "feedback": {}}
     for given in read_body(request, Answers).answers:
         try:
-            judgments = steps[given.position].judge(given.response)
+            judgments = steps[given.position].judge(given.response, given.reports)
         except (BadResponse, KeyError) as fault:
             detail = {"detail": f"Step {given.position}: {fault}.", "position": given.position}
             return JsonResponse(detail | {"code": "invalid_response"}, status=400)
         reply["saved"].append(given.position)
         step = steps[given.position]
         if isinstance(step, TrialStep) and step.gives_feedback:
-            reply["feedback"][given.position] = step.feedback(given.response)
-        if isinstance(step, QuestionnaireStep) and any(each.correct == 0 for each in judgments):
+            reply["feedback"][given.position] = step.feedback(given.response, judgments)
+        if (
+            isinstance(step, TrialStep)
+            and step.is_questionnaire
+            and any(each.correct == 0 for each in judgments)
+        ):
             reply["status"], request.session[SCREENED_OUT] = "screened_out", token
     return JsonResponse(reply)
 

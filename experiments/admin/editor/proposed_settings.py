@@ -16,7 +16,7 @@ from experiments.spec.files.folder import Files
 from experiments.spec.files.rewriting import as_texts
 from experiments.spec.review.guessing_settings import guess_block
 from experiments.spec.review.table_views import read_as_is
-from experiments.spec.schema.blocks import TaskBlock
+from experiments.spec.schema.blocks import parse_task_block
 from experiments.task_types.base import TaskType
 from experiments.task_types.guesses import Table, choices_in, named
 from experiments.task_types.registry import get_task_type
@@ -36,7 +36,7 @@ def guess_for(block: dict[str, Any], source: Any, files: Files) -> dict[str, Any
     except FlorpError:
         return None
     with suppress(FlorpError):
-        whole = parse(TaskBlock, block)
+        whole = parse_task_block(block)
         if not whole.undecided and set(wanted_columns(whole, "target")[0]) <= set(frame.columns):
             return None if block.get("lists") or frame.empty else _new_design(task, frame.to_dict("list"))
     return None if frame.empty else _guess(task, block, source, frame.to_dict("list"))

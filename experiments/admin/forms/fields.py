@@ -17,8 +17,10 @@ from analysis.registry import ANALYSES, get_analysis, group_of
 from experiments.admin.forms.layout import FIRST, INPUTS, KINDS, RARE, SHAPES
 from experiments.lists.table_file import TableFile
 from experiments.operations.display.setting_labels import label_for
-from experiments.spec.schema.blocks import BLOCK_KINDS, Asking, TaskBlock
+from experiments.spec.schema.asking import Asking
+from experiments.spec.schema.blocks import BLOCK_KINDS, OneTaskBlock, TaskBlock
 from experiments.spec.schema.page_words import WORDS
+from experiments.spec.schema.questionnaire import TaskQuestion
 from experiments.spec.schema.study import PlannedAnalysis, StudySpec
 from experiments.task_types.model_answers.templated import Templated
 from experiments.task_types.registry import get_task_type, task_names
@@ -31,7 +33,7 @@ SHOWN_AT_FIRST = 5
 def describe(model: type[BaseModel]) -> Description:
     if model is PlannedAnalysis:
         return _union("analysis", {name: _analysis(name) for name in ANALYSES})
-    if issubclass(model, Asking):
+    if issubclass(model, Asking | OneTaskBlock):
         return _union("task", {name: _asking(model, name) for name in task_names()})
     if model in KINDS:
         tag, keys = KINDS[model]
@@ -62,7 +64,7 @@ def _analysis(name: str) -> Description:
     return {"about": summary_of(type(analysis)), "group": group_of(name), "fields": fields}
 
 
-def _asking(model: type[Asking], task: str) -> Description:
+def _asking(model: type[BaseModel], task: str) -> Description:
     kind = get_task_type(task)
     texts = {"texts": list(kind.default_templates.items())} if issubclass(kind, Templated) else {}
     shown = [
@@ -106,7 +108,7 @@ def _fields(model: type[BaseModel], without: str = "") -> Iterator[Description]:
             "help": " ".join((field.description or "").split()),
             "required": field.is_required(),
             "optional": NoneType in get_args(field.annotation),
-            "advanced": name not in first and (not field.is_required() or model is TaskBlock),
+            "advanced": name not in first and (not field.is_required() or issubclass(model, TaskBlock)),
             "default": field.default if isinstance(field.default, str | int | float | list) else None,
         } | _value(field.annotation, marks)
 
@@ -121,6 +123,8 @@ def _value(annotation: Any, marks: Iterable[Any]) -> Description:
         return {"kind": "map", "input": "texts", "item": {"kind": "text"}}
     if origin in (Union, UnionType):
         # The control for a table also sets its sheet, its encoding and its reshaping.
+        # The editor has controls only for a questionnaire's short form.
+        arguments = tuple(each for each in arguments if TaskQuestion not in get_args(each))
         members = [each for each in arguments if each is not NoneType and TableFile not in get_args(each)]
         return _one_of(members, marks)
     if origin is Literal:

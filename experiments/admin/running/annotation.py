@@ -96,7 +96,7 @@ def adjudicate(request: HttpRequest, study: Study) -> HttpResponse:
         "back": reverse("admin:annotation", args=[study.slug]),
         "csrf": get_token(request),
     }
-    tasks = [block.task for block in blocks.values()]
+    tasks = [block.main.task for block in blocks.values()]
     return participant_page(
         request, study, tasks, f"{request.path}cases", script="annotation/adjudicating", facts=facts
     )

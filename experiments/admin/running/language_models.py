@@ -145,7 +145,7 @@ def models(request: HttpRequest, study: Study) -> HttpResponse:
 
 def _settings(study: Study) -> Iterator[tuple[str, str, str]]:
     """Yield each setting's name, values and help, with the tasks' own settings first."""
-    tasks = (block.task_type for block in study.spec.task_blocks)
+    tasks = (each.task_type for block in study.spec.task_blocks for each in block.askings)
     every: list[type[Declaration]] = [task.prompt_settings for task in tasks if isinstance(task, Prompted)]
     every.append(AskSettings)
     for declared in every:

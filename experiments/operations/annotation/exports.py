@@ -22,7 +22,7 @@ from experiments.operations.version_content import script_of
 from experiments.spec.build.item_tables import table_file, wanted_columns
 from experiments.spec.files.folder import FolderInMemory
 from experiments.spec.schema.blocks import TaskBlock
-from experiments.spec.schema.columns import LONG_SCALE, REVISION, added_columns
+from experiments.spec.schema.columns import MEASURES, POINTS, RANGE, REVISION, added_columns
 from experiments.task_types.base import File
 from experiments.task_types.capabilities import Adjudication, WritesCorpus
 from experiments.task_types.parts import Parts
@@ -173,7 +173,7 @@ DECISION_COLUMNS.append(Column("simulated", "integer"))
 
 def _adjudicated(labels: Labels) -> tuple[list[Column], list[tuple[Any, ...]]]:
     script = script_of(labels.study.version)
-    left_out = {*ANNOTATOR_COLUMNS, LONG_SCALE.name}
+    left_out = {*ANNOTATOR_COLUMNS, POINTS.name, RANGE.name, *(each.name for each in MEASURES)}
     details = [each for each in added_columns(labels.blocks.values()) if each.name not in left_out]
     own, rows = script.own_columns(), list[tuple[Any, ...]]()
     for item in labels.items():

@@ -26,6 +26,9 @@ from experiments.operations.asking.runs import Run
 from experiments.operations.asking.scoring import score_stimuli
 from experiments.operations.refusals import Invalid
 from experiments.operations.size_limit import require_room
+from experiments.spec.steps.as_text import skipped_screens
+from experiments.task_types.model_answers.prompted import Prompted
+from experiments.task_types.model_answers.scored import Scored
 
 MOST_ANSWERS = 2_000_000
 
@@ -121,11 +124,14 @@ class Grid:
         for each in self.respondents:
             able = [block.name for block in each.blocks(self.questions)]
             how = "prompted" if each.is_prompted else "scored"
-            yield from (
-                f"The block '{name}' cannot be {how}, and is passed over."
-                for name in chosen
-                if name not in able
-            )
+            for name in chosen:
+                block, ability = self.questions.blocks[name], Prompted if each.is_prompted else Scored
+                why = "; ".join(skipped_screens(block, ability))
+                if name not in able:
+                    detail = f": {why}" if len(block.screens) > 1 or block.screens[0].show else ""
+                    yield f"The block '{name}' cannot be {how}, and is passed over{detail}."
+                elif why:
+                    yield f"A model that is {how} skips part of the block '{name}': {why}."
 
     def _unused_settings(self) -> Iterator[str]:
         used = {"method", "revision"}.union(*(each.stated(defaults=True) for each in self.respondents))

@@ -18,11 +18,7 @@ REPORT_SECONDS = 0.5
 def count_calls(questions: Questions, respondent: Respondent, number: int) -> tuple[int, int]:
     """Return the fewest and the most calls that one stimulus needs."""
     interviews = questions.interviews(number, respondent.task_settings, respondent.settings.order)
-    counts = [
-        asking.task_type.count_calls(each)
-        for asking, each in interviews
-        if isinstance(asking.task_type, Prompted)
-    ]
+    counts = [each.task.count_calls(talk) for each, talk in interviews if isinstance(each.task, Prompted)]
     return sum(fewest for fewest, _ in counts), sum(most for _, most in counts)
 
 
@@ -30,16 +26,12 @@ def conversation(
     questions: Questions, respondent: Respondent, number: int
 ) -> Generator[Prompt, Reply, Answered]:
     responses, judgments = list[object](), list[Judgment]()
-    for asking, interview in questions.interviews(
-        number, respondent.task_settings, respondent.settings.order
-    ):
-        assert isinstance(asking.task_type, Prompted)
-        response, rows = questions.as_stored(
-            number, asking, (yield from asking.task_type.converse(interview))
-        )
+    for each, interview in questions.interviews(number, respondent.task_settings, respondent.settings.order):
+        assert isinstance(each.task, Prompted)
+        response, rows = each.as_stored((yield from each.task.converse(interview)))
         responses.append(response if interview.response is None else interview.response)
         judgments += rows
-    return Answered(number, responses[0], judgments)
+    return Answered(number, next(iter(responses), None), judgments)
 
 
 @dataclass

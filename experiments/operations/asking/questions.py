@@ -6,15 +6,17 @@ from typing import Any
 from analysis.base import Declaration, Where
 from analysis.errors import suggestion
 from analysis.formats.text import decode
-from experiments.lists.choice_positions import Choice, choice_orders
 from experiments.models.version import Version
 from experiments.operations.refusals import Invalid
 from experiments.operations.version_content import loaded_version
-from experiments.spec.build.stimuli import Stimulus, is_followed_up
+from experiments.spec.build.drawing import Dealer
+from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.files.folder import normal_name
-from experiments.spec.schema.blocks import Asking, PageBlock, TaskBlock
-from experiments.spec.steps.kinds import TrialStep
-from experiments.task_types.base import Judgment, Layout
+from experiments.spec.schema.blocks import PageBlock, TaskBlock
+from experiments.spec.steps.as_text import TextQuestion, skipped_screens, text_questions
+from experiments.spec.steps.kinds import steps_about
+from experiments.spec.steps.plan import layouts_of
+from experiments.task_types.base import Layout
 from experiments.task_types.model_answers.prompted import Interview, Prompted, paragraphs
 
 TaskSettings = Mapping[str, Declaration]
@@ -29,18 +31,31 @@ class Questions:
         self.script, self.ids = loaded.script, loaded.ids
         self.blocks = {block.name: block for block in self.script.task_blocks}
         self.stimuli = {number: each for number, each in loaded.stimuli.items() if each.block in self.blocks}
-        self._layouts: dict[tuple[str, str, int], dict[int, Layout]] = {}
+        self._layouts: dict[tuple[str, int], dict[str, dict[int, Layout]]] = {}
 
     def block_of(self, number: int) -> TaskBlock:
         return self.blocks[self.stimuli[number].block]
 
     def able(self, capability: type) -> list[TaskBlock]:
-        return [block for block in self.blocks.values() if isinstance(block.task_type, capability)]
+        """The blocks with a question that a model can take in this way."""
+        return [
+            block
+            for block in self.blocks.values()
+            if len(list(skipped_screens(block, capability, only_questions=True)))
+            < sum(bool(screen.askings) for screen in block.screens)
+        ]
 
     def prompted_tasks(self) -> dict[str, Prompted]:
-        """Return by name the task types that can be prompted, of the blocks and their follow-ups."""
-        askings = (each for block in self.able(Prompted) for each in (block, block.follow_up) if each)
+        """Return by name the task types that can be prompted."""
+        askings = (each for block in self.able(Prompted) for each in block.askings)
         return {each.task: each.task_type for each in askings if isinstance(each.task_type, Prompted)}
+
+    def of(self, number: int, capability: type) -> list[TextQuestion]:
+        """The stimulus's questions that a model can take. Every model gets the same draws."""
+        stimulus, block = self.stimuli[number], self.block_of(number)
+        dealer = Dealer(random.Random(f"{self.script.seed}/draw/{stimulus.key}"))
+        drawn = dealer.deal(block, self.script.decks.get(block.name, {}), stimulus.cells)
+        return text_questions(steps_about(self.script, stimulus, drawn), capability)
 
     def choose(self, where: Where, sample: int | None) -> list[int]:
         known = [*self._fields(next(iter(self.stimuli.values()))), *self.script.own_columns()]
@@ -86,7 +101,7 @@ class Questions:
 
     def as_read(self, blocks: Collection[TaskBlock], *, prompted: bool) -> list[Any]:
         """Return everything that decides what a model is asked, apart from the stimuli."""
-        asked = {"name", "task", "options", "follow_up"}
+        asked = {"name", "task", "options", "follow_up", "trial", "show", "markup", "draw", "shuffle"}
         return [
             [block.model_dump(mode="json", include=asked, exclude_defaults=True)]
             + ([self.script.resources.get(block.name), self.instructions[block.name]] if prompted else [])
@@ -95,39 +110,25 @@ class Questions:
 
     def interviews(
         self, number: int, settings: TaskSettings, order: int
-    ) -> Iterator[tuple[Asking, Interview]]:
-        """Yield the trial and any follow-up. They share one conversation history."""
-        block, cells, history = self.block_of(number), self.stimuli[number].cells, list[Any]()
-        for asking in (block, block.follow_up if is_followed_up(block, cells) else None):
-            if asking and isinstance(asking.task_type, Prompted):
-                layout = self._layouts_of(block, asking, order).get(number, ())
-                yield (
-                    asking,
-                    Interview(cells, layout, settings[asking.task], self.instructions[block.name], history),
-                )
-
-    def _layouts_of(self, block: TaskBlock, asking: Asking, order: int) -> dict[int, Layout]:
-        """Order the choices over the whole block, so that a stimulus has one order in every sample."""
-        if (key := (block.name, asking.name, order)) not in self._layouts:
-            choices = {
-                number: Choice(shuffle.size, shuffle.anchor, f"{each.kind}/{each.condition}")
-                for number, each in self.stimuli.items()
-                if each.block == block.name
-                and (asking is block or is_followed_up(block, each.cells))
-                and (shuffle := asking.task_type.shuffle(each.cells))
-            }
-            orders = choice_orders(
-                list(choices.values()), turn=order - 1, seed=f"{self.script.seed}/{key[:2]}"
+    ) -> Iterator[tuple[TextQuestion, Interview]]:
+        """Yield each question of the trial. They share one conversation history."""
+        block, history = self.block_of(number), list[Any]()
+        for each in self.of(number, Prompted):
+            asking, instructions = each.asked.asking, self.instructions[block.name]
+            layout = self._layouts_of(block, order)[asking.name].get(number, ())
+            yield (
+                each,
+                Interview(each.cells, layout, settings[asking.task], instructions, history, each.preface),
             )
-            self._layouts[key] = dict(zip(choices, orders, strict=True))
-        return self._layouts[key]
 
-    def as_stored(self, number: int, asking: Asking, rows: list[Judgment]) -> tuple[Any, list[Judgment]]:
-        """Return the response, if the first row holds all of it, and the rows in a person's stored form."""
-        step, response = TrialStep(asking, self.stimuli[number], (), self.script.language), None
-        if rows and not rows[0].question:
-            if rows[0].response:
-                response, (judged, *_) = step.read(asking.question_name(""), rows[0].response)
-            if step.accepted and (rows[0].response or rows[0].score is None):
-                rows = [rows[0]._replace(correct=judged.correct if rows[0].response else 0), *rows[1:]]
-        return response, [row._replace(question=asking.question_name(row.question)) for row in rows]
+    def _layouts_of(self, block: TaskBlock, order: int) -> dict[str, dict[int, Layout]]:
+        """Order the choices over the whole block, so that a stimulus has one order in every sample."""
+        if (key := (block.name, order)) not in self._layouts:
+
+            def seed(question: str) -> str:
+                return f"{self.script.seed}/{(block.name, question or block.name)}"
+
+            self._layouts[key] = layouts_of(
+                self.script, block, self.stimuli, order - 1, seed, always_vary=True
+            )
+        return self._layouts[key]

@@ -21,12 +21,10 @@ from experiments.operations.jobs.scheduling import data_changed
 from experiments.operations.refusals import Refusal
 from experiments.operations.study_lock_and_log import locked, take_numbers
 from experiments.spec.build.fingerprints import digest
+from experiments.spec.steps.kinds import NO_RESPONSE
 from experiments.task_types.base import Judgment
 from experiments.task_types.model_answers.columns import OUTCOME, REPLY, REVISION, SETTINGS, score_column
 from experiments.task_types.model_answers.scored import Scored
-
-NO_RESPONSE = ""
-"""Stored where a model's answer has no equivalent of a browser's response."""
 
 
 class Answered(NamedTuple):
@@ -182,7 +180,7 @@ class Run:
                 each for task in self.questions.prompted_tasks().values() for each in task.prompt_columns
             )
         else:
-            tasks = (block.task_type for block in self.questions.blocks.values())
+            tasks = (each.task_type for block in self.questions.blocks.values() for each in block.askings)
             yield from (each for task in tasks if isinstance(task, Scored) for each in task.score_columns)
 
 

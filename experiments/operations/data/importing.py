@@ -24,8 +24,9 @@ from experiments.operations.study_lock_and_log import locked, log_change, take_n
 from experiments.operations.validation.verdicts import validate_if_due
 from experiments.operations.version_content import LoadedVersion, loaded_version
 from experiments.spec.build.fingerprints import digest
+from experiments.spec.build.script import further_columns
 from experiments.spec.importing.reading import COLUMNS, OutsideSitting, OutsideTable, with_authors_items
-from experiments.spec.schema.columns import RESERVED, added_columns
+from experiments.spec.schema.columns import RESERVED
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
     loaded, rows = loaded_version(version), version.lists.order_by("number")
     lists = {str(each.number): {n for _, numbers in each.contents for n in numbers} for each in rows}
     list_ids = {str(each.number): each.pk for each in rows}
-    details = [column.name for column in added_columns(loaded.script.task_blocks)]
+    details = [column.name for column in further_columns([loaded.script])]
     table, warnings = _read(
         path, options, [*COLUMNS, *RESERVED, *CODING_COLUMNS, *details, *loaded.script.own_columns()]
     )

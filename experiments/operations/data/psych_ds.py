@@ -24,6 +24,8 @@ from experiments.operations.version_content import script_of
 from experiments.spec.files.folder import STUDY_FILE
 from experiments.spec.files.rewriting import read_definition, write_definition
 from experiments.spec.schema.blocks import QuestionnaireBlock
+from experiments.spec.schema.columns import scales_of
+from experiments.task_types.base import is_free_text
 
 Files = Iterator[tuple[str, Iterable[bytes]]]
 WORD = re.compile(r"[A-Za-z0-9]{4,}(?:[-_.@][A-Za-z0-9]+)*")
@@ -103,7 +105,15 @@ def _without_typed_text(
         for block in script_of(each).blocks
         if isinstance(block, QuestionnaireBlock)
         for question in block.questions
-        if question.type == "text"
+        if question.is_typed
+    }
+    text_boxes |= {
+        (block.name, name)
+        for each in study.versions.defer("frozen")
+        for block in script_of(each).task_blocks
+        if not block.task_type.annotates
+        for name, scale in scales_of(block).items()
+        if is_free_text(scale)
     }
     by_hand = set(study.participations.filter(decision__excluded=True).values_list("number", flat=True))
 

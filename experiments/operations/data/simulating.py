@@ -1,5 +1,6 @@
 """Plausible answers from simulated participants, for trying a study out before anyone is paid."""
 
+import math
 import random
 from collections import Counter
 from functools import cache, partial
@@ -16,8 +17,11 @@ from experiments.operations.size_limit import require_room
 from experiments.operations.study_lock_and_log import locked, take_numbers
 from experiments.operations.validation.verdicts import validate_if_due
 from experiments.operations.version_content import loaded_list
+from experiments.spec.build.filling import Asked, FilledScreen
 from experiments.spec.build.stimuli import Stimulus
-from experiments.spec.steps.kinds import QuestionnaireStep, TrialStep
+from experiments.spec.schema.questionnaire import FormField
+from experiments.spec.steps.kinds import NO_RESPONSE, TrialStep
+from experiments.spec.steps.measures import ScreenReport
 from experiments.spec.steps.stored_plan import pack
 
 PASSES_A_CHECK = 0.97
@@ -38,7 +42,11 @@ def simulate(study: Study, participants: int, *, seed: int = 1, progress: Progre
         for done, number in enumerate(numbers):
             progress(done / participants, "Simulating")
             list_id, fingerprint = min(lists, key=lambda each: loads[each[1]])
-            stage.add(*_simulated(study, number, list_id, loads[fingerprint], seed))
+            participation, answers = _simulated(study, number, list_id, loads[fingerprint], seed)
+            if not done:
+                # Only now is it known how many rows an answer gives.
+                require_room(study, participants * sum(len(each.judgments) for each in answers))
+            stage.add(participation, answers)
             loads[fingerprint] += 1
         stage.write()
         with locked(study) as study:
@@ -66,15 +74,9 @@ def _simulated(
     person, answers = _Person(f"{study.spec.seed}/{seed}", number), []
     for position, planned in enumerate(plan, 1):
         step = loaded.step(planned)
-        if planned.stimulus is not None and isinstance(step, TrialStep | QuestionnaireStep):
-            response = person.answer(step)
-            answer = Answer(position=position, response=response)
-            answer.stimulus_id, answer.judgments = loaded.ids[planned.stimulus], step.judge(response)
-            answer.rt_ms, answer.answered_at = person.response_time(), now
-            if any(
-                (planned.block, each.question) in loaded.script.memory_questions for each in answer.judgments
-            ):
-                answer.memory_rt_ms = person.memory_time(position)
+        if planned.stimulus is not None and isinstance(step, TrialStep):
+            answer = person.answer(step, position)
+            answer.stimulus_id, answer.answered_at = loaded.ids[planned.stimulus], now
             answers.append(answer)
     return participation, answers
 
@@ -90,13 +92,48 @@ class _Person:
         self.seed, self.number, self.rng = seed, number, random.Random(f"{seed}/{number}")
         self.log_time = self.rng.gauss(7.9, 0.25)
 
-    def answer(self, step: TrialStep | QuestionnaireStep) -> Any:
-        if isinstance(step, QuestionnaireStep):
-            return {question.name: question.simulate(self.rng) for question in step.block.questions}
-        if step.accepted and self.rng.random() < PASSES_A_CHECK:
-            return self.rng.choice(step.accepted)
-        inclination = partial(self._inclination, step.asking.name, step.stimulus)
-        return step.asking.task_type.simulate(step.stimulus.cells, inclination)
+    def answer(self, step: TrialStep, position: int) -> Answer:
+        responses = {asked.asking.name: self._response(step, asked) for asked in step.questions}
+        time = self._time(self.rng, self.log_time)
+        rng = random.Random(f"{self.seed}/{self.number}/{position}")
+        reports = [self._report(step, screen, rng) for screen in step.screens]
+        for screen, report in zip(step.screens, reports, strict=True):
+            for asked in screen.questions:
+                if asked.asking.name not in report.times:
+                    del responses[asked.asking.name]
+        response = next(iter(responses.values()), NO_RESPONSE) if step.is_single else responses
+        if step.is_single and (step.screens[0].screen.keys or step.screens[0].screen.timeout):
+            time = next(iter(reports[0].times.values()), time)
+        judgments = step.judge(response, reports)
+        return Answer(position=position, response=response, judgments=judgments, rt_ms=time, times_shown=1)
+
+    def _response(self, step: TrialStep, asked: Asked) -> Any:
+        if isinstance(asked.task, FormField):
+            return asked.task.question.simulate(self.rng)
+        if asked.accept and (step.is_questionnaire or self.rng.random() < PASSES_A_CHECK):
+            return asked.accepted.example(self.rng)
+        question = asked.asking.name or step.stimulus.block
+        return asked.task.simulate(asked.cells, partial(self._inclination, question, step.stimulus))
+
+    def _report(self, step: TrialStep, screen: FilledScreen, rng: random.Random) -> ScreenReport:
+        memory_time, deadline = self._time(rng, self.log_time - 0.5), screen.time("timeout") or math.inf
+        # People hurry for a deadline or with a finger on each key, and some stimuli take longer.
+        usual = min(self.log_time - 1.3 * bool(screen.screen.keys), math.log(deadline) - 0.9)
+        usual += 0.1 * _effect(self.seed, "time", step.stimulus.condition)
+        usual += 0.05 * _effect(self.seed, "time", step.stimulus.item)
+        goes_on_by_itself = screen.screen.is_timed or screen.is_played
+        names = [each.asking.name for each in screen.questions] or ([] if goes_on_by_itself else [""])
+        times = dict(zip(names, sorted(self._time(rng, usual) for _ in names), strict=True))
+        return ScreenReport(
+            times={name: time for name, time in times.items() if time < deadline},
+            memory_rt_ms=memory_time,
+            shown_ms=next(filter(None, map(screen.time, ("fixation", "pause", "duration"))), None),
+            timed_out=any(time >= deadline for time in times.values()),
+            plays=1 if screen.is_played else None,
+        )
+
+    def _time(self, rng: random.Random, log_median: float) -> float:
+        return round(rng.lognormvariate(log_median, 0.4), 1)
 
     def _inclination(self, question: str, stimulus: Stimulus, towards: str) -> float:
         effect = partial(_effect, self.seed, question, towards)
@@ -106,11 +143,3 @@ class _Person:
         else:
             shared = 0.8 * effect("stimulus", stimulus.key)
         return shared + 0.3 * effect(self.number) + self.rng.gauss(0, 0.5)
-
-    def memory_time(self, position: int) -> float:
-        return round(
-            random.Random(f"{self.seed}/{self.number}/{position}").lognormvariate(self.log_time - 0.5, 0.4), 1
-        )
-
-    def response_time(self) -> float:
-        return round(self.rng.lognormvariate(self.log_time, 0.4), 1)

@@ -70,13 +70,18 @@ def _defaults(spec: StudySpec) -> Iterator[PlannedAnalysis]:
     if spec.validation:
         yield PlannedAnalysis(analysis="validation")
     for block in spec.task_blocks:
-        for name in block.task_type.default_analyses(has_factors=bool(block.lists.factors)):
-            if "block" in get_analysis(name).settings.model_fields and len(spec.task_blocks) > 1:
-                yield PlannedAnalysis.model_validate(
-                    {"analysis": name, "name": f"{name} {block.name}", "block": block.name}
-                )
-            else:
-                yield PlannedAnalysis(analysis=name)
+        for screen in block.steps[0]:
+            for asking in screen.askings:
+                for name in asking.task_type.default_analyses(has_factors=bool(block.lists.all_factors)):
+                    # An analysis that takes one block or question at a time runs for each.
+                    chosen = {
+                        "block": block.name if len(spec.task_blocks) > 1 else "",
+                        "question": asking.name,
+                    }
+                    fields = get_analysis(name).settings.model_fields
+                    chosen = {key: value for key, value in chosen.items() if value and key in fields}
+                    label = " ".join([name, *chosen.values()]) if chosen else None
+                    yield PlannedAnalysis.model_validate({"analysis": name, "name": label} | chosen)
 
 
 def is_final(study: Study) -> bool:

@@ -23,7 +23,16 @@ from experiments.models.version import Stimulus, StimulusList, Version
 from experiments.operations.judgments.model_columns import model_columns, run_details
 from experiments.operations.judgments.typed_answers import codes_of, typed_in
 from experiments.operations.version_content import script_of
-from experiments.spec.schema.columns import AFTER_ITEM, BEFORE_ITEM, REVISION, added_columns, export_names
+from experiments.spec.build.script import further_columns
+from experiments.spec.schema.columns import (
+    AFTER_ITEM,
+    BEFORE_ITEM,
+    PLAYBACK_FAILED,
+    REVISION,
+    TIMED_OUT,
+    TIMES_SHOWN,
+    export_names,
+)
 from experiments.task_types.base import Judgment
 
 if TYPE_CHECKING:
@@ -35,6 +44,8 @@ PARTICIPATIONS_PER_EXPORT_BATCH = 10
 STIMULI_PER_QUERY = 5000
 PERSON_FIELDS = [field.attname for field in Participation._meta.concrete_fields if field.name != "plan"]
 SUPERSEDED = "a later revision stands"
+UNMARKED = {TIMED_OUT.name: 0, PLAYBACK_FAILED.name: 0}
+"""Answers store these marks only where they are 1."""
 Row = tuple[Any, ...]
 Where = Mapping[str, Sequence[str]]
 """For each column, the values to keep. An empty text stands for an empty cell."""
@@ -76,7 +87,7 @@ class JudgmentsTable:
 
     def batches(self, most: int = PARTICIPATIONS_PER_BATCH) -> Iterator[list[Row]]:
         fields: list[Any] = ["participation", "position", "stimulus", Cast("judgments", TextField()), "rt_ms"]
-        fields += ["memory_rt_ms", "away_ms", "answered_at", "revision", "superseded"]
+        fields += ["times_shown", "away_ms", "answered_at", "revision", "superseded"]
         # One annotator may have a whole corpus, and so may a model.
         size = 1 if REVISION in self._added or self._runs else most
         for first in range(0, len(self._participations), size):
@@ -107,16 +118,18 @@ class JudgmentsTable:
         place = self._lists.get(person.stimulus_list_id)
         revisable = self._scripts[person.version_id].annotation_blocks
         run = self._runs.get(person.pk, {})
-        memory = self._scripts[person.version_id].memory_questions
-        scales = self._scripts[person.version_id].scale_cells
-        for position, stimulus, judgments, rt_ms, memory_rt_ms, away_ms, at, revision, superseded in answers:
+        scales, added, drops = (
+            self._scripts[person.version_id].scale_cells,
+            self._added,
+            person.excluded_trials,
+        )
+        for position, stimulus, judgments, rt_ms, times_shown, away_ms, at, revision, superseded in answers:
             block, shown = self._stimuli[stimulus]
-            reason = person.exclusion_reason if person.excluded else person.excluded_trials.get(str(position))
-            reason = SUPERSEDED if superseded else reason
+            reason = SUPERSEDED if superseded else person.exclusion_reason if person.excluded else None
             revised = {REVISION.name: revision} if block in revisable else {}
             when = at and at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-            rest = (away_ms, when, int(reason is not None), reason)
             for question, response, said, details in _read_judgments(judgments):
+                why = person.why_dropped(position, question, details) if drops and reason is None else reason
                 yield (
                     *who,
                     place,
@@ -124,17 +137,21 @@ class JudgmentsTable:
                     position,
                     *shown,
                     *said,
-                    memory_rt_ms if (block, question) in memory else rt_ms,
-                    *rest,
+                    details.get("rt_ms", rt_ms),
+                    away_ms,
+                    when,
+                    int(why is not None),
+                    why,
                     *(self._coding(response) if (block, question) in self._typed else self._uncoded),
                     *(
                         detail_cells(
-                            self._added,
-                            {**run, **(details or {}), **revised, **scales.get((block, question), {})},
+                            added,
+                            {**UNMARKED, **run, **details, **revised, **scales.get((block, question), {})},
                         )
-                        if self._added
+                        if added
                         else ()
                     ),
+                    times_shown,
                 )
 
     def _coding(self, response: str) -> Row:
@@ -143,12 +160,24 @@ class JudgmentsTable:
 
 
 @lru_cache(maxsize=1024)
-def _read_judgments(stored: str) -> list[tuple[str, str, Row, Mapping[str, Any] | None]]:
+def _read_judgments(stored: str) -> list[tuple[str, str, Row, Mapping[str, Any]]]:
     """Parse an answer into (question, response, cells, details) rows. Cached, as most answers repeat."""
     judgments = (Judgment(*fields) for fields in json.loads(stored))
     return [
-        (question, response, (question or None, response or None, *scored), details)
-        for question, response, *scored, details in judgments
+        (
+            row.question,
+            row.response,
+            (
+                row.question or None,
+                row.response or None,
+                row.option,
+                row.response_position,
+                row.correct,
+                row.score,
+            ),
+            row.details or {},
+        )
+        for row in judgments
     ]
 
 
@@ -157,14 +186,14 @@ def detail_cells(columns: Sequence[Column], details: Mapping[str, Any]) -> Row:
 
 
 def _columns(own: list[str], added: list[Column], *, is_typed: bool) -> list[Column]:
-    last = [*(codes.COLUMNS if is_typed else ()), *added]
+    last = [*(codes.COLUMNS if is_typed else ()), *added, TIMES_SHOWN]
     # An earlier version without these columns may have an item column with one of their names.
     own_columns = (Column(name, "text") for _, name in export_names(own, (), [each.name for each in last]))
     return [*BEFORE_ITEM, *own_columns, *AFTER_ITEM, *last]
 
 
 def _added_columns(versions: Sequence[Version], with_models_of: Study | None) -> list[Column]:
-    columns = added_columns(block for version in versions for block in script_of(version).task_blocks)
+    columns = further_columns(list(map(script_of, versions)))
     return list(dict.fromkeys([*columns, *(model_columns(with_models_of) if with_models_of else ())]))
 
 

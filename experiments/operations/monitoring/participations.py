@@ -19,7 +19,6 @@ from experiments.operations.recruiting.withdrawn import awaiting_payment
 from experiments.operations.refusals import NotFound
 from experiments.operations.version_content import script_of
 from experiments.spec.schema.blocks import TaskBlock
-from experiments.task_types.base import Judgment
 
 Standing = Literal[
     "usable",
@@ -218,15 +217,19 @@ def _judgments(participation: Participation) -> list[JudgmentRow]:
     for answer in participation.answers.select_related("stimulus").order_by("position"):
         stimulus = answer.stimulus
         block = script.by_name[stimulus.block]
-        columns = dict.fromkeys(block.task_type.columns() if isinstance(block, TaskBlock) else ())
+        columns = block.columns() if isinstance(block, TaskBlock) else ()
         shared = vars(stimulus) | vars(answer)
         shared |= {
             "stimulus": stimulus.name,
             "shown": " | ".join(filter(None, map(stimulus.cells.get, columns))),
-            "exclusion_reason": participation.excluded_trials.get(str(answer.position), ""),
         }
-        for judgment in (Judgment(*each) for each in answer.judgments):
-            is_memory = (block.name, judgment.question) in script.memory_questions
-            time = {"rt_ms": answer.memory_rt_ms if is_memory else answer.rt_ms}
-            rows.append(JudgmentRow.model_validate(shared | judgment._asdict() | time))
+        for judgment in answer.rows():
+            details = judgment.details or {}
+            own = {
+                "rt_ms": details.get("rt_ms", answer.rt_ms),
+                "shown": details.get("element_text") or shared["shown"],
+                "exclusion_reason": participation.why_dropped(answer.position, judgment.question, details)
+                or "",
+            }
+            rows.append(JudgmentRow.model_validate(shared | judgment._asdict() | own))
     return rows

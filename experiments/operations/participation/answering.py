@@ -23,15 +23,19 @@ from experiments.operations.recruiting.endings import Ending, ending_of
 from experiments.operations.recruiting.refilling import pause_before_it_fills
 from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.study_lock_and_log import locked
-from experiments.spec.steps.kinds import Step, TrialStep
+from experiments.spec.steps.kinds import NO_RESPONSE, Step, TrialStep
+from experiments.spec.steps.measures import ScreenReport, without_measures
 from experiments.task_types.base import BadResponse, Judgment
 
 
 class Given(Edit, Protocol):
     rt_ms: float | None
-    memory_rt_ms: float | None
+    times_shown: int
     away_ms: float | None
     revision: int | None
+
+    @property
+    def reports(self) -> Sequence[ScreenReport]: ...
 
 
 @dataclass
@@ -100,7 +104,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
             revision = edits.revisions.get(each.position, each.revision or 0)
             sent[each.position] = max(revision, sent.get(each.position, 0))
         if first := known.get((each.position, revision)):
-            is_same = [Judgment(*row) for row in first.judgments] == judgments
+            is_same = list(map(without_measures, first.rows())) == list(map(without_measures, judgments))
             (agreeing if is_same else differing).add(each.position)
             continue
         if participation.status not in (Status.STARTED, *UNPAID):
@@ -110,10 +114,10 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
             position=each.position,
             revision=revision,
             stimulus_id=sitting.loaded.ids[sitting.plan.at(each.position).stimulus or 0],
-            response=each.response,
+            response=NO_RESPONSE if each.response is None else each.response,
             judgments=judgments,
             rt_ms=each.rt_ms,
-            memory_rt_ms=each.memory_rt_ms,
+            times_shown=each.times_shown,
             away_ms=each.away_ms,
             answered_at=now,
         )
@@ -142,7 +146,9 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
     # A repeated answer gets feedback too, since the first reply may have been lost.
     for position in positions:
         if isinstance(step := sitting.step(position), TrialStep) and step.gives_feedback:
-            receipt.feedback[str(position)] = step.feedback(current[position].response)
+            receipt.feedback[str(position)] = step.feedback(
+                current[position].response, current[position].rows()
+            )
     if sitting.is_in_batches:
         further = following(sitting, positions) if positions else {}
         overtaken = [
@@ -175,7 +181,7 @@ def _step(sitting: Sitting, position: int) -> Step:
 def _judge(sitting: Sitting, given: Given) -> list[Judgment]:
     position = given.position
     try:
-        return _step(sitting, position).judge(given.response)
+        return _step(sitting, position).judge(given.response, given.reports)
     except BadResponse as fault:
         raise Invalid("invalid_response", f"Step {position}: {fault}.", position=position) from None
 

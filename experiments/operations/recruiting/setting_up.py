@@ -81,7 +81,7 @@ def instructions(study: Study) -> list[str]:
 
 
 def recruitment_cautions(spec: StudySpec) -> list[str]:
-    screens = any(isinstance(block, QuestionnaireBlock) and block.screens for block in spec.blocks)
+    screens = any(isinstance(block, QuestionnaireBlock) and block.screens_out for block in spec.blocks)
     return spec.recruitment.cautions(["completed", "screened_out"] if screens else ["completed"])
 
 

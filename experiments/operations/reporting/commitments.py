@@ -11,8 +11,9 @@ from experiments.models.participation import Decision
 from experiments.models.study import Study
 from experiments.operations.jobs.scheduling import planned_analyses, request_of
 from experiments.operations.version_content import loaded_version
-from experiments.spec.build.fingerprints import digest
+from experiments.spec.build.fingerprints import digest, files_of
 from experiments.spec.build.script import Script
+from experiments.spec.schema.blocks import Block, OneTaskBlock
 from experiments.spec.schema.study import PlannedAnalysis, StudySpec
 
 SETTINGS = {
@@ -25,6 +26,8 @@ SETTINGS = {
     "takeover_after": "The seconds of silence after which a newcomer may take a place",
     "counterbalance": "The counterbalancing of blocks",
 }
+# These are recorded only where a study uses them.
+OCCASIONAL = {"interleave": "The interleaving of blocks", "devices": "The set of devices that may take part"}
 # The rest of `recruitment` is codes, addresses and tokens, which no document may hold.
 RECRUITMENT = {
     "platform": "The recruiter",
@@ -72,25 +75,31 @@ def commitments_of(study: Study) -> Commitments:
     decisions = Decision.objects.filter(participation__study=study).exclude(participation__source="simulated")
     return Commitments(
         settings=spec.model_dump(mode="json", include=set(SETTINGS))
+        | {key: value for key in OCCASIONAL if (value := getattr(spec, key))}
         | spec.recruitment.model_dump(mode="json", include=set(RECRUITMENT)),
-        blocks={
-            block.name: block.model_dump(mode="json", exclude=FILE_KEYS, exclude_defaults=True)
-            | (
-                {"options": task.model_dump(mode="json")}
-                if (task := getattr(block, "task_type", None))
-                else {}
-            )
-            for block in loaded.script.blocks
-        },
+        blocks={block.name: _settings_of(block, loaded.script) for block in loaded.script.blocks},
         pages=dict(_pages(loaded.script)),
         stimuli={
-            keys[n]: digest([each.item, each.condition, each.cells])[:16] for n, each in stimuli.items()
+            keys[n]: digest([each.item, each.condition, each.cells, *files_of(loaded.script, each)])[:16]
+            for n, each in stimuli.items()
         },
         lists=[digest(each)[:16] for each in lists],
         rules=[rule.model_dump(mode="json", exclude_defaults=True) for rule in spec.validation],
         analyses={name: request_of(planned) for name, planned in analyses_beside_the_rules(spec).items()},
         decisions=dict(decisions.values_list("participation__number", "excluded")),
     )
+
+
+def _settings_of(block: Block, script: Script) -> dict[str, Any]:
+    """A single task's options are written out with their defaults, since those too decide what people see."""
+    settings = block.model_dump(mode="json", exclude=FILE_KEYS, exclude_defaults=True)
+    if isinstance(block, OneTaskBlock):
+        settings["options"] = block.task_type.model_dump(mode="json")
+    if decks := script.decks.get(block.name):
+        settings["draw"] = {
+            name: f"{len(deck):,} entries ({digest(deck)[:8]})" for name, deck in decks.items()
+        }
+    return settings
 
 
 def analyses_beside_the_rules(spec: StudySpec) -> dict[str, PlannedAnalysis]:
@@ -103,9 +112,9 @@ def _pages(script: Script) -> Iterator[tuple[str, str]]:
     for block in script.blocks:
         if file := getattr(block, "consent", None) or getattr(block, "page", None):
             yield f"“{block.name}”", digest(script.pages[file])[:16]
-    for block in script.task_blocks:
-        if file := block.order.break_page:
-            yield f"for the breaks of “{block.name}”", digest(script.pages[file])[:16]
+    for each in script.task_blocks:
+        if file := each.order.break_page:
+            yield f"for the breaks of “{each.name}”", digest(script.pages[file])[:16]
 
 
 def differences(old: Commitments, new: Commitments, reasons: Mapping[int, str]) -> Iterator[Difference]:
@@ -113,6 +122,9 @@ def differences(old: Commitments, new: Commitments, reasons: Mapping[int, str]) 
     for key, label in (SETTINGS | RECRUITMENT).items():
         if key in old.settings and key in new.settings and old.settings[key] != new.settings[key]:
             yield Difference("Settings", f"{label} {_changed_from(old.settings[key], new.settings[key])}.")
+    for key, label in OCCASIONAL.items():
+        if (before := old.settings.get(key, [])) != (now := new.settings.get(key, [])):
+            yield Difference("Settings", f"{label} {_changed_from(before, now)}.")
     yield from (Difference("Design", text) for text in _edits(old.blocks, new.blocks, "block"))
     if [name for name in old.blocks if name in new.blocks] != [n for n in new.blocks if n in old.blocks]:
         yield Difference("Design", f"The blocks now come in the order {', '.join(new.blocks)}.")

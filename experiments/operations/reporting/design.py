@@ -13,20 +13,20 @@ from analysis.prose import counted, listed
 from experiments.lists.settings import Order
 from experiments.models.study import Study
 from experiments.operations.display.tables import Table
+from experiments.operations.reporting.procedure import extent, procedure
 from experiments.operations.reporting.sample import Sample
 from experiments.operations.study_design import design_of
 from experiments.operations.version_content import loaded_version
-from experiments.spec.build.stimuli import Stimulus, is_followed_up
+from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.schema.blocks import (
-    Asking,
     Block,
     ConsentBlock,
     PageBlock,
     QuestionnaireBlock,
     TaskBlock,
+    TrialBlock,
 )
-from experiments.spec.schema.questionnaire import Question
-from experiments.task_types.capabilities import Reporting
+from experiments.spec.schema.questionnaire import AnyQuestion, Question
 
 NOUNS = {"target": "target", "filler": "filler", "check": "attention check", "practice": "practice trial"}
 SPREAD = {
@@ -54,6 +54,13 @@ class DesignInWords:
         for group in self.spec.counterbalance:
             names = listed([f"“{name}”" for name in group])
             yield f"The order of the blocks {names} {'was' if past else 'is'} counterbalanced over the lists."
+        were = "were" if past else "are"
+        for group in self.spec.interleave:
+            names = listed([f"“{name}”" for name in group])
+            yield f"The trials of the blocks {names} {were} shuffled together, under the constraints of each."
+        if self.spec.devices:
+            devices = {"desktop": "computers", "tablet": "tablets", "phone": "phones"}
+            yield f"Only {listed([devices[each] for each in self.spec.devices])} {were} admitted."
 
     def as_taken_by(self, sample: Sample) -> Iterator[str]:
         """Describe the design for this sample. For imported people, Florp knows only the stimuli."""
@@ -75,8 +82,10 @@ class DesignInWords:
             return [block.name, "A consent form" if isinstance(block, ConsentBlock) else "A page to read"]
         if isinstance(block, QuestionnaireBlock):
             return [block.name, f"A questionnaire: {'; '.join(map(_question, block.questions))}"]
-        task = block.task.replace("_", " ")
-        return [block.name, f"The {task} task: {self.tasks[block.name].per_list(NOUNS)} on each list"]
+        task = f"The {block.main.task.replace('_', ' ')} task"
+        if isinstance(block, TrialBlock):
+            task = f"Trials of {counted(len(block.trial), 'screen')}"
+        return [block.name, f"{task}: {self.tasks[block.name].per_list(NOUNS)} on each list"]
 
     @property
     def examples(self) -> list[Table]:
@@ -85,14 +94,17 @@ class DesignInWords:
     @property
     def screeners(self) -> list[str]:
         blocks = [block for block in self.script.blocks if isinstance(block, QuestionnaireBlock)]
-        return [_question(question) for block in blocks for question in block.questions if question.screens]
+        return [
+            _question(question) for block in blocks for question in block.questions if question.screens_out
+        ]
 
 
-def _question(question: Question) -> str:
+def _question(question: AnyQuestion) -> str:
     accepted = [" or ".join(f"“{answer}”" for answer in question.accept)]
-    accepted += [f"at least {question.accept_min:g}"] if question.accept_min is not None else []
-    accepted += [f"at most {question.accept_max:g}"] if question.accept_max is not None else []
-    needs = f" (to go on: {' and '.join(filter(None, accepted))})" if question.screens else ""
+    if isinstance(question, Question):
+        accepted += [f"at least {question.accept_min:g}"] if question.accept_min is not None else []
+        accepted += [f"at most {question.accept_max:g}"] if question.accept_max is not None else []
+    needs = f" (to go on: {' and '.join(filter(None, accepted))})" if question.screens_out else ""
     return f"“{question.text}”{needs}"
 
 
@@ -113,6 +125,14 @@ class TaskInWords:
     def sentences(self, *, past: bool) -> Iterator[str]:
         were, saw = ("were", "saw") if past else ("are", "sees")
         yield f"The materials {were} {self.materials()}."
+        for between, names in [
+            ("participants", self.block.lists.between_participants),
+            ("items", self.block.lists.between_items),
+        ]:
+            if names:
+                factors = "factors" if len(names) > 1 else "factor"
+                varied = "varied" if past else "vary" if len(names) > 1 else "varies"
+                yield f"The {factors} {listed(names)} {varied} between {between}."
         lists, design = self.whole.design.list_count, self.block.lists.design
         seen = self.per_list({"target": "target"}) + self._per_condition()
         if others := self.per_list({kind: NOUNS[kind] for kind in ("filler", "check")}):
@@ -124,23 +144,13 @@ class TaskInWords:
         )
         yield f"{spread or 'Each'} participant {saw} {seen}."
         yield f"The order of trials {'was' if past else 'is'} {self._order(self.block.order)}."
-        yield _ended(f"On each trial, participants {_task(self.block, self.targets, past)}")
-        if shuffle := next(
-            filter(None, (self.block.task_type.shuffle(each.cells) for each in self.targets)), None
-        ):
-            over = "trials" if shuffle.each_trial else "participants"
-            yield f"The positions of the options on the screen {were} counterbalanced over {over}."
-        # Results speak of "option 1", which is a column and not a place on the screen.
-        if columns := getattr(self.block.task_type, "choices", None):
-            numbered = [f"option {n} is the column “{name}”" for n, name in enumerate(columns, 1)]
-            yield f"In the results, {listed(numbered)}."
-        followed = [each for each in self.targets if is_followed_up(self.block, each.cells)]
-        if self.block.follow_up and followed:
-            when = "each target" if len(followed) == len(self.targets) else "some targets"
-            yield _ended(f"After {when}, they {_task(self.block.follow_up, followed, past)}")
+        yield from procedure(self.whole.script, self.block, self.targets, past=past)
 
     def materials(self) -> str:
-        items, factors = counted(len({each.item for each in self.targets}), "item"), self.block.lists.factors
+        items, factors = (
+            counted(len({each.item for each in self.targets}), "item"),
+            self.block.lists.all_factors,
+        )
         if not factors:
             versions = len(self.targets) > len({each.item for each in self.targets})
             return f"{items} ({counted(len(self.targets), 'stimulus', 'stimuli')})" if versions else items
@@ -158,12 +168,12 @@ class TaskInWords:
 
     def per_list(self, nouns: dict[str, str]) -> str:
         counts = pd.crosstab(self.trials["list"], self.trials["kind"])
-        return listed([_extent(counts[kind], noun) for kind, noun in nouns.items() if kind in counts])
+        return listed([extent(counts[kind], noun) for kind, noun in nouns.items() if kind in counts])
 
     def _per_condition(self) -> str:
         targets = self.trials[self.trials["kind"] == "target"]
         counts = pd.crosstab(targets["list"], targets["condition"]).to_numpy()
-        is_even = self.block.lists.factors and counts.shape[1] > 1 and counts.min() == counts.max()
+        is_even = self.block.lists.all_factors and counts.shape[1] > 1 and counts.min() == counts.max()
         return f" ({counts.min():,} in each condition)" if is_even else ""
 
     def _order(self, order: Order) -> str:
@@ -180,9 +190,9 @@ class TaskInWords:
     @property
     def example(self) -> Table | None:
         """The first item, with the columns that participants see."""
-        task, factors = self.block.task_type, self.block.lists.factors
+        factors = self.block.lists.all_factors
         first = [each for each in self.targets if each.item == self.targets[0].item][:MOST_EXAMPLES]
-        shown = {*task.optional_columns(), *task.columns()}
+        shown = {name for each in self.block.steps[0] for name in (*each.columns(), *each.optional_columns())}
         # Put the columns in the order of the researcher's own table.
         named = dict.fromkeys(
             [*factors, *(name for name in first[0].cells if name in shown)] if first else []
@@ -193,39 +203,5 @@ class TaskInWords:
         return Table(f"The first item of “{self.block.name}”", columns, list(map(list, rows)))
 
 
-def _ended(sentence: str) -> str:
-    return sentence if sentence.endswith(("?”", ".”", "!”")) else f"{sentence}."
-
-
 def _levels(values: list[str]) -> str:
     return " vs. ".join(values) if len(values) <= MOST_LEVELS else counted(len(values), "level")
-
-
-def _extent(counts: pd.Series, noun: str) -> str:
-    least, most = int(counts.min()), int(counts.max())
-    return f"{least:,} to {counted(most, noun)}" if least < most else counted(most, noun)
-
-
-def _task(asking: Asking, stimuli: list[Stimulus], past: bool) -> str:
-    """Describe the task from its scale, and from what it shows alike on every trial."""
-    task, scale = asking.task_type, asking.task_type.scale()
-    shown = [task.show(each.cells, ()) for each in stimuli]
-
-    def always(key: str) -> str:
-        values = {str(each.get(key) or "") for each in shown}
-        return values.pop() if len(values) == 1 else ""
-
-    gave, chose = ("gave", "chose") if past else ("give", "choose")
-    if own := Reporting(task).procedure(past=past):
-        said = own
-    elif scale.level != "nominal" and scale.categories:
-        ends = [(scale.categories[0], always("low")), (scale.categories[-1], always("high"))]
-        low, high = (f"{point} (“{label}”)" if label else point for point, label in ends)
-        said = f"{gave} a rating on a scale of {len(scale.categories)} points, from {low} to {high}"
-    elif scale.categories:
-        said = f"{chose} between {listed([f'“{label}”' for label in scale.categories])}"
-    elif all("choices" in each for each in shown):
-        said = f"{chose} one of {_extent(pd.Series([len(each['choices']) for each in shown]), 'option')}"
-    else:
-        said = f"{gave} a response in the task {asking.task}"
-    return f"{said}, under the prompt “{always('prompt')}”" if always("prompt") else said

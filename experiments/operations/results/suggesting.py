@@ -12,8 +12,8 @@ def fitting_analyses(holder: Study | Upload) -> list[str]:
     names = set()
     if isinstance(holder, Study):
         names |= {each.analysis for each in planned_analyses(holder.spec).values()}
-        for block in holder.spec.task_blocks:
-            names.update(Reporting(block.task_type).further_analyses())
+        for asking in (each for block in holder.spec.task_blocks for each in block.askings):
+            names.update(Reporting(asking.task_type).further_analyses())
     columns = {name.strip().casefold() for name in columns_of(holder)}
     return [
         name

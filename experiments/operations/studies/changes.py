@@ -14,7 +14,8 @@ from experiments.operations.version_content import script_of
 from experiments.spec.build.design import Design
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.files.folder import normal_name
-from experiments.spec.schema.blocks import TABLE_KEYS, Asking
+from experiments.spec.schema.asking import Asking
+from experiments.spec.schema.blocks import TABLE_KEYS, OneTaskBlock
 from experiments.spec.schema.recruitment import FOR_THE_LOG
 
 MOST_ROWS = 20
@@ -91,7 +92,9 @@ def _plain(value: Any) -> Any:
         return value
     fields = value.model_dump(mode="json", context=FOR_THE_LOG)
     for key in fields:
-        inner = value.task_type if isinstance(value, Asking) and key == "options" else getattr(value, key)
+        inner = getattr(value, key)
+        if key == "options" and isinstance(value, Asking | OneTaskBlock):
+            inner = value.task_type
         if isinstance(inner, BaseModel) or (
             isinstance(inner, list) and inner and isinstance(inner[0], BaseModel)
         ):

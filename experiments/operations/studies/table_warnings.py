@@ -17,7 +17,7 @@ def table_warnings(design: Design) -> Iterator[Message]:
 
 
 def _warnings(name: str, block: TaskBlock, table: Table) -> Iterator[Message]:
-    shown = [column for column in block.task_type.columns() if column in table]
+    shown = [column for column in block.columns() if column in table]
     if header := next(filter(_is_a_sentence, shown), None):
         yield Message(
             "{file} has the header '{header}', which nobody will be shown. If that is a stimulus, put a row "
@@ -27,8 +27,8 @@ def _warnings(name: str, block: TaskBlock, table: Table) -> Iterator[Message]:
             header=header,
         )
     is_rating = block.task_type.scale().level != "nominal" and not block.task_type.annotates
-    if is_rating and len(shown) == 1 and not block.lists.factors:
-        unused = (each for each in table if each not in (*shown, *block.task_type.optional_columns()))
+    if is_rating and len(shown) == 1 and not block.lists.all_factors:
+        unused = (each for each in table if each not in block.all_columns())
         if other := next((each for each in unused if are_versions(table[shown[0]], table[each])), None):
             yield Message(
                 "Participants see only '{shown}' of {file}, and never '{other}'. If these are conditions, "

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.coding import codes
-from analysis.errors import FlorpError, fault_message
+from analysis.errors import FlorpError, fault_message, suggestion
 from analysis.messages import Message, as_message
 from analysis.prose import some
 from analysis.pydantic_faults import Fault, KeyPath, parse
@@ -16,19 +16,28 @@ from analysis.validation.rules import Checks
 from experiments.lists.balance import balance_table
 from experiments.lists.combine import combine
 from experiments.lists.making_lists import list_warnings, make_lists
-from experiments.lists.trial_order import Trial, check_order
 from experiments.spec.build.blanks import asks_for_words
+from experiments.spec.build.drawing import Deck, drawn_columns, read_deck, undrawn
 from experiments.spec.build.item_tables import ItemTable, read_items, repeated_fillers
+from experiments.spec.build.list_checks import list_faults
+from experiments.spec.build.row_checks import refuse_undeclared_markup
 from experiments.spec.build.script import ListContents, Script
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.files.faults import FaultFinder
-from experiments.spec.files.folder import Files, FolderInMemory, FolderOnDisk, StudyFolder
+from experiments.spec.files.folder import STUDY_FILE, Files, FolderInMemory, FolderOnDisk, StudyFolder
 from experiments.spec.files.media import MediaFile
 from experiments.spec.files.pages import render_page
-from experiments.spec.schema.blocks import TABLE_KEYS, ConsentBlock, PageBlock, QuestionnaireBlock, TaskBlock
-from experiments.spec.schema.columns import added_columns, export_names
+from experiments.spec.schema.blocks import (
+    TABLE_KEYS,
+    AskingBlock,
+    ConsentBlock,
+    PageBlock,
+    QuestionnaireBlock,
+    TaskBlock,
+)
+from experiments.spec.schema.columns import RESERVED, added_columns, export_names
 from experiments.spec.schema.study import StudySpec
-from experiments.task_types.capabilities import OwnFiles
+from experiments.task_types.capabilities import DesignHelp, OwnFiles
 
 MAX_JUDGMENTS = 10_000_000
 
@@ -40,6 +49,7 @@ class BlockLists:
     block: TaskBlock
     tables: dict[str, ItemTable]
     lists: list[list[int]]
+    decks: dict[str, Deck]
 
     def balance(self) -> pd.DataFrame:
         targets = self.tables["target"]
@@ -49,6 +59,12 @@ class BlockLists:
         """Count the trials on all lists together."""
         others = sum(len(table.stimuli) for kind, table in self.tables.items() if kind != "target")
         return sum(map(len, self.lists)) + others * len(self.lists)
+
+    def judgments(self) -> int:
+        """About how many rows one person on each list gives, going by the first item."""
+        cells = undrawn(self.tables["target"].stimuli[0].cells, self.decks)
+        asked = (each for screen in self.block.screens if screen.comes_in(cells) for each in screen.askings)
+        return self.trials() * max(1, sum(DesignHelp(each.task_type).row_count(cells) for each in asked))
 
     def on_list(self, offset: int) -> list[Stimulus]:
         targets = self.tables["target"].stimuli
@@ -88,7 +104,8 @@ def read_design(source: str | Path | Files | StudyFolder) -> Design:
     for place, block in enumerate(spec.blocks):
         if isinstance(block, TaskBlock):
             own_files = OwnFiles(block.task_type)
-            own_files.use_language(block.language or spec.language)
+            for asking in block.askings:
+                OwnFiles(asking.task_type).use_language(block.language or spec.language)
             with faults.at("blocks", place, "options"):
                 if read := own_files.read_resources(partial(folder.file, encoding=block.encoding)):
                     resources[block.name] = read
@@ -101,7 +118,7 @@ def read_design(source: str | Path | Files | StudyFolder) -> Design:
         given = [name for name, each in blocks.items() if each.block.lists.design == "given"]
         combination = combine(counts, spec.counterbalance, given)
         rounds = len(combination.lists)
-        trials = sum(each.trials() * rounds // len(each.lists) for each in blocks.values())
+        trials = sum(each.judgments() * rounds // len(each.lists) for each in blocks.values())
         _check_trials(trials)
     faults.raise_any()
 
@@ -136,17 +153,30 @@ def read_design(source: str | Path | Files | StudyFolder) -> Design:
             lists[-1].append((name, [numbers[stimulus.key] for stimulus in shown]))
 
     taken = codes.NAMES if asks_for_words(spec.task_blocks) else ()
-    taken += tuple(column.name for column in added_columns(spec.task_blocks))
+    asking_blocks = (block for block in spec.blocks if isinstance(block, AskingBlock))
+    taken += tuple(column.name for column in added_columns(asking_blocks))
+    drawn = tuple(name for each in blocks.values() for name in drawn_columns(each.decks))
     script = Script(
         language=spec.language,
         seed=spec.seed,
-        blocks=spec.blocks,
+        # Without the key, tags are shown as typed too, so stating that makes no new version.
+        blocks=[
+            each.model_copy(update={"markup": each.markup or None}) if isinstance(each, TaskBlock) else each
+            for each in spec.blocks
+        ],
+        interleave=spec.interleave,
+        decks={name: each.decks for name, each in blocks.items() if each.decks},
         pages=pages,
-        columns={name: _own_columns(each, len(lists), taken) for name, each in blocks.items()},
+        columns={name: _own_columns(each, len(lists), taken + drawn) for name, each in blocks.items()},
         resources=resources,
         media=folder.media,
     )
-    warnings = [*(warning for each in blocks.values() for warning in _warnings(each)), *combination.warnings]
+    for fault in list_faults(script, stimuli, lists, (*RESERVED, *taken)):
+        faults.add(fault)
+    faults.raise_any()
+    alone = {name: len(script.interleaved_with(name)) == 1 for name in blocks}
+    warnings = [one for name, each in blocks.items() for one in _warnings(each, is_alone=alone[name])]
+    warnings += combination.warnings
     warnings += _study_warnings(spec, len(lists), trials)
     return Design(
         spec, script, stimuli, lists, list(blocks.values()), folder.used, warnings, folder.media_files
@@ -166,11 +196,20 @@ def _page_names(spec: StudySpec) -> Iterator[tuple[KeyPath, str]]:
 def _make_block_lists(
     folder: StudyFolder, spec: StudySpec, block: TaskBlock, faults: FaultFinder, place: int
 ) -> BlockLists | None:
-    tables, lists, known = {}, [], len(faults.found)
+    tables, lists, decks, known = {}, [], {}, len(faults.found)
+    with faults.at("blocks", place):
+        refuse_undeclared_markup(block, folder.label(STUDY_FILE), [block.model_dump_json()])
+    for name, source in block.draw.items():
+        with faults.at("blocks", place, "draw", name):
+            decks[name] = read_deck(folder, block, name)
+            cells = (cell for row in decks[name] for cell in row.values())
+            refuse_undeclared_markup(block, folder.label(block.with_encoding(source).file), cells)
+    if len(faults.found) > known:
+        return None
     for kind, key in TABLE_KEYS.items():
         if getattr(block, key) is not None:
             with faults.at("blocks", place, key):
-                tables[kind] = read_items(folder, block, kind)
+                tables[kind] = read_items(folder, block, kind, decks)
     if block.undecided:
         message = fault_message(
             "Florp could only guess at the roles of {columns}. Check them, and remove {key undecided}.",
@@ -194,28 +233,28 @@ def _make_block_lists(
             )
     if len(faults.found) > known:
         return None
-    made = BlockLists(block, tables, lists)
+    made = BlockLists(block, tables, lists, decks)
+    with faults.at("blocks", place):
+        _check_columns_exist(made)
     with faults.at("blocks", place, "lists"):
-        _check_trials(made.trials())
-    if len(faults.found) > known:
-        return None
-    for offset in range(len(lists)):
-        trials = [
-            Trial(each.kind, each.condition) for each in made.on_list(offset) if each.kind != "practice"
-        ]
-        try:
-            check_order(trials, block.order)
-        except FlorpError as error:
-            faults.add(
-                Fault(
-                    ("blocks", place, "order"),
-                    fault_message(
-                        "on list {number}, {error}", code="list_order", number=offset + 1, error=error
-                    ),
+        _check_trials(made.judgments())
+    return None if len(faults.found) > known else made
+
+
+def _check_columns_exist(made: BlockLists) -> None:
+    """A column that only some rows need must be in some table, or its name is a typo."""
+    present = [name for each in made.tables.values() for name in each.frame.columns]
+    present += drawn_columns(made.decks)
+    for screen in made.block.screens:
+        for name in (*screen.when, *screen.columns(), *screen.optional_columns()):
+            if name not in present:
+                raise FlorpError(
+                    "No table of block '{block}' has a column '{column}'. {hint}",
+                    code="no_such_column",
+                    block=made.block.name,
+                    column=name,
+                    hint=suggestion(name, dict.fromkeys(present)),
                 )
-            )
-            break
-    return made
 
 
 def _check_trials(trials: int) -> None:
@@ -271,7 +310,7 @@ def _ineffective_check_warnings(spec: StudySpec) -> Iterator[Message]:
 def _own_columns(made: BlockLists, study_lists: int, taken: tuple[str, ...]) -> list[tuple[str, str]]:
     design, items = made.block.lists, made.tables["target"].frame
     supplied = {"item"} if design.item in (None, "item") else set()
-    if design.factors == ["condition"]:
+    if design.all_factors == ["condition"]:
         supplied.add("condition")
     if design.column == "list" and set(items["list"]) == {str(n + 1) for n in range(study_lists)}:
         supplied.add("list")
@@ -279,12 +318,16 @@ def _own_columns(made: BlockLists, study_lists: int, taken: tuple[str, ...]) -> 
     return export_names(own, supplied, taken)
 
 
-def _warnings(made: BlockLists) -> Iterator[str]:
+def _warnings(made: BlockLists, *, is_alone: bool) -> Iterator[str]:
     block, items = made.block, made.tables["target"].frame
     warnings = list_warnings(items, block.lists, made.lists)
     warnings += [warning for table in made.tables.values() for warning in table.warnings]
     others = sum(len(made.tables[kind].stimuli) for kind in ("filler", "check") if kind in made.tables)
-    if (every := block.order.break_every) and every >= (longest := max(map(len, made.lists)) + others):
+    if (
+        is_alone
+        and (every := block.order.break_every)
+        and every >= (longest := max(map(len, made.lists)) + others)
+    ):
         warnings.append(
             Message(
                 "{key break_every:{every}} gives no break, since no list has over {longest} trials.",
@@ -293,7 +336,7 @@ def _warnings(made: BlockLists) -> Iterator[str]:
                 longest=longest,
             )
         )
-    if "condition" in items.columns and not block.lists.factors:
+    if "condition" in items.columns and not block.lists.all_factors:
         warnings.append(
             Message(
                 "To analyse by the column 'condition', add {key factors:[condition]} under {key lists}.",

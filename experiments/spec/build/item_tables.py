@@ -17,14 +17,16 @@ from analysis.prose import some
 from experiments.lists.generate import MAX_ROWS, generate_items
 from experiments.lists.settings import Generate
 from experiments.lists.table_file import TableFile
+from experiments.spec.build.drawing import Decks
 from experiments.spec.build.reshaping import ROWS_COMPARED, condition_columns, lengthen
-from experiments.spec.build.stimuli import ACCEPT, FEEDBACK, Stimulus, is_followed_up
+from experiments.spec.build.row_checks import RowChecker, refuse_undeclared_markup
+from experiments.spec.build.stimuli import ACCEPT, FEEDBACK, Stimulus
 from experiments.spec.files.folder import STUDY_FILE, StudyFolder
 from experiments.spec.files.sheets import with_sheet
-from experiments.spec.schema.blocks import TaskBlock
+from experiments.spec.schema.blocks import OneTaskBlock, TaskBlock
 from experiments.spec.schema.columns import RESERVED
-from experiments.task_types.base import MAX_FILE_BYTES, BadItem, BadResponse, File, TaskType
-from experiments.task_types.capabilities import DesignHelp, Importing, OwnFiles
+from experiments.task_types.base import MAX_FILE_BYTES, BadItem, File, TaskType
+from experiments.task_types.capabilities import OwnFiles
 
 
 @dataclass(frozen=True)
@@ -40,15 +42,15 @@ class ItemTable:
 
 def wanted_columns(block: TaskBlock, kind: str) -> tuple[list[str], list[str]]:
     """Return the columns that a table of this kind must have, and all the columns to look for."""
-    task, follow_up = block.task_type, block.follow_up and block.follow_up.task_type
-    for_items = [*task.optional_columns(), *block.lists.columns()]
-    for_items += [*follow_up.columns(), *follow_up.optional_columns()] if follow_up else []
-    required = task.columns() + {"target": for_items, "check": [ACCEPT]}.get(kind, [])
-    defaults = ["item", ACCEPT, FEEDBACK] if kind == "practice" else ["item"]
-    return required, _with_defaults([*required, *for_items], defaults)
+    for_items = [*block.item_columns(), *block.lists.columns()]
+    for_checks = [ACCEPT] if isinstance(block, OneTaskBlock) else []
+    required = block.columns() + {"target": for_items, "check": for_checks}.get(kind, [])
+    accepts = [ACCEPT, *(f"{ACCEPT}_{each.name}" for each in block.askings if each.name)]
+    defaults = ["item", *{"practice": [*accepts, FEEDBACK], "check": accepts}.get(kind, [])]
+    return required, _with_defaults([*required, *for_items, *block.all_columns()], defaults)
 
 
-def read_items(folder: StudyFolder, block: TaskBlock, kind: str) -> ItemTable:
+def read_items(folder: StudyFolder, block: TaskBlock, kind: str, decks: Decks) -> ItemTable:
     required, expected = wanted_columns(block, kind)
     words: list[str] = []
     if kind == "target" and isinstance(source := block.items, Generate):
@@ -65,19 +67,40 @@ def read_items(folder: StudyFolder, block: TaskBlock, kind: str) -> ItemTable:
     # A space around a level or an id is a typo. In any other cell it may be intended.
     for column in frame.columns.intersection(["item", *block.lists.columns()]):
         frame[column] = frame[column].str.strip()
-    stimuli = _stimuli(frame, label, block, kind)
-    return ItemTable(label, frame, stimuli, words, [*warnings, *_row_warnings(frame, label, block, stimuli)])
+    if taken := [column for column in frame.columns if column in block.draw]:
+        raise FlorpError(
+            "{file} has a column '{column}', and {key draw} fills one of that name. Rename either.",
+            code="drawn_column_taken",
+            file=label,
+            column=taken[0],
+        )
+    shown = frame[frame.columns.intersection(block.all_columns())]
+    refuse_undeclared_markup(block, label, ("\n".join(cells) for _, cells in shown.items()))
+    stimuli = _stimuli(frame, block, kind)
+    warnings = [*warnings, *_check_rows(RowChecker(folder, block, decks), frame, label, block, stimuli)]
+    return ItemTable(label, frame, stimuli, words, warnings)
 
 
-def _row_warnings(frame: pd.DataFrame, label: str, block: TaskBlock, stimuli: list[Stimulus]) -> list[str]:
-    warnings: list[str] = []
+def _check_rows(
+    checker: RowChecker, frame: pd.DataFrame, label: str, block: TaskBlock, stimuli: list[Stimulus]
+) -> list[str]:
+    """Raise the faults of all rows at once, or return their warnings."""
+    design = [*filter(None, [_item_column(frame, block)]), *block.lists.all_factors]
+    faults, warnings = list[str](), list[str]()
     for row, stimulus in zip(frame.index, stimuli, strict=True):
-        follow_up = block.follow_up if is_followed_up(block, stimulus.cells) else None
-        for asking in filter(None, [block, follow_up]):
-            warnings += [
-                in_file(label, each, row=row)
-                for each in DesignHelp(asking.task_type).item_warnings(stimulus.cells)
-            ]
+        try:
+            if stimulus.kind == "target" and (empty := [name for name in design if not stimulus.cells[name]]):
+                raise BadItem(
+                    "'{column}' is empty. Fill it on every row, or move the row to the fillers.",
+                    code="empty_cell",
+                    column=empty[0],
+                )
+            checker.check(stimulus, screens := checker.screens(stimulus))
+            warnings += [in_file(label, each, row=row) for each in checker.warnings(screens)]
+        except FlorpError as fault:
+            faults.append(in_file(label, fault, row=row))
+    if faults:
+        raise faulty_rows(list(dict.fromkeys(faults)))
     if (more := len(warnings) - MOST_FAULTS) > 0:
         warnings[MOST_FAULTS:] = [
             Message("{file} has {more:,} more such warnings.", code="more_rows", file=label, more=more)
@@ -151,7 +174,7 @@ def _require(frame: pd.DataFrame, columns: Sequence[str], label: str, block: Tas
     column, source = missing[0], block.table(kind)
     code, hint = "no_such_column", suggestion(column, frame.columns)
     versions = condition_columns(frame.head(ROWS_COMPARED).to_dict("list"), without=columns)
-    if versions and kind == "target" and column in block.task_type.columns() and source and not source.wide:
+    if versions and kind == "target" and column in block.columns() and source and not source.wide:
         # JSON quotes what YAML would misread.
         names = ", ".join(
             name if name.isidentifier() else json.dumps(name, ensure_ascii=False) for name in versions
@@ -199,8 +222,8 @@ def repeated_fillers(block: TaskBlock, items: ItemTable, fillers: ItemTable) -> 
 
     This is a fault if at least half of the fillers are items. Fewer may be intended, and give a warning.
     """
-    task = block.task_type
-    columns = [*task.columns(), *task.optional_columns()] if task.columns() else list(items.frame.columns)
+    read = (name for each in block.steps[0] for name in (*each.columns(), *each.optional_columns()))
+    columns = list(read if block.columns() else items.frame.columns)
 
     def shown(stimulus: Stimulus) -> tuple[str, ...]:
         return tuple(stimulus.cells.get(column, "").strip() for column in columns)
@@ -223,14 +246,15 @@ def repeated_fillers(block: TaskBlock, items: ItemTable, fillers: ItemTable) -> 
     return in_file(fillers.label, message)
 
 
-def _stimuli(frame: pd.DataFrame, label: str, block: TaskBlock, kind: str) -> list[Stimulus]:
-    item_column = next((name for name in (block.lists.item, "item") if name in frame.columns), None)
-    columns, factors = list(frame.columns), block.lists.factors
+def _item_column(frame: pd.DataFrame, block: TaskBlock) -> str | None:
+    return next((name for name in (block.lists.item, "item") if name in frame.columns), None)
+
+
+def _stimuli(frame: pd.DataFrame, block: TaskBlock, kind: str) -> list[Stimulus]:
+    item_column, columns, factors = _item_column(frame, block), list(frame.columns), block.lists.all_factors
     stimuli: list[Stimulus] = []
-    faults: list[str] = []
     seen: Counter[str] = Counter()
-    rows = zip(frame.index, frame.to_numpy(dtype=object).tolist(), strict=True)
-    for ordinal, (row, values) in enumerate(rows, start=1):
+    for ordinal, values in enumerate(frame.to_numpy(dtype=object).tolist(), start=1):
         cells = dict(zip(columns, values, strict=True))
         item = cells[item_column] if item_column else str(ordinal)
         item = item if kind == "target" else f"{kind}-{item or ordinal}"
@@ -240,44 +264,4 @@ def _stimuli(frame: pd.DataFrame, label: str, block: TaskBlock, kind: str) -> li
         seen[key] += 1
         key += f"#{seen[key]}" if seen[key] > 1 else ""
         stimuli.append(Stimulus(key, block.name, kind, item, condition, cells))
-        try:
-            _check(stimuli[-1], block, [*filter(None, [item_column]), *factors])
-        except BadItem as fault:
-            faults.append(in_file(label, fault, row=row))
-    if faults:
-        raise faulty_rows(list(dict.fromkeys(faults)))
     return stimuli
-
-
-def _check(stimulus: Stimulus, block: TaskBlock, design_columns: Sequence[str]) -> None:
-    cells = stimulus.cells
-    if stimulus.kind == "target" and (empty := [name for name in design_columns if not cells[name]]):
-        raise BadItem(
-            "'{column}' is empty. Fill it on every row, or move the row to the fillers.",
-            code="empty_cell",
-            column=empty[0],
-        )
-    block.task_type.check_item(cells)
-    if stimulus.kind == "check" and not stimulus.accepted():
-        raise BadItem(
-            "'{accept}' is empty. Write the answers that pass, such as 6|7.", code="empty_cell", accept=ACCEPT
-        )
-    for answer in stimulus.accepted():
-        try:
-            Importing(block.task_type).read_response(cells, answer)
-        except BadResponse as fault:
-            raise BadItem(
-                "'{accept}' holds '{answer}', but {fault}. Separate answers with |.",
-                code="bad_accept",
-                accept=ACCEPT,
-                answer=answer,
-                fault=fault,
-            ) from None
-    if block.follow_up and is_followed_up(block, cells):
-        if missing := [name for name in block.follow_up.task_type.columns() if name not in cells]:
-            raise BadItem(
-                "the follow-up needs a column '{column}'. Add it.",
-                code="no_follow_up_column",
-                column=missing[0],
-            )
-        block.follow_up.task_type.check_item(cells)

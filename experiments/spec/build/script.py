@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -5,12 +6,20 @@ from pydantic import model_validator
 
 from analysis.base import Declaration
 from analysis.design import QuestionDesign
+from analysis.formats.writers import Column
+from experiments.spec.build.drawing import Deck, drawn_columns
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.files.media import Medium
-from experiments.spec.schema.blocks import Block, ConsentBlock, QuestionnaireBlock, TaskBlock
-from experiments.spec.schema.columns import LONG_SCALE, long_scales
+from experiments.spec.schema.blocks import (
+    AskingBlock,
+    Block,
+    ConsentBlock,
+    QuestionnaireBlock,
+    TaskBlock,
+    TrialBlock,
+)
+from experiments.spec.schema.columns import added_columns, scale_cells, scales_of
 from experiments.task_types.capabilities import OwnFiles
-from experiments.task_types.memory_questions import MEMORY, RememberingTask
 
 ListContents = list[tuple[str, list[int]]]
 """A list's blocks in the order in which they run, each with the numbers of its stimuli."""
@@ -30,6 +39,9 @@ class Script(Declaration):
     """By block, the data that its task has read from the files named in its options."""
     media: dict[str, Medium] = {}
     """The pictures, audio and video, by their names as the tables write them."""
+    interleave: list[list[str]] = []
+    decks: dict[str, dict[str, Deck]] = {}
+    """By block and name, the rows that are drawn from."""
 
     @model_validator(mode="after")
     def _tasks_have_their_resources(self) -> Self:
@@ -46,23 +58,21 @@ class Script(Declaration):
         return {block.name: block for block in self.blocks}
 
     @cached_property
-    def memory_questions(self) -> set[tuple[str, str]]:
-        """Return each memory question's block and name. Its row has its own time, not the trial's."""
+    def scale_cells(self) -> dict[tuple[str, str], dict[str, int | str]]:
+        """By block and question, the cells that state its scale in the judgments table."""
         return {
-            (block.name, asking.question_name(MEMORY))
+            (block.name, question): scale_cells(scale)
             for block in self.task_blocks
-            for asking in (block, block.follow_up)
-            if asking and isinstance(asking.task_type, RememberingTask)
+            for question, scale in scales_of(block).items()
         }
 
-    @cached_property
-    def scale_cells(self) -> dict[tuple[str, str], dict[str, int]]:
-        """By block and question, the extra cell that a long scale adds to the judgments table."""
-        return {
-            (block.name, question): {LONG_SCALE.name: points}
-            for block in self.task_blocks
-            for question, points in long_scales(block).items()
-        }
+    def interleaved_with(self, block: str) -> list[str]:
+        """The blocks whose trials are shuffled together with this one's, itself included."""
+        return next((group for group in self.interleave if block in group), [block])
+
+    @property
+    def asking_blocks(self) -> list[AskingBlock]:
+        return [block for block in self.blocks if isinstance(block, AskingBlock)]
 
     @property
     def task_blocks(self) -> list[TaskBlock]:
@@ -73,9 +83,18 @@ class Script(Declaration):
         return any(isinstance(block, ConsentBlock) for block in self.blocks)
 
     def task_names(self) -> list[str]:
-        """The `task` of every step that is no page."""
-        names = [asked.task for block in self.task_blocks for asked in (block, block.follow_up) if asked]
-        names += ["questionnaire" for block in self.blocks if isinstance(block, QuestionnaireBlock)]
+        """The scripts in static/florp/tasks that its steps need."""
+        names = []
+        for block in sorted(self.asking_blocks, key=lambda each: isinstance(each, QuestionnaireBlock)):
+            names += [asking.task for asking in block.askings]
+            if isinstance(block, QuestionnaireBlock):
+                names.append("questionnaire")
+            elif (
+                isinstance(block, TrialBlock)
+                or any(each.show or each.keys or each.timeout or each.is_form for each in block.screens)
+                or any(each.task_type.shows_media for each in block.askings)
+            ):
+                names.append("trial")
         return list(dict.fromkeys(names))
 
     def own_columns(self) -> list[str]:
@@ -90,10 +109,16 @@ class Script(Declaration):
         questions = []
         for block in self.task_blocks:
             exported = dict(self.columns[block.name])
-            factors = tuple(exported.get(factor, factor) for factor in block.lists.factors)
+            factors = tuple(exported.get(factor, factor) for factor in block.lists.all_factors)
             questions += [
-                QuestionDesign(block.name, asking.question_name(name), scale, factors)
-                for asking in filter(None, [block, block.follow_up])
-                for name, scale in asking.task_type.questions().items()
+                QuestionDesign(block.name, name, scale, factors) for name, scale in scales_of(block).items()
             ]
         return questions
+
+
+def further_columns(scripts: Sequence[Script]) -> list[Column]:
+    """The columns that a study's versions add to the judgments table, for their tasks, screens and draws."""
+    blocks = (block for script in scripts for block in script.asking_blocks)
+    drawn = (name for script in scripts for decks in script.decks.values() for name in drawn_columns(decks))
+    columns = {name: Column(name, "text", meaning="Drawn for this person's trial.") for name in drawn}
+    return list((columns | {each.name: each for each in added_columns(blocks)}).values())

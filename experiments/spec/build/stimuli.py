@@ -1,6 +1,5 @@
 from dataclasses import dataclass
 
-from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.base import Cells
 
 ACCEPT, FEEDBACK = "accept", "feedback"
@@ -21,18 +20,11 @@ class Stimulus:
     """The levels of the block's factors, joined by /. Empty if the row lacks a level."""
     cells: Cells
 
-    def accepted(self) -> list[str]:
-        """The answers that pass a check or a practice trial, as typed."""
-        cell = self.cells.get(ACCEPT, "") if self.kind in ("check", "practice") else ""
+    def accepted(self, question: str = "") -> list[str]:
+        """The answers that pass a check or a practice trial, as typed: in `accept`, or a question's own."""
+        column = f"{ACCEPT}_{question}" if question else ACCEPT
+        cell = self.cells.get(column, "") if self.kind in ("check", "practice") else ""
         return [answer.strip() for answer in cell.split("|") if answer.strip()]
 
     def feedback(self) -> str:
         return self.cells.get(FEEDBACK, "").strip() if self.kind == "practice" else ""
-
-
-def is_followed_up(block: TaskBlock, cells: Cells) -> bool:
-    """Whether the row fills a column that only the follow-up uses. True if there is no such column."""
-    if block.follow_up is None:
-        return False
-    own = set(block.follow_up.task_type.columns()) - set(block.task_type.columns())
-    return any(cells.get(column, "").strip() for column in own) if own else True

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import nh3
 
 from analysis.errors import InvalidValue
+from experiments.spec.build.filling import fill_screens
 from experiments.spec.build.script import Script
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.schema.blocks import TaskBlock
@@ -60,7 +61,7 @@ class Matcher:
         ]
         self.columns = [name for name in dict.fromkeys(known) if name in columns]
         self._shown = {
-            block.name: [name for name in block.task_type.columns() if name in self.columns]
+            block.name: [name for name in block.columns() if name in self.columns]
             for block in script.task_blocks
         }
         self._by_item: dict[str, list[int]] = defaultdict(list)
@@ -88,7 +89,9 @@ class Matcher:
     def _screen(self, stimulus: Stimulus) -> str:
         block = self._script.by_name[stimulus.block]
         assert isinstance(block, TaskBlock)
-        return block.task_type.show(stimulus.cells, ()).get("text", "")
+        screens = fill_screens(block, stimulus, stimulus.cells, {})
+        shown = (one for each in screens for one in (*(q.show() for q in each.questions), each.showing()))
+        return next(filter(None, (each.get("text") for each in shown)), "")
 
     def _text_of(self, stimulus: Stimulus) -> str:
         if columns := self._shown[stimulus.block]:
@@ -133,7 +136,7 @@ class Matcher:
         assert isinstance(block, TaskBlock)
         own = {word for text in (self._text_of(stimulus), *stimulus.cells.values()) for word in _words(text)}
         fields = self._fields(stimulus)
-        levels = [name for name in block.lists.factors if row.get(name)]
+        levels = [name for name in block.lists.all_factors if row.get(name)]
         return own.issuperset(self._text_in(row, block.name)) and all(
             _words(row[name]) == _words(fields.get(name, "")) for name in levels
         )

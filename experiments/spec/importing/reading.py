@@ -11,24 +11,23 @@ import pandas as pd
 
 from analysis.base import PERSON_COLUMNS
 from analysis.columns import as_numbers, first_present
-from analysis.design import MAX_POINTS, SCALE_POINTS
 from analysis.errors import FlorpError, fault_message, faulty_rows
 from analysis.fault_locations import file_fault, in_file
 from analysis.formats.ibex.answers import form_fields, is_converted
 from analysis.formats.ibex.results import ADDRESS
 from analysis.messages import Message, as_message
 from analysis.prose import counted, some
-from experiments.spec.build.script import Script
-from experiments.spec.build.stimuli import Stimulus, is_followed_up
+from experiments.spec.build.script import Script, further_columns
+from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.importing.matching import IBEX_NUMBER, Matcher, Unmatched
-from experiments.spec.schema.blocks import Asking, QuestionnaireBlock, TaskBlock
-from experiments.spec.schema.columns import added_columns
-from experiments.spec.steps.kinds import TrialStep
+from experiments.spec.importing.rows import RowReader, merged
+from experiments.spec.schema.blocks import TaskBlock
+from experiments.spec.steps.measures import without_measures
 from experiments.task_types.base import BadResponse, Cells, Judgment
 
 SITTING_COLUMNS = ("participation", "submission")
 POSITION_COLUMNS = ("position", "trial")
-NUMBER_COLUMNS = ("rt_ms", "away_ms", "response_position")
+NUMBER_COLUMNS = ("rt_ms", "away_ms", "response_position", "times_shown")
 OTHER_COLUMNS = (
     "response",
     "question",
@@ -55,7 +54,7 @@ class OutsideAnswer(NamedTuple):
     rt_ms: float | None
     away_ms: float | None
     answered_at: datetime | None
-    memory_rt_ms: float | None = None
+    times_shown: int | None
 
 
 @dataclass
@@ -99,7 +98,7 @@ class OutsideTable:
     ) -> None:
         self.name, self.script, self.stimuli = name, script, stimuli
         self.warnings: list[str] = []
-        self._own = script.own_columns()
+        self._rows = RowReader(script, stimuli)
         self._unfit: list[tuple[int, Cells, ValueError]] = []
         self._types_found: set[str] = set()
         self._sittings: dict[tuple[str, str], OutsideSitting] = {}
@@ -151,12 +150,12 @@ class OutsideTable:
         matched = self._with_ratings_from_one(self._matched(table))
         blank, measures = 0, dict(zip(numbers.index, numbers.to_numpy().tolist(), strict=True))
         for number, row, stimulus in matched:
-            rt_ms, away_ms, place = measures[number]
+            rt_ms, away_ms, place, times_shown = measures[number]
             key = person, label = row[self._person].strip(), row[self._sitting].strip()
             try:
                 if not person:
                     raise Unmatched("'{column}' is empty", code="empty_cell", column=self._person)
-                judged = self._judge(self.stimuli[stimulus], row)
+                judged = self._rows.read(stimulus, row, rt_ms)
                 when = _time(row.get("answered_at", "").strip())
             except (Unmatched, BadResponse) as fault:
                 self._unfit.append((number, row, fault))
@@ -170,10 +169,9 @@ class OutsideTable:
             position = row.get(self._position, "").strip()
             answer = OutsideAnswer(
                 int(position) if position.isdecimal() and len(position) < 9 else 0,
-                *(stimulus, response, judgments, rt_ms, away_ms, when),
+                *(stimulus, response, judgments, None if "rt_ms" in (judgments[0].details or {}) else rt_ms),
+                *(away_ms, when, int(times_shown) if times_shown and 1 <= times_shown < 1e6 else None),
             )
-            if (self.stimuli[stimulus].block, judgments[0].question) in self.script.memory_questions:
-                answer = answer._replace(rt_ms=None, memory_rt_ms=rt_ms)
             self._add(self._sittings.setdefault(key, OutsideSitting(person, label)), row, answer)
             self._types_found.add(_ibex_type(row))
         if blank:
@@ -224,7 +222,7 @@ class OutsideTable:
                 and not row.get("question")
             ):
                 scale = block.task_type.scale()
-                if scale.level != "nominal" and "0" not in scale.categories:
+                if scale.level != "nominal" and scale.categories and "0" not in scale.categories:
                     by_scale[tuple(scale.categories)].append((number, row, stimulus))
         ratings: dict[int, str] = {}
         for points, rows in by_scale.items():
@@ -265,7 +263,8 @@ class OutsideTable:
     def _check_repeats(self) -> None:
         """Report repeated answers about a stimulus. A second one may answer a different question."""
         repeats = []
-        details = [each.name for each in added_columns(self.script.task_blocks) if each.type == "text"]
+        columns = further_columns([self.script])
+        details = [each.name for each in columns if each.type == "text" or each.name == "element"]
         for sitting in self._sittings.values():
             seen: dict[tuple[object, ...], Cells] = {}
             for stimulus, row in sitting.rows_by_stimulus:
@@ -302,40 +301,6 @@ class OutsideTable:
                 )
             )
 
-    def _judge(self, stimulus: Stimulus, row: Cells) -> tuple[Any, list[Judgment]] | None:
-        block, question, text = self.script.by_name[stimulus.block], row.get("question", ""), row["response"]
-        if isinstance(block, QuestionnaireBlock):
-            asked = next((each for each in block.questions if each.name == question), None)
-            if asked is None:
-                raise Unmatched(
-                    "block '{block}' has no question '{question}'",
-                    code="no_such_question",
-                    block=block.name,
-                    question=question,
-                )
-            response = asked.read_response(text)
-            return {question: response}, [asked.judge(response)]
-        assert isinstance(block, TaskBlock)
-        if SCALE_POINTS in row and SCALE_POINTS not in self._own:
-            stated = row[SCALE_POINTS].strip().removesuffix(".0")
-            points = self.script.scale_cells.get((block.name, question), {}).get(SCALE_POINTS, 0)
-            if max(int(stated[:9]) if stated.isdecimal() else 0, MAX_POINTS) != max(points, MAX_POINTS):
-                raise BadResponse(
-                    "by 'scale_points', this rating is on another scale than the study's", code="other_scale"
-                )
-        asking: Asking = block
-        if (follow_up := block.follow_up) and is_followed_up(block, stimulus.cells):
-            names = map(follow_up.question_name, ["", *follow_up.task_type.questions()])
-            asking = follow_up if question in names else block
-        try:
-            return TrialStep(asking, stimulus, (), "").read(question, text, row)
-        except BadResponse as fault:
-            if text.strip() in ("", "NA", "NULL", "NaN", "nan"):
-                return None
-            raise BadResponse(
-                "the response is '{text:.40}', but {fault}", code="bad_response", text=text, fault=fault
-            ) from None
-
     def _add(self, sitting: OutsideSitting, row: Cells, answer: OutsideAnswer) -> None:
         sitting.rows_by_stimulus.append((answer.stimulus, row))
         place = sitting.latest.get(answer.stimulus)
@@ -344,14 +309,16 @@ class OutsideTable:
             sitting.answers.append(answer)
             return
         # A trial's time is that of its main question, whichever row comes first.
-        first, second = sorted(
-            [sitting.answers[place], answer], key=lambda each: bool(each.judgments[0].question)
-        )
+        first, second = sorted([sitting.answers[place], answer], key=lambda each: each.rt_ms is None)
+        rows = second.judgments
+        if first.rt_ms is not None:
+            # If a further row only repeats the trial's time, its own time is unknown.
+            rows = [
+                row.with_details(rt_ms=None) if (row.details or {}).get("rt_ms") == first.rt_ms else row
+                for row in rows
+            ]
         sitting.answers[place] = first._replace(
-            response=first.response | second.response,
-            judgments=first.judgments + second.judgments,
-            # If the memory row only repeats the trial's time, its own time is unknown.
-            memory_rt_ms=None if second.memory_rt_ms == first.rt_ms else second.memory_rt_ms,
+            response=merged(first.response, second.response), judgments=first.judgments + rows
         )
 
     def sittings(self, *, skip_unmatched: bool) -> list[OutsideSitting]:
@@ -402,10 +369,11 @@ class OutsideTable:
 
 
 def _are_parts_of_one_step(one: OutsideAnswer, other: OutsideAnswer) -> bool:
-    if not (isinstance(one.response, dict) and isinstance(other.response, dict)):
+    if merged(one.response, other.response) is None:
         return False
-    asked, new = [(each.question, each.details) for each in one.judgments], other.judgments[0]
-    return one.response.keys().isdisjoint(other.response) and (new.question, new.details) not in asked
+    new = without_measures(other.judgments[0])
+    rows = map(without_measures, one.judgments)
+    return all((each.question, each.details) != (new.question, new.details) for each in rows)
 
 
 def _ibex_type(row: Cells) -> str:

@@ -15,7 +15,8 @@ from analysis.pydantic_faults import Fault
 from experiments.spec.build.blanks import asks_for_words
 from experiments.spec.build.design import Design
 from experiments.spec.build.list_table import list_table
-from experiments.spec.schema.columns import RESERVED, added_columns
+from experiments.spec.build.script import further_columns
+from experiments.spec.schema.columns import RESERVED
 from experiments.spec.schema.study import PlannedAnalysis
 
 PEOPLE = ("participant", "participation")
@@ -41,7 +42,11 @@ def formula_faults(design: Design) -> Iterator[Fault]:
 
 def _unknown_columns(design: Design, planned: PlannedAnalysis, formula: Formula) -> Iterator[Message]:
     blocks = design.spec.task_blocks
-    columns = [*design.script.own_columns(), *RESERVED, *(each.name for each in added_columns(blocks))]
+    columns = [
+        *design.script.own_columns(),
+        *RESERVED,
+        *(each.name for each in further_columns([design.script])),
+    ]
     columns += codes.NAMES if asks_for_words(blocks) else ()
     known = set(map(fold, columns))
     # Language models' answers bring columns of their own.

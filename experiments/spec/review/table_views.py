@@ -16,7 +16,7 @@ from experiments.lists.table_file import TableFile, shape_of
 from experiments.spec.build.item_tables import read_source, table_file, wanted_columns
 from experiments.spec.files.folder import Files, FolderInMemory
 from experiments.spec.files.sheets import sheets_of
-from experiments.spec.schema.blocks import TABLE_KEYS, TaskBlock
+from experiments.spec.schema.blocks import TABLE_KEYS, parse_task_block
 from experiments.task_types.registry import get_task_type
 
 ROWS_SHOWN = 40
@@ -38,7 +38,7 @@ def read_as_is(files: Files, named: Any, block: dict[str, Any], kind: str = "tar
     with suppress(FlorpError):
         task = parse(get_task_type(str(block.get("task"))), {})
     with suppress(FlorpError):
-        whole = parse(TaskBlock, block)
+        whole = parse_task_block(block)
         task, item, (required, expected) = whole.task_type, whole.lists.item, wanted_columns(whole, kind)
         if kind == "target" and isinstance(whole.items, Generate):
             required = expected = [whole.items.column or "word"]

@@ -1,3 +1,5 @@
+"""The kinds of block. Each that asks something is read into `steps`: lists of screens."""
+
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Annotated, Any, Self
@@ -7,20 +9,22 @@ from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 from analysis.base import Declaration
 from analysis.columns import fold
 from analysis.errors import InvalidValue
-from analysis.pydantic_faults import parse
-from experiments.lists.settings import Generate, ListDesign, Order
+from analysis.pydantic_faults import key_named, parse
+from experiments.lists.settings import Generate, Groups, ListDesign, Order
 from experiments.lists.table_file import Table, TableFile, shape_of
+from experiments.spec.schema.asking import Asking, Lenient, Name, refuse_repeats
 from experiments.spec.schema.language import Language
-from experiments.spec.schema.questionnaire import Question
+from experiments.spec.schema.questionnaire import AnyQuestion
+from experiments.spec.schema.screens import Responding, Screen, screen_of
 from experiments.task_types.base import TaskType
-from experiments.task_types.capabilities import OwnFiles
+from experiments.task_types.capabilities import DesignHelp, OwnFiles
 from experiments.task_types.registry import get_task_type, task_names
 
-Name = Annotated[str, Field(min_length=1, max_length=100)]
 BlockName = Annotated[Name, Field(description="A unique name for the block. Exports show it as `block`.")]
 YES = ("true", "yes", "on", "1", "t", "y")
 TABLE_KEYS = {"target": "items", "filler": "fillers", "check": "checks", "practice": "practice"}
 """For each kind of stimulus, the block's key that names its table."""
+MOST_SCREENS = 100
 
 
 class ConsentBlock(Declaration):
@@ -35,54 +39,42 @@ class PageBlock(Declaration):
     """The Markdown file to show, such as the instructions."""
 
 
-class QuestionnaireBlock(Declaration):
+class AskingBlock(Lenient):
+    """A block that asks something."""
+
     name: BlockName
-    questions: list[Question] = Field(min_length=1)
+
+    @cached_property
+    def steps(self) -> list[list[Screen]]:
+        """The screens of a trial, grouped into the steps that are stored whole. A follow-up is the second."""
+        raise NotImplementedError
+
+    @cached_property
+    def screens(self) -> list[Screen]:
+        return [screen for step in self.steps for screen in step]
+
+    @cached_property
+    def askings(self) -> list[Asking]:
+        return [asking for screen in self.screens for asking in screen.askings]
+
+
+class QuestionnaireBlock(AskingBlock):
+    questions: list[AnyQuestion] = Field(min_length=1)
     """The questions, all on one screen."""
 
     @field_validator("questions")
     @classmethod
-    def _names_differ(cls, questions: list[Question]) -> list[Question]:
+    def _names_differ(cls, questions: list[AnyQuestion]) -> list[AnyQuestion]:
         refuse_repeats([question.name for question in questions], "questions")
         return questions
 
-    @property
-    def screens(self) -> bool:
-        return any(question.screens for question in self.questions)
-
-
-class Asking(Declaration):
-    """A task with its options."""
-
-    name: BlockName
-    task: str
-    """The task, such as `likert` or `forced_choice`."""
-    options: dict[str, Any] = {}
-    """The task's settings. In a text, {column} is replaced by that column's cell in the current row."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_keys_are_absent(cls, data: Any) -> Any:
-        return without_empty_keys(cls, data)
-
-    @field_validator("task")
-    @classmethod
-    def _task_exists(cls, task: str) -> str:
-        get_task_type(task)
-        return task
-
-    @model_validator(mode="after")
-    def _options_fit(self) -> Self:
-        self.task_type  # noqa: B018
-        return self
-
     @cached_property
-    def task_type(self) -> TaskType:
-        return parse(get_task_type(self.task), self.options, at=("options",))
+    def steps(self) -> list[list[Screen]]:
+        return [[screen_of([question.asking for question in self.questions])]]
 
-    def question_name(self, own: str) -> str:
-        """Return the name that one of the task's questions has in the judgments table."""
-        return own
+    @property
+    def screens_out(self) -> bool:
+        return any(question.screens_out for question in self.questions)
 
 
 class FollowUp(Asking):
@@ -91,11 +83,15 @@ class FollowUp(Asking):
     name: Name = "follow_up"
     """The follow-up's name. Exports show it as `question`."""
 
-    def question_name(self, own: str) -> str:
-        return f"{self.name}.{own}".rstrip(".")
+    @model_validator(mode="after")
+    def _fits_a_screen(self) -> Self:
+        parse(Screen, self.model_dump())
+        return self
 
 
-class TaskBlock(Asking):
+class TaskBlock(AskingBlock):
+    """A block with a trial for each row of its tables."""
+
     items: Annotated[
         Annotated[str, Tag("path")]
         | Annotated[TableFile, Tag("TableFile")]
@@ -109,20 +105,22 @@ class TaskBlock(Asking):
     """A table of attention checks, mixed in unmarked, with the passing answers in `accept`."""
     practice: Table | None = None
     """A table of trials that come first, with optional columns `accept` and `feedback`."""
-    follow_up: FollowUp | None = None
-    """A question that follows a trial."""
     lists: ListDesign = ListDesign()
     """How the items are distributed over lists, such as by a Latin square."""
     order: Order = Order()
     """Constraints on each participant's trial order."""
+    markup: bool | None = None
+    """Whether <b>, <i>, <u>, <mark>, <sub>, <sup>, <br> and &amp; format the texts, or are shown as typed."""
+    draw: dict[Name, Table] = {}
+    """For each {name} in the texts, a table to draw it from on each trial, with no repeats for a person."""
+    shuffle: Groups = []
+    """Groups of columns whose cells change places at random on each trial, as in [[first, second]]."""
     language: Language | None = None
     """The language of the stimuli, if it differs from the study's."""
     encoding: str | None = None
     """The text encoding of this block's tables, such as `cp1252`. Set it if Florp guesses wrong."""
     sheet: str | None = None
     """The sheet that holds the items, in a workbook with several."""
-    annotation: bool | None = None
-    """Whether answers can be revised, and are then adjudicated. The default depends on the task."""
     undecided: list[str] = Field(default=[], exclude=True)
     """Columns whose role the editor could only guess. The study cannot open while any is listed."""
 
@@ -132,9 +130,156 @@ class TaskBlock(Asking):
         source = source.words if isinstance(source, Generate) else source
         if not isinstance(source, str | TableFile):
             return None
+        source = self.with_encoding(source)
+        return source.model_copy(update={"sheet": source.sheet or (self.sheet if kind == "target" else None)})
+
+    def with_encoding(self, source: str | TableFile) -> TableFile:
         source = TableFile(file=source) if isinstance(source, str) else source
-        sheet = source.sheet or (self.sheet if kind == "target" else None)
-        return source.model_copy(update={"sheet": sheet, "encoding": source.encoding or self.encoding})
+        return source.model_copy(update={"encoding": source.encoding or self.encoding})
+
+    @cached_property
+    def main(self) -> Asking:
+        """The question that has no name, or else the first. Screens that ask nothing count as reading."""
+        unnamed = [each for each in self.askings if not each.name]
+        return (unnamed or self.askings or [Asking(task="reading", options={"text": ""})])[0]
+
+    @property
+    def task_type(self) -> TaskType:
+        return self.main.task_type
+
+    @property
+    def is_annotation(self) -> bool:
+        return False
+
+    def columns(self) -> list[str]:
+        """The columns that every table of the block must have."""
+        always = (column for screen in self.steps[0] if not screen.when for column in screen.columns())
+        return self._not_drawn([*always])
+
+    def all_columns(self) -> list[str]:
+        """Every column of the tables that some screen reads."""
+        named = (
+            each for one in self.screens for each in (*one.columns(), *one.optional_columns(), *one.when)
+        )
+        return self._not_drawn([*named, *(column for group in self.shuffle for column in group)])
+
+    def item_columns(self) -> list[str]:
+        """The columns that the items must have, but that fillers, checks and practice may lack."""
+        always = (
+            column for screen in self.screens if not screen.when for column in screen.optional_columns()
+        )
+        return self._not_drawn([*always, *(column for group in self.shuffle for column in group)])
+
+    def is_drawn(self, column: str) -> bool:
+        return column in self.draw or column.partition(".")[0] in self.draw
+
+    def _not_drawn(self, columns: list[str]) -> list[str]:
+        return [column for column in dict.fromkeys(columns) if not self.is_drawn(column)]
+
+    @model_validator(mode="after")
+    def _trial_is_sound(self) -> Self:
+        self._check_names()
+        self._check_secrets()
+        tasks = [asking.task_type for screen in self.steps[0] for asking in screen.askings]
+        if not any(each.show for each in self.screens) and all(DesignHelp(t).shows_nothing() for t in tasks):
+            raise InvalidValue(
+                'only the answers would be shown. Fill in {key text}, as in "{{sentence}}".',
+                code="nothing_shown",
+            )
+        for asking in self.askings:
+            if OwnFiles(asking.task_type).reference([]) and not self.is_annotation:
+                raise InvalidValue(
+                    "the task '{task}' is always annotation, in a block of its own. For an open link, "
+                    "give {key recruitment} the {key platform:link}.",
+                    code="always_annotation",
+                    task=asking.task,
+                )
+            if self.markup and asking.task_type.annotates:
+                raise InvalidValue(
+                    "the task '{task}' shows its words as typed. Remove {key markup}.",
+                    code="no_markup",
+                    task=asking.task,
+                )
+        shuffled = [column for group in self.shuffle for column in group]
+        if len(set(shuffled)) < len(shuffled) or any(len(group) < 2 for group in self.shuffle):
+            raise InvalidValue(
+                "each group of {key shuffle} needs two or more columns, as in [[first, second]], and a "
+                "column can be in one group only.",
+                code="bad_group",
+            )
+        return self
+
+    def _check_names(self) -> None:
+        if sum(not each.name for each in self.askings) > 1:
+            raise InvalidValue(
+                "the trial has several questions, so give each a {key name}.", code="unnamed_questions"
+            )
+        names = [name for each in self.askings for name in each.question_names()]
+        refuse_repeats(
+            names + [each.name for each in self.screens if each.name and not each.askings], "questions"
+        )
+
+    def _check_secrets(self) -> None:
+        secrets: set[str] = set()
+        for screen in self.screens:
+            own = {fold(name) for each in screen.askings for name in each.task_type.secret_columns()}
+            sent = [name for name in (*screen.columns(), *screen.optional_columns()) if fold(name) not in own]
+            secrets |= own
+            for name in [*sent, *(screen.show.columns() if screen.show else ())]:
+                if fold(name) in secrets:
+                    raise InvalidValue(
+                        "this would send the answers in '{column}' to the browser, before they are asked "
+                        "for. Use another column.",
+                        code="answer_shown",
+                        column=name,
+                    )
+
+
+class TrialBlock(TaskBlock):
+    """A block whose trials are made of screens."""
+
+    trial: list[Screen] = Field(min_length=1, max_length=MOST_SCREENS)
+    """The screens of each trial, in order."""
+
+    @cached_property
+    def steps(self) -> list[list[Screen]]:
+        return [self.trial]
+
+
+class OneTaskBlock(Responding, TaskBlock):
+    """The short form of a block: each trial is one screen with one task, and perhaps a follow-up."""
+
+    task: str
+    """The task, such as `likert` or `forced_choice`."""
+    options: dict[str, Any] = {}
+    """The task's settings. In a text, {column} is replaced by that column's cell in the current row."""
+    follow_up: FollowUp | None = None
+    """A question that follows a trial."""
+    annotation: bool | None = None
+    """Whether answers can be revised, and are then adjudicated. The default depends on the task."""
+
+    @cached_property
+    def steps(self) -> list[list[Screen]]:
+        keys = self.model_dump(include={"task", "options", *Responding.model_fields}, exclude_defaults=True)
+        first = parse(Screen, keys)
+        if not self.follow_up:
+            return [[first]]
+        # It follows the rows that fill a column which only it uses, or all if there is no such column.
+        own = [
+            name
+            for name in self._not_drawn(self.follow_up.task_type.columns())
+            if name not in first.columns()
+        ]
+        return [[first], [screen_of([self.follow_up], when=own)]]
+
+    def item_columns(self) -> list[str]:
+        return self.all_columns()
+
+    @field_validator("task")
+    @classmethod
+    def _task_exists(cls, task: str) -> str:
+        get_task_type(task)
+        return task
 
     @model_validator(mode="before")
     @classmethod
@@ -150,47 +295,25 @@ class TaskBlock(Asking):
         return self.task_type.annotates if self.annotation is None else self.annotation
 
     @model_validator(mode="after")
-    def _editors_are_for_annotation(self) -> Self:
-        """Refuse a task that needs a `reference` outside annotation. Only annotators are sent one."""
-        for asking in filter(None, [self.follow_up, None if self.is_annotation else self]):
-            if OwnFiles(asking.task_type).reference([]):
+    def _annotation_is_unhurried(self) -> Self:
+        if self.is_annotation and self.follow_up:
+            raise InvalidValue(
+                "an annotation block has no follow-up. Ask that in a block of its own.",
+                code="annotation_with_follow_up",
+            )
+        for key in ("timeout", "draw", "shuffle") if self.is_annotation else ():
+            if getattr(self, key):
                 raise InvalidValue(
-                    "the task '{task}' is always annotation, in a block of its own. For an open link, "
-                    "give {key recruitment} the {key platform:link}.",
-                    code="always_annotation",
-                    task=asking.task,
-                )
-        return self
-
-    @model_validator(mode="after")
-    def _follow_up_fits(self) -> Self:
-        if self.follow_up:
-            if self.is_annotation:
-                raise InvalidValue(
-                    "an annotation block has no follow-up. Ask that in a block of its own.",
-                    code="annotation_with_follow_up",
-                )
-            task = self.follow_up.task_type
-            used = {*map(fold, [*task.columns(), *task.optional_columns()])}
-            shown = used - {*map(fold, task.secret_columns())}
-            if secrets := [name for name in self.task_type.secret_columns() if fold(name) in shown]:
-                raise InvalidValue(
-                    "the follow-up would send the answers in '{column}' to the browser, before they are "
-                    "asked for. Use another column.",
-                    code="answer_shown",
-                    column=secrets[0],
-                )
-            if self.follow_up.name in self.task_type.questions():
-                raise InvalidValue(
-                    "the task has a question '{name}'. Rename the follow-up.",
-                    code="follow_up_name_taken",
-                    name=self.follow_up.name,
+                    "annotators come back to an item, so their block takes no {key}.",
+                    code="not_for_annotation",
+                    key=key_named(key),
                 )
         return self
 
 
 BLOCK_KINDS: dict[str, type[Declaration]] = {
-    "task": TaskBlock,
+    "trial": TrialBlock,
+    "task": OneTaskBlock,
     "consent": ConsentBlock,
     "page": PageBlock,
     "questions": QuestionnaireBlock,
@@ -199,7 +322,7 @@ BLOCK_KINDS: dict[str, type[Declaration]] = {
 
 def _kind_of_block(block: Any) -> str:
     if not isinstance(block, dict):
-        return type(block).__name__ if type(block) in BLOCK_KINDS.values() else "TaskBlock"
+        return type(block).__name__ if type(block) in BLOCK_KINDS.values() else "OneTaskBlock"
     # If the marking key is misspelt, choose the kind with the closest key, so the fault suggests it.
     keys = [key for key in BLOCK_KINDS if key in block] or [
         mark for key in block for mark in get_close_matches(str(key), BLOCK_KINDS, cutoff=0.75)
@@ -208,7 +331,8 @@ def _kind_of_block(block: Any) -> str:
 
 
 Block = Annotated[
-    Annotated[TaskBlock, Tag("TaskBlock")]
+    Annotated[OneTaskBlock, Tag("OneTaskBlock")]
+    | Annotated[TrialBlock, Tag("TrialBlock")]
     | Annotated[ConsentBlock, Tag("ConsentBlock")]
     | Annotated[PageBlock, Tag("PageBlock")]
     | Annotated[QuestionnaireBlock, Tag("QuestionnaireBlock")],
@@ -216,16 +340,5 @@ Block = Annotated[
 ]
 
 
-def without_empty_keys(model: type[Declaration], data: Any) -> Any:
-    """Drop keys with nothing after them, such as `validation:`, so that their defaults apply."""
-    if not isinstance(data, dict):
-        return data
-    return {key: value for key, value in data.items() if value is not None or key not in model.model_fields}
-
-
-def refuse_repeats(names: list[str], things: str) -> None:
-    for name in names:
-        if names.count(name) > 1:
-            raise InvalidValue(
-                "two {things} are named '{name}'. Rename one.", code="name_twice", things=things, name=name
-            )
+def parse_task_block(data: dict[str, Any]) -> TaskBlock:
+    return parse(TrialBlock, data) if "trial" in data else parse(OneTaskBlock, data)

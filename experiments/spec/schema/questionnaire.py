@@ -2,23 +2,41 @@
 
 import math
 import random
-from typing import Any, Literal, Self
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from analysis.base import Declaration
+from analysis.design import Scale
 from analysis.errors import InvalidValue
 from analysis.pydantic_faults import key_named
-from experiments.task_types.base import MAX_TYPED_CHARACTERS, BadResponse, Judgment
+from analysis.ranges import parse_range
+from experiments.spec.schema.asking import Asking, Name, refuse_unless_it_shares
+from experiments.task_types.accepting import Accepted
+from experiments.task_types.base import (
+    MAX_TYPED_CHARACTERS,
+    BadItem,
+    BadResponse,
+    Cells,
+    Inclination,
+    Judgment,
+    Layout,
+    TaskType,
+    is_free_text,
+)
 
 KEYS_OF_TYPE = {
     "choice": {"choices", "accept"},
-    "number": {"min", "max", "whole", "accept_min", "accept_max"},
+    "number": {"min", "max", "whole", "accept", "accept_min", "accept_max"},
     "text": {"long"},
 }
+SECONDS_TO_TYPE, SECONDS_TO_CHOOSE = 15, 2.5
 
 
 class Question(Declaration):
+    """A question in the short form: a choice, a number or a text."""
+
     name: str = Field(min_length=1, max_length=100)
     """The question's name in the `question` column of the export."""
     text: str = Field(min_length=1)
@@ -30,7 +48,7 @@ class Question(Declaration):
     choices: list[str] = []
     """For a choice: the answers to choose from."""
     accept: list[str] = []
-    """For a choice: the answers that let a person go on. Any other screens them out."""
+    """The choices, or the ranges such as 18..65, that let a person go on. Others are screened out."""
     min: float | None = None
     """For a number: the lowest value allowed."""
     max: float | None = None
@@ -48,7 +66,7 @@ class Question(Declaration):
     def _fits_its_type(self) -> Self:
         given = set(self.model_dump(exclude_defaults=True))
         for other, keys in KEYS_OF_TYPE.items():
-            if other != self.type and (strays := sorted(given & keys)):
+            if other != self.type and (strays := sorted(given & keys - KEYS_OF_TYPE[self.type])):
                 raise InvalidValue(
                     "{key} belongs to a question with {key type:{other}}.",
                     code="key_of_other_type",
@@ -60,32 +78,48 @@ class Question(Declaration):
                 "give two or more different {key choices}, or write {key type:number} or {key type:text}.",
                 code="too_few_choices",
             )
-        if strays := [answer for answer in self.accept if answer not in self.choices]:
+        if self.type == "number" and (strays := [each for each in self.accept if not _range_in(each)]):
+            raise InvalidValue(
+                "{key accept} has '{answer}'. Write a number, or a range such as 18..65.",
+                code="accept_no_number",
+                answer=strays[0],
+            )
+        if self.type == "choice" and (strays := [each for each in self.accept if each not in self.choices]):
             raise InvalidValue(
                 "{key accept} has '{answer}', which is none of the choices.",
                 code="accept_no_choice",
                 answer=strays[0],
             )
-        if self.screens and not self.required:
+        if self.screens_out and not self.required:
             raise InvalidValue(
                 "a question that screens people out must be required.", code="optional_screener"
             )
-        low, high = self._accepted_range()
-        if low > high or (self.whole and math.isfinite(low) and math.ceil(low) > high):
-            raise InvalidValue(
-                "no number lies between its least and its most. Correct the limits.", code="empty_range"
-            )
+        for low, high in self._accepted_ranges():
+            if low > high or (self.whole and math.isfinite(low) and math.ceil(low) > high):
+                raise InvalidValue(
+                    "no number lies between its least and its most. Correct the limits.", code="empty_range"
+                )
         return self
 
     @property
-    def screens(self) -> bool:
+    def screens_out(self) -> bool:
         return bool(self.accept) or self.accept_min is not None or self.accept_max is not None
 
-    def _accepted_range(self) -> tuple[float, float]:
-        return (
-            max((limit for limit in (self.min, self.accept_min) if limit is not None), default=-math.inf),
-            min((limit for limit in (self.max, self.accept_max) if limit is not None), default=math.inf),
-        )
+    @property
+    def is_typed(self) -> bool:
+        return self.type == "text"
+
+    @cached_property
+    def asking(self) -> Asking:
+        asking = Asking.model_construct(name=self.name, task="questionnaire", required=self.required)
+        vars(asking)["task_type"] = FormField(question=self)
+        return asking
+
+    def _accepted_ranges(self) -> list[tuple[float, float]]:
+        lows = [limit for limit in (self.min, self.accept_min) if limit is not None]
+        highs = [limit for limit in (self.max, self.accept_max) if limit is not None]
+        named = [ends for each in self.accept if self.type == "number" and (ends := _range_in(each))]
+        return [(max([low, *lows]), min([high, *highs])) for low, high in named or [(-math.inf, math.inf)]]
 
     def show(self) -> dict[str, Any]:
         shown = self.model_dump(exclude={"accept", "accept_min", "accept_max"}, exclude_defaults=True)
@@ -93,10 +127,6 @@ class Question(Declaration):
 
     def judge(self, answer: Any) -> Judgment:
         """Return the answer's row. For a screening question, `correct` says whether it was passed."""
-        if answer is None or (isinstance(answer, str) and not answer.strip()):
-            if self.required:
-                raise BadResponse("'{name}' needs an answer", code="no_answer", name=self.name)
-            return Judgment(self.name)
         return {"choice": self._choice, "number": self._number, "text": self._text}[self.type](answer)
 
     def _choice(self, answer: Any) -> Judgment:
@@ -108,7 +138,7 @@ class Question(Declaration):
                 choices=", ".join(map(repr, self.choices)),
             )
         place = self.choices.index(answer) + 1
-        return Judgment(self.name, answer, place, place, int(answer in self.accept) if self.screens else None)
+        return Judgment("", answer, place, place, int(answer in self.accept) if self.screens_out else None)
 
     def _number(self, answer: Any) -> Judgment:
         if type(answer) not in (int, float) or not abs(answer) < 1e15 or (self.whole and answer % 1):
@@ -126,9 +156,8 @@ class Question(Declaration):
             raise BadResponse(
                 "'{name}' is at most {max:g}", code="number_too_high", name=self.name, max=self.max
             )
-        low, high = self._accepted_range()
-        passed = int(low <= answer <= high) if self.screens else None
-        return Judgment(self.name, str(answer).removesuffix(".0"), correct=passed)
+        passed = int(any(low <= answer <= high for low, high in self._accepted_ranges()))
+        return Judgment("", str(answer).removesuffix(".0"), correct=passed if self.screens_out else None)
 
     def _text(self, answer: Any) -> Judgment:
         if not isinstance(answer, str) or len(answer) > MAX_TYPED_CHARACTERS:
@@ -138,7 +167,7 @@ class Question(Declaration):
                 name=self.name,
                 limit=MAX_TYPED_CHARACTERS,
             )
-        return Judgment(self.name, answer)
+        return Judgment("", answer)
 
     def read_response(self, text: str) -> Any:
         """Read an answer from a cell of an imported table."""
@@ -155,18 +184,101 @@ class Question(Declaration):
             return rng.choice(self.accept or self.choices)
         if self.type == "text":
             return "simulated answer"
-        low, high = self._accepted_range()
+        low, high = self._accepted_ranges()[0]
         low = low if math.isfinite(low) else min(0, high)
         high = min(high, low + 50)
         return rng.randint(math.ceil(low), math.floor(high)) if math.ceil(low) <= high else low
 
 
-def judge_questionnaire(questions: list[Question], response: Any) -> list[Judgment]:
-    names = [question.name for question in questions]
-    if not isinstance(response, dict) or response.keys() - names:
-        raise BadResponse(
-            "a questionnaire takes an object with the keys {names}",
-            code="wrong_keys",
-            names=", ".join(names),
-        )
-    return [question.judge(response.get(question.name)) for question in questions]
+def _range_in(text: str) -> tuple[float, float] | None:
+    return parse_range(text) or parse_range(f"{text}..{text}")
+
+
+class FormField(TaskType):
+    """A question in the short form, as a task."""
+
+    question: Question
+
+    shares_screen = True
+
+    def check_item(self, cells: Cells) -> None:
+        """A questionnaire has no items."""
+
+    def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
+        return self.question.show()
+
+    def judge(self, cells: Cells, layout: Layout, response: Any) -> list[Judgment]:
+        return [self.question.judge(response)]
+
+    def read_response(self, cells: Cells, text: str) -> Any:
+        self.question.judge(response := self.question.read_response(text))
+        return response
+
+    def simulate(self, cells: Cells, inclination: Inclination) -> Any:
+        return self.question.simulate(random.Random(inclination("answer")))
+
+    def seconds_to_answer(self, cells: Cells) -> float:
+        return SECONDS_TO_TYPE if self.question.is_typed else SECONDS_TO_CHOOSE
+
+    def scale(self) -> Scale:
+        level: Literal["interval", "nominal"] = "interval" if self.question.type == "number" else "nominal"
+        return Scale(level, categories=tuple(self.question.choices))
+
+
+class TaskQuestion(Asking):
+    """A question with one of the tasks, such as a slider."""
+
+    name: Name
+    """The question's name in the `question` column of the export."""
+    accept: list[str] = []
+    """The answers, or the ranges such as 0..40, that let a person go on. Others are screened out."""
+
+    @model_validator(mode="after")
+    def _needs_no_table(self) -> Self:
+        refuse_unless_it_shares(self)
+        task = self.task_type
+        if columns := [*task.columns(), *task.optional_columns()]:
+            raise InvalidValue(
+                "a questionnaire has no table, and so no column '{column}'. Write the text itself, and give "
+                "choices as {key labels}.",
+                code="column_in_questionnaire",
+                column=columns[0],
+            )
+        if self.accept and not self.required:
+            raise InvalidValue(
+                "a question that screens people out must be required.", code="optional_screener"
+            )
+        try:
+            task.check_item({})
+            Accepted(task, {}, self.accept)
+        except (BadItem, BadResponse) as fault:
+            raise InvalidValue(fault.message) from None
+        return self
+
+    @property
+    def asking(self) -> Asking:
+        return self
+
+    @property
+    def text(self) -> str:
+        shown = self.task_type.show({}, ())
+        return " ".join(filter(None, [shown.get("text"), shown.get("prompt")])) or self.name
+
+    @property
+    def is_typed(self) -> bool:
+        return is_free_text(self.task_type.scale())
+
+    @property
+    def screens_out(self) -> bool:
+        return bool(self.accept)
+
+
+def _kind_of_question(question: Any) -> str:
+    has_task = "task" in question if isinstance(question, dict) else isinstance(question, TaskQuestion)
+    return "TaskQuestion" if has_task else "Question"
+
+
+AnyQuestion = Annotated[
+    Annotated[Question, Tag("Question")] | Annotated[TaskQuestion, Tag("TaskQuestion")],
+    Discriminator(_kind_of_question),
+]

@@ -1,31 +1,29 @@
 """The schema of study.yaml."""
 
 import re
-from typing import Any, Self
+from collections.abc import Iterator
+from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from analysis.base import Declaration
 from analysis.errors import FlorpError, InvalidValue, fault_message, suggestion
+from analysis.messages import Message
+from analysis.prose import listed
 from analysis.pydantic_faults import Fault, InvalidDeclaration, parse
 from analysis.registry import get_analysis
 from analysis.sources import Source
 from analysis.validation.rules import Rule
-from experiments.spec.schema.blocks import (
-    Block,
-    ConsentBlock,
-    PageBlock,
-    TaskBlock,
-    refuse_repeats,
-    without_empty_keys,
-)
+from experiments.spec.schema.asking import refuse_repeats, without_empty_keys
+from experiments.spec.schema.blocks import Block, ConsentBlock, PageBlock, TaskBlock
 from experiments.spec.schema.language import Language
 from experiments.spec.schema.page_words import check_wording
 from experiments.spec.schema.recruitment import Invitation, Link, Recruitment
 
 FORMAT = 1
 # The keys that decide what participants see. A change to any other makes no new version.
-FROZEN_KEYS = {"language", "blocks", "counterbalance", "seed"}
+FROZEN_KEYS = {"language", "blocks", "counterbalance", "interleave", "seed"}
+Device = Literal["desktop", "tablet", "phone"]
 
 
 class PlannedAnalysis(Declaration):
@@ -89,12 +87,16 @@ class StudySpec(Declaration):
     """Seconds without contact after which a participant's place on a list is reopened."""
     takeover_after: float = Field(default=30, gt=0)
     """Seconds without contact after which a newcomer may take the place, if no other is open."""
+    devices: list[Device] = []
+    """The devices that may take part, such as [desktop]. Others are turned away before they take a place."""
     recruitment: Recruitment = Link()
     """Where participants come from. By default a plain link, or for annotation an invitation."""
     blocks: list[Block] = Field(min_length=1)
     """The pages, questionnaires and tasks, in order."""
     counterbalance: list[list[str]] = []
     """Groups of blocks whose order is counterbalanced across lists."""
+    interleave: list[list[str]] = []
+    """Groups of neighbouring blocks whose trials are shuffled together. Each keeps its design and model."""
     validation: list[Rule] = []
     """Exclusion criteria, applied in order."""
     analyses: list[PlannedAnalysis] = []
@@ -134,7 +136,18 @@ class StudySpec(Declaration):
             raise InvalidValue("use up to 80 letters, digits and hyphens, such as my-study.", code="bad_slug")
         return slug
 
-    @field_validator("counterbalance", mode="before")
+    @field_validator("devices", mode="before")
+    @classmethod
+    def _one_device_needs_no_list(cls, devices: Any) -> Any:
+        devices = [devices] if isinstance(devices, str) else devices
+        # Prolific calls a phone "mobile".
+        return (
+            ["phone" if each == "mobile" else each for each in devices]
+            if isinstance(devices, list)
+            else devices
+        )
+
+    @field_validator("counterbalance", "interleave", mode="before")
     @classmethod
     def _one_group_needs_no_nesting(cls, groups: Any) -> Any:
         flat = isinstance(groups, list) and groups and not any(isinstance(name, list) for name in groups)
@@ -163,29 +176,48 @@ class StudySpec(Declaration):
         return analyses
 
     @model_validator(mode="after")
-    def _counterbalances_tasks(self) -> Self:
-        tasks = [block.name for block in self.task_blocks]
-        named = [name for group in self.counterbalance for name in group]
-        faults = [
-            fault_message(
-                "'{name}' is no block with a task. {hint}",
-                code="no_such_block",
-                name=name,
-                hint=suggestion(name, tasks),
-            )
-            for name in named
-            if name not in tasks
-        ]
-        if len(set(named)) < len(named) or any(len(group) < 2 for group in self.counterbalance):
-            faults.append(
-                fault_message(
-                    "each group needs two or more blocks, and a block can be in one group only.",
-                    code="bad_group",
-                )
-            )
-        if faults:
-            raise InvalidDeclaration([Fault(("counterbalance",), fault) for fault in faults])
+    def _groups_are_of_tasks(self) -> Self:
+        keys = ("counterbalance", "interleave")
+        faults = [Fault((key,), each) for key in keys for each in self._group_faults(getattr(self, key))]
+        if faults := faults or [Fault(("interleave",), each) for each in self._interleaving_faults()]:
+            raise InvalidDeclaration(faults)
         return self
+
+    def _group_faults(self, groups: list[list[str]]) -> Iterator[Message]:
+        tasks = [block.name for block in self.task_blocks]
+        named = [name for group in groups for name in group]
+        for name in named:
+            if name not in tasks:
+                hint = suggestion(name, tasks)
+                yield fault_message(
+                    "'{name}' is no block with a task. {hint}", code="no_such_block", name=name, hint=hint
+                )
+        if len(set(named)) < len(named) or any(len(group) < 2 for group in groups):
+            yield fault_message(
+                "each group needs two or more blocks, and a block can be in one group only.", code="bad_group"
+            )
+
+    def _interleaving_faults(self) -> Iterator[Message]:
+        places = {block.name: place for place, block in enumerate(self.blocks)}
+        for group in self.interleave:
+            if max(map(places.__getitem__, group)) - min(map(places.__getitem__, group)) >= len(group):
+                yield fault_message(
+                    "another block stands between {names}. Move it before or after them.",
+                    code="interleaved_apart",
+                    names=listed([repr(name) for name in group]),
+                )
+        for block in (each for each in self.task_blocks if any(each.name in one for one in self.interleave)):
+            if (
+                block.order.fixed
+                or block.is_annotation
+                or any(block.name in one for one in self.counterbalance)
+            ):
+                yield fault_message(
+                    "the trials of '{name}' cannot be shuffled among others, since the block is annotation, "
+                    "has a fixed order, or is counterbalanced.",
+                    code="cannot_interleave",
+                    name=block.name,
+                )
 
     @property
     def task_blocks(self) -> list[TaskBlock]:

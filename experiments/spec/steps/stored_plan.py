@@ -7,23 +7,24 @@ from typing import Any
 
 from experiments.spec.steps.plan import PlannedStep
 
-LENGTH = 4
-"""The index of an entry's optional last field: how many consecutive stimuli the entry stands for."""
+LENGTH, DRAWN = 4, 5
+"""An entry has the block, stimulus, layout and step. Two more fields may follow, at these indices: how many
+consecutive stimuli the entry stands for, and the drawn cells."""
 
 
 def pack(plan: Sequence[PlannedStep]) -> list[list[Any]]:
     entries: list[list[Any]] = []
     for step in plan:
         last = entries[-1] if entries else None
-        if last and _is_plain(last) and step == (last[0], last[1] + _length(last), (), False):
+        if last and _is_plain(last) and step == PlannedStep(last[0], last[1] + _length(last)):
             last[LENGTH:] = [_length(last) + 1]
         else:
-            entries.append(list(step))
+            entries.append([*step[:LENGTH], *([1, step.drawn] if step.drawn else ())])
     return entries
 
 
 def _is_plain(entry: Sequence[Any]) -> bool:
-    return entry[1] is not None and not entry[2] and not entry[3]
+    return entry[1] is not None and not entry[2] and not entry[3] and len(entry) <= DRAWN
 
 
 def _length(entry: Sequence[Any]) -> int:
@@ -40,7 +41,8 @@ class StoredPlan:
 
     def at(self, position: int) -> PlannedStep:
         place = bisect_right(self._starts, position) - 1
-        step, further = PlannedStep(*self._entries[place][:LENGTH]), position - self._starts[place]
+        entry, further = self._entries[place], position - self._starts[place]
+        step = PlannedStep(*entry[:LENGTH], *entry[DRAWN:])
         return step._replace(stimulus=(step.stimulus or 0) + further) if further else step
 
     def _spans(self) -> Iterator[tuple[Sequence[Any], range]]:

@@ -85,6 +85,8 @@ class Interview:
     system: str
     """The system prompt, at first the pages that a participant has read. Change it before the first `ask`."""
     history: list[Message] = field(default_factory=list)
+    preface: str = ""
+    """What people have read on earlier screens. The first `ask` begins with it."""
     response: Any = None
     """A task with several rows may leave the whole answer here, as a browser would have sent it. That lets a
     model's annotation be adjudicated and exported as a corpus."""
@@ -106,7 +108,9 @@ class Interview:
         work on whatever a prompt shares with the last one, so put what varies at the end.
         """
         system = [Message("system", self.system)] if self.system else []
-        question = Message("user", text)
+        question = Message("user", paragraphs(self.preface, text) if self.preface else text)
+        if not alone:
+            self.preface = ""
         reply = yield Prompt((*system, *([] if alone else self.history), question), most_tokens, (*labels,))
         if not alone:
             self.history += [question, Message("assistant", reply.text.strip() or "…")]

@@ -17,10 +17,15 @@ TEXT_COLUMNS = (TOKENS, PER_TOKEN, PER_WORD, CUT, UNKNOWN)
 
 
 class Scored(TaskType):
-    """A task that a masked or causal model can answer, with one judgment for each stimulus."""
+    """A task that a masked or causal model can answer."""
 
     score_columns: ClassVar[tuple[Column, ...]] = TEXT_COLUMNS
     """The detail columns of a model's judgment, apart from the outcome and the options' scores."""
+
+    @property
+    def can_be_scored(self) -> bool:
+        """False where the task's options leave nothing to score."""
+        return True
 
     def requests(self, cells: Cells) -> list[Request]:
         raise NotImplementedError
@@ -29,7 +34,7 @@ class Scored(TaskType):
         """Return the trial's passage for the analysis hidden_states, if it has a blank with choices."""
         return None
 
-    def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> Judgment:
+    def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> Judgment | list[Judgment]:
         """Judge the requests' answers, none of which is `Unscorable`. By default, give one text's score."""
         (score,) = scores_in(answers)
         return Judgment(score=score.log_probability, details=text_details(score))

@@ -156,7 +156,7 @@ function screenFor(each, news, reply) {
 
 /** Opens the annotators' editor on this case. Resolves to its response, or to null if cancelled. */
 async function override({ step, draft }) {
-  const task = await ui.loadTask(step.task);
+  const task = await ui.taskOf(step);
   return new Promise((resolve) => {
     const cancel = () => resolve(null);
     task({ ...step, reference: page.references[step.block] }, ui, {

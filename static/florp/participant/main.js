@@ -8,7 +8,16 @@ const REDIRECT_MS = 3000;
 
 const { el, loadTask, page, say, sleep } = ui;
 const byId = (id) => document.getElementById(id);
-const session = new Session(page.slug, page.api);
+const session = new Session(page.slug, page.api, device());
+// Loaded before Start, since only a tap or a key can unlock sound.
+const media = page.has_media && ui.load("participant/media");
+
+/** An iPad's browser claims to be on a desktop, but has no mouse. */
+function device() {
+  if (page.device && page.device !== "desktop") return page.device;
+  if (!navigator.maxTouchPoints || matchMedia("(any-pointer: fine)").matches) return "desktop";
+  return Math.min(screen.width, screen.height) < 600 ? "phone" : "tablet";
+}
 
 function message(name, mark, ...nodes) {
   const heading = el("h2", { class: mark }, say(`${name}_title`));
@@ -52,6 +61,9 @@ function showNotice(step) {
 
 async function takePlace() {
   document.body.className = "opening";
+  if (page.devices && !page.is_closed && !page.devices.includes(session.device))
+    throw new Refusal(409, { code: "wrong_device" });
+  if (media) await waitFor(media, "connecting");
   // A study that is not open gives no place, so asking at once either resumes or is told that it is closed.
   if (!page.is_closed)
     await ui.ask((reply) => [el("p", { class: "welcome" }, say("welcome")), ui.proceed("start", reply)]);
@@ -103,7 +115,7 @@ async function confirmsDeclining() {
 }
 
 async function taskFor(step) {
-  const task = await waitFor(loadTask(step.task), "connecting");
+  const task = await waitFor(ui.taskOf(step), "connecting");
   if (session.isLive) showProgress(step);
   return task;
 }
@@ -112,16 +124,28 @@ const withReference = (step) => ({ ...step, reference: session.opening.reference
 
 async function showTrial(step) {
   const task = await taskFor(step);
-  if (!session.isLive || session.wasDoneElsewhere(step)) return;
+  const isOver = () => !session.isLive || session.wasDoneElsewhere(step);
+  if (media && (await media).hasSound(step) && !session.recall("volume") && !isOver()) {
+    await (await media).checkVolume();
+    session.keep("volume", true);
+  }
+  if (isOver()) return;
   const name = `${step.position}:note`;
+  let times_shown;
+  const countShowing = () => isOver() || (times_shown = session.countShowing(step));
   const note = { recall: () => session.recall(name), keep: (value) => session.keep(name, value) };
-  session.answer(step, await task(withReference(step), ui, note));
+  // A trial of screens counts its own showings, since it may wait for its media or begin again.
+  if (!step.screens && !step.screen) ui.whenVisible().then(countShowing);
+  const given = await task(withReference(step), ui, { ...note, isOver, countShowing });
+  session.answer(step, { ...given, ...(times_shown > 1 && { times_shown }) });
   if (step.feedback) await showFeedback(step);
 }
 
 /** Ends when the step is done, here or in another tab or on another device. */
 async function showStep(step) {
   let isOver = false;
+  if (media)
+    media.then(({ loadAhead }) => loadAhead(session.steps.filter((each) => each.position >= step.position)));
   const doneElsewhere = session.until(() => isOver || session.wasDoneElsewhere(step));
   await Promise.race([doneElsewhere, step.task === "page" ? showPage(step) : showTrial(step)]);
   isOver = true;
@@ -268,6 +292,10 @@ function wayBack(explains) {
 function showFailure(error) {
   if (error.code === "full" || error.code === "closed")
     return message(error.code, null, el("p", {}, say(error.code)), ...wayBack(true));
+  if (error.code === "wrong_device") {
+    const allowed = page.devices?.map((name) => el("p", {}, el("strong", {}, say(`device_${name}`))));
+    return message("refused", null, el("p", {}, say(error.code)), ...(allowed ?? []), ...wayBack(false));
+  }
   if (error.code === "took_earlier_study")
     return message("refused", null, el("p", {}, say(error.code)), ...wayBack(false));
   if (error.code in page.strings) return message("refused", null, el("p", {}, say(error.code)));

@@ -8,6 +8,7 @@
 //
 // A trial in several parts awaits ask() once for each and returns them as one response. A third
 // argument, `note`, can keep() the earlier parts and recall() them after a reload.
+// A task whose answer is entered and then confirmed ends with ui.confirm(), and can then share a screen.
 // In an annotation block it has more, which annotating.js explains.
 // Wording that only one task needs can come in its step, from its Python module.
 
@@ -21,7 +22,10 @@ let current = { keys: [] };
 let lastPress = null;
 let replyTapTime = -Infinity;
 let tapIsEcho = false;
-const tasks = new Map();
+let keyScope = null;
+const modules = new Map();
+/** The modules that have loaded, by path. Those that a module names in its export `needs` load before it. */
+export const arrived = {};
 
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -30,21 +34,34 @@ export function addStyle(css = "") {
   sheet.insertRule(`@media all {${css}}`, sheet.cssRules.length);
 }
 
-/** The default export of a module in static/florp, once its styles are in. It tries until it has it. */
-export async function load(path) {
+async function fetchModule(path) {
   // A browser remembers a failed import, so each new try needs a new address.
   for (let attempt = 0; ; attempt++) {
     const loading = import(`../${path}.js${attempt ? `?${attempt}` : ""}`).catch(() => sleep(2000));
     const loaded = await Promise.race([loading, sleep(15_000)]);
     if (!loaded) continue;
+    await Promise.all((loaded.needs ?? []).map(loadModule));
     addStyle(loaded.css);
-    return loaded.default;
+    arrived[path] = loaded;
+    return loaded;
   }
 }
 
-export function loadTask(name) {
-  if (!tasks.has(name)) tasks.set(name, load(`tasks/${name}`));
-  return tasks.get(name);
+/** A module in static/florp, once its styles are in. It tries until it has it. */
+export function loadModule(path) {
+  if (!modules.has(path)) modules.set(path, fetchModule(path));
+  return modules.get(path);
+}
+
+export const load = async (path) => (await loadModule(path)).default;
+export const loadTask = (name) => load(`tasks/${name}`);
+
+/** The task that runs a step. One with a `screen` has timing or media, which are the trial's job. */
+export const taskOf = (step) => loadTask(step.screen ? "trial" : step.task);
+
+export async function whenVisible() {
+  if (document.hidden)
+    await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
 }
 
 /** An element. Strings become text, never HTML; `onclick` and its like become listeners. */
@@ -78,10 +95,11 @@ export function show(...nodes) {
 /**
  * Shows the nodes that build(reply) returns, and resolves to {response, rt_ms} at the first
  * reply(response, event). Time runs from the frame that drew them to the event's own timestamp.
+ * A trial gives its own `start`: a time, or a promise of one. reply.onset() returns it.
  */
-export function ask(build) {
+export function ask(build, start) {
   return new Promise((resolve) => {
-    const screen = { keys: [], onset: Infinity };
+    const screen = { keys: [], onset: Infinity, waits: start != null };
     const reply = (response, event) => {
       if (current !== screen || event.timeStamp < screen.onset) return;
       current = { keys: [] };
@@ -92,16 +110,49 @@ export function ask(build) {
       }
       resolve({ response, rt_ms: Math.round(event.timeStamp - screen.onset) });
     };
+    reply.onset = () => screen.onset;
     current = screen;
     show(...build(reply));
     current = screen;
-    requestAnimationFrame((time) => (screen.onset = time));
+    const begin = (time) => (screen.onset = time);
+    if (screen.waits) Promise.resolve(start).then(begin);
+    else requestAnimationFrame(begin);
   });
 }
 
 /** Within build(): calls handle(key, event) for each fresh press outside a text box. */
 export function onKey(handle) {
-  current.keys.push(handle);
+  const scope = keyScope;
+  current.keys.push((key, event) => (!scope || scope.contains(event.target)) && handle(key, event));
+}
+
+/** Calls build(), whose keys then work only while the focus is in `node`. */
+export function within(node, build) {
+  keyScope = node;
+  const built = build();
+  keyScope = null;
+  return built;
+}
+
+/** A text as nodes. In a block with `markup`, its few tags are elements. leaf(text) draws what is between. */
+export function rich({ markup }, text, leaf = (plain) => [plain]) {
+  if (!markup || !text) return leaf(text ?? "");
+  const decode = (reference) =>
+    new DOMParser().parseFromString(`.${reference}`, "text/html").body.textContent.slice(1);
+  const open = [el("span")];
+  text.split(/<(\/?(?:b|i|u|mark|sub|sup)|br ?\/?)>/i).forEach((part, index) => {
+    const [inner, tag] = [open[open.length - 1], part.replace(/\W/g, "").toLowerCase()];
+    if (index % 2 === 0) inner.append(...leaf(part.replace(/&#?\w+;/g, decode)).flat());
+    else if (tag === "br") inner.append(el(tag));
+    else if (part[0] !== "/") open.push(inner.appendChild(el(tag)));
+    else {
+      const place = open.map((node) => node.localName).lastIndexOf(tag);
+      // Tags that were opened inside this one, and are still open, go on after it.
+      const inside = place > 0 ? open.splice(place).slice(1) : [];
+      for (const { localName } of inside) open.push(open[open.length - 1].appendChild(el(localName)));
+    }
+  });
+  return [...open[0].childNodes];
 }
 
 /** The attributes for anything in the stimulus's language. */
@@ -112,10 +163,11 @@ export function asStimulus(step) {
 /** The step's `context` and `text`, with each run of underscores drawn as a blank. */
 export function stimulus({ context, text, ...step }) {
   const paragraph = (kind, words) => {
-    const parts = words.split(/(_{3,})/);
     const blank = (line) =>
       el("span", { class: "blank", role: "img", "aria-label": page.strings.blank }, line);
-    const content = parts.map((part, index) => (index % 2 ? blank(part) : part));
+    const content = rich(step, words, (plain) =>
+      plain.split(/(_{3,})/).map((part, index) => (index % 2 ? blank(part) : part)),
+    );
     return el("p", { class: `${kind}${words.length > 140 ? " long" : ""}`, ...asStimulus(step) }, content);
   };
   if (!context && !text) return null;
@@ -129,7 +181,7 @@ export function stimulus({ context, text, ...step }) {
 
 /** The step's question, or else the named string. */
 export function prompt(step, fallback) {
-  const content = step.prompt || (fallback && say(fallback));
+  const content = step.prompt ? rich(step, step.prompt) : fallback && say(fallback);
   return content && el("p", { class: "prompt", id: "prompt" }, content);
 }
 
@@ -147,23 +199,39 @@ export function option({ response, key, ...attributes }, reply, ...content) {
   };
   const button = el(
     "button",
-    { type: "button", "aria-keyshortcuts": key, onclick: choose, ...attributes },
+    { type: "button", "aria-keyshortcuts": key === " " ? "Space" : key, onclick: choose, ...attributes },
     ...content,
   );
   if (key) onKey((pressed, event) => pressed === key && choose(event));
+  reply.offer?.(button, response);
   return button;
 }
 
+const NAMED_KEYS = {
+  space: [" ", "␣"],
+  enter: ["Enter", "↵"],
+  left: ["ArrowLeft", "←"],
+  right: ["ArrowRight", "→"],
+  up: ["ArrowUp", "↑"],
+  down: ["ArrowDown", "↓"],
+};
+
+/** For one of a screen's `keys`: the name that onKey() gives it, and a badge that shows it. */
+export function keyOf(name) {
+  const [key, sign] = NAMED_KEYS[name] ?? [name, name?.toUpperCase()];
+  return [key, el("kbd", { "aria-hidden": true, "data-key": sign })];
+}
+
 /** A button and a key for each of the step's `choices`. The response is the chosen text. */
-export function choices(step, reply) {
+export function choices(step, reply, draw = (text) => rich(step, text)) {
   const texts = step.choices;
   // Digits run out after nine, and would mislead beside choices that are numbers.
   const keys =
     texts.length > 9 || texts.some((text) => /^\d+$/.test(text)) ? "abcdefghijklmnopqrstuvwxyz" : "123456789";
   const buttons = texts.map((response, index) => {
-    const key = keys[index];
-    const badge = el("kbd", { "aria-hidden": true, "data-key": key });
-    return option({ response, key }, reply, badge, el("span", asStimulus(step), response));
+    const [key, badge] = keyOf((step.keys ?? keys)[index]);
+    if (!step.keys && key) badge.dataset.key = key;
+    return option({ response, key }, reply, badge, el("span", asStimulus(step), draw(response, index)));
   });
   const layout = texts.every((text) => text.length <= 12) ? `words${texts.length % 2 ? " odd" : ""}` : "";
   return el(
@@ -174,8 +242,32 @@ export function choices(step, reply) {
 }
 
 /** The button that moves on, which Enter presses too. */
-export function proceed(name, reply) {
-  return el("div", { class: "actions" }, option({ key: "Enter", class: "primary" }, reply, say(name)));
+export function proceed(name, reply, own) {
+  const [key, badge] = keyOf(own ?? "enter");
+  return el("div", { class: "actions" }, option({ key, class: "primary" }, reply, own && badge, say(name)));
+}
+
+/** What is wrong with a field's answer, as a node, if anything is. */
+export function faultOf({ read, problem }) {
+  const response = read();
+  return response === undefined ? say("required") : problem?.(response) || null;
+}
+
+/**
+ * Continue, for an answer that is entered first. read() gives the response, or undefined while there is none,
+ * and problem(response) may say() what is wrong with it. Each change must fire an `input` event that bubbles.
+ */
+export function confirm(reply, field) {
+  if (reply.field) return void reply.field(field);
+  const problem = el("p", { class: "problem", role: "alert" });
+  const send = (event) => {
+    const fault = faultOf(field);
+    problem.replaceChildren(fault ?? "");
+    if (!fault) return reply(field.read(), event);
+    main.addEventListener("input", () => problem.replaceChildren(), { once: true });
+  };
+  const actions = proceed("continue", (_, event) => send(event));
+  return Object.assign(el("div", {}, problem, actions), { send });
 }
 
 /**
@@ -183,10 +275,10 @@ export function proceed(name, reply) {
  * {memory}, with the first under `name` if given. Each has its time. A reload never goes back to the first.
  */
 export async function askThenRecall(step, note, name, build) {
-  if (!step.memory) return ask(build);
-  const first = note.recall() ?? (await ask(build));
+  if (!step.memory) return this.ask(build);
+  const first = note.recall() ?? (await this.ask(build));
   note.keep(first);
-  const question = { ...step, prompt: step.memory_prompt, choices: step.memory };
+  const question = { ...step, prompt: step.memory_prompt, choices: step.memory, keys: null };
   const { response, rt_ms } = await ask((reply) => [
     prompt(question, "memory_prompt"),
     choices(question, reply),
@@ -230,6 +322,7 @@ function onKeyDown(event) {
   if (target.matches?.(`${isNative}, textarea, input[type=text]`) || document.querySelector("dialog[open]"))
     return;
   const screen = current;
+  if (screen.waits && event.timeStamp < screen.onset) return;
   for (const handle of screen.keys) handle(keyName(event), event);
   if (current !== screen) event.preventDefault();
 }

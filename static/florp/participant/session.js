@@ -51,8 +51,9 @@ const store = {
 
 /** Fires "change" whenever its state, or that of the connection, may be different. */
 export class Session extends EventTarget {
-  constructor(slug, api) {
+  constructor(slug, api, device) {
     super();
+    this.device = device;
     const query = new URLSearchParams(location.search);
     this.params = Object.fromEntries(query);
     query.delete("prolific_token");
@@ -100,7 +101,11 @@ export class Session extends EventTarget {
   async start() {
     const key = store.get(`${this.name}:key`) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
     store.set(`${this.name}:key`, key);
-    const state = await this.request(`studies/${this.slug}/participations`, { params: this.params, key });
+    const state = await this.request(`studies/${this.slug}/participations`, {
+      params: this.params,
+      key,
+      device: this.device,
+    });
     this.token = state.token;
     store.set(`${this.name}:token`, this.token);
     this.begin(state);
@@ -199,6 +204,16 @@ export class Session extends EventTarget {
     this.keep("passed", (this.passed = position));
     // Leaving during a break, or by a link in the instructions, is not time away from a trial.
     this.keep("away", null);
+  }
+
+  /** Counts one more showing of a trial, and returns how many there have been. */
+  countShowing({ position }) {
+    // Whoever comes from another device has seen the trial that followed their last answer there.
+    const [last, count] = this.recall("shown") ?? [];
+    const wasElsewhere = last !== position - 1 && this.opening.answered.includes(position - 1);
+    const times = 1 + (last === position ? count : +wasElsewhere);
+    this.keep("shown", [position, times]);
+    return times;
   }
 
   answer({ position }, given) {

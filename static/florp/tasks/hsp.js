@@ -51,7 +51,9 @@ function sentence(step, ui, typed = "") {
   const [, closing, end] = after.match(/^(\p{P}*)(.*)$/su);
   const size = step.text.length > 140 ? "long" : step.text.length > 70 ? "medium" : "";
   const gap = ui.el("span", { class: "gap" }, opening, box, closing);
-  const text = ui.el("p", { class: `text ${size}`, id: "sentence", ...ui.asStimulus(step) }, start, gap, end);
+  const withBox = (plain) => plain.split(/(_{3,})/).map((part, index) => (index % 2 ? box : part));
+  const content = step.markup ? ui.rich(step, step.text, withBox) : [start, gap, end];
+  const text = ui.el("p", { class: `text ${size}`, id: "sentence", ...ui.asStimulus(step) }, content);
   return { box, node: ui.el("div", { class: "stimulus" }, text) };
 }
 

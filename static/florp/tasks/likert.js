@@ -1,4 +1,4 @@
-// A rating from 1 to `points`: a row of buttons while they fit a phone, and a slider beyond that.
+// A rating from 1 to `points`: buttons while they fit a phone, and a slider beyond that.
 
 const MOST_BUTTONS = 11;
 
@@ -7,6 +7,12 @@ export const css = `
 .scale button { flex: 1; min-width: 0; height: 3.75rem; padding: 0; font-size: 1.2rem }
 .scale.many { gap: min(.375rem, .6vw) }
 .scale.many button { border-radius: .5rem; font-size: min(1.2rem, 4.4vw) }
+.scale.labelled button { position: relative; height: auto; min-height: 3.75rem; padding: .5rem .3rem; font-size: 1rem; line-height: 1.25; overflow-wrap: break-word }
+.scale.labelled { flex-direction: column; gap: .5rem }
+@media (min-width: 42rem) { .scale.labelled.short { flex-direction: row } }
+@media (max-width: 41.99rem) { .scale.labelled button { min-height: 3rem } }
+.scale button { position: relative }
+.scale kbd[data-key] { top: .1rem; inset-inline-start: .15rem }
 .ends { display: flex; justify-content: space-between; gap: 2rem; margin: .6rem .15rem; color: var(--quiet) }
 .ends > :last-child { text-align: end }
 .slider { position: relative; height: 3rem; margin: 0 1rem; touch-action: pan-y; cursor: pointer; border-radius: .5rem }
@@ -17,56 +23,68 @@ export const css = `
 .reading span { color: var(--quiet); font-size: .875rem; font-weight: 400 }`;
 
 /** Calls choose(number) as digits are typed. A digit that would pass the top starts a new number. */
-function onNumber(ui, points, choose) {
+function onNumber(ui, { min, max }, choose) {
   let typed = 0;
   ui.onKey((key) => {
     if (key === "Backspace") typed = Math.floor(typed / 10);
-    else if (/^\d$/.test(key)) typed = typed * 10 + +key <= points ? typed * 10 + +key : +key;
+    else if (/^\d$/.test(key)) typed = typed * 10 + +key <= max ? typed * 10 + +key : +key;
     else return;
-    if (typed) choose(typed);
+    if (typed || min <= 0) choose(typed);
   });
 }
 
-function buttons({ points }, ui, reply) {
-  const hasKeys = points <= 9;
+function buttons(step, ui, reply) {
+  const { points, labels, keys } = step;
+  const hasKeys = keys || points <= 9;
   const row = Array.from({ length: points }, (_, index) => {
     const response = index + 1;
     const end = { 1: "low", [points]: "high" }[response];
-    return ui.option({ response, key: hasKeys && `${response}`, "aria-describedby": end }, reply, response);
+    const [key, badge] = keys ? ui.keyOf(keys[index]) : [hasKeys && `${response}`];
+    const label = labels ? ui.el("span", { dir: "auto" }, ui.rich(step, labels[index])) : response;
+    return ui.option({ response, key, "aria-describedby": end }, reply, badge, label);
   });
-  if (!hasKeys) onNumber(ui, points, (number) => row[number - 1].focus());
-  return [
-    ui.el(
-      "div",
-      { class: `scale${hasKeys ? "" : " many"}`, role: "group", "aria-label": ui.page.strings.rating },
-      row,
-    ),
-  ];
+  if (!hasKeys) onNumber(ui, { min: 1, max: points }, (number) => row[number - 1].focus());
+  const fitsARow = labels?.every((label) => label.split(/\s/).every((word) => word.length * points <= 66));
+  const look = labels ? `labelled${fitsARow ? " short" : ""}` : points > 9 ? "many" : "";
+  return ui.el(
+    "div",
+    { class: `scale ${look}`.trim(), role: "group", "aria-label": ui.page.strings.rating },
+    row,
+  );
 }
 
-// A native range input always has a value, and any starting point would pull ratings towards it.
-function slider({ points }, ui, reply, work) {
-  let value = null;
+/**
+ * A line from `min` to `max`, with no mark until one is set. Returns its node, and read() for its value.
+ * A native range input always has a value, and any starting point would pull ratings towards it.
+ */
+export function track({ min, max, step = 1, number = true }, ui, note) {
+  let value;
   const isRtl = document.dir === "rtl";
-  const set = (number) => {
-    value = Math.min(points, Math.max(1, Math.round(number)));
-    readout.textContent = value;
-    track.classList.add("set");
-    track.style.setProperty("--at", `${(100 * (value - 1)) / (points - 1)}%`);
-    track.setAttribute("aria-valuenow", value);
-    track.removeAttribute("aria-valuetext");
-    next.disabled = false;
-    work.setUnentered?.(true);
+  const place = (wanted) => {
+    const steps = Math.round((Math.min(max, Math.max(min, wanted)) - min) / step);
+    value = +(min + steps * step).toFixed(9);
+    readout.textContent = number ? value : "";
+    line.classList.add("set");
+    line.style.setProperty("--at", `${(100 * (value - min)) / (max - min)}%`);
+    line.setAttribute("aria-valuenow", value);
+    line.removeAttribute("aria-valuetext");
+  };
+  const set = (wanted) => {
+    place(wanted);
+    // For an annotator, a kept draft would stand in the way of moving on.
+    if (note.setUnentered) note.setUnentered(true);
+    else note.keep(value);
+    line.dispatchEvent(new Event("input", { bubbles: true }));
   };
   const drag = (event) => {
-    if (!event.buttons) return;
-    const { left, width } = track.getBoundingClientRect();
+    if (!event.buttons || (event.type === "pointermove" && !line.hasPointerCapture(event.pointerId))) return;
+    const { left, width } = line.getBoundingClientRect();
     const share = (event.clientX - left) / width;
-    track.setPointerCapture(event.pointerId);
-    set(1 + (isRtl ? 1 - share : share) * (points - 1));
+    line.setPointerCapture(event.pointerId);
+    set(min + (isRtl ? 1 - share : share) * (max - min));
   };
   const nudge = (event) => {
-    const right = isRtl ? -1 : 1;
+    const [right, all] = [isRtl ? -1 : 1, (max - min) / step + 1];
     const moves = {
       ArrowRight: right,
       ArrowLeft: -right,
@@ -74,50 +92,54 @@ function slider({ points }, ui, reply, work) {
       ArrowDown: -1,
       PageUp: 10,
       PageDown: -10,
-      Home: -points,
-      End: points,
+      Home: -all,
+      End: all,
     };
     if (!(event.key in moves)) return;
     event.preventDefault();
-    set((value ?? points / 2) + moves[event.key]);
+    set((value ?? (min + max - step) / 2) + moves[event.key] * step);
   };
   const readout = ui.el("p", { class: "reading", "aria-hidden": true }, ui.say("slider"));
-  const track = ui.el("div", {
+  const line = ui.el("div", {
     class: "slider",
     role: "slider",
     tabindex: 0,
     "aria-label": ui.page.strings.rating,
     "aria-describedby": "low high",
-    "aria-valuemin": 1,
-    "aria-valuemax": points,
-    "aria-valuenow": 1,
+    "aria-valuemin": min,
+    "aria-valuemax": max,
+    "aria-valuenow": min,
     "aria-valuetext": ui.page.strings.unrated,
     onpointerdown: drag,
     onpointermove: drag,
     onkeydown: nudge,
   });
-  const actions = ui.proceed("continue", (_, event) => value && reply(value, event));
-  const next = actions.firstChild;
-  next.disabled = true;
-  onNumber(ui, points, (number) => {
-    set(number);
-    track.focus();
-  });
-  return [ui.el("div", {}, readout, track), actions];
+  if (number)
+    onNumber(ui, { min, max }, (typed) => {
+      set(typed);
+      line.focus();
+    });
+  if (typeof note.recall() === "number") place(note.recall());
+  return { node: ui.el("div", {}, readout, line), read: () => value };
 }
 
-export default (step, ui, work) =>
+/** The labels under a scale's two ends. Where the step has none, `numbers` stand there. */
+export function ends(step, ui, numbers = []) {
+  const end = (id, index) =>
+    ui.el("span", { id, dir: "auto" }, step[id] ? ui.rich(step, step[id]) : numbers[index]);
+  return ui.el("div", { class: "ends" }, ["low", "high"].map(end));
+}
+
+export default (step, ui, note) =>
   ui.ask((reply) => {
     const { points } = step;
-    const hasButtons = points <= MOST_BUTTONS;
-    const [scale, actions] = (hasButtons ? buttons : slider)(step, ui, reply, work);
-    const end = (id, number) => ui.el("span", { id, dir: "auto" }, step[id] || (!hasButtons && number));
+    const line = points > MOST_BUTTONS && track({ min: 1, max: points }, ui, note);
     return [
       ui.stimulus(step),
       ui.prompt(step),
-      scale,
-      ui.el("div", { class: "ends" }, end("low", 1), end("high", points)),
-      actions,
-      ui.hint(points <= 9 ? "rating_keys" : "rating_number", { points }),
+      line ? line.node : buttons(step, ui, reply),
+      ends(step, ui, line ? [1, points] : []),
+      line && ui.confirm(reply, line),
+      !step.keys && ui.hint(points <= 9 ? "rating_keys" : "rating_number", { points }),
     ];
   });

@@ -1,23 +1,19 @@
-// Several questions on one screen. The response has an entry for each that was answered.
+// A questionnaire, and the short form of its questions: a choice, a number or a text.
 
+export const needs = ["participant/form"];
 const MOST_CHARACTERS = 10_000;
 const LARGEST_NUMBER = 1e15;
 
 export const css = `
-.question { margin: 0 0 1.9rem }
-.question > legend, .question > label:first-child { display: block; margin-bottom: .6rem; padding: 0; font-weight: 600 }
-.question .quiet { font-weight: 400 }
+.question legend, .question > label:first-child { display: block; margin-bottom: .6rem; padding: 0; font-weight: 600 }
 .question [type=text], .question textarea, .radio { width: 100%; min-height: 3rem; padding: .65rem .9rem;
   border: 1px solid var(--edge); border-radius: .75rem; background: var(--card); color: inherit; font: inherit }
 .question .number { max-width: 10rem }
 .radio { display: flex; align-items: center; gap: .75rem; margin-bottom: .5rem; cursor: pointer }
 .radio:has(:checked) { border-color: var(--accent); background: var(--tint) }
 .radio input { flex: none; width: 1.25rem; height: 1.25rem; margin: 0; accent-color: var(--accent) }
-.question button { min-height: 2.25rem; padding: 0 .9rem; font-size: .9rem }
-.question:not(:has(:checked)) button { visibility: hidden }
-.question:has(button) { margin-bottom: .5rem }
-.question [aria-invalid=true] { border-color: var(--wrong) }
-.problem { margin: .4rem 0 0; color: var(--wrong) }`;
+.radio + .clear { margin-top: 0 }
+.question [aria-invalid=true] { border-color: var(--wrong) }`;
 
 /** A number in any script's digits, with a point or a comma. "1,000" could be either, so it is NaN. */
 function readNumber(typed) {
@@ -37,8 +33,8 @@ function readNumber(typed) {
 }
 
 /** The name of the string that says what is wrong with the value, if anything is. */
-function problemWith(value, { type, required, whole, min, max }) {
-  if (value === undefined) return required && "required";
+function problemWith(value, { type, whole, min, max }) {
+  if (type === "choice") return false;
   if (type !== "number") return [...value].length > MOST_CHARACTERS && "too_long";
   if (!(Math.abs(value) < LARGEST_NUMBER)) return "not_number";
   if (whole && !Number.isInteger(value)) return "not_whole";
@@ -46,33 +42,31 @@ function problemWith(value, { type, required, whole, min, max }) {
   return value > (max ?? Infinity) && "too_high";
 }
 
-function radios(question, shared, title, { el, say }) {
-  const inputs = question.choices.map(() =>
-    el("input", { type: "radio", name: shared.id, "aria-describedby": shared["aria-describedby"] }),
-  );
+function radios(question, { el, say }) {
+  const inputs = question.choices.map(() => el("input", { type: "radio", name: question.name }));
   const labels = inputs.map((input, index) =>
     el("label", { class: "radio" }, input, el("bdi", {}, question.choices[index])),
   );
-  const clear = () => {
+  const onclick = () => {
     for (const input of inputs) input.checked = false;
     inputs[0].dispatchEvent(new Event("input", { bubbles: true }));
     inputs[0].focus();
   };
-  const undo = !question.required && el("button", { type: "button", onclick: clear }, say("clear"));
+  const undo = !question.required && el("button", { type: "button", class: "clear", onclick }, say("clear"));
+  const typed = () => inputs.findIndex((input) => input.checked);
   return {
-    node: el("fieldset", { class: "question" }, el("legend", {}, title), labels, undo),
-    input: inputs[0],
-    read: () => question.choices[inputs.findIndex((input) => input.checked)],
-    typed: () => inputs.findIndex((input) => input.checked),
+    nodes: [el("fieldset", {}, el("legend", {}, question.text), labels, undo)],
+    read: () => question.choices[typed()],
+    typed,
     fill: (chosen) => inputs.forEach((input, index) => (input.checked = index === chosen)),
   };
 }
 
-function textBox(question, shared, title, { el }) {
+function textBox(question, { el }) {
   const isNumber = question.type === "number";
   // A phone's number pad may have no minus sign.
   const inputmode = isNumber && (question.min ?? -1) >= 0 && (question.whole ? "numeric" : "decimal");
-  const attributes = { ...shared, dir: "auto", "aria-required": question.required };
+  const attributes = { id: "question", dir: "auto", "aria-required": question.required };
   const input = question.long
     ? el("textarea", { ...attributes, rows: 5 })
     : el("input", { ...attributes, type: "text", class: question.type, inputmode });
@@ -80,64 +74,28 @@ function textBox(question, shared, title, { el }) {
     const typed = input.value.trim();
     if (typed) return isNumber ? readNumber(typed) : input.value;
   };
-  const node = el("div", { class: "question" }, el("label", { for: shared.id }, title), input);
-  return { node, input, read, typed: () => input.value, fill: (text) => (input.value = text) };
+  const nodes = [el("label", { for: "question" }, question.text), input];
+  return { nodes, read, typed: () => input.value, fill: (text) => (input.value = text) };
 }
 
-function field(question, index, ui) {
-  const problem = ui.el("p", { class: "problem", id: `problem-${index}` });
-  const title = [
-    question.text,
-    !question.required && ui.el("span", { class: "quiet" }, " ", ui.say("optional")),
-  ];
-  const shared = { id: `question-${index}`, "aria-describedby": problem.id };
-  const { node, input, read, typed, fill } = (question.type === "choice" ? radios : textBox)(
-    question,
-    shared,
-    title,
-    ui,
-  );
-  const check = () => {
-    const name = problemWith(read(), question);
-    problem.replaceChildren(name ? ui.say(name, { ...question, most: MOST_CHARACTERS }) : "");
-    input.setAttribute("aria-invalid", Boolean(name));
-    return !name;
-  };
-  node.append(problem);
-  node.addEventListener("input", () => problem.textContent && check());
-  return { name: question.name, node, input, read, typed, fill, check };
-}
-
-export default (step, ui, note) =>
+const shortForm = (question, ui, note) =>
   ui.ask((reply) => {
-    const fields = step.questions.map((question, index) => field(question, index, ui));
-    // What has been filled in outlasts a reload.
-    note.recall()?.forEach((typed, index) => fields[index].fill(typed));
-    const oninput = () => note.keep(fields.map(({ typed }) => typed()));
-    const onsubmit = (event) => {
-      event.preventDefault();
-      const [faulty] = fields.filter(({ check }) => !check());
-      if (faulty) {
-        faulty.input.focus({ preventScroll: true });
-        return faulty.node.scrollIntoView({ block: "nearest" });
-      }
-      const entries = fields.map(({ name, read }) => [name, read()]);
-      reply(Object.fromEntries(entries.filter(([, value]) => value !== undefined)), event);
+    const { nodes, read, typed, fill } = (question.type === "choice" ? radios : textBox)(question, ui);
+    if (note.recall() != null) fill(note.recall());
+    for (const node of nodes) node.addEventListener("input", () => note.keep(typed()));
+    const problem = (value) => {
+      const name = problemWith(value, question);
+      return name && ui.say(name, { ...question, most: MOST_CHARACTERS });
     };
-    // Enter would send the form with the later questions unseen.
-    const onkeydown = (event) => {
-      const next = fields[fields.findIndex(({ node }) => node.contains(event.target)) + 1];
-      if (event.key !== "Enter" || !event.target.matches("input") || !next) return;
-      event.preventDefault();
-      next.input.focus();
-    };
-    const actions = ui.el(
-      "div",
-      { class: "actions" },
-      ui.el("button", { class: "primary" }, ui.say("continue")),
-    );
-    const nodes = fields.map(({ node }) => node);
-    return [
-      ui.el("form", { novalidate: true, autocomplete: "off", oninput, onsubmit, onkeydown }, nodes, actions),
-    ];
+    return [nodes, ui.confirm(reply, { read, problem })];
   });
+
+export default async (step, ui, note) => {
+  const withTask = async (each) => [each, each.task ? await ui.loadTask(each.task) : shortForm];
+  const form = ui.arrived["participant/form"].default;
+  const { build, given } = form(await Promise.all(step.questions.map(withTask)), ui, note);
+  let onset;
+  const { rt_ms } = await ui.ask((reply) => ((onset = reply.onset), build(reply)));
+  const { responses, times } = given(onset(), onset() + rt_ms);
+  return { response: responses, rt_ms, screens: [{ times }] };
+};

@@ -1,0 +1,137 @@
+"""What varies at random between people within a trial: drawn names, and shuffled cells."""
+
+import random
+import re
+from collections.abc import Mapping
+from itertools import product
+
+from analysis.columns import fold
+from analysis.errors import FlorpError
+from analysis.formats.tables import parse_table
+from experiments.lists.generate import MAX_ROWS
+from experiments.spec.files.folder import StudyFolder
+from experiments.spec.schema.blocks import TaskBlock
+from experiments.spec.schema.columns import SHUFFLED
+from experiments.task_types.base import MAX_FILE_BYTES, Cells
+
+Deck = list[dict[str, str]]
+"""The rows to draw from. The key "" has the drawn text, and `.gender` a further column of that name."""
+Decks = Mapping[str, Deck]
+"""A block's decks, by the names that are drawn from them."""
+MOST_COMBINATIONS = 100_000
+_NAME = re.compile(r"\{\s*([^{}]*?)\s*\}")
+
+
+def read_deck(folder: StudyFolder, block: TaskBlock, name: str) -> Deck:
+    source = block.with_encoding(block.draw[name])
+    # Several names can come from one table, which then has a header for only one of them.
+    headers = [
+        name,
+        *(other for other, each in block.draw.items() if each == block.draw[name]),
+        "name",
+        "word",
+    ]
+    file = folder.file(source.file, source.encoding, source.sheet)
+    limits = {"max_rows": MAX_ROWS, "max_bytes": MAX_FILE_BYTES}
+    table = parse_table(
+        file.content, file.name, expected=headers, encoding=file.encoding, sheet=file.sheet, **limits
+    )
+    by_folded = {fold(column): column for column in table.columns}
+    if not (own := next((by_folded[fold(each)] for each in headers if fold(each) in by_folded), None)):
+        raise FlorpError(
+            "{file} has no column '{column}'. Write '{column}' above the first entry.",
+            code="no_such_column",
+            file=file.name,
+            column=name,
+        )
+    rows = (
+        {"" if column == own else f".{column}": cell.strip() for column, cell in row.items()}
+        for row in table.to_dict("records")
+    )
+    return list({tuple(row.items()): row for row in rows if row[""]}.values())
+
+
+def drawn_columns(decks: Decks) -> list[str]:
+    return [name + ending for name, deck in decks.items() for ending in (deck[0] if deck else [""])]
+
+
+def deck_name(deck: Deck) -> tuple[str, ...]:
+    """Decks with the same entries are one, so that two names or blocks never draw the same entry."""
+    return tuple(row[""] for row in deck)
+
+
+class Dealer:
+    """Draws for one person's trials."""
+
+    def __init__(self, rng: random.Random) -> None:
+        self._rng, self._left = rng, dict[tuple[str, ...], list[int]]()
+        self._piles: dict[int, list[int]] = {}
+
+    def deal(self, block: TaskBlock, decks: Decks, cells: Cells) -> dict[str, str]:
+        drawn: dict[str, str] = {}
+        for name in names_used(block, cells):
+            drawn |= {name + ending: cell for ending, cell in decks[name][self._next(decks[name])].items()}
+        if groups := [[each for each in group if cells.get(each, "").strip()] for group in block.shuffle]:
+            drawn[SHUFFLED.name] = "|".join(
+                each for one in groups for each in self._rng.sample(one, len(one))
+            )
+        return drawn
+
+    def _next(self, deck: Deck) -> int:
+        if id(deck) not in self._piles:
+            self._piles[id(deck)] = self._left.setdefault(deck_name(deck), [])
+        # A study's decks are large enough for any list. Only a model, which gets every stimulus, runs out.
+        if not (pile := self._piles[id(deck)]):
+            pile += self._rng.sample(range(len(deck)), len(deck))
+        return pile.pop()
+
+
+def names_used(block: TaskBlock, cells: Cells) -> list[str]:
+    """The names that a row's trial draws: those in its screens' options, and those in its own cells."""
+    if not block.draw:
+        return []
+    screens = [screen for screen in block.screens if screen.comes_in(cells)]
+    named = [column for screen in screens for column in (*screen.columns(), *screen.optional_columns())]
+    named += [name for cell in cells.values() for name in _NAME.findall(cell)]
+    return [name for name in block.draw if any(name in (each, each.partition(".")[0]) for each in named)]
+
+
+def with_drawn(block: TaskBlock, cells: Cells, drawn: Cells) -> Cells:
+    """The row as one person gets it. Its own cells may hold a {name} too."""
+    if not drawn:
+        return cells
+    filled = {
+        column: _NAME.sub(lambda found: drawn.get(found[1], found[0]), cell) for column, cell in cells.items()
+    }
+    places = [each for group in block.shuffle for each in group if cells.get(each, "").strip()]
+    order = filter(None, drawn.get(SHUFFLED.name, "").split("|"))
+    return (
+        filled | {place: filled[source] for place, source in zip(places, order, strict=False)} | dict(drawn)
+    )
+
+
+def undrawn(cells: Cells, decks: Decks) -> Cells:
+    """The row with each drawn column standing for itself, as {name}."""
+    return {**cells, **{column: f"{{{column}}}" for column in drawn_columns(decks)}} if decks else cells
+
+
+def every_filling(text: str, decks: Decks) -> list[str]:
+    """All that a text with a {name} can become."""
+    found = {each.partition(".")[0] for each in _NAME.findall(text)} if decks else ()
+    names, count = [name for name in decks if name in found], 1
+    for name in names:
+        count *= len(decks[name])
+    if count > MOST_COMBINATIONS:
+        raise FlorpError(
+            "'{text}' can be drawn in {count:,} ways. Draw it whole, from one table.",
+            code="too_many_draws",
+            text=text,
+            count=count,
+        )
+    texts = []
+    for rows in product(*(decks[name] for name in names)):
+        drawn = {
+            name + ending: cell for name, row in zip(names, rows, strict=True) for ending, cell in row.items()
+        }
+        texts.append(_NAME.sub(lambda each: drawn.get(each[1], each[0]), text) if drawn else text)  # noqa: B023
+    return list(dict.fromkeys(texts))
