@@ -147,6 +147,8 @@ class Analysis(Generic[S]):
     """Runs on the queue for long jobs."""
     sees_excluded: ClassVar[bool] = False
     """Whether the table includes excluded rows."""
+    sees_repeats: ClassVar[bool] = False
+    """Whether the analysis itself leaves out the times of trials that were shown more than once."""
     sees_adjudication: ClassVar[bool] = False
     """Whether `Context.study` includes the adjudicators' decisions."""
     further_sources: ClassVar[tuple[str, ...]] = ()

@@ -35,8 +35,8 @@ class Scale:
     """Whether the responses are typed words, which can be coded."""
     bounds: tuple[float, float] | None = None
     """A slider's lowest and highest value."""
-    labels: tuple[str, ...] = ()
-    """A label for each of `categories`. The responses stay numbers."""
+    labels: tuple[str, ...] = field(default=(), compare=False)
+    """A label for each of `categories`. The responses stay numbers, so an export cannot tell the labels."""
     elements: Literal["", "options", "chunks"] = ""
     """What one answer's several rows are: the options that could be ticked, or the chunks that were read."""
 

@@ -12,6 +12,7 @@ ANALYSES = {
     "validation": "analysis.validation.declaration:Validation",
     "mixed": "analysis.mixed.declaration:Mixed",
     "coding": "analysis.coding.declaration:Coding",
+    "cloze": "analysis.cloze.declaration:Cloze",
     "power": "analysis.power.declaration:Power",
     "norming": "analysis.hsp.norming.declaration:Norming",
     "norming_models": "analysis.hsp.norming_models.declaration:NormingModels",

@@ -20,7 +20,8 @@ from analysis.results import Result
 from analysis.rows.row_types import one_type_of_row
 from analysis.rows.second_sittings import without_second_sittings
 from analysis.rows.selection import Selection, choose_rows, no_rows, plain_table, with_missing_values
-from analysis.rows.subsets import refuse_edited_scale
+from analysis.rows.stated_scales import refuse_edited_scale
+from analysis.rows.trials import reads_first_times, without_repeats
 
 OpenTable = Callable[[str, str], pd.DataFrame | Path]
 """Takes a setting's name and value, and returns the whole table that the value names."""
@@ -51,6 +52,8 @@ def run_analysis(
     table = choose_rows(table, selection, analysis.sees_excluded, notes)
     if not analysis.sees_excluded:
         refuse_edited_scale(table)
+    if not analysis.sees_repeats and reads_first_times([*parsed.columns(), *selection.where]):
+        table = without_repeats(table, notes)
     if not (context.study or analysis.reads_corpus):
         table = with_missing_values(table, selection, parsed.columns(), getattr(parsed, "order", ()), notes)
         # An analysis that judges who counts needs every row.

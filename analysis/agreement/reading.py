@@ -42,6 +42,7 @@ def read_compared(
     if wants_options and value not in rows and "response" in rows:
         value = "response"
     need_column(rows, value, (), "the values to compare", "value")
+    unit = list(dict.fromkeys([*unit, "element"])) if subset.scale and subset.scale.elements else unit
     offered = [] if subset.scale else _offered(rows.drop(columns=[rater, *PLACES], errors="ignore"), value)
     unit = [*unit, *_versions(rows.drop(columns=offered), rater, unit, value, settings, warnings)]
     if wants_options and (options := _options(rows, offered, unit)) is not None:
@@ -108,7 +109,7 @@ def _versions(
 ) -> list[str]:
     if settings.factors is not None:
         require(rows, *settings.factors)
-        return settings.factors
+        return [name for name in settings.factors if name not in unit]
     if "stimulus" in unit and is_judgments_table(rows):
         return []
     found, doubtful = version_columns(rows, rater, [*dict.fromkeys([*unit, *settings.within])], value)

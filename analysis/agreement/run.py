@@ -10,13 +10,14 @@ import pandas as pd
 from analysis.agreement.assessment import Assessment, assess
 from analysis.agreement.declaration import NAMES, UNIT_COLUMNS, AgreementSettings
 from analysis.agreement.pairwise import MIN_SHARED
+from analysis.agreement.subsets import comparable_subsets
 from analysis.base import PERSON_COLUMNS, Context
 from analysis.columns import need_column, require
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import coefficient, counted, listed, spoken
 from analysis.results import Figure, Result
-from analysis.rows.subsets import split_subsets, stack
+from analysis.rows.subsets import stack
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -32,12 +33,11 @@ def run(table: pd.DataFrame, settings: AgreementSettings, context: Context) -> R
             code="rater_is_unit",
             column=rater,
         )
-    first, *others = split_subsets(table, context.study)
+    notes: list[str] = []
+    first, *others = comparable_subsets(table, context.study, settings, notes)
     main = assess(first, rater, unit, settings, context.progress, context.expect)
-    assessments, skipped = [main], []
+    assessments, skipped = [main], notes
     for subset in others:
-        if subset.kind not in ("target", "filler") or subset.is_free_text or subset.is_unanswered:
-            continue
         try:
             assessments.append(assess(subset, rater, unit, settings, context.progress, context.expect))
         except FlorpError as error:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -34,11 +34,20 @@ class Measure:
     limits: tuple[float, float] | None = None
     reference: float | None = None
     """The value at which to draw a dashed line."""
+    ticks: Mapping[int, str] | None = None
+    """A label for each point of a scale. A horizontal axis has room only for those at its ends."""
 
     def set_up(self, axes: Axes, along: str) -> None:
         if self.limits:
             margin = (self.limits[1] - self.limits[0]) * 0.03
             axes.set(**{f"{along}lim": (self.limits[0] - margin, self.limits[1] + margin)})
+        if self.ticks:
+            shown = self.ticks if along == "y" else (min(self.ticks), max(self.ticks))
+            form = "{1}  {0}" if along == "y" else "{0}\n{1}"
+            labels = [
+                form.format(n, wrap(text, 16, 2) if n in shown else "") for n, text in self.ticks.items()
+            ]
+            getattr(axes, f"set_{along}ticks")(list(self.ticks), labels)
         if self.reference is not None:
             line = axes.axvline if along == "x" else axes.axhline
             line(self.reference, color="0.6", linestyle="--", linewidth=0.8, zorder=0)

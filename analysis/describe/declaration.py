@@ -30,3 +30,4 @@ class Describe(Analysis[DescribeSettings]):
     settings = DescribeSettings
     title = "Descriptive statistics"
     topic = "responses"
+    sees_repeats = True

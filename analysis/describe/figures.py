@@ -22,8 +22,13 @@ def figures(
 ) -> Iterator[tuple[str, Figure]]:
     conditions = tables["conditions"]
     about = f" ({judgments.subset.name})" if judgments.subset.name else ""
+    ticks = {int(point): label for point, label in judgments.point_labels.items()}
     for name, columns, measure in (
-        ("means", ["mean", "ci_low", "ci_high"], Measure(f"mean {spoken(value)}", _scale_ends(judgments))),
+        (
+            "means",
+            ["mean", "ci_low", "ci_high"],
+            Measure(f"mean {spoken(value)}", _scale_ends(judgments), ticks=ticks),
+        ),
         ("z_scores", ["mean_z", "z_ci_low", "z_ci_high"], Measure("mean z-score", reference=0)),
         ("accuracy", ["accuracy", "accuracy_ci_low", "accuracy_ci_high"], Measure("accuracy", (0, 1))),
     ):
@@ -36,6 +41,9 @@ def figures(
             caption = f"How the stimuli differ in {measure.title}{about}."
             values = tables["stimuli"][columns[0]].dropna()
             yield f"{name}_by_stimulus", charts.histogram(caption, values, measure, "stimuli")
+    if judgments.is_slider:
+        caption, measure = f"Where the slider was set{about}.", Measure(spoken(value), judgments.ends)
+        yield "responses", charts.histogram(caption, judgments.frame["value"], measure, "judgments")
     if "similarity" in tables:
         choices = tables["choices"].set_index("choice")[["share", "ci_low", "ci_high"]]
         caption = (
@@ -55,7 +63,8 @@ def figures(
         long = tables["responses"]
         shares = long.pivot(columns=judgments.shown_as, values="share")[long[judgments.shown_as].unique()]
         if not judgments.rated or shares.shape[1] <= MAX_SEGMENTS:
-            shares = shares.set_axis(_row_labels(judgments))
+            named = {point: f"{point}: {label}" for point, label in judgments.point_labels.items()}
+            shares = shares.set_axis(_row_labels(judgments)).rename(columns=named)
             yield "responses", charts.shares(f"Shares of the responses{about}.", shares, judgments.rated)
 
 
@@ -95,7 +104,7 @@ def _ranked(caption: str, points: pd.DataFrame, measure: Measure) -> Figure:
 
 def _scale_ends(judgments: Judgments) -> tuple[float, float] | None:
     if judgments.level != "ordinal":
-        return None
+        return judgments.ends if judgments.is_slider else None
     scale, values = judgments.subset.scale, judgments.frame["value"]
     points = pd.to_numeric(pd.Series(scale.categories if scale else ()), errors="coerce").dropna()
     low, high = min([values.min(), *points]), max([values.max(), *points])

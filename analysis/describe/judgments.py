@@ -21,11 +21,13 @@ from analysis.prose import counted
 from analysis.rows.factors import design_factors
 from analysis.rows.missing_values import refuse_stray_codes
 from analysis.rows.subsets import Level, Subset, measured
+from analysis.rows.trials import records
 
 # A factor with one of these names is shown as item_<name>, like a reserved column in the judgments table.
 RESULT_COLUMNS = {
     *("n", "participants", "mean", "sd", "median", "ci_low", "ci_high", "mean_z", "z_ci_low", "z_ci_high"),
     *("mean_ridit", "accuracy", "accuracy_ci_low", "accuracy_ci_high", "response", "option", "share"),
+    "point_label",
 }
 TRUTH = {"true": "1", "false": "0"}
 
@@ -49,6 +51,13 @@ class Judgments:
     """Like `frame`, for the rows that have no condition. They are used only for z-scores and ridits."""
     points: tuple[float, ...] = ()
     """The values that the study's rating scale allows."""
+
+    point_labels: dict[str, str] = field(default_factory=dict)
+    """What the study calls each point of its scale, if it names them."""
+
+    @property
+    def is_slider(self) -> bool:
+        return bool(self.points and self.subset.scale and self.subset.scale.bounds)
 
     @property
     def rated(self) -> bool:
@@ -92,6 +101,8 @@ def prepare(subset: Subset, participant: str | None, settings: DescribeSettings)
     if level != "nominal" and settings.level != "interval" and not subset.scale:
         refuse_stray_codes(values, setting("level", "interval"))
     by = list(dict.fromkeys(settings.by)) or design_factors(subset, [participant, settings.value])
+    if not settings.by and subset.scale and subset.scale.elements == "chunks":
+        by.append("region" if records(rows, "region") and first_present(rows, "region") else "element")
     frame = pd.DataFrame({"value": values})
     frame["participant"] = as_labels(rows[participant]) if participant else range(len(rows))
     if missing := int(frame.isna().any(axis="columns").sum()):
@@ -138,8 +149,9 @@ def prepare(subset: Subset, participant: str | None, settings: DescribeSettings)
     )
     frame["cell"] = ranked.groupby(by).ngroup() if by and len(frame) else 0
     cells = labels.groupby(frame["cell"]).first()
-    if "condition" not in cells and not settings.by and by:
+    if "condition" not in cells and not settings.by and by and first_present(rows, "condition"):
         cells.insert(0, "condition", as_labels(rows["condition"]).groupby(frame["cell"]).first())
+    scale = subset.scale if settings.value == "response" else None
     names = {name: f"item_{name}" for name in by if name in RESULT_COLUMNS}
     return Judgments(
         subset,
@@ -151,13 +163,14 @@ def prepare(subset: Subset, participant: str | None, settings: DescribeSettings)
         warnings,
         tuple(settings.order),
         unplaced,
-        _points(subset.scale) if subset.scale and settings.value == "response" else (),
+        _points(scale) if scale else (),
+        dict(zip(scale.categories, scale.labels, strict=False)) if scale and not settings.order else {},
     )
 
 
 def _points(scale: Scale) -> tuple[float, ...]:
-    if scale.level == "nominal":
-        return ()
+    if scale.level == "nominal" or scale.bounds:
+        return scale.bounds or ()
     cells = pd.Series(scale.categories, dtype="str")
     return tuple(as_numbers(cells) if is_numeric(cells) else range(1, len(cells) + 1))
 

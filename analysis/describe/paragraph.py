@@ -28,8 +28,10 @@ def sentences(
     said = [judgments.subset.sentence(f"{who} {counted(overall['judgments'], 'judgment')}{what}.")]
     conditions = tables["conditions"].assign(_label=judgments.labels).to_dict("records")
     if judgments.rated:
-        order = judgments.order
+        order = judgments.order or tuple(judgments.point_labels.values())
         scale = f", from 1 (“{order[0]}”) to {len(order)} (“{order[-1]}”)," if order else ""
+        if judgments.is_slider:
+            scale = ", on a slider from {:g} to {:g},".format(*judgments.points)
         means = _estimate(overall, "mean") + _by_condition(conditions, "mean")
         said.append(f"The mean {spoken(value)}{scale} was {means}.")
     if judgments.scored:

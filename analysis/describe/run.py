@@ -8,20 +8,26 @@ import numpy as np
 import pandas as pd
 
 from analysis.base import PERSON_COLUMNS, Context
-from analysis.columns import find_column, need_column, require
+from analysis.columns import find_column, first_present, need_column, require
 from analysis.describe import summaries
 from analysis.describe.choices import choice_tables
 from analysis.describe.declaration import DescribeSettings
+from analysis.describe.description import Description
 from analysis.describe.figures import figures
 from analysis.describe.judgments import Judgments, prepare
+from analysis.describe.options import describe_options
 from analysis.describe.paragraph import method, one_of_two, sentences
 from analysis.describe.questionnaire import question_tables
 from analysis.describe.scores import between_people, shared_anchors, standardise
+from analysis.describe.texts import describe_texts
+from analysis.describe.usable_rows import usable_rows
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.results import Result
+from analysis.rows.factors import design_factors
 from analysis.rows.subsets import Subset, split_subsets, stack
+from analysis.rows.trials import records
 
 MAX_CONDITIONS = 10_000
 
@@ -35,13 +41,32 @@ def run(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Re
     result = Result(settings={"participant": participant})
     # Each subset is a copy, so in a large study it pays to leave out the columns that are never read.
     unread = table.columns.intersection(UNREAD).difference(settings.columns(), sort=False)
+    if records(table, "element"):
+        unread = unread.drop("position", errors="ignore")
     subsets = split_subsets(table.drop(columns=unread) if context.study else table, context.study)
-    if settings.value == "response":
-        subsets = [subset for subset in subsets if not subset.is_unanswered] or subsets
-    asked = [subset for subset in subsets if subset.kind == "questionnaire" or subset.is_free_text]
-    described = _prepare_all(
-        [subset for subset in subsets if subset not in asked], participant, settings, result
-    )
+    tables: dict[str, list[tuple[Subset, pd.DataFrame]]] = defaultdict(list)
+    left_out: dict[Subset, list[str]] = {}
+    for whole in subsets:
+        subset, misses, said = usable_rows(whole, participant, settings, context.where)
+        left_out[subset] = said
+        result.warnings += map(subset.note, said)
+        if misses is not None:
+            tables["misses"].append((subset, misses))
+    # A subset that only records a display, or in which every trial was missed, has nothing to describe.
+    subsets = [
+        each
+        for each in left_out
+        if len(each.rows) and (first_present(each.rows, settings.value) or not each.is_unanswered)
+    ] or list(left_out)
+    of_answers = settings.value == "response"
+    asked = [
+        each for each in subsets if each.kind == "questionnaire" or (each.is_free_text and not each.is_text)
+    ]
+    trials = [each for each in subsets if each not in asked]
+    special = [
+        each for each in trials if of_answers and len(each.rows) and (each.has_options or each.is_free_text)
+    ]
+    described = _prepare_all([each for each in trials if each not in special], participant, settings, result)
     if participant:
         _add_scores(described, settings.ridit)
     else:
@@ -53,37 +78,58 @@ def run(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Re
             )
         )
 
-    tables: dict[str, list[tuple[Subset, pd.DataFrame]]] = defaultdict(list)
-    paragraph, over_items, has_intervals = [], [], False
-    for number, judgments in enumerate(described):
-        context.progress(number / len(described), "Describing judgments")
-        subset, overall = judgments.subset, summaries.overall(judgments)
-        own = {"overview": pd.DataFrame([overall])} | _tables(judgments, bool(participant), settings)
-        for name, frame in own.items():
+    prepared = {each.subset: each for each in described}
+    trials = [each for each in trials if each in prepared or each in special]
+    paragraph, over_items = [], []
+    for number, subset in enumerate(trials):
+        context.progress(number / len(trials), "Describing judgments")
+        is_drawn = number == 0 or subset.kind == "target"
+        if subset in prepared:
+            found = _description(prepared[subset], bool(participant), settings, is_drawn)
+        elif subset.has_options:
+            found = describe_options(subset, participant, settings)
+        else:
+            found = describe_texts(subset, participant, settings.by or design_factors(subset, [participant]))
+        for name, frame in ({"overview": pd.DataFrame([found.overall])} | found.tables).items():
             tables[name].append((subset, frame))
-        result.warnings += map(subset.note, [*judgments.warnings, *_warnings(judgments, own)])
+        result.warnings += map(subset.note, found.warnings)
         if number == 0:
-            result.summary = subset.heading | overall
-            result.settings |= {"by": judgments.by, "level": judgments.level}
-        elif subset.keys == described[0].subset.keys | {"kind": "filler"}:
-            result.summary["fillers"] = overall
-        if number == 0 or subset.kind == "target":
+            result.summary = subset.heading | found.overall
+            if subset in prepared:
+                result.settings |= {"by": prepared[subset].by, "level": prepared[subset].level}
+        elif subset.keys == trials[0].keys | {"kind": "filler"}:
+            result.summary["fillers"] = found.overall
+        if is_drawn:
             suffix = f"_{number + 1}" if number else ""
-            result.figures |= {name + suffix: each for name, each in figures(judgments, own, settings.value)}
+            result.figures |= {name + suffix: each for name, each in found.figures.items()}
         if number == 0 or subset.kind in ("target", "filler"):
-            paragraph.append(sentences(judgments, overall, own, settings.value, bool(participant)))
-            over_items += list(summaries.over_items(judgments))
-            has_intervals |= judgments.rated or judgments.scored or bool(one_of_two(judgments, own))
+            paragraph += [found.sentences, *left_out[subset]]
+            over_items += found.over_items
     for subset in asked if "response" in table.columns else ():
         for name, frame in question_tables(subset).items():
             tables[name].append((subset, frame))
-    if not described:
+    if not trials:
         result.summary = _counts(table, participant)
-    result.tables = {name: stack(frames) for name, frames in tables.items()}
-    if has_intervals:
+    result.tables = {name: stack(tables[name]) for name in sorted(tables, key=lambda name: name == "misses")}
+    if over_items:
         paragraph.append(method(bool(participant), over_items))
     result.paragraph = " ".join(paragraph)
     return result
+
+
+def _description(
+    judgments: Judgments, has_people: bool, settings: DescribeSettings, is_drawn: bool
+) -> Description:
+    overall, tables = summaries.overall(judgments), _tables(judgments, has_people, settings)
+    has_intervals = judgments.rated or judgments.scored or one_of_two(judgments, tables)
+    return Description(
+        overall,
+        tables,
+        dict(figures(judgments, tables, settings.value)) if is_drawn else {},
+        sentences(judgments, overall, tables, settings.value, has_people),
+        [*judgments.warnings, *_warnings(judgments, tables)],
+        list(summaries.over_items(judgments)) if has_intervals else [],
+    )
 
 
 def _prepare_all(
@@ -157,7 +203,11 @@ def _tables(judgments: Judgments, has_people: bool, settings: DescribeSettings) 
     frame = judgments.frame
     tables = {"conditions": summaries.by_condition(judgments)}
     on_points = not judgments.rated or frame["value"].nunique() <= summaries.MAX_CATEGORIES
-    if on_points and (judgments.level != "interval" or settings.level or judgments.subset.scale):
+    if (
+        on_points
+        and not judgments.is_slider
+        and (judgments.level != "interval" or settings.level or judgments.subset.scale)
+    ):
         tables["responses"] = summaries.responses(judgments)
     if has_people:
         tables["participants"] = summaries.by_label(judgments, "participant")

@@ -95,6 +95,7 @@ def responses(judgments: Judgments) -> pd.DataFrame:
         shares = clustered_mean(hits, frame["cell"], frame["participant"], True, frame.get("item"))
         piece = {
             judgments.shown_as: label,
+            **({"point_label": judgments.point_labels.get(label)} if judgments.point_labels else {}),
             "n": hits.groupby(frame["cell"]).sum().astype(int),
             "share": shares["mean"],
         }

@@ -56,7 +56,7 @@ class MixedSettings(Settings):
     block: str | None = None
     """The block to model, where a study has several."""
     question: str | None = None
-    """A follow-up question to model instead of the main task."""
+    """The question to model, where a trial asks several."""
 
     @field_validator("formula", "compare")
     @classmethod
@@ -87,4 +87,5 @@ class Mixed(Analysis[MixedSettings]):
     settings = MixedSettings
     title = "Mixed model"
     hypothesis_test = True
+    sees_repeats = True
     slow = True

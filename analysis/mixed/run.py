@@ -107,6 +107,7 @@ def _report(resolved: ResolvedModel, settings: MixedSettings, context: Context) 
     result.figures = figures(fit, result.tables, by, settings.confidence)
     tests = result.tables["lrt" if settings.lrt else "anova"]
     result.method = list(methods_paragraph.method(wald, steps, resolved.default))
+    result.method += resolved.rows.left_out
     result.method += methods_paragraph.tests(wald, tests, bool(settings.lrt))
     result.references = methods_paragraph.references(result.method)
     sentences = [*result.method, *results_paragraph.term_sentences(wald, tests, effects)]

@@ -54,7 +54,7 @@ class PowerSettings(Settings):
     block: str | None = None
     """The block to simulate, where a study has several."""
     question: str | None = None
-    """A follow-up question to simulate instead of the main task."""
+    """The question to simulate, where a trial asks several."""
 
     @field_validator("participants", "items", "factors", "groups", mode="before")
     @classmethod
@@ -74,4 +74,5 @@ class Power(Analysis[PowerSettings]):
 
     settings = PowerSettings
     slow = True
+    sees_repeats = True
     needs_judgments = False

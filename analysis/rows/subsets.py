@@ -18,12 +18,13 @@ from analysis.columns import (
     numbers_with_a_unit,
     unknown_order,
 )
-from analysis.design import LONGEST_SCALE, MAX_POINTS, SCALE_POINTS, Scale, StudyDesign
+from analysis.design import MAX_POINTS, Scale, StudyDesign
 from analysis.errors import FlorpError
 from analysis.messages import Message, as_message, setting
 from analysis.prose import capitalised
 from analysis.rows.large_tables import take_rows
 from analysis.rows.missing_values import refuse_stray_codes
+from analysis.rows.stated_scales import is_typed, scale_of
 
 Level = Literal["nominal", "ordinal", "interval"]
 
@@ -74,12 +75,28 @@ class Subset:
         return self.scale.value == "option" if self.scale else _has_numbers(self.rows, "option")
 
     @property
+    def has_options(self) -> bool:
+        """Whether each answer has a row for every option that could be ticked."""
+        return bool(self.scale and self.scale.elements == "options")
+
+    @property
+    def is_text(self) -> bool:
+        """Whether the responses were written in a text box."""
+        return bool(self.scale and is_typed(self.rows).any())
+
+    @property
+    def is_short_text(self) -> bool:
+        return bool(self.scale and self.scale.typed and self.is_text)
+
+    @property
     def is_free_text(self) -> bool:
-        """Whether a named question takes typed words. Without a study, whether its answers look typed."""
+        """Whether these are long texts, or typed words for a named question. Without a study, a guess."""
+        if self.is_text and not self.is_short_text:
+            return True
         if not self.keys.get("question") or self.is_choice or "response" not in self.rows:
             return False
         if self.scale:
-            return self.scale.level == "nominal" and not self.scale.categories
+            return self.scale.level == "nominal" and not (self.scale.categories or self.scale.elements)
         answers = as_text(self.rows["response"]).dropna()
         varied = answers.nunique() > len(answers) / 3 or answers.str.len().max() > 40
         return bool(varied) and not is_numeric(answers)
@@ -114,11 +131,9 @@ def split_subsets(table: pd.DataFrame, study: StudyDesign | None) -> list[Subset
     subsets = []
     for places in keys.groupby(list(keys), sort=False).indices.values():
         subset = Subset(take_rows(table, places), keys.iloc[places[0]].to_dict())
-        if design := designs.get((subset.keys.get("block", ""), subset.keys.get("question", ""))):
-            subset = replace(subset, scale=design.scale, factors=design.factors)
-        else:
-            subset = replace(subset, scale=stated_scale(subset.rows))
-        subsets.append(subset)
+        design = designs.get((subset.keys.get("block", ""), subset.keys.get("question", "")))
+        scale = scale_of(subset.rows, design.scale if design else None)
+        subsets.append(replace(subset, scale=scale, factors=design.factors if design else ()))
     blocks = list(
         dict.fromkeys([*(block for block, _ in designs), *keys.get("block", pd.Series([""])).unique()])
     )
@@ -127,42 +142,12 @@ def split_subsets(table: pd.DataFrame, study: StudyDesign | None) -> list[Subset
         key=lambda subset: (
             subset.is_unanswered,
             subset.kind not in ("target", "filler"),
+            subset.is_text and subset.is_free_text,
             bool(subset.keys.get("question")),
             list(KINDS).index(subset.kind),
             blocks.index(subset.keys.get("block", "")),
         ),
     )
-
-
-def stated_scale(rows: pd.DataFrame) -> Scale | None:
-    """The long rating scale that an export gives for all of these rows."""
-    if list(rows.columns).count(SCALE_POINTS) != 1:
-        return None
-    stated = pd.to_numeric(rows[SCALE_POINTS].drop_duplicates(), errors="coerce").unique()
-    if len(stated) != 1 or stated[0] not in range(MAX_POINTS + 1, LONGEST_SCALE + 1):
-        return None
-    return Scale("interval", categories=tuple(str(point + 1) for point in range(int(stated[0]))))
-
-
-def long_scale_points(rows: pd.DataFrame) -> pd.Series:
-    """For each row, the length of the long scale that an export gives it, or 0."""
-    cells = rows[SCALE_POINTS] if list(rows.columns).count(SCALE_POINTS) == 1 else pd.Series(0, rows.index)
-    points = pd.to_numeric(cells, errors="coerce")
-    return points.where(points > MAX_POINTS, 0)
-
-
-def refuse_edited_scale(table: pd.DataFrame) -> None:
-    """Refuse to pool the ratings of one question from before and after a change in its scale's length."""
-    if {SCALE_POINTS, "version", *KEYS} <= set(table.columns) and table.columns.is_unique:
-        points = long_scale_points(table).groupby([table["block"], table["question"]], dropna=False)
-        if len(edited := table[points.transform("nunique") > 1]):
-            raise FlorpError(
-                "The scale of block '{block}' was edited, so its ratings cannot be pooled. Choose a version, "
-                "as in {--where:version={version}}.",
-                code="edited_scale",
-                block=edited["block"].iloc[0],
-                version=as_text(edited["version"]).iloc[-1],
-            )
 
 
 def stack(tables: list[tuple[Subset, pd.DataFrame]]) -> pd.DataFrame:

@@ -7,6 +7,9 @@ import pandas as pd
 
 from analysis.columns import require
 from analysis.prose import counted, percent
+from analysis.rows.selection import is_judgments_table
+from analysis.rows.stated_scales import is_typed
+from analysis.rows.trials import TIMED_OUT, is_option, recorded_numbers
 from analysis.validation.rules import (
     Checks,
     FirstPerList,
@@ -38,8 +41,14 @@ def checks(rule: Checks, sample: Sample) -> Ruling:
         criterion = f"getting any of the {what} wrong"
     ruling = Ruling(criterion, asked > 0, what, low=rule.min_accuracy)
     accuracy = right / np.maximum(asked, 1)
+    missed = np.bincount(
+        number, recorded_numbers(sample.table, TIMED_OUT).iloc[scores.index] == 1, len(sample)
+    )
+    if missed.any():
+        ruling.criterion += ", with a missed deadline counted as wrong"
     for each in np.flatnonzero(ruling.judged & (accuracy < rule.min_accuracy)).tolist():
         reason = f"Got {right[each]} of the {asked[each]} {what} right, which is below {least}."
+        reason += f" The deadline passed on {missed[each]:g} of them." if missed[each] else ""
         ruling.failed[each] = Failure(accuracy[each], reason)
     return ruling
 
@@ -55,23 +64,61 @@ def same_answer(rule: SameAnswer, sample: Sample) -> Ruling:
         habits["response_position"] = "Picked the choice in place {} on the screen"
     # Someone who rates everything 7 may still have noticed the checks.
     trials = sample.trials(rule, never=(*NEVER_JUDGED, "check"))
+    if (typed := is_typed(sample.table).to_numpy() & trials).any():
+        # Varied comments are no sign of care in the other answers.
+        trials &= ~typed | ~np.isin(sample.number, sample.number[trials & ~typed])
     for name, habit in habits.items():
-        answers = pd.DataFrame({"number": sample.number, "answer": sample.answers(name)})[trials].dropna()
-        totals = np.bincount(answers["number"], minlength=len(sample))
-        ruling.judged |= totals >= rule.min_trials
-        tallies = answers.groupby(["number", "answer"]).size().rename("times").reset_index()
-        tallies["of"] = totals[tallies["number"]]
-        monotonous = tallies[
-            (tallies["of"] >= rule.min_trials) & (tallies["times"] / tallies["of"] >= rule.share)
-        ]
-        for each, answer, times, total in monotonous.itertuples(index=False):
+        answers = _whole_answers(sample, name, trials, with_options=name == column)
+        overall = _commonest(answers, ["number"], rule)
+        ruling.judged[overall["number"]] = True
+        for each, answer, times, total in overall[overall["times"] / overall["of"] >= rule.share].itertuples(
+            index=False
+        ):
             reason = f"{habit.format(answer[:60])} on {times} of {total} trials."
             ruling.failed.setdefault(each, Failure(times / total, reason))
+        if name == column and is_judgments_table(sample.table) and answers["question"].nunique() > 1:
+            ruling.failed = _habit_for_each_question(answers, rule) | ruling.failed
     return ruling
+
+
+def _whole_answers(sample: Sample, column: str, rows: np.ndarray, with_options: bool) -> pd.DataFrame:
+    """A row for each answer. The options that were ticked together are one answer."""
+    columns = {"number": sample.number, "trial": sample.trial, "question": sample.questions}
+    answers = pd.DataFrame(columns | {"answer": sample.answers(column).array})
+    options = is_option(sample.table).to_numpy()
+    found = answers[rows & ~options]
+    if with_options and (rows & options).any():
+        marks = (sample.answers("element") + " ").where(sample.answers("response") == "1", "")
+        ticks = answers.assign(answer=marks.array)[rows & options].sort_values("answer")
+        sets = ticks.groupby(list(columns))["answer"].sum().str.strip().str.replace(" ", ", ")
+        found = pd.concat([found, ("options " + sets).replace("options ", "no option").reset_index()])
+    return found.dropna()
+
+
+def _commonest(answers: pd.DataFrame, by: list[str], rule: SameAnswer) -> pd.DataFrame:
+    """For each group with enough answers: its commonest `answer`, and the `times` it came out `of` all."""
+    tallies = answers.groupby([*by, "answer"]).size().rename("times").reset_index()
+    tallies["of"] = tallies.groupby(by)["times"].transform("sum")
+    tallies = tallies[tallies["of"] >= rule.min_trials]
+    return tallies.sort_values("times", ascending=False, kind="stable").drop_duplicates(by)
+
+
+def _habit_for_each_question(answers: pd.DataFrame, rule: SameAnswer) -> dict[int, Failure]:
+    """Find whoever kept to one answer for every one of several questions, such as always yes and always 7."""
+    habits = _commonest(answers, ["number", "question"], rule)
+    shares = (habits["times"] / habits["of"]).groupby(habits["number"]).agg(["min", "size"])
+    return {
+        each: Failure(
+            share, f"Kept to one answer for each of {count} questions, on {percent(share)} of trials or more."
+        )
+        for each, share, count in shares[(shares["min"] >= rule.share) & (shares["size"] > 1)].itertuples()
+    }
 
 
 def time_away(rule: TimeAway, sample: Sample) -> Ruling:
     away = sample.numbers("away_ms", sample.rows(rule) & ~sample.kinds().isin(NEVER_JUDGED).to_numpy())
+    # Each row of a trial repeats its time away.
+    away = away[~pd.DataFrame({"trial": sample.trial[away.index], "away": away}).duplicated()]
     number = sample.number[away.index]
     seconds = np.bincount(number, away, minlength=len(sample)) / 1000
     limit = f"{rule.max_seconds:g} s"

@@ -9,3 +9,4 @@ class Validation(Analysis[ValidationSettings]):
     title = "Exclusions"
     topic = "exclusions"
     sees_excluded = True
+    sees_repeats = True

@@ -1,11 +1,11 @@
 """Filling in the settings that were left open, so that the result can be reproduced from an export."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from analysis.columns import first_present, is_numeric
-from analysis.design import QuestionDesign, StudyDesign
+from analysis.design import Scale, StudyDesign
 from analysis.errors import FlorpError
 from analysis.rows.second_sittings import second_sittings
 from analysis.rows.selection import is_judgments_table
@@ -63,34 +63,75 @@ def _complete(
     return rule
 
 
+class Asked(NamedTuple):
+    block: str
+    question: str
+    scale: object
+    """Equal for questions whose answers can be pooled."""
+    is_free_text: bool
+
+
+def _one_scale(rule: PeerAgreement, asked: list[Asked]) -> tuple[PeerAgreement, int | None]:
+    """Answers on different scales cannot be pooled, so the first block with targets sets the scale.
+
+    Returns the rule, kept to the questions on that scale, and the place of the question that set it.
+    """
+    named = [rule.question] if rule.question else rule.where.get("question")
+    blocks, with_main = rule.where.get("block"), {each.block for each in asked if not each.question}
+    read = [
+        each
+        for each in asked
+        if (blocks is None or each.block in blocks)
+        and (each.question in named if named else not (each.question and each.block in with_main))
+    ]
+    if not read:
+        return rule, None
+    first = min(read, key=lambda each: (bool(each.question), bool(each.question) and each.is_free_text))
+    alike = [each for each in read if each.scale == first.scale]
+    where = {}
+    for key in ("block", "question"):
+        kept = list(dict.fromkeys(getattr(each, key) for each in alike))
+        if any(getattr(each, key) not in kept for each in read):
+            where[key], read = kept, [each for each in read if getattr(each, key) in kept]
+    if any(each not in alike for each in read):
+        own = [each.question for each in alike if each.block == first.block]
+        where = {"block": [first.block], "question": own}
+    return rule.model_copy(update={"where": where | rule.where}), asked.index(first)
+
+
 def _compare_in_study(rule: PeerAgreement, study: StudyDesign) -> PeerAgreement:
-    """Answers on different scales cannot be pooled, so the first block with targets sets the scale."""
     blocks = rule.where.get("block") or list(study.lists["block"][study.lists["kind"] == "target"].unique())
-    asked = [question for question in study.questions if question.block in blocks]
-    questions: list[QuestionDesign] = [each for each in asked if each.question == (rule.question or "")]
-    if not (questions := questions or asked):
+    questions = [each for each in study.questions if each.block in blocks and each.scale.elements != "chunks"]
+    asked = [Asked(each.block, each.question, each.scale, _is_words(each.scale)) for each in questions]
+    rule, place = _one_scale(rule, asked)
+    if not questions:
         return _fill(rule, value="response", measure="cohen")
-    scale = questions[0].scale
-    alike = list(dict.fromkeys(each.block for each in questions if each.scale == scale))
-    if any(each.block not in alike for each in questions):
-        rule = rule.model_copy(update={"where": {"block": alike} | rule.where})
+    scale = questions[place or 0].scale
     return _fill(rule, value=scale.value, measure="cohen" if scale.level == "nominal" else "spearman")
 
 
+def _is_words(scale: Scale) -> bool:
+    return scale.level == "nominal" and scale.value == "response" and not (scale.categories or scale.elements)
+
+
 def _compare_in_file(rule: PeerAgreement, table: pd.DataFrame) -> PeerAgreement:
-    subsets = split_subsets(table, None) if is_judgments_table(table) and "block" in table else []
-    asked = [each for each in subsets if each.kind == "target" and not each.is_unanswered]
-    asked = [each for each in asked if each.keys.get("question", "") == (rule.question or "")]
-    # As in the study, the first block with targets sets the scale.
-    if "response" in table and asked and "block" not in rule.where:
-        scales = {
-            each.keys["block"]: (each.scale, each.is_choice, is_numeric(each.rows["response"]))
-            for each in asked
-        }
-        alike = [block for block, scale in scales.items() if scale == scales[asked[0].keys["block"]]]
-        if len(alike) < len(scales):
-            rule = rule.model_copy(update={"where": {"block": alike} | rule.where})
-        table = asked[0].rows
+    is_export = is_judgments_table(table) and "block" in table and "response" in table
+    subsets = split_subsets(table, None) if is_export else []
+    subsets = [each for each in subsets if each.kind == "target" and not each.is_unanswered]
+    asked = [
+        Asked(
+            each.keys["block"],
+            each.keys.get("question", ""),
+            (each.scale, each.is_choice, is_numeric(each.rows["response"])),
+            each.is_free_text,
+        )
+        for each in subsets
+    ]
+    rule, place = _one_scale(rule, asked)
+    if place is not None:
+        table = subsets[place].rows
+        if (scale := subsets[place].scale) and scale.level == "nominal" and rule.value in (None, "response"):
+            return _fill(rule, value="response", measure="cohen")
     choices = "option" in table.columns and table["option"].notna().mean() > 0.5
     rule = _fill(rule, value="option" if choices else "response")
     if rule.measure or rule.value not in table.columns:

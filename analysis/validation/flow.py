@@ -52,10 +52,13 @@ def draw_flow(figure: Figure, *, counts: pd.DataFrame, total: int, noun: str) ->
         if level:
             axes.annotate("", (LEFT, level - 0.17), (LEFT, level - 1), arrowprops=arrow)
     for level, step in enumerate(counts.itertuples()):
-        lost = bool(step.excluded or step.excluded_trials)
+        chunks = getattr(step, "excluded_chunks", 0)
+        lost = bool(step.excluded or step.excluded_trials or chunks)
         details = [f"{step.excluded:,} excluded"] if step.excluded or not lost else []
         if step.excluded_trials:
             details.append(f"{counted(step.excluded_trials, 'trial')} dropped")
+        if chunks:
+            details.append(f"{counted(chunks, 'reading time')} dropped")
         if step.waiting:
             details.append(f"{step.waiting:,} waiting")
         if step.not_judged:

@@ -18,7 +18,7 @@ class Verdict(NamedTuple):
     excluded: bool
     exclusion_reason: str
     excluded_trials: dict[str, str]
-    """The reason for each dropped trial, by its position."""
+    """The reason for each dropped trial by its position, and for each chunk by position/question/element."""
     is_settled: bool
     """Whether the verdict is final, and no later verdict needs this participation's answers."""
 
@@ -62,5 +62,8 @@ def judge_finishers(table: pd.DataFrame, everyone: pd.DataFrame, context: Contex
         found[int(row["participation"])] = Verdict(row["excluded"], reason, {}, row["settled"])
     for row in excluded_trial_table(verdicts, with_rows=False).to_dict("records"):
         trials = found[int(row["participation"])].excluded_trials
-        trials[str(int(row["position"]))] = f"{row['rule']}: {row['reason']}"
+        key = str(int(row["position"]))
+        if pd.notna(row.get("element")):
+            key += f"/{'' if pd.isna(row['question']) else row['question']}/{row['element']}"
+        trials[key] = f"{row['rule']}: {row['reason']}"
     return Judged(found, any(step.fault for step in verdicts.steps))

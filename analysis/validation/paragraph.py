@@ -66,9 +66,13 @@ def _exclusions(verdicts: Verdicts) -> str:
 def _dropped_trials(verdicts: Verdicts) -> list[str]:
     sample, phrases = verdicts.sample, []
     trials = len(np.unique(sample.trial[~verdicts.excluded[sample.number]]))
+    chunks = int(sample.is_chunk[~verdicts.excluded[sample.number]].sum())
     for index, step in enumerate(verdicts.steps):
         if step.has_judged and step.ruling.trial_criterion:
-            dropped = len(verdicts.dropped_by(index))
-            amount = f"{counted(dropped, 'trial')} ({percent(dropped / trials)})" if dropped else "no trials"
+            found = zip(
+                verdicts.count_dropped(index), ("trial", "reading time"), (trials, chunks), strict=True
+            )
+            amounts = [f"{counted(n, noun)} ({percent(n / total)})" for n, noun, total in found if n]
+            amount = listed(amounts) or "no trials"
             phrases.append(f"{amount} for {step.ruling.trial_criterion}")
     return phrases

@@ -7,6 +7,7 @@ from analysis.agreement.pairwise import pair_table
 from analysis.columns import require
 from analysis.messages import Message
 from analysis.prose import coefficient, counted
+from analysis.rows.trials import is_element
 from analysis.validation.chance import cutoffs_above_chance, guessers_reach, lowest_real_mean
 from analysis.validation.fences import decision_times, nth_time, tukey_fences
 from analysis.validation.rules import SMALLEST_SAMPLE, PeerAgreement
@@ -132,6 +133,8 @@ def _answers(rule: PeerAgreement, sample: Sample) -> pd.DataFrame:
     listed = settings.list_column in sample.table.columns or settings.list_column != "list"
     lists = pd.factorize(sample.attribute(settings.list_column))[0] if listed else np.zeros(len(sample), int)
     stimuli = sample.text(settings.unit) + "\n" + sample.text("question").fillna("")
+    if (elements := is_element(sample.table)).any():
+        stimuli += "\n" + sample.answers("element").where(elements, "")
     values = sample.text(rule.value).reset_index(drop=True)[rows]
     if rule.measure == "spearman":
         values = sample.numbers(rule.value, rows).reindex(values.index)

@@ -26,7 +26,7 @@ class ReadsAnswers(Declaration):
 
     rule: str
     question: str | None = None
-    """Read the answers to this follow-up question."""
+    """Read the answers to this question, in place of each trial's main one."""
     where: dict[str, Values] = {}
     """Read only the rows with these values, such as {block: main}."""
 
@@ -93,6 +93,17 @@ class TimeAway(ReadsAnswers):
     """The longest total time away that passes."""
 
 
+class TypedByHand(ReadsAnswers):
+    """Excludes whoever pasted most of their written answers, or had them appear with no typing.
+
+    Composition, dictation and a phone's suggestions count as typing.
+    """
+
+    rule: Literal["typed_by_hand"]
+    max_share: float = Field(default=0.5, ge=0, lt=1)
+    """The largest share of a person's characters that may have been pasted, or have appeared untyped."""
+
+
 class RtProfile(Fenced, NeedsSample):
     """A rule on one statistic of each person's log times."""
 
@@ -117,7 +128,10 @@ class RtSpread(RtProfile):
 
 
 class RtTrial(Fenced):
-    """Drops each trial whose log response time lies outside that participant's own Tukey fence."""
+    """Drops each trial whose log response time lies outside that participant's own Tukey fence.
+
+    Each question has its own fences. In word-by-word reading, single words or phrases are dropped.
+    """
 
     rule: Literal["rt_trial"]
     side: Side = "low"
@@ -125,7 +139,10 @@ class RtTrial(Fenced):
 
 
 class RtFloor(ReadsAnswers):
-    """Drops each trial that was answered faster than a fixed time."""
+    """Drops each trial that was answered faster than a fixed time.
+
+    It applies to the words or phrases of word-by-word reading only if `question` or `where` names them.
+    """
 
     rule: Literal["rt_floor"]
     min_ms: float = Field(gt=0)
@@ -180,6 +197,7 @@ Rule = Annotated[
     | FirstPerList
     | SameAnswer
     | TimeAway
+    | TypedByHand
     | RtMedian
     | RtSpread
     | RtTrial

@@ -43,6 +43,11 @@ def run(table: pd.DataFrame, settings: ValidationSettings, context: Context) -> 
             "waiting_rules": list(counts["rule"][counts["waiting"] > 0]),
             "judgments": len(sample.table),
             "excluded_trials": int(counts["excluded_trials"].sum()),
+            **(
+                {"excluded_chunks": int(counts["excluded_chunks"].sum())}
+                if "excluded_chunks" in counts
+                else {}
+            ),
             "judgments_kept": int(verdicts.kept_rows.sum()),
         },
         tables={
@@ -96,6 +101,9 @@ def excluded_trial_table(verdicts: Verdicts, *, with_rows: bool) -> pd.DataFrame
     rows = table.pop("row").to_numpy(int)
     table.insert(0, "participation", sample.ids[sample.number[rows]])
     table.insert(1, "position", _positions(sample, rows).array)
+    if sample.is_chunk.any():
+        for place, name in enumerate(("question", "element"), 2):
+            table.insert(place, name, sample.answers(name).iloc[rows].where(sample.is_chunk[rows]).array)
     return table.assign(row=sample.table.index[rows]) if with_rows else table
 
 
@@ -111,7 +119,7 @@ def _counts(verdicts: Verdicts) -> pd.DataFrame:
         (
             step.rule.rule,
             verdicts.excluded_by(index).sum(),
-            len(verdicts.dropped_by(index)),
+            *verdicts.count_dropped(index),
             (step.waiting & verdicts.waiting).sum(),
             _unjudged(step, verdicts).sum(),
             step.ruling.low,
@@ -120,12 +128,12 @@ def _counts(verdicts: Verdicts) -> pd.DataFrame:
         for index, step in enumerate(verdicts.steps)
     ]
     if verdicts.manually_excluded.any():
-        rows.append((RESEARCHER, verdicts.manually_excluded.sum(), 0, 0, 0, None, None))
-    whole = ["excluded", "excluded_trials", "waiting", "not_judged"]
+        rows.append((RESEARCHER, verdicts.manually_excluded.sum(), 0, 0, 0, 0, None, None))
+    whole = ["excluded", "excluded_trials", "excluded_chunks", "waiting", "not_judged"]
     table = pd.DataFrame(rows, columns=["rule", *whole, "low", "high"])
     table = table.astype(dict.fromkeys(whole, int) | {"low": float, "high": float})
     table.insert(2, "remaining", len(verdicts.sample) - table["excluded"].cumsum())
-    return table
+    return table if verdicts.sample.is_chunk.any() else table.drop(columns="excluded_chunks")
 
 
 def _unjudged(step: Step, verdicts: Verdicts) -> np.ndarray:

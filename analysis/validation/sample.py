@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,6 +11,9 @@ import pandas as pd
 from analysis.columns import as_numbers, as_text, first_present, require
 from analysis.errors import FlorpError, suggestion
 from analysis.messages import Message
+from analysis.ranges import parse_range
+from analysis.rows.selection import is_judgments_table
+from analysis.rows.trials import PLAYBACK_FAILED, is_chunk, is_element, recorded_numbers
 from analysis.validation.rules import ReadsAccuracy, ReadsAnswers
 from analysis.validation.settings import ValidationSettings
 
@@ -35,7 +39,9 @@ class Sample:
     members: np.ndarray
     """For each participation, whether no earlier rule has excluded it."""
     undropped: np.ndarray
-    """For each row, whether no rule has dropped its trial."""
+    """For each row, whether no rule has dropped it."""
+    is_chunk: np.ndarray
+    """For each row, whether it holds the time of one word or phrase."""
 
     @classmethod
     def of(cls, table: pd.DataFrame, settings: ValidationSettings) -> Self:
@@ -43,10 +49,33 @@ class Sample:
         number, ids = pd.factorize(_identifiers(table, settings.participation or settings.participant))
         everyone, every_row = np.ones(len(ids), bool), np.ones(len(table), bool)
         trial = np.arange(len(table))
-        has_follow_ups = settings.position == "position" and first_present(table, "question")
-        if has_follow_ups and not table["position"].hasnans:
+        has_several_rows = first_present(table, "question") or is_element(table).any()
+        if settings.position == "position" and has_several_rows and not table["position"].hasnans:
             trial = pd.factorize(table["position"])[0] * len(ids) + number
-        return cls(table, settings, np.asarray(ids), number, trial, everyone, every_row)
+        return cls(
+            table, settings, np.asarray(ids), number, trial, everyone, every_row, is_chunk(table).to_numpy()
+        )
+
+    @cached_property
+    def part(self) -> np.ndarray:
+        """For each row, a code for what is dropped with it: its trial, or a chunk by itself."""
+        return np.where(self.is_chunk, -1 - np.arange(len(self.trial)), self.trial)
+
+    @cached_property
+    def questions(self) -> np.ndarray:
+        return pd.factorize(self.text("question"), use_na_sentinel=False)[0]
+
+    @cached_property
+    def block_sittings(self) -> np.ndarray:
+        """For each row, a code for its participation and, in a study, its block."""
+        if not is_judgments_table(self.table):
+            return self.number
+        return pd.factorize(self.text("block"), use_na_sentinel=False)[0] * len(self) + self.number
+
+    def without(self, rows: Collection[int]) -> np.ndarray:
+        """`undropped` once these rows have been dropped, each with its trial unless it is a chunk."""
+        parts = self.part[list(rows)]
+        return self.undropped & ~np.isin(self.part, parts) & ~np.isin(self.trial, parts)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -114,8 +143,7 @@ class Sample:
         if rule.question is None and "question" not in rule.where:
             main = self.text("question").isna().to_numpy()
             # Where a task names all of its questions, none of them is a follow-up.
-            has_main = np.bincount(self.number[rows & main], minlength=len(self)) > 0
-            rows &= main | ~has_main[self.number]
+            rows &= main | ~np.isin(self.block_sittings, self.block_sittings[rows & main & ~self.is_chunk])
         return rows & self.undropped
 
     def numbers(self, column: str, rows: np.ndarray) -> pd.Series:
@@ -147,17 +175,20 @@ class Sample:
                 row=wrong.index[0],
                 wrong=wrong.iloc[0],
             )
-        return scores.set_axis(np.flatnonzero(rows))
+        scores = scores.set_axis(np.flatnonzero(rows))
+        if (options := (is_element(self.table).to_numpy() & ~self.is_chunk)[rows]).any():
+            # An answer with a row for each option counts once, and is right only if all of them are.
+            answers = scores.groupby([self.trial[rows], self.questions[rows]])
+            scores = scores.mask(options, answers.transform("min"))[~options | (answers.cumcount() == 0)]
+        return scores
 
     def _accepted(self) -> pd.Series:
         """Score a table that has no `correct` by its column `accept`, which lists the passing answers."""
         column = self.settings.value or "response"
         require(self.table, column)
-        pairs = zip(self.answers(column).fillna(""), self.answers("accept").fillna(""), strict=True)
-        scores = [
-            str(int(answer in map(str.strip, accept.split("|")))) if accept else None
-            for answer, accept in pairs
-        ]
+        keys = self.answers("accept").mask(recorded_numbers(self.table, PLAYBACK_FAILED) == 1)
+        pairs = zip(self.table.index, self.answers(column).fillna(""), keys.fillna(""), strict=True)
+        scores = [str(int(_passes(answer, accept, row))) if accept else None for row, answer, accept in pairs]
         return pd.Series(scores, index=self.table.index, dtype="str")
 
     def misspelt(self, rule: ReadsAnswers) -> str:
@@ -213,6 +244,23 @@ class Ruling:
     warnings: list[str] = field(default_factory=list)
     pairs: pd.DataFrame | None = None
     """The pairings behind a verdict on agreement."""
+
+
+def _passes(answer: str, accept: str, row: object) -> bool:
+    """Whether the answer is one that `accept` lists, or a number in one of its ranges."""
+    listed = [each.strip() for each in accept.split("|")]
+    ranges = [ends for ends in map(parse_range, listed) if ends]
+    if any(low > high for low, high in ranges):
+        raise FlorpError(
+            "In row {row}, 'accept' holds '{accept}', which runs backwards. Put the lower number first.",
+            code="bad_accept",
+            row=row,
+            accept=accept,
+        )
+    if answer in listed or not ranges:
+        return answer in listed
+    number = pd.to_numeric(answer.replace(",", ".").replace("−", "-"), errors="coerce")
+    return any(low <= number <= high for low, high in ranges)
 
 
 def _filters(rule: ReadsAnswers) -> dict[str, list[str]]:

@@ -43,6 +43,7 @@ class ValidationSettings(Settings):
             *(self.participant, self.participation, self.unit, self.value, self.list_column, self.position),
             *(self.rt, "participation", "stimulus", "item", "option", "response", "position", "trial"),
             *("kind", "question", "correct", "accept", "response_position", "away_ms", "condition"),
+            *("input_events", "pasted_characters", "times_shown"),
         ]
         for rule in self.rules:
             if isinstance(rule, ReadsAnswers):

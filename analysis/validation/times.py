@@ -5,9 +5,11 @@ import pandas as pd
 
 from analysis.messages import Message
 from analysis.prose import counted, percent
+from analysis.rows.selection import is_judgments_table
 from analysis.validation.fences import decision_times, nth_time, tukey_fences
 from analysis.validation.rules import SMALLEST_SAMPLE, Fenced, RtFloor, RtMedian, RtSpread, RtTrial
 from analysis.validation.sample import Failure, Ruling, Sample
+from analysis.validation.timed_rows import read_times
 
 BEYOND = {
     "low": "below the low Tukey fence",
@@ -18,36 +20,46 @@ TIMED_TRIALS = counted(SMALLEST_SAMPLE, "timed trial")
 
 
 def rt_floor(rule: RtFloor, sample: Sample) -> Ruling:
-    times = sample.numbers(sample.settings.rt, sample.trials(rule))
+    times, notes = read_times(rule, sample)
     fast = times[times < rule.min_ms]
     timed = np.bincount(sample.number[times.index], minlength=len(sample))
     floor = f"{rule.min_ms:,g} ms"
     ruling = Ruling(
         "", timed > 0, "response times", trial_criterion=f"taking less than {floor}", low=rule.min_ms
     )
+    ruling.warnings = notes
     for row, time in fast.items():
         ruling.dropped[row] = Failure(time, f"Answered in {time:,g} ms, which is less than {floor}.")
     if rule.max_share is not None:
-        ruling.criterion = f"answering more than {percent(rule.max_share)} of the trials in less than {floor}"
+        what = "words or phrases" if sample.is_chunk[times.index].any() else "trials"
+        ruling.criterion = f"answering more than {percent(rule.max_share)} of the {what} in less than {floor}"
         rushed = np.bincount(sample.number[fast.index], minlength=len(sample))
         shares = rushed / np.maximum(timed, 1)
         for each in np.flatnonzero(shares > rule.max_share).tolist():
-            reason = f"Answered {rushed[each]} of {timed[each]} trials in less than {floor}."
+            reason = f"Answered {rushed[each]} of {timed[each]} {what} in less than {floor}."
             ruling.failed[each] = Failure(shares[each], reason)
     return ruling
 
 
 def rt_trial(rule: RtTrial, sample: Sample) -> Ruling:
-    logs, warnings = _log_times(rule, sample)
+    times, notes = read_times(rule, sample)
+    criterion = f"a log response time {BEYOND[rule.side]} of that person's times{_width(rule)}"
+    ruling = Ruling("", np.zeros(len(sample), bool), TIMED_TRIALS, trial_criterion=criterion, warnings=notes)
+    if rule.side == "high":
+        ruling.warnings += _impossible(rule, times)
+    # In another program's table, a column of questions may hold each trial's own words.
+    questions = sample.questions * is_judgments_table(sample.table)
+    for _, own in times.groupby((2 * questions + sample.is_chunk)[times.index]):
+        _drop_beyond_fences(rule, own, sample, ruling)
+    return ruling
+
+
+def _drop_beyond_fences(rule: RtTrial, times: pd.Series, sample: Sample, ruling: Ruling) -> None:
+    logs = np.log(times[times > 0])
     profiles = _profiles(logs, sample)
     low, high = tukey_fences(profiles["q1"].to_numpy(), profiles["q3"].to_numpy(), rule.iqrs, rule.side)
-    ruling = Ruling(
-        "",
-        profiles["q1"].notna().to_numpy() & sample.members,
-        TIMED_TRIALS,
-        trial_criterion=f"a log response time {BEYOND[rule.side]} of that person's times{_width(rule)}",
-        warnings=warnings,
-    )
+    judged = profiles["q1"].notna().to_numpy() & sample.members
+    ruling.judged |= judged
     number = sample.number[logs.index]
     for row, log in logs[(logs < low[number]) | (logs > high[number])].items():
         each = sample.number[row]
@@ -56,16 +68,14 @@ def rt_trial(rule: RtTrial, sample: Sample) -> Ruling:
         ruling.dropped[row] = Failure(round(np.exp(log), 3), reason)
     if rule.side != "high":
         # Times of 0 or less have no logarithm, and lie below any fence.
-        times = sample.numbers(sample.settings.rt, sample.trials(rule))
-        for row, time in times[(times <= 0) & ruling.judged[sample.number[times.index]]].items():
+        for row, time in times[(times <= 0) & judged[sample.number[times.index]]].items():
             ruling.dropped[row] = Failure(time, f"Answered in {time:g} ms, below this person's fence.")
-        ruling.warnings = []
-    return ruling
 
 
 def rt_profile(rule: RtMedian | RtSpread, sample: Sample) -> Ruling:
-    logs, warnings = _log_times(rule, sample)
-    profiles = _profiles(logs, sample)
+    times, warnings = read_times(rule, sample)
+    warnings += _impossible(rule, times)
+    profiles = _profiles(np.log(times[times > 0]), sample)
     median = isinstance(rule, RtMedian)
     values = (profiles["median"] if median else profiles["q3"] - profiles["q1"]).to_numpy()
     judged = ~np.isnan(values) & sample.members
@@ -111,8 +121,7 @@ def _width(rule: Fenced) -> str:
     return "" if rule.iqrs == 1.5 else f" ({rule.iqrs:g} interquartile ranges beyond the quartile)"
 
 
-def _log_times(rule: Fenced, sample: Sample) -> tuple[pd.Series, list[str]]:
-    times = sample.numbers(sample.settings.rt, sample.trials(rule))
+def _impossible(rule: Fenced, times: pd.Series) -> list[str]:
     warnings: list[str] = []
     if impossible := int((times <= 0).sum()):
         warnings.append(
@@ -124,7 +133,7 @@ def _log_times(rule: Fenced, sample: Sample) -> tuple[pd.Series, list[str]]:
                 times=counted(impossible, "time"),
             )
         )
-    return np.log(times[times > 0]), warnings
+    return warnings
 
 
 def _profiles(logs: pd.Series, sample: Sample) -> pd.DataFrame:

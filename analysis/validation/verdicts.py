@@ -24,6 +24,7 @@ JUDGES = {
     "first_per_participant": "conduct:first_per_participant",
     "same_answer": "conduct:same_answer",
     "time_away": "conduct:time_away",
+    "typed_by_hand": "typing_by_hand:typed_by_hand",
     "rt_median": "times:rt_profile",
     "rt_spread": "times:rt_profile",
     "rt_trial": "times:rt_trial",
@@ -106,10 +107,17 @@ class Verdicts:
         return (self.failed_step == step) & ~self.manually_excluded & ~self.restored
 
     def dropped_by(self, step: int) -> list[int]:
-        """A row for each trial that a step dropped from the participations that are kept."""
+        """A row for each trial or chunk that a step dropped from the participations that are kept."""
         rows = np.array(sorted(self.steps[step].ruling.dropped), int)
         rows = rows[~self.excluded[self.sample.number[rows]]]
-        return rows[~pd.Index(self.sample.trial[rows]).duplicated()].tolist()
+        parts = self.sample.part[rows]
+        went_with_trial = self.sample.is_chunk[rows] & np.isin(self.sample.trial[rows], parts)
+        return rows[~pd.Index(parts).duplicated() & ~went_with_trial].tolist()
+
+    def count_dropped(self, step: int) -> tuple[int, int]:
+        """How many whole trials a step dropped, and how many single chunks."""
+        chunks = self.sample.is_chunk[self.dropped_by(step)]
+        return int((~chunks).sum()), int(chunks.sum())
 
     @property
     def kept_rows(self) -> np.ndarray:
@@ -135,7 +143,7 @@ class Verdicts:
                 self.failed_step[each], self._failed_at[each] = len(self.steps), decided_at[each]
         if not (sample.settings.sequential and isinstance(rule, NeedsSample)):
             members[list(ruling.failed)] = False
-        undropped = sample.undropped & ~np.isin(sample.trial, sample.trial[list(ruling.dropped)])
+        undropped = sample.without(ruling.dropped)
         self._undecided |= np.isinf(decided_at)
         self.steps.append(Step(rule, ruling, sample, np.isinf(decided_at), fault))
         return replace(sample, members=members, undropped=undropped)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from experiments.lists.between import groups_of_lists
 from experiments.lists.levels import Cell, cells
 from experiments.lists.settings import ListDesign
 from experiments.lists.verify import Lists
@@ -20,8 +21,10 @@ def balance_table(
         ("list", range(1, len(lists) + 1)),
         ("rows", [len(rows) for rows in lists]),
     ]
+    people = groups_of_lists(table, design, lists)
+    columns += [(factor, [each[factor] for each in people]) for factor in design.between_participants]
     room = _MOST_COLUMNS
-    groups = [design.factors, *design.balance]
+    groups = [design.within_lists, *design.balance]
     for group in (group for place, group in enumerate(groups) if group and group not in groups[:place]):
         keys = cells(table, group)
         levels = list(dict.fromkeys(keys))
@@ -30,7 +33,7 @@ def balance_table(
             room -= len(levels)
             columns += [(_heading(group, level, design), [c[level] for c in counts]) for level in levels]
         else:
-            label = "condition" if group == design.factors else "+".join(group)
+            label = "condition" if group == design.within_lists else "+".join(group)
             columns.append((f"per {label}", [_extent(count, len(levels)) for count in counts]))
     if word_columns:
         words = cells(table, word_columns)
@@ -48,7 +51,7 @@ def balance_table(
 
 def _heading(group: Sequence[str], level: Cell, design: ListDesign) -> str:
     condition = "/".join(level)
-    plain = group == design.factors and condition not in ("", "list", "rows")
+    plain = group == design.within_lists and condition not in ("", "list", "rows")
     return condition if plain else f"{'/'.join(group)}={condition}"
 
 

@@ -16,10 +16,13 @@ from experiments.lists.wording import cell_named, rows_named
 Items = dict[str, dict[Cell, list[int]]]
 
 
-def latin_square(table: pd.DataFrame, item: str, factors: Sequence[str], name: str) -> list[list[int]]:
+def latin_square(
+    table: pd.DataFrame, item: str, factors: Sequence[str], name: str, between_items: Sequence[str] = ()
+) -> list[list[int]]:
     refuse_empty(table, [item, *factors], name)
     items: Items = defaultdict(lambda: defaultdict(list))
-    for offset, (key, cell) in enumerate(zip(table[item].tolist(), cells(table, factors), strict=True)):
+    versions_of = cells(table, factors) or [()] * len(table)
+    for offset, (key, cell) in enumerate(zip(table[item].tolist(), versions_of, strict=True)):
         items[key][cell].append(offset)
     usage = Counter(cell for versions in items.values() for cell in versions)
     faulty = [key for key, versions in items.items() if [*map(len, versions.values())] != [1] * len(usage)]
@@ -35,10 +38,13 @@ def latin_square(table: pd.DataFrame, item: str, factors: Sequence[str], name: s
             count=len(conditions),
             limit=MAX_LISTS,
         )
+    # With each level's items side by side, the conditions take turns evenly both within it and overall.
+    level_of = dict(zip(table[item].tolist(), cells(table, between_items), strict=False))
+    in_turn = [items[key] for key in sorted(items, key=lambda key: level_of.get(key, ()))]
     return [
         sorted(
             versions[conditions[(place + shift) % len(conditions)]][0]
-            for place, versions in enumerate(items.values())
+            for place, versions in enumerate(in_turn)
         )
         for shift in range(len(conditions))
     ]
@@ -82,7 +88,7 @@ def _fault(table: pd.DataFrame, item: str, factors: Sequence[str], items: Items,
         if cell not in expected:
             faults.append(f"has {cell_named(factors, cell)} ({rows}), which most items lack")
         elif len(offsets) > 1:
-            faults.append(f"has {cell_named(factors, cell)} more than once ({rows})")
+            faults.append(f"has {cell_named(factors, cell) or 'a row'} more than once ({rows})")
         if len(faults) == 2:
             break
     if missing := [cell_named(factors, cell) for cell in usual if cell not in versions]:
@@ -134,8 +140,8 @@ def _between_items(table: pd.DataFrame, factor: str, item: str) -> str | None:
         return None
     return fault_message(
         "{found} and no other level, and every item has just one. A Latin square rotates only "
-        "factors that vary within an item: take '{factor}' out of {key factors}. It stays a "
-        "column of the results.",
+        "factors that vary within an item: take '{factor}' out of {key factors}, and name it in "
+        "{key between_items}.",
         code="factor_between_items",
         found=_first_with(table, factor, table[factor].iloc[0], item),
         factor=factor,

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from math import prod
 
 import pandas as pd
@@ -9,12 +10,20 @@ import pandas as pd
 from analysis.fault_locations import file_fault
 from analysis.messages import Message
 from analysis.prose import counted, some
+from experiments.lists.between import (
+    check_between_factors,
+    design_of_one_group,
+    groups_of_lists,
+    refuse_mixed_lists,
+    rows_by_group,
+    too_many_lists,
+)
 from experiments.lists.latin_square import latin_square
 from experiments.lists.levels import cells, folded, natural_key, refuse_empty
 from experiments.lists.passages import deal_passages
 from experiments.lists.settings import MAX_LISTS, ListDesign
 from experiments.lists.verify import Lists, broken_constraints
-from experiments.lists.wording import rows_named
+from experiments.lists.wording import cell_named, rows_named
 
 
 def make_lists(
@@ -40,6 +49,35 @@ def make_lists(
             code="orders_need_split",
             orders=orders,
         )
+    check_between_factors(table, design, name)
+    if design.design == "given":
+        lists = _one_groups_lists(table, design, seed, name, word_columns, in_passages)
+        refuse_mixed_lists(table, design, lists, name)
+        return lists
+    groups = rows_by_group(table, design, name)
+    own = design_of_one_group(design, len(groups), name)
+    by_group = [
+        [
+            [offsets[row] for row in rows]
+            for rows in _one_groups_lists(table.iloc[offsets], own, seed, name, word_columns, in_passages)
+        ]
+        for offsets in groups
+    ]
+    # The groups take turns, so that they fill at the same pace.
+    lists = [rows for turn in zip_longest(*by_group) for rows in turn if rows]
+    if len(lists) > MAX_LISTS:
+        raise too_many_lists(len(lists), name)
+    return lists
+
+
+def _one_groups_lists(
+    table: pd.DataFrame,
+    design: ListDesign,
+    seed: int,
+    name: str,
+    word_columns: Sequence[str],
+    in_passages: bool,
+) -> list[list[int]]:
     if in_passages and not word_columns and (dealt := deal_passages(len(table), design)):
         lists = dealt
     elif design.design == "split":
@@ -47,7 +85,8 @@ def make_lists(
 
         lists = split(table, design, seed, name, word_columns)
     elif design.design == "latin_square":
-        lists = latin_square(table, design.item or "item", design.factors, name)
+        factors = [factor for factor in design.all_factors if factor not in design.between_items]
+        lists = latin_square(table, design.item or "item", factors, name, design.between_items)
     elif design.column is not None:
         lists = _given(table, design.column, name)
     else:
@@ -83,11 +122,17 @@ def list_warnings(table: pd.DataFrame, design: ListDesign, lists: Lists) -> list
     """Warn of anything in these lists that is allowed but may not be intended."""
     warnings = list(_lookalike_levels(table, design))
     if design.design == "latin_square":
-        warnings += _square_warnings(table, design, lists)
+        squares = defaultdict(list)
+        for group, rows in zip(groups_of_lists(table, design, lists), lists, strict=True):
+            squares[tuple(group.values())].append(rows)
+        found = (each for square in squares.values() for each in _square_warnings(table, design, square))
+        warnings += dict.fromkeys(found)
     elif (item := design.item or "item") in table.columns:
         warnings += _repeated_items(table, item, lists)
     if design.column is not None:
-        warnings += _given_warnings(table, design.column, design.factors, lists)
+        warnings += _given_warnings(table, design.column, design.all_factors, lists)
+    elif design.between_participants:
+        warnings += _uneven_groups(table, design, lists)
     return warnings
 
 
@@ -111,7 +156,18 @@ def _lookalike_levels(table: pd.DataFrame, design: ListDesign) -> Iterator[str]:
 
 def _square_warnings(table: pd.DataFrame, design: ListDesign, lists: Lists) -> Iterator[str]:
     items, conditions = len(lists[0]), len(lists)
-    if items % conditions:
+    sizes = Counter(cells(table.iloc[list(lists[0])], design.between_items))
+    for level, size in [(level, size) for level, size in sizes.items() if size % conditions][:1]:
+        yield Message(
+            "The number of items with {level} ({items:,}) is not a multiple of the {conditions:,} conditions "
+            "that take turns, so each participant gets more of some. Add {add} to even them.",
+            code="uneven_conditions",
+            level=cell_named(design.between_items, level),
+            items=size,
+            conditions=conditions,
+            add=counted(-size % conditions, "item"),
+        )
+    if items % conditions and not sizes:
         yield Message(
             "The number of items ({items:,}) is not a multiple of the {conditions:,} conditions, "
             "so each participant gets {fewer:,} of some conditions and {more:,} of others. Add "
@@ -123,17 +179,33 @@ def _square_warnings(table: pd.DataFrame, design: ListDesign, lists: Lists) -> I
             more=items // conditions + 1,
             add=counted(-items % conditions, "item"),
         )
-    if conditions == 1:
+    rotated = [factor for factor in design.within_lists if factor not in design.between_items]
+    if conditions == 1 and rotated:
         yield Message(
             "The factors have only one condition, so the Latin square is a single list.", code="one_condition"
         )
-    if conditions < (crossed := prod(table[factor].nunique() for factor in design.factors)):
+    if conditions < (crossed := prod(table[factor].nunique() for factor in rotated)):
         yield Message(
             "The factors are not fully crossed: the items have {conditions:,} of the {crossed:,} "
             "combinations of levels, and there is a list for each of those.",
             code="not_fully_crossed",
             conditions=conditions,
             crossed=crossed,
+        )
+
+
+def _uneven_groups(table: pd.DataFrame, design: ListDesign, lists: Lists) -> Iterator[str]:
+    shortest, longest = min(lists, key=len), max(lists, key=len)
+    # The lists of a split differ by one row anyway.
+    if len(longest) - len(shortest) > (design.design == "split"):
+        one, other = groups_of_lists(table, design, [shortest, longest])
+        yield Message(
+            "The groups are uneven: a list has {fewest} for {one}, and {most:,} for {other}.",
+            code="uneven_groups",
+            fewest=counted(len(shortest), "row"),
+            one=cell_named(list(one), one.values()),
+            most=len(longest),
+            other=cell_named(list(other), other.values()),
         )
 
 

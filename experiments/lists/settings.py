@@ -56,7 +56,7 @@ class ListDesign(Declaration):
     column: Name | None = None
     """For `given`: the column that names each row's list."""
     count: int | None = Field(default=None, ge=1, le=MAX_LISTS)
-    """For `split`: the number of lists."""
+    """For `split`: the number of lists, which groups of participants share evenly."""
     balance: Groups = []
     """For `split`: columns, or groups of them, whose levels are spread evenly over lists, to within one."""
     never_repeat: Groups = []
@@ -144,6 +144,11 @@ class ListDesign(Declaration):
     def all_factors(self) -> list[str]:
         """The design's factors, in the order in which their levels make up a condition."""
         return list(dict.fromkeys([*self.factors, *self.between_participants, *self.between_items]))
+
+    @property
+    def within_lists(self) -> list[str]:
+        """The factors that vary on one list."""
+        return [name for name in self.all_factors if name not in self.between_participants]
 
     def columns(self) -> list[str]:
         """Every column that the design names, once each."""

@@ -28,7 +28,7 @@ def broken_constraints(
         items = table[design.item].tolist()
         if _repeats(items, lists) or {len(rows) for rows in lists} != {len(set(items))}:
             yield "every item once"
-        if not _spread(cells(table, design.factors), lists):
+        if not _spread(cells(table, design.all_factors), lists):
             yield "factors"
     if design.design == "split":
         if len(lists) != design.count or not _spread([""] * len(table), lists):

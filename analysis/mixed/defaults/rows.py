@@ -9,27 +9,22 @@ from typing import NamedTuple
 import pandas as pd
 
 from analysis.base import PERSON_COLUMNS, Context
-from analysis.columns import as_labels, as_text, as_values, first_present, need_column, require
+from analysis.columns import as_labels, as_text, as_values, first_present, is_numeric, need_column, require
 from analysis.design import MAX_POINTS, QuestionDesign, Scale, StudyDesign
 from analysis.errors import FlorpError, suggestion
 from analysis.messages import Message, setting
 from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.defaults.default_formula import GROUPS
 from analysis.mixed.defaults.outcomes import Outcome, outcome_of
+from analysis.mixed.defaults.trials import answers_to_model
 from analysis.mixed.formula.variables import as_factor
 from analysis.prose import counted, listed
 from analysis.rows.factors import design_factors
 from analysis.rows.missing_values import refuse_stray_codes
 from analysis.rows.selection import FLAGS, NothingToAnalyse
-from analysis.rows.subsets import (
-    Subset,
-    has_kinds,
-    is_scored,
-    level_of,
-    long_scale_points,
-    spans_few_points,
-    stated_scale,
-)
+from analysis.rows.stated_scales import scale_of, stated_scale
+from analysis.rows.subsets import Subset, has_kinds, is_scored, level_of, spans_few_points, split_subsets
+from analysis.rows.trials import TIME
 
 
 @dataclass
@@ -38,6 +33,8 @@ class Rows:
     filters: dict[str, list[str]] = field(default_factory=dict)
     """For each column, the values that were kept; an empty cell is ""."""
     notes: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    """Sentences for a paper, on the misses and repeated displays that the model does not read."""
 
     def cells(self, column: str) -> pd.Series:
         return as_text(self.table[column]).fillna("")
@@ -73,6 +70,11 @@ class Rows:
             )
         self.table, self.filters[column] = self.table[kept], list(values)
 
+    def keep_answers(self, columns: Collection[str], context: Context) -> None:
+        self.table, filters, self.left_out = answers_to_model(self.table, list(columns), context.where)
+        self.filters |= filters
+        self.notes += self.left_out
+
 
 def is_judgments(table: pd.DataFrame, context: Context) -> bool:
     return context.study is not None or all(column in table for column in (*FLAGS, "kind"))
@@ -94,8 +96,28 @@ def choose_design(rows: Rows, context: Context, settings: MixedSettings) -> Desi
     """Keep one question's targets and return its design, from the study or else inferred from the rows."""
     design = _find_design(rows, context, settings)
     if len(settings.order) > 2:
-        return design._replace(scale=Scale("ordinal", categories=tuple(settings.order)))
+        design = design._replace(scale=Scale("ordinal", categories=tuple(settings.order)))
+    if design.scale.elements == "chunks":
+        raise FlorpError(
+            "These rows are reading times, and no model of them follows from the design. Choose the words "
+            "with {--where}, and give a {--formula} for log({time}).",
+            code="no_default_model",
+            time=TIME,
+        )
+    if not _implies_a_model(design.scale):
+        raise FlorpError(
+            "These responses are free text with no right answer, so no model follows from the design. For "
+            "short answers, use {analysis cloze}. Or code them in a column of the export, and name it with "
+            "{--value}.",
+            code="no_default_model",
+        )
+    modelled = design.value or ("correct" if design.scale.scored else "response")
+    rows.keep_answers([modelled, *design.factors], context)
     return design
+
+
+def _implies_a_model(scale: Scale) -> bool:
+    return bool(scale.scored or scale.level != "nominal" or scale.categories or scale.value == "option")
 
 
 def _find_design(rows: Rows, context: Context, settings: MixedSettings) -> Design:
@@ -111,7 +133,9 @@ def _find_design(rows: Rows, context: Context, settings: MixedSettings) -> Desig
             rows.keep("block", [design.block])
             rows.keep("question", [design.question])
             rows.keep("kind", ["target"])
-        return Design(design.block, design.scale, factors or design.factors)
+        return Design(
+            design.block, scale_of(rows.table, design.scale) or design.scale, factors or design.factors
+        )
     value = settings.value
     if len(settings.groups) not in (0, 2):
         raise FlorpError(
@@ -134,18 +158,22 @@ def _find_design(rows: Rows, context: Context, settings: MixedSettings) -> Desig
     require(rows.table, *columns)
     if block is None and "block" not in context.where and is_judgments(rows.table, context):
         block = _first_block(rows, columns, question)
-    keep_for_formula(rows, columns, block, question, context)
+    _keep_one_question(rows, columns, block, question, context, reads_answers=not value)
     factors = factors or tuple(design_factors(Subset(rows.table, {}), [*groups, value]))
     is_export = is_judgments(rows.table, context)
     if not value and is_scored(rows.table, is_export):
         scale = Scale("nominal", scored=True)
-    elif value in (None, "response") and (stated := stated_scale(rows.table)):
+    elif (
+        value in (None, "response") and (stated := stated_scale(rows.table)) and not (value and stated.typed)
+    ):
         scale = stated
     elif value:
         scale = apparent_scale(rows.table[value].to_frame("response"))
     else:
         scale = apparent_scale(rows.table)
-    if scale.level == "interval" and not (scale.categories or settings.family or settings.order):
+    if scale.level == "interval" and not (
+        scale.categories or scale.bounds or settings.family or settings.order
+    ):
         _check_apparent_interval(as_values(rows.table[value or "response"]), is_export)
     return Design(block or "", scale, factors, groups, value)
 
@@ -188,7 +216,11 @@ def _first_block(rows: Rows, columns: list[str], question: str | None) -> str | 
     wanted = rows.cells("kind") == "target"
     if question is not None and "question" in rows.table:
         wanted &= rows.cells("question") == question
-    blocks = Rows(rows.table[wanted].dropna(subset=columns)).present("block")
+    usable = Rows(rows.table[wanted].dropna(subset=columns))
+    blocks = usable.present("block")
+    if "question" in usable.table:
+        unnamed = set(usable.cells("block")[usable.cells("question") == ""])
+        blocks.sort(key=lambda block: block not in unnamed)
     if blocks[1:]:
         rows.notes.append(_other_blocks(blocks[0], blocks[1:]))
     return blocks[0] if blocks else None
@@ -227,15 +259,50 @@ def _choose_question(
             "The study has no block with target trials, so there is nothing to model.", code="no_targets"
         )
     chosen = min(choices, key=lambda each: (bool(each.question), not each.factors))
-    if others := [each.block for each in choices if each.block != chosen.block and not each.question]:
+    if chosen.question:
+        asked = [each for each in choices if each.block == chosen.block]
+        asked = [each for each in asked if _implies_a_model(each.scale)] or asked
+        if asked[1:]:
+            raise _which_question([each.question for each in asked])
+        chosen = asked[0]
+    if others := list(dict.fromkeys(each.block for each in choices if each.block != chosen.block)):
         rows.notes.append(_other_blocks(chosen.block, others))
     return chosen
+
+
+def _which_question(questions: list[str]) -> FlorpError:
+    return FlorpError(
+        "These rows answer several questions. Give {--question}. {hint}",
+        code="which_question",
+        hint=suggestion("", questions),
+    )
+
+
+def _questions_to_model(rows: Rows, columns: Collection[str], reads_answers: bool) -> list[str]:
+    """The questions that have the model's columns. A display has no answers, and free text none to model."""
+    subsets = split_subsets(rows.table.dropna(subset=[name for name in columns if name in rows.table]), None)
+    if reads_answers:
+        subsets = [each for each in subsets if not each.is_unanswered]
+        subsets = [each for each in subsets if not each.is_text or first_present(each.rows, "correct")]
+    return list(dict.fromkeys(each.keys.get("question", "") for each in subsets))
 
 
 def keep_for_formula(
     rows: Rows, columns: Collection[str], block: str | None, question: str | None, context: Context
 ) -> None:
     """Keep the main task's targets, unless the formula, a setting or a filter says otherwise."""
+    _keep_one_question(rows, columns, block, question, context, reads_answers="response" in columns)
+    rows.keep_answers(columns, context)
+
+
+def _keep_one_question(
+    rows: Rows,
+    columns: Collection[str],
+    block: str | None,
+    question: str | None,
+    context: Context,
+    reads_answers: bool,
+) -> None:
     judgments = is_judgments(rows.table, context)
     if not judgments and (block is not None or question is not None):
         raise FlorpError(
@@ -254,23 +321,16 @@ def keep_for_formula(
     if not judgments:
         return
     if "question" not in {*context.where, *columns} and len(questions := rows.present("question")) > 1:
-        if "" not in questions:
-            raise FlorpError(
-                "These rows answer several questions. Give {--question}. {hint}",
-                code="which_question",
-                hint=suggestion("", questions),
-            )
-        rows.keep(
-            "question",
-            [""],
-            Message("To model a follow-up question, give {--question}.", code="other_questions"),
-        )
+        wanted = [""] if "" in questions else _questions_to_model(rows, columns, reads_answers) or questions
+        if wanted[1:]:
+            raise _which_question(sorted(wanted))
+        advice = Message("To model another question, give {--question}.", code="other_questions")
+        rows.keep("question", wanted, advice)
     usable = Rows(rows.table.dropna(subset=[column for column in columns if column in rows.table]))
     if (blocks := usable.present("block")) and len(blocks) < len(rows.present("block")):
         rows.keep("block", blocks, "The formula's columns are empty there.")
     if len(blocks) > 1 and "block" not in {*context.where, *columns}:
-        scales = {each.scale for each in designs_of(rows, context)} or set(long_scale_points(rows.table))
-        if "response" in columns and len(scales) > 1:
+        if "response" in columns and _has_several_scales(rows, context):
             raise FlorpError(
                 "The blocks {blocks} have different scales. Choose one with {--block}.",
                 code="different_scales",
@@ -283,9 +343,30 @@ def keep_for_formula(
                 blocks=listed(blocks),
             )
         )
+    elif "response" in columns and len(blocks) == 1 and _has_several_scales(rows, context):
+        raise FlorpError(
+            "The questions {questions} have different scales. Choose one with {--question}.",
+            code="different_scales",
+            questions=listed([name or "(main)" for name in rows.present("question")]),
+        )
+
+
+def _answered(rows: Rows, context: Context) -> list[Subset]:
+    return [each for each in split_subsets(rows.table, context.study) if not each.is_unanswered]
+
+
+def _has_several_scales(rows: Rows, context: Context) -> bool:
+    """Where an export states no scale, its ratings share one, but choices and words still differ from it."""
+    subsets = [each for each in _answered(rows, context) if "response" in each.rows]
+    return len({each.scale or (each.is_choice, is_numeric(each.rows["response"])) for each in subsets}) > 1
 
 
 def designs_of(rows: Rows, context: Context) -> list[QuestionDesign]:
-    blocks, questions = rows.present("block"), rows.present("question") or [""]
-    known = context.study.questions if context.study else ()
-    return [each for each in known if each.block in blocks and each.question in questions]
+    """The designs of the rows' questions, if the study or the export gives a scale for all of them."""
+    subsets = split_subsets(rows.table, context.study)
+    found = [
+        QuestionDesign(each.keys.get("block", ""), each.keys.get("question", ""), each.scale, each.factors)
+        for each in subsets
+        if each.scale
+    ]
+    return found if context.study or len(found) == len(subsets) else []

@@ -23,6 +23,8 @@ _LABELS = {
     "where": "Only rows with",
     "ListDesign.item": "Item column",
     "ListDesign.factors": "Factor columns",
+    "ListDesign.between_participants": "Factors between participants",
+    "ListDesign.between_items": "Factors between items",
     "ListDesign.column": "List column",
     "ListDesign.count": "Number of lists",
     "Order.max_run": "Longest run of a condition",
@@ -43,6 +45,7 @@ _LABELS = {
     "rule.rt_median": "Unusual median time",
     "rule.rt_spread": "Unusual spread of times",
     "rule.rt_trial": "Trials with an unusual time",
+    "rule.typed_by_hand": "Answers that were not typed by hand",
     "rule.rt_floor": "Trials that are too fast",
 }
 _CAPITALS = {"url", "sd", "reml", "lrt", "id", "rt", "iqrs"}

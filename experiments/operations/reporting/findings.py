@@ -44,6 +44,7 @@ LATE = (
 )
 # These tables have a row for each person, stimulus or trial, so a report leaves them out.
 LISTINGS = {"pairs", "raters", "scores", "modes", "stimuli", "excluded", "excluded_trials"}
+LISTINGS |= {"stimulus_options", "typed_words"}
 
 
 @dataclass

@@ -146,8 +146,12 @@ class Sample:
             for name, count in grounds.items()
         ]
         left = f", which left {people(self.usable)}" if said else ""
-        trials = sum(len(each.excluded_trials) for each in self.usable)
-        dropped = f" We dropped {counted(trials, 'trial')} of theirs." if trials else ""
+        keys = [key for each in self.usable for key in each.excluded_trials]
+        chunks = sum("/" in key for key in keys)
+        amounts = [
+            counted(n, noun) for n, noun in ((len(keys) - chunks, "trial"), (chunks, "reading time")) if n
+        ]
+        dropped = f" We dropped {listed(amounts)} of theirs." if amounts else ""
         excluded = listed(said) or "none"
         return f"Of the {people(self.finished)} who finished, we excluded {excluded}{left}.{dropped}"
 

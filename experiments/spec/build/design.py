@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +14,7 @@ from analysis.prose import some
 from analysis.pydantic_faults import Fault, KeyPath, parse
 from analysis.validation.rules import Checks
 from experiments.lists.balance import balance_table
+from experiments.lists.between import Group, groups_of_lists, is_for, refuse_rows_for_nobody
 from experiments.lists.combine import combine
 from experiments.lists.making_lists import list_warnings, make_lists
 from experiments.lists.trial_order import Trial, check_order
@@ -40,6 +41,11 @@ class BlockLists:
     tables: dict[str, ItemTable]
     lists: list[list[int]]
 
+    @cached_property
+    def groups(self) -> list[Group]:
+        """The group of participants that each list is for."""
+        return groups_of_lists(self.tables["target"].frame, self.block.lists, self.lists)
+
     def balance(self) -> pd.DataFrame:
         targets = self.tables["target"]
         return balance_table(targets.frame, self.block.lists, self.lists, word_columns=targets.word_columns)
@@ -52,6 +58,7 @@ class BlockLists:
     def on_list(self, offset: int) -> list[Stimulus]:
         targets = self.tables["target"].stimuli
         others = (each for kind, table in self.tables.items() if kind != "target" for each in table.stimuli)
+        others = (each for each in others if is_for(self.groups[offset], each.cells))
         return [*(targets[row] for row in self.lists[offset]), *others]
 
 
@@ -94,7 +101,8 @@ def read_design(source: str | Path | Files) -> Design:
     with faults.at("blocks"):
         counts = {name: len(each.lists) for name, each in blocks.items()}
         given = [name for name, each in blocks.items() if each.block.lists.design == "given"]
-        combination = combine(counts, spec.counterbalance, given)
+        between = {name: each.groups for name, each in blocks.items()}
+        combination = combine(counts, spec.counterbalance, given, between)
         rounds = len(combination.lists)
         trials = sum(each.trials() * rounds // len(each.lists) for each in blocks.values())
         _check_trials(trials)
@@ -189,6 +197,8 @@ def _make_block_lists(
     made = BlockLists(block, tables, lists)
     with faults.at("blocks", place, "lists"):
         _check_trials(made.trials())
+        for table in (table for kind, table in tables.items() if kind != "target"):
+            refuse_rows_for_nobody(table.frame, made.groups, table.label)
     if len(faults.found) > known:
         return None
     for offset in range(len(lists)):

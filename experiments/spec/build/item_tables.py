@@ -150,6 +150,8 @@ def _require(frame: pd.DataFrame, columns: Sequence[str], label: str, block: Tas
         return
     column, source = missing[0], block.table(kind)
     code, hint = "no_such_column", suggestion(column, frame.columns)
+    if column in block.lists.between_participants:
+        hint = f"A factor between participants is a column, with each group's own rows. {hint}"
     versions = condition_columns(frame.head(ROWS_COMPARED).to_dict("list"), without=columns)
     if versions and kind == "target" and column in block.task_type.columns() and source and not source.wide:
         # JSON quotes what YAML would misread.
