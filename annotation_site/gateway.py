@@ -26,14 +26,20 @@ Send = Callable[[Event], Awaitable[None]]
 
 THREADS = 4
 """Threads for participants. Researchers have as many again, so their slow pages delay no answers."""
-FOR_PARTICIPANTS = re.compile(r"/(s/|static/|healthz|api/v1/participations/)")
+FOR_PARTICIPANTS = re.compile(r"/(s/|media/|static/|healthz|api/v1/participations/)")
 START = re.compile(r"/api/v1/studies/[^/]+/participations")
+MEDIA = "/media/"
+TAKES_A_FOLDER = re.compile(
+    r"/api/v1/(validate|studies(/[^/]+)?)|/admin/(new/|drafts/[0-9]+/(folder\.zip|media))"
+)
+"""These may be sent a zip with all of a study's media."""
 MEGABYTE = 2**20
 ALWAYS_TAKEN = 64 * 2**10
 """A body of up to this many bytes, such as an answer, is never refused for lack of room."""
 KEPT_FREE, SHARE_KEPT_FREE = 1000 * MEGABYTE, 0.1
 """Uploads leave the smaller of these free on the disk."""
 MOST_DOWNLOADS, SENT_AT_ONCE = 64, 64 * 2**10
+MOST_MEDIA_DOWNLOADS = 1000
 SILENT_SECONDS, DISCARD_SECONDS = 60.0, 30.0
 GIVE_WAY_SECONDS = 0.25
 
@@ -61,6 +67,16 @@ class _Allowance:
         self.held_bytes -= size
 
 
+@dataclass
+class _Downloads:
+    """The downloads of one kind, and the threads that make their pieces."""
+
+    most: int
+    threads: ThreadPoolExecutor
+    are_for_participants: bool = False
+    under_way: int = 0
+
+
 class _Disconnected(Exception):
     pass
 
@@ -78,9 +94,10 @@ class Gateway:
     def __init__(self, application: Callable[..., Any], is_signed_in: Callable[[Event], bool]) -> None:
         self._application, self._is_signed_in = application, is_signed_in
         self._anyone, self._signed_in = _Allowance(each=1, together=100), _Allowance(each=500, together=1000)
-        self._downloads_under_way = 0
+        self._folders = _Allowance(each=3000, together=6000)
         self._participants, self._researchers = ThreadPoolExecutor(THREADS), ThreadPoolExecutor(THREADS)
-        self._downloads = ThreadPoolExecutor(1)
+        self._exports = _Downloads(MOST_DOWNLOADS, ThreadPoolExecutor(1))
+        self._media = _Downloads(MOST_MEDIA_DOWNLOADS, ThreadPoolExecutor(2), are_for_participants=True)
         self._participants_waiting, self._no_participant_waits = 0, asyncio.Event()
         self._no_participant_waits.set()
 
@@ -101,7 +118,7 @@ class Gateway:
             await _refuse(refusal, send)
             return
         if reply.stream is not None:
-            await self._download(reply, receive, send)
+            await self._download(reply, receive, send, self._media if is_participant else self._exports)
         else:
             await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
             await send({"type": "http.response.body", "body": reply.body})
@@ -120,10 +137,10 @@ class Gateway:
             if (size := max(expected, arrived)) > ALWAYS_TAKEN:
                 allowance = allowance or await self._allowance_for(environ, is_participant)
                 if size > allowance.each * MEGABYTE:
-                    is_the_most = is_participant or allowance is self._signed_in
+                    is_the_most = is_participant or allowance is not self._anyone
                     raise _too_large(allowance.each, is_the_most, environ["PATH_INFO"])
                 # Only a researcher can set room aside by stating a size.
-                needed = max(taken, size if allowance is self._signed_in else arrived)
+                needed = max(taken, arrived if allowance is self._anyone else size)
                 allowance.take(needed - taken)
                 taken = needed
                 if size > MEGABYTE:
@@ -143,14 +160,16 @@ class Gateway:
             is_signed_in = await in_thread(self._researchers, self._is_signed_in, environ)
         except (DatabaseError, InterfaceError):
             raise _Refused(503, "unavailable", "The database cannot be reached. Try again.") from None
-        return self._signed_in if is_signed_in else self._anyone
+        if not is_signed_in:
+            return self._anyone
+        return self._folders if TAKES_A_FOLDER.fullmatch(environ["PATH_INFO"]) else self._signed_in
 
     async def _for_participant(self, environ: Event) -> _Reply:
         self._participants_waiting += 1
         self._no_participant_waits.clear()
         try:
             return await asyncio.get_running_loop().run_in_executor(
-                self._participants, self._call, environ, False
+                self._participants, self._call, environ, environ["PATH_INFO"].startswith(MEDIA)
             )
         finally:
             self._participants_waiting -= 1
@@ -179,31 +198,37 @@ class Gateway:
             response.close()
         return reply
 
-    async def _download(self, reply: _Reply, receive: Receive, send: Send) -> None:
+    async def _download(self, reply: _Reply, receive: Receive, send: Send, kind: _Downloads) -> None:
         """Stream a reply. While the client is not reading, `send` waits and no further piece is made."""
         in_thread = asyncio.get_running_loop().run_in_executor
         pieces: Iterator[bytes] = iter(reply.stream)
         disconnected = asyncio.ensure_future(receive())
-        self._downloads_under_way += 1
+        kind.under_way += 1
+        # Anyone can ask for media, so a client that stops reading loses its place. A player asks again.
+        patience = SILENT_SECONDS if kind.are_for_participants else None
         try:
-            if self._downloads_under_way > MOST_DOWNLOADS:
+            if kind.under_way > kind.most:
                 busy = _Refused(503, "busy", "Too many downloads are under way. Try again in a minute.")
                 await _refuse(busy, send)
                 return
             await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
             while not disconnected.done():
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._no_participant_waits.wait(), GIVE_WAY_SECONDS)
-                if (piece := await in_thread(self._downloads, next, pieces, None)) is None:
+                if not kind.are_for_participants:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._no_participant_waits.wait(), GIVE_WAY_SECONDS)
+                if (piece := await in_thread(kind.threads, next, pieces, None)) is None:
                     break
                 # The server queues several sends of any size before it waits for the client.
                 for start in range(0, len(piece), SENT_AT_ONCE):
                     chunk = piece[start : start + SENT_AT_ONCE]
-                    await send({"type": "http.response.body", "body": chunk, "more_body": True})
+                    async with asyncio.timeout(patience):
+                        await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        except TimeoutError:
+            return
         finally:
-            self._downloads_under_way -= 1
+            kind.under_way -= 1
             disconnected.cancel()
-            await in_thread(self._downloads, reply.stream.close)
+            await in_thread(kind.threads, reply.stream.close)
         await send({"type": "http.response.body", "body": b""})
 
 

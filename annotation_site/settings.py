@@ -153,6 +153,14 @@ TEMPLATES = [
         },
     }
 ]
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "media": {
+        "BACKEND": "annotation_site.storage.WholeFileStorage",
+        "OPTIONS": {"location": FLORP_HOME / "media", "allow_overwrite": True},
+    },
+}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True

@@ -6,6 +6,7 @@ from django.views.decorators.http import require_safe
 from django.views.generic import RedirectView
 
 from annotation_site.sign_in_links import sign_in
+from experiments.views.media import medium
 from experiments.views.participant import study_page
 
 
@@ -24,6 +25,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
 urlpatterns = [
     path("api/v1/", include("experiments.api.urls")),
     path("s/<slug:slug>/", study_page, name="study-page"),
+    path("media/<slug:digest>", medium, name="medium"),
     path("healthz", healthz),
     path("admin/sign-in/<int:user_id>/<str:token>/", sign_in, name="sign-in"),
     path("admin/", include("experiments.admin.urls")),

@@ -13,8 +13,10 @@ from annotation_site.worker_process import WorkerProcess
 from experiments.operations.jobs.limits import limit_passed
 from experiments.operations.jobs.running import unserved
 from experiments.operations.jobs.sweeping import fail_job_of, note_alive, requeue_jobs_of, sweep, worker_name
+from experiments.operations.media_store import clear_unused_media
 
 logger = logging.getLogger(__name__)
+CLEAR_MEDIA_SECONDS = 60.0
 SWEEP_SECONDS = 1
 WAKE_AGAIN_SECONDS = 5
 SECONDS_TO_CANCEL = 20
@@ -35,6 +37,7 @@ class Supervisor:
         self.stopping = threading.Event()
         self.workers: list[WorkerProcess] = []
         self._woken: dict[str, float] = {}
+        self._media_due = time.monotonic() + CLEAR_MEDIA_SECONDS
 
     def run(self) -> None:
         try:
@@ -55,6 +58,7 @@ class Supervisor:
             for worker in list(self.workers):
                 self._enforce_limits(worker)
             waiting = sweep()
+            self._clear_media()
             for queue in waiting.intersection(self.queues):
                 self._add_a_spare(queue)
         except (DatabaseError, InterfaceError) as error:
@@ -66,6 +70,14 @@ class Supervisor:
             if time.monotonic() >= self._woken.get(queue, -WAKE_AGAIN_SECONDS) + WAKE_AGAIN_SECONDS:
                 self._woken[queue] = time.monotonic()
                 wake(queue)
+
+    def _clear_media(self) -> None:
+        if time.monotonic() >= self._media_due:
+            self._media_due = time.monotonic() + CLEAR_MEDIA_SECONDS
+            try:
+                clear_unused_media()
+            except OSError as error:
+                logger.warning("Unused pictures, audio and video cannot be deleted: %s", error)
 
     def _restart_dead_workers(self) -> None:
         for worker in [each for each in self.workers if not each.process.is_alive()]:

@@ -1,4 +1,4 @@
-"""What a backup holds: a zip with a manifest, and for each table a JSON line a row.
+"""What a backup holds: a zip with a manifest, for each table a JSON line a row, and the media.
 
 It names the migrations that had been applied, and its rows are those of the models as they then were. So it
 depends on no kind of database, and any later Florp can migrate it.
@@ -29,6 +29,8 @@ class Manifest(BaseModel):
     taken_at: datetime
     migrations: list[tuple[str, str]]
     tables: dict[str, Table]
+    lost_media: list[str] = []
+    """The names of files that were missing or damaged on the disk, and so are not in the backup."""
 
 
 def applied_migrations() -> list[tuple[str, str]]:

@@ -22,10 +22,11 @@ from django.db.migrations.executor import MigrationExecutor
 
 from analysis.base import Progress, ignore_progress
 from analysis.errors import FlorpError
-from annotation_site.backups import contents
+from annotation_site.backups import contents, media
 from annotation_site.backups.contents import Manifest
 from annotation_site.backups.writing import back_up_before, write_backup
 from annotation_site.restore_lock import sole_use
+from experiments.models.media import StoredMedium
 from experiments.operations.data.withdrawing import record_withdrawals, withdraw_again
 
 MADE_BY_MIGRATING = {"auth.permission", "contenttypes.contenttype"}
@@ -59,8 +60,12 @@ def restore(path: Path, *, overwrite: bool = False, progress: Progress = ignore_
     with sole_use() if is_used else nullcontext(), _up_to_date(path, manifest.migrations == ours) as current:
         kept = back_up_before("restore") if is_used else None
         record_withdrawals()
+        media.restore_media(path, progress)
         with transaction.atomic():
+            # The rows of the files that were here before stay, so that those files are cleared in time.
+            earlier = list(StoredMedium.objects.all())
             _load(current, tables, progress)
+            StoredMedium.objects.bulk_create(earlier, 200, ignore_conflicts=True)
             withdrawn = withdraw_again()
     return Restored(kept, withdrawn)
 
@@ -76,7 +81,7 @@ def read_manifest(path: Path) -> Manifest:
 
 
 def _holds_data(tables: dict[str, Any]) -> bool:
-    own = tables.keys() - MADE_BY_MIGRATING - contents.NOT_BACKED_UP
+    own = tables.keys() - MADE_BY_MIGRATING - contents.NOT_BACKED_UP - {media.STORED}
     return any(tables[label]._base_manager.exists() for label in own)
 
 
@@ -108,13 +113,13 @@ def _up_to_date(path: Path, is_current: bool) -> Iterator[Path]:
 
 
 def migrate_backup(old: str, new: str) -> None:
-    """Write the backup `old` as the up-to-date backup `new`. This process's database must be empty."""
+    """Write the tables of the backup `old`, up to date, as `new`. This process's database must be empty."""
     migrations = read_manifest(Path(old)).migrations
     executor = MigrationExecutor(connection)
     executor.migrate(list(dict(migrations).items()))
     _load(Path(old), contents.models_after(migrations), ignore_progress)
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    write_backup(Path(new))
+    write_backup(Path(new), with_media=False)
 
 
 def _load(path: Path, tables: dict[str, Any], progress: Progress) -> None:

@@ -17,7 +17,7 @@ from django.utils import timezone
 from analysis.base import Progress, ignore_progress
 from analysis.errors import FlorpError
 from analysis.formats.whole_file import whole_file
-from annotation_site.backups import contents
+from annotation_site.backups import contents, media
 from annotation_site.backups.contents import Manifest, Table
 
 
@@ -31,7 +31,7 @@ def back_up_before(event: str) -> Path:
     return path
 
 
-def write_backup(path: Path, progress: Progress = ignore_progress) -> Manifest:
+def write_backup(path: Path, progress: Progress = ignore_progress, *, with_media: bool = True) -> Manifest:
     """Write the file whole or not at all, readable only by its owner."""
     if path.exists() and not _is_backup(path):
         raise FlorpError(
@@ -40,9 +40,13 @@ def write_backup(path: Path, progress: Progress = ignore_progress) -> Manifest:
     with (
         whole_file(path, private=True) as file,
         ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive,
-        _one_moment(),
     ):
-        return _write_tables(archive, progress)
+        with _one_moment():
+            manifest, used = _write_tables(archive, progress)
+        # A stored file never changes, and outlives its last use, so copying it needs no snapshot.
+        manifest.lost_media = media.write_media(archive, used, progress) if with_media else []
+        archive.writestr(contents.MANIFEST, manifest.model_dump_json(indent=1))
+    return manifest
 
 
 def _is_backup(path: Path) -> bool:
@@ -68,7 +72,8 @@ def _one_moment() -> Iterator[None]:
                 cursor.execute("ROLLBACK")
 
 
-def _write_tables(archive: ZipFile, progress: Progress) -> Manifest:
+def _write_tables(archive: ZipFile, progress: Progress) -> tuple[Manifest, dict[str, tuple[str, int]]]:
+    """Return the manifest, and the media that the rows use."""
     taken_at, migrations, tables = timezone.now(), contents.applied_migrations(), {}
     models = {
         key: each
@@ -94,8 +99,7 @@ def _write_tables(archive: ZipFile, progress: Progress) -> Manifest:
         migrations=migrations,
         tables=tables,
     )
-    archive.writestr(contents.MANIFEST, manifest.model_dump_json(indent=1))
-    return manifest
+    return manifest, media.used_media(models)
 
 
 def _as_text(value: Any) -> str:

@@ -3,10 +3,15 @@
 import mimetypes
 from collections.abc import Iterator
 
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from analysis.formats.writers import FORMATS
+from experiments.operations.media_store import require_stored
+from experiments.spec.credit_token import without_credit_token
+from experiments.spec.files.archive import pack, pack_in_pieces
+from experiments.spec.files.folder import Files
+from experiments.spec.files.media import MediaFiles
 
 # If a browser shows such a file as a page, it runs no script and has no origin.
 INERT = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -25,6 +30,15 @@ def file_reply(content: bytes | memoryview | str, name: str) -> HttpResponse:
 
 def zip_reply(pieces: Iterator[bytes], name: str) -> StreamingHttpResponse:
     return StreamingHttpResponse(pieces, "application/zip", headers=_headers(f"{name}.zip"))
+
+
+def folder_reply(name: str, files: Files, media: MediaFiles) -> HttpResponseBase:
+    """A study's folder as a zip, without Sona's credit token. Only media make it too large for memory."""
+    files = without_credit_token(files)
+    if not media:
+        return HttpResponse(pack(name, files), "application/zip", headers=_headers(f"{name}.zip"))
+    require_stored(media)
+    return zip_reply(pack_in_pieces(name, files, media), name)
 
 
 def export_reply(pieces: Iterator[bytes], slug: str, format: str) -> StreamingHttpResponse:

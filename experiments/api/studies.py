@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import Field
@@ -16,18 +16,19 @@ from analysis.errors import FlorpError
 from analysis.pydantic_faults import parse
 from experiments.api.base import ApiModel, read_body, study_for
 from experiments.api.errors import Error
+from experiments.api.files import folder_reply
 from experiments.api.paging import PAGING, Page, page_of
 from experiments.models.study import State, Study
 from experiments.operations.access import Right, studies_for
+from experiments.operations.media_store import media_of
 from experiments.operations.places.progress import StudyOverview, overviews_of
 from experiments.operations.studies import publishing_as_user
 from experiments.operations.studies.draft_review import read_files, review
 from experiments.operations.studies.publishing import Loaded, files_of, set_state
 from experiments.operations.study_lock_and_log import log_change
 from experiments.spec.build.design import read_design
-from experiments.spec.credit_token import without_credit_token
-from experiments.spec.files.archive import pack, unpack
-from experiments.spec.files.folder import STUDY_FILE, Files, leaves_folder, normal_name
+from experiments.spec.files.archive import open_folder
+from experiments.spec.files.folder import STUDY_FILE, FolderInMemory, leaves_folder, normal_name
 from experiments.spec.files.rewriting import write_definition
 
 REFUSALS = dict.fromkeys((400, 401, 403, 404, 409), Error)
@@ -91,11 +92,11 @@ def _rows(studies: list[Study]) -> list[dict[str, Any]]:
 class FolderView(APIView):
     parser_classes = [MultiPartParser]
 
-    def files(self, request: Request) -> Files:
+    def folder(self, request: Request) -> FolderInMemory:
         if request.content_type.startswith("multipart/"):
             if not isinstance(file := request.FILES.get("file"), UploadedFile):
                 raise FlorpError("Send the study's folder as a zip, in the field `file`.", code="no_file")
-            return unpack(file, str(file.name))
+            return open_folder(file, str(file.name))
         folder = read_body(request, FolderAsJson)
         if outside := [name for name in folder.files if leaves_folder(name)]:
             raise FlorpError(
@@ -104,7 +105,8 @@ class FolderView(APIView):
                 outside=outside[0],
             )
         files = {normal_name(name): text.encode() for name, text in folder.files.items()}
-        return files | ({STUDY_FILE: write_definition(folder.definition)} if folder.definition else {})
+        files |= {STUDY_FILE: write_definition(folder.definition)} if folder.definition else {}
+        return FolderInMemory(files)
 
     def reply(self, loaded: Loaded, warnings: list[str]) -> Response:
         (row,) = _rows([loaded.study])
@@ -117,7 +119,7 @@ class ValidateView(FolderView):
     @extend_schema(request=FOLDER, responses={200: FolderCheck, **REFUSALS})
     def post(self, request: Request) -> Response:
         """Check a study's folder, and store nothing."""
-        checked, editable = read_files(self.files(request)), studies_for(request.user, Right.EDIT)
+        checked, editable = read_files(self.folder(request)), studies_for(request.user, Right.EDIT)
         study = editable.filter(slug=checked.design.spec.slug).first() if checked.design else None
         found = review(request.user, checked, study)
         return Response({"valid": not found["faults"]} | found)
@@ -134,7 +136,7 @@ class StudiesView(FolderView):
     def post(self, request: Request) -> Response:
         """Create a study, with the caller as its owner."""
         publishing_as_user.require_author(request.user)
-        asked, design = parse(LoadOptions, request.query_params.dict()), read_design(self.files(request))
+        asked, design = parse(LoadOptions, request.query_params.dict()), read_design(self.folder(request))
         return self.reply(publishing_as_user.create(request.user, design, open=asked.open), design.warnings)
 
 
@@ -157,7 +159,7 @@ class StudyView(FolderView):
     def put(self, request: Request, slug: str) -> Response:
         """Load a study's folder again. A 409 has the code `edited_elsewhere` or `quotas_would_reset`."""
         study, asked = study_for(request, slug, Right.EDIT), parse(ReloadOptions, request.query_params.dict())
-        design = read_design(self.files(request))
+        design = read_design(self.folder(request))
         return self.reply(
             publishing_as_user.update(request.user, study, design, **asked.model_dump()), design.warnings
         )
@@ -165,13 +167,11 @@ class StudyView(FolderView):
 
 class ArchiveView(APIView):
     @extend_schema(responses={(200, "application/zip"): bytes, **REFUSALS})
-    def get(self, request: Request, slug: str) -> HttpResponse:
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
         """The study's folder, as last loaded, without Sona's credit token."""
         study = study_for(request, slug, Right.EDIT)
         log_change(study, "Downloaded the study's folder.", request.user.get_username())
-        disposition = {"Content-Disposition": f'attachment; filename="{study.slug}.zip"'}
-        files = without_credit_token(files_of(study))
-        return HttpResponse(pack(study.slug, files), "application/zip", headers=disposition)
+        return folder_reply(study.slug, files_of(study), media_of(study.version))
 
 
 def _state_view(state: State, description: str) -> Any:

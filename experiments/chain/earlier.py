@@ -12,6 +12,7 @@ from analysis.errors import FlorpError
 from analysis.hsp.settings import PAIRS
 from analysis.rows.selection import Selection, rows_to_analyse
 from experiments.spec.files.folder import Files
+from experiments.spec.files.media import MediaFiles
 from experiments.spec.schema.study import StudySpec
 
 
@@ -24,6 +25,7 @@ class Earlier:
     design: StudyDesign | None = None
     files: Files = field(default_factory=dict)
     selection: Selection = field(default_factory=Selection)
+    media: MediaFiles = field(default_factory=dict)
 
     def rows(self, expected: list[str], notes: list[str]) -> pd.DataFrame:
         """Return the rows of people who finished and were not excluded."""

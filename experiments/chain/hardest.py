@@ -16,7 +16,7 @@ from analysis.rows.selection import Selection, rows_to_analyse
 from experiments.chain.earlier import Earlier
 from experiments.chain.writing import NextStudy, as_csv
 from experiments.spec.build.design import BlockLists, Design, read_design
-from experiments.spec.files.folder import STUDY_FILE
+from experiments.spec.files.folder import STUDY_FILE, FolderInMemory
 from experiments.spec.files.rewriting import read_definition, write_definition
 from experiments.spec.schema.blocks import TABLE_KEYS
 
@@ -37,7 +37,7 @@ class HardestSettings(Declaration):
 
 
 def hardest_study(earlier: Earlier, slug: str, settings: HardestSettings) -> NextStudy:
-    design, notes = read_design(earlier.files), list[str]()
+    design, notes = read_design(FolderInMemory(earlier.files, earlier.media)), list[str]()
     own, rows = _models_answers(earlier, design, settings.block, notes)
     answers = identities(rows).assign(value=correctness(rows["correct"], notes))
     answers["probability"] = probability_of_right(rows, answers).fillna(answers["value"])
@@ -154,7 +154,8 @@ def _with_items(
         order.pop("max_run", None)  # The errors may all be in one condition.
     for key in ("recruitment", "max_participants"):
         definition.pop(key, None)
-    return read_design(files | {STUDY_FILE: write_definition(definition | {"slug": slug})}), count
+    files[STUDY_FILE] = write_definition(definition | {"slug": slug})
+    return read_design(FolderInMemory(files, design.media)), count
 
 
 def _unused(name: str, files: dict[str, bytes]) -> str:

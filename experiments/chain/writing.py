@@ -12,7 +12,7 @@ from analysis.formats.writers import FORMATS, Column
 from experiments.chain.earlier import Earlier
 from experiments.spec.build.design import Design, read_design
 from experiments.spec.files.examples import example_files
-from experiments.spec.files.folder import STUDY_FILE
+from experiments.spec.files.folder import STUDY_FILE, FolderInMemory
 from experiments.spec.files.rewriting import read_definition, write_definition
 from experiments.spec.schema.study import FORMAT
 
@@ -71,6 +71,8 @@ def assemble(
     title = f"{definition['title']} (from simulated answers)" if simulated else definition["title"]
     keys = {"format": FORMAT, "slug": definition["slug"], "title": title, "language": language}
     keys |= definition | {"title": title, "blocks": [*opening, *definition["blocks"]]}
-    design = read_design(before | dict(files) | {STUDY_FILE: write_definition(keys)})
+    design = read_design(
+        FolderInMemory(before | dict(files) | {STUDY_FILE: write_definition(keys)}, earlier.media)
+    )
     notes += design.warnings
     return design

@@ -2,15 +2,18 @@ from pathlib import Path
 
 import click
 
+from analysis.errors import FlorpError
+from analysis.messages import Message
+from analysis.prose import some
 from florp.cli.database import start
-from florp.cli.terminal import progress_bar, tell
+from florp.cli.terminal import progress_bar, tell, warn
 
 
 @click.command()
 @click.argument("file", required=False)
 @click.option("--out", metavar="FILE", help="The same as FILE.")
 def backup(file: str | None, out: str | None) -> None:
-    """Save every study, answer and account in one file. Studies can go on meanwhile."""
+    """Save every study, answer, account and media file in one file. Studies can go on meanwhile."""
     start()
     from annotation_site.backups.writing import dated_name, write_backup
 
@@ -19,12 +22,22 @@ def backup(file: str | None, out: str | None) -> None:
         path.mkdir(mode=0o700, exist_ok=True)
     path = path / dated_name() if path.is_dir() else path
     with progress_bar() as progress:
-        tables = write_backup(path, progress).tables
-    studies, answers = (tables[f"experiments.{name}"].rows for name in ("study", "answer"))
+        manifest = write_backup(path, progress)
+    studies, answers = (manifest.tables[f"experiments.{name}"].rows for name in ("study", "answer"))
     tell(
         f"Studies: {studies:,}. Answers: {answers:,}. The file holds recruiters' ids too, so keep it private."
     )
     click.echo(path)
+    if manifest.lost_media:
+        raise FlorpError(_lacks(manifest.lost_media))
+
+
+def _lacks(names: list[str]) -> Message:
+    return Message(
+        "The backup lacks {files}, which the disk had lost or damaged. Add them to their studies again.",
+        code="media_lost",
+        files=some(names),
+    )
 
 
 @click.command()
@@ -37,7 +50,10 @@ def restore(file: Path, overwrite: bool) -> None:
 
     with progress_bar() as progress:
         kept, withdrawn = restore(file, overwrite=overwrite, progress=progress)
-    tell(f"Restored the backup of {read_manifest(file).taken_at:%Y-%m-%d %H:%M} UTC.")
+    manifest = read_manifest(file)
+    tell(f"Restored the backup of {manifest.taken_at:%Y-%m-%d %H:%M} UTC.")
+    if manifest.lost_media:
+        warn([_lacks(manifest.lost_media)])
     if withdrawn:
         tell(f"Participations that were withdrawn since then have been erased again: {withdrawn:,}.")
     if kept:

@@ -100,6 +100,6 @@ def _earlier(place: str, sources: Collection[str] = ()) -> Earlier:
 def _write(made: NextStudy, folder: Path) -> None:
     from experiments.spec.files.folder import write_folder
 
-    write_folder(folder, made.design.files)
+    write_folder(folder, made.design.files, made.design.media)
     warn(made.warnings)
     tell(f"Wrote {folder}: {made.summary} Look it over, then run: florp load {folder}")

@@ -12,11 +12,16 @@ from experiments.admin.editor.proposed_settings import guess_for, reshaped
 from experiments.admin.forms.faults import for_the_form
 from experiments.models.draft import Draft
 from experiments.operations.display.setting_labels import in_form_words
+from experiments.operations.studies.draft_media import totals
 from experiments.operations.studies.draft_review import CheckedDraft, check_draft, findings, summary
 from experiments.operations.studies.drafts import digest_of
 from experiments.spec.files.folder import STUDY_FILE, Files, FolderInMemory
+from experiments.spec.files.media import MAX_MEDIA_BYTES
+from experiments.spec.files.probing.probe import MAX_MEDIUM_BYTES
 from experiments.spec.files.rewriting import read_definition
 from experiments.spec.review.table_views import blocks_of, table_views
+
+LARGEST = {"largest_file": MAX_MEDIUM_BYTES, "largest_zip": MAX_MEDIA_BYTES}
 
 
 def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
@@ -34,6 +39,7 @@ def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
         "pages": dict(_pages(checked.files, definition)),
         "files": list(checked.files),
         "digests": {name: digest_of(content) for name, content in checked.files.items()},
+        "media": totals(draft) | LARGEST | {"used": digest_of("\n".join(checked.folder.found_as).encode())},
         "last_saves": draft.last_saves,
         "editors": draft.editors,
         "tables": [_with_guess(_in_form_words(view), definition, checked) for view in views],

@@ -4,19 +4,20 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect
 from django.urls import include, path, reverse
 from pydantic import BaseModel, Field, Json
 
 from analysis.errors import FlorpError
 from analysis.pydantic_faults import parse
-from experiments.admin.editor import preview
+from experiments.admin.editor import media, preview
 from experiments.admin.editor.proposed_settings import guess_for, read_like
 from experiments.admin.editor.state import draft_state
 from experiments.admin.forms.fields import describe_study, summary_of
-from experiments.admin.pages import download, page_view, show, study_view
+from experiments.admin.pages import page_view, show, study_view
 from experiments.api.base import read_body
+from experiments.api.files import folder_reply
 from experiments.models.study import State, Study
 from experiments.operations.access import Right
 from experiments.operations.display.setting_labels import label_for
@@ -24,8 +25,7 @@ from experiments.operations.results.second_tables import tables_for
 from experiments.operations.studies import drafts
 from experiments.operations.studies.publishing_as_user import require_author
 from experiments.operations.study_lock_and_log import log_change
-from experiments.spec.credit_token import without_credit_token
-from experiments.spec.files.archive import pack, unpack
+from experiments.spec.files.archive import open_folder
 from experiments.task_types.base import MAX_FILE_BYTES
 from experiments.task_types.registry import get_task_type, task_names
 
@@ -79,7 +79,8 @@ def new_study(request: HttpRequest) -> HttpResponse:
             if task := request.POST.get("example"):
                 return redirect("admin:draft", drafts.begin_example(request.user, task).pk)
             file = _uploaded(request)
-            return redirect("admin:draft", drafts.begin(request.user, unpack(file, str(file.name))).pk)
+            zipped = open_folder(file, str(file.name))
+            return redirect("admin:draft", drafts.begin(request.user, zipped.files, zipped.offered).pk)
         except FlorpError as error:
             fault = str(error)
     tasks = [(name, label_for(name, "task"), summary_of(get_task_type(name))) for name in task_names()]
@@ -158,16 +159,16 @@ def guess(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @page_view("GET", "POST")
-def folder(request: HttpRequest, pk: int) -> HttpResponse:
+def folder(request: HttpRequest, pk: int) -> HttpResponseBase:
     draft, by = drafts.reach_draft(request.user, pk), request.user.get_username()
     if request.method == "POST":
         revision, file = parse(AtRevision, request.POST.dict()).revision, _uploaded(request)
-        draft = drafts.replace_files(draft, revision, unpack(file, str(file.name)), by)
+        zipped = open_folder(file, str(file.name))
+        draft = drafts.replace_files(draft, revision, zipped.files, zipped.offered, by)
         return JsonResponse({"revision": draft.revision})
     if draft.study:
         log_change(draft.study, "Downloaded the study's folder.", by)
-    name, files = drafts.as_folder(draft)
-    return download(pack(name, without_credit_token(files)), f"{name}.zip", "application/zip")
+    return folder_reply(*drafts.as_folder(draft))
 
 
 @page_view("POST")
@@ -201,6 +202,8 @@ urlpatterns = [
     path("drafts/<int:pk>/", editor, name="draft"),
     path("drafts/<int:pk>/state", state),
     path("drafts/<int:pk>/files", add_file),
+    path("drafts/<int:pk>/media", media.media),
+    path("drafts/<int:pk>/media/remove", media.remove),
     path("drafts/<int:pk>/guess", guess),
     path("drafts/<int:pk>/folder.zip", folder, name="draft-folder"),
     path("drafts/<int:pk>/publish", publish),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from tempfile import TemporaryFile
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from django.utils import timezone
 
@@ -17,11 +17,13 @@ from experiments.models.study import Study
 from experiments.operations.judgments.default_sources import default_sources
 from experiments.operations.judgments.table import JudgmentsTable, Row
 from experiments.operations.judgments.typed_answers import typed_in
+from experiments.operations.media_store import media_of, require_stored
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.study_lock_and_log import log_change
 from experiments.operations.validation.verdicts import validate_if_due
 from experiments.operations.version_content import script_of
 from experiments.spec.files.folder import STUDY_FILE
+from experiments.spec.files.media import MediaFile, has_media_ending
 from experiments.spec.files.rewriting import read_definition, write_definition
 from experiments.spec.schema.blocks import QuestionnaireBlock
 
@@ -44,7 +46,7 @@ README = """# {title}
   flagged in `status` and `excluded`.
 - `documentation/codebook.csv` says what each column holds.
 - `materials/` has the study's files, without its recruitment settings. A folder with an earlier number
-  has what people saw under that `version`.
+  has what people saw under that `version`, except for pictures, audio and video that are still the same.
 {typed}
 Exported from Florp {florp} on {day}.
 """
@@ -155,6 +157,7 @@ def _anonymiser(study: Study, columns: list[Column]) -> Callable[[Row], Row]:
 
 def _study_files(study: Study) -> Files:
     """Yield the study's files without the recruitment settings, which hold completion codes and tokens."""
+    latest = dict(study.version.media.values_list("path", "medium"))
     for each in study.versions.defer("frozen").order_by("-number"):
         is_latest = each.pk == study.version.pk
         folder = "materials" if is_latest else f"materials/version-{each.number}"
@@ -163,6 +166,15 @@ def _study_files(study: Study) -> Files:
             if file.path == STUDY_FILE:
                 content = write_definition(_without_recruitment(content))
             yield f"{folder}/{file.path}", [content]
+        require_stored(media := media_of(each))
+        for path in sorted(media.keys() - set(each.files.values_list("path", flat=True))):
+            if is_latest or latest.get(path) != media[path].medium.digest:
+                yield f"{folder}/{path}", _pieces(media[path])
+
+
+def _pieces(file: MediaFile) -> Iterator[bytes]:
+    with file.open() as source:
+        yield from iter(lambda: source.read(2**20), b"")
 
 
 def _without_recruitment(content: bytes) -> dict[str, object]:
@@ -174,6 +186,7 @@ def zipped(files: Files, folder: str) -> Iterator[bytes]:
     spool = TemporaryFile()  # noqa: SIM115
     with ZipFile(spool, "w", ZIP_DEFLATED) as archive:
         for name, pieces in files:
+            archive.compression = ZIP_STORED if has_media_ending(name) else ZIP_DEFLATED
             with archive.open(f"{folder}/{name}", "w", force_zip64=True) as file:
                 file.writelines(pieces)
 

@@ -44,12 +44,19 @@ def design_edits(study: Study, design: Design) -> list[Edit]:
 
 
 def design_texts(study: Study, design: Design) -> Iterator[Edit]:
-    """The changes inside pages and tables."""
+    """The changes inside pages, tables and media."""
     version = study.version
     for name, html in script_of(version).pages.items():
         if design.script.pages.get(name, html) != html:
             old = bytes(version.files.get(path=normal_name(name)).content)
             yield from _page_edits(name, decode(old, name), decode(design.files[normal_name(name)], name))
+    was = script_of(version).media
+    replaced = [name for name, new in design.script.media.items() if was.get(name, new).digest != new.digest]
+    for name in replaced[:MOST_ROWS]:
+        sizes = (f"{each[name].size:,} bytes" for each in (was, design.script.media))
+        yield Edit(f"The file {name}", f"a file of {next(sizes)}", f"another, of {next(sizes)}")
+    if replaced[MOST_ROWS:]:
+        yield Edit("Pictures and sounds", "", counted(len(replaced) - MOST_ROWS, "more replaced file"))
     rows = version.stimuli.exclude(kind="questionnaire").order_by("number")
     before = {row.key: row.as_designed() for row in rows}
     after = {each.key: each for each in design.stimuli if each.kind != "questionnaire"}

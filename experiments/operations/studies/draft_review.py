@@ -14,7 +14,7 @@ from analysis.pydantic_faults import Fault
 from experiments.models.draft import Draft
 from experiments.models.study import Study
 from experiments.operations.recruiting.setting_up import recruitment_cautions
-from experiments.operations.studies.drafts import files_in
+from experiments.operations.studies.drafts import folder_of
 from experiments.operations.studies.page_language import page_language
 from experiments.operations.studies.publishing import Consequences, consequences
 from experiments.operations.studies.publishing_as_user import faults_for
@@ -22,7 +22,7 @@ from experiments.operations.studies.table_warnings import table_warnings
 from experiments.spec.build.design import Design, read_design
 from experiments.spec.files.examples import UNTITLED, is_example_consent
 from experiments.spec.files.faults import FaultyStudy
-from experiments.spec.files.folder import Files, normal_name
+from experiments.spec.files.folder import Files, FolderInMemory, normal_name
 from experiments.spec.review.address_check import out_of_reach
 from experiments.spec.review.duration import expected_minutes
 from experiments.spec.review.formula_checks import formula_faults
@@ -36,16 +36,20 @@ MOST_LISTS_SHOWN = 60
 
 @dataclass(frozen=True)
 class CheckedDraft:
-    files: Files
+    folder: FolderInMemory
     design: Design | None
     faults: list[Fault]
 
+    @property
+    def files(self) -> Files:
+        return self.folder.files
 
-def read_files(files: Files) -> CheckedDraft:
+
+def read_files(folder: FolderInMemory) -> CheckedDraft:
     try:
-        return CheckedDraft(files, read_design(files), [])
+        return CheckedDraft(folder, read_design(folder), [])
     except FaultyStudy as error:
-        return CheckedDraft(files, None, error.faults)
+        return CheckedDraft(folder, None, error.faults)
 
 
 def check_draft(draft: Draft) -> CheckedDraft:
@@ -55,7 +59,7 @@ def check_draft(draft: Draft) -> CheckedDraft:
 # The preview asks for the same revision again with each answer.
 @lru_cache(maxsize=4)
 def _check_draft(pk: int, revision: int, saved_at: datetime) -> CheckedDraft:
-    return read_files(files_in(Draft(pk=pk)))
+    return read_files(folder_of(Draft(pk=pk)))
 
 
 @dataclass(frozen=True)

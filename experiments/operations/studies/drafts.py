@@ -3,8 +3,9 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from analysis.errors import FlorpError
+from analysis.messages import Message
 from analysis.prose import listed
 from experiments.materials.passages.settings import PassageSettings
 from experiments.materials.passages.study import Passages, make_passages
@@ -22,15 +24,17 @@ from experiments.materials.settings import MaterialsSettings
 from experiments.materials.study import Materials, make_materials
 from experiments.models.draft import Draft, DraftFile
 from experiments.models.study import Study
+from experiments.operations import media_store
 from experiments.operations.access import Right, reach
 from experiments.operations.refusals import NotFound, Refusal
-from experiments.operations.studies import publishing_as_user
+from experiments.operations.studies import draft_media, publishing_as_user
 from experiments.operations.studies.publishing import Loaded, files_of
 from experiments.operations.study_lock_and_log import locked, log_change
 from experiments.spec.build.design import read_design
 from experiments.spec.files.archive import refuse_too_much
 from experiments.spec.files.examples import example_files, starting_point
-from experiments.spec.files.folder import STUDY_FILE, Files, leaves_folder, normal_name
+from experiments.spec.files.folder import STUDY_FILE, Files, leaves_folder, media_file_of, normal_name
+from experiments.spec.files.media import LazyMedia, MediaFile, MediaFiles, has_media_ending, sort_out
 from experiments.spec.files.rewriting import read_definition, write_definition
 
 MOST_TABS = 50
@@ -54,21 +58,36 @@ def files_in(draft: Draft) -> dict[str, bytes]:
     return {path: bytes(content) for path, content in draft.files.values_list("path", "content")}
 
 
-def as_folder(draft: Draft) -> tuple[str, Files]:
-    """Return a folder name and the draft's files. If the draft has no faults, unused files are left out."""
-    files = files_in(draft)
+def folder_of(draft: Draft) -> draft_media.DraftFolder:
+    return draft_media.DraftFolder(files_in(draft), media_store.draft_media(draft.media.all()))
+
+
+def as_folder(draft: Draft) -> tuple[str, Files, MediaFiles]:
+    """Return a folder name, the files and the media. If the draft has no faults, unused ones are left out."""
+    folder = folder_of(draft)
     try:
-        design = read_design(files)
+        design = read_design(folder)
     except FlorpError:
-        return "study", files
-    return design.spec.slug, design.files
+        return "study", folder.files, sort_out(folder.offered)[0]
+    return design.spec.slug, design.files, design.media
 
 
-def begin(user: Any, files: Files) -> Draft:
+def _taken_in(media: MediaFiles | None) -> tuple[dict[str, MediaFile], dict[str, Message]]:
+    """Check and store media before anything is locked."""
+    for name in media or ():
+        draft_media.path_for(name)
+    usable, faults = sort_out(media or {})
+    media_store.store(usable)
+    return usable, faults
+
+
+def begin(user: Any, files: Files, media: MediaFiles | None = None) -> Draft:
     publishing_as_user.require_author(user)
+    taken = _taken_in(media)
     with transaction.atomic():
         by = user.get_username()
         draft = Draft.objects.create(creator=user, is_edited=True, saved_by=by, editors=[by])
+        draft_media.write_rows(draft, *taken)
         _write(draft, files)
         return draft
 
@@ -100,15 +119,16 @@ def begin_from_passages(
 def duplicate(user: Any, study: Study) -> Draft:
     """Copy a study, including the changes in its draft, since those are what the editor shows."""
     draft = Draft.objects.filter(study=study, is_edited=True).first()
-    draft = _begin_copy(user, files_in(draft) if draft else files_of(study), study.slug)
+    media = media_store.draft_media(draft.media.all()) if draft else media_store.media_of(study.version)
+    draft = _begin_copy(user, files_in(draft) if draft else files_of(study), study.slug, media)
     log_change(study, "Duplicated the design.", user.get_username())
     return draft
 
 
-def _begin_copy(user: Any, files: dict[str, bytes], slug: str = "") -> Draft:
+def _begin_copy(user: Any, files: dict[str, bytes], slug: str = "", media: MediaFiles | None = None) -> Draft:
     definition = read_definition(files[STUDY_FILE])
     definition["slug"] = free_slug(f"{(slug or definition['slug'])[:70]}-copy")
-    return begin(user, files | {STUDY_FILE: write_definition(definition, files[STUDY_FILE])})
+    return begin(user, files | {STUDY_FILE: write_definition(definition, files[STUDY_FILE])}, media)
 
 
 def free_slug(stem: str) -> str:
@@ -127,6 +147,8 @@ def draft_of(study: Study) -> Draft:
 
 def _reset_to_study(draft: Draft, study: Study) -> None:
     draft.files.all().delete()
+    draft.media.all().delete()
+    draft_media.write_rows(draft, media_store.media_of(study.version), {})
     draft.based_on, draft.is_edited = study.revision, False
     draft.editors = []
     _write(draft, files_of(study))
@@ -188,15 +210,66 @@ def add_file(draft: Draft, name: str, content: bytes, replaces: str, seen: str, 
         overtaken = bool(seen) and old is not None and digest_of(bytes(old)) not in (seen, digest_of(content))
         others = draft.files.exclude(path="" if overtaken else replaces)
         taken = {path.casefold() for path in others.values_list("path", flat=True)}
+        taken |= {path.casefold() for path in draft.media.values_list("path", flat=True)}
         stem, dot, ending = name.partition(".")
         names = (f"{stem}-{number}{dot}{ending}" if number > 1 else name for number in count(1))
         free = next(each for each in names if each.casefold() not in taken | {STUDY_FILE})
         return AddedFile(_edit(draft, {free: content}, by), free, overtaken)
 
 
-def replace_files(draft: Draft, revision: int, files: Files, by: str) -> Draft:
+class AddedMedia(NamedTuple):
+    added: int
+    replaced: int
+    faults: dict[str, str]
+    """By name, why a file cannot be used."""
+    kept: list[str]
+    """The names of those among them that were to replace a usable file. That file stays."""
+
+
+def add_media(draft: Draft, media: MediaFiles, by: str) -> AddedMedia:
+    """Add or replace files. The name of a faulty one is kept, so that the draft can say what is wrong."""
+    usable, faults = _taken_in(media)
+    with _locked_at_revision(draft, None) as draft:
+        present = dict(draft.media.values_list("path", "medium"))
+        paths = draft_media.destinations(media, present)
+        tables = {path for path in draft.files.values_list("path", flat=True) if not has_media_ending(path)}
+        if clashes := sorted(tables.intersection(paths.values()).difference(present)):
+            raise FlorpError(
+                "{file} is one of the study's tables or pages. Leave it out.",
+                code="no_medium",
+                file=clashes[0],
+            )
+        kept = {name for name in faults if present.get(paths[name])}
+        new = {paths[name]: file for name, file in usable.items()}
+        _forget_copies(draft, new)
+        draft_media.write_rows(draft, new, {paths[name]: faults[name] for name in faults.keys() - kept})
+        _edit(draft, {}, by)
+    replaced = sum(bool(present.get(path)) for path in new)
+    return AddedMedia(
+        len(new) - replaced, replaced, {name: str(faults[name]) for name in faults}, sorted(kept)
+    )
+
+
+def remove_media(draft: Draft, names: Collection[str], by: str) -> Draft:
+    with _locked_at_revision(draft, None) as draft:
+        paths = set(names).intersection(draft.media.values_list("path", flat=True))
+        _forget_copies(draft, paths)
+        draft_media.delete_rows(draft, list(paths))
+        return _edit(draft, {}, by)
+
+
+def _forget_copies(draft: Draft, paths: Collection[str]) -> None:
+    """A page's picture is also among the draft's files, where it would hide a change."""
+    copies = set(paths).intersection(draft.files.values_list("path", flat=True))
+    draft.files.filter(path__in=copies).delete()
+
+
+def replace_files(draft: Draft, revision: int, files: Files, media: MediaFiles, by: str) -> Draft:
+    taken = _taken_in(media)
     with _locked_at_revision(draft, revision) as draft:
         draft.files.all().delete()
+        draft.media.all().delete()
+        draft_media.write_rows(draft, *taken)
         return _edit(draft, files, by)
 
 
@@ -224,6 +297,11 @@ def _write(draft: Draft, files: Files) -> None:
     sizes = [*draft.files.values_list(Length("content"), flat=True), *map(len, files.values())]
     refuse_too_much(sizes, "This study")
     DraftFile.objects.bulk_create(DraftFile(draft=draft, path=path, content=files[path]) for path in files)
+    # A picture or sound among the files, as in an example, can be a stimulus too.
+    among = {path: partial(media_file_of, files[path], path) for path in files if has_media_ending(path)}
+    usable, _ = sort_out(LazyMedia(among))
+    media_store.store(usable)
+    draft_media.write_rows(draft, usable, {})
     if STUDY_FILE in files:
         draft.title = str(read_definition(files[STUDY_FILE]).get("title") or "")[:200]
     draft.revision, draft.saved_at = draft.revision + 1, timezone.now()
@@ -242,7 +320,7 @@ def publish(
 ) -> Loaded:
     """Load the draft. `over` is a later revision of the study that the user has agreed to replace."""
     # Making the lists can take seconds, so do it before locking. The revision check catches any later save.
-    design = read_design(files_in(draft))
+    design = read_design(folder_of(draft))
     with _locked_at_revision(draft, revision) as draft:
         if draft.study is None:
             loaded = publishing_as_user.create(user, design, open=open)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from experiments.models.draft import Draft
 from experiments.models.study import Study
+from experiments.operations.media_store import media_of
 from experiments.operations.results.second_tables import check_tables, opener_for, study_table
 from experiments.operations.studies import drafts
 from experiments.operations.studies.publishing import files_of
@@ -23,7 +24,7 @@ def as_earlier(study: Study, sources: Collection[str] = ()) -> Earlier:
     from experiments.chain.earlier import Earlier
 
     table, selection = study_table(study), Selection(sources=sources)
-    return Earlier(table, study.spec, design_of(study), files_of(study), selection)
+    return Earlier(table, study.spec, design_of(study), files_of(study), selection, media_of(study.version))
 
 
 def slug_stem(study: Study, kind: str) -> str:
@@ -68,6 +69,6 @@ def _ratings(user: Any, named: str) -> Earlier | None:
 
 
 def _begin(user: Any, study: Study, made: NextStudy, kind: str) -> tuple[Draft, NextStudy]:
-    draft = drafts.begin(user, made.design.files)
+    draft = drafts.begin(user, made.design.files, made.design.media)
     log_change(study, f"Made a {kind} study from the answers.", user.get_username())
     return draft, made

@@ -10,9 +10,11 @@ from django.db import transaction
 from analysis.prose import counted, some
 from analysis.pydantic_faults import InvalidDeclaration
 from experiments.models.annotation import Proposal
+from experiments.models.media import VersionMedium
 from experiments.models.participation import Answer
 from experiments.models.study import Event, State, Study
 from experiments.models.version import Stimulus, StimulusList, StudyFile, Version
+from experiments.operations import media_store
 from experiments.operations.annotation.row_numbers import keep_row_numbers
 from experiments.operations.jobs.scheduling import data_changed, queue_analyses, queue_proposals
 from experiments.operations.judgments.pooling import inherited_fingerprints
@@ -102,13 +104,16 @@ def load(
     frozen, spec = _Frozen(design), design.spec
     definition = spec.model_dump(mode="json", exclude_unset=True)
     fields = {"title": spec.title, "language": spec.language, "definition": definition}
+    media_store.store(design.media)
+    media = {path: file.medium.digest for path, file in design.media.items()}
     with transaction.atomic():
         study, is_new = Study.objects.get_or_create(slug=spec.slug, defaults=fields)
         with locked(study) as study:
             by_key = {} if is_new else dict(_setting_changes(study.spec, spec))
             changes = ["Created the study."] if is_new else []
             version = study.versions.order_by("number").last()
-            revision = study.revision + (is_new or files_of(study) != design.files)
+            is_same = not is_new and files_of(study) == design.files and _digests(study.version) == media
+            revision = study.revision + (not is_same)
             if version is None or version.fingerprint != frozen.fingerprint:
                 changes += _edit_design(study, frozen, reset_quotas, correction) if version else []
                 version = _freeze(study, frozen, version)
@@ -119,6 +124,10 @@ def load(
             StudyFile.objects.bulk_create(
                 StudyFile(version=version, path=path, content=content)
                 for path, content in design.files.items()
+            )
+            version.media.all().delete()
+            VersionMedium.objects.bulk_create(
+                (VersionMedium(version=version, path=path, medium_id=media[path]) for path in media), BATCH
             )
             Study.objects.filter(pk=study.pk).update(**fields, revision=revision)
             study = Study.objects.get(pk=study.pk)
@@ -142,6 +151,10 @@ def _as_stored(design: Design, study: Study | None) -> Design:
 def files_of(study: Study) -> dict[str, bytes]:
     """Return the study's files, as last loaded."""
     return study.version.folder()
+
+
+def _digests(version: Version) -> dict[str, str]:
+    return dict(version.media.values_list("path", "medium"))
 
 
 def consequences(study: Study, design: Design) -> Consequences:

@@ -8,6 +8,7 @@ from analysis.errors import fault_message
 from analysis.pydantic_faults import Fault, InvalidDeclaration
 from experiments.models.study import Study
 from experiments.models.team import Membership, Role
+from experiments.operations import media_store
 from experiments.operations.access import Right, may_create_studies, studies_for
 from experiments.operations.places.assigning_lists import limit_of
 from experiments.operations.recruiting.paying import PERMISSION
@@ -74,6 +75,7 @@ def _may_spend_more(design: Design, study: Study | None) -> bool:
 
 def create(user: Any, design: Design, *, open: bool = False) -> Loaded:
     require_author(user)
+    media_store.store(design.media)
     with transaction.atomic():
         if faults := faults_for(user, design, None):
             raise InvalidDeclaration(faults)
@@ -96,6 +98,7 @@ def update(
     correction: bool = False,
 ) -> Loaded:
     """`revision` is the one that the user began from."""
+    media_store.store(design.media)
     with locked(study) as study:
         if study.revision != revision:
             detail = "Someone else has changed this study since you began. Look at their changes first."

@@ -3,6 +3,7 @@
 import io
 import os
 import posixpath
+import shutil
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
@@ -14,7 +15,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.packing import check_size
-from experiments.spec.files.media import MediaFile, MediaFiles, Medium
+from experiments.spec.files.media import MediaFile, MediaFiles, Medium, refuse_too_many_media
 from experiments.spec.files.probing.probe import probe
 from experiments.task_types.base import MAX_FILE_BYTES, File
 
@@ -36,10 +37,14 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def write_folder(folder: Path, files: Files) -> None:
-    for name, content in files.items():
+def write_folder(folder: Path, files: Files, media: MediaFiles | None = None) -> None:
+    for name in [*files, *(media or ())]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
         (folder / name).write_bytes(content)
+    for name, file in (media or {}).items():
+        with file.open() as source, (folder / name).open("wb") as copy:
+            shutil.copyfileobj(source, copy)
 
 
 class StudyFolder(ABC):
@@ -51,7 +56,9 @@ class StudyFolder(ABC):
         """The media that the study used, by their names as it writes them."""
         self.media_files: dict[str, MediaFile] = {}
         """The same, by their normal names, to be stored."""
-        self._missing = 0
+        self.found_as: dict[str, str] = {}
+        """The name under which each file was found, by its path."""
+        self._missing = self._media_bytes = 0
 
     def label(self, name: str) -> str:
         """The file's name in messages."""
@@ -76,9 +83,26 @@ class StudyFolder(ABC):
             if leaves_folder(name):
                 raise self._outside(name)
             if (inside := normal_name(name)) not in self.media_files:
-                self.media_files[inside] = self._media_file(self._find_medium(inside))
+                self.media_files[inside] = self._new_medium(inside)
             self.media[name] = self.media_files[inside].medium
         return self.media[name]
+
+    def _new_medium(self, name: str) -> MediaFile:
+        refuse_too_many_media(len(self.media_files) + 1, self._media_bytes, "This study")
+        path, written = self._find_medium(name), unicodedata.normalize("NFC", name)
+        # `s.wav` and `S.wav` may well be two sounds, of which one is missing.
+        if (other := self.found_as.setdefault(path, written)) != written:
+            raise FlorpError(
+                "'{other}' and '{name}' would both be the file {file}. Write them alike, or add the other.",
+                code="medium_named_twice",
+                other=other,
+                name=name,
+                file=self.label(path),
+            )
+        file = self._media_file(path)
+        self._media_bytes += file.medium.size
+        refuse_too_many_media(0, self._media_bytes, "This study")
+        return file
 
     def _find_medium(self, name: str) -> str:
         alike = self._paths_like(name)
@@ -162,16 +186,14 @@ class FolderInMemory(StudyFolder):
     def __init__(self, files: Files, media: MediaFiles | None = None) -> None:
         super().__init__()
         self.files = files
-        self._media = {} if media is None else media
+        self.offered: MediaFiles = {} if media is None else media
+        """All of the folder's media, used or not."""
 
     def _media_file(self, path: str) -> MediaFile:
-        if path in self.files:
-            opener = partial(io.BytesIO, self.files[path])
-            return MediaFile(probe(opener(), path), opener)
-        return self._media[path]
+        return self.offered[path] if path in self.offered else media_file_of(self.files[path], path)
 
     def _media_paths(self) -> Collection[str]:
-        return dict.fromkeys([*self._media, *self.files])
+        return dict.fromkeys([*self.offered, *self.files])
 
     @cached_property
     def _by_folded(self) -> dict[str, list[str]]:
@@ -181,6 +203,10 @@ class FolderInMemory(StudyFolder):
         return self._by_folded.get(folded(name), [])
 
     def _read(self, name: str) -> bytes:
+        if name not in self.files and name in self.offered:
+            # A page's picture is embedded in the page, which refuses one that is too large.
+            with self.offered[name].open() as file:
+                return file.read(MAX_FILE_BYTES)
         if name not in self.files:
             raise FlorpError(
                 "{file} is not among the study's files. {hint}",
@@ -216,7 +242,7 @@ class FolderOnDisk(StudyFolder):
         try:
             if not (real := (self.root / path).resolve()).is_relative_to(self._real_root):
                 raise self._outside(path)
-            return media_file_at(real, self.label(path))
+            return _media_file_at(real, self.label(path))
         except (OSError, RuntimeError) as error:
             raise _unreadable(self.root / path, error) from None
 
@@ -279,7 +305,11 @@ class FolderOnDisk(StudyFolder):
             raise _unreadable(path, error) from None
 
 
-def media_file_at(path: Path, label: str) -> MediaFile:
+def media_file_of(content: bytes, label: str) -> MediaFile:
+    return MediaFile(probe(io.BytesIO(content), label), partial(io.BytesIO, content))
+
+
+def _media_file_at(path: Path, label: str) -> MediaFile:
     stat = path.stat()
     medium = _probe_once(path, label, (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
     return MediaFile(medium, lambda: path.open("rb"))

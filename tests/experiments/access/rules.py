@@ -18,6 +18,7 @@ OPEN = [
     Rule("GET /", ANYONE),
     Rule("GET /healthz", ANYONE),
     Rule("GET /s/<slug>/", ANYONE),
+    Rule("GET /media/<digest>", ANYONE, digest="0" * 64, status=404),
     Rule("GET /api/v1/schema", ANYONE),
     Rule("GET /api/v1/docs", ANYONE),
     Rule("* /api/v1/", ANYONE, status=404),
@@ -34,8 +35,9 @@ def _draft_rules(pk, who):
     draft, preview = "/admin/drafts/<pk>/", "/admin/drafts/<pk>/preview/<number>/<start>/"
     place = {"pk": pk, "number": "1", "start": "0"}
     return [
-        *(Rule(f"GET {draft}{rest}", who, pk=pk) for rest in ("", "state", "folder.zip")),
-        *(Rule(f"POST {draft}{rest}", who, pk=pk) for rest in ("files", "folder.zip", "publish")),
+        *(Rule(f"GET {draft}{rest}", who, pk=pk) for rest in ("", "state", "folder.zip", "media")),
+        *(Rule(f"POST {draft}{rest}", who, pk=pk) for rest in ("files", "folder.zip", "publish", "media")),
+        Rule(f"POST {draft}media/remove", who, pk=pk, json=True, body={"names": []}),
         Rule(f"POST {draft}state", who, pk=pk, json=True, body={"revision": 0, "definition": {}}),
         Rule(f"POST {draft}guess", who, pk=pk, json=True, body={"block": {}}),
         Rule(f"POST {draft}discard", who, pk=pk, json=True, body={"revision": 0}),

@@ -9,6 +9,8 @@ from experiments.spec.files.probing.findings import Damaged, Found, Unplayable
 _PCM, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
 _WAV_SAMPLES = {(_PCM, 8), (_PCM, 16), (_PCM, 24), (_PCM, 32), (_FLOAT, 32)}
 _UNKNOWN_LENGTHS = (0xFFFFFFFF, 0x7FFFFFFF, 0x7FFFF000)  # From programs that wrote to a pipe.
+_HEADER_BYTES = 44  # Some recorders count the header as part of the sound.
+_CLOSING_TAGS = (b"TAG", b"APETAG", b"LYRICS", b"ID3")
 _MPEG_1_KBITS = (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 0)
 _MPEG_2_KBITS = (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160, 0)
 
@@ -29,7 +31,7 @@ def read_wav(file: IO[bytes], size: int) -> Found:
             per_second = rate * channels * bits // 8
         elif name == b"data":
             length = size - start if length in _UNKNOWN_LENGTHS else length
-            if start + length > size:
+            if start + length > size + _HEADER_BYTES or start == size:
                 raise Damaged
             return Found("audio", "audio/wav", seconds=length / per_second)
         file.seek(start + length + length % 2)
@@ -48,26 +50,32 @@ def read_mp3(file: IO[bytes], size: int) -> Found:
     if first[0] == 0xFF and first[1] & 0xE0 == 0xE0 and first[1] & 6 != 2:
         raise Unplayable("audio", "MP2" if first[1] & 6 else "raw AAC")
     place = file.seek(start + len(padded) - len(first))
-    frames, seconds = 0, 0.0
+    frames = samples = rate = 0
     while frame := _mp3_frame(file.read(3)):
-        frames, seconds = frames + 1, seconds + frame[1]
+        frames, samples, rate = frames + 1, samples + frame[1], frame[2]
         place = file.seek(place + frame[0])
     file.seek(place)
     rest = file.read(4096).lstrip(b"\0")
-    if place > size or not frames or (rest and not rest.startswith((b"TAG", b"APETAG", b"LYRICS", b"ID3"))):
-        raise Damaged
     # Most encoders put the number of frames in a silent first frame.
-    if (at := max(first.find(b"Xing", 0, 42), first.find(b"Info", 0, 42))) > 0:
-        flags, promised = struct.unpack_from(">II", first, at + 4)
-        if flags & 1 and frames < promised:
-            raise Damaged
-        seconds -= seconds / frames
-    return Found("audio", "audio/mpeg", seconds=seconds)
+    at = max(first.find(b"Xing", 0, 42), first.find(b"Info", 0, 42))
+    flags, promised = struct.unpack_from(">II", first, at + 4) if at > 0 else (0, 0)
+    ends_well = frames >= promised if flags & 1 else not rest or rest.startswith(_CLOSING_TAGS)
+    if place > size or not frames or not ends_well:
+        raise Damaged
+    if at > 0:
+        samples -= samples // frames + _padding(first[at + 120 : at + 144])
+    return Found("audio", "audio/mpeg", seconds=samples / rate)
+
+
+def _padding(tag: bytes) -> int:
+    """Return the samples of silence that the encoder added, and that a player leaves out."""
+    counts = int.from_bytes(tag[21:]) if tag.startswith((b"LAME", b"Lav")) else 0
+    return (counts >> 12) + (counts & 0xFFF)
 
 
 @cache
-def _mp3_frame(header: bytes) -> tuple[int, float] | None:
-    """Return a frame's bytes and seconds, or None if this is no frame of layer III."""
+def _mp3_frame(header: bytes) -> tuple[int, int, int] | None:
+    """Return a frame's bytes, samples and rate, or None if this is no frame of layer III."""
     if len(header) < 3 or header[0] != 0xFF or header[1] & 0xE6 != 0xE2:
         return None
     divisor = (4, 0, 2, 1)[header[1] >> 3 & 3]
@@ -76,7 +84,7 @@ def _mp3_frame(header: bytes) -> tuple[int, float] | None:
     if not (divisor and kbits and rate):
         return None
     samples, rate = 1152 if divisor == 1 else 576, rate // divisor
-    return samples * 125 * kbits // rate + (header[2] >> 1 & 1), samples / rate
+    return samples * 125 * kbits // rate + (header[2] >> 1 & 1), samples, rate
 
 
 def read_flac(file: IO[bytes], size: int) -> Found:

@@ -40,7 +40,7 @@ _UNPLAYABLE: list[tuple[bytes, MediaKind, str]] = [
 ]
 _READERS: list[tuple[bytes, Callable[[IO[bytes], int], Found]]] = [
     (rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|BM....\0\0\0\0|....ftypavi[fs]", pictures.read_bitmap),
-    (rb"(\xef\xbb\xbf)?\s*<(?!!DOCTYPE html|html)", pictures.read_svg),
+    (rb"(\xef\xbb\xbf)?\s*<(?i:(?!!doctype html|html))", pictures.read_svg),
     (rb"RIFF....WAVE", audio.read_wav),
     (rb"fLaC", audio.read_flac),
     (rb"ID3|\xff[\xe2-\xe7\xf2-\xf7\xfa-\xfd]", audio.read_mp3),

@@ -5,6 +5,7 @@ import { csrfToken, el, embedded } from "../dom.js";
 import { Draft } from "./draft.js";
 import { Form } from "../forms/form.js";
 import { inputsFor } from "./file_controls.js";
+import { MediaControl } from "./media.js";
 import { freeName } from "./merge.js";
 import { Preview } from "./preview.js";
 import { drawReview } from "./review.js";
@@ -16,6 +17,8 @@ const { url, schema, state, tables, user } = embedded("setup");
 const draft = new Draft(url, state);
 const tableControls = new Tables(draft, schema);
 const preview = new Preview(draft);
+const media = new MediaControl(draft);
+byId("form").after(media.node);
 const names = Object.keys(STEPS);
 const slugOf = (title = "") =>
   title
@@ -238,6 +241,7 @@ function refresh() {
   const own = faults.filter((fault) => stepOf(fault, draft.state.definition) === step && !isAtRow(fault));
   if (isNew("faults", [step, own])) form.showFaults(own);
   tableControls.show(form);
+  media.show(step === "stimuli");
   const { design, effects, study, warnings, is_edited: isEdited } = draft.state;
   if (isNew("review", step === "review" && [design, effects, study, warnings, isEdited, faults]))
     byId("review").replaceChildren(...(step === "review" ? drawReview(draft, go) : []));
