@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("experiments", "0010_results_messages_and_job_calls"),
+        ("experiments", "0011_rows_have_their_own_times"),
     ]
 
     operations = [
