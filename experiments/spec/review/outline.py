@@ -38,7 +38,11 @@ def describe_block(made: BlockLists) -> str:
     if factors := block.lists.all_factors:
         conditions = counted(len({each.condition for each in targets}), "condition")
         text += f", {conditions} ({' × '.join(factors)})"
-    text += f", {DESIGNS.get(block.lists.design, 'split over lists')}."
+    between = block.lists.between_participants
+    text += f", with {listed(between)} between participants" if between else ""
+    if not (between and block.lists.design == "all"):
+        text += f", {DESIGNS.get(block.lists.design, 'split over lists')}"
+    text += "."
     others = [
         counted(len(made.tables[kind].stimuli), noun) for kind, noun in OTHERS.items() if kind in made.tables
     ]
