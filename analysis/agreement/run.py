@@ -102,7 +102,7 @@ def _is_of_pairs(assessment: Assessment) -> bool:
 def _sentences(assessment: Assessment, settings: AgreementSettings) -> str:
     found, name = assessment.statistics, _measure_name(assessment)
     of_stimuli = assessment.resampled == "items" or assessment.unit == ["stimulus"]
-    noun = ("stimulus", "stimuli") if of_stimuli else ("unit",)
+    noun = ("stimulus", "stimuli") if of_stimuli and "element" not in assessment.unit else ("unit",)
     sample = f"{counted(found['raters'], 'rater')} and {counted(found['units'], *noun)}"
     if np.isnan(found["median" if _is_of_pairs(assessment) else "estimate"]):
         return assessment.subset.sentence(f"agreement was undefined, with {sample} to compare.")

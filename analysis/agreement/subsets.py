@@ -18,7 +18,7 @@ def comparable_subsets(
     """The first subset, and then the other targets and fillers that hold answers and no running text."""
     subsets = split_subsets(table, study)
     if settings.value is None:
-        subsets = [each for each in subsets if each.is_short_text or not each.is_text]
+        subsets = [each for each in subsets if not each.is_running_text]
         if not subsets or (subsets[0].kind not in ("target", "filler") and _has_targets(table, subsets)):
             raise NothingToAnalyse(
                 "The answers are running text, on which raters cannot be compared. Code them in a column of "

@@ -64,7 +64,9 @@ def run(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Re
     ]
     trials = [each for each in subsets if each not in asked]
     special = [
-        each for each in trials if of_answers and len(each.rows) and (each.has_options or each.is_free_text)
+        each
+        for each in trials
+        if of_answers and len(each.rows) and (each.has_options or each.is_running_text)
     ]
     described = _prepare_all([each for each in trials if each not in special], participant, settings, result)
     if participant:

@@ -26,9 +26,10 @@ def describe_texts(subset: Subset, participant: str | None, by: list[str]) -> De
     table = sizes.groupby(keys, dropna=False).agg(**columns).reset_index() if by else pd.DataFrame([overall])
     counts = {"judgments": overall.pop("n")}
     counts |= {"participants": rows[participant].nunique()} if participant else {}
+    words = overall["median_words"]
     said = (
         f"there were {counted(len(rows), 'written answer')}, with a median length of "
-        f"{overall['median_words']:g} words ({overall['median_characters']:g} characters)."
+        f"{words:g} word{'' if words == 1 else 's'} ({overall['median_characters']:g} characters)."
     )
     if first_present(rows, "pasted_characters"):
         said += f" Text was pasted into {overall['with_pasting']:,} of them."

@@ -16,7 +16,8 @@ class MixedSettings(Settings):
     """The model in lme4's notation, such as "y ~ a * b + (1 + a | participant) + (1 | item)". By default it
     is derived from the study's design, or from the factors."""
     family: FamilyName | None = None
-    """The response's distribution. By default it suits the task, or is gaussian for a formula on a file."""
+    """The response's distribution. By default it suits the task. For a formula on a file that states no
+    scale, it is gaussian."""
     link: Literal["logit", "probit", "identity", "log"] | None = None
     """The link function. Binomial and ordinal models take logit (the default) or probit. Gaussian models use
     identity, and Poisson models log."""

@@ -89,9 +89,13 @@ class Subset:
         return bool(self.scale and self.scale.typed and self.is_text)
 
     @property
+    def is_running_text(self) -> bool:
+        return self.is_text and not self.is_short_text
+
+    @property
     def is_free_text(self) -> bool:
         """Whether these are long texts, or typed words for a named question. Without a study, a guess."""
-        if self.is_text and not self.is_short_text:
+        if self.is_running_text:
             return True
         if not self.keys.get("question") or self.is_choice or "response" not in self.rows:
             return False

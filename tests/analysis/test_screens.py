@@ -84,7 +84,7 @@ def test_running_text_is_measured_and_never_quoted_compared_or_modelled(is_study
 
 @both
 def test_short_answers_are_compared_as_words(is_study):
-    table = simulate("next", unnamed=True)
+    table = simulate("next")
     table["response"] = np.where(table["participation"] > "3", " Dog", "dog") + table["item"] + "."
     assert analyse("agreement", table, is_study=is_study, measure="percent").summary["median"] == 1
     assert analyse("describe", table, is_study=is_study).tables["responses"]["response"].nunique() == 8

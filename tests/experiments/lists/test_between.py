@@ -1,11 +1,16 @@
 from collections import Counter
 from itertools import product
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from analysis.base import Context
+from analysis.design import QuestionDesign, Scale, StudyDesign
 from analysis.errors import FlorpError
+from analysis.mixed.defaults.default_formula import default_model
+from analysis.runner import run_analysis
 from experiments.lists.balance import balance_table
 from experiments.lists.between import groups_of_lists
 from experiments.lists.combine import combine
@@ -143,3 +148,21 @@ def test_a_filler_with_a_level_goes_to_that_group_alone():
         read_design(folder("b,For b.\n"))
     with pytest.raises(FlorpError, match=r"no column 'age'.*A factor between participants is a column"):
         read_design(folder(",For all.\n", "age"))
+
+
+def test_the_default_model_and_power_give_slopes_only_where_a_factor_varies():
+    items, design = items_with("xy" * 6), ListDesign(design="latin_square", factors=["order"], **BETWEEN)
+    lists = make_lists(items, design, seed=1, name="")
+    shown = pd.concat(items.iloc[rows].assign(list=str(n)) for n, rows in enumerate(lists, 1))
+    shown = shown.assign(block="main", kind="target").reset_index(drop=True)
+    people = pd.concat(shown.assign(participant=shown["list"] + copy) for copy in "abc")
+    assert default_model(people, "response", design.all_factors).slopes == {
+        "participant": [("order",), ("verb",), ("order", "verb")],
+        "item": [("order",), ("group",), ("order", "group")],
+    }
+    question = QuestionDesign("main", "", Scale("interval", bounds=(0, 100)), tuple(design.all_factors))
+    study = StudyDesign("groups", "Groups", (question,), shown, 3, len(lists))
+    settings = {"effects": {"group": 5}, "participants": [12], "simulations": 4}
+    power = run_analysis("power", pd.DataFrame(), settings, context=Context(study=study)).tables["power"]
+    assert len(power) == 7
+    assert power.set_index("term")["power"]["group"] == 1
