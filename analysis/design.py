@@ -40,6 +40,11 @@ class Scale:
     elements: Literal["", "options", "chunks"] = ""
     """What one answer's several rows are: the options that could be ticked, or the chunks that were read."""
 
+    @property
+    def is_words(self) -> bool:
+        """Whether a response can be any text."""
+        return self.level == "nominal" and self.value == "response" and not (self.categories or self.elements)
+
 
 @dataclass(frozen=True)
 class QuestionDesign:

@@ -42,7 +42,7 @@ def stated_scale(rows: pd.DataFrame) -> Scale | None:
         return Scale("nominal", elements="chunks")
     if not answered.any():
         return None
-    if is_typed(rows)[answered].all():
+    if is_typed(rows)[answered].any():
         words = as_text(rows["response"][answered]).str.count(r"\S+")
         return Scale("nominal", typed=bool(words.median() <= MOST_WORDS))
     if len(stated := _lengths(rows)[answered].drop_duplicates()) != 1:

@@ -24,7 +24,8 @@ from analysis.messages import Message, as_message, setting
 from analysis.prose import capitalised
 from analysis.rows.large_tables import take_rows
 from analysis.rows.missing_values import refuse_stray_codes
-from analysis.rows.stated_scales import is_typed, scale_of
+from analysis.rows.stated_scales import scale_of
+from analysis.rows.trials import records
 
 Level = Literal["nominal", "ordinal", "interval"]
 
@@ -81,8 +82,8 @@ class Subset:
 
     @property
     def is_text(self) -> bool:
-        """Whether the responses were written in a text box."""
-        return bool(self.scale and is_typed(self.rows).any())
+        """Whether the responses were written in a text box. Imported ones have the column, but no counts."""
+        return bool(self.scale and self.scale.is_words and records(self.rows, "input_events"))
 
     @property
     def is_short_text(self) -> bool:
@@ -100,7 +101,7 @@ class Subset:
         if not self.keys.get("question") or self.is_choice or "response" not in self.rows:
             return False
         if self.scale:
-            return self.scale.level == "nominal" and not (self.scale.categories or self.scale.elements)
+            return self.scale.is_words
         answers = as_text(self.rows["response"]).dropna()
         varied = answers.nunique() > len(answers) / 3 or answers.str.len().max() > 40
         return bool(varied) and not is_numeric(answers)

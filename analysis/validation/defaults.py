@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from analysis.columns import first_present, is_numeric
-from analysis.design import Scale, StudyDesign
+from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.rows.second_sittings import second_sittings
 from analysis.rows.selection import is_judgments_table
@@ -102,16 +102,12 @@ def _one_scale(rule: PeerAgreement, asked: list[Asked]) -> tuple[PeerAgreement, 
 def _compare_in_study(rule: PeerAgreement, study: StudyDesign) -> PeerAgreement:
     blocks = rule.where.get("block") or list(study.lists["block"][study.lists["kind"] == "target"].unique())
     questions = [each for each in study.questions if each.block in blocks and each.scale.elements != "chunks"]
-    asked = [Asked(each.block, each.question, each.scale, _is_words(each.scale)) for each in questions]
+    asked = [Asked(each.block, each.question, each.scale, each.scale.is_words) for each in questions]
     rule, place = _one_scale(rule, asked)
     if not questions:
         return _fill(rule, value="response", measure="cohen")
     scale = questions[place or 0].scale
     return _fill(rule, value=scale.value, measure="cohen" if scale.level == "nominal" else "spearman")
-
-
-def _is_words(scale: Scale) -> bool:
-    return scale.level == "nominal" and scale.value == "response" and not (scale.categories or scale.elements)
 
 
 def _compare_in_file(rule: PeerAgreement, table: pd.DataFrame) -> PeerAgreement:

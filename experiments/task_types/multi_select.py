@@ -182,6 +182,3 @@ class MultiSelect(ChoiceTask):
         limits = [f"at least {self.min}" if self.min else "", f"at most {self.max}" if self.max else ""]
         stated = " and ".join(filter(None, limits))
         return f"{'ticked' if past else 'tick'} {stated or 'any number'} of {options}"
-
-    def default_analyses(self, *, has_factors: bool) -> list[str]:
-        return super().default_analyses(has_factors=has_factors) + (["mixed"] if has_factors else [])

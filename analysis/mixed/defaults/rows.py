@@ -117,7 +117,7 @@ def choose_design(rows: Rows, context: Context, settings: MixedSettings) -> Desi
 
 
 def _implies_a_model(scale: Scale) -> bool:
-    return bool(scale.scored or scale.level != "nominal" or scale.categories or scale.value == "option")
+    return scale.elements != "chunks" and (scale.scored or not scale.is_words)
 
 
 def _find_design(rows: Rows, context: Context, settings: MixedSettings) -> Design:
