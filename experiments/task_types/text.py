@@ -152,7 +152,8 @@ class Text(Scored, Prompted):
 
     def _around_the_gap(self, cells: Cells) -> tuple[str, str]:
         """Without a blank, the word goes at the end."""
-        passage = " ".join(filter(None, [fill(self.context, cells).strip(), fill(self.text, cells).strip()]))
+        texts = (fill(each, cells).strip() for each in (self.context, self.text or self.prompt))
+        passage = " ".join(filter(None, texts))
         if found := BLANK.search(passage):
             return passage[: found.start()], passage[found.end() :]
         return f"{passage.removesuffix('...').removesuffix('…').rstrip()} ", ""

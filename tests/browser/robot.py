@@ -9,8 +9,8 @@ NEXT_SCREEN = """() => {
   const open = section && !document.querySelector(".settling") && !section.querySelector("[inert]");
   if (!open || !section.querySelector(":is(button:not(.play), input, textarea):enabled")) return null;
   const parts = [...section.querySelectorAll(".question")];
-  const kindOf = (part) =>
-    ["[role=slider]", ".typed", ".ticks input", ".choices button", ".scale button"].find((each) => part.querySelector(each));
+  const controls = ["[role=slider]", ".typed", ".ticks input", ".choices button", ".scale button"];
+  const kindOf = (part) => controls.find((each) => part.querySelector(each));
   return {
     kinds: (parts.length ? parts : [section]).map(kindOf),
     isForm: parts.length > 0,
@@ -57,7 +57,9 @@ def _answer(page, control, kind, by_keys):
 def _press(page, control, by_keys):
     if not by_keys:
         control.click()
-    elif key := control.get_attribute("aria-keyshortcuts") if page.locator(".question").count() == 0 else None:
+    elif (
+        key := control.get_attribute("aria-keyshortcuts") if page.locator(".question").count() == 0 else None
+    ):
         if key == "Enter":
             _tab_to(page, control)
         page.keyboard.press(key)

@@ -109,7 +109,9 @@ def four_sliders(rows, texts):
 def word_learning(rows, texts):
     training = [row for row in rows if row["block"] == "training"]
     assert [row["question"] for row in training] == ["screen_1", "screen_2"] * 6
-    assert all(float(row["shown_ms"]) >= wanted - 9 for row, wanted in zip(training, [100, 200] * 6, strict=True))
+    assert all(
+        float(row["shown_ms"]) >= wanted - 9 for row, wanted in zip(training, [100, 200] * 6, strict=True)
+    )
 
 
 FURTHER = {

@@ -200,6 +200,14 @@ class TaskBlock(AskingBlock):
                     code="no_markup",
                     task=asking.task,
                 )
+        for asking in (each for screen in self.screens if screen.feedback for each in screen.askings):
+            if not (asking.task_type.scale().scored or self.practice):
+                raise InvalidValue(
+                    "the task '{task}' has no right answer here, so {key feedback} could say nothing. Name "
+                    "its column in {key answer}, or remove {key feedback}.",
+                    code="nothing_to_tell",
+                    task=asking.task,
+                )
         shuffled = [column for group in self.shuffle for column in group]
         if len(set(shuffled)) < len(shuffled) or any(len(group) < 2 for group in self.shuffle):
             raise InvalidValue(

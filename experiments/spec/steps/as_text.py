@@ -52,6 +52,10 @@ def _has_media(screen: Screen) -> bool:
     return bool(screen.show and (screen.show.picture or screen.show.is_played))
 
 
+def _has_no_text(task: TaskType) -> bool:
+    return getattr(task, "text", "") is None
+
+
 def _can_take(task: TaskType, capability: type, *, is_follow_up: bool) -> bool:
     # A score says nothing about a second question on the same text.
     if capability is Scored and (is_follow_up or not (isinstance(task, Scored) and task.can_be_scored)):
@@ -77,11 +81,14 @@ def text_questions(steps: Sequence[TrialStep], capability: type) -> list[TextQue
                 if not _can_take(task, capability, is_follow_up=bool(step.planned.step)):
                     unread += [task.show(cells, ()).get("text", "")] if not task.shows_media else []
                     continue
-                if capability is Scored and DesignHelp(task).shows_nothing():
-                    # The question is about the screen's text.
-                    task = task.model_copy(update={"text": "{shown text}"})
-                    cells = {**cells, "shown text": latest}
-                    if not latest:
+                if capability is Scored and _has_no_text(task):
+                    # The question is about the screen's text, or about its own choices or context.
+                    if latest:
+                        task, cells = (
+                            task.model_copy(update={"text": "{shown text}"}),
+                            {**cells, "shown text": latest},
+                        )
+                    elif DesignHelp(task).shows_nothing():
                         continue
                 found.append(TextQuestion(asked, task, cells, paragraphs(*unread), step.planned.drawn))
                 unread = []
@@ -120,4 +127,4 @@ def _is_rated_next(block: TaskBlock, screen: Screen) -> bool:
     following = next((each for each in later if each.show or each.askings), None)
     if following is None or following.show:
         return False
-    return any(DesignHelp(each.task_type).shows_nothing() for each in following.askings)
+    return any(_has_no_text(each.task_type) for each in following.askings)

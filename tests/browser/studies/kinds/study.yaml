@@ -8,6 +8,7 @@ blocks:
     options: {text: "{text}", choices: [first, second], counterbalance: false}
     items: hebrew.csv
   - name: markup
+    markup: false
     task: likert
     options: {text: "{text}", context: "{context}", points: 11, low: "<i>low</i>", high: high}
     items: markup.csv

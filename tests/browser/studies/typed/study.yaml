@@ -4,6 +4,7 @@ title: Missing words
 participants_per_list: 100
 blocks:
   - name: english
+    markup: false
     task: hsp
     options: {text: "{sentence}", placeholder: "{placeholder}", answer: truth, memory: memory}
     items: english.csv

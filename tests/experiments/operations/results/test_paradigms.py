@@ -1,0 +1,59 @@
+"""Real kinds of experiment with simulated people: their default analyses, their methods and their exports."""
+
+import pytest
+
+from analysis.base import Context
+from experiments.operations.data.importing import ImportOptions, import_file
+from experiments.operations.data.simulating import simulate
+from experiments.operations.jobs.scheduling import planned_analyses
+from experiments.operations.judgments.table import export_judgments
+from experiments.operations.reporting.design import DesignInWords
+from experiments.operations.results.analysing import analyze_as_planned
+from experiments.operations.studies.publishing import load
+from experiments.spec.build.design import read_design
+from experiments.spec.files.examples import EXAMPLES
+from tests.paths import PARADIGMS
+
+FOLDERS = {each.name: each for each in [*sorted(PARADIGMS.iterdir()), EXAMPLES / "multi_select"]}
+MODELS = {
+    "02-listening": ["mixed rated", "mixed chosen"],
+    "04-primed-lexical-decision": ["mixed", "mixed times"],
+    "15-two-questions": ["mixed acceptable"],
+    "17-coreference": ["mixed definites", "mixed pronouns"],
+}
+METHODS = {
+    "02-listening": "They could play it at most twice. They could answer only once it was over.",
+    "04-primed-lexical-decision": (
+        "On each trial, participants saw a fixation cross for 100 ms. They then saw a text for 50 ms. "
+        "They then chose between “word” and “nonword”, under the prompt “Is this a word?” "
+        "They responded by key (F and J) or on the screen. The deadline was 30,000 ms."
+    ),
+    "05-picture-choice": "chose one of 3 pictures",
+    "11-slider": "The factor verb_class varied between items.",
+    "14-projection": "“holder” and “content” were drawn at random for each trial, with no repeats",
+    "16-labelled-points": "5 points, labelled “very unlikely”, “unlikely”, “neither”",
+    "17-coreference": "“Are the marked phrases about the same one?”",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FOLDERS)
+def test_a_study_is_analysed_by_default_and_its_export_is_imported_unchanged(db, exported, tmp_path, name):
+    design = read_design(FOLDERS[name])
+    study = load(design, open=True).study
+    simulate(study, 8)
+    planned = planned_analyses(study.spec)
+    assert set(MODELS.get(name, ())) <= planned.keys()
+    for each in planned.values():
+        assert analyze_as_planned(study, each, Context()).tables
+    assert METHODS.get(name, "") in " ".join(DesignInWords(study).sentences(past=True))
+
+    (file := tmp_path / "export.csv").write_bytes(
+        b"".join(export_judgments(study, "csv", sources=["simulated"]))
+    )
+    before = exported(study, sources=["simulated"])
+    assert import_file(study, file, ImportOptions()).warnings == []
+    after = exported(study, sources=["simulated"])[len(before) :]
+    # The copies count as repeats of the same list.
+    apart = ("participation", "excluded", "exclusion_reason")
+    assert [row | dict.fromkeys(apart) for row in after] == [row | dict.fromkeys(apart) for row in before]
