@@ -9,9 +9,12 @@ from importlib.util import find_spec
 from inspect import getdoc
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import Field
 
 from analysis.costs import Cost, Expect, allow_any
+from analysis.declarations import Declaration
+from analysis.declarations import Names as Names
+from analysis.figure_style import FigureStyle
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,24 +29,8 @@ TableName = Annotated[str, Field(min_length=1, max_length=1000), "names a table"
 """The type of a setting that names a second table, which the analysis then finds in `Context.tables`.
 A further setting `NAME_where`, of the type `Where`, chooses that table's rows."""
 Where = dict[str, str | list[str]]
-Names = Annotated[
-    list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names or [])
-]
-"""A list of names. A single name is accepted as a list of one."""
 PERSON_COLUMNS = ("participant", "rater", "annotator", "subject")
 """The usual headers of the column that says who judged."""
-
-
-class Declaration(BaseModel):
-    """A model of what a researcher writes down. Unknown keys are errors, and instances are immutable."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        coerce_numbers_to_str=True,
-        allow_inf_nan=False,
-        use_attribute_docstrings=True,
-    )
 
 
 class Settings(Declaration):
@@ -51,6 +38,8 @@ class Settings(Declaration):
 
     seed: int = Field(default=1, ge=0)
     """Seed for everything random in the analysis."""
+    figures: FigureStyle | None = None
+    """The figures' titles, level names, order and width."""
 
     def columns(self) -> list[str]:
         """The columns that these settings may read, so that headers in another case are found."""
@@ -103,6 +92,8 @@ class Context:
     function and arguments that pickle, in pieces of about a second or more."""
     where: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The filter that the runner has applied already."""
+    added: Sequence[str] = ()
+    """The participants' variables that the runner added to the table as columns."""
     origin: str = ""
     """The name of the file that the table came from, if it came from one."""
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
@@ -153,6 +144,8 @@ class Analysis(Generic[S]):
     """Sources whose rows the table includes beside people's, unless the caller names the sources."""
     reads_corpus: ClassVar[bool] = False
     """Whether the table holds running text, in which `NA` is a word and not a missing value."""
+    works: ClassVar[tuple[str, ...]] = ()
+    """The works that every result cites, as keys of `analysis.references.WORKS`."""
     needs_judgments: ClassVar[bool] = True
     """False where a study's design alone is enough, so that an empty table is no error."""
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 if TYPE_CHECKING:
     import pandas as pd
 
+    from analysis.figure_style import FigureStyle
     from analysis.passages import Passage
 
 MAX_POINTS = 11
@@ -73,3 +74,5 @@ class StudyDesign:
     """Returns, by stimulus, each blank that has choices, in the form that a language model is given."""
     adjudicated: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """By stimulus and part, what adjudicators decided. None means that they rejected the part."""
+    figures: FigureStyle | None = None
+    """The style of every analysis's figures."""

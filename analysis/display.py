@@ -3,6 +3,12 @@
 from numbers import Integral, Real
 from typing import Any
 
+P_VALUES = ("p", "p adjusted", "p bootstrap")
+_WORDS = {
+    word: word.upper() for word in ("ci", "sd", "se", "aic", "bic", "rt", "reml", "lrt", "q1", "q3", "waic")
+}
+_WORDS |= {"loglik": "log-likelihood"}
+
 
 def as_cell(value: Any) -> str:
     """Format a JSON value from `Result.to_dict` for a table's cell."""
@@ -15,3 +21,33 @@ def as_cell(value: Any) -> str:
     if isinstance(value, Real) and not isinstance(value, Integral):
         return f"{value:.2f}" if abs(float(value)) >= 100 else f"{value:.4g}"
     return "".join(each if each.isprintable() else " " for each in str(value))
+
+
+def heading_of(key: str) -> str:
+    return " ".join(_WORDS.get(word, word) for word in key.split("_"))
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def column_cells(heading: str, cells: list[Any]) -> list[str]:
+    """Format a column's cells. Its numbers get the same decimals, so that they line up."""
+    sizes = [abs(cell) for cell in cells if is_number(cell)]
+    decimals = 0 if all(size == int(size) for size in sizes) else 2 if max(sizes) >= 10 else 3
+
+    def number(value: float) -> str:
+        if heading in P_VALUES and 0 <= value <= 1:
+            return "< .001" if value < 0.001 else f"{value:.3f}".removeprefix("0")
+        # A small effect must not be shown as zero.
+        is_lost = 1e-9 < abs(value) < 0.5 * 10**-decimals
+        return (f"{value:.2g}" if is_lost else f"{value:z,.{decimals}f}").replace("-", "−")
+
+    return [number(cell) if is_number(cell) else as_text(cell) for cell in cells]
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    # Text keeps its joiners and direction marks, which `as_cell` strips for a terminal.
+    return value if isinstance(value, str) else as_cell(value)

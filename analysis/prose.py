@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 
 COLUMNS = {"rt_ms": "reaction time (ms)", "correct": "accuracy", "participation": "sitting"}
+Z_ENDING = "_z"
+"""After a column's name, this names its z-scores within each participant."""
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -32,6 +34,8 @@ def estimates(se: float, *values: float) -> list[str]:
 
 def spoken(column: str) -> str:
     """A column's name as it is written in a sentence."""
+    if column.endswith(Z_ENDING) and (value := column.removesuffix(Z_ENDING)) in ("response", "rt_ms"):
+        return f"z-scored {spoken(value).removesuffix(' (ms)')}"
     return COLUMNS.get(column) or column.replace("_", " ")
 
 

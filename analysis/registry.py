@@ -9,6 +9,7 @@ from analysis.errors import FlorpError, suggestion
 ANALYSES = {
     "describe": "analysis.describe.declaration:Describe",
     "agreement": "analysis.agreement.declaration:Agreement",
+    "aggregate": "analysis.aggregate.declaration:Aggregate",
     "validation": "analysis.validation.declaration:Validation",
     "mixed": "analysis.mixed.declaration:Mixed",
     "coding": "analysis.coding.declaration:Coding",

@@ -13,12 +13,15 @@ import numpy as np
 import pandas as pd
 from pydantic_core import to_json
 
+from analysis.figure_style import MM_PER_INCH, FigureStyle, current_style, styled, text_scale
 from analysis.messages import as_message
 
 if TYPE_CHECKING:
     import matplotlib.figure
 
 FIGURE_FORMATS = ("svg", "png", "pdf")
+PRINT_DPI = 600
+"""The resolution of a PNG whose width is set, as for a journal."""
 
 
 @dataclass(frozen=True)
@@ -31,15 +34,23 @@ class Figure:
     """Width and height in inches."""
     stamp: str = ""
     """A label that is drawn below the picture, so that a pasted copy keeps it."""
+    style: FigureStyle = field(default_factory=current_style, repr=False)
+    name: str = ""
+    """Its name in the result, which the runner sets."""
 
     def render(self, format: str = "svg") -> bytes:
         from analysis.plotting import add_stamp, canvas
+        from analysis.restyling import restyle
 
         buffer = io.BytesIO()
-        with canvas(self.size) as figure:
+        (inches, height), width_mm = self.size, self.style.width_mm
+        scale = text_scale(inches, width_mm)
+        size = (width_mm / MM_PER_INCH if width_mm else inches, height * scale)
+        with canvas(size) as figure, styled(self.style):
             self.draw(figure)
+            restyle(figure, self.style, self.name, scale)
             area = add_stamp(figure, self.stamp) if self.stamp else None
-            figure.savefig(buffer, format=format, bbox_inches=area)
+            figure.savefig(buffer, format=format, bbox_inches=area, dpi=PRINT_DPI if width_mm else None)
         return buffer.getvalue()
 
 
@@ -71,7 +82,7 @@ class Result:
     method: list[str] = field(default_factory=list)
     """What was done, for a paper's methods: a `Message` for each sentence, with its code and values."""
     references: list[str] = field(default_factory=list)
-    """The works that the method cites, in full."""
+    """The works behind the methods that were used, in full, as `analysis.references.cite` gives them."""
     downloads: dict[str, Callable[[], bytes]] = field(default_factory=dict)
     """Files that are too large for the JSON, such as a trained model. Each is made when it is saved."""
 
@@ -107,12 +118,16 @@ class Result:
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """The whole result as files: each one's name and content."""
+        from analysis.formats.latex import MOST_ROWS, records_to_latex
         from analysis.formats.writers import frame_to_csv
 
         yield "result.json", self.to_json().encode()
         yield "paragraph.txt", f"{self.paragraph}\n".encode()
         for name, table in self.tables.items():
             yield f"{name}.csv", frame_to_csv(table)
+            if 0 < len(table) <= MOST_ROWS and f"{name}.tex" not in self.attachments:
+                note = "Simulated data" if self.simulated else ""
+                yield f"{name}.tex", records_to_latex(_plain(_records(table)), note).encode()
         for name, text in self.attachments.items():
             yield name, text.encode()
         for name, make in self.downloads.items():

@@ -13,8 +13,12 @@ import pandas as pd
 from analysis.base import Context, Settings
 from analysis.columns import as_text
 from analysis.errors import FlorpError, about_table
+from analysis.figure_checks import style_warnings
+from analysis.figure_style import combined, styled
 from analysis.messages import Message
+from analysis.participants.columns import method_sentences, with_participant_columns
 from analysis.pydantic_faults import parse
+from analysis.references import cite
 from analysis.registry import get_analysis
 from analysis.results import Result
 from analysis.rows.row_types import one_type_of_row
@@ -48,6 +52,10 @@ def run_analysis(
     table = plain_table(data, [*parsed.columns(), *selection.where], notes, encoding, sheet)
     # Drop this reference, so that the whole table is freed once its rows have been chosen.
     data = data if isinstance(data, Path) else pd.DataFrame()
+    with _errors_naming_file(data):
+        named, width = [*parsed.named_columns(), *selection.where], table.shape[1]
+        table = with_participant_columns(table, named, context.study, notes, analysis.sees_excluded)
+    context = replace(context, added=tuple(table.columns[width:]))
     table = choose_rows(table, selection, analysis.sees_excluded, notes)
     if not analysis.sees_excluded:
         refuse_edited_scale(table)
@@ -68,10 +76,18 @@ def run_analysis(
         for setting in parsed.named_tables()
     }
 
-    with _errors_naming_file(data):
+    style = combined(context.study.figures if context.study else None, parsed.figures)
+    with _errors_naming_file(data), styled(style):
         result = analysis.run(table, parsed, replace(context, tables=others))
+    result.figures = {key: replace(each, name=key) for key, each in result.figures.items()}
+    result.warnings += style_warnings(result.figures.values(), parsed.figures)
+    result.method = [*method_sentences(context.added), *result.method]
+    result.references = list(dict.fromkeys([*result.references, *cite(*analysis.works)]))
     result.analysis, result.version, result.seed = name, version("florp"), parsed.seed
     result.settings = parsed.model_dump(mode="json") | result.settings
+    result.settings.pop("figures")
+    if changed := style.model_dump(mode="json", exclude_defaults=True):
+        result.settings["figures"] = changed
     if selection.where:
         result.settings["where"] = {column: list(values) for column, values in selection.where.items()}
     result.input_hash = _hash(table, *others.values())
@@ -115,6 +131,7 @@ def _second_table(
     has_same = "source" in table and "source" not in where and table["source"].isin(first.sources).any()
     with about_table(setting, notes) as own:
         own += read_notes
+        table = with_participant_columns(table, where, None, own)
         selection = Selection(where, first.sources if has_same else ())
         order = getattr(settings, f"{setting}_order", ()) or getattr(settings, "order", ())
         table = with_missing_values(choose_rows(table, selection, False, own), selection, (), order, own)

@@ -137,7 +137,8 @@ def analyses() -> Iterator[str]:
     yield "# Analyses"
     yield (
         "These are the flags of `florp analyze NAME SOURCE`. In a study file, in Python and in the API, "
-        "a flag such as `--min-shared` is written `min_shared`."
+        "a flag such as `--min-shared` is written `min_shared`. Those from `--axis-titles` to "
+        "`--show-distribution` go under the key `figures`."
     )
     context = click.Context(florp, **florp.context_settings)
     group = florp.get_command(context, "analyze")

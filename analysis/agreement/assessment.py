@@ -20,6 +20,7 @@ from analysis.agreement.pairwise import (
 )
 from analysis.agreement.ratings import Ratings, collect_ratings
 from analysis.agreement.reading import Compared, categories_differ_by_unit, read_compared, which_level
+from analysis.agreement.reliability import FEWEST_UNITS, split_half
 from analysis.agreement.warnings import cautions, is_lopsided
 from analysis.base import Progress
 from analysis.columns import as_labels, lookalikes
@@ -48,6 +49,8 @@ class Assessment:
     """The estimate of each pair, or of each resample."""
     resampled: str = "units"
     """What the bootstrap draws: "units", or "items" where an item has several units."""
+    splits: int = 0
+    """How many splits of the raters the reliability rests on."""
 
     def warn(self, template: str, code: str, **values: Any) -> None:
         self.warnings.append(Message(template, code=code, **values))
@@ -98,7 +101,25 @@ def assess(
             _add_interval(assessment, weighted, items[shared][::2], settings, steady(progress, expect))
     if compared.level == "nominal" and measure != "percent" and is_lopsided(ratings):
         assessment.statistics["identical"] = pooled(ratings, "percent")
+    if compared.level != "nominal" or len(ratings.categories) == 2:
+        _add_reliability(assessment, ratings, settings.seed)
     return assessment
+
+
+def _add_reliability(assessment: Assessment, ratings: Ratings, seed: int) -> None:
+    """Ratings have means, and so do two labels: the share of one of them."""
+    values = ratings.category if assessment.level == "nominal" else ratings.categories[ratings.category]
+    found = split_half(ratings.rater, ratings.unit, values, seed)
+    assessment.statistics |= {"split_half": found.split_half, "reliability": found.corrected}
+    assessment.splits = found.splits
+    if np.isnan(found.corrected):
+        assessment.warn(
+            "There is no split-half reliability. It needs {fewest} or more shared units, whose means in two "
+            "halves of the raters correlate positively.",
+            "no_reliability",
+            severity="note",
+            fewest=FEWEST_UNITS,
+        )
 
 
 def _choose_measure(

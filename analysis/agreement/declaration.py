@@ -22,7 +22,9 @@ NAMES = {
 }
 
 
-class AgreementSettings(Settings):
+class RaterSettings(Settings):
+    """Where a table says who gave which value to what."""
+
     rater: str | None = None
     """The column that says who judged. By default participant, rater, annotator or subject."""
     unit: Names = []
@@ -31,6 +33,14 @@ class AgreementSettings(Settings):
     """The columns that say which version of a unit was shown. By default Florp finds them."""
     value: str | None = None
     """The column to compare. By default response, or the option where each trial has its own choices."""
+
+    def columns(self) -> list[str]:
+        raters = [self.rater] if self.rater else PERSON_COLUMNS
+        units = [*(self.unit or UNIT_COLUMNS), *(self.factors or [])]
+        return [*raters, *units, self.value or "response", "condition"]
+
+
+class AgreementSettings(RaterSettings):
     within: Names = []
     """Compare only raters who have the same values in these columns, such as list."""
     measure: Literal["spearman", "cohen", "fleiss", "alpha", "percent"] | None = None
@@ -58,9 +68,7 @@ class AgreementSettings(Settings):
         return measure
 
     def columns(self) -> list[str]:
-        raters = [self.rater] if self.rater else PERSON_COLUMNS
-        units = [*(self.unit or UNIT_COLUMNS), *(self.factors or []), *self.within]
-        return [*raters, *units, self.value or "response", "condition"]
+        return [*super().columns(), *self.within]
 
 
 class Agreement(Analysis[AgreementSettings]):

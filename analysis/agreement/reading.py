@@ -1,12 +1,16 @@
 """What agreement compares in one subset of a table: which values, on which units, at which level."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from analysis.agreement.declaration import AgreementSettings
+from analysis.agreement.declaration import UNIT_COLUMNS, AgreementSettings, RaterSettings
+from analysis.base import PERSON_COLUMNS
 from analysis.columns import as_labels, first_present, is_numeric, need_column, require
+from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.formats.ibex.answers import holds_ratings
 from analysis.messages import Message, setting
@@ -14,8 +18,9 @@ from analysis.prose import listed, some
 from analysis.rows.factors import acts_as_a_factor, version_columns
 from analysis.rows.missing_values import refuse_stray_codes
 from analysis.rows.selection import is_judgments_table
-from analysis.rows.subsets import Level, Subset, measured, offered_columns
+from analysis.rows.subsets import Level, Subset, measured, offered_columns, split_subsets
 
+T = TypeVar("T")
 PLACES = ("option", "response_position")
 MOST_LABELS = 101
 """Whole numbers with more distinct values than this are measurements."""
@@ -31,6 +36,37 @@ class Compared:
     """The columns that identify a unit, including those that tell its versions apart."""
     is_level_known: bool
     """False for whole numbers that could as well be labels as ratings."""
+
+
+def rater_and_unit(
+    table: pd.DataFrame, settings: RaterSettings, within: Sequence[str] = ()
+) -> tuple[str, list[str]]:
+    rater = need_column(table, settings.rater, PERSON_COLUMNS, "who judged", "rater")
+    unit = settings.unit or [need_column(table, None, UNIT_COLUMNS, "what was judged", "unit")]
+    require(table, *unit, *within)
+    if rater in (*unit, *within, *(settings.factors or [])):
+        raise FlorpError(
+            "The column '{column}' cannot be the rater and also a unit or group. Name another.",
+            code="rater_is_unit",
+            column=rater,
+        )
+    return rater, unit
+
+
+def each_subset(
+    table: pd.DataFrame, study: StudyDesign | None, work: Callable[[Subset], T], failure: str
+) -> tuple[list[T], list[str]]:
+    """Work on the first subset, and on other targets and fillers. A fault in a later one is a warning."""
+    first, *others = split_subsets(table, study)
+    found, skipped = [work(first)], []
+    for subset in others:
+        if subset.kind not in ("target", "filler") or subset.is_free_text or subset.is_unanswered:
+            continue
+        try:
+            found.append(work(subset))
+        except FlorpError as error:
+            skipped.append(subset.note(error.message.within(failure).as_severity("warning")))
+    return found, skipped
 
 
 def read_compared(

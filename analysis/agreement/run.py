@@ -8,42 +8,34 @@ import numpy as np
 import pandas as pd
 
 from analysis.agreement.assessment import Assessment, assess
-from analysis.agreement.declaration import NAMES, UNIT_COLUMNS, AgreementSettings
+from analysis.agreement.declaration import NAMES, AgreementSettings
 from analysis.agreement.pairwise import MIN_SHARED
-from analysis.base import PERSON_COLUMNS, Context
-from analysis.columns import need_column, require
-from analysis.errors import FlorpError
+from analysis.agreement.reading import each_subset, rater_and_unit
+from analysis.base import Context
 from analysis.messages import Message
 from analysis.prose import coefficient, counted, listed, spoken
+from analysis.references import cite
 from analysis.results import Figure, Result
-from analysis.rows.subsets import split_subsets, stack
+from analysis.rows.subsets import stack
 
 if TYPE_CHECKING:
     import matplotlib.figure
 
+WORKS = {
+    "spearman": "spearman1904",
+    "cohen": "cohen1960",
+    "fleiss": "fleiss1971",
+    "alpha": "krippendorff2004",
+}
+
 
 def run(table: pd.DataFrame, settings: AgreementSettings, context: Context) -> Result:
-    rater = need_column(table, settings.rater, PERSON_COLUMNS, "who judged", "rater")
-    unit = settings.unit or [need_column(table, None, UNIT_COLUMNS, "what was judged", "unit")]
-    require(table, *unit, *settings.within)
-    if rater in (*unit, *settings.within, *(settings.factors or [])):
-        raise FlorpError(
-            "The column '{column}' cannot be the rater and also a unit or group. Name another.",
-            code="rater_is_unit",
-            column=rater,
-        )
-    first, *others = split_subsets(table, context.study)
-    main = assess(first, rater, unit, settings, context.progress, context.expect)
-    assessments, skipped = [main], []
-    for subset in others:
-        if subset.kind not in ("target", "filler") or subset.is_free_text or subset.is_unanswered:
-            continue
-        try:
-            assessments.append(assess(subset, rater, unit, settings, context.progress, context.expect))
-        except FlorpError as error:
-            warning = error.message.within("No agreement was computed: {message}").as_severity("warning")
-            skipped.append(subset.note(warning))
-
+    rater, unit = rater_and_unit(table, settings, settings.within)
+    work = partial(
+        assess, rater=rater, unit=unit, settings=settings, progress=context.progress, expect=context.expect
+    )
+    assessments, skipped = each_subset(table, context.study, work, "No agreement was computed: {message}")
+    main, first = assessments[0], assessments[0].subset
     result = Result(
         summary=first.heading | {"measure": main.measure} | main.statistics,
         warnings=[each.subset.note(warning) for each in assessments for warning in each.warnings] + skipped,
@@ -56,6 +48,7 @@ def run(table: pd.DataFrame, settings: AgreementSettings, context: Context) -> R
                 measure=NAMES[main.measure],
             )
         ],
+        references=_references(assessments),
         settings={
             "rater": rater,
             "unit": unit,
@@ -87,6 +80,12 @@ def run(table: pd.DataFrame, settings: AgreementSettings, context: Context) -> R
         )
         result.figures["agreement"] = Figure(caption, partial(_draw, drawn), (6.4, 0.8 + 2.2 * len(drawn)))
     return result
+
+
+def _references(assessments: list[Assessment]) -> list[str]:
+    works = [WORKS[each.measure] for each in assessments if each.measure in WORKS]
+    is_split = any(pd.notna(each.statistics.get("reliability")) for each in assessments)
+    return cite(*works, spearman1910=is_split, brown1910=is_split)
 
 
 def _measure_name(assessment: Assessment) -> str:
@@ -126,6 +125,11 @@ def _sentences(assessment: Assessment, settings: AgreementSettings) -> str:
         text += "."
     if "identical" in found:
         text += f" One category took most judgments, and raw agreement was {found['identical']:.1%}."
+    if pd.notna(found.get("reliability")):
+        text += (
+            f" The split-half reliability of the {noun[0]} means was {coefficient(found['reliability'])} "
+            f"(Spearman–Brown corrected, over {counted(assessment.splits, 'random split')} of the raters)."
+        )
     return assessment.subset.sentence(text)
 
 

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.columns import natural_order
-from analysis.describe.labels import CHARACTER_INCHES, LINE_INCHES, lines, width, wrap, wrap_apart
+from analysis.figure_labels import CHARACTER_INCHES, LINE_INCHES, lines, width, wrap, wrap_apart
+from analysis.figure_style import current_style, in_order, order_of
 from analysis.results import Figure
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 POINT = ["mid", "low", "high"]
 """The columns of a table of estimates with their intervals."""
+SPREAD = "spread"
+"""A further column of such a table: for each estimate, an array of the values behind it."""
 PAGE_INCHES = 6.4
 MARKERS = "osD^vP"
 MAX_SERIES = len(MARKERS)
@@ -84,7 +87,7 @@ class _RowLabels:
 
 
 def _levels(factor: pd.Series | pd.Index) -> pd.Index:
-    return pd.Index(natural_order(factor.unique()), name=factor.name)
+    return pd.Index(in_order(natural_order(factor.unique())), name=factor.name)
 
 
 def _error_bars(points: pd.DataFrame) -> np.ndarray:
@@ -95,9 +98,28 @@ def _offsets(count: int, step: float) -> np.ndarray:
     return (np.arange(count) - (count - 1) / 2) * step
 
 
+def with_spread(points: pd.DataFrame, values: pd.Series, cell: pd.Series, who: pd.Series) -> pd.DataFrame:
+    """Add the mean of each of `who` in each cell, if the style shows them. `points` is indexed by cell."""
+    if not current_style().show_distribution:
+        return points
+    means = values.groupby([cell, who]).mean().dropna()
+    spreads = {key: own.to_numpy() for key, own in means.groupby(level=0)}
+    return points.assign(**{SPREAD: [spreads.get(key) for key in points.index]})
+
+
+def _draw_spread(
+    axes: Axes, points: pd.DataFrame, places: np.ndarray, room: float, bars: Any, along: str
+) -> None:
+    from analysis.plotting import draw_distributions
+
+    if SPREAD in points:
+        draw_distributions(axes, points[SPREAD], places, room, bars.lines[0].get_color(), along)
+
+
 def dots(caption: str, points: pd.DataFrame, measure: Measure) -> Figure:
     """A row for each label. With a second level in the index, each row has a dot for each of its values."""
     if points.index.nlevels == 1:
+        points = points.iloc[order_of(points.index)]
         rows, series, legend = _RowLabels(points.index), [points], None
     else:
         labels, names = (_levels(points.index.get_level_values(place)) for place in (0, 1))
@@ -114,6 +136,7 @@ def dots(caption: str, points: pd.DataFrame, measure: Measure) -> Figure:
                 own["mid"], places, xerr=_error_bars(own), fmt=marker, markersize=4.5, linewidth=1.2
             )
             handles.append(bars.lines[0])
+            _draw_spread(axes, own, places, 0.6 / len(series), bars, "x")
         rows.draw(axes)
         measure.set_up(axes, "x")
         axes.set_xlabel(wrap(measure.title, 36, 2))
@@ -144,19 +167,20 @@ def interaction(caption: str, points: pd.DataFrame, factors: pd.DataFrame, measu
     ticks = wrap_apart(across, 20, 2) if turned else wrap_apart(across, room // len(across) - 1, 5)
     titles = [wrap(f"{panels.name}: {label}", room - 2, 3) if len(panels) > 1 else "" for label in panels]
     tick_height = max(map(width, ticks)) * CHARACTER_INCHES if turned else lines(ticks) * LINE_INCHES
-    legend = _Legend(series, series.name, inches)
+    legend, step = _Legend(series, series.name, inches), 0.5 / len(series) if SPREAD in points else 0.06
 
     def draw(canvas: Canvas) -> None:
         cells = canvas.subplots(down, per_row, sharey=True, squeeze=False).ravel()
         for number, (axes, panel, title) in enumerate(zip(cells, panels, titles, strict=False)):
             handles = []
-            for name, offset, marker in zip(series, _offsets(len(series), 0.06), MARKERS, strict=False):
+            for name, offset, marker in zip(series, _offsets(len(series), step), MARKERS, strict=False):
                 own = points.reindex([(name, level, panel) for level in across])
                 places = np.arange(len(across)) + offset
                 bars = axes.errorbar(
                     places, own["mid"], _error_bars(own), marker=marker, markersize=5, capsize=2
                 )
                 handles.append(bars.lines[0])
+                _draw_spread(axes, own, places, 0.8 * step, bars, "y")
             axes.set_xticks(range(len(across)), ticks, rotation=90 if turned else 0)
             axes.set(xlabel=wrap(across.name, room, 2), xlim=(-0.5, len(across) - 0.5))
             axes.set_ylabel("" if number % per_row else wrap(measure.title, 26, 2))
@@ -176,6 +200,7 @@ def shares(caption: str, table: pd.DataFrame, ordered: bool) -> Figure:
     if not ordered and (table.shape[1] > MAX_SERIES or table.sum(axis=1).min() < 0.999):
         table = table[table.sum().nlargest(MAX_SERIES).index]
         table = table.assign(**{"(others)": 1 - table.sum(axis=1)})
+    table = table.iloc[order_of(table.index), slice(None) if ordered else order_of(table.columns)]
     rows, legend = _RowLabels(table.index), _Legend(table.columns, title)
 
     def draw(canvas: Canvas) -> None:
@@ -211,7 +236,7 @@ def histogram(caption: str, values: pd.Series, measure: Measure, counted: str) -
 def grid(caption: str, table: pd.DataFrame, measure: Measure) -> Figure:
     """A heat map, with its highest rows and columns first."""
     rows, columns = (table.mean(axis=axis).sort_values(ascending=False).index for axis in (1, 0))
-    return _heat_map(caption, table.loc[rows, columns], measure)
+    return _heat_map(caption, table.loc[in_order(rows), in_order(columns)], measure)
 
 
 def similarity(caption: str, pairs: pd.DataFrame) -> Figure:

@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.describe import charts
 from analysis.describe.charts import Measure
 from analysis.describe.judgments import Judgments
-from analysis.describe.labels import joined
+from analysis.figure_labels import joined
 from analysis.prose import capitalised, spoken
 from analysis.results import Figure
 
@@ -15,6 +15,8 @@ MAX_ROWS = 40
 """The most conditions, levels or choices that one figure names."""
 MAX_SEGMENTS = 11
 MIN_STIMULI = 10
+BEHIND = {"means": "value", "z_scores": "z", "accuracy": "correct"}
+"""The judgments' column that each figure averages."""
 
 
 def figures(
@@ -31,6 +33,8 @@ def figures(
             continue
         if conditions[columns[0]].notna().any():
             points = conditions[columns].set_axis(charts.POINT, axis=1)
+            frame = judgments.frame
+            points = charts.with_spread(points, frame[BEHIND[name]], frame["cell"], frame["participant"])
             yield name, _by_condition(judgments, points, measure, about)
         if len(conditions) == 1 and len(tables.get("stimuli", ())) >= MIN_STIMULI:
             caption = f"How the stimuli differ in {measure.title}{about}."
@@ -67,6 +71,8 @@ def _by_condition(judgments: Judgments, points: pd.DataFrame, measure: Measure, 
     levels = factors.nunique()
     detail = " by condition, with 95% intervals" if len(points) > 1 else ", with 95% interval"
     caption = f"{what}{detail}{about}."
+    if charts.SPREAD in points:
+        caption += " Behind each mean are the participants' own means."
     if len(levels) in (2, 3) and levels.max() <= charts.MAX_SERIES and levels.prod() <= 100:
         return charts.interaction(caption, points, factors, measure)
     if len(levels) == 2 and levels.max() <= MAX_ROWS:

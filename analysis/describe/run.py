@@ -20,6 +20,7 @@ from analysis.describe.scores import between_people, shared_anchors, standardise
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted, listed
+from analysis.references import cite
 from analysis.results import Result
 from analysis.rows.subsets import Subset, split_subsets, stack
 
@@ -43,7 +44,7 @@ def run(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Re
         [subset for subset in subsets if subset not in asked], participant, settings, result
     )
     if participant:
-        _add_scores(described, settings.ridit)
+        add_scores(described, settings.ridit)
     else:
         result.warnings.append(
             Message(
@@ -83,6 +84,7 @@ def run(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Re
     if has_intervals:
         paragraph.append(method(bool(participant), over_items))
     result.paragraph = " ".join(paragraph)
+    result.references = cite(bross1958="scores" in tables)
     return result
 
 
@@ -115,7 +117,7 @@ def _prepare_all(
     return described
 
 
-def _add_scores(described: list[Judgments], ridit: str) -> None:
+def add_scores(described: list[Judgments], ridit: str) -> None:
     """A question's targets and fillers share a scale, so together they show how a person uses it."""
     scales = defaultdict(list)
     for each in described:
@@ -138,6 +140,7 @@ def _add_scores(described: list[Judgments], ridit: str) -> None:
         scores = standardise(ratings["value"], people, ridit, anchors)
         for each in members:
             each.frame = each.frame.join(scores)
+            each.unplaced = None if each.unplaced is None else each.unplaced.join(scores)
 
 
 def _between_note(factors: list[str], is_anchored: bool) -> Message:

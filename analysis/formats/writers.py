@@ -49,10 +49,10 @@ def frame_to_csv(frame: pd.DataFrame) -> bytes:
     """A result table as CSV, in which no text runs as a formula."""
     cells = frame.astype(object).where(frame.notna(), None)
     rows = [frame.columns, *cells.itertuples(index=False, name=None)]
-    return _csv_lines([_defuse(cell) for cell in row] for row in rows)
+    return _csv_lines([defuse(cell) for cell in row] for row in rows)
 
 
-def _defuse(cell: object) -> object:
+def defuse(cell: object) -> object:
     if isinstance(cell, str) and FORMULA.match(cell) and not PLAIN_NUMBER.fullmatch(cell):
         return f"'{cell}"
     return cell
@@ -80,7 +80,7 @@ def _write_csv(columns: Sequence[Column], batches: Batches, exact: bool = False)
             return row
         cells = list(row)
         for place in typed:
-            cells[place] = _defuse(cells[place])
+            cells[place] = defuse(cells[place])
         return cells
 
     yield _csv_lines([[column.name for column in columns]])

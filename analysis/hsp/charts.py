@@ -12,7 +12,8 @@ import pandas as pd
 from analysis.describe import charts
 from analysis.describe.charts import MARKERS, MAX_SERIES, PAGE_INCHES, POINT, Measure
 from analysis.describe.figures import MAX_ROWS
-from analysis.describe.labels import joined, wrap
+from analysis.figure_labels import joined, wrap
+from analysis.figure_style import in_order, order_of
 from analysis.results import Figure
 
 if TYPE_CHECKING:
@@ -29,12 +30,26 @@ def labels(table: pd.DataFrame, factors: Sequence[str]) -> pd.Index:
 
 
 def by_condition(
-    name: str, caption: str, table: pd.DataFrame, factors: Sequence[str], columns: list[str], measure: Measure
+    name: str,
+    caption: str,
+    table: pd.DataFrame,
+    factors: Sequence[str],
+    columns: list[str],
+    measure: Measure,
+    items: pd.DataFrame | None = None,
 ) -> Iterator[tuple[str, Figure]]:
-    """Yield a dot chart, unless the table is empty or too long. `columns` are estimate, low and high."""
+    """Yield a dot chart, unless the table is empty or too long. `columns` are estimate, low and high.
+
+    `items` has each item's own estimate, to draw behind its condition's.
+    """
     table = table.dropna(subset=columns[0])
     if 0 < len(table) <= MAX_ROWS:
         points = table[columns].set_axis(POINT, axis="columns").set_axis(labels(table, factors))
+        if items is not None:
+            cell = pd.Series(labels(items, factors), items.index)
+            points = charts.with_spread(points, items[columns[0]], cell, items.index.to_series())
+        if charts.SPREAD in points:
+            caption += " Behind each mean are the items' own."
         yield name, charts.dots(caption, points, measure)
 
 
@@ -69,7 +84,8 @@ def _grid(count: int, across: int) -> tuple[int, int]:
 
 def commonest(answers: pd.DataFrame) -> Figure:
     """Draw a panel for each verb. `answers` has `verb`, `word` and `share`, commonest first."""
-    verbs = list(answers.groupby("verb", sort=False))
+    by_verb = dict(list(answers.groupby("verb", sort=False)))
+    verbs = [(verb, by_verb[verb]) for verb in in_order(by_verb)]
     panels = [(verb, rows.head(ANSWERS_A_PANEL)) for verb, rows in verbs[:MAX_PANELS]]
     down, across = _grid(len(panels), 3)
 
@@ -113,7 +129,8 @@ def learned_against_true(ratings: pd.DataFrame, factors: Sequence[str]) -> Itera
     panels = list(ratings.groupby(others)) if others else [((), ratings)]
     if len(panels) > MAX_PANELS:
         return
-    levels = sorted(ratings[coloured[0]].unique()) if coloured else [""]
+    panels = [panels[place] for place in order_of(key for key, _ in panels)]
+    levels = in_order(sorted(ratings[coloured[0]].unique())) if coloured else [""]
     down, across = _grid(len(panels), 2 if len(panels) <= 4 else 4)
 
     def draw(canvas: Canvas) -> None:

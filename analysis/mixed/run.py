@@ -29,6 +29,7 @@ from analysis.mixed.output.r_script import r_script
 from analysis.mixed.output.typesetting import latex_table, markdown_table
 from analysis.mixed.output.warnings import cautions, check_groups, simplification_note
 from analysis.prose import listed
+from analysis.references import cite
 from analysis.results import Result
 
 MAX_SIZED_TERMS = 40
@@ -109,6 +110,13 @@ def _report(resolved: ResolvedModel, settings: MixedSettings, context: Context) 
     result.method = list(methods_paragraph.method(wald, steps, resolved.default))
     result.method += methods_paragraph.tests(wald, tests, bool(settings.lrt))
     result.references = methods_paragraph.references(result.method)
+    result.references += cite(
+        bates2015=model.effects,
+        mccullagh1980=resolved.family == "ordinal",
+        satterthwaite1946=wald.is_t and model.effects,
+        searle1980=by,
+        holm1979=settings.adjust == "holm" and len(result.tables.get("contrasts", ())) > 1,
+    )
     sentences = [*result.method, *results_paragraph.term_sentences(wald, tests, effects)]
     if comparison:
         sentences += results_paragraph.comparison_sentences(comparison)

@@ -24,6 +24,7 @@ from analysis.power.population import Population, stated
 from analysis.power.presentation import curve, sentences
 from analysis.power.simulation import Experiment, Replication, replicate
 from analysis.power.source import Source, read_source
+from analysis.references import cite
 from analysis.results import Result
 
 MAX_ROWS = 500_000
@@ -106,6 +107,7 @@ def run(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Resul
             "factors": list(layout.levels),
         },
     )
+    result.references = cite(perugini2014="pilot_effect" in result.tables["power"] and settings.cautious)
     result.paragraph = " ".join(sentences(result, settings, layout.levels))
     return result
 

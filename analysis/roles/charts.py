@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from analysis.figure_style import in_order, order_of
 from analysis.results import Figure
 
 if TYPE_CHECKING:
@@ -44,7 +45,8 @@ def dots(
     line: float | None = None,
 ) -> Figure:
     """A row for each label of the series' index. Each series has `value`, and perhaps `low` and `high`."""
-    every = list(dict.fromkeys(label for each in series.values() for label in each.index))
+    series = {name: series[name] for name in in_order(series)}
+    every = in_order(dict.fromkeys(label for each in series.values() for label in each.index))
     is_cut = len(every) > MOST_ROWS or len(series) > len(MARKERS)
     labels, series = every[:MOST_ROWS], dict(list(series.items())[: len(MARKERS)])
     names = short_names(labels)
@@ -81,7 +83,10 @@ def dots(
 
 def grids(caption: str, panels: Mapping[str, pd.DataFrame], *, across: str, down: str = "") -> Figure:
     """Tables of shares, shaded, with the same rows and columns."""
-    shown = dict(list(panels.items())[:MOST_PANELS])
+    shown = {
+        name: panels[name].iloc[order_of(panels[name].index), order_of(panels[name].columns)]
+        for name in in_order(panels)[:MOST_PANELS]
+    }
     rows, columns = next(iter(shown.values())).iloc[:MOST_ROWS, :MOST_ROWS].shape
     titles = short_names(shown, max(26, 5 * columns))
     wide = min(len(shown), 3)

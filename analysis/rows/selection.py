@@ -1,6 +1,6 @@
 """Reading the table for an analysis, and choosing the rows that count."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -111,6 +111,17 @@ def choose_rows(
     if "excluded" in table.columns and "excluded" not in selection.where and not keep_excluded:
         table = _leave_out(table, _is_excluded(table), "as excluded", notes)
     return table
+
+
+def counted_rows(table: pd.DataFrame, keep_excluded: bool) -> Iterator[pd.DataFrame]:
+    """The rows that count before any filter: people's, and apart from them each other source's."""
+    if not is_judgments_table(table):
+        yield with_missing_values(choose_rows(table, Selection(), keep_excluded, []), Selection(), (), (), [])
+        return
+    others = [(source,) for source in table["source"].dropna().unique() if source not in PEOPLE]
+    for sources in (PEOPLE, *others):
+        if len(rows := choose_rows(table, Selection(sources=sources), keep_excluded, [])):
+            yield with_missing_values(rows, Selection(), (), (), [])
 
 
 def _with_plain_index(frame: pd.DataFrame) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from analysis.figure_style import order_of
 from analysis.results import Figure
 from analysis.snacs.inventory import PREFIX, Inventory
 
@@ -20,6 +21,7 @@ MAX_LABELS = 80
 
 def confusion_figure(matrix: pd.DataFrame, side: str, inventory: Inventory) -> Figure:
     kept = [label for label in matrix.index if label in matrix.sum().nlargest(MAX_LABELS)]
+    kept = [kept[place] for place in order_of(label.removeprefix(PREFIX) for label in kept)]
     counts, names = matrix.loc[kept, kept].to_numpy(), [label.removeprefix(PREFIX) for label in kept]
 
     def draw(figure: matplotlib.figure.Figure) -> None:
@@ -49,6 +51,7 @@ def frequency_figure(labels: pd.DataFrame, inventory: Inventory) -> Figure:
     """`labels` has the columns label, as_role and as_function."""
     totals = labels["as_role"] + labels["as_function"]
     shown = labels.loc[totals[totals > 0].nlargest(MAX_LABELS).index.sort_values()]
+    shown = shown.iloc[order := order_of(label.removeprefix(PREFIX) for label in shown["label"])]
 
     def draw(figure: matplotlib.figure.Figure) -> None:
         axes, places = figure.subplots(), np.arange(len(shown))
@@ -61,9 +64,10 @@ def frequency_figure(labels: pd.DataFrame, inventory: Inventory) -> Figure:
         axes.locator_params(axis="x", integer=True)
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2)
 
-    return Figure(
-        "How often each label is used, in the order of the hierarchy.", draw, (6, 1.2 + 0.17 * len(shown))
+    caption = (
+        f"How often each label is used{'' if order != sorted(order) else ', in the order of the hierarchy'}."
     )
+    return Figure(caption, draw, (6, 1.2 + 0.17 * len(shown)))
 
 
 def _borders(labels: Sequence[str], inventory: Inventory) -> list[float]:

@@ -11,7 +11,8 @@ import pandas as pd
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist
 
-from analysis.describe.labels import CHARACTER_INCHES, LINE_INCHES, width, wrap
+from analysis.figure_labels import CHARACTER_INCHES, LINE_INCHES, width, wrap
+from analysis.figure_style import current_style, order_of, text_scale
 from analysis.results import Figure
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ MAX_LABELLED = 120
 MAX_OUTLIERS = 24
 LABEL_LETTERS = 36
 TREE_INCHES = 0.9
+MAP_INCHES = (7, 6)
 
 
 def short(labels: Sequence[str] | pd.Index) -> list[str]:
@@ -39,6 +41,8 @@ def span(labels: list[str]) -> float:
 
 def heat_map(matrix: pd.DataFrame, trees: list[np.ndarray], unit: str, caption: str) -> Figure:
     """`trees` is empty, or holds the row tree and the column tree. The matrix must be in their order."""
+    if not trees:
+        matrix = matrix.iloc[order_of(matrix.index), order_of(matrix.columns)]
     rows, columns = short(matrix.index), short(matrix.columns)
 
     def draw(figure: matplotlib.figure.Figure) -> None:
@@ -130,7 +134,7 @@ def point_map(
         axes.set_aspect("equal", adjustable="datalim")
         _label_points(figure, axes, short(labels), points[:, :2])
 
-    return Figure(caption, draw, (7, 6))
+    return Figure(caption, draw, MAP_INCHES)
 
 
 def two_spaces(pairs: pd.DataFrame, outliers: pd.DataFrame, across: str, up: str) -> Figure:
@@ -147,7 +151,7 @@ def two_spaces(pairs: pd.DataFrame, outliers: pd.DataFrame, across: str, up: str
         labels = short(list(named["first"] + "–" + named["second"]))
         _label_points(figure, axes, labels, named[["value", "other"]].to_numpy())
 
-    return Figure("Each pair in both spaces, with the robust line. Outliers are orange.", draw, (7, 6))
+    return Figure("Each pair in both spaces, with the robust line. Outliers are orange.", draw, MAP_INCHES)
 
 
 def _label_points(
@@ -156,6 +160,9 @@ def _label_points(
     """Put each label at the nearest place with the least overlap. Join distant labels to their points."""
     from matplotlib.transforms import Bbox
 
+    # The labels are renamed and shrunk later, and need the room that they will then take.
+    style = current_style()
+    scale = text_scale(MAP_INCHES[0], style.width_mm)
     figure.draw_without_rendering()
     pixels, area = figure.dpi / 72, axes.get_window_extent()
     dots = axes.transData.transform(points)
@@ -165,7 +172,7 @@ def _label_points(
     neighbours = (cdist(dots, dots) < 20 * pixels).sum(axis=1)
     for index in np.argsort(-neighbours, kind="stable") if labels else []:
         label, point, dot = labels[index], points[index], dots[index]
-        probe = axes.text(0, 0, label, size=8)
+        probe = axes.text(0, 0, style.level_names.get(label, label), size=8 * scale)
         size = np.array(probe.get_window_extent().size) + pixels
         probe.remove()
         offsets = [

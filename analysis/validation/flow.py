@@ -16,6 +16,7 @@ LABELS = {
     "first_per_participant": "Repeat participation",
     "first_per_list": "Surplus on a list",
     "same_answer": "The same answer throughout",
+    "control_mean": "Mean in a control condition",
     "time_away": "Time away from the page",
     "rt_median": "Median response time",
     "rt_spread": "Spread of response times",

@@ -1,10 +1,13 @@
 """The verdicts of a running study, without the report on them."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import pandas as pd
 
 from analysis.base import Context
+from analysis.errors import FlorpError
+from analysis.participants.columns import with_participant_columns
 from analysis.pydantic_faults import parse
 from analysis.rows.selection import plain_table
 from analysis.validation.defaults import with_defaults
@@ -51,8 +54,11 @@ def judge_finishers(table: pd.DataFrame, everyone: pd.DataFrame, context: Contex
         table = pd.concat([table, settled.assign(kind="questionnaire", position="0")], ignore_index=True)
         place = pd.Index(everyone["participation"]).get_indexer(pd.Index(table["participation"]))
         table = table.iloc[place.argsort(kind="stable")].reset_index(drop=True)
-    table = plain_table(table, [], [])
-    sample = Sample.of(table, with_defaults(parse(ValidationSettings, supplied), table, context.study))
+    settings, table = parse(ValidationSettings, supplied), plain_table(table, [], [])
+    # A column that cannot be worked out is left to its rule, which reports it and stops no other.
+    with suppress(FlorpError):
+        table = with_participant_columns(table, settings.named_columns(), context.study, [], True)
+    sample = Sample.of(table, with_defaults(settings, table, context.study))
     verdicts = Verdicts(sample, sample.settings.rules, context)
 
     found: dict[int, Verdict] = {}

@@ -1,8 +1,8 @@
 """The validation rules, as a researcher writes them."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from analysis.base import Declaration
 from analysis.errors import FlorpError, InvalidValue
@@ -83,6 +83,30 @@ class SameAnswer(ReadsAnswers):
     """People with fewer answers than this are not judged by this rule."""
     column: str | None = None
     """The column of answers, in place of `response` and `response_position`."""
+
+
+class ControlMean(ReadsAnswers):
+    """Excludes anyone whose mean in a control condition is too low or too high."""
+
+    rule: Literal["control_mean"]
+    where: dict[str, Values] = Field(min_length=1)
+    """The rows of the control condition."""
+    min: float | None = None
+    """The lowest mean that passes."""
+    max: float | None = None
+    """The highest mean that passes."""
+    minus: dict[str, Values] = {}
+    """A second condition, whose mean is subtracted first."""
+    column: str | None = None
+    """The column to average, in place of `response`."""
+
+    @model_validator(mode="after")
+    def _has_limits(self) -> Self:
+        if self.min is None and self.max is None:
+            raise InvalidValue("give {key min}, {key max} or both.", code="no_limit")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise InvalidValue("{key min} is above {key max}, so nobody could pass.", code="empty_range")
+        return self
 
 
 class TimeAway(ReadsAnswers):
@@ -179,6 +203,7 @@ Rule = Annotated[
     | FirstPerParticipant
     | FirstPerList
     | SameAnswer
+    | ControlMean
     | TimeAway
     | RtMedian
     | RtSpread

@@ -10,11 +10,12 @@ from analysis.base import Context
 from analysis.columns import as_numbers, is_numeric
 from analysis.messages import Message, joined
 from analysis.prose import counted
+from analysis.references import cite
 from analysis.results import Figure, Result
 from analysis.validation.defaults import with_defaults
 from analysis.validation.flow import draw_flow, flow_size
 from analysis.validation.paragraph import write_paragraph
-from analysis.validation.rules import PeerAgreement, ReadsAnswers
+from analysis.validation.rules import Fenced, PeerAgreement, ReadsAnswers
 from analysis.validation.sample import Sample
 from analysis.validation.sensitivity import with_and_without
 from analysis.validation.settings import ValidationSettings
@@ -52,6 +53,9 @@ def run(table: pd.DataFrame, settings: ValidationSettings, context: Context) -> 
             "participations": people,
         },
         warnings=_warnings(verdicts),
+        references=cite(
+            tukey1977=any(isinstance(each, Fenced) and getattr(each, "min", None) is None for each in rules)
+        ),
         settings=sample.settings.model_dump(mode="json"),
     )
     caption = "Participations left after each rule."

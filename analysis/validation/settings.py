@@ -6,6 +6,7 @@ from analysis.base import Settings
 from analysis.mixed.formula.terms import parse_formula
 from analysis.validation.rules import (
     AccuracyModel,
+    ControlMean,
     Decision,
     PeerAgreement,
     ReadsAccuracy,
@@ -47,8 +48,10 @@ class ValidationSettings(Settings):
         for rule in self.rules:
             if isinstance(rule, ReadsAnswers):
                 names += rule.where
-            if isinstance(rule, ReadsAccuracy | SameAnswer):
+            if isinstance(rule, ReadsAccuracy | SameAnswer | ControlMean):
                 names.append(rule.column)
+            if isinstance(rule, ControlMean):
+                names += rule.minus
             if isinstance(rule, PeerAgreement):
                 names.append(rule.value)
             if isinstance(rule, AccuracyModel) and rule.formula:

@@ -23,6 +23,7 @@ JUDGES = {
     "checks": "conduct:checks",
     "first_per_participant": "conduct:first_per_participant",
     "same_answer": "conduct:same_answer",
+    "control_mean": "controls:control_mean",
     "time_away": "conduct:time_away",
     "rt_median": "times:rt_profile",
     "rt_spread": "times:rt_profile",

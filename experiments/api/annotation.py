@@ -20,7 +20,15 @@ from experiments.api.files import export_reply, file_reply
 from experiments.models.study import Study
 from experiments.operations.access import Right, rights_of
 from experiments.operations.annotation.adjudicating import CaseDecision, accept_agreed, decide_case
-from experiments.operations.annotation.cases import CaseQueue, CaseRow, CaseState, queue, tally
+from experiments.operations.annotation.cases import (
+    CaseOrder,
+    CaseQueue,
+    CaseRow,
+    CaseState,
+    queue,
+    queue_by_doubt,
+    tally,
+)
 from experiments.operations.annotation.exports import (
     DECISION_TABLES,
     CorpusExport,
@@ -49,6 +57,7 @@ class NewAnnotator(AnnotatorName):
 
 class CaseFilter(ApiModel):
     state: CaseState = "disputed"
+    order: CaseOrder = "items"
     after: int = Field(default=-1, ge=-1, lt=2**31)
 
 
@@ -73,7 +82,8 @@ def _annotators(request: Request, study: Study) -> dict[str, Any]:
 
 def asked_cases(request: Request | HttpRequest, study: Study) -> dict[str, Any]:
     wanted = parse(CaseFilter, request.GET.dict())
-    return queue(Labels(study), wanted.state, wanted.after).model_dump(mode="json")
+    page = queue_by_doubt if wanted.order == "doubt" else queue
+    return page(Labels(study), wanted.state, wanted.after).model_dump(mode="json")
 
 
 def store_sent_decision(request: Request | HttpRequest, study: Study) -> dict[str, Any]:
@@ -130,6 +140,7 @@ class CasesView(APIView):
         operation_id="list_cases",
         parameters=[
             OpenApiParameter("state", enum=get_args(CaseState)),
+            OpenApiParameter("order", enum=get_args(CaseOrder), description="By default the items' order."),
             OpenApiParameter("after", int, description="For the next page, the last reply's `after`."),
         ],
         responses={200: CaseQueue, **REFUSALS},

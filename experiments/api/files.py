@@ -10,6 +10,10 @@ from analysis.formats.writers import FORMATS
 
 # If a browser shows such a file as a page, it runs no script and has no origin.
 INERT = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+WORD, LATEX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document", "text/x-tex"
+# Python knows these only where the system has a table of media types.
+mimetypes.add_type(WORD, ".docx")
+mimetypes.add_type(LATEX, ".tex")
 
 
 def _headers(name: str) -> dict[str, str]:

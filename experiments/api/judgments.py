@@ -28,6 +28,9 @@ class JudgmentsView(APIView):
         parameters=[
             OpenApiParameter("ending", location="path", enum=list(FORMATS)),
             *FILTERS,
+            OpenApiParameter(
+                "add_column", many=True, description="A questionnaire's question, `response_z` or `rt_ms_z`."
+            ),
             OpenApiParameter("exact", bool, description="In CSV, do not escape formula-like text."),
             OpenApiParameter(
                 "superseded", bool, description="Include annotators' earlier answers, marked as excluded."
@@ -45,10 +48,11 @@ class JudgmentsView(APIView):
         # An experiment's item may have a column of this name.
         asked = where.pop("superseded", ["false"]) if study.spec.has_annotation else ["false"]
         revisions = asked[-1].lower() in YES
+        add = where.pop("add_column", [])
         for column, values in read_filters(where.pop("where", [])).items():
             where[column] = [*where.get(column, []), *values]
         pieces = take_export(
-            study, ending, where, exact=exact, revisions=revisions, by=request.user.get_username()
+            study, ending, where, exact=exact, revisions=revisions, add=add, by=request.user.get_username()
         )
         return export_reply(pieces, study.slug, ending)
 

@@ -3,13 +3,13 @@ from datetime import datetime
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from experiments.api.base import ApiModel, study_for
-from experiments.api.files import file_reply
+from experiments.api.files import LATEX, WORD, file_reply
 from experiments.api.jobs import REFUSALS
 from experiments.api.paging import PAGING, Page, page_of
 from experiments.operations.access import Right
@@ -44,14 +44,30 @@ class Preregistrations(Page):
     """What has changed since that preregistration."""
 
 
+def _report_reply(request: Request, slug: str, ending: str) -> HttpResponse:
+    from experiments.operations.reporting.report import write_report
+
+    format = "latex" if ending == "tex" else ending
+    written = write_report(study_for(request, slug), request.user.get_username(), format=format)
+    return file_reply(written.content, written.name)
+
+
 class ReportView(APIView):
     @extend_schema(responses={(200, "text/html"): str, **REFUSALS})
     def get(self, request: Request, slug: str) -> HttpResponse:
         """The report, as one HTML file. Results that are out of date are worked out first."""
-        from experiments.operations.reporting.report import write_report
+        return _report_reply(request, slug, "html")
 
-        study = study_for(request, slug)
-        return file_reply(write_report(study, request.user.get_username()).html, f"{slug}-report.html")
+
+class ReportFileView(APIView):
+    @extend_schema(
+        operation_id="download_report",
+        parameters=[OpenApiParameter("ending", location="path", enum=["html", "docx", "tex"])],
+        responses={(200, "text/html"): str, (200, WORD): bytes, (200, LATEX): str, **REFUSALS},
+    )
+    def get(self, request: Request, slug: str, ending: str) -> HttpResponse:
+        """The report as HTML or for Word, or its tables as LaTeX."""
+        return _report_reply(request, slug, ending)
 
 
 class PreregistrationsView(APIView):
@@ -89,6 +105,7 @@ class PreregistrationView(APIView):
 
 urlpatterns = [
     path("studies/<slug:slug>/report", ReportView.as_view()),
+    path("studies/<slug:slug>/report.<slug:ending>", ReportFileView.as_view()),
     path("studies/<slug:slug>/preregistrations", PreregistrationsView.as_view()),
     path("studies/<slug:slug>/preregistrations/<int:id>", PreregistrationView.as_view()),
 ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,12 +35,15 @@ def analyze() -> None:
 
 
 def _command_for(name: str) -> click.Command:
+    from analysis.figure_style import FigureStyle
     from analysis.registry import get_analysis
     from florp.cli.analysis_flags import options_for
 
     analysis = get_analysis(name)
+    # Each key of the setting `figures` has a flag of its own.
+    own = [each for each in options_for(analysis.settings) if each.name != "figures"]
 
-    @click.command(name, help=analysis.__doc__, params=list(options_for(analysis.settings)))
+    @click.command(name, help=analysis.__doc__, params=[*own, *options_for(FigureStyle)])
     @click.argument("data", metavar="SOURCE")
     @click.option(
         "--where", multiple=True, metavar="COLUMN=VALUE", help="Keep these rows; repeat it for more."
@@ -81,15 +85,19 @@ def _run(
     sheet: str | None,
     **flags: Any,
 ) -> Result:
+    from analysis.figure_style import FigureStyle
     from analysis.formats.yaml_file import YamlFile
-    from analysis.pydantic_faults import InvalidDeclaration
+    from analysis.pydantic_faults import Fault, InvalidDeclaration
     from analysis.registry import get_analysis
     from florp.analyzing import analyze
     from florp.cli.analysis_flags import flag_for, read_where, settings_from
 
+    style = settings_from(FigureStyle, {key: flags.pop(key) for key in FigureStyle.model_fields})
     flagged = settings_from(get_analysis(name).settings, flags)
     written = YamlFile(file.read_bytes(), str(file)) if file else None
     settings = (written.data if written else {}) | flagged
+    if style and isinstance(written_style := settings.get("figures") or {}, dict):
+        settings["figures"] = written_style | style
     if not isinstance(written_filters := settings.pop("where", None) or {}, dict):
         raise FlorpError(
             "{file}: `where` should hold columns and values, such as {{kind: target}}.",
@@ -103,11 +111,15 @@ def _run(
             keywords.update(source=sources, progress=progress)
             return analyze(name, data, **keywords)
     except InvalidDeclaration as error:
+        faults = [
+            Fault(each.path[1:], each.message) if each.path[:2] in product(["figures"], style) else each
+            for each in error.faults
+        ]
         lines = [
             f"{flag_for(str(fault.path[0]))}{str(fault).removeprefix(str(fault.path[0]))}"
-            if fault.path and fault.path[0] in flagged
+            if fault.path and fault.path[0] in flagged | style
             else str(written.explain(InvalidDeclaration([fault])) if written else fault)
-            for fault in error.faults
+            for fault in faults
         ]
         raise FlorpError("\n".join(lines)) from None
 

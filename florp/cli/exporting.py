@@ -34,6 +34,13 @@ TABLES = ("judgments", "revisions", "adjudicated", "decisions", "calls")
 @click.option("--block", help="The corpus to write, in a study with several.")
 @source_option
 @click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Keep these rows; repeat it for more.")
+@click.option(
+    "--add-column",
+    "add",
+    multiple=True,
+    metavar="NAME",
+    help="Put a questionnaire's answer, response_z or rt_ms_z on each row; repeat it for more.",
+)
 @click.option("--typed-text", is_flag=True, help="In psych-ds, keep what people typed.")
 @out_option
 @exact_option
@@ -45,6 +52,7 @@ def export(
     block: str | None,
     sources: list[str],
     where: list[str],
+    add: list[str],
     typed_text: bool,
     out: Path | None,
     exact: bool,
@@ -58,6 +66,8 @@ def export(
         raise click.UsageError("--annotator and --block are for a corpus. For a table, use --where.")
     if where and (format in CORPUS_FORMATS or table in ("adjudicated", "decisions", "calls")):
         raise click.UsageError("--where is for the judgments, with or without their revisions.")
+    if add and (format not in FORMAT_NAMES or table not in ("judgments", "revisions")):
+        raise click.UsageError("--add-column is for a table of the judgments.")
     if format == "psych-ds":
         if where or table != "judgments" or exact or out is None:
             raise click.UsageError("psych-ds takes --out FOLDER or --out FILE.zip, and perhaps --source.")
@@ -92,7 +102,9 @@ def export(
         deliver(export_decisions(study, table, format, sources=tuple(sources), exact=exact), out)
         return
     filters, revisions = read_where(where), table == "revisions"
-    deliver(take_export(study, format, filters, sources=sources, exact=exact, revisions=revisions), out)
+    deliver(
+        take_export(study, format, filters, sources=sources, exact=exact, revisions=revisions, add=add), out
+    )
     is_chosen = sources or "source" in filters
     if not is_chosen and set(study.participations.values_list("source", flat=True)) == {"simulated"}:
         warn(["This study has only simulated participants. To export them, add --source simulated."])
@@ -121,15 +133,23 @@ def _export_data_set(slug: str, sources: list[str], out: Path, typed_text: bool)
 
 @click.command()
 @click.argument("slug")
+@click.option(
+    "--format",
+    type=click.Choice(["html", "docx", "latex"]),
+    help="docx is for Word, and latex has only the tables. By default the ending of --out, or html.",
+)
 @out_option
-def report(slug: str, out: Path | None) -> None:
-    """Write a study's report as one HTML file, first working out any result that is out of date."""
+def report(slug: str, format: str | None, out: Path | None) -> None:
+    """Write a study's report as one file, first working out any result that is out of date."""
+    format = format or {".docx": "docx", ".tex": "latex"}.get(out.suffix.lower() if out else "", "html")
+    if out is None and format == "docx" and sys.stdout.isatty():
+        raise FlorpError("docx is no text, so add --out {slug}.docx.", code="needs_out", slug=slug)
     study = study_named(slug)
     from experiments.operations.reporting.report import write_report
 
     with progress_bar() as progress:
-        written = write_report(study, seconds=math.inf, progress=progress)
-    deliver([written.html.encode()], out)
+        written = write_report(study, format=format, seconds=math.inf, progress=progress)
+    deliver([written.content], out)
     warn(written.cautions)
 
 

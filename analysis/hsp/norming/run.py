@@ -102,7 +102,9 @@ def _figures(answers: Answers, tables: dict[str, pd.DataFrame]) -> Iterator[tupl
     factors, accuracy = answers.factors, Measure("accuracy", (0, 1))
     if factors:
         caption = "Accuracy by condition, with 95% intervals."
-        yield from charts.by_condition("accuracy", caption, tables["conditions"], factors, ACCURACY, accuracy)
+        yield from charts.by_condition(
+            "accuracy", caption, tables["conditions"], factors, ACCURACY, accuracy, tables["items"]
+        )
     yield from charts.items_by_verb("accuracy_by_item", tables["items"], factors, "accuracy", accuracy)
     if answers.has_verbs:
         yield "commonest", charts.commonest(tables["commonest"])

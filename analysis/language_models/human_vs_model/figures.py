@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from analysis.figure_style import in_order, order_of
 from analysis.language_models.human_vs_model.answers import MAJORITY
 from analysis.language_models.human_vs_model.respondents import PEOPLE
 from analysis.language_models.human_vs_model.stimuli import ByStimulus
@@ -25,18 +26,20 @@ Estimates = dict[tuple[str, ...], pd.DataFrame]
 """For each group, its table of accuracies."""
 
 
-def figures(table: ByStimulus, overall: pd.DataFrame | None, grouped: Estimates) -> dict[str, Figure]:
+def figures(table: ByStimulus, tables: dict[str, pd.DataFrame], grouped: Estimates) -> dict[str, Figure]:
     answers, found = table.answers, {}
     what = "Agreement with people" if answers.measure == "agreement" else "Accuracy"
     by = f" by {' and '.join(answers.by)}" if answers.by else ""
-    if overall is not None:
+    if "accuracy" in tables:
         if PEOPLE in table.values:
             found["people_by_item"] = _boxes(table, f"{what} of people on each item{by}", what)
-        found["accuracy"] = _overall(overall, what)
+        found["accuracy"] = _overall(tables["accuracy"], what)
         if grouped:
             found["accuracy_by"] = _grouped(grouped, answers.by, what + by, what)
     if answers.models and PEOPLE in table.values:
         found["item_against_item"] = _scatter(table)
+        if len(own := tables["correlation"].query("first == @PEOPLE").dropna(subset="ceiling")):
+            found["correlation"] = _correlations(own)
     return found
 
 
@@ -87,7 +90,7 @@ def _point(axes: Axes, row: pd.Series, place: float, names: list[str]) -> Any:
 def _boxes(table: ByStimulus, caption: str, what: str) -> Figure:
     groups = table.answers.groups or {ALL: table.values.index}
     means = {", ".join(key): table.values.loc[own, PEOPLE].dropna() for key, own in groups.items()}
-    means = {label: values for label, values in means.items() if len(values)}
+    means = {label: means[label] for label in in_order(means) if len(means[label])}
 
     def draw(figure: matplotlib.figure.Figure) -> None:
         axes, chance = figure.subplots(), np.random.default_rng(0)
@@ -114,14 +117,34 @@ def _boxes(table: ByStimulus, caption: str, what: str) -> Figure:
 
 def _overall(table: pd.DataFrame, what: str) -> Figure:
     names = list(table["respondent"])
+    table = table.iloc[order_of(names)]
 
     def draw(figure: matplotlib.figure.Figure) -> None:
         axes = figure.subplots()
         for place, (_, row) in enumerate(table.iterrows()):
             _point(axes, row, place, names)
-        _set_row_axes(axes, names, what)
+        _set_row_axes(axes, list(table["respondent"]), what)
 
     return Figure(f"{what} of each respondent, with 95% intervals.", draw, (6.4, 1.0 + _height(names, 0.35)))
+
+
+def _correlations(table: pd.DataFrame) -> Figure:
+    table = table.iloc[order_of(table["second"])]
+    names = list(table["second"])
+
+    def draw(figure: matplotlib.figure.Figure) -> None:
+        axes, places = figure.subplots(), np.arange(len(table))
+        axes.hlines(places, table["ci_low"], table["ci_high"], linewidth=1.2)
+        axes.plot(table["spearman"], places, "o", markersize=5)
+        axes.vlines(table["ceiling"], places - 0.5, places + 0.5, color="0.3", linestyle="--", linewidth=1)
+        axes.set_yticks(places, map(_label, names))
+        axes.set(xlabel="Spearman's ρ with people", ylim=(len(names) - 0.5, -0.5))
+        axes.set_xlim(min(table["ci_low"].min(), 0) - 0.02, 1.02)
+
+    caption = (
+        "Correlation with people by item, with 95% intervals. People's reliability sets the dashed ceiling."
+    )
+    return Figure(caption, draw, (6.4, 1.0 + _height(names, 0.35)))
 
 
 def _grouped(grouped: Estimates, by: list[str], caption: str, what: str) -> Figure:
@@ -129,8 +152,8 @@ def _grouped(grouped: Estimates, by: list[str], caption: str, what: str) -> Figu
     names = list(dict.fromkeys(name for table in grouped.values() for name in table["respondent"]))
     names = sorted((name for name in names if name != MAJORITY), key=lambda name: name != PEOPLE)
     split = int(len(by) > 1 and len({key[0] for key in grouped}) <= MOST_PANELS)
-    panels = list(dict.fromkeys(key[:split] for key in grouped))
-    levels = list(dict.fromkeys(key[split:] for key in grouped))
+    panels = in_order(dict.fromkeys(key[:split] for key in grouped))
+    levels = in_order(dict.fromkeys(key[split:] for key in grouped))
     labels, across = [", ".join(level) for level in levels], min(len(panels), 3)
 
     def draw(figure: matplotlib.figure.Figure) -> None:

@@ -14,6 +14,7 @@ from analysis.language_models.human_vs_model.respondents import PEOPLE
 from analysis.language_models.human_vs_model.stimuli import ByStimulus, without_name_clashes
 from analysis.messages import Message
 from analysis.prose import coefficient, counted, degrees, listed, p_clause, spoken
+from analysis.references import cite
 from analysis.results import Result
 
 METHOD = Message(
@@ -54,7 +55,7 @@ def run(table: pd.DataFrame, settings: HumanVsModelSettings, context: Context) -
         means = (by_stimulus.means(stimuli) for stimuli in answers.groups.values())
         tables["means_by"] = _stacked(answers, list(means))
     if len(by_stimulus.values.columns) > 1:
-        tables["correlation"] = by_stimulus.correlations(notes)
+        tables["correlation"] = by_stimulus.correlations(notes, settings.seed)
     if has_people and answers.models:
         if answers.measure != "rating":
             with threadpool_limits(1):
@@ -63,9 +64,18 @@ def run(table: pd.DataFrame, settings: HumanVsModelSettings, context: Context) -
     tables["stimuli"] = by_stimulus.table()
     result.summary = _summary(answers, tables)
     result.settings = {"by": answers.by}
-    result.figures = figures(by_stimulus, tables.get("accuracy"), grouped)
+    result.figures = figures(by_stimulus, tables, grouped)
     if "difference" in tables and tables["difference"]["p"].notna().any():
         result.method.append(METHOD)
+    has_ceiling = "correlation" in tables and tables["correlation"]["ceiling"].notna().any()
+    result.references = cite(
+        masis2021=has_people and answers.models,
+        satterthwaite1946=result.method,
+        cameron2011="accuracy" in tables,
+        bonett2000="correlation" in tables,
+        spearman1910=has_ceiling,
+        brown1910=has_ceiling,
+    )
     result.paragraph = " ".join(_sentences(answers, result))
     return result
 
@@ -116,6 +126,7 @@ def _summary(answers: Answers, tables: dict[str, pd.DataFrame]) -> dict[str, Any
     if "correlation" in tables:
         own = tables["correlation"].query("first == @PEOPLE")
         summary["correlation"] = dict(zip(own["second"], own["spearman"], strict=True))
+        summary["ceiling"] = dict(zip(own["second"], own["ceiling"], strict=True))
     return summary
 
 
@@ -146,10 +157,14 @@ def _sentences(answers: Answers, result: Result) -> Iterator[str]:
     for row in tables["interaction"].dropna().itertuples() if "interaction" in tables else ():
         yield _interaction_sentence(answers, tables["difference_by"], row)
     if "correlation" in tables:
-        for row in tables["correlation"].query("first == @PEOPLE").dropna().itertuples():
+        own = tables["correlation"].query("first == @PEOPLE").dropna(subset="spearman")
+        for row in own.itertuples():
             other = row.second if row.second in answers.models else f"the {row.second}"
             rho = coefficient(row.spearman) + _interval(row, coefficient)
-            yield f"By item, people correlated with {other} at Spearman's ρ = {rho}."
+            ceiling = "" if pd.isna(row.ceiling) else f", against a ceiling of {coefficient(row.ceiling)}"
+            yield f"By item, people correlated with {other} at Spearman's ρ = {rho}{ceiling}."
+        if own["ceiling"].notna().any():
+            yield "The ceiling is the square root of people's split-half reliability (Spearman–Brown)."
 
 
 def _interaction_sentence(answers: Answers, differences: pd.DataFrame, test: Any) -> str:

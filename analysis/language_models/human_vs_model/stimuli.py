@@ -7,12 +7,15 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from analysis.agreement.reliability import split_half
 from analysis.language_models.human_vs_model.answers import Answers
 from analysis.language_models.human_vs_model.respondents import PEOPLE
 from analysis.messages import Message
 
 ALL_MODELS = "mean of the models"
 FEWEST_ITEMS = 4
+LEAST_SHARED = 0.9
+"""A ceiling needs two people's answers to at least this share of the stimuli."""
 Z_95 = 1.959963984540054
 
 
@@ -37,7 +40,7 @@ class ByStimulus:
             return strengths
         return (strengths - strengths.mean()) / strengths.std()
 
-    def correlations(self, notes: list[str]) -> pd.DataFrame:
+    def correlations(self, notes: list[str], seed: int) -> pd.DataFrame:
         models, table = self.answers.models, self.strengths
         pairs = list(combinations(table, 2))
         if len(models) > 1 and PEOPLE in table:
@@ -73,8 +76,30 @@ class ByStimulus:
                 figures = dict(
                     zip(figures, (rho, *_interval(rho, items), both.corr().iloc[0, 1]), strict=True)
                 )
-            records.append(record | {"stimuli": len(both)} | figures)
+            ceiling = np.nan
+            if first == PEOPLE and not np.isnan(figures["spearman"]):
+                ceiling = self.ceiling(both.index, seed, notes)
+            records.append(record | {"stimuli": len(both)} | figures | {"ceiling": ceiling})
         return pd.DataFrame(records)
+
+    def ceiling(self, stimuli: pd.Index, seed: int, notes: list[str]) -> float:
+        """The Spearman correlation with people's means that knowing their true means would give."""
+        people = self.answers.people[self.answers.people["stimulus"].isin(stimuli)]
+        values = people.groupby(["person", "stimulus"])["value"].mean()
+        person, stimulus = (pd.factorize(values.index.get_level_values(level))[0] for level in (0, 1))
+        if self.answers.measure == "agreement":
+            cause = "each person is scored against the others, so two halves of them are not independent"
+        elif (np.bincount(stimulus) >= 2).mean() < LEAST_SHARED:
+            cause = "too many stimuli were answered by only one person"
+        elif np.isnan(ceiling := split_half(person, stimulus, values.to_numpy(), seed, "spearman").ceiling):
+            cause = "two halves of the people do not correlate positively"
+        else:
+            return ceiling
+        note = Message(
+            "There is no ceiling, because {cause}.", code="no_ceiling", severity="note", cause=cause
+        )
+        notes += [] if note in notes else [note]
+        return np.nan
 
     def means(self, stimuli: pd.Index) -> pd.DataFrame:
         own = self.strengths.loc[stimuli]

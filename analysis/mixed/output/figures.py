@@ -9,10 +9,16 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from analysis.base import PERSON_COLUMNS
+from analysis.figure_labels import wrap
+from analysis.figure_style import current_style, order_of
+from analysis.mixed.fit.families import Binomial, Ordinal
 from analysis.mixed.fit.fitting import Fit
 from analysis.mixed.formula.matrices import INTERCEPT
 from analysis.mixed.formula.syntax import Call
+from analysis.mixed.inference.marginal_means import _scores, antilog, conditions
 from analysis.mixed.output.words import variable_name
+from analysis.prose import spoken
 from analysis.results import Figure
 
 MAX_EFFECTS = 40
@@ -42,7 +48,12 @@ def figures(fit: Fit, tables: dict[str, pd.DataFrame], by: list[str], confidence
             caption += " They are transformed back from logarithms."
             response = response.args[0]
         axis = EXPECTED.get(family, variable_name(response))
-        found["means"] = Figure(caption, partial(_means, tables["means"], by, axis))
+        means = tables["means"]
+        if current_style().show_distribution:
+            whose, observed = _observed(fit, by)
+            means = means.assign(observed=[observed.get(condition) for condition in means["condition"]])
+            caption += f" Behind each are the observed {whose}."
+        found["means"] = Figure(caption, partial(_means, means, by, axis))
     mean, variance = fit.response.moments(fit.predictor, fit.thresholds)
     residuals = (fit.response.y - mean) / np.sqrt(np.maximum(variance, 1e-12))
     if family == "gaussian":
@@ -61,12 +72,30 @@ def figures(fit: Fit, tables: dict[str, pd.DataFrame], by: list[str], confidence
     return found
 
 
+def _observed(fit: Fit, by: list[str]) -> tuple[str, dict[str, np.ndarray]]:
+    """What is averaged, and by condition each participant's mean, on the scale of the estimated means."""
+    model, values = fit.model, fit.response.y.astype(float)
+    if isinstance(model.response, Ordinal):
+        values = _scores(model.response)[model.response.y]
+    elif isinstance(model.response, Binomial):
+        values = values / model.response.trials
+    groups = sorted(model.effects, key=lambda each: each.group not in PERSON_COLUMNS)
+    factors = conditions(model)
+    levels = [pd.Categorical.from_codes(factors[name].codes, factors[name].levels) for name in by]
+    means = pd.Series(values).groupby([*levels, groups[0].codes if groups else np.arange(len(values))]).mean()
+    if back := antilog(model.formula.response):
+        means = pd.Series(back(means.to_numpy()), means.index)
+    cells = means.groupby([means.index.get_level_values(place) for place in range(len(by))])
+    whose = f"means of each {spoken(groups[0].group)}" if groups else "values"
+    return whose, {"/".join(key): own.to_numpy() for key, own in cells}
+
+
 def _thinned(count: int, most: int = MOST_DOTS) -> np.ndarray:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 def _effects(table: pd.DataFrame, label: str, figure: Any) -> None:
-    axes, places = figure.subplots(), np.arange(len(table))
+    axes, places, table = figure.subplots(), np.arange(len(table)), table.iloc[order_of(table["term"])]
     axes.axvline(0, color="0.6", linewidth=0.8)
     axes.hlines(places, table["ci_low"], table["ci_high"])
     axes.plot(table["estimate"], places, "o")
@@ -75,6 +104,8 @@ def _effects(table: pd.DataFrame, label: str, figure: Any) -> None:
 
 
 def _means(table: pd.DataFrame, by: list[str], label: str, figure: Any) -> None:
+    from analysis.plotting import draw_distributions
+
     axes = figure.subplots()
     columns = (
         ["expected", "expected_low", "expected_high"]
@@ -82,17 +113,23 @@ def _means(table: pd.DataFrame, by: list[str], label: str, figure: Any) -> None:
         else ["estimate", "ci_low", "ci_high"]
     )
     crossed = len(by) > 1 and all(table[name].dtype == "str" for name in by)
+    table = table.iloc[order_of(table[by].itertuples(index=False) if crossed else table["condition"])]
     across = table[by[-1] if crossed else "condition"]
     lines = table[by[:-1]].agg("/".join, axis=1) if crossed else pd.Series("", table.index)
     levels, count = list(across.unique()), lines.nunique()
-    handles = []
+    handles, step = [], 0.5 / count if "observed" in table else min(0.06, 0.6 / count)
     for index, (_, rows) in enumerate(table.groupby(lines, sort=False)):
-        x = np.arange(len(rows)) + (index - (count - 1) / 2) * min(0.06, 0.6 / count)
+        x = np.arange(len(rows)) + (index - (count - 1) / 2) * step
         middle, low, high = rows[columns].to_numpy().T
         style = MARKERS[index % len(MARKERS)] + ("-" if crossed else "")
-        handles.append(axes.errorbar(x, middle, np.abs([middle - low, high - middle]), fmt=style, capsize=3))
+        bars = axes.errorbar(x, middle, np.abs([middle - low, high - middle]), fmt=style, capsize=3)
+        handles.append(bars.lines[0])
+        if "observed" in rows:
+            draw_distributions(axes, rows["observed"], x, 0.8 * step, bars.lines[0].get_color(), "y")
     crowded = sum(map(len, levels)) > 50
-    axes.set_xticks(range(len(levels)), [level[:30] for level in levels], rotation=90 if crowded else 0)
+    axes.set_xticks(
+        range(len(levels)), [wrap(level, 30, 1) for level in levels], rotation=90 if crowded else 0
+    )
     axes.set(xlabel=by[-1] if crossed else "/".join(by), ylabel=label, xlim=(-0.5, len(levels) - 0.5))
     if crossed:
         figure.legend(handles, list(lines.unique()), title="/".join(by[:-1]), loc="outside right upper")

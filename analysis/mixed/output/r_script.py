@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -92,6 +93,7 @@ def _export_hint(resolved: ResolvedModel, context: Context) -> Iterator[str]:
         others = [source for source in ("simulated", "model") if source in resolved.rows.present("source")]
         sources = [each for each in ("human", "imported") if each in resolved.rows.present("source")] + others
         flags = "".join(f" --source {source}" for source in sources if others)
+        flags += "".join(f" --add-column {shlex.quote(' '.join(name.split()))}" for name in context.added)
         yield f"# Get the table with: florp export {slug}{flags} --out {slug}.csv"
 
 

@@ -16,3 +16,4 @@ class SnacsAgreement(Analysis[SnacsAgreementSettings]):
     title = "SNACS agreement"
     usual_columns = (("role", "function"),)
     topic = "agreement"
+    works = ("schneider2018",)

@@ -9,3 +9,4 @@ class SnacsCorpus(Analysis[InventorySettings]):
     title = "SNACS corpus statistics"
     reads_corpus = True
     sees_adjudication = True
+    works = ("schneider2018",)

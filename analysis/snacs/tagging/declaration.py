@@ -72,3 +72,4 @@ class SnacsTagger(Analysis[SnacsTaggerSettings]):
     title = "SNACS tagger"
     reads_corpus = True
     slow = True
+    works = ("schneider2018",)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from analysis.figure_style import order_of
 from analysis.results import Figure
 from analysis.structure.figures import MAX_LABELLED, margin, short
 
@@ -37,6 +38,7 @@ def informativity(table: pd.DataFrame, kernel: str) -> Figure:
 
 
 def _bars(table: pd.DataFrame, unit: str, caption: str, numbers: str = "") -> Figure:
+    table = table.iloc[order_of(table.index)]
     labels = short(table.index)
 
     def draw(figure: matplotlib.figure.Figure) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import leaves_list, linkage
 
+from analysis.figure_style import order_of
 from analysis.results import Figure
 from analysis.structure.latent.posterior import Posterior
 
@@ -58,6 +59,7 @@ def _draw_heat_map(
     figure: "matplotlib.figure.Figure",
 ) -> None:
     order = leaves_list(linkage(np.nan_to_num(values), "average"))
+    order = order[order_of(names[place] for place in order)]
     axes = figure.subplots()
     axes.set_facecolor("0.8")
     image = axes.imshow(values[order], cmap="Blues", vmin=0, vmax=top, aspect="auto", interpolation="nearest")

@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping
 from pydantic import BaseModel
 
 from analysis.agreement.declaration import AgreementSettings
+from analysis.base import Settings
 from analysis.hsp.settings import InformativitySettings, NormingModelsSettings, NormingSettings
 from analysis.hsp.spatial.declaration import SpatialSettings
-from analysis.validation.rules import Checks, ReadsAnswers
+from analysis.validation.rules import Checks, ControlMean, ReadsAnswers
 from experiments.lists.settings import KEYS_OF_DESIGN, Generate, ListDesign, Order
 from experiments.spec.schema.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock
 from experiments.spec.schema.questionnaire import KEYS_OF_TYPE, Question
@@ -22,6 +23,7 @@ FIRST: dict[type[BaseModel], list[str]] = {
     ListDesign: ["item", "factors", "column", "count", "balance", "never_repeat"],
     Question: ["name", "text", "choices", "accept", "min", "max", "accept_min", "accept_max", "long"],
     Checks: [],
+    ControlMean: ["where", "min", "max", "minus"],
     AgreementSettings: ["rater", "unit", "value", "within", "measure", "level"],
     NormingSettings: ["factors", "verb"],
     NormingModelsSettings: ["factors", "verb", "features", "items"],
@@ -35,7 +37,10 @@ FIRST: dict[type[BaseModel], list[str]] = {
 }
 """The fields that show before "More options" is opened."""
 
-RARE: dict[type[BaseModel], list[str]] = {ReadsAnswers: list(ReadsAnswers.model_fields)}
+RARE: dict[type[BaseModel], list[str]] = {
+    ReadsAnswers: list(ReadsAnswers.model_fields),
+    Settings: ["figures"],
+}
 """The fields that are always under "More options", however few the others are."""
 
 KINDS: dict[type[BaseModel], tuple[str, Mapping[str, Collection[str]]]] = {

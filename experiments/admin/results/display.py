@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from analysis.display import as_text, heading_of
 from analysis.prose import capitalised
 from analysis.registry import ANALYSES, get_analysis
 from analysis.results import FIGURE_FORMATS
 from experiments.admin.forms.fields import summary_of
 from experiments.models.job import JobState
-from experiments.operations.display.result_labels import heading_of, title_of
+from experiments.operations.display.result_labels import title_of
 from experiments.operations.display.setting_labels import in_form_words, sorted_warnings
-from experiments.operations.display.tables import Table, as_text
+from experiments.operations.display.tables import Table
 from experiments.operations.results.stored import AnalysisStatus
 
 LONGEST_FIGURE = 14
@@ -83,11 +84,15 @@ class AnalysisDisplay:
         return list(_labelled(self.result["settings"]))
 
     @property
-    def tables(self) -> list[tuple[str, Table]]:
-        """Return each table with its file's name."""
+    def tables(self) -> list[tuple[str, str, Table]]:
+        """Return each table with the names of its CSV file and, if it has one, of its LaTeX file."""
         lengths = self.result["lengths"]
         return [
-            (f"{name}.csv", Table.of(name, rows, lengths[name]))
+            (
+                f"{name}.csv",
+                f"{name}.tex" if f"{name}.tex" in self._files else "",
+                Table.of(name, rows, lengths[name]),
+            )
             for name, rows in self.result["tables"].items()
             if rows
         ]
@@ -95,9 +100,12 @@ class AnalysisDisplay:
     @property
     def other_files(self) -> list[str]:
         shown = {f"{name}.{ending}" for name in self.result["figures"] for ending in FIGURE_FORMATS}
-        shown |= {f"{name}.csv" for name in self.result["tables"]}
-        names = self.stored.files.order_by("pk").values_list("name", flat=True) if self.stored else []
-        return [name for name in names if name not in shown]
+        shown |= {f"{name}.{ending}" for name in self.result["tables"] for ending in ("csv", "tex")}
+        return [name for name in self._files if name not in shown]
+
+    @cached_property
+    def _files(self) -> list[str]:
+        return list(self.stored.files.order_by("pk").values_list("name", flat=True)) if self.stored else []
 
 
 def _labelled(values: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -14,6 +14,7 @@ from experiments.models.study import Study
 from experiments.operations.access import Right
 from experiments.operations.data.exporting import read_filters, take_export
 from experiments.operations.judgments.default_sources import default_sources
+from experiments.operations.judgments.participant_variables import participant_columns
 from experiments.operations.judgments.table import KINDS, column_names
 
 FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet", "jsonl": "JSON Lines"}
@@ -48,6 +49,7 @@ def export(request: HttpRequest, study: Study) -> HttpResponseBase:
         sources=[(name, SOURCE_NAMES[name], counts.get(name, 0)) for name in SOURCES],
         kinds=KINDS,
         columns=column_names(study),
+        further=participant_columns(study).values(),
     )
 
 
@@ -68,7 +70,8 @@ def _download(request: HttpRequest, study: Study) -> HttpResponseBase:
                 value=values[0],
             )
     format, by = asked.get("format", ""), request.user.get_username()
-    return export_reply(take_export(study, format, where, exact="exact" in asked, by=by), study.slug, format)
+    pieces = take_export(study, format, where, exact="exact" in asked, add=asked.getlist("add_column"), by=by)
+    return export_reply(pieces, study.slug, format)
 
 
 urlpatterns = [

@@ -15,7 +15,8 @@ from experiments.operations.reporting import preregistering
 def report(request: HttpRequest, study: Study) -> HttpResponse:
     from experiments.operations.reporting.report import write_report
 
-    return file_reply(write_report(study, request.user.get_username()).html, f"{study.slug}-report.html")
+    written = write_report(study, request.user.get_username(), format=request.GET.get("format", "html"))
+    return file_reply(written.content, written.name)
 
 
 @study_view(Right.READ)

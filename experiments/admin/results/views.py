@@ -102,9 +102,12 @@ def run(request: HttpRequest, holder: Holder) -> HttpResponse:
         if each["name"] in fitting:
             each["group"] = "For this study" if isinstance(holder, Study) else "For this table"
     description["variants"].sort(key=lambda each: each["name"] not in fitting)
+    value = analysis_status(holder, earlier).last_asked if earlier else _linked_settings(request)
+    if "restyle" in request.GET:
+        value = value | {"figures": value.get("figures") or {"show_distribution": False}}
     setup = {
         "description": description,
-        "value": analysis_status(holder, earlier).last_asked if earlier else _linked_settings(request),
+        "value": value,
         "columns": columns_of(holder),
         "tables": tables_for(request.user),
         "early": [each["name"] for each in description["variants"] if is_early_look(holder, each["name"])],

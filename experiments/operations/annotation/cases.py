@@ -18,6 +18,7 @@ from experiments.task_types.parts import Parts
 
 CaseState = Literal["disputed", "unanimous", "single", "decided"]
 """A case is also `disputed` if it has a flag or a note, or has changed since it was decided."""
+CaseOrder = Literal["items", "doubt"]
 CASES_AT_ONCE = 50
 
 
@@ -136,6 +137,8 @@ class CaseRow(BaseModel):
     """A response from which to start an override."""
     step: dict[str, Any]
     """The item as annotators see it."""
+    doubt: float | None = None
+    """In a queue that is ordered by doubt, the probability that the likeliest answer is wrong."""
 
 
 class CaseQueue(BaseModel):
@@ -156,6 +159,24 @@ def queue(labels: Labels, state: CaseState, after: int = -1) -> CaseQueue:
         cases.append(case)
     return CaseQueue(
         cases=[case_row(labels, each) for each in cases], after=last, simulated=labels.are_simulated
+    )
+
+
+def queue_by_doubt(labels: Labels, state: CaseState, after: int = -1) -> CaseQueue:
+    """Return a page of cases, the most doubtful first.
+
+    `after` is a rank among the cases of every state, so that deciding some of them moves no other.
+    """
+    from experiments.operations.annotation.doubt import doubts
+
+    cases = list(all_cases(labels))
+    ranked = sorted(zip(cases, doubts([each.said for each in cases]), strict=True), key=lambda each: -each[1])
+    ranks = [rank for rank, (case, _) in enumerate(ranked) if rank > after and case.state == state]
+    page = [ranked[rank] for rank in ranks[:CASES_AT_ONCE]]
+    return CaseQueue(
+        cases=[case_row(labels, case).model_copy(update={"doubt": doubt}) for case, doubt in page],
+        after=ranks[CASES_AT_ONCE - 1] if len(ranks) > CASES_AT_ONCE else None,
+        simulated=labels.are_simulated,
     )
 
 

@@ -6,7 +6,9 @@ from analysis.errors import suggestion
 from analysis.formats.writers import FORMATS
 from analysis.sources import read_sources
 from experiments.models.study import Study
-from experiments.operations.judgments.table import Where, export_judgments
+from experiments.operations.data.participant_export import WithParticipantColumns
+from experiments.operations.judgments.participant_variables import participant_columns
+from experiments.operations.judgments.table import JudgmentsTable, Where, export_judgments
 from experiments.operations.refusals import Invalid, NotFound
 from experiments.operations.study_lock_and_log import log_change
 from experiments.operations.validation.verdicts import validate_if_due
@@ -33,15 +35,28 @@ def take_export(
     sources: Collection[str] = (),
     exact: bool = False,
     revisions: bool = False,
+    add: Iterable[str] = (),
     by: str = "",
 ) -> Iterator[bytes]:
-    """Export the judgments. A filter on `source` has the same effect as `sources`."""
+    """Export the judgments. A filter on `source` has the same effect as `sources`.
+
+    The participants' variables in `add`, and those that a filter names, become the last columns.
+    """
     if format not in FORMATS:
         raise NotFound(f"There is no format '{format}'. {suggestion(format, FORMATS)}")
     sources = [*sources, *read_sources(where.get("source", ()))]
     where = {column: values for column, values in where.items() if column != "source"}
     validate_if_due(study)
-    pieces = export_judgments(study, format, sources=sources, where=where, exact=exact, revisions=revisions)
+    offered = participant_columns(study) if where else {}
+    added = list(dict.fromkeys([*add, *(column for column in where if column in offered)]))
+
+    def extend(table: JudgmentsTable) -> JudgmentsTable | WithParticipantColumns:
+        defused = format == "csv" and not exact
+        return WithParticipantColumns(table, study, sources, added, defused=defused) if added else table
+
+    pieces = export_judgments(
+        study, format, sources=sources, where=where, exact=exact, revisions=revisions, extend=extend
+    )
     filters = [
         f"{column} is {' or '.join(value or 'empty' for value in values)}"
         for column, values in {"source": sources, **where}.items()

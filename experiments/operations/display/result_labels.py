@@ -1,5 +1,6 @@
 """Captions for results' tables and columns. Whatever is not listed here keeps its own name."""
 
+from analysis.display import heading_of
 from analysis.prose import capitalised
 from analysis.registry import ANALYSES, get_analysis
 
@@ -30,10 +31,6 @@ _CAPTIONS = {
     "effects": "Sizes of the effects",
     "modes": "Conditional modes",
 }
-_WORDS = {
-    word: word.upper() for word in ("ci", "sd", "se", "aic", "bic", "rt", "reml", "lrt", "q1", "q3", "waic")
-}
-_WORDS |= {"loglik": "log-likelihood"}
 
 
 def title_of(name: str, analysis: str) -> str:
@@ -46,7 +43,3 @@ def title_of(name: str, analysis: str) -> str:
 
 def caption_of(table: str) -> str:
     return _CAPTIONS.get(table) or capitalised(heading_of(table))
-
-
-def heading_of(key: str) -> str:
-    return " ".join(_WORDS.get(word, word) for word in key.split("_"))

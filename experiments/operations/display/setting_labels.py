@@ -40,6 +40,8 @@ _LABELS = {
     "platform.link": "A plain link",
     "platform.connect": "CloudResearch Connect",
     "rule.checks": "Failed attention checks",
+    "width_mm": "Width (mm)",
+    "rule.control_mean": "Mean in a control condition",
     "rule.rt_median": "Unusual median time",
     "rule.rt_spread": "Unusual spread of times",
     "rule.rt_trial": "Trials with an unusual time",

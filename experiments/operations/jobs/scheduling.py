@@ -13,6 +13,7 @@ from experiments.models.study import Event, State, Study
 from experiments.models.upload import Upload
 from experiments.operations.jobs.limits import refuse_if_too_costly
 from experiments.operations.jobs.queueing import enqueue
+from experiments.operations.judgments.participant_variables import participant_columns
 from experiments.operations.judgments.table import column_names
 from experiments.operations.places.assigning_lists import Places
 from experiments.operations.study_lock_and_log import log_change
@@ -117,7 +118,9 @@ def request_analysis(holder: Study | Upload, planned: PlannedAnalysis, by: str =
 
 
 def columns_of(holder: Study | Upload) -> list[str]:
-    return column_names(holder) if isinstance(holder, Study) else holder.columns
+    return (
+        [*column_names(holder), *participant_columns(holder)] if isinstance(holder, Study) else holder.columns
+    )
 
 
 def check_columns(holder: Study | Upload, planned: PlannedAnalysis, further: Sequence[str] = ()) -> None:
@@ -158,7 +161,8 @@ def _name_for(asked: PlannedAnalysis, planned: dict[str, PlannedAnalysis]) -> st
         raise InvalidDeclaration([Fault(("name",), message)])
     if asked.name or alike:
         return asked.name or alike[0]
-    stated = "; ".join(f"{key}: {_in_full(value)}" for key, value in request.items() if key != "analysis")
+    shown = request | {"figures": "restyled"} if request.get("figures") else request
+    stated = "; ".join(f"{key}: {_in_full(value)}" for key, value in shown.items() if key != "analysis")
     if len(stated) > LONGEST_NAME:
         stated = f"{stated[:LONGEST_NAME]}… {digest(request)[:6]}"
     name = f"{asked.analysis} ({stated})" if stated else asked.analysis

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import pickle
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -201,9 +201,10 @@ def export_judgments(
     where: Where | None = None,
     exact: bool = False,
     revisions: bool = False,
+    extend: Callable[[JudgmentsTable], Any] = lambda table: table,
 ) -> Iterator[bytes]:
     """Return the export in pieces. A wrong filter raises at once, before any piece is read."""
-    table = JudgmentsTable(study, sources, revisions=revisions)
+    table = extend(JudgmentsTable(study, sources, revisions=revisions))
     batches = table.batches(PARTICIPATIONS_PER_EXPORT_BATCH)
     if wanted := _by_place(where or {}, [column.name for column in table.columns]):
         batches = ([row for row in batch if _fits(row, wanted)] for batch in batches)

@@ -88,9 +88,16 @@ def commitments_of(study: Study) -> Commitments:
         },
         lists=[digest(each)[:16] for each in lists],
         rules=[rule.model_dump(mode="json", exclude_defaults=True) for rule in spec.validation],
-        analyses={name: request_of(planned) for name, planned in analyses_beside_the_rules(spec).items()},
+        analyses={
+            name: unstyled(request_of(planned)) for name, planned in analyses_beside_the_rules(spec).items()
+        },
         decisions=dict(decisions.values_list("participation__number", "excluded")),
     )
+
+
+def unstyled(request: Mapping[str, Any]) -> dict[str, Any]:
+    """The request without its figures' style, which is no commitment."""
+    return {key: value for key, value in request.items() if key != "figures"}
 
 
 def analyses_beside_the_rules(spec: StudySpec) -> dict[str, PlannedAnalysis]:

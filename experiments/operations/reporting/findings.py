@@ -3,8 +3,8 @@
 import math
 import time
 from base64 import b64encode
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from analysis.base import Context, Progress
@@ -19,6 +19,8 @@ from experiments.operations.display.result_labels import title_of
 from experiments.operations.display.setting_labels import in_form_words, sorted_warnings
 from experiments.operations.display.tables import Table
 from experiments.operations.jobs.scheduling import queue_analysis
+from experiments.operations.judgments.participant_variables import typed_questions
+from experiments.operations.reporting.commitments import unstyled
 from experiments.operations.reporting.identifiers import id_hider
 from experiments.operations.results.analysing import analyze_as_planned
 from experiments.operations.results.second_tables import check_for_team
@@ -44,6 +46,7 @@ LATE = (
 )
 # These tables have a row for each person, stimulus or trial, so a report leaves them out.
 LISTINGS = {"pairs", "raters", "scores", "modes", "stimuli", "excluded", "excluded_trials"}
+MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 
 
 @dataclass
@@ -51,8 +54,10 @@ class Finding:
     name: str
     analysis: str
     is_planned: bool
+    picture_format: str
+    typed: Collection[tuple[str, str]]  # The block and name of each question that takes free text.
     result: Mapping[str, Any] = field(default_factory=dict)  # The result's preview.
-    pictures: Mapping[str, bytes] = field(default_factory=dict)  # Each figure's SVG, by name.
+    pictures: Mapping[str, bytes] = field(default_factory=dict)  # Each figure's file, by name.
     gap: str = ""
     """Why there is no result."""
     warnings: Mapping[str, list[str]] = field(default_factory=dict)
@@ -60,9 +65,9 @@ class Finding:
     """Whether a finished report should have had this result."""
 
     def show(self, stored: StoredResult) -> None:
-        files = stored.files.filter(name__endswith=".svg")
+        files = stored.files.filter(name__endswith=f".{self.picture_format}")
         self.result = stored.preview
-        self.pictures = {file.name.removesuffix(".svg"): bytes(file.content) for file in files}
+        self.pictures = {file.name.rpartition(".")[0]: bytes(file.content) for file in files}
 
     @property
     def title(self) -> str:
@@ -79,8 +84,9 @@ class Finding:
     @property
     def figures(self) -> list[tuple[str, str]]:
         """Each caption, with a data URL of the picture. An SVG shown as an image runs no script."""
+        media_type = MEDIA_TYPES[self.picture_format]
         return [
-            (caption, f"data:image/svg+xml;base64,{b64encode(self.pictures[name]).decode()}")
+            (caption, f"data:{media_type};base64,{b64encode(self.pictures[name]).decode()}")
             for name, caption in self.result["figures"].items()
             if name in self.pictures
         ]
@@ -94,10 +100,24 @@ class Finding:
         return [table for table in self._tables() if len(table.rows) > MOST_ROWS_IN_THE_TEXT]
 
     def _tables(self) -> Iterator[Table]:
-        for name, rows in self.result.get("tables", {}).items():
+        for name, every in self.result.get("tables", {}).items():
+            # What someone typed in a questionnaire could identify them.
+            rows = [row for row in every if (row.get("block"), row.get("question")) not in self.typed]
             # An imported participant's name may be a recruiter's id.
             if rows and name not in LISTINGS and "participant" not in rows[0]:
-                yield Table.of(name, rows, self.result["lengths"][name])
+                yield Table.of(name, rows, self.result["lengths"][name] - len(every) + len(rows))
+
+
+def _with_latest_style(statuses: list[AnalysisStatus]) -> dict[str, AnalysisStatus]:
+    """By name. A run that only restyles another's figures is the same analysis, and takes its place."""
+    chosen: dict[str, AnalysisStatus] = {}
+    for each in statuses:
+        alike = (name for name, other in chosen.items() if unstyled(other.request) == unstyled(each.request))
+        if each.request.get("figures") and (name := next(alike, None)):
+            chosen[name] = replace(each, is_planned=chosen[name].is_planned)
+        else:
+            chosen[each.name] = each
+    return chosen
 
 
 class _OutOfTime(BaseException):
@@ -107,19 +127,20 @@ class _OutOfTime(BaseException):
 class Findings:
     """Works out what is missing or out of date until `seconds` have passed, and leaves the rest to jobs."""
 
-    def __init__(self, seconds: float, progress: Progress) -> None:
+    def __init__(self, seconds: float, progress: Progress, picture_format: str) -> None:
         self._deadline, self._progress = time.monotonic() + seconds, progress
+        self._picture_format = picture_format
 
     def of(self, study: Study, basis: DataVersion, *, is_simulated: bool) -> Iterator[Finding]:
-        hide = id_hider(study)
-        for each in analysis_statuses(study, basis):
-            if each.is_planned or each.stored:
-                finding = Finding(hide(each.name), each.analysis, each.is_planned)
-                self._fill(finding, each, study, may_test=basis.is_final or is_simulated)
-                finding.gap = hide(finding.gap)
-                if finding.result:
-                    finding.warnings = sorted_warnings(finding.result, hide)
-                yield finding
+        hide, typed = id_hider(study), typed_questions(study)
+        statuses = [each for each in analysis_statuses(study, basis) if each.is_planned or each.stored]
+        for name, each in _with_latest_style(statuses).items():
+            finding = Finding(hide(name), each.analysis, each.is_planned, self._picture_format, typed)
+            self._fill(finding, each, study, may_test=basis.is_final or is_simulated)
+            finding.gap = hide(finding.gap)
+            if finding.result:
+                finding.warnings = sorted_warnings(finding.result, hide)
+            yield finding
 
     def _fill(self, finding: Finding, status: AnalysisStatus, study: Study, *, may_test: bool) -> None:
         if status.stored and status.is_current:
@@ -156,7 +177,9 @@ class Findings:
             finding.show(self._from_a_worker(study, status.name, planned))
             return
         result = analyze_as_planned(study, planned, Context(progress=self._report_progress))
-        finding.pictures = {name: figure.render("svg") for name, figure in result.figures.items()}
+        finding.pictures = {
+            name: figure.render(self._picture_format) for name, figure in result.figures.items()
+        }
         finding.result = preview_of(result.to_dict())
 
     def _from_a_worker(self, study: Study, name: str, planned: PlannedAnalysis) -> StoredResult:

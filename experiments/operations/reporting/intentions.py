@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from analysis.base import Context, Intention
 from analysis.design import StudyDesign
+from analysis.display import as_text
 from analysis.errors import FlorpError
 from analysis.pydantic_faults import parse
 from analysis.registry import get_analysis
@@ -18,9 +19,9 @@ from analysis.validation.flow import LABELS
 from analysis.validation.settings import ValidationSettings
 from experiments.operations.display.result_labels import title_of
 from experiments.operations.display.setting_labels import in_form_words
-from experiments.operations.display.tables import as_text
 from experiments.operations.jobs.scheduling import request_of
-from experiments.operations.reporting.commitments import analyses_beside_the_rules
+from experiments.operations.reporting.commitments import analyses_beside_the_rules, unstyled
+from experiments.operations.reporting.stand_ins import with_stand_ins
 from experiments.spec.schema.study import PlannedAnalysis, StudySpec
 
 MOST_ROWS = 1_000_000
@@ -47,21 +48,21 @@ def _settings(rule: BaseModel) -> Iterator[str]:
 
 
 def analyses_in_words(spec: StudySpec, design: StudyDesign) -> list[Intention]:
-    return [_analysis(name, each, design) for name, each in analyses_beside_the_rules(spec).items()]
+    return [_analysis(name, each, design, spec) for name, each in analyses_beside_the_rules(spec).items()]
 
 
-def _analysis(name: str, planned: PlannedAnalysis, design: StudyDesign) -> Intention:
+def _analysis(name: str, planned: PlannedAnalysis, design: StudyDesign, spec: StudySpec) -> Intention:
     analysis = get_analysis(planned.analysis)
     settings = parse(analysis.settings, planned.settings)
     try:
         context = Context(design, where=planned.filters)
-        intention = analysis.intention(settings, partial(_full_study, design, planned), context)
+        intention = analysis.intention(settings, partial(_full_study, design, planned, spec), context)
     except FlorpError as error:
         cause = error.message.within("Florp could not work this out from the design: {message}")
         intention = Intention(_purpose(analysis), [cause])
     intention.name = title_of(name, planned.analysis)
     intention.details = [in_form_words(each, planned.analysis) for each in intention.details]
-    stated = {key: value for key, value in request_of(planned).items() if key != "analysis"}
+    stated = {key: value for key, value in unstyled(request_of(planned)).items() if key != "analysis"}
     if words := [f"{key} = {as_text(value)}" for key, value in stated.items() if key != "formula"]:
         intention.details.append(f"Stated settings: {'; '.join(words)}.")
     if analysis.hypothesis_test:
@@ -71,7 +72,7 @@ def _analysis(name: str, planned: PlannedAnalysis, design: StudyDesign) -> Inten
     return intention
 
 
-def _full_study(design: StudyDesign, planned: PlannedAnalysis) -> pd.DataFrame:
+def _full_study(design: StudyDesign, planned: PlannedAnalysis, spec: StudySpec) -> pd.DataFrame:
     """The rows that the study will have once it is full, with stand-ins for the answers."""
     # More people on a list than this would change nothing in the model.
     copies = min(design.participants_per_list, ENOUGH_PEOPLE, max(2, MOST_ROWS // len(design.lists)))
@@ -80,4 +81,5 @@ def _full_study(design: StudyDesign, planned: PlannedAnalysis) -> pd.DataFrame:
     answers = (rows.groupby(["block", "question"]).cumcount() % 2 + 1).astype(str)
     rows = rows.assign(participant=rows["list"] + "/" + rows["turn "], response=answers, option=answers)
     rows = rows.assign(correct=answers).mask(lambda table: table.isin([""]))
+    rows = with_stand_ins(rows, spec, planned)
     return keep_where(rows, {column: kept for column, kept in planned.filters.items() if column in rows})

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from analysis.prose import counted, listed
+from analysis.references import citations
 from experiments.models.preregistration import Preregistration
 from experiments.operations.judgments.pooling import corrections_in
 from experiments.operations.reporting.design import DesignInWords
@@ -47,6 +48,7 @@ class Methods:
             yield f"{who} were screened by {listed(screeners)}."
         if sample.finished:
             yield self.exclusions.unmarked if self.exclusions else sample.exclusions_in_brief()
+        yield from sample.background
         if sample.recruited:
             lists, quota = self.design.design.list_count, self.design.spec.participants_per_list
             spread = f" ({quota:,} on each of {lists:,} lists)" if lists > 1 else ""
@@ -87,6 +89,8 @@ class Methods:
         if planned and self.sample.is_simulated:
             yield SIMULATED
         yield from dict.fromkeys(sentence for each in planned for sentence in each.method)
+        if cited := citations(self.references):
+            yield f"We followed published methods for {listed(cited)}."
         if self.registered and not self.sample.is_simulated:
             day = f"{self.registered.at.day} {self.registered.at:%B %Y}"
             when = "after data collection had begun" if self.registered.begun else "before data collection"

@@ -1,4 +1,4 @@
-"""A study's report: one HTML file that needs nothing else."""
+"""A study's report: one file that needs nothing else. Word and LaTeX are converted from the HTML."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,12 +9,14 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from analysis.base import Progress, ignore_progress
+from analysis.errors import suggestion
 from analysis.prose import counted
 from analysis.registry import ANALYSES, get_analysis
 from experiments.models.study import Study
 from experiments.operations.display.tables import Table
 from experiments.operations.judgments.default_sources import default_sources
 from experiments.operations.places.assigning_lists import Places
+from experiments.operations.refusals import NotFound
 from experiments.operations.reporting.commitments import Difference, analyses_beside_the_rules
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.findings import Finding, Findings
@@ -33,19 +35,31 @@ from experiments.operations.validation.verdicts import validate_if_due
 PATIENCE_SECONDS = 40
 """The time limit for a web request, which a proxy commonly cuts off after a minute."""
 ATTEMPTS = 3
+ENDINGS = {"html": "html", "docx": "docx", "latex": "tex"}
+"""The formats, with their files' endings."""
 
 
 @dataclass(frozen=True)
 class Report:
     html: str
     cautions: list[str]
+    content: bytes
+    """The file, in the format that was asked for."""
+    name: str
 
 
 def write_report(
-    study: Study, by: str = "", *, seconds: float = PATIENCE_SECONDS, progress: Progress = ignore_progress
+    study: Study,
+    by: str = "",
+    *,
+    format: str = "html",
+    seconds: float = PATIENCE_SECONDS,
+    progress: Progress = ignore_progress,
 ) -> Report:
     """Write the report. Start again if the data changes meanwhile, so all sections count the same people."""
-    findings = Findings(seconds, progress)
+    if format not in ENDINGS:
+        raise NotFound(f"There is no format '{format:.40}'. {suggestion(format, ENDINGS)}")
+    findings = Findings(seconds, progress, "png" if format == "docx" else "svg")
     for _ in range(ATTEMPTS):
         validate_if_due(study)
         basis = DataVersion.of(study)
@@ -57,7 +71,22 @@ def write_report(
             "Data kept arriving while this report was written, so its parts may count different people."
         )
     log_change(study, "Exported the report.", by)
-    return Report(render_to_string("documents/report.html", context), context["cautions"])
+    html = render_to_string("documents/report.html", context)
+    return Report(
+        html, context["cautions"], _converted(html, format), f"{study.slug}-report.{ENDINGS[format]}"
+    )
+
+
+def _converted(html: str, format: str) -> bytes:
+    if format == "docx":
+        from experiments.operations.reporting.word import word_of
+
+        return word_of(html)
+    if format == "latex":
+        from experiments.operations.reporting.latex import latex_of
+
+        return latex_of(html)
+    return html.encode()
 
 
 def _contents(study: Study, basis: DataVersion, source: Findings) -> dict[str, Any]:
@@ -83,7 +112,7 @@ def _contents(study: Study, basis: DataVersion, source: Findings) -> dict[str, A
         "design": design,
         "design_text": " ".join(design.as_taken_by(sample)),
         "sample": sample,
-        "sample_text": " ".join([*sample.sentences(), *sample.duration()]),
+        "sample_text": " ".join([*sample.sentences(), *sample.background, *sample.duration()]),
         "rules": rules_in_words(study.spec, design.design),
         "exclusions": exclusions,
         "appended": [each for each in findings if each.long_tables],

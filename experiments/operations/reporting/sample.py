@@ -3,12 +3,21 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import date
+from functools import cached_property
 from statistics import median
+
+from django.db.models import Q
 
 from analysis.prose import counted, listed
 from experiments.models.participation import Decision, Participation, Status, lapse_time
 from experiments.models.study import Study
 from experiments.operations.display.tables import Table
+from experiments.operations.judgments.participant_variables import (
+    number_questions,
+    questionnaire_frame,
+    questions_asked,
+    typed_questions,
+)
 from experiments.operations.reporting.identifiers import id_hider
 
 PLATFORMS = {
@@ -32,7 +41,7 @@ MOST_LISTS = 50
 
 class Sample:
     def __init__(self, study: Study, sources: Collection[str]) -> None:
-        self.study, self.is_simulated = study, "simulated" in sources
+        self.study, self.sources, self.is_simulated = study, sources, "simulated" in sources
         rows = study.participations.filter(source__in=sources).select_related("stimulus_list")
         self.everyone = list(rows.defer("plan", "stimulus_list__contents").order_by("number"))
         self.finished = [each for each in self.everyone if each.status == Status.COMPLETED]
@@ -123,6 +132,22 @@ class Sample:
             yield f"Of these, {listed([*fates, f'{len(self.finished):,} finished'])}."
         if self.study.spec.has_annotation and self.fates.keys() & {"started", "abandoned"}:
             yield "Annotation that was not handed in is analysed too."
+
+    @cached_property
+    def background(self) -> list[str]:
+        """Sentences on how those who were kept answered the questionnaires, without any free text."""
+        from analysis.participants.background import Wording, background
+
+        typed, numbers = typed_questions(self.study), number_questions(self.study)
+        questions = {
+            key: Wording(question.text, key in numbers)
+            for block, question in questions_asked(self.study)
+            if (key := (block, question.name)) not in typed
+        }
+        if not (questions and self.usable):
+            return []
+        kept = Q(status=Status.COMPLETED, excluded=False)
+        return list(background(questionnaire_frame(self.study, self.sources, kept), questions))
 
     def duration(self) -> Iterator[str]:
         timed = [each for each in self.usable if each.source == "human"]

@@ -52,7 +52,8 @@ class DataVersion:
         study = Study.objects.get(pk=study.pk)
         spec = study.spec
         rules = [rule.model_dump(mode="json") for rule in spec.validation]
-        design = digest([study.version.fingerprint, spec.participants_per_list, rules])
+        style = [spec.figures.model_dump(mode="json")] if spec.figures else []
+        design = digest([study.version.fingerprint, spec.participants_per_list, rules, *style])
         finished = study.participations.filter(status=Status.COMPLETED).order_by("number")
         decisions = Decision.objects.filter(participation__study=study).order_by("participation")
         rows = [

@@ -52,4 +52,5 @@ def study_design(
         },
         blanks={(each.key, name): blank for each in typed for name, blank in blanks_of(script, each).items()},
         passages=partial(passages_of, script, stimuli),
+        figures=spec.figures,
     )

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from analysis.base import Declaration
 from analysis.errors import FlorpError, InvalidValue, fault_message, suggestion
+from analysis.figure_style import FigureStyle
 from analysis.pydantic_faults import Fault, InvalidDeclaration, parse
 from analysis.registry import get_analysis
 from analysis.sources import Source
@@ -99,6 +100,8 @@ class StudySpec(Declaration):
     """Exclusion criteria, applied in order."""
     analyses: list[PlannedAnalysis] = []
     """Analyses to run in addition to each task's default ones."""
+    figures: FigureStyle | None = None
+    """The titles, level names, order and width of every analysis's figures."""
 
     @model_validator(mode="before")
     @classmethod

@@ -28,7 +28,9 @@ const STATES = {
 
 const english = (tag, attributes, ...children) =>
   el(tag, { lang: "en", dir: "ltr", ...attributes }, ...children);
-const state = new URLSearchParams(location.search).get("state") ?? "disputed";
+const asked = new URLSearchParams(location.search);
+const state = asked.get("state") ?? "disputed";
+const order = asked.get("order") ?? "items";
 const cases = [];
 let after = -1;
 let areSimulated = false;
@@ -54,7 +56,7 @@ async function request(query, body) {
 
 async function caseAt(place) {
   if (place >= cases.length && after !== null) {
-    const more = await request(`?${new URLSearchParams({ state, after })}`);
+    const more = await request(`?${new URLSearchParams({ state, order, after })}`);
     cases.push(...more.cases);
     [after, areSimulated] = [more.after, more.simulated];
   }
@@ -177,7 +179,9 @@ async function override({ step, draft }) {
 function showCount(place) {
   const total = `${cases.length}${after === null ? "" : "+"}`;
   const text = `${areSimulated ? "Simulated · " : ""}${STATES[state]}${place < cases.length ? ` ${place + 1} of ${total}` : ""}`;
-  document.getElementById("count").replaceChildren(english("span", {}, text));
+  const doubt = cases[place]?.doubt;
+  const doubtful = doubt == null ? "" : ` · doubt ${Math.round(100 * doubt)}%`;
+  document.getElementById("count").replaceChildren(english("span", {}, text + doubtful));
   Object.assign(document.getElementById("progress"), { max: cases.length || 1, value: place });
 }
 

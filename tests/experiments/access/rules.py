@@ -173,6 +173,7 @@ RESULTS = [
     Rule("GET /api/v1/studies/<slug>/judgments.<ending>", ANALYSTS, export=True, ending="xlsx"),
     Rule("GET /api/v1/studies/<slug>/judgments.<ending>", ANALYSTS, export=True, ending="parquet"),
     Rule("GET /api/v1/studies/<slug>/report", ANALYSTS, export=True),
+    Rule("GET /api/v1/studies/<slug>/report.<ending>", ANALYSTS, export=True, ending="tex"),
     Rule("GET /api/v1/studies/<slug>/preregistrations", ANALYSTS, export=True),
     Rule("POST /api/v1/studies/<slug>/preregistrations", EDITORS, body={}),
     Rule("GET /api/v1/studies/<slug>/preregistrations/<id>", ANALYSTS, export=True, id="{preregistration}"),

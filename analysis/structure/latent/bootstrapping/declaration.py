@@ -39,3 +39,4 @@ class Bootstrapping(Analysis[BootstrappingSettings]):
     usual_columns = (("verb", "frame", "count"),)
     reads_corpus = True
     slow = True
+    works = ("white2015",)

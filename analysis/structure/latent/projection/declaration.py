@@ -28,3 +28,4 @@ class Projection(Analysis[ProjectionSettings]):
     title = "Projection model"
     usual_columns = (("verb", "frame", "response"),)
     slow = True
+    works = ("white2015",)

@@ -14,7 +14,7 @@ export const STEPS = {
 };
 const KEYS = {
   pages: ["title", "slug", "language", "wording", "blocks", "counterbalance"],
-  analyses: ["analyses"],
+  analyses: ["analyses", "figures"],
 };
 const FIRST_FOR_PARTICIPANTS = ["participants_per_list", "recruitment", "validation"];
 const KINDS = { consent: "Consent", page: "Page", questions: "Questionnaire", task: "Task" };
@@ -155,6 +155,7 @@ export function drawStep(step, form, schema, draft, go) {
           "You need add nothing here. Descriptions and agreement update as people finish. Where the design has factors, a mixed model that suits it runs once the study is full or closed.",
         ),
         field("analyses"),
+        field("figures"),
       ),
     review: () => [],
   };

@@ -1,0 +1,91 @@
+"""Reading a document's HTML, and fitting its tables to a page."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lxml import html
+
+from analysis.figure_labels import width
+
+LETTERS_ON_A_LINE = 112
+"""How many letters and gaps a table can have across a page, in small print."""
+GAP = 1.6
+NARROWER_THAN_DIGITS = 0.9
+LONGEST_UNBROKEN = 24
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def main_of(document: str) -> html.HtmlElement:
+    parser = html.HTMLParser(huge_tree=True)
+    return html.document_fromstring(NOT_IN_XML.sub(" ", document), parser).find(".//main")
+
+
+def words_of(element: html.HtmlElement) -> str:
+    return re.sub(r"[ \t\r\n]+", " ", element.text_content()).strip()
+
+
+@dataclass(frozen=True)
+class PrintedColumn:
+    heading: str
+    cells: list[str]
+    is_numeric: bool
+
+    @property
+    def letters(self) -> float:
+        """The width that it needs. Headings and long texts can wrap."""
+        longest = min(max(map(width, self.cells)), LONGEST_UNBROKEN)
+        words = [longest + 1 if not self.is_numeric else 0, *map(width, self.heading.split())]
+        return GAP + max(NARROWER_THAN_DIGITS * max(words) + 0.5, longest if self.is_numeric else 0)
+
+
+@dataclass(frozen=True)
+class PrintedTable:
+    caption: str
+    columns: list[PrintedColumn]
+    note: str = ""
+
+    @classmethod
+    def of(cls, table: html.HtmlElement) -> "PrintedTable":
+        """Empty columns are left out. A table that is too wide states its constant labels in a note."""
+        rows = [list(map(words_of, row)) for row in table.iterfind("tbody/tr")]
+        columns = [
+            PrintedColumn(words_of(heading), list(cells), "number" in heading.classes)
+            for heading, cells in zip(table.iterfind("thead/tr/th"), zip(*rows, strict=True), strict=True)
+        ]
+        columns, said = [each for each in columns if set(each.cells) - {"–", ""}] or columns, []
+        if _letters(columns) > LETTERS_ON_A_LINE:
+            constant = [each for each in columns if not each.is_numeric and len(set(each.cells)) == 1]
+            constant = constant[: len(columns) - 1]
+            columns = [each for each in columns if each not in constant]
+            said = [f"{each.heading}: {each.cells[0]}" for each in constant]
+        return cls(
+            words_of(table.find("caption")), columns, f"In every row, {'; '.join(said)}." if said else ""
+        )
+
+    def pieces(self) -> Iterator[list[PrintedColumn]]:
+        """Runs of columns that each fit a page, and each begin with the rows' labels."""
+        if _letters(self.columns) <= LETTERS_ON_A_LINE:
+            yield self.columns
+            return
+        labels = self.columns[:1]
+        for column in self.columns[1:]:
+            is_unique = len(set(zip(*(each.cells for each in labels), strict=True))) == len(column.cells)
+            if is_unique or column.is_numeric or _letters([*labels, column]) > LETTERS_ON_A_LINE * 0.6:
+                break
+            labels.append(column)
+        rest, room = self.columns[len(labels) :], LETTERS_ON_A_LINE - _letters(labels)
+        even = _letters(rest) / -(-_letters(rest) // max(room, 1))
+        piece: list[PrintedColumn] = []
+        for column in rest:
+            # The ends of an interval stay together, where they fit.
+            is_full = _letters(piece) >= even and not column.heading.endswith(("low", "high"))
+            if piece and (is_full or _letters([*piece, column]) > room):
+                yield [*labels, *piece]
+                piece = []
+            piece.append(column)
+        yield [*labels, *piece]
+
+
+def _letters(columns: list[PrintedColumn]) -> float:
+    return sum(each.letters for each in columns)
