@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, YAxis
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure as Canvas
 from matplotlib.legend import Legend
@@ -138,7 +138,7 @@ def _fit_text(figure: Canvas) -> None:
     inches, height = figure.get_size_inches()
     room = inches - AXIS_INCHES
     for axis, labels in _named_ticks(figure):
-        if labels and axis.axis_name == "y":
+        if labels and isinstance(axis, YAxis):
             sample = axis.get_major_ticks()[0].label1
             # Rows that lie close together have no room for more lines.
             lines = max(int((height - 0.8) * 72 / len(labels) / (1.2 * float(sample.get_fontsize()))), 1)
@@ -170,8 +170,8 @@ def _uncrowd_ticks(figure: Canvas) -> None:
     """Shrink the labels of a row or column of many levels until they no longer overlap."""
     figure.draw_without_rendering()
     for axis, labels in _named_ticks(figure):
-        if labels and (axis.axis_name == "y" or axis.get_major_ticks()[0].label1.get_rotation()):
-            pixels = axis.axes.bbox.height if axis.axis_name == "y" else axis.axes.bbox.width
+        if labels and (isinstance(axis, YAxis) or axis.get_major_ticks()[0].label1.get_rotation()):
+            pixels = axis.axes.bbox.height if isinstance(axis, YAxis) else axis.axes.bbox.width
             pitch = pixels * 72 / figure.dpi / len(labels)
             if pitch < float(axis.get_major_ticks()[0].label1.get_fontsize()):
                 axis.set_tick_params(labelsize=pitch)
@@ -201,7 +201,7 @@ def _fit_legend(figure: Canvas, legend: Legend) -> None:
     rows, size = -(-len(labels) // most), texts[0].get_fontsize()
     legend.remove()
     figure.legend(
-        legend.legend_handles,
+        [handle or Line2D([], []) for handle in legend.legend_handles],
         labels,
         title=_wrapped(legend.get_title().get_text(), texts[0], inches - 0.2),
         loc="outside upper center",

@@ -76,7 +76,7 @@ def dawid_skene(votes: Votes, smoothing: float = 0, tick: Tick = lambda: None) -
     """EM from the shares of the votes. Competence is a rater's probability of giving the true label."""
     rater, said, pair_of = votes.with_label(votes.rater)
     given = sparse.csr_array((np.ones(len(pair_of)), (votes.unit, pair_of)))
-    by_pair, pairs = given.T.tocsr(), np.arange(len(rater))
+    by_pair, pairs = given.T, np.arange(len(rater))
     of_rater, of_label = (sparse.csr_array((np.ones(len(pairs)), (codes, pairs))) for codes in (rater, said))
     truth = (given @ of_label.T).toarray()
     truth /= truth.sum(axis=1, keepdims=True)
@@ -88,7 +88,8 @@ def dawid_skene(votes: Votes, smoothing: float = 0, tick: Tick = lambda: None) -
         confusion = counts + smoothing * (crowd / crowd.sum(axis=0))[said]
         confusion /= (of_rater @ counts + smoothing)[rater]
         shares, before = np.maximum(truth.mean(axis=0), TINY), truth
-        truth = given @ np.log(confusion) + np.log(shares)
+        # With few labels, sums over a row are far quicker on an array that is stored by columns.
+        truth = np.asfortranarray(given @ np.log(confusion)) + np.log(shares)
         truth = np.exp(truth - truth.max(axis=1, keepdims=True))
         truth /= truth.sum(axis=1, keepdims=True)
         if converged := bool(np.abs(truth - before).max() < TOLERANCE):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -112,7 +111,9 @@ def _run(
             return analyze(name, data, **keywords)
     except InvalidDeclaration as error:
         faults = [
-            Fault(each.path[1:], each.message) if each.path[:2] in product(["figures"], style) else each
+            Fault(each.path[1:], each.message)
+            if each.path[:2] in [("figures", key) for key in style]
+            else each
             for each in error.faults
         ]
         lines = [

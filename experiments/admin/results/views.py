@@ -105,6 +105,8 @@ def run(request: HttpRequest, holder: Holder) -> HttpResponse:
     value = analysis_status(holder, earlier).last_asked if earlier else _linked_settings(request)
     if "restyle" in request.GET:
         value = value | {"figures": value.get("figures") or {"show_distribution": False}}
+        for each in description["variants"]:
+            each["fields"] = [field | {"advanced": field["name"] != "figures"} for field in each["fields"]]
     setup = {
         "description": description,
         "value": value,

@@ -18,7 +18,7 @@ from experiments.models.study import Study
 from experiments.operations.display.result_labels import title_of
 from experiments.operations.display.setting_labels import in_form_words, sorted_warnings
 from experiments.operations.display.tables import Table
-from experiments.operations.jobs.scheduling import queue_analysis
+from experiments.operations.jobs.scheduling import queue_analysis, request_of
 from experiments.operations.judgments.participant_variables import typed_questions
 from experiments.operations.reporting.commitments import unstyled
 from experiments.operations.reporting.identifiers import id_hider
@@ -108,14 +108,18 @@ class Finding:
                 yield Table.of(name, rows, self.result["lengths"][name] - len(every) + len(rows))
 
 
-def _with_latest_style(statuses: list[AnalysisStatus]) -> dict[str, AnalysisStatus]:
+def _to_report(statuses: list[AnalysisStatus]) -> dict[str, AnalysisStatus]:
     """By name. A run that only restyles another's figures is the same analysis, and takes its place."""
     chosen: dict[str, AnalysisStatus] = {}
     for each in statuses:
+        # A job's own request has the latest style, which the report then waits for.
+        if each.job and each.is_under_way and each.job.arguments.get("figures") and not each.is_planned:
+            asked = request_of(PlannedAnalysis.model_validate(each.job.arguments))
+            each = replace(each, request=asked, is_current=False)
         alike = (name for name, other in chosen.items() if unstyled(other.request) == unstyled(each.request))
         if each.request.get("figures") and (name := next(alike, None)):
             chosen[name] = replace(each, is_planned=chosen[name].is_planned)
-        else:
+        elif each.is_planned or each.stored:
             chosen[each.name] = each
     return chosen
 
@@ -133,8 +137,7 @@ class Findings:
 
     def of(self, study: Study, basis: DataVersion, *, is_simulated: bool) -> Iterator[Finding]:
         hide, typed = id_hider(study), typed_questions(study)
-        statuses = [each for each in analysis_statuses(study, basis) if each.is_planned or each.stored]
-        for name, each in _with_latest_style(statuses).items():
+        for name, each in _to_report(analysis_statuses(study, basis)).items():
             finding = Finding(hide(name), each.analysis, each.is_planned, self._picture_format, typed)
             self._fill(finding, each, study, may_test=basis.is_final or is_simulated)
             finding.gap = hide(finding.gap)

@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 from analysis.formats.latex import escaped, latex_table
 from experiments.operations.reporting.printed_tables import PrintedTable, main_of, words_of
 
-PREAMBLE = r"""% For scripts other than Latin, run XeLaTeX or LuaLaTeX with a font that has them.
+PREAMBLE = r"""% Run LaTeX twice. Scripts other than Latin need XeLaTeX or LuaLaTeX, and a font.
 \documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{booktabs,longtable}

@@ -74,17 +74,24 @@ class PrintedTable:
             if is_unique or column.is_numeric or _letters([*labels, column]) > LETTERS_ON_A_LINE * 0.6:
                 break
             labels.append(column)
-        rest, room = self.columns[len(labels) :], LETTERS_ON_A_LINE - _letters(labels)
-        even = _letters(rest) / -(-_letters(rest) // max(room, 1))
         piece: list[PrintedColumn] = []
-        for column in rest:
-            # The ends of an interval stay together, where they fit.
-            is_full = _letters(piece) >= even and not column.heading.endswith(("low", "high"))
-            if piece and (is_full or _letters([*piece, column]) > room):
+        for group in _with_their_intervals(self.columns[len(labels) :]):
+            if piece and _letters([*labels, *piece, *group]) > LETTERS_ON_A_LINE:
                 yield [*labels, *piece]
                 piece = []
-            piece.append(column)
+            piece += group
         yield [*labels, *piece]
+
+
+def _with_their_intervals(columns: list[PrintedColumn]) -> list[list[PrintedColumn]]:
+    """Group each column with the ends of an interval that follow it, so that they stay on one page."""
+    groups: list[list[PrintedColumn]] = []
+    for column in columns:
+        if groups and len(groups[-1]) < 3 and column.heading.endswith((" low", " high")):
+            groups[-1].append(column)
+        else:
+            groups.append([column])
+    return groups
 
 
 def _letters(columns: list[PrintedColumn]) -> float:

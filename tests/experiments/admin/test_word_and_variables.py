@@ -126,6 +126,7 @@ def test_a_wide_table_is_continued_with_its_labels_and_loses_no_number():
 
 def test_restyling_a_planned_result_is_no_second_analysis_and_no_departure(study, load_study, member):
     request_analysis(study, PlannedAnalysis(analysis="describe", figures={"show_distribution": True}))
+    assert "Behind each mean" in write_report(study).html
     run_jobs()
     text = Page(write_report(study).html).text
     assert "Behind each mean" in text and "not planned" not in text and "Nothing has changed since" in text
