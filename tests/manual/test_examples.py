@@ -13,6 +13,7 @@ import click
 import pandas as pd
 import pytest
 
+from analysis.figure_style import FigureStyle
 from analysis.formats.yaml_file import YamlFile
 from analysis.pydantic_faults import parse
 from analysis.registry import ANALYSES, get_analysis
@@ -106,7 +107,10 @@ def test_the_command_takes_every_other_line(page, monkeypatch):
         context = parsed(arguments)
         if arguments[0] == "analyze" and not context.params["file"]:
             model = get_analysis(context.command.name).settings
-            flags = settings_from(model, {name: context.params[name] for name in model.model_fields})
+            own = (name for name in model.model_fields if name != "figures")
+            flags = settings_from(model, {name: context.params[name] for name in own})
+            style = {name: context.params[name] for name in FigureStyle.model_fields}
+            flags["figures"] = settings_from(FigureStyle, style)
             assert parse(model, flags).model_fields_set == set(flags)
         else:
             assert context.command.name in arguments
