@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pandas as pd
 
-from analysis.agreement.declaration import AgreementSettings
 from analysis.coding.words import with_plain_words
 from analysis.design import StudyDesign
 from analysis.rows.misses import count_misses, said_of_misses, without_misses
@@ -13,11 +12,11 @@ from analysis.rows.subsets import Subset, split_subsets
 
 
 def comparable_subsets(
-    table: pd.DataFrame, study: StudyDesign | None, settings: AgreementSettings, notes: list[str]
+    table: pd.DataFrame, study: StudyDesign | None, value: str | None, notes: list[str]
 ) -> list[Subset]:
     """The first subset, and then the other targets and fillers that hold answers and no running text."""
     subsets = split_subsets(table, study)
-    if settings.value is None:
+    if value is None:
         subsets = [each for each in subsets if not each.is_running_text]
         if not subsets or (subsets[0].kind not in ("target", "filler") and _has_targets(table, subsets)):
             raise NothingToAnalyse(
@@ -32,7 +31,7 @@ def comparable_subsets(
         own: list[str] = [*said_of_misses(count_misses(subset.rows, []))]
         if own and len(answered := without_misses(subset.rows)):
             subset = replace(subset, rows=answered)
-        found.append(with_plain_words(subset, own) if settings.value is None else subset)
+        found.append(with_plain_words(subset, own) if value is None else subset)
         notes += map(subset.note, own)
     return found
 

@@ -85,7 +85,9 @@ def commitments_of(study: Study) -> Commitments:
         },
         lists=[digest(each)[:16] for each in lists],
         rules=[rule.model_dump(mode="json", exclude_defaults=True) for rule in spec.validation],
-        analyses={name: request_of(planned) for name, planned in analyses_beside_the_rules(spec).items()},
+        analyses={
+            name: unstyled(request_of(planned)) for name, planned in analyses_beside_the_rules(spec).items()
+        },
         decisions=dict(decisions.values_list("participation__number", "excluded")),
     )
 
@@ -100,6 +102,11 @@ def _settings_of(block: Block, script: Script) -> dict[str, Any]:
             name: f"{len(deck):,} entries ({digest(deck)[:8]})" for name, deck in decks.items()
         }
     return settings
+
+
+def unstyled(request: Mapping[str, Any]) -> dict[str, Any]:
+    """The request without its figures' style, which is no commitment."""
+    return {key: value for key, value in request.items() if key != "figures"}
 
 
 def analyses_beside_the_rules(spec: StudySpec) -> dict[str, PlannedAnalysis]:

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from analysis.base import Declaration
 from analysis.errors import FlorpError, InvalidValue, fault_message, suggestion
+from analysis.figure_style import FigureStyle
 from analysis.messages import Message
 from analysis.prose import listed
 from analysis.pydantic_faults import Fault, InvalidDeclaration, parse
@@ -101,6 +102,8 @@ class StudySpec(Declaration):
     """Exclusion criteria, applied in order."""
     analyses: list[PlannedAnalysis] = []
     """Analyses to run in addition to each task's default ones."""
+    figures: FigureStyle | None = None
+    """The titles, level names, order and width of every analysis's figures."""
 
     @model_validator(mode="before")
     @classmethod
