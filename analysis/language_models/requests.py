@@ -1,8 +1,10 @@
 """What a language model can be asked, and what it answers. Every score is a natural logarithm."""
 
+import math
 import re
 from dataclasses import dataclass
 
+from analysis.chunks import Chunk
 from analysis.passages import Blank
 
 BLANK = re.compile("_{3,}")
@@ -29,6 +31,27 @@ class OpenBlank:
 
 
 @dataclass(frozen=True)
+class Reading:
+    """A text of any length, in which each chunk is scored after those before it. Needs a causal model."""
+
+    chunks: tuple[Chunk, ...]
+    context: str = ""
+    """Text before the first chunk, which the model reads but does not score."""
+    word_ends: bool = True
+    """Tokenizers join a space to the word after it, although it shows that the word before it has ended. If
+    true, its probability goes to that earlier word (Pimentel and Meister 2024; Oh and Schuler 2024)."""
+
+
+@dataclass(frozen=True)
+class NextWords:
+    """Many words, each as the next one after a text. This costs one pass of a causal model in all."""
+
+    before: str
+    """As written, with the space that precedes the word, if there is one."""
+    words: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Score:
     """The answer to a `Sentence`, and the score of one choice or word."""
 
@@ -48,6 +71,34 @@ class Score:
     @property
     def per_word(self) -> float:
         return self.log_probability / self.words
+
+    @property
+    def surprisal(self) -> float:
+        """In bits."""
+        return -self.log_probability / math.log(2)
+
+
+@dataclass(frozen=True)
+class ChunkScores:
+    """The answer to a `Reading`."""
+
+    scores: tuple[Score, ...]
+    """One for each chunk, in their order."""
+
+    @property
+    def cut(self) -> bool:
+        return any(score.cut for score in self.scores)
+
+
+@dataclass(frozen=True)
+class FirstTokens:
+    """The answer to `NextWords`, in the order of the words."""
+
+    log_probabilities: tuple[float, ...]
+    """Of each word's first token, which the whole word's cannot exceed. NaN for an unknown word."""
+    whole: tuple[bool, ...]
+    """Whether that token is the whole word."""
+    cut: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,8 +147,8 @@ class Unscorable:
     reason: str
 
 
-Request = Blank | Sentence | OpenBlank
-Answer = Choice | Score | Guesses | Unscorable
+Request = Blank | Sentence | OpenBlank | Reading | NextWords
+Answer = Choice | Score | Guesses | ChunkScores | FirstTokens | Unscorable
 
 
 def around_blank(text: str) -> tuple[str, str] | None:

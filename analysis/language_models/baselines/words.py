@@ -19,6 +19,7 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Kana and Han, of which each character
 
 class Words:
     unknown: int | None = UNKNOWN
+    word_starts: frozenset[int] = frozenset()
 
     def __init__(self, listed: list[str]) -> None:
         self.listed = listed

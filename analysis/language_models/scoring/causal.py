@@ -1,8 +1,9 @@
 """Scoring by a model that reads from left to right."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from analysis.language_models.requests import OpenBlank
+from analysis.language_models.requests import NextWords, OpenBlank, Reading
+from analysis.language_models.scoring.chunk_tokens import tokens_by_chunk
 from analysis.language_models.scoring.predictions import Query, QueryBuilder, Read
 from analysis.language_models.scoring.tokens import (
     CannotScore,
@@ -43,13 +44,39 @@ class CausalQueryBuilder(QueryBuilder):
         return [Query([Read(context, len(context) - 1, None)], cut=around.cut), *true]
 
     def whole(self, passage: Filled) -> Query:
-        tokens = passage.tokens
+        reads = self._in_windows(passage.tokens)
+        return Query.of(reads[len(passage.left) :], passage.text, passage.choice, len(reads) > self.limit)
+
+    def reading(self, reading: Reading) -> list[Query]:
+        text, (context, *chunks) = tokens_by_chunk(self.vocabulary, reading.context, reading.chunks)
+        tokens = [token for own in (context, *chunks) for token in own]
+        # The last token comes twice, so that there is a read of what follows the text.
+        reads = self._in_windows([*tokens, tokens[-1]])
+        starts = self.vocabulary.word_starts if reading.word_ends else frozenset()
+        spaces = {at for at, token in enumerate(tokens) if at and token.id in starts}
+        # In a script without spaces, none is expected after the last word either.
+        if starts and (spaces or text.isascii()):
+            spaces.add(len(tokens))
+        queries, first = [], len(context)
+        for own in chunks:
+            end = first + len(own)
+            begun, ended = ([reads[at]._replace(token=starts)] if at in spaces else [] for at in (first, end))
+            query = Query.of(reads[first:end], text, own, end > self.limit)
+            queries.append(replace(query, begun=begun, ended=ended))
+            first = end
+        return queries
+
+    def next_words(self, request: NextWords) -> list[Query]:
+        return self.open_blank(OpenBlank(request.before, ""))
+
+    def _in_windows(self, tokens: list[Token]) -> list[Read]:
+        """Return a read for each token of a text, however long."""
         reads = self._reads(self._start(), tokens[: self.limit])
         # Further on, each token has at least half a window before it.
         step = self.limit // 2
         for first in range(self.limit, len(tokens), step):
             reads += self._reads(ids_of(tokens[first - step : first]), tokens[first : first + step])
-        return Query.of(reads[len(passage.left) :], passage.text, passage.choice, len(tokens) > self.limit)
+        return reads
 
     def _after_left(self, before: str, choices: tuple[str, ...]) -> list[Query]:
         return [

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,19 @@ from analysis.language_models.requests import (
     TIE,
     Answer,
     Choice,
+    ChunkScores,
+    FirstTokens,
     Guesses,
+    NextWords,
     OpenBlank,
+    Reading,
     Request,
     Score,
     Sentence,
     Unscorable,
 )
 from analysis.language_models.scoring.predictions import Network, Query, QueryBuilder, Read
-from analysis.language_models.scoring.tokens import CannotScore, split_space
+from analysis.language_models.scoring.tokens import CannotScore, Ids, ids_of, split_space
 from analysis.passages import Blank
 
 # These bound the memory: an open blank keeps a number for each word, and a masked text a copy for each token.
@@ -35,6 +39,7 @@ class Engine:
     top_words: int
     revision: str
     facts: dict[str, str | int | None]
+    _spellings: dict[tuple[str, str], Ids] = field(default_factory=dict, repr=False)
 
     def score(self, requests: Sequence[Request], progress: Progress = ignore_progress) -> list[Answer]:
         answers: list[Answer] = []
@@ -54,7 +59,7 @@ class Engine:
         built, reads, tokens = [], [], 0
         for queries in map(self._build_queries, requests):
             built.append(queries)
-            own = [read for query in queries for read in query.reads] if isinstance(queries, list) else []
+            own = [read for query in queries for read in query.all_reads] if isinstance(queries, list) else []
             reads += own
             if (tokens := tokens + sum(len(read.ids) for read in own)) > ROUND_TOKENS:
                 break
@@ -66,22 +71,45 @@ class Engine:
                 return [self.builder.sentence(request)]
             if isinstance(request, Blank):
                 return self.builder.blank(request)
+            if isinstance(request, Reading):
+                return self.builder.reading(request)
+            if isinstance(request, NextWords):
+                return self.builder.next_words(request)
             return self.builder.open_blank(replace(request, true_word=request.true_word.strip()))
         except CannotScore as error:
             return Unscorable(str(error))
 
     def _answer(self, request: Request, queries: list[Query], found: dict[Read, Any]) -> Answer:
-        if not all(math.isfinite(np.max(found[read])) for query in queries for read in query.reads):
+        if not all(math.isfinite(np.max(found[read])) for query in queries for read in query.all_reads):
             return Unscorable("The model gave no finite probability.")
         if isinstance(request, OpenBlank):
             return self._guesses(request, queries, found)
+        if isinstance(request, NextWords):
+            return self._first_tokens(request, queries[0], found)
         scores = tuple(self._sum(query, found) for query in queries)
+        if isinstance(request, Reading):
+            return ChunkScores(scores)
         return scores[0] if isinstance(request, Sentence) else Choice(scores)
 
     def _sum(self, query: Query, found: dict[Read, Any]) -> Score:
         unknown = any(read.token == self.builder.vocabulary.unknown for read in query.reads)
-        total = math.fsum(found[read] for read in query.reads)
+        total = math.fsum(found[read] for read in (*query.reads, *query.ended))
+        total -= math.fsum(found[read] for read in query.begun)
         return Score(total, len(query.reads), query.words, query.cut, unknown)
+
+    def _first_tokens(self, request: NextWords, query: Query, found: dict[Read, Any]) -> FirstTokens:
+        lead, every = _equivalent_context(request.before), found[query.reads[0]]
+        spelt = [self._spelling(lead, word) for word in request.words]
+        unknown = self.builder.vocabulary.unknown
+        logs = (float(every[ids[0]]) if ids and unknown not in ids else math.nan for ids in spelt)
+        return FirstTokens(tuple(logs), tuple(len(ids) == 1 for ids in spelt), query.cut)
+
+    def _spelling(self, lead: str, word: str) -> Ids:
+        if (lead, word) not in self._spellings:
+            tokens = self.builder.vocabulary.encode(lead + word)
+            own = [token for token in tokens if token.end > len(lead.rstrip(" "))]
+            self._spellings[lead, word] = ids_of(own)
+        return self._spellings[lead, word]
 
     def _guesses(self, blank: OpenBlank, queries: list[Query], found: dict[Read, Any]) -> Answer:
         words = self.builder.vocabulary.words(_equivalent_context(blank.before))

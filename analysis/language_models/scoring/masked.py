@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from analysis.language_models.requests import OpenBlank
+from analysis.language_models.requests import NextWords, OpenBlank, Reading
 from analysis.language_models.scoring.predictions import Query, QueryBuilder, Read
 from analysis.language_models.scoring.tokens import (
     CannotScore,
@@ -65,6 +65,12 @@ class MaskedQueryBuilder(QueryBuilder):
             reads.append(self._read((), tokens[first : first + self.room], (), at - first))
         return Query.of(reads, passage.text, passage.choice, len(tokens) > self.room)
 
+    def reading(self, reading: Reading) -> list[Query]:
+        raise _not_causal()
+
+    def next_words(self, request: NextWords) -> list[Query]:
+        raise _not_causal()
+
     def _read(self, left: Ids, scored: list[Token], right: Ids, at: int) -> Read:
         """Mask the token and the rest of its word, since the rest would reveal the token."""
         shown = [
@@ -73,3 +79,11 @@ class MaskedQueryBuilder(QueryBuilder):
         ]
         ids = (*self.opening, *left, *shown, *right, *self.closing)
         return Read(ids, len(self.opening) + len(left) + at, scored[at].id)
+
+
+def _not_causal() -> CannotScore:
+    return CannotScore(
+        "A masked model sees the words that follow, so it gives no surprisal. Name a causal model, such as "
+        "openai-community/gpt2.",
+        code="not_causal",
+    )

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from analysis.base import Progress
-from analysis.language_models.requests import OpenBlank, Sentence
+from analysis.language_models.requests import NextWords, OpenBlank, Reading, Sentence
 from analysis.language_models.scoring.tokens import CannotScore, Filled, Ids, Token, Vocabulary, fill
 from analysis.passages import Blank
 
@@ -18,8 +18,8 @@ class Read(NamedTuple):
 
     ids: Ids
     position: int
-    token: int | None
-    """None asks for the log-probabilities of all tokens."""
+    token: int | frozenset[int] | None
+    """A set asks for the log-probability that any of its tokens comes, and None for that of each token."""
 
 
 class Network(Protocol):
@@ -35,6 +35,14 @@ class Query:
     reads: list[Read]
     words: int = 1
     cut: bool = False
+    ended: list[Read] = field(default_factory=list)
+    """The read of the space after a word, which is added."""
+    begun: list[Read] = field(default_factory=list)
+    """The read of the space before it, which the previous word has, and so is subtracted."""
+
+    @property
+    def all_reads(self) -> list[Read]:
+        return [*self.reads, *self.ended, *self.begun]
 
     @classmethod
     def of(cls, reads: list[Read], text: str, scored: Sequence[Token], cut: bool) -> Query:
@@ -58,6 +66,14 @@ class QueryBuilder(ABC):
     @abstractmethod
     def whole(self, passage: Filled) -> Query:
         """Return the query that scores the passage's `choice`, however long, after its `left`."""
+
+    @abstractmethod
+    def reading(self, reading: Reading) -> list[Query]:
+        """Return a query for each chunk."""
+
+    @abstractmethod
+    def next_words(self, request: NextWords) -> list[Query]:
+        """Return one query, which reads all tokens."""
 
     def sentence(self, sentence: Sentence) -> Query:
         if not self.vocabulary.encode(sentence.text.strip()):

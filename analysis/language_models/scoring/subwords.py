@@ -1,6 +1,7 @@
 """A pretrained model's tokenizer, as a `Vocabulary`."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from analysis.language_models.scoring.tokens import Ids, Token, ids_of, is_word
@@ -11,6 +12,13 @@ class Subwords:
         self._tokenizer = tokenizer
         self._words: dict[str, dict[int, str]] = {}
         self.unknown: int | None = tokenizer.unk_token_id
+
+    @cached_property
+    def word_starts(self) -> frozenset[int]:
+        # Byte-level tokenizers write a space as Ġ, and SentencePiece as ▁.
+        mark = self._tokenizer.convert_ids_to_tokens(self.encode("a a")[1].id)[0]
+        spelt = self._tokenizer.get_vocab() if mark in "Ġ▁ " else {}
+        return frozenset(token for text, token in spelt.items() if text.startswith(mark))
 
     def encode(self, text: str) -> list[Token]:
         found = self._split(text, return_offsets_mapping=True)

@@ -29,6 +29,11 @@ class Token(NamedTuple):
 class Vocabulary(Protocol):
     unknown: int | None
 
+    @property
+    def word_starts(self) -> frozenset[int]:
+        """The tokens that begin with a space. Empty where spaces are no part of any token."""
+        ...
+
     def encode(self, text: str) -> list[Token]:
         """Tokenise without special tokens, even where the text spells one."""
         ...

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import torch
@@ -57,11 +57,14 @@ class Transformer:
     def _read_batch(self, batch: list[Row]) -> dict[Read, Any]:
         outputs = self._log_probabilities(batch, self._last_layers)
         asked = list(enumerate(own for row in batch for own in row.reads.values()))
-        named = {read: at for at, own in asked for read in own if read.token is not None}
+        named = {read: at for at, own in asked for read in own if isinstance(read.token, int)}
         values = outputs[list(named.values()), [read.token for read in named]]
         found: dict[Read, Any] = dict(zip(named, values.tolist(), strict=True))
         for at, own in asked:
             found |= {read: outputs[at].cpu().numpy().copy() for read in own if read.token is None}
+            for read in own:
+                if isinstance(read.token, frozenset):
+                    found[read] = outputs[at, _as_index(read.token)].logsumexp(0).item()
         return found
 
     def run(self, batch: list[Row], last: Sequence[Any], **options: bool) -> tuple[torch.Tensor, Any]:
@@ -145,6 +148,11 @@ class Transformer:
         """Convolutions and Fourier transforms read the padding, whatever the mask says."""
         rows = separate_rows([Read(tuple(range(11, end)), 4, None) for end in (17, 22)])
         return _alike(self._log_probabilities(rows)[:1], self._log_probabilities(rows[:1]))
+
+
+@lru_cache(maxsize=4)
+def _as_index(tokens: frozenset[int]) -> torch.Tensor:
+    return torch.tensor(sorted(tokens))
 
 
 def _tree_inputs(batch: list[Row], width: int, dtype: torch.dtype) -> dict[str, torch.Tensor]:
