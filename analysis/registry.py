@@ -11,6 +11,7 @@ ANALYSES = {
     "agreement": "analysis.agreement.declaration:Agreement",
     "validation": "analysis.validation.declaration:Validation",
     "mixed": "analysis.mixed.declaration:Mixed",
+    "reading_times": "analysis.reading_times.declaration:ReadingTimes",
     "coding": "analysis.coding.declaration:Coding",
     "power": "analysis.power.declaration:Power",
     "norming": "analysis.hsp.norming.declaration:Norming",
