@@ -72,6 +72,7 @@ nav:
       - methods/exclusions.md
       - methods/mixed-models.md
       - methods/power.md
+      - methods/reading.md
       - methods/hsp.md
       - methods/structure.md
       - methods/projection.md

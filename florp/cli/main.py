@@ -14,6 +14,7 @@ COMMANDS = {
     "new": "designing:new",
     "materials": "materials:materials",
     "passages": "materials:passages",
+    "distractors": "distractors:distractors",
     "check": "designing:check",
     "lists": "designing:lists",
     "load": "running:load",
