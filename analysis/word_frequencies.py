@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache
+from typing import Any
 
 from analysis.errors import FlorpError, suggestion
 
@@ -15,6 +16,7 @@ ENGLISH_ZIPF = 4.4
 """On the English list, an English text's words average over 5, and another language's under 4."""
 
 
+@cache
 def language_code(language: str) -> str:
     """wordfreq's code for a language such as `en-GB`, or an error that lists the languages."""
     from wordfreq import available_languages
@@ -51,7 +53,8 @@ def zipf(text: str, language: str) -> float:
     from wordfreq import zipf_frequency
     from wordfreq.preprocess import preprocess_text
 
-    listed, code = zipf_frequencies(language), language_code(language)
+    listed = zipf_frequencies(language)
+    code: Any = language_code(language)  # wordfreq's annotation omits the strings that it takes.
     found = [
         # The lists hold no numbers, which wordfreq estimates. For words it would need further tokenizers.
         zipf_frequency(word, "en") if word.isdecimal() else listed.get(preprocess_text(word, code), RAREST)

@@ -174,7 +174,8 @@ def _pick(slots: list[Slot], uses: Counter[str], chance: random.Random) -> list[
     for number in sorted(range(len(slots)), key=lambda number: (slots[number].margins >= 0).sum()):
         slot = slots[number]
         words, margins = list(slot.distances), slot.margins
-        free = np.array([word not in used for word in words], dtype=bool)
+        # A lone candidate is one that the researcher gave another condition.
+        free = np.array([word not in used or len(words) == 1 for word in words], dtype=bool)
         earlier = np.array([uses[word] for word in words])
         if not free.any() or (len(words) > 1 and not np.isfinite(margins[free]).any()):
             raise FlorpError(

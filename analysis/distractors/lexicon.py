@@ -99,7 +99,7 @@ def _offensive_words(language: str) -> set[str]:
     from glin_profanity.data.dictionary import dictionary
 
     name = OFFENSIVE_LISTS.get(language)
-    words = dictionary.get_words(name) if name else []  # type: ignore[arg-type]
+    words = dictionary.get_words(name) if name else []
     if language == "en":
         words = [*words, *Path(__file__).with_name("upsetting_english.txt").read_text("utf-8").split()]
     return {word.casefold() for word in words}

@@ -94,13 +94,16 @@ def _kinds(
     for name in dict.fromkeys([*typed, "condition", *settings.factors]):
         if name in rows and name not in context.where:
             cells = as_text(rows[name]).fillna("").str.lower()
-            found = kinds.mask(cells.str.contains(FILLER) & (kinds == "target"), "filler")
+            # Beside a level such as no_filler, a filler is a displaced phrase.
+            is_filler = cells.str.contains(FILLER) & (not cells.str.contains("(?:no|without).?filler").any())
+            found = kinds.mask(is_filler & (kinds == "target"), "filler")
             found = found.mask(cells.str.contains(PRACTICE), "other")
             if (found != kinds).any():
                 notes.append(
                     Message(
                         "Took the rows whose {column} is {values} for fillers or practice. Fillers count "
-                        "only for people's accuracy and for covariates.",
+                        "only for people's accuracy and for covariates. To choose the targets yourself, give "
+                        "{--where:{column}=…} for each.",
                         code="not_targets",
                         severity="note",
                         column=name,
@@ -217,7 +220,7 @@ def _factors(
 def _refuse_several_experiments(targets: pd.DataFrame, item: str, factors: list[str]) -> None:
     """One Ibex file often holds several experiments, each with its own items and conditions."""
     conditions = as_labels(targets[factors[0]]).groupby(targets[item]).agg(frozenset).unique()
-    widest = max(conditions, key=len, default=frozenset())
+    widest: frozenset[str] = max(conditions, key=len, default=frozenset())
     if len(widest) > 1 and (
         apart := sorted({name for each in conditions if not each & widest for name in each})
     ):

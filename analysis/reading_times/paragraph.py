@@ -150,6 +150,8 @@ def findings(effects: pd.DataFrame, critical: str | None) -> Iterator[str]:
     if len(rest := known.drop(told.index)):
         which = "No other effect" if len(told) else "No effect"
         yield f"{which} was significant (smallest corrected {p_clause(rest['p_adjusted'].min())})."
+    if unknown := len(effects) - len(known):
+        yield f"{counted(unknown, 'effect')} could not be estimated."
     if len(planned := known[known["region"] == critical] if critical in set(known["region"]) else known):
         low, high = (number(each, 0) for each in planned["detectable_ms"].agg(["min", "max"]))
         where = " at the critical region" if critical in set(known["region"]) else ""

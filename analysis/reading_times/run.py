@@ -31,7 +31,14 @@ from analysis.results import Result
 from analysis.rows.second_sittings import without_second_sittings
 from analysis.rows.selection import NothingToAnalyse, is_judgments_table
 
-UNFITTABLE = ("absent_level", "exact_fit", "saturated_model", "no_maximum", "too_many_random_effects")
+UNFITTABLE = (
+    "absent_level",
+    "constant_response",
+    "exact_fit",
+    "saturated_model",
+    "no_maximum",
+    "too_many_random_effects",
+)
 """The faults of one region's data. Any other, such as a job's limit, ends the analysis."""
 
 

@@ -98,9 +98,9 @@ def test_exactly_the_distractors_that_miss_a_threshold_are_marked(model, bits, m
 
 def test_edited_distractors_stay_and_are_shared_unless_replaced(model, filled):
     rows = filled.copy()
-    rows.loc[2, "distractors"], rows.loc[3, "distractors"] = "x-x-x aa bb cc dd ee ff gg.", ""
+    rows.loc[2, "distractors"], rows.loc[3, "distractors"] = "x-x-x aa bb cc dd ee aa gg.", ""
     again = fill(model, rows)
-    assert again.loc[3, "distractors"] == "x-x-x aa bb dd ee cc ff gg."
+    assert again.loc[3, "distractors"] == "x-x-x aa bb dd ee cc aa gg."
     assert again.drop(3).equals(rows[again.columns].drop(3))
     assert fill(model, rows, replace=True).equals(filled[again.columns])
 

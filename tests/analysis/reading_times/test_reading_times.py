@@ -137,6 +137,11 @@ def test_other_programs_tables_give_the_same_effect(usual):
         assert at(analyse(each))["estimate"].item() == pytest.approx(at(usual)["estimate"].item())
 
 
+def test_a_filler_gap_studys_conditions_are_targets():
+    table = plain(DATA).replace({"condition": {"hard": "filler", "plain": "no filler"}})
+    assert at(analyse(table))["contrast"].item() == "filler − no filler"
+
+
 def test_without_names_positions_are_regions_until_regions_are_given(usual):
     table = plain(DATA).drop(columns="region")
     assert analyse(table[table["element"] < 4]).summary["regions"] == ["1", "2", "3"]
