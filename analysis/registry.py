@@ -12,6 +12,7 @@ ANALYSES = {
     "aggregate": "analysis.aggregate.declaration:Aggregate",
     "validation": "analysis.validation.declaration:Validation",
     "mixed": "analysis.mixed.declaration:Mixed",
+    "reading_times": "analysis.reading_times.declaration:ReadingTimes",
     "coding": "analysis.coding.declaration:Coding",
     "cloze": "analysis.cloze.declaration:Cloze",
     "power": "analysis.power.declaration:Power",
