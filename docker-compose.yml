@@ -18,6 +18,7 @@ x-florp: &florp
     FLORP_PROLIFIC_TOKEN: ${FLORP_PROLIFIC_TOKEN:-}
     FLORP_PROLIFIC_WEBHOOK_SECRET: ${FLORP_PROLIFIC_WEBHOOK_SECRET:-}
   volumes:
+    # The server and the workers share it, as it holds the studies' pictures, audio and video.
     - home:/data
     - ./studies:/home/florp/studies:ro
   depends_on:

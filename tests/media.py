@@ -51,7 +51,7 @@ SHOWING = {
     "task": "likert",
     "options": {"text": "{sentence}"},
     "items": "items.csv",
-    # "show": {"picture": "{scene}", "audio": "{recording}"},
+    "show": {"picture": "{scene}", "audio": "{recording}"},
 }
 
 

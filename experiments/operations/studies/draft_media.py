@@ -24,6 +24,8 @@ class DraftFolder(FolderInMemory):
     So where a draft has no file of that very name, `dog.png` and `pictures/dog.png` stand for each other.
     """
 
+    add_it = "Add it under Pictures and sounds"
+
     def _paths_like(self, name: str) -> list[str]:
         return super()._paths_like(name) or self._names.like(name)
 

@@ -50,6 +50,8 @@ def write_folder(folder: Path, files: Files, media: MediaFiles | None = None) ->
 class StudyFolder(ABC):
     """Reads files from inside one folder, and remembers those that the study used."""
 
+    add_it = "Add it"
+
     def __init__(self) -> None:
         self.used: dict[str, bytes] = {}
         self.media: dict[str, Medium] = {}
@@ -132,8 +134,8 @@ class StudyFolder(ABC):
             stem = folded(posixpath.splitext(posixpath.basename(name))[0])
             same = [path for path in paths if folded(posixpath.splitext(posixpath.basename(path))[0]) == stem]
             if nearest := get_close_matches(name, same, 1, 0) or get_close_matches(name, paths, 1, 0.8):
-                return f"Add it, or did you mean '{nearest[0]}'?"
-        return "Add it, or correct its name."
+                return f"{self.add_it}, or did you mean '{nearest[0]}'?"
+        return f"{self.add_it}, or correct its name."
 
     def _zipped(self, name: str, ending: str) -> bytes | None:
         """Zip a subfolder, which may hold more files than a study can. The study stores only the zip."""

@@ -25,6 +25,7 @@ _UNPLAYABLE: list[tuple[bytes, MediaKind, str]] = [
     (rb"OggS.*theora", "video", "Ogg"),
     (rb"OggS", "audio", "Ogg"),
     (rb"FORM....AIF", "audio", "AIFF"),
+    (rb"(RIFX|RF64)....WAVE", "audio", "RIFX or RF64"),
     (rb"\.snd", "audio", "AU"),
     (rb"caff", "audio", "CAF"),
     (rb"#!AMR", "audio", "AMR"),
