@@ -30,7 +30,7 @@ def choose(page, files, label="Add files or a zip"):
 
 def test_files_are_added_played_replaced_and_removed(page):
     control = page.get_by_role("region", name="Pictures and sounds")
-    expect(page.locator("#form")).to_contain_text("dog.png is not among")
+    expect(page.locator("#form")).to_contain_text("Add it under Pictures and sounds")
     check_page(page, "media-missing")
     others = {"tone.ogg": made("tone.ogg"), "clip.mp4": made("pattern.mp4"), "<b>.svg": SCRIPTED}
     choose(page, {"all.zip": zip_of(MEDIA | {"dog.png": picture()[:-20]})} | others)

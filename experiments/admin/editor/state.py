@@ -39,7 +39,9 @@ def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
         "pages": dict(_pages(checked.files, definition)),
         "files": list(checked.files),
         "digests": {name: digest_of(content) for name, content in checked.files.items()},
-        "media": totals(draft) | LARGEST | {"used": digest_of("\n".join(checked.folder.found_as).encode())},
+        "media": totals(draft)
+        | LARGEST
+        | {"used": digest_of("\n".join(sorted(checked.folder.found_as)).encode())},
         "last_saves": draft.last_saves,
         "editors": draft.editors,
         "tables": [_with_guess(_in_form_words(view), definition, checked) for view in views],

@@ -161,7 +161,7 @@ def test_a_lost_file_is_named_and_loading_again_brings_it_back(study, folder, re
 
 
 def test_the_editor_names_what_is_missing_or_faulty_until_it_is_mended(editor, client):
-    assert "dog.png is not among" in faults(editor)
+    assert "is not among the study's files. Add it under Pictures and sounds" in faults(editor)
     reply = add(editor, MEDIA | {"dog.png": picture()[:-20], "spare.ogg": made("tone.ogg")})
     assert (reply["added"], sorted(reply["faults"])) == (len(MEDIA) - 1, ["dog.png", "spare.ogg"])
     assert "dog.png is damaged" in faults(editor) and "Convert it" in listed(editor)["spare.ogg"]["fault"]
@@ -196,7 +196,7 @@ def test_uploads_are_found_with_more_or_fewer_folders(editor, shape):
 
 
 def test_the_editor_never_guesses_between_files(editor):
-    add(editor, {"a/dog.png": picture(), "b/dog.png": picture("black")})
+    add(editor, {"a.wav": sound(), "a/dog.png": picture(), "b/dog.png": picture("black")})
     assert "could be 'a/dog.png' or 'b/dog.png'" in faults(editor)
     assert add(editor, {"dog.png": picture("grey")})["replaced"] == 0
 

@@ -7,8 +7,12 @@ import pytest
 
 from experiments.chain.hardest import rank_by_difficulty
 from experiments.models.draft import Draft
+from experiments.models.study import Study
 from experiments.operations.data.importing import ImportOptions, import_file
+from experiments.operations.studies.draft_review import check_draft
+from experiments.operations.studies.next_study import draft_hardest
 from experiments.spec.build.design import read_design
+from tests.media import picture
 
 ITEMS = "item,size,text,right,wrong\n" + "".join(
     f"{n},{size},The {size} café {n} is ___ us.,near,at\n" for n in range(1, 5) for size in ("big", "small")
@@ -55,6 +59,16 @@ def test_the_new_study_has_what_most_miss_and_keeps_an_items_versions_apart(aske
     assert design.spec.slug == "hard" and design.stimuli[0].cells["text"] == "The big café 1 is ___ us."
     lists = [[design.stimuli[n].item for n in numbers] for ((_, numbers),) in design.lists]
     assert sorted(map(sorted, lists)) == [["1"], ["1", "2"]]
+
+
+def test_the_new_study_takes_its_pictures_along(asked, load_study, florp, stored, admin_user, tmp_path):
+    pictured = {"name": "scenes", "task": "likert", "items": "scenes.csv", "show": {"picture": "{scene}"}}
+    files = {"choices.csv": ITEMS, "scenes.csv": "text,scene\nA dog.,dog.png\n", "dog.png": picture()}
+    load_study(files, blocks=[BLOCK, pictured | {"options": {"text": "{text}"}}], reset_quotas=True)
+    assert florp("next", "hardest", "small", tmp_path / "hard")[0] == 0
+    assert (tmp_path / "hard/dog.png").read_bytes() == picture()
+    draft, _ = draft_hardest(admin_user, Study.objects.get(), {})
+    assert list(check_draft(draft).design.media) == ["dog.png"]
 
 
 def test_an_answer_to_an_item_since_edited_does_not_count(asked, load_study, florp, stored, tmp_path):
