@@ -52,7 +52,7 @@ def _is_whole(digest: str, size: int) -> bool:
     if not media_store.is_stored(digest, size):
         return False
     with media_store.open_stored(digest) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == digest  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").hexdigest() == digest  # type: ignore[call-overload]
 
 
 def restore_media(path: Path, progress: Progress) -> None:

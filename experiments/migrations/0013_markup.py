@@ -47,7 +47,7 @@ def with_markup(content: bytes) -> bytes:
 def _insertions(text: str, blocks: list[Any]) -> Iterator[tuple[int, str]]:
     newline = "\r\n" if "\r\n" in text else "\n"
     root = YAML(typ="safe", pure=True).compose(text)
-    nodes = next((value.value for key, value in root.value if key.value == "blocks"), [])
+    nodes: list[Any] = next((value.value for key, value in root.value if key.value == "blocks"), [])
     for node, block in zip(nodes, blocks, strict=False):
         if not (_lacks_markup(block) and isinstance(node, MappingNode)):
             continue

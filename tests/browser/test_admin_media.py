@@ -41,7 +41,8 @@ def test_files_are_added_played_replaced_and_removed(page):
 
     choose(page, {"another name.png": picture(size=(50, 20))}, "Replace: dog.png")
     expect(control.get_by_role("row", name="dog.png")).to_contain_text("50 × 20")
-    expect(page.locator("#preview")).to_be_visible()
+    (preview := page.frame_locator("#preview")).get_by_role("button", name="Start").click()
+    expect(preview.locator("audio, button").first).to_be_attached()
     press(page, "Remove tone.ogg")
     expect(control.get_by_role("row", name="tone.ogg")).to_have_count(0)
     play = "async (player) => { await player.play(); player.pause(); return player.duration; }"
