@@ -41,8 +41,7 @@ def test_files_are_added_played_replaced_and_removed(page):
 
     choose(page, {"another name.png": picture(size=(50, 20))}, "Replace: dog.png")
     expect(control.get_by_role("row", name="dog.png")).to_contain_text("50 × 20")
-    (preview := page.frame_locator("#preview")).get_by_role("button", name="Start").click()
-    expect(preview.locator("audio, button").first).to_be_attached()
+    expect(page.locator("#preview")).to_be_visible()
     press(page, "Remove tone.ogg")
     expect(control.get_by_role("row", name="tone.ogg")).to_have_count(0)
     play = "async (player) => { await player.play(); player.pause(); return player.duration; }"
@@ -59,6 +58,14 @@ def test_files_are_added_played_replaced_and_removed(page):
         "",
         "null",
     ]
+
+
+def test_the_preview_shows_a_drafts_picture(page):
+    choose(page, {"all.zip": zip_of(MEDIA)})
+    preview = page.frame_locator("#preview")
+    preview.get_by_role("button", name="Play").click()
+    preview.get_by_role("button", name="Continue").click()
+    expect(preview.locator(".stimulus img")).to_have_js_property("naturalWidth", 40)
 
 
 def test_one_failed_upload_spares_the_others_and_can_be_tried_again(page):
