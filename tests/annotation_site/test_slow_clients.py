@@ -101,7 +101,7 @@ def test_uploads_have_a_cap_between_them_which_spares_answers(server):
             stack.enter_context(
                 stalled_upload(server.port, "/api/v1/uploads", 500 * MEGABYTE, 20 * MEGABYTE, token)
             )
-        wait_for(lambda: server.api.post("studies", files=LARGE_TABLE).json()["code"] == "busy", 30)
+        wait_for(lambda: server.api.post("uploads", files=LARGE_TABLE).json().get("code") == "busy", 30)
         for _ in range(130):
             stack.enter_context(stalled_upload(server.port, "/admin/login/", MEGABYTE, MEGABYTE - 100))
             code = server.api.post(answers, content=b" " * MEGABYTE).json()["code"]
