@@ -11,14 +11,17 @@ MOST_LISTS = 60
 
 
 @click.command()
-@click.argument("task")
+@click.argument("name")
 @click.argument("folder", type=Path)
-def new(task: str, folder: Path) -> None:
-    """Write a working study of the task TASK, to edit."""
+def new(name: str, folder: Path) -> None:
+    """Write a working study to edit.
+
+    NAME is a task, such as likert, or a paradigm, such as picture_choice or primed_lexical_decision.
+    """
     from experiments.spec.files.examples import copy_example
 
-    copy_example(task, folder)
-    tell(f"Wrote a {task} study in {folder}. Edit it, then run: florp check {folder}")
+    copy_example(name, folder)
+    tell(f"Wrote a {name} study in {folder}. Edit it, then run: florp check {folder}")
 
 
 @click.command()

@@ -1,3 +1,4 @@
+# Paradigm: Slider. People set a mark on a line, with no starting mark.
 # How sure does a speaker sound of a clause under "know" or "think", when asking a question?
 format: 1
 slug: example-slider

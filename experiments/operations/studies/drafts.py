@@ -92,12 +92,12 @@ def begin(user: Any, files: Files, media: MediaFiles | None = None) -> Draft:
         return draft
 
 
-def begin_task(user: Any, task: str) -> Draft:
-    return begin(user, starting_point(task, free_slug("study")))
+def begin_task(user: Any, name: str) -> Draft:
+    return begin(user, starting_point(name, free_slug("study")))
 
 
-def begin_example(user: Any, task: str) -> Draft:
-    return _begin_copy(user, example_files(task))
+def begin_example(user: Any, name: str) -> Draft:
+    return _begin_copy(user, example_files(name))
 
 
 def begin_from_corpus(

@@ -1,16 +1,35 @@
-"""The example studies: one for each task type."""
+"""The example studies. Each folder of experiments/examples is one, and is offered wherever a study begins.
+
+A folder has the name of a task, or its study.yaml begins with the line `# Paradigm: Title. One sentence.`
+"""
 
 import re
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, suggestion
 from experiments.spec.files.folder import STUDY_FILE, write_folder
 from experiments.spec.files.rewriting import read_definition, write_definition
 from experiments.spec.schema.study import FORMAT
-from experiments.task_types.registry import get_task_type
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 UNTITLED = "Untitled study"
+PARADIGM = re.compile(r"# Paradigm: (.+?)\. (.+)")
+KEYS_OF_A_TRIAL = ("task", "options", "show", "keys", "timeout", "trial", "markup")
+
+
+class Paradigm(NamedTuple):
+    title: str
+    summary: str
+
+
+def example_names() -> list[str]:
+    return sorted(file.parent.name for file in EXAMPLES.glob(f"*/{STUDY_FILE}"))
+
+
+def paradigm_of(name: str) -> Paradigm | None:
+    found = PARADIGM.match((EXAMPLES / name / STUDY_FILE).read_text(encoding="utf-8"))
+    return Paradigm(*found.groups()) if found else None
 
 
 def require_new_folder(folder: Path) -> None:
@@ -26,35 +45,56 @@ def slug_for_new(folder: Path) -> str:
     return "-".join(re.findall(r"[A-Za-z0-9_]+", folder.resolve().name)).strip("_-")[:80] or "my-study"
 
 
-def copy_example(task: str, folder: Path) -> None:
-    files, slug = example_files(task), slug_for_new(folder)
+def copy_example(name: str, folder: Path) -> None:
+    files, slug = example_files(name), slug_for_new(folder)
     files[STUDY_FILE] = re.sub(rb"(?m)^slug: \S+", f'slug: "{slug}"'.encode(), files[STUDY_FILE])
     write_folder(folder, files)
 
 
-def example_files(task: str) -> dict[str, bytes]:
-    get_task_type(task)
-    return {file.name: file.read_bytes() for file in (EXAMPLES / task).iterdir()}
+def example_files(name: str) -> dict[str, bytes]:
+    if name not in (names := example_names()):
+        raise FlorpError(
+            "There is no task or paradigm '{name}'. {hint}",
+            code="no_such_task",
+            name=name,
+            hint=suggestion(name, names),
+        )
+    files = (file for file in sorted((EXAMPLES / name).rglob("*")) if file.is_file())
+    return {file.relative_to(EXAMPLES / name).as_posix(): file.read_bytes() for file in files}
 
 
-def starting_point(task: str, slug: str) -> dict[str, bytes]:
-    """The files of a new study: its task's example without the stimuli."""
-    files = example_files(task)
+def starting_point(name: str, slug: str) -> dict[str, bytes]:
+    """The files of a new study: the example's pages and its trial, without the stimuli."""
+    files = example_files(name)
     example = read_definition(files[STUDY_FILE])
-    options = next(block for block in example["blocks"] if block.get("task") == task).get("options", {})
-    options = {
-        key: value for key, value in options.items() if not (isinstance(value, str) and value in files)
-    }
-    blocks = [
+    tasks = [block for block in example["blocks"] if "items" in block]
+    main = next((block for block in tasks if block.get("task") == name), tasks[0])
+    pages = [
         {"name": "consent", "consent": "consent.md"},
         {"name": "instructions", "page": "instructions.md"},
-        {"name": "main", "task": task, "options": options},
     ]
+    pages = [block for block in pages if f"{block['name']}.md" in files]
+    trial = _without_files({key: main[key] for key in KEYS_OF_A_TRIAL if key in main}, files)
     definition = {"format": FORMAT, "slug": slug, "title": UNTITLED, "participants_per_list": 10}
+    definition |= {key: example[key] for key in ("devices",) if key in example}
+    # A paradigm's analyses carry over, unless a formula names the example's own columns.
+    if paradigm_of(name) and (
+        analyses := [one for one in example.get("analyses", ()) if "formula" not in one]
+    ):
+        definition["analyses"] = analyses
     if example.get("recruitment", {}).get("platform") == "invitation":
         definition |= {key: example[key] for key in ("participants_per_list", "recruitment")}
-    pages = {name: files[name] for name in ("consent.md", "instructions.md")}
-    return pages | {STUDY_FILE: write_definition(definition | {"blocks": blocks})}
+    written = write_definition(definition | {"blocks": [*pages, {"name": "main"} | trial]})
+    return {(page := f"{block['name']}.md"): files[page] for block in pages} | {STUDY_FILE: written}
+
+
+def _without_files(value: Any, files: dict[str, bytes]) -> Any:
+    if isinstance(value, list):
+        return [_without_files(each, files) for each in value]
+    if not isinstance(value, dict):
+        return value
+    kept = (key for key, inner in value.items() if not (isinstance(inner, str) and inner in files))
+    return {key: _without_files(value[key], files) for key in kept}
 
 
 def is_example_consent(content: bytes) -> bool:
