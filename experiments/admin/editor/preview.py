@@ -14,6 +14,7 @@ from experiments.operations.refusals import Invalid, NotFound
 from experiments.operations.studies.draft_review import check_draft
 from experiments.operations.studies.drafts import reach_draft
 from experiments.spec.build.design import Design
+from experiments.spec.schema.screens import LONGEST_MS, TIMES
 from experiments.spec.steps.kinds import Step, TrialStep, step_of
 from experiments.spec.steps.plan import make_plan
 from experiments.task_types.base import BadResponse
@@ -30,7 +31,7 @@ def _design(request: HttpRequest, pk: int) -> Design:
     return design
 
 
-def _steps(design: Design, number: int, start: int) -> list[Step]:
+def _steps(design: Design, number: int, start: int, screen: int = 0) -> list[Step]:
     """Return the steps of list `number`, from the block at offset `start` of the study file."""
     if not (1 <= number <= len(design.lists) and start < len(design.script.blocks)):
         raise NotFound("The study has no such list or block.")
@@ -42,7 +43,25 @@ def _steps(design: Design, number: int, start: int) -> list[Step]:
     group = design.script.interleaved_with(design.script.blocks[start].name)
     first = min(map(blocks.index, group)) if start else 0
     last = first + MOST_ANNOTATION_STEPS if design.script.annotation_blocks else None
-    return [step_of(design.script, planned, stimuli) for planned in plan[first:last]]
+    steps = [step_of(design.script, planned, stimuli) for planned in plan[first:last]]
+    if not screen:
+        return steps
+    name = design.script.blocks[start].name
+    own = (step for step in steps if isinstance(step, TrialStep) and step.stimulus.block == name)
+    return [step for step in own if any(each.number == screen for each in step.screens)]
+
+
+def _shown(step: Step, screen: int) -> dict[str, Any]:
+    """With a screen's number, the trial is that screen alone, which stays until it is answered."""
+    shown = step.show()
+    if not (screen and isinstance(step, TrialStep) and "screens" in shown):
+        return shown
+    held = shown["screens"][[each.number for each in step.screens].index(screen)]
+    held = {key: value for key, value in held.items() if key != "timeout"}
+    if held["questions"] and held.pop("duration", None) is not None:
+        held.pop("waits", None)
+    held |= {key: LONGEST_MS for key in TIMES if key in held}
+    return shown | {"screens": [held], "feedback": False}
 
 
 @xframe_options_sameorigin
@@ -58,7 +77,7 @@ def page(request: HttpRequest, pk: int, **place: int) -> HttpResponse:
 @page_view("POST")
 def start(request: HttpRequest, pk: int, **place: int) -> HttpResponse:
     steps = _steps(design := _design(request, pk), **place)
-    shown = [{"position": position} | step.show() for position, step in enumerate(steps, 1)]
+    shown = [{"position": n} | _shown(step, place.get("screen", 0)) for n, step in enumerate(steps, 1)]
     blocks = design.script.annotation_blocks
     references = {name: OwnFiles(block.task_type).reference([]) for name, block in blocks.items()}
     token = f"preview-{secrets.token_hex(4)}"
@@ -77,6 +96,10 @@ def answers(request: HttpRequest, pk: int, token: str, **place: int) -> HttpResp
     steps = dict(enumerate(_steps(_design(request, pk), **place), 1))
     reply: dict[str, Any] = {"status": "started", "saved": [], "feedback": {}}
     for given in read_body(request, Answers).answers:
+        if place.get("screen"):
+            # One screen is no whole trial, so there is nothing to judge.
+            reply["saved"].append(given.position)
+            continue
         try:
             judgments = steps[given.position].judge(given.response, given.reports)
         except (BadResponse, KeyError) as fault:

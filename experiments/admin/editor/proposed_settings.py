@@ -1,6 +1,10 @@
 """The settings that the editor proposes for a table of items."""
 
+import copy
+import re
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 from analysis.columns import fold
@@ -14,11 +18,14 @@ from experiments.spec.build.item_tables import wanted_columns
 from experiments.spec.build.reshaping import ROWS_COMPARED, condition_columns
 from experiments.spec.files.folder import Files
 from experiments.spec.files.rewriting import as_texts
-from experiments.spec.review.guessing_settings import guess_block
+from experiments.spec.review.as_screens import KEYS_OF_THE_SCREEN
+from experiments.spec.review.guessing_screens import media_columns, slots_of
+from experiments.spec.review.guessing_settings import guess_block, guess_screens
 from experiments.spec.review.table_views import read_as_is
 from experiments.spec.schema.blocks import parse_task_block
+from experiments.spec.schema.screens import MEDIA
 from experiments.task_types.base import TaskType
-from experiments.task_types.guesses import Table, choices_in, named
+from experiments.task_types.guesses import Table, choices_in, is_aside, named, sentence_columns
 from experiments.task_types.registry import get_task_type
 from experiments.task_types.templates import columns_in
 from experiments.task_types.triad import Triad
@@ -27,24 +34,25 @@ WORD_HEADERS = "(word|verb|noun|adjective|predicate|lemma)s?"
 
 
 def guess_for(block: dict[str, Any], source: Any, files: Files) -> dict[str, Any] | None:
-    """Guess the block's `lists`, `options` and `undecided`, and for a table of words its `items`.
+    """Guess the block's `lists`, `undecided`, and `options` or `trial`, and for a table of words its `items`.
 
     Return None if the block's own settings fit. `source` is the table as a study file names it.
     """
-    try:
-        task, frame = get_task_type(str(block.get("task"))), read_as_is(files, source, block)
-    except FlorpError:
-        return None
     with suppress(FlorpError):
-        whole = parse_task_block(block)
-        if not whole.undecided and set(wanted_columns(whole, "target")[0]) <= set(frame.columns):
-            return None if block.get("lists") or frame.empty else _new_design(task, frame.to_dict("list"))
-    return None if frame.empty else _guess(task, block, source, frame.to_dict("list"))
+        frame = read_as_is(files, source, block)
+        if frame.empty:
+            return None
+        guess = _guess(block, source, frame.to_dict("list"))
+        with suppress(FlorpError):
+            whole = parse_task_block(block)
+            if not whole.undecided and set(wanted_columns(whole, "target")[0]) <= set(frame.columns):
+                return None if block.get("lists") else _new_design(guess["lists"])
+        return guess
+    return None
 
 
-def _new_design(task: type[TaskType], table: Table) -> dict[str, Any] | None:
+def _new_design(lists: dict[str, Any]) -> dict[str, Any] | None:
     """Propose lists for a block that has none, if its new table has conditions. The user confirms them."""
-    lists = guess_block(task, table)["lists"]
     columns = [lists.get("column"), lists.get("item"), *lists.get("factors", ())]
     return {"lists": lists, "undecided": list(filter(None, columns))} if any(columns) else None
 
@@ -62,38 +70,112 @@ def read_like(old: dict[str, Any], name: str, content: bytes) -> str | dict[str,
 
 
 def reshaped(block: dict[str, Any], files: Files) -> dict[str, Any] | None:
-    """Propose the block's keys with each column of sentences as a condition, or return None."""
+    """Propose the block's keys with each of several like columns as a condition, or return None."""
     with suppress(FlorpError):
-        task, source = get_task_type(str(block.get("task"))), block["items"]
-        source = source if isinstance(source, dict) else {"file": source}
-        if "wide" in source or task.annotates or "text" not in task.model_fields:
+        source = block["items"] if isinstance(block["items"], dict) else {"file": block["items"]}
+        if "wide" in source:
             return None
-        options = block["options"] if isinstance(block.get("options"), dict) else {}
         table = read_as_is(files, source, block).head(ROWS_COMPARED).to_dict("list")
-        if columns := condition_columns(table, without=_beside_the_text(options)):
-            into = next(
-                name for name in ("sentence", "text", "stimulus_text") if name not in map(fold, table)
-            )
+        has_screens = bool(_screens(block, table))
+        if columns := _versions_shown(block, table) if has_screens else _versions_of_text(block, table):
+            into = next(name for name in _names_for(columns, table) if name not in map(fold, table))
             source = source | {"wide": {"columns": columns, "into": into}}
-            table = read_as_is(files, source, block | {"lists": {}}).to_dict("list")
-            guess = _guess(task, block, source, table)
+            block = copy.deepcopy(block) | {"lists": {}}
+            for slot in slots_of(_screens(block, table)):
+                slot.name([into if name in columns else name for name in slot.columns])
+            guess = _guess(block, source, read_as_is(files, source, block).to_dict("list"))
             if CONDITION not in guess["lists"].get("factors", ()):
-                guess["lists"] = {"design": "latin_square", "factors": [CONDITION]}
+                item = {key: name for key, name in guess["lists"].items() if key == "item"}
+                guess["lists"] = {"design": "latin_square", "factors": [CONDITION]} | item
             guess["undecided"] = [name for name in guess["undecided"] if name not in (CONDITION, into)]
-            guess["options"]["text"] = f"{{{into}}}"
+            if not has_screens:
+                guess["options"]["text"] = f"{{{into}}}"
             return guess | {"items": source}
     return None
 
 
-def _beside_the_text(options: dict[str, Any]) -> list[str]:
+def _names_for(columns: list[str], table: Table) -> Iterator[str]:
+    """Names for the column that holds them all: what they share, as `prime` in "related prime"."""
+    if kind := media_columns(table).get(columns[0]):
+        yield kind
+    elif columns[0] not in sentence_columns(table):
+        yield from sorted(set.intersection(*map(_words_in, columns)) - {CONDITION, "item"})
+    yield from ("sentence", "text")
+    yield from (f"stimulus_text{'_' * more}" for more in count())
+
+
+def _words_in(header: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{3,}", fold(header)))
+
+
+def _versions_of_text(block: dict[str, Any], table: Table) -> list[str]:
+    task, options = get_task_type(str(block.get("task"))), _options(block)
+    if task.annotates or "text" not in task.model_fields:
+        return []
     choices = options["choices"] if isinstance(options.get("choices"), list) else []
-    return [*choices, *columns_in(str(options.get("context") or ""))]
+    return condition_columns(table, without=[*choices, *columns_in(str(options.get("context") or ""))])
 
 
-def _guess(task: type[TaskType], block: dict[str, Any], source: Any, table: Table) -> dict[str, Any]:
+def _versions_shown(block: dict[str, Any], table: Table) -> list[str]:
+    """Find a column that a screen shows, and the unused ones that are like it."""
+    slots, files, sentences = slots_of(_screens(block, table)), media_columns(table), sentence_columns(table)
+    used = {name for slot in slots for name in slot.columns}
+
+    def are_alike(one: str, other: str) -> bool:
+        if one in files or other in files:
+            return files.get(one) == files.get(other)
+        is_varied = 2 * len(set(table[other])) > len(table[other]) and not is_aside(other)
+        return is_varied and bool({one, other} <= {*sentences} or _words_in(one) & _words_in(other))
+
+    for shown in (name for slot in slots if slot.key in ("text", *MEDIA) for name in slot.columns):
+        alike = [name for name in table if shown in table and name not in used and are_alike(shown, name)]
+        if alike:
+            return [name for name in table if name in (shown, *alike)]
+    return []
+
+
+def _options(block: dict[str, Any]) -> dict[str, Any]:
+    return block["options"] if isinstance(block.get("options"), dict) else {}
+
+
+def _screens(block: dict[str, Any], table: Table) -> list[dict[str, Any]]:
+    """The screens to point at the table. There are none where the block's one task can guess by itself."""
+    if "trial" in block:
+        is_sound = isinstance(block["trial"], list) and all(isinstance(each, dict) for each in block["trial"])
+        return block["trial"] if is_sound else []
+    task, options = get_task_type(str(block.get("task"))), _options(block)
+    has_media = block.get("show") or options.get("pictures") or options.get("clips") or media_columns(table)
+    return [block] if has_media and not task.annotates else []
+
+
+def _guess(block: dict[str, Any], source: Any, table: Table) -> dict[str, Any]:
+    if (screens := _screens(block, table)) and "trial" in block:
+        return as_texts(guess_screens(screens, table))
+    task, options = get_task_type(str(block.get("task"))), _options(block)
+    if screens:
+        screen = {key: block[key] for key in KEYS_OF_THE_SCREEN if key in block}
+        guess = guess_screens([screen | {"options": _for_files(task, options, table)}], table)
+        (screen,) = guess.pop("trial")
+        return as_texts(guess | {key: screen[key] for key in ("show", "options", "timeout") if key in screen})
     guess = (issubclass(task, Triad) and _triads_of_words(source, table)) or guess_block(task, table)
-    options = block["options"] if isinstance(block.get("options"), dict) else {}
     return as_texts(guess | {"options": _kept_options(task, options, guess["options"]) | guess["options"]})
+
+
+def _for_files(task: type[TaskType], options: dict[str, Any], table: Table) -> dict[str, Any]:
+    """Several columns of pictures are a choice between them. A task with no options yet gets some to fit."""
+    files = media_columns(table)
+    words = {name: cells for name, cells in table.items() if name not in files}
+    options = options or (guess_block(task, words)["options"] if words else {})
+    if (
+        "pictures" in task.model_fields
+        and not options.get("clips")
+        and [*files.values()].count("picture") > 1
+    ):
+        rest = {key: value for key, value in options.items() if key != "labels"}
+        return (
+            {"choices": ["first picture", "second picture"], "answer": "answer"} | rest | {"pictures": "true"}
+        )
+    return options
 
 
 def _triads_of_words(source: Any, table: Table) -> dict[str, Any] | None:

@@ -9,6 +9,7 @@ from analysis.fault_locations import rows_of, without_place
 from analysis.formats.text import decode
 from analysis.prose import capitalised
 from experiments.admin.editor.proposed_settings import guess_for, reshaped
+from experiments.admin.forms.fault_places import at_controls
 from experiments.admin.forms.faults import for_the_form
 from experiments.models.draft import Draft
 from experiments.operations.display.setting_labels import in_form_words
@@ -28,9 +29,10 @@ def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
     checked, study = check_draft(draft), draft.study
     definition = read_definition(checked.files[STUDY_FILE])
     found = findings(user, checked, study)
-    views = table_views(checked.files, definition, found.faults)
+    faults = at_controls(found.faults, definition)
+    views = table_views(checked.files, definition, faults)
     return summary(checked, study) | {
-        "faults": [for_the_form(fault) for fault in found.faults],
+        "faults": [for_the_form(fault) for fault in faults],
         "warnings": list(map(in_form_words, found.warnings)),
         "revision": draft.revision,
         "is_edited": draft.is_edited,
@@ -82,7 +84,7 @@ def _with_guess(view: dict[str, Any], definition: dict[str, Any], checked: Check
     if path[2:] != ("items",) or "rows" not in view:
         return view | {"guess": None}
     block = blocks_of(definition)[path[1]]
-    at_columns = {path, (*path[:2], "options"), (*path[:2], "options", "choices")}
+    at_columns = {path, path[:2], (*path[:2], "options"), (*path[:2], "options", "choices")}
     if any(each.path in at_columns and not rows_of(each.message) for each in checked.faults):
         guess = guess_for(block, block["items"], checked.files) or {}
         guess = guess if any(value and value != block.get(key) for key, value in guess.items()) else None

@@ -26,6 +26,8 @@ from experiments.operations.studies import drafts
 from experiments.operations.studies.publishing_as_user import require_author
 from experiments.operations.study_lock_and_log import log_change
 from experiments.spec.files.archive import open_folder
+from experiments.spec.files.examples import example_names, paradigm_of
+from experiments.spec.review.as_screens import as_screens
 from experiments.task_types.base import MAX_FILE_BYTES
 from experiments.task_types.registry import get_task_type, task_names
 
@@ -51,7 +53,7 @@ class Upload(BaseModel):
     """The block whose items these are."""
 
 
-class GuessRequest(BaseModel):
+class OneBlock(BaseModel):
     block: dict[str, Any]
 
 
@@ -83,9 +85,12 @@ def new_study(request: HttpRequest) -> HttpResponse:
             return redirect("admin:draft", drafts.begin(request.user, zipped.files, zipped.offered).pk)
         except FlorpError as error:
             fault = str(error)
-    tasks = [(name, label_for(name, "task"), summary_of(get_task_type(name))) for name in task_names()]
+    paradigms = [(name, *words) for name in example_names() if (words := paradigm_of(name))]
+    names = [name for name in example_names() if name in task_names() and not paradigm_of(name)]
+    tasks = [(name, label_for(name, "task"), summary_of(get_task_type(name))) for name in names]
+    offers = {"What will participants do?": paradigms, "Or start from another task": tasks}
     return show(
-        request, "editor/new_study", "New study", status=400 if fault else 200, tasks=tasks, fault=fault
+        request, "editor/new_study", "New study", status=400 if fault else 200, offers=offers, fault=fault
     )
 
 
@@ -154,8 +159,14 @@ def add_file(request: HttpRequest, pk: int) -> HttpResponse:
 
 @page_view("POST")
 def guess(request: HttpRequest, pk: int) -> HttpResponse:
-    draft, block = drafts.reach_draft(request.user, pk), read_body(request, GuessRequest).block
+    draft, block = drafts.reach_draft(request.user, pk), read_body(request, OneBlock).block
     return JsonResponse({"guess": guess_for(block, block.get("items"), drafts.files_in(draft))})
+
+
+@page_view("POST")
+def screens(request: HttpRequest, pk: int) -> HttpResponse:
+    drafts.reach_draft(request.user, pk)
+    return JsonResponse({"block": as_screens(read_body(request, OneBlock).block)})
 
 
 @page_view("GET", "POST")
@@ -205,8 +216,10 @@ urlpatterns = [
     path("drafts/<int:pk>/media", media.media),
     path("drafts/<int:pk>/media/remove", media.remove),
     path("drafts/<int:pk>/guess", guess),
+    path("drafts/<int:pk>/screens", screens),
     path("drafts/<int:pk>/folder.zip", folder, name="draft-folder"),
     path("drafts/<int:pk>/publish", publish),
     path("drafts/<int:pk>/discard", discard),
     path("drafts/<int:pk>/preview/<int:number>/<int:start>/", include(preview.urlpatterns)),
+    path("drafts/<int:pk>/preview/<int:number>/<int:start>/<int:screen>/", include(preview.urlpatterns)),
 ]

@@ -1,7 +1,7 @@
 """Declarations as descriptions of forms, which static/florp/admin/forms/form.js draws.
 
 A description has a `kind`: text, number, boolean, choice, second_table, list (of `item`), map (of `item`),
-group (of `fields`), union (of `variants`, told apart by the key `tag`) or either (of `shapes`).
+group (of `fields`), union (of `variants`, told apart by the key `tag` or their own) or either (of `shapes`).
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +14,7 @@ from pydantic.fields import FieldInfo
 
 from analysis.base import TableName
 from analysis.registry import ANALYSES, get_analysis, group_of
-from experiments.admin.forms.layout import FIRST, INPUTS, KINDS, RARE, SHAPES
+from experiments.admin.forms.layout import DETAILS, FIRST, INPUTS, KINDS, RARE, SHAPES
 from experiments.lists.table_file import TableFile
 from experiments.operations.display.setting_labels import label_for
 from experiments.spec.schema.asking import Asking
@@ -33,6 +33,8 @@ SHOWN_AT_FIRST = 5
 def describe(model: type[BaseModel]) -> Description:
     if model is PlannedAnalysis:
         return _union("analysis", {name: _analysis(name) for name in ANALYSES})
+    if model is TaskQuestion:
+        return _union("task", {name: _without_table(name) for name in task_names() if _needs_no_table(name)})
     if issubclass(model, Asking | OneTaskBlock):
         return _union("task", {name: _asking(model, name) for name in task_names()})
     if model in KINDS:
@@ -73,7 +75,25 @@ def _asking(model: type[BaseModel], task: str) -> Description:
     own: Description = {"options": {"kind": "group", "fields": shown}}
     own |= {"items": {"help": kind.items_help}} if kind.items_help else {}
     fields = [each | own.get(each["name"], {}) for each in _fields(model)]
-    return {"fields": fields, "fixed_columns": kind.annotates}
+    return {"fields": fields, "fixed_columns": kind.annotates, "shares_screen": kind.shares_screen}
+
+
+def _needs_no_table(task: str) -> bool:
+    kind = get_task_type(task)
+    return kind.shares_screen and not kind.model_construct().columns()
+
+
+def _without_table(task: str) -> Description:
+    """A task as a questionnaire's question, which has no columns to name."""
+    variant = _asking(TaskQuestion, task)
+    options = next(each for each in variant["fields"] if each["name"] == "options")
+    options["fields"] = [
+        each | ({"help": ""} if "{" in each["help"] or each["name"] == "labels" else {})
+        for each in sorted(options["fields"], key=lambda each: each["name"] != "prompt")
+        if each.get("item", each).get("input") != "column"
+    ]
+    options["help"] = ""
+    return variant
 
 
 def _union(tag: str, variants: Mapping[str, Description]) -> Description:
@@ -102,15 +122,20 @@ def _fields(model: type[BaseModel], without: str = "") -> Iterator[Description]:
     for name in dict.fromkeys([*(name for name in first if name in names), *names]):
         field = model.model_fields[name]
         marks = [*field.metadata, *(INPUTS[each, name] for each in model.__mro__ if (each, name) in INPUTS)]
-        yield {
-            "name": name,
-            "label": field.title or label_for(name, model.__name__),
-            "help": " ".join((field.description or "").split()),
-            "required": field.is_required(),
-            "optional": NoneType in get_args(field.annotation),
-            "advanced": name not in first and (not field.is_required() or issubclass(model, TaskBlock)),
-            "default": field.default if isinstance(field.default, str | int | float | list) else None,
-        } | _value(field.annotation, marks)
+        details = (DETAILS[each, name] for each in model.__mro__ if (each, name) in DETAILS)
+        yield (
+            {
+                "name": name,
+                "label": field.title or label_for(name, model.__name__),
+                "help": " ".join((field.description or "").split()),
+                "required": field.is_required(),
+                "optional": NoneType in get_args(field.annotation),
+                "advanced": name not in first and (not field.is_required() or issubclass(model, TaskBlock)),
+                "default": field.default if isinstance(field.default, str | int | float | list) else None,
+            }
+            | _value(field.annotation, marks)
+            | next(details, {})
+        )
 
 
 def _value(annotation: Any, marks: Iterable[Any]) -> Description:
@@ -123,8 +148,6 @@ def _value(annotation: Any, marks: Iterable[Any]) -> Description:
         return {"kind": "map", "input": "texts", "item": {"kind": "text"}}
     if origin in (Union, UnionType):
         # The control for a table also sets its sheet, its encoding and its reshaping.
-        # The editor has controls only for a questionnaire's short form.
-        arguments = tuple(each for each in arguments if TaskQuestion not in get_args(each))
         members = [each for each in arguments if each is not NoneType and TableFile not in get_args(each)]
         return _one_of(members, marks)
     if origin is Literal:
@@ -143,6 +166,10 @@ def _value(annotation: Any, marks: Iterable[Any]) -> Description:
 
 def _one_of(members: list[Any], marks: list[Any]) -> Description:
     shapes = [_value(member, marks) for member in members]
+    if len(shapes) > 1 and all(shape["kind"] == "union" for shape in shapes):
+        # One menu offers them all. A variant of a later union says which key it goes by.
+        later = [each | {"tag": shape["tag"]} for shape in shapes[1:] for each in shape["variants"]]
+        return shapes[0] | {"variants": [*shapes[0]["variants"], *later]}
     if all(isinstance(each, type) and issubclass(each, BaseModel) for each in members) and len(members) > 1:
         tag = next(name for name, field in members[0].model_fields.items() if _is_tag(field))
         names = [get_args(member.model_fields[tag].annotation)[0] for member in members]

@@ -9,18 +9,24 @@ from analysis.hsp.settings import InformativitySettings, NormingModelsSettings, 
 from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.validation.rules import Checks, ReadsAnswers
 from experiments.lists.settings import KEYS_OF_DESIGN, Generate, ListDesign, Order
-from experiments.spec.schema.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock
-from experiments.spec.schema.questionnaire import KEYS_OF_TYPE, Question
+from experiments.spec.schema.asking import Asking
+from experiments.spec.schema.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock, TrialBlock
+from experiments.spec.schema.questionnaire import KEYS_OF_TYPE, Question, TaskQuestion
 from experiments.spec.schema.recruitment import Connect, Invitation, Link, Prolific, Sona
+from experiments.spec.schema.screens import MEDIA, TIMES, Responding, Screen, Show
 from experiments.spec.schema.study import StudySpec
 from experiments.task_types.templates import Input
 
 FIRST: dict[type[BaseModel], list[str]] = {
     StudySpec: list(StudySpec.model_fields),
-    TaskBlock: ["items", "fillers", "lists", "options"],
+    TaskBlock: ["items", "fillers", "lists", "options", "trial"],
     FollowUp: ["options"],
     ListDesign: ["item", "factors", "column", "count", "balance", "never_repeat"],
-    Question: ["name", "text", "choices", "accept", "min", "max", "accept_min", "accept_max", "long"],
+    Question: ["name", "text", "choices", "accept", "min", "max", "long"],
+    TaskQuestion: ["name", "options", "accept"],
+    Asking: ["name", "options", "required"],
+    Screen: list(Screen.model_fields),
+    Show: list(Show.model_fields),
     Checks: [],
     AgreementSettings: ["rater", "unit", "value", "within", "measure", "level"],
     NormingSettings: ["factors", "verb"],
@@ -49,10 +55,48 @@ INPUTS: dict[tuple[type, str], Input] = {
     **{
         (ListDesign, key): Input("column") for key in ("item", "factors", "column", "balance", "never_repeat")
     },
+    **{(ListDesign, key): Input("column") for key in ("between_participants", "between_items")},
+    (TaskBlock, "shuffle"): Input("column"),
     (Generate, "words"): Input("table"),
     (ConsentBlock, "consent"): Input("page"),
     (PageBlock, "page"): Input("page"),
     (Order, "break_page"): Input("page"),
     (StudySpec, "counterbalance"): Input("block"),
+    (StudySpec, "interleave"): Input("block"),
 }
+_TIME = {"input": "time"}
+_SHOW = {"input": "show", "help": ""}
+_OWN_TEXT = "Fixed words, or a column in braces, such as {word}."
+DETAILS: dict[tuple[type, str], dict[str, str]] = {
+    (TrialBlock, "trial"): {
+        "input": "screens",
+        "help": "Each row of the tables goes through these in order.",
+    },
+    (Responding, "show"): _SHOW,
+    (Responding, "keys"): {"input": "keys", "help": "One for each choice, in order. Touch always works too."},
+    (Responding, "timeout"): _TIME | {"help": "A miss is recorded as timed out. Empty means no deadline."},
+    **{(Screen, key): _TIME | {"help": ""} for key in TIMES if key != "timeout"},
+    (Screen, "when"): {"input": "when", "help": ""},
+    (Screen, "respond"): {"input": "respond", "help": ""},
+    (Screen, "name"): {"help": "Exports show it as `question`."},
+    **{(Show, key): {"input": key, "help": ""} for key in MEDIA},
+    (Show, "text"): {"help": _OWN_TEXT},
+    (Show, "plays"): {"help": "Empty means as often as people like."},
+    (TaskBlock, "markup"): {
+        "input": "markup",
+        "help": "Such as <b>, <i>, <u>, <mark>, <sub>, <sup> and <br>.",
+    },
+    (TaskBlock, "draw"): {
+        "input": "draw",
+        "help": "Write {name} in a text or a cell. Each trial draws from that name's table, without repeats.",
+    },
+    (TaskBlock, "shuffle"): {"help": "The cells of a group's columns change places at random on each trial."},
+    (TaskBlock, "checks"): {
+        "help": "Mixed in unmarked. The column `accept` holds the answers that pass, as in `6|7` or `0..40`."
+    },
+    (StudySpec, "devices"): {
+        "help": "Tick none to allow all. Other devices are turned away before they take a place."
+    },
+}
+"""What a form says or draws differently from the study file. An `input` here is one of the editor's own."""
 SHAPES = {"text": "Use a table", "list": "Type them here", "group": "Generate them from words"}

@@ -20,11 +20,37 @@ _LABELS = {
     "practice": "Practice trials",
     "follow_up": "Follow-up question",
     "options": "What participants see",
+    "trial": "Screens",
+    "show": "Shown above the question",
+    "fixation": "Time for the cross",
+    "pause": "Time for the pause",
+    "duration": "Time on screen",
+    "timeout": "Deadline",
+    "audio": "Sound",
+    "alt": "Description of the picture",
+    "plays": "Most plays",
+    "when": "Comes in",
+    "respond": "People can answer",
+    "feedback": "Say if the answer was right",
+    "pictures": "The choices are pictures",
+    "clips": "The choices are sounds or videos",
+    "markup": "Formatting tags",
+    "draw": "Names drawn at random",
+    "shuffle": "Columns that change places",
+    "interleave": "Tasks whose trials are mixed",
+    "devices": "Devices allowed",
+    "accept": "Answers that pass",
+    "accept_min": "Lowest that passes",
+    "accept_max": "Highest that passes",
+    "min_length": "Fewest characters",
+    "Question.long": "A box of several lines",
+    "Text.long": "A box of several lines",
+    "Slider.number": "Show the number",
+    "between_participants": "Factors between participants",
+    "between_items": "Factors between items",
     "where": "Only rows with",
     "ListDesign.item": "Item column",
     "ListDesign.factors": "Factor columns",
-    "ListDesign.between_participants": "Factors between participants",
-    "ListDesign.between_items": "Factors between items",
     "ListDesign.column": "List column",
     "ListDesign.count": "Number of lists",
     "Order.max_run": "Longest run of a condition",
@@ -50,7 +76,7 @@ _LABELS = {
 }
 _CAPITALS = {"url", "sd", "reml", "lrt", "id", "rt", "iqrs"}
 _BLANKS = {"COLUMN", "COLUMNS", "FILE", "NAME", "NUMBER", "TABLE", "VALUE"}
-_SWITCHES = {"true": "yes", "false": "no"}
+VALUE_WORDS = {"true": "yes", "false": "no", "at_once": "at once", "after_playback": "only afterwards"}
 
 
 def label_for(name: str, owner: str = "") -> str:
@@ -70,7 +96,7 @@ class FormNames(Names):
 
     def setting(self, name: str, value: str) -> str:
         # Capitals stand for a value to fill in, as in --value COLUMN.
-        shown = "" if value in _BLANKS else _SWITCHES.get(value, value)
+        shown = "" if value in _BLANKS else VALUE_WORDS.get(value, value)
         return f"“{label_for(name, self._owner)}{': ' if shown else ''}{shown}”"
 
     key = setting

@@ -8,15 +8,19 @@ from pydantic import BaseModel
 
 from analysis.formats.text import decode
 from analysis.prose import capitalised, counted
+from analysis.pydantic_faults import parse
 from experiments.models.study import Study
-from experiments.operations.display.setting_labels import label_for
+from experiments.operations.display.setting_labels import VALUE_WORDS, label_for
 from experiments.operations.version_content import script_of
 from experiments.spec.build.design import Design
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.files.folder import normal_name
+from experiments.spec.review.as_screens import as_screens
 from experiments.spec.schema.asking import Asking
-from experiments.spec.schema.blocks import TABLE_KEYS, OneTaskBlock
+from experiments.spec.schema.blocks import TABLE_KEYS, OneTaskBlock, TrialBlock
 from experiments.spec.schema.recruitment import FOR_THE_LOG
+from experiments.spec.schema.screens import TIMES, Screen
+from experiments.spec.schema.study import StudySpec
 
 MOST_ROWS = 20
 LONGEST = 600
@@ -35,12 +39,12 @@ class Edit(NamedTuple):
 
 
 def edits_of(study: Study, design: Design) -> list[Edit]:
-    return [*_changes([], _plain(study.spec), _plain(design.spec)), *design_texts(study, design)]
+    return [*_changes([], *_comparable(study.spec, design.spec)), *design_texts(study, design)]
 
 
 def design_edits(study: Study, design: Design) -> list[Edit]:
     """Return the edits that make a new version."""
-    before, after = ({"blocks": _plain(spec.blocks)} for spec in (study.spec, design.spec))
+    before, after = ({"blocks": each["blocks"]} for each in _comparable(study.spec, design.spec))
     return [*_changes([], before, after), *design_texts(study, design)]
 
 
@@ -91,6 +95,19 @@ def _row_edits(old: Stimulus | None, new: Stimulus | None) -> Iterator[Edit]:
         yield Edit(where, *(_words(each and list(each.cells.values())) for each in (old, new)))
 
 
+def _comparable(*specs: StudySpec) -> Iterator[dict[str, Any]]:
+    """A block that has screens in either study is compared as screens."""
+    with_screens = {block.name for spec in specs for block in spec.blocks if isinstance(block, TrialBlock)}
+
+    def plain(block: Any) -> dict[str, Any]:
+        if isinstance(block, OneTaskBlock) and block.name in with_screens and not block.is_annotation:
+            keys = as_screens(block.model_dump(exclude_unset=True))
+            return _plain(parse(TrialBlock, keys)) | {"form": "one task"}
+        return _plain(block) | ({"form": "screens"} if isinstance(block, TrialBlock) else {})
+
+    return (_plain(spec) | {"blocks": list(map(plain, spec.blocks))} for spec in specs)
+
+
 def _plain(value: Any) -> Any:
     """Dump a value with its defaults, so that writing a default down counts as no change."""
     if isinstance(value, list):
@@ -102,6 +119,8 @@ def _plain(value: Any) -> Any:
         inner = getattr(value, key)
         if key == "options" and isinstance(value, Asking | OneTaskBlock):
             inner = value.task_type
+        if key == "options" and isinstance(value, Screen) and value.task:
+            inner = value.askings[0].task_type
         if isinstance(inner, BaseModel) or (
             isinstance(inner, list) and inner and isinstance(inner[0], BaseModel)
         ):
@@ -113,7 +132,11 @@ def _changes(place: list[str], old: Any, new: Any, key: str = "") -> Iterator[Ed
     if old == new:
         return
     where = " › ".join(place)
-    if (before := _by_name(old)) is not None and (after := _by_name(new)) is not None:
+    if key == "trial" and old and new:
+        yield from _screen_changes(place[:-1], old, new)
+    elif key == "show" and (old is None or new is None):
+        yield from _changes(place, old or {}, new or {})
+    elif (before := _by_name(old)) is not None and (after := _by_name(new)) is not None:
         for name in before | after:
             inside = [name] if key == "blocks" else [*place, name]
             yield from _changes(inside, before.get(name), after.get(name))
@@ -126,6 +149,40 @@ def _changes(place: list[str], old: Any, new: Any, key: str = "") -> Iterator[Ed
             yield from _changes(inside, old.get(name), new.get(name), name)
     elif _words(old, key) != _words(new, key) or max(len(str(old)), len(str(new))) > LONGEST:
         yield Edit(where, _words(old, key), _words(new, key))
+
+
+def _screen_changes(place: list[str], old: list[Any], new: list[Any]) -> Iterator[Edit]:
+    """Screens need no names, so they are paired by their contents, and go by their new numbers."""
+    pairs: dict[int, int] = {}
+    for run in SequenceMatcher(None, [*map(str, old)], [*map(str, new)], False).get_matching_blocks():
+        pairs |= {run.b + offset: run.a + offset for offset in range(run.size)}
+    likeness = {(n, o): _likeness(new[n], old[o]) for n in range(len(new)) for o in range(len(old))}
+    for n, o in sorted(likeness, key=lambda pair: (-likeness[pair], abs(pair[0] - pair[1]))):
+        if likeness[n, o] and n not in pairs and o not in pairs.values():
+            pairs[n] = o
+    for o in sorted(set(range(len(old))) - set(pairs.values())):
+        yield Edit(" › ".join([*place, f"Former screen {o + 1}"]), _screen_words(old[o]), NOTHING)
+    for n, screen in enumerate(new):
+        where = [*place, f"Screen {n + 1}"]
+        if n in pairs:
+            yield from _changes(where, old[pairs[n]], screen)
+        else:
+            yield Edit(" › ".join(where), NOTHING, _screen_words(screen))
+    if (order := [pairs[n] + 1 for n in sorted(pairs)]) != sorted(order):
+        yield Edit(" › ".join([*place, "Order of the screens"]), _words(sorted(order)), _words(order))
+
+
+def _likeness(one: dict[str, Any], other: dict[str, Any]) -> int:
+    """How many keys two screens agree in, or 0 if they are of different kinds."""
+    kinds = [
+        [each[key] in (None, []) for key in ("fixation", "pause", "task", "questions")]
+        for each in (one, other)
+    ]
+    return sum(one[key] == other[key] for key in one) if kinds[0] == kinds[1] else 0
+
+
+def _screen_words(screen: dict[str, Any]) -> str:
+    return _words({key: each for key, each in screen.items() if each != Screen.model_fields[key].default})
 
 
 def _by_name(entries: Any) -> dict[str, Any] | None:
@@ -150,6 +207,10 @@ def _words(value: Any, key: str = "") -> str:
         text = "; ".join(f"{label_for(name)}: {_words(each, name)}" for name, each in given.items())
     elif isinstance(value, list):
         text = ", ".join(_words(each) for each in value)
+    elif key in TIMES and isinstance(value, float):
+        text = f"{value:,.10g} ms"
+    elif key == "respond":
+        text = VALUE_WORDS.get(value, value)
     else:
         text = capitalised(label_for(value, key)) if key in TAGS else str(value)
         text = text.removesuffix(".0") if isinstance(value, float) else text

@@ -7,6 +7,7 @@ from itertools import combinations
 from statistics import mode
 from typing import Any
 
+from experiments.spec.review.guessing_screens import fit_screens, media_columns, slots_of
 from experiments.task_types.base import TaskType
 from experiments.task_types.capabilities import DesignHelp
 from experiments.task_types.guesses import (
@@ -32,28 +33,46 @@ TOLERANCE = 0.7
 
 def guess_block(task: type[TaskType], table: Table) -> dict[str, Any]:
     """Guess the block's keys `lists`, `options` and `undecided`."""
+    lists, spare = _guess_lists(table, annotates=task.annotates)
+    options = DesignHelp(task.model_construct()).guess_options(spare or table)
+    doubts = {*_doubtful_lists(table, spare, lists, options), *_doubtful_options(spare, options)}
+    undecided = [] if task.annotates else [name for name in table if name in doubts]
+    return {"lists": lists, "options": options, "undecided": undecided}
+
+
+def guess_screens(screens: list[dict[str, Any]], table: Table) -> dict[str, Any]:
+    """Guess the keys `lists`, `trial` and `undecided`, for a block that is to keep these screens."""
+    files = media_columns(table)
+    lists, spare = _guess_lists({name: table[name] for name in table if name not in files} or table)
+    trial, doubts = fit_screens(screens, table, {**spare, **{name: table[name] for name in files}})
+    used = [column for slot in slots_of(trial) for column in slot.columns]
+    doubts.update(_doubtful_lists(table, spare, lists, {"choices": used}))
+    return {"lists": lists, "trial": trial, "undecided": [name for name in table if name in doubts]}
+
+
+def _guess_lists(table: Table, *, annotates: bool = False) -> tuple[dict[str, Any], Table]:
+    """Return the key `lists`, and the columns that are left for the trial."""
     rows = len(next(iter(table.values())))
     given = next((name for name in named(table, "lists?") if 1 < len(set(table[name])) <= rows / 2), None)
     labels = {name: cells for name, cells in table.items() if name != given}
     lists: dict[str, Any] = {}
     # Annotators' lists must overlap, and the researcher decides by how much.
-    if square := {} if task.annotates else _latin_square(labels):
+    if square := {} if annotates else _latin_square(labels):
         lists = {"design": "latin_square"} | square
-    elif rows > LONGEST_SINGLE_LIST and not task.annotates:
+    elif rows > LONGEST_SINGLE_LIST and not annotates:
         lists = {"design": "split", "count": math.ceil(rows / TRIALS_ON_A_SPLIT_LIST)}
     if given:
         lists = {"design": "given", "column": given} | square
     taken = {given, square.get("item"), *square.get("factors", ())}
-    spare = {
+    return lists, {
         name: cells for name, cells in table.items() if name not in taken and not _is_numbering(name, cells)
     }
-    options = DesignHelp(task.model_construct()).guess_options(spare or table)
-    doubts = (
-        set() if task.annotates else {*_doubtful_design(spare, square), *_doubtful_options(spare, options)}
-    )
-    if not (task.annotates or square or given):
-        doubts.update(_doubtful_repeats(table, spare, options))
-    return {"lists": lists, "options": options, "undecided": [name for name in table if name in doubts]}
+
+
+def _doubtful_lists(table: Table, spare: Table, lists: dict[str, Any], options: dict[str, Any]) -> list[str]:
+    square = lists if "item" in lists else {}
+    repeats = [] if square or "column" in lists else _doubtful_repeats(table, spare, options)
+    return [*_doubtful_design(spare, square), *repeats]
 
 
 def _doubtful_design(spare: Table, square: dict[str, Any]) -> list[str]:

@@ -67,6 +67,9 @@ def table_views(
             if isinstance(named, str | dict):
                 with suppress(FlorpError):
                     yield _view(files, path, named, block, kind, faults)
+        for name, named in block["draw"].items() if isinstance(block.get("draw"), dict) else ():
+            with suppress(FlorpError):
+                yield _drawn_view(files, ("blocks", place, "draw", name), source_of(named, block, "drawn"))
 
 
 def blocks_of(definition: dict[str, Any]) -> list[dict[str, Any]]:
@@ -93,12 +96,20 @@ def _view(
         for row in rows_of(fault.message)
     }
     # Where the task's own reader refuses a row, the plain table can still show it.
-    for settings in (block, block | {"task": None}):
+    for settings in (block, {key: block.get(key) for key in ("encoding", "sheet")}):
         with suppress(FlorpError):
             table = read_as_is(files, named, settings, kind)
             if path[-1] == "words" and len(table) <= MOST_WORDS:
                 view["words"] = {column: [word for word in cells if word] for column, cells in table.items()}
             return view | _contents(table, wrong)
+    return view
+
+
+def _drawn_view(files: Files, path: KeyPath, source: TableFile) -> dict[str, Any]:
+    file = FolderInMemory(files).file(source.file, source.encoding, source.sheet)
+    view = {"path": path, "file": source.file, "columns": [], "sheets": list(sheets_of(file))}
+    with suppress(FlorpError):
+        return view | _contents(read_source(None, file, source, [str(path[-1]), "name", "word"], None), {})
     return view
 
 

@@ -39,8 +39,18 @@ def _draft_rules(pk, who):
         *(Rule(f"POST {draft}{rest}", who, pk=pk) for rest in ("files", "folder.zip", "publish", "media")),
         Rule(f"POST {draft}media/remove", who, pk=pk, json=True, body={"names": []}),
         Rule(f"POST {draft}state", who, pk=pk, json=True, body={"revision": 0, "definition": {}}),
-        Rule(f"POST {draft}guess", who, pk=pk, json=True, body={"block": {}}),
+        *(
+            Rule(f"POST {draft}{rest}", who, pk=pk, json=True, body={"block": {}})
+            for rest in ("guess", "screens")
+        ),
         Rule(f"POST {draft}discard", who, pk=pk, json=True, body={"revision": 0}),
+        *_preview_rules(preview, who, place),
+        *_preview_rules(f"{preview}<screen>/", who, place | {"screen": "1"}),
+    ]
+
+
+def _preview_rules(preview, who, place):
+    return [
         Rule(f"GET {preview}", who, **place),
         Rule(f"POST {preview}studies/preview./participations", who, json=True, body={}, **place),
         Rule(f"GET {preview}participations/<token>", who, status=404, **place),

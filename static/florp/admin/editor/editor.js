@@ -9,6 +9,10 @@ import { MediaControl } from "./media.js";
 import { freeName } from "./merge.js";
 import { Preview } from "./preview.js";
 import { drawReview } from "./review.js";
+import { counterparts } from "./counterparts.js";
+import { kindOfScreen, screensOf } from "./screen_kinds.js";
+import { Screens } from "./screens.js";
+import { trialInputs } from "./trial_controls.js";
 import { STEPS, blocksOf, drawStep, kindOf, stepOf } from "./steps.js";
 import { Tables, scrollingTable, viewAt } from "./tables.js";
 
@@ -17,6 +21,7 @@ const { url, schema, state, tables, user } = embedded("setup");
 const draft = new Draft(url, state);
 const tableControls = new Tables(draft, schema);
 const preview = new Preview(draft);
+const screens = new Screens(draft, schema, preview);
 const media = new MediaControl(draft);
 byId("form").after(media.node);
 const names = Object.keys(STEPS);
@@ -45,8 +50,13 @@ function columns(path, input) {
     return blocksOf(draft.content.definition)
       .filter((block) => kindOf(block) === "task")
       .map((block) => block.name);
-  if (path[0] === "blocks") return viewAt(draft, [...path.slice(0, 2), "items"])?.columns ?? [];
-  return [...new Set(draft.state.tables.flatMap((view) => view.columns))];
+  const ofTables = (views) => [...new Set(views.flatMap((view) => view.columns))];
+  if (path[0] !== "blocks") return ofTables(draft.state.tables);
+  if (input === "any")
+    return ofTables(draft.state.tables.filter((view) => view.path[1] === path[1] && view.path.length === 3));
+  const toDraw =
+    input === "template" ? Object.keys(draft.content.definition.blocks[path[1]]?.draw ?? {}) : [];
+  return [...(viewAt(draft, [...path.slice(0, 2), "items"])?.columns ?? []), ...toDraw];
 }
 
 function onChange(path) {
@@ -56,12 +66,21 @@ function onChange(path) {
   if (path[0] === "title" && slugFollowsTitle && slugOf(definition.title)) {
     definition.slug = byId(form.id(["slug"])).value = slugOf(definition.title);
   }
-  if (path[0] === "blocks" && path.length > 2) preview.place = path[1];
+  if (path[0] === "blocks" && path.length > 1) preview.edited(path);
+  // A question that was removed from a screen cannot be put back once the screens have moved.
+  if (path.at(-1) === "trial")
+    removals = removals.filter((each) => each.path[2] !== "trial" || !each.path[4]);
   draft.edited();
 }
 
-const draw = (drawing) => drawStep(step, drawing, schema, draft, go);
-const inputs = { ...inputsFor(draft), table: (...given) => tableControls.control(...given) };
+const draw = (drawing) => drawStep(step, drawing, schema, { draft, screens, go });
+const filesOf = (kind) => media.listing.files.filter((file) => file.kind === kind).map(({ name }) => name);
+const inputs = {
+  ...inputsFor(draft),
+  ...trialInputs(filesOf),
+  ...screens.inputs,
+  table: (...given) => tableControls.control(...given),
+};
 const form = new Form(byId("form"), draw, draft.content.definition, {
   columns,
   tables,
@@ -87,6 +106,8 @@ function undo(removal) {
       )
     : removal.path;
   if (path[1] === -1) return draft.refuse(`Put the block “${inBlock}” back first.`);
+  if (path[2] === "trial" && form.get([...path.slice(0, 2), "task"]))
+    return draft.refuse(`Turn the block “${inBlock}” into screens first.`);
   const entries = [form.get(path) ?? []].flat();
   const renamed = entry?.name
     ? {
@@ -221,6 +242,11 @@ function showNotices() {
     byId("standing").replaceChildren(words ? el("p", { class: "note" }, words) : "");
 }
 
+function offerFiles() {
+  const files = media.listing.files.map(({ name, kind }) => [name, kind]);
+  if (isNew("files", files) && files.length) form.redraw();
+}
+
 function refresh() {
   hasReviewed ||= step === "review";
   // A new study has no table yet. Do not show that as a fault before the review.
@@ -241,7 +267,8 @@ function refresh() {
   const own = faults.filter((fault) => stepOf(fault, draft.state.definition) === step && !isAtRow(fault));
   if (isNew("faults", [step, own])) form.showFaults(own);
   tableControls.show(form);
-  media.show(step === "stimuli");
+  screens.show(form);
+  media.show(step === "stimuli").then(offerFiles);
   const { design, effects, study, warnings, is_edited: isEdited } = draft.state;
   if (isNew("review", step === "review" && [design, effects, study, warnings, isEdited, faults]))
     byId("review").replaceChildren(...(step === "review" ? drawReview(draft, go) : []));
@@ -257,11 +284,15 @@ async function leaveBy(route, fields) {
 
 draft.addEventListener("change", refresh);
 draft.addEventListener("replace", ({ detail: before }) => {
-  // Keep the focus in the same block, even if the block has moved.
-  const moved = (_, place) =>
-    `blocks.${blocksOf(draft.content.definition).findIndex((block) => block?.name === blocksOf(before.definition)[place]?.name)}`;
+  // Keep the focus in the same block and screen, even if they have moved.
+  const moved = (_, place, screen) => {
+    const [blocks, old] = [blocksOf(draft.content.definition), blocksOf(before.definition)[place]];
+    const now = blocks.findIndex((block) => block?.name === old?.name);
+    const places = counterparts(screensOf(old), screensOf(blocks[now]), kindOfScreen);
+    return `blocks.${now}${screen ? `.trial.${places.indexOf(Number(screen))}` : ""}`;
+  };
   form.value = draft.content.definition;
-  form.redraw(document.activeElement?.id.replace(/blocks\.(\d+)/, moved));
+  form.redraw(document.activeElement?.id.replace(/blocks\.(\d+)(?:\.trial\.(\d+))?/, moved));
 });
 for (const event of ["focus", "online"]) addEventListener(event, () => draft.refresh());
 addEventListener("beforeunload", (event) => draft.isSaved || (draft.save(), event.preventDefault()));

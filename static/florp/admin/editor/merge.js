@@ -1,5 +1,8 @@
 // Joining two people's changes to a draft: by field, and by name within lists of blocks, questions and rules.
 
+import { counterparts } from "./counterparts.js";
+import { kindOfScreen } from "./screen_kinds.js";
+
 const isRecord = (value) => value?.constructor === Object;
 const isEntries = (value) => value === undefined || (Array.isArray(value) && value.every(isRecord));
 const sorted = (record) => Object.fromEntries(Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1)));
@@ -40,6 +43,18 @@ function byName(entries = [], base = new Map()) {
   return kept;
 }
 
+/** Screens and their questions need no names, so they go by their places in `base`, or if new by content. */
+function byLikeness(entries = [], base = entries, noun) {
+  const places = counterparts(base, entries, kindOfScreen);
+  const named = new Map();
+  for (const [place, entry] of entries.entries())
+    named.set(
+      places[place] < 0 ? freeName(canonical(entry), [...named.keys()]) : `${noun} ${places[place] + 1}`,
+      entry,
+    );
+  return named;
+}
+
 /**
  * Both sides' changes to `base`. Where both changed one thing, `how.choose` is asked. `how.editsInside` says
  * whether a side has changed the files that an entry names.
@@ -49,7 +64,10 @@ function merge(base, mine, theirs, how, path) {
   const sides = [mine, theirs];
   if ([base, ...sides].every(isEntries)) return mergeEntries(base, mine, theirs, how, path);
   // A missing group of settings counts as an empty one.
-  if (sides.every((each) => isRecord(each) || (each === undefined && !how.isEntry))) {
+  const isGroup = sides.every((each) => isRecord(each) || (each === undefined && !how.isEntry));
+  // A block that one side has turned into screens shares no keys with the other's, so it is taken whole.
+  const isRecast = how.isEntry && sides.every(isRecord) && "trial" in mine !== "trial" in theirs;
+  if (isGroup && !isRecast) {
     const inside = (key) =>
       merge(base?.[key], mine?.[key], theirs?.[key], { ...how, isEntry: false }, [...path, key]);
     const pairs = Object.keys({ ...theirs, ...mine })
@@ -63,8 +81,11 @@ function merge(base, mine, theirs, how, path) {
 }
 
 function mergeEntries(baseList, myList, theirList, how, path) {
-  const base = byName(baseList);
-  const [mine, theirs] = [myList, theirList].map((list) => byName(list, base));
+  const noun = path.slice(2).includes("trial") && (path.at(-1) === "trial" ? "screen" : "question");
+  const base = noun ? byLikeness(baseList, baseList, noun) : byName(baseList);
+  const [mine, theirs] = [myList, theirList].map((list) =>
+    noun ? byLikeness(list, baseList ?? [], noun) : byName(list, base),
+  );
   const orderOf = (entries) =>
     [...entries.keys()].filter((name) => [base, mine, theirs].every((each) => each.has(name)));
   const order = merge(orderOf(base), orderOf(mine), orderOf(theirs), how, [...path, "order"]);

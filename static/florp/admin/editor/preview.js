@@ -1,24 +1,39 @@
 // The participant's page beside the editor, reloaded whenever the draft changes.
 
 import { el } from "../dom.js";
+import { screensOf } from "./screen_kinds.js";
 import { blocksOf } from "./steps.js";
 
-const [frame, list, start, again, note] = ["", "-list", "-start", "-again", "-note"].map((part) =>
-  document.getElementById(`preview${part}`),
+const [frame, list, start, again, note, held] = ["", "-list", "-start", "-again", "-note", "-held"].map(
+  (part) => document.getElementById(`preview${part}`),
 );
 
 export class Preview {
   constructor(draft) {
     this.draft = draft;
     list.addEventListener("input", () => this.show());
-    start.addEventListener("change", () => this.show());
-    again.addEventListener("click", () => this.show({ afresh: true }));
+    start.addEventListener("change", () => this.follow(Number(start.value)));
+    again.addEventListener("click", () => ((this.screen = null), this.show({ afresh: true })));
   }
 
   /** Turns to the block that is being edited. */
   follow(place) {
-    this.place = place;
+    Object.assign(this, { place, screen: null });
     this.show();
+  }
+
+  /** Shows one screen of the block's trials, by its number, and keeps it still. */
+  async hold(place, screen) {
+    await this.draft.save();
+    Object.assign(this, { place, screen });
+    this.show({ afresh: true });
+    frame.parentElement.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Goes on from an edit at this path. A held preview follows the screen that is being edited. */
+  edited([, place, key, screen]) {
+    this.place = place;
+    this.screen = this.screen && key === "trial" && screen != null ? screen + 1 : null;
   }
 
   show({ afresh = false } = {}) {
@@ -38,7 +53,13 @@ export class Preview {
       ...names.map((name, each) => el("option", { value: each, selected: each === place && "" }, name)),
     );
     list.max = design.lists;
-    const address = `${this.draft.url}preview/${Math.max(1, Math.min(Math.trunc(list.value), design.lists))}/${place}/?revision=${revision}`;
+    const screen = this.screen <= screensOf(blocksOf(definition)[place]).length && this.screen;
+    held.hidden = !screen;
+    held.textContent = screen
+      ? `Screen ${screen} alone, with no time limit. Restart shows whole trials.`
+      : "";
+    const number = Math.max(1, Math.min(Math.trunc(list.value), design.lists));
+    const address = `${this.draft.url}preview/${number}/${place}/${screen ? `${screen}/` : ""}?revision=${revision}`;
     if (address === this.address && !afresh) return;
     this.address = address;
     for (const key of Object.keys(localStorage))

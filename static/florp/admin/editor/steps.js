@@ -13,10 +13,11 @@ export const STEPS = {
   review: "Review",
 };
 const KEYS = {
-  pages: ["title", "slug", "language", "wording", "blocks", "counterbalance"],
+  pages: ["title", "slug", "language", "wording", "blocks", "counterbalance", "interleave"],
   analyses: ["analyses"],
 };
-const FIRST_FOR_PARTICIPANTS = ["participants_per_list", "recruitment", "validation"];
+const FIRST_FOR_PARTICIPANTS = ["participants_per_list", "devices", "recruitment", "validation"];
+const NOT_FOR_ANNOTATORS = ["timeout", "draw", "shuffle", "follow_up"];
 const KINDS = { consent: "Consent", page: "Page", questions: "Questionnaire", task: "Task" };
 
 export const kindOf = (block) => Object.keys(KINDS).find((mark) => block?.[mark] !== undefined) ?? "task";
@@ -30,7 +31,7 @@ export function stepOf({ path: [key, place] }, definition) {
 const card = (path, ...nodes) =>
   el("section", { class: "card", "data-path": path && JSON.stringify(path) }, ...nodes);
 
-export function drawStep(step, form, schema, draft, go) {
+export function drawStep(step, form, schema, { draft, screens, go }) {
   const described = (name) => schema.fields.find((each) => each.name === name);
   const field = (name) => form.field(described(name), [name]);
   const blocks = blocksOf(form.value);
@@ -60,22 +61,38 @@ export function drawStep(step, form, schema, draft, go) {
 
   function taskCard(place) {
     const path = ["blocks", place];
-    const fields = variantOf(form, schema.blocks.task, path)?.fields ?? [];
-    const known = ["task", "undecided", ...fields.map(({ name }) => name)];
+    const hasScreens = blocks[place]?.trial != null;
+    const { fields = [], fixed_columns: annotates } =
+      (hasScreens ? schema.blocks.trial : variantOf(form, schema.blocks.task, path)) ?? {};
+    const known = [!hasScreens && "task", "undecided", ...fields.map(({ name }) => name)];
+    const isUnhurried = annotates || /^(true|yes|on|1)$/i.test(blocks[place]?.annotation);
+    const applies = ({ name }) => !isUnhurried || !NOT_FOR_ANNOTATORS.includes(name) || blocks[place][name];
+    const isFirst = ({ name, advanced }) => !advanced || (name === "show" && !annotates);
     // Until there is a table, the questions about its columns would only be in the way.
     const shown = blocks[place]?.items
-      ? fields
-      : fields.map((each) => ({ ...each, advanced: each.name !== "items" }));
+      ? fields.filter(applies).map((each) => ({ ...each, advanced: !isFirst(each) }))
+      : fields
+          .filter(applies)
+          .map((each) => ({ ...each, advanced: !["items", "trial"].includes(each.name) }));
+    const converter = !isUnhurried && screens.converter(form, path);
     return card(
       path,
       tasks.length > 1 && el("h3", {}, el("bdi", {}, blocks[place]?.name ?? "Task")),
       el("div", { class: "faults" }),
-      variantChooser(form, schema.blocks.task, path),
+      !hasScreens && variantChooser(form, schema.blocks.task, path),
       form.fields(shown, path, {
         known,
         more: "Checks, practice, order and more",
         open: Boolean(blocks[place]?.items),
       }),
+      converter &&
+        el(
+          "div",
+          { class: "row" },
+          converter,
+          !hasScreens &&
+            el("span", { class: "quiet" }, "For a fixation cross, a prime, a pause or more questions."),
+        ),
     );
   }
 
@@ -130,7 +147,7 @@ export function drawStep(step, form, schema, draft, go) {
             button("Add consent", () => add("consent", { consent: newPage(draft, "consent") }, 0)),
         ),
       ),
-      (tasks.length > 1 || form.value.counterbalance) && field("counterbalance"),
+      ...["counterbalance", "interleave"].map((key) => (tasks.length > 1 || form.value[key]) && field(key)),
     ],
     participants: () => {
       const elsewhere = ["format", ...Object.values(KEYS).flat()];

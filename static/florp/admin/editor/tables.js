@@ -1,6 +1,6 @@
 // The editor's control for a table: uploading or pasting it, and showing how it was read.
 
-import { button, grouped, picker, variantOf } from "../forms/controls.js";
+import { button, grouped, picker } from "../forms/controls.js";
 import { el, send } from "../dom.js";
 import { same, textsIn } from "./merge.js";
 import { roleMenu, wordsMenu } from "./column_roles.js";
@@ -131,7 +131,7 @@ export class Tables {
   upload(form, path, file) {
     const [named, pathNow, id] = [structuredClone(form.get(path)), follow(form, path), form.id(path, "file")];
     const old = asSource(named).file;
-    const block = path.at(-1) === "items" ? JSON.stringify(form.get(path.slice(0, -1))) : null;
+    const block = path.slice(2).join() === "items" ? JSON.stringify(form.get(path.slice(0, -1))) : null;
     // A workbook whose sheets are several of the tables is replaced for them all only if it keeps its name.
     const replaces =
       old && (textsIn(form.value).filter((each) => each === old).length === 1 || file.name === old)
@@ -157,7 +157,7 @@ export class Tables {
   /** Another sheet, encoding or shape gives other columns, so their roles are guessed again. */
   async readAs(form, path, named) {
     form.reshape(path, named, document.activeElement?.id);
-    if (path.at(-1) !== "items") return;
+    if (path.slice(2).join() !== "items") return;
     const pathNow = follow(form, path);
     const reply = await send(`${this.draft.url}guess`, { block: form.get(path.slice(0, 2)) });
     if (reply.guess && pathNow() && same(form.get(pathNow()), named)) takeGuess(form, pathNow(), reply.guess);
@@ -282,15 +282,14 @@ export class Tables {
 
   /** A block's other tables take their roles from its items, and an annotation task names its own columns. */
   menuFor(form, view, column) {
-    if (view.path.at(-1) === "words") return wordsMenu(form, view, column);
-    const task = variantOf(form, this.schema.blocks.task, view.path.slice(0, 2));
-    if (view.path.at(-1) !== "items" || !task || task.fixed_columns) return null;
-    return roleMenu(
-      form,
-      view,
-      column,
-      task.fields.find(({ name }) => name === "options").fields.map(({ name }) => name),
-    );
+    const key = view.path.slice(2).join(".");
+    if (key === "items.words") return wordsMenu(form, view, column);
+    if (key !== "items") return null;
+    const taskOf = (name) => this.schema.blocks.task.variants.find((each) => each.name === name);
+    const optionsOf = (task) => taskOf(task)?.fields.find(({ name }) => name === "options").fields ?? [];
+    const { task, trial } = form.get(view.path.slice(0, 2)) ?? {};
+    if (!trial && (taskOf(task)?.fixed_columns ?? true)) return null;
+    return roleMenu(form, view, column, (name) => optionsOf(name).map((each) => each.name));
   }
 }
 

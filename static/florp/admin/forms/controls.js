@@ -8,7 +8,8 @@ const isTrue = (value) => /^(true|yes|on|1)$/i.test(String(value));
 const withCode = (help) => help.split("`").map((part, place) => (place % 2 ? el("code", {}, part) : part));
 const helpOf = (form, { help }, path) =>
   help && el("p", { class: "quiet", id: form.id(path, "help") }, withCode(help));
-const option = (value, label, chosen) => el("option", { value, selected: value === chosen && "" }, label);
+export const option = (value, label, chosen) =>
+  el("option", { value, selected: value === chosen && "" }, label);
 export const button = (label, onclick, attributes = {}) =>
   el("button", { type: "button", class: "small", onclick, ...attributes }, label);
 
@@ -61,7 +62,7 @@ function unchosen({ input, kind, required }) {
   return required ? "(choose)" : kind === "second_table" ? "(none)" : "(automatic)";
 }
 
-function select(form, description, path, choices) {
+export function select(form, description, path, choices) {
   const chosen = String(form.get(path) ?? "");
   const fallback = choices.find(([value]) => value === String(description.default));
   const listed = fallback ? choices : [["", unchosen(description)], ...choices];
@@ -77,7 +78,7 @@ function select(form, description, path, choices) {
 
 function text(form, description, path) {
   const { input, help, kind } = description;
-  const columns = form.columns(path);
+  const columns = form.columns(path, input);
   if (input === "column" && columns.length)
     return select(
       form,
@@ -178,16 +179,19 @@ function lines(form, description, path) {
 
 /** Buttons that move or remove one entry of the list at `path`. */
 export function arrangers(form, path, place, name) {
-  const entries = asList(form.get(path));
+  const entries = () => asList(form.get(path));
+  const last = entries().length - 1;
+  // At either end the button that was pressed is gone, so the other one takes the focus.
   const move = (to, id) => () =>
     form.reshape(
       path,
-      entries.toSpliced(place, 1).toSpliced(to, 0, entries[place]),
-      form.id([...path, to], id),
+      entries().toSpliced(place, 1).toSpliced(to, 0, entries()[place]),
+      form.id([...path, to], to === 0 ? "down" : to === last ? "up" : id),
     );
   const remove = () => {
-    form.reshape(path, entries.toSpliced(place, 1), form.id(path, "add"));
-    form.onRemove({ path, place, name, entry: entries[place] });
+    const entry = entries()[place];
+    form.reshape(path, entries().toSpliced(place, 1), form.id(path, "add"));
+    form.onRemove({ path, place, name, entry });
   };
   return el(
     "div",
@@ -197,7 +201,7 @@ export function arrangers(form, path, place, name) {
         id: form.id([...path, place], "up"),
         "aria-label": `Move ${name} up`,
       }),
-    place < entries.length - 1 &&
+    place < last &&
       button("↓", move(place + 1, "down"), {
         id: form.id([...path, place], "down"),
         "aria-label": `Move ${name} down`,
@@ -214,11 +218,12 @@ function list(form, description, path) {
   if (item.kind === "text" || item.kind === "number") return lines(form, description, path);
   const entries = asList(form.get(path));
   const noun =
-    item.kind === "list"
+    description.noun ??
+    (item.kind === "list"
       ? "group"
       : item.tag && item.tag !== "type"
         ? item.tag
-        : description.name.replace(/s$/, "").replaceAll("_", " ");
+        : description.name.replace(/s$/, "").replaceAll("_", " "));
   const rows = entries.map((_, place) =>
     el(
       "div",
@@ -228,7 +233,11 @@ function list(form, description, path) {
     ),
   );
   const add = () =>
-    form.reshape(path, [...asList(form.get(path)), blank(item)], form.id([...path, entries.length], "kind"));
+    form.reshape(
+      path,
+      [...asList(form.get(path)), (description.blank ?? blank)(item)],
+      form.id([...path, entries.length], "kind"),
+    );
   return grouped(form, description, path, [
     ...rows,
     button(`Add ${/^[aeiou]/.test(noun) ? "an" : "a"} ${noun}`, add, { id: form.id(path, "add") }),
@@ -340,30 +349,41 @@ function fitting(value, fields) {
 }
 
 export function variantOf(form, { tag, variants, default: usual }, path) {
+  const own = variants.find((each) => each.tag && form.get([...path, each.tag]) === each.name);
   const name = form.get([...path, tag]) ?? usual ?? variants[0].name;
-  return variants.find((each) => each.name === name);
+  return own ?? variants.find((each) => !each.tag && each.name === name);
 }
 
-/** The menu of variants. What was typed for one variant is restored when it is chosen again. */
+const keyOf = (variant) => variant && (variant.tag ? `${variant.tag}:${variant.name}` : variant.name);
+
+/**
+ * The menu of variants. What was typed for one variant is restored when it is chosen again. `alsoKeeps` has
+ * the fields that the value has beside those of its variant.
+ */
 export function variantChooser(form, description, path) {
-  const { tag, variants } = description;
+  const { tag, variants, alsoKeeps = [] } = description;
   const current = variantOf(form, description, path);
   const id = form.id(path, "kind");
   const onchange = ({ target }) => {
-    const { name, fields } = variants.find((each) => each.name === target.value);
-    const shelf = { ...form.shelved.get(id), [current?.name]: structuredClone(form.get(path)) };
+    const chosen = variants.find((each) => keyOf(each) === target.value);
+    const shelf = { ...form.shelved.get(id), [keyOf(current)]: structuredClone(form.get(path)) };
     form.shelved.set(id, shelf);
-    const kept = fitting(form.get(path), [...fields, { name: "undecided" }]);
+    const shared = [...alsoKeeps.filter(({ name }) => name !== tag), { name: "undecided" }];
+    // What both variants have comes from the value as it is now, so that a removed setting stays removed.
+    const inBoth = [...shared, ...(current?.fields ?? [])].map(({ name }) => name);
+    const { options, ...earlier } = shelf[target.value] ?? {};
+    const restored = Object.fromEntries(Object.entries(earlier).filter(([key]) => !inBoth.includes(key)));
+    const kept = fitting(form.get(path), [...chosen.fields, ...shared]);
     form.reshape(
       path,
-      { [tag]: name, ...shelf[name], ...kept, ...(shelf[name]?.options && { options: shelf[name].options }) },
+      { [chosen.tag ?? tag]: chosen.name, ...restored, ...kept, ...(options && { options }) },
       id,
     );
   };
   const groups = [...new Set(variants.map((each) => each.group))].flatMap((group) => {
     const members = variants
       .filter((each) => each.group === group)
-      .map(({ name, label }) => option(name, label, current?.name));
+      .map((each) => option(keyOf(each), each.label, keyOf(current)));
     return group ? el("optgroup", { label: group }, members) : members;
   });
   const options = [!current && option("", "(choose)", ""), ...groups];
@@ -380,8 +400,8 @@ export function variantChooser(form, description, path) {
 function union(form, description, path) {
   if (!path.length) form.value[description.tag] ??= description.variants[0].name;
   return withSwitch(form, description, path, () => {
-    const fields = variantOf(form, description, path)?.fields;
-    const known = fields && [description.tag, ...fields.map(({ name }) => name)];
+    const { fields, tag = description.tag } = variantOf(form, description, path) ?? {};
+    const known = fields && [tag, ...fields.map(({ name }) => name)];
     return [variantChooser(form, description, path), ...(fields ? form.fields(fields, path, { known }) : [])];
   });
 }

@@ -1,7 +1,7 @@
 // A form drawn from a description (experiments/admin/forms/fields.py). It edits `value` in place, and leaves
 // every check to the server, whose faults it shows at their fields.
 
-import { CONTROLS } from "./controls.js";
+import { CONTROLS, button } from "./controls.js";
 import { el } from "../dom.js";
 
 const isEmpty = (value) =>
@@ -140,7 +140,7 @@ export class Form {
     );
   }
 
-  /** Shows each fault, which has a `path` and a `message`, at the nearest field. */
+  /** Shows each fault, which has a `path` and a `message`, at the nearest field. Its `fixes` become buttons. */
   showFaults(faults = []) {
     this.faults = faults;
     for (const old of this.container.querySelectorAll("[data-fault]")) old.remove();
@@ -155,7 +155,10 @@ export class Form {
       const place = places.get(JSON.stringify(path));
       const message =
         fault.field && path.length < fault.path.length ? `${fault.field}: ${fault.message}` : fault.message;
-      const note = el("p", { class: "fault", "data-fault": "", id: this.id(path, "fault") }, message);
+      const fixes = (fault.fixes ?? []).map(({ label, path: at, value }) =>
+        button(label, () => this.reshape(at, value, this.id(at))),
+      );
+      const note = el("p", { class: "fault", "data-fault": "", id: this.id(path, "fault") }, message, fixes);
       const slot = place.querySelector(":scope > .faults");
       if (slot) slot.append(note);
       else if (path.length) place.append(note);
