@@ -1,8 +1,10 @@
 """Small studies, and people who take them, for the tests."""
 
+import io
 import json
 from datetime import timedelta
 from itertools import product
+from zipfile import ZipFile
 
 from django.db.models import F
 
@@ -39,6 +41,12 @@ def write_study(folder, files=None, **keys):
     for name, content in (FILES | {"study.yaml": json.dumps(spec, indent=1)} | (files or {})).items():
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return folder
+
+
+def unzipped(content):
+    """Every file of a downloaded folder, with its media."""
+    with ZipFile(io.BytesIO(content)) as archive:
+        return {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
 
 
 def files_in(folder):

@@ -1,13 +1,10 @@
-import io
-
 import pytest
 from playwright.sync_api import expect
 
-from experiments.spec.files.archive import unpack
-from experiments.spec.files.examples import EXAMPLES, example_files
+from experiments.spec.files.examples import example_files, example_names
 from tests.browser.designing import begin_from, press, saved, upload
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
-from tests.studies import ITEMS, Person
+from tests.studies import ITEMS, Person, unzipped
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
 
@@ -132,14 +129,14 @@ def test_walking_through_the_editor_leaves_a_folder_as_it_was(page):
     press(page, "Upload")
     expect(page.get_by_text("is no zip file")).to_be_visible()
     check_page(page, "design-bad-zip")
-    for task in sorted(each.name for each in EXAMPLES.iterdir()):
+    for task in example_names():
         page.goto(page.url.partition("/admin/")[0] + "/admin/new/")
         begin_from(page, example_files(task))
         for _ in range(4):
             press(page, "Next: ")
         with page.expect_download() as download:
             page.get_by_role("link", name="Download as a folder").click()
-        assert unpack(io.BytesIO(download.value.path().read_bytes()), task) == example_files(task)
+        assert unzipped(download.value.path().read_bytes()) == example_files(task)
 
 
 def test_columns_are_guessed_again_for_another_task_and_words_become_triads(page):

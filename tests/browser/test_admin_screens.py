@@ -29,8 +29,8 @@ UNTIDY = workbook(
     ],
     [
         ["Prime word", "TARGET", "Lexicality", "SOA"],
-        ["cup", "BLICKET", "nonword", 50],
-        ["owl", "DAX", "nonword", 50],
+        ["cup", "BLICKET", "Nonword", 50],
+        ["owl", "DAX", "Nonword", 50],
     ],
 )
 
@@ -86,13 +86,11 @@ def open_as(page, title):
 
 def test_an_untidy_workbook_becomes_an_open_primed_lexical_decision(begin, server):
     page = begin("Primed lexical decision")
-    check_page(page, "screens-empty")
     upload(page, "Upload a table: Items", "My priming.xlsx", UNTIDY)
     page.get_by_label("Sheet: Items").select_option("S1")
     for column, role in {"Prime type": "factor", "Prime word": "2.shown", "TARGET": "4.text"}.items():
         expect(page.get_by_label(f"Role of {column}")).to_have_value(role)
-    check_both_widths(page, "screens-guessed")
-    page.get_by_label("Role of Lexicality").select_option(label="Right answer, screen 4")
+    page.get_by_label("Role of Lexicality").select_option(label="Screen 4: Right answer")
     page.get_by_label("Or a sheet of My-priming.xlsx: Fillers").select_option("S2")
 
     prime = screen(page, 2)
@@ -104,11 +102,11 @@ def test_an_untidy_workbook_becomes_an_open_primed_lexical_decision(begin, serve
     expect(shown(page).locator(".stimulus")).to_have_text(re.compile("^[a-z]+$"))
 
     decision = screen(page, 4)
-    for keys, fault in [("f, f", "is there twice"), ("f", "takes 2 here")]:
+    for keys, fault in [("f, f", "is there twice"), ("f", "has 2 here")]:
         decision.get_by_label("Keys").fill(keys)
         expect(decision.locator(".fault")).to_contain_text(fault)
         expect(decision.get_by_label("Keys")).to_have_attribute("aria-invalid", "true")
-    check_both_widths(page, "screens-fault")
+    check_page(page, "screens-fault")
     decision.get_by_label("Keys").fill("d k")
     decision.get_by_label("Say if the answer was right").check()
 
@@ -131,13 +129,12 @@ def test_an_untidy_workbook_becomes_an_open_primed_lexical_decision(begin, serve
     for cross, prime, decision, pause in (each["screens"] for each in trials):
         assert (cross["fixation"], pause["pause"], decision["keys"]) == (500, 900, ["d", "k"])
         assert prime["duration"] in (50, 67) and prime["show"]["text"].islower()
-        assert decision["questions"][0]["right"] in (["Word"], ["nonword"])
+        assert decision["questions"][0]["right"] in (["Word"], ["Nonword"])
 
     page.get_by_role("link", name="Design", exact=True).click()
     screen(page, 1).get_by_label("Time for the cross", exact=True).fill("750")
     press(page, "5. Review")
     expect(page.get_by_role("row", name="main › Screen 1 › Time for the cross 500 ms 750 ms")).to_be_visible()
-    check_page(page, "screens-review")
 
 
 def test_a_table_and_its_pictures_become_an_open_picture_choice(begin, server):
@@ -153,7 +150,7 @@ def test_a_table_and_its_pictures_become_an_open_picture_choice(begin, server):
         workbook([["Satz", "Links", "Rechts", "Correct"], *rows]),
     )
     expect(page.get_by_text("holds the tag <b>")).to_be_visible()
-    check_both_widths(page, "pictures-tags")
+    check_page(page, "pictures-tags")
     page.get_by_label("Role of Satz").select_option(label="Text")
     press(page, "Format the text")
     expect(page.get_by_text("Bild 1a.png is not among").first).to_be_visible()
@@ -162,7 +159,7 @@ def test_a_table_and_its_pictures_become_an_open_picture_choice(begin, server):
         {"name": name, "mimeType": "image/png", "buffer": png}
         for name, png in zip(names, pictures, strict=False)
     ]
-    page.get_by_label("Add files or a zip").set_input_files(files)
+    page.get_by_label("Add the files: Items").set_input_files(files)
     expect(shown(page).locator("img")).to_have_count(2)
     check_both_widths(page, "pictures-ready")
 
@@ -195,7 +192,7 @@ def test_names_groups_devices_and_a_slider_screener_have_controls(begin):
     shuffle.get_by_role("button", name="Add a group").click()
     for column in ("one", "two"):
         shuffle.get_by_label(column, exact=True).check()
-    check_both_widths(page, "screens-draw")
+    check_page(page, "screens-draw")
     found = block(page)
     assert (found["draw"], found["shuffle"]) == ({"name": "names.csv"}, [["one", "two"]])
     assert found["lists"] == {"item": "item", "between_participants": ["group"]}

@@ -42,6 +42,9 @@ def installed(request, environment, tmp_path_factory):
 def test_a_new_study_runs_to_its_results(installed, tmp_path):
     with Deployment(tmp_path, program=installed / "florp") as florp:
         florp.run("manage", "check", "--fail-level", "WARNING")
+        for paradigm in ("picture_choice", "listening"):
+            florp.run("new", paradigm, paradigm)
+            florp.run("check", paradigm)
         florp.run("new", "triad", "motion")
         florp.run("load", "motion", "--open")
         florp.serve()

@@ -158,7 +158,12 @@ def _guess(block: dict[str, Any], source: Any, table: Table) -> dict[str, Any]:
         (screen,) = guess.pop("trial")
         return as_texts(guess | {key: screen[key] for key in ("show", "options", "timeout") if key in screen})
     guess = (issubclass(task, Triad) and _triads_of_words(source, table)) or guess_block(task, table)
-    return as_texts(guess | {"options": _kept_options(task, options, guess["options"]) | guess["options"]})
+    guessed = guess["options"]
+    options = _kept_options(task, options, guessed, table) | guessed
+    own = {key: options[key] for key in options.keys() - guessed.keys()}
+    settled = [name for slot in slots_of([{"task": block["task"], "options": own}]) for name in slot.columns]
+    undecided = [name for name in guess["undecided"] if name not in settled]
+    return as_texts(guess | {"options": options, "undecided": undecided})
 
 
 def _for_files(task: type[TaskType], options: dict[str, Any], table: Table) -> dict[str, Any]:
@@ -195,8 +200,10 @@ def _triads_of_words(source: Any, table: Table) -> dict[str, Any] | None:
     return guess | {"items": items, "undecided": [] if is_header else [column]}
 
 
-def _kept_options(task: type[TaskType], options: dict[str, Any], guessed: dict[str, Any]) -> dict[str, Any]:
-    """Keep the options that name no column of the old table, and are valid with the guessed ones."""
+def _kept_options(
+    task: type[TaskType], options: dict[str, Any], guessed: dict[str, Any], table: Table
+) -> dict[str, Any]:
+    """Keep the options that name no column which the table lacks, and are valid with the guessed ones."""
     try:
         plain = parse(task, guessed)
     except FlorpError:
@@ -205,6 +212,10 @@ def _kept_options(task: type[TaskType], options: dict[str, Any], guessed: dict[s
     for key, value in options.items():
         with suppress(FlorpError):
             tried = parse(task, guessed | kept | {key: value})
-            if {*tried.columns(), *tried.optional_columns()} <= {*plain.columns(), *plain.optional_columns()}:
+            if {*tried.columns(), *tried.optional_columns()} <= {
+                *table,
+                *plain.columns(),
+                *plain.optional_columns(),
+            }:
                 kept[key] = value
     return kept if guessed else options

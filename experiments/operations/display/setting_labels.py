@@ -21,7 +21,7 @@ _LABELS = {
     "follow_up": "Follow-up question",
     "options": "What participants see",
     "trial": "Screens",
-    "show": "Shown above the question",
+    "show": "Picture, sound or text above",
     "fixation": "Time for the cross",
     "pause": "Time for the pause",
     "duration": "Time on screen",

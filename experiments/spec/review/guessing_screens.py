@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -156,10 +156,7 @@ class _Fitting:
             elif not slot.is_needed:
                 del slot.holder[slot.key]
         self._show_other_media(screens)
-        unseen = self._free()
-        self.doubts.update(
-            self._free(*MEDIA), (each for each in sentence_columns(unseen) if not is_aside(each))
-        )
+        self.doubts.update(self._free(*MEDIA), filter(_may_be_seen, sentence_columns(self._free())))
 
     def _is_found(self, old: str) -> bool:
         return fold(old) in self._new
@@ -174,7 +171,7 @@ class _Fitting:
             and self._media.get(name) in (kinds or [None])
         }
 
-    def _find(self, slot: Slot, finder: Any) -> None:
+    def _find(self, slot: Slot, finder: Callable[[Slot, str], str | None]) -> None:
         for old in slot.columns:
             if not self._is_found(old) and (new := finder(slot, old)):
                 self._new[fold(old)] = new
@@ -200,15 +197,13 @@ class _Fitting:
     def _by_cells(self, slot: Slot, old: str) -> str | None:
         if slot.key in MEDIA:
             return self._first(list(self._free(slot.key)))
-        free = {name: cells for name, cells in self._free().items() if not is_aside(name)}
+        free = {name: cells for name, cells in self._free().items() if _may_be_seen(name)}
         if slot.key in TIMES:
             found = [name for name in free if all(milliseconds(c) is not None for c in free[name] if c)]
         elif slot.key == "context":
             found = columns_in(texts_in(free).get("context"))
-        elif slot.key == "text" and slot.is_beside_media:
+        elif slot.key == "when" or (slot.key == "text" and slot.is_beside_media):
             found = sentence_columns(free)
-            # The words of a recording are often kept beside it, and are not meant to be seen.
-            found = [name for name in found if name not in named(free, "transcript(ion)?s?")]
         elif slot.key == "text" or slot.is_needed:
             worded = [name for name in free if not "".join(free[name]).isdecimal()]
             found = sentence_columns(free) or sorted(worded, key=lambda name: not self._varies(name))
@@ -258,20 +253,31 @@ class _Fitting:
         options["answer"] = found
         self._taken.add(found)
         if labels:
-            spelt = {cell.strip().casefold(): cell.strip() for cell in reversed(self._table.get(found, ()))}
-            options["labels"] = [spelt.get(label.casefold(), label) for label in labels]
+            options["labels"] = _spelt_like(labels, {cell.strip() for cell in self._table.get(found, ())})
 
     def _show_other_media(self, screens: list[Keys]) -> None:
         """Propose a column of files that nothing names yet, above the first question."""
         asking = next((screen for screen in screens if screen.get("task") or screen.get("questions")), None)
-        for kind in MEDIA if asking else ():
-            assert asking is not None
+        if asking is None:
+            return
+        for kind in MEDIA:
             show, free = _keys_at(asking, "show"), list(self._free(kind))
             clashes = ("picture",) if kind == "picture" else ("audio", "video")
             if len(free) == 1 and not any(map(show.get, clashes)):
                 asking["show"] = show | {kind: f"{{{free[0]}}}"}
                 self._taken.update(free)
                 self.doubts.update(free)
+
+
+def _may_be_seen(name: str) -> bool:
+    """Researchers keep notes, and the words of a recording, for themselves."""
+    return not (is_aside(name) or named({name: ()}, "transcript(ion)?s?"))
+
+
+def _spelt_like(labels: list[str], answers: set[str]) -> list[str]:
+    """Give the labels the capitals that the table's answers have."""
+    spellings = ([spell(label) for label in labels] for spell in (str, str.lower, str.capitalize, str.upper))
+    return max(spellings, key=lambda spelt: len(answers.intersection(spelt)))
 
 
 def _repeats_another(table: Table, name: str) -> bool:

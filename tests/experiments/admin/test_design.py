@@ -1,4 +1,3 @@
-import io
 import json
 
 import pytest
@@ -7,11 +6,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from experiments.models.draft import Draft
 from experiments.models.participation import Participation
 from experiments.models.study import Study
-from experiments.spec.files.archive import pack, unpack
-from experiments.spec.files.examples import EXAMPLES
+from experiments.spec.files.archive import pack
+from experiments.spec.files.examples import EXAMPLES, example_files, example_names
+from experiments.spec.files.media import has_media_ending
 from experiments.task_types.registry import task_names
 from tests.paths import SHARED
-from tests.studies import CONSENT, ITEMS, MAIN, Person, files_in, write_study
+from tests.studies import CONSENT, ITEMS, MAIN, Person, files_in, unzipped, write_study
 
 FOLDERS = [
     *sorted(EXAMPLES.iterdir()),
@@ -57,7 +57,7 @@ class Editor:
         return reply
 
     def folder(self):
-        return unpack(io.BytesIO(self.client.get(f"{self.url}folder.zip").content), "")
+        return unzipped(b"".join(self.client.get(f"{self.url}folder.zip")))
 
 
 @pytest.fixture
@@ -80,21 +80,27 @@ def test_a_study_goes_from_folder_to_admin_to_folder_unchanged(author, folder):
     assert Editor.of(author, Study.objects.get()).folder() == files_in(folder)
 
 
-@pytest.mark.parametrize("task", task_names())
-def test_every_task_s_example_table_is_understood_with_no_help(author, task):
-    assert f'value="{task}"' in author.get("/admin/new/").text
-    editor = Editor(author, author.post("/admin/new/", {"task": task}).url)
+def test_every_task_has_an_example():
+    assert set(task_names()) <= set(example_names())
+
+
+@pytest.mark.parametrize("name", example_names())
+def test_every_example_s_table_is_understood_with_no_help(author, name):
+    assert f'value="{name}"' in author.get("/admin/new/").text
+    editor, files = Editor(author, author.post("/admin/new/", {"task": name}).url), example_files(name)
     *pages, block = editor.state["definition"]["blocks"]
-    example = Editor(author, author.post("/admin/new/", {"example": task}).url).state
+    example = Editor(author, author.post("/admin/new/", {"example": name}).url).state
     assert example["faults"] == []
-    source = next(each["items"] for each in example["definition"]["blocks"] if each.get("task") == task)
-    table = (EXAMPLES / task / source).read_text() if isinstance(source, str) else "a,b,c\nrun,walk,sing\n"
-    reply = editor.upload("My table.csv", table, block=f'{{"name": "main", "task": "{task}"}}')
+    source = next(each["items"] for each in example["definition"]["blocks"] if "items" in each)
+    table = files[source].decode() if isinstance(source, str) else "a,b,c\nrun,walk,sing\n"
+    if media := [SimpleUploadedFile(each, files[each]) for each in files if has_media_ending(each)]:
+        assert author.post(f"{editor.url}media", {"file": media}).json()["faults"] == {}
+    reply = editor.upload("My table.csv", table, block=json.dumps(block))
     assert reply["name"] == "My-table.csv"
     block |= reply["guess"] | {"items": reply["name"]}
-    if task == "srl":
+    if name == "srl":
         # Rolesets cannot be guessed from a table.
-        frames = editor.upload("frames.xml", (EXAMPLES / task / "frames.xml").read_text())
+        frames = editor.upload("frames.xml", files["frames.xml"].decode())
         block["options"] |= {"frames": frames["name"]}
     editor.save(blocks=[*pages, block])
     assert editor.state["faults"] == []

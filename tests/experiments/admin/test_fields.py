@@ -5,7 +5,7 @@ from typing import Literal
 from experiments.admin.forms import fields
 from experiments.spec.files.examples import EXAMPLES
 from experiments.spec.files.rewriting import read_definition
-from experiments.spec.schema.blocks import BLOCK_KINDS, TaskBlock
+from experiments.spec.schema.blocks import BLOCK_KINDS, OneTaskBlock
 from experiments.spec.schema.study import StudySpec
 from experiments.task_types.likert import Likert
 from tests.paths import SHARED
@@ -54,7 +54,7 @@ def test_a_later_task_type_gets_its_form_by_itself(monkeypatch):
 
     monkeypatch.setattr(fields, "task_names", lambda: ["slider"])
     monkeypatch.setattr(fields, "get_task_type", lambda name: Slider)
-    (variant,) = fields.describe(TaskBlock)["variants"]
+    (variant,) = fields.describe(OneTaskBlock)["variants"]
     track = next(each for each in described(variant) if each.get("name") == "track")
     assert variant["label"] == "Slider"
     assert (track["choices"], track["help"]) == (["plain", "ticked"], "How the line looks.")

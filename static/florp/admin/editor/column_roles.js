@@ -68,7 +68,7 @@ function rolesOn(screen, optionsOf) {
   );
   return [
     ...(kind === "shown" || screen.show?.text
-      ? [role("shown", ["show", "text"], TEMPLATE, "Shown text")]
+      ? [role("shown", ["show", "text"], TEMPLATE, kind === "shown" ? "Text" : "Text above")]
       : []),
     ...asked(screen, []),
     ...several,
@@ -86,7 +86,7 @@ function rolesFor(block, optionsOf) {
       ...each,
       name: `${place + 1}.${each.name}`,
       path: ["trial", place, ...each.path],
-      label: `${each.label}, screen ${place + 1}`,
+      label: `Screen ${place + 1}: ${each.label}`,
     })),
   );
   return [...(block.trial ? onScreens : rolesOn(block, optionsOf)), ...rolesIn(OF_LISTS, ["lists"])];

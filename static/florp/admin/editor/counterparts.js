@@ -25,8 +25,9 @@ function sharedRun(old, now) {
 /** For each entry of `now`, its place in `old`, or -1 if it is new. An entry never changes its `kindOf`. */
 export function counterparts(old, now, kindOf) {
   const [before, after] = [old, now].map((entries) => entries.map((each) => leavesOf(each).sort()));
-  const places = now.map((entry) => old.indexOf(entry));
+  const places = now.map(() => -1);
   const pair = (o, n) => places[n] < 0 && !places.includes(o) && (places[n] = o);
+  now.forEach((entry, n) => old.forEach((each, o) => each === entry && pair(o, n)));
   const distance = ({ o, n }) => Math.abs(o - n);
   const pairs = old.flatMap((one, o) =>
     now.flatMap((other, n) => {

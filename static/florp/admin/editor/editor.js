@@ -19,7 +19,10 @@ import { Tables, scrollingTable, viewAt } from "./tables.js";
 const byId = (id) => document.getElementById(id);
 const { url, schema, state, tables, user } = embedded("setup");
 const draft = new Draft(url, state);
-const tableControls = new Tables(draft, schema);
+const tableControls = new Tables(draft, schema, (files) => {
+  media.uploads.add(files.map((file) => ({ file, name: file.name })));
+  media.node.scrollIntoView({ block: "nearest" });
+});
 const preview = new Preview(draft);
 const screens = new Screens(draft, schema, preview);
 const media = new MediaControl(draft);

@@ -97,7 +97,7 @@ export class Screens {
     const name = `screen ${place + 1}`;
     const duplicate = () => {
       const copy = structuredClone(form.get(path));
-      nameQuestions(copy.name ? [copy] : questionsOn(copy), form.get(list));
+      nameQuestions(copy?.name ? [copy] : questionsOn(copy), form.get(list));
       this.insert(form, list, place + 1, copy);
     };
     const tools = arrangers(form, list, place, name);

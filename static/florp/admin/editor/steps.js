@@ -67,32 +67,38 @@ export function drawStep(step, form, schema, { draft, screens, go }) {
     const known = [!hasScreens && "task", "undecided", ...fields.map(({ name }) => name)];
     const isUnhurried = annotates || /^(true|yes|on|1)$/i.test(blocks[place]?.annotation);
     const applies = ({ name }) => !isUnhurried || !NOT_FOR_ANNOTATORS.includes(name) || blocks[place][name];
-    const isFirst = ({ name, advanced }) => !advanced || (name === "show" && !annotates);
+    const hasTable = Boolean(blocks[place]?.items);
+    const usable = fields.filter(applies);
+    const [show, ...timing] = ["show", "keys", "timeout"].map((key) =>
+      usable.find(({ name }) => name === key),
+    );
+    const isOfTheScreen = (each) => hasTable && !isUnhurried && [show, ...timing].includes(each);
     // Until there is a table, the questions about its columns would only be in the way.
-    const shown = blocks[place]?.items
-      ? fields.filter(applies).map((each) => ({ ...each, advanced: !isFirst(each) }))
-      : fields
-          .filter(applies)
-          .map((each) => ({ ...each, advanced: !["items", "trial"].includes(each.name) }));
+    const shown = usable
+      .filter((each) => !isOfTheScreen(each))
+      .map((each) => (hasTable ? each : { ...each, advanced: !["items", "trial"].includes(each.name) }));
+    const nodes = form.fields(shown, path, {
+      known,
+      more: "Checks, practice, order and more",
+      open: hasTable,
+    });
+    const own = (each) => form.field(each, [...path, each.name]);
     const converter = !isUnhurried && screens.converter(form, path);
+    const why = el("span", { class: "quiet" }, "For a fixation cross, a prime, a pause or more questions.");
+    const isTimed = Boolean(blocks[place]?.keys || blocks[place]?.timeout);
     return card(
       path,
       tasks.length > 1 && el("h3", {}, el("bdi", {}, blocks[place]?.name ?? "Task")),
       el("div", { class: "faults" }),
       !hasScreens && variantChooser(form, schema.blocks.task, path),
-      form.fields(shown, path, {
-        known,
-        more: "Checks, practice, order and more",
-        open: Boolean(blocks[place]?.items),
-      }),
-      converter &&
-        el(
-          "div",
-          { class: "row" },
-          converter,
-          !hasScreens &&
-            el("span", { class: "quiet" }, "For a fixation cross, a prime, a pause or more questions."),
-        ),
+      nodes.slice(0, -1),
+      show &&
+        isOfTheScreen(show) && [
+          own(show),
+          form.fold(form.id(path, "timing"), "Keys and deadline", timing.map(own), isTimed),
+        ],
+      converter && el("div", { class: "row" }, converter, !hasScreens && why),
+      nodes.at(-1),
     );
   }
 

@@ -69,8 +69,8 @@ export function follow(form, path) {
 }
 
 export class Tables {
-  constructor(draft, schema) {
-    Object.assign(this, { draft, schema, pasted: new Map(), scrolled: new Map() });
+  constructor(draft, schema, addMedia) {
+    Object.assign(this, { draft, schema, addMedia, pasted: new Map(), scrolled: new Map() });
   }
 
   control(form, description, path) {
@@ -231,6 +231,13 @@ export class Tables {
       ),
       ...(view.warnings ?? []).map((words) => el("p", { class: "note" }, words)),
       ...(rows ? this.rows(form, view, label) : []),
+      this.draft.state.faults.some((each) => each.code === "no_such_medium" && same(each.path, path)) &&
+        el(
+          "p",
+          {},
+          "This table names files that the study lacks. ",
+          picker("Add the files", label, { multiple: "" }, (...files) => this.addMedia(files)),
+        ),
       view.reshaped &&
         el(
           "p",
