@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from analysis.messages import Message, as_message
+from experiments.models.draft import Draft
 from experiments.models.fields import OrderedJSONField
 from experiments.models.study import Study
 from experiments.models.upload import Upload
@@ -20,11 +21,12 @@ class JobState(models.TextChoices):
 
 
 class Job(models.Model):
-    # Only the analysis of an upload has no study. Every other kind of job can assume one.
+    # Only the jobs of an upload or a draft have no study. Every other kind of job can assume one.
     study: "models.ForeignKey[Study, Study]" = models.ForeignKey(  # type: ignore[assignment]
         Study, models.CASCADE, null=True, related_name="jobs"
     )
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="jobs")
+    draft = models.ForeignKey(Draft, models.CASCADE, null=True, related_name="jobs")
     kind = models.CharField(max_length=40)  # A key of `jobs.kinds.KINDS`.
     subject = models.TextField(blank=True, help_text="Queued jobs of one study, kind and subject are merged.")
     arguments = OrderedJSONField(default=dict)  # For the kind's function.

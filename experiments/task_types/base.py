@@ -28,6 +28,9 @@ Layout = Sequence[int]
 Inclination = Callable[[str], float]
 """How strongly a simulated person favours the named thing on this trial. The value is about N(0, 1), and is
 partly shared with other people."""
+OWN_PACE, CHANCE = "own pace", "chance"
+"""Two inclinations that no stimulus affects: one that is the same on all of a person's trials, and a new
+draw each time."""
 
 
 class Judgment(NamedTuple):
@@ -130,6 +133,8 @@ class TaskType(Declaration):
     shares_screen: ClassVar[bool] = False
     """Whether it can be one of several questions on a screen. Its script then asks once, and either replies
     with a button or uses `ui.confirm`."""
+    scores_in_browser: ClassVar[bool] = False
+    """Whether the page must know the right answers to run a trial. `judge` still scores the response."""
     detail_columns: ClassVar[tuple[Column, ...]] = ()
     """The columns that the task adds to the judgments table."""
     document_columns: ClassVar[tuple[str, str] | None] = None
@@ -139,6 +144,8 @@ class TaskType(Declaration):
     """The result of `OwnFiles.read_resources`, as stored with the study's version."""
     _language: str = PrivateAttr(default="en")
     """The language of the block's stimuli."""
+    _markup: bool = PrivateAttr(default=False)
+    """Whether tags format the block's texts."""
 
     @property
     def shows_media(self) -> type[MediaName] | None:
@@ -177,7 +184,7 @@ class TaskType(Declaration):
         return None
 
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
-        """What the browser may see: never a condition, or which answer is right."""
+        """What the browser may see: never a condition, nor the right answer unless `scores_in_browser`."""
         return {"prompt": fill(self.prompt, cells)}
 
     def answer_key(self, cells: Cells) -> str:

@@ -12,6 +12,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from analysis.base import Progress
+from analysis.chunks import Chunk
+from analysis.messages import Message
 from experiments.task_types.base import Cells, File, Judgment, Layout, Read, TaskType
 from experiments.task_types.guesses import Table
 from experiments.task_types.parts import Partition, Parts
@@ -73,6 +75,10 @@ class OwnFiles(Ability):
         """Set the stimuli's language. Called before any file is read."""
         self.task._language = language
 
+    def use_markup(self, markup: bool) -> None:
+        """Say whether tags format the block's texts."""
+        self.task._markup = markup
+
     def read_resources(self, read: Read) -> dict[str, Any]:
         """Read the files that the options name. The result must be JSON, since a version stores it."""
         return {}
@@ -124,6 +130,14 @@ class DesignHelp(Ability):
     def item_warnings(self, cells: Cells) -> Iterator[str]:
         """What looks wrong in a row that is valid."""
         return iter(())
+
+    def missing_column(self, column: str) -> Message | None:
+        """The fault of a table that lacks this column, if the task can say how to make it."""
+        return None
+
+    def chunks(self, cells: Cells) -> Sequence[Chunk]:
+        """The parts in which the text is read. Their regions are compared between an item's conditions."""
+        return ()
 
     def shows_nothing(self) -> bool:
         """Whether the options name no stimulus, so that the screen's `show` must."""

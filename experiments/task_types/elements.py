@@ -5,6 +5,7 @@ from experiments.task_types.base import BadResponse, Cells
 
 ELEMENT = Column("element", "integer", meaning="The number of the option or chunk, from 1.")
 ELEMENT_TEXT = Column("element_text", "text", meaning="The text of the option or chunk.")
+REGION = Column("region", "text", meaning="The name of the chunk's region, if it is in one.")
 
 
 def element_in(row: Cells, texts: list[str]) -> int:

@@ -37,7 +37,8 @@ def sentence_columns(table: Table) -> list[str]:
 
 def is_aside(name: str) -> bool:
     """Whether a column is named like one that researchers keep for themselves."""
-    return bool(named({name: ()}, "translations?|gloss(es)?|notes?|comments?|sources?|remarks?|references?"))
+    words = "translations?|gloss(es)?|notes?|comments?|sources?|remarks?|references?|weak_(distractor|foil)s?"
+    return bool(named({name: ()}, words))
 
 
 def texts_in(table: Table) -> dict[str, str]:

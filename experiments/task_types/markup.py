@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterable, Iterator
 
 TAG = re.compile(r"<(?:/?(?:b|i|u|mark|sub|sup)|br ?/?)>", re.IGNORECASE)
 _TAG_OR_REFERENCE = re.compile(rf"{TAG.pattern}|&#?\w+;", re.IGNORECASE)
@@ -14,3 +15,15 @@ def without_markup(text: str) -> str:
         return "\n" if found[0].lower().startswith("<br") else ""
 
     return _TAG_OR_REFERENCE.sub(plain, text)
+
+
+def still_open(parts: Iterable[str]) -> Iterator[str]:
+    """For each part of a text, the tags that earlier parts opened and did not close."""
+    opened: list[str] = []
+    for part in parts:
+        yield "".join(opened)
+        for tag in map(str.lower, TAG.findall(part)):
+            if tag.startswith("</"):
+                opened = [each for each in opened if each != tag.replace("/", "")]
+            elif not tag.startswith("<br"):
+                opened.append(tag)

@@ -7,6 +7,7 @@ import click
 
 from florp.cli.terminal import show_table, tell, warn, write
 
+MOST_ITEMS_ALIGNED = 10
 MOST_LISTS = 60
 
 
@@ -30,6 +31,7 @@ def check(folder: Path) -> None:
     """Describe a study's design, or name each fault."""
     from analysis.pydantic_faults import InvalidDeclaration
     from experiments.spec.build.design import read_design
+    from experiments.spec.build.regions import alignments
     from experiments.spec.review.address_check import out_of_reach
     from experiments.spec.review.formula_checks import formula_faults
     from experiments.spec.review.outline import describe_block, describe_study
@@ -39,6 +41,11 @@ def check(folder: Path) -> None:
     for each in design.blocks:
         click.echo(f"\n{describe_block(each)}")
         show_table(each.balance().to_dict("records"), MOST_LISTS, "`florp lists` prints every list.")
+        for aligned in alignments(each.block, each.tables["target"].stimuli):
+            headings, rows = aligned.table(min(len(aligned.warnings) + 2, MOST_ITEMS_ALIGNED))
+            click.echo(f"\nThe regions{f' of {aligned.question!r}' if aligned.question else ''}:")
+            records = [dict(zip(headings, row, strict=True)) for row in rows]
+            show_table(records, len(records), "A wider window shows them.")
     in_formulas = list(formula_faults(design))
     if faults := [each for each in in_formulas if each.message.severity == "fault"]:
         raise InvalidDeclaration(faults)

@@ -9,7 +9,7 @@ NEXT_SCREEN = """() => {
   const open = section && !document.querySelector(".settling") && !section.querySelector("[inert]");
   if (!open || !section.querySelector(":is(button:not(.play), input, textarea):enabled")) return null;
   const parts = [...section.querySelectorAll(".question")];
-  const controls = ["[role=slider]", ".typed", ".ticks input", ".choices button", ".scale button"];
+  const controls = ["[role=slider]", ".typed", ".ticks input", ".choices button", ".scale button", ".paced", ".maze"];
   const kindOf = (part) => controls.find((each) => part.querySelector(each));
   return {
     kinds: (parts.length ? parts : [section]).map(kindOf),
@@ -19,6 +19,26 @@ NEXT_SCREEN = """() => {
   };
 }"""
 TYPED = "a typed answer"
+# Keeps the steps that the server sends, which say where a maze's right words are.
+KEEP_STEPS = """{
+  const {json} = Response.prototype;
+  window.mazes = [];
+  const find = (value) => value?.pairs ? mazes.push(value) : typeof value === "object" && Object.values(value ?? {}).forEach(find);
+  Response.prototype.json = async function () { const reply = await json.call(this); find(reply); return reply };
+}"""
+SIDES = """() => {
+  const left = [...document.querySelectorAll(".maze button:first-child .chunk")].map((each) => each.textContent).join();
+  return mazes.find(({pairs}) => pairs.map(([word]) => word.replace(/<.*?>/g, "")).join() === left).sides;
+}"""
+# What is uncovered, and where every chunk and button lies on the page.
+READING = """() => ({
+  now: [...document.querySelectorAll(".chunk.now")].map((each) => each.textContent),
+  visible: [...document.querySelectorAll(".chunk > *")]
+    .filter((each) => each.checkVisibility({visibilityProperty: true})).map((each) => each.textContent),
+  boxes: [...document.querySelectorAll(".chunk, .chunked button")].flatMap((each) => [...each.getClientRects()])
+    .map(({x, y, width, height}) => [x + scrollX, y + scrollY, width, height].map(Math.round)),
+  isWrong: Boolean(document.querySelector(".mistaken")),
+})"""
 
 
 def take(person, *, by_keys, look=lambda screen: None):
@@ -34,10 +54,41 @@ def take(person, *, by_keys, look=lambda screen: None):
         page.evaluate("document.querySelector('section').dataset.done = true")
         for place, kind in enumerate(screen["kinds"]):
             part = page.locator(".question").nth(place) if screen["isForm"] else page.locator("section")
-            if kind:
+            if kind in (".paced", ".maze"):
+                read(page, by_keys=by_keys, look=lambda: look(screen | {"kinds": [kind, "midway"]}))  # noqa: B023
+            elif kind:
                 _answer(page, part.locator(kind).last, kind, by_keys)
         if screen["confirms"]:
             _press(page, page.locator("section .primary"), by_keys)
+
+
+def press_in_text(page, button, by_keys):
+    if by_keys:
+        page.keyboard.press(button.get_attribute("aria-keyshortcuts"))
+    else:
+        box = button.bounding_box()
+        page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
+def read(page, *, by_keys, look=lambda: None):
+    """Reads a sentence to its end. Each press must uncover one step and move nothing.
+
+    In a maze it takes the side that the page says is right, and gives what it saw at each step.
+    """
+    buttons, seen = page.locator(".chunked button"), []
+    is_maze = buttons.count() == 2
+    count = page.locator(".chunk").count() // 2 if is_maze else page.locator(".chunk:not(.now)").count() + 1
+    sides = page.evaluate(SIDES) if is_maze else [0] * count
+    boxes = page.evaluate(READING)["boxes"]
+    for place in range(count):
+        state = page.evaluate(READING)
+        assert state["boxes"] == boxes and state["visible"] == state["now"] and not state["isWrong"]
+        seen.append(state["now"])
+        if place == 2:
+            look()
+            boxes = page.evaluate(READING)["boxes"]
+        press_in_text(page, buttons.nth(sides[place]), by_keys)
+    return seen
 
 
 def _answer(page, control, kind, by_keys):

@@ -1,6 +1,7 @@
 """Real kinds of experiment, each a folder with no code, taken from Start to the export."""
 
 import os
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +10,7 @@ import pytest
 from analysis.runner import run_analysis
 from tests.browser.accessibility import check_screen
 from tests.browser.chromium import DESKTOP, PHONE, load_studies
-from tests.browser.robot import TYPED, take
+from tests.browser.robot import KEEP_STEPS, TYPED, take
 from tests.paths import PARADIGMS
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
@@ -31,12 +32,19 @@ RESPONSES = {
     "19-four-sliders": ["100"] * 8 + [TYPED] * 2,
 }
 LAST_POSITION = {"05-picture-choice": ["3"] * 4, "06-covered-box": ["2"] * 4, "20-word-learning": ["2"] * 2}
+# How many chunks one person reads, and the answers to the questions between them.
+READ = {
+    "01-read-and-rate": (51, ["7"] * 6),
+    "07-phrase-by-phrase": (36, None),
+    "08-maze": (60, []),
+    "09-read-and-answer": (36, ["No"] * 5),
+}
 BY_TOUCH = {"02-listening", "05-picture-choice", "14-projection", "15-two-questions", "16-labelled-points"}
 
 
 @pytest.fixture(scope="module", autouse=True)
 def studies(server):
-    load_studies(server, [PARADIGMS / name for name in RESPONSES | LAST_POSITION])
+    load_studies(server, [PARADIGMS / name for name in RESPONSES | LAST_POSITION | READ])
 
 
 def looker(person):
@@ -69,6 +77,25 @@ def test_a_study_is_taken_exported_and_described(visit, name):
     table = pd.DataFrame(rows).replace("", None).astype("str")
     assert run_analysis("describe", table, {}).tables
     FURTHER.get(name, lambda *_: None)(rows, texts)
+
+
+@pytest.mark.parametrize("by_keys", [True, False], ids=["keyboard", "touch"])
+@pytest.mark.parametrize("name", READ)
+def test_a_study_is_read_and_no_press_is_lost(visit, name, by_keys):
+    person = visit(name, device=DESKTOP if by_keys else PHONE, script=KEEP_STEPS)
+    texts = take(person, by_keys=by_keys, look=looker(person) if not by_keys else lambda screen: None)
+    rows, (count, answers) = person.rows, READ[name]
+    chunks, others = ([row for row in rows if bool(row["element"]) == is_one] for is_one in (True, False))
+    assert len(chunks) == count and all(float(row["rt_ms"]) > 0 for row in rows)
+    for position in {row["position"] for row in chunks}:
+        own = [row for row in chunks if row["position"] == position]
+        assert [row["element"] for row in own] == [str(number) for number in range(1, len(own) + 1)]
+        plain = re.sub(r"\[[^:]*: |\]|\| |</?i>", "", own[0]["sentence"])
+        assert " ".join(row["element_text"] for row in own) == plain and any(row["region"] for row in own)
+    assert [row["response"] for row in others] == answers if answers is not None else len(others) == 6
+    assert {row["correct"] for row in chunks} == {"1" if name == "08-maze" else ""}
+    assert {row["times_shown"] for row in rows} == {"1"}
+    assert not any(mark in text for text in texts for mark in ("[", "|", "<i>"))
 
 
 def listening(rows, texts):

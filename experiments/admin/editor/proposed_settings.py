@@ -113,7 +113,8 @@ def _versions_of_text(block: dict[str, Any], table: Table) -> list[str]:
     if task.annotates or "text" not in task.model_fields:
         return []
     choices = options["choices"] if isinstance(options.get("choices"), list) else []
-    return condition_columns(table, without=[*choices, *columns_in(str(options.get("context") or ""))])
+    beside = columns_in(*(str(options.get(key) or "") for key in ("context", "distractors")))
+    return condition_columns(table, without=[*choices, *beside, *named(table, "distractors")])
 
 
 def _versions_shown(block: dict[str, Any], table: Table) -> list[str]:

@@ -8,6 +8,7 @@ from analysis.errors import FlorpError
 from analysis.fault_locations import rows_of, without_place
 from analysis.formats.text import decode
 from analysis.prose import capitalised
+from experiments.admin.editor.chunked_texts import with_chunks
 from experiments.admin.editor.proposed_settings import guess_for, reshaped
 from experiments.admin.forms.fault_places import at_controls
 from experiments.admin.forms.faults import for_the_form
@@ -31,6 +32,7 @@ def draft_state(user: Any, draft: Draft) -> dict[str, Any]:
     found = findings(user, checked, study)
     faults = at_controls(found.faults, definition)
     views = table_views(checked.files, definition, faults)
+    views = (with_chunks(view, definition, checked.files) for view in views)
     return summary(checked, study) | {
         "faults": [for_the_form(fault) for fault in faults],
         "warnings": list(map(in_form_words, found.warnings)),

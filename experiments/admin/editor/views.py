@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, Json
 
 from analysis.errors import FlorpError
 from analysis.pydantic_faults import parse
-from experiments.admin.editor import media, preview
+from experiments.admin.editor import chunked_texts, media, preview
 from experiments.admin.editor.proposed_settings import guess_for, read_like
 from experiments.admin.editor.state import draft_state
 from experiments.admin.forms.fields import describe_study, summary_of
@@ -215,6 +215,9 @@ urlpatterns = [
     path("drafts/<int:pk>/files", add_file),
     path("drafts/<int:pk>/media", media.media),
     path("drafts/<int:pk>/media/remove", media.remove),
+    path("drafts/<int:pk>/distractors", chunked_texts.distractors),
+    path("drafts/<int:pk>/distractors/cancel", chunked_texts.cancel),
+    path("drafts/<int:pk>/distractors/correct", chunked_texts.correct),
     path("drafts/<int:pk>/guess", guess),
     path("drafts/<int:pk>/screens", screens),
     path("drafts/<int:pk>/folder.zip", folder, name="draft-folder"),

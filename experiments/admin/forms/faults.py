@@ -21,6 +21,7 @@ IN_THE_FORM: dict[tuple[str, str | int], str] = {
     ("no_such_column", "fillers"): OTHER_HEADERS,
     ("no_such_column", "practice"): OTHER_HEADERS,
     ("undeclared_markup", ANY_KEY): "{file} holds the tag {tag}. What should tags do?",
+    ("no_distractors", ANY_KEY): "{file} lacks distractors. Press “Choose distractors”, under the items.",
     ("too_few_keys", "keys"): "a key stands for a choice or a point, and this task has {count} here.",
     ("empty_screen", ANY_KEY): "this screen is empty. Give it something to show, or remove it.",
     ("unnamed_questions", ANY_KEY): "the trial has several questions, so give each a name.",

@@ -23,6 +23,7 @@ from experiments.spec.schema.questionnaire import FormField
 from experiments.spec.steps.kinds import NO_RESPONSE, TrialStep
 from experiments.spec.steps.measures import ScreenReport
 from experiments.spec.steps.stored_plan import pack
+from experiments.task_types.base import CHANCE, OWN_PACE
 
 PASSES_A_CHECK = 0.97
 
@@ -136,6 +137,8 @@ class _Person:
         return round(rng.lognormvariate(log_median, 0.4), 1)
 
     def _inclination(self, question: str, stimulus: Stimulus, towards: str) -> float:
+        if towards in (OWN_PACE, CHANCE):
+            return self.rng.gauss() if towards == CHANCE else _effect(self.seed, towards, self.number)
         effect = partial(_effect, self.seed, question, towards)
         if stimulus.condition:
             shared = 0.65 * effect(stimulus.condition) + 0.3 * effect("item", stimulus.item)

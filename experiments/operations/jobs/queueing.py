@@ -9,6 +9,7 @@ from django.db.models.functions import Least
 from django.dispatch import Signal
 from django.utils import timezone
 
+from experiments.models.draft import Draft
 from experiments.models.job import Job, JobState, saying
 from experiments.models.study import Study
 from experiments.models.upload import Upload
@@ -19,7 +20,7 @@ job_queued = Signal()
 
 
 def enqueue(
-    holder: Study | Upload,
+    holder: Study | Upload | Draft,
     kind: str,
     subject: str = "",
     arguments: Mapping[str, Any] | None = None,

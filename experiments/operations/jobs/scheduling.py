@@ -71,9 +71,12 @@ def _defaults(spec: StudySpec) -> Iterator[PlannedAnalysis]:
     if spec.validation:
         yield PlannedAnalysis(analysis="validation")
     for block in spec.task_blocks:
+        is_read = any(each.task_type.scale().elements == "chunks" for each in block.askings)
         for screen in block.steps[0]:
             for asking in screen.askings:
-                for name in asking.task_type.default_analyses(has_factors=bool(block.lists.all_factors)):
+                names = asking.task_type.default_analyses(has_factors=bool(block.lists.all_factors))
+                # Comprehension is near ceiling, where no model fits. The reading times' report has it.
+                for name in ["describe"] if is_read and asking.task_type.scale().scored else names:
                     # An analysis that takes one block or question at a time runs for each.
                     chosen = {
                         "block": block.name if len(spec.task_blocks) > 1 else "",

@@ -6,6 +6,7 @@ from django.db.models import Case, Exists, Max, OuterRef, Q, When
 from django.utils import timezone
 from pydantic import BaseModel
 
+from experiments.models.draft import Draft
 from experiments.models.job import Job, JobState
 from experiments.models.study import Study
 from experiments.models.upload import Upload
@@ -65,7 +66,7 @@ def watched_jobs(study: Study, kind: str = "") -> list[WatchedJob]:
     ]
 
 
-def needs_a_worker(holder: Study | Upload) -> bool:
+def needs_a_worker(holder: Study | Upload | Draft) -> bool:
     """Whether a job is overdue and its queue has no recent heartbeat. Workers may be on other machines."""
     now = timezone.now()
     alive = Job.objects.filter(queue=OuterRef("queue"), heartbeat_at__gt=now - SILENT_FOR)

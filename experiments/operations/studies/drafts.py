@@ -155,7 +155,7 @@ def _reset_to_study(draft: Draft, study: Study) -> None:
 
 
 @contextmanager
-def _locked_at_revision(draft: Draft, revision: int | None) -> Iterator[Draft]:
+def locked_at_revision(draft: Draft, revision: int | None) -> Iterator[Draft]:
     """Lock the draft, and refuse if it was saved after `revision`. With None, skip that check."""
     with transaction.atomic():
         # Always lock a study before its draft.
@@ -183,7 +183,7 @@ def save(
     for name in pages:
         if leaves_folder(name) or normal_name(name) == STUDY_FILE or len(name) > 500:
             raise FlorpError("A page cannot be named '{name:.100}'.", code="bad_page_name", name=name)
-    with _locked_at_revision(draft, revision) as draft:
+    with locked_at_revision(draft, revision) as draft:
         saves = draft.last_saves | {tab: {"number": number, "revision": revision}}
         draft.last_saves = dict(sorted(saves.items(), key=lambda each: each[1]["revision"])[-MOST_TABS:])
         files = {normal_name(name): text.encode() for name, text in pages.items()}
@@ -205,7 +205,7 @@ def digest_of(content: bytes) -> str:
 def add_file(draft: Draft, name: str, content: bytes, replaces: str, seen: str, by: str) -> AddedFile:
     """Add a file. It overwrites only the file `replaces`, and only if that still has the digest `seen`."""
     name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", name)).strip("-.")[-100:] or "table"
-    with _locked_at_revision(draft, None) as draft:
+    with locked_at_revision(draft, None) as draft:
         old = draft.files.filter(path=replaces).values_list("content", flat=True).first()
         overtaken = bool(seen) and old is not None and digest_of(bytes(old)) not in (seen, digest_of(content))
         others = draft.files.exclude(path="" if overtaken else replaces)
@@ -229,7 +229,7 @@ class AddedMedia(NamedTuple):
 def add_media(draft: Draft, media: MediaFiles, by: str) -> AddedMedia:
     """Add or replace files. The name of a faulty one is kept, so that the draft can say what is wrong."""
     usable, faults = _taken_in(media)
-    with _locked_at_revision(draft, None) as draft:
+    with locked_at_revision(draft, None) as draft:
         present = dict(draft.media.values_list("path", "medium"))
         paths = draft_media.destinations(media, present)
         tables = {path for path in draft.files.values_list("path", flat=True) if not has_media_ending(path)}
@@ -251,7 +251,7 @@ def add_media(draft: Draft, media: MediaFiles, by: str) -> AddedMedia:
 
 
 def remove_media(draft: Draft, names: Collection[str], by: str) -> Draft:
-    with _locked_at_revision(draft, None) as draft:
+    with locked_at_revision(draft, None) as draft:
         paths = set(names).intersection(draft.media.values_list("path", flat=True))
         _forget_copies(draft, paths)
         draft_media.delete_rows(draft, list(paths))
@@ -266,7 +266,7 @@ def _forget_copies(draft: Draft, paths: Collection[str]) -> None:
 
 def replace_files(draft: Draft, revision: int, files: Files, media: MediaFiles, by: str) -> Draft:
     taken = _taken_in(media)
-    with _locked_at_revision(draft, revision) as draft:
+    with locked_at_revision(draft, revision) as draft:
         draft.files.all().delete()
         draft.media.all().delete()
         draft_media.write_rows(draft, *taken)
@@ -275,7 +275,7 @@ def replace_files(draft: Draft, revision: int, files: Files, media: MediaFiles, 
 
 def discard(draft: Draft, revision: int, by: str) -> None:
     """Reset a study's draft to the loaded study. Delete the draft of a new study."""
-    with _locked_at_revision(draft, revision) as draft:
+    with locked_at_revision(draft, revision) as draft:
         if draft.study is None:
             draft.delete()
             return
@@ -283,6 +283,11 @@ def discard(draft: Draft, revision: int, by: str) -> None:
             log_change(draft.study, f"Discarded the unapplied changes of {listed(draft.editors)}.", by)
         draft.saved_by = by
         _reset_to_study(draft, draft.study)
+
+
+def write_files(draft: Draft, files: Files, by: str) -> Draft:
+    """Replace these files of a draft that `locked_at_revision` gave."""
+    return _edit(draft, files, by)
 
 
 def _edit(draft: Draft, files: Files, by: str) -> Draft:
@@ -321,7 +326,7 @@ def publish(
     """Load the draft. `over` is a later revision of the study that the user has agreed to replace."""
     # Making the lists can take seconds, so do it before locking. The revision check catches any later save.
     design = read_design(folder_of(draft))
-    with _locked_at_revision(draft, revision) as draft:
+    with locked_at_revision(draft, revision) as draft:
         if draft.study is None:
             loaded = publishing_as_user.create(user, design, open=open)
         else:

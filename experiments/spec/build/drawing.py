@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import product
 
 from analysis.columns import fold
@@ -113,6 +113,13 @@ def with_drawn(block: TaskBlock, cells: Cells, drawn: Cells) -> Cells:
 def undrawn(cells: Cells, decks: Decks) -> Cells:
     """The row with each drawn column standing for itself, as {name}."""
     return {**cells, **{column: f"{{{column}}}" for column in drawn_columns(decks)}} if decks else cells
+
+
+def unlike_draws(decks: Decks) -> Iterator[dict[str, str]]:
+    """One draw for each pattern of words and punctuation that a deck's rows have."""
+    for name, deck in decks.items():
+        for row in {re.sub(r"\w+", "a", "\n".join(row.values())): row for row in deck}.values():
+            yield {name + ending: cell for ending, cell in sorted(row.items())}
 
 
 def every_filling(text: str, decks: Decks) -> list[str]:

@@ -18,6 +18,7 @@ from experiments.lists.generate import MAX_ROWS, generate_items
 from experiments.lists.settings import Generate
 from experiments.lists.table_file import TableFile
 from experiments.spec.build.drawing import Decks
+from experiments.spec.build.regions import alignments
 from experiments.spec.build.reshaping import ROWS_COMPARED, condition_columns, lengthen
 from experiments.spec.build.row_checks import RowChecker, refuse_undeclared_markup
 from experiments.spec.build.stimuli import ACCEPT, FEEDBACK, Stimulus
@@ -26,7 +27,7 @@ from experiments.spec.files.sheets import with_sheet
 from experiments.spec.schema.blocks import OneTaskBlock, TaskBlock
 from experiments.spec.schema.columns import RESERVED
 from experiments.task_types.base import MAX_FILE_BYTES, BadItem, File, TaskType
-from experiments.task_types.capabilities import OwnFiles
+from experiments.task_types.capabilities import DesignHelp, OwnFiles
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,10 @@ def read_items(folder: StudyFolder, block: TaskBlock, kind: str, decks: Decks) -
         )
     shown = frame[frame.columns.intersection(block.all_columns())]
     refuse_undeclared_markup(block, label, ("\n".join(cells) for _, cells in shown.items()))
-    stimuli = _stimuli(frame, block, kind)
+    stimuli = stimuli_of(frame, block, kind)
     warnings = [*warnings, *_check_rows(RowChecker(folder, block, decks), frame, label, block, stimuli)]
+    for aligned in alignments(block, stimuli) if kind == "target" else ():
+        warnings += _first_few([in_file(label, each) for each in aligned.warnings.values()], label)
     return ItemTable(label, frame, stimuli, words, warnings)
 
 
@@ -101,6 +104,10 @@ def _check_rows(
             faults.append(in_file(label, fault, row=row))
     if faults:
         raise faulty_rows(list(dict.fromkeys(faults)))
+    return _first_few(warnings, label)
+
+
+def _first_few(warnings: list[str], label: str) -> list[str]:
     if (more := len(warnings) - MOST_FAULTS) > 0:
         warnings[MOST_FAULTS:] = [
             Message("{file} has {more:,} more such warnings.", code="more_rows", file=label, more=more)
@@ -172,6 +179,9 @@ def _require(frame: pd.DataFrame, columns: Sequence[str], label: str, block: Tas
     if not (missing := [column for column in columns if column not in frame.columns]):
         return
     column, source = missing[0], block.table(kind)
+    for asking in block.askings:
+        if fault := DesignHelp(asking.task_type).missing_column(column):
+            raise FlorpError(in_file(label, fault))
     code, hint = "no_such_column", suggestion(column, frame.columns)
     if column in block.lists.between_participants:
         hint = f"A factor between participants is a column, with each group's own rows. {hint}"
@@ -252,7 +262,7 @@ def _item_column(frame: pd.DataFrame, block: TaskBlock) -> str | None:
     return next((name for name in (block.lists.item, "item") if name in frame.columns), None)
 
 
-def _stimuli(frame: pd.DataFrame, block: TaskBlock, kind: str) -> list[Stimulus]:
+def stimuli_of(frame: pd.DataFrame, block: TaskBlock, kind: str) -> list[Stimulus]:
     item_column, columns, factors = _item_column(frame, block), list(frame.columns), block.lists.all_factors
     stimuli: list[Stimulus] = []
     seen: Counter[str] = Counter()

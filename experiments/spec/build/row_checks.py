@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from analysis.errors import FlorpError
 from analysis.pydantic_faults import key_named
-from experiments.spec.build.drawing import Decks, every_filling, undrawn
+from experiments.spec.build.drawing import Decks, every_filling, undrawn, unlike_draws, with_drawn
 from experiments.spec.build.filling import Asked, FilledScreen, fill_screens
 from experiments.spec.build.stimuli import ACCEPT, Stimulus
 from experiments.spec.files.folder import StudyFolder
@@ -21,6 +21,7 @@ ARTICLES = {"picture": "a picture", "audio": "audio", "video": "a video"}
 class RowChecker:
     def __init__(self, folder: StudyFolder, block: TaskBlock, decks: Decks) -> None:
         self._folder, self._block, self._decks = folder, block, decks
+        self._draws = list(unlike_draws(decks))
         self._sound_media: set[tuple[str, tuple[str, ...]]] = set()
 
     def screens(self, stimulus: Stimulus) -> list[FilledScreen]:
@@ -45,6 +46,9 @@ class RowChecker:
                 )
             for asked in each.questions:
                 asked.task.check_item(asked.cells)
+                # A drawn name of two words is two chunks.
+                for drawn in self._draws if asked.task.scale().elements == "chunks" else ():
+                    self._check_drawn(asked, drawn)
                 _check_accept(asked)
             self._check_frame(each)
         questions = [asked for each in screens for asked in each.questions]
@@ -59,6 +63,13 @@ class RowChecker:
                 code="empty_cell",
                 accept=ACCEPT,
             )
+
+    def _check_drawn(self, asked: Asked, drawn: dict[str, str]) -> None:
+        try:
+            asked.task.check_item(with_drawn(self._block, asked.cells, drawn))
+        except BadItem as fault:
+            entry = next(iter(drawn.values()))
+            raise BadItem(fault.message.within("where '{entry}' is drawn, {message}", entry=entry)) from None
 
     def _check_frame(self, filled: FilledScreen) -> None:
         screen = filled.screen

@@ -19,6 +19,7 @@ from experiments.task_types.base import Cells
 TEXT_COLUMNS = ("sentence", "text")
 IBEX_NUMBER = "ibex_number"
 """An item's place in an Ibex script, counting its instructions and practice. It is only a guess at `item`."""
+REGION_NAME = re.compile(r"\[[^\[\]|:：]{1,60}[:：]")
 Words = tuple[str, ...]
 
 
@@ -34,6 +35,7 @@ class Unmatched(InvalidValue):
 
 def _words(text: str) -> Words:
     """Reduce a text to its words, since other programs add their own markup, quotes and spacing."""
+    text = REGION_NAME.sub("", text)
     plain = html.unescape(nh3.clean(text.replace("<", " <"), tags=set()) if "<" in text else text)
     return tuple(re.findall(r"\w+", unicodedata.normalize("NFKC", plain).casefold()))
 

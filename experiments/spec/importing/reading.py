@@ -19,6 +19,7 @@ from analysis.messages import Message, as_message
 from analysis.prose import counted, some
 from experiments.spec.build.script import Script, further_columns
 from experiments.spec.build.stimuli import Stimulus
+from experiments.spec.importing.chunk_rows import chunk_questions, with_chunk_columns
 from experiments.spec.importing.matching import IBEX_NUMBER, Matcher, Unmatched
 from experiments.spec.importing.rows import RowReader, merged
 from experiments.spec.schema.blocks import TaskBlock
@@ -104,11 +105,13 @@ class OutsideTable:
         self._sittings: dict[tuple[str, str], OutsideSitting] = {}
         if table.empty:
             raise FlorpError("{file} holds no judgments.", code="no_judgments", file=name)
+        is_read = bool(chunk_questions(script))
+        table = with_chunk_columns(table) if is_read else table
         cells = table.mask(table == "")
         self._person = first_present(cells, *PERSON_COLUMNS) or self._refuse_missing("participant")
         self._sitting = first_present(cells, *SITTING_COLUMNS) or self._person
         self._position = first_present(cells, *POSITION_COLUMNS) or ""
-        if not first_present(cells, "response"):
+        if not first_present(cells, "response", *(["element"] if is_read else [])):
             self._refuse_missing("response")
         self._matcher = Matcher(script, stimuli, lists, table.columns)
         if not set(self._matcher.columns) - {"block", "kind", "condition", "list"}:

@@ -10,6 +10,7 @@ from experiments.spec.build.drawing import drawn_columns
 from experiments.spec.build.filling import Asked
 from experiments.spec.build.script import Script
 from experiments.spec.build.stimuli import Stimulus
+from experiments.spec.importing.chunk_rows import unnamed_question
 from experiments.spec.importing.matching import Unmatched
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.spec.schema.columns import PLAYBACK_FAILED, POINTS, RANGE, SHUFFLED, TIMED_OUT, measures_of
@@ -32,6 +33,7 @@ class RowReader:
         drawn, measures = self._drawn(stimulus, row), self._measured(stimulus, row)
         if drawn or number not in self._steps:
             self._steps[number] = steps_about(self._script, stimulus, drawn)
+        question = question or unnamed_question(self._steps[number][0], row)
         step, asked = _find(self._steps[number], question)
         if asked is None:
             read: Read | None = {}, [Judgment(question)]
@@ -119,6 +121,8 @@ def _answer(step: TrialStep, asked: Asked, question: str, row: Cells) -> Read | 
     try:
         return asked.read(question, row)
     except BadResponse as fault:
+        if asked.task.scale().elements == "chunks" and row.get("element", "").strip() not in MISSING:
+            raise
         if text.strip() in MISSING:
             return None
         raise BadResponse(

@@ -97,6 +97,7 @@ def _doubtful_options(spare: Table, options: dict[str, Any]) -> Iterator[str]:
     text, context = (next(iter(columns_in(options.get(key))), None) for key in ("text", "context"))
     choices, answer = options.get("choices", []), options.get("answer")
     used = {text, context, answer, options.get("memory"), *columns_in(options.get("placeholder")), *choices}
+    used.update(columns_in(options.get("distractors")))
     unused = {name: cells for name, cells in spare.items() if name not in used and any(cells)}
     sentences = sentence_columns(unused)
     unseen = [name for name in sentences if not is_aside(name)]

@@ -49,6 +49,8 @@ def describe_block(made: BlockLists) -> str:
     text += f" Every list also has {', '.join(others)}." if others else ""
     if isinstance(block, TrialBlock):
         text += f" Each trial: {'; '.join(map(_screen_in_words, block.trial))}."
+    if any(each.task_type.scores_in_browser for each in block.askings):
+        text += " The browser is told the right answers, and the server scores them again."
     return f"{text} The order is {', '.join(_order_in_words(block.order))}."
 
 

@@ -187,6 +187,7 @@ class TaskBlock(AskingBlock):
                 code="nothing_shown",
             )
         for asking in self.askings:
+            OwnFiles(asking.task_type).use_markup(bool(self.markup))
             if OwnFiles(asking.task_type).reference([]) and not self.is_annotation:
                 raise InvalidValue(
                     "the task '{task}' is always annotation, in a block of its own. For an open link, "

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from analysis.chunks import plain_text
 from experiments.spec.build.filling import Asked
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.spec.schema.screens import Screen
@@ -79,7 +80,8 @@ def text_questions(steps: Sequence[TrialStep], capability: type) -> list[TextQue
                     cells = {column: plain(cell) for column, cell in cells.items()}
                     task = task.model_copy(update={key: _plain(value) for key, value in task})
                 if not _can_take(task, capability, is_follow_up=bool(step.planned.step)):
-                    unread += [task.show(cells, ()).get("text", "")] if not task.shows_media else []
+                    read = plain_text(DesignHelp(task).chunks(cells))
+                    unread += [read or task.show(cells, ()).get("text", "")] if not task.shows_media else []
                     continue
                 if capability is Scored and _has_no_text(task):
                     # The question is about the screen's text, or about its own choices or context.

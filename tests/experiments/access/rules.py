@@ -43,6 +43,11 @@ def _draft_rules(pk, who):
             Rule(f"POST {draft}{rest}", who, pk=pk, json=True, body={"block": {}})
             for rest in ("guess", "screens")
         ),
+        Rule(f"GET {draft}distractors", who, pk=pk),
+        *(
+            Rule(f"POST {draft}distractors{rest}", who, pk=pk, json=True, body={})
+            for rest in ("", "/cancel", "/correct")
+        ),
         Rule(f"POST {draft}discard", who, pk=pk, json=True, body={"revision": 0}),
         *_preview_rules(preview, who, place),
         *_preview_rules(f"{preview}<screen>/", who, place | {"screen": "1"}),

@@ -19,12 +19,14 @@ CHOICE = ForcedChoice(choices=["a", "c", "b"], answer="right")
 def test_a_task_type_has_its_script_and_an_example_that_it_can_answer(name):
     assert (ROOT / f"static/florp/tasks/{name}.js").is_file()
     design, rng = read_design(EXAMPLES / name), random.Random(1)
-    (block,) = (each for each in design.spec.task_blocks if each.task == name)
+    (block,) = (each for each in design.spec.task_blocks if each.main.task == name)
     assert not design.warnings
     for stimulus in (each for each in design.stimuli if each.block == block.name):
         response = block.task_type.simulate(stimulus.cells, lambda towards: rng.gauss())
         judgments = block.task_type.judge(stimulus.cells, (), response)
-        assert all(each.response for each in judgments if each.question in block.task_type.questions())
+        own = [each for each in judgments if each.question in block.task_type.questions()]
+        # A chunk that is only read has a time, and no response.
+        assert judgments and all(each.response or each.details["rt_ms"] for each in own)
 
 
 @pytest.mark.parametrize("response", [0, 6, True, 4.5, 4.0, "4", None, [4]])
@@ -65,7 +67,7 @@ def test_a_trial_that_would_show_nothing_of_its_row_is_refused(task, words):
 @pytest.mark.parametrize("name", task_names())
 def test_a_faulty_row_or_response_has_a_code_of_its_own(name):
     design = read_design(EXAMPLES / name)
-    (block,) = (each for each in design.spec.task_blocks if each.task == name)
+    (block,) = (each for each in design.spec.task_blocks if each.main.task == name)
     task, cells = block.task_type, next(each.cells for each in design.stimuli if each.block == block.name)
     codes = []
     for check in (

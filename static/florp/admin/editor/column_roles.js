@@ -39,6 +39,7 @@ const OF_OPTIONS = {
   choice: ["choices", SEVERAL, "Choice"],
   answer: ["answer", SINGLE, "Right answer"],
   placeholder: ["placeholder", TEMPLATE, "Made-up word"],
+  distractors: ["distractors", TEMPLATE, "Distractors"],
   memory: ["memory", SINGLE, "Memory question"],
 };
 const TIMES = { fixation: "Time", pause: "Time", duration: "Time on screen", timeout: "Deadline" };

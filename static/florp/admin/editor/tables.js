@@ -1,6 +1,7 @@
 // The editor's control for a table: uploading or pasting it, and showing how it was read.
 
 import { button, grouped, picker } from "../forms/controls.js";
+import { ChunkedTexts } from "./chunked_texts.js";
 import { el, send } from "../dom.js";
 import { same, textsIn } from "./merge.js";
 import { roleMenu, wordsMenu } from "./column_roles.js";
@@ -71,6 +72,7 @@ export function follow(form, path) {
 export class Tables {
   constructor(draft, schema, addMedia) {
     Object.assign(this, { draft, schema, addMedia, pasted: new Map(), scrolled: new Map() });
+    this.chunked = new ChunkedTexts(draft, scrollingTable);
   }
 
   control(form, description, path) {
@@ -231,6 +233,7 @@ export class Tables {
       ),
       ...(view.warnings ?? []).map((words) => el("p", { class: "note" }, words)),
       ...(rows ? this.rows(form, view, label) : []),
+      ...this.chunked.view(form, view, label),
       this.draft.state.faults.some((each) => each.code === "no_such_medium" && same(each.path, path)) &&
         el(
           "p",

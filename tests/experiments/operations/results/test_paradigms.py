@@ -14,14 +14,24 @@ from experiments.spec.build.design import read_design
 from experiments.spec.files.examples import EXAMPLES
 from tests.paths import PARADIGMS
 
-FOLDERS = {each.name: each for each in [*sorted(PARADIGMS.iterdir()), EXAMPLES / "multi_select"]}
+FOLDERS = {
+    each.name: each
+    for each in [
+        *sorted(PARADIGMS.iterdir()),
+        *(EXAMPLES / name for name in ("multi_select", "self_paced", "maze")),
+    ]
+}
 MODELS = {
+    "01-read-and-rate": ["reading_times read", "mixed rating"],
+    "08-maze": ["reading_times"],
     "02-listening": ["mixed rated", "mixed chosen"],
     "04-primed-lexical-decision": ["mixed", "mixed times"],
     "15-two-questions": ["mixed acceptable"],
     "17-coreference": ["mixed definites", "mixed pronouns"],
 }
 METHODS = {
+    "08-maze": "in a maze, choosing at each step between its next word and a distractor (a wrong choice had",
+    "09-read-and-answer": "They then read a text at their own pace, one word or phrase at a time, each in",
     "02-listening": "They could play it at most twice. They could answer only once it was over.",
     "04-primed-lexical-decision": (
         "On each trial, participants saw a fixation cross for 100 ms. They then saw a text for 50 ms. "
