@@ -6,7 +6,7 @@ MARKED = not slow
 # The tests start Florp many times, and each start would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow lint lint-python lint-pages docs fuzz replicate chromium
+.PHONY: demo test test-slow lint lint-python lint-pages docs fuzz replicate chromium browsers
 
 demo: .venv/installed
 	$(BIN)/florp demo $(if $(PORT),--port $(PORT))
@@ -14,7 +14,7 @@ demo: .venv/installed
 test: .venv/installed-dev chromium
 	$(PYTEST) -m "$(MARKED)"
 
-test-slow: .venv/installed-dev chromium
+test-slow: .venv/installed-dev chromium browsers
 	$(PYTEST) -m slow
 
 lint: lint-python lint-pages
@@ -41,6 +41,9 @@ replicate: .venv/installed-dev
 
 chromium: .venv/installed-dev
 	@sh .ci/install-chromium $(BIN)
+
+browsers: chromium
+	@sh .ci/install-browsers
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("Florp needs Python 3.11 or newer, as in: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'

@@ -2,7 +2,7 @@
 
     python -m benchmarks.participant_page [STUDY_FOLDER] [--people 3]
 
-The study is one of ratings, with no questionnaire or practice. Exits 1 past 60 kB, 6 requests or 50 ms.
+The study is one of ratings, with no questionnaire or practice. Exits 1 past 30 kB, 6 requests or 50 ms.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from tests.browser.chromium import PHONE, chromium, serving
 from tests.browser.participant import Participant
 from tests.paths import SHARED
 
-MOST_BYTES, MOST_REQUESTS, MOST_MS = 60_000, 6, 50
+MOST_BYTES, MOST_REQUESTS, MOST_MS = 30_000, 6, 50
 SLOW_NETWORK = {"offline": False, "latency": 2000, "downloadThroughput": 50_000, "uploadThroughput": 50_000}
 READING_MS = 250
 

@@ -103,7 +103,7 @@ class RowChecker:
             self._check_media(filled)
 
     def _check_media(self, filled: FilledScreen) -> None:
-        for written, kinds in set(filled.media_names()) - self._sound_media:
+        for written, kinds in [each for each in filled.media_names() if each not in self._sound_media]:
             for name in every_filling(written, self._decks):
                 if (kind := self._folder.medium(name).kind) not in kinds:
                     raise BadItem(
