@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.cloze.counting import Norms
-from analysis.describe.labels import wrap
+from analysis.figure_labels import wrap
 from analysis.results import Figure
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from analysis.describe import charts, summaries
 from analysis.describe.declaration import DescribeSettings
 from analysis.describe.description import Description
 from analysis.describe.judgments import Judgments, prepare
-from analysis.describe.labels import joined
+from analysis.figure_labels import joined
 from analysis.prose import counted, listed
 from analysis.results import Figure
 from analysis.rows.factors import design_factors

@@ -85,7 +85,7 @@ def test_a_clip_is_heard_before_the_answer_and_its_plays_are_limited_and_counted
     check_screen(person)
     person.clicks("Yes")
     person.page.wait_for_function(
-        "document.querySelector('.asked:disabled') && !document.querySelector('.chosen')"
+        "() => document.querySelector('.asked:disabled') && !document.querySelector('.chosen')"
     )
     person.page.keyboard.press("1")
     person.clicks("No")

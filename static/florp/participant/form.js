@@ -14,6 +14,8 @@ export const css = `
 .question .prompt, .question .prompt:first-child { margin: 0 0 .6rem; color: inherit; font-size: inherit; font-weight: 600 }
 .question .hint, .question kbd[data-key] { display: none }
 .question .choices button, .question .scale button { height: auto; min-height: 3rem }
+.question .reading { height: 1.5rem; font-size: 1.1rem; line-height: 1.5rem }
+.question:has(.slider) + .question .reading span { display: none }
 .question .choices.odd { max-width: none }
 .question .clear { min-height: 2.25rem; margin-top: .5rem; padding: 0 .9rem; font-size: .9rem }
 .question:not(:has(:checked, .chosen)) .clear { visibility: hidden }

@@ -16,7 +16,7 @@ export const css = `
 .play { min-width: 11rem; border-radius: 2rem }
 .play[aria-disabled=true] { border-color: var(--line); background: var(--tint); cursor: default }
 .pictures .choices, .pictures .choices.odd { grid-template-columns: repeat(var(--across), 1fr); max-width: none }
-.pictures .choices button, .pictures .choices.words button { display: grid; place-items: center; padding: .4rem }
+main .pictures .choices button, main .pictures .choices.words button { display: grid; place-items: center; padding: .4rem }
 .pictures img { display: block; width: 100%; height: min(30vh, 38vw, 15rem); object-fit: contain; border-radius: .4rem }
 .pictures kbd[data-key] { top: .6rem; inset-inline-start: .6rem; border-radius: .3rem; background: var(--card) }
 .pictures .chosen kbd[data-key] { color: var(--ink) }

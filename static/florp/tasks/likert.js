@@ -7,10 +7,10 @@ export const css = `
 .scale button { flex: 1; min-width: 0; height: 3.75rem; padding: 0; font-size: 1.2rem }
 .scale.many { gap: min(.375rem, .6vw) }
 .scale.many button { border-radius: .5rem; font-size: min(1.2rem, 4.4vw) }
-.scale.labelled button { position: relative; height: auto; min-height: 3.75rem; padding: .5rem .3rem; font-size: 1rem; line-height: 1.25; overflow-wrap: break-word }
+.scale.labelled button { height: auto; min-height: 3.75rem; padding: 1.1rem .3rem; font-size: 1rem; line-height: 1.25; overflow-wrap: break-word }
 .scale.labelled { flex-direction: column; gap: .5rem }
 @media (min-width: 42rem) { .scale.labelled.short { flex-direction: row } }
-@media (max-width: 41.99rem) { .scale.labelled button { min-height: 3rem } }
+@media (max-width: 41.99rem) { .scale.labelled button { min-height: 3rem; padding: .5rem 2rem } }
 .scale button { position: relative }
 .scale kbd[data-key] { top: .1rem; inset-inline-start: .15rem }
 .ends { display: flex; justify-content: space-between; gap: 2rem; margin: .6rem .15rem; color: var(--quiet) }
@@ -39,7 +39,8 @@ function buttons(step, ui, reply) {
   const row = Array.from({ length: points }, (_, index) => {
     const response = index + 1;
     const end = { 1: "low", [points]: "high" }[response];
-    const [key, badge] = keys ? ui.keyOf(keys[index]) : [hasKeys && `${response}`];
+    const digit = hasKeys && `${response}`;
+    const [key, badge] = keys || (labels && digit) ? ui.keyOf(keys?.[index] ?? digit) : [digit];
     const label = labels ? ui.el("span", { dir: "auto" }, ui.rich(step, labels[index])) : response;
     return ui.option({ response, key, "aria-describedby": end }, reply, badge, label);
   });
@@ -140,6 +141,6 @@ export default (step, ui, note) =>
       line ? line.node : buttons(step, ui, reply),
       ends(step, ui, line ? [1, points] : []),
       line && ui.confirm(reply, line),
-      !step.keys && ui.hint(points <= 9 ? "rating_keys" : "rating_number", { points }),
+      !step.keys && !step.labels && ui.hint(points <= 9 ? "rating_keys" : "rating_number", { points }),
     ];
   });
