@@ -35,6 +35,7 @@ nav:
   - How-to guides:
       - how-to/write-a-study.md
       - how-to/tasks.md
+      - how-to/trials.md
       - how-to/lists.md
       - how-to/exclusions.md
       - how-to/materials.md

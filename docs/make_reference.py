@@ -16,7 +16,16 @@ import django
 from analysis.coding.codes import COLUMNS as CODING_COLUMNS
 from analysis.formats.writers import Column
 from analysis.registry import ANALYSES
-from experiments.spec.schema.columns import AFTER_ITEM, BEFORE_ITEM, LONG_SCALE, REVISION
+from experiments.spec.schema.columns import (
+    AFTER_ITEM,
+    BEFORE_ITEM,
+    MEASURES,
+    POINTS,
+    RANGE,
+    REVISION,
+    SHUFFLED,
+    TIMES_SHOWN,
+)
 from experiments.spec.schema.page_words import WORDS
 from experiments.spec.schema.study import StudySpec
 from experiments.task_types.model_answers import columns as model_columns
@@ -206,9 +215,11 @@ def columns() -> Iterator[str]:
     yield "# Export columns"
     yield "This is the codebook of [the judgments table](../how-to/data.md)."
     yield "## Every study"
-    yield column_table(BEFORE_ITEM + AFTER_ITEM)
-    yield "## Long scales"
-    yield column_table([LONG_SCALE])
+    yield column_table(BEFORE_ITEM + (*AFTER_ITEM, TIMES_SHOWN))
+    yield "## Scales"
+    yield column_table([POINTS, RANGE])
+    yield "## Timing, media and shuffled cells"
+    yield column_table([*MEASURES, SHUFFLED])
     yield "## Coded answers"
     yield column_table(CODING_COLUMNS)
     yield "## Annotation"

@@ -8,16 +8,17 @@ import pytest
 from analysis.registry import ANALYSES
 from docs.make_reference import PAGES as GENERATED
 from docs.make_reference import text_of
-from experiments.spec.schema.blocks import TaskBlock
+from experiments.spec.schema.blocks import OneTaskBlock, TrialBlock
 from experiments.spec.schema.columns import RESERVED
 from experiments.spec.schema.questionnaire import Question
+from experiments.spec.schema.screens import Screen, Show
 from experiments.spec.schema.study import StudySpec
 from experiments.task_types.registry import get_task_type, task_names
 from florp.cli.main import COMMANDS
 from tests.paths import ROOT
 
 DOCS = ROOT / "docs"
-MODELS = [StudySpec, TaskBlock, Question]
+MODELS = [StudySpec, OneTaskBlock, TrialBlock, Screen, Show, Question]
 WRITTEN = sorted(set(DOCS.rglob("*.md")) - set(GENERATED))
 MOST_WORDS = 25_000
 SETTINGS = (ROOT / "annotation_site/settings.py").read_text(encoding="utf-8")
