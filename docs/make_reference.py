@@ -215,7 +215,7 @@ def columns() -> Iterator[str]:
     yield "# Export columns"
     yield "This is the codebook of [the judgments table](../how-to/data.md)."
     yield "## Every study"
-    yield column_table(BEFORE_ITEM + (*AFTER_ITEM, TIMES_SHOWN))
+    yield column_table((*BEFORE_ITEM, *AFTER_ITEM, TIMES_SHOWN))
     yield "## Scales"
     yield column_table([POINTS, RANGE])
     yield "## Timing, media and shuffled cells"

@@ -14,11 +14,11 @@ from tests.deployment import NO_CERTIFICATES, free_port, wait_for
 
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 WEBKIT = shutil.which("xvfb-run") and shutil.which("WebKitWebDriver")
-# Firefox reaches only this machine, and plays into nothing where there is no sound card.
+# Firefox reaches only this machine, and plays into nothing, since there may be no sound card.
 PREFERENCES = {
     "network.proxy.type": 0,
     "network.dns.forceResolve": "127.0.0.1",
-    "media.cubeb.force_null_context": True,
+    "media.cubeb.backend": "alsa",
 }
 ROUTES = {"Navigate": "url", "ExecuteScript": "execute/sync", "PerformActions": "actions"}
 
@@ -79,6 +79,7 @@ def firefox(folder):
     port = free_port()
     preferences = PREFERENCES | {"marionette.port": port}
     lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in preferences.items())
+    (folder / ".asoundrc").write_text("pcm.!default { type null }")
     (folder / "user.js").write_text("".join(lines))
     with _running(
         [FIREFOX, "--headless", "--marionette", "--profile", str(folder)], folder, port

@@ -4,7 +4,7 @@ The server, the preview, simulation, imports and models all reach a trial's ques
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -133,11 +133,11 @@ class TrialStep:
             asking = asked.asking
             own = {"name": asking.name} | ({} if asking.task == "questionnaire" else {"task": asking.task})
             own |= asked.show(is_practice=self.is_practice)
-            # The right answer of a check would show that it is one.
-            tells = screen.screen.feedback and asked.has_right_answer and self.stimulus.kind != "check"
-            extras = ({} if asking.required else {"required": False}) | (
-                {"right": asked.right_answers()} if tells else {}
-            )
+            # A check's `accept` would show that it is one.
+            told = asked if self.is_practice else replace(asked, accept=())
+            extras: dict[str, Any] = {} if asking.required else {"required": False}
+            if screen.screen.feedback and told.has_right_answer:
+                extras["right"] = told.right_answers()
             shown.append(own | extras)
         return shown
 

@@ -23,6 +23,7 @@ export class OpenItem {
     return {
       earlier: structuredClone(this.shown?.response),
       isBackwards,
+      isOver: () => this.isLeft,
       recall: () => structuredClone(this.shown?.draft),
       keep: (draft) => this.edit({ draft }),
       save: (response) =>

@@ -84,6 +84,17 @@ export function track({ min, max, step = 1, number = true }, ui, note) {
     line.setPointerCapture(event.pointerId);
     set(min + (isRtl ? 1 - share : share) * (max - min));
   };
+  // A finger that lands on the line to scroll the page sets nothing.
+  let before;
+  const undo = () => {
+    if (before !== undefined) return set(before);
+    value = undefined;
+    readout.replaceChildren(ui.say("slider"));
+    line.classList.remove("set");
+    line.setAttribute("aria-valuenow", min);
+    line.setAttribute("aria-valuetext", ui.page.strings.unrated);
+    if (!note.setUnentered) note.keep(null);
+  };
   const nudge = (event) => {
     const [right, all] = [isRtl ? -1 : 1, (max - min) / step + 1];
     const moves = {
@@ -111,7 +122,8 @@ export function track({ min, max, step = 1, number = true }, ui, note) {
     "aria-valuemax": max,
     "aria-valuenow": min,
     "aria-valuetext": ui.page.strings.unrated,
-    onpointerdown: drag,
+    onpointerdown: (event) => ((before = value), drag(event)),
+    onpointercancel: undo,
     onpointermove: drag,
     onkeydown: nudge,
   });

@@ -56,13 +56,14 @@ def test_a_step_has_the_screens_that_come_in_its_row_and_no_answer(design):
     assert [screen.get("duration") for screen in dog["screens"]] == [None, 16.7]
 
 
-def test_only_a_screen_with_feedback_is_told_the_answer_and_never_for_a_check(design):
-    files = {"checks.csv": "query,truth,accept\nSay No.,No,No\n"}
+def test_only_a_screen_with_feedback_is_told_the_answer_and_never_what_a_check_accepts(design):
+    files = {"checks.csv": "query,truth,accept\nSay No.,No,Yes|No\nSay Yes.,,Yes\n"}
     made = design(
         DECIDE | {"feedback": True, "when": "query"}, {"pause": 1}, files=files, checks="checks.csv"
     )
     told = {step.stimulus.key: step.show()["screens"][0]["questions"] for step in planned(made)}
-    assert told["main:1"][0]["right"] == ["Yes"] and "right" not in told["main:check-1"][0]
+    assert told["main:1"][0]["right"] == ["Yes"] and told["main:check-1"][0]["right"] == ["No"]
+    assert "right" not in told["main:check-2"][0]
 
 
 def test_a_step_names_files_only_by_their_digests(design):
