@@ -1,14 +1,26 @@
-from typing import Literal
+import re
+from fractions import Fraction
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, field_validator
 
 from analysis.base import PERSON_COLUMNS, Analysis, Names, Settings
 from analysis.costs import Cost
-from analysis.errors import FlorpError, InvalidValue
+from analysis.errors import FlorpError, InvalidValue, fault_message
 from analysis.mixed.formula.terms import parse_formula
 
-FamilyName = Literal["gaussian", "binomial", "poisson", "ordinal"]
+FamilyName = Literal["gaussian", "lognormal", "binomial", "poisson", "ordinal"]
 QUICKEST_REFIT_SECONDS = 0.0002
+MAX_PLANNED = 100
+
+
+def _as_fraction(value: Any) -> Any:
+    is_fraction = isinstance(value, str) and re.fullmatch(r"[-+]?\d{1,9}/[1-9]\d{0,8}", value.strip())
+    return float(Fraction(value)) if is_fraction else value
+
+
+Share = Annotated[float, BeforeValidator(_as_fraction)]
+"""A number, which may be written as a fraction such as 1/3."""
 
 
 class MixedSettings(Settings):
@@ -16,7 +28,8 @@ class MixedSettings(Settings):
     """The model in lme4's notation, such as "y ~ a * b + (1 + a | participant) + (1 | item)". By default it
     is derived from the study's design, or from the factors."""
     family: FamilyName | None = None
-    """The response's distribution. By default it suits the task, or is gaussian for a formula on a file."""
+    """The response's distribution. By default it suits the task, or is gaussian for a formula on a file.
+    lognormal is for times: it models their logarithm, and gives effects in their own unit too."""
     link: Literal["logit", "probit", "identity", "log"] | None = None
     """The link function. Binomial and ordinal models take logit (the default) or probit. Gaussian models use
     identity, and Poisson models log."""
@@ -28,10 +41,14 @@ class MixedSettings(Settings):
     """For a table with no formula, the column to model. By default correct, or else response."""
     groups: Names = []
     """For a table with no formula, the columns of participants and of items, if they have other names."""
-    contrasts: Literal["treatment", "sum"] | None = None
-    """How factors are coded. By default treatment with a formula, and sum in a derived model."""
+    contrasts: Literal["treatment", "sum", "deviation", "helmert", "successive"] | None = None
+    """How factors are coded. By default treatment with a formula, and sum in a derived model. sum is ±1 and
+    deviation ±0.5. helmert compares each level with the earlier ones, and successive with the one before."""
+    levels: dict[str, list[str]] = {}
+    """The order of a factor's levels, by factor. By default alphabetical, or by size."""
     reference: dict[str, str] = {}
-    """A factor's reference level, as FACTOR=LEVEL. By default its first, or its last with sum contrasts."""
+    """A factor's reference level, as FACTOR=LEVEL. By default its first, or its last with sum or deviation
+    contrasts."""
     order: Names = []
     """The response's categories from lowest to highest; for binomial, the failure and then the success."""
     test: Literal["t", "z"] | None = None
@@ -47,8 +64,24 @@ class MixedSettings(Settings):
     each term, and gives too many false positives with few items or participants."""
     means: Names = []
     """The factors by which to estimate means. By default as many as give 24 conditions or fewer."""
+    planned: dict[str, dict[str, Share]] = Field(default={}, max_length=MAX_PLANNED)
+    """Contrasts by name, each with weights on conditions that add up to zero, as in
+    `{island: {long/island: 1, long/plain: -1}}`. They replace the list of all pairs."""
+    control: str | None = None
+    """The condition, or one factor's level, with which each of the others is compared."""
+    simple: Names = []
+    """Factors whose levels are compared within each condition of the factors that they interact with."""
+    chance: Share | None = None
+    """A value against which each condition's mean is tested, such as a rating or a probability of 1/3."""
+    equivalence: dict[str, PositiveFloat] = {}
+    """For a planned contrast or a term of two-level factors, the smallest effect that would matter, as
+    NAME=BOUND. The test shows whether the effect is smaller than that in both directions."""
+    equivalence_scale: Literal["model", "response"] | None = None
+    """Whether the bounds are on the model's scale, such as log odds, or on the response's, such as rating
+    points, probability or milliseconds. It is needed where the two differ."""
     adjust: Literal["holm", "tukey", "bonferroni", "none"] = "holm"
-    """How the p values of differences between means are corrected for multiple comparisons."""
+    """How the p values of differences between means, and those of each kind of stated hypothesis, are
+    corrected for multiple comparisons."""
     bootstrap: int = Field(default=0, ge=0, le=100_000)
     """The number of resamples for a parametric bootstrap of the intervals and of any model comparison."""
     confidence: float = Field(default=0.95, gt=0, lt=1)
@@ -68,6 +101,31 @@ class MixedSettings(Settings):
                 raise InvalidValue(error.message) from None
         return text
 
+    @field_validator("planned")
+    @classmethod
+    def _balanced(cls, planned: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+        for name, weights in planned.items():
+            size, total = sum(map(abs, weights.values())), sum(weights.values())
+            if not name.strip() or not size:
+                template = "the contrast '{name}' needs a name, and weights on two or more conditions."
+                raise InvalidValue(fault_message(template, code="empty_contrast", name=name))
+            if abs(total) > 1e-9 * size:
+                template = (
+                    "the weights of '{name}' add up to {total:.3g}, and those of a contrast add up to 0. "
+                    "Write a third as 1/3. To test a mean, give {--chance}."
+                )
+                raise InvalidValue(
+                    fault_message(template, code="unbalanced_contrast", name=name, total=total)
+                )
+        return {
+            name: {key: each for key, each in weights.items() if each} for name, weights in planned.items()
+        }
+
+    @property
+    def replaces_pairs(self) -> bool:
+        """Whether the researcher has said which conditions to compare."""
+        return bool(self.planned or self.control or self.simple)
+
     def least_cost(self) -> Cost:
         return Cost(shared_seconds=self.bootstrap * QUICKEST_REFIT_SECONDS)
 
@@ -78,7 +136,7 @@ class MixedSettings(Settings):
         named += (
             [] if self.formula else [*(self.groups or [*PERSON_COLUMNS, "item"]), self.value or "response"]
         )
-        return list(dict.fromkeys([*named, *self.factors, *self.reference, *self.means]))
+        return list(dict.fromkeys([*named, *self.factors, *self.reference, *self.levels, *self.means]))
 
 
 class Mixed(Analysis[MixedSettings]):

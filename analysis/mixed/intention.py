@@ -8,9 +8,18 @@ from analysis.base import Context, Intention
 from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.defaults.resolving import ResolvedModel, resolve_model
 from analysis.mixed.defaults.simplify import written
+from analysis.mixed.fit.model import build_model
+from analysis.mixed.fit.responses import choose_link
+from analysis.mixed.formula.syntax import Name
+from analysis.mixed.formula.terms import Formula
+from analysis.mixed.inference.marginal_means import antilog
+from analysis.mixed.inference.response_scale import LINK_UNITS, RESPONSE_UNITS
+from analysis.mixed.inference.stated import Hypothesis
 from analysis.mixed.output.methods_paragraph import test_name
+from analysis.mixed.output.stated_paragraph import corrections, plans
 from analysis.mixed.output.words import model_name
 
+STAND_IN = "stand-in response"
 SIMPLIFICATION = (
     "If the fit is singular or does not converge, all correlations among the random effects are removed and "
     "the model is fitted again. Slopes whose variance is then zero are removed too, and intercepts stay. If "
@@ -40,12 +49,41 @@ def _details(resolved: ResolvedModel, settings: MixedSettings) -> Iterator[str]:
     if resolved.family == "binomial" and len(resolved.order) == 2:
         yield f"It predicts that {resolved.formula.response} is “{resolved.order[1]}”."
     yield f"Factors are {resolved.coding.contrasts}-coded."
+    for name, levels in settings.levels.items():
+        yield f"The levels of {name} are in the order {', '.join(levels)}."
+    yield from _tests(resolved, settings)
+
+
+def _tests(resolved: ResolvedModel, settings: MixedSettings) -> Iterator[str]:
+    family = "gaussian" if resolved.family == "lognormal" else resolved.family
     yield SIMPLIFICATION if resolved.simplify else "It is not simplified, even if its fit is singular."
-    tests = test_name(resolved.family, resolved.test, bool(resolved.formula.random), bool(settings.lrt))
+    tests = test_name(family, resolved.test, bool(resolved.formula.random), bool(settings.lrt))
     yield f"Terms are tested by type III {tests}, at α = {1 - settings.confidence:.4g}."
-    if resolved.family != "gaussian" and resolved.test == "t" and not settings.lrt:
+    if family != "gaussian" and resolved.test == "t" and not settings.lrt:
         yield "Where separation leaves no Wald test, likelihood-ratio tests take its place."
+    hypotheses = _hypotheses(resolved, settings)
+    yield from plans(hypotheses, _unit_of_bounds(resolved, settings))
+    yield from corrections(hypotheses, settings.adjust, "are")
+    if settings.replaces_pairs:
+        yield "No other pairs of conditions are compared."
+        return
     correction = (
         "not corrected" if settings.adjust == "none" else f"corrected by {settings.adjust.title()}'s method"
     )
     yield f"The p values of differences between means are {correction}."
+
+
+def _hypotheses(resolved: ResolvedModel, settings: MixedSettings) -> list[Hypothesis]:
+    """Read the hypotheses against the design's conditions, in a model with a stand-in for the response."""
+    if not (settings.replaces_pairs or settings.equivalence or settings.chance is not None):
+        return []
+    rows = resolved.rows.table.assign(**{STAND_IN: range(len(resolved.rows.table))})
+    formula = Formula(Name(STAND_IN), resolved.formula.fixed, (), ())
+    return resolved.hypotheses(build_model(rows, formula, "gaussian", coding=resolved.coding), settings)
+
+
+def _unit_of_bounds(resolved: ResolvedModel, settings: MixedSettings) -> str:
+    if settings.equivalence_scale == "response":
+        return RESPONSE_UNITS.get(resolved.family, "in the response's own unit")
+    is_logged = resolved.family == "lognormal" or antilog(resolved.formula.response)
+    return LINK_UNITS.get("log" if is_logged else choose_link(resolved.family, resolved.link), "")

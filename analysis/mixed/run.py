@@ -12,23 +12,34 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.base import Context
+from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.defaults.resolving import ResolvedModel, resolve_model
 from analysis.mixed.defaults.simplify import Simplifier, Step, written
+from analysis.mixed.defaults.z_scores import z_scores
 from analysis.mixed.fit.fitting import Fit, estimate
+from analysis.mixed.fit.model import Model
 from analysis.mixed.formula.terms import Term, label, parse_formula
 from analysis.mixed.inference import bootstrap, marginal_means
 from analysis.mixed.inference.effect_sizes import effects_table, term_effects
 from analysis.mixed.inference.hypotheses import type_three
 from analysis.mixed.inference.likelihood_ratio import Comparison, compare, same_fixed_effects, without
+from analysis.mixed.inference.stated import Hypothesis
+from analysis.mixed.inference.stated_tests import stated_tables
 from analysis.mixed.inference.wald import RATIO, WHERE_VARIED, Wald
-from analysis.mixed.output import methods_paragraph, results_paragraph, tables
+from analysis.mixed.output import (
+    methods_paragraph,
+    results_paragraph,
+    size_paragraph,
+    stated_paragraph,
+    tables,
+)
 from analysis.mixed.output.figures import figures
 from analysis.mixed.output.r_script import r_script
 from analysis.mixed.output.typesetting import latex_table, markdown_table
-from analysis.mixed.output.warnings import cautions, check_groups, simplification_note
-from analysis.prose import listed
+from analysis.mixed.output.warnings import cautions, check_groups, no_z_scores, simplification_note
+from analysis.prose import listed, some
 from analysis.results import Result
 
 MAX_SIZED_TERMS = 40
@@ -37,19 +48,19 @@ MAX_SIZED_TERMS = 40
 def run(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Result:
     # The matrices are mostly small, so a second thread costs more than it saves.
     with threadpool_limits(1):
-        return _report(resolve_model(table, settings, context), settings, context)
+        return _report(table, resolve_model(table, settings, context), settings, context)
 
 
-def _report(resolved: ResolvedModel, settings: MixedSettings, context: Context) -> Result:
+def _report(
+    table: pd.DataFrame, resolved: ResolvedModel, settings: MixedSettings, context: Context
+) -> Result:
     tick, reml = partial(context.progress, 0.1, "Fitting the model"), settings.reml is not False
     started = time.perf_counter()
     model = resolved.build(resolved.formula)
     check_groups(model)
+    by, hypotheses = resolved.means_by(model, settings), resolved.hypotheses(model, settings)
     context.expect(model.structure.pattern.least_cost())
-    if resolved.simplify:
-        steps = Simplifier(model, reml, tick).steps(model.response)
-    else:
-        steps = [Step("none", estimate(model, reml=reml, tick=tick))]
+    steps = _steps(model, resolved.simplify, reml, tick)
     fit = steps[-1].fit
     wald = Wald(fit, resolved.test, settings.confidence)
     fixed, thresholds = tables.coefficient_tables(wald)
@@ -58,15 +69,16 @@ def _report(resolved: ResolvedModel, settings: MixedSettings, context: Context) 
     result = Result(
         warnings=[*resolved.rows.notes, *simplification_note(steps), *cautions(fit, resolved.simplify)]
     )
+    is_as_written = settings.formula and fit.model.formula == resolved.formula
     result.summary = {
-        "formula": settings.formula if settings.formula and len(steps) == 1 else written(fit.model.formula),
+        "formula": settings.formula if is_as_written else written(fit.model.formula),
         "family": resolved.family,
         "link": model.response.link,
         "reml": fit.reml,
         "n": model.rows,
         "groups": fit.model.group_sizes,
         **tables.measures(fit),
-        **({"residual_sd": fit.sigma} if resolved.family == "gaussian" else {}),
+        **({"residual_sd": fit.sigma} if model.family == "gaussian" else {}),
         "seconds": seconds,
     }
     result.settings = {
@@ -85,19 +97,15 @@ def _report(resolved: ResolvedModel, settings: MixedSettings, context: Context) 
     }
     random, correlations = tables.variance_tables(fit)
     result.tables = {"fixed": fixed, "random": random, "correlations": correlations, "thresholds": thresholds}
-    # A group that is treated as fixed is not a factor of the design, so it is not tested.
-    fixed_groups = list(resolved.default.fixed_groups) if resolved.default else []
-    terms = [
-        term
-        for term in model.formula.fixed.terms
-        if not resolved.default or term not in resolved.default.group_terms
-    ]
+    terms, level = resolved.tested_terms, f"{100 * settings.confidence:g}% CI"
     _test_terms(result, wald, terms, settings.lrt, partial(context.progress, 0.3, "Testing the terms"))
     effects = term_effects(wald, terms[:MAX_SIZED_TERMS])
-    result.tables["effects"] = effects_table(effects)
-    by = list(dict.fromkeys(settings.means)) or marginal_means.usual_factors(fit.model, fixed_groups)
+    result.tables["effects"] = effects_table(wald, effects)
+    in_z_scores = _difference_of_differences(result, table, resolved, wald, tick)
+    if hypotheses:
+        _test_hypotheses(result, wald, hypotheses, settings, tick)
     if by:
-        _estimate_means(result, wald, by, settings.adjust)
+        _estimate_means(result, wald, by, None if settings.replaces_pairs else settings.adjust)
     comparison = _compare(result, resolved, fit, settings, context) if settings.compare else None
     if settings.bootstrap:
         _resample(result, fit, comparison, settings, context)
@@ -108,19 +116,73 @@ def _report(resolved: ResolvedModel, settings: MixedSettings, context: Context) 
     tests = result.tables["lrt" if settings.lrt else "anova"]
     result.method = list(methods_paragraph.method(wald, steps, resolved.default))
     result.method += methods_paragraph.tests(wald, tests, bool(settings.lrt))
+    result.method += stated_paragraph.method(hypotheses, settings.adjust)
     result.references = methods_paragraph.references(result.method)
     sentences = [*result.method, *results_paragraph.term_sentences(wald, tests, effects)]
+    sentences += [
+        *size_paragraph.size_sentences(fit.model, effects, result.tables["effects"], level),
+        *in_z_scores,
+    ]
+    sentences += stated_paragraph.stated_sentences(wald, hypotheses, result.tables)
     if comparison:
         sentences += results_paragraph.comparison_sentences(comparison)
     if by and len(result.tables["means"]) <= results_paragraph.MAX_LISTED:
         sentences += results_paragraph.mean_sentences(wald, by)
     result.paragraph = " ".join(dict.fromkeys(sentences))
     result.attachments = {
-        "model.R": r_script(wald, resolved, context, by, settings.adjust, comparison),
+        "model.R": r_script(wald, resolved, context, by, settings, hypotheses, comparison),
         "table.md": markdown_table(result.tables, wald),
         "table.tex": latex_table(result.tables, wald),
     }
     return result
+
+
+def _steps(model: Model, simplify: bool, reml: bool, tick: Callable[[], None]) -> list[Step]:
+    if simplify:
+        return Simplifier(model, reml, tick).steps(model.response)
+    return [Step("none", estimate(model, reml=reml, tick=tick))]
+
+
+def _difference_of_differences(
+    result: Result, table: pd.DataFrame, resolved: ResolvedModel, wald: Wald, tick: Callable[[], None]
+) -> list[str]:
+    """For a 2x2 design, add the table of the interaction in z-scores, and return its sentence."""
+    try:
+        if not (scores := z_scores(table, resolved, wald.fit.model)):
+            return []
+        fit = _steps(scores.model, resolved.simplify, True, tick)[-1].fit
+        (effect,) = term_effects(replace(wald, fit=fit), [scores.interaction]).values()
+        if not fit.converged or effect.table["se"].isna().any():
+            raise FlorpError("Their model gave no estimate of it.", code="no_z_estimate")
+    except FlorpError as error:
+        result.warnings.append(no_z_scores(error))
+        return []
+    row = effect.table[["estimate", "se", "df", "ci_low", "ci_high"]].assign(n=fit.model.rows)
+    row.insert(0, "contrast", effect.contrast)
+    result.tables["difference_of_differences"] = row
+    level = f"{100 * wald.confidence:g}% CI"
+    return [size_paragraph.z_sentence(fit.model, effect, row.to_dict("records")[0], scores.basis, level)]
+
+
+def _test_hypotheses(
+    result: Result,
+    wald: Wald,
+    hypotheses: list[Hypothesis],
+    settings: MixedSettings,
+    tick: Callable[[], None],
+) -> None:
+    found = stated_tables(wald, hypotheses, settings.adjust, settings.equivalence_scale, tick)
+    result.tables |= found
+    named = (table for table in found.values() if "name" in table)
+    if untested := [name for table in named for name in table["name"][table["p"].isna()]]:
+        result.warnings.append(
+            Message(
+                "There is no test of {names}. A condition has no rows or is at ceiling or floor, or the "
+                "formula leaves out the difference.",
+                code="untestable_hypothesis",
+                names=some(untested),
+            )
+        )
 
 
 def _test_terms(
@@ -156,13 +218,14 @@ def _no_p_value(subject: str) -> Message:
     )
 
 
-def _estimate_means(result: Result, wald: Wald, by: list[str], adjust: str) -> None:
+def _estimate_means(result: Result, wald: Wald, by: list[str], adjust: str | None) -> None:
+    """Without `adjust`, the means are not compared."""
     cells = marginal_means.marginal_means(wald.fit.model, by)
     result.settings["means"] = by
     result.tables["means"] = table = marginal_means.means_table(wald, cells)
-    if len(table) <= marginal_means.MAX_COMPARED:
+    if adjust and len(table) <= marginal_means.MAX_COMPARED:
         result.tables["contrasts"] = marginal_means.contrasts_table(wald, cells, adjust)
-    else:
+    elif adjust:
         result.warnings.append(
             Message(
                 "Means are compared only up to {most}. Name fewer in {--means}.",

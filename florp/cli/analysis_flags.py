@@ -78,6 +78,6 @@ def _shape(annotation: Any) -> str:
     if origin is Literal:
         return "|".join(map(str, arguments))
     if origin in (list, tuple, dict):
-        inner = _shape(arguments[-1] if origin is dict else arguments[0])
-        return "YAML" if inner in ("YAML", "A,B") else "KEY=VALUE" if origin is dict else "A,B"
+        is_nested = _shape(arguments[-1] if origin is dict else arguments[0]) in ("YAML", "A,B", "KEY=VALUE")
+        return "YAML" if is_nested else "KEY=VALUE" if origin is dict else "A,B"
     return {bool: "true|false", int: "N", float: "NUMBER", str: "TEXT"}.get(annotation, "YAML")

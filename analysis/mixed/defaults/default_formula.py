@@ -15,10 +15,11 @@ from scipy.sparse.csgraph import connected_components
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.mixed.defaults.simplify import one_variance
+from analysis.mixed.formula.coding import Factor
 from analysis.mixed.formula.matrices import kronecker
 from analysis.mixed.formula.syntax import Call, Name, Node, Number, names_in
 from analysis.mixed.formula.terms import Formula, RandomTerm, Terms
-from analysis.mixed.formula.variables import Factor, as_factor
+from analysis.mixed.formula.variables import as_factor
 
 GROUPS = ("participant", "item")
 MAX_CELLS = 256

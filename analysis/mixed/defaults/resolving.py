@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.base import Context
+from analysis.base import PERSON_COLUMNS, Context
 from analysis.columns import first_present, is_numeric, require
 from analysis.errors import FlorpError
 from analysis.messages import Message
@@ -16,9 +16,11 @@ from analysis.mixed.defaults.outcomes import Outcome
 from analysis.mixed.defaults.rows import Rows, choose_design, designs_of, is_judgments, keep_for_formula
 from analysis.mixed.fit.model import Model, build_model
 from analysis.mixed.fit.responses import family_named_by, family_of_order
+from analysis.mixed.formula.coding import Coding
 from analysis.mixed.formula.syntax import Name
-from analysis.mixed.formula.terms import Formula, parse_formula
-from analysis.mixed.formula.variables import Coding
+from analysis.mixed.formula.terms import Formula, Term, parse_formula
+from analysis.mixed.inference.marginal_means import antilog, require_conditions, usual_factors
+from analysis.mixed.inference.stated import Hypothesis, stated_hypotheses
 from analysis.mixed.inference.wald import Test
 from analysis.prose import listed
 
@@ -35,9 +37,32 @@ class ResolvedModel:
     order: tuple[str, ...]
     test: Test
     simplify: bool
+    participant: str | None
+    """The column that says who judged, if it is known."""
+
+    @property
+    def fixed_groups(self) -> list[str]:
+        return list(self.default.fixed_groups) if self.default else []
+
+    @property
+    def tested_terms(self) -> list[Term]:
+        """A group that is treated as fixed is not a factor of the design, so it is not tested."""
+        untested = self.default.group_terms if self.default else []
+        return [term for term in self.formula.fixed.terms if term not in untested]
 
     def build(self, formula: Formula) -> Model:
         return build_model(self.rows.table, formula, self.family, self.link, self.coding, self.order)
+
+    def means_by(self, model: Model, settings: MixedSettings) -> list[str]:
+        """Return the factors by which means are estimated."""
+        by = list(dict.fromkeys(settings.means))
+        require_conditions(model, by)
+        return by or usual_factors(model, self.fixed_groups)
+
+    def hypotheses(self, model: Model, settings: MixedSettings) -> list[Hypothesis]:
+        # A formula may have its factors in another order than the table's own labels of conditions.
+        in_order = self.default is not None or "condition" not in self.rows.table
+        return stated_hypotheses(model, settings, self.means_by(model, settings), in_order)
 
 
 def resolve_model(table: pd.DataFrame, settings: MixedSettings, context: Context) -> ResolvedModel:
@@ -51,6 +76,8 @@ def resolve_model(table: pd.DataFrame, settings: MixedSettings, context: Context
             )
         formula = parse_formula(settings.formula)
         outcome = _choose_rows(rows, formula, settings, context)
+        people = (name for name in formula.group_columns if name.lower() in (*PERSON_COLUMNS, "subj"))
+        participant = next(people, None)
     elif not factors and not context.study and not first_present(table, "condition"):
         raise FlorpError(
             'Give {--formula}, such as "response ~ a + (1 + a | participant) + (1 | item)", and {--family}. '
@@ -59,7 +86,12 @@ def resolve_model(table: pd.DataFrame, settings: MixedSettings, context: Context
         )
     else:
         design = choose_design(rows, context, settings)
-        outcome = design.outcome(rows.table)
+        participant, is_timed = design.groups[0], first_present(rows.table, "rt_ms") and not settings.value
+        is_measured = design.scale.level == "interval" and not design.scale.categories
+        if settings.family == "lognormal" and is_timed and (design.scale.scored or not is_measured):
+            outcome = Outcome("rt_ms", "lognormal")
+        else:
+            outcome = design.outcome(rows.table)
         require(rows.table, outcome.column, *design.groups, *design.factors)
         answered = rows.table.dropna(subset=outcome.column)
         sum_coded = settings.contrasts != "treatment"
@@ -81,7 +113,7 @@ def resolve_model(table: pd.DataFrame, settings: MixedSettings, context: Context
                 unused=listed(unused),
             )
         )
-    if settings.reml and family != "gaussian":
+    if settings.reml and family not in ("gaussian", "lognormal"):
         rows.notes.append(
             Message(
                 "REML is for gaussian models, so this {family} one has maximum likelihood.",
@@ -89,16 +121,29 @@ def resolve_model(table: pd.DataFrame, settings: MixedSettings, context: Context
                 family=family,
             )
         )
+    is_transformed = family != "gaussian" or antilog(formula.response)
+    if settings.equivalence and is_transformed and not settings.equivalence_scale:
+        raise FlorpError(
+            "Say what the bounds of {--equivalence} are in. {--equivalence-scale:response} means rating "
+            "points, probability, counts or times. {--equivalence-scale:model} means the scale of the "
+            "coefficients, such as log odds.",
+            code="which_equivalence_scale",
+        )
+    contrasts = settings.contrasts or ("sum" if derived else "treatment")
+    # The terms that stand for a small group are written for sum or treatment coding.
+    small = [name for name in default.fixed_groups if name in factors] if default else []
+    summed = small if contrasts != "treatment" else []
     return ResolvedModel(
         rows=rows,
         formula=formula,
         default=default,
         family=family,
         link=settings.link,
-        coding=Coding(factors, settings.contrasts or ("sum" if derived else "treatment"), settings.reference),
+        coding=Coding(factors, contrasts, settings.reference, settings.levels, summed),
         order=tuple(settings.order or outcome.order) if categorical else (),
         test=settings.test or "t",
         simplify=derived if settings.simplify is None else settings.simplify,
+        participant=participant,
     )
 
 
@@ -110,7 +155,7 @@ def _choose_rows(rows: Rows, formula: Formula, settings: MixedSettings, context:
     if not is_judgments(rows.table, context):
         return unknown
     designs = designs_of(rows, context)
-    declared = {*settings.factors, *settings.reference}
+    declared = {*settings.factors, *settings.reference, *settings.levels}
     for name in dict.fromkeys(name for design in designs for name in design.factors):
         if Name(name) in formula.predictors and name not in declared and is_numeric(rows.table[name]):
             rows.notes.append(

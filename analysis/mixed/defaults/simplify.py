@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple
 from analysis.mixed.fit.families import Response
 from analysis.mixed.fit.fitting import SINGULAR_BELOW, Fit, estimate, finish
 from analysis.mixed.fit.model import Model
-from analysis.mixed.formula.syntax import Call, Name, Node, names_in
+from analysis.mixed.formula.coding import Factor
+from analysis.mixed.formula.syntax import Call, Name, Node, is_comparison, names_in
 from analysis.mixed.formula.terms import Formula, RandomTerm, Term, Terms, label
-from analysis.mixed.formula.variables import Factor
 
 
 class Step(NamedTuple):
@@ -106,13 +106,15 @@ def without_correlations(model: Model) -> Model:
         values = {node: model.variables.predictor(node) for node in term.effects.variables}
         factors = {node: value for node, value in values.items() if isinstance(value, Factor)}
         # With 0 +, a factor's levels are the intercept. poly() has several columns in one variable.
+        # A comparison has no column that could go after the |.
         if (factors and not term.effects.intercept) or any(
-            not isinstance(value, Factor) and value.ndim == 2 for value in values.values()
+            is_comparison(node) if isinstance(value, Factor) else value.ndim == 2
+            for node, value in values.items()
         ):
             terms.append(term)
             continue
         levels = {node: len(factor.levels) for node, factor in factors.items()}
-        sum_coded = model.variables.coding.contrasts == "sum"
+        sum_coded = model.variables.coding.contrasts != "treatment"
         effects = [(), *term.effects.terms] if term.effects.intercept else term.effects.terms
         terms += [one_variance(each, term.group, levels, sum_coded) for each in effects]
     return model.with_random(list(dict.fromkeys(terms)))

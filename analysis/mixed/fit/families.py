@@ -11,6 +11,7 @@ from scipy import special
 
 LINKS = {
     "gaussian": ("identity",),
+    "lognormal": ("identity",),
     "binomial": ("logit", "probit"),
     "poisson": ("log",),
     "ordinal": ("logit", "probit"),
@@ -208,7 +209,7 @@ class Ordinal(Family):
         return replace(self, y=y, categories=tuple(self.categories[category] for category in used))
 
     def chances(self, predictor: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-        return np.diff(INVERSE_LINKS[self.link](thresholds - predictor[:, None]), prepend=0, append=1)
+        return np.diff(INVERSE_LINKS[self.link](thresholds - predictor[..., None]), prepend=0, append=1)
 
     def moments(self, predictor: np.ndarray, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         chances, ranks = self.chances(predictor, thresholds), np.arange(len(thresholds) + 1)

@@ -18,9 +18,9 @@ from analysis.mixed.fit.laplace import LaplaceObjective, LaplacePoint
 from analysis.mixed.fit.model import Model, build_model
 from analysis.mixed.fit.optimizer import Objective, Optimum, minimise
 from analysis.mixed.fit.restricted import RestrictedObjective, RestrictedPoint
+from analysis.mixed.formula.coding import Coding
 from analysis.mixed.formula.matrices import whitening
 from analysis.mixed.formula.terms import parse_formula
-from analysis.mixed.formula.variables import Coding
 
 # An SD below this, on the scale of the residual or the link, is zero.
 SINGULAR_BELOW = 5e-4
@@ -43,7 +43,7 @@ def fit_model(
     coding: Coding | None = None,
     order: Sequence[str] = (),
 ) -> Fit:
-    """Fit a formula in lme4's notation. Only a gaussian model uses `reml`."""
+    """Fit a formula in lme4's notation. Only a gaussian or lognormal model uses `reml`."""
     return estimate(build_model(table, parse_formula(formula), family, link, coding, order), reml=reml)
 
 

@@ -14,11 +14,12 @@ from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.mixed.fit.families import Binomial, Response
 from analysis.mixed.fit.random_effects import Effects, Structure
-from analysis.mixed.fit.responses import choose_link, read_response
+from analysis.mixed.fit.responses import choose_link, logarithm_of, read_response
+from analysis.mixed.formula.coding import Coding, Factor
 from analysis.mixed.formula.matrices import INTERCEPT, Matrix, independent_columns, model_matrix, regress
-from analysis.mixed.formula.syntax import Call, Node, names_in
+from analysis.mixed.formula.syntax import Call, Node, names_in, walk
 from analysis.mixed.formula.terms import Formula, RandomTerm, Terms
-from analysis.mixed.formula.variables import Coding, Factor, Value, Variables, as_factor, check_functions
+from analysis.mixed.formula.variables import Value, Variables, as_factor, check_functions
 
 MAX_THETA = 400
 
@@ -85,7 +86,10 @@ def build_model(
     coding: Coding | None = None,
     order: Sequence[str] = (),
 ) -> Model:
+    """A lognormal model is built as the gaussian model of the response's logarithm."""
     link = choose_link(family, link)
+    if family == "lognormal":
+        formula, family = replace(formula, response=logarithm_of(formula.response)), "gaussian"
     check_functions(formula.response, *formula.predictors, *formula.offsets)
     if table.empty:
         raise FlorpError("The table has no rows to fit a model to.", code="no_rows")
@@ -138,7 +142,8 @@ def build_model(
 
 def _as_labels(formula: Formula) -> list[str]:
     """Return the columns that the formula makes categorical: its groups, and those inside factor()."""
-    calls = [node for node in formula.predictors if isinstance(node, Call) and node.head.endswith("factor")]
+    nodes = (each for node in formula.predictors for each in walk(node))
+    calls = [node for node in nodes if isinstance(node, Call) and node.head.endswith(("factor", "relevel"))]
     return names_in(*calls, *(node for term in formula.random for node in term.group))
 
 

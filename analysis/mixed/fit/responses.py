@@ -12,8 +12,9 @@ from analysis.columns import as_labels, as_ranks, lookalikes, unknown_order
 from analysis.errors import FlorpError, suggestion
 from analysis.messages import Message
 from analysis.mixed.fit.families import LINKS, Binomial, Gaussian, Ordinal, Poisson, Response
-from analysis.mixed.formula.syntax import Call, Name, Node
-from analysis.mixed.formula.variables import Factor, Variables, as_factor
+from analysis.mixed.formula.coding import Factor
+from analysis.mixed.formula.syntax import Call, Name, Node, is_comparison
+from analysis.mixed.formula.variables import Variables, as_factor
 
 MAX_CATEGORIES = 101
 FACTOR_CALLS = ("factor", "as.factor", "ordered", "as.ordered")
@@ -48,7 +49,19 @@ def family_named_by(node: Node) -> str | None:
     """Return the family that the formula's left side implies in R, if any."""
     if isinstance(node, Call) and node.head in FACTOR_CALLS:
         return "ordinal"
-    return "binomial" if isinstance(node, Call) and node.head == "cbind" else None
+    return "binomial" if is_comparison(node) or (isinstance(node, Call) and node.head == "cbind") else None
+
+
+def logarithm_of(response: Node) -> Node:
+    """Return the response that a lognormal model fits as gaussian."""
+    if isinstance(response, Call) and (response.head.startswith("log") or family_named_by(response)):
+        raise FlorpError(
+            "A lognormal model takes the logarithm itself, of times or other positive numbers. In place of "
+            "{response}, write the column's name, or give another {--family}.",
+            code="not_for_lognormal",
+            response=response,
+        )
+    return Call("log", (response,))
 
 
 def family_of_order(order: Sequence[str]) -> str:

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.errors import FlorpError
+from analysis.mixed.formula.coding import Factor
 from analysis.mixed.formula.syntax import Node
 from analysis.mixed.formula.terms import Term, Terms
-from analysis.mixed.formula.variables import Factor, Value
+from analysis.mixed.formula.variables import Value
 
 INTERCEPT = "(Intercept)"
 MAX_COLUMNS = 1000

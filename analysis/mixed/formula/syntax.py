@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,8 +13,10 @@ from analysis.errors import FlorpError
 MAX_LENGTH = 5000
 MAX_DEPTH = 150
 # How tightly each operator binds, as in R. A sign binds between ':' and '^'.
-BINDING = {"~": 1, "|": 2, "||": 2, "+": 3, "-": 3, "*": 4, "/": 4, "%in%": 5, ":": 6, "^": 8}
-SIGN_BINDING = 7
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+BINDING = {"~": 1, "|": 2, "||": 2, "&": 3, **dict.fromkeys(COMPARISONS, 4)}
+BINDING |= {"+": 5, "-": 5, "*": 6, "/": 6, "%in%": 7, ":": 8, "^": 10}
+SIGN_BINDING = 9
 R_RESERVED = re.compile(
     r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_\w+_)?|\.\.(\.|\d+)|\."
 )
@@ -21,7 +24,8 @@ TOKEN = re.compile(
     r"""\s*(?:
         (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
         | `(?P<quoted>[^`\\\x00-\x1f]+)`
-        | (?P<symbol>\|\||%in%|[-~|+*/:^(),=])
+        | (?P<text>"[^"\\\x00-\x1f]*"|'[^'\\\x00-\x1f]*')
+        | (?P<symbol>\|\||%in%|[=!<>]=|[-~|+*/:^(),=<>&])
         | (?P<name>(?:[^\W\d]|\.)[\w.]*)
     )""",
     re.VERBOSE,
@@ -46,6 +50,16 @@ class Number:
 
 
 @dataclass(frozen=True)
+class Text:
+    """A level, in quotes."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return '"' + escape(self.text, '"') + '"'
+
+
+@dataclass(frozen=True)
 class Call:
     """A function, an operator or a bracket, with its arguments."""
 
@@ -60,7 +74,15 @@ class Call:
         return (self.head if self.head in ":^/" else f" {self.head} ").join(map(str, self.args))
 
 
-Node = Name | Number | Call
+Node = Name | Number | Text | Call
+
+
+def is_comparison(node: Node) -> bool:
+    """Whether the value is TRUE or FALSE, as that of I(x > 3) is."""
+    match node:
+        case Call("I" | "(", (inner,)):
+            return is_comparison(inner)
+    return isinstance(node, Call) and node.head in (*COMPARISONS, "%in%", "&", "|")
 
 
 def escape(text: str, quote: str) -> str:
@@ -156,6 +178,8 @@ class _Parser:
         self.advance()
         if kind == "number":
             return Number(float(token))
+        if kind == "text":
+            return Text(unicodedata.normalize("NFC", token[1:-1]))
         if kind == "symbol" and token == "(":
             inner = self.expression(0, depth + 2)
             self.expect(")")

@@ -6,7 +6,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from analysis.errors import FlorpError
-from analysis.mixed.formula.syntax import Call, Name, Node, Number, names_in, parse_expression
+from analysis.mixed.formula.syntax import (
+    COMPARISONS,
+    Call,
+    Name,
+    Node,
+    Number,
+    Text,
+    names_in,
+    parse_expression,
+)
 
 MAX_TERMS = 512
 Term = tuple[Node, ...]
@@ -198,7 +207,13 @@ class _Expansion:
                     code="misplaced_term",
                     node=node,
                 )
-            case Number() | Call("~" | "^"):
+            case Call(head) if head in (*COMPARISONS, "&"):
+                raise FlorpError(
+                    "'{node}' is not a term. Put a comparison inside I(), as in I(age > 30).",
+                    code="not_a_term",
+                    node=node,
+                )
+            case Number() | Text() | Call("~" | "^"):
                 raise FlorpError(
                     "'{node}' is not a term. Put arithmetic inside I(), as in I(x^2).",
                     code="not_a_term",

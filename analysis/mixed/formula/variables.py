@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,11 +17,24 @@ from analysis.columns import (
     natural_order,
     require,
 )
-from analysis.errors import FlorpError, suggestion
+from analysis.errors import FlorpError
 from analysis.messages import Message
-from analysis.mixed.formula.syntax import BINDING, Call, Name, Node, Number, names_in, walk
+from analysis.mixed.formula.coding import Coding, Factor, require_level
+from analysis.mixed.formula.syntax import (
+    BINDING,
+    Call,
+    Name,
+    Node,
+    Number,
+    Text,
+    is_comparison,
+    names_in,
+    walk,
+)
+from analysis.prose import some
 
 MAX_LEVELS = 500
+TRUTH = ("FALSE", "TRUE")
 MOST_NUMBERED_LEVELS = 4
 """A numeric column with at most this many distinct values might be meant as a factor."""
 ARITHMETIC: dict[str, Callable[..., Any]] = {
@@ -31,6 +43,16 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "*": np.multiply,
     "/": np.divide,
     "^": np.power,
+}
+COMPARE: dict[str, Callable[..., Any]] = {
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "&": np.logical_and,
+    "|": np.logical_or,
 }
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "I": np.positive,
@@ -42,36 +64,12 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "log2": np.log2,
     "sqrt": np.sqrt,
 }
-USAGE = {name: f"{name}(x)" for name in [*FUNCTIONS, "factor", "as.factor"]} | {
+USAGE = {name: f"{name}(x)" for name in [*FUNCTIONS, "factor", "as.factor", "as.numeric"]} | {
+    "relevel": 'relevel(f, ref = "level")',
     "scale": "scale(x) or scale(x, scale = FALSE)",
     "poly": "poly(x, 2), outside any other function",
     "contrast": "contrast(f) or contrast(f, 2), where the factor f has that many contrasts",
 }
-
-
-@dataclass(frozen=True)
-class Coding:
-    """Which columns are factors, and how factors become numbers."""
-
-    factors: Collection[str] = ()
-    contrasts: Literal["treatment", "sum"] = "treatment"
-    reference: Mapping[str, str] = field(default_factory=dict)
-    """The reference level of each factor for which one was chosen."""
-
-
-@dataclass(frozen=True)
-class Factor:
-    codes: np.ndarray
-    """For each row, the index of its level in `levels`."""
-    levels: tuple[str, ...]
-    sum_coded: bool = False
-
-    def contrasts(self) -> tuple[np.ndarray, list[str]]:
-        """Return the contrast matrix, with a row per level, and the suffixes that R gives its columns."""
-        identity = np.eye(len(self.levels))
-        if self.sum_coded:
-            return identity[:, :-1] - identity[:, -1:], [str(n) for n in range(1, len(self.levels))]
-        return identity[:, 1:], list(self.levels[1:])
 
 
 Value = Factor | np.ndarray
@@ -110,7 +108,7 @@ class Variables:
         order: Collection[str] = (),
     ) -> None:
         """`labels` names columns that are never numbers. `order` lists the response's categories."""
-        require(table, *columns, *coding.factors, *coding.reference)
+        require(table, *columns, *coding.named)
         self.coding = coding
         self.notes: list[str] = []
         self.factors: dict[str, Factor] = {}
@@ -119,7 +117,7 @@ class Variables:
         """The columns that hold only numbers and missing values."""
         self.numbers_read: dict[str, np.ndarray] = {}
         """The columns that have been read as numbers. Each array has its mean appended."""
-        self._declared = {*coding.factors, *coding.reference}
+        self._declared = set(coding.named)
         self._marks: dict[str, set[str]] = {}
         """For each numeric column, the words in it that count as missing values."""
         missing = {name: self._inspect(table[name], name in labels, order) for name in columns}
@@ -199,8 +197,18 @@ class Variables:
                 return self.factor(name)
             case Call("factor" | "as.factor", (Name(name),)):
                 return self.factor(name)
+            case Call("relevel", (inner, Text(first) | Call("=", (Name("ref"), Text(first))))):
+                factor = self.factor(inner.name) if isinstance(inner, Name) else self.predictor(inner)
+                if isinstance(factor, Factor):
+                    require_level(names_in(inner)[0], first, factor.levels)
+                    return factor.ordered([first, *(level for level in factor.levels if level != first)])
             case Call("poly", (inner, Number(degree) | Call("=", (Name("degree"), Number(degree))))):
                 return self._polynomials(node, self._with_typical(inner), degree)[:-1]
+            case Call("I") if is_comparison(node):
+                truth = self.numbers(node).astype(int)
+                if not np.ptp(truth):
+                    raise _one_level(str(node), TRUTH[truth[0]])
+                return Factor(truth, TRUTH, self.coding.contrasts)
         return self.numbers(node)
 
     def is_mostly_numbers(self, name: str) -> bool:
@@ -234,15 +242,9 @@ class Variables:
         if name in self.factors:
             return self.factors[name]
         factor = as_factor(self.table[name])
-        levels, sum_coded = list(factor.levels), self.coding.contrasts == "sum"
+        levels = list(factor.levels)
         if len(levels) == 1:
-            raise FlorpError(
-                "'{name}' is '{level}' in every row used, so it can have no effect. Remove it from the "
-                "formula, or include rows with its other levels.",
-                code="one_level",
-                name=name,
-                level=levels[0],
-            )
+            raise _one_level(name, levels[0])
         if len(levels) > MAX_LEVELS:
             raise FlorpError(
                 "'{name}' has {count:,} levels, and a predictor may have {max_levels}. Make it a group "
@@ -254,19 +256,7 @@ class Variables:
                 Name=Name(name),
             )
         self.notes += lookalikes(pd.Series(levels, name=name))
-        if (reference := self.coding.reference.get(name)) is not None:
-            if reference not in levels:
-                raise FlorpError(
-                    "'{name}' has no level '{reference}'. {hint}",
-                    code="no_such_level",
-                    name=name,
-                    reference=reference,
-                    hint=suggestion(reference, levels),
-                )
-            levels.remove(reference)
-            levels.insert(len(levels) if sum_coded else 0, reference)
-        codes = pd.Index(levels).get_indexer(factor.levels)[factor.codes]
-        self.factors[name] = Factor(codes, tuple(levels), sum_coded)
+        self.factors[name] = self.coding.code(name, factor)
         return self.factors[name]
 
     def _calculate(self, node: Node) -> Any:
@@ -288,6 +278,11 @@ class Variables:
                 return FUNCTIONS[head](self._calculate(inner))
             case Call("log", (inner, Number(base) | Call("=", (Name("base"), Number(base))))):
                 return np.log(self._calculate(inner)) / np.log(base)
+            case Call(head, (left, right)) if head in COMPARE or head == "%in%":
+                truth = np.broadcast_to(self._compare(node, head, left, right), len(self.table))
+                return np.append(truth, truth.mean())
+            case Call("as.numeric", (inner,)):
+                return self._as_numeric(inner)
             case Call("scale", (inner, *options)):
                 return self._scale(node, self._with_typical(inner), options)
             case Call("contrast", (Name(name),)):
@@ -295,6 +290,55 @@ class Variables:
             case Call("contrast", (Name(name), Number(column))):
                 return self._contrast(node, name, column)
         raise _misuse(node)
+
+    def _compare(self, node: Node, operator: str, left: Node, right: Node) -> np.ndarray:
+        match operator, right:
+            case "%in%", Call("c", members):
+                return np.any([self._compare(node, "==", left, each) for each in members], axis=0)
+            case "%in%", _:
+                return self._compare(node, "==", left, right)
+        if not any(map(self._is_words, (left, right))):
+            return COMPARE[operator](self.numbers(left), self.numbers(right))
+        if operator not in ("==", "!="):
+            raise FlorpError(
+                "In '{node}', words can only be compared by ==, != or %in%.",
+                code="words_have_no_size",
+                node=node,
+            )
+        return COMPARE[operator](self._words(node, left, right), self._words(node, right, left))
+
+    def _is_words(self, node: Node) -> bool:
+        if not isinstance(node, Name):
+            return isinstance(node, Text)
+        return node.name not in self.numeric and self._is_categorical(node.name)
+
+    def _words(self, comparison: Node, node: Node, other: Node) -> np.ndarray:
+        match node, other:
+            case Name(name), _:
+                factor = as_factor(self.table[name])
+                return np.array(factor.levels)[factor.codes]
+            case Text() | Number(), Name(name):
+                level = node.text if isinstance(node, Text) else str(node)
+                require_level(name, level, as_factor(self.table[name]).levels)
+                return np.array([level])
+        raise _misuse(comparison)
+
+    def _as_numeric(self, node: Node) -> Any:
+        """Numbers stay as they are. As in R, the levels of words or of factor(x) become 1, 2, 3 and so on."""
+        is_factor = isinstance(node, Call) and node.head in ("factor", "as.factor", "relevel")
+        if not is_factor and not (isinstance(node, Name) and self._is_words(node)):
+            return self._calculate(node)
+        if not isinstance(factor := self.predictor(node), Factor):
+            raise _misuse(node)
+        note = Message(
+            "as.numeric numbers the levels of '{name}' from 1, in the order {order}. For another order, give "
+            "{--levels}.",
+            code="levels_numbered",
+            name=names_in(node)[0],
+            order=some(factor.levels, 12),
+        )
+        self.notes += [] if note in self.notes else [note]
+        return np.append(factor.codes, factor.codes.mean()) + 1.0
 
     def _contrast(self, node: Node, name: str, column: float) -> np.ndarray:
         factor = self.factor(name)
@@ -329,10 +373,20 @@ class Variables:
 
 def check_functions(*nodes: Node) -> None:
     """Refuse unknown functions. Called first, so their arguments are not reported as missing columns."""
-    known = {*USAGE, *BINDING, "(", "=", "cbind", "ordered", "as.ordered"}
+    known = {*USAGE, *BINDING, "(", "=", "c", "cbind", "ordered", "as.ordered"}
     for each in (each for node in nodes for each in walk(node)):
         if isinstance(each, Call) and each.head not in known:
             raise _misuse(each)
+
+
+def _one_level(name: str, level: str) -> FlorpError:
+    return FlorpError(
+        "'{name}' is '{level}' in every row used, so it can have no effect. Remove it from the formula, or "
+        "include rows with its other levels.",
+        code="one_level",
+        name=name,
+        level=level,
+    )
 
 
 def _misuse(node: Node) -> FlorpError:
@@ -345,9 +399,9 @@ def _misuse(node: Node) -> FlorpError:
             usage=USAGE[head],
         )
     return FlorpError(
-        "'{node}' cannot be calculated. A formula may use + - * / ^ inside I(), and these functions: "
-        "{usage}. For a factor's coding, give {--contrasts} or {--reference}. For anything else, add a "
-        "column to the table.",
+        "'{node}' cannot be calculated. A formula may use + - * / ^ and comparisons inside I(), and these "
+        "functions: {usage}. For a factor's coding, give {--contrasts} or {--reference}. For anything "
+        "else, add a column to the table.",
         code="unknown_function",
         node=node,
         usage=", ".join(sorted(USAGE)),

@@ -14,10 +14,10 @@ import numpy as np
 from scipy.linalg import null_space
 
 from analysis.mixed.fit.model import Model
+from analysis.mixed.formula.coding import Factor
 from analysis.mixed.formula.matrices import model_matrix
 from analysis.mixed.formula.syntax import Call, Node, Number
 from analysis.mixed.formula.terms import Term, Terms, label
-from analysis.mixed.formula.variables import Factor
 
 
 def type_three(model: Model, rows: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:

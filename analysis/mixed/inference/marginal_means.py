@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, product
 
@@ -16,9 +16,10 @@ from analysis.messages import Message
 from analysis.mixed.fit.families import INVERSE_LINKS, Binomial, Ordinal
 from analysis.mixed.fit.fitting import Fit
 from analysis.mixed.fit.model import Model
+from analysis.mixed.formula.coding import Factor
 from analysis.mixed.formula.matrices import model_matrix
-from analysis.mixed.formula.syntax import Call, Name, Node, Number, names_in
-from analysis.mixed.formula.variables import Factor, Value
+from analysis.mixed.formula.syntax import Call, Name, Node, Number, is_comparison, names_in
+from analysis.mixed.formula.variables import Value
 from analysis.mixed.inference.hypotheses import centre, power_of
 from analysis.mixed.inference.wald import Wald
 
@@ -38,8 +39,13 @@ ANTILOGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 class Means:
     cells: pd.DataFrame
     """A column for each factor, and a row for each combination of their levels."""
-    weights: np.ndarray
-    """For each cell, weights on all the model's columns."""
+    grid: np.ndarray
+    """For each cell and each combination of the other factors' levels, all the model's columns."""
+
+    @property
+    def weights(self) -> np.ndarray:
+        """For each cell, weights on all the model's columns."""
+        return self.grid.mean(axis=1)
 
     @property
     def labels(self) -> list[str]:
@@ -47,11 +53,18 @@ class Means:
 
 
 def conditions(model: Model) -> dict[str, Factor]:
-    """The columns that divide the rows into conditions: factors, and numbers with two values."""
+    """What divides the rows into conditions: factors, comparisons, and numbers with two values."""
     found: dict[str, Factor] = {}
     for node, value in model.values.items():
         name, *others = names_in(node) or [""]
-        if isinstance(value, Factor):
+        if isinstance(value, Factor) and is_comparison(node):
+            # Comparisons with one column's levels are not free to vary apart, so the column is the factor.
+            is_shared = sum(name in names_in(each) for each in model.values) > 1
+            if is_shared and not others and name not in model.variables.numeric:
+                found.setdefault(name, model.variables.factor(name))
+            else:
+                found[str(node)] = value
+        elif isinstance(value, Factor):
             found[name] = value
         elif not others and name in model.variables.numbers_read:
             pair, codes = np.unique(model.variables.numbers(Name(name)), return_inverse=True)
@@ -61,7 +74,9 @@ def conditions(model: Model) -> dict[str, Factor]:
 
 
 def condition_of(node: Node, known: Collection[str]) -> str | None:
-    """Return the name in `known` that is this predictor's only column, if there is one."""
+    """Return the name in `known` that is this comparison or this predictor's only column, if any."""
+    if is_comparison(node) and str(node) in known:
+        return str(node)
     names = names_in(node)
     return names[0] if len(names) == 1 and names[0] in known else None
 
@@ -78,8 +93,8 @@ def usual_factors(model: Model, apart_from: Collection[str] = ()) -> list[str]:
     return list(chosen)
 
 
-def marginal_means(model: Model, by: Sequence[str], raised: Collection[Node] = ()) -> Means:
-    """Average over other factors with equal weights. Hold numbers fixed, and add 1 to those in `raised`."""
+def require_conditions(model: Model, by: Sequence[str]) -> dict[str, Factor]:
+    """Return the model's `conditions`, or refuse a name in `by` that is not among them."""
     factors = conditions(model)
     for name in by:
         if name not in factors:
@@ -89,6 +104,12 @@ def marginal_means(model: Model, by: Sequence[str], raised: Collection[Node] = (
                 name=name,
                 hint=suggestion(name, factors) if factors else Message(NO_FACTORS, code="no_factors"),
             )
+    return factors
+
+
+def marginal_means(model: Model, by: Sequence[str], raised: Collection[Node] = ()) -> Means:
+    """Average over other factors with equal weights. Hold numbers fixed, and add 1 to those in `raised`."""
+    factors = require_conditions(model, by)
     factors = {name: factors[name] for name in [*by, *factors]}
     shape = [len(each.levels) for each in factors.values()]
     if (size := math.prod(shape)) > MAX_GRID:
@@ -103,15 +124,15 @@ def marginal_means(model: Model, by: Sequence[str], raised: Collection[Node] = (
     for node, value in model.values.items():
         if (column := condition_of(node, factors)) is None:
             values[node] = np.repeat(_held_value(model, node) + _increase(model, node, raised), size, axis=0)
-        elif isinstance(value, Factor):
-            values[node] = Factor(codes[column], value.levels, value.sum_coded)
         else:
-            examples = np.unique(factors[column].codes, return_index=True)[1]
-            values[node] = value[examples][codes[column]]
+            rows = np.unique(factors[column].codes, return_index=True)[1][codes[column]]
+            values[node] = (
+                replace(value, codes=value.codes[rows]) if isinstance(value, Factor) else value[rows]
+            )
     by = list(dict.fromkeys(by))
     cells = pd.DataFrame(list(product(*(factors[name].levels for name in by))), columns=by)
     grid = model_matrix(model.formula.fixed, values, size).values
-    return Means(cells, grid.reshape(len(cells), size // len(cells), -1).mean(axis=1))
+    return Means(cells, grid.reshape(len(cells), size // len(cells), -1))
 
 
 def _held_value(model: Model, node: Node) -> np.ndarray:
@@ -143,31 +164,45 @@ def means_table(wald: Wald, means: Means) -> pd.DataFrame:
     fit = wald.fit
     table = wald.table(estimable(fit, means.weights))[["estimate", "se", "df", "ci_low", "ci_high"]]
     placed = ["estimate", "ci_low", "ci_high"]
-    table[placed] += sum(fit.model.variables.typical(node)[0] for node in fit.model.formula.offsets)
-    if fit.model.family != "gaussian" or antilog(fit.model.formula.response):
+    table[placed] += typical_offset(fit.model)
+    if is_transformed(fit.model):
         for source, name in zip(placed, ["expected", "expected_low", "expected_high"], strict=True):
-            table[name] = _expected(fit, table[source].to_numpy())
+            table[name] = expected(fit.model, table[source].to_numpy(), centred(fit.thresholds))
     table.insert(0, "condition", means.labels)
     return pd.concat([means.cells.drop(columns=table.columns, errors="ignore"), table], axis=1)
 
 
-def _expected(fit: Fit, predictor: np.ndarray) -> np.ndarray:
-    """The mean response of an average participant to an average item."""
-    response = fit.model.response
-    if back := antilog(fit.model.formula.response):
+def typical_offset(model: Model) -> float:
+    return sum(model.variables.typical(node)[0] for node in model.formula.offsets)
+
+
+def is_transformed(model: Model) -> bool:
+    """Whether the model's scale differs from the response's."""
+    return model.family != "gaussian" or antilog(model.formula.response) is not None
+
+
+def centred(thresholds: np.ndarray) -> np.ndarray:
+    """The thresholds that go with a predictor whose intercept is minus their mean."""
+    return thresholds - thresholds.mean(axis=-1, keepdims=True) if thresholds.size else thresholds
+
+
+def expected(model: Model, predictor: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    """The mean response of an average participant to an average item. The thresholds are `centred`."""
+    response = model.response
+    if back := antilog(model.formula.response):
         return back(predictor)
     if not isinstance(response, Ordinal):
         return INVERSE_LINKS[response.link](predictor)
-    return response.chances(predictor + fit.thresholds.mean(), fit.thresholds) @ _scores(response)
+    return response.chances(predictor, thresholds) @ scores(response)
 
 
-def _scores(response: Ordinal) -> np.ndarray:
+def scores(response: Ordinal) -> np.ndarray:
     """Return the ratings' values, or their ranks on the whole scale if they are words or descend."""
     scale = response.scale or response.categories
-    scores = pd.to_numeric(np.array(scale, dtype=object), errors="coerce")
-    if not (np.diff(scores) > 0).all():
-        scores = np.arange(1, len(scale) + 1)
-    return scores[[scale.index(each) for each in response.categories]]
+    values = pd.to_numeric(np.array(scale, dtype=object), errors="coerce")
+    if not (np.diff(values) > 0).all():
+        values = np.arange(1, len(scale) + 1)
+    return values[[scale.index(each) for each in response.categories]]
 
 
 def antilog(response: Node) -> Callable[[np.ndarray], np.ndarray] | None:
@@ -185,7 +220,7 @@ def observed_means(model: Model, by: Sequence[str]) -> np.ndarray:
     factors, response = [conditions(model)[name] for name in by], model.response
     shape = [len(factor.levels) for factor in factors]
     cell = np.ravel_multi_index([factor.codes for factor in factors], shape)
-    y = _scores(response)[response.y] if isinstance(response, Ordinal) else response.y
+    y = scores(response)[response.y] if isinstance(response, Ordinal) else response.y
     trials = response.trials if isinstance(response, Binomial) else None
     with np.errstate(invalid="ignore"):
         return np.bincount(cell, y, math.prod(shape)) / np.bincount(cell, trials, math.prod(shape))
@@ -215,6 +250,8 @@ def adjusted_p(tests: pd.DataFrame, method: str, means: int) -> np.ndarray:
         from scipy.stats import studentized_range
 
         return studentized_range.sf(tests["statistic"].abs() * np.sqrt(2), means, tests["df"].fillna(np.inf))
+    if method == "sidak":
+        return 1 - (1 - p) ** len(p)
     if method == "holm":
         order = np.argsort(p)
         p = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))[np.argsort(order)]

@@ -52,8 +52,8 @@ class Wald:
     def covariance(self) -> np.ndarray:
         return self.fit.uncertainty.covariance if self.is_t else self.fit.covariance
 
-    def table(self, contrasts: np.ndarray) -> pd.DataFrame:
-        """Return a row for each contrast. Values that cannot be estimated are NaN.
+    def table(self, contrasts: np.ndarray, shift: float = 0) -> pd.DataFrame:
+        """Return a row for each contrast plus `shift`. Values that cannot be estimated are NaN.
 
         `se` matches R. The test and the interval use `test_se`, which differs outside the gaussian family.
         """
@@ -62,7 +62,7 @@ class Wald:
         known[known] = fit.finite(contrasts[known])
         estimate, se, test_se, df = np.full((4, len(contrasts)), np.nan)
         rows = contrasts[known]
-        estimate[known] = rows @ fit.coefficients
+        estimate[known] = rows @ fit.coefficients + shift
         se[known] = np.sqrt(((rows @ fit.covariance) * rows).sum(axis=1))
         test_se[known] = np.sqrt(((rows @ self.covariance) * rows).sum(axis=1))
         df[known] = [self._reference(row[None]).df for row in rows]

@@ -11,6 +11,7 @@ from analysis.messages import Message, as_message
 from analysis.mixed.defaults.default_formula import FEW_LEVELS, DefaultModel
 from analysis.mixed.defaults.simplify import Step, random_effects_of, trouble
 from analysis.mixed.fit.model import Model
+from analysis.mixed.formula.coding import ORDERED
 from analysis.mixed.formula.terms import label
 from analysis.mixed.inference.hypotheses import nesting_factors
 from analysis.mixed.inference.marginal_means import condition_of, conditions
@@ -31,6 +32,13 @@ BARR = (
     "Barr, D. J., Levy, R., Scheepers, C., & Tily, H. J. (2013). Random effects structure for confirmatory "
     "hypothesis testing: Keep it maximal. Journal of Memory and Language, 68(3), 255–278."
 )
+SCHUIRMANN = (
+    "Schuirmann, D. J. (1987). A comparison of the two one-sided tests procedure and the power approach for "
+    "assessing the equivalence of average bioavailability. Journal of Pharmacokinetics and Biopharmaceutics, "
+    "15(6), 657–680."
+)
+CITED = {"maximal": BARR, "all_slopes": BARR, "equivalence": SCHUIRMANN}
+"""The work that a sentence cites, by the sentence's code."""
 COUNTABLE = (
     "participant",
     "item",
@@ -43,6 +51,7 @@ COUNTABLE = (
     "sentence",
     "word",
 )
+CODINGS = {"helmert": "Helmert", "successive": "successive-difference"}
 fact = partial(Message, severity="note")
 
 
@@ -85,7 +94,7 @@ def method(
 
 
 def references(sentences: Sequence[str]) -> list[str]:
-    return [BARR] if any(as_message(each).code in ("maximal", "all_slopes") for each in sentences) else []
+    return sorted({CITED[code] for each in sentences if (code := as_message(each).code) in CITED})
 
 
 def _response(model: Model) -> str:
@@ -171,6 +180,13 @@ def structure(model: Model, is_simplified: bool) -> Iterator[Message]:
         model="final model" if is_simplified else "model",
         fixed=fixed,
     )
+    if (contrasts := model.variables.coding.contrasts) in ORDERED:
+        orders = [
+            f"{spoken(name)} ({', '.join(each.levels)})" for name, each in factors.items() if each.levels[2:]
+        ]
+        if orders:
+            template = "The levels of {factors} had {contrasts} contrasts, in that order."
+            yield fact(template, code="level_order", factors=listed(orders), contrasts=CODINGS[contrasts])
     if not formula.random:
         return
     yield fact(

@@ -13,7 +13,7 @@ from analysis.mixed.fit.model import Model
 from analysis.mixed.formula.syntax import Call, Name
 from analysis.mixed.formula.terms import Term, label
 from analysis.mixed.inference import marginal_means
-from analysis.mixed.inference.effect_sizes import Effect, effect_of
+from analysis.mixed.inference.effect_sizes import Differences, Effect, effect_of
 from analysis.mixed.inference.hypotheses import nesting_factors
 from analysis.mixed.inference.likelihood_ratio import Comparison
 from analysis.mixed.inference.wald import WHERE_VARIED, Wald
@@ -62,7 +62,7 @@ def term_sentences(
             others = _interacting(model, effect)
             effect = effect_of(wald, effect.term, effect.slopes, effect.pairs, others) if others else None
         if effect is None or effect.across:
-            yield f"{verdict} ({_statistic(test)}, {p_clause(test.p)})."
+            yield f"{verdict} ({statistic_in_words(test)}, {p_clause(test.p)})."
             if effect:
                 yield from _level_sentences(wald, effect)
         else:
@@ -95,7 +95,7 @@ def _subject(model: Model, term: Term) -> str:
     return subject
 
 
-def _statistic(test: Any) -> str:
+def statistic_in_words(test: Any) -> str:
     if math.isnan(getattr(test, "den_df", math.nan)):
         return f"χ²({test.df:.0f}) = {test.statistic:.2f}"
     return f"F({test.df}, {degrees(test.den_df)}) = {test.statistic:.2f}"
@@ -123,7 +123,7 @@ def _direction(model: Model, effect: Effect, measure: str) -> str:
     return f": {f'in{units}, ' if units else ''}{what} was {word} {where}"
 
 
-def _pairs(model: Model, effect: Effect) -> list[list[str]]:
+def _pairs(model: Model, effect: Differences) -> list[list[str]]:
     return [[_level(model, name, level) for level in levels] for name, levels in effect.pairs.items()]
 
 
@@ -148,14 +148,14 @@ def _size(wald: Wald, effect: Effect, test: Any, has_direction: bool) -> str:
     if math.isnan(row["estimate"]):
         is_plain = len(effect.pairs) == 1 and not effect.slopes
         observed = _observed(model, list(effect.pairs), _interacting(model, effect)) if is_plain else ""
-        return f"observed {observed}; {_statistic(test)}" if observed else _statistic(test)
+        return f"observed {observed}; {statistic_in_words(test)}" if observed else statistic_in_words(test)
     sign = -1 if _is_reversed(effect) else 1
     se = row.get("test_se", row["se"])
     low, high = sorted([sign * row["ci_low"], sign * row["ci_high"]])
     shown = estimates(se, sign * row["estimate"], se, low, high)
     kind = KINDS.get((len(effect.slopes), len(effect.pairs))) if has_direction else None
     pieces = [
-        f"{kind or _quantity(model, effect, sign)} = {shown[0]}{UNITS[model.response.link]}",
+        f"{kind or quantity(model, effect, sign)} = {shown[0]}{UNITS[model.response.link]}",
         f"{'corrected SE' if 'test_se' in row else 'SE'} = {shown[1]}",
         f"{100 * wald.confidence:g}% CI [{shown[2]}, {shown[3]}]",
     ]
@@ -166,10 +166,10 @@ def _size(wald: Wald, effect: Effect, test: Any, has_direction: bool) -> str:
     if hasattr(test, "den_df") and math.isclose(row["p"], test.p, rel_tol=1e-5):
         name = f"t({degrees(row['df'])})" if wald.is_t else "z"
         return ", ".join([*pieces, f"{name} = {number(sign * row['statistic'])}"])
-    return ", ".join([*pieces, _statistic(test)])
+    return ", ".join([*pieces, statistic_in_words(test)])
 
 
-def _quantity(model: Model, effect: Effect, sign: int = 1) -> str:
+def quantity(model: Model, effect: Differences, sign: int = 1) -> str:
     pairs = _pairs(model, effect)
     if pairs:
         pairs[-1] = pairs[-1][::sign]
@@ -191,7 +191,7 @@ def _level_sentences(wald: Wald, effect: Effect) -> Iterator[str]:
         if not math.isnan(row.estimate)
     ]
     if known:
-        what = _quantity(model, effect)
+        what = quantity(model, effect)
         what = f"The {what}" if effect.slopes and not effect.pairs else f"The difference {what}"
         units = UNITS[model.response.link]
         yield f"{what}{f', in{units},' if units else ''} {_values_in_words(known, 'was')}."

@@ -13,8 +13,8 @@ from analysis.mixed.defaults.default_formula import FEW_LEVELS
 from analysis.mixed.defaults.simplify import Step, trouble
 from analysis.mixed.fit.fitting import Fit
 from analysis.mixed.fit.model import Model
+from analysis.mixed.formula.coding import Factor
 from analysis.mixed.formula.matrices import INTERCEPT, spans, whitening
-from analysis.mixed.formula.variables import Factor
 from analysis.mixed.output.words import change_in_words
 from analysis.prose import listed
 
@@ -53,6 +53,12 @@ def simplification_note(steps: Sequence[Step]) -> Iterator[Message]:
             trouble=trouble(steps[0].fit),
             changes=", and then ".join(map(change_in_words, steps[1:])),
         )
+
+
+def no_z_scores(error: FlorpError) -> Message:
+    return error.message.within("There is no difference of differences in z-scores. {message}").as_severity(
+        "note"
+    )
 
 
 def _short_list(names: list[str]) -> str:

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable, Sequence
 
 from analysis.mixed.defaults.simplify import Step, random_effects_of
 from analysis.mixed.fit.model import Model
-from analysis.mixed.formula.syntax import BINDING, Call, Name, Node, names_in, walk
+from analysis.mixed.formula.syntax import BINDING, Call, Name, Node, Text, is_comparison, names_in, walk
 from analysis.mixed.formula.terms import RandomTerm, Term
 from analysis.prose import listed, spoken
 
 MODELS = {
     ("gaussian", "identity"): "linear",
+    ("lognormal", "identity"): "lognormal",
     ("binomial", "logit"): "logistic",
     ("binomial", "probit"): "probit",
     ("poisson", "log"): "Poisson",
@@ -19,7 +20,8 @@ MODELS = {
     ("ordinal", "probit"): "cumulative probit",
 }
 FUNCTIONS = {"abs": "absolute", "scale": "scaled", "sqrt": "square-root"}
-SILENT = ("I", "factor", "as.factor", "ordered", "as.ordered", "contrast")
+SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "&": "and", "|": "or", "%in%": "among"}
+SILENT = ("I", "factor", "as.factor", "ordered", "as.ordered", "contrast", "relevel", "as.numeric")
 
 
 def model_name(family: str, link: str | None, is_mixed: bool = True) -> str:
@@ -32,6 +34,10 @@ def variable_name(node: Node) -> str:
     match node:
         case Name(name):
             return spoken(name)
+        case Text(text):
+            return f"“{text}”"
+        case Call("c", members):
+            return ", ".join(map(variable_name, members))
         case Call("contrast", (factor, column)):
             return f"contrast {column} of {variable_name(factor)}"
         case Call("I", _) if len(names := names_in(node)) == 1 and _has_contrast(node):
@@ -47,7 +53,8 @@ def variable_name(node: Node) -> str:
         case Call("cbind", (successes, _)):
             return f"the proportion of {variable_name(successes)}"
         case Call(head, (left, right)) if head in BINDING:
-            return f"{variable_name(left)}{head if head == '^' else f' {head} '}{variable_name(right)}"
+            sign = head if head == "^" else f" {SIGNS.get(head, head)} "
+            return f"{variable_name(left)}{sign}{variable_name(right)}"
         case Call(head, (inner, *_)):
             return f"{FUNCTIONS.get(head, head)} {variable_name(inner)}"
     return str(node)
@@ -127,6 +134,8 @@ def measure_name(model: Model) -> str:
     response = variable_name(model.formula.response)
     if model.family != "binomial" or response == "accuracy":
         return {"ordinal": "ratings"}.get(model.family, "responses") if response == "response" else response
+    if is_comparison(model.formula.response):
+        return f"odds of {response}"
     if not model.categories:
         return response.removeprefix("the ")
     success = model.categories[1]

@@ -14,7 +14,7 @@ from pydantic.fields import FieldInfo
 
 from analysis.base import TableName
 from analysis.registry import ANALYSES, get_analysis, group_of
-from experiments.admin.forms.layout import FIRST, INPUTS, KINDS, RARE, SHAPES
+from experiments.admin.forms.layout import FIRST, INPUTS, KINDS, OWN_CONTROLS, RARE, SHAPES
 from experiments.lists.table_file import TableFile
 from experiments.operations.display.setting_labels import label_for
 from experiments.spec.schema.blocks import BLOCK_KINDS, Asking, TaskBlock
@@ -100,15 +100,19 @@ def _fields(model: type[BaseModel], without: str = "") -> Iterator[Description]:
     for name in dict.fromkeys([*(name for name in first if name in names), *names]):
         field = model.model_fields[name]
         marks = [*field.metadata, *(INPUTS[each, name] for each in model.__mro__ if (each, name) in INPUTS)]
-        yield {
-            "name": name,
-            "label": field.title or label_for(name, model.__name__),
-            "help": " ".join((field.description or "").split()),
-            "required": field.is_required(),
-            "optional": NoneType in get_args(field.annotation),
-            "advanced": name not in first and (not field.is_required() or model is TaskBlock),
-            "default": field.default if isinstance(field.default, str | int | float | list) else None,
-        } | _value(field.annotation, marks)
+        yield (
+            {
+                "name": name,
+                "label": field.title or label_for(name, model.__name__),
+                "help": " ".join((field.description or "").split()),
+                "required": field.is_required(),
+                "optional": NoneType in get_args(field.annotation),
+                "advanced": name not in first and (not field.is_required() or model is TaskBlock),
+                "default": field.default if isinstance(field.default, str | int | float | list) else None,
+            }
+            | _value(field.annotation, marks)
+            | OWN_CONTROLS.get((model, name), {})
+        )
 
 
 def _value(annotation: Any, marks: Iterable[Any]) -> Description:

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from analysis.agreement.declaration import AgreementSettings
 from analysis.hsp.settings import InformativitySettings, NormingModelsSettings, NormingSettings
 from analysis.hsp.spatial.declaration import SpatialSettings
+from analysis.mixed.declaration import MixedSettings
 from analysis.validation.rules import Checks, ReadsAnswers
 from experiments.lists.settings import KEYS_OF_DESIGN, Generate, ListDesign, Order
 from experiments.spec.schema.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock
@@ -27,6 +28,17 @@ FIRST: dict[type[BaseModel], list[str]] = {
     NormingModelsSettings: ["factors", "verb", "features", "items"],
     InformativitySettings: ["similarity", "factors", "verb", "unrated"],
     SpatialSettings: ["similarity", "factors", "verb"],
+    MixedSettings: [
+        "formula",
+        "family",
+        "factors",
+        "planned",
+        "control",
+        "simple",
+        "chance",
+        "equivalence",
+        "equivalence_scale",
+    ],
     Invitation: [],
     Link: ["completion_code"],
     Prolific: ["completion_code", "screened_out_code"],
@@ -55,4 +67,11 @@ INPUTS: dict[tuple[type, str], Input] = {
     (Order, "break_page"): Input("page"),
     (StudySpec, "counterbalance"): Input("block"),
 }
+OWN_CONTROLS: dict[tuple[type, str], dict[str, str]] = {
+    (MixedSettings, "planned"): {"input": "contrasts"},
+    (MixedSettings, "control"): {"input": "condition"},
+    (MixedSettings, "simple"): {"input": "factors"},
+    (MixedSettings, "equivalence"): {"input": "bounds"},
+}
+"""The fields that hypothesis_controls.js draws."""
 SHAPES = {"text": "Use a table", "list": "Type them here", "group": "Generate them from words"}

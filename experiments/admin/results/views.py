@@ -23,6 +23,7 @@ from experiments.models.upload import Upload
 from experiments.operations.access import Right, reach
 from experiments.operations.jobs.scheduling import columns_of, is_early_look
 from experiments.operations.monitoring.job_list import call_off, needs_a_worker
+from experiments.operations.results.design_levels import design_levels
 from experiments.operations.results.second_tables import tables_for
 from experiments.operations.results.stored import (
     analysis_status,
@@ -92,11 +93,16 @@ def results(request: HttpRequest, holder: Holder) -> HttpResponse:
 
 @holder_view(Right.ANALYSE, "GET", "HEAD", "POST")
 def run(request: HttpRequest, holder: Holder) -> HttpResponse:
-    """Show or run the form. It starts from the result `name`, or from `analysis` and `models`."""
+    """Show or run the form. It starts from the result `name`, or from `analysis` and `models`.
+
+    With `levels`, give the design's levels instead, which the form's hypotheses are picked from.
+    """
     earlier = request.GET.get("name", "").replace("\0", "")
     if request.method == "POST":
         job = run_instead(request.user, holder, read_body(request, PlannedAnalysis), earlier)
         return JsonResponse({"url": _home(holder, job.subject)})
+    if "levels" in request.GET:
+        return JsonResponse({"blocks": design_levels(holder)})
     description, fitting = describe(PlannedAnalysis), fitting_analyses(holder)
     for each in description["variants"]:
         if each["name"] in fitting:

@@ -79,5 +79,5 @@ def _full_study(design: StudyDesign, planned: PlannedAnalysis) -> pd.DataFrame:
     rows = rows.merge(pd.DataFrame([{"block": q.block, "question": q.question} for q in design.questions]))
     answers = (rows.groupby(["block", "question"]).cumcount() % 2 + 1).astype(str)
     rows = rows.assign(participant=rows["list"] + "/" + rows["turn "], response=answers, option=answers)
-    rows = rows.assign(correct=answers).mask(lambda table: table.isin([""]))
+    rows = rows.assign(correct=answers, rt_ms=answers).mask(lambda table: table.isin([""]))
     return keep_where(rows, {column: kept for column, kept in planned.filters.items() if column in rows})

@@ -207,6 +207,23 @@ def test_a_preregistration_states_the_plan_and_stays_as_it_was(load_study, membe
     assert "Nothing has changed since." in report_of(study).text
 
 
+def test_a_preregistration_states_the_hypotheses_by_the_design_s_conditions(load_study):
+    stated = {"planned": {"voice": {"active": 1, "passive": -1}}, "chance": 4, "equivalence": {"voice": 0.5}}
+    analyses = [
+        {"analysis": "mixed", "name": "stated", "equivalence_scale": "response"} | stated,
+        {"analysis": "mixed", "name": "misspelt", "control": "pasive"},
+    ]
+    text = Page(preregister(load_study(open=False, analyses=analyses)).document).text
+    for words in (
+        "Planned contrast “voice”: active − passive.",
+        "is tested for equivalence, within ±0.5 rating points.",
+        "compared with chance, which is 4: active; passive.",
+        "No other pairs of conditions are compared.",
+        "no condition 'pasive'. Did you mean 'passive'?",
+    ):
+        assert words in text
+
+
 def test_the_report_lists_whatever_changed_after_the_preregistration(load_study, client):
     study = load_study(blocks=[CONSENT, MAIN], participants_per_list=3)
     preregister(study)

@@ -4,6 +4,7 @@ import { button } from "../forms/controls.js";
 import { csrfToken, el, embedded } from "../dom.js";
 import { Draft } from "./draft.js";
 import { Form } from "../forms/form.js";
+import { hypothesisInputs } from "../forms/hypothesis_controls.js";
 import { inputsFor } from "./file_controls.js";
 import { freeName } from "./merge.js";
 import { Preview } from "./preview.js";
@@ -59,6 +60,19 @@ function onChange(path) {
 
 const draw = (drawing) => drawStep(step, drawing, schema, draft, go);
 const inputs = { ...inputsFor(draft), table: (...given) => tableControls.control(...given) };
+const designOf = ({ name, lists }, place) => ({
+  name,
+  factors: [lists?.factors ?? []].flat(),
+  levels: viewAt(draft, ["blocks", place, "items"])?.levels,
+});
+Object.assign(
+  inputs,
+  hypothesisInputs(() =>
+    blocksOf(draft.content.definition)
+      .map(designOf)
+      .filter((each) => each.levels),
+  ),
+);
 const form = new Form(byId("form"), draw, draft.content.definition, {
   columns,
   tables,

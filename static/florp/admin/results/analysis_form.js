@@ -2,6 +2,7 @@
 
 import { el, embedded, send } from "../dom.js";
 import { Form } from "../forms/form.js";
+import { hypothesisInputs } from "../forms/hypothesis_controls.js";
 
 const { description, value, columns, tables, early } = embedded("setup");
 const page = document.getElementById("analyse");
@@ -18,7 +19,20 @@ function onChange(path) {
   refusal.replaceChildren();
 }
 
-const form = new Form(document.getElementById("settings"), description, value, { columns, tables, onChange });
+let design;
+
+/** The levels are fetched when a control first needs them, because a large table takes time to read. */
+function blocks() {
+  if (design) return design;
+  send("?levels").then((reply) => {
+    design = reply.blocks ?? [];
+    form.container.dispatchEvent(new Event("change"));
+  });
+  return (design = []);
+}
+
+const options = { columns, tables, onChange, inputs: hypothesisInputs(blocks) };
+const form = new Form(document.getElementById("settings"), description, value, options);
 warnOfLookingEarly(form.value);
 
 page.addEventListener("submit", async (event) => {
