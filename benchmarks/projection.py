@@ -58,7 +58,7 @@ def sample_with_pymc(folder: Path, features: int, chains: int, draws: int) -> No
 
 
 def measure_pymc(ratings: pd.DataFrame, options: argparse.Namespace) -> tuple[str, dict[str, float]]:
-    from analysis.structure.latent.convergence import effective_size, rhat
+    from analysis.convergence import effective_size, rhat
     from analysis.structure.latent.waic import PointwiseSums, waic
 
     with tempfile.TemporaryDirectory() as folder:

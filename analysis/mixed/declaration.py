@@ -1,17 +1,19 @@
 import re
 from fractions import Fraction
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, field_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, field_validator, model_validator
 
-from analysis.base import PERSON_COLUMNS, Analysis, Names, Settings
+from analysis.base import PERSON_COLUMNS, Analysis, Declaration, Names, Settings
 from analysis.costs import Cost
 from analysis.errors import FlorpError, InvalidValue, fault_message
 from analysis.mixed.formula.terms import parse_formula
+from analysis.pydantic_faults import Fault, InvalidDeclaration
 
 FamilyName = Literal["gaussian", "lognormal", "binomial", "poisson", "ordinal"]
 QUICKEST_REFIT_SECONDS = 0.0002
 MAX_PLANNED = 100
+USUAL_DRAWS = 4000
 
 
 def _as_fraction(value: Any) -> Any:
@@ -23,6 +25,24 @@ Share = Annotated[float, BeforeValidator(_as_fraction)]
 """A number, which may be written as a fraction such as 1/3."""
 
 
+class Priors(Declaration):
+    """The priors of a Bayesian fit, on the scale of the coefficients."""
+
+    effect: PositiveFloat | None = None
+    """The SD of the normal prior on each difference between two levels, difference of differences, or change
+    over two SDs of a number. By default the response's SD, or 2 log odds, 1.25 probits or 1 log count."""
+    sd: PositiveFloat | None = None
+    """The scale of the half-normal prior on each random effect's SD. Its default is that of `effect`."""
+    correlation: float = Field(default=2, ge=1, le=1000)
+    """The shape of the LKJ prior on correlations. 1 is flat, and more favours smaller correlations."""
+    intercept: PositiveFloat | None = None
+    """The SD of the normal prior on the intercept or each threshold. By default 2.5 usual effects."""
+    intercept_mean: float | None = None
+    """The mean of that prior. By default the response's mean, the log of the mean count, or 0."""
+    residual: PositiveFloat | None = None
+    """The scale of the half-normal prior on the residual SD. By default the response's SD."""
+
+
 class MixedSettings(Settings):
     formula: str | None = None
     """The model in lme4's notation, such as "y ~ a * b + (1 + a | participant) + (1 | item)". By default it
@@ -30,6 +50,13 @@ class MixedSettings(Settings):
     family: FamilyName | None = None
     """The response's distribution. By default it suits the task, or is gaussian for a formula on a file.
     lognormal is for times: it models their logarithm, and gives effects in their own unit too."""
+    method: Literal["likelihood", "bayes"] = "likelihood"
+    """likelihood gives estimates and p values. bayes gives posteriors, and Bayes factors for or against each
+    effect with their sensitivity to the prior."""
+    priors: Priors | None = None
+    """For a Bayesian fit, priors in place of the weakly informative defaults."""
+    draws: int = Field(default=USUAL_DRAWS, ge=80, le=100_000)
+    """For a Bayesian fit, the number of draws. Up to five times as many are taken if convergence needs it."""
     link: Literal["logit", "probit", "identity", "log"] | None = None
     """The link function. Binomial and ordinal models take logit (the default) or probit. Gaussian models use
     identity, and Poisson models log."""
@@ -120,6 +147,21 @@ class MixedSettings(Settings):
         return {
             name: {key: each for key, each in weights.items() if each} for name, weights in planned.items()
         }
+
+    @model_validator(mode="after")
+    def _suit_the_method(self) -> Self:
+        if self.method == "bayes":
+            unused = {
+                name: getattr(self, name)
+                for name in ("reml", "test", "simplify", "compare", "lrt", "bootstrap")
+            }
+        else:
+            unused = {"priors": self.priors, "draws": self.draws != USUAL_DRAWS}
+        template = "this has no use with {--method:{method}}. Leave it out."
+        fault = fault_message(template, code="not_for_method", method=self.method)
+        if faults := [Fault((name,), fault) for name, value in unused.items() if value]:
+            raise InvalidDeclaration(faults)
+        return self
 
     @property
     def replaces_pairs(self) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.base import Context, Intention
-from analysis.mixed.declaration import MixedSettings
+from analysis.mixed.bayes.paragraph import plans as bayesian_plans
+from analysis.mixed.declaration import MixedSettings, Priors
 from analysis.mixed.defaults.resolving import ResolvedModel, resolve_model
 from analysis.mixed.defaults.simplify import written
 from analysis.mixed.fit.model import build_model
@@ -30,7 +31,8 @@ SIMPLIFICATION = (
 
 def intention(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Intention:
     resolved = resolve_model(table, settings, context)
-    purpose = f"A {model_name(resolved.family, resolved.link, bool(resolved.formula.random))}."
+    kind = "Bayesian " if settings.method == "bayes" else ""
+    purpose = f"A {kind}{model_name(resolved.family, resolved.link, bool(resolved.formula.random))}."
     return Intention(
         purpose, list(_details(resolved, settings)), settings.formula or written(resolved.formula)
     )
@@ -51,11 +53,16 @@ def _details(resolved: ResolvedModel, settings: MixedSettings) -> Iterator[str]:
     yield f"Factors are {resolved.coding.contrasts}-coded."
     for name, levels in settings.levels.items():
         yield f"The levels of {name} are in the order {', '.join(levels)}."
-    yield from _tests(resolved, settings)
-
-
-def _tests(resolved: ResolvedModel, settings: MixedSettings) -> Iterator[str]:
     family = "gaussian" if resolved.family == "lognormal" else resolved.family
+    if settings.method == "bayes":
+        link = choose_link(family, resolved.link)
+        yield from bayesian_plans(settings.priors or Priors(), family, link, bool(resolved.formula.random))
+        yield from plans(_hypotheses(resolved, settings), _unit_of_bounds(resolved, settings))
+    else:
+        yield from _tests(resolved, settings, family)
+
+
+def _tests(resolved: ResolvedModel, settings: MixedSettings, family: str) -> Iterator[str]:
     yield SIMPLIFICATION if resolved.simplify else "It is not simplified, even if its fit is singular."
     tests = test_name(family, resolved.test, bool(resolved.formula.random), bool(settings.lrt))
     yield f"Terms are tested by type III {tests}, at α = {1 - settings.confidence:.4g}."

@@ -22,7 +22,7 @@ from analysis.mixed.fit.fitting import Fit, estimate
 from analysis.mixed.fit.model import Model
 from analysis.mixed.formula.terms import Term, label, parse_formula
 from analysis.mixed.inference import bootstrap, marginal_means
-from analysis.mixed.inference.effect_sizes import effects_table, term_effects
+from analysis.mixed.inference.effect_sizes import MAX_SIZED_TERMS, effects_table, term_effects
 from analysis.mixed.inference.hypotheses import type_three
 from analysis.mixed.inference.likelihood_ratio import Comparison, compare, same_fixed_effects, without
 from analysis.mixed.inference.stated import Hypothesis
@@ -42,13 +42,16 @@ from analysis.mixed.output.warnings import cautions, check_groups, no_z_scores, 
 from analysis.prose import listed, some
 from analysis.results import Result
 
-MAX_SIZED_TERMS = 40
-
 
 def run(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Result:
     # The matrices are mostly small, so a second thread costs more than it saves.
     with threadpool_limits(1):
-        return _report(table, resolve_model(table, settings, context), settings, context)
+        resolved = resolve_model(table, settings, context)
+        if settings.method == "bayes":
+            from analysis.mixed.bayes.report import report
+
+            return report(table, resolved, settings, context)
+        return _report(table, resolved, settings, context)
 
 
 def _report(
@@ -81,20 +84,8 @@ def _report(
         **({"residual_sd": fit.sigma} if model.family == "gaussian" else {}),
         "seconds": seconds,
     }
-    result.settings = {
-        "formula": settings.formula or written(resolved.formula),
-        "family": resolved.family,
-        "link": model.response.link,
-        "reml": fit.reml,
-        "factors": list(resolved.coding.factors),
-        # The formula now names the value and the groups.
-        "value": None,
-        "groups": [],
-        "contrasts": resolved.coding.contrasts,
-        "order": list(resolved.order),
-        "test": resolved.test,
-        "simplify": resolved.simplify,
-    }
+    result.settings = resolved.as_settings(model, settings)
+    result.settings |= {"reml": fit.reml, "test": resolved.test, "simplify": resolved.simplify}
     random, correlations = tables.variance_tables(fit)
     result.tables = {"fixed": fixed, "random": random, "correlations": correlations, "thresholds": thresholds}
     terms, level = resolved.tested_terms, f"{100 * settings.confidence:g}% CI"

@@ -63,8 +63,13 @@ def default_model(
     factors: Sequence[str],
     groups: Sequence[str] = GROUPS,
     sum_coded: bool = True,
+    for_priors: bool = False,
 ) -> DefaultModel:
-    """Each group gets a slope for every term that varies within it and has repeated judgments."""
+    """Each group gets a slope for every term that varies within it and has repeated judgments.
+
+    With `for_priors`, only the slopes of one or two centred two-level factors are correlated. Priors on the
+    correlations of others would depend on the levels' order, or be too many to sample quickly.
+    """
     rows = rows.dropna(subset=[*groups, *factors])
     coded = {name: as_factor(rows[name]) for name in factors}
     notes = [
@@ -80,6 +85,8 @@ def default_model(
     fixed, random = _terms(terms, lead=""), []
     found = DefaultModel(Formula(Name(response), fixed, (), ()), list(coded), notes=notes)
     conditions = _cells(list(coded.values()), len(rows))
+    is_simple = sum_coded and len(coded) <= 2
+    apart = [name for name, each in coded.items() if for_priors and (each.levels[2:] or not is_simple)]
     for name in groups:
         group = as_factor(rows[name])
         if len(group.levels) == len(rows):
@@ -91,7 +98,7 @@ def default_model(
             found.notes.append(_too_few(name, len(group.levels)))
             fixed = _with_terms(fixed, _fixed_group(name, sets, sum_coded))
             continue
-        random += _random_terms(found, name, group, coded, terms)
+        random += _random_terms(found, name, group, coded, terms, apart)
     found.formula = Formula(Name(response), fixed, (), tuple(random))
     return found
 
@@ -140,7 +147,12 @@ def _with_terms(fixed: Terms, added: list[Node]) -> Terms:
 
 
 def _random_terms(
-    found: DefaultModel, name: str, group: Factor, factors: dict[str, Factor], terms: list[Slope]
+    found: DefaultModel,
+    name: str,
+    group: Factor,
+    factors: dict[str, Factor],
+    terms: list[Slope],
+    apart: list[str],
 ) -> list[RandomTerm]:
     rows, varying = len(group.codes), _varying_within(group, factors, terms)
     slopes = [
@@ -161,18 +173,20 @@ def _random_terms(
             )
         )
     width = 1 + sum(math.prod(len(factors[each].levels) - 1 for each in term) for term in slopes)
-    if not slopes or (width <= MAX_CORRELATED and width * len(group.levels) < rows):
+    is_too_wide = width > MAX_CORRELATED or width * len(group.levels) >= rows
+    if not slopes or not (is_too_wide or any(each in apart for term in slopes for each in term)):
         return [RandomTerm(_terms(slopes), (Name(name),))]
-    found.uncorrelated.append(name)
-    found.notes.append(
-        Message(
-            "The slopes by {group} are too many for their correlations to be estimated, so each term has one "
-            "variance.",
-            code="too_many_slopes",
-            severity="note",
-            group=name,
+    if is_too_wide:
+        found.uncorrelated.append(name)
+        found.notes.append(
+            Message(
+                "The slopes by {group} are too many for their correlations to be estimated, so each term has "
+                "one variance.",
+                code="too_many_slopes",
+                severity="note",
+                group=name,
+            )
         )
-    )
     levels: dict[Node, int] = {Name(each): len(factor.levels) for each, factor in factors.items()}
     # Two-level factors also go after the |, because this formula must work with any coding.
     return [one_variance(tuple(map(Name, term)), (Name(name),), levels, False) for term in [(), *slopes]]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.defaults.default_formula import DefaultModel, default_model
 from analysis.mixed.defaults.outcomes import Outcome
 from analysis.mixed.defaults.rows import Rows, choose_design, designs_of, is_judgments, keep_for_formula
+from analysis.mixed.defaults.simplify import written
 from analysis.mixed.fit.model import Model, build_model
 from analysis.mixed.fit.responses import family_named_by, family_of_order
 from analysis.mixed.formula.coding import Coding
@@ -52,6 +54,20 @@ class ResolvedModel:
 
     def build(self, formula: Formula) -> Model:
         return build_model(self.rows.table, formula, self.family, self.link, self.coding, self.order)
+
+    def as_settings(self, model: Model, settings: MixedSettings) -> dict[str, Any]:
+        """Return the settings that were worked out, which give this model again."""
+        return {
+            "formula": settings.formula or written(self.formula),
+            "family": self.family,
+            "link": model.response.link,
+            "factors": list(self.coding.factors),
+            # The formula now names the value and the groups.
+            "value": None,
+            "groups": [],
+            "contrasts": self.coding.contrasts,
+            "order": list(self.order),
+        }
 
     def means_by(self, model: Model, settings: MixedSettings) -> list[str]:
         """Return the factors by which means are estimated."""
@@ -94,8 +110,10 @@ def resolve_model(table: pd.DataFrame, settings: MixedSettings, context: Context
             outcome = design.outcome(rows.table)
         require(rows.table, outcome.column, *design.groups, *design.factors)
         answered = rows.table.dropna(subset=outcome.column)
-        sum_coded = settings.contrasts != "treatment"
-        default = default_model(answered, outcome.column, design.factors, design.groups, sum_coded)
+        sum_coded, for_priors = settings.contrasts != "treatment", settings.method == "bayes"
+        default = default_model(
+            answered, outcome.column, design.factors, design.groups, sum_coded, for_priors
+        )
         formula, factors = default.formula, default.categorical
         rows.notes += default.notes
     family = settings.family or outcome.family
@@ -142,7 +160,7 @@ def resolve_model(table: pd.DataFrame, settings: MixedSettings, context: Context
         coding=Coding(factors, contrasts, settings.reference, settings.levels, summed),
         order=tuple(settings.order or outcome.order) if categorical else (),
         test=settings.test or "t",
-        simplify=derived if settings.simplify is None else settings.simplify,
+        simplify=derived and settings.method != "bayes" if settings.simplify is None else settings.simplify,
         participant=participant,
     )
 

@@ -58,6 +58,12 @@ class Model:
         """The weights that express each of `all_columns` as a combination of the kept columns."""
         return regress(self.all_columns.values, self.fixed.values)
 
+    def on_kept(self, weights: np.ndarray) -> np.ndarray:
+        """Map rows of weights on all columns to the kept ones. A row that the data leave open is NaN."""
+        kept = weights[:, self.kept]
+        known = np.isclose(kept @ self.aliases, weights, rtol=1e-6, atol=1e-6).all(axis=1)
+        return np.where(known[:, None], kept, np.nan)
+
     @property
     def has_counts(self) -> bool:
         """Whether the response is a count, which can be overdispersed. A single yes or no cannot be."""

@@ -338,7 +338,7 @@ class Variables:
             order=some(factor.levels, 12),
         )
         self.notes += [] if note in self.notes else [note]
-        return np.append(factor.codes, factor.codes.mean()) + 1.0
+        return np.append(factor.codes, (len(factor.levels) - 1) / 2) + 1.0
 
     def _contrast(self, node: Node, name: str, column: float) -> np.ndarray:
         factor = self.factor(name)

@@ -26,6 +26,8 @@ from analysis.mixed.inference.marginal_means import (
 from analysis.mixed.inference.response_scale import Contrast, sizes
 from analysis.mixed.inference.wald import Wald
 
+MAX_SIZED_TERMS = 40
+
 
 @dataclass(frozen=True)
 class Differences:

@@ -27,8 +27,8 @@ def type_three(model: Model, rows: np.ndarray | slice = slice(None)) -> dict[str
     """
     present = [term for term in model.formula.fixed.terms if term in model.fixed.terms]
     # With 0 +, a factor's columns include the intercept, which must not count as that factor's effect.
-    terms = [(), *present] if _is_covered(model, ()) else present
-    blocks = [_every_level(model, term)[rows] for term in terms]
+    terms = [(), *present] if is_covered(model, ()) else present
+    blocks = [every_level(model, term)[rows] for term in terms]
     owners = [term for term, block in zip(terms, blocks, strict=True) for _ in range(block.shape[1])]
     hypotheses = {label(term): np.empty((0, len(model.kept))) for term in model.formula.fixed.terms}
     if not present or not len(blocks[0]):
@@ -60,7 +60,7 @@ def nesting_factors(model: Model, term: Term) -> list[Node]:
     """Return the factors in which the rest of a term is nested. For the term a:b of a/b, that is a."""
     factors = [node for node in term if isinstance(model.values[node], Factor)]
     lower = [other for other in model.formula.fixed.terms if not set(term) <= set(other)]
-    return [node for node in factors if len(term) > 1 and not _is_covered(model, set(term) - {node}, lower)]
+    return [node for node in factors if len(term) > 1 and not is_covered(model, set(term) - {node}, lower)]
 
 
 def power_of(model: Model, node: Node) -> tuple[Node, int]:
@@ -76,7 +76,7 @@ def _power(base: Node, degree: int) -> Node:
     return base if degree == 1 else Call("I", (Call("^", (base, Number(float(degree)))),))
 
 
-def _every_level(model: Model, term: Term) -> np.ndarray:
+def every_level(model: Model, term: Term) -> np.ndarray:
     values, centred = {node: model.values[node] for node in term}, _centred(model, term)
     for node, value in values.items():
         base, degree = power_of(model, node)
@@ -95,7 +95,7 @@ def _centred(model: Model, term: Term) -> list[Node]:
         base, degree = power_of(model, node)
         lower = [set(), *({_power(base, each)} for each in range(1, degree))]
         if not isinstance(model.values[node], Factor) and all(
-            _is_covered(model, set(term) - {node, *others} | left)
+            is_covered(model, set(term) - {node, *others} | left)
             for others in _powerset(chosen)
             for left in lower
         ):
@@ -107,7 +107,7 @@ def _powerset(nodes: list[Node]) -> Iterator[tuple[Node, ...]]:
     return (each for size in range(len(nodes) + 1) for each in combinations(nodes, size))
 
 
-def _is_covered(model: Model, inner: Collection[Node], among: Collection[Term] | None = None) -> bool:
+def is_covered(model: Model, inner: Collection[Node], among: Collection[Term] | None = None) -> bool:
     """Whether the model's columns span this term's columns. The empty term is the intercept."""
     if not inner and model.formula.fixed.intercept:
         return True

@@ -155,9 +155,7 @@ def _increase(model: Model, node: Node, raised: Collection[Node]) -> np.ndarray 
 
 def estimable(fit: Fit, weights: np.ndarray) -> np.ndarray:
     """Weights on the coefficients, with NaN in the rows that the data do not determine."""
-    kept = weights[:, fit.model.kept]
-    known = np.isclose(kept @ fit.model.aliases, weights, rtol=1e-6, atol=1e-6).all(axis=1)
-    return fit.on_coefficients(np.where(known[:, None], kept, np.nan))
+    return fit.on_coefficients(fit.model.on_kept(weights))
 
 
 def means_table(wald: Wald, means: Means) -> pd.DataFrame:

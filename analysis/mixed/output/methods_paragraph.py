@@ -37,7 +37,22 @@ SCHUIRMANN = (
     "assessing the equivalence of average bioavailability. Journal of Pharmacokinetics and Biopharmaceutics, "
     "15(6), 657–680."
 )
-CITED = {"maximal": BARR, "all_slopes": BARR, "equivalence": SCHUIRMANN}
+VEHTARI = (
+    "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., & Bürkner, P.-C. (2021). Rank-normalization, "
+    "folding, and localization: An improved R-hat for assessing convergence of MCMC. Bayesian Analysis, "
+    "16(2), 667–718."
+)
+WAGENMAKERS = (
+    "Wagenmakers, E.-J., Lodewyckx, T., Kuriyal, H., & Grasman, R. (2010). Bayesian hypothesis testing for "
+    "psychologists: A tutorial on the Savage–Dickey method. Cognitive Psychology, 60(3), 158–189."
+)
+CITED = {
+    "maximal": BARR,
+    "all_slopes": BARR,
+    "equivalence": SCHUIRMANN,
+    "sampling": VEHTARI,
+    "bayes_factors": WAGENMAKERS,
+}
 """The work that a sentence cites, by the sentence's code."""
 COUNTABLE = (
     "participant",
@@ -68,14 +83,7 @@ def method(
     how = "REML" if fit.reml else "maximum likelihood"
     if model.family != "gaussian" and model.effects:
         how += " with the Laplace approximation"
-    yield fact(
-        "We modelled {response} with a {model} in Florp, fitted to {sample} by {how}.",
-        code="model",
-        response=response or _response(model),
-        model=model_name(model.family, model.response.link, bool(model.effects)),
-        sample=_sample(model, fixed_groups),
-        how=how,
-    )
+    yield _opening(model, response, fixed_groups, how)
     if default:
         yield from starting_point(default, is_final=len(steps) == 1)
     yield from treated_as_fixed(fixed_groups)
@@ -91,6 +99,26 @@ def method(
         yield fact("The fit did not converge.", code="not_converged")
     elif fit.singular:
         yield fact("The fit was singular.", code="singular")
+
+
+def bayesian_model(model: Model, default: DefaultModel | None) -> Iterator[Message]:
+    fixed_groups = default.fixed_groups if default else {}
+    yield _opening(model, "", fixed_groups, "Bayesian inference")
+    if default:
+        yield from starting_point(default, is_final=len(model.effects) <= len(default.slopes))
+    yield from treated_as_fixed(fixed_groups)
+    yield from structure(model, is_simplified=False)
+
+
+def _opening(model: Model, response: str, fixed_groups: Mapping[str, int], how: str) -> Message:
+    return fact(
+        "We modelled {response} with a {model} in Florp, fitted to {sample} by {how}.",
+        code="model",
+        response=response or _response(model),
+        model=model_name(model.family, model.response.link, bool(model.effects)),
+        sample=_sample(model, fixed_groups),
+        how=how,
+    )
 
 
 def references(sentences: Sequence[str]) -> list[str]:

@@ -47,7 +47,7 @@ def term_sentences(
     model = wald.fit.model
     terms = {label(term): term for term in model.formula.fixed.terms}
     for test in tests.head(MAX_TERMS).itertuples():
-        subject, effect = _subject(model, terms[test.term]), effects.get(test.term)
+        subject, effect = term_subject(model, terms[test.term]), effects.get(test.term)
         is_partial = test.test == WHERE_VARIED
         if math.isnan(test.p):
             why = ", since conditions at ceiling or floor could hide it" if is_partial else ""
@@ -84,7 +84,7 @@ def _interacting(model: Model, effect: Effect) -> list[str]:
     return [name for name in names if name]
 
 
-def _subject(model: Model, term: Term) -> str:
+def term_subject(model: Model, term: Term) -> str:
     nesting = nesting_factors(model, term)
     inner = [node for node in term if node not in nesting]
     if not inner:

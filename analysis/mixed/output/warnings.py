@@ -25,7 +25,7 @@ HUGE_INFLATION = 1000
 def cautions(fit: Fit, is_simplified: bool = False) -> list[str]:
     """Return a fit's warnings. `is_simplified` says that the rule for singular models was applied."""
     # List causes before the problems that they may lead to.
-    causes = (_collinearity, _separation, _fixed_by_groups, _identification)
+    causes = (lambda fit: collinearity(fit.model), _separation, _fixed_by_groups, _identification)
     checks = (*causes, _convergence, partial(_singularity, is_simplified=is_simplified), _groups, _family)
     return [*fit.model.variables.notes, *(message for check in checks for message in check(fit))]
 
@@ -74,8 +74,7 @@ def _convergence(fit: Fit) -> Iterator[str]:
         )
 
 
-def _collinearity(fit: Fit) -> Iterator[str]:
-    model = fit.model
+def collinearity(model: Model) -> Iterator[str]:
     dropped = np.setdiff1d(np.arange(len(model.all_columns.names)), model.kept)
     if len(dropped):
         names = [model.all_columns.names[column] for column in dropped]

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.convergence import effective_size, rhat
 from analysis.structure.latent.alignment import aligned, overlap
 from analysis.structure.latent.chain import Chain
-from analysis.structure.latent.convergence import effective_size, rhat
 from analysis.structure.latent.waic import Waic, waic
 
 MOST_RHAT = 1.1

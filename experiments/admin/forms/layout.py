@@ -32,6 +32,7 @@ FIRST: dict[type[BaseModel], list[str]] = {
         "formula",
         "family",
         "factors",
+        "method",
         "planned",
         "control",
         "simple",

@@ -18,6 +18,8 @@ _CAPTIONS = {
     "simple": "Simple effects",
     "equivalence": "Tests of equivalence",
     "difference_of_differences": "Difference of differences in z-scores",
+    "bayes_factors": "Bayes factors, also with the prior's SD quartered, halved and doubled",
+    "predictive": "Predictive check",
     "steps": "Steps of simplification",
     "commonest": "Commonest answers",
     "importance": "Importance of the items' features",
@@ -37,7 +39,7 @@ _CAPTIONS = {
 _WORDS = {
     word: word.upper() for word in ("ci", "sd", "se", "aic", "bic", "rt", "reml", "lrt", "q1", "q3", "waic")
 }
-_WORDS |= {"loglik": "log-likelihood"}
+_WORDS |= {"loglik": "log-likelihood", "rhat": "R-hat", "ess": "ESS", "bf10": "BF10", "bf01": "BF01"}
 
 
 def title_of(name: str, analysis: str) -> str:

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+from analysis.convergence import effective_size, rhat
 from analysis.structure.latent.alignment import aligned
 from analysis.structure.latent.chain import Chain, Model
-from analysis.structure.latent.convergence import effective_size, rhat
 from analysis.structure.latent.posterior import summarise
 from analysis.structure.latent.projection.ordinal import OrdinalResponse
 from analysis.structure.latent.projection.rating_moves import RatingState

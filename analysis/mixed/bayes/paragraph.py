@@ -1,0 +1,167 @@
+"""A Bayesian fit in words: its priors before there is data, its method, and its results."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from analysis.messages import Message
+from analysis.mixed.bayes.bayes_factors import WIDTHS
+from analysis.mixed.bayes.posterior import FEWEST_EFFECTIVE, HIGHEST_RHAT, Posterior
+from analysis.mixed.bayes.priors import INTERCEPT_UNITS, UNITS, Scales
+from analysis.mixed.bayes.sampler import CHAINS
+from analysis.mixed.declaration import Priors
+from analysis.mixed.fit.model import Model
+from analysis.mixed.formula.terms import label
+from analysis.mixed.inference.effect_sizes import Differences
+from analysis.mixed.inference.response_scale import model_unit
+from analysis.mixed.inference.stated import Hypothesis
+from analysis.mixed.output.methods_paragraph import fact
+from analysis.mixed.output.results_paragraph import MAX_TERMS, quantity, term_subject
+from analysis.mixed.output.size_paragraph import familiar_size, in_unit, interval
+from analysis.mixed.output.stated_paragraph import MAX_REPORTED, subject
+from analysis.prose import capitalised, listed, number, p_value
+
+PLACED = ("mean", "ci_low", "ci_high")
+STRENGTHS = {30: "very strong", 10: "strong", 3: "moderate"}
+# Beyond this, a Bayes factor rests on too few draws to be exact.
+LARGEST_STATED = 1000
+CONVERGENCE = (
+    f"every R-hat is at most {HIGHEST_RHAT} and every effective sample size at least {FEWEST_EFFECTIVE}"
+)
+
+
+def _priors(scales: Mapping[str, str], family: str, is_mixed: bool, is_correlated: bool) -> str:
+    centre = "each threshold" if family == "ordinal" else "the intercept"
+    pieces = [
+        f"Normal(0, {scales['effect']}) on each difference between levels, difference of differences or "
+        "change over two SDs of a number",
+        f"Normal({scales['intercept_mean']}, {scales['intercept']}) on {centre} at the predictors' means",
+        *[f"half-Normal(0, {scales['sd']}) on the SDs of random intercepts and slopes"] * is_mixed,
+        *[f"LKJ({scales['correlation']}) on their correlations"] * is_correlated,
+        *[f"half-Normal(0, {scales['residual']}) on the residual SD"] * (family == "gaussian"),
+    ]
+    return f"{'; '.join(pieces[:-1])}; and {pieces[-1]}"
+
+
+def plans(stated: Priors, family: str, link: str, is_mixed: bool) -> Iterator[str]:
+    """State the priors and the rule for conclusions, for a preregistration."""
+    unit = f"{UNITS[link]:g}" if link in UNITS else "s"
+    scales = dict.fromkeys(("effect", "sd", "residual"), unit)
+    scales["intercept"] = f"{INTERCEPT_UNITS * UNITS[link]:.3g}" if link in UNITS else f"{INTERCEPT_UNITS} s"
+    scales["intercept_mean"] = {"gaussian": "m", "poisson": "log m"}.get(family, "0")
+    scales |= {name: f"{value:g}" for name, value in stated.model_dump(exclude_none=True).items()}
+    yield f"The priors are {_priors(scales, family, is_mixed, is_mixed)}."
+    if family in ("gaussian", "poisson"):
+        yield "Where they appear, m and s are the mean and SD of the response as it is modelled."
+    yield "Each term and stated difference gets a Bayes factor, also with its prior's SD times ¼, ½ and 2."
+    yield f"A conclusion is drawn only if {CONVERGENCE}."
+
+
+def method(posterior: Posterior, scales: Scales) -> Iterator[Message]:
+    model, table, unit = posterior.model, posterior.table, model_unit(posterior.model)
+    written = {name: f"{value:zg}".replace("-", "−") for name, value in vars(scales).items()}
+    is_correlated = any(term.names[1:] for term in model.effects)
+    yield fact(
+        "The priors{unit} were {priors}.",
+        code="priors",
+        unit=f", in {unit}," if unit else "",
+        priors=_priors(written, model.family, bool(model.effects), is_correlated),
+    )
+    yield fact(
+        "We took {draws:,} draws from {chains} chains{how}. The "
+        "largest R-hat was {rhat:.3f}, and the smallest effective sample size {ess:,.0f} (Vehtari et al., "
+        "2021).",
+        code="sampling",
+        draws=len(posterior.columns),
+        chains=CHAINS,
+        how="" if posterior.sampler.is_exact else ", with the random effects integrated out approximately",
+        rhat=table["rhat"].max(),
+        ess=table["ess"].min(),
+    )
+
+
+def bayes_factor_method() -> Message:
+    return fact(
+        "Bayes factors compare each effect with none, by the Savage–Dickey ratio (Wagenmakers et al., 2010). "
+        "Their ranges are for prior SDs of the effect from a quarter to twice the stated one.",
+        code="bayes_factors",
+    )
+
+
+def _factor(value: float) -> str:
+    if not 1 / LARGEST_STATED <= value <= LARGEST_STATED:
+        return f"over {LARGEST_STATED:,}" if value > 1 else f"under {1 / LARGEST_STATED}"
+    return number(value, max(1 - math.floor(math.log10(value)), 0))
+
+
+def _evidence(row: Mapping[str, Any]) -> str:
+    """Return text such as "moderate evidence against it (BF01 = 4.2, range 1.5 to 8.1)"."""
+    is_for = row["bf10"] >= 1
+    first, *others = (row[key] if is_for else 1 / row[key] for key in ("bf10", *WIDTHS))
+    low, high = _factor(min(first, *others)), _factor(max(first, *others))
+    shown = f"BF{'10' if is_for else '01'} {'' if first > LARGEST_STATED else '= '}{_factor(first)}"
+    shown += " throughout the range" if low == high else f", range {low} to {high}"
+    strength = next((word for least, word in STRENGTHS.items() if first >= least), "")
+    verdict = (
+        f"{strength} evidence {'for' if is_for else 'against'} it" if strength else "inconclusive evidence"
+    )
+    return f"{verdict} ({shown})"
+
+
+def _probability(share: float) -> str:
+    return p_value(share).replace("<", "under").replace(">", "over")
+
+
+def term_sentences(
+    model: Model, tables: Mapping[str, pd.DataFrame], effects: Mapping[str, Differences], level: str
+) -> Iterator[str]:
+    terms, sizes = {label(term): term for term in model.formula.fixed.terms}, tables["effects"]
+    single = {row["term"]: row for row in sizes[sizes["condition"] == ""].to_dict("records")}
+    for test in tables["bayes_factors"].query("kind == 'term'").head(MAX_TERMS).to_dict("records"):
+        name, size = term_subject(model, terms[test["name"]]), ""
+        if (row := single.get(test["name"])) and not math.isnan(row["mean"]):
+            effect = effects[test["name"]]
+            sign = -1 if effect.pairs and row["mean"] < 0 else 1
+            size = (
+                f": {quantity(model, effect, sign)} = {interval(row, PLACED, level, model_unit(model), sign)}"
+            )
+        yield (
+            f"{name} could not be tested."
+            if math.isnan(test["bf10"])
+            else f"{name} had {_evidence(test)}{size}."
+        )
+
+
+def stated_sentences(
+    model: Model, hypotheses: Sequence[Hypothesis], tables: Mapping[str, pd.DataFrame], level: str
+) -> Iterator[str]:
+    tests = iter(tables["bayes_factors"].query("kind != 'term'").to_dict("records"))
+    rows = {
+        name: iter(tables[name].to_dict("records")) for name in ("planned", "equivalence") if name in tables
+    }
+    for each in hypotheses[:MAX_REPORTED]:
+        row = next(rows["equivalence" if each.kind == "equivalence" else "planned"])
+        test, name = None if each.kind in ("chance", "equivalence") else next(tests), subject(each)
+        if not row["sd"] > 0:
+            yield f"The {name} could not be estimated."
+            continue
+        size = interval(row, PLACED, level, row["unit"])
+        if test:
+            familiar = familiar_size(model, row, level)
+            yield f"The {name} had {_evidence(test)}: {size}{f', or {familiar}' if familiar else ''}."
+        elif each.kind == "chance":
+            above = _probability(row["probability_positive"])
+            yield f"The {name} less chance ({each.value:g}) was {size}, positive with probability {above}."
+        else:
+            bounds, within = f"±{each.value:g}{in_unit(row['unit'])}", _probability(row["probability_within"])
+            yield f"The {name} was {size}, and lay within {bounds} with probability {within}."
+    if len(hypotheses) > MAX_REPORTED:
+        yield "The tables have the other hypotheses."
+
+
+def no_conclusion(faults: Sequence[str]) -> str:
+    return f"{capitalised(listed(faults))}, so we draw no conclusion."
