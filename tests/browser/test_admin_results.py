@@ -163,3 +163,40 @@ def test_the_apis_docs_are_served_from_here(server, analyst):
     page.goto(f"{server.url}/api/v1/docs")
     page.get_by_text("Download the judgments table").click()
     expect(page.get_by_text("for a column of any name")).to_be_visible()
+
+
+def test_hypotheses_are_picked_from_the_design_s_levels(server, api, analyst):
+    definition = {"slug": "stated", "title": "Stated", "participants_per_list": 4} | CHECKED
+    api.post("studies", json={"definition": definition, "files": FILES}).raise_for_status()
+    page = analyst.new_page()
+
+    def state_hypotheses():
+        page.get_by_label("Analysis", exact=True).select_option("mixed")
+        press(page, "Add a contrast")
+        page.get_by_label("Name of the contrast").fill(SCRIPT)
+        page.get_by_label("Weight of active").fill("1")
+        page.get_by_label("Weight of passive").fill("-1")
+        page.get_by_label("Compare each condition with").select_option("passive")
+        page.get_by_label(f"Bound for {SCRIPT}").fill("0,5")
+        page.get_by_label("Scale of the bounds").select_option("response")
+        page.get_by_label("Method", exact=True).select_option("bayes")
+
+    page.goto(f"{server.url}/admin/studies/stated/results/run/")
+    state_hypotheses()
+    check_page(page, "analyse-hypotheses")
+    with page.expect_request(lambda request: request.method == "POST") as sent:
+        press(page, "Run")
+    assert sent.value.post_data_json == {
+        "analysis": "mixed",
+        "method": "bayes",
+        "planned": {SCRIPT: {"active": "1", "passive": "-1"}},
+        "control": "passive",
+        "equivalence": {SCRIPT: "0.5"},
+        "equivalence_scale": "response",
+    }
+    assert sent.value.response().ok
+
+    page.goto(f"{server.url}/admin/studies/stated/design/#analyses")
+    page.get_by_role("button", name="Add an analysis").click()
+    state_hypotheses()
+    check_page(page, "editor-hypotheses")

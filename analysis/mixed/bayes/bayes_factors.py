@@ -62,7 +62,7 @@ class BayesFactors:
         for draw in sampler.random.choice(len(ratios), CORRECTED_DRAWS, p=softmax(ratios)):
             seed = sampler.random.integers(2**32)
             new, old = (
-                sampler.estimate(self.states[draw].position, prior, seed, CORRECTING_PAIRS)
+                sampler.estimate(self.states[draw].position, int(seed), prior, CORRECTING_PAIRS)
                 for prior in (other, self.prior)
             )
             found += [(new.likelihood if new else -np.inf) - old.likelihood - ratios[draw]] if old else []

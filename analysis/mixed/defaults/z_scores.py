@@ -44,6 +44,9 @@ def z_scores(table: pd.DataFrame, resolved: ResolvedModel, model: Model) -> ZSco
     is_rated = model.family in ("ordinal", "gaussian") and not model.formula.offsets
     if not (is_two_by_two and is_rated and participant and isinstance(response, Name)):
         return None
+    # A formula may be about any measurement, and only ratings are usually z-scored.
+    if not (resolved.default or response.name == "response" or (model.response.y % 1 == 0).all()):
+        return None
     pool, used = _same_scale(table, resolved.rows), model.variables.table.index
     people = as_labels(pool[participant])
     levels = pd.DataFrame({name: each.codes.astype(str) for name, each in factors.items()}, used)

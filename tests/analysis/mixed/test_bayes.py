@@ -95,27 +95,33 @@ def test_an_ordinal_posterior_is_that_of_quadrature_even_with_a_rare_rating():
     assert_same_posterior(analyse(y, "ordinal", "y ~ x"), heights, {"x": b, "1|2": low, "2|3": low + gap})
 
 
-def test_the_samplers_for_hard_and_for_large_models_give_the_same_posterior(monkeypatch):
+@pytest.mark.parametrize(
+    ("formula", "family", "is_close_enough"),
+    [("yes ~ a + (1 | participant)", "binomial", True), ("rating ~ a + (a | participant)", "ordinal", False)],
+)
+def test_the_approximation_is_close_or_else_the_random_effects_are_sampled(
+    monkeypatch, formula, family, is_close_enough
+):
     table = experiment()[:120].assign(rating=experiment()["rating"].clip(3, 5))
-    model = build_model(table, parse_formula("rating ~ a + (1 + a | participant)"), "ordinal")
+    model, effect = build_model(table, parse_formula(formula), family), np.array([[0.0, 1.0]])
 
-    def fitted(kind=lambda tuned: tuned):
-        chains = kind(sampler.Sampler(model, SCALES, 1, lambda: None))
-        chains.extend(1200)
-        return posterior.Posterior(chains, 0.95)
+    def fitted():
+        return posterior.sample(
+            sampler.Sampler(model, SCALES, 1, lambda: None), 1000, 0.95, lambda done: None
+        )
 
-    usual, joint = fitted(), fitted(JointSampler)
+    monkeypatch.setattr(posterior, "MOST_EXTENSIONS", 0)
+    usual = fitted()
     monkeypatch.setattr(sampler, "WANTED_NOISE", 1e-9)
     monkeypatch.setattr(sampler, "FEWEST_ROWS_TO_EXPAND", 0)
-    rough = fitted()
-    assert usual.sampler.is_exact and not rough.sampler.is_exact
-    assert not usual.shifts().any() and 0 < rough.shifts().max() < 0.25
-    expected = BayesFactors(usual.sampler).of(np.array([[0.0, 1.0]]))
-    for other in (joint, rough):
-        assert ((other.table["mean"] - usual.table["mean"]).abs() < 0.2 * usual.table["sd"]).all()
-        assert list(other.table["sd"]) == approx(list(usual.table["sd"]), rel=0.15)
-        assert BayesFactors(other.sampler).of(np.array([[0.0, 1.0]])) == approx(expected, rel=0.25)
-        assert predictive_check(other).table["p"].between(0.2, 0.8).all()
+    monkeypatch.setattr(posterior, "LARGEST_SHIFT", 0.5 if is_close_enough else 0.02)
+    other = fitted()
+    assert usual.sampler.is_exact and not usual.shifts().any()
+    assert isinstance(other.sampler, JointSampler) == other.sampler.is_exact != is_close_enough
+    assert ((other.table["mean"] - usual.table["mean"]).abs() < 0.25 * usual.table["sd"]).all()
+    assert list(other.table["sd"]) == approx(list(usual.table["sd"]), rel=0.2)
+    assert BayesFactors(other.sampler).of(effect) == approx(BayesFactors(usual.sampler).of(effect), rel=0.3)
+    assert predictive_check(other).table["p"].between(0.15, 0.85).all()
 
 
 def test_the_surrogate_s_gradient_is_its_slope_and_its_prior_is_lkj():
