@@ -121,6 +121,11 @@ def _columns(models: list[Model]) -> Iterator[str]:
         factor, number = f"as.factor(d[[{text(names_in(node)[0])}]])", node.args[1] if node.args[1:] else 1
         name = text(_column_for(node).name)
         yield f"d[[{name}]] <- unname(contrasts({factor})[as.integer({factor}), {number}])"
+    # emmeans mislabels the levels of a relevel() inside a formula, so the column itself is changed.
+    for node in (each for predictor in main.formula.predictors[::-1] for each in walk(predictor)):
+        if isinstance(node, Call) and node.head == "relevel":
+            column = f"d[[{text(names_in(node.args[0])[0])}]]"
+            yield f"{column} <- relevel({column}, {node.args[1]})"
     for node, name in _comparisons(main).items():
         yield f"d[[{text(name)}]] <- factor(with(d, {_in_r(main, node)}))"
 
@@ -165,10 +170,8 @@ def _in_r(model: Model, node: Node) -> Node:
         return Number(factors[name].levels.index(level.text if isinstance(level, Text) else str(level)) + 1)
 
     match node:
-        case Call("relevel", (Name(name) | Call("factor" | "as.factor", (Name(name),)), first)):
-            return Call(
-                node.head, (Name(name), place(name, first.args[1] if isinstance(first, Call) else first))
-            )
+        case Call("relevel", (inner, _)):
+            return Name(names_in(inner)[0])
         case Call("==" | "!=" | "%in%", (Name(name), Text() | Call("c") as level)) if (
             name in factors.keys() - numeric
         ):

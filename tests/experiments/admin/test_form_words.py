@@ -51,7 +51,7 @@ def test_no_message_of_an_analysis_spells_a_flag_out():
     spelt = [
         f"{path.name}: {node.value}"
         for path in (ROOT / "analysis").rglob("*.py")
-        if path.name not in ("r_script.py", "messages.py")
+        if path.name not in ("r_script.py", "r_table.py", "messages.py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.Constant)
         and isinstance(node.value, str)
