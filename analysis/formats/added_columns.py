@@ -32,6 +32,8 @@ def with_columns(
 
     The new file is read back, and refused unless it holds exactly the old table and the new columns.
     """
+    if table.empty:
+        raise file_fault(name, "there are no rows below the header. Add them.", code="no_rows")
     wanted = table.assign(**{str(key): cells for key, cells in columns.items()})
     if content.startswith(ZIP):
         drafts = _workbooks(content, name, table, columns, sheet)
@@ -102,7 +104,7 @@ def _workbooks(
 
 def _write(rows: list[Any], set_cell: SetCell, table: pd.DataFrame, columns: pd.DataFrame) -> bool:
     """Write the columns beside the table's. Return False if these rows do not hold the table."""
-    if table.empty or table.index[-1] > len(rows):
+    if table.index[-1] > len(rows):
         return False
     names = set(map(fold, table.columns))
     above = [[fold("" if cell is None else cell) for cell in row] for row in rows[: table.index[0] - 1]]
