@@ -54,7 +54,7 @@ def test_a_pasted_table_is_mended_previewed_and_opened(page, server):
     preview = page.frame_locator("#preview")
     expect(preview.locator("[role=group] button")).to_have_count(5)
     expect(page.get_by_label("Points")).to_be_focused()
-    expect(page.get_by_label("voice", exact=True)).to_be_checked()
+    expect(page.get_by_role("checkbox", name="voice")).to_be_checked()
     page.get_by_label("Preview list").fill("2")
     expect(preview.locator(".stimulus")).to_contain_text("Sentence")
     check_page(page, "design-stimuli")

@@ -230,3 +230,17 @@ def test_one_editor_moves_screens_while_another_types_in_one(begin):
     bo.keyboard.type("0")
     assert block(bo)["trial"][:2] == [{"show": {"text": "{prime}"}, "duration": "200"}, {"pause": "700"}]
     bo.close()
+
+
+def test_two_tasks_are_mixed(begin):
+    page = begin("Example: Listening")
+    press(page, "Add another task")
+    upload(page, "Upload a table: Items", "read.csv", b"sentence\nThis one is read in silence.\n")
+    press(page, "2. Pages")
+    mixing = page.get_by_role("group", name="Tasks whose trials are mixed")
+    mixing.get_by_role("button", name="Add a group").click()
+    for name in ("main", "task"):
+        mixing.get_by_label(name, exact=True).check()
+    saved(page)
+    expect(page.locator(".fault")).to_have_count(0)
+    assert stored(page)[0]["interleave"] == [["main", "task"]]

@@ -22,7 +22,9 @@ class _KeysNamed(Names):
 
 def at_controls(faults: list[Fault], definition: dict[str, Any]) -> list[Fault]:
     """Rows that fail for one setting become one fault of that setting."""
-    return list(dict.fromkeys(_at_control(fault, blocks_of(definition)) for fault in faults))
+    placed = list(dict.fromkeys(_at_control(fault, blocks_of(definition)) for fault in faults))
+    with_rows = {fault.path for fault in placed if fault.message.code != "more_rows"}
+    return [fault for fault in placed if fault.path in with_rows]
 
 
 def _at_control(fault: Fault, blocks: list[dict[str, Any]]) -> Fault:

@@ -88,7 +88,7 @@ def _without_table(task: str) -> Description:
     variant = _asking(TaskQuestion, task)
     options = next(each for each in variant["fields"] if each["name"] == "options")
     options["fields"] = [
-        each | ({"help": ""} if "{" in each["help"] or each["name"] == "labels" else {})
+        each | ({"help": ""} if "{" in each["help"] or each["name"] in ("prompt", "labels") else {})
         for each in sorted(options["fields"], key=lambda each: each["name"] != "prompt")
         if each.get("item", each).get("input") != "column"
     ]

@@ -27,4 +27,8 @@ blocks:
     lists: {design: latin_square, item: item, factors: [relatedness]}
 
 analyses:
-  - {analysis: mixed, name: Decision times, value: rt_ms, where: {correct: "1"}}
+  - analysis: mixed   # accuracy gets its model without being named here
+    name: Decision times
+    formula: log(rt_ms) ~ condition + (1 + condition | participant) + (1 + condition | item)
+    simplify: true
+    where: {kind: target, correct: "1"}

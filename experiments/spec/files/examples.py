@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from analysis.errors import FlorpError, suggestion
 from experiments.spec.files.folder import STUDY_FILE, write_folder
 from experiments.spec.files.rewriting import read_definition, write_definition
+from experiments.spec.schema.blocks import parse_task_block
 from experiments.spec.schema.study import FORMAT
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -77,11 +78,10 @@ def starting_point(name: str, slug: str) -> dict[str, bytes]:
     trial = _without_files({key: main[key] for key in KEYS_OF_A_TRIAL if key in main}, files)
     definition = {"format": FORMAT, "slug": slug, "title": UNTITLED, "participants_per_list": 10}
     definition |= {key: example[key] for key in ("devices",) if key in example}
-    # A paradigm's analyses carry over, unless a formula names the example's own columns.
-    if paradigm_of(name) and (
-        analyses := [one for one in example.get("analyses", ()) if "formula" not in one]
-    ):
-        definition["analyses"] = analyses
+    # A paradigm's analyses carry over, unless they name a factor of the example's own.
+    factors = parse_task_block(main).lists.all_factors
+    analyses = [one for one in example.get("analyses", ()) if not any(each in str(one) for each in factors)]
+    definition |= {"analyses": analyses} if analyses and paradigm_of(name) else {}
     if example.get("recruitment", {}).get("platform") == "invitation":
         definition |= {key: example[key] for key in ("participants_per_list", "recruitment")}
     written = write_definition(definition | {"blocks": [*pages, {"name": "main"} | trial]})

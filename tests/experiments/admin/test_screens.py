@@ -5,10 +5,14 @@ import json
 import pytest
 
 from experiments.admin.editor.proposed_settings import guess_for, reshaped
+from experiments.models.study import Study
+from experiments.operations.data.simulating import simulate
+from experiments.operations.jobs.scheduling import request_analysis
 from experiments.spec.files.examples import example_names, paradigm_of, starting_point
 from experiments.spec.files.rewriting import read_definition
 from experiments.spec.review.as_screens import as_screens
 from experiments.spec.schema.blocks import parse_task_block
+from tests.experiments.admin.analysing import run_jobs
 from tests.experiments.admin.test_design import Editor
 from tests.studies import MAIN, write_study
 
@@ -50,6 +54,22 @@ def test_the_seven_paradigms_are_offered_and_copied_with_their_media(florp, tmp_
     assert florp("new", "listening", str(tmp_path / "mine"))[0] == 0
     assert florp("check", str(tmp_path / "mine"))[0] == 0
     assert "Did you mean 'picture_choice'?" in florp("new", "picture-choice", str(tmp_path / "other"))[2]
+
+
+def test_a_lexical_decision_with_other_columns_gets_its_model_of_times(member, db):
+    author = member(None, None)
+    editor = Editor(author, author.post("/admin/new/", {"task": "primed_lexical_decision"}).url)
+    *pages, block = editor.state["definition"]["blocks"]
+    (content,) = table("Set,Prime type,prime,target,answer", "{n},{c},p{n}{c},T{n},word").values()
+    reply = editor.upload("t.csv", content.decode(), block=json.dumps(block))
+    editor.save(blocks=[*pages, block | reply["guess"] | {"items": "t.csv"}])
+    assert editor.post("publish").status_code == 200
+    simulate(study := Study.objects.get(), 12)
+    study.jobs.all().delete()
+    request_analysis(study, *study.spec.analyses)
+    run_jobs()
+    assert [job.state for job in study.jobs.all()] == ["done"]
+    assert study.spec.devices == ["desktop"] and "log(rt_ms)" in study.spec.analyses[0].settings["formula"]
 
 
 def test_a_prime_and_a_target_are_found_by_name_and_the_labels_take_the_tables_capitals():
@@ -217,3 +237,18 @@ def test_the_review_of_a_task_turned_into_screens_lists_nothing_as_lost(load_stu
     assert changes(editor, editor.post("screens", block=short).json()["block"]) == [
         ("main › Form", "one task", "screens")
     ]
+
+
+def test_too_few_keys_for_many_rows_are_one_fault(editor):
+    editor.upload("many.csv", "sentence\n" + "".join(f"Sentence {n}.\n" for n in range(30)))
+    editor.save(blocks=[BLOCK | {"items": "many.csv", "trial": [ASK | {"keys": ["f"]}]}])
+    assert [fault["code"] for fault in editor.state["faults"]] == ["too_few_keys"]
+
+
+def test_a_missing_file_is_a_fault_of_its_row(editor):
+    editor.upload("t.csv", "sentence,scene\nOne.,dog.png\nTwo.,cat.png\n")
+    editor.save(blocks=[BLOCK | {"items": "t.csv", "trial": [ASK | {"show": {"picture": "{scene}"}}]}])
+    assert [(each["code"], each["path"], each["rows"]) for each in editor.state["faults"]] == [
+        ("no_such_medium", ["blocks", 0, "items"], [row]) for row in (2, 3)
+    ]
+    assert "dog.png is not among" in editor.state["tables"][0]["rows"][0]["fault"]

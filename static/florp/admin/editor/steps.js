@@ -4,6 +4,7 @@ import { arrangers, button, variantChooser, variantOf } from "../forms/controls.
 import { el } from "../dom.js";
 import { newPage } from "./file_controls.js";
 import { freeName } from "./merge.js";
+import { screensOf } from "./screen_kinds.js";
 
 export const STEPS = {
   stimuli: "Stimuli",
@@ -45,7 +46,9 @@ export function drawStep(step, form, schema, { draft, screens, go }) {
     form.reshape(["blocks"], blocks.toSpliced(at, 0, { name, ...block }), form.id(["blocks", at, "name"]));
   };
   const addTask = () => {
-    add("task", { task: blocks[tasks[0]]?.task ?? schema.blocks.task.variants[0].name });
+    const first = blocks[tasks[0]];
+    const task = first?.task ?? screensOf(first).find((screen) => screen?.task)?.task;
+    add("task", { task: task ?? schema.blocks.task.variants[0].name });
     go("stimuli");
   };
 
