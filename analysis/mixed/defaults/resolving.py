@@ -14,7 +14,14 @@ from analysis.messages import Message
 from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.defaults.default_formula import DefaultModel, default_model
 from analysis.mixed.defaults.outcomes import Outcome
-from analysis.mixed.defaults.rows import Rows, choose_design, designs_of, is_judgments, keep_for_formula
+from analysis.mixed.defaults.rows import (
+    Rows,
+    apparent_scale,
+    choose_design,
+    designs_of,
+    is_judgments,
+    keep_for_formula,
+)
 from analysis.mixed.defaults.simplify import written
 from analysis.mixed.fit.model import Model, build_model
 from analysis.mixed.fit.responses import family_named_by, family_of_order

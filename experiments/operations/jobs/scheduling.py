@@ -73,16 +73,25 @@ def _defaults(spec: StudySpec) -> Iterator[PlannedAnalysis]:
     for block in spec.task_blocks:
         for screen in block.steps[0]:
             for asking in screen.askings:
-                for name in asking.task_type.default_analyses(has_factors=bool(block.lists.all_factors)):
-                    # An analysis that takes one block or question at a time runs for each.
-                    chosen = {
-                        "block": block.name if len(spec.task_blocks) > 1 else "",
-                        "question": asking.name,
-                    }
-                    fields = get_analysis(name).settings.model_fields
-                    chosen = {key: value for key, value in chosen.items() if value and key in fields}
-                    label = " ".join([name, *chosen.values()]) if chosen else None
-                    yield PlannedAnalysis.model_validate({"analysis": name, "name": label} | chosen)
+                has_factors = bool(block.lists.all_factors)
+                chosen = {"block": block.name if len(spec.task_blocks) > 1 else "", "question": asking.name}
+                for name in asking.task_type.default_analyses(has_factors=has_factors):
+                    yield _default(name, chosen)
+                scale = asking.task_type.scale()
+                is_choice = scale.value == "option" and not scale.elements
+                if has_factors and is_choice and (screen.keys or screen.timeout):
+                    # A speeded choice is run for its times, and those of wrong answers say little.
+                    where = {"correct": "1"} if scale.scored else {}
+                    yield _default("mixed", chosen, "times", value="rt_ms", family="lognormal", where=where)
+
+
+def _default(analysis: str, chosen: dict[str, str], suffix: str = "", **settings: Any) -> PlannedAnalysis:
+    """An analysis that takes one block or question at a time runs for each, under a name of its own."""
+    fields = get_analysis(analysis).settings.model_fields
+    chosen = {key: value for key, value in chosen.items() if value and key in fields}
+    name = " ".join([analysis, *chosen.values(), suffix]).strip()
+    named = {"name": name} if name != analysis else {}
+    return PlannedAnalysis.model_validate({"analysis": analysis} | named | chosen | settings)
 
 
 def is_final(study: Study) -> bool:
