@@ -16,7 +16,7 @@ from analysis.mixed.fit.families import Binomial, Ordinal
 from analysis.mixed.fit.fitting import Fit
 from analysis.mixed.formula.matrices import INTERCEPT
 from analysis.mixed.formula.syntax import Call
-from analysis.mixed.inference.marginal_means import _scores, antilog, conditions
+from analysis.mixed.inference.marginal_means import antilog, conditions, scores
 from analysis.mixed.output.words import variable_name
 from analysis.prose import spoken
 from analysis.results import Figure
@@ -76,7 +76,7 @@ def _observed(fit: Fit, by: list[str]) -> tuple[str, dict[str, np.ndarray]]:
     """What is averaged, and by condition each participant's mean, on the scale of the estimated means."""
     model, values = fit.model, fit.response.y.astype(float)
     if isinstance(model.response, Ordinal):
-        values = _scores(model.response)[model.response.y]
+        values = scores(model.response)[model.response.y]
     elif isinstance(model.response, Binomial):
         values = values / model.response.trials
     groups = sorted(model.effects, key=lambda each: each.group not in PERSON_COLUMNS)
