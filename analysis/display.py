@@ -7,7 +7,7 @@ P_VALUES = ("p", "p adjusted", "p bootstrap")
 _WORDS = {
     word: word.upper() for word in ("ci", "sd", "se", "aic", "bic", "rt", "reml", "lrt", "q1", "q3", "waic")
 }
-_WORDS |= {"loglik": "log-likelihood"}
+_WORDS |= {"loglik": "log-likelihood", "rhat": "R-hat", "ess": "ESS", "bf10": "BF10", "bf01": "BF01"}
 
 
 def as_cell(value: Any) -> str:

@@ -9,7 +9,8 @@ NEXT_SCREEN = """() => {
   const open = section && !document.querySelector(".settling") && !section.querySelector("[inert]");
   if (!open || !section.querySelector(":is(button:not(.play), input, textarea):enabled")) return null;
   const parts = [...section.querySelectorAll(".question")];
-  const controls = ["[role=slider]", ".typed", ".ticks input", ".choices button", ".scale button", ".paced", ".maze"];
+  const controls = ["[role=slider]", ".typed", ".ticks input", ".choices button", ".scale button"];
+  controls.push(".paced", ".maze");
   const kindOf = (part) => controls.find((each) => part.querySelector(each));
   return {
     kinds: (parts.length ? parts : [section]).map(kindOf),
@@ -23,11 +24,16 @@ TYPED = "a typed answer"
 KEEP_STEPS = """{
   const {json} = Response.prototype;
   window.mazes = [];
-  const find = (value) => value?.pairs ? mazes.push(value) : typeof value === "object" && Object.values(value ?? {}).forEach(find);
-  Response.prototype.json = async function () { const reply = await json.call(this); find(reply); return reply };
+  const find = (value) =>
+    value?.pairs ? mazes.push(value) : typeof value === "object" && Object.values(value ?? {}).forEach(find);
+  Response.prototype.json = async function () {
+    const reply = await json.call(this);
+    return find(reply), reply;
+  };
 }"""
 SIDES = """() => {
-  const left = [...document.querySelectorAll(".maze button:first-child .chunk")].map((each) => each.textContent).join();
+  const left = [...document.querySelectorAll(".maze button:first-child .chunk")]
+    .map((each) => each.textContent).join();
   return mazes.find(({pairs}) => pairs.map(([word]) => word.replace(/<.*?>/g, "")).join() === left).sides;
 }"""
 # What is uncovered, and where every chunk and button lies on the page.
@@ -35,13 +41,14 @@ READING = """() => ({
   now: [...document.querySelectorAll(".chunk.now")].map((each) => each.textContent),
   visible: [...document.querySelectorAll(".chunk > *")]
     .filter((each) => each.checkVisibility({visibilityProperty: true})).map((each) => each.textContent),
-  boxes: [...document.querySelectorAll(".chunk, .chunked button")].flatMap((each) => [...each.getClientRects()])
+  boxes: [...document.querySelectorAll(".chunk, .chunked button")]
+    .flatMap((each) => [...each.getClientRects()])
     .map(({x, y, width, height}) => [x + scrollX, y + scrollY, width, height].map(Math.round)),
   isWrong: Boolean(document.querySelector(".mistaken")),
 })"""
 
 
-def take(person, *, by_keys, look=lambda screen: None):
+def take(person, *, by_keys, look=lambda screen: None, reader=None):
     """Picks each question's last choice, or the top of its scale. Returns the text of each screen."""
     page, texts = person.page, []
     while True:
@@ -54,7 +61,9 @@ def take(person, *, by_keys, look=lambda screen: None):
         page.evaluate("document.querySelector('section').dataset.done = true")
         for place, kind in enumerate(screen["kinds"]):
             part = page.locator(".question").nth(place) if screen["isForm"] else page.locator("section")
-            if kind in (".paced", ".maze"):
+            if kind in (".paced", ".maze") and reader:
+                reader(page)
+            elif kind in (".paced", ".maze"):
                 read(page, by_keys=by_keys, look=lambda: look(screen | {"kinds": [kind, "midway"]}))  # noqa: B023
             elif kind:
                 _answer(page, part.locator(kind).last, kind, by_keys)
@@ -70,24 +79,28 @@ def press_in_text(page, button, by_keys):
         page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
+def sides_to_press(page):
+    """Which button each press of the sentence is for. Self-paced reading takes one more, to begin."""
+    if page.locator(".maze").count():
+        return page.evaluate(SIDES)
+    return [0] * (page.locator(".chunk:not(.now)").count() + 1)
+
+
 def read(page, *, by_keys, look=lambda: None):
     """Reads a sentence to its end. Each press must uncover one step and move nothing.
 
     In a maze it takes the side that the page says is right, and gives what it saw at each step.
     """
     buttons, seen = page.locator(".chunked button"), []
-    is_maze = buttons.count() == 2
-    count = page.locator(".chunk").count() // 2 if is_maze else page.locator(".chunk:not(.now)").count() + 1
-    sides = page.evaluate(SIDES) if is_maze else [0] * count
     boxes = page.evaluate(READING)["boxes"]
-    for place in range(count):
+    for place, side in enumerate(sides_to_press(page)):
         state = page.evaluate(READING)
         assert state["boxes"] == boxes and state["visible"] == state["now"] and not state["isWrong"]
         seen.append(state["now"])
         if place == 2:
             look()
             boxes = page.evaluate(READING)["boxes"]
-        press_in_text(page, buttons.nth(sides[place]), by_keys)
+        press_in_text(page, buttons.nth(side), by_keys)
     return seen
 
 

@@ -11,6 +11,7 @@ from analysis.messages import Message, as_message
 from analysis.mixed.defaults.default_formula import FEW_LEVELS, DefaultModel
 from analysis.mixed.defaults.simplify import Step, random_effects_of, trouble
 from analysis.mixed.fit.model import Model
+from analysis.mixed.formula.coding import ORDERED
 from analysis.mixed.formula.terms import label
 from analysis.mixed.inference.hypotheses import nesting_factors
 from analysis.mixed.inference.marginal_means import condition_of, conditions
@@ -31,6 +32,28 @@ BARR = (
     "Barr, D. J., Levy, R., Scheepers, C., & Tily, H. J. (2013). Random effects structure for confirmatory "
     "hypothesis testing: Keep it maximal. Journal of Memory and Language, 68(3), 255–278."
 )
+SCHUIRMANN = (
+    "Schuirmann, D. J. (1987). A comparison of the two one-sided tests procedure and the power approach for "
+    "assessing the equivalence of average bioavailability. Journal of Pharmacokinetics and Biopharmaceutics, "
+    "15(6), 657–680."
+)
+VEHTARI = (
+    "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., & Bürkner, P.-C. (2021). Rank-normalization, "
+    "folding, and localization: An improved R-hat for assessing convergence of MCMC. Bayesian Analysis, "
+    "16(2), 667–718."
+)
+WAGENMAKERS = (
+    "Wagenmakers, E.-J., Lodewyckx, T., Kuriyal, H., & Grasman, R. (2010). Bayesian hypothesis testing for "
+    "psychologists: A tutorial on the Savage–Dickey method. Cognitive Psychology, 60(3), 158–189."
+)
+CITED = {
+    "maximal": BARR,
+    "all_slopes": BARR,
+    "equivalence": SCHUIRMANN,
+    "sampling": VEHTARI,
+    "bayes_factors": WAGENMAKERS,
+}
+"""The work that a sentence cites, by the sentence's code."""
 COUNTABLE = (
     "participant",
     "item",
@@ -43,6 +66,7 @@ COUNTABLE = (
     "sentence",
     "word",
 )
+CODINGS = {"helmert": "Helmert", "successive": "successive-difference"}
 fact = partial(Message, severity="note")
 
 
@@ -59,14 +83,7 @@ def method(
     how = "REML" if fit.reml else "maximum likelihood"
     if model.family != "gaussian" and model.effects:
         how += " with the Laplace approximation"
-    yield fact(
-        "We modelled {response} with a {model} in Florp, fitted to {sample} by {how}.",
-        code="model",
-        response=response or _response(model),
-        model=model_name(model.family, model.response.link, bool(model.effects)),
-        sample=_sample(model, fixed_groups),
-        how=how,
-    )
+    yield _opening(model, response, fixed_groups, how)
     if default:
         yield from starting_point(default, is_final=len(steps) == 1)
     yield from treated_as_fixed(fixed_groups)
@@ -84,8 +101,28 @@ def method(
         yield fact("The fit was singular.", code="singular")
 
 
+def bayesian_model(model: Model, default: DefaultModel | None) -> Iterator[Message]:
+    fixed_groups = default.fixed_groups if default else {}
+    yield _opening(model, "", fixed_groups, "Bayesian inference")
+    if default:
+        yield from starting_point(default, is_final=len(model.effects) <= len(default.slopes))
+    yield from treated_as_fixed(fixed_groups)
+    yield from structure(model, is_simplified=False)
+
+
+def _opening(model: Model, response: str, fixed_groups: Mapping[str, int], how: str) -> Message:
+    return fact(
+        "We modelled {response} with a {model} in Florp, fitted to {sample} by {how}.",
+        code="model",
+        response=response or _response(model),
+        model=model_name(model.family, model.response.link, bool(model.effects)),
+        sample=_sample(model, fixed_groups),
+        how=how,
+    )
+
+
 def references(sentences: Sequence[str]) -> list[str]:
-    return [BARR] if any(as_message(each).code in ("maximal", "all_slopes") for each in sentences) else []
+    return sorted({CITED[code] for each in sentences if (code := as_message(each).code) in CITED})
 
 
 def _response(model: Model) -> str:
@@ -171,6 +208,13 @@ def structure(model: Model, is_simplified: bool) -> Iterator[Message]:
         model="final model" if is_simplified else "model",
         fixed=fixed,
     )
+    if (contrasts := model.variables.coding.contrasts) in ORDERED:
+        orders = [
+            f"{spoken(name)} ({', '.join(each.levels)})" for name, each in factors.items() if each.levels[2:]
+        ]
+        if orders:
+            template = "The levels of {factors} had {contrasts} contrasts, in that order."
+            yield fact(template, code="level_order", factors=listed(orders), contrasts=CODINGS[contrasts])
     if not formula.random:
         return
     yield fact(

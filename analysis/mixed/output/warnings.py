@@ -13,8 +13,8 @@ from analysis.mixed.defaults.default_formula import FEW_LEVELS
 from analysis.mixed.defaults.simplify import Step, trouble
 from analysis.mixed.fit.fitting import Fit
 from analysis.mixed.fit.model import Model
+from analysis.mixed.formula.coding import Factor
 from analysis.mixed.formula.matrices import INTERCEPT, spans, whitening
-from analysis.mixed.formula.variables import Factor
 from analysis.mixed.output.words import change_in_words
 from analysis.prose import listed
 
@@ -25,7 +25,7 @@ HUGE_INFLATION = 1000
 def cautions(fit: Fit, is_simplified: bool = False) -> list[str]:
     """Return a fit's warnings. `is_simplified` says that the rule for singular models was applied."""
     # List causes before the problems that they may lead to.
-    causes = (_collinearity, _separation, _fixed_by_groups, _identification)
+    causes = (lambda fit: collinearity(fit.model), _separation, _fixed_by_groups, _identification)
     checks = (*causes, _convergence, partial(_singularity, is_simplified=is_simplified), _groups, _family)
     return [*fit.model.variables.notes, *(message for check in checks for message in check(fit))]
 
@@ -55,6 +55,12 @@ def simplification_note(steps: Sequence[Step]) -> Iterator[Message]:
         )
 
 
+def no_z_scores(error: FlorpError) -> Message:
+    return error.message.within("There is no difference of differences in z-scores. {message}").as_severity(
+        "note"
+    )
+
+
 def _short_list(names: list[str]) -> str:
     return listed(names if len(names) <= 8 else [*names[:6], f"{len(names) - 6} more"])
 
@@ -68,8 +74,7 @@ def _convergence(fit: Fit) -> Iterator[str]:
         )
 
 
-def _collinearity(fit: Fit) -> Iterator[str]:
-    model = fit.model
+def collinearity(model: Model) -> Iterator[str]:
     dropped = np.setdiff1d(np.arange(len(model.all_columns.names)), model.kept)
     if len(dropped):
         names = [model.all_columns.names[column] for column in dropped]

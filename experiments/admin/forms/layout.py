@@ -8,6 +8,7 @@ from analysis.agreement.declaration import AgreementSettings
 from analysis.base import Settings
 from analysis.hsp.settings import InformativitySettings, NormingModelsSettings, NormingSettings
 from analysis.hsp.spatial.declaration import SpatialSettings
+from analysis.mixed.declaration import MixedSettings
 from analysis.validation.rules import Checks, ControlMean, ReadsAnswers
 from experiments.lists.settings import KEYS_OF_DESIGN, Generate, ListDesign, Order
 from experiments.spec.schema.asking import Asking
@@ -35,6 +36,18 @@ FIRST: dict[type[BaseModel], list[str]] = {
     NormingModelsSettings: ["factors", "verb", "features", "items"],
     InformativitySettings: ["similarity", "factors", "verb", "unrated"],
     SpatialSettings: ["similarity", "factors", "verb"],
+    MixedSettings: [
+        "formula",
+        "family",
+        "factors",
+        "method",
+        "planned",
+        "control",
+        "simple",
+        "chance",
+        "equivalence",
+        "equivalence_scale",
+    ],
     Invitation: [],
     Link: ["completion_code"],
     Prolific: ["completion_code", "screened_out_code"],
@@ -99,6 +112,11 @@ DETAILS: dict[tuple[type, str], dict[str, str]] = {
     (TaskBlock, "checks"): {
         "help": "Mixed in unmarked. The column `accept` holds the answers that pass, as in `6|7` or `0..40`."
     },
+    # hypothesis_controls.js draws these four.
+    (MixedSettings, "planned"): {"input": "contrasts"},
+    (MixedSettings, "control"): {"input": "condition"},
+    (MixedSettings, "simple"): {"input": "factors"},
+    (MixedSettings, "equivalence"): {"input": "bounds"},
     (StudySpec, "devices"): {
         "help": "Tick none to allow all. Other devices are turned away before they take a place."
     },

@@ -25,6 +25,3 @@ blocks:
     fillers: fillers.csv   # the nonwords, which are on every list
     practice: practice.csv
     lists: {design: latin_square, item: item, factors: [relatedness]}
-
-analyses:
-  - {analysis: mixed, name: Decision times, value: rt_ms, where: {correct: "1"}}

@@ -47,7 +47,7 @@ def distractors_job(job: Job, context: Context) -> str:
             now = drafts.files_in(draft)
             if replaced := [name for name in changed if now.get(name) != files.get(name)]:
                 raise FlorpError(
-                    "{file} was changed while distractors were being chosen, and is left as it is. Try again.",
+                    "{file} was changed while distractors were being chosen, so it is kept. Try again.",
                     code="table_changed",
                     file=replaced[0],
                 )

@@ -7,6 +7,7 @@ import pytest
 
 import florp
 from experiments.operations.data.simulating import simulate
+from tests.studies import MAIN
 
 pytestmark = pytest.mark.any_database
 ITEMS = "item,order,group,verb,sentence,word\n" + "".join(
@@ -53,6 +54,24 @@ def test_every_question_is_analysed_alike(load_study, exported):
             florp.analyze("mixed", each)
         with pytest.raises(florp.FlorpError, match="must not pool them"):
             florp.analyze("mixed", each, question="who")
+
+
+@pytest.mark.parametrize(
+    ("block", "family"),
+    [
+        ({"task": "likert", "options": {"text": "{sentence}"}}, "ordinal"),
+        ({"task": "forced_choice", "options": {"text": "{sentence}", "labels": ["Yes", "No"]}}, "binomial"),
+    ],
+)
+def test_a_formula_gets_the_same_model_for_a_study_and_its_export(load_study, exported, block, family):
+    simulate(study := load_study(blocks=[MAIN | block]), 8)
+    export, formula = (
+        pd.DataFrame(exported(study, sources=["simulated"])),
+        "response ~ voice + (1 | participant)",
+    )
+    ours, theirs = (florp.analyze("mixed", each, formula=formula) for each in ("small", export))
+    assert ours.summary["family"] == theirs.summary["family"] == family
+    pd.testing.assert_frame_equal(ours.tables["fixed"], theirs.tables["fixed"], atol=1e-4)
 
 
 def test_five_points_and_seven_are_never_pooled(load_study, exported):
