@@ -35,6 +35,7 @@ nav:
   - How-to guides:
       - how-to/write-a-study.md
       - how-to/tasks.md
+      - how-to/trials.md
       - how-to/lists.md
       - how-to/exclusions.md
       - how-to/materials.md
@@ -72,6 +73,7 @@ nav:
       - methods/exclusions.md
       - methods/mixed-models.md
       - methods/power.md
+      - methods/reading.md
       - methods/hsp.md
       - methods/structure.md
       - methods/projection.md

@@ -15,7 +15,7 @@ export const STEPS = {
 };
 const KEYS = {
   pages: ["title", "slug", "language", "wording", "blocks", "counterbalance", "interleave"],
-  analyses: ["analyses"],
+  analyses: ["analyses", "figures"],
 };
 const FIRST_FOR_PARTICIPANTS = ["participants_per_list", "devices", "recruitment", "validation"];
 const NOT_FOR_ANNOTATORS = ["timeout", "draw", "shuffle", "follow_up"];
@@ -181,6 +181,7 @@ export function drawStep(step, form, schema, { draft, screens, go }) {
           "You need add nothing here. Descriptions and agreement update as people finish. Where the design has factors, a mixed model that suits it runs once the study is full or closed.",
         ),
         field("analyses"),
+        field("figures"),
       ),
     review: () => [],
   };
