@@ -92,7 +92,8 @@ def _view(
     wrong = {
         row: without_place(fault.message)
         for fault in faults
-        if fault.path in own and file_of(fault.message) == name
+        # A row's fault may itself be about another file, such as a picture.
+        if fault.path in own and name in (fault.message.values.get("file"), file_of(fault.message))
         for row in rows_of(fault.message)
     }
     # Where the task's own reader refuses a row, the plain table can still show it.
