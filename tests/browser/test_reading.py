@@ -167,7 +167,7 @@ def test_a_spreadsheet_becomes_an_open_maze_in_few_clicks(server, researchers, t
     click("Choose distractors")
     expect(page.get_by_text("Waiting to start.")).to_be_visible()
     server.run("manage", "shell", "-v0", "-c", WORK.format(models=str(tmp_path)))
-    expect(page.get_by_text("Chose 144 distractors")).to_be_visible()
+    expect(page.get_by_text("Chose 176 distractors")).to_be_visible()
     expect(page.locator(".fault")).to_have_count(0)
     expect(page.frame_locator("#preview").get_by_text("x-x-x")).to_be_visible()
     page.get_by_text("Read and edit the distractors").click()
@@ -190,4 +190,4 @@ def test_a_spreadsheet_becomes_an_open_maze_in_few_clicks(server, researchers, t
     print(f"{len(clicks) + 2} clicks")
     assert 8 <= len(clicks) + 2 <= 15
     with server.client() as api:
-        assert [len(step["pairs"]) for step in Person(api, "my-maze").trials] == [10] * 8
+        assert [len(step["pairs"]) for step in Person(api, "my-maze").trials] == [12] * 8

@@ -99,8 +99,8 @@ def choose_design(rows: Rows, context: Context, settings: MixedSettings) -> Desi
         design = design._replace(scale=Scale("ordinal", categories=tuple(settings.order)))
     if design.scale.elements == "chunks":
         raise FlorpError(
-            "These rows are reading times, and no model of them follows from the design. Choose the words "
-            "with {--where}, and give a {--formula} for log({time}).",
+            "These rows are reading times. Use {analysis reading_times}, which also gives power. Or choose "
+            "the words with {--where}, and give a {--formula} for log({time}).",
             code="no_default_model",
             time=TIME,
         )

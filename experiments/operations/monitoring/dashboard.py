@@ -57,6 +57,8 @@ class Dashboard(StudyOverview):
     drop_outs: list[Band]
     durations: Durations | None
     agreement: list[Agreement]
+    plans_agreement: bool
+    """False where no analysis of agreement runs by itself, as for reading times."""
     shortfall: Shortfall | None
     """Set if lists are short and Prolific will send nobody by itself."""
     awaits_validation: bool
@@ -77,6 +79,7 @@ def dashboard_of(study: Study) -> Dashboard:
         drop_outs=_drop_outs(study, people),
         durations=_durations(people, by_clock=source == "human"),
         agreement=_agreement(study),
+        plans_agreement=bool(_agreement_names(study)),
         shortfall=shortfall_of(study, overview),
         awaits_validation=study.awaits_validation,
         jobs=watched_jobs(study),
@@ -176,10 +179,14 @@ def _histogram(seconds: list[float]) -> list[Band]:
     return bands
 
 
+def _agreement_names(study: Study) -> list[str]:
+    planned = planned_analyses(study.spec)
+    return [name for name, each in planned.items() if get_analysis(each.analysis).topic == "agreement"]
+
+
 def _agreement(study: Study) -> list[Agreement]:
     """Read each planned agreement from two small files, since its result can list thousands of pairs."""
-    planned = planned_analyses(study.spec)
-    names = [name for name, each in planned.items() if get_analysis(each.analysis).topic == "agreement"]
+    names = _agreement_names(study)
     stored = ResultFile.objects.filter(
         result__study=study, result__name__in=names, name__in=["overview.csv", "paragraph.txt"]
     )

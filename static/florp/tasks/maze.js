@@ -28,7 +28,8 @@ export default (step, ui) =>
     const words = pairs.map((pair) =>
       pair.map((text) => el("span", { class: "chunk" }, el("span", {}, ui.rich(step, text)))),
     );
-    const uncover = (place, isShown) => words[place]?.forEach((each) => each.classList.toggle("now", isShown));
+    const uncover = (place, isShown) =>
+      words[place]?.forEach((each) => each.classList.toggle("now", isShown));
     const tell = (name) => {
       verdict.replaceChildren(name ? say(name) : "");
       group.classList.toggle("mistaken", name === "wrong");
@@ -61,7 +62,9 @@ export default (step, ui) =>
 
     const keys = (step.keys ?? ["e", "i"]).slice(0, 2).map(ui.keyOf);
     ui.onKey((pressed, event) => {
-      const side = keys.findIndex(([key], index) => key === pressed || (!step.keys && ARROWS[index] === pressed));
+      const side = keys.findIndex(
+        ([key], index) => key === pressed || (!step.keys && ARROWS[index] === pressed),
+      );
       if (side < 0) return;
       event.preventDefault();
       choose(side, event);

@@ -6,7 +6,7 @@ export const css = `${shared}
 .paced { min-height: 75vh; touch-action: pinch-zoom; cursor: pointer }
 .answered .paced { min-height: 0 }
 .paced .stimulus .text { white-space: normal }
-.paced .stimulus .moving { line-height: 2; text-align: start; justify-self: center }
+.paced .stimulus .moving { line-height: 2; text-align: start; justify-self: center; word-break: keep-all }
 .moving .chunk { border-bottom: 2px solid var(--edge) }
 .moving .chunk.now { border-color: transparent }
 .moving .chunk.joined { margin-inline-start: 2px }
@@ -25,7 +25,7 @@ export default (step, ui) =>
       "p",
       { class: `text ${isMoving ? "moving" : "stacked"}`, "aria-live": "polite", ...ui.asStimulus(step) },
       cross,
-      chunks.flatMap((each, index) => [isMoving && step.spaces[index] && " ", each]),
+      chunks.flatMap((each, index) => [isMoving && (step.spaces[index] ? " " : el("wbr")), each]),
     );
 
     const presses = [];
@@ -48,7 +48,12 @@ export default (step, ui) =>
 
     const [[key, badge]] = keys;
     const shortcut = key === " " ? "Space" : key;
-    const button = el("button", { type: "button", "aria-keyshortcuts": shortcut }, badge, ui.say("next_chunk"));
+    const button = el(
+      "button",
+      { type: "button", "aria-keyshortcuts": shortcut },
+      badge,
+      ui.say("next_chunk"),
+    );
     const area = el(
       "div",
       { class: "paced", ...onPress(advance) },

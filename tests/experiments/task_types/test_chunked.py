@@ -139,7 +139,7 @@ def test_regions_that_do_not_line_up_are_named(one, other, codes):
 
 def test_check_shows_the_conditions_side_by_side(florp):
     status, out, _ = florp("check", EXAMPLES / "self_paced")
-    assert status == 0 and "1 object The baker who the nurse thanked closed" in " ".join(out.split())
+    assert status == 0 and "1 object The baker who the nurse thanked last night closed" in " ".join(out.split())
 
 
 @pytest.mark.slow
@@ -159,6 +159,12 @@ def test_a_dry_run_gives_a_report_with_a_models_surprisal(florp, stored, tmp_pat
     result = api.analyze("reading_times", study.slug, covariates=["surprisal"], spillover=1)
     assert "surprisal" in set(result.tables["covariates"]["covariate"])
     assert {"verb", "main verb"} <= set(result.tables["effects"]["region"])
+
+
+def test_the_dashboard_promises_no_agreement(admin_client):
+    study = load(read_design(EXAMPLES / "maze"), open=True).study
+    page = admin_client.get(f"/admin/studies/{study.slug}/").text
+    assert "How long it takes" in page and "agreement-heading" not in page
 
 
 def test_ibex_s_rows_are_imported(load_study, exported, tmp_path):

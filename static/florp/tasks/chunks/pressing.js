@@ -1,5 +1,8 @@
 // Input for tasks in which one screen takes many quick presses, each with its own time.
 
+const LONGEST_TAP_MS = 1000;
+let lastDown = -Infinity;
+
 export const tenths = (ms) => Math.round(10 * ms) / 10;
 
 /** The finger that ends a sentence is still down, and lifting it must not press what has come next. */
@@ -21,10 +24,14 @@ function ignoreTheClick() {
 export const onPress = (press) => ({
   onpointerdown(event) {
     if (event.button) return;
+    lastDown = event.timeStamp;
     ignoreTheClick();
     press(event);
   },
-  onclick: (event) => event.target.closest("button") && press(event),
+  onclick(event) {
+    const isOfAPointer = event.detail && event.timeStamp - lastDown < LONGEST_TAP_MS;
+    if (!isOfAPointer && event.target.closest("button")) press(event);
+  },
   oncontextmenu: (event) => event.preventDefault(),
 });
 
