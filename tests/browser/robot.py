@@ -7,7 +7,8 @@ NEXT_SCREEN = """() => {
   const section = document.querySelector("section:not([data-done])");
   if (document.querySelector(".done")) return {isOver: true};
   const open = section && !document.querySelector(".settling") && !section.querySelector("[inert]");
-  if (!open || !section.querySelector(":is(button:not(.play), input, textarea):enabled")) return null;
+  const usable = "[role=slider], :is(button:not(.play), input, textarea):enabled";
+  if (!open || !section.querySelector(usable)) return null;
   const parts = [...section.querySelectorAll(".question")];
   const controls = ["[role=slider]", ".typed", ".ticks input", ".choices button", ".scale button"];
   const kindOf = (part) => controls.find((each) => part.querySelector(each));

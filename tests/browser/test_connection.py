@@ -146,13 +146,15 @@ def test_long_answers_wait_offline_and_one_too_long_to_send_is_given_back(server
     server.run("load", write_study(tmp_path / "essays", slug="essays", blocks=blocks), "--open")
     person, essay, sizes = visit("essays").starts(), "語" * 10_000, []
     boxes = person.page.locator("textarea")
-    write = "(boxes, text) => boxes.forEach((box) => (box.value = text))"
+    write = """(boxes, text) => boxes.forEach((box) => {
+      box.value = text;
+      box.dispatchEvent(new Event("input", {bubbles: true}));
+    })"""
     boxes.first.wait_for()
     person.page.context.set_offline(True)
     for _ in range(4):
         expect(boxes.first).to_have_value("")
         boxes.evaluate_all(write, essay)
-        boxes.first.dispatch_event("input")
         person.clicks("Continue")
     person.page.on("request", lambda request: sizes.append(len(request.post_data_buffer or b"")))
     person.page.context.set_offline(False)

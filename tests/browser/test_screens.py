@@ -20,7 +20,7 @@ LEFT_EDGES = """(node, words) => words.map((word) => {
 
 def test_every_task_type_has_its_module_and_no_module_is_left_over():
     modules = {path.stem for path in (ROOT / "static/florp/tasks").glob("*.js")}
-    assert modules == {*task_names(), "questionnaire"}
+    assert modules == {*task_names(), "questionnaire", "trial"}
 
 
 def test_every_kind_of_trial_by_keyboard(visit):

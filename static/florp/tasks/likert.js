@@ -55,17 +55,18 @@ function buttons(step, ui, reply) {
 }
 
 /**
- * A line from `min` to `max`, with no mark until one is set. Returns its node, and read() for its value.
+ * A line from `min` to `max`, with no mark until one is set. Returns its node, and confirm(reply).
  * A native range input always has a value, and any starting point would pull ratings towards it.
  */
 export function track({ min, max, step = 1, number = true }, ui, note) {
-  let value;
+  let value, next;
   const isRtl = document.dir === "rtl";
   const place = (wanted) => {
     const steps = Math.round((Math.min(max, Math.max(min, wanted)) - min) / step);
     value = +(min + steps * step).toFixed(9);
     readout.textContent = number ? value : "";
     line.classList.add("set");
+    if (next) next.disabled = false;
     line.style.setProperty("--at", `${(100 * (value - min)) / (max - min)}%`);
     line.setAttribute("aria-valuenow", value);
     line.removeAttribute("aria-valuetext");
@@ -91,6 +92,7 @@ export function track({ min, max, step = 1, number = true }, ui, note) {
     value = undefined;
     readout.replaceChildren(ui.say("slider"));
     line.classList.remove("set");
+    if (next) next.disabled = true;
     line.setAttribute("aria-valuenow", min);
     line.setAttribute("aria-valuetext", ui.page.strings.unrated);
     if (!note.setUnentered) note.keep(null);
@@ -133,7 +135,13 @@ export function track({ min, max, step = 1, number = true }, ui, note) {
       line.focus();
     });
   if (typeof note.recall() === "number") place(note.recall());
-  return { node: ui.el("div", {}, readout, line), read: () => value };
+  const confirm = (reply) => {
+    const actions = ui.confirm(reply, { read: () => value });
+    next = actions?.querySelector("button");
+    if (next) next.disabled = value === undefined;
+    return actions;
+  };
+  return { node: ui.el("div", {}, readout, line), confirm };
 }
 
 /** The labels under a scale's two ends. Where the step has none, `numbers` stand there. */
@@ -152,7 +160,7 @@ export default (step, ui, note) =>
       ui.prompt(step),
       line ? line.node : buttons(step, ui, reply),
       ends(step, ui, line ? [1, points] : []),
-      line && ui.confirm(reply, line),
+      line && line.confirm(reply),
       !step.keys && !step.labels && ui.hint(points <= 9 ? "rating_keys" : "rating_number", { points }),
     ];
   });

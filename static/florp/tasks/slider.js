@@ -7,5 +7,5 @@ export default (step, ui, note) =>
     const { track, ends } = ui.arrived["tasks/likert"];
     const line = track(step, ui, note);
     const labels = ends(step, ui, step.number ? [step.min, step.max] : []);
-    return [ui.stimulus(step), ui.prompt(step), line.node, labels, ui.confirm(reply, line)];
+    return [ui.stimulus(step), ui.prompt(step), line.node, labels, line.confirm(reply)];
   });

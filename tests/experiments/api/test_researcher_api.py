@@ -31,7 +31,8 @@ def download(researcher, ending, query=""):
 def test_cells_come_out_as_typed(client, load_study, researcher, ending):
     items = 'item,sentence,code,response\n007,"He said ""שלום"", twice.",NA,TRUE\n7,<b>None</b>,null,1.50\n'
     study = load_study(
-        {"items.csv": items}, blocks=[MAIN | {"lists": {}, "fillers": None, "order": {"fixed": True}}]
+        {"items.csv": items},
+        blocks=[MAIN | {"lists": {}, "fillers": None, "order": {"fixed": True}, "markup": False}],
     )
     Person(client).complete()
     simulate(study, 1)
@@ -49,7 +50,7 @@ def test_an_empty_export_is_a_header(load_study, researcher):
     assert table.empty and " ".join(table.columns) == (
         "participant participation source model status version list block position kind stimulus item "
         "condition voice sentence question response option response_position correct score rt_ms away_ms "
-        "answered_at excluded exclusion_reason"
+        "answered_at excluded exclusion_reason times_shown"
     )
 
 
