@@ -65,7 +65,7 @@ class MixedSettings(Settings):
     factors: Names = []
     """With a formula, the numeric columns to treat as categories. Without a formula, the design's factors."""
     value: str | None = None
-    """For a table with no formula, the column to model. By default correct, or else response."""
+    """With no formula, the column to model. By default correct, or else response. A study takes rt_ms."""
     groups: Names = []
     """For a table with no formula, the columns of participants and of items, if they have other names."""
     contrasts: Literal["treatment", "sum", "deviation", "helmert", "successive"] | None = None

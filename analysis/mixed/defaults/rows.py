@@ -123,9 +123,10 @@ def _implies_a_model(scale: Scale) -> bool:
 def _find_design(rows: Rows, context: Context, settings: MixedSettings) -> Design:
     factors, block, question = tuple(dict.fromkeys(settings.factors)), settings.block, settings.question
     if context.study:
-        if settings.value or settings.groups:
+        if settings.value not in (None, TIME) or settings.groups:
             raise FlorpError(
-                "{--value} and {--groups} are for a table. Use them on the study's export.",
+                "{--groups}, and a {--value} other than rt_ms, are for a table. Use them on the study's "
+                "export.",
                 code="columns_for_study",
             )
         design = _choose_question(context.study, block, question, rows)
@@ -133,9 +134,15 @@ def _find_design(rows: Rows, context: Context, settings: MixedSettings) -> Desig
             rows.keep("block", [design.block])
             rows.keep("question", [design.question])
             rows.keep("kind", ["target"])
-        return Design(
-            design.block, scale_of(rows.table, design.scale) or design.scale, factors or design.factors
-        )
+        scale = scale_of(rows.table, design.scale) or design.scale
+        if settings.value and scale.elements:
+            raise FlorpError(
+                "This task has several rows for each answer, so no model of its times follows from the "
+                "design. For reading, use {analysis reading_times}.",
+                code="no_default_model",
+            )
+        scale = Scale("interval") if settings.value else scale
+        return Design(design.block, scale, factors or design.factors, value=settings.value)
     value = settings.value
     if len(settings.groups) not in (0, 2):
         raise FlorpError(

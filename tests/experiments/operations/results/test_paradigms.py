@@ -8,7 +8,9 @@ from experiments.operations.data.simulating import simulate
 from experiments.operations.jobs.scheduling import planned_analyses
 from experiments.operations.judgments.table import export_judgments
 from experiments.operations.reporting.design import DesignInWords
+from experiments.operations.reporting.intentions import analyses_in_words
 from experiments.operations.results.analysing import analyze_as_planned
+from experiments.operations.study_design import design_of
 from experiments.operations.studies.publishing import load
 from experiments.spec.build.design import read_design
 from experiments.spec.files.examples import EXAMPLES
@@ -44,8 +46,16 @@ def test_a_study_is_analysed_by_default_and_its_export_is_imported_unchanged(db,
     simulate(study, 8)
     planned = planned_analyses(study.spec)
     assert set(MODELS.get(name, ())) <= planned.keys()
-    for each in planned.values():
-        assert analyze_as_planned(study, each, Context()).tables
+    results = {label: analyze_as_planned(study, each, Context()) for label, each in planned.items()}
+    assert all(each.tables for each in results.values())
+    plans = analyses_in_words(study.spec, design_of(study))
+    assert not [line for each in plans for line in each.details if "could not work" in line]
+    if times := results.get("mixed times"):
+        rows = [row for row in exported(study, sources=["simulated"]) if row["kind"] == "target"]
+        assert (times.summary["family"], times.summary["n"]) == (
+            "lognormal",
+            sum(row["correct"] == "1" for row in rows),
+        )
     assert METHODS.get(name, "") in " ".join(DesignInWords(study).sentences(past=True))
 
     (file := tmp_path / "export.csv").write_bytes(
