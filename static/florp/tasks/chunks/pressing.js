@@ -43,7 +43,8 @@ export const holdsStill = {
 };
 
 export const css = `
-.chunked { user-select: none; -webkit-user-select: none; -webkit-touch-callout: none }
+.chunked { user-select: none; -webkit-user-select: none; -webkit-touch-callout: none;
+  -webkit-tap-highlight-color: transparent }
 .chunked > .stimulus:has(.context) { min-height: 0; padding-bottom: 0 }
 .chunked .stacked { display: grid; place-items: center }
 .chunked .stacked > * { grid-area: 1 / 1 }
