@@ -39,7 +39,8 @@ class Edit(NamedTuple):
 
 
 def edits_of(study: Study, design: Design) -> list[Edit]:
-    return [*_changes([], *_comparable(study.spec, design.spec)), *design_texts(study, design)]
+    before, after = _comparable(study.spec, design.spec)
+    return [*_changes([], before, after), *design_texts(study, design)]
 
 
 def design_edits(study: Study, design: Design) -> list[Edit]:
