@@ -35,7 +35,7 @@ def _posteriors(draws: dict[str, np.ndarray], confidence: float, label: str, fig
     axes = figure.subplots()
     axes.axvline(0, color="0.6", linewidth=0.8)
     for place, each in enumerate(draws.values()):
-        x = np.linspace(*np.quantile(each, [0.0005, 0.9995]), 100)
+        x = np.linspace(np.quantile(each, 0.0005), np.quantile(each, 0.9995), 100)
         heights = gaussian_kde(each)(x)
         axes.fill_between(
             x, place, place - CURVE_HEIGHT * heights / heights.max(), color="C0", alpha=0.25, lw=0

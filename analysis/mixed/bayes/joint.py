@@ -141,7 +141,9 @@ class JointSampler(Chains):
         draws = [draw for each in self.draws[:: self.thinning(CHAINS * len(self.draws))] for draw in each]
         coefficients = np.array([draw.coefficients for draw in draws])
         mean, shrink = coefficients.mean(axis=0), math.sqrt(1 - KERNEL_WIDTH**2)
-        spread = KERNEL_WIDTH * np.linalg.qr(coefficients - mean, mode="r").T / math.sqrt(len(draws))
+        spread = (
+            KERNEL_WIDTH * np.asarray(np.linalg.qr(coefficients - mean, mode="r")).T / math.sqrt(len(draws))
+        )
         return [Kept(draw.position, mean + shrink * (draw.coefficients - mean), spread) for draw in draws]
 
     def simulator(self) -> Simulator:

@@ -96,7 +96,7 @@ class Posterior:
         )
         return np.concatenate([each @ contrast.shares for each in means])
 
-    def describe(self, contrast: Contrast) -> dict[str, float | str]:
+    def describe(self, contrast: Contrast) -> dict[str, object]:
         """Summarise a difference, with the columns `SIZES` if the response has a scale of its own."""
         draws = self.of(contrast)
         row = self.summary(draws) | {"probability_positive": share(draws > 0, draws)}

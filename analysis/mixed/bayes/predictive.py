@@ -36,7 +36,9 @@ def predictive_check(posterior: Posterior) -> Check:
     def shares(values: np.ndarray) -> np.ndarray:
         return np.bincount(np.searchsorted(edges, values), minlength=len(bars)) / len(values)
 
-    real, simulated, histograms = [], [], []
+    real: list[dict[str, float]] = []
+    simulated: list[dict[str, float]] = []
+    histograms = []
     for _ in range(REPLICATES):
         (predictor, thresholds, sigma), response = sampler.simulator(), model.response
         response = replace(response, sd=sigma) if isinstance(response, Gaussian) else response

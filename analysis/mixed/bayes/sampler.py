@@ -207,7 +207,9 @@ class Sampler(Chains):
 
     def _proposed(self, position: np.ndarray, chain: int) -> State | None:
         # An expansion must give one value for one position, so it keeps its random numbers.
-        return self.estimate(position, self.random.integers(2**62) if self.is_exact else self._seeds[chain])
+        return self.estimate(
+            position, int(self.random.integers(2**62)) if self.is_exact else self._seeds[chain]
+        )
 
     def _first_state(self, crowd: np.ndarray, chain: int) -> State:
         for position in crowd[chain::CHAINS]:

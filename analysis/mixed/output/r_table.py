@@ -122,12 +122,12 @@ def _columns(models: list[Model]) -> Iterator[str]:
         name = text(_column_for(node).name)
         yield f"d[[{name}]] <- unname(contrasts({factor})[as.integer({factor}), {number}])"
     # emmeans mislabels the levels of a relevel() inside a formula, so the column itself is changed.
-    for node in (each for predictor in main.formula.predictors[::-1] for each in walk(predictor)):
-        if isinstance(node, Call) and node.head == "relevel":
-            column = f"d[[{text(names_in(node.args[0])[0])}]]"
-            yield f"{column} <- relevel({column}, {node.args[1]})"
-    for node, name in _comparisons(main).items():
-        yield f"d[[{text(name)}]] <- factor(with(d, {_in_r(main, node)}))"
+    for call in (each for predictor in main.formula.predictors[::-1] for each in walk(predictor)):
+        if isinstance(call, Call) and call.head == "relevel":
+            column = f"d[[{text(names_in(call.args[0])[0])}]]"
+            yield f"{column} <- relevel({column}, {call.args[1]})"
+    for comparison, name in _comparisons(main).items():
+        yield f"d[[{text(name)}]] <- factor(with(d, {_in_r(main, comparison)}))"
 
 
 def _calculated(model: Model, name: str) -> bool:
