@@ -27,7 +27,7 @@ class Mover:
         self.widths = np.ones(target.free.shape)
         """The posterior SD of each element of a point."""
         self.step = 0.3
-        self.reach = 1.6
+        self.reach = 1.9
         """The mean length of a trajectory, in posterior SDs."""
 
     @np.errstate(all="ignore")

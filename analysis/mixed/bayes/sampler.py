@@ -30,7 +30,8 @@ BURN_IN = 30
 FEWEST_ROUNDS, MOST_ROUNDS = 2, 8
 WANTED_NOISE = 0.2
 """The relative variance that an estimate of the likelihood should have."""
-MOST_PAIRS = 12
+FEWEST_PAIRS, MOST_PAIRS = 5, 12
+FRESH_SHARE = 0.85
 FEWEST_ROWS_TO_EXPAND = 2500
 MOST_KEPT_CELLS = 20_000_000
 
@@ -199,21 +200,15 @@ class Sampler(Chains):
             typical = (np.median(np.abs(odd)) / 0.6745) ** 2 if len(odd) else np.inf
             noises.append(max(seen, np.cosh(min(typical, 50)) - 1))
         needed = math.ceil(np.median(noises) / WANTED_NOISE)
-        self.pairs = min(max(needed, 3), MOST_PAIRS)
+        self.pairs = min(max(needed, FEWEST_PAIRS), MOST_PAIRS)
         if needed > MOST_PAIRS and self.model.rows >= FEWEST_ROWS_TO_EXPAND:
             self.way, self.is_exact = "expansion", False
         else:
             self.is_too_noisy = needed > MOST_PAIRS
 
-    def _proposed(self, position: np.ndarray, chain: int) -> State | None:
-        # An expansion must give one value for one position, so it keeps its random numbers.
-        return self.estimate(
-            position, int(self.random.integers(2**62)) if self.is_exact else self._seeds[chain]
-        )
-
     def _first_state(self, crowd: np.ndarray, chain: int) -> State:
         for position in crowd[chain::CHAINS]:
-            if state := self._proposed(position, chain):
+            if state := self.estimate(position, self._seeds[chain]):
                 return state
         raise _no_start()
 
@@ -228,10 +223,15 @@ class Sampler(Chains):
             positions, guesses, moved = self.mover.move(positions)
             proposed |= moved
         for chain in range(CHAINS):
-            new = self._proposed(positions[chain], chain) if proposed[chain] else None
+            # Keeping the random numbers now and then lets a chain move on from a lucky estimate. An
+            # expansion always keeps them, because it must give one value for one position.
+            is_fresh = self.is_exact and self.random.random() < FRESH_SHARE
+            seed = int(self.random.integers(2**62)) if is_fresh else self._seeds[chain]
+            new = self.estimate(positions[chain], seed) if proposed[chain] else None
             surplus = self._states[chain].likelihood - self._guesses[chain]
             if new and new.likelihood - guesses[chain] - surplus > -self.random.standard_exponential():
-                self._states[chain], self._guesses[chain], moves = new, guesses[chain], moves + 1
+                self._states[chain], self._guesses[chain], self._seeds[chain] = new, guesses[chain], seed
+                moves += 1
         return moves / CHAINS
 
     def extend(self, draws: int, progress: Callable[[float], None] = lambda done: None) -> None:
