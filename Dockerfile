@@ -9,8 +9,8 @@ COPY . /source
 ARG EXTRAS=""
 RUN pip install --no-cache-dir "/source$EXTRAS" \
     && rm -rf /source \
-    && useradd --create-home florp \
-    && install -d -o florp -m 700 /data
+    && useradd --create-home --uid 1000 florp \
+    && install -d -o florp -m 700 /data /data/media
 
 USER florp
 WORKDIR /home/florp

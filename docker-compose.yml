@@ -18,8 +18,9 @@ x-florp: &florp
     FLORP_PROLIFIC_TOKEN: ${FLORP_PROLIFIC_TOKEN:-}
     FLORP_PROLIFIC_WEBHOOK_SECRET: ${FLORP_PROLIFIC_WEBHOOK_SECRET:-}
   volumes:
-    # The server and the workers share it, as it holds the studies' pictures, audio and video.
     - home:/data
+    # The studies' pictures, audio and video. With several machines, name a folder that they all mount.
+    - ${FLORP_MEDIA:-media}:/data/media
     - ./studies:/home/florp/studies:ro
   depends_on:
     postgres: {condition: service_healthy}
@@ -101,4 +102,5 @@ configs:
 volumes:
   certificates:
   home:
+  media:
   postgres:

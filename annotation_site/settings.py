@@ -15,6 +15,7 @@ from annotation_site.mail import email_settings
 env = environ.Env()
 FLORP_HOME = florp_home()
 SECRET_KEY = env.str("FLORP_SECRET_KEY", "") or secret_key(FLORP_HOME)
+FLORP_FIRST_LINK = env.str("FLORP_FIRST_LINK", "")
 DEBUG = False
 REDIS_URL = env.str("REDIS_URL", "")
 if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://", "redis+socket://")):

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
@@ -93,16 +93,7 @@ def _up_to_date(path: Path, is_current: bool) -> Iterator[Path]:
         return
     with TemporaryDirectory(dir=settings.FLORP_HOME) as scratch:
         newer = Path(scratch, "migrated.zip")
-        script = (
-            "import sys; from annotation_site.startup import configure; configure()\n"
-            f"from {__name__} import migrate_backup; migrate_backup(*sys.argv[1:])"
-        )
-        scratch_env = os.environ | {"FLORP_HOME": scratch, "DATABASE_URL": "", "REDIS_URL": ""}
-        done = subprocess.run(
-            [sys.executable, "-P", "-c", script, path, newer], env=scratch_env, capture_output=True
-        )
-        if done.returncode:
-            reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].rpartition("Error: ")[2]
+        if reason := _failure_in(scratch, migrate_backup, path, newer):
             raise FlorpError(
                 "{path} could not be brought up to date, and nothing has changed. {reason}",
                 code="upgrade_failed",
@@ -112,12 +103,40 @@ def _up_to_date(path: Path, is_current: bool) -> Iterator[Path]:
         yield newer
 
 
+def _failure_in(scratch: str, function: Callable[..., None], *paths: Path) -> str:
+    """Call the function in a process whose database is a new one in `scratch`. Returns why it failed."""
+    script = (
+        "import sys; from annotation_site.startup import configure; configure()\n"
+        f"from {__name__} import {function.__name__} as function; function(*sys.argv[1:])"
+    )
+    scratch_env = os.environ | {"FLORP_HOME": scratch, "DATABASE_URL": "", "REDIS_URL": ""}
+    done = subprocess.run([sys.executable, "-P", "-c", script, *paths], env=scratch_env, capture_output=True)
+    reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].rpartition("Error: ")[2]
+    return (reason or f"It ended with the status {done.returncode}.") if done.returncode else ""
+
+
+def why_unrestorable(path: Path) -> str:
+    """Read the whole file back, and restore its tables into a scratch database. Returns "" if that works."""
+    try:
+        with ZipFile(path) as archive:
+            if damaged := archive.testzip():
+                return f"Its entry {damaged} is damaged."
+    except DAMAGED_FILE_ERRORS:
+        return "It is damaged."
+    with TemporaryDirectory(dir=settings.FLORP_HOME) as scratch:
+        return _failure_in(scratch, load_as_it_was, path)
+
+
+def load_as_it_was(path: str) -> None:
+    """Load a backup's tables without bringing them up to date. This process's database must be empty."""
+    migrations = read_manifest(Path(path)).migrations
+    MigrationExecutor(connection).migrate(list(dict(migrations).items()))
+    _load(Path(path), contents.models_after(migrations), ignore_progress)
+
+
 def migrate_backup(old: str, new: str) -> None:
-    """Write the tables of the backup `old`, up to date, as `new`. This process's database must be empty."""
-    migrations = read_manifest(Path(old)).migrations
-    executor = MigrationExecutor(connection)
-    executor.migrate(list(dict(migrations).items()))
-    _load(Path(old), contents.models_after(migrations), ignore_progress)
+    """Write the tables of the backup `old`, up to date, as `new`."""
+    load_as_it_was(old)
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     write_backup(Path(new), with_media=False)
 

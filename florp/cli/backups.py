@@ -12,17 +12,27 @@ from florp.cli.terminal import progress_bar, tell, warn
 @click.command()
 @click.argument("file", required=False)
 @click.option("--out", metavar="FILE", help="The same as FILE.")
-def backup(file: str | None, out: str | None) -> None:
+@click.option(
+    "--keep-days",
+    type=click.IntRange(1, 36500),
+    help="For a folder: check that the new backup restores, then delete backups older than this.",
+)
+def backup(file: str | None, out: str | None, keep_days: int | None) -> None:
     """Save every study, answer, account and media file in one file. Studies can go on meanwhile."""
     start()
+    from annotation_site.backups.rotating import rotate
     from annotation_site.backups.writing import dated_name, write_backup
+    from experiments.operations.monitoring.last_backup import record_backup
 
     path = Path(name := file or out or "")
     if name.endswith("/"):
         path.mkdir(mode=0o700, exist_ok=True)
+    if keep_days and not path.is_dir():
+        raise click.UsageError("--keep-days needs a folder, as in: florp backup backups/ --keep-days 14")
     path = path / dated_name() if path.is_dir() else path
     with progress_bar() as progress:
-        manifest = write_backup(path, progress)
+        manifest = rotate(path, keep_days, progress, tell) if keep_days else write_backup(path, progress)
+    record_backup(path, is_checked=bool(keep_days), lost_media=len(manifest.lost_media))
     studies, answers = (manifest.tables[f"experiments.{name}"].rows for name in ("study", "answer"))
     tell(
         f"Studies: {studies:,}. Answers: {answers:,}. The file holds recruiters' ids too, so keep it private."

@@ -20,6 +20,7 @@ COMMANDS = {
     "load": "running:load",
     "serve": "serving:serve",
     "worker": "serving:worker",
+    "deploy": "deploying:deploy",
     "status": "running:status",
     "open": "running:open_study",
     "pause": "running:pause",

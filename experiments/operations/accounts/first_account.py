@@ -1,5 +1,6 @@
-"""The link that makes a new server's first superuser. Only the server's own output shows it."""
+"""The link that makes a new server's first superuser. Only whoever sets the server up sees it."""
 
+from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -17,7 +18,9 @@ def needs_first_account() -> bool:
 
 
 def _secret() -> str:
-    return salted_hmac("florp.first-account", "", algorithm="sha256").hexdigest()[:32]
+    """A cloud-init file brings its own, so that its author need not sign in to the machine."""
+    own = salted_hmac("florp.first-account", "", algorithm="sha256").hexdigest()[:32]
+    return settings.FLORP_FIRST_LINK or own
 
 
 def first_account_path() -> str:

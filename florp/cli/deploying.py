@@ -1,0 +1,67 @@
+"""The commands that put a server online, and check it."""
+
+import re
+import sys
+
+import click
+
+from florp.cli.terminal import tell
+
+
+@click.command()
+@click.argument("address", required=False)
+@click.option("--print", "printing", is_flag=True, help="Show the files and commands, and change nothing.")
+@click.option("--cloud-init", metavar="SOURCE", help="Print a file that sets up a new server from SOURCE.")
+@click.option("--upgrade", metavar="SOURCE", help="Install a newer Florp from SOURCE first.")
+@click.option("--acme", metavar="URL", help="The directory of another authority than Let's Encrypt.")
+@click.option("--first-link", hidden=True)
+def deploy(
+    address: str | None,
+    printing: bool,
+    cloud_init: str | None,
+    upgrade: str | None,
+    acme: str | None,
+    first_link: str | None,
+) -> None:
+    """Set up this Debian or Ubuntu machine to serve Florp, with HTTPS and nightly backups.
+
+    ADDRESS is a name that leads to the machine, or its IPv4 address. By default it is the one given last
+    time, or else the machine's own. SOURCE is a wheel, or git+ and a repository's address.
+    """
+    from annotation_site.deploying import installing, plan
+
+    if acme and not re.fullmatch(r"https://[\w.:/~%-]+", acme):
+        raise click.BadParameter("give an address that starts with https://.", param_hint="--acme")
+    if first_link and not re.fullmatch(r"[0-9a-f]{32}", first_link):
+        raise click.BadParameter("make the cloud-init file again.", param_hint="--first-link")
+    if upgrade is not None and (printing or cloud_init is not None):
+        raise click.UsageError("--upgrade goes with neither --print nor --cloud-init.")
+    if cloud_init is not None:
+        _print_cloud_init(cloud_init, address, acme)
+        return
+    if printing:
+        steps = plan.steps(plan.choose(address, acme, otherwise="studies.example.edu"))
+        click.echo("\n".join(map(plan.as_text, steps)), nl=False)
+        return
+    installing.check_machine()
+    choices = plan.choose(address, acme)
+    if upgrade is not None:
+        installing.upgrade(upgrade, tell)
+        # The new Florp writes its own files.
+        sys.exit(installing.status_of([str(plan.program()), "deploy", choices.host, "--acme", choices.acme]))
+    installing.carry_out(plan.steps(choices, first_link), tell)
+    tell(f"Florp is set up at https://{choices.host}/. The link to its first account: journalctl -u florp")
+
+
+def _print_cloud_init(source: str, address: str | None, acme: str | None) -> None:
+    from annotation_site.deploying.address import host_in
+    from annotation_site.deploying.cloud_init import cloud_init_file
+    from annotation_site.deploying.plan import new_first_link
+
+    host, secret = address and host_in(address, must_be_public=not acme), new_first_link()
+    arguments = [*([host] if host else []), *(["--acme", acme] if acme else []), "--first-link", secret]
+    click.echo(cloud_init_file(source, arguments), nl=False)
+    tell(
+        "\nPaste that into your provider's field for cloud-init or user data. Once the server is up, this "
+        f"link makes its first account:\n  https://{host or 'IP-ADDRESS'}/admin/first-account/{secret}/"
+    )
