@@ -28,6 +28,7 @@ if _public.geturl() and (_public.scheme not in ("http", "https") or not _public.
         code="bad_public_url",
     )
 FLORP_URL = _public.geturl() or last_address(FLORP_HOME)
+FLORP_URL_IS_SET = bool(_public.hostname)
 # Florp builds no link from the Host header, so a server with no public name accepts any host.
 ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"] if _public.hostname else ["*"]
 CSRF_TRUSTED_ORIGINS = [_public.geturl()] if _public.hostname else []

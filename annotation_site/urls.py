@@ -6,6 +6,7 @@ from django.views.decorators.http import require_safe
 from django.views.generic import RedirectView
 
 from annotation_site.sign_in_links import sign_in
+from experiments.operations.public_address import proof_of
 from experiments.views.media import medium
 from experiments.views.participant import study_page
 
@@ -13,13 +14,17 @@ from experiments.views.participant import study_page
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    """Report health: whether answers can be stored. The broker is not checked."""
+    """Report health: whether answers can be stored. The broker is not checked.
+
+    With a `challenge`, also prove which server this is.
+    """
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
     except DatabaseError:
         return JsonResponse({"detail": "The database cannot be reached.", "code": "unavailable"}, status=503)
-    return JsonResponse({"status": "ok"})
+    challenge = request.GET.get("challenge")
+    return JsonResponse({"status": "ok"} | ({"proof": proof_of(challenge)} if challenge else {}))
 
 
 urlpatterns = [

@@ -22,6 +22,7 @@ AREAS = (
     "accounts.accepting_invitation",
     "accounts.log",
     "accounts.users",
+    "accounts.server",
 )
 
 app_name = "admin"

@@ -22,6 +22,7 @@ from experiments.models.study import State, Study
 from experiments.operations.access import Right, studies_for
 from experiments.operations.media_store import media_of
 from experiments.operations.places.progress import StudyOverview, overviews_of
+from experiments.operations.public_address import check_before_opening
 from experiments.operations.studies import publishing_as_user
 from experiments.operations.studies.draft_review import read_files, review
 from experiments.operations.studies.publishing import Loaded, files_of, set_state
@@ -33,6 +34,7 @@ from experiments.spec.files.rewriting import write_definition
 
 REFUSALS = dict.fromkeys((400, 401, 403, 404, 409), Error)
 OPEN = OpenApiParameter("open", bool, description="Also start admitting participants.")
+SKIP = OpenApiParameter("skip_address_check", bool, description="Open even if FLORP_URL does not lead here.")
 
 
 class FolderAsJson(ApiModel):
@@ -48,7 +50,15 @@ FOLDER = {
 }
 
 
-class LoadOptions(ApiModel):
+class OpenOptions(ApiModel):
+    skip_address_check: bool = False
+
+    def check_address(self, study: Study | None) -> None:
+        if not self.skip_address_check:
+            check_before_opening(study, "add skip_address_check=true")
+
+
+class LoadOptions(OpenOptions):
     open: bool = False
 
 
@@ -132,11 +142,13 @@ class StudiesView(FolderView):
         studies, page = page_of(request, studies_for(request.user, Right.READ).order_by("slug"))
         return Response(page | {"studies": _rows(list(studies))})
 
-    @extend_schema(request=FOLDER, parameters=[OPEN], responses={201: LoadedStudy, **REFUSALS})
+    @extend_schema(request=FOLDER, parameters=[OPEN, SKIP], responses={201: LoadedStudy, **REFUSALS})
     def post(self, request: Request) -> Response:
         """Create a study, with the caller as its owner."""
         publishing_as_user.require_author(request.user)
         asked, design = parse(LoadOptions, request.query_params.dict()), read_design(self.folder(request))
+        if asked.open:
+            asked.check_address(None)
         return self.reply(publishing_as_user.create(request.user, design, open=asked.open), design.warnings)
 
 
@@ -153,6 +165,7 @@ class StudyView(FolderView):
             OpenApiParameter("reset_quotas", bool, description="Refill the changed lists from zero."),
             OpenApiParameter("correction", bool, description="Only typos changed: keep lists' participants."),
             OPEN,
+            SKIP,
         ],
         responses={200: LoadedStudy, **REFUSALS},
     )
@@ -160,9 +173,10 @@ class StudyView(FolderView):
         """Load a study's folder again. A 409 has the code `edited_elsewhere` or `quotas_would_reset`."""
         study, asked = study_for(request, slug, Right.EDIT), parse(ReloadOptions, request.query_params.dict())
         design = read_design(self.folder(request))
-        return self.reply(
-            publishing_as_user.update(request.user, study, design, **asked.model_dump()), design.warnings
-        )
+        if asked.open:
+            asked.check_address(study)
+        options = asked.model_dump(exclude={"skip_address_check"})
+        return self.reply(publishing_as_user.update(request.user, study, design, **options), design.warnings)
 
 
 class ArchiveView(APIView):
@@ -176,10 +190,18 @@ class ArchiveView(APIView):
 
 def _state_view(state: State, description: str) -> Any:
     class StateView(APIView):
-        @extend_schema(description=description, request=None, responses={200: StudyRow, **REFUSALS})
+        @extend_schema(
+            description=description,
+            request=None,
+            parameters=[SKIP] if state == State.OPEN else [],
+            responses={200: StudyRow, **REFUSALS},
+        )
         def post(self, request: Request, slug: str) -> Response:
-            study = set_state(study_for(request, slug, Right.EDIT), state, request.user.get_username())
-            return Response(_rows([study])[0])
+            study = study_for(request, slug, Right.EDIT)
+            if state == State.OPEN:
+                asked = {"skip_address_check": request.query_params.get("skip_address_check", False)}
+                parse(OpenOptions, asked).check_address(study)
+            return Response(_rows([set_state(study, state, request.user.get_username())])[0])
 
     return StateView.as_view()
 

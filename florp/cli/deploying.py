@@ -2,10 +2,14 @@
 
 import re
 import sys
+import time
 
 import click
 
+from florp.cli.database import start
 from florp.cli.terminal import tell
+
+COLOURS = {"ok": "green", "off": None, "warning": "yellow", "failed": "red"}
 
 
 @click.command()
@@ -50,7 +54,8 @@ def deploy(
         # The new Florp writes its own files.
         sys.exit(installing.status_of([str(plan.program()), "deploy", choices.host, "--acme", choices.acme]))
     installing.carry_out(plan.steps(choices, first_link), tell)
-    tell(f"Florp is set up at https://{choices.host}/. The link to its first account: journalctl -u florp")
+    tell(f"\nFlorp is set up. Checking https://{choices.host}/, whose certificate can take a minute…")
+    sys.exit(installing.status_of([plan.COMMAND, "doctor", "--wait", "90"]))
 
 
 def _print_cloud_init(source: str, address: str | None, acme: str | None) -> None:
@@ -65,3 +70,29 @@ def _print_cloud_init(source: str, address: str | None, acme: str | None) -> Non
         "\nPaste that into your provider's field for cloud-init or user data. Once the server is up, this "
         f"link makes its first account:\n  https://{host or 'IP-ADDRESS'}/admin/first-account/{secret}/"
     )
+
+
+@click.command()
+@click.option("--wait", default=0, type=click.IntRange(0), help="Seconds to keep trying while a check fails.")
+def doctor(wait: int) -> None:
+    """Check the server's address, certificate, disk, memory, workers, backup, mail and Prolific tokens."""
+    start()
+    from django.conf import settings
+
+    from experiments.operations.accounts.first_account import first_account_path, needs_first_account
+    from experiments.operations.monitoring.doctor import examine
+
+    deadline = time.monotonic() + wait
+    while True:
+        findings = examine()
+        has_failed = any(each.verdict == "failed" for each in findings)
+        if not has_failed or time.monotonic() >= deadline:
+            break
+        time.sleep(min(5, wait))
+    for subject, verdict, words, fix in findings:
+        click.echo(f"{click.style(f'{verdict:<8}', fg=COLOURS[verdict])}{subject:<13}{words}")
+        if fix:
+            click.echo(f"{'':<21}{fix}")
+    if needs_first_account():
+        tell(f"\nOpen this link to make the first account:\n{settings.FLORP_URL}{first_account_path()}")
+    sys.exit(int(has_failed))

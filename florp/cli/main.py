@@ -21,6 +21,7 @@ COMMANDS = {
     "serve": "serving:serve",
     "worker": "serving:worker",
     "deploy": "deploying:deploy",
+    "doctor": "deploying:doctor",
     "status": "running:status",
     "open": "running:open_study",
     "pause": "running:pause",

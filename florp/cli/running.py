@@ -1,11 +1,21 @@
 """The commands that put a study in front of people, and watch it."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from florp.cli.database import start, study_named
 from florp.cli.terminal import show_rows, tell, warn
+
+if TYPE_CHECKING:
+    from experiments.models.study import Study
+
+skip_option = click.option(
+    "--skip-address-check",
+    is_flag=True,
+    help="Open the study even if FLORP_URL does not lead to this server.",
+)
 
 
 @click.command()
@@ -16,7 +26,15 @@ from florp.cli.terminal import show_rows, tell, warn
 @click.option(
     "--owner", metavar="USER", help="Make this user an owner. Only superusers see a study with no team."
 )
-def load(folder: Path, opening: bool, reset_quotas: bool, correction: bool, owner: str | None) -> None:
+@skip_option
+def load(
+    folder: Path,
+    opening: bool,
+    reset_quotas: bool,
+    correction: bool,
+    owner: str | None,
+    skip_address_check: bool,
+) -> None:
     """Create or update a study, and print its link."""
     from experiments.spec.build.design import read_design
 
@@ -29,7 +47,7 @@ def load(folder: Path, opening: bool, reset_quotas: bool, correction: bool, owne
     from experiments.operations.studies.publishing import load
 
     user = None if owner is None else find_user(owner)
-    loaded = load(design, open=opening, reset_quotas=reset_quotas, correction=correction)
+    loaded = load(design, reset_quotas=reset_quotas, correction=correction)
     study = loaded.study
     if user:
         set_role(study, user, Role.OWNER)
@@ -37,6 +55,8 @@ def load(folder: Path, opening: bool, reset_quotas: bool, correction: bool, owne
     tell("\n".join(loaded.changes) or "The study is as it was.")
     if user:
         tell(f"{user} is an owner.")
+    if opening:
+        study = _with_state(study, "open", skip_address_check)
     hint = "" if study.state == "open" else f" To admit participants: florp open {study.slug}"
     state = "a draft" if study.state == "draft" else study.state
     tell(f"'{study.slug}' is {state}, at version {study.version.number}.{hint}")
@@ -45,20 +65,27 @@ def load(folder: Path, opening: bool, reset_quotas: bool, correction: bool, owne
     click.echo(study.link)
 
 
-def _change_state(slug: str, state: str) -> None:
-    study = study_named(slug)
+def _with_state(study: "Study", state: str, skip_address_check: bool) -> "Study":
     from experiments.models.study import State
+    from experiments.operations.public_address import check_before_opening
     from experiments.operations.studies.publishing import set_state
 
-    set_state(study, State(state))
+    if state == State.OPEN and not skip_address_check:
+        check_before_opening(study, f"run: florp open {study.slug} --skip-address-check")
+    return set_state(study, State(state))
+
+
+def _change_state(slug: str, state: str, skip_address_check: bool = False) -> None:
+    _with_state(study_named(slug), state, skip_address_check)
     tell(f"'{slug}' is {state}.")
 
 
 @click.command("open")
 @click.argument("slug")
-def open_study(slug: str) -> None:
+@skip_option
+def open_study(slug: str, skip_address_check: bool) -> None:
     """Admit participants."""
-    _change_state(slug, "open")
+    _change_state(slug, "open", skip_address_check)
 
 
 @click.command()

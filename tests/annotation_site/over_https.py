@@ -113,6 +113,7 @@ def take_a_study(host, folder):
         link = florp.run(
             "load", write_study(folder / "study", FILES, blocks=[BLOCK]), "--open"
         ).stdout.strip()
+        print(*florp.run("doctor", "--wait", 30).stdout.splitlines()[:3], sep="\n")
         # Chromium trusts the authorities in its user's own store.
         (store := folder / ".pki/nssdb").mkdir(parents=True)
         run("certutil", "-d", f"sql:{store}", "-A", "-t", "C,,", "-n", "pebble", "-i", root)

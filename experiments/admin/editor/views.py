@@ -21,6 +21,7 @@ from experiments.api.files import folder_reply
 from experiments.models.study import State, Study
 from experiments.operations.access import Right
 from experiments.operations.display.setting_labels import label_for
+from experiments.operations.public_address import check_before_opening
 from experiments.operations.results.second_tables import tables_for
 from experiments.operations.studies import drafts
 from experiments.operations.studies.publishing_as_user import require_author
@@ -185,6 +186,8 @@ def folder(request: HttpRequest, pk: int) -> HttpResponseBase:
 @page_view("POST")
 def publish(request: HttpRequest, pk: int) -> HttpResponse:
     draft, asked = drafts.reach_draft(request.user, pk), read_body(request, PublishRequest)
+    if asked.open:
+        check_before_opening(draft.study, "save the study, and open it from its dashboard")
     study = drafts.publish(request.user, draft, **asked.model_dump()).study
     if asked.open:
         messages.success(request, "The study is open.")

@@ -16,6 +16,7 @@ from experiments.operations.display.setting_labels import in_form_words
 from experiments.operations.jobs.scheduling import ANALYSIS_KINDS
 from experiments.operations.monitoring.dashboard import dashboard_of
 from experiments.operations.monitoring.job_list import call_off
+from experiments.operations.public_address import check_before_opening
 from experiments.operations.recruiting import setting_up
 from experiments.operations.recruiting.paying import may_send
 from experiments.operations.recruiting.shortfall import refill_as_shown
@@ -84,6 +85,12 @@ def live(request: HttpRequest, study: Study) -> HttpResponse:
 def change_state(request: HttpRequest, study: Study) -> HttpResponse:
     if (state := next((each for each in NEWS if each == request.POST.get("state")), None)) is None:
         raise Invalid("invalid", "A study can be opened, paused or closed.")
+    if state == State.OPEN and "skip_address_check" not in request.POST:
+        try:
+            check_before_opening(study, "open the study anyway")
+        except Refusal as refusal:
+            page = "running/address_unreachable"
+            return show(request, page, "Dashboard", study=study, tab="dashboard", status=409, detail=refusal)
     set_state(study, state, request.user.get_username())
     news = NEWS[state].replace("its link", "an invitation") if is_by_invitation(study) else NEWS[state]
     messages.success(request, news)

@@ -1,5 +1,6 @@
 """When the latest backup was taken. The record is outside the database, so that no restore replaces it."""
 
+import os
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +17,11 @@ class LastBackup(BaseModel):
     taken_at: datetime
     is_checked: bool
     lost_media: int
+
+    @property
+    def is_readable(self) -> bool:
+        """The file may have been moved away since, or be out of the server's reach."""
+        return os.access(self.path, os.R_OK) and self.path.is_file()
 
 
 def _record() -> Path:

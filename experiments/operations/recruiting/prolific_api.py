@@ -21,7 +21,7 @@ from analysis.errors import FlorpError
 from experiments.operations.recruiting import http_calls
 
 PAGE_SIZE = 200
-LISTING_SECONDS = 300.0
+LISTING_SECONDS, CHECK_SECONDS = 300.0, 8.0
 
 
 def _api_spelling(status: str) -> str:
@@ -84,6 +84,13 @@ def post_to_prolific(
     path: str, body: dict[str, Any], method: str = "POST", seconds: float = http_calls.SECONDS
 ) -> http_calls.Reply:
     return http_calls.call("Prolific", method, settings.FLORP_PROLIFIC_URL + path, _headers(), body, seconds)
+
+
+def check_token(token: str) -> None:
+    """Raise unless Prolific accepts the token."""
+    url, headers = f"{settings.FLORP_PROLIFIC_URL}/api/v1/users/me/", {"Authorization": f"Token {token}"}
+    if (status := http_calls.get("Prolific", url, headers=headers, seconds=CHECK_SECONDS).status) != 200:
+        raise FlorpError("Prolific refused the token (error {status}).", code="token_refused", status=status)
 
 
 def project_path(study_id: str) -> str:

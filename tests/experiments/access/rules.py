@@ -279,6 +279,8 @@ ACCOUNTS = [
     Rule("POST /admin/account/email/", SIGNED_IN, body={"email": "new@example.edu"}),
     Rule("POST /admin/account/tokens/", SIGNED_IN, body={"name": "R"}),
     Rule("POST /admin/account/tokens/<api_token>/revoke/", {"owner"}, body={}),
+    Rule("GET /admin/server/", SUPERUSERS),
+    Rule("POST /admin/server/backup/", SUPERUSERS),
     Rule("GET /admin/users/", SUPERUSERS),
     Rule("GET /admin/users/log/", SUPERUSERS),
     Rule("GET /admin/users/new/", SUPERUSERS),

@@ -102,6 +102,8 @@ class FakeProlific(Recruiter):
             return 200, {"keys": self.keys}
         if headers["Authorization"] != f"Token {API_TOKEN}":
             return 401, {"error": {"detail": "Invalid token."}}
+        if path == "/api/v1/users/me/":
+            return 200, {"id": "researcher1", "email": "researcher@example.edu"}
         if path != "/api/v1/submissions/":
             return self._about_money(path, query)
         size = min(int(query.get("page_size", 20)), self.largest_page)
