@@ -1,13 +1,13 @@
 """Reading a table's columns, whether they came from a file (all text) or from a caller's DataFrame."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from analysis.errors import FlorpError, suggestion
+from analysis.folding import fold
 from analysis.messages import Message, setting
 
 # How R, pandas, spreadsheets, SPSS and Stata write a missing number.
@@ -28,11 +28,6 @@ THOUSANDS_COMMA = r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?"
 THOUSANDS_POINT = r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}"
 # Full-width digits, the minus sign, and the unbreakable spaces that set thousands apart.
 TYPOGRAPHIC = str.maketrans("０１２３４５６７８９．－−", "0123456789.--", "\xa0\u202f")
-
-
-def fold(header: object) -> str:
-    """A header as it is compared: case and stray spaces do not count."""
-    return " ".join(unicodedata.normalize("NFC", str(header)).split()).casefold()
 
 
 def match_headers(table: pd.DataFrame, expected: Iterable[str]) -> pd.DataFrame:

@@ -1,12 +1,16 @@
-"""The Celery app. A job is a database row, so a message only says which queue to look at."""
+"""Waking workers through Redis. A job is a database row, so a message only says which queue to look at."""
 
 import logging
+import os
 import threading
+import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from celery import Celery
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from experiments.operations.jobs.queueing import job_queued
@@ -16,22 +20,11 @@ WAKE_TASK = "florp.work"
 WAKE_SECONDS = 30
 """How long a wake-up message stays valid. The sweeper sends another while a job still waits."""
 
-
-def _broker() -> dict[str, Any]:
-    if settings.REDIS_URL:
-        timeouts = {"socket_timeout": 5, "socket_connect_timeout": 5}
-        return {"broker_url": settings.REDIS_URL, "broker_transport_options": timeouts | {"max_retries": 1}}
-    folder = settings.FLORP_HOME / "broker"
-    (messages := folder / "messages").mkdir(parents=True, exist_ok=True)
-    folders = {"data_folder_in": messages, "data_folder_out": messages, "control_folder": folder / "control"}
-    options = {name: str(path) for name, path in folders.items()} | {"polling_interval": 0.2}
-    return {"broker_url": "filesystem://localhost", "broker_transport_options": options}
-
-
 app = Celery("florp")
 app.set_default()
 app.conf.update(
-    **_broker(),
+    broker_url=settings.REDIS_URL,
+    broker_transport_options={"socket_timeout": 5, "socket_connect_timeout": 5, "max_retries": 1},
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     task_ignore_result=True,
@@ -53,6 +46,20 @@ def wake(queue: str, workers: int = 1) -> None:
             app.send_task(WAKE_TASK, [queue], queue=broker_queue(queue), expires=WAKE_SECONDS)
     except Exception as error:
         logger.warning("Jobs wait, because the broker cannot be reached: %s", error)
+
+
+def work_when_woken(queue: str, work: Callable[[str], object]) -> None:
+    @app.task(name=WAKE_TASK)
+    def woken(queue: str) -> None:
+        work(queue)
+
+    # Django's checks would import every view, which no worker needs.
+    os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+    logging.getLogger("celery.worker.request").setLevel("ERROR")
+    # Celery's warning about root names an option that Florp does not have.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
+    options = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True, "quiet": True}
+    app.Worker(queues=[broker_queue(queue)], pool_cls="solo", loglevel="WARNING", **options).start()
 
 
 def wake_workers_from_here() -> None:

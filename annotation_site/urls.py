@@ -28,6 +28,7 @@ urlpatterns = [
     path("media/<slug:digest>", medium, name="medium"),
     path("healthz", healthz),
     path("admin/sign-in/<int:user_id>/<str:token>/", sign_in, name="sign-in"),
-    path("admin/", include("experiments.admin.urls")),
+    # Without `include`, the module is imported at its first request.
+    path("admin/", ("experiments.admin.urls", "admin", "admin")),
     path("", require_safe(RedirectView.as_view(pattern_name="admin:index"))),
 ]

@@ -4,16 +4,21 @@ import logging
 import os
 import signal
 import time
-import warnings
 from contextlib import suppress
 from ctypes import c_longlong
 from functools import partial
 
 import psutil
-from celery.exceptions import SecurityWarning
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError
 
 from annotation_site.processes import exit_with_parent, spawning
 from annotation_site.startup import configure
+
+logger = logging.getLogger(__name__)
+LOOK_SECONDS = 0.2
+IDLE_SECONDS = 30
+"""Without Redis, a worker that has had no job for this long exits, which frees its memory."""
 
 
 def _work(queue: str, spare: bool, job: c_longlong) -> None:
@@ -23,33 +28,34 @@ def _work(queue: str, spare: bool, job: c_longlong) -> None:
     os.nice(5)
     for library in ("OMP", "OPENBLAS"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
-    # Django's checks would import every view, which no worker needs.
-    os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
     configure()
-    from annotation_site.celery import WAKE_TASK, app, broker_queue, wake_workers_from_here
     from annotation_site.restore_lock import mark_in_use
     from experiments.operations.jobs.limits import exit_after_large_job
     from experiments.operations.jobs.running import work_through
 
     mark_in_use()
-    wake_workers_from_here()
     work = partial(
         work_through, spare=spare, busy_with=partial(setattr, job, "value"), after_a_job=exit_after_large_job
     )
-    if spare:
-        work(queue)
-        # An orderly exit would wait for the job's process pool, which the supervisor ends.
-        os._exit(0)
+    if settings.REDIS_URL:
+        from annotation_site.celery import wake_workers_from_here, work_when_woken
 
-    @app.task(name=WAKE_TASK)
-    def wake(queue: str) -> None:
-        work(queue)
-
-    logging.getLogger("celery.worker.request").setLevel("ERROR")
-    # Celery's warning about root names an option that Florp does not have.
-    warnings.filterwarnings("ignore", category=SecurityWarning)
-    options = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True, "quiet": True}
-    app.Worker(queues=[broker_queue(queue)], pool_cls="solo", loglevel="WARNING", **options).start()
+        wake_workers_from_here()
+        if not spare:
+            return work_when_woken(queue, work)
+    last_job = time.monotonic()
+    while True:
+        try:
+            if work(queue):
+                last_job = time.monotonic()
+        except (DatabaseError, InterfaceError) as error:
+            # An exit would count as a crash of the job, which a sweep queues again.
+            logger.warning("Jobs wait, because the database cannot be used: %s", error)
+            time.sleep(1)
+        if spare or time.monotonic() - last_job > IDLE_SECONDS:
+            # An orderly exit would wait for the job's process pool, which the supervisor ends.
+            os._exit(0)
+        time.sleep(LOOK_SECONDS)
 
 
 class WorkerProcess:

@@ -3,11 +3,12 @@
 import logging
 import threading
 import time
+from collections.abc import Iterable
 
 import psutil
+from django.conf import settings
 from django.db import DatabaseError, InterfaceError, close_old_connections
 
-from annotation_site.celery import wake
 from annotation_site.home_folder import note_worker_is_alive
 from annotation_site.worker_process import WorkerProcess
 from experiments.operations.jobs.limits import limit_passed
@@ -27,7 +28,7 @@ MEMORY_FOR_A_SPARE = 500 * 2**20
 
 
 class Supervisor:
-    """Keeps one worker process running for each entry of `queues`.
+    """Runs one worker process for each entry of `queues`: always with Redis, and otherwise when jobs wait.
 
     It also writes the heartbeats of their jobs, since a job may keep its own process too busy to do so.
     """
@@ -53,7 +54,9 @@ class Supervisor:
 
     def check_once(self) -> None:
         close_old_connections()
-        self._restart_dead_workers()
+        self._remove_dead_workers()
+        if settings.REDIS_URL:
+            self._start_workers(self.queues)
         try:
             for worker in list(self.workers):
                 self._enforce_limits(worker)
@@ -65,6 +68,14 @@ class Supervisor:
             logger.warning("Jobs wait, because the database cannot be reached: %s", error)
             return
         note_worker_is_alive()
+        if settings.REDIS_URL:
+            self._wake_workers(waiting)
+        else:
+            self._start_workers(waiting)
+
+    def _wake_workers(self, waiting: set[str]) -> None:
+        from annotation_site.celery import wake
+
         self._woken = {queue: when for queue, when in self._woken.items() if queue in waiting}
         for queue in waiting:
             if time.monotonic() >= self._woken.get(queue, -WAKE_AGAIN_SECONDS) + WAKE_AGAIN_SECONDS:
@@ -79,12 +90,14 @@ class Supervisor:
             except OSError as error:
                 logger.warning("Unused pictures, audio and video cannot be deleted: %s", error)
 
-    def _restart_dead_workers(self) -> None:
+    def _remove_dead_workers(self) -> None:
         for worker in [each for each in self.workers if not each.process.is_alive()]:
             if worker.process.exitcode:
                 logger.warning("The worker for %s jobs died, and is started again.", worker.queue)
             self._remove_worker(worker, worker.process.exitcode or None)
-        for queue in dict.fromkeys(self.queues):
+
+    def _start_workers(self, queues: Iterable[str]) -> None:
+        for queue in queues:
             running = sum(each.queue == queue and not each.spare for each in self.workers)
             self.workers += [WorkerProcess(queue) for _ in range(self.queues.count(queue) - running)]
 
@@ -106,9 +119,8 @@ class Supervisor:
 
     def _add_a_spare(self, queue: str) -> None:
         """Start a spare worker if every worker on the queue is in a long job and another study waits."""
-        are_held_up = all(
-            each.busy_seconds > LONG_JOB_SECONDS for each in self.workers if each.queue == queue
-        )
+        on_queue = [each for each in self.workers if each.queue == queue]
+        are_held_up = on_queue and all(each.busy_seconds > LONG_JOB_SECONDS for each in on_queue)
         if not are_held_up or sum(each.spare for each in self.workers) >= MOST_SPARES:
             return
         if psutil.virtual_memory().available > MEMORY_FOR_A_SPARE and unserved(queue).exists():

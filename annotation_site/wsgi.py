@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
@@ -8,7 +9,6 @@ exit_with_parent()
 configure()
 application = get_wsgi_application()
 
-from annotation_site.celery import wake_workers_from_here  # noqa: E402
 from annotation_site.restore_lock import mark_in_use  # noqa: E402
 from annotation_site.verdicts import wait_for_verdicts  # noqa: E402
 from experiments.operations.monitoring.failed_writes import prepare_mark  # noqa: E402
@@ -17,6 +17,9 @@ from experiments.operations.validation import verdicts  # noqa: E402
 mark_in_use()
 verdicts.judge_elsewhere = wait_for_verdicts
 prepare_mark()
-wake_workers_from_here()
+if settings.REDIS_URL:
+    from annotation_site.celery import wake_workers_from_here
+
+    wake_workers_from_here()
 # Importing the views now spares the first participant the wait.
 get_resolver().url_patterns  # noqa: B018

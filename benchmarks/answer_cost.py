@@ -1,10 +1,10 @@
-"""The server's CPU time for an answer, beside a minimal Django view on the same server and database.
+"""The server's CPU time for an answer, beside a bare Django project that reads one row and inserts one.
 
-    python -m benchmarks.answer_cost [--people 40] [--otree PROGRAM] [--potato PROGRAM]
+    python -m benchmarks.answer_cost [--people 40] [--earlier PROGRAM] [--otree PROGRAM] [--potato PROGRAM]
 
 With FLORP_TEST_DATABASE_URL it runs on PostgreSQL, whose own time is not counted.
-To time oTree and Potato too, install `otree` and `potato-annotation` in environments of their own.
-Exits 1 past twice the minimal view's.
+To time an earlier Florp, oTree or Potato too, install each in an environment of its own.
+Exits 1 past 1.5 times the bare project's.
 """
 
 import argparse
@@ -20,12 +20,13 @@ import httpx
 import psutil
 
 from benchmarks import peers
+from benchmarks.earlier import earlier_florp
 from benchmarks.launch_day import ITEMS, TRIALS
-from tests.deployment import Deployment
+from tests.deployment import Deployment, free_port
 from tests.paths import ROOT
 from tests.studies import MAIN, Person, write_study
 
-MOST_RATIO = 2
+MOST_RATIO, BARE = 1.5, "bare Django"
 
 
 def cpu_seconds(pid: int) -> float:
@@ -35,21 +36,31 @@ def cpu_seconds(pid: int) -> float:
     return sum(each.user + each.system for each in times)
 
 
-def sitting(api: httpx.Client, route: str) -> Iterator[None]:
-    person = Person(api)
+def sitting(florp: httpx.Client, answers_to: httpx.Client) -> Iterator[None]:
+    person = Person(florp)
     yield
     for step in person.trials:
         answers = [{"position": step["position"], "response": 4, "rt_ms": 2000}]
-        assert person.post(f"{route}/{person.token}/answers", {"answers": answers}).json()["saved"]
+        reply = answers_to.post(f"participations/{person.token}/answers", json={"answers": answers})
+        assert reply.json()["saved"]
 
 
-def serve(florp: Deployment, people: int) -> int:
+def serve(stack: ExitStack, florp: Deployment, people: int) -> tuple[int, httpx.Client]:
+    stack.enter_context(florp)
     keys = {"blocks": [MAIN | {"fillers": None}], "participants_per_list": people}
     florp.run("load", write_study(florp.folder / "small", {"items.csv": ITEMS}, **keys), "--open")
-    flags = ["--interface", "asginl", "--port", str(florp.port), "--no-ws"]
-    florp.launch("server", [sys.executable, "-m", "granian", *flags, "benchmarks.minimal_view:application"])
-    florp.wait_until_healthy()
-    return florp.processes["server"].pid
+    florp.serve()
+    return florp.processes["server"].pid, stack.enter_context(florp.client())
+
+
+def serve_bare(stack: ExitStack, florp: Deployment) -> tuple[int, httpx.Client]:
+    """Serve the bare project on Florp's database, so that both write to the same tables."""
+    flags = ["--interface", "wsgi", "--port", str(port := free_port()), "--blocking-threads", "4"]
+    florp.launch("bare", [sys.executable, "-m", "granian", *flags, "benchmarks.bare_project:application"])
+    transport = httpx.HTTPTransport(retries=8)
+    client = httpx.Client(base_url=f"http://127.0.0.1:{port}/", transport=transport, timeout=60)
+    stack.callback(florp.kill, "bare", signal.SIGTERM)
+    return florp.processes["bare"].pid, stack.enter_context(client)
 
 
 def milliseconds_an_answer(servers: dict[str, tuple[int, peers.Sitting]], people: int) -> dict[str, float]:
@@ -67,26 +78,28 @@ def milliseconds_an_answer(servers: dict[str, tuple[int, peers.Sitting]], people
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--people", type=int, default=40, help="for each server")
+    parser.add_argument("--earlier", metavar="PROGRAM")
     parser.add_argument("--otree", metavar="PROGRAM")
     parser.add_argument("--potato", metavar="PROGRAM")
     options = parser.parse_args()
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        florp = stack.enter_context(Deployment(home, env={"PYTHONPATH": str(ROOT)}))
-        pid, api = serve(florp, options.people), stack.enter_context(florp.client())
-        stack.callback(florp.kill, "server", signal.SIGTERM)
-        routes = {"minimal view": "minimal", "Florp": "participations"}
-        servers = {name: (pid, partial(sitting, api, route)) for name, route in routes.items()}
+        florp = Deployment(home / "now", env={"PYTHONPATH": str(ROOT)})
+        pid, api = serve(stack, florp, options.people)
+        bare_pid, bare = serve_bare(stack, florp)
+        servers = {BARE: (bare_pid, partial(sitting, api, bare)), "Florp": (pid, partial(sitting, api, api))}
+        if options.earlier:
+            pid, old = serve(stack, earlier_florp(home / "earlier", options.earlier), options.people)
+            servers["earlier Florp"] = pid, partial(sitting, old, old)
         if options.otree:
             servers["oTree"] = stack.enter_context(peers.otree(options.otree, home / "otree"))
         if options.potato:
             servers["Potato"] = stack.enter_context(peers.potato(options.potato, home / "potato"))
         costs = milliseconds_an_answer(servers, options.people)
-        api.close()
     print(f"With Florp on {'PostgreSQL' if florp.postgres else 'SQLite'}")
     for name, cost in costs.items():
-        print(f"{name:>13}: {cost:6.2f} ms, ratio {cost / costs['minimal view']:.2f}")
-    return int(costs["Florp"] > MOST_RATIO * costs["minimal view"])
+        print(f"{name:>13}: {cost:6.2f} ms, ratio {cost / costs[BARE]:.2f}")
+    return int(costs["Florp"] > MOST_RATIO * costs[BARE])
 
 
 if __name__ == "__main__":

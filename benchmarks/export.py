@@ -1,8 +1,9 @@
 """The time and memory of `florp export` to CSV, at a quarter of the judgments and at all of them.
 
-    python -m benchmarks.export [--judgments 1000000]
+    python -m benchmarks.export [--judgments 1000000] [--earlier PROGRAM]
 
-With FLORP_TEST_DATABASE_URL it runs on PostgreSQL. Exits 1 past 20 s or 200 MB.
+With FLORP_TEST_DATABASE_URL it runs on PostgreSQL. Exits 1 past a quarter of the earlier Florp's time,
+or past its memory.
 """
 
 import argparse
@@ -13,10 +14,11 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.earlier import earlier_florp
 from tests.deployment import Deployment
 from tests.studies import MAIN, write_study
 
-MOST_SECONDS, MOST_MB, TRIALS = 20, 200, 100
+MOST_RATIO, TRIALS = 0.25, 100
 ITEMS = "item,voice,sentence\n" + "".join(
     f"{item},v{voice},Which of the {item} letters did the clerk say that he had sent in voice {voice}?\n"
     for item in range(TRIALS)
@@ -57,18 +59,30 @@ def measure(florp: Deployment, people: int) -> tuple[float, float]:
     return seconds, megabytes
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--judgments", type=int, default=1_000_000)
-    people = parser.parse_args().judgments // TRIALS
-    with tempfile.TemporaryDirectory() as home, Deployment(home) as florp:
-        florp.run(
-            "load", write_study(Path(home, "small"), {"items.csv": ITEMS}, blocks=[MAIN | {"fillers": None}])
-        )
+def at_both_sizes(florp: Deployment, people: int) -> tuple[float, float]:
+    with florp:
+        keys = {"blocks": [MAIN | {"fillers": None}]}
+        florp.run("load", write_study(florp.folder / "small", {"items.csv": ITEMS}, **keys))
         florp.run("simulate", "small", "--participants", 1)
         (short, little), (seconds, megabytes) = (measure(florp, each) for each in (people // 4, people))
     print(f"Four times the rows: {seconds / short:.1f} × the time, {megabytes / little:.2f} × the memory")
-    return int(seconds > MOST_SECONDS or megabytes > MOST_MB)
+    return seconds, megabytes
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--judgments", type=int, default=1_000_000)
+    parser.add_argument("--earlier", metavar="PROGRAM")
+    options = parser.parse_args()
+    people = options.judgments // TRIALS
+    with tempfile.TemporaryDirectory() as home:
+        seconds, megabytes = at_both_sizes(Deployment(Path(home, "now")), people)
+        if not options.earlier:
+            return 0
+        print("The earlier Florp")
+        its_seconds, its_megabytes = at_both_sizes(earlier_florp(Path(home, "old"), options.earlier), people)
+    print(f"This one takes {seconds / its_seconds:.2f} × its time")
+    return int(seconds > MOST_RATIO * its_seconds or megabytes > its_megabytes)
 
 
 if __name__ == "__main__":

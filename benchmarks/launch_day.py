@@ -1,6 +1,6 @@
 """500 participants arrive within ten seconds and take a study, while exports and model fits run.
 
-    python -m benchmarks.launch_day [--people 500] [--pause 3] [--locust PATH]
+    python -m benchmarks.launch_day [--people 500] [--pause 3] [--locust PATH] [--earlier PROGRAM]
 
 It needs Locust, from the extra `stress`. With FLORP_TEST_DATABASE_URL it runs on PostgreSQL and Redis.
 `--pause 0` finds the highest rate. Exits 1 on an error, a lost or doubled answer, or uneven lists.
@@ -17,6 +17,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from benchmarks.earlier import earlier_florp
 from tests.deployment import Deployment, wait_for
 from tests.studies import MAIN, write_study
 
@@ -56,13 +57,9 @@ def a_researcher_at_work(florp: Deployment, stopping: threading.Event) -> int:
     return rounds
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--people", type=int, default=500)
-    parser.add_argument("--pause", type=float, default=3, help="mean seconds before each answer")
-    parser.add_argument("--locust", default=Path(sys.executable).with_name("locust"))
-    options, stopping = parser.parse_args(), threading.Event()
-    with tempfile.TemporaryDirectory() as home, Deployment(home) as florp, ThreadPoolExecutor() as pool:
+def launch(florp: Deployment, options: argparse.Namespace) -> int:
+    home, stopping = florp.folder, threading.Event()
+    with florp, ThreadPoolExecutor() as pool:
         set_up(florp, options.people)
         researcher = pool.submit(a_researcher_at_work, florp, stopping)
         command = [
@@ -108,6 +105,21 @@ def main() -> int:
     print(f"{len(given):,} acknowledged, {len(stored):,} stored, the same: {stored == given}. Lists: {lists}")
     errors = sum(each["errors"] for each in results["figures"].values())
     return int(bool(errors) or stored != given or lists != [options.people // LISTS] * LISTS)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--people", type=int, default=500)
+    parser.add_argument("--pause", type=float, default=3, help="mean seconds before each answer")
+    parser.add_argument("--locust", default=Path(sys.executable).with_name("locust"))
+    parser.add_argument("--earlier", metavar="PROGRAM", help="an earlier Florp, to run first")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        if options.earlier:
+            print("The earlier Florp")
+            launch(earlier_florp(Path(home, "earlier"), options.earlier), options)
+            print("This Florp")
+        return launch(Deployment(Path(home, "now")), options)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import secrets
 import time
 from pathlib import Path
@@ -13,7 +14,7 @@ from locust import FastHttpUser, events, task
 from locust.exception import StopUser
 
 PAUSE = float(os.environ["PAUSE_SECONDS"])
-FILES = ("participant.js", "screen.js", "session.js", "tasks/likert.js")
+SCRIPT = re.compile(r'"(/static/[^"]+\.js)"')
 ledger: dict[str, dict[int, int]] = {}
 finished: list[float] = []
 
@@ -27,9 +28,8 @@ class Participant(FastHttpUser):
     @task
     def take_the_study(self) -> None:
         try:
-            self.client.get("/s/launch/", name="page")
-            for name in FILES:
-                self.client.get(f"/static/florp/{name}", name="script")
+            for script in SCRIPT.findall(self.client.get("/s/launch/", name="page").text):
+                self.client.get(script, name="script")
             start = {"params": {"PROLIFIC_PID": secrets.token_hex(12)}, "key": secrets.token_hex(16)}
             state = self.post("studies/launch/participations", start, "start")
             path, saved = f"participations/{state['token']}", ledger.setdefault(state["token"], {})

@@ -5,8 +5,9 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -17,7 +18,8 @@ from analysis.formats.spreadsheets.xlsx_writer import write_workbook
 if TYPE_CHECKING:
     import pandas as pd
 
-Batches = Iterable[Sequence[Sequence[object]]]
+Row = Sequence[Any]
+Batches = Iterable[Collection[Row]]
 
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
@@ -32,6 +34,26 @@ class Column:
     """Whether a participant may have typed the text."""
     meaning: str = field(default="", compare=False)
     """The column's description in a codebook."""
+
+
+@dataclass(frozen=True)
+class SharingRows(Collection[Row]):
+    """Rows that are each a few tuples of cells, so that rows can share a person's or a stimulus's cells.
+
+    It reads as a list of whole rows. The CSV writer writes each shared tuple only once, which is quicker.
+    A tuple must not be one empty cell, and `response` must be in the same tuple as `option`.
+    """
+
+    split: Sequence[Sequence[Row]]
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(tuple, map(chain.from_iterable, self.split))
+
+    def __len__(self) -> int:
+        return len(self.split)
+
+    def __contains__(self, row: object) -> bool:
+        return row in iter(self)
 
 
 class Writer(Protocol):
@@ -63,29 +85,50 @@ def without_guard(text: str) -> str:
     return text[1:] if text.startswith("'") and FORMULA.match(text[1:]) else text
 
 
-def _csv_lines(rows: Iterable[Iterable[object]]) -> bytes:
+def _csv_texts(rows: Iterable[Iterable[object]]) -> list[str]:
     lines: list[str] = []
     # The csv module quotes a carriage return only if it ends lines with one, so that ending is cut off here.
     csv.writer(SimpleNamespace(write=lines.append)).writerows(rows)
-    return "".join([f"{line[:-2]}\n" for line in lines]).encode()
+    return [line[:-2] for line in lines]
+
+
+def _csv_lines(rows: Iterable[Iterable[object]]) -> bytes:
+    return "\n".join([*_csv_texts(rows), ""]).encode()
+
+
+def _defused(columns: Sequence[Column], rows: Iterable[Row]) -> Iterator[Row]:
+    typed, names = (
+        [place for place, each in enumerate(columns) if each.typed],
+        [each.name for each in columns],
+    )
+    option = names.index("option") if "option" in names else None
+    for row in rows:
+        cells = list(row)
+        for place in typed:
+            # A choice such as -ed or +human is the researcher's text, and has to match the item's own cell.
+            if option is None or row[option] is None or names[place] != "response":
+                cells[place] = defuse(cells[place])
+        yield cells
 
 
 def _write_csv(columns: Sequence[Column], batches: Batches, exact: bool = False) -> Iterator[bytes]:
-    typed = [] if exact else [place for place, column in enumerate(columns) if column.typed]
-    option = next((place for place, column in enumerate(columns) if column.name == "option"), None)
+    def guarded(columns: Sequence[Column], rows: Iterable[Row]) -> Iterable[Row]:
+        return _defused(columns, rows) if not exact and any(each.typed for each in columns) else rows
 
-    def defused(row: Sequence[object]) -> Sequence[object]:
-        # A choice such as -ed or +human is the researcher's text, and has to match the item's own cell.
-        if option is not None and row[option] is not None:
-            return row
-        cells = list(row)
-        for place in typed:
-            cells[place] = defuse(cells[place])
-        return cells
+    def texts(split: Sequence[Sequence[Row]]) -> Iterator[Iterator[str]]:
+        end = 0
+        for tuples in zip(*split, strict=True):
+            start, end, ids = end, end + len(tuples[0]), list(map(id, tuples))
+            distinct = dict(zip(ids, tuples, strict=True))
+            written = _csv_texts(guarded(columns[start:end], distinct.values()))
+            yield map(dict(zip(distinct, written, strict=True)).__getitem__, ids)
 
     yield _csv_lines([[column.name for column in columns]])
     for batch in batches:
-        yield _csv_lines(map(defused, batch) if typed else batch)
+        if isinstance(batch, SharingRows):
+            yield "\n".join([*map(",".join, zip(*texts(batch.split), strict=True)), ""]).encode()
+        else:
+            yield _csv_lines(guarded(columns, batch))
 
 
 def _write_jsonl(columns: Sequence[Column], batches: Batches, exact: bool = False) -> Iterator[bytes]:

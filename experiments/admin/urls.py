@@ -24,5 +24,4 @@ AREAS = (
     "accounts.users",
 )
 
-app_name = "admin"
 urlpatterns = [route for area in AREAS for route in import_module(f"experiments.admin.{area}").urlpatterns]

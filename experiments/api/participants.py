@@ -13,7 +13,7 @@ from experiments.api.base import read_body
 from experiments.api.client_ip import network_of
 from experiments.api.errors import Error
 from experiments.api.protocol import AnswerReceipt, Answers, Finish, FinishReply, ParticipationState, Start
-from experiments.models.study import Study
+from experiments.models.study import with_slug
 from experiments.operations.monitoring.failed_writes import note_failed_write
 from experiments.operations.participation.annotator_batches import batch, opening
 from experiments.operations.participation.answering import finish, record_answers, resume
@@ -58,7 +58,7 @@ class StartView(OpenView):
     )
     def post(self, request: Request, slug: str) -> Response:
         """Take a place, or resume. A 409 has the code `busy`, `full`, `closed` or `wrong_device`."""
-        body, study = read_body(request, Start), Study.objects.filter(slug=slug).first()
+        body, study = read_body(request, Start), next(iter(with_slug(slug)), None)
         if study is None:
             raise NotFound(f"There is no study '{slug}'.")
         check_device(study, device_of(request.headers.get("User-Agent", ""), body.device))

@@ -1,40 +1,12 @@
-from django.urls import path, re_path
-from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from django.urls import path
 
-from experiments.api import (
-    analyses,
-    annotation,
-    asking,
-    codings,
-    jobs,
-    judgments,
-    participants,
-    people,
-    recruiters,
-    reports,
-    studies,
-    teams,
-    uploads,
-)
-from experiments.api.errors import no_such_route
+from experiments.api import participants, people
 
 urlpatterns = [
     path("participations/<slug:token>/answers", participants.AnswersView.as_view()),
     path("participations/<slug:token>/finish", participants.FinishView.as_view()),
     path("participations/<slug:token>", participants.StateView.as_view()),
     *people.urlpatterns,
-    *studies.urlpatterns,
-    *judgments.urlpatterns,
-    *annotation.urlpatterns,
-    *asking.urlpatterns,
-    *codings.urlpatterns,
-    *analyses.urlpatterns,
-    *jobs.urlpatterns,
-    *reports.urlpatterns,
-    *uploads.urlpatterns,
-    *teams.urlpatterns,
-    path("webhooks/prolific", recruiters.ProlificWebhookView.as_view()),
-    path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
-    path("docs", SpectacularSwaggerSplitView.as_view(url_name="schema")),
-    re_path("", no_such_route),
+    # Without `include`, the module is imported at its first request.
+    path("", ("experiments.api.researcher_urls", None, None)),
 ]

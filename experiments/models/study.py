@@ -1,12 +1,15 @@
 from __future__ import annotations
 
-from functools import cached_property
+import json
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from django.apps import apps
 from django.conf import settings
 from django.db import models
 
 from experiments.models.fields import OrderedJSONField
+from experiments.models.prepared import prepared
 from experiments.spec.schema.study import StudySpec
 
 if TYPE_CHECKING:
@@ -18,6 +21,12 @@ class State(models.TextChoices):
     OPEN = "open"
     PAUSED = "paused"
     CLOSED = "closed"
+
+
+@lru_cache(maxsize=64)
+def spec_of(definition: str) -> StudySpec:
+    """Read a stored study file. Every start and answer needs it, so each process keeps what it has read."""
+    return StudySpec.model_validate(json.loads(definition))
 
 
 class Study(models.Model):
@@ -45,12 +54,15 @@ class Study(models.Model):
 
     @cached_property
     def spec(self) -> StudySpec:
-        return StudySpec.model_validate(self.definition)
+        return spec_of(json.dumps(self.definition))
 
     @cached_property
     def version(self) -> Version:
         """The version that a newcomer gets."""
-        return self.versions.defer("frozen").latest("number")
+        for version in _latest_version(self.pk):
+            version.study = self
+            return version
+        raise self.versions.model.DoesNotExist
 
     @property
     def link(self) -> str:
@@ -59,6 +71,17 @@ class Study(models.Model):
     @property
     def awaits_validation(self) -> bool:
         return self.changes_validated < self.changes_to_validate
+
+
+@prepared
+def _latest_version(study: int) -> models.QuerySet[Version]:
+    versions = apps.get_model("experiments", "Version").objects
+    return versions.filter(study=study).defer("frozen").order_by("-number")[:1]
+
+
+@prepared
+def with_slug(slug: str) -> models.QuerySet[Study]:
+    return Study.objects.filter(slug=slug)
 
 
 class Event(models.TextChoices):

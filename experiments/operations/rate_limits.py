@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from datetime import timedelta
-from typing import NamedTuple
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
 from django.conf import settings
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from analysis.prose import counted
 from experiments.models.account import Attempt
+from experiments.models.prepared import insert, prepared
 from experiments.operations.refusals import Refusal, TooOften
 
 WINDOW = timedelta(minutes=10)
@@ -45,14 +47,20 @@ def count_attempt(limits: Sequence[Limit]) -> list[int]:
     return ours
 
 
+@prepared
+def _attempts_since(counter: str, since: datetime) -> QuerySet[Attempt, Any]:
+    attempts = Attempt.objects.filter(counter=counter, at__gt=since)
+    return attempts.values("counter").annotate(count=Count("pk")).values_list("count")
+
+
 def count_start(network: str) -> None:
     """Count a start. Call this in the transaction that takes the place, so a refused start is not counted."""
     limit, now = Limit(settings.FLORP_STARTS_PER_MINUTE, ("start", network)), timezone.now()
-    if Attempt.objects.filter(counter=limit.counter, at__gt=now - START_WINDOW).count() >= limit.most:
+    if sum(count for (count,) in _attempts_since(limit.counter, now - START_WINDOW)) >= limit.most:
         raise TooOften(
             "too_many_starts", "Too many people have just started from your network. Try again shortly."
         )
-    Attempt.objects.create(counter=limit.counter, at=now)
+    insert(Attempt(counter=limit.counter, at=now))
 
 
 def forget_old_attempts() -> None:

@@ -2,8 +2,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from analysis.errors import suggestion
+from experiments.models.prepared import prepared, update
 from experiments.models.study import Change, Study
 from experiments.operations.refusals import NotFound
 
@@ -17,6 +19,12 @@ def find_study(slug: str) -> Study:
     raise NotFound(f"There is no study '{slug}'. {hint}")
 
 
+@prepared
+def _lock_and_read(study: int) -> QuerySet[Study]:
+    # With `no_key`, others can still insert rows that refer to the study.
+    return Study.objects.select_for_update(no_key=True).filter(pk=study)
+
+
 @contextmanager
 def locked(study: Study) -> Iterator[Study]:
     """Open a transaction that locks the study and its places, and yield the study freshly read.
@@ -24,8 +32,9 @@ def locked(study: Study) -> Iterator[Study]:
     On SQLite every transaction takes the write lock. Lock a study before any of its participations.
     """
     with transaction.atomic():
-        # With `no_key`, others can still insert rows that refer to the study.
-        yield Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+        if not (found := _lock_and_read(study.pk)):
+            raise Study.DoesNotExist("The study was deleted.")
+        yield found[0]
 
 
 def log_change(study: Study, description: str, by: str = "", *, event: str = "", key: str = "") -> None:
@@ -35,5 +44,5 @@ def log_change(study: Study, description: str, by: str = "", *, event: str = "",
 def take_numbers(study: Study, count: int) -> range:
     """Reserve numbers for new participations. Lock the study first."""
     study.participations_made += count
-    study.save(update_fields=["participations_made"])
+    update(study, "participations_made")
     return range(study.participations_made - count + 1, study.participations_made + 1)

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from analysis.columns import fold
 from analysis.design import Scale
 from analysis.errors import InvalidValue
+from analysis.folding import fold
 from analysis.language_models.prompting.reading import read_word
 from analysis.language_models.requests import BLANK, Answer, OpenBlank, Request
 from analysis.messages import Message

@@ -42,27 +42,29 @@ def work_through(
     spare: bool = False,
     busy_with: Callable[[int], None] = lambda job: None,
     after_a_job: Callable[[], None] = lambda: None,
-) -> None:
-    """Run the jobs that are due. `busy_with` is called with each job's id, or with IDLE or HELPING.
+) -> bool:
+    """Run the jobs that are due, and say whether there were any.
 
+    `busy_with` is called with each job's id, or with IDLE or HELPING.
     A `spare` worker takes only the jobs of studies that no other worker on the queue is serving.
     """
     served: dict[Holder, int] = {}
+    turns = count(1)
     try:
-        for turn in count(1):
+        while True:
             if not connection.in_atomic_block:
                 close_old_connections()
             if job := _claim(unserved(queue) if spare else _due(queue), served):
-                served[job.study_id, job.upload_id] = turn
+                served[job.study_id, job.upload_id] = next(turns)
                 busy_with(job.pk)
                 _Run(job).run()
                 after_a_job()
                 continue
             if spare or queue != LONG:
-                return
+                return bool(served)
             busy_with(HELPING)
             if not help_with_a_call():
-                return
+                return bool(served)
     finally:
         busy_with(IDLE)
 
@@ -83,6 +85,9 @@ def unserved(queue: str) -> QuerySet[Job]:
 
 def _claim(due: QuerySet[Job], served: dict[Holder, int]) -> Job | None:
     """Take a job. Studies take turns, so that one with many queued jobs does not delay all others."""
+    # An idle worker asks several times a second, and this query is the cheaper one.
+    if not due.exists():
+        return None
     duplicates = _running_for_same_holder().filter(kind=OuterRef("kind"), subject=OuterRef("subject"))
     free = due.filter(~Exists(duplicates)).order_by("not_before", "pk").values_list("pk", "study", "upload")
     for pk, *_ in sorted(free[:MOST_CONSIDERED], key=lambda row: served.get(row[1:], 0)):

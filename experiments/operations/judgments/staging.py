@@ -6,14 +6,13 @@ They are written in small batches with no study, which hides them, and then join
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import Any
 
-from django.db import DatabaseError, IntegrityError, InterfaceError, connection, models, transaction
-from django.db.models.expressions import DatabaseDefault
+from django.db import DatabaseError, IntegrityError, InterfaceError, models, transaction
 from django.utils import timezone
 
 from analysis.errors import FlorpError
 from experiments.models.participation import Answer, Decision, Participation, Staging
+from experiments.models.prepared import insert_all
 from experiments.models.study import Study
 
 ROWS_PER_STEP = 200
@@ -41,15 +40,15 @@ class Stage:
         """Store whatever has been added. Call this before locking the study for `publish`."""
         people, self._people, self._rows = self._people, [], 0
         self._heartbeat()
-        _insert([person for person, _, _ in people])
+        insert_all([person for person, _, _ in people])
         tokens = [person.token for person, _, _ in people]
         ids = dict(Participation.objects.filter(token__in=tokens).values_list("token", "pk"))
         for person, answers, decision in people:
             rows: Sequence[Answer | Decision] = [*answers, decision] if decision else answers
             for row in rows:
                 row.participation_id = ids[person.token]
-        _insert([answer for _, answers, _ in people for answer in answers])
-        _insert([decision for _, _, decision in people if decision])
+        insert_all([answer for _, answers, _ in people for answer in answers])
+        insert_all([decision for _, _, decision in people if decision])
 
     def publish(self, study: Study) -> None:
         """Move the staged participations into the study. Lock the study first."""
@@ -108,25 +107,3 @@ def _delete_some(staging: Staging) -> bool:
     else:
         Staging.objects.filter(pk=staging.pk).delete()
     return bool(people)
-
-
-def _insert(rows: Sequence[Any]) -> None:
-    """Insert rows. `bulk_create` would hold SQLite's write lock while it prepares the values."""
-    if not rows:
-        return
-    meta, quote = rows[0]._meta, connection.ops.quote_name
-    fields = [field for field in meta.concrete_fields if not field.primary_key]
-    columns, marks = ", ".join(quote(field.column) for field in fields), ", ".join(["%s"] * len(fields))
-    with connection.cursor() as cursor:
-        for first in range(0, len(rows), ROWS_PER_STEP):
-            step = rows[first : first + ROWS_PER_STEP]
-            values = [
-                field.get_db_prep_save(_value(field, row), cursor.db) for row in step for field in fields
-            ]
-            tuples = ", ".join([f"({marks})"] * len(step))
-            cursor.execute(f"INSERT INTO {quote(meta.db_table)} ({columns}) VALUES {tuples}", values)
-
-
-def _value(field: Any, row: Any) -> Any:
-    value = field.pre_save(row, add=True)
-    return field.db_default if isinstance(value, DatabaseDefault) else value

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import json
 import pickle
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from django.db import DEFAULT_DB_ALIAS
-from django.db.models import F, Q, TextField
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import F, Func, Q, TextField
 from django.db.models.functions import Cast
 
 from analysis.coding import codes
 from analysis.errors import FlorpError, suggestion
-from analysis.formats.writers import FORMATS, Column
+from analysis.formats.writers import FORMATS, Batches, Column, SharingRows
 from analysis.sources import PEOPLE
 from experiments.models.participation import ABANDONED, Answer, Participation, Status, lapse_time
 from experiments.models.study import Study
@@ -85,9 +86,9 @@ class JudgmentsTable:
         self._added = _added_columns(versions, study if self._runs else None)
         self.columns = _columns(self._own, self._added, is_typed=bool(self._typed))
 
-    def batches(self, most: int = PARTICIPATIONS_PER_BATCH) -> Iterator[list[Row]]:
+    def batches(self, most: int = PARTICIPATIONS_PER_BATCH) -> Iterator[SharingRows]:
         fields: list[Any] = ["participation", "position", "stimulus", Cast("judgments", TextField()), "rt_ms"]
-        fields += ["times_shown", "away_ms", "answered_at", "revision", "superseded"]
+        fields += ["times_shown", "away_ms", _AsIsoTime("answered_at"), "revision", "superseded"]
         # One annotator may have a whole corpus, and so may a model.
         size = 1 if REVISION in self._added or self._runs else most
         for first in range(0, len(self._participations), size):
@@ -95,14 +96,15 @@ class JudgmentsTable:
             people = [
                 Participation.from_db(DEFAULT_DB_ALIAS, PERSON_FIELDS, pickle.loads(row)) for row in packed
             ]
-            answers = defaultdict(list)
-            found = self._answers.filter(participation__in=people).order_by(
-                "participation", "position", "revision"
-            )
-            for answer in found.values_list(*fields):
-                answers[answer[0]].append(answer[1:])
-            self._fetch_stimuli({answer[1] for each in answers.values() for answer in each})
-            yield [row for person in people for row in self._rows(person, answers[person.pk])]
+            found = self._answers.filter(participation__in=[person.pk for person in people])
+            query = found.order_by("participation", "position", "revision").values_list(*fields).query
+            # The cells need no converting, and the ORM's loop over them would double the time.
+            with connection.cursor() as cursor:
+                cursor.execute(*query.sql_with_params())
+                fetched = cursor.fetchall()
+            self._fetch_stimuli(set(map(itemgetter(2), fetched)))
+            answers = {pk: list(theirs) for pk, theirs in groupby(fetched, itemgetter(0))}
+            yield SharingRows([row for each in people for row in self._rows(each, answers.get(each.pk, []))])
 
     def _fetch_stimuli(self, ids: set[int]) -> None:
         unseen = [each for each in ids if each not in self._stimuli]
@@ -112,51 +114,56 @@ class JudgmentsTable:
                 fields = (row.kind, row.name, row.item, row.condition, *map(cells.get, self._own))
                 self._stimuli[row.pk] = row.block, tuple(field or None for field in fields)
 
-    def _rows(self, person: Participation, answers: list[Row]) -> Iterator[Row]:
-        who = (person.participant, person.number, person.source, person.model or None)
-        who += (person.status_at(self._lapse), self._versions[person.version_id])  # type: ignore[assignment]
-        place = self._lists.get(person.stimulus_list_id)
-        revisable = self._scripts[person.version_id].annotation_blocks
-        run = self._runs.get(person.pk, {})
-        scales, added, drops = (
-            self._scripts[person.version_id].scale_cells,
-            self._added,
-            person.excluded_trials,
-        )
-        for position, stimulus, judgments, rt_ms, times_shown, away_ms, at, revision, superseded in answers:
+    def _rows(self, person: Participation, answers: list[Row]) -> Iterator[tuple[Row, ...]]:
+        """Yield each row as six tuples of cells, most of which other rows share."""
+        who: Row = (person.participant, person.number, person.source, person.model or None)
+        who += (person.status_at(self._lapse), self._versions[person.version_id])
+        script, run = self._scripts[person.version_id], self._runs.get(person.pk, {})
+        revisable, scales = script.annotation_blocks, script.scale_cells
+        added, typed, drops = self._added, self._typed, person.excluded_trials
+        excluded_for = person.exclusion_reason if person.excluded else None
+        in_block = cache(lambda block: (*who, self._lists.get(person.stimulus_list_id), block))
+        for _, position, stimulus, judgments, rt_ms, times, away_ms, when, revision, superseded in answers:
             block, shown = self._stimuli[stimulus]
-            reason = SUPERSEDED if superseded else person.exclusion_reason if person.excluded else None
-            revised = {REVISION.name: revision} if block in revisable else {}
-            when = at and at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+            reason = SUPERSEDED if superseded else excluded_for
             for question, response, said, details in _read_judgments(judgments):
                 why = person.why_dropped(position, question, details) if drops and reason is None else reason
-                yield (
-                    *who,
-                    place,
-                    block,
-                    position,
-                    *shown,
-                    *said,
-                    details.get("rt_ms", rt_ms),
-                    away_ms,
-                    when,
-                    int(why is not None),
-                    why,
-                    *(self._coding(response) if (block, question) in self._typed else self._uncoded),
-                    *(
-                        detail_cells(
-                            added,
-                            {**UNMARKED, **run, **details, **revised, **scales.get((block, question), {})},
-                        )
-                        if added
-                        else ()
-                    ),
-                    times_shown,
-                )
+                further: Row = ()
+                if typed:
+                    further = self._coding(response) if (block, question) in typed else self._uncoded
+                if added:
+                    revised = {REVISION.name: revision} if block in revisable else {}
+                    cells = {**UNMARKED, **run, **details, **revised, **scales.get((block, question), {})}
+                    further += detail_cells(added, cells)
+                last = (int(why is not None), why, *further, times) if further else _last_cells(why, times)
+                timing = (details.get("rt_ms", rt_ms), away_ms, when)
+                yield in_block(block), _alone(position), shown, said, timing, last
 
     def _coding(self, response: str) -> Row:
         code = self._codes.get(codes.distinct_form(response))
         return code.cells() if code else self._uncoded
+
+
+class _AsIsoTime(Func):
+    """A time as text in UTC, cut to milliseconds: 2027-01-15T09:30:00.250Z."""
+
+    output_field = TextField()
+    template = """to_char(%(expressions)s AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')"""
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        # SQLite holds the time as text, which has no fraction on a whole second.
+        template = "replace(substr(%(expressions)s || '.000', 1, 23), ' ', 'T') || 'Z'"
+        return self.as_sql(compiler, connection, template=template, **context)
+
+
+@lru_cache(maxsize=4096)
+def _alone(position: int) -> Row:
+    return (position,)
+
+
+@lru_cache(maxsize=256)
+def _last_cells(why_excluded: str | None, times_shown: int | None) -> Row:
+    return int(why_excluded is not None), why_excluded, times_shown
 
 
 @lru_cache(maxsize=1024)
@@ -234,7 +241,7 @@ def export_judgments(
 ) -> Iterator[bytes]:
     """Return the export in pieces. A wrong filter raises at once, before any piece is read."""
     table = extend(JudgmentsTable(study, sources, revisions=revisions))
-    batches = table.batches(PARTICIPATIONS_PER_EXPORT_BATCH)
+    batches: Batches = table.batches(PARTICIPATIONS_PER_EXPORT_BATCH)
     if wanted := _by_place(where or {}, [column.name for column in table.columns]):
         batches = ([row for row in batch if _fits(row, wanted)] for batch in batches)
     return FORMATS[format].write(table.columns, batches, exact)
@@ -276,6 +283,6 @@ def judgments_frame(
     table = JudgmentsTable(study, sources, distinct_lists=distinct_lists, only=only)
     names = [column.name for column in table.columns]
     whole = from_pieces(
-        pd.DataFrame(batch, columns=names, dtype=object).astype("str") for batch in table.batches()
+        pd.DataFrame(list(batch), columns=names, dtype=object).astype("str") for batch in table.batches()
     )
     return pd.DataFrame(columns=names, dtype="str") if whole is None else whole

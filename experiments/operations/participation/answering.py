@@ -1,14 +1,16 @@
 """Storing a participant's answers, and finishing."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from experiments.models.annotation import LatestEdit
 from experiments.models.participation import UNPAID, Answer, Participation, Status
+from experiments.models.prepared import insert_all, prepared, update
 from experiments.operations.jobs.scheduling import annotation_arrived, data_changed
 from experiments.operations.participation.annotator_batches import following, responses_at
 from experiments.operations.participation.annotator_edits import (
@@ -88,13 +90,24 @@ def _is_revisable(step: Step) -> bool:
     return isinstance(step, TrialStep) and step.is_revisable
 
 
+@prepared
+def _revisions(participation: int, position: int) -> QuerySet[Answer]:
+    return Answer.every.filter(participation=participation, position=position)
+
+
+def _answers_at(participation: Participation, positions: Sequence[int]) -> Iterable[Answer]:
+    if len(positions) == 1:
+        return _revisions(participation.pk, positions[0])
+    return Answer.every.filter(participation=participation, position__in=positions)
+
+
 def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
     participation, now = sitting.participation, timezone.now()
     edits = sort_edits(participation, _edits_among(sitting, given))
     edited = edits.saved | edits.conflicts
     given = [each for each in given if each.position not in edited or each.position in edits.revisions]
     positions = sorted({each.position for each in given})
-    found = Answer.every.filter(participation=participation, position__in=positions)
+    found = _answers_at(participation, positions)
     known = {(answer.position, answer.revision): answer for answer in found}
     new, agreeing, differing, sent = [], set[int](), set[int](), dict[int, int]()
     for each in sorted(given, key=lambda each: each.position):
@@ -128,7 +141,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
             if participation.status == Status.STARTED and any(row.correct == 0 for row in judgments):
                 sitting.end(Status.SCREENED_OUT)
     current = _supersede(known)
-    Answer.objects.bulk_create(new)
+    insert_all(new)
     by_revision = [
         LatestEdit(position=each.position, edit=revision_as_edit(each.revision))
         for each in new
@@ -138,7 +151,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
     is_changed = new or edits.accepted
     if is_changed and participation.consented_at is None and sitting.loaded.script.needs_consent:
         participation.consented_at = now
-        participation.save(update_fields=["consented_at"])
+        update(participation, "consented_at")
     if new and sent:
         annotation_arrived(participation.study)
 

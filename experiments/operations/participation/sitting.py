@@ -1,17 +1,18 @@
 """A participation as its page sees it."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Self
 
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, transaction
+from django.db.models import F, QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
-from experiments.models.participation import Participation, Status
-from experiments.models.study import Study
+from experiments.models.participation import Answer, Participation, Status
+from experiments.models.prepared import prepared, update
+from experiments.models.study import Study, spec_of
 from experiments.models.version import Version
 from experiments.operations.places.assigning_lists import has_room_for, is_counted
 from experiments.operations.recruiting.endings import participation_ended, status_to_show
@@ -19,23 +20,26 @@ from experiments.operations.refusals import NotFound, Refusal
 from experiments.operations.study_lock_and_log import locked
 from experiments.operations.version_content import LoadedList, loaded_list
 from experiments.spec.schema.page_words import WORDS
-from experiments.spec.schema.study import StudySpec
 from experiments.spec.steps.kinds import Step, screener_positions
 from experiments.spec.steps.stored_plan import StoredPlan
 
-# Every answer runs this query, and building it with the ORM took nearly half of an answer's time.
-BY_TOKEN = """
-    SELECT p.*, v.created_at AS frozen_at, s.definition
-    FROM experiments_participation p
-    JOIN experiments_version v ON v.id = p.version_id JOIN experiments_study s ON s.id = p.study_id
-    WHERE p.token = %s AND p.source = 'human'"""
 NO_ROOM = "no_room"
 """Never stored: the status of someone who comes back when the maximum has been reached."""
 
 
-@lru_cache(maxsize=64)
-def _abandon_after(definition: str) -> float:
-    return StudySpec.model_validate(json.loads(definition)).abandon_after
+def _with_token(token: str) -> QuerySet[Participation]:
+    definition = Cast("study__definition", TextField())
+    theirs = Participation.objects.filter(token=token, source="human", study__isnull=False)
+    return theirs.annotate(frozen_at=F("version__created_at"), definition=definition)
+
+
+_read = prepared(_with_token)
+_lock_and_read = prepared(lambda token: _with_token(token).select_for_update(no_key=True, of=["self"]))
+
+
+@prepared
+def _answered(participation: int) -> QuerySet[Answer, tuple[int]]:
+    return Answer.objects.filter(participation=participation).values_list("position")
 
 
 class Sitting:
@@ -51,7 +55,7 @@ class Sitting:
             person = sitting.participation
             # Half of the time leaves a margin, so that no hold is renewed just as a newcomer finds it lapsed.
             if person.status != Status.STARTED or is_counted(
-                person, _abandon_after(vars(person)["definition"]) / 2
+                person, spec_of(vars(person)["definition"]).abandon_after / 2
             ):
                 yield sitting.touch(answering=answering)
                 return
@@ -66,12 +70,10 @@ class Sitting:
 
     @classmethod
     def by_token(cls, token: str, *, lock: bool = False) -> Self:
-        locking = " FOR NO KEY UPDATE OF p" if lock and connection.features.has_select_for_update else ""
-        for participation in Participation.objects.raw(BY_TOKEN + locking, [token]):
-            # SQLite returns the time without its zone. The version's other fields load on demand.
-            frozen_at = vars(participation)["frozen_at"].replace(tzinfo=UTC)
-            fields = {"id": participation.version_id, "created_at": frozen_at}
-            participation.version = Version.from_db(connection.alias, list(fields), list(fields.values()))
+        for participation in (_lock_and_read if lock else _read)(token):
+            # The version's other fields load on demand.
+            fields = {"id": participation.version_id, "created_at": participation.frozen_at}
+            participation.version = Version.from_db(DEFAULT_DB_ALIAS, list(fields), list(fields.values()))
             return cls(participation)
         raise NotFound("There is no such participation.")
 
@@ -90,7 +92,7 @@ class Sitting:
 
     @cached_property
     def answered(self) -> set[int]:
-        return set(self.participation.answers.values_list("position", flat=True))
+        return {position for (position,) in _answered(self.participation.pk)}
 
     @cached_property
     def unfinished(self) -> set[int]:
@@ -139,7 +141,7 @@ class Sitting:
         if self.has_room:
             person.holding, person.last_seen = True, timezone.now()
             person.answering = person.answering or answering
-            person.save(update_fields=["holding", "last_seen", "answering"])
+            update(person, "holding", "last_seen", "answering")
         return self
 
     def end(self, status: Status) -> None:
@@ -147,5 +149,5 @@ class Sitting:
         self.participation.status = status
         self.participation.finished_at = self.participation.last_seen = timezone.now()
         self.participation.over_budget = status == Status.COMPLETED and not self.has_room
-        self.participation.save(update_fields=["status", "finished_at", "last_seen", "over_budget"])
+        update(self.participation, "status", "finished_at", "last_seen", "over_budget")
         participation_ended(self.participation)

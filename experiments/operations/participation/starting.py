@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from experiments.models.participation import Participation
+from experiments.models.prepared import insert
 from experiments.models.study import State, Study
 from experiments.operations.annotators import enter, is_by_invitation
 from experiments.operations.participation.sitting import Sitting
@@ -30,7 +31,7 @@ def start(study: Study, params: Mapping[str, str], key: str = "", network: str =
         place, turn = take_place(study, admission.barred_lists)
         count_start(network)
         (number,) = take_numbers(study, 1)
-        participation = Participation.objects.create(
+        participation = Participation(
             study=study,
             version=study.version,
             stimulus_list_id=place.id,
@@ -40,6 +41,7 @@ def start(study: Study, params: Mapping[str, str], key: str = "", network: str =
             turn=turn,
             plan=pack(loaded_list(study.version, place.id).plan(turn=turn, participation=number)),
         )
+        insert(participation)
         visitor.record(participation)
     sitting = Sitting(participation)
     sitting.answered = set()

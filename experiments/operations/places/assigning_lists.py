@@ -6,20 +6,24 @@ Both are counted from rows, so a hold lapses with no job to clear it.
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
+from datetime import datetime
 from itertools import count
 from operator import add
-from typing import Self
+from typing import Any, Self
 
 from django.db.models import Count, Q, QuerySet
 
 from experiments.models.participation import Participation, Status, lapse_time, seconds_ago
+from experiments.models.prepared import prepared
 from experiments.models.study import Study
+from experiments.models.version import StimulusList
 from experiments.operations.refusals import Refusal
 from experiments.spec.schema.study import StudySpec
 
 USABLE = Q(status=Status.COMPLETED, excluded=False)
 EXCLUDED = Q(status__in=[Status.COMPLETED, Status.STARTED], excluded=True)
+HOLDING = Q(holding=True, excluded=False)
 VALIDATION_WAIT_SECONDS = 120
 
 
@@ -46,14 +50,14 @@ class Load:
         return self.finished + self.answering + self.unanswered
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(*map(add, astuple(self), astuple(other)))
+        return type(self)(*map(add, vars(self).values(), vars(other).values()))
 
 
 def load_counts(present: Q) -> dict[str, Count]:
     """The aggregates that make a Load, in the order of its fields."""
     conditions = [
         USABLE,
-        present & Q(holding=True, excluded=False),
+        present & HOLDING,
         EXCLUDED,
         Q(status=Status.COMPLETED),
         Q(status=Status.COMPLETED, over_budget=True),
@@ -71,24 +75,45 @@ class ListPlaces:
     load: Load
 
 
-def _humans(study: Study) -> QuerySet[Participation]:
-    return study.participations.filter(source="human")
+def _humans(study: Study | int) -> QuerySet[Participation]:
+    return Participation.objects.filter(study=study, source="human")
+
+
+def _seen_since(lapse: datetime) -> Q:
+    is_recent = Q(last_seen__gt=lapse) | Q(annotator__isnull=False, holding=True)
+    return Q(status=Status.STARTED) & is_recent
 
 
 def still_present(study: Study) -> Q:
     """Match those under way and seen within `abandon_after`. An invited annotator may take any time."""
-    is_recent = Q(last_seen__gt=lapse_time(study)) | Q(annotator__isnull=False, holding=True)
-    return Q(status=Status.STARTED) & is_recent
+    return _seen_since(lapse_time(study))
 
 
 def live_holds(study: Study) -> Q:
-    return still_present(study) & Q(holding=True, excluded=False)
+    return still_present(study) & HOLDING
+
+
+@prepared
+def _loads(study: int, lapse: datetime) -> QuerySet[Participation, Any]:
+    return (
+        _humans(study).values_list("stimulus_list__fingerprint").annotate(**load_counts(_seen_since(lapse)))
+    )
+
+
+@prepared
+def _turns_taken(study: int, lapse: datetime, fingerprint: str) -> QuerySet[Participation, Any]:
+    counting = _humans(study).filter(USABLE | (_seen_since(lapse) & HOLDING))
+    return counting.filter(stimulus_list__fingerprint=fingerprint).values_list("turn")
+
+
+@prepared
+def _lists(version: int) -> QuerySet[StimulusList, Any]:
+    lists = StimulusList.objects.filter(version=version).order_by("number")
+    return lists.values_list("pk", "number", "fingerprint")
 
 
 def loads_by_fingerprint(study: Study) -> defaultdict[str, Load]:
-    rows = (
-        _humans(study).values_list("stimulus_list__fingerprint").annotate(**load_counts(still_present(study)))
-    )
+    rows = _loads(study.pk, lapse_time(study))
     return defaultdict(Load, {fingerprint: Load(*numbers) for fingerprint, *numbers in rows})
 
 
@@ -109,7 +134,7 @@ class Places:
         if loads is None:
             loads = loads_by_fingerprint(study)
         if rows is None:
-            rows = study.version.lists.order_by("number").values_list("pk", "number", "fingerprint")
+            rows = _lists(study.version.pk)
         self.lists = [
             ListPlaces(pk, number, fingerprint, loads[fingerprint]) for pk, number, fingerprint in rows
         ]
@@ -161,9 +186,8 @@ def take_place(study: Study, barred: Collection[int] = ()) -> tuple[ListPlaces, 
             chosen = _take_over(study, unfilled, places.quota)
     if chosen is None:
         raise Refusal("busy", "Every place is taken just now. One may open shortly, so try again.")
-    on_list = _humans(study).filter(USABLE | live_holds(study), stimulus_list__fingerprint=chosen.fingerprint)
     # A replacement inherits the turn that was given back, which keeps choice positions balanced.
-    taken = set(on_list.values_list("turn", flat=True))
+    taken = {turn for (turn,) in _turns_taken(study.pk, lapse_time(study), chosen.fingerprint)}
     return chosen, next(turn for turn in count() if turn not in taken)
 
 

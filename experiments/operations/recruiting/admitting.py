@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Q
 
 from experiments.models.participation import UNPAID, Answer, Participation, Status
+from experiments.models.prepared import insert
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.places.assigning_lists import Places
@@ -127,12 +128,13 @@ class Visitor:
 
     def record(self, participation: Participation) -> None:
         if self.identity.person:
-            Recruit.objects.create(
+            recruit = Recruit(
                 participation=participation,
                 platform=self.recruitment.platform,
                 person_id=self.identity.person,
                 **self._submission_fields(),
             )
+            insert(recruit)
             start_polling(participation.study)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from django.db.models import QuerySet
 
 from experiments.models.participation import Participation, Status
+from experiments.models.prepared import prepared
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.spec.schema.recruitment import KnowsPeople
@@ -37,10 +38,15 @@ def recruits_on(study: Study, platform: str) -> QuerySet[Recruit]:
     return Recruit.objects.filter(participation__study=study, platform=platform)
 
 
+@prepared
+def _any_with_id(person_id: str) -> QuerySet[Recruit, tuple[int]]:
+    return Recruit.objects.filter(person_id=person_id).values_list("pk")[:1]
+
+
 def participations_of(study: Study, person_id: str) -> list[Participation]:
     """Return a person's participations, oldest first, each with its `recruit`."""
     # Most people are new, and this query finds that out in a fifth of the time.
-    if not (person_id and Recruit.objects.filter(person_id=person_id).exists()):
+    if not (person_id and _any_with_id(person_id)):
         return []
     theirs = study.participations.filter(recruit__person_id=person_id).select_related("recruit", "version")
     return list(theirs.defer("version__frozen").order_by("number"))

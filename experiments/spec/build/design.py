@@ -18,7 +18,8 @@ from experiments.lists.between import Group, groups_of_lists, is_for, refuse_row
 from experiments.lists.combine import combine
 from experiments.lists.making_lists import list_warnings, make_lists
 from experiments.spec.build.blanks import asks_for_words
-from experiments.spec.build.drawing import Deck, drawn_columns, read_deck, undrawn
+from experiments.spec.build.deck_tables import read_deck
+from experiments.spec.build.drawing import Deck, drawn_columns, undrawn
 from experiments.spec.build.item_tables import ItemTable, read_items, repeated_fillers
 from experiments.spec.build.list_checks import list_faults
 from experiments.spec.build.row_checks import refuse_undeclared_markup

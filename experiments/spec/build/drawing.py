@@ -5,14 +5,10 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import product
 
-from analysis.columns import fold
 from analysis.errors import FlorpError
-from analysis.formats.tables import parse_table
-from experiments.lists.generate import MAX_ROWS
-from experiments.spec.files.folder import StudyFolder
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.spec.schema.columns import SHUFFLED
-from experiments.task_types.base import MAX_FILE_BYTES, Cells
+from experiments.task_types.base import Cells
 
 Deck = list[dict[str, str]]
 """The rows to draw from. The key "" has the drawn text, and `.gender` a further column of that name."""
@@ -20,35 +16,6 @@ Decks = Mapping[str, Deck]
 """A block's decks, by the names that are drawn from them."""
 MOST_COMBINATIONS = 100_000
 _NAME = re.compile(r"\{\s*([^{}]*?)\s*\}")
-
-
-def read_deck(folder: StudyFolder, block: TaskBlock, name: str) -> Deck:
-    source = block.with_encoding(block.draw[name])
-    # Several names can come from one table, which then has a header for only one of them.
-    headers = [
-        name,
-        *(other for other, each in block.draw.items() if each == block.draw[name]),
-        "name",
-        "word",
-    ]
-    file = folder.file(source.file, source.encoding, source.sheet)
-    limits = {"max_rows": MAX_ROWS, "max_bytes": MAX_FILE_BYTES}
-    table = parse_table(
-        file.content, file.name, expected=headers, encoding=file.encoding, sheet=file.sheet, **limits
-    )
-    by_folded = {fold(column): column for column in table.columns}
-    if not (own := next((by_folded[fold(each)] for each in headers if fold(each) in by_folded), None)):
-        raise FlorpError(
-            "{file} has no column '{column}'. Write '{column}' above the first entry.",
-            code="no_such_column",
-            file=file.name,
-            column=name,
-        )
-    rows = (
-        {"" if column == own else f".{column}": cell.strip() for column, cell in row.items()}
-        for row in table.to_dict("records")
-    )
-    return list({tuple(row.items()): row for row in rows if row[""]}.values())
 
 
 def drawn_columns(decks: Decks) -> list[str]:

@@ -6,9 +6,9 @@ from statistics import median
 
 import pandas as pd
 
-from analysis.columns import fold
 from analysis.errors import suggestion
 from analysis.fault_locations import file_fault
+from analysis.folding import fold
 from experiments.lists.table_file import CONDITION, Wide
 from experiments.task_types.guesses import Table, is_aside, named, sentence_columns
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 import pandas as pd
 
 from analysis.coding import codes
-from analysis.columns import fold
 from analysis.errors import FlorpError, fault_message, suggestion
+from analysis.folding import fold
 from analysis.messages import Message
 from analysis.mixed.formula.syntax import names_in
 from analysis.mixed.formula.terms import Formula, parse_formula

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from analysis.base import Declaration
-from analysis.columns import fold
 from analysis.errors import InvalidValue
+from analysis.folding import fold
 from analysis.pydantic_faults import key_named, parse
 from experiments.lists.settings import Generate, Groups, ListDesign, Order
 from experiments.lists.table_file import Table, TableFile, shape_of

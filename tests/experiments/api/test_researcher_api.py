@@ -9,6 +9,7 @@ from django.test import Client
 from experiments.operations.accounts.api_tokens import issue_token
 from experiments.operations.data.simulating import simulate
 from experiments.operations.jobs.queueing import enqueue
+from tests.experiments.access.walking import routes
 from tests.paths import ROOT
 from tests.studies import MAIN, Person
 
@@ -126,20 +127,20 @@ def test_a_plan_is_recorded_and_reported_on(load_study, researcher):
     assert change["text"] in researcher.get("/api/v1/studies/small/report").text
 
 
-def test_the_manual_names_every_route():
-    from experiments.api.urls import urlpatterns
+def api_routes():
+    return [each.removeprefix("/api/v1/") for each in routes() if each.startswith("/api/v1/")]
 
+
+def test_the_manual_names_every_route():
     manual = "".join((ROOT / "docs" / page).read_text() for page in ("how-to/api.md", "reference/routes.md"))
     named = {re.sub(r"[A-Z]+", "*", route) for route in re.findall(r"`(?:[A-Z]+ )?([a-z][^` ?]*)", manual)}
-    routes = {re.sub(r"<[^>]*>", "*", str(each.pattern)) for each in urlpatterns} - {""}
-    assert not sorted(routes - named)
+    served = {re.sub(r"<[^>]*>", "*", each) for each in api_routes()} - {""}
+    assert not sorted(served - named)
 
 
 def test_the_schema_is_valid_and_has_every_route(client, tmp_path):
-    from experiments.api.urls import urlpatterns
-
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
     schema = client.get("/api/v1/schema").json()
-    assert len(schema["paths"]) == len(urlpatterns) - len(["schema", "docs", "anything else"])
+    assert len(schema["paths"]) == len(api_routes()) - len(["schema", "docs", "anything else"])
     assert "measure" in schema["components"]["schemas"]["RunAgreement"]["properties"]
     assert client.get("/api/v1/docs").status_code == 200
