@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db import DatabaseError, InterfaceError
+from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -77,11 +78,12 @@ class StateView(OpenView):
 
 class AnswersView(OpenView):
     @extend_schema(request=Answers, responses={200: AnswerReceipt, **REFUSALS})
-    def post(self, request: Request, token: str) -> Response:
+    def post(self, request: Request, token: str) -> HttpResponse:
         """Store all of these answers or none. Sending them again changes nothing."""
         body = read_body(request, Answers)
         receipt = record_answers(token, body.answers, since=body.since, answered_count=body.answered_count)
-        return Response(AnswerReceipt(**vars(receipt)).model_dump(exclude_defaults=True))
+        reply = AnswerReceipt(**vars(receipt)).model_dump_json(exclude_defaults=True)
+        return HttpResponse(reply, content_type="application/json")
 
 
 class FinishView(OpenView):

@@ -10,6 +10,8 @@ from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.expressions import DatabaseDefault
 from django.db.models.query import ModelIterable
 
+Reader = Callable[[list[Any], Any], list[Any]]
+"""Turns the rows that a database gave into results."""
 ROWS_PER_INSERT = 200
 
 
@@ -33,7 +35,7 @@ def prepared(query_for: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list
     """
 
     @cache
-    def compiled(arguments: int) -> tuple[str, Sequence[Any], Callable[[Sequence[Any], Any], Any]]:
+    def compiled(arguments: int) -> tuple[str, Sequence[Any], Reader]:
         queryset = query_for(*map(_Blank, range(arguments)))
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, parameters = compiler.as_sql()
@@ -47,12 +49,12 @@ def prepared(query_for: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list
             cursor.execute(
                 sql, [given[each.place] if isinstance(each, _Blank) else each for each in parameters]
             )
-            return [read(row, database) for row in cursor.fetchall()]
+            return read(cursor.fetchall(), database)
 
     return run
 
 
-def _row_reader(queryset: QuerySet[Any, Any], compiler: Any) -> Callable[[Sequence[Any], Any], Any]:
+def _row_reader(queryset: QuerySet[Any, Any], compiler: Any) -> Reader:
     columns = [column for column, *_ in compiler.select]
     converters, annotations = compiler.get_converters(columns).items(), compiler.annotation_col_map
     gives_instances = queryset._iterable_class is ModelIterable
@@ -70,7 +72,9 @@ def _row_reader(queryset: QuerySet[Any, Any], compiler: Any) -> Callable[[Sequen
         vars(instance).update((name, cells[place]) for name, place in annotations.items())
         return instance
 
-    return read
+    if not (converters or gives_instances):
+        return lambda rows, database: rows
+    return lambda rows, database: [read(row, database) for row in rows]
 
 
 @cache

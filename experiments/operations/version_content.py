@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache, partial
-from typing import Generic, TypeVar
+from functools import cached_property, lru_cache, partial
+from typing import Any, Generic, TypeVar
+
+from pydantic_core import from_json, to_json
 
 from experiments.models.version import Stimulus as StoredStimulus
 from experiments.models.version import StimulusList, Version
@@ -46,6 +48,17 @@ class LoadedList(LoadedVersion):
         )
 
 
+@dataclass(frozen=True)
+class KeptStep:
+    """A step that is filled in once, for everyone on a list who gets it in the same layout."""
+
+    step: Step
+
+    @cached_property
+    def shown(self) -> dict[str, Any]:
+        return self.step.show()
+
+
 class _OnDemand(Mapping[int, T], Generic[T]):
     """Iterates over one list's stimulus numbers, and fetches any of the version's, a page at a time."""
 
@@ -68,6 +81,10 @@ def script_of(version: Version) -> Script:
 
 def loaded_list(version: Version, list_id: int) -> LoadedList:
     return _loaded_list(version.pk, version.created_at, list_id)
+
+
+def kept_step(version: Version, list_id: int, planned: PlannedStep) -> KeptStep:
+    return _kept_step(version.pk, version.created_at, list_id, to_json(planned))
 
 
 def loaded_version(version: Version) -> LoadedVersion:
@@ -93,6 +110,11 @@ def _loaded_list(version_id: int, created_at: datetime, list_id: int) -> LoadedL
     stored = stored.filter(number__in=wanted) if len(wanted) <= MOST_NUMBERS_IN_A_QUERY else stored
     whole = _loaded(script, [row for row in stored if row.number in wanted])
     return LoadedList(script, whole.stimuli, whole.ids, number, contents)
+
+
+@lru_cache(maxsize=2048)
+def _kept_step(version_id: int, created_at: datetime, list_id: int, planned: bytes) -> KeptStep:
+    return KeptStep(_loaded_list(version_id, created_at, list_id).step(PlannedStep(*from_json(planned))))
 
 
 @lru_cache(maxsize=256)

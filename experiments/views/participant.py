@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib.staticfiles import finders
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import get_script_prefix
 from django.views.decorators.http import require_safe
 
-from experiments.models.study import State, Study
+from experiments.models.study import State, Study, with_slug
 from experiments.operations.participation.devices import device_of
 from experiments.operations.recruiting.admitting import check_link_on_arrival
 from experiments.operations.version_content import script_of
@@ -39,7 +39,8 @@ def content_security_policy(framed_by: str) -> str:
 
 @require_safe
 def study_page(request: HttpRequest, slug: str) -> HttpResponse:
-    study = get_object_or_404(Study, slug=slug)
+    if not (study := next(iter(with_slug(slug)), None)):
+        raise Http404
     check_link_on_arrival(study, request.GET.dict())
     facts: dict[str, Any] = {
         "is_closed": study.state != State.OPEN,

@@ -18,7 +18,7 @@ from experiments.operations.places.assigning_lists import has_room_for, is_count
 from experiments.operations.recruiting.endings import participation_ended, status_to_show
 from experiments.operations.refusals import NotFound, Refusal
 from experiments.operations.study_lock_and_log import locked
-from experiments.operations.version_content import LoadedList, loaded_list
+from experiments.operations.version_content import KeptStep, LoadedList, kept_step, loaded_list
 from experiments.spec.schema.page_words import WORDS
 from experiments.spec.steps.kinds import Step, screener_positions
 from experiments.spec.steps.stored_plan import StoredPlan
@@ -105,8 +105,13 @@ class Sitting:
     def screeners(self) -> list[int]:
         return screener_positions(self.loaded.script, self.plan)
 
+    def _kept(self, position: int) -> KeptStep:
+        person = self.participation
+        assert person.stimulus_list_id is not None
+        return kept_step(person.version, person.stimulus_list_id, self.plan.at(position))
+
     def step(self, position: int) -> Step:
-        return self.loaded.step(self.plan.at(position))
+        return self._kept(position).step
 
     def reach(self) -> int:
         """Return the last position that may be shown. A screener hides later steps until it is passed."""
@@ -119,7 +124,7 @@ class Sitting:
         return [self.show(position) for position in range(after + 1, self.reach() + 1)]
 
     def show(self, position: int) -> dict[str, Any]:
-        return {"position": position} | self.step(position).show()
+        return {"position": position} | self._kept(position).shown
 
     def missing(self) -> list[int]:
         done = self.answered - self.unfinished

@@ -4,10 +4,11 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import BooleanField, Exists, OuterRef, Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from experiments.models.participation import UNPAID, Answer, Participation, Status
-from experiments.models.prepared import insert
+from experiments.models.prepared import insert, prepared
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.places.assigning_lists import Places
@@ -19,10 +20,12 @@ from experiments.operations.refusals import Refusal
 from experiments.spec.schema.page_words import WORDS
 from experiments.spec.schema.recruitment import KnowsPeople, Prolific
 
-# Raw SQL saves time while starts wait for each other. SQLite needs the last condition to use the index.
-BY_KEY = """
-    SELECT * FROM experiments_participation
-    WHERE study_id = %s AND key_digest = %s AND NOT (key_digest = '')"""
+
+@prepared
+def _with_key(study: int, key_digest: str) -> QuerySet[Participation]:
+    # SQLite uses the index only if its condition is in the query's own text.
+    is_indexed = RawSQL("NOT (key_digest = '')", [], BooleanField())
+    return Participation.objects.filter(is_indexed, study=study, key_digest=key_digest)
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Visitor:
             poll_before_refusing(study, self.identity.person)
 
     def _by_key(self, study: Study) -> Participation | None:
-        for participation in Participation.objects.raw(BY_KEY, [study.pk, self.key_digest]):
+        for participation in _with_key(study.pk, self.key_digest):
             participation.study = study
             return participation
         return None
