@@ -19,4 +19,13 @@ class Declaration(BaseModel):
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
         use_attribute_docstrings=True,
+        defer_build=True,
     )
+
+
+def skip_descriptions() -> None:
+    """Leave out the descriptions of the settings that are declared from now on.
+
+    Reading them from the source takes a third of a short command's time, and only help and forms show them.
+    """
+    Declaration.model_config["use_attribute_docstrings"] = False

@@ -17,7 +17,7 @@ from experiments.operations.refusals import Invalid
 M = TypeVar("M", bound=BaseModel)
 
 
-class ApiModel(BaseModel, use_attribute_docstrings=True):
+class ApiModel(BaseModel, use_attribute_docstrings=True, defer_build=True):
     """A request or a reply. The docstrings of its fields go into the API's reference."""
 
 

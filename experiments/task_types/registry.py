@@ -15,13 +15,21 @@ class UnknownTask(FlorpError, ValueError):
 
 
 @cache
+def _module_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
+
+
+def is_task(name: object) -> bool:
+    """Unlike `task_names`, this imports no other task's module."""
+    return name in _module_names() and bool(_defined_in(name))
+
+
 def task_names() -> list[str]:
-    modules = pkgutil.iter_modules([str(Path(__file__).parent)])
-    return [module.name for module in modules if _defined_in(module.name)]
+    return list(filter(is_task, _module_names()))
 
 
 def get_task_type(name: str) -> type[TaskType]:
-    if name not in task_names():
+    if not is_task(name):
         raise UnknownTask(
             "there is no task '{name}'. {hint}",
             code="no_such_task",

@@ -1,6 +1,9 @@
 """The `florp` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
+import gc
 import io
+import os
 import sys
 from pkgutil import resolve_name
 from typing import Any
@@ -47,6 +50,8 @@ COMMANDS = {
     "restore": "backups:restore",
     "manage": "serving:manage",
 }
+WITHOUT_DESCRIPTIONS = {"check", "lists", "load", "status", "open", "pause", "close"}
+"""These commands never show what a setting means."""
 
 
 class Commands(click.Group):
@@ -69,7 +74,21 @@ def _database_errors() -> tuple[Any, ...]:
     return (sys.modules["django.db"].OperationalError,) if "django.db" in sys.modules else ()
 
 
+def _start_quickly() -> None:
+    # Imports make many objects and little garbage, so look for it less often, and not at the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    # Pydantic would read every installed package's metadata to look for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
+    if WITHOUT_DESCRIPTIONS.intersection(sys.argv[1:2]):
+        from analysis.declarations import skip_descriptions
+
+        skip_descriptions()
+
+
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        _start_quickly()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

@@ -72,9 +72,8 @@ def with_a_new_task_and_analysis(monkeypatch, tmp_path):
     for package in ("analysis", "experiments.task_types"):
         module = import_module(package)
         monkeypatch.setattr(module, "__path__", [*module.__path__, str(tmp_path / package.replace(".", "/"))])
-    names = registry.task_names()
-    for module in ("experiments.task_types.registry", "experiments.spec.schema.blocks"):
-        monkeypatch.setattr(f"{module}.task_names", lambda: [*names, "prominence"])
+    names = registry._module_names()
+    monkeypatch.setattr(registry, "_module_names", lambda: [*names, "prominence"])
     monkeypatch.setattr("experiments.spec.files.examples.EXAMPLES", tmp_path / "experiments/examples")
     monkeypatch.setitem(ANALYSES, *re.search(r'`"(\w+)": "(.*?)"`', PAGES["extending.md"]).groups())
     yield

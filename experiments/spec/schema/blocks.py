@@ -18,7 +18,7 @@ from experiments.spec.schema.questionnaire import AnyQuestion
 from experiments.spec.schema.screens import Responding, Screen, screen_of
 from experiments.task_types.base import TaskType
 from experiments.task_types.capabilities import DesignHelp, OwnFiles
-from experiments.task_types.registry import get_task_type, task_names
+from experiments.task_types.registry import get_task_type, is_task
 
 BlockName = Annotated[Name, Field(description="A unique name for the block. Exports show it as `block`.")]
 YES = ("true", "yes", "on", "1", "t", "y")
@@ -293,7 +293,7 @@ class OneTaskBlock(Responding, TaskBlock):
     @model_validator(mode="before")
     @classmethod
     def _annotation_keeps_the_tables_order(cls, data: Any) -> Any:
-        if not isinstance(data, dict) or data.get("task") not in task_names():
+        if not isinstance(data, dict) or not is_task(data.get("task")):
             return data
         stated, order = data.get("annotation"), data.get("order") or {}
         annotates = get_task_type(data["task"]).annotates if stated is None else str(stated).lower() in YES

@@ -138,8 +138,8 @@ class Lengths(Templated):
 
 @pytest.fixture
 def lengths(monkeypatch, load_study):
-    names, found = registry.task_names(), registry._defined_in
-    monkeypatch.setattr(registry, "task_names", lambda: [*names, "lengths"])
+    names, found = registry._module_names(), registry._defined_in
+    monkeypatch.setattr(registry, "_module_names", lambda: [*names, "lengths"])
     monkeypatch.setattr(registry, "_defined_in", lambda name: [Lengths] if name == "lengths" else found(name))
     options = {"templates": {"length": "length.txt"}, "guidelines": "guide.md"}
     block = {"name": "main", "task": "lengths", "options": options, "items": "items.csv"}
