@@ -1,14 +1,14 @@
 """Reading a table's columns, whether they came from a file (all text) or from a caller's DataFrame."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Sequence
-
-import numpy as np
-import pandas as pd
 
 from analysis.errors import FlorpError, suggestion
 from analysis.folding import fold
 from analysis.messages import Message, setting
+from analysis.on_demand import np, pd
 
 # How R, pandas, spreadsheets, SPSS and Stata write a missing number.
 MISSING_NUMBERS = ("NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", ".")

@@ -9,12 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import pandas as pd
 from pydantic_core import to_json
 
 from analysis.figure_style import MM_PER_INCH, FigureStyle, current_style, styled, text_scale
 from analysis.messages import as_message
+from analysis.on_demand import np, pd
 
 if TYPE_CHECKING:
     import matplotlib.figure

@@ -1,16 +1,17 @@
 """Reading codings from a table: a sheet of distinct answers, or judgments that carry the four columns."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
-
-import pandas as pd
 
 from analysis.coding.codes import NAMES, BadCode, Code, checked_code, distinct_form
 from analysis.coding.sheet import SUGGESTED, SUGGESTED_NAMES
 from analysis.columns import as_text, fold
 from analysis.formats.writers import without_guard
 from analysis.messages import Message
+from analysis.on_demand import pd
 
 READ_COLUMNS = ("response", *NAMES, "state", *SUGGESTED_NAMES, "revision")
 # Florp writes its own words in lower case, so these come from R, pandas or a spreadsheet.

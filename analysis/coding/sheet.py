@@ -1,12 +1,13 @@
 """The table of distinct answers that people edit in a spreadsheet."""
 
-from collections.abc import Mapping
+from __future__ import annotations
 
-import pandas as pd
+from collections.abc import Mapping
 
 from analysis.coding.codes import NAMES, Confirmed
 from analysis.coding.suggesting import Suggestion
 from analysis.coding.tally import Tally
+from analysis.on_demand import pd
 
 SUGGESTED, UNCODED = "suggested", "uncoded"
 SUGGESTED_NAMES = ("suggested_corrected", "suggested_lemma", "suggested_nonword", "suggested_nonverb")

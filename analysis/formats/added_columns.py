@@ -1,5 +1,7 @@
 """Writing columns into a table's file, and leaving the rest of the file as its author had it."""
 
+from __future__ import annotations
+
 import codecs
 import csv
 import io
@@ -7,14 +9,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-import pandas as pd
-
 from analysis.columns import fold
 from analysis.errors import FlorpError
 from analysis.fault_locations import file_fault
 from analysis.formats.spreadsheets.delimited import DELIMITERS
 from analysis.formats.tables import ZIP, parse_table
 from analysis.formats.text import decode
+from analysis.on_demand import pd
 
 SetCell = Callable[[int, int, str], object]
 """Takes a row and a column, both from 1, and the text."""

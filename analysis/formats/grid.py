@@ -1,19 +1,18 @@
 """From a file's rows of cells to a table: finding the header, and dropping what is not data."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import compress, count, islice
-
-import numpy as np
-import pandas as pd
-import pyarrow as pa
 
 from analysis.columns import as_numbers, fold, match_headers
 from analysis.errors import FlorpError
 from analysis.fault_locations import file_fault, in_file
 from analysis.formats.packing import check_cells
 from analysis.messages import Message
+from analysis.on_demand import np, pa, pd
 from analysis.prose import counted, some
 
 Row = Sequence[str]

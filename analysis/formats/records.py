@@ -1,15 +1,17 @@
 """Reading JSON Lines and Parquet, so that an export can be analysed in whichever format it was made."""
 
+from __future__ import annotations
+
 import io
 from typing import Any
 
-import pandas as pd
 from pydantic_core import from_json, to_json
 
 from analysis.columns import as_text
 from analysis.fault_locations import file_fault
 from analysis.formats.grid import too_many_rows
 from analysis.formats.packing import check_cells, check_size
+from analysis.on_demand import pd
 
 
 def parse_json_lines(text: str, name: str, max_rows: int | None, max_bytes: int | None) -> pd.DataFrame:

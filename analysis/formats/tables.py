@@ -1,12 +1,12 @@
 """Reading tables as people save them."""
 
+from __future__ import annotations
+
 import io
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from zipfile import ZipFile
-
-import pandas as pd
 
 from analysis.columns import match_headers
 from analysis.errors import FlorpError
@@ -20,6 +20,7 @@ from analysis.formats.records import parse_json_lines, parse_parquet
 from analysis.formats.spreadsheets.delimited import parse_delimited
 from analysis.formats.text import decode, encoding_notes, encoding_of
 from analysis.messages import Message
+from analysis.on_demand import pd
 
 ZIP, PARQUET = b"PK\x03\x04", b"PAR1"
 OTHER_FORMATS = {

@@ -1,10 +1,11 @@
 """The table of each list's balance that `florp check` prints."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
 
-import pandas as pd
-
+from analysis.on_demand import pd
 from experiments.lists.between import groups_of_lists
 from experiments.lists.levels import Cell, cells
 from experiments.lists.settings import ListDesign

@@ -1,12 +1,13 @@
 """Factors between participants and between items: checking them, and dividing a table by them."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Mapping
 
-import pandas as pd
-
 from analysis.errors import suggestion
 from analysis.fault_locations import file_fault
+from analysis.on_demand import pd
 from analysis.prose import counted
 from experiments.lists.levels import cells, refuse_empty
 from experiments.lists.settings import MAX_LISTS, ListDesign

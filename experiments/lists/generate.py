@@ -1,13 +1,14 @@
 """Item tables made from a list of words."""
 
+from __future__ import annotations
+
 import unicodedata
 from collections.abc import Sequence
 from itertools import combinations, permutations
 from math import comb, perm
 
-import pandas as pd
-
 from analysis.fault_locations import file_fault
+from analysis.on_demand import pd
 from experiments.lists.settings import Generate
 
 MAX_ROWS = 200_000

@@ -1,13 +1,14 @@
 """Latin squares: each list has every item once, and the conditions take turns."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-import pandas as pd
-
 from analysis.errors import FlorpError, fault_message
 from analysis.fault_locations import file_fault, in_file
+from analysis.on_demand import pd
 from analysis.prose import counted, some
 from experiments.lists.levels import Cell, cells, folded, refuse_empty
 from experiments.lists.settings import MAX_LISTS

@@ -1,10 +1,11 @@
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections.abc import Sequence
 
-import pandas as pd
-
 from analysis.fault_locations import file_fault
+from analysis.on_demand import pd
 from experiments.lists.wording import rows_named
 
 Cell = tuple[str, ...]

@@ -1,14 +1,15 @@
 """Dividing a block's rows into lists."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from math import prod
 
-import pandas as pd
-
 from analysis.fault_locations import file_fault
 from analysis.messages import Message
+from analysis.on_demand import pd
 from analysis.prose import counted, some
 from experiments.lists.between import (
     check_between_factors,

@@ -1,10 +1,11 @@
 """Checks finished lists against their design. It shares no logic with the code that makes them."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-import pandas as pd
-
+from analysis.on_demand import pd
 from experiments.lists.levels import cells
 from experiments.lists.settings import ListDesign
 

@@ -151,6 +151,9 @@ def test_importing_the_users_own_analysis_first_says_why_florp_cannot_follow(tmp
     assert "Rename it." in python("import analysis, florp", tmp_path).stderr
 
 
-def test_the_web_process_loads_no_heavy_library(tmp_path):
-    script = "import sys, annotation_site.asgi; print({'scipy', 'matplotlib', 'torch'} & set(sys.modules))"
+def test_the_web_process_loads_no_heavy_library_with_all_its_routes(tmp_path):
+    script = (
+        "import sys, annotation_site.asgi, django.urls; django.urls.reverse('admin:index')\n"
+        "print({'celery', 'numpy', 'pandas', 'pyarrow', 'scipy', 'matplotlib', 'torch'} & set(sys.modules))"
+    )
     assert python(script, ROOT).stdout == "set()\n"

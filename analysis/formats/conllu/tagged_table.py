@@ -1,15 +1,16 @@
 """A table of tagged sentences: a row for each token, or for each sentence with its words as word/TAG."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
 
-import pandas as pd
-
 from analysis.fault_locations import file_fault
 from analysis.formats.conllu.sentences import Sentence, Token
 from analysis.formats.conllu.tags import PENN, UNIVERSAL, universal_tag
+from analysis.on_demand import pd
 
 SENTENCE_IDS = ("sentence_id", "sent_id", "sentence id", "sentence", "sent", "utterance_id", "utterance")
 WORDS = ("word", "token", "form")

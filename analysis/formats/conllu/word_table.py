@@ -1,14 +1,15 @@
 """A CoNLL-U file as a table with a row for each word, and such a table as sentences again."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator
-
-import pandas as pd
 
 from analysis.columns import as_text, require
 from analysis.errors import FlorpError
 from analysis.formats.conllu.sentences import COLUMNS, LEX_COLUMNS, Sentence, Token, check_references, placed
 from analysis.formats.grid import too_many_rows
+from analysis.on_demand import pd
 
 PLACE = ("sent_id", "document")
 STANDARD = tuple(column.lower() for column in COLUMNS)

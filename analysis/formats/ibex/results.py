@@ -1,12 +1,12 @@
 """Ibex and PCIbex results files as a tidy table, one judgment a row."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
-
-import pandas as pd
 
 from analysis.fault_locations import file_fault, in_file
 from analysis.formats.ibex.controllers import Judgment, combine, interpret
@@ -14,6 +14,7 @@ from analysis.formats.ibex.lines import Line, Warnings, read_lines
 from analysis.formats.ibex.penn_controller import is_event, is_marker, penn_judgments
 from analysis.formats.text import decode
 from analysis.messages import Message
+from analysis.on_demand import pd
 from analysis.prose import counted
 
 COLUMNS = (

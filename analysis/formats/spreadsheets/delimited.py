@@ -1,18 +1,17 @@
 """CSV and TSV, with whatever delimiter and quoting the file turns out to have."""
 
+from __future__ import annotations
+
 import csv
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from analysis.fault_locations import file_fault
 from analysis.formats import grid
 from analysis.formats.grid import HEAD_ROWS, Row, filled, find_header, matches
+from analysis.on_demand import pa, pc, pd
 
 DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
 """Of two that suit a file equally well, the earlier is chosen."""

@@ -1,15 +1,17 @@
 """The editor's views of texts that are read in chunks: their regions, and a maze's distractors."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from typing import Annotated, Any
 
-import pandas as pd
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from pydantic import BaseModel, Field
 
 from analysis.columns import match_headers
 from analysis.distractors.settings import DistractorSettings
 from analysis.errors import FlorpError
+from analysis.on_demand import pd
 from analysis.prose import capitalised
 from analysis.pydantic_faults import parse
 from experiments.admin.pages import page_view

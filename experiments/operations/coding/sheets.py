@@ -1,9 +1,9 @@
 """Exporting codings to a spreadsheet, and importing them from a spreadsheet or a table of judgments."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-
-import pandas as pd
 
 from analysis.base import Progress, ignore_progress
 from analysis.coding.codes import Code, Confirmed
@@ -24,6 +24,7 @@ from analysis.errors import FlorpError, fault_message, faulty_rows
 from analysis.formats.tables import parse_table
 from analysis.formats.writers import frame_to_csv, without_guard
 from analysis.messages import Message
+from analysis.on_demand import pd
 from analysis.prose import counted
 from analysis.sources import SOURCES
 from experiments.models.coding import Coding, How

@@ -1,14 +1,15 @@
 """A study's design as a paper describes it. Every number is counted from the lists."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
 
-import pandas as pd
-
 from analysis.columns import natural_order
+from analysis.on_demand import pd
 from analysis.prose import counted, listed
 from experiments.lists.settings import Order
 from experiments.models.study import Study

@@ -1,15 +1,16 @@
 """Builds a study's stimuli and lists from its folder."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-import pandas as pd
-
 from analysis.coding import codes
 from analysis.errors import FlorpError, fault_message, suggestion
 from analysis.messages import Message, as_message
+from analysis.on_demand import pd
 from analysis.prose import some
 from analysis.pydantic_faults import Fault, KeyPath, parse
 from analysis.validation.rules import Checks

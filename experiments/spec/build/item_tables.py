@@ -1,11 +1,11 @@
 """Reading a block's tables into stimuli."""
 
+from __future__ import annotations
+
 import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import pandas as pd
 
 from analysis.columns import fold, match_headers
 from analysis.errors import MOST_FAULTS, FlorpError, faulty_rows, suggestion
@@ -13,6 +13,7 @@ from analysis.fault_locations import in_file
 from analysis.formats.grid import too_many_rows
 from analysis.formats.tables import parse_table
 from analysis.messages import Message
+from analysis.on_demand import pd
 from analysis.prose import some
 from experiments.lists.generate import MAX_ROWS, generate_items
 from experiments.lists.settings import Generate

@@ -1,11 +1,12 @@
 """A study's lists as one table, and its design as analyses see it."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
 
-import pandas as pd
-
 from analysis.design import StudyDesign
+from analysis.on_demand import pd
 from experiments.spec.build.blanks import asks_for_words, blanks_of, passages_of
 from experiments.spec.build.script import ListContents, Script
 from experiments.spec.build.stimuli import Stimulus

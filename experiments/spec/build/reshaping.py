@@ -1,14 +1,15 @@
 """Detects a wide table, which has a column for each condition, and reshapes it to long format."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Collection, Sequence
 from statistics import median
 
-import pandas as pd
-
 from analysis.errors import suggestion
 from analysis.fault_locations import file_fault
 from analysis.folding import fold
+from analysis.on_demand import pd
 from experiments.lists.table_file import CONDITION, Wide
 from experiments.task_types.guesses import Table, is_aside, named, sentence_columns
 

@@ -1,9 +1,9 @@
 """Whether the planned formulas can be fitted to what a design will give."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import suppress
-
-import pandas as pd
 
 from analysis.coding import codes
 from analysis.errors import FlorpError, fault_message, suggestion
@@ -11,6 +11,7 @@ from analysis.folding import fold
 from analysis.messages import Message
 from analysis.mixed.formula.syntax import names_in
 from analysis.mixed.formula.terms import Formula, parse_formula
+from analysis.on_demand import pd
 from analysis.pydantic_faults import Fault
 from experiments.spec.build.blanks import asks_for_words
 from experiments.spec.build.design import Design

@@ -1,15 +1,15 @@
 """Shows how a study's tables were read, even while the study has faults."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-import pandas as pd
-
 from analysis.errors import FlorpError
 from analysis.fault_locations import file_of, rows_of, without_place
 from analysis.messages import Message
-from analysis.mixed.formula.offered_levels import offered_levels
+from analysis.on_demand import pd
 from analysis.pydantic_faults import Fault, KeyPath, parse
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate
@@ -103,6 +103,8 @@ def _view(
             table = read_as_is(files, named, settings, kind)
             if path[-1] == "words" and len(table) <= MOST_WORDS:
                 view["words"] = {column: [word for word in cells if word] for column, cells in table.items()}
+            from analysis.mixed.formula.offered_levels import offered_levels
+
             return view | _contents(table, wrong) | {"levels": offered_levels(table)}
     return view
 
