@@ -25,5 +25,4 @@ AREAS = (
     "accounts.server",
 )
 
-app_name = "admin"
 urlpatterns = [route for area in AREAS for route in import_module(f"experiments.admin.{area}").urlpatterns]

@@ -1,15 +1,16 @@
 """Builds a study's stimuli and lists from its folder."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-import pandas as pd
-
 from analysis.coding import codes
 from analysis.errors import FlorpError, fault_message, suggestion
 from analysis.messages import Message, as_message
+from analysis.on_demand import pd
 from analysis.prose import some
 from analysis.pydantic_faults import Fault, KeyPath, parse
 from analysis.validation.rules import Checks
@@ -18,7 +19,8 @@ from experiments.lists.between import Group, groups_of_lists, is_for, refuse_row
 from experiments.lists.combine import combine
 from experiments.lists.making_lists import list_warnings, make_lists
 from experiments.spec.build.blanks import asks_for_words
-from experiments.spec.build.drawing import Deck, drawn_columns, read_deck, undrawn
+from experiments.spec.build.deck_tables import read_deck
+from experiments.spec.build.drawing import Deck, drawn_columns, undrawn
 from experiments.spec.build.item_tables import ItemTable, read_items, repeated_fillers
 from experiments.spec.build.list_checks import list_faults
 from experiments.spec.build.row_checks import refuse_undeclared_markup
