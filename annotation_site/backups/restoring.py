@@ -28,6 +28,7 @@ from annotation_site.backups.writing import back_up_before, write_backup
 from annotation_site.restore_lock import sole_use
 from experiments.models.media import StoredMedium
 from experiments.operations.data.withdrawing import record_withdrawals, withdraw_again
+from experiments.operations.recruiting.connecting import keeping_present_tokens
 
 MADE_BY_MIGRATING = {"auth.permission", "contenttypes.contenttype"}
 DAMAGED_FILE_ERRORS = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, ValidationError)
@@ -64,7 +65,8 @@ def restore(path: Path, *, overwrite: bool = False, progress: Progress = ignore_
         with transaction.atomic():
             # The rows of the files that were here before stay, so that those files are cleared in time.
             earlier = list(StoredMedium.objects.all())
-            _load(current, tables, progress)
+            with keeping_present_tokens():
+                _load(current, tables, progress)
             StoredMedium.objects.bulk_create(earlier, 200, ignore_conflicts=True)
             withdrawn = withdraw_again()
     return Restored(kept, withdrawn)

@@ -10,6 +10,7 @@ AREAS = (
     "running.archiving_and_deleting",
     "running.people",
     "running.payment",
+    "running.prolific",
     "running.coding",
     "running.annotation",
     "running.language_models",

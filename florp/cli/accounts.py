@@ -44,9 +44,12 @@ def team(slug: str, user: str | None, role: str | None) -> None:
     from experiments.models.team import Role
     from experiments.operations.accounts.lookup_and_log import find_user
     from experiments.operations.accounts.teams import members_of, set_role
+    from experiments.operations.recruiting.connecting import connect_if_unconnected
 
     if user and role:
         set_role(study, find_user(user), None if role == "none" else Role(role))
+    if user and role == Role.OWNER:
+        connect_if_unconnected(study, find_user(user))
     if members := [(each.user.username, each.role) for each in members_of(study)]:
         show_rows(["user", "role"], members)
     else:

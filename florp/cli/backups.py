@@ -57,6 +57,7 @@ def restore(file: Path, overwrite: bool) -> None:
     """Bring back everything from a backup, into SQLite or PostgreSQL."""
     start()
     from annotation_site.backups.restoring import read_manifest, restore
+    from experiments.operations.recruiting.connecting import stored_tokens
 
     with progress_bar() as progress:
         kept, withdrawn = restore(file, overwrite=overwrite, progress=progress)
@@ -64,6 +65,8 @@ def restore(file: Path, overwrite: bool) -> None:
     tell(f"Restored the backup of {manifest.taken_at:%Y-%m-%d %H:%M} UTC.")
     if manifest.lost_media:
         warn([_lacks(manifest.lost_media)])
+    if unread := [name for name, token in stored_tokens().items() if not token]:
+        warn([f"Prolific tokens do not move between servers. These must be stored again: {some(unread)}."])
     if withdrawn:
         tell(f"Participations that were withdrawn since then have been erased again: {withdrawn:,}.")
     if kept:

@@ -33,6 +33,7 @@ COMMANDS = {
     "withdraw": "running:withdraw",
     "invite": "annotating:invite",
     "adjudicate": "annotating:adjudicate",
+    "prolific": "recruiting:prolific",
     "recruits": "recruiting:recruits",
     "reconcile": "recruiting:reconcile",
     "simulate": "data:simulate",

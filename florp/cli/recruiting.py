@@ -6,9 +6,50 @@ from pathlib import Path
 import click
 
 from analysis.errors import FlorpError
+from analysis.prose import counted
 from florp.cli.database import study_named
 from florp.cli.options import encoding_option, sheet_option
 from florp.cli.terminal import tell, warn, write
+
+
+@click.command()
+@click.argument("slug")
+@click.option("--reward", required=True, metavar="AMOUNT", help="For one participant, such as 1.50.")
+@click.option("--minutes", type=click.IntRange(1, 1440), help="By default an estimate from the design.")
+@click.option("--description", help="What people read before they join.")
+@click.option("--screen-out-reward", metavar="AMOUNT", help="For people screened out, if Prolific offers it.")
+@click.option("--project", default="", metavar="ID", help="By default the account's first project.")
+def prolific(
+    slug: str,
+    reward: str,
+    minutes: int | None,
+    description: str | None,
+    screen_out_reward: str | None,
+    project: str,
+) -> None:
+    """Make the study's draft on Prolific, and print its page there. You publish it on Prolific."""
+    study = study_named(slug)
+    from experiments.operations.recruiting import drafting
+    from experiments.operations.recruiting.pay_lists import as_amount, read_amount
+
+    offer = drafting.Offer(
+        read_amount(reward),
+        minutes or drafting.estimated_minutes(study),
+        description or drafting.DESCRIPTION,
+        None if screen_out_reward is None else read_amount(screen_out_reward),
+        project,
+    )
+    project_id, is_new = drafting.make_draft(study, offer)
+    if is_new:
+        places = counted(drafting.places_to_offer(study), "place")
+        tell(
+            f"Made the draft: {places}, at {as_amount(offer.reward)} for {counted(offer.minutes, 'minute')}."
+        )
+    else:
+        tell("Prolific has this study already, so it is unchanged.")
+    if study.state != "open":
+        tell(f"Before you publish it there, run: florp open {slug}")
+    click.echo(drafting.page_on_prolific(project_id))
 
 
 @click.command()
@@ -33,8 +74,6 @@ def reconcile(slug: str, file: Path | None, apply: bool, encoding: str | None, s
     They come from FILE, the demographic data that Prolific offers for download, or else from its API.
     """
     study = study_named(slug)
-    from django.conf import settings
-
     from experiments.operations.recruiting.polling import fetch_submissions
     from experiments.operations.recruiting.reconciling import (
         FINDINGS,
@@ -45,6 +84,7 @@ def reconcile(slug: str, file: Path | None, apply: bool, encoding: str | None, s
     )
     from experiments.operations.recruiting.returns import FREED, apply_statuses, prolific_recruits
     from experiments.operations.recruiting.roster import as_csv
+    from experiments.operations.recruiting.tokens import token_of
 
     if study.spec.recruitment.platform != "prolific" and not prolific_recruits(study):
         raise FlorpError(
@@ -54,13 +94,13 @@ def reconcile(slug: str, file: Path | None, apply: bool, encoding: str | None, s
         )
     if file:
         submissions = read_submissions(file, encoding=encoding, sheet=sheet)
-    elif settings.FLORP_PROLIFIC_TOKEN:
+    elif token_of(study):
         submissions, warnings = fetch_submissions(study)
         warn(warnings)
     else:
         raise FlorpError(
-            "Put an API token in FLORP_PROLIFIC_TOKEN, or download the study's demographic data from "
-            "Prolific and name it: florp reconcile {slug} FILE",
+            "Store a token on your account page or in FLORP_PROLIFIC_TOKEN, or download the study's "
+            "demographic data from Prolific and name it: florp reconcile {slug} FILE",
             code="no_token",
             slug=slug,
         )

@@ -43,6 +43,7 @@ def load(
     from experiments.models.team import Role
     from experiments.operations.accounts.lookup_and_log import find_user
     from experiments.operations.accounts.teams import set_role
+    from experiments.operations.recruiting.connecting import connect_if_unconnected
     from experiments.operations.recruiting.setting_up import cautions, instructions
     from experiments.operations.studies.publishing import load
 
@@ -51,6 +52,7 @@ def load(
     study = loaded.study
     if user:
         set_role(study, user, Role.OWNER)
+        connect_if_unconnected(study, user)
     warn([*design.warnings, *cautions(study)])
     tell("\n".join(loaded.changes) or "The study is as it was.")
     if user:

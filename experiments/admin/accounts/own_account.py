@@ -1,4 +1,4 @@
-"""The user's own account: password, email address and API tokens."""
+"""The user's own account: password, email address, Prolific token and API tokens."""
 
 from typing import Any
 
@@ -10,12 +10,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
+from analysis.errors import FlorpError
 from experiments.admin.accounts.forms import NewPasswordForm, email_field, password_field
 from experiments.admin.accounts.requester import account_of, enter, visitor
 from experiments.admin.pages import page_view, show
+from experiments.models.prolific import ProlificToken
 from experiments.operations.accounts.api_tokens import issue_token, revoke_token
 from experiments.operations.accounts.passwords_and_lockout import check_password, set_password
 from experiments.operations.accounts.users import set_email
+from experiments.operations.recruiting.connecting import remove_token, store_token, studies_using
+from experiments.operations.recruiting.tokens import own_token
 from experiments.operations.refusals import Invalid, Refusal
 
 
@@ -54,12 +58,21 @@ class TokenForm(forms.Form):
     name = forms.CharField(label="Name of a new token", max_length=100, help_text="Such as “R on my laptop”.")
 
 
+class ProlificForm(forms.Form):
+    prolific_token = password_field("Your API token from Prolific", "off", max_length=2000)
+
+
 def _page(request: HttpRequest, **context: Any) -> HttpResponse:
+    user = account_of(request)
     usual: dict[str, Any] = {
         "password_form": PasswordForm(request),
         "email_form": EmailForm(request),
         "token_form": TokenForm(),
-        "tokens": account_of(request).api_tokens.order_by("-pk"),
+        "prolific_form": ProlificForm(),
+        "prolific_token": ProlificToken.objects.filter(user=user).values("saved_at").first(),
+        "is_readable": bool(own_token(user)),
+        "prolific_studies": studies_using(user),
+        "tokens": user.api_tokens.order_by("-pk"),
         "sends_email": bool(settings.EMAIL_URL),
     }
     return show(request, "accounts/account", "Your account", **usual | context)
@@ -106,10 +119,32 @@ def revoke(request: HttpRequest, api_token: int) -> HttpResponse:
     return redirect("admin:account")
 
 
+@page_view("POST")
+def store_prolific_token(request: HttpRequest) -> HttpResponse:
+    if (form := ProlificForm(request.POST)).is_valid():
+        try:
+            store_token(account_of(request), form.cleaned_data["prolific_token"])
+        except FlorpError as fault:
+            form.add_error("prolific_token", f"It was not stored. {fault}")
+        else:
+            messages.success(request, "Prolific accepts your token, and it is stored.")
+            return redirect("admin:account")
+    return _page(request, prolific_form=form, status=400)
+
+
+@page_view("POST")
+def remove_prolific_token(request: HttpRequest) -> HttpResponse:
+    remove_token(account_of(request))
+    messages.success(request, "Your token is removed. Delete it on Prolific too, if nothing else uses it.")
+    return redirect("admin:account")
+
+
 urlpatterns = [
     path("account/", account, name="account"),
     path("account/password/", change_password, name="change-password"),
     path("account/email/", change_email, name="change-email"),
+    path("account/prolific/", store_prolific_token, name="store-prolific-token"),
+    path("account/prolific/remove/", remove_prolific_token, name="remove-prolific-token"),
     path("account/tokens/", make_token, name="make-token"),
     path("account/tokens/<int:api_token>/revoke/", revoke, name="revoke-token"),
 ]

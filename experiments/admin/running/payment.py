@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
@@ -26,6 +25,7 @@ from experiments.operations.recruiting.reconciling import (
     parse_submissions,
 )
 from experiments.operations.recruiting.sona import ask_again, credit_failures
+from experiments.operations.recruiting.tokens import token_of
 from experiments.operations.recruiting.withdrawn import awaiting_payment
 from experiments.operations.refusals import Forbidden, Invalid, Refusal
 
@@ -57,7 +57,7 @@ def _show(request: HttpRequest, study: Study, **context: Any) -> HttpResponse:
         withdrawn=awaiting_payment(study).values_list("participation__number", "participation__participant"),
         held_back=pay_lists.held_back(study) if platform == "prolific" else {},
         unsent=[(each, paying.total_of(each)) for each in paying.unsent_payments(study)],
-        has_token=platform == "prolific" and bool(settings.FLORP_PROLIFIC_TOKEN),
+        has_token=platform == "prolific" and bool(token_of(study)),
         may_send=paying.may_send(request.user, study),
         payments=[(each, paying.total_of(each), paying.is_in_flight(each)) for each in sent],
         credit_failures=credit_failures(study) if platform == "sona" else [],
@@ -106,7 +106,7 @@ def reconcile(request: HttpRequest, study: Study) -> HttpResponse:
     try:
         if file := request.FILES.get("file"):
             submissions = parse_submissions(file.read(LARGEST_UPLOAD + 1), str(file.name))
-        elif settings.FLORP_PROLIFIC_TOKEN and "ask" in request.POST:
+        elif token_of(study) and "ask" in request.POST:
             submissions, warnings = fetch_submissions(study, preparing.LISTING_SECONDS)
         else:
             raise FlorpError(

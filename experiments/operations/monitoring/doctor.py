@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
@@ -17,6 +18,8 @@ from analysis.errors import FlorpError
 from experiments.operations.jobs.limits import most_bytes
 from experiments.operations.monitoring.last_backup import last_backup
 from experiments.operations.public_address import NOT_SERVING, AddressFault, Certificate, visit_own_address
+from experiments.operations.recruiting.connecting import stored_tokens
+from experiments.operations.recruiting.http_calls import Unavailable
 from experiments.operations.recruiting.prolific_api import check_token
 from experiments.spec.review.address_check import out_of_reach
 
@@ -26,7 +29,7 @@ LOW_MEMORY, NO_MEMORY = 200 * MEGABYTE, 50 * MEGABYTE
 SILENT_WORKER_SECONDS = 60
 OLD_BACKUP = timedelta(hours=36)
 LATEST_RENEWAL = timedelta(days=14)
-SECONDS = 8
+SECONDS, TOKENS_AT_ONCE = 8, 8
 Verdict = Literal["ok", "off", "warning", "failed"]
 
 
@@ -155,12 +158,27 @@ def _mail() -> Finding:
         )
 
 
-def _prolific() -> Iterator[Finding]:
-    if not settings.FLORP_PROLIFIC_TOKEN:
-        yield Finding("Prolific", "off", "There is no token.", "To use Prolific, set FLORP_PROLIFIC_TOKEN.")
-        return
+def _prolific() -> list[Finding]:
+    tokens = [
+        (f"{name}'s token", token, f"{name} should store one again, on their account page.")
+        for name, token in stored_tokens().items()
+    ]
+    if settings.FLORP_PROLIFIC_TOKEN:
+        tokens.insert(0, ("the server's token", settings.FLORP_PROLIFIC_TOKEN, "Check FLORP_PROLIFIC_TOKEN."))
+    if not tokens:
+        return [Finding("Prolific", "off", "There is no token.", "Store yours on your account page.")]
+    with ThreadPoolExecutor(TOKENS_AT_ONCE) as pool:
+        return list(pool.map(lambda each: _token(*each), tokens))
+
+
+def _token(whose: str, token: str, fix: str) -> Finding:
+    if not token:
+        return Finding("Prolific", "failed", f"Another secret key encrypted {whose}.", fix)
     try:
-        check_token(settings.FLORP_PROLIFIC_TOKEN)
-        yield Finding("Prolific", "ok", "It accepts the server's token.")
-    except FlorpError as error:
-        yield Finding("Prolific", "failed", str(error), "Check FLORP_PROLIFIC_TOKEN.")
+        check_token(token)
+    except Unavailable as error:
+        fix = "Check again later. If it lasts, check that this server can reach the internet."
+        return Finding("Prolific", "warning", f"{error} So {whose} is unchecked.", fix)
+    except FlorpError:
+        return Finding("Prolific", "failed", f"It refuses {whose}.", fix)
+    return Finding("Prolific", "ok", f"It accepts {whose}.")

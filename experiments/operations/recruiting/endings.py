@@ -5,6 +5,7 @@ from itertools import count
 from urllib.parse import urlencode
 
 from experiments.models.participation import UNPAID, Participation, Status
+from experiments.models.prolific import ProlificDraft
 from experiments.models.recruit import Recruit
 from experiments.models.study import State, Study
 from experiments.operations.annotators import has_more_work
@@ -12,7 +13,7 @@ from experiments.operations.places.assigning_lists import Places
 from experiments.operations.recruiting.disjoint_lists import lists_left
 from experiments.operations.recruiting.people import may_take_another, participations_of
 from experiments.operations.recruiting.sona import queue_credit
-from experiments.spec.schema.recruitment import Link
+from experiments.spec.schema.recruitment import Link, Platform, Prolific
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,23 @@ def status_to_show(participation: Participation) -> str:
     return Status.COMPLETED if participation.finished_at else Status.RETURNED
 
 
+def drafted_codes(study: Study) -> dict[str, str]:
+    """Return the codes of the draft that Florp made on Prolific, by the study file's keys."""
+    if not isinstance(study.spec.recruitment, Prolific):
+        return {}
+    return ProlificDraft.objects.filter(study=study).values_list("codes", flat=True).first() or {}
+
+
+def recruitment_of(study: Study) -> Platform:
+    """Return the study file's settings, with the draft's codes where it has none."""
+    stated = study.spec.recruitment
+    lacking = {key: code for key, code in drafted_codes(study).items() if not getattr(stated, key)}
+    return stated.model_copy(update=lacking) if lacking else stated
+
+
 def ending_of(participation: Participation) -> Ending:
     study, status, person_id = participation.study, status_to_show(participation), _person_id(participation)
-    recruitment = study.spec.recruitment
+    recruitment = recruitment_of(study)
     code, redirect = recruitment.code(outcome_of(participation)), recruitment.redirect(status, person_id)
     if status == Status.COMPLETED and (link := _next_link(study, person_id)):
         return EndingWithMore(status, code, redirect, link)

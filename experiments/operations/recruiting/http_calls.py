@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-import httpx
-
 from analysis.errors import FlorpError
 
 SECONDS = 15.0
@@ -29,6 +27,8 @@ class Reply(NamedTuple):
 
 @cache
 def _certificates() -> ssl.SSLContext:
+    import httpx
+
     return httpx.create_ssl_context()
 
 
@@ -49,6 +49,9 @@ def call(
 
     After Unavailable the request may have taken effect, unless the error is Unreached.
     """
+    # Most servers never call a recruiter, so they need not load this.
+    import httpx
+
     deadline, body = time.monotonic() + seconds, bytearray()
     late = Unavailable("{who} did not reply in time.", code="recruiter_timeout", who=who)
     try:

@@ -6,7 +6,6 @@ from datetime import timedelta
 from typing import Any
 from urllib.parse import quote
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -18,29 +17,29 @@ from experiments.operations.recruiting import http_calls
 from experiments.operations.recruiting.pay_lists import as_amount
 from experiments.operations.recruiting.people import with_pseudonyms
 from experiments.operations.recruiting.prolific_api import post_to_prolific
+from experiments.operations.recruiting.tokens import may_spend, token_of
 from experiments.operations.recruiting.withdrawn import erase_withdrawn_ids
 from experiments.operations.refusals import Forbidden, Refusal
 from experiments.operations.study_lock_and_log import locked, log_change
 
-PERMISSION = "experiments.send_payment"
 GOOD_FOR = timedelta(minutes=30)
 CALL_TAKES = timedelta(minutes=1)
 """Longer than any call can last."""
 
 
 def may_send(user: Any, study: Study) -> bool:
-    """The Prolific token belongs to the whole server, so owning the study is not enough."""
-    return bool(user.has_perm(PERMISSION) and Right.MANAGE in rights_of(user, study))
+    """The token may be the server's or another owner's, so owning the study is not enough."""
+    return bool(may_spend(user, study) and Right.MANAGE in rights_of(user, study))
 
 
 def authorise(user: Any, study: Study) -> None:
     if not may_send(user, study):
         raise Forbidden(
-            "Only an owner with permission to use this server's Prolific token can send payments. "
-            "Ask the server's administrator for it."
+            "Only an owner whose own Prolific token the study uses can do this, or one with permission to "
+            "use the server's. Store yours on your account page, or ask the server's administrator."
         )
-    if not settings.FLORP_PROLIFIC_TOKEN:
-        raise Refusal("no_token", "This server has no Prolific token. Copy the list into Prolific instead.")
+    if not token_of(study):
+        raise Refusal("no_token", "This study has no Prolific token. Store yours on your account page.")
 
 
 def is_in_flight(payment: Payment) -> bool:
@@ -125,16 +124,21 @@ def _erase_ids_once_paid(payment: Payment) -> None:
 
 def _call(study: Study, path: str, body: dict[str, Any]) -> tuple[PaymentState, str]:
     try:
-        reply = post_to_prolific(path, body)
+        reply = post_to_prolific(study, path, body)
     except http_calls.Unreached as error:
         return PaymentState.FAILED, str(error)
     except http_calls.Unavailable:
         return PaymentState.UNKNOWN, "No whole reply came from Prolific."
     if 200 <= reply.status < 300:
         return PaymentState.ACCEPTED, ""
-    # A redirect, a time-out, a conflict or a server's error can each follow a payment that went through.
-    is_refusal = 400 <= reply.status < 500 and reply.status not in (408, 409)
-    return PaymentState.FAILED if is_refusal else PaymentState.UNKNOWN, what_prolific_said(study, reply)
+    return PaymentState.FAILED if is_refusal(reply) else PaymentState.UNKNOWN, what_prolific_said(
+        study, reply
+    )
+
+
+def is_refusal(reply: http_calls.Reply) -> bool:
+    """A redirect, a time-out, a conflict or a server's error can each follow a call that took effect."""
+    return 400 <= reply.status < 500 and reply.status not in (408, 409)
 
 
 def what_prolific_said(study: Study, reply: http_calls.Reply) -> str:

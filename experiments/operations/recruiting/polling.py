@@ -4,7 +4,6 @@ import logging
 import time
 from datetime import timedelta
 
-from django.conf import settings
 from django.core.cache import cache
 from django.db.models import Count, Max
 from django.utils import timezone
@@ -12,6 +11,7 @@ from django.utils import timezone
 from analysis.base import Context
 from analysis.errors import FlorpError
 from experiments.models.job import Job, JobState
+from experiments.models.prolific import ProlificDraft
 from experiments.models.study import State, Study
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
@@ -26,6 +26,7 @@ from experiments.operations.recruiting.prolific_api import (
 )
 from experiments.operations.recruiting.refilling import look_at_places, refill_unattended
 from experiments.operations.recruiting.returns import PAID, apply_statuses
+from experiments.operations.recruiting.tokens import token_in_words, token_of
 from experiments.operations.refusals import Refusal
 from experiments.spec.schema.recruitment import Prolific
 
@@ -38,7 +39,7 @@ START_POLL_SECONDS = 4
 
 
 def prolific_study_ids(study: Study) -> list[str]:
-    """Return the ids that the study file names, or else the commonest in participants' links."""
+    """Return the ids that the study file names, or else the commonest in links, or else the draft's."""
     if isinstance(recruitment := study.spec.recruitment, Prolific) and recruitment.study_id:
         return recruitment.study_id
     named = (
@@ -47,7 +48,9 @@ def prolific_study_ids(study: Study) -> list[str]:
         .values("project_id")
         .annotate(people=Count("pk"))
     )
-    return [row["project_id"] for row in named.order_by("-people", "project_id")[:MOST_STUDIES]]
+    found = [row["project_id"] for row in named.order_by("-people", "project_id")[:MOST_STUDIES]]
+    drafts = ProlificDraft.objects.filter(study=study).exclude(project_id="")
+    return found or list(drafts.values_list("project_id", flat=True))
 
 
 def fetch_submissions(study: Study, seconds: float = LISTING_SECONDS) -> tuple[list[Submission], list[str]]:
@@ -55,7 +58,7 @@ def fetch_submissions(study: Study, seconds: float = LISTING_SECONDS) -> tuple[l
     deadline, submissions, warnings = time.monotonic() + seconds, [], []
     for study_id in (study_ids := prolific_study_ids(study)):
         try:
-            submissions += list_submissions(study_id, deadline=deadline)
+            submissions += list_submissions(study, study_id, deadline=deadline)
         except UnknownStudy as error:
             warnings.append(str(error))
     if len(warnings) == len(study_ids):
@@ -69,20 +72,18 @@ def fetch_submissions(study: Study, seconds: float = LISTING_SECONDS) -> tuple[l
 
 
 def start_polling(study: Study) -> None:
-    if (
-        settings.FLORP_PROLIFIC_TOKEN
-        and recruits_on(study, "prolific").exists()
-        and prolific_study_ids(study)
-    ):
+    if token_of(study) and recruits_on(study, "prolific").exists() and prolific_study_ids(study):
         enqueue(study, "prolific_poll", delay=SOONEST_SECONDS)
 
 
 def poll_job(job: Job, context: Context) -> str:
-    if not settings.FLORP_PROLIFIC_TOKEN:
-        raise FlorpError(
-            "The worker has no FLORP_PROLIFIC_TOKEN. Give it the one that the server has.", code="no_token"
-        )
     study = job.study
+    if not token_of(study):
+        raise FlorpError(
+            "The worker lacks {token}. Store a token again, or give the worker the server's variables.",
+            code="no_token",
+            token=token_in_words(study),
+        )
     try:
         submissions, _ = fetch_submissions(study)
         words = f"Of {len(submissions):,} submissions, {apply_statuses(study, submissions):,} had news."
@@ -102,7 +103,7 @@ def poll_job(job: Job, context: Context) -> str:
 
 def poll_before_refusing(study: Study, person_id: str) -> None:
     """Poll before a full study refuses someone, since Prolific sends a replacement moments after a return."""
-    if not (settings.FLORP_PROLIFIC_TOKEN and person_id and study.state == State.OPEN):
+    if not (person_id and study.state == State.OPEN and token_of(study)):
         return
     if recruits_on(study, "prolific").filter(person_id=person_id).exists() or not Places(study).is_full:
         return

@@ -50,7 +50,7 @@ def _listings(study: Study) -> list[_Listing]:
     recruits = prolific_recruits(study)
     for study_id in prolific_study_ids(study):
         try:
-            submissions = list_submissions(study_id, deadline=deadline)
+            submissions = list_submissions(study, study_id, deadline=deadline)
         except UnknownStudy:
             continue
         apply_statuses(study, submissions)
@@ -59,7 +59,7 @@ def _listings(study: Study) -> list[_Listing]:
         listings.append(_Listing(study_id, found))
     if not listings:
         raise FlorpError(
-            "Prolific does not show this study to the owner of the server's token. Check the Prolific study "
+            "Prolific does not show this study to the owner of its token. Check the Prolific study "
             "id in the study's recruitment settings.",
             code="study_not_shown",
         )
@@ -82,7 +82,7 @@ def prepare_approval(study: Study, user: Any) -> Payment:
     }
     if (study_id := next(filter(due.get, due), None)) is None:
         raise Refusal("nothing_due", "Nobody who finished here is awaiting review on Prolific.")
-    project = read_project(study_id)
+    project = read_project(study, study_id)
     lines = [
         PaymentLine(participation_id=participation, submission_id=submission, cents=round(project.reward))
         for submission, participation in list(due[study_id].items())[:MOST_LINES]
@@ -122,7 +122,7 @@ def prepare_bonuses(study: Study, text: str, user: Any) -> Payment:
     ]
     if len({line.submission_id for line in lines}) < len(lines):
         raise Invalid("invalid", "Two lines name the same submission on Prolific. Keep one.")
-    project, payments = read_project(study_id), []
+    project, payments = read_project(study, study_id), []
     for first in range(0, len(lines), BONUSES_PER_CALL):
         batch = _set_up(study, study_id, rows := lines[first : first + BONUSES_PER_CALL])
         payment = Payment(kind=PaymentKind.BONUS, batch_id=batch.id, left_over=len(lines) - first - len(rows))
@@ -135,7 +135,7 @@ def prepare_bonuses(study: Study, text: str, user: Any) -> Payment:
 def _set_up(study: Study, study_id: str, lines: Collection[PaymentLine]) -> _Batch:
     text = bonus_lines((line.submission_id, line.cents) for line in lines).rstrip()
     reply = post_to_prolific(
-        "/api/v1/submissions/bonus-payments/", {"study_id": study_id, "csv_bonuses": text}
+        study, "/api/v1/submissions/bonus-payments/", {"study_id": study_id, "csv_bonuses": text}
     )
     try:
         batch = _Batch.model_validate_json(reply.body if 200 <= reply.status < 300 else b"")

@@ -18,9 +18,12 @@ from pydantic import (
 )
 
 from analysis.errors import FlorpError
+from experiments.models.study import Study
 from experiments.operations.recruiting import http_calls
+from experiments.operations.recruiting.tokens import token_in_words, token_of
 
-PAGE_SIZE = 200
+STUDIES = "/api/v1/studies/"
+PAGE_SIZE, MOST_PAGES = 200, 100
 LISTING_SECONDS, CHECK_SECONDS = 300.0, 8.0
 
 
@@ -64,6 +67,16 @@ class Project(BaseModel):
         return self.presentment_currency_code or self.currency_code or ""
 
 
+class ListedProject(BaseModel):
+    id: str = Field(pattern=r"^[\w-]{1,200}$")
+    internal_name: str | None = None
+
+
+class _Projects(BaseModel):
+    results: list[ListedProject]
+    total: int | None = Field(default=None, validation_alias=AliasPath("meta", "count"))
+
+
 class _Cost(BaseModel):
     total_cost: float = Field(ge=0, allow_inf_nan=False)
 
@@ -72,43 +85,83 @@ class UnknownStudy(FlorpError):
     pass
 
 
-def _headers() -> dict[str, str]:
-    return {"Authorization": f"Token {token}"} if (token := settings.FLORP_PROLIFIC_TOKEN) else {}
+def _headers(token: str) -> dict[str, str]:
+    return {"Authorization": f"Token {token}"} if token else {}
 
 
-def call_prolific(path: str, seconds: float) -> http_calls.Reply:
-    return http_calls.get("Prolific", settings.FLORP_PROLIFIC_URL + path, headers=_headers(), seconds=seconds)
+def get_with_token(token: str, path: str, seconds: float) -> http_calls.Reply:
+    url = settings.FLORP_PROLIFIC_URL + path
+    return http_calls.get("Prolific", url, headers=_headers(token), seconds=seconds)
+
+
+def call_prolific(study: Study, path: str, seconds: float) -> http_calls.Reply:
+    return get_with_token(token_of(study), path, seconds)
 
 
 def post_to_prolific(
-    path: str, body: dict[str, Any], method: str = "POST", seconds: float = http_calls.SECONDS
+    study: Study, path: str, body: dict[str, Any], method: str = "POST", seconds: float = http_calls.SECONDS
 ) -> http_calls.Reply:
-    return http_calls.call("Prolific", method, settings.FLORP_PROLIFIC_URL + path, _headers(), body, seconds)
+    url = settings.FLORP_PROLIFIC_URL + path
+    return http_calls.call("Prolific", method, url, _headers(token_of(study)), body, seconds)
 
 
 def check_token(token: str) -> None:
     """Raise unless Prolific accepts the token."""
-    url, headers = f"{settings.FLORP_PROLIFIC_URL}/api/v1/users/me/", {"Authorization": f"Token {token}"}
-    if (status := http_calls.get("Prolific", url, headers=headers, seconds=CHECK_SECONDS).status) != 200:
+    if (status := get_with_token(token, "/api/v1/users/me/", CHECK_SECONDS).status) != 200:
         raise FlorpError("Prolific refused the token (error {status}).", code="token_refused", status=status)
 
 
+def _token_refused(study: Study) -> FlorpError:
+    return FlorpError(
+        "Prolific refused {token}. Replace it with a valid one.",
+        code="token_refused",
+        token=token_in_words(study),
+    )
+
+
+def is_shown(study: Study, study_id: str, seconds: float = http_calls.SECONDS) -> bool:
+    """Whether the study's token can see this study on Prolific. Raises where Prolific does not say."""
+    status = call_prolific(study, project_path(study_id), seconds).status
+    if status not in (200, 400, 403, 404):
+        raise _token_refused(study)
+    return status == 200
+
+
+def list_projects(study: Study) -> list[ListedProject]:
+    """Fetch every study that this one's token can see."""
+    found: dict[str, ListedProject] = {}
+    for number in range(1, MOST_PAGES):
+        status, body = call_prolific(study, f"{STUDIES}?page={number}", http_calls.SECONDS)
+        if status == 401:
+            raise _token_refused(study)
+        try:
+            page, before = _Projects.model_validate_json(body), len(found)
+        except ValidationError:
+            break
+        found |= {each.id: each for each in page.results}
+        if len(found) >= (page.total or 0):
+            return list(found.values())
+        if len(found) == before:
+            break
+    raise http_calls.Unavailable("Prolific did not list all of its studies. Try again later.")
+
+
 def project_path(study_id: str) -> str:
-    return f"/api/v1/studies/{quote(study_id, safe='')}/"
+    return f"{STUDIES}{quote(study_id, safe='')}/"
 
 
-def cost_of_places(project: Project, places: int) -> int | None:
+def cost_of_places(study: Study, project: Project, places: int) -> int | None:
     """Return the cost in cents, with fees, or None if Prolific does not say."""
     asked = {"reward": round(project.reward), "total_available_places": places}
     try:
-        reply = post_to_prolific("/api/v1/study-cost-calculator/", asked)
+        reply = post_to_prolific(study, "/api/v1/study-cost-calculator/", asked)
         return round(_Cost.model_validate_json(reply.body).total_cost)
     except (http_calls.Unavailable, ValidationError):
         return None
 
 
-def read_project(study_id: str, seconds: float = http_calls.SECONDS) -> Project:
-    status, body = call_prolific(project_path(study_id), seconds)
+def read_project(study: Study, study_id: str, seconds: float = http_calls.SECONDS) -> Project:
+    status, body = call_prolific(study, project_path(study_id), seconds)
     try:
         return Project.model_validate_json(body)
     except ValidationError:
@@ -117,11 +170,11 @@ def read_project(study_id: str, seconds: float = http_calls.SECONDS) -> Project:
         ) from None
 
 
-def list_submissions(study_id: str, *, deadline: float) -> list[Submission]:
+def list_submissions(study: Study, study_id: str, *, deadline: float) -> list[Submission]:
     """Fetch all submissions, oldest first. `deadline` is a time on the monotonic clock."""
     found: dict[str, Submission] = {}
     for number in count(1):
-        page, before = _page(study_id, number, deadline), len(found)
+        page, before = _page(study, study_id, number, deadline), len(found)
         found |= {each.id: each.model_copy(update={"project": study_id}) for each in page.results}
         # A short page need not be the last, since the server may have its own limit.
         if len(found) == before or len(found) == page.total:
@@ -131,22 +184,21 @@ def list_submissions(study_id: str, *, deadline: float) -> list[Submission]:
     return list(found.values())
 
 
-def _page(study_id: str, number: int, deadline: float) -> _Page:
+def _page(study: Study, study_id: str, number: int, deadline: float) -> _Page:
     query = urlencode({"study": study_id, "ordering": "started_at", "page_size": PAGE_SIZE, "page": number})
     if (seconds := min(http_calls.SECONDS, deadline - time.monotonic())) <= 0:
         raise http_calls.Unavailable("Prolific did not reply in time.")
-    status, body = call_prolific(f"/api/v1/submissions/?{query}", seconds)
+    status, body = call_prolific(study, f"/api/v1/submissions/?{query}", seconds)
     if status == 404 and number > 1:
         return _Page(results=[])
     if status == 401:
-        raise FlorpError(
-            "Prolific refused the API token. Put a valid one in FLORP_PROLIFIC_TOKEN.", code="token_refused"
-        )
+        raise _token_refused(study)
     if status in (400, 403, 404) and number == 1:
         raise UnknownStudy(
-            "Prolific shows no study {study_id!r} to the owner of FLORP_PROLIFIC_TOKEN (error {status}).",
+            "Prolific shows no study {study_id!r} to {token} (error {status}).",
             code="study_not_shown",
             study_id=study_id,
+            token=token_in_words(study),
             status=status,
         )
     try:

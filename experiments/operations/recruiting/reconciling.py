@@ -12,7 +12,7 @@ from analysis.prose import counted
 from experiments.models.participation import UNPAID, Participation, Status, lapse_time
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
-from experiments.operations.recruiting.endings import outcome_of
+from experiments.operations.recruiting.endings import outcome_of, recruitment_of
 from experiments.operations.recruiting.prolific_api import Submission
 from experiments.operations.recruiting.returns import (
     CLAIMED,
@@ -129,9 +129,9 @@ def _rows(study: Study, submissions: Sequence[Submission]) -> Iterator[Reconcile
     matched, lapse = match(recruits, submissions), lapse_time(study)
     current = Count("answers", filter=Q(answers__superseded=False))
     answers = dict(study.participations.filter(source="human").values_list("pk").annotate(n=current))
-    with_data = set()
+    with_data, recruitment = set(), recruitment_of(study)
     for each in people_of(study):
-        recruit, code = recruit_of(each), study.spec.recruitment.code(outcome_of(each))
+        recruit, code = recruit_of(each), recruitment.code(outcome_of(each))
         ours = (each.participant, each.number, each.status_at(lapse), code, answers.get(each.pk, 0))
         if ours[-1]:
             with_data.add(recruit.person_id)

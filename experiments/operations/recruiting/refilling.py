@@ -11,7 +11,6 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.db.models import Count, Q
 
 from analysis.errors import FlorpError
@@ -34,6 +33,7 @@ from experiments.operations.recruiting.prolific_api import (
     read_project,
 )
 from experiments.operations.recruiting.returns import CLAIMED, WORKING, match, prolific_recruits
+from experiments.operations.recruiting.tokens import token_of
 from experiments.operations.study_lock_and_log import locked
 from experiments.spec.schema.recruitment import Prolific
 
@@ -51,7 +51,7 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
     project_id = _project_to_raise(study, submissions)
     # Read first, since the last finisher may have the study paused at any moment.
     seen = ProlificPlaces.objects.filter(study=study).first()
-    project = read_project(project_id) if project_id else None
+    project = read_project(study, project_id) if project_id else None
     if not project or project.total_available_places is None or not _links_to_study(project, study):
         ProlificPlaces.objects.filter(study=study).delete()
         return None
@@ -59,7 +59,7 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
         allow_restart(seen, False)
     if project.status != "ACTIVE" and (seen is None or seen.status == "ACTIVE"):
         # The study may have filled just after the submissions were listed.
-        latest = list_submissions(project_id, deadline=time.monotonic() + LISTING_SECONDS)
+        latest = list_submissions(study, project_id, deadline=time.monotonic() + LISTING_SECONDS)
         submissions = [*(each for each in submissions if each.project != project_id), *latest]
     # Under the lock, everyone who has finished is seen both on their list and in their submission.
     with locked(study) as study:
@@ -85,7 +85,7 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
         "taken": taken,
         "wanted": wanted,
         "is_stalled": is_stalled,
-        "cents": cost_of_places(project, wanted - total) if is_stalled and wanted > total else None,
+        "cents": cost_of_places(study, project, wanted - total) if is_stalled and wanted > total else None,
         "currency": project.currency,
     }
     return ProlificPlaces.objects.update_or_create(study=study, defaults=fields)[0]
@@ -112,12 +112,12 @@ def _refills_by_itself(study: Study) -> bool:
 
 def pause_before_it_fills(study: Study) -> None:
     """Pause Prolific's study if a finisher uses its last place. Called before they get their code."""
-    if not (settings.FLORP_PROLIFIC_TOKEN and _refills_by_itself(study)):
+    if not (_refills_by_itself(study) and token_of(study)):
         return
     seen = ProlificPlaces.objects.filter(study=study, may_restart=False).first()
     if seen is None or (used := _places_used_up(study, seen)) < seen.total:
         return
-    project = _read_quickly(seen)
+    project = _read_quickly(study, seen)
     if project and project.status == "ACTIVE" and used >= (project.total_available_places or 0):
         with suppress(FlorpError):
             _pause(study, seen, "whose last place is used", QUICK_SECONDS)
@@ -134,17 +134,17 @@ def _places_used_up(study: Study, seen: ProlificPlaces) -> int:
     return counts["used"] + max(0, seen.taken - counts["met"])
 
 
-def _read_quickly(seen: ProlificPlaces) -> Project | None:
+def _read_quickly(study: Study, seen: ProlificPlaces) -> Project | None:
     deadline = time.monotonic() + QUICK_SECONDS
     for _ in range(QUICK_TRIES):
         if (seconds := deadline - time.monotonic()) > 0:
             with suppress(Unavailable):
-                return read_project(seen.project_id, seconds)
+                return read_project(study, seen.project_id, seconds)
     return None
 
 
-def _is_paused(seen: ProlificPlaces) -> bool:
-    project = _read_quickly(seen)
+def _is_paused(study: Study, seen: ProlificPlaces) -> bool:
+    project = _read_quickly(study, seen)
     return project is not None and project.status == "PAUSED"
 
 
@@ -154,7 +154,7 @@ def _pause(study: Study, seen: ProlificPlaces, why: str, seconds: float = SECOND
     try:
         _ask(study, seen, "transition/", {"action": "PAUSE"}, "POST", seconds)
     except Unavailable:
-        if not _is_paused(seen):
+        if not _is_paused(study, seen):
             raise
     allow_restart(seen, True)
 
@@ -178,7 +178,7 @@ def refill(study: Study, seen: ProlificPlaces, total: int, by: str) -> None:
         # If the reply is lost, `read_project` below shows whether the call took effect.
         with suppress(Unavailable):
             _ask(study, seen, "", {"total_available_places": total}, "PATCH")
-    project = read_project(seen.project_id)
+    project = read_project(study, seen.project_id)
     if (project.total_available_places or 0) < total:
         raise Unavailable(
             "Prolific has not raised the places. Trying again is safe.", code="places_not_raised"
@@ -200,7 +200,7 @@ def _start(study: Study, seen: ProlificPlaces, total: int, by: str) -> None:
     try:
         _ask(study, seen, "transition/", {"action": "START"}, "POST")
     except FlorpError as error:
-        if isinstance(error, Unreached) or _is_paused(seen):
+        if isinstance(error, Unreached) or _is_paused(study, seen):
             allow_restart(seen, True)
         raise
 
@@ -214,7 +214,7 @@ def allow_restart(seen: ProlificPlaces, is_allowed: bool) -> None:
 def _ask(
     study: Study, seen: ProlificPlaces, path: str, body: dict[str, Any], method: str, seconds: float = SECONDS
 ) -> None:
-    reply = post_to_prolific(project_path(seen.project_id) + path, body, method, seconds)
+    reply = post_to_prolific(study, project_path(seen.project_id) + path, body, method, seconds)
     if not 200 <= reply.status < 300:
         is_temporary = reply.status >= 500 or reply.status in (408, 409, 429)
         raise (Unavailable if is_temporary else FlorpError)(

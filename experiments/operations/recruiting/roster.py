@@ -11,7 +11,7 @@ from analysis.formats.writers import FORMATS, Column
 from experiments.models.participation import Participation, Status, lapse_time
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
-from experiments.operations.recruiting.endings import outcome_of
+from experiments.operations.recruiting.endings import outcome_of, recruitment_of
 
 
 class RosterRow(NamedTuple):
@@ -52,7 +52,7 @@ def recruit_of(participation: Participation) -> Recruit:
 
 def roster(study: Study, people: Iterable[Participation] | None = None) -> Iterator[RosterRow]:
     """Yield a row for each person. By default: everyone recruited, then imported people with pseudonyms."""
-    lapse = lapse_time(study)
+    lapse, recruitment = lapse_time(study), recruitment_of(study)
     imported = study.participations.exclude(imported_name="").defer("plan").order_by("number")
     for each in chain(people_of(study), imported) if people is None else people:
         is_ours = each.source == "human"
@@ -64,7 +64,7 @@ def roster(study: Study, people: Iterable[Participation] | None = None) -> Itera
             recruiter_id=recruit.person_id,
             submission_id=recruit.submission_id,
             status=each.status_at(lapse),
-            code=study.spec.recruitment.code(outcome_of(each)) if is_ours else None,
+            code=recruitment.code(outcome_of(each)) if is_ours else None,
             started_at=_time(each.started_at) if is_ours else None,
             finished_at=_time(end),
             minutes=round((end - each.started_at).total_seconds() / 60, 1) if end else None,

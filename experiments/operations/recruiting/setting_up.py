@@ -7,8 +7,10 @@ from django.conf import settings
 from analysis.errors import FlorpError, suggestion
 from experiments.models.study import Study
 from experiments.operations.recruiting.disjoint_lists import has_disjoint_lists
+from experiments.operations.recruiting.endings import drafted_codes
 from experiments.operations.recruiting.polling import start_polling
 from experiments.operations.recruiting.sona import queue_credit
+from experiments.operations.recruiting.tokens import token_of
 from experiments.spec.files.folder import STUDY_FILE
 from experiments.spec.schema.blocks import QuestionnaireBlock
 from experiments.spec.schema.recruitment import LOOPBACK, Invitation, KnowsPeople, Link, Prolific
@@ -63,8 +65,8 @@ def link_is_local(study: Study) -> bool:
 
 
 def misses_returns(study: Study) -> bool:
-    hears = settings.FLORP_PROLIFIC_TOKEN or settings.FLORP_PROLIFIC_WEBHOOK_SECRET
-    return isinstance(study.spec.recruitment, Prolific) and not hears
+    is_on_prolific = isinstance(study.spec.recruitment, Prolific)
+    return is_on_prolific and not (settings.FLORP_PROLIFIC_WEBHOOK_SECRET or token_of(study))
 
 
 def instructions(study: Study) -> list[str]:
@@ -76,18 +78,35 @@ def instructions(study: Study) -> list[str]:
     if link_is_local(study):
         lines.append("That address works on this computer only. Set FLORP_URL to the server's public one.")
     if misses_returns(study):
-        lines.append("To hear of returns on Prolific, give the server an API token in FLORP_PROLIFIC_TOKEN.")
+        lines.append(
+            "To hear of returns, store a Prolific token on your account page or in FLORP_PROLIFIC_TOKEN."
+        )
+    elif isinstance(study.spec.recruitment, Prolific) and not drafted_codes(study):
+        lines.append(f"Or let Florp make the draft there: florp prolific {study.slug} --reward AMOUNT")
     return lines
 
 
-def recruitment_cautions(spec: StudySpec) -> list[str]:
-    screens = any(isinstance(block, QuestionnaireBlock) and block.screens_out for block in spec.blocks)
-    return spec.recruitment.cautions(["completed", "screened_out"] if screens else ["completed"])
+def screens_out(spec: StudySpec) -> bool:
+    return any(isinstance(block, QuestionnaireBlock) and block.screens_out for block in spec.blocks)
+
+
+def recruitment_cautions(spec: StudySpec, study: Study | None) -> list[str]:
+    """`spec` may be an edit of the study that has not been loaded yet."""
+    stated, drafted = spec.recruitment, drafted_codes(study) if study else {}
+    found = [
+        f"The draft on Prolific was made with the code {code}, but the study gives {own}. "
+        "Make sure that Prolific has the same."
+        for key, code in drafted.items()
+        if (own := getattr(stated, key)) not in (None, code)
+    ]
+    if drafted and isinstance(stated, Prolific):
+        return found
+    return stated.cautions(["completed", "screened_out"] if screens_out(spec) else ["completed"])
 
 
 def cautions(study: Study) -> list[str]:
     spec, recruitment = study.spec, study.spec.recruitment
-    found = recruitment_cautions(spec)
+    found = recruitment_cautions(spec, study)
     if isinstance(recruitment, KnowsPeople):
         for other in Study.objects.filter(slug__in=recruitment.exclude_studies).order_by("slug"):
             if not (isinstance(theirs := other.spec.recruitment, KnowsPeople) and theirs.id_parameter):

@@ -2,7 +2,6 @@
 
 from typing import Any, Literal
 
-from django.conf import settings
 from pydantic import BaseModel
 
 from experiments.models.recruit import ProlificPlaces
@@ -14,6 +13,7 @@ from experiments.operations.recruiting.polling import fetch_submissions, start_p
 from experiments.operations.recruiting.preparing import LISTING_SECONDS
 from experiments.operations.recruiting.refilling import allow_restart, look_at_places, refill
 from experiments.operations.recruiting.returns import apply_statuses
+from experiments.operations.recruiting.tokens import token_of
 from experiments.operations.refusals import Refusal
 from experiments.spec.schema.recruitment import Prolific
 
@@ -37,7 +37,7 @@ def shortfall_of(study: Study, now: StudyOverview) -> Shortfall | None:
     short = now.quota - now.filled
     if not (isinstance(study.spec.recruitment, Prolific) and study.state == State.OPEN and short):
         return None
-    seen = ProlificPlaces.objects.filter(study=study).first() if settings.FLORP_PROLIFIC_TOKEN else None
+    seen = ProlificPlaces.objects.filter(study=study).first() if token_of(study) else None
     if seen is None:
         return _estimate_without_a_poll(study, now, short)
     if not seen.is_stalled:

@@ -10,16 +10,17 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import jwt
-from django.conf import settings
 from django.core.cache import cache
 from django.utils import timezone
 
+from analysis.errors import FlorpError
 from experiments.models.recruit import VerifiedLink
 from experiments.models.study import Study
 from experiments.operations.recruiting.http_calls import Unavailable
 from experiments.operations.recruiting.identity import Identity, identity_in
 from experiments.operations.recruiting.people import recruits_on
-from experiments.operations.recruiting.prolific_api import call_prolific, project_path
+from experiments.operations.recruiting.prolific_api import get_with_token, is_shown
+from experiments.operations.recruiting.tokens import token_of
 from experiments.operations.refusals import Refusal
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.schema.recruitment import Prolific
@@ -42,7 +43,9 @@ def signed_identity(study: Study, recruitment: Prolific, params: Mapping[str, st
     name, since = digest([study.slug, token]), timezone.now() - REMEMBERED_FOR
     is_known = VerifiedLink.objects.filter(digest=name, at__gt=since).exists()
     try:
-        claims = jwt.decode(token, options={"verify_signature": False}) if is_known else _verified(token)
+        claims = (
+            jwt.decode(token, options={"verify_signature": False}) if is_known else _verified(study, token)
+        )
         identity = _identity(claims, study, recruitment, identity_in(params, recruitment))
     except jwt.ExpiredSignatureError:
         raise Refusal("expired_link", f"This link has expired. {REOPEN}") from None
@@ -66,27 +69,26 @@ def _is_our_study(study: Study, recruitment: Prolific, project: str) -> bool:
     admitted = recruits_on(study, "prolific")
     if admitted.filter(project_id=project).exists():
         return True
-    if (is_shown := _is_shown_to_us(project)) is not None:
-        return is_shown
+    if (is_seen := _is_shown_to_us(study, project)) is not None:
+        return is_seen
     # If Prolific cannot be asked, trust the study that the first person came from.
     return not admitted.exclude(project_id="").exists()
 
 
-def _is_shown_to_us(project: str) -> bool | None:
-    """Whether the owner of the server's token can see this study. None where Prolific does not say."""
-    if not (project and settings.FLORP_PROLIFIC_TOKEN):
+def _is_shown_to_us(study: Study, project: str) -> bool | None:
+    """Whether the owner of the study's token can see this study. None where Prolific does not say."""
+    if not (project and token_of(study)):
         return None
     try:
-        status = call_prolific(project_path(project), FETCH_SECONDS).status
-    except Unavailable:
+        return is_shown(study, project, FETCH_SECONDS)
+    except FlorpError:
         return None
-    return {200: True, 400: False, 403: False, 404: False}.get(status)
 
 
-def _verified(token: str) -> dict[str, Any]:
+def _verified(study: Study, token: str) -> dict[str, Any]:
     return jwt.decode(
         token,
-        _key(jwt.get_unverified_header(token).get("kid")),
+        _key(jwt.get_unverified_header(token).get("kid"), token_of(study)),
         algorithms=["RS256"],
         issuer=ISSUER,
         leeway=CLOCK_SLACK_SECONDS,
@@ -114,14 +116,16 @@ def _host_and_path(url: Any) -> tuple[str, str]:
     return parts.netloc.lower(), parts.path.rstrip("/")
 
 
-def _key(kid: str | None) -> jwt.PyJWK:
+def _key(kid: str | None, api_token: str = "") -> jwt.PyJWK:
     """Return a signing key. Old keys serve while Prolific is down. Unknown ids cause few fetches."""
     keys, fetched_at = cache.get("prolific-keys", ({}, 0))
     is_due = kid not in keys or time.time() - fetched_at > KEYS_FRESH_SECONDS
     # Requests for an unknown key share one fetch. A request with a known key never waits for a refresh.
     if is_due and _fetching.acquire(blocking=kid not in keys):
         try:
-            if cache.add("prolific-keys-asked", True, ASK_AGAIN_SECONDS) and (fresh := _fetch_keys()):
+            if cache.add("prolific-keys-asked", True, ASK_AGAIN_SECONDS) and (
+                fresh := _fetch_keys(api_token)
+            ):
                 cache.set("prolific-keys", (fresh, time.time()), None)
         finally:
             _fetching.release()
@@ -133,13 +137,15 @@ def _key(kid: str | None) -> jwt.PyJWK:
     raise jwt.InvalidKeyError
 
 
-def _fetch_keys() -> dict[str, Any]:
+def _fetch_keys(api_token: str) -> dict[str, Any]:
     try:
-        published = json.loads(call_prolific("/.well-known/study/jwks.json", FETCH_SECONDS).body)["keys"]
+        published = json.loads(get_with_token(api_token, "/.well-known/study/jwks.json", FETCH_SECONDS).body)[
+            "keys"
+        ]
         usable = {key.key_id for key in jwt.PyJWKSet(published).keys}
         return {each["kid"]: each for each in published if each["kid"] in usable}
     except Unavailable as error:
         logger.warning("Prolific's signing keys could not be fetched: %s", error)
     except (jwt.PyJWTError, ValueError, KeyError, TypeError, AttributeError):
-        logger.warning("Prolific's reply holds no signing keys. It may need FLORP_PROLIFIC_TOKEN.")
+        logger.warning("Prolific's reply holds no signing keys. It may need a token.")
     return {}

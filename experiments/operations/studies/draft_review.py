@@ -83,7 +83,9 @@ def findings(user: Any, checked: CheckedDraft, study: Study | None) -> Findings:
     formula_warnings = [
         each.message.within("In the planned formula, {message}") for each in in_formulas if each not in faults
     ]
-    return Findings([*faults_for(user, design, study), *faults], [*_warnings(design), *formula_warnings])
+    return Findings(
+        [*faults_for(user, design, study), *faults], [*_warnings(design, study), *formula_warnings]
+    )
 
 
 def summary(checked: CheckedDraft, study: Study | None) -> dict[str, Any]:
@@ -95,7 +97,7 @@ def summary(checked: CheckedDraft, study: Study | None) -> dict[str, Any]:
     }
 
 
-def _warnings(design: Design) -> Iterator[str]:
+def _warnings(design: Design, study: Study | None) -> Iterator[str]:
     spec = design.spec
     yield from design.warnings
     yield from table_warnings(design)
@@ -116,7 +118,7 @@ def _warnings(design: Design) -> Iterator[str]:
             code="example_consent",
         )
     yield from _english_buttons(spec)
-    yield from recruitment_cautions(spec)
+    yield from recruitment_cautions(spec, study)
     yield from filter(None, [out_of_reach(settings.FLORP_URL)])
 
 

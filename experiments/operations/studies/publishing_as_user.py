@@ -11,7 +11,8 @@ from experiments.models.team import Membership, Role
 from experiments.operations import media_store
 from experiments.operations.access import Right, may_create_studies, studies_for
 from experiments.operations.places.assigning_lists import limit_of
-from experiments.operations.recruiting.paying import PERMISSION
+from experiments.operations.recruiting.connecting import connect_if_unconnected
+from experiments.operations.recruiting.tokens import may_spend
 from experiments.operations.refusals import Forbidden, Refusal
 from experiments.operations.results.second_tables import table_faults
 from experiments.operations.studies.publishing import Loaded, load
@@ -51,9 +52,9 @@ def faults_for(user: Any, design: Design, study: Study | None) -> list[Fault]:
             "you are no owner or editor of another study named '{slug}'.", code="no_such_study", slug=slug
         )
         faults.append(Fault(("recruitment", "exclude_studies"), message))
-    if _may_spend_more(design, study) and not user.has_perm(PERMISSION):
+    if _may_spend_more(design, study) and not may_spend(user, study):
         message = (
-            "this spends money with the server's Prolific token. Only someone who may send payments "
+            "this spends money on Prolific. Only someone who may send the study's payments "
             "can turn it on, or raise the limit while it is on."
         )
         faults.append(Fault(("recruitment", "refill"), message))
@@ -84,6 +85,7 @@ def create(user: Any, design: Design, *, open: bool = False) -> Loaded:
         if not loaded.is_new:
             raise InvalidDeclaration([TAKEN])
         Membership.objects.create(study=loaded.study, user=user, role=Role.OWNER)
+        connect_if_unconnected(loaded.study, user)
         return loaded
 
 

@@ -29,6 +29,22 @@ SCREENER = {
 }
 SCREENED = [CONSENT, SCREENER, MAIN]
 ONE_PLACE = {"participants_per_list": 1, "blocks": [MAIN | {"lists": {"design": "all"}}]}
+DRAFT_NEEDS = [
+    "name",
+    "description",
+    "external_study_url",
+    "prolific_id_option",
+    "total_available_places",
+    "estimated_completion_time",
+    "reward",
+    "completion_codes",
+]
+ACTION_NEEDS = {
+    "AUTOMATICALLY_APPROVE": [],
+    "MANUALLY_REVIEW": [],
+    "REQUEST_RETURN": ["return_reason"],
+    "FIXED_SCREEN_OUT_PAYMENT": ["fixed_screen_out_reward", "slots"],
+}
 SILENCE, TRICKLE, HANG_UP = "silence", "trickle", "hang up"
 
 
@@ -81,12 +97,12 @@ class Recruiter:
 
 
 class FakeProlific(Recruiter):
-    largest_page = 3
+    largest_page, token = 3, API_TOKEN
 
     def __init__(self):
         super().__init__()
         self.keys, self.submissions, self.counts = [], {}, True
-        self.batches, self.paid = [], []
+        self.batches, self.paid, self.drafts, self.tokens_seen = [], [], {}, []
 
     def note(self, name, status, code=None, *, submission=None):
         submission = submission or f"s-{name}"
@@ -98,12 +114,17 @@ class FakeProlific(Recruiter):
         }
 
     def reply(self, path, query, headers):
+        self.tokens_seen.append(headers["Authorization"])
         if path == "/.well-known/study/jwks.json":
             return 200, {"keys": self.keys}
-        if headers["Authorization"] != f"Token {API_TOKEN}":
+        if headers["Authorization"] != f"Token {self.token}":
             return 401, {"error": {"detail": "Invalid token."}}
         if path == "/api/v1/users/me/":
             return 200, {"id": "researcher1", "email": "researcher@example.edu"}
+        if path == "/api/v1/studies/":
+            return self._list_drafts(int(query["page"])) if "page" in query else self._make_draft(query)
+        if draft := self.drafts.get(path.split("/")[-2]):
+            return 200, draft
         if path != "/api/v1/submissions/":
             return self._about_money(path, query)
         size = min(int(query.get("page_size", 20)), self.largest_page)
@@ -112,6 +133,30 @@ class FakeProlific(Recruiter):
         if query["study"] != "study1" or (start and not results):
             return 404, {"error": {"detail": "Not found."}}
         return 200, {"results": results} | ({"meta": {"count": len(self.submissions)}} if self.counts else {})
+
+    def _list_drafts(self, page):
+        listed = [{key: each.get(key) for key in ("id", "internal_name")} for each in self.drafts.values()]
+        results = listed[(page - 1) * self.largest_page :][: self.largest_page]
+        return 200, {"results": results, "meta": {"count": len(listed)}}
+
+    def _make_draft(self, body):
+        """Every request makes another, as there is no key that marks a repeat."""
+        faults = {key: ["This field is required."] for key in DRAFT_NEEDS if not body.get(key)}
+        codes = body.get("completion_codes", [])
+        if len({each["code"] for each in codes}) < len(codes):
+            faults["completion_codes"] = ["Each code must be unique."]
+        for action in (action for each in codes for action in each["actions"]):
+            if set(action) != {"action", *ACTION_NEEDS[action["action"]]}:
+                faults["completion_codes"] = [f"{action['action']} has the wrong fields."]
+        if set(body.get("device_compatibility", [])) - {"desktop", "tablet", "mobile"}:
+            faults["device_compatibility"] = ["That is no device."]
+        if body.get("project", "project1") != "project1":
+            faults["project"] = ["There is no such project."]
+        if faults:
+            return 400, {"error": {"detail": faults}}
+        id = f"draft{len(self.requests)}"
+        self.drafts[id] = body | {"id": id, "status": "UNPUBLISHED"}
+        return 201, self.drafts[id]
 
     def _about_money(self, path, body):
         """A reward is in cents and a bonus in whole units. Paying a batch again pays again."""
