@@ -144,7 +144,9 @@ def _backup() -> Finding:
 
 def _mail() -> Finding:
     if not settings.EMAIL_URL:
-        return Finding("Mail", "off", "Forgotten passwords are reset by a superuser.", "Or set EMAIL_URL.")
+        return Finding(
+            "Mail", "off", "None is sent.", "To mail links for forgotten passwords, set EMAIL_URL."
+        )
     host = urlsplit(settings.EMAIL_URL).hostname
     try:
         with get_connection(timeout=SECONDS):
@@ -166,7 +168,11 @@ def _prolific() -> list[Finding]:
     if settings.FLORP_PROLIFIC_TOKEN:
         tokens.insert(0, ("the server's token", settings.FLORP_PROLIFIC_TOKEN, "Check FLORP_PROLIFIC_TOKEN."))
     if not tokens:
-        return [Finding("Prolific", "off", "There is no token.", "Store yours on your account page.")]
+        return [
+            Finding(
+                "Prolific", "off", "There is no token.", "To use Prolific, store one on your account page."
+            )
+        ]
     with ThreadPoolExecutor(TOKENS_AT_ONCE) as pool:
         return list(pool.map(lambda each: _token(*each), tokens))
 
