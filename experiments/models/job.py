@@ -1,4 +1,4 @@
-"""Work for a worker. A job is a database row, and the broker only wakes a worker to look for one."""
+"""Work for a worker. A job is a database row, which a worker looks for and claims."""
 
 from typing import Any
 

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 from analysis.formats import writers
 from analysis.formats.spreadsheets import xlsx_writer
 from analysis.formats.tables import parse_table
-from analysis.formats.writers import FORMATS, Column, frame_to_csv
+from analysis.formats.writers import FORMATS, Column, SharingRows, frame_to_csv
 
 COLUMNS = [
     Column("item", "text"),
@@ -87,3 +89,20 @@ def test_a_chosen_suffix_is_not_typed_text():
     columns = [Column("response", "text", typed=True), Column("option", "integer")]
     content = b"".join(FORMATS["csv"].write(columns, [[("-ed", 2), ("-ed", None)]]))
     assert csv_rows(content)[1:] == [["-ed", "2"], ["'-ed", ""]]
+
+
+CELL = st.sampled_from([None, "", "=x", "-ed", 'a "b", c', "line\r\nend", "\r", 1, 1.0, 0])
+PAIRS = st.lists(st.tuples(CELL, CELL), min_size=1, max_size=3)
+
+
+@given(PAIRS, PAIRS, st.randoms(), st.booleans())
+def test_rows_that_share_cells_are_written_like_whole_rows(firsts, seconds, random, exact):
+    columns = [Column(name, "text", typed=name != "option") for name in ("response", "option", "note", "b")]
+    rows = SharingRows([(random.choice(firsts), random.choice(seconds)) for _ in range(random.randrange(8))])
+    shared, whole = (b"".join(FORMATS["csv"].write(columns, [each], exact)) for each in (rows, list(rows)))
+    assert shared == whole and len(csv_rows(shared)) == len(rows) + 1
+
+
+def test_a_reply_that_led_to_a_choice_is_still_typed_text():
+    columns = [Column("option", "integer"), Column("model_reply", "text", typed=True)]
+    assert csv_rows(b"".join(FORMATS["csv"].write(columns, [[(2, "=2")]])))[1] == ["2", "'=2"]

@@ -1,11 +1,13 @@
 import io
 import re
+from datetime import UTC, datetime
 
 import pandas as pd
 import pytest
 from django.core.management import call_command
 from django.test import Client
 
+from experiments.models.participation import Answer
 from experiments.operations.accounts.api_tokens import issue_token
 from experiments.operations.data.simulating import simulate
 from experiments.operations.jobs.queueing import enqueue
@@ -43,6 +45,16 @@ def test_cells_come_out_as_typed(client, load_study, researcher, ending):
         ["7", "<b>None</b>", "null", "1.50", "7"],
     ]
     assert set(download(researcher, ending, "?source=all")["source"]) == {"human", "simulated"}
+
+
+@pytest.mark.parametrize(
+    ("microsecond", "ending"), [(0, "05.000Z"), (999_999, "05.999Z"), (40_000, "05.040Z")]
+)
+def test_times_are_in_utc_and_cut_to_milliseconds(client, load_study, researcher, microsecond, ending):
+    load_study()
+    Person(client).complete()
+    Answer.objects.update(answered_at=datetime(2027, 1, 2, 13, 4, 5, microsecond, UTC))
+    assert set(download(researcher, "csv")["answered_at"]) == {f"2027-01-02T13:04:{ending}"}
 
 
 def test_an_empty_export_is_a_header(load_study, researcher):
