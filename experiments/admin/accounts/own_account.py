@@ -59,7 +59,8 @@ class TokenForm(forms.Form):
 
 
 class ProlificForm(forms.Form):
-    prolific_token = password_field("Your API token from Prolific", "off", max_length=2000)
+    # With any other hint, a browser may fill in the user's password, which would then go to Prolific.
+    prolific_token = password_field("Your API token from Prolific", "new-password", max_length=2000)
 
 
 def _page(request: HttpRequest, **context: Any) -> HttpResponse:

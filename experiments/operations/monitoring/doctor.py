@@ -30,6 +30,7 @@ SILENT_WORKER_SECONDS = 60
 OLD_BACKUP = timedelta(hours=36)
 LATEST_RENEWAL = timedelta(days=14)
 SECONDS, TOKENS_AT_ONCE = 8, 8
+BACK_UP = "Run `florp backup FOLDER/`, or on a deployed server: systemctl start florp-backup"
 Verdict = Literal["ok", "off", "warning", "failed"]
 
 
@@ -129,17 +130,19 @@ def _redis_replies() -> bool:
 
 def _backup() -> Finding:
     if (backup := last_backup()) is None:
-        return Finding("Backup", "warning", "None has been taken.", "Run: florp backup backups/")
+        return Finding("Backup", "warning", "None has been taken.", BACK_UP)
     words = f"The latest was taken {timesince(backup.taken_at, depth=1)} ago".replace("\xa0", " ")
     words += ", and checked." if backup.is_checked else "."
     if backup.lost_media:
         words += " It lacks pictures, audio or video that the disk has lost."
-        return Finding("Backup", "failed", words, "Run `florp backup` for their names, and add them again.")
+        return Finding(
+            "Backup", "failed", words, "Add them to their studies again. The backup's output names them."
+        )
     if timezone.now() - backup.taken_at < OLD_BACKUP:
         return Finding("Backup", "ok", words)
     if backup.is_checked:
         return Finding("Backup", "failed", words, "To see why they stopped: journalctl -u florp-backup")
-    return Finding("Backup", "warning", words, "Run: florp backup backups/")
+    return Finding("Backup", "warning", words, BACK_UP)
 
 
 def _mail() -> Finding:

@@ -75,14 +75,16 @@ def instructions(study: Study) -> list[str]:
     lines = [f"{what_to_do_with_the_link(study)}:\n  {recruiter_link(study)}"]
     if isinstance(study.spec.recruitment, Link):
         return lines if recruiter_link(study) != study.link else []
+    if isinstance(stated := study.spec.recruitment, Prolific) and not (
+        stated.study_id or drafted_codes(study)
+    ):
+        lines.append(f"Or let Florp make the draft there: florp prolific {study.slug} --reward AMOUNT")
     if link_is_local(study):
         lines.append("That address works on this computer only. Set FLORP_URL to the server's public one.")
     if misses_returns(study):
         lines.append(
             "To hear of returns, store a Prolific token on your account page or in FLORP_PROLIFIC_TOKEN."
         )
-    elif isinstance(study.spec.recruitment, Prolific) and not drafted_codes(study):
-        lines.append(f"Or let Florp make the draft there: florp prolific {study.slug} --reward AMOUNT")
     return lines
 
 

@@ -264,7 +264,8 @@ class Prolific(KnowsPeople):
     def cautions(self, outcomes: list[Outcome]) -> list[str]:
         return [
             Message(
-                "Whoever {happened} gets no code for Prolific. Add {key} to {key recruitment}.",
+                "Whoever {happened} gets no code for Prolific. Add {key} to {key recruitment}, or let Florp "
+                "make the draft on Prolific.",
                 code="no_way_back",
                 happened=_HAPPENED[each],
                 key=key_named(f"{_KEY[each]}_code"),
