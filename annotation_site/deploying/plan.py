@@ -24,8 +24,8 @@ LETS_ENCRYPT = "https://acme-v02.api.letsencrypt.org/directory"
 CADDY_FOR_IP_ADDRESSES = (2, 10, 1)
 """Earlier versions, such as Debian's and Ubuntu's, do not ask Let's Encrypt to certify an IP address."""
 CADDY_PACKAGES, CADDY_KEY = "https://dl.cloudsmith.io/public/caddy/stable", "/usr/share/keyrings/caddy.asc"
-# Figures need the fonts, and the SNACS taggers need WordNet.
-PACKAGES = "ca-certificates curl fonts-noto-cjk fonts-noto-core unattended-upgrades wordnet-base"
+# Figures need the fonts, the SNACS taggers need WordNet, and rsync copies backups away.
+PACKAGES = "ca-certificates curl fonts-noto-cjk fonts-noto-core rsync unattended-upgrades wordnet-base"
 # A new machine is often busy with its own updates.
 APT = "apt-get -qq -y -o DPkg::Lock::Timeout=600 -o Dpkg::Options::=--force-confold"
 CONFINEMENT = f"""User={USER}

@@ -73,7 +73,7 @@ def _with_state(study: "Study", state: str, skip_address_check: bool) -> "Study"
     from experiments.operations.studies.publishing import set_state
 
     if state == State.OPEN and not skip_address_check:
-        check_before_opening(study, f"run: florp open {study.slug} --skip-address-check")
+        check_before_opening(study, f"run `florp open {study.slug} --skip-address-check`")
     return set_state(study, State(state))
 
 
