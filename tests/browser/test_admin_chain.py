@@ -9,7 +9,7 @@ from experiments.spec.build.design import read_design
 from experiments.spec.files.archive import unpack
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 
-pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("admin_browser"), pytest.mark.slow]
 expect.set_options(timeout=30_000)
 
 

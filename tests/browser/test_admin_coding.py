@@ -9,7 +9,7 @@ from tests.browser.workplace import LAPTOP, check_page
 from tests.deployment import read_csv
 from tests.paths import ROOT
 
-pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("admin_browser"), pytest.mark.slow]
 expect.set_options(timeout=30_000)
 SCRIPT = "<img src=x onerror=alert(1)>"
 

@@ -6,7 +6,7 @@ from tests.browser.designing import begin_from, press, saved, upload
 from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 from tests.studies import ITEMS, Person, unzipped
 
-pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("admin_browser"), pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

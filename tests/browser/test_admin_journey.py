@@ -12,7 +12,7 @@ from tests.browser.workplace import LAPTOP, sign_in_link
 from tests.paths import SHARED, needs_shared
 from tests.studies import Person
 
-pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow, pytest.mark.database]
+pytestmark = [pytest.mark.xdist_group("admin_browser"), pytest.mark.slow, pytest.mark.database]
 expect.set_options(timeout=30_000)
 ISLANDS = SHARED / "studies/islands"
 # Each click that a person makes, on whichever page. A file chooser is opened by one.

@@ -8,7 +8,7 @@ from tests.browser.workplace import check_page
 from tests.media import MEDIA, made, picture, write_media_study, zip_of
 from tests.studies import files_in
 
-pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("admin_browser"), pytest.mark.slow]
 SCRIPTED = b"""<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">
 <script>document.documentElement.id = "ran"</script><rect width="9" height="9" style="fill: teal"/></svg>"""
 

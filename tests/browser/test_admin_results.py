@@ -10,7 +10,7 @@ from tests.browser.workplace import LAPTOP, check_page, sign_in_link
 from tests.deployment import read_csv
 from tests.studies import CHECKED, FILES, ITEMS, Person
 
-pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("admin_browser"), pytest.mark.slow]
 expect.set_options(timeout=30_000)
 SCRIPT = "<img src=x onerror=alert(1)>"
 RATINGS = "rater,unit,response\na,1,très\nb,1,très\na,2,peu\nb,2,peu\na,3,peu\nb,3,très\n"

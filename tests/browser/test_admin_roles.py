@@ -7,7 +7,7 @@ from tests.analysis.formats.test_tables import workbook
 from tests.browser.designing import press, researchers, saved, stored, upload  # noqa: F401
 from tests.browser.workplace import check_page
 
-pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("admin_browser"), pytest.mark.slow]
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from tests.browser.designing import press, researchers, saved, stored, upload  #
 from tests.browser.workplace import LAPTOP, check_page
 from tests.studies import Person
 
-pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("admin_browser"), pytest.mark.slow]
 WORDS = [
     ("NURSE", "doctor", "carpet"),
     ("BREAD", "butter", "engine"),

@@ -13,7 +13,7 @@ from tests.browser.designing import press, researchers, saved, stored, upload  #
 from tests.browser.workplace import check_page
 from tests.studies import FILLERS, Person
 
-pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("admin_browser"), pytest.mark.slow]
 STUDIES = count(1)
 
 

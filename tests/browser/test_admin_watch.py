@@ -9,7 +9,7 @@ from tests.browser.workplace import LAPTOP, check_page
 from tests.paths import ROOT
 from tests.studies import Person
 
-pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
+pytestmark = [pytest.mark.xdist_group("admin_browser"), pytest.mark.slow]
 expect.set_options(timeout=30_000)
 SUBMISSIONS = b"""Submission id,Participant id,Status,Completion code
 s-0,person-0,AWAITING REVIEW,DONE

@@ -9,11 +9,12 @@ LAPTOP = {"viewport": {"width": 1360, "height": 860}}
 
 
 def sign_in_link(server, username="researcher", *, superuser=False):
-    """For a new account that may create studies."""
+    """For an account that may create studies."""
     script = (
         "from django.contrib.auth.models import User\n"
         "from annotation_site.sign_in_links import sign_in_path\n"
-        f"user = User.objects.create_user({username!r}, is_staff=True, is_superuser={superuser})\n"
+        f"rights = dict(is_staff=True, is_superuser={superuser})\n"
+        f"user, _ = User.objects.get_or_create(username={username!r}, **rights)\n"
         "print(sign_in_path(user))"
     )
     return server.url + server.run("manage", "shell", "-v0", "-c", script).stdout.strip()

@@ -44,10 +44,9 @@ def _draft_rules(pk, who):
             for rest in ("guess", "screens")
         ),
         Rule(f"GET {draft}distractors", who, pk=pk),
-        *(
-            Rule(f"POST {draft}distractors{rest}", who, pk=pk, json=True, body={})
-            for rest in ("", "/cancel", "/correct")
-        ),
+        *(Rule(f"POST {draft}distractors{rest}", who, pk=pk, json=True, body={}) for rest in ("", "/cancel")),
+        # These drafts have no distractors to correct, which only an editor gets far enough to be told.
+        Rule(f"POST {draft}distractors/correct", who, pk=pk, json=True, body={}, status=400),
         Rule(f"POST {draft}discard", who, pk=pk, json=True, body={"revision": 0}),
         *_preview_rules(preview, who, place),
         *_preview_rules(f"{preview}<screen>/", who, place | {"screen": "1"}),
