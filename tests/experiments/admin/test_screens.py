@@ -7,7 +7,7 @@ import pytest
 from experiments.admin.editor.proposed_settings import guess_for, reshaped
 from experiments.models.study import Study
 from experiments.operations.data.simulating import simulate
-from experiments.operations.jobs.scheduling import request_analysis
+from experiments.operations.jobs.scheduling import planned_analyses, request_analysis
 from experiments.spec.files.examples import example_names, paradigm_of, starting_point
 from experiments.spec.files.rewriting import read_definition
 from experiments.spec.review.as_screens import as_screens
@@ -66,10 +66,11 @@ def test_a_lexical_decision_with_other_columns_gets_its_model_of_times(member, d
     assert editor.post("publish").status_code == 200
     simulate(study := Study.objects.get(), 12)
     study.jobs.all().delete()
-    request_analysis(study, *study.spec.analyses)
+    (times,) = (each for name, each in planned_analyses(study.spec).items() if name.endswith("times"))
+    request_analysis(study, times)
     run_jobs()
     assert [job.state for job in study.jobs.all()] == ["done"]
-    assert study.spec.devices == ["desktop"] and "log(rt_ms)" in study.spec.analyses[0].settings["formula"]
+    assert study.spec.devices == ["desktop"] and times.settings["value"] == "rt_ms"
 
 
 def test_a_prime_and_a_target_are_found_by_name_and_the_labels_take_the_tables_capitals():
