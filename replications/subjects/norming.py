@@ -1,4 +1,14 @@
-"""The norming studies of White (2015), section 4.2: exclusions, accuracy, models and informativity."""
+"""The norming studies of White (2015), section 4.2: exclusions, accuracy, models and informativity.
+
+Why some figures differ from the dissertation's:
+
+- Its totals of answers require 4 people to be excluded for memory. The rules follow White's scripts
+  (https://github.com/aaronstevenwhite/SpatialHumanSimulationExperiments), which use `side: low`. With Florp's
+  defaults, `rt_spread` excludes 14 people.
+- lme4 gives the printed coefficients of Table 4.1, and gives Florp's with `tolPwrss = 1e-12`. Table 4.2 and
+  the printed χ² imply a log-likelihood of −10,347.58.
+- The nonverb marks behind Table 4.3 are not in the data, so wrong answers with no similarity rating stand in.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,8 @@
-"""Agreement in SPR2 (White et al. 2016), and the prompts of Spaulding et al. (2025) with a small model."""
+"""Agreement in SPR2 (White et al. 2016), and the prompts of Spaulding et al. (2025) with a small model.
+
+It takes about 40 minutes on one core. FLORP_REPLICATE_MODEL names another model, and a folder in
+FLORP_REPLICATE_HOME lets an interrupted run resume.
+"""
 
 import json
 import os

@@ -1,4 +1,14 @@
-"""The spatial experiment of White (2015), section 4.3, on the sentences from dinners."""
+"""The spatial experiment of White (2015), section 4.3, on the sentences from dinners.
+
+Why some figures differ from the dissertation's:
+
+- Its total of ratings requires 11 people to be excluded for spread. The rules follow White's scripts, which
+  use `weighted: true` and `allow_slips: false`. With Florp's defaults, `accuracy_model` excludes 15. After
+  White's 25, unweighted fences exclude 11 for median time and 7 for spread.
+- Table 4.8's coefficients need random effects by sitting, and its log-likelihood needs them by person.
+- The text says that both orders of a pair were pooled, which gives a slope of .424 (`--pool-orders`). The
+  table needs the true verb first, so that is Florp's default.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
