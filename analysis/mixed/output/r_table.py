@@ -109,7 +109,8 @@ def _columns(models: list[Model]) -> Iterator[str]:
         elif levels:
             yield f"{target} <- factor({cells}, levels = {vector(levels)})"
         else:
-            missing = ["", *(mark for mark in MISSING_NUMBERS if mark not in set(variables.table[name]))]
+            present = set(variables.table[name].unique())
+            missing = ["", *(mark for mark in MISSING_NUMBERS if mark not in present)]
             yield f"{target} <- factor({cells}, exclude = {vector(missing)})"
     yield "d <- droplevels(na.omit(d))"
     yield f'if (nrow(d) != {main.rows}) warning("Florp used {main.rows} rows; this table gives ", nrow(d))'
