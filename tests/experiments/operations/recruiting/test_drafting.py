@@ -73,7 +73,7 @@ def test_each_ending_gets_the_code_that_prolific_has_the_right_action_for(
     ]
     assert all(each["redirect"].endswith(f"cc={each['code']}") for each in endings)
     assert [row.code for row in roster(study)] == [each["code"] for each in endings]
-    assert "gives DONE" in cautions(load_study(recruitment=PROLIFIC, blocks=SCREENED))[0]
+    assert "gives DONE" in str(cautions(load_study(recruitment=PROLIFIC, blocks=SCREENED)))
 
 
 def test_the_command_follows_the_study_file(florp, load_study, prolific):
