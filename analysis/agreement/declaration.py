@@ -33,6 +33,8 @@ class RaterSettings(Settings):
     """The columns that say which version of a unit was shown. By default Florp finds them."""
     value: str | None = None
     """The column to compare. By default response, or the option where each trial has its own choices."""
+    order: Names = []
+    """If the ratings are words, list them from lowest to highest."""
 
     def columns(self) -> list[str]:
         raters = [self.rater] if self.rater else PERSON_COLUMNS
@@ -48,8 +50,6 @@ class AgreementSettings(RaterSettings):
     share few units."""
     level: Literal["nominal", "ordinal", "interval"] | None = None
     """Whether the values are labels (nominal), ratings or measurements. By default the task's level."""
-    order: Names = []
-    """If the ratings are words, list them from lowest to highest."""
     min_shared: int | None = Field(default=None, ge=1)
     """The fewest units that a pair must share. By default 3 for spearman, 2 for cohen, 1 for percent."""
     listed_pairs: int = Field(default=20_000, ge=0)

@@ -36,7 +36,10 @@ def drawn(figure):
 
 @pytest.mark.parametrize(
     ("name", "settings"),
-    [("describe", {}), ("mixed", {"formula": "response ~ structure * gap + (1 | participant)"})],
+    [
+        ("describe", {}),
+        ("mixed", {"formula": "response ~ structure * gap + (1 | participant)", "family": "gaussian"}),
+    ],
 )
 def test_a_style_changes_the_figure_and_no_number(name, settings):
     plain, result = (public.analyze(name, TABLE, figures=style, **settings) for style in (None, STYLE))

@@ -107,3 +107,10 @@ def test_blimp_s_human_answers():
 
     labels = scored(blimp(SHARED / "data/prosper"))
     assert len(labels) == 335 and labels["right"].mean() >= 0.964
+
+
+def test_an_order_names_the_labels_and_changes_none():
+    words = ["low", "NA", "high"]
+    rows = [(f"r{rater}", f"u{unit}", words[unit % 3]) for rater in range(4) for unit in range(6)]
+    table = pd.DataFrame(rows, columns=["rater", "unit", "response"])
+    assert aggregate(table, order=words).tables["labels"]["label"].tolist() == words * 2
