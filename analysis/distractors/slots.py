@@ -52,7 +52,9 @@ def split_word(text: str) -> tuple[str, str, str]:
     inner = [at for at, each in enumerate(hidden) if unicodedata.category(each)[0] in "LMN"]
     if not inner:
         return "", text, ""
-    return text[: inner[0]], re.sub(_TAG, "", text[inner[0] : inner[-1] + 1]), text[inner[-1] + 1 :]
+    opening, word, closing = text[: inner[0]], text[inner[0] : inner[-1] + 1], text[inner[-1] + 1 :]
+    # The braces of a drawn {name} are never shown.
+    return opening.replace("{", ""), re.sub(_TAG, "", word), closing.replace("}", "")
 
 
 def _places(number: int, chunks: Sequence[Chunk]) -> Iterator[Place]:

@@ -88,17 +88,17 @@ def fill_distractors(
         [list(item.values()) for _, item in items], scorer, language, settings, progress
     )
     for (number, item), result in zip(items, results, strict=True):
-        for (row, sentence), found in zip(item.items(), result, strict=True):
+        for (offset, sentence), found in zip(item.items(), result, strict=True):
             if not sentence.kept:
                 weak = "; ".join(f"{place}: {word}" for place, word in found.weak.items())
-                filled.columns[number].loc[row] = [found.text, weak]
+                filled.columns[number].iloc[offset] = [found.text, weak]
                 filled.chosen += len(sentence.chunks) - 1
                 filled.weak += len(found.weak)
     return filled
 
 
 def _items(table: SentenceTable, settings: DistractorSettings) -> list[dict[int, Sentence]]:
-    """Each item's sentences, by their rows."""
+    """Each item's sentences, by the offsets of their rows."""
     rows = table.rows
     try:
         text = need_column(rows, table.text, TEXT_COLUMNS, "the sentences", "text")
@@ -114,10 +114,10 @@ def _items(table: SentenceTable, settings: DistractorSettings) -> list[dict[int,
     cells = rows.reindex(columns=[text, table.item or "item", table.into], fill_value="")
     items: dict[object, dict[int, Sentence]] = defaultdict(dict)
     faults = []
-    for row, sentence, item, present in cells.itertuples(name=None):
+    for offset, (row, sentence, item, present) in enumerate(cells.itertuples(name=None)):
         try:
             if (each := _sentence(sentence, "" if settings.replace else present)).chunks:
-                items[item.strip() or row][row] = each
+                items[item.strip() or row][offset] = each
         except FlorpError as error:
             faults.append(in_file(table.name, error.message, row=row))
     if faults:

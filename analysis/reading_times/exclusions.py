@@ -52,7 +52,7 @@ def rules(limits: Limits) -> Iterator[Rule]:
     if limits.wrong_choices:
         yield Rule("wrong_choice", "time", "of wrong choices", lambda each, _: each.chunks["choice"] == 0)
     if limits.away:
-        yield Rule("away", "time", "while the page was hidden", flag("away"), False)
+        yield Rule("away", "time", "from trials in which the page was hidden", flag("away"), False)
     if low := limits.min_ms:
         yield Rule("min_ms", "time", f"under {low:,g} ms", lambda each, _: each.chunks["rt_ms"] < low)
     if high := limits.max_ms:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,21 +25,26 @@ LOG_TIME = "log_rt"
 MOST_CONTRASTS = 120
 POWER = 0.8
 COLUMNS = [
-    *(
-        "region",
-        "term",
-        "contrast",
-        "estimate",
-        "se",
-        "estimate_ms",
-        "ci_low_ms",
-        "ci_high_ms",
-        "t",
-        "df",
-        "p",
-    ),
-    *("p_adjusted", "detectable_ms"),
+    *("region", "term", "contrast", "estimate", "se", "estimate_ms", "ci_low_ms", "ci_high_ms", "slower"),
+    *("t", "df", "p", "p_adjusted", "detectable_ms"),
 ]
+
+
+class Contrast(NamedTuple):
+    term: str
+    pairs: tuple[tuple[str, str], ...]
+    """For each of the term's factors, a level and the later one that is subtracted from it."""
+    weights: np.ndarray
+    """On the conditions."""
+
+    @property
+    def words(self) -> str:
+        words = [f"{first} − {second}" for first, second in self.pairs]
+        return " × ".join(f"({each})" for each in words) if words[1:] else words[0]
+
+    def slower(self, estimate: float) -> str | None:
+        """The level with the longer times. An interaction has none."""
+        return self.pairs[0][int(estimate < 0)] if len(self.pairs) == 1 and abs(estimate) > 0 else None
 
 
 @dataclass(frozen=True)
@@ -54,8 +60,8 @@ class RegionModel:
         return self.steps[-1].fit
 
 
-def contrasts(design: pd.DataFrame) -> list[tuple[str, str, np.ndarray]]:
-    """Each term's differences, as weights on the conditions. Each is a level minus a later one."""
+def contrasts(design: pd.DataFrame) -> list[Contrast]:
+    """Each term's differences."""
     levels = {str(name): list(cells.cat.categories) for name, cells in design.items()}
     if prod(1 + len(own) * (len(own) - 1) // 2 for own in levels.values()) - 1 > MOST_CONTRASTS:
         raise FlorpError(
@@ -68,14 +74,7 @@ def contrasts(design: pd.DataFrame) -> list[tuple[str, str, np.ndarray]]:
     for term in all_terms(list(levels)):
         for pairs in product(*(combinations(levels[name], 2) for name in term)):
             weights = kronecker(_weights(levels, dict(zip(term, pairs, strict=True))))
-            words = [f"{first} − {second}" for first, second in pairs]
-            found.append(
-                (
-                    ":".join(term),
-                    " × ".join(f"({each})" for each in words) if words[1:] else words[0],
-                    weights,
-                )
-            )
+            found.append(Contrast(":".join(term), pairs, weights))
     return found
 
 
@@ -100,10 +99,12 @@ def fit_region(
     # Removing slopes without variance would cost a fit, and change no test.
     steps = Simplifier(model, tick=tick).steps(model.response, prune=False)
     fit = steps[-1].fit
-    terms, words, weights = zip(*contrasts(rows[factors]), strict=True)
-    cells, on_cells = marginal_means(fit.model, factors).weights, np.array(weights)
+    wanted = contrasts(rows[factors])
+    cells, on_cells = marginal_means(fit.model, factors).weights, np.array([each.weights for each in wanted])
     on_coefficients = estimable(fit, on_cells @ cells)
-    effects = Wald(fit).table(on_coefficients).assign(region=region, term=terms, contrast=words)
+    effects = Wald(fit).table(on_coefficients).assign(region=region, term=[each.term for each in wanted])
+    effects["contrast"] = [each.words for each in wanted]
+    effects["slower"] = list(map(Contrast.slower, wanted, effects["estimate"]))
     if adjustment:
         # As in an analysis of covariance, conditions that differ in a covariate are compared less precisely.
         gaps = on_coefficients @ np.linalg.lstsq(model.fixed.values, adjustment[0])[0]

@@ -137,11 +137,12 @@ def findings(effects: pd.DataFrame, critical: str | None) -> Iterator[str]:
     for row in first.head(MOST_REPORTED).sort_index().itertuples():
         term = spoken(row.term).replace(":", " × ")
         subject = f"the {term} interaction" if ":" in row.term else f"the effect of {term}"
-        verdict = "" if row.p_adjusted < ALPHA else ", which was not significant"
+        verdict = "" if row.p_adjusted < ALPHA else ", but not significant"
         adjusted = f", corrected {p_clause(row.p_adjusted)}" if row.tests > 1 else ""
+        longer = f", with longer times in {row.slower}" if isinstance(row.slower, str) else ""
         estimate, se = estimates(row.se, row.estimate, row.se)
         yield (
-            f"At “{row.region}”, {subject}, {row.contrast}, was {_milliseconds(row, 0)}{verdict} "
+            f"At “{row.region}”, {subject}, {row.contrast}, was {_milliseconds(row, 0)}{longer}{verdict} "
             f"(on the log scale {estimate}, SE = {se}, t({degrees(row.df)}) = {number(row.t)}, "
             f"{p_clause(row.p)}{adjusted})."
         )

@@ -197,7 +197,9 @@ def _comprehension(
     """Whether each question was answered rightly, grouped by trial."""
     is_chunk = layout.is_chunk[every.index]
     questions, chunks = every[~is_chunk], every[is_chunk]
-    name = settings.correct or first_present(every, "question_correct", "correct")
+    # In an export, a column `question_correct` is the items' own, and may well hold the right answer.
+    usual = ["correct"] if is_judgments_table(every) else ["question_correct", "correct"]
+    name = settings.correct or first_present(every, *usual)
     right = pd.Series(dtype=float)
     if name:
         require(every, name)

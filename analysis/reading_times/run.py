@@ -28,8 +28,10 @@ from analysis.reading_times.predictors import UNITS, is_own_column, predictors
 from analysis.reading_times.readings import Readings, read_readings
 from analysis.reading_times.regions import Regions, find_regions, region_times
 from analysis.results import Result
+from analysis.rows.misses import count_misses, said_of_misses
 from analysis.rows.second_sittings import without_second_sittings
 from analysis.rows.selection import NothingToAnalyse, is_judgments_table
+from analysis.rows.trials import is_miss
 
 UNFITTABLE = (
     "absent_level",
@@ -97,16 +99,17 @@ def _report(table: pd.DataFrame, settings: ReadingTimesSettings, context: Contex
         settings={"factors": readings.layout.factors},
     )
     result.tables |= {"exclusions": exclusions, "models": _models_table(models)}
+    result.method += _missed_texts(readings)
     result.method += paragraph.sample(result.summary, exclusions)
     found = list(paragraph.accuracy(accuracy))
     if covariates:
         result.tables["covariates"] = covariates.table
         result.method += paragraph.adjustment(covariates, bool(models))
-        # A table's own column of frequencies may be on any scale.
+        # A table's own column of lengths or frequencies may be on any scale.
         units = {
             name: unit
             for name, unit in UNITS.items()
-            if name != "frequency" or not is_own_column(readings, name)
+            if name not in ("length", "frequency") or not is_own_column(readings, name)
         }
         found += paragraph.slopes(covariates, units)
         if "frequency" in units and "frequency" in settings.covariates:
@@ -130,6 +133,16 @@ def _is_models_row(table: pd.DataFrame) -> pd.Series:
     cells = table.reindex(columns=["source", "rt_ms"])
     lacks_time = cells["rt_ms"].isna() & ("rt_ms" in table)
     return cells["source"].isin(["model"]) & (lacks_time | is_judgments_table(table))
+
+
+def _missed_texts(readings: Readings) -> list[Message]:
+    """In an export, a text that was not read to its end in time has one row, which is no chunk."""
+    rows = readings.layout.rows[readings.layout.is_target]
+    if "question" not in rows or not is_judgments_table(rows):
+        return []
+    rows = rows[rows["question"].fillna("").isin(readings.rows["question"].fillna("").unique())]
+    rows = rows[is_miss(rows) != readings.layout.is_chunk[rows.index]]
+    return said_of_misses(count_misses(rows, readings.layout.factors))
 
 
 def _fit_regions(

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.agreement.pairwise import pair_table
+from analysis.coding.words import plain_word
 from analysis.columns import require
 from analysis.messages import Message
 from analysis.prose import coefficient, counted
-from analysis.rows.trials import is_element
+from analysis.rows.trials import is_element, records
 from analysis.validation.chance import cutoffs_above_chance, guessers_reach, lowest_real_mean
 from analysis.validation.fences import decision_times, nth_time, tukey_fences
 from analysis.validation.rules import SMALLEST_SAMPLE, PeerAgreement
@@ -138,6 +139,11 @@ def _answers(rule: PeerAgreement, sample: Sample) -> pd.DataFrame:
     values = sample.text(rule.value).reset_index(drop=True)[rows]
     if rule.measure == "spearman":
         values = sample.numbers(rule.value, rows).reindex(values.index)
+    elif rule.value == "response" and records(sample.table, "input_events"):
+        # As in `agreement`, a typed `Dog.` is `dog`. A sign belongs to its number.
+        words = values[pd.to_numeric(values, errors="coerce").isna()].dropna()
+        words = words[sample.text("option").isna().to_numpy()[words.index]]
+        values.update(words.map({text: plain_word(text) for text in words.unique()}))
     answers = pd.DataFrame(
         {
             "rater": sample.number[rows],

@@ -8,6 +8,7 @@ from experiments.api.base import ApiModel
 from experiments.spec.schema.blocks import MOST_SCREENS
 from experiments.spec.schema.study import Device
 from experiments.spec.steps.measures import Milliseconds, ScreenReport
+from experiments.task_types.memory_questions import MEMORY
 
 MOST_ANSWERS = 1000
 EditName = Annotated[str, Field(pattern=r"^[A-Za-z0-9 _-]{1,64}$")]
@@ -54,7 +55,7 @@ class GivenAnswer(Body):
         """`memory_rt_ms` is the short form of a report on the step's one screen."""
         if self.screens or self.memory_rt_ms is None:
             return self.screens
-        return [ScreenReport(memory_rt_ms=self.memory_rt_ms)]
+        return [ScreenReport(times={MEMORY: self.memory_rt_ms})]
 
 
 class Answers(Body):

@@ -11,7 +11,7 @@ CONDITION = "condition"
 
 
 class Wide(Declaration):
-    """A table with a column for each condition."""
+    """A table with a column for each condition. Others, such as `query_a` and `query_b`, become `query`."""
 
     columns: list[str] = Field(min_length=2)
     """The columns that hold an item's versions. Their names become the levels of `condition`."""

@@ -139,6 +139,10 @@ class DesignHelp(Ability):
         """The parts in which the text is read. Their regions are compared between an item's conditions."""
         return ()
 
+    def as_whole(self, cells: Cells) -> Cells:
+        """The cells that hold marks which only this task reads, as the trial's other screens show them."""
+        return {}
+
     def shows_nothing(self) -> bool:
         """Whether the options name no stimulus, so that the screen's `show` must."""
         return False
@@ -162,6 +166,10 @@ class Reporting(Ability):
     def procedure(self, *, past: bool) -> str:
         """What participants do, in words for a paper. By default that is worded from the scale."""
         return ""
+
+    def option_count(self) -> int:
+        """How many options have rows of their own, and so a default model each."""
+        return 0
 
     def further_analyses(self) -> list[str]:
         """The analyses that suit the task but do not run by themselves. A form offers them first."""

@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from analysis.chunks import Chunk, parse_chunks
+from analysis.chunks import Chunk, parse_chunks, plain_text
 from analysis.design import Scale
 from analysis.errors import InvalidValue
 from analysis.formats.writers import Column
@@ -32,6 +33,7 @@ SURPRISAL = Column("surprisal", "number", meaning="A language model's surprisal 
 MOST_CHUNKS = 2000
 LONGEST_MS = 1e12
 _BREAK = re.compile(r"\s*<br ?/?>\s*", re.IGNORECASE)
+_DIVISION = re.compile(r"[\[\]|｜]")
 _parsed = lru_cache(maxsize=2048)(parse_chunks)
 
 
@@ -65,6 +67,15 @@ class ChunkedTask(Scored):
             return _parsed(_BREAK.sub(" <br>", text).removesuffix(" <br>") if self._markup else text)
         except InvalidValue as fault:
             raise BadItem(fault.message) from None
+
+    def as_whole(self, cells: Cells) -> Cells:
+        """The cells that are read, without their bars and regions, for other screens to show."""
+        whole = {}
+        for column in columns_in(self.text):
+            with suppress(InvalidValue):
+                if _DIVISION.search(cell := cells.get(column, "")):
+                    whole[column] = plain_text(_parsed(cell))
+        return whole
 
     def plain(self, text: str) -> str:
         """A chunk as it is read, which is how exports have it."""

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from analysis.design import LONGEST_SCALE, MAX_POINTS, Scale
 from analysis.errors import InvalidValue
+from analysis.formats.writers import Column
 from analysis.language_models.prompting.reading import read_number
 from analysis.language_models.requests import Request, Sentence
 from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout, check_filled
@@ -16,6 +17,8 @@ from experiments.task_types.markup import without_markup
 from experiments.task_types.model_answers.prompted import Conversation, Interview, Prompted, paragraphs
 from experiments.task_types.model_answers.scored import Scored
 from experiments.task_types.templates import Template, columns_in, fill
+
+LABEL = Column("response_label", "text", meaning="The label of the chosen point, where a scale has labels.")
 
 
 class Likert(Scored, Prompted):
@@ -32,7 +35,7 @@ class Likert(Scored, Prompted):
     high: Template | None = None
     """The label of the highest point."""
     labels: list[str] = Field(default=[], max_length=MAX_POINTS, exclude_if=not_)
-    """A label for each point, from lowest to highest. People see the labels, and exports the numbers."""
+    """A label for each point, from lowest to highest. Exports have its number and `response_label`."""
 
     title = "Rating scale"
     shares_screen = True
@@ -77,7 +80,13 @@ class Likert(Scored, Prompted):
         return super().show(cells, layout) | texts | {"points": self.points} | labels
 
     def judge(self, cells: Cells, layout: Layout, response: Any) -> list[Judgment]:
-        return [Judgment(response=str(self._rating(response)))]
+        return [self._labelled(Judgment(response=str(self._rating(response))))]
+
+    def _labelled(self, row: Judgment) -> Judgment:
+        if not (self.labels and row.response):
+            return row
+        label = self.labels[int(row.response) - 1]
+        return row.with_details(**{LABEL.name: without_markup(label) if self._markup else label})
 
     def read_response(self, cells: Cells, text: str) -> int:
         whole = re.fullmatch(r"(\d{1,3})([.,]0*)?", text.strip())
@@ -111,7 +120,8 @@ class Likert(Scored, Prompted):
         request = f"{shown['prompt']}\n{scale} Answer with only the number."
         text = paragraphs(context + (f'Text: "{shown["text"]}"' if shown["text"] else ""), request)
         heard = yield from interview.ask(text, lambda said: read_number(said, 1, self.points), labels=points)
-        return [heard.onto(Judgment(response=str(heard.value or ""), details=heard.scores_of(points)))]
+        row = Judgment(response=str(heard.value or ""), details=heard.scores_of(points))
+        return [heard.onto(self._labelled(row))]
 
     def scale(self) -> Scale:
         points = tuple(str(point + 1) for point in range(self.points))

@@ -171,6 +171,9 @@ class MultiSelect(ChoiceTask):
     def scale(self) -> Scale:
         return Scale("nominal", categories=("0", "1"), elements="options")
 
+    def option_count(self) -> int:
+        return len(self.labels or self.choices)
+
     def row_count(self, cells: Cells) -> int:
         return len(self._present(cells))
 

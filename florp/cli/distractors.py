@@ -39,7 +39,7 @@ def distractors(source: Path, **flags: Any) -> None:
 
 
 def _fill_folder(source: Path, settings: DistractorSettings) -> None:
-    from experiments.spec.files.distractors import fill_study
+    from experiments.spec.build.distractors import fill_study
     from experiments.spec.files.folder import FolderOnDisk
 
     folder = FolderOnDisk(source)

@@ -7,12 +7,14 @@ from tests.browser.accessibility import check_screen
 from tests.browser.chromium import DESKTOP, PHONE, load_studies
 from tests.browser.participant import ANSWERS, PATIENCE_MS
 from tests.browser.robot import take
+from tests.deployment import wait_for
 from tests.studies import write_study
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
 expect.set_options(timeout=PATIENCE_MS)
 
 ITEMS = "prime,target,truth\nfirst prime,ONE,Yes\nsecond prime,TWO,No\n"
+PRACTICE = "accept_sure,accept_tick,accept_why,accept_case\n40..60,b;a,rain,May\n"
 DECIDE = {
     "task": "forced_choice",
     "options": {"text": "{target}", "labels": ["Yes", "No"], "answer": "truth"},
@@ -21,6 +23,9 @@ SLIDE = {"name": "sure", "task": "slider", "options": {"prompt": "How sure?", "l
 TICK = {"name": "tick", "task": "multi_select", "options": {"labels": ["א", "ב"], "prompt": "מה?", "min": 1}}
 TYPE = {"name": "why", "task": "text", "options": {"prompt": "Why?", "min_length": 3}}
 LABELLED = {"name": "rate", "task": "likert", "options": {"prompt": "טוב?", "labels": ["רע", "טוב"]}}
+MANY = {"name": "tick", "task": "multi_select", "options": {"labels": ["a", "b"], "prompt": "Which?"}}
+CASED = {"name": "case", "task": "forced_choice", "options": {"labels": ["May", "may"], "prompt": "A month?"}}
+GUESS = {"task": "hsp", "options": {"text": "{prime} ___", "answer": "target", "memory": "words"}}
 PRIME = {"show": {"text": "{prime}"}, "duration": 1000}
 TRIALS = {
     "primed": [{"fixation": 100}, PRIME, DECIDE | {"keys": ["f", "j"]}, SLIDE],
@@ -28,6 +33,8 @@ TRIALS = {
     "glimpsed": [PRIME | {"duration": 100} | DECIDE | {"respond": "after_playback"}],
     "together": [{"questions": [DECIDE, SLIDE, TICK, TYPE | {"required": False}]}],
     "typed-in": [TYPE | {"show": {"text": "{prime}"}}],
+    "told": [each | {"feedback": True} for each in (SLIDE, MANY, TYPE, CASED)],
+    "recalled": [GUESS | {"timeout": "{deadline}", "feedback": True}],
     "right-to-left": [{"show": {"text": "שלום"}}, DECIDE, SLIDE, TICK, TYPE, LABELLED],
 }
 # What each frame is about to paint, as it changes.
@@ -56,9 +63,14 @@ def studies(server, tmp_path_factory):
         items = ITEMS
         if slug == "hurried":
             items = "target,truth,deadline\nONE,Yes,\nTWO,Yes,\nTHREE,No,200\n"
+        elif slug == "recalled":
+            items = "prime,target,words,deadline\nfirst prime,ONE,prime|pen,3000\nnext,TWO,next|pen,100\n"
+        elif slug == "told":
+            block["practice"] = "practice.csv"
         keys = {"language": "he"} if slug == "right-to-left" else {}
         keys |= {"participants_per_list": 20, "blocks": [block]}
-        folders.append(write_study(home / slug, {"items.csv": items}, slug=slug, **keys))
+        files = {"items.csv": items, "practice.csv": PRACTICE}
+        folders.append(write_study(home / slug, files, slug=slug, **keys))
     folders.append(write_study(home / "desktop", slug="desktop", devices=["desktop"]))
     load_studies(server, folders)
 
@@ -210,3 +222,33 @@ def test_a_phone_is_told_which_devices_a_study_takes(visit):
     check_screen(person)
     assert person.researcher.get("studies/desktop/participations").json()["participations"] == []
     visit("desktop", device=DESKTOP).starts()
+
+
+def test_feedback_in_the_browser_agrees_with_the_servers_marks(visit):
+    person = visit("told", device=DESKTOP).starts()
+    page = person.page
+    for shown, keys, verdict in [
+        ("How sure?", ["Tab", "ArrowRight", "Enter"], "right"),
+        ("Which?", ["1", "2", "Enter"], "right"),
+        ("Why?", [*"Rain.", "Enter"], "right"),
+        ("A month?", ["2"], "wrong"),
+    ]:
+        person.sees(shown)
+        person.presses(*keys)
+        expect(page.locator(".feedback")).to_have_class(f"feedback {verdict}")
+    person.is_at(1, 2)
+    wait_for(lambda: person.rows)
+    assert [row["correct"] for row in person.rows if row["element"] != "2"] == ["1", "1", "1", "0"]
+
+
+def test_a_memory_question_is_a_screen_of_its_own_with_no_deadline(visit):
+    person = visit("recalled", device=DESKTOP).starts()
+    person.sees("first prime")
+    person.presses(*"one", "Enter")
+    expect(person.page.locator(".feedback")).to_have_class("feedback right")
+    person.sees("Which word was in the previous sentence?")
+    person.page.wait_for_timeout(3000)
+    person.clicks("prime")
+    assert person.responses() == ["one", "prime", ""]
+    assert [row["timed_out"] for row in person.rows] == ["0", "0", "1"]
+    assert float(person.rows[0]["rt_ms"]) < 3000 < float(person.rows[1]["rt_ms"])

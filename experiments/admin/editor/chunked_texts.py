@@ -14,13 +14,14 @@ from analysis.prose import capitalised
 from analysis.pydantic_faults import parse
 from experiments.admin.pages import page_view
 from experiments.api.base import read_body
-from experiments.lists.table_file import TableFile
+from experiments.lists.table_file import CONDITION, TableFile
 from experiments.models.draft import Draft
 from experiments.operations.display.setting_labels import in_form_words
 from experiments.operations.monitoring.job_list import needs_a_worker
 from experiments.operations.studies import draft_distractors, drafts
 from experiments.spec.build.item_tables import stimuli_of, wanted_columns
 from experiments.spec.build.regions import alignments
+from experiments.spec.build.reshaping import own_column
 from experiments.spec.files.folder import Files
 from experiments.spec.review.table_views import blocks_of, read_as_is
 from experiments.spec.schema.blocks import TABLE_KEYS, TaskBlock, parse_task_block
@@ -51,7 +52,7 @@ def with_chunks(view: dict[str, Any], definition: dict[str, Any], files: Files) 
     keys, kind = blocks_of(definition)[place], KINDS[key]
     with suppress(FlorpError):
         block = parse_task_block(keys)
-        if any(each.task_type.scale().elements == "chunks" for each in block.askings):
+        if block.chunked_askings:
             table = read_as_is(files, keys[key], keys, kind)
             view = view | {"distractors": _distractors(block, table, kind)}
             table = match_headers(table, wanted_columns(block, kind)[1])
@@ -81,18 +82,20 @@ def _distractors(block: TaskBlock, table: pd.DataFrame, kind: str) -> dict[str, 
     for task in (each.task_type for each in block.askings):
         if len(columns := columns_in(getattr(task, "distractors", None))) == 1:
             (column,), source = columns, block.table(kind)
-            is_editable = column in table.columns and source and not source.wide
+            is_wide = source and source.wide
             rows = [
                 {
                     "number": number,
+                    "column": own_column(column, cells[CONDITION]) if is_wide else column,
                     "text": fill(getattr(task, "text", ""), cells),
                     "distractors": cells[column],
                     "weak": cells.get(f"weak_{column}", ""),
                 }
-                for number, cells in (table.to_dict("index").items() if is_editable else ())  # type: ignore[union-attr]
+                for number, cells in zip(table.index, table.to_dict("records"), strict=True)
+                if column in cells
             ]
             rows.sort(key=lambda row: not row["weak"])
-            return {"column": column, "rows": rows[:MOST_SENTENCES], "count": len(rows)}
+            return {"rows": rows[:MOST_SENTENCES], "count": len(rows)}
     return None
 
 

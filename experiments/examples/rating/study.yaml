@@ -16,7 +16,7 @@ blocks:
     options:
       text: "{sentence}"
       prompt: How acceptable is this?
-      labels: [very bad, bad, in between, good, very good]   # exports have the numbers 1 to 5
+      labels: [very bad, bad, in between, good, very good]   # exports have these, and the numbers 1 to 5
     items: items.csv
     fillers: fillers.csv
     checks: checks.csv   # `accept` holds the answers that pass, such as the range 1..2

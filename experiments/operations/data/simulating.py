@@ -24,6 +24,7 @@ from experiments.spec.steps.kinds import NO_RESPONSE, TrialStep
 from experiments.spec.steps.measures import ScreenReport
 from experiments.spec.steps.stored_plan import pack
 from experiments.task_types.base import CHANCE, OWN_PACE
+from experiments.task_types.memory_questions import MEMORY
 
 PASSES_A_CHECK = 0.97
 
@@ -125,9 +126,10 @@ class _Person:
         goes_on_by_itself = screen.screen.is_timed or screen.is_played
         names = [each.asking.name for each in screen.questions] or ([] if goes_on_by_itself else [""])
         times = dict(zip(names, sorted(self._time(rng, usual) for _ in names), strict=True))
+        has_memory = any(MEMORY in each.task.questions() for each in screen.questions)
+        recalled = {MEMORY: memory_time} if has_memory else {}
         return ScreenReport(
-            times={name: time for name, time in times.items() if time < deadline},
-            memory_rt_ms=memory_time,
+            times={name: time for name, time in times.items() if time < deadline} | recalled,
             shown_ms=next(filter(None, map(screen.time, ("fixation", "pause", "duration"))), None),
             timed_out=any(time >= deadline for time in times.values()),
             plays=1 if screen.is_played else None,

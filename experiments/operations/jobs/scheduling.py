@@ -19,7 +19,7 @@ from experiments.operations.places.assigning_lists import Places
 from experiments.operations.study_lock_and_log import log_change
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.schema.study import PlannedAnalysis, StudySpec
-from experiments.task_types.capabilities import Proposes
+from experiments.task_types.capabilities import Proposes, Reporting
 
 RERUN_SECONDS = 2
 GATHER_SECONDS = 60
@@ -71,18 +71,19 @@ def _defaults(spec: StudySpec) -> Iterator[PlannedAnalysis]:
     if spec.validation:
         yield PlannedAnalysis(analysis="validation")
     for block in spec.task_blocks:
-        is_read = any(each.task_type.scale().elements == "chunks" for each in block.askings)
         for screen in block.steps[0]:
             for asking in screen.askings:
                 has_factors = bool(block.lists.all_factors)
                 chosen = {"block": block.name if len(spec.task_blocks) > 1 else "", "question": asking.name}
                 scale = asking.task_type.scale()
-                if is_read and scale.scored:
+                if block.chunked_askings and scale.scored:
                     # Comprehension is near ceiling, where no model fits. The reading times' report has it.
                     yield _default("describe", chosen)
                     continue
                 for name in asking.task_type.default_analyses(has_factors=has_factors):
                     yield _default(name, chosen)
+                for number in range(1, Reporting(asking.task_type).option_count() + 1) if has_factors else ():
+                    yield _default("mixed", chosen, f"option {number}", where={"element": str(number)})
                 is_choice = scale.value == "option" and not scale.elements
                 if has_factors and is_choice and (screen.keys or screen.timeout):
                     # A speeded choice is run for its times, and those of wrong answers say little.

@@ -36,7 +36,7 @@ def stop_choosing(draft: Draft) -> None:
 
 
 def distractors_job(job: Job, context: Context) -> str:
-    from experiments.spec.files.distractors import fill_study
+    from experiments.spec.build.distractors import fill_study
 
     assert job.draft is not None
     settings, files = DistractorSettings.model_validate(job.arguments["settings"]), drafts.files_in(job.draft)

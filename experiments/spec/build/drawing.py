@@ -96,13 +96,15 @@ def names_used(block: TaskBlock, cells: Cells) -> list[str]:
     return [name for name in block.draw if any(name in (each, each.partition(".")[0]) for each in named)]
 
 
+def fill_drawn(text: str, drawn: Cells) -> str:
+    return _NAME.sub(lambda found: drawn.get(found[1], found[0]), text)
+
+
 def with_drawn(block: TaskBlock, cells: Cells, drawn: Cells) -> Cells:
     """The row as one person gets it. Its own cells may hold a {name} too."""
     if not drawn:
         return cells
-    filled = {
-        column: _NAME.sub(lambda found: drawn.get(found[1], found[0]), cell) for column, cell in cells.items()
-    }
+    filled = {column: fill_drawn(cell, drawn) for column, cell in cells.items()}
     places = [each for group in block.shuffle for each in group if cells.get(each, "").strip()]
     order = filter(None, drawn.get(SHUFFLED.name, "").split("|"))
     return (
@@ -140,5 +142,5 @@ def every_filling(text: str, decks: Decks) -> list[str]:
         drawn = {
             name + ending: cell for name, row in zip(names, rows, strict=True) for ending, cell in row.items()
         }
-        texts.append(_NAME.sub(lambda each: drawn.get(each[1], each[0]), text) if drawn else text)  # noqa: B023
+        texts.append(fill_drawn(text, drawn))
     return list(dict.fromkeys(texts))

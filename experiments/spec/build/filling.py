@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any
 
 from experiments.spec.build.stimuli import Stimulus
@@ -13,7 +14,7 @@ from experiments.spec.schema.questionnaire import TaskQuestion
 from experiments.spec.schema.screens import MEDIA, TIMES, Screen, milliseconds
 from experiments.task_types.accepting import Accepted
 from experiments.task_types.base import BadResponse, Cells, Judgment, Layout, MediaName, TaskType
-from experiments.task_types.capabilities import Feedback, Importing
+from experiments.task_types.capabilities import DesignHelp, Feedback, Importing
 from experiments.task_types.templates import fill
 
 Media = Mapping[str, Medium]
@@ -163,14 +164,17 @@ def fill_screens(
     is_annotation = isinstance(block, TaskBlock) and block.is_annotation
     screens = block.screens if step is None else block.steps[step]
 
+    unmarked = {each.name: DesignHelp(each.task_type).as_whole(cells) for each in block.chunked_askings}
+    whole = reduce(or_, unmarked.values(), dict(cells)) if unmarked else cells
+
     def asked(each: Asking) -> Asked:
         scores_any_row = is_annotation or each.task_type.annotates
-        return Asked(
-            each, cells, layouts.get(each.name, ()), accepts.get(each.name, ()), media, scores_any_row
-        )
+        marked = {column: cells[column] for column in unmarked.get(each.name, ())}
+        own = {**whole, **marked} if marked else whole
+        return Asked(each, own, layouts.get(each.name, ()), accepts.get(each.name, ()), media, scores_any_row)
 
     return [
-        FilledScreen(screen, number, cells, list(map(asked, screen.askings)))
+        FilledScreen(screen, number, whole, list(map(asked, screen.askings)))
         for number, screen in enumerate(screens, 1)
         if screen.comes_in(stimulus.cells)
     ]

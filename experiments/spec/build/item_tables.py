@@ -155,7 +155,7 @@ def read_source(
         return frame
     if len(frame) * len(source.wide.columns) > MAX_ROWS:
         raise too_many_rows(file.name, MAX_ROWS)
-    return lengthen(frame, source.wide, file.name, item or "item")
+    return lengthen(frame, source.wide, file.name, item or "item", expected)
 
 
 def read_rows(task: TaskType | None, file: File, expected: Sequence[str]) -> pd.DataFrame:

@@ -16,8 +16,18 @@ ROWS_COMPARED = 50
 WORDS_SHARED = 0.4
 
 
-def lengthen(frame: pd.DataFrame, wide: Wide, label: str, item: str) -> pd.DataFrame:
-    """Give each condition a row, under its source row's number. Without `item`, each row is one item."""
+def own_column(name: str, condition: str) -> str:
+    """In a wide table, the column with one condition's cells of a further column."""
+    return f"{name}_{condition}"
+
+
+def lengthen(
+    frame: pd.DataFrame, wide: Wide, label: str, item: str, keep: Collection[str] = ()
+) -> pd.DataFrame:
+    """Give each condition a row, under its source row's number. Without `item`, each row is one item.
+
+    Columns such as `query_subject` and `query_object` become `query`, and go unless they are in `keep`.
+    """
     for column in wide.columns:
         if column not in frame.columns:
             raise file_fault(
@@ -37,8 +47,20 @@ def lengthen(frame: pd.DataFrame, wide: Wide, label: str, item: str) -> pd.DataF
         )
     if fold(item) not in map(fold, rest.columns):
         rest.insert(0, item, [str(number + 1) for number in range(len(rest))])
-    versions = [rest.assign(**{CONDITION: column, wide.into: frame[column]}) for column in wide.columns]
-    long = pd.concat(versions).sort_index(kind="stable").astype("str")
+    ending = own_column("", wide.columns[0])
+    names = [
+        name
+        for name in (each.removesuffix(ending) for each in rest.columns if each.endswith(ending))
+        if fold(name) not in ("", CONDITION, fold(item), fold(wide.into))
+        and {own_column(name, each) for each in wide.columns} <= set(rest.columns)
+    ]
+    versions = []
+    for condition in wide.columns:
+        own = {name: rest[own_column(name, condition)] for name in names}
+        own = {name: cells.mask(cells == "", rest.get(name, "")) for name, cells in own.items()}
+        versions.append(rest.assign(**own | {CONDITION: condition, wide.into: frame[condition]}))
+    folded = {own_column(name, each) for name in names for each in wide.columns} - set(keep)
+    long = pd.concat(versions).drop(columns=list(folded)).sort_index(kind="stable").astype("str")
     long.attrs = frame.attrs
     return long
 

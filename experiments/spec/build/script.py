@@ -20,6 +20,7 @@ from experiments.spec.schema.blocks import (
 )
 from experiments.spec.schema.columns import added_columns, scale_cells, scales_of
 from experiments.task_types.capabilities import OwnFiles
+from experiments.task_types.memory_questions import MEMORY
 
 ListContents = list[tuple[str, list[int]]]
 """A list's blocks in the order in which they run, each with the numbers of its stimuli."""
@@ -93,6 +94,7 @@ class Script(Declaration):
                 isinstance(block, TrialBlock)
                 or any(each.show or each.keys or each.timeout or each.is_form for each in block.screens)
                 or any(each.task_type.shows_media for each in block.askings)
+                or any(MEMORY in each.task_type.questions() for each in block.askings)
             ):
                 names.append("trial")
         return list(dict.fromkeys(names))

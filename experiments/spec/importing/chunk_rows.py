@@ -14,8 +14,7 @@ IBEX_TOTAL = re.compile(r"total.time", re.IGNORECASE)
 
 
 def chunk_questions(script: Script) -> list[str]:
-    askings = (each for block in script.task_blocks for each in block.askings)
-    return [each.name for each in askings if each.task_type.scale().elements == "chunks"]
+    return [each.name for block in script.task_blocks for each in block.chunked_askings]
 
 
 def with_chunk_columns(table: pd.DataFrame) -> pd.DataFrame:

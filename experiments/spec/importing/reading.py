@@ -25,6 +25,7 @@ from experiments.spec.importing.rows import RowReader, merged
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.spec.steps.measures import without_measures
 from experiments.task_types.base import BadResponse, Cells, Judgment
+from experiments.task_types.likert import LABEL
 
 SITTING_COLUMNS = ("participation", "submission")
 POSITION_COLUMNS = ("position", "trial")
@@ -266,7 +267,7 @@ class OutsideTable:
     def _check_repeats(self) -> None:
         """Report repeated answers about a stimulus. A second one may answer a different question."""
         repeats = []
-        columns = further_columns([self.script])
+        columns = (each for each in further_columns([self.script]) if each != LABEL)
         details = [each.name for each in columns if each.type == "text" or each.name == "element"]
         for sitting in self._sittings.values():
             seen: dict[tuple[object, ...], Cells] = {}

@@ -57,6 +57,11 @@ class AskingBlock(Lenient):
     def askings(self) -> list[Asking]:
         return [asking for screen in self.screens for asking in screen.askings]
 
+    @cached_property
+    def chunked_askings(self) -> list[Asking]:
+        """Those whose text is read in chunks."""
+        return [each for each in self.askings if each.task_type.scale().elements == "chunks"]
+
 
 class QuestionnaireBlock(AskingBlock):
     questions: list[AnyQuestion] = Field(min_length=1)

@@ -6,6 +6,7 @@ from analysis.design import MAX_POINTS, SCALE_POINTS, SCALE_RANGE, Scale
 from analysis.formats.writers import Column
 from experiments.spec.schema.blocks import AskingBlock, TaskBlock
 from experiments.task_types.base import ClipName
+from experiments.task_types.likert import LABEL
 
 BEFORE_ITEM = (
     Column("participant", "text", meaning="A pseudonym."),
@@ -72,6 +73,8 @@ def added_columns(blocks: Iterable[AskingBlock]) -> list[Column]:
         scales = scales_of(block).values()
         if any(map(_points, scales)) and (len(lengths) > 1 or max(lengths) > MAX_POINTS):
             own.append(POINTS)
+        if any(each.task_type.scale().labels for each in block.askings):
+            own.append(LABEL)
         if any(each.bounds for each in scales):
             own.append(RANGE)
         if isinstance(block, TaskBlock):

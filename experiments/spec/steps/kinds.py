@@ -6,6 +6,7 @@ The server, the preview, simulation, imports and models all reach a trial's ques
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from experiments.spec.build.drawing import with_drawn
@@ -138,17 +139,21 @@ class TrialStep:
             extras: dict[str, Any] = {} if asking.required else {"required": False}
             if screen.screen.feedback and told.has_right_answer:
                 extras["right"] = told.right_answers()
+                extras |= {"right_ranges": ranges} if (ranges := told.accepted.ranges) else {}
             shown.append(own | extras)
         return shown
 
     def media(self) -> dict[str, dict[str, Any]]:
         """By digest, each file that the browser must have before the trial starts."""
-        names = (
-            (name for screen in self.screens for name, _ in screen.media_names()) if self.script.media else ()
+        files = self.script.media
+        # A screen's files are sorted, since the order of the table's columns may tell the right choice.
+        by_screen = (
+            sorted((files[name] for name, _ in screen.media_names()), key=lambda each: each.digest)
+            for screen in (self.screens if files else ())
         )
         return {
             each.digest: {"kind": each.kind, "size": each.size, "seconds": each.seconds}
-            for each in map(self.script.media.__getitem__, names)
+            for each in chain.from_iterable(by_screen)
         }
 
     def judge(self, response: Any, reports: Sequence[ScreenReport] = ()) -> list[Judgment]:
@@ -164,17 +169,22 @@ class TrialStep:
             cells = {**self.planned.drawn, **displays.cells(place)}
             found = []
             for asked in screen.questions:
-                given, time = responses.get(asked.asking.name), report.times.get(asked.asking.name)
+                name = asked.asking.name
+                given = responses.get(name)
                 for row in self._judge_question(asked, given, is_late=is_late, has_failed=has_failed):
-                    if "rt_ms" not in (row.details or {}):
-                        found.append(row.with_details(rt_ms=time) if reports and not self.is_single else row)
-                    else:
-                        is_memory = row.question != asked.asking.name and row.response
-                        found.append(row.with_details(rt_ms=report.memory_rt_ms) if is_memory else row)
+                    # A task's further question may have had a screen, and so a time, of its own.
+                    if (
+                        row.question != name
+                        and (own := row.question.removeprefix(f"{name}.")) in report.times
+                    ):
+                        row = row.with_details(rt_ms=report.times[own])
+                    elif reports and not self.is_single and "rt_ms" not in (row.details or {}):
+                        row = row.with_details(rt_ms=report.times.get(name))
+                    found.append(row)
             if not screen.questions and displays.has_own_row(place):
                 marks = {PLAYBACK_FAILED.name: has_failed, TIMED_OUT.name: is_late and report.timed_out}
-                own = {"rt_ms": report.times.get("")} | {name: 1 for name, is_so in marks.items() if is_so}
-                found.append(Judgment(display_name(screen), details=own))
+                marked = {mark: 1 for mark, is_so in marks.items() if is_so}
+                found.append(Judgment(display_name(screen), details={"rt_ms": report.times.get("")} | marked))
             rows += [row.with_details(**cells) for row in found] if cells else found
         return rows
 

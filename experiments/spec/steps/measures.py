@@ -18,9 +18,8 @@ class ScreenReport(Declaration):
     """What happened on one screen of a trial."""
 
     times: dict[str, Milliseconds] = Field(default={}, max_length=1000)
-    """By question's name, the time of its response. On a screen that asks nothing, "" is Continue."""
-    memory_rt_ms: Milliseconds | None = None
-    """The time to answer the task's memory question."""
+    """By question's name, the time of its response. On a screen that asks nothing, "" is Continue. A task's
+    memory question is `memory`."""
     shown_ms: Milliseconds | None = None
     """How long a timed display really stayed."""
     timed_out: StrictBool = False

@@ -135,7 +135,7 @@ async function showTrial(step) {
   const countShowing = () => isOver() || (times_shown = session.countShowing(step));
   const note = { recall: () => session.recall(name), keep: (value) => session.keep(name, value) };
   // A trial of screens counts its own showings, since it may wait for its media or begin again.
-  if (!step.screens && !step.screen) ui.whenVisible().then(countShowing);
+  if (!step.screens && !step.screen && !step.memory) ui.whenVisible().then(countShowing);
   const given = await task(withReference(step), ui, { ...note, isOver, countShowing });
   session.answer(step, { ...given, ...(times_shown > 1 && { times_shown }) });
   if (step.feedback) await showFeedback(step);

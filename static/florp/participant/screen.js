@@ -1,7 +1,8 @@
 // What is on screen, and which input counts as an answer to it.
 //
 // A task type is a module, tasks/NAME.js. Its default export takes a step and this module, and
-// resolves to {response, rt_ms}. It may also export `css`. It imports only files of its own.
+// resolves to {response, rt_ms}. It may also export `css`, and comparable(response), which leaves out what a
+// check ignores. It imports only files of its own.
 //
 //   export default (step, ui) =>
 //     ui.ask((reply) => [ui.stimulus(step), ui.choices(step, reply)]);
@@ -56,8 +57,8 @@ export function loadModule(path) {
 export const load = async (path) => (await loadModule(path)).default;
 export const loadTask = (name) => load(`tasks/${name}`);
 
-/** The task that runs a step. One with a `screen` has timing or media, which are the trial's job. */
-export const taskOf = (step) => loadTask(step.screen ? "trial" : step.task);
+/** The task that runs a step. Timing, media and a memory question's screen are the trial's job. */
+export const taskOf = (step) => loadTask(step.screen || step.memory ? "trial" : step.task);
 
 export async function whenVisible() {
   if (document.hidden)
@@ -268,26 +269,6 @@ export function confirm(reply, field) {
   };
   const actions = proceed("continue", (_, event) => send(event));
   return Object.assign(el("div", {}, problem, actions), { send });
-}
-
-/**
- * Asks with build(), and then the step's `memory` question if it has one. The response is then
- * {memory}, with the first under `name` if given. Each has its time. A reload never goes back to the first.
- */
-export async function askThenRecall(step, note, name, build) {
-  if (!step.memory) return this.ask(build);
-  const first = note.recall() ?? (await this.ask(build));
-  note.keep(first);
-  const question = { ...step, prompt: step.memory_prompt, choices: step.memory, keys: null };
-  const { response, rt_ms } = await ask((reply) => [
-    prompt(question, "memory_prompt"),
-    choices(question, reply),
-  ]);
-  return {
-    response: { ...(name && { [name]: first.response }), memory: response },
-    rt_ms: first.rt_ms,
-    memory_rt_ms: rt_ms,
-  };
 }
 
 // If a layout has no digit or Latin letter on a key, as in French and Hebrew, use the key's position.

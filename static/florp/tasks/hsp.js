@@ -1,4 +1,4 @@
-// A sentence with a box for its missing word, and perhaps a question about which word was in it.
+// A sentence with a box for its missing word.
 
 const MOST_CHARACTERS = 200;
 
@@ -26,11 +26,10 @@ function fit(box) {
   box.style.width = `${Math.max(8, width(box.value), width(box.placeholder)) + 2}ch`;
 }
 
-function sentence(step, ui, typed = "") {
+function sentence(step, ui) {
   const [before, after] = step.text.split(/_{3,}/);
   const box = ui.el("input", {
     type: "text",
-    value: typed,
     placeholder: step.placeholder ?? "",
     class: /[\p{L}\p{N}]/u.test(before) ? null : "initial",
     maxlength: MOST_CHARACTERS,
@@ -93,10 +92,7 @@ function trial(step, ui, reply, note) {
   ];
 }
 
-export default async (step, ui, note) => {
-  const given = await ui.askThenRecall(step, note, "word", (reply) => trial(step, ui, reply, note));
-  // Feedback is about the word, so it must not stand under the memory question.
-  if (step.feedback && step.memory)
-    ui.show(ui.el("div", { class: "hsp" }, sentence(step, ui, given.response.word).node));
-  return given;
-};
+export const comparable = (response) =>
+  (response.word ?? response).normalize().trim().toUpperCase().replaceAll("’", "'");
+
+export default (step, ui, note) => ui.ask((reply) => trial(step, ui, reply, note));

@@ -9,6 +9,8 @@ export const css = `
 @media (hover: hover) { .tick { padding-inline-end: 2.75rem } }
 section > .stimulus:has(~ .ticks) { min-height: min(25vh, 14rem) }`;
 
+export const comparable = (ticked) => [...ticked].sort();
+
 export default (step, ui, note) =>
   ui.ask((reply) => {
     const { choices, min, max } = step;

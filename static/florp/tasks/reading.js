@@ -1,7 +1,7 @@
-// A sentence to read, and perhaps a question about which word was in it.
+// A sentence to read.
 
-export default (step, ui, note) =>
-  ui.askThenRecall(step, note, null, (reply) => [
+export default (step, ui) =>
+  ui.ask((reply) => [
     ui.stimulus(step),
     ui.prompt(step, "reading_prompt"),
     ui.proceed("continue", (_, event) => reply(true, event), step.keys?.[0]),

@@ -16,6 +16,12 @@ function inserted(before, after, selected) {
   return Math.max(0, [...after].length - [...before].length + selected);
 }
 
+export function comparable(response) {
+  const typed = (response.text ?? response).normalize().toUpperCase().replaceAll("’", "'");
+  const spaced = typed.trim().replace(/\s+/g, " ");
+  return spaced.replace(/^[\p{Po}\p{Pi}\p{Pf} ]+|[\p{Po}\p{Pi}\p{Pf} ]+$/gu, "") || spaced;
+}
+
 export default (step, ui, note) =>
   ui.ask((reply) => {
     const given = { text: "", input_events: 0, pasted_characters: 0, ...(note.recall() ?? note.earlier) };

@@ -27,10 +27,25 @@ export const css = `
 /** The page was hidden while something timed was on it. */
 class Interruption extends Error {}
 
-const isSame = (one, other) => {
-  const plain = (response) => `${response?.text ?? JSON.stringify(response)}`.replace(/^"|"$/g, "");
-  return plain(one).normalize().trim().toLowerCase() === plain(other).normalize().trim().toLowerCase();
-};
+/** Whether a response is among a question's `right` ones, or within one of its `right_ranges`. */
+function isRight({ task, right, right_ranges = [] }, response) {
+  const { comparable = (given) => given } = ui.arrived[`tasks/${task}`];
+  const plain = (each) => JSON.stringify(comparable(each));
+  return (
+    right.some((each) => plain(each) === plain(response)) ||
+    right_ranges.some(([low, high]) => low <= response && response <= high)
+  );
+}
+
+const askMemory = (step, tools) =>
+  tools.ask((reply) => [ui.prompt(step, "memory_prompt"), ui.choices(step, reply)]);
+
+/** A screen, and then its memory question's. That one says which question it is `about`. */
+function withMemory(screen) {
+  const { name, memory, memory_prompt } = screen.questions[0] ?? {};
+  const question = { name: "memory", prompt: memory_prompt, choices: memory };
+  return memory ? [screen, { about: name, questions: [question] }] : [screen];
+}
 
 /** One screen, from its onset to its end. */
 class Showing {
@@ -41,7 +56,7 @@ class Showing {
     this.countPlay = () => (this.report.plays = (this.report.plays ?? 0) + 1);
   }
 
-  /** Resolves to the time of the frame in which the screen ended, if it ended in one. */
+  /** `onset` may be a promise. Resolves to the time of the frame in which the screen ended, if there is one. */
   async run(onset) {
     const listening = new AbortController();
     const interrupt = () => this.isTimed && this.fail(new Interruption());
@@ -117,12 +132,11 @@ class Showing {
     const start = clip ? (waits || !questions.length ? clip.ended : clip.began) : waits ? hidden : onset;
     const { answered, given } = goesOnByItself
       ? (ui.show(stage, area), { answered: clip.ended.then(() => null) })
-      : this.draw(stage, area, start);
+      : this.draw(stage, area, start, start !== onset);
     const deadline = async () => frames().afterDeadline(await start, timeout, this.isGone);
     const result = await Promise.race([answered, timeout ? deadline() : never()]);
     const isInFrame = typeof result === "number";
-    const isLate =
-      isInFrame || (!given && !(questions[0] && "memory" in questions[0]) && result?.rt_ms > timeout);
+    const isLate = isInFrame || (!given && result?.rt_ms > timeout);
     if (isLate) this.report.timed_out = true;
     if (given) {
       const { responses, times } = given(await start, performance.now());
@@ -130,7 +144,7 @@ class Showing {
     } else if (result && !isLate) {
       const name = questions[0]?.name ?? "";
       if (questions.length) this.responses[name] = result.response;
-      Object.assign(this.report, { times: { [name]: result.rt_ms }, memory_rt_ms: result.memory_rt_ms });
+      this.report.times = { [name]: result.rt_ms };
     }
     let end = isInFrame ? result : undefined;
     if (duration != null && this.report.shown_ms == null) {
@@ -144,22 +158,22 @@ class Showing {
   }
 
   /** Has the tasks draw their questions in `area`, which takes no input before `start`. */
-  draw(stage, area, start) {
+  draw(stage, area, start, isHeldBack) {
     const { step, files, tasks } = this.trial;
     const { questions, keys } = this.screen;
     const shared = Object.fromEntries(SHARED.map((key) => [key, step[key]]));
-    const steps = questions.map((each) => [{ ...shared, ...each, keys }, tasks.get(each.task)]);
+    const steps = questions.map((each) => [{ ...shared, ...each, keys }, tasks.get(each.task) ?? askMemory]);
     const tools = { ...ui };
     const on = { failed: this.fail, counted: this.countPlay };
     tools.choices = (own, reply) =>
       step.media?.[own.choices[0]] ? files.choices(own, reply, on) : ui.choices(own, reply);
     const ask = (build) => {
-      // Any later question of the task, such as its memory question, has the screen to itself.
+      // Any later question of the task has the screen to itself.
       tools.ask = ui.ask;
       const draw = (reply) => (area.append(...build(reply).flat().filter(Boolean)), [stage, area]);
       return ui.ask(draw, start);
     };
-    if (typeof start !== "number") {
+    if (isHeldBack) {
       area.disabled = area.inert = true;
       start.then(() => {
         area.disabled = area.inert = false;
@@ -177,15 +191,15 @@ class Showing {
 
   /** Says whether the answer was right, under the question, and goes on by itself. */
   async tell(isLate, frame) {
-    const [{ name, right }] = this.screen.questions;
-    const isRight = right?.some((each) => isSame(each, this.responses[name]));
-    const verdict = isLate ? "too_slow" : right && (isRight ? "right" : "wrong");
+    const [question] = this.screen.questions;
+    const judged = () => (isRight(question, this.responses[question.name]) ? "right" : "wrong");
+    const verdict = isLate ? "too_slow" : question.right && judged();
     if (!verdict) return null;
     this.trial.media?.stop();
     const onset = frame ?? (await frames().nextFrame());
     const words = el(
       "div",
-      { class: `feedback ${isRight ? "right" : "wrong"}`, role: "alert" },
+      { class: `feedback ${verdict === "right" ? verdict : "wrong"}`, role: "alert" },
       el("strong", {}, say(verdict)),
     );
     ui.show(
@@ -200,13 +214,14 @@ class Showing {
 class Trial {
   constructor(step, note) {
     const screens = step.screens ?? [{ ...step.screen, questions: [{ ...step, name: "" }] }];
-    Object.assign(this, { step, note, screens });
+    Object.assign(this, { step, note, screens: screens.flatMap(withMemory) });
+    this.hasParts = Boolean(step.screens || step.memory);
     // The screens up to the last answer, and what has been entered on the next. Both outlast a reload.
-    this.kept = (step.screens && note.recall()) || { done: [] };
+    this.kept = { done: [], ...(this.hasParts && note.recall()) };
   }
 
   async run() {
-    const names = [...new Set(this.screens.flatMap(({ questions }) => questions.map(({ task }) => task)))];
+    const names = this.screens.flatMap(({ questions }) => questions.map(({ task }) => task)).filter(Boolean);
     const tasks = await this.waitFor(Promise.all(names.map(ui.loadTask)));
     this.tasks = new Map(names.map((name, index) => [name, tasks[index]]));
     this.media = this.step.media && (await this.waitFor(ui.load("participant/media")));
@@ -241,20 +256,28 @@ class Trial {
 
   async showScreens() {
     await ui.whenVisible();
-    let frame = await frames().nextFrame();
     if (this.note.isOver?.()) await never();
     this.note.countShowing?.();
     const done = [...this.kept.done];
     const keep = (change) => this.note.keep((this.kept = { ...this.kept, ...change }));
-    const note = this.step.screens
-      ? { recall: () => this.kept.draft, keep: (draft) => keep({ draft }) }
+    const note = this.hasParts
+      ? { ...this.note, recall: () => this.kept.draft, keep: (draft) => keep({ draft }) }
       : this.note;
+    let frame, sentence;
     for (const screen of this.screens.slice(done.length)) {
+      const { fixation, pause, show, duration, about } = screen;
+      // Bare questions are drawn at once, so that a phone keeps its keyboard open between typed answers.
+      if ((fixation ?? pause ?? show ?? duration) != null) frame ??= await frames().nextFrame();
+      if (this.note.isOver?.()) await never();
       const showing = new Showing(screen, this, note);
-      frame = await showing.run(frame ?? (await frames().nextFrame()));
+      const followsMiss = about != null && done[done.length - 1].report.timed_out;
+      if (!followsMiss) frame = await showing.run(frame ?? frames().nextFrame());
+      if (screen.questions[0]?.memory) sentence = [...document.querySelector("section").children];
       done.push({ responses: showing.responses, report: showing.report });
-      if (this.step.screens && screen.questions.length) keep({ done: [...done], draft: null });
+      if (this.hasParts && screen.questions.length) keep({ done: [...done], draft: null });
     }
+    // A practice trial's feedback is about the sentence, so it must not stand under the memory question.
+    if (this.step.feedback && this.step.memory) ui.show(el("div", {}, sentence));
     // What follows may take a moment, which must not lengthen a timed display.
     if (frame != null && !(this.step.feedback && this.screens[this.screens.length - 1].questions.length))
       ui.show(el("div"));
@@ -278,11 +301,18 @@ class Trial {
   }
 
   answer(done) {
-    const response = Object.assign({}, ...done.map(({ responses }) => responses));
-    const screens = done.map(({ report }) => report);
+    const [response, screens] = [{}, []];
+    done.forEach(({ responses, report }, index) => {
+      const { about } = this.screens[index];
+      if (about == null) return (Object.assign(response, responses), screens.push(report));
+      // The server takes a memory question as part of its sentence's response and report.
+      const [first, word] = [screens.pop(), response[about]];
+      screens.push({ ...first, ...report, times: { ...first.times, ...report.times } });
+      if (word != null) response[about] = { ...(word !== true && { word }), ...responses };
+    });
     if (this.step.screens) return { response, screens };
-    const [{ times, memory_rt_ms }] = screens;
-    return { response: response[""] ?? "", rt_ms: times[""], memory_rt_ms, screens };
+    const [{ times }] = screens;
+    return { response: response[""] ?? "", rt_ms: times[""], memory_rt_ms: times.memory, screens };
   }
 }
 

@@ -16,6 +16,7 @@ from analysis.formats.tables import read_table
 from analysis.language_models.scorers import Training, load_scorer
 from analysis.passages import Blank
 from analysis.word_frequencies import zipf, zipf_frequencies
+from experiments.spec.build.design import read_design
 
 ROWS = [
     ("1", "The baker who [verb: thanked] the nurse left early."),
@@ -176,3 +177,19 @@ def test_a_workbook_gets_columns_on_each_sheet_unless_it_has_formulas(florp, mod
         len(read_table(path, sheet=title)["distractors"].item().split()) for title in ("Items", "Fillers")
     ]
     assert lengths == [3, 4] and openpyxl.load_workbook(path).active["A1"].value == "Notes"
+
+
+def test_a_wide_table_with_markup_and_drawn_names_becomes_a_sound_maze(florp, model, tmp_path):
+    files = {
+        "study.yaml": "slug: maze\ntitle: Maze\nblocks:\n- {name: main, task: maze, markup: true, "
+        "draw: {name: names.csv}, items: {file: items.csv, wide: {columns: [one, two]}}}",
+        "items.csv": "one,two\nThe baker<br>thanked {name} &amp; left.,The nurse thanked {name} early.\n",
+        "names.csv": "name\nMaria\nKim\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert florp("distractors", tmp_path, "--model", model)[0] == 0
+    one, two = (texts(each.cells["distractors"]) for each in read_design(tmp_path).stimuli)
+    assert (len(one), len(two)) == (6, 5) and one[3] == two[3] and one[3].istitle()
+    assert all(word.removesuffix(".").isalpha() for word in one[1:] + two[1:])
+    assert "Kept the distractors of 2 rows." in florp("distractors", tmp_path)[2]

@@ -69,6 +69,8 @@ def test_a_critical_region_is_not_corrected_and_order_sets_the_sign(usual):
         pytest.approx(-at(usual)["estimate"].item()),
     )
     assert "the other 2 tests" in result.paragraph
+    assert effect.slower == at(usual)["slower"].item() == "hard"
+    assert all("with longer times in hard" in each.paragraph for each in (result, usual))
 
 
 def test_two_factors_give_main_effects_and_a_difference_of_differences():
@@ -293,3 +295,16 @@ def test_a_preregistration_states_the_limits_and_the_critical_region():
     settings = ReadingTimesSettings(critical="verb", max_ms=3000)
     details = " ".join(ReadingTimes().intention(settings, pd.DataFrame, Context()).details)
     assert "times over 3,000 ms" in details and "critical region is “verb”" in details
+
+
+def test_an_items_own_column_of_right_answers_is_not_taken_for_accuracy():
+    table = DATA.assign(question_correct=np.where(DATA["item"] < "4", "yes", "no"))
+    assert left_out(analyse(table))["wrong_answer"] == 0
+
+
+def test_a_text_that_was_not_finished_in_time_is_counted():
+    table = DATA.copy()
+    trial = (table["participant"] == "p1") & (table["item"] == "1")
+    table.loc[trial & (table["element"] == 1), ["element", "rt_ms", "timed_out"]] = [np.nan, np.nan, 1]
+    result = analyse(table[~(trial & table["element"].notna())])
+    assert "On 1 of 128 trials (0.8%: 1 for hard and 0 for plain) the deadline passed" in result.paragraph

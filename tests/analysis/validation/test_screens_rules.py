@@ -152,3 +152,12 @@ def test_typed_by_hand_passes_every_way_of_typing():
     result = validate(table, rule("typed_by_hand"))
     assert set(excluded(result)) == {"pasted", "pasted and mended", "script"}
     assert result.tables["counts"]["not_judged"][0] == 1
+
+
+def test_peers_agree_on_a_typed_word_whatever_its_capitals_and_full_stop():
+    table = simulate("next", unnamed=True)
+    table["response"] = "dog" + table["item"]
+    shouted = table["response"].str.upper() + "."
+    table["response"] = table["response"].mask(rows(table, participation=1), shouted)
+    table["response"] = table["response"].mask(rows(table, participation=2), "cat" + table["item"])
+    assert len(excluded(validate(table, rule("peer_agreement", min=0.5)))) == 1

@@ -202,3 +202,18 @@ def test_a_changed_file_or_time_is_a_changed_stimulus(trial, answer, edit, is_th
     else:
         with pytest.raises(Refusal, match="This edit changes list 1"):
             load(**edit)
+
+
+def test_a_labelled_point_is_exported_with_its_label(trial, answer):
+    study = trial(task="likert", options={"text": "{word}", "labels": ["<b>Bad</b>", "Good"]}, markup=True)
+    assert answer(study, "response response_label", 1) == [("1", "Bad")]
+
+
+def test_a_memory_question_has_its_own_time_in_a_trial(trial, answer):
+    read = {"name": "read", "task": "reading", "options": {"text": "A {word}.", "memory": "words"}}
+    study = trial(read, files={"items.csv": "word,words\ncat,cat|pen\n"})
+    report = {"times": {"read": 900, "memory": 400}}
+    assert answer(study, "question correct rt_ms", {"read": {"memory": "pen"}}, report) == [
+        ("read", "", "900"),
+        ("read.memory", "0", "400"),
+    ]

@@ -188,3 +188,29 @@ def test_blocks_that_cannot_be_interleaved_are_told_why(design, between, keys, f
     blocks = [block | {"name": "one"}, *between, block | {"name": "two"} | keys]
     with pytest.raises(FaultyStudy, match=fault):
         design(study={"blocks": blocks, "interleave": [["one", "two"]]})
+
+
+def test_the_order_of_a_steps_files_does_not_tell_the_right_choice(design):
+    task = {"task": "forced_choice", "options": {"choices": ["right", "wrong"], "pictures": True}}
+    files = {"items.csv": "right,wrong\ncat.png,dog.png\ndog.png,cat.png\n"}
+    one, other = (list(step.show()["media"]) for step in planned(design(task, files=files)))
+    assert one == other and len(one) == 2
+
+
+def test_other_screens_show_a_text_without_its_bars_and_regions(design):
+    screens = [{"task": "self_paced", "options": {"text": "{word}"}}, {"show": {"text": "{word}"}}]
+    files = {"items.csv": "word\nThe cat | [verb: sat] | down \\[sic\\].\n"}
+    (step,) = planned(design(*screens, RATE | {"name": "rate"}, files=files))
+    read, shown, rated = step.show()["screens"]
+    assert read["questions"][0]["chunks"] == ["The cat", "sat", "down [sic]."]
+    assert shown["show"]["text"] == rated["questions"][0]["text"] == "The cat sat down [sic]."
+
+
+def test_a_wide_table_can_have_further_columns_for_each_condition(design):
+    files = {"items.csv": "a,b,query_a,query_b,query,truth_a,truth_b\nOne,Two,,Was it?,Is it?,Yes,No\n"}
+    items = {"file": "items.csv", "wide": {"columns": ["a", "b"], "into": "word"}}
+    made = design(RATE | {"name": "rate"}, DECIDE, files=files, items=items)
+    assert [dict(each.cells) for each in made.stimuli] == [
+        {"item": "1", "condition": "a", "word": "One", "query": "Is it?", "truth": "Yes"},
+        {"item": "1", "condition": "b", "word": "Two", "query": "Was it?", "truth": "No"},
+    ]

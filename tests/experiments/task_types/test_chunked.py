@@ -139,7 +139,9 @@ def test_regions_that_do_not_line_up_are_named(one, other, codes):
 
 def test_check_shows_the_conditions_side_by_side(florp):
     status, out, _ = florp("check", EXAMPLES / "self_paced")
-    assert status == 0 and "1 object The baker who the nurse thanked last night closed" in " ".join(out.split())
+    assert status == 0 and "1 object The baker who the nurse thanked last night closed" in " ".join(
+        out.split()
+    )
 
 
 @pytest.mark.slow

@@ -126,25 +126,25 @@ export class ChunkedTexts {
     draft.tell();
   }
 
-  corrections(form, { path, file, sheet, distractors: { column, rows, count } }, label) {
+  corrections(form, { path, file, sheet, distractors: { rows, count } }, label) {
     const named = form.get(path);
     const source = { file, sheet, encoding: named?.encoding ?? form.get([...path.slice(0, 2), "encoding"]) };
     const id = form.id(path, "corrections");
-    const correct = async (row, text) => {
+    const correct = async (row, column, text) => {
       const reply = await this.draft.act("distractors/correct", { source, column, row, text });
       if (reply.ok) await this.takeNewTables();
       else this.draft.refuse(reply.detail);
     };
-    const entry = ({ number, text, distractors, weak }) =>
+    const entry = ({ number, column, text, distractors, weak }) =>
       el(
         "p",
         { class: "correction" },
-        el("label", { for: `${id}-${number}`, dir: "auto" }, text),
+        el("label", { for: `${id}-${number}-${encodeURIComponent(column)}`, dir: "auto" }, text),
         el("input", {
-          id: `${id}-${number}`,
+          id: `${id}-${number}-${encodeURIComponent(column)}`,
           dir: "auto",
           value: distractors,
-          onchange: ({ target }) => correct(number, target.value),
+          onchange: ({ target }) => correct(number, column, target.value),
         }),
         weak && el("span", { class: "quiet" }, `May fit the sentence: word ${weak}`),
       );

@@ -10,8 +10,8 @@ from experiments.operations.judgments.table import export_judgments
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.intentions import analyses_in_words
 from experiments.operations.results.analysing import analyze_as_planned
-from experiments.operations.study_design import design_of
 from experiments.operations.studies.publishing import load
+from experiments.operations.study_design import design_of
 from experiments.spec.build.design import read_design
 from experiments.spec.files.examples import EXAMPLES
 from tests.paths import PARADIGMS
