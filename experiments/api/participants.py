@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db import DatabaseError, InterfaceError
+from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,7 +14,7 @@ from experiments.api.base import read_body
 from experiments.api.client_ip import network_of
 from experiments.api.errors import Error
 from experiments.api.protocol import AnswerReceipt, Answers, Finish, FinishReply, ParticipationState, Start
-from experiments.models.study import Study
+from experiments.models.study import with_slug
 from experiments.operations.monitoring.failed_writes import note_failed_write
 from experiments.operations.participation.annotator_batches import batch, opening
 from experiments.operations.participation.answering import finish, record_answers, resume
@@ -58,7 +59,7 @@ class StartView(OpenView):
     )
     def post(self, request: Request, slug: str) -> Response:
         """Take a place, or resume. A 409 has the code `busy`, `full`, `closed` or `wrong_device`."""
-        body, study = read_body(request, Start), Study.objects.filter(slug=slug).first()
+        body, study = read_body(request, Start), next(iter(with_slug(slug)), None)
         if study is None:
             raise NotFound(f"There is no study '{slug}'.")
         check_device(study, device_of(request.headers.get("User-Agent", ""), body.device))
@@ -77,11 +78,12 @@ class StateView(OpenView):
 
 class AnswersView(OpenView):
     @extend_schema(request=Answers, responses={200: AnswerReceipt, **REFUSALS})
-    def post(self, request: Request, token: str) -> Response:
+    def post(self, request: Request, token: str) -> HttpResponse:
         """Store all of these answers or none. Sending them again changes nothing."""
         body = read_body(request, Answers)
         receipt = record_answers(token, body.answers, since=body.since, answered_count=body.answered_count)
-        return Response(AnswerReceipt(**vars(receipt)).model_dump(exclude_defaults=True))
+        reply = AnswerReceipt(**vars(receipt)).model_dump_json(exclude_defaults=True)
+        return HttpResponse(reply, content_type="application/json")
 
 
 class FinishView(OpenView):
