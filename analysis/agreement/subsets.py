@@ -17,7 +17,9 @@ def comparable_subsets(
     """The first subset, and then the other targets and fillers that hold answers and no running text."""
     subsets = split_subsets(table, study)
     if value is None:
-        subsets = [each for each in subsets if not each.is_running_text]
+        # A maze's words differ at every step, so agreement on them would only repeat its accuracy.
+        answers = [each for each in subsets if not (each.scale and each.scale.elements == "chunks")]
+        subsets = [each for each in answers or subsets if not each.is_running_text]
         if not subsets or (subsets[0].kind not in ("target", "filler") and _has_targets(table, subsets)):
             raise NothingToAnalyse(
                 "The answers are running text, on which raters cannot be compared. Code them in a column of "

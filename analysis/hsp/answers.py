@@ -164,16 +164,16 @@ def _choose_subset(
                 "{--block} is for a study or its export. Here, use {--where}.", code="block_without_study"
             )
         return subsets[0]
-    typed = {
-        subset.keys.get("block", ""): subset
-        for subset in subsets
-        if subset.kind == "target" and not subset.keys.get("question")
-        if (
-            subset.scale.typed
-            if subset.scale
-            else not (subset.is_choice or is_numeric(subset.rows[settings.value]))
-        )
-    }
+    typed: dict[str, Subset] = {}
+    for subset in (each for each in subsets if each.kind == "target"):
+        if subset.scale:
+            is_typed = subset.scale.typed
+        else:
+            is_typed = not (subset.is_choice or is_numeric(subset.rows[settings.value]))
+        # In a trial of screens the question has a name. Unnamed ones come first.
+        is_guess = not subset.keys.get("question") or (subset.scale and not subset.is_unanswered)
+        if is_typed and is_guess:
+            typed.setdefault(subset.keys.get("block", ""), subset)
     if not typed:
         raise NothingToAnalyse(
             "No target trial has a typed answer, so there is nothing to analyse.", code="no_typed_answers"

@@ -11,7 +11,7 @@ from analysis.reading_times.regions import Regions
 from analysis.results import Figure
 
 MOST_EXAMPLES, LONGEST_LABEL = 4, 24
-LINE_POINTS, INCHES_A_LETTER = 13, 0.075
+LINE_POINTS, INCHES_A_LETTER, LEGEND_MARK_INCHES = 13, 0.075, 0.75
 
 
 def times_figure(means: pd.DataFrame, readings: Readings, regions: Regions, is_within: bool) -> Figure:
@@ -25,7 +25,9 @@ def times_figure(means: pd.DataFrame, readings: Readings, regions: Regions, is_w
     kind = "within" if is_within else "between"
     caption = f"Mean reading time by region and condition, with 95% intervals {kind} participants."
     caption += " Shaded regions were tested." if regions.tested else ""
-    size = (max(6.4, 1 + INCHES_A_LETTER * widths.sum()), 4 + 0.2 * len(example))
+    width = max(6.4, 1 + INCHES_A_LETTER * widths.sum())
+    lines = len(example) + len(conditions) // _legend_columns(conditions, width)
+    size = (width, 3.8 + 0.2 * lines)
     places = dict(zip(regions.shown, np.cumsum(widths) - widths / 2, strict=True))
     return Figure(caption, partial(_draw, means, conditions, places, widths, regions.tested, example), size)
 
@@ -92,7 +94,12 @@ def _draw(
     axes.set_xticks(list(places.values()), list(map(_shortened, places)), size=9)
     axes.set(xlim=(0, widths.sum()), ylabel="Reading time (ms)", xlabel="" if example else "Region")
     if len(conditions) > 1:
-        figure.legend(loc="outside upper center", ncols=min(len(conditions), 4))
+        figure.legend(loc="outside upper center", ncols=_legend_columns(conditions, figure.get_figwidth()))
+
+
+def _legend_columns(conditions: list[str], inches: float) -> int:
+    entry = LEGEND_MARK_INCHES + INCHES_A_LETTER * max(map(len, conditions))
+    return max(1, min(len(conditions), 4, int(inches / entry)))
 
 
 def _shortened(text: str) -> str:

@@ -57,6 +57,8 @@ def simulate_power(
     warnings = [
         Message(UNCERTAIN, code=each.code, **each.values) if each.code == "pilot_effect_uncertain" else each
         for each in map(as_message, result.warnings)
+        # Excluded trials make more lists of the pilot than the study has.
+        if each.code != "unequal_lists"
     ]
     lead = f"For power at “{model.region}”, one residual SD is about {np.exp(centre) * sigma:.0f} ms."
     return replace(result, warnings=list(warnings), paragraph=f"{lead} {result.paragraph}")

@@ -138,10 +138,11 @@ def _is_models_row(table: pd.DataFrame) -> pd.Series:
 def _missed_texts(readings: Readings) -> list[Message]:
     """In an export, a text that was not read to its end in time has one row, which is no chunk."""
     rows = readings.layout.rows[readings.layout.is_target]
-    if "question" not in rows or not is_judgments_table(rows):
+    if not ({"question", "participation", "position"} <= set(rows) and is_judgments_table(rows)):
         return []
     rows = rows[rows["question"].fillna("").isin(readings.rows["question"].fillna("").unique())]
     rows = rows[is_miss(rows) != readings.layout.is_chunk[rows.index]]
+    rows = rows.drop_duplicates(["participation", "position"])
     return said_of_misses(count_misses(rows, readings.layout.factors))
 
 

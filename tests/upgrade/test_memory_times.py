@@ -17,7 +17,8 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 def models_at(name):
-    return MigrationExecutor(connection).migrate([("experiments", name)]).apps.all_models["experiments"]
+    (executor := MigrationExecutor(connection)).migrate([("experiments", name)])
+    return executor.loader.project_state(("experiments", name)).apps.all_models["experiments"]
 
 blocks, answers = json.loads(sys.argv[1])
 old = {name: model._base_manager for name, model in models_at("0010_results_messages_and_job_calls").items()}

@@ -36,11 +36,21 @@ def answers_to_model(
         rows = without_repeats(rows, said)
     if (options := is_option(rows)).any():
         rows = _one_row_of_options(rows, rows[options], columns, options)
+        said += _said_of_option(rows) if "response" in columns and options.all() else []
     filters = {}
     for name in (name for name in (*MISSES, TIMES_SHOWN, "element") if name in rows):
         if len(kept := _values(rows, name)) < len(_values(whole, name)):
             filters[name] = kept
     return rows, filters, said
+
+
+def _said_of_option(rows: pd.DataFrame) -> list[Message]:
+    numbers, texts = (_values(rows, name) for name in ELEMENT_COLUMNS)
+    if numbers[1:] and texts[1:]:
+        return []
+    option = f"option {numbers[0]}" if texts[1:] else f"“{texts[0]}”"
+    template = "The response “1” means that {option} was ticked."
+    return [Message(template, code="option_modelled", severity="note", option=option)]
 
 
 def _values(rows: pd.DataFrame, name: str) -> list[str]:

@@ -126,14 +126,6 @@ class TaskInWords:
     def sentences(self, *, past: bool) -> Iterator[str]:
         were, saw = ("were", "saw") if past else ("are", "sees")
         yield f"The materials {were} {self.materials()}."
-        for between, names in [
-            ("participants", self.block.lists.between_participants),
-            ("items", self.block.lists.between_items),
-        ]:
-            if names:
-                factors = "factors" if len(names) > 1 else "factor"
-                varied = "varied" if past else "vary" if len(names) > 1 else "varies"
-                yield f"The {factors} {listed(names)} {varied} between {between}."
         lists, design = self.whole.design.list_count, self.block.lists.design
         seen = self.per_list({"target": "target"}) + self._per_condition()
         if others := self.per_list({kind: NOUNS[kind] for kind in ("filler", "check")}):
@@ -144,6 +136,14 @@ class TaskInWords:
             f"They {were} {SPREAD[design]} {counted(lists, 'list')}, and each" if design in SPREAD else ""
         )
         yield f"{spread or 'Each'} participant {saw} {seen}."
+        for between, names in [
+            ("participants", self.block.lists.between_participants),
+            ("items", self.block.lists.between_items),
+        ]:
+            if names:
+                factors = "factors" if len(names) > 1 else "factor"
+                varied = "varied" if past else "vary" if len(names) > 1 else "varies"
+                yield f"The {factors} {listed(names)} {varied} between {between}."
         yield f"The order of trials {'was' if past else 'is'} {self._order(self.block.order)}."
         yield from procedure(self.whole.script, self.block, self.targets, past=past)
 

@@ -91,9 +91,9 @@ class _ScreenInWords:
             keys = listed([KEY_NAMES.get(key, key.upper()) for key in screen.keys])
             yield f"They {self._verb('responded', 'respond')} by key ({keys}) or on the screen."
         if screen.timeout:
-            yield f"The deadline {was} {self._time('timeout')}."
+            yield from self._deadline()
         if screen.feedback:
-            yield f"They {self._verb('were', 'are')} told at once whether the answer {was} right."
+            yield from self._feedback()
         for asked in zip(*(each.questions for each in self._alike), strict=True) if names_options else ():
             if shuffle := next(filter(None, (each.task.shuffle(each.cells) for each in asked)), None):
                 over, were = "trials" if shuffle.each_trial else "participants", self._verb("were", "are")
@@ -102,6 +102,22 @@ class _ScreenInWords:
             if columns := getattr(asked[0].task, "choices", None):
                 numbered = [f"option {n} is the column “{name}”" for n, name in enumerate(columns, 1)]
                 yield f"In the results, {listed(numbered)}."
+
+    def _deadline(self) -> Iterator[str]:
+        was, has_one = (
+            self._verb("was", "is"),
+            [bool(each.time_as_written("timeout")) for each in self._alike],
+        )
+        if any(has_one):
+            subject = "The deadline" if all(has_one) else "On some trials, the deadline"
+            yield f"{subject} {was} {self._time('timeout')}."
+
+    def _feedback(self) -> Iterator[str]:
+        """Where no target has a right answer, the feedback is for practice."""
+        were, was = self._verb("were", "are"), self._verb("was", "is")
+        told = [each.questions[0].has_right_answer for each in self._alike]
+        subject = "They" if all(told) else "On some trials, they" if any(told) else "In practice trials, they"
+        yield f"{subject} {were} told at once whether the answer {was} right."
 
     def _task(self, asked: Sequence[Asked]) -> str:
         """Describe the task from its scale, and from what it shows alike on every trial."""
@@ -135,6 +151,7 @@ class _ScreenInWords:
             said = f"{chose} one of {extent([len(each['choices']) for each in shown], noun)}"
         else:
             said = f"{gave} a response in the task {asked[0].asking.task}"
+        said = said if asked[0].asking.required else f"optionally {said}"
         return f"{said}, under the prompt “{always('prompt')}”" if always("prompt") else said
 
 

@@ -20,7 +20,8 @@ from analysis.formats.tables import parse_table
 from analysis.formats.yaml_file import YamlFile
 from analysis.pydantic_faults import parse
 from experiments.lists.table_file import CONDITION, TableFile, Wide
-from experiments.spec.build.drawing import fill_drawn, read_deck
+from experiments.spec.build.deck_tables import read_deck
+from experiments.spec.build.drawing import fill_drawn
 from experiments.spec.build.reshaping import lengthen, own_column
 from experiments.spec.files.folder import STUDY_FILE, StudyFolder, normal_name
 from experiments.spec.files.sheets import with_sheet

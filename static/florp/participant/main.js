@@ -60,10 +60,10 @@ function showNotice(step) {
 }
 
 async function takePlace() {
-  document.body.className = "opening";
   if (page.devices && !page.is_closed && !page.devices.includes(session.device))
     throw new Refusal(409, { code: "wrong_device" });
   if (media) await waitFor(media, "connecting");
+  document.body.className = "opening";
   // A study that is not open gives no place, so asking at once either resumes or is told that it is closed.
   if (!page.is_closed)
     await ui.ask((reply) => [el("p", { class: "welcome" }, say("welcome")), ui.proceed("start", reply)]);

@@ -15,5 +15,5 @@ window.fetch = (url, options) =>
 // The welcome screen says nothing about the design, so Start is pressed at once.
 const pressing = setInterval(() => {
   if (document.body.classList.contains("opening")) document.querySelector("main .primary")?.click();
-  else clearInterval(pressing);
+  else if (!document.querySelector(".waiting")) clearInterval(pressing);
 }, 50);
