@@ -7,11 +7,12 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from analysis.chunks import Chunk, parse_chunks, plain_text
+from analysis.chunks import Chunk, has_bars, parse_chunks, plain_text
 from analysis.design import Scale
 from analysis.errors import InvalidValue
 from analysis.formats.writers import Column
 from analysis.language_models.requests import Answer, ChunkScores, Reading, Request
+from analysis.messages import Message
 from experiments.task_types.base import (
     CHANCE,
     OWN_PACE,
@@ -34,6 +35,7 @@ MOST_CHUNKS = 2000
 LONGEST_MS = 1e12
 _BREAK = re.compile(r"\s*<br ?/?>\s*", re.IGNORECASE)
 _DIVISION = re.compile(r"[\[\]|｜]")
+_JOINED_WORDS = re.compile(r"\b[^\W\d]+[\xa0\u202f][^\W\d]+")
 _parsed = lru_cache(maxsize=2048)(parse_chunks)
 
 
@@ -99,6 +101,15 @@ class ChunkedTask(Scored):
                 "chunk {number} is only a tag. Join the tag to a word.",
                 code="empty_chunk",
                 number=texts.index("") + 1,
+            )
+
+    def item_warnings(self, cells: Cells) -> Iterator[str]:
+        # Text from a web page or a word processor can hold such spaces unseen.
+        if (found := _JOINED_WORDS.search(text := fill(self.text, cells))) and not has_bars(text):
+            yield Message(
+                "a no-break space makes '{words}' one chunk. Type a plain space, or divide the text with |.",
+                code="words_joined",
+                words=found[0],
             )
 
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:

@@ -120,3 +120,12 @@ def test_a_video_goes_on_by_itself_and_clips_are_chosen_once_each_is_heard(visit
             check_screen(person)
         person.clicks("Play 2", "Choice 2")
     assert cells(person, "question", "response", "plays") == [("screen_1", "", "1"), ("", "b.wav", "2")] * 2
+
+
+def test_the_welcome_keeps_its_look_after_a_wait_for_a_script(visit):
+    person, held = visit("pictured"), []
+    person.page.route("**/participant/media.js", lambda route: held.append(route))
+    person.page.reload()
+    expect(person.page.locator(".waiting")).to_be_visible()
+    held[0].continue_()
+    expect(person.page.locator(".opening .welcome")).to_be_visible()

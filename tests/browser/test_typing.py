@@ -36,7 +36,10 @@ def test_words_and_memory_questions_on_a_phone(visit):
     with page.expect_response("**/participations") as started:
         person.starts()
     assert not [word for word in ("adore", "remind", "promised") if word in started.value.text()]
-    assert page.evaluate("performance.getEntriesByType('resource').length") < 7
+    expect(box).to_be_visible()
+    loaded = page.evaluate("performance.getEntriesByType('resource').map(({name}) => name)")
+    scripts = {Path(name).stem for name in loaded if name.endswith(".js")}
+    assert scripts - {"reading"} == {"main", "screen", "session", "hsp", "trial", "form", "frames"}
 
     types(person, "Adore")
     person.sees(MEMORY_QUESTION)
@@ -100,7 +103,7 @@ def test_words_and_memory_questions_on_a_phone(visit):
         "1",
     )
     assert (memory["option"], memory["response_position"]) == ("1", str(place))
-    assert f'"rt_ms":{float(word["rt_ms"]):.0f}}}' in first_time
+    assert f'"times":{{"":{float(word["rt_ms"]):.0f}}}' in first_time
 
 
 @needs_shared

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 
 from analysis.errors import FlorpError
+from analysis.folding import fold
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.spec.schema.columns import SHUFFLED
 from experiments.task_types.base import Cells
@@ -61,6 +62,13 @@ def names_used(block: TaskBlock, cells: Cells) -> list[str]:
     named = [column for screen in screens for column in (*screen.columns(), *screen.optional_columns())]
     named += [name for cell in cells.values() for name in _NAME.findall(cell)]
     return [name for name in block.draw if any(name in (each, each.partition(".")[0]) for each in named)]
+
+
+def misnamed_draws(text: str, decks: Decks) -> Iterator[str]:
+    """Each {name} or {name.column} of a text that is meant to be drawn, but is spelt as no table has it."""
+    for found in _NAME.findall(text):
+        if fold(found.partition(".")[0]) in map(fold, decks) and found not in drawn_columns(decks):
+            yield found
 
 
 def fill_drawn(text: str, drawn: Cells) -> str:

@@ -2,9 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from analysis.errors import FlorpError
+from analysis.errors import FlorpError, suggestion
 from analysis.pydantic_faults import key_named
-from experiments.spec.build.drawing import Decks, every_filling, undrawn, unlike_draws, with_drawn
+from experiments.spec.build.drawing import (
+    Decks,
+    drawn_columns,
+    every_filling,
+    misnamed_draws,
+    undrawn,
+    unlike_draws,
+    with_drawn,
+)
 from experiments.spec.build.filling import Asked, FilledScreen, fill_screens
 from experiments.spec.build.stimuli import ACCEPT, Stimulus
 from experiments.spec.files.folder import StudyFolder
@@ -36,6 +44,13 @@ class RowChecker:
         if not screens:
             raise BadItem(
                 "no screen comes in this row, since it fills no column of {key when}.", code="no_screens"
+            )
+        for name in misnamed_draws("\n".join(stimulus.cells.values()), self._decks) if self._decks else ():
+            raise BadItem(
+                "{{{name}}} would be shown as typed, since nothing of that name is drawn. {hint}",
+                code="not_drawn",
+                name=name,
+                hint=suggestion(name, drawn_columns(self._decks)),
             )
         for each in screens:
             if each.screen.when and (missing := [c for c in each.screen.columns() if c not in each.cells]):

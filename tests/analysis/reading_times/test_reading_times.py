@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure as Canvas
 from scipy import stats
 
 from analysis.base import Context
@@ -308,3 +309,11 @@ def test_a_text_that_was_not_finished_in_time_is_counted():
     table.loc[trial & (table["element"] == 1), ["element", "rt_ms", "timed_out"]] = [np.nan, np.nan, 1]
     result = analyse(table[~(trial & table["element"].notna())])
     assert "On 1 of 128 trials (0.8%: 1 for hard and 0 for plain) the deadline passed" in result.paragraph
+
+
+def test_the_legend_of_many_long_conditions_stays_inside_the_figure():
+    levels = [f"a condition with a long name, number {number}" for number in range(4)]
+    figure = analyse(export(levels=levels, people=8)).figures["times"]
+    figure.draw(canvas := Canvas(figure.size, layout="constrained"))
+    canvas.draw_without_rendering()
+    assert canvas.legends[0].get_window_extent().width < canvas.bbox.width

@@ -214,3 +214,10 @@ def test_a_wide_table_can_have_further_columns_for_each_condition(design):
         {"item": "1", "condition": "a", "word": "One", "query": "Is it?", "truth": "Yes"},
         {"item": "1", "condition": "b", "word": "Two", "query": "Was it?", "truth": "No"},
     ]
+
+
+@pytest.mark.parametrize("written", ["{name.pronoun}", "{Name}"])
+def test_a_misspelt_draw_in_a_cell_is_never_shown(design, written):
+    files = {"items.csv": f"word\n{{name}} saw {written}.\n", "names.csv": "name,Pronoun\nAda,her\n"}
+    with pytest.raises(FaultyStudy, match="would be shown as typed"):
+        design(RATE, files=files, draw={"name": "names.csv"})

@@ -11,6 +11,7 @@ from analysis.errors import FlorpError
 from experiments.operations.data.importing import ImportOptions, import_file
 from experiments.operations.data.simulating import simulate
 from experiments.operations.jobs.scheduling import planned_analyses
+from experiments.operations.judgments.table import judgments_frame
 from experiments.operations.studies.publishing import load
 from experiments.operations.version_content import loaded_list
 from experiments.spec.build.design import read_design
@@ -198,3 +199,24 @@ def test_ibex_s_rows_are_imported(load_study, exported, tmp_path):
         "read,3,,left.,2,600,600",
         "check,,,Yes,,1500,",
     ]
+
+
+def test_a_mazes_words_are_left_out_of_agreement(load_study):
+    files = {
+        "items.csv": "sentence,distractors\nThe dog left.,x-x-x ago pencil.\nA cat sat.,x-x-x of blue.\n"
+    }
+    trial = [
+        {"name": "read", "task": "maze"},
+        {"name": "rate", "task": "likert", "options": {"prompt": "Good?"}},
+    ]
+    simulate(study := load_study(files, blocks=[{"name": "main", "items": "items.csv", "trial": trial}]), 4)
+    paragraph = api.analyze("agreement", judgments_frame(study, ["simulated"])).paragraph
+    assert "“rate”" in paragraph and "“read”" not in paragraph
+
+
+@pytest.mark.parametrize(
+    ("sentence", "count"),
+    [("The old\xa0dog left.", 1), ("The | old\xa0dog", 0), ("Il part\xa0? À 10\xa0h.", 0)],
+)
+def test_words_that_a_no_break_space_joins_are_named(sentence, count):
+    assert len(list(SelfPaced().item_warnings({"sentence": sentence}))) == count

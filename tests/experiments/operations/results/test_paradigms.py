@@ -15,6 +15,7 @@ from experiments.operations.study_design import design_of
 from experiments.spec.build.design import read_design
 from experiments.spec.files.examples import EXAMPLES
 from tests.paths import PARADIGMS
+from tests.studies import MAIN
 
 FOLDERS = {
     each.name: each
@@ -77,3 +78,33 @@ def test_a_study_is_analysed_by_default_and_its_export_is_imported_unchanged(db,
     # The copies count as repeats of the same list.
     apart = ("participation", "excluded", "exclusion_reason")
     assert [row | dict.fromkeys(apart) for row in after] == [row | dict.fromkeys(apart) for row in before]
+
+
+def test_each_option_has_a_model_that_names_it(load_study):
+    options = {"text": "{sentence}", "labels": ["the speaker", "the hearer"]}
+    simulate(study := load_study(blocks=[MAIN | {"task": "multi_select", "options": options}]), 8)
+    planned = planned_analyses(study.spec)
+    assert [name for name in planned if "mixed" in name] == ["mixed option 1", "mixed option 2"]
+    result = analyze_as_planned(study, planned["mixed option 2"], Context())
+    assert result.summary["n"] == 32 and "means that “the hearer” was ticked" in result.paragraph
+
+
+def test_a_named_guess_is_normed_and_the_methods_claim_no_more_than_happened(load_study):
+    guess = {"name": "guess", "task": "hsp", "options": {"text": "{sentence}"}}
+    trial = [
+        guess | {"timeout": "{limit}", "feedback": True},
+        {"name": "why", "task": "text", "options": {"prompt": "Why?"}, "required": False},
+    ]
+    files = {
+        "items.csv": "sentence,limit\nI ___ it.,90000\nWe ___ so.,\n",
+        "practice.csv": "sentence,limit,accept\nI ___ tea.,,drink\n",
+    }
+    block = {"name": "main", "items": "items.csv", "practice": "practice.csv", "trial": trial}
+    simulate(study := load_study(files, blocks=[block]), 4)
+    assert (
+        "8 answers" in analyze_as_planned(study, planned_analyses(study.spec)["norming"], Context()).paragraph
+    )
+    assert (
+        "On some trials, the deadline was 90,000 ms. In practice trials, they were told at once whether the "
+        "answer was right. They then optionally typed a short answer"
+    ) in " ".join(DesignInWords(study).sentences(past=True))
