@@ -139,7 +139,9 @@ def prepare(subset: Subset, participant: str | None, settings: DescribeSettings)
         warnings += lookalikes(labels[name])
     if participant:
         warnings += lookalikes(frame["participant"].rename(participant))
-    if level == "nominal" and frame["value"].dtype == "str":
+    # A maze's responses are the words of its sentences, where `The` and `the` are both right.
+    is_read = subset.scale and subset.scale.elements == "chunks" and settings.value == "response"
+    if level == "nominal" and frame["value"].dtype == "str" and not is_read:
         warnings += lookalikes(frame["value"].rename(settings.value))
         if not (subset.scale and settings.value == "response"):
             warnings += perhaps_missing(frame["value"].rename(settings.value))

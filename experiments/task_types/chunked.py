@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 from analysis.chunks import Chunk, has_bars, parse_chunks, plain_text
 from analysis.design import Scale
@@ -47,7 +47,7 @@ class ChunkedTask(Scored):
     context: Template | None = None
     """A sentence that is shown whole, above the text."""
 
-    detail_columns = (ELEMENT, ELEMENT_TEXT, REGION)
+    detail_columns: ClassVar[tuple[Column, ...]] = (ELEMENT, ELEMENT_TEXT, REGION)
     score_columns = (SURPRISAL, CUT, UNKNOWN)
 
     @classmethod

@@ -228,7 +228,7 @@ class TrialStep:
         for asked in (each for each in self.questions if each.has_right_answer or self.is_single):
             rows = [row for row in judgments if row.question in asked.asking.question_names()]
             is_whole = asked.scores_any_row and not asked.accept
-            rows = rows if asked.task.scale().elements == "chunks" else (rows or judgments)[:1]
+            rows = rows if asked.task.scale().elements == "chunks" else [*(rows or judgments)[:1]]
             marks += [row.correct for row in (judgments if is_whole else rows)]
             if (given := responses.get(asked.asking.name)) not in (None, NO_RESPONSE):
                 texts.append(Feedback(asked.task).explain(asked.cells, given))

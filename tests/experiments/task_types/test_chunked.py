@@ -201,9 +201,9 @@ def test_ibex_s_rows_are_imported(load_study, exported, tmp_path):
     ]
 
 
-def test_a_mazes_words_are_left_out_of_agreement(load_study):
+def test_a_mazes_words_are_not_taken_for_answers_to_compare(load_study):
     files = {
-        "items.csv": "sentence,distractors\nThe dog left.,x-x-x ago pencil.\nA cat sat.,x-x-x of blue.\n"
+        "items.csv": "sentence,distractors\nThe dog left.,x-x-x ago pencil.\nThen the cat.,x-x-x of blue.\n"
     }
     trial = [
         {"name": "read", "task": "maze"},
@@ -212,6 +212,8 @@ def test_a_mazes_words_are_left_out_of_agreement(load_study):
     simulate(study := load_study(files, blocks=[{"name": "main", "items": "items.csv", "trial": trial}]), 4)
     paragraph = api.analyze("agreement", judgments_frame(study, ["simulated"])).paragraph
     assert "“rate”" in paragraph and "“read”" not in paragraph
+    warnings = api.analyze("describe", judgments_frame(study, ["simulated"])).warnings
+    assert not [each for each in warnings if "spell them alike" in each]
 
 
 @pytest.mark.parametrize(
