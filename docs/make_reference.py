@@ -28,6 +28,7 @@ from experiments.spec.schema.columns import (
 )
 from experiments.spec.schema.page_words import WORDS
 from experiments.spec.schema.study import StudySpec
+from experiments.task_types.likert import LABEL
 from experiments.task_types.model_answers import columns as model_columns
 from experiments.task_types.registry import get_task_type, task_names
 from florp.cli.main import florp
@@ -217,7 +218,7 @@ def columns() -> Iterator[str]:
     yield "## Every study"
     yield column_table((*BEFORE_ITEM, *AFTER_ITEM, TIMES_SHOWN))
     yield "## Scales"
-    yield column_table([POINTS, RANGE])
+    yield column_table([POINTS, RANGE, LABEL])
     yield "## Timing, media and shuffled cells"
     yield column_table([*MEASURES, SHUFFLED])
     yield "## Coded answers"

@@ -114,7 +114,8 @@ def test_a_tab_that_is_behind_catches_up(visit, is_offline):
     if is_offline:
         ahead.page.context.route(ANSWERS, lambda route: route.abort())
     ahead.rates(1, 2)
-    ahead.page.wait_for_function(f"() => Object.keys(localStorage).length === {4 if is_offline else 2}")
+    unsent = r"Object.keys(localStorage).filter((key) => /:\d+$/.test(key)).length"
+    ahead.page.wait_for_function(f"() => {unsent} === {2 if is_offline else 0}")
     comes_back(behind)
     behind.is_at(3, 4)
     ahead.page.context.unroute(ANSWERS)

@@ -87,6 +87,7 @@ def test_a_step_names_files_only_by_their_digests(design):
         ([{"name": "empty"}, RATE], {}, "this screen is empty"),
         ([{"pause": 500}], {}, "only the answers would be shown"),
         ([{"task": "likert"}], {}, "only the answers would be shown"),
+        ([{"task": "forced_choice", "options": {"labels": ["Yes", "No"]}}], {}, "only the answers would be"),
         ([RATE | {"duration": 50}], {}, "the deadline for an answer is"),
         ([RATE | {"respond": "after_playback"}], {}, "needs `audio`"),
         ([RATE, RATE], {}, "give each a `name`"),

@@ -56,7 +56,6 @@ def test_a_row_that_makes_no_choice_is_refused(cells, words):
         (Likert(text="{a}", context="b"), "`context` would show the word 'b'"),
         (ForcedChoice(choices=["a", "b"], prompt="right"), "`prompt` would show"),
         (ForcedChoice(labels=["Yes", "No"], text="Is “{c}” a word?"), "'c' is empty"),
-        (ForcedChoice(labels=["Yes", "No"]), "only the labels"),
     ],
 )
 def test_a_trial_that_would_show_nothing_of_its_row_is_refused(task, words):
