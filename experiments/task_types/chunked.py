@@ -3,14 +3,16 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
-from analysis.chunks import Chunk, parse_chunks
+from analysis.chunks import Chunk, has_bars, parse_chunks, plain_text
 from analysis.design import Scale
 from analysis.errors import InvalidValue
 from analysis.formats.writers import Column
 from analysis.language_models.requests import Answer, ChunkScores, Reading, Request
+from analysis.messages import Message
 from experiments.task_types.base import (
     CHANCE,
     OWN_PACE,
@@ -32,6 +34,8 @@ SURPRISAL = Column("surprisal", "number", meaning="A language model's surprisal 
 MOST_CHUNKS = 2000
 LONGEST_MS = 1e12
 _BREAK = re.compile(r"\s*<br ?/?>\s*", re.IGNORECASE)
+_DIVISION = re.compile(r"[\[\]|｜]")
+_JOINED_WORDS = re.compile(r"\b[^\W\d]+[\xa0\u202f][^\W\d]+")
 _parsed = lru_cache(maxsize=2048)(parse_chunks)
 
 
@@ -43,7 +47,7 @@ class ChunkedTask(Scored):
     context: Template | None = None
     """A sentence that is shown whole, above the text."""
 
-    detail_columns = (ELEMENT, ELEMENT_TEXT, REGION)
+    detail_columns: ClassVar[tuple[Column, ...]] = (ELEMENT, ELEMENT_TEXT, REGION)
     score_columns = (SURPRISAL, CUT, UNKNOWN)
 
     @classmethod
@@ -65,6 +69,15 @@ class ChunkedTask(Scored):
             return _parsed(_BREAK.sub(" <br>", text).removesuffix(" <br>") if self._markup else text)
         except InvalidValue as fault:
             raise BadItem(fault.message) from None
+
+    def as_whole(self, cells: Cells) -> Cells:
+        """The cells that are read, without their bars and regions, for other screens to show."""
+        whole = {}
+        for column in columns_in(self.text):
+            with suppress(InvalidValue):
+                if _DIVISION.search(cell := cells.get(column, "")):
+                    whole[column] = plain_text(_parsed(cell))
+        return whole
 
     def plain(self, text: str) -> str:
         """A chunk as it is read, which is how exports have it."""
@@ -88,6 +101,15 @@ class ChunkedTask(Scored):
                 "chunk {number} is only a tag. Join the tag to a word.",
                 code="empty_chunk",
                 number=texts.index("") + 1,
+            )
+
+    def item_warnings(self, cells: Cells) -> Iterator[str]:
+        # Text from a web page or a word processor can hold such spaces unseen.
+        if (found := _JOINED_WORDS.search(text := fill(self.text, cells))) and not has_bars(text):
+            yield Message(
+                "a no-break space makes '{words}' one chunk. Type a plain space, or divide the text with |.",
+                code="words_joined",
+                words=found[0],
             )
 
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
