@@ -40,6 +40,8 @@ class Settings(Declaration):
     """Seed for everything random in the analysis."""
     figures: FigureStyle | None = None
     """The figures' titles, level names, order and width."""
+    refinements: ClassVar[tuple[str, ...]] = ("figures",)
+    """Settings that leave the analysis the same one. A default analysis with some of them replaces it."""
 
     def columns(self) -> list[str]:
         """The columns that these settings may read, so that headers in another case are found."""

@@ -1,9 +1,12 @@
 """A result's values as people read them."""
 
+import math
 from numbers import Integral, Real
 from typing import Any
 
 P_VALUES = ("p", "p adjusted", "p bootstrap")
+LARGEST_BAYES_FACTOR = 1000
+"""Beyond this, a Bayes factor rests on too few draws to be exact."""
 _WORDS = {
     word: word.upper() for word in ("ci", "sd", "se", "aic", "bic", "rt", "reml", "lrt", "q1", "q3", "waic")
 }
@@ -37,6 +40,10 @@ def column_cells(heading: str, cells: list[Any]) -> list[str]:
     decimals = 0 if all(size == int(size) for size in sizes) else 2 if max(sizes) >= 10 else 3
 
     def number(value: float) -> str:
+        if heading == "ESS":
+            return f"{value:,.0f}"
+        if heading.startswith(("BF10", "BF01")) and value > 0:
+            return bayes_factor(value)
         if heading in P_VALUES and 0 <= value <= 1:
             return "< .001" if value < 0.001 else f"{value:.3f}".removeprefix("0")
         # A small effect must not be shown as zero.
@@ -44,6 +51,12 @@ def column_cells(heading: str, cells: list[Any]) -> list[str]:
         return (f"{value:.2g}" if is_lost else f"{value:z,.{decimals}f}").replace("-", "−")
 
     return [number(cell) if is_number(cell) else as_text(cell) for cell in cells]
+
+
+def bayes_factor(value: float) -> str:
+    if not 1 / LARGEST_BAYES_FACTOR <= value <= LARGEST_BAYES_FACTOR:
+        return f"> {LARGEST_BAYES_FACTOR:,}" if value > 1 else f"< {1 / LARGEST_BAYES_FACTOR}"
+    return f"{value:,.{max(1 - math.floor(math.log10(value)), 0)}f}"
 
 
 def as_text(value: Any) -> str:

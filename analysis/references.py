@@ -12,6 +12,12 @@ class Work(NamedTuple):
 
 
 WORKS = {
+    "barr2013": Work(
+        "",
+        "Barr et al., 2013",
+        "Barr, D. J., Levy, R., Scheepers, C., & Tily, H. J. (2013). Random effects structure for "
+        "confirmatory hypothesis testing: Keep it maximal. Journal of Memory and Language, 68(3), 255–278.",
+    ),
     "bates2015": Work(
         "the fitting of mixed models",
         "Bates et al., 2015",
@@ -23,6 +29,12 @@ WORKS = {
         "Bonett & Wright, 2000",
         "Bonett, D. G., & Wright, T. A. (2000). Sample size requirements for estimating Pearson, Kendall and "
         "Spearman correlations. Psychometrika, 65(1), 23–28.",
+    ),
+    "breslow1993": Work(
+        "REML in generalised linear mixed models",
+        "Breslow & Clayton, 1993",
+        "Breslow, N. E., & Clayton, D. G. (1993). Approximate inference in generalized linear mixed models. "
+        "Journal of the American Statistical Association, 88(421), 9–25.",
     ),
     "bross1958": Work(
         "ridits",
@@ -47,6 +59,12 @@ WORKS = {
         "Cohen, J. (1960). A coefficient of agreement for nominal scales. Educational and Psychological "
         "Measurement, 20(1), 37–46.",
     ),
+    "cousineau2005": Work(
+        "intervals within participants",
+        "Cousineau, 2005",
+        "Cousineau, D. (2005). Confidence intervals in within-subject designs: A simpler solution to Loftus "
+        "and Masson's method. Tutorials in Quantitative Methods for Psychology, 1(1), 42–45.",
+    ),
     "dawid1979": Work(
         "",
         "Dawid & Skene, 1979",
@@ -58,6 +76,12 @@ WORKS = {
         "Fleiss, 1971",
         "Fleiss, J. L. (1971). Measuring nominal scale agreement among many raters. Psychological Bulletin, "
         "76(5), 378–382.",
+    ),
+    "gelman1996": Work(
+        "posterior predictive checks",
+        "Gelman et al., 1996",
+        "Gelman, A., Meng, X.-L., & Stern, H. (1996). Posterior predictive assessment of model fitness via "
+        "realized discrepancies. Statistica Sinica, 6(4), 733–760.",
     ),
     "holm1979": Work(
         "Holm's correction",
@@ -71,10 +95,28 @@ WORKS = {
         "Hovy, D., Berg-Kirkpatrick, T., Vaswani, A., & Hovy, E. (2013). Learning whom to trust with MACE. "
         "In Proceedings of NAACL-HLT 2013 (pp. 1120–1130).",
     ),
+    "kenward1997": Work(
+        "degrees of freedom",
+        "Kenward & Roger, 1997",
+        "Kenward, M. G., & Roger, J. H. (1997). Small sample inference for fixed effects from restricted "
+        "maximum likelihood. Biometrics, 53(3), 983–997.",
+    ),
     "krippendorff2004": Work(
         "Krippendorff's α",
         "Krippendorff, 2004",
         "Krippendorff, K. (2004). Content analysis: An introduction to its methodology (2nd ed.). Sage.",
+    ),
+    "lee2013": Work(
+        "",
+        "Lee & Wagenmakers, 2013",
+        "Lee, M. D., & Wagenmakers, E.-J. (2013). Bayesian cognitive modeling: A practical course. Cambridge "
+        "University Press.",
+    ),
+    "lewandowski2009": Work(
+        "the LKJ prior",
+        "Lewandowski et al., 2009",
+        "Lewandowski, D., Kurowicka, D., & Joe, H. (2009). Generating random correlation matrices based on "
+        "vines and extended onion method. Journal of Multivariate Analysis, 100(9), 1989–2001.",
     ),
     "masis2021": Work(
         "the comparison of people with models",
@@ -88,6 +130,12 @@ WORKS = {
         "McCullagh, 1980",
         "McCullagh, P. (1980). Regression models for ordinal data. Journal of the Royal Statistical Society, "
         "Series B, 42(2), 109–142.",
+    ),
+    "morey2008": Work(
+        "intervals within participants",
+        "Morey, 2008",
+        "Morey, R. D. (2008). Confidence intervals from normalized data: A correction to Cousineau (2005). "
+        "Tutorials in Quantitative Methods for Psychology, 4(2), 61–64.",
     ),
     "perugini2014": Work(
         "",
@@ -108,11 +156,30 @@ WORKS = {
         "Bitan, A., & Abend, O. (2018). Comprehensive supersense disambiguation of English prepositions and "
         "possessives. In Proceedings of ACL 2018 (pp. 185–196).",
     ),
+    "schuirmann1987": Work(
+        "",
+        "Schuirmann, 1987",
+        "Schuirmann, D. J. (1987). A comparison of the two one-sided tests procedure and the power approach "
+        "for assessing the equivalence of average bioavailability. Journal of Pharmacokinetics and "
+        "Biopharmaceutics, 15(6), 657–680.",
+    ),
     "searle1980": Work(
         "marginal means",
         "Searle et al., 1980",
         "Searle, S. R., Speed, F. M., & Milliken, G. A. (1980). Population marginal means in the linear "
         "model: An alternative to least squares means. The American Statistician, 34(4), 216–221.",
+    ),
+    "shannon1948": Work(
+        "entropy",
+        "Shannon, 1948",
+        "Shannon, C. E. (1948). A mathematical theory of communication. Bell System Technical Journal, "
+        "27(3), 379–423.",
+    ),
+    "sidak1967": Work(
+        "Šidák's correction",
+        "Šidák, 1967",
+        "Šidák, Z. (1967). Rectangular confidence regions for the means of multivariate normal "
+        "distributions. Journal of the American Statistical Association, 62(318), 626–633.",
     ),
     "spearman1904": Work(
         "Spearman's ρ",
@@ -126,10 +193,41 @@ WORKS = {
         "Spearman, C. (1910). Correlation calculated from faulty data. British Journal of Psychology, 3(3), "
         "271–295.",
     ),
+    "sprouse2012": Work(
+        "differences of differences in z-scores",
+        "Sprouse et al., 2012",
+        "Sprouse, J., Wagers, M., & Phillips, C. (2012). A test of the relation between working-memory "
+        "capacity and syntactic island effects. Language, 88(1), 82–123.",
+    ),
+    "taylor1953": Work(
+        "cloze probabilities",
+        "Taylor, 1953",
+        "Taylor, W. L. (1953). “Cloze procedure”: A new tool for measuring readability. Journalism "
+        "Quarterly, 30(4), 415–433.",
+    ),
+    "tukey1949": Work(
+        "Tukey's correction",
+        "Tukey, 1949",
+        "Tukey, J. W. (1949). Comparing individual means in the analysis of variance. Biometrics, 5(2), "
+        "99–114.",
+    ),
     "tukey1977": Work(
         "fences for outliers",
         "Tukey, 1977",
         "Tukey, J. W. (1977). Exploratory data analysis. Addison-Wesley.",
+    ),
+    "vehtari2021": Work(
+        "",
+        "Vehtari et al., 2021",
+        "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., & Bürkner, P.-C. (2021). Rank-normalization, "
+        "folding, and localization: An improved R-hat for assessing convergence of MCMC. Bayesian Analysis, "
+        "16(2), 667–718.",
+    ),
+    "wagenmakers2010": Work(
+        "",
+        "Wagenmakers et al., 2010",
+        "Wagenmakers, E.-J., Lodewyckx, T., Kuriyal, H., & Grasman, R. (2010). Bayesian hypothesis testing "
+        "for psychologists: A tutorial on the Savage–Dickey method. Cognitive Psychology, 60(3), 158–189.",
     ),
     "white2015": Work(
         "the models of syntactic bootstrapping",

@@ -84,7 +84,7 @@ def run_analysis(
         result = analysis.run(table, parsed, replace(context, tables=others))
     result.figures = {key: replace(each, name=key) for key, each in result.figures.items()}
     result.warnings += style_warnings(result.figures.values(), parsed.figures)
-    result.method = [*method_sentences(context.added), *result.method]
+    result.method = [*method_sentences(context.added, notes), *result.method]
     result.references = list(dict.fromkeys([*result.references, *cite(*analysis.works)]))
     result.analysis, result.version, result.seed = name, version("florp"), parsed.seed
     result.settings = parsed.model_dump(mode="json") | result.settings

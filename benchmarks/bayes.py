@@ -46,7 +46,7 @@ def respond(
     return 1 + np.searchsorted(cuts, random.logistic(predictor))
 
 
-def experiment(family: str, participants: int = 32, items: int = 24) -> pd.DataFrame:
+def experiment(family: str, participants: int = 24, items: int = 20) -> pd.DataFrame:
     """A 2x2 Latin square with crossed slopes."""
     random = np.random.default_rng(1)
     person, item = np.divmod(np.arange(participants * items), items)

@@ -19,3 +19,4 @@ class Cloze(Analysis[ClozeSettings]):
     settings = ClozeSettings
     title = "Cloze probabilities"
     topic = "responses"
+    works = ("taylor1953", "shannon1948")

@@ -117,6 +117,7 @@ class MixedSettings(Settings):
     """The block to model, where a study has several."""
     question: str | None = None
     """The question to model, where a trial asks several."""
+    refinements = ("figures", "planned", "control", "simple", "chance", "equivalence", "equivalence_scale")
 
     @field_validator("formula", "compare")
     @classmethod
@@ -161,6 +162,13 @@ class MixedSettings(Settings):
         fault = fault_message(template, code="not_for_method", method=self.method)
         if faults := [Fault((name,), fault) for name, value in unused.items() if value]:
             raise InvalidDeclaration(faults)
+        return self
+
+    @model_validator(mode="after")
+    def _leave_room_for_two_tests(self) -> Self:
+        if self.equivalence and self.method != "bayes" and self.confidence <= 0.5:
+            fault = fault_message("a test of equivalence needs this to be above 0.5.", code="low_confidence")
+            raise InvalidDeclaration([Fault(("confidence",), fault)])
         return self
 
     @property

@@ -110,14 +110,7 @@ def _report(
     result.method += resolved.rows.left_out
     result.method += methods_paragraph.tests(wald, tests, bool(settings.lrt))
     result.method += stated_paragraph.method(hypotheses, settings.adjust)
-    result.references = methods_paragraph.references(result.method)
-    result.references += cite(
-        bates2015=model.effects,
-        mccullagh1980=resolved.family == "ordinal",
-        satterthwaite1946=wald.is_t and model.effects,
-        searle1980=by,
-        holm1979=settings.adjust == "holm" and len(result.tables.get("contrasts", ())) > 1,
-    )
+    result.references = _references(result, wald)
     sentences = [*result.method, *results_paragraph.term_sentences(wald, tests, effects)]
     sentences += [
         *size_paragraph.size_sentences(fit.model, effects, result.tables["effects"], level),
@@ -135,6 +128,25 @@ def _report(
         "table.tex": latex_table(result.tables, wald),
     }
     return result
+
+
+def _references(result: Result, wald: Wald) -> list[str]:
+    model, found = wald.fit.model, result.tables
+    is_corrected = wald.is_t and model.effects
+    tested = (found[name] for name in ("contrasts", "planned", "equivalence") if name in found)
+    adjustments = {name for table in tested if len(table) > 1 for name in table["adjustment"]}
+    return methods_paragraph.references(result.method) + cite(
+        bates2015=model.effects,
+        mccullagh1980=model.family == "ordinal",
+        breslow1993=is_corrected and model.family != "gaussian",
+        satterthwaite1946=is_corrected,
+        kenward1997=is_corrected and (found["anova"]["df"] > 1).any(),
+        searle1980="means" in found,
+        sprouse2012="difference_of_differences" in found,
+        holm1979="holm" in adjustments,
+        sidak1967="sidak" in adjustments,
+        tukey1949="tukey" in adjustments,
+    )
 
 
 def _steps(model: Model, simplify: bool, reml: bool, tick: Callable[[], None]) -> list[Step]:

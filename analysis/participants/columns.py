@@ -11,7 +11,7 @@ from analysis.base import PERSON_COLUMNS
 from analysis.columns import as_text, first_present, fold
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
-from analysis.messages import Message
+from analysis.messages import Message, as_message
 from analysis.participants.answers import answers_in, sitting_column
 from analysis.participants.names import Asked, names_for
 from analysis.prose import Z_ENDING, listed, spoken
@@ -53,14 +53,18 @@ def with_participant_columns(
     return whole
 
 
-def method_sentences(added: Iterable[str]) -> list[str]:
-    """What a paper's methods must say of these added columns."""
+def method_sentences(added: Iterable[str], notes: Iterable[str]) -> list[str]:
+    """What a paper's methods must say of these added columns. `notes` has what adding them noted."""
+    is_anchored = any(as_message(note).code == "scores_from_fillers" for note in notes)
     return [
         Message(
-            "Each participant's values of {value} were z-scored over a block's targets and fillers.",
+            "Each participant's values of {value} were z-scored over {basis}.",
             code="z_scores",
             severity="note",
             value=spoken(name.removesuffix(Z_ENDING)),
+            basis="the fillers that all groups shared"
+            if is_anchored
+            else "a block's targets and any fillers",
         )
         for name in added
         if name.endswith(Z_ENDING)

@@ -27,6 +27,7 @@ from analysis.reading_times.power import simulate_power
 from analysis.reading_times.predictors import UNITS, is_own_column, predictors
 from analysis.reading_times.readings import Readings, read_readings
 from analysis.reading_times.regions import Regions, find_regions, region_times
+from analysis.references import cite
 from analysis.results import Result
 from analysis.rows.second_sittings import without_second_sittings
 from analysis.rows.selection import NothingToAnalyse, is_judgments_table
@@ -118,7 +119,13 @@ def _report(table: pd.DataFrame, settings: ReadingTimesSettings, context: Contex
         long = list(times["region"][(times["chunks"] > 1) & times["region"].isin(regions.tested)].unique())
         result.method += paragraph.modelling(models, effects, settings.critical, not regions.named, long)
         found += paragraph.findings(effects, settings.critical)
-    result.references += references(result.method)
+    result.references += references(result.method) + cite(
+        cousineau2005=is_within,
+        morey2008=is_within,
+        bates2015=models or covariates,
+        satterthwaite1946=models or covariates,
+        holm1979=models and (effects["tests"] > 1).any(),
+    )
     result.paragraph = " ".join([*result.method, *found])
     if settings.wants_power:
         _add_power(result, models, effects, settings, context)

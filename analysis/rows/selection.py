@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from analysis.columns import as_text, fold, match_headers, require
@@ -200,14 +201,26 @@ def _is_excluded(table: pd.DataFrame) -> pd.Series:
     return as_text(table["excluded"]).str.lower().isin(["1", "1.0", "true"])
 
 
+def rows_in_words(table: pd.DataFrame, rows: pd.Series | np.ndarray) -> str:
+    """Count the marked rows. A reader would not take a questionnaire's answers for judgments."""
+    has_kinds = list(table.columns).count("kind") == 1
+    answers = (
+        int(table["kind"].isin(["questionnaire"]).to_numpy()[np.asarray(rows, bool)].sum())
+        if has_kinds
+        else 0
+    )
+    judgments = counted(int(rows.sum()) - answers, "judgment")
+    return f"{judgments} and {counted(answers, 'questionnaire answer')}" if answers else judgments
+
+
 def _leave_out(table: pd.DataFrame, rows: pd.Series, reason: str, notes: list[str]) -> pd.DataFrame:
-    if count := int(rows.sum()):
+    if rows.any():
         notes.append(
             Message(
                 "Left out {rows} {reason}.",
                 code="rows_left_out",
                 severity="note",
-                rows=counted(count, "judgment"),
+                rows=rows_in_words(table, rows),
                 reason=reason,
             )
         )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.prose import coefficient, counted, listed, percent
+from analysis.rows.selection import rows_in_words
 from analysis.validation.peers import MEASURES
 from analysis.validation.rules import PeerAgreement
 from analysis.validation.verdicts import NO_STEP, Verdicts
@@ -25,8 +26,9 @@ def write_paragraph(verdicts: Verdicts, agreement: pd.DataFrame | None) -> str:
         sentences.append(
             f"{'From the rest we' if verdicts.excluded.any() else 'We'} dropped {listed(trials)}."
         )
-    judgments = counted(int(verdicts.kept_rows.sum()), "judgment")
-    sentences.append(f"This left {people(~verdicts.excluded)}, with {judgments}.")
+    sentences.append(
+        f"This left {people(~verdicts.excluded)}, with {rows_in_words(sample.table, verdicts.kept_rows)}."
+    )
     if agreement is not None and agreement["pairings"].all():
         applied, without = agreement.itertuples()
         if applied.participations != without.participations:

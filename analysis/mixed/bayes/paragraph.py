@@ -8,9 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.display import LARGEST_BAYES_FACTOR, bayes_factor
 from analysis.messages import Message
 from analysis.mixed.bayes.bayes_factors import WIDTHS
 from analysis.mixed.bayes.posterior import FEWEST_EFFECTIVE, HIGHEST_RHAT, Posterior
+from analysis.mixed.bayes.predictive import REPLICATES
 from analysis.mixed.bayes.priors import INTERCEPT_UNITS, UNITS, Scales
 from analysis.mixed.bayes.sampler import CHAINS
 from analysis.mixed.declaration import Priors
@@ -20,15 +22,26 @@ from analysis.mixed.inference.effect_sizes import Differences
 from analysis.mixed.inference.response_scale import model_unit
 from analysis.mixed.inference.stated import Hypothesis
 from analysis.mixed.output.methods_paragraph import fact
-from analysis.mixed.output.results_paragraph import MAX_TERMS, quantity, term_subject
+from analysis.mixed.output.results_paragraph import (
+    MAX_LISTED,
+    MAX_TERMS,
+    estimated_means,
+    quantity,
+    term_subject,
+)
 from analysis.mixed.output.size_paragraph import familiar_size, in_unit, interval
 from analysis.mixed.output.stated_paragraph import MAX_REPORTED, subject
-from analysis.prose import capitalised, listed, number, p_value
+from analysis.prose import capitalised, listed, p_value
 
 PLACED = ("mean", "ci_low", "ci_high")
-STRENGTHS = {30: "very strong", 10: "strong", 3: "moderate"}
-# Beyond this, a Bayes factor rests on too few draws to be exact.
-LARGEST_STATED = 1000
+STRENGTHS = {100: "extreme", 30: "very strong", 10: "strong", 3: "moderate"}
+STATISTICS = {
+    "mean": "mean",
+    "sd": "SD",
+    "lowest": "minimum",
+    "highest": "maximum",
+    "dispersion": "dispersion",
+}
 CONVERGENCE = (
     f"every R-hat is at most {HIGHEST_RHAT} and every effective sample size at least {FEWEST_EFFECTIVE}"
 )
@@ -88,29 +101,28 @@ def method(posterior: Posterior, scales: Scales) -> Iterator[Message]:
 def bayes_factor_method() -> Message:
     return fact(
         "Bayes factors compare each effect with none, by the Savage–Dickey ratio (Wagenmakers et al., 2010). "
-        "Their ranges are for prior SDs of the effect from a quarter to twice the stated one.",
+        "Their ranges are for prior SDs of the effect from a quarter to twice the stated one, and the words "
+        "for their strength follow Lee and Wagenmakers (2013).",
         code="bayes_factors",
     )
 
 
 def _factor(value: float) -> str:
-    if not 1 / LARGEST_STATED <= value <= LARGEST_STATED:
-        return f"over {LARGEST_STATED:,}" if value > 1 else f"under {1 / LARGEST_STATED}"
-    return number(value, max(1 - math.floor(math.log10(value)), 0))
+    return bayes_factor(value).replace("<", "under").replace(">", "over")
 
 
-def _evidence(row: Mapping[str, Any]) -> str:
-    """Return text such as "moderate evidence against it (BF01 = 4.2, range 1.5 to 8.1)"."""
+def _evidence(row: Mapping[str, Any], effect: str, prior: str = "") -> str:
+    """Return text such as "There was moderate evidence against the effect (BF01 = 4.2, range 1.5 to 8.1)"."""
     is_for = row["bf10"] >= 1
     first, *others = (row[key] if is_for else 1 / row[key] for key in ("bf10", *WIDTHS))
     low, high = _factor(min(first, *others)), _factor(max(first, *others))
-    shown = f"BF{'10' if is_for else '01'} {'' if first > LARGEST_STATED else '= '}{_factor(first)}"
+    shown = f"BF{'10' if is_for else '01'} {'' if first > LARGEST_BAYES_FACTOR else '= '}{_factor(first)}"
     shown += " throughout the range" if low == high else f", range {low} to {high}"
     strength = next((word for least, word in STRENGTHS.items() if first >= least), "")
     verdict = (
-        f"{strength} evidence {'for' if is_for else 'against'} it" if strength else "inconclusive evidence"
+        f"{strength} evidence {'for' if is_for else 'against'}" if strength else "inconclusive evidence on"
     )
-    return f"{verdict} ({shown})"
+    return f"There was {verdict} {effect.removesuffix(',')} ({shown}{prior})"
 
 
 def _probability(share: float) -> str:
@@ -133,7 +145,7 @@ def term_sentences(
         yield (
             f"{name} could not be tested."
             if math.isnan(test["bf10"])
-            else f"{name} had {_evidence(test)}{size}."
+            else f"{_evidence(test, f't{name[1:]}')}{size}."
         )
 
 
@@ -152,8 +164,9 @@ def stated_sentences(
             continue
         size = interval(row, PLACED, level, row["unit"])
         if test:
-            familiar = familiar_size(model, row, level)
-            yield f"The {name} had {_evidence(test)}: {size}{f', or {familiar}' if familiar else ''}."
+            familiar = familiar_size(model, row, level, order=each.order)
+            evidence = _evidence(test, f"the {name}", f"; prior SD {row['prior_sd']:.3g}")
+            yield f"{evidence}: {size}{f', or {familiar}' if familiar else ''}."
         elif each.kind == "chance":
             above = _probability(row["probability_positive"])
             yield f"The {name} less chance ({each.value:g}) was {size}, positive with probability {above}."
@@ -162,6 +175,27 @@ def stated_sentences(
             yield f"The {name} was {size}, and lay within {bounds} with probability {within}."
     if len(hypotheses) > MAX_REPORTED:
         yield "The tables have the other hypotheses."
+
+
+def mean_sentences(model: Model, means: pd.DataFrame, by: Sequence[str]) -> Iterator[str]:
+    if len(means) <= MAX_LISTED and means["mean"].notna().all():
+        yield estimated_means(model, means.assign(estimate=means["mean"], se=means["sd"]), by)
+
+
+def predictive_sentence(check: pd.DataFrame, confidence: float) -> str:
+    """Say which of the responses' statistics the model reproduces, among those that can vary."""
+    check = check[(check["sd"] > 0) | (check["p"] != 0.5)]
+    names, is_within = check["statistic"].map(STATISTICS), (check["p"] - 0.5).abs() <= confidence / 2
+    found = [
+        f"{listed(list(own))} lay {where}"
+        for own, where in ((names[is_within], "within"), (names[~is_within], "outside"))
+        if len(own)
+    ]
+    verdict = f"{found[0]}, and their {found[1]}," if found[1:] else found[0]
+    return (
+        f"In a posterior predictive check, the responses' {verdict} "
+        f"the central {100 * confidence:g}% of those of {REPLICATES} simulated data sets."
+    )
 
 
 def no_conclusion(faults: Sequence[str]) -> str:

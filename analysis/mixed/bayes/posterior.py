@@ -86,6 +86,11 @@ class Posterior:
         """Return a contrast's draws on the model's scale. They are NaN if the data say nothing of it."""
         return self.columns @ self.model.on_kept(contrast.weights[None])[0]
 
+    def prior_sd(self, contrast: Contrast) -> float:
+        coefficients = self.sampler.coefficients
+        weights = self.model.on_kept(contrast.weights[None])[0] @ coefficients.to_columns
+        return float(np.sqrt(weights @ coefficients.prior.covariance @ weights))
+
     def on_response_scale(self, contrast: Contrast) -> np.ndarray:
         rows, offset = self.model.on_kept(contrast.rows), typical_offset(self.model)
         chunks = np.array_split(

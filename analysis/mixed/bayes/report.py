@@ -28,7 +28,10 @@ from analysis.mixed.inference.effect_sizes import MAX_SIZED_TERMS, term_differen
 from analysis.mixed.inference.marginal_means import MAX_COMPARED, marginal_means
 from analysis.mixed.inference.stated import Hypothesis
 from analysis.mixed.output import methods_paragraph, size_paragraph
+from analysis.mixed.output.figures import means_figure
+from analysis.mixed.output.results_paragraph import quantity
 from analysis.mixed.output.warnings import check_groups, collinearity, no_z_scores
+from analysis.references import cite
 from analysis.results import Result
 
 MAX_COEFFICIENTS = 200
@@ -58,6 +61,7 @@ def report(table: pd.DataFrame, resolved: ResolvedModel, settings: MixedSettings
     result.tables = {"posterior": posterior.table}
     result.method = [
         *methods_paragraph.bayesian_model(model, resolved.default),
+        *resolved.rows.left_out,
         *paragraph.method(posterior, scales),
     ]
     if faults:
@@ -65,8 +69,15 @@ def report(table: pd.DataFrame, resolved: ResolvedModel, settings: MixedSettings
     else:
         sentences = _conclude(result, posterior, resolved, hypotheses, by, settings)
         sentences += _difference_of_differences(result, table, resolved, model, settings, context)
+        sentences.append(paragraph.predictive_sentence(check.table, settings.confidence))
     result.paragraph = " ".join([*result.method, *sentences])
-    result.references = methods_paragraph.references(result.method)
+    result.references = methods_paragraph.references(result.method) + cite(
+        mccullagh1980=model.family == "ordinal",
+        lewandowski2009=any(term.names[1:] for term in model.effects),
+        gelman1996=posterior.converged,
+        searle1980="means" in result.tables,
+        sprouse2012="difference_of_differences" in result.tables,
+    )
     if posterior.converged:
         result.tables["predictive"] = check.table
         result.figures["predictive_check"] = predictive_figure(model, check, settings.confidence)
@@ -140,13 +151,15 @@ def _conclude(
     if by:
         means, result.settings["means"] = marginal_means(model, by), by
         found["means"] = tables.means_table(posterior, means)
+        drawn = found["means"].assign(estimate=found["means"]["mean"])
+        result.figures |= means_figure(model, drawn, by, f"{100 * settings.confidence:g}% credible intervals")
         if not settings.replaces_pairs and len(means.cells) <= MAX_COMPARED:
             found["contrasts"] = tables.pairs_table(posterior, means)
     result.tables |= found
     if len(found["bayes_factors"]):
         result.method.append(paragraph.bayes_factor_method())
     draws = {
-        f"{effect.contrast}{f' for {condition}' if condition else ''}": each
+        f"{quantity(model, effect)}{f' for {condition}' if condition else ''}": each
         for effect in effects.values()
         if effect.contrast
         for condition, contrast in effect.contrasts(model)
@@ -158,6 +171,7 @@ def _conclude(
         *paragraph.term_sentences(model, found, effects, level),
         *size_paragraph.size_sentences(model, effects, found["effects"], level),
         *paragraph.stated_sentences(model, hypotheses, found, level),
+        *(paragraph.mean_sentences(model, found["means"], by) if by else ()),
     ]
 
 

@@ -79,7 +79,7 @@ def stated_tables(
                 {"name": each.name, **row, "unit": response_unit(model), "kind": each.kind}
             )
         else:
-            described = posterior.describe(contrast)
+            described = posterior.describe(contrast) | {"prior_sd": posterior.prior_sd(contrast)}
             rows["planned"].append(
                 {"name": each.name, **described, "unit": model_unit(model), "kind": each.kind}
             )

@@ -11,8 +11,6 @@ import numpy as np
 from analysis.errors import FlorpError, suggestion
 
 Contrasts = Literal["treatment", "sum", "deviation", "helmert", "successive"]
-ORDERED = ("helmert", "successive")
-"""The contrasts whose meaning depends on the order of all the levels."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, product
@@ -26,6 +27,7 @@ from analysis.mixed.inference.wald import Wald
 MAX_GRID = 50_000
 USUAL_MEANS = 24
 MAX_COMPARED = 50
+TRUTH_VALUES = ("true", "false", "yes", "no")
 NO_FACTORS = "The formula has none; see {--factors}."
 ANTILOGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "log": np.exp,
@@ -71,6 +73,12 @@ def conditions(model: Model) -> dict[str, Factor]:
             if len(pair) == 2:
                 found.setdefault(name, Factor(codes, tuple(f"{number:.15g}" for number in pair)))
     return found
+
+
+def unclear_levels(factors: Mapping[str, Factor]) -> frozenset[str]:
+    """The levels that need their factor's name: those that several factors have, and truth values."""
+    uses = Counter(level for each in factors.values() for level in each.levels)
+    return frozenset(each for each, count in uses.items() if count > 1 or each.casefold() in TRUTH_VALUES)
 
 
 def condition_of(node: Node, known: Collection[str]) -> str | None:

@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations, islice, product
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from analysis.columns import as_labels
+from analysis.columns import as_labels, fold
 from analysis.errors import FlorpError, suggestion
 from analysis.messages import setting
 from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.fit.model import Model
 from analysis.mixed.formula.terms import label
 from analysis.mixed.inference.hypotheses import nesting_factors
-from analysis.mixed.inference.marginal_means import Means, condition_of, conditions, marginal_means
+from analysis.mixed.inference.marginal_means import (
+    Means,
+    condition_of,
+    conditions,
+    marginal_means,
+    unclear_levels,
+)
 from analysis.mixed.inference.response_scale import Contrast
 from analysis.prose import listed
 
@@ -37,15 +45,26 @@ class Hypothesis:
     """The p values of one family are corrected together."""
     value: float = 0
     """The level of chance, or the bound of equivalence."""
+    unclear: frozenset[str] = frozenset()
+    """The model's levels that are written with their factor's name."""
 
     @property
     def written(self) -> str:
         """The weights as a sum, such as "a + b − 2 × c"."""
         pieces = [
-            f"{'−' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight):.3g} × '}{named(cell)}"
+            f"{'−' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight):.3g} × '}"
+            f"{named(cell, self.unclear)}"
             for weight, cell in sorted(self.cells, key=lambda each: each[0] < 0)
         ]
         return " ".join(pieces).removeprefix("+ ")
+
+    @property
+    def order(self) -> int:
+        """1 for a difference between two means, 2 for a difference of two such differences, or else 0."""
+        weights = [weight for weight, _ in self.cells]
+        if sorted(weights) == [-1, -1, 1, 1]:
+            return 2
+        return int(math.isclose(sum(map(abs, weights)), 2))
 
     def contrast(self, grid: Means) -> Contrast:
         """`grid` has a cell for every combination of all the model's factors."""
@@ -61,9 +80,8 @@ def whole_grid(model: Model) -> Means:
     return marginal_means(model, list(conditions(model)))
 
 
-def named(cell: Cell) -> str:
-    """A number or truth value is unclear alone, so it gets its factor's name."""
-    unclear = ("TRUE", "FALSE")
+def named(cell: Cell, unclear: Collection[str]) -> str:
+    """A level that is `unclear` alone, or is a number, gets its factor's name."""
     levels = (f"{k}={v}" if v in unclear or not any(map(str.isalpha, v)) else v for k, v in cell.items())
     return "/".join(levels) or OVERALL
 
@@ -73,6 +91,8 @@ def stated_hypotheses(
 ) -> list[Hypothesis]:
     """`by` has the factors of the means. With `in_order`, a/b may be read as one level of each factor."""
     levels = {name: factor.levels for name, factor in conditions(model).items()}
+    unclear = unclear_levels(conditions(model))
+    say = partial(named, unclear=unclear)
     found = [
         Hypothesis(
             name, "planned", tuple((w, _read(text, levels, in_order)) for text, w in weights), "planned"
@@ -82,14 +102,16 @@ def stated_hypotheses(
     if settings.control:
         control = _read(settings.control, levels, in_order)
         found += _few(
-            Hypothesis(f"{named(cell)} − {named(control)}", "control", ((1, cell), (-1, control)), "control")
+            Hypothesis(f"{say(cell)} − {say(control)}", "control", ((1, cell), (-1, control)), "control")
             for cell in _cells(levels, list(control))
             if cell != control
         )
     for factor in dict.fromkeys(settings.simple):
-        found += _few(_simple_effects(model, levels, factor))
+        found += _few(_simple_effects(model, levels, factor, say))
     known = {each.name: each for each in [*_two_level_terms(model, levels), *found]}
-    for name, bound in settings.equivalence.items():
+    for given, bound in settings.equivalence.items():
+        alike = [each for each in known if _loosely(each) == _loosely(given)]
+        name = alike[0] if len(alike) == 1 else given
         if name not in known:
             raise FlorpError(
                 "{--equivalence} takes a planned contrast, a factor with two levels or an interaction of "
@@ -102,8 +124,8 @@ def stated_hypotheses(
     if (chance := settings.chance) is not None:
         found.append(Hypothesis(OVERALL, "chance", ((1, {}),), OVERALL, chance))
         cells = _cells(levels, by) if by else ()
-        found += _few(Hypothesis(named(cell), "chance", ((1, cell),), "chance", chance) for cell in cells)
-    return found
+        found += _few(Hypothesis(say(cell), "chance", ((1, cell),), "chance", chance) for cell in cells)
+    return [replace(each, unclear=unclear) for each in found]
 
 
 def _few(hypotheses: Iterator[Hypothesis]) -> list[Hypothesis]:
@@ -125,7 +147,8 @@ def _cells(levels: Mapping[str, Sequence[str]], factors: Sequence[str]) -> Itera
 def _read(text: str, levels: Mapping[str, Sequence[str]], in_order: bool) -> Cell:
     """Find the condition that a label such as long/island or length=long names."""
     text = as_labels(pd.Series([text], dtype="str"))[0]
-    readings = list(islice(_readings(text, levels), 1000))
+    readings = list(islice(_readings(text, levels, str), 1000))
+    readings = readings or list(islice(_readings(_loosely(text), levels, _loosely), 1000))
     whole = [each for each in readings if list(each) == list(levels)]
     distinct = {frozenset(each.items()): each for each in (whole if whole and in_order else readings)}
     cells = [{name: each[name] for name in levels if name in each} for each in distinct.values()]
@@ -150,19 +173,27 @@ def _read(text: str, levels: Mapping[str, Sequence[str]], in_order: bool) -> Cel
     return cells[0]
 
 
-def _readings(text: str, levels: Mapping[str, Sequence[str]]) -> Iterator[Cell]:
+def _loosely(text: str) -> str:
+    """A name whatever its case, spaces and minus signs."""
+    return "".join(fold(text).replace("−", "-").split())
+
+
+def _readings(text: str, levels: Mapping[str, Sequence[str]], spelt: Callable[[str], str]) -> Iterator[Cell]:
     """Yield each way to read the text as levels of different factors. A level may hold a slash itself."""
     for name, own in levels.items():
         others = {other: each for other, each in levels.items() if other != name}
         for level in own:
-            for spelling in (level, f"{name}={level}"):
+            for spelling in map(spelt, (level, f"{name}={level}")):
                 if text == spelling:
                     yield {name: level}
                 elif text.startswith(f"{spelling}/"):
-                    yield from ({name: level} | rest for rest in _readings(text[len(spelling) + 1 :], others))
+                    rests = _readings(text[len(spelling) + 1 :], others, spelt)
+                    yield from ({name: level} | rest for rest in rests)
 
 
-def _simple_effects(model: Model, levels: Mapping[str, Sequence[str]], factor: str) -> Iterator[Hypothesis]:
+def _simple_effects(
+    model: Model, levels: Mapping[str, Sequence[str]], factor: str, say: Callable[[Cell], str]
+) -> Iterator[Hypothesis]:
     """Compare a factor's levels within each combination of the factors with which it interacts."""
     if factor not in levels:
         raise FlorpError(
@@ -182,7 +213,7 @@ def _simple_effects(model: Model, levels: Mapping[str, Sequence[str]], factor: s
         )
     for within in _cells(levels, others):
         for first, second in combinations(_cells(levels, [factor]), 2):
-            name = f"{named(second)} − {named(first)} for {named(within)}"
+            name = f"{say(second)} − {say(first)} for {say(within)}"
             yield Hypothesis(name, "simple", ((1, second | within), (-1, first | within)), f"simple {factor}")
 
 

@@ -131,7 +131,7 @@ def simple_sets(hypotheses: Sequence[Hypothesis]) -> dict[tuple[str, str], list[
 
     def place(hypothesis: Hypothesis) -> tuple[str, str]:
         (factor, _), *within = hypothesis.cells[0][1].items()
-        return factor, named(dict(within))
+        return factor, named(dict(within), hypothesis.unclear)
 
     sets = {key: list(each) for key, each in groupby((h for h in hypotheses if h.kind == "simple"), place)}
     return {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from analysis.figure_labels import wrap
 from analysis.figure_style import current_style, order_of
 from analysis.mixed.fit.families import Binomial, Ordinal
 from analysis.mixed.fit.fitting import Fit
+from analysis.mixed.fit.model import Model
 from analysis.mixed.formula.matrices import INTERCEPT
 from analysis.mixed.formula.syntax import Call
 from analysis.mixed.inference.marginal_means import antilog, conditions, scores
@@ -23,6 +25,7 @@ from analysis.results import Figure
 
 MAX_EFFECTS = 40
 MOST_DOTS = 3000
+MOST_MEANS = 100
 MAX_PANELS = 8
 SCALES = {"identity": "", "logit": " (log odds)", "probit": " (probit scale)", "log": " (log scale)"}
 EXPECTED = {"binomial": "Probability", "poisson": "Expected count", "ordinal": "Expected rating"}
@@ -40,20 +43,8 @@ def figures(fit: Fit, tables: dict[str, pd.DataFrame], by: list[str], confidence
             caption += " A factor's numbered effect is that level's distance from the mean of its levels."
         effects, axis = effects.head(MAX_EFFECTS), "Estimate" + SCALES[fit.model.response.link]
         found["effects"] = Figure(caption, partial(_effects, effects, axis), (6.4, 1.2 + 0.32 * len(effects)))
-    if by and len(tables["means"]) <= 100:
-        caption = f"Estimated means by condition, with {interval}"
-        caption += "." if family == "gaussian" else ", where every random effect is zero."
-        response = fit.model.formula.response
-        if family == "gaussian" and "expected" in tables["means"] and isinstance(response, Call):
-            caption += " They are transformed back from logarithms."
-            response = response.args[0]
-        axis = EXPECTED.get(family, variable_name(response))
-        means = tables["means"]
-        if current_style().show_distribution:
-            whose, observed = _observed(fit, by)
-            means = means.assign(observed=[observed.get(condition) for condition in means["condition"]])
-            caption += f" Behind each are the observed {whose}."
-        found["means"] = Figure(caption, partial(_means, means, by, axis))
+    if by:
+        found |= means_figure(fit.model, tables["means"], by, interval)
     mean, variance = fit.response.moments(fit.predictor, fit.thresholds)
     residuals = (fit.response.y - mean) / np.sqrt(np.maximum(variance, 1e-12))
     if family == "gaussian":
@@ -72,9 +63,27 @@ def figures(fit: Fit, tables: dict[str, pd.DataFrame], by: list[str], confidence
     return found
 
 
-def _observed(fit: Fit, by: list[str]) -> tuple[str, dict[str, np.ndarray]]:
+def means_figure(model: Model, means: pd.DataFrame, by: list[str], interval: str) -> dict[str, Figure]:
+    """Return the figure `means`, unless they are too many to draw."""
+    if len(means) > MOST_MEANS:
+        return {}
+    family, response = model.family, model.formula.response
+    caption = f"Estimated means by condition, with {interval}"
+    caption += "." if family == "gaussian" or not model.effects else ", where every random effect is zero."
+    if family == "gaussian" and "expected" in means and isinstance(response, Call):
+        caption += " They are transformed back from logarithms."
+        response = response.args[0]
+    if current_style().show_distribution:
+        whose, observed = _observed(model, by)
+        means = means.assign(observed=[observed.get(condition) for condition in means["condition"]])
+        caption += f" Behind each are the observed {whose}."
+    axis = EXPECTED.get(family, variable_name(response))
+    return {"means": Figure(caption, partial(_means, means, by, axis))}
+
+
+def _observed(model: Model, by: list[str]) -> tuple[str, dict[str, np.ndarray]]:
     """What is averaged, and by condition each participant's mean, on the scale of the estimated means."""
-    model, values = fit.model, fit.response.y.astype(float)
+    values = model.response.y.astype(float)
     if isinstance(model.response, Ordinal):
         values = scores(model.response)[model.response.y]
     elif isinstance(model.response, Binomial):
@@ -173,5 +182,6 @@ def _modes(panels: list[pd.DataFrame], figure: Any) -> None:
         axes.axhline(0, color="0.4", linewidth=0.8)
         axes.vlines(ranks, shown["mode"] - 2 * shown["sd"], shown["mode"] + 2 * shown["sd"], color="0.8")
         axes.plot(ranks, shown["mode"], ".", markersize=4)
-        axes.set_title(f"{panel['term'].iloc[0][:40]}\nby {panel['group'].iloc[0][:40]}", fontsize=9)
+        term = re.sub(r"contrast\(([^(),]+)\)", r"\1", panel["term"].iloc[0]).replace(":", " × ")
+        axes.set_title(f"{term[:40]}\nby {panel['group'].iloc[0][:40]}", fontsize=9)
         axes.set(xticks=[], ylabel="Conditional mode" if index % 2 == 0 else "")

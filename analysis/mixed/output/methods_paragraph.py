@@ -11,7 +11,8 @@ from analysis.messages import Message, as_message
 from analysis.mixed.defaults.default_formula import FEW_LEVELS, DefaultModel
 from analysis.mixed.defaults.simplify import Step, random_effects_of, trouble
 from analysis.mixed.fit.model import Model
-from analysis.mixed.formula.coding import ORDERED
+from analysis.mixed.formula.coding import Factor
+from analysis.mixed.formula.syntax import is_comparison
 from analysis.mixed.formula.terms import label
 from analysis.mixed.inference.hypotheses import nesting_factors
 from analysis.mixed.inference.marginal_means import condition_of, conditions
@@ -27,33 +28,16 @@ from analysis.mixed.output.words import (
     variable_name,
 )
 from analysis.prose import counted, listed, spoken
+from analysis.references import cite
 
-BARR = (
-    "Barr, D. J., Levy, R., Scheepers, C., & Tily, H. J. (2013). Random effects structure for confirmatory "
-    "hypothesis testing: Keep it maximal. Journal of Memory and Language, 68(3), 255–278."
-)
-SCHUIRMANN = (
-    "Schuirmann, D. J. (1987). A comparison of the two one-sided tests procedure and the power approach for "
-    "assessing the equivalence of average bioavailability. Journal of Pharmacokinetics and Biopharmaceutics, "
-    "15(6), 657–680."
-)
-VEHTARI = (
-    "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., & Bürkner, P.-C. (2021). Rank-normalization, "
-    "folding, and localization: An improved R-hat for assessing convergence of MCMC. Bayesian Analysis, "
-    "16(2), 667–718."
-)
-WAGENMAKERS = (
-    "Wagenmakers, E.-J., Lodewyckx, T., Kuriyal, H., & Grasman, R. (2010). Bayesian hypothesis testing for "
-    "psychologists: A tutorial on the Savage–Dickey method. Cognitive Psychology, 60(3), 158–189."
-)
 CITED = {
-    "maximal": BARR,
-    "all_slopes": BARR,
-    "equivalence": SCHUIRMANN,
-    "sampling": VEHTARI,
-    "bayes_factors": WAGENMAKERS,
+    "maximal": ["barr2013"],
+    "all_slopes": ["barr2013"],
+    "equivalence": ["schuirmann1987"],
+    "sampling": ["vehtari2021"],
+    "bayes_factors": ["wagenmakers2010", "lee2013"],
 }
-"""The work that a sentence cites, by the sentence's code."""
+"""The works that a sentence cites, by the sentence's code."""
 COUNTABLE = (
     "participant",
     "item",
@@ -66,6 +50,7 @@ COUNTABLE = (
     "sentence",
     "word",
 )
+MOST_CODED_LEVELS = 12
 CODINGS = {"helmert": "Helmert", "successive": "successive-difference"}
 fact = partial(Message, severity="note")
 
@@ -83,7 +68,7 @@ def method(
     how = "REML" if fit.reml else "maximum likelihood"
     if model.family != "gaussian" and model.effects:
         how += " with the Laplace approximation"
-    yield _opening(model, response, fixed_groups, how)
+    yield from _opening(model, response, fixed_groups, how)
     if default:
         yield from starting_point(default, is_final=len(steps) == 1)
     yield from treated_as_fixed(fixed_groups)
@@ -103,15 +88,15 @@ def method(
 
 def bayesian_model(model: Model, default: DefaultModel | None) -> Iterator[Message]:
     fixed_groups = default.fixed_groups if default else {}
-    yield _opening(model, "", fixed_groups, "Bayesian inference")
+    yield from _opening(model, "", fixed_groups, "Bayesian inference")
     if default:
         yield from starting_point(default, is_final=len(model.effects) <= len(default.slopes))
     yield from treated_as_fixed(fixed_groups)
     yield from structure(model, is_simplified=False)
 
 
-def _opening(model: Model, response: str, fixed_groups: Mapping[str, int], how: str) -> Message:
-    return fact(
+def _opening(model: Model, response: str, fixed_groups: Mapping[str, int], how: str) -> Iterator[Message]:
+    yield fact(
         "We modelled {response} with a {model} in Florp, fitted to {sample} by {how}.",
         code="model",
         response=response or _response(model),
@@ -119,10 +104,15 @@ def _opening(model: Model, response: str, fixed_groups: Mapping[str, int], how: 
         sample=_sample(model, fixed_groups),
         how=how,
     )
+    for note in map(as_message, model.variables.notes):
+        if note.code == "missing_left_out":
+            template = "That left out {count:,} of {total:,} observations for missing values ({counts})."
+            yield fact(template, code="missing_values", **note.values)
 
 
 def references(sentences: Sequence[str]) -> list[str]:
-    return sorted({CITED[code] for each in sentences if (code := as_message(each).code) in CITED})
+    """The works that these sentences cite."""
+    return cite(*(key for each in sentences for key in CITED.get(as_message(each).code, ())))
 
 
 def _response(model: Model) -> str:
@@ -208,13 +198,7 @@ def structure(model: Model, is_simplified: bool) -> Iterator[Message]:
         model="final model" if is_simplified else "model",
         fixed=fixed,
     )
-    if (contrasts := model.variables.coding.contrasts) in ORDERED:
-        orders = [
-            f"{spoken(name)} ({', '.join(each.levels)})" for name, each in factors.items() if each.levels[2:]
-        ]
-        if orders:
-            template = "The levels of {factors} had {contrasts} contrasts, in that order."
-            yield fact(template, code="level_order", factors=listed(orders), contrasts=CODINGS[contrasts])
+    yield from _coding(model)
     if not formula.random:
         return
     yield fact(
@@ -225,6 +209,29 @@ def structure(model: Model, is_simplified: bool) -> Iterator[Message]:
             "A slope of a factor had one variance for all its levels, and no correlations.",
             code="one_variance",
         )
+
+
+def _coding(model: Model) -> Iterator[Message]:
+    """Say how the factors were coded, without which their coefficients cannot be read."""
+    contrasts, fixed = model.variables.coding.contrasts, model.formula.fixed
+    described = [
+        f"{variable_name(node)} ({_codes(factor)})"
+        for node, factor in model.values.items()
+        if isinstance(factor, Factor) and factor.coding == contrasts and not is_comparison(node)
+        if fixed.intercept and (node,) in fixed.terms and len(factor.levels) <= MOST_CODED_LEVELS
+    ]
+    if described:
+        template = "The levels of {factors} had {contrasts} contrasts."
+        yield fact(
+            template, code="coding", factors=listed(described), contrasts=CODINGS.get(contrasts, contrasts)
+        )
+
+
+def _codes(factor: Factor) -> str:
+    if factor.levels[2:]:
+        return ", ".join(factor.levels)
+    codes = (f"{code:zg}".replace("-", "−") for code in factor.contrasts()[0][:, 0])
+    return ", ".join(f"{level}: {code}" for level, code in zip(factor.levels, codes, strict=True))
 
 
 def _fixed_terms(model: Model) -> str:

@@ -16,6 +16,7 @@ from analysis.mixed.inference import marginal_means
 from analysis.mixed.inference.effect_sizes import Differences, Effect, effect_of
 from analysis.mixed.inference.hypotheses import nesting_factors
 from analysis.mixed.inference.likelihood_ratio import Comparison
+from analysis.mixed.inference.response_scale import response_unit
 from analysis.mixed.inference.wald import WHERE_VARIED, Wald
 from analysis.mixed.output.words import (
     measure_name,
@@ -128,8 +129,9 @@ def _pairs(model: Model, effect: Differences) -> list[list[str]]:
 
 
 def _level(model: Model, factor: str, level: str) -> str:
-    """Name a level. A number or truth value is unclear alone, so it gets its factor's name too."""
-    needs_name = factor in model.variables.numeric or level in ("TRUE", "FALSE")
+    """Name a level. One that is unclear alone, such as a number, gets its factor's name too."""
+    unclear = marginal_means.unclear_levels(marginal_means.conditions(model))
+    needs_name = factor in model.variables.numeric or level in unclear
     return f"{variable_name(Name(factor))} = {level}" if needs_name else level
 
 
@@ -231,26 +233,29 @@ def _mean(value: float) -> str:
 
 def mean_sentences(wald: Wald, by: Sequence[str]) -> Iterator[str]:
     model = wald.fit.model
-    grid = marginal_means.marginal_means(model, by)
-    table = marginal_means.means_table(wald, grid)
+    table = marginal_means.means_table(wald, marginal_means.marginal_means(model, by))
     if table["estimate"].isna().any():
         if not marginal_means.antilog(model.formula.response):
             yield f"The observed {_observed(model, by)}."
         return
+    yield estimated_means(model, table, by)
+
+
+def estimated_means(model: Model, table: pd.DataFrame, by: Sequence[str]) -> str:
+    """The sentence for a table of means, none of which is missing."""
     if "expected" in table:
         values = [(value, _mean(value)) for value in table["expected"]]
     else:
         values = [(row.estimate, estimates(row.se, row.estimate)[0]) for row in table.itertuples()]
-    cells = [
-        (*value, _cell(model, by, cell)) for value, cell in zip(values, grid.cells.to_numpy(), strict=True)
-    ]
+    levels = marginal_means.marginal_means(model, by).cells.to_numpy()
+    cells = [(*value, _cell(model, by, cell)) for value, cell in zip(values, levels, strict=True)]
     if model.family != "gaussian":
         lead = "with the random effects at zero, the" if model.effects else "the"
         subject = f"{lead} {EXPECTED[model.family]}"
     else:
         subject = "transformed back from logarithms, the" if "expected" in table else "the"
-        subject += " estimated means"
-    yield f"{capitalised(subject)} {_values_in_words(cells, 'were')}."
+        subject += " estimated means" + (", in ms," if response_unit(model) == "ms" else "")
+    return f"{capitalised(subject)} {_values_in_words(cells, 'were')}."
 
 
 def comparison_sentences(comparison: Comparison) -> Iterator[str]:

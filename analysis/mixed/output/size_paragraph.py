@@ -32,23 +32,24 @@ def in_unit(unit: str) -> str:
 
 
 def familiar_size(model: Model, row: Mapping[str, Any], level: str, sign: int = 1, order: int = 1) -> str:
-    """Word a row's size and ratio, or return "". `order` is 2 or more for a difference of differences."""
+    """Word a row's size and ratio, or return "". `order` is 2 or more for a difference of differences.
+
+    It is 0 for any other weighted sum, whose ratio compares no two conditions.
+    """
     if math.isnan(row.get("size", math.nan)):
         return ""
     size = interval(row, ("size", "size_low", "size_high"), level, row["size_unit"], sign)
-    if math.isnan(row["ratio"]):
+    if math.isnan(row["ratio"]) or not order:
         return size
     ratio, *ends = (row[key] ** sign for key in ("ratio", "ratio_low", "ratio_high"))
     name = RATIOS.get(model.family, "ratio")
-    low, high = map(_ratio, sorted(ends))
-    return (
-        f"{size} ({name if order == 1 else f'ratio of {name}s'} = {_ratio(ratio)}, {level} [{low}, {high}])"
-    )
+    shown, low, high = (_ratio(each, abs(ends[1] - ends[0]) < 0.2) for each in (ratio, *sorted(ends)))
+    return f"{size} ({name if order == 1 else f'ratio of {name}s'} = {shown}, {level} [{low}, {high}])"
 
 
-def _ratio(value: float) -> str:
-    digits = 3 if abs(value - 1) < 0.2 else 2 - math.floor(math.log10(value)) if 0 < value < math.inf else 0
-    return number(value, max(digits, 0))
+def _ratio(value: float, is_precise: bool) -> str:
+    power = math.floor(math.log10(value)) if 0 < value < math.inf else 0
+    return number(value, max((2 - power if power >= 0 else 1 - power), 3 * is_precise))
 
 
 def typical(model: Model) -> str:

@@ -30,6 +30,8 @@ def subject(hypothesis: Hypothesis) -> str:
         return f"simple effect {hypothesis.name}"
     if hypothesis.kind == "control":
         return f"difference from the control, {hypothesis.name},"
+    if hypothesis.name == hypothesis.written:
+        return f"contrast {hypothesis.name}"
     planned = "planned " if hypothesis.kind == "planned" else ""
     return f"{planned}contrast “{hypothesis.name}” ({hypothesis.written})"
 
@@ -42,7 +44,7 @@ def plans(hypotheses: Sequence[Hypothesis], unit: str) -> Iterator[str]:
         if first.kind == "planned":
             yield from (f"Planned contrast “{each.name}”: {each.written}." for each in members)
         elif first.kind == "control":
-            yield f"Comparisons with the control {named(first.cells[1][1])}: {names}."
+            yield f"Comparisons with the control {named(first.cells[1][1], first.unclear)}: {names}."
         elif first.kind == "simple":
             yield f"Simple effects of {spoken(next(iter(first.cells[0][1])))}: {names}."
         elif first.kind == "chance":
@@ -113,7 +115,7 @@ def _difference(wald: Wald, hypothesis: Hypothesis, row: Mapping[str, Any]) -> s
         verdict = f"was significantly {side}" if is_significant else "did not differ significantly from"
         verdict += f" the chance level of {hypothesis.value:g}"
     sentence = f"The {subject(hypothesis)} {verdict} ({_evidence(row, wald.confidence)})"
-    size = familiar_size(wald.fit.model, row, f"{100 * wald.confidence:g}% CI")
+    size = familiar_size(wald.fit.model, row, f"{100 * wald.confidence:g}% CI", order=hypothesis.order)
     return (
         f"{sentence}: a difference of {size}." if size and row["unit"] != row["size_unit"] else f"{sentence}."
     )

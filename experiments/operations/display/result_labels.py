@@ -1,5 +1,8 @@
 """Captions for results' tables and columns. Whatever is not listed here keeps its own name."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from analysis.display import heading_of
 from analysis.prose import capitalised
 from analysis.registry import ANALYSES, get_analysis
@@ -41,6 +44,29 @@ _CAPTIONS = {
     "effects": "Sizes of the effects",
     "modes": "Conditional modes",
 }
+
+
+_SCALES = {"logit": "log odds", "probit": "probits", "log": "log units"}
+_KEYS = {
+    "test_se": "Tests and intervals use “test SE”, which allows for the sample's size.",
+    "size_low": "“size” is the difference on the response's scale, with any random effects at zero.",
+    "ratio_low": "“ratio” is the estimate's exponential: a ratio of odds, counts or times.",
+    "expected_low": "“expected” is on the response's scale, with any random effects at zero.",
+}
+
+
+def note_on(row: Mapping[str, Any], settings: Mapping[str, Any]) -> str:
+    """Explain the columns of a model's table, given one of its rows."""
+    if not {"link", "confidence"} <= set(settings) or "ci_low" not in row:
+        return ""
+    kind = "credible" if settings.get("method") == "bayes" else "confidence"
+    # Two one-sided tests have the narrower interval.
+    level = 2 * settings["confidence"] - 1 if {"bound", "p"} <= set(row) else settings["confidence"]
+    scale = _SCALES.get("log" if settings.get("family") == "lognormal" else settings["link"])
+    is_on_scale = scale and not {"unit", "n", "observed", "kind"} & set(row)
+    said = [f"Estimates are in {scale}."] if is_on_scale else []
+    said.append(f"CI is a {100 * level:g}% {kind} interval.")
+    return " ".join([*said, *(text for key, text in _KEYS.items() if row.get(key) is not None)])
 
 
 def title_of(name: str, analysis: str) -> str:

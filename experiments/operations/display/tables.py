@@ -15,6 +15,8 @@ class Table:
     rows: Sequence[Sequence[Any]]
     more: int = 0
     """How many rows are left out."""
+    note: str = ""
+    """What its less obvious columns hold."""
 
     @classmethod
     def of(cls, name: str, records: Sequence[Mapping[str, Any]], length: int = 0) -> "Table":

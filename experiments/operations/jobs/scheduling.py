@@ -58,13 +58,31 @@ def queue_proposals(study: Study, delay: float = 0) -> None:
 
 def planned_analyses(spec: StudySpec) -> dict[str, PlannedAnalysis]:
     """Return the task types' default analyses and then the study file's, by the names of their results."""
-    planned: dict[str, PlannedAnalysis] = {}
-    for each in [*{each.label: each for each in _defaults(spec)}.values(), *spec.analyses]:
+    planned = {each.label: each for each in _defaults(spec)}
+    unrefined = dict(planned)
+    for each in spec.analyses:
         name, copies = each.label, 1
+        if default := next((key for key, other in unrefined.items() if _refines(each, other)), None):
+            del unrefined[default]
+            if not each.name:
+                planned[default] = each
+                continue
+            planned.pop(default)
+        unrefined.pop(each.name or "", None)
         while name in planned and not each.name:
             name = f"{each.label} {(copies := copies + 1)}"
         planned[name] = each
     return planned
+
+
+def _refines(planned: PlannedAnalysis, default: PlannedAnalysis) -> bool:
+    """Whether this is the default analysis with hypotheses or a style added."""
+    refinements = get_analysis(planned.analysis).settings.refinements
+    if planned.analysis != default.analysis or not any(key in planned.settings for key in refinements):
+        return False
+    return {key: each for key, each in request_of(planned).items() if key not in refinements} == request_of(
+        default
+    )
 
 
 def _defaults(spec: StudySpec) -> Iterator[PlannedAnalysis]:

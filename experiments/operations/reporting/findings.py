@@ -15,7 +15,7 @@ from experiments.models.job import Job
 from experiments.models.participation import Answer
 from experiments.models.result import StoredResult
 from experiments.models.study import Study
-from experiments.operations.display.result_labels import title_of
+from experiments.operations.display.result_labels import note_on, title_of
 from experiments.operations.display.setting_labels import in_form_words, sorted_warnings
 from experiments.operations.display.tables import Table
 from experiments.operations.jobs.scheduling import queue_analysis, request_of
@@ -47,6 +47,10 @@ LATE = (
 # These tables have a row for each person, stimulus or trial, so a report leaves them out.
 LISTINGS = {"pairs", "raters", "scores", "modes", "stimuli", "excluded", "excluded_trials"}
 LISTINGS |= {"stimulus_options", "typed_words"}
+# A model's tables and figures that check it, and so go in the appendix.
+DIAGNOSTICS = {"residuals", "modes", "thresholds", "correlations", "steps", "predictive", "predictive_check"}
+# The tables of the researcher's own hypotheses, which come first.
+STATED = {"planned", "simple", "equivalence"}
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 
 
@@ -83,30 +87,57 @@ class Finding:
         return list(map(Message.from_dict, self.result["method"]))
 
     @property
+    def is_test(self) -> bool:
+        return self.analysis in ANALYSES and get_analysis(self.analysis).hypothesis_test
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """A test's paragraph is long, so its findings start a new one after its method."""
+        text = self.result["paragraph"]
+        if not (self.is_test and self.method and (last := self.method[-1]) in text):
+            return [text]
+        end = text.index(last) + len(last)
+        return [each.strip() for each in (text[:end], text[end:]) if each]
+
+    @property
     def figures(self) -> list[tuple[str, str]]:
-        """Each caption, with a data URL of the picture. An SVG shown as an image runs no script."""
-        media_type = MEDIA_TYPES[self.picture_format]
-        return [
-            (caption, f"data:{media_type};base64,{b64encode(self.pictures[name]).decode()}")
-            for name, caption in self.result["figures"].items()
-            if name in self.pictures
-        ]
+        return [figure for name, figure in self._figures() if not self._is_detail(name)]
+
+    @property
+    def appended_figures(self) -> list[tuple[str, str]]:
+        return [figure for name, figure in self._figures() if self._is_detail(name)]
 
     @property
     def tables(self) -> list[Table]:
-        return [table for table in self._tables() if len(table.rows) <= MOST_ROWS_IN_THE_TEXT]
+        return [table for name, table in self._tables() if not self._is_detail(name, len(table.rows))]
 
     @property
-    def long_tables(self) -> list[Table]:
-        return [table for table in self._tables() if len(table.rows) > MOST_ROWS_IN_THE_TEXT]
+    def appended_tables(self) -> list[Table]:
+        return [table for name, table in self._tables() if self._is_detail(name, len(table.rows))]
 
-    def _tables(self) -> Iterator[Table]:
-        for name, every in self.result.get("tables", {}).items():
+    @property
+    def has_appendix(self) -> bool:
+        return bool(self.appended_tables or self.appended_figures)
+
+    def _is_detail(self, name: str, rows: int = 0) -> bool:
+        return rows > MOST_ROWS_IN_THE_TEXT or (self.is_test and name in DIAGNOSTICS)
+
+    def _figures(self) -> Iterator[tuple[str, tuple[str, str]]]:
+        """By name, each caption with a data URL of the picture. An SVG shown as an image runs no script."""
+        media_type = MEDIA_TYPES[self.picture_format]
+        for name, caption in self.result.get("figures", {}).items():
+            if name in self.pictures:
+                yield name, (caption, f"data:{media_type};base64,{b64encode(self.pictures[name]).decode()}")
+
+    def _tables(self) -> Iterator[tuple[str, Table]]:
+        found = self.result.get("tables", {})
+        for name in sorted(found, key=lambda name: name not in STATED):
             # What someone typed in a questionnaire could identify them.
-            rows = [row for row in every if (row.get("block"), row.get("question")) not in self.typed]
+            rows = [row for row in found[name] if (row.get("block"), row.get("question")) not in self.typed]
             # An imported participant's name may be a recruiter's id.
             if rows and name not in LISTINGS and "participant" not in rows[0]:
-                yield Table.of(name, rows, self.result["lengths"][name] - len(every) + len(rows))
+                table = Table.of(name, rows, self.result["lengths"][name] - len(found[name]) + len(rows))
+                yield name, replace(table, note=note_on(rows[0], self.result["settings"]))
 
 
 def _to_report(statuses: list[AnalysisStatus]) -> dict[str, AnalysisStatus]:

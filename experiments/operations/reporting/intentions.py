@@ -44,7 +44,13 @@ def _settings(rule: BaseModel) -> Iterator[str]:
     for name, value in rule.model_dump(mode="json", exclude={"rule"}).items():
         if value not in (None, {}):
             meaning = " ".join((type(rule).model_fields[name].description or "").replace("`", "").split())
-            yield f"{name} = {as_text(value)}. {meaning}"
+            yield f"{name} = {_written(value)}. {meaning}"
+
+
+def _written(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_written(inner)}" for key, inner in value.items()) + "}"
+    return as_text(value)
 
 
 def analyses_in_words(spec: StudySpec, design: StudyDesign) -> list[Intention]:
@@ -63,7 +69,7 @@ def _analysis(name: str, planned: PlannedAnalysis, design: StudyDesign, spec: St
     intention.name = title_of(name, planned.analysis)
     intention.details = [in_form_words(each, planned.analysis) for each in intention.details]
     stated = {key: value for key, value in unstyled(request_of(planned)).items() if key != "analysis"}
-    if words := [f"{key} = {as_text(value)}" for key, value in stated.items() if key != "formula"]:
+    if words := [f"{key} = {_written(value)}" for key, value in stated.items() if key != "formula"]:
         intention.details.append(f"Stated settings: {'; '.join(words)}.")
     if analysis.hypothesis_test:
         intention.details.append(

@@ -37,6 +37,8 @@ def _parts(main: HtmlElement) -> Iterator[str]:
             headings["h3"] = rf"\subsection*{{{escaped(words_of(element))}}}"
         elif {"loud", "rows"} & set(element.classes):
             yield rf"\textbf{{{escaped(words_of(element))}}}"
+        elif "key" in element.classes:
+            yield escaped(words_of(element))
 
 
 def _table(table: PrintedTable) -> Iterator[str]:

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 
@@ -26,12 +26,24 @@ class Methods:
     @property
     def paragraphs(self) -> list[tuple[str, str]]:
         """Each paragraph's run-in heading and text."""
-        sections = {
-            "Participants": self._participants(),
-            "Materials and procedure": self._procedure(),
-            "Analysis": self._analysis(),
-        }
-        return [(heading, text) for heading, said in sections.items() if (text := " ".join(said))]
+        mark = [SIMULATED] * self.sample.is_simulated
+        sections: list[tuple[str, Iterable[str]]] = [
+            ("Participants", self._participants()),
+            ("Materials and procedure", self._procedure()),
+            ("Analysis", self._analysis()),
+            *((each.title, [*mark, *each.method]) for each in self._separate_models),
+        ]
+        return [(heading, text) for heading, said in sections if (text := " ".join(said))]
+
+    @property
+    def _planned(self) -> list[Finding]:
+        return [each for each in self.findings if each.is_planned and each.result]
+
+    @property
+    def _separate_models(self) -> list[Finding]:
+        """Several models get a paragraph each, so that no sentence is taken to be about another."""
+        models = [each for each in self._planned if each.is_test and each.method]
+        return models if len(models) > 1 else []
 
     @property
     def references(self) -> list[str]:
@@ -85,9 +97,9 @@ class Methods:
         yield from sample.duration()
 
     def _analysis(self) -> Iterator[str]:
-        planned = [each for each in self.findings if each.is_planned and each.result]
-        if planned and self.sample.is_simulated:
+        if self._planned and self.sample.is_simulated:
             yield SIMULATED
+        planned = [each for each in self._planned if each not in self._separate_models]
         yield from dict.fromkeys(sentence for each in planned for sentence in each.method)
         if cited := citations(self.references):
             yield f"We followed published methods for {listed(cited)}."

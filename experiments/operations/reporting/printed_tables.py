@@ -54,8 +54,11 @@ class PrintedTable:
             for heading, cells in zip(table.iterfind("thead/tr/th"), zip(*rows, strict=True), strict=True)
         ]
         columns, said = [each for each in columns if set(each.cells) - {"–", ""}] or columns, []
+        columns = list(_with_whole_intervals(columns))
         if _letters(columns) > LETTERS_ON_A_LINE:
-            constant = [each for each in columns if not each.is_numeric and len(set(each.cells)) == 1]
+            # A lone row keeps its label.
+            labels = columns[len(rows) == 1 :]
+            constant = [each for each in labels if not each.is_numeric and len(set(each.cells)) == 1]
             constant = constant[: len(columns) - 1]
             columns = [each for each in columns if each not in constant]
             said = [f"{each.heading}: {each.cells[0]}" for each in constant]
@@ -83,11 +86,25 @@ class PrintedTable:
         yield [*labels, *piece]
 
 
+def _with_whole_intervals(columns: list[PrintedColumn]) -> Iterator[PrintedColumn]:
+    """Join the columns of an interval's two ends, as journals print them."""
+    waiting = list(columns)
+    while waiting:
+        low = waiting.pop(0)
+        name = low.heading.removesuffix(" low")
+        if not (low.is_numeric and name != low.heading and waiting and waiting[0].heading == f"{name} high"):
+            yield low
+            continue
+        ends = zip(low.cells, waiting.pop(0).cells, strict=True)
+        cells = ["–" if a == b == "–" else f"[{a},\u00a0{b}]" for a, b in ends]
+        yield PrintedColumn(name if "CI" in name.split() else f"{name} CI", cells, True)
+
+
 def _with_their_intervals(columns: list[PrintedColumn]) -> list[list[PrintedColumn]]:
-    """Group each column with the ends of an interval that follow it, so that they stay on one page."""
+    """Group each column with an interval that follows it, so that they stay on one page."""
     groups: list[list[PrintedColumn]] = []
     for column in columns:
-        if groups and len(groups[-1]) < 3 and column.heading.endswith((" low", " high")):
+        if groups and len(groups[-1]) < 2 and "CI" in column.heading.split():
             groups[-1].append(column)
         else:
             groups.append([column])

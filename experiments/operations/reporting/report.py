@@ -115,7 +115,7 @@ def _contents(study: Study, basis: DataVersion, source: Findings) -> dict[str, A
         "sample_text": " ".join([*sample.sentences(), *sample.background, *sample.duration()]),
         "rules": rules_in_words(study.spec, design.design),
         "exclusions": exclusions,
-        "appended": [each for each in findings if each.long_tables],
+        "appended": [each for each in findings if each.has_appendix],
         "registered": registered,
         "other_exports": list(preregistrations_of(study).exclude(pk=registered.pk)) if registered else [],
         "changes": Table("What changed afterwards", ["Subject", "Change"], changes),

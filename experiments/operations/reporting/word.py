@@ -39,6 +39,9 @@ STYLES: dict[str, dict[str, Any]] = {
     "Table Text": {"size": 8.5, "before": 1, "after": 1},
     "Reference": {"size": 11, "after": 4},
 }
+KEY_BELOW = "../following-sibling::*[1][contains(@class, 'key')]"
+SYMBOL = re.compile(r"(?<![\w“'])(p|t|z|F|M|SD|SE)(?=\(\d| [=<>] [−.\d])")
+"""A statistic's symbol, which journals set in italics."""
 BY_CLASS = {"quiet": "Small Print", "kind": "Small Print", "note": "Caution", "reference": "Reference"}
 
 
@@ -95,7 +98,7 @@ class _Writer:
         for element in parent.iterchildren("h1", "h2", "h3", "p", "ol", "ul", "figure", "table", "div"):
             own = next((BY_CLASS[each] for each in element.classes if each in BY_CLASS), style)
             if element.tag == "table":
-                self._add_table(PrintedTable.of(element))
+                self._add_table(PrintedTable.of(element), bool(element.xpath(KEY_BELOW)))
             elif element.tag == "figure":
                 self._add_figure(element)
             elif element.tag == "div":
@@ -120,9 +123,11 @@ class _Writer:
         for tag, text in pieces:
             text = re.sub(r"[ \t\r\n]+", " ", text or "")
             if text := text.lstrip(" ") if is_after_space else text:
-                run, is_after_space = paragraph.add_run(text), text.endswith(" ")
-                run.italic, run.bold = tag == "em" or None, tag == "strong" or None
-                run.font.name = "Courier New" if tag == "code" else None
+                is_after_space = text.endswith(" ")
+                for place, words in enumerate([text] if tag else SYMBOL.split(text)):
+                    run = paragraph.add_run(words)
+                    run.italic, run.bold = tag == "em" or place % 2 == 1 or None, tag == "strong" or None
+                    run.font.name = "Courier New" if tag == "code" else None
 
     def _add_caption(self, kind: str, text: str) -> Any:
         self._numbers[kind] += 1
@@ -141,7 +146,7 @@ class _Writer:
         picture._inline.docPr.set("descr", caption)
         self._add_caption("Figure", caption)
 
-    def _add_table(self, table: PrintedTable) -> None:
+    def _add_table(self, table: PrintedTable, has_key: bool) -> None:
         for place, columns in enumerate(table.pieces()):
             if place:
                 caption = self.file.add_paragraph(f"Table {self._numbers['Table']}, continued", "Caption")
@@ -149,7 +154,8 @@ class _Writer:
                 caption = self._add_caption("Table", table.caption)
             caption.paragraph_format.keep_with_next = True
             self._add_grid(columns)
-        self.file.add_paragraph(table.note, "Small Print" if table.note else "Table Text")
+        if table.note or not has_key:
+            self.file.add_paragraph(table.note, "Small Print" if table.note else "Table Text")
 
     def _add_grid(self, columns: list[PrintedColumn]) -> None:
         """Rules above, below and under the headings, as journals set tables."""
@@ -171,6 +177,8 @@ class _Writer:
                 paragraph._p.style = style
                 paragraph.add_run(text).font.rtl = _is_right_to_left(text) or None
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if column.is_numeric else None
+                if not column.is_numeric and column is not columns[0]:
+                    paragraph.paragraph_format.left_indent = Pt(3)
                 is_kept = is_head or (not is_last and len(texts) <= ROWS_KEPT_TOGETHER)
                 paragraph.paragraph_format.keep_with_next = is_kept or None
                 if sides:

@@ -90,12 +90,19 @@ const designOf = ({ name, lists }, place) => ({
   factors: [lists?.factors ?? []].flat(),
   levels: viewAt(draft, ["blocks", place, "items"])?.levels,
 });
+// A questionnaire's choices can be the levels of a factor too.
+const choicesAsked = () =>
+  blocksOf(draft.content.definition)
+    .flatMap(({ questions }) => questions ?? [])
+    .filter((question) => Array.isArray(question?.choices))
+    .map(({ name, choices }) => [name, choices.map(String)]);
 Object.assign(
   inputs,
   hypothesisInputs(() =>
     blocksOf(draft.content.definition)
       .map(designOf)
-      .filter((each) => each.levels),
+      .filter((each) => each.levels)
+      .map((each) => ({ ...each, levels: { ...Object.fromEntries(choicesAsked()), ...each.levels } })),
   ),
 );
 const form = new Form(byId("form"), draw, draft.content.definition, {
