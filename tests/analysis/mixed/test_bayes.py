@@ -62,6 +62,14 @@ def test_a_gaussian_posterior_and_its_bayes_factors_are_those_of_quadrature():
     assert list(result.tables["posterior"])[:7] == ["term", "mean", "sd", "ci_low", "ci_high", "ess", "rhat"]
     assert "Normal(0, 1) on each difference" in result.paragraph and "half-Normal(0, 1)" in result.paragraph
     assert 'set_prior("normal(0, 1.5)", class = "Intercept")' in result.attachments["model.R"]
+    assert set(result.figures) == {"means", "posterior", "predictive_check"}
+    assert {each.partition(",")[0] for each in result.references} == {
+        "Vehtari",
+        "Wagenmakers",
+        "Lee",
+        "Gelman",
+        "Searle",
+    }
     assert all(figure.render("svg") for figure in result.figures.values())
 
 
@@ -80,7 +88,8 @@ def test_a_binomial_posterior_is_exact_even_with_a_condition_at_ceiling():
     assert_same_posterior(result, heights, {"(Intercept)": a, "x": b, "sd((Intercept) | person)": sd})
     at_zero = heights[b == 0].sum() / heights.sum() / 0.25
     assert list(result.tables["bayes_factors"]["bf01"]) == approx([at_zero / stats.norm.pdf(0)] * 2, rel=0.15)
-    assert "The planned contrast “x” (x=0.5 − x=-0.5) had very strong evidence for it" in result.paragraph
+    assert " evidence for the planned contrast “x” (x=0.5 − x=-0.5) (BF10 = " in result.paragraph
+    assert result.tables["planned"]["prior_sd"][0] == approx(SCALES.effect)
     assert result.tables["planned"].set_index("name").loc["x=0.5", "probability_positive"] > 0.99
 
 
@@ -160,6 +169,12 @@ def test_a_run_that_has_not_converged_gives_no_conclusion():
     result = analyse(np.random.RandomState(1).randn(8)[PERSON] + np.sin(np.arange(48)), "gaussian", draws=80)
     assert not result.summary["converged"] and list(result.tables) == ["posterior"] and not result.figures
     assert result.paragraph.endswith("The chains did not converge, so we draw no conclusion.")
+
+
+def test_the_paragraph_says_where_the_predictive_check_fails():
+    skewed = np.exp(2 * np.random.RandomState(1).randn(48))
+    said = analyse(skewed, "gaussian", "y ~ x", draws=800, priors=None).paragraph
+    assert "mean and SD lay within, and their minimum and maximum lay outside, the central 95%" in said
 
 
 def test_overdispersed_counts_give_no_conclusion():

@@ -135,6 +135,10 @@ def test_each_coding_s_coefficients_are_the_differences_that_it_names():
     assert found["deviation"] == approx({"three1": 2 * (low - mean), "three2": 2 * (mid - mean)})
     assert found["helmert"] == approx({"three1": (mid - low) / 2, "three2": (high - (low + mid) / 2) / 3})
     assert found["successive"] == approx({"three2-1": mid - low, "three3-2": high - mid})
+    assert (
+        "a (long: 0.5, short: −0.5) had deviation"
+        in analyse(experiment(), formula="y ~ a", contrasts="deviation").paragraph
+    )
     assert "three (low, mid, high) had successive-difference contrasts" in results["successive"].paragraph
 
 
@@ -176,6 +180,7 @@ def test_a_condition_at_ceiling_is_tested_by_a_likelihood_ratio():
         ({"equivalence": {"voice": 0}}, "greater than 0"),
         ({"equivalence": {"voice": 1}, "family": "ordinal"}, "Say what the bounds"),
         ({"chance": 50, "formula": "I(response > 0) ~ voice"}, "above 0 and below 1"),
+        ({"equivalence": {"voice": 1}, "confidence": 0.4}, "above 0.5"),
         ({"levels": {"voice": ["active"]}}, "leaves out the level 'passive'"),
     ],
 )
@@ -190,6 +195,59 @@ def test_a_level_that_two_factors_share_needs_its_factor_s_name():
         analyse(table, control="yes")
     named = analyse(table, planned={"x": {"voice=yes/length=no": 1, "no/no": -1}})
     assert named.tables["planned"]["p"][0] == approx(analyse(planned=PASSIVE).tables["planned"]["p"][0])
+    both = analyse(table, simple=["length", "voice"])
+    assert both.tables["planned"]["name"].is_unique
+    assert "simple effect voice=yes − voice=no for length=no was" in both.paragraph
+
+
+def test_a_condition_is_found_whatever_its_spaces_and_case_unless_those_tell_levels_apart():
+    table, usual = (
+        latin_square(16, 8).replace({"long": " very long"}),
+        analyse(planned=PASSIVE).tables["planned"],
+    )
+    typed = {"x": {"Very long / passive": 1, "very long/active": -1}}
+    found = analyse(table, planned=typed, control="active", equivalence={"passive - active": 1}).tables
+    assert found["planned"]["estimate"][0] == approx(usual["estimate"][0], rel=1e-4)
+    assert list(found["equivalence"]["name"]) == ["passive − active"]
+    cased = latin_square(16, 8).replace({"long": "the", "short": "The"})
+    assert list(analyse(cased, control="The").tables["planned"]["name"]) == ["the − The"]
+    with pytest.raises(FlorpError, match="several ways"):
+        analyse(cased, control="THE")
+
+
+@pytest.mark.parametrize(
+    ("weights", "ratio"),
+    [
+        ({"long/passive": 1, "short": -1}, "(odds ratio ="),
+        (
+            {"long/passive": 1, "long/active": -1, "short/passive": -1, "short/active": 1},
+            "(ratio of odds ratios",
+        ),
+        ({"long/passive": 2, "short/passive": -1, "short/active": -1}, None),
+    ],
+)
+def test_a_contrast_s_ratio_is_named_for_what_it_is(weights, ratio):
+    said = analyse(rated(latin_square(16, 8), 2), family="binomial", planned={"x": weights}).paragraph
+    said = said.partition("The planned contrast")[2]
+    assert ratio in said if ratio else "in probability" in said and "ratio" not in said
+
+
+def test_the_methods_cite_the_correction_that_was_made_and_say_what_was_missing():
+    def cited(**settings):
+        return {each.partition(",")[0] for each in analyse(**settings).references} & {
+            "Holm",
+            "Tukey",
+            "Šidák",
+        }
+
+    assert (cited(planned=PASSIVE), cited(simple="voice")) == (set(), {"Holm"})
+    assert (cited(adjust="tukey"), cited(simple="voice", adjust="tukey")) == ({"Tukey"}, {"Šidák"})
+    table = latin_square(16, 8)
+    table["age"] = table["participant"].mask(table["participant"] == "3")
+    method = " ".join(analyse(table, formula="response ~ age + (1 | participant)").method)
+    assert (
+        "from 15 participants" in method and "8 of 128 observations for missing values (age in 8)" in method
+    )
 
 
 @pytest.mark.slow

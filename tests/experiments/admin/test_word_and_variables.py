@@ -8,11 +8,13 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from analysis.display import column_cells
 from analysis.results import Figure
-from experiments.operations.jobs.scheduling import request_analysis
+from experiments.operations.jobs.scheduling import planned_analyses, request_analysis
 from experiments.operations.reporting.preregistering import preregister
 from experiments.operations.reporting.report import write_report
 from experiments.operations.reporting.word import word_of
+from experiments.operations.results.design_levels import design_levels
 from experiments.operations.results.stored import DataVersion
 from experiments.spec.schema.study import PlannedAnalysis
 from tests.deployment import read_csv
@@ -91,6 +93,7 @@ def test_the_word_file_has_the_report_s_words_tables_and_figures(study, research
     assert "small-report.docx" in reply["Content-Disposition"] and "wordprocessingml" in reply["Content-Type"]
     for words in (
         "we excluded 1 (25%) for a mean response below 2 where kind is “filler”",
+        "3 participants, with 18 judgments and 12 questionnaire answers",
         "ages ran from 20 to 31 (M = 25.0, SD = 5.6)",
         "2 of those kept answered “right” and 1 “left & $1”",
         "Spearman's ρ (Spearman, 1904)",
@@ -147,3 +150,51 @@ def test_a_plan_can_name_the_variables(load_study):
     planned = {"analysis": "mixed", "formula": "response_z ~ voice * hand + age + (1 | item)"}
     plan = Page(preregister(load_study(**KEYS, analyses=[planned])).document).text
     assert "A linear mixed model." in plan and "could not work" not in plan
+
+
+def test_a_questionnaire_s_choices_are_offered_as_levels(load_study):
+    (block,) = design_levels(load_study(**KEYS))
+    assert block["levels"]["hand"] == ["left & $1", "right"] and "town" not in block["levels"]
+
+
+@pytest.mark.parametrize(
+    ("analyses", "controls"),
+    [
+        ([{"control": "active"}], {"mixed": "active"}),
+        ([{"control": "active", "name": "mine"}], {"mine": "active"}),
+        ([{"control": "active"}, {"control": "passive"}], {"mixed": "active", "mixed 2": "passive"}),
+        ([{"control": "active", "family": "gaussian"}], {"mixed": None, "mixed 2": "active"}),
+        ([{"control": "active", "where": {"hand": "right"}}], {"mixed": None, "mixed 2": "active"}),
+        ([{}], {"mixed": None, "mixed 2": None}),
+    ],
+)
+def test_hypotheses_about_the_default_model_plan_no_second_model(load_study, analyses, controls):
+    spec = load_study(**KEYS, analyses=[{"analysis": "mixed"} | each for each in analyses]).spec
+    planned = {name: each for name, each in planned_analyses(spec).items() if each.analysis == "mixed"}
+    assert {name: each.settings.get("control") for name, each in planned.items()} == controls
+
+
+def test_each_model_has_its_own_methods_and_its_checks_are_in_the_appendix(study, load_study, researcher):
+    stated = {
+        "analysis": "mixed",
+        "formula": "response ~ voice",
+        "planned": {"x": {"passive": 1, "active": -1}},
+    }
+    load_study(**KEYS, analyses=[stated | {"name": "A"}, stated | {"name": "B", "link": "probit"}])
+    researcher.post(f"{API}close")
+    file = docx.Document(io.BytesIO(researcher.get(f"{API}report.docx").content))
+    said = [each.text for each in file.paragraphs]
+    own = [each for each in said if each.startswith(("A. ", "B. "))]
+    assert len(own) == 2 and all("had fixed effects of voice" in each for each in own)
+    residuals = [place for place, each in enumerate(said) if "Mean Pearson residuals" in each]
+    assert residuals and min(residuals) > said.index("Appendix")
+    assert any(each.startswith("Estimates are in probits. CI is a 95% confidence interval.") for each in said)
+    planned = next(table for table in file.tables if table.cell(1, 0).text == "x")
+    columns = {each.cells[0].text: each.cells[1].text for each in planned.columns}
+    low, high = map(float, columns["CI"].replace("−", "-").strip("[]").split(","))
+    assert (low + high) / 2 == pytest.approx(float(columns["estimate"].replace("−", "-")), abs=0.002)
+    assert "p" in {run.text for each in file.paragraphs for run in each.runs if run.italic}
+
+
+def test_a_bayes_factor_is_shown_no_more_exactly_than_it_is_known():
+    assert column_cells("BF10", [1e6, 14.13, 0.0713, 1e-6]) == ["> 1,000", "14", "0.071", "< 0.001"]
