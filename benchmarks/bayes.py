@@ -115,7 +115,7 @@ def beside_brms(family: str, folder: Path) -> bool:
 
 def ranks(family: str, seed: int) -> dict[str, float] | None:
     """Draw parameters from the priors and data from them, and place each parameter among its draws."""
-    from analysis.mixed.bayes.joint import JointSampler
+    from analysis.mixed.bayes.joint import first_choice
     from analysis.mixed.bayes.posterior import Posterior
     from analysis.mixed.bayes.priors import Scales
     from analysis.mixed.bayes.sampler import Sampler
@@ -138,8 +138,7 @@ def ranks(family: str, seed: int) -> dict[str, float] | None:
         model = build_model(table, parse_formula(SMALL_FORMULA), family)
     except FlorpError:
         return None
-    tuned = Sampler(model, Scales(**PRIORS), seed, lambda: None)
-    sampler = JointSampler(tuned) if tuned.is_too_noisy else tuned
+    sampler = first_choice(Sampler(model, Scales(**PRIORS), seed, lambda: None))
     sampler.extend(240)
     truth = {"(Intercept)": intercept, "a": slope, "1|2": cuts[0], "2|3": cuts[1], "sigma": sds[3]}
     truth |= {"sd((Intercept) | participant)": sds[0], "sd(a | participant)": sds[1]}

@@ -13,6 +13,7 @@ from analysis.formats.ibex.answers import task_rows
 from analysis.formats.tables import read_table
 from analysis.messages import Message, joined
 from analysis.prose import counted
+from analysis.ranges import filter_of
 from analysis.rows.large_tables import take_rows
 from analysis.rows.missing_values import has_empty_cells, without_marks
 from analysis.rows.subsets import KEYS
@@ -149,7 +150,8 @@ def keep_where(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.Da
                 "The filter on '{column}' keeps nothing. Give it a value.", code="empty_filter", column=column
             )
         cells = as_text(table[column]).fillna("")
-        if len(table) and not cells.isin(values).any():
+        is_kept = cells.isin(list(filter(filter_of(values), cells.unique())))
+        if len(table) and not is_kept.any():
             hint = suggestion(values[0], cells.unique())
             raise NothingToAnalyse(
                 "No row has {column}={kept}. {hint}",
@@ -158,7 +160,7 @@ def keep_where(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.Da
                 kept=" or ".join(values),
                 hint=hint,
             )
-        table = table[cells.isin(values)]
+        table = table[is_kept]
     return table
 
 

@@ -52,8 +52,10 @@ class BayesFactors:
         distances = (means * np.linalg.solve(changed, means[..., None])[..., 0]).sum(axis=1)
         ratios = -len(contrasts) * np.log(width) - (np.linalg.slogdet(changed)[1] + added * distances) / 2
         correction = 0.0
-        if isinstance(self.sampler, Sampler) and self.sampler.way != "formula":
-            correction = self._correction(self.sampler, self.prior.stretched(contrasts, width), ratios)
+        if self.sampler.estimator:
+            correction = self._correction(
+                self.sampler.estimator, self.prior.stretched(contrasts, width), ratios
+            )
         return float(logsumexp(ratios) - np.log(len(ratios)) + correction)
 
     def _correction(self, sampler: Sampler, other: Normal, ratios: np.ndarray) -> float:

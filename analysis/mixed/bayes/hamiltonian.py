@@ -29,11 +29,13 @@ class Mover:
         self.step = 0.3
         self.reach = 1.9
         """The mean length of a trajectory, in posterior SDs."""
+        self._last: tuple[np.ndarray, Height] | None = None
 
     @np.errstate(all="ignore")
     def move(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the new points, their log-likelihoods, and which of them moved."""
-        random, start = self.random, self.target.at(points)
+        """Return the new points, their log-likelihoods, and which of them moved. Do not alter the points."""
+        random = self.random
+        start = self._last[1] if self._last and self._last[0] is points else self.target.at(points)
         within, length = tuple(range(1, points.ndim)), self.reach * random.uniform(0.5, 1.5)
         steps = min(math.ceil(length / self.step), self.most_steps)
         # Some steps are short, so that a chain can leave a place where the surface is steep.
@@ -42,17 +44,20 @@ class Mover:
         momenta = random.standard_normal(points.shape) * self.target.free
         energy, moved, end = (momenta**2).sum(axis=within) / 2 - start.posterior, points, start
         is_lost = np.zeros(len(points), dtype=bool)
+        halves = strides / 2
         for _ in range(steps):
-            momenta = momenta + strides * end.gradient / 2
+            momenta = momenta + halves * end.gradient
             moved = moved + strides * momenta
             is_lost |= ~(np.abs(moved) < self.target.furthest).all(axis=within)
             moved[is_lost] = points[is_lost]
             end = self.target.at(moved)
-            momenta = momenta + strides * end.gradient / 2
+            momenta = momenta + halves * end.gradient
         gain = energy + end.posterior - (momenta**2).sum(axis=within) / 2
         accepted = ~is_lost & (gain > -random.standard_exponential(len(points)))
-        likelihoods = np.where(accepted, end.likelihood, start.likelihood)
-        return np.where(np.expand_dims(accepted, within), moved, points), likelihoods, accepted
+        for new, old in zip((moved, *end), (points, *start), strict=True):
+            new[~accepted] = old[~accepted]
+        self._last = moved, end
+        return moved, end.likelihood, accepted
 
     def adapt(self, accepted: np.ndarray, rate: float) -> None:
         self.step = min(self.step * math.exp(rate * (accepted.mean() - WANTED_ACCEPTANCE)), 0.8)

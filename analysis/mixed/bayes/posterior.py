@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.convergence import effective_size, rhat
-from analysis.mixed.bayes.joint import JointSampler
+from analysis.mixed.bayes.joint import JointSampler, first_choice
 from analysis.mixed.bayes.sampler import Chains, Sampler
 from analysis.mixed.inference.marginal_means import centred, expected, is_transformed, typical_offset
 from analysis.mixed.inference.response_scale import SIZES, Contrast, ratios, response_unit
@@ -122,14 +122,14 @@ def share(holds: np.ndarray, draws: np.ndarray) -> float:
 def sample(sampler: Sampler, draws: int, confidence: float, progress: Callable[[float], None]) -> Posterior:
     """Take the draws, and as many again up to a limit while the chains have not converged.
 
-    If integrating out the random effects fails its checks, start again and sample them too.
+    If the first choice of sampler fails its checks, start again with the other.
     """
-    chains: Chains = JointSampler(sampler) if sampler.is_too_noisy else sampler
+    chains = first_choice(sampler)
     chains.extend(draws, progress)
     posterior = Posterior(chains, confidence)
     is_stuck = posterior.table["ess"].min() < STUCK_SHARE * draws or posterior.shifts().max() > LARGEST_SHIFT
-    if is_stuck and chains is sampler and sampler.way != "formula":
-        chains = JointSampler(sampler)
+    if is_stuck and chains.estimator:
+        chains = JointSampler(sampler) if chains is sampler else sampler
         chains.extend(draws)
         posterior = Posterior(chains, confidence)
     for _ in range(MOST_EXTENSIONS):

@@ -71,6 +71,8 @@ class Simulator(NamedTuple):
 
 class Chains(ABC):
     is_exact = True
+    estimator: Sampler | None = None
+    """If the mixture is of a linear model that stands in for the likelihood, what estimates the true one."""
 
     def __init__(
         self,
@@ -108,6 +110,7 @@ class Sampler(Chains):
         )
         self.linear, self.pairs = Linear.start(self.coefficients), 4
         self.way: Way = "formula" if model.family == "gaussian" else "particles"
+        self.estimator = None if self.way == "formula" else self
         self.is_too_noisy = False
         """Whether the likelihood has no estimate that is good enough."""
         self._seeds = self.random.integers(2**32, size=CHAINS)

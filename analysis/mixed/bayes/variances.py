@@ -52,13 +52,10 @@ class Variances:
         signs = np.where(positions.diagonal(axis1=-2, axis2=-1) < 0, -1, 1)
         return np.where(self.below, positions * signs[..., None] * signs[..., None, :], np.abs(positions))
 
-    def roots(self, positions: np.ndarray) -> tuple[Roots, np.ndarray]:
+    def roots(self, positions: np.ndarray, parts: tuple[np.ndarray, ...] = ()) -> tuple[Roots, np.ndarray]:
         """Return each group's root, and the residual SD, of one position or of several."""
-        structure, (sds, directions, _), lead = (
-            self.model.structure,
-            self.parts(positions),
-            positions.shape[:-3],
-        )
+        structure, lead = self.model.structure, positions.shape[:-3]
+        sds, directions, _ = parts or self.parts(positions)
         roots, terms = (
             [np.zeros((*lead, group.width, group.width)) for group in structure.groups],
             sds * directions,

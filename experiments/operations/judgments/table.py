@@ -17,6 +17,7 @@ from django.db.models.functions import Cast
 from analysis.coding import codes
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.writers import FORMATS, Batches, Column, SharingRows
+from analysis.ranges import filter_of
 from analysis.sources import PEOPLE
 from experiments.models.participation import ABANDONED, Answer, Participation, Status, lapse_time
 from experiments.models.study import Study
@@ -247,7 +248,7 @@ def export_judgments(
     return FORMATS[format].write(table.columns, batches, exact)
 
 
-def _by_place(where: Where, names: list[str]) -> list[tuple[int, set[str]]]:
+def _by_place(where: Where, names: list[str]) -> list[tuple[int, Callable[[str], bool]]]:
     for column, values in where.items():
         if column not in names:
             raise FlorpError(
@@ -265,11 +266,11 @@ def _by_place(where: Where, names: list[str]) -> list[tuple[int, set[str]]]:
                     value=value,
                     hint=suggestion(value, VALUES[column]),
                 )
-    return [(names.index(column), set(values)) for column, values in where.items()]
+    return [(names.index(column), filter_of(values)) for column, values in where.items()]
 
 
-def _fits(row: Row, wanted: list[tuple[int, set[str]]]) -> bool:
-    return all(("" if row[place] is None else str(row[place])) in values for place, values in wanted)
+def _fits(row: Row, wanted: list[tuple[int, Callable[[str], bool]]]) -> bool:
+    return all(keeps("" if row[place] is None else str(row[place])) for place, keeps in wanted)
 
 
 def judgments_frame(

@@ -12,7 +12,7 @@ from analysis.errors import FlorpError
 from analysis.mixed.bayes import posterior, sampler
 from analysis.mixed.bayes.bayes_factors import BayesFactors
 from analysis.mixed.bayes.conditional import Coefficients
-from analysis.mixed.bayes.joint import JointSampler
+from analysis.mixed.bayes.joint import JointSampler, first_choice
 from analysis.mixed.bayes.predictive import predictive_check
 from analysis.mixed.bayes.priors import Scales
 from analysis.mixed.bayes.variances import Surrogate, Variances
@@ -186,3 +186,20 @@ def test_overdispersed_counts_give_no_conclusion():
 def test_a_setting_of_the_other_method_is_refused(settings):
     with pytest.raises(FlorpError, match="has no use with"):
         run_analysis("mixed", experiment(), {"formula": "y ~ a"} | settings)
+
+
+def test_the_random_effects_are_sampled_where_they_say_little_and_give_the_same_bayes_factors():
+    def tuned(formula):
+        return sampler.Sampler(
+            build_model(experiment()[:120], parse_formula(formula), "binomial"), SCALES, 1, lambda: None
+        )
+
+    assert isinstance(
+        first_choice(tuned("cbind(9 * hits, 9 * (tries - hits)) ~ a + (1 | participant)")), sampler.Sampler
+    )
+    marginal = tuned("yes ~ three + (1 | participant)")
+    joint = first_choice(marginal)
+    assert isinstance(joint, JointSampler)
+    for each in (joint, marginal):
+        each.extend(400)
+    assert BayesFactors(joint).of(np.eye(3)[1:]) == approx(BayesFactors(marginal).of(np.eye(3)[1:]), rel=0.15)

@@ -81,6 +81,7 @@ def test_an_export_has_the_variables_only_on_request(study, researcher, exported
     assert {row["town"] for row in rows} == {"'=Ulm"}
     assert {(row["excluded"], row["response_z"]) for row in rows if row["age"] == "77"} == {("1", "")}
     assert {row["participation"] for row in export("hand=right&age=31")} == {"3"}
+    assert {row["participation"] for row in export("age=21..31")} == {"2", "3"}
     parquet = researcher.get(f"{API}judgments.parquet?add_column=age").getvalue()
     assert set(pd.read_parquet(io.BytesIO(parquet))["age"]) == set(AGES)
     assert "Did you mean 'age'" in researcher.get(f"{API}judgments.csv?add_column=agee").json()["detail"]
