@@ -11,7 +11,7 @@ import pandas as pd
 from analysis.columns import as_numbers, as_text, first_present, require
 from analysis.errors import FlorpError, suggestion
 from analysis.messages import Message
-from analysis.ranges import parse_range
+from analysis.ranges import filter_of, parse_range
 from analysis.rows.selection import is_judgments_table
 from analysis.rows.trials import PLAYBACK_FAILED, is_chunk, is_element, recorded_numbers
 from analysis.validation.rules import ReadsAccuracy, ReadsAnswers
@@ -134,7 +134,10 @@ class Sample:
         rows = self.members[self.number]
         for column, values in _filters(rule).items():
             require(self.table, column)
-            rows = rows & self.text(column).fillna("").isin(values).to_numpy()
+            cells = self.text(column).fillna("")
+            if any(map(parse_range, values)):
+                values = list(filter(filter_of(values), cells.unique()))
+            rows = rows & cells.isin(values).to_numpy()
         return rows
 
     def trials(self, rule: ReadsAnswers, *, never: Collection[str] = NEVER_JUDGED) -> np.ndarray:
@@ -195,7 +198,7 @@ class Sample:
         """A sentence on a value that the rule asks for and no row has, if there is one."""
         for column, values in _filters(rule).items():
             known = self.text(column).dropna().unique()
-            if not set(values) & {"", *known}:
+            if not any(map(filter_of(values), ["", *known])):
                 hint = suggestion(values[0], known) if len(known) else ""
                 return Message(
                     "No row has {column}={values}. {hint}",

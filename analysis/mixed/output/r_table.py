@@ -24,6 +24,7 @@ from analysis.mixed.formula.syntax import (
 )
 from analysis.mixed.formula.terms import Formula, RandomTerm, Terms
 from analysis.mixed.inference.marginal_means import conditions
+from analysis.ranges import parse_range
 from analysis.rows.selection import FLAGS
 
 OWN_CONTRASTS = {
@@ -88,7 +89,12 @@ def _filters(resolved: ResolvedModel, context: Context) -> Iterator[str]:
     elif "source" in rows.table and rows.table["source"].nunique() <= 4:
         filters.append(("source", rows.present("source")))
     for name, values in [*filters, *rows.filters.items()]:
-        yield f"raw <- raw[column({text(name)}) %in% {vector(values)}, , drop = FALSE]"
+        kept = f"column({text(name)}) %in% {vector(values)}"
+        for ends in filter(None, map(parse_range, values if name in context.where else ())):
+            low, high = (f"{end:.15g}".replace("inf", "Inf") for end in ends)
+            yield f"number <- suppressWarnings(as.numeric(column({text(name)})))"
+            kept += f" | (!is.na(number) & number >= {low} & number <= {high})"
+        yield f"raw <- raw[{kept}, , drop = FALSE]"
 
 
 def _columns(models: list[Model]) -> Iterator[str]:
