@@ -21,6 +21,8 @@ def z_scores(
     table: pd.DataFrame, value: str, study: StudyDesign | None, notes: list[str], keep_excluded: bool
 ) -> pd.Series:
     """A score for each target and filler that counts, within its block and question. Others get NaN."""
+    if table.empty:
+        return pd.Series(np.nan, table.index)
     person = need_column(table, None, PERSON_COLUMNS, "who judged", "participant")
     settings = DescribeSettings(value=value, level=None if value == "response" else "interval")
     scores, causes = pd.Series(np.nan, table.index), list[str]()

@@ -122,6 +122,16 @@ def _faults(posterior: Posterior, check: pd.DataFrame) -> Iterator[tuple[str, Me
             "the chains did not converge",
             Message(template, code="not_converged", rule=paragraph.CONVERGENCE),
         )
+    elif (
+        posterior.model.family == "gaussian"
+        and check.query("statistic in ('mean', 'sd')")["p"].isin([0, 1]).any()
+    ):
+        # A gaussian model reproduces these two unless its priors hold it back.
+        template = (
+            "The model cannot reproduce the responses' mean and SD under these {--priors}, so there is no "
+            "conclusion. State them on the scale of the response as it is modelled."
+        )
+        yield "the priors conflicted with the responses", Message(template, code="prior_conflict")
     elif (check.query("statistic == 'dispersion'")["p"] < RAREST_DISPERSION).any():
         template = (
             "The counts vary more than the model allows, which would overstate the evidence, so there is no "

@@ -198,17 +198,15 @@ def structure(model: Model, is_simplified: bool) -> Iterator[Message]:
         model="final model" if is_simplified else "model",
         fixed=fixed,
     )
-    yield from _coding(model)
-    if not formula.random:
-        return
-    yield fact(
-        "It had {random}.", code="random_effects", random=random_effects_named(formula.random, factors)
-    )
+    if formula.random:
+        named = random_effects_named(formula.random, factors)
+        yield fact("It had {random}.", code="random_effects", random=named)
     if any(":".join(random_effects_of(term, factors).group) != term.name for term in formula.random):
         yield fact(
             "A slope of a factor had one variance for all its levels, and no correlations.",
             code="one_variance",
         )
+    yield from _coding(model)
 
 
 def _coding(model: Model) -> Iterator[Message]:

@@ -177,6 +177,13 @@ def test_the_paragraph_says_where_the_predictive_check_fails():
     assert "mean and SD lay within, and their minimum and maximum lay outside, the central 95%" in said
 
 
+def test_priors_on_another_scale_than_the_response_give_no_conclusion():
+    result = analyse(500 + 100 * np.random.RandomState(1).randn(48), "gaussian", "y ~ x", draws=800)
+    assert "bayes_factors" not in result.tables and "prior_conflict" in [
+        each.code for each in result.warnings
+    ]
+
+
 def test_overdispersed_counts_give_no_conclusion():
     result = analyse(np.random.RandomState(1).negative_binomial(1, 0.15, 48), "poisson", "y ~ x", draws=800)
     assert "bayes_factors" not in result.tables and "overdispersed" in [each.code for each in result.warnings]

@@ -199,3 +199,9 @@ def test_each_model_has_its_own_methods_and_its_checks_are_in_the_appendix(study
 
 def test_a_bayes_factor_is_shown_no_more_exactly_than_it_is_known():
     assert column_cells("BF10", [1e6, 14.13, 0.0713, 1e-6]) == ["> 1,000", "14", "0.071", "< 0.001"]
+
+
+def test_an_export_with_nobody_in_it_has_the_variables_headings(load_study, researcher):
+    load_study(**KEYS)
+    reply = researcher.get(f"{API}judgments.csv?add_column=age&add_column=response_z")
+    assert reply.getvalue().decode().strip().endswith(",age,response_z")
