@@ -178,6 +178,7 @@ def test_cloze_probabilities_by_hand():
     typed = ["Dog.", " dog", "“dog”", "dgo", "cat", "cat", "e.g", "emu", None, "don’t", "don't"]
     table = pd.DataFrame({"item": [1] * 9 + [2] * 2, "response": typed, "correct": [1, 1, 1, *[0] * 8]})
     result = analyse("cloze", table)
+    assert [each.partition(",")[0] for each in result.references] == ["Taylor", "Shannon"]
     first, second = result.tables["stimuli"].to_dict("records")
     assert (first["n"], first["modal_word"], first["true_probability"]) == (8, "dog", 3 / 8)
     assert first["entropy"] == pytest.approx(entropy([3, 2, 1, 1, 1], base=2))

@@ -48,6 +48,11 @@ def test_the_effect_is_found_where_it_is_and_in_milliseconds(usual):
     assert "all 3 tests at 3 regions were corrected" in usual.paragraph
 
 
+def test_the_methods_that_were_used_are_cited(usual):
+    cited = {each.partition(",")[0] for each in usual.references}
+    assert cited >= {"Barr", "Bates", "Satterthwaite", "Holm", "Cousineau", "Morey"}
+
+
 def test_the_figure_has_an_example_sentence(usual):
     picture = usual.figures["times"].render().decode()
     assert all(f">{word}<" in picture for word in [*words_of(0), "verb", "verb+1"])
