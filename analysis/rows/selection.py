@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from analysis.columns import as_text, fold, match_headers, require
@@ -12,6 +13,7 @@ from analysis.formats.ibex.answers import task_rows
 from analysis.formats.tables import read_table
 from analysis.messages import Message, joined
 from analysis.prose import counted
+from analysis.ranges import filter_of
 from analysis.rows.large_tables import take_rows
 from analysis.rows.missing_values import has_empty_cells, without_marks
 from analysis.rows.subsets import KEYS
@@ -148,7 +150,8 @@ def keep_where(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.Da
                 "The filter on '{column}' keeps nothing. Give it a value.", code="empty_filter", column=column
             )
         cells = as_text(table[column]).fillna("")
-        if len(table) and not cells.isin(values).any():
+        is_kept = cells.isin(list(filter(filter_of(values), cells.unique())))
+        if len(table) and not is_kept.any():
             hint = suggestion(values[0], cells.unique())
             raise NothingToAnalyse(
                 "No row has {column}={kept}. {hint}",
@@ -157,7 +160,7 @@ def keep_where(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.Da
                 kept=" or ".join(values),
                 hint=hint,
             )
-        table = table[cells.isin(values)]
+        table = table[is_kept]
     return table
 
 
@@ -200,14 +203,26 @@ def _is_excluded(table: pd.DataFrame) -> pd.Series:
     return as_text(table["excluded"]).str.lower().isin(["1", "1.0", "true"])
 
 
+def rows_in_words(table: pd.DataFrame, rows: pd.Series | np.ndarray) -> str:
+    """Count the marked rows. A reader would not take a questionnaire's answers for judgments."""
+    has_kinds = list(table.columns).count("kind") == 1
+    answers = (
+        int(table["kind"].isin(["questionnaire"]).to_numpy()[np.asarray(rows, bool)].sum())
+        if has_kinds
+        else 0
+    )
+    judgments = counted(int(rows.sum()) - answers, "judgment")
+    return f"{judgments} and {counted(answers, 'questionnaire answer')}" if answers else judgments
+
+
 def _leave_out(table: pd.DataFrame, rows: pd.Series, reason: str, notes: list[str]) -> pd.DataFrame:
-    if count := int(rows.sum()):
+    if rows.any():
         notes.append(
             Message(
                 "Left out {rows} {reason}.",
                 code="rows_left_out",
                 severity="note",
-                rows=counted(count, "judgment"),
+                rows=rows_in_words(table, rows),
                 reason=reason,
             )
         )

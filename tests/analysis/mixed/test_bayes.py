@@ -12,7 +12,7 @@ from analysis.errors import FlorpError
 from analysis.mixed.bayes import posterior, sampler
 from analysis.mixed.bayes.bayes_factors import BayesFactors
 from analysis.mixed.bayes.conditional import Coefficients
-from analysis.mixed.bayes.joint import JointSampler
+from analysis.mixed.bayes.joint import JointSampler, first_choice
 from analysis.mixed.bayes.predictive import predictive_check
 from analysis.mixed.bayes.priors import Scales
 from analysis.mixed.bayes.variances import Surrogate, Variances
@@ -62,6 +62,14 @@ def test_a_gaussian_posterior_and_its_bayes_factors_are_those_of_quadrature():
     assert list(result.tables["posterior"])[:7] == ["term", "mean", "sd", "ci_low", "ci_high", "ess", "rhat"]
     assert "Normal(0, 1) on each difference" in result.paragraph and "half-Normal(0, 1)" in result.paragraph
     assert 'set_prior("normal(0, 1.5)", class = "Intercept")' in result.attachments["model.R"]
+    assert set(result.figures) == {"means", "posterior", "predictive_check"}
+    assert {each.partition(",")[0] for each in result.references} == {
+        "Vehtari",
+        "Wagenmakers",
+        "Lee",
+        "Gelman",
+        "Searle",
+    }
     assert all(figure.render("svg") for figure in result.figures.values())
 
 
@@ -80,7 +88,8 @@ def test_a_binomial_posterior_is_exact_even_with_a_condition_at_ceiling():
     assert_same_posterior(result, heights, {"(Intercept)": a, "x": b, "sd((Intercept) | person)": sd})
     at_zero = heights[b == 0].sum() / heights.sum() / 0.25
     assert list(result.tables["bayes_factors"]["bf01"]) == approx([at_zero / stats.norm.pdf(0)] * 2, rel=0.15)
-    assert "The planned contrast “x” (x=0.5 − x=-0.5) had very strong evidence for it" in result.paragraph
+    assert " evidence for the planned contrast “x” (x=0.5 − x=-0.5) (BF10 = " in result.paragraph
+    assert result.tables["planned"]["prior_sd"][0] == approx(SCALES.effect)
     assert result.tables["planned"].set_index("name").loc["x=0.5", "probability_positive"] > 0.99
 
 
@@ -162,6 +171,19 @@ def test_a_run_that_has_not_converged_gives_no_conclusion():
     assert result.paragraph.endswith("The chains did not converge, so we draw no conclusion.")
 
 
+def test_the_paragraph_says_where_the_predictive_check_fails():
+    skewed = np.exp(2 * np.random.RandomState(1).randn(48))
+    said = analyse(skewed, "gaussian", "y ~ x", draws=800, priors=None).paragraph
+    assert "mean and SD lay within, and their minimum and maximum lay outside, the central 95%" in said
+
+
+def test_priors_on_another_scale_than_the_response_give_no_conclusion():
+    result = analyse(500 + 100 * np.random.RandomState(1).randn(48), "gaussian", "y ~ x", draws=800)
+    assert "bayes_factors" not in result.tables and "prior_conflict" in [
+        each.code for each in result.warnings
+    ]
+
+
 def test_overdispersed_counts_give_no_conclusion():
     result = analyse(np.random.RandomState(1).negative_binomial(1, 0.15, 48), "poisson", "y ~ x", draws=800)
     assert "bayes_factors" not in result.tables and "overdispersed" in [each.code for each in result.warnings]
@@ -171,3 +193,20 @@ def test_overdispersed_counts_give_no_conclusion():
 def test_a_setting_of_the_other_method_is_refused(settings):
     with pytest.raises(FlorpError, match="has no use with"):
         run_analysis("mixed", experiment(), {"formula": "y ~ a"} | settings)
+
+
+def test_the_random_effects_are_sampled_where_they_say_little_and_give_the_same_bayes_factors():
+    def tuned(formula):
+        return sampler.Sampler(
+            build_model(experiment()[:120], parse_formula(formula), "binomial"), SCALES, 1, lambda: None
+        )
+
+    assert isinstance(
+        first_choice(tuned("cbind(9 * hits, 9 * (tries - hits)) ~ a + (1 | participant)")), sampler.Sampler
+    )
+    marginal = tuned("yes ~ three + (1 | participant)")
+    joint = first_choice(marginal)
+    assert isinstance(joint, JointSampler)
+    for each in (joint, marginal):
+        each.extend(400)
+    assert BayesFactors(joint).of(np.eye(3)[1:]) == approx(BayesFactors(marginal).of(np.eye(3)[1:]), rel=0.15)
