@@ -37,7 +37,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class SharingRows(Collection[Row]):
+class SharingRows(Collection[tuple[Any, ...]]):
     """Rows that are each a few tuples of cells, so that rows can share a person's or a stimulus's cells.
 
     It reads as a list of whole rows. The CSV writer writes each shared tuple only once, which is quicker.
@@ -46,14 +46,14 @@ class SharingRows(Collection[Row]):
 
     split: Sequence[Sequence[Row]]
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return map(tuple, map(chain.from_iterable, self.split))
 
     def __len__(self) -> int:
         return len(self.split)
 
     def __contains__(self, row: object) -> bool:
-        return row in iter(self)
+        return any(row == each for each in self)
 
 
 class Writer(Protocol):

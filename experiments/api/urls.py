@@ -8,5 +8,5 @@ urlpatterns = [
     path("participations/<slug:token>", participants.StateView.as_view()),
     *people.urlpatterns,
     # Without `include`, the module is imported at its first request.
-    path("", ("experiments.api.researcher_urls", None, None)),
+    path("", ("experiments.api.researcher_urls", None, None)),  # type: ignore[arg-type]
 ]

@@ -3,13 +3,15 @@
 import os
 
 import psutil
+import pytest
 
 from tests.deployment import Deployment, wait_for
 from tests.studies import Person, write_study
 
 
+@pytest.mark.slow
 def test_workers_start_only_when_jobs_wait(tmp_path):
-    with Deployment(tmp_path, postgres=False) as florp:
+    with Deployment(tmp_path, postgres=False, cold=True) as florp:
         florp.run("load", write_study(tmp_path / "small"), "--open")
         florp.serve()
         wait_for((tmp_path / "home/workers").exists, what="the first sweep")

@@ -33,7 +33,7 @@ ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 
 
 def write_workbook(
-    file: io.RawIOBase, header: Sequence[str], batches: Iterable[Sequence[Sequence[object]]]
+    file: io.RawIOBase, header: Sequence[str], batches: Iterable[Iterable[Sequence[object]]]
 ) -> Iterator[None]:
     """Write the rows, pausing whenever there are bytes to send. A full sheet continues on the next."""
     from openpyxl.utils import get_column_letter

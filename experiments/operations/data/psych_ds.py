@@ -97,7 +97,7 @@ def _description(study: Study, description: str, meanings: Sequence[tuple[str, s
 
 
 def _without_typed_text(
-    study: Study, columns: list[Column], batches: Iterable[list[Row]]
+    study: Study, columns: list[Column], batches: Iterable[Iterable[Row]]
 ) -> Iterator[list[Row]]:
     at = {each.name: place for place, each in enumerate(columns)}
     typed = [place for name, place in at.items() if columns[place].typed and name not in ("response", LEMMA)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import pickle
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -242,7 +242,7 @@ def export_judgments(
 ) -> Iterator[bytes]:
     """Return the export in pieces. A wrong filter raises at once, before any piece is read."""
     table = extend(JudgmentsTable(study, sources, revisions=revisions))
-    batches: Batches = table.batches(PARTICIPATIONS_PER_EXPORT_BATCH)
+    batches: Iterable[Collection[Row]] = table.batches(PARTICIPATIONS_PER_EXPORT_BATCH)
     if wanted := _by_place(where or {}, [column.name for column in table.columns]):
         batches = ([row for row in batch if _fits(row, wanted)] for batch in batches)
     return FORMATS[format].write(table.columns, batches, exact)
