@@ -112,6 +112,8 @@ def _report(
     result.method += stated_paragraph.method(hypotheses, settings.adjust)
     result.references = _references(result, wald)
     sentences = [*result.method, *results_paragraph.term_sentences(wald, tests, effects)]
+    if fit.runaway_term is not None:
+        sentences.append("The random effects fixed the response almost exactly, so this fit is unreliable.")
     sentences += [
         *size_paragraph.size_sentences(fit.model, effects, result.tables["effects"], level),
         *in_z_scores,

@@ -119,7 +119,8 @@ def as_a_study(data):
     """A fragment, put where it belongs in a study."""
     if isinstance(data, list):
         return STUDY | ({"validation": data} if "rule" in data[0] else {"blocks": data})
-    return STUDY | ({"blocks": [BLOCK | data]} if set(data).isdisjoint(StudySpec.model_fields) else data)
+    block = {key: BLOCK[key] for key in ("name", "items")} if "trial" in data else BLOCK
+    return STUDY | ({"blocks": [block | data]} if set(data).isdisjoint(StudySpec.model_fields) else data)
 
 
 @pytest.mark.parametrize("example", [each for each in examples("yaml") if not each.values[0].file])

@@ -72,7 +72,8 @@ def on_response_scale(wald: Wald, contrast: Contrast, less: float = 0) -> pd.Dat
     """Transform each condition's mean before weighting it. The one row's error is by the delta method."""
     fit, model = wald.fit, wald.fit.model
     rows, coefficients = estimable(fit, contrast.rows), fit.coefficients
-    if not (np.isfinite(rows).all() and fit.finite(rows).all()):
+    # Where a variance has run away, nobody is like the person whose random effects are zero.
+    if fit.runaway_term is not None or not (np.isfinite(rows).all() and fit.finite(rows).all()):
         return wald.table(np.full((1, len(coefficients)), np.nan))
     predictor = rows @ coefficients + typical_offset(model)
 
@@ -83,7 +84,11 @@ def on_response_scale(wald: Wald, contrast: Contrast, less: float = 0) -> pd.Dat
     for place, step in enumerate(STEP * np.eye(len(fit.thresholds)), start=len(fit.names)):
         change = means(0, fit.thresholds + step) - means(0, fit.thresholds - step)
         gradient[place] += change.sum() / (2 * STEP)
-    return wald.table(gradient[None], means().sum() - less - gradient @ coefficients)
+    table = wald.table(gradient[None], means().sum() - less - gradient @ coefficients)
+    if model.family == "binomial":
+        least, most = (contrast.shares[side].sum() for side in (contrast.shares < 0, contrast.shares > 0))
+        table[["ci_low", "ci_high"]] = table[["ci_low", "ci_high"]].clip(least - less, most - less)
+    return table
 
 
 def sizes(wald: Wald, contrasts: list[Contrast], table: pd.DataFrame) -> pd.DataFrame:

@@ -64,7 +64,9 @@ class Wald:
         rows = contrasts[known]
         estimate[known] = rows @ fit.coefficients + shift
         se[known] = np.sqrt(((rows @ fit.covariance) * rows).sum(axis=1))
-        test_se[known] = np.sqrt(((rows @ self.covariance) * rows).sum(axis=1))
+        # The correction can make a variance negative if the fit's own has run away. There is then no test.
+        with np.errstate(invalid="ignore"):
+            test_se[known] = np.sqrt(((rows @ self.covariance) * rows).sum(axis=1))
         df[known] = [self._reference(row[None]).df for row in rows]
         reach = special.stdtrit(df, (1 + self.confidence) / 2) * test_se
         columns = {

@@ -234,7 +234,7 @@ def _mean(value: float) -> str:
 def mean_sentences(wald: Wald, by: Sequence[str]) -> Iterator[str]:
     model = wald.fit.model
     table = marginal_means.means_table(wald, marginal_means.marginal_means(model, by))
-    if table["estimate"].isna().any():
+    if table["estimate"].isna().any() or wald.fit.runaway_term is not None:
         if not marginal_means.antilog(model.formula.response):
             yield f"The observed {_observed(model, by)}."
         return

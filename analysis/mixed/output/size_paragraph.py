@@ -36,7 +36,7 @@ def familiar_size(model: Model, row: Mapping[str, Any], level: str, sign: int = 
 
     It is 0 for any other weighted sum, whose ratio compares no two conditions.
     """
-    if math.isnan(row.get("size", math.nan)):
+    if math.isnan(row.get("size_low", math.nan)):
         return ""
     size = interval(row, ("size", "size_low", "size_high"), level, row["size_unit"], sign)
     if math.isnan(row["ratio"]) or not order:

@@ -16,7 +16,7 @@ from django.db.models.functions import Cast
 
 from analysis.coding import codes
 from analysis.errors import FlorpError, suggestion
-from analysis.formats.writers import FORMATS, Batches, Column, SharingRows
+from analysis.formats.writers import FORMATS, Column, SharingRows
 from analysis.ranges import filter_of
 from analysis.sources import PEOPLE
 from experiments.models.participation import ABANDONED, Answer, Participation, Status, lapse_time
