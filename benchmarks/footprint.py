@@ -15,20 +15,14 @@ import tempfile
 import time
 from pathlib import Path
 
-import psutil
-
 from benchmarks.earlier import earlier_florp
 from benchmarks.launch_day import ITEMS
+from benchmarks.memory import megabytes
 from tests.deployment import Deployment
 from tests.studies import MAIN, Person, write_study
 
 MOST_MB, REST_SECONDS, REPEATS = 300, 45, 7
 FLOORS = {"status": "import django.db.models, pydantic.main", "check": "import pandas, pydantic.main"}
-
-
-def megabytes(florp: Deployment) -> float:
-    server = psutil.Process(florp.processes["server"].pid)
-    return sum(each.memory_full_info().pss for each in (server, *server.children(recursive=True))) / 1e6
 
 
 def idle_memory(florp: Deployment) -> tuple[float, float]:

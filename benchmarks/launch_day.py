@@ -15,9 +15,13 @@ import tempfile
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from benchmarks.earlier import earlier_florp
+from benchmarks.memory import megabytes
 from tests.deployment import Deployment, wait_for
 from tests.studies import MAIN, write_study
 
@@ -57,10 +61,27 @@ def a_researcher_at_work(florp: Deployment, stopping: threading.Event) -> int:
     return rounds
 
 
+def peak_megabytes(florp: Deployment, stopping: threading.Event) -> float:
+    """The most memory that the server and its workers held together, read twice a second."""
+    peak = 0.0
+    while not stopping.wait(0.5):
+        with suppress(psutil.Error):
+            peak = max(peak, megabytes(florp))
+    return peak
+
+
+def write_report(florp: Deployment) -> None:
+    with florp.researcher() as api:
+        florp.run("close", "launch")
+        wait_for(lambda: "mixed model" in api.get("studies/launch/report").text, what="the report")
+
+
 def launch(florp: Deployment, options: argparse.Namespace) -> int:
     home, stopping = florp.folder, threading.Event()
     with florp, ThreadPoolExecutor() as pool:
         set_up(florp, options.people)
+        ended = threading.Event()
+        peak = pool.submit(peak_megabytes, florp, ended)
         researcher = pool.submit(a_researcher_at_work, florp, stopping)
         command = [
             options.locust,
@@ -82,8 +103,11 @@ def launch(florp: Deployment, options: argparse.Namespace) -> int:
         given = {"PAUSE_SECONDS": str(options.pause), "RESULTS": f"{home}/results.json"}
         try:
             subprocess.run(list(map(str, command)), env=os.environ | given, stdout=subprocess.DEVNULL)
+            stopping.set()
+            write_report(florp)
         finally:
             stopping.set()
+            ended.set()
         rounds, results = researcher.result(), json.loads(Path(given["RESULTS"]).read_text(encoding="utf-8"))
         rows, tokens = (
             florp.export("launch"),
@@ -96,6 +120,7 @@ def launch(florp: Deployment, options: argparse.Namespace) -> int:
             f"{name:>7}: {each['count']:,} requests, {each['errors']} errors, "
             f"{each['count'] / each['seconds']:.0f} / s, median {each['median']} ms, 95% {each['p95']} ms"
         )
+    print(f"With the report afterwards, the server and its workers held at most {peak.result():.0f} MB")
     stored = sorted((tokens[row["participation"]], row["position"], int(row["response"])) for row in rows)
     given = sorted(
         (token, *answer) for token, answers in results["ledger"].items() for answer in answers.items()
