@@ -40,7 +40,7 @@ def begin(server, researchers):  # noqa: F811
     pages = []
 
     def begin(start):
-        pages.append(page := researchers("newcomer").new_page())
+        pages.append(page := researchers("screen-designer").new_page())
         page.goto(f"{server.url}/admin/new/")
         press(page, start)
         page.wait_for_url("**/drafts/**")

@@ -117,7 +117,7 @@ def test_a_reload_is_counted_and_never_goes_back_past_an_answer(visit):
 
 def test_a_tab_that_is_hidden_during_a_prime_begins_the_trial_again_and_says_so(visit):
     person = visit("primed", device=DESKTOP, script=WATCH).starts()
-    person.page.wait_for_function("() => document.body.innerText.includes('first prime') && !hide(true)")
+    person.page.wait_for_function("() => painted.includes('first prime') && !hide(true)")
     expect(person.page.locator("main")).to_have_text("")
     person.page.evaluate("hide(false)")
     decides_and_slides(person, "ONE")
