@@ -6,6 +6,7 @@ People and items are both sampled, each with an intercept and an effect of their
 Width is the median interval's, over that of the range in which 95% of the studies' means lie.
 """
 
+import argparse
 import sys
 from typing import NamedTuple
 
@@ -84,7 +85,9 @@ def measure(design: Design, response: str, studies: int) -> tuple[float, float]:
 
 
 def main() -> None:
-    studies, holds = int(sys.argv[1]) if sys.argv[1:] else 1000, True
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("studies", nargs="?", type=int, default=1000)
+    studies, holds = parser.parse_args().studies, True
     print(f"| Design | {' | '.join(RESPONSES)} |\n| --- |{' --- |' * len(RESPONSES)}")
     for name, design in DESIGNS.items():
         cells = [measure(design, response, studies) for response in RESPONSES]

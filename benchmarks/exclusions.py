@@ -5,6 +5,7 @@ python benchmarks/exclusions.py [STUDIES]
 Honest people differ in how noisy or how accurate they are. A tenth of each sample guesses, or nobody does.
 """
 
+import argparse
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -96,7 +97,9 @@ def excluded_shares(rule: str, simulate: Simulate, guessers: int, studies: int) 
 
 
 def main() -> None:
-    studies, holds = int(sys.argv[1]) if sys.argv[1:] else 50, True
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("studies", nargs="?", type=int, default=50)
+    studies, holds = parser.parse_args().studies, True
     print(
         "| Rule | Design | Honest lost, no guessers | Honest lost | Guessers caught |\n" + "| --- " * 5 + "|"
     )
