@@ -161,15 +161,9 @@ class Deployment:
 
     def researcher(self):
         """For the API, as a new administrator."""
-        script = (
-            "from django.contrib.auth.models import User\n"
-            "from experiments.operations.accounts.api_tokens import issue_token\n"
-            f"print(issue_token(User.objects.create_superuser('{uuid.uuid4().hex}').username))"
-        )
-        client = self.client()
-        client.headers["Authorization"] = (
-            f"Token {self.run('manage', 'shell', '-v0', '-c', script).stdout.strip()}"
-        )
+        name, client = uuid.uuid4().hex, self.client()
+        self.run("manage", "createsuperuser", "--no-input", "--username", name, "--email", "")
+        client.headers["Authorization"] = f"Token {self.run('token', name).stdout.strip()}"
         return client
 
     def export(self, slug, *flags):
