@@ -1,4 +1,5 @@
 import os
+import pkgutil
 import sys
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,7 @@ from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
+from django.db.migrations.recorder import MigrationRecorder
 
 from analysis.errors import FlorpError
 from experiments.operations.process_lock import one_at_a_time
@@ -64,12 +66,16 @@ def _back_up_an_embedded_database() -> None:
 
 
 def _needs_migrating() -> bool:
-    from django.db.migrations.executor import MigrationExecutor
-
-    executor = MigrationExecutor(connection)
-    loader = executor.loader
-    if any(key[0] == "experiments" and key not in loader.graph.nodes for key in loader.applied_migrations):
+    """Compare names only, since importing every migration would slow every command."""
+    applied = set(MigrationRecorder(connection).applied_migrations())
+    known = {
+        (app.label, module.name)
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([f"{app.path}/migrations"])
+        if module.name[0].isdigit()
+    }
+    if any(app == "experiments" for app, _ in applied - known):
         raise FlorpError(
             "This database was written by a newer Florp. Upgrade Florp to open it.", code="newer_database"
         )
-    return bool(executor.migration_plan(loader.graph.leaf_nodes()))
+    return bool(known - applied)

@@ -4,7 +4,6 @@ from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from experiments.operations.accounts.lookup_and_log import log_event
@@ -24,7 +23,8 @@ def _secret() -> str:
 
 
 def first_account_path() -> str:
-    return reverse("admin:first-account", args=[_secret()])
+    # `reverse` would import every page into the process that only watches the workers.
+    return f"/admin/first-account/{_secret()}/"
 
 
 def check_first_link(secret: str) -> None:

@@ -68,7 +68,8 @@ class Project(BaseModel):
 
 
 class ListedProject(BaseModel):
-    id: str = Field(pattern=r"^[\w-]{1,200}$")
+    # With the length in the pattern, compiling it would take 19 MB in every process.
+    id: str = Field(pattern=r"^[\w-]+$", max_length=200)
     internal_name: str | None = None
 
 
