@@ -36,6 +36,8 @@ TOKENS = (
 
 
 def set_up(florp: Deployment, people: int) -> None:
+    # Unlike real participants, these all come from one address.
+    florp.env["FLORP_STARTS_PER_MINUTE"] = str(2 * people)
     for slug in ("launch", "earlier"):
         keys = {"participants_per_list": people // LISTS, "blocks": [MAIN | {"fillers": None}]}
         keys["recruitment"] = {"platform": "prolific", "completion_code": "DONE"}

@@ -39,6 +39,9 @@ class Participant(FastHttpUser):
                 if self.post(f"{path}/answers", {"answers": [answer]}, "answer")["saved"]:
                     saved[answer["position"]] = answer["response"]
             self.post(f"{path}/finish", {}, "finish")
+        except KeyError:
+            # A refusal is already counted as an error, and Locust would otherwise send this person again.
+            pass
         finally:
             finished.append(time.time())
             if len(finished) == self.environment.parsed_options.num_users:
