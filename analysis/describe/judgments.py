@@ -1,5 +1,6 @@
 """One subset's judgments, made ready to describe."""
 
+import re
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -30,6 +31,7 @@ RESULT_COLUMNS = {
     "point_label",
 }
 TRUTH = {"true": "1", "false": "0"}
+TIME = re.compile(r"(.*_)?(rt|ms)|reading_time", re.IGNORECASE)
 
 
 @dataclass
@@ -54,6 +56,8 @@ class Judgments:
 
     point_labels: dict[str, str] = field(default_factory=dict)
     """What the study calls each point of its scale, if it names them."""
+    are_times: bool = False
+    """Whether the values are durations, which end at 0 and have no upper end."""
 
     @property
     def is_slider(self) -> bool:
@@ -72,6 +76,8 @@ class Judgments:
         """The rating scale's ends. If none are declared, a slider's, or else from 1 to the highest rating."""
         if self.order:
             return 1, len(self.order)
+        if self.are_times:
+            return None
         values = self.frame["value"]
         if not self.points and self.level != "ordinal":
             top = 100 if values.max() > MAX_POINTS else 1
@@ -167,6 +173,7 @@ def prepare(subset: Subset, participant: str | None, settings: DescribeSettings)
         unplaced,
         _points(scale) if scale else (),
         dict(zip(scale.categories, scale.labels, strict=False)) if scale and not settings.order else {},
+        bool(level == "interval" and TIME.fullmatch(settings.value) and (frame["value"] >= 0).all()),
     )
 
 

@@ -21,7 +21,7 @@ def statistics(judgments: Judgments, cell: pd.Series) -> pd.DataFrame:
         binary = set(frame["value"].unique()) == {0, 1}
         means = clustered_mean(frame["value"], cell, people, binary, items, judgments.ends)
         table = table.assign(mean=means["mean"], sd=groups["value"].std(), median=groups["value"].median())
-        table = table.join(means[["ci_low", "ci_high"]])
+        table = table.join(means[["ci_low", "ci_high"]].clip(lower=0 if judgments.are_times else None))
     if "z" in frame:
         z = _without_rounding_error(
             clustered_mean(frame["z"], cell, people, item=items)[["mean", "ci_low", "ci_high"]]
