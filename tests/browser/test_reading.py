@@ -169,6 +169,7 @@ def test_a_spreadsheet_becomes_an_open_maze_in_few_clicks(server, researchers, t
     server.run("manage", "shell", "-v0", "-c", WORK.format(models=str(tmp_path)))
     expect(page.get_by_text("Chose 176 distractors")).to_be_visible()
     expect(page.locator(".fault")).to_have_count(0)
+    expect(page.get_by_label("Role of distractors")).to_have_value("distractors")
     expect(page.frame_locator("#preview").get_by_text("x-x-x")).to_be_visible()
     page.get_by_text("Read and edit the distractors").click()
     box = page.get_by_label(items[0]["sentence"], exact=True)

@@ -25,8 +25,12 @@ SCREENED_OUT = "preview screened out"
 MOST_ANNOTATION_STEPS = 100
 
 
+def _design_if_sound(request: HttpRequest, pk: int) -> Design | None:
+    return check_draft(reach_draft(request.user, pk)).design
+
+
 def _design(request: HttpRequest, pk: int) -> Design:
-    if (design := check_draft(reach_draft(request.user, pk)).design) is None:
+    if (design := _design_if_sound(request, pk)) is None:
         raise Invalid("invalid", "The preview returns once the study has no faults.")
     return design
 
@@ -93,11 +97,12 @@ def resume(request: HttpRequest, pk: int, **place: Any) -> HttpResponse:
 
 @page_view("POST")
 def answers(request: HttpRequest, pk: int, token: str, **place: int) -> HttpResponse:
-    steps = dict(enumerate(_steps(_design(request, pk), **place), 1))
+    design = _design_if_sound(request, pk)
+    steps = dict(enumerate(_steps(design, **place), 1)) if design else {}
     reply: dict[str, Any] = {"status": "started", "saved": [], "feedback": {}}
     for given in read_body(request, Answers).answers:
-        if place.get("screen"):
-            # One screen is no whole trial, so there is nothing to judge.
+        if place.get("screen") or not design:
+            # One screen is no whole trial, and a preview from before a fault has no design to judge by.
             reply["saved"].append(given.position)
             continue
         try:
@@ -120,10 +125,11 @@ def answers(request: HttpRequest, pk: int, token: str, **place: int) -> HttpResp
 
 @page_view("POST")
 def finish(request: HttpRequest, pk: int, token: str, **place: int) -> HttpResponse:
-    recruitment = _design(request, pk).spec.recruitment
+    design = _design_if_sound(request, pk)
     status = "screened_out" if request.session.get(SCREENED_OUT) == token else "completed"
     status = "declined" if read_body(request, Finish).declined else status
-    return JsonResponse({"status": status, "code": recruitment.code(status), "redirect": None})
+    code = design.spec.recruitment.code(status) if design else None
+    return JsonResponse({"status": status, "code": code, "redirect": None})
 
 
 urlpatterns = [

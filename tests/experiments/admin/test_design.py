@@ -184,6 +184,12 @@ def test_a_preview_shows_any_list_and_stores_nothing(author, tmp_path):
     assert post(answers, answers=[{"position": 1, "response": 8}]).status_code == 400
     assert not Participation.objects.exists()
 
+    # The preview stays on show after a fault, and a refusal would look like a lost connection there.
+    editor.save(participants_per_list=-1)
+    assert editor.state["faults"] and post("1/1/studies/preview./participations").status_code == 400
+    assert post(answers, answers=[{"position": 2, "response": 4}]).json()["saved"] == [2]
+    assert post(answers.replace("answers", "finish")).json()["status"] == "completed"
+
 
 def test_a_duplicate_has_the_design_and_nothing_else(load_study, member, client):
     study = load_study()

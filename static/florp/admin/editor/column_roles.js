@@ -25,6 +25,7 @@ const SEVERAL = {
   take: without,
 };
 const TIME = { ...TEMPLATE, take: () => "" };
+const DISTRACTORS = { ...TEMPLATE, has: (value, column) => TEMPLATE.has(value ?? "{distractors}", column) };
 
 const OF_LISTS = {
   item: ["item", SINGLE, "Item"],
@@ -39,7 +40,7 @@ const OF_OPTIONS = {
   choice: ["choices", SEVERAL, "Choice"],
   answer: ["answer", SINGLE, "Right answer"],
   placeholder: ["placeholder", TEMPLATE, "Made-up word"],
-  distractors: ["distractors", TEMPLATE, "Distractors"],
+  distractors: ["distractors", DISTRACTORS, "Distractors"],
   memory: ["memory", SINGLE, "Memory question"],
 };
 const TIMES = { fixation: "Time", pause: "Time", duration: "Time on screen", timeout: "Deadline" };
