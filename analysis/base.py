@@ -155,13 +155,16 @@ class Analysis(Generic[S]):
 
     def run(self, table: pd.DataFrame, settings: S, context: Context) -> Result:
         """Analyse the table, whose missing cells are NA. Read its columns through `analysis.columns`."""
-        return import_module(self._sibling_module("run")).run(table, settings, context)
+        if not (module := self._sibling_module("run")):
+            raise NotImplementedError(f"{type(self).__name__} needs a method `run`, or a run.py beside it.")
+        return import_module(module).run(table, settings, context)
 
     def intention(self, settings: S, full_study: Callable[[], pd.DataFrame], context: Context) -> Intention:
         """Describe the analysis for a preregistration. `full_study` gives the rows, with dummy answers."""
-        if find_spec(module := self._sibling_module("intention")):
+        if module := self._sibling_module("intention"):
             return import_module(module).intention(full_study(), settings, context)
         return Intention((getdoc(self) or "").partition("\n")[0])
 
-    def _sibling_module(self, name: str) -> str:
-        return f"{type(self).__module__.rpartition('.')[0]}.{name}"
+    def _sibling_module(self, name: str) -> str | None:
+        package = type(self).__module__.rpartition(".")[0]
+        return module if package and find_spec(module := f"{package}.{name}") else None
