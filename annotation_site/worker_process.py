@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 from ctypes import c_longlong
 from functools import partial
+from pathlib import Path
 
 import psutil
 from django.conf import settings
@@ -58,6 +59,16 @@ def _work(queue: str, spare: bool, job: c_longlong) -> None:
         time.sleep(LOOK_SECONDS)
 
 
+def _leave_a_deleted_folder() -> None:
+    """No process can be spawned from a working folder that no longer exists."""
+    try:
+        Path.cwd()
+    except FileNotFoundError:
+        # The variable may have been relative to that folder.
+        os.environ["FLORP_HOME"] = str(settings.FLORP_HOME)
+        os.chdir(settings.FLORP_HOME)
+
+
 class WorkerProcess:
     """A worker. A `spare` one is started for studies that would otherwise wait, and exits afterwards."""
 
@@ -66,6 +77,7 @@ class WorkerProcess:
         # Shared memory with no lock, so the supervisor can read it while a job holds the GIL.
         self._job = spawning.RawValue(c_longlong)
         self.process = spawning.Process(target=_work, args=[queue, spare, self._job])
+        _leave_a_deleted_folder()
         self.process.start()
         assert self.process.pid is not None
         self.pid = self.process.pid

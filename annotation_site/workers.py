@@ -99,7 +99,14 @@ class Supervisor:
     def _start_workers(self, queues: Iterable[str]) -> None:
         for queue in queues:
             running = sum(each.queue == queue and not each.spare for each in self.workers)
-            self.workers += [WorkerProcess(queue) for _ in range(self.queues.count(queue) - running)]
+            for _ in range(self.queues.count(queue) - running):
+                self._start_worker(queue)
+
+    def _start_worker(self, queue: str, *, spare: bool = False) -> None:
+        try:
+            self.workers.append(WorkerProcess(queue, spare=spare))
+        except OSError as error:
+            logger.warning("Jobs wait, because no worker can be started: %s", error)
 
     def _enforce_limits(self, worker: WorkerProcess) -> None:
         worker.refresh()
@@ -124,7 +131,7 @@ class Supervisor:
         if not are_held_up or sum(each.spare for each in self.workers) >= MOST_SPARES:
             return
         if psutil.virtual_memory().available > MEMORY_FOR_A_SPARE and unserved(queue).exists():
-            self.workers.append(WorkerProcess(queue, spare=True))
+            self._start_worker(queue, spare=True)
 
     def _remove_worker(self, worker: WorkerProcess, exit_code: int | None = None) -> None:
         self.workers.remove(worker)
