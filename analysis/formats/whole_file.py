@@ -10,6 +10,8 @@ from typing import BinaryIO
 
 from analysis.errors import FlorpError
 
+DRAFT_PREFIX = ".florp-"
+
 
 @contextmanager
 def whole_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
@@ -23,7 +25,7 @@ def whole_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
         raise FlorpError("There is no folder {parent}. Make it first.", code="no_folder", parent=path.parent)
     target = path.resolve()
     mode = 0o600 if private else target.stat().st_mode if target.exists() else 0o666
-    draft = target.with_name(f".florp-{secrets.token_hex(6)}")
+    draft = target.with_name(DRAFT_PREFIX + secrets.token_hex(6))
     try:
         with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
             yield file

@@ -1,6 +1,7 @@
 """A folder of regular backups: each new one is checked, and only then are old ones deleted."""
 
 import shutil
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -13,6 +14,7 @@ from django.utils import timezone
 
 from analysis.base import Progress
 from analysis.errors import FlorpError
+from analysis.formats.whole_file import DRAFT_PREFIX
 from annotation_site.backups.contents import Manifest
 from annotation_site.backups.restoring import why_unrestorable
 from annotation_site.backups.writing import write_backup
@@ -20,10 +22,12 @@ from experiments.models.media import StoredMedium
 
 KEPT_FREE = 500 * 2**20
 """Bytes that a backup leaves for new answers."""
+ABANDONED_AFTER_SECONDS = 12 * 3600
 
 
 def rotate(path: Path, days: int, progress: Progress, tell: Callable[[str], None]) -> Manifest:
     """Write the backup at `path`, and delete those beside it that are more than `days` old."""
+    _clear_leftovers(path.parent)
     earlier = _dated_backups(path.parent)
     _make_room(path.parent, list(earlier), tell)
     manifest = write_backup(path, progress)
@@ -43,6 +47,20 @@ def rotate(path: Path, days: int, progress: Progress, tell: Callable[[str], None
                 each.unlink(missing_ok=True)
                 tell(f"Deleted {each.name}.")
     return manifest
+
+
+def _clear_leftovers(folder: Path) -> None:
+    """A backup that was killed leaves its draft, or the database that checked it. Both hold answers."""
+    drafts = folder.glob(DRAFT_PREFIX + "[0-9a-f]" * 12)
+    scratches = settings.FLORP_HOME.glob(f"{DRAFT_PREFIX}*")
+    for each in [*drafts, *scratches]:
+        with suppress(OSError):
+            if each.stat().st_mtime > time.time() - ABANDONED_AFTER_SECONDS:
+                continue
+            if each.is_dir():
+                shutil.rmtree(each)
+            else:
+                each.unlink()
 
 
 def _dated_backups(folder: Path) -> dict[Path, datetime]:

@@ -1,15 +1,19 @@
 """Nightly backups: checked before anything is deleted, and never filling the disk."""
 
+import os
+import time
 from datetime import timedelta
 from types import SimpleNamespace
 from zipfile import ZipFile
 
+import psutil
 import pytest
 from django.utils import timezone
 
 from annotation_site.backups import rotating
 from annotation_site.backups.restoring import why_unrestorable
 from experiments.operations.monitoring.last_backup import last_backup
+from tests.deployment import Deployment, wait_for
 from tests.studies import Person
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -66,3 +70,22 @@ def test_a_full_disk_costs_the_oldest_backups_and_never_the_latest(
     monkeypatch.setattr(rotating.shutil, "disk_usage", lambda folder: SimpleNamespace(free=free))
     monkeypatch.setattr(rotating, "why_unrestorable", lambda path: "")
     assert florp("backup", folder, "--keep-days", 60)[0] == status and ages(folder) == left
+
+
+@pytest.mark.slow
+def test_what_a_killed_backup_left_is_deleted_by_the_next_nights(tmp_path):
+    """It holds answers, which may be erased later, and no one would think to look there."""
+    home, nightly = tmp_path / "home", tmp_path / "nightly"
+    backup = ["backup", f"{nightly}/", "--keep-days", "14"]
+    with Deployment(tmp_path, postgres=False) as florp:
+        florp.launch("backup", [florp.program, *backup])
+        [database] = wait_for(lambda: list(home.glob("*/florp.sqlite3")), what="the check")
+        for each in [own := psutil.Process(florp.processes["backup"].pid), *own.children()]:
+            each.kill()
+        old, under_way = nightly / ".florp-0123456789ab", nightly / ".florp-ba9876543210"
+        old.touch()
+        under_way.touch()
+        for each in (old, database.parent):
+            os.utime(each, (time.time() - 20 * 3600,) * 2)
+        florp.run(*backup)
+    assert [each.exists() for each in (old, database.parent, under_way)] == [False, False, True]
