@@ -25,7 +25,7 @@ from experiments.operations.recruiting.reconciling import (
     parse_submissions,
 )
 from experiments.operations.recruiting.sona import ask_again, credit_failures
-from experiments.operations.recruiting.tokens import token_of
+from experiments.operations.recruiting.tokens import may_spend, token_of
 from experiments.operations.recruiting.withdrawn import awaiting_payment
 from experiments.operations.refusals import Forbidden, Invalid, Refusal
 
@@ -107,7 +107,9 @@ def reconcile(request: HttpRequest, study: Study) -> HttpResponse:
         if file := request.FILES.get("file"):
             submissions = parse_submissions(file.read(LARGEST_UPLOAD + 1), str(file.name))
         elif token_of(study) and "ask" in request.POST:
-            submissions, warnings = fetch_submissions(study, preparing.LISTING_SECONDS)
+            submissions, warnings = fetch_submissions(
+                study, preparing.LISTING_SECONDS, only_linked=not may_spend(request.user, study)
+            )
         else:
             raise FlorpError(
                 "Choose the file of demographic data that Prolific lets you download.", code="no_file"

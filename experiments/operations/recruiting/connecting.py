@@ -96,8 +96,10 @@ def keeping_present_tokens() -> Iterator[None]:
     present = set(User.objects.values_list("pk", "date_joined"))
     tokens = {each.user_id: each for each in ProlificToken.objects.all()}
     yield
-    for pk, _ in present & set(User.objects.values_list("pk", "date_joined")):
-        ProlificToken.objects.filter(user=pk).delete()
+    # With no account in common, this is a new database, which knows of no removal.
+    if in_common := present & set(User.objects.values_list("pk", "date_joined")):
+        ProlificToken.objects.all().delete()
+    for pk, _ in in_common:
         if token := tokens.get(pk):
             ProlificToken.objects.create(user_id=pk, sealed=token.sealed, saved_at=token.saved_at)
 

@@ -23,6 +23,7 @@ from experiments.operations.recruiting.prolific_api import (
     Submission,
     UnknownStudy,
     list_submissions,
+    read_project,
 )
 from experiments.operations.recruiting.refilling import look_at_places, refill_unattended
 from experiments.operations.recruiting.returns import PAID, apply_statuses
@@ -53,14 +54,27 @@ def prolific_study_ids(study: Study) -> list[str]:
     return found or list(drafts.values_list("project_id", flat=True))
 
 
-def fetch_submissions(study: Study, seconds: float = LISTING_SECONDS) -> tuple[list[Submission], list[str]]:
-    """Return the submissions, and a warning for each id unknown to Prolific: links can hold any id."""
+def fetch_submissions(
+    study: Study, seconds: float = LISTING_SECONDS, *, only_linked: bool = False
+) -> tuple[list[Submission], list[str]]:
+    """Return the submissions, and a warning for each id unknown to Prolific: links can hold any id.
+
+    The token also sees its holder's other studies. `only_linked` keeps their participants from anyone else.
+    """
     deadline, submissions, warnings = time.monotonic() + seconds, [], []
     for study_id in (study_ids := prolific_study_ids(study)):
         try:
-            submissions += list_submissions(study, study_id, deadline=deadline)
+            listed = list_submissions(study, study_id, deadline=deadline)
         except UnknownStudy as error:
             warnings.append(str(error))
+            continue
+        if only_linked and not read_project(study, study_id).links_to(study):
+            warnings.append(
+                f"Prolific's study {study_id!r} does not link here, so only someone who may spend with the "
+                "token can list it."
+            )
+        else:
+            submissions += listed
     if len(warnings) == len(study_ids):
         cause = warnings[0] if warnings else "No participant's link has named the study on Prolific."
         raise FlorpError(

@@ -4,7 +4,7 @@ import re
 import time
 from itertools import count
 from typing import Annotated, Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 from django.conf import settings
 from pydantic import (
@@ -65,6 +65,9 @@ class Project(BaseModel):
     @property
     def currency(self) -> str:
         return self.presentment_currency_code or self.currency_code or ""
+
+    def links_to(self, study: Study) -> bool:
+        return urlsplit(self.external_study_url or "").path.rstrip("/").endswith(f"/s/{study.slug}")
 
 
 class ListedProject(BaseModel):

@@ -9,7 +9,6 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.db.models import Count, Q
 
@@ -52,7 +51,7 @@ def look_at_places(study: Study, submissions: Sequence[Submission]) -> ProlificP
     # Read first, since the last finisher may have the study paused at any moment.
     seen = ProlificPlaces.objects.filter(study=study).first()
     project = read_project(study, project_id) if project_id else None
-    if not project or project.total_available_places is None or not _links_to_study(project, study):
+    if not project or project.total_available_places is None or _links_elsewhere(project, study):
         ProlificPlaces.objects.filter(study=study).delete()
         return None
     if seen and seen.may_restart and (project.status == "ACTIVE" or seen.project_id != project_id):
@@ -99,10 +98,9 @@ def _project_to_raise(study: Study, submissions: Sequence[Submission]) -> str:
     return max(sorted(set(projects)), key=projects.count, default="")
 
 
-def _links_to_study(project: Project, study: Study) -> bool:
-    """Whether the Prolific study links to this one. Anyone can put another study's id in a link."""
-    address = project.external_study_url
-    return not address or urlsplit(address).path.rstrip("/").endswith(f"/s/{study.slug}")
+def _links_elsewhere(project: Project, study: Study) -> bool:
+    """Anyone can put another study's id in a link."""
+    return bool(project.external_study_url) and not project.links_to(study)
 
 
 def _refills_by_itself(study: Study) -> bool:

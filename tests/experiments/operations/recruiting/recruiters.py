@@ -97,7 +97,7 @@ class Recruiter:
 
 
 class FakeProlific(Recruiter):
-    largest_page, token = 3, API_TOKEN
+    largest_page, token, link = 3, API_TOKEN, "https://lab.example/s/small/"
 
     def __init__(self):
         super().__init__()
@@ -161,7 +161,8 @@ class FakeProlific(Recruiter):
     def _about_money(self, path, body):
         """A reward is in cents and a bonus in whole units. Paying a batch again pays again."""
         if path == "/api/v1/studies/study1/":
-            return 200, {"name": "Rate <b>sentences</b>", "reward": 250, "currency_code": "GBP"}
+            project = {"name": "Rate <b>sentences</b>", "reward": 250, "currency_code": "GBP"}
+            return 200, project | {"external_study_url": self.link}
         if path == "/api/v1/submissions/bulk-approve/":
             for submission in body["submission_ids"]:
                 self.submissions[submission]["status"] = "APPROVED"

@@ -11,6 +11,7 @@ from experiments.models.payment import Payment
 from experiments.models.prolific import ProlificToken
 from experiments.models.team import Membership, Role
 from experiments.operations.accounts.teams import set_role
+from experiments.operations.accounts.users import delete_user
 from experiments.operations.monitoring.doctor import examine
 from experiments.operations.recruiting.connecting import remove_token, store_token
 from experiments.operations.recruiting.tokens import token_of
@@ -131,3 +132,30 @@ def test_a_backup_gives_no_token_away_and_brings_no_removed_one_back(
     prolific.token = OURS
     store_token(User.objects.get(username="owner"), OURS)
     assert token_of(study) == OURS
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_restore_brings_back_no_token_of_a_deleted_account(
+    owner, study, admin_user, florp, stored, tmp_path
+):
+    write_backup(path := tmp_path / "backup.zip")
+    delete_user(owner.user, admin_user)
+    assert florp("restore", path, "--overwrite")[0] == 0
+    assert User.objects.filter(username="owner").exists() and token_of(study) == ""
+
+
+@pytest.mark.parametrize(
+    ("link", "is_this_study"),
+    [("https://lab.example/s/small/?a=b", True), ("https://lab.example/s/private/", False), (None, False)],
+)
+def test_a_collaborator_cannot_list_who_took_the_holders_other_studies(
+    owner, study, member, client, prolific, link, is_this_study
+):
+    prolific.link = link
+    prolific.note("someone-private", "AWAITING REVIEW", "DONE")
+    # Anyone can name a Prolific study in the link.
+    from_prolific(client, "ann")
+    editors, owners = (
+        each.post(f"{PAGE}payment/reconcile/", {"ask": ""}) for each in (member(study, "editor"), owner)
+    )
+    assert ("someone-private" in editors.text) == is_this_study and "someone-private" in owners.text
