@@ -77,10 +77,17 @@ def _database_errors() -> tuple[Any, ...]:
     return (sys.modules["django.db"].OperationalError,) if "django.db" in sys.modules else ()
 
 
+def _exit_quickly() -> None:
+    # Nothing else would close the database, and SQLite would leave the latest changes in its log.
+    if "django.db" in sys.modules and sys.modules["django.conf"].settings.configured:
+        sys.modules["django.db"].connections.close_all()
+    gc.freeze()
+
+
 def _start_quickly() -> None:
     # Imports make many objects and little garbage, so look for it less often, and not at the exit.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(_exit_quickly)
     # Pydantic would read every installed package's metadata to look for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
     if WITHOUT_DESCRIPTIONS.intersection(sys.argv[1:2]):
