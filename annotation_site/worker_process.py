@@ -27,6 +27,9 @@ def _work(queue: str, spare: bool, job: c_longlong) -> None:
     # A separate process group keeps Ctrl-C for the supervisor, which can then kill a job's pool too.
     os.setpgid(0, 0)
     os.nice(5)
+    # If memory runs out, Linux should end a job, which is run again, and spare the participants' server.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
     for library in ("OMP", "OPENBLAS"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     configure()

@@ -2,6 +2,8 @@
 
 import errno
 import os
+import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -30,6 +32,8 @@ def test_workers_start_only_when_jobs_wait(tmp_path):
             Person(api).complete()
             wait_for(running, what="a worker")
             wait_for(lambda: api.get("studies/small/analyses").json()["analyses"], what="a result")
+        if sys.platform == "linux":
+            assert "1000\n" in {Path(f"/proc/{each.pid}/oom_score_adj").read_text() for each in running()}
 
 
 @pytest.mark.slow
