@@ -29,6 +29,7 @@ TableName = Annotated[str, Field(min_length=1, max_length=1000), "names a table"
 """The type of a setting that names a second table, which the analysis then finds in `Context.tables`.
 A further setting `NAME_where`, of the type `Where`, chooses that table's rows."""
 Where = dict[str, str | list[str]]
+TIME_COLUMNS = ("rt_ms", "rt", "reading_time")
 PERSON_COLUMNS = ("participant", "rater", "annotator", "subject")
 """The usual headers of the column that says who judged."""
 

@@ -1,10 +1,10 @@
 """One subset's judgments, made ready to describe."""
 
-import re
 from dataclasses import dataclass, field
 
 import pandas as pd
 
+from analysis.base import TIME_COLUMNS
 from analysis.columns import (
     as_labels,
     as_numbers,
@@ -31,7 +31,8 @@ RESULT_COLUMNS = {
     "point_label",
 }
 TRUTH = {"true": "1", "false": "0"}
-TIME = re.compile(r"(.*_)?(rt|ms)|reading_time", re.IGNORECASE)
+DURATIONS = {*TIME_COLUMNS, "memory_rt_ms", "away_ms"}
+"""Other columns in milliseconds may be differences, whose mean can be below 0."""
 
 
 @dataclass
@@ -173,7 +174,7 @@ def prepare(subset: Subset, participant: str | None, settings: DescribeSettings)
         unplaced,
         _points(scale) if scale else (),
         dict(zip(scale.categories, scale.labels, strict=False)) if scale and not settings.order else {},
-        bool(level == "interval" and TIME.fullmatch(settings.value) and (frame["value"] >= 0).all()),
+        bool(level == "interval" and settings.value.lower() in DURATIONS and (frame["value"] >= 0).all()),
     )
 
 

@@ -2,11 +2,10 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from analysis.base import PERSON_COLUMNS, Analysis, Names, Settings, TableName, Where
+from analysis.base import PERSON_COLUMNS, TIME_COLUMNS, Analysis, Names, Settings, TableName, Where
 from analysis.errors import InvalidValue
 from analysis.power.declaration import Size
 
-TIME_COLUMNS = ("rt_ms", "rt", "reading_time")
 ELEMENT_COLUMNS = ("element", "word_number", "word_position", "word_index", "wordnum", "chunk")
 TEXT_COLUMNS = ("element_text", "word")
 OTHER_COLUMNS = ("item", "condition", "region", "correct", "question_correct", "trial", "surprisal")

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.base import PERSON_COLUMNS, Context
+from analysis.base import PERSON_COLUMNS, TIME_COLUMNS, Context
 from analysis.columns import as_labels, as_text, first_present, fold, need_column, require
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.ibex.answers import is_converted
 from analysis.messages import Message
 from analysis.prose import counted, listed, some
-from analysis.reading_times.declaration import ELEMENT_COLUMNS, TIME_COLUMNS, ReadingTimesSettings
+from analysis.reading_times.declaration import ELEMENT_COLUMNS, ReadingTimesSettings
 from analysis.rows.factors import design_factors
 from analysis.rows.row_types import TYPE_COLUMNS
 from analysis.rows.selection import NothingToAnalyse, is_judgments_table

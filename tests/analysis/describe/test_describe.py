@@ -312,11 +312,11 @@ def test_an_interval_stays_on_a_slider_that_nothing_declares(top):
     assert found.loc["middle", "ci_high"] == pytest.approx(0.5 + stats.t.ppf(0.975, 4) * 0.001**0.5)
 
 
-@pytest.mark.parametrize("column", ["rt_ms", "RT", "away_ms", "difference"])
+@pytest.mark.parametrize("column", ["rt_ms", "RT", "away_ms", "difference", "difference_ms", "residual_rt"])
 def test_only_an_interval_of_times_stops_at_zero(column):
     times = np.array([300, 320, 350, 400, 9000])
     table = pd.DataFrame({"participant": range(5), "condition": "a", column: times})
     (found,) = describe(table, value=column).tables["conditions"].to_dict("records")
     low, high = stats.t.interval(0.95, 4, times.mean(), stats.sem(times))
     assert low < 0 and found["ci_high"] == pytest.approx(high)
-    assert found["ci_low"] == pytest.approx(low if column == "difference" else 0)
+    assert found["ci_low"] == pytest.approx(0 if column in ("rt_ms", "RT", "away_ms") else low)
