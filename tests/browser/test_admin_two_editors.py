@@ -180,6 +180,7 @@ def test_a_study_is_archived_and_then_deleted_on_confirmation(pair, server):
     ann, _ = pair
     ann.get_by_role("link", name="Dashboard", exact=True).click()
     press(ann, "Close and archive")
+    expect(ann.get_by_text("The study is archived.")).to_be_visible()
     ann.goto(f"{server.url}/admin/")
     expect(ann.get_by_text(f"{ann.slug} ·")).to_have_count(0)
     ann.get_by_role("link", name="archived stud").click()
