@@ -7,7 +7,7 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from operator import attrgetter
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -24,6 +24,8 @@ Batches = Iterable[Collection[Row]]
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 PARQUET_GROUP_ROWS = 50_000
+MOST_REMEMBERED = 2000
+"""How many SharedCells a CSV export keeps written from one batch to the next."""
 
 
 @dataclass(frozen=True)
@@ -36,21 +38,35 @@ class Column:
     """The column's description in a codebook."""
 
 
-@dataclass(frozen=True)
-class SharingRows(Collection[tuple[Any, ...]]):
-    """Rows that are each a few tuples of cells, so that rows can share a person's or a stimulus's cells.
+@dataclass(eq=False, slots=True)
+class SharedCells:
+    """Neighbouring cells that many rows may have in common, such as a person's or a stimulus's.
 
-    It reads as a list of whole rows. The CSV writer writes each shared tuple only once, which is quicker.
-    A tuple must not be one empty cell, and `response` must be in the same tuple as `option`.
+    The CSV writer writes them only once. `response` must be together with `option`.
     """
 
-    split: Sequence[Sequence[Row]]
+    cells: Row
+
+
+@dataclass(frozen=True)
+class ColumnBatch(Collection[tuple[Any, ...]]):
+    """One or more rows, held by column to be quick to build and to write. It reads as a list of rows."""
+
+    strips: Sequence[Sequence[Any]]
+    """Each has an entry for every row: either SharedCells throughout, or cells that are numbers or times."""
+
+    def columns(self) -> Iterator[Sequence[Any]]:
+        for strip in self.strips:
+            if isinstance(strip[0], SharedCells):
+                yield from zip(*map(attrgetter("cells"), strip), strict=True)
+            else:
+                yield strip
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
-        return map(tuple, map(chain.from_iterable, self.split))
+        return zip(*self.columns(), strict=True)
 
     def __len__(self) -> int:
-        return len(self.split)
+        return len(self.strips[0])
 
     def __contains__(self, row: object) -> bool:
         return any(row == each for each in self)
@@ -115,20 +131,32 @@ def _write_csv(columns: Sequence[Column], batches: Batches, exact: bool = False)
     def guarded(columns: Sequence[Column], rows: Iterable[Row]) -> Iterable[Row]:
         return _defused(columns, rows) if not exact and any(each.typed for each in columns) else rows
 
-    def texts(split: Sequence[Sequence[Row]]) -> Iterator[Iterator[str]]:
-        end = 0
-        for tuples in zip(*split, strict=True):
-            start, end, ids = end, end + len(tuples[0]), list(map(id, tuples))
-            distinct = dict(zip(ids, tuples, strict=True))
-            written = _csv_texts(guarded(columns[start:end], distinct.values()))
-            yield map(dict(zip(distinct, written, strict=True)).__getitem__, ids)
+    written: dict[SharedCells, str] = {}
+
+    def texts(batch: ColumnBatch) -> Iterator[Iterable[str]]:
+        start = 0
+        for strip in batch.strips:
+            if not isinstance(strip[0], SharedCells):
+                start += 1
+                yield ["" if cell is None else f"{cell}" for cell in strip]
+                continue
+            new, end = list(set(strip).difference(written)), start + len(strip[0].cells)
+            rows = guarded(columns[start:end], (each.cells for each in new))
+            # The csv module writes a lone empty cell as "", so that its line is not blank.
+            cells = ("" if text == '""' else text for text in _csv_texts(rows))
+            written.update(zip(new, cells, strict=True))
+            start = end
+            yield map(written.__getitem__, strip)
 
     yield _csv_lines([[column.name for column in columns]])
     for batch in batches:
-        if isinstance(batch, SharingRows):
-            yield "\n".join([*map(",".join, zip(*texts(batch.split), strict=True)), ""]).encode()
+        if isinstance(batch, ColumnBatch):
+            piece = "\n".join([*map(",".join, zip(*texts(batch), strict=True)), ""]).encode()
         else:
-            yield _csv_lines(guarded(columns, batch))
+            piece = _csv_lines(guarded(columns, batch))
+        if len(written) > MOST_REMEMBERED:
+            written.clear()
+        yield piece
 
 
 def _write_jsonl(columns: Sequence[Column], batches: Batches, exact: bool = False) -> Iterator[bytes]:

@@ -53,7 +53,7 @@ COMMANDS = {
     "restore": "backups:restore",
     "manage": "serving:manage",
 }
-WITHOUT_DESCRIPTIONS = {"check", "lists", "load", "status", "open", "pause", "close"}
+WITHOUT_DESCRIPTIONS = {"check", "lists", "load", "status", "open", "pause", "close", "export"}
 """These commands never show what a setting means."""
 
 

@@ -5,21 +5,24 @@ from __future__ import annotations
 import json
 import pickle
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import chain, compress, count, groupby, repeat
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from django.db import DEFAULT_DB_ALIAS, connection
-from django.db.models import F, Func, Q, TextField
+from django.db import DEFAULT_DB_ALIAS
+from django.db.models import F, Func, Q, QuerySet, TextField
 from django.db.models.functions import Cast
+from django.db.models.lookups import In
 
 from analysis.coding import codes
 from analysis.errors import FlorpError, suggestion
-from analysis.formats.writers import FORMATS, Column, SharingRows
+from analysis.formats.writers import FORMATS, Column, ColumnBatch, SharedCells
 from analysis.ranges import filter_of
 from analysis.sources import PEOPLE
 from experiments.models.participation import ABANDONED, Answer, Participation, Status, lapse_time
+from experiments.models.prepared import prepared
 from experiments.models.study import Study
 from experiments.models.version import Stimulus, StimulusList, Version
 from experiments.operations.judgments.model_columns import model_columns, run_details
@@ -44,7 +47,11 @@ PARTICIPATIONS_PER_BATCH = 50
 PARTICIPATIONS_PER_EXPORT_BATCH = 10
 """Batches are small because a paused download holds its batch in memory."""
 STIMULI_PER_QUERY = 5000
-PERSON_FIELDS = [field.attname for field in Participation._meta.concrete_fields if field.name != "plan"]
+PERSON_FIELDS = (
+    *("id", "version_id", "stimulus_list_id", "number", "participant", "source", "model", "annotator_id"),
+    *("status", "holding", "last_seen", "excluded", "exclusion_reason", "excluded_trials"),
+)
+"""In the order of the model's fields, which `from_db` relies on."""
 SUPERSEDED = "a later revision stands"
 UNMARKED = {TIMED_OUT.name: 0, PLAYBACK_FAILED.name: 0}
 """Answers store these marks only where they are 1."""
@@ -70,6 +77,7 @@ class JudgmentsTable:
     ) -> None:
         """With `revisions`, superseded answers are included and marked as excluded."""
         self._lapse, self._answers = lapse_time(study), Answer.every if revisions else Answer.objects
+        self._has_revisions = revisions
         participations = study.participations.filter(only or Q(), source__in=sources or PEOPLE)
         in_order = participations.order_by(F("finished_at").asc(nulls_last=True), "number")
         # Pickled to save memory, since a paused download holds them all.
@@ -79,70 +87,107 @@ class JudgmentsTable:
         self._scripts = {version.pk: script_of(version) for version in versions}
         self._own = _own_columns(versions)
         self._lists = list_labels(study, distinct_lists)
-        self._stimuli: dict[int, tuple[str, Row]] = {}
+        self._stimuli: dict[int, SharedCells] = {}
+        self._blocks: dict[int, str] = {}  # By stimulus.
         self._typed = typed_in(study)
         self._codes = codes_of(study) if self._typed else {}
-        self._uncoded = (None,) * len(codes.COLUMNS) if self._typed else ()
+        self._uncoded: Row = (None,) * len(codes.COLUMNS) if self._typed else ()
         self._runs = run_details(study) if "model" in sources else {}
         self._added = _added_columns(versions, study if self._runs else None)
         self.columns = _columns(self._own, self._added, is_typed=bool(self._typed))
 
-    def batches(self, most: int = PARTICIPATIONS_PER_BATCH) -> Iterator[SharingRows]:
-        fields: list[Any] = ["participation", "position", "stimulus", Cast("judgments", TextField()), "rt_ms"]
-        fields += ["times_shown", "away_ms", _AsIsoTime("answered_at"), "revision", "superseded"]
+    def batches(self, most: int = PARTICIPATIONS_PER_BATCH) -> Iterator[ColumnBatch]:
+        fetch = prepared(self._answers_of)
         # One annotator may have a whole corpus, and so may a model.
         size = 1 if REVISION in self._added or self._runs else most
         for first in range(0, len(self._participations), size):
-            packed = self._participations[first : first + size]
-            people = [
-                Participation.from_db(DEFAULT_DB_ALIAS, PERSON_FIELDS, pickle.loads(row)) for row in packed
-            ]
-            found = self._answers.filter(participation__in=[person.pk for person in people])
-            query = found.order_by("participation", "position", "revision").values_list(*fields).query
-            # The cells need no converting, and the ORM's loop over them would double the time.
-            with connection.cursor() as cursor:
-                cursor.execute(*query.sql_with_params())
-                fetched = cursor.fetchall()
-            self._fetch_stimuli(set(map(itemgetter(2), fetched)))
-            answers = {pk: list(theirs) for pk, theirs in groupby(fetched, itemgetter(0))}
-            yield SharingRows([row for each in people for row in self._rows(each, answers.get(each.pk, []))])
+            rows = map(pickle.loads, self._participations[first : first + size])
+            people = {row[0]: Participation.from_db(DEFAULT_DB_ALIAS, PERSON_FIELDS, row) for row in rows}
+            theirs = {pk: list(answers) for pk, answers in groupby(fetch(*people), itemgetter(0))}
+            answers = list(chain.from_iterable(theirs.get(pk, ()) for pk in people))
+            judged = list(map(_read_judgments, map(itemgetter(1), answers)))
+            # An answer is repeated for each of its judgments.
+            if set(map(len, judged)) != {1}:
+                answers = list(chain.from_iterable(map(repeat, answers, map(len, judged))))
+            if answers:
+                said = list(chain.from_iterable(judged))
+                yield self._batch(people, _Answers(*zip(*answers, strict=True)), said)
+
+    def _answers_of(self, *participations: int) -> QuerySet[Answer, Row]:
+        """The fields are those of `_Answers`, in its order."""
+        fields: list[Any] = ["participation", Cast("judgments", TextField()), "position", "stimulus", "rt_ms"]
+        fields += ["times_shown", "away_ms", _AsIsoTime("answered_at"), "revision"]
+        found = self._answers.filter(In(F("participation"), participations))
+        in_order = found.order_by("participation", "position", "revision")
+        return in_order.values_list(*fields, *(["superseded"] if self._has_revisions else []))
+
+    def _batch(
+        self, people: Mapping[int, Participation], answers: _Answers, said: list[_Said]
+    ) -> ColumnBatch:
+        self._fetch_stimuli(set(answers.stimulus))
+        blocks = list(map(self._blocks.__getitem__, answers.stimulus))
+        who = cache(lambda pk, block: self._who(people[pk], block))
+        further = cache(lambda pk, *row: self._further(people[pk], *row))
+        strips: list[Sequence[Any]] = [
+            list(map(who, answers.participation, blocks)),
+            answers.position,
+            list(map(self._stimuli.__getitem__, answers.stimulus)),
+            said,
+            [each.details.get("rt_ms", rt_ms) for each, rt_ms in zip(said, answers.rt_ms, strict=True)],
+            answers.away_ms,
+            answers.answered_at,
+            _exclusions(people, answers, said),
+        ]
+        if self._typed or self._added:
+            strips.append(list(map(further, answers.participation, blocks, said, answers.revision)))
+        return ColumnBatch([*strips, answers.times_shown])
 
     def _fetch_stimuli(self, ids: set[int]) -> None:
-        unseen = [each for each in ids if each not in self._stimuli]
+        unseen = list(ids.difference(self._stimuli))
         for first in range(0, len(unseen), STIMULI_PER_QUERY):
             for row in Stimulus.objects.filter(pk__in=unseen[first : first + STIMULI_PER_QUERY]):
                 cells = self._scripts[row.version_id].own_cells(row.as_designed())
                 fields = (row.kind, row.name, row.item, row.condition, *map(cells.get, self._own))
-                self._stimuli[row.pk] = row.block, tuple(field or None for field in fields)
+                self._stimuli[row.pk] = SharedCells(tuple(field or None for field in fields))
+                self._blocks[row.pk] = row.block
 
-    def _rows(self, person: Participation, answers: list[Row]) -> Iterator[tuple[Row, ...]]:
-        """Yield each row as six tuples of cells, most of which other rows share."""
-        who: Row = (person.participant, person.number, person.source, person.model or None)
-        who += (person.status_at(self._lapse), self._versions[person.version_id])
-        script, run = self._scripts[person.version_id], self._runs.get(person.pk, {})
-        revisable, scales = script.annotation_blocks, script.scale_cells
-        added, typed, drops = self._added, self._typed, person.excluded_trials
-        excluded_for = person.exclusion_reason if person.excluded else None
-        in_block = cache(lambda block: (*who, self._lists.get(person.stimulus_list_id), block))
-        for _, position, stimulus, judgments, rt_ms, times, away_ms, when, revision, superseded in answers:
-            block, shown = self._stimuli[stimulus]
-            reason = SUPERSEDED if superseded else excluded_for
-            for question, response, said, details in _read_judgments(judgments):
-                why = person.why_dropped(position, question, details) if drops and reason is None else reason
-                further: Row = ()
-                if typed:
-                    further = self._coding(response) if (block, question) in typed else self._uncoded
-                if added:
-                    revised = {REVISION.name: revision} if block in revisable else {}
-                    cells = {**UNMARKED, **run, **details, **revised, **scales.get((block, question), {})}
-                    further += detail_cells(added, cells)
-                last = (int(why is not None), why, *further, times) if further else _last_cells(why, times)
-                timing = (details.get("rt_ms", rt_ms), away_ms, when)
-                yield in_block(block), _alone(position), shown, said, timing, last
+    def _who(self, person: Participation, block: str) -> SharedCells:
+        cells: Row = (person.participant, person.number, person.source, person.model or None)
+        cells += (person.status_at(self._lapse), self._versions[person.version_id])
+        return SharedCells((*cells, self._lists.get(person.stimulus_list_id), block))
 
-    def _coding(self, response: str) -> Row:
-        code = self._codes.get(codes.distinct_form(response))
-        return code.cells() if code else self._uncoded
+    def _further(self, person: Participation, block: str, said: _Said, revision: int) -> SharedCells:
+        """The cells that only some studies have: a typed answer's code, and the added columns."""
+        script, asked = self._scripts[person.version_id], (block, said.question)
+        code = self._codes.get(codes.distinct_form(said.response)) if asked in self._typed else None
+        revised = {REVISION.name: revision} if block in script.annotation_blocks else {}
+        run, scale = self._runs.get(person.pk, {}), script.scale_cells.get(asked, {})
+        added = detail_cells(self._added, {**UNMARKED, **run, **said.details, **revised, **scale})
+        return SharedCells((code.cells() if code else self._uncoded) + added)
+
+
+class _Answers(NamedTuple):
+    """The stored answers of a batch, by column. Each has an entry for every row of the table."""
+
+    participation: Sequence[int]
+    judgments: Sequence[str]
+    position: Sequence[int]
+    stimulus: Sequence[int]
+    rt_ms: Sequence[float | None]
+    times_shown: Sequence[int | None]
+    away_ms: Sequence[float | None]
+    answered_at: Sequence[str | None]
+    revision: Sequence[int]
+    superseded: Sequence[bool] = ()
+
+
+@dataclass(eq=False, slots=True)
+class _Said(SharedCells):
+    """One judgment. Its cells run from `question` to `score`."""
+
+    question: str
+    response: str
+    details: Mapping[str, Any]
 
 
 class _AsIsoTime(Func):
@@ -157,36 +202,36 @@ class _AsIsoTime(Func):
         return self.as_sql(compiler, connection, template=template, **context)
 
 
-@lru_cache(maxsize=4096)
-def _alone(position: int) -> Row:
-    return (position,)
+def _exclusions(
+    people: Mapping[int, Participation], answers: _Answers, said: list[_Said]
+) -> list[SharedCells]:
+    """Each row's `excluded` and `exclusion_reason`."""
+    whole = {pk: person.exclusion_reason for pk, person in people.items() if person.excluded}
+    reasons = list(map(whole.get, answers.participation))
+    if dropping := {pk for pk, person in people.items() if person.excluded_trials and pk not in whole}:
+        for row, (pk, position, each) in enumerate(
+            zip(answers.participation, answers.position, said, strict=True)
+        ):
+            if pk in dropping:
+                reasons[row] = people[pk].why_dropped(position, each.question, each.details)
+    for row in compress(count(), answers.superseded):
+        reasons[row] = SUPERSEDED
+    return list(map(_exclusion, reasons))
 
 
 @lru_cache(maxsize=256)
-def _last_cells(why_excluded: str | None, times_shown: int | None) -> Row:
-    return int(why_excluded is not None), why_excluded, times_shown
+def _exclusion(reason: str | None) -> SharedCells:
+    return SharedCells((int(reason is not None), reason))
 
 
 @lru_cache(maxsize=1024)
-def _read_judgments(stored: str) -> list[tuple[str, str, Row, Mapping[str, Any]]]:
-    """Parse an answer into (question, response, cells, details) rows. Cached, as most answers repeat."""
-    judgments = (Judgment(*fields) for fields in json.loads(stored))
-    return [
-        (
-            row.question,
-            row.response,
-            (
-                row.question or None,
-                row.response or None,
-                row.option,
-                row.response_position,
-                row.correct,
-                row.score,
-            ),
-            row.details or {},
-        )
-        for row in judgments
-    ]
+def _read_judgments(stored: str) -> list[_Said]:
+    """Parse an answer's judgments. Cached, as most answers repeat."""
+    said = []
+    for row in (Judgment(*fields) for fields in json.loads(stored)):
+        cells: Row = (row.question or None, row.response or None, row.option, row.response_position)
+        said.append(_Said((*cells, row.correct, row.score), row.question, row.response, row.details or {}))
+    return said
 
 
 def detail_cells(columns: Sequence[Column], details: Mapping[str, Any]) -> Row:

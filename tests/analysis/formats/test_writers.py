@@ -13,7 +13,7 @@ from openpyxl import load_workbook
 from analysis.formats import writers
 from analysis.formats.spreadsheets import xlsx_writer
 from analysis.formats.tables import parse_table
-from analysis.formats.writers import FORMATS, Column, SharingRows, frame_to_csv
+from analysis.formats.writers import FORMATS, Column, ColumnBatch, SharedCells, frame_to_csv
 
 COLUMNS = [
     Column("item", "text"),
@@ -95,12 +95,18 @@ CELL = st.sampled_from([None, "", "=x", "-ed", 'a "b", c', "line\r\nend", "\r", 
 PAIRS = st.lists(st.tuples(CELL, CELL), min_size=1, max_size=3)
 
 
-@given(PAIRS, PAIRS, st.randoms(), st.booleans())
-def test_rows_that_share_cells_are_written_like_whole_rows(firsts, seconds, random, exact):
-    columns = [Column(name, "text", typed=name != "option") for name in ("response", "option", "note", "b")]
-    rows = SharingRows([(random.choice(firsts), random.choice(seconds)) for _ in range(random.randrange(8))])
-    shared, whole = (b"".join(FORMATS["csv"].write(columns, [each], exact)) for each in (rows, list(rows)))
-    assert shared == whole and len(csv_rows(shared)) == len(rows) + 1
+@given(PAIRS, st.lists(st.tuples(CELL), min_size=1, max_size=3), st.randoms(), st.booleans())
+def test_batches_by_column_are_written_like_whole_rows(pairs, singles, random, exact):
+    columns = [
+        Column(name, "text", typed=name in ("response", "note"))
+        for name in ("response", "option", "n", "note")
+    ]
+    drawn_from = [*map(SharedCells, pairs)], [None, 0, 1.0, -2.5e-7], [*map(SharedCells, singles)]
+    batches = [ColumnBatch([random.choices(each, k=rows) for each in drawn_from]) for rows in (1, 7, 3)]
+    by_column, whole = (
+        b"".join(FORMATS["csv"].write(columns, each, exact)) for each in (batches, map(list, batches))
+    )
+    assert by_column == whole and len(csv_rows(whole)) == 1 + 11
 
 
 def test_a_reply_that_led_to_a_choice_is_still_typed_text():
