@@ -67,11 +67,13 @@ class Supervisor:
         except (DatabaseError, InterfaceError) as error:
             logger.warning("Jobs wait, because the database cannot be reached: %s", error)
             return
-        note_worker_is_alive()
         if settings.REDIS_URL:
             self._wake_workers(waiting)
         else:
             self._start_workers(waiting)
+        # Jobs that wait with no worker mean that none could be started.
+        if waiting.intersection(self.queues) <= {each.queue for each in self.workers}:
+            note_worker_is_alive()
 
     def _wake_workers(self, waiting: set[str]) -> None:
         from annotation_site.celery import wake

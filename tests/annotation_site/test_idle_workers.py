@@ -56,13 +56,19 @@ def test_jobs_run_after_the_folder_that_the_server_started_in_is_deleted(tmp_pat
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_worker_that_cannot_start_is_tried_again(load_study, monkeypatch, caplog):
+def test_a_worker_that_cannot_start_is_tried_again_and_is_no_sign_of_life(
+    load_study, monkeypatch, caplog, tmp_path
+):
     def without_memory(queue, spare=False):
         raise OSError(errno.ENOMEM, "Cannot allocate memory")
 
     monkeypatch.setattr(workers, "WorkerProcess", without_memory)
-    enqueue(load_study(), "validation")
+    monkeypatch.setenv("FLORP_HOME", str(tmp_path))
     supervisor = workers.Supervisor(list(QUEUES))
     supervisor.check_once()
+    (sign,) = (tmp_path / "workers").iterdir()
+    sign.unlink()
+    enqueue(load_study(), "validation")
     supervisor.check_once()
-    assert caplog.text.count("Cannot allocate memory") == 2
+    supervisor.check_once()
+    assert caplog.text.count("Cannot allocate memory") == 2 and not sign.exists()
