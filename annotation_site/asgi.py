@@ -6,7 +6,7 @@ import threading
 from typing import Any
 
 from annotation_site import wsgi
-from annotation_site.gateway import Gateway
+from annotation_site.gateway.routing import Gateway
 from annotation_site.sign_in_links import is_signed_in
 
 _parse, _parsing = ast.parse, threading.RLock()

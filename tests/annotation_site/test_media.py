@@ -6,7 +6,8 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from annotation_site.gateway import MEGABYTE, MOST_DOWNLOADS
+from annotation_site.gateway.bodies import MEGABYTE
+from annotation_site.gateway.routing import MOST_DOWNLOADS
 from tests.annotation_site.test_slow_clients import serve_without_workers
 from tests.deployment import Deployment
 from tests.media import MEDIA, sound, unzipped, write_media_study

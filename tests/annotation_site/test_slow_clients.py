@@ -7,9 +7,11 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from annotation_site.gateway import MEGABYTE, MOST_DOWNLOADS
+from annotation_site.gateway.bodies import MEGABYTE
+from annotation_site.gateway.routing import MOST_DOWNLOADS
 from tests.browser.chromium import SERVE_WITHOUT_WORKERS
 from tests.deployment import Deployment, read_csv, wait_for
+from tests.paths import ROOT
 from tests.slow_clients import paused_download, stalled_upload
 from tests.studies import CHECKED, MAIN, Person, write_study
 
@@ -75,8 +77,18 @@ def test_bodies_arrive_whole_in_chunks_and_one_too_large_is_refused(server):
     pieces = [b'{"answers": [{"position"', b': 1, "response": 7}]}']
     assert httpx.post(address, content=iter(pieces)).json()["saved"] == [1]
     assert httpx.post(address, content=b" " * (2**20 + 1)).json()["code"] == "too_large"
-    script = httpx.get(f"{server.url}/static/florp/participant/session.js")
-    assert "class Session" in script.text and not httpx.head(script.url).content
+
+
+def test_a_script_that_is_kept_in_memory_is_still_sent_as_each_client_asks(server):
+    address = f"{server.url}/static/florp/participant/session.js"
+    script = (ROOT / "static/florp/participant/session.js").read_bytes()
+    for accepted, used in 2 * [("gzip, br", "gzip"), ("identity", None)]:
+        reply = server.api.get(address, headers={"Accept-Encoding": accepted})
+        assert reply.content == script and reply.headers.get("Content-Encoding") == used
+    assert server.api.get(address, headers={"If-None-Match": reply.headers["ETag"]}).status_code == 304
+    assert server.api.get(address, headers={"Range": "bytes=0-9"}).content == script[:10]
+    assert not server.api.head(address).content and server.api.post(address).status_code == 405
+    assert server.api.get(f"{address}x").status_code == 404
 
 
 def test_only_someone_signed_in_can_send_a_large_body(server):

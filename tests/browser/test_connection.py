@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotation_site.gateway import ALWAYS_TAKEN, MEGABYTE
+from annotation_site.gateway.bodies import ALWAYS_TAKEN, MEGABYTE
 from tests.browser.participant import ANSWERS, QUICK_RETRIES
 from tests.paths import needs_shared
 from tests.studies import MAIN, write_study

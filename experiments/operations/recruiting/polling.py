@@ -63,6 +63,7 @@ def fetch_submissions(
     """
     deadline, submissions, warnings = time.monotonic() + seconds, [], []
     for study_id in (study_ids := prolific_study_ids(study)):
+        # The listing comes first, as only its reply tells an unknown id from an outage.
         try:
             listed = list_submissions(study, study_id, deadline=deadline)
         except UnknownStudy as error:
