@@ -3,19 +3,15 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.db import DatabaseError, InterfaceError
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from experiments.api.base import read_body
 from experiments.api.client_ip import network_of
 from experiments.api.errors import Error
+from experiments.api.open_view import OpenView, as_json
 from experiments.api.protocol import AnswerReceipt, Answers, Finish, FinishReply, ParticipationState, Start
 from experiments.models.study import with_slug
-from experiments.operations.monitoring.failed_writes import note_failed_write
 from experiments.operations.participation.annotator_batches import batch, opening
 from experiments.operations.participation.answering import finish, record_answers, resume
 from experiments.operations.participation.devices import check_device, device_of
@@ -24,19 +20,6 @@ from experiments.operations.participation.starting import start
 from experiments.operations.refusals import NotFound
 
 REFUSALS = dict.fromkeys((400, 404, 409, 413), Error)
-
-
-class OpenView(APIView):
-    authentication_classes = permission_classes = ()
-
-    @property
-    def default_response_headers(self) -> dict[str, str]:
-        return super().default_response_headers | {"Cache-Control": "no-store"}
-
-    def handle_exception(self, exc: Exception) -> Response:
-        if isinstance(exc, DatabaseError | InterfaceError):
-            note_failed_write()
-        return super().handle_exception(exc)
 
 
 def _state(sitting: Sitting, number: str = "") -> dict[str, Any]:
@@ -57,13 +40,13 @@ class StartView(OpenView):
     @extend_schema(
         request=Start, responses={200: ParticipationState, 429: Error, **REFUSALS}, tags=["participants"]
     )
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: HttpRequest, slug: str) -> HttpResponse:
         """Take a place, or resume. A 409 has the code `busy`, `full`, `closed` or `wrong_device`."""
         body, study = read_body(request, Start), next(iter(with_slug(slug)), None)
         if study is None:
             raise NotFound(f"There is no study '{slug}'.")
         check_device(study, device_of(request.headers.get("User-Agent", ""), body.device))
-        return Response(_state(start(study, body.params, body.key or "", network_of(request))))
+        return as_json(_state(start(study, body.params, body.key or "", network_of(request))))
 
 
 class StateView(OpenView):
@@ -71,14 +54,14 @@ class StateView(OpenView):
         parameters=[OpenApiParameter("batch", int, description="For annotation: the batch, from 1.")],
         responses={200: ParticipationState, **REFUSALS},
     )
-    def get(self, request: Request, token: str) -> Response:
+    def get(self, request: HttpRequest, token: str) -> HttpResponse:
         """Get the steps, and the positions that have been answered."""
-        return Response(_state(resume(token), request.query_params.get("batch", "")))
+        return as_json(_state(resume(token), request.GET.get("batch", "")))
 
 
 class AnswersView(OpenView):
     @extend_schema(request=Answers, responses={200: AnswerReceipt, **REFUSALS})
-    def post(self, request: Request, token: str) -> HttpResponse:
+    def post(self, request: HttpRequest, token: str) -> HttpResponse:
         """Store all of these answers or none. Sending them again changes nothing."""
         body = read_body(request, Answers)
         receipt = record_answers(token, body.answers, since=body.since, answered_count=body.answered_count)
@@ -88,6 +71,6 @@ class AnswersView(OpenView):
 
 class FinishView(OpenView):
     @extend_schema(request=Finish, responses={200: FinishReply, **REFUSALS})
-    def post(self, request: Request, token: str) -> Response:
+    def post(self, request: HttpRequest, token: str) -> HttpResponse:
         """End the participation. A 409 has the code `incomplete`, and the positions that are `missing`."""
-        return Response(asdict(finish(token, declined=read_body(request, Finish).declined)))
+        return as_json(asdict(finish(token, declined=read_body(request, Finish).declined)))

@@ -86,7 +86,7 @@ def _exit_quickly() -> None:
 
 def _start_quickly() -> None:
     # Imports make many objects and little garbage, so look for it less often, and not at the exit.
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000)
     atexit.register(_exit_quickly)
     # Pydantic would read every installed package's metadata to look for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")

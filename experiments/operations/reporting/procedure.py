@@ -146,7 +146,7 @@ class _ScreenInWords:
         elif scale.categories and not task.shows_media:
             said = f"{chose} between {quoted(scale.categories)}"
         elif all("choices" in each for each in shown):
-            names = asked[0].media_names()
+            names = asked[0].media_names
             noun = "option" if not names else "picture" if "picture" in names[0].kind else "clip"
             said = f"{chose} one of {extent([len(each['choices']) for each in shown], noun)}"
         else:

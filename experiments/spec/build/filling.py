@@ -52,6 +52,7 @@ class Asked:
             shown = {name: self._sent(value) for name, value in shown.items()}
         return {name: value for name, value in shown.items() if value != ""}
 
+    @cached_property
     def media_names(self) -> list[MediaName]:
         values = self.task.show(self.cells, ()).values() if self.task.shows_media else ()
         flat = (each for value in values for each in (value if isinstance(value, list) else [value]))
@@ -66,12 +67,12 @@ class Asked:
         """The responses that are right, as the browser would send them."""
         if not (right := self.accepted.responses) and (key := self.task.answer_key(self.cells)):
             right = [Importing(self.task).read_response(self.cells, key)]
-        names = self.media_names()
+        names = self.media_names
         return [self._sent(names[names.index(each)]) if each in names else each for each in right]
 
     def judge(self, response: Any) -> list[Judgment]:
         """The browser knows a file only by its digest, and a refusal must not give its name away."""
-        if not (names := self.media_names()):
+        if not (names := self.media_names):
             return self.as_stored(response, self.task.judge(self.cells, self.layout, response))
         response = next((str(name) for name in names if self._sent(name) == response), response)
         try:
@@ -128,7 +129,7 @@ class FilledScreen:
     def media_names(self) -> Iterator[tuple[str, tuple[str, ...]]]:
         """Each file that the screen needs, and the kinds of medium that it may be."""
         yield from ((name, (key,)) for key, name in self.showing().items() if key in MEDIA)
-        yield from ((str(name), name.kind) for each in self.questions for name in each.media_names())
+        yield from ((str(name), name.kind) for each in self.questions for name in each.media_names)
 
     @property
     def is_played(self) -> bool:

@@ -142,7 +142,7 @@ class RowChecker:
             self._sound_media.add((written, kinds))
         for asked in filled.questions:
             seen: dict[str, str] = {}
-            for name in (each for each in asked.media_names() if each in self._folder.media):
+            for name in (each for each in asked.media_names if each in self._folder.media):
                 if (first := seen.setdefault(self._folder.media[name].digest, name)) != name:
                     raise BadItem(
                         "the choices '{one}' and '{other}' are copies of one file. Make them differ.",
