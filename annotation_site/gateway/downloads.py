@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 from annotation_site.gateway.protocol import Receive, Reply, Send, refusal
+from annotation_site.gateway.threads import Threads
 
 SENT_AT_ONCE = 64 * 2**10
 BUSY = refusal(503, "busy", "Too many downloads are under way. Try again in a minute.")
@@ -23,7 +23,7 @@ class Downloads:
     ) -> None:
         """With `patience`, a client that reads nothing for so many seconds loses its place."""
         self._most, self._patience, self._before_a_piece = most, patience, before_a_piece
-        self._threads, self._under_way = ThreadPoolExecutor(threads), 0
+        self._threads, self._under_way = Threads(threads), 0
 
     async def send(self, reply: Reply, receive: Receive, send: Send) -> None:
         self._under_way += 1
@@ -36,11 +36,10 @@ class Downloads:
             return
         finally:
             self._under_way -= 1
-            await asyncio.get_running_loop().run_in_executor(self._threads, reply.stream.close)
+            await self._threads.run(reply.stream.close)
         await send({"type": "http.response.body", "body": b""})
 
     async def _stream(self, reply: Reply, receive: Receive, send: Send) -> None:
-        in_thread = asyncio.get_running_loop().run_in_executor
         pieces: Iterator[bytes] = iter(reply.stream)
         disconnected = asyncio.ensure_future(receive())
         try:
@@ -48,7 +47,7 @@ class Downloads:
             while not disconnected.done():
                 if self._before_a_piece:
                     await self._before_a_piece()
-                if (piece := await in_thread(self._threads, next, pieces, None)) is None:
+                if (piece := await self._threads.run(next, pieces, None)) is None:
                     break
                 # The server queues several sends of any size before it waits for the client.
                 for start in range(0, len(piece), SENT_AT_ONCE):

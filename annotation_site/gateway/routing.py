@@ -8,7 +8,6 @@ whole export into memory.
 import asyncio
 import re
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any
@@ -16,6 +15,7 @@ from typing import Any
 from annotation_site.gateway.bodies import Bodies, Disconnected, Refused, discard, pieces_of
 from annotation_site.gateway.downloads import Downloads
 from annotation_site.gateway.protocol import SILENT_SECONDS, Event, Receive, Reply, Send, environ_of, reply_of
+from annotation_site.gateway.threads import Threads
 
 THREADS = 4
 """Threads for participants. Researchers have as many again, so their slow pages delay no answers."""
@@ -32,8 +32,8 @@ GIVE_WAY_SECONDS = 0.25
 class Gateway:
     def __init__(self, application: Callable[..., Any], is_signed_in: Callable[[Event], bool]) -> None:
         self._reply_to = partial(reply_of, application)
-        self._participants, self._researchers = ThreadPoolExecutor(THREADS), ThreadPoolExecutor(THREADS)
-        self._bodies = Bodies(partial(self._for_researcher, is_signed_in))
+        self._participants, self._researchers = Threads(THREADS), Threads(THREADS)
+        self._bodies = Bodies(partial(self._researchers.run, is_signed_in))
         self._exports = Downloads(MOST_DOWNLOADS, threads=1, before_a_piece=self._give_way)
         # Anyone can ask for media, so a client that stops reading is dropped. A player asks again.
         self._media = Downloads(MOST_MEDIA_DOWNLOADS, threads=2, patience=SILENT_SECONDS)
@@ -56,7 +56,7 @@ class Gateway:
                 if is_participant:
                     reply = await self._for_participant(environ)
                 else:
-                    reply = await self._for_researcher(self._reply_to, environ, True)
+                    reply = await self._researchers.run(self._reply_to, environ, True)
         except Disconnected:
             return
         except Refused as refused:
@@ -73,16 +73,13 @@ class Gateway:
         self._participants_waiting += 1
         self._no_participant_waits.clear()
         try:
-            return await asyncio.get_running_loop().run_in_executor(
-                self._participants, self._reply_to, environ, environ["PATH_INFO"].startswith(MEDIA)
+            return await self._participants.run(
+                self._reply_to, environ, environ["PATH_INFO"].startswith(MEDIA)
             )
         finally:
             self._participants_waiting -= 1
             if not self._participants_waiting:
                 self._no_participant_waits.set()
-
-    async def _for_researcher(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return await asyncio.get_running_loop().run_in_executor(self._researchers, function, *arguments)
 
     async def _give_way(self) -> None:
         with suppress(TimeoutError):
