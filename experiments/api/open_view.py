@@ -21,6 +21,10 @@ class OpenView(APIView):
 
     authentication_classes = permission_classes = ()
 
+    @property
+    def default_response_headers(self) -> dict[str, str]:
+        return {"Allow": ", ".join(self.allowed_methods), "Cache-Control": "no-store"}
+
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
             if request.method not in self.allowed_methods:
@@ -30,10 +34,9 @@ class OpenView(APIView):
             if isinstance(error, DatabaseError | InterfaceError):
                 note_failed_write()
             reply = error_reply(error, None)
-            response = as_json(
-                reply.data, reply.status_code, {**reply.headers, "Allow": ", ".join(self.allowed_methods)}
-            )
-        response["Cache-Control"] = "no-store"
+            response = as_json(reply.data, reply.status_code, reply.headers)
+        for name, value in self.default_response_headers.items():
+            response[name] = value
         return response
 
 

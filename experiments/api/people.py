@@ -2,6 +2,7 @@
 
 from typing import Any, get_args
 
+from django.http import HttpRequest
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import StrictBool
@@ -63,6 +64,10 @@ def _row_reply(study: Study, number: int) -> Response:
 
 class ParticipationsView(StartView):
     """Anyone may start a participation; only a researcher may list them."""
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        kind = StartView if request.method == "POST" else APIView
+        return kind.dispatch(self, request, *args, **kwargs)
 
     def get_authenticators(self) -> list[Any]:
         return [] if self._is_start else [each() for each in APIView.authentication_classes]
