@@ -76,15 +76,18 @@ def test_settings_that_no_table_could_afford_make_no_job(ask, settings, name, as
 
 
 @pytest.mark.parametrize(
-    ("name", "size", "asked"),
+    ("name", "size", "asked", "hours"),
     [
-        ("mixed", (40, 24, 24), {"formula": FORMULA, "bootstrap": 50_000}),
-        ("power", (6, 6, 6), POWER | {"simulations": 10_000}),
-        ("agreement", (200, 3000, 100), ALPHA | {"resamples": 100_000}),
+        ("mixed", (40, 24, 24), {"formula": FORMULA, "bootstrap": 50_000}, 0.003),
+        ("power", (6, 6, 6), POWER | {"simulations": 10_000}, 0.003),
+        ("agreement", (200, 3000, 100), ALPHA | {"resamples": 100_000}, 0.0002),
     ],
 )
-def test_a_loop_whose_pace_cannot_end_in_time_is_refused_near_its_start(ask, settings, name, size, asked):
-    settings.FLORP_JOB_HOURS = 0.003
+def test_a_loop_whose_pace_cannot_end_in_time_is_refused_near_its_start(
+    ask, settings, name, size, asked, hours
+):
+    """Each would take about ten times its limit, so a quick machine refuses it too."""
+    settings.FLORP_JOB_HOURS = hours
     job = outcome(ask(name, crossed(*size), asked))
     assert (job.state, job.said.code) == ("failed", "job_too_long")
 
