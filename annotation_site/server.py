@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from django.conf import settings
+from django.db import connections
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
@@ -85,6 +86,8 @@ def serve(host: str, port: int, *, processes: int, when_ready: Callable[[str], N
             supervisor.run()
         while not supervisor.stopping.wait(1):
             stay_connected()
+        # SQLite moves the latest changes from its log into its file only when the last connection closes.
+        connections.close_all()
 
     companion = threading.Thread(target=once_listening)
     companion.start()
