@@ -5,7 +5,7 @@ import os
 import signal
 import time
 from contextlib import suppress
-from ctypes import c_longlong
+from ctypes import c_bool, c_longlong
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +22,7 @@ IDLE_SECONDS = 30
 """Without Redis, a worker that has had no job for this long exits, which frees its memory."""
 
 
-def _work(queue: str, spare: bool, job: c_longlong) -> None:
+def _work(queue: str, spare: bool, job: c_longlong, is_ready: c_bool) -> None:
     exit_with_parent()
     # A separate process group keeps Ctrl-C for the supervisor, which can then kill a job's pool too.
     os.setpgid(0, 0)
@@ -45,8 +45,9 @@ def _work(queue: str, spare: bool, job: c_longlong) -> None:
         from annotation_site.celery import wake_workers_from_here, work_when_woken
 
         wake_workers_from_here()
-        if not spare:
-            return work_when_woken(queue, work)
+    is_ready.value = True
+    if settings.REDIS_URL and not spare:
+        return work_when_woken(queue, work)
     last_job = time.monotonic()
     while True:
         try:
@@ -78,8 +79,8 @@ class WorkerProcess:
     def __init__(self, queue: str, *, spare: bool = False) -> None:
         self.queue, self.spare = queue, spare
         # Shared memory with no lock, so the supervisor can read it while a job holds the GIL.
-        self._job = spawning.RawValue(c_longlong)
-        self.process = spawning.Process(target=_work, args=[queue, spare, self._job])
+        self._job, self._is_ready = spawning.RawValue(c_longlong), spawning.RawValue(c_bool)
+        self.process = spawning.Process(target=_work, args=[queue, spare, self._job, self._is_ready])
         _leave_a_deleted_folder()
         self.process.start()
         assert self.process.pid is not None
@@ -92,6 +93,11 @@ class WorkerProcess:
         """Bring `job` up to date: a job's id, 0 when idle, or below 0 while it helps another worker."""
         if (job := self._job.value) != self.job:
             self.job, self._since, self.unwanted_since = job, time.monotonic(), None
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether it has started up, and can take jobs."""
+        return bool(self._is_ready.value)
 
     @property
     def busy_seconds(self) -> float:

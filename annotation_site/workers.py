@@ -71,8 +71,8 @@ class Supervisor:
             self._wake_workers(waiting)
         else:
             self._start_workers(waiting)
-        # Jobs that wait with no worker mean that none could be started.
-        if waiting.intersection(self.queues) <= {each.queue for each in self.workers}:
+        # If workers cannot start, the sign of life stops, and `florp doctor` says so.
+        if waiting.intersection(self.queues) <= {each.queue for each in self.workers if each.is_ready}:
             note_worker_is_alive()
 
     def _wake_workers(self, waiting: set[str]) -> None:

@@ -72,3 +72,17 @@ def test_a_worker_that_cannot_start_is_tried_again_and_is_no_sign_of_life(
     supervisor.check_once()
     supervisor.check_once()
     assert caplog.text.count("Cannot allocate memory") == 2 and not sign.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_worker_that_dies_as_it_starts_is_no_sign_of_life(load_study, monkeypatch, caplog, tmp_path):
+    monkeypatch.setenv("FLORP_HOME", str(tmp_path))
+    # A new process reads the settings again, and refuses this.
+    monkeypatch.setenv("FLORP_JOB_HOURS", "many")
+    enqueue(load_study(), "validation")
+    supervisor = workers.Supervisor(list(QUEUES))
+    try:
+        wait_for(lambda: supervisor.check_once() or "died" in caplog.text, what="the worker's death")
+    finally:
+        supervisor.stop_workers()
+    assert not (tmp_path / "workers").exists()
