@@ -93,4 +93,5 @@ def _static_key(environ: Event) -> tuple[Any, ...]:
     if not is_plain or any(map(environ.get, CONDITIONS)):
         return ()
     takes_gzip = bool(GZIP.search(environ.get("HTTP_ACCEPT_ENCODING", "")))
-    return path, takes_gzip, environ.get("HTTP_X_FORWARDED_PROTO") == "https"
+    first_scheme = environ.get("HTTP_X_FORWARDED_PROTO", "").partition(",")[0].strip()
+    return path, takes_gzip, first_scheme == "https"

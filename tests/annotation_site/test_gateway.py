@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from annotation_site.gateway.routing import _static_key
 from annotation_site.gateway.threads import Threads
 
 
@@ -38,3 +39,12 @@ def test_a_thread_outlives_an_error_and_a_caller_who_has_left():
         return await threads.run(int, "2")
 
     assert run(steps()) == 2
+
+
+@pytest.mark.parametrize("schemes", ["https", "https, https", "https,http", "http,https", "httpsx", ""])
+def test_a_kept_script_is_told_apart_by_the_scheme_that_django_sees(settings, rf, schemes):
+    settings.SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    secure, request = (
+        rf.get("/static/florp/a.js", headers={"X-Forwarded-Proto": each}) for each in ("https", schemes)
+    )
+    assert (_static_key(request.environ) == _static_key(secure.environ)) == request.is_secure()
