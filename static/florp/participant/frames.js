@@ -17,9 +17,10 @@ export function nextFrame() {
   );
 }
 
-/** The length of a frame on this display. The median ignores frames that were dropped. */
+/** The length of a frame on this display. A longer one than at 60 Hz means that most frames are dropped. */
 function frameMs() {
-  return [...intervals].sort((one, other) => one - other)[intervals.length >> 1] ?? 1000 / 60;
+  const median = [...intervals].sort((one, other) => one - other)[intervals.length >> 1];
+  return Math.min(median ?? Infinity, 1000 / 60);
 }
 
 /** Resolves to the time of the first frame for which isDue(time) holds, or never once isCancelled(). */
