@@ -11,6 +11,8 @@ from analysis.structure.latent.posterior import Posterior, summarise
 
 WORK_PER_CALL = 1.2e7
 """The work in one call through `map`, in sweeps times their cost. It takes about two seconds."""
+MOST_WORK_A_SECOND = 4 * WORK_PER_CALL
+"""An upper bound on the speed of one core. A quick one does a call's work in a second."""
 MOST_OBSERVATIONS = 3e6
 """Models run in batches, so that the running chains hold about this many observations in all."""
 
@@ -20,8 +22,7 @@ def fit(models: list[Model], chains: int, seed: int, context: Context) -> list[P
     work = [each.sweeps * each.response.cost(each.features) for each in models]
     total = chains * sum(work)
     held = max(chains * sum(each.least_bytes() for each in batch) for batch in _batches(models, chains))
-    # Expect half of the usual time, to allow for a fast machine.
-    context.expect(Cost(max(work) / WORK_PER_CALL, total / WORK_PER_CALL, held))
+    context.expect(Cost(max(work) / MOST_WORK_A_SECOND, total / MOST_WORK_A_SECOND, held))
     done, posteriors = 0.0, list[Posterior]()
 
     def report(done: float) -> None:

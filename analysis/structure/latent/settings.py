@@ -37,7 +37,7 @@ def feature_counts(text: str) -> list[int]:
 
 
 class LatentSettings(Settings):
-    quickest_sweep_seconds: ClassVar[float] = 0.0001
+    quickest_sweep_seconds: ClassVar[float] = 0.00003
     features: str = "1-6"
     """How many features: a number, a range such as 1-15, or a list such as 2,4,8. WAIC chooses among them."""
     choose: Literal["fewest", "lowest"] = "fewest"

@@ -5,7 +5,7 @@ from analysis.structure.latent.settings import LatentSettings
 
 
 class ProjectionSettings(LatentSettings):
-    quickest_sweep_seconds: ClassVar[float] = 0.0004
+    quickest_sweep_seconds: ClassVar[float] = 0.0001
     row: str = "verb"
     """The column of the words whose features are to be found, such as verbs."""
     column: str = "frame"

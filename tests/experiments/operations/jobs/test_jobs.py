@@ -152,7 +152,7 @@ def test_no_analysis_shares_a_queue_with_calls_to_recruiters():
 def test_a_request_that_could_not_end_in_time_is_refused_at_once(
     load_study, researcher, settings, monkeypatch
 ):
-    monkeypatch.setattr("os.cpu_count", lambda: 8)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
     simulate(load_study(), 4)
     asked = {"analysis": "projection", "row": "item", "column": "voice", "where": {"kind": "target"}}
 
