@@ -80,11 +80,12 @@ def export(
             "{format} is no text, so add --out {slug}.{format}.", code="needs_out", format=format, slug=slug
         )
     study = study_named(slug)
-    from experiments.operations.annotation.exports import DECISION_TABLES, export_corpus, export_decisions
     from experiments.operations.data.exporting import take_export
     from florp.cli.analysis_flags import read_where
 
     if format in CORPUS_FORMATS:
+        from experiments.operations.annotation.exports import export_corpus
+
         corpus = export_corpus(
             study, format, annotator=annotator or "", block=block or "", sources=tuple(sources)
         )
@@ -98,7 +99,9 @@ def export(
 
         deliver(export_calls(study, format, exact=exact), out)
         return
-    if table in DECISION_TABLES:
+    if table in ("adjudicated", "decisions"):
+        from experiments.operations.annotation.exports import export_decisions
+
         deliver(export_decisions(study, table, format, sources=tuple(sources), exact=exact), out)
         return
     filters, revisions = read_where(where), table == "revisions"
