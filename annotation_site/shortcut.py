@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponseBase
-from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
 
 View = Callable[[HttpRequest], HttpResponseBase]
@@ -18,7 +17,6 @@ def skip_sessions_for_answers(respond: View) -> View:
         # This refuses a host that is not allowed.
         request.get_host()
         request.resolver_match = match = resolve(request.path_info)
-        response = match.func(request, **match.kwargs)
-        return response.render() if isinstance(response, SimpleTemplateResponse) else response
+        return match.func(request, **match.kwargs)
 
     return with_shortcut

@@ -66,7 +66,7 @@ class ParticipationsView(StartView):
     """Anyone may start a participation; only a researcher may list them."""
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        kind = StartView if request.method == "POST" else APIView
+        kind = StartView if self._is_start else APIView
         return kind.dispatch(self, request, *args, **kwargs)
 
     def get_authenticators(self) -> list[Any]:
