@@ -194,6 +194,7 @@ def test_hypotheses_are_picked_from_the_design_s_levels(server, api, analyst):
         "equivalence": {SCRIPT: "0.5"},
         "equivalence_scale": "response",
     }
+    assert sent.value.response().ok
     expect(page.get_by_text("Waiting for its turn.")).to_be_visible()
 
     page.goto(f"{server.url}/admin/studies/stated/design/#analyses")
