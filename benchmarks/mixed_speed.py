@@ -142,13 +142,13 @@ def main() -> int:
         show("Case", "Rows", "Engine", "CPU s", "Wall s", "Peak MB", "CPU ratio", "Wall ratio", "Loglik gap")
         show("---", "--:", "---", *["--:"] * 6)
         for name, case in read_cases(options.folder, options.cases).items():
-            others = [[options.earlier, __file__, "--fit"]] if options.earlier else []
-            ours, *earlier = quickest([florp, *others], case)
+            ours = measure(florp, case)
             for run in (ours, measure(florp, case | {"copies": 10})):
                 show(name, f"{run['rows']:,}", "Florp", *costs(run), "", "", "")
-            for run in earlier:
-                ratios[name, "earlier Florp"] = run["cpu"] / ours["cpu"]
-                times = [f"{run[clock] / ours[clock]:.2f}" for clock in ("cpu", "wall")]
+            if options.earlier:
+                now, run = quickest([florp, [options.earlier, __file__, "--fit"]], case)
+                ratios[name, "earlier Florp"] = run["cpu"] / now["cpu"]
+                times = [f"{run[clock] / now[clock]:.2f}" for clock in ("cpu", "wall")]
                 show(name, f"{run['rows']:,}", "earlier Florp", *costs(run), *times, "")
             engines = ["ordinal"] if case["family"] == "ordinal" else ["lme4", "glmmTMB"]
             for engine in [] if options.without_r else engines:
