@@ -59,14 +59,14 @@ def parse_chunks(text: str) -> list[Chunk]:
 
 def plain_text(chunks: Iterable[Chunk]) -> str:
     """The text as it is read, without bars or brackets."""
-    return "".join(" " * chunk.space_before + chunk.text for chunk in chunks)
+    return "".join((" " if chunk.space_before else "") + chunk.text for chunk in chunks)
 
 
 def write_chunks(texts: Sequence[str], *, bars: bool = False) -> str:
     """A text whose chunks are `texts`. It has bars if they are asked for, or if a chunk holds a space."""
     escaped = [re.sub(r"[\[\]|｜\\]", r"\\\g<0>", text) for text in texts]
     if bars or any(" " in text for text in texts):
-        return " | ".join(escaped) + " |" * (len(texts) == 1)
+        return " | ".join(escaped) + (" |" if len(texts) == 1 else "")
     return " ".join(escaped)
 
 

@@ -71,7 +71,7 @@ def milliseconds_an_answer(servers: dict[str, tuple[int, peers.Sitting]], people
             next(person := sit())
             before = cpu_seconds(pid)
             next(person, None)
-            spent[name] += bool(turn) * (cpu_seconds(pid) - before)
+            spent[name] += cpu_seconds(pid) - before if turn else 0
     return {name: 1000 * seconds / people / TRIALS for name, seconds in spent.items()}
 
 

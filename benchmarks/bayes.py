@@ -129,7 +129,7 @@ def ranks(family: str, seed: int) -> dict[str, float] | None:
     slope, intercept, cuts = random.normal(), random.normal(0, 1.5), np.sort(random.normal(0, 1.5, 2))
     people = random.multivariate_normal([0, 0], [[1, correlation], [correlation, 1]], 8)[person] * sds[:2]
     predictor = people[:, 0] + (slope + people[:, 1]) * a + random.normal(0, sds[2], 6)[item]
-    y = respond(family, predictor + intercept * (family != "ordinal"), cuts, sds[3], random)
+    y = respond(family, predictor + (0 if family == "ordinal" else intercept), cuts, sds[3], random)
     # Choosing data sets by the data alone leaves the ranks uniform.
     if family == "ordinal" and len(set(y)) < 3:
         return None

@@ -142,7 +142,7 @@ def measure(contender: Contender, kind: str, batch: int, blanks: list[Blank]) ->
 
 def in_turns(contenders: list[tuple[Contender, int]], kind: str, blanks: list[Blank]) -> list[Run]:
     """A shared machine's speed drifts within minutes, so nobody does all the items at a stretch."""
-    ordered = sorted(blanks, key=lambda blank: len(blank.before + blank.after * (kind == "masked")))
+    ordered = sorted(blanks, key=lambda blank: len(blank.before + (blank.after if kind == "masked" else "")))
     turns: list[list[Run]] = [[] for _ in contenders]
     with ExitStack() as stack:
         processes = [stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"))) for _ in contenders]
@@ -163,8 +163,8 @@ def in_turns(contenders: list[tuple[Contender, int]], kind: str, blanks: list[Bl
 
 def compare(kind: str, blanks: list[Blank], given: argparse.Namespace) -> Iterator[dict[str, Any]]:
     contenders = [(florp, 0), *((minicons, size) for size in given.batch)]
-    contenders += [(minicons_one_token, given.batch[0]), (florp_singly, 0)] * given.all
-    contenders += [(florp_on_cpu, 0)] * (choose_device().type != "cpu")
+    contenders += [(minicons_one_token, given.batch[0]), (florp_singly, 0)] if given.all else []
+    contenders += [] if choose_device().type == "cpu" else [(florp_on_cpu, 0)]
     runs = in_turns(contenders, kind, blanks)
     for (contender, batch), run in zip(contenders, runs, strict=True):
         ratio = run.cpu_seconds / runs[0].cpu_seconds if given.cpu_time else run.seconds / runs[0].seconds

@@ -111,7 +111,7 @@ def missed_targets(ratios: dict[tuple[str, str], float]) -> list[str]:
     if all((name, "lme4") in ratios for name in LME4):
         mean = geometric_mean(ratios[name, "lme4"] for name in LME4)
         print(f"\nGeometric mean against lme4: {mean:.0f} times")
-        missed += ["the geometric mean against lme4"] * (mean < 10)
+        missed += ["the geometric mean against lme4"] if mean < 10 else []
     return missed
 
 

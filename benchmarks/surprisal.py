@@ -47,7 +47,7 @@ def by_minicons(peer: Any, texts: list[list[str]], word_ends: bool) -> list[floa
         options = {"surprisal": True, "base_two": True, "bos_token": True, "bow_correction": word_ends}
         [(_, *tokens)] = peer.token_score(" ".join(words), decode=False, **options)
         for at, (token, bits) in enumerate(tokens):
-            found += [0.0] * (not at or token.startswith("Ġ"))
+            found += [0.0] if not at or token.startswith("Ġ") else []
             found[-1] += bits
     return found
 

@@ -39,7 +39,7 @@ def main(arguments: list[str] | None = None) -> int:
             for figure in module.replicate(given.shared):
                 print(_row(figure), flush=True)
                 count += figure.is_checked
-                failures += [f"{name}: {figure.name}"] * (not figure.holds)
+                failures += [] if figure.holds else [f"{name}: {figure.name}"]
         except Exception as error:
             # The other subjects are still worth seeing.
             print(f"  Stopped by {type(error).__name__}: {error}", flush=True)
@@ -55,7 +55,7 @@ def _row(figure: Figure) -> str:
     def number(value: float | None, digits: int, sign: str = "") -> str:
         return "–" if value is None else f"{value:{sign}z,.{digits}f}"
 
-    finer = figure.digits + bool(figure.digits)
+    finer = figure.digits + 1 if figure.digits else 0
     if figure.bounds:
         tolerance = " to ".join(number(bound, figure.digits) for bound in figure.bounds)
     elif not figure.is_checked:

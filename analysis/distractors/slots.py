@@ -59,7 +59,7 @@ def split_word(text: str) -> tuple[str, str, str]:
 
 def _places(number: int, chunks: Sequence[Chunk]) -> Iterator[Place]:
     for at, chunk in enumerate(chunks[1:], 1):
-        before = plain_text(chunks[:at]) + " " * chunk.space_before
+        before = plain_text(chunks[:at]) + (" " if chunk.space_before else "")
         for part, text in enumerate(chunk.text.split(" ")):
             opening, word, closing = split_word(text)
             yield Place(number, at, part, re.sub(_TAG, "", before + opening), opening, word, closing)

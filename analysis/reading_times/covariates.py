@@ -107,7 +107,7 @@ def _with_lags(
     by_place = predictors.set_axis(pd.MultiIndex.from_frame(chunks[["trial", "element"]]))
     columns = {}
     for name in predictors:
-        for lag in range(1 + spillover * (name in SPILLING)):
+        for lag in range(1 + spillover if name in SPILLING else 1):
             places = pd.MultiIndex.from_arrays([chunks["trial"], chunks["element"] - lag])
             columns[name, lag] = by_place[name].reindex(places).to_numpy()
     values = pd.DataFrame(columns)

@@ -48,7 +48,7 @@ def rt_trial(rule: RtTrial, sample: Sample) -> Ruling:
     if rule.side == "high":
         ruling.warnings += _impossible(rule, times)
     # In another program's table, a column of questions may hold each trial's own words.
-    questions = sample.questions * is_judgments_table(sample.table)
+    questions = sample.questions if is_judgments_table(sample.table) else 0
     for _, own in times.groupby((2 * questions + sample.is_chunk)[times.index]):
         _drop_beyond_fences(rule, own, sample, ruling)
     return ruling

@@ -78,7 +78,7 @@ def combine(
             "Combining {cycles} takes {total:,} lists, and the limit is {limit:,}. Choose numbers "
             "of lists that divide one another.",
             code="too_many_lists",
-            cycles=" and ".join([*cycles, *[f"the {len(shares):,} groups"] * bool(grouped)]),
+            cycles=" and ".join([*cycles, f"the {len(shares):,} groups"] if grouped else cycles),
             total=total,
             limit=MAX_LISTS,
         )

@@ -132,7 +132,7 @@ class ChunkedTask(Scored):
         for number, chunk in enumerate(chunks, 1):
             own = 0.3 * inclination(f"region {chunk.region}") if chunk.region else 0
             length = 0.15 * math.log(max(len(self.plain(chunk.text)), 1) / 4)
-            wrap_up = 0.25 * (number == len(chunks))
+            wrap_up = 0.25 if number == len(chunks) else 0
             yield math.exp(0.3 * pace + length + wrap_up + own + spillover + 0.4 * inclination(CHANCE))
             spillover = own / 2
 

@@ -19,7 +19,7 @@ def tokens_by_chunk(
     if not chunks:
         raise CannotScore("The text is empty.", code="empty_text")
     pieces = [context.strip(), *(plain_text([chunk]) for chunk in chunks)]
-    pieces[1] = " " * bool(pieces[0]) + chunks[0].text
+    pieces[1] = (" " if pieces[0] else "") + chunks[0].text
     text, ends = "".join(pieces), list(accumulate(map(len, pieces)))
     breaks = {0, len(text)}
     while True:

@@ -51,13 +51,14 @@ def _priors(scales: Mapping[str, str], family: str, is_mixed: bool, is_correlate
     centre = "each threshold" if family == "ordinal" else "the intercept"
     effect = "each difference between levels, difference of differences or change over two SDs of a number"
     pieces = [
-        *[f"Normal(0, {scales['effect']}) on {effect}"] * bool(scales["effect"]),
+        f"Normal(0, {scales['effect']}) on {effect}" if "effect" in scales else "",
         f"Normal({scales['intercept_mean']}, {scales['intercept']}) on {centre} at the predictors' means",
-        *[f"half-Normal(0, {scales['sd']}) on the SDs of random intercepts and slopes"] * is_mixed,
-        *[f"LKJ({scales['correlation']}) on their correlations"] * is_correlated,
-        *[f"half-Normal(0, {scales['residual']}) on the residual SD"] * (family == "gaussian"),
+        f"half-Normal(0, {scales['sd']}) on the SDs of random intercepts and slopes" if is_mixed else "",
+        f"LKJ({scales['correlation']}) on their correlations" if is_correlated else "",
+        f"half-Normal(0, {scales['residual']}) on the residual SD" if family == "gaussian" else "",
     ]
-    return "; and ".join(filter(None, ["; ".join(pieces[:-1]), pieces[-1]]))
+    *first, last = filter(None, pieces)
+    return f"{'; '.join(first)}; and {last}" if first else last
 
 
 def plans(stated: Priors, family: str, link: str, is_mixed: bool) -> Iterator[str]:
@@ -77,7 +78,8 @@ def plans(stated: Priors, family: str, link: str, is_mixed: bool) -> Iterator[st
 def method(posterior: Posterior, scales: Scales) -> Iterator[Message]:
     model, table, unit = posterior.model, posterior.table, model_unit(posterior.model)
     written = {name: f"{value:zg}".replace("-", "−") for name, value in vars(scales).items()}
-    written["effect"] *= bool(model.formula.fixed.terms)
+    if not model.formula.fixed.terms:
+        del written["effect"]
     is_correlated = any(term.names[1:] for term in model.effects)
     yield fact(
         "The priors{unit} were {priors}.",

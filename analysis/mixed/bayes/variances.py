@@ -24,7 +24,7 @@ FURTHEST_ANGLE, FURTHEST_SD = 8, 1e4
 class Variances:
     def __init__(self, model: Model, scales: Scales) -> None:
         self.model, self.has_residual = model, model.family == "gaussian"
-        self.scales = sd_scales(model, scales) + [np.array([scales.residual])] * self.has_residual
+        self.scales = sd_scales(model, scales) + ([np.array([scales.residual])] if self.has_residual else [])
         widths = np.array([len(each) for each in self.scales] or [0])
         self.identity = np.eye(max(widths.max(), 1))
         self.used = np.arange(len(self.identity)) < widths[:, None]

@@ -49,7 +49,7 @@ def familiar_size(model: Model, row: Mapping[str, Any], level: str, sign: int = 
 
 def _ratio(value: float, is_precise: bool) -> str:
     power = math.floor(math.log10(value)) if 0 < value < math.inf else 0
-    return number(value, max((2 - power if power >= 0 else 1 - power), 3 * is_precise))
+    return number(value, max((2 - power if power >= 0 else 1 - power), 3 if is_precise else 0))
 
 
 def typical(model: Model) -> str:

@@ -120,7 +120,7 @@ class _Person:
     def _report(self, step: TrialStep, screen: FilledScreen, rng: random.Random) -> ScreenReport:
         memory_time, deadline = self._time(rng, self.log_time - 0.5), screen.time("timeout") or math.inf
         # People hurry for a deadline or with a finger on each key, and some stimuli take longer.
-        usual = min(self.log_time - 1.3 * bool(screen.screen.keys), math.log(deadline) - 0.9)
+        usual = min(self.log_time - (1.3 if screen.screen.keys else 0), math.log(deadline) - 0.9)
         usual += 0.1 * _effect(self.seed, "time", step.stimulus.condition)
         usual += 0.05 * _effect(self.seed, "time", step.stimulus.item)
         goes_on_by_itself = screen.screen.is_timed or screen.is_played

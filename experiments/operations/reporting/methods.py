@@ -26,7 +26,7 @@ class Methods:
     @property
     def paragraphs(self) -> list[tuple[str, str]]:
         """Each paragraph's run-in heading and text."""
-        mark = [SIMULATED] * self.sample.is_simulated
+        mark = [SIMULATED] if self.sample.is_simulated else []
         sections: list[tuple[str, Iterable[str]]] = [
             ("Participants", self._participants()),
             ("Materials and procedure", self._procedure()),

@@ -113,7 +113,7 @@ def load(
             changes = ["Created the study."] if is_new else []
             version = study.versions.order_by("number").last()
             is_same = not is_new and files_of(study) == design.files and _digests(study.version) == media
-            revision = study.revision + (not is_same)
+            revision = study.revision if is_same else study.revision + 1
             if version is None or version.fingerprint != frozen.fingerprint:
                 changes += _edit_design(study, frozen, reset_quotas, correction) if version else []
                 version = _freeze(study, frozen, version)
