@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-COLUMNS = {"rt_ms": "reaction time (ms)", "correct": "accuracy", "participation": "sitting"}
+COLUMNS = {"rt_ms": "reaction time (ms)", "correct": "accuracy"}
 Z_ENDING = "_z"
 """After a column's name, this names its z-scores within each participant."""
 

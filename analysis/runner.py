@@ -22,7 +22,7 @@ from analysis.references import cite
 from analysis.registry import get_analysis
 from analysis.results import Result
 from analysis.rows.row_types import one_type_of_row
-from analysis.rows.second_sittings import without_second_sittings
+from analysis.rows.second_participations import without_second_participations
 from analysis.rows.selection import Selection, choose_rows, no_rows, plain_table, with_missing_values
 from analysis.rows.stated_scales import refuse_edited_scale
 from analysis.rows.trials import reads_first_times, without_repeats
@@ -68,7 +68,7 @@ def run_analysis(
         if not analysis.sees_excluded:
             with _errors_naming_file(data):
                 table = one_type_of_row(table, selection.where, parsed.named_columns(), notes)
-            table = without_second_sittings(table, [*selection.where, *parsed.named_columns()], notes)
+            table = without_second_participations(table, [*selection.where, *parsed.named_columns()], notes)
     if table.empty and analysis.needs_judgments:
         whose = f"{' or '.join(selection.sources)} " if selection.sources else ""
         message = Message("There are no {whose}judgments to analyse.", code="no_judgments", whose=whose)

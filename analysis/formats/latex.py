@@ -32,6 +32,11 @@ def escaped(text: str) -> str:
     return "".join(SIGNS.get(sign, sign) for sign in words)
 
 
+def table_line(cells: Iterable[str]) -> str:
+    # The braces keep a row that starts with a bracket or a star from being read as part of the \\.
+    return "{}" + " & ".join(cells) + r" \\"
+
+
 def latex_table(
     headings: Sequence[str],
     rows: Sequence[Sequence[str]],
@@ -46,10 +51,6 @@ def latex_table(
         words = [f"{{{escaped(word)}}}" for word in heading.split()]
         return r"\shortstack[r]{" + r"\\".join(words) + "}" if len(words) > 1 else escaped(heading)
 
-    def line(cells: Iterable[str]) -> str:
-        # The braces keep a row that starts with a bracket or a star from being read as part of the \\.
-        return "{}" + " & ".join(cells) + r" \\"
-
     is_long = [max(map(len, cells)) > LONGEST_UNBROKEN for cells in zip(headings, *rows, strict=True)]
     wrapped = rf"p{{{0.3 / max(sum(is_long), 1):.2f}\linewidth}}"
     columns = "".join(
@@ -59,12 +60,12 @@ def latex_table(
     titles = (
         stacked(each) if right else escaped(each) for each, right in zip(headings, numeric, strict=True)
     )
-    head = [rf"\begin{{{kind}}}{{{columns}}}", r"\toprule", line(titles), r"\midrule"]
+    head = [rf"\begin{{{kind}}}{{{columns}}}", r"\toprule", table_line(titles), r"\midrule"]
     if caption:
         head.insert(1, rf"\caption{{{escaped(caption)}}} \\")
     body = [
         *([r"\endhead"] if breaks else []),
-        *(line(map(escaped, row)) for row in rows),
+        *(table_line(map(escaped, row)) for row in rows),
         r"\bottomrule",
         rf"\end{{{kind}}}",
     ]

@@ -21,7 +21,7 @@ from analysis.columns import (
 )
 from analysis.errors import FlorpError, suggestion
 from analysis.hsp.reading import NO, NO_LEVEL, marks, note_missing, read_factors, shown, words
-from analysis.hsp.settings import MARKS, NORMING_FACTORS, SITTINGS, TRUE_WORDS, NormingSettings
+from analysis.hsp.settings import MARKS, NORMING_FACTORS, PARTICIPATIONS, TRUE_WORDS, NormingSettings
 from analysis.hsp.similarity import Similarities, read_similarities
 from analysis.messages import Message
 from analysis.prose import counted, listed
@@ -40,7 +40,7 @@ ANSWER_COLUMNS = {
     *("question", "option", "response_position", "score", "rt_ms", "away_ms", "answered_at", "excluded"),
     *("exclusion_reason", "memory_correct", "memory_rt_ms"),
     *PERSON_COLUMNS,
-    *SITTINGS,
+    *PARTICIPATIONS,
     *MARKS,
     *CODING.values(),
 }

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from analysis.base import PERSON_COLUMNS, Names, Settings, TableName, Where
 
-SITTINGS = ("participation", "submission")
+PARTICIPATIONS = ("participation", "submission")
 TRAINING_SETS = ("training_set", "list")
 MARKS = ("correct", "accurate")
 TRUE_WORDS = ("true_word", "answer")

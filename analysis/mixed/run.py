@@ -37,7 +37,7 @@ from analysis.mixed.output import (
 )
 from analysis.mixed.output.figures import figures
 from analysis.mixed.output.r_script import r_script
-from analysis.mixed.output.typesetting import latex_table, markdown_table
+from analysis.mixed.output.typesetting import fit_as_latex, fit_as_markdown
 from analysis.mixed.output.warnings import cautions, check_groups, no_z_scores, simplification_note
 from analysis.prose import listed, some
 from analysis.references import cite
@@ -126,8 +126,8 @@ def _report(
     result.paragraph = " ".join(dict.fromkeys(sentences))
     result.attachments = {
         "model.R": r_script(wald, resolved, context, by, settings, hypotheses, comparison),
-        "table.md": markdown_table(result.tables, wald),
-        "table.tex": latex_table(result.tables, wald),
+        "table.md": fit_as_markdown(result.tables, wald),
+        "table.tex": fit_as_latex(result.tables, wald),
     }
     return result
 

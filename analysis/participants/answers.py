@@ -6,14 +6,14 @@ from analysis.columns import as_text, first_present
 from analysis.participants.names import Asked
 
 
-def sitting_column(table: pd.DataFrame) -> str | None:
+def participation_column(table: pd.DataFrame) -> str | None:
     return first_present(table, "participation", "participant")
 
 
 def answers_in(table: pd.DataFrame) -> dict[Asked, pd.DataFrame]:
-    """For each question, its rows, indexed by `sitting_column`. Of two answers, the later counts."""
+    """For each question, its rows, indexed by `participation_column`. Of two answers, the later counts."""
     is_readable = {"kind", "question", "response"} <= set(table.columns) and table.columns.is_unique
-    if not (is_readable and (who := sitting_column(table))):
+    if not (is_readable and (who := participation_column(table))):
         return {}
     rows = table[(table["kind"] == "questionnaire").fillna(False)].dropna(subset=["question", who])
     rows = rows.set_axis(as_text(rows[who]))

@@ -12,7 +12,7 @@ from analysis.columns import as_text, first_present, fold
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.messages import Message, as_message
-from analysis.participants.answers import answers_in, sitting_column
+from analysis.participants.answers import answers_in, participation_column
 from analysis.participants.names import Asked, names_for
 from analysis.prose import Z_ENDING, listed, spoken
 
@@ -72,8 +72,8 @@ def method_sentences(added: Iterable[str], notes: Iterable[str]) -> list[str]:
 
 
 def _beside_each_row(table: pd.DataFrame, answers: dict[Asked, pd.DataFrame], asked: Asked) -> pd.Series:
-    sittings = as_text(table[sitting_column(table)])
-    return as_text(answers[asked]["response"]).reindex(sittings).set_axis(table.index)
+    participations = as_text(table[participation_column(table)])
+    return as_text(answers[asked]["response"]).reindex(participations).set_axis(table.index)
 
 
 def _hidden(name: str, column: str) -> Message:

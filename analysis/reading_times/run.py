@@ -30,7 +30,7 @@ from analysis.reading_times.regions import Regions, find_regions, region_times
 from analysis.references import cite
 from analysis.results import Result
 from analysis.rows.misses import count_misses, said_of_misses
-from analysis.rows.second_sittings import without_second_sittings
+from analysis.rows.second_participations import without_second_participations
 from analysis.rows.selection import NothingToAnalyse, is_judgments_table
 from analysis.rows.trials import is_miss
 
@@ -56,7 +56,7 @@ def _report(table: pd.DataFrame, settings: ReadingTimesSettings, context: Contex
     is_model = _is_models_row(table)
     if is_model.all():
         raise NothingToAnalyse("Only language models have read the sentences so far.", code="no_judgments")
-    people = without_second_sittings(table[~is_model], [*context.where, *settings.named_columns()], notes)
+    people = without_second_participations(table[~is_model], [*context.where, *settings.named_columns()], notes)
     readings = read_readings(find_layout(people, settings, context, notes), settings, notes)
     kept, exclusions = exclude(readings, settings)
     regions = find_regions(readings, settings, notes)

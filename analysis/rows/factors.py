@@ -13,7 +13,7 @@ from analysis.rows.subsets import KEYS, Subset
 
 # These say what was shown, wherever they differ within an item.
 VERSION_COLUMNS = ("condition", "stimulus", "sentence")
-# These describe the sitting or the answer, and never the stimulus.
+# These describe the participation or the answer, and never the stimulus.
 NOT_VERSIONS = {
     *("participation", "submission", "list", "version", "source", "status", "excluded", "revision", "block"),
     *("position", "trial", "order", "half", "session", "design_number", "element"),

@@ -139,16 +139,16 @@ def first_per_participant(rule: FirstPerParticipant, sample: Sample) -> Ruling:
     ruling = Ruling("taking the same list again" if rule.per_list else "taking part again", sample.members)
     if sample.settings.participation == sample.settings.participant:
         ruling.judged = np.zeros(len(sample), bool)
-        ruling.needs = "a column `participation` that tells a person's sittings apart"
+        ruling.needs = "a column `participation` that tells apart the times that a person took part"
     if rule.per_list:
         require(sample.table, sample.settings.list_column)
     participants = sample.attribute(sample.settings.participant)
     lists = sample.text(sample.settings.list_column).groupby(sample.number).first()
-    sittings: dict[tuple[str, str], list[int]] = {}
+    participations: dict[tuple[str, str], list[int]] = {}
     for each in np.flatnonzero(sample.members).tolist():
         if rule.per_list and pd.isna(lists[each]):
             continue
-        earlier = sittings.setdefault((participants[each], lists[each] if rule.per_list else ""), [])
+        earlier = participations.setdefault((participants[each], lists[each] if rule.per_list else ""), [])
         if earlier:
             taken = "taken this list" if rule.per_list else "taken part"
             reason = f"This person had already {taken}, as participation {sample.ids[earlier[0]]}."

@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.columns import first_present, is_numeric
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
-from analysis.rows.second_sittings import second_sittings
+from analysis.rows.second_participations import second_participations
 from analysis.rows.selection import is_judgments_table
 from analysis.rows.subsets import split_subsets
 from analysis.validation.rules import (
@@ -38,7 +38,7 @@ def with_defaults(
     rules = [_complete(rule, settings, table, study) for rule in settings.rules]
     if not any(isinstance(rule, FirstPerParticipant) for rule in rules):
         columns = settings.participant, settings.participation or "", settings.list_column
-        if second_sittings(table, *columns).any():
+        if second_participations(table, *columns).any():
             rules.insert(0, FirstPerParticipant(rule="first_per_participant", per_list=True))
     return settings.model_copy(update={"rules": rules})
 

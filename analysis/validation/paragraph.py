@@ -15,8 +15,8 @@ def write_paragraph(verdicts: Verdicts, agreement: pd.DataFrame | None) -> str:
     noun = sample.noun()
 
     def people(which: np.ndarray) -> str:
-        sittings, persons = int(which.sum()), len(set(participants[which]))
-        by = f"{counted(sittings, 'participation')} by " if sittings > persons else ""
+        participations, persons = int(which.sum()), len(set(participants[which]))
+        by = f"{counted(participations, 'participation')} by " if participations > persons else ""
         return by + counted(persons, "participant")
 
     sentences = [f"Of {people(np.ones(len(sample), bool))}, we excluded {_exclusions(verdicts)}"]

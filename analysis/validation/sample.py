@@ -66,7 +66,7 @@ class Sample:
         return pd.factorize(self.text("question"), use_na_sentinel=False)[0]
 
     @cached_property
-    def block_sittings(self) -> np.ndarray:
+    def block_participations(self) -> np.ndarray:
         """For each row, a code for its participation and, in a study, its block."""
         if not is_judgments_table(self.table):
             return self.number
@@ -88,7 +88,7 @@ class Sample:
         if len(odd := np.flatnonzero(firsts[self.number] != codes)):
             raise FlorpError(
                 "Row {row} gives the participation '{ids}' a second value of '{column}'. Set "
-                "`participation` to the column that identifies one sitting.",
+                "`participation` to the column that identifies a participation.",
                 code="conflicting_values",
                 row=cells.index[odd[0]],
                 ids=self.ids[self.number[odd[0]]],
@@ -97,7 +97,7 @@ class Sample:
         return np.asarray(values)[firsts]
 
     def participants(self) -> np.ndarray:
-        """Each participation's person. In a table that names none, each sitting is a person."""
+        """Each participation's person. In a table that names none, each counts as a person."""
         column = self.settings.participant
         return self.attribute(column) if column in self.table.columns or column != "participant" else self.ids
 
@@ -108,7 +108,7 @@ class Sample:
     def persons(self) -> np.ndarray:
         """For each participation, a code that is shared by those whose answers are pooled.
 
-        A person's sittings are pooled, except in a running study, where verdicts must not change later.
+        A person's participations are pooled, except in a running study, where verdicts must not change later.
         """
         if self.settings.sequential:
             return np.arange(len(self))
@@ -146,7 +146,7 @@ class Sample:
         if rule.question is None and "question" not in rule.where:
             main = self.text("question").isna().to_numpy()
             # Where a task names all of its questions, none of them is a follow-up.
-            rows &= main | ~np.isin(self.block_sittings, self.block_sittings[rows & main & ~self.is_chunk])
+            rows &= main | ~np.isin(self.block_participations, self.block_participations[rows & main & ~self.is_chunk])
         return rows & self.undropped
 
     def numbers(self, column: str, rows: np.ndarray) -> pd.Series:

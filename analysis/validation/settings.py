@@ -27,7 +27,7 @@ class ValidationSettings(Settings):
     participant: str = "participant"
     """The column that identifies a person."""
     participation: str | None = None
-    """The column that identifies one sitting: `participation`, or else the participant's."""
+    """The column that identifies a participation: `participation`, or else the participant's."""
     unit: str | None = None
     """The column that identifies what was judged: `stimulus`, or else `item`."""
     value: str | None = None
@@ -35,7 +35,7 @@ class ValidationSettings(Settings):
     list_column: str = "list"
     """The column that names the list."""
     position: str | None = None
-    """The column that numbers a sitting's trials: `position`, or else `trial`."""
+    """The column that numbers a participation's trials: `position`, or else `trial`."""
     rt: str = "rt_ms"
     """The column of response times, in milliseconds."""
 

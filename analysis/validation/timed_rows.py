@@ -59,7 +59,7 @@ def _first_questions(rows: np.ndarray, sample: Sample) -> np.ndarray:
     was_asked = sample.text("response").notna() | is_miss(sample.table)
     found = pd.DataFrame(
         {
-            "sitting": sample.block_sittings,
+            "participation": sample.block_participations,
             "question": sample.questions,
             "trial": sample.trial,
             "asked": was_asked.to_numpy(),
@@ -67,7 +67,7 @@ def _first_questions(rows: np.ndarray, sample: Sample) -> np.ndarray:
         }
     )[rows]
     found["asked"] &= ~found.duplicated(["trial", "question"])
-    own = found.groupby(["sitting", "question"])
+    own = found.groupby(["participation", "question"])
     found = found.assign(asked=own["asked"].transform("sum"), place=own["place"].transform("min"))
     ranked = found.sort_values(["asked", "place"], ascending=[False, True])
     is_first = ranked["question"] == ranked.groupby("trial")["question"].transform("first")

@@ -15,25 +15,25 @@ from experiments.models.study import with_slug
 from experiments.operations.participation.annotator_batches import batch, opening
 from experiments.operations.participation.answering import finish, record_answers, resume
 from experiments.operations.participation.devices import check_device, device_of
-from experiments.operations.participation.sitting import Sitting
+from experiments.operations.participation.visit import Visit
 from experiments.operations.participation.starting import start
 from experiments.operations.refusals import NotFound
 
 REFUSALS = dict.fromkeys((400, 404, 409, 413), Error)
 
 
-def _state(sitting: Sitting, number: str = "") -> dict[str, Any]:
+def _state(visit: Visit, number: str = "") -> dict[str, Any]:
     state = {
-        "token": sitting.participation.token,
-        "status": sitting.status,
-        "answered": sorted(sitting.answered),
-        "total": len(sitting.plan),
+        "token": visit.participation.token,
+        "status": visit.status,
+        "answered": sorted(visit.answered),
+        "total": len(visit.plan),
     }
-    if not sitting.is_in_batches:
-        return state | {"steps": sitting.shown()}
+    if not visit.is_in_batches:
+        return state | {"steps": visit.shown()}
     if number:
-        return state | batch(sitting, int(number) if number.isdecimal() and len(number) < 10 else 0)
-    return state | opening(sitting)
+        return state | batch(visit, int(number) if number.isdecimal() and len(number) < 10 else 0)
+    return state | opening(visit)
 
 
 class StartView(OpenView):

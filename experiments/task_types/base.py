@@ -98,11 +98,6 @@ class BadItem(InvalidValue):
     """A row that cannot be shown. The message says why, and how to mend it."""
 
 
-def is_free_text(scale: Scale) -> bool:
-    """Whether the responses are whatever people typed."""
-    return scale.level == "nominal" and scale.value == "response" and not (scale.categories or scale.elements)
-
-
 def check_filled(cells: Cells, columns: Sequence[str], verb: str) -> None:
     """Raise BadItem if the row is empty in all of these columns."""
     if columns and not any(cells.get(name, "").strip() for name in columns):

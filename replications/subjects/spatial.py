@@ -5,7 +5,7 @@ Why some figures differ from the dissertation's:
 - Its total of ratings requires 11 people to be excluded for spread. The rules follow White's scripts, which
   use `weighted: true` and `allow_slips: false`. With Florp's defaults, `accuracy_model` excludes 15. After
   White's 25, unweighted fences exclude 11 for median time and 7 for spread.
-- Table 4.8's coefficients need random effects by sitting, and its log-likelihood needs them by person.
+- Table 4.8's coefficients need random effects by participation, and its log-likelihood needs them by person.
 - The text says that both orders of a pair were pooled, which gives a slope of .424 (`--pool-orders`). The
   table needs the true verb first, so that is Florp's default.
 """
@@ -67,7 +67,7 @@ def replicate(shared: Path) -> Iterator[Figure]:
     pooled = florp.analyze("spatial", ratings, method="white", pool_orders=True, **earlier).summary["slope"]
     yield Figure("The slope with both orders pooled", 0.375, pooled, None, 3, note=note)
     note = (
-        "The table's coefficients come out with random effects by sitting, and its log-likelihood by person."
+        "The table's coefficients come out with random effects by participation, and its log-likelihood by person."
     )
     yield Figure("Table 4.8: log-likelihood", -71_436.7, result.summary["model"]["loglik"], None, 1)
     by_person = florp.analyze(

@@ -50,7 +50,7 @@ def parse_ibex(content: bytes, name: str, *, encoding: str | None = None) -> tup
     judgments: list[Judgment] = []
     unanswered: list[Judgment] = []
     people: Counter[str] = Counter()
-    sittings: Counter[str] = Counter()
+    seen: Counter[str] = Counter()
     senders: dict[tuple[Any, ...], str] = {}
     lines = read_lines(_decode(content, name, encoding), warnings)
     for _, submission in groupby(lines, lambda line: line.submission):
@@ -66,7 +66,7 @@ def parse_ibex(content: bytes, name: str, *, encoding: str | None = None) -> tup
         sent = (first.participant, *answers) if has_enough_times else (first.submission,)
         if sent not in senders:
             senders[sent] = _numbered(first.participant, people)
-        participation = _numbered(f"{first.received}-{first.participant}", sittings)
+        participation = _numbered(f"{first.received}-{first.participant}", seen)
         for number, judgment in found:
             judgment.tidy |= {
                 "participant": senders[sent],

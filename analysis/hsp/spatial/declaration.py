@@ -1,12 +1,12 @@
 from pydantic import Field
 
 from analysis.base import Analysis, Names
-from analysis.hsp.settings import SITTINGS, SPATIAL_FACTORS, TRAINING_SETS, ChainSettings, Method
+from analysis.hsp.settings import PARTICIPATIONS, SPATIAL_FACTORS, TRAINING_SETS, ChainSettings, Method
 
 
 class SpatialSettings(ChainSettings):
     participation: str | None = None
-    """The column that identifies a sitting. By default participation or submission, or else the person."""
+    """The column that identifies a participation: `participation`, `submission` or else the person's."""
     pair: Names = Field(default=["verb1", "verb2"], min_length=2, max_length=2)
     """The two columns of verbs that were rated. In a novel pair the first is the nonce verb."""
     pair_type: str | None = None
@@ -26,7 +26,7 @@ class SpatialSettings(ChainSettings):
 
     def columns(self) -> list[str]:
         named = [self.participation, *self.pair, self.pair_type, self.true_similarity, self.training_set]
-        usual = [*SITTINGS, *TRAINING_SETS, *SPATIAL_FACTORS, "pair_type", "true_similarity"]
+        usual = [*PARTICIPATIONS, *TRAINING_SETS, *SPATIAL_FACTORS, "pair_type", "true_similarity"]
         return [name for name in dict.fromkeys([*super().columns(), *named, *usual]) if name]
 
 

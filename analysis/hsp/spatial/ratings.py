@@ -11,7 +11,7 @@ from analysis.columns import as_labels, as_numbers, find_column, lookalikes, nee
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError
 from analysis.hsp.reading import NO_LEVEL, note_missing, read_factors, words
-from analysis.hsp.settings import SITTINGS, SPATIAL_FACTORS, TRAINING_SETS
+from analysis.hsp.settings import PARTICIPATIONS, SPATIAL_FACTORS, TRAINING_SETS
 from analysis.hsp.similarity import read_similarities
 from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.messages import Message
@@ -58,14 +58,14 @@ def read_ratings(
         )
     rows = pd.concat([subset.rows for subset in subsets]).dropna(subset=other)
     person = need_column(rows, settings.participant, PERSON_COLUMNS, "who rated", "participant")
-    sitting = find_column(rows, settings.participation, *SITTINGS) or person
+    participation = find_column(rows, settings.participation, *PARTICIPATIONS) or person
     verb = need_column(rows, settings.verb, ["verb"], "the true verbs", "verb")
     pair_type = find_column(rows, settings.pair_type, "pair_type")
     order = order_if_needed(rows[settings.value], settings.order)
     frame = pd.DataFrame(
         {
             "participant": as_labels(rows[person]),
-            "participation": as_labels(rows[sitting]),
+            "participation": as_labels(rows[participation]),
             "other": words(rows[other]),
             "rating": rating_numbers(Subset(rows, {}, subsets[0].scale), settings.value, order, notes),
         }
@@ -73,7 +73,7 @@ def read_ratings(
     note_missing(len(rows) - len(frame), "rating or participant", notes)
     rows = rows.loc[frame.index]
     if frame.groupby("participation")["participant"].nunique().max() > 1:
-        # The sitting numbers restart for each person, so make them unique.
+        # The participation numbers restart for each person, so make them unique.
         frame["participation"] = frame["participant"] + "/" + frame["participation"]
     frame["z"] = standardise(frame["rating"], frame["participant"], "midpoint")["z"]
     if constant := frame["participant"][frame["z"].isna()].nunique():
@@ -95,7 +95,7 @@ def read_ratings(
         (subset for subset in subsets if is_novel.reindex(subset.rows.index).eq(True).any()), subsets[0]
     )
     own = Subset(rows[is_novel], designed.keys, designed.scale, designed.factors)
-    groups = [person, sitting, verb, first, other, pair_type]
+    groups = [person, participation, verb, first, other, pair_type]
     names, levels = read_factors(own, settings.factors, SPATIAL_FACTORS, groups, notes)
     novel = frame[is_novel].assign(verb=words(own.rows[verb]).fillna(NO_LEVEL)).join(levels)
     # Without a column of training sets, assume one set for each verb and condition.
@@ -110,7 +110,7 @@ def read_ratings(
     known = known.assign(first=words(rows.loc[known.index, first]) if len(known) else "")
     used = {
         "participant": person,
-        "participation": sitting,
+        "participation": participation,
         "verb": verb,
         "factors": names,
         "pair_type": pair_type,

@@ -46,8 +46,8 @@ def run(table: pd.DataFrame, settings: SpatialSettings, context: Context) -> Res
     check_references(novel, factors, reference)
     result.settings = ratings.settings
 
-    sittings = _correlations(novel, ["participant", "participation", "verb", *factors])
-    overall = _means(sittings, []).iloc[0]
+    participations = _correlations(novel, ["participant", "participation", "verb", *factors])
+    overall = _means(participations, []).iloc[0]
     result.summary = {
         "n": int(novel[SLOPE].count()),
         "participants": novel["participant"].nunique(),
@@ -57,21 +57,21 @@ def run(table: pd.DataFrame, settings: SpatialSettings, context: Context) -> Res
         "known_correlation": None,
         "model": None,
     }
-    result.tables = {"conditions": _means(sittings, factors), "verbs": _means(sittings, ["verb"])}
-    if undefined := int(sittings["correlation"].isna().sum()):
+    result.tables = {"conditions": _means(participations, factors), "verbs": _means(participations, ["verb"])}
+    if undefined := int(participations["correlation"].isna().sum()):
         result.warnings.append(
             Message(
-                "No correlation for {sittings} in which the nonce verb's ratings never vary, or fewer than "
+                "No correlation for {participations} in which the nonce verb's ratings never vary, or fewer than "
                 "{fewest_pairs} pairs have a true similarity.",
                 code="undefined_correlations",
-                sittings=counted(undefined, "sitting"),
+                participations=counted(undefined, "participation"),
                 fewest_pairs=FEWEST_PAIRS,
             )
         )
     result.warnings += missing_intervals(result.tables["conditions"])
     findings = _add_model(result, ratings, reference, settings.method, context)
-    _add_known_pairs(result, ratings, sittings)
-    result.tables |= {"neighbours": _neighbours(novel, factors), "sittings": sittings}
+    _add_known_pairs(result, ratings, participations)
+    result.tables |= {"neighbours": _neighbours(novel, factors), "sittings": participations}
     result.figures = dict(_figures(ratings, result.tables))
     result.paragraph = " ".join(_sentences(ratings, result, findings))
     return result
@@ -90,9 +90,9 @@ def _correlations(frame: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return table.fillna({"pairs": 0}).astype({"pairs": int}).reset_index(drop=True)
 
 
-def _means(sittings: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
-    means = mean_with_interval(sittings, keys, "correlation", CORRELATION).clip(-1, 1)
-    return counts(sittings, keys, "sittings").join(means).reset_index(drop=True)
+def _means(participations: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    means = mean_with_interval(participations, keys, "correlation", CORRELATION).clip(-1, 1)
+    return counts(participations, keys, "sittings").join(means).reset_index(drop=True)
 
 
 def _add_model(
@@ -137,7 +137,7 @@ def _slopes(findings: Findings, novel: pd.DataFrame, factors: list[str]) -> pd.D
     return joined.rename(columns={"estimate": "slope"})
 
 
-def _add_known_pairs(result: Result, ratings: Ratings, sittings: pd.DataFrame) -> None:
+def _add_known_pairs(result: Result, ratings: Ratings, participations: pd.DataFrame) -> None:
     """Add a check on known pairs. If training affects their ratings, it changed how the scale was used."""
     known, factors = ratings.known, ratings.factors
     if known.empty:
@@ -151,7 +151,7 @@ def _add_known_pairs(result: Result, ratings: Ratings, sittings: pd.DataFrame) -
     spread = known.groupby("participation")["rating"].agg(mean="mean", sd="std")
     own = _correlations(known, ["participation"]).join(spread, "participation").drop(columns="pairs")
     own = (
-        sittings[["participant", "participation", *factors]].drop_duplicates().merge(own, on="participation")
+        participations[["participant", "participation", *factors]].drop_duplicates().merge(own, on="participation")
     )
     if own["correlation"].isna().all():
         result.warnings.append(
@@ -179,7 +179,7 @@ def _neighbours(novel: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
 
 def _figures(ratings: Ratings, tables: dict[str, pd.DataFrame]) -> Iterator[tuple[str, Figure]]:
     factors, follows = ratings.factors, Measure("correlation with the true verb's ratings")
-    what = "Mean correlation between a sitting's ratings of the nonce verb and those of the true verb"
+    what = "Mean correlation between a participation's ratings of the nonce verb and those of the true verb"
     caption = f"{what}, by condition, with 95% intervals."
     yield from charts.by_condition(
         "correlations", caption, tables["conditions"], factors, CORRELATION, follows
@@ -194,7 +194,7 @@ def _figures(ratings: Ratings, tables: dict[str, pd.DataFrame]) -> Iterator[tupl
         yield from charts.by_condition("verbs", caption, tables["verbs"], ["verb"], CORRELATION, follows)
     if "known" in tables:
         caption = (
-            f"Mean correlation between a sitting's ratings of known pairs and {ratings.known_against}, with "
+            f"Mean correlation between a participation's ratings of known pairs and {ratings.known_against}, with "
             f"95% intervals. Training should make no difference here."
         )
         check = Measure("correlation on known pairs", reference=0)
@@ -205,13 +205,13 @@ def _sentences(ratings: Ratings, result: Result, findings: Findings | None) -> I
     summary = result.summary
     yield (
         f"We compared {counted(summary['n'], 'rating')} of the nonce verb, from "
-        f"{counted(summary['participants'], 'participant')} in {counted(summary['sittings'], 'sitting')}, "
+        f"{counted(summary['participants'], 'participant')} in {counted(summary['sittings'], 'participation')}, "
         f"with the true verb's similarity to the same verbs. Ratings were z-scored by participant."
     )
     if not np.isnan(summary["correlation"]):
         each = by_condition(result.tables["conditions"], ratings.factors, "correlation")
         yield (
-            f"The mean correlation within a sitting was {interval(*(summary[name] for name in CORRELATION))}"
+            f"The mean correlation within a participation was {interval(*(summary[name] for name in CORRELATION))}"
             f"{f', and {each}' if each else ''}."
         )
     if findings:
@@ -226,6 +226,6 @@ def _sentences(ratings: Ratings, result: Result, findings: Findings | None) -> I
         )
     if pd.notna(known := summary["known_correlation"]):
         yield (
-            f"On known pairs, a sitting's ratings correlated {coefficient(known)} on average "
+            f"On known pairs, a participation's ratings correlated {coefficient(known)} on average "
             f"with {ratings.known_against}."
         )

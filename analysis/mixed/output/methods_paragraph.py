@@ -42,7 +42,7 @@ COUNTABLE = (
     "participant",
     "item",
     "verb",
-    "sitting",
+    "participation",
     "training set",
     "subject",
     "annotator",

@@ -7,12 +7,9 @@ import re
 
 import pandas as pd
 
+from analysis.formats.latex import escaped, table_line
 from analysis.mixed.inference.wald import Wald
 from analysis.prose import degrees, estimates, number, p_value
-
-LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "−": "$-$"} | {
-    sign: f"${sign}$" for sign in "<>|"
-}
 
 
 def _grid(tables: dict[str, pd.DataFrame], wald: Wald) -> list[list[list[str]]]:
@@ -40,7 +37,7 @@ def _grid(tables: dict[str, pd.DataFrame], wald: Wald) -> list[list[list[str]]]:
     return [[row + [""] * (width - len(row)) for row in rows] for rows in sections if len(rows) > 1]
 
 
-def markdown_table(tables: dict[str, pd.DataFrame], wald: Wald) -> str:
+def fit_as_markdown(tables: dict[str, pd.DataFrame], wald: Wald) -> str:
     lines: list[list[str]] = []
     for section in _grid(tables, wald):
         header, *rows = (
@@ -53,11 +50,9 @@ def markdown_table(tables: dict[str, pd.DataFrame], wald: Wald) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def latex_table(tables: dict[str, pd.DataFrame], wald: Wald) -> str:
+def fit_as_latex(tables: dict[str, pd.DataFrame], wald: Wald) -> str:
     def line(cells: list[str]) -> str:
-        escaped = (re.sub(r"[\\~^−<>|&%$#_{}]", lambda m: LATEX.get(m[0], "\\" + m[0]), c) for c in cells)
-        # The braces keep a row that starts with a bracket or a star from being read as part of the \\.
-        return "{}" + " & ".join(" ".join(cell.split()) for cell in escaped) + r" \\"
+        return table_line(map(escaped, cells))
 
     sections = _grid(tables, wald)
     body = "\n\\midrule\n".join(

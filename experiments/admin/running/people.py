@@ -138,7 +138,7 @@ def withdraw_person(request: HttpRequest, study: Study, number: int) -> HttpResp
         tab="people",
         status=400 if fault else 200,
         person=participation,
-        sittings=theirs.count(),
+        participations=theirs.count(),
         answers=Answer.objects.filter(participation__in=theirs).count(),
         is_unpaid=unpaid(study).filter(participation__in=theirs).exists(),
         typed=typed,

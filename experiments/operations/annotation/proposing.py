@@ -15,7 +15,7 @@ from experiments.models.study import Study
 from experiments.operations.annotation.cases import cases_of
 from experiments.operations.annotation.exports import first_number, items_file, stored_file
 from experiments.operations.annotation.labels import Item, Labels
-from experiments.operations.participation.sitting import Sitting
+from experiments.operations.participation.visit import Visit
 from experiments.operations.version_content import script_of
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.capabilities import Proposes
@@ -77,12 +77,12 @@ def _upcoming(study: Study, block: TaskBlock) -> dict[int, str]:
     version, wanted = study.version, dict[int, str]()
     numbers = {version.pk: set[int]()}
     for participation in study.participations.filter(status=Status.STARTED, holding=True, source="human"):
-        sitting = Sitting(participation)
+        visit = Visit(participation)
         ahead = islice(
-            (at for at in sitting.plan.asked(block.name) if at not in sitting.answered), ITEMS_AHEAD
+            (at for at in visit.plan.asked(block.name) if at not in visit.answered), ITEMS_AHEAD
         )
         numbers.setdefault(participation.version_id, set()).update(
-            sitting.plan.at(at).stimulus or 0 for at in ahead
+            visit.plan.at(at).stimulus or 0 for at in ahead
         )
     for contents in version.lists.filter(participations=None).values_list("contents", flat=True)[:MOST_LISTS]:
         numbers[version.pk].update(dict(contents).get(block.name, [])[:ITEMS_AHEAD])

@@ -25,7 +25,7 @@ from experiments.operations.validation.verdicts import validate_if_due
 from experiments.operations.version_content import LoadedVersion, loaded_version
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.build.script import further_columns
-from experiments.spec.importing.reading import COLUMNS, OutsideSitting, OutsideTable, with_authors_items
+from experiments.spec.importing.reading import COLUMNS, OutsideParticipation, OutsideTable, with_authors_items
 from experiments.spec.schema.columns import RESERVED
 
 
@@ -59,32 +59,32 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Imported:
         path, options, [*COLUMNS, *RESERVED, *CODING_COLUMNS, *details, *loaded.script.own_columns()]
     )
     outside = OutsideTable(table, str(path), loaded.script, loaded.stimuli, lists)
-    sittings = outside.sittings(skip_unmatched=options.skip_unmatched)
+    participations = outside.participations(skip_unmatched=options.skip_unmatched)
     codes, coding_warnings = codes_in_judgments(study, table, str(path))
-    new = [each for each in sittings if not _is_stored(study, each, path)]
-    judgments = sum(len(answer.judgments) for sitting in new for answer in sitting.answers)
+    new = [each for each in participations if not _is_stored(study, each, path)]
+    judgments = sum(len(answer.judgments) for imported in new for answer in imported.answers)
     require_room(study, judgments)
     with locked(study) as current:
         numbers = take_numbers(current, len(new))
-    names = _Names(study, {each.participant for each in sittings}, keep=options.keep_names)
+    names = _Names(study, {each.participant for each in participations}, keep=options.keep_names)
     with staged(study) as stage:
-        for sitting, number in zip(new, numbers, strict=True):
+        for imported, number in zip(new, numbers, strict=True):
             place = Participation(version=version, number=number)
-            place.stimulus_list_id = list_ids.get(_list_of(sitting, lists))
-            _stage(sitting, place, loaded, stage, names)
+            place.stimulus_list_id = list_ids.get(_list_of(imported, lists))
+            _stage(imported, place, loaded, stage, names)
         stage.write()
         # Another import may have ended meanwhile.
         require_room(study, judgments)
         with locked(study) as study:
             stage.publish(study)
             if options.keep_names:
-                _put_back_names(study, {each.participant for each in sittings})
+                _put_back_names(study, {each.participant for each in participations})
             if new:
                 log_change(study, f"Imported {counted(judgments, 'judgment')} from {path.name}.")
                 data_changed(study, revalidate=True)
             warnings += coding_warnings + add_missing_codings(study, codes, str(path))
     validate_if_due(study)
-    if repeated := len(sittings) - len(new):
+    if repeated := len(participations) - len(new):
         warnings.append(f"Passed over {counted(repeated, 'participation')}, imported before.")
     return Imported(len(new), judgments, warnings + outside.warnings)
 
@@ -149,60 +149,60 @@ def _read(path: Path, options: ImportOptions, known: list[str]) -> tuple[pd.Data
     return table.drop(columns=list(options.columns), errors="ignore").assign(**ignored | renamed), warnings
 
 
-def _key(sitting: OutsideSitting) -> str:
-    return digest(["import", sitting.sender, sitting.label])
+def _key(imported: OutsideParticipation) -> str:
+    return digest(["import", imported.sender, imported.label])
 
 
-def _is_stored(study: Study, sitting: OutsideSitting, path: Path) -> bool:
-    if study.participations.filter(key_digest=_key(sitting), withdrawn_at__isnull=False).exists():
+def _is_stored(study: Study, imported: OutsideParticipation, path: Path) -> bool:
+    if study.participations.filter(key_digest=_key(imported), withdrawn_at__isnull=False).exists():
         return True
-    answers = Answer.objects.filter(participation__study=study, participation__key_digest=_key(sitting))
+    answers = Answer.objects.filter(participation__study=study, participation__key_digest=_key(imported))
     stored = list(answers.order_by("position").values_list("response", flat=True))
-    if stored and stored != [each.response for each in sorted(sitting.answers)]:
+    if stored and stored != [each.response for each in sorted(imported.answers)]:
         raise FlorpError(
             "{path}: '{participant}' was imported before, with other answers. Nothing was imported. If this "
-            "is someone else, give them another id; if another sitting, add a column 'participation'.",
+            "is someone else, give them another id; if they took part again, add a column 'participation'.",
             code="imported_before",
             path=path,
-            participant=sitting.participant,
+            participant=imported.participant,
         )
     return bool(stored)
 
 
-def _list_of(sitting: OutsideSitting, lists: Mapping[str, set[int]]) -> str:
-    """The list that the file names, or else the only one that holds all of the sitting's stimuli."""
-    seen = {answer.stimulus for answer in sitting.answers}
-    if seen <= lists.get(stated := sitting.stated("list"), set()):
+def _list_of(imported: OutsideParticipation, lists: Mapping[str, set[int]]) -> str:
+    """The list that the file names, or else the only one that holds all of the participation's stimuli."""
+    seen = {answer.stimulus for answer in imported.answers}
+    if seen <= lists.get(stated := imported.stated("list"), set()):
         return stated
     fitting = [name for name, stimuli in lists.items() if seen <= stimuli]
     return fitting[0] if len(fitting) == 1 else ""
 
 
 def _stage(
-    sitting: OutsideSitting, participation: Participation, loaded: LoadedVersion, stage: Stage, names: _Names
+    imported: OutsideParticipation, participation: Participation, loaded: LoadedVersion, stage: Stage, names: _Names
 ) -> None:
     """Stage one participation. It keeps an export's marks for simulated, unfinished and excluded people."""
-    status, source = sitting.stated("status"), sitting.stated("source")
+    status, source = imported.stated("status"), imported.stated("source")
     status = (
         Status.STARTED if status == ABANDONED else status if status in Status.values else Status.COMPLETED
     )
-    participation.participant, participation.key_digest = sitting.participant, _key(sitting)
+    participation.participant, participation.key_digest = imported.participant, _key(imported)
     participation.source = source if source in ("simulated", "model") else "imported"
     if participation.source == "imported":
-        participation.participant = names.of(sitting.participant, participation.number)
+        participation.participant = names.of(imported.participant, participation.number)
     participation.imported_name = (
-        "" if participation.participant == sitting.participant else sitting.participant
+        "" if participation.participant == imported.participant else imported.participant
     )
-    participation.model = sitting.stated("model") if source == "model" else ""
+    participation.model = imported.stated("model") if source == "model" else ""
     participation.status, participation.holding = status, False
     participation.finished_at = None if status == Status.STARTED else timezone.now()
     decision = None
-    if sitting.stated("excluded").lower() in ("1", "true"):
-        reason = sitting.stated("exclusion_reason") or "marked as excluded in the imported file"
-        reason = names.hidden_in(reason, sitting.participant, participation.participant)
+    if imported.stated("excluded").lower() in ("1", "true"):
+        reason = imported.stated("exclusion_reason") or "marked as excluded in the imported file"
+        reason = names.hidden_in(reason, imported.participant, participation.participant)
         decision = Decision(excluded=True, reason=reason)
     answers = []
-    for each in sitting.answers:
+    for each in imported.answers:
         fields = each._asdict()
         answers.append(Answer(stimulus_id=loaded.ids[fields.pop("stimulus")], **fields))
     stage.add(participation, answers, decision)

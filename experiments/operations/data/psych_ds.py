@@ -27,7 +27,6 @@ from experiments.spec.files.media import MediaFile, has_media_ending
 from experiments.spec.files.rewriting import read_definition, write_definition
 from experiments.spec.schema.blocks import QuestionnaireBlock
 from experiments.spec.schema.columns import scales_of
-from experiments.task_types.base import is_free_text
 
 Files = Iterator[tuple[str, Iterable[bytes]]]
 WORD = re.compile(r"[A-Za-z0-9]{4,}(?:[-_.@][A-Za-z0-9]+)*")
@@ -115,7 +114,7 @@ def _without_typed_text(
         for block in script_of(each).task_blocks
         if not block.task_type.annotates
         for name, scale in scales_of(block).items()
-        if is_free_text(scale)
+        if scale.is_words
     }
     by_hand = set(study.participations.filter(decision__excluded=True).values_list("number", flat=True))
 

@@ -20,7 +20,7 @@ from experiments.operations.participation.annotator_edits import (
     sort_edits,
     store_edits,
 )
-from experiments.operations.participation.sitting import NO_ROOM, Sitting
+from experiments.operations.participation.visit import NO_ROOM, Visit
 from experiments.operations.recruiting.endings import Ending, ending_of
 from experiments.operations.recruiting.refilling import pause_before_it_fills
 from experiments.operations.refusals import Invalid, Refusal
@@ -52,35 +52,35 @@ class Receipt:
     answered: list[int] = field(default_factory=list)  # Sent if another tab has answered more.
 
 
-def resume(token: str) -> Sitting:
-    with Sitting.visited(token) as sitting:
-        return sitting
+def resume(token: str) -> Visit:
+    with Visit.opened(token) as visit:
+        return visit
 
 
 def record_answers(
     token: str, given: Sequence[Given], *, since: int | None = None, answered_count: int | None = None
 ) -> Receipt:
     """Store all of the answers or none. They are committed when this returns."""
-    with Sitting.visited(token, answering=bool(given)) as sitting:
-        receipt = _store(sitting, given) if given else Receipt()
-        receipt.status = sitting.status
-        _catch_up(sitting, receipt, since, answered_count)
+    with Visit.opened(token, answering=bool(given)) as visit:
+        receipt = _store(visit, given) if given else Receipt()
+        receipt.status = visit.status
+        _catch_up(visit, receipt, since, answered_count)
     return receipt
 
 
-def _catch_up(sitting: Sitting, receipt: Receipt, since: int | None, answered_count: int | None) -> None:
+def _catch_up(visit: Visit, receipt: Receipt, since: int | None, answered_count: int | None) -> None:
     """Tell a page what was done in another tab, or on another device."""
     if since is not None:
-        changed = changed_since(sitting.participation, since)
+        changed = changed_since(visit.participation, since)
         receipt.serial = max(changed.values(), default=since)
-        receipt.responses |= responses_at(sitting, [at for at in changed if str(at) not in receipt.responses])
-    if answered_count is not None and len(sitting.answered) > answered_count:
-        receipt.answered = sorted(sitting.answered)
+        receipt.responses |= responses_at(visit, [at for at in changed if str(at) not in receipt.responses])
+    if answered_count is not None and len(visit.answered) > answered_count:
+        receipt.answered = sorted(visit.answered)
 
 
-def _edits_among(sitting: Sitting, given: Sequence[Given]) -> list[Given]:
+def _edits_among(visit: Visit, given: Sequence[Given]) -> list[Given]:
     counts = Counter(each.position for each in given)
-    edits = [each for each in given if each.edit and _is_revisable(_step(sitting, each.position))]
+    edits = [each for each in given if each.edit and _is_revisable(_step(visit, each.position))]
     if again := next((each.position for each in edits if counts[each.position] > 1), None):
         raise Invalid("invalid", f"Step {again} is in this request twice. Send only its latest edit.")
     return edits
@@ -101,9 +101,9 @@ def _answers_at(participation: Participation, positions: Sequence[int]) -> Itera
     return Answer.every.filter(participation=participation, position__in=positions)
 
 
-def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
-    participation, now = sitting.participation, timezone.now()
-    edits = sort_edits(participation, _edits_among(sitting, given))
+def _store(visit: Visit, given: Sequence[Given]) -> Receipt:
+    participation, now = visit.participation, timezone.now()
+    edits = sort_edits(participation, _edits_among(visit, given))
     edited = edits.saved | edits.conflicts
     given = [each for each in given if each.position not in edited or each.position in edits.revisions]
     positions = sorted({each.position for each in given})
@@ -111,7 +111,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
     known = {(answer.position, answer.revision): answer for answer in found}
     new, agreeing, differing, sent = [], set[int](), set[int](), dict[int, int]()
     for each in sorted(given, key=lambda each: each.position):
-        judgments, step = _judge(sitting, each), sitting.step(each.position)
+        judgments, step = _judge(visit, each), visit.step(each.position)
         revision = 0
         if _is_revisable(step):
             revision = edits.revisions.get(each.position, each.revision or 0)
@@ -126,7 +126,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
             participation=participation,
             position=each.position,
             revision=revision,
-            stimulus_id=sitting.loaded.ids[sitting.plan.at(each.position).stimulus or 0],
+            stimulus_id=visit.loaded.ids[visit.plan.at(each.position).stimulus or 0],
             response=NO_RESPONSE if each.response is None else each.response,
             judgments=judgments,
             rt_ms=each.rt_ms,
@@ -136,10 +136,10 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
         )
         new.append(known[each.position, revision])
         agreeing.add(each.position)
-        if each.position in sitting.screeners:
-            sitting.answered.add(each.position)
+        if each.position in visit.screeners:
+            visit.answered.add(each.position)
             if participation.status == Status.STARTED and any(row.correct == 0 for row in judgments):
-                sitting.end(Status.SCREENED_OUT)
+                visit.end(Status.SCREENED_OUT)
     current = _supersede(known)
     insert_all(new)
     by_revision = [
@@ -149,7 +149,7 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
     ]
     store_edits(participation, [*edits.accepted, *by_revision])
     is_changed = new or edits.accepted
-    if is_changed and participation.consented_at is None and sitting.loaded.script.needs_consent:
+    if is_changed and participation.consented_at is None and visit.loaded.script.needs_consent:
         participation.consented_at = now
         update(participation, "consented_at")
     if new and sent:
@@ -158,19 +158,19 @@ def _store(sitting: Sitting, given: Sequence[Given]) -> Receipt:
     receipt = Receipt(saved=sorted(agreeing | edits.saved), conflicts=sorted(differing | edits.conflicts))
     # A repeated answer gets feedback too, since the first reply may have been lost.
     for position in positions:
-        if isinstance(step := sitting.step(position), TrialStep) and step.gives_feedback:
+        if isinstance(step := visit.step(position), TrialStep) and step.gives_feedback:
             receipt.feedback[str(position)] = step.feedback(
                 current[position].response, current[position].rows()
             )
-    if sitting.is_in_batches:
-        further = following(sitting, positions) if positions else {}
+    if visit.is_in_batches:
+        further = following(visit, positions) if positions else {}
         overtaken = [
             at for at, revision in sent.items() if at in differing or current[at].revision > revision
         ]
         receipt.steps = further.get("steps", [])
-        receipt.responses = further.get("responses", {}) | responses_at(sitting, {*overtaken, *edited})
-    elif passed := [position for position in positions if position in sitting.screeners]:
-        receipt.steps = sitting.shown(after=passed[0])
+        receipt.responses = further.get("responses", {}) | responses_at(visit, {*overtaken, *edited})
+    elif passed := [position for position in positions if position in visit.screeners]:
+        receipt.steps = visit.shown(after=passed[0])
     return receipt
 
 
@@ -185,38 +185,38 @@ def _supersede(answers: dict[tuple[int, int], Answer]) -> dict[int, Answer]:
     return current
 
 
-def _step(sitting: Sitting, position: int) -> Step:
-    if position > sitting.reach():
+def _step(visit: Visit, position: int) -> Step:
+    if position > visit.reach():
         raise Invalid("unknown_position", f"There is no step {position} to answer.", position=position)
-    return sitting.step(position)
+    return visit.step(position)
 
 
-def _judge(sitting: Sitting, given: Given) -> list[Judgment]:
+def _judge(visit: Visit, given: Given) -> list[Judgment]:
     position = given.position
     try:
-        return _step(sitting, position).judge(given.response, given.reports)
+        return _step(visit, position).judge(given.response, given.reports)
     except BadResponse as fault:
         raise Invalid("invalid_response", f"Step {position}: {fault}.", position=position) from None
 
 
 def finish(token: str, *, declined: bool = False) -> Ending:
     """End a participation that has every answer. Asking again gives the same ending."""
-    study = Sitting.by_token(token).participation.study
+    study = Visit.by_token(token).participation.study
     with locked(study) as study:
-        sitting = Sitting.by_token(token, lock=True).touch(study)
-        participation, missing = sitting.participation, []
+        visit = Visit.by_token(token, lock=True).touch(study)
+        participation, missing = visit.participation, []
         participation.study, status_before = study, participation.status
         if participation.status == Status.STARTED:
             if declined:
-                sitting.end(Status.DECLINED)
-            elif not (missing := sitting.missing()):
-                sitting.end(Status.COMPLETED)
+                visit.end(Status.DECLINED)
+            elif not (missing := visit.missing()):
+                visit.end(Status.COMPLETED)
                 data_changed(study, is_repeat=_took_part_before(participation))
-        elif participation.status in UNPAID and not (participation.finished_at or sitting.missing()):
+        elif participation.status in UNPAID and not (participation.finished_at or visit.missing()):
             # The participation fills no place, but whoever finishes gets their code.
             participation.finished_at = timezone.now()
             participation.save(update_fields=["finished_at"])
-    if sitting.status == NO_ROOM:
+    if visit.status == NO_ROOM:
         return Ending(NO_ROOM, None, None)
     if missing:
         detail = f"The server does not have every answer yet: {len(missing):,} to go."

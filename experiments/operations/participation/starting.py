@@ -6,7 +6,7 @@ from experiments.models.participation import Participation
 from experiments.models.prepared import insert
 from experiments.models.study import State, Study
 from experiments.operations.annotators import enter, is_by_invitation
-from experiments.operations.participation.sitting import Sitting
+from experiments.operations.participation.visit import Visit
 from experiments.operations.places.assigning_lists import take_place
 from experiments.operations.rate_limits import count_start
 from experiments.operations.recruiting.admitting import Visitor
@@ -17,14 +17,14 @@ from experiments.spec.build.fingerprints import digest
 from experiments.spec.steps.stored_plan import pack
 
 
-def start(study: Study, params: Mapping[str, str], key: str = "", network: str = "") -> Sitting:
+def start(study: Study, params: Mapping[str, str], key: str = "", network: str = "") -> Visit:
     if is_by_invitation(study) and not _began_earlier(study, key):
         with locked(study) as study:
-            return Sitting(enter(study, params)).touch()
+            return Visit(enter(study, params)).touch()
     visitor = Visitor(study, params, key_digest=digest(["key", key]) if key else "")
     with locked(study) as study:
         if earlier := visitor.resumable(study):
-            return Sitting(earlier).touch(study)
+            return Visit(earlier).touch(study)
         if study.state != State.OPEN:
             raise Refusal("closed", "This study is not taking participants.")
         admission = visitor.admit(study)
@@ -43,9 +43,9 @@ def start(study: Study, params: Mapping[str, str], key: str = "", network: str =
         )
         insert(participation)
         visitor.record(participation)
-    sitting = Sitting(participation)
-    sitting.answered = set()
-    return sitting
+    visit = Visit(participation)
+    visit.answered = set()
+    return visit
 
 
 def _began_earlier(study: Study, key: str) -> bool:

@@ -18,7 +18,7 @@ NO_ID = re.compile(
 @dataclass(frozen=True)
 class Identity:
     person: str = ""
-    submission: str = ""  # The recruiter's id for this one sitting.
+    submission: str = ""  # The recruiter's id for this one participation.
     project: str = ""  # The recruiter's id for the study.
 
 

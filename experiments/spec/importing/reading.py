@@ -1,4 +1,4 @@
-"""Reads a table of judgments collected outside Florp, and groups its rows into sittings."""
+"""Reads a table of judgments collected outside Florp, and groups its rows into participations."""
 
 import re
 from collections import Counter, defaultdict
@@ -27,7 +27,7 @@ from experiments.spec.steps.measures import without_measures
 from experiments.task_types.base import BadResponse, Cells, Judgment
 from experiments.task_types.likert import LABEL
 
-SITTING_COLUMNS = ("participation", "submission")
+PARTICIPATION_COLUMNS = ("participation", "submission")
 POSITION_COLUMNS = ("position", "trial")
 NUMBER_COLUMNS = ("rt_ms", "away_ms", "response_position", "times_shown")
 OTHER_COLUMNS = (
@@ -40,7 +40,7 @@ OTHER_COLUMNS = (
     "answered_at",
     "trial_type",
 )
-COLUMNS = (*PERSON_COLUMNS, *SITTING_COLUMNS, *POSITION_COLUMNS, *NUMBER_COLUMNS, *OTHER_COLUMNS)
+COLUMNS = (*PERSON_COLUMNS, *PARTICIPATION_COLUMNS, *POSITION_COLUMNS, *NUMBER_COLUMNS, *OTHER_COLUMNS)
 LIKE_SECONDS = 60
 TIME_LIKE = re.compile(r"(rt|(reaction|response)[ _.-]?time)([\W_]*ms\W*)?", re.IGNORECASE)
 LOGGED_ITEM = re.compile(r"(logged_)?item[ _.-]?(id|n[or]|num|number)?", re.IGNORECASE)
@@ -60,10 +60,10 @@ class OutsideAnswer(NamedTuple):
 
 
 @dataclass
-class OutsideSitting:
+class OutsideParticipation:
     participant: str
     label: str
-    """The file's own name for the sitting."""
+    """The file's own name for the participation."""
     rows_by_stimulus: list[tuple[int, Cells]] = field(default_factory=list)
     answers: list[OutsideAnswer] = field(default_factory=list)
     latest: dict[int, int] = field(default_factory=dict)
@@ -103,14 +103,14 @@ class OutsideTable:
         self._rows = RowReader(script, stimuli)
         self._unfit: list[tuple[int, Cells, ValueError]] = []
         self._types_found: set[str] = set()
-        self._sittings: dict[tuple[str, str], OutsideSitting] = {}
+        self._participations: dict[tuple[str, str], OutsideParticipation] = {}
         if table.empty:
             raise FlorpError("{file} holds no judgments.", code="no_judgments", file=name)
         is_read = bool(chunk_questions(script))
         table = with_chunk_columns(table) if is_read else table
         cells = table.mask(table == "")
         self._person = first_present(cells, *PERSON_COLUMNS) or self._refuse_missing("participant")
-        self._sitting = first_present(cells, *SITTING_COLUMNS) or self._person
+        self._participation = first_present(cells, *PARTICIPATION_COLUMNS) or self._person
         self._position = first_present(cells, *POSITION_COLUMNS) or ""
         if not first_present(cells, "response", *(["element"] if is_read else [])):
             self._refuse_missing("response")
@@ -155,7 +155,7 @@ class OutsideTable:
         blank, measures = 0, dict(zip(numbers.index, numbers.to_numpy().tolist(), strict=True))
         for number, row, stimulus in matched:
             rt_ms, away_ms, place, times_shown = measures[number]
-            key = person, label = row[self._person].strip(), row[self._sitting].strip()
+            key = person, label = row[self._person].strip(), row[self._participation].strip()
             try:
                 if not person:
                     raise Unmatched("'{column}' is empty", code="empty_cell", column=self._person)
@@ -176,7 +176,7 @@ class OutsideTable:
                 *(stimulus, response, judgments, None if "rt_ms" in (judgments[0].details or {}) else rt_ms),
                 *(away_ms, when, int(times_shown) if times_shown and 1 <= times_shown < 1e6 else None),
             )
-            self._add(self._sittings.setdefault(key, OutsideSitting(person, label)), row, answer)
+            self._add(self._participations.setdefault(key, OutsideParticipation(person, label)), row, answer)
             self._types_found.add(_ibex_type(row))
         if blank:
             self.warnings.append(
@@ -269,16 +269,16 @@ class OutsideTable:
         repeats = []
         columns = (each for each in further_columns([self.script]) if each != LABEL)
         details = [each.name for each in columns if each.type == "text" or each.name == "element"]
-        for sitting in self._sittings.values():
+        for participation in self._participations.values():
             seen: dict[tuple[object, ...], Cells] = {}
-            for stimulus, row in sitting.rows_by_stimulus:
+            for stimulus, row in participation.rows_by_stimulus:
                 first = seen.setdefault((stimulus, *map(row.get, ["question", *details])), row)
                 if first is row:
                     continue
                 said = Message(
                     "'{participant}' answers '{stimulus}' more than once",
                     code="repeated_answer",
-                    participant=sitting.participant,
+                    participant=participation.participant,
                     stimulus=self.stimuli[stimulus].key,
                 )
                 if _ibex_type(row) and first.get("trial") == row.get("trial"):
@@ -305,15 +305,15 @@ class OutsideTable:
                 )
             )
 
-    def _add(self, sitting: OutsideSitting, row: Cells, answer: OutsideAnswer) -> None:
-        sitting.rows_by_stimulus.append((answer.stimulus, row))
-        place = sitting.latest.get(answer.stimulus)
-        if place is None or not _are_parts_of_one_step(sitting.answers[place], answer):
-            sitting.latest[answer.stimulus] = len(sitting.answers)
-            sitting.answers.append(answer)
+    def _add(self, participation: OutsideParticipation, row: Cells, answer: OutsideAnswer) -> None:
+        participation.rows_by_stimulus.append((answer.stimulus, row))
+        place = participation.latest.get(answer.stimulus)
+        if place is None or not _are_parts_of_one_step(participation.answers[place], answer):
+            participation.latest[answer.stimulus] = len(participation.answers)
+            participation.answers.append(answer)
             return
         # A trial's time is that of its main question, whichever row comes first.
-        first, second = sorted([sitting.answers[place], answer], key=lambda each: each.rt_ms is None)
+        first, second = sorted([participation.answers[place], answer], key=lambda each: each.rt_ms is None)
         rows = second.judgments
         if first.rt_ms is not None:
             # If a further row only repeats the trial's time, its own time is unknown.
@@ -321,12 +321,12 @@ class OutsideTable:
                 row.with_details(rt_ms=None) if (row.details or {}).get("rt_ms") == first.rt_ms else row
                 for row in rows
             ]
-        sitting.answers[place] = first._replace(
+        participation.answers[place] = first._replace(
             response=merged(first.response, second.response), judgments=first.judgments + rows
         )
 
-    def sittings(self, *, skip_unmatched: bool) -> list[OutsideSitting]:
-        """Return the sittings in file order. Raises for unmatched rows, unless they are skipped."""
+    def participations(self, *, skip_unmatched: bool) -> list[OutsideParticipation]:
+        """Return the participations in file order. Raises for unmatched rows, unless they are skipped."""
         self._unfit.sort(key=lambda unfit: unfit[0])
         # An Ibex file also holds forms and practice. A type with no matching row is left out whole.
         foreign = Counter(_ibex_type(row) for _, row, _ in self._unfit if self._is_foreign(row))
@@ -335,7 +335,7 @@ class OutsideTable:
             in_file(self.name, as_message(why, "fault").within("{message}."), row=number)
             for number, why in unfit
         ]
-        if faults and not (skip_unmatched and self._sittings):
+        if faults and not (skip_unmatched and self._participations):
             # Responses that do not fit suggest another coding, under which the rest would be wrong too.
             if any(isinstance(why, BadResponse) for _, why in unfit):
                 advice = "Nothing was imported. Write the responses as the study has them, in every row."
@@ -344,7 +344,7 @@ class OutsideTable:
                     "Nothing was imported. Correct these rows, or leave them out with {--skip-unmatched}."
                 )
             raise faulty_rows(faults, fault_message(advice, code="nothing_imported"))
-        if not self._sittings:
+        if not self._participations:
             raise FlorpError("{file} holds no judgments.", code="no_judgments", file=self.name)
         if faults:
             self.warnings.append(
@@ -364,9 +364,9 @@ class OutsideTable:
                     types=types,
                 )
             )
-        for sitting in self._sittings.values():
-            sitting.answers = _numbered(sitting.answers)
-        return list(self._sittings.values())
+        for participation in self._participations.values():
+            participation.answers = _numbered(participation.answers)
+        return list(self._participations.values())
 
     def _is_foreign(self, row: Cells) -> bool:
         return bool(self._types_found) and _ibex_type(row) not in {"", *self._types_found}

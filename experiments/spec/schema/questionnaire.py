@@ -23,7 +23,6 @@ from experiments.task_types.base import (
     Judgment,
     Layout,
     TaskType,
-    is_free_text,
 )
 
 KEYS_OF_TYPE = {
@@ -266,7 +265,7 @@ class TaskQuestion(Asking):
 
     @property
     def is_typed(self) -> bool:
-        return is_free_text(self.task_type.scale())
+        return self.task_type.scale().is_words
 
     @property
     def screens_out(self) -> bool:

@@ -129,7 +129,7 @@ class TestControllers:
             ("note", '"100%25" sure\n#1', "7000"),
         ]
 
-    def test_two_sittings_at_one_address_are_told_apart(self):
+    def test_two_participations_at_one_address_are_told_apart(self):
         answer = ("Question", 1, "NULL", "a", "NULL", 5)
         table, _ = convert(columns(QUESTION), row(*answer), HEADER, row(*answer, received=RECEIVED + 60))
         assert (table["participant"].nunique(), table["participation"].nunique()) == (2, 2)

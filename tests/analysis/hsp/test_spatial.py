@@ -24,7 +24,7 @@ def correlations(ratings, similarity, **settings):
     return result.tables["sittings"]["correlation"].tolist()
 
 
-def test_each_sitting_is_correlated_with_the_true_verb():
+def test_each_participation_is_correlated_with_the_true_verb():
     result = florp.analyze(
         "spatial", rated(a=[2, 4, 6], b=[1, 3, 2], c=[7, 4, 1], d=[4, 4, 4]), similarity=earlier(1, 2, 3)
     )
@@ -44,7 +44,7 @@ def test_the_other_order_fills_gaps_and_is_pooled_on_request():
 def test_two_pairs_give_no_correlation_and_no_slope():
     result = florp.analyze("spatial", rated(a=[1, 2, 3]), similarity=earlier(1, 2, 3).head(2))
     assert [result.to_dict()["summary"][key] for key in ("n", "correlation", "slope")] == [2, None, None]
-    for words in ("no true similarity for 1 pair", "No correlation for 1 sitting", "no model of the ratings"):
+    for words in ("no true similarity for 1 pair", "No correlation for 1 participation", "no model of the ratings"):
         assert any(words in warning for warning in result.warnings)
 
 
@@ -58,7 +58,7 @@ def test_without_the_true_verbs_ratings_it_is_refused():
 @pytest.mark.slow
 def test_simulated_slopes_are_recovered_by_condition():
     random, true = np.random.default_rng(1), {"low": 0.3, "high": 0.7}
-    similarity, sittings = random.normal(size=(6, 40)), []
+    similarity, participations = random.normal(size=(6, 40)), []
     similarity = (similarity - similarity.mean(1, keepdims=True)) / similarity.std(1, keepdims=True)
     for person in range(72):
         level, verb = list(true)[person % 2], person // 2 % 6
@@ -66,13 +66,13 @@ def test_simulated_slopes_are_recovered_by_condition():
         # The ratings have a variance of 1, so z-scoring leaves the slope as it is.
         response = slope * similarity[verb] + random.normal(0, np.sqrt(1 - slope**2), 40)
         columns = {"participant": person, "verb": f"true{verb}", "informativity": level, "verb2": range(40)}
-        sittings.append(pd.DataFrame(columns | {"true_similarity": similarity[verb], "response": response}))
-    result = florp.analyze("spatial", pd.concat(sittings))
+        participations.append(pd.DataFrame(columns | {"true_similarity": similarity[verb], "response": response}))
+    result = florp.analyze("spatial", pd.concat(participations))
     assert result.tables["slopes"].set_index("informativity")["slope"].to_dict() == pytest.approx(
         true, abs=0.06
     )
     assert result.summary["slope"] == pytest.approx(0.5, abs=0.06)
-    as_published = florp.analyze("spatial", pd.concat(sittings), method="white")
+    as_published = florp.analyze("spatial", pd.concat(participations), method="white")
     assert as_published.summary["slope"] == pytest.approx(true["low"], abs=0.06)
     assert "no allowance for that selection" in as_published.paragraph
     assert "the slope of true similarity was higher for high than for low" in result.paragraph
@@ -81,8 +81,8 @@ def test_simulated_slopes_are_recovered_by_condition():
 
 
 def test_a_label_on_whole_training_sets_is_tested_against_their_variation():
-    """The sets' slopes differ widely and their sittings hardly at all, so the evidence is 12 sets."""
-    random, sittings = np.random.default_rng(3), []
+    """The sets' slopes differ widely and their participations hardly at all, so the evidence is 12 sets."""
+    random, participations = np.random.default_rng(3), []
     similarity, slopes = random.normal(size=20), np.array([2, 5, 3, 8, 4, 6, 3, 7, 5, 9, 4, 6]) / 10
     for person in range(120):
         slope = slopes[person % 12]
@@ -93,11 +93,11 @@ def test_a_label_on_whole_training_sets_is_tested_against_their_variation():
             "label": "pq"[person % 12 // 6],
             "verb": "know",
         }
-        sittings.append(
+        participations.append(
             pd.DataFrame(columns | {"verb2": range(20), "true_similarity": similarity, "response": response})
         )
     ours, whites = (
-        florp.analyze("spatial", pd.concat(sittings), factors=["label"], method=method).tables["lrt"].iloc[-1]
+        florp.analyze("spatial", pd.concat(participations), factors=["label"], method=method).tables["lrt"].iloc[-1]
         for method in ("florp", "white")
     )
     assert ours["den_df"] == pytest.approx(10, abs=0.5) and ours["p"] > 0.3

@@ -150,9 +150,9 @@ def test_a_response_named_as_a_factor_is_ordinal():
     )
 
 
-def test_a_second_sitting_of_one_list_counts_only_where_sittings_are_asked_for():
+def test_a_second_participation_of_one_list_counts_only_where_participations_are_asked_for():
     first = TABLE.assign(submission=TABLE["participant"], list="1")
     table = pd.concat([first, first[:8].assign(submission="again", response="7")])
     result = run("describe", table)
-    assert result.summary == run("describe", first).summary and "second_sittings" in codes(result)
+    assert result.summary == run("describe", first).summary and "second_participations" in codes(result)
     assert run("describe", table, participant="submission").summary["judgments"] == len(table)

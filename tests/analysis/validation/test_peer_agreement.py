@@ -98,14 +98,14 @@ def test_two_speakers_of_a_dialect_keep_each_other_in():
         assert set(excluded(validate(changed, FIXED))) == out
 
 
-def test_a_persons_second_sitting_is_no_peer():
+def test_a_persons_second_participation_is_no_peer():
     twice = finisher("a", guesses=True, participant="ann")
     rows = table(twice, twice.assign(participation="b"), finisher("c"), finisher("d"))
     assert set(excluded(validate(rows, FIXED, rule("first_per_participant")))) == {"a", "b"}
 
 
 @pytest.mark.parametrize("study", [None, design()], ids=["file", "study"])
-def test_a_second_sitting_of_the_same_list_is_out_without_a_rule(study):
+def test_a_second_participation_of_the_same_list_is_out_without_a_rule(study):
     rows = table(*(finisher(name, on, participant="ann") for name, on in (("a", 1), ("b", 2), ("c", 1))))
     result = validate(rows, study=study)
     assert excluded(result) == {"c": "first_per_participant"}

@@ -16,8 +16,8 @@ PEOPLE = "/admin/studies/small/people/"
 
 @pytest.fixture
 def imports(florp, stored, tmp_path):
-    def imports(sittings, *flags):
-        rows = "".join(f"{name},{label},A plain filler.,3\n" for name, label in sittings)
+    def imports(participations, *flags):
+        rows = "".join(f"{name},{label},A plain filler.,3\n" for name, label in participations)
         (tmp_path / "old.csv").write_text(f"participant,participation,sentence,response\n{rows}")
         status, _, err = florp("import", "small", tmp_path / "old.csv", *flags)
         assert status == 0, err

@@ -52,13 +52,13 @@ def arrive(api, slug, **body):
     return wait_for(attempt, what="a place")
 
 
-def sittings(api, slug):
+def participations(api, slug):
     return api.get(f"studies/{slug}/participations").json()["participations"]
 
 
 def usable_by_list(api, slug):
     counts = Counter(
-        row["list"] for row in sittings(api, slug) if row["status"] == "completed" and not row["excluded"]
+        row["list"] for row in participations(api, slug) if row["status"] == "completed" and not row["excluded"]
     )
     return [counts[number] for number in sorted(counts)]
 
@@ -74,7 +74,7 @@ def test_forty_at_once_with_ten_replaced_fill_every_list_evenly(server, api, tmp
         return arrive(api, "islands", params={"PROLIFIC_PID": f"{number:024x}"})
 
     people = together(start, range(40))
-    assert Counter(row["list"] for row in sittings(api, "islands")) == {1: 10, 2: 10, 3: 10, 4: 10}
+    assert Counter(row["list"] for row in participations(api, "islands")) == {1: 10, 2: 10, 3: 10, 4: 10}
     # Sorted by what they see, the silent are nearly all on one list: the worst case for handing lists round.
     people.sort(key=lambda person: sorted(step["text"] for step in person.trials))
     silent, staying = people[:8] + people[-2:], people[8:-2]
@@ -85,7 +85,7 @@ def test_forty_at_once_with_ten_replaced_fill_every_list_evenly(server, api, tmp
 
     assert {ending["code"] for ending in endings} == {"C1ISLAND"}
     assert usable_by_list(api, "islands") == [10, 10, 10, 10]
-    assert Counter(row["status"] for row in sittings(api, "islands"))["abandoned"] == len(silent)
+    assert Counter(row["status"] for row in participations(api, "islands"))["abandoned"] == len(silent)
     assert start(50).refusal == "full"
     assert len(server.export("islands")) == 40 * 48
 
@@ -124,7 +124,7 @@ def test_lists_refill_by_themselves_as_people_leave_and_fail(server, api, tmp_pa
 
     assert fates["leaves"] >= 3 and fates["fails"] >= 3 and fates["passes"] == 40
     assert usable_by_list(api, "stream") == [20, 20]
-    assert sum(row["excluded"] for row in sittings(api, "stream")) == fates["fails"]
+    assert sum(row["excluded"] for row in participations(api, "stream")) == fates["fails"]
 
     def results():
         return {row["name"]: row["result"] for row in api.get("studies/stream/analyses").json()["analyses"]}
@@ -136,5 +136,5 @@ def test_lists_refill_by_themselves_as_people_leave_and_fail(server, api, tmp_pa
 def test_max_participants_stops_a_study_that_everyone_fails(server, api, tmp_path):
     open_checked_study(server, tmp_path, slug="hopeless", max_participants=9)
     assert stream(api, "hopeless", leave=0, fail=1) == {"fails": 9}
-    wait_for(lambda: all(row["excluded"] for row in sittings(api, "hopeless")), what="the verdicts")
+    wait_for(lambda: all(row["excluded"] for row in participations(api, "hopeless")), what="the verdicts")
     assert api.get("studies/hopeless").json()["state"] == "full"

@@ -119,7 +119,7 @@ def test_the_web_process_waits_for_a_workers_verdicts(client, load_study, read, 
     assert read == [{1}]
 
 
-def test_a_second_sitting_leaves_the_verdict_on_an_edited_list_alone(client, load_study):
+def test_a_second_participation_leaves_the_verdict_on_an_edited_list_alone(client, load_study):
     load_study(**CHECKED)
     Person(client).complete()
     study = load_study({"fillers.csv": FILLERS}, reset_quotas=True, **CHECKED)

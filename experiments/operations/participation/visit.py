@@ -1,4 +1,4 @@
-"""A participation as its page sees it."""
+"""A participation during one request from its page: its list, plan and answers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,22 +42,22 @@ def _answered(participation: int) -> QuerySet[Answer, tuple[int]]:
     return Answer.objects.filter(participation=participation).values_list("position")
 
 
-class Sitting:
+class Visit:
     def __init__(self, participation: Participation) -> None:
         self.participation, self.has_room = participation, True
 
     @classmethod
     @contextmanager
-    def visited(cls, token: str, *, answering: bool = False) -> Iterator[Self]:
+    def opened(cls, token: str, *, answering: bool = False) -> Iterator[Self]:
         """Open a request's transaction and renew the hold. Lock the study only if the hold may be lost."""
         with transaction.atomic():
-            sitting = cls.by_token(token, lock=True)
-            person = sitting.participation
+            visit = cls.by_token(token, lock=True)
+            person = visit.participation
             # Half of the time leaves a margin, so that no hold is renewed just as a newcomer finds it lapsed.
             if person.status != Status.STARTED or is_counted(
                 person, spec_of(vars(person)["definition"]).abandon_after / 2
             ):
-                yield sitting.touch(answering=answering)
+                yield visit.touch(answering=answering)
                 return
         with locked(person.study) as study:
             yield cls.by_token(token, lock=True).touch(study, answering=answering)
