@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, Ty
 from pydantic import Field
 
 from analysis.costs import Cost, Expect, allow_any
-from analysis.declarations import Declaration
-from analysis.declarations import Names as Names
+from analysis.strict_model import Declaration
+from analysis.strict_model import Names as Names
 from analysis.figure_style import FigureStyle
 
 if TYPE_CHECKING:

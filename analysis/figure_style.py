@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from pydantic import Field
 
-from analysis.declarations import Declaration, Names
+from analysis.strict_model import Declaration, Names
 
 T = TypeVar("T")
 BETWEEN_LEVELS = re.compile(r"(\s*/\s*|,\s+|:\s*|\s+→\s+)")

@@ -13,7 +13,7 @@ from pydantic_core import to_json
 
 from analysis.figure_style import MM_PER_INCH, FigureStyle, current_style, styled, text_scale
 from analysis.messages import as_message
-from analysis.on_demand import np, pd
+from analysis.lazy_imports import np, pd
 
 if TYPE_CHECKING:
     import matplotlib.figure

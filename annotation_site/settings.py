@@ -124,7 +124,7 @@ MIDDLEWARE = [
     "annotation_site.content_policy.content_policy",
     "annotation_site.compression.CompressText",
     "experiments.api.nul.refuse_nul",
-    "annotation_site.shortcut.skip_sessions_for_answers",
+    "annotation_site.answers_skip_middleware.skip_sessions_for_answers",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -19,7 +19,7 @@ from pathlib import Path
 import httpx
 from playwright.sync_api import Browser, Page
 
-from analysis.snacs.corpus_files.reading import read_corpus
+from analysis.snacs.corpus_files.parsing import read_corpus
 from analysis.snacs.inventory import built_in
 from analysis.snacs.sentences import Target
 from experiments.task_types.supersenses.proposals import is_allowed

@@ -77,7 +77,7 @@ def beside_brms(family: str, folder: Path) -> bool:
     """A folder that has brms's results for the same script and data is used as it is."""
     table, folder = experiment(family), folder / family
     settings = {"formula": FORMULA, "family": family, "contrasts": "deviation", "method": "bayes"}
-    import_module("analysis.mixed.bayes.report")
+    import_module("analysis.mixed.bayes.run")
     began = time.process_time()
     result = run_analysis("mixed", table, settings | {"draws": 8000})
     seconds, ours = time.process_time() - began, result.tables["posterior"]

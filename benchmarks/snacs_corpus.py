@@ -16,7 +16,7 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from analysis.formats.packing import unpack
-from analysis.snacs.corpus_files.reading import read_corpus
+from analysis.snacs.corpus_files.parsing import read_corpus
 from analysis.snacs.corpus_files.writing import write_corpus
 
 

@@ -14,7 +14,7 @@ from analysis.columns import as_text
 from analysis.parallel import process_map
 from analysis.registry import get_analysis
 from analysis.results import Result
-from analysis.rows.selection import Selection
+from analysis.rows.rows_to_analyse import Selection
 from analysis.runner import OpenTable, run_analysis
 from analysis.sources import read_sources
 

@@ -19,7 +19,7 @@ from analysis.agreement.pairwise import (
     too_many_pairs,
 )
 from analysis.agreement.ratings import Ratings, collect_ratings
-from analysis.agreement.reading import Compared, categories_differ_by_unit, read_compared, which_level
+from analysis.agreement.compared_values import Compared, categories_differ_by_unit, read_compared, which_level
 from analysis.agreement.reliability import FEWEST_UNITS, split_half
 from analysis.agreement.warnings import cautions, is_lopsided
 from analysis.base import Progress

@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.coding.words import with_plain_words
 from analysis.design import StudyDesign
 from analysis.rows.misses import count_misses, said_of_misses, without_misses
-from analysis.rows.selection import NothingToAnalyse
+from analysis.rows.rows_to_analyse import NothingToAnalyse
 from analysis.rows.subsets import Subset, split_subsets
 
 

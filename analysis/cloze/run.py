@@ -11,7 +11,7 @@ from analysis.cloze.figure import figure
 from analysis.columns import first_present, is_numeric, need_column
 from analysis.prose import coefficient, counted, listed
 from analysis.results import Result
-from analysis.rows.selection import NothingToAnalyse, is_judgments_table
+from analysis.rows.rows_to_analyse import NothingToAnalyse, is_judgments_table
 from analysis.rows.subsets import Subset, split_subsets, stack
 
 MAX_LISTED = 8

@@ -9,7 +9,7 @@ from analysis.base import Context
 from analysis.coding import lexicon
 from analysis.coding.codes import Code, Confirmed
 from analysis.coding.declaration import CodingSettings
-from analysis.coding.reading import CodedRow, commonest_codes, has_codings, read_rows
+from analysis.coding.from_table import CodedRow, commonest_codes, has_codings, read_rows
 from analysis.coding.scoring import CLAIMS, score
 from analysis.coding.sheet import sheet_of
 from analysis.coding.suggesting import NOT_ENGLISH, Suggester, Suggestion
@@ -20,7 +20,7 @@ from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted
 from analysis.results import Result
-from analysis.rows.selection import NothingToAnalyse
+from analysis.rows.rows_to_analyse import NothingToAnalyse
 
 USUAL_PLACEHOLDER = "florp"
 Suggestions = Mapping[str, Suggestion | None]

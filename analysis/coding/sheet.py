@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from analysis.coding.codes import NAMES, Confirmed
 from analysis.coding.suggesting import Suggestion
 from analysis.coding.tally import Tally
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 
 SUGGESTED, UNCODED = "suggested", "uncoded"
 SUGGESTED_NAMES = ("suggested_corrected", "suggested_lemma", "suggested_nonword", "suggested_nonverb")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from analysis.coding.codes import distinct_form
-from analysis.coding.reading import commonest_codes, has_codings, read_rows
+from analysis.coding.from_table import commonest_codes, has_codings, read_rows
 from analysis.columns import as_text
 from analysis.formats.writers import without_guard
 from analysis.messages import Message

@@ -15,7 +15,7 @@ from analysis.fault_locations import file_fault
 from analysis.formats.spreadsheets.delimited import DELIMITERS
 from analysis.formats.tables import ZIP, parse_table
 from analysis.formats.text import decode
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 
 SetCell = Callable[[int, int, str], object]
 """Takes a row and a column, both from 1, and the text."""

@@ -12,7 +12,7 @@ from analysis.errors import FlorpError
 from analysis.fault_locations import file_fault, in_file
 from analysis.formats.packing import check_cells
 from analysis.messages import Message
-from analysis.on_demand import np, pa, pd
+from analysis.lazy_imports import np, pa, pd
 from analysis.prose import counted, some
 
 Row = Sequence[str]

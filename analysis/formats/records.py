@@ -11,7 +11,7 @@ from analysis.columns import as_text
 from analysis.fault_locations import file_fault
 from analysis.formats.grid import too_many_rows
 from analysis.formats.packing import check_cells, check_size
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 
 
 def parse_json_lines(text: str, name: str, max_rows: int | None, max_bytes: int | None) -> pd.DataFrame:

@@ -20,7 +20,7 @@ from analysis.formats.records import parse_json_lines, parse_parquet
 from analysis.formats.spreadsheets.delimited import parse_delimited
 from analysis.formats.text import decode, encoding_notes, encoding_of
 from analysis.messages import Message
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 
 ZIP, PARQUET = b"PK\x03\x04", b"PAR1"
 OTHER_FORMATS = {

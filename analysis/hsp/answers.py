@@ -20,12 +20,12 @@ from analysis.columns import (
     require,
 )
 from analysis.errors import FlorpError, suggestion
-from analysis.hsp.reading import NO, NO_LEVEL, marks, note_missing, read_factors, shown, words
+from analysis.hsp.shared_columns import NO, NO_LEVEL, marks, note_missing, read_factors, shown, words
 from analysis.hsp.settings import MARKS, NORMING_FACTORS, PARTICIPATIONS, TRUE_WORDS, NormingSettings
 from analysis.hsp.similarity import Similarities, read_similarities
 from analysis.messages import Message
 from analysis.prose import counted, listed
-from analysis.rows.selection import NothingToAnalyse, no_rows
+from analysis.rows.rows_to_analyse import NothingToAnalyse, no_rows
 from analysis.rows.subsets import Subset, split_subsets
 
 CODING = {

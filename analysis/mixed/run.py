@@ -49,7 +49,7 @@ def run(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Resul
     with threadpool_limits(1):
         resolved = resolve_model(table, settings, context)
         if settings.method == "bayes":
-            from analysis.mixed.bayes.report import report
+            from analysis.mixed.bayes.run import report
 
             return report(table, resolved, settings, context)
         return _report(table, resolved, settings, context)

@@ -11,7 +11,7 @@ from analysis.describe.run import add_scores
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.messages import Message, as_message
-from analysis.rows.selection import counted_rows
+from analysis.rows.rows_to_analyse import counted_rows
 from analysis.rows.subsets import split_subsets
 
 ABOUT_SCORES = ("scores_from_fillers", "no_scores_between_people")

@@ -22,7 +22,7 @@ from analysis.mixed.inference.hypotheses import type_three
 from analysis.mixed.inference.marginal_means import estimable, marginal_means
 from analysis.mixed.inference.wald import Joint, Wald
 from analysis.power.declaration import PowerSettings
-from analysis.power.layout import Layout
+from analysis.power.assignment import Layout
 from analysis.power.population import LOGISTIC_SD, Population, stated_means
 from analysis.power.simulation import sum_coded_model
 from analysis.power.source import Source

@@ -15,7 +15,7 @@ from analysis.mixed.defaults.default_formula import GROUPS, Slope, all_terms
 from analysis.mixed.fit.families import Binomial, Gaussian, Ordinal, Response
 from analysis.mixed.formula.matrices import kronecker
 from analysis.power.declaration import PowerSettings
-from analysis.power.layout import Layout
+from analysis.power.assignment import Layout
 
 LOGISTIC_SD = np.pi / np.sqrt(3)
 

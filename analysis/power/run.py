@@ -18,7 +18,7 @@ from analysis.mixed.defaults.default_formula import DefaultModel, all_terms, def
 from analysis.mixed.defaults.simplify import written
 from analysis.mixed.inference.repetitions import repeat
 from analysis.power.declaration import PowerSettings
-from analysis.power.layout import Layout
+from analysis.power.assignment import Layout
 from analysis.power.pilot import pilot_population
 from analysis.power.population import Population, stated
 from analysis.power.presentation import curve, sentences

@@ -19,7 +19,7 @@ from analysis.mixed.formula.terms import label
 from analysis.mixed.formula.variables import Coding
 from analysis.mixed.inference.hypotheses import type_three
 from analysis.mixed.inference.wald import Wald
-from analysis.power.layout import Layout
+from analysis.power.assignment import Layout
 from analysis.power.population import Population
 
 

@@ -15,9 +15,9 @@ from analysis.mixed.defaults.default_formula import GROUPS
 from analysis.mixed.defaults.outcomes import Outcome
 from analysis.mixed.defaults.rows import Rows, choose_design
 from analysis.power.declaration import PowerSettings
-from analysis.power.layout import Layout, make_layout
+from analysis.power.assignment import Layout, make_layout
 from analysis.prose import listed
-from analysis.rows.selection import keep_where
+from analysis.rows.rows_to_analyse import keep_where
 
 USUAL_QUOTA = 40
 

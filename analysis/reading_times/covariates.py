@@ -20,7 +20,7 @@ from analysis.mixed.formula.terms import parse_formula
 from analysis.mixed.inference.wald import Wald
 from analysis.prose import listed
 from analysis.reading_times.models import in_ms
-from analysis.reading_times.readings import Readings
+from analysis.reading_times.chunk_times import Readings
 from analysis.reading_times.regions import Regions
 
 SPILLING = ("length", "frequency", "surprisal")

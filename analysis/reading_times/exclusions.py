@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.errors import FlorpError
 from analysis.prose import percent
 from analysis.reading_times.declaration import Limits, ReadingTimesSettings
-from analysis.reading_times.readings import Readings
+from analysis.reading_times.chunk_times import Readings
 
 MOST_TRIMMED = 0.25
 """If a usual limit would take more than this share of the times, it does not suit the task or the unit."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.reading_times.readings import Readings
+from analysis.reading_times.chunk_times import Readings
 from analysis.reading_times.regions import Regions
 from analysis.results import Figure
 

@@ -10,7 +10,7 @@ from analysis.columns import as_labels, as_numbers, first_present
 from analysis.errors import FlorpError, suggestion
 from analysis.prose import some
 from analysis.reading_times.declaration import ELEMENT_COLUMNS, TEXT_COLUMNS, ReadingTimesSettings
-from analysis.reading_times.readings import Readings
+from analysis.reading_times.chunk_times import Readings
 from analysis.word_frequencies import language_of, words_in, zipf
 
 UNITS = {

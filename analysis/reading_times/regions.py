@@ -11,7 +11,7 @@ from analysis.errors import FlorpError, suggestion
 from analysis.messages import Message
 from analysis.prose import listed
 from analysis.reading_times.declaration import ReadingTimesSettings
-from analysis.reading_times.readings import Readings
+from analysis.reading_times.chunk_times import Readings
 
 MOST_TESTED, MOST_SHOWN = 40, 18
 LEAST_COVERED = 0.5

@@ -21,17 +21,17 @@ from analysis.reading_times.covariates import Covariates, fit_covariates
 from analysis.reading_times.declaration import ReadingTimesSettings
 from analysis.reading_times.exclusions import exclude
 from analysis.reading_times.figure import times_figure
-from analysis.reading_times.layout import find_layout
+from analysis.reading_times.table_columns import find_layout
 from analysis.reading_times.models import LOG_TIME, RegionModel, contrasts, corrected, fit_region
 from analysis.reading_times.power import simulate_power
 from analysis.reading_times.predictors import UNITS, is_own_column, predictors
-from analysis.reading_times.readings import Readings, read_readings
+from analysis.reading_times.chunk_times import Readings, read_readings
 from analysis.reading_times.regions import Regions, find_regions, region_times
 from analysis.references import cite
 from analysis.results import Result
 from analysis.rows.misses import count_misses, said_of_misses
 from analysis.rows.second_participations import without_second_participations
-from analysis.rows.selection import NothingToAnalyse, is_judgments_table
+from analysis.rows.rows_to_analyse import NothingToAnalyse, is_judgments_table
 from analysis.rows.trials import is_miss
 
 UNFITTABLE = (

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from analysis.describe.intervals import clustered_mean
-from analysis.reading_times.readings import Readings
+from analysis.reading_times.chunk_times import Readings
 from analysis.reading_times.regions import Regions
 
 ACCURACY = ["measure", "region", "condition", "n", "accuracy", "ci_low", "ci_high"]

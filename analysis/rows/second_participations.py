@@ -9,7 +9,7 @@ from analysis.columns import first_present
 from analysis.formats.ibex.answers import is_converted
 from analysis.messages import Message
 from analysis.prose import counted
-from analysis.rows.selection import is_judgments_table
+from analysis.rows.rows_to_analyse import is_judgments_table
 
 PARTICIPATION_COLUMNS = ("participation", "submission")
 

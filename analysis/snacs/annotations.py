@@ -9,7 +9,7 @@ from analysis.columns import as_labels, as_text, first_present, fold, lookalikes
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted
-from analysis.rows.selection import NothingToAnalyse
+from analysis.rows.rows_to_analyse import NothingToAnalyse
 
 SIDES = ("role", "function")
 NAMES = {

@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.columns import match_headers
 from analysis.errors import FlorpError
 from analysis.snacs.annotations import EXPECTED, counted_rows, is_judgments, read_annotations
-from analysis.snacs.corpus_files.reading import sentences_in_rows
+from analysis.snacs.corpus_files.parsing import sentences_in_rows
 from analysis.snacs.sentences import COLUMNS, Sentence, Target, check_targets, parse_span
 from analysis.snacs.units import spelled
 

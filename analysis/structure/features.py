@@ -4,9 +4,9 @@ import pandas as pd
 
 from analysis.columns import as_labels, as_numbers, first_present, lookalikes, require
 from analysis.errors import FlorpError
-from analysis.hsp.reading import NO, YES, words
+from analysis.hsp.shared_columns import NO, YES, words
 from analysis.messages import Message
-from analysis.structure.reading import places_in, quoted
+from analysis.structure.from_table import places_in, quoted
 from analysis.structure.settings import FEATURE_COLUMNS, LOADING_COLUMNS, ROW_COLUMNS
 
 MARKS = dict.fromkeys([*YES, "y", "+", "x", "✓"], 1.0) | dict.fromkeys([*NO, "n", "-", "−", "–"], 0.0)

@@ -10,11 +10,11 @@ import pandas as pd
 from analysis.columns import as_labels, as_numbers, first_present, fold, need_column, require
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
-from analysis.hsp.reading import words
+from analysis.hsp.shared_columns import words
 from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.rows.subsets import Subset, offered_columns
-from analysis.structure.reading import complete_rows, distinct_labels, main_subset, read_raters, read_scores
+from analysis.structure.from_table import complete_rows, distinct_labels, main_subset, read_raters, read_scores
 from analysis.structure.settings import PAIR_COLUMNS, ComparisonSettings, Score
 
 NUMBERED = re.compile(r"(.*?)[ _.]?([1-9]|(?<=[ _.])[a-d])")

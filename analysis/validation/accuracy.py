@@ -12,7 +12,7 @@ from analysis.messages import Message
 from analysis.mixed.fit.fitting import fit_model
 from analysis.mixed.formula.syntax import names_in
 from analysis.mixed.formula.terms import Formula, parse_formula
-from analysis.validation.conduct import scored_answers
+from analysis.validation.answer_and_order_rules import scored_answers
 from analysis.validation.fences import decision_times
 from analysis.validation.rules import SMALLEST_SAMPLE, AccuracyModel
 from analysis.validation.sample import Failure, Ruling, Sample

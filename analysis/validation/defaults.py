@@ -8,7 +8,7 @@ from analysis.columns import first_present, is_numeric
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.rows.second_participations import second_participations
-from analysis.rows.selection import is_judgments_table
+from analysis.rows.rows_to_analyse import is_judgments_table
 from analysis.rows.subsets import split_subsets
 from analysis.validation.rules import (
     SMALLEST_SAMPLE,

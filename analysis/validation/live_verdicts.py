@@ -9,7 +9,7 @@ from analysis.base import Context
 from analysis.errors import FlorpError
 from analysis.participants.columns import with_participant_columns
 from analysis.pydantic_faults import parse
-from analysis.rows.selection import plain_table
+from analysis.rows.rows_to_analyse import plain_table
 from analysis.validation.defaults import with_defaults
 from analysis.validation.run import excluded_trial_table, participation_table
 from analysis.validation.sample import Sample

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.prose import coefficient, counted, listed, percent
-from analysis.rows.selection import rows_in_words
+from analysis.rows.rows_to_analyse import rows_in_words
 from analysis.validation.peers import MEASURES
 from analysis.validation.rules import PeerAgreement
 from analysis.validation.verdicts import NO_STEP, Verdicts

@@ -12,7 +12,7 @@ from analysis.columns import as_numbers, as_text, first_present, require
 from analysis.errors import FlorpError, suggestion
 from analysis.messages import Message
 from analysis.ranges import filter_of, parse_range
-from analysis.rows.selection import is_judgments_table
+from analysis.rows.rows_to_analyse import is_judgments_table
 from analysis.rows.trials import PLAYBACK_FAILED, is_chunk, is_element, recorded_numbers
 from analysis.validation.rules import ReadsAccuracy, ReadsAnswers
 from analysis.validation.settings import ValidationSettings

@@ -5,7 +5,7 @@ import pandas as pd
 
 from analysis.messages import Message
 from analysis.prose import counted, percent
-from analysis.rows.selection import is_judgments_table
+from analysis.rows.rows_to_analyse import is_judgments_table
 from analysis.validation.fences import decision_times, nth_time, tukey_fences
 from analysis.validation.rules import SMALLEST_SAMPLE, Fenced, RtFloor, RtMedian, RtSpread, RtTrial
 from analysis.validation.sample import Failure, Ruling, Sample

@@ -15,7 +15,7 @@ import pandas as pd
 
 from analysis.base import Context
 from analysis.errors import FlorpError
-from analysis.validation.conduct import first_per_list
+from analysis.validation.answer_and_order_rules import first_per_list
 from analysis.validation.rules import Decision, FirstPerList, NeedsSample, RtFloor, RtTrial, Rule
 from analysis.validation.sample import Ruling, Sample
 

@@ -6,7 +6,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 from experiments.api import (
     analyses,
     annotation,
-    asking,
+    model_respondents,
     codings,
     jobs,
     judgments,
@@ -22,7 +22,7 @@ urlpatterns = [
     *studies.urlpatterns,
     *judgments.urlpatterns,
     *annotation.urlpatterns,
-    *asking.urlpatterns,
+    *model_respondents.urlpatterns,
     *codings.urlpatterns,
     *analyses.urlpatterns,
     *jobs.urlpatterns,

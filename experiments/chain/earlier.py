@@ -10,7 +10,7 @@ from analysis.columns import first_present
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.hsp.settings import PAIRS
-from analysis.rows.selection import Selection, rows_to_analyse
+from analysis.rows.rows_to_analyse import Selection, rows_to_analyse
 from experiments.spec.files.folder import Files
 from experiments.spec.files.media import MediaFiles
 from experiments.spec.schema.study import StudySpec

@@ -12,7 +12,7 @@ from analysis.errors import FlorpError
 from analysis.language_models.human_vs_model.probabilities import probability_of_right
 from analysis.language_models.human_vs_model.respondents import choose_models, correctness, identities
 from analysis.prose import counted, listed
-from analysis.rows.selection import Selection, rows_to_analyse
+from analysis.rows.rows_to_analyse import Selection, rows_to_analyse
 from experiments.chain.earlier import Earlier
 from experiments.chain.writing import NextStudy, as_csv
 from experiments.spec.build.design import BlockLists, Design, read_design

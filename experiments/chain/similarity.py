@@ -6,7 +6,7 @@ from analysis.base import Context
 from analysis.coding.lexicon import is_english, verb_lemmas
 from analysis.errors import FlorpError
 from analysis.hsp.answers import Answers, read_answers
-from analysis.hsp.reading import NO_LEVEL
+from analysis.hsp.shared_columns import NO_LEVEL
 from analysis.hsp.settings import NormingSettings
 from analysis.prose import counted, listed
 from experiments.chain.comparisons import FEWEST_COMPARISONS

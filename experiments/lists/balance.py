@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from experiments.lists.between import groups_of_lists
 from experiments.lists.levels import Cell, cells
 from experiments.lists.settings import ListDesign

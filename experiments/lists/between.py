@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from analysis.errors import suggestion
 from analysis.fault_locations import file_fault
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from analysis.prose import counted
 from experiments.lists.levels import cells, refuse_empty
 from experiments.lists.settings import MAX_LISTS, ListDesign

@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 from math import comb, perm
 
 from analysis.fault_locations import file_fault
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from experiments.lists.settings import Generate
 
 MAX_ROWS = 200_000

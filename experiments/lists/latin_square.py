@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from analysis.errors import FlorpError, fault_message
 from analysis.fault_locations import file_fault, in_file
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from analysis.prose import counted, some
 from experiments.lists.levels import Cell, cells, folded, refuse_empty
 from experiments.lists.settings import MAX_LISTS

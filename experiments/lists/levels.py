@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from analysis.fault_locations import file_fault
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from experiments.lists.wording import rows_named
 
 Cell = tuple[str, ...]

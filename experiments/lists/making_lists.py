@@ -9,7 +9,7 @@ from math import prod
 
 from analysis.fault_locations import file_fault
 from analysis.messages import Message
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from analysis.prose import counted, some
 from experiments.lists.between import (
     check_between_factors,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from experiments.lists.levels import cells
 from experiments.lists.settings import ListDesign
 

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import models
 
 from experiments.models.fields import OrderedJSONField
-from experiments.models.prepared import prepared
+from experiments.models.prepared_sql import prepared
 from experiments.spec.schema.study import StudySpec
 
 if TYPE_CHECKING:

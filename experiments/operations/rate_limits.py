@@ -12,7 +12,7 @@ from django.utils.crypto import salted_hmac
 
 from analysis.prose import counted
 from experiments.models.account import Attempt
-from experiments.models.prepared import insert, prepared
+from experiments.models.prepared_sql import insert, prepared
 from experiments.operations.refusals import Refusal, TooOften
 
 WINDOW = timedelta(minutes=10)

@@ -5,7 +5,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from analysis.errors import suggestion
-from experiments.models.prepared import prepared, update
+from experiments.models.prepared_sql import prepared, update
 from experiments.models.study import Change, Study
 from experiments.operations.refusals import NotFound
 

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from analysis.design import LONGEST_SCALE, MAX_POINTS, Scale
 from analysis.errors import InvalidValue
 from analysis.formats.writers import Column
-from analysis.language_models.prompting.reading import read_number
+from analysis.language_models.prompting.parsing_replies import read_number
 from analysis.language_models.requests import Request, Sentence
 from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout, check_filled
 from experiments.task_types.guesses import Table, texts_in

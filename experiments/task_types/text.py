@@ -9,7 +9,7 @@ from pydantic import Field
 
 from analysis.design import Scale
 from analysis.formats.writers import Column
-from analysis.language_models.prompting.reading import read_word
+from analysis.language_models.prompting.parsing_replies import read_word
 from analysis.language_models.requests import BLANK, Answer, OpenBlank, Request
 from experiments.task_types.base import (
     MAX_TYPED_CHARACTERS,

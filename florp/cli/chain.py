@@ -85,7 +85,7 @@ def hardest(slug: str, folder: Path, models: tuple[str, ...], **chosen: Any) -> 
 
 
 def _earlier(place: str, sources: Collection[str] = ()) -> Earlier:
-    from analysis.rows.selection import Selection
+    from analysis.rows.rows_to_analyse import Selection
     from experiments.chain.earlier import Earlier
     from florp.analyzing import slug_of
 

@@ -32,7 +32,7 @@ def deploy(
     ADDRESS is a name that leads to the machine, or its IPv4 address. By default it is the one given last
     time, or else the machine's own. SOURCE is a wheel, or git+ and a repository's address.
     """
-    from annotation_site.deploying import installing, plan
+    from annotation_site.deploying import carrying_out, files_and_commands
 
     if acme and not re.fullmatch(r"https://[\w.:/~%-]+", acme):
         raise click.BadParameter("give an address that starts with https://.", param_hint="--acme")
@@ -44,24 +44,24 @@ def deploy(
         _print_cloud_init(cloud_init, address, acme)
         return
     if printing:
-        steps = plan.steps(plan.choose(address, acme, otherwise="studies.example.edu"))
-        click.echo("\n".join(map(plan.as_text, steps)), nl=False)
+        steps = files_and_commands.steps(files_and_commands.choose(address, acme, otherwise="studies.example.edu"))
+        click.echo("\n".join(map(files_and_commands.as_text, steps)), nl=False)
         return
-    installing.check_machine()
-    choices = plan.choose(address, acme)
+    carrying_out.check_machine()
+    choices = files_and_commands.choose(address, acme)
     if upgrade is not None:
-        installing.upgrade(upgrade, tell)
+        carrying_out.upgrade(upgrade, tell)
         # The new Florp writes its own files.
-        sys.exit(installing.status_of([str(plan.program()), "deploy", choices.host, "--acme", choices.acme]))
-    installing.carry_out(plan.steps(choices, first_link), tell)
+        sys.exit(carrying_out.status_of([str(files_and_commands.program()), "deploy", choices.host, "--acme", choices.acme]))
+    carrying_out.carry_out(files_and_commands.steps(choices, first_link), tell)
     tell(f"\nFlorp is set up. Checking https://{choices.host}/, whose certificate can take a minute…")
-    sys.exit(installing.status_of([plan.COMMAND, "doctor", "--wait", "90"]))
+    sys.exit(carrying_out.status_of([files_and_commands.COMMAND, "doctor", "--wait", "90"]))
 
 
 def _print_cloud_init(source: str, address: str | None, acme: str | None) -> None:
     from annotation_site.deploying.address import host_in
     from annotation_site.deploying.cloud_init import cloud_init_file
-    from annotation_site.deploying.plan import new_first_link
+    from annotation_site.deploying.files_and_commands import new_first_link
 
     host, secret = address and host_in(address, must_be_public=not acme), new_first_link()
     arguments = [*([host] if host else []), *(["--acme", acme] if acme else []), "--first-link", secret]

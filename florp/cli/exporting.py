@@ -95,7 +95,7 @@ def export(
             tell(f"To take the unanimous ones: florp adjudicate {slug} --accept")
         return
     if table == "calls":
-        from experiments.operations.asking.listing import export_calls
+        from experiments.operations.model_respondents.listing import export_calls
 
         deliver(export_calls(study, format, exact=exact), out)
         return

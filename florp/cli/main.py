@@ -91,7 +91,7 @@ def _start_quickly() -> None:
     # Pydantic would read every installed package's metadata to look for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
     if WITHOUT_DESCRIPTIONS.intersection(sys.argv[1:2]):
-        from analysis.declarations import skip_descriptions
+        from analysis.strict_model import skip_descriptions
 
         skip_descriptions()
 

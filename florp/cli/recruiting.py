@@ -82,7 +82,7 @@ def reconcile(slug: str, file: Path | None, apply: bool, encoding: str | None, s
         compare,
         read_submissions,
     )
-    from experiments.operations.recruiting.returns import FREED, apply_statuses, prolific_recruits
+    from experiments.operations.recruiting.submission_statuses import FREED, apply_statuses, prolific_recruits
     from experiments.operations.recruiting.roster import as_csv
     from experiments.operations.recruiting.tokens import token_of
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from analysis.base import Context
 from analysis.design import QuestionDesign, Scale, StudyDesign
-from analysis.rows.selection import Selection
+from analysis.rows.rows_to_analyse import Selection
 from analysis.runner import run_analysis
 
 COLUMNS = """participant participation source status version list block position kind stimulus item condition

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from analysis.ranges import parse_range
-from analysis.rows.selection import keep_where
+from analysis.rows.rows_to_analyse import keep_where
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from unittest.mock import patch
 
 import httpx
 
-from annotation_site.deploying import plan
+from annotation_site.deploying import files_and_commands
 from tests.browser import robot
 from tests.browser.chromium import PHONE, chromium
 from tests.browser.participant import Participant
@@ -45,8 +45,8 @@ def run(*command):
 
 
 def check_units(folder):
-    with patch.object(plan, "COMMAND", str(folder / "florp")):
-        files = plan.server_files(plan.Choices(host="studies.example.edu"))
+    with patch.object(files_and_commands, "COMMAND", str(folder / "florp")):
+        files = files_and_commands.server_files(files_and_commands.Choices(host="studies.example.edu"))
     for file in files:
         (path := folder / Path(file.path).name).write_text(file.text)
         path.chmod(file.mode)
@@ -94,10 +94,10 @@ def fetched(url, authority):
 def take_a_study(host, folder):
     env = dict.fromkeys(["XDG_DATA_HOME", "XDG_CONFIG_HOME"], str(folder)) | {"FLORP_URL": f"https://{host}"}
     with Deployment(folder, postgres=False, env=env) as florp:
-        florp.port, florp.url = plan.PORT, f"http://127.0.0.1:{plan.PORT}"
+        florp.port, florp.url = files_and_commands.PORT, f"http://127.0.0.1:{files_and_commands.PORT}"
         pebbles_own, root, has_profiles = start_pebble(florp, folder)
-        [caddyfile] = [f.text for f in plan.server_files(plan.Choices(host=host)) if f.path == plan.CADDYFILE]
-        caddyfile = caddyfile.replace(plan.LETS_ENCRYPT, PEBBLE)
+        [caddyfile] = [f.text for f in files_and_commands.server_files(files_and_commands.Choices(host=host)) if f.path == files_and_commands.CADDYFILE]
+        caddyfile = caddyfile.replace(files_and_commands.LETS_ENCRYPT, PEBBLE)
         if not has_profiles and "profile shortlived" in caddyfile:
             print(f"{host}: this Pebble knows no profiles, so that line is left out")
             caddyfile = caddyfile.replace("profile shortlived", "")

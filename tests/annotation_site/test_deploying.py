@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from ruamel.yaml import YAML
 
-from annotation_site.deploying import address, installing, plan
+from annotation_site.deploying import address, carrying_out, files_and_commands
 from tests.studies import files_in
 
 
@@ -30,10 +30,10 @@ def machine(tmp_path, monkeypatch):
     def interfaces():
         return {"eth0": [SimpleNamespace(family=socket.AF_INET, address=each) for each in machine.addresses]}
 
-    monkeypatch.setattr(plan, "ROOT", root)
-    monkeypatch.setattr(installing, "status_of", status_of)
-    monkeypatch.setattr(installing, "HIDDEN_FROM_SERVICES", ())
-    monkeypatch.setattr(installing.os, "geteuid", lambda: 0)
+    monkeypatch.setattr(files_and_commands, "ROOT", root)
+    monkeypatch.setattr(carrying_out, "status_of", status_of)
+    monkeypatch.setattr(carrying_out, "HIDDEN_FROM_SERVICES", ())
+    monkeypatch.setattr(carrying_out.os, "geteuid", lambda: 0)
     monkeypatch.setattr(address.psutil, "net_if_addrs", interfaces)
     return machine
 
@@ -50,7 +50,7 @@ def test_print_shows_what_is_then_done_and_changes_nothing(florp, machine):
     assert status == 0 and files_in(machine.root) == before and not machine.ran
     assert florp("deploy", "studies.example.edu")[0] == 0
     written = {path: text.decode() for path, text in files_in(machine.root).items() if path not in before}
-    assert stat.S_IMODE(plan.on_disk(plan.VARIABLES).stat().st_mode) == 0o640
+    assert stat.S_IMODE(files_and_commands.on_disk(files_and_commands.VARIABLES).stat().st_mode) == 0o640
     assert "FLORP_FIRST_LINK=" in written.pop("etc/florp/variables") and len(written) == 6
     assert all(f"==> /{path} <==\n{text}" in shown for path, text in written.items())
     assert re.findall(r"(?m)^\$ (.*)", shown) == machine.ran[: shown.count("\n$ ") + 1]
@@ -64,7 +64,7 @@ def test_with_no_name_the_machines_own_address_gets_a_certificate(florp, machine
     if caddy:
         write_program(machine.root / "usr/bin/caddy", f"echo {caddy}")
     assert florp("deploy")[0] == 0
-    caddyfile = plan.on_disk(plan.CADDYFILE).read_text()
+    caddyfile = files_and_commands.on_disk(files_and_commands.CADDYFILE).read_text()
     assert "profile shortlived" in caddyfile and "default_sni 93.184.216.34" in caddyfile
     assert (machine.root / "etc/apt/sources.list.d/caddy-stable.list").exists() == needs_another
 
@@ -78,8 +78,8 @@ def test_an_address_that_can_get_no_certificate_changes_nothing(florp, machine, 
 
 
 def test_a_machine_that_is_unfit_or_serves_another_site_is_left_alone(florp, machine):
-    plan.on_disk(plan.CADDYFILE).parent.mkdir()
-    plan.on_disk(plan.CADDYFILE).write_text("wiki.example.edu {\n}\n")
+    files_and_commands.on_disk(files_and_commands.CADDYFILE).parent.mkdir()
+    files_and_commands.on_disk(files_and_commands.CADDYFILE).write_text("wiki.example.edu {\n}\n")
     assert "another site" in florp("deploy", "a.edu")[2]
     (machine.root / "run/systemd/system").rmdir()
     assert "running systemd" in florp("deploy", "a.edu")[2] and not machine.ran
@@ -89,7 +89,7 @@ def test_a_second_run_finishes_the_first_and_keeps_the_address_and_variables(flo
     machine.failing = {"restart"}
     assert "run `florp deploy` again" in florp("deploy", "a.edu")[2]
     (machine.root / "etc/passwd").write_text("root:x:0:0\nflorp:x:999:999\n")
-    plan.on_disk(plan.VARIABLES).write_text("EMAIL_FROM=lab@a.edu\n")
+    files_and_commands.on_disk(files_and_commands.VARIABLES).write_text("EMAIL_FROM=lab@a.edu\n")
     before, machine.failing, machine.ran = files_in(machine.root), set(), []
     assert florp("deploy")[0] == 0 and files_in(machine.root) == before
     assert not [each for each in machine.ran if "useradd" in each]
@@ -109,10 +109,10 @@ def test_the_server_runs_again_even_if_an_upgrade_fails(florp, machine):
 def test_the_command_passes_variables_and_arguments_on_as_they_stand(tmp_path, monkeypatch):
     write_program(tmp_path / "the venv/florp", 'printf "%s\\n" "$EMAIL_URL" "$FLORP_URL" "$@"')
     (variables := tmp_path / "variables").write_text("# A=1\nEMAIL_URL=smtp://u:$x&'y `z`@host\r\n\nB=2")
-    monkeypatch.setattr(plan, "program", lambda: tmp_path / "the venv/florp")
-    monkeypatch.setattr(plan, "VARIABLES", str(variables))
-    monkeypatch.setattr(plan, "USER", subprocess.check_output(["id", "-un"], text=True).strip())
-    script = plan.server_files(plan.Choices(host="a.edu"))[0].text
+    monkeypatch.setattr(files_and_commands, "program", lambda: tmp_path / "the venv/florp")
+    monkeypatch.setattr(files_and_commands, "VARIABLES", str(variables))
+    monkeypatch.setattr(files_and_commands, "USER", subprocess.check_output(["id", "-un"], text=True).strip())
+    script = files_and_commands.server_files(files_and_commands.Choices(host="a.edu"))[0].text
     said = subprocess.check_output(["sh", "-c", script, "florp", "two words", "$HOME"])
     assert said.decode().split("\n") == ["smtp://u:$x&'y `z`@host", "https://a.edu", "two words", "$HOME", ""]
 
@@ -125,6 +125,6 @@ def test_the_cloud_init_files_link_makes_the_first_account(florp, machine, clien
     assert out.startswith("#cloud-config\n") and install[-1] == source and not machine.ran
     path = re.search(r"https://a.edu(/\S+)", err)[1]
     assert florp(*deploy[1:])[0] == 0 and client.get(path).status_code == 404
-    settings.FLORP_FIRST_LINK = plan.on_disk(plan.VARIABLES).read_text().split("FLORP_FIRST_LINK=")[1].strip()
+    settings.FLORP_FIRST_LINK = files_and_commands.on_disk(files_and_commands.VARIABLES).read_text().split("FLORP_FIRST_LINK=")[1].strip()
     assert client.get(path).status_code == 200
     assert "has to download" in florp("deploy", "--cloud-init", "dist/florp.whl")[2]

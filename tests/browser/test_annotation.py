@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from analysis.snacs.corpus_files.reading import read_corpus
+from analysis.snacs.corpus_files.parsing import read_corpus
 from experiments.spec.files.examples import copy_example
 from tests.browser.chromium import PHONE, load_studies
 from tests.browser.participant import ANSWERS, PATIENCE_MS

@@ -12,7 +12,7 @@ from analysis.formats.ibex.results import parse_ibex
 from analysis.formats.tables import parse_table
 from analysis.mixed.formula.terms import parse_formula
 from analysis.pydantic_faults import parse
-from analysis.snacs.corpus_files.reading import read_corpus
+from analysis.snacs.corpus_files.parsing import read_corpus
 from experiments.task_types.likert import Likert
 from experiments.task_types.templates import columns_in, fill
 from tests.analysis.formats import ibex_files as ibex

@@ -10,7 +10,7 @@ from itertools import groupby
 from analysis.fault_locations import file_fault
 from analysis.formats.conllu.sentences import Sentence, Token
 from analysis.formats.conllu.tags import PENN, UNIVERSAL, universal_tag
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 
 SENTENCE_IDS = ("sentence_id", "sent_id", "sentence id", "sentence", "sent", "utterance_id", "utterance")
 WORDS = ("word", "token", "form")

@@ -9,7 +9,7 @@ from analysis.columns import as_text, require
 from analysis.errors import FlorpError
 from analysis.formats.conllu.sentences import COLUMNS, LEX_COLUMNS, Sentence, Token, check_references, placed
 from analysis.formats.grid import too_many_rows
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 
 PLACE = ("sent_id", "document")
 STANDARD = tuple(column.lower() for column in COLUMNS)

@@ -14,7 +14,7 @@ from analysis.formats.ibex.lines import Line, Warnings, read_lines
 from analysis.formats.ibex.penn_controller import is_event, is_marker, penn_judgments
 from analysis.formats.text import decode
 from analysis.messages import Message
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from analysis.prose import counted
 
 COLUMNS = (

@@ -11,7 +11,7 @@ from itertools import islice
 from analysis.fault_locations import file_fault
 from analysis.formats import grid
 from analysis.formats.grid import HEAD_ROWS, Row, filled, find_header, matches
-from analysis.on_demand import pa, pc, pd
+from analysis.lazy_imports import pa, pc, pd
 
 DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
 """Of two that suit a file equally well, the earlier is chosen."""

@@ -14,7 +14,7 @@ from analysis.hsp import charts
 from analysis.hsp.factorial import Factorial, Findings
 from analysis.hsp.means import cell_of, counts, mean_with_interval, missing_intervals
 from analysis.hsp.models import check_references, fit_factorial
-from analysis.hsp.reading import shown
+from analysis.hsp.shared_columns import shown
 from analysis.hsp.settings import Method
 from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.hsp.spatial.ratings import Ratings, read_ratings

@@ -20,7 +20,7 @@ from analysis.passages import Passage
 from analysis.pretrained_models import require_models
 from analysis.prose import counted
 from analysis.results import Result
-from analysis.rows.selection import keep_where
+from analysis.rows.rows_to_analyse import keep_where
 
 MAX_PASSAGES = 10_000
 

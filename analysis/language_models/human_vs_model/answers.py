@@ -32,7 +32,7 @@ from analysis.language_models.human_vs_model.respondents import (
 )
 from analysis.messages import Message
 from analysis.prose import counted
-from analysis.rows.selection import FLAGS
+from analysis.rows.rows_to_analyse import FLAGS
 from analysis.rows.subsets import Subset, is_scored, measured, split_subsets, which_response
 
 MAJORITY = "majority of people"

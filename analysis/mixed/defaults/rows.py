@@ -21,7 +21,7 @@ from analysis.mixed.formula.variables import as_factor
 from analysis.prose import counted, listed
 from analysis.rows.factors import design_factors
 from analysis.rows.missing_values import refuse_stray_codes
-from analysis.rows.selection import FLAGS, NothingToAnalyse
+from analysis.rows.rows_to_analyse import FLAGS, NothingToAnalyse
 from analysis.rows.stated_scales import scale_of, stated_scale
 from analysis.rows.subsets import Subset, has_kinds, is_scored, level_of, spans_few_points, split_subsets
 from analysis.rows.trials import TIME

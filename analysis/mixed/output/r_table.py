@@ -25,7 +25,7 @@ from analysis.mixed.formula.syntax import (
 from analysis.mixed.formula.terms import Formula, RandomTerm, Terms
 from analysis.mixed.inference.marginal_means import conditions
 from analysis.ranges import parse_range
-from analysis.rows.selection import FLAGS
+from analysis.rows.rows_to_analyse import FLAGS
 
 OWN_CONTRASTS = {
     "deviation": "contr.sum(n) / 2",

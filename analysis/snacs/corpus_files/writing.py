@@ -12,7 +12,7 @@ from analysis.formats.packing import unpack
 from analysis.formats.text import exact_encoding
 from analysis.snacs.corpus_files.lex_columns import groups, marked_up, write_columns
 from analysis.snacs.corpus_files.misc_column import KEY, read_misc, write_misc
-from analysis.snacs.corpus_files.reading import is_corpus_file, read_corpus, units_of
+from analysis.snacs.corpus_files.parsing import is_corpus_file, read_corpus, units_of
 from analysis.snacs.corpus_files.revising import completed, revised, with_exceptions_marked
 from analysis.snacs.sentences import Sentence, Target, check_targets
 from analysis.snacs.units import Units

@@ -11,7 +11,7 @@ from analysis.errors import FlorpError, about_table
 from analysis.messages import Message, as_message
 from analysis.prose import counted
 from analysis.results import Result
-from analysis.snacs.corpus_files.reading import label_warnings
+from analysis.snacs.corpus_files.parsing import label_warnings
 from analysis.snacs.inventory import Inventory
 from analysis.snacs.sentences import Sentence, Target
 from analysis.snacs.spelling import choose_inventory

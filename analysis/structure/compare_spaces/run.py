@@ -19,7 +19,7 @@ from analysis.structure.compare_spaces.declaration import CompareSpacesSettings
 from analysis.structure.compare_spaces.mantel import mantel
 from analysis.structure.compare_spaces.regression import robust_line
 from analysis.structure.compare_spaces.sources import ranked_measure, read_space
-from analysis.structure.reading import places_in, quoted
+from analysis.structure.from_table import places_in, quoted
 from analysis.structure.space import Space
 
 MIN_PAIRS = 6

@@ -11,7 +11,7 @@ from analysis.messages import Message
 from analysis.prose import counted
 from analysis.structure.judgments import Judgments
 from analysis.structure.kernels.responses import Ratings, Responses, Triads
-from analysis.structure.reading import places_in, quoted
+from analysis.structure.from_table import places_in, quoted
 
 MAX_JUDGMENTS = 200_000
 MAX_FEATURES = 100

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from analysis.columns import match_headers
 from analysis.distractors.settings import DistractorSettings
 from analysis.errors import FlorpError
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from analysis.prose import capitalised
 from analysis.pydantic_faults import parse
 from experiments.admin.pages import page_view

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from analysis.errors import FlorpError
-from analysis.folding import fold
+from analysis.name_matching import fold
 from analysis.formats.tables import ZIP
 from analysis.pydantic_faults import parse
 from experiments.lists.generate import generate_items

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analysis.fault_locations import without_place
-from analysis.folding import fold
+from analysis.name_matching import fold
 from analysis.messages import Names
 from analysis.pydantic_faults import Fault, KeyPath
 from experiments.spec.review.guessing_screens import slots_of

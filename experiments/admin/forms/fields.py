@@ -17,7 +17,7 @@ from analysis.registry import ANALYSES, get_analysis, group_of
 from experiments.admin.forms.layout import DETAILS, FIRST, INPUTS, KINDS, RARE, SHAPES
 from experiments.lists.table_file import TableFile
 from experiments.operations.display.setting_labels import label_for
-from experiments.spec.schema.asking import Asking
+from experiments.spec.schema.task_question import Asking
 from experiments.spec.schema.blocks import BLOCK_KINDS, OneTaskBlock, TaskBlock
 from experiments.spec.schema.page_words import WORDS
 from experiments.spec.schema.questionnaire import TaskQuestion

@@ -11,7 +11,7 @@ from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.mixed.declaration import MixedSettings
 from analysis.validation.rules import Checks, ControlMean, ReadsAnswers
 from experiments.lists.settings import KEYS_OF_DESIGN, Generate, ListDesign, Order
-from experiments.spec.schema.asking import Asking
+from experiments.spec.schema.task_question import Asking
 from experiments.spec.schema.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock, TrialBlock
 from experiments.spec.schema.questionnaire import KEYS_OF_TYPE, Question, TaskQuestion
 from experiments.spec.schema.recruitment import Connect, Invitation, Link, Prolific, Sona

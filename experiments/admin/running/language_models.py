@@ -21,10 +21,10 @@ from experiments.models.model_run import ModelCall
 from experiments.models.participation import Status
 from experiments.models.study import Study
 from experiments.operations.access import Right, reach, rights_of
-from experiments.operations.asking.grid import Grid
-from experiments.operations.asking.job import KIND, request_answers, require_endpoint_permission
-from experiments.operations.asking.listing import export_calls, model_rows
-from experiments.operations.asking.request import Asked, AskSettings, read_condition
+from experiments.operations.model_respondents.grid import Grid
+from experiments.operations.model_respondents.job import KIND, request_answers, require_endpoint_permission
+from experiments.operations.model_respondents.listing import export_calls, model_rows
+from experiments.operations.model_respondents.request import Asked, AskSettings, read_condition
 from experiments.operations.data.exporting import read_filters
 from experiments.operations.judgments.table import KINDS
 from experiments.operations.monitoring.job_list import needs_a_worker, watched_jobs

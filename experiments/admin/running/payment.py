@@ -15,7 +15,7 @@ from experiments.admin.pages import download, show, study_view
 from experiments.models.payment import Payment, PaymentKind, PaymentState
 from experiments.models.study import Study
 from experiments.operations.access import Right
-from experiments.operations.recruiting import disclosing_ids, pay_lists, paying, preparing, roster
+from experiments.operations.recruiting import disclosing_ids, pay_lists, paying, preparing_payments, roster
 from experiments.operations.recruiting.polling import fetch_submissions
 from experiments.operations.recruiting.reconciling import (
     FINDINGS,
@@ -108,7 +108,7 @@ def reconcile(request: HttpRequest, study: Study) -> HttpResponse:
             submissions = parse_submissions(file.read(LARGEST_UPLOAD + 1), str(file.name))
         elif token_of(study) and "ask" in request.POST:
             submissions, warnings = fetch_submissions(
-                study, preparing.LISTING_SECONDS, only_linked=not may_spend(request.user, study)
+                study, preparing_payments.LISTING_SECONDS, only_linked=not may_spend(request.user, study)
             )
         else:
             raise FlorpError(
@@ -139,9 +139,9 @@ def prepare(request: HttpRequest, study: Study) -> HttpResponse:
     text = request.POST.get("bonuses")
     try:
         if text is None:
-            prepared = preparing.prepare_approval(study, request.user)
+            prepared = preparing_payments.prepare_approval(study, request.user)
         else:
-            prepared = preparing.prepare_bonuses(study, text, request.user)
+            prepared = preparing_payments.prepare_bonuses(study, text, request.user)
     except Forbidden:
         raise
     except FlorpError as fault:

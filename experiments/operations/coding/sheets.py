@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from analysis.base import Progress, ignore_progress
 from analysis.coding.codes import Code, Confirmed
-from analysis.coding.reading import (
+from analysis.coding.from_table import (
     READ_COLUMNS,
     CodedRow,
     commonest_codes,
@@ -24,7 +24,7 @@ from analysis.errors import FlorpError, fault_message, faulty_rows
 from analysis.formats.tables import parse_table
 from analysis.formats.writers import frame_to_csv, without_guard
 from analysis.messages import Message
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from analysis.prose import counted
 from analysis.sources import SOURCES
 from experiments.models.coding import Coding, How

@@ -12,7 +12,7 @@ from analysis.columns import require
 from analysis.errors import FlorpError, suggestion
 from analysis.formats.tables import read_table
 from analysis.prose import counted
-from analysis.rows.selection import keep_where
+from analysis.rows.rows_to_analyse import keep_where
 from experiments.models.participation import ABANDONED, Answer, Decision, Participation, Status
 from experiments.models.study import Study
 from experiments.operations.coding.sheets import add_missing_codings, codes_in_judgments
@@ -25,7 +25,7 @@ from experiments.operations.validation.verdicts import validate_if_due
 from experiments.operations.version_content import LoadedVersion, loaded_version
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.build.script import further_columns
-from experiments.spec.importing.reading import COLUMNS, OutsideParticipation, OutsideTable, with_authors_items
+from experiments.spec.importing.outside_table import COLUMNS, OutsideParticipation, OutsideTable, with_authors_items
 from experiments.spec.schema.columns import RESERVED
 
 

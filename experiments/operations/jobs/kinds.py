@@ -19,7 +19,7 @@ KINDS = {
     "slow_analysis": Kind("experiments.operations.results.analysing:analysis_job", LONG),
     "simulation": Kind("experiments.operations.data.simulation_job:simulation_job", QUICK),
     "proposals": Kind("experiments.operations.annotation.proposing:proposals_job", LONG),
-    "asking": Kind("experiments.operations.asking.job:asking_job", LONG),
+    "asking": Kind("experiments.operations.model_respondents.job:asking_job", LONG),
     "distractors": Kind("experiments.operations.studies.draft_distractors:distractors_job", LONG),
     "clear_log": Kind("experiments.operations.jobs.lasting_erasure:clear_log_job", QUICK),
     "prolific_poll": Kind("experiments.operations.recruiting.polling:poll_job", RECRUITERS),

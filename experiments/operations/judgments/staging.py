@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from analysis.errors import FlorpError
 from experiments.models.participation import Answer, Decision, Participation, Staging
-from experiments.models.prepared import insert_all
+from experiments.models.prepared_sql import insert_all
 from experiments.models.study import Study
 
 ROWS_PER_STEP = 200

@@ -22,7 +22,7 @@ from analysis.formats.writers import FORMATS, Column, ColumnBatch, SharedCells
 from analysis.ranges import filter_of
 from analysis.sources import PEOPLE
 from experiments.models.participation import ABANDONED, Answer, Participation, Status, lapse_time
-from experiments.models.prepared import prepared
+from experiments.models.prepared_sql import prepared
 from experiments.models.study import Study
 from experiments.models.version import Stimulus, StimulusList, Version
 from experiments.operations.judgments.model_columns import model_columns, run_details

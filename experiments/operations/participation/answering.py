@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from experiments.models.annotation import LatestEdit
 from experiments.models.participation import UNPAID, Answer, Participation, Status
-from experiments.models.prepared import insert_all, prepared, update
+from experiments.models.prepared_sql import insert_all, prepared, update
 from experiments.operations.jobs.scheduling import annotation_arrived, data_changed
 from experiments.operations.participation.annotator_batches import following, responses_at
 from experiments.operations.participation.annotator_edits import (

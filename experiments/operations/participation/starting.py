@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from experiments.models.participation import Participation
-from experiments.models.prepared import insert
+from experiments.models.prepared_sql import insert
 from experiments.models.study import State, Study
 from experiments.operations.annotators import enter, is_by_invitation
 from experiments.operations.participation.visit import Visit

@@ -11,7 +11,7 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 
 from experiments.models.participation import Answer, Participation, Status
-from experiments.models.prepared import prepared, update
+from experiments.models.prepared_sql import prepared, update
 from experiments.models.study import Study, spec_of
 from experiments.models.version import Version
 from experiments.operations.places.assigning_lists import has_room_for, is_counted

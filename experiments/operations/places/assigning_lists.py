@@ -15,7 +15,7 @@ from typing import Any, Self
 from django.db.models import Count, Q, QuerySet
 
 from experiments.models.participation import Participation, Status, lapse_time, seconds_ago
-from experiments.models.prepared import prepared
+from experiments.models.prepared_sql import prepared
 from experiments.models.study import Study
 from experiments.models.version import StimulusList
 from experiments.operations.refusals import Refusal

@@ -8,7 +8,7 @@ from django.db.models import BooleanField, Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from experiments.models.participation import UNPAID, Answer, Participation, Status
-from experiments.models.prepared import insert, prepared
+from experiments.models.prepared_sql import insert, prepared
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.places.assigning_lists import Places

@@ -13,7 +13,7 @@ from experiments.models.participation import Status
 from experiments.models.payment import PaymentKind, PaymentLine, PaymentState
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
-from experiments.operations.recruiting.returns import CLAIMED, SETTLED, WORKING
+from experiments.operations.recruiting.submission_statuses import CLAIMED, SETTLED, WORKING
 from experiments.operations.refusals import Invalid
 from experiments.spec.schema.recruitment import Connect, Prolific, Sona
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from django.db.models import QuerySet
 
 from experiments.models.participation import Participation, Status
-from experiments.models.prepared import prepared
+from experiments.models.prepared_sql import prepared
 from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.spec.schema.recruitment import KnowsPeople

@@ -26,7 +26,7 @@ from experiments.operations.recruiting.prolific_api import (
     read_project,
 )
 from experiments.operations.recruiting.refilling import look_at_places, refill_unattended
-from experiments.operations.recruiting.returns import PAID, apply_statuses
+from experiments.operations.recruiting.submission_statuses import PAID, apply_statuses
 from experiments.operations.recruiting.tokens import token_in_words, token_of
 from experiments.operations.refusals import Refusal
 from experiments.spec.schema.recruitment import Prolific

@@ -14,7 +14,7 @@ from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.recruiting.endings import outcome_of, recruitment_of
 from experiments.operations.recruiting.prolific_api import Submission
-from experiments.operations.recruiting.returns import (
+from experiments.operations.recruiting.submission_statuses import (
     CLAIMED,
     WORKING,
     apply_statuses,

@@ -31,7 +31,7 @@ from experiments.operations.recruiting.prolific_api import (
     project_path,
     read_project,
 )
-from experiments.operations.recruiting.returns import CLAIMED, WORKING, match, prolific_recruits
+from experiments.operations.recruiting.submission_statuses import CLAIMED, WORKING, match, prolific_recruits
 from experiments.operations.recruiting.tokens import token_of
 from experiments.operations.study_lock_and_log import locked
 from experiments.spec.schema.recruitment import Prolific

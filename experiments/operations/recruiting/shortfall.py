@@ -10,9 +10,9 @@ from experiments.operations.places.progress import StudyOverview
 from experiments.operations.recruiting.pay_lists import as_amount, screened_out_and_paid
 from experiments.operations.recruiting.paying import authorise
 from experiments.operations.recruiting.polling import fetch_submissions, start_polling
-from experiments.operations.recruiting.preparing import LISTING_SECONDS
+from experiments.operations.recruiting.preparing_payments import LISTING_SECONDS
 from experiments.operations.recruiting.refilling import allow_restart, look_at_places, refill
-from experiments.operations.recruiting.returns import apply_statuses
+from experiments.operations.recruiting.submission_statuses import apply_statuses
 from experiments.operations.recruiting.tokens import token_of
 from experiments.operations.refusals import Refusal
 from experiments.spec.schema.recruitment import Prolific

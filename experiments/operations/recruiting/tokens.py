@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.crypto import salted_hmac
 
-from experiments.models.prepared import prepared
+from experiments.models.prepared_sql import prepared
 from experiments.models.prolific import ProlificAccount, ProlificToken
 from experiments.models.study import Study
 from experiments.models.team import Membership, Role

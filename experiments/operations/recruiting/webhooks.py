@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from experiments.models.study import Study
 from experiments.operations.recruiting.prolific_api import Submission
-from experiments.operations.recruiting.returns import apply_statuses
+from experiments.operations.recruiting.submission_statuses import apply_statuses
 from experiments.operations.refusals import Invalid
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from math import prod
 
 from analysis.columns import natural_order
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from analysis.prose import counted, listed
 from experiments.lists.settings import Order
 from experiments.models.study import Study

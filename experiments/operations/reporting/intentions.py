@@ -13,7 +13,7 @@ from analysis.display import as_text
 from analysis.errors import FlorpError
 from analysis.pydantic_faults import parse
 from analysis.registry import get_analysis
-from analysis.rows.selection import keep_where
+from analysis.rows.rows_to_analyse import keep_where
 from analysis.validation.defaults import with_defaults
 from analysis.validation.flow import LABELS
 from analysis.validation.settings import ValidationSettings

@@ -16,7 +16,7 @@ from analysis.errors import FlorpError
 from analysis.messages import Message, as_message
 from analysis.registry import get_analysis
 from analysis.results import Result
-from analysis.rows.selection import NothingToAnalyse, Selection
+from analysis.rows.rows_to_analyse import NothingToAnalyse, Selection
 from analysis.runner import OpenTable, run_analysis
 from experiments.models.job import Job, JobState
 from experiments.models.participation import Status

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def as_earlier(study: Study, sources: Collection[str] = ()) -> Earlier:
-    from analysis.rows.selection import Selection
+    from analysis.rows.rows_to_analyse import Selection
     from experiments.chain.earlier import Earlier
 
     table, selection = study_table(study), Selection(sources=sources)

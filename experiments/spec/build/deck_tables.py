@@ -1,7 +1,7 @@
 """Reading the tables that a block draws names from."""
 
 from analysis.errors import FlorpError
-from analysis.folding import fold
+from analysis.name_matching import fold
 from analysis.formats.tables import parse_table
 from experiments.lists.generate import MAX_ROWS
 from experiments.spec.build.drawing import Deck

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 
 from analysis.errors import FlorpError
-from analysis.folding import fold
+from analysis.name_matching import fold
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.spec.schema.columns import SHUFFLED
 from experiments.task_types.base import Cells

@@ -8,7 +8,7 @@ from typing import Any
 
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.files.media import Medium
-from experiments.spec.schema.asking import Asking
+from experiments.spec.schema.task_question import Asking
 from experiments.spec.schema.blocks import AskingBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.schema.questionnaire import TaskQuestion
 from experiments.spec.schema.screens import MEDIA, TIMES, Screen, milliseconds

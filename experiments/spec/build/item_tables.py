@@ -13,7 +13,7 @@ from analysis.fault_locations import in_file
 from analysis.formats.grid import too_many_rows
 from analysis.formats.tables import parse_table
 from analysis.messages import Message
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from analysis.prose import some
 from experiments.lists.generate import MAX_ROWS, generate_items
 from experiments.lists.settings import Generate

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from analysis.design import StudyDesign
-from analysis.on_demand import pd
+from analysis.lazy_imports import pd
 from experiments.spec.build.blanks import asks_for_words, blanks_of, passages_of
 from experiments.spec.build.script import ListContents, Script
 from experiments.spec.build.stimuli import Stimulus

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from analysis.folding import fold
+from analysis.name_matching import fold
 from analysis.formats.grid import Row, which_sheet
 from analysis.formats.tables import sheet_headers
 from experiments.task_types.base import MAX_FILE_BYTES, File

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from analysis.errors import FlorpError
-from analysis.folding import fold
+from analysis.name_matching import fold
 from experiments.spec.schema.screens import MEDIA, TIMES, milliseconds
 from experiments.task_types.base import TaskType
 from experiments.task_types.guesses import (

@@ -8,11 +8,11 @@ from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from analysis.base import Declaration
 from analysis.errors import InvalidValue
-from analysis.folding import fold
+from analysis.name_matching import fold
 from analysis.pydantic_faults import key_named, parse
 from experiments.lists.settings import Generate, Groups, ListDesign, Order
 from experiments.lists.table_file import Table, TableFile, shape_of
-from experiments.spec.schema.asking import Asking, Lenient, Name, refuse_repeats
+from experiments.spec.schema.task_question import Asking, Lenient, Name, refuse_repeats
 from experiments.spec.schema.language import Language
 from experiments.spec.schema.questionnaire import AnyQuestion
 from experiments.spec.schema.screens import Responding, Screen, screen_of

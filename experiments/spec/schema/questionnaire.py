@@ -12,7 +12,7 @@ from analysis.design import Scale
 from analysis.errors import InvalidValue
 from analysis.pydantic_faults import key_named
 from analysis.ranges import parse_range
-from experiments.spec.schema.asking import Asking, Name, refuse_unless_it_shares
+from experiments.spec.schema.task_question import Asking, Name, refuse_unless_it_shares
 from experiments.task_types.accepting import Accepted
 from experiments.task_types.base import (
     MAX_TYPED_CHARACTERS,

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from analysis.base import Names
 from analysis.errors import InvalidValue
 from analysis.pydantic_faults import key_named, parse
-from experiments.spec.schema.asking import Asking, Lenient, refuse_unless_it_shares
+from experiments.spec.schema.task_question import Asking, Lenient, refuse_unless_it_shares
 from experiments.task_types.base import Cells
 from experiments.task_types.templates import Input, Template, columns_in
 

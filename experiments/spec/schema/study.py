@@ -15,7 +15,7 @@ from analysis.pydantic_faults import Fault, InvalidDeclaration, parse
 from analysis.registry import get_analysis
 from analysis.sources import Source
 from analysis.validation.rules import Rule
-from experiments.spec.schema.asking import refuse_repeats, without_empty_keys
+from experiments.spec.schema.task_question import refuse_repeats, without_empty_keys
 from experiments.spec.schema.blocks import Block, ConsentBlock, PageBlock, TaskBlock
 from experiments.spec.schema.language import Language
 from experiments.spec.schema.page_words import check_wording

@@ -22,7 +22,7 @@ In place of `TaskType`, a task inherits `Prompted` (or `Templated`, of templated
 
 `florp ask` does the rest: grids, samples, counting the calls, keeping each reply, and resuming. It resumes by
 running `converse` again on the stored replies, so the same replies must always lead to the same prompts.
-Readers for replies are in analysis/language_models/prompting/reading.py.
+Readers for replies are in analysis/language_models/prompting/parsing_replies.py.
 """
 
 from __future__ import annotations
@@ -36,7 +36,7 @@ from analysis.base import Declaration
 from analysis.errors import FlorpError
 from analysis.formats.writers import Column
 from analysis.language_models.prompting.chat import Message, Prompt, Reply
-from analysis.language_models.prompting.reading import is_refusal, read_label, usable_text
+from analysis.language_models.prompting.parsing_replies import is_refusal, read_label, usable_text
 from experiments.task_types.base import BadResponse, Cells, Judgment, Layout, TaskType
 from experiments.task_types.model_answers.columns import OUTCOME, REPLY, REVISION, Outcome, option_scores
 

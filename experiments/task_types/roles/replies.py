@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from analysis.language_models.prompting.reading import find_answer, read_json, read_label
+from analysis.language_models.prompting.parsing_replies import find_answer, read_json, read_label
 from analysis.roles.frames import Roleset, allows
 from analysis.roles.predicates import NONE, Predicate, Span, occurrences, spelled_role
 from analysis.roles.properties import FALSE, INAPPLICABLE, TRUE

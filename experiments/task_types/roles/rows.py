@@ -40,7 +40,7 @@ def predicate_rows(file: File, lemma_of: Callable[[Predicate], str], *, spans: b
 
 
 def argument_rows(file: File, sentences: Mapping[str, str], *, rated_only: bool) -> pd.DataFrame:
-    from analysis.roles.spr import is_spr
+    from analysis.roles.protorole_tables import is_spr
 
     def rows(table: pd.DataFrame) -> Iterator[Row]:
         if "argument" not in table and "arguments" not in table and not is_spr(table):
@@ -74,7 +74,7 @@ def _row_fault(row: int, template: str, /, **values: Any) -> FlorpError:
 
 
 def _predicates(table: pd.DataFrame) -> Iterator[tuple[int, dict[str, str], Predicate]]:
-    from analysis.roles.reading import predicates_in
+    from analysis.roles.predicates_from_table import predicates_in
 
     if "tokens" not in table:
         table = table.rename(columns={"sentence": "tokens"})
@@ -87,7 +87,7 @@ def _from_spr(
     table: pd.DataFrame, sentences: Mapping[str, str]
 ) -> Iterator[tuple[int, dict[str, str], Predicate]]:
     """Each argument keeps the table's own keys, by which an import of that table finds it."""
-    from analysis.roles.spr import BEGIN, END, KEYS, read_spr
+    from analysis.roles.protorole_tables import BEGIN, END, KEYS, read_spr
 
     if BEGIN not in table:
         raise FlorpError(
@@ -127,7 +127,7 @@ def _from_spr(
 
 
 def sentences_in(file: File) -> dict[str, str]:
-    from analysis.roles.reading import listed_tokens
+    from analysis.roles.predicates_from_table import listed_tokens
 
     table = table_in(file, "sentence_id", "tokens")
     if not {"sentence_id", "tokens"} <= set(table.columns):
@@ -139,9 +139,9 @@ def sentences_in(file: File) -> dict[str, str]:
 def _frame(file: File, rows: Callable[[pd.DataFrame], Iterator[Row]], always: list[str]) -> pd.DataFrame:
     import pandas as pd
 
-    from analysis.roles import spr
+    from analysis.roles import protorole_tables
 
-    table = table_in(file, *COLUMNS, "item", "sentence", *spr.COLUMNS)
+    table = table_in(file, *COLUMNS, "item", "sentence", *protorole_tables.COLUMNS)
     try:
         found = list(rows(table)) if len(table) else []
     except FlorpError as error:

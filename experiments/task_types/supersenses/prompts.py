@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from analysis.language_models.prompting.reading import find_answer
+from analysis.language_models.prompting.parsing_replies import find_answer
 from analysis.snacs.inventory import PREFIX, Inventory
 from analysis.snacs.sentences import Sentence, parse_targets
 from experiments.task_types.base import Judgment

@@ -17,7 +17,7 @@ from experiments.task_types.base import MAX_FILE_BYTES, File
 if TYPE_CHECKING:
     import pandas as pd
 
-    from analysis.snacs.corpus_files.reading import Corpus
+    from analysis.snacs.corpus_files.parsing import Corpus
 
 CANDIDATES = "candidates"
 """The column with the targets that annotators start from, where those are not the corpus's own."""
@@ -28,7 +28,7 @@ NO_CANDIDATES = (
 
 
 def corpus_in(file: File) -> Corpus:
-    from analysis.snacs.corpus_files.reading import read_corpus
+    from analysis.snacs.corpus_files.parsing import read_corpus
 
     return read_corpus(
         file.content, file.name, encoding=file.encoding, sheet=file.sheet, max_bytes=MAX_FILE_BYTES
@@ -57,7 +57,7 @@ def cached_corpus(file: File) -> CachedCorpus:
 def rows_of(file: File, inventory: Inventory, targets: str, language: str) -> pd.DataFrame:
     import pandas as pd
 
-    from analysis.snacs.corpus_files.reading import label_warnings
+    from analysis.snacs.corpus_files.parsing import label_warnings
 
     corpus = corpus_in(file)
     sentences = corpus.sentences

@@ -9,7 +9,7 @@ from analysis.agreement import pairwise
 from analysis.agreement.pairwise import pair_table
 from analysis.base import Context
 from analysis.errors import FlorpError
-from analysis.rows.selection import Selection
+from analysis.rows.rows_to_analyse import Selection
 from analysis.runner import run_analysis
 from florp.cli.main import main
 from tests.analysis.judgment_tables import STUDY, judgments

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from analysis.coding.codes import NAMES
-from analysis.coding.reading import read_rows
+from analysis.coding.from_table import read_rows
 from analysis.fault_locations import rows_of
 
 

@@ -6,7 +6,7 @@ import pytest
 from analysis.formats.ibex.results import parse_ibex
 from analysis.formats.tables import parse_table
 from analysis.runner import run_analysis
-from analysis.snacs.corpus_files.reading import read_corpus
+from analysis.snacs.corpus_files.parsing import read_corpus
 from tests.analysis.formats.ibex_files import (
     EVENT,
     HASH,

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from analysis.errors import FlorpError
 from analysis.formats.ibex.answers import task_rows
 from analysis.formats.ibex.results import is_ibex, parse_ibex
-from analysis.rows.selection import Selection
+from analysis.rows.rows_to_analyse import Selection
 from analysis.runner import run_analysis
 from florp.cli.main import main
 from tests.analysis.formats.ibex_files import (

@@ -8,7 +8,7 @@ from pytest import approx
 
 from analysis.base import Context
 from analysis.errors import FlorpError
-from analysis.rows.selection import Selection
+from analysis.rows.rows_to_analyse import Selection
 from analysis.runner import run_analysis
 from tests.analysis.mixed.designs import experiment, latin_square, rated
 

@@ -14,10 +14,10 @@ from analysis.mixed.defaults.simplify import Simplifier
 from analysis.mixed.inference.hypotheses import type_three
 from analysis.mixed.inference.wald import WHERE_VARIED
 from analysis.power.declaration import PowerSettings
-from analysis.power.layout import make_layout
+from analysis.power.assignment import make_layout
 from analysis.power.population import stated
 from analysis.power.simulation import _p_value, sum_coded_model
-from analysis.rows.selection import Selection
+from analysis.rows.rows_to_analyse import Selection
 from analysis.runner import run_analysis
 from tests.analysis.mixed.designs import crossed, latin_square, rated, study_of
 

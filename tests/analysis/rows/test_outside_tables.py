@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from analysis.errors import FlorpError
-from analysis.rows.selection import Selection
+from analysis.rows.rows_to_analyse import Selection
 from analysis.runner import run_analysis
 
 WORDS = ["bad", "poor", "fair", "good"]

@@ -1,6 +1,6 @@
 """Small corpora, written for these tests."""
 
-from analysis.snacs.corpus_files.reading import read_corpus
+from analysis.snacs.corpus_files.parsing import read_corpus
 from tests.paths import SHARED
 
 STREUSLE = SHARED / "data" / "streusle"

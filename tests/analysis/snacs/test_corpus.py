@@ -6,7 +6,7 @@ import pytest
 
 from analysis.errors import FlorpError
 from analysis.formats.tables import parse_table
-from analysis.snacs.corpus_files.reading import label_warnings, read_corpus
+from analysis.snacs.corpus_files.parsing import label_warnings, read_corpus
 from analysis.snacs.corpus_files.writing import write_corpus
 from analysis.snacs.inventory import built_in, inventory_from_rows
 from analysis.snacs.sentences import candidate_targets, parse_targets, sentence_from_cells

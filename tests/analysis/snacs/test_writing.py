@@ -8,7 +8,7 @@ from analysis.errors import FlorpError
 from analysis.formats.conllu.lex import parse_labelled
 from analysis.formats.packing import unpack
 from analysis.snacs.corpus_files.lex_columns import marked_up, write_columns
-from analysis.snacs.corpus_files.reading import read_corpus, units_of
+from analysis.snacs.corpus_files.parsing import read_corpus, units_of
 from analysis.snacs.corpus_files.writing import write_corpus
 from analysis.snacs.sentences import Target, format_targets, parse_targets
 from tests.analysis.snacs.corpora import LEX, LEX_TARGETS, MISC, STREUSLE, targets

@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from analysis.rows.selection import Selection
+from analysis.rows.rows_to_analyse import Selection
 from analysis.runner import run_analysis
 from florp.cli.main import main
 from tests.analysis.validation.finishers import rule

@@ -1,8 +1,8 @@
 import pytest
 
 from experiments.models.participation import Answer
-from experiments.operations.asking.grid import Grid
-from experiments.operations.asking.request import Asked
+from experiments.operations.model_respondents.grid import Grid
+from experiments.operations.model_respondents.request import Asked
 from experiments.operations.refusals import Refusal
 from experiments.spec.build.design import read_design
 from tests.studies import Person, write_study

@@ -16,7 +16,7 @@ from analysis.structure.latent.projection.ordinal import OrdinalResponse
 from analysis.structure.latent.projection.rating_moves import RatingState
 from analysis.structure.latent.settings import feature_counts
 from analysis.structure.latent.summaries import Labels, result_of
-from analysis.structure.reading import main_subset, read_ratings
+from analysis.structure.from_table import main_subset, read_ratings
 
 MOST_POINTS = 21
 MOST_RATINGS = 500_000

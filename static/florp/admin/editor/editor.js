@@ -10,7 +10,7 @@ import { MediaControl } from "./media.js";
 import { freeName } from "./merge.js";
 import { Preview } from "./preview.js";
 import { drawReview } from "./review.js";
-import { counterparts } from "./counterparts.js";
+import { matchEntries } from "./match_entries.js";
 import { kindOfScreen, screensOf } from "./screen_kinds.js";
 import { Screens } from "./screens.js";
 import { trialInputs } from "./trial_controls.js";
@@ -312,7 +312,7 @@ draft.addEventListener("replace", ({ detail: before }) => {
   const moved = (_, place, screen) => {
     const [blocks, old] = [blocksOf(draft.content.definition), blocksOf(before.definition)[place]];
     const now = blocks.findIndex((block) => block?.name === old?.name);
-    const places = counterparts(screensOf(old), screensOf(blocks[now]), kindOfScreen);
+    const places = matchEntries(screensOf(old), screensOf(blocks[now]), kindOfScreen);
     return `blocks.${now}${screen ? `.trial.${places.indexOf(Number(screen))}` : ""}`;
   };
   form.value = draft.content.definition;

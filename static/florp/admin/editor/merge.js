@@ -1,6 +1,6 @@
 // Joining two people's changes to a draft: by field, and by name within lists of blocks, questions and rules.
 
-import { counterparts } from "./counterparts.js";
+import { matchEntries } from "./match_entries.js";
 import { kindOfScreen } from "./screen_kinds.js";
 
 const isRecord = (value) => value?.constructor === Object;
@@ -45,7 +45,7 @@ function byName(entries = [], base = new Map()) {
 
 /** Screens and their questions need no names, so they go by their places in `base`, or if new by content. */
 function byLikeness(entries = [], base = entries, noun) {
-  const places = counterparts(base, entries, kindOfScreen);
+  const places = matchEntries(base, entries, kindOfScreen);
   const named = new Map();
   for (const [place, entry] of entries.entries())
     named.set(

@@ -2,7 +2,7 @@
 
 import { arrangers, button, grouped, variantChooser, variantOf } from "../forms/controls.js";
 import { el, send } from "../dom.js";
-import { counterparts } from "./counterparts.js";
+import { matchEntries } from "./match_entries.js";
 import { freeName, same } from "./merge.js";
 import { KINDS, keysFor, kindOfScreen, questionsOn, screensOf, summaryOf } from "./screen_kinds.js";
 import { follow } from "./tables.js";
@@ -46,7 +46,7 @@ export class Screens {
     const trial = screensOf(block);
     // A screen stays open or closed, wherever it has moved.
     const before = this.drawn.get(path[1]) ?? [];
-    const places = counterparts(
+    const places = matchEntries(
       before.map(({ screen }) => screen),
       trial,
       kindOfScreen,

@@ -3,8 +3,8 @@
 import pytest
 
 from analysis.base import Context
-from analysis.rows.selection import Selection
-from analysis.snacs.corpus_files.reading import read_corpus
+from analysis.rows.rows_to_analyse import Selection
+from analysis.snacs.corpus_files.parsing import read_corpus
 from experiments.models.annotation import Proposal
 from experiments.models.participation import Answer
 from experiments.models.study import Study

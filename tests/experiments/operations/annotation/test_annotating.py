@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 import pytest
 
 from analysis.base import Context
-from analysis.rows.selection import Selection
+from analysis.rows.rows_to_analyse import Selection
 from experiments.lists.passages import deal_passages
 from experiments.lists.settings import ListDesign
 from experiments.models.participation import Answer

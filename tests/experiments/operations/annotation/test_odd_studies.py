@@ -4,7 +4,7 @@ import pytest
 
 from analysis.base import Context
 from analysis.errors import FlorpError
-from analysis.snacs.corpus_files.reading import read_corpus
+from analysis.snacs.corpus_files.parsing import read_corpus
 from analysis.snacs.inventory import built_in
 from analysis.snacs.sentences import sentence_from_cells
 from analysis.snacs.tagging.tagger import train_tagger

@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from analysis.base import Context
 from analysis.coding.codes import NAMES, Code
 from analysis.errors import FlorpError
-from analysis.rows.selection import Selection
+from analysis.rows.rows_to_analyse import Selection
 from experiments.models.participation import Answer
 from experiments.operations.coding.confirming import Asked, accept_suggestions, confirm
 from experiments.operations.coding.sheets import codings_csv, import_codings

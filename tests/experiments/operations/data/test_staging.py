@@ -25,7 +25,7 @@ class Killed(BaseException):
 def add_people(request, load_study, tmp_path, monkeypatch):
     """Calls `between` after each statement that writes answers."""
     monkeypatch.setattr(staging, "ROWS_PER_STEP", 4)
-    monkeypatch.setattr("experiments.models.prepared.ROWS_PER_INSERT", 4)
+    monkeypatch.setattr("experiments.models.prepared_sql.ROWS_PER_INSERT", 4)
     study, path = load_study(), tmp_path / "elsewhere.csv"
     rows = (f"p{person},{item},active,4\n" for person in range(PEOPLE) for item in "1234")
     path.write_text("participant,item,voice,response\n" + "".join(rows))

@@ -12,8 +12,8 @@ from analysis.errors import FlorpError
 from analysis.runner import run_analysis
 from analysis.snacs.inventory import built_in
 from analysis.snacs.tagging.tagger import train_tagger
-from experiments.operations.asking.grid import Grid
-from experiments.operations.asking.request import Asked
+from experiments.operations.model_respondents.grid import Grid
+from experiments.operations.model_respondents.request import Asked
 from experiments.operations.data.simulation_job import simulation_job
 from experiments.operations.jobs.limits import refuse_if_too_costly
 from tests.analysis.snacs.tagging import corpora

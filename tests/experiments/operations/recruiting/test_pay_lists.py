@@ -7,7 +7,7 @@ from experiments.models.participation import Participation
 from experiments.models.recruit import Recruit
 from experiments.operations.data.withdrawing import withdraw
 from experiments.operations.places.progress import progress_of
-from experiments.operations.recruiting import preparing
+from experiments.operations.recruiting import preparing_payments
 from experiments.operations.refusals import Invalid
 from experiments.operations.validation.verdicts import validate_if_due
 from tests.experiments.operations.recruiting.marketplace import Marketplace
@@ -126,8 +126,8 @@ def test_bonuses_go_200_to_a_call_in_the_currency_that_the_researcher_pays_in(
 
 
 def test_too_long_a_list_of_bonuses_is_refused_as_invalid(load_study, prolific, monkeypatch):
-    monkeypatch.setattr(preparing, "authorise", lambda user, study: None)
-    monkeypatch.setattr(preparing, "read_bonuses", lambda study, text: [None] * 1001)
+    monkeypatch.setattr(preparing_payments, "authorise", lambda user, study: None)
+    monkeypatch.setattr(preparing_payments, "read_bonuses", lambda study, text: [None] * 1001)
     with pytest.raises(Invalid, match="at most 1,000 bonuses") as error:
-        preparing.prepare_bonuses(load_study(recruitment=PROLIFIC), "", None)
+        preparing_payments.prepare_bonuses(load_study(recruitment=PROLIFIC), "", None)
     assert error.value.message.code == "invalid"

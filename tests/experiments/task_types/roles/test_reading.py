@@ -11,7 +11,7 @@ import pytest
 from analysis.errors import FlorpError
 from analysis.roles.frames import Frames, read_frames
 from analysis.roles.predicates import locate, predicate_from_cells
-from analysis.roles.spr import read_spr
+from analysis.roles.protorole_tables import read_spr
 from experiments.spec.build.design import read_design
 from experiments.spec.files.folder import write_folder
 from experiments.task_types.base import File

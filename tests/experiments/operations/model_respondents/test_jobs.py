@@ -86,8 +86,8 @@ from datetime import timedelta
 from django.db.models import F
 from experiments.models.job import Job
 from experiments.models.study import Study
-from experiments.operations.asking.job import request_answers
-from experiments.operations.asking.request import Asked
+from experiments.operations.model_respondents.job import request_answers
+from experiments.operations.model_respondents.request import Asked
 from experiments.operations.jobs.running import work_through
 from experiments.operations.jobs.sweeping import sweep
 

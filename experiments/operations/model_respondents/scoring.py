@@ -4,7 +4,7 @@ from itertools import islice
 from analysis.base import Progress
 from analysis.language_models.requests import Answer, Request, Unscorable
 from analysis.language_models.scorers import Scorer
-from experiments.operations.asking.runs import Answered, Run
+from experiments.operations.model_respondents.runs import Answered, Run
 from experiments.spec.steps.as_text import TextQuestion
 from experiments.task_types.base import Judgment
 from experiments.task_types.model_answers.columns import OUTCOME

@@ -22,7 +22,7 @@ from experiments.operations.recruiting.prolific_api import (
     post_to_prolific,
     read_project,
 )
-from experiments.operations.recruiting.returns import apply_statuses, match, prolific_recruits
+from experiments.operations.recruiting.submission_statuses import apply_statuses, match, prolific_recruits
 from experiments.operations.refusals import Invalid, Refusal
 from experiments.operations.study_lock_and_log import locked
 

@@ -17,13 +17,13 @@ from analysis.language_models.settings import BASELINES
 from analysis.pretrained_models import own_model, require_models
 from analysis.prose import counted, listed
 from experiments.models.study import Study
-from experiments.operations.asking.outcomes import Outcomes, outcomes_of
-from experiments.operations.asking.prompting import conversation, count_calls, prompt_stimuli
-from experiments.operations.asking.questions import Questions
-from experiments.operations.asking.request import Asked
-from experiments.operations.asking.respondents import Respondent, respondents_of
-from experiments.operations.asking.runs import Run
-from experiments.operations.asking.scoring import score_stimuli
+from experiments.operations.model_respondents.outcomes import Outcomes, outcomes_of
+from experiments.operations.model_respondents.prompting import conversation, count_calls, prompt_stimuli
+from experiments.operations.model_respondents.questions import Questions
+from experiments.operations.model_respondents.request import Asked
+from experiments.operations.model_respondents.respondents import Respondent, respondents_of
+from experiments.operations.model_respondents.runs import Run
+from experiments.operations.model_respondents.scoring import score_stimuli
 from experiments.operations.refusals import Invalid
 from experiments.operations.size_limit import require_room
 from experiments.spec.steps.as_text import skipped_screens

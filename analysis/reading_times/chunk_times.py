@@ -11,8 +11,8 @@ from analysis.formats.ibex.answers import is_converted
 from analysis.messages import Message
 from analysis.mixed.formula.variables import sort_levels
 from analysis.reading_times.declaration import TEXT_COLUMNS, ReadingTimesSettings
-from analysis.reading_times.layout import Layout
-from analysis.rows.selection import is_judgments_table
+from analysis.reading_times.table_columns import Layout
+from analysis.rows.rows_to_analyse import is_judgments_table
 
 ONE_CONDITION = "all"
 FLAGS = {"1": 1.0, "1.0": 1.0, "true": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0}

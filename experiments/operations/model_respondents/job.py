@@ -9,8 +9,8 @@ from analysis.language_models.prompting.endpoints import endpoint_for
 from experiments.models.job import Job
 from experiments.models.model_run import TrainingText
 from experiments.models.study import Study
-from experiments.operations.asking.grid import Estimate, Grid
-from experiments.operations.asking.request import Asked
+from experiments.operations.model_respondents.grid import Estimate, Grid
+from experiments.operations.model_respondents.request import Asked
 from experiments.operations.jobs.kinds import TryAgain
 from experiments.operations.jobs.queueing import enqueue
 from experiments.operations.refusals import Forbidden

@@ -14,10 +14,10 @@ from experiments.api.errors import Error
 from experiments.api.files import export_reply
 from experiments.api.jobs import REFUSALS, JobRow
 from experiments.operations.access import Right
-from experiments.operations.asking.grid import Estimate, Grid
-from experiments.operations.asking.job import request_answers, require_endpoint_permission
-from experiments.operations.asking.listing import ModelRow, export_calls, model_rows
-from experiments.operations.asking.request import Asked
+from experiments.operations.model_respondents.grid import Estimate, Grid
+from experiments.operations.model_respondents.job import request_answers, require_endpoint_permission
+from experiments.operations.model_respondents.listing import ModelRow, export_calls, model_rows
+from experiments.operations.model_respondents.request import Asked
 
 
 class ModelRequest(Asked):

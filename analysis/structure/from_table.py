@@ -21,10 +21,10 @@ from analysis.describe.scores import standardise
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.formats.writers import without_guard
-from analysis.hsp.reading import words
+from analysis.hsp.shared_columns import words
 from analysis.messages import Message
 from analysis.prose import counted, listed
-from analysis.rows.selection import no_rows
+from analysis.rows.rows_to_analyse import no_rows
 from analysis.rows.subsets import Subset, rating_numbers, split_subsets
 from analysis.structure.settings import JudgmentSettings, Score
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.columns import require
 from analysis.prose import counted, percent
-from analysis.rows.selection import is_judgments_table
+from analysis.rows.rows_to_analyse import is_judgments_table
 from analysis.rows.stated_scales import is_typed
 from analysis.rows.trials import TIMED_OUT, is_option, recorded_numbers
 from analysis.validation.rules import (

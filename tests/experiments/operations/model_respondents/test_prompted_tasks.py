@@ -11,8 +11,8 @@ from analysis.base import Declaration
 from analysis.design import Scale
 from analysis.errors import FlorpError
 from analysis.formats.writers import Column
-from experiments.operations.asking.grid import Grid
-from experiments.operations.asking.request import Asked
+from experiments.operations.model_respondents.grid import Grid
+from experiments.operations.model_respondents.request import Asked
 from experiments.task_types import registry
 from experiments.task_types.base import Judgment
 from experiments.task_types.model_answers.templated import Templated

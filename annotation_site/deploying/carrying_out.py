@@ -9,7 +9,7 @@ from pathlib import Path
 
 from analysis.errors import FlorpError
 from analysis.formats.whole_file import whole_file
-from annotation_site.deploying.plan import CADDYFILE, CHOICES, NOTICE, File, Step, on_disk, program
+from annotation_site.deploying.files_and_commands import CADDYFILE, CHOICES, NOTICE, File, Step, on_disk, program
 
 Tell = Callable[[str], None]
 HIDDEN_FROM_SERVICES = ("/root", "/home", "/tmp", "/var/tmp")

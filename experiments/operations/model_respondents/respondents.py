@@ -9,8 +9,8 @@ from analysis.language_models.loading import folder_at
 from analysis.language_models.prompting.endpoints import endpoint_for
 from analysis.language_models.settings import BASELINES, ScoringSettings
 from analysis.pydantic_faults import parse
-from experiments.operations.asking.questions import Questions, TaskSettings
-from experiments.operations.asking.request import PROMPTING, SCORING, Asked, AskSettings
+from experiments.operations.model_respondents.questions import Questions, TaskSettings
+from experiments.operations.model_respondents.request import PROMPTING, SCORING, Asked, AskSettings
 from experiments.operations.refusals import Invalid
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.model_answers.prompted import Prompted

@@ -6,9 +6,9 @@ from threading import Thread
 from analysis.base import Progress
 from analysis.language_models.prompting.chat import Chat, Prompt, Reply
 from experiments.models.model_run import ModelCall
-from experiments.operations.asking.questions import Questions
-from experiments.operations.asking.respondents import Respondent
-from experiments.operations.asking.runs import Answered, Run
+from experiments.operations.model_respondents.questions import Questions
+from experiments.operations.model_respondents.respondents import Respondent
+from experiments.operations.model_respondents.runs import Answered, Run
 from experiments.task_types.base import Judgment
 from experiments.task_types.model_answers.prompted import Prompted
 

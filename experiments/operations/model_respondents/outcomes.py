@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from analysis.prose import counted, listed
-from experiments.operations.asking.runs import Run
+from experiments.operations.model_respondents.runs import Run
 from experiments.task_types.base import Judgment
 from experiments.task_types.model_answers.columns import OUTCOME, REVISION
 from experiments.task_types.model_answers.scored import CUT

@@ -13,7 +13,7 @@ from analysis.prose import counted, listed, some
 from analysis.reading_times.declaration import ELEMENT_COLUMNS, ReadingTimesSettings
 from analysis.rows.factors import design_factors
 from analysis.rows.row_types import TYPE_COLUMNS
-from analysis.rows.selection import NothingToAnalyse, is_judgments_table
+from analysis.rows.rows_to_analyse import NothingToAnalyse, is_judgments_table
 from analysis.rows.subsets import Subset, has_kinds
 
 # A condition may well be called distractor or check, so only these words mark other kinds of trial.

@@ -18,7 +18,7 @@ from analysis.messages import Message, setting
 from analysis.prose import listed, some
 from analysis.rows.factors import acts_as_a_factor, version_columns
 from analysis.rows.missing_values import refuse_stray_codes
-from analysis.rows.selection import is_judgments_table
+from analysis.rows.rows_to_analyse import is_judgments_table
 from analysis.rows.subsets import Level, Subset, measured, offered_columns
 
 T = TypeVar("T")

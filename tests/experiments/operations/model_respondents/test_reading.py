@@ -5,7 +5,7 @@ import math
 import pytest
 
 from analysis.language_models.prompting.chat import Reply, Token, label_scores
-from analysis.language_models.prompting.reading import (
+from analysis.language_models.prompting.parsing_replies import (
     is_refusal,
     read_json,
     read_label,

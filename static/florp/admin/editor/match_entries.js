@@ -23,7 +23,7 @@ function sharedRun(old, now) {
 }
 
 /** For each entry of `now`, its place in `old`, or -1 if it is new. An entry never changes its `kindOf`. */
-export function counterparts(old, now, kindOf) {
+export function matchEntries(old, now, kindOf) {
   const [before, after] = [old, now].map((entries) => entries.map((each) => leavesOf(each).sort()));
   const places = now.map(() => -1);
   const pair = (o, n) => places[n] < 0 && !places.includes(o) && (places[n] = o);
